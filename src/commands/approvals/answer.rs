@@ -1,0 +1,205 @@
+//! `approvals approve` and `approvals reject`
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::dossier;
+use crate::commands::context::Context;
+use crate::commands::perform::{Consent, Proposal, SigningConsent, perform};
+use crate::commands::pick::Picker;
+use crate::commands::{complete, examples};
+use crate::core::error::{Code, Result};
+use crate::core::requests::{Answer, AnswerPlan, Answered, Verdict};
+use crate::core::store::json;
+use crate::ui::{CommandLine, Page, Reply, Tone, View, text};
+
+/// Approve a request, which opens its gate
+///
+/// This shows the request, asks, and writes a record that is bound to the run and to the bytes that were shown. It
+/// succeeds only if the gate then accepts that record.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["approvals approve plan.md --run gift-cards", "approvals approve \"$ref\" --sha256 \"$digest\" --yes"]))]
+pub struct ApproveArgs {
+    #[command(flatten)]
+    answer: AnswerArgs,
+
+    /// Approve only if the file, or the checkpoint, has this digest
+    #[arg(long, value_name = "H", value_parser = digest)]
+    sha256: Option<String>,
+
+    #[command(flatten)]
+    consent: SigningConsent,
+}
+
+/// Reject a request, which keeps its gate shut
+///
+/// The comment is kept, and shown if the request comes back. It comes back when it is asked for again, or when
+/// its file changes.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["approvals reject plan.md --run gift-cards --comment 'Refunds are missing'"]))]
+pub struct RejectArgs {
+    #[command(flatten)]
+    answer: AnswerArgs,
+
+    #[command(flatten)]
+    consent: Consent,
+}
+
+#[derive(clap::Args)]
+struct AnswerArgs {
+    /// Each approval: a ref, a queue id or an artifact name
+    #[arg(value_name = "ID", add = complete::approvals())]
+    ids: Vec<String>,
+
+    /// The run that they belong to
+    #[arg(long, add = complete::runs())]
+    run: Option<String>,
+
+    /// Say why; it is kept with the answer
+    #[arg(long, short = 'm', value_name = "TEXT", allow_hyphen_values = true)]
+    comment: Option<String>,
+
+    /// Replace the opposite answer
+    #[arg(long)]
+    amend: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Answers {
+    /// As they now stand.
+    approvals: Vec<Answered>,
+    #[serde(skip)]
+    next: Vec<CommandLine>,
+}
+
+pub fn approve(context: &Context, args: ApproveArgs) -> Result<Reply> {
+    if args.sha256.is_some() && args.answer.ids.len() > 1 {
+        return Err(Code::Usage
+            .because("--sha256 is the digest of one file")
+            .hint("approve one request at a time"));
+    }
+    args.answer.run(
+        context,
+        Verdict::Approve,
+        args.sha256,
+        args.consent.consent(),
+    )
+}
+
+pub fn reject(context: &Context, args: RejectArgs) -> Result<Reply> {
+    args.answer
+        .run(context, Verdict::Reject, None, args.consent)
+}
+
+impl AnswerArgs {
+    fn run(
+        self,
+        context: &Context,
+        verdict: Verdict,
+        sha256: Option<String>,
+        consent: Consent,
+    ) -> Result<Reply> {
+        let Self {
+            mut ids,
+            run,
+            comment,
+            amend,
+        } = self;
+        let project = context.project()?;
+        if ids.is_empty() {
+            ids.push(Picker::new(context, &project, consent).approval(None, run.as_deref())?);
+        }
+        let answer = Answer {
+            ids,
+            run,
+            verdict,
+            comment,
+            sha256,
+            amend,
+        };
+        Ok(perform(context, &project, &answer, consent)?
+            .reply(|approvals| Answers::new(context, approvals)))
+    }
+}
+
+impl Answers {
+    pub fn new(context: &Context, approvals: Vec<Answered>) -> Self {
+        let next = approvals
+            .iter()
+            .filter_map(|answered| answered.request.remedy())
+            .map(|remedy| context.command(&remedy))
+            .collect();
+        Self { approvals, next }
+    }
+}
+
+impl Proposal<AnswerPlan> for Answer {
+    fn exhibit(&self, plan: &AnswerPlan, page: &mut Page) {
+        plan.to_answer()
+            .for_each(|case| dossier::content(page, case));
+    }
+
+    fn describe(&self, plan: &AnswerPlan, page: &mut Page) {
+        plan.to_answer()
+            .for_each(|case| dossier::summary(page, case));
+        self.comment
+            .iter()
+            .for_each(|comment| page.field("Comment", comment));
+    }
+
+    fn question(&self, plan: &AnswerPlan) -> Option<String> {
+        let verb = if self.verdict == Verdict::Approve {
+            "Approve"
+        } else {
+            "Reject"
+        };
+        Some(match plan.to_answer().collect::<Vec<_>>().as_slice() {
+            [only] => format!("{verb} {}", only.approval.short_artifact()),
+            several => format!("{verb} these {}", text::count(several.len(), "request")),
+        })
+    }
+}
+
+impl View for Answers {
+    fn render(&self, page: &mut Page) {
+        for Answered {
+            request, already, ..
+        } in &self.approvals
+        {
+            let (status, by) = (
+                json::word(&request.status),
+                request.resolved_by.as_deref().unwrap_or("someone"),
+            );
+            let place = request
+                .run_id
+                .as_ref()
+                .map(|run| format!(" in {run}"))
+                .unwrap_or_default();
+            match already {
+                true => page.line(&format!(
+                    "Already {status} by {by}: {}{place}",
+                    request.short_artifact()
+                )),
+                false => page.say(
+                    if request.status == Verdict::Approve.status() {
+                        Tone::Good
+                    } else {
+                        Tone::Plain
+                    },
+                    &format!("{by} {status} {}{place}", request.short_artifact()),
+                ),
+            }
+        }
+    }
+
+    fn advise(&self, page: &mut Page) {
+        self.next.iter().for_each(|next| page.suggest("next", next));
+    }
+}
+
+fn digest(text: &str) -> std::result::Result<String, &'static str> {
+    let is_digest = text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_digest
+        .then(|| text.to_owned())
+        .ok_or("a SHA-256 digest is 64 hex digits")
+}

@@ -1,0 +1,130 @@
+//! `approvals check` and `approvals wait`
+
+use std::time::{Duration, Instant};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Target;
+use super::dossier::status_tone;
+use crate::commands::context::Context;
+use crate::commands::{duration, examples};
+use crate::core::error::{Code, Error, Result};
+use crate::core::requests::{self, Request};
+use crate::core::run::Snapshot;
+use crate::core::store::json;
+use crate::ui::{CommandLine, Page, Reply, View};
+
+/// Only one run is read each time, and polling works on any file system.
+const POLL: Duration = Duration::from_millis(250);
+
+/// Exit 0 if an approval's gate would open now, and 3 if not
+///
+/// A file that has changed since it was approved, a record that fails the audit and a used override all count as
+/// not approved. Nothing is written.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["approvals check go-live --run gift-cards && ./deploy"]))]
+pub struct CheckArgs {
+    #[command(flatten)]
+    target: Target,
+
+    /// Accept an unsigned approval although the project has signed ones
+    #[arg(long)]
+    signing_changed: bool,
+}
+
+/// Wait until an approval's gate would open
+///
+/// This exits 0 once it would, 3 at once if the request is rejected, and 124 if the time runs out. Nothing is
+/// written.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["approvals wait go-live --run gift-cards --timeout 2h && ./deploy"]))]
+pub struct WaitArgs {
+    #[command(flatten)]
+    check: CheckArgs,
+
+    /// Give up after this long, such as 90s, 10m or 2h
+    #[arg(long, value_name = "D", value_parser = duration)]
+    timeout: Option<Duration>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Standing {
+    approval: Request,
+    next: Option<CommandLine>,
+}
+
+pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
+    let project = context.project()?;
+    let request = args.target.find(context, &project)?;
+    let verdict = requests::verdict(&Snapshot::of(&project), &request, args.signing_changed);
+    Ok(Reply::of(Standing::new(context, request)).failing(verdict.err()))
+}
+
+pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
+    let (project, started) = (context.project()?, Instant::now());
+    let Request {
+        run_id,
+        artifact,
+        reference,
+        ..
+    } = args.check.target.find(context, &project)?;
+    context.flush_warnings();
+    let poll = || loop {
+        let snapshot = Snapshot::of(&project);
+        let request = requests::reload(&snapshot, run_id.as_ref(), &artifact)?;
+        let remaining = args
+            .timeout
+            .map_or(POLL, |timeout| timeout.saturating_sub(started.elapsed()));
+        match requests::verdict(&snapshot, &request, args.check.signing_changed).err() {
+            Some(error) if error.code == Code::NotApproved && remaining.is_zero() => {
+                return Ok((
+                    request,
+                    Some(Error {
+                        code: Code::Timeout,
+                        message: format!("the time ran out, and {}", error.message),
+                        ..error
+                    }),
+                ));
+            }
+            Some(error) if error.code == Code::NotApproved => {
+                std::thread::sleep(remaining.min(POLL))
+            }
+            ending => return Ok((request, ending)),
+        }
+    };
+    let (request, error) = context
+        .ui
+        .working(&format!("Waiting for approval {reference}"), poll)?;
+    Ok(Reply::of(Standing::new(context, request)).failing(error))
+}
+
+impl Standing {
+    pub fn new(context: &Context, approval: Request) -> Self {
+        Self {
+            next: approval.remedy().map(|remedy| context.command(&remedy)),
+            approval,
+        }
+    }
+}
+
+impl View for Standing {
+    fn render(&self, page: &mut Page) {
+        let request = &self.approval;
+        let by = request
+            .resolved_by
+            .as_ref()
+            .filter(|_| !request.open)
+            .map(|name| format!(" ({name})"))
+            .unwrap_or_default();
+        page.say(
+            status_tone(request.status),
+            &format!(
+                "{} {}: {}{by}",
+                request.reference,
+                request.short_artifact(),
+                json::word(&request.status)
+            ),
+        );
+    }
+}

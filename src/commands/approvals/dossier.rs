@@ -1,0 +1,209 @@
+//! Drawing a request, for `show`, for the confirmation, and for `review`.
+
+use crate::core::checkpoints::{ChangeKind, FileChange, RestorePreview};
+use crate::core::requests::{Dossier, Request, Status};
+use crate::core::store::json;
+use crate::ui::{Page, Tone, text};
+
+/// How much of what an agent wrote about its own request is shown, so that it cannot push the facts off the screen.
+const REASON_CHARS: usize = 600;
+
+pub fn status_tone(status: Status) -> Tone {
+    match status {
+        Status::Pending => Tone::Warning,
+        Status::Approved => Tone::Good,
+        Status::Changed | Status::Untrusted => Tone::Bad,
+        Status::Rejected | Status::Consumed => Tone::Faint,
+    }
+}
+
+/// The file, and how it differs from what was approved before.
+pub fn content(page: &mut Page, dossier: &Dossier) {
+    let Some((path, content)) = dossier.path.as_ref().zip(dossier.content.as_ref()) else {
+        return;
+    };
+    page.heading(path.rsplit('/').next().unwrap_or(path));
+    content
+        .text
+        .iter()
+        .for_each(|text| page.quoted(text, |_| Tone::Plain));
+    content
+        .note
+        .iter()
+        .for_each(|note| page.say(Tone::Warning, &format!("({note})")));
+    if content.bytes == 0 {
+        page.say(Tone::Warning, "(the file is empty)");
+    }
+    if let Some(diff) = &dossier.diff {
+        page.heading("Changed since it was approved");
+        page.quoted(diff, |line| match line.as_bytes().first() {
+            Some(b'+') => Tone::Good,
+            Some(b'-') => Tone::Bad,
+            Some(b'@') => Tone::Command,
+            _ => Tone::Plain,
+        });
+    }
+}
+
+pub fn summary(page: &mut Page, dossier: &Dossier) {
+    let request @ Request { status, note, .. } = &dossier.approval;
+    page.heading(&request.title());
+    page.field("Ref", &request.reference);
+    let blocking = if request.blocking {
+        ", and blocking its run"
+    } else {
+        ""
+    };
+    page.toned_field(
+        "Status",
+        status_tone(*status),
+        &format!("{}{blocking}", json::word(status)),
+    );
+    note.iter().for_each(|note| page.field("", &abridged(note)));
+    request
+        .run_id
+        .iter()
+        .for_each(|run| page.field("Run", run.as_str()));
+    dossier
+        .goal
+        .iter()
+        .for_each(|goal| page.field("Goal", &abridged(goal)));
+    request.requested_by.iter().for_each(|name| {
+        page.field(
+            "Asked by",
+            &format!(
+                "{}, {} UTC",
+                abridged(name),
+                text::minute(request.requested_at)
+            ),
+        )
+    });
+    dossier
+        .reason
+        .iter()
+        .for_each(|reason| page.field("Why", &abridged(reason)));
+    for (index, failure) in dossier.failures.iter().enumerate() {
+        page.field(if index == 0 { "Failed" } else { "" }, &abridged(failure));
+    }
+    for (index, past) in dossier.history.iter().enumerate() {
+        let [status, approver] =
+            [&past.status, &past.approver].map(|part| part.as_deref().unwrap_or("?"));
+        let comment = past
+            .comment
+            .as_ref()
+            .map(|comment| format!(": {comment}"))
+            .unwrap_or_default();
+        let doubt = if past.issues.is_empty() {
+            ""
+        } else {
+            " (fails the audit)"
+        };
+        page.field(
+            if index == 0 { "History" } else { "" },
+            &abridged(&format!(
+                "{status}{doubt} by {approver}, {} UTC{comment}",
+                text::minute(past.timestamp)
+            )),
+        );
+    }
+    match (&dossier.path, &dossier.restore) {
+        (Some(path), _) => page.field("File", path),
+        (None, None) if request.kind().is_restore() => page.toned_field(
+            "Problem",
+            Tone::Bad,
+            "the stage has no checkpoint that can be restored",
+        ),
+        (None, None) if !request.one_shot => {
+            page.field("File", "none, so the approval is bound to no content")
+        }
+        _ => {}
+    }
+    dossier
+        .digest()
+        .into_iter()
+        .for_each(|digest| page.field("SHA-256", digest));
+    if *status == Status::Changed && dossier.diff.is_none() && dossier.content.is_some() {
+        page.field(
+            "Changes",
+            "not shown: there is no copy of the approved text to compare with",
+        );
+    }
+    page.toned_field("Effect", Tone::Strong, &dossier.effect);
+    dossier
+        .restore
+        .iter()
+        .for_each(|preview| restore(page, preview));
+    request
+        .obstacle
+        .iter()
+        .for_each(|obstacle| page.toned_field("Problem", Tone::Bad, obstacle));
+}
+
+pub fn restore(page: &mut Page, preview: &RestorePreview) {
+    page.field(
+        "Saved",
+        &format!("{} UTC", text::minute(preview.checkpoint_created_at)),
+    );
+    changes(page, &preview.changes);
+    if preview.empties_stage {
+        warn_of_emptying(page, preview.stage_id.id());
+    }
+    preview.running_task.iter().for_each(|task| {
+        page.toned_field(
+            "WARNING",
+            Tone::Bad,
+            &format!("{task} is in progress, and may be writing to this stage"),
+        )
+    });
+}
+
+pub fn warn_of_emptying(page: &mut Page, stage: &str) {
+    page.toned_field(
+        "WARNING",
+        Tone::Bad,
+        &format!("THE CHECKPOINT IS EMPTY: restoring it deletes every file of {stage}"),
+    );
+}
+
+pub fn changes(page: &mut Page, changes: &[FileChange]) {
+    if changes.is_empty() {
+        page.field("Files", "none differs");
+    }
+    for (
+        index,
+        FileChange {
+            path,
+            change,
+            link_target,
+        },
+    ) in changes.iter().enumerate()
+    {
+        let tone = match change {
+            ChangeKind::Added => Tone::Good,
+            ChangeKind::Changed => Tone::Warning,
+            ChangeKind::Deleted => Tone::Bad,
+        };
+        let link = link_target
+            .as_ref()
+            .map(|target| format!(" (a symlink to {target})"))
+            .unwrap_or_default();
+        page.toned_field(
+            if index == 0 { "Files" } else { "" },
+            tone,
+            &format!(
+                "{:<7} {}",
+                json::word(change),
+                text::defuse(&format!("{path}{link}"))
+            ),
+        );
+    }
+}
+
+fn abridged(stored: &str) -> String {
+    let shown = text::defuse(crate::core::js::cut(stored, REASON_CHARS));
+    if crate::core::js::length(stored) > REASON_CHARS {
+        format!("{shown}… (--json has it all)")
+    } else {
+        shown.into_owned()
+    }
+}

@@ -1,0 +1,118 @@
+//! `approvals list`
+
+use std::cmp::Reverse;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::dossier::status_tone;
+use crate::commands::context::Context;
+use crate::commands::examples;
+use crate::commands::listing::{self, Located, Scope, WithNext};
+use crate::core::error::Result;
+use crate::core::requests::{self, Request};
+use crate::ui::Column::{Optional, Prose, Run, Whole};
+use crate::ui::{Cell, Page, Reply, Row, View, text};
+
+const CLOSED_SHOWN: usize = 20;
+
+/// List the open approvals, then the last 20 closed
+///
+/// The status is what the gate would say now, not what the queue says: a file edited since it was approved reads
+/// `changed`, and a used override reads `consumed`.
+#[derive(clap::Args, Default, PartialEq)]
+#[command(after_help = examples(&["approvals list", "approvals list --all --run gift-cards"]))]
+pub struct ListArgs {
+    /// List every closed approval
+    #[arg(long)]
+    all: bool,
+
+    #[command(flatten)]
+    scope: Scope,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ApprovalList {
+    approvals: Vec<Located<WithNext<Request>>>,
+    /// How many older closed approvals are left out.
+    omitted: usize,
+}
+
+pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
+    let mut approvals = args.scope.rows(context, |place| {
+        Ok(requests::list(place.snapshot, place.only)?
+            .into_iter()
+            .map(|request| place.with_next(request, Request::remedy))
+            .collect())
+    })?;
+    approvals.sort_by_key(|located| {
+        let request = &located.row.row;
+        (
+            !request.open,
+            !request.blocking,
+            request.requested_at.filter(|_| request.open),
+            Reverse(request.resolved_at),
+        )
+    });
+    let closed = approvals
+        .iter()
+        .filter(|located| !located.row.row.open)
+        .count();
+    let omitted = if args.all {
+        0
+    } else {
+        closed.saturating_sub(CLOSED_SHOWN)
+    };
+    approvals.truncate(approvals.len() - omitted);
+    Ok(Reply::of(ApprovalList { approvals, omitted }))
+}
+
+impl View for ApprovalList {
+    fn render(&self, page: &mut Page) {
+        let columns = [
+            Whole("REF"),
+            Whole("STATUS"),
+            Whole("AGE"),
+            Run,
+            Prose("ARTIFACT"),
+            Optional("ASKED BY"),
+            Optional("ANSWERED BY"),
+        ];
+        listing::draw(
+            page,
+            &self.approvals,
+            &columns,
+            "There are no approvals.",
+            |WithNext { row: request, .. }| {
+                let status = if request.expired {
+                    Cell::of("expired")
+                } else {
+                    Cell::word(&request.status)
+                };
+                let age = text::age(if request.open {
+                    request.requested_at
+                } else {
+                    request.resolved_at
+                });
+                Row::new([
+                    Cell::of(&request.reference),
+                    status.toned(status_tone(request.status)),
+                    Cell::of(age),
+                    Cell::maybe(request.run_id.as_ref()),
+                    Cell::of(request.short_artifact()),
+                    Cell::maybe(request.requested_by.as_ref()),
+                    Cell::maybe(request.resolved_by.as_ref()),
+                ])
+            },
+        );
+    }
+
+    fn advise(&self, page: &mut Page) {
+        if self.omitted > 0 {
+            page.hint(&format!(
+                "--all adds {}",
+                text::count(self.omitted, "older closed approval")
+            ));
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! `approvals`
+
+pub mod answer;
+pub mod check;
+pub mod dossier;
+pub mod list;
+pub mod request;
+pub mod show;
+
+use super::context::Context;
+use super::perform::Consent;
+use super::pick::Picker;
+use super::{complete, examples, or_listing};
+use crate::core::error::Result;
+use crate::core::requests::{self, Request};
+use crate::core::run::Snapshot;
+use crate::core::store::Project;
+use crate::ui::Reply;
+
+/// Read, approve and reject requests for approval
+///
+/// An approval is named by its short ref, its queue id, or its artifact (with --run if several runs have it).
+/// Alone, this lists them.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["approvals", "approvals approve plan.md --run gift-cards"]))]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    #[command(flatten)]
+    list: list::ListArgs,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    List(list::ListArgs),
+    Show(show::ShowArgs),
+    Approve(answer::ApproveArgs),
+    Reject(answer::RejectArgs),
+    Request(request::RequestArgs),
+    Check(check::CheckArgs),
+    Wait(check::WaitArgs),
+}
+
+// One approval. A doc comment here would become the help of the commands that use it.
+#[derive(clap::Args)]
+struct Target {
+    /// The approval: a ref, a queue id or an artifact name
+    #[arg(add = complete::approvals())]
+    id: Option<String>,
+
+    /// The run that it belongs to
+    #[arg(long, add = complete::runs())]
+    run: Option<String>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Reply> {
+    match or_listing(args.command, args.list, Command::List)? {
+        Command::List(args) => list::run(context, args),
+        Command::Show(args) => show::run(context, args),
+        Command::Approve(args) => answer::approve(context, args),
+        Command::Reject(args) => answer::reject(context, args),
+        Command::Request(args) => request::run(context, args),
+        Command::Check(args) => check::check(context, args),
+        Command::Wait(args) => check::wait(context, args),
+    }
+}
+
+impl Target {
+    fn find(self, context: &Context, project: &Project) -> Result<Request> {
+        let id = Picker::new(context, project, Consent::default())
+            .approval(self.id, self.run.as_deref())?;
+        let request = context.ui.working("Reading the runs", || {
+            requests::find(&Snapshot::of(project), &id, self.run.as_deref())
+        })?;
+        crate::core::access::signing::warn(project, request.run_id.as_ref());
+        Ok(request)
+    }
+}

@@ -1,0 +1,178 @@
+//! `audit log`
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::commands::context::Context;
+use crate::commands::listing::{self, Located, Scope};
+use crate::commands::{duration, examples};
+use crate::core::access::same_name;
+use crate::core::audit::{self, TimelineEntry};
+use crate::core::error::{Code, Result};
+use crate::core::journal::Outcome;
+use crate::core::js::Date;
+use crate::core::store::json;
+use crate::core::time::Time;
+use crate::ui::Column::{Prose, Run, Whole};
+use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
+
+/// Show who approved, rejected, decided, resumed, restored and was refused, oldest first
+///
+/// It is one timeline from our journal and RStack's own files, with each act once. It reports what the files say;
+/// `audit verify` says whether they can be believed.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["audit log --since 7d --actor ada", "audit log --csv > audit.csv"]))]
+pub struct LogArgs {
+    /// Only from this time on: a date, a time in RFC 3339, or a length of time such as 7d
+    #[arg(long, value_name = "T", value_parser = since)]
+    since: Option<Time>,
+
+    /// Only this person's acts
+    #[arg(long, value_name = "NAME")]
+    actor: Option<String>,
+
+    /// Print CSV that is safe to open in a spreadsheet
+    #[arg(long)]
+    csv: bool,
+
+    #[command(flatten)]
+    scope: Scope,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Timeline {
+    entries: Vec<Located<TimelineEntry>>,
+    #[serde(skip)]
+    as_csv: bool,
+}
+
+pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
+    if args.csv && context.ui.json {
+        return Err(Code::Usage
+            .because("--csv and --json are two different formats")
+            .hint("pass one of them"));
+    }
+    let mut entries = args
+        .scope
+        .rows(context, |place| audit::timeline(place.snapshot, place.only))?;
+    let is_by = |entry: &TimelineEntry, name: &String| {
+        entry
+            .actor
+            .as_ref()
+            .is_some_and(|actor| same_name(actor, name))
+    };
+    entries.retain(|entry| {
+        entry.row.ts >= args.since
+            && args
+                .actor
+                .as_ref()
+                .is_none_or(|name| is_by(&entry.row, name))
+    });
+    entries.sort_by_key(|entry| entry.row.ts);
+    Ok(Reply::of(Timeline {
+        entries,
+        as_csv: args.csv,
+    }))
+}
+
+impl Timeline {
+    fn to_csv(&self) -> csv::Result<Vec<u8>> {
+        let mut csv = csv::WriterBuilder::new()
+            .quote_style(csv::QuoteStyle::Always)
+            .from_writer(Vec::new());
+        csv.write_record([
+            "ts", "actor", "action", "outcome", "run_id", "target", "detail", "path", "project",
+        ])?;
+        for Located {
+            row: entry,
+            project,
+            ..
+        } in &self.entries
+        {
+            let [ts, action, outcome] = [
+                entry.ts.map(|ts| ts.to_string()),
+                Some(json::word(&entry.action)),
+                Some(json::word(&entry.outcome)),
+            ];
+            let cells = [
+                &ts,
+                &entry.actor,
+                &action,
+                &outcome,
+                &entry.run_id,
+                &entry.target,
+                &entry.detail,
+            ]
+            .map(|cell| cell.as_deref().unwrap_or_default());
+            csv.write_record(
+                cells
+                    .into_iter()
+                    .chain([&*entry.path, project])
+                    .map(text::spreadsheet_cell),
+            )?;
+        }
+        csv.into_inner().map_err(|error| error.into_error().into())
+    }
+}
+
+impl View for Timeline {
+    fn render(&self, page: &mut Page) {
+        if self.as_csv {
+            return page.verbatim(&String::from_utf8_lossy(
+                &self.to_csv().expect("writing to memory cannot fail"),
+            ));
+        }
+        page.allow_pager();
+        let columns = [
+            Whole("WHEN (UTC)"),
+            Prose("WHO"),
+            Whole("OUTCOME"),
+            Run,
+            Prose("ACT"),
+        ];
+        listing::draw(
+            page,
+            &self.entries,
+            &columns,
+            "Nothing is on record.",
+            |entry| {
+                let tone = match entry.outcome {
+                    Outcome::Done => Tone::Good,
+                    Outcome::Refused | Outcome::Interrupted => Tone::Bad,
+                    Outcome::Requested | Outcome::Noted => Tone::Plain,
+                };
+                let act = format!(
+                    "{} {}",
+                    json::word(&entry.action),
+                    entry.target.as_deref().unwrap_or_default()
+                );
+                let cells = [
+                    Cell::of(text::minute(entry.ts)),
+                    Cell::maybe(entry.actor.as_ref()),
+                    Cell::word(&entry.outcome).toned(tone),
+                ];
+                Row::new(
+                    cells
+                        .into_iter()
+                        .chain([Cell::maybe(entry.run_id.as_ref()), Cell::of(act.trim_end())]),
+                )
+                .note(entry.detail.as_ref())
+            },
+        );
+    }
+}
+
+fn since(text: &str) -> std::result::Result<Time, &'static str> {
+    let as_date = Date::parse(text)
+        .time()
+        .filter(|_| text.as_bytes().get(4) == Some(&b'-'));
+    let ago = || {
+        duration(text)
+            .ok()
+            .filter(|_| text.ends_with(char::is_alphabetic))
+            .map(|span| Time::now().plus(-i64::try_from(span.as_millis()).unwrap_or(i64::MAX)))
+    };
+    as_date
+        .or_else(ago)
+        .ok_or("use a date such as 2026-03-01, a time in RFC 3339, or a length of time such as 7d")
+}

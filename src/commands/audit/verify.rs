@@ -1,0 +1,140 @@
+//! `audit verify`
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::commands::context::Context;
+use crate::commands::examples;
+use crate::commands::listing::{Located, Scope};
+use crate::core::audit::{self, Finding, RunAudit, Unproven};
+use crate::core::error::{Code, Result};
+use crate::core::store::json;
+use crate::ui::{Page, Reply, Tone, View, text};
+
+/// Check every approval, the journal and all that it sealed; exit 3 on any finding
+///
+/// Each record goes through RStack's checks, and then those for replay, ordering, changed files and revived
+/// overrides. A file that cannot be read is a finding. What could be neither proved nor faulted is listed as
+/// unproven. Nothing is written, and no lock is taken.
+#[derive(clap::Args, Default, PartialEq)]
+#[command(after_help = examples(&["audit verify", "audit verify --head \"$(cat ~/shop.head)\""]))]
+pub struct VerifyArgs {
+    /// Also require this earlier head to be in the journal, which shows that it was not rolled back or rebuilt
+    #[arg(long, value_name = "H", conflicts_with = "all_projects")]
+    head: Option<String>,
+
+    #[command(flatten)]
+    scope: Scope,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Verified {
+    findings: Vec<Located<Finding>>,
+    runs: Vec<Located<RunAudit>>,
+    /// What could be neither proved nor faulted.
+    unproven: Vec<Located<Unproven>>,
+    /// The hash of the journal's last entry; null with no journal, or with `--all-projects`.
+    head: Option<String>,
+    /// How many findings a manager has examined and accepted.
+    accepted: usize,
+    #[serde(skip)]
+    is_of_many: bool,
+}
+
+pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
+    let parts = args.scope.survey(context, |place| {
+        let found = audit::verify(
+            place.snapshot.project,
+            place.only,
+            args.head.as_deref().map(str::trim),
+        );
+        let (findings, runs, unproven) = (
+            place.locate(found.findings),
+            place.locate(found.runs),
+            place.locate(found.unproven),
+        );
+        Ok(Verified {
+            findings,
+            runs,
+            unproven,
+            head: found.head,
+            accepted: found.accepted,
+            is_of_many: false,
+        })
+    })?;
+    let mut all = Verified {
+        is_of_many: args.scope.all_projects,
+        ..Verified::default()
+    };
+    for part in parts {
+        all.findings.extend(part.findings);
+        all.runs.extend(part.runs);
+        all.unproven.extend(part.unproven);
+        all.accepted += part.accepted;
+        all.head = part.head.filter(|_| !all.is_of_many);
+    }
+    let error = Code::AuditFailed.because(format!(
+        "the audit has {}",
+        text::count(all.findings.len(), "finding")
+    ));
+    let error = (!all.findings.is_empty()).then(|| {
+        error.hint(
+            "mend each cause or, once a manager has examined them, run `rstackctl audit accept`",
+        )
+    });
+    Ok(Reply::of(all).failing(error))
+}
+
+/// `place` goes before the path, when findings come from several projects.
+pub fn draw_finding(page: &mut Page, finding: &Finding, place: &str) {
+    page.say(Tone::Bad, &json::word(&finding.code));
+    page.indented(2, Tone::Plain, &format!("{place}{}", finding.location));
+    page.indented(2, Tone::Plain, &finding.detail);
+}
+
+impl View for Verified {
+    fn render(&self, page: &mut Page) {
+        let place = |project: &str, separator| {
+            if self.is_of_many {
+                format!("{project}{separator}")
+            } else {
+                String::new()
+            }
+        };
+        self.findings
+            .iter()
+            .for_each(|finding| draw_finding(page, &finding.row, &place(&finding.project, "/")));
+        page.gap();
+        let trusted = self.runs.iter().map(|run| run.row.trusted.len()).sum();
+        let (tone, verdict) = if self.findings.is_empty() {
+            (Tone::Good, "No findings".to_owned())
+        } else {
+            (Tone::Bad, text::count(self.findings.len(), "finding"))
+        };
+        page.say(
+            tone,
+            &format!(
+                "{verdict} in {}, with {} in force.",
+                text::count(self.runs.len(), "run"),
+                text::count(trusted, "approval")
+            ),
+        );
+        if self.accepted > 0 {
+            page.field(
+                "Accepted",
+                &format!(
+                    "{}, on the record in `rstackctl audit log`",
+                    text::count(self.accepted, "earlier finding")
+                ),
+            );
+        }
+        self.unproven.iter().for_each(|doubt| {
+            page.toned_field(
+                "Unproven",
+                Tone::Warning,
+                &(place(&doubt.project, ": ") + &doubt.row.detail),
+            )
+        });
+        self.head.iter().for_each(|head| page.field("Head", head));
+    }
+}

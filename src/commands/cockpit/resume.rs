@@ -1,0 +1,186 @@
+//! `cockpit resume`
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use super::{Keyed, Receipt};
+use crate::commands::context::Context;
+use crate::commands::perform::{Consent, Proposal, SigningConsent, perform};
+use crate::commands::pick::Picker;
+use crate::commands::{duration, environment, examples};
+use crate::core::cockpit::{Action, ActionPlan, EngineChoice, Resume, ResumeReport};
+use crate::core::error::Result;
+use crate::core::pipeline::{StepAction, StopReason};
+use crate::core::store::Project;
+use crate::ui::{Page, Reply, Tone, View, text};
+
+const MAX_STEPS: NonZeroUsize = NonZeroUsize::new(5).expect("not zero");
+/// RStack's sandbox may take ten minutes by itself.
+const TIME_LIMIT: &str = "15m";
+
+/// Move a run on, until a gate or an agent's work stops it
+///
+/// Each step claims a task, which writes its agent's packet, or validates what the agent wrote. No model is
+/// called, and no gate is passed that a person has not opened. If nothing moves, this exits 3.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["cockpit resume search", "cockpit resume search --dry-run", "cockpit resume search --key nightly-0001 --yes"]))]
+pub struct ResumeArgs {
+    #[command(flatten)]
+    keyed: Keyed,
+
+    #[command(flatten)]
+    options: Options,
+
+    #[command(flatten)]
+    consent: SigningConsent,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Take at most this many steps
+    #[arg(long, value_name = "N", default_value_t = MAX_STEPS)]
+    max_steps: NonZeroUsize,
+
+    /// What takes the steps
+    #[arg(long, value_enum, default_value_t)]
+    engine: Engine,
+
+    /// Stop the bridge if one step takes longer than this
+    #[arg(long, value_name = "D", default_value = TIME_LIMIT, value_parser = duration)]
+    timeout: Duration,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Default)]
+enum Engine {
+    /// The bridge if RSTACKCTL_BRIDGE or PATH has it, else the built-in one
+    #[default]
+    Auto,
+    /// Our own, which needs nothing installed
+    Builtin,
+    /// RStack's own steps, through rstack-bridge
+    Bridge,
+}
+
+pub fn run(context: &Context, args: ResumeArgs) -> Result<Reply> {
+    resume(
+        context,
+        &context.project()?,
+        args.keyed,
+        args.options,
+        args.consent.consent(),
+    )
+}
+
+pub fn resume(
+    context: &Context,
+    project: &Project,
+    keyed: Keyed,
+    options: Options,
+    consent: Consent,
+) -> Result<Reply> {
+    let action = Action::new(
+        options.into_resume(),
+        Picker::new(context, project, consent).run(keyed.run)?,
+        keyed.key,
+    );
+    Ok(perform(context, project, &action, consent)?.reply_failing(Receipt::of))
+}
+
+impl Options {
+    pub fn into_resume(self) -> Resume {
+        let engine = match self.engine {
+            Engine::Auto => EngineChoice::Auto,
+            Engine::Builtin => EngineChoice::Builtin,
+            Engine::Bridge => EngineChoice::Bridge,
+        };
+        Resume {
+            max_steps: self.max_steps.get(),
+            engine,
+            search: environment::bridge_search(),
+            time_limit: self.timeout,
+        }
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            max_steps: MAX_STEPS,
+            engine: Engine::default(),
+            timeout: duration(TIME_LIMIT).expect("a valid duration"),
+        }
+    }
+}
+
+impl Proposal<ActionPlan<Resume>> for Action<Resume> {
+    fn describe(&self, plan: &ActionPlan<Resume>, page: &mut Page) {
+        let Some(work) = plan.work() else {
+            return;
+        };
+        super::introduce(page, "Resume the run", plan);
+        let program = |bridge: &crate::core::pipeline::Bridge| {
+            let interpreter = bridge
+                .interpreter
+                .as_ref()
+                .map(|tsx| format!(", run by {}", tsx.display()))
+                .unwrap_or_default();
+            format!("the bridge, {}{interpreter}", bridge.program.display())
+        };
+        page.field(
+            "Engine",
+            &work
+                .bridge
+                .as_ref()
+                .map_or_else(|| "built-in".to_owned(), program),
+        );
+        match (work.first.moves(), self.operation.max_steps - 1) {
+            (false, _) => page.toned_field(
+                "Effect",
+                Tone::Warning,
+                &format!(
+                    "The claim will be refused, and only that is recorded: {}",
+                    work.first.detail
+                ),
+            ),
+            (true, 0) => page.toned_field("Effect", Tone::Strong, &work.first.detail),
+            (true, more) => {
+                page.toned_field("First", Tone::Strong, &work.first.detail);
+                page.field(
+                    "Then",
+                    &format!(
+                        "up to {}, stopping at any gate",
+                        text::count(more, "more step")
+                    ),
+                );
+            }
+        }
+    }
+
+    fn question(&self, _: &ActionPlan<Resume>) -> Option<String> {
+        Some("Resume it".to_owned())
+    }
+}
+
+impl View for Receipt<ResumeReport> {
+    fn render(&self, page: &mut Page) {
+        if !self.replayed && !self.report.steps.iter().any(|step| step.moves()) {
+            return;
+        }
+        for (index, step) in self.report.steps.iter().enumerate() {
+            let (tone, lead) = match step.action {
+                StepAction::Stop => (Tone::Plain, "stopped: "),
+                _ if step.refused_by.is_some() => (Tone::Warning, "refused: "),
+                _ => (Tone::Good, ""),
+            };
+            page.toned_field(
+                &format!("Step {}", index + 1),
+                tone,
+                &format!("{lead}{}", step.detail),
+            );
+        }
+        if self.report.stopped_on == Some(StopReason::MaxSteps) {
+            page.line("Stopped at the step limit.");
+        }
+        self.draw_key(page);
+    }
+}

@@ -1,0 +1,97 @@
+//! `cockpit status`
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::resume;
+use crate::commands::context::Context;
+use crate::commands::examples;
+use crate::commands::listing::{self, Located, Scope};
+use crate::core::cockpit::{self, RunControls};
+use crate::core::error::Result;
+use crate::ui::Column::{Prose, Run, Whole};
+use crate::ui::{Cell, Page, Reply, Row, Tone, View};
+
+/// List each run's resume and restores, enabled or disabled with the reason
+///
+/// Every checkpoint is verified byte for byte, and one that is corrupt is shown, never hidden. Nothing is written.
+#[derive(clap::Args, Default, PartialEq)]
+#[command(after_help = examples(&["cockpit status", "cockpit status --run search"]))]
+pub struct StatusArgs {
+    #[command(flatten)]
+    scope: Scope,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct CockpitStatus {
+    /// Whether the cockpit is on; among several projects, in any of them.
+    enabled: bool,
+    /// Only those of projects in which it is on.
+    runs: Vec<Located<RunControls>>,
+}
+
+pub fn run(context: &Context, args: StatusArgs) -> Result<Reply> {
+    let resume = resume::Options::default().into_resume();
+    let projects = args.scope.survey(context, |place| {
+        let is_enabled = place
+            .snapshot
+            .project
+            .tolerate(cockpit::is_enabled(place.snapshot))
+            == Some(true);
+        is_enabled
+            .then(|| Ok(place.locate(place.map_runs(|run| cockpit::controls(run, &resume))?)))
+            .transpose()
+    })?;
+    Ok(Reply::of(CockpitStatus {
+        enabled: projects.iter().any(Option::is_some),
+        runs: projects.into_iter().flatten().flatten().collect(),
+    }))
+}
+
+impl View for CockpitStatus {
+    fn render(&self, page: &mut Page) {
+        let rows: Vec<_> = self
+            .runs
+            .iter()
+            .flat_map(|run| {
+                run.row
+                    .actions
+                    .iter()
+                    .map(|action| run.with((&run.row.run_id, action)))
+            })
+            .collect();
+        let empty = if self.enabled {
+            "There are no runs."
+        } else {
+            "The cockpit is off."
+        };
+        listing::draw(
+            page,
+            &rows,
+            &[Run, Whole("ACTION"), Whole("STATE"), Prose("DETAIL")],
+            empty,
+            |(run, action)| {
+                let name = action
+                    .stage_id
+                    .map_or_else(|| "resume".to_owned(), |stage| format!("restore {stage}"));
+                let state = if action.enabled {
+                    Cell::of("enabled").toned(Tone::Good)
+                } else {
+                    Cell::of("disabled").toned(Tone::Faint)
+                };
+                Row::new([
+                    Cell::of(run),
+                    Cell::of(name),
+                    state,
+                    Cell::maybe(action.disabled_reason.as_ref().or(action.detail.as_ref())),
+                ])
+            },
+        );
+    }
+
+    fn advise(&self, page: &mut Page) {
+        if !self.enabled {
+            page.hint(cockpit::HOW_TO_ENABLE);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Live completion: the shell calls us with `COMPLETE` set, and we answer from the project.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use clap_complete::{ArgValueCompleter, CompleteEnv, CompletionCandidate};
+
+use super::environment;
+use crate::core::error::Result;
+use crate::core::run::Snapshot;
+use crate::core::store::{Project, RunId, Stage, json};
+use crate::core::{decisions, requests};
+use crate::ui::{RunNames, text};
+
+pub const VARIABLE: &str = "COMPLETE";
+
+/// If the shell is asking for completions, give them and exit.
+pub fn answer_the_shell() {
+    CompleteEnv::with_factory(super::cli)
+        .var(VARIABLE)
+        .complete();
+}
+
+/// Short names where they fit what has been typed, else whole ids.
+pub fn runs() -> ArgValueCompleter {
+    ArgValueCompleter::new(|typed: &OsStr| {
+        from_project(typed, |snapshot, _| {
+            let names = RunNames::new(vec![snapshot.project.clone()]);
+            let name = |id: &RunId| {
+                Some(names.short(id.as_str()))
+                    .filter(|short| short.starts_with(&*typed.to_string_lossy()))
+                    .unwrap_or(id.as_str())
+                    .to_owned()
+            };
+            Ok(snapshot
+                .run_ids(None)?
+                .iter()
+                .rev()
+                .map(|id| (name(id), None))
+                .collect())
+        })
+    })
+}
+
+/// The open approvals; closed ones too once something has been typed.
+pub fn approvals() -> ArgValueCompleter {
+    ArgValueCompleter::new(|typed: &OsStr| {
+        from_project(typed, |snapshot, only| {
+            let wanted = requests::list(snapshot, only)?
+                .into_iter()
+                .filter(|request| request.open || !typed.is_empty());
+            Ok(wanted
+                .map(|request| {
+                    (
+                        request.reference.clone(),
+                        Some(format!(
+                            "{} ({})",
+                            request.title(),
+                            json::word(&request.status)
+                        )),
+                    )
+                })
+                .collect())
+        })
+    })
+}
+
+pub fn decisions() -> ArgValueCompleter {
+    ArgValueCompleter::new(|typed: &OsStr| {
+        from_project(typed, |snapshot, only| {
+            let mut all = decisions::list(snapshot, only)?;
+            all.sort_by_key(|decision| !decision.is_pending());
+            Ok(all
+                .into_iter()
+                .map(|decision| (decision.decision_id, Some(decision.question)))
+                .collect())
+        })
+    })
+}
+
+pub fn stages() -> ArgValueCompleter {
+    ArgValueCompleter::new(|typed: &OsStr| {
+        candidates(
+            typed,
+            Stage::all()
+                .map(|stage| (stage.to_string(), Some(stage.title().to_owned())))
+                .collect(),
+        )
+    })
+}
+
+type Choices = Vec<(String, Option<String>)>;
+
+/// Completion is silent about errors: with no project there is nothing to offer.
+fn from_project(
+    typed: &OsStr,
+    list: impl FnOnce(&Snapshot, Option<&RunId>) -> Result<Choices>,
+) -> Vec<CompletionCandidate> {
+    let choices =
+        environment::project_root(option("-C").map(PathBuf::from).as_deref()).and_then(|root| {
+            let project = Project::at(&root, environment::settings());
+            list(
+                &Snapshot::of(&project),
+                option("--run")
+                    .and_then(|run| project.find_run(&run).ok())
+                    .as_ref(),
+            )
+        });
+    candidates(typed, choices.unwrap_or_default())
+}
+
+/// The value of an option on the line being completed.
+fn option(name: &str) -> Option<String> {
+    std::env::args_os()
+        .skip_while(|word| word != name)
+        .nth(1)
+        .map(|value| value.to_string_lossy().into_owned())
+}
+
+/// A shell may insert a candidate unquoted, so stored text that would need quotes is not offered.
+fn candidates(typed: &OsStr, choices: Choices) -> Vec<CompletionCandidate> {
+    let (typed, mut seen) = (typed.to_string_lossy(), std::collections::HashSet::new());
+    let fitting = choices.into_iter().filter(|(value, _)| {
+        value.starts_with(&*typed) && text::quote(value) == *value && seen.insert(value.clone())
+    });
+    fitting
+        .map(|(value, help)| {
+            CompletionCandidate::new(value)
+                .help(help.map(|help| text::defuse(&help).into_owned().into()))
+        })
+        .collect()
+}

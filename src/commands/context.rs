@@ -1,0 +1,108 @@
+//! What one invocation works with: the terminal, the projects it has opened, and the token it was given.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+use secrecy::SecretString;
+
+use super::environment;
+use crate::core::error::{Remedy, Result};
+use crate::core::store::Project;
+use crate::ui::{CommandLine, Failure, Page, Reply, RunNames, Stream, Ui, exit_code};
+
+pub struct Context {
+    pub ui: Ui,
+    /// A token that was typed and found valid, so that it is asked for once.
+    pub typed_token: RefCell<Option<SecretString>>,
+    dir: Option<PathBuf>,
+    opened: RefCell<Vec<Project>>,
+}
+
+impl Context {
+    pub fn new(ui: Ui, dir: Option<PathBuf>) -> Self {
+        Self {
+            ui,
+            dir,
+            typed_token: RefCell::default(),
+            opened: RefCell::default(),
+        }
+    }
+
+    /// The project that the command is about.
+    pub fn project(&self) -> Result<Project> {
+        Ok(self.open(&environment::project_root(self.dir.as_deref())?))
+    }
+
+    /// Open a project afresh. What is noted while reading it comes out as warnings.
+    pub fn open(&self, root: &Path) -> Project {
+        let project = Project::at(root, environment::settings());
+        let mut opened = self.opened.borrow_mut();
+        opened.retain(|earlier| earlier.root.as_path() != project.root.as_path());
+        opened.push(project.clone());
+        project
+    }
+
+    /// The `-C` that printed commands need in order to find the project again.
+    pub fn project_flag(&self) -> Option<String> {
+        self.dir
+            .as_ref()
+            .and_then(|dir| environment::absolute(dir).ok())
+            .map(|dir| dir.display().to_string())
+    }
+
+    pub fn command(&self, remedy: &Remedy) -> CommandLine {
+        CommandLine::new(remedy, self.project_flag().as_deref())
+    }
+
+    /// Draw a page and print it at once.
+    pub fn show(&self, stream: Stream, draw: impl FnOnce(&mut Page)) -> Result<bool> {
+        self.flush_warnings();
+        let names = self.names();
+        let mut page = self.ui.page(stream, &names);
+        draw(&mut page);
+        self.ui.print(stream, &page)
+    }
+
+    /// Print a result and any failure with it. This says whether anyone is still reading.
+    pub fn reply(&self, reply: &Reply, on_one_line: bool) -> Result<bool> {
+        self.flush_warnings();
+        let failure = reply
+            .error
+            .as_ref()
+            .map(|error| Failure::new(error, self.project_flag().as_deref()));
+        self.ui
+            .reply(reply, failure.as_ref(), &self.names(), on_one_line)
+    }
+
+    /// Print the command's last word, and give the exit code.
+    pub fn finish(&self, result: Result<Reply>) -> u8 {
+        let reply = result.unwrap_or_else(|error| Reply::default().failing(Some(error)));
+        let unwritten = self.reply(&reply, !Stream::Out.is_terminal()).err();
+        if let Some(error) = &unwritten {
+            let _ = self.show(Stream::Err, |page| Failure::new(error, None).render(page));
+        }
+        reply
+            .error
+            .or(unwritten)
+            .map_or(0, |error| exit_code(error.code))
+    }
+
+    pub fn flush_warnings(&self) {
+        let opened = self.opened.borrow();
+        for project in opened.iter() {
+            let place = if opened.len() > 1 {
+                format!("{}: ", project.root.as_path().display())
+            } else {
+                String::new()
+            };
+            project
+                .problems()
+                .into_iter()
+                .for_each(|problem| self.ui.warn(format!("{place}{problem}")));
+        }
+    }
+
+    fn names(&self) -> RunNames {
+        RunNames::new(self.opened.borrow().clone())
+    }
+}

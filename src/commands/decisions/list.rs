@@ -1,0 +1,142 @@
+//! `decisions list` and `decisions log`
+
+use std::cmp::Reverse;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::commands::context::Context;
+use crate::commands::examples;
+use crate::commands::listing::{self, Located, Scope};
+use crate::core::decisions;
+use crate::core::error::Result;
+use crate::core::records::decisions::Decision;
+use crate::core::time::Time;
+use crate::ui::Column::{Optional, Prose, Run, Whole};
+use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
+
+/// List the Decision Queue, pending decisions first
+///
+/// A pending decision is marked stale once it is older than its own `stale_after_days`.
+#[derive(clap::Args, Default, PartialEq)]
+#[command(after_help = examples(&["decisions list", "decisions list --pending --run staff-login"]))]
+pub struct ListArgs {
+    /// Leave out those that are closed
+    #[arg(long)]
+    pending: bool,
+
+    #[command(flatten)]
+    scope: Scope,
+}
+
+/// Show who closed which decision and when, newest first
+///
+/// Each is shown as it now stands. `audit log` has the answers that were later amended.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["decisions log"]))]
+pub struct LogArgs {
+    #[command(flatten)]
+    scope: Scope,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct DecisionList {
+    decisions: Vec<Located<Decision>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct DecisionLog {
+    decisions: Vec<Located<Decision>>,
+}
+
+pub fn list(context: &Context, args: ListArgs) -> Result<Reply> {
+    let mut decisions = args
+        .scope
+        .rows(context, |place| decisions::list(place.snapshot, place.only))?;
+    decisions.retain(|decision| decision.row.is_pending() || !args.pending);
+    decisions.sort_by_key(|decision| !decision.row.is_pending());
+    Ok(Reply::of(DecisionList { decisions }))
+}
+
+pub fn log(context: &Context, args: LogArgs) -> Result<Reply> {
+    let mut decisions = args
+        .scope
+        .rows(context, |place| decisions::list(place.snapshot, place.only))?;
+    decisions.retain(|decision| !decision.row.is_pending());
+    decisions.sort_by_key(|decision| Reverse(decision.row.closed_at()));
+    Ok(Reply::of(DecisionLog { decisions }))
+}
+
+impl View for DecisionList {
+    fn render(&self, page: &mut Page) {
+        let columns = [
+            Whole("ID"),
+            Whole("STATUS"),
+            Run,
+            Optional("BEFORE"),
+            Optional("IMPACT"),
+            Prose("QUESTION"),
+        ];
+        listing::draw(
+            page,
+            &self.decisions,
+            &columns,
+            "There are no decisions.",
+            |decision| {
+                let status = Cell::word(&decision.status).toned(if decision.is_pending() {
+                    Tone::Warning
+                } else {
+                    Tone::Faint
+                });
+                let cells = [
+                    Cell::of(&decision.decision_id),
+                    status,
+                    Cell::of(&decision.run_id),
+                    Cell::of(&decision.required_before_stage),
+                ];
+                let row = Row::new(
+                    cells
+                        .into_iter()
+                        .chain([Cell::word(&decision.impact), Cell::of(&decision.question)]),
+                );
+                row.note(
+                    decision
+                        .is_stale(Time::now())
+                        .then(|| format!("stale: open for {}", text::age(decision.created_at))),
+                )
+            },
+        );
+    }
+}
+
+impl View for DecisionLog {
+    fn render(&self, page: &mut Page) {
+        let columns = [
+            Whole("WHEN (UTC)"),
+            Whole("WHO"),
+            Whole("STATUS"),
+            Whole("ID"),
+            Run,
+        ];
+        listing::draw(
+            page,
+            &self.decisions,
+            &columns,
+            "No decision has been closed.",
+            |decision| {
+                let cells = [
+                    Cell::of(text::minute(decision.closed_at())),
+                    Cell::of(&decision.resolved_by),
+                    Cell::word(&decision.status),
+                ];
+                let row = Row::new(
+                    cells
+                        .into_iter()
+                        .chain([Cell::of(&decision.decision_id), Cell::of(&decision.run_id)]),
+                );
+                row.note(Some(format!("Q: {}", decision.question)))
+                    .note(Some(format!("A: {}", decision.resolution)))
+            },
+        );
+    }
+}

@@ -1,0 +1,90 @@
+//! `decisions readiness`
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::commands::context::Context;
+use crate::commands::listing::{self, Located, Scope};
+use crate::commands::{complete, examples};
+use crate::core::error::{Code, Remedy, Result};
+use crate::core::records::decisions::{Readiness, ReadinessStatus};
+use crate::core::store::Stage;
+use crate::ui::Column::{Prose, Run, Whole};
+use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
+
+/// Check the Definition of Ready, and exit 3 if any run fails it
+///
+/// A run passes when no pending decision is due at or before the stage. Otherwise it fails under the
+/// enterprise-webapp profile, and warns under the others. The score is the share of its decisions that are closed.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["decisions readiness", "decisions readiness --stage 09-deployment --run staff-login"]))]
+pub struct ReadinessArgs {
+    /// The stage to be ready for
+    #[arg(long, default_value = Stage::CODE.id(), add = complete::stages())]
+    stage: String,
+
+    #[command(flatten)]
+    scope: Scope,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ReadinessList {
+    readiness: Vec<Located<Readiness>>,
+}
+
+pub fn run(context: &Context, args: ReadinessArgs) -> Result<Reply> {
+    let stage = Stage::named(&args.stage)?;
+    let readiness = args.scope.rows(context, |place| {
+        place.map_runs(|run| {
+            let judged = run
+                .readiness(stage)
+                .inspect_err(|error| run.project.carry_on(error.clone()));
+            judged.unwrap_or_else(|error| Readiness::unknown(&run.id, stage, error.to_string()))
+        })
+    })?;
+    let failing = readiness
+        .iter()
+        .filter(|run| run.row.status == ReadinessStatus::Fail)
+        .count();
+    let error = Code::NotReady
+        .because(format!(
+            "not ready for {stage}: {}",
+            text::count(failing, "run")
+        ))
+        .remedy("see what is pending", Remedy::ListDecisions);
+    Ok(Reply::of(ReadinessList { readiness }).failing((failing > 0).then_some(error)))
+}
+
+impl View for ReadinessList {
+    fn render(&self, page: &mut Page) {
+        let columns = [
+            Run,
+            Whole("STATUS"),
+            Whole("SCORE"),
+            Whole("MODE"),
+            Prose("WAITS FOR"),
+        ];
+        listing::draw(
+            page,
+            &self.readiness,
+            &columns,
+            "There are no runs.",
+            |run| {
+                let tone = match run.status {
+                    ReadinessStatus::Pass => Tone::Good,
+                    ReadinessStatus::Warn => Tone::Warning,
+                    ReadinessStatus::Fail => Tone::Bad,
+                };
+                let waits_for = Cell::maybe(Some(run.pending_required.join(", ")));
+                Row::new([
+                    Cell::of(&run.run_id),
+                    Cell::word(&run.status).toned(tone),
+                    Cell::of(run.score),
+                    Cell::word(&run.mode),
+                    waits_for,
+                ])
+                .note(run.problem.as_ref())
+            },
+        );
+    }
+}

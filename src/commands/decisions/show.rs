@@ -1,0 +1,105 @@
+//! `decisions show`
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Target;
+use crate::commands::context::Context;
+use crate::commands::examples;
+use crate::commands::perform::Consent;
+use crate::commands::pick::Picker;
+use crate::core::decisions;
+use crate::core::error::{Remedy, Result};
+use crate::core::records::decisions::Decision;
+use crate::core::run::Snapshot;
+use crate::core::store::json;
+use crate::ui::{CommandLine, Page, Reply, Tone, View, text};
+
+/// Show one decision, with its options and any answer
+///
+/// Nothing is written.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["decisions show DEC-001 --run staff-login"]))]
+pub struct ShowArgs {
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ShownDecision {
+    decision: Decision,
+    /// The goal of its run.
+    goal: Option<String>,
+    next: Option<CommandLine>,
+}
+
+pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
+    let project = context.project()?;
+    let (id, run) = Picker::new(context, &project, Consent::default())
+        .decision(args.target.id, args.target.run)?;
+    let snapshot = Snapshot::of(&project);
+    let decision = decisions::find(&snapshot, &id, run.as_deref())?;
+    Ok(Reply::of(ShownDecision::new(context, &snapshot, decision)))
+}
+
+pub fn draw(page: &mut Page, decision: &Decision, goal: Option<&str>) {
+    page.heading(&format!("{}: {}", decision.decision_id, decision.question));
+    page.toned_field(
+        "Status",
+        if decision.is_pending() {
+            Tone::Warning
+        } else {
+            Tone::Plain
+        },
+        &json::word(&decision.status),
+    );
+    page.field("Run", decision.run_id.as_str());
+    goal.into_iter().for_each(|goal| page.field("Goal", goal));
+    page.field("Impact", &json::word(&decision.impact));
+    page.field("Before", &decision.required_before_stage);
+    page.field("Owner", &decision.owner);
+    for (index, option) in decision.option_texts().iter().enumerate() {
+        page.field(
+            if index == 0 { "Options" } else { "" },
+            &format!("{}. {option}", index + 1),
+        );
+    }
+    if !decision.recommendation.is_empty() {
+        page.field("Advice", &decision.recommendation);
+    }
+    if !decision.is_pending() {
+        page.field("Answer", &decision.resolution);
+        page.field(
+            "Given by",
+            &format!(
+                "{}, {} UTC",
+                decision.resolved_by,
+                text::minute(decision.closed_at())
+            ),
+        );
+    }
+}
+
+impl ShownDecision {
+    pub fn new(context: &Context, snapshot: &Snapshot, decision: Decision) -> Self {
+        let remedy = Remedy::Resolve {
+            run: decision.run_id.to_string(),
+            decision: decision.decision_id.clone(),
+        };
+        Self {
+            goal: snapshot.run(&decision.run_id).goal(),
+            next: decision.is_pending().then(|| context.command(&remedy)),
+            decision,
+        }
+    }
+}
+
+impl View for ShownDecision {
+    fn render(&self, page: &mut Page) {
+        draw(page, &self.decision, self.goal.as_deref());
+    }
+
+    fn advise(&self, page: &mut Page) {
+        self.next.iter().for_each(|next| page.suggest("next", next));
+    }
+}

@@ -1,0 +1,228 @@
+//! Everything that is read from the process's environment.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{env, io};
+
+use secrecy::SecretString;
+
+use crate::core::digest::SigningKey;
+use crate::core::error::{Code, Error, Result};
+use crate::core::js;
+use crate::core::pipeline::BridgeSearch;
+use crate::core::store::{self, Environment, LockTiming};
+use crate::platform;
+
+/// Each variable and what it does, for the manual.
+pub const VARIABLES: [(&str, &str); 15] = [
+    ("RSTACK_PROJECT_ROOT", "The project, when -C is not given."),
+    (
+        "RSTACK_APPROVAL_TOKEN_FILE",
+        "A file that holds your operator token. It is read on each use.",
+    ),
+    (
+        "RSTACK_APPROVAL_TOKEN",
+        "Your operator token, when no file is named.",
+    ),
+    (
+        "RSTACK_APPROVAL_SIGNING_KEY",
+        "The key that signs approvals and the journal. It must be the one that the harness uses.",
+    ),
+    (
+        "RSTACK_USER",
+        "Your name where no token gives it. The default is git's user.name.",
+    ),
+    (
+        "RSTACK_MANAGER_USERS",
+        "Comma-separated managers, used only when the policy lists nobody. RSTACK_MANAGERS stands in for it.",
+    ),
+    (
+        "RSTACK_COCKPIT_CONTROLS",
+        "1, true, yes or on turns the cockpit on.",
+    ),
+    (
+        "RSTACK_REGISTRY_DIR",
+        "Where --all-projects finds known-projects.json. The default is ~/.rstack.",
+    ),
+    (
+        "RSTACK_LOCK_STALE_MS",
+        "How long a lock may go without a heartbeat before it is taken over. The default is 10000.",
+    ),
+    (
+        "RSTACK_VALIDATOR_HARNESS",
+        "The harness that the built-in validator reports. RSTACK_HARNESS stands in for it.",
+    ),
+    (
+        "RSTACKCTL_LOCK_WAIT_MS",
+        "How long to wait for a lock. The default is 5000 more than the stale time.",
+    ),
+    (
+        "RSTACKCTL_BRIDGE",
+        "The path of rstack-bridge, when it is not on PATH.",
+    ),
+    (
+        "RSTACKCTL_PREVIOUS_SIGNING_KEY",
+        "The key being replaced, for audit rekey.",
+    ),
+    (
+        "RSTACKCTL_PAGER",
+        "The pager for long content. The default is PAGER, then less. Empty turns it off.",
+    ),
+    ("NO_COLOR", "Turns colour off."),
+];
+
+pub fn settings() -> Environment {
+    let defaults = Environment::default();
+    let milliseconds = |name| {
+        text(name)?
+            .trim()
+            .parse::<f64>()
+            .ok()
+            .and_then(|ms| Duration::try_from_secs_f64(ms / 1000.0).ok())
+    };
+    let stale = milliseconds("RSTACK_LOCK_STALE_MS")
+        .filter(|stale| !stale.is_zero())
+        .unwrap_or(defaults.lock_timing.stale);
+    let wait = milliseconds("RSTACKCTL_LOCK_WAIT_MS")
+        .unwrap_or(stale.saturating_add(Duration::from_secs(5)));
+    let managers = text("RSTACK_MANAGER_USERS")
+        .or_else(|| text("RSTACK_MANAGERS"))
+        .unwrap_or_default();
+    let switch = text("RSTACK_COCKPIT_CONTROLS")
+        .unwrap_or_default()
+        .trim()
+        .to_lowercase();
+    Environment {
+        signing_key: text("RSTACK_APPROVAL_SIGNING_KEY").and_then(|key| SigningKey::new(&key)),
+        managers: managers
+            .split(',')
+            .map(js::trim)
+            .filter(|name| !name.is_empty())
+            .map(String::from)
+            .collect(),
+        cockpit_controls: ["1", "true", "yes", "on"].contains(&switch.as_str()),
+        harness: text("RSTACK_VALIDATOR_HARNESS")
+            .or_else(|| text("RSTACK_HARNESS"))
+            .unwrap_or(defaults.harness),
+        lock_timing: LockTiming { stale, wait },
+        clock: defaults.clock,
+    }
+}
+
+/// The project's folder: the one given, else the one in the environment, else the nearest with runs.
+pub fn project_root(given: Option<&Path>) -> Result<PathBuf> {
+    let root = match given
+        .map(PathBuf::from)
+        .or_else(|| path("RSTACK_PROJECT_ROOT"))
+    {
+        Some(named) if named.join(".rstack").is_dir() => absolute(&named)?,
+        Some(named) => {
+            return Err(no_project(format!(
+                "{} has no .rstack folder",
+                named.display()
+            )));
+        }
+        None => {
+            let here = absolute(Path::new("."))?;
+            let nearest = here
+                .ancestors()
+                .find(|dir| dir.join(".rstack/runs").is_dir())
+                .map(PathBuf::from);
+            nearest.ok_or_else(|| {
+                no_project("there is no .rstack/runs in this folder or above it".to_owned())
+            })?
+        }
+    };
+    match path("RSTACK_STATE_DIR") {
+        Some(state) if state.canonicalize().ok() != root.join(".rstack").canonicalize().ok() => {
+            let error = Code::Usage.because(format!(
+                "RSTACK_STATE_DIR is {}, which is not the project's .rstack",
+                state.display()
+            ));
+            Err(error.hint("unset it: RStack honours it only in part, and would split a run between two folders"))
+        }
+        _ => Ok(root),
+    }
+}
+
+pub fn absolute(path: &Path) -> Result<PathBuf> {
+    std::path::absolute(path).map_err(|error| {
+        Code::Io
+            .because(format!("cannot locate {}: {error}", path.display()))
+            .hint("give a path that exists")
+    })
+}
+
+pub fn known_projects() -> Result<Vec<PathBuf>> {
+    let registry = path("RSTACK_REGISTRY_DIR").or_else(|| Some(env::home_dir()?.join(".rstack")));
+    registry.map_or(Ok(Vec::new()), |registry| store::known_projects(&registry))
+}
+
+/// The token in the environment. A file that is named but unusable is an error, never a reason to try the variable.
+pub fn token() -> Result<Option<SecretString>> {
+    let Some(file) = path("RSTACK_APPROVAL_TOKEN_FILE") else {
+        return Ok(text("RSTACK_APPROVAL_TOKEN").map(SecretString::from));
+    };
+    let fault = match store::read_text(&file) {
+        Ok(Some(token)) if !js::trim(&token).is_empty() => return Ok(Some(token.into())),
+        Ok(Some(_)) => "is empty".to_owned(),
+        Ok(None) => "does not exist".to_owned(),
+        Err(error) => format!("cannot be used: {}", error.message),
+    };
+    Err(Code::Unauthenticated
+        .because(format!("the token file {} {fault}", file.display()))
+        .hint("check RSTACK_APPROVAL_TOKEN_FILE"))
+}
+
+/// The caller's name by their own account, as RStack finds it.
+pub fn user_name(project: &Path) -> String {
+    let from_git = || -> io::Result<String> {
+        let mut output = tempfile::tempfile()?;
+        let mut git = Command::new("git");
+        git.args(["config", "user.name"])
+            .current_dir(project)
+            .stdin(Stdio::null())
+            .stderr(Stdio::null())
+            .stdout(output.try_clone()?);
+        platform::run_within(&mut git, Duration::from_secs(3))?;
+        io::Seek::rewind(&mut output).and_then(|()| io::read_to_string(output))
+    };
+    let name = |text: String| Some(js::trim(&text).to_owned()).filter(|name| !name.is_empty());
+    text("RSTACK_USER")
+        .and_then(name)
+        .or_else(|| from_git().ok().and_then(name))
+        .unwrap_or_else(|| "unknown".to_owned())
+}
+
+pub fn previous_signing_key() -> Option<SigningKey> {
+    SigningKey::new(&text("RSTACKCTL_PREVIOUS_SIGNING_KEY")?)
+}
+
+pub fn bridge_search() -> BridgeSearch {
+    let named = path("RSTACKCTL_BRIDGE").map(|named| absolute(&named).unwrap_or(named));
+    BridgeSearch {
+        named,
+        path: search_path(),
+    }
+}
+
+pub fn search_path() -> Vec<PathBuf> {
+    env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect()
+}
+
+pub fn path(name: &str) -> Option<PathBuf> {
+    env::var_os(name)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
+}
+
+fn text(name: &str) -> Option<String> {
+    path(name).map(|value| value.to_string_lossy().into_owned())
+}
+
+fn no_project(cause: String) -> Error {
+    Code::NotFound
+        .because(format!("no RStack project: {cause}"))
+        .hint("go to one, name one with -C DIR, or try `rstackctl demo`")
+}

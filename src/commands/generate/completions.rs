@@ -1,0 +1,54 @@
+//! `completions`
+
+use clap_complete::Shell;
+use clap_complete::env::Shells;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::commands::{cli, complete, examples};
+use crate::core::error::Result;
+use crate::ui::{Page, Reply, View};
+
+const NAME: &str = "rstackctl";
+
+/// Print a shell's completion script
+///
+/// The plain script completes commands and options. With --live, it asks rstackctl each time, and so completes run
+/// ids, approval refs, decisions and stages too; load that one from your shell's start-up file.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["completions bash --live", "completions zsh > ~/.zfunc/_rstackctl"]))]
+pub struct Args {
+    /// The shell
+    shell: Shell,
+
+    /// Complete from the project as well
+    #[arg(long)]
+    live: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Script {
+    script: String,
+}
+
+pub fn run(args: Args) -> Result<Reply> {
+    let (mut script, shells) = (Vec::new(), Shells::builtins());
+    match shells
+        .completer(&args.shell.to_string())
+        .filter(|_| args.live)
+    {
+        Some(shell) => shell
+            .write_registration(complete::VARIABLE, NAME, NAME, NAME, &mut script)
+            .expect("writing to memory cannot fail"),
+        None => clap_complete::generate(args.shell, &mut cli(), NAME, &mut script),
+    }
+    Ok(Reply::of(Script {
+        script: String::from_utf8_lossy(&script).into_owned(),
+    }))
+}
+
+impl View for Script {
+    fn render(&self, page: &mut Page) {
+        page.verbatim(&self.script);
+    }
+}

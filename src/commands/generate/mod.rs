@@ -1,0 +1,47 @@
+//! The commands that write out what is generated from the code: completions, man pages and JSON Schemas.
+
+pub mod completions;
+pub mod man;
+pub mod schema;
+
+use std::fs;
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::core::error::{Code, Result};
+use crate::ui::{Page, Reply, View, text};
+
+#[derive(Serialize, JsonSchema)]
+pub struct Written {
+    folder: String,
+    files: Vec<String>,
+}
+
+fn write(folder: &Path, files: Vec<(String, String)>) -> Result<Reply> {
+    let written = fs::create_dir_all(folder).and_then(|()| {
+        files
+            .iter()
+            .try_for_each(|(name, text)| fs::write(folder.join(name), text))
+    });
+    written.map_err(|error| {
+        Code::Io
+            .because(format!("cannot write in {}: {error}", folder.display()))
+            .hint("name a folder that you can write in")
+    })?;
+    Ok(Reply::of(Written {
+        folder: folder.display().to_string(),
+        files: files.into_iter().map(|(name, _)| name).collect(),
+    }))
+}
+
+impl View for Written {
+    fn render(&self, page: &mut Page) {
+        page.line(&format!(
+            "Wrote {} in {}",
+            text::count(self.files.len(), "file"),
+            self.folder
+        ));
+    }
+}

@@ -1,0 +1,128 @@
+//! `schema`
+
+use std::path::PathBuf;
+
+use schemars::Schema;
+
+use crate::commands::perform::Performed;
+use crate::commands::{
+    approvals, audit, cockpit, decisions, demo, examples, guardrails, inbox, operators, runs,
+};
+use crate::core::cockpit::ResumeReport;
+use crate::core::error::Result;
+use crate::core::store::json;
+use crate::ui::{Reply, schema_of};
+
+/// Write a JSON Schema for each command's --json output
+///
+/// The schemas are generated from the types that produce the output. Later releases may add keys, and never remove
+/// one. Files of the same names in the folder are replaced.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["schema ./schemas"]))]
+pub struct Args {
+    /// Where to write them
+    #[arg(value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    folder: PathBuf,
+}
+
+pub fn run(args: Args) -> Result<Reply> {
+    let schemas: [(&[&str], Schema); _] = [
+        (&["inbox"], schema_of::<inbox::InboxView>()),
+        (
+            &["approvals list"],
+            schema_of::<approvals::list::ApprovalList>(),
+        ),
+        (&["approvals show"], schema_of::<approvals::show::Shown>()),
+        (
+            &["approvals approve", "approvals reject"],
+            schema_of::<Performed<approvals::answer::Answers>>(),
+        ),
+        (
+            &["approvals request"],
+            schema_of::<Performed<approvals::check::Standing>>(),
+        ),
+        (
+            &["approvals check", "approvals wait"],
+            schema_of::<approvals::check::Standing>(),
+        ),
+        (
+            &["decisions list"],
+            schema_of::<decisions::list::DecisionList>(),
+        ),
+        (
+            &["decisions log"],
+            schema_of::<decisions::list::DecisionLog>(),
+        ),
+        (
+            &["decisions show"],
+            schema_of::<decisions::show::ShownDecision>(),
+        ),
+        (
+            &["decisions add"],
+            schema_of::<Performed<decisions::show::ShownDecision>>(),
+        ),
+        (
+            &["decisions resolve", "decisions waive"],
+            schema_of::<Performed<decisions::close::ClosedDecision>>(),
+        ),
+        (
+            &["decisions readiness"],
+            schema_of::<decisions::readiness::ReadinessList>(),
+        ),
+        (&["guardrails"], schema_of::<guardrails::GuardrailsView>()),
+        (&["runs list"], schema_of::<runs::list::RunList>()),
+        (&["runs show"], schema_of::<runs::show::ShownRun>()),
+        (
+            &["cockpit status"],
+            schema_of::<cockpit::status::CockpitStatus>(),
+        ),
+        (
+            &["cockpit checkpoints"],
+            schema_of::<cockpit::checkpoints::CheckpointList>(),
+        ),
+        (
+            &["cockpit resume"],
+            schema_of::<Performed<cockpit::Receipt<ResumeReport>>>(),
+        ),
+        (
+            &["cockpit restore", "cockpit undo"],
+            schema_of::<Performed<cockpit::restore::StageChange>>(),
+        ),
+        (&["cockpit log"], schema_of::<cockpit::log::Ledger>()),
+        (&["audit verify"], schema_of::<audit::verify::Verified>()),
+        (
+            &["audit rejections"],
+            schema_of::<audit::rejections::Rejections>(),
+        ),
+        (&["audit log"], schema_of::<audit::log::Timeline>()),
+        (
+            &["audit seal", "audit accept", "audit rekey"],
+            schema_of::<Performed<audit::attest::Sealed>>(),
+        ),
+        (
+            &["operators list"],
+            schema_of::<operators::list::OperatorList>(),
+        ),
+        (
+            &["operators add", "operators rotate", "operators remove"],
+            schema_of::<Performed<operators::enrol::Enrolments>>(),
+        ),
+        (&["demo"], schema_of::<demo::DemoView>()),
+        (&["completions"], schema_of::<super::completions::Script>()),
+        (&["man", "schema"], schema_of::<super::Written>()),
+    ];
+    let mut files = Vec::new();
+    for (commands, mut schema) in schemas {
+        for command in commands {
+            schema.insert(
+                "title".to_owned(),
+                format!("rstackctl {command} --json").into(),
+            );
+            files.push((
+                format!("{}.json", command.replace(' ', "-")),
+                json::pretty(&schema) + "\n",
+            ));
+        }
+    }
+    super::write(&args.folder, files)
+}

@@ -1,0 +1,178 @@
+//! `guardrails`
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::context::Context;
+use super::examples;
+use super::listing::{self, Located, Scope, WithNext};
+use crate::core::error::Result;
+use crate::core::guardrails::{
+    Alert, AlertLevel, Guardrails, OverrideState, Pressure, Retry, Trigger,
+};
+use crate::core::js::Number;
+use crate::core::records::history::RetryState;
+use crate::ui::Column::{Optional, Prose, Run, Whole};
+use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
+
+/// Show retries, the guardrails that were reached, alerts and context pressure
+///
+/// Each trigger comes with the true state of its override: consumed, approved, rejected, or none on file. Nothing
+/// is written; an override is given with `approvals approve`.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["guardrails", "guardrails --run csv-import"]))]
+pub struct Args {
+    #[command(flatten)]
+    scope: Scope,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct GuardrailsView {
+    retries: Vec<Located<Retry>>,
+    triggers: Vec<Located<WithNext<Trigger>>>,
+    alerts: Vec<Located<Alert>>,
+    context_pressure: Vec<Located<Pressure>>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Reply> {
+    let parts = args.scope.survey(context, |place| {
+        let Guardrails {
+            retries,
+            triggers,
+            alerts,
+            context_pressure,
+        } = Guardrails::read(place.snapshot, place.only)?;
+        let triggers = triggers
+            .into_iter()
+            .map(|trigger| place.with_next(trigger, |trigger| trigger.remedy.clone()));
+        Ok((
+            place.locate(retries),
+            place.locate(triggers),
+            place.locate(alerts),
+            place.locate(context_pressure),
+        ))
+    })?;
+    let mut view = GuardrailsView::default();
+    for (retries, triggers, alerts, context_pressure) in parts {
+        view.retries.extend(retries);
+        view.triggers.extend(triggers);
+        view.alerts.extend(alerts);
+        view.context_pressure.extend(context_pressure);
+    }
+    Ok(Reply::of(view))
+}
+
+impl View for GuardrailsView {
+    fn render(&self, page: &mut Page) {
+        page.heading("Retries");
+        listing::draw(
+            page,
+            &self.retries,
+            &[Run, Whole("TASK"), Whole("STATE"), Whole("ATTEMPT")],
+            "None.",
+            |retry| {
+                let tone = match retry.state {
+                    RetryState::Resolved => Tone::Good,
+                    RetryState::Scheduled => Tone::Warning,
+                    _ => Tone::Bad,
+                };
+                let attempt = out_of(Some(Number(retry.attempt as f64)), retry.max_attempts);
+                Row::new([
+                    Cell::of(&retry.run_id),
+                    Cell::of(&retry.task_id),
+                    Cell::word(&retry.state).toned(tone),
+                    attempt,
+                ])
+            },
+        );
+
+        page.heading("Triggers");
+        let columns = [
+            Run,
+            Whole("TASK"),
+            Optional("AGE"),
+            Prose("LIMIT"),
+            Prose("OVERRIDE"),
+        ];
+        listing::draw(
+            page,
+            &self.triggers,
+            &columns,
+            "None.",
+            |WithNext { row: trigger, next }| {
+                let by = trigger.override_by.as_deref().unwrap_or_default();
+                let state = match trigger.override_state {
+                    OverrideState::Consumed => Cell::of("consumed").toned(Tone::Faint),
+                    OverrideState::Approved => {
+                        Cell::of(format!("approved by {by}")).toned(Tone::Good)
+                    }
+                    OverrideState::Rejected => {
+                        Cell::of(format!("rejected by {by}")).toned(Tone::Bad)
+                    }
+                    OverrideState::None => Cell::of("none on file").toned(Tone::Warning),
+                };
+                let limit = Cell::of(format!(
+                    "{} {}/{}",
+                    trigger.limit_name,
+                    number(trigger.current_value),
+                    number(trigger.limit_value)
+                ));
+                Row::new([
+                    Cell::of(&trigger.run_id),
+                    Cell::of(&trigger.task_id),
+                    Cell::of(text::age(trigger.created_at)),
+                    limit,
+                    state,
+                ])
+                .command(next.as_ref())
+            },
+        );
+
+        page.heading("Alerts");
+        listing::draw(
+            page,
+            &self.alerts,
+            &[Whole("LEVEL"), Run, Prose("WHAT")],
+            "None.",
+            |alert| {
+                let tone = if alert.level == AlertLevel::Critical {
+                    Tone::Bad
+                } else {
+                    Tone::Warning
+                };
+                Row::new([
+                    Cell::word(&alert.level).toned(tone),
+                    Cell::maybe(alert.run_id.as_ref()),
+                    Cell::of(&alert.title),
+                ])
+            },
+        );
+
+        page.heading("Context pressure");
+        listing::draw(
+            page,
+            &self.context_pressure,
+            &[Run, Whole("TASK"), Prose("SOURCE"), Whole("SIZE")],
+            "None.",
+            |warning| {
+                let source = [&warning.source, &warning.metric]
+                    .map(|part| part.as_deref().unwrap_or_default())
+                    .join(" ");
+                Row::new([
+                    Cell::of(&warning.run_id),
+                    Cell::maybe(warning.task_id.as_ref()),
+                    Cell::of(source),
+                    out_of(warning.size, warning.threshold),
+                ])
+            },
+        );
+    }
+}
+
+fn out_of(value: Option<Number>, limit: Option<Number>) -> Cell {
+    Cell::of(format!("{}/{}", number(value), number(limit)))
+}
+
+fn number(value: Option<Number>) -> String {
+    value.map_or_else(|| "?".to_owned(), |value| value.to_string())
+}

@@ -1,0 +1,204 @@
+//! `inbox`
+
+mod watch;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::context::Context;
+use super::examples;
+use super::listing::{self, Located, Scope, WithNext};
+use crate::core::error::Result;
+use crate::core::inbox::{self, Counts, Inbox, Item, Severity};
+use crate::core::time::Time;
+use crate::ui::Column::{Optional, Prose, Run, Whole};
+use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
+
+/// Show what waits on a person, most urgent first
+///
+/// One queue over all runs: approvals, decisions, failed tasks, records that fail the audit, damaged files and
+/// alerts. Each item comes with the command that deals with it. Nothing is written.
+#[derive(clap::Args, Default)]
+#[command(after_help = examples(&["inbox", "inbox --filter blocking --all-projects", "inbox --watch"]))]
+pub struct Args {
+    /// Which items to show
+    #[arg(long, value_enum, default_value_t)]
+    filter: Filter,
+
+    /// Show at most this many items
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+
+    /// Keep running, and show it again on each change; with --json, one object a line
+    #[arg(long)]
+    watch: bool,
+
+    #[command(flatten)]
+    scope: Scope,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Default)]
+enum Filter {
+    /// Everything that is open
+    #[default]
+    All,
+    /// What a run cannot move without
+    Blocking,
+    /// Approvals, open and then closed
+    Approvals,
+    /// Decisions, open and then closed
+    Decisions,
+    /// Failed tasks, audit problems, damaged files and alerts
+    Failures,
+    /// Everything that is closed
+    Resolved,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct InboxView {
+    items: Vec<Located<WithNext<Item>>>,
+    counts: Counts,
+    /// How many items `--limit` left out.
+    omitted: usize,
+    #[serde(skip)]
+    holds_until: Option<Time>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Reply> {
+    if args.watch {
+        watch::run(context, &args)
+    } else {
+        read(context, &args).map(Reply::of)
+    }
+}
+
+fn read(context: &Context, args: &Args) -> Result<InboxView> {
+    let filter = match args.filter {
+        Filter::All => inbox::Filter::All,
+        Filter::Blocking => inbox::Filter::Blocking,
+        Filter::Approvals => inbox::Filter::Approvals,
+        Filter::Decisions => inbox::Filter::Decisions,
+        Filter::Failures => inbox::Filter::Failures,
+        Filter::Resolved => inbox::Filter::Resolved,
+    };
+    let parts = args.scope.survey(context, |place| {
+        Ok(InboxView::new(
+            place,
+            Inbox::read(place.snapshot, place.only, filter)?,
+        ))
+    })?;
+    let mut view = InboxView::merge(parts);
+    view.omitted = view
+        .items
+        .len()
+        .saturating_sub(args.limit.unwrap_or(usize::MAX));
+    view.items.truncate(view.items.len() - view.omitted);
+    Ok(view)
+}
+
+impl InboxView {
+    pub fn new(place: &listing::Place, inbox: Inbox) -> Self {
+        let items = place.locate(
+            inbox
+                .items
+                .into_iter()
+                .map(|item| place.with_next(item, |item| item.remedy.clone())),
+        );
+        Self {
+            items,
+            counts: inbox.counts,
+            omitted: 0,
+            holds_until: Some(inbox.holds_until),
+        }
+    }
+
+    /// The inboxes of several projects as one, in order.
+    pub fn merge(parts: Vec<Self>) -> Self {
+        let holds_until = parts.iter().filter_map(|part| part.holds_until).min();
+        let mut all = Self {
+            items: Vec::new(),
+            counts: Counts::default(),
+            omitted: 0,
+            holds_until,
+        };
+        for part in parts {
+            all.items.extend(part.items);
+            all.counts += part.counts;
+        }
+        all.items.sort_by_cached_key(|item| item.row.row.rank());
+        all
+    }
+}
+
+impl View for InboxView {
+    fn render(&self, page: &mut Page) {
+        let columns = [
+            Whole("STATUS"),
+            Whole("SEVERITY"),
+            Optional("TYPE"),
+            Whole("AGE"),
+            Run,
+            Prose("WHAT"),
+            Optional("SOURCE"),
+        ];
+        let empty = if self.counts.all == 0 {
+            "Nothing waits on a person."
+        } else {
+            "No item is shown."
+        };
+        listing::draw(
+            page,
+            &self.items,
+            &columns,
+            empty,
+            |WithNext { row: item, next }| {
+                let status = match item.is_open() {
+                    true if item.blocking => Cell::of("blocking").toned(Tone::Bad),
+                    true => Cell::word(&item.status),
+                    false => Cell::word(&item.status).toned(Tone::Faint),
+                };
+                let tone = match item.severity {
+                    Severity::Critical if item.is_open() => Tone::Bad,
+                    Severity::High if item.is_open() => Tone::Warning,
+                    _ => Tone::Faint,
+                };
+                let cells = [
+                    status,
+                    Cell::word(&item.severity).toned(tone),
+                    Cell::word(&item.kind),
+                    Cell::of(text::age(item.created_at)),
+                ];
+                let row = Row::new(cells.into_iter().chain([
+                    Cell::maybe(item.run_id.as_ref()),
+                    Cell::of(&item.title),
+                    Cell::of(&item.source),
+                ]));
+                row.note(item.detail.as_ref())
+                    .note(
+                        (item.is_open() && next.is_none())
+                            .then_some("nothing can be done from here"),
+                    )
+                    .command(next.as_ref())
+            },
+        );
+        let Counts {
+            all,
+            blocking,
+            approvals,
+            decisions,
+            failures,
+            resolved,
+        } = self.counts;
+        page.gap();
+        if self.omitted > 0 {
+            page.say(
+                Tone::Warning,
+                &format!(
+                    "--limit leaves out {}.",
+                    text::count(self.omitted, "more item")
+                ),
+            );
+        }
+        page.say(Tone::Faint, &format!("Filters: all {all}, blocking {blocking}, approvals {approvals}, decisions {decisions}, failures {failures}, resolved {resolved}"));
+    }
+}

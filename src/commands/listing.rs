@@ -1,0 +1,238 @@
+//! What all listings share: which runs and projects they cover, and how a row says where it is from.
+
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::context::Context;
+use super::{complete, environment};
+use crate::core::access::signing;
+use crate::core::error::{Code, Remedy, Result};
+use crate::core::run::Snapshot;
+use crate::core::store::{Project, RunId};
+use crate::ui::{Cell, Column, CommandLine, Page, Row, Table};
+
+#[derive(clap::Args, Clone, Default, PartialEq)]
+pub struct Scope {
+    /// Only this run: its id, or any part of it that matches one run
+    #[arg(long, value_name = "RUN", add = complete::runs())]
+    pub run: Option<String>,
+
+    /// Cover every project that RStack knows, each under its own policy
+    #[arg(long)]
+    pub all_projects: bool,
+}
+
+/// One project of a listing.
+pub struct Place<'a> {
+    pub snapshot: &'a Snapshot<'a>,
+    pub only: Option<&'a RunId>,
+    name: String,
+    flag: Option<String>,
+    is_one_of_many: bool,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+#[schemars(rename = "{T}InProject")]
+pub struct Located<T> {
+    #[serde(flatten)]
+    pub row: T,
+    /// The project's folder.
+    pub project: String,
+    #[serde(skip)]
+    is_one_of_many: bool,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+#[schemars(rename = "{T}WithNext")]
+pub struct WithNext<T> {
+    #[serde(flatten)]
+    pub row: T,
+    /// The command that deals with it, or null if nothing can be done from here.
+    pub next: Option<CommandLine>,
+}
+
+impl Scope {
+    /// Look at each project in scope. Among many, one that cannot be read is a warning.
+    pub fn survey<T>(
+        &self,
+        context: &Context,
+        look: impl Fn(&Place) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let visit = |project: &Project| {
+            let only = self
+                .run
+                .as_ref()
+                .map(|run| project.find_run(run))
+                .transpose()?;
+            signing::warn(project, only.as_ref());
+            let snapshot = Snapshot::of(project);
+            let place = Place::alone(&snapshot);
+            let flag = if self.all_projects {
+                Some(place.name.clone())
+            } else {
+                context.project_flag()
+            };
+            let place = Place {
+                only: only.as_ref(),
+                flag,
+                is_one_of_many: self.all_projects,
+                ..place
+            };
+            context.ui.working("Reading the runs", || look(&place))
+        };
+        let (projects, mut found, mut missing) = (self.projects(context)?, Vec::new(), None);
+        for project in &projects {
+            match visit(project) {
+                Ok(seen) => found.push(seen),
+                Err(error) if self.all_projects && error.code == Code::NotFound => {
+                    missing = Some(error)
+                }
+                Err(error) if self.all_projects && error.code != Code::Ambiguous => {
+                    project.carry_on(error)
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        missing.filter(|_| found.is_empty()).map_or(Ok(found), Err)
+    }
+
+    /// As [`Self::survey`], for a listing that is one list of rows.
+    pub fn rows<T>(
+        &self,
+        context: &Context,
+        look: impl Fn(&Place) -> Result<Vec<T>>,
+    ) -> Result<Vec<Located<T>>> {
+        Ok(self
+            .survey(context, |place| Ok(place.locate(look(place)?)))?
+            .into_iter()
+            .flatten()
+            .collect())
+    }
+
+    pub fn projects(&self, context: &Context) -> Result<Vec<Project>> {
+        let current = context.project();
+        if !self.all_projects {
+            return Ok(vec![current?]);
+        }
+        let current = match current {
+            Err(error) if error.code == Code::NotFound && context.project_flag().is_none() => None,
+            current => Some(current?),
+        };
+        let known = environment::known_projects()
+            .inspect_err(|error| context.ui.warn(error.to_string()))
+            .unwrap_or_default();
+        let mut seen: HashSet<_> = current
+            .iter()
+            .filter_map(|project| project.root.as_path().canonicalize().ok())
+            .collect();
+        let mut projects: Vec<_> = current.into_iter().collect();
+        for root in known {
+            match root
+                .canonicalize()
+                .ok()
+                .filter(|root| root.join(".rstack").is_dir())
+            {
+                Some(real) => projects.extend(seen.insert(real).then(|| context.open(&root))),
+                None => context
+                    .ui
+                    .warn(format!("the known project {} has vanished", root.display())),
+            }
+        }
+        Ok(projects)
+    }
+}
+
+impl<T> Located<T> {
+    /// Another row from the same project.
+    pub fn with<U>(&self, row: U) -> Located<U> {
+        Located {
+            row,
+            project: self.project.clone(),
+            is_one_of_many: self.is_one_of_many,
+        }
+    }
+}
+
+impl<'a> Place<'a> {
+    /// A whole project, for commands that are run inside it.
+    pub fn alone(snapshot: &'a Snapshot<'a>) -> Self {
+        Self {
+            snapshot,
+            only: None,
+            name: snapshot.project.root.as_path().display().to_string(),
+            flag: None,
+            is_one_of_many: false,
+        }
+    }
+
+    pub fn locate<T>(&self, rows: impl IntoIterator<Item = T>) -> Vec<Located<T>> {
+        rows.into_iter()
+            .map(|row| Located {
+                row,
+                project: self.name.clone(),
+                is_one_of_many: self.is_one_of_many,
+            })
+            .collect()
+    }
+
+    pub fn with_next<T>(&self, row: T, remedy: impl FnOnce(&T) -> Option<Remedy>) -> WithNext<T> {
+        WithNext {
+            next: remedy(&row).map(|remedy| CommandLine::new(&remedy, self.flag.as_deref())),
+            row,
+        }
+    }
+
+    /// Look at each run in scope, in parallel.
+    pub fn map_runs<T: Send>(
+        &self,
+        look: impl Fn(&crate::core::run::Run) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        Ok(self
+            .snapshot
+            .map_runs(&self.snapshot.run_ids(self.only)?, look))
+    }
+}
+
+/// Draw rows as a table, with a project column when they are from many. With no rows, say `empty` instead.
+pub fn draw<T>(
+    page: &mut Page,
+    rows: &[Located<T>],
+    columns: &[Column],
+    empty: &str,
+    fill: impl Fn(&T) -> Row,
+) {
+    let Some(first) = rows.first() else {
+        return page.line(empty);
+    };
+    // The last part of a project's path tells them apart, unless two share it.
+    let name = |row: &Located<T>| {
+        row.project
+            .rsplit('/')
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    };
+    let projects: HashSet<_> = rows.iter().map(|row| &row.project).collect();
+    let is_brief =
+        page.is_wrapped() && rows.iter().map(name).collect::<HashSet<_>>().len() == projects.len();
+    let mut table = Table::new(
+        first
+            .is_one_of_many
+            .then_some(Column::Whole("PROJECT"))
+            .into_iter()
+            .chain(columns.iter().copied()),
+    );
+    for row in rows {
+        let project = row.is_one_of_many.then(|| {
+            Cell::of(if is_brief {
+                name(row)
+            } else {
+                row.project.clone()
+            })
+        });
+        table.add(fill(&row.row).after(project));
+    }
+    page.table(table);
+}

@@ -1,0 +1,179 @@
+//! One file for each subcommand: its arguments, a call into the core, and a view of the result.
+
+mod approvals;
+mod audit;
+mod cockpit;
+mod complete;
+mod context;
+mod decisions;
+mod demo;
+mod environment;
+mod generate;
+mod guardrails;
+mod inbox;
+mod listing;
+mod operators;
+mod perform;
+mod pick;
+mod review;
+mod runs;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::context::Context;
+use crate::core::error::{Code, Result};
+use crate::ui::{Reply, Stream, Ui, text};
+
+/// Clear RStack's human gates from a shell
+///
+/// See what waits on a person, read it, and approve or decide it, in place on a project's .rstack folder and
+/// beside the running harness. With no command, this shows the inbox.
+#[derive(Parser)]
+#[command(
+    name = "rstackctl",
+    bin_name = "rstackctl",
+    version,
+    max_term_width = 100
+)]
+#[command(after_help = examples(&["demo", "inbox", "review"]))]
+struct Cli {
+    /// Work in this project, instead of the nearest one at or above the current folder
+    #[arg(short = 'C', value_name = "DIR", global = true, value_hint = clap::ValueHint::DirPath, display_order = 100)]
+    dir: Option<PathBuf>,
+
+    /// Print one JSON object, on failure too
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Inbox(inbox::Args),
+    Review(review::Args),
+    Approvals(approvals::Args),
+    Decisions(decisions::Args),
+    Guardrails(guardrails::Args),
+    Runs(runs::Args),
+    Cockpit(cockpit::Args),
+    Audit(audit::Args),
+    Operators(operators::Args),
+    Demo(demo::Args),
+    Completions(generate::completions::Args),
+    Man(generate::man::Args),
+    Schema(generate::schema::Args),
+}
+
+/// Run the process's command line, and give its exit code.
+pub fn run() -> u8 {
+    complete::answer_the_shell();
+    match Cli::try_parse() {
+        Ok(cli) => {
+            let context = Context::new(Ui::new(cli.json), cli.dir);
+            let reply = dispatch(
+                &context,
+                cli.command
+                    .unwrap_or_else(|| Command::Inbox(inbox::Args::default())),
+            );
+            context.finish(reply)
+        }
+        Err(help) if !help.use_stderr() => Stream::Out
+            .write(&help.render().ansi().to_string())
+            .map_or(1, |_| 0),
+        Err(misuse) => {
+            let message = misuse.render().to_string();
+            if std::env::args_os()
+                .take_while(|word| word != "--")
+                .any(|word| word == "--json")
+            {
+                let cause = message
+                    .split("\n\n")
+                    .next()
+                    .unwrap_or_default()
+                    .trim_start_matches("error: ")
+                    .trim_end();
+                return Context::new(Ui::new(true), None)
+                    .finish(Err(Code::Usage.because(cause).hint("see --help")));
+            }
+            let _ = Stream::Err.write(
+                &message
+                    .lines()
+                    .map(|line| text::defuse(line).into_owned() + "\n")
+                    .collect::<String>(),
+            );
+            2
+        }
+    }
+}
+
+fn dispatch(context: &Context, command: Command) -> Result<Reply> {
+    match command {
+        Command::Inbox(args) => inbox::run(context, args),
+        Command::Review(args) => review::run(context, args),
+        Command::Approvals(args) => approvals::run(context, args),
+        Command::Decisions(args) => decisions::run(context, args),
+        Command::Guardrails(args) => guardrails::run(context, args),
+        Command::Runs(args) => runs::run(context, args),
+        Command::Cockpit(args) => cockpit::run(context, args),
+        Command::Audit(args) => audit::run(context, args),
+        Command::Operators(args) => operators::run(context, args),
+        Command::Demo(args) => demo::run(context, args),
+        Command::Completions(args) => generate::completions::run(args),
+        Command::Man(args) => generate::man::run(args),
+        Command::Schema(args) => generate::schema::run(args),
+    }
+}
+
+fn cli() -> clap::Command {
+    Cli::command()
+}
+
+/// The end of a command's help.
+fn examples(commands: &[&str]) -> String {
+    format!(
+        "Examples:\n{}",
+        commands
+            .iter()
+            .map(|command| format!("  rstackctl {command}\n"))
+            .collect::<String>()
+    )
+}
+
+/// A group's subcommand or, when it has none, its listing. The listing's options before a subcommand would be
+/// ignored, and ignoring a `--run` could point a change at the wrong run.
+fn or_listing<C, L: Default + PartialEq>(
+    command: Option<C>,
+    listing: L,
+    list: impl FnOnce(L) -> C,
+) -> Result<C> {
+    match command {
+        None => Ok(list(listing)),
+        Some(command) if listing == L::default() => Ok(command),
+        Some(_) => Err(Code::Usage
+            .because("an option stands before the subcommand")
+            .hint("put it after the subcommand")),
+    }
+}
+
+/// `90`, `30s`, `5m`, `1h30m` or `2d`.
+fn duration(text: &str) -> std::result::Result<Duration, String> {
+    let as_span = || {
+        let span: jiff::Span = text.parse().ok()?;
+        span.to_duration(jiff::SpanRelativeTo::days_are_24_hours())
+            .ok()?
+            .try_into()
+            .ok()
+    };
+    let as_seconds = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    as_seconds
+        .or_else(as_span)
+        .ok_or_else(|| "use a length of time such as 90s, 10m, 2h or 7d".to_owned())
+}

@@ -1,0 +1,64 @@
+//! `operators list`
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::commands::context::Context;
+use crate::commands::examples;
+use crate::commands::listing::{self, Located, Scope};
+use crate::core::enrolment::{self, Enrolled};
+use crate::core::error::Result;
+use crate::ui::Column::{Prose, Whole};
+use crate::ui::{Cell, Page, Reply, Row, View, text};
+
+/// List the enrolled operators
+///
+/// Only the hashes of their tokens are stored, and those are not shown.
+#[derive(clap::Args, Default, PartialEq)]
+#[command(after_help = examples(&["operators list"]))]
+pub struct ListArgs {
+    /// Cover every project that RStack knows
+    #[arg(long)]
+    all_projects: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct OperatorList {
+    operators: Vec<Located<Enrolled>>,
+}
+
+pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
+    let scope = Scope {
+        run: None,
+        all_projects: args.all_projects,
+    };
+    Ok(Reply::of(OperatorList {
+        operators: scope.rows(context, |place| enrolment::roster(place.snapshot))?,
+    }))
+}
+
+impl View for OperatorList {
+    fn render(&self, page: &mut Page) {
+        let columns = [
+            Whole("NAME"),
+            Whole("MANAGER"),
+            Prose("ADDED BY"),
+            Whole("TOKEN MADE (UTC)"),
+        ];
+        listing::draw(
+            page,
+            &self.operators,
+            &columns,
+            "No operator is enrolled, so anyone at a terminal can make changes.",
+            |operator| {
+                let made = text::minute(operator.rotated_at.or(Some(operator.added_at)));
+                Row::new([
+                    Cell::of(&operator.name),
+                    Cell::of(if operator.manager { "yes" } else { "no" }),
+                    Cell::of(&operator.added_by),
+                    Cell::of(made),
+                ])
+            },
+        );
+    }
+}

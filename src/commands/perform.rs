@@ -1,0 +1,271 @@
+//! The person's side of a change: show it, find out who is asking, confirm, and only then commit.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::context::Context;
+use super::environment;
+use crate::core::access::operators::Operators;
+use crate::core::access::{Caller, Need, signing};
+use crate::core::change::{self, Change, Plan};
+use crate::core::error::{Code, Error, Result};
+use crate::core::run::Snapshot;
+use crate::core::store::Project;
+use crate::ui::{Page, Reply, Stream, View};
+
+#[derive(clap::Args, Clone, Copy, Default)]
+pub struct Consent {
+    /// Say what would happen; write nothing and need no token
+    #[arg(long, display_order = 90)]
+    pub dry_run: bool,
+
+    /// Do not ask; this needs an operator's token in the environment
+    #[arg(long, short, display_order = 90)]
+    pub yes: bool,
+
+    #[arg(skip)]
+    pub signing_changed: bool,
+}
+
+// For the changes that depend on the signing key.
+#[derive(clap::Args, Clone, Copy, Default)]
+pub struct SigningConsent {
+    #[command(flatten)]
+    consent: Consent,
+
+    /// Go on although the signing key is not the one on the project's records
+    #[arg(long, display_order = 90)]
+    signing_changed: bool,
+}
+
+/// How a change is put to a person.
+pub trait Proposal<P> {
+    /// Long material to read first, which may go through the pager.
+    fn exhibit(&self, _: &P, _: &mut Page) {}
+
+    fn describe(&self, plan: &P, page: &mut Page);
+
+    /// Absent for a change that grants nothing, and so needs no confirmation.
+    fn question(&self, plan: &P) -> Option<String>;
+}
+
+/// The result of a change.
+#[derive(Serialize, JsonSchema)]
+pub struct Performed<V> {
+    #[serde(flatten)]
+    pub view: V,
+    /// Nothing was written.
+    pub dry_run: bool,
+    #[serde(skip)]
+    was_described: bool,
+}
+
+pub fn perform<C: Change + Proposal<C::Plan>>(
+    context: &Context,
+    project: &Project,
+    change: &C,
+    consent: Consent,
+) -> Result<Performed<C::Done>> {
+    perform_as(context, project, change, change, consent)
+}
+
+/// As [`perform`], with the change put in other words.
+pub fn perform_as<C: Change>(
+    context: &Context,
+    project: &Project,
+    change: &C,
+    proposal: &impl Proposal<C::Plan>,
+    consent: Consent,
+) -> Result<Performed<C::Done>> {
+    let prepared = context.ui.working("Reading the project", || {
+        change.prepare(&Snapshot::of(project))
+    });
+    if consent.dry_run {
+        let plan = prepared?;
+        signing::warn(project, change.subject(Some(&plan)).run_id().as_ref());
+        let was_described = !context.ui.json && !plan.is_settled() && plan.foregone().is_none();
+        if was_described {
+            present(context, Stream::Out, proposal, &plan)?;
+        }
+        return Ok(Performed {
+            view: change.preview(plan),
+            dry_run: true,
+            was_described,
+        });
+    }
+
+    let mut caller = Caller {
+        name: String::new(),
+        token: None,
+        attended: context.ui.is_interactive && !consent.yes,
+        signing_changed: consent.signing_changed,
+    };
+    let token_fault = identify(context, project, &mut caller).err();
+    let plan =
+        prepared.inspect_err(|error| change::refuse(project, change, None, &caller, error))?;
+    let done = |view| Performed {
+        view,
+        dry_run: false,
+        was_described: false,
+    };
+    if let Some(error) = plan.foregone().filter(|_| caller.attended) {
+        change::refuse(project, change, Some(&plan), &caller, error);
+        return Ok(done(change.preview(plan)));
+    }
+    let mut consented = || {
+        let question = proposal
+            .question(&plan)
+            .filter(|_| !plan.is_settled() && !consent.yes);
+        if question.is_some() && !caller.attended {
+            return Err(Code::ConfirmationRequired
+                .because("there is no terminal to confirm this on")
+                .hint("pass --yes, or --dry-run to see what it would do"));
+        }
+        if question.is_some() {
+            present(context, Stream::Err, proposal, &plan)?;
+        }
+        if change.need(&plan) != Need::Nothing {
+            ensure_token(context, project, &mut caller, token_fault.clone())?;
+        }
+        let actor = change::authorise(&Snapshot::of(project), change, &plan, &caller)?;
+        match question {
+            Some(question)
+                if !context
+                    .ui
+                    .confirm(&format!("{question} as {}?", actor.name()))? =>
+            {
+                Err(Code::Declined.because("not confirmed, so nothing was changed"))
+            }
+            _ => Ok(()),
+        }
+    };
+    let refuse =
+        |caller: &Caller, error: &_| change::refuse(project, change, Some(&plan), caller, error);
+    consented().inspect_err(|error| refuse(&caller, error))?;
+    if plan.is_settled() {
+        return Ok(done(change.preview(plan)));
+    }
+    context
+        .ui
+        .working("Working", || {
+            change::commit(project, change, &plan, &caller)
+                .inspect_err(|error| refuse(&caller, error))
+        })
+        .map(done)
+}
+
+fn present<P>(
+    context: &Context,
+    stream: Stream,
+    proposal: &impl Proposal<P>,
+    plan: &P,
+) -> Result<()> {
+    context.show(stream, |page| {
+        page.allow_pager();
+        proposal.exhibit(plan, page);
+        page.gap();
+    })?;
+    context.show(stream, |page| {
+        proposal.describe(plan, page);
+        page.gap();
+    })?;
+    Ok(())
+}
+
+/// Fill in the caller without asking anything.
+fn identify(context: &Context, project: &Project, caller: &mut Caller) -> Result<()> {
+    let token = context
+        .typed_token
+        .borrow()
+        .clone()
+        .map_or_else(environment::token, |typed| Ok(Some(typed)));
+    caller.token = token.clone().ok().flatten();
+    let operators = Operators::read(project).unwrap_or_default();
+    let holder = caller
+        .token
+        .as_ref()
+        .and_then(|token| operators.holder_of(token));
+    caller.name = holder.map_or_else(
+        || environment::user_name(project.root.as_path()),
+        |operator| operator.name.clone(),
+    );
+    token.map(drop)
+}
+
+/// Where a token is needed and the environment has none that works, ask a person for one.
+fn ensure_token(
+    context: &Context,
+    project: &Project,
+    caller: &mut Caller,
+    fault: Option<Error>,
+) -> Result<()> {
+    let operators = Operators::read(project)?;
+    let is_valid = |caller: &Caller| {
+        caller
+            .token
+            .as_ref()
+            .is_some_and(|token| operators.holder_of(token).is_some())
+    };
+    if operators.is_empty() || is_valid(caller) {
+        return Ok(());
+    }
+    if !caller.attended {
+        return fault.map_or(Ok(()), Err);
+    }
+    let unknown = caller
+        .token
+        .as_ref()
+        .map(|_| "the token in the environment belongs to no enrolled operator".to_owned());
+    fault
+        .map(|fault| fault.message)
+        .or(unknown)
+        .into_iter()
+        .for_each(|warning| context.ui.warn(warning));
+    caller.token = Some(context.ui.secret("Operator token")?);
+    if is_valid(caller) {
+        context.typed_token.replace(caller.token.clone());
+    }
+    Ok(())
+}
+
+impl SigningConsent {
+    pub fn consent(self) -> Consent {
+        Consent {
+            signing_changed: self.signing_changed,
+            ..self.consent
+        }
+    }
+}
+
+impl<D> Performed<D> {
+    pub fn reply<V: View>(self, view: impl FnOnce(D) -> V) -> Reply {
+        self.reply_failing(|done| (view(done), None))
+    }
+
+    /// For a change that has something to report even when it fails.
+    pub fn reply_failing<V: View>(self, split: impl FnOnce(D) -> (V, Option<Error>)) -> Reply {
+        let (view, error) = split(self.view);
+        Reply::of(Performed {
+            view,
+            dry_run: self.dry_run,
+            was_described: self.was_described,
+        })
+        .failing(error)
+    }
+}
+
+impl<V: View> View for Performed<V> {
+    fn render(&self, page: &mut Page) {
+        if self.was_described {
+            page.line("This was a dry run: nothing was written.")
+        } else {
+            self.view.render(page)
+        }
+    }
+
+    fn advise(&self, page: &mut Page) {
+        if !self.dry_run {
+            self.view.advise(page);
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! `runs list`
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::commands::context::Context;
+use crate::commands::examples;
+use crate::commands::listing::{self, Located, Scope};
+use crate::core::error::Result;
+use crate::core::pipeline::RunStatus;
+use crate::ui::Column::{Optional, Prose, Run, Whole};
+use crate::ui::{Cell, Page, Reply, Row, View};
+
+/// List the runs, oldest first, with what each needs next
+///
+/// What is next comes from the same gates as a real claim, never from RStack's cached summary.
+#[derive(clap::Args, Default, PartialEq)]
+#[command(after_help = examples(&["runs list", "runs list --all-projects"]))]
+pub struct ListArgs {
+    #[command(flatten)]
+    scope: Scope,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct RunList {
+    runs: Vec<Located<RunStatus>>,
+}
+
+pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
+    Ok(Reply::of(RunList {
+        runs: args
+            .scope
+            .rows(context, |place| place.map_runs(RunStatus::of))?,
+    }))
+}
+
+impl View for RunList {
+    fn render(&self, page: &mut Page) {
+        let columns = [
+            Run,
+            Whole("TASKS"),
+            Whole("NEXT"),
+            Prose("DETAIL"),
+            Optional("GOAL"),
+        ];
+        listing::draw(page, &self.runs, &columns, "There are no runs.", |run| {
+            let (tasks, next) = (
+                format!("{}/{}", run.tasks_passed, run.tasks_total),
+                &run.next_action,
+            );
+            Row::new([
+                Cell::of(&run.run_id),
+                Cell::of(tasks),
+                Cell::word(&next.kind).toned(super::tone(next.kind)),
+                Cell::of(&next.text),
+                Cell::maybe(run.goal.as_ref()),
+            ])
+        });
+    }
+}

@@ -1,0 +1,136 @@
+//! `runs show`
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::commands::context::Context;
+use crate::commands::perform::Consent;
+use crate::commands::pick::Picker;
+use crate::commands::{complete, examples};
+use crate::core::access::signing;
+use crate::core::error::{Remedy, Result};
+use crate::core::inbox;
+use crate::core::pipeline::{RunStatus, StageStatus};
+use crate::core::run::Snapshot;
+use crate::core::store::json;
+use crate::ui::Column::{Optional, Whole};
+use crate::ui::{Cell, CommandLine, Page, Reply, Row, Table, Tone, View};
+
+/// Show a run's stages, and what it needs next
+///
+/// Nothing is written.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["runs show gift-cards"]))]
+pub struct ShowArgs {
+    /// The run: its id, or any part of it that matches one run
+    #[arg(add = complete::runs())]
+    run: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ShownRun {
+    run: RunWithStages,
+    /// The same as the run's.
+    stages: Vec<StageStatus>,
+    /// The commands that would move it on.
+    next: Vec<CommandLine>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct RunWithStages {
+    #[serde(flatten)]
+    status: RunStatus,
+    stages: Vec<StageStatus>,
+}
+
+pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
+    let project = context.project()?;
+    let id =
+        project.find_run(&Picker::new(context, &project, Consent::default()).run(args.run)?)?;
+    signing::warn(&project, Some(&id));
+    let snapshot = Snapshot::of(&project);
+    let run = snapshot.run(&id);
+    let (status, stages) = context.ui.working("Reading the run", || {
+        (RunStatus::of(&run), StageStatus::all(&run))
+    });
+    let remedies = match status.next_action.kind.can_resume() {
+        true => status
+            .next_action
+            .moves
+            .then(|| Remedy::Resume {
+                run: id.to_string(),
+            })
+            .into_iter()
+            .collect(),
+        false => inbox::ways_to_unblock(&run),
+    };
+    let next = remedies
+        .iter()
+        .map(|remedy| context.command(remedy))
+        .collect();
+    Ok(Reply::of(ShownRun {
+        run: RunWithStages {
+            status,
+            stages: stages.clone(),
+        },
+        stages,
+        next,
+    }))
+}
+
+impl View for ShownRun {
+    fn render(&self, page: &mut Page) {
+        let run = &self.run.status;
+        page.heading(run.goal.as_deref().unwrap_or("A run with no goal"));
+        page.field("Run", run.run_id.as_str());
+        page.field(
+            "Status",
+            &format!(
+                "{}, with {} of {} tasks passed",
+                run.status, run.tasks_passed, run.tasks_total
+            ),
+        );
+        page.toned_field(
+            "Next",
+            super::tone(run.next_action.kind),
+            &format!(
+                "{}: {}",
+                json::word(&run.next_action.kind),
+                run.next_action.text
+            ),
+        );
+        if self.stages.is_empty() {
+            return;
+        }
+        let mut table = Table::new([
+            Whole("STAGE"),
+            Whole("STATUS"),
+            Whole("ATTEMPTS"),
+            Optional("TASK"),
+        ]);
+        for stage in &self.stages {
+            let tone = match stage.status.as_str() {
+                "PASS" => Tone::Good,
+                "IN_PROGRESS" => Tone::Warning,
+                "PENDING" | "READY" => Tone::Faint,
+                _ => Tone::Bad,
+            };
+            let attempts = stage
+                .attempts
+                .zip(stage.max_attempts)
+                .map(|(attempts, limit)| format!("{attempts}/{limit}"));
+            table.add(Row::new([
+                Cell::of(&stage.stage_id),
+                Cell::of(&stage.status).toned(tone),
+                Cell::maybe(attempts),
+                Cell::of(&stage.task_id),
+            ]));
+        }
+        page.gap();
+        page.table(table);
+    }
+
+    fn advise(&self, page: &mut Page) {
+        self.next.iter().for_each(|next| page.suggest("next", next));
+    }
+}

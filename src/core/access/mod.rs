@@ -1,0 +1,182 @@
+//! Who may change what: operators and their tokens, managers, and the signing key.
+
+pub mod operators;
+pub mod signing;
+
+use secrecy::SecretString;
+
+use self::operators::Operators;
+use super::error::{Code, Error, Remedy, Result};
+use super::js;
+use super::records::{ActorEvidence, SOURCE};
+use super::run::Snapshot;
+use super::store::{Project, ProjectPath};
+use super::time::Time;
+
+/// Who is asking, by their own account.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    /// From `RSTACK_USER` or git. A checked token overrides it.
+    pub name: String,
+    pub token: Option<SecretString>,
+    /// A person is at a terminal, and is asked to confirm.
+    pub attended: bool,
+    /// The caller knows that the signing key is not the one on the project's records.
+    pub signing_changed: bool,
+}
+
+/// A caller who passed the checks. Only [`authenticate`] makes one.
+#[derive(Clone, Debug)]
+pub struct Actor {
+    name: String,
+    token_verified: bool,
+}
+
+/// What a change asks of its caller.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Need {
+    /// It grants nothing.
+    Nothing,
+    Operator,
+    Manager,
+    /// A manager, who under `require_authenticated_principal` must also have a token.
+    Approver,
+    /// Nobody has a token yet.
+    FirstOperator,
+}
+
+/// The people who may approve; nobody listed means anyone.
+#[derive(Clone, Debug)]
+pub struct Managers(Vec<String>);
+
+pub fn authenticate(snapshot: &Snapshot, caller: &Caller, need: Need) -> Result<Actor> {
+    let project = snapshot.project;
+    let unverified = Actor {
+        name: caller.name.clone(),
+        token_verified: false,
+    };
+    let operators = match Operators::read(project) {
+        Err(_) if need == Need::Nothing => return Ok(unverified),
+        operators => operators?,
+    };
+    let holder = caller
+        .token
+        .as_ref()
+        .and_then(|token| operators.holder_of(token));
+    let actor = match holder {
+        Some(operator) => Actor {
+            name: operator.name.clone(),
+            token_verified: true,
+        },
+        None if need == Need::Nothing => unverified,
+        None if !operators.is_empty() => return Err(no_token(caller)),
+        None if need == Need::FirstOperator
+            && !caller.attended
+            && !first_operator_marker(project).exists() =>
+        {
+            let error =
+                Code::Unauthenticated.because("the first operator cannot be enrolled unattended");
+            return Err(error.hint("run this at a terminal without --yes, or first run: touch .rstack/allow-first-operator"));
+        }
+        None if need == Need::FirstOperator => unverified,
+        None if !caller.attended => {
+            return Err(not_enrolled(
+                "an unattended change needs an operator's token",
+            ));
+        }
+        None if need == Need::Approver && snapshot.policy()?.requires_authenticated_principal() => {
+            return Err(not_enrolled(
+                "the policy requires an authenticated principal",
+            ));
+        }
+        None => unverified,
+    };
+    if matches!(need, Need::Manager | Need::Approver) {
+        Managers::of(snapshot)?.require(&actor.name)?;
+    }
+    Ok(actor)
+}
+
+/// The file that permits enrolling the first operator unattended. RStack's guard keeps agents from making it.
+pub fn first_operator_marker(project: &Project) -> ProjectPath {
+    project.state("allow-first-operator")
+}
+
+/// Whether anyone but `requester` could answer a request.
+pub fn has_other_approver(snapshot: &Snapshot, requester: &str) -> Result<bool> {
+    let (managers, operators) = (Managers::of(snapshot)?, Operators::read(snapshot.project)?);
+    let people: Vec<_> = if operators.is_empty() {
+        managers.0.iter().map(String::as_str).collect()
+    } else {
+        operators.names().collect()
+    };
+    Ok(people
+        .into_iter()
+        .any(|name| managers.allow(name) && !same_name(name, requester)))
+}
+
+/// RStack compares names without regard to case or surrounding space.
+pub fn same_name(a: &str, b: &str) -> bool {
+    js::trim(a).to_lowercase() == js::trim(b).to_lowercase()
+}
+
+fn no_token(caller: &Caller) -> Error {
+    let cause = if caller.token.is_some() {
+        "the token belongs to no enrolled operator"
+    } else {
+        "this change needs an operator's token"
+    };
+    Code::Unauthenticated.because(cause).hint(
+        "set RSTACK_APPROVAL_TOKEN_FILE to your token's file, or run at a terminal without --yes",
+    )
+}
+
+fn not_enrolled(cause: &str) -> Error {
+    Code::Unauthenticated
+        .because(format!("{cause}, and no operator is enrolled"))
+        .remedy("enrol one at a terminal", Remedy::AddOperator)
+}
+
+impl Actor {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn is_verified(&self) -> bool {
+        self.token_verified
+    }
+
+    pub fn evidence(&self, ts: Time) -> ActorEvidence {
+        ActorEvidence {
+            name: self.name.clone(),
+            via: SOURCE,
+            token_verified: self.token_verified,
+            ts,
+        }
+    }
+}
+
+impl Managers {
+    pub fn of(snapshot: &Snapshot) -> Result<Self> {
+        let listed = snapshot.policy()?.managers()?;
+        // The caller controls the environment, so it must not be able to add to a list.
+        Ok(Self(if listed.is_empty() {
+            snapshot.project.env.managers.clone()
+        } else {
+            listed
+        }))
+    }
+
+    pub fn allow(&self, name: &str) -> bool {
+        self.0.is_empty() || self.0.iter().any(|manager| same_name(manager, name))
+    }
+
+    pub fn require(&self, name: &str) -> Result<()> {
+        if self.allow(name) {
+            return Ok(());
+        }
+        Err(Code::NotManager
+            .because(format!("{name} is not a manager of this project"))
+            .hint(format!("the managers are {}", self.0.join(", "))))
+    }
+}

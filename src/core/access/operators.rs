@@ -1,0 +1,90 @@
+//! `.rstack/ctl/operators.json`: the enrolled operators and the hashes of their tokens.
+
+use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Serialize};
+
+use super::same_name;
+use crate::core::error::Result;
+use crate::core::journal::seal::operators_path;
+use crate::core::store::{FormatVersion, Project};
+use crate::core::time::Time;
+use crate::core::{digest, js};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Operators {
+    version: FormatVersion,
+    /// The journal's head when this file was last written.
+    pub journal_head: String,
+    pub operators: Vec<Operator>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Operator {
+    pub name: String,
+    /// A token is 256 random bits, so a plain hash is enough.
+    token_sha256: String,
+    pub added_by: String,
+    pub added_at: Time,
+    pub rotated_at: Option<Time>,
+}
+
+impl Operators {
+    pub fn read(project: &Project) -> Result<Self> {
+        let path = operators_path(project);
+        match path.read_json::<Self>()? {
+            Some(stored) if stored.value.is_empty() => Err(path.damaged(None, "lists no operator")),
+            stored => Ok(stored.unwrap_or_default().value),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.operators.is_empty()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.operators.iter().map(|operator| operator.name.as_str())
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.names().position(|known| same_name(known, name))
+    }
+
+    /// Every hash is compared, so the time taken tells nothing.
+    pub fn holder_of(&self, token: &SecretString) -> Option<&Operator> {
+        let hash = hash(token);
+        let holders: Vec<_> = self
+            .operators
+            .iter()
+            .filter(|operator| digest::same_secret(&operator.token_sha256, &hash))
+            .collect();
+        holders.first().copied()
+    }
+}
+
+impl Operator {
+    pub fn new(name: &str, token: &SecretString, added_by: &str, now: Time) -> Self {
+        Self {
+            name: name.to_owned(),
+            token_sha256: hash(token),
+            added_by: added_by.to_owned(),
+            added_at: now,
+            rotated_at: None,
+        }
+    }
+
+    pub fn rotated(&self, token: &SecretString, now: Time) -> Self {
+        Self {
+            token_sha256: hash(token),
+            rotated_at: Some(now),
+            ..self.clone()
+        }
+    }
+}
+
+pub fn new_token() -> SecretString {
+    format!("rsk_{}", digest::random::<32>()).into()
+}
+
+fn hash(token: &SecretString) -> String {
+    digest::sha256(js::trim(token.expose_secret()))
+}

@@ -1,0 +1,244 @@
+//! Proving the record: RStack's checks on every approval, our journal, and all that the journal sealed.
+
+mod attest;
+mod chain;
+mod finding;
+mod records;
+mod sealed;
+mod timeline;
+
+pub use attest::{Attest, AttestPlan, Attestation, Attested};
+pub use finding::{Finding, Unproven};
+pub use records::{Rejection, RunAudit, rejections};
+use serde::Deserialize;
+pub use timeline::{TimelineEntry, timeline};
+
+use self::chain::Chain;
+use self::finding::{FindingCode, UnprovenCode};
+use super::access::operators::Operators;
+use super::journal::{self, seal};
+use super::records::{ledger, queue, request_log};
+use super::run::{Run, Snapshot};
+use super::store::{ProblemKind, Project, ProjectPath, RunId};
+
+#[derive(Clone, Debug)]
+pub struct Verification {
+    pub findings: Vec<Finding>,
+    pub runs: Vec<RunAudit>,
+    /// What could be neither proved nor faulted.
+    pub unproven: Vec<Unproven>,
+    /// The hash of the journal's last entry. Kept elsewhere, it proves later that the journal only grew.
+    pub head: Option<String>,
+    /// How many findings a manager has examined and accepted.
+    pub accepted: usize,
+}
+
+/// What is gathered from one file or run.
+#[derive(Default)]
+struct Evidence {
+    findings: Vec<Finding>,
+    /// A file that refers to journal entries which were not there when the journal was read.
+    dangling: Vec<(ProjectPath, Vec<(usize, String)>)>,
+    /// Findings that an amendment announced since then would explain: the fact, and its fingerprint now.
+    amendable: Vec<(String, String, Finding)>,
+    unsealed: usize,
+}
+
+/// Verify one run or all. The journal and the project's own logs are always checked whole.
+///
+/// No lock is taken. The journal is read first, so whatever it sealed was written before the files are read.
+pub fn verify(project: &Project, only: Option<&RunId>, head: Option<&str>) -> Verification {
+    let project = &project.reopened();
+    let (snapshot, chain) = (Snapshot::of(project), Chain::read(project));
+    let present = project.tolerate(snapshot.run_ids(only)).unwrap_or_default();
+    let mut evidence = of_project(&snapshot, &chain);
+    let mut runs = Vec::new();
+    for (audit, own) in snapshot.map_runs(&present, |run| of_run(run, &chain)) {
+        runs.push(audit);
+        evidence.absorb(own);
+    }
+    for id in chain
+        .sealed_runs()
+        .filter(|id| only.is_none() && present.binary_search(id).is_err())
+    {
+        // The Hub retires old runs to `archive/`; their history is still theirs to answer for.
+        let mut run = snapshot.run(&id);
+        run.dir = Some(project.state("archive").join(id.as_str()))
+            .filter(ProjectPath::exists)
+            .unwrap_or(run.dir);
+        evidence.absorb(sealed::of_run(&run, &chain));
+    }
+    let unsealed = evidence.unsealed;
+    let mut findings = chain.findings.clone();
+    findings.extend(evidence.settle(project, &chain));
+
+    let problems = project.problems();
+    let is_unreadable = |problem: &&super::store::Problem| problem.kind == ProblemKind::Unreadable;
+    findings.extend(
+        problems
+            .iter()
+            .filter(is_unreadable)
+            .map(Finding::unreadable),
+    );
+    if let Some(head) = head.filter(|head| !chain.has(&head.to_ascii_lowercase())) {
+        let detail =
+            format!("the head {head} is not in the journal, so it was rolled back or rebuilt");
+        findings.push(Finding::lasting(
+            FindingCode::HeadMismatch,
+            journal::path(project).location(None),
+            detail,
+        ));
+    }
+    let before = findings.len();
+    findings.retain(|finding| {
+        finding.code.ends_by_sealing()
+            || finding
+                .id
+                .as_ref()
+                .is_none_or(|id| !chain.accepted.contains(id))
+    });
+
+    let mut unproven = chain.unproven.clone();
+    if project.key().is_none() {
+        unproven.insert(0, Unproven::new(UnprovenCode::NoKey, "no signing key is set, so no signature was checked, and anyone who can write here could have rebuilt the journal"));
+    }
+    if unsealed > 0 {
+        unproven.push(Unproven::new(
+            UnprovenCode::NotSealed,
+            format!("records not yet sealed: {unsealed}; `rstackctl audit seal` seals them"),
+        ));
+    }
+    unproven.extend(
+        problems
+            .iter()
+            .filter(|problem| !is_unreadable(problem))
+            .map(|problem| Unproven::new(UnprovenCode::Skipped, problem.to_string())),
+    );
+    Verification {
+        accepted: before - findings.len(),
+        findings,
+        runs,
+        unproven,
+        head: chain.head.clone(),
+    }
+}
+
+fn of_run(run: &Run, chain: &Chain) -> (RunAudit, Evidence) {
+    let (audit, findings) = records::audit(run);
+    let mut evidence = sealed::of_run(run, chain);
+    evidence.findings.splice(..0, findings);
+    if let Ok(records) = run.records() {
+        let anchors = records
+            .all
+            .iter()
+            .filter_map(|record| Some((record.line, record.stamp()?.journal_head)));
+        evidence.refer(&records.path, anchors, chain);
+    }
+    (audit, evidence)
+}
+
+fn of_project(snapshot: &Snapshot, chain: &Chain) -> Evidence {
+    #[derive(Deserialize)]
+    struct Anchor {
+        journal_head: Option<String>,
+    }
+
+    let project = snapshot.project;
+    project.tolerate(snapshot.policy());
+    project.tolerate(snapshot.config());
+    project.tolerate(queue::read(project, &[]));
+    let mut evidence = sealed::of_project(project, chain);
+    for log in [ledger::path(project), request_log::path(project)] {
+        let mut anchors = Vec::new();
+        let collect = |anchor: Anchor, line| {
+            anchors.extend(
+                anchor
+                    .journal_head
+                    .filter(|head| !chain.has(head))
+                    .map(|head| (line, head)),
+            )
+        };
+        project.tolerate(log.scan_for(&["\"journal_head\""], collect));
+        evidence.refer(&log, anchors, chain);
+    }
+    let operators = project
+        .tolerate(Operators::read(project))
+        .filter(|operators| !operators.is_empty());
+    evidence.refer(
+        &seal::operators_path(project),
+        operators.map(|operators| (1, operators.journal_head)),
+        chain,
+    );
+    evidence
+}
+
+impl Evidence {
+    fn absorb(&mut self, other: Self) {
+        self.findings.extend(other.findings);
+        self.dangling.extend(other.dangling);
+        self.amendable.extend(other.amendable);
+        self.unsealed += other.unsealed;
+    }
+
+    /// Note the journal heads that a file mentions, each with its line.
+    fn refer(
+        &mut self,
+        file: &ProjectPath,
+        anchors: impl IntoIterator<Item = (usize, String)>,
+        chain: &Chain,
+    ) {
+        let missing: Vec<_> = anchors
+            .into_iter()
+            .filter(|(_, head)| !chain.has(head))
+            .collect();
+        if !missing.is_empty() {
+            self.dangling.push((file.clone(), missing));
+        }
+    }
+
+    /// Read the journal again, in case another `rstackctl` was writing, and give what it still does not explain.
+    fn settle(mut self, project: &Project, first: &Chain) -> Vec<Finding> {
+        if self.dangling.is_empty() && self.amendable.is_empty() {
+            return self.findings;
+        }
+        let now = Chain::read(project);
+        let announced = now
+            .amendments
+            .get(first.amendments.len()..)
+            .unwrap_or_default();
+        let is_announced = |fact: &String, to: &String| {
+            announced
+                .iter()
+                .any(|amendment| amendment.fact == *fact && amendment.to == *to)
+        };
+        self.findings.extend(
+            self.amendable
+                .into_iter()
+                .filter(|(fact, to, _)| !is_announced(fact, to))
+                .map(|(.., finding)| finding),
+        );
+        for (file, mut anchors) in self.dangling {
+            anchors.retain(|(_, head)| !now.has(head));
+            if let Some((line, _)) = anchors.first() {
+                let loss = if now.head.is_some() {
+                    "refers to an entry that is not in it"
+                } else {
+                    "shows that there was one"
+                };
+                let detail = format!(
+                    "the journal is missing, or has lost entries: {} {loss}",
+                    file.location(Some(*line))
+                );
+                let identity: Vec<_> = anchors.iter().map(|(_, head)| head.as_str()).collect();
+                let at = journal::path(project).location(None);
+                self.findings.push(Finding::new(
+                    FindingCode::JournalMissing,
+                    at,
+                    detail,
+                    format_args!("{file} {}", identity.join(" ")),
+                ));
+            }
+        }
+        self.findings
+    }
+}

@@ -1,0 +1,310 @@
+//! Comparing what the journal sealed with what is there now.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use similar::{Algorithm, DiffOp};
+
+use super::Evidence;
+use super::chain::Chain;
+use super::finding::{Finding, FindingCode};
+use crate::core::digest;
+use crate::core::journal::seal::{self, LedgerSeal, SealedDecision};
+use crate::core::records::decisions::{Decision, Decisions};
+use crate::core::records::ledger;
+use crate::core::run::Run;
+use crate::core::store::{Project, ProjectPath};
+
+/// A record as it is now.
+struct Present {
+    fingerprint: String,
+    line: usize,
+}
+
+pub(super) fn of_project(project: &Project, chain: &Chain) -> Evidence {
+    let mut evidence = Evidence::default();
+    let (path, mut present) = (ledger::path(project), Vec::new());
+    let read = path.scan(|line| {
+        present.extend(seal::is_whole(line).then(|| Present {
+            fingerprint: digest::fingerprint(line.bytes()),
+            line: line.number,
+        }));
+        true
+    });
+    if project.tolerate(read).is_some() {
+        evidence.findings = of_ledger(project, &present, &chain.ledger);
+        evidence.unsealed = present.len().saturating_sub(
+            chain
+                .ledger
+                .iter()
+                .map(|segment| segment.to)
+                .max()
+                .unwrap_or(0),
+        );
+    }
+    if let Some(now) = project
+        .tolerate(seal::operators_fingerprint(project))
+        .filter(|now| !holds(chain, seal::OPERATORS_FACT, now))
+    {
+        let detail = if now == seal::ABSENT {
+            "the operators were deleted"
+        } else {
+            "the operators were deleted or changed outside rstackctl"
+        };
+        let finding = Finding::new(
+            FindingCode::OperatorsChanged,
+            seal::operators_path(project).location(None),
+            detail.to_owned(),
+            &now,
+        );
+        evidence
+            .amendable
+            .push((seal::OPERATORS_FACT.to_owned(), now, finding));
+    }
+    evidence
+}
+
+pub(super) fn of_run(run: &Run, chain: &Chain) -> Evidence {
+    let (mut evidence, sealed) = (Evidence::default(), chain.runs.get(run.id.as_str()));
+    if let Some(records) = run.project.tolerate(run.records()) {
+        let lists = sealed.map_or(&[][..], |sealed| &sealed.approvals);
+        evidence.unsealed = records
+            .all
+            .len()
+            .saturating_sub(lists.last().map_or(0, Vec::len));
+        if !lists.is_empty() {
+            let present: Vec<_> = records
+                .all
+                .iter()
+                .map(|record| Present {
+                    fingerprint: record.fingerprint(),
+                    line: record.line,
+                })
+                .collect();
+            evidence.findings.extend(
+                lists
+                    .iter()
+                    .flat_map(|list| compare(&records.path, list, &present)),
+            );
+        }
+    }
+    if let Some(decisions) = run.project.tolerate(run.decisions()) {
+        let is_sealed = |decision: &&Decision| {
+            chain
+                .facts
+                .contains_key(&seal::decision_fact(&run.id, &decision.decision_id))
+        };
+        evidence.unsealed += decisions
+            .all
+            .iter()
+            .filter(|decision| !decision.is_pending() && !is_sealed(decision))
+            .count();
+        for list in sealed.iter().flat_map(|sealed| &sealed.decisions) {
+            of_decisions(run, decisions, list, chain, &mut evidence);
+        }
+    }
+    let mut seen = HashSet::new();
+    evidence
+        .findings
+        .retain(|finding| seen.insert(finding.id.clone()));
+    evidence
+        .amendable
+        .retain(|(.., finding)| seen.insert(finding.id.clone()));
+    evidence
+}
+
+fn of_ledger(project: &Project, present: &[Present], segments: &[LedgerSeal]) -> Vec<Finding> {
+    let matches = |segment: &LedgerSeal, fingerprints: &[&str]| {
+        fingerprints
+            .get(segment.from..segment.to)
+            .is_some_and(|lines| digest::sha256(lines.join("\n") + "\n") == segment.sha256)
+    };
+    let now: Vec<_> = present
+        .iter()
+        .map(|record| record.fingerprint.as_str())
+        .collect();
+    let Some(broken) = segments.iter().find(|segment| !matches(segment, &now)) else {
+        return Vec::new();
+    };
+    let (path, mut index) = (ledger::path(project), Vec::new());
+    let _ = seal::ledger_index_path(&project.reopened()).scan(|line| {
+        index.push(String::from_utf8_lossy(line.bytes()).into_owned());
+        true
+    });
+    index.truncate(segments.iter().map(|segment| segment.to).max().unwrap_or(0));
+    let indexed: Vec<_> = index.iter().map(String::as_str).collect();
+    if segments.iter().all(|segment| matches(segment, &indexed)) {
+        return compare(&path, &index, present);
+    }
+    let detail = format!(
+        "records {} to {} are not as they were sealed",
+        broken.from + 1,
+        broken.to
+    );
+    vec![Finding::new(
+        FindingCode::SealedEdited,
+        path.location(Some(line_of(present, broken.from))),
+        detail,
+        &broken.sha256,
+    )]
+}
+
+fn of_decisions(
+    run: &Run,
+    file: &Decisions,
+    sealed: &[SealedDecision],
+    chain: &Chain,
+    evidence: &mut Evidence,
+) {
+    let finding = |code, line, detail: String| {
+        Finding::new(code, file.path.location(Some(line)), detail.clone(), detail)
+    };
+    let (mut previous, mut seen) = (None::<&Decision>, HashSet::new());
+    for SealedDecision { id, .. } in sealed
+        .iter()
+        .filter(|decision| seen.insert(&decision.id) && decision.closed.is_some())
+    {
+        let Some(decision) = file.get(id) else {
+            let line = previous.map_or(1, |previous| previous.line);
+            evidence.findings.push(finding(
+                FindingCode::SealedDeleted,
+                line,
+                format!("the closed decision {id} was deleted"),
+            ));
+            continue;
+        };
+        let (fact, now) = (
+            seal::decision_fact(&run.id, id),
+            seal::decision_fingerprint(decision),
+        );
+        // RStack gives a decision with no question a placeholder of its own.
+        let without_question = || {
+            seal::decision_fingerprint(&Decision {
+                question: String::new(),
+                ..decision.clone()
+            })
+        };
+        if !holds(chain, &fact, &now) && !holds(chain, &fact, &without_question()) {
+            let edited = finding(
+                FindingCode::SealedEdited,
+                decision.line,
+                format!("the closed decision {id} was changed"),
+            );
+            evidence.amendable.push((fact, now, edited));
+        }
+        if previous.is_some_and(|previous| previous.index > decision.index) {
+            evidence.findings.push(finding(
+                FindingCode::SealedReordered,
+                decision.line,
+                format!("the closed decision {id} was moved"),
+            ));
+        }
+        previous = Some(decision);
+    }
+    // RStack only ever adds at the end.
+    let earlier = &file.all[..previous.map_or(0, |last| last.index)];
+    for (index, decision) in earlier
+        .iter()
+        .enumerate()
+        .filter(|(_, decision)| !decision.is_pending())
+    {
+        let has_id = |id: &String| *id == decision.decision_id;
+        if earlier[..=index]
+            .iter()
+            .filter(|other| has_id(&other.decision_id))
+            .count()
+            > sealed.iter().filter(|other| has_id(&other.id)).count()
+        {
+            let detail = format!(
+                "the closed decision {} was inserted among sealed ones",
+                decision.decision_id
+            );
+            evidence
+                .findings
+                .push(finding(FindingCode::SealedInserted, decision.line, detail));
+        }
+    }
+}
+
+fn holds(chain: &Chain, fact: &str, fingerprint: &str) -> bool {
+    chain
+        .facts
+        .get(fact)
+        .is_none_or(|sets| sets.iter().all(|allowed| allowed.contains(fingerprint)))
+}
+
+/// Say how `present` fails to begin with `sealed`.
+fn compare(path: &ProjectPath, sealed: &[String], present: &[Present]) -> Vec<Finding> {
+    let (old, new): (Vec<_>, Vec<_>) = (
+        sealed.iter().map(String::as_str).collect(),
+        present
+            .iter()
+            .map(|record| record.fingerprint.as_str())
+            .collect(),
+    );
+    if new.starts_with(&old) {
+        return Vec::new();
+    }
+    let (was_sealed, is_present): (HashSet<_>, HashSet<_>) =
+        (old.iter().collect(), new.iter().collect());
+    let deadline = Instant::now() + Duration::from_secs(2);
+    let mut findings = Vec::new();
+    for op in similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline)) {
+        let (lost, gained) = (op.old_range(), op.new_range());
+        let is_moved = old[lost.clone()]
+            .iter()
+            .any(|record| is_present.contains(record));
+        let (code, what) = match op {
+            DiffOp::Equal { .. } => continue,
+            DiffOp::Insert { .. } if lost.start == old.len() => continue,
+            DiffOp::Insert { .. }
+                if new[gained.clone()]
+                    .iter()
+                    .all(|record| was_sealed.contains(record)) =>
+            {
+                (
+                    FindingCode::SealedReordered,
+                    "were joined by a moved or repeated record",
+                )
+            }
+            DiffOp::Insert { .. } => (
+                FindingCode::SealedInserted,
+                "had a record inserted among them",
+            ),
+            _ if is_moved => (FindingCode::SealedReordered, "were put in another order"),
+            DiffOp::Delete { .. } if gained.start == new.len() => {
+                (FindingCode::SealedTruncated, "were cut off at the end")
+            }
+            DiffOp::Delete { .. } => (FindingCode::SealedDeleted, "had a record deleted"),
+            DiffOp::Replace { .. } => {
+                (FindingCode::SealedEdited, "had a record edited or replaced")
+            }
+        };
+        let detail = format!(
+            "the sealed records {what}, at record {} of {}",
+            lost.start + 1,
+            old.len()
+        );
+        let identity = format!(
+            "{} {} {}",
+            lost.start,
+            old[lost.clone()].join(" "),
+            new.get(gained.start).unwrap_or(&"")
+        );
+        findings.push(Finding::new(
+            code,
+            path.location(Some(line_of(present, gained.start))),
+            detail,
+            identity,
+        ));
+    }
+    findings
+}
+
+/// The line of a record, or the one after the last record.
+fn line_of(present: &[Present], index: usize) -> usize {
+    present.get(index).map_or_else(
+        || present.last().map_or(1, |last| last.line + 1),
+        |record| record.line,
+    )
+}

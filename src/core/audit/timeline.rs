@@ -1,0 +1,370 @@
+//! One timeline of who did what, from our journal and from RStack's files, with each act once.
+//!
+//! Our own acts come from the journal. Their traces in RStack's files carry the same act id and are passed over.
+
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::core::error::Result;
+use crate::core::journal::{self, Action, Envelope, Outcome};
+use crate::core::js::Date;
+use crate::core::records::approvals::RecordStatus;
+use crate::core::records::artifacts::Kind;
+use crate::core::records::decisions::DecisionStatus;
+use crate::core::records::ledger::{self, LedgerLine, Phase};
+use crate::core::records::queue::{self, EntryStatus};
+use crate::core::records::request_log::{self, Attempt};
+use crate::core::records::{Stamp, events};
+use crate::core::run::{Run, Snapshot};
+use crate::core::store::{Project, ProjectPath, RunId};
+use crate::core::time::Time;
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct TimelineEntry {
+    pub ts: Option<Time>,
+    pub actor: Option<String>,
+    pub action: Action,
+    pub outcome: Outcome,
+    pub run_id: Option<String>,
+    /// The artifact, decision, stage or operator.
+    pub target: Option<String>,
+    pub detail: Option<String>,
+    /// The file that it is taken from.
+    pub path: String,
+    #[serde(skip)]
+    act_id: Option<String>,
+    /// It only shows how things stand, and gives way to any log of how they came to.
+    #[serde(skip)]
+    is_fallback: bool,
+}
+
+/// Oldest first.
+pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Vec<TimelineEntry>> {
+    let project = snapshot.project;
+    let mut entries = Vec::new();
+    for source in [of_journal, of_ledger, of_request_log, of_queue] {
+        project.tolerate(source(project, &mut entries));
+    }
+    entries.extend(
+        snapshot
+            .map_runs(&snapshot.run_ids(only)?, of_run)
+            .into_iter()
+            .flatten(),
+    );
+
+    let mut act_ids = HashSet::new();
+    entries.retain(|entry| {
+        entry
+            .act_id
+            .as_ref()
+            .is_none_or(|id| act_ids.insert(id.clone()))
+    });
+    let deed = |entry: &TimelineEntry| {
+        (
+            entry.action,
+            entry.run_id.clone(),
+            entry.target.clone(),
+            entry.actor.clone(),
+        )
+    };
+    let logged: HashSet<_> = entries
+        .iter()
+        .filter(|entry| !entry.is_fallback && entry.outcome == Outcome::Done)
+        .map(deed)
+        .collect();
+    entries.retain(|entry| !entry.is_fallback || !logged.contains(&deed(entry)));
+    entries.retain(|entry| only.is_none_or(|run| entry.run_id.as_deref() == Some(run.as_str())));
+    entries.sort_by_key(|entry| entry.ts);
+    Ok(entries)
+}
+
+fn of_journal(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<()> {
+    let path = journal::path(project);
+    let read = path.scan(|line| {
+        let Some((_, journal::Entry { ts, act, .. })) = Envelope::read(line) else {
+            return false;
+        };
+        if act.outcome != Outcome::Noted {
+            let entry = TimelineEntry::new(&path, Some(ts), act.actor, act.action, act.outcome);
+            entries.push(TimelineEntry {
+                run_id: act.run_id,
+                target: act.target,
+                detail: act.detail,
+                act_id: act.act_id,
+                ..entry
+            });
+        }
+        true
+    });
+    read.map(drop)
+}
+
+fn of_ledger(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<()> {
+    let path = ledger::path(project);
+    let read = path.scan_for(&[], |line: LedgerLine, _| {
+        let outcome = match (*line.phase, line.outcome.as_deref()) {
+            (Some(Phase::Completed), _) => Outcome::Done,
+            (Some(Phase::Failed), Some("approval_required")) => Outcome::Requested,
+            (Some(Phase::Failed), Some("interrupted")) => Outcome::Interrupted,
+            (Some(Phase::Failed | Phase::Denied), _) => Outcome::Refused,
+            (Some(Phase::Started) | None, _) => return,
+        };
+        // The Hub refuses a bad token before it reads which action was meant.
+        let action = line
+            .action
+            .as_deref()
+            .and_then(Action::of_ledger)
+            .unwrap_or(Action::Unknown);
+        let entry = TimelineEntry {
+            detail: line.explanation(),
+            ..TimelineEntry::new(&path, line.time(), line.actor.0, action, outcome)
+        };
+        entries.push(TimelineEntry {
+            run_id: line.run_id.0,
+            target: line.stage_id.0,
+            act_id: line.act_id.0,
+            ..entry
+        });
+    });
+    read.map(drop)
+}
+
+fn of_request_log(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<()> {
+    let path = request_log::path(project);
+    let read = path.scan_for(&[], |attempt: Attempt, _| {
+        let id = attempt.id.as_deref().unwrap_or_default();
+        let (run, target) = match queue::parse_gate_id(id) {
+            Some((run, artifact)) => (Some(run.to_string()), artifact.into_owned()),
+            None if id.starts_with("env-write:") => (None, format!("destructive-action:{id}")),
+            None => match id.strip_prefix("checkpoint-restore:") {
+                Some(target) => (
+                    target.split(':').next().map(String::from),
+                    format!("destructive-action:{id}"),
+                ),
+                None => (attempt.run_id.clone(), id.to_owned()),
+            },
+        };
+        let is_answer = attempt.kind.is_none();
+        // A run's own records tell of its approvals.
+        if attempt.succeeded()
+            && !attempt.is_decision()
+            && !(is_answer && Kind::of(&target).is_queue_only())
+        {
+            return;
+        }
+        let outcome = if attempt.succeeded() {
+            Outcome::Done
+        } else {
+            Outcome::Refused
+        };
+        let entry = TimelineEntry::new(
+            &path,
+            Date::parse(&attempt.ts).time(),
+            attempt.resolved_by,
+            answer_named(attempt.decision.as_deref()),
+            outcome,
+        );
+        let target = Some(target).filter(|target| !target.is_empty());
+        entries.push(TimelineEntry {
+            run_id: run,
+            target,
+            detail: attempt.reason,
+            ..entry.stamped(attempt.stamp)
+        });
+    });
+    read.map(drop)
+}
+
+fn of_queue(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<()> {
+    for entry in queue::read(project, &[])?
+        .into_iter()
+        .filter(|entry| Kind::of(entry.artifact()).is_queue_only())
+    {
+        let action = match entry.status() {
+            EntryStatus::Approved | EntryStatus::Consumed => Action::Approve,
+            EntryStatus::Rejected => Action::Reject,
+            _ => continue,
+        };
+        let answer = TimelineEntry::new(
+            &queue::path(project),
+            entry.resolved_at(),
+            entry.resolved_by.0.clone(),
+            action,
+            Outcome::Done,
+        )
+        .stamped(entry.stamp());
+        entries.push(TimelineEntry {
+            target: entry.artifact.0,
+            detail: entry.comment.0,
+            is_fallback: true,
+            ..answer
+        });
+    }
+    Ok(())
+}
+
+fn of_run(run: &Run) -> Vec<TimelineEntry> {
+    let mut entries = Vec::new();
+    for (path, record) in run
+        .project
+        .tolerate(run.records())
+        .iter()
+        .flat_map(|records| records.all.iter().map(|record| (&records.path, record)))
+    {
+        let action = match record.status() {
+            Some(RecordStatus::Approved) => Action::Approve,
+            Some(RecordStatus::Rejected) => Action::Reject,
+            _ => continue,
+        };
+        let (outcome, detail) = match record.failures.is_empty() {
+            true => (Outcome::Done, record.comments().map(String::from)),
+            false => (
+                Outcome::Refused,
+                Some(format!(
+                    "the record fails the audit: {}",
+                    record.why_invalid()
+                )),
+            ),
+        };
+        let entry = TimelineEntry::new(
+            path,
+            record.time(),
+            record.approver().map(String::from),
+            action,
+            outcome,
+        )
+        .stamped(record.stamp());
+        entries.push(TimelineEntry {
+            target: record.artifact().map(String::from),
+            detail,
+            ..entry
+        });
+    }
+    let decisions = run.project.tolerate(run.decisions());
+    let path = events::path(&run.dir);
+    let wanted = |kind: &[u8]| {
+        matches!(
+            kind,
+            b"decision_resolved"
+                | b"approval_refused_unauthenticated"
+                | b"stage_checkpoint_reverted"
+        )
+    };
+    run.project
+        .tolerate(events::scan(&run.dir, wanted, |event| {
+            let fields = event.fields();
+            let (actor, action, outcome, target, detail) = match event.kind() {
+                "decision_resolved" => {
+                    let current = fields
+                        .text("decision_id")
+                        .and_then(|id| decisions?.get(&id))
+                        .filter(|now| {
+                            Some(&now.resolved_by) == fields.text("resolved_by").as_ref()
+                        });
+                    (
+                        "resolved_by",
+                        answer_named(fields.text("status").as_deref()),
+                        Outcome::Done,
+                        "decision_id",
+                        current.map(|now| now.resolution.clone()),
+                    )
+                }
+                "stage_checkpoint_reverted" => (
+                    "actor",
+                    Action::Restore,
+                    Outcome::Done,
+                    "stage_id",
+                    Some("by sdlc_rollback, which asks for no approval".to_owned()),
+                ),
+                _ => (
+                    "requested_by",
+                    Action::Approve,
+                    Outcome::Refused,
+                    "artifact",
+                    Some("the policy requires an authenticated principal".to_owned()),
+                ),
+            };
+            let entry =
+                TimelineEntry::new(&path, event.time(), fields.text(actor), action, outcome);
+            entries.push(TimelineEntry {
+                target: fields.text(target),
+                detail,
+                act_id: fields.text("act_id"),
+                ..entry
+            });
+        }));
+    for (path, decision) in decisions
+        .iter()
+        .flat_map(|file| file.all.iter().map(|decision| (&file.path, decision)))
+        .filter(|(_, decision)| !decision.is_pending())
+    {
+        let action = if decision.status == DecisionStatus::Waived {
+            Action::Waive
+        } else {
+            Action::Resolve
+        };
+        let entry = TimelineEntry::new(
+            path,
+            decision.closed_at(),
+            Some(decision.resolved_by.clone()),
+            action,
+            Outcome::Done,
+        )
+        .stamped(decision.stamp.clone());
+        entries.push(TimelineEntry {
+            target: Some(decision.decision_id.clone()),
+            detail: Some(decision.resolution.clone()),
+            is_fallback: true,
+            ..entry
+        });
+    }
+    entries
+        .into_iter()
+        .map(|entry| TimelineEntry {
+            run_id: Some(run.id.to_string()),
+            ..entry
+        })
+        .collect()
+}
+
+fn answer_named(status: Option<&str>) -> Action {
+    match status {
+        Some("approved") => Action::Approve,
+        Some("rejected") => Action::Reject,
+        Some("resolved") => Action::Resolve,
+        Some("waived") => Action::Waive,
+        _ => Action::Unknown,
+    }
+}
+
+impl TimelineEntry {
+    fn new(
+        path: &ProjectPath,
+        ts: Option<Time>,
+        actor: Option<String>,
+        action: Action,
+        outcome: Outcome,
+    ) -> Self {
+        Self {
+            ts,
+            actor,
+            action,
+            outcome,
+            run_id: None,
+            target: None,
+            detail: None,
+            path: path.to_string(),
+            act_id: None,
+            is_fallback: false,
+        }
+    }
+
+    fn stamped(self, stamp: Option<Stamp>) -> Self {
+        Self {
+            act_id: stamp.map(|stamp| stamp.act_id),
+            ..self
+        }
+    }
+}

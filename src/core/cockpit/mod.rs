@@ -1,0 +1,34 @@
+//! Resuming a run and restoring a checkpoint, exactly once and with a way back.
+
+mod action;
+mod kept;
+mod keys;
+mod restore;
+mod resume;
+mod status;
+mod undo;
+
+pub use action::{Acted, Action, ActionPlan, Operation};
+pub use keys::{LogEntry, log};
+pub use restore::{Restore, RestoreReport};
+pub use resume::{EngineChoice, Resume, ResumeReport};
+pub use status::{Checkpoint, RunControls, checkpoints, controls};
+pub use undo::Undo;
+
+use super::error::{Code, Result};
+use super::run::Snapshot;
+
+pub const HOW_TO_ENABLE: &str = r#"set RSTACK_COCKPIT_CONTROLS=1, or add "cockpit_controls": {"enabled": true} to the project's .rstack/policy.json"#;
+
+pub fn is_enabled(snapshot: &Snapshot) -> Result<bool> {
+    Ok(snapshot.project.env.cockpit_controls || snapshot.policy()?.enables_cockpit())
+}
+
+fn require_enabled(snapshot: &Snapshot) -> Result<()> {
+    match is_enabled(snapshot)? {
+        true => Ok(()),
+        false => Err(Code::CockpitDisabled
+            .because("the cockpit is off in this project")
+            .hint(HOW_TO_ENABLE)),
+    }
+}

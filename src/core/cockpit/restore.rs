@@ -1,0 +1,232 @@
+//! Restoring a stage from its checkpoint: ask for the approval, or spend it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::action::{Operation, Performed};
+use super::kept::Kept;
+use crate::core::access::Need;
+use crate::core::change::Commit;
+use crate::core::checkpoints::{FileChange, RestorePreview, Slot, Tree};
+use crate::core::error::{Code, Error, Remedy, Result};
+use crate::core::journal::Outcome;
+use crate::core::records::events::{self, Event};
+use crate::core::records::queue::{self, NewEntry};
+use crate::core::records::{SOURCE, artifacts, ledger};
+use crate::core::requests::restore::Grant;
+use crate::core::requests::{self, Status};
+use crate::core::run::Run;
+use crate::core::store::{Stage, json};
+
+/// How many files the text of a request names.
+const FILES_NAMED: usize = 20;
+
+pub struct Restore {
+    pub stage: String,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct RestorePlan {
+    pub preview: RestorePreview,
+    /// Without one, the action only asks for approval.
+    pub grant: Option<Grant>,
+    /// A request is in the queue already.
+    is_pending: bool,
+    /// Why an earlier answer does not count.
+    note: Option<String>,
+    approval_id: String,
+    reference: String,
+    bytes: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct RestoreReport {
+    /// What happened to the stage's files or, with `approval_required`, what would.
+    pub changes: Vec<FileChange>,
+    pub empties_stage: bool,
+    /// The request to approve, with `approval_required`.
+    pub approval_id: Option<String>,
+    #[serde(alias = "approvedBy")]
+    pub approved_by: Option<String>,
+    /// Where the files that were replaced are now.
+    pub kept_in: Option<String>,
+}
+
+impl Operation for Restore {
+    type Plan = RestorePlan;
+    type Report = RestoreReport;
+
+    const NAME: &'static str = ledger::RESTORE;
+    const NEED: Need = Need::Operator;
+    const USES_APPROVALS: bool = true;
+
+    fn stage(&self) -> Option<&str> {
+        Some(&self.stage)
+    }
+
+    fn plan(&self, run: &Run) -> Result<RestorePlan> {
+        let stage = Stage::named(&self.stage)?;
+        let checkpoint = Slot::of(run, stage).require()?;
+        run.manifest()?;
+        run.snapshot.policy()?;
+        let request = requests::reload(
+            run.snapshot,
+            Some(&run.id),
+            &artifacts::restore_of(&run.id, stage),
+        )?;
+        Ok(RestorePlan {
+            preview: RestorePreview::of(run, stage, &checkpoint)?,
+            grant: Grant::of(run, &request, &checkpoint)?,
+            is_pending: request.status == Status::Pending && request.is_asked_for,
+            note: request.note.filter(|_| request.is_asked_for),
+            approval_id: format!("checkpoint-restore:{}:{stage}", run.id),
+            reference: request.reference,
+            bytes: checkpoint.tree().size(),
+        })
+    }
+
+    fn preview(&self, plan: &RestorePlan) -> Performed<RestoreReport> {
+        let RestorePreview {
+            stage_id,
+            changes,
+            empties_stage,
+            ..
+        } = &plan.preview;
+        let report = RestoreReport {
+            changes: changes.clone(),
+            empties_stage: *empties_stage,
+            ..RestoreReport::default()
+        };
+        if let Some(Grant { approver, .. }) = &plan.grant {
+            let summary = format!("restored {stage_id}, as approved by {approver}");
+            return Performed {
+                report: RestoreReport {
+                    approved_by: Some(approver.clone()),
+                    ..report
+                },
+                outcome: Outcome::Done,
+                summary,
+                error: None,
+            };
+        }
+        let why = plan
+            .note
+            .as_ref()
+            .map(|note| format!(": {note}"))
+            .unwrap_or_default();
+        let error =
+            Code::ApprovalRequired.because(format!("restoring {stage_id} needs an approval{why}"));
+        Performed {
+            report: RestoreReport {
+                approval_id: Some(plan.approval_id.clone()),
+                ..report
+            },
+            outcome: Outcome::Requested,
+            summary: format!("asked for approval to restore {stage_id}"),
+            error: Some(error.remedy(
+                "run this again once another manager has run",
+                Remedy::Approve {
+                    reference: plan.reference.clone(),
+                },
+            )),
+        }
+    }
+
+    fn perform(
+        &self,
+        run: &Run,
+        mut plan: RestorePlan,
+        commit: &mut Commit,
+    ) -> Result<Performed<RestoreReport>> {
+        let (mut performed, stage, actor) = (
+            self.preview(&plan),
+            plan.preview.stage_id,
+            commit.actor.name(),
+        );
+        let Some(grant) = plan.grant.take() else {
+            if !plan.is_pending {
+                let answered_at = run
+                    .records()?
+                    .latest_time(&artifacts::restore_of(&run.id, stage));
+                queue::open(
+                    run.project,
+                    &plan.request(run, actor),
+                    run.project
+                        .now()
+                        .max(answered_at.map_or(run.project.now(), |at| at.plus(1))),
+                )?;
+            }
+            return Ok(performed);
+        };
+        run.project.state("").check_space(plan.bytes)?;
+        let kept = Kept::prepare(run, stage, &plan.preview.stage_sha256, actor)?;
+        let approved_by = &grant.approver.clone();
+        let spend = || {
+            // The copy is what gets swapped in, so the copy is what must match the approval.
+            if kept.note.after != plan.preview.checkpoint_sha256
+                || Tree::read(&run.stage_dir(stage))?.sha256() != plan.preview.stage_sha256
+            {
+                return Err(Error::changed(stage));
+            }
+            grant.spend(run)
+        };
+        spend().inspect_err(|_| kept.discard())?;
+        performed.report.kept_in = Some(kept.files().to_string());
+        kept.restore(run, stage)?;
+        let event = Event::CockpitCheckpointRestored {
+            actor,
+            stage_id: stage,
+            approved_by,
+            source: SOURCE,
+        };
+        run.project
+            .tolerate(events::append(&run.dir, &[event.at(run.project.now())]));
+        Ok(performed)
+    }
+}
+
+impl RestorePlan {
+    /// The queue entry. The Hub shows only its text, so the text says what would happen.
+    fn request(&self, run: &Run, actor: &str) -> NewEntry {
+        let RestorePreview {
+            stage_id,
+            changes,
+            empties_stage,
+            checkpoint_sha256,
+            ..
+        } = &self.preview;
+        let mut files: Vec<_> = changes
+            .iter()
+            .take(FILES_NAMED)
+            .map(|file| format!("{} {}", file.path, json::word(&file.change)))
+            .collect();
+        files.extend(
+            (changes.len() > FILES_NAMED)
+                .then(|| format!("and {} more", changes.len() - FILES_NAMED)),
+        );
+        let warning = if *empties_stage {
+            "THE CHECKPOINT IS EMPTY, SO THIS EMPTIES THE STAGE. "
+        } else {
+            ""
+        };
+        let effect = if files.is_empty() {
+            "no file would change".to_owned()
+        } else {
+            files.join(", ")
+        };
+        NewEntry {
+            id: self.approval_id.clone(),
+            title: format!("Restore {stage_id} from its checkpoint"),
+            detail: format!("{warning}When it was asked for: {effect}."),
+            run_id: Some(run.id.to_string()),
+            task_id: Some(stage_id.to_string()),
+            artifact: artifacts::restore_of(&run.id, *stage_id),
+            requested_by: actor.to_owned(),
+            kind: Some("checkpoint_restore".to_owned()),
+            category: Some("checkpoint_restore".to_owned()),
+            checkpoint_sha256: Some(checkpoint_sha256.clone()),
+            ..NewEntry::default()
+        }
+    }
+}

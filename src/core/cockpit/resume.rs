@@ -1,0 +1,245 @@
+//! Resuming a run: take the planner's steps until a gate, an agent or the step limit stops it.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::action::{Operation, Performed};
+use crate::core::access::Need;
+use crate::core::change::Commit;
+use crate::core::error::{Code, Error, Remedy, Result};
+use crate::core::journal::Outcome;
+use crate::core::pipeline::{
+    Bridge, BridgeSearch, Builtin, Engine, Gate, Step, StepAction, StopReason,
+};
+use crate::core::records::events::{self, Event};
+use crate::core::records::{SOURCE, ledger};
+use crate::core::run::{Run, Snapshot};
+use crate::core::store::{RunId, json};
+
+pub struct Resume {
+    pub max_steps: usize,
+    pub engine: EngineChoice,
+    pub search: BridgeSearch,
+    /// For each call of the bridge.
+    pub time_limit: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum EngineChoice {
+    Auto,
+    Builtin,
+    Bridge,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct ResumePlan {
+    pub first: Step,
+    /// Absent for the built-in engine.
+    pub bridge: Option<Bridge>,
+    run: RunId,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ResumeReport {
+    pub steps: Vec<Step>,
+    pub stopped_on: Option<StopReason>,
+    pub engine: EngineName,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum EngineName {
+    Builtin,
+    /// What the Hub's stored results were made with.
+    #[default]
+    Bridge,
+}
+
+impl Operation for Resume {
+    type Plan = ResumePlan;
+    type Report = ResumeReport;
+
+    const NAME: &'static str = ledger::RESUME;
+    const NEED: Need = Need::Operator;
+    const USES_APPROVALS: bool = true;
+
+    fn stage(&self) -> Option<&str> {
+        None
+    }
+
+    fn plan(&self, run: &Run) -> Result<ResumePlan> {
+        let bridge = self.choose_bridge(run)?;
+        Ok(ResumePlan {
+            first: Step::plan(run, engine(bridge.as_ref()))?,
+            bridge,
+            run: run.id.clone(),
+        })
+    }
+
+    fn preview(&self, plan: &ResumePlan) -> Performed<ResumeReport> {
+        plan.conclude(
+            vec![plan.first.clone()],
+            plan.first.ends_resume().unwrap_or(StopReason::DryRun),
+            None,
+        )
+    }
+
+    fn is_inert(&self, plan: &ResumePlan) -> bool {
+        let is_written = matches!(
+            plan.first.refused_by,
+            Some(Gate::Attempt | Gate::Approval | Gate::Readiness)
+        );
+        !plan.first.moves() && !is_written
+    }
+
+    fn perform(
+        &self,
+        run: &Run,
+        plan: ResumePlan,
+        commit: &mut Commit,
+    ) -> Result<Performed<ResumeReport>> {
+        if plan.bridge.is_some() {
+            commit.unlock();
+        }
+        let (engine, mut steps) = (engine(plan.bridge.as_ref()), Vec::<Step>::new());
+        let (stopped_on, error) = loop {
+            let snapshot = Snapshot::of(run.project);
+            let run = snapshot.run(&run.id);
+            let next = if steps.is_empty() {
+                Ok(plan.first.clone())
+            } else {
+                Step::plan(&run, engine)
+            };
+            match next.and_then(|step| step.take(&run, engine)) {
+                Err(error) => break (StopReason::Error, Some(error)),
+                Ok(step) => steps.push(step),
+            }
+            match steps.last().and_then(Step::ends_resume) {
+                Some(reason) => break (reason, None),
+                None if steps.len() >= self.max_steps => break (StopReason::MaxSteps, None),
+                None => {}
+            }
+        };
+        let mut performed = plan.conclude(steps, stopped_on, error);
+        if performed.error.is_none() {
+            let (actor, steps, stopped_on) = (
+                commit.actor.name(),
+                performed.report.steps.len(),
+                &json::word(&stopped_on),
+            );
+            let event = Event::CockpitResumeRun {
+                actor,
+                steps,
+                stopped_on,
+                source: SOURCE,
+            };
+            performed.error = events::append(&run.dir, &[event.at(run.project.now())]).err();
+        }
+        Ok(performed)
+    }
+}
+
+impl Resume {
+    fn choose_bridge(&self, run: &Run) -> Result<Option<Bridge>> {
+        if self.engine == EngineChoice::Builtin {
+            return Ok(None);
+        }
+        let is_demanded = self.engine == EngineChoice::Bridge;
+        let Some(bridge) = self.search.find(run.project, self.time_limit)? else {
+            let missing = Code::EngineFailed
+                .because("rstack-bridge is not installed")
+                .hint("put it on PATH, or set RSTACKCTL_BRIDGE to its path");
+            return if is_demanded { Err(missing) } else { Ok(None) };
+        };
+        let untrusted = (bridge.is_in_project && !is_demanded).then(|| {
+            format!(
+                "an agent can write to {}, so it runs only with --engine bridge",
+                bridge.program.display()
+            )
+        });
+        match bridge.obstacle(run)?.or(untrusted) {
+            None => Ok(Some(bridge)),
+            Some(why) if is_demanded => Err(Code::NotEligible
+                .because(format!("the bridge cannot be used: {why}"))
+                .hint("pass --engine builtin")),
+            Some(why) => {
+                run.project
+                    .warn(format!("using the built-in engine: {why}"));
+                Ok(None)
+            }
+        }
+    }
+}
+
+impl ResumePlan {
+    /// A resume in which nothing moved is a refusal.
+    fn conclude(
+        &self,
+        steps: Vec<Step>,
+        stopped_on: StopReason,
+        error: Option<Error>,
+    ) -> Performed<ResumeReport> {
+        let has_moved = steps.iter().any(Step::moves);
+        let error = error.or_else(|| {
+            steps
+                .last()
+                .filter(|_| !has_moved)
+                .map(|step| self.refusal(step))
+        });
+        let taken = steps
+            .iter()
+            .filter(|step| step.action != StepAction::Stop || !has_moved)
+            .map(|step| step.detail.clone());
+        let summary = taken
+            .chain(
+                error
+                    .iter()
+                    .filter(|_| stopped_on == StopReason::Error)
+                    .map(Error::summary),
+            )
+            .collect::<Vec<_>>()
+            .join("; ");
+        let engine = if self.bridge.is_some() {
+            EngineName::Bridge
+        } else {
+            EngineName::Builtin
+        };
+        let outcome = if has_moved {
+            Outcome::Done
+        } else {
+            Outcome::Refused
+        };
+        Performed {
+            report: ResumeReport {
+                steps,
+                stopped_on: Some(stopped_on),
+                engine,
+            },
+            outcome,
+            summary,
+            error,
+        }
+    }
+
+    fn refusal(&self, step: &Step) -> Error {
+        if step.refused_by == Some(Gate::NeedsBridge) {
+            return Code::NeedsBridge.because(&step.detail).hint(
+                "put rstack-bridge on PATH, or let the harness validate it; no attempt was spent",
+            );
+        }
+        let error = Code::NotEligible.because(format!("the run cannot move: {}", step.detail));
+        error.remedy(
+            "see what it waits for",
+            Remedy::ShowRun {
+                run: self.run.to_string(),
+            },
+        )
+    }
+}
+
+fn engine(bridge: Option<&Bridge>) -> &dyn Engine {
+    bridge.map_or(&Builtin, |bridge| bridge)
+}

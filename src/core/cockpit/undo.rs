@@ -1,0 +1,100 @@
+//! Undoing a restore: put back the files that it replaced.
+
+use super::RestoreReport;
+use super::action::{Operation, Performed};
+use super::kept::Kept;
+use crate::core::access::Need;
+use crate::core::change::Commit;
+use crate::core::checkpoints::{FileChange, Tree};
+use crate::core::error::{Code, Error, Result};
+use crate::core::journal::Outcome;
+use crate::core::records::events::{self, Event};
+use crate::core::records::{SOURCE, ledger};
+use crate::core::run::Run;
+use crate::core::store::Stage;
+use crate::core::time::Time;
+
+pub struct Undo {
+    pub stage: String,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct UndoPlan {
+    pub stage: Stage,
+    pub changes: Vec<FileChange>,
+    pub restored_at: Time,
+    pub restored_by: String,
+    empties_stage: bool,
+}
+
+impl Operation for Undo {
+    type Plan = UndoPlan;
+    type Report = RestoreReport;
+
+    const NAME: &'static str = ledger::UNDO;
+    const NEED: Need = Need::Manager;
+    const USES_APPROVALS: bool = false;
+
+    fn stage(&self) -> Option<&str> {
+        Some(&self.stage)
+    }
+
+    fn plan(&self, run: &Run) -> Result<UndoPlan> {
+        let stage = Stage::named(&self.stage)?;
+        let (kept, files) = Kept::undoable(run, stage)?.ok_or_else(|| {
+            Code::NotEligible
+                .because(format!("{stage} has no restore to undo"))
+                .hint("only the latest restore made with rstackctl can be undone, once")
+        })?;
+        let live = Tree::read(&run.stage_dir(stage))?;
+        if live.sha256() != kept.note.after {
+            let error = Code::Changed.because(format!(
+                "{stage} has changed since the restore, and undoing would overwrite that work"
+            ));
+            return Err(error.hint(format!("copy what you need from {}", kept.files())));
+        }
+        let empties_stage = files.file_count() == 0 && live.file_count() > 0;
+        Ok(UndoPlan {
+            stage,
+            changes: live.changes_to(&files),
+            restored_at: kept.note.restored_at,
+            restored_by: kept.note.restored_by,
+            empties_stage,
+        })
+    }
+
+    fn preview(&self, plan: &UndoPlan) -> Performed<RestoreReport> {
+        let report = RestoreReport {
+            changes: plan.changes.clone(),
+            empties_stage: plan.empties_stage,
+            ..RestoreReport::default()
+        };
+        Performed {
+            report,
+            outcome: Outcome::Done,
+            summary: format!("undid the restore of {}", plan.stage),
+            error: None,
+        }
+    }
+
+    fn perform(
+        &self,
+        run: &Run,
+        plan: UndoPlan,
+        commit: &mut Commit,
+    ) -> Result<Performed<RestoreReport>> {
+        let (kept, _) =
+            Kept::undoable(run, plan.stage)?.ok_or_else(|| Error::changed(plan.stage))?;
+        let mut performed = self.preview(&plan);
+        performed.report.kept_in = Some(kept.files().to_string());
+        kept.undo(run, plan.stage)?;
+        let event = Event::CockpitRestoreUndone {
+            actor: commit.actor.name(),
+            stage_id: plan.stage,
+            source: SOURCE,
+        };
+        run.project
+            .tolerate(events::append(&run.dir, &[event.at(run.project.now())]));
+        Ok(performed)
+    }
+}

@@ -1,0 +1,138 @@
+//! The demo's stand-in for RStack and its agents.
+
+use serde_json::json;
+
+use crate::core::error::Result;
+use crate::core::records::artifacts::{ARCHITECTURE, ENV_WRITE, PLAN, RELEASE, REQUIREMENTS};
+use crate::core::records::events;
+use crate::core::records::queue::{self, NewEntry};
+use crate::core::store::{Project, RunId, Stage, json};
+
+pub(super) struct Harness<'p>(pub &'p Project);
+
+pub(super) enum Work {
+    Done,
+    Failed(&'static str),
+}
+
+impl Harness<'_> {
+    /// A planned run with the first `stages` stages. Its id is fixed, so that the manual can quote its refs.
+    pub fn start(
+        &self,
+        time: &str,
+        slug: &str,
+        goal: &str,
+        profile: &str,
+        stages: usize,
+    ) -> Result<RunId> {
+        let run =
+            RunId::parse(&format!("2026-01-05T{time}-00-000Z-{slug}")).expect("a safe run id");
+        let (dir, now) = (self.0.run_dir(&run), self.0.now());
+        let mut tasks = Vec::new();
+        for stage in Stage::all().take(stages) {
+            let folder = dir.join("artifacts/stages").join(stage.id());
+            folder.create_dir()?;
+            tasks.push(json!({
+                "id": stage, "title": stage.title(), "status": "PENDING",
+                "description": format!("{}, towards this goal: {goal}.", stage.title()),
+                "acceptance_criteria": ["The stage's artifact says what was found and what was decided"],
+                "output_dir": dir.join("tasks").join(stage.id()).to_string(),
+                "stage_artifacts": [{ "stage_id": stage, "artifact": stage.artifact(), "artifact_path": folder.join(stage.artifact()).to_string() }],
+                "pipeline_agents": [format!("agent.{stage}")],
+            }));
+        }
+        let manifest = json!({
+            "schema_version": 2, "run_id": run, "goal": goal, "mode": "interactive", "status": "PLANNED", "profile": profile,
+            "created_at": now, "updated_at": now, "project_root": self.0.root.as_path().display().to_string(),
+            "started_by": { "name": "dev", "email": null },
+        });
+        let plan = format!(
+            "# Plan: {goal}\n\n1. Write down what the shop does today.\n2. Build the change behind a switch.\n3. Try it with the staff, then turn it on.\n"
+        );
+        let files = [
+            ("manifest.json".to_owned(), json::pretty(&manifest)),
+            (
+                "tasks.json".to_owned(),
+                json::pretty(&json!({ "run_id": run, "profile": profile, "tasks": tasks })),
+            ),
+            (PLAN.to_owned(), plan),
+            (
+                format!("specs/{REQUIREMENTS}"),
+                json::pretty(&json!({ "must": [goal], "must_not": ["Slow down the checkout"] })),
+            ),
+            (
+                format!("specs/{ARCHITECTURE}"),
+                "# Architecture\n\nOne new module in the shop, and no new service.\n".to_owned(),
+            ),
+            (
+                format!("specs/{RELEASE}"),
+                json::pretty(&json!({ "tests": "passing", "rollback": "turn the switch off" })),
+            ),
+        ];
+        files
+            .iter()
+            .try_for_each(|(name, text)| dir.join(name).replace(text))?;
+        events::append(
+            &dir,
+            &[
+                json!({ "ts": now, "type": "run_started", "goal": goal, "started_by": "dev" })
+                    .to_string(),
+            ],
+        )?;
+        Ok(run)
+    }
+
+    /// What an agent leaves when it has finished with a claimed task.
+    pub fn work(&self, run: &RunId, stage: Stage, work: Work) -> Result<()> {
+        let dir = self.0.run_dir(run);
+        let (status, summary) = match work {
+            Work::Done => ("PASS", "Listed the tools that the shop needs"),
+            Work::Failed(why) => ("FAIL", why),
+        };
+        let account =
+            json!({ "stage_id": stage, "work_done": summary, "evidence": [stage.artifact()] });
+        let contract = json!({
+            "task_id": stage, "status": status, "summary": summary, "files_modified": [], "tests_run": ["node --version"],
+            "risks": [], "next_steps": [], "memory_summary": account, "stage_summaries": [account],
+        });
+        let report = json!({ "run_mode": "feature", "tools": ["node", "git"] });
+        dir.join(format!("artifacts/stages/{stage}/{}", stage.artifact()))
+            .replace(&json::pretty(&report))?;
+        dir.join(format!("tasks/{stage}/builder.json"))
+            .replace(&json::pretty(&contract))
+    }
+
+    /// Overwrite a passed stage's output, so that there is a reason to restore it.
+    pub fn spoil(&self, run: &RunId, stage: Stage) -> Result<()> {
+        let folder = self
+            .0
+            .run_dir(run)
+            .join(format!("artifacts/stages/{stage}"));
+        folder.join(stage.artifact()).replace("{}")?;
+        folder
+            .join("scratch.txt")
+            .replace("Left behind by mistake.\n")
+    }
+
+    pub fn block_action(&self, run: &RunId, stage: Stage) -> Result<()> {
+        let event = json!({
+            "ts": self.0.now(), "type": "destructive_action_blocked", "tool": "bash", "task_id": stage, "category": "broad-delete",
+            "reason": "it would delete the folder logs/2024", "approval_artifact": format!("destructive-action:{stage}"),
+        });
+        events::append(&self.0.run_dir(run), &[event.to_string()])
+    }
+
+    pub fn ask_to_write_env(&self, key: &str, requester: &str) -> Result<()> {
+        let request = NewEntry {
+            id: format!("env-write:{key}"),
+            title: format!("Write {key}"),
+            detail: "The payment provider has issued a new key.".to_owned(),
+            artifact: format!("{ENV_WRITE}{key}"),
+            requested_by: requester.to_owned(),
+            kind: Some("env_write".to_owned()),
+            category: Some("secret-write".to_owned()),
+            ..NewEntry::default()
+        };
+        queue::open(self.0, &request, self.0.now())
+    }
+}

@@ -1,0 +1,233 @@
+//! A small sample project with one gate of each kind.
+//!
+//! Only what the harness and its agents would write is laid down by hand. Every approval, claim and verdict
+//! goes through the real code, so the project is one that could have come about.
+
+mod harness;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use secrecy::{ExposeSecret, SecretString};
+
+use self::harness::{Harness, Work};
+use super::access::Caller;
+use super::change::{self, Change};
+use super::cockpit::{Action, EngineChoice, Restore, Resume};
+use super::decisions::AddDecision;
+use super::enrolment::{Enrolment, EnrolmentStep};
+use super::error::{Code, Result};
+use super::pipeline::BridgeSearch;
+use super::records::artifacts::{ARCHITECTURE, PLAN, REQUIREMENTS};
+use super::records::decisions::Impact;
+use super::requests::{Answer, Verdict};
+use super::run::Snapshot;
+use super::store::{Project, RunId, Stage};
+use crate::platform;
+
+const OPERATORS: [&str; 2] = ["ada", "ben"];
+const POLICY: &str = r#"{
+  "managers": ["ada", "ben"],
+  "cockpit_controls": { "enabled": true }
+}
+"#;
+
+pub struct Demo {
+    /// One for each operator. The first operator may answer everything that waits.
+    pub token_files: Vec<PathBuf>,
+    pub waits_for_plan: RunId,
+    pub has_checkpoint: RunId,
+}
+
+/// An operator at work in the sample project.
+struct Operator<'p> {
+    project: &'p Project,
+    caller: Caller,
+}
+
+pub fn write(project: &Project) -> Result<Demo> {
+    let tokens = project.root.join("tokens");
+    if let Some(taken) = [project.state(""), tokens.clone()]
+        .into_iter()
+        .find(|path| path.as_path().symlink_metadata().is_ok())
+    {
+        let error = Code::AlreadyResolved.because(format!(
+            "{} exists already, and the demo never overwrites anything",
+            taken.as_path().display()
+        ));
+        return Err(error.hint("name a new folder, or none"));
+    }
+    project.state("policy.json").replace(POLICY)?;
+    tokens.create_dir()?;
+    let mut sponsor = Operator::new(project, None);
+    let mut token_files = Vec::new();
+    for name in OPERATORS {
+        let token = sponsor
+            .does(Enrolment {
+                step: EnrolmentStep::Add,
+                name: name.to_owned(),
+            })?
+            .token
+            .unwrap_or_default();
+        let file = tokens.join(format!("{name}.token"));
+        file.modify("write", |path| {
+            writeln!(platform::create_private(path)?, "{}", token.expose_secret())
+        })?;
+        token_files.push(file.as_path().to_owned());
+        sponsor = Operator::new(project, Some(token));
+    }
+    let (ben, harness) = (sponsor, Harness(project));
+
+    let waits_for_plan = harness.start(
+        "09-00",
+        "gift-cards",
+        "Sell gift cards at the checkout",
+        "business-flex",
+        15,
+    )?;
+    ben.resumes(&waits_for_plan)?;
+
+    let out_of_attempts = harness.start(
+        "09-10",
+        "csv-import",
+        "Import the supplier's price list",
+        "business-flex",
+        15,
+    )?;
+    ben.approves(&out_of_attempts, &[PLAN])?;
+    ben.resumes(&out_of_attempts)?;
+    for _ in 0..2 {
+        harness.work(
+            &out_of_attempts,
+            Stage::ENVIRONMENT,
+            Work::Failed("the supplier's test server refuses our key"),
+        )?;
+        ben.resumes(&out_of_attempts)?;
+    }
+
+    let undecided = harness.start(
+        "09-20",
+        "staff-login",
+        "Let staff sign in with their work account",
+        "enterprise-webapp",
+        15,
+    )?;
+    ben.approves(&undecided, &[PLAN])?;
+    ben.does(AddDecision {
+        run: undecided.to_string(),
+        question: "How do staff sign in?".to_owned(),
+        impact: Impact::Security,
+        before: Stage::ENVIRONMENT.to_string(),
+        options: vec!["OpenID Connect".to_owned(), "SAML".to_owned()],
+        recommendation: Some("OpenID Connect".to_owned()),
+        owner: None,
+    })?;
+
+    let has_checkpoint = harness.start(
+        "09-30",
+        "search",
+        "Filter the catalogue by price",
+        "business-flex",
+        15,
+    )?;
+    ben.approves(&has_checkpoint, &[PLAN])?;
+    ben.passes_first_stage(&has_checkpoint)?;
+    harness.spoil(&has_checkpoint, Stage::ENVIRONMENT)?;
+    ben.does(Action::new(
+        Restore {
+            stage: Stage::ENVIRONMENT.to_string(),
+        },
+        has_checkpoint.to_string(),
+        None,
+    ))?;
+
+    let guarded = harness.start(
+        "09-40",
+        "old-logs",
+        "Clear out logs older than a year",
+        "business-flex",
+        15,
+    )?;
+    ben.approves(&guarded, &[PLAN])?;
+    ben.resumes(&guarded)?;
+    harness.block_action(&guarded, Stage::ENVIRONMENT)?;
+
+    let unreleased = harness.start(
+        "09-50",
+        "node-upgrade",
+        "Check that the shop builds on the new Node",
+        "business-flex",
+        1,
+    )?;
+    ben.approves(&unreleased, &[PLAN, REQUIREMENTS, ARCHITECTURE])?;
+    ben.passes_first_stage(&unreleased)?;
+
+    harness.ask_to_write_env("PAYMENTS_API_KEY", OPERATORS[1])?;
+    Ok(Demo {
+        token_files,
+        waits_for_plan,
+        has_checkpoint,
+    })
+}
+
+impl<'p> Operator<'p> {
+    fn new(project: &'p Project, token: Option<SecretString>) -> Self {
+        Self {
+            project,
+            caller: Caller {
+                name: "demo".to_owned(),
+                token,
+                attended: true,
+                signing_changed: false,
+            },
+        }
+    }
+
+    fn does<C: Change>(&self, change: C) -> Result<C::Done> {
+        change::commit(
+            self.project,
+            &change,
+            &change.prepare(&Snapshot::of(self.project))?,
+            &self.caller,
+        )
+    }
+
+    fn approves(&self, run: &RunId, artifacts: &[&str]) -> Result<()> {
+        let ids = artifacts.iter().map(|name| (*name).to_owned()).collect();
+        self.does(Answer {
+            ids,
+            run: Some(run.to_string()),
+            verdict: Verdict::Approve,
+            comment: None,
+            sha256: None,
+            amend: false,
+        })
+        .map(drop)
+    }
+
+    fn resumes(&self, run: &RunId) -> Result<()> {
+        self.takes_steps(run, 2)
+    }
+
+    fn passes_first_stage(&self, run: &RunId) -> Result<()> {
+        self.takes_steps(run, 1)?;
+        Harness(self.project).work(run, Stage::ENVIRONMENT, Work::Done)?;
+        self.takes_steps(run, 1)
+    }
+
+    fn takes_steps(&self, run: &RunId, max_steps: usize) -> Result<()> {
+        let resume = Resume {
+            max_steps,
+            engine: EngineChoice::Builtin,
+            search: BridgeSearch::default(),
+            time_limit: Duration::ZERO,
+        };
+        // Meeting a gate is what several of these runs are for.
+        let acted = self.does(Action::new(resume, run.to_string(), None))?;
+        acted
+            .error
+            .filter(|error| error.code != Code::NotEligible)
+            .map_or(Ok(()), Err)
+    }
+}

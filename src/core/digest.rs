@@ -1,0 +1,73 @@
+//! SHA-256, the signing key and random ids, all in lower-case hex.
+
+use std::io::{self, Read, Write};
+
+use hmac::{Hmac, KeyInit, Mac};
+use secrecy::{ExposeSecret, SecretString};
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+
+use super::js;
+
+/// The key shared with RStack. It does not print, and is wiped when dropped.
+#[derive(Clone, Debug)]
+pub struct SigningKey(SecretString);
+
+impl SigningKey {
+    /// A blank key means that signing is off.
+    pub fn new(text: &str) -> Option<Self> {
+        Some(js::trim(text))
+            .filter(|key| !key.is_empty())
+            .map(|key| Self(key.into()))
+    }
+
+    pub fn sign(&self, payload: &str) -> String {
+        let key = self.0.expose_secret().as_bytes();
+        let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
+        hex::encode(mac.chain_update(payload).finalize().into_bytes())
+    }
+
+    pub fn verifies(&self, payload: &str, signature: &str) -> bool {
+        same_secret(&self.sign(payload), signature)
+    }
+
+    /// A public name for this key.
+    pub fn id(&self) -> String {
+        self.sign("rstackctl-key-id")[..16].to_owned()
+    }
+}
+
+/// Equality in constant time.
+pub fn same_secret(a: &str, b: &str) -> bool {
+    a.as_bytes().ct_eq(b.as_bytes()).into()
+}
+
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+/// 128 bits of a digest: what the journal keeps of a record.
+pub fn fingerprint(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(&Sha256::digest(bytes)[..16])
+}
+
+/// Stream `from` into `to`, and give the length and digest of what passed.
+pub fn copy(mut from: impl Read, mut to: impl Write) -> io::Result<(u64, String)> {
+    let mut buffer = [0; 32 * 1024];
+    let (mut length, mut hasher) = (0, Sha256::new());
+    loop {
+        let count = from.read(&mut buffer)?;
+        if count == 0 {
+            return Ok((length, hex::encode(hasher.finalize())));
+        }
+        hasher.update(&buffer[..count]);
+        to.write_all(&buffer[..count])?;
+        length += count as u64;
+    }
+}
+
+pub fn random<const BYTES: usize>() -> String {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes).expect("the operating system supplies random bytes");
+    hex::encode(bytes)
+}

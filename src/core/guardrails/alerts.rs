@@ -1,0 +1,163 @@
+//! Alerts: things worth a look in unfinished runs. None of them blocks anything.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::core::records::{events, manifest};
+use crate::core::run::{Run, Snapshot};
+use crate::core::settings::{Budget, Profile, SettingsFile};
+use crate::core::store::RunId;
+use crate::core::time::{MINUTE, Time};
+
+const STALL_AFTER: i64 = 30 * MINUTE;
+const FAILURE_SHARE: f64 = 0.3;
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Alert {
+    pub id: String,
+    #[serde(rename = "type")]
+    pub kind: AlertKind,
+    pub level: AlertLevel,
+    pub title: String,
+    pub run_id: Option<RunId>,
+    pub created_at: Option<Time>,
+    /// The file that it comes from.
+    pub path: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum AlertKind {
+    CostThreshold,
+    FailureRate,
+    StalledRun,
+    DailyCost,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum AlertLevel {
+    Warn,
+    Critical,
+}
+
+/// Judges runs by the project's budget.
+pub struct Alerts<'s> {
+    snapshot: &'s Snapshot<'s>,
+    budget_file: Option<SettingsFile>,
+}
+
+impl<'s> Alerts<'s> {
+    pub fn new(snapshot: &'s Snapshot) -> Self {
+        Self {
+            snapshot,
+            budget_file: snapshot
+                .project
+                .tolerate(SettingsFile::read(snapshot.project, "budget.json")),
+        }
+    }
+
+    /// A run that waits for a person is quiet for a reason, so only one that `could_move` can stall.
+    pub fn of_run(&self, run: &Run, could_move: impl FnOnce() -> bool) -> Vec<Alert> {
+        if run.is_finished() {
+            return Vec::new();
+        }
+        let last_event_at = run
+            .history()
+            .ok()
+            .and_then(|history| history.scanned.last_event_at);
+        let mut alerts = Vec::new();
+        let mut raise = |name, kind, level, title, path: String| {
+            alerts.push(Alert {
+                id: format!("{name}-{}", run.id),
+                kind,
+                level,
+                title,
+                run_id: Some(run.id.clone()),
+                created_at: last_event_at,
+                path,
+            });
+        };
+        let budget = Budget::new(
+            self.budget_file.as_ref(),
+            Profile::named(&run.profile_name().unwrap_or_default()),
+        );
+        let cost = run
+            .project
+            .tolerate(manifest::cost(&run.dir))
+            .unwrap_or_default();
+        if let Some(level) = level(cost, budget.per_run, budget) {
+            let title = format!("Has cost ${cost:.2} of its ${:.2} budget", budget.per_run);
+            raise(
+                "cost",
+                AlertKind::CostThreshold,
+                level,
+                title,
+                run.dir.join("metrics.json").to_string(),
+            );
+        }
+        let tasks = run.readable_tasks();
+        let failed = tasks.iter().filter(|task| task.status() == "FAIL").count();
+        if failed > 0 && failed as f64 / tasks.len() as f64 >= FAILURE_SHARE {
+            let title = format!("{failed} of {} tasks are failing", tasks.len());
+            raise(
+                "fail",
+                AlertKind::FailureRate,
+                AlertLevel::Warn,
+                title,
+                run.dir.join("tasks.json").to_string(),
+            );
+        }
+        if Self::stalls_at(run).is_some_and(|stall| stall <= run.project.now()) && could_move() {
+            let title = "Nothing has happened for over 30 minutes".to_owned();
+            raise(
+                "stalled",
+                AlertKind::StalledRun,
+                AlertLevel::Warn,
+                title,
+                events::path(&run.dir).to_string(),
+            );
+        }
+        alerts
+    }
+
+    pub fn of_day(&self, cost_today: f64) -> Option<Alert> {
+        let profile = self
+            .snapshot
+            .config()
+            .map(|config| config.profile_name())
+            .unwrap_or_default();
+        let budget = Budget::new(self.budget_file.as_ref(), Profile::named(&profile));
+        Some(Alert {
+            id: "daily-cost".to_owned(),
+            kind: AlertKind::DailyCost,
+            level: level(cost_today, budget.per_day, budget)?,
+            title: format!(
+                "Runs have cost ${cost_today:.2} today, of a daily budget of ${:.2}",
+                budget.per_day
+            ),
+            run_id: None,
+            created_at: None,
+            path: self.snapshot.project.state("runs").to_string(),
+        })
+    }
+
+    /// When the run will count as stalled, if nothing more happens.
+    pub fn stalls_at(run: &Run) -> Option<Time> {
+        Some(
+            run.history()
+                .ok()?
+                .scanned
+                .last_event_at?
+                .plus(STALL_AFTER + 1),
+        )
+    }
+}
+
+fn level(cost: f64, limit: f64, budget: Budget) -> Option<AlertLevel> {
+    (cost > 0.0 && cost >= limit * budget.warn_at.min(1.0)).then_some(if cost >= limit {
+        AlertLevel::Critical
+    } else {
+        AlertLevel::Warn
+    })
+}

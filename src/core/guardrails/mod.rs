@@ -1,0 +1,229 @@
+//! Retries, the guardrails that were reached, and the true state of their overrides.
+
+mod alerts;
+
+pub use alerts::{Alert, AlertLevel, Alerts};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::error::{Remedy, Result};
+use super::js::Number;
+use super::pipeline::{self, NextAction};
+use super::records::history::RetryState;
+use super::records::{artifacts, events};
+use super::requests;
+use super::run::{Run, Snapshot, Standing};
+use super::store::RunId;
+use super::time::Time;
+
+#[derive(Debug, Default)]
+pub struct Guardrails {
+    pub retries: Vec<Retry>,
+    pub triggers: Vec<Trigger>,
+    pub alerts: Vec<Alert>,
+    pub context_pressure: Vec<Pressure>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Retry {
+    pub run_id: RunId,
+    pub task_id: String,
+    pub state: RetryState,
+    /// How many attempts have been started.
+    pub attempt: usize,
+    pub max_attempts: Option<Number>,
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Trigger {
+    pub run_id: RunId,
+    pub task_id: String,
+    pub limit_name: String,
+    pub current_value: Option<Number>,
+    pub limit_value: Option<Number>,
+    #[serde(rename = "override")]
+    pub override_state: OverrideState,
+    /// Who approved or rejected the override.
+    pub override_by: Option<String>,
+    pub created_at: Option<Time>,
+    #[serde(skip)]
+    pub remedy: Option<Remedy>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum OverrideState {
+    Consumed,
+    Approved,
+    Rejected,
+    /// None is on file that the gate would accept.
+    None,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Pressure {
+    pub run_id: RunId,
+    pub task_id: Option<String>,
+    pub source: Option<String>,
+    pub metric: Option<String>,
+    pub size: Option<Number>,
+    pub threshold: Option<Number>,
+    pub created_at: Option<Time>,
+}
+
+impl Guardrails {
+    /// Triggers and warnings come newest first.
+    pub fn read(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Self> {
+        let alerts = Alerts::new(snapshot);
+        let of_run = |run: &Run| {
+            let mut own = run.project.tolerate(Self::of_run(run)).unwrap_or_default();
+            own.alerts = alerts.of_run(run, || {
+                NextAction::of(run).is_ok_and(|next| next.kind.can_resume())
+            });
+            (own, run.history().map_or(0.0, |history| history.cost_today))
+        };
+        let (mut all, mut cost_today) = (Self::default(), 0.0);
+        for (own, cost) in snapshot.map_runs(&snapshot.run_ids(only)?, of_run) {
+            all.retries.extend(own.retries);
+            all.triggers.extend(own.triggers);
+            all.alerts.extend(own.alerts);
+            all.context_pressure.extend(own.context_pressure);
+            cost_today += cost;
+        }
+        all.alerts
+            .extend(alerts.of_day(cost_today).filter(|_| only.is_none()));
+        all.triggers
+            .sort_by_key(|trigger| std::cmp::Reverse(trigger.created_at));
+        all.context_pressure
+            .sort_by_key(|warning| std::cmp::Reverse(warning.created_at));
+        Ok(all)
+    }
+
+    fn of_run(run: &Run) -> Result<Self> {
+        let mut own = Self {
+            retries: retries(run)?,
+            ..Self::default()
+        };
+        let wanted = |kind: &[u8]| {
+            matches!(
+                kind,
+                b"guardrail_triggered" | b"guardrail_overridden" | b"context_pressure_warning"
+            )
+        };
+        events::scan(&run.dir, wanted, |event| {
+            let (fields, run_id, created_at) = (event.fields(), run.id.clone(), event.time());
+            match (event.kind(), event.task_id.0.clone()) {
+                ("context_pressure_warning", task_id) => own.context_pressure.push(Pressure {
+                    run_id,
+                    task_id,
+                    source: fields.text("source"),
+                    metric: fields.text("metric"),
+                    size: fields.number("size"),
+                    threshold: fields.number("threshold"),
+                    created_at,
+                }),
+                ("guardrail_triggered", Some(task_id)) => own.triggers.push(Trigger {
+                    run_id,
+                    task_id,
+                    limit_name: fields
+                        .text("limit_name")
+                        .or(fields.text("limit"))
+                        .unwrap_or_default(),
+                    current_value: fields.number("current_value").or(fields.number("value")),
+                    limit_value: fields.number("limit_value"),
+                    override_state: OverrideState::None,
+                    override_by: None,
+                    created_at,
+                    remedy: None,
+                }),
+                // An override answers the triggers before it, never a later one.
+                (_, Some(task)) => {
+                    for trigger in own
+                        .triggers
+                        .iter_mut()
+                        .filter(|trigger| trigger.task_id == task)
+                    {
+                        trigger.override_state = OverrideState::Consumed;
+                    }
+                }
+                (_, None) => {}
+            }
+        })?;
+        for trigger in own
+            .triggers
+            .iter_mut()
+            .filter(|trigger| trigger.override_state == OverrideState::None)
+        {
+            run.project.tolerate(trigger.look_up_override(run));
+        }
+        Ok(own)
+    }
+}
+
+impl Trigger {
+    fn look_up_override(&mut self, run: &Run) -> Result<()> {
+        let artifact = artifacts::override_of(&self.task_id);
+        let (state, record) = match run.standing(&artifact)? {
+            Standing::Approved(trusted) => (OverrideState::Approved, Some(trusted.record())),
+            Standing::Rejected(record) if record.time() >= self.created_at => {
+                (OverrideState::Rejected, Some(record))
+            }
+            Standing::Consumed(record) if record.time() > self.created_at => {
+                (OverrideState::Consumed, None)
+            }
+            _ => (OverrideState::None, None),
+        };
+        (self.override_state, self.override_by) = (
+            state,
+            record
+                .and_then(|record| record.approver())
+                .map(String::from),
+        );
+        let is_next =
+            |gates: pipeline::Gates| gates.task.id == self.task_id && gates.lacks_override();
+        if state == OverrideState::None && pipeline::Gates::next(run)?.is_some_and(is_next) {
+            self.remedy = Some(Remedy::Approve {
+                reference: requests::reference(Some(&run.id), &artifact),
+            });
+        }
+        Ok(())
+    }
+}
+
+fn retries(run: &Run) -> Result<Vec<Retry>> {
+    let (history, mut retries) = (run.history()?, Vec::new());
+    for task in &run.tasks()?.list {
+        let note = history.retry(&task.id);
+        let is_spent = || pipeline::spent_budget(run, task).map(|violation| violation.is_some());
+        // The task's status is the later word: a claim can block a task without any retry event.
+        let state = match (task.status(), note) {
+            ("FAIL" | "BLOCKED", _)
+                if note.is_none_or(|note| note.state != RetryState::ValidatorBlocked)
+                    && is_spent()? =>
+            {
+                RetryState::Exhausted
+            }
+            (_, Some(_)) if task.has_passed() => RetryState::Resolved,
+            // An override has let another attempt begin.
+            (_, Some(_)) if task.is_running() => RetryState::Scheduled,
+            ("FAIL", _) => RetryState::Scheduled,
+            (_, Some(note)) => note.state,
+            ("BLOCKED", None) => RetryState::ValidatorBlocked,
+            ("NEEDS_CONTEXT", None) => RetryState::HumanRequired,
+            (_, None) => continue,
+        };
+        retries.push(Retry {
+            run_id: run.id.clone(),
+            task_id: task.id.clone(),
+            state,
+            attempt: history.attempts(&task.id),
+            max_attempts: run
+                .attempt_limit(task)
+                .ok()
+                .map(|limit| Number(limit.value)),
+            reason: note.and_then(|note| note.reason.clone()),
+        });
+    }
+    Ok(retries)
+}

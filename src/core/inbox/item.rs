@@ -1,0 +1,132 @@
+//! One line of the inbox.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::core::error::{Location, Remedy};
+use crate::core::store::RunId;
+use crate::core::time::Time;
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Item {
+    pub id: String,
+    #[serde(rename = "type")]
+    pub kind: ItemType,
+    pub severity: Severity,
+    /// Its run cannot move until it is dealt with.
+    pub blocking: bool,
+    pub status: ItemStatus,
+    pub title: String,
+    pub detail: Option<String>,
+    pub run_id: Option<RunId>,
+    pub task_id: Option<String>,
+    pub artifact: Option<String>,
+    /// What other commands take to name it: an approval's ref, or a decision's id.
+    #[serde(rename = "ref")]
+    pub reference: Option<String>,
+    pub created_at: Option<Time>,
+    pub resolved_at: Option<Time>,
+    pub source: Location,
+    pub availability: Availability,
+    pub allowed_actions: Vec<AllowedAction>,
+    #[serde(skip)]
+    pub remedy: Option<Remedy>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ItemType {
+    Approval,
+    Decision,
+    Failure,
+    Audit,
+    Configuration,
+    Alert,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Critical,
+    High,
+    Medium,
+    Low,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ItemStatus {
+    Open,
+    Approved,
+    Rejected,
+    Consumed,
+    Resolved,
+    Waived,
+    Expired,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Availability {
+    Available,
+    /// Its record failed the audit.
+    Invalid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum AllowedAction {
+    Approve,
+    Reject,
+    Resolve,
+    Waive,
+    Resume,
+    Restore,
+}
+
+impl Item {
+    /// An open item that blocks nothing, belongs to no run, and cannot be dealt with from here.
+    pub(super) fn new(
+        kind: ItemType,
+        id: impl std::fmt::Display,
+        severity: Severity,
+        title: String,
+        source: Location,
+    ) -> Self {
+        let prefix = match kind {
+            ItemType::Approval => "approval",
+            ItemType::Decision => "decision",
+            ItemType::Failure => "failure",
+            ItemType::Audit => "audit",
+            ItemType::Configuration => "configuration",
+            ItemType::Alert => "alert",
+        };
+        Self {
+            id: format!("{prefix}:{id}"),
+            kind,
+            severity,
+            blocking: false,
+            status: ItemStatus::Open,
+            title,
+            detail: None,
+            run_id: None,
+            task_id: None,
+            artifact: None,
+            reference: None,
+            created_at: None,
+            resolved_at: None,
+            source,
+            availability: if kind == ItemType::Audit {
+                Availability::Invalid
+            } else {
+                Availability::Available
+            },
+            allowed_actions: Vec::new(),
+            remedy: None,
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.status == ItemStatus::Open
+    }
+}

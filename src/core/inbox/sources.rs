@@ -1,0 +1,413 @@
+//! Turning requests, decisions, failed tasks, bad records, alerts and damage into items.
+
+use std::collections::HashSet;
+
+use super::item::{AllowedAction, Availability, Item, ItemStatus, ItemType, Severity};
+use crate::core::error::{Location, Remedy, Result};
+use crate::core::guardrails::{Alert, AlertLevel, Alerts};
+use crate::core::pipeline::{self, Gates, NextAction};
+use crate::core::records::artifacts::{self, Kind};
+use crate::core::records::decisions::{Decision, DecisionStatus, Impact, ReadinessStatus};
+use crate::core::records::tasks::Task;
+use crate::core::requests::{Request, Status};
+use crate::core::run::Run;
+use crate::core::settings::Issue;
+use crate::core::store::{Problem, ProblemKind, RunId};
+
+pub(super) fn of_run(run: &Run, requests: Vec<Request>, alerts: &Alerts) -> Vec<Item> {
+    let project = run.project;
+    project.tolerate(run.manifest());
+    let mut items = project.tolerate(decisions(run)).unwrap_or_default();
+    items.extend(
+        project
+            .tolerate(failures(run, &requests))
+            .unwrap_or_default(),
+    );
+    items.extend(stray_records(run, &requests));
+    items.extend(requests.into_iter().map(Item::from));
+
+    let next = (!run.is_finished())
+        .then(|| NextAction::of(run).ok())
+        .flatten();
+    let is_explained = items.iter().any(|item| item.blocking);
+    items.extend(
+        next.as_ref()
+            .filter(|_| !is_explained)
+            .and_then(|next| dead_end(run, next)),
+    );
+    items.extend(
+        alerts
+            .of_run(run, || next.is_some_and(|next| next.kind.can_resume()))
+            .into_iter()
+            .map(Item::from),
+    );
+    items
+}
+
+fn decisions(run: &Run) -> Result<Vec<Item>> {
+    let file = run.decisions()?;
+    let is_idle = || {
+        run.tasks()
+            .is_ok_and(|tasks| tasks.first_running().is_none())
+    };
+    let gates = (file.pending().next().is_some() && is_idle())
+        .then(|| Gates::next(run).ok().flatten())
+        .flatten();
+    let readiness = gates
+        .and_then(|gates| gates.readiness.ok())
+        .filter(|readiness| readiness.status == ReadinessStatus::Fail);
+    let describe = |decision: &Decision| {
+        let Decision {
+            decision_id,
+            question,
+            ..
+        } = decision;
+        let severity = if decision.impact == Impact::Security {
+            Severity::High
+        } else {
+            Severity::Medium
+        };
+        let (id, title) = (
+            format!("{}:{decision_id}", run.id),
+            format!("{decision_id}: {question}"),
+        );
+        let item = Item {
+            run_id: Some(run.id.clone()),
+            reference: Some(decision_id.clone()),
+            created_at: decision.created_at,
+            ..Item::new(
+                ItemType::Decision,
+                id,
+                severity,
+                title,
+                file.path.location(Some(decision.line)),
+            )
+        };
+        let closed = |status| Item {
+            status,
+            detail: Some(decision.resolution.clone()),
+            resolved_at: decision.closed_at(),
+            ..item.clone()
+        };
+        match decision.status {
+            DecisionStatus::Resolved => closed(ItemStatus::Resolved),
+            DecisionStatus::Waived => closed(ItemStatus::Waived),
+            DecisionStatus::Pending => Item {
+                blocking: readiness
+                    .as_ref()
+                    .is_some_and(|readiness| readiness.pending_required.contains(decision_id)),
+                detail: Some(format!("needed before {}", decision.required_before_stage)),
+                allowed_actions: vec![AllowedAction::Resolve, AllowedAction::Waive],
+                remedy: Some(Remedy::Resolve {
+                    run: run.id.to_string(),
+                    decision: decision_id.clone(),
+                }),
+                ..item
+            },
+        }
+    };
+    Ok(file.all.iter().map(describe).collect())
+}
+
+/// Failed tasks, except those that a request for an override already speaks for.
+fn failures(run: &Run, requests: &[Request]) -> Result<Vec<Item>> {
+    let tasks = run.tasks()?;
+    let mut items = Vec::new();
+    for task in tasks
+        .list
+        .iter()
+        .filter(|task| task.is_like(&["FAIL", "FAILED", "ERROR", "BLOCKED", "NEEDS_CONTEXT"]))
+    {
+        let (is_spent, retry) = (
+            pipeline::spent_budget(run, task)?.is_some(),
+            run.history()?.retry(&task.id),
+        );
+        let has_request = requests.iter().any(|request| {
+            request.artifact == artifacts::override_of(&task.id)
+                && request.status != Status::Consumed
+        });
+        let is_claimable = matches!(task.status(), "FAIL" | "BLOCKED");
+        if is_claimable && is_spent && has_request {
+            continue;
+        }
+        let (severity, title, detail) = match task.status() {
+            _ if is_claimable && is_spent => (
+                Severity::High,
+                "has used its attempts",
+                "it will ask for an override when its turn comes",
+            ),
+            _ if is_claimable => (Severity::Medium, "failed", "it can be tried again"),
+            _ if task.is_like(&["NEEDS_CONTEXT"]) => (
+                Severity::High,
+                "needs more context",
+                "give it that, then set it to READY in tasks.json",
+            ),
+            _ => (
+                Severity::High,
+                "failed",
+                "RStack does not retry a task with this status; set it to READY in tasks.json",
+            ),
+        };
+        let can_retry = is_claimable && !is_spent;
+        items.push(Item {
+            blocking: !is_claimable
+                && tasks.first_running().is_none()
+                && tasks.candidate().is_none(),
+            detail: Some(detail.to_owned()),
+            created_at: retry.and_then(|retry| retry.at).or(task.claimed_at()),
+            allowed_actions: can_retry
+                .then_some(AllowedAction::Resume)
+                .into_iter()
+                .collect(),
+            remedy: can_retry.then(|| Remedy::Resume {
+                run: run.id.to_string(),
+            }),
+            ..failure(run, Some(task), severity, format!("{} {title}", task.id))
+        });
+    }
+    Ok(items)
+}
+
+/// A run with work left that RStack's own steps refuse, for a reason that no other item gives.
+fn dead_end(run: &Run, next: &NextAction) -> Option<Item> {
+    let task = run
+        .tasks()
+        .ok()?
+        .get(next.task_id.as_deref()?)
+        .filter(|_| next.kind == pipeline::NextKind::Unknown)?;
+    let is_damage = run.decisions().is_ok_and(|decisions| decisions.bom) || run.has_hidden_file();
+    let item = failure(
+        run,
+        Some(task).filter(|task| !task.is_like(&["FAIL", "BLOCKED"])),
+        Severity::Critical,
+        next.text.clone(),
+    );
+    (!is_damage).then_some(Item {
+        blocking: true,
+        ..item
+    })
+}
+
+fn failure(run: &Run, task: Option<&Task>, severity: Severity, title: String) -> Item {
+    let task_id = task.map(|task| task.id.clone());
+    let id = format!("{}:{}", run.id, task_id.as_deref().unwrap_or_default());
+    Item {
+        run_id: Some(run.id.clone()),
+        task_id,
+        ..Item::new(
+            ItemType::Failure,
+            id,
+            severity,
+            title,
+            run.dir.join("tasks.json").location(None),
+        )
+    }
+}
+
+/// Invalid records that belong to no request, because they name no artifact that could have one.
+fn stray_records(run: &Run, requests: &[Request]) -> Vec<Item> {
+    let Ok(records) = run.records() else {
+        return Vec::new();
+    };
+    let invalid = records
+        .all
+        .iter()
+        .filter(|record| !record.failures.is_empty());
+    let strays = invalid.filter(|record| {
+        !requests
+            .iter()
+            .any(|request| record.artifact() == Some(&request.artifact))
+    });
+    strays
+        .map(|record| {
+            let (id, title) = (
+                format!("{}:{}", run.id, record.index),
+                format!(
+                    "The record at line {} of approvals.json fails the audit",
+                    record.line
+                ),
+            );
+            Item {
+                blocking: record.awaits_answer(),
+                detail: Some(record.why_invalid()),
+                run_id: Some(run.id.clone()),
+                artifact: record.artifact().map(String::from),
+                created_at: record.time(),
+                remedy: Some(Remedy::Verify),
+                ..Item::new(
+                    ItemType::Audit,
+                    id,
+                    Severity::High,
+                    title,
+                    records.path.location(Some(record.line)),
+                )
+            }
+        })
+        .collect()
+}
+
+pub(super) fn of_problem(problem: &Problem, finished: &HashSet<RunId>) -> Option<Item> {
+    let location = problem
+        .location
+        .clone()
+        .filter(|_| problem.kind != ProblemKind::Notice)?;
+    let file = location.path.rsplit('/').next().unwrap_or_default();
+    let run_id = location
+        .path
+        .strip_prefix(".rstack/runs/")
+        .and_then(|rest| RunId::parse(rest.split('/').next()?));
+    let (severity, stops_claims) = match problem.kind {
+        ProblemKind::Unreadable => (
+            Severity::Critical,
+            matches!(
+                file,
+                "manifest.json"
+                    | "tasks.json"
+                    | "approvals.json"
+                    | "decisions.json"
+                    | "events.jsonl"
+                    | "policy.json"
+                    | "rstack.config.json"
+            ),
+        ),
+        ProblemKind::ByteOrderMark => (
+            Severity::High,
+            matches!(file, "manifest.json" | "tasks.json" | "decisions.json"),
+        ),
+        ProblemKind::BadLines | ProblemKind::Notice => (Severity::Low, false),
+    };
+    let blocking = stops_claims && run_id.as_ref().is_none_or(|run| !finished.contains(run));
+    let kind = if file.starts_with("approvals") {
+        ItemType::Audit
+    } else {
+        ItemType::Configuration
+    };
+    let id = format!("{}:{}", location.path, location.line.unwrap_or_default());
+    let title = format!(
+        "{}: {}",
+        Location {
+            path: file.to_owned(),
+            line: location.line
+        },
+        problem.message
+    );
+    let severity = if blocking {
+        severity
+    } else {
+        severity.max(Severity::High)
+    };
+    Some(Item {
+        blocking,
+        run_id,
+        detail: Some(format!("mend {}", location.path)),
+        ..Item::new(kind, id, severity, title, location)
+    })
+}
+
+impl From<Request> for Item {
+    fn from(request: Request) -> Self {
+        let is_untrusted = request.status == Status::Untrusted;
+        let kind = if is_untrusted && request.open && !request.is_asked_for {
+            ItemType::Audit
+        } else {
+            ItemType::Approval
+        };
+        let is_grave = is_untrusted || matches!(request.kind(), Kind::Override { .. });
+        let status = match request.status {
+            _ if request.open => ItemStatus::Open,
+            Status::Approved => ItemStatus::Approved,
+            Status::Consumed => ItemStatus::Consumed,
+            Status::Rejected if !request.expired => ItemStatus::Rejected,
+            _ => ItemStatus::Expired,
+        };
+        let remedy = request.remedy();
+        let allowed_actions = match remedy {
+            Some(Remedy::Restore { .. }) => vec![AllowedAction::Restore],
+            Some(_) => vec![AllowedAction::Approve, AllowedAction::Reject],
+            None => request
+                .open
+                .then_some(AllowedAction::Reject)
+                .into_iter()
+                .collect(),
+        };
+        let item = Self::new(
+            kind,
+            &request.id,
+            if is_grave {
+                Severity::Critical
+            } else {
+                Severity::High
+            },
+            request.title(),
+            request.source,
+        );
+        Self {
+            blocking: request.blocking,
+            status,
+            detail: request.obstacle.filter(|_| request.open).or(request.note),
+            run_id: request.run_id,
+            task_id: request.task_id,
+            artifact: Some(request.artifact),
+            reference: Some(request.reference),
+            created_at: request.requested_at,
+            resolved_at: request.resolved_at.filter(|_| !request.open),
+            availability: if is_untrusted {
+                Availability::Invalid
+            } else {
+                Availability::Available
+            },
+            allowed_actions,
+            remedy,
+            ..item
+        }
+    }
+}
+
+impl From<Alert> for Item {
+    fn from(alert: Alert) -> Self {
+        let severity = if alert.level == AlertLevel::Critical {
+            Severity::Critical
+        } else {
+            Severity::Medium
+        };
+        Self {
+            remedy: alert.run_id.as_ref().map(|run| Remedy::ShowRun {
+                run: run.to_string(),
+            }),
+            run_id: alert.run_id,
+            created_at: alert.created_at,
+            ..Self::new(
+                ItemType::Alert,
+                alert.id,
+                severity,
+                alert.title,
+                Location {
+                    path: alert.path,
+                    line: None,
+                },
+            )
+        }
+    }
+}
+
+impl From<Issue> for Item {
+    fn from(
+        Issue {
+            path,
+            field,
+            problem,
+        }: Issue,
+    ) -> Self {
+        let (id, detail) = (format!("{path}:{field}"), Some(format!("mend {path}")));
+        Self {
+            detail,
+            ..Self::new(
+                ItemType::Configuration,
+                id,
+                Severity::High,
+                problem,
+                Location { path, line: None },
+            )
+        }
+    }
+}

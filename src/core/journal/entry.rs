@@ -1,0 +1,179 @@
+//! The format of a journal line.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::seal::Seal;
+use crate::core::digest::{self, SigningKey};
+use crate::core::records::ledger;
+use crate::core::store::{FormatVersion, Line};
+use crate::core::time::Time;
+
+/// One line. The hash covers the exact bytes of `entry`, and the MAC covers the hash.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Envelope {
+    version: FormatVersion,
+    entry: Box<RawValue>,
+    pub hash: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mac: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub seq: u64,
+    /// The hash of the entry before; empty in the first.
+    pub prev: String,
+    pub ts: Time,
+    /// The signing key, named inside the hash so that a stripped MAC shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key_id: Option<String>,
+    /// The fingerprint of an unfinished line just before this one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub torn: Option<String>,
+    #[serde(flatten)]
+    pub act: Act,
+}
+
+/// What happened.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Act {
+    pub action: Action,
+    pub outcome: Outcome,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub act_id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub actor: Option<String>,
+    #[serde(default)]
+    pub token_verified: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run_id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seal: Option<Seal>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub amends: Option<Amendment>,
+    /// The ids of the findings that a manager accepted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accepts: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Start,
+    Request,
+    Approve,
+    Reject,
+    AddDecision,
+    Resolve,
+    Waive,
+    Resume,
+    Restore,
+    Undo,
+    AddOperator,
+    RotateOperator,
+    RemoveOperator,
+    Seal,
+    Accept,
+    Rekey,
+    /// Only in the timeline, for a line of the Hub's that does not say.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// An authorised change was made.
+    Done,
+    Requested,
+    Refused,
+    /// The process died part of the way.
+    Interrupted,
+    /// Bookkeeping for another entry.
+    Noted,
+}
+
+/// Written before something sealed is changed on purpose, so that either state verifies meanwhile.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Amendment {
+    pub fact: String,
+    pub from: String,
+    pub to: String,
+}
+
+impl Envelope {
+    pub(super) fn new(entry: &Entry, key: Option<&SigningKey>) -> Self {
+        let entry = serde_json::value::to_raw_value(entry).expect("our types serialise");
+        let hash = digest::sha256(entry.get());
+        Self {
+            version: FormatVersion,
+            mac: key.map(|key| key.sign(&mac_payload(&hash))),
+            entry,
+            hash,
+        }
+    }
+
+    pub fn read(line: Line) -> Option<(Self, Entry)> {
+        let envelope: Self = serde_json::from_slice(line.bytes()).ok()?;
+        let entry = serde_json::from_str(envelope.entry.get()).ok()?;
+        Some((envelope, entry))
+    }
+
+    pub fn is_intact(&self) -> bool {
+        digest::sha256(self.entry.get()) == self.hash
+    }
+
+    pub fn is_signed_by(&self, key: &SigningKey) -> bool {
+        self.mac
+            .as_ref()
+            .is_some_and(|mac| key.verifies(&mac_payload(&self.hash), mac))
+    }
+}
+
+fn mac_payload(hash: &str) -> String {
+    format!("rstackctl-journal-v1:{hash}")
+}
+
+impl Action {
+    /// The action that the cockpit ledger calls by this name.
+    pub fn of_ledger(name: &str) -> Option<Self> {
+        match name {
+            ledger::RESUME => Some(Self::Resume),
+            ledger::RESTORE => Some(Self::Restore),
+            ledger::UNDO => Some(Self::Undo),
+            _ => None,
+        }
+    }
+}
+
+impl Act {
+    pub fn new(action: Action, outcome: Outcome) -> Self {
+        Self {
+            action,
+            outcome,
+            act_id: None,
+            actor: None,
+            token_verified: false,
+            run_id: None,
+            target: None,
+            detail: None,
+            seal: None,
+            amends: None,
+            accepts: Vec::new(),
+        }
+    }
+
+    /// Whether it grants or seals anything. Anyone at all can cause the other kind.
+    pub fn carries_authority(&self) -> bool {
+        self.outcome == Outcome::Done
+            || self.seal.is_some()
+            || self.amends.is_some()
+            || !self.accepts.is_empty()
+    }
+}

@@ -1,0 +1,135 @@
+//! `.rstack/ctl/journal.jsonl`: the hash chain that every change, and every refused one, appends to.
+
+mod entry;
+pub mod seal;
+
+pub use entry::{Act, Action, Amendment, Entry, Envelope, Outcome};
+use serde::{Deserialize, Serialize};
+
+use super::digest;
+use super::error::Result;
+use super::records::Stamp;
+use super::store::{FormatVersion, Line, Lock, Project, ProjectPath, json};
+
+/// The journal, locked for appending. Holding it is what makes changes happen one at a time.
+pub struct Journal<'p> {
+    project: &'p Project,
+    lock: Lock,
+    /// What the next entry follows.
+    head: Head,
+    /// The last entry that is really in the file. It is `head`, unless the end of the journal was cut off.
+    tail: Head,
+    /// The fingerprint of a last line that a crash left unfinished.
+    torn: Option<String>,
+}
+
+/// `.rstack/ctl/head.json`: the latest entry, kept apart so that losing the journal's end shows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Head {
+    version: FormatVersion,
+    pub seq: u64,
+    pub hash: String,
+}
+
+pub fn path(project: &Project) -> ProjectPath {
+    project.ctl("journal.jsonl")
+}
+
+/// Whether the act with this stamp got as far as its journal entry, which is its last write.
+pub fn has_recorded(project: &Project, stamp: &Stamp) -> Result<bool> {
+    path(project).mentions(&stamp.act_id)
+}
+
+impl Head {
+    pub fn path(project: &Project) -> ProjectPath {
+        project.ctl("head.json")
+    }
+
+    pub fn read(project: &Project) -> Result<Option<Self>> {
+        let stored = Self::path(project)
+            .read_json()
+            .map_err(|error| error.hint("remove it; the next change writes it again"))?;
+        Ok(stored.map(|stored| stored.value))
+    }
+}
+
+impl<'p> Journal<'p> {
+    pub fn open(project: &'p Project) -> Result<Self> {
+        let lock = path(project).lock()?;
+        let mut torn = None;
+        let read_head = |line: Line| {
+            let entry = Envelope::read(line);
+            if entry.is_none() && !line.terminated {
+                torn = Some(digest::fingerprint(line.bytes()));
+            }
+            entry.map(|(envelope, entry)| Head {
+                version: FormatVersion,
+                seq: entry.seq,
+                hash: envelope.hash,
+            })
+        };
+        let tail = lock.target().find_last(read_head)?.unwrap_or_default();
+        // Following the recorded head leaves a cut in the chain for good, instead of papering over it.
+        let head = Head::read(project)?
+            .filter(|head| head.seq >= tail.seq)
+            .unwrap_or_else(|| tail.clone());
+        let mut journal = Self {
+            project,
+            lock,
+            head,
+            tail,
+            torn,
+        };
+        if journal.head.seq == 0 {
+            journal.append(vec![Act::new(Action::Start, Outcome::Noted)])?;
+        }
+        Ok(journal)
+    }
+
+    pub fn head(&self) -> &str {
+        &self.head.hash
+    }
+
+    /// The stamp for a new act.
+    pub fn stamp(&self) -> Stamp {
+        Stamp {
+            act_id: digest::random::<12>(),
+            journal_head: self.head.hash.clone(),
+        }
+    }
+
+    /// Go on from the entries that are really there, once a manager has accepted the loss of others.
+    pub fn follow_tail(&mut self) {
+        self.head = self.tail.clone();
+    }
+
+    /// Add entries in one write.
+    pub fn append(&mut self, acts: Vec<Act>) -> Result<()> {
+        let key = self.project.key();
+        let (mut head, mut lines) = (self.head.clone(), Vec::new());
+        for act in acts {
+            let seq = head.seq.saturating_add(1);
+            let (ts, key_id) = (self.project.now(), key.map(|key| key.id()));
+            let envelope = Envelope::new(
+                &Entry {
+                    seq,
+                    prev: head.hash,
+                    ts,
+                    key_id,
+                    torn: self.torn.take(),
+                    act,
+                },
+                key,
+            );
+            lines.push(json::compact(&envelope));
+            head = Head {
+                version: FormatVersion,
+                seq,
+                hash: envelope.hash,
+            };
+        }
+        self.lock.append(&lines)?;
+        (self.head, self.tail) = (head.clone(), head);
+        Head::path(self.project).replace(&json::pretty(&self.head))
+    }
+}

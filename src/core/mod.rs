@@ -1,0 +1,45 @@
+//! Every rule. Nothing here prints, prompts or reads the environment.
+//!
+//! Modules are listed from the top down: each uses only those below it.
+
+pub mod demo;
+
+pub mod inbox;
+
+pub mod cockpit;
+
+pub mod audit;
+
+pub mod guardrails;
+
+pub mod requests;
+
+pub mod pipeline;
+
+pub mod decisions;
+
+pub mod enrolment;
+
+pub mod change;
+
+pub mod access;
+
+pub mod journal;
+
+pub mod checkpoints;
+
+pub mod run;
+
+pub mod records;
+
+pub mod settings;
+
+pub mod store;
+
+pub mod digest;
+
+pub mod js;
+
+pub mod time;
+
+pub mod error;

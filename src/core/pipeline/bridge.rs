@@ -1,0 +1,339 @@
+//! The engine that runs RStack's own steps through `rstack-bridge`.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::json;
+
+use super::{Builtin, Engine, Gate, Gates, Taken};
+use crate::core::error::{Code, Error, Result};
+use crate::core::records::artifacts;
+use crate::core::run::{Run, Snapshot, Standing};
+use crate::core::store::{Project, json};
+use crate::platform;
+
+const PROGRAM: &str = "rstack-bridge";
+const MAX_ANSWER_BYTES: u64 = 64 << 20;
+/// The bridge runs code that an agent may have written, so it gets none of the operator's secrets.
+const SECRETS: [&str; 3] = [
+    "RSTACK_APPROVAL_TOKEN",
+    "RSTACK_APPROVAL_TOKEN_FILE",
+    "RSTACKCTL_PREVIOUS_SIGNING_KEY",
+];
+
+/// Where to look for the bridge, from the caller's environment.
+#[derive(Clone, Debug, Default)]
+pub struct BridgeSearch {
+    /// `RSTACKCTL_BRIDGE`.
+    pub named: Option<PathBuf>,
+    pub path: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bridge {
+    pub program: PathBuf,
+    /// It is in the project's `node_modules`, where an agent can write.
+    pub is_in_project: bool,
+    /// The `tsx` that runs it, when it is a script that would otherwise call `npx`.
+    pub interpreter: Option<PathBuf>,
+    limit: Duration,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    details: Details,
+}
+
+/// Refusals exit 0 too, so the outcome is in which of these are present.
+#[derive(Deserialize)]
+struct Details {
+    task: Option<ClaimedTask>,
+    guardrail_violations: Option<IgnoredAny>,
+    missing_approvals: Option<Vec<String>>,
+    readiness: Option<IgnoredAny>,
+    status: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct ClaimedTask {
+    id: String,
+}
+
+impl BridgeSearch {
+    /// The bridge that was named, else one on `PATH`, else the project's own copy.
+    pub fn find(&self, project: &Project, limit: Duration) -> Result<Option<Bridge>> {
+        let modules = project.root.as_path().join("node_modules");
+        let is_in_project = |program: &Path| {
+            let is_under = |real: PathBuf| {
+                modules
+                    .canonicalize()
+                    .is_ok_and(|modules| real.starts_with(modules))
+            };
+            program.starts_with(&modules) || program.canonicalize().is_ok_and(is_under)
+        };
+        let program = match &self.named {
+            Some(named) if platform::is_executable(named) => named.clone(),
+            Some(named) => {
+                let error = Code::EngineFailed.because(format!(
+                    "RSTACKCTL_BRIDGE names {}, which is not a program",
+                    named.display()
+                ));
+                return Err(
+                    error.hint("set it to the path of rstack-bridge, or pass --engine builtin")
+                );
+            }
+            None => {
+                let installed = self
+                    .on_path(PROGRAM)
+                    .find(|program| !is_in_project(program));
+                let Some(program) = installed.or_else(|| {
+                    Some(modules.join(".bin").join(PROGRAM))
+                        .filter(|own| platform::is_executable(own))
+                }) else {
+                    return Ok(None);
+                };
+                program
+            }
+        };
+        let interpreter = calls_npx(&program).then(|| {
+            let real = program.canonicalize().unwrap_or_else(|_| program.clone());
+            let beside = real
+                .ancestors()
+                .map(|dir| dir.join("node_modules/.bin/tsx"))
+                .filter(|tsx| platform::is_executable(tsx));
+            beside
+                .chain(self.on_path("tsx"))
+                .find(|tsx| is_in_project(&program) || !is_in_project(tsx))
+        });
+        Ok(Some(Bridge {
+            is_in_project: is_in_project(&program),
+            interpreter: interpreter.flatten(),
+            program,
+            limit,
+        }))
+    }
+
+    /// A relative entry of `PATH` would find whatever an agent left in the working directory.
+    fn on_path(&self, name: &str) -> impl Iterator<Item = PathBuf> {
+        self.path
+            .iter()
+            .filter(|dir| dir.is_absolute())
+            .map(move |dir| dir.join(name))
+            .filter(|program| platform::is_executable(program))
+    }
+}
+
+fn calls_npx(program: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = File::open(program).and_then(|file| file.take(200).read_to_end(&mut start));
+    let start = String::from_utf8_lossy(&start);
+    read.is_ok()
+        && start
+            .lines()
+            .next()
+            .is_some_and(|line| line.starts_with("#!") && line.contains("npx"))
+}
+
+impl Bridge {
+    /// Why this bridge must not be used on this run.
+    pub fn obstacle(&self, run: &Run) -> Result<Option<String>> {
+        let manifest = run.manifest()?;
+        let root = run.project.root.as_path();
+        let is_elsewhere =
+            |stored: &&str| Path::new(stored).canonicalize().ok() != root.canonicalize().ok();
+        Ok(
+            if let Some(stored) = manifest.project_root.as_deref().filter(is_elsewhere) {
+                Some(format!(
+                    "the run's manifest says that the project is in {stored}, and RStack would write there"
+                ))
+            } else if let Some(other) = manifest
+                .run_id
+                .as_deref()
+                .filter(|id| *id != run.id.as_str())
+            {
+                Some(format!(
+                    "the run's manifest says that it is the run {other}, and RStack would write there"
+                ))
+            } else if self.interpreter.is_none() && calls_npx(&self.program) {
+                Some(format!(
+                    "{} needs tsx, which is not installed beside it, and npx would download one",
+                    self.program.display()
+                ))
+            } else {
+                None
+            },
+        )
+    }
+
+    fn call(&self, run: &Run, operation: &str, parameters: serde_json::Value) -> Result<Details> {
+        let root = run.project.root.as_path();
+        let words: Vec<OsString> = match &self.interpreter {
+            Some(tsx) => vec![
+                tsx.into(),
+                self.program
+                    .canonicalize()
+                    .unwrap_or_else(|_| self.program.clone())
+                    .into(),
+            ],
+            None => vec![self.program.clone().into()],
+        };
+        let mut command = Command::new(&words[0]);
+        command
+            .args(&words[1..])
+            .args([operation, &parameters.to_string()])
+            .current_dir(root)
+            .stdin(Stdio::null());
+        command
+            .env("RSTACK_PROJECT_ROOT", root)
+            .env_remove("RSTACK_STATE_DIR")
+            .envs([
+                ("RSTACK_BRIDGE_CALLER", "pipeline-run"),
+                ("RSTACK_NO_BUSINESS_HUB", "1"),
+                ("RSTACK_NO_BROWSER", "1"),
+                // For a wrapper script that calls npx after all.
+                ("npm_config_offline", "true"),
+                ("npm_config_yes", "false"),
+            ]);
+        for secret in SECRETS {
+            command.env_remove(secret);
+        }
+        // Files, not pipes: a pipe would fill up, or be held open by a process that the bridge left behind.
+        let mut launch = || -> io::Result<_> {
+            let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+            let status = platform::run_within(
+                command
+                    .stdout(stdout.try_clone()?)
+                    .stderr(stderr.try_clone()?),
+                self.limit,
+            )?;
+            Ok((
+                status,
+                tail(&mut stdout, MAX_ANSWER_BYTES)?,
+                tail(&mut stderr, 600)?,
+            ))
+        };
+        match launch().map_err(|error| self.failed(format_args!("could not be run: {error}")))? {
+            (None, ..) => {
+                let error =
+                    Code::Timeout.because(format!("the bridge was stopped after {:?}", self.limit));
+                Err(error.hint("see how far it got with `rstackctl runs show`, then try again with a longer --timeout"))
+            }
+            (Some(status), _, stderr) if !status.success() => {
+                Err(self.failed(format_args!("failed ({status}): {}", stderr.trim())))
+            }
+            (_, stdout, _) => match json::parse::<Answer>(&stdout) {
+                Ok(answer) => Ok(answer.details),
+                Err(error) => {
+                    Err(self.failed(format_args!("gave an answer that cannot be read: {error}")))
+                }
+            },
+        }
+    }
+
+    fn failed(&self, what: std::fmt::Arguments) -> Error {
+        Code::EngineFailed
+            .because(format!("{} {what}", self.program.display()))
+            .hint("mend the bridge, or pass --engine builtin")
+    }
+}
+
+impl Engine for Bridge {
+    fn claim(&self, run: &Run, task: &str) -> Result<Taken> {
+        if only_we_would_refuse(run, task)? {
+            return Builtin.claim(run, task);
+        }
+        let details = self.call(run, "sdlc_build_next", json!({ "run_id": run.id }))?;
+        let Some(ClaimedTask { id }) = details.task else {
+            return Ok(Taken::refused(
+                Gate::Format,
+                "RStack found no task to claim".to_owned(),
+            ));
+        };
+        if details.guardrail_violations.is_some() {
+            return Ok(Taken::refused(
+                Gate::Attempt,
+                format!("{id} has used its attempts and needs an override"),
+            ));
+        }
+        if let Some(missing) = details.missing_approvals {
+            return Ok(Taken::refused(
+                Gate::Approval,
+                format!("{id} needs approval of {}", missing.join(", ")),
+            ));
+        }
+        if details.readiness.is_some() {
+            return Ok(Taken::refused(
+                Gate::Readiness,
+                format!("{id} waits for a decision"),
+            ));
+        }
+        let snapshot = Snapshot::of(run.project);
+        let after = snapshot.run(&run.id);
+        match after.tasks()?.get(&id) {
+            Some(task) if task.is_running() => Taken::claimed(&after, &id),
+            _ => Err(self.failed(format_args!(
+                "said that it claimed {id}, but tasks.json does not show it"
+            ))),
+        }
+    }
+
+    fn validate(&self, run: &Run, task: &str) -> Result<Taken> {
+        let details = self.call(
+            run,
+            "sdlc_validate",
+            json!({ "run_id": run.id, "task_id": task }),
+        )?;
+        let Some(verdict) = details.status else {
+            return Ok(Taken::refused(
+                Gate::Format,
+                format!("RStack gave no verdict, because {task} is not claimed"),
+            ));
+        };
+        let snapshot = Snapshot::of(run.project);
+        let after = snapshot.run(&run.id);
+        match after.task(task)? {
+            now if now.is_running() || now.has_passed() != (verdict == "PASS") => {
+                Err(self.failed(format_args!(
+                    "gave {task} the verdict {verdict}, but tasks.json says {}",
+                    now.status()
+                )))
+            }
+            now if now.has_passed() => Ok(Taken::done(format!("{task} passed"))),
+            now => Ok(Taken::done(format!(
+                "{task} failed, and is now {}",
+                now.status()
+            ))),
+        }
+    }
+
+    fn cannot_judge(&self, _: &Run, _: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
+}
+
+/// Whether a gate is shut for a reason that RStack cannot see: a file it ignores, or an override already used.
+fn only_we_would_refuse(run: &Run, task: &str) -> Result<bool> {
+    let is_hidden = run.snapshot.policy()?.is_hidden_from_rstack()
+        || run.snapshot.config()?.is_hidden_from_rstack()
+        || run.history()?.scanned.bom;
+    let is_revived = matches!(
+        run.standing(&artifacts::override_of(task))?,
+        Standing::Revived(_)
+    );
+    Ok((is_hidden || is_revived) && Gates::of(run, run.task(task)?)?.refusal()?.is_some())
+}
+
+fn tail(file: &mut File, bytes: u64) -> io::Result<String> {
+    file.seek(SeekFrom::Start(
+        file.metadata()?.len().saturating_sub(bytes),
+    ))?;
+    let mut text = Vec::new();
+    file.take(bytes).read_to_end(&mut text)?;
+    Ok(String::from_utf8_lossy(&text).into_owned())
+}

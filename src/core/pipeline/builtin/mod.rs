@@ -1,0 +1,171 @@
+//! The engine that needs nothing else installed: RStack's claim and validate steps, written again.
+
+mod checks;
+mod claim;
+mod contract;
+mod effects;
+mod packet;
+mod profiles;
+mod review;
+mod telemetry;
+mod validate;
+
+pub(super) use effects::{finish_step, unfinished_step};
+
+use super::{Engine, Taken, planner};
+use crate::core::error::{Error, Result};
+use crate::core::records::events::{self, Event};
+use crate::core::records::queue::{self, NewEntry};
+use crate::core::records::tasks::Task;
+use crate::core::run::{Run, Snapshot};
+use crate::core::store::{At, Document, Lock, Stage};
+
+pub struct Builtin;
+
+impl Engine for Builtin {
+    fn claim(&self, run: &Run, task: &str) -> Result<Taken> {
+        step(run, |run, lock| claim::claim(run, task, lock))
+    }
+
+    fn validate(&self, run: &Run, task: &str) -> Result<Taken> {
+        step(run, |run, lock| validate::validate(run, task, lock))
+    }
+
+    /// Each of these can turn RStack's pass into a failure, and none can be judged here.
+    fn cannot_judge(&self, run: &Run, id: &str) -> Result<Option<String>> {
+        let (task, config, history) = (run.task(id)?, run.snapshot.config()?, run.history()?);
+        let stages = task.stages();
+        let has_goal = run.dir.join("goal.json").exists()
+            || history.has_goal_loop
+            || history.scanned.is_unreadable;
+        let rules = [
+            (
+                config.runs_sandbox(task.has_test_command(), &stages),
+                "runs a command in its sandbox",
+            ),
+            (
+                run.snapshot
+                    .policy()?
+                    .review(config)
+                    .iter()
+                    .any(|review| review.can_fail_a_task()),
+                "enforces independent review",
+            ),
+            (
+                has_goal && stages.contains(&Stage::FEEDBACK.id()),
+                "evaluates the run's goal",
+            ),
+        ];
+        let rule = rules.into_iter().find(|(applies, _)| *applies);
+        Ok(rule.map(|(_, what)| {
+            format!("RStack {what} when it validates {id}, which the built-in engine cannot do")
+        }))
+    }
+}
+
+/// Decide under the `tasks.json` lock, from a fresh reading; then do what follows without it.
+fn step(
+    run: &Run,
+    decide: impl FnOnce(&Run, &Lock) -> Result<(Taken, effects::Followup)>,
+) -> Result<Taken> {
+    let lock = run.dir.join("tasks.json").lock()?;
+    let snapshot = Snapshot::of(run.project);
+    let run = snapshot.run(&run.id);
+    let (taken, followup) = decide(&run, &lock)?;
+    drop(lock);
+    followup.apply(&run, false)?;
+    Ok(taken)
+}
+
+/// Whether the task is in the state in which RStack gives a verdict.
+pub(super) fn is_claimed(run: &Run, task: &Task) -> bool {
+    task.status() == "IN_PROGRESS"
+        && task
+            .claim
+            .as_ref()
+            .is_some_and(|claim| claim.run_id.as_deref() == Some(run.id.as_str()))
+}
+
+/// Put a task whose claimant never wrote a packet back among those that can be claimed.
+pub(super) fn release(run: &Run, id: &str) -> Result<()> {
+    let lock = run.dir.join("tasks.json").lock()?;
+    let snapshot = Snapshot::of(run.project);
+    let run = snapshot.run(&run.id);
+    let task = run.task(id)?;
+    if !planner::is_orphan(&run, task) {
+        return Err(Error::changed(format_args!("task {id}")));
+    }
+    lock.replace(TaskEdit::of(&run, task)?.ending("READY")?.text())?;
+    drop(lock);
+    let claimed_at = task.started_at().map(|time| time.0);
+    events::append(
+        &run.dir,
+        &[Event::ClaimReclaimed {
+            task_id: id,
+            claimed_at,
+        }
+        .at(run.project.now())],
+    )
+}
+
+/// `tasks.json`, opened at one task.
+struct TaskEdit {
+    document: Document,
+    at: Vec<At<'static>>,
+}
+
+impl TaskEdit {
+    fn of(run: &Run, task: &Task) -> Result<Self> {
+        let document = Document::read(&run.dir.join("tasks.json"), "")?;
+        let index = run
+            .tasks()?
+            .list
+            .iter()
+            .position(|other| std::ptr::eq(other, task))
+            .unwrap_or(usize::MAX);
+        Ok(Self {
+            at: [document.list_path("tasks"), vec![At::Index(index)]].concat(),
+            document,
+        })
+    }
+
+    fn setting(mut self, fields: &impl serde::Serialize) -> Result<Document> {
+        self.document
+            .merge(&self.at, fields)
+            .map(|()| self.document)
+    }
+
+    /// End the task's claim, leaving it with this status.
+    fn ending(mut self, status: &str) -> Result<Document> {
+        self.document.set(&self.at, "status", &status)?;
+        self.document
+            .remove(&self.at, "_claim")
+            .map(|()| self.document)
+    }
+}
+
+/// The queue entry with which a gate asks for `artifact`.
+fn gate_request(
+    run: &Run,
+    task: &str,
+    artifact: &str,
+    source: &str,
+    detail: String,
+) -> Result<NewEntry> {
+    Ok(NewEntry {
+        id: queue::gate_id(&run.id, task, artifact),
+        title: format!("{artifact} for {task}"),
+        detail,
+        run_id: Some(run.id.to_string()),
+        task_id: Some(task.to_owned()),
+        artifact: artifact.to_owned(),
+        requested_by: run
+            .manifest()?
+            .started_by()
+            .unwrap_or("rstackctl")
+            .to_owned(),
+        project_root: Some(run.project.root.as_path().display().to_string()),
+        source: Some(source.to_owned()),
+        ..NewEntry::default()
+    })
+}

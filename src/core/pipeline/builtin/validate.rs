@@ -1,0 +1,358 @@
+//! The validate step: judge what the agent wrote, then apply the retry policy.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::checks::{AgentFile, Check, Checks, Status};
+use super::effects::{Effect, Followup, TaskState};
+use super::profiles::{Evidence, Profile};
+use super::review::{self, Independence, Validator};
+use super::telemetry::{MetricsUpdate, Telemetry};
+use super::{Builtin, TaskEdit, contract, gate_request, is_claimed};
+use crate::core::checkpoints::Phase;
+use crate::core::digest;
+use crate::core::error::{Error, Result};
+use crate::core::js::{self, Number};
+use crate::core::pipeline::{Engine, Taken, gates};
+use crate::core::records::events::{Event, Retry, Violation};
+use crate::core::records::tasks::Task;
+use crate::core::records::{artifacts, manifest};
+use crate::core::run::Run;
+use crate::core::store::{Lock, ProjectPath, Stage, json};
+
+const VALIDATOR: &str = "rstackctl";
+
+/// `validation.json`.
+#[derive(Serialize)]
+struct Report<'a> {
+    task_id: &'a str,
+    validator: &'a str,
+    harness: &'a str,
+    model: Option<&'a str>,
+    validator_type: &'a str,
+    validator_profile: Profile,
+    status: Status,
+    checks: Vec<Check>,
+    issues: Vec<Check>,
+    execution: Option<Value>,
+    independence: Independence,
+    retry_recommendation: &'a str,
+}
+
+pub(super) fn validate(run: &Run, task_id: &str, lock: &Lock) -> Result<(Taken, Followup)> {
+    let task = run.task(task_id)?;
+    if !is_claimed(run, task) || Builtin.cannot_judge(run, task_id)?.is_some() {
+        return Err(Error::changed(format_args!("task {task_id}")));
+    }
+    // A damaged metrics.json is never replaced, so it has to stop the step before there is a verdict.
+    manifest::cost(&run.dir)?;
+    let (output, config) = (run.output_dir(task)?, run.snapshot.config()?);
+    let file = AgentFile::read(&output.join("builder.json"))?;
+    let exceeded = file
+        .value()
+        .map(|contract| contract::exceeded_limits(contract, config))
+        .unwrap_or_default();
+    let report = judge(run, task, &output, &file, &exceeded)?;
+    let verdict = json::word(&report.status);
+
+    let mut followup = Followup::new(run, task_id);
+    followup.event(Event::TaskValidated {
+        task_id,
+        status: &verdict,
+    });
+    exceeded
+        .iter()
+        .for_each(|violation| followup.event(violation.event(task_id)));
+    if let Some(telemetry) = file.value().map(Telemetry::of) {
+        telemetry
+            .events(task_id)
+            .into_iter()
+            .for_each(|event| followup.event(event));
+        telemetry
+            .metrics(task.recorded_stages())
+            .into_iter()
+            .for_each(|update| followup.then(Effect::Metrics(update)));
+        telemetry
+            .pressure(config, task_id)
+            .into_iter()
+            .for_each(|event| followup.event(event));
+    }
+    let (pass_checks, total_checks) = (
+        report
+            .checks
+            .iter()
+            .filter(|check| check.status == Status::Pass)
+            .count(),
+        report.checks.len(),
+    );
+    let score = Number(js::round(pass_checks as f64 / total_checks as f64, 2));
+    followup.event(Event::QualityScoreRecorded {
+        task_id,
+        score,
+        pass_checks,
+        total_checks,
+    });
+    let (status, detail) = match report.status {
+        Status::Fail => fail(run, task, &report.issues, &mut followup)?,
+        _ => pass(run, task, &mut followup)?,
+    };
+    let path = output.join("validation.json");
+    let evidence = json!({ "ts": followup.at(), "task_id": task_id, "kind": "validation", "status": verdict, "evidence": path.to_string() });
+    followup.then(Effect::Evidence(evidence.to_string()));
+
+    let (text, tasks) = (
+        json::pretty(&report),
+        TaskEdit::of(run, task)?.ending(status)?,
+    );
+    path.replace(&text)?;
+    followup.save_with(
+        run,
+        lock,
+        &tasks,
+        TaskState {
+            status: status.to_owned(),
+            nonce: None,
+            verdict_sha256: Some(digest::sha256(&text)),
+        },
+    )?;
+    Ok((Taken::done(detail), followup))
+}
+
+fn judge<'a>(
+    run: &'a Run,
+    task: &'a Task,
+    output: &ProjectPath,
+    file: &AgentFile,
+    exceeded: &[Violation],
+) -> Result<Report<'a>> {
+    let (mut checks, root) = (Checks::default(), &run.project.root);
+    let mut evidence = Evidence {
+        root,
+        contract: &Value::Null,
+        contract_is_complete: false,
+        files_exist: false,
+    };
+    match file {
+        AgentFile::Missing => checks.add(
+            "builder_contract_exists",
+            Status::Fail,
+            format!("there is no builder.json in {output}"),
+        ),
+        AgentFile::Unparsable(why) => checks.add("builder_contract_json", Status::Fail, why),
+        AgentFile::Parsed(contract) => {
+            contract::shape(&mut checks, contract, task);
+            contract::completeness(&mut checks, contract, task);
+            let files = contract::files(contract, root);
+            evidence = Evidence {
+                root,
+                contract,
+                contract_is_complete: checks.all_hold(),
+                files_exist: files.all_hold(),
+            };
+            exceeded.iter().for_each(|violation| {
+                checks.add(
+                    format!("guardrail_{}", violation.rule),
+                    Status::Fail,
+                    &violation.reason,
+                )
+            });
+            checks.0.extend(files.0);
+            if js::truthy(contract) {
+                checks.add(
+                    "sandbox_execution",
+                    Status::Warn,
+                    "no sandbox command is set, so `tests_run` is the builder's own word",
+                );
+            }
+        }
+    }
+    let mut profiles = Profile::readings(run, task)?;
+    profiles
+        .iter()
+        .try_for_each(|profile| profile.check(&mut checks, run, task, &evidence))?;
+    let profile = profiles.swap_remove(0);
+
+    let stages = task.stages();
+    if stages.contains(&Stage::FEEDBACK.id()) {
+        checks.add(
+            "goal_evaluation_not_required",
+            Status::Pass,
+            "the run has no goal to evaluate",
+        );
+    }
+    if stages.contains(&Stage::ENVIRONMENT.id()) {
+        match review::environment_report_is_well_formed(run, task)? {
+            true => checks.add(
+                "environment_report_shape",
+                Status::Pass,
+                "the report is well formed",
+            ),
+            false => checks.add(
+                "environment_report_shape",
+                Status::Warn,
+                "the report lacks a field, or has one of the wrong form",
+            ),
+        }
+    }
+    let (status, harness) = (
+        if checks.all_hold() {
+            Status::Pass
+        } else {
+            Status::Fail
+        },
+        &run.project.env.harness,
+    );
+    let own = Validator {
+        validator: VALIDATOR.to_owned(),
+        validator_type: profile.validator_type.to_owned(),
+        harness: Some(harness.clone()),
+        model: None,
+        status: Some(json::word(&status)),
+    };
+    let independence = Independence::of(
+        &run.snapshot.policy()?.review(run.snapshot.config()?)[0],
+        output,
+        evidence.contract,
+        own,
+    )?;
+    if independence.enforced {
+        checks.add(
+            "review_independence",
+            independence.status,
+            &independence.explanation,
+        );
+    }
+    Ok(Report {
+        task_id: &task.id,
+        validator: VALIDATOR,
+        harness,
+        model: None,
+        validator_type: profile.validator_type,
+        validator_profile: profile,
+        status,
+        issues: checks.failed().cloned().collect(),
+        checks: checks.0,
+        execution: None,
+        independence,
+        retry_recommendation: if status == Status::Pass {
+            "none"
+        } else {
+            "retry_builder"
+        },
+    })
+}
+
+/// Queue what follows a pass, and give the task's new status and what to report.
+fn pass(run: &Run, task: &Task, followup: &mut Followup) -> Result<(&'static str, String)> {
+    let (task_id, stages) = (task.id.as_str(), task.recorded_stages());
+    let elapsed_ms = task
+        .started_at()
+        .map_or(0, |started| followup.at().since(started).max(0));
+    if stages.is_empty() {
+        followup.event(Event::StageCompleted {
+            stage_id: None,
+            task_id,
+            elapsed_ms,
+            stages_in_task: None,
+        });
+    } else {
+        for stage in &stages {
+            followup.event(Event::StageCompleted {
+                stage_id: Some(*stage),
+                task_id,
+                elapsed_ms,
+                stages_in_task: Some(stages.len()),
+            });
+        }
+        followup.then(Effect::Metrics(MetricsUpdate::Passed {
+            stages: stages.clone(),
+            elapsed_ms,
+        }));
+    }
+    for stage_id in stages {
+        let events = [
+            Event::StageCheckpointSaved { stage_id, task_id },
+            Event::StageCheckpointAfterSaved {
+                stage_id,
+                task_id,
+                verified: true,
+            },
+        ];
+        followup.checkpoint(
+            stage_id,
+            Phase::After,
+            if run.snapshot.config()?.is_critical(stage_id) {
+                &events
+            } else {
+                &events[..1]
+            },
+        );
+    }
+    Ok(("PASS", format!("{task_id} passed")))
+}
+
+/// As [`pass`], for a failure.
+fn fail(
+    run: &Run,
+    task: &Task,
+    issues: &[Check],
+    followup: &mut Followup,
+) -> Result<(&'static str, String)> {
+    let task_id = task.id.as_str();
+    let (attempt, max_attempts) = (
+        run.history()?.attempts(task_id),
+        Number(run.attempt_limit(task)?.value),
+    );
+    let reason = format!("{task_id} failed attempt {attempt} of {max_attempts}");
+    let abridge = |check: &Check| match format!("{}: {}", check.name, check.evidence) {
+        issue if js::length(&issue) > 120 => format!("{}…", js::cut(&issue, 120)),
+        issue => issue,
+    };
+    let retry = &Retry {
+        task_id,
+        stage_id: task.recorded_stages().first().copied(),
+        attempt,
+        max_attempts,
+        retry_recommendation: "retry_builder",
+        reason: &reason,
+        issues: issues.iter().take(5).map(abridge).collect(),
+    };
+    let detail = format!(
+        "{reason}: {}",
+        issues
+            .iter()
+            .map(|check| check.name.as_str())
+            .collect::<Vec<_>>()
+            .join(", ")
+    );
+    let Some(violation) = gates::spent_budget(run, task)? else {
+        followup.event(Event::RetryDecision {
+            retry,
+            action: "retry",
+            next_status: "FAIL",
+        });
+        followup.event(Event::TaskRetryScheduled(retry));
+        followup.event(Event::ValidationFailed {
+            task_id,
+            attempt,
+            max_attempts,
+        });
+        return Ok(("FAIL", detail));
+    };
+    followup.event(Event::RetryDecision {
+        retry,
+        action: "exhausted",
+        next_status: "BLOCKED",
+    });
+    followup.event(Event::TaskRetryExhausted(retry));
+    followup.event(violation.event(task_id));
+    let request = gate_request(
+        run,
+        task_id,
+        &artifacts::override_of(task_id),
+        "retry_budget_exhausted",
+        reason.clone(),
+    )?;
+    followup.then(Effect::Request(request.into()));
+    Ok(("BLOCKED", detail))
+}

@@ -1,0 +1,59 @@
+//! Moving a run: the gates, the planner, and the two engines that take its steps.
+
+mod bridge;
+mod builtin;
+mod gates;
+mod planner;
+mod status;
+
+pub use bridge::{Bridge, BridgeSearch};
+pub use builtin::Builtin;
+pub use gates::{Gate, Gates, required_approvals, spent_budget};
+pub use planner::{Step, StepAction, StopReason, awaited};
+pub use status::{NextAction, NextKind, RunStatus, StageStatus, release_gate};
+
+use super::error::Result;
+use super::run::Run;
+
+/// Takes RStack's two steps. Each reads the run afresh under its own locks.
+pub trait Engine {
+    /// Claim `task`, which the planner chose.
+    fn claim(&self, run: &Run, task: &str) -> Result<Taken>;
+
+    /// Judge the contract of `task`, which is in progress.
+    fn validate(&self, run: &Run, task: &str) -> Result<Taken>;
+
+    /// Why this engine would give no verdict on `task`.
+    fn cannot_judge(&self, run: &Run, task: &str) -> Result<Option<String>>;
+}
+
+/// What came of a step.
+#[derive(Clone, Debug)]
+pub struct Taken {
+    pub refused_by: Option<Gate>,
+    pub detail: String,
+}
+
+impl Taken {
+    fn done(detail: String) -> Self {
+        Self {
+            refused_by: None,
+            detail,
+        }
+    }
+
+    fn refused(gate: Gate, detail: String) -> Self {
+        Self {
+            refused_by: Some(gate),
+            detail,
+        }
+    }
+
+    /// A claim, as the run now records it.
+    fn claimed(run: &Run, task: &str) -> Result<Self> {
+        let packet = run.output_dir(run.task(task)?)?.join("prompt.md");
+        Ok(Self::done(format!(
+            "claimed {task}; its packet is {packet}"
+        )))
+    }
+}

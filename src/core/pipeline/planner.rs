@@ -1,0 +1,374 @@
+//! RStack's planner: choosing a run's next step, and taking it with an engine.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::gates::{self, Gate, Gates};
+use super::{Engine, Taken, builtin};
+use crate::core::error::Result;
+use crate::core::records::approvals::Record;
+use crate::core::records::artifacts;
+use crate::core::records::tasks::{Task, Tasks};
+use crate::core::run::{Run, Snapshot};
+use crate::core::store::Stage;
+use crate::core::time::MINUTE;
+
+/// How old a claim with no packet and no contract must be to count as orphaned.
+const ORPHAN_AGE: i64 = 10 * MINUTE;
+
+/// A step as planned or, once taken, as it turned out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Step {
+    pub action: StepAction,
+    pub task_id: Option<String>,
+    /// Why the run stops here, when the action is `stop`.
+    pub stopped_on: Option<StopReason>,
+    pub refused_by: Option<Gate>,
+    #[serde(default)]
+    pub detail: String,
+    /// The tasks of a `claim_group`.
+    #[serde(default)]
+    pub task_ids: Vec<String>,
+    /// An orphaned claim that is released before the action.
+    pub released: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum StepAction {
+    Claim,
+    ClaimGroup,
+    Validate,
+    /// Complete the writes of a step that was interrupted.
+    Finish,
+    Stop,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum StopReason {
+    PendingApproval,
+    MissingContract,
+    Complete,
+    AskUser,
+    NoActionableWork,
+    BlockedRetryPolicy,
+    NotReady,
+    NeedsBridge,
+    MaxSteps,
+    DryRun,
+    /// A step failed; the error says why.
+    Error,
+}
+
+impl Step {
+    /// What a resume would do next. Nothing is written.
+    pub fn plan(run: &Run, engine: &dyn Engine) -> Result<Self> {
+        run.manifest()?;
+        if let Some(task) = builtin::unfinished_step(run)? {
+            return Ok(Self::new(
+                StepAction::Finish,
+                Some(&task),
+                format!("finish the interrupted step on {task}"),
+            ));
+        }
+        let stored = run.tasks()?;
+        let Some(orphan) = stored.list.iter().find(|task| is_orphan(run, task)) else {
+            return decide(run, stored, engine);
+        };
+        let release = |task: &Task| {
+            if task.id == orphan.id {
+                task.with_status("READY")
+            } else {
+                task.clone()
+            }
+        };
+        let step = decide(
+            run,
+            &Tasks {
+                list: stored.list.iter().map(release).collect(),
+                ..Tasks::default()
+            },
+            engine,
+        )?;
+        let detail = format!(
+            "release the orphaned claim on {}, then {}",
+            orphan.id, step.detail
+        );
+        Ok(Self {
+            released: Some(orphan.id.clone()),
+            detail,
+            ..step
+        })
+    }
+
+    /// Take the step, and say what happened.
+    pub fn take(self, run: &Run, engine: &dyn Engine) -> Result<Self> {
+        if let Some(orphan) = &self.released {
+            builtin::release(run, orphan)?;
+        }
+        let task = self.task_id.as_deref().unwrap_or_default();
+        let Taken { refused_by, detail } = match self.action {
+            _ if matches!(self.refused_by, Some(Gate::Format | Gate::NeedsBridge)) => {
+                return Ok(self);
+            }
+            StepAction::Stop => return Ok(self),
+            StepAction::Finish => builtin::finish_step(run)?,
+            StepAction::Validate => engine.validate(run, task)?,
+            StepAction::Claim => engine.claim(run, task)?,
+            StepAction::ClaimGroup => return self.claim_group(run, engine),
+        };
+        Ok(Self {
+            refused_by,
+            detail,
+            ..self
+        })
+    }
+
+    /// Whether the run is further on for this step.
+    pub fn moves(&self) -> bool {
+        self.released.is_some() || self.ends_resume().is_none()
+    }
+
+    /// Why no step can follow this one.
+    pub fn ends_resume(&self) -> Option<StopReason> {
+        self.stopped_on.or(self.refused_by.map(|gate| match gate {
+            Gate::Attempt => StopReason::BlockedRetryPolicy,
+            Gate::Approval => StopReason::PendingApproval,
+            Gate::Readiness => StopReason::NotReady,
+            Gate::Format => StopReason::NoActionableWork,
+            Gate::NeedsBridge => StopReason::NeedsBridge,
+        }))
+    }
+
+    /// Claim members until one is refused. The next step then meets that refusal by itself, so it is written once.
+    fn claim_group(self, run: &Run, engine: &dyn Engine) -> Result<Self> {
+        let mut claimed: Vec<String> = Vec::new();
+        for task in &self.task_ids {
+            let snapshot = Snapshot::of(run.project);
+            let run = snapshot.run(&run.id);
+            if !claimed.is_empty() && Gates::of(&run, run.task(task)?)?.refusal()?.is_some() {
+                break;
+            }
+            match engine.claim(&run, task)? {
+                Taken {
+                    refused_by: None, ..
+                } => claimed.push(task.clone()),
+                Taken { refused_by, detail } if claimed.is_empty() => {
+                    return Ok(Self {
+                        refused_by,
+                        detail,
+                        task_ids: claimed,
+                        ..self
+                    });
+                }
+                _ => break,
+            }
+        }
+        Ok(Self {
+            refused_by: None,
+            detail: format!("claimed {}", claimed.join(", ")),
+            task_ids: claimed,
+            ..self
+        })
+    }
+
+    fn new(action: StepAction, task: Option<&str>, detail: String) -> Self {
+        let task_id = task.map(String::from);
+        Self {
+            action,
+            task_id,
+            stopped_on: None,
+            refused_by: None,
+            detail,
+            task_ids: Vec::new(),
+            released: None,
+        }
+    }
+
+    fn stop(reason: StopReason, task: Option<&Task>, detail: String) -> Self {
+        Self {
+            stopped_on: Some(reason),
+            ..Self::new(StepAction::Stop, task.map(|task| task.id.as_str()), detail)
+        }
+    }
+
+    fn unless(self, refusal: Option<(Gate, String)>) -> Self {
+        refusal.map_or(self.clone(), |(gate, detail)| Self {
+            refused_by: Some(gate),
+            detail,
+            ..self
+        })
+    }
+}
+
+/// The records that stop the planner: each artifact's latest, if that one asks for an answer.
+pub fn awaited<'r>(run: &'r Run) -> Result<Vec<&'r Record>> {
+    let records = run.records()?;
+    let is_latest = |record: &&Record| {
+        !records.all[record.index + 1..]
+            .iter()
+            .any(|later| later.artifact() == record.artifact())
+    };
+    Ok(records
+        .all
+        .iter()
+        .filter(|record| record.awaits_answer())
+        .filter(is_latest)
+        .collect())
+}
+
+fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<Step> {
+    if let Some(record) = awaited(run)?.first() {
+        let detail = format!(
+            "{} is waiting for approval",
+            record.artifact().unwrap_or("a record with no artifact")
+        );
+        return Ok(Step::stop(StopReason::PendingApproval, None, detail));
+    }
+    if let Some(task) = tasks.first_running() {
+        return validation(run, task, engine);
+    }
+    let Some(task) = tasks.candidate_by(Task::is_like) else {
+        return Ok(
+            match tasks
+                .list
+                .iter()
+                .find(|task| task.is_like(&["NEEDS_CONTEXT"]))
+            {
+                _ if tasks.all_passed() => Step::stop(
+                    StopReason::Complete,
+                    None,
+                    "every task has passed".to_owned(),
+                ),
+                Some(task) => Step::stop(
+                    StopReason::AskUser,
+                    Some(task),
+                    format!("{} needs more context from a person", task.id),
+                ),
+                None => Step::stop(
+                    StopReason::NoActionableWork,
+                    None,
+                    "no task can be claimed".to_owned(),
+                ),
+            },
+        );
+    };
+    let is_retry = task.is_like(&["FAIL", "BLOCKED"]);
+    if is_retry
+        && gates::spent_budget(run, task)?.is_some()
+        && !run.planner_accepts(&artifacts::override_of(&task.id))?
+    {
+        let detail = format!(
+            "{} has used its {} and needs an override",
+            task.id,
+            gates::count_attempts(run.history()?.attempts(&task.id))
+        );
+        return Ok(Step::stop(
+            StopReason::BlockedRetryPolicy,
+            Some(task),
+            detail,
+        ));
+    }
+    let Some(task) = tasks.candidate() else {
+        let refusal = format!(
+            "RStack does not claim a task whose status is spelt `{}`",
+            task.status()
+        );
+        return Ok(Step::new(StepAction::Claim, Some(&task.id), String::new())
+            .unless(Some((Gate::Format, refusal))));
+    };
+    let gates = Gates::of(run, task)?;
+    let refusal = run
+        .unusable()?
+        .map_or_else(|| gates.refusal(), |why| Ok(Some((Gate::Format, why))))?;
+    let step = match parallel_group(run, tasks)?.filter(|_| !is_retry) {
+        Some(task_ids) => Step {
+            detail: format!("claim {} together", task_ids.join(", ")),
+            task_ids,
+            ..Step::new(StepAction::ClaimGroup, None, String::new())
+        },
+        None => {
+            let approver = gates.grant.and_then(|grant| grant.record().approver());
+            let spending = approver
+                .map(|name| format!(", spending the override from {name}"))
+                .unwrap_or_default();
+            Step::new(
+                StepAction::Claim,
+                Some(&task.id),
+                format!(
+                    "claim {} for attempt {}{spending}",
+                    task.id,
+                    gates.attempts + 1
+                ),
+            )
+        }
+    };
+    Ok(step.unless(refusal))
+}
+
+fn validation(run: &Run, task: &Task, engine: &dyn Engine) -> Result<Step> {
+    let id = &task.id;
+    if !has_file(run, task, "builder.json") {
+        return Ok(Step::stop(
+            StopReason::MissingContract,
+            Some(task),
+            format!("{id} is in progress, and its agent has not written builder.json yet"),
+        ));
+    }
+    let refusal = match run.unusable()? {
+        Some(why) => Some((Gate::Format, why)),
+        None if !builtin::is_claimed(run, task) => Some((
+            Gate::Format,
+            format!("{id} has no claim for this run, so RStack gives it no verdict"),
+        )),
+        None => engine
+            .cannot_judge(run, id)?
+            .map(|why| (Gate::NeedsBridge, why)),
+    };
+    let detail = format!(
+        "validate attempt {} of {id}",
+        run.history()?.attempts(id).max(1)
+    );
+    Ok(Step::new(StepAction::Validate, Some(id), detail).unless(refusal))
+}
+
+/// The tasks that are left, if one configured group covers them all.
+fn parallel_group(run: &Run, tasks: &Tasks) -> Result<Option<Vec<String>>> {
+    let fresh: Vec<_> = tasks
+        .list
+        .iter()
+        .filter(|task| task.is_like(&["PENDING", "READY"]))
+        .collect();
+    let groups = run.snapshot.config()?.parallel_groups();
+    if groups.is_empty() || fresh.len() < 2 || fresh.iter().any(|task| task.stages().is_empty()) {
+        return Ok(None);
+    }
+    let stages: BTreeSet<_> = fresh.iter().flat_map(|task| task.stages()).collect();
+    let covers = |group: Vec<&str>| {
+        let group: BTreeSet<_> = group.into_iter().collect();
+        group.len() >= 2 && group.is_superset(&stages)
+    };
+    let applies = stages.len() <= 6
+        && stages.iter().all(|id| Stage::parse(id).is_some())
+        && groups.into_iter().any(covers);
+    Ok(applies.then(|| fresh.iter().map(|task| task.id.clone()).collect()))
+}
+
+pub(super) fn is_orphan(run: &Run, task: &Task) -> bool {
+    let is_old = task.is_running()
+        && task
+            .claimed_at()
+            .is_some_and(|claimed| run.project.now().since(claimed) >= ORPHAN_AGE);
+    is_old && !has_file(run, task, "builder.json") && !has_file(run, task, "prompt.md")
+}
+
+/// The planner looks by task id, where the two steps look in `output_dir`.
+fn has_file(run: &Run, task: &Task, name: &str) -> bool {
+    run.dir
+        .join("tasks")
+        .join_stored(&task.id)
+        .is_some_and(|dir| dir.join(name).exists())
+}

@@ -1,0 +1,322 @@
+//! `.rstack/approvals.jsonl`: the list of requests. An entry opens no gate of the harness by itself.
+
+use std::borrow::Cow;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::artifacts::Kind;
+use super::{ActorEvidence, Stamp};
+use crate::core::error::Result;
+use crate::core::js::{self, Date};
+use crate::core::store::json::{self, Loose};
+use crate::core::store::{ArtifactName, Document, Line, ProblemKind, Project, ProjectPath, RunId};
+use crate::core::time::Time;
+
+/// What `encodeURIComponent` escapes.
+const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'!')
+    .remove(b'~')
+    .remove(b'*')
+    .remove(b'\'')
+    .remove(b'(')
+    .remove(b')');
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Entry {
+    pub id: Loose<String>,
+    pub artifact: Loose<String>,
+    pub task_id: Loose<String>,
+    pub title: Loose<String>,
+    pub detail: Loose<String>,
+    pub requested_by: Loose<String>,
+    pub resolved_by: Loose<String>,
+    pub comment: Loose<String>,
+    pub checkpoint_sha256: Loose<String>,
+    #[serde(rename = "act_id")]
+    act_id: Loose<String>,
+    #[serde(rename = "journal_head")]
+    journal_head: Loose<String>,
+    #[serde(deserialize_with = "present")]
+    run_id: Option<Value>,
+    status: Value,
+    ts: Loose<String>,
+    resolved_at: Loose<String>,
+    consumed_at: Loose<String>,
+    #[serde(skip)]
+    pub line: usize,
+    /// A byte-order mark hides this line from RStack.
+    #[serde(skip)]
+    hidden: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EntryStatus {
+    Pending,
+    Approved,
+    Rejected,
+    Consumed,
+    Expired,
+    Unknown,
+}
+
+/// A request to add or reopen.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct NewEntry {
+    pub id: String,
+    pub title: String,
+    pub detail: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task_id: Option<String>,
+    pub artifact: String,
+    pub requested_by: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project_root: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub category: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checkpoint_sha256: Option<String>,
+}
+
+/// The fields that an answer sets on an entry.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Resolution {
+    pub status: EntryStatus,
+    pub resolved_by: String,
+    pub actor: ActorEvidence,
+    pub resolved_at: Time,
+    pub updated_at: Time,
+    pub comment: Option<String>,
+    #[serde(flatten)]
+    pub stamp: Stamp,
+}
+
+pub fn path(project: &Project) -> ProjectPath {
+    project.state("approvals.jsonl")
+}
+
+pub fn gate_id(run: &RunId, task: &str, artifact: &str) -> String {
+    format!(
+        "gate:{run}:{}:{}",
+        utf8_percent_encode(task, COMPONENT),
+        utf8_percent_encode(artifact, COMPONENT)
+    )
+}
+
+/// The run and artifact that a gate id names.
+pub fn parse_gate_id(id: &str) -> Option<(RunId, Cow<'_, str>)> {
+    let ["gate", run, _, artifact] = id.splitn(4, ':').collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    Some((
+        RunId::parse(run)?,
+        percent_decode_str(artifact)
+            .decode_utf8()
+            .unwrap_or(artifact.into()),
+    ))
+}
+
+/// The entries whose lines contain one of `needles`; all of them if there are none.
+pub fn read(project: &Project, needles: &[&str]) -> Result<Vec<Entry>> {
+    let (path, mut entries) = (path(project), Vec::new());
+    let bom = path.scan_for(needles, |entry: Entry, line| {
+        match entry.artifact.is_some() {
+            true => entries.push(Entry { line, ..entry }),
+            false => path.note(
+                ProblemKind::BadLines,
+                Some(line),
+                "skipped a request that names no artifact",
+            ),
+        }
+    })?;
+    for entry in &mut entries {
+        entry.hidden =
+            bom.is_some_and(|encoding| encoding != encoding_rs::UTF_8 || entry.line == 1);
+    }
+    Ok(entries)
+}
+
+/// Make this request pending, adding it if its id is new. An earlier answer's traces are cleared.
+pub fn open(project: &Project, request: &NewEntry, now: Time) -> Result<()> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Pending<'a> {
+        status: EntryStatus,
+        #[serde(flatten)]
+        request: &'a NewEntry,
+        ts: Time,
+        updated_at: Time,
+    }
+
+    let pending = Pending {
+        status: EntryStatus::Pending,
+        request,
+        ts: now,
+        updated_at: now,
+    };
+    let lock = path(project).lock()?;
+    let entries = read(project, &[json::compact(&request.id).trim_matches('"')])?;
+    let Some(existing) = entries
+        .iter()
+        .find(|entry| entry.id.as_ref() == Some(&request.id))
+    else {
+        return lock.append(&[json::compact(&pending)]);
+    };
+    lock.rewrite_lines(|line| {
+        patch(lock.target(), line, &[existing.line], |entry| {
+            ["resolvedBy", "resolvedAt", "actor"]
+                .into_iter()
+                .try_for_each(|key| entry.remove(&[], key))?;
+            entry.merge(&[], &pending)
+        })
+    })
+}
+
+/// Under the queue's lock, set `fields` on those of a request's entries that `choose` keeps.
+pub fn update(
+    project: &Project,
+    run: Option<&RunId>,
+    artifact: &str,
+    fields: &impl Serialize,
+    choose: impl FnOnce(&mut Vec<Entry>) -> Result<()>,
+) -> Result<()> {
+    let lock = path(project).lock()?;
+    let mut entries = read(project, run.map(RunId::as_str).as_slice())?;
+    entries.retain(|entry| entry.run().as_ref() == run && entry.artifact() == artifact);
+    choose(&mut entries)?;
+    if entries.is_empty() {
+        return Ok(());
+    }
+    let lines: Vec<_> = entries.iter().map(|entry| entry.line).collect();
+    lock.rewrite_lines(|line| {
+        patch(lock.target(), line, &lines, |entry| {
+            entry.merge(&[], fields)
+        })
+    })
+}
+
+fn patch(
+    path: &ProjectPath,
+    line: Line,
+    lines: &[usize],
+    change: impl Fn(&mut Document) -> Result<()>,
+) -> Result<Option<String>> {
+    if !lines.contains(&line.number) {
+        return Ok(None);
+    }
+    let mut entry = Document::of_line(path, line);
+    change(&mut entry)?;
+    Ok(Some(entry.text().to_owned()))
+}
+
+/// Why the Hub would not honour the last of one artifact's entries, were it approved.
+pub fn distrust(entries: &[Entry]) -> Option<&'static str> {
+    let last = entries.last()?;
+    let repeats_id = |(index, entry): (usize, &Entry)| {
+        entry.id.as_deref().is_some_and(|id| !id.is_empty())
+            && entries[..index]
+                .iter()
+                .any(|earlier| earlier.id == entry.id)
+    };
+    let has_bad_run = last
+        .run_id
+        .as_ref()
+        .is_some_and(|run| run.as_str().and_then(RunId::parse).is_none());
+    [
+        (
+            entries.iter().enumerate().any(repeats_id),
+            "two of its queue entries have the same id",
+        ),
+        (
+            ArtifactName::parse(last.artifact()).is_none(),
+            "its artifact name is unsafe",
+        ),
+        (has_bad_run, "its queue entry has an unsafe run id"),
+        (
+            last.requested_at().is_none(),
+            "its queue entry has no valid time",
+        ),
+    ]
+    .into_iter()
+    .find_map(|(fails, reason)| fails.then_some(reason))
+}
+
+impl Entry {
+    pub fn artifact(&self) -> &str {
+        self.artifact.as_deref().unwrap_or_default()
+    }
+
+    /// The Hub's own writes belong to no run, whatever the entry says.
+    pub fn run(&self) -> Option<RunId> {
+        RunId::parse(self.run_id.as_ref()?.as_str()?)
+            .filter(|_| !Kind::of(self.artifact()).is_queue_only())
+    }
+
+    pub fn status(&self) -> EntryStatus {
+        match self.status.as_str() {
+            _ if !js::truthy(&self.status) => EntryStatus::Pending,
+            Some("pending") => EntryStatus::Pending,
+            Some("approved") => EntryStatus::Approved,
+            Some("rejected") => EntryStatus::Rejected,
+            Some("consumed") => EntryStatus::Consumed,
+            Some("expired") => EntryStatus::Expired,
+            _ => EntryStatus::Unknown,
+        }
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.status() == EntryStatus::Pending
+    }
+
+    /// Whether it is approved in a way that the Hub can read and accepts.
+    pub fn is_validly_approved(&self) -> bool {
+        let has_approver = self
+            .resolved_by
+            .as_deref()
+            .is_some_and(|name| !js::trim(name).is_empty());
+        self.status() == EntryStatus::Approved
+            && has_approver
+            && self.resolved_at().is_some()
+            && !self.hidden
+    }
+
+    pub fn requested_at(&self) -> Option<Time> {
+        Date::parse(self.ts.as_deref()?).time()
+    }
+
+    pub fn resolved_at(&self) -> Option<Time> {
+        Date::parse(self.resolved_at.as_deref()?).time()
+    }
+
+    pub fn consumed_at(&self) -> Option<Time> {
+        Date::parse(self.consumed_at.as_deref()?).time()
+    }
+
+    pub fn stamp(&self) -> Option<Stamp> {
+        Some(Stamp {
+            act_id: self.act_id.0.clone()?,
+            journal_head: self.journal_head.0.clone()?,
+        })
+    }
+}
+
+/// Tells a `null` from an absent field.
+fn present<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> std::result::Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
+}

@@ -1,0 +1,426 @@
+//! Approving and rejecting: what may be answered, and by whom.
+
+mod write;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Dossier, Request, Status, find, reload, restore};
+use crate::core::access::{self, Actor, Caller, Need, signing};
+use crate::core::change::{Change, Commit, Plan, Refusal, Subject};
+use crate::core::checkpoints::Slot;
+use crate::core::error::{Code, Remedy, Result};
+use crate::core::journal::{self, Action};
+use crate::core::records::approvals::{ORDERING_SLACK, RecordStatus};
+use crate::core::records::queue::{self, Entry, EntryStatus};
+use crate::core::records::{Stamp, events, request_log};
+use crate::core::run::{Run, Snapshot, Standing};
+use crate::core::store::{ArtifactName, Project, ProjectPath, json};
+use crate::core::time::Time;
+
+pub struct Answer {
+    pub ids: Vec<String>,
+    pub run: Option<String>,
+    pub verdict: Verdict,
+    pub comment: Option<String>,
+    /// Answer only if this is the digest of what would be approved.
+    pub sha256: Option<String>,
+    pub amend: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    Approve,
+    Reject,
+}
+
+pub struct AnswerPlan(Vec<Case>);
+
+struct Case {
+    dossier: Dossier,
+    work: Work,
+}
+
+#[derive(Clone, PartialEq)]
+enum Work {
+    /// Write an answer dated after this.
+    Write(Option<Time>),
+    /// An earlier attempt wrote this very answer, and died before the rest.
+    Finish(Stamp),
+    Nothing,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Answered {
+    #[serde(flatten)]
+    pub request: Request,
+    /// The digest of the file or checkpoint that the answer is about.
+    pub sha256: Option<String>,
+    /// The same answer was there before.
+    pub already: bool,
+}
+
+impl Change for Answer {
+    type Plan = AnswerPlan;
+    type Done = Vec<Answered>;
+
+    fn prepare(&self, snapshot: &Snapshot) -> Result<AnswerPlan> {
+        let mut cases: Vec<Case> = Vec::new();
+        for id in &self.ids {
+            let request = find(snapshot, id, self.run.as_deref())?;
+            if !cases.iter().any(|case| case.is_about(&request)) {
+                let dossier = Dossier::of(snapshot, request)?;
+                cases.push(Case {
+                    work: self.work(snapshot, &dossier)?,
+                    dossier,
+                });
+            }
+        }
+        Ok(AnswerPlan(cases))
+    }
+
+    fn subject(&self, plan: Option<&AnswerPlan>) -> Subject {
+        match plan.map(|plan| plan.0.as_slice()) {
+            Some([case]) => self.verdict.subject(&case.dossier.approval),
+            _ => Subject::new(
+                self.verdict.action(),
+                self.run.as_ref(),
+                Some(self.ids.join(" ")),
+            ),
+        }
+    }
+
+    fn need(&self, plan: &AnswerPlan) -> Need {
+        match self.verdict {
+            _ if plan.is_settled() => Need::Nothing,
+            Verdict::Approve => Need::Approver,
+            Verdict::Reject => Need::Manager,
+        }
+    }
+
+    fn permit(
+        &self,
+        snapshot: &Snapshot,
+        plan: &AnswerPlan,
+        caller: &Caller,
+        actor: &Actor,
+    ) -> Result<()> {
+        for Dossier { approval, .. } in plan
+            .to_answer()
+            .filter(|_| self.verdict == Verdict::Approve)
+        {
+            signing::require(snapshot.project, approval.run_id.as_ref(), caller)?;
+            if approval.is_own_restore(actor) && access::has_other_approver(snapshot, actor.name())?
+            {
+                let error = Code::SelfApproval.because(format!(
+                    "{} asked for this restore, and so cannot approve it",
+                    actor.name()
+                ));
+                return Err(error.remedy(
+                    "ask another manager to run",
+                    Remedy::Approve {
+                        reference: approval.reference.clone(),
+                    },
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn files(&self, project: &Project, plan: &AnswerPlan) -> Vec<ProjectPath> {
+        let runs = plan
+            .to_answer()
+            .filter_map(|dossier| dossier.approval.run_id.as_ref())
+            .map(|run| project.run_dir(run));
+        let of_runs = runs
+            .filter(ProjectPath::exists)
+            .flat_map(|dir| [dir.join("approvals.json"), events::path(&dir)]);
+        of_runs
+            .chain([queue::path(project), request_log::path(project)])
+            .collect()
+    }
+
+    fn preview(&self, plan: AnswerPlan) -> Vec<Answered> {
+        plan.0
+            .iter()
+            .map(|case| case.answered(case.dossier.approval.clone()))
+            .collect()
+    }
+
+    fn apply(
+        &self,
+        snapshot: &Snapshot,
+        plan: AnswerPlan,
+        commit: &mut Commit,
+    ) -> Result<Vec<Answered>> {
+        let mut answered = Vec::new();
+        for case in plan.0 {
+            let Request {
+                run_id, artifact, ..
+            } = &case.dossier.approval;
+            write::answer(self, snapshot, &case, commit)?;
+            // Success is what the gate says now, not what was written.
+            let after = Snapshot::of(snapshot.project);
+            let request = reload(&after, run_id.as_ref(), artifact)?;
+            let is_used_already =
+                self.verdict == Verdict::Approve && request.status == Status::Consumed;
+            if request.status != self.verdict.status() && !is_used_already {
+                let why = request
+                    .note
+                    .map(|note| format!(": {note}"))
+                    .unwrap_or_default();
+                let error = Code::Changed.because(format!(
+                    "the answer is on record, but {artifact} is now {}{why}",
+                    json::word(&request.status)
+                ));
+                return Err(error.remedy(
+                    "look at it again",
+                    Remedy::ShowApproval {
+                        reference: request.reference,
+                    },
+                ));
+            }
+            answered.push(case.answered(request));
+        }
+        Ok(answered)
+    }
+
+    fn log_refusal(&self, project: &Project, refusal: &Refusal) -> Result<()> {
+        let id = refusal.subject.target.clone().unwrap_or_default();
+        write::attempt(
+            self.verdict,
+            id,
+            refusal.subject.run.clone(),
+            refusal.actor,
+            &refusal.stamp,
+        )
+        .log(project, Some(refusal.error))
+    }
+}
+
+impl Answer {
+    fn work(&self, snapshot: &Snapshot, dossier: &Dossier) -> Result<Work> {
+        let request @ Request {
+            artifact, status, ..
+        } = &dossier.approval;
+        if let Some(expected) = self.sha256.as_ref().filter(|expected| {
+            !dossier
+                .digest()
+                .is_some_and(|digest| digest.eq_ignore_ascii_case(expected))
+        }) {
+            let error = Code::Changed.because(format!(
+                "the digest of {artifact} is {}, not {expected}",
+                dossier.digest().unwrap_or("none")
+            ));
+            return Err(error.remedy(
+                "review it as it is now",
+                Remedy::ShowApproval {
+                    reference: request.reference.clone(),
+                },
+            ));
+        }
+        let run = request
+            .run_id
+            .as_ref()
+            .map(|id| snapshot.run(id))
+            .filter(|run| run.dir.exists());
+        if let Some(stamp) = self.own_standing_answer(run.as_ref(), dossier)?
+            && !journal::has_recorded(snapshot.project, &stamp)?
+        {
+            return Ok(Work::Finish(stamp));
+        }
+        if matches!(status, Status::Approved | Status::Rejected) && !request.expired {
+            if *status == self.verdict.status() {
+                return Ok(Work::Nothing);
+            }
+            if !self.amend {
+                let by = request.resolved_by.as_deref().unwrap_or("someone");
+                let error = Code::AlreadyResolved.because(format!(
+                    "{artifact} was already {} by {by}",
+                    json::word(status)
+                ));
+                return Err(error.hint("pass --amend to replace that answer"));
+            }
+        }
+        if let Some(obstacle) = request
+            .obstacle
+            .as_ref()
+            .filter(|_| self.verdict == Verdict::Approve)
+        {
+            let error = Code::AuditFailed.because(format!(
+                "approving {artifact} would not open its gate: {obstacle}"
+            ));
+            return Err(error.remedy(
+                "nothing here can open it; to take it off the list",
+                Remedy::Reject {
+                    reference: request.reference.clone(),
+                },
+            ));
+        }
+        match run.filter(|_| ArtifactName::parse(artifact).is_some()) {
+            Some(run) => self.check_record(&run, request).map(Work::Write),
+            None if request.entries.is_empty() => Err(Code::NotEligible
+                .because(format!("{artifact} has no queue entry to answer"))
+                .hint("mend its name in policy.json")),
+            None => Ok(Work::Write(None)),
+        }
+    }
+
+    /// Fail unless a new record would count, and give the time that it must follow.
+    fn check_record(&self, run: &Run, request: &Request) -> Result<Option<Time>> {
+        run.manifest()?;
+        run.records()?.check_appendable(&request.artifact)?;
+        if let Some(stage) = request
+            .kind()
+            .restored_stage(&run.id)
+            .filter(|_| self.verdict == Verdict::Approve)
+        {
+            Slot::of(run, stage).require()?;
+        }
+        let spent_at = if request.one_shot {
+            run.history()?.last_spent(&request.artifact)
+        } else {
+            None
+        };
+        let latest = run
+            .records()?
+            .latest_time(&request.artifact)
+            .max(spent_at)
+            .max(request.entries.iter().filter_map(Entry::consumed_at).max());
+        match latest.filter(|latest| latest.since(run.project.now()) > ORDERING_SLACK) {
+            Some(latest) => {
+                let message = format!(
+                    "this machine's clock is more than 60 s behind the last record of {}, dated {latest}",
+                    request.artifact
+                );
+                Err(Code::AuditFailed.because(message).hint(
+                    "an answer dated now would shut this gate for good: set the clock, or wait",
+                ))
+            }
+            None => Ok(latest),
+        }
+    }
+
+    /// The stamp of the latest answer, if it is ours, the same as this one, and about the same bytes.
+    fn own_standing_answer(&self, run: Option<&Run>, dossier: &Dossier) -> Result<Option<Stamp>> {
+        let request = &dossier.approval;
+        let Some(run) = run else {
+            return Ok(request
+                .entries
+                .last()
+                .filter(|entry| entry.status() == self.verdict.entry_status())
+                .and_then(Entry::stamp));
+        };
+        let is_valid = !matches!(run.standing(&request.artifact)?, Standing::Untrusted(..));
+        let answer = run
+            .records()?
+            .history(&request.artifact)
+            .rfind(|record| record.status() != Some(RecordStatus::Consumed));
+        let answer = answer
+            .filter(|record| is_valid && record.status() == Some(self.verdict.record_status()));
+        let bound = answer.filter(|record| {
+            record
+                .artifact_sha256()
+                .or(record.rejected_sha256())
+                .or(record.checkpoint_sha256())
+                == dossier.digest()
+        });
+        Ok(bound.and_then(|record| record.stamp()))
+    }
+}
+
+impl AnswerPlan {
+    /// What has to be judged: the requests that do not already have this answer on record.
+    pub fn to_answer(&self) -> impl Iterator<Item = &Dossier> {
+        self.0
+            .iter()
+            .filter(|case| case.work != Work::Nothing)
+            .map(|case| &case.dossier)
+    }
+}
+
+impl Plan for AnswerPlan {
+    fn matches(&self, confirmed: &Self) -> bool {
+        let matches = |(now, seen): (&Case, &Case)| {
+            now.is_about(&seen.dossier.approval)
+                && (now.work == Work::Nothing
+                    || (now.work == seen.work && now.dossier.pins() == seen.dossier.pins()))
+        };
+        self.0.len() == confirmed.0.len() && self.0.iter().zip(&confirmed.0).all(matches)
+    }
+
+    fn is_settled(&self) -> bool {
+        self.to_answer().next().is_none()
+    }
+}
+
+impl Case {
+    fn is_about(&self, request: &Request) -> bool {
+        self.dossier.approval.run_id == request.run_id
+            && self.dossier.approval.artifact == request.artifact
+    }
+
+    fn writes(&self) -> bool {
+        matches!(self.work, Work::Write(_))
+    }
+
+    fn answered(&self, request: Request) -> Answered {
+        Answered {
+            request,
+            sha256: self.dossier.digest().map(String::from),
+            already: !self.writes(),
+        }
+    }
+}
+
+impl Request {
+    fn is_own_restore(&self, actor: &Actor) -> bool {
+        self.kind().is_restore()
+            && self
+                .entries
+                .last()
+                .is_some_and(|entry| restore::is_self_approval(entry, actor.name()))
+    }
+}
+
+impl Verdict {
+    pub fn status(self) -> Status {
+        if self == Self::Approve {
+            Status::Approved
+        } else {
+            Status::Rejected
+        }
+    }
+
+    fn action(self) -> Action {
+        if self == Self::Approve {
+            Action::Approve
+        } else {
+            Action::Reject
+        }
+    }
+
+    fn record_status(self) -> RecordStatus {
+        if self == Self::Approve {
+            RecordStatus::Approved
+        } else {
+            RecordStatus::Rejected
+        }
+    }
+
+    fn entry_status(self) -> EntryStatus {
+        if self == Self::Approve {
+            EntryStatus::Approved
+        } else {
+            EntryStatus::Rejected
+        }
+    }
+
+    fn subject(self, request: &Request) -> Subject {
+        Subject::new(
+            self.action(),
+            request.run_id.as_ref(),
+            Some(&request.artifact),
+        )
+    }
+}

@@ -1,0 +1,119 @@
+//! The bytes behind an approval: what is shown, and the copy that is kept so that a later change can be shown too.
+
+use std::io::{self, Read};
+use std::time::Duration;
+
+use encoding_rs::UTF_8;
+use schemars::JsonSchema;
+use serde::Serialize;
+use similar::TextDiff;
+
+use crate::core::digest;
+use crate::core::error::{Error, Result};
+use crate::core::store::{FORMAT_VERSION, Project, ProjectPath};
+
+/// A file of any length is hashed, but only this much of it is shown.
+const SHOWN_BYTES: u64 = 1 << 20;
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Content {
+    pub bytes: u64,
+    /// Absent for a file that is not shown.
+    pub text: Option<String>,
+    /// Why the text is absent or incomplete.
+    pub note: Option<String>,
+    #[serde(skip)]
+    pub sha256: String,
+}
+
+impl Content {
+    /// The text and the digest come from one reading, so what is shown is what gets signed.
+    pub fn read(path: &ProjectPath) -> Result<Option<Self>> {
+        let Some((file, _)) = path.open()? else {
+            return Ok(None);
+        };
+        let mut start = Vec::new();
+        let read = (&file)
+            .take(SHOWN_BYTES)
+            .read_to_end(&mut start)
+            .and_then(|_| digest::copy(start.as_slice().chain(&file), io::sink()));
+        let (bytes, sha256) = read.map_err(|error| path.io_error("read", &error))?;
+        let (text, ..) = UTF_8.decode(&start);
+        let (text, note) = if path.leads_outside() {
+            (
+                None,
+                Some("a symlink to a file outside the project, so it is not shown".to_owned()),
+            )
+        } else if text.contains('\0') {
+            (None, Some(format!("binary content, {bytes} bytes")))
+        } else {
+            (
+                Some(text.into_owned()),
+                (bytes > SHOWN_BYTES)
+                    .then(|| format!("only the first 1 MiB of {bytes} bytes is shown")),
+            )
+        };
+        Ok(Some(Self {
+            bytes,
+            text,
+            note,
+            sha256,
+        }))
+    }
+
+    /// A unified diff from the approved bytes with this digest, if they were kept and both sides are whole text.
+    pub fn diff_from(&self, project: &Project, approved: &str) -> Result<Option<String>> {
+        let is_digest =
+            approved.len() == 64 && approved.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let kept = if is_digest {
+            Self::read(&kept_path(project, approved))?
+        } else {
+            None
+        };
+        let Some(kept) = kept
+            .filter(|kept| kept.sha256 == approved && kept.note.is_none() && self.note.is_none())
+        else {
+            return Ok(None);
+        };
+        let diff = |(old, new): (&String, &String)| {
+            let diff = TextDiff::configure()
+                .timeout(Duration::from_secs(1))
+                .diff_lines(old, new);
+            diff.unified_diff().header("approved", "now").to_string()
+        };
+        Ok(kept
+            .text
+            .as_ref()
+            .zip(self.text.as_ref())
+            .map(diff)
+            .filter(|diff| !diff.is_empty()))
+    }
+}
+
+/// Keep a copy of the file, and fail unless it still has the digest that was shown.
+pub(super) fn keep(project: &Project, path: &ProjectPath, sha256: &str) -> Result<()> {
+    let kept = kept_path(project, sha256);
+    // A link could otherwise have the operator copy one of their own secrets to where an agent can read it.
+    if path.leads_outside()
+        || kept
+            .sha256()
+            .is_ok_and(|digest| digest.as_deref() == Some(sha256))
+    {
+        return Ok(());
+    }
+    let (source, length) = path.open()?.ok_or_else(|| Error::changed(path))?;
+    project.state("").check_space(length)?;
+    kept.replace_with(|copy| {
+        let (_, digest) =
+            digest::copy(source, copy).map_err(|error| kept.io_error("write", &error))?;
+        if digest == sha256 {
+            Ok(())
+        } else {
+            Err(Error::changed(path))
+        }
+    })
+}
+
+fn kept_path(project: &Project, sha256: &str) -> ProjectPath {
+    project.ctl(&format!("approved/v{FORMAT_VERSION}/{sha256}"))
+}

@@ -1,0 +1,328 @@
+//! One look at a project and its runs. Each file is read at most once, and only when asked for.
+
+use std::cell::OnceCell;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::error::{Code, Result};
+use super::js;
+use super::records::approvals::{Check, Record, RecordStatus, Records};
+use super::records::artifacts::{self, Kind};
+use super::records::decisions::{Decisions, Readiness};
+use super::records::history::History;
+use super::records::manifest::Manifest;
+use super::records::tasks::{Task, Tasks};
+use super::settings::{Config, Limit, Policy, Profile};
+use super::store::{BOM_HINT, Project, ProjectPath, RunId, Stage, Stored};
+
+pub struct Snapshot<'p> {
+    pub project: &'p Project,
+    policy: OnceLock<Result<Policy>>,
+    config: OnceLock<Result<Config>>,
+}
+
+pub struct Run<'s> {
+    pub id: RunId,
+    pub dir: ProjectPath,
+    pub project: &'s Project,
+    pub snapshot: &'s Snapshot<'s>,
+    manifest: OnceCell<Result<Stored<Manifest>>>,
+    tasks: OnceCell<Result<Stored<Tasks>>>,
+    history: OnceCell<Result<History>>,
+    records: OnceCell<Result<Records>>,
+    decisions: OnceCell<Result<Decisions>>,
+}
+
+/// What an artifact's records amount to at the gate.
+#[derive(Clone, Debug)]
+pub enum Standing<'r> {
+    Unanswered,
+    Approved(Trusted<'r>),
+    /// Approved, but the file is no longer the one that was approved.
+    Changed(&'r Record),
+    Untrusted(String),
+    Rejected(&'r Record),
+    Consumed(&'r Record),
+    /// An approval that the events show was used, with no record that says so.
+    Revived(&'r Record),
+}
+
+/// Proof that a record opens its gate. Only [`Run::standing`] makes one.
+#[derive(Clone, Copy, Debug)]
+pub struct Trusted<'r>(&'r Record);
+
+impl<'p> Snapshot<'p> {
+    pub fn of(project: &'p Project) -> Self {
+        Self {
+            project,
+            policy: OnceLock::new(),
+            config: OnceLock::new(),
+        }
+    }
+
+    pub fn policy(&self) -> Result<&Policy> {
+        borrow(self.policy.get_or_init(|| Policy::read(self.project)))
+    }
+
+    pub fn config(&self) -> Result<&Config> {
+        borrow(self.config.get_or_init(|| Config::read(self.project)))
+    }
+
+    pub fn run(&self, id: &RunId) -> Run<'_> {
+        Run {
+            id: id.clone(),
+            dir: self.project.run_dir(id),
+            project: self.project,
+            snapshot: self,
+            manifest: OnceCell::new(),
+            tasks: OnceCell::new(),
+            history: OnceCell::new(),
+            records: OnceCell::new(),
+            decisions: OnceCell::new(),
+        }
+    }
+
+    /// One run, or all of them.
+    pub fn run_ids(&self, only: Option<&RunId>) -> Result<Vec<RunId>> {
+        only.map_or_else(|| self.project.run_ids(), |id| Ok(vec![id.clone()]))
+    }
+
+    /// Look at runs in parallel. Each is dropped as soon as `look` is done with it.
+    pub fn map_runs<T: Send>(&self, ids: &[RunId], look: impl Fn(&Run) -> T + Sync) -> Vec<T> {
+        match ids {
+            [id] => vec![look(&self.run(id))],
+            _ => ids.par_iter().map(|id| look(&self.run(id))).collect(),
+        }
+    }
+}
+
+impl Run<'_> {
+    pub fn manifest(&self) -> Result<&Manifest> {
+        Ok(&self.stored_manifest()?.value)
+    }
+
+    pub fn tasks(&self) -> Result<&Tasks> {
+        Ok(&self.stored_tasks()?.value)
+    }
+
+    /// The tasks, or none if their file cannot be read.
+    pub fn readable_tasks(&self) -> &[Task] {
+        self.tasks().map_or(&[], |tasks| &tasks.list)
+    }
+
+    pub fn history(&self) -> Result<&History> {
+        borrow(
+            self.history
+                .get_or_init(|| History::read(&self.dir, self.project.now())),
+        )
+    }
+
+    pub fn records(&self) -> Result<&Records> {
+        borrow(
+            self.records
+                .get_or_init(|| Records::read(&self.dir, &self.id, self.project.key())),
+        )
+    }
+
+    pub fn decisions(&self) -> Result<&Decisions> {
+        borrow(
+            self.decisions
+                .get_or_init(|| Decisions::read(&self.dir, &self.id)),
+        )
+    }
+
+    pub fn goal(&self) -> Option<String> {
+        self.manifest().ok()?.goal.0.clone()
+    }
+
+    /// RStack has marked it done, and no task has been reopened since.
+    pub fn is_finished(&self) -> bool {
+        self.manifest().is_ok_and(Manifest::is_done) && self.tasks().is_ok_and(Tasks::all_passed)
+    }
+
+    pub fn stage_dir(&self, stage: Stage) -> ProjectPath {
+        self.dir.join("artifacts/stages").join(stage.id())
+    }
+
+    /// Where a task's packet, contract and verdict are.
+    pub fn output_dir(&self, task: &Task) -> Result<ProjectPath> {
+        task.output_dir
+            .as_deref()
+            .and_then(|stored| self.project.root.join_stored(stored))
+            .ok_or_else(|| {
+                let message = format!(
+                    "the output_dir of task {} is not a folder inside the project",
+                    task.id
+                );
+                self.dir.join("tasks.json").damaged(None, message)
+            })
+    }
+
+    /// Why the task's last validation failed: from its `validation.json`, else from the events.
+    pub fn failed_checks(&self, task: &Task) -> Vec<String> {
+        let verdict = self.output_dir(task).and_then(|output| {
+            output
+                .join("validation.json")
+                .read_json::<serde_json::Value>()
+        });
+        let Some(verdict) = self.project.tolerate(verdict).flatten() else {
+            let retry = self
+                .history()
+                .ok()
+                .and_then(|history| history.retry(&task.id));
+            return retry.map(|retry| retry.issues.clone()).unwrap_or_default();
+        };
+        let describe = |issue: &serde_json::Value| {
+            format!(
+                "{}: {}",
+                js::string(&issue["name"]),
+                js::cut(&js::string(&issue["evidence"]), 600)
+            )
+        };
+        js::items(&verdict.value["issues"])
+            .iter()
+            .map(describe)
+            .collect()
+    }
+
+    pub fn attempt_limit(&self, task: &Task) -> Result<Limit> {
+        let default = if task.is_destructive() {
+            Limit::DESTRUCTIVE_ATTEMPTS
+        } else {
+            Limit::ATTEMPTS
+        };
+        Ok(self.snapshot.config()?.limit(default))
+    }
+
+    pub fn profile_name(&self) -> Result<String> {
+        if let Some(name) = js::text(&self.manifest()?.profile) {
+            return Ok(name);
+        }
+        js::text(&self.tasks()?.profile)
+            .map_or_else(|| Ok(self.snapshot.config()?.profile_name()), Ok)
+    }
+
+    pub fn readiness(&self, target: Stage) -> Result<Readiness> {
+        Ok(self
+            .decisions()?
+            .readiness(&self.id, Profile::named(&self.profile_name()?), target))
+    }
+
+    /// Why RStack could neither claim nor validate in this run, whatever its gates say.
+    pub fn unusable(&self) -> Result<Option<String>> {
+        let tasks = self.stored_tasks()?;
+        let hidden = [
+            ("manifest.json", self.stored_manifest()?.bom),
+            ("tasks.json", tasks.bom),
+        ];
+        Ok(match hidden.into_iter().find(|(_, bom)| *bom) {
+            Some((file, _)) => Some(format!("RStack cannot read {file}: {BOM_HINT}")),
+            None => tasks.value.is_bare.then(|| {
+                "tasks.json is a bare array; RStack needs an object with `tasks`".to_owned()
+            }),
+        })
+    }
+
+    /// Whether a byte-order mark keeps RStack from reading what the run is.
+    pub fn has_hidden_file(&self) -> bool {
+        self.stored_manifest().is_ok_and(|manifest| manifest.bom)
+            || self.stored_tasks().is_ok_and(|tasks| tasks.bom)
+    }
+
+    /// The trust rule of RStack's claim step, and our rule that a used override stays used.
+    pub fn standing(&self, artifact: &str) -> Result<Standing<'_>> {
+        let records = self.records()?;
+        let Some(record) = records.latest(artifact) else {
+            return Ok(Standing::Unanswered);
+        };
+        let untrusted = |reason: String| Ok(Standing::Untrusted(reason));
+        match record.status() {
+            Some(RecordStatus::Pending) => return Ok(Standing::Unanswered),
+            _ if !record.failures.is_empty() => {
+                return untrusted(format!(
+                    "its latest record fails the audit: {}",
+                    record.why_invalid()
+                ));
+            }
+            Some(RecordStatus::Rejected) => return Ok(Standing::Rejected(record)),
+            Some(RecordStatus::Consumed) => return Ok(Standing::Consumed(record)),
+            Some(RecordStatus::Approved) | None => {}
+        }
+        if let Some(poison) = records.poison(artifact) {
+            return untrusted(poison.explain());
+        }
+        if records.bom {
+            return untrusted(format!("RStack cannot read approvals.json: {BOM_HINT}"));
+        }
+        if self.manifest().is_err() && !self.dir.join("manifest.json").exists() {
+            return untrusted("the run has no manifest.json".to_owned());
+        }
+        if Kind::of(artifact).is_one_shot() && self.history()?.has_spent(record) {
+            return Ok(Standing::Revived(record));
+        }
+        let is_current = |approved| {
+            self.project
+                .tolerate(artifacts::sha256(&self.dir, artifact))
+                .flatten()
+                .as_deref()
+                == Some(approved)
+        };
+        Ok(if record.artifact_sha256().is_none_or(is_current) {
+            Standing::Approved(Trusted(record))
+        } else {
+            Standing::Changed(record)
+        })
+    }
+
+    pub fn trusted(&self, artifact: &str) -> Result<Option<Trusted<'_>>> {
+        Ok(match self.standing(artifact)? {
+            Standing::Approved(trusted) => Some(trusted),
+            _ => None,
+        })
+    }
+
+    /// Whether RStack's planner would try a claim on the strength of this override.
+    /// It checks neither the record's run nor its digest; the claim that follows does.
+    pub fn planner_accepts(&self, artifact: &str) -> Result<bool> {
+        let records = self.records()?;
+        let Some(record) = records
+            .latest(artifact)
+            .filter(|record| record.says_approved())
+        else {
+            return Ok(false);
+        };
+        let is_valid = record
+            .failures
+            .iter()
+            .all(|check| *check == Check::RunBinding);
+        Ok(is_valid
+            && !records.bom
+            && records.poison(artifact).is_none()
+            && !self.history()?.has_spent(record))
+    }
+
+    pub fn task(&self, id: &str) -> Result<&Task> {
+        self.tasks()?
+            .get(id)
+            .ok_or_else(|| Code::Changed.because(format!("task {id} is no longer in the run")))
+    }
+
+    fn stored_manifest(&self) -> Result<&Stored<Manifest>> {
+        borrow(self.manifest.get_or_init(|| Manifest::read(&self.dir)))
+    }
+
+    fn stored_tasks(&self) -> Result<&Stored<Tasks>> {
+        borrow(self.tasks.get_or_init(|| Tasks::read(&self.dir)))
+    }
+}
+
+impl<'r> Trusted<'r> {
+    pub fn record(self) -> &'r Record {
+        self.0
+    }
+}
+
+fn borrow<T>(loaded: &Result<T>) -> Result<&T> {
+    loaded.as_ref().map_err(Clone::clone)
+}

@@ -1,0 +1,152 @@
+//! Names that become parts of paths, checked as they are parsed.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::core::error::{Code, Error, Result};
+use crate::core::js;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct RunId(String);
+
+impl RunId {
+    pub fn parse(text: &str) -> Option<Self> {
+        let safe = text.len() <= 201
+            && text.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && text
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
+            && !text.contains("..");
+        safe.then(|| Self(text.to_owned()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for RunId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// An artifact name that RStack accepts, and that cannot leave a folder.
+#[derive(Clone, Copy, Debug)]
+pub struct ArtifactName<'a>(&'a str);
+
+impl<'a> ArtifactName<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let safe = (1..=255).contains(&js::length(text))
+            && !text.contains(['/', '\\'])
+            && !text.contains("..");
+        safe.then_some(Self(text))
+    }
+
+    pub fn as_str(self) -> &'a str {
+        self.0
+    }
+}
+
+/// One of the 15 canonical stages, ordered as the pipeline runs them.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(into = "&str", try_from = "String")]
+#[schemars(with = "String", inline)]
+pub struct Stage(usize);
+
+/// Each stage's id, title and usual artifact.
+const STAGES: [(&str, &str, &str); 15] = [
+    ("00-environment", "Environment", "environment_report.json"),
+    ("01-transcript", "Transcript", "transcript.json"),
+    ("02-requirements", "Requirements", "requirements.json"),
+    ("03-documentation", "Documentation", "documentation.json"),
+    ("04-planning", "Planning", "plan.json"),
+    ("05-jira", "Jira", "jira_tickets.json"),
+    ("06-architecture", "Architecture", "system_design.json"),
+    ("07-code", "Code", "code_report.json"),
+    ("08-testing", "Testing", "test_report.json"),
+    ("09-deployment", "Deployment", "deployment_report.json"),
+    ("10-summary", "Summary", "summary.json"),
+    ("11-feedback-loop", "Feedback loop", "feedback.json"),
+    (
+        "12-security-threat-model",
+        "Security threat model",
+        "threat_model.json",
+    ),
+    (
+        "13-compliance-checker",
+        "Compliance checker",
+        "compliance_report.json",
+    ),
+    (
+        "14-cost-estimation",
+        "Cost estimation",
+        "cost_estimate.json",
+    ),
+];
+
+impl Stage {
+    pub const ENVIRONMENT: Self = Self(0);
+    pub const TRANSCRIPT: Self = Self(1);
+    pub const ARCHITECTURE: Self = Self(6);
+    pub const CODE: Self = Self(7);
+    pub const TESTING: Self = Self(8);
+    pub const FEEDBACK: Self = Self(11);
+    pub const SECURITY: Self = Self(12);
+    pub const COMPLIANCE: Self = Self(13);
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..STAGES.len()).map(Self)
+    }
+
+    pub fn parse(id: &str) -> Option<Self> {
+        Self::all().find(|stage| stage.id() == id)
+    }
+
+    /// A stage that a person typed.
+    pub fn named(id: &str) -> Result<Self> {
+        Self::parse(id).ok_or_else(|| {
+            let ids: Vec<_> = Self::all().map(Self::id).collect();
+            Code::InvalidStage
+                .because(format!("`{id}` is not a stage"))
+                .hint(format!("use one of {}", ids.join(", ")))
+        })
+    }
+
+    pub fn id(self) -> &'static str {
+        STAGES[self.0].0
+    }
+
+    pub fn title(self) -> &'static str {
+        STAGES[self.0].1
+    }
+
+    pub fn artifact(self) -> &'static str {
+        STAGES[self.0].2
+    }
+}
+
+impl From<Stage> for &str {
+    fn from(stage: Stage) -> Self {
+        stage.id()
+    }
+}
+
+impl TryFrom<String> for Stage {
+    type Error = Error;
+
+    fn try_from(id: String) -> Result<Self> {
+        Self::named(&id)
+    }
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.id())
+    }
+}

@@ -1,0 +1,98 @@
+//! JSON text as Node writes and reads it.
+
+use std::borrow::Cow;
+use std::ops::Deref;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+
+/// A field that reads as absent when it has the wrong JSON type.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Loose<T>(pub Option<T>);
+
+impl<T> Loose<T> {
+    pub fn of(value: impl Into<T>) -> Self {
+        Self(Some(value.into()))
+    }
+
+    pub fn is_absent(&self) -> bool {
+        self.0.is_none()
+    }
+}
+
+impl<T> Default for Loose<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<T> Deref for Loose<T> {
+    type Target = Option<T>;
+
+    fn deref(&self) -> &Option<T> {
+        &self.0
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Loose<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(
+            serde_json::from_str(<&RawValue>::deserialize(deserializer)?.get()).ok(),
+        ))
+    }
+}
+
+pub fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    serde_json::from_str(&mend_surrogates(text))
+}
+
+pub fn compact(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("our types serialise")
+}
+
+pub fn pretty(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("our types serialise")
+}
+
+/// The name under which an enum variant is stored and reported.
+pub fn word(variant: &impl Serialize) -> String {
+    compact(variant).trim_matches('"').to_owned()
+}
+
+/// Where `part`, a slice of `text`, begins.
+pub(super) fn offset(text: &str, part: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
+}
+
+/// Node writes half of a surrogate pair when it cuts an emoji in two. Read that as U+FFFD.
+/// The text keeps its length, so positions in it still hold.
+pub(super) fn mend_surrogates(text: &str) -> Cow<'_, str> {
+    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let mut mended = Cow::Borrowed(text);
+    let mut next = 0;
+    for at in memchr::memchr_iter(b'\\', text.as_bytes()) {
+        if at < next {
+            continue;
+        }
+        next = at + 2;
+        match (unit(at), unit(at + 6)) {
+            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => next = at + 12,
+            (Some(0xD800..0xE000), _) => mended.to_mut().replace_range(at + 2..at + 6, "fffd"),
+            _ => {}
+        }
+    }
+    mended
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_lone_surrogates_are_replaced() {
+        let read: Vec<String> =
+            parse(r#"["a\ud83d", "\ud83c\udf31", "\\ud83d", "\udf31\ud83c\udf31"]"#).unwrap();
+        assert_eq!(read, ["a\u{fffd}", "🌱", "\\ud83d", "\u{fffd}🌱"]);
+    }
+}

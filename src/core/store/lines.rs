@@ -1,0 +1,241 @@
+//! JSON Lines files, streamed in constant memory.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom, Write};
+
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::memmem::Finder;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::{BOM_HINT, Lock, ProblemKind, ProjectPath, json};
+use crate::core::error::Result;
+
+const MAX_LINE_MIB: usize = 16;
+const BLOCK: usize = 128 * 1024;
+
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    /// Counted from 1.
+    pub number: usize,
+    /// As stored, without the line feed.
+    raw: &'a [u8],
+    /// False for a last line that may still be growing.
+    pub terminated: bool,
+}
+
+impl<'a> Line<'a> {
+    pub fn bytes(self) -> &'a [u8] {
+        self.raw.trim_ascii()
+    }
+
+    /// `None` unless the line is a JSON object of this shape.
+    pub fn parse<T: DeserializeOwned>(self) -> Option<T> {
+        let text = String::from_utf8_lossy(self.bytes());
+        text.starts_with('{').then(|| json::parse(&text).ok())?
+    }
+}
+
+impl ProjectPath {
+    /// Visit each line that is not blank; `visit` says whether it made sense of it.
+    /// Gives the encoding that the file's byte-order mark names, if it has one.
+    pub fn scan(&self, mut visit: impl FnMut(Line) -> bool) -> Result<Option<&'static Encoding>> {
+        let (mut first_bad, mut bad) = (None, 0);
+        let bom = self.each_line(|line| {
+            if !line.bytes().is_empty() && !visit(line) {
+                first_bad.get_or_insert(line.number);
+                bad += 1;
+            }
+            Ok(())
+        })?;
+        if bad > 0 {
+            let others = if bad > 1 {
+                format!(", and {} more like it", bad - 1)
+            } else {
+                String::new()
+            };
+            self.note(
+                ProblemKind::BadLines,
+                first_bad,
+                format!("skipped a line that is not a readable JSON record{others}"),
+            );
+        }
+        Ok(bom)
+    }
+
+    /// Parse each line that contains one of `needles`, or every line if there are none.
+    pub fn scan_for<T: DeserializeOwned>(
+        &self,
+        needles: &[&str],
+        mut visit: impl FnMut(T, usize),
+    ) -> Result<Option<&'static Encoding>> {
+        let finders: Vec<_> = needles.iter().map(Finder::new).collect();
+        self.scan(|line| {
+            let wanted =
+                finders.is_empty() || finders.iter().any(|finder| finder.find(line.raw).is_some());
+            !wanted
+                || line
+                    .parse()
+                    .map(|record| visit(record, line.number))
+                    .is_some()
+        })
+    }
+
+    /// Whether a whole record in this file contains the text.
+    pub fn mentions(&self, text: &str) -> Result<bool> {
+        let mut found = false;
+        self.scan_for(&[text], |_: IgnoredAny, _| found = true)?;
+        Ok(found)
+    }
+
+    /// Visit lines from the last to the first, until `find` gives something. Their numbers are unknown.
+    pub fn find_last<T>(&self, mut find: impl FnMut(Line) -> Option<T>) -> Result<Option<T>> {
+        let Some((mut file, mut position)) = self.open()? else {
+            return Ok(None);
+        };
+        let (mut pending, mut terminated) = (Vec::new(), false);
+        loop {
+            while let Some(start) = memchr::memrchr(b'\n', &pending)
+                .map(|at| at + 1)
+                .or((position == 0).then_some(0))
+            {
+                let raw = pending[start..]
+                    .strip_prefix("\u{feff}".as_bytes())
+                    .unwrap_or(&pending[start..]);
+                let line = Line {
+                    number: 0,
+                    raw,
+                    terminated,
+                };
+                let found = if line.bytes().is_empty() {
+                    None
+                } else {
+                    find(line)
+                };
+                if found.is_some() || start == 0 {
+                    return Ok(found);
+                }
+                pending.truncate(start - 1);
+                terminated = true;
+            }
+            self.check_line_length(pending.len(), None)?;
+            let mut block = vec![0; (position as usize).min(pending.len().max(16 * 1024))];
+            position -= block.len() as u64;
+            let read = file
+                .seek(SeekFrom::Start(position))
+                .and_then(|_| file.read_exact(&mut block));
+            read.map_err(|error| self.io_error("read", &error))?;
+            block.append(&mut pending);
+            pending = block;
+        }
+    }
+
+    fn each_line(
+        &self,
+        mut visit: impl FnMut(Line) -> Result<()>,
+    ) -> Result<Option<&'static Encoding>> {
+        let Some((mut file, length)) = self.open()? else {
+            return Ok(None);
+        };
+        let mut start = [0; 3];
+        let peeked = file
+            .read(&mut start)
+            .map_err(|error| self.io_error("read", &error))?;
+        let bom = Encoding::for_bom(&start[..peeked]).map(|(encoding, _)| encoding);
+        if bom.is_some() {
+            self.note_bom();
+        }
+        let mut reader = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(start[..peeked].chain(file));
+        let mut buffer = vec![0; BLOCK.min(length as usize + 16)];
+        let (mut filled, mut number) = (0, 1);
+        loop {
+            if filled == buffer.len() {
+                self.check_line_length(filled, Some(number))?;
+                buffer.resize(filled * 2, 0);
+            }
+            let count = reader
+                .read(&mut buffer[filled..])
+                .map_err(|error| self.io_error("read", &error))?;
+            if count == 0 {
+                if filled > 0 {
+                    visit(Line {
+                        number,
+                        raw: &buffer[..filled],
+                        terminated: false,
+                    })?;
+                }
+                return Ok(bom);
+            }
+            let mut begin = 0;
+            for end in
+                memchr::memchr_iter(b'\n', &buffer[filled..filled + count]).map(|at| filled + at)
+            {
+                visit(Line {
+                    number,
+                    raw: &buffer[begin..end],
+                    terminated: true,
+                })?;
+                (begin, number) = (end + 1, number + 1);
+            }
+            buffer.copy_within(begin..filled + count, 0);
+            filled = filled + count - begin;
+        }
+    }
+
+    fn check_line_length(&self, length: usize, line: Option<usize>) -> Result<()> {
+        if length >= MAX_LINE_MIB << 20 {
+            return Err(self.too_large(
+                line,
+                format!("has a line over the limit of {MAX_LINE_MIB} MiB"),
+            ));
+        }
+        Ok(())
+    }
+}
+
+impl Lock {
+    /// Replace the lines for which `edit` gives new text. Every other line keeps its bytes.
+    pub fn rewrite_lines(&self, edit: impl FnMut(Line) -> Result<Option<String>>) -> Result<()> {
+        self.ensure_utf8()?;
+        self.copy_lines(edit)
+    }
+
+    fn copy_lines(&self, mut edit: impl FnMut(Line) -> Result<Option<String>>) -> Result<()> {
+        let path = self.target();
+        self.replace_with(|file| {
+            let mut out = std::io::BufWriter::with_capacity(BLOCK, file);
+            let mut write = |bytes: &[u8]| {
+                let written = out.write_all(bytes).and_then(|()| out.write_all(b"\n"));
+                written.map_err(|error| path.io_error("write", &error))
+            };
+            path.each_line(|line| write(edit(line)?.as_ref().map_or(line.raw, String::as_bytes)))?;
+            out.flush().map_err(|error| path.io_error("write", &error))
+        })
+    }
+
+    /// Turn a UTF-16 log into UTF-8, so that new lines can join it.
+    pub(super) fn ensure_utf8(&self) -> Result<()> {
+        let path = self.target();
+        let mut start = Vec::new();
+        let peek = |(file, _): (File, u64)| file.take(3).read_to_end(&mut start);
+        path.open()?
+            .map(peek)
+            .transpose()
+            .map_err(|error| path.io_error("read", &error))?;
+        if Encoding::for_bom(&start).is_none_or(|(encoding, _)| encoding == UTF_8) {
+            return Ok(());
+        }
+        // RStack appends UTF-8 to whatever is there, and decoding that as UTF-16 would destroy it.
+        let check =
+            |line: Line| match line.bytes().is_empty() || line.parse::<IgnoredAny>().is_some() {
+                true => Ok(None),
+                false => Err(path
+                    .damaged(Some(line.number), "is UTF-16 with other bytes mixed in")
+                    .hint(BOM_HINT)),
+            };
+        self.copy_lines(check)
+    }
+}

@@ -1,0 +1,241 @@
+//! A path inside one project, and the problems met while reading there.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{fmt, fs, io};
+
+use super::LockTiming;
+use crate::core::error::{Code, Error, Location, Result};
+
+#[derive(Clone, Debug)]
+pub struct ProjectPath {
+    root: Arc<Root>,
+    absolute: PathBuf,
+}
+
+#[derive(Debug)]
+struct Root {
+    dir: PathBuf,
+    timing: LockTiming,
+    problems: Mutex<BTreeSet<Problem>>,
+}
+
+/// Something wrong that did not stop the work in hand.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Problem {
+    pub location: Option<Location>,
+    pub kind: ProblemKind,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ProblemKind {
+    /// The whole file is of no use.
+    Unreadable,
+    /// We can read the file, but RStack cannot.
+    ByteOrderMark,
+    /// Some lines were skipped.
+    BadLines,
+    /// Worth a warning, but no damage.
+    Notice,
+}
+
+impl ProjectPath {
+    pub(super) fn root(dir: PathBuf, timing: LockTiming) -> Self {
+        let root = Root {
+            dir: dir.clone(),
+            timing,
+            problems: Mutex::default(),
+        };
+        Self {
+            root: Arc::new(root),
+            absolute: dir,
+        }
+    }
+
+    /// Join a constant or a checked id. Text from a file goes through [`Self::join_stored`].
+    pub fn join(&self, name: impl AsRef<Path>) -> Self {
+        let name = name.as_ref();
+        let mut absolute =
+            PathBuf::with_capacity(self.absolute.as_os_str().len() + name.as_os_str().len() + 1);
+        absolute.extend([&self.absolute, name]);
+        self.at(absolute)
+    }
+
+    /// Join a relative path read from a file, unless it could climb out.
+    pub fn join_stored(&self, stored: &str) -> Option<Self> {
+        let downward = Path::new(stored)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        (downward && !stored.is_empty()).then(|| self.join(stored))
+    }
+
+    /// Resolve as Node does, by spelling alone. `None` if the result is outside the project.
+    pub fn resolve(&self, stored: &str) -> Option<Self> {
+        let resolved = normalise(&self.absolute.join(stored));
+        resolved
+            .starts_with(&self.root.dir)
+            .then(|| self.at(resolved))
+    }
+
+    /// The same name with an ending added, such as `.lock`.
+    pub fn with_suffix(&self, suffix: &str) -> Self {
+        let mut name = OsString::from(&self.absolute);
+        name.push(suffix);
+        self.at(name.into())
+    }
+
+    pub fn parent(&self) -> Self {
+        self.at(self.absolute.parent().unwrap_or(&self.absolute).to_owned())
+    }
+
+    pub fn as_path(&self) -> &Path {
+        &self.absolute
+    }
+
+    pub fn exists(&self) -> bool {
+        self.absolute.exists()
+    }
+
+    /// Whether following symlinks from here ends outside the project.
+    pub fn leads_outside(&self) -> bool {
+        let Ok(real) = self.absolute.canonicalize() else {
+            return false;
+        };
+        let inside = |dir: &Path| dir.canonicalize().is_ok_and(|dir| real.starts_with(dir));
+        !inside(&self.root.dir) && !inside(&self.root.dir.join(".rstack"))
+    }
+
+    /// The names in this folder, sorted. A missing folder has none.
+    pub fn list(&self, keep: impl Fn(&fs::DirEntry) -> bool) -> Result<Vec<String>> {
+        let entries = match fs::read_dir(&self.absolute) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.map_err(|error| self.io_error("read", &error))?,
+        };
+        let mut names = Vec::new();
+        for entry in entries {
+            let entry = entry.map_err(|error| self.io_error("read", &error))?;
+            if keep(&entry) {
+                names.push(entry.file_name().to_string_lossy().into_owned());
+            }
+        }
+        names.sort_unstable();
+        Ok(names)
+    }
+
+    /// Refuse a path with a symlink on the way, since it could lead a write anywhere.
+    /// `.rstack` itself may be one: where the state lives is the owner's choice.
+    pub fn refuse_symlinks(&self) -> Result<()> {
+        let below_root = self
+            .absolute
+            .ancestors()
+            .take_while(|path| *path != self.root.dir);
+        let state = self.root.dir.join(".rstack");
+        match below_root
+            .filter(|path| *path != state)
+            .find(|path| path.is_symlink())
+        {
+            Some(link) => Err(self
+                .at(link.to_owned())
+                .damaged(None, "is a symlink, and nothing is written through one")
+                .hint("put the real file or folder in its place")),
+            None => Ok(()),
+        }
+    }
+
+    pub fn location(&self, line: Option<usize>) -> Location {
+        Location {
+            path: self.to_string(),
+            line,
+        }
+    }
+
+    pub fn damaged(&self, line: Option<usize>, message: impl Into<String>) -> Error {
+        let error = Code::Damaged.because(message).at(self.location(line));
+        error.hint("mend the file, or put back a good copy; it has been left as it is")
+    }
+
+    pub fn io_error(&self, verb: &str, error: &io::Error) -> Error {
+        let hint = match error.kind() {
+            io::ErrorKind::StorageFull
+            | io::ErrorKind::QuotaExceeded
+            | io::ErrorKind::FileTooLarge => "free some disk space, then run the command again",
+            _ => "check the path and its permissions, then run the command again",
+        };
+        Code::Io
+            .because(format!("cannot {verb} it: {error}"))
+            .at(self.location(None))
+            .hint(hint)
+    }
+
+    pub fn note(&self, kind: ProblemKind, line: Option<usize>, message: impl Into<String>) {
+        self.report(Problem {
+            location: Some(self.location(line)),
+            kind,
+            message: message.into(),
+        });
+    }
+
+    pub(super) fn report(&self, problem: Problem) {
+        self.problems().insert(problem);
+    }
+
+    pub(super) fn problems(&self) -> impl std::ops::DerefMut<Target = BTreeSet<Problem>> {
+        self.root
+            .problems
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether this is one of our own files, which RStack never reads.
+    pub(super) fn is_ours(&self) -> bool {
+        self.relative().starts_with(".rstack/ctl")
+    }
+
+    pub(super) fn timing(&self) -> LockTiming {
+        self.root.timing
+    }
+
+    fn at(&self, absolute: PathBuf) -> Self {
+        Self {
+            root: Arc::clone(&self.root),
+            absolute,
+        }
+    }
+
+    fn relative(&self) -> &Path {
+        self.absolute
+            .strip_prefix(&self.root.dir)
+            .unwrap_or(&self.absolute)
+    }
+}
+
+/// Remove `.` and `..` by spelling alone.
+pub(super) fn normalise(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(normal.pop()),
+            Component::CurDir => {}
+            _ => normal.push(part),
+        }
+    }
+    normal
+}
+
+impl fmt::Display for ProjectPath {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.relative().display().fmt(f)
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.location {
+            Some(location) => write!(f, "{location}: {}", self.message),
+            None => f.write_str(&self.message),
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! One project: where its files are, and what the caller's environment says about it.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::path::normalise;
+use super::{LockTiming, Problem, ProblemKind, ProjectPath, RunId};
+use crate::core::digest::SigningKey;
+use crate::core::error::{Code, Error, Remedy, Result};
+use crate::core::js;
+use crate::core::time::Time;
+
+/// The format of everything under `.rstack/ctl/`.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// The `version` field of our own files. Another version does not parse.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(into = "u32", try_from = "u32")]
+pub struct FormatVersion;
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub root: ProjectPath,
+    pub env: Environment,
+}
+
+/// The caller's settings, read once by the command layer.
+#[derive(Clone, Debug)]
+pub struct Environment {
+    pub signing_key: Option<SigningKey>,
+    pub managers: Vec<String>,
+    pub cockpit_controls: bool,
+    /// The harness name that the built-in validator reports.
+    pub harness: String,
+    pub lock_timing: LockTiming,
+    pub clock: fn() -> Time,
+}
+
+impl Default for Environment {
+    fn default() -> Self {
+        Self {
+            signing_key: None,
+            managers: Vec::new(),
+            cockpit_controls: false,
+            harness: "rstackctl".to_owned(),
+            lock_timing: LockTiming::default(),
+            clock: Time::now,
+        }
+    }
+}
+
+impl Project {
+    /// `root` is absolute. Nothing is read yet.
+    pub fn at(root: &Path, env: Environment) -> Self {
+        Self {
+            root: ProjectPath::root(normalise(root), env.lock_timing),
+            env,
+        }
+    }
+
+    pub fn now(&self) -> Time {
+        (self.env.clock)()
+    }
+
+    pub fn key(&self) -> Option<&SigningKey> {
+        self.env.signing_key.as_ref()
+    }
+
+    /// A path under `.rstack/`.
+    pub fn state(&self, name: &str) -> ProjectPath {
+        self.root.join(format!(".rstack/{name}"))
+    }
+
+    /// A path under `.rstack/ctl/`, where our own files are.
+    pub fn ctl(&self, name: &str) -> ProjectPath {
+        self.root.join(format!(".rstack/ctl/{name}"))
+    }
+
+    pub fn run_dir(&self, run: &RunId) -> ProjectPath {
+        self.root.join(format!(".rstack/runs/{run}"))
+    }
+
+    /// Every run, oldest first.
+    pub fn run_ids(&self) -> Result<Vec<RunId>> {
+        let runs = self.state("runs");
+        let names = runs.list(|entry| {
+            entry.file_type().is_ok_and(|kind| kind.is_dir()) || entry.path().is_dir()
+        })?;
+        let parse = |name: &String| {
+            let id = RunId::parse(name);
+            if id.is_none() {
+                runs.join(name).note(
+                    ProblemKind::Notice,
+                    None,
+                    "skipped: RStack does not accept this name as a run id",
+                );
+            }
+            id
+        };
+        Ok(names.iter().filter_map(parse).collect())
+    }
+
+    /// The run with this id, or the only one that contains the text.
+    pub fn find_run(&self, text: &str) -> Result<RunId> {
+        if let Some(id) = RunId::parse(text).filter(|id| self.run_dir(id).as_path().is_dir()) {
+            return Ok(id);
+        }
+        let mut matches = self.run_ids()?;
+        matches.retain(|id| !text.is_empty() && id.as_str().contains(text));
+        match matches.as_slice() {
+            [id] => Ok(id.clone()),
+            [] => Err(Code::NotFound
+                .because(format!("no run matches `{text}`"))
+                .remedy("list the runs", Remedy::ListRuns)),
+            _ => {
+                let ids: Vec<_> = matches.iter().map(RunId::to_string).collect();
+                Err(Error::ambiguous(text, "runs", &ids).hint("give more of the run id"))
+            }
+        }
+    }
+
+    /// Keep an error to be reported, rather than stop for it.
+    pub fn carry_on(&self, error: Error) {
+        let location = error.location.map(|location| *location);
+        self.root.report(Problem {
+            location,
+            kind: ProblemKind::Unreadable,
+            message: error.message,
+        });
+    }
+
+    pub fn tolerate<T>(&self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.carry_on(error)).ok()
+    }
+
+    pub fn warn(&self, message: impl Into<String>) {
+        self.root.report(Problem {
+            location: None,
+            kind: ProblemKind::Notice,
+            message: message.into(),
+        });
+    }
+
+    /// The problems met so far, in path order.
+    pub fn problems(&self) -> Vec<Problem> {
+        self.root.problems().iter().cloned().collect()
+    }
+
+    /// The same project, with no problems noted yet.
+    pub fn reopened(&self) -> Self {
+        Self::at(self.root.as_path(), self.env.clone())
+    }
+}
+
+/// The project folders in RStack's `known-projects.json`.
+pub fn known_projects(registry: &Path) -> Result<Vec<PathBuf>> {
+    let file = ProjectPath::root(PathBuf::new(), LockTiming::default())
+        .join(registry)
+        .join("known-projects.json");
+    let known = file.read_json::<Value>()?.unwrap_or_default().value;
+    Ok(js::items(&known)
+        .iter()
+        .filter_map(Value::as_str)
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute())
+        .collect())
+}
+
+impl From<FormatVersion> for u32 {
+    fn from(_: FormatVersion) -> Self {
+        FORMAT_VERSION
+    }
+}
+
+impl TryFrom<u32> for FormatVersion {
+    type Error = String;
+
+    fn try_from(version: u32) -> std::result::Result<Self, String> {
+        match version {
+            FORMAT_VERSION => Ok(Self),
+            _ => Err(format!(
+                "format version {version} needs another release of rstackctl"
+            )),
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Reading whole files. A missing file is `None`; anything else that goes wrong is an error.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::{LockTiming, ProblemKind, ProjectPath, json};
+use crate::core::digest;
+use crate::core::error::{Code, Error, Result};
+use crate::platform;
+
+const MAX_FILE_MIB: u64 = 64;
+pub const BOM_HINT: &str = "save it as UTF-8 without a byte-order mark";
+
+#[derive(Clone, Debug, Default)]
+pub struct Stored<T> {
+    pub value: T,
+    /// The file starts with a byte-order mark, so RStack cannot read it.
+    pub bom: bool,
+}
+
+/// The array in a JSON file.
+#[derive(Debug, Default)]
+pub struct List {
+    pub elements: Vec<Element>,
+    /// The file holds something other than the array.
+    pub misshapen: bool,
+    pub bom: bool,
+}
+
+#[derive(Debug)]
+pub struct Element {
+    pub line: usize,
+    pub value: Value,
+}
+
+/// The text of a file that may lie outside any project.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    let file = ProjectPath::root(Default::default(), LockTiming::default()).join(path);
+    Ok(file
+        .with_text(|text| Ok(text.to_owned()))?
+        .map(|stored| stored.value))
+}
+
+impl ProjectPath {
+    /// The open file and its length.
+    pub fn open(&self) -> Result<Option<(File, u64)>> {
+        let file = match platform::open_to_read(self.as_path()) {
+            Ok(file) => file,
+            Err(error) if is_absent(&error) => return Ok(None),
+            Err(error) => return Err(self.io_error("read", &error)),
+        };
+        let metadata = file
+            .metadata()
+            .map_err(|error| self.io_error("read", &error))?;
+        if !metadata.is_file() {
+            return Err(self.not_a_file());
+        }
+        Ok(Some((file, metadata.len())))
+    }
+
+    pub fn sha256(&self) -> Result<Option<String>> {
+        let Some((file, _)) = self.open()? else {
+            return Ok(None);
+        };
+        let (_, digest) =
+            digest::copy(file, io::sink()).map_err(|error| self.io_error("read", &error))?;
+        Ok(Some(digest))
+    }
+
+    pub fn with_text<T>(&self, read: impl FnOnce(&str) -> Result<T>) -> Result<Option<Stored<T>>> {
+        let Some((file, length)) = self.open()? else {
+            return Ok(None);
+        };
+        if length > MAX_FILE_MIB << 20 {
+            return Err(self.too_large(
+                None,
+                format!("is over the limit of {MAX_FILE_MIB} MiB for a JSON file"),
+            ));
+        }
+        let mut bytes = Vec::with_capacity(length as usize);
+        file.take(length)
+            .read_to_end(&mut bytes)
+            .map_err(|error| self.io_error("read", &error))?;
+        let (text, encoding, malformed) = UTF_8.decode(&bytes);
+        if malformed {
+            let line = text.find('\u{fffd}').map(|at| line_at(&text, at));
+            return Err(self
+                .damaged(line, format!("is not valid {}", encoding.name()))
+                .hint("save it as UTF-8"));
+        }
+        let bom = Encoding::for_bom(&bytes).is_some();
+        if bom {
+            self.note_bom();
+        }
+        Ok(Some(Stored {
+            value: read(&text)?,
+            bom,
+        }))
+    }
+
+    pub fn read_json<T: DeserializeOwned>(&self) -> Result<Option<Stored<T>>> {
+        self.with_text(|text| json::parse(text).map_err(|error| self.json_error(&error)))
+    }
+
+    /// The array that is the whole file or, given a `key`, stands under it.
+    pub fn read_list(&self, key: Option<&str>) -> Result<List> {
+        let stored = self.with_text(|text| {
+            let text = json::mend_surrogates(text);
+            let whole: Value =
+                serde_json::from_str(&text).map_err(|error| self.json_error(&error))?;
+            let (values, array) = match (whole, key) {
+                (Value::Array(values), _) => (values, &*text),
+                (Value::Object(mut fields), Some(key)) => {
+                    match (fields.swap_remove(key), super::edit::member(&text, key)) {
+                        (Some(Value::Array(values)), Some(array)) => (values, array),
+                        _ => return Ok(None),
+                    }
+                }
+                _ => return Ok(None),
+            };
+            let spans: Vec<&RawValue> =
+                serde_json::from_str(array).map_err(|error| self.json_error(&error))?;
+            let (mut line, mut counted) = (1, 0);
+            let locate = |(value, span): (Value, &RawValue)| {
+                let start = json::offset(&text, span.get());
+                line += line_at(&text[counted..], start - counted) - 1;
+                counted = start;
+                Element { line, value }
+            };
+            Ok(Some(
+                values
+                    .into_iter()
+                    .zip(spans)
+                    .map(locate)
+                    .collect::<Vec<_>>(),
+            ))
+        })?;
+        Ok(
+            stored.map_or_else(List::default, |Stored { value, bom }| List {
+                misshapen: value.is_none(),
+                elements: value.unwrap_or_default(),
+                bom,
+            }),
+        )
+    }
+
+    pub fn json_error(&self, error: &serde_json::Error) -> Error {
+        let text = error.to_string();
+        let cause = text
+            .rsplit_once(" at line ")
+            .map_or(text.as_str(), |(cause, _)| cause);
+        match cause {
+            "recursion limit exceeded" => {
+                self.too_large(Some(error.line()), "is nested past the limit of 127 levels")
+            }
+            _ => self.damaged(
+                Some(error.line().max(1)),
+                format!("bad JSON at column {}: {cause}", error.column()),
+            ),
+        }
+    }
+
+    pub(super) fn too_large(&self, line: Option<usize>, message: impl Into<String>) -> Error {
+        let error = Code::TooLarge.because(message).at(self.location(line));
+        error.hint("no real run comes near this limit, so look at what wrote the file")
+    }
+
+    pub(super) fn not_a_file(&self) -> Error {
+        self.damaged(None, "is not a regular file")
+            .hint("move it away, or put the real file in its place")
+    }
+
+    pub(super) fn note_bom(&self) {
+        if !self.is_ours() {
+            let message =
+                format!("RStack cannot read a file that starts with a byte-order mark; {BOM_HINT}");
+            self.note(ProblemKind::ByteOrderMark, Some(1), message);
+        }
+    }
+}
+
+fn is_absent(error: &io::Error) -> bool {
+    use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
+    matches!(
+        error.kind(),
+        NotFound | NotADirectory | InvalidFilename | InvalidInput
+    )
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count()
+}

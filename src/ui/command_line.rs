@@ -1,0 +1,149 @@
+//! Commands to paste, and short names for the runs in them.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use memchr::memmem;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Serialize, Serializer};
+
+use super::text::quote;
+use crate::core::error::Remedy;
+use crate::core::store::Project;
+
+/// The length of the time at the start of a run id, with the dash after it.
+const STAMP: usize = 25;
+const LONGEST_NAME: usize = 28;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CommandLine {
+    words: Vec<String>,
+    /// The one word that may be shortened.
+    run: Option<String>,
+}
+
+/// Finds a part of a run's id that no other run has. The runs are listed only if a name is asked for.
+#[derive(Default)]
+pub struct RunNames {
+    projects: Vec<Project>,
+    all: OnceCell<String>,
+}
+
+impl CommandLine {
+    /// `project` is given when the command would not find the project by itself.
+    pub fn new(remedy: &Remedy, project: Option<&str>) -> Self {
+        let (words, run): (Vec<&str>, _) = match remedy {
+            Remedy::Approve { reference } => (vec!["approvals", "approve", reference], None),
+            Remedy::Reject { reference } => (vec!["approvals", "reject", reference], None),
+            Remedy::ShowApproval { reference } => (vec!["approvals", "show", reference], None),
+            Remedy::Resolve { run, decision } if decision.starts_with('-') => (
+                vec!["decisions", "resolve", "--run", run, "--", decision],
+                Some(run),
+            ),
+            Remedy::Resolve { run, decision } => (
+                vec!["decisions", "resolve", decision, "--run", run],
+                Some(run),
+            ),
+            Remedy::Resume { run } => (vec!["cockpit", "resume", run], Some(run)),
+            Remedy::Restore { run, stage } => (vec!["cockpit", "restore", run, stage], Some(run)),
+            Remedy::Undo { run, stage } => (vec!["cockpit", "undo", run, stage], Some(run)),
+            Remedy::ShowRun { run } => (vec!["runs", "show", run], Some(run)),
+            Remedy::Review => (vec!["review"], None),
+            Remedy::ListApprovals => (vec!["approvals", "list"], None),
+            Remedy::ListDecisions => (vec!["decisions", "list"], None),
+            Remedy::ListOperators => (vec!["operators", "list"], None),
+            Remedy::ListRuns => (vec!["runs", "list"], None),
+            Remedy::AddOperator => (vec!["operators", "add", "NAME"], None),
+            Remedy::Verify => (vec!["audit", "verify"], None),
+        };
+        let place = project.into_iter().flat_map(|project| ["-C", project]);
+        Self {
+            words: ["rstackctl"]
+                .into_iter()
+                .chain(place)
+                .chain(words)
+                .map(String::from)
+                .collect(),
+            run: run.cloned(),
+        }
+    }
+
+    /// With `names`, the run goes by its short name.
+    pub fn spell(&self, names: Option<&RunNames>) -> String {
+        let position = self
+            .words
+            .iter()
+            .rposition(|word| Some(word) == self.run.as_ref());
+        let spell =
+            |(index, word): (usize, &String)| match names.filter(|_| Some(index) == position) {
+                Some(names) => quote(names.short(word)).into_owned(),
+                None => quote(word).into_owned(),
+            };
+        self.words
+            .iter()
+            .enumerate()
+            .map(spell)
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+}
+
+impl Serialize for CommandLine {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.spell(None))
+    }
+}
+
+impl JsonSchema for CommandLine {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        "CommandLine".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        String::json_schema(generator)
+    }
+}
+
+impl RunNames {
+    pub fn new(projects: Vec<Project>) -> Self {
+        Self {
+            projects,
+            all: OnceCell::new(),
+        }
+    }
+
+    /// The words after the time if they are unique and short, else the start of them, else the time.
+    pub fn short<'a>(&self, id: &'a str) -> &'a str {
+        let Some((stamp, slug)) = id
+            .split_at_checked(STAMP)
+            .filter(|(stamp, _)| stamp.ends_with("Z-"))
+        else {
+            return id;
+        };
+        let all = self.all.get_or_init(|| {
+            let ids: BTreeSet<_> = self
+                .projects
+                .iter()
+                .flat_map(|project| project.run_ids().unwrap_or_default())
+                .collect();
+            ids.iter().flat_map(|id| [id.as_str(), "\n"]).collect()
+        });
+        let start = slug.get(..LONGEST_NAME).map_or(slug, |start| {
+            start.rsplit_once('-').map_or(start, |(words, _)| words)
+        });
+        let is_unique = |name: &&str| {
+            name.starts_with(char::is_alphanumeric)
+                && memmem::find_iter(all.as_bytes(), name).take(2).count() == 1
+        };
+        [start, stamp.trim_end_matches('-')]
+            .into_iter()
+            .filter(|_| all.contains(id))
+            .find(is_unique)
+            .unwrap_or(id)
+    }
+}

@@ -1,0 +1,174 @@
+//! The terminal. Results go to stdout; prompts, progress, warnings and hints go to stderr.
+
+mod command_line;
+mod exit;
+mod output;
+mod page;
+mod pager;
+mod progress;
+mod prompt;
+mod table;
+pub mod text;
+
+use std::cell::RefCell;
+use std::io::{self, IsTerminal, Write};
+
+pub use command_line::{CommandLine, RunNames};
+use dialoguer::console::Term;
+pub use exit::{EXIT_CODES, exit_code};
+use indexmap::IndexSet;
+pub use output::{Failure, Reply, View, schema_of};
+pub use page::{Page, Tone};
+pub use table::{Cell, Column, Row, Table};
+
+use crate::core::error::{Code, Result};
+
+pub struct Ui {
+    pub json: bool,
+    /// A person can be asked something.
+    pub is_interactive: bool,
+    /// Every warning so far, each once.
+    warnings: RefCell<IndexSet<String>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stream {
+    Out,
+    Err,
+}
+
+impl Ui {
+    pub fn new(json: bool) -> Self {
+        Self {
+            json,
+            is_interactive: io::stdin().is_terminal() && io::stderr().is_terminal(),
+            warnings: RefCell::default(),
+        }
+    }
+
+    /// An empty page that fits the stream it is for.
+    pub fn page<'n>(&self, stream: Stream, names: &'n RunNames) -> Page<'n> {
+        let columns = std::env::var("COLUMNS")
+            .ok()
+            .and_then(|columns| columns.parse().ok())
+            .filter(|columns| *columns > 0);
+        let measured = stream.is_terminal().then(|| {
+            stream
+                .term()
+                .size_checked()
+                .map(|(_, width)| usize::from(width))
+                .or(columns)
+                .unwrap_or(80)
+        });
+        Page::new(measured.or(columns), stream.is_terminal(), names)
+    }
+
+    /// Write a page. This says whether anyone is still reading: a closed pipe is no error.
+    pub fn print(&self, stream: Stream, page: &Page) -> Result<bool> {
+        if page.is_long() && self.is_interactive && pager::show(stream, page.as_str()) {
+            return Ok(true);
+        }
+        stream.write(page.as_str())
+    }
+
+    /// Write a command's result, as a page or as one JSON object.
+    pub fn reply(
+        &self,
+        reply: &Reply,
+        failure: Option<&Failure>,
+        names: &RunNames,
+        on_one_line: bool,
+    ) -> Result<bool> {
+        if self.json {
+            return Stream::Out.write(&reply.to_json(
+                &self.warnings.borrow(),
+                failure,
+                on_one_line,
+            ));
+        }
+        let (mut page, mut aside) = (self.page(Stream::Out, names), self.page(Stream::Err, names));
+        reply.render(&mut page, &mut aside);
+        let is_read = self.print(Stream::Out, &page)?;
+        if let Some(failure) = failure {
+            failure.render(&mut aside);
+        }
+        let _ = Stream::Err.write(aside.as_str());
+        Ok(is_read)
+    }
+
+    pub fn warn(&self, message: String) {
+        if self.warnings.borrow().contains(&message) {
+            return;
+        }
+        if !self.json || self.is_interactive {
+            let names = RunNames::default();
+            let mut page = self.page(Stream::Err, &names);
+            page.labelled(Tone::Warning, "warning", &message);
+            let _ = Stream::Err.write(page.as_str());
+        }
+        self.warnings.borrow_mut().insert(message);
+    }
+
+    /// Start afresh for the next drawing of something that is being watched.
+    pub fn clear(&self) {
+        self.warnings.borrow_mut().clear();
+        if !self.json && Stream::Out.is_terminal() {
+            let _ = Term::stdout().clear_screen();
+        }
+    }
+}
+
+impl Stream {
+    pub fn is_terminal(self) -> bool {
+        if self == Self::Out {
+            io::stdout().is_terminal()
+        } else {
+            io::stderr().is_terminal()
+        }
+    }
+
+    pub fn height(self) -> Option<usize> {
+        self.term()
+            .size_checked()
+            .map(|(height, _)| usize::from(height))
+    }
+
+    /// Styles are dropped here, in one place, unless the stream wants colour.
+    pub fn write(self, text: &str) -> Result<bool> {
+        let text = self.styled(text);
+        let written = match self {
+            Self::Out => io::stdout()
+                .write_all(text.as_bytes())
+                .and_then(|()| io::stdout().flush()),
+            Self::Err => io::stderr().write_all(text.as_bytes()),
+        };
+        match written {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+            Err(error) => Err(Code::Io
+                .because(format!("cannot write the output: {error}"))
+                .hint("check where it is being sent")),
+            Ok(()) => Ok(true),
+        }
+    }
+
+    fn styled(self, text: &str) -> std::borrow::Cow<'_, str> {
+        let choice = if self == Self::Out {
+            anstream::AutoStream::choice(&io::stdout())
+        } else {
+            anstream::AutoStream::choice(&io::stderr())
+        };
+        if choice == anstream::ColorChoice::Never && text.contains('\x1b') {
+            anstream::adapter::strip_str(text).to_string().into()
+        } else {
+            text.into()
+        }
+    }
+
+    fn term(self) -> Term {
+        if self == Self::Out {
+            Term::stdout()
+        } else {
+            Term::stderr()
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! Text for a person. Everything that goes onto a page is defused on the way.
+
+use anstyle::{AnsiColor, Style};
+use textwrap::core::display_width;
+
+use super::text::defuse;
+use super::{CommandLine, RunNames, Table};
+
+const LABEL_WIDTH: usize = 10;
+
+pub struct Page<'n> {
+    text: String,
+    /// Absent when piped: lines are then never wrapped.
+    pub(super) width: Option<usize>,
+    pub(super) is_terminal: bool,
+    pub(super) names: &'n RunNames,
+    is_long: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tone {
+    #[default]
+    Plain,
+    Strong,
+    Faint,
+    Good,
+    Warning,
+    Bad,
+    Command,
+}
+
+impl<'n> Page<'n> {
+    pub(super) fn new(width: Option<usize>, is_terminal: bool, names: &'n RunNames) -> Self {
+        Self {
+            text: String::new(),
+            width,
+            is_terminal,
+            names,
+            is_long: false,
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is_wrapped(&self) -> bool {
+        self.width.is_some()
+    }
+
+    pub(super) fn is_long(&self) -> bool {
+        self.is_long
+    }
+
+    /// Let the pager take this page if it does not fit the screen.
+    pub fn allow_pager(&mut self) {
+        self.is_long = true;
+    }
+
+    /// Keep only what fits on a screen of this height.
+    pub fn fit(&mut self, height: usize) {
+        let hidden = self
+            .text
+            .lines()
+            .count()
+            .saturating_sub(height.saturating_sub(2));
+        if hidden > 1 {
+            self.text = self
+                .text
+                .split_inclusive('\n')
+                .take(height.saturating_sub(2))
+                .collect();
+            self.say(Tone::Faint, &format!("({hidden} more lines do not fit)"));
+        }
+    }
+
+    /// A blank line, unless the page is empty or ends in one.
+    pub fn gap(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+    }
+
+    pub fn heading(&mut self, text: &str) {
+        self.gap();
+        self.say(Tone::Strong, text);
+    }
+
+    pub fn line(&mut self, text: &str) {
+        self.say(Tone::Plain, text);
+    }
+
+    pub fn say(&mut self, tone: Tone, text: &str) {
+        self.indented(0, tone, text);
+    }
+
+    pub fn indented(&mut self, indent: usize, tone: Tone, text: &str) {
+        for line in self.wrap(&defuse(text), indent) {
+            self.push(&format!("{:indent$}{}", "", tone.paint(&line)));
+        }
+    }
+
+    /// Text that a program will read, such as a token or a script.
+    pub fn verbatim(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    pub fn field(&mut self, label: &str, value: &str) {
+        self.toned_field(label, Tone::Plain, value);
+    }
+
+    pub fn toned_field(&mut self, label: &str, tone: Tone, value: &str) {
+        let indent = LABEL_WIDTH.max(display_width(label) + 1);
+        self.hanging(
+            &Tone::Faint.paint(&format!("{:indent$}", defuse(label))),
+            indent,
+            tone,
+            value,
+        );
+    }
+
+    /// `error: …`, with any further lines indented so that none can pass for a message of its own.
+    pub fn labelled(&mut self, tone: Tone, label: &str, message: &str) {
+        self.hanging(
+            &format!("{} ", tone.paint(&format!("{label}:"))),
+            label.len() + 2,
+            Tone::Plain,
+            message,
+        );
+    }
+
+    pub fn hint(&mut self, text: &str) {
+        self.labelled(Tone::Command, "hint", text);
+    }
+
+    /// A hint that ends in a command, on a line of its own if that keeps it whole.
+    pub fn suggest(&mut self, text: &str, command: &CommandLine) {
+        let joined = format!("{text}: {}", command.spell(None));
+        if self
+            .width
+            .is_none_or(|width| display_width(&joined) + 6 <= width)
+        {
+            return self.hint(&joined);
+        }
+        self.hint(&format!("{text}:"));
+        self.command(6, command);
+    }
+
+    /// Never wrapped, so that it can be pasted.
+    pub fn command(&mut self, indent: usize, command: &CommandLine) {
+        let whole = command.spell(None);
+        let is_long = self
+            .width
+            .is_some_and(|width| indent + display_width(&whole) > width.min(80));
+        self.unwrapped(
+            indent,
+            Tone::Command,
+            &if is_long {
+                command.spell(Some(self.names))
+            } else {
+                whole
+            },
+        );
+    }
+
+    pub fn unwrapped(&mut self, indent: usize, tone: Tone, text: &str) {
+        self.push(&format!("{:indent$}{}", "", tone.paint(&defuse(text))));
+    }
+
+    /// Someone else's text, set off by a bar so that it cannot pass for ours.
+    pub fn quoted(&mut self, text: &str, tone_of: impl Fn(&str) -> Tone) {
+        for line in text.lines() {
+            let (tone, line) = (
+                tone_of(line),
+                defuse(&line.replace('\t', "    ")).into_owned(),
+            );
+            let pieces = self.width.map_or_else(
+                || vec![line.as_str().into()],
+                |width| textwrap::wrap(&line, width.saturating_sub(2).max(1)),
+            );
+            for piece in pieces {
+                self.push(&format!(
+                    "{} {}",
+                    Tone::Faint.paint(if self.is_terminal { "│" } else { "|" }),
+                    tone.paint(&piece)
+                ));
+            }
+        }
+    }
+
+    pub fn table(&mut self, table: Table) {
+        table.draw(self);
+    }
+
+    pub(super) fn push(&mut self, line: &str) {
+        self.text.push_str(line.trim_end());
+        self.text.push('\n');
+    }
+
+    fn hanging(&mut self, lead: &str, indent: usize, tone: Tone, text: &str) {
+        let lines: Vec<_> = text
+            .split('\n')
+            .flat_map(|line| self.wrap(&defuse(line), indent))
+            .collect();
+        for (index, line) in lines.iter().enumerate() {
+            let lead = if index == 0 {
+                lead.to_owned()
+            } else {
+                " ".repeat(indent)
+            };
+            self.push(&format!("{lead}{}", tone.paint(line)));
+        }
+    }
+
+    /// Words stay whole, since one may be a path or an id to copy.
+    fn wrap(&self, text: &str, indent: usize) -> Vec<String> {
+        let Some(width) = self.width else {
+            return vec![text.to_owned()];
+        };
+        textwrap::wrap(
+            text,
+            wrapping(width.saturating_sub(indent).max(20)).break_words(false),
+        )
+        .into_iter()
+        .map(String::from)
+        .collect()
+    }
+}
+
+pub(super) fn wrapping(width: usize) -> textwrap::Options<'static> {
+    textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation)
+}
+
+impl Tone {
+    pub(super) fn paint(self, text: &str) -> String {
+        let style = match self {
+            Self::Plain => return text.to_owned(),
+            Self::Strong => Style::new().bold(),
+            Self::Faint => Style::new().dimmed(),
+            Self::Good => AnsiColor::Green.on_default(),
+            Self::Warning => AnsiColor::Yellow.on_default(),
+            Self::Bad => AnsiColor::Red.on_default().bold(),
+            Self::Command => AnsiColor::Cyan.on_default(),
+        };
+        if text.is_empty() {
+            String::new()
+        } else {
+            format!("{style}{text}{style:#}")
+        }
+    }
+}

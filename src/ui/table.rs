@@ -1,0 +1,293 @@
+//! Tables that fit the screen without cutting anything that has to be typed.
+//!
+//! When a table is too wide, runs get their short names, optional columns go, and prose wraps. If that is not
+//! enough, each row becomes a list of fields. Piped, a row is one line of any length.
+
+use comfy_table::{Attribute, Color, LineStyle, presets};
+use serde::Serialize;
+use textwrap::core::display_width;
+
+use super::page::wrapping;
+use super::text::defuse;
+use super::{CommandLine, Page, Tone};
+use crate::core::store::json;
+
+const GAP: usize = 2;
+/// Prose narrower than this is not worth reading.
+const NARROWEST_PROSE: usize = 18;
+
+pub struct Table {
+    columns: Vec<Column>,
+    rows: Vec<Row>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Column {
+    /// Never wrapped or cut.
+    Whole(&'static str),
+    /// Left out when there is no room.
+    Optional(&'static str),
+    Prose(&'static str),
+    /// Run ids, which may be shortened to a part that still names the run.
+    Run,
+}
+
+#[derive(Clone, Default)]
+pub struct Cell {
+    text: String,
+    tone: Tone,
+}
+
+/// One row, and what is written beneath it.
+#[derive(Default)]
+pub struct Row {
+    cells: Vec<Cell>,
+    notes: Vec<String>,
+    command: Option<CommandLine>,
+}
+
+impl Table {
+    pub fn new(columns: impl IntoIterator<Item = Column>) -> Self {
+        Self {
+            columns: columns.into_iter().collect(),
+            rows: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, row: Row) {
+        self.rows.push(row);
+    }
+
+    pub(super) fn draw(mut self, page: &mut Page) {
+        let Some(limit) = page.width else {
+            return self.draw_grid(page, &self.widths());
+        };
+        let total =
+            |widths: &[usize]| widths.iter().sum::<usize>() + GAP * widths.len().saturating_sub(1);
+        if total(&self.widths()) > limit {
+            let runs = self
+                .columns
+                .iter()
+                .position(|column| *column == Column::Run);
+            for cell in self
+                .rows
+                .iter_mut()
+                .filter_map(|row| row.cells.get_mut(runs?))
+            {
+                cell.text = page.names.short(&cell.text).to_owned();
+            }
+        }
+        while let Some(last) = self
+            .columns
+            .iter()
+            .rposition(|column| matches!(column, Column::Optional(_)))
+            .filter(|_| total(&self.widths()) > limit)
+        {
+            self.columns.remove(last);
+            self.rows
+                .iter_mut()
+                .for_each(|row| drop(row.cells.remove(last)));
+        }
+        let mut widths = self.widths();
+        while total(&widths) > limit {
+            let can_shrink = |index: &usize| {
+                matches!(self.columns[*index], Column::Prose(_)) && widths[*index] > NARROWEST_PROSE
+            };
+            let Some(widest) = (0..widths.len())
+                .filter(can_shrink)
+                .max_by_key(|index| widths[*index])
+            else {
+                return self.draw_fields(page);
+            };
+            widths[widest] = (widths[widest] - 1).min(limit);
+        }
+        self.draw_grid(page, &widths);
+    }
+
+    fn widths(&self) -> Vec<usize> {
+        let widest = |(index, column): (usize, &Column)| {
+            self.rows
+                .iter()
+                .map(|row| display_width(&row.cells[index].text))
+                .fold(column.header().len(), usize::max)
+        };
+        self.columns.iter().enumerate().map(widest).collect()
+    }
+
+    fn draw_grid(&self, page: &mut Page, widths: &[usize]) {
+        let mut grid = comfy_table::Table::new();
+        let ruled = presets::NOTHING.header_separator(LineStyle::none().fill('─'));
+        grid.load_style(if page.is_terminal {
+            ruled
+        } else {
+            presets::NOTHING
+        })
+        .force_no_tty()
+        .enforce_styling()
+        .style_text_only();
+        grid.set_header(
+            self.columns
+                .iter()
+                .map(|column| Tone::Strong.apply(column.header())),
+        );
+        // Wrapping is done here, so that each row's height is known and its notes can go beneath it.
+        let mut heights = Vec::new();
+        for row in &self.rows {
+            let wrap =
+                |(cell, width): (&Cell, &usize)| textwrap::fill(&cell.text, wrapping(*width));
+            let texts: Vec<_> = row.cells.iter().zip(widths).map(wrap).collect();
+            heights.push(
+                texts
+                    .iter()
+                    .map(|text| text.lines().count())
+                    .fold(1, usize::max),
+            );
+            grid.add_row(
+                row.cells
+                    .iter()
+                    .zip(texts)
+                    .map(|(cell, text)| cell.tone.apply(&text)),
+            );
+        }
+        for (index, column) in grid.column_iter_mut().enumerate() {
+            column.set_padding((
+                0,
+                if index + 1 == widths.len() {
+                    0
+                } else {
+                    GAP as u16
+                },
+            ));
+        }
+        let mut lines = grid.lines();
+        lines
+            .by_ref()
+            .take(1 + usize::from(page.is_terminal))
+            .for_each(|line| page.push(&line));
+        for (row, height) in self.rows.iter().zip(heights) {
+            if page.width.is_none() {
+                let rest = row
+                    .notes
+                    .iter()
+                    .map(|note| defuse(note).into_owned())
+                    .chain(row.command.iter().map(|command| command.spell(None)));
+                page.push(
+                    &lines
+                        .by_ref()
+                        .take(height)
+                        .chain(rest)
+                        .collect::<Vec<_>>()
+                        .join("  "),
+                );
+            } else {
+                lines
+                    .by_ref()
+                    .take(height)
+                    .for_each(|line| page.push(&line));
+                row.draw_notes(page);
+            }
+        }
+    }
+
+    fn draw_fields(&self, page: &mut Page) {
+        for row in &self.rows {
+            page.gap();
+            for (column, cell) in self.columns.iter().zip(&row.cells) {
+                page.toned_field(column.header(), cell.tone, &cell.text);
+            }
+            row.draw_notes(page);
+        }
+    }
+}
+
+impl Row {
+    pub fn new(cells: impl IntoIterator<Item = Cell>) -> Self {
+        Self {
+            cells: cells.into_iter().collect(),
+            ..Self::default()
+        }
+    }
+
+    /// The same row, with one more cell in front if there is one.
+    pub fn after(self, first: Option<Cell>) -> Self {
+        Self {
+            cells: first.into_iter().chain(self.cells).collect(),
+            ..self
+        }
+    }
+
+    pub fn note(mut self, text: Option<impl ToString>) -> Self {
+        self.notes.extend(
+            text.map(|text| text.to_string())
+                .filter(|text| !text.is_empty()),
+        );
+        self
+    }
+
+    pub fn command(self, command: Option<&CommandLine>) -> Self {
+        Self {
+            command: command.cloned(),
+            ..self
+        }
+    }
+
+    fn draw_notes(&self, page: &mut Page) {
+        self.notes
+            .iter()
+            .for_each(|note| page.indented(GAP, Tone::Faint, note));
+        self.command
+            .iter()
+            .for_each(|command| page.command(GAP, command));
+    }
+}
+
+impl Column {
+    fn header(self) -> &'static str {
+        match self {
+            Self::Whole(header) | Self::Optional(header) | Self::Prose(header) => header,
+            Self::Run => "RUN",
+        }
+    }
+}
+
+impl Cell {
+    pub fn of(text: impl ToString) -> Self {
+        Self {
+            text: defuse(&text.to_string()).into_owned(),
+            tone: Tone::Plain,
+        }
+    }
+
+    /// A dash stands for nothing, so that every row has every column.
+    pub fn maybe(text: Option<impl ToString>) -> Self {
+        Self::of(
+            text.map(|text| text.to_string())
+                .filter(|text| !text.is_empty())
+                .unwrap_or_else(|| "-".to_owned()),
+        )
+    }
+
+    /// An enum's variant, under the name it has in the JSON.
+    pub fn word(variant: &impl Serialize) -> Self {
+        Self::of(json::word(variant))
+    }
+
+    pub fn toned(self, tone: Tone) -> Self {
+        Self { tone, ..self }
+    }
+}
+
+impl Tone {
+    fn apply(self, text: &str) -> comfy_table::Cell {
+        let cell = comfy_table::Cell::new(text);
+        match self {
+            Self::Plain => cell,
+            Self::Strong => cell.add_attribute(Attribute::Bold),
+            Self::Faint => cell.add_attribute(Attribute::Dim),
+            Self::Good => cell.fg(Color::DarkGreen),
+            Self::Warning => cell.fg(Color::DarkYellow),
+            Self::Bad => cell.fg(Color::DarkRed).add_attribute(Attribute::Bold),
+            Self::Command => cell.fg(Color::DarkCyan),
+        }
+    }
+}

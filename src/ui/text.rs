@@ -1,0 +1,127 @@
+//! Keeping stored text as text: on a terminal, in a shell command, and in a spreadsheet.
+
+use std::borrow::Cow;
+
+use crate::core::time::{DAY, MINUTE, Time};
+
+/// Characters that move the cursor, reorder what is shown, or hide text from the reader.
+pub fn is_unsafe(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
+        || matches!(c, '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// The text on one line, with each unsafe character spelt out.
+pub fn defuse(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    text.chars()
+        .map(|c| {
+            if is_unsafe(c) {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect::<String>()
+        .into()
+}
+
+/// One word that a shell reads back as exactly this text.
+pub fn quote(word: &str) -> Cow<'_, str> {
+    if !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-./:,+@".contains(c))
+    {
+        return word.into();
+    }
+    if !word.contains(is_unsafe) {
+        // A backslash stands outside the quotes, because fish reads one inside them as an escape.
+        return format!(
+            "'{}'",
+            word.replace('\\', "\0")
+                .replace('\'', r"'\''")
+                .replace('\0', r"'\\'")
+        )
+        .into();
+    }
+    let escape = |c: char| match c {
+        '\'' | '\\' | '!' => format!("\\x{:02x}", c as u8),
+        _ if is_unsafe(c) => c
+            .to_string()
+            .bytes()
+            .map(|byte| format!("\\x{byte:02x}"))
+            .collect(),
+        _ => c.to_string(),
+    };
+    format!("$'{}'", word.chars().map(escape).collect::<String>()).into()
+}
+
+/// A CSV cell that a spreadsheet will not run as a formula.
+pub fn spreadsheet_cell(text: &str) -> String {
+    let text = defuse(text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}")
+    } else {
+        text.into_owned()
+    }
+}
+
+/// How long ago, in its largest unit.
+pub fn age(time: Option<Time>) -> String {
+    match time.map(|time| Time::now().since(time)) {
+        None => "-".to_owned(),
+        Some(..MINUTE) => "now".to_owned(),
+        Some(age @ ..3_600_000) => format!("{}m", age / MINUTE),
+        Some(age @ ..DAY) => format!("{}h", age / (60 * MINUTE)),
+        Some(age) => format!("{}d", age / DAY),
+    }
+}
+
+/// To the minute, in UTC.
+pub fn minute(time: Option<Time>) -> String {
+    time.map_or_else(
+        || "-".to_owned(),
+        |time| {
+            time.to_string()
+                .replace('T', " ")
+                .chars()
+                .take(16)
+                .collect()
+        },
+    )
+}
+
+/// `3 files`, `1 file`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shell_reads_a_quoted_word_back_unchanged() {
+        for word in [
+            "",
+            "plain-1.md",
+            "a b",
+            "$(touch x)`y`",
+            "it's \\ \"so\"",
+            "=ls",
+            "é\n\u{1b}[2J'!\u{202e}",
+        ] {
+            let script = format!("printf %s {}", quote(word));
+            assert!(!script.contains(is_unsafe));
+            let echoed = std::process::Command::new("bash")
+                .args(["-c", &script])
+                .output()
+                .unwrap()
+                .stdout;
+            assert_eq!(String::from_utf8(echoed).unwrap(), word);
+        }
+    }
+}
