@@ -109,6 +109,18 @@ impl<'n> Page<'n> {
         self.toned_field(label, Tone::Plain, value);
     }
 
+    /// A path cannot be wrapped, so a long one gets a line of its own.
+    pub fn path(&mut self, label: &str, path: &str) {
+        if self
+            .width
+            .is_none_or(|width| LABEL_WIDTH + display_width(path) <= width)
+        {
+            return self.field(label, path);
+        }
+        self.field(label, "");
+        self.unwrapped(0, Tone::Plain, path);
+    }
+
     pub fn toned_field(&mut self, label: &str, tone: Tone, value: &str) {
         let indent = LABEL_WIDTH.max(display_width(label) + 1);
         self.hanging(
@@ -133,9 +145,9 @@ impl<'n> Page<'n> {
         self.labelled(Tone::Command, "hint", text);
     }
 
-    /// A hint that ends in a command, on a line of its own if that keeps it whole.
+    /// A hint that ends in a command.
     pub fn suggest(&mut self, text: &str, command: &CommandLine) {
-        let joined = format!("{text}: {}", command.spell(None));
+        let joined = format!("{text}: {}", self.spell(command));
         if self
             .width
             .is_none_or(|width| display_width(&joined) + 6 <= width)
@@ -146,21 +158,18 @@ impl<'n> Page<'n> {
         self.command(6, command);
     }
 
+    /// The command that a person would run next.
+    pub fn next(&mut self, command: &CommandLine) {
+        self.push(&format!(
+            "{} {}",
+            Tone::Command.paint("next:"),
+            self.spell(command)
+        ));
+    }
+
     /// Never wrapped, so that it can be pasted.
     pub fn command(&mut self, indent: usize, command: &CommandLine) {
-        let whole = command.spell(None);
-        let is_long = self
-            .width
-            .is_some_and(|width| indent + display_width(&whole) > width.min(80));
-        self.unwrapped(
-            indent,
-            Tone::Command,
-            &if is_long {
-                command.spell(Some(self.names))
-            } else {
-                whole
-            },
-        );
+        self.unwrapped(indent, Tone::Command, &self.spell(command));
     }
 
     pub fn unwrapped(&mut self, indent: usize, tone: Tone, text: &str) {
@@ -195,6 +204,10 @@ impl<'n> Page<'n> {
     pub(super) fn push(&mut self, line: &str) {
         self.text.push_str(line.trim_end());
         self.text.push('\n');
+    }
+
+    fn spell(&self, command: &CommandLine) -> String {
+        command.spell(self.width.map(|_| self.names))
     }
 
     fn hanging(&mut self, lead: &str, indent: usize, tone: Tone, text: &str) {

@@ -15,6 +15,7 @@ use crate::core::store::json;
 const GAP: usize = 2;
 /// Prose narrower than this is not worth reading.
 const NARROWEST_PROSE: usize = 18;
+const LONGEST_WORD: usize = 44;
 
 pub struct Table {
     columns: Vec<Column>,
@@ -62,9 +63,13 @@ impl Table {
         let Some(limit) = page.width else {
             return self.draw_grid(page, &self.widths());
         };
-        let total =
-            |widths: &[usize]| widths.iter().sum::<usize>() + GAP * widths.len().saturating_sub(1);
-        if total(&self.widths()) > limit {
+        let is_optional = |column: &Column| matches!(column, Column::Optional(_));
+        let essential = self
+            .widths()
+            .into_iter()
+            .zip(&self.columns)
+            .filter(|(_, column)| !is_optional(column));
+        if total(&essential.map(|(width, _)| width).collect::<Vec<_>>()) > limit {
             let runs = self
                 .columns
                 .iter()
@@ -80,7 +85,7 @@ impl Table {
         while let Some(last) = self
             .columns
             .iter()
-            .rposition(|column| matches!(column, Column::Optional(_)))
+            .rposition(is_optional)
             .filter(|_| total(&self.widths()) > limit)
         {
             self.columns.remove(last);
@@ -88,20 +93,40 @@ impl Table {
                 .iter_mut()
                 .for_each(|row| drop(row.cells.remove(last)));
         }
-        let mut widths = self.widths();
+        let mut widths: Vec<_> = self
+            .widths()
+            .into_iter()
+            .map(|width| width.min(limit + 1))
+            .collect();
+        let narrowest: Vec<_> = (0..widths.len())
+            .map(|index| self.narrowest(index))
+            .collect();
         while total(&widths) > limit {
-            let can_shrink = |index: &usize| {
-                matches!(self.columns[*index], Column::Prose(_)) && widths[*index] > NARROWEST_PROSE
-            };
+            let can_shrink = |index: &usize| widths[*index] > narrowest[*index];
             let Some(widest) = (0..widths.len())
                 .filter(can_shrink)
                 .max_by_key(|index| widths[*index])
             else {
                 return self.draw_fields(page);
             };
-            widths[widest] = (widths[widest] - 1).min(limit);
+            widths[widest] -= 1;
         }
         self.draw_grid(page, &widths);
+    }
+
+    /// How far a column can shrink. Its words stay whole, unless one is too long to be a name.
+    fn narrowest(&self, index: usize) -> usize {
+        let words = self
+            .rows
+            .iter()
+            .flat_map(|row| row.cells[index].text.split(' '));
+        match self.columns[index] {
+            Column::Prose(_) => words
+                .map(display_width)
+                .fold(NARROWEST_PROSE, usize::max)
+                .min(LONGEST_WORD),
+            _ => usize::MAX,
+        }
     }
 
     fn widths(&self) -> Vec<usize> {
@@ -169,7 +194,7 @@ impl Table {
                 let rest = row
                     .notes
                     .iter()
-                    .map(|note| defuse(note).into_owned())
+                    .cloned()
                     .chain(row.command.iter().map(|command| command.spell(None)));
                 page.push(
                     &lines
@@ -200,6 +225,10 @@ impl Table {
     }
 }
 
+fn total(widths: &[usize]) -> usize {
+    widths.iter().sum::<usize>() + GAP * widths.len().saturating_sub(1)
+}
+
 impl Row {
     pub fn new(cells: impl IntoIterator<Item = Cell>) -> Self {
         Self {
@@ -218,7 +247,7 @@ impl Row {
 
     pub fn note(mut self, text: Option<impl ToString>) -> Self {
         self.notes.extend(
-            text.map(|text| text.to_string())
+            text.map(|text| defuse(&text.to_string()).into_owned())
                 .filter(|text| !text.is_empty()),
         );
         self
@@ -232,9 +261,18 @@ impl Row {
     }
 
     fn draw_notes(&self, page: &mut Page) {
-        self.notes
+        let width = page
+            .width
+            .unwrap_or(usize::MAX)
+            .saturating_sub(GAP)
+            .max(NARROWEST_PROSE);
+        for line in self
+            .notes
             .iter()
-            .for_each(|note| page.indented(GAP, Tone::Faint, note));
+            .flat_map(|note| textwrap::wrap(note, wrapping(width)))
+        {
+            page.unwrapped(GAP, Tone::Faint, &line);
+        }
         self.command
             .iter()
             .for_each(|command| page.command(GAP, command));

@@ -193,7 +193,7 @@ impl View for Answers {
     }
 
     fn advise(&self, page: &mut Page) {
-        self.next.iter().for_each(|next| page.suggest("next", next));
+        self.next.iter().for_each(|next| page.next(next));
     }
 }
 

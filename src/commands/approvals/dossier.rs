@@ -107,7 +107,7 @@ pub fn summary(page: &mut Page, dossier: &Dossier) {
         );
     }
     match (&dossier.path, &dossier.restore) {
-        (Some(path), _) => page.field("File", path),
+        (Some(path), _) => page.path("File", path),
         (None, None) if request.kind().is_restore() => page.toned_field(
             "Problem",
             Tone::Bad,

@@ -72,7 +72,7 @@ impl View for ApprovalList {
         let columns = [
             Whole("REF"),
             Whole("STATUS"),
-            Whole("AGE"),
+            Optional("AGE"),
             Run,
             Prose("ARTIFACT"),
             Optional("ASKED BY"),

@@ -49,6 +49,6 @@ impl View for Shown {
     }
 
     fn advise(&self, page: &mut Page) {
-        self.next.iter().for_each(|next| page.suggest("next", next));
+        self.next.iter().for_each(|next| page.next(next));
     }
 }

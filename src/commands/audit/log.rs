@@ -11,6 +11,7 @@ use crate::core::audit::{self, TimelineEntry};
 use crate::core::error::{Code, Result};
 use crate::core::journal::Outcome;
 use crate::core::js::Date;
+use crate::core::records::artifacts;
 use crate::core::store::json;
 use crate::core::time::Time;
 use crate::ui::Column::{Prose, Run, Whole};
@@ -126,9 +127,9 @@ impl View for Timeline {
         let columns = [
             Whole("WHEN (UTC)"),
             Prose("WHO"),
+            Prose("ACTION"),
             Whole("OUTCOME"),
             Run,
-            Prose("ACT"),
         ];
         listing::draw(
             page,
@@ -141,22 +142,21 @@ impl View for Timeline {
                     Outcome::Refused | Outcome::Interrupted => Tone::Bad,
                     Outcome::Requested | Outcome::Noted => Tone::Plain,
                 };
-                let act = format!(
-                    "{} {}",
-                    json::word(&entry.action),
-                    entry.target.as_deref().unwrap_or_default()
-                );
-                let cells = [
+                let about: Vec<_> = entry
+                    .target
+                    .as_deref()
+                    .map(artifacts::short)
+                    .into_iter()
+                    .chain(entry.detail.clone())
+                    .collect();
+                Row::new([
                     Cell::of(text::minute(entry.ts)),
                     Cell::maybe(entry.actor.as_ref()),
+                    Cell::word(&entry.action),
                     Cell::word(&entry.outcome).toned(tone),
-                ];
-                Row::new(
-                    cells
-                        .into_iter()
-                        .chain([Cell::maybe(entry.run_id.as_ref()), Cell::of(act.trim_end())]),
-                )
-                .note(entry.detail.as_ref())
+                    Cell::maybe(entry.run_id.as_ref()),
+                ])
+                .note(Some(about.join(": ")))
             },
         );
     }

@@ -100,6 +100,6 @@ impl View for ShownDecision {
     }
 
     fn advise(&self, page: &mut Page) {
-        self.next.iter().for_each(|next| page.suggest("next", next));
+        self.next.iter().for_each(|next| page.next(next));
     }
 }

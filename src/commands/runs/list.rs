@@ -7,8 +7,8 @@ use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope};
 use crate::core::error::Result;
-use crate::core::pipeline::RunStatus;
-use crate::ui::Column::{Optional, Prose, Run, Whole};
+use crate::core::pipeline::{NextKind, RunStatus};
+use crate::ui::Column::{Optional, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Row, View};
 
 /// List the runs, oldest first, with what each needs next
@@ -36,13 +36,7 @@ pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
 
 impl View for RunList {
     fn render(&self, page: &mut Page) {
-        let columns = [
-            Run,
-            Whole("TASKS"),
-            Whole("NEXT"),
-            Prose("DETAIL"),
-            Optional("GOAL"),
-        ];
+        let columns = [Run, Whole("TASKS"), Whole("NEXT"), Optional("GOAL")];
         listing::draw(page, &self.runs, &columns, "There are no runs.", |run| {
             let (tasks, next) = (
                 format!("{}/{}", run.tasks_passed, run.tasks_total),
@@ -52,9 +46,9 @@ impl View for RunList {
                 Cell::of(&run.run_id),
                 Cell::of(tasks),
                 Cell::word(&next.kind).toned(super::tone(next.kind)),
-                Cell::of(&next.text),
                 Cell::maybe(run.goal.as_ref()),
             ])
+            .note((next.kind != NextKind::Complete).then_some(&next.text))
         });
     }
 }

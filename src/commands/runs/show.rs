@@ -13,7 +13,7 @@ use crate::core::inbox;
 use crate::core::pipeline::{RunStatus, StageStatus};
 use crate::core::run::Snapshot;
 use crate::core::store::json;
-use crate::ui::Column::{Optional, Whole};
+use crate::ui::Column::Whole;
 use crate::ui::{Cell, CommandLine, Page, Reply, Row, Table, Tone, View};
 
 /// Show a run's stages, and what it needs next
@@ -102,12 +102,16 @@ impl View for ShownRun {
         if self.stages.is_empty() {
             return;
         }
-        let mut table = Table::new([
+        // Only adopted and older runs name their tasks otherwise than their stages.
+        let has_own_names = self
+            .stages
+            .iter()
+            .any(|stage| stage.task_id != stage.stage_id);
+        let mut table = Table::new(has_own_names.then_some(Whole("TASK")).into_iter().chain([
             Whole("STAGE"),
             Whole("STATUS"),
             Whole("ATTEMPTS"),
-            Optional("TASK"),
-        ]);
+        ]));
         for stage in &self.stages {
             let tone = match stage.status.as_str() {
                 "PASS" => Tone::Good,
@@ -119,18 +123,20 @@ impl View for ShownRun {
                 .attempts
                 .zip(stage.max_attempts)
                 .map(|(attempts, limit)| format!("{attempts}/{limit}"));
-            table.add(Row::new([
-                Cell::of(&stage.stage_id),
-                Cell::of(&stage.status).toned(tone),
-                Cell::maybe(attempts),
-                Cell::of(&stage.task_id),
-            ]));
+            table.add(
+                Row::new([
+                    Cell::of(&stage.stage_id),
+                    Cell::of(&stage.status).toned(tone),
+                    Cell::maybe(attempts),
+                ])
+                .after(has_own_names.then(|| Cell::of(&stage.task_id))),
+            );
         }
         page.gap();
         page.table(table);
     }
 
     fn advise(&self, page: &mut Page) {
-        self.next.iter().for_each(|next| page.suggest("next", next));
+        self.next.iter().for_each(|next| page.next(next));
     }
 }

@@ -32,6 +32,7 @@ pub trait Engine {
 pub struct Taken {
     pub refused_by: Option<Gate>,
     pub detail: String,
+    pub packets: Vec<String>,
 }
 
 impl Taken {
@@ -39,21 +40,22 @@ impl Taken {
         Self {
             refused_by: None,
             detail,
+            packets: Vec::new(),
         }
     }
 
     fn refused(gate: Gate, detail: String) -> Self {
         Self {
             refused_by: Some(gate),
-            detail,
+            ..Self::done(detail)
         }
     }
 
-    /// A claim, as the run now records it.
     fn claimed(run: &Run, task: &str) -> Result<Self> {
         let packet = run.output_dir(run.task(task)?)?.join("prompt.md");
-        Ok(Self::done(format!(
-            "claimed {task}; its packet is {packet}"
-        )))
+        Ok(Self {
+            packets: vec![packet.to_string()],
+            ..Self::done(format!("claimed {task}"))
+        })
     }
 }

@@ -31,6 +31,9 @@ pub struct Step {
     /// The tasks of a `claim_group`.
     #[serde(default)]
     pub task_ids: Vec<String>,
+    /// The packets that a claim wrote for the agents, relative to the project.
+    #[serde(default)]
+    pub packets: Vec<String>,
     /// An orphaned claim that is released before the action.
     pub released: Option<String>,
 }
@@ -110,7 +113,11 @@ impl Step {
             builtin::release(run, orphan)?;
         }
         let task = self.task_id.as_deref().unwrap_or_default();
-        let Taken { refused_by, detail } = match self.action {
+        let Taken {
+            refused_by,
+            detail,
+            packets,
+        } = match self.action {
             _ if matches!(self.refused_by, Some(Gate::Format | Gate::NeedsBridge)) => {
                 return Ok(self);
             }
@@ -123,6 +130,7 @@ impl Step {
         Ok(Self {
             refused_by,
             detail,
+            packets,
             ..self
         })
     }
@@ -145,7 +153,7 @@ impl Step {
 
     /// Claim members until one is refused. The next step then meets that refusal by itself, so it is written once.
     fn claim_group(self, run: &Run, engine: &dyn Engine) -> Result<Self> {
-        let mut claimed: Vec<String> = Vec::new();
+        let (mut claimed, mut written) = (Vec::<String>::new(), Vec::new());
         for task in &self.task_ids {
             let snapshot = Snapshot::of(run.project);
             let run = snapshot.run(&run.id);
@@ -154,9 +162,16 @@ impl Step {
             }
             match engine.claim(&run, task)? {
                 Taken {
-                    refused_by: None, ..
-                } => claimed.push(task.clone()),
-                Taken { refused_by, detail } if claimed.is_empty() => {
+                    refused_by: None,
+                    packets,
+                    ..
+                } => {
+                    claimed.push(task.clone());
+                    written.extend(packets);
+                }
+                Taken {
+                    refused_by, detail, ..
+                } if claimed.is_empty() => {
                     return Ok(Self {
                         refused_by,
                         detail,
@@ -171,6 +186,7 @@ impl Step {
             refused_by: None,
             detail: format!("claimed {}", claimed.join(", ")),
             task_ids: claimed,
+            packets: written,
             ..self
         })
     }
@@ -184,6 +200,7 @@ impl Step {
             refused_by: None,
             detail,
             task_ids: Vec::new(),
+            packets: Vec::new(),
             released: None,
         }
     }

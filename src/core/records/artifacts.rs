@@ -81,6 +81,17 @@ impl<'a> Kind<'a> {
     }
 }
 
+/// The name for a person to read, without the long prefix and the run id that some kinds repeat.
+pub fn short(artifact: &str) -> String {
+    match Kind::of(artifact) {
+        Kind::Restore { target } => {
+            format!("restore of {}", target.rsplit(':').next().unwrap_or(target))
+        }
+        Kind::EnvWrite { key } => format!("env-write:{key}"),
+        _ => artifact.to_owned(),
+    }
+}
+
 pub fn override_of(task: &str) -> String {
     format!("{OVERRIDE}{task}")
 }

@@ -23,7 +23,7 @@ use serde::Serialize;
 
 use super::digest;
 use super::error::{Location, Remedy, Result};
-use super::records::artifacts::Kind;
+use super::records::artifacts::{self, Kind};
 use super::records::queue::{self, Entry};
 use super::run::{Run, Snapshot};
 use super::store::RunId;
@@ -168,15 +168,8 @@ impl Request {
         }
     }
 
-    /// The artifact, without the long prefix and the run id that some kinds repeat.
     pub fn short_artifact(&self) -> String {
-        match self.kind() {
-            Kind::Restore { target } => {
-                format!("restore of {}", target.rsplit(':').next().unwrap_or(target))
-            }
-            Kind::EnvWrite { key } => format!("env-write:{key}"),
-            _ => self.artifact.clone(),
-        }
+        artifacts::short(&self.artifact)
     }
 
     /// What to do about it now, if anything can be done from here.
