@@ -1,0 +1,432 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_rstackctl_global_optspecs
+    string join \n C= json h/help V/version
+end
+
+function __fish_rstackctl_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_rstackctl_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_rstackctl_using_subcommand
+    set -l cmd (__fish_rstackctl_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -s V -l version -d 'Print version'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "inbox" -d 'Show what waits on a person, most urgent first'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "review" -d 'Walk through what waits on a person, most urgent first'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "approvals" -d 'Read, approve and reject requests for approval'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "decisions" -d 'Read, add and close the decisions that runs wait for'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "guardrails" -d 'Show retries, the guardrails that were reached, alerts and context pressure'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "runs" -d 'See where runs stand, and what each is really waiting for'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "cockpit" -d 'Resume a run, or restore a stage from its checkpoint'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "audit" -d 'Verify the record, and see who did what'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "operators" -d 'Manage the people whose tokens can make changes'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "demo" -d 'Write a small sample project to try things on'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "completions" -d 'Print a shell\'s completion script'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "man" -d 'Write a man page for each command'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "schema" -d 'Write a JSON Schema for each command\'s --json output'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l filter -d 'Which items to show' -r -f -a "all\t'Everything that is open'
+blocking\t'What a run cannot move without'
+approvals\t'Approvals, open and then closed'
+decisions\t'Decisions, open and then closed'
+failures\t'Failed tasks, audit problems, damaged files and alerts'
+resolved\t'Everything that is closed'"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l limit -d 'Show at most this many items' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l watch -d 'Keep running, and show it again on each change; with --json, one object a line'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -l signing-changed -d 'Go on although the signing key is not the one on the project\'s records'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l all -d 'List every closed approval'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "list" -d 'List the open approvals, then the last 20 closed'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "show" -d 'Show all that is needed to judge an approval'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "approve" -d 'Approve a request, which opens its gate'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "reject" -d 'Reject a request, which keeps its gate shut'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "request" -d 'Ask a person to approve something'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "check" -d 'Exit 0 if an approval\'s gate would open now, and 3 if not'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "wait" -d 'Wait until an approval\'s gate would open'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l all -d 'List every closed approval'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -l run -d 'The run that it belongs to' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l run -d 'The run that they belong to' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -s m -l comment -d 'Say why; it is kept with the answer' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l sha256 -d 'Approve only if the file, or the checkpoint, has this digest' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l amend -d 'Replace the opposite answer'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l signing-changed -d 'Go on although the signing key is not the one on the project\'s records'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l run -d 'The run that they belong to' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s m -l comment -d 'Say why; it is kept with the answer' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l amend -d 'Replace the opposite answer'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -l run -d 'The run that it belongs to' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -s m -l reason -l comment -d 'Say why; the approver sees it' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l run -d 'The run that it belongs to' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l signing-changed -d 'Accept an unsigned approval although the project has signed ones'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l run -d 'The run that it belongs to' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l timeout -d 'Give up after this long, such as 90s, 10m or 2h' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l signing-changed -d 'Accept an unsigned approval although the project has signed ones'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the open approvals, then the last 20 closed'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "show" -d 'Show all that is needed to judge an approval'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "approve" -d 'Approve a request, which opens its gate'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "reject" -d 'Reject a request, which keeps its gate shut'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "request" -d 'Ask a person to approve something'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "check" -d 'Exit 0 if an approval\'s gate would open now, and 3 if not'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "wait" -d 'Wait until an approval\'s gate would open'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -l pending -d 'Leave out those that are closed'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -f -a "list" -d 'List the Decision Queue, pending decisions first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -f -a "show" -d 'Show one decision, with its options and any answer'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -f -a "log" -d 'Show who closed which decision and when, newest first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -f -a "add" -d 'Add a question to a run\'s Decision Queue'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -f -a "resolve" -d 'Answer a decision'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -f -a "waive" -d 'Close a decision without answering it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -f -a "readiness" -d 'Check the Definition of Ready, and exit 3 if any run fails it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from list" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from list" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from list" -l pending -d 'Leave out those that are closed'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from list" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from list" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from show" -l run -d 'The run that it belongs to' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from show" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from show" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from log" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from log" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from log" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from log" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l run -d 'The run that it belongs to' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l impact -d 'What it bears on' -r -f -a "architecture\t''
+security\t''
+budget\t''
+scope\t''
+delivery\t''"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l before -l stage -d 'The stage that needs the answer' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l option -d 'A possible answer; repeat it for each' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l recommendation -d 'The answer that you would give' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l owner -d 'Who should decide' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -s m -l resolution -d 'What was decided' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l run -d 'The run that it belongs to' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l amend -d 'Replace an earlier answer'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -s m -l reason -d 'Why it needs no answer' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -l run -d 'The run that it belongs to' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -l amend -d 'Replace an earlier answer'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from readiness" -l stage -d 'The stage to be ready for' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from readiness" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from readiness" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from readiness" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from readiness" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from readiness" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the Decision Queue, pending decisions first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from help" -f -a "show" -d 'Show one decision, with its options and any answer'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from help" -f -a "log" -d 'Show who closed which decision and when, newest first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from help" -f -a "add" -d 'Add a question to a run\'s Decision Queue'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from help" -f -a "resolve" -d 'Answer a decision'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from help" -f -a "waive" -d 'Close a decision without answering it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from help" -f -a "readiness" -d 'Check the Definition of Ready, and exit 3 if any run fails it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -f -a "list" -d 'List the runs, oldest first, with what each needs next'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -f -a "show" -d 'Show a run\'s stages, and what it needs next'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from show" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from show" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the runs, oldest first, with what each needs next'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "show" -d 'Show a run\'s stages, and what it needs next'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "status" -d 'List each run\'s resume and restores, enabled or disabled with the reason'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "checkpoints" -d 'List a run\'s checkpoints, and whether each can be restored'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "resume" -d 'Move a run on, until a gate or an agent\'s work stops it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "restore" -d 'Replace a stage\'s files with its checkpoint, once a manager has approved it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "undo" -d 'Put back the files that the latest restore of a stage replaced'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "log" -d 'Show the ledger of cockpit actions, ours and the Hub\'s, oldest first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from status" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from status" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from status" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from status" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from status" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from checkpoints" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from checkpoints" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from checkpoints" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l key -d 'Name this action, so that running the command again does not repeat it; without one, a key is made' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l max-steps -d 'Take at most this many steps' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l engine -d 'What takes the steps' -r -f -a "auto\t'The bridge if RSTACKCTL_BRIDGE or PATH has it, else the built-in one'
+builtin\t'Our own, which needs nothing installed'
+bridge\t'RStack\'s own steps, through rstack-bridge'"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l timeout -d 'Stop the bridge if one step takes longer than this' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l signing-changed -d 'Go on although the signing key is not the one on the project\'s records'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -l key -d 'Name this action, so that running the command again does not repeat it; without one, a key is made' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -l signing-changed -d 'Go on although the signing key is not the one on the project\'s records'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -l key -d 'Name this action, so that running the command again does not repeat it; without one, a key is made' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from log" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from log" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from log" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from log" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "status" -d 'List each run\'s resume and restores, enabled or disabled with the reason'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "checkpoints" -d 'List a run\'s checkpoints, and whether each can be restored'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "resume" -d 'Move a run on, until a gate or an agent\'s work stops it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "restore" -d 'Replace a stage\'s files with its checkpoint, once a manager has approved it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "undo" -d 'Put back the files that the latest restore of a stage replaced'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "log" -d 'Show the ledger of cockpit actions, ours and the Hub\'s, oldest first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l head -d 'Also require this earlier head to be in the journal, which shows that it was not rolled back or rebuilt' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -f -a "verify" -d 'Check every approval, the journal and all that it sealed; exit 3 on any finding'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -f -a "rejections" -d 'List the approval records that do not count, and why'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -f -a "log" -d 'Show who approved, rejected, decided, resumed, restored and was refused, oldest first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -f -a "seal" -d 'Seal the whole project as it stands, and print the journal\'s head'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -f -a "accept" -d 'Accept the present findings, once a manager has examined them'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -f -a "rekey" -d 'Put a new signing key on the record'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l head -d 'Also require this earlier head to be in the journal, which shows that it was not rolled back or rebuilt' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l since -d 'Only from this time on: a date, a time in RFC 3339, or a length of time such as 7d' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l actor -d 'Only this person\'s acts' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l csv -d 'Print CSV that is safe to open in a spreadsheet'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s m -l reason -d 'What you found, and why it is acceptable' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from help" -f -a "verify" -d 'Check every approval, the journal and all that it sealed; exit 3 on any finding'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from help" -f -a "rejections" -d 'List the approval records that do not count, and why'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from help" -f -a "log" -d 'Show who approved, rejected, decided, resumed, restored and was refused, oldest first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from help" -f -a "seal" -d 'Seal the whole project as it stands, and print the journal\'s head'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from help" -f -a "accept" -d 'Accept the present findings, once a manager has examined them'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from help" -f -a "rekey" -d 'Put a new signing key on the record'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -l all-projects -d 'Cover every project that RStack knows'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -f -a "list" -d 'List the enrolled operators'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -f -a "add" -d 'Enrol an operator, and print their token once'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -f -a "rotate" -d 'Give an operator a new token, and print it once'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -f -a "remove" -d 'Remove an operator'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from list" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from list" -l all-projects -d 'Cover every project that RStack knows'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from list" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the enrolled operators'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "add" -d 'Enrol an operator, and print their token once'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "rotate" -d 'Give an operator a new token, and print it once'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "remove" -d 'Remove an operator'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand demo" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand demo" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand demo" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand completions" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand completions" -l live -d 'Complete from the project as well'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand completions" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand completions" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand man" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand man" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand man" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand schema" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand schema" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand schema" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "inbox" -d 'Show what waits on a person, most urgent first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "review" -d 'Walk through what waits on a person, most urgent first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "approvals" -d 'Read, approve and reject requests for approval'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "decisions" -d 'Read, add and close the decisions that runs wait for'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "guardrails" -d 'Show retries, the guardrails that were reached, alerts and context pressure'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "runs" -d 'See where runs stand, and what each is really waiting for'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "cockpit" -d 'Resume a run, or restore a stage from its checkpoint'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "audit" -d 'Verify the record, and see who did what'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "operators" -d 'Manage the people whose tokens can make changes'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "demo" -d 'Write a small sample project to try things on'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "completions" -d 'Print a shell\'s completion script'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "man" -d 'Write a man page for each command'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "schema" -d 'Write a JSON Schema for each command\'s --json output'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "list" -d 'List the open approvals, then the last 20 closed'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "show" -d 'Show all that is needed to judge an approval'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "approve" -d 'Approve a request, which opens its gate'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "reject" -d 'Reject a request, which keeps its gate shut'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "request" -d 'Ask a person to approve something'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "check" -d 'Exit 0 if an approval\'s gate would open now, and 3 if not'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "wait" -d 'Wait until an approval\'s gate would open'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "list" -d 'List the Decision Queue, pending decisions first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "show" -d 'Show one decision, with its options and any answer'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "log" -d 'Show who closed which decision and when, newest first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "add" -d 'Add a question to a run\'s Decision Queue'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "resolve" -d 'Answer a decision'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "waive" -d 'Close a decision without answering it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "readiness" -d 'Check the Definition of Ready, and exit 3 if any run fails it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from runs" -f -a "list" -d 'List the runs, oldest first, with what each needs next'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from runs" -f -a "show" -d 'Show a run\'s stages, and what it needs next'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "status" -d 'List each run\'s resume and restores, enabled or disabled with the reason'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "checkpoints" -d 'List a run\'s checkpoints, and whether each can be restored'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "resume" -d 'Move a run on, until a gate or an agent\'s work stops it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "restore" -d 'Replace a stage\'s files with its checkpoint, once a manager has approved it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "undo" -d 'Put back the files that the latest restore of a stage replaced'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "log" -d 'Show the ledger of cockpit actions, ours and the Hub\'s, oldest first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from audit" -f -a "verify" -d 'Check every approval, the journal and all that it sealed; exit 3 on any finding'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from audit" -f -a "rejections" -d 'List the approval records that do not count, and why'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from audit" -f -a "log" -d 'Show who approved, rejected, decided, resumed, restored and was refused, oldest first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from audit" -f -a "seal" -d 'Seal the whole project as it stands, and print the journal\'s head'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from audit" -f -a "accept" -d 'Accept the present findings, once a manager has examined them'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from audit" -f -a "rekey" -d 'Put a new signing key on the record'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from operators" -f -a "list" -d 'List the enrolled operators'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from operators" -f -a "add" -d 'Enrol an operator, and print their token once'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from operators" -f -a "rotate" -d 'Give an operator a new token, and print it once'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from operators" -f -a "remove" -d 'Remove an operator'

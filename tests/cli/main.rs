@@ -1,0 +1,25 @@
+//! Tests of the binary, each in a project and an environment of its own.
+
+#![allow(clippy::unwrap_used)]
+
+mod access;
+mod approvals;
+mod audit;
+mod bridge;
+mod conformance;
+mod decisions;
+#[cfg(all(feature = "failpoints", debug_assertions))]
+mod faults;
+mod files;
+mod formats;
+mod generated;
+mod inbox;
+mod layers;
+mod properties;
+mod races;
+mod readme;
+mod restore;
+mod resume;
+mod snapshots;
+mod terminal;
+mod world;

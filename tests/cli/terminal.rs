@@ -1,0 +1,313 @@
+//! The prompts, in a real pseudo-terminal.
+
+use rexpect::process::WaitStatus;
+use rexpect::session::{PtySession, spawn_command};
+use serde_json::json;
+
+use crate::world::*;
+
+const APPROVE: &[&str] = &["approvals", "approve", "plan.md"];
+const DOWN: &str = "j";
+
+struct Terminal {
+    session: PtySession,
+    screen: String,
+}
+
+impl Terminal {
+    /// The shell turns echo on, as it is in any real terminal, and reports afterwards whether it still is.
+    fn open(world: &World, args: &[&str]) -> Self {
+        let mut shell = world.program("sh");
+        let script =
+            r#"stty echo rows 24 cols 80; trap : INT; "$0" "$@"; code=$?; stty -a; exit $code"#;
+        shell.args(["-c", script, PROGRAM]).args(args);
+        Self {
+            session: spawn_command(shell, Some(60_000)).unwrap(),
+            screen: String::new(),
+        }
+    }
+
+    fn sees(&mut self, text: &str) -> &mut Self {
+        self.screen += &(self.session.exp_string(text).unwrap() + text);
+        self
+    }
+
+    fn types(&mut self, keys: &str) -> &mut Self {
+        // A prompt is printed a moment before it changes the terminal's mode, which drops what was typed ahead.
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        self.session.send(keys).unwrap();
+        self.session.flush().unwrap();
+        self
+    }
+
+    #[track_caller]
+    fn ends(&mut self, code: i32) -> String {
+        self.screen += &self.session.exp_eof().unwrap();
+        assert!(
+            matches!(self.session.process().wait().unwrap(), WaitStatus::Exited(_, actual) if actual == code),
+            "{}",
+            self.screen
+        );
+        assert!(
+            self.screen.contains(" echo "),
+            "echo was left off: {}",
+            self.screen
+        );
+        self.screen.clone()
+    }
+}
+
+#[test]
+fn yes_approves_under_the_persons_own_name() {
+    let world = World::unenrolled();
+    Terminal::open(&world, APPROVE)
+        .sees("Lend the drill.")
+        .sees("Approve plan.md as someone? [y/N]")
+        .types("y\n")
+        .ends(0);
+    assert_eq!(
+        json!([
+            world.records()[0]["approver"],
+            world.records()[0]["actor"]["tokenVerified"]
+        ]),
+        json!(["someone", false])
+    );
+}
+
+#[test]
+fn anything_but_yes_changes_nothing() {
+    let world = World::new();
+    let before = world.files(".");
+    for (keys, code) in [
+        ("n\n", 1),
+        ("\n", 1),
+        ("no way\n", 1),
+        ("\x04", 1),
+        ("\x03", 130),
+    ] {
+        Terminal::open(&world, APPROVE)
+            .sees("[y/N]")
+            .types(keys)
+            .ends(code);
+    }
+    Terminal::open(&world.without(TOKEN), APPROVE)
+        .sees("Operator token")
+        .types("\x03")
+        .ends(130);
+    Terminal::open(&world, &APPROVE[..2])
+        .sees("Which approval")
+        .types("\x03")
+        .ends(130);
+    assert_eq!(world.files("."), before);
+}
+
+#[test]
+fn the_token_is_asked_for_hidden_and_decides_the_name() {
+    let world = World::new().with(TOKEN, "the Hub's token");
+    Terminal::open(&world, APPROVE)
+        .sees("Operator token")
+        .types("wrong\n")
+        .ends(4);
+    let mut terminal = Terminal::open(&world, APPROVE);
+    terminal
+        .sees("warning:")
+        .sees("Operator token")
+        .types(&format!("{}\n", world.token("ben")));
+    assert!(
+        !terminal
+            .sees("as ben? [y/N]")
+            .types("yes\n")
+            .ends(0)
+            .contains("rsk_")
+    );
+    assert_eq!(
+        json!([
+            world.records()[0]["approver"],
+            world.records()[0]["actor"]["tokenVerified"]
+        ]),
+        json!(["ben", true])
+    );
+}
+
+#[test]
+fn what_changes_while_the_prompt_is_open_is_not_approved() {
+    type Meanwhile = fn(&World);
+    let changes: [(Meanwhile, i32); 3] = [
+        (|world| world.write("@/plan.md", "Sell everything"), 6),
+        (
+            |world| world.add_record(record("app-1", "plan.md", "REJECTED", EARLY)),
+            6,
+        ),
+        (
+            |world| {
+                drop(
+                    world
+                        .acting_as("ben")
+                        .ok(&["operators", "remove", "ada", "--yes"]),
+                )
+            },
+            4,
+        ),
+    ];
+    for (change, code) in changes {
+        let world = World::new();
+        let mut terminal = Terminal::open(&world, APPROVE);
+        terminal.sees("[y/N]");
+        assert!(!world.files(".").keys().any(|name| name.ends_with(".lock")));
+        change(&world);
+        terminal.types("y\n").ends(code);
+        assert!(!world.read("@/approvals.json").contains("APPROVED"));
+    }
+}
+
+#[test]
+fn a_policy_can_require_a_token_for_approving_but_not_for_rejecting() {
+    let world = World::unenrolled();
+    world.put(
+        ".rstack/policy.json",
+        &json!({ "approvals": { "require_authenticated_principal": true } }),
+    );
+    Terminal::open(&world, APPROVE)
+        .sees("authenticated principal")
+        .ends(4);
+    Terminal::open(&world, &["approvals", "reject", "plan.md"])
+        .sees("[y/N]")
+        .types("y\n")
+        .ends(0);
+    Terminal::open(&world, &["operators", "add", "ada"])
+        .sees("[y/N]")
+        .types("y\n")
+        .sees("rsk_")
+        .ends(0);
+}
+
+#[test]
+fn a_target_that_is_left_out_is_picked() {
+    let world = crate::decisions::undecided();
+    let mut terminal = Terminal::open(&world, &["decisions", "resolve"]);
+    terminal
+        .sees("Which decision")
+        .types("\n")
+        .sees("Type an answer")
+        .types(DOWN)
+        .types("\n")
+        .sees("[y/N]")
+        .types("y\n")
+        .ends(0);
+    assert_eq!(
+        world.get("@/decisions.json")["decisions"][0]["resolution"],
+        "Cordless"
+    );
+}
+
+#[test]
+fn long_content_goes_through_the_pager() {
+    let world = World::new()
+        .with("TERM", "xterm")
+        .with("PAGER", "sed s/^/paged:/");
+    assert!(
+        !Terminal::open(&world, &["approvals", "show", "plan.md"])
+            .ends(0)
+            .contains("paged:")
+    );
+    world.write("@/plan.md", "line\n".repeat(50));
+    Terminal::open(&world, APPROVE)
+        .sees("paged:")
+        .sees("SHA-256")
+        .sees("[y/N]")
+        .types("y\n")
+        .ends(0);
+}
+
+#[test]
+fn colour_is_for_terminals_that_want_it() {
+    let world = World::ready().with("TERM", "xterm");
+    world.write("@/plan.md", "# Plan\n\nSell the drill.\n");
+    assert!(
+        Terminal::open(&world, &["approvals", "show", "plan.md"])
+            .ends(0)
+            .contains("\x1b[32m+Sell the drill.")
+    );
+    assert!(
+        !Terminal::open(&world.with("NO_COLOR", "1"), &["inbox"])
+            .ends(0)
+            .contains('\x1b')
+    );
+    assert!(world.run(&["inbox"]).stdout.is_ascii());
+}
+
+#[test]
+fn review_walks_the_inbox_and_asks_for_the_token_once() {
+    let world = World::demo().without(TOKEN);
+    let mut terminal = Terminal::open(&world, &["review"]);
+    terminal
+        .sees("Allow one more attempt")
+        .sees("Quit")
+        .types(DOWN)
+        .types("\n");
+    terminal
+        .sees("Operator token")
+        .types(&format!("{}\n", world.token("ada")))
+        .sees("[y/N]")
+        .types("y\n");
+    terminal
+        .sees("Resume it as ada? [y/N]")
+        .types("y\n")
+        .sees("claimed 00-environment");
+    terminal
+        .sees("Approve plan.md")
+        .sees("Quit")
+        .types("jj\n")
+        .sees("Why is it rejected")
+        .types("Too dear\n")
+        .sees("[y/N]")
+        .types("y\n");
+    terminal
+        .sees("How do staff sign in?")
+        .sees("Quit")
+        .types("jj\n")
+        .sees("[y/N]")
+        .types("y\n")
+        .sees("Resume it as ada? [y/N]")
+        .types("n\n");
+    terminal
+        .sees("Approve release-readiness.json")
+        .sees("Quit")
+        .types("\n");
+    let screen = terminal
+        .sees("Restore 00-environment")
+        .sees("Quit")
+        .types("q")
+        .sees("You answered 3 items")
+        .ends(0);
+
+    assert_eq!(screen.matches("Operator token").count(), 1);
+    assert_eq!(world.inbox().len(), 4);
+    assert_eq!(
+        world.ok(&["decisions", "log"])["decisions"][0]["resolution"],
+        "SAML"
+    );
+    assert_eq!(
+        world.ok(&["approvals", "show", "plan.md", "--run", "gift"])["approval"]["comment"],
+        "Too dear"
+    );
+    world.fails(&["review"], 2, "usage");
+}
+
+#[test]
+fn review_shows_a_file_again_if_it_changed_while_it_was_being_read() {
+    let world = World::new();
+    let mut terminal = Terminal::open(&world, &["review"]);
+    terminal.sees("Quit");
+    world.write("@/plan.md", "Sell everything");
+    terminal
+        .types("j\n")
+        .sees("Sell everything")
+        .sees("changed while you were reading")
+        .sees("[y/N]")
+        .types("n\n")
+        .sees("Quit")
+        .types("q")
+        .ends(0);
+    assert_eq!(world.records().len(), 0);
+}

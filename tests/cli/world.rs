@@ -1,0 +1,534 @@
+//! A sealed world: a temporary project, an emptied environment, and the binary pointed at them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, LazyLock, Mutex};
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_rstackctl");
+pub const RUN: &str = "run-1";
+pub const EARLY: &str = "2026-01-12T09:00:00.000Z";
+pub const KEY: &str = "RSTACK_APPROVAL_SIGNING_KEY";
+pub const TOKEN: &str = "RSTACK_APPROVAL_TOKEN";
+pub const OVERRIDE: &str = "guardrail-override:02-requirements";
+pub const RESTORE: &str = "destructive-action:checkpoint-restore:run-1:02-requirements";
+/// The stage of the one task in [`World::new`].
+pub const STAGE: &str = "02-requirements";
+
+#[derive(Clone)]
+pub struct World {
+    home: Arc<tempfile::TempDir>,
+    pub root: PathBuf,
+    env: BTreeMap<String, String>,
+    tokens: BTreeMap<String, String>,
+}
+
+pub struct Output {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl World {
+    pub fn empty() -> Self {
+        let home = tempfile::tempdir().unwrap();
+        let root = home.path().canonicalize().unwrap().join("project");
+        fs::create_dir(&root).unwrap();
+        let env = [
+            ("HOME", home.path().to_str().unwrap()),
+            ("PATH", "/usr/bin:/bin"),
+            ("RSTACK_USER", "someone"),
+            ("TZ", "UTC"),
+        ];
+        Self {
+            env: env.map(|(name, value)| (name.into(), value.into())).into(),
+            home: Arc::new(home),
+            root,
+            tokens: BTreeMap::new(),
+        }
+    }
+
+    /// One run whose one task waits for `plan.md`, with the cockpit on and nobody enrolled.
+    pub fn unenrolled() -> Self {
+        let world = Self::empty();
+        world.add_run(RUN, &[STAGE]);
+        world.put(
+            ".rstack/policy.json",
+            &json!({ "cockpit_controls": { "enabled": true } }),
+        );
+        world
+    }
+
+    /// The same with the operators ada and ben, acting as ada.
+    pub fn new() -> Self {
+        Self::unenrolled().enrolled()
+    }
+
+    pub fn enrolled(mut self) -> Self {
+        self.write(".rstack/allow-first-operator", "");
+        for name in ["ada", "ben"] {
+            let token = self.ok(&["operators", "add", name, "--yes"])["token"]
+                .as_str()
+                .unwrap()
+                .to_owned();
+            self.tokens.insert(name.to_owned(), token);
+            self = self.acting_as("ada");
+        }
+        self
+    }
+
+    /// The demo project, acting as ada.
+    pub fn demo() -> Self {
+        let mut world = Self::empty();
+        world.ok(&["demo", "."]);
+        world.tokens = ["ada", "ben"]
+            .map(|name| {
+                (
+                    name.to_owned(),
+                    world
+                        .read(&format!("tokens/{name}.token"))
+                        .trim()
+                        .to_owned(),
+                )
+            })
+            .into();
+        world.acting_as("ada")
+    }
+
+    /// The plan is approved, so the task can be claimed.
+    pub fn ready() -> Self {
+        let world = Self::new();
+        world.approve("plan.md");
+        world
+    }
+
+    /// The task has failed both its attempts.
+    pub fn exhausted() -> Self {
+        let world = Self::ready();
+        world.resume();
+        for _ in 0..2 {
+            world.build(STAGE, "FAIL");
+            world.resume();
+        }
+        world
+    }
+
+    /// The task has passed, and its output was spoilt afterwards. Ben has asked to restore it.
+    pub fn spoilt() -> Self {
+        let world = Self::ready();
+        world.resume();
+        world.write("@/artifacts/stages/02-requirements/notes.md", "good\n");
+        world.write("@/artifacts/stages/02-requirements/deep/more.md", "more\n");
+        world.build(STAGE, "PASS");
+        world.resume();
+        world.write("@/artifacts/stages/02-requirements/notes.md", "spoilt\n");
+        world.write("@/artifacts/stages/02-requirements/stray.md", "stray\n");
+        fs::remove_dir_all(world.path("@/artifacts/stages/02-requirements/deep")).unwrap();
+        world.acting_as("ben").fails(
+            &["cockpit", "restore", RUN, STAGE, "--yes"],
+            3,
+            "approval_required",
+        );
+        world
+    }
+
+    /// The same project, in a folder of its own.
+    pub fn copy(&self) -> Self {
+        let fresh = Self::empty();
+        assert!(
+            Command::new("cp")
+                .arg("-Rp")
+                .arg(self.root.join("."))
+                .arg(&fresh.root)
+                .status()
+                .unwrap()
+                .success()
+        );
+        Self {
+            env: self.env.clone(),
+            tokens: self.tokens.clone(),
+            ..fresh
+        }
+    }
+
+    pub fn add_run(&self, id: &str, stages: &[&str]) {
+        let dir = format!(".rstack/runs/{id}");
+        let task = |stage: &&str| {
+            fs::create_dir_all(self.path(&format!("{dir}/artifacts/stages/{stage}"))).unwrap();
+            json!({ "id": stage, "title": stage, "status": "PENDING", "output_dir": format!("{dir}/tasks/{stage}"), "stage_artifacts": [{ "stage_id": stage }] })
+        };
+        self.put(
+            &format!("{dir}/tasks.json"),
+            &json!({ "run_id": id, "tasks": stages.iter().map(task).collect::<Vec<_>>() }),
+        );
+        let manifest = json!({ "run_id": id, "goal": "Lend tools to neighbours", "mode": "interactive", "status": "PLANNED", "project_root": self.root, "started_by": { "name": "dev" } });
+        self.put(&format!("{dir}/manifest.json"), &manifest);
+        self.write(&format!("{dir}/plan.md"), "# Plan\n\nLend the drill.\n");
+    }
+
+    pub fn with(&self, name: &str, value: impl AsRef<Path>) -> Self {
+        let mut world = self.clone();
+        world
+            .env
+            .insert(name.to_owned(), value.as_ref().to_str().unwrap().to_owned());
+        world
+    }
+
+    pub fn without(&self, name: &str) -> Self {
+        let mut world = self.clone();
+        world.env.remove(name);
+        world
+    }
+
+    pub fn acting_as(&self, name: &str) -> Self {
+        self.with(TOKEN, self.token(name))
+    }
+
+    pub fn token(&self, name: &str) -> &str {
+        &self.tokens[name]
+    }
+
+    /// A folder outside the project.
+    pub fn outside(&self) -> PathBuf {
+        let outside = self.home.path().join("outside");
+        fs::create_dir_all(&outside).unwrap();
+        outside
+    }
+
+    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(&self.env).current_dir(&self.root);
+        command
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = self.program(PROGRAM);
+        command.args(args);
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Output {
+        let output = assert_cmd::Command::from_std(self.command(args))
+            .timeout(std::time::Duration::from_secs(120))
+            .output()
+            .unwrap();
+        Output::from(output)
+    }
+
+    pub fn spawn(&self, args: &[&str]) -> std::process::Child {
+        self.command(args)
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
+    }
+
+    /// Run with `--json`. Every answer that any test gets is checked against the published schema.
+    pub fn json(&self, args: &[&str]) -> (i32, Value) {
+        let output = self.run(&[args, &["--json"]].concat());
+        let answer: Value =
+            serde_json::from_str(&output.stdout).unwrap_or_else(|_| panic!("{args:?}:\n{output}"));
+        assert_eq!(answer["ok"], output.code == 0, "{args:?}:\n{output}");
+        check_schema(args, &answer);
+        (output.code, answer)
+    }
+
+    #[track_caller]
+    pub fn ok(&self, args: &[&str]) -> Value {
+        let (code, answer) = self.json(args);
+        assert_eq!(code, 0, "{args:?}: {answer:#}");
+        answer
+    }
+
+    #[track_caller]
+    pub fn fails(&self, args: &[&str], exit: i32, code: &str) -> Value {
+        let (actual, answer) = self.json(args);
+        assert_eq!(
+            (actual, answer["error"]["code"].as_str()),
+            (exit, Some(code)),
+            "{args:?}: {answer:#}"
+        );
+        answer
+    }
+
+    /// A refusal that must leave everything but the logs as it was. Gives the error's message.
+    #[track_caller]
+    pub fn refuses(&self, args: &[&str], exit: i32, code: &str) -> String {
+        let before = self.state();
+        let answer = self.fails(args, exit, code);
+        assert_eq!(self.state(), before, "{args:?} changed the project");
+        assert!(
+            answer["error"]["hint"].is_string(),
+            "{args:?} names no way out"
+        );
+        answer["error"]["message"].as_str().unwrap().to_owned()
+    }
+
+    #[track_caller]
+    pub fn approve(&self, id: &str) -> Value {
+        self.ok(&["approvals", "approve", id, "--run", RUN, "--yes"])
+    }
+
+    #[track_caller]
+    pub fn resume(&self) -> Value {
+        self.ok(&["cockpit", "resume", RUN, "--yes"])
+    }
+
+    #[track_caller]
+    pub fn status_of(&self, id: &str) -> String {
+        self.ok(&["approvals", "show", id, "--run", RUN])["approval"]["status"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    }
+
+    /// The open items, alerts aside.
+    pub fn inbox(&self) -> Vec<Value> {
+        self.ok(&["inbox"])["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|item| item["type"] != "alert")
+            .cloned()
+            .collect()
+    }
+
+    /// The code, file name and line of each audit finding.
+    pub fn findings(&self) -> Vec<String> {
+        let describe = |finding: &Value| {
+            let file = finding["path"]
+                .as_str()
+                .unwrap()
+                .rsplit('/')
+                .next()
+                .unwrap();
+            format!(
+                "{} {file}:{}",
+                finding["code"].as_str().unwrap(),
+                finding["line"]
+            )
+        };
+        self.json(&["audit", "verify"]).1["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(describe)
+            .collect()
+    }
+
+    /// What an agent writes when it has finished.
+    pub fn build(&self, stage: &str, status: &str) {
+        self.put(
+            &format!("@/tasks/{stage}/builder.json"),
+            &contract(stage, status),
+        );
+    }
+
+    /// `@` stands for the folder of the run `run-1`.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.root.join(
+            name.strip_prefix('@')
+                .map_or(name.to_owned(), |rest| format!(".rstack/runs/{RUN}{rest}")),
+        )
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn put(&self, name: &str, value: &Value) {
+        self.write(name, format!("{value:#}"));
+    }
+
+    pub fn append(&self, name: &str, line: &Value) {
+        self.write(name, format!("{}{line}\n", self.read(name)));
+    }
+
+    pub fn edit(&self, name: &str, change: impl FnOnce(&mut Value)) {
+        let mut value = self.get(name);
+        change(&mut value);
+        self.put(name, &value);
+    }
+
+    pub fn edit_lines(&self, name: &str, change: impl FnOnce(&mut Vec<String>)) {
+        let mut lines: Vec<_> = self.read(name).lines().map(String::from).collect();
+        change(&mut lines);
+        self.write(
+            name,
+            lines
+                .iter()
+                .map(|line| format!("{line}\n"))
+                .collect::<String>(),
+        );
+    }
+
+    /// Add a run record as another program would.
+    pub fn add_record(&self, record: Value) {
+        self.put(
+            "@/approvals.json",
+            &self.records().into_iter().chain([record]).collect(),
+        );
+    }
+
+    pub fn remove(&self, name: &str) {
+        fs::remove_file(self.path(name))
+            .or_else(|_| fs::remove_dir_all(self.path(name)))
+            .unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    pub fn get(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap_or_default()
+    }
+
+    pub fn lines(&self, name: &str) -> Vec<Value> {
+        self.read(name)
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
+    }
+
+    pub fn records(&self) -> Vec<Value> {
+        self.get("@/approvals.json")
+            .as_array()
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    pub fn events(&self, kind: &str) -> Vec<Value> {
+        self.lines("@/events.jsonl")
+            .into_iter()
+            .filter(|event| event["type"] == kind)
+            .collect()
+    }
+
+    /// Every regular file under a folder.
+    pub fn files(&self, under: &str) -> BTreeMap<String, String> {
+        let top = self.path(under);
+        let entries = walkdir::WalkDir::new(&top)
+            .into_iter()
+            .map(Result::unwrap)
+            .filter(|entry| entry.file_type().is_file());
+        let read = |path: &Path| {
+            (
+                path.strip_prefix(&top).unwrap().display().to_string(),
+                sha256(fs::read(path).unwrap()),
+            )
+        };
+        entries.map(|entry| read(entry.path())).collect()
+    }
+
+    /// Every file but the logs that a refusal may add to.
+    pub fn state(&self) -> BTreeMap<String, String> {
+        let logs = [
+            "journal.jsonl",
+            "head.json",
+            "approvals-audit.jsonl",
+            "cockpit-actions.jsonl",
+        ];
+        self.files(".")
+            .into_iter()
+            .filter(|(name, _)| !logs.iter().any(|log| name.ends_with(log)))
+            .collect()
+    }
+}
+
+pub fn contract(stage: &str, status: &str) -> Value {
+    let account = json!({ "stage_id": stage, "work_done": "Did what the stage asks", "evidence": ["notes.md"] });
+    json!({
+        "task_id": stage, "status": status, "summary": "The drill is on loan", "files_modified": [], "tests_run": ["make check"],
+        "risks": [], "next_steps": [], "memory_summary": account, "stage_summaries": [account],
+    })
+}
+
+/// A valid record, as RStack writes one.
+pub fn record(id: &str, artifact: &str, status: &str, timestamp: &str) -> Value {
+    json!({ "id": id, "artifact": artifact, "status": status, "approver": "ben", "timestamp": timestamp, "run_id": RUN })
+}
+
+/// A pending queue entry, as RStack writes one.
+pub fn entry(task: &str, artifact: &str) -> Value {
+    let id = format!("gate:{RUN}:{task}:{}", artifact.replace(':', "%3A"));
+    json!({ "status": "pending", "id": id, "runId": RUN, "taskId": task, "artifact": artifact, "requestedBy": "dev", "ts": EARLY })
+}
+
+pub fn in_seconds(seconds: i64) -> String {
+    format!(
+        "{:.3}",
+        jiff::Timestamp::now() + jiff::SignedDuration::from_secs(seconds)
+    )
+}
+
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+/// One field of each element of an array.
+pub fn column(rows: &Value, key: &str) -> Value {
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[key].clone())
+        .collect()
+}
+
+pub fn source(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn check_schema(args: &[&str], answer: &Value) {
+    static VALIDATORS: LazyLock<Mutex<HashMap<PathBuf, Arc<jsonschema::Validator>>>> =
+        LazyLock::new(Mutex::default);
+    let names = [args.len().min(2), args.len().min(1)]
+        .map(|words| source(&format!("schemas/{}.json", args[..words].join("-"))));
+    let Some(path) = names.into_iter().find(|path| path.exists()) else {
+        return;
+    };
+    let compile = |path: &PathBuf| {
+        Arc::new(
+            jsonschema::validator_for(&serde_json::from_slice(&fs::read(path).unwrap()).unwrap())
+                .unwrap(),
+        )
+    };
+    let validator = VALIDATORS
+        .lock()
+        .unwrap()
+        .entry(path)
+        .or_insert_with_key(compile)
+        .clone();
+    assert!(
+        validator.is_valid(answer),
+        "{args:?} does not fit its schema: {answer:#}"
+    );
+}
+
+impl From<std::process::Output> for Output {
+    fn from(output: std::process::Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+}
+
+impl std::fmt::Display for Output {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.stdout)?;
+        self.stderr
+            .lines()
+            .try_for_each(|line| writeln!(f, "[stderr] {line}"))?;
+        write!(f, "[exit {}]", self.code)
+    }
+}
