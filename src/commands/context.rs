@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use secrecy::SecretString;
 
 use super::environment;
+use crate::core::cockpit;
 use crate::core::error::{Remedy, Result};
-use crate::core::store::Project;
+use crate::core::run::Snapshot;
+use crate::core::store::{Project, RunId};
 use crate::ui::{CommandLine, Failure, Page, Reply, RunNames, Stream, Ui, exit_code};
 
 pub struct Context {
@@ -52,6 +54,16 @@ impl Context {
 
     pub fn command(&self, remedy: &Remedy) -> CommandLine {
         CommandLine::new(remedy, self.project_flag().as_deref())
+    }
+
+    /// The command that moves a run on now that a gate is cleared, if one would. JSON has no place for it.
+    pub fn resume_command(&self, project: &Project, run: &RunId) -> Option<CommandLine> {
+        let can_resume = !self.ui.json && cockpit::can_resume(&Snapshot::of(project), run);
+        can_resume.then(|| {
+            self.command(&Remedy::Resume {
+                run: run.to_string(),
+            })
+        })
     }
 
     /// Draw a page and print it at once.

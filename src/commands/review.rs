@@ -15,7 +15,7 @@ use crate::core::cockpit;
 use crate::core::decisions::{self, CloseDecision, ClosePlan};
 use crate::core::error::{Code, Result};
 use crate::core::inbox::{AllowedAction, Filter, Inbox, Item};
-use crate::core::pipeline::NextAction;
+
 use crate::core::records::decisions::{Decision, DecisionStatus};
 use crate::core::requests::{self, Answer, AnswerPlan, Dossier, Verdict};
 use crate::core::run::Snapshot;
@@ -145,8 +145,7 @@ impl Review<'_> {
         let snapshot = Snapshot::of(&self.project);
         let turn = match (&item.artifact, &item.reference) {
             (Some(artifact), _) => requests::reload(&snapshot, item.run_id.as_ref(), artifact)
-                .and_then(|request| Dossier::of(&snapshot, request))
-                .map(|seen| self.approval(&seen)),
+                .map(|request| self.approval(&Dossier::of(&snapshot, request))),
             (None, id) => {
                 let decision = decisions::find(
                     &snapshot,
@@ -257,10 +256,7 @@ impl Review<'_> {
     }
 
     fn offer_resume(&self, run: &RunId) -> Result<()> {
-        let snapshot = Snapshot::of(&self.project);
-        if cockpit::is_enabled(&snapshot) != Ok(true)
-            || !NextAction::of(&snapshot.run(run)).is_ok_and(|next| next.moves)
-        {
+        if !cockpit::can_resume(&Snapshot::of(&self.project), run) {
             return Ok(());
         }
         Stream::Err.write("\n")?;

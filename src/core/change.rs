@@ -29,7 +29,7 @@ pub trait Change {
         Ok(())
     }
 
-    /// The files that committing writes, so that a read-only one is found before any is touched.
+    /// The files that committing writes, so that one that is read-only or locked is found before any is touched.
     fn files(&self, project: &Project, plan: &Self::Plan) -> Vec<ProjectPath>;
 
     /// The result if nothing is written: for a dry run, and for a plan that is settled.
@@ -83,6 +83,8 @@ pub struct Commit<'p> {
     pub project: &'p Project,
     pub actor: Actor,
     journal: Option<Journal<'p>>,
+    /// What has taken effect so far.
+    effects: Vec<String>,
 }
 
 pub fn authorise<C: Change>(
@@ -92,9 +94,7 @@ pub fn authorise<C: Change>(
     caller: &Caller,
 ) -> Result<Actor> {
     let actor = access::authenticate(snapshot, caller, change.need(plan))?;
-    if !plan.is_settled() {
-        change.permit(snapshot, plan, caller, &actor)?;
-    }
+    change.permit(snapshot, plan, caller, &actor)?;
     Ok(actor)
 }
 
@@ -105,8 +105,8 @@ pub fn commit<C: Change>(
     caller: &Caller,
 ) -> Result<C::Done> {
     let ours = [journal::path(project), Head::path(project)];
-    change
-        .files(project, confirmed)
+    let files = change.files(project, confirmed);
+    files
         .iter()
         .chain(&ours)
         .try_for_each(ProjectPath::check_writable)?;
@@ -117,6 +117,13 @@ pub fn commit<C: Change>(
     project.state("").check_space(queue_length)?;
 
     let journal = Journal::open(project)?;
+    // Wait now for any lock that is held for long, while giving up still changes nothing.
+    for file in files
+        .iter()
+        .filter(|file| file.with_suffix(".lock").exists())
+    {
+        file.lock()?;
+    }
     let snapshot = Snapshot::of(project);
     let plan = change.prepare(&snapshot)?;
     if !plan.is_settled() && !plan.matches(confirmed) {
@@ -130,15 +137,13 @@ pub fn commit<C: Change>(
     if plan.is_settled() {
         return Ok(change.preview(plan));
     }
-    change.apply(
-        &snapshot,
-        plan,
-        &mut Commit {
-            project,
-            actor,
-            journal: Some(journal),
-        },
-    )
+    let mut commit = Commit::new(project, actor, journal);
+    change
+        .apply(&snapshot, plan, &mut commit)
+        .map_err(|error| match commit.effects.is_empty() {
+            true => error,
+            false => error.after(commit.effects.join(", and ")),
+        })
 }
 
 /// Put a refused attempt on the record. Failing to do so is a warning: the refusal itself is the answer.
@@ -153,16 +158,12 @@ pub fn refuse<C: Change>(
         .location
         .as_ref()
         .is_some_and(|at| at.path == journal::path(project).to_string());
-    if matches!(error.code, Code::Declined | Code::Io) || journal_is_busy {
+    if matches!(error.code, Code::Declined | Code::Io) || error.is_partial || journal_is_busy {
         return;
     }
     let log = || {
         let actor = access::authenticate(&Snapshot::of(project), caller, Need::Nothing)?;
-        let mut commit = Commit {
-            project,
-            actor,
-            journal: Some(Journal::open(project)?),
-        };
+        let mut commit = Commit::new(project, actor, Journal::open(project)?);
         let (subject, stamp) = (change.subject(plan).shortened(), commit.stamp()?);
         let detail = format!("{}: {}", json::word(&error.code), error.summary());
         commit.record(&stamp, &subject, Outcome::Refused, Some(detail))?;
@@ -214,6 +215,20 @@ impl Subject {
 }
 
 impl<'p> Commit<'p> {
+    fn new(project: &'p Project, actor: Actor, journal: Journal<'p>) -> Self {
+        Self {
+            project,
+            actor,
+            journal: Some(journal),
+            effects: Vec::new(),
+        }
+    }
+
+    /// Mark the write that decides a change. Any later error then says that this much stands.
+    pub fn took_effect(&mut self, effect: String) {
+        self.effects.push(effect);
+    }
+
     pub fn stamp(&mut self) -> Result<Stamp> {
         Ok(self.journal()?.stamp())
     }

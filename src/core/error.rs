@@ -14,6 +14,8 @@ pub struct Error {
     pub hint: Option<String>,
     pub remedy: Option<Box<Remedy>>,
     pub location: Option<Box<Location>>,
+    /// Something took effect before it happened, so it is no refusal.
+    pub is_partial: bool,
 }
 
 /// The kind of a failure. It decides the exit code.
@@ -86,6 +88,7 @@ impl Code {
             hint: None,
             remedy: None,
             location: None,
+            is_partial: false,
         }
     }
 }
@@ -104,6 +107,21 @@ impl Error {
     pub fn at(mut self, location: Location) -> Self {
         self.location = Some(Box::new(location));
         self
+    }
+
+    /// Say that `effect` stands although this went wrong afterwards.
+    pub fn after(self, effect: impl fmt::Display) -> Self {
+        let hint = self.remedy.as_ref().map_or(
+            Some("mend that, then run the same command again".to_owned()),
+            |_| self.hint.clone(),
+        );
+        Self {
+            message: format!("{effect}, but then: {self}"),
+            hint,
+            location: None,
+            is_partial: true,
+            ..self
+        }
     }
 
     /// The message, short enough for a log that anyone can cause to grow.

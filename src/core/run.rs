@@ -83,6 +83,19 @@ impl<'p> Snapshot<'p> {
         }
     }
 
+    /// A run that the Hub has retired.
+    pub fn archived(&self, id: &RunId) -> Run<'_> {
+        let (run, dir) = (
+            self.run(id),
+            self.project.state("archive").join(id.as_str()),
+        );
+        if dir.exists() {
+            Run { dir, ..run }
+        } else {
+            run
+        }
+    }
+
     /// One run, or all of them.
     pub fn run_ids(&self, only: Option<&RunId>) -> Result<Vec<RunId>> {
         only.map_or_else(|| self.project.run_ids(), |id| Ok(vec![id.clone()]))
@@ -157,6 +170,17 @@ impl Run<'_> {
                 );
                 self.dir.join("tasks.json").damaged(None, message)
             })
+    }
+
+    /// Why no engine may write in this task's folder: it is, or leads, somewhere else.
+    pub fn unsafe_output(&self, task: &Task) -> Option<String> {
+        let files = ["prompt.md", "builder.json", "validation.json"];
+        let checked = self.output_dir(task).and_then(|dir| {
+            files
+                .iter()
+                .try_for_each(|name| dir.join(name).refuse_symlinks())
+        });
+        checked.err().map(|error| error.to_string())
     }
 
     /// Why the task's last validation failed: from its `validation.json`, else from the events.

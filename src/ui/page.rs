@@ -7,6 +7,7 @@ use super::text::defuse;
 use super::{CommandLine, RunNames, Table};
 
 const LABEL_WIDTH: usize = 10;
+const NO_BREAK: &str = "\u{a0}";
 
 pub struct Page<'n> {
     text: String,
@@ -117,7 +118,7 @@ impl<'n> Page<'n> {
         {
             return self.field(label, path);
         }
-        self.field(label, "");
+        self.say(Tone::Faint, label);
         self.unwrapped(0, Tone::Plain, path);
     }
 
@@ -225,18 +226,29 @@ impl<'n> Page<'n> {
         }
     }
 
-    /// Words stay whole, since one may be a path or an id to copy.
+    /// Words and `commands` stay whole, since they may be there to be copied.
     fn wrap(&self, text: &str, indent: usize) -> Vec<String> {
         let Some(width) = self.width else {
             return vec![text.to_owned()];
         };
-        textwrap::wrap(
-            text,
-            wrapping(width.saturating_sub(indent).max(20)).break_words(false),
-        )
-        .into_iter()
-        .map(String::from)
-        .collect()
+        let bind = |(index, part): (usize, &str)| {
+            if index % 2 == 1 && part.starts_with("rstackctl ") {
+                part.replace(' ', NO_BREAK)
+            } else {
+                part.to_owned()
+            }
+        };
+        let text = text
+            .split('`')
+            .enumerate()
+            .map(bind)
+            .collect::<Vec<_>>()
+            .join("`");
+        let options = wrapping(width.saturating_sub(indent).max(20)).break_words(false);
+        textwrap::wrap(&text, options)
+            .into_iter()
+            .map(|line| line.replace(NO_BREAK, " "))
+            .collect()
     }
 }
 

@@ -153,6 +153,7 @@ fn a_missing_or_wrong_signing_key_stops_what_depends_on_it() {
         );
         world.refuses(&["cockpit", "resume", RUN, "--yes"], 4, "signing_key");
     }
+    signed.without(KEY).refuses(APPROVE, 4, "signing_key");
     // The harness has the key, and would not accept what is approved without it.
     signed.without(KEY).ok(&[
         "approvals",

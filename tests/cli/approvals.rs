@@ -430,3 +430,56 @@ fn the_list_has_the_open_ones_and_the_last_twenty_closed() {
         24
     );
 }
+
+#[test]
+fn a_queue_entry_cannot_borrow_another_requests_name() {
+    let world = World::new();
+    world.write("@/specs/handoff.md", "Not asked for yet");
+    let plan_ref = world.inbox()[0]["ref"].clone();
+    for (n, id) in [
+        json!("plan.md"),
+        json!("gate:run-1::plan.md"),
+        plan_ref,
+        json!("handoff.md"),
+        json!("go-live"),
+    ]
+    .iter()
+    .enumerate()
+    {
+        let artifact = format!("destructive-action:env-write:KEY_{n}");
+        world.append(QUEUE, &json!({ "status": "approved", "id": id, "artifact": artifact, "ts": EARLY, "resolvedBy": "ada", "resolvedAt": EARLY }));
+        let (code, checked) = world.json(&["approvals", "check", id.as_str().unwrap()]);
+        assert!(
+            code != 0 && checked["approval"]["artifact"] != artifact,
+            "{id}"
+        );
+    }
+    assert_eq!(
+        world.ok(APPROVE_PLAN)["approvals"][0]["artifact"],
+        "plan.md"
+    );
+    assert_eq!(
+        world.ok(&["approvals", "show", "go-live"])["approval"]["artifact"],
+        "destructive-action:env-write:KEY_4"
+    );
+}
+
+#[test]
+fn a_file_that_cannot_be_read_stops_an_approval_but_not_its_withdrawal() {
+    let (world, name) = (World::new(), "destructive-action:02-requirements");
+    world.approve(name);
+    assert!(
+        world
+            .program("mkfifo")
+            .arg(world.path(&format!("@/{name}")))
+            .status()
+            .unwrap()
+            .success()
+    );
+    world.ok(&["approvals", "reject", name, "--amend", "--yes"]);
+    world.refuses(
+        &["approvals", "approve", name, "--amend", "--yes"],
+        1,
+        "damaged",
+    );
+}

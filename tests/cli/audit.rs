@@ -485,3 +485,45 @@ fn csv_cells_stay_text_in_a_spreadsheet() {
         ]
     );
 }
+
+#[test]
+fn an_archived_run_stays_sealed_through_an_acceptance() {
+    let world = signed();
+    std::fs::create_dir(world.path(".rstack/archive")).unwrap();
+    std::fs::rename(world.path("@"), world.path(".rstack/archive/run-1")).unwrap();
+    assert_eq!(world.findings(), CLEAN);
+    world.edit_lines(LEDGER, Vec::clear);
+    world.ok(ACCEPT);
+    edit_list(&world, ".rstack/archive/run-1/approvals.json", |list| {
+        list[0]["approver"] = json!("ben")
+    });
+    assert_eq!(world.findings(), ["sealed_edited approvals.json:2"]);
+}
+
+#[test]
+fn a_run_too_large_to_seal_leaves_the_journal_readable() {
+    let world = World::new();
+    world.put(
+        "@/decisions.json",
+        &json!([{ "decision_id": "x".repeat(16 << 20) }]),
+    );
+    assert!(
+        world.approve("plan.md")["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("16 MiB")
+    );
+    world.remove("@/decisions.json");
+    assert_eq!(world.findings(), CLEAN);
+}
+
+#[test]
+fn a_file_without_its_list_is_a_finding() {
+    let world = World::ready();
+    world.put(
+        "@/decisions.json",
+        &json!({ "decisions": { "DEC-001": {} } }),
+    );
+    assert_eq!(world.findings(), ["unreadable decisions.json:1"]);
+    assert_eq!(world.inbox()[0]["blocking"], false);
+}

@@ -213,12 +213,12 @@ fn npx_is_never_called() {
 
 #[test]
 fn a_gate_that_rstack_cannot_see_is_not_left_to_the_bridge() {
-    let world = with_bridge(&World::ready(), STAND_IN);
+    let world = with_bridge(&World::ready(), STAND_IN).with("RSTACK_COCKPIT_CONTROLS", "1");
     world.write(
         ".rstack/policy.json",
         format!(
             "\u{feff}{}",
-            json!({ "cockpit_controls": { "enabled": true }, "approvals": { "every_stage": true } })
+            json!({ "approvals": { "every_stage": true } })
         ),
     );
     world.fails(RESUME, 3, "not_eligible");
@@ -268,4 +268,19 @@ fn a_running_action_holds_its_key_and_its_run_until_its_process_dies() {
             "accepted"
         ])
     );
+}
+
+#[test]
+fn a_task_whose_folder_leaves_the_project_is_kept_from_the_bridge() {
+    let world = with_bridge(&World::ready(), STAND_IN);
+    world.edit("@/tasks.json", |file| {
+        file["tasks"][0]["output_dir"] = json!("../outside")
+    });
+    assert!(
+        world
+            .refuses(RESUME, 3, "not_eligible")
+            .contains("output_dir")
+    );
+    assert_eq!(calls(&world), "");
+    assert_eq!(world.inbox()[0]["blocking"], true);
 }

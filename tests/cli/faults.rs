@@ -275,3 +275,30 @@ fn undo() {
         assert_eq!(world.files(LIVE), spoilt)
     });
 }
+
+#[test]
+fn an_error_after_the_gate_opened_says_so_and_is_not_logged_as_a_refusal() {
+    let base = World::new();
+    let fail_at = |write: usize| {
+        let world = base.copy();
+        let (_, answer) = world
+            .with("FAILPOINTS", format!("write={write}*off->1*return(full)"))
+            .json(&["approvals", "approve", "plan.md", "--yes"]);
+        (world.records().len() == 1).then_some((world, answer))
+    };
+    let (world, answer) = (0..).find_map(fail_at).unwrap();
+    assert!(
+        answer["error"]["message"]
+            .as_str()
+            .unwrap()
+            .starts_with("plan.md was approved, but then"),
+        "{answer}"
+    );
+    assert_eq!(
+        column(
+            &world.ok(&["audit", "log", "--run", RUN])["entries"],
+            "outcome"
+        ),
+        json!(["done"])
+    );
+}

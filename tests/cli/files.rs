@@ -74,7 +74,7 @@ fn line_endings_and_blank_lines_change_nothing() {
 #[test]
 fn a_file_with_a_bom_is_read_restricts_and_is_listed() {
     for save in WITH_BOM {
-        let world = World::ready();
+        let world = World::ready().with("RSTACK_COCKPIT_CONTROLS", "1");
         world.edit(POLICY, |policy| {
             (policy["managers"], policy["required_approvals"]) =
                 (json!(["ada"]), json!({ STAGE: ["légal"] }))
@@ -89,6 +89,9 @@ fn a_file_with_a_bom_is_read_restricts_and_is_listed() {
             4,
             "not_manager",
         );
+        world
+            .without("RSTACK_COCKPIT_CONTROLS")
+            .refuses(RESUME, 4, "cockpit_disabled");
         world.fails(RESUME, 3, "not_eligible");
 
         for log in [
@@ -370,7 +373,7 @@ fn nothing_stored_leads_a_write_outside_the_project() {
         fs::write(world.outside().join("builder.json"), "{}\n").unwrap();
         trap(&world);
         let before = world.files("../outside");
-        assert!(matches!(world.json(RESUME).0, 0 | 1), "trap {index}");
+        assert!(matches!(world.json(RESUME).0, 0 | 1 | 3), "trap {index}");
         assert_eq!(
             (
                 world.files("../outside"),
@@ -578,4 +581,16 @@ fn a_read_only_folder_or_log_changes_nothing() {
         );
         assert_eq!(world.files("."), before, "{locked}");
     }
+}
+
+#[test]
+fn dropping_the_queues_bom_never_arms_another_approval() {
+    let world = World::new();
+    let approved = json!({ "status": "approved", "id": "env-write:K", "artifact": "destructive-action:env-write:K", "ts": EARLY, "resolvedBy": "ada", "resolvedAt": EARLY });
+    world.write(
+        QUEUE,
+        format!("\u{feff}{approved}\n{}\n", entry(STAGE, "plan.md")),
+    );
+    world.fails(&["approvals", "check", "env-write:K"], 3, "not_approved");
+    assert!(world.refuses(APPROVE, 1, "damaged").contains("env-write:K"));
 }

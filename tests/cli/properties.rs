@@ -94,24 +94,25 @@ fn any_single_mutation_of_a_sealed_history_is_detected() {
                         &mut value["decisions"]
                     };
                     mutate(list.as_array_mut().unwrap(), mutation, at, |record| {
-                        let answered = [
-                            "decision_id",
-                            "question",
-                            "status",
-                            "resolution",
-                            "resolved_by",
-                            "resolved_at",
-                            "owner",
-                            "required_before_stage",
-                        ];
+                        // RStack drops any other field of a decision, and gives each the id of its run.
+                        let is_kept = |key: &&String| {
+                            is_approvals
+                                || !["act_id", "journal_head", "run_id"].contains(&key.as_str())
+                        };
                         let keys: Vec<_> = record
                             .as_object()
                             .unwrap()
                             .keys()
-                            .filter(|key| is_approvals || answered.contains(&key.as_str()))
+                            .filter(is_kept)
                             .cloned()
                             .collect();
-                        record[within.get(&keys)] = json!("altered");
+                        let key = within.get(&keys);
+                        record[key] = match &record[key] {
+                            Value::Array(_) => json!(["altered"]),
+                            Value::Object(_) => json!({ "altered": true }),
+                            _ if key == "impact" => json!("budget"),
+                            _ => json!("1999"),
+                        };
                     });
                 });
             }

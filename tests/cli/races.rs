@@ -250,3 +250,26 @@ fn a_fresh_lock_is_never_stolen_and_a_stale_one_is() {
             .any(|name| name.contains(".lock") || name.contains(".tmp"))
     );
 }
+
+#[test]
+fn a_lock_on_any_file_of_a_change_stops_it_before_its_first_write() {
+    let base = World::exhausted()
+        .with("RSTACKCTL_LOCK_WAIT_MS", "50")
+        .with("RSTACK_LOCK_STALE_MS", "600000");
+    let approved = base.copy();
+    approved.approve(OVERRIDE);
+    for file in [
+        QUEUE,
+        "@/events.jsonl",
+        "@/traceability.json",
+        "@/pipeline-state.json",
+    ] {
+        for (world, args) in [
+            (base.copy(), ["approvals", "approve", OVERRIDE, "--yes"]),
+            (approved.copy(), ["cockpit", "resume", RUN, "--yes"]),
+        ] {
+            world.write(&format!("{file}.lock"), "");
+            world.refuses(&args, 6, "locked");
+        }
+    }
+}

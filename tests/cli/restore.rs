@@ -229,3 +229,24 @@ fn an_empty_checkpoint_is_announced_loudly() {
         "{texts:#?}"
     );
 }
+
+#[test]
+fn a_restore_that_was_done_is_not_approved_again_unasked() {
+    let world = World::spoilt();
+    world.approve(RESTORE);
+    world.ok(RESTORE_IT);
+    world.refuses(
+        &["approvals", "approve", RESTORE, "--yes"],
+        3,
+        "not_eligible",
+    );
+}
+
+#[test]
+fn rejecting_again_closes_a_queue_entry_that_another_writers_rejection_left_approved() {
+    let world = World::spoilt();
+    world.approve(RESTORE);
+    world.add_record(record("app-1", RESTORE, "REJECTED", &in_seconds(1)));
+    world.ok(&["approvals", "reject", RESTORE, "--yes"]);
+    assert_eq!(world.lines(QUEUE)[0]["status"], "rejected");
+}

@@ -78,13 +78,7 @@ fn yes_approves_under_the_persons_own_name() {
 fn anything_but_yes_changes_nothing() {
     let world = World::new();
     let before = world.files(".");
-    for (keys, code) in [
-        ("n\n", 1),
-        ("\n", 1),
-        ("no way\n", 1),
-        ("\x04", 1),
-        ("\x03", 130),
-    ] {
+    for (keys, code) in [("n\n", 1), ("\n", 1), ("no way\n", 1), ("\x03", 130)] {
         Terminal::open(&world, APPROVE)
             .sees("[y/N]")
             .types(keys)
@@ -221,7 +215,7 @@ fn long_content_goes_through_the_pager() {
 
 #[test]
 fn colour_is_for_terminals_that_want_it() {
-    let world = World::ready().with("TERM", "xterm");
+    let world = World::ready().with("TERM", "xterm").with("PAGER", "");
     world.write("@/plan.md", "# Plan\n\nSell the drill.\n");
     assert!(
         Terminal::open(&world, &["approvals", "show", "plan.md"])

@@ -1,5 +1,7 @@
 //! `approvals approve` and `approvals reject`
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -9,7 +11,7 @@ use crate::commands::perform::{Consent, Proposal, SigningConsent, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
 use crate::core::error::{Code, Result};
-use crate::core::requests::{Answer, AnswerPlan, Answered, Verdict};
+use crate::core::requests::{Answer, AnswerPlan, Answered, Status, Verdict};
 use crate::core::store::json;
 use crate::ui::{CommandLine, Page, Reply, Tone, View, text};
 
@@ -117,8 +119,23 @@ impl AnswerArgs {
             sha256,
             amend,
         };
-        Ok(perform(context, &project, &answer, consent)?
-            .reply(|approvals| Answers::new(context, approvals)))
+        Ok(
+            perform(context, &project, &answer, consent)?.reply(|approvals| {
+                let mut answers = Answers::new(context, approvals);
+                let opened = answers.approvals.iter().filter(|answered| {
+                    answered.request.status == Status::Approved
+                        && !answered.request.kind().is_restore()
+                });
+                let runs: BTreeSet<_> = opened
+                    .filter_map(|answered| answered.request.run_id.as_ref())
+                    .collect();
+                answers.next.extend(
+                    runs.into_iter()
+                        .filter_map(|run| context.resume_command(&project, run)),
+                );
+                answers
+            }),
+        )
     }
 }
 
@@ -181,7 +198,7 @@ impl View for Answers {
                     request.short_artifact()
                 )),
                 false => page.say(
-                    if request.status == Verdict::Approve.status() {
+                    if request.status == Status::Approved {
                         Tone::Good
                     } else {
                         Tone::Plain

@@ -56,7 +56,9 @@ pub struct Standing {
 
 pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
     let project = context.project()?;
-    let request = args.target.find(context, &project)?;
+    let request = args
+        .target
+        .find(context, &project, requests::find_exactly)?;
     let verdict = requests::verdict(&Snapshot::of(&project), &request, args.signing_changed);
     Ok(Reply::of(Standing::new(context, request)).failing(verdict.err()))
 }
@@ -68,7 +70,10 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
         artifact,
         reference,
         ..
-    } = args.check.target.find(context, &project)?;
+    } = args
+        .check
+        .target
+        .find(context, &project, requests::find_exactly)?;
     context.flush_warnings();
     let poll = || loop {
         let snapshot = Snapshot::of(&project);

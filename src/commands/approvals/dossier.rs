@@ -106,7 +106,12 @@ pub fn summary(page: &mut Page, dossier: &Dossier) {
             )),
         );
     }
+    dossier
+        .fault
+        .iter()
+        .for_each(|fault| page.toned_field("Problem", Tone::Bad, &fault.to_string()));
     match (&dossier.path, &dossier.restore) {
+        _ if dossier.fault.is_some() => {}
         (Some(path), _) => page.path("File", path),
         (None, None) if request.kind().is_restore() => page.toned_field(
             "Problem",

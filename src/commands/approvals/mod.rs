@@ -11,8 +11,9 @@ use super::context::Context;
 use super::perform::Consent;
 use super::pick::Picker;
 use super::{complete, examples, or_listing};
+use crate::core::access::signing;
 use crate::core::error::Result;
-use crate::core::requests::{self, Request};
+use crate::core::requests::Request;
 use crate::core::run::Snapshot;
 use crate::core::store::Project;
 use crate::ui::Reply;
@@ -67,13 +68,18 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
 }
 
 impl Target {
-    fn find(self, context: &Context, project: &Project) -> Result<Request> {
+    fn find(
+        self,
+        context: &Context,
+        project: &Project,
+        find: fn(&Snapshot, &str, Option<&str>) -> Result<Request>,
+    ) -> Result<Request> {
         let id = Picker::new(context, project, Consent::default())
             .approval(self.id, self.run.as_deref())?;
         let request = context.ui.working("Reading the runs", || {
-            requests::find(&Snapshot::of(project), &id, self.run.as_deref())
+            find(&Snapshot::of(project), &id, self.run.as_deref())
         })?;
-        crate::core::access::signing::warn(project, request.run_id.as_ref());
+        signing::warn(project, request.run_id.as_ref());
         Ok(request)
     }
 }

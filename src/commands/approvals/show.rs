@@ -7,7 +7,7 @@ use super::{Target, dossier};
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::core::error::Result;
-use crate::core::requests::Dossier;
+use crate::core::requests::{self, Dossier};
 use crate::core::run::Snapshot;
 use crate::ui::{CommandLine, Page, Reply, View};
 
@@ -31,12 +31,12 @@ pub struct Shown {
 
 pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
     let project = context.project()?;
-    let request = args.target.find(context, &project)?;
+    let request = args.target.find(context, &project, requests::find)?;
     let next = request.remedy().map(|remedy| context.command(&remedy));
     Ok(Reply::of(Shown {
         dossier: context.ui.working("Reading the file", || {
             Dossier::of(&Snapshot::of(&project), request)
-        })?,
+        }),
         next,
     }))
 }

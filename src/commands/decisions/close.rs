@@ -13,7 +13,7 @@ use crate::core::error::{Code, Result};
 use crate::core::records::decisions::{Decision, DecisionStatus};
 use crate::core::run::Snapshot;
 use crate::core::store::json;
-use crate::ui::{Page, Reply, Tone, View};
+use crate::ui::{CommandLine, Page, Reply, Tone, View};
 
 /// Answer a decision
 ///
@@ -61,6 +61,8 @@ pub struct ClosedDecision {
     decision: Decision,
     /// The same answer was there before.
     already: bool,
+    #[serde(skip)]
+    next: Option<CommandLine>,
 }
 
 pub fn resolve(context: &Context, args: ResolveArgs) -> Result<Reply> {
@@ -131,7 +133,12 @@ impl CloseArgs {
             status,
             amend: self.amend,
         };
-        Ok(perform(context, &project, &close, self.consent)?.reply(ClosedDecision::from))
+        Ok(
+            perform(context, &project, &close, self.consent)?.reply(|closed| ClosedDecision {
+                next: context.resume_command(&project, &closed.decision.run_id),
+                ..closed.into()
+            }),
+        )
     }
 }
 
@@ -164,11 +171,19 @@ impl Proposal<ClosePlan> for CloseDecision {
 
 impl From<Closed> for ClosedDecision {
     fn from(Closed { decision, already }: Closed) -> Self {
-        Self { decision, already }
+        Self {
+            decision,
+            already,
+            next: None,
+        }
     }
 }
 
 impl View for ClosedDecision {
+    fn advise(&self, page: &mut Page) {
+        self.next.iter().for_each(|next| page.next(next));
+    }
+
     fn render(&self, page: &mut Page) {
         let Decision {
             decision_id,

@@ -122,22 +122,24 @@ impl Change for Attest {
             snapshot.project,
             matches!(self.0, Attestation::Accept { .. }),
         );
-        let sealed = if afresh {
-            Chain::default()
-        } else {
-            Chain::read(project)
-        };
-        let is_news = |seal: &RunSeal| {
-            sealed
-                .runs
-                .get(&seal.id)
-                .is_none_or(|run| run.latest.as_ref() != Some(seal))
-        };
-        let runs: Vec<_> = snapshot
-            .map_runs(&project.run_ids()?, RunSeal::of)
-            .into_iter()
-            .filter(is_news)
-            .collect();
+        let (sealed, present) = (Chain::read(project), project.run_ids()?);
+        let mut runs = snapshot.map_runs(&present, RunSeal::of);
+        let absent = sealed
+            .sealed_runs()
+            .filter(|id| present.binary_search(id).is_err())
+            .map(|id| snapshot.archived(&id));
+        runs.extend(
+            absent
+                .filter(|run| run.dir.exists())
+                .map(|run| RunSeal::of(&run)),
+        );
+        runs.retain(|seal| {
+            afresh
+                || sealed
+                    .runs
+                    .get(&seal.id)
+                    .is_none_or(|run| run.latest.as_ref() != Some(seal))
+        });
         let listed = plan
             .findings
             .iter()

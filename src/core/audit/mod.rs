@@ -61,19 +61,19 @@ pub fn verify(project: &Project, only: Option<&RunId>, head: Option<&str>) -> Ve
         .sealed_runs()
         .filter(|id| only.is_none() && present.binary_search(id).is_err())
     {
-        // The Hub retires old runs to `archive/`; their history is still theirs to answer for.
-        let mut run = snapshot.run(&id);
-        run.dir = Some(project.state("archive").join(id.as_str()))
-            .filter(ProjectPath::exists)
-            .unwrap_or(run.dir);
-        evidence.absorb(sealed::of_run(&run, &chain));
+        evidence.absorb(sealed::of_run(&snapshot.archived(&id), &chain));
     }
     let unsealed = evidence.unsealed;
     let mut findings = chain.findings.clone();
     findings.extend(evidence.settle(project, &chain));
 
     let problems = project.problems();
-    let is_unreadable = |problem: &&super::store::Problem| problem.kind == ProblemKind::Unreadable;
+    let is_unreadable = |problem: &&super::store::Problem| {
+        matches!(
+            problem.kind,
+            ProblemKind::Unreadable | ProblemKind::Misshapen
+        )
+    };
     findings.extend(
         problems
             .iter()

@@ -160,9 +160,16 @@ fn of_decisions(
         Finding::new(code, file.path.location(Some(line)), detail.clone(), detail)
     };
     let (mut previous, mut seen) = (None::<&Decision>, HashSet::new());
+    // Closed in any seal, not just this one: a decision that was reopened is pending in all later seals.
+    let was_closed = |id: &str| {
+        chain
+            .facts
+            .get(&seal::decision_fact(&run.id, id))
+            .is_some_and(|sets| !sets.is_empty())
+    };
     for SealedDecision { id, .. } in sealed
         .iter()
-        .filter(|decision| seen.insert(&decision.id) && decision.closed.is_some())
+        .filter(|decision| seen.insert(&decision.id) && was_closed(&decision.id))
     {
         let Some(decision) = file.get(id) else {
             let line = previous.map_or(1, |previous| previous.line);
@@ -177,14 +184,8 @@ fn of_decisions(
             seal::decision_fact(&run.id, id),
             seal::decision_fingerprint(decision),
         );
-        // RStack gives a decision with no question a placeholder of its own.
-        let without_question = || {
-            seal::decision_fingerprint(&Decision {
-                question: String::new(),
-                ..decision.clone()
-            })
-        };
-        if !holds(chain, &fact, &now) && !holds(chain, &fact, &without_question()) {
+        if !seal::fingerprints_before_rewrite(decision).any(|earlier| holds(chain, &fact, &earlier))
+        {
             let edited = finding(
                 FindingCode::SealedEdited,
                 decision.line,

@@ -231,13 +231,13 @@ impl<O: Operation> Change for Action<O> {
 
     fn files(&self, project: &Project, plan: &ActionPlan<O>) -> Vec<ProjectPath> {
         let dir = project.run_dir(&plan.target.run);
-        vec![
+        let own = [
             ledger::path(project),
             queue::path(project),
-            events::path(&dir),
             dir.join("tasks.json"),
             dir.join("approvals.json"),
-        ]
+        ];
+        events::files(&dir).into_iter().chain(own).collect()
     }
 
     fn preview(&self, plan: ActionPlan<O>) -> Acted<O::Report> {
@@ -294,6 +294,13 @@ impl<O: Operation> Change for Action<O> {
             error: Some(error),
         });
 
+        let outcome = if outcome == Outcome::Refused
+            && error.as_ref().is_some_and(|error| error.is_partial)
+        {
+            Outcome::Interrupted
+        } else {
+            outcome
+        };
         let ending = LedgerLine {
             ts: Loose::of(project.now().to_string()),
             detail: Loose::of(&summary),
@@ -332,10 +339,9 @@ impl<O: Operation> Change for Action<O> {
             commit.record(&stamp, &subject, outcome, Some(summary))?;
             holding.remove()
         };
-        let unlogged = end().err().map(|error| Error {
-            message: format!("{}; the action itself was over by then", error.message),
-            ..error
-        });
+        let unlogged = end()
+            .err()
+            .map(|error| error.after("the action was carried out"));
         Ok(self.acted(target, &key, report, error.or(unlogged)))
     }
 

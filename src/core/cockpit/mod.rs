@@ -16,12 +16,20 @@ pub use status::{Checkpoint, RunControls, checkpoints, controls};
 pub use undo::Undo;
 
 use super::error::{Code, Result};
+use super::pipeline::NextAction;
 use super::run::Snapshot;
+use super::store::RunId;
 
 pub const HOW_TO_ENABLE: &str = r#"set RSTACK_COCKPIT_CONTROLS=1, or add "cockpit_controls": {"enabled": true} to the project's .rstack/policy.json"#;
 
 pub fn is_enabled(snapshot: &Snapshot) -> Result<bool> {
     Ok(snapshot.project.env.cockpit_controls || snapshot.policy()?.enables_cockpit())
+}
+
+/// Whether resuming this run here would take a step.
+pub fn can_resume(snapshot: &Snapshot, run: &RunId) -> bool {
+    is_enabled(snapshot) == Ok(true)
+        && NextAction::of(&snapshot.run(run)).is_ok_and(|next| next.moves)
 }
 
 fn require_enabled(snapshot: &Snapshot) -> Result<()> {

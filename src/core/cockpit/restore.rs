@@ -173,7 +173,8 @@ impl Operation for Restore {
         };
         spend().inspect_err(|_| kept.discard())?;
         performed.report.kept_in = Some(kept.files().to_string());
-        kept.restore(run, stage)?;
+        kept.restore(run, stage)
+            .map_err(|error| error.after("the approval was spent"))?;
         let event = Event::CockpitCheckpointRestored {
             actor,
             stage_id: stage,

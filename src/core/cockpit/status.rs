@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Operation, Resume};
-use crate::core::checkpoints::{Defect, Slot};
+use crate::core::checkpoints::{Defect, RestorePreview, Slot};
 use crate::core::error::Result;
 use crate::core::records::ledger;
 use crate::core::run::Run;
@@ -66,27 +66,24 @@ pub fn controls(run: &Run, resume: &Resume) -> RunControls {
             Err(step.detail)
         }
     });
-    let restore = |checkpoint: Checkpoint| {
-        let verdict = match checkpoint.reason {
-            Some(defect) => Err(format!(
-                "{} ({})",
-                defect.explain(),
-                crate::core::store::json::word(&defect)
-            )),
-            None => Ok(match checkpoint.file_count {
-                Some(0) => "the checkpoint is empty".to_owned(),
-                count => format!(
-                    "the checkpoint has {} file{}",
-                    count.unwrap_or_default(),
-                    if count == Some(1) { "" } else { "s" }
-                ),
-            }),
-        };
-        control(ledger::RESTORE, Some(checkpoint.stage_id), verdict)
+    let restore = |stage| {
+        let preview = Slot::of(run, stage)
+            .require()
+            .and_then(|checkpoint| RestorePreview::of(run, stage, &checkpoint));
+        let verdict =
+            preview
+                .map_err(|error| error.to_string())
+                .map(|preview| match preview.changes.len() {
+                    _ if preview.empties_stage => "it would empty the stage".to_owned(),
+                    0 => "no file differs".to_owned(),
+                    1 => "1 file differs".to_owned(),
+                    count => format!("{count} files differ"),
+                });
+        control(ledger::RESTORE, Some(stage), verdict)
     };
     let restores = run
         .project
-        .tolerate(checkpoints(run))
+        .tolerate(Slot::stages(run))
         .into_iter()
         .flatten()
         .map(restore);

@@ -61,7 +61,10 @@ impl Change for AddDecision {
 
     fn files(&self, project: &Project, plan: &Decision) -> Vec<ProjectPath> {
         let dir = project.run_dir(&plan.run_id);
-        vec![dir.join("decisions.json"), events::path(&dir)]
+        events::files(&dir)
+            .into_iter()
+            .chain([dir.join("decisions.json")])
+            .collect()
     }
 
     fn preview(&self, plan: Decision) -> Decision {
@@ -94,24 +97,29 @@ impl Change for AddDecision {
             decision_id,
             impact,
             required_before_stage,
+            question,
             ..
         } = &decision;
-        events::append(
-            &dir,
-            &[Event::DecisionAdded {
-                decision_id,
-                impact: *impact,
-                required_before_stage,
-            }
-            .at(now)],
-        )?;
-        let stamp = commit.stamp()?;
-        commit.record(
-            &stamp,
-            &self.subject(Some(&decision)),
-            Outcome::Requested,
-            Some(js::cut(&decision.question, 500).to_owned()),
-        )?;
+        let mut log = || {
+            events::append(
+                &dir,
+                &[Event::DecisionAdded {
+                    decision_id,
+                    impact: *impact,
+                    required_before_stage,
+                }
+                .at(now)],
+            )?;
+            let stamp = commit.stamp()?;
+            commit.record(
+                &stamp,
+                &self.subject(Some(&decision)),
+                Outcome::Requested,
+                Some(question.clone()),
+            )
+        };
+        // Failing now would have the caller ask the same question a second time.
+        snapshot.project.tolerate(log());
         Ok(decision)
     }
 }

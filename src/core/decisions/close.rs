@@ -121,11 +121,10 @@ impl Change for CloseDecision {
 
     fn files(&self, project: &Project, plan: &ClosePlan) -> Vec<ProjectPath> {
         let dir = project.run_dir(&plan.decision.run_id);
-        vec![
-            dir.join("decisions.json"),
-            events::path(&dir),
-            request_log::path(project),
-        ]
+        events::files(&dir)
+            .into_iter()
+            .chain([dir.join("decisions.json"), request_log::path(project)])
+            .collect()
     }
 
     fn preview(&self, plan: ClosePlan) -> Closed {
@@ -245,6 +244,11 @@ impl CloseDecision {
                 document.set(&[], "updated_at", &now)
             }
         })?;
+        commit.took_effect(format!(
+            "{} was {}",
+            seen.decision_id,
+            json::word(&self.status)
+        ));
         Ok(closed)
     }
 
@@ -273,5 +277,5 @@ impl Plan for ClosePlan {
 
 /// The same question and the same answer, however RStack has rewritten the file around them.
 fn is_same(a: &Decision, b: &Decision) -> bool {
-    a.run_id == b.run_id && seal::decision_fingerprint(a) == seal::decision_fingerprint(b)
+    seal::decision_fingerprint(a) == seal::decision_fingerprint(b)
 }

@@ -274,6 +274,7 @@ pub(super) fn of_problem(problem: &Problem, finished: &HashSet<RunId>) -> Option
             Severity::High,
             matches!(file, "manifest.json" | "tasks.json" | "decisions.json"),
         ),
+        ProblemKind::Misshapen => (Severity::High, false),
         ProblemKind::BadLines | ProblemKind::Notice => (Severity::Low, false),
     };
     let blocking = stops_claims && run_id.as_ref().is_none_or(|run| !finished.contains(run));

@@ -6,10 +6,12 @@ pub mod seal;
 pub use entry::{Act, Action, Amendment, Entry, Envelope, Outcome};
 use serde::{Deserialize, Serialize};
 
-use super::digest;
 use super::error::Result;
 use super::records::Stamp;
 use super::store::{FormatVersion, Line, Lock, Project, ProjectPath, json};
+use super::{digest, js};
+
+const DETAIL_CHARS: usize = 4000;
 
 /// The journal, locked for appending. Holding it is what makes changes happen one at a time.
 pub struct Journal<'p> {
@@ -107,7 +109,23 @@ impl<'p> Journal<'p> {
     pub fn append(&mut self, acts: Vec<Act>) -> Result<()> {
         let key = self.project.key();
         let (mut head, mut lines) = (self.head.clone(), Vec::new());
-        for act in acts {
+        for mut act in acts {
+            // A run too large for one line goes unsealed, rather than keep the act off the record.
+            let is_too_large = |run: &mut seal::RunSeal| {
+                self.project
+                    .tolerate(
+                        self.lock
+                            .target()
+                            .check_line_length(2 * json::compact(run).len(), None),
+                    )
+                    .is_none()
+            };
+            act.seal
+                .as_mut()
+                .and_then(|seal| seal.run.take_if(is_too_large));
+            act.detail = act
+                .detail
+                .map(|detail| js::cut(&detail, DETAIL_CHARS).to_owned());
             let seq = head.seq.saturating_add(1);
             let (ts, key_id) = (self.project.now(), key.map(|key| key.id()));
             let envelope = Envelope::new(

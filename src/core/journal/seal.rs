@@ -114,34 +114,30 @@ pub fn decision_fact(run: &RunId, decision_id: &str) -> String {
     format!("decision:{run}:{decision_id}")
 }
 
-/// Covers what was asked and answered. RStack fills in the other fields whenever it rewrites the file.
+/// Covers each of RStack's fields as RStack reads it, so that it outlasts a rewrite of the file.
 pub fn decision_fingerprint(decision: &Decision) -> String {
-    let Decision {
-        decision_id,
-        question,
-        impact,
-        required_before_stage,
-        options,
-        recommendation,
-        owner,
-        ..
-    } = decision;
-    let asked = json!([
-        decision_id,
-        question,
-        impact,
-        required_before_stage,
-        options,
-        recommendation,
-        owner
-    ]);
-    let answered = json!([
-        decision.status,
-        decision.resolution,
-        decision.resolved_by,
-        decision.resolved_at
-    ]);
-    digest::fingerprint(js::canonical(&json!([asked, answered])))
+    digest::fingerprint(js::canonical(&json!(decision)))
+}
+
+/// The fingerprints that a decision may have had before RStack made up a missing question or time for it.
+pub fn fingerprints_before_rewrite(decision: &Decision) -> impl Iterator<Item = String> {
+    let times = [
+        (decision.created_at, decision.updated_at),
+        (None, decision.updated_at),
+        (None, None),
+    ];
+    [decision.question.as_str(), ""]
+        .into_iter()
+        .flat_map(move |question| {
+            times.into_iter().map(move |(created_at, updated_at)| {
+                decision_fingerprint(&Decision {
+                    question: question.to_owned(),
+                    created_at,
+                    updated_at,
+                    ..decision.clone()
+                })
+            })
+        })
 }
 
 /// Each sealed ledger record's fingerprint, one a line. It only helps to say which line was changed:

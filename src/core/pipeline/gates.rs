@@ -39,6 +39,7 @@ pub struct Gates<'r> {
     pub missing: Vec<String>,
     /// An error matters only to a claim that gets this far.
     pub readiness: Result<Readiness>,
+    run: &'r Run<'r>,
 }
 
 impl<'r> Gates<'r> {
@@ -68,6 +69,7 @@ impl<'r> Gates<'r> {
             grant,
             missing,
             readiness: run.readiness(target),
+            run,
         })
     }
 
@@ -111,7 +113,10 @@ impl<'r> Gates<'r> {
                     readiness.pending_required.join(", ")
                 ),
             )),
-            None => None,
+            None => self
+                .run
+                .unsafe_output(self.task)
+                .map(|why| (Gate::Format, why)),
         })
     }
 }

@@ -335,7 +335,7 @@ fn validation(run: &Run, task: &Task, engine: &dyn Engine) -> Result<Step> {
             format!("{id} is in progress, and its agent has not written builder.json yet"),
         ));
     }
-    let refusal = match run.unusable()? {
+    let refusal = match run.unusable()?.or_else(|| run.unsafe_output(task)) {
         Some(why) => Some((Gate::Format, why)),
         None if !builtin::is_claimed(run, task) => Some((
             Gate::Format,

@@ -11,7 +11,7 @@ use super::{ActorEvidence, Stamp};
 use crate::core::digest::{self, SigningKey};
 use crate::core::error::{Error, Result};
 use crate::core::js::{self, Date};
-use crate::core::store::{ArtifactName, BOM_HINT, Element, ProblemKind, ProjectPath, RunId, json};
+use crate::core::store::{ArtifactName, Element, ProblemKind, ProjectPath, RunId, json};
 use crate::core::time::{MINUTE, Time};
 
 /// How far a record's time may lie before an earlier record's.
@@ -114,7 +114,7 @@ impl Records {
         let list = path.read_list(None)?;
         if list.misshapen {
             path.note(
-                ProblemKind::Unreadable,
+                ProblemKind::Misshapen,
                 Some(1),
                 "the top level is not an array",
             );
@@ -185,15 +185,7 @@ impl Records {
             .find(approves_another)
             .filter(|_| self.bom)
         {
-            Some(other) => {
-                let message = format!(
-                    "starts with a byte-order mark, and saving it would also put the approval of {other} in force"
-                );
-                Err(self
-                    .path
-                    .damaged(Some(1), message)
-                    .hint(format!("check its records, then {BOM_HINT}")))
-            }
+            Some(other) => Err(self.path.would_reveal(other)),
             None => Ok(()),
         }
     }

@@ -12,7 +12,7 @@ const OVERRIDE: &str = "guardrail-override:";
 const DESTRUCTIVE: &str = "destructive-action";
 const RESTORE: &str = "destructive-action:checkpoint-restore:";
 pub const ENV_WRITE: &str = "destructive-action:env-write:";
-pub const ARTIFACT_WRITE: &str = "artifact-write:";
+const ARTIFACT_WRITE: &str = "artifact-write:";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind<'a> {

@@ -8,7 +8,7 @@ use super::Stamp;
 use crate::core::error::Result;
 use crate::core::js::{self, Number};
 use crate::core::settings::Profile;
-use crate::core::store::{BOM_HINT, Element, ProjectPath, RunId, Stage};
+use crate::core::store::{BOM_HINT, Element, ProblemKind, ProjectPath, RunId, Stage};
 use crate::core::time::{DAY, Time};
 
 #[derive(Debug)]
@@ -98,6 +98,13 @@ impl Decisions {
     pub fn read(run_dir: &ProjectPath, run: &RunId) -> Result<Self> {
         let path = run_dir.join("decisions.json");
         let list = path.read_list(Some("decisions"))?;
+        if list.misshapen {
+            path.note(
+                ProblemKind::Misshapen,
+                Some(1),
+                "`decisions` is not an array",
+            );
+        }
         let all = list
             .elements
             .iter()

@@ -218,6 +218,15 @@ pub fn path(run_dir: &ProjectPath) -> ProjectPath {
     run_dir.join("events.jsonl")
 }
 
+/// The files that [`append`] and [`trace`] write or remove.
+pub fn files(run_dir: &ProjectPath) -> [ProjectPath; 3] {
+    [
+        path(run_dir),
+        run_dir.join("pipeline-state.json"),
+        run_dir.join("traceability.json"),
+    ]
+}
+
 /// Add events, and drop RStack's cached summary so that it builds a fresh one.
 pub fn append(run_dir: &ProjectPath, lines: &[String]) -> Result<()> {
     path(run_dir).append(lines)?;

@@ -150,6 +150,28 @@ pub fn read(project: &Project, needles: &[&str]) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
+/// Writing the queue drops a byte-order mark. Fail if that would put another approval in force at the Hub.
+pub fn check_rewritable(project: &Project, artifact: &str) -> Result<()> {
+    let is_at_stake = |entry: &Entry| {
+        let kind = Kind::of(entry.artifact());
+        entry.hidden
+            && entry.status() == EntryStatus::Approved
+            && entry.artifact() != artifact
+            && (kind.is_queue_only() || kind.is_restore())
+    };
+    let entries = if path(project).bom()?.is_some() {
+        read(project, &[])?
+    } else {
+        Vec::new()
+    };
+    entries
+        .into_iter()
+        .find(is_at_stake)
+        .map_or(Ok(()), |entry| {
+            Err(path(project).would_reveal(entry.artifact()))
+        })
+}
+
 /// Make this request pending, adding it if its id is new. An earlier answer's traces are cleared.
 pub fn open(project: &Project, request: &NewEntry, now: Time) -> Result<()> {
     #[derive(Serialize)]
@@ -169,6 +191,7 @@ pub fn open(project: &Project, request: &NewEntry, now: Time) -> Result<()> {
         updated_at: now,
     };
     let lock = path(project).lock()?;
+    check_rewritable(project, &request.artifact)?;
     let entries = read(project, &[json::compact(&request.id).trim_matches('"')])?;
     let Some(existing) = entries
         .iter()
@@ -195,6 +218,7 @@ pub fn update(
     choose: impl FnOnce(&mut Vec<Entry>) -> Result<()>,
 ) -> Result<()> {
     let lock = path(project).lock()?;
+    check_rewritable(project, artifact)?;
     let mut entries = read(project, run.map(RunId::as_str).as_slice())?;
     entries.retain(|entry| entry.run().as_ref() == run && entry.artifact() == artifact);
     choose(&mut entries)?;

@@ -85,14 +85,13 @@ impl Change for Ask {
                 project.now().max(answered.plus(1))
             }),
         )?;
+        commit.took_effect("the request was queued".to_owned());
         let stamp = commit.stamp()?;
         commit.record(
             &stamp,
             &self.subject(Some(&request)),
             Outcome::Requested,
-            self.reason
-                .as_ref()
-                .map(|reason| js::cut(reason, 500).to_owned()),
+            self.reason.clone(),
         )?;
         reload(&Snapshot::of(project), Some(&run.id), &self.artifact)
     }

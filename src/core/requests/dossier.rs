@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Content, Request, Status};
 use crate::core::checkpoints::{RestorePreview, Slot};
-use crate::core::error::Result;
+use crate::core::error::{Error, Result};
 use crate::core::pipeline;
 use crate::core::records::approvals::Record;
 use crate::core::records::artifacts::{self, Kind};
@@ -35,6 +35,9 @@ pub struct Dossier {
     pub restore: Option<RestorePreview>,
     /// Earlier answers, oldest first.
     pub history: Vec<PastAnswer>,
+    /// Why its file or stage could not be read. That stops an approval, but never a rejection.
+    #[serde(skip)]
+    pub fault: Option<Error>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -51,7 +54,7 @@ pub struct PastAnswer {
 }
 
 impl Dossier {
-    pub fn of(snapshot: &Snapshot, approval: Request) -> Result<Self> {
+    pub fn of(snapshot: &Snapshot, approval: Request) -> Self {
         let run = approval
             .run_id
             .as_ref()
@@ -70,13 +73,18 @@ impl Dossier {
             failures: Vec::new(),
             restore: None,
             history: Vec::new(),
+            fault: None,
             approval,
         };
         match run {
-            Some(run) => dossier.add_run(&run)?,
+            Some(run) => dossier.fault = dossier.add_run(&run).err(),
             None => dossier.add_queue_answer(),
         }
-        Ok(dossier)
+        dossier
+            .fault
+            .iter()
+            .for_each(|fault| snapshot.project.carry_on(fault.clone()));
+        dossier
     }
 
     /// The digest that an approval would be bound to: the file's, or the checkpoint's.

@@ -1,10 +1,12 @@
 //! From what a person typed to exactly one request.
 
+use std::borrow::Cow;
+
 use super::{Queue, REF_HALF, Request, Status, derive};
 use crate::core::access::signing;
 use crate::core::error::{Code, Error, Remedy, Result};
 use crate::core::pipeline;
-use crate::core::records::artifacts::{self, ARTIFACT_WRITE, ENV_WRITE, Kind};
+use crate::core::records::artifacts::{self, Kind};
 use crate::core::records::queue;
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::{ArtifactName, RunId, json};
@@ -12,83 +14,105 @@ use crate::core::store::{ArtifactName, RunId, json};
 /// The request with this ref, queue id or artifact name. Several matches are an error, whatever their status.
 pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request> {
     let project = snapshot.project;
+    let gate = queue::parse_gate_id(id);
+    let restore = || RunId::parse(id.strip_prefix("checkpoint-restore:")?.split(':').next()?);
     let only = run.map(|run| project.find_run(run)).transpose()?;
-    let gate =
-        queue::parse_gate_id(id).filter(|(run, _)| only.as_ref().is_none_or(|only| only == run));
-    let is_match = |request: &Request| {
-        let is_gate = gate.as_ref().is_some_and(|(run, artifact)| {
-            request.run_id.as_ref() == Some(run) && request.artifact == *artifact
-        });
-        // A name that says where it points must not be answered for by an entry that merely borrows it as its id.
-        let by_entry = || {
-            gate.is_none()
-                && request
-                    .entries
-                    .iter()
-                    .any(|entry| entry.id.as_deref() == Some(id))
-        };
-        request.reference == id || request.artifact == id || is_gate || by_entry()
-    };
+    let named = only
+        .clone()
+        .or(gate.as_ref().map(|(run, _)| run.clone()))
+        .or_else(restore);
+    let named = named.filter(|run| project.run_dir(run).exists());
+    let is_ref = id.len() == 2 * REF_HALF && id.bytes().all(|byte| byte.is_ascii_hexdigit());
 
-    let likely = match (&only, &gate) {
-        (Some(run), _) | (_, Some((run, _))) => vec![run.clone()],
-        _ if id.len() == 2 * REF_HALF => project
-            .run_ids()?
-            .into_iter()
-            .filter(|run| id.starts_with(&super::reference_prefix(Some(run))))
-            .collect(),
-        _ => id
-            .strip_prefix("checkpoint-restore:")
-            .and_then(|target| RunId::parse(target.split(':').next()?))
-            .into_iter()
-            .collect(),
-    };
-    let likely: Vec<_> = likely
-        .into_iter()
-        .filter(|run| project.run_dir(run).exists())
-        .collect();
-    let mut matches = of_runs(snapshot, &likely)?;
-    matches.retain(|request| is_match(request) && (only.is_none() || request.run_id == only));
-    if matches.is_empty() && only.is_none() {
-        queue::path(project).open()?;
-        matches = super::list(snapshot, None)?;
-        matches.retain(is_match);
+    let mut runs = snapshot.run_ids(named.as_ref())?;
+    let mut candidates = Vec::new();
+    if is_ref || named.is_some() {
+        let may_have_it =
+            |run: &&RunId| named.is_some() || id.starts_with(&super::reference_prefix(Some(run)));
+        candidates = of_runs(
+            snapshot,
+            &runs.iter().filter(may_have_it).cloned().collect::<Vec<_>>(),
+        )?;
     }
-    match matches.len() {
-        1 => Ok(matches.remove(0)),
-        0 => {
-            let artifact = gate.as_ref().map_or(id, |(_, artifact)| artifact);
-            let runs = if only.is_some() || gate.is_some() {
-                likely
-            } else {
-                project.run_ids()?
-            };
-            match runs.as_slice() {
-                [run] if knows(&snapshot.run(run), artifact) => {
-                    Ok(derive::unasked(&snapshot.run(run), artifact))
-                }
-                _ => Err(Code::NotFound
-                    .because(format!("no approval matches `{id}`"))
-                    .remedy("list them", Remedy::ListApprovals)),
+    if named.is_none() && !candidates.iter().any(|request| request.reference == id) {
+        queue::path(project).open()?;
+        candidates = super::list(snapshot, None)?;
+    }
+
+    // An entry's id is whatever its writer chose, so it must never stand in for a ref, a gate or a known name.
+    let (mut matches, others): (Vec<_>, Vec<_>) = candidates
+        .into_iter()
+        .partition(|request| request.goes_by(id));
+    if matches.is_empty() {
+        let is_in_scope = gate
+            .as_ref()
+            .is_none_or(|(run, _)| named.as_ref() == Some(run));
+        let artifact = gate.as_ref().map_or(id, |(_, artifact)| artifact);
+        let is_alone = runs.len() == 1;
+        runs.retain(|run| is_in_scope && knows(&snapshot.run(run), artifact));
+        match runs.as_slice() {
+            [run] if is_alone => matches.push(derive::unasked(&snapshot.run(run), artifact)),
+            [] if gate.is_none() && !is_ref => {
+                matches.extend(others.into_iter().filter(|request| request.has_entry(id)))
+            }
+            [] => {}
+            _ => {
+                return Err(Code::NotFound
+                    .because(format!("nothing asks for `{id}` yet"))
+                    .hint("name the run with --run"));
             }
         }
+    }
+    let describe = |request: &Request| {
+        let place = request.run_id.as_ref().map_or(&*request.id, RunId::as_str);
+        format!(
+            "{}  {:<9}  {place}",
+            request.reference,
+            json::word(&request.status)
+        )
+    };
+    match matches.len() {
+        0 => Err(not_found(id)),
+        1 => Ok(matches.remove(0)),
         _ => {
-            let describe = |request: &Request| {
-                format!(
-                    "{}  {:<9}  {}",
-                    request.reference,
-                    json::word(&request.status),
-                    request.run_id.as_ref().map_or(&*request.id, RunId::as_str)
-                )
-            };
-            Err(Error::ambiguous(
-                id,
-                "approvals",
-                &matches.iter().map(describe).collect::<Vec<_>>(),
-            )
-            .hint("give its ref, or name the run with --run"))
+            let listed: Vec<_> = matches.iter().map(describe).collect();
+            Err(Error::ambiguous(id, "approvals", &listed)
+                .hint("give its ref, or name the run with --run"))
         }
     }
+}
+
+/// As [`find`], for a verdict that a script will act on unseen: an id that only a queue entry vouches for will not do.
+pub fn find_exactly(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request> {
+    Some(find(snapshot, id, run)?)
+        .filter(|request| request.goes_by(id))
+        .ok_or_else(|| not_found(id))
+}
+
+impl Request {
+    /// Whether this name follows from the request's run and artifact, as all of RStack's queue ids do.
+    fn goes_by(&self, id: &str) -> bool {
+        let is_gate = |(run, artifact): (RunId, Cow<str>)| {
+            self.run_id == Some(run) && self.artifact == artifact
+        };
+        let has_short_id = matches!(self.kind(), Kind::Restore { .. } | Kind::EnvWrite { .. });
+        self.reference == id
+            || self.artifact == id
+            || (has_short_id && self.artifact == artifacts::destructive_action_of(id))
+            || queue::parse_gate_id(id).is_some_and(is_gate)
+    }
+
+    fn has_entry(&self, id: &str) -> bool {
+        self.entries
+            .iter()
+            .any(|entry| entry.id.as_deref() == Some(id))
+    }
+}
+
+fn not_found(id: &str) -> Error {
+    Code::NotFound
+        .because(format!("no approval matches `{id}`"))
+        .remedy("list them", Remedy::ListApprovals)
 }
 
 /// The request for one artifact of one run, as it stands in this snapshot.
@@ -176,16 +200,8 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, signing_changed: bool) ->
     }
 }
 
-/// The requests of a few runs and the Hub's own, without parsing the rest of the queue.
+/// The requests of a few runs, without parsing the rest of the queue.
 fn of_runs(snapshot: &Snapshot, runs: &[RunId]) -> Result<Vec<Request>> {
-    if runs.is_empty() {
-        let queue = Queue::of(queue::read(snapshot.project, &[ENV_WRITE, ARTIFACT_WRITE])?);
-        return Ok(derive::without_run(
-            snapshot.project,
-            None,
-            queue.entries(None),
-        ));
-    }
     let queue = Queue::of(queue::read(
         snapshot.project,
         &runs.iter().map(RunId::as_str).collect::<Vec<_>>(),

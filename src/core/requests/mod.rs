@@ -17,7 +17,7 @@ pub use answer::{Answer, AnswerPlan, Answered, Verdict};
 pub use ask::Ask;
 pub use content::Content;
 pub use dossier::Dossier;
-pub use find::{find, reload, verdict};
+pub use find::{find, find_exactly, reload, verdict};
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -59,7 +59,9 @@ impl Policy {
     }
 
     pub fn enables_cockpit(&self) -> bool {
-        self.0.value["cockpit_controls"]["enabled"] == true
+        self.0
+            .readings()
+            .all(|policy| policy["cockpit_controls"]["enabled"] == true)
     }
 
     pub fn enforces_in_express(&self) -> bool {

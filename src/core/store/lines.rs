@@ -81,6 +81,17 @@ impl ProjectPath {
         })
     }
 
+    /// The encoding that the file's byte-order mark names, if it has one.
+    pub fn bom(&self) -> Result<Option<&'static Encoding>> {
+        let mut start = Vec::new();
+        let peek = |(file, _): (File, u64)| file.take(3).read_to_end(&mut start);
+        self.open()?
+            .map(peek)
+            .transpose()
+            .map_err(|error| self.io_error("read", &error))?;
+        Ok(Encoding::for_bom(&start).map(|(encoding, _)| encoding))
+    }
+
     /// Whether a whole record in this file contains the text.
     pub fn mentions(&self, text: &str) -> Result<bool> {
         let mut found = false;
@@ -185,11 +196,11 @@ impl ProjectPath {
         }
     }
 
-    fn check_line_length(&self, length: usize, line: Option<usize>) -> Result<()> {
+    pub fn check_line_length(&self, length: usize, line: Option<usize>) -> Result<()> {
         if length >= MAX_LINE_MIB << 20 {
             return Err(self.too_large(
                 line,
-                format!("has a line over the limit of {MAX_LINE_MIB} MiB"),
+                format!("a line is over the limit of {MAX_LINE_MIB} MiB"),
             ));
         }
         Ok(())
@@ -219,13 +230,7 @@ impl Lock {
     /// Turn a UTF-16 log into UTF-8, so that new lines can join it.
     pub(super) fn ensure_utf8(&self) -> Result<()> {
         let path = self.target();
-        let mut start = Vec::new();
-        let peek = |(file, _): (File, u64)| file.take(3).read_to_end(&mut start);
-        path.open()?
-            .map(peek)
-            .transpose()
-            .map_err(|error| path.io_error("read", &error))?;
-        if Encoding::for_bom(&start).is_none_or(|(encoding, _)| encoding == UTF_8) {
+        if path.bom()?.is_none_or(|encoding| encoding == UTF_8) {
             return Ok(());
         }
         // RStack appends UTF-8 to whatever is there, and decoding that as UTF-16 would destroy it.

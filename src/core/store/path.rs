@@ -34,6 +34,8 @@ pub struct Problem {
 pub enum ProblemKind {
     /// The whole file is of no use.
     Unreadable,
+    /// It parses, but does not hold the list it should, so RStack reads it as empty.
+    Misshapen,
     /// We can read the file, but RStack cannot.
     ByteOrderMark,
     /// Some lines were skipped.

@@ -171,6 +171,15 @@ impl ProjectPath {
         error.hint("no real run comes near this limit, so look at what wrote the file")
     }
 
+    /// The refusal to save a file without its byte-order mark, when RStack would then see an approval in it.
+    pub fn would_reveal(&self, artifact: &str) -> Error {
+        let message = format!(
+            "starts with a byte-order mark, and saving it would also put the approval of {artifact} in force"
+        );
+        self.damaged(Some(1), message)
+            .hint(format!("check what it holds, then {BOM_HINT}"))
+    }
+
     pub(super) fn not_a_file(&self) -> Error {
         self.damaged(None, "is not a regular file")
             .hint("move it away, or put the real file in its place")

@@ -164,6 +164,10 @@ impl Lock {
 
     /// Add lines in one write. After a torn last line they start on a line of their own.
     pub fn append(&self, lines: &[String]) -> Result<()> {
+        // A line that we could not read back would make the whole log unreadable.
+        lines
+            .iter()
+            .try_for_each(|line| self.target().check_line_length(line.len(), None))?;
         self.ensure_utf8()?;
         self.fence()?;
         let is_new = self.target().modify("append to", |path| {

@@ -73,7 +73,13 @@ fn step(
     let run = snapshot.run(&run.id);
     let (taken, followup) = decide(&run, &lock)?;
     drop(lock);
-    followup.apply(&run, false)?;
+    followup.apply(&run, false).map_err(|error| {
+        if taken.refused_by.is_none() {
+            error.after(&taken.detail)
+        } else {
+            error
+        }
+    })?;
     Ok(taken)
 }
 

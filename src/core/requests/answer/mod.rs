@@ -69,7 +69,7 @@ impl Change for Answer {
         for id in &self.ids {
             let request = find(snapshot, id, self.run.as_deref())?;
             if !cases.iter().any(|case| case.is_about(&request)) {
-                let dossier = Dossier::of(snapshot, request)?;
+                let dossier = Dossier::of(snapshot, request);
                 cases.push(Case {
                     work: self.work(snapshot, &dossier)?,
                     dossier,
@@ -105,12 +105,13 @@ impl Change for Answer {
         caller: &Caller,
         actor: &Actor,
     ) -> Result<()> {
-        for Dossier { approval, .. } in plan
-            .to_answer()
-            .filter(|_| self.verdict == Verdict::Approve)
-        {
+        for case in plan.0.iter().filter(|_| self.verdict == Verdict::Approve) {
+            let approval = &case.dossier.approval;
+            // Even "already approved" is a claim about the gate, which takes the harness's key.
             signing::require(snapshot.project, approval.run_id.as_ref(), caller)?;
-            if approval.is_own_restore(actor) && access::has_other_approver(snapshot, actor.name())?
+            if case.writes()
+                && approval.is_own_restore(actor)
+                && access::has_other_approver(snapshot, actor.name())?
             {
                 let error = Code::SelfApproval.because(format!(
                     "{} asked for this restore, and so cannot approve it",
@@ -132,9 +133,11 @@ impl Change for Answer {
             .to_answer()
             .filter_map(|dossier| dossier.approval.run_id.as_ref())
             .map(|run| project.run_dir(run));
-        let of_runs = runs
-            .filter(ProjectPath::exists)
-            .flat_map(|dir| [dir.join("approvals.json"), events::path(&dir)]);
+        let of_runs = runs.filter(ProjectPath::exists).flat_map(|dir| {
+            events::files(&dir)
+                .into_iter()
+                .chain([dir.join("approvals.json")])
+        });
         of_runs
             .chain([queue::path(project), request_log::path(project)])
             .collect()
@@ -170,7 +173,7 @@ impl Change for Answer {
                     .map(|note| format!(": {note}"))
                     .unwrap_or_default();
                 let error = Code::Changed.because(format!(
-                    "the answer is on record, but {artifact} is now {}{why}",
+                    "{artifact} is now {}{why}",
                     json::word(&request.status)
                 ));
                 return Err(error.remedy(
@@ -230,10 +233,18 @@ impl Answer {
             return Ok(Work::Finish(stamp));
         }
         if matches!(status, Status::Approved | Status::Rejected) && !request.expired {
-            if *status == self.verdict.status() {
+            // The Hub restores on the queue's word alone, so a rejection has to reach the queue.
+            let hub_would_restore = request.kind().is_restore()
+                && request
+                    .entries
+                    .last()
+                    .is_some_and(|entry| entry.status() == EntryStatus::Approved);
+            if *status == self.verdict.status()
+                && !(*status == Status::Rejected && hub_would_restore)
+            {
                 return Ok(Work::Nothing);
             }
-            if !self.amend {
+            if *status != self.verdict.status() && !self.amend {
                 let by = request.resolved_by.as_deref().unwrap_or("someone");
                 let error = Code::AlreadyResolved.because(format!(
                     "{artifact} was already {} by {by}",
@@ -257,6 +268,19 @@ impl Answer {
                 },
             ));
         }
+        if self.verdict == Verdict::Approve {
+            dossier.fault.clone().map_or(Ok(()), Err)?;
+        }
+        // With nobody asking, one manager could approve and restore alone, under the last asker's name.
+        if self.verdict == Verdict::Approve
+            && request.kind().is_restore()
+            && *status == Status::Consumed
+        {
+            let error = Code::NotEligible
+                .because("this restore has been done, and nobody has asked for another");
+            return Err(error.hint("`rstackctl cockpit restore` asks for one"));
+        }
+        queue::check_rewritable(snapshot.project, artifact)?;
         match run.filter(|_| ArtifactName::parse(artifact).is_some()) {
             Some(run) => self.check_record(&run, request).map(Work::Write),
             None if request.entries.is_empty() => Err(Code::NotEligible
@@ -311,7 +335,12 @@ impl Answer {
                 .filter(|entry| entry.status() == self.verdict.entry_status())
                 .and_then(Entry::stamp));
         };
-        let is_valid = !matches!(run.standing(&request.artifact)?, Standing::Untrusted(..));
+        let is_valid = match run.standing(&request.artifact)? {
+            Standing::Untrusted(_) => false,
+            // Once a used approval is asked for again, approving is a new answer.
+            Standing::Consumed(_) | Standing::Revived(_) => !request.open,
+            _ => true,
+        };
         let answer = run
             .records()?
             .history(&request.artifact)
@@ -384,7 +413,7 @@ impl Request {
 }
 
 impl Verdict {
-    pub fn status(self) -> Status {
+    fn status(self) -> Status {
         if self == Self::Approve {
             Status::Approved
         } else {

@@ -51,7 +51,17 @@ pub(super) fn answer(
                 .as_ref()
                 .map(|run| append_record(run, &case.dossier, verdict, &given, self_approved))
                 .transpose()?;
-            mirror(snapshot, request, verdict, &given, run.is_none())?;
+            if record.is_none() {
+                mirror(snapshot, request, verdict, &given, true)?;
+            }
+            commit.took_effect(format!(
+                "{} was {}",
+                request.artifact,
+                json::word(&verdict.status())
+            ));
+            if record.is_some() {
+                mirror(snapshot, request, verdict, &given, false)?;
+            }
             (given, record)
         }
         Work::Finish(stamp) => {
