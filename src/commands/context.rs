@@ -16,6 +16,8 @@ pub struct Context {
     pub ui: Ui,
     /// A token that was typed and found valid, so that it is asked for once.
     pub typed_token: RefCell<Option<SecretString>>,
+    /// Warnings about projects that could not be opened.
+    pub unopened: RefCell<Vec<String>>,
     dir: Option<PathBuf>,
     opened: RefCell<Vec<Project>>,
 }
@@ -26,6 +28,7 @@ impl Context {
             ui,
             dir,
             typed_token: RefCell::default(),
+            unopened: RefCell::default(),
             opened: RefCell::default(),
         }
     }
@@ -100,6 +103,10 @@ impl Context {
     }
 
     pub fn flush_warnings(&self) {
+        self.unopened
+            .borrow()
+            .iter()
+            .for_each(|warning| self.ui.warn(warning.clone()));
         let opened = self.opened.borrow();
         for project in opened.iter() {
             let place = if opened.len() > 1 {

@@ -120,8 +120,9 @@ impl Scope {
             Err(error) if error.code == Code::NotFound && context.project_flag().is_none() => None,
             current => Some(current?),
         };
+        let mut unopened = Vec::new();
         let known = environment::known_projects()
-            .inspect_err(|error| context.ui.warn(error.to_string()))
+            .inspect_err(|error| unopened.push(error.to_string()))
             .unwrap_or_default();
         let mut seen: HashSet<_> = current
             .iter()
@@ -135,11 +136,10 @@ impl Scope {
                 .filter(|root| root.join(".rstack").is_dir())
             {
                 Some(real) => projects.extend(seen.insert(real).then(|| context.open(&root))),
-                None => context
-                    .ui
-                    .warn(format!("the known project {} has vanished", root.display())),
+                None => unopened.push(format!("the known project {} has vanished", root.display())),
             }
         }
+        context.unopened.replace(unopened);
         Ok(projects)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
@@ -23,7 +23,8 @@ const REDRAW: Duration = Duration::from_secs(60);
 
 struct Changes {
     watcher: Option<RecommendedWatcher>,
-    watched: HashSet<PathBuf>,
+    /// With when each was made, since a folder that is replaced has to be watched anew.
+    watched: HashSet<(PathBuf, Option<SystemTime>)>,
     signals: Receiver<()>,
 }
 
@@ -98,7 +99,7 @@ impl Changes {
         let Some(watcher) = &mut self.watcher else {
             return;
         };
-        let mut folders = HashSet::new();
+        let mut folders = Vec::new();
         for project in projects {
             let runs = project
                 .run_ids()
@@ -114,8 +115,14 @@ impl Changes {
                     .map(|dir| dir.as_path().to_owned()),
             );
         }
-        folders.retain(|folder| folder.is_dir());
-        let is_refused = folders.difference(&self.watched).any(|folder| {
+        let identify = |folder: PathBuf| {
+            folder
+                .metadata()
+                .ok()
+                .map(|found| (folder, found.created().ok()))
+        };
+        let folders: HashSet<_> = folders.into_iter().filter_map(identify).collect();
+        let is_refused = folders.difference(&self.watched).any(|(folder, _)| {
             watcher.watch(folder, RecursiveMode::NonRecursive).is_err() && folder.is_dir()
         });
         self.watched = folders;

@@ -112,11 +112,7 @@ fn of_ledger(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<()> 
             (Some(Phase::Started) | None, _) => return,
         };
         // The Hub refuses a bad token before it reads which action was meant.
-        let action = line
-            .action
-            .as_deref()
-            .and_then(Action::of_ledger)
-            .unwrap_or(Action::Unknown);
+        let action = Action::of_ledger(line.action.as_deref().unwrap_or_default());
         let entry = TimelineEntry {
             detail: line.explanation(),
             ..TimelineEntry::new(&path, line.time(), line.actor.0, action, outcome)

@@ -1,9 +1,11 @@
 //! What every cockpit action shares: the switch, the idempotency key, and the ledger.
 
+use super::marker::Marker;
+use super::recovery::{close_abandoned, interrupted};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::keys::{self, KeyState, Marker, Target};
+use super::keys::{self, KeyState, Target};
 use crate::core::access::{Actor, Caller, Need, signing};
 use crate::core::change::{Change, Commit, Plan, Refusal, Subject};
 use crate::core::error::{Code, Error, Result};
@@ -205,7 +207,7 @@ impl<O: Operation> Change for Action<O> {
 
     fn subject(&self, plan: Option<&ActionPlan<O>>) -> Subject {
         Subject::new(
-            action_named(O::NAME),
+            journal::Action::of_ledger(O::NAME),
             Some(plan.map_or(self.run.as_str(), |plan| plan.target.run.as_str())),
             self.operation.stage(),
         )
@@ -397,74 +399,6 @@ impl<O: Operation> Plan for ActionPlan<O> {
     }
 }
 
-/// End the keys that dead processes left on this run. A live one means that the run is busy.
-fn close_abandoned(run: &RunId, commit: &mut Commit) -> Result<()> {
-    let project = commit.project;
-    for act_id in Marker::act_ids(project)? {
-        let Some(marker) = project
-            .tolerate(Marker::read(project, &act_id))
-            .flatten()
-            .filter(|marker| marker.run_id == run.as_str())
-        else {
-            continue;
-        };
-        if Marker::is_held(project, &act_id) {
-            let error = Code::InProgress.because(format!(
-                "another action, with the key {}, is running on this run",
-                marker.key
-            ));
-            return Err(error.hint("try again when it has ended"));
-        }
-        let own_last = ledger::lines_of(project, &marker.key)?
-            .into_iter()
-            .rfind(|line| line.act_id.as_ref() == Some(&act_id));
-        if let Some((line, stamp)) =
-            own_last.and_then(|line| line.stamp().map(|stamp| (line, stamp)))
-        {
-            if line.is(Phase::Started) {
-                ledger::path(project).append(&[interrupted(project, line.clone())])?;
-            }
-            if !journal::has_recorded(project, &stamp)? {
-                let subject = Subject::new(
-                    action_named(line.action.as_deref().unwrap_or_default()),
-                    Some(run),
-                    line.stage_id.as_ref(),
-                );
-                let (outcome, detail) = match line.is(Phase::Completed) {
-                    true => (Outcome::Noted, "its process died after completing it"),
-                    false => (Outcome::Interrupted, "its process died"),
-                };
-                let act = journal::Act {
-                    act_id: Some(stamp.act_id),
-                    actor: line.actor.0,
-                    token_verified: false,
-                    detail: Some(detail.to_owned()),
-                    ..commit.act(&subject, outcome)
-                };
-                commit.journal()?.append(vec![act])?;
-            }
-        }
-        Marker::remove(project, &act_id)?;
-    }
-    Ok(())
-}
-
-/// The line that ends an action whose process died. The caller is told of it too.
-fn interrupted(project: &Project, started: LedgerLine) -> String {
-    let [key, action] =
-        [&started.idempotency_key, &started.action].map(|part| part.as_deref().unwrap_or_default());
-    project.warn(format!(
-        "an earlier {action}, with the key {key}, was interrupted part of the way"
-    ));
-    json::compact(&LedgerLine {
-        ts: Loose::of(project.now().to_string()),
-        phase: Loose::of(Phase::Failed),
-        outcome: Loose::of("interrupted"),
-        detail: Loose::of("its process died before it ended"),
-        ..started
-    })
-}
-
 fn ledger_line(
     project: &Project,
     action: &str,
@@ -483,8 +417,4 @@ fn ledger_line(
         journal_head: Loose::of(&stamp.journal_head),
         ..LedgerLine::default()
     }
-}
-
-fn action_named(name: &str) -> journal::Action {
-    journal::Action::of_ledger(name).unwrap_or(journal::Action::Resume)
 }

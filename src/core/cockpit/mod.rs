@@ -3,13 +3,16 @@
 mod action;
 mod kept;
 mod keys;
+mod log;
+mod marker;
+mod recovery;
 mod restore;
 mod resume;
 mod status;
 mod undo;
 
 pub use action::{Acted, Action, ActionPlan, Operation};
-pub use keys::{LogEntry, log};
+pub use log::{LogEntry, log};
 pub use restore::{Restore, RestoreReport};
 pub use resume::{EngineChoice, Resume, ResumeReport};
 pub use status::{Checkpoint, RunControls, checkpoints, controls};

@@ -11,6 +11,7 @@ use crate::core::records::Stamp;
 use crate::core::records::decisions::{Decision, DecisionStatus, Decisions};
 use crate::core::records::events::{self, Event};
 use crate::core::records::request_log::{self, Attempt};
+use crate::core::records::traceability;
 use crate::core::run::Snapshot;
 use crate::core::store::{At, Project, ProjectPath, json};
 use crate::core::time::Time;
@@ -168,7 +169,7 @@ impl Change for CloseDecision {
             )?;
         }
         let mapping = serde_json::json!({ "decision_id": decision_id, "status": status, "resolution": resolution, "act_id": act_id });
-        events::trace(project, run_id, "decision", act_id, &mapping)?;
+        traceability::add(project, run_id, "decision", act_id, &mapping)?;
         if !already || !request_log::path(project).mentions(act_id)? {
             self.attempt(&subject, resolved_by, &stamp)
                 .log(project, None)?;

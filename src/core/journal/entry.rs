@@ -142,12 +142,12 @@ fn mac_payload(hash: &str) -> String {
 
 impl Action {
     /// The action that the cockpit ledger calls by this name.
-    pub fn of_ledger(name: &str) -> Option<Self> {
+    pub fn of_ledger(name: &str) -> Self {
         match name {
-            ledger::RESUME => Some(Self::Resume),
-            ledger::RESTORE => Some(Self::Restore),
-            ledger::UNDO => Some(Self::Undo),
-            _ => None,
+            ledger::RESUME => Self::Resume,
+            ledger::RESTORE => Self::Restore,
+            ledger::UNDO => Self::Undo,
+            _ => Self::Unknown,
         }
     }
 }

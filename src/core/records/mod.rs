@@ -10,6 +10,7 @@ pub mod manifest;
 pub mod queue;
 pub mod request_log;
 pub mod tasks;
+pub mod traceability;
 
 use serde::{Deserialize, Serialize};
 

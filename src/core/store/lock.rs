@@ -91,27 +91,29 @@ impl ProjectPath {
 
 /// Remove a lock whose holder is gone, and say whether that happened.
 fn take_over(path: &ProjectPath) -> bool {
-    let Ok(file) = platform::open_to_read(path.as_path()) else {
-        return false;
-    };
+    // Another user's lock may be closed to us. Its age still tells.
+    let file = platform::open_to_read(path.as_path()).ok();
     // Holding the flock also stops two of us from both taking over, the second removing the first's new lock.
-    let flocked = FileExt::try_lock_exclusive(&file);
-    if flocked
-        .as_ref()
-        .is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
-    {
+    let flocked = file.as_ref().map(FileExt::try_lock_exclusive);
+    if matches!(&flocked, Some(Err(error)) if error.kind() == ErrorKind::WouldBlock) {
         return false;
     }
-    let is_ours = Holder::read(&file)
+    let is_ours = file
+        .as_ref()
+        .and_then(Holder::read)
         .is_some_and(|holder| holder.rstackctl_host == Some(platform::host_name()));
-    let Ok(metadata) = file.metadata() else {
+    let Ok(metadata) = file
+        .as_ref()
+        .map_or_else(|| path.as_path().metadata(), File::metadata)
+    else {
         return false;
     };
     let age = metadata
         .modified()
         .ok()
         .and_then(|beat| beat.elapsed().ok());
-    let is_gone = (is_ours && flocked.is_ok()) || age.is_some_and(|age| age >= path.timing().stale);
+    let is_gone = (is_ours && matches!(flocked, Some(Ok(()))))
+        || age.is_some_and(|age| age >= path.timing().stale);
     let aside = path.with_suffix(&format!(".stale.{}", std::process::id()));
     is_gone
         && platform::names(path.as_path(), &metadata)

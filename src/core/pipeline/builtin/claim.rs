@@ -1,5 +1,6 @@
 //! The claim step: pass the gates, then hand a task to its agent.
 
+use super::readiness::write_readiness;
 use serde::Serialize;
 use serde_json::json;
 
@@ -10,13 +11,11 @@ use crate::core::error::{Error, Result};
 use crate::core::js;
 use crate::core::pipeline::{Gate, Gates, Taken};
 use crate::core::records::artifacts;
-use crate::core::records::decisions::{
-    Decision, DecisionStatus, Impact, Readiness, ReadinessStatus,
-};
+use crate::core::records::decisions::ReadinessStatus;
 use crate::core::records::events::Event;
 use crate::core::run::Run;
-use crate::core::store::{Lock, RunId, json};
-use crate::core::time::{DAY, Time};
+use crate::core::store::{Lock, RunId};
+use crate::core::time::Time;
 
 #[derive(Serialize)]
 struct Claimed<'a> {
@@ -226,66 +225,4 @@ fn report_invalid_records(run: &Run, task_id: &str, followup: &mut Followup) -> 
         }
     }
     Ok(())
-}
-
-/// The two reports that RStack's drift scan and attestations read. No gate reads them back.
-fn write_readiness(run: &Run, readiness: &Readiness) -> Result<()> {
-    let (decisions, now) = (&run.decisions()?.all, run.project.now());
-    let Readiness {
-        run_id,
-        status,
-        score,
-        mode,
-        target_stage,
-        pending_required,
-        ..
-    } = readiness;
-    let count = |status| {
-        decisions
-            .iter()
-            .filter(|decision| decision.status == status)
-            .count()
-    };
-    let by_impact = Impact::ALL.map(|(name, impact)| {
-        (
-            name,
-            decisions
-                .iter()
-                .filter(|decision| decision.impact == impact)
-                .count(),
-        )
-    });
-    let stale: Vec<_> = decisions
-        .iter()
-        .filter(|decision| decision.is_stale(now))
-        .collect();
-    let with_age = |decision: &&Decision| {
-        let mut aged = json!(decision);
-        aged["age_days"] = decision
-            .created_at
-            .map(|created| now.since(created) / DAY)
-            .into();
-        aged
-    };
-    let report = json!({
-        "run_id": run_id, "profile": run.profile_name()?, "mode": mode, "target_stage": target_stage,
-        "status": status, "score": score, "generated_at": now, "pending_required": pending_required,
-        "stale_decisions": stale.iter().map(|decision| &decision.decision_id).filter(|id| pending_required.contains(id)).collect::<Vec<_>>(),
-        "summary": {
-            "total": decisions.len(),
-            "pending": count(DecisionStatus::Pending),
-            "resolved": count(DecisionStatus::Resolved),
-            "waived": count(DecisionStatus::Waived),
-            "byImpact": by_impact.into_iter().filter(|(_, count)| *count > 0).collect::<std::collections::BTreeMap<_, _>>(),
-            "stale": stale.iter().map(with_age).collect::<Vec<_>>(),
-        },
-        "message": format!("Decisions still open before {target_stage}: {}", pending_required.len()),
-    });
-    run.dir
-        .join("dor-report.json")
-        .replace(&json::pretty(&report))?;
-    let summary = json!({ "run_id": run_id, "updated_at": now, "status": status, "score": score, "mode": mode, "pending_required": pending_required });
-    run.dir
-        .join("readiness.json")
-        .replace(&json::pretty(&summary))
 }

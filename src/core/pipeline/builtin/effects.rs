@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::telemetry::MetricsUpdate;
+use super::metrics::MetricsUpdate;
 use crate::core::checkpoints::{Phase, Slot};
 use crate::core::error::Result;
 use crate::core::pipeline::Taken;

@@ -4,9 +4,13 @@ mod checks;
 mod claim;
 mod contract;
 mod effects;
+mod environment;
+mod independence;
+mod metrics;
 mod packet;
 mod profiles;
-mod review;
+mod readiness;
+mod rules;
 mod telemetry;
 mod validate;
 

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::profiles::{self, Profile};
+use super::profiles::Profile;
+use super::rules;
 use crate::core::error::Result;
 use crate::core::js::{self, Number};
 use crate::core::pipeline::Gates;
@@ -83,7 +84,7 @@ pub(super) fn write(run: &Run, gates: &Gates) -> Result<String> {
             profiles
                 .iter()
                 .flat_map(|profile| &profile.required_checks)
-                .map(|id| format!("`{id}`: {}", profiles::describe(id))),
+                .map(|id| format!("`{id}`: {}", rules::describe(id))),
         ),
     );
     section(

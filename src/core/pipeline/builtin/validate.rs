@@ -5,9 +5,12 @@ use serde_json::{Value, json};
 
 use super::checks::{AgentFile, Check, Checks, Status};
 use super::effects::{Effect, Followup, TaskState};
-use super::profiles::{Evidence, Profile};
-use super::review::{self, Independence, Validator};
-use super::telemetry::{MetricsUpdate, Telemetry};
+use super::environment;
+use super::independence::{Independence, Validator};
+use super::metrics::MetricsUpdate;
+use super::profiles::Profile;
+use super::rules::Evidence;
+use super::telemetry::Telemetry;
 use super::{Builtin, TaskEdit, contract, gate_request, is_claimed};
 use crate::core::checkpoints::Phase;
 use crate::core::digest;
@@ -181,7 +184,7 @@ fn judge<'a>(
         );
     }
     if stages.contains(&Stage::ENVIRONMENT.id()) {
-        match review::environment_report_is_well_formed(run, task)? {
+        match environment::report_is_well_formed(run, task)? {
             true => checks.add(
                 "environment_report_shape",
                 Status::Pass,

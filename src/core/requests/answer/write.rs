@@ -8,6 +8,7 @@ use crate::core::records::approvals::{NewRecord, ORDERING_SLACK};
 use crate::core::records::events::{self, Event};
 use crate::core::records::queue::{self, Entry, EntryStatus, Resolution};
 use crate::core::records::request_log::{self, Attempt};
+use crate::core::records::traceability;
 use crate::core::records::{ActorEvidence, Stamp, artifacts};
 use crate::core::requests::{Dossier, Request, content, restore};
 use crate::core::run::{Run, Snapshot, Standing};
@@ -105,7 +106,7 @@ pub(super) fn answer(
                 .at(project.now())],
             )?;
         }
-        events::trace(project, &run.id, "approval", act_id, &record)?;
+        traceability::add(project, &run.id, "approval", act_id, &record)?;
     }
     if is_fresh || !request_log::path(project).mentions(act_id)? {
         let run_id = request.run_id.as_ref().map(ToString::to_string);

@@ -1,0 +1,82 @@
+//! The ledger as a person reads it.
+
+use super::marker::Marker;
+use crate::core::error::Result;
+use crate::core::records::Stamp;
+use crate::core::records::ledger::{self, LedgerLine, Phase};
+use crate::core::store::{Project, RunId};
+use crate::core::time::Time;
+use schemars::JsonSchema;
+use serde::Serialize;
+use std::collections::HashMap;
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct LogEntry {
+    pub ts: Option<Time>,
+    pub phase: Option<Phase>,
+    pub key: Option<String>,
+    pub action: Option<String>,
+    pub run_id: Option<String>,
+    pub stage_id: Option<String>,
+    pub actor: Option<String>,
+    /// A `started` line that nothing has ended reads `in_progress` or, if its `rstackctl` has died, `interrupted`.
+    pub outcome: Option<String>,
+    pub detail: Option<String>,
+    /// `cli` or `business-hub`.
+    pub source: String,
+}
+
+/// The ledger's lines, oldest first.
+pub fn log(project: &Project, only: Option<&RunId>) -> Result<Vec<LogEntry>> {
+    // Markers first: an action that ends while the ledger is being read must not look dead.
+    let running: Vec<_> = Marker::act_ids(project)?
+        .into_iter()
+        .filter(|act_id| Marker::is_held(project, act_id))
+        .collect();
+    let (mut entries, mut unended) = (Vec::new(), HashMap::new());
+    ledger::path(project).scan_for(only.map(RunId::as_str).as_slice(), |line: LedgerLine, _| {
+        if only.is_some_and(|run| line.run_id.as_deref() != Some(run.as_str())) {
+            return;
+        }
+        match line.idempotency_key.0.clone() {
+            Some(key) if line.is(Phase::Started) => {
+                drop(unended.insert(key, (entries.len(), line.stamp())))
+            }
+            Some(key) => drop(unended.remove(&key)),
+            None => {}
+        }
+        entries.push(LogEntry::from(line));
+    })?;
+    for (index, stamp) in unended.into_values() {
+        let has_died = stamp.is_some_and(|Stamp { act_id, .. }| {
+            !running.contains(&act_id) && !Marker::is_held(project, &act_id)
+        });
+        let (outcome, detail) = match has_died {
+            true => (
+                "interrupted",
+                "its process died; the next action on the run records that",
+            ),
+            false => ("in_progress", "it has not ended"),
+        };
+        (entries[index].outcome, entries[index].detail) =
+            (Some(outcome.to_owned()), Some(detail.to_owned()));
+    }
+    Ok(entries)
+}
+
+impl From<LedgerLine> for LogEntry {
+    fn from(line: LedgerLine) -> Self {
+        Self {
+            ts: line.time(),
+            detail: line.explanation(),
+            phase: line.phase.0,
+            key: line.idempotency_key.0,
+            action: line.action.0,
+            run_id: line.run_id.0,
+            stage_id: line.stage_id.0,
+            actor: line.actor.0,
+            outcome: line.outcome.0,
+            source: line.source.0.unwrap_or_else(|| "business-hub".to_owned()),
+        }
+    }
+}

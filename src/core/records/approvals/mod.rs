@@ -1,0 +1,173 @@
+//! A run's `approvals.json`: the records that open its gates, and the checks on each artifact's history.
+
+mod new;
+mod record;
+
+pub use new::{ID_PREFIX, NewRecord};
+pub use record::{Check, Record, RecordStatus};
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+use serde_json::Value;
+
+use crate::core::digest::SigningKey;
+use crate::core::error::{Error, Result};
+use crate::core::js::{self, Date};
+use crate::core::store::{ProblemKind, ProjectPath, RunId};
+use crate::core::time::{MINUTE, Time};
+
+/// How far a record's time may lie before an earlier record's.
+pub const ORDERING_SLACK: i64 = MINUTE;
+
+#[derive(Debug)]
+pub struct Records {
+    pub path: ProjectPath,
+    pub all: Vec<Record>,
+    /// RStack reads a file with a byte-order mark, or one that is not an array, as empty.
+    pub bom: bool,
+    pub misshapen: bool,
+}
+
+/// A fault in an artifact's history. Histories only grow, so it shuts that gate for good.
+#[derive(Clone, Copy, Debug)]
+pub enum Poison<'a> {
+    Replay(&'a Record),
+    Ordering(&'a Record),
+    /// RStack may read this record's time, and find it out of order, where we cannot.
+    UnreadableTime(&'a Record),
+}
+
+impl Records {
+    pub fn read(run_dir: &ProjectPath, run: &RunId, key: Option<&SigningKey>) -> Result<Self> {
+        let path = run_dir.join("approvals.json");
+        let list = path.read_list(None)?;
+        if list.misshapen {
+            path.note(
+                ProblemKind::Misshapen,
+                Some(1),
+                "the top level is not an array",
+            );
+        }
+        let audit = |(index, element)| Record::audit(index, element, run, key);
+        let all = list.elements.into_iter().enumerate().map(audit).collect();
+        Ok(Self {
+            path,
+            all,
+            bom: list.bom,
+            misshapen: list.misshapen,
+        })
+    }
+
+    /// Each artifact that has a record, in the order of its first.
+    pub fn artifacts(&self) -> IndexSet<&str> {
+        self.all.iter().filter_map(Record::artifact).collect()
+    }
+
+    pub fn history<'a>(&'a self, artifact: &str) -> impl DoubleEndedIterator<Item = &'a Record> {
+        self.all
+            .iter()
+            .filter(move |record| record.artifact() == Some(artifact))
+    }
+
+    pub fn latest(&self, artifact: &str) -> Option<&Record> {
+        self.history(artifact).next_back()
+    }
+
+    pub fn latest_time(&self, artifact: &str) -> Option<Time> {
+        self.history(artifact).filter_map(Record::time).max()
+    }
+
+    pub fn poison(&self, artifact: &str) -> Option<Poison<'_>> {
+        let (mut ids, mut greatest) = (HashSet::new(), None::<Time>);
+        for record in self.history(artifact) {
+            if record
+                .id()
+                .is_some_and(|id| !id.is_empty() && !ids.insert(id))
+            {
+                return Some(Poison::Replay(record));
+            }
+            match record.date {
+                Date::Valid(time)
+                    if greatest.is_some_and(|greatest| greatest.since(time) > ORDERING_SLACK) =>
+                {
+                    return Some(Poison::Ordering(record));
+                }
+                Date::Valid(time) => greatest = greatest.max(Some(time)),
+                Date::Unsure => return Some(Poison::UnreadableTime(record)),
+                Date::Invalid => {}
+            }
+        }
+        None
+    }
+
+    /// Fail unless appending keeps the file whole and changes nothing for other artifacts.
+    pub fn check_appendable(&self, artifact: &str) -> Result<()> {
+        if self.misshapen {
+            return Err(self.path.damaged(Some(1), "the top level is not an array"));
+        }
+        let approves_another = |other: &&str| {
+            *other != artifact && self.latest(other).is_some_and(Record::says_approved)
+        };
+        match self
+            .artifacts()
+            .into_iter()
+            .find(approves_another)
+            .filter(|_| self.bom)
+        {
+            Some(other) => Err(self.path.would_reveal(other)),
+            None => Ok(()),
+        }
+    }
+
+    /// Append under the file's lock, unless someone added to this artifact's history since it was read.
+    pub fn append(&self, record: &NewRecord) -> Result<()> {
+        let seen = self.history(&record.artifact).count();
+        self.path.edit("[]", |document| {
+            let now: Value = document.value()?;
+            if js::items(&now)
+                .iter()
+                .filter(|other| other["artifact"] == record.artifact)
+                .count()
+                != seen
+            {
+                return Err(Error::changed(format_args!(
+                    "the history of {}",
+                    record.artifact
+                )));
+            }
+            document.push(&[], record)
+        })
+    }
+
+    /// Append the marker that uses up a one-shot approval.
+    pub fn consume(&self, run: &RunId, artifact: &str, comments: String, now: Time) -> Result<()> {
+        // A marker dated before the approval it spends could poison the history.
+        let time = self
+            .latest_time(artifact)
+            .map_or(now, |latest| now.max(latest.plus(1)));
+        let marker = NewRecord::new(run, artifact, RecordStatus::Consumed, "rstackctl", time);
+        self.append(&NewRecord {
+            comments: Some(comments),
+            ..marker
+        })
+    }
+}
+
+impl<'a> Poison<'a> {
+    pub fn record(self) -> &'a Record {
+        let (Self::Replay(record) | Self::Ordering(record) | Self::UnreadableTime(record)) = self;
+        record
+    }
+
+    pub fn explain(self) -> String {
+        let fault = match self {
+            Self::Replay(_) => "repeats the id of an earlier one",
+            Self::Ordering(_) => "is dated more than 60 s before an earlier one",
+            Self::UnreadableTime(_) => "has a timestamp in a form that cannot be put in order",
+        };
+        format!(
+            "the record at line {} of approvals.json {fault}, so no later approval counts",
+            self.record().line
+        )
+    }
+}

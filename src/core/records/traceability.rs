@@ -1,0 +1,45 @@
+//! A run's `traceability.json`.
+
+use crate::core::error::Result;
+use crate::core::store::json::{self};
+use crate::core::store::{At, Document, Project, RunId};
+use crate::core::time::Time;
+use serde::Serialize;
+
+/// Add `{ts, type, …fields}` to the run's traceability, unless this act is there already.
+/// RStack skips a damaged file, and so do we: no gate reads it.
+pub fn add(
+    project: &Project,
+    run: &RunId,
+    kind: &str,
+    act_id: &str,
+    fields: &impl Serialize,
+) -> Result<()> {
+    #[derive(Serialize)]
+    struct Mapping<'a, T> {
+        ts: Time,
+        #[serde(rename = "type")]
+        kind: &'a str,
+        #[serde(flatten)]
+        fields: T,
+    }
+
+    let lock = project.run_dir(run).join("traceability.json").lock()?;
+    let empty = json::pretty(&serde_json::json!({ "run_id": run, "mappings": [] }));
+    let extended = Document::read(lock.target(), &empty).and_then(|mut document| {
+        let is_new = !document.text().contains(act_id);
+        document.push(
+            &[At::Key("mappings")],
+            &Mapping {
+                ts: project.now(),
+                kind,
+                fields,
+            },
+        )?;
+        Ok(is_new.then_some(document))
+    });
+    project
+        .tolerate(extended)
+        .flatten()
+        .map_or(Ok(()), |document| lock.replace(document.text()))
+}
