@@ -1,6 +1,7 @@
 //! Clear RStack's human gates from a shell.
 //!
-//! The stable interface is the command line, with its exit codes and JSON. The library offers only [`run`].
+//! The stable interface is the command line, with its exit codes and JSON. The library offers only
+//! [`run`].
 
 mod commands;
 mod core;

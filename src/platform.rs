@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
+pub use std::os::unix::fs::symlink;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -13,9 +14,7 @@ use std::time::{Duration, Instant};
 use rustix::fs::{Access, CWD, OFlags, RenameFlags};
 use rustix::process::{Pid, Signal};
 use rustix::termios::{self, OptionalActions, QueueSelector};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-
-pub use std::os::unix::fs::symlink;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGWINCH};
 
 /// The process group of the child that [`run_within`] is waiting for, or 0.
 static CHILD_GROUP: AtomicI32 = AtomicI32::new(0);
@@ -112,7 +111,8 @@ fn kill_child_group() {
     }
 }
 
-/// From now on, a fatal signal first ends our child and gives the terminal its echo and cursor back.
+/// From now on, a fatal signal first ends our child and gives the terminal its echo and cursor
+/// back.
 pub fn clean_up_on_signal() {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
@@ -137,4 +137,11 @@ pub fn clean_up_on_signal() {
 /// Drop what was typed or pasted ahead, so that it cannot answer the next question.
 pub fn discard_typed_input() {
     let _ = termios::tcflush(io::stdin(), QueueSelector::IFlush);
+}
+
+/// Call `react`, on another thread, each time that the terminal changes size.
+pub fn on_resize(react: impl Fn() + Send + 'static) {
+    if let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGWINCH]) {
+        std::thread::spawn(move || signals.forever().for_each(|_| react()));
+    }
 }

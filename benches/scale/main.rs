@@ -1,4 +1,5 @@
-//! `cargo bench`: times the release binary on generated projects, and prints each figure beside its target.
+//! `cargo bench`: times the release binary on generated projects, and prints each figure beside its
+//! target.
 
 mod measure;
 mod project;
@@ -241,7 +242,8 @@ impl Project {
         Ok(vec![self.command(arguments)])
     }
 
-    /// A program given these files of every run, in batches that any system's command line can take.
+    /// A program given these files of every run, in batches that any system's command line can
+    /// take.
     fn over_files(&self, program: &str, names: &[&str]) -> Vec<Command> {
         let files: Vec<PathBuf> = (0..self.runs)
             .flat_map(|run| {

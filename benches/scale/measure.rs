@@ -6,14 +6,16 @@ use std::time::Instant;
 
 use nix::sys::resource::{UsageWho, getrusage};
 
-/// With this first argument the benchmark runs one command and prints its peak memory. Only a parent can read that.
+/// With this first argument the benchmark runs one command and prints its peak memory. Only a
+/// parent can read that.
 pub const PEAK_MEMORY: &str = "--peak-memory";
 const ROUNDS: usize = 15;
 
 /// Makes the commands for one round, doing any untimed set-up first.
 pub type Work<'a> = &'a dyn Fn() -> io::Result<Vec<Command>>;
 
-/// The median milliseconds of each piece of work. They take turns, so that all meet the same machine.
+/// The median milliseconds of each piece of work. They take turns, so that all meet the same
+/// machine.
 pub fn race<const N: usize>(works: [Work; N]) -> io::Result<[f64; N]> {
     let mut times = [const { Vec::new() }; N];
     for _ in 0..=ROUNDS {

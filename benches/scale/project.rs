@@ -1,7 +1,7 @@
 //! Writes projects of a realistic size: about 84 KB of state for each run.
 //!
-//! Of every 20 runs, one waits for its plan's approval, one for an override, one for a decision, one is ready to
-//! resume, and 16 are finished.
+//! Of every 20 runs, one waits for its plan's approval, one for an override, one for a decision,
+//! one is ready to resume, and 16 are finished.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -78,8 +78,10 @@ fn write_run(
     fs::create_dir_all(dir.join("specs"))?;
     let mut request = |task: &str, artifact: &str, status: &str| {
         queue.push(json!({
-            "status": status, "id": format!("gate:{id}:{task}:{}", artifact.replace(':', "%3A")), "title": words(3), "detail": words(20),
-            "runId": id, "taskId": task, "artifact": artifact, "requestedBy": "dev", "projectRoot": root, "source": "approval_gate_blocked",
+            "status": status, "id": format!("gate:{id}:{task}:{}", artifact.replace(':', "%3A")),
+            "title": words(3), "detail": words(20),
+            "runId": id, "taskId": task, "artifact": artifact, "requestedBy": "dev",
+            "projectRoot": root, "source": "approval_gate_blocked",
             "ts": TIME, "updatedAt": TIME, "resolvedBy": "lead", "resolvedAt": TIME,
         }));
     };
@@ -97,7 +99,8 @@ fn write_run(
         );
         fs::write(dir.join(path), &text)?;
         approvals.push(json!({
-            "id": format!("app-{name}"), "artifact": name, "status": "APPROVED", "approver": "lead", "timestamp": TIME,
+            "id": format!("app-{name}"), "artifact": name, "status": "APPROVED", "approver": "lead",
+            "timestamp": TIME,
             "comments": words(4), "run_id": id, "artifact_sha256": hex::encode(Sha256::digest(text)),
         }));
     }
@@ -108,7 +111,10 @@ fn write_run(
         .enumerate()
         .map(|(n, stage)| task(&id, stage, if n < passed { "PASS" } else { "PENDING" }))
         .collect();
-    let event = |kind: &str, stage: &str| json!({ "ts": TIME, "type": kind, "task_id": stage, "stage_id": stage, "status": "PASS" });
+    let event = |kind: &str, stage: &str| {
+        json!({ "ts": TIME, "type": kind, "task_id": stage,
+        "stage_id": stage, "status": "PASS" })
+    };
     let lifecycle = [
         "task_started",
         "task_validated",
@@ -145,9 +151,12 @@ fn write_run(
 
     let decision = |number: usize, status: &str| {
         json!({
-            "decision_id": format!("DEC-{number:03}"), "run_id": id, "question": words(8), "impact": "architecture",
-            "required_before_stage": STAGES[6], "options": ["one", "two"], "recommendation": "one", "status": status, "resolution": "one",
-            "resolved_by": "lead", "resolved_at": TIME, "owner": "lead", "stale_after_days": 7, "created_at": TIME, "updated_at": TIME, "links": {},
+            "decision_id": format!("DEC-{number:03}"), "run_id": id, "question": words(8),
+            "impact": "architecture",
+            "required_before_stage": STAGES[6], "options": ["one", "two"], "recommendation": "one",
+            "status": status, "resolution": "one",
+            "resolved_by": "lead", "resolved_at": TIME, "owner": "lead", "stale_after_days": 7,
+            "created_at": TIME, "updated_at": TIME, "links": {},
         })
     };
     let decisions: Vec<_> = [decision(1, "resolved")]
@@ -160,11 +169,17 @@ fn write_run(
             .map(|stage| ((*stage).to_owned(), value.clone()))
             .collect::<serde_json::Map<_, _>>()
     };
-    let taxonomy = STAGES.map(|stage| json!({ "id": stage, "title": words(2), "agent": format!("agent.{stage}"), "artifact": "artifact.json" }));
+    let taxonomy = STAGES.map(|stage| {
+        json!({ "id": stage, "title": words(2),
+        "agent": format!("agent.{stage}"), "artifact": "artifact.json" })
+    });
     let manifest = json!({
-        "schema_version": 2, "run_id": id, "created_at": TIME, "updated_at": TIME, "goal": words(4), "mode": "interactive",
-        "status": if passed == 15 { "DONE" } else { "IN_PROGRESS" }, "project_root": root, "started_by": { "name": "dev", "email": null },
-        "stage_taxonomy": taxonomy, "profile": if kind == 2 { "enterprise-webapp" } else { "business-flex" },
+        "schema_version": 2, "run_id": id, "created_at": TIME, "updated_at": TIME, "goal": words(4),
+        "mode": "interactive",
+        "status": if passed == 15 { "DONE" } else { "IN_PROGRESS" }, "project_root": root,
+        "started_by": { "name": "dev", "email": null },
+        "stage_taxonomy": taxonomy,
+        "profile": if kind == 2 { "enterprise-webapp" } else { "business-flex" },
     });
     let files = [
         ("manifest.json", manifest),
@@ -176,7 +191,8 @@ fn write_run(
         ),
         (
             "metrics.json",
-            json!({ "cumulative_cost_usd": 0.3, "stage_elapsed_ms": by_stage(4000.into()), "stage_status": by_stage("PASS".into()) }),
+            json!({ "cumulative_cost_usd": 0.3, "stage_elapsed_ms": by_stage(4000.into()),
+                "stage_status": by_stage("PASS".into()) }),
         ),
     ];
     files
@@ -187,13 +203,19 @@ fn write_run(
 fn task(run: &str, stage: &str, status: &str) -> Value {
     let (dir, agent) = (format!(".rstack/runs/{run}"), format!("agent.{stage}"));
     json!({
-        "id": stage, "title": words(2), "status": status, "domains": ["product", "docs"], "profile": "business-flex", "workflow": words(4),
-        "description": words(30), "acceptance_criteria": vec![words(10); 4], "validation_checks": vec![words(8); 4],
+        "id": stage, "title": words(2), "status": status, "domains": ["product", "docs"],
+        "profile": "business-flex", "workflow": words(4),
+        "description": words(30), "acceptance_criteria": vec![words(10); 4],
+        "validation_checks": vec![words(8); 4],
         "artifact_path": format!("{dir}/artifacts/artifact.json"),
-        "stage_artifacts": [{ "stage_id": stage, "title": words(2), "agent": agent, "artifact": "artifact.json", "artifact_path": format!("{dir}/artifacts/stages/{stage}/artifact.json") }],
-        "output_dir": format!("{dir}/tasks/{stage}"), "pipeline_agents": [agent], "specialists": [agent],
+        "stage_artifacts": [{ "stage_id": stage, "title": words(2), "agent": agent,
+        "artifact": "artifact.json",
+        "artifact_path": format!("{dir}/artifacts/stages/{stage}/artifact.json") }],
+        "output_dir": format!("{dir}/tasks/{stage}"), "pipeline_agents": [agent],
+        "specialists": [agent],
         "routing": { "explanation": vec![words(4); 21], "enabled_domains": vec![words(1); 16] },
-        "budget_envelope": { "currency": "USD", "estimated_ai_cost_usd": 0.5, "stage_budgets": { stage: 1 } },
+        "budget_envelope": { "currency": "USD", "estimated_ai_cost_usd": 0.5,
+        "stage_budgets": { stage: 1 } },
     })
 }
 
@@ -201,13 +223,15 @@ fn task(run: &str, stage: &str, status: &str) -> Value {
 fn ledger_line(line: usize, runs: usize) -> Value {
     let run = run_id(line / 2 % runs);
     let mut entry = json!({
-        "ts": TIME, "phase": "started", "idempotencyKey": format!("load-key-{:07}", line / 2), "action": "resume-run", "runId": run,
+        "ts": TIME, "phase": "started", "idempotencyKey": format!("load-key-{:07}", line / 2),
+        "action": "resume-run", "runId": run,
         "stageId": null, "actor": "lead", "remote": "127.0.0.1", "origin": null,
     });
     if line % 2 == 1 {
         entry["phase"] = "completed".into();
         entry["outcome"] = "accepted".into();
-        entry["result"] = json!({ "ok": true, "action": "resume-run", "runId": run, "actor": "lead", "outcome": "accepted", "stopped_on": "missing_contract", "steps": [] });
+        entry["result"] = json!({ "ok": true, "action": "resume-run", "runId": run, "actor": "lead",
+            "outcome": "accepted", "stopped_on": "missing_contract", "steps": [] });
     }
     entry
 }

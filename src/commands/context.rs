@@ -1,4 +1,5 @@
-//! What one invocation works with: the terminal, the projects it has opened, and the token it was given.
+//! What one invocation works with: the terminal, the projects it has opened, and the token it was
+//! given.
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -59,7 +60,8 @@ impl Context {
         CommandLine::new(remedy, self.project_flag().as_deref())
     }
 
-    /// The command that moves a run on now that a gate is cleared, if one would. JSON has no place for it.
+    /// The command that moves a run on now that a gate is cleared, if one would. JSON has no place
+    /// for it.
     pub fn resume_command(&self, project: &Project, run: &RunId) -> Option<CommandLine> {
         let can_resume = !self.ui.json && cockpit::can_resume(&Snapshot::of(project), run);
         can_resume.then(|| {

@@ -20,8 +20,8 @@ use crate::ui::{CommandLine, Page, Reply, Tone, View, text};
 
 /// Write a small sample project to try things on
 ///
-/// It has one gate of each kind, a run to resume, a checkpoint to restore, and two operators whose token files are
-/// in its tokens folder. Nothing that exists is ever overwritten.
+/// It has one gate of each kind, a run to resume, a checkpoint to restore, and two operators whose
+/// token files are in its tokens folder. Nothing that exists is ever overwritten.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["demo", "demo ~/rstack-sample"]))]
 pub struct Args {

@@ -110,7 +110,8 @@ pub fn settings() -> Environment {
     }
 }
 
-/// The project's folder: the one given, else the one in the environment, else the nearest with runs.
+/// The project's folder: the one given, else the one in the environment, else the nearest with
+/// runs.
 pub fn project_root(given: Option<&Path>) -> Result<PathBuf> {
     let root = match given
         .map(PathBuf::from)
@@ -140,7 +141,10 @@ pub fn project_root(given: Option<&Path>) -> Result<PathBuf> {
                 "RSTACK_STATE_DIR is {}, which is not the project's .rstack",
                 state.display()
             ));
-            Err(error.hint("unset it: RStack honours it only in part, and would split a run between two folders"))
+            Err(error.hint(
+                "unset it: RStack honours it only in part, and would split a run \
+                between two folders",
+            ))
         }
         _ => Ok(root),
     }
@@ -159,7 +163,8 @@ pub fn known_projects() -> Result<Vec<PathBuf>> {
     registry.map_or(Ok(Vec::new()), |registry| store::known_projects(&registry))
 }
 
-/// The token in the environment. A file that is named but unusable is an error, never a reason to try the variable.
+/// The token in the environment. A file that is named but unusable is an error, never a reason to
+/// try the variable.
 pub fn token() -> Result<Option<SecretString>> {
     let Some(file) = path("RSTACK_APPROVAL_TOKEN_FILE") else {
         return Ok(text("RSTACK_APPROVAL_TOKEN").map(SecretString::from));

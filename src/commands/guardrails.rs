@@ -17,8 +17,8 @@ use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
 
 /// Show retries, the guardrails that were reached, alerts and context pressure
 ///
-/// Each trigger comes with the true state of its override: consumed, approved, rejected, or none on file. Nothing
-/// is written; an override is given with `approvals approve`.
+/// Each trigger comes with the true state of its override: consumed, approved, rejected, or none on
+/// file. Nothing is written; an override is given with `approvals approve`.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["guardrails", "guardrails --run csv-import"]))]
 pub struct Args {

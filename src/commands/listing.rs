@@ -1,4 +1,5 @@
-//! What all listings share: which runs and projects they cover, and how a row says where it is from.
+//! What all listings share: which runs and projects they cover, and how a row says where it is
+//! from.
 
 use std::collections::HashSet;
 
@@ -9,7 +10,7 @@ use super::context::Context;
 use super::{complete, environment};
 use crate::core::access::signing;
 use crate::core::error::{Code, Remedy, Result};
-use crate::core::run::Snapshot;
+use crate::core::run::{Run, Snapshot};
 use crate::core::store::{Project, RunId};
 use crate::ui::{Cell, Column, CommandLine, Page, Row, Table};
 
@@ -185,17 +186,15 @@ impl<'a> Place<'a> {
     }
 
     /// Look at each run in scope, in parallel.
-    pub fn map_runs<T: Send>(
-        &self,
-        look: impl Fn(&crate::core::run::Run) -> T + Sync,
-    ) -> Result<Vec<T>> {
+    pub fn map_runs<T: Send>(&self, look: impl Fn(&Run) -> T + Sync) -> Result<Vec<T>> {
         Ok(self
             .snapshot
             .map_runs(&self.snapshot.run_ids(self.only)?, look))
     }
 }
 
-/// Draw rows as a table, with a project column when they are from many. With no rows, say `empty` instead.
+/// Draw rows as a table, with a project column when they are from many. With no rows, say `empty`
+/// instead.
 pub fn draw<T>(
     page: &mut Page,
     rows: &[Located<T>],

@@ -29,8 +29,8 @@ use crate::ui::{Reply, Stream, Ui, text};
 
 /// Clear RStack's human gates from a shell
 ///
-/// See what waits on a person, read it, and approve or decide it, in place on a project's .rstack folder and
-/// beside the running harness. With no command, this shows the inbox.
+/// See what waits on a person, read it, and approve or decide it, in place on a project's .rstack
+/// folder and beside the running harness. With no command, this shows the inbox.
 #[derive(Parser)]
 #[command(
     name = "rstackctl",
@@ -144,8 +144,8 @@ fn examples(commands: &[&str]) -> String {
     )
 }
 
-/// A group's subcommand or, when it has none, its listing. The listing's options before a subcommand would be
-/// ignored, and ignoring a `--run` could point a change at the wrong run.
+/// A group's subcommand or, when it has none, its listing. The listing's options before a
+/// subcommand would be ignored, and ignoring a `--run` could point a change at the wrong run.
 fn or_listing<C, L: Default + PartialEq>(
     command: Option<C>,
     listing: L,

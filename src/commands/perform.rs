@@ -128,12 +128,14 @@ pub fn perform_as<C: Change>(
             ensure_token(context, project, &mut caller, token_fault.clone())?;
         }
         let actor = change::authorise(&Snapshot::of(project), change, &plan, &caller)?;
+        // Before anyone is enrolled, the caller's name would read as the new operator's role.
+        let signer = if change.need(&plan) == Need::FirstOperator {
+            String::new()
+        } else {
+            format!(" as {}", actor.name())
+        };
         match question {
-            Some(question)
-                if !context
-                    .ui
-                    .confirm(&format!("{question} as {}?", actor.name()))? =>
-            {
+            Some(question) if !context.ui.confirm(&format!("{question}{signer}?"))? => {
                 Err(Code::Declined.because("not confirmed, so nothing was changed"))
             }
             _ => Ok(()),

@@ -1,10 +1,12 @@
-//! Letting a person pick a target that was left out. Without a terminal, leaving it out is a usage error.
+//! Letting a person pick a target that was left out. Without a terminal, leaving it out is a usage
+//! error.
 
 use super::context::Context;
 use super::perform::Consent;
 use crate::core::checkpoints::Slot;
 use crate::core::error::{Code, Result};
 use crate::core::pipeline::RunStatus;
+use crate::core::records::decisions::Decision;
 use crate::core::run::Snapshot;
 use crate::core::store::{Project, RunId};
 use crate::core::{decisions, requests};
@@ -40,7 +42,7 @@ impl<'a> Picker<'a> {
                 .map(|run| {
                     (
                         format!(
-                            "{}  {}",
+                            "{:<24}  {}",
                             self.names.short(run.run_id.as_str()),
                             run.next_action.text
                         ),
@@ -88,7 +90,7 @@ impl<'a> Picker<'a> {
             let pending = decisions::list(&self.snapshot, self.only(run.as_deref())?.as_ref())?
                 .into_iter()
                 .filter(|decision| decision.is_pending());
-            let choice = |decision: crate::core::records::decisions::Decision| {
+            let choice = |decision: Decision| {
                 let label = format!(
                     "{} ({})  {}",
                     decision.decision_id,

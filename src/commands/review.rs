@@ -15,7 +15,6 @@ use crate::core::cockpit;
 use crate::core::decisions::{self, CloseDecision, ClosePlan};
 use crate::core::error::{Code, Result};
 use crate::core::inbox::{AllowedAction, Filter, Inbox, Item};
-
 use crate::core::records::decisions::{Decision, DecisionStatus};
 use crate::core::requests::{self, Answer, AnswerPlan, Dossier, Verdict};
 use crate::core::run::Snapshot;
@@ -24,8 +23,9 @@ use crate::ui::{Page, Reply, Stream, Tone, text};
 
 /// Walk through what waits on a person, most urgent first
 ///
-/// Read each item, then approve it, reject it, answer it, waive it, skip it or quit. The token is asked for once.
-/// When a run's last gate is cleared and the cockpit is on, this offers to resume the run. It needs a terminal.
+/// Read each item, then approve it, reject it, answer it, waive it, skip it or quit. The token is
+/// asked for once. When a run's last gate is cleared and the cockpit is on, this offers to resume
+/// the run. It needs a terminal.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["review", "review --run gift-cards"]))]
 pub struct Args {
@@ -50,7 +50,8 @@ enum Turn {
     Quit,
 }
 
-/// Puts a change to someone who has just read `seen`. It is shown again only if it is no longer that.
+/// Puts a change to someone who has just read `seen`. It is shown again only if it is no longer
+/// that.
 struct AfterReading<'a, C, S> {
     change: &'a C,
     seen: &'a S,

@@ -1,7 +1,8 @@
 //! The one path that every change takes: prepare, confirm, commit.
 //!
-//! Preparing only reads, and gives a plan that says what will happen and pins what it saw. The command layer
-//! shows the plan and asks. Committing takes the journal's lock, prepares again, and refuses if the plans differ.
+//! Preparing only reads, and gives a plan that says what will happen and pins what it saw. The
+//! command layer shows the plan and asks. Committing takes the journal's lock, prepares again, and
+//! refuses if the plans differ.
 
 use super::access::{self, Actor, Caller, Need, signing};
 use super::error::{Code, Error, Result};
@@ -29,7 +30,8 @@ pub trait Change {
         Ok(())
     }
 
-    /// The files that committing writes, so that one that is read-only or locked is found before any is touched.
+    /// The files that committing writes, so that one that is read-only or locked is found before
+    /// any is touched.
     fn files(&self, project: &Project, plan: &Self::Plan) -> Vec<ProjectPath>;
 
     /// The result if nothing is written: for a dry run, and for a plan that is settled.
@@ -146,7 +148,8 @@ pub fn commit<C: Change>(
         })
 }
 
-/// Put a refused attempt on the record. Failing to do so is a warning: the refusal itself is the answer.
+/// Put a refused attempt on the record. Failing to do so is a warning: the refusal itself is the
+/// answer.
 pub fn refuse<C: Change>(
     project: &Project,
     change: &C,
@@ -164,7 +167,7 @@ pub fn refuse<C: Change>(
     let log = || {
         let actor = access::authenticate(&Snapshot::of(project), caller, Need::Nothing)?;
         let mut commit = Commit::new(project, actor, Journal::open(project)?);
-        let (subject, stamp) = (change.subject(plan).shortened(), commit.stamp()?);
+        let (subject, stamp) = (change.subject(plan).for_the_log(project), commit.stamp()?);
         let detail = format!("{}: {}", json::word(&error.code), error.summary());
         commit.record(&stamp, &subject, Outcome::Refused, Some(detail))?;
         change.log_refusal(
@@ -203,11 +206,17 @@ impl Subject {
         RunId::parse(self.run.as_deref()?)
     }
 
-    /// Anyone can be refused, so what they typed is kept short.
-    fn shortened(self) -> Self {
+    /// With the run's whole id if it names one. Anyone can be refused, so what they typed is kept
+    /// short.
+    fn for_the_log(self, project: &Project) -> Self {
         let cut = |text: String| js::cut(&text, 600).to_owned();
+        let run = self.run.map(|typed| {
+            project
+                .find_run(&typed)
+                .map_or_else(|_| cut(typed), |run| run.to_string())
+        });
         Self {
-            run: self.run.map(cut),
+            run,
             target: self.target.map(cut),
             ..self
         }
@@ -244,7 +253,8 @@ impl<'p> Commit<'p> {
         }
     }
 
-    /// Write an act's journal entry, which comes after everything else it writes. Only a change that was made seals.
+    /// Write an act's journal entry, which comes after everything else it writes. Only a change
+    /// that was made seals.
     pub fn record(
         &mut self,
         stamp: &Stamp,
@@ -282,7 +292,8 @@ impl<'p> Commit<'p> {
         self.journal()?.append(vec![act])
     }
 
-    /// Let other changes through, for as long as another program runs. The next write takes the lock again.
+    /// Let other changes through, for as long as another program runs. The next write takes the
+    /// lock again.
     pub fn unlock(&mut self) {
         self.journal = None;
     }

@@ -126,7 +126,12 @@ impl Error {
 
     /// The message, short enough for a log that anyone can cause to grow.
     pub fn summary(&self) -> String {
-        self.to_string().chars().take(500).collect()
+        let words: Vec<_> = self
+            .to_string()
+            .split_whitespace()
+            .map(String::from)
+            .collect();
+        words.join(" ").chars().take(500).collect()
     }
 
     /// Several things fit where a change needs exactly one.

@@ -23,7 +23,8 @@ pub struct CommandLine {
     run: Option<String>,
 }
 
-/// Finds a part of a run's id that no other run has. The runs are listed only if a name is asked for.
+/// Finds a part of a run's id that no other run has. The runs are listed only if a name is asked
+/// for.
 #[derive(Default)]
 pub struct RunNames {
     projects: Vec<Project>,
@@ -117,7 +118,8 @@ impl RunNames {
         }
     }
 
-    /// The words after the time if they are unique and short, else the start of them, else the time.
+    /// The words after the time if they are unique and short, else the start of them, else the
+    /// time.
     pub fn short<'a>(&self, id: &'a str) -> &'a str {
         let Some((stamp, slug)) = id
             .split_at_checked(STAMP)

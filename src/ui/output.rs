@@ -174,7 +174,8 @@ pub fn schema_of<V: View>() -> Schema {
     })
 }
 
-/// JSON escapes control characters below U+0020 only. Escaping the rest changes no value, and is safe to look at.
+/// JSON escapes control characters below U+0020 only. Escaping the rest changes no value, and is
+/// safe to look at.
 fn spell(value: &impl Serialize, on_one_line: bool) -> String {
     let text = if on_one_line {
         json::compact(value)

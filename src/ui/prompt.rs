@@ -12,7 +12,8 @@ use crate::core::error::{Code, Result};
 use crate::platform;
 
 impl Ui {
-    /// Only `y` or `yes`, then Enter, is a yes. No single key, and no other word that has a `y` in it.
+    /// Only `y` or `yes`, then Enter, is a yes. No single key, and no other word that has a `y` in
+    /// it.
     pub fn confirm(&self, question: &str) -> Result<bool> {
         Ok(matches!(
             self.input(&format!("{question} [y/N]"))?
@@ -66,7 +67,8 @@ fn ask<T>(prompt: impl FnOnce() -> dialoguer::Result<T>) -> Result<T> {
     platform::clean_up_on_signal();
     platform::discard_typed_input();
     prompt().map_err(|dialoguer::Error::IO(error)| {
-        // Ctrl-C has raised SIGINT, whose handler is about to mend the terminal and end the process.
+        // Ctrl-C has raised SIGINT, whose handler is about to mend the terminal and end the
+        // process.
         if error.kind() == ErrorKind::Interrupted {
             std::thread::sleep(std::time::Duration::from_secs(5));
         }

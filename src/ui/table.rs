@@ -1,7 +1,7 @@
 //! Tables that fit the screen without cutting anything that has to be typed.
 //!
-//! When a table is too wide, runs get their short names, optional columns go, and prose wraps. If that is not
-//! enough, each row becomes a list of fields. Piped, a row is one line of any length.
+//! When a table is too wide, runs get their short names, optional columns go, and prose wraps. If
+//! that is not enough, each row becomes a list of fields. Piped, a row is one line of any length.
 
 use comfy_table::{Attribute, Color, LineStyle, presets};
 use serde::Serialize;
@@ -155,7 +155,8 @@ impl Table {
                 .iter()
                 .map(|column| Tone::Strong.apply(column.header())),
         );
-        // Wrapping is done here, so that each row's height is known and its notes can go beneath it.
+        // Wrapping is done here, so that each row's height is known and its notes can go beneath
+        // it.
         let mut heights = Vec::new();
         for row in &self.rows {
             let wrap =

@@ -82,6 +82,10 @@ fn the_same_answer_is_a_no_op_and_the_opposite_needs_amend() {
     world.refuses(REJECT_PLAN, 6, "already_resolved");
     world.ok(&[REJECT_PLAN, &["--amend"]].concat());
     assert_eq!(world.status_of("plan.md"), "rejected");
+    assert_eq!(
+        world.ok(&["runs", "show", RUN])["run"]["next_action"]["text"],
+        "02-requirements needs approval of plan.md (rejected by ada)"
+    );
     world.refuses(APPROVE_PLAN, 6, "already_resolved");
     assert_eq!(world.records().len(), 2);
 }
@@ -296,7 +300,11 @@ fn the_hubs_own_writes_are_answered_in_the_queue_alone() {
             "artifact-write:run-1:00-environment",
         ),
     ] {
-        world.append(QUEUE, &json!({ "status": "pending", "id": id, "artifact": artifact, "requestedBy": "ben", "ts": EARLY }));
+        world.append(
+            QUEUE,
+            &json!({ "status": "pending", "id": id, "artifact": artifact,
+            "requestedBy": "ben", "ts": EARLY }),
+        );
         world.fails(&["approvals", "check", id], 3, "not_approved");
         world.ok(&["approvals", "approve", id, "--yes"]);
         world.ok(&["approvals", "check", artifact]);
@@ -447,7 +455,11 @@ fn a_queue_entry_cannot_borrow_another_requests_name() {
     .enumerate()
     {
         let artifact = format!("destructive-action:env-write:KEY_{n}");
-        world.append(QUEUE, &json!({ "status": "approved", "id": id, "artifact": artifact, "ts": EARLY, "resolvedBy": "ada", "resolvedAt": EARLY }));
+        world.append(
+            QUEUE,
+            &json!({ "status": "approved", "id": id, "artifact": artifact,
+            "ts": EARLY, "resolvedBy": "ada", "resolvedAt": EARLY }),
+        );
         let (code, checked) = world.json(&["approvals", "check", id.as_str().unwrap()]);
         assert!(
             code != 0 && checked["approval"]["artifact"] != artifact,

@@ -248,6 +248,7 @@ fn a_kept_head_catches_a_rollback_and_records_catch_a_fresh_start() {
     world.approve("release-readiness.json");
     world.ok(&["audit", "verify", "--head", &head]);
     earlier.ok(&["audit", "verify"]);
+    earlier.fails(&["audit", "verify", "--head", ""], 2, "usage");
     assert_eq!(
         earlier.fails(&["audit", "verify", "--head", &head], 3, "audit_failed")["findings"][0]["code"],
         "head_mismatch"
@@ -368,6 +369,7 @@ fn turning_the_key_on_and_rotating_it_stay_on_the_record() {
         assert_eq!(world.findings().len(), left);
     }
     assert_eq!(damaged.ok(REKEY)["already"], true);
+    rotated.approve("plan.md");
 
     let lost = world.with(KEY, "third key");
     lost.ok(ACCEPT);
@@ -379,7 +381,11 @@ fn rejections_merge_what_is_wrong_now_with_what_rstack_logged() {
     let world = World::new();
     world.add_record(record("lower", "plan.md", "approved", EARLY));
     world.fails(&["cockpit", "resume", RUN, "--yes"], 3, "not_eligible");
-    world.append("@/events.jsonl", &json!({ "ts": EARLY, "type": "approval_audit_failed", "record_id": "gone", "artifact": "a.md", "status": "APPROVED", "issues": ["x: y"] }));
+    world.append(
+        "@/events.jsonl",
+        &json!({ "ts": EARLY, "type": "approval_audit_failed",
+        "record_id": "gone", "artifact": "a.md", "status": "APPROVED", "issues": ["x: y"] }),
+    );
     let rejections = &world.ok(&["audit", "rejections"])["rejections"];
     assert_eq!(column(rejections, "record_id"), json!(["lower", "gone"]));
     assert_eq!(
@@ -422,7 +428,10 @@ fn the_log_has_each_act_once_whoever_wrote_it() {
     hub(json!({ "id": "gate:run-1::handoff.md", "decision": "rejected" }));
     hub(json!({ "kind": "decision", "id": "DEC-002", "runId": RUN, "decision": "waived" }));
     edit_list(&world, "@/decisions.json", |list| {
-        list.push(json!({ "decision_id": "DEC-002", "status": "waived", "resolved_by": "ben", "resolved_at": EARLY }))
+        list.push(
+            json!({ "decision_id": "DEC-002", "status": "waived", "resolved_by": "ben",
+            "resolved_at": EARLY }),
+        )
     });
 
     let acts = |args: &[&str]| {

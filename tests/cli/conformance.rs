@@ -1,5 +1,5 @@
-//! Small projects, each with the verdict that RStack 2.2.0 gives on it. The two `legacy-*` checkpoint cases expect
-//! our stricter answer.
+//! Small projects, each with the verdict that RStack 2.2.0 gives on it. The two `legacy-*`
+//! checkpoint cases expect our stricter answer.
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -103,8 +103,12 @@ fn step(world: &World) -> Value {
 fn trust() {
     suite("trust", |world, _| {
         let run = &read(world, &["audit", "verify", "--run", RUN])["runs"][0];
-        let rejected = |record: &Value| json!({ "index": record["index"], "checks": sorted(record["checks"].as_array().unwrap()) });
-        json!({ "trusted": sorted(run["trusted"].as_array().unwrap()), "rejected": run["rejected"].as_array().unwrap().iter().map(rejected).collect::<Vec<_>>() })
+        let rejected = |record: &Value| {
+            json!({ "index": record["index"],
+            "checks": sorted(record["checks"].as_array().unwrap()) })
+        };
+        json!({ "trusted": sorted(run["trusted"].as_array().unwrap()),
+            "rejected": run["rejected"].as_array().unwrap().iter().map(rejected).collect::<Vec<_>>() })
     });
 }
 

@@ -8,7 +8,8 @@ use crate::world::*;
 
 const KEYED: [&str; 2] = ["--key", "fault-0001"];
 
-/// `check` gets the project after the second run. That run may wait no time at all for a stale lock.
+/// `check` gets the project after the second run. That run may wait no time at all for a stale
+/// lock.
 fn at_every_write(base: &World, args: &[&str], check: impl Fn(&World) + Sync) {
     let base = base
         .with("RSTACK_LOCK_STALE_MS", "600000")
@@ -195,7 +196,8 @@ fn resume_that_spends_an_override() {
                     .count(),
                 1
             );
-            // The override is spent before the claim, so a crash between the two costs it and buys nothing.
+            // The override is spent before the claim, so a crash between the two costs it and buys
+            // nothing.
             let is_claimed = world.get("@/tasks.json")["tasks"][0]["status"] == "IN_PROGRESS";
             let extra = usize::from(is_claimed);
             assert_eq!(

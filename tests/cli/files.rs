@@ -261,7 +261,11 @@ fn stored_text_stays_text() {
     world.edit("@/manifest.json", |manifest| {
         manifest["goal"] = json!(hostile)
     });
-    world.put("@/decisions.json", &json!([{ "decision_id": format!("-{hostile}"), "question": hostile, "options": [hostile] }]));
+    world.put(
+        "@/decisions.json",
+        &json!([{ "decision_id": format!("-{hostile}"),
+        "question": hostile, "options": [hostile] }]),
+    );
     world.without(TOKEN).with("RSTACK_USER", hostile).ok(&[
         "approvals",
         "request",
@@ -586,7 +590,9 @@ fn a_read_only_folder_or_log_changes_nothing() {
 #[test]
 fn dropping_the_queues_bom_never_arms_another_approval() {
     let world = World::new();
-    let approved = json!({ "status": "approved", "id": "env-write:K", "artifact": "destructive-action:env-write:K", "ts": EARLY, "resolvedBy": "ada", "resolvedAt": EARLY });
+    let approved = json!({ "status": "approved", "id": "env-write:K",
+        "artifact": "destructive-action:env-write:K", "ts": EARLY, "resolvedBy": "ada",
+        "resolvedAt": EARLY });
     world.write(
         QUEUE,
         format!("\u{feff}{approved}\n{}\n", entry(STAGE, "plan.md")),

@@ -174,7 +174,12 @@ fn alerts_concern_unfinished_runs_and_use_the_projects_budget() {
 #[test]
 fn settings_that_rstack_would_not_use_are_items() {
     let world = World::ready();
-    world.put(".rstack/rstack.config.json", &json!({ "profile": "big", "guardrails": { "maxTaskAttempts": -1, "maxAttempts": 3 }, "checkpoints": null }));
+    world.put(
+        ".rstack/rstack.config.json",
+        &json!({ "profile": "big",
+        "guardrails": { "maxTaskAttempts": -1, "maxAttempts": 3, "maxMessagesPerTask": null },
+        "checkpoints": null }),
+    );
     let titles = column(&world.inbox().into(), "title");
     insta::assert_snapshot!(format!("{titles:#}"));
 }

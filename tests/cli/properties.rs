@@ -94,7 +94,8 @@ fn any_single_mutation_of_a_sealed_history_is_detected() {
                         &mut value["decisions"]
                     };
                     mutate(list.as_array_mut().unwrap(), mutation, at, |record| {
-                        // RStack drops any other field of a decision, and gives each the id of its run.
+                        // RStack drops any other field of a decision, and gives each the id of its
+                        // run.
                         let is_kept = |key: &&String| {
                             is_approvals
                                 || !["act_id", "journal_head", "run_id"].contains(&key.as_str())

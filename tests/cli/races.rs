@@ -53,7 +53,8 @@ fn as_rstack(world: &World, name: &str, rewrite: impl FnOnce(String) -> String) 
     fs::remove_file(lock).unwrap();
 }
 
-/// Run `race` while RStack adds records and queue entries of its own. Gives how many of each it added.
+/// Run `race` while RStack adds records and queue entries of its own. Gives how many of each it
+/// added.
 fn beside_rstack(world: &World, race: impl FnOnce()) -> usize {
     let is_over = AtomicBool::new(false);
     std::thread::scope(|scope| {

@@ -45,7 +45,8 @@ fn asks_again(world: &World) {
 fn a_restore_is_asked_for_approved_run_once_and_undone() {
     let world = World::spoilt();
     let spoilt = world.files(LIVE);
-    let changes = json!([{ "path": "deep/more.md", "change": "added" }, { "path": "notes.md", "change": "changed" }, { "path": "stray.md", "change": "deleted" }]);
+    let changes = json!([{ "path": "deep/more.md", "change": "added" }, { "path": "notes.md",
+        "change": "changed" }, { "path": "stray.md", "change": "deleted" }]);
     assert_eq!(
         world.ok(&["approvals", "show", RESTORE])["restore"]["changes"],
         changes

@@ -20,7 +20,8 @@ fn ledger(world: &World) -> Vec<String> {
 }
 
 fn hub_line(phase: &str) -> Value {
-    json!({ "ts": EARLY, "phase": phase, "idempotencyKey": "nightly-0001", "action": "resume-run", "runId": RUN, "stageId": null, "actor": "ben" })
+    json!({ "ts": EARLY, "phase": phase, "idempotencyKey": "nightly-0001", "action": "resume-run",
+        "runId": RUN, "stageId": null, "actor": "ben" })
 }
 
 #[test]
@@ -109,7 +110,8 @@ fn the_hubs_keys_are_honoured() {
     );
 
     let mut completed = hub_line("completed");
-    completed["result"] = json!({ "ok": true, "stopped_on": "max_steps", "steps": [{ "step": 1, "action": "claim", "task_id": STAGE, "detail": "theirs" }] });
+    completed["result"] = json!({ "ok": true, "stopped_on": "max_steps", "steps": [{ "step": 1,
+        "action": "claim", "task_id": STAGE, "detail": "theirs" }] });
     world.append(LEDGER, &completed);
     let replayed = world.ok(KEYED);
     assert_eq!(
@@ -327,7 +329,8 @@ fn one_run_goes_through_all_fifteen_stages_with_the_binary_alone() {
         (
             "06-architecture",
             "system_design.json",
-            json!({ "components": ["shed"], "interfaces": ["door"], "tradeoffs": "few", "security_boundaries": "lock" }),
+            json!({ "components": ["shed"], "interfaces": ["door"], "tradeoffs": "few",
+                "security_boundaries": "lock" }),
         ),
         ("07-code", "code_report.json", json!({})),
         (

@@ -7,11 +7,12 @@ use crate::world::*;
 const SEARCH: &str = ".rstack/runs/2026-01-05T09-30-00-000Z-search";
 
 /// What differs from one run of the tests to the next.
-pub const FILTERS: [(&str, &str); 8] = [
+pub const FILTERS: [(&str, &str); 9] = [
     (r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z", "[time]"),
     (r"\d{4}-\d\d-\d\d \d\d:\d\d", "[date and  time]"),
     (r"cli-\d{4}[\w-]+", "[record id]"),
     (r"ctl-[0-9a-f]{16}", "[key]"),
+    (r#""id": "[0-9a-f]{16}""#, r#""id": "[finding]""#),
     (r"rsk_[0-9a-f]{64}", "[token]"),
     (r#"(Head +|"head": "|(?m)^)[0-9a-f]{64}"#, "$1[head]"),
     (r"export PATH=[^:]+:", "export PATH=[folder]:"),
@@ -83,7 +84,9 @@ fn demo() {
 #[test]
 fn listings() {
     let world = World::demo();
-    let warning = json!({ "ts": in_seconds(0), "type": "context_pressure_warning", "task_id": "00-environment", "source": "context_tokens", "metric": "ratio", "size": 0.9, "threshold": 0.85 });
+    let warning = json!({ "ts": in_seconds(0), "type": "context_pressure_warning",
+        "task_id": "00-environment", "source": "context_tokens", "metric": "ratio", "size": 0.9,
+        "threshold": 0.85 });
     world.append(&format!("{SEARCH}/events.jsonl"), &warning);
     world.edit(&format!("{SEARCH}/metrics.json"), |metrics| {
         metrics["cumulative_cost_usd"] = json!(8)

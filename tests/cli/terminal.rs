@@ -15,7 +15,8 @@ struct Terminal {
 }
 
 impl Terminal {
-    /// The shell turns echo on, as it is in any real terminal, and reports afterwards whether it still is.
+    /// The shell turns echo on, as it is in any real terminal, and reports afterwards whether it
+    /// still is.
     fn open(world: &World, args: &[&str]) -> Self {
         let mut shell = world.program("sh");
         let script =
@@ -33,7 +34,8 @@ impl Terminal {
     }
 
     fn types(&mut self, keys: &str) -> &mut Self {
-        // A prompt is printed a moment before it changes the terminal's mode, which drops what was typed ahead.
+        // A prompt is printed a moment before it changes the terminal's mode, which drops what was
+        // typed ahead.
         std::thread::sleep(std::time::Duration::from_millis(300));
         self.session.send(keys).unwrap();
         self.session.flush().unwrap();

@@ -159,13 +159,17 @@ impl World {
         let dir = format!(".rstack/runs/{id}");
         let task = |stage: &&str| {
             fs::create_dir_all(self.path(&format!("{dir}/artifacts/stages/{stage}"))).unwrap();
-            json!({ "id": stage, "title": stage, "status": "PENDING", "output_dir": format!("{dir}/tasks/{stage}"), "stage_artifacts": [{ "stage_id": stage }] })
+            json!({ "id": stage, "title": stage, "status": "PENDING",
+                "output_dir": format!("{dir}/tasks/{stage}"),
+                "stage_artifacts": [{ "stage_id": stage }] })
         };
         self.put(
             &format!("{dir}/tasks.json"),
             &json!({ "run_id": id, "tasks": stages.iter().map(task).collect::<Vec<_>>() }),
         );
-        let manifest = json!({ "run_id": id, "goal": "Lend tools to neighbours", "mode": "interactive", "status": "PLANNED", "project_root": self.root, "started_by": { "name": "dev" } });
+        let manifest = json!({ "run_id": id, "goal": "Lend tools to neighbours",
+            "mode": "interactive", "status": "PLANNED", "project_root": self.root,
+            "started_by": { "name": "dev" } });
         self.put(&format!("{dir}/manifest.json"), &manifest);
         self.write(&format!("{dir}/plan.md"), "# Plan\n\nLend the drill.\n");
     }
@@ -444,22 +448,26 @@ impl World {
 }
 
 pub fn contract(stage: &str, status: &str) -> Value {
-    let account = json!({ "stage_id": stage, "work_done": "Did what the stage asks", "evidence": ["notes.md"] });
+    let account = json!({ "stage_id": stage, "work_done": "Did what the stage asks",
+        "evidence": ["notes.md"] });
     json!({
-        "task_id": stage, "status": status, "summary": "The drill is on loan", "files_modified": [], "tests_run": ["make check"],
+        "task_id": stage, "status": status, "summary": "The drill is on loan", "files_modified": [],
+        "tests_run": ["make check"],
         "risks": [], "next_steps": [], "memory_summary": account, "stage_summaries": [account],
     })
 }
 
 /// A valid record, as RStack writes one.
 pub fn record(id: &str, artifact: &str, status: &str, timestamp: &str) -> Value {
-    json!({ "id": id, "artifact": artifact, "status": status, "approver": "ben", "timestamp": timestamp, "run_id": RUN })
+    json!({ "id": id, "artifact": artifact, "status": status, "approver": "ben",
+        "timestamp": timestamp, "run_id": RUN })
 }
 
 /// A pending queue entry, as RStack writes one.
 pub fn entry(task: &str, artifact: &str) -> Value {
     let id = format!("gate:{RUN}:{task}:{}", artifact.replace(':', "%3A"));
-    json!({ "status": "pending", "id": id, "runId": RUN, "taskId": task, "artifact": artifact, "requestedBy": "dev", "ts": EARLY })
+    json!({ "status": "pending", "id": id, "runId": RUN, "taskId": task, "artifact": artifact,
+        "requestedBy": "dev", "ts": EARLY })
 }
 
 pub fn in_seconds(seconds: i64) -> String {

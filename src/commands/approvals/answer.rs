@@ -17,10 +17,13 @@ use crate::ui::{CommandLine, Page, Reply, Tone, View, text};
 
 /// Approve a request, which opens its gate
 ///
-/// This shows the request, asks, and writes a record that is bound to the run and to the bytes that were shown. It
-/// succeeds only if the gate then accepts that record.
+/// This shows the request, asks, and writes a record that is bound to the run and to the bytes that
+/// were shown. It succeeds only if the gate then accepts that record.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["approvals approve plan.md --run gift-cards", "approvals approve \"$ref\" --sha256 \"$digest\" --yes"]))]
+#[command(after_help = examples(&[
+    "approvals approve plan.md --run gift-cards",
+    "approvals approve \"$ref\" --sha256 \"$digest\" --yes",
+]))]
 pub struct ApproveArgs {
     #[command(flatten)]
     answer: AnswerArgs,
@@ -35,10 +38,13 @@ pub struct ApproveArgs {
 
 /// Reject a request, which keeps its gate shut
 ///
-/// The comment is kept, and shown if the request comes back. It comes back when it is asked for again, or when
-/// its file changes.
+/// The comment is kept, and shown if the request comes back. It comes back when it is asked for
+/// again, or when its file changes.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["approvals reject plan.md --run gift-cards --comment 'Refunds are missing'"]))]
+#[command(after_help = examples(&[
+    "approvals reject plan.md --run gift-cards --comment 'Refunds \
+    are missing'",
+]))]
 pub struct RejectArgs {
     #[command(flatten)]
     answer: AnswerArgs,

@@ -20,8 +20,8 @@ const POLL: Duration = Duration::from_millis(250);
 
 /// Exit 0 if an approval's gate would open now, and 3 if not
 ///
-/// A file that has changed since it was approved, a record that fails the audit and a used override all count as
-/// not approved. Nothing is written.
+/// A file that has changed since it was approved, a record that fails the audit and a used override
+/// all count as not approved. Nothing is written.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["approvals check go-live --run gift-cards && ./deploy"]))]
 pub struct CheckArgs {
@@ -35,10 +35,12 @@ pub struct CheckArgs {
 
 /// Wait until an approval's gate would open
 ///
-/// This exits 0 once it would, 3 at once if the request is rejected, and 124 if the time runs out. Nothing is
-/// written.
+/// This exits 0 once it would, 3 at once if the request is rejected, and 124 if the time runs out.
+/// Nothing is written.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["approvals wait go-live --run gift-cards --timeout 2h && ./deploy"]))]
+#[command(after_help = examples(&[
+    "approvals wait go-live --run gift-cards --timeout 2h && ./deploy",
+]))]
 pub struct WaitArgs {
     #[command(flatten)]
     check: CheckArgs,

@@ -1,11 +1,13 @@
 //! Drawing a request, for `show`, for the confirmation, and for `review`.
 
 use crate::core::checkpoints::{ChangeKind, FileChange, RestorePreview};
+use crate::core::js;
 use crate::core::requests::{Dossier, Request, Status};
 use crate::core::store::json;
 use crate::ui::{Page, Tone, text};
 
-/// How much of what an agent wrote about its own request is shown, so that it cannot push the facts off the screen.
+/// How much of what an agent wrote about its own request is shown, so that it cannot push the facts
+/// off the screen.
 const REASON_CHARS: usize = 600;
 
 pub fn status_tone(status: Status) -> Tone {
@@ -22,7 +24,21 @@ pub fn content(page: &mut Page, dossier: &Dossier) {
     let Some((path, content)) = dossier.path.as_ref().zip(dossier.content.as_ref()) else {
         return;
     };
-    page.heading(path.rsplit('/').next().unwrap_or(path));
+    let name = path.trim_start_matches(".rstack/runs/");
+    // The change comes first, since it is what there is to judge.
+    if let Some(diff) = &dossier.diff {
+        page.heading(&format!(
+            "What changed since {} was approved",
+            dossier.approval.artifact
+        ));
+        page.quoted(diff, |line| match line.as_bytes().first() {
+            Some(b'+') => Tone::Good,
+            Some(b'-') => Tone::Bad,
+            Some(b'@') => Tone::Command,
+            _ => Tone::Plain,
+        });
+    }
+    page.heading(name);
     content
         .text
         .iter()
@@ -33,15 +49,6 @@ pub fn content(page: &mut Page, dossier: &Dossier) {
         .for_each(|note| page.say(Tone::Warning, &format!("({note})")));
     if content.bytes == 0 {
         page.say(Tone::Warning, "(the file is empty)");
-    }
-    if let Some(diff) = &dossier.diff {
-        page.heading("Changed since it was approved");
-        page.quoted(diff, |line| match line.as_bytes().first() {
-            Some(b'+') => Tone::Good,
-            Some(b'-') => Tone::Bad,
-            Some(b'@') => Tone::Command,
-            _ => Tone::Plain,
-        });
     }
 }
 
@@ -130,7 +137,7 @@ pub fn summary(page: &mut Page, dossier: &Dossier) {
     if *status == Status::Changed && dossier.diff.is_none() && dossier.content.is_some() {
         page.field(
             "Changes",
-            "not shown: there is no copy of the approved text to compare with",
+            "not shown: that takes an approval given here, and text on both sides",
         );
     }
     page.toned_field("Effect", Tone::Strong, &dossier.effect);
@@ -205,8 +212,8 @@ pub fn changes(page: &mut Page, changes: &[FileChange]) {
 }
 
 fn abridged(stored: &str) -> String {
-    let shown = text::defuse(crate::core::js::cut(stored, REASON_CHARS));
-    if crate::core::js::length(stored) > REASON_CHARS {
+    let shown = text::defuse(js::cut(stored, REASON_CHARS));
+    if js::length(stored) > REASON_CHARS {
         format!("{shown}… (--json has it all)")
     } else {
         shown.into_owned()

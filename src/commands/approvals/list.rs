@@ -18,8 +18,8 @@ const CLOSED_SHOWN: usize = 20;
 
 /// List the open approvals, then the last 20 closed
 ///
-/// The status is what the gate would say now, not what the queue says: a file edited since it was approved reads
-/// `changed`, and a used override reads `consumed`.
+/// The status is what the gate would say now, not what the queue says: a file edited since it was
+/// approved reads `changed`, and a used override reads `consumed`.
 #[derive(clap::Args, Default, PartialEq)]
 #[command(after_help = examples(&["approvals list", "approvals list --all --run gift-cards"]))]
 pub struct ListArgs {

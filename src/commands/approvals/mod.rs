@@ -20,8 +20,8 @@ use crate::ui::Reply;
 
 /// Read, approve and reject requests for approval
 ///
-/// An approval is named by its short ref, its queue id, or its artifact (with --run if several runs have it).
-/// Alone, this lists them.
+/// An approval is named by its short ref, its queue id, or its artifact (with --run if several runs
+/// have it). Alone, this lists them.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["approvals", "approvals approve plan.md --run gift-cards"]))]
 pub struct Args {

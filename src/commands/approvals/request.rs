@@ -11,10 +11,12 @@ use crate::ui::{Page, Reply};
 
 /// Ask a person to approve something
 ///
-/// This adds one entry to the queue, grants nothing and needs no token. If the run has a file of this name, in
-/// its folder or in specs/, the approval will be bound to that file's content.
+/// This adds one entry to the queue, grants nothing and needs no token. If the run has a file of
+/// this name, in its folder or in specs/, the approval will be bound to that file's content.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["approvals request go-live --run gift-cards --reason 'Ready to deploy'"]))]
+#[command(after_help = examples(&[
+    "approvals request go-live --run gift-cards --reason 'Ready to deploy'",
+]))]
 pub struct RequestArgs {
     /// A name for what is to be approved
     artifact: String,

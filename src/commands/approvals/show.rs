@@ -13,8 +13,8 @@ use crate::ui::{CommandLine, Page, Reply, View};
 
 /// Show all that is needed to judge an approval
 ///
-/// That is its run and goal, who asked and why, what it unblocks, earlier answers, and the file with its digest.
-/// A file that has changed since it was approved here is also shown as a diff.
+/// That is its run and goal, who asked and why, what it unblocks, earlier answers, and the file
+/// with its digest. A file that has changed since it was approved here is also shown as a diff.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["approvals show plan.md --run gift-cards"]))]
 pub struct ShowArgs {

@@ -13,8 +13,8 @@ use crate::ui::{Page, Reply, View, text};
 
 /// Seal the whole project as it stands, and print the journal's head
 ///
-/// From then on, `audit verify` reports any change to what was sealed. Keep the head somewhere that agents cannot
-/// write, and give it to `audit verify --head`. Sealing never hides earlier damage.
+/// From then on, `audit verify` reports any change to what was sealed. Keep the head somewhere that
+/// agents cannot write, and give it to `audit verify --head`. Sealing never hides earlier damage.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["audit seal --yes > ~/shop.head"]))]
 pub struct SealArgs {
@@ -24,8 +24,8 @@ pub struct SealArgs {
 
 /// Accept the present findings, once a manager has examined them
 ///
-/// The findings, the reason and the manager's name go on the record, and the project is sealed afresh. This opens
-/// no gate, and any new damage is still reported.
+/// The findings, the reason and the manager's name go on the record, and the project is sealed
+/// afresh. This opens no gate, and any new damage is still reported.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["audit accept --reason 'Restored from the backup of 3 March'"]))]
 pub struct AcceptArgs {
@@ -39,9 +39,10 @@ pub struct AcceptArgs {
 
 /// Put a new signing key on the record
 ///
-/// Run it once after turning signing on or changing the key, with RSTACK_APPROVAL_SIGNING_KEY set to the new key
-/// and RSTACKCTL_PREVIOUS_SIGNING_KEY to the old one, if there was one. It vouches only for what was sound before.
-/// Approvals that were not signed with the new key no longer open their gates, and must be given again.
+/// Run it once after turning signing on or changing the key, with RSTACK_APPROVAL_SIGNING_KEY set
+/// to the new key and RSTACKCTL_PREVIOUS_SIGNING_KEY to the old one, if there was one. It vouches
+/// only for what was sound before. Approvals that were not signed with the new key no longer open
+/// their gates, and must be given again.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["audit rekey"]))]
 pub struct RekeyArgs {
@@ -57,6 +58,8 @@ pub struct Sealed {
     accepted: Vec<Finding>,
     /// There was nothing to do.
     already: bool,
+    #[serde(skip)]
+    is_rekey: bool,
 }
 
 pub fn seal(context: &Context, args: SealArgs) -> Result<Reply> {
@@ -84,6 +87,7 @@ pub fn rekey(context: &Context, args: RekeyArgs) -> Result<Reply> {
 }
 
 fn attest(context: &Context, attestation: Attestation, consent: Consent) -> Result<Reply> {
+    let is_rekey = matches!(attestation, Attestation::Rekey { .. });
     let done = perform(context, &context.project()?, &Attest(attestation), consent)?;
     Ok(done.reply(
         |Attested {
@@ -94,30 +98,44 @@ fn attest(context: &Context, attestation: Attestation, consent: Consent) -> Resu
             head,
             accepted: findings,
             already,
+            is_rekey,
         },
     ))
 }
 
 impl Proposal<AttestPlan> for Attest {
     fn exhibit(&self, plan: &AttestPlan, page: &mut Page) {
-        plan.findings
-            .iter()
-            .for_each(|finding| draw_finding(page, finding, ""));
+        if matches!(self.0, Attestation::Accept { .. }) {
+            plan.findings
+                .iter()
+                .for_each(|finding| draw_finding(page, finding, ""));
+        }
     }
 
     fn describe(&self, plan: &AttestPlan, page: &mut Page) {
-        let (runs, findings) = (
-            text::count(plan.runs, "run"),
-            text::count(plan.findings.len(), "finding"),
-        );
-        page.line(&match &self.0 {
-            Attestation::Seal => format!("This seals the ledger, the operators, and the approvals and closed decisions of {runs}."),
-            Attestation::Accept { .. } => format!("This accepts the {findings} above for good, and seals {runs} afresh."),
-            Attestation::Rekey { previous: Some(_) } => format!("This vouches for {findings} above, each of which was sound under the previous key."),
-            Attestation::Rekey { previous: None } => {
-                format!("This vouches for {findings} above, none of which was ever signed. If signing was already on, they are forgeries: answer no.")
+        let (runs, count) = (text::count(plan.runs, "run"), plan.findings.len());
+        match &self.0 {
+            Attestation::Seal => page.line(&format!(
+                "This seals the ledger, the operators, and the history of {runs}."
+            )),
+            Attestation::Accept { .. } => {
+                page.line(&format!(
+                    "This accepts the {} above for good, and seals {runs} afresh.",
+                    text::count(count, "finding")
+                ));
             }
-        });
+            Attestation::Rekey { previous } => {
+                page.line(&format!(
+                    "Journal entries and approvals that the new key did not sign: {count}."
+                ));
+                page.line(match previous {
+                    Some(_) => "This vouches for them, since each is sound under the previous key.",
+                    None => {
+                        "This vouches for them unchecked. If signing was already on, answer no."
+                    }
+                });
+            }
+        }
     }
 
     fn question(&self, _: &AttestPlan) -> Option<String> {
@@ -139,6 +157,8 @@ impl View for Sealed {
     fn advise(&self, page: &mut Page) {
         match (self.already, self.accepted.len()) {
             (true, _) => page.line("There was nothing to do."),
+            (false, _) if self.is_rekey => page
+                .line("The new key is on the record. The inbox lists what must be approved again."),
             (false, 0) => {}
             (false, accepted) => {
                 page.line(&format!("Accepted {}.", text::count(accepted, "finding")))

@@ -19,10 +19,13 @@ use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
 
 /// Show who approved, rejected, decided, resumed, restored and was refused, oldest first
 ///
-/// It is one timeline from our journal and RStack's own files, with each act once. It reports what the files say;
-/// `audit verify` says whether they can be believed.
+/// It is one timeline from our journal and RStack's own files, with each act once. It reports what
+/// the files say; `audit verify` says whether they can be believed.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["audit log --since 7d --actor ada", "audit log --csv > audit.csv"]))]
+#[command(after_help = examples(&[
+    "audit log --since 7d --actor ada",
+    "audit log --csv > audit.csv",
+]))]
 pub struct LogArgs {
     /// Only from this time on: a date, a time in RFC 3339, or a length of time such as 7d
     #[arg(long, value_name = "T", value_parser = since)]

@@ -12,8 +12,8 @@ use crate::ui::Reply;
 
 /// Verify the record, and see who did what
 ///
-/// Every change appends to a hash chain, which also seals the approvals, decisions and cockpit actions as they
-/// then stood. Alone, this verifies.
+/// Every change appends to a hash chain, which also seals the approvals, decisions and cockpit
+/// actions as they then stood. Alone, this verifies.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["audit", "audit log --since 7d"]))]
 pub struct Args {

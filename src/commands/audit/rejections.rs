@@ -13,7 +13,8 @@ use crate::ui::{Cell, Page, Reply, Row, Tone, View};
 
 /// List the approval records that do not count, and why
 ///
-/// They are worked out from the records as they are now, and merged with the rejections that RStack has logged.
+/// They are worked out from the records as they are now, and merged with the rejections that RStack
+/// has logged.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["audit rejections"]))]
 pub struct RejectionsArgs {

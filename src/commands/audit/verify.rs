@@ -1,5 +1,6 @@
 //! `audit verify`
 
+use clap::builder::NonEmptyStringValueParser;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -13,14 +14,15 @@ use crate::ui::{Page, Reply, Tone, View, text};
 
 /// Check every approval, the journal and all that it sealed; exit 3 on any finding
 ///
-/// Each record goes through RStack's checks, and then those for replay, ordering, changed files and revived
-/// overrides. A file that cannot be read is a finding. What could be neither proved nor faulted is listed as
-/// unproven. Nothing is written, and no lock is taken.
+/// Each record goes through RStack's checks, and then those for replay, ordering, changed files and
+/// revived overrides. A file that cannot be read is a finding. What could be neither proved nor
+/// faulted is listed as unproven. Nothing is written, and no lock is taken.
 #[derive(clap::Args, Default, PartialEq)]
 #[command(after_help = examples(&["audit verify", "audit verify --head \"$(cat ~/shop.head)\""]))]
 pub struct VerifyArgs {
-    /// Also require this earlier head to be in the journal, which shows that it was not rolled back or rebuilt
-    #[arg(long, value_name = "H", conflicts_with = "all_projects")]
+    /// Also require this earlier head to be in the journal, which shows that it was not rolled
+    /// back or rebuilt
+    #[arg(long, value_name = "H", conflicts_with = "all_projects", value_parser = NonEmptyStringValueParser::new())]
     head: Option<String>,
 
     #[command(flatten)]
@@ -77,11 +79,15 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
         "the audit has {}",
         text::count(all.findings.len(), "finding")
     ));
-    let error = (!all.findings.is_empty()).then(|| {
-        error.hint(
-            "mend each cause or, once a manager has examined them, run `rstackctl audit accept`",
-        )
-    });
+    let hint = match all.findings.iter().all(|finding| finding.row.id.is_some()) {
+        true => {
+            "mend each cause or, once a manager has examined them, run `rstackctl audit accept`"
+        }
+        false => {
+            "mend what cannot be read; for a head that does not match, put back the journal that had it"
+        }
+    };
+    let error = (!all.findings.is_empty()).then(|| error.hint(hint));
     Ok(Reply::of(all).failing(error))
 }
 

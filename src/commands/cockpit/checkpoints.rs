@@ -16,7 +16,8 @@ use crate::ui::{Cell, Page, Reply, Row, Table, Tone, View, text};
 
 /// List a run's checkpoints, and whether each can be restored
 ///
-/// Each is verified byte for byte against its manifest. This works with the cockpit off, and writes nothing.
+/// Each is verified byte for byte against its manifest. This works with the cockpit off, and writes
+/// nothing.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["cockpit checkpoints search"]))]
 pub struct CheckpointsArgs {

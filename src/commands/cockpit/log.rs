@@ -14,8 +14,8 @@ use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
 
 /// Show the ledger of cockpit actions, ours and the Hub's, oldest first
 ///
-/// The table has one row for each action, and the JSON has every line. An action whose process died reads
-/// `interrupted`.
+/// The table has one row for each action, and the JSON has every line. An action whose process died
+/// reads `interrupted`.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["cockpit log", "cockpit log --run search"]))]
 pub struct LogArgs {

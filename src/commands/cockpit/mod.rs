@@ -18,8 +18,9 @@ use crate::ui::{Page, Reply, Tone};
 
 /// Resume a run, or restore a stage from its checkpoint
 ///
-/// The cockpit is off until RSTACK_COCKPIT_CONTROLS or the project's policy turns it on. Each action has a key:
-/// given again, a key that completed replays its result and does nothing. Alone, this shows the status.
+/// The cockpit is off until RSTACK_COCKPIT_CONTROLS or the project's policy turns it on. Each
+/// action has a key: given again, a key that completed replays its result and does nothing. Alone,
+/// this shows the status.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["cockpit", "cockpit resume search"]))]
 pub struct Args {
@@ -46,7 +47,8 @@ pub struct Keyed {
     #[arg(add = complete::runs())]
     pub run: Option<String>,
 
-    /// Name this action, so that running the command again does not repeat it; without one, a key is made
+    /// Name this action, so that running the command again does not repeat it; without one, a key
+    /// is made
     #[arg(long, value_name = "K", display_order = 80)]
     pub key: Option<String>,
 }

@@ -16,10 +16,14 @@ use crate::ui::{CommandLine, Page, Reply, Tone, View, text};
 
 /// Replace a stage's files with its checkpoint, once a manager has approved it
 ///
-/// Without an approval, this asks for one and exits 3. The same command then restores, once. Only the stage's
-/// folder changes, and the files that it replaces are kept for `cockpit undo`.
+/// Without an approval, this asks for one and exits 3. The same command then restores, once. Only
+/// the stage's folder changes, and the files that it replaces are kept for `cockpit undo`.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["cockpit restore search 00-environment --dry-run", "cockpit restore search 00-environment"]))]
+#[command(after_help = examples(&[
+    "cockpit restore search 00-environment --dry-run",
+    "cockpit \
+    restore search 00-environment",
+]))]
 pub struct RestoreArgs {
     #[command(flatten)]
     target: Target,
@@ -122,6 +126,9 @@ impl Proposal<ActionPlan<Restore>> for Action<Restore> {
                 "This spends the approval from {}, and replaces the stage's files. They are kept for undo.",
                 grant.approver
             ),
+            None if work.pending_for.is_some() => {
+                "It is asked for and not yet approved, so nothing will be restored.".to_owned()
+            }
             None => "It is not approved, so this only asks for approval.".to_owned(),
         };
         page.toned_field("Effect", Tone::Strong, &effect);
@@ -168,7 +175,7 @@ impl View for StageChange {
         } = self;
         match (&report.approval_id, &self.way_back) {
             (Some(_), _) => page.line(&format!(
-                "Asked for approval to restore {stage_id}, which would do this:"
+                "Restoring {stage_id} waits for approval. It would do this:"
             )),
             _ if !receipt.completed => return,
             (None, Some(_)) => page.say(

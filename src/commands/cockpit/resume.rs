@@ -10,7 +10,7 @@ use crate::commands::pick::Picker;
 use crate::commands::{duration, environment, examples};
 use crate::core::cockpit::{Action, ActionPlan, EngineChoice, Resume, ResumeReport};
 use crate::core::error::Result;
-use crate::core::pipeline::{StepAction, StopReason};
+use crate::core::pipeline::{Bridge, StepAction, StopReason};
 use crate::core::store::Project;
 use crate::ui::{Page, Reply, Tone, View, text};
 
@@ -20,10 +20,15 @@ const TIME_LIMIT: &str = "15m";
 
 /// Move a run on, until a gate or an agent's work stops it
 ///
-/// Each step claims a task, which writes its agent's packet, or validates what the agent wrote. No model is
-/// called, and no gate is passed that a person has not opened. If nothing moves, this exits 3.
+/// Each step claims a task, which writes its agent's packet, or validates what the agent wrote. No
+/// model is called, and no gate is passed that a person has not opened. If nothing moves, this
+/// exits 3.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["cockpit resume search", "cockpit resume search --dry-run", "cockpit resume search --key nightly-0001 --yes"]))]
+#[command(after_help = examples(&[
+    "cockpit resume search",
+    "cockpit resume search --dry-run",
+    "cockpit resume search --key nightly-0001 --yes",
+]))]
 pub struct ResumeArgs {
     #[command(flatten)]
     keyed: Keyed,
@@ -118,7 +123,7 @@ impl Proposal<ActionPlan<Resume>> for Action<Resume> {
             return;
         };
         super::introduce(page, "Resume the run", plan);
-        let program = |bridge: &crate::core::pipeline::Bridge| {
+        let program = |bridge: &Bridge| {
             let interpreter = bridge
                 .interpreter
                 .as_ref()

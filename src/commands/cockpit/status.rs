@@ -14,7 +14,8 @@ use crate::ui::{Cell, Page, Reply, Row, Tone, View};
 
 /// List each run's resume and restores, enabled or disabled with the reason
 ///
-/// Every checkpoint is verified byte for byte, and one that is corrupt is shown, never hidden. Nothing is written.
+/// Every checkpoint is verified byte for byte, and one that is corrupt is shown, never hidden.
+/// Nothing is written.
 #[derive(clap::Args, Default, PartialEq)]
 #[command(after_help = examples(&["cockpit status", "cockpit status --run search"]))]
 pub struct StatusArgs {

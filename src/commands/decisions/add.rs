@@ -16,10 +16,13 @@ use crate::ui::{Page, Reply};
 
 /// Add a question to a run's Decision Queue
 ///
-/// This grants nothing and needs no token. Under the enterprise-webapp profile, the run stops at the given stage
-/// until the question is answered.
+/// This grants nothing and needs no token. Under the enterprise-webapp profile, the run stops at
+/// the given stage until the question is answered.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["decisions add 'Which database?' --run gift-cards --option Postgres --option SQLite"]))]
+#[command(after_help = examples(&[
+    "decisions add 'Which database?' --run gift-cards --option \
+    Postgres --option SQLite",
+]))]
 pub struct AddArgs {
     /// What has to be decided
     question: String,
@@ -29,11 +32,12 @@ pub struct AddArgs {
     run: Option<String>,
 
     /// What it bears on
-    #[arg(long, default_value = "scope", value_parser = PossibleValuesParser::new(Impact::ALL.map(|(name, _)| name)).try_map(|name| Impact::parse(&name).ok_or("not an impact")))]
+    #[arg(long, default_value = "scope", value_parser = impacts())]
     impact: Impact,
 
     /// The stage that needs the answer
-    #[arg(long, visible_alias = "stage", value_name = "STAGE", default_value = Stage::ARCHITECTURE.id(), add = complete::stages())]
+    #[arg(long, visible_alias = "stage", value_name = "STAGE", default_value = Stage::ARCHITECTURE.id())]
+    #[arg(add = complete::stages())]
     before: String,
 
     /// A possible answer; repeat it for each
@@ -85,4 +89,9 @@ impl Proposal<Decision> for AddDecision {
     fn question(&self, _: &Decision) -> Option<String> {
         None
     }
+}
+
+fn impacts() -> impl TypedValueParser<Value = Impact> {
+    PossibleValuesParser::new(Impact::ALL.map(|(name, _)| name))
+        .try_map(|name| Impact::parse(&name).ok_or("not an impact"))
 }

@@ -19,7 +19,10 @@ use crate::ui::{CommandLine, Page, Reply, Tone, View};
 ///
 /// At a terminal, leave out --resolution to pick one of the decision's options.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["decisions resolve DEC-001 --run staff-login --resolution 'OpenID Connect'"]))]
+#[command(after_help = examples(&[
+    "decisions resolve DEC-001 --run staff-login --resolution \
+    'OpenID Connect'",
+]))]
 pub struct ResolveArgs {
     /// What was decided
     #[arg(long, short = 'm', value_name = "TEXT", allow_hyphen_values = true)]
@@ -33,7 +36,10 @@ pub struct ResolveArgs {
 ///
 /// A waived decision no longer holds up its run. The reason is kept.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["decisions waive DEC-001 --run staff-login --reason 'Out of scope for now'"]))]
+#[command(after_help = examples(&[
+    "decisions waive DEC-001 --run staff-login --reason 'Out of \
+    scope for now'",
+]))]
 pub struct WaiveArgs {
     /// Why it needs no answer
     #[arg(long, short = 'm', value_name = "TEXT", allow_hyphen_values = true)]

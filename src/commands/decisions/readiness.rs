@@ -14,10 +14,15 @@ use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
 
 /// Check the Definition of Ready, and exit 3 if any run fails it
 ///
-/// A run passes when no pending decision is due at or before the stage. Otherwise it fails under the
-/// enterprise-webapp profile, and warns under the others. The score is the share of its decisions that are closed.
+/// A run passes when no pending decision is due at or before the stage. Otherwise it fails under
+/// the enterprise-webapp profile, and warns under the others. The score is the share of its
+/// decisions that are closed.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["decisions readiness", "decisions readiness --stage 09-deployment --run staff-login"]))]
+#[command(after_help = examples(&[
+    "decisions readiness",
+    "decisions readiness --stage \
+    09-deployment --run staff-login",
+]))]
 pub struct ReadinessArgs {
     /// The stage to be ready for
     #[arg(long, default_value = Stage::CODE.id(), add = complete::stages())]

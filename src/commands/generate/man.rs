@@ -45,7 +45,12 @@ fn render(man: &Man, command: &Command) -> io::Result<String> {
     let mut page = Vec::new();
     man.render_title(&mut page)?;
     man.render_name_section(&mut page)?;
-    man.render_synopsis_section(&mut page)?;
+    // The generated synopsis leaves out the names of values; the usage line of --help has them.
+    let usage = command.clone().render_usage().to_string();
+    Roff::new()
+        .control("SH", ["SYNOPSIS"])
+        .text([roman(usage.trim_start_matches("Usage: "))])
+        .to_writer(&mut page)?;
     man.render_description_section(&mut page)?;
     man.render_options_section(&mut page)?;
     if command.has_subcommands() {

@@ -1,4 +1,5 @@
-//! The commands that write out what is generated from the code: completions, man pages and JSON Schemas.
+//! The commands that write out what is generated from the code: completions, man pages and JSON
+//! Schemas.
 
 pub mod completions;
 pub mod man;

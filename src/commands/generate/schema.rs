@@ -15,8 +15,8 @@ use crate::ui::{Reply, schema_of};
 
 /// Write a JSON Schema for each command's --json output
 ///
-/// The schemas are generated from the types that produce the output. Later releases may add keys, and never remove
-/// one. Files of the same names in the folder are replaced.
+/// The schemas are generated from the types that produce the output. Later releases may add keys,
+/// and never remove one. Files of the same names in the folder are replaced.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["schema ./schemas"]))]
 pub struct Args {

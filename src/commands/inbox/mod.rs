@@ -16,10 +16,15 @@ use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
 
 /// Show what waits on a person, most urgent first
 ///
-/// One queue over all runs: approvals, decisions, failed tasks, records that fail the audit, damaged files and
-/// alerts. Each item comes with the command that deals with it. Nothing is written.
+/// One queue over all runs: approvals, decisions, failed tasks, records that fail the audit,
+/// damaged files and alerts. Each item comes with the command that deals with it. Nothing is
+/// written.
 #[derive(clap::Args, Default)]
-#[command(after_help = examples(&["inbox", "inbox --filter blocking --all-projects", "inbox --watch"]))]
+#[command(after_help = examples(&[
+    "inbox",
+    "inbox --filter blocking --all-projects",
+    "inbox --watch",
+]))]
 pub struct Args {
     /// Which items to show
     #[arg(long, value_enum, default_value_t)]
@@ -199,6 +204,10 @@ impl View for InboxView {
                 ),
             );
         }
-        page.say(Tone::Faint, &format!("Filters: all {all}, blocking {blocking}, approvals {approvals}, decisions {decisions}, failures {failures}, resolved {resolved}"));
+        page.line(&format!("{all} open, {blocking} blocking."));
+        let others = format!(
+            "approvals {approvals}, decisions {decisions}, failures {failures}, resolved {resolved}"
+        );
+        page.say(Tone::Faint, &format!("With closed items: {others}"));
     }
 }

@@ -12,7 +12,8 @@ use crate::commands::context::Context;
 use crate::core::error::Result;
 use crate::core::store::{Project, json};
 use crate::core::time::Time;
-use crate::ui::{Reply, Stream, View};
+use crate::platform;
+use crate::ui::{Reply, Stream, Tone, View};
 
 /// One change is several writes, so they are given a moment to finish.
 const SETTLE: Duration = Duration::from_millis(150);
@@ -47,6 +48,8 @@ pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
                 );
             }
             context.show(Stream::Out, |page| {
+                page.say(Tone::Faint, "Watching the inbox. Ctrl-C stops.");
+                page.gap();
                 view.render(page);
                 Stream::Out
                     .height()
@@ -54,7 +57,7 @@ pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
                     .for_each(|height| page.fit(height));
             })
         };
-        if state != shown && is_screen {
+        if is_screen {
             draw()?;
         }
         if state != shown && !is_screen {
@@ -81,6 +84,10 @@ pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
 impl Changes {
     fn new() -> Self {
         let (signal, signals) = mpsc::sync_channel(1);
+        let resized = signal.clone();
+        platform::on_resize(move || {
+            let _ = resized.try_send(());
+        });
         // Our own reading fires access events, which would wake us for ever.
         let handle = move |event: notify::Result<notify::Event>| {
             if !event.is_ok_and(|event| matches!(event.kind, EventKind::Access(_))) {

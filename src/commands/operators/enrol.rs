@@ -43,10 +43,20 @@ pub fn run(context: &Context, step: EnrolmentStep, args: EnrolArgs) -> Result<Re
 impl Proposal<EnrolmentPlan> for Enrolment {
     fn describe(&self, EnrolmentPlan { name, is_first, .. }: &EnrolmentPlan, page: &mut Page) {
         page.line(&match self.step {
-            EnrolmentStep::Add if *is_first => format!("{name} will be the first operator. From then on, every change needs an operator's token."),
-            EnrolmentStep::Add => format!("{name} will get a token that can make changes in this project."),
-            EnrolmentStep::Rotate => format!("{name} will get a new token, and the old one will stop working."),
-            EnrolmentStep::Remove => format!("The token of {name} will stop working. What they approved stands."),
+            EnrolmentStep::Add if *is_first => format!(
+                "{name} will be the first operator. From \
+                then on, every change needs an operator's token."
+            ),
+            EnrolmentStep::Add => {
+                format!("{name} will get a token that can make changes in this project.")
+            }
+            EnrolmentStep::Rotate => {
+                format!("{name} will get a new token, and the old one will stop working.")
+            }
+            EnrolmentStep::Remove => format!(
+                "The token of {name} will stop working. What they \
+                approved stands."
+            ),
         });
     }
 
@@ -72,7 +82,11 @@ impl View for Enrolments {
 
     fn advise(&self, page: &mut Page) {
         if self.token.is_some() {
-            page.hint(&format!("this is the token of {}, shown only now; keep it where no agent can read it, and name that file in RSTACK_APPROVAL_TOKEN_FILE", self.name));
+            page.hint(&format!(
+                "this is the token of {}, shown only now; keep it where no agent \
+                can read it, and name that file in RSTACK_APPROVAL_TOKEN_FILE",
+                self.name
+            ));
         }
     }
 }

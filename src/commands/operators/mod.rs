@@ -11,8 +11,8 @@ use crate::ui::Reply;
 
 /// Manage the people whose tokens can make changes
 ///
-/// Once one operator is enrolled, every change needs an operator's token, and the token decides whose name is on
-/// it. Enrol before agents run. Alone, this lists the operators.
+/// Once one operator is enrolled, every change needs an operator's token, and the token decides
+/// whose name is on it. Enrol before agents run. Alone, this lists the operators.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["operators", "operators add ada"]))]
 pub struct Args {
@@ -29,8 +29,9 @@ enum Command {
 
     /// Enrol an operator, and print their token once
     ///
-    /// The first is enrolled at a terminal, or with --yes after `touch .rstack/allow-first-operator`. After that it
-    /// takes an operator's token, and a manager's where the policy lists managers.
+    /// The first is enrolled at a terminal, or with --yes after `touch
+    /// .rstack/allow-first-operator`. After that it takes an operator's token, and a manager's
+    /// where the policy lists managers.
     #[command(after_help = examples(&["operators add ada", "operators add ben > ben.token"]))]
     Add(enrol::EnrolArgs),
 
@@ -42,7 +43,8 @@ enum Command {
 
     /// Remove an operator
     ///
-    /// Their token stops working, and what they approved stands. The last one who can manage operators stays.
+    /// Their token stops working, and what they approved stands. The last one who can manage
+    /// operators stays.
     #[command(after_help = examples(&["operators remove ben"]))]
     Remove(enrol::EnrolArgs),
 }

@@ -76,7 +76,10 @@ pub fn authenticate(snapshot: &Snapshot, caller: &Caller, need: Need) -> Result<
         {
             let error =
                 Code::Unauthenticated.because("the first operator cannot be enrolled unattended");
-            return Err(error.hint("run this at a terminal without --yes, or first run: touch .rstack/allow-first-operator"));
+            return Err(error.hint(
+                "run this at a terminal without --yes, or first run: touch \
+                .rstack/allow-first-operator",
+            ));
         }
         None if need == Need::FirstOperator => unverified,
         None if !caller.attended => {
@@ -97,7 +100,8 @@ pub fn authenticate(snapshot: &Snapshot, caller: &Caller, need: Need) -> Result<
     Ok(actor)
 }
 
-/// The file that permits enrolling the first operator unattended. RStack's guard keeps agents from making it.
+/// The file that permits enrolling the first operator unattended. RStack's guard keeps agents from
+/// making it.
 pub fn first_operator_marker(project: &Project) -> ProjectPath {
     project.state("allow-first-operator")
 }
@@ -126,9 +130,10 @@ fn no_token(caller: &Caller) -> Error {
     } else {
         "this change needs an operator's token"
     };
-    Code::Unauthenticated.because(cause).hint(
-        "set RSTACK_APPROVAL_TOKEN_FILE to your token's file, or run at a terminal without --yes",
-    )
+    Code::Unauthenticated.because(cause).hint(match caller.attended {
+        true => "try again, or have a manager run `rstackctl operators rotate` for you",
+        false => "set RSTACK_APPROVAL_TOKEN_FILE to your token's file, or run at a terminal without --yes",
+    })
 }
 
 fn not_enrolled(cause: &str) -> Error {

@@ -2,6 +2,7 @@
 
 use super::Caller;
 use crate::core::error::{Code, Error, Result};
+use crate::core::journal;
 use crate::core::records::approvals::Records;
 use crate::core::store::{Project, RunId};
 
@@ -37,9 +38,9 @@ pub fn mismatch(project: &Project, target: Option<&RunId>) -> Option<&'static st
     {
         return None;
     }
-    has_signed.then_some(match project.key() {
+    (has_signed && !journal::is_rekeyed(&project)).then_some(match project.key() {
         None => "this project's approvals are signed, but RSTACK_APPROVAL_SIGNING_KEY is not set",
-        Some(_) => "RSTACK_APPROVAL_SIGNING_KEY verifies none of this project's signed approvals",
+        Some(_) => "RSTACK_APPROVAL_SIGNING_KEY verifies none of the newest runs' signed approvals",
     })
 }
 
@@ -58,5 +59,8 @@ pub fn require(project: &Project, target: Option<&RunId>, caller: &Caller) -> Re
 }
 
 pub fn refusal(cause: &str) -> Error {
-    Code::SigningKey.because(cause).hint("set the key that the harness uses or, if it was changed on purpose, pass --signing-changed")
+    Code::SigningKey.because(cause).hint(
+        "set the key that the harness uses or, if it was \
+        changed on purpose, pass --signing-changed",
+    )
 }

@@ -1,4 +1,5 @@
-//! The changes that only write to the journal: sealing, accepting damage, and putting a new key on the record.
+//! The changes that only write to the journal: sealing, accepting damage, and putting a new key on
+//! the record.
 
 use super::chain::Chain;
 use super::finding::{Finding, FindingCode};
@@ -9,9 +10,9 @@ use crate::core::digest::SigningKey;
 use crate::core::error::{Code, Result};
 use crate::core::journal::seal::{self, RunSeal, Seal};
 use crate::core::journal::{Act, Action, Outcome};
-use crate::core::js;
 use crate::core::run::Snapshot;
 use crate::core::store::{Environment, Project, ProjectPath, json};
+use crate::core::{journal, js};
 
 pub struct Attest(pub Attestation);
 
@@ -69,9 +70,7 @@ impl Change for Attest {
                 let is_clean = findings.is_empty();
                 (findings, is_clean)
             }
-            Attestation::Rekey { .. } if chain.is_rekeyed && project.key().is_some() => {
-                (Vec::new(), true)
-            }
+            Attestation::Rekey { .. } if journal::is_rekeyed(project) => (Vec::new(), true),
             Attestation::Rekey { previous } => {
                 (explained_by_key(project, &chain, previous.clone())?, false)
             }
@@ -212,7 +211,10 @@ fn explained_by_key(
     {
         let error = Code::SigningKey
             .because("the journal was signed with another key, which is needed to check it");
-        return Err(error.hint("set RSTACKCTL_PREVIOUS_SIGNING_KEY to that key; if it is lost, use `rstackctl audit accept`"));
+        return Err(error.hint(
+            "set RSTACKCTL_PREVIOUS_SIGNING_KEY to that key; if it is lost, \
+            use `rstackctl audit accept`",
+        ));
     }
     let earlier = Project::at(
         project.root.as_path(),

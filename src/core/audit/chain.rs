@@ -19,8 +19,6 @@ pub(super) struct Chain {
     pub amendments: Vec<Amendment>,
     /// The keys that have signed grants and seals.
     pub key_ids: HashSet<String>,
-    /// The present key has been put on the record.
-    pub is_rekeyed: bool,
     pub ledger: Vec<LedgerSeal>,
     pub runs: BTreeMap<String, SealedRun>,
     /// For each sealed fact, sets of fingerprints. The fact's own must be in every one of them.
@@ -30,7 +28,8 @@ pub(super) struct Chain {
 
 #[derive(Default)]
 pub(super) struct SealedRun {
-    /// Each must be the start of the run's records. There are several only if a later seal contradicts an earlier one.
+    /// Each must be the start of the run's records. There are several only if a later seal
+    /// contradicts an earlier one.
     pub approvals: Vec<Vec<String>>,
     /// The same for the order of its decisions.
     pub decisions: Vec<Vec<seal::SealedDecision>>,
@@ -90,7 +89,8 @@ impl Chain {
 
     fn commit_to(&mut self, act: Act) {
         if let Some(Amendment { fact, from, to }) = act.amends {
-            // Only the state that was sealed can be amended: an amendment of damage launders nothing.
+            // Only the state that was sealed can be amended: an amendment of damage launders
+            // nothing.
             for allowed in self
                 .facts
                 .entry(fact)
@@ -224,10 +224,6 @@ impl Reader<'_> {
         if act.carries_authority() {
             self.chain.key_ids.extend(key_id.clone());
             self.chain.amendments.extend(act.amends.clone());
-            self.chain.is_rekeyed |= act.action == Action::Rekey
-                && is_intact
-                && unsigned.is_none()
-                && key_id == self.key_id;
             self.authorities.push(Authority {
                 act,
                 is_intact,
@@ -238,7 +234,8 @@ impl Reader<'_> {
         (self.chain.head, self.last_seq) = (Some(envelope.hash), seq);
     }
 
-    /// A line that is no entry is damage, unless it is the unfinished line that the next entry vouches for.
+    /// A line that is no entry is damage, unless it is the unfinished line that the next entry
+    /// vouches for.
     fn settle_odd_line(&mut self, vouched: Option<&str>) {
         match self.odd.take() {
             Some((line, fingerprint, terminated))

@@ -59,7 +59,8 @@ pub enum UnprovenCode {
 }
 
 impl Finding {
-    /// `identity` tells this damage from any other of its kind in the file, and outlasts a shift of line numbers.
+    /// `identity` tells this damage from any other of its kind in the file, and outlasts a shift of
+    /// line numbers.
     pub(super) fn new(
         code: FindingCode,
         location: Location,
@@ -100,7 +101,8 @@ impl Finding {
 }
 
 impl FindingCode {
-    /// Accepting these seals things afresh. Their ids excuse nothing, or the same damage could be done again unseen.
+    /// Accepting these seals things afresh. Their ids excuse nothing, or the same damage could be
+    /// done again unseen.
     pub(super) fn ends_by_sealing(self) -> bool {
         use FindingCode::{
             OperatorsChanged, SealedDeleted, SealedEdited, SealedInserted, SealedReordered,

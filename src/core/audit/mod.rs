@@ -1,4 +1,5 @@
-//! Proving the record: RStack's checks on every approval, our journal, and all that the journal sealed.
+//! Proving the record: RStack's checks on every approval, our journal, and all that the journal
+//! sealed.
 
 mod attest;
 mod chain;
@@ -19,7 +20,7 @@ use super::access::operators::Operators;
 use super::journal::{self, seal};
 use super::records::{ledger, queue, request_log};
 use super::run::{Run, Snapshot};
-use super::store::{ProblemKind, Project, ProjectPath, RunId};
+use super::store::{Problem, ProblemKind, Project, ProjectPath, RunId};
 
 #[derive(Clone, Debug)]
 pub struct Verification {
@@ -27,7 +28,8 @@ pub struct Verification {
     pub runs: Vec<RunAudit>,
     /// What could be neither proved nor faulted.
     pub unproven: Vec<Unproven>,
-    /// The hash of the journal's last entry. Kept elsewhere, it proves later that the journal only grew.
+    /// The hash of the journal's last entry. Kept elsewhere, it proves later that the journal only
+    /// grew.
     pub head: Option<String>,
     /// How many findings a manager has examined and accepted.
     pub accepted: usize,
@@ -39,14 +41,16 @@ struct Evidence {
     findings: Vec<Finding>,
     /// A file that refers to journal entries which were not there when the journal was read.
     dangling: Vec<(ProjectPath, Vec<(usize, String)>)>,
-    /// Findings that an amendment announced since then would explain: the fact, and its fingerprint now.
+    /// Findings that an amendment announced since then would explain: the fact, and its
+    /// fingerprint now.
     amendable: Vec<(String, String, Finding)>,
     unsealed: usize,
 }
 
 /// Verify one run or all. The journal and the project's own logs are always checked whole.
 ///
-/// No lock is taken. The journal is read first, so whatever it sealed was written before the files are read.
+/// No lock is taken. The journal is read first, so whatever it sealed was written before the files
+/// are read.
 pub fn verify(project: &Project, only: Option<&RunId>, head: Option<&str>) -> Verification {
     let project = &project.reopened();
     let (snapshot, chain) = (Snapshot::of(project), Chain::read(project));
@@ -68,7 +72,7 @@ pub fn verify(project: &Project, only: Option<&RunId>, head: Option<&str>) -> Ve
     findings.extend(evidence.settle(project, &chain));
 
     let problems = project.problems();
-    let is_unreadable = |problem: &&super::store::Problem| {
+    let is_unreadable = |problem: &&Problem| {
         matches!(
             problem.kind,
             ProblemKind::Unreadable | ProblemKind::Misshapen
@@ -100,7 +104,14 @@ pub fn verify(project: &Project, only: Option<&RunId>, head: Option<&str>) -> Ve
 
     let mut unproven = chain.unproven.clone();
     if project.key().is_none() {
-        unproven.insert(0, Unproven::new(UnprovenCode::NoKey, "no signing key is set, so no signature was checked, and anyone who can write here could have rebuilt the journal"));
+        unproven.insert(
+            0,
+            Unproven::new(
+                UnprovenCode::NoKey,
+                "no signing key is set, so no \
+            signature was checked, and anyone who can write here could have rebuilt the journal",
+            ),
+        );
     }
     if unsealed > 0 {
         unproven.push(Unproven::new(
@@ -196,7 +207,8 @@ impl Evidence {
         }
     }
 
-    /// Read the journal again, in case another `rstackctl` was writing, and give what it still does not explain.
+    /// Read the journal again, in case another `rstackctl` was writing, and give what it still does
+    /// not explain.
     fn settle(mut self, project: &Project, first: &Chain) -> Vec<Finding> {
         if self.dangling.is_empty() && self.amendable.is_empty() {
             return self.findings;

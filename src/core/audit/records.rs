@@ -1,4 +1,5 @@
-//! RStack's checks on a run's approval records, made now and merged with what RStack logged earlier.
+//! RStack's checks on a run's approval records, made now and merged with what RStack logged
+//! earlier.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -219,17 +220,20 @@ fn merge_logged(run: &Run, rejections: &mut Vec<Rejection>) -> Result<()> {
                 return;
             }
             rejections.push(Rejection {
-            run_id: run.id.clone(),
-            code: FindingCode::RejectionLogged,
-            reason: "RStack rejected this record; it is gone now, or passes the checks that can be made here".to_owned(),
-            issues: fields.texts("issues"),
-            logged_at: event.time(),
-            source: path.location(event.line_number()),
-            identity: json::compact(&[&record_id, &artifact, &status]),
-            artifact,
-            record_id,
-            status,
-        });
+                run_id: run.id.clone(),
+                code: FindingCode::RejectionLogged,
+                reason:
+                    "RStack rejected this record; it is gone now, or passes the checks that can \
+                be made here"
+                        .to_owned(),
+                issues: fields.texts("issues"),
+                logged_at: event.time(),
+                source: path.location(event.line_number()),
+                identity: json::compact(&[&record_id, &artifact, &status]),
+                artifact,
+                record_id,
+                status,
+            });
         },
     )?;
     Ok(())

@@ -160,7 +160,8 @@ fn of_decisions(
         Finding::new(code, file.path.location(Some(line)), detail.clone(), detail)
     };
     let (mut previous, mut seen) = (None::<&Decision>, HashSet::new());
-    // Closed in any seal, not just this one: a decision that was reopened is pending in all later seals.
+    // Closed in any seal, not just this one: a decision that was reopened is pending in all later
+    // seals.
     let was_closed = |id: &str| {
         chain
             .facts

@@ -1,6 +1,7 @@
 //! One timeline of who did what, from our journal and from RStack's files, with each act once.
 //!
-//! Our own acts come from the journal. Their traces in RStack's files carry the same act id and are passed over.
+//! Our own acts come from the journal. Their traces in RStack's files carry the same act id and are
+//! passed over.
 
 use std::collections::HashSet;
 

@@ -151,7 +151,8 @@ impl Slot {
         })
     }
 
-    /// Replace the checkpoint with a copy of the stage's folder. Without a folder, nothing is saved.
+    /// Replace the checkpoint with a copy of the stage's folder. Without a folder, nothing is
+    /// saved.
     pub fn save(&self, run: &Run, phase: Phase, task_id: &str) -> Result<bool> {
         let source = run.stage_dir(self.stage);
         if !source.exists() {

@@ -1,4 +1,5 @@
-//! The whole content of a folder: reading it, copying it, and comparing two. Symlinks are never followed.
+//! The whole content of a folder: reading it, copying it, and comparing two. Symlinks are never
+//! followed.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,11 +1,11 @@
 //! What every cockpit action shares: the switch, the idempotency key, and the ledger.
 
-use super::marker::Marker;
-use super::recovery::{close_abandoned, interrupted};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::keys::{self, KeyState, Target};
+use super::marker::Marker;
+use super::recovery::{close_abandoned, interrupted};
 use crate::core::access::{Actor, Caller, Need, signing};
 use crate::core::change::{Change, Commit, Plan, Refusal, Subject};
 use crate::core::error::{Code, Error, Result};

@@ -1,8 +1,8 @@
 //! The files that a restore replaced: `.rstack/ctl/kept/<run>/<stage>/<number>/`.
 //!
-//! The checkpoint is copied there first, and then changes places with the stage's folder in one step. So a
-//! crash leaves the stage old or new but whole, the old files are kept without being copied, and undoing is
-//! the same step again.
+//! The checkpoint is copied there first, and then changes places with the stage's folder in one
+//! step. So a crash leaves the stage old or new but whole, the old files are kept without being
+//! copied, and undoing is the same step again.
 
 use serde::{Deserialize, Serialize};
 
@@ -145,12 +145,20 @@ impl Kept {
     fn check_swappable(&self, live: &ProjectPath) -> Result<()> {
         live.join("any").check_writable()?;
         let probes = [self.dir.join("probe"), live.temporary()];
-        let tried = probes.iter().try_for_each(ProjectPath::create_dir).and_then(|()| {
-            platform::exchange(probes[0].as_path(), probes[1].as_path()).map_err(|error| {
-                let error = Code::Io.because(format!("its file system cannot swap it with a folder in .rstack/ctl in one step: {error}"));
-                error.at(live.location(None)).hint("keep .rstack on one local file system")
-            })
-        });
+        let tried = probes
+            .iter()
+            .try_for_each(ProjectPath::create_dir)
+            .and_then(|()| {
+                platform::exchange(probes[0].as_path(), probes[1].as_path()).map_err(|error| {
+                    let error = Code::Io.because(format!(
+                        "its file system cannot swap it with a \
+                    folder in .rstack/ctl in one step: {error}"
+                    ));
+                    error
+                        .at(live.location(None))
+                        .hint("keep .rstack on one local file system")
+                })
+            });
         probes
             .iter()
             .for_each(|probe| drop(std::fs::remove_dir(probe.as_path())));

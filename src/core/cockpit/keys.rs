@@ -1,9 +1,8 @@
 //! What the ledger says about an idempotency key.
 
-use super::marker::Marker;
-
 use serde_json::value::RawValue;
 
+use super::marker::Marker;
 use crate::core::error::{Code, Result};
 use crate::core::records::ledger::{self, IdempotencyKey, LedgerLine, Phase};
 use crate::core::store::{Project, RunId, Stage};
@@ -54,7 +53,10 @@ pub(super) fn state(project: &Project, key: &IdempotencyKey, target: &Target) ->
             let error = Code::InProgress.because(format!(
                 "the Hub started the action with the key {key}, and has not ended it"
             ));
-            Err(error.hint("there is no telling whether it still runs: check with `rstackctl runs show`, then use a new key"))
+            Err(error.hint(
+                "there is no telling whether it still runs: check with `rstackctl \
+                runs show`, then use a new key",
+            ))
         }
     }
 }

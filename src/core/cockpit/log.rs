@@ -1,14 +1,16 @@
 //! The ledger as a person reads it.
 
+use std::collections::HashMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::marker::Marker;
 use crate::core::error::Result;
 use crate::core::records::Stamp;
 use crate::core::records::ledger::{self, LedgerLine, Phase};
 use crate::core::store::{Project, RunId};
 use crate::core::time::Time;
-use schemars::JsonSchema;
-use serde::Serialize;
-use std::collections::HashMap;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct LogEntry {
@@ -19,7 +21,8 @@ pub struct LogEntry {
     pub run_id: Option<String>,
     pub stage_id: Option<String>,
     pub actor: Option<String>,
-    /// A `started` line that nothing has ended reads `in_progress` or, if its `rstackctl` has died, `interrupted`.
+    /// A `started` line that nothing has ended reads `in_progress` or, if its `rstackctl` has
+    /// died, `interrupted`.
     pub outcome: Option<String>,
     pub detail: Option<String>,
     /// `cli` or `business-hub`.

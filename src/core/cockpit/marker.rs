@@ -1,15 +1,18 @@
 //! Telling whether the process that began an action is still alive.
 
+use std::fs::File;
+use std::io::Write;
+
+use fs2::FileExt;
+use serde::{Deserialize, Serialize};
+
 use crate::core::error::Result;
 use crate::core::records::Stamp;
 use crate::core::records::ledger::IdempotencyKey;
 use crate::core::store::{FormatVersion, Project, ProjectPath, RunId, json};
-use fs2::FileExt;
-use serde::{Deserialize, Serialize};
-use std::fs::File;
-use std::io::Write;
 
-/// `.rstack/ctl/live/<act id>.json`. Its process holds an `flock` on it for as long as the action runs.
+/// `.rstack/ctl/live/<act id>.json`. Its process holds an `flock` on it for as long as the action
+/// runs.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Marker {
     version: FormatVersion,

@@ -23,7 +23,8 @@ use super::pipeline::NextAction;
 use super::run::Snapshot;
 use super::store::RunId;
 
-pub const HOW_TO_ENABLE: &str = r#"set RSTACK_COCKPIT_CONTROLS=1, or add "cockpit_controls": {"enabled": true} to the project's .rstack/policy.json"#;
+pub const HOW_TO_ENABLE: &str = "set RSTACK_COCKPIT_CONTROLS=1, or add \
+    \"cockpit_controls\": {\"enabled\": true} to the project's .rstack/policy.json";
 
 pub fn is_enabled(snapshot: &Snapshot) -> Result<bool> {
     Ok(snapshot.project.env.cockpit_controls || snapshot.policy()?.enables_cockpit())

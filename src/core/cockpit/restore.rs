@@ -30,8 +30,8 @@ pub struct RestorePlan {
     pub preview: RestorePreview,
     /// Without one, the action only asks for approval.
     pub grant: Option<Grant>,
-    /// A request is in the queue already.
-    is_pending: bool,
+    /// Who asked, if a request is in the queue already.
+    pub pending_for: Option<String>,
     /// Why an earlier answer does not count.
     note: Option<String>,
     approval_id: String,
@@ -78,7 +78,8 @@ impl Operation for Restore {
         Ok(RestorePlan {
             preview: RestorePreview::of(run, stage, &checkpoint)?,
             grant: Grant::of(run, &request, &checkpoint)?,
-            is_pending: request.status == Status::Pending && request.is_asked_for,
+            pending_for: (request.status == Status::Pending && request.is_asked_for)
+                .then(|| request.requested_by.unwrap_or_default()),
             note: request.note.filter(|_| request.is_asked_for),
             approval_id: format!("checkpoint-restore:{}:{stage}", run.id),
             reference: request.reference,
@@ -115,6 +116,12 @@ impl Operation for Restore {
             .as_ref()
             .map(|note| format!(": {note}"))
             .unwrap_or_default();
+        let hint = match &plan.pending_for {
+            Some(asker) => {
+                format!("{asker} has asked already; run this again once someone else has run")
+            }
+            None => "run this again once another manager has run".to_owned(),
+        };
         let error =
             Code::ApprovalRequired.because(format!("restoring {stage_id} needs an approval{why}"));
         Performed {
@@ -125,7 +132,7 @@ impl Operation for Restore {
             outcome: Outcome::Requested,
             summary: format!("asked for approval to restore {stage_id}"),
             error: Some(error.remedy(
-                "run this again once another manager has run",
+                hint,
                 Remedy::Approve {
                     reference: plan.reference.clone(),
                 },
@@ -145,7 +152,7 @@ impl Operation for Restore {
             commit.actor.name(),
         );
         let Some(grant) = plan.grant.take() else {
-            if !plan.is_pending {
+            if plan.pending_for.is_none() {
                 let answered_at = run
                     .records()?
                     .latest_time(&artifacts::restore_of(&run.id, stage));

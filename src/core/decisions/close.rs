@@ -7,11 +7,10 @@ use crate::core::change::{Change, Commit, Plan, Refusal, Subject};
 use crate::core::error::{Code, Error, Result};
 use crate::core::journal::{self, Action, Amendment, Outcome, seal};
 use crate::core::js;
-use crate::core::records::Stamp;
 use crate::core::records::decisions::{Decision, DecisionStatus, Decisions};
 use crate::core::records::events::{self, Event};
 use crate::core::records::request_log::{self, Attempt};
-use crate::core::records::traceability;
+use crate::core::records::{Stamp, traceability};
 use crate::core::run::Snapshot;
 use crate::core::store::{At, Project, ProjectPath, json};
 use crate::core::time::Time;
@@ -168,7 +167,8 @@ impl Change for CloseDecision {
                 .at(project.now())],
             )?;
         }
-        let mapping = serde_json::json!({ "decision_id": decision_id, "status": status, "resolution": resolution, "act_id": act_id });
+        let mapping = serde_json::json!({ "decision_id": decision_id, "status": status,
+            "resolution": resolution, "act_id": act_id });
         traceability::add(project, run_id, "decision", act_id, &mapping)?;
         if !already || !request_log::path(project).mentions(act_id)? {
             self.attempt(&subject, resolved_by, &stamp)

@@ -8,7 +8,7 @@ pub use close::{CloseDecision, ClosePlan, Closed};
 
 use super::error::{Code, Error, Remedy, Result};
 use super::records::decisions::Decision;
-use super::run::Snapshot;
+use super::run::{Run, Snapshot};
 use super::store::RunId;
 
 /// Every decision of one run or of all, in file order. A damaged file is noted and skipped.
@@ -24,7 +24,7 @@ pub fn list(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Vec<Decision>> 
 /// The one decision with this id.
 pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Decision> {
     let only = run.map(|run| snapshot.project.find_run(run)).transpose()?;
-    let look = |run: &super::run::Run| Ok(run.decisions()?.get(id).cloned());
+    let look = |run: &Run| Ok(run.decisions()?.get(id).cloned());
     let mut matches = Vec::new();
     for found in snapshot.map_runs(&snapshot.run_ids(only.as_ref())?, look) {
         // A file that cannot be read may hold the very decision that was meant.

@@ -16,7 +16,8 @@ pub(super) enum Work {
 }
 
 impl Harness<'_> {
-    /// A planned run with the first `stages` stages. Its id is fixed, so that the manual can quote its refs.
+    /// A planned run with the first `stages` stages. Its id is fixed, so that the manual can quote
+    /// its refs.
     pub fn start(
         &self,
         time: &str,
@@ -37,17 +38,21 @@ impl Harness<'_> {
                 "description": format!("{}, towards this goal: {goal}.", stage.title()),
                 "acceptance_criteria": ["The stage's artifact says what was found and what was decided"],
                 "output_dir": dir.join("tasks").join(stage.id()).to_string(),
-                "stage_artifacts": [{ "stage_id": stage, "artifact": stage.artifact(), "artifact_path": folder.join(stage.artifact()).to_string() }],
+                "stage_artifacts": [{ "stage_id": stage, "artifact": stage.artifact(),
+                "artifact_path": folder.join(stage.artifact()).to_string() }],
                 "pipeline_agents": [format!("agent.{stage}")],
             }));
         }
         let manifest = json!({
-            "schema_version": 2, "run_id": run, "goal": goal, "mode": "interactive", "status": "PLANNED", "profile": profile,
-            "created_at": now, "updated_at": now, "project_root": self.0.root.as_path().display().to_string(),
+            "schema_version": 2, "run_id": run, "goal": goal, "mode": "interactive",
+            "status": "PLANNED", "profile": profile,
+            "created_at": now, "updated_at": now,
+            "project_root": self.0.root.as_path().display().to_string(),
             "started_by": { "name": "dev", "email": null },
         });
         let plan = format!(
-            "# Plan: {goal}\n\n1. Write down what the shop does today.\n2. Build the change behind a switch.\n3. Try it with the staff, then turn it on.\n"
+            "# Plan: {goal}\n\n1. Write down what the shop does today.\n2. Build the change \
+                behind a switch.\n3. Try it with the staff, then turn it on.\n"
         );
         let files = [
             ("manifest.json".to_owned(), json::pretty(&manifest)),
@@ -92,7 +97,8 @@ impl Harness<'_> {
         let account =
             json!({ "stage_id": stage, "work_done": summary, "evidence": [stage.artifact()] });
         let contract = json!({
-            "task_id": stage, "status": status, "summary": summary, "files_modified": [], "tests_run": ["node --version"],
+            "task_id": stage, "status": status, "summary": summary, "files_modified": [],
+            "tests_run": ["node --version"],
             "risks": [], "next_steps": [], "memory_summary": account, "stage_summaries": [account],
         });
         let report = json!({ "run_mode": "feature", "tools": ["node", "git"] });
@@ -116,8 +122,10 @@ impl Harness<'_> {
 
     pub fn block_action(&self, run: &RunId, stage: Stage) -> Result<()> {
         let event = json!({
-            "ts": self.0.now(), "type": "destructive_action_blocked", "tool": "bash", "task_id": stage, "category": "broad-delete",
-            "reason": "it would delete the folder logs/2024", "approval_artifact": format!("destructive-action:{stage}"),
+            "ts": self.0.now(), "type": "destructive_action_blocked", "tool": "bash",
+            "task_id": stage, "category": "broad-delete",
+            "reason": "it would delete the folder logs/2024",
+            "approval_artifact": format!("destructive-action:{stage}"),
         });
         events::append(&self.0.run_dir(run), &[event.to_string()])
     }

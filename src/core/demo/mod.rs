@@ -1,7 +1,7 @@
 //! A small sample project with one gate of each kind.
 //!
-//! Only what the harness and its agents would write is laid down by hand. Every approval, claim and verdict
-//! goes through the real code, so the project is one that could have come about.
+//! Only what the harness and its agents would write is laid down by hand. Every approval, claim and
+//! verdict goes through the real code, so the project is one that could have come about.
 
 mod harness;
 

@@ -57,7 +57,8 @@ impl<'s> Alerts<'s> {
         }
     }
 
-    /// A run that waits for a person is quiet for a reason, so only one that `could_move` can stall.
+    /// A run that waits for a person is quiet for a reason, so only one that `could_move` can
+    /// stall.
     pub fn of_run(&self, run: &Run, could_move: impl FnOnce() -> bool) -> Vec<Alert> {
         if run.is_finished() {
             return Vec::new();

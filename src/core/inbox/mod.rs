@@ -135,7 +135,8 @@ pub fn ways_to_unblock(run: &Run) -> Vec<Remedy> {
 }
 
 impl Item {
-    /// Open items come blocking first, then by severity, then oldest first. Closed ones follow, newest first.
+    /// Open items come blocking first, then by severity, then oldest first. Closed ones follow,
+    /// newest first.
     pub fn rank(&self) -> impl Ord + use<> {
         let open = self
             .is_open()

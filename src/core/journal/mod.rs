@@ -1,4 +1,5 @@
-//! `.rstack/ctl/journal.jsonl`: the hash chain that every change, and every refused one, appends to.
+//! `.rstack/ctl/journal.jsonl`: the hash chain that every change, and every refused one, appends
+//! to.
 
 mod entry;
 pub mod seal;
@@ -19,7 +20,8 @@ pub struct Journal<'p> {
     lock: Lock,
     /// What the next entry follows.
     head: Head,
-    /// The last entry that is really in the file. It is `head`, unless the end of the journal was cut off.
+    /// The last entry that is really in the file. It is `head`, unless the end of the journal was
+    /// cut off.
     tail: Head,
     /// The fingerprint of a last line that a crash left unfinished.
     torn: Option<String>,
@@ -40,6 +42,18 @@ pub fn path(project: &Project) -> ProjectPath {
 /// Whether the act with this stamp got as far as its journal entry, which is its last write.
 pub fn has_recorded(project: &Project, stamp: &Stamp) -> Result<bool> {
     path(project).mentions(&stamp.act_id)
+}
+
+/// Whether the latest change of key on the record was to the present one.
+pub fn is_rekeyed(project: &Project) -> bool {
+    let signer = |line: Line| {
+        let (envelope, entry) = Envelope::read(line)?;
+        let is_rekey = entry.act.action == Action::Rekey && entry.act.outcome == Outcome::Done;
+        is_rekey.then(|| {
+            envelope.is_intact() && project.key().is_some_and(|key| envelope.is_signed_by(key))
+        })
+    };
+    project.key().is_some() && path(project).find_last(signer) == Ok(Some(true))
 }
 
 impl Head {
@@ -71,7 +85,8 @@ impl<'p> Journal<'p> {
             })
         };
         let tail = lock.target().find_last(read_head)?.unwrap_or_default();
-        // Following the recorded head leaves a cut in the chain for good, instead of papering over it.
+        // Following the recorded head leaves a cut in the chain for good, instead of papering over
+        // it.
         let head = Head::read(project)?
             .filter(|head| head.seq >= tail.seq)
             .unwrap_or_else(|| tail.clone());
@@ -100,7 +115,8 @@ impl<'p> Journal<'p> {
         }
     }
 
-    /// Go on from the entries that are really there, once a manager has accepted the loss of others.
+    /// Go on from the entries that are really there, once a manager has accepted the loss of
+    /// others.
     pub fn follow_tail(&mut self) {
         self.head = self.tail.clone();
     }

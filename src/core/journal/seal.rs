@@ -1,4 +1,5 @@
-//! What a journal entry commits to: the cockpit ledger, the operators, and a run's approvals and decisions.
+//! What a journal entry commits to: the cockpit ledger, the operators, and a run's approvals and
+//! decisions.
 
 use std::io::{self, BufWriter, Write};
 
@@ -119,7 +120,8 @@ pub fn decision_fingerprint(decision: &Decision) -> String {
     digest::fingerprint(js::canonical(&json!(decision)))
 }
 
-/// The fingerprints that a decision may have had before RStack made up a missing question or time for it.
+/// The fingerprints that a decision may have had before RStack made up a missing question or time
+/// for it.
 pub fn fingerprints_before_rewrite(decision: &Decision) -> impl Iterator<Item = String> {
     let times = [
         (decision.created_at, decision.updated_at),
@@ -140,8 +142,8 @@ pub fn fingerprints_before_rewrite(decision: &Decision) -> impl Iterator<Item = 
         })
 }
 
-/// Each sealed ledger record's fingerprint, one a line. It only helps to say which line was changed:
-/// the proof is in the journal.
+/// Each sealed ledger record's fingerprint, one a line. It only helps to say which line was
+/// changed: the proof is in the journal.
 pub fn ledger_index_path(project: &Project) -> ProjectPath {
     project.ctl("ledger-index.v1")
 }

@@ -10,7 +10,7 @@ use crate::core::records::artifacts::{self, ARCHITECTURE, PLAN, REQUIREMENTS};
 use crate::core::records::decisions::{Readiness, ReadinessStatus};
 use crate::core::records::events::Violation;
 use crate::core::records::tasks::Task;
-use crate::core::run::{Run, Trusted};
+use crate::core::run::{Run, Standing, Trusted};
 use crate::core::store::Stage;
 
 /// What refused a step.
@@ -100,7 +100,10 @@ impl<'r> Gates<'r> {
         if !self.missing.is_empty() {
             return Ok(Some((
                 Gate::Approval,
-                format!("{task} needs approval of {}", self.missing.join(", ")),
+                format!(
+                    "{task} needs approval of {}",
+                    name_missing(self.run, &self.missing)
+                ),
             )));
         }
         let readiness = self.readiness.as_ref().map_err(Clone::clone)?;
@@ -119,6 +122,22 @@ impl<'r> Gates<'r> {
                 .map(|why| (Gate::Format, why)),
         })
     }
+}
+
+/// Missing approvals as a list to read, saying which of them were refused.
+pub fn name_missing(run: &Run, missing: &[impl AsRef<str>]) -> String {
+    let name = |artifact: &str| match run.standing(artifact) {
+        Ok(Standing::Rejected(record)) => format!(
+            "{artifact} (rejected by {})",
+            record.approver().unwrap_or_default()
+        ),
+        _ => artifact.to_owned(),
+    };
+    missing
+        .iter()
+        .map(|artifact| name(artifact.as_ref()))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 pub fn count_attempts(attempts: usize) -> String {

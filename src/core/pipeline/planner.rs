@@ -151,7 +151,8 @@ impl Step {
         }))
     }
 
-    /// Claim members until one is refused. The next step then meets that refusal by itself, so it is written once.
+    /// Claim members until one is refused. The next step then meets that refusal by itself, so it
+    /// is written once.
     fn claim_group(self, run: &Run, engine: &dyn Engine) -> Result<Self> {
         let (mut claimed, mut written) = (Vec::<String>::new(), Vec::new());
         for task in &self.task_ids {

@@ -29,7 +29,8 @@ pub struct NextAction {
     pub kind: NextKind,
     pub text: String,
     pub task_id: Option<String>,
-    /// Whether a resume would take a step now. A run whose agent is still at work is `active`, but cannot.
+    /// Whether a resume would take a step now. A run whose agent is still at work is `active`, but
+    /// cannot.
     #[serde(skip)]
     pub moves: bool,
 }
@@ -102,7 +103,7 @@ impl NextAction {
             Some(StopReason::BlockedRetryPolicy) => NextKind::GuardrailBlocked,
             Some(StopReason::NotReady) => NextKind::Decision,
             Some(StopReason::AskUser) => NextKind::AskUser,
-            Some(StopReason::Complete) => match release_gate(run)?.join(", ") {
+            Some(StopReason::Complete) => match gates::name_missing(run, &release_gate(run)?) {
                 missing if missing.is_empty() => NextKind::Complete,
                 missing => {
                     text =
@@ -168,7 +169,8 @@ impl StageStatus {
     }
 }
 
-/// The approvals that RStack still wants before it calls the run done; none until every task has passed.
+/// The approvals that RStack still wants before it calls the run done; none until every task has
+/// passed.
 pub fn release_gate(run: &Run) -> Result<Vec<&'static str>> {
     let mut missing = Vec::new();
     if run.tasks()?.all_passed() && !run.manifest()?.is_express() && !run.is_finished() {

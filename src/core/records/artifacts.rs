@@ -104,7 +104,8 @@ pub fn restore_of(run: &RunId, stage: Stage) -> String {
     format!("{RESTORE}{run}:{stage}")
 }
 
-/// The file that an approval of this name is bound to. `specs/` comes first, and a folder has no digest.
+/// The file that an approval of this name is bound to. `specs/` comes first, and a folder has no
+/// digest.
 pub fn file(run_dir: &ProjectPath, artifact: &str) -> Option<ProjectPath> {
     let name = ArtifactName::parse(artifact)?.as_str();
     for path in [run_dir.join("specs").join(name), run_dir.join(name)] {

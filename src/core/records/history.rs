@@ -30,7 +30,8 @@ pub struct TaskHistory {
     pub attempts: usize,
     /// When an override was last spent.
     overridden_at: Option<Time>,
-    /// The records that our own claims spent. Unlike a time, an id does not depend on anyone's clock.
+    /// The records that our own claims spent. Unlike a time, an id does not depend on anyone's
+    /// clock.
     spent_records: BTreeSet<String>,
     pub retry: Option<RetryNote>,
     /// An action that RStack's guard stopped during the latest attempt.

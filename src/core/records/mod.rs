@@ -14,6 +14,8 @@ pub mod traceability;
 
 use serde::{Deserialize, Serialize};
 
+use super::time::Time;
+
 /// Ties a line that we write in one of RStack's files to our journal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
@@ -33,5 +35,5 @@ pub struct ActorEvidence {
     pub name: String,
     pub via: &'static str,
     pub token_verified: bool,
-    pub ts: super::time::Time,
+    pub ts: Time,
 }

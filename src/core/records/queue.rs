@@ -1,4 +1,5 @@
-//! `.rstack/approvals.jsonl`: the list of requests. An entry opens no gate of the harness by itself.
+//! `.rstack/approvals.jsonl`: the list of requests. An entry opens no gate of the harness by
+//! itself.
 
 use std::borrow::Cow;
 
@@ -150,7 +151,8 @@ pub fn read(project: &Project, needles: &[&str]) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-/// Writing the queue drops a byte-order mark. Fail if that would put another approval in force at the Hub.
+/// Writing the queue drops a byte-order mark. Fail if that would put another approval in force at
+/// the Hub.
 pub fn check_rewritable(project: &Project, artifact: &str) -> Result<()> {
     let is_at_stake = |entry: &Entry| {
         let kind = Kind::of(entry.artifact());

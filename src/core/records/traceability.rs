@@ -1,10 +1,11 @@
 //! A run's `traceability.json`.
 
+use serde::Serialize;
+
 use crate::core::error::Result;
 use crate::core::store::json::{self};
 use crate::core::store::{At, Document, Project, RunId};
 use crate::core::time::Time;
-use serde::Serialize;
 
 /// Add `{ts, type, …fields}` to the run's traceability, unless this act is there already.
 /// RStack skips a damaged file, and so do we: no gate reads it.

@@ -33,7 +33,10 @@ impl Change for Ask {
         if kind.is_restore() || kind.is_queue_only() {
             let error =
                 Code::Usage.because(format!("{} cannot be asked for by name", self.artifact));
-            return Err(error.hint("`rstackctl cockpit restore` asks for a restore, and the Hub asks for its own writes"));
+            return Err(error.hint(
+                "`rstackctl cockpit restore` asks for a restore, and the Hub \
+                asks for its own writes",
+            ));
         }
         let run = snapshot.run(&snapshot.project.find_run(&self.run)?);
         run.manifest()?;

@@ -1,4 +1,5 @@
-//! The bytes behind an approval: what is shown, and the copy that is kept so that a later change can be shown too.
+//! The bytes behind an approval: what is shown, and the copy that is kept so that a later change
+//! can be shown too.
 
 use std::io::{self, Read};
 use std::time::Duration;
@@ -61,7 +62,8 @@ impl Content {
         }))
     }
 
-    /// A unified diff from the approved bytes with this digest, if they were kept and both sides are whole text.
+    /// A unified diff from the approved bytes with this digest, if they were kept and both sides
+    /// are whole text.
     pub fn diff_from(&self, project: &Project, approved: &str) -> Result<Option<String>> {
         let is_digest =
             approved.len() == 64 && approved.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -93,7 +95,8 @@ impl Content {
 /// Keep a copy of the file, and fail unless it still has the digest that was shown.
 pub(super) fn keep(project: &Project, path: &ProjectPath, sha256: &str) -> Result<()> {
     let kept = kept_path(project, sha256);
-    // A link could otherwise have the operator copy one of their own secrets to where an agent can read it.
+    // A link could otherwise have the operator copy one of their own secrets to where an agent can
+    // read it.
     if path.leads_outside()
         || kept
             .sha256()

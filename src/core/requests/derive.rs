@@ -28,7 +28,8 @@ pub(super) fn of_run(run: &Run, entries: &[Entry]) -> Vec<Request> {
     let wants = run.project.tolerate(wants(run));
     let mut artifacts: IndexSet<&str> = entries.iter().map(Entry::artifact).collect();
     artifacts.extend(wants.iter().flat_map(IndexMap::keys).map(String::as_str));
-    // A record for one of the Hub's own writes has no effect, and one with an unsafe name is only an audit finding.
+    // A record for one of the Hub's own writes has no effect, and one with an unsafe name is only
+    // an audit finding.
     let is_request =
         |name: &&str| ArtifactName::parse(name).is_some() && !Kind::of(name).is_queue_only();
     artifacts.extend(

@@ -218,16 +218,29 @@ fn effect(run: Option<&Run>, request: &Request) -> String {
     };
     let effect = match request.kind() {
         Kind::Override { task } => {
-            let attempts = run.and_then(|run| run.history().ok()).map_or(0, |history| history.attempts(task));
+            let attempts = run
+                .and_then(|run| run.history().ok())
+                .map_or(0, |history| history.attempts(task));
             format!("It buys exactly one attempt at {task}, which has had {attempts}.")
         }
         Kind::Destructive { task } => {
-            format!("It allows every destructive action in {}. It is never used up: it stands until it is rejected.", task.unwrap_or("the whole run"))
+            format!(
+                "It allows every destructive action in {}. It is never used up: it stands \
+                until it is rejected.",
+                task.unwrap_or("the whole run")
+            )
         }
         Kind::Restore { .. } => "It allows one restore, of this checkpoint only.".to_owned(),
-        Kind::EnvWrite { key } => format!("It lets the Hub write {key} to .env, once. The value is not part of the request."),
-        Kind::ArtifactWrite { .. } => "It lets the Hub overwrite that artifact, once. The new content is not part of the request.".to_owned(),
-        Kind::Document => run.map(|run| unblocked_by(run, &request.artifact)).unwrap_or_default(),
+        Kind::EnvWrite { key } => format!(
+            "It lets the Hub write {key} to .env, once. The value \
+            is not part of the request."
+        ),
+        Kind::ArtifactWrite { .. } => "It lets the Hub overwrite that artifact, once. The new \
+            content is not part of the request."
+            .to_owned(),
+        Kind::Document => run
+            .map(|run| unblocked_by(run, &request.artifact))
+            .unwrap_or_default(),
     };
     effect + again
 }

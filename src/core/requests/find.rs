@@ -11,7 +11,8 @@ use crate::core::records::queue;
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::{ArtifactName, RunId, json};
 
-/// The request with this ref, queue id or artifact name. Several matches are an error, whatever their status.
+/// The request with this ref, queue id or artifact name. Several matches are an error, whatever
+/// their status.
 pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request> {
     let project = snapshot.project;
     let gate = queue::parse_gate_id(id);
@@ -39,7 +40,8 @@ pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request>
         candidates = super::list(snapshot, None)?;
     }
 
-    // An entry's id is whatever its writer chose, so it must never stand in for a ref, a gate or a known name.
+    // An entry's id is whatever its writer chose, so it must never stand in for a ref, a gate or a
+    // known name.
     let (mut matches, others): (Vec<_>, Vec<_>) = candidates
         .into_iter()
         .partition(|request| request.goes_by(id));
@@ -82,7 +84,8 @@ pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request>
     }
 }
 
-/// As [`find`], for a verdict that a script will act on unseen: an id that only a queue entry vouches for will not do.
+/// As [`find`], for a verdict that a script will act on unseen: an id that only a queue entry
+/// vouches for will not do.
 pub fn find_exactly(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request> {
     Some(find(snapshot, id, run)?)
         .filter(|request| request.goes_by(id))
@@ -90,7 +93,8 @@ pub fn find_exactly(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<
 }
 
 impl Request {
-    /// Whether this name follows from the request's run and artifact, as all of RStack's queue ids do.
+    /// Whether this name follows from the request's run and artifact, as all of RStack's queue ids
+    /// do.
     fn goes_by(&self, id: &str) -> bool {
         let is_gate = |(run, artifact): (RunId, Cow<str>)| {
             self.run_id == Some(run) && self.artifact == artifact
@@ -164,7 +168,8 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, signing_changed: bool) ->
         .transpose()?;
     match status {
         Status::Approved => {
-            // Without the key a signature cannot be checked, but a record that has none is known to fail under it.
+            // Without the key a signature cannot be checked, but a record that has none is known to
+            // fail under it.
             let is_unsigned = records
                 .and_then(|records| records.latest(artifact))
                 .is_some_and(|record| !record.is_signed());

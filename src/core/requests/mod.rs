@@ -1,7 +1,7 @@
 //! What waits for approval, its true status, and answering it.
 //!
-//! A request is one artifact in one run. The queue only says who asked: the status comes from the run's
-//! records, its events and the files' digests, through the same code as a claim.
+//! A request is one artifact in one run. The queue only says who asked: the status comes from the
+//! run's records, its events and the files' digests, through the same code as a claim.
 
 mod answer;
 mod ask;
@@ -203,7 +203,8 @@ fn speaking_entry(entries: &[Entry]) -> Option<&Entry> {
         .or(entries.last())
 }
 
-/// The ref starts with digits from the run alone, so finding a request by its ref reads only that run.
+/// The ref starts with digits from the run alone, so finding a request by its ref reads only that
+/// run.
 pub fn reference(run: Option<&RunId>, artifact: &str) -> String {
     let both = digest::sha256(format!("{}/{artifact}", run.map_or("", RunId::as_str)));
     reference_prefix(run) + &both[..REF_HALF]

@@ -1,4 +1,5 @@
-//! When a restore is approved: its queue entry and its run record must agree, and fit the checkpoint.
+//! When a restore is approved: its queue entry and its run record must agree, and fit the
+//! checkpoint.
 
 use serde::Serialize;
 
@@ -36,7 +37,8 @@ impl Grant {
             }))
     }
 
-    /// The queue entry goes first: the Hub reads only that, and could otherwise use the approval too.
+    /// The queue entry goes first: the Hub reads only that, and could otherwise use the approval
+    /// too.
     pub fn spend(self, run: &Run) -> Result<()> {
         #[derive(Serialize)]
         #[serde(rename_all = "camelCase")]
@@ -145,7 +147,8 @@ pub(super) fn is_self_approval(entry: &Entry, approver: &str) -> bool {
         .is_some_and(|requester| access::same_name(requester, approver))
 }
 
-/// RStack's signature does not cover `checkpoint_sha256`, but does cover the id. So our ids end with the digest too.
+/// RStack's signature does not cover `checkpoint_sha256`, but does cover the id. So our ids end
+/// with the digest too.
 pub(super) fn bind_id(id: &str, checkpoint_sha256: &str) -> String {
     format!("{id}-{checkpoint_sha256}")
 }

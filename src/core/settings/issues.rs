@@ -121,6 +121,12 @@ fn config(top: &mut Section) {
         ];
         guardrails.only(&[&limits[..], &flags].concat());
         guardrails.check(&limits, AMOUNT);
+        for limit in limits
+            .into_iter()
+            .filter(|limit| guardrails.fields.get(*limit) == Some(&Value::Null))
+        {
+            guardrails.report(limit, "is null, which RStack reads as 0");
+        }
         guardrails.check(
             &flags,
             (

@@ -10,6 +10,7 @@ pub use policy::{Policy, ReviewPolicy};
 use serde_json::Value;
 
 use super::error::Result;
+use super::js;
 use super::store::{Project, ProjectPath};
 
 /// A settings file. One that is absent is `null`, which gives every default.
@@ -31,8 +32,8 @@ impl SettingsFile {
         })
     }
 
-    /// What the file says and, if a byte-order mark hides it from RStack, the defaults that RStack uses.
-    /// A rule takes the stricter of the two.
+    /// What the file says and, if a byte-order mark hides it from RStack, the defaults that RStack
+    /// uses. A rule takes the stricter of the two.
     pub fn readings(&self) -> impl Iterator<Item = &Value> + Clone {
         std::iter::once(&self.value).chain(self.bom.then_some(&Value::Null))
     }
@@ -68,14 +69,10 @@ impl Budget {
 
 /// A setting that must be a number of at least 0.
 fn amount(value: Option<&Value>) -> Option<f64> {
-    value
-        .and_then(super::js::number)
-        .filter(|number| *number >= 0.0)
+    value.and_then(js::number).filter(|number| *number >= 0.0)
 }
 
 /// The non-blank strings of an array, trimmed.
 fn names(value: &Value) -> impl Iterator<Item = &str> {
-    super::js::items(value)
-        .iter()
-        .filter_map(super::js::non_blank)
+    js::items(value).iter().filter_map(js::non_blank)
 }

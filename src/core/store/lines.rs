@@ -99,7 +99,8 @@ impl ProjectPath {
         Ok(found)
     }
 
-    /// Visit lines from the last to the first, until `find` gives something. Their numbers are unknown.
+    /// Visit lines from the last to the first, until `find` gives something. Their numbers are
+    /// unknown.
     pub fn find_last<T>(&self, mut find: impl FnMut(Line) -> Option<T>) -> Result<Option<T>> {
         let Some((mut file, mut position)) = self.open()? else {
             return Ok(None);

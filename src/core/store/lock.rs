@@ -93,7 +93,8 @@ impl ProjectPath {
 fn take_over(path: &ProjectPath) -> bool {
     // Another user's lock may be closed to us. Its age still tells.
     let file = platform::open_to_read(path.as_path()).ok();
-    // Holding the flock also stops two of us from both taking over, the second removing the first's new lock.
+    // Holding the flock also stops two of us from both taking over, the second removing the first's
+    // new lock.
     let flocked = file.as_ref().map(FileExt::try_lock_exclusive);
     if matches!(&flocked, Some(Err(error)) if error.kind() == ErrorKind::WouldBlock) {
         return false;

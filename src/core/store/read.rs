@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{LockTiming, ProblemKind, ProjectPath, json};
+use super::{LockTiming, ProblemKind, ProjectPath, edit, json};
 use crate::core::digest;
 use crate::core::error::{Code, Error, Result};
 use crate::platform;
@@ -65,11 +65,11 @@ impl ProjectPath {
     }
 
     pub fn sha256(&self) -> Result<Option<String>> {
-        let Some((file, _)) = self.open()? else {
+        let Some((file, length)) = self.open()? else {
             return Ok(None);
         };
-        let (_, digest) =
-            digest::copy(file, io::sink()).map_err(|error| self.io_error("read", &error))?;
+        let (_, digest) = digest::copy(file.take(length), io::sink())
+            .map_err(|error| self.io_error("read", &error))?;
         Ok(Some(digest))
     }
 
@@ -117,7 +117,7 @@ impl ProjectPath {
             let (values, array) = match (whole, key) {
                 (Value::Array(values), _) => (values, &*text),
                 (Value::Object(mut fields), Some(key)) => {
-                    match (fields.swap_remove(key), super::edit::member(&text, key)) {
+                    match (fields.swap_remove(key), edit::member(&text, key)) {
                         (Some(Value::Array(values)), Some(array)) => (values, array),
                         _ => return Ok(None),
                     }
@@ -171,7 +171,8 @@ impl ProjectPath {
         error.hint("no real run comes near this limit, so look at what wrote the file")
     }
 
-    /// The refusal to save a file without its byte-order mark, when RStack would then see an approval in it.
+    /// The refusal to save a file without its byte-order mark, when RStack would then see an
+    /// approval in it.
     pub fn would_reveal(&self, artifact: &str) -> Error {
         let message = format!(
             "starts with a byte-order mark, and saving it would also put the approval of {artifact} in force"

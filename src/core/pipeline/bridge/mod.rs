@@ -2,8 +2,6 @@
 
 mod search;
 
-pub use search::BridgeSearch;
-use search::calls_npx;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -11,6 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+pub use search::BridgeSearch;
+use search::calls_npx;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
@@ -122,7 +122,8 @@ impl Bridge {
         for secret in SECRETS {
             command.env_remove(secret);
         }
-        // Files, not pipes: a pipe would fill up, or be held open by a process that the bridge left behind.
+        // Files, not pipes: a pipe would fill up, or be held open by a process that the bridge left
+        // behind.
         let mut launch = || -> io::Result<_> {
             let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
             let status = platform::run_within(
@@ -141,7 +142,10 @@ impl Bridge {
             (None, ..) => {
                 let error =
                     Code::Timeout.because(format!("the bridge was stopped after {:?}", self.limit));
-                Err(error.hint("see how far it got with `rstackctl runs show`, then try again with a longer --timeout"))
+                Err(error.hint(
+                    "see how far it got with `rstackctl runs show`, then try again \
+                    with a longer --timeout",
+                ))
             }
             (Some(status), _, stderr) if !status.success() => {
                 Err(self.failed(format_args!("failed ({status}): {}", stderr.trim())))
@@ -236,7 +240,8 @@ impl Engine for Bridge {
     }
 }
 
-/// Whether a gate is shut for a reason that RStack cannot see: a file it ignores, or an override already used.
+/// Whether a gate is shut for a reason that RStack cannot see: a file it ignores, or an override
+/// already used.
 fn only_we_would_refuse(run: &Run, task: &str) -> Result<bool> {
     let is_hidden = run.snapshot.policy()?.is_hidden_from_rstack()
         || run.snapshot.config()?.is_hidden_from_rstack()

@@ -1,13 +1,14 @@
 //! Finding the bridge, and what runs it, without ever asking `npx`.
 
-use super::Bridge;
-use crate::core::error::{Code, Result};
-use crate::core::store::Project;
-use crate::platform;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use super::Bridge;
+use crate::core::error::{Code, Result};
+use crate::core::store::Project;
+use crate::platform;
 
 const PROGRAM: &str = "rstack-bridge";
 

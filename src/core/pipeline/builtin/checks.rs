@@ -52,7 +52,8 @@ impl Checks {
     }
 }
 
-/// A JSON file that an agent wrote. What is wrong with it is a verdict on the agent, not an error of ours.
+/// A JSON file that an agent wrote. What is wrong with it is a verdict on the agent, not an error
+/// of ours.
 pub(super) enum AgentFile {
     Parsed(Value),
     Missing,

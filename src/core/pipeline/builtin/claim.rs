@@ -1,10 +1,10 @@
 //! The claim step: pass the gates, then hand a task to its agent.
 
-use super::readiness::write_readiness;
 use serde::Serialize;
 use serde_json::json;
 
 use super::effects::{Effect, Followup, TaskState};
+use super::readiness::write_readiness;
 use super::{TaskEdit, gate_request, packet, telemetry};
 use crate::core::checkpoints::Phase;
 use crate::core::error::{Error, Result};

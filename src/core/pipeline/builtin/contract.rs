@@ -1,4 +1,5 @@
-//! The checks on `builder.json` that no setting can turn off: its shape, its completeness, its limits and its files.
+//! The checks on `builder.json` that no setting can turn off: its shape, its completeness, its
+//! limits and its files.
 
 use serde_json::Value;
 

@@ -1,7 +1,7 @@
 //! What a step still has to write once `tasks.json` is saved and unlocked.
 //!
-//! The list is stored first, so that after a crash the next resume can finish it. Without that, a claim's
-//! `task_started` event could be lost, and the attempt would never count.
+//! The list is stored first, so that after a crash the next resume can finish it. Without that, a
+//! claim's `task_started` event could be lost, and the attempt would never count.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,13 +1,13 @@
 //! The environment report's shape: a check that only ever warns.
 
+use serde_json::Value;
+
 use super::checks::AgentFile;
-use super::profiles;
-use super::rules;
+use super::{profiles, rules};
 use crate::core::error::Result;
 use crate::core::records::tasks::Task;
 use crate::core::run::Run;
 use crate::core::store::{ProjectPath, Stage};
-use serde_json::Value;
 
 pub(super) fn report_is_well_formed(run: &Run, task: &Task) -> Result<bool> {
     let own = profiles::artifact_path(run, task, Stage::ENVIRONMENT).filter(ProjectPath::exists);

@@ -1,11 +1,12 @@
 //! Adding to a run's `metrics.json`.
 
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
 use crate::core::error::Result;
 use crate::core::js::{self, Number};
 use crate::core::run::Run;
 use crate::core::store::{At, Document, Stage, json};
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Tokens {
@@ -35,7 +36,8 @@ pub(super) enum MetricsUpdate {
 
 impl MetricsUpdate {
     pub fn apply(&self, run: &Run) -> Result<()> {
-        let empty = json!({ "cumulative_duration_ms": 0, "cumulative_cost_usd": 0, "cumulative_tool_calls": 0, "stage_elapsed_ms": {}, "stage_status": {} });
+        let empty = json!({ "cumulative_duration_ms": 0, "cumulative_cost_usd": 0,
+            "cumulative_tool_calls": 0, "stage_elapsed_ms": {}, "stage_status": {} });
         run.dir
             .join("metrics.json")
             .edit(&json::pretty(&empty), |document| {
@@ -74,7 +76,8 @@ impl MetricsUpdate {
                 metrics.set(&["applied_telemetry_keys"], &keys)?;
                 metrics.add(&["cumulative_cost_usd"], cost.unwrap_or_default().0)?;
                 metrics.add(&["cumulative_tool_calls"], tool_calls.unwrap_or_default().0)?;
-                // Written even when it is all zeros: without it, RStack would add the earlier cost events in again.
+                // Written even when it is all zeros: without it, RStack would add the earlier cost
+                // events in again.
                 metrics.add_tokens(&["cumulative_tokens"], tokens.unwrap_or_default(), 1.0)?;
                 let shares = stages.len() as f64;
                 stages.iter().try_for_each(|stage| {

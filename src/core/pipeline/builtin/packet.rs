@@ -90,16 +90,26 @@ pub(super) fn write(run: &Run, gates: &Gates) -> Result<String> {
     section(
         "Rules",
         bullets([
-            "Do this task only. If it is unclear, or the code is already broken, stop and report `BLOCKED`.".to_owned(),
-            format!("Use at most {} tool calls and {} messages.", limit(Limit::TOOL_CALLS)?, limit(Limit::MESSAGES)?),
-            "Run the checks that apply, and list them in `tests_run`. If none applies, say why there.".to_owned(),
+            "Do this task only. If it is unclear, or the code is already broken, stop and report \
+                `BLOCKED`."
+                .to_owned(),
+            format!(
+                "Use at most {} tool calls and {} messages.",
+                limit(Limit::TOOL_CALLS)?,
+                limit(Limit::MESSAGES)?
+            ),
+            "Run the checks that apply, and list them in `tests_run`. If none applies, say why \
+                there."
+                .to_owned(),
             "Every path in `files_modified` must exist inside the project.".to_owned(),
-            "Approvals and decisions belong to people. Ask for them; never give them yourself.".to_owned(),
+            "Approvals and decisions belong to people. Ask for them; never give them yourself."
+                .to_owned(),
         ]),
     );
-    let instructions = "Every field below is required, except `agent`, `harness` and `model`. `status` is `PASS`, `DONE_WITH_CONCERNS`, \
-        `FAIL` or `BLOCKED`. To pass, `summary` and each `work_done` need at least 10 characters, and `tests_run` and each `evidence` \
-        at least one entry.";
+    let instructions = "Every field below is required, except `agent`, `harness` and `model`. \
+        `status` is `PASS`, `DONE_WITH_CONCERNS`, `FAIL` or `BLOCKED`. To pass, `summary` and \
+        each `work_done` need at least 10 characters, and `tests_run` and each `evidence` at \
+        least one entry.";
     section(
         "When you are done",
         format!(
@@ -116,7 +126,8 @@ fn skeleton(task: &Task) -> Value {
         .map(|stage| json!({ "stage_id": stage, "work_done": "", "evidence": [] }))
         .collect();
     json!({
-        "task_id": task.id, "agent": task.agent(), "harness": "", "model": "", "status": "PASS", "summary": "",
+        "task_id": task.id, "agent": task.agent(), "harness": "", "model": "", "status": "PASS",
+        "summary": "",
         "files_modified": [], "tests_run": [], "risks": [], "next_steps": [],
         "memory_summary": { "work_done": "", "evidence": [] },
         "stage_summaries": summaries,

@@ -1,11 +1,11 @@
-//! Which required checks apply to a task, with the project's overrides from `validators/registry.json`.
-
-use super::rules::{Evidence, Rule, rule};
+//! Which required checks apply to a task, with the project's overrides from
+//! `validators/registry.json`.
 
 use serde::Serialize;
 use serde_json::Value;
 
 use super::checks::{AgentFile, Checks, Status};
+use super::rules::{Evidence, Rule, rule};
 use crate::core::error::Result;
 use crate::core::js;
 use crate::core::records::tasks::Task;
@@ -28,7 +28,8 @@ pub(super) struct Profile {
 }
 
 impl Profile {
-    /// The task's profile under each reading of the overrides file: one, unless RStack cannot read that file.
+    /// The task's profile under each reading of the overrides file: one, unless RStack cannot read
+    /// that file.
     pub fn readings(run: &Run, task: &Task) -> Result<Vec<Self>> {
         let overrides = SettingsFile::read(run.project, "validators/registry.json")?;
         let select = |overrides: &Value| {

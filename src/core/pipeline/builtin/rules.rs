@@ -1,12 +1,14 @@
 //! What each required check asks for.
 
+use std::io::Read;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+use serde_json::Value;
+
 use super::contract;
 use crate::core::js;
 use crate::core::store::ProjectPath;
-use regex_lite::Regex;
-use serde_json::Value;
-use std::io::Read;
-use std::sync::LazyLock;
 
 const RUN_MODES: [&str; 3] = ["greenfield", "brownfield", "feature"];
 const STUB_SCAN_FILES: usize = 50;

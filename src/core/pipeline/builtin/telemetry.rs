@@ -1,8 +1,8 @@
 //! What a builder reports about its cost and context.
 
-use super::metrics::{MetricsUpdate, Tokens};
 use serde_json::{Value, json};
 
+use super::metrics::{MetricsUpdate, Tokens};
 use crate::core::digest;
 use crate::core::js::{self, Number};
 use crate::core::records::events::Event;

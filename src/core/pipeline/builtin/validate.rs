@@ -5,13 +5,12 @@ use serde_json::{Value, json};
 
 use super::checks::{AgentFile, Check, Checks, Status};
 use super::effects::{Effect, Followup, TaskState};
-use super::environment;
 use super::independence::{Independence, Validator};
 use super::metrics::MetricsUpdate;
 use super::profiles::Profile;
 use super::rules::Evidence;
 use super::telemetry::Telemetry;
-use super::{Builtin, TaskEdit, contract, gate_request, is_claimed};
+use super::{Builtin, TaskEdit, contract, environment, gate_request, is_claimed};
 use crate::core::checkpoints::Phase;
 use crate::core::digest;
 use crate::core::error::{Error, Result};
@@ -47,7 +46,8 @@ pub(super) fn validate(run: &Run, task_id: &str, lock: &Lock) -> Result<(Taken, 
     if !is_claimed(run, task) || Builtin.cannot_judge(run, task_id)?.is_some() {
         return Err(Error::changed(format_args!("task {task_id}")));
     }
-    // A damaged metrics.json is never replaced, so it has to stop the step before there is a verdict.
+    // A damaged metrics.json is never replaced, so it has to stop the step before there is a
+    // verdict.
     manifest::cost(&run.dir)?;
     let (output, config) = (run.output_dir(task)?, run.snapshot.config()?);
     let file = AgentFile::read(&output.join("builder.json"))?;
@@ -100,7 +100,8 @@ pub(super) fn validate(run: &Run, task_id: &str, lock: &Lock) -> Result<(Taken, 
         _ => pass(run, task, &mut followup)?,
     };
     let path = output.join("validation.json");
-    let evidence = json!({ "ts": followup.at(), "task_id": task_id, "kind": "validation", "status": verdict, "evidence": path.to_string() });
+    let evidence = json!({ "ts": followup.at(), "task_id": task_id, "kind": "validation",
+        "status": verdict, "evidence": path.to_string() });
     followup.then(Effect::Evidence(evidence.to_string()));
 
     let (text, tasks) = (

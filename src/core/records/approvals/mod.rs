@@ -1,13 +1,14 @@
-//! A run's `approvals.json`: the records that open its gates, and the checks on each artifact's history.
+//! A run's `approvals.json`: the records that open its gates, and the checks on each artifact's
+//! history.
 
 mod new;
 mod record;
 
-pub use new::{ID_PREFIX, NewRecord};
-pub use record::{Check, Record, RecordStatus};
 use std::collections::HashSet;
 
 use indexmap::IndexSet;
+pub use new::{ID_PREFIX, NewRecord};
+pub use record::{Check, Record, RecordStatus};
 use serde_json::Value;
 
 use crate::core::digest::SigningKey;
@@ -119,7 +120,8 @@ impl Records {
         }
     }
 
-    /// Append under the file's lock, unless someone added to this artifact's history since it was read.
+    /// Append under the file's lock, unless someone added to this artifact's history since it was
+    /// read.
     pub fn append(&self, record: &NewRecord) -> Result<()> {
         let seen = self.history(&record.artifact).count();
         self.path.edit("[]", |document| {

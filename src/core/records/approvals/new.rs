@@ -1,13 +1,14 @@
 //! A run record that we write, and what its signature covers.
 
+use serde::Serialize;
+use serde_json::Value;
+
 use super::RecordStatus;
 use crate::core::digest::{self, SigningKey};
 use crate::core::js::{self};
 use crate::core::records::{ActorEvidence, SOURCE, Stamp};
 use crate::core::store::{RunId, json};
 use crate::core::time::Time;
-use serde::Serialize;
-use serde_json::Value;
 
 /// Our record ids begin with this.
 pub const ID_PREFIX: &str = "cli-";

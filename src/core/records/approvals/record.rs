@@ -1,14 +1,15 @@
 //! One stored run record, and RStack's checks on it.
 
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
 use super::new::signed_payload;
 use crate::core::digest::{self, SigningKey};
 use crate::core::js::{self, Date};
 use crate::core::records::Stamp;
 use crate::core::store::{ArtifactName, Element, RunId, json};
 use crate::core::time::Time;
-use schemars::JsonSchema;
-use serde::Serialize;
-use serde_json::Value;
 
 /// One element of the file, valid or not.
 #[derive(Debug)]

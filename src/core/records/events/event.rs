@@ -1,13 +1,14 @@
 //! The events that we write, under RStack's names and with RStack's fields.
 
+use serde::Serialize;
+use serde_json::Value;
+
 use crate::core::js::Number;
 use crate::core::records::approvals::RecordStatus;
 use crate::core::records::decisions::{DecisionStatus, Impact, ReadinessStatus};
 use crate::core::store::Stage;
 use crate::core::store::json::{self};
 use crate::core::time::Time;
-use serde::Serialize;
-use serde_json::Value;
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]

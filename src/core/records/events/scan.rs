@@ -1,13 +1,14 @@
 //! Reading chosen events quickly from a log of any length.
 
+use serde::Deserialize;
+use serde_json::Value;
+
 use super::path;
 use crate::core::error::Result;
 use crate::core::js::{self, Date, Number};
 use crate::core::store::json::Loose;
 use crate::core::store::{Line, ProjectPath};
 use crate::core::time::Time;
-use serde::Deserialize;
-use serde_json::Value;
 
 /// A stored event: the fields that nearly every reader wants, and the line for the rest.
 #[derive(Default, Deserialize)]
@@ -69,7 +70,8 @@ pub fn scan(
     })
 }
 
-/// The time and type of a line in RStack's own layout, without parsing it. Most lines are tool calls.
+/// The time and type of a line in RStack's own layout, without parsing it. Most lines are tool
+/// calls.
 fn peek(line: &[u8]) -> Option<(&[u8], &[u8])> {
     let (ts, rest) = line.strip_prefix(br#"{"ts":""#)?.split_at_checked(24)?;
     let rest = rest.strip_prefix(br#"","type":""#)?.strip_suffix(b"}")?;

@@ -271,7 +271,8 @@ impl Answer {
         if self.verdict == Verdict::Approve {
             dossier.fault.clone().map_or(Ok(()), Err)?;
         }
-        // With nobody asking, one manager could approve and restore alone, under the last asker's name.
+        // With nobody asking, one manager could approve and restore alone, under the last asker's
+        // name.
         if self.verdict == Verdict::Approve
             && request.kind().is_restore()
             && *status == Status::Consumed
@@ -325,7 +326,8 @@ impl Answer {
         }
     }
 
-    /// The stamp of the latest answer, if it is ours, the same as this one, and about the same bytes.
+    /// The stamp of the latest answer, if it is ours, the same as this one, and about the same
+    /// bytes.
     fn own_standing_answer(&self, run: Option<&Run>, dossier: &Dossier) -> Result<Option<Stamp>> {
         let request = &dossier.approval;
         let Some(run) = run else {

@@ -8,8 +8,7 @@ use crate::core::records::approvals::{NewRecord, ORDERING_SLACK};
 use crate::core::records::events::{self, Event};
 use crate::core::records::queue::{self, Entry, EntryStatus, Resolution};
 use crate::core::records::request_log::{self, Attempt};
-use crate::core::records::traceability;
-use crate::core::records::{ActorEvidence, Stamp, artifacts};
+use crate::core::records::{ActorEvidence, Stamp, artifacts, traceability};
 use crate::core::requests::{Dossier, Request, content, restore};
 use crate::core::run::{Run, Snapshot, Standing};
 use crate::core::store::{ArtifactName, json};
@@ -201,7 +200,8 @@ fn append_record(
     Ok(record.to_value())
 }
 
-/// Resolve every pending entry, any that gives the opposite answer, and the last, which is the one the Hub reads.
+/// Resolve every pending entry, any that gives the opposite answer, and the last, which is the one
+/// the Hub reads.
 fn mirror(
     snapshot: &Snapshot,
     request: &Request,
