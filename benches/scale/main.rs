@@ -34,6 +34,8 @@ const VERIFIED_FILES: [&str; 9] = [
     "specs/release-readiness.json",
 ];
 
+type Prepare = fn(&Project) -> io::Result<Vec<Command>>;
+
 struct Project {
     dir: tempfile::TempDir,
     runs: usize,
@@ -125,7 +127,6 @@ fn listings(small: &Project, large: &Project) -> io::Result<()> {
 }
 
 fn one_run_among_many(small: &Project, large: &Project) -> io::Result<()> {
-    type Prepare = fn(&Project) -> io::Result<Vec<Command>>;
     let show: Prepare = |project| project.once(&["runs", "show", "load-00003", "--json"]);
     for (name, prepare) in [
         ("approvals approve", Project::approve as Prepare),
@@ -149,18 +150,21 @@ fn one_run_among_many(small: &Project, large: &Project) -> io::Result<()> {
 
 fn long_ledger() -> io::Result<()> {
     let (short, long) = (Project::new(10, 200, 100)?, Project::new(10, 200, 100_000)?);
-    let [ours] = race([&|| long.resume()])?;
-    let (least, memory) = (
-        peak_memory(&short.resume()?[0])?,
-        peak_memory(&long.resume()?[0])?,
-    );
-    let measured = format!("{ours:.0} ms; {memory:.0} MiB, and {least:.0} MiB with 100 lines");
-    report(
-        "`cockpit resume --key`, 100,000 ledger lines",
-        &measured,
-        "100 ms; constant memory",
-        ours < 100.0 && memory < least + 2.0,
-    )
+    let least = peak_memory(&short.resume()?[0])?;
+    for (name, prepare) in [
+        ("sealed", Project::resume as Prepare),
+        ("not yet sealed", Project::first_resume),
+    ] {
+        let [ours] = race([&|| prepare(&long)])?;
+        let memory = peak_memory(&prepare(&long)?[0])?;
+        report(
+            &format!("`cockpit resume --key`, 100,000 ledger lines, {name}"),
+            &format!("{ours:.0} ms; {memory:.0} MiB, and {least:.0} MiB with 100 lines"),
+            "100 ms; constant memory",
+            ours < 100.0 && memory < least + 2.0,
+        )?;
+    }
+    Ok(())
 }
 
 fn long_event_log() -> io::Result<()> {
@@ -283,6 +287,14 @@ impl Project {
             "--yes",
             "--json",
         ])
+    }
+
+    /// A resume with no journal before it, which must therefore seal the whole ledger.
+    fn first_resume(&self) -> io::Result<Vec<Command>> {
+        for name in ["journal.jsonl", "head.json", "ledger-index.v1"] {
+            fs::remove_file(self.root().join(".rstack/ctl").join(name))?;
+        }
+        self.resume()
     }
 
     /// Claim a task, after putting the run back to where it can.

@@ -48,7 +48,15 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 
 /// 128 bits of a digest: what the journal keeps of a record.
 pub fn fingerprint(bytes: impl AsRef<[u8]>) -> String {
-    hex::encode(&Sha256::digest(bytes)[..16])
+    String::from_utf8_lossy(&fingerprint_digits(bytes)).into_owned()
+}
+
+/// A fingerprint with no allocation, for sealing a long ledger.
+pub fn fingerprint_digits(bytes: impl AsRef<[u8]>) -> [u8; 32] {
+    let mut digits = [0; 32];
+    hex::encode_to_slice(&Sha256::digest(bytes)[..16], &mut digits)
+        .expect("16 bytes are 32 digits");
+    digits
 }
 
 /// Stream `from` into `to`, and give the length and digest of what passed.

@@ -165,13 +165,15 @@ fn seal_ledger(project: &Project, from: usize) -> Result<LedgerSeal> {
     ledger::path(project).scan(|line| {
         count += usize::from(is_whole(line));
         if count > from && is_whole(line) {
-            let entry = digest::fingerprint(line.bytes()) + "\n";
-            hasher.update(&entry);
+            let mut entry = [b'\n'; INDEX_LINE_BYTES];
+            entry[..INDEX_LINE_BYTES - 1]
+                .copy_from_slice(&digest::fingerprint_digits(line.bytes()));
+            hasher.update(entry);
             if let (Ok(index), Ok(())) = (
                 index.get_or_insert_with(|| open_index(&index_path, from)),
                 &written,
             ) {
-                written = index.write_all(entry.as_bytes());
+                written = index.write_all(&entry);
             }
         }
         true
