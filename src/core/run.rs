@@ -14,7 +14,11 @@ use super::records::history::History;
 use super::records::manifest::Manifest;
 use super::records::tasks::{Task, Tasks};
 use super::settings::{Config, Limit, Policy, Profile};
-use super::store::{BOM_HINT, Project, ProjectPath, RunId, Stage, Stored};
+use super::store::{BOM_HINT, Project, ProjectPath, RunId, Stage, Stored, TaskId};
+use super::time::MINUTE;
+
+/// How old a claim with no packet and no contract must be to count as orphaned.
+const ORPHAN_AGE: i64 = 10 * MINUTE;
 
 pub struct Snapshot<'p> {
     pub project: &'p Project,
@@ -326,7 +330,26 @@ impl Run<'_> {
             && !self.history()?.has_spent(record))
     }
 
-    pub fn task(&self, id: &str) -> Result<&Task> {
+    /// The planner looks by task id, where the two steps look in `output_dir`.
+    pub fn task_has_file(&self, task: &Task, name: &str) -> bool {
+        self.dir
+            .join("tasks")
+            .join_stored(task.id.as_str())
+            .is_some_and(|dir| dir.join(name).exists())
+    }
+
+    /// Whether the task was claimed long ago, by something that never wrote its packet.
+    pub fn is_orphan(&self, task: &Task) -> bool {
+        let is_old = task
+            .claimed_at()
+            .is_some_and(|claimed| self.project.now().since(claimed) >= ORPHAN_AGE);
+        task.is_running()
+            && is_old
+            && !self.task_has_file(task, "builder.json")
+            && !self.task_has_file(task, "prompt.md")
+    }
+
+    pub fn task(&self, id: &TaskId) -> Result<&Task> {
         self.tasks()?
             .get(id)
             .ok_or_else(|| Code::Changed.because(format!("task {id} is no longer in the run")))

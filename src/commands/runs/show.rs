@@ -11,6 +11,7 @@ use crate::core::access::signing;
 use crate::core::error::{Remedy, Result};
 use crate::core::inbox;
 use crate::core::pipeline::{RunStatus, StageStatus};
+use crate::core::records::task_status::TaskStatus;
 use crate::core::run::Snapshot;
 use crate::core::store::json;
 use crate::ui::Column::Whole;
@@ -106,17 +107,17 @@ impl View for ShownRun {
         let has_own_names = self
             .stages
             .iter()
-            .any(|stage| stage.task_id != stage.stage_id);
+            .any(|stage| stage.task_id.as_str() != stage.stage_id);
         let mut table = Table::new(has_own_names.then_some(Whole("TASK")).into_iter().chain([
             Whole("STAGE"),
             Whole("STATUS"),
             Whole("ATTEMPTS"),
         ]));
         for stage in &self.stages {
-            let tone = match stage.status.as_str() {
-                "PASS" => Tone::Good,
-                "IN_PROGRESS" => Tone::Warning,
-                "PENDING" | "READY" => Tone::Faint,
+            let tone = match stage.meaning {
+                TaskStatus::Pass => Tone::Good,
+                TaskStatus::InProgress => Tone::Warning,
+                TaskStatus::Pending | TaskStatus::Ready => Tone::Faint,
                 _ => Tone::Bad,
             };
             let attempts = stage

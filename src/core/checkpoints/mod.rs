@@ -12,7 +12,7 @@ pub use tree::{ChangeKind, FileChange, Tree};
 use super::error::{Code, Result};
 use super::js;
 use super::run::Run;
-use super::store::{Lock, ProjectPath, Stage, json};
+use super::store::{Lock, ProjectPath, Stage, TaskId, json};
 use super::time::Time;
 
 pub struct Slot {
@@ -38,7 +38,7 @@ pub struct RestorePreview {
     /// The checkpoint has no files and the stage has some.
     pub empties_stage: bool,
     /// The task that is writing to this stage right now.
-    pub running_task: Option<String>,
+    pub running_task: Option<TaskId>,
     #[serde(skip)]
     pub stage_sha256: String,
 }
@@ -67,7 +67,7 @@ struct Manifest<'a> {
     schema_version: u8,
     stage_id: Stage,
     phase: Phase,
-    task_id: &'a str,
+    task_id: &'a TaskId,
     created_at: Time,
     file_count: usize,
     files: Vec<tree::ListedFile<'a>>,
@@ -153,7 +153,7 @@ impl Slot {
 
     /// Replace the checkpoint with a copy of the stage's folder. Without a folder, nothing is
     /// saved.
-    pub fn save(&self, run: &Run, phase: Phase, task_id: &str) -> Result<bool> {
+    pub fn save(&self, run: &Run, phase: Phase, task_id: &TaskId) -> Result<bool> {
         let source = run.stage_dir(self.stage);
         if !source.exists() {
             return Ok(false);

@@ -228,7 +228,7 @@ impl RestorePlan {
             title: format!("Restore {stage_id} from its checkpoint"),
             detail: format!("{warning}When it was asked for: {effect}."),
             run_id: Some(run.id.to_string()),
-            task_id: Some(stage_id.to_string()),
+            task_id: Some(stage_id.id().into()),
             artifact: artifacts::restore_of(&run.id, *stage_id),
             requested_by: actor.to_owned(),
             kind: Some("checkpoint_restore".to_owned()),

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::core::records::task_status::TaskStatus;
 use crate::core::records::{events, manifest};
 use crate::core::run::{Run, Snapshot};
 use crate::core::settings::{Budget, Profile, SettingsFile};
@@ -98,7 +99,10 @@ impl<'s> Alerts<'s> {
             );
         }
         let tasks = run.readable_tasks();
-        let failed = tasks.iter().filter(|task| task.status() == "FAIL").count();
+        let failed = tasks
+            .iter()
+            .filter(|task| task.status.exact == TaskStatus::Fail)
+            .count();
         if failed > 0 && failed as f64 / tasks.len() as f64 >= FAILURE_SHARE {
             let title = format!("{failed} of {} tasks are failing", tasks.len());
             raise(

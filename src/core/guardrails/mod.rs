@@ -10,10 +10,11 @@ use super::error::{Remedy, Result};
 use super::js::Number;
 use super::pipeline::{self, NextAction};
 use super::records::history::RetryState;
+use super::records::task_status::TaskStatus;
 use super::records::{artifacts, events};
 use super::requests;
 use super::run::{Run, Snapshot, Standing};
-use super::store::RunId;
+use super::store::{RunId, TaskId};
 use super::time::Time;
 
 #[derive(Debug, Default)]
@@ -27,7 +28,7 @@ pub struct Guardrails {
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Retry {
     pub run_id: RunId,
-    pub task_id: String,
+    pub task_id: TaskId,
     pub state: RetryState,
     /// How many attempts have been started.
     pub attempt: usize,
@@ -38,7 +39,7 @@ pub struct Retry {
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Trigger {
     pub run_id: RunId,
-    pub task_id: String,
+    pub task_id: TaskId,
     pub limit_name: String,
     pub current_value: Option<Number>,
     pub limit_value: Option<Number>,
@@ -64,7 +65,7 @@ pub enum OverrideState {
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Pressure {
     pub run_id: RunId,
-    pub task_id: Option<String>,
+    pub task_id: Option<TaskId>,
     pub source: Option<String>,
     pub metric: Option<String>,
     pub size: Option<Number>,
@@ -197,8 +198,8 @@ fn retries(run: &Run) -> Result<Vec<Retry>> {
         let note = history.retry(&task.id);
         let is_spent = || pipeline::spent_budget(run, task).map(|violation| violation.is_some());
         // The task's status is the later word: a claim can block a task without any retry event.
-        let state = match (task.status(), note) {
-            ("FAIL" | "BLOCKED", _)
+        let state = match (task.status.exact, note) {
+            (TaskStatus::Fail | TaskStatus::Blocked, _)
                 if note.is_none_or(|note| note.state != RetryState::ValidatorBlocked)
                     && is_spent()? =>
             {
@@ -207,10 +208,10 @@ fn retries(run: &Run) -> Result<Vec<Retry>> {
             (_, Some(_)) if task.has_passed() => RetryState::Resolved,
             // An override has let another attempt begin.
             (_, Some(_)) if task.is_running() => RetryState::Scheduled,
-            ("FAIL", _) => RetryState::Scheduled,
+            (TaskStatus::Fail, _) => RetryState::Scheduled,
             (_, Some(note)) => note.state,
-            ("BLOCKED", None) => RetryState::ValidatorBlocked,
-            ("NEEDS_CONTEXT", None) => RetryState::HumanRequired,
+            (TaskStatus::Blocked, None) => RetryState::ValidatorBlocked,
+            (TaskStatus::NeedsContext, None) => RetryState::HumanRequired,
             (_, None) => continue,
         };
         retries.push(Retry {

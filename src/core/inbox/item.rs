@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::core::error::{Location, Remedy};
-use crate::core::store::RunId;
+use crate::core::store::{RunId, TaskId};
 use crate::core::time::Time;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -19,7 +19,7 @@ pub struct Item {
     pub title: String,
     pub detail: Option<String>,
     pub run_id: Option<RunId>,
-    pub task_id: Option<String>,
+    pub task_id: Option<TaskId>,
     pub artifact: Option<String>,
     /// What other commands take to name it: an approval's ref, or a decision's id.
     #[serde(rename = "ref")]

@@ -8,6 +8,7 @@ use crate::core::guardrails::{Alert, AlertLevel, Alerts};
 use crate::core::pipeline::{self, Gates, NextAction};
 use crate::core::records::artifacts::{self, Kind};
 use crate::core::records::decisions::{Decision, DecisionStatus, Impact, ReadinessStatus};
+use crate::core::records::task_status::TaskStatus;
 use crate::core::records::tasks::Task;
 use crate::core::requests::{Request, Status};
 use crate::core::run::Run;
@@ -113,11 +114,13 @@ fn decisions(run: &Run) -> Result<Vec<Item>> {
 fn failures(run: &Run, requests: &[Request]) -> Result<Vec<Item>> {
     let tasks = run.tasks()?;
     let mut items = Vec::new();
-    for task in tasks
-        .list
-        .iter()
-        .filter(|task| task.is_like(&["FAIL", "FAILED", "ERROR", "BLOCKED", "NEEDS_CONTEXT"]))
-    {
+    for task in tasks.list.iter().filter(|task| {
+        task.status.loose.is_retry()
+            || matches!(
+                task.status.loose,
+                TaskStatus::Error | TaskStatus::NeedsContext
+            )
+    }) {
         let (is_spent, retry) = (
             pipeline::spent_budget(run, task)?.is_some(),
             run.history()?.retry(&task.id),
@@ -126,18 +129,18 @@ fn failures(run: &Run, requests: &[Request]) -> Result<Vec<Item>> {
             request.artifact == artifacts::override_of(&task.id)
                 && request.status != Status::Consumed
         });
-        let is_claimable = matches!(task.status(), "FAIL" | "BLOCKED");
+        let is_claimable = task.status.exact.is_retry();
         if is_claimable && is_spent && has_request {
             continue;
         }
-        let (severity, title, detail) = match task.status() {
+        let (severity, title, detail) = match task.status.loose {
             _ if is_claimable && is_spent => (
                 Severity::High,
                 "has used its attempts",
                 "it will ask for an override when its turn comes",
             ),
             _ if is_claimable => (Severity::Medium, "failed", "it can be tried again"),
-            _ if task.is_like(&["NEEDS_CONTEXT"]) => (
+            TaskStatus::NeedsContext => (
                 Severity::High,
                 "needs more context",
                 "give it that, then set it to READY in tasks.json",
@@ -173,12 +176,12 @@ fn dead_end(run: &Run, next: &NextAction) -> Option<Item> {
     let task = run
         .tasks()
         .ok()?
-        .get(next.task_id.as_deref()?)
+        .get(next.task_id.as_ref()?)
         .filter(|_| next.kind == pipeline::NextKind::Unknown)?;
     let is_damage = run.decisions().is_ok_and(|decisions| decisions.bom) || run.has_hidden_file();
     let item = failure(
         run,
-        Some(task).filter(|task| !task.is_like(&["FAIL", "BLOCKED"])),
+        Some(task).filter(|task| !task.status.loose.is_retry()),
         Severity::Critical,
         next.text.clone(),
     );
@@ -190,7 +193,7 @@ fn dead_end(run: &Run, next: &NextAction) -> Option<Item> {
 
 fn failure(run: &Run, task: Option<&Task>, severity: Severity, title: String) -> Item {
     let task_id = task.map(|task| task.id.clone());
-    let id = format!("{}:{}", run.id, task_id.as_deref().unwrap_or_default());
+    let id = format!("{}:{}", run.id, task_id.clone().unwrap_or_default());
     Item {
         run_id: Some(run.id.clone()),
         task_id,

@@ -166,7 +166,7 @@ pub fn required_approvals(run: &Run, task: &Task) -> Result<IndexSet<String>> {
     let mut required = IndexSet::new();
     if !run.manifest()?.is_express() || policy.enforces_in_express() {
         // Older runs number their tasks differently, and RStack orders those ids as text.
-        let (needs_requirements, needs_architecture) = match Stage::parse(&task.id) {
+        let (needs_requirements, needs_architecture) = match Stage::parse(task.id.as_str()) {
             Some(stage) => (stage >= Stage::ARCHITECTURE, stage >= Stage::CODE),
             None => (
                 task.id.as_str() >= "003-architecture",

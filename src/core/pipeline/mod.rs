@@ -14,17 +14,18 @@ pub use status::{NextAction, NextKind, RunStatus, StageStatus, release_gate};
 
 use super::error::Result;
 use super::run::Run;
+use super::store::TaskId;
 
 /// Takes RStack's two steps. Each reads the run afresh under its own locks.
 pub trait Engine {
     /// Claim `task`, which the planner chose.
-    fn claim(&self, run: &Run, task: &str) -> Result<Taken>;
+    fn claim(&self, run: &Run, task: &TaskId) -> Result<Taken>;
 
     /// Judge the contract of `task`, which is in progress.
-    fn validate(&self, run: &Run, task: &str) -> Result<Taken>;
+    fn validate(&self, run: &Run, task: &TaskId) -> Result<Taken>;
 
     /// Why this engine would give no verdict on `task`.
-    fn cannot_judge(&self, run: &Run, task: &str) -> Result<Option<String>>;
+    fn cannot_judge(&self, run: &Run, task: &TaskId) -> Result<Option<String>>;
 }
 
 /// What came of a step.
@@ -51,7 +52,7 @@ impl Taken {
         }
     }
 
-    fn claimed(run: &Run, task: &str) -> Result<Self> {
+    fn claimed(run: &Run, task: &TaskId) -> Result<Self> {
         let packet = run.output_dir(run.task(task)?)?.join("prompt.md");
         Ok(Self {
             packets: vec![packet.to_string()],

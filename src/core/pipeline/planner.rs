@@ -10,19 +10,16 @@ use super::{Engine, Taken, builtin};
 use crate::core::error::Result;
 use crate::core::records::approvals::Record;
 use crate::core::records::artifacts;
+use crate::core::records::task_status::TaskStatus;
 use crate::core::records::tasks::{Task, Tasks};
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::Stage;
-use crate::core::time::MINUTE;
-
-/// How old a claim with no packet and no contract must be to count as orphaned.
-const ORPHAN_AGE: i64 = 10 * MINUTE;
+use crate::core::store::{Stage, TaskId};
 
 /// A step as planned or, once taken, as it turned out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Step {
     pub action: StepAction,
-    pub task_id: Option<String>,
+    pub task_id: Option<TaskId>,
     /// Why the run stops here, when the action is `stop`.
     pub stopped_on: Option<StopReason>,
     pub refused_by: Option<Gate>,
@@ -30,12 +27,12 @@ pub struct Step {
     pub detail: String,
     /// The tasks of a `claim_group`.
     #[serde(default)]
-    pub task_ids: Vec<String>,
+    pub task_ids: Vec<TaskId>,
     /// The packets that a claim wrote for the agents, relative to the project.
     #[serde(default)]
     pub packets: Vec<String>,
     /// An orphaned claim that is released before the action.
-    pub released: Option<String>,
+    pub released: Option<TaskId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -78,12 +75,12 @@ impl Step {
             ));
         }
         let stored = run.tasks()?;
-        let Some(orphan) = stored.list.iter().find(|task| is_orphan(run, task)) else {
+        let Some(orphan) = stored.list.iter().find(|task| run.is_orphan(task)) else {
             return decide(run, stored, engine);
         };
         let release = |task: &Task| {
             if task.id == orphan.id {
-                task.with_status("READY")
+                task.with_status(TaskStatus::Ready)
             } else {
                 task.clone()
             }
@@ -112,7 +109,7 @@ impl Step {
         if let Some(orphan) = &self.released {
             builtin::release(run, orphan)?;
         }
-        let task = self.task_id.as_deref().unwrap_or_default();
+        let task = &self.task_id.clone().unwrap_or_default();
         let Taken {
             refused_by,
             detail,
@@ -154,7 +151,7 @@ impl Step {
     /// Claim members until one is refused. The next step then meets that refusal by itself, so it
     /// is written once.
     fn claim_group(self, run: &Run, engine: &dyn Engine) -> Result<Self> {
-        let (mut claimed, mut written) = (Vec::<String>::new(), Vec::new());
+        let (mut claimed, mut written) = (Vec::<TaskId>::new(), Vec::new());
         for task in &self.task_ids {
             let snapshot = Snapshot::of(run.project);
             let run = snapshot.run(&run.id);
@@ -185,15 +182,15 @@ impl Step {
         }
         Ok(Self {
             refused_by: None,
-            detail: format!("claimed {}", claimed.join(", ")),
+            detail: format!("claimed {}", list(&claimed)),
             task_ids: claimed,
             packets: written,
             ..self
         })
     }
 
-    fn new(action: StepAction, task: Option<&str>, detail: String) -> Self {
-        let task_id = task.map(String::from);
+    fn new(action: StepAction, task: Option<&TaskId>, detail: String) -> Self {
+        let task_id = task.cloned();
         Self {
             action,
             task_id,
@@ -209,7 +206,7 @@ impl Step {
     fn stop(reason: StopReason, task: Option<&Task>, detail: String) -> Self {
         Self {
             stopped_on: Some(reason),
-            ..Self::new(StepAction::Stop, task.map(|task| task.id.as_str()), detail)
+            ..Self::new(StepAction::Stop, task.map(|task| &task.id), detail)
         }
     }
 
@@ -249,12 +246,12 @@ fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<Step> {
     if let Some(task) = tasks.first_running() {
         return validation(run, task, engine);
     }
-    let Some(task) = tasks.candidate_by(Task::is_like) else {
+    let Some(task) = tasks.candidate_by(|task| task.status.loose) else {
         return Ok(
             match tasks
                 .list
                 .iter()
-                .find(|task| task.is_like(&["NEEDS_CONTEXT"]))
+                .find(|task| task.status.loose == TaskStatus::NeedsContext)
             {
                 _ if tasks.all_passed() => Step::stop(
                     StopReason::Complete,
@@ -274,7 +271,7 @@ fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<Step> {
             },
         );
     };
-    let is_retry = task.is_like(&["FAIL", "BLOCKED"]);
+    let is_retry = task.status.loose.is_retry();
     if is_retry
         && gates::spent_budget(run, task)?.is_some()
         && !run.planner_accepts(&artifacts::override_of(&task.id))?
@@ -293,7 +290,7 @@ fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<Step> {
     let Some(task) = tasks.candidate() else {
         let refusal = format!(
             "RStack does not claim a task whose status is spelt `{}`",
-            task.status()
+            task.status.text
         );
         return Ok(Step::new(StepAction::Claim, Some(&task.id), String::new())
             .unless(Some((Gate::Format, refusal))));
@@ -304,7 +301,7 @@ fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<Step> {
         .map_or_else(|| gates.refusal(), |why| Ok(Some((Gate::Format, why))))?;
     let step = match parallel_group(run, tasks)?.filter(|_| !is_retry) {
         Some(task_ids) => Step {
-            detail: format!("claim {} together", task_ids.join(", ")),
+            detail: format!("claim {} together", list(&task_ids)),
             task_ids,
             ..Step::new(StepAction::ClaimGroup, None, String::new())
         },
@@ -329,7 +326,7 @@ fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<Step> {
 
 fn validation(run: &Run, task: &Task, engine: &dyn Engine) -> Result<Step> {
     let id = &task.id;
-    if !has_file(run, task, "builder.json") {
+    if !run.task_has_file(task, "builder.json") {
         return Ok(Step::stop(
             StopReason::MissingContract,
             Some(task),
@@ -338,7 +335,7 @@ fn validation(run: &Run, task: &Task, engine: &dyn Engine) -> Result<Step> {
     }
     let refusal = match run.unusable()?.or_else(|| run.unsafe_output(task)) {
         Some(why) => Some((Gate::Format, why)),
-        None if !builtin::is_claimed(run, task) => Some((
+        None if !task.is_claimed_in(&run.id) => Some((
             Gate::Format,
             format!("{id} has no claim for this run, so RStack gives it no verdict"),
         )),
@@ -354,11 +351,11 @@ fn validation(run: &Run, task: &Task, engine: &dyn Engine) -> Result<Step> {
 }
 
 /// The tasks that are left, if one configured group covers them all.
-fn parallel_group(run: &Run, tasks: &Tasks) -> Result<Option<Vec<String>>> {
+fn parallel_group(run: &Run, tasks: &Tasks) -> Result<Option<Vec<TaskId>>> {
     let fresh: Vec<_> = tasks
         .list
         .iter()
-        .filter(|task| task.is_like(&["PENDING", "READY"]))
+        .filter(|task| task.status.loose.is_fresh())
         .collect();
     let groups = run.snapshot.config()?.parallel_groups();
     if groups.is_empty() || fresh.len() < 2 || fresh.iter().any(|task| task.stages().is_empty()) {
@@ -375,18 +372,10 @@ fn parallel_group(run: &Run, tasks: &Tasks) -> Result<Option<Vec<String>>> {
     Ok(applies.then(|| fresh.iter().map(|task| task.id.clone()).collect()))
 }
 
-pub(super) fn is_orphan(run: &Run, task: &Task) -> bool {
-    let is_old = task.is_running()
-        && task
-            .claimed_at()
-            .is_some_and(|claimed| run.project.now().since(claimed) >= ORPHAN_AGE);
-    is_old && !has_file(run, task, "builder.json") && !has_file(run, task, "prompt.md")
-}
-
-/// The planner looks by task id, where the two steps look in `output_dir`.
-fn has_file(run: &Run, task: &Task, name: &str) -> bool {
-    run.dir
-        .join("tasks")
-        .join_stored(&task.id)
-        .is_some_and(|dir| dir.join(name).exists())
+fn list(tasks: &[TaskId]) -> String {
+    tasks
+        .iter()
+        .map(TaskId::as_str)
+        .collect::<Vec<_>>()
+        .join(", ")
 }

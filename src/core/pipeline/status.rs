@@ -7,9 +7,10 @@ use super::{Builtin, Gate, Step, StepAction, StopReason, gates};
 use crate::core::error::Result;
 use crate::core::js::Number;
 use crate::core::records::artifacts::{ARCHITECTURE, PLAN, RELEASE, REQUIREMENTS};
+use crate::core::records::task_status::TaskStatus;
 use crate::core::records::tasks::Task;
 use crate::core::run::Run;
-use crate::core::store::{RunId, Stage};
+use crate::core::store::{RunId, Stage, TaskId};
 use crate::core::time::Time;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -28,7 +29,7 @@ pub struct RunStatus {
 pub struct NextAction {
     pub kind: NextKind,
     pub text: String,
-    pub task_id: Option<String>,
+    pub task_id: Option<TaskId>,
     /// Whether a resume would take a step now. A run whose agent is still at work is `active`, but
     /// cannot.
     #[serde(skip)]
@@ -55,8 +56,10 @@ pub enum NextKind {
 pub struct StageStatus {
     pub stage_id: String,
     pub title: Option<&'static str>,
-    pub task_id: String,
+    pub task_id: TaskId,
     pub status: String,
+    #[serde(skip)]
+    pub meaning: TaskStatus,
     pub attempts: Option<usize>,
     pub max_attempts: Option<Number>,
 }
@@ -95,7 +98,7 @@ impl NextAction {
         let step = Step::plan(run, &Builtin)?;
         let task = step
             .task_id
-            .as_deref()
+            .as_ref()
             .and_then(|id| run.tasks().ok()?.get(id));
         let mut text = step.detail.clone();
         let kind = match step.ends_resume() {
@@ -119,11 +122,12 @@ impl NextAction {
             None => match task {
                 // Blocked with attempts to spare: the validator stopped it, not the budget.
                 Some(task)
-                    if task.status() == "BLOCKED" && gates::spent_budget(run, task)?.is_none() =>
+                    if task.status.exact == TaskStatus::Blocked
+                        && gates::spent_budget(run, task)?.is_none() =>
                 {
                     NextKind::Failed
                 }
-                Some(task) if task.is_like(&["FAIL", "BLOCKED"]) => NextKind::Retry,
+                Some(task) if task.status.loose.is_retry() => NextKind::Retry,
                 _ => NextKind::Pending,
             },
         };
@@ -151,12 +155,13 @@ impl StageStatus {
         let describe = |task: &Task| {
             let stages = Some(task.stages())
                 .filter(|stages| !stages.is_empty())
-                .unwrap_or_else(|| vec![&task.id]);
+                .unwrap_or_else(|| vec![task.id.as_str()]);
             let row = |stage: &str| Self {
                 stage_id: stage.to_owned(),
                 title: Stage::parse(stage).map(Stage::title),
                 task_id: task.id.clone(),
-                status: task.status().to_owned(),
+                status: task.status.text.clone(),
+                meaning: task.status.exact,
                 attempts: run.history().ok().map(|history| history.attempts(&task.id)),
                 max_attempts: run
                     .attempt_limit(task)

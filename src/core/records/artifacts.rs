@@ -1,7 +1,7 @@
 //! What an artifact's name means, and which file it stands for.
 
 use crate::core::error::Result;
-use crate::core::store::{ArtifactName, ProjectPath, RunId, Stage};
+use crate::core::store::{ArtifactName, ProjectPath, RunId, Stage, TaskId};
 
 pub const PLAN: &str = "plan.md";
 pub const REQUIREMENTS: &str = "requirements.json";
@@ -92,11 +92,11 @@ pub fn short(artifact: &str) -> String {
     }
 }
 
-pub fn override_of(task: &str) -> String {
+pub fn override_of(task: &TaskId) -> String {
     format!("{OVERRIDE}{task}")
 }
 
-pub fn destructive_action_of(task: &str) -> String {
+pub fn destructive_action_of(task: &TaskId) -> String {
     format!("{DESTRUCTIVE}:{task}")
 }
 

@@ -9,12 +9,12 @@ use super::approvals::Record;
 use super::artifacts;
 use super::events::{self, Logged, Scanned};
 use crate::core::error::Result;
-use crate::core::store::{ProjectPath, Stage};
+use crate::core::store::{ProjectPath, Stage, TaskId};
 use crate::core::time::Time;
 
 #[derive(Debug, Default)]
 pub struct History {
-    pub tasks: BTreeMap<String, TaskHistory>,
+    pub tasks: BTreeMap<TaskId, TaskHistory>,
     /// When each stage was last restored.
     pub restored: BTreeMap<Stage, Time>,
     /// Each `approval_audit_failed` already logged, as `<record id>|<artifact>|<status>`.
@@ -87,11 +87,11 @@ impl History {
         Ok(history)
     }
 
-    pub fn attempts(&self, task: &str) -> usize {
+    pub fn attempts(&self, task: &TaskId) -> usize {
         self.tasks.get(task).map_or(0, |task| task.attempts)
     }
 
-    pub fn retry(&self, task: &str) -> Option<&RetryNote> {
+    pub fn retry(&self, task: &TaskId) -> Option<&RetryNote> {
         self.tasks.get(task)?.retry.as_ref()
     }
 

@@ -9,6 +9,7 @@ pub mod ledger;
 pub mod manifest;
 pub mod queue;
 pub mod request_log;
+pub mod task_status;
 pub mod tasks;
 pub mod traceability;
 

@@ -12,7 +12,9 @@ use super::{ActorEvidence, Stamp};
 use crate::core::error::Result;
 use crate::core::js::{self, Date};
 use crate::core::store::json::{self, Loose};
-use crate::core::store::{ArtifactName, Document, Line, ProblemKind, Project, ProjectPath, RunId};
+use crate::core::store::{
+    ArtifactName, Document, Line, ProblemKind, Project, ProjectPath, RunId, TaskId,
+};
 use crate::core::time::Time;
 
 /// What `encodeURIComponent` escapes.
@@ -32,7 +34,7 @@ const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
 pub struct Entry {
     pub id: Loose<String>,
     pub artifact: Loose<String>,
-    pub task_id: Loose<String>,
+    pub task_id: Loose<TaskId>,
     pub title: Loose<String>,
     pub detail: Loose<String>,
     pub requested_by: Loose<String>,
@@ -77,7 +79,7 @@ pub struct NewEntry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub task_id: Option<String>,
+    pub task_id: Option<TaskId>,
     pub artifact: String,
     pub requested_by: String,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -4,10 +4,11 @@ use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::task_status::{StoredStatus, TaskStatus};
 use crate::core::error::Result;
 use crate::core::js::{self, Date};
 use crate::core::store::json::{self, Loose};
-use crate::core::store::{ProjectPath, Stage, Stored};
+use crate::core::store::{ProjectPath, RunId, Stage, Stored, TaskId};
 use crate::core::time::Time;
 
 #[derive(Debug, Default, Deserialize)]
@@ -23,9 +24,9 @@ pub struct Tasks {
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Task {
-    pub id: String,
+    pub id: TaskId,
     #[serde(default)]
-    status: Loose<String>,
+    pub status: StoredStatus,
     #[serde(default)]
     pub output_dir: Loose<String>,
     #[serde(default)]
@@ -79,8 +80,8 @@ impl Tasks {
             .unwrap_or_default())
     }
 
-    pub fn get(&self, id: &str) -> Option<&Task> {
-        self.list.iter().find(|task| task.id == id)
+    pub fn get(&self, id: &TaskId) -> Option<&Task> {
+        self.list.iter().find(|task| task.id == *id)
     }
 
     pub fn first_running(&self) -> Option<&Task> {
@@ -93,49 +94,40 @@ impl Tasks {
 
     /// The task that a claim would take. A claim compares statuses by exact spelling.
     pub fn candidate(&self) -> Option<&Task> {
-        self.candidate_by(|task, statuses| statuses.contains(&task.status()))
+        self.candidate_by(|task| task.status.exact)
     }
 
-    pub fn candidate_by(&self, has_status: impl Fn(&Task, &[&str]) -> bool) -> Option<&Task> {
-        let order: [&[&str]; 3] = [&["FAIL"], &["BLOCKED"], &["PENDING", "READY"]];
-        order
-            .into_iter()
-            .find_map(|statuses| self.list.iter().find(|task| has_status(task, statuses)))
+    pub fn candidate_by(&self, status: impl Fn(&Task) -> TaskStatus) -> Option<&Task> {
+        let first = |wanted| self.list.iter().find(|task| status(task) == wanted);
+        first(TaskStatus::Fail)
+            .or_else(|| first(TaskStatus::Blocked))
+            .or_else(|| self.list.iter().find(|task| status(task).is_fresh()))
     }
 }
 
 impl Task {
-    pub fn status(&self) -> &str {
-        self.status.as_deref().unwrap_or_default()
-    }
-
-    pub fn with_status(&self, status: &str) -> Self {
+    pub fn with_status(&self, status: TaskStatus) -> Self {
         Self {
-            status: Loose(Some(status.to_owned())),
+            status: status.into(),
             ..self.clone()
         }
     }
 
-    /// The planner's comparison, which ignores case.
-    pub fn is_like(&self, statuses: &[&str]) -> bool {
-        statuses
-            .iter()
-            .any(|status| self.status().eq_ignore_ascii_case(status))
-    }
-
     pub fn is_running(&self) -> bool {
-        self.is_like(&["RUNNING", "IN_PROGRESS", "STARTED"])
+        self.status.loose == TaskStatus::InProgress
     }
 
     pub fn has_passed(&self) -> bool {
-        self.is_like(&[
-            "PASS",
-            "PASSED",
-            "SUCCESS",
-            "SUCCEEDED",
-            "DONE",
-            "COMPLETED",
-        ])
+        self.status.loose == TaskStatus::Pass
+    }
+
+    /// Whether it is in the state in which RStack gives a verdict.
+    pub fn is_claimed_in(&self, run: &RunId) -> bool {
+        let claimed_in = self
+            .claim
+            .as_ref()
+            .and_then(|claim| claim.run_id.as_deref());
+        self.status.exact == TaskStatus::InProgress && claimed_in == Some(run.as_str())
     }
 
     pub fn is_destructive(&self) -> bool {
@@ -192,7 +184,7 @@ impl Task {
     pub fn recorded_stages(&self) -> Vec<Stage> {
         let targets: IndexSet<_> = self.target_stages().filter_map(Stage::parse).collect();
         if targets.is_empty() {
-            Stage::parse(&self.id).into_iter().collect()
+            Stage::parse(self.id.as_str()).into_iter().collect()
         } else {
             targets.into_iter().collect()
         }

@@ -9,13 +9,13 @@ use crate::core::records::approvals::{Check, Record, RecordStatus};
 use crate::core::records::artifacts::{self, Kind};
 use crate::core::records::queue::{self, Entry, EntryStatus};
 use crate::core::run::{Run, Standing};
-use crate::core::store::{ArtifactName, Project, RunId};
+use crate::core::store::{ArtifactName, Project, RunId, TaskId};
 use crate::core::time::Time;
 
 /// A gate's need for an approval, whether or not it is in the queue.
 #[derive(Clone, Default)]
 struct Want {
-    task: Option<String>,
+    task: Option<TaskId>,
     blocks: bool,
     /// When the gate last asked, if it says.
     asked_at: Option<Time>,
@@ -204,7 +204,7 @@ fn describe(run: &Run, artifact: &str, entries: &[Entry], want: Option<&Want>) -
             .map(String::from);
     }
     request.task_id = match request.kind() {
-        Kind::Override { task } | Kind::Destructive { task: Some(task) } => Some(task.to_owned()),
+        Kind::Override { task } | Kind::Destructive { task: Some(task) } => Some(task.into()),
         _ => want.and_then(|want| want.task.clone()).or(request.task_id),
     };
     request.is_asked_for |= want.is_some();
@@ -381,7 +381,7 @@ fn blank(project: &Project, run: Option<&RunId>, artifact: &str, entries: &[Entr
         run_id: run.cloned(),
         task_id: entry
             .and_then(|entry| entry.task_id.0.clone())
-            .filter(|task| !task.is_empty()),
+            .filter(|task| !task.as_str().is_empty()),
         artifact: artifact.to_owned(),
         status: Status::Pending,
         note: None,

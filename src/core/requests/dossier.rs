@@ -131,7 +131,7 @@ impl Dossier {
             }
             Kind::Override { task } => {
                 self.failures = run
-                    .task(task)
+                    .task(&task.into())
                     .map(|task| run.failed_checks(task))
                     .unwrap_or_default()
             }
@@ -220,7 +220,7 @@ fn effect(run: Option<&Run>, request: &Request) -> String {
         Kind::Override { task } => {
             let attempts = run
                 .and_then(|run| run.history().ok())
-                .map_or(0, |history| history.attempts(task));
+                .map_or(0, |history| history.attempts(&task.into()));
             format!("It buys exactly one attempt at {task}, which has had {attempts}.")
         }
         Kind::Destructive { task } => {

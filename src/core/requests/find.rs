@@ -102,7 +102,7 @@ impl Request {
         let has_short_id = matches!(self.kind(), Kind::Restore { .. } | Kind::EnvWrite { .. });
         self.reference == id
             || self.artifact == id
-            || (has_short_id && self.artifact == artifacts::destructive_action_of(id))
+            || (has_short_id && self.artifact == artifacts::destructive_action_of(&id.into()))
             || queue::parse_gate_id(id).is_some_and(is_gate)
     }
 
@@ -223,7 +223,7 @@ fn knows(run: &Run, artifact: &str) -> bool {
     ArtifactName::parse(artifact).is_some()
         && match Kind::of(artifact) {
             Kind::Override { task: id } | Kind::Destructive { task: Some(id) } => {
-                tasks.iter().any(|task| task.id == id)
+                tasks.iter().any(|task| task.id.as_str() == id)
             }
             Kind::Destructive { task: None } => true,
             Kind::Document => {

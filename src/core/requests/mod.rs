@@ -26,7 +26,7 @@ use super::error::{Location, Remedy, Result};
 use super::records::artifacts::{self, Kind};
 use super::records::queue::{self, Entry};
 use super::run::{Run, Snapshot};
-use super::store::RunId;
+use super::store::{RunId, TaskId};
 use super::time::Time;
 
 /// Hex digits of a ref that come from the run, and from run and artifact together.
@@ -40,7 +40,7 @@ pub struct Request {
     #[serde(rename = "ref")]
     pub reference: String,
     pub run_id: Option<RunId>,
-    pub task_id: Option<String>,
+    pub task_id: Option<TaskId>,
     pub artifact: String,
     pub status: Status,
     /// Why it has this status, where that needs saying.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Config, SettingsFile, names};
 use crate::core::error::Result;
 use crate::core::js;
-use crate::core::store::{Project, Stage};
+use crate::core::store::{Project, Stage, TaskId};
 
 pub(super) const MANAGER_KEYS: [&str; 3] = ["managers", "manager_users", "manager_allowlist"];
 
@@ -72,8 +72,8 @@ impl Policy {
         self.0.value["approvals"]["every_stage"] == true
     }
 
-    pub fn required_for_task(&self, task: &str) -> impl Iterator<Item = String> {
-        js::items(&self.0.value["required_approvals"][task])
+    pub fn required_for_task(&self, task: &TaskId) -> impl Iterator<Item = String> {
+        js::items(&self.0.value["required_approvals"][task.as_str()])
             .iter()
             .map(js::string)
     }

@@ -34,6 +34,37 @@ impl fmt::Display for RunId {
     }
 }
 
+/// A task's id. RStack puts no rule on it, so it joins a path only through `join_stored`.
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[schemars(inline, description = "")]
+pub struct TaskId(String);
+
+impl TaskId {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<&str> for TaskId {
+    fn from(text: &str) -> Self {
+        Self(text.to_owned())
+    }
+}
+
+impl std::borrow::Borrow<str> for TaskId {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for TaskId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
 /// An artifact name that RStack accepts, and that cannot leave a folder.
 #[derive(Clone, Copy, Debug)]
 pub struct ArtifactName<'a>(&'a str);

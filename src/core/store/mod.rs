@@ -11,7 +11,7 @@ mod read;
 mod write;
 
 pub use edit::{At, Document};
-pub use ids::{ArtifactName, RunId, Stage};
+pub use ids::{ArtifactName, RunId, Stage, TaskId};
 pub use lines::Line;
 pub use lock::{Lock, LockTiming};
 pub use path::{Problem, ProblemKind, ProjectPath};

@@ -19,7 +19,7 @@ use crate::core::error::{Code, Error, Result};
 use crate::core::pipeline::{Builtin, Engine, Gate, Gates, Taken};
 use crate::core::records::artifacts;
 use crate::core::run::{Run, Snapshot, Standing};
-use crate::core::store::json;
+use crate::core::store::{TaskId, json};
 use crate::platform;
 const MAX_ANSWER_BYTES: u64 = 64 << 20;
 /// The bridge runs code that an agent may have written, so it gets none of the operator's secrets.
@@ -56,7 +56,7 @@ struct Details {
 
 #[derive(Deserialize)]
 struct ClaimedTask {
-    id: String,
+    id: TaskId,
 }
 
 impl Bridge {
@@ -167,7 +167,7 @@ impl Bridge {
 }
 
 impl Engine for Bridge {
-    fn claim(&self, run: &Run, task: &str) -> Result<Taken> {
+    fn claim(&self, run: &Run, task: &TaskId) -> Result<Taken> {
         if only_we_would_refuse(run, task)? {
             return Builtin.claim(run, task);
         }
@@ -206,7 +206,7 @@ impl Engine for Bridge {
         }
     }
 
-    fn validate(&self, run: &Run, task: &str) -> Result<Taken> {
+    fn validate(&self, run: &Run, task: &TaskId) -> Result<Taken> {
         let details = self.call(
             run,
             "sdlc_validate",
@@ -224,25 +224,25 @@ impl Engine for Bridge {
             now if now.is_running() || now.has_passed() != (verdict == "PASS") => {
                 Err(self.failed(format_args!(
                     "gave {task} the verdict {verdict}, but tasks.json says {}",
-                    now.status()
+                    now.status.text
                 )))
             }
             now if now.has_passed() => Ok(Taken::done(format!("{task} passed"))),
             now => Ok(Taken::done(format!(
                 "{task} failed, and is now {}",
-                now.status()
+                now.status.text
             ))),
         }
     }
 
-    fn cannot_judge(&self, _: &Run, _: &str) -> Result<Option<String>> {
+    fn cannot_judge(&self, _: &Run, _: &TaskId) -> Result<Option<String>> {
         Ok(None)
     }
 }
 
 /// Whether a gate is shut for a reason that RStack cannot see: a file it ignores, or an override
 /// already used.
-fn only_we_would_refuse(run: &Run, task: &str) -> Result<bool> {
+fn only_we_would_refuse(run: &Run, task: &TaskId) -> Result<bool> {
     let is_hidden = run.snapshot.policy()?.is_hidden_from_rstack()
         || run.snapshot.config()?.is_hidden_from_rstack()
         || run.history()?.scanned.bom;

@@ -13,13 +13,14 @@ use crate::core::pipeline::{Gate, Gates, Taken};
 use crate::core::records::artifacts;
 use crate::core::records::decisions::ReadinessStatus;
 use crate::core::records::events::Event;
+use crate::core::records::task_status::TaskStatus;
 use crate::core::run::Run;
-use crate::core::store::{Lock, RunId};
+use crate::core::store::{Lock, RunId, TaskId};
 use crate::core::time::Time;
 
 #[derive(Serialize)]
 struct Claimed<'a> {
-    status: &'a str,
+    status: TaskStatus,
     #[serde(rename = "_started_at")]
     started_at: i64,
     #[serde(rename = "_claim")]
@@ -36,8 +37,8 @@ struct NewClaim<'a> {
     claimed_at: Time,
 }
 
-pub(super) fn claim(run: &Run, task_id: &str, lock: &Lock) -> Result<(Taken, Followup)> {
-    let task = run.tasks()?.candidate().filter(|task| task.id == task_id);
+pub(super) fn claim(run: &Run, task_id: &TaskId, lock: &Lock) -> Result<(Taken, Followup)> {
+    let task = run.tasks()?.candidate().filter(|task| task.id == *task_id);
     let gates = Gates::of(
         run,
         task.ok_or_else(|| Error::changed(format_args!("task {task_id}")))?,
@@ -64,9 +65,9 @@ fn refuse(
     lock: &Lock,
     followup: &mut Followup,
 ) -> Result<()> {
-    let task_id = gates.task.id.as_str();
+    let task_id = &gates.task.id;
     match (gate, &gates.violation, &gates.readiness) {
-        (Gate::Attempt, Some(violation), _) if gates.task.status() != "BLOCKED" => {
+        (Gate::Attempt, Some(violation), _) if gates.task.status.exact != TaskStatus::Blocked => {
             followup.event(violation.event(task_id));
             let request = gate_request(
                 run,
@@ -76,13 +77,14 @@ fn refuse(
                 violation.reason.clone(),
             )?;
             followup.then(Effect::Request(request.into()));
-            let tasks = TaskEdit::of(run, gates.task)?.setting(&json!({ "status": "BLOCKED" }))?;
+            let tasks = TaskEdit::of(run, gates.task)?
+                .setting(&json!({ "status": TaskStatus::Blocked }))?;
             followup.save_with(
                 run,
                 lock,
                 &tasks,
                 TaskState {
-                    status: "BLOCKED".to_owned(),
+                    status: TaskStatus::Blocked,
                     nonce: None,
                     verdict_sha256: None,
                 },
@@ -114,7 +116,7 @@ fn refuse(
 }
 
 fn grant(run: &Run, gates: &Gates, lock: &Lock, followup: &mut Followup) -> Result<()> {
-    let (task, task_id, now) = (gates.task, gates.task.id.as_str(), followup.at());
+    let (task, task_id, now) = (gates.task, &gates.task.id, followup.at());
     let (output, config) = (run.output_dir(task)?, run.snapshot.config()?);
     let readiness = gates.readiness.as_ref().map_err(Clone::clone)?;
     let artifact = artifacts::override_of(task_id);
@@ -169,7 +171,7 @@ fn grant(run: &Run, gates: &Gates, lock: &Lock, followup: &mut Followup) -> Resu
         claimed_at: now,
     };
     let tasks = TaskEdit::of(run, task)?.setting(&Claimed {
-        status: "IN_PROGRESS",
+        status: TaskStatus::InProgress,
         started_at: now.0,
         claim,
         agent: task.agent(),
@@ -190,7 +192,7 @@ fn grant(run: &Run, gates: &Gates, lock: &Lock, followup: &mut Followup) -> Resu
         lock,
         &tasks,
         TaskState {
-            status: "IN_PROGRESS".to_owned(),
+            status: TaskStatus::InProgress,
             nonce: Some(nonce),
             verdict_sha256: None,
         },
@@ -198,7 +200,7 @@ fn grant(run: &Run, gates: &Gates, lock: &Lock, followup: &mut Followup) -> Resu
 }
 
 /// One event for each invalid record that earlier claims have not reported.
-fn report_invalid_records(run: &Run, task_id: &str, followup: &mut Followup) -> Result<()> {
+fn report_invalid_records(run: &Run, task_id: &TaskId, followup: &mut Followup) -> Result<()> {
     let records = run.records()?;
     for record in records
         .all

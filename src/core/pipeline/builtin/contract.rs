@@ -32,7 +32,7 @@ pub(super) fn shape(checks: &mut Checks, contract: &Value, task: &Task) {
     if let Some(id) = contract.get("task_id") {
         checks.require(
             "builder_task_id_matches",
-            *id == task.id,
+            *id == task.id.as_str(),
             format_args!("`task_id` is {}", task.id),
         );
     }

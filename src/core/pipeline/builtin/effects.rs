@@ -12,14 +12,15 @@ use crate::core::pipeline::Taken;
 use crate::core::records::events::{self, Event};
 use crate::core::records::manifest;
 use crate::core::records::queue::{self, NewEntry};
+use crate::core::records::task_status::TaskStatus;
 use crate::core::run::Run;
-use crate::core::store::{Document, FormatVersion, Lock, ProjectPath, Stage, json};
+use crate::core::store::{Document, FormatVersion, Lock, ProjectPath, Stage, TaskId, json};
 use crate::core::time::Time;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Followup {
     version: FormatVersion,
-    task: String,
+    task: TaskId,
     /// The time of all its events, so that a second go at them writes the same lines.
     at: Time,
     /// How the step left the task. It is absent when `tasks.json` was not touched.
@@ -29,7 +30,7 @@ pub(super) struct Followup {
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct TaskState {
-    pub status: String,
+    pub status: TaskStatus,
     pub nonce: Option<String>,
     pub verdict_sha256: Option<String>,
 }
@@ -53,7 +54,7 @@ pub(super) enum Effect {
 }
 
 /// The task of a step that saved `tasks.json` and then died.
-pub fn unfinished_step(run: &Run) -> Result<Option<String>> {
+pub fn unfinished_step(run: &Run) -> Result<Option<TaskId>> {
     Ok(Followup::stored(run)?.map(|followup| followup.task))
 }
 
@@ -71,7 +72,7 @@ pub fn finish_step(run: &Run) -> Result<Taken> {
 }
 
 impl Followup {
-    pub fn new(run: &Run, task: &str) -> Self {
+    pub fn new(run: &Run, task: &TaskId) -> Self {
         Self {
             version: FormatVersion,
             task: task.to_owned(),
@@ -175,7 +176,7 @@ impl Followup {
         };
         let verdict = || run.output_dir(task)?.join("validation.json").sha256();
         let now = TaskState {
-            status: task.status().to_owned(),
+            status: task.status.exact,
             nonce: task
                 .claim
                 .as_ref()

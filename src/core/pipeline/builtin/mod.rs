@@ -16,27 +16,28 @@ mod validate;
 
 pub(super) use effects::{finish_step, unfinished_step};
 
-use super::{Engine, Taken, planner};
+use super::{Engine, Taken};
 use crate::core::error::{Error, Result};
 use crate::core::records::events::{self, Event};
 use crate::core::records::queue::{self, NewEntry};
+use crate::core::records::task_status::TaskStatus;
 use crate::core::records::tasks::Task;
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::{At, Document, Lock, Stage};
+use crate::core::store::{At, Document, Lock, Stage, TaskId};
 
 pub struct Builtin;
 
 impl Engine for Builtin {
-    fn claim(&self, run: &Run, task: &str) -> Result<Taken> {
+    fn claim(&self, run: &Run, task: &TaskId) -> Result<Taken> {
         step(run, |run, lock| claim::claim(run, task, lock))
     }
 
-    fn validate(&self, run: &Run, task: &str) -> Result<Taken> {
+    fn validate(&self, run: &Run, task: &TaskId) -> Result<Taken> {
         step(run, |run, lock| validate::validate(run, task, lock))
     }
 
     /// Each of these can turn RStack's pass into a failure, and none can be judged here.
-    fn cannot_judge(&self, run: &Run, id: &str) -> Result<Option<String>> {
+    fn cannot_judge(&self, run: &Run, id: &TaskId) -> Result<Option<String>> {
         let (task, config, history) = (run.task(id)?, run.snapshot.config()?, run.history()?);
         let stages = task.stages();
         let has_goal = run.dir.join("goal.json").exists()
@@ -87,25 +88,16 @@ fn step(
     Ok(taken)
 }
 
-/// Whether the task is in the state in which RStack gives a verdict.
-pub(super) fn is_claimed(run: &Run, task: &Task) -> bool {
-    task.status() == "IN_PROGRESS"
-        && task
-            .claim
-            .as_ref()
-            .is_some_and(|claim| claim.run_id.as_deref() == Some(run.id.as_str()))
-}
-
 /// Put a task whose claimant never wrote a packet back among those that can be claimed.
-pub(super) fn release(run: &Run, id: &str) -> Result<()> {
+pub(super) fn release(run: &Run, id: &TaskId) -> Result<()> {
     let lock = run.dir.join("tasks.json").lock()?;
     let snapshot = Snapshot::of(run.project);
     let run = snapshot.run(&run.id);
     let task = run.task(id)?;
-    if !planner::is_orphan(&run, task) {
+    if !run.is_orphan(task) {
         return Err(Error::changed(format_args!("task {id}")));
     }
-    lock.replace(TaskEdit::of(&run, task)?.ending("READY")?.text())?;
+    lock.replace(TaskEdit::of(&run, task)?.ending(TaskStatus::Ready)?.text())?;
     drop(lock);
     let claimed_at = task.started_at().map(|time| time.0);
     events::append(
@@ -146,7 +138,7 @@ impl TaskEdit {
     }
 
     /// End the task's claim, leaving it with this status.
-    fn ending(mut self, status: &str) -> Result<Document> {
+    fn ending(mut self, status: TaskStatus) -> Result<Document> {
         self.document.set(&self.at, "status", &status)?;
         self.document
             .remove(&self.at, "_claim")
@@ -157,13 +149,13 @@ impl TaskEdit {
 /// The queue entry with which a gate asks for `artifact`.
 fn gate_request(
     run: &Run,
-    task: &str,
+    task: &TaskId,
     artifact: &str,
     source: &str,
     detail: String,
 ) -> Result<NewEntry> {
     Ok(NewEntry {
-        id: queue::gate_id(&run.id, task, artifact),
+        id: queue::gate_id(&run.id, task.as_str(), artifact),
         title: format!("{artifact} for {task}"),
         detail,
         run_id: Some(run.id.to_string()),

@@ -19,7 +19,7 @@ pub(super) fn write(run: &Run, gates: &Gates) -> Result<String> {
         .elements
         .iter()
         .map(|element| &element.value)
-        .find(|fields| fields["id"] == task.id)
+        .find(|fields| fields["id"] == task.id.as_str())
         .unwrap_or(&Value::Null);
     let list = |key: &str| {
         js::items(&fields[key])
@@ -41,7 +41,7 @@ pub(super) fn write(run: &Run, gates: &Gates) -> Result<String> {
 
     let mut packet = format!(
         "# {}\n\n",
-        js::text(&fields["title"]).unwrap_or_else(|| task.id.clone())
+        js::text(&fields["title"]).unwrap_or_else(|| task.id.to_string())
     );
     packet += &format!(
         "Task `{}` of run `{}`, attempt {}.\n",

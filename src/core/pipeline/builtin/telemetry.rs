@@ -7,7 +7,7 @@ use crate::core::digest;
 use crate::core::js::{self, Number};
 use crate::core::records::events::Event;
 use crate::core::settings::Config;
-use crate::core::store::Stage;
+use crate::core::store::{Stage, TaskId};
 
 const SOURCE: &str = "builder_contract";
 
@@ -47,7 +47,7 @@ impl<'a> Telemetry<'a> {
         }
     }
 
-    pub fn events(&self, task_id: &'a str) -> Vec<Event<'a>> {
+    pub fn events(&self, task_id: &'a TaskId) -> Vec<Event<'a>> {
         let mut events = Vec::new();
         if self.cost().is_some() || self.tokens.is_some() {
             let (usd, tokens) = (
@@ -123,7 +123,7 @@ impl<'a> Telemetry<'a> {
         })
     }
 
-    pub fn pressure(&self, config: &Config, task_id: &'a str) -> Vec<Event<'a>> {
+    pub fn pressure(&self, config: &Config, task_id: &'a TaskId) -> Vec<Event<'a>> {
         let chars = |value: &Value| js::length(&js::canonical(value)) as f64;
         let mut measures = Vec::new();
         if js::truthy(&self.contract["memory_summary"]) {
@@ -179,7 +179,7 @@ impl<'a> Telemetry<'a> {
 
 pub(super) fn packet_pressure<'a>(
     config: &Config,
-    task_id: &'a str,
+    task_id: &'a TaskId,
     packet: &str,
 ) -> Option<Event<'a>> {
     Measure(
@@ -196,7 +196,7 @@ pub(super) fn packet_pressure<'a>(
 struct Measure(&'static str, &'static str, &'static str, f64, Value);
 
 impl Measure {
-    fn warning<'a>(self, config: &Config, task_id: &'a str) -> Option<Event<'a>> {
+    fn warning<'a>(self, config: &Config, task_id: &'a TaskId) -> Option<Event<'a>> {
         let Self(source, metric, setting, size, extra) = self;
         let threshold = Number(config.pressure_threshold(setting));
         let warning = Event::ContextPressureWarning {

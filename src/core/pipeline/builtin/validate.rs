@@ -10,24 +10,25 @@ use super::metrics::MetricsUpdate;
 use super::profiles::Profile;
 use super::rules::Evidence;
 use super::telemetry::Telemetry;
-use super::{Builtin, TaskEdit, contract, environment, gate_request, is_claimed};
+use super::{Builtin, TaskEdit, contract, environment, gate_request};
 use crate::core::checkpoints::Phase;
 use crate::core::digest;
 use crate::core::error::{Error, Result};
 use crate::core::js::{self, Number};
 use crate::core::pipeline::{Engine, Taken, gates};
 use crate::core::records::events::{Event, Retry, Violation};
+use crate::core::records::task_status::TaskStatus;
 use crate::core::records::tasks::Task;
 use crate::core::records::{artifacts, manifest};
 use crate::core::run::Run;
-use crate::core::store::{Lock, ProjectPath, Stage, json};
+use crate::core::store::{Lock, ProjectPath, Stage, TaskId, json};
 
 const VALIDATOR: &str = "rstackctl";
 
 /// `validation.json`.
 #[derive(Serialize)]
 struct Report<'a> {
-    task_id: &'a str,
+    task_id: &'a TaskId,
     validator: &'a str,
     harness: &'a str,
     model: Option<&'a str>,
@@ -41,9 +42,9 @@ struct Report<'a> {
     retry_recommendation: &'a str,
 }
 
-pub(super) fn validate(run: &Run, task_id: &str, lock: &Lock) -> Result<(Taken, Followup)> {
+pub(super) fn validate(run: &Run, task_id: &TaskId, lock: &Lock) -> Result<(Taken, Followup)> {
     let task = run.task(task_id)?;
-    if !is_claimed(run, task) || Builtin.cannot_judge(run, task_id)?.is_some() {
+    if !task.is_claimed_in(&run.id) || Builtin.cannot_judge(run, task_id)?.is_some() {
         return Err(Error::changed(format_args!("task {task_id}")));
     }
     // A damaged metrics.json is never replaced, so it has to stop the step before there is a
@@ -114,7 +115,7 @@ pub(super) fn validate(run: &Run, task_id: &str, lock: &Lock) -> Result<(Taken, 
         lock,
         &tasks,
         TaskState {
-            status: status.to_owned(),
+            status,
             nonce: None,
             verdict_sha256: Some(digest::sha256(&text)),
         },
@@ -247,8 +248,8 @@ fn judge<'a>(
 }
 
 /// Queue what follows a pass, and give the task's new status and what to report.
-fn pass(run: &Run, task: &Task, followup: &mut Followup) -> Result<(&'static str, String)> {
-    let (task_id, stages) = (task.id.as_str(), task.recorded_stages());
+fn pass(run: &Run, task: &Task, followup: &mut Followup) -> Result<(TaskStatus, String)> {
+    let (task_id, stages) = (&task.id, task.recorded_stages());
     let elapsed_ms = task
         .started_at()
         .map_or(0, |started| followup.at().since(started).max(0));
@@ -292,7 +293,7 @@ fn pass(run: &Run, task: &Task, followup: &mut Followup) -> Result<(&'static str
             },
         );
     }
-    Ok(("PASS", format!("{task_id} passed")))
+    Ok((TaskStatus::Pass, format!("{task_id} passed")))
 }
 
 /// As [`pass`], for a failure.
@@ -301,8 +302,8 @@ fn fail(
     task: &Task,
     issues: &[Check],
     followup: &mut Followup,
-) -> Result<(&'static str, String)> {
-    let task_id = task.id.as_str();
+) -> Result<(TaskStatus, String)> {
+    let task_id = &task.id;
     let (attempt, max_attempts) = (
         run.history()?.attempts(task_id),
         Number(run.attempt_limit(task)?.value),
@@ -333,7 +334,7 @@ fn fail(
         followup.event(Event::RetryDecision {
             retry,
             action: "retry",
-            next_status: "FAIL",
+            next_status: TaskStatus::Fail,
         });
         followup.event(Event::TaskRetryScheduled(retry));
         followup.event(Event::ValidationFailed {
@@ -341,12 +342,12 @@ fn fail(
             attempt,
             max_attempts,
         });
-        return Ok(("FAIL", detail));
+        return Ok((TaskStatus::Fail, detail));
     };
     followup.event(Event::RetryDecision {
         retry,
         action: "exhausted",
-        next_status: "BLOCKED",
+        next_status: TaskStatus::Blocked,
     });
     followup.event(Event::TaskRetryExhausted(retry));
     followup.event(violation.event(task_id));
@@ -358,5 +359,5 @@ fn fail(
         reason.clone(),
     )?;
     followup.then(Effect::Request(request.into()));
-    Ok(("BLOCKED", detail))
+    Ok((TaskStatus::Blocked, detail))
 }

@@ -6,8 +6,9 @@ use serde_json::Value;
 use crate::core::js::Number;
 use crate::core::records::approvals::RecordStatus;
 use crate::core::records::decisions::{DecisionStatus, Impact, ReadinessStatus};
-use crate::core::store::Stage;
+use crate::core::records::task_status::TaskStatus;
 use crate::core::store::json::{self};
+use crate::core::store::{Stage, TaskId};
 use crate::core::time::Time;
 
 #[derive(Clone, Debug, Serialize)]
@@ -19,7 +20,7 @@ pub enum Event<'a> {
         act_id: &'a str,
     },
     ApprovalGateBlocked {
-        task_id: &'a str,
+        task_id: &'a TaskId,
         missing: &'a [String],
     },
     ApprovalAuditFailed {
@@ -28,7 +29,7 @@ pub enum Event<'a> {
         status: Option<&'a str>,
         issues: Vec<String>,
         reason: String,
-        task_id: &'a str,
+        task_id: &'a TaskId,
     },
     DecisionAdded {
         decision_id: &'a str,
@@ -42,16 +43,16 @@ pub enum Event<'a> {
         act_id: &'a str,
     },
     DorGateBlocked {
-        task_id: &'a str,
+        task_id: &'a TaskId,
         status: ReadinessStatus,
         pending_required: &'a [String],
     },
     DorGateWarning {
-        task_id: &'a str,
+        task_id: &'a TaskId,
         pending_required: &'a [String],
     },
     GuardrailTriggered {
-        task_id: &'a str,
+        task_id: &'a TaskId,
         limit_name: &'a str,
         current_value: Number,
         limit_value: Number,
@@ -60,42 +61,42 @@ pub enum Event<'a> {
         value: Number,
     },
     GuardrailOverridden {
-        task_id: &'a str,
+        task_id: &'a TaskId,
         artifact: &'a str,
         violations: [&'a Violation; 1],
         record_id: Option<&'a str>,
     },
     ClaimReclaimed {
-        task_id: &'a str,
+        task_id: &'a TaskId,
         claimed_at: Option<i64>,
     },
     TaskStarted {
-        task_id: &'a str,
+        task_id: &'a TaskId,
         agent: Option<&'a str>,
     },
     BuilderTaskPrepared {
-        task_id: &'a str,
+        task_id: &'a TaskId,
     },
     StageCheckpointBeforeSaved {
         stage_id: Stage,
-        task_id: &'a str,
+        task_id: &'a TaskId,
         verified: bool,
     },
     StageCheckpointSaved {
         stage_id: Stage,
-        task_id: &'a str,
+        task_id: &'a TaskId,
     },
     StageCheckpointAfterSaved {
         stage_id: Stage,
-        task_id: &'a str,
+        task_id: &'a TaskId,
         verified: bool,
     },
     TaskValidated {
-        task_id: &'a str,
+        task_id: &'a TaskId,
         status: &'a str,
     },
     CostRecorded {
-        task_id: &'a str,
+        task_id: &'a TaskId,
         usd: Number,
         cost: Number,
         estimated_usd: Option<Number>,
@@ -107,7 +108,7 @@ pub enum Event<'a> {
         source: &'a str,
     },
     ContextRecorded {
-        task_id: &'a str,
+        task_id: &'a TaskId,
         profile: Option<&'a str>,
         workflow: Option<&'a str>,
         injected_sources: Number,
@@ -116,7 +117,7 @@ pub enum Event<'a> {
         source: &'a str,
     },
     ContextPressureWarning {
-        task_id: &'a str,
+        task_id: &'a TaskId,
         source: &'a str,
         metric: &'a str,
         size: Number,
@@ -126,14 +127,14 @@ pub enum Event<'a> {
         extra: Value,
     },
     QualityScoreRecorded {
-        task_id: &'a str,
+        task_id: &'a TaskId,
         score: Number,
         pass_checks: usize,
         total_checks: usize,
     },
     StageCompleted {
         stage_id: Option<Stage>,
-        task_id: &'a str,
+        task_id: &'a TaskId,
         elapsed_ms: i64,
         #[serde(skip_serializing_if = "Option::is_none")]
         stages_in_task: Option<usize>,
@@ -142,12 +143,12 @@ pub enum Event<'a> {
         #[serde(flatten)]
         retry: &'a Retry<'a>,
         action: &'a str,
-        next_status: &'a str,
+        next_status: TaskStatus,
     },
     TaskRetryScheduled(&'a Retry<'a>),
     TaskRetryExhausted(&'a Retry<'a>),
     ValidationFailed {
-        task_id: &'a str,
+        task_id: &'a TaskId,
         attempt: usize,
         max_attempts: Number,
     },
@@ -182,7 +183,7 @@ pub struct Violation {
 /// What the events of a failed validation have in common.
 #[derive(Clone, Debug, Serialize)]
 pub struct Retry<'a> {
-    pub task_id: &'a str,
+    pub task_id: &'a TaskId,
     pub stage_id: Option<Stage>,
     pub attempt: usize,
     pub max_attempts: Number,
@@ -205,7 +206,7 @@ impl Event<'_> {
 }
 
 impl Violation {
-    pub fn event<'a>(&'a self, task_id: &'a str) -> Event<'a> {
+    pub fn event<'a>(&'a self, task_id: &'a TaskId) -> Event<'a> {
         Event::GuardrailTriggered {
             task_id,
             limit_name: self.rule,

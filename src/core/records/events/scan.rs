@@ -7,7 +7,7 @@ use super::path;
 use crate::core::error::Result;
 use crate::core::js::{self, Date, Number};
 use crate::core::store::json::Loose;
-use crate::core::store::{Line, ProjectPath};
+use crate::core::store::{Line, ProjectPath, TaskId};
 use crate::core::time::Time;
 
 /// A stored event: the fields that nearly every reader wants, and the line for the rest.
@@ -17,7 +17,7 @@ pub struct Logged<'a> {
     #[serde(rename = "type")]
     kind: Loose<String>,
     ts: Loose<String>,
-    pub task_id: Loose<String>,
+    pub task_id: Loose<TaskId>,
     #[serde(skip)]
     line: Option<Line<'a>>,
 }
