@@ -6,11 +6,10 @@ use std::path::PathBuf;
 use clap_complete::{ArgValueCompleter, CompleteEnv, CompletionCandidate};
 
 use super::environment;
-use crate::core::error::Result;
 use crate::core::run::Snapshot;
 use crate::core::store::{Project, RunId, Stage, json};
 use crate::core::{decisions, requests};
-use crate::ui::{RunNames, text};
+use crate::ui::{Result, RunNames, text};
 
 pub const VARIABLE: &str = "COMPLETE";
 

@@ -8,10 +8,10 @@ use secrecy::SecretString;
 
 use super::environment;
 use crate::core::cockpit;
-use crate::core::error::{Remedy, Result};
+use crate::core::remedy::Remedy;
 use crate::core::run::Snapshot;
 use crate::core::store::{Project, RunId};
-use crate::ui::{CommandLine, Failure, Page, Reply, RunNames, Stream, Ui, exit_code};
+use crate::ui::{CommandLine, Failure, Page, Reply, Result, RunNames, Stream, Ui, exit_code};
 
 pub struct Context {
     pub ui: Ui,

@@ -9,14 +9,15 @@ use super::context::Context;
 use super::inbox::InboxView;
 use super::listing::Place;
 use super::{environment, examples};
-use crate::core::error::{Code, Remedy, Result};
+use crate::core::error::Code;
 use crate::core::inbox::{Filter, Inbox};
 use crate::core::records::artifacts::PLAN;
+use crate::core::remedy::Remedy;
 use crate::core::run::Snapshot;
 use crate::core::store::Stage;
 use crate::core::{demo, requests};
 use crate::platform;
-use crate::ui::{CommandLine, Page, Reply, Tone, View, text};
+use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View, text};
 
 /// Write a small sample project to try things on
 ///
@@ -47,8 +48,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
     let temporary = || {
         let made = tempfile::Builder::new().prefix("rstackctl-demo-").tempdir();
         made.map(tempfile::TempDir::keep).map_err(|error| {
-            Code::Io
-                .because(format!("cannot make a temporary folder: {error}"))
+            CommandError::new(Code::Io, format!("cannot make a temporary folder: {error}"))
                 .hint("name a folder")
         })
     };

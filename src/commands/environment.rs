@@ -8,11 +8,12 @@ use std::{env, io};
 use secrecy::SecretString;
 
 use crate::core::digest::SigningKey;
-use crate::core::error::{Code, Error, Result};
-use crate::core::js;
+use crate::core::error::{AccessError, Code};
 use crate::core::pipeline::BridgeSearch;
 use crate::core::store::{self, Environment, LockTiming};
+use crate::core::{error, js};
 use crate::platform;
+use crate::ui::{CommandError, Result};
 
 /// Each variable and what it does, for the manual.
 pub const VARIABLES: [(&str, &str); 15] = [
@@ -137,10 +138,13 @@ pub fn project_root(given: Option<&Path>) -> Result<PathBuf> {
     };
     match path("RSTACK_STATE_DIR") {
         Some(state) if state.canonicalize().ok() != root.join(".rstack").canonicalize().ok() => {
-            let error = Code::Usage.because(format!(
-                "RSTACK_STATE_DIR is {}, which is not the project's .rstack",
-                state.display()
-            ));
+            let error = CommandError::new(
+                Code::Usage,
+                format!(
+                    "RSTACK_STATE_DIR is {}, which is not the project's .rstack",
+                    state.display()
+                ),
+            );
             Err(error.hint(
                 "unset it: RStack honours it only in part, and would split a run \
                 between two folders",
@@ -152,20 +156,22 @@ pub fn project_root(given: Option<&Path>) -> Result<PathBuf> {
 
 pub fn absolute(path: &Path) -> Result<PathBuf> {
     std::path::absolute(path).map_err(|error| {
-        Code::Io
-            .because(format!("cannot locate {}: {error}", path.display()))
-            .hint("give a path that exists")
+        CommandError::new(
+            Code::Io,
+            format!("cannot locate {}: {error}", path.display()),
+        )
+        .hint("give a path that exists")
     })
 }
 
-pub fn known_projects() -> Result<Vec<PathBuf>> {
+pub fn known_projects() -> error::Result<Vec<PathBuf>> {
     let registry = path("RSTACK_REGISTRY_DIR").or_else(|| Some(env::home_dir()?.join(".rstack")));
     registry.map_or(Ok(Vec::new()), |registry| store::known_projects(&registry))
 }
 
 /// The token in the environment. A file that is named but unusable is an error, never a reason to
 /// try the variable.
-pub fn token() -> Result<Option<SecretString>> {
+pub fn token() -> error::Result<Option<SecretString>> {
     let Some(file) = path("RSTACK_APPROVAL_TOKEN_FILE") else {
         return Ok(text("RSTACK_APPROVAL_TOKEN").map(SecretString::from));
     };
@@ -173,11 +179,14 @@ pub fn token() -> Result<Option<SecretString>> {
         Ok(Some(token)) if !js::trim(&token).is_empty() => return Ok(Some(token.into())),
         Ok(Some(_)) => "is empty".to_owned(),
         Ok(None) => "does not exist".to_owned(),
-        Err(error) => format!("cannot be used: {}", error.message),
+        Err(error) => format!(
+            "cannot be used: {}",
+            error
+                .file()
+                .map_or_else(|| error.to_string(), |file| file.fault.to_string())
+        ),
     };
-    Err(Code::Unauthenticated
-        .because(format!("the token file {} {fault}", file.display()))
-        .hint("check RSTACK_APPROVAL_TOKEN_FILE"))
+    Err(AccessError::TokenFile { file, fault }.into())
 }
 
 /// The caller's name by their own account, as RStack finds it.
@@ -226,8 +235,7 @@ fn text(name: &str) -> Option<String> {
     path(name).map(|value| value.to_string_lossy().into_owned())
 }
 
-fn no_project(cause: String) -> Error {
-    Code::NotFound
-        .because(format!("no RStack project: {cause}"))
+fn no_project(cause: String) -> CommandError {
+    CommandError::new(Code::NotFound, format!("no RStack project: {cause}"))
         .hint("go to one, name one with -C DIR, or try `rstackctl demo`")
 }

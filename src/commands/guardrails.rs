@@ -6,14 +6,13 @@ use serde::Serialize;
 use super::context::Context;
 use super::examples;
 use super::listing::{self, Located, Scope, WithNext};
-use crate::core::error::Result;
 use crate::core::guardrails::{
     Alert, AlertLevel, Guardrails, OverrideState, Pressure, Retry, Trigger,
 };
 use crate::core::js::Number;
 use crate::core::records::history::RetryState;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
-use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
+use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
 
 /// Show retries, the guardrails that were reached, alerts and context pressure
 ///

@@ -9,10 +9,12 @@ use serde::Serialize;
 use super::context::Context;
 use super::{complete, environment};
 use crate::core::access::signing;
-use crate::core::error::{Code, Remedy, Result};
+use crate::core::error;
+use crate::core::error::Code;
+use crate::core::remedy::Remedy;
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::{Project, RunId};
-use crate::ui::{Cell, Column, CommandLine, Page, Row, Table};
+use crate::ui::{Cell, Column, CommandLine, Page, Result, Row, Table};
 
 #[derive(clap::Args, Clone, Default, PartialEq)]
 pub struct Scope {
@@ -59,7 +61,7 @@ impl Scope {
     pub fn survey<T>(
         &self,
         context: &Context,
-        look: impl Fn(&Place) -> Result<T>,
+        look: impl Fn(&Place) -> error::Result<T>,
     ) -> Result<Vec<T>> {
         let visit = |project: &Project| {
             let only = self
@@ -87,23 +89,26 @@ impl Scope {
         for project in &projects {
             match visit(project) {
                 Ok(seen) => found.push(seen),
-                Err(error) if self.all_projects && error.code == Code::NotFound => {
+                Err(error) if self.all_projects && error.code() == Code::NotFound => {
                     missing = Some(error)
                 }
-                Err(error) if self.all_projects && error.code != Code::Ambiguous => {
+                Err(error) if self.all_projects && error.code() != Code::Ambiguous => {
                     project.carry_on(error)
                 }
-                Err(error) => return Err(error),
+                Err(error) => return Err(error.into()),
             }
         }
-        missing.filter(|_| found.is_empty()).map_or(Ok(found), Err)
+        match missing {
+            Some(error) if found.is_empty() => Err(error.into()),
+            _ => Ok(found),
+        }
     }
 
     /// As [`Self::survey`], for a listing that is one list of rows.
     pub fn rows<T>(
         &self,
         context: &Context,
-        look: impl Fn(&Place) -> Result<Vec<T>>,
+        look: impl Fn(&Place) -> error::Result<Vec<T>>,
     ) -> Result<Vec<Located<T>>> {
         Ok(self
             .survey(context, |place| Ok(place.locate(look(place)?)))?
@@ -186,7 +191,7 @@ impl<'a> Place<'a> {
     }
 
     /// Look at each run in scope, in parallel.
-    pub fn map_runs<T: Send>(&self, look: impl Fn(&Run) -> T + Sync) -> Result<Vec<T>> {
+    pub fn map_runs<T: Send>(&self, look: impl Fn(&Run) -> T + Sync) -> error::Result<Vec<T>> {
         Ok(self
             .snapshot
             .map_runs(&self.snapshot.run_ids(self.only)?, look))

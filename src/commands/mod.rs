@@ -1,5 +1,6 @@
 //! One file for each subcommand: its arguments, a call into the core, and a view of the result.
 
+mod advice;
 mod approvals;
 mod audit;
 mod cockpit;
@@ -24,8 +25,8 @@ use std::time::Duration;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::context::Context;
-use crate::core::error::{Code, Result};
-use crate::ui::{Reply, Stream, Ui, text};
+use crate::core::error::Code;
+use crate::ui::{CommandError, Reply, Result, Stream, Ui, text};
 
 /// Clear RStack's human gates from a shell
 ///
@@ -97,8 +98,11 @@ pub fn run() -> u8 {
                     .unwrap_or_default()
                     .trim_start_matches("error: ")
                     .trim_end();
-                return Context::new(Ui::new(true), None)
-                    .finish(Err(Code::Usage.because(cause).hint("see --help")));
+                return Context::new(Ui::new(true), None).finish(Err(CommandError::new(
+                    Code::Usage,
+                    cause,
+                )
+                .hint("see --help")));
             }
             let _ = Stream::Err.write(
                 &message
@@ -154,9 +158,10 @@ fn or_listing<C, L: Default + PartialEq>(
     match command {
         None => Ok(list(listing)),
         Some(command) if listing == L::default() => Ok(command),
-        Some(_) => Err(Code::Usage
-            .because("an option stands before the subcommand")
-            .hint("put it after the subcommand")),
+        Some(_) => Err(
+            CommandError::new(Code::Usage, "an option stands before the subcommand")
+                .hint("put it after the subcommand"),
+        ),
     }
 }
 

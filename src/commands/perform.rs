@@ -8,10 +8,11 @@ use super::environment;
 use crate::core::access::operators::Operators;
 use crate::core::access::{Caller, Need, signing};
 use crate::core::change::{self, Change, Plan};
-use crate::core::error::{Code, Error, Result};
+use crate::core::error;
+use crate::core::error::{AccessError, Code};
 use crate::core::run::Snapshot;
 use crate::core::store::Project;
-use crate::ui::{Page, Reply, Stream, View};
+use crate::ui::{CommandError, Page, Reply, Result, Stream, View};
 
 #[derive(clap::Args, Clone, Copy, Default)]
 pub struct Consent {
@@ -112,48 +113,54 @@ pub fn perform_as<C: Change>(
         change::refuse(project, change, Some(&plan), &caller, error);
         return Ok(done(change.preview(plan)));
     }
-    let mut consented = || {
-        let question = proposal
-            .question(&plan)
-            .filter(|_| !plan.is_settled() && !consent.yes);
-        if question.is_some() && !caller.attended {
-            return Err(Code::ConfirmationRequired
-                .because("there is no terminal to confirm this on")
-                .hint("pass --yes, or --dry-run to see what it would do"));
-        }
-        if question.is_some() {
-            present(context, Stream::Err, proposal, &plan)?;
-        }
-        if change.need(&plan) != Need::Nothing {
-            ensure_token(context, project, &mut caller, token_fault.clone())?;
-        }
-        let actor = change::authorise(&Snapshot::of(project), change, &plan, &caller)?;
-        // Before anyone is enrolled, the caller's name would read as the new operator's role.
-        let signer = if change.need(&plan) == Need::FirstOperator {
-            String::new()
-        } else {
-            format!(" as {}", actor.name())
-        };
-        match question {
-            Some(question) if !context.ui.confirm(&format!("{question}{signer}?"))? => {
-                Err(Code::Declined.because("not confirmed, so nothing was changed"))
-            }
-            _ => Ok(()),
-        }
-    };
     let refuse =
         |caller: &Caller, error: &_| change::refuse(project, change, Some(&plan), caller, error);
-    consented().inspect_err(|error| refuse(&caller, error))?;
+    let question = proposal
+        .question(&plan)
+        .filter(|_| !plan.is_settled() && !consent.yes);
+    if question.is_some() && !caller.attended {
+        let error = AccessError::NoTerminal.into();
+        refuse(&caller, &error);
+        return Err(error.into());
+    }
+    if question.is_some() {
+        present(context, Stream::Err, proposal, &plan)?;
+    }
+    if change.need(&plan) != Need::Nothing {
+        match token_fault {
+            Some(fault)
+                if !caller.attended
+                    && Operators::read(project).is_ok_and(|operators| !operators.is_empty()) =>
+            {
+                refuse(&caller, &fault);
+                return Err(fault.into());
+            }
+            fault => ask_for_token(context, project, &mut caller, fault)?,
+        }
+    }
+    let actor = change::authorise(&Snapshot::of(project), change, &plan, &caller)
+        .inspect_err(|error| refuse(&caller, error))?;
+    // Before anyone is enrolled, the caller's name would read as the new operator's role.
+    let signer = if change.need(&plan) == Need::FirstOperator {
+        String::new()
+    } else {
+        format!(" as {}", actor.name())
+    };
+    if let Some(question) = question
+        && !context.ui.confirm(&format!("{question}{signer}?"))?
+    {
+        return Err(CommandError::new(
+            Code::Declined,
+            "not confirmed, so nothing was changed",
+        ));
+    }
     if plan.is_settled() {
         return Ok(done(change.preview(plan)));
     }
-    context
-        .ui
-        .working("Working", || {
-            change::commit(project, change, &plan, &caller)
-                .inspect_err(|error| refuse(&caller, error))
-        })
-        .map(done)
+    let committed = context.ui.working("Working", || {
+        change::commit(project, change, &plan, &caller)
+    });
+    Ok(done(committed.inspect_err(|error| refuse(&caller, error))?))
 }
 
 fn present<P>(
@@ -175,7 +182,7 @@ fn present<P>(
 }
 
 /// Fill in the caller without asking anything.
-fn identify(context: &Context, project: &Project, caller: &mut Caller) -> Result<()> {
+fn identify(context: &Context, project: &Project, caller: &mut Caller) -> error::Result<()> {
     let token = context
         .typed_token
         .borrow()
@@ -195,31 +202,28 @@ fn identify(context: &Context, project: &Project, caller: &mut Caller) -> Result
 }
 
 /// Where a token is needed and the environment has none that works, ask a person for one.
-fn ensure_token(
+fn ask_for_token(
     context: &Context,
     project: &Project,
     caller: &mut Caller,
-    fault: Option<Error>,
+    fault: Option<error::Error>,
 ) -> Result<()> {
-    let operators = Operators::read(project)?;
+    let operators = Operators::read(project).unwrap_or_default();
     let is_valid = |caller: &Caller| {
         caller
             .token
             .as_ref()
             .is_some_and(|token| operators.holder_of(token).is_some())
     };
-    if operators.is_empty() || is_valid(caller) {
+    if operators.is_empty() || is_valid(caller) || !caller.attended {
         return Ok(());
-    }
-    if !caller.attended {
-        return fault.map_or(Ok(()), Err);
     }
     let unknown = caller
         .token
         .as_ref()
         .map(|_| "the token in the environment belongs to no enrolled operator".to_owned());
     fault
-        .map(|fault| fault.message)
+        .map(|fault| fault.to_string())
         .or(unknown)
         .into_iter()
         .for_each(|warning| context.ui.warn(warning));
@@ -245,14 +249,17 @@ impl<D> Performed<D> {
     }
 
     /// For a change that has something to report even when it fails.
-    pub fn reply_failing<V: View>(self, split: impl FnOnce(D) -> (V, Option<Error>)) -> Reply {
+    pub fn reply_failing<V: View>(
+        self,
+        split: impl FnOnce(D) -> (V, Option<error::Error>),
+    ) -> Reply {
         let (view, error) = split(self.view);
         Reply::of(Performed {
             view,
             dry_run: self.dry_run,
             was_described: self.was_described,
         })
-        .failing(error)
+        .failing(error.map(CommandError::from))
     }
 }
 

@@ -4,13 +4,13 @@
 use super::context::Context;
 use super::perform::Consent;
 use crate::core::checkpoints::Slot;
-use crate::core::error::{Code, Result};
+use crate::core::error::Code;
 use crate::core::pipeline::RunStatus;
 use crate::core::records::decisions::Decision;
 use crate::core::run::Snapshot;
 use crate::core::store::{Project, RunId};
 use crate::core::{decisions, requests};
-use crate::ui::RunNames;
+use crate::ui::{CommandError, Result, RunNames};
 
 pub struct Picker<'a> {
     context: &'a Context,
@@ -121,15 +121,17 @@ impl<'a> Picker<'a> {
     pub fn require_person(&self, what: &str) -> Result<()> {
         match self.can_ask {
             true => Ok(()),
-            false => Err(Code::Usage
-                .because(format!("no {what} was given"))
-                .hint("give one, or run this at a terminal without --yes")),
+            false => Err(
+                CommandError::new(Code::Usage, format!("no {what} was given"))
+                    .hint("give one, or run this at a terminal without --yes"),
+            ),
         }
     }
 
     fn only(&self, run: Option<&str>) -> Result<Option<RunId>> {
-        run.map(|run| self.snapshot.project.find_run(run))
-            .transpose()
+        Ok(run
+            .map(|run| self.snapshot.project.find_run(run))
+            .transpose()?)
     }
 
     fn pick<T>(
@@ -144,13 +146,16 @@ impl<'a> Picker<'a> {
         self.require_person(what)?;
         let (labels, mut values): (Vec<_>, Vec<_>) = choices()?.into_iter().unzip();
         if labels.is_empty() {
-            return Err(Code::NotFound
-                .because(format!("there is no {what} to pick"))
-                .hint("name the one you mean"));
+            return Err(
+                CommandError::new(Code::NotFound, format!("there is no {what} to pick"))
+                    .hint("name the one you mean"),
+            );
         }
         let index = self.context.ui.choose(&format!("Which {what}"), &labels)?;
         Ok(values.swap_remove(
-            index.ok_or_else(|| Code::Declined.because(format!("no {what} was picked")))?,
+            index.ok_or_else(|| {
+                CommandError::new(Code::Declined, format!("no {what} was picked"))
+            })?,
         ))
     }
 }

@@ -13,13 +13,13 @@ use super::{complete, examples};
 use crate::core::access::signing;
 use crate::core::cockpit;
 use crate::core::decisions::{self, CloseDecision, ClosePlan};
-use crate::core::error::{Code, Result};
+use crate::core::error::Code;
 use crate::core::inbox::{AllowedAction, Filter, Inbox, Item};
 use crate::core::records::decisions::{Decision, DecisionStatus};
 use crate::core::requests::{self, Answer, AnswerPlan, Dossier, Verdict};
 use crate::core::run::Snapshot;
 use crate::core::store::{Project, RunId};
-use crate::ui::{Page, Reply, Stream, Tone, text};
+use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, text};
 
 /// Walk through what waits on a person, most urgent first
 ///
@@ -59,9 +59,10 @@ struct AfterReading<'a, C, S> {
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
     if !context.ui.is_interactive || context.ui.json {
-        return Err(Code::Usage
-            .because("review needs a terminal, and has no JSON")
-            .hint("in a script, use `inbox --json` and the commands that it names"));
+        return Err(
+            CommandError::new(Code::Usage, "review needs a terminal, and has no JSON")
+                .hint("in a script, use `inbox --json` and the commands that it names"),
+        );
     }
     let (mut passed, mut answered) = (HashSet::new(), 0);
     loop {
@@ -159,7 +160,7 @@ impl Review<'_> {
         };
         turn.unwrap_or_else(|unreadable| {
             self.context
-                .reply(&Reply::default().failing(Some(unreadable)), false)
+                .reply(&Reply::default().failing(Some(unreadable.into())), false)
                 .map(|_| Turn::Skipped)
         })
     }

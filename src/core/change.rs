@@ -158,17 +158,16 @@ pub fn refuse<C: Change>(
     error: &Error,
 ) {
     let journal_is_busy = error
-        .location
-        .as_ref()
-        .is_some_and(|at| at.path == journal::path(project).to_string());
-    if matches!(error.code, Code::Declined | Code::Io) || error.is_partial || journal_is_busy {
+        .file()
+        .is_some_and(|file| file.location == journal::path(project).location(None));
+    if matches!(error.code(), Code::Declined | Code::Io) || error.is_partial() || journal_is_busy {
         return;
     }
     let log = || {
         let actor = access::authenticate(&Snapshot::of(project), caller, Need::Nothing)?;
         let mut commit = Commit::new(project, actor, Journal::open(project)?);
         let (subject, stamp) = (change.subject(plan).for_the_log(project), commit.stamp()?);
-        let detail = format!("{}: {}", json::word(&error.code), error.summary());
+        let detail = format!("{}: {}", json::word(&error.code()), error.summary());
         commit.record(&stamp, &subject, Outcome::Refused, Some(detail))?;
         change.log_refusal(
             project,

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::access::operators::{self, Operator, Operators};
 use super::access::{self, Managers, Need};
 use super::change::{Change, Commit, Plan, Subject};
-use super::error::{Code, Remedy, Result};
+use super::error::{AccessError, InputError, Result};
 use super::journal::{Action, Amendment, Outcome, seal};
 use super::run::Snapshot;
 use super::store::{At, Document, Project, ProjectPath, json};
@@ -86,24 +86,18 @@ impl Change for Enrolment {
         let typed = js::trim(&self.name);
         let name = match (self.step, before.position(typed)) {
             (EnrolmentStep::Add, Some(_)) => {
-                let error = Code::AlreadyResolved.because(format!("{typed} is already enrolled"));
-                return Err(
-                    error.hint("`rstackctl operators rotate` gives an operator a new token")
-                );
+                return Err(AccessError::AlreadyEnrolled(typed.to_owned()).into());
             }
             (EnrolmentStep::Add, None)
                 if !(1..=100).contains(&typed.chars().count())
                     || typed.contains(char::is_control) =>
             {
-                return Err(Code::Usage
-                    .because("that is not a usable name")
-                    .hint("use 1 to 100 printable characters"));
+                return Err(InputError::BadName.into());
             }
             (EnrolmentStep::Add, None) => typed.to_owned(),
             (_, Some(index)) => before.operators[index].name.clone(),
             (_, None) => {
-                let error = Code::NotFound.because(format!("no operator is named `{typed}`"));
-                return Err(error.remedy("list them", Remedy::ListOperators));
+                return Err(InputError::NoOperator(typed.to_owned()).into());
             }
         };
         if before.is_empty() {
@@ -114,10 +108,7 @@ impl Change for Enrolment {
                 .names()
                 .any(|other| other != name && managers.allow(other))
         {
-            let error = Code::NotEligible.because(format!(
-                "{name} is the last operator who can manage the others"
-            ));
-            return Err(error.remedy("enrol another manager first", Remedy::AddOperator));
+            return Err(AccessError::LastManager(name).into());
         }
         Ok(EnrolmentPlan {
             name,

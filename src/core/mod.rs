@@ -42,4 +42,6 @@ pub mod js;
 
 pub mod time;
 
+pub mod remedy;
+
 pub mod error;

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::error::{Code, Result};
+use super::error::{Error, Result};
 use super::js;
 use super::records::approvals::{Check, Record, RecordStatus, Records};
 use super::records::artifacts::{self, Kind};
@@ -14,7 +14,7 @@ use super::records::history::History;
 use super::records::manifest::Manifest;
 use super::records::tasks::{Task, Tasks};
 use super::settings::{Config, Limit, Policy, Profile};
-use super::store::{BOM_HINT, Project, ProjectPath, RunId, Stage, Stored, TaskId};
+use super::store::{HOW_TO_SAVE, Project, ProjectPath, RunId, Stage, Stored, TaskId};
 use super::time::MINUTE;
 
 /// How old a claim with no packet and no contract must be to count as orphaned.
@@ -245,7 +245,7 @@ impl Run<'_> {
             ("tasks.json", tasks.bom),
         ];
         Ok(match hidden.into_iter().find(|(_, bom)| *bom) {
-            Some((file, _)) => Some(format!("RStack cannot read {file}: {BOM_HINT}")),
+            Some((file, _)) => Some(format!("RStack cannot read {file}: {HOW_TO_SAVE}")),
             None => tasks.value.is_bare.then(|| {
                 "tasks.json is a bare array; RStack needs an object with `tasks`".to_owned()
             }),
@@ -281,7 +281,7 @@ impl Run<'_> {
             return untrusted(poison.explain());
         }
         if records.bom {
-            return untrusted(format!("RStack cannot read approvals.json: {BOM_HINT}"));
+            return untrusted(format!("RStack cannot read approvals.json: {HOW_TO_SAVE}"));
         }
         if self.manifest().is_err() && !self.dir.join("manifest.json").exists() {
             return untrusted("the run has no manifest.json".to_owned());
@@ -352,7 +352,7 @@ impl Run<'_> {
     pub fn task(&self, id: &TaskId) -> Result<&Task> {
         self.tasks()?
             .get(id)
-            .ok_or_else(|| Code::Changed.because(format!("task {id} is no longer in the run")))
+            .ok_or_else(|| Error::changed(format_args!("task {id}")))
     }
 
     fn stored_manifest(&self) -> Result<&Stored<Manifest>> {

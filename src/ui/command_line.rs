@@ -9,7 +9,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Serialize, Serializer};
 
 use super::text::quote;
-use crate::core::error::Remedy;
+use crate::core::remedy::Remedy;
 use crate::core::store::Project;
 
 /// The length of the time at the start of a run id, with the dash after it.

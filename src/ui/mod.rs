@@ -1,6 +1,7 @@
 //! The terminal. Results go to stdout; prompts, progress, warnings and hints go to stderr.
 
 mod command_line;
+mod error;
 mod exit;
 mod output;
 mod page;
@@ -15,13 +16,14 @@ use std::io::{self, IsTerminal, Write};
 
 pub use command_line::{CommandLine, RunNames};
 use dialoguer::console::Term;
+pub use error::{CommandError, Result};
 pub use exit::{EXIT_CODES, exit_code};
 use indexmap::IndexSet;
 pub use output::{Failure, Reply, View, schema_of};
 pub use page::{Page, Tone};
 pub use table::{Cell, Column, Row, Table};
 
-use crate::core::error::{Code, Result};
+use crate::core::error::Code;
 
 pub struct Ui {
     pub json: bool,
@@ -144,9 +146,11 @@ impl Stream {
         };
         match written {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
-            Err(error) => Err(Code::Io
-                .because(format!("cannot write the output: {error}"))
-                .hint("check where it is being sent")),
+            Err(error) => Err(CommandError::new(
+                Code::Io,
+                format!("cannot write the output: {error}"),
+            )
+            .hint("check where it is being sent")),
             Ok(()) => Ok(true),
         }
     }

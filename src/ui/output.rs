@@ -5,9 +5,10 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 use serde::Serialize;
 
+use super::error::CommandError;
 use super::text::is_unsafe;
 use super::{CommandLine, Page, Tone};
-use crate::core::error::{Code, Error, Location};
+use crate::core::error::{Code, Location};
 use crate::core::store::json;
 
 pub trait View: Serialize + JsonSchema + 'static {
@@ -22,7 +23,7 @@ pub trait View: Serialize + JsonSchema + 'static {
 #[derive(Default)]
 pub struct Reply {
     view: Option<Box<dyn AnyView>>,
-    pub error: Option<Error>,
+    pub error: Option<CommandError>,
 }
 
 /// An error as it is reported.
@@ -98,7 +99,7 @@ impl Reply {
         }
     }
 
-    pub fn failing(self, error: Option<Error>) -> Self {
+    pub fn failing(self, error: Option<CommandError>) -> Self {
         Self { error, ..self }
     }
 
@@ -129,7 +130,7 @@ impl Reply {
 }
 
 impl Failure {
-    pub fn new(error: &Error, project: Option<&str>) -> Self {
+    pub fn new(error: &CommandError, project: Option<&str>) -> Self {
         let next = error
             .remedy
             .as_ref()
@@ -140,7 +141,7 @@ impl Failure {
         });
         Self {
             code: error.code,
-            message: error.to_string(),
+            message: error.message.clone(),
             hint,
             next,
             location: error.location.as_deref().cloned(),

@@ -6,9 +6,10 @@ use dialoguer::console::truncate_str;
 use dialoguer::{Input, Password, Select};
 use secrecy::SecretString;
 
+use super::error::CommandError;
 use super::text::defuse;
-use super::{Stream, Ui};
-use crate::core::error::{Code, Result};
+use super::{Result, Stream, Ui};
+use crate::core::error::Code;
 use crate::platform;
 
 impl Ui {
@@ -72,8 +73,7 @@ fn ask<T>(prompt: impl FnOnce() -> dialoguer::Result<T>) -> Result<T> {
         if error.kind() == ErrorKind::Interrupted {
             std::thread::sleep(std::time::Duration::from_secs(5));
         }
-        Code::Declined
-            .because(format!("the prompt got no answer: {error}"))
+        CommandError::new(Code::Declined, format!("the prompt got no answer: {error}"))
             .hint("nothing was changed")
     })
 }

@@ -10,10 +10,10 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, SigningConsent, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
-use crate::core::error::{Code, Result};
+use crate::core::error::Code;
 use crate::core::requests::{Answer, AnswerPlan, Answered, Status, Verdict};
 use crate::core::store::json;
-use crate::ui::{CommandLine, Page, Reply, Tone, View, text};
+use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View, text};
 
 /// Approve a request, which opens its gate
 ///
@@ -82,9 +82,10 @@ pub struct Answers {
 
 pub fn approve(context: &Context, args: ApproveArgs) -> Result<Reply> {
     if args.sha256.is_some() && args.answer.ids.len() > 1 {
-        return Err(Code::Usage
-            .because("--sha256 is the digest of one file")
-            .hint("approve one request at a time"));
+        return Err(
+            CommandError::new(Code::Usage, "--sha256 is the digest of one file")
+                .hint("approve one request at a time"),
+        );
     }
     args.answer.run(
         context,

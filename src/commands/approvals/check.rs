@@ -9,11 +9,11 @@ use super::Target;
 use super::dossier::status_tone;
 use crate::commands::context::Context;
 use crate::commands::{duration, examples};
-use crate::core::error::{Code, Error, Result};
+use crate::core::error::Code;
 use crate::core::requests::{self, Request};
 use crate::core::run::Snapshot;
 use crate::core::store::json;
-use crate::ui::{CommandLine, Page, Reply, View};
+use crate::ui::{CommandError, CommandLine, Page, Reply, Result, View};
 
 /// Only one run is read each time, and polling works on any file system.
 const POLL: Duration = Duration::from_millis(250);
@@ -62,7 +62,7 @@ pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
         .target
         .find(context, &project, requests::find_exactly)?;
     let verdict = requests::verdict(&Snapshot::of(&project), &request, args.signing_changed);
-    Ok(Reply::of(Standing::new(context, request)).failing(verdict.err()))
+    Ok(Reply::of(Standing::new(context, request)).failing(verdict.err().map(CommandError::from)))
 }
 
 pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
@@ -77,27 +77,33 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
         .target
         .find(context, &project, requests::find_exactly)?;
     context.flush_warnings();
-    let poll = || loop {
-        let snapshot = Snapshot::of(&project);
-        let request = requests::reload(&snapshot, run_id.as_ref(), &artifact)?;
-        let remaining = args
-            .timeout
-            .map_or(POLL, |timeout| timeout.saturating_sub(started.elapsed()));
-        match requests::verdict(&snapshot, &request, args.check.signing_changed).err() {
-            Some(error) if error.code == Code::NotApproved && remaining.is_zero() => {
-                return Ok((
-                    request,
-                    Some(Error {
-                        code: Code::Timeout,
-                        message: format!("the time ran out, and {}", error.message),
-                        ..error
-                    }),
-                ));
+    let poll = || -> Result<_> {
+        loop {
+            let snapshot = Snapshot::of(&project);
+            let request = requests::reload(&snapshot, run_id.as_ref(), &artifact)?;
+            let remaining = args
+                .timeout
+                .map_or(POLL, |timeout| timeout.saturating_sub(started.elapsed()));
+            match requests::verdict(&snapshot, &request, args.check.signing_changed)
+                .err()
+                .map(CommandError::from)
+            {
+                Some(error) if error.code == Code::NotApproved && remaining.is_zero() => {
+                    let message = format!("the time ran out, and {}", error.message);
+                    return Ok((
+                        request,
+                        Some(CommandError {
+                            code: Code::Timeout,
+                            message,
+                            ..error
+                        }),
+                    ));
+                }
+                Some(error) if error.code == Code::NotApproved => {
+                    std::thread::sleep(remaining.min(POLL))
+                }
+                ending => return Ok((request, ending)),
             }
-            Some(error) if error.code == Code::NotApproved => {
-                std::thread::sleep(remaining.min(POLL))
-            }
-            ending => return Ok((request, ending)),
         }
     };
     let (request, error) = context

@@ -9,10 +9,9 @@ use super::dossier::status_tone;
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope, WithNext};
-use crate::core::error::Result;
 use crate::core::requests::{self, Request};
 use crate::ui::Column::{Optional, Prose, Run, Whole};
-use crate::ui::{Cell, Page, Reply, Row, View, text};
+use crate::ui::{Cell, Page, Reply, Result, Row, View, text};
 
 const CLOSED_SHOWN: usize = 20;
 

@@ -12,11 +12,11 @@ use super::perform::Consent;
 use super::pick::Picker;
 use super::{complete, examples, or_listing};
 use crate::core::access::signing;
-use crate::core::error::Result;
+use crate::core::error;
 use crate::core::requests::Request;
 use crate::core::run::Snapshot;
 use crate::core::store::Project;
-use crate::ui::Reply;
+use crate::ui::{Reply, Result};
 
 /// Read, approve and reject requests for approval
 ///
@@ -72,7 +72,7 @@ impl Target {
         self,
         context: &Context,
         project: &Project,
-        find: fn(&Snapshot, &str, Option<&str>) -> Result<Request>,
+        find: fn(&Snapshot, &str, Option<&str>) -> error::Result<Request>,
     ) -> Result<Request> {
         let id = Picker::new(context, project, Consent::default())
             .approval(self.id, self.run.as_deref())?;

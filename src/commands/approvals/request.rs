@@ -5,9 +5,8 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
-use crate::core::error::Result;
 use crate::core::requests::{Ask, Request};
-use crate::ui::{Page, Reply};
+use crate::ui::{Page, Reply, Result};
 
 /// Ask a person to approve something
 ///

@@ -6,10 +6,9 @@ use serde::Serialize;
 use super::{Target, dossier};
 use crate::commands::context::Context;
 use crate::commands::examples;
-use crate::core::error::Result;
 use crate::core::requests::{self, Dossier};
 use crate::core::run::Snapshot;
-use crate::ui::{CommandLine, Page, Reply, View};
+use crate::ui::{CommandLine, Page, Reply, Result, View};
 
 /// Show all that is needed to judge an approval
 ///

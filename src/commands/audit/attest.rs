@@ -8,8 +8,7 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::{environment, examples};
 use crate::core::audit::{Attest, AttestPlan, Attestation, Attested, Finding};
-use crate::core::error::Result;
-use crate::ui::{Page, Reply, View, text};
+use crate::ui::{Page, Reply, Result, View, text};
 
 /// Seal the whole project as it stands, and print the journal's head
 ///

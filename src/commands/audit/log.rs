@@ -8,14 +8,14 @@ use crate::commands::listing::{self, Located, Scope};
 use crate::commands::{duration, examples};
 use crate::core::access::same_name;
 use crate::core::audit::{self, TimelineEntry};
-use crate::core::error::{Code, Result};
+use crate::core::error::Code;
 use crate::core::journal::Outcome;
 use crate::core::js::Date;
 use crate::core::records::artifacts;
 use crate::core::store::json;
 use crate::core::time::Time;
 use crate::ui::Column::{Prose, Run, Whole};
-use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
+use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
 
 /// Show who approved, rejected, decided, resumed, restored and was refused, oldest first
 ///
@@ -52,9 +52,10 @@ pub struct Timeline {
 
 pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
     if args.csv && context.ui.json {
-        return Err(Code::Usage
-            .because("--csv and --json are two different formats")
-            .hint("pass one of them"));
+        return Err(
+            CommandError::new(Code::Usage, "--csv and --json are two different formats")
+                .hint("pass one of them"),
+        );
     }
     let mut entries = args
         .scope

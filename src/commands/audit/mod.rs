@@ -7,8 +7,7 @@ pub mod verify;
 
 use super::context::Context;
 use super::{examples, or_listing};
-use crate::core::error::Result;
-use crate::ui::Reply;
+use crate::ui::{Reply, Result};
 
 /// Verify the record, and see who did what
 ///

@@ -7,9 +7,8 @@ use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope};
 use crate::core::audit::{self, Rejection};
-use crate::core::error::Result;
 use crate::ui::Column::{Prose, Run};
-use crate::ui::{Cell, Page, Reply, Row, Tone, View};
+use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View};
 
 /// List the approval records that do not count, and why
 ///

@@ -8,9 +8,9 @@ use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{Located, Scope};
 use crate::core::audit::{self, Finding, RunAudit, Unproven};
-use crate::core::error::{Code, Result};
+use crate::core::error::Code;
 use crate::core::store::json;
-use crate::ui::{Page, Reply, Tone, View, text};
+use crate::ui::{CommandError, Page, Reply, Result, Tone, View, text};
 
 /// Check every approval, the journal and all that it sealed; exit 3 on any finding
 ///
@@ -75,10 +75,13 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
         all.accepted += part.accepted;
         all.head = part.head.filter(|_| !all.is_of_many);
     }
-    let error = Code::AuditFailed.because(format!(
-        "the audit has {}",
-        text::count(all.findings.len(), "finding")
-    ));
+    let error = CommandError::new(
+        Code::AuditFailed,
+        format!(
+            "the audit has {}",
+            text::count(all.findings.len(), "finding")
+        ),
+    );
     let hint = match all.findings.iter().all(|finding| finding.row.id.is_some()) {
         true => {
             "mend each cause or, once a manager has examined them, run `rstackctl audit accept`"

@@ -8,11 +8,10 @@ use crate::commands::perform::Consent;
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
 use crate::core::cockpit::{self, Checkpoint};
-use crate::core::error::Result;
 use crate::core::run::Snapshot;
 use crate::core::store::RunId;
 use crate::ui::Column::Whole;
-use crate::ui::{Cell, Page, Reply, Row, Table, Tone, View, text};
+use crate::ui::{Cell, Page, Reply, Result, Row, Table, Tone, View, text};
 
 /// List a run's checkpoints, and whether each can be restored
 ///

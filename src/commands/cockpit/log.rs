@@ -7,10 +7,9 @@ use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope};
 use crate::core::cockpit::{self, LogEntry};
-use crate::core::error::Result;
 use crate::core::records::ledger::Phase;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
-use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
+use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
 
 /// Show the ledger of cockpit actions, ours and the Hub's, oldest first
 ///

@@ -12,9 +12,9 @@ use serde::Serialize;
 use super::context::Context;
 use super::{complete, examples, or_listing};
 use crate::core::cockpit::{Acted, ActionPlan, Operation};
-use crate::core::error::{Error, Result};
+use crate::core::error;
 use crate::core::store::RunId;
-use crate::ui::{Page, Reply, Tone};
+use crate::ui::{Page, Reply, Result, Tone};
 
 /// Resume a run, or restore a stage from its checkpoint
 ///
@@ -93,7 +93,7 @@ impl<R> Receipt<R> {
             report,
             error,
         }: Acted<R>,
-    ) -> (Self, Option<Error>) {
+    ) -> (Self, Option<error::Error>) {
         (
             Self {
                 run_id,

@@ -9,10 +9,9 @@ use crate::commands::perform::{Consent, Proposal, SigningConsent, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{duration, environment, examples};
 use crate::core::cockpit::{Action, ActionPlan, EngineChoice, Resume, ResumeReport};
-use crate::core::error::Result;
 use crate::core::pipeline::{Bridge, StepAction, StopReason};
 use crate::core::store::Project;
-use crate::ui::{Page, Reply, Tone, View, text};
+use crate::ui::{Page, Reply, Result, Tone, View, text};
 
 const MAX_STEPS: NonZeroUsize = NonZeroUsize::new(5).expect("not zero");
 /// RStack's sandbox may take ten minutes by itself.

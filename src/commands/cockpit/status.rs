@@ -4,13 +4,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::resume;
+use crate::commands::advice::HOW_TO_ENABLE;
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope};
 use crate::core::cockpit::{self, RunControls};
-use crate::core::error::Result;
 use crate::ui::Column::{Prose, Run, Whole};
-use crate::ui::{Cell, Page, Reply, Row, Tone, View};
+use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View};
 
 /// List each run's resume and restores, enabled or disabled with the reason
 ///
@@ -92,7 +92,7 @@ impl View for CockpitStatus {
 
     fn advise(&self, page: &mut Page) {
         if !self.enabled {
-            page.hint(cockpit::HOW_TO_ENABLE);
+            page.hint(HOW_TO_ENABLE);
         }
     }
 }

@@ -8,11 +8,10 @@ use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
 use crate::core::decisions::AddDecision;
-use crate::core::error::Result;
 use crate::core::records::decisions::{Decision, Impact};
 use crate::core::run::Snapshot;
 use crate::core::store::Stage;
-use crate::ui::{Page, Reply};
+use crate::ui::{Page, Reply, Result};
 
 /// Add a question to a run's Decision Queue
 ///

@@ -9,11 +9,11 @@ use crate::commands::examples;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::core::decisions::{self, CloseDecision, ClosePlan, Closed};
-use crate::core::error::{Code, Result};
+use crate::core::error::Code;
 use crate::core::records::decisions::{Decision, DecisionStatus};
 use crate::core::run::Snapshot;
 use crate::core::store::json;
-use crate::ui::{CommandLine, Page, Reply, Tone, View};
+use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View};
 
 /// Answer a decision
 ///
@@ -129,7 +129,7 @@ impl CloseArgs {
             chosen(
                 context,
                 &decision,
-                choice.ok_or_else(|| Code::Declined.because("no answer was picked"))?,
+                choice.ok_or_else(|| CommandError::new(Code::Declined, "no answer was picked"))?,
             )
         };
         let close = CloseDecision {

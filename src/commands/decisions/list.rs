@@ -9,11 +9,10 @@ use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope};
 use crate::core::decisions;
-use crate::core::error::Result;
 use crate::core::records::decisions::Decision;
 use crate::core::time::Time;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
-use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
+use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
 
 /// List the Decision Queue, pending decisions first
 ///

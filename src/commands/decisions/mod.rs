@@ -8,8 +8,7 @@ pub mod show;
 
 use super::context::Context;
 use super::{complete, examples, or_listing};
-use crate::core::error::Result;
-use crate::ui::Reply;
+use crate::ui::{Reply, Result};
 
 /// Read, add and close the decisions that runs wait for
 ///

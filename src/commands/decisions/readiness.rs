@@ -6,11 +6,12 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::listing::{self, Located, Scope};
 use crate::commands::{complete, examples};
-use crate::core::error::{Code, Remedy, Result};
+use crate::core::error::Code;
 use crate::core::records::decisions::{Readiness, ReadinessStatus};
+use crate::core::remedy::Remedy;
 use crate::core::store::Stage;
 use crate::ui::Column::{Prose, Run, Whole};
-use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
+use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
 
 /// Check the Definition of Ready, and exit 3 if any run fails it
 ///
@@ -51,12 +52,11 @@ pub fn run(context: &Context, args: ReadinessArgs) -> Result<Reply> {
         .iter()
         .filter(|run| run.row.status == ReadinessStatus::Fail)
         .count();
-    let error = Code::NotReady
-        .because(format!(
-            "not ready for {stage}: {}",
-            text::count(failing, "run")
-        ))
-        .remedy("see what is pending", Remedy::ListDecisions);
+    let error = CommandError::new(
+        Code::NotReady,
+        format!("not ready for {stage}: {}", text::count(failing, "run")),
+    )
+    .remedy("see what is pending", Remedy::ListDecisions);
     Ok(Reply::of(ReadinessList { readiness }).failing((failing > 0).then_some(error)))
 }
 

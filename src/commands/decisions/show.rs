@@ -9,11 +9,11 @@ use crate::commands::examples;
 use crate::commands::perform::Consent;
 use crate::commands::pick::Picker;
 use crate::core::decisions;
-use crate::core::error::{Remedy, Result};
 use crate::core::records::decisions::Decision;
+use crate::core::remedy::Remedy;
 use crate::core::run::Snapshot;
 use crate::core::store::json;
-use crate::ui::{CommandLine, Page, Reply, Tone, View, text};
+use crate::ui::{CommandLine, Page, Reply, Result, Tone, View, text};
 
 /// Show one decision, with its options and any answer
 ///

@@ -6,8 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::commands::{cli, complete, examples};
-use crate::core::error::Result;
-use crate::ui::{Page, Reply, View};
+use crate::ui::{Page, Reply, Result, View};
 
 const NAME: &str = "rstackctl";
 

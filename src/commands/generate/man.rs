@@ -9,8 +9,7 @@ use clap_mangen::roff::{Roff, bold, roman};
 
 use crate::commands::environment::VARIABLES;
 use crate::commands::{cli, examples};
-use crate::core::error::Result;
-use crate::ui::{EXIT_CODES, Reply};
+use crate::ui::{EXIT_CODES, Reply, Result};
 
 /// Write a man page for each command
 ///

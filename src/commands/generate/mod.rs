@@ -11,8 +11,8 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::core::error::{Code, Result};
-use crate::ui::{Page, Reply, View, text};
+use crate::core::error::Code;
+use crate::ui::{CommandError, Page, Reply, Result, View, text};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Written {
@@ -27,9 +27,11 @@ fn write(folder: &Path, files: Vec<(String, String)>) -> Result<Reply> {
             .try_for_each(|(name, text)| fs::write(folder.join(name), text))
     });
     written.map_err(|error| {
-        Code::Io
-            .because(format!("cannot write in {}: {error}", folder.display()))
-            .hint("name a folder that you can write in")
+        CommandError::new(
+            Code::Io,
+            format!("cannot write in {}: {error}", folder.display()),
+        )
+        .hint("name a folder that you can write in")
     })?;
     Ok(Reply::of(Written {
         folder: folder.display().to_string(),

@@ -9,9 +9,8 @@ use crate::commands::{
     approvals, audit, cockpit, decisions, demo, examples, guardrails, inbox, operators, runs,
 };
 use crate::core::cockpit::ResumeReport;
-use crate::core::error::Result;
 use crate::core::store::json;
-use crate::ui::{Reply, schema_of};
+use crate::ui::{Reply, Result, schema_of};
 
 /// Write a JSON Schema for each command's --json output
 ///

@@ -8,11 +8,10 @@ use serde::Serialize;
 use super::context::Context;
 use super::examples;
 use super::listing::{self, Located, Scope, WithNext};
-use crate::core::error::Result;
 use crate::core::inbox::{self, Counts, Inbox, Item, Severity};
 use crate::core::time::Time;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
-use crate::ui::{Cell, Page, Reply, Row, Tone, View, text};
+use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
 
 /// Show what waits on a person, most urgent first
 ///

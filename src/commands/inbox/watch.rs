@@ -9,11 +9,10 @@ use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::{Args, read};
 use crate::commands::context::Context;
-use crate::core::error::Result;
 use crate::core::store::{Project, json};
 use crate::core::time::Time;
 use crate::platform;
-use crate::ui::{Reply, Stream, Tone, View};
+use crate::ui::{Reply, Result, Stream, Tone, View};
 
 /// One change is several writes, so they are given a moment to finish.
 const SETTLE: Duration = Duration::from_millis(150);

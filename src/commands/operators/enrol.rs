@@ -7,8 +7,7 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::core::enrolment::{Enrolled, Enrolment, EnrolmentDone, EnrolmentPlan, EnrolmentStep};
-use crate::core::error::Result;
-use crate::ui::{Page, Reply, View};
+use crate::ui::{Page, Reply, Result, View};
 
 #[derive(clap::Args)]
 pub struct EnrolArgs {

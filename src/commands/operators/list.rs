@@ -7,9 +7,8 @@ use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope};
 use crate::core::enrolment::{self, Enrolled};
-use crate::core::error::Result;
 use crate::ui::Column::{Prose, Whole};
-use crate::ui::{Cell, Page, Reply, Row, View, text};
+use crate::ui::{Cell, Page, Reply, Result, Row, View, text};
 
 /// List the enrolled operators
 ///

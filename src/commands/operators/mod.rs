@@ -6,8 +6,7 @@ pub mod list;
 use super::context::Context;
 use super::{examples, or_listing};
 use crate::core::enrolment::EnrolmentStep;
-use crate::core::error::Result;
-use crate::ui::Reply;
+use crate::ui::{Reply, Result};
 
 /// Manage the people whose tokens can make changes
 ///

@@ -6,10 +6,9 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope};
-use crate::core::error::Result;
 use crate::core::pipeline::{NextKind, RunStatus};
 use crate::ui::Column::{Optional, Run, Whole};
-use crate::ui::{Cell, Page, Reply, Row, View};
+use crate::ui::{Cell, Page, Reply, Result, Row, View};
 
 /// List the runs, oldest first, with what each needs next
 ///

@@ -5,9 +5,8 @@ pub mod show;
 
 use super::context::Context;
 use super::{examples, or_listing};
-use crate::core::error::Result;
 use crate::core::pipeline::NextKind;
-use crate::ui::{Reply, Tone};
+use crate::ui::{Reply, Result, Tone};
 
 /// See where runs stand, and what each is really waiting for
 ///

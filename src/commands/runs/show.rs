@@ -8,14 +8,14 @@ use crate::commands::perform::Consent;
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
 use crate::core::access::signing;
-use crate::core::error::{Remedy, Result};
 use crate::core::inbox;
 use crate::core::pipeline::{RunStatus, StageStatus};
 use crate::core::records::task_status::TaskStatus;
+use crate::core::remedy::Remedy;
 use crate::core::run::Snapshot;
 use crate::core::store::json;
 use crate::ui::Column::Whole;
-use crate::ui::{Cell, CommandLine, Page, Reply, Row, Table, Tone, View};
+use crate::ui::{Cell, CommandLine, Page, Reply, Result, Row, Table, Tone, View};
 
 /// Show a run's stages, and what it needs next
 ///

@@ -6,7 +6,7 @@ pub mod signing;
 use secrecy::SecretString;
 
 use self::operators::Operators;
-use super::error::{Code, Error, Remedy, Result};
+use super::error::{AccessError, Error, Result};
 use super::js;
 use super::records::{ActorEvidence, SOURCE};
 use super::run::Snapshot;
@@ -74,23 +74,14 @@ pub fn authenticate(snapshot: &Snapshot, caller: &Caller, need: Need) -> Result<
             && !caller.attended
             && !first_operator_marker(project).exists() =>
         {
-            let error =
-                Code::Unauthenticated.because("the first operator cannot be enrolled unattended");
-            return Err(error.hint(
-                "run this at a terminal without --yes, or first run: touch \
-                .rstack/allow-first-operator",
-            ));
+            return Err(AccessError::FirstOperatorUnattended.into());
         }
         None if need == Need::FirstOperator => unverified,
         None if !caller.attended => {
-            return Err(not_enrolled(
-                "an unattended change needs an operator's token",
-            ));
+            return Err(AccessError::UnattendedWithoutOperators.into());
         }
         None if need == Need::Approver && snapshot.policy()?.requires_authenticated_principal() => {
-            return Err(not_enrolled(
-                "the policy requires an authenticated principal",
-            ));
+            return Err(AccessError::PrincipalWithoutOperators.into());
         }
         None => unverified,
     };
@@ -125,21 +116,11 @@ pub fn same_name(a: &str, b: &str) -> bool {
 }
 
 fn no_token(caller: &Caller) -> Error {
-    let cause = if caller.token.is_some() {
-        "the token belongs to no enrolled operator"
-    } else {
-        "this change needs an operator's token"
-    };
-    Code::Unauthenticated.because(cause).hint(match caller.attended {
-        true => "try again, or have a manager run `rstackctl operators rotate` for you",
-        false => "set RSTACK_APPROVAL_TOKEN_FILE to your token's file, or run at a terminal without --yes",
-    })
-}
-
-fn not_enrolled(cause: &str) -> Error {
-    Code::Unauthenticated
-        .because(format!("{cause}, and no operator is enrolled"))
-        .remedy("enrol one at a terminal", Remedy::AddOperator)
+    let attended = caller.attended;
+    match caller.token {
+        Some(_) => AccessError::UnknownToken { attended }.into(),
+        None => AccessError::NoToken { attended }.into(),
+    }
 }
 
 impl Actor {
@@ -180,8 +161,10 @@ impl Managers {
         if self.allow(name) {
             return Ok(());
         }
-        Err(Code::NotManager
-            .because(format!("{name} is not a manager of this project"))
-            .hint(format!("the managers are {}", self.0.join(", "))))
+        Err(AccessError::NotManager {
+            name: name.to_owned(),
+            managers: self.0.clone(),
+        }
+        .into())
     }
 }

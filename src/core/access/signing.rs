@@ -1,7 +1,7 @@
 //! Noticing that our signing key is not the harness's, since we would then misjudge every gate.
 
 use super::Caller;
-use crate::core::error::{Code, Error, Result};
+use crate::core::error::{AccessError, Result};
 use crate::core::journal;
 use crate::core::records::approvals::Records;
 use crate::core::store::{Project, RunId};
@@ -55,12 +55,7 @@ pub fn warn(project: &Project, target: Option<&RunId>) {
 pub fn require(project: &Project, target: Option<&RunId>, caller: &Caller) -> Result<()> {
     mismatch(project, target)
         .filter(|_| !caller.signing_changed)
-        .map_or(Ok(()), |mismatch| Err(refusal(mismatch)))
-}
-
-pub fn refusal(cause: &str) -> Error {
-    Code::SigningKey.because(cause).hint(
-        "set the key that the harness uses or, if it was \
-        changed on purpose, pass --signing-changed",
-    )
+        .map_or(Ok(()), |mismatch| {
+            Err(AccessError::WrongKey(mismatch).into())
+        })
 }

@@ -7,7 +7,7 @@ use super::verify;
 use crate::core::access::Need;
 use crate::core::change::{Change, Commit, Plan, Subject};
 use crate::core::digest::SigningKey;
-use crate::core::error::{Code, Result};
+use crate::core::error::{AccessError, GateError, InputError, Result};
 use crate::core::journal::seal::{self, RunSeal, Seal};
 use crate::core::journal::{Act, Action, Outcome};
 use crate::core::run::Snapshot;
@@ -52,9 +52,7 @@ impl Change for Attest {
         let (findings, is_settled) = match &self.0 {
             Attestation::Seal => (Vec::new(), false),
             Attestation::Accept { reason } if js::trim(reason).is_empty() => {
-                return Err(Code::Usage
-                    .because("the reason is empty")
-                    .hint("say what you found, and why it is acceptable"));
+                return Err(InputError::EmptyReason.into());
             }
             Attestation::Accept { .. } => {
                 let findings = verify(project, None, None).findings;
@@ -63,9 +61,11 @@ impl Change for Attest {
                     location, detail, ..
                 }) = findings.iter().find(|finding| finding.id.is_none())
                 {
-                    return Err(Code::Damaged.because(detail).at(location.clone()).hint(
-                        "mend or remove this file first: what cannot be read cannot be accepted",
-                    ));
+                    return Err(GateError::CannotAccept {
+                        location: location.clone(),
+                        detail: detail.clone(),
+                    }
+                    .into());
                 }
                 let is_clean = findings.is_empty();
                 (findings, is_clean)
@@ -199,9 +199,7 @@ fn explained_by_key(
     previous: Option<SigningKey>,
 ) -> Result<Vec<Finding>> {
     let Some(key) = project.key() else {
-        return Err(Code::SigningKey
-            .because("there is no new key")
-            .hint("set RSTACK_APPROVAL_SIGNING_KEY to it"));
+        return Err(AccessError::NoNewKey.into());
     };
     let was_signed = chain.key_ids.iter().any(|id| *id != key.id());
     if was_signed
@@ -209,12 +207,7 @@ fn explained_by_key(
             .as_ref()
             .is_some_and(|previous| chain.key_ids.contains(&previous.id()))
     {
-        let error = Code::SigningKey
-            .because("the journal was signed with another key, which is needed to check it");
-        return Err(error.hint(
-            "set RSTACKCTL_PREVIOUS_SIGNING_KEY to that key; if it is lost, \
-            use `rstackctl audit accept`",
-        ));
+        return Err(AccessError::NoPreviousKey.into());
     }
     let earlier = Project::at(
         project.root.as_path(),

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use tree::{ChangeKind, FileChange, Tree};
 
-use super::error::{Code, Result};
+use super::error::{CockpitError, Result};
 use super::js;
 use super::run::Run;
 use super::store::{Lock, ProjectPath, Stage, TaskId, json};
@@ -185,15 +185,12 @@ impl Slot {
     /// As [`Self::verify`], for a change that cannot go on without a good checkpoint.
     pub fn require(&self) -> Result<Verified> {
         self.verify().map_err(|defect| {
-            let message = format!(
-                "{} cannot be restored: {} ({})",
-                self.stage,
-                defect.explain(),
-                json::word(&defect)
-            );
-            Code::NotEligible
-                .because(message)
-                .hint("`rstackctl cockpit checkpoints` lists what a run can restore")
+            let why = format!("{} ({})", defect.explain(), json::word(&defect));
+            CockpitError::NotRestorable {
+                stage: self.stage.id(),
+                why,
+            }
+            .into()
         })
     }
 

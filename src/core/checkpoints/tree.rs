@@ -66,7 +66,7 @@ impl Tree {
         to.create_dir()?;
         let tree = Self::walk(from, |relative, source, node| {
             let target = to.join(relative);
-            let write_error = |error| target.io_error("write", &error);
+            let write_error = |error| target.io_error("write", error);
             fail_point().map_err(write_error)?;
             match node {
                 Some(Node::Link(link)) => platform::symlink(&link, target.as_path())
@@ -100,7 +100,7 @@ impl Tree {
                     &source.as_path().metadata()?,
                 )
             };
-            keep_mode().map_err(|error| target.io_error("write", &error))?;
+            keep_mode().map_err(|error| target.io_error("write", error))?;
             target.sync_dir()?;
         }
         Ok(tree)
@@ -180,7 +180,7 @@ impl Tree {
             return Err(dir.damaged(None, "is not a folder"));
         }
         for entry in WalkDir::new(dir.as_path()).min_depth(1) {
-            let entry = entry.map_err(|error| dir.io_error("read", &error.into()))?;
+            let entry = entry.map_err(|error| dir.io_error("read", error.into()))?;
             let relative = entry
                 .path()
                 .strip_prefix(dir.as_path())
@@ -189,7 +189,7 @@ impl Tree {
             let node = match entry.file_type() {
                 kind if kind.is_dir() => Some(Node::Folder),
                 kind if kind.is_symlink() => Some(Node::Link(
-                    fs::read_link(entry.path()).map_err(|error| path.io_error("read", &error))?,
+                    fs::read_link(entry.path()).map_err(|error| path.io_error("read", error))?,
                 )),
                 _ => None,
             };
@@ -202,6 +202,6 @@ impl Tree {
 
 fn hash(path: &ProjectPath, to: impl io::Write) -> Result<Node> {
     let (file, _) = path.open()?.ok_or_else(|| Error::changed(path))?;
-    let (size, sha256) = digest::copy(file, to).map_err(|error| path.io_error("copy", &error))?;
+    let (size, sha256) = digest::copy(file, to).map_err(|error| path.io_error("copy", error))?;
     Ok(Node::File { size, sha256 })
 }

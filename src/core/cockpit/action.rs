@@ -185,7 +185,7 @@ impl<O: Operation> Change for Action<O> {
                     .unwrap_or_default(),
             ),
             _ => match self.operation.plan(&run) {
-                Err(error) if error.code == Code::NotEligible => Work::Refuse(error),
+                Err(error) if error.code() == Code::NotEligible => Work::Refuse(error),
                 plan => Work::Perform(plan?),
             },
         };
@@ -297,7 +297,7 @@ impl<O: Operation> Change for Action<O> {
         });
 
         let outcome = if outcome == Outcome::Refused
-            && error.as_ref().is_some_and(|error| error.is_partial)
+            && error.as_ref().is_some_and(|error| error.is_partial())
         {
             Outcome::Interrupted
         } else {
@@ -311,7 +311,7 @@ impl<O: Operation> Change for Action<O> {
         let ending = match &error {
             Some(error) => LedgerLine {
                 phase: Loose::of(Phase::Failed),
-                outcome: Loose::of(json::word(&error.code)),
+                outcome: Loose::of(json::word(&error.code())),
                 ..ending
             },
             None => {
@@ -348,10 +348,10 @@ impl<O: Operation> Change for Action<O> {
     }
 
     fn log_refusal(&self, project: &Project, refusal: &Refusal) -> Result<()> {
-        let outcome = if refusal.error.code == Code::CockpitDisabled {
+        let outcome = if refusal.error.code() == Code::CockpitDisabled {
             "forbidden".to_owned()
         } else {
-            json::word(&refusal.error.code)
+            json::word(&refusal.error.code())
         };
         let line = ledger_line(
             project,

@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::core::checkpoints::{Slot, Tree};
-use crate::core::error::{Code, Result};
+use crate::core::error::Result;
 use crate::core::run::Run;
 use crate::core::store::{FormatVersion, ProjectPath, Stage, json};
 use crate::core::time::Time;
@@ -149,15 +149,8 @@ impl Kept {
             .iter()
             .try_for_each(ProjectPath::create_dir)
             .and_then(|()| {
-                platform::exchange(probes[0].as_path(), probes[1].as_path()).map_err(|error| {
-                    let error = Code::Io.because(format!(
-                        "its file system cannot swap it with a \
-                    folder in .rstack/ctl in one step: {error}"
-                    ));
-                    error
-                        .at(live.location(None))
-                        .hint("keep .rstack on one local file system")
-                })
+                platform::exchange(probes[0].as_path(), probes[1].as_path())
+                    .map_err(|error| live.io_error("swap", error))
             });
         probes
             .iter()

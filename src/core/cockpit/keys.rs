@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 
 use super::marker::Marker;
-use crate::core::error::{Code, Result};
+use crate::core::error::{CockpitError, Result};
 use crate::core::records::ledger::{self, IdempotencyKey, LedgerLine, Phase};
 use crate::core::store::{Project, RunId, Stage};
 
@@ -29,12 +29,11 @@ pub(super) fn state(project: &Project, key: &IdempotencyKey, target: &Target) ->
     if let Some(other) = lines.iter().find(|line| !target.is_that_of(line)) {
         let parts = [&other.action, &other.run_id, &other.stage_id]
             .map(|part| part.as_deref().unwrap_or_default());
-        return Err(Code::KeyReused
-            .because(format!(
-                "the key {key} belongs to another action: {}",
-                parts.join(" ").trim_end()
-            ))
-            .hint("use a new key"));
+        return Err(CockpitError::KeyReused {
+            key: key.to_owned(),
+            action: parts.join(" ").trim_end().to_owned(),
+        }
+        .into());
     }
     if let Some(completed) = lines.iter().rfind(|line| line.is(Phase::Completed)) {
         return Ok(KeyState::Completed(completed.result.clone()));
@@ -46,18 +45,8 @@ pub(super) fn state(project: &Project, key: &IdempotencyKey, target: &Target) ->
         Some(stamp) if !Marker::is_held(project, &stamp.act_id) => {
             Ok(KeyState::Abandoned(started.into()))
         }
-        Some(_) => Err(Code::InProgress
-            .because(format!("the action with the key {key} is still running"))
-            .hint("run this again later to get its result")),
-        None => {
-            let error = Code::InProgress.because(format!(
-                "the Hub started the action with the key {key}, and has not ended it"
-            ));
-            Err(error.hint(
-                "there is no telling whether it still runs: check with `rstackctl \
-                runs show`, then use a new key",
-            ))
-        }
+        Some(_) => Err(CockpitError::KeyRunning(key.to_owned()).into()),
+        None => Err(CockpitError::KeyHeldByHub(key.to_owned()).into()),
     }
 }
 

@@ -46,7 +46,7 @@ impl Marker {
                 .and_then(|()| file.try_clone());
             write
                 .map(|file| flocked = Some(file))
-                .map_err(|error| path.io_error("write", &error))
+                .map_err(|error| path.io_error("write", error))
         })?;
         Ok(Holding {
             path,

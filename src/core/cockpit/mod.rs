@@ -18,13 +18,10 @@ pub use resume::{EngineChoice, Resume, ResumeReport};
 pub use status::{Checkpoint, RunControls, checkpoints, controls};
 pub use undo::Undo;
 
-use super::error::{Code, Result};
+use super::error::{CockpitError, Result};
 use super::pipeline::NextAction;
 use super::run::Snapshot;
 use super::store::RunId;
-
-pub const HOW_TO_ENABLE: &str = "set RSTACK_COCKPIT_CONTROLS=1, or add \
-    \"cockpit_controls\": {\"enabled\": true} to the project's .rstack/policy.json";
 
 pub fn is_enabled(snapshot: &Snapshot) -> Result<bool> {
     Ok(snapshot.project.env.cockpit_controls || snapshot.policy()?.enables_cockpit())
@@ -32,15 +29,13 @@ pub fn is_enabled(snapshot: &Snapshot) -> Result<bool> {
 
 /// Whether resuming this run here would take a step.
 pub fn can_resume(snapshot: &Snapshot, run: &RunId) -> bool {
-    is_enabled(snapshot) == Ok(true)
+    is_enabled(snapshot).unwrap_or(false)
         && NextAction::of(&snapshot.run(run)).is_ok_and(|next| next.moves)
 }
 
 fn require_enabled(snapshot: &Snapshot) -> Result<()> {
-    match is_enabled(snapshot)? {
-        true => Ok(()),
-        false => Err(Code::CockpitDisabled
-            .because("the cockpit is off in this project")
-            .hint(HOW_TO_ENABLE)),
+    if !is_enabled(snapshot)? {
+        return Err(CockpitError::Disabled.into());
     }
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::marker::Marker;
 use crate::core::change::{Commit, Subject};
-use crate::core::error::{Code, Result};
+use crate::core::error::{CockpitError, Result};
 use crate::core::journal::{self, Outcome};
 use crate::core::records::ledger::{self, LedgerLine, Phase};
 use crate::core::store::json::{self, Loose};
@@ -20,11 +20,7 @@ pub(super) fn close_abandoned(run: &RunId, commit: &mut Commit) -> Result<()> {
             continue;
         };
         if Marker::is_held(project, &act_id) {
-            let error = Code::InProgress.because(format!(
-                "another action, with the key {}, is running on this run",
-                marker.key
-            ));
-            return Err(error.hint("try again when it has ended"));
+            return Err(CockpitError::RunBusy(marker.key).into());
         }
         let own_last = ledger::lines_of(project, &marker.key)?
             .into_iter()

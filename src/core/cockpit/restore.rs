@@ -8,7 +8,7 @@ use super::kept::Kept;
 use crate::core::access::Need;
 use crate::core::change::Commit;
 use crate::core::checkpoints::{FileChange, RestorePreview, Slot, Tree};
-use crate::core::error::{Code, Error, Remedy, Result};
+use crate::core::error::{CockpitError, Error, Result};
 use crate::core::journal::Outcome;
 use crate::core::records::events::{self, Event};
 use crate::core::records::queue::{self, NewEntry};
@@ -116,14 +116,12 @@ impl Operation for Restore {
             .as_ref()
             .map(|note| format!(": {note}"))
             .unwrap_or_default();
-        let hint = match &plan.pending_for {
-            Some(asker) => {
-                format!("{asker} has asked already; run this again once someone else has run")
-            }
-            None => "run this again once another manager has run".to_owned(),
+        let error = CockpitError::ApprovalRequired {
+            stage: stage_id.id(),
+            why,
+            asked_by: plan.pending_for.clone(),
+            reference: plan.reference.clone(),
         };
-        let error =
-            Code::ApprovalRequired.because(format!("restoring {stage_id} needs an approval{why}"));
         Performed {
             report: RestoreReport {
                 approval_id: Some(plan.approval_id.clone()),
@@ -131,12 +129,7 @@ impl Operation for Restore {
             },
             outcome: Outcome::Requested,
             summary: format!("asked for approval to restore {stage_id}"),
-            error: Some(error.remedy(
-                hint,
-                Remedy::Approve {
-                    reference: plan.reference.clone(),
-                },
-            )),
+            error: Some(error.into()),
         }
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::action::{Operation, Performed};
 use crate::core::access::Need;
 use crate::core::change::Commit;
-use crate::core::error::{Code, Error, Remedy, Result};
+use crate::core::error::{CockpitError, Error, Result};
 use crate::core::journal::Outcome;
 use crate::core::pipeline::{
     Bridge, BridgeSearch, Builtin, Engine, Gate, Step, StepAction, StopReason,
@@ -149,10 +149,11 @@ impl Resume {
         }
         let is_demanded = self.engine == EngineChoice::Bridge;
         let Some(bridge) = self.search.find(run.project, self.time_limit)? else {
-            let missing = Code::EngineFailed
-                .because("rstack-bridge is not installed")
-                .hint("put it on PATH, or set RSTACKCTL_BRIDGE to its path");
-            return if is_demanded { Err(missing) } else { Ok(None) };
+            return if is_demanded {
+                Err(CockpitError::NoBridge.into())
+            } else {
+                Ok(None)
+            };
         };
         let untrusted = (bridge.is_in_project && !is_demanded).then(|| {
             format!(
@@ -162,9 +163,7 @@ impl Resume {
         });
         match bridge.obstacle(run)?.or(untrusted) {
             None => Ok(Some(bridge)),
-            Some(why) if is_demanded => Err(Code::NotEligible
-                .because(format!("the bridge cannot be used: {why}"))
-                .hint("pass --engine builtin")),
+            Some(why) if is_demanded => Err(CockpitError::BridgeUnusable(why).into()),
             Some(why) => {
                 run.project
                     .warn(format!("using the built-in engine: {why}"));
@@ -226,17 +225,13 @@ impl ResumePlan {
 
     fn refusal(&self, step: &Step) -> Error {
         if step.refused_by == Some(Gate::NeedsBridge) {
-            return Code::NeedsBridge.because(&step.detail).hint(
-                "put rstack-bridge on PATH, or let the harness validate it; no attempt was spent",
-            );
+            return CockpitError::NeedsBridge(step.detail.clone()).into();
         }
-        let error = Code::NotEligible.because(format!("the run cannot move: {}", step.detail));
-        error.remedy(
-            "see what it waits for",
-            Remedy::ShowRun {
-                run: self.run.to_string(),
-            },
-        )
+        CockpitError::CannotMove {
+            run: self.run.to_string(),
+            detail: step.detail.clone(),
+        }
+        .into()
     }
 }
 

@@ -6,7 +6,7 @@ use super::kept::Kept;
 use crate::core::access::Need;
 use crate::core::change::Commit;
 use crate::core::checkpoints::{FileChange, Tree};
-use crate::core::error::{Code, Error, Result};
+use crate::core::error::{CockpitError, Error, Result};
 use crate::core::journal::Outcome;
 use crate::core::records::events::{self, Event};
 use crate::core::records::{SOURCE, ledger};
@@ -41,17 +41,15 @@ impl Operation for Undo {
 
     fn plan(&self, run: &Run) -> Result<UndoPlan> {
         let stage = Stage::named(&self.stage)?;
-        let (kept, files) = Kept::undoable(run, stage)?.ok_or_else(|| {
-            Code::NotEligible
-                .because(format!("{stage} has no restore to undo"))
-                .hint("only the latest restore made with rstackctl can be undone, once")
-        })?;
+        let (kept, files) =
+            Kept::undoable(run, stage)?.ok_or(CockpitError::NothingToUndo(stage.id()))?;
         let live = Tree::read(&run.stage_dir(stage))?;
         if live.sha256() != kept.note.after {
-            let error = Code::Changed.because(format!(
-                "{stage} has changed since the restore, and undoing would overwrite that work"
-            ));
-            return Err(error.hint(format!("copy what you need from {}", kept.files())));
+            return Err(CockpitError::ChangedSinceRestore {
+                stage: stage.id(),
+                kept_in: kept.files().to_string(),
+            }
+            .into());
         }
         let empties_stage = files.file_count() == 0 && live.file_count() > 0;
         Ok(UndoPlan {

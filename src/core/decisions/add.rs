@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::core::access::Need;
 use crate::core::change::{Change, Commit, Plan, Subject};
-use crate::core::error::{Code, Result};
+use crate::core::error::{InputError, Result};
 use crate::core::journal::{Action, Outcome};
 use crate::core::js;
 use crate::core::records::decisions::{Decision, Decisions, Impact};
@@ -28,9 +28,7 @@ impl Change for AddDecision {
 
     fn prepare(&self, snapshot: &Snapshot) -> Result<Decision> {
         if js::trim(&self.question).is_empty() {
-            return Err(Code::Usage
-                .because("the question is empty")
-                .hint("say what has to be decided"));
+            return Err(InputError::EmptyQuestion.into());
         }
         let run = snapshot.run(&snapshot.project.find_run(&self.run)?);
         let value = json!({

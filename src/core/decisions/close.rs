@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::core::access::Need;
 use crate::core::change::{Change, Commit, Plan, Refusal, Subject};
-use crate::core::error::{Code, Error, Result};
+use crate::core::error::{Error, GateError, InputError, Result};
 use crate::core::journal::{self, Action, Amendment, Outcome, seal};
 use crate::core::js;
 use crate::core::records::decisions::{Decision, DecisionStatus, Decisions};
@@ -61,9 +61,7 @@ impl Change for CloseDecision {
 
     fn prepare(&self, snapshot: &Snapshot) -> Result<ClosePlan> {
         if js::trim(&self.text).is_empty() {
-            return Err(Code::Usage
-                .because("the answer is empty")
-                .hint("say what was decided, or why it is waived"));
+            return Err(InputError::EmptyAnswer.into());
         }
         let decision = super::find(snapshot, &self.id, self.run.as_deref())?;
         let work = if decision.status == self.status && decision.resolution == self.text {
@@ -82,13 +80,15 @@ impl Change for CloseDecision {
                 resolution,
                 ..
             } = &decision;
-            let message = format!(
-                "{decision_id} was already {} by {resolved_by}: {resolution}",
+            let answer = format!(
+                "{} by {resolved_by}: {resolution}",
                 json::word(&decision.status)
             );
-            return Err(Code::AlreadyResolved
-                .because(message)
-                .hint("pass --amend to replace that answer"));
+            return Err(GateError::AlreadyAnswered {
+                what: decision_id.clone(),
+                answer,
+            }
+            .into());
         };
         Ok(ClosePlan {
             goal: snapshot.run(&decision.run_id).goal(),

@@ -17,7 +17,7 @@ use super::change::{self, Change};
 use super::cockpit::{Action, EngineChoice, Restore, Resume};
 use super::decisions::AddDecision;
 use super::enrolment::{Enrolment, EnrolmentStep};
-use super::error::{Code, Result};
+use super::error::{Code, InputError, Result};
 use super::pipeline::BridgeSearch;
 use super::records::artifacts::{ARCHITECTURE, PLAN, REQUIREMENTS};
 use super::records::decisions::Impact;
@@ -52,11 +52,7 @@ pub fn write(project: &Project) -> Result<Demo> {
         .into_iter()
         .find(|path| path.as_path().symlink_metadata().is_ok())
     {
-        let error = Code::AlreadyResolved.because(format!(
-            "{} exists already, and the demo never overwrites anything",
-            taken.as_path().display()
-        ));
-        return Err(error.hint("name a new folder, or none"));
+        return Err(InputError::DemoExists(taken.as_path().to_owned()).into());
     }
     project.state("policy.json").replace(POLICY)?;
     tokens.create_dir()?;
@@ -227,7 +223,7 @@ impl<'p> Operator<'p> {
         let acted = self.does(Action::new(resume, run.to_string(), None))?;
         acted
             .error
-            .filter(|error| error.code != Code::NotEligible)
+            .filter(|error| error.code() != Code::NotEligible)
             .map_or(Ok(()), Err)
     }
 }

@@ -6,12 +6,13 @@ pub use alerts::{Alert, AlertLevel, Alerts};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::error::{Remedy, Result};
+use super::error::Result;
 use super::js::Number;
 use super::pipeline::{self, NextAction};
 use super::records::history::RetryState;
 use super::records::task_status::TaskStatus;
 use super::records::{artifacts, events};
+use super::remedy::Remedy;
 use super::requests;
 use super::run::{Run, Snapshot, Standing};
 use super::store::{RunId, TaskId};

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::core::error::{Location, Remedy};
+use crate::core::error::Location;
+use crate::core::remedy::Remedy;
 use crate::core::store::{RunId, TaskId};
 use crate::core::time::Time;
 

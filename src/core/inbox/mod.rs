@@ -10,8 +10,9 @@ pub use item::{AllowedAction, Item, ItemType, Severity};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::error::{Remedy, Result};
+use super::error::Result;
 use super::guardrails::Alerts;
+use super::remedy::Remedy;
 use super::requests::Queue;
 use super::run::{Run, Snapshot};
 use super::settings;

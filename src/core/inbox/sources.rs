@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use super::item::{AllowedAction, Availability, Item, ItemStatus, ItemType, Severity};
-use crate::core::error::{Location, Remedy, Result};
+use crate::core::error::{Location, Result};
 use crate::core::guardrails::{Alert, AlertLevel, Alerts};
 use crate::core::pipeline::{self, Gates, NextAction};
 use crate::core::records::artifacts::{self, Kind};
 use crate::core::records::decisions::{Decision, DecisionStatus, Impact, ReadinessStatus};
 use crate::core::records::task_status::TaskStatus;
 use crate::core::records::tasks::Task;
+use crate::core::remedy::Remedy;
 use crate::core::requests::{Request, Status};
 use crate::core::run::Run;
 use crate::core::settings::Issue;

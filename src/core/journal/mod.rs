@@ -53,7 +53,10 @@ pub fn is_rekeyed(project: &Project) -> bool {
             envelope.is_intact() && project.key().is_some_and(|key| envelope.is_signed_by(key))
         })
     };
-    project.key().is_some() && path(project).find_last(signer) == Ok(Some(true))
+    project.key().is_some()
+        && path(project)
+            .find_last(signer)
+            .is_ok_and(|signed| signed == Some(true))
 }
 
 impl Head {
@@ -62,9 +65,7 @@ impl Head {
     }
 
     pub fn read(project: &Project) -> Result<Option<Self>> {
-        let stored = Self::path(project)
-            .read_json()
-            .map_err(|error| error.hint("remove it; the next change writes it again"))?;
+        let stored = Self::path(project).read_json()?;
         Ok(stored.map(|stored| stored.value))
     }
 }

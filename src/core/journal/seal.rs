@@ -182,7 +182,7 @@ fn seal_ledger(project: &Project, from: usize) -> Result<LedgerSeal> {
         project.tolerate(
             written
                 .and_then(|()| index.flush())
-                .map_err(|error| index_path.io_error("write", &error)),
+                .map_err(|error| index_path.io_error("write", error)),
         );
     }
     Ok(LedgerSeal {

@@ -8,7 +8,7 @@ use super::Stamp;
 use crate::core::error::Result;
 use crate::core::js::{self, Number};
 use crate::core::settings::Profile;
-use crate::core::store::{BOM_HINT, Element, ProblemKind, ProjectPath, RunId, Stage};
+use crate::core::store::{Element, HOW_TO_SAVE, ProblemKind, ProjectPath, RunId, Stage};
 use crate::core::time::{DAY, Time};
 
 #[derive(Debug)]
@@ -158,7 +158,7 @@ impl Decisions {
             .map(|decision| decision.decision_id.clone())
             .collect();
         let problem = match self.pending().find(|decision| decision.due().is_none()) {
-            _ if self.bom => Some(format!("RStack cannot read {}: {BOM_HINT}", self.path)),
+            _ if self.bom => Some(format!("RStack cannot read {}: {HOW_TO_SAVE}", self.path)),
             Some(odd) => Some(format!(
                 "{} is due before `{}`, which is not a stage",
                 odd.decision_id, odd.required_before_stage

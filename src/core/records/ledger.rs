@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use super::Stamp;
 use crate::core::digest;
-use crate::core::error::{Code, Result};
+use crate::core::error::{InputError, Result};
 use crate::core::js::Date;
 use crate::core::store::json::Loose;
 use crate::core::store::{Project, ProjectPath};
@@ -95,8 +95,6 @@ impl LedgerLine {
 }
 
 impl IdempotencyKey {
-    /// The text is left out of the error, which is logged: it might be a secret typed in the wrong
-    /// place.
     pub fn parse(text: &str) -> Result<Self> {
         let is_valid = (8..=128).contains(&text.len())
             && text.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -104,13 +102,9 @@ impl IdempotencyKey {
                 .bytes()
                 .all(|byte| byte.is_ascii_alphanumeric() || b"._:-".contains(&byte))
             && !text.contains("..");
-        is_valid.then(|| Self(text.to_owned())).ok_or_else(|| {
-            let rule = "use 8 to 128 letters, digits and `._:-`, starting with a letter or digit \
-                and without `..`";
-            Code::InvalidKey
-                .because("the idempotency key is not valid")
-                .hint(rule)
-        })
+        is_valid
+            .then(|| Self(text.to_owned()))
+            .ok_or(InputError::BadKey.into())
     }
 
     pub fn fresh() -> Self {

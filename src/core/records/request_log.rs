@@ -43,7 +43,7 @@ impl Attempt {
 
     /// Log it as a success, or as refused for `error`.
     pub fn log(self, project: &Project, error: Option<&Error>) -> Result<()> {
-        let outcome = match error.map(|error| error.code) {
+        let outcome = match error.map(|error| error.code()) {
             None => "success",
             Some(Code::NotFound) => "not-found",
             Some(Code::Damaged | Code::TooLarge | Code::Locked) => "error",

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::task_status::{StoredStatus, TaskStatus};
 use crate::core::error::Result;
 use crate::core::js::{self, Date};
-use crate::core::store::json::{self, Loose};
+use crate::core::store::json::Loose;
 use crate::core::store::{ProjectPath, RunId, Stage, Stored, TaskId};
 use crate::core::time::Time;
 
@@ -67,17 +67,17 @@ pub struct Claim {
 impl Tasks {
     pub fn read(run_dir: &ProjectPath) -> Result<Stored<Self>> {
         let path = run_dir.join("tasks.json");
-        let parse = |text: &str| match text.trim_start().starts_with('[') {
-            true => json::parse(text).map(|list| Self {
-                list,
+        let parse = |text: &str| {
+            if !text.trim_start().starts_with('[') {
+                return path.parse(text);
+            }
+            Ok(Self {
+                list: path.parse(text)?,
                 is_bare: true,
                 ..Self::default()
-            }),
-            false => json::parse(text),
+            })
         };
-        Ok(path
-            .with_text(|text| parse(text).map_err(|error| path.json_error(&error)))?
-            .unwrap_or_default())
+        Ok(path.with_text(parse)?.unwrap_or_default())
     }
 
     pub fn get(&self, id: &TaskId) -> Option<&Task> {

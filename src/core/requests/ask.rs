@@ -3,7 +3,7 @@
 use super::{Request, Status, reload};
 use crate::core::access::Need;
 use crate::core::change::{Change, Commit, Plan, Subject};
-use crate::core::error::{Code, Result};
+use crate::core::error::{InputError, Result};
 use crate::core::journal::{Action, Outcome};
 use crate::core::js;
 use crate::core::records::artifacts::Kind;
@@ -23,20 +23,11 @@ impl Change for Ask {
 
     fn prepare(&self, snapshot: &Snapshot) -> Result<Request> {
         if ArtifactName::parse(&self.artifact).is_none() || js::trim(&self.artifact).is_empty() {
-            let error = Code::Usage.because(format!(
-                "`{}` is not a name that RStack accepts for an artifact",
-                self.artifact
-            ));
-            return Err(error.hint("use 1 to 255 characters, without `/`, `\\` or `..`"));
+            return Err(InputError::BadArtifact(self.artifact.clone()).into());
         }
         let kind = Kind::of(&self.artifact);
         if kind.is_restore() || kind.is_queue_only() {
-            let error =
-                Code::Usage.because(format!("{} cannot be asked for by name", self.artifact));
-            return Err(error.hint(
-                "`rstackctl cockpit restore` asks for a restore, and the Hub \
-                asks for its own writes",
-            ));
+            return Err(InputError::NotRequestable(self.artifact.clone()).into());
         }
         let run = snapshot.run(&snapshot.project.find_run(&self.run)?);
         run.manifest()?;

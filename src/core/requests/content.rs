@@ -38,7 +38,7 @@ impl Content {
             .take(SHOWN_BYTES)
             .read_to_end(&mut start)
             .and_then(|_| digest::copy(start.as_slice().chain(&file), io::sink()));
-        let (bytes, sha256) = read.map_err(|error| path.io_error("read", &error))?;
+        let (bytes, sha256) = read.map_err(|error| path.io_error("read", error))?;
         let (text, ..) = UTF_8.decode(&start);
         let (text, note) = if path.leads_outside() {
             (
@@ -108,7 +108,7 @@ pub(super) fn keep(project: &Project, path: &ProjectPath, sha256: &str) -> Resul
     project.state("").check_space(length)?;
     kept.replace_with(|copy| {
         let (_, digest) =
-            digest::copy(source, copy).map_err(|error| kept.io_error("write", &error))?;
+            digest::copy(source, copy).map_err(|error| kept.io_error("write", error))?;
         if digest == sha256 {
             Ok(())
         } else {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Queue, REF_HALF, Request, Status, derive};
 use crate::core::access::signing;
-use crate::core::error::{Code, Error, Remedy, Result};
+use crate::core::error::{AccessError, Error, GateError, InputError, Result};
 use crate::core::pipeline;
 use crate::core::records::artifacts::{self, Kind};
 use crate::core::records::queue;
@@ -59,9 +59,7 @@ pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request>
             }
             [] => {}
             _ => {
-                return Err(Code::NotFound
-                    .because(format!("nothing asks for `{id}` yet"))
-                    .hint("name the run with --run"));
+                return Err(InputError::NotAskedFor(id.to_owned()).into());
             }
         }
     }
@@ -78,8 +76,11 @@ pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request>
         1 => Ok(matches.remove(0)),
         _ => {
             let listed: Vec<_> = matches.iter().map(describe).collect();
-            Err(Error::ambiguous(id, "approvals", &listed)
-                .hint("give its ref, or name the run with --run"))
+            Err(InputError::SeveralApprovals {
+                typed: id.to_owned(),
+                rows: listed,
+            }
+            .into())
         }
     }
 }
@@ -114,9 +115,7 @@ impl Request {
 }
 
 fn not_found(id: &str) -> Error {
-    Code::NotFound
-        .because(format!("no approval matches `{id}`"))
-        .remedy("list them", Remedy::ListApprovals)
+    InputError::NoApproval(id.to_owned()).into()
 }
 
 /// The request for one artifact of one run, as it stands in this snapshot.
@@ -138,11 +137,7 @@ pub fn reload(snapshot: &Snapshot, run: Option<&RunId>, artifact: &str) -> Resul
         None => derive::without_run(snapshot.project, run, queue.entries(run))
             .into_iter()
             .find(is_it)
-            .ok_or_else(|| {
-                Code::NotFound
-                    .because(format!("the request for {artifact} is gone"))
-                    .remedy("list what there is", Remedy::ListApprovals)
-            }),
+            .ok_or_else(|| InputError::RequestGone(artifact.to_owned()).into()),
     }
 }
 
@@ -176,9 +171,11 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, signing_changed: bool) ->
             match signing::mismatch(snapshot.project, request.run_id.as_ref())
                 .filter(|_| is_unsigned && !signing_changed)
             {
-                Some(mismatch) => Err(signing::refusal(&format!(
-                    "the approval of {artifact} is unsigned, and {mismatch}"
-                ))),
+                Some(mismatch) => Err(AccessError::Unsigned {
+                    artifact: artifact.clone(),
+                    mismatch,
+                }
+                .into()),
                 None => Ok(()),
             }
         }
@@ -188,20 +185,18 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, signing_changed: bool) ->
                 .as_ref()
                 .map(|name| format!(" by {name}"))
                 .unwrap_or_default();
-            Err(Code::Rejected
-                .because(format!("{artifact} was rejected{by}{why}"))
-                .hint("ask again with `rstackctl approvals request`"))
+            Err(GateError::Rejected {
+                artifact: artifact.clone(),
+                how: format!("{by}{why}"),
+            }
+            .into())
         }
-        _ => {
-            let error =
-                Code::NotApproved.because(format!("{artifact} is {}{why}", json::word(status)));
-            Err(error.remedy(
-                "a manager can approve it",
-                Remedy::Approve {
-                    reference: request.reference.clone(),
-                },
-            ))
+        _ => Err(GateError::NotApproved {
+            artifact: artifact.clone(),
+            state: format!("{}{why}", json::word(status)),
+            reference: request.reference.clone(),
         }
+        .into()),
     }
 }
 

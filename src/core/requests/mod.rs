@@ -22,9 +22,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::digest;
-use super::error::{Location, Remedy, Result};
+use super::error::{Location, Result};
 use super::records::artifacts::{self, Kind};
 use super::records::queue::{self, Entry};
+use super::remedy::Remedy;
 use super::run::{Run, Snapshot};
 use super::store::{RunId, TaskId};
 use super::time::Time;

@@ -55,7 +55,7 @@ impl Document {
     }
 
     pub fn value<T: DeserializeOwned>(&self) -> Result<T> {
-        json::parse(&self.text).map_err(|error| self.source.json_error(&error))
+        self.source.parse(&self.text)
     }
 
     /// Set `key` in the object at `path`.
@@ -141,7 +141,7 @@ impl Document {
     }
 
     fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
-        serde_json::from_str(&self.text).map_err(|error| self.source.json_error(&error))
+        serde_json::from_str(&self.text).map_err(|error| self.source.json_error(&self.text, error))
     }
 
     fn find(&self, path: &[At]) -> Result<&str> {

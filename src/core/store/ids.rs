@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::core::error::{Code, Error, Result};
+use crate::core::error::{Error, InputError, Result};
 use crate::core::js;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
@@ -141,12 +141,7 @@ impl Stage {
 
     /// A stage that a person typed.
     pub fn named(id: &str) -> Result<Self> {
-        Self::parse(id).ok_or_else(|| {
-            let ids: Vec<_> = Self::all().map(Self::id).collect();
-            Code::InvalidStage
-                .because(format!("`{id}` is not a stage"))
-                .hint(format!("use one of {}", ids.join(", ")))
-        })
+        Self::parse(id).ok_or_else(|| InputError::NotAStage(id.to_owned()).into())
     }
 
     pub fn id(self) -> &'static str {

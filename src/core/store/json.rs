@@ -7,6 +7,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
+/// How deep serde_json goes.
+pub(super) const MAX_DEPTH: usize = 127;
+
 /// A field that reads as absent when it has the wrong JSON type.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Loose<T>(pub Option<T>);
@@ -58,6 +61,31 @@ pub fn pretty(value: &impl Serialize) -> String {
 /// The name under which an enum variant is stored and reported.
 pub fn word(variant: &impl Serialize) -> String {
     compact(variant).trim_matches('"').to_owned()
+}
+
+/// How deeply the text's brackets are nested, whether or not it parses.
+pub(super) fn depth(text: &str) -> usize {
+    let (mut depth, mut deepest) = (0_usize, 0);
+    for byte in outside_strings(text) {
+        match byte {
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
+}
+
+fn outside_strings(text: &str) -> impl Iterator<Item = u8> {
+    let (mut in_string, mut is_escaped) = (false, false);
+    text.bytes().filter(move |byte| {
+        if *byte == b'"' && !is_escaped {
+            in_string = !in_string;
+        }
+        is_escaped = in_string && *byte == b'\\' && !is_escaped;
+        !in_string
+    })
 }
 
 /// Where `part`, a slice of `text`, begins.

@@ -8,8 +8,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::memmem::Finder;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use super::{BOM_HINT, Lock, ProblemKind, ProjectPath, json};
-use crate::core::error::Result;
+use super::{Lock, ProblemKind, ProjectPath, json};
+use crate::core::error::{Fault, Result, SizeLimit};
 
 const MAX_LINE_MIB: usize = 16;
 const BLOCK: usize = 128 * 1024;
@@ -88,7 +88,7 @@ impl ProjectPath {
         self.open()?
             .map(peek)
             .transpose()
-            .map_err(|error| self.io_error("read", &error))?;
+            .map_err(|error| self.io_error("read", error))?;
         Ok(Encoding::for_bom(&start).map(|(encoding, _)| encoding))
     }
 
@@ -136,7 +136,7 @@ impl ProjectPath {
             let read = file
                 .seek(SeekFrom::Start(position))
                 .and_then(|_| file.read_exact(&mut block));
-            read.map_err(|error| self.io_error("read", &error))?;
+            read.map_err(|error| self.io_error("read", error))?;
             block.append(&mut pending);
             pending = block;
         }
@@ -152,7 +152,7 @@ impl ProjectPath {
         let mut start = [0; 3];
         let peeked = file
             .read(&mut start)
-            .map_err(|error| self.io_error("read", &error))?;
+            .map_err(|error| self.io_error("read", error))?;
         let bom = Encoding::for_bom(&start[..peeked]).map(|(encoding, _)| encoding);
         if bom.is_some() {
             self.note_bom();
@@ -170,7 +170,7 @@ impl ProjectPath {
             }
             let count = reader
                 .read(&mut buffer[filled..])
-                .map_err(|error| self.io_error("read", &error))?;
+                .map_err(|error| self.io_error("read", error))?;
             if count == 0 {
                 if filled > 0 {
                     visit(Line {
@@ -199,10 +199,7 @@ impl ProjectPath {
 
     pub fn check_line_length(&self, length: usize, line: Option<usize>) -> Result<()> {
         if length >= MAX_LINE_MIB << 20 {
-            return Err(self.too_large(
-                line,
-                format!("a line is over the limit of {MAX_LINE_MIB} MiB"),
-            ));
+            return Err(self.error(line, Fault::TooLarge(SizeLimit::Line(MAX_LINE_MIB))));
         }
         Ok(())
     }
@@ -221,10 +218,10 @@ impl Lock {
             let mut out = std::io::BufWriter::with_capacity(BLOCK, file);
             let mut write = |bytes: &[u8]| {
                 let written = out.write_all(bytes).and_then(|()| out.write_all(b"\n"));
-                written.map_err(|error| path.io_error("write", &error))
+                written.map_err(|error| path.io_error("write", error))
             };
             path.each_line(|line| write(edit(line)?.as_ref().map_or(line.raw, String::as_bytes)))?;
-            out.flush().map_err(|error| path.io_error("write", &error))
+            out.flush().map_err(|error| path.io_error("write", error))
         })
     }
 
@@ -238,9 +235,7 @@ impl Lock {
         let check =
             |line: Line| match line.bytes().is_empty() || line.parse::<IgnoredAny>().is_some() {
                 true => Ok(None),
-                false => Err(path
-                    .damaged(Some(line.number), "is UTF-16 with other bytes mixed in")
-                    .hint(BOM_HINT)),
+                false => Err(path.error(Some(line.number), Fault::MixedEncodings)),
             };
         self.copy_lines(check)
     }

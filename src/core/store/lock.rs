@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ProjectPath, json};
 use crate::core::digest;
-use crate::core::error::{Code, Result};
+use crate::core::error::{Fault, Result};
 use crate::core::time::Time;
 use crate::platform;
 
@@ -66,21 +66,23 @@ impl ProjectPath {
                 Ok(file) => {
                     return Lock::hold(self, &path, file).map_err(|error| {
                         let _ = fs::remove_file(path.as_path());
-                        path.io_error("write", &error)
+                        path.io_error("write", error)
                     });
                 }
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-                Err(error) => return Err(path.io_error("create", &error)),
+                Err(error) => return Err(path.io_error("create", error)),
             }
             if started.elapsed() > self.timing().wait {
                 let pid = Holder::of(&path).map_or("another process".to_owned(), |holder| {
                     format!("process {}", holder.pid)
                 });
-                let message = format!("is still locked by {pid} after {:.1?}", self.timing().wait);
-                return Err(Code::Locked
-                    .because(message)
-                    .at(self.location(None))
-                    .hint("try again when it has finished"));
+                return Err(self.error(
+                    None,
+                    Fault::Locked {
+                        holder: pid,
+                        waited: self.timing().wait,
+                    },
+                ));
             }
             if !take_over(&path) {
                 thread::sleep(RETRY);
@@ -133,10 +135,7 @@ impl Lock {
         if Holder::is(&self.path, &self.token) {
             return Ok(());
         }
-        let error = Code::Locked.because("its lock was taken over, so it was not written");
-        Err(error
-            .at(self.target.location(None))
-            .hint("run the command again"))
+        Err(self.target.error(None, Fault::LockLost))
     }
 
     fn hold(target: &ProjectPath, path: &ProjectPath, mut file: File) -> io::Result<Self> {
@@ -222,7 +221,7 @@ mod tests {
         let theirs = r#"{"pid":1,"ts":"","token":"theirs"}"#;
         fs::write(dir.path().join("tasks.json.lock"), theirs).unwrap();
 
-        assert_eq!(lock.replace("{}").unwrap_err().code, Code::Locked);
+        assert_eq!(lock.replace("{}").unwrap_err().code(), Code::Locked);
         drop(lock);
         assert_eq!(file.parent().list(|_| true).unwrap(), ["tasks.json.lock"]);
         assert_eq!(
@@ -249,7 +248,7 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let file = file_in(&dir, 600_000);
         let theirs = File::create(dir.path().join("tasks.json.lock")).unwrap();
-        assert_eq!(file.lock().err().unwrap().code, Code::Locked);
+        assert_eq!(file.lock().err().unwrap().code(), Code::Locked);
         theirs.set_modified(SystemTime::UNIX_EPOCH).unwrap();
         drop(file.lock().unwrap());
         assert!(file.parent().list(|_| true).unwrap().is_empty());

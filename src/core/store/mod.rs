@@ -16,5 +16,5 @@ pub use lines::Line;
 pub use lock::{Lock, LockTiming};
 pub use path::{Problem, ProblemKind, ProjectPath};
 pub use project::{Environment, FORMAT_VERSION, FormatVersion, Project, known_projects};
-pub use read::{BOM_HINT, Element, Stored, read_text};
+pub use read::{Element, HOW_TO_SAVE, Stored, read_text};
 pub use write::fail_point;

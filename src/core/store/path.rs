@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, fs, io};
 
 use super::LockTiming;
-use crate::core::error::{Code, Error, Location, Result};
+use crate::core::error::{Error, Fault, FileError, Location, Result};
 
 #[derive(Clone, Debug)]
 pub struct ProjectPath {
@@ -114,11 +114,11 @@ impl ProjectPath {
     pub fn list(&self, keep: impl Fn(&fs::DirEntry) -> bool) -> Result<Vec<String>> {
         let entries = match fs::read_dir(&self.absolute) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries.map_err(|error| self.io_error("read", &error))?,
+            entries => entries.map_err(|error| self.io_error("read", error))?,
         };
         let mut names = Vec::new();
         for entry in entries {
-            let entry = entry.map_err(|error| self.io_error("read", &error))?;
+            let entry = entry.map_err(|error| self.io_error("read", error))?;
             if keep(&entry) {
                 names.push(entry.file_name().to_string_lossy().into_owned());
             }
@@ -139,10 +139,7 @@ impl ProjectPath {
             .filter(|path| *path != state)
             .find(|path| path.is_symlink())
         {
-            Some(link) => Err(self
-                .at(link.to_owned())
-                .damaged(None, "is a symlink, and nothing is written through one")
-                .hint("put the real file or folder in its place")),
+            Some(link) => Err(self.at(link.to_owned()).error(None, Fault::Symlink)),
             None => Ok(()),
         }
     }
@@ -154,22 +151,20 @@ impl ProjectPath {
         }
     }
 
-    pub fn damaged(&self, line: Option<usize>, message: impl Into<String>) -> Error {
-        let error = Code::Damaged.because(message).at(self.location(line));
-        error.hint("mend the file, or put back a good copy; it has been left as it is")
+    pub fn error(&self, line: Option<usize>, fault: Fault) -> Error {
+        Arc::new(FileError {
+            location: self.location(line),
+            fault,
+        })
+        .into()
     }
 
-    pub fn io_error(&self, verb: &str, error: &io::Error) -> Error {
-        let hint = match error.kind() {
-            io::ErrorKind::StorageFull
-            | io::ErrorKind::QuotaExceeded
-            | io::ErrorKind::FileTooLarge => "free some disk space, then run the command again",
-            _ => "check the path and its permissions, then run the command again",
-        };
-        Code::Io
-            .because(format!("cannot {verb} it: {error}"))
-            .at(self.location(None))
-            .hint(hint)
+    pub fn damaged(&self, line: Option<usize>, message: impl Into<String>) -> Error {
+        self.error(line, Fault::Content(message.into()))
+    }
+
+    pub fn io_error(&self, verb: &'static str, source: io::Error) -> Error {
+        self.error(None, Fault::Io { verb, source })
     }
 
     pub fn note(&self, kind: ProblemKind, line: Option<usize>, message: impl Into<String>) {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::path::normalise;
 use super::{LockTiming, Problem, ProblemKind, ProjectPath, RunId};
 use crate::core::digest::SigningKey;
-use crate::core::error::{Code, Error, Remedy, Result};
+use crate::core::error::{Error, InputError, Result};
 use crate::core::js;
 use crate::core::time::Time;
 
@@ -111,23 +111,28 @@ impl Project {
         matches.retain(|id| !text.is_empty() && id.as_str().contains(text));
         match matches.as_slice() {
             [id] => Ok(id.clone()),
-            [] => Err(Code::NotFound
-                .because(format!("no run matches `{text}`"))
-                .remedy("list the runs", Remedy::ListRuns)),
+            [] => Err(InputError::NoRun(text.to_owned()).into()),
             _ => {
                 let ids: Vec<_> = matches.iter().map(RunId::to_string).collect();
-                Err(Error::ambiguous(text, "runs", &ids).hint("give more of the run id"))
+                Err(InputError::SeveralRuns {
+                    typed: text.to_owned(),
+                    ids,
+                }
+                .into())
             }
         }
     }
 
     /// Keep an error to be reported, rather than stop for it.
     pub fn carry_on(&self, error: Error) {
-        let location = error.location.map(|location| *location);
+        let location = error.file().map(|file| file.location.clone());
+        let message = error
+            .file()
+            .map_or_else(|| error.to_string(), |file| file.fault.to_string());
         self.root.report(Problem {
             location,
             kind: ProblemKind::Unreadable,
-            message: error.message,
+            message,
         });
     }
 

@@ -11,11 +11,11 @@ use serde_json::value::RawValue;
 
 use super::{LockTiming, ProblemKind, ProjectPath, edit, json};
 use crate::core::digest;
-use crate::core::error::{Code, Error, Result};
+use crate::core::error::{Error, Fault, Result, SizeLimit};
 use crate::platform;
 
 const MAX_FILE_MIB: u64 = 64;
-pub const BOM_HINT: &str = "save it as UTF-8 without a byte-order mark";
+pub const HOW_TO_SAVE: &str = "save it as UTF-8 without a byte-order mark";
 
 #[derive(Clone, Debug, Default)]
 pub struct Stored<T> {
@@ -53,13 +53,13 @@ impl ProjectPath {
         let file = match platform::open_to_read(self.as_path()) {
             Ok(file) => file,
             Err(error) if is_absent(&error) => return Ok(None),
-            Err(error) => return Err(self.io_error("read", &error)),
+            Err(error) => return Err(self.io_error("read", error)),
         };
         let metadata = file
             .metadata()
-            .map_err(|error| self.io_error("read", &error))?;
+            .map_err(|error| self.io_error("read", error))?;
         if !metadata.is_file() {
-            return Err(self.not_a_file());
+            return Err(self.error(None, Fault::NotAFile));
         }
         Ok(Some((file, metadata.len())))
     }
@@ -69,7 +69,7 @@ impl ProjectPath {
             return Ok(None);
         };
         let (_, digest) = digest::copy(file.take(length), io::sink())
-            .map_err(|error| self.io_error("read", &error))?;
+            .map_err(|error| self.io_error("read", error))?;
         Ok(Some(digest))
     }
 
@@ -78,21 +78,16 @@ impl ProjectPath {
             return Ok(None);
         };
         if length > MAX_FILE_MIB << 20 {
-            return Err(self.too_large(
-                None,
-                format!("is over the limit of {MAX_FILE_MIB} MiB for a JSON file"),
-            ));
+            return Err(self.error(None, Fault::TooLarge(SizeLimit::File(MAX_FILE_MIB))));
         }
         let mut bytes = Vec::with_capacity(length as usize);
         file.take(length)
             .read_to_end(&mut bytes)
-            .map_err(|error| self.io_error("read", &error))?;
+            .map_err(|error| self.io_error("read", error))?;
         let (text, encoding, malformed) = UTF_8.decode(&bytes);
         if malformed {
             let line = text.find('\u{fffd}').map(|at| line_at(&text, at));
-            return Err(self
-                .damaged(line, format!("is not valid {}", encoding.name()))
-                .hint("save it as UTF-8"));
+            return Err(self.error(line, Fault::Encoding(encoding.name())));
         }
         let bom = Encoding::for_bom(&bytes).is_some();
         if bom {
@@ -105,7 +100,7 @@ impl ProjectPath {
     }
 
     pub fn read_json<T: DeserializeOwned>(&self) -> Result<Option<Stored<T>>> {
-        self.with_text(|text| json::parse(text).map_err(|error| self.json_error(&error)))
+        self.with_text(|text| self.parse(text))
     }
 
     /// The array that is the whole file or, given a `key`, stands under it.
@@ -113,7 +108,7 @@ impl ProjectPath {
         let stored = self.with_text(|text| {
             let text = json::mend_surrogates(text);
             let whole: Value =
-                serde_json::from_str(&text).map_err(|error| self.json_error(&error))?;
+                serde_json::from_str(&text).map_err(|error| self.json_error(&text, error))?;
             let (values, array) = match (whole, key) {
                 (Value::Array(values), _) => (values, &*text),
                 (Value::Object(mut fields), Some(key)) => {
@@ -125,7 +120,7 @@ impl ProjectPath {
                 _ => return Ok(None),
             };
             let spans: Vec<&RawValue> =
-                serde_json::from_str(array).map_err(|error| self.json_error(&error))?;
+                serde_json::from_str(array).map_err(|error| self.json_error(&text, error))?;
             let (mut line, mut counted) = (1, 0);
             let locate = |(value, span): (Value, &RawValue)| {
                 let start = json::offset(&text, span.get());
@@ -150,46 +145,36 @@ impl ProjectPath {
         )
     }
 
-    pub fn json_error(&self, error: &serde_json::Error) -> Error {
-        let text = error.to_string();
-        let cause = text
-            .rsplit_once(" at line ")
-            .map_or(text.as_str(), |(cause, _)| cause);
-        match cause {
-            "recursion limit exceeded" => {
-                self.too_large(Some(error.line()), "is nested past the limit of 127 levels")
-            }
-            _ => self.damaged(
-                Some(error.line().max(1)),
-                format!("bad JSON at column {}: {cause}", error.column()),
-            ),
-        }
+    /// Parse text that was read from this file.
+    pub fn parse<T: DeserializeOwned>(&self, text: &str) -> Result<T> {
+        json::parse(text).map_err(|error| self.json_error(text, error))
     }
 
-    pub(super) fn too_large(&self, line: Option<usize>, message: impl Into<String>) -> Error {
-        let error = Code::TooLarge.because(message).at(self.location(line));
-        error.hint("no real run comes near this limit, so look at what wrote the file")
+    pub(super) fn json_error(&self, text: &str, error: serde_json::Error) -> Error {
+        let line = Some(error.line().max(1));
+        if json::depth(text) > json::MAX_DEPTH {
+            return self.error(line, Fault::TooLarge(SizeLimit::Depth(json::MAX_DEPTH)));
+        }
+        self.error(line, Fault::Json(error))
     }
 
     /// The refusal to save a file without its byte-order mark, when RStack would then see an
     /// approval in it.
     pub fn would_reveal(&self, artifact: &str) -> Error {
-        let message = format!(
-            "starts with a byte-order mark, and saving it would also put the approval of {artifact} in force"
-        );
-        self.damaged(Some(1), message)
-            .hint(format!("check what it holds, then {BOM_HINT}"))
-    }
-
-    pub(super) fn not_a_file(&self) -> Error {
-        self.damaged(None, "is not a regular file")
-            .hint("move it away, or put the real file in its place")
+        self.error(
+            Some(1),
+            Fault::WouldReveal {
+                reason: "starts with a byte-order mark",
+                artifact: artifact.to_owned(),
+            },
+        )
     }
 
     pub(super) fn note_bom(&self) {
         if !self.is_ours() {
-            let message =
-                format!("RStack cannot read a file that starts with a byte-order mark; {BOM_HINT}");
+            let message = format!(
+                "RStack cannot read a file that starts with a byte-order mark; {HOW_TO_SAVE}"
+            );
             self.note(ProblemKind::ByteOrderMark, Some(1), message);
         }
     }

@@ -25,13 +25,13 @@ impl ProjectPath {
     /// Do one thing to this path, which no symlink may lead to.
     pub fn modify<T>(
         &self,
-        verb: &str,
+        verb: &'static str,
         action: impl FnOnce(&std::path::Path) -> io::Result<T>,
     ) -> Result<T> {
         self.refuse_symlinks()?;
         fail_point()
             .and_then(|()| action(self.as_path()))
-            .map_err(|error| self.io_error(verb, &error))
+            .map_err(|error| self.io_error(verb, error))
     }
 
     pub fn create_dir(&self) -> Result<()> {
@@ -83,20 +83,20 @@ impl ProjectPath {
         self.refuse_symlinks()?;
         if self.open()?.is_some() {
             platform::check_writable(self.as_path())
-                .map_err(|error| self.io_error("write", &error))?;
+                .map_err(|error| self.io_error("write", error))?;
         }
         let mut folder = self.parent();
         while !folder.exists() {
             folder = folder.parent();
         }
         platform::check_writable(folder.as_path())
-            .map_err(|error| folder.io_error("write in", &error))
+            .map_err(|error| folder.io_error("write in", error))
     }
 
     /// Fail now if this folder's disk cannot take `bytes` more.
     pub fn check_space(&self, bytes: u64) -> Result<()> {
         let free = fs2::available_space(self.as_path())
-            .map_err(|error| self.io_error("measure", &error))?;
+            .map_err(|error| self.io_error("measure", error))?;
         let needed = bytes.saturating_add(SPARE_BYTES);
         if free < needed {
             let cause = format!(
@@ -106,7 +106,7 @@ impl ProjectPath {
             );
             return Err(self.io_error(
                 "write in",
-                &io::Error::new(io::ErrorKind::StorageFull, cause),
+                io::Error::new(io::ErrorKind::StorageFull, cause),
             ));
         }
         Ok(())
@@ -116,7 +116,7 @@ impl ProjectPath {
     pub fn sync_dir(&self) -> Result<()> {
         File::open(self.as_path())
             .and_then(|dir| dir.sync_all())
-            .map_err(|error| self.io_error("sync", &error))
+            .map_err(|error| self.io_error("sync", error))
     }
 
     /// A name beside this one, of the form that the Hub sweeps up after a crash.
@@ -135,11 +135,11 @@ impl ProjectPath {
         let mut file = self.modify("write", |_| File::create_new(temporary.as_path()))?;
         let replace = || {
             if let Ok(old) = self.as_path().metadata() {
-                platform::inherit(&file, &old).map_err(|error| self.io_error("write", &error))?;
+                platform::inherit(&file, &old).map_err(|error| self.io_error("write", error))?;
             }
             fill(&mut file)?;
             file.sync_all()
-                .map_err(|error| self.io_error("write", &error))?;
+                .map_err(|error| self.io_error("write", error))?;
             fence()?;
             self.modify("replace", |path| fs::rename(temporary.as_path(), path))
         };
@@ -149,7 +149,7 @@ impl ProjectPath {
 
     fn write_text(&self, file: &mut File, text: &str) -> Result<()> {
         file.write_all(text.as_bytes())
-            .map_err(|error| self.io_error("write", &error))
+            .map_err(|error| self.io_error("write", error))
     }
 }
 

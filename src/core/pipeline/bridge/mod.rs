@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use search::BridgeSearch;
@@ -15,7 +16,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-use crate::core::error::{Code, Error, Result};
+use crate::core::error::{CockpitError, Error, Result};
 use crate::core::pipeline::{Builtin, Engine, Gate, Gates, Taken};
 use crate::core::records::artifacts;
 use crate::core::run::{Run, Snapshot, Standing};
@@ -138,31 +139,31 @@ impl Bridge {
                 tail(&mut stderr, 600)?,
             ))
         };
-        match launch().map_err(|error| self.failed(format_args!("could not be run: {error}")))? {
-            (None, ..) => {
-                let error =
-                    Code::Timeout.because(format!("the bridge was stopped after {:?}", self.limit));
-                Err(error.hint(
-                    "see how far it got with `rstackctl runs show`, then try again \
-                    with a longer --timeout",
-                ))
-            }
+        match launch().map_err(|error| CockpitError::BridgeNotRun {
+            program: self.program.clone(),
+            source: Arc::new(error),
+        })? {
+            (None, ..) => Err(CockpitError::BridgeTimedOut(self.limit).into()),
             (Some(status), _, stderr) if !status.success() => {
                 Err(self.failed(format_args!("failed ({status}): {}", stderr.trim())))
             }
             (_, stdout, _) => match json::parse::<Answer>(&stdout) {
                 Ok(answer) => Ok(answer.details),
-                Err(error) => {
-                    Err(self.failed(format_args!("gave an answer that cannot be read: {error}")))
+                Err(error) => Err(CockpitError::BridgeUnreadable {
+                    program: self.program.clone(),
+                    source: Arc::new(error),
                 }
+                .into()),
             },
         }
     }
 
     fn failed(&self, what: std::fmt::Arguments) -> Error {
-        Code::EngineFailed
-            .because(format!("{} {what}", self.program.display()))
-            .hint("mend the bridge, or pass --engine builtin")
+        CockpitError::BridgeFailed {
+            program: self.program.clone(),
+            what: what.to_string(),
+        }
+        .into()
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Bridge;
-use crate::core::error::{Code, Result};
+use crate::core::error::{CockpitError, Result};
 use crate::core::store::Project;
 use crate::platform;
 
@@ -35,13 +35,7 @@ impl BridgeSearch {
         let program = match &self.named {
             Some(named) if platform::is_executable(named) => named.clone(),
             Some(named) => {
-                let error = Code::EngineFailed.because(format!(
-                    "RSTACKCTL_BRIDGE names {}, which is not a program",
-                    named.display()
-                ));
-                return Err(
-                    error.hint("set it to the path of rstack-bridge, or pass --engine builtin")
-                );
+                return Err(CockpitError::NotAProgram(named.clone()).into());
             }
             None => {
                 let installed = self

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::core::error::{Code, Result};
-use crate::core::store::{BOM_HINT, ProjectPath};
+use crate::core::store::{HOW_TO_SAVE, ProjectPath};
 
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct Check {
@@ -65,10 +65,10 @@ impl AgentFile {
         match path.read_json() {
             Ok(None) => Ok(Self::Missing),
             Ok(Some(stored)) if stored.bom => Ok(Self::Unparsable(format!(
-                "RStack cannot read {path}: {BOM_HINT}"
+                "RStack cannot read {path}: {HOW_TO_SAVE}"
             ))),
             Ok(Some(stored)) => Ok(Self::Parsed(stored.value)),
-            Err(error) if error.code == Code::Damaged => Ok(Self::Unparsable(error.to_string())),
+            Err(error) if error.code() == Code::Damaged => Ok(Self::Unparsable(error.to_string())),
             Err(error) => Err(error),
         }
     }

@@ -9,7 +9,7 @@ use super::{Dossier, Request, Status, find, reload, restore};
 use crate::core::access::{self, Actor, Caller, Need, signing};
 use crate::core::change::{Change, Commit, Plan, Refusal, Subject};
 use crate::core::checkpoints::Slot;
-use crate::core::error::{Code, Remedy, Result};
+use crate::core::error::{AccessError, GateError, Result};
 use crate::core::journal::{self, Action};
 use crate::core::records::approvals::{ORDERING_SLACK, RecordStatus};
 use crate::core::records::queue::{self, Entry, EntryStatus};
@@ -113,16 +113,11 @@ impl Change for Answer {
                 && approval.is_own_restore(actor)
                 && access::has_other_approver(snapshot, actor.name())?
             {
-                let error = Code::SelfApproval.because(format!(
-                    "{} asked for this restore, and so cannot approve it",
-                    actor.name()
-                ));
-                return Err(error.remedy(
-                    "ask another manager to run",
-                    Remedy::Approve {
-                        reference: approval.reference.clone(),
-                    },
-                ));
+                return Err(AccessError::SelfApproval {
+                    name: actor.name().to_owned(),
+                    reference: approval.reference.clone(),
+                }
+                .into());
             }
         }
         Ok(())
@@ -172,16 +167,12 @@ impl Change for Answer {
                     .note
                     .map(|note| format!(": {note}"))
                     .unwrap_or_default();
-                let error = Code::Changed.because(format!(
-                    "{artifact} is now {}{why}",
-                    json::word(&request.status)
-                ));
-                return Err(error.remedy(
-                    "look at it again",
-                    Remedy::ShowApproval {
-                        reference: request.reference,
-                    },
-                ));
+                return Err(GateError::Overtaken {
+                    artifact: artifact.clone(),
+                    state: format!("{}{why}", json::word(&request.status)),
+                    reference: request.reference,
+                }
+                .into());
             }
             answered.push(case.answered(request));
         }
@@ -211,16 +202,13 @@ impl Answer {
                 .digest()
                 .is_some_and(|digest| digest.eq_ignore_ascii_case(expected))
         }) {
-            let error = Code::Changed.because(format!(
-                "the digest of {artifact} is {}, not {expected}",
-                dossier.digest().unwrap_or("none")
-            ));
-            return Err(error.remedy(
-                "review it as it is now",
-                Remedy::ShowApproval {
-                    reference: request.reference.clone(),
-                },
-            ));
+            return Err(GateError::OtherDigest {
+                artifact: artifact.clone(),
+                actual: dossier.digest().unwrap_or("none").to_owned(),
+                expected: expected.clone(),
+                reference: request.reference.clone(),
+            }
+            .into());
         }
         let run = request
             .run_id
@@ -246,11 +234,11 @@ impl Answer {
             }
             if *status != self.verdict.status() && !self.amend {
                 let by = request.resolved_by.as_deref().unwrap_or("someone");
-                let error = Code::AlreadyResolved.because(format!(
-                    "{artifact} was already {} by {by}",
-                    json::word(status)
-                ));
-                return Err(error.hint("pass --amend to replace that answer"));
+                return Err(GateError::AlreadyAnswered {
+                    what: artifact.clone(),
+                    answer: format!("{} by {by}", json::word(status)),
+                }
+                .into());
             }
         }
         if let Some(obstacle) = request
@@ -258,15 +246,12 @@ impl Answer {
             .as_ref()
             .filter(|_| self.verdict == Verdict::Approve)
         {
-            let error = Code::AuditFailed.because(format!(
-                "approving {artifact} would not open its gate: {obstacle}"
-            ));
-            return Err(error.remedy(
-                "nothing here can open it; to take it off the list",
-                Remedy::Reject {
-                    reference: request.reference.clone(),
-                },
-            ));
+            return Err(GateError::Obstructed {
+                artifact: artifact.clone(),
+                obstacle: obstacle.clone(),
+                reference: request.reference.clone(),
+            }
+            .into());
         }
         if self.verdict == Verdict::Approve {
             dossier.fault.clone().map_or(Ok(()), Err)?;
@@ -277,16 +262,12 @@ impl Answer {
             && request.kind().is_restore()
             && *status == Status::Consumed
         {
-            let error = Code::NotEligible
-                .because("this restore has been done, and nobody has asked for another");
-            return Err(error.hint("`rstackctl cockpit restore` asks for one"));
+            return Err(GateError::RestoreDone.into());
         }
         queue::check_rewritable(snapshot.project, artifact)?;
         match run.filter(|_| ArtifactName::parse(artifact).is_some()) {
             Some(run) => self.check_record(&run, request).map(Work::Write),
-            None if request.entries.is_empty() => Err(Code::NotEligible
-                .because(format!("{artifact} has no queue entry to answer"))
-                .hint("mend its name in policy.json")),
+            None if request.entries.is_empty() => Err(GateError::NoEntry(artifact.clone()).into()),
             None => Ok(Work::Write(None)),
         }
     }
@@ -313,15 +294,11 @@ impl Answer {
             .max(spent_at)
             .max(request.entries.iter().filter_map(Entry::consumed_at).max());
         match latest.filter(|latest| latest.since(run.project.now()) > ORDERING_SLACK) {
-            Some(latest) => {
-                let message = format!(
-                    "this machine's clock is more than 60 s behind the last record of {}, dated {latest}",
-                    request.artifact
-                );
-                Err(Code::AuditFailed.because(message).hint(
-                    "an answer dated now would shut this gate for good: set the clock, or wait",
-                ))
+            Some(latest) => Err(GateError::ClockBehind {
+                artifact: request.artifact.clone(),
+                latest: latest.to_string(),
             }
+            .into()),
             None => Ok(latest),
         }
     }

@@ -1,0 +1,161 @@
+//! The way out of each of the core's errors, in terms of commands, flags and variables.
+
+use std::io;
+
+use crate::core::error::{
+    AccessError, CockpitError, Error, Fault, FileError, GateError, InputError,
+};
+use crate::core::remedy::Remedy;
+use crate::core::store;
+use crate::core::store::Stage;
+use crate::ui::CommandError;
+
+pub const HOW_TO_ENABLE: &str = "set RSTACK_COCKPIT_CONTROLS=1, or add \"cockpit_controls\": {\"enabled\": true} to the project's .rstack/policy.json";
+
+impl From<Error> for CommandError {
+    fn from(error: Error) -> Self {
+        let bare = Self::new(error.code(), error.to_string());
+        match error {
+            Error::File(error) => Self {
+                location: Some(Box::new(error.location.clone())),
+                ..bare.hint(of_file(&error))
+            },
+            Error::Input(error) => of_input(bare, error),
+            Error::Access(error) => of_access(bare, error),
+            Error::Gate(error) => of_gate(bare, error),
+            Error::Cockpit(error) => of_cockpit(bare, error),
+            Error::Changed(_) => bare.hint("run the command again to see it as it is now"),
+            Error::After { source, .. } => match Self::from(*source) {
+                cause if cause.remedy.is_some() => Self {
+                    hint: cause.hint,
+                    remedy: cause.remedy,
+                    ..bare
+                },
+                _ => bare.hint("mend that, then run the same command again"),
+            },
+        }
+    }
+}
+
+fn of_file(error: &FileError) -> String {
+    use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+
+    let hint = match &error.fault {
+        Fault::Io { source, .. }
+            if matches!(source.kind(), StorageFull | QuotaExceeded | FileTooLarge) =>
+        {
+            "free some disk space, then run the command again"
+        }
+        Fault::Io { .. } => "check the path and its permissions, then run the command again",
+        Fault::Json(_) | Fault::Content(_) => {
+            "mend the file, or put back a good copy; it has been left as it is"
+        }
+        Fault::Encoding(_) => "save it as UTF-8",
+        Fault::NotAFile => "move it away, or put the real file in its place",
+        Fault::Symlink => "put the real file or folder in its place",
+        Fault::MixedEncodings => store::HOW_TO_SAVE,
+        Fault::WouldReveal { .. } => {
+            return format!("check what it holds, then {}", store::HOW_TO_SAVE);
+        }
+        Fault::LaterFormat(_) => "upgrade rstackctl; the file has been left as it is",
+        Fault::TooLarge(_) => "no real run comes near this limit, so look at what wrote the file",
+        Fault::Locked { .. } => "try again when it has finished",
+        Fault::LockLost => "run the command again",
+    };
+    hint.to_owned()
+}
+
+fn of_input(bare: CommandError, error: InputError) -> CommandError {
+    match error {
+InputError::NoRun(_) => bare.remedy("list the runs", Remedy::ListRuns),
+InputError::NoApproval(_) | InputError::RequestGone(_) => bare.remedy("list them", Remedy::ListApprovals),
+InputError::NoDecision(_) => bare.remedy("list them", Remedy::ListDecisions),
+InputError::NoOperator(_) => bare.remedy("list them", Remedy::ListOperators),
+InputError::NotAskedFor(_) | InputError::SeveralDecisions { .. } => bare.hint("name the run with --run"),
+InputError::SeveralRuns { .. } => bare.hint("give more of the run id"),
+InputError::SeveralApprovals { .. } => bare.hint("give its ref, or name the run with --run"),
+InputError::NotAStage(_) => { let ids: Vec<_> = Stage::all().map(Stage::id).collect(); bare.hint(format!("use one of {}", ids.join(", "))) }
+InputError::BadKey => bare.hint("use 8 to 128 letters, digits and `._:-`, starting with a letter or digit and without `..`"),
+InputError::BadName => bare.hint("use 1 to 100 printable characters"),
+InputError::BadArtifact(_) => bare.hint("use 1 to 255 characters, without `/`, `\\` or `..`"),
+InputError::NotRequestable(_) => bare.hint("`rstackctl cockpit restore` asks for a restore, and the Hub asks for its own writes"),
+InputError::EmptyQuestion => bare.hint("say what has to be decided"),
+InputError::EmptyAnswer => bare.hint("say what was decided, or why it is waived"),
+InputError::EmptyReason => bare.hint("say what you found, and why it is acceptable"),
+InputError::DemoExists(_) => bare.hint("name a new folder, or none"),
+}
+}
+
+fn of_access(bare: CommandError, error: AccessError) -> CommandError {
+    match error {
+AccessError::NoTerminal => bare.hint("pass --yes, or --dry-run to see what it would do"),
+AccessError::NoToken { attended: true } | AccessError::UnknownToken { attended: true } => bare.hint("try again, or have a manager run `rstackctl operators rotate` for you"),
+AccessError::NoToken { .. } | AccessError::UnknownToken { .. } => bare.hint("set RSTACK_APPROVAL_TOKEN_FILE to your token's file, or run at a terminal without --yes"),
+AccessError::TokenFile { .. } => bare.hint("check RSTACK_APPROVAL_TOKEN_FILE"),
+AccessError::FirstOperatorUnattended => bare.hint("run this at a terminal without --yes, or first run: touch .rstack/allow-first-operator"),
+AccessError::UnattendedWithoutOperators | AccessError::PrincipalWithoutOperators => bare.remedy("enrol one at a terminal", Remedy::AddOperator),
+AccessError::NotManager { managers, .. } => bare.hint(format!("the managers are {}", managers.join(", "))),
+AccessError::SelfApproval { reference, .. } => bare.remedy("ask another manager to run", Remedy::Approve { reference }),
+AccessError::AlreadyEnrolled(_) => bare.hint("`rstackctl operators rotate` gives an operator a new token"),
+AccessError::LastManager(_) => bare.remedy("enrol another manager first", Remedy::AddOperator),
+AccessError::WrongKey(_) | AccessError::Unsigned { .. } => bare.hint("set the key that the harness uses or, if it was changed on purpose, pass --signing-changed"),
+AccessError::NoNewKey => bare.hint("set RSTACK_APPROVAL_SIGNING_KEY to it"),
+AccessError::NoPreviousKey => bare.hint("set RSTACKCTL_PREVIOUS_SIGNING_KEY to that key; if it is lost, use `rstackctl audit accept`"),
+}
+}
+
+fn of_gate(bare: CommandError, error: GateError) -> CommandError {
+    match error {
+        GateError::NotApproved { reference, .. } => {
+            bare.remedy("a manager can approve it", Remedy::Approve { reference })
+        }
+        GateError::Rejected { .. } => bare.hint("ask again with `rstackctl approvals request`"),
+        GateError::AlreadyAnswered { .. } => bare.hint("pass --amend to replace that answer"),
+        GateError::OtherDigest { reference, .. } => {
+            bare.remedy("review it as it is now", Remedy::ShowApproval { reference })
+        }
+        GateError::Overtaken { reference, .. } => {
+            bare.remedy("look at it again", Remedy::ShowApproval { reference })
+        }
+        GateError::Obstructed { reference, .. } => bare.remedy(
+            "nothing here can open it; to take it off the list",
+            Remedy::Reject { reference },
+        ),
+        GateError::RestoreDone => bare.hint("`rstackctl cockpit restore` asks for one"),
+        GateError::NoEntry(_) => bare.hint("mend its name in policy.json"),
+        GateError::ClockBehind { .. } => {
+            bare.hint("an answer dated now would shut this gate for good: set the clock, or wait")
+        }
+        GateError::CannotAccept { location, .. } => CommandError {
+            location: Some(Box::new(location)),
+            ..bare.hint("mend or remove this file first: what cannot be read cannot be accepted")
+        },
+    }
+}
+
+fn of_cockpit(bare: CommandError, error: CockpitError) -> CommandError {
+    match error {
+CockpitError::Disabled => bare.hint(HOW_TO_ENABLE),
+CockpitError::KeyReused { .. } => bare.hint("use a new key"),
+CockpitError::KeyRunning(_) => bare.hint("run this again later to get its result"),
+CockpitError::KeyHeldByHub(_) => bare.hint("there is no telling whether it still runs: check with `rstackctl runs show`, then use a new key"),
+CockpitError::RunBusy(_) => bare.hint("try again when it has ended"),
+CockpitError::CannotMove { run, .. } => bare.remedy("see what it waits for", Remedy::ShowRun { run }),
+CockpitError::NeedsBridge(_) => bare.hint("put rstack-bridge on PATH, or let the harness validate it; no attempt was spent"),
+CockpitError::NoBridge => bare.hint("put it on PATH, or set RSTACKCTL_BRIDGE to its path"),
+CockpitError::NotAProgram(_) => bare.hint("set RSTACKCTL_BRIDGE to the path of rstack-bridge, or pass --engine builtin"),
+CockpitError::BridgeUnusable(_) => bare.hint("pass --engine builtin"),
+CockpitError::BridgeNotRun { .. } | CockpitError::BridgeUnreadable { .. } | CockpitError::BridgeFailed { .. } => bare.hint("mend the bridge, or pass --engine builtin"),
+CockpitError::BridgeTimedOut(_) => bare.hint("see how far it got with `rstackctl runs show`, then try again with a longer --timeout"),
+CockpitError::NotRestorable { .. } => bare.hint("`rstackctl cockpit checkpoints` lists what a run can restore"),
+CockpitError::ApprovalRequired { asked_by, reference, .. } => {
+let hint = match asked_by {
+Some(asker) => format!("{asker} has asked already; run this again once someone else has run"),
+None => "run this again once another manager has run".to_owned(),
+};
+bare.remedy(hint, Remedy::Approve { reference })
+}
+CockpitError::NothingToUndo(_) => bare.hint("only the latest restore made with rstackctl can be undone, once"),
+CockpitError::ChangedSinceRestore { kept_in, .. } => bare.hint(format!("copy what you need from {kept_in}")),
+}
+}

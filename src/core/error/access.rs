@@ -1,0 +1,58 @@
+//! Why a caller may not make a change.
+
+use std::path::PathBuf;
+
+use super::Code;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum AccessError {
+    #[error("there is no terminal to confirm this on")]
+    NoTerminal,
+    #[error("this change needs an operator's token")]
+    NoToken { attended: bool },
+    #[error("the token belongs to no enrolled operator")]
+    UnknownToken { attended: bool },
+    #[error("the token file {} {fault}", .file.display())]
+    TokenFile { file: PathBuf, fault: String },
+    #[error("the first operator cannot be enrolled unattended")]
+    FirstOperatorUnattended,
+    #[error("an unattended change needs an operator's token, and no operator is enrolled")]
+    UnattendedWithoutOperators,
+    #[error("the policy requires an authenticated principal, and no operator is enrolled")]
+    PrincipalWithoutOperators,
+    #[error("{name} is not a manager of this project")]
+    NotManager { name: String, managers: Vec<String> },
+    #[error("{name} asked for this restore, and so cannot approve it")]
+    SelfApproval { name: String, reference: String },
+    #[error("{0} is already enrolled")]
+    AlreadyEnrolled(String),
+    #[error("{0} is the last operator who can manage the others")]
+    LastManager(String),
+    #[error("{0}")]
+    WrongKey(&'static str),
+    #[error("the approval of {artifact} is unsigned, and {mismatch}")]
+    Unsigned {
+        artifact: String,
+        mismatch: &'static str,
+    },
+    #[error("there is no new key")]
+    NoNewKey,
+    #[error("the journal was signed with another key, which is needed to check it")]
+    NoPreviousKey,
+}
+
+impl AccessError {
+    pub fn code(&self) -> Code {
+        match self {
+            Self::NoTerminal => Code::ConfirmationRequired,
+            Self::NotManager { .. } => Code::NotManager,
+            Self::SelfApproval { .. } => Code::SelfApproval,
+            Self::AlreadyEnrolled(_) => Code::AlreadyResolved,
+            Self::LastManager(_) => Code::NotEligible,
+            Self::WrongKey(_) | Self::Unsigned { .. } | Self::NoNewKey | Self::NoPreviousKey => {
+                Code::SigningKey
+            }
+            _ => Code::Unauthenticated,
+        }
+    }
+}

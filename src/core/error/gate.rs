@@ -1,0 +1,63 @@
+//! Why a gate is shut, or cannot be answered as asked.
+
+use super::Code;
+use super::location::Location;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum GateError {
+    #[error("{artifact} is {state}")]
+    NotApproved {
+        artifact: String,
+        state: String,
+        reference: String,
+    },
+    #[error("{artifact} was rejected{how}")]
+    Rejected { artifact: String, how: String },
+    #[error("{what} was already {answer}")]
+    AlreadyAnswered { what: String, answer: String },
+    #[error("the digest of {artifact} is {actual}, not {expected}")]
+    OtherDigest {
+        artifact: String,
+        actual: String,
+        expected: String,
+        reference: String,
+    },
+    /// Someone else's write came straight after ours.
+    #[error("{artifact} is now {state}")]
+    Overtaken {
+        artifact: String,
+        state: String,
+        reference: String,
+    },
+    #[error("approving {artifact} would not open its gate: {obstacle}")]
+    Obstructed {
+        artifact: String,
+        obstacle: String,
+        reference: String,
+    },
+    #[error("this restore has been done, and nobody has asked for another")]
+    RestoreDone,
+    #[error("{0} has no queue entry to answer")]
+    NoEntry(String),
+    #[error(
+        "this machine's clock is more than 60 s behind the last record of {artifact}, dated {latest}"
+    )]
+    ClockBehind { artifact: String, latest: String },
+    /// Sealing afresh would forget what the file used to hold.
+    #[error("{location}: {detail}")]
+    CannotAccept { location: Location, detail: String },
+}
+
+impl GateError {
+    pub fn code(&self) -> Code {
+        match self {
+            Self::NotApproved { .. } => Code::NotApproved,
+            Self::Rejected { .. } => Code::Rejected,
+            Self::AlreadyAnswered { .. } => Code::AlreadyResolved,
+            Self::OtherDigest { .. } | Self::Overtaken { .. } => Code::Changed,
+            Self::Obstructed { .. } | Self::ClockBehind { .. } => Code::AuditFailed,
+            Self::RestoreDone | Self::NoEntry(_) => Code::NotEligible,
+            Self::CannotAccept { .. } => Code::Damaged,
+        }
+    }
+}

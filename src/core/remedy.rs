@@ -1,0 +1,21 @@
+//! What deals with an item or an error.
+
+/// Something a person can do next. The command layer spells it as a command line.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Remedy {
+    Approve { reference: String },
+    Reject { reference: String },
+    ShowApproval { reference: String },
+    Resolve { run: String, decision: String },
+    Resume { run: String },
+    Restore { run: String, stage: String },
+    Undo { run: String, stage: String },
+    ShowRun { run: String },
+    Review,
+    ListApprovals,
+    ListDecisions,
+    ListOperators,
+    ListRuns,
+    AddOperator,
+    Verify,
+}
