@@ -46,6 +46,7 @@ pub fn approvals() -> ArgValueCompleter {
     ArgValueCompleter::new(|typed: &OsStr| {
         from_project(typed, |snapshot, only| {
             let wanted = requests::list(snapshot, only)?
+                .value
                 .into_iter()
                 .filter(|request| request.open || !typed.is_empty());
             Ok(wanted
@@ -67,7 +68,7 @@ pub fn approvals() -> ArgValueCompleter {
 pub fn decisions() -> ArgValueCompleter {
     ArgValueCompleter::new(|typed: &OsStr| {
         from_project(typed, |snapshot, only| {
-            let mut all = decisions::list(snapshot, only)?;
+            let mut all = decisions::list(snapshot, only)?.value;
             all.sort_by_key(|decision| !decision.is_pending());
             Ok(all
                 .into_iter()

@@ -2,23 +2,25 @@
 //! given.
 
 use std::cell::RefCell;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use secrecy::SecretString;
 
 use super::environment;
+use crate::core::access::signing;
 use crate::core::cockpit;
 use crate::core::remedy::Remedy;
+use crate::core::requests::Queue;
 use crate::core::run::Snapshot;
-use crate::core::store::{Project, RunId};
+use crate::core::store::{Problems, Project, RunId};
 use crate::ui::{CommandLine, Failure, Page, Reply, Result, RunNames, Stream, Ui, exit_code};
 
 pub struct Context {
     pub ui: Ui,
     /// A token that was typed and found valid, so that it is asked for once.
     pub typed_token: RefCell<Option<SecretString>>,
-    /// Warnings about projects that could not be opened.
-    pub unopened: RefCell<Vec<String>>,
+
     dir: Option<PathBuf>,
     opened: RefCell<Vec<Project>>,
 }
@@ -29,7 +31,7 @@ impl Context {
             ui,
             dir,
             typed_token: RefCell::default(),
-            unopened: RefCell::default(),
+
             opened: RefCell::default(),
         }
     }
@@ -39,7 +41,6 @@ impl Context {
         Ok(self.open(&environment::project_root(self.dir.as_deref())?))
     }
 
-    /// Open a project afresh. What is noted while reading it comes out as warnings.
     pub fn open(&self, root: &Path) -> Project {
         let project = Project::at(root, environment::settings());
         let mut opened = self.opened.borrow_mut();
@@ -73,7 +74,6 @@ impl Context {
 
     /// Draw a page and print it at once.
     pub fn show(&self, stream: Stream, draw: impl FnOnce(&mut Page)) -> Result<bool> {
-        self.flush_warnings();
         let names = self.names();
         let mut page = self.ui.page(stream, &names);
         draw(&mut page);
@@ -82,7 +82,6 @@ impl Context {
 
     /// Print a result and any failure with it. This says whether anyone is still reading.
     pub fn reply(&self, reply: &Reply, on_one_line: bool) -> Result<bool> {
-        self.flush_warnings();
         let failure = reply
             .error
             .as_ref()
@@ -104,22 +103,40 @@ impl Context {
             .map_or(0, |error| exit_code(error.code))
     }
 
-    pub fn flush_warnings(&self) {
-        self.unopened
-            .borrow()
-            .iter()
-            .for_each(|warning| self.ui.warn(warning.clone()));
-        let opened = self.opened.borrow();
-        for project in opened.iter() {
-            let place = if opened.len() > 1 {
-                format!("{}: ", project.root.as_path().display())
-            } else {
-                String::new()
-            };
-            project
-                .problems()
-                .into_iter()
-                .for_each(|problem| self.ui.warn(format!("{place}{problem}")));
+    pub fn warn(&self, project: &Project, problems: &Problems) {
+        for problem in problems.iter() {
+            self.warn_in(project, problem);
+        }
+    }
+
+    /// Warn of a signing key that would misjudge this project.
+    pub fn check_key(&self, project: &Project, run: Option<&RunId>) {
+        if let Some(warning) = signing::warning(project, run) {
+            self.warn_in(project, warning);
+        }
+    }
+
+    /// Warn of whatever is wrong with the files behind one run's gates.
+    pub fn check_files(&self, project: &Project, run: Option<&RunId>) {
+        let snapshot = Snapshot::of(project);
+        let mut problems = Queue::read(&snapshot, run).problems;
+        if let Some(run) = run
+            .map(|id| snapshot.run(id))
+            .filter(|run| run.dir.exists())
+        {
+            run.read_all();
+            problems.absorb(run.problems());
+        }
+        problems.absorb(snapshot.problems());
+        self.warn(project, &problems);
+    }
+
+    fn warn_in(&self, project: &Project, warning: impl fmt::Display) {
+        if self.opened.borrow().len() > 1 {
+            self.ui
+                .warn(format!("{}: {warning}", project.root.as_path().display()));
+        } else {
+            self.ui.warn(warning.to_string());
         }
     }
 

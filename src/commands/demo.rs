@@ -61,7 +61,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
     let snapshot = Snapshot::of(&project);
     let inbox = InboxView::merge(vec![InboxView::new(
         &Place::alone(&snapshot),
-        Inbox::read(&snapshot, None, Filter::All)?,
+        Inbox::read(&snapshot, None, Filter::All)?.value,
     )]);
 
     let root = project.root.as_path().display().to_string();

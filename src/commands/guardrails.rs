@@ -11,6 +11,7 @@ use crate::core::guardrails::{
 };
 use crate::core::js::Number;
 use crate::core::records::history::RetryState;
+use crate::core::store::Reading;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
 
@@ -35,28 +36,30 @@ pub struct GuardrailsView {
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
     let parts = args.scope.survey(context, |place| {
+        let Reading { value, problems } = Guardrails::read(place.snapshot, place.only)?;
         let Guardrails {
             retries,
             triggers,
             alerts,
             context_pressure,
-        } = Guardrails::read(place.snapshot, place.only)?;
+        } = value;
         let triggers = triggers
             .into_iter()
             .map(|trigger| place.with_next(trigger, |trigger| trigger.remedy.clone()));
-        Ok((
-            place.locate(retries),
-            place.locate(triggers),
-            place.locate(alerts),
-            place.locate(context_pressure),
-        ))
+        let value = GuardrailsView {
+            retries: place.locate(retries),
+            triggers: place.locate(triggers),
+            alerts: place.locate(alerts),
+            context_pressure: place.locate(context_pressure),
+        };
+        Ok(Reading { value, problems })
     })?;
     let mut view = GuardrailsView::default();
-    for (retries, triggers, alerts, context_pressure) in parts {
-        view.retries.extend(retries);
-        view.triggers.extend(triggers);
-        view.alerts.extend(alerts);
-        view.context_pressure.extend(context_pressure);
+    for part in parts {
+        view.retries.extend(part.retries);
+        view.triggers.extend(part.triggers);
+        view.alerts.extend(part.alerts);
+        view.context_pressure.extend(part.context_pressure);
     }
     Ok(Reply::of(view))
 }

@@ -8,12 +8,11 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::{complete, environment};
-use crate::core::access::signing;
 use crate::core::error;
 use crate::core::error::Code;
 use crate::core::remedy::Remedy;
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::{Project, RunId};
+use crate::core::store::{Project, Reading, RunId};
 use crate::ui::{Cell, Column, CommandLine, Page, Result, Row, Table};
 
 #[derive(clap::Args, Clone, Default, PartialEq)]
@@ -61,15 +60,15 @@ impl Scope {
     pub fn survey<T>(
         &self,
         context: &Context,
-        look: impl Fn(&Place) -> error::Result<T>,
+        look: impl Fn(&Place) -> error::Result<Reading<T>>,
     ) -> Result<Vec<T>> {
-        let visit = |project: &Project| {
+        let visit = |project: &Project| -> error::Result<T> {
             let only = self
                 .run
                 .as_ref()
                 .map(|run| project.find_run(run))
                 .transpose()?;
-            signing::warn(project, only.as_ref());
+            context.check_key(project, only.as_ref());
             let snapshot = Snapshot::of(project);
             let place = Place::alone(&snapshot);
             let flag = if self.all_projects {
@@ -83,7 +82,10 @@ impl Scope {
                 is_one_of_many: self.all_projects,
                 ..place
             };
-            context.ui.working("Reading the runs", || look(&place))
+            let mut reading = context.ui.working("Reading the runs", || look(&place))?;
+            reading.problems.absorb(snapshot.problems());
+            context.warn(project, &reading.problems);
+            Ok(reading.value)
         };
         let (projects, mut found, mut missing) = (self.projects(context)?, Vec::new(), None);
         for project in &projects {
@@ -92,9 +94,9 @@ impl Scope {
                 Err(error) if self.all_projects && error.code() == Code::NotFound => {
                     missing = Some(error)
                 }
-                Err(error) if self.all_projects && error.code() != Code::Ambiguous => {
-                    project.carry_on(error)
-                }
+                Err(error) if self.all_projects && error.code() != Code::Ambiguous => context
+                    .ui
+                    .warn(format!("{}: {error}", project.root.as_path().display())),
                 Err(error) => return Err(error.into()),
             }
         }
@@ -108,10 +110,12 @@ impl Scope {
     pub fn rows<T>(
         &self,
         context: &Context,
-        look: impl Fn(&Place) -> error::Result<Vec<T>>,
+        look: impl Fn(&Place) -> error::Result<Reading<Vec<T>>>,
     ) -> Result<Vec<Located<T>>> {
         Ok(self
-            .survey(context, |place| Ok(place.locate(look(place)?)))?
+            .survey(context, |place| {
+                Ok(look(place)?.map(|rows| place.locate(rows)))
+            })?
             .into_iter()
             .flatten()
             .collect())
@@ -126,9 +130,9 @@ impl Scope {
             Err(error) if error.code == Code::NotFound && context.project_flag().is_none() => None,
             current => Some(current?),
         };
-        let mut unopened = Vec::new();
+
         let known = environment::known_projects()
-            .inspect_err(|error| unopened.push(error.to_string()))
+            .inspect_err(|error| context.ui.warn(error.to_string()))
             .unwrap_or_default();
         let mut seen: HashSet<_> = current
             .iter()
@@ -142,10 +146,12 @@ impl Scope {
                 .filter(|root| root.join(".rstack").is_dir())
             {
                 Some(real) => projects.extend(seen.insert(real).then(|| context.open(&root))),
-                None => unopened.push(format!("the known project {} has vanished", root.display())),
+                None => context
+                    .ui
+                    .warn(format!("the known project {} has vanished", root.display())),
             }
         }
-        context.unopened.replace(unopened);
+
         Ok(projects)
     }
 }
@@ -191,7 +197,10 @@ impl<'a> Place<'a> {
     }
 
     /// Look at each run in scope, in parallel.
-    pub fn map_runs<T: Send>(&self, look: impl Fn(&Run) -> T + Sync) -> error::Result<Vec<T>> {
+    pub fn map_runs<T: Send>(
+        &self,
+        look: impl Fn(&Run) -> T + Sync,
+    ) -> error::Result<Reading<Vec<T>>> {
         Ok(self
             .snapshot
             .map_runs(&self.snapshot.run_ids(self.only)?, look))

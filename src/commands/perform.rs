@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::context::Context;
 use super::environment;
 use crate::core::access::operators::Operators;
-use crate::core::access::{Caller, Need, signing};
+use crate::core::access::{Caller, Need};
 use crate::core::change::{self, Change, Plan};
 use crate::core::error;
 use crate::core::error::{AccessError, Code};
@@ -81,9 +81,24 @@ pub fn perform_as<C: Change>(
     let prepared = context.ui.working("Reading the project", || {
         change.prepare(&Snapshot::of(project))
     });
+    if let Ok(plan) = &prepared {
+        if let Some(run) = change.subject(Some(plan)).run_id() {
+            context.check_files(project, Some(&run));
+        }
+        if let Some(warning) = change.warning(plan) {
+            context.ui.warn(warning);
+        }
+    }
+    let refuse = |plan: Option<&C::Plan>, caller: &Caller, error: &_| {
+        if let Err(error) = change::refuse(project, change, plan, caller, error) {
+            context
+                .ui
+                .warn(format!("this refusal could not be logged: {error}"));
+        }
+    };
     if consent.dry_run {
         let plan = prepared?;
-        signing::warn(project, change.subject(Some(&plan)).run_id().as_ref());
+        context.check_key(project, change.subject(Some(&plan)).run_id().as_ref());
         let was_described = !context.ui.json && !plan.is_settled() && plan.foregone().is_none();
         if was_described {
             present(context, Stream::Out, proposal, &plan)?;
@@ -102,19 +117,17 @@ pub fn perform_as<C: Change>(
         signing_changed: consent.signing_changed,
     };
     let token_fault = identify(context, project, &mut caller).err();
-    let plan =
-        prepared.inspect_err(|error| change::refuse(project, change, None, &caller, error))?;
+    let plan = prepared.inspect_err(|error| refuse(None, &caller, error))?;
     let done = |view| Performed {
         view,
         dry_run: false,
         was_described: false,
     };
     if let Some(error) = plan.foregone().filter(|_| caller.attended) {
-        change::refuse(project, change, Some(&plan), &caller, error);
+        refuse(Some(&plan), &caller, error);
         return Ok(done(change.preview(plan)));
     }
-    let refuse =
-        |caller: &Caller, error: &_| change::refuse(project, change, Some(&plan), caller, error);
+    let refuse = |caller: &Caller, error: &_| refuse(Some(&plan), caller, error);
     let question = proposal
         .question(&plan)
         .filter(|_| !plan.is_settled() && !consent.yes);
@@ -160,7 +173,9 @@ pub fn perform_as<C: Change>(
     let committed = context.ui.working("Working", || {
         change::commit(project, change, &plan, &caller)
     });
-    Ok(done(committed.inspect_err(|error| refuse(&caller, error))?))
+    let committed = committed.inspect_err(|error| refuse(&caller, error))?;
+    context.warn(project, &committed.problems);
+    Ok(done(committed.value))
 }
 
 fn present<P>(

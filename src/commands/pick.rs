@@ -36,6 +36,7 @@ impl<'a> Picker<'a> {
             let runs = self
                 .snapshot
                 .map_runs(&self.snapshot.run_ids(None)?, RunStatus::of)
+                .value
                 .into_iter()
                 .rev();
             Ok(runs
@@ -57,6 +58,7 @@ impl<'a> Picker<'a> {
     pub fn approval(&self, given: Option<String>, run: Option<&str>) -> Result<String> {
         self.pick(given, "approval", || {
             let open = requests::list(&self.snapshot, self.only(run)?.as_ref())?
+                .value
                 .into_iter()
                 .filter(|request| request.open);
             let run_of = |run: &Option<RunId>| {
@@ -88,6 +90,7 @@ impl<'a> Picker<'a> {
     ) -> Result<(String, Option<String>)> {
         self.pick(given.map(|id| (id, run.clone())), "decision", || {
             let pending = decisions::list(&self.snapshot, self.only(run.as_deref())?.as_ref())?
+                .value
                 .into_iter()
                 .filter(|decision| decision.is_pending());
             let choice = |decision: Decision| {

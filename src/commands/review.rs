@@ -10,7 +10,6 @@ use super::decisions::close::{self, ClosedDecision};
 use super::decisions::show;
 use super::perform::{Consent, Proposal, perform_as};
 use super::{complete, examples};
-use crate::core::access::signing;
 use crate::core::cockpit;
 use crate::core::decisions::{self, CloseDecision, ClosePlan};
 use crate::core::error::Code;
@@ -80,10 +79,12 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
             .as_ref()
             .map(|run| review.project.find_run(run))
             .transpose()?;
-        signing::warn(&review.project, only.as_ref());
+        context.check_key(&review.project, only.as_ref());
         let inbox = context.ui.working("Reading the runs", || {
             Inbox::read(&Snapshot::of(&review.project), only.as_ref(), Filter::All)
         })?;
+        context.warn(&review.project, &inbox.problems);
+        let inbox = inbox.value;
         let can_answer = |item: &&Item| {
             item.allowed_actions
                 .iter()

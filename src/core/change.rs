@@ -11,7 +11,7 @@ use super::journal::{self, Act, Action, Amendment, Head, Journal, Outcome};
 use super::js;
 use super::records::{Stamp, queue};
 use super::run::Snapshot;
-use super::store::{Project, ProjectPath, RunId, json};
+use super::store::{Problems, Project, ProjectPath, Reading, RunId, json};
 
 pub trait Change {
     type Plan: Plan;
@@ -24,6 +24,11 @@ pub trait Change {
 
     /// What is asked of the caller.
     fn need(&self, plan: &Self::Plan) -> Need;
+
+    /// Something that the caller should know, whether or not they are asked to confirm.
+    fn warning(&self, _: &Self::Plan) -> Option<String> {
+        None
+    }
 
     /// Any further rule about who may do this.
     fn permit(&self, _: &Snapshot, _: &Self::Plan, _: &Caller, _: &Actor) -> Result<()> {
@@ -87,6 +92,7 @@ pub struct Commit<'p> {
     journal: Option<Journal<'p>>,
     /// What has taken effect so far.
     effects: Vec<String>,
+    pub problems: Problems,
 }
 
 pub fn authorise<C: Change>(
@@ -105,7 +111,7 @@ pub fn commit<C: Change>(
     change: &C,
     confirmed: &C::Plan,
     caller: &Caller,
-) -> Result<C::Done> {
+) -> Result<Reading<C::Done>> {
     let ours = [journal::path(project), Head::path(project)];
     let files = change.files(project, confirmed);
     files
@@ -137,51 +143,47 @@ pub fn commit<C: Change>(
     // Again, since an operator or a manager may have been removed while the prompt was open.
     let actor = authorise(&snapshot, change, &plan, caller)?;
     if plan.is_settled() {
-        return Ok(change.preview(plan));
+        return Ok(Reading::clean(change.preview(plan)));
     }
     let mut commit = Commit::new(project, actor, journal);
-    change
-        .apply(&snapshot, plan, &mut commit)
-        .map_err(|error| match commit.effects.is_empty() {
-            true => error,
-            false => error.after(commit.effects.join(", and ")),
-        })
+    match change.apply(&snapshot, plan, &mut commit) {
+        Ok(value) => Ok(Reading {
+            value,
+            problems: commit.problems,
+        }),
+        Err(error) if commit.effects.is_empty() => Err(error),
+        Err(error) => Err(error.after(commit.effects.join(", and "))),
+    }
 }
 
-/// Put a refused attempt on the record. Failing to do so is a warning: the refusal itself is the
-/// answer.
+/// Put a refused attempt on the record.
 pub fn refuse<C: Change>(
     project: &Project,
     change: &C,
     plan: Option<&C::Plan>,
     caller: &Caller,
     error: &Error,
-) {
+) -> Result<()> {
     let journal_is_busy = error
         .file()
         .is_some_and(|file| file.location == journal::path(project).location(None));
     if matches!(error.code(), Code::Declined | Code::Io) || error.is_partial() || journal_is_busy {
-        return;
+        return Ok(());
     }
-    let log = || {
-        let actor = access::authenticate(&Snapshot::of(project), caller, Need::Nothing)?;
-        let mut commit = Commit::new(project, actor, Journal::open(project)?);
-        let (subject, stamp) = (change.subject(plan).for_the_log(project), commit.stamp()?);
-        let detail = format!("{}: {}", json::word(&error.code()), error.summary());
-        commit.record(&stamp, &subject, Outcome::Refused, Some(detail))?;
-        change.log_refusal(
-            project,
-            &Refusal {
-                subject,
-                actor: commit.actor.name(),
-                error,
-                stamp,
-            },
-        )
-    };
-    if let Err(error) = log() {
-        project.warn(format!("this refusal could not be logged: {error}"));
-    }
+    let actor = access::authenticate(&Snapshot::of(project), caller, Need::Nothing)?;
+    let mut commit = Commit::new(project, actor, Journal::open(project)?);
+    let (subject, stamp) = (change.subject(plan).for_the_log(project), commit.stamp()?);
+    let detail = format!("{}: {}", json::word(&error.code()), error.summary());
+    commit.record(&stamp, &subject, Outcome::Refused, Some(detail))?;
+    change.log_refusal(
+        project,
+        &Refusal {
+            subject,
+            actor: commit.actor.name(),
+            error,
+            stamp,
+        },
+    )
 }
 
 impl Subject {
@@ -229,6 +231,7 @@ impl<'p> Commit<'p> {
             actor,
             journal: Some(journal),
             effects: Vec::new(),
+            problems: Problems::default(),
         }
     }
 
@@ -265,14 +268,22 @@ impl<'p> Commit<'p> {
         self.journal()?;
         let seal = (outcome == Outcome::Done).then(|| {
             let run = subject.run_id();
-            if project.key().is_none() {
-                signing::warn(project, run.as_ref());
+            if project.key().is_none()
+                && let Some(warning) = signing::warning(project, run.as_ref())
+            {
+                self.problems.notice(warning);
             }
+            let snapshot = Snapshot::of(project);
             Seal {
-                run: run.map(|run| RunSeal::of(&Snapshot::of(project).run(&run))),
-                ..Seal::of_project(project, false)
+                run: run.map(|run| RunSeal::of(&snapshot.run(&run))),
+                ..self.problems.take(Seal::of_project(project, false))
             }
         });
+        if let Some(run) = seal.as_ref().and_then(|seal| seal.run.as_ref()) {
+            self.problems.tolerate(
+                journal::path(project).check_line_length(2 * json::compact(run).len(), None),
+            );
+        }
         let act = Act {
             act_id: Some(stamp.act_id.clone()),
             detail,

@@ -51,7 +51,7 @@ pub struct Enrolled {
 }
 
 pub fn roster(snapshot: &Snapshot) -> Result<Vec<Enrolled>> {
-    let managers = snapshot.project.tolerate(Managers::of(snapshot));
+    let managers = Managers::of(snapshot).ok();
     let describe = |Operator {
                         name,
                         added_by,
@@ -194,7 +194,8 @@ impl Change for Enrolment {
         )?;
         path.replace(document.text())?;
         // The new token works from here on and must reach its owner, whatever else fails.
-        project.tolerate(commit.record(&stamp, &subject, Outcome::Done, None));
+        let recorded = commit.record(&stamp, &subject, Outcome::Done, None);
+        commit.problems.tolerate(recorded);
         Ok(EnrolmentDone {
             token: (self.step != EnrolmentStep::Remove).then_some(token),
             operators: roster(snapshot)?,

@@ -1,21 +1,23 @@
 //! One look at a project and its runs. Each file is read at most once, and only when asked for.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
 use super::error::{Error, Result};
-use super::js;
 use super::records::approvals::{Check, Record, RecordStatus, Records};
 use super::records::artifacts::{self, Kind};
 use super::records::decisions::{Decisions, Readiness};
 use super::records::history::History;
+use super::records::manifest;
 use super::records::manifest::Manifest;
 use super::records::tasks::{Task, Tasks};
-use super::settings::{Config, Limit, Policy, Profile};
-use super::store::{HOW_TO_SAVE, Project, ProjectPath, RunId, Stage, Stored, TaskId};
+use super::settings::{Config, Limit, Policy, Profile, SettingsFile};
+use super::store::{Problems, Project, ProjectPath, Reading, RunId, Stage, Stored, TaskId};
 use super::time::MINUTE;
+use super::{js, store};
 
 /// How old a claim with no packet and no contract must be to count as orphaned.
 const ORPHAN_AGE: i64 = 10 * MINUTE;
@@ -24,6 +26,8 @@ pub struct Snapshot<'p> {
     pub project: &'p Project,
     policy: OnceLock<Result<Policy>>,
     config: OnceLock<Result<Config>>,
+    budget: OnceLock<Result<SettingsFile>>,
+    runs: OnceLock<Result<Reading<Vec<RunId>>>>,
 }
 
 pub struct Run<'s> {
@@ -36,6 +40,9 @@ pub struct Run<'s> {
     history: OnceCell<Result<History>>,
     records: OnceCell<Result<Records>>,
     decisions: OnceCell<Result<Decisions>>,
+    cost: OnceCell<Result<Reading<f64>>>,
+    /// Of each artifact's file, if it has one.
+    digests: RefCell<HashMap<String, Result<Option<String>>>>,
 }
 
 /// What an artifact's records amount to at the gate.
@@ -62,6 +69,8 @@ impl<'p> Snapshot<'p> {
             project,
             policy: OnceLock::new(),
             config: OnceLock::new(),
+            budget: OnceLock::new(),
+            runs: OnceLock::new(),
         }
     }
 
@@ -71,6 +80,23 @@ impl<'p> Snapshot<'p> {
 
     pub fn config(&self) -> Result<&Config> {
         borrow(self.config.get_or_init(|| Config::read(self.project)))
+    }
+
+    pub fn budget(&self) -> Result<&SettingsFile> {
+        borrow(
+            self.budget
+                .get_or_init(|| SettingsFile::read(self.project, "budget.json")),
+        )
+    }
+
+    /// What is wrong with those of the project's own files that have been read.
+    pub fn problems(&self) -> Problems {
+        let mut all = Problems::default();
+        gather(&mut all, self.policy.get(), Policy::problems);
+        gather(&mut all, self.config.get(), Config::problems);
+        gather(&mut all, self.budget.get(), |file| &file.problems);
+        gather(&mut all, self.runs.get(), |runs| &runs.problems);
+        all
     }
 
     pub fn run(&self, id: &RunId) -> Run<'_> {
@@ -84,6 +110,8 @@ impl<'p> Snapshot<'p> {
             history: OnceCell::new(),
             records: OnceCell::new(),
             decisions: OnceCell::new(),
+            cost: OnceCell::new(),
+            digests: RefCell::default(),
         }
     }
 
@@ -102,15 +130,40 @@ impl<'p> Snapshot<'p> {
 
     /// One run, or all of them.
     pub fn run_ids(&self, only: Option<&RunId>) -> Result<Vec<RunId>> {
-        only.map_or_else(|| self.project.run_ids(), |id| Ok(vec![id.clone()]))
+        match only {
+            Some(id) => Ok(vec![id.clone()]),
+            None => Ok(
+                borrow(self.runs.get_or_init(|| self.project.read_run_ids()))?
+                    .value
+                    .clone(),
+            ),
+        }
     }
 
     /// Look at runs in parallel. Each is dropped as soon as `look` is done with it.
-    pub fn map_runs<T: Send>(&self, ids: &[RunId], look: impl Fn(&Run) -> T + Sync) -> Vec<T> {
-        match ids {
-            [id] => vec![look(&self.run(id))],
-            _ => ids.par_iter().map(|id| look(&self.run(id))).collect(),
-        }
+    pub fn map_runs<T: Send>(
+        &self,
+        ids: &[RunId],
+        look: impl Fn(&Run) -> T + Sync,
+    ) -> Reading<Vec<T>> {
+        let read = |id| {
+            let run = self.run(id);
+            let value = look(&run);
+            Reading {
+                value,
+                problems: run.problems(),
+            }
+        };
+        let readings = match ids {
+            [id] => vec![read(id)],
+            _ => ids.par_iter().map(read).collect(),
+        };
+        let mut problems = Problems::default();
+        let value = readings
+            .into_iter()
+            .map(|reading| problems.take(reading))
+            .collect();
+        Reading { value, problems }
     }
 }
 
@@ -147,6 +200,49 @@ impl Run<'_> {
             self.decisions
                 .get_or_init(|| Decisions::read(&self.dir, &self.id)),
         )
+    }
+
+    /// In US dollars.
+    pub fn cost(&self) -> Result<f64> {
+        Ok(borrow(self.cost.get_or_init(|| manifest::cost(&self.dir)))?.value)
+    }
+
+    /// The digest that an approval of this name is bound to, if it has a file.
+    pub fn digest(&self, artifact: &str) -> Result<Option<String>> {
+        let mut digests = self.digests.borrow_mut();
+        digests
+            .entry(artifact.to_owned())
+            .or_insert_with(|| artifacts::sha256(&self.dir, artifact))
+            .clone()
+    }
+
+    /// What is wrong with those of the run's files that have been read.
+    pub fn problems(&self) -> Problems {
+        let mut all = Problems::default();
+        gather(&mut all, self.manifest.get(), |file| &file.problems);
+        gather(&mut all, self.tasks.get(), |file| &file.problems);
+        gather(&mut all, self.history.get(), |history| {
+            &history.scanned.problems
+        });
+        gather(&mut all, self.records.get(), |file| &file.problems);
+        gather(&mut all, self.decisions.get(), |file| &file.problems);
+        gather(&mut all, self.cost.get(), |cost| &cost.problems);
+        for digest in self.digests.borrow().values() {
+            all.tolerate(borrow(digest));
+        }
+        all
+    }
+
+    /// Read every file that the run's gates depend on, so that [`Self::problems`] covers them.
+    pub fn read_all(&self) {
+        let _ = (
+            self.manifest(),
+            self.tasks(),
+            self.history(),
+            self.records(),
+            self.decisions(),
+        );
+        let _ = (self.snapshot.policy(), self.snapshot.config());
     }
 
     pub fn goal(&self) -> Option<String> {
@@ -194,7 +290,7 @@ impl Run<'_> {
                 .join("validation.json")
                 .read_json::<serde_json::Value>()
         });
-        let Some(verdict) = self.project.tolerate(verdict).flatten() else {
+        let Some(verdict) = verdict.ok().flatten() else {
             let retry = self
                 .history()
                 .ok()
@@ -241,21 +337,21 @@ impl Run<'_> {
     pub fn unusable(&self) -> Result<Option<String>> {
         let tasks = self.stored_tasks()?;
         let hidden = [
-            ("manifest.json", self.stored_manifest()?.bom),
-            ("tasks.json", tasks.bom),
+            ("manifest.json", self.stored_manifest()?.hidden),
+            ("tasks.json", tasks.hidden),
         ];
-        Ok(match hidden.into_iter().find(|(_, bom)| *bom) {
-            Some((file, _)) => Some(format!("RStack cannot read {file}: {HOW_TO_SAVE}")),
+        Ok(match hidden.into_iter().find(|(_, hidden)| *hidden) {
+            Some((file, _)) => Some(store::why_hidden(file)),
             None => tasks.value.is_bare.then(|| {
                 "tasks.json is a bare array; RStack needs an object with `tasks`".to_owned()
             }),
         })
     }
 
-    /// Whether a byte-order mark keeps RStack from reading what the run is.
+    /// Whether RStack cannot read what the run is.
     pub fn has_hidden_file(&self) -> bool {
-        self.stored_manifest().is_ok_and(|manifest| manifest.bom)
-            || self.stored_tasks().is_ok_and(|tasks| tasks.bom)
+        self.stored_manifest().is_ok_and(|manifest| manifest.hidden)
+            || self.stored_tasks().is_ok_and(|tasks| tasks.hidden)
     }
 
     /// The trust rule of RStack's claim step, and our rule that a used override stays used.
@@ -280,8 +376,8 @@ impl Run<'_> {
         if let Some(poison) = records.poison(artifact) {
             return untrusted(poison.explain());
         }
-        if records.bom {
-            return untrusted(format!("RStack cannot read approvals.json: {HOW_TO_SAVE}"));
+        if records.hidden {
+            return untrusted(store::why_hidden("approvals.json"));
         }
         if self.manifest().is_err() && !self.dir.join("manifest.json").exists() {
             return untrusted("the run has no manifest.json".to_owned());
@@ -289,13 +385,8 @@ impl Run<'_> {
         if Kind::of(artifact).is_one_shot() && self.history()?.has_spent(record) {
             return Ok(Standing::Revived(record));
         }
-        let is_current = |approved| {
-            self.project
-                .tolerate(artifacts::sha256(&self.dir, artifact))
-                .flatten()
-                .as_deref()
-                == Some(approved)
-        };
+        let is_current =
+            |approved| self.digest(artifact).ok().flatten().as_deref() == Some(approved);
         Ok(if record.artifact_sha256().is_none_or(is_current) {
             Standing::Approved(Trusted(record))
         } else {
@@ -325,7 +416,7 @@ impl Run<'_> {
             .iter()
             .all(|check| *check == Check::RunBinding);
         Ok(is_valid
-            && !records.bom
+            && !records.hidden
             && records.poison(artifact).is_none()
             && !self.history()?.has_spent(record))
     }
@@ -372,4 +463,12 @@ impl<'r> Trusted<'r> {
 
 fn borrow<T>(loaded: &Result<T>) -> Result<&T> {
     loaded.as_ref().map_err(Clone::clone)
+}
+
+fn gather<T>(all: &mut Problems, loaded: Option<&Result<T>>, own: impl Fn(&T) -> &Problems) {
+    if let Some(loaded) = loaded
+        && let Some(file) = all.tolerate(borrow(loaded))
+    {
+        all.absorb(own(file).clone());
+    }
 }

@@ -112,10 +112,15 @@ impl Ui {
     }
 
     /// Start afresh for the next drawing of something that is being watched.
-    pub fn clear(&self) {
+    pub fn forget_warnings(&self) {
         self.warnings.borrow_mut().clear();
-        if !self.json && Stream::Out.is_terminal() {
-            let _ = Term::stdout().clear_screen();
+    }
+
+    /// Clear the screen for the next drawing of something that is being watched, and warn again.
+    pub fn clear(&self) {
+        let _ = Term::stdout().clear_screen();
+        for warning in self.warnings.take() {
+            self.warn(warning);
         }
     }
 }

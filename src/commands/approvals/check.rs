@@ -76,7 +76,7 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
         .check
         .target
         .find(context, &project, requests::find_exactly)?;
-    context.flush_warnings();
+
     let poll = || -> Result<_> {
         loop {
             let snapshot = Snapshot::of(&project);

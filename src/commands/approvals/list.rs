@@ -39,10 +39,9 @@ pub struct ApprovalList {
 
 pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
     let mut approvals = args.scope.rows(context, |place| {
+        let with_next = |request| place.with_next(request, Request::remedy);
         Ok(requests::list(place.snapshot, place.only)?
-            .into_iter()
-            .map(|request| place.with_next(request, Request::remedy))
-            .collect())
+            .map(|requests| requests.into_iter().map(with_next).collect()))
     })?;
     approvals.sort_by_key(|located| {
         let request = &located.row.row;

@@ -11,7 +11,6 @@ use super::context::Context;
 use super::perform::Consent;
 use super::pick::Picker;
 use super::{complete, examples, or_listing};
-use crate::core::access::signing;
 use crate::core::error;
 use crate::core::requests::Request;
 use crate::core::run::Snapshot;
@@ -79,7 +78,8 @@ impl Target {
         let request = context.ui.working("Reading the runs", || {
             find(&Snapshot::of(project), &id, self.run.as_deref())
         })?;
-        signing::warn(project, request.run_id.as_ref());
+        context.check_key(project, request.run_id.as_ref());
+        context.check_files(project, request.run_id.as_ref());
         Ok(request)
     }
 }

@@ -28,11 +28,7 @@ pub struct Rejections {
 
 pub fn run(context: &Context, args: RejectionsArgs) -> Result<Reply> {
     let rejections = args.scope.rows(context, |place| {
-        Ok(place
-            .map_runs(audit::rejections)?
-            .into_iter()
-            .flatten()
-            .collect())
+        Ok(place.map_runs(audit::rejections)?.flatten())
     })?;
     Ok(Reply::of(Rejections { rejections }))
 }

@@ -9,7 +9,7 @@ use crate::commands::examples;
 use crate::commands::listing::{Located, Scope};
 use crate::core::audit::{self, Finding, RunAudit, Unproven};
 use crate::core::error::Code;
-use crate::core::store::json;
+use crate::core::store::{Reading, json};
 use crate::ui::{CommandError, Page, Reply, Result, Tone, View, text};
 
 /// Check every approval, the journal and all that it sealed; exit 3 on any finding
@@ -55,14 +55,14 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
             place.locate(found.runs),
             place.locate(found.unproven),
         );
-        Ok(Verified {
+        Ok(Reading::clean(Verified {
             findings,
             runs,
             unproven,
             head: found.head,
             accepted: found.accepted,
             is_of_many: false,
-        })
+        }))
     })?;
     let mut all = Verified {
         is_of_many: args.scope.all_projects,

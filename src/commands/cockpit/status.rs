@@ -9,6 +9,7 @@ use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope};
 use crate::core::cockpit::{self, RunControls};
+use crate::core::store::Reading;
 use crate::ui::Column::{Prose, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View};
 
@@ -34,14 +35,11 @@ pub struct CockpitStatus {
 pub fn run(context: &Context, args: StatusArgs) -> Result<Reply> {
     let resume = resume::Options::default().into_resume();
     let projects = args.scope.survey(context, |place| {
-        let is_enabled = place
-            .snapshot
-            .project
-            .tolerate(cockpit::is_enabled(place.snapshot))
-            == Some(true);
-        is_enabled
-            .then(|| Ok(place.locate(place.map_runs(|run| cockpit::controls(run, &resume))?)))
-            .transpose()
+        if !cockpit::is_enabled(place.snapshot).unwrap_or(false) {
+            return Ok(Reading::clean(None));
+        }
+        let runs = place.map_runs(|run| cockpit::controls(run, &resume))?;
+        Ok(runs.map(|runs| Some(place.locate(runs))))
     })?;
     Ok(Reply::of(CockpitStatus {
         enabled: projects.iter().any(Option::is_some),

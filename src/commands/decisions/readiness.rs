@@ -42,9 +42,7 @@ pub fn run(context: &Context, args: ReadinessArgs) -> Result<Reply> {
     let stage = Stage::named(&args.stage)?;
     let readiness = args.scope.rows(context, |place| {
         place.map_runs(|run| {
-            let judged = run
-                .readiness(stage)
-                .inspect_err(|error| run.project.carry_on(error.clone()));
+            let judged = run.readiness(stage);
             judged.unwrap_or_else(|error| Readiness::unknown(&run.id, stage, error.to_string()))
         })
     })?;

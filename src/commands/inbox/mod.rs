@@ -86,10 +86,8 @@ fn read(context: &Context, args: &Args) -> Result<InboxView> {
         Filter::Resolved => inbox::Filter::Resolved,
     };
     let parts = args.scope.survey(context, |place| {
-        Ok(InboxView::new(
-            place,
-            Inbox::read(place.snapshot, place.only, filter)?,
-        ))
+        Ok(Inbox::read(place.snapshot, place.only, filter)?
+            .map(|inbox| InboxView::new(place, inbox)))
     })?;
     let mut view = InboxView::merge(parts);
     view.omitted = view

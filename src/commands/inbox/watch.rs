@@ -35,6 +35,7 @@ pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
         // Watching starts before reading, so that no change falls between the two.
         let projects = args.scope.projects(context)?;
         changes.cover(&projects);
+        context.ui.forget_warnings();
         let view = read(context, args)?;
         let holds_until = view.holds_until;
         let (state, is_polling) = (json::compact(&view), changes.watcher.is_none());
@@ -59,11 +60,8 @@ pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
         if is_screen {
             draw()?;
         }
-        if state != shown && !is_screen {
-            context.ui.clear();
-            if !context.reply(&Reply::of(view.clone()), true)? {
-                return Ok(Reply::default());
-            }
+        if state != shown && !is_screen && !context.reply(&Reply::of(view.clone()), true)? {
+            return Ok(Reply::default());
         }
         shown = state;
         loop {

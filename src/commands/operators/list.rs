@@ -7,6 +7,7 @@ use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope};
 use crate::core::enrolment::{self, Enrolled};
+use crate::core::store::Reading;
 use crate::ui::Column::{Prose, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, View, text};
 
@@ -32,7 +33,9 @@ pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
         all_projects: args.all_projects,
     };
     Ok(Reply::of(OperatorList {
-        operators: scope.rows(context, |place| enrolment::roster(place.snapshot))?,
+        operators: scope.rows(context, |place| {
+            enrolment::roster(place.snapshot).map(Reading::clean)
+        })?,
     }))
 }
 

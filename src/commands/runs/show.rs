@@ -7,7 +7,6 @@ use crate::commands::context::Context;
 use crate::commands::perform::Consent;
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
-use crate::core::access::signing;
 use crate::core::inbox;
 use crate::core::pipeline::{RunStatus, StageStatus};
 use crate::core::records::task_status::TaskStatus;
@@ -48,7 +47,7 @@ pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
     let project = context.project()?;
     let id =
         project.find_run(&Picker::new(context, &project, Consent::default()).run(args.run)?)?;
-    signing::warn(&project, Some(&id));
+    context.check_key(&project, Some(&id));
     let snapshot = Snapshot::of(&project);
     let run = snapshot.run(&id);
     let (status, stages) = context.ui.working("Reading the run", || {
@@ -65,6 +64,8 @@ pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
             .collect(),
         false => inbox::ways_to_unblock(&run),
     };
+    context.warn(&project, &run.problems());
+    context.warn(&project, &snapshot.problems());
     let next = remedies
         .iter()
         .map(|remedy| context.command(remedy))

@@ -11,8 +11,6 @@ const SAMPLE: usize = 5;
 
 /// What is wrong with the key, judged from `target` and the newest runs.
 pub fn mismatch(project: &Project, target: Option<&RunId>) -> Option<&'static str> {
-    // Damage in a run that was only sampled is not this command's to report.
-    let project = project.reopened();
     let mut has_signed = false;
     let mut verifies = |run: &RunId| {
         let records = Records::read(&project.run_dir(run), run, None)
@@ -38,18 +36,15 @@ pub fn mismatch(project: &Project, target: Option<&RunId>) -> Option<&'static st
     {
         return None;
     }
-    (has_signed && !journal::is_rekeyed(&project)).then_some(match project.key() {
+    (has_signed && !journal::is_rekeyed(project)).then_some(match project.key() {
         None => "this project's approvals are signed, but RSTACK_APPROVAL_SIGNING_KEY is not set",
         Some(_) => "RSTACK_APPROVAL_SIGNING_KEY verifies none of the newest runs' signed approvals",
     })
 }
 
-pub fn warn(project: &Project, target: Option<&RunId>) {
-    if let Some(mismatch) = mismatch(project, target) {
-        project.warn(format!(
-            "{mismatch}, so the harness may judge them differently"
-        ));
-    }
+pub fn warning(project: &Project, target: Option<&RunId>) -> Option<String> {
+    mismatch(project, target)
+        .map(|mismatch| format!("{mismatch}, so the harness may judge them differently"))
 }
 
 pub fn require(project: &Project, target: Option<&RunId>, caller: &Caller) -> Result<()> {

@@ -122,7 +122,9 @@ impl Change for Attest {
             matches!(self.0, Attestation::Accept { .. }),
         );
         let (sealed, present) = (Chain::read(project), project.run_ids()?);
-        let mut runs = snapshot.map_runs(&present, RunSeal::of);
+        let mut runs = commit
+            .problems
+            .take(snapshot.map_runs(&present, RunSeal::of));
         let absent = sealed
             .sealed_runs()
             .filter(|id| present.binary_search(id).is_err())
@@ -160,7 +162,7 @@ impl Change for Attest {
         let main = Act {
             act_id: Some(commit.stamp()?.act_id),
             detail: Some(detail),
-            seal: Some(Seal::of_project(project, afresh)),
+            seal: Some(commit.problems.take(Seal::of_project(project, afresh))),
             accepts: plan
                 .findings
                 .iter()

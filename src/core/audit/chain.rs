@@ -6,7 +6,7 @@ use super::finding::{Finding, FindingCode, Unproven, UnprovenCode};
 use crate::core::digest;
 use crate::core::journal::seal::{self, LedgerSeal, RunSeal, Seal};
 use crate::core::journal::{self, Act, Action, Amendment, Entry, Envelope, Head, Outcome};
-use crate::core::store::{Line, Project, ProjectPath, RunId};
+use crate::core::store::{Line, Problems, Project, ProjectPath, RunId};
 
 #[derive(Default)]
 pub(super) struct Chain {
@@ -24,6 +24,7 @@ pub(super) struct Chain {
     /// For each sealed fact, sets of fingerprints. The fact's own must be in every one of them.
     pub facts: HashMap<String, Vec<HashSet<String>>>,
     hashes: HashSet<String>,
+    pub problems: Problems,
 }
 
 #[derive(Default)]
@@ -59,7 +60,8 @@ struct Reader<'a> {
 impl Chain {
     pub fn read(project: &Project) -> Self {
         // The head is written after its entry, so it is read before.
-        let recorded = project.tolerate(Head::read(project)).flatten();
+        let mut problems = Problems::default();
+        let recorded = problems.tolerate(Head::read(project)).flatten();
         let (path, key_id) = (journal::path(project), project.key().map(|key| key.id()));
         let mut reader = Reader {
             project,
@@ -72,11 +74,14 @@ impl Chain {
             odd: None,
             unsigned: 0,
         };
-        project.tolerate(path.scan(|line| {
+        problems.tolerate(path.scan(|line| {
             reader.visit(line);
             true
         }));
-        reader.finish(recorded)
+        Self {
+            problems,
+            ..reader.finish(recorded)
+        }
     }
 
     pub fn has(&self, hash: &str) -> bool {

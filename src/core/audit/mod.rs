@@ -18,9 +18,9 @@ use self::chain::Chain;
 use self::finding::{FindingCode, UnprovenCode};
 use super::access::operators::Operators;
 use super::journal::{self, seal};
-use super::records::{ledger, queue, request_log};
+use super::records::{events, ledger, queue, request_log};
 use super::run::{Run, Snapshot};
-use super::store::{Problem, ProblemKind, Project, ProjectPath, RunId};
+use super::store::{Problem, ProblemKind, Problems, Project, ProjectPath, RunId};
 
 #[derive(Clone, Debug)]
 pub struct Verification {
@@ -45,6 +45,7 @@ struct Evidence {
     /// fingerprint now.
     amendable: Vec<(String, String, Finding)>,
     unsealed: usize,
+    problems: Problems,
 }
 
 /// Verify one run or all. The journal and the project's own logs are always checked whole.
@@ -52,12 +53,14 @@ struct Evidence {
 /// No lock is taken. The journal is read first, so whatever it sealed was written before the files
 /// are read.
 pub fn verify(project: &Project, only: Option<&RunId>, head: Option<&str>) -> Verification {
-    let project = &project.reopened();
     let (snapshot, chain) = (Snapshot::of(project), Chain::read(project));
-    let present = project.tolerate(snapshot.run_ids(only)).unwrap_or_default();
+    let mut problems = chain.problems.clone();
+    let present = problems
+        .tolerate(snapshot.run_ids(only))
+        .unwrap_or_default();
     let mut evidence = of_project(&snapshot, &chain);
     let mut runs = Vec::new();
-    for (audit, own) in snapshot.map_runs(&present, |run| of_run(run, &chain)) {
+    for (audit, own) in problems.take(snapshot.map_runs(&present, |run| of_run(run, &chain))) {
         runs.push(audit);
         evidence.absorb(own);
     }
@@ -65,13 +68,16 @@ pub fn verify(project: &Project, only: Option<&RunId>, head: Option<&str>) -> Ve
         .sealed_runs()
         .filter(|id| only.is_none() && present.binary_search(id).is_err())
     {
-        evidence.absorb(sealed::of_run(&snapshot.archived(&id), &chain));
+        let run = snapshot.archived(&id);
+        evidence.absorb(sealed::of_run(&run, &chain));
+        problems.absorb(run.problems());
     }
     let unsealed = evidence.unsealed;
+    problems.absorb(std::mem::take(&mut evidence.problems));
+    problems.absorb(snapshot.problems());
     let mut findings = chain.findings.clone();
     findings.extend(evidence.settle(project, &chain));
 
-    let problems = project.problems();
     let is_unreadable = |problem: &&Problem| {
         matches!(
             problem.kind,
@@ -138,6 +144,16 @@ fn of_run(run: &Run, chain: &Chain) -> (RunAudit, Evidence) {
     let (audit, findings) = records::audit(run);
     let mut evidence = sealed::of_run(run, chain);
     evidence.findings.splice(..0, findings);
+    if run
+        .history()
+        .is_ok_and(|history| history.scanned.is_unreadable && !history.scanned.hidden)
+    {
+        evidence.problems.add(events::path(&run.dir).problem(
+            ProblemKind::Unreadable,
+            Some(1),
+            "none of its lines is an event",
+        ));
+    }
     if let Ok(records) = run.records() {
         let anchors = records
             .all
@@ -155,10 +171,11 @@ fn of_project(snapshot: &Snapshot, chain: &Chain) -> Evidence {
     }
 
     let project = snapshot.project;
-    project.tolerate(snapshot.policy());
-    project.tolerate(snapshot.config());
-    project.tolerate(queue::read(project, &[]));
+    let _ = (snapshot.policy(), snapshot.config());
     let mut evidence = sealed::of_project(project, chain);
+    if let Some(queue) = evidence.problems.tolerate(queue::read(project, &[])) {
+        evidence.problems.absorb(queue.problems);
+    }
     for log in [ledger::path(project), request_log::path(project)] {
         let mut anchors = Vec::new();
         let collect = |anchor: Anchor, line| {
@@ -169,10 +186,16 @@ fn of_project(snapshot: &Snapshot, chain: &Chain) -> Evidence {
                     .map(|head| (line, head)),
             )
         };
-        project.tolerate(log.scan_for(&["\"journal_head\""], collect));
+        if let Some(scan) = evidence
+            .problems
+            .tolerate(log.scan_for(&["\"journal_head\""], collect))
+        {
+            evidence.problems.absorb(scan.problems);
+        }
         evidence.refer(&log, anchors, chain);
     }
-    let operators = project
+    let operators = evidence
+        .problems
         .tolerate(Operators::read(project))
         .filter(|operators| !operators.is_empty());
     evidence.refer(
@@ -189,6 +212,7 @@ impl Evidence {
         self.dangling.extend(other.dangling);
         self.amendable.extend(other.amendable);
         self.unsealed += other.unsealed;
+        self.problems.absorb(other.problems);
     }
 
     /// Note the journal heads that a file mentions, each with its line.

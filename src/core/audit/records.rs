@@ -8,10 +8,10 @@ use super::finding::{Finding, FindingCode};
 use crate::core::error::{Location, Result};
 use crate::core::js;
 use crate::core::records::approvals::{Check, Poison, Record, RecordStatus, Records};
-use crate::core::records::artifacts::{self, Kind};
+use crate::core::records::artifacts::Kind;
 use crate::core::records::events;
 use crate::core::run::{Run, Standing};
-use crate::core::store::{ProblemKind, RunId, json};
+use crate::core::store::{RunId, json};
 use crate::core::time::Time;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -48,9 +48,7 @@ pub struct Rejection {
 }
 
 pub(super) fn audit(run: &Run) -> (RunAudit, Vec<Finding>) {
-    let project = run.project;
-    project.tolerate(run.manifest());
-    project.tolerate(run.tasks());
+    run.read_all();
     let findings = rejections(run).into_iter().map(|rejection| {
         let detail = format!(
             "{}: {}",
@@ -61,7 +59,7 @@ pub(super) fn audit(run: &Run) -> (RunAudit, Vec<Finding>) {
     });
     let findings = findings.collect();
     let records = run.records().ok();
-    let is_trusted = |artifact: &&str| project.tolerate(run.trusted(artifact)).flatten().is_some();
+    let is_trusted = |artifact: &&str| run.trusted(artifact).is_ok_and(|trusted| trusted.is_some());
     let invalid = records
         .iter()
         .flat_map(|records| &records.all)
@@ -84,24 +82,16 @@ pub(super) fn audit(run: &Run) -> (RunAudit, Vec<Finding>) {
     (audit, findings)
 }
 
-/// A file that cannot be read is noted as a problem.
 pub fn rejections(run: &Run) -> Vec<Rejection> {
     // Events first: a claim writes its CONSUMED record before the event that calls for it.
-    let history = run.project.tolerate(run.history());
-    if history.is_some_and(|history| history.scanned.is_unreadable && !history.scanned.bom) {
-        events::path(&run.dir).note(
-            ProblemKind::Unreadable,
-            Some(1),
-            "none of its lines is an event",
-        );
-    }
+    let history = run.history();
     let mut rejections = run
-        .project
-        .tolerate(run.records())
+        .records()
         .map(|records| computed(run, records))
         .unwrap_or_default();
-    if history.is_some_and(|history| !history.audit_failures.is_empty()) {
-        run.project.tolerate(merge_logged(run, &mut rejections));
+    if history.is_ok_and(|history| !history.audit_failures.is_empty()) {
+        // The log was read a moment ago, and any error was met then.
+        let _ = merge_logged(run, &mut rejections);
     }
     rejections
 }
@@ -149,7 +139,7 @@ fn computed(run: &Run, records: &Records) -> Vec<Rejection> {
             ));
         }
         if let Ok(Standing::Changed(record)) = run.standing(artifact) {
-            let now = artifacts::sha256(&run.dir, artifact).ok().flatten();
+            let now = run.digest(artifact).ok().flatten();
             let issue = format!(
                 "approved {}, now {}",
                 record.artifact_sha256().unwrap_or_default(),

@@ -31,7 +31,7 @@ pub(super) fn of_project(project: &Project, chain: &Chain) -> Evidence {
         }));
         true
     });
-    if project.tolerate(read).is_some() {
+    if evidence.problems.tolerate(read).is_some() {
         evidence.findings = of_ledger(project, &present, &chain.ledger);
         evidence.unsealed = present.len().saturating_sub(
             chain
@@ -42,7 +42,8 @@ pub(super) fn of_project(project: &Project, chain: &Chain) -> Evidence {
                 .unwrap_or(0),
         );
     }
-    if let Some(now) = project
+    if let Some(now) = evidence
+        .problems
         .tolerate(seal::operators_fingerprint(project))
         .filter(|now| !holds(chain, seal::OPERATORS_FACT, now))
     {
@@ -66,7 +67,7 @@ pub(super) fn of_project(project: &Project, chain: &Chain) -> Evidence {
 
 pub(super) fn of_run(run: &Run, chain: &Chain) -> Evidence {
     let (mut evidence, sealed) = (Evidence::default(), chain.runs.get(run.id.as_str()));
-    if let Some(records) = run.project.tolerate(run.records()) {
+    if let Ok(records) = run.records() {
         let lists = sealed.map_or(&[][..], |sealed| &sealed.approvals);
         evidence.unsealed = records
             .all
@@ -88,7 +89,7 @@ pub(super) fn of_run(run: &Run, chain: &Chain) -> Evidence {
             );
         }
     }
-    if let Some(decisions) = run.project.tolerate(run.decisions()) {
+    if let Ok(decisions) = run.decisions() {
         let is_sealed = |decision: &&Decision| {
             chain
                 .facts
@@ -127,7 +128,7 @@ fn of_ledger(project: &Project, present: &[Present], segments: &[LedgerSeal]) ->
         return Vec::new();
     };
     let (path, mut index) = (ledger::path(project), Vec::new());
-    let _ = seal::ledger_index_path(&project.reopened()).scan(|line| {
+    let _ = seal::ledger_index_path(project).scan(|line| {
         index.push(String::from_utf8_lossy(line.bytes()).into_owned());
         true
     });

@@ -19,7 +19,7 @@ use crate::core::records::queue::{self, EntryStatus};
 use crate::core::records::request_log::{self, Attempt};
 use crate::core::records::{Stamp, events};
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::{Project, ProjectPath, RunId};
+use crate::core::store::{Problems, Project, ProjectPath, Reading, RunId};
 use crate::core::time::Time;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -42,17 +42,20 @@ pub struct TimelineEntry {
 }
 
 /// Oldest first.
-pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Vec<TimelineEntry>> {
+pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<TimelineEntry>>> {
+    let mut problems = Problems::default();
     let project = snapshot.project;
     let mut entries = Vec::new();
     for source in [of_journal, of_ledger, of_request_log, of_queue] {
-        project.tolerate(source(project, &mut entries));
+        let found = problems.tolerate(source(project, &mut entries));
+        problems.absorb(found.unwrap_or_default());
     }
     entries.extend(
-        snapshot
-            .map_runs(&snapshot.run_ids(only)?, of_run)
-            .into_iter()
-            .flatten(),
+        problems.take(
+            snapshot
+                .map_runs(&snapshot.run_ids(only)?, of_run)
+                .flatten(),
+        ),
     );
 
     let mut act_ids = HashSet::new();
@@ -78,10 +81,13 @@ pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Vec<Timelin
     entries.retain(|entry| !entry.is_fallback || !logged.contains(&deed(entry)));
     entries.retain(|entry| only.is_none_or(|run| entry.run_id.as_deref() == Some(run.as_str())));
     entries.sort_by_key(|entry| entry.ts);
-    Ok(entries)
+    Ok(Reading {
+        value: entries,
+        problems,
+    })
 }
 
-fn of_journal(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<()> {
+fn of_journal(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let path = journal::path(project);
     let read = path.scan(|line| {
         let Some((_, journal::Entry { ts, act, .. })) = Envelope::read(line) else {
@@ -99,10 +105,10 @@ fn of_journal(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<()>
         }
         true
     });
-    read.map(drop)
+    Ok(read?.problems)
 }
 
-fn of_ledger(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<()> {
+fn of_ledger(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let path = ledger::path(project);
     let read = path.scan_for(&[], |line: LedgerLine, _| {
         let outcome = match (*line.phase, line.outcome.as_deref()) {
@@ -125,10 +131,10 @@ fn of_ledger(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<()> 
             ..entry
         });
     });
-    read.map(drop)
+    Ok(read?.problems)
 }
 
-fn of_request_log(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<()> {
+fn of_request_log(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let path = request_log::path(project);
     let read = path.scan_for(&[], |attempt: Attempt, _| {
         let id = attempt.id.as_deref().unwrap_or_default();
@@ -171,11 +177,13 @@ fn of_request_log(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result
             ..entry.stamped(attempt.stamp)
         });
     });
-    read.map(drop)
+    Ok(read?.problems)
 }
 
-fn of_queue(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<()> {
-    for entry in queue::read(project, &[])?
+fn of_queue(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+    let queue = queue::read(project, &[])?;
+    for entry in queue
+        .value
         .into_iter()
         .filter(|entry| Kind::of(entry.artifact()).is_queue_only())
     {
@@ -199,14 +207,13 @@ fn of_queue(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<()> {
             ..answer
         });
     }
-    Ok(())
+    Ok(queue.problems)
 }
 
 fn of_run(run: &Run) -> Vec<TimelineEntry> {
     let mut entries = Vec::new();
     for (path, record) in run
-        .project
-        .tolerate(run.records())
+        .records()
         .iter()
         .flat_map(|records| records.all.iter().map(|record| (&records.path, record)))
     {
@@ -239,7 +246,7 @@ fn of_run(run: &Run) -> Vec<TimelineEntry> {
             ..entry
         });
     }
-    let decisions = run.project.tolerate(run.decisions());
+    let decisions = run.decisions().ok();
     let path = events::path(&run.dir);
     let wanted = |kind: &[u8]| {
         matches!(
@@ -249,8 +256,9 @@ fn of_run(run: &Run) -> Vec<TimelineEntry> {
                 | b"stage_checkpoint_reverted"
         )
     };
-    run.project
-        .tolerate(events::scan(&run.dir, wanted, |event| {
+    // Reading the history is what reports a log that cannot be read.
+    let _ = run.history().and_then(|_| {
+        events::scan(&run.dir, wanted, |event| {
             let fields = event.fields();
             let (actor, action, outcome, target, detail) = match event.kind() {
                 "decision_resolved" => {
@@ -291,7 +299,8 @@ fn of_run(run: &Run) -> Vec<TimelineEntry> {
                 act_id: fields.text("act_id"),
                 ..entry
             });
-        }));
+        })
+    });
     for (path, decision) in decisions
         .iter()
         .flat_map(|file| file.all.iter().map(|decision| (&file.path, decision)))

@@ -119,7 +119,7 @@ impl Slot {
         let is_ours = manifest["schema_version"].as_f64() == Some(1.0)
             && manifest["stage_id"] == self.stage.id();
         let listed = listed
-            .filter(|_| is_ours && !stored.bom)
+            .filter(|_| is_ours && !stored.hidden)
             .ok_or(Defect::CorruptManifest)?;
 
         let tree = Tree::read(&self.dir).map_err(|_| Defect::CorruptFileSet)?;

@@ -36,6 +36,10 @@ pub trait Operation {
     /// What performing the plan would report.
     fn preview(&self, plan: &Self::Plan) -> Performed<Self::Report>;
 
+    fn warning(&self, _: &Self::Plan) -> Option<String> {
+        None
+    }
+
     /// Whether performing the plan would touch nothing but the logs.
     fn is_inert(&self, _: &Self::Plan) -> bool {
         false
@@ -130,7 +134,7 @@ impl<O: Operation> Action<O> {
                     plan.key.as_str()
                 )));
             }
-            Some(KeyState::Abandoned(started)) => lines.push(interrupted(commit.project, *started)),
+            Some(KeyState::Abandoned(started)) => lines.push(interrupted(commit, *started)),
             Some(KeyState::Free) | None => {}
         }
         lines.push(json::compact(&LedgerLine {
@@ -211,6 +215,10 @@ impl<O: Operation> Change for Action<O> {
             Some(plan.map_or(self.run.as_str(), |plan| plan.target.run.as_str())),
             self.operation.stage(),
         )
+    }
+
+    fn warning(&self, plan: &ActionPlan<O>) -> Option<String> {
+        self.operation.warning(plan.work()?)
     }
 
     fn need(&self, _: &ActionPlan<O>) -> Need {

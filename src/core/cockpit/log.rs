@@ -9,7 +9,7 @@ use super::marker::Marker;
 use crate::core::error::Result;
 use crate::core::records::Stamp;
 use crate::core::records::ledger::{self, LedgerLine, Phase};
-use crate::core::store::{Project, RunId};
+use crate::core::store::{Project, Reading, RunId};
 use crate::core::time::Time;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -30,26 +30,29 @@ pub struct LogEntry {
 }
 
 /// The ledger's lines, oldest first.
-pub fn log(project: &Project, only: Option<&RunId>) -> Result<Vec<LogEntry>> {
+pub fn log(project: &Project, only: Option<&RunId>) -> Result<Reading<Vec<LogEntry>>> {
     // Markers first: an action that ends while the ledger is being read must not look dead.
     let running: Vec<_> = Marker::act_ids(project)?
         .into_iter()
         .filter(|act_id| Marker::is_held(project, act_id))
         .collect();
     let (mut entries, mut unended) = (Vec::new(), HashMap::new());
-    ledger::path(project).scan_for(only.map(RunId::as_str).as_slice(), |line: LedgerLine, _| {
-        if only.is_some_and(|run| line.run_id.as_deref() != Some(run.as_str())) {
-            return;
-        }
-        match line.idempotency_key.0.clone() {
-            Some(key) if line.is(Phase::Started) => {
-                drop(unended.insert(key, (entries.len(), line.stamp())))
+    let scan = ledger::path(project).scan_for(
+        only.map(RunId::as_str).as_slice(),
+        |line: LedgerLine, _| {
+            if only.is_some_and(|run| line.run_id.as_deref() != Some(run.as_str())) {
+                return;
             }
-            Some(key) => drop(unended.remove(&key)),
-            None => {}
-        }
-        entries.push(LogEntry::from(line));
-    })?;
+            match line.idempotency_key.0.clone() {
+                Some(key) if line.is(Phase::Started) => {
+                    drop(unended.insert(key, (entries.len(), line.stamp())))
+                }
+                Some(key) => drop(unended.remove(&key)),
+                None => {}
+            }
+            entries.push(LogEntry::from(line));
+        },
+    )?;
     for (index, stamp) in unended.into_values() {
         let has_died = stamp.is_some_and(|Stamp { act_id, .. }| {
             !running.contains(&act_id) && !Marker::is_held(project, &act_id)
@@ -64,7 +67,10 @@ pub fn log(project: &Project, only: Option<&RunId>) -> Result<Vec<LogEntry>> {
         (entries[index].outcome, entries[index].detail) =
             (Some(outcome.to_owned()), Some(detail.to_owned()));
     }
-    Ok(entries)
+    Ok(Reading {
+        value: entries,
+        problems: scan.problems,
+    })
 }
 
 impl From<LedgerLine> for LogEntry {

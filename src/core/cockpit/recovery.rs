@@ -5,14 +5,15 @@ use crate::core::change::{Commit, Subject};
 use crate::core::error::{CockpitError, Result};
 use crate::core::journal::{self, Outcome};
 use crate::core::records::ledger::{self, LedgerLine, Phase};
+use crate::core::store::RunId;
 use crate::core::store::json::{self, Loose};
-use crate::core::store::{Project, RunId};
 
 /// End the keys that dead processes left on this run. A live one means that the run is busy.
 pub(super) fn close_abandoned(run: &RunId, commit: &mut Commit) -> Result<()> {
     let project = commit.project;
     for act_id in Marker::act_ids(project)? {
-        let Some(marker) = project
+        let Some(marker) = commit
+            .problems
             .tolerate(Marker::read(project, &act_id))
             .flatten()
             .filter(|marker| marker.run_id == run.as_str())
@@ -29,7 +30,7 @@ pub(super) fn close_abandoned(run: &RunId, commit: &mut Commit) -> Result<()> {
             own_last.and_then(|line| line.stamp().map(|stamp| (line, stamp)))
         {
             if line.is(Phase::Started) {
-                ledger::path(project).append(&[interrupted(project, line.clone())])?;
+                ledger::path(project).append(&[interrupted(commit, line.clone())])?;
             }
             if !journal::has_recorded(project, &stamp)? {
                 let subject = Subject::new(
@@ -57,10 +58,11 @@ pub(super) fn close_abandoned(run: &RunId, commit: &mut Commit) -> Result<()> {
 }
 
 /// The line that ends an action whose process died. The caller is told of it too.
-pub(super) fn interrupted(project: &Project, started: LedgerLine) -> String {
+pub(super) fn interrupted(commit: &mut Commit, started: LedgerLine) -> String {
+    let project = commit.project;
     let [key, action] =
         [&started.idempotency_key, &started.action].map(|part| part.as_deref().unwrap_or_default());
-    project.warn(format!(
+    commit.problems.notice(format!(
         "an earlier {action}, with the key {key}, was interrupted part of the way"
     ));
     json::compact(&LedgerLine {

@@ -142,7 +142,7 @@ impl Operation for Restore {
         let (mut performed, stage, actor) = (
             self.preview(&plan),
             plan.preview.stage_id,
-            commit.actor.name(),
+            &commit.actor.name().to_owned(),
         );
         let Some(grant) = plan.grant.take() else {
             if plan.pending_for.is_none() {
@@ -181,7 +181,8 @@ impl Operation for Restore {
             approved_by,
             source: SOURCE,
         };
-        run.project
+        commit
+            .problems
             .tolerate(events::append(&run.dir, &[event.at(run.project.now())]));
         Ok(performed)
     }

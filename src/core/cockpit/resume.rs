@@ -38,6 +38,8 @@ pub struct ResumePlan {
     pub first: Step,
     /// Absent for the built-in engine.
     pub bridge: Option<Bridge>,
+    /// Why a bridge that was found is not used.
+    pub passed_over: Option<String>,
     run: RunId,
 }
 
@@ -71,9 +73,10 @@ impl Operation for Resume {
     }
 
     fn plan(&self, run: &Run) -> Result<ResumePlan> {
-        let bridge = self.choose_bridge(run)?;
+        let (bridge, passed_over) = self.choose_bridge(run)?;
         Ok(ResumePlan {
             first: Step::plan(run, engine(bridge.as_ref()))?,
+            passed_over,
             bridge,
             run: run.id.clone(),
         })
@@ -85,6 +88,12 @@ impl Operation for Resume {
             plan.first.ends_resume().unwrap_or(StopReason::DryRun),
             None,
         )
+    }
+
+    fn warning(&self, plan: &ResumePlan) -> Option<String> {
+        plan.passed_over
+            .as_ref()
+            .map(|why| format!("using the built-in engine: {why}"))
     }
 
     fn is_inert(&self, plan: &ResumePlan) -> bool {
@@ -143,16 +152,17 @@ impl Operation for Resume {
 }
 
 impl Resume {
-    fn choose_bridge(&self, run: &Run) -> Result<Option<Bridge>> {
+    /// The bridge to use, or why one that was found is not used.
+    fn choose_bridge(&self, run: &Run) -> Result<(Option<Bridge>, Option<String>)> {
         if self.engine == EngineChoice::Builtin {
-            return Ok(None);
+            return Ok((None, None));
         }
         let is_demanded = self.engine == EngineChoice::Bridge;
         let Some(bridge) = self.search.find(run.project, self.time_limit)? else {
             return if is_demanded {
                 Err(CockpitError::NoBridge.into())
             } else {
-                Ok(None)
+                Ok((None, None))
             };
         };
         let untrusted = (bridge.is_in_project && !is_demanded).then(|| {
@@ -162,13 +172,9 @@ impl Resume {
             )
         });
         match bridge.obstacle(run)?.or(untrusted) {
-            None => Ok(Some(bridge)),
+            None => Ok((Some(bridge), None)),
             Some(why) if is_demanded => Err(CockpitError::BridgeUnusable(why).into()),
-            Some(why) => {
-                run.project
-                    .warn(format!("using the built-in engine: {why}"));
-                Ok(None)
-            }
+            Some(why) => Ok((None, Some(why))),
         }
     }
 }

@@ -55,10 +55,7 @@ pub fn controls(run: &Run, resume: &Resume) -> RunControls {
             disabled_reason: verdict.clone().err(),
             detail: verdict.ok(),
         };
-    let first = resume
-        .plan(run)
-        .map(|plan| plan.first)
-        .inspect_err(|error| run.project.carry_on(error.clone()));
+    let first = resume.plan(run).map(|plan| plan.first);
     let next = first.map_err(|error| error.to_string()).and_then(|step| {
         if step.moves() {
             Ok(step.detail)
@@ -81,12 +78,7 @@ pub fn controls(run: &Run, resume: &Resume) -> RunControls {
                 });
         control(ledger::RESTORE, Some(stage), verdict)
     };
-    let restores = run
-        .project
-        .tolerate(Slot::stages(run))
-        .into_iter()
-        .flatten()
-        .map(restore);
+    let restores = Slot::stages(run).into_iter().flatten().map(restore);
     RunControls {
         run_id: run.id.clone(),
         actions: [control(ledger::RESUME, None, next)]

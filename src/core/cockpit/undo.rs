@@ -91,8 +91,8 @@ impl Operation for Undo {
             stage_id: plan.stage,
             source: SOURCE,
         };
-        run.project
-            .tolerate(events::append(&run.dir, &[event.at(run.project.now())]));
+        let logged = events::append(&run.dir, &[event.at(run.project.now())]);
+        commit.problems.tolerate(logged);
         Ok(performed)
     }
 }

@@ -117,7 +117,8 @@ impl Change for AddDecision {
             )
         };
         // Failing now would have the caller ask the same question a second time.
-        snapshot.project.tolerate(log());
+        let logged = log();
+        commit.problems.tolerate(logged);
         Ok(decision)
     }
 }

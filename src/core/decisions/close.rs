@@ -169,7 +169,9 @@ impl Change for CloseDecision {
         }
         let mapping = serde_json::json!({ "decision_id": decision_id, "status": status,
             "resolution": resolution, "act_id": act_id });
-        traceability::add(project, run_id, "decision", act_id, &mapping)?;
+        commit.problems.absorb(traceability::add(
+            project, run_id, "decision", act_id, &mapping,
+        )?);
         if !already || !request_log::path(project).mentions(act_id)? {
             self.attempt(&subject, resolved_by, &stamp)
                 .log(project, None)?;

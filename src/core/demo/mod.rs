@@ -181,12 +181,13 @@ impl<'p> Operator<'p> {
     }
 
     fn does<C: Change>(&self, change: C) -> Result<C::Done> {
-        change::commit(
+        Ok(change::commit(
             self.project,
             &change,
             &change.prepare(&Snapshot::of(self.project))?,
             &self.caller,
-        )
+        )?
+        .value)
     }
 
     fn approves(&self, run: &RunId, artifacts: &[&str]) -> Result<()> {

@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::core::records::events;
 use crate::core::records::task_status::TaskStatus;
-use crate::core::records::{events, manifest};
 use crate::core::run::{Run, Snapshot};
-use crate::core::settings::{Budget, Profile, SettingsFile};
+use crate::core::settings::{Budget, Profile};
 use crate::core::store::RunId;
 use crate::core::time::{MINUTE, Time};
 
@@ -45,17 +45,11 @@ pub enum AlertLevel {
 /// Judges runs by the project's budget.
 pub struct Alerts<'s> {
     snapshot: &'s Snapshot<'s>,
-    budget_file: Option<SettingsFile>,
 }
 
 impl<'s> Alerts<'s> {
     pub fn new(snapshot: &'s Snapshot) -> Self {
-        Self {
-            snapshot,
-            budget_file: snapshot
-                .project
-                .tolerate(SettingsFile::read(snapshot.project, "budget.json")),
-        }
+        Self { snapshot }
     }
 
     /// A run that waits for a person is quiet for a reason, so only one that `could_move` can
@@ -81,13 +75,10 @@ impl<'s> Alerts<'s> {
             });
         };
         let budget = Budget::new(
-            self.budget_file.as_ref(),
+            self.snapshot.budget().ok(),
             Profile::named(&run.profile_name().unwrap_or_default()),
         );
-        let cost = run
-            .project
-            .tolerate(manifest::cost(&run.dir))
-            .unwrap_or_default();
+        let cost = run.cost().unwrap_or_default();
         if let Some(level) = level(cost, budget.per_run, budget) {
             let title = format!("Has cost ${cost:.2} of its ${:.2} budget", budget.per_run);
             raise(
@@ -132,7 +123,7 @@ impl<'s> Alerts<'s> {
             .config()
             .map(|config| config.profile_name())
             .unwrap_or_default();
-        let budget = Budget::new(self.budget_file.as_ref(), Profile::named(&profile));
+        let budget = Budget::new(self.snapshot.budget().ok(), Profile::named(&profile));
         Some(Alert {
             id: "daily-cost".to_owned(),
             kind: AlertKind::DailyCost,

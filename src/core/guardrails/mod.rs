@@ -15,7 +15,7 @@ use super::records::{artifacts, events};
 use super::remedy::Remedy;
 use super::requests;
 use super::run::{Run, Snapshot, Standing};
-use super::store::{RunId, TaskId};
+use super::store::{Reading, RunId, TaskId};
 use super::time::Time;
 
 #[derive(Debug, Default)]
@@ -76,17 +76,21 @@ pub struct Pressure {
 
 impl Guardrails {
     /// Triggers and warnings come newest first.
-    pub fn read(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Self> {
+    pub fn read(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Self>> {
         let alerts = Alerts::new(snapshot);
         let of_run = |run: &Run| {
-            let mut own = run.project.tolerate(Self::of_run(run)).unwrap_or_default();
+            let mut own = Self::of_run(run).unwrap_or_default();
             own.alerts = alerts.of_run(run, || {
                 NextAction::of(run).is_ok_and(|next| next.kind.can_resume())
             });
             (own, run.history().map_or(0.0, |history| history.cost_today))
         };
         let (mut all, mut cost_today) = (Self::default(), 0.0);
-        for (own, cost) in snapshot.map_runs(&snapshot.run_ids(only)?, of_run) {
+        let Reading {
+            value: runs,
+            problems,
+        } = snapshot.map_runs(&snapshot.run_ids(only)?, of_run);
+        for (own, cost) in runs {
             all.retries.extend(own.retries);
             all.triggers.extend(own.triggers);
             all.alerts.extend(own.alerts);
@@ -99,7 +103,10 @@ impl Guardrails {
             .sort_by_key(|trigger| std::cmp::Reverse(trigger.created_at));
         all.context_pressure
             .sort_by_key(|warning| std::cmp::Reverse(warning.created_at));
-        Ok(all)
+        Ok(Reading {
+            value: all,
+            problems,
+        })
     }
 
     fn of_run(run: &Run) -> Result<Self> {
@@ -157,7 +164,8 @@ impl Guardrails {
             .iter_mut()
             .filter(|trigger| trigger.override_state == OverrideState::None)
         {
-            run.project.tolerate(trigger.look_up_override(run));
+            // Where the records cannot be read, none is on file that the gate would accept.
+            let _ = trigger.look_up_override(run);
         }
         Ok(own)
     }

@@ -16,7 +16,7 @@ use super::remedy::Remedy;
 use super::requests::Queue;
 use super::run::{Run, Snapshot};
 use super::settings;
-use super::store::RunId;
+use super::store::{Reading, RunId};
 use super::time::{DAY, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,16 +53,23 @@ pub struct Inbox {
 }
 
 impl Inbox {
-    pub fn read(snapshot: &Snapshot, only: Option<&RunId>, filter: Filter) -> Result<Self> {
+    pub fn read(
+        snapshot: &Snapshot,
+        only: Option<&RunId>,
+        filter: Filter,
+    ) -> Result<Reading<Self>> {
         let (project, now) = (snapshot.project, snapshot.project.now());
         let (ids, queue) = rayon::join(|| snapshot.run_ids(only), || Queue::read(snapshot, only));
         let (ids, alerts) = (ids?, Alerts::new(snapshot));
+        let Reading {
+            value: queue,
+            mut problems,
+        } = queue;
         let of_run = |run: &Run| {
             let mut own = Self::empty(filter, now);
+            let _ = run.manifest();
             own.add(sources::of_run(run, queue.requests_of(run), &alerts));
-            own.cost_today = project
-                .tolerate(run.history())
-                .map_or(0.0, |history| history.cost_today);
+            own.cost_today = run.history().map_or(0.0, |history| history.cost_today);
             if run.is_finished() {
                 own.finished.insert(run.id.clone());
             } else if let Some(stall) = Alerts::stalls_at(run).filter(|stall| *stall > now) {
@@ -70,8 +77,8 @@ impl Inbox {
             }
             own
         };
-        let mut inbox = snapshot
-            .map_runs(&ids, of_run)
+        let mut inbox = problems
+            .take(snapshot.map_runs(&ids, of_run))
             .into_iter()
             .fold(Self::empty(filter, now), Self::merged);
         if only.is_none() {
@@ -83,14 +90,22 @@ impl Inbox {
             );
             inbox.add(alerts.of_day(inbox.cost_today).map(Item::from));
         }
-        inbox.add(settings::issues(project).into_iter().map(Item::from));
-        let damage: Vec<_> = project
-            .problems()
+        inbox.add(
+            problems
+                .take(settings::issues(project))
+                .into_iter()
+                .map(Item::from),
+        );
+        problems.absorb(snapshot.problems());
+        let damage: Vec<_> = problems
             .iter()
             .filter_map(|problem| sources::of_problem(problem, &inbox.finished))
             .collect();
         inbox.add(damage);
-        Ok(inbox)
+        Ok(Reading {
+            value: inbox,
+            problems,
+        })
     }
 
     fn empty(filter: Filter, now: Time) -> Self {
@@ -126,7 +141,9 @@ impl Inbox {
 
 /// What a person can do about the items that block one run.
 pub fn ways_to_unblock(run: &Run) -> Vec<Remedy> {
-    let requests = Queue::read(run.snapshot, Some(&run.id)).requests_of(run);
+    let requests = Queue::read(run.snapshot, Some(&run.id))
+        .value
+        .requests_of(run);
     let items = sources::of_run(run, requests, &Alerts::new(run.snapshot));
     items
         .into_iter()

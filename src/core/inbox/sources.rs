@@ -17,14 +17,9 @@ use crate::core::settings::Issue;
 use crate::core::store::{Problem, ProblemKind, RunId};
 
 pub(super) fn of_run(run: &Run, requests: Vec<Request>, alerts: &Alerts) -> Vec<Item> {
-    let project = run.project;
-    project.tolerate(run.manifest());
-    let mut items = project.tolerate(decisions(run)).unwrap_or_default();
-    items.extend(
-        project
-            .tolerate(failures(run, &requests))
-            .unwrap_or_default(),
-    );
+    // A file that cannot be read becomes an item of its own, from the run's problems.
+    let mut items = decisions(run).unwrap_or_default();
+    items.extend(failures(run, &requests).unwrap_or_default());
     items.extend(stray_records(run, &requests));
     items.extend(requests.into_iter().map(Item::from));
 
@@ -179,7 +174,8 @@ fn dead_end(run: &Run, next: &NextAction) -> Option<Item> {
         .ok()?
         .get(next.task_id.as_ref()?)
         .filter(|_| next.kind == pipeline::NextKind::Unknown)?;
-    let is_damage = run.decisions().is_ok_and(|decisions| decisions.bom) || run.has_hidden_file();
+    let is_damage =
+        run.decisions().is_ok_and(|decisions| decisions.hidden) || run.has_hidden_file();
     let item = failure(
         run,
         Some(task).filter(|task| !task.status.loose.is_retry()),
@@ -274,7 +270,7 @@ pub(super) fn of_problem(problem: &Problem, finished: &HashSet<RunId>) -> Option
                     | "rstack.config.json"
             ),
         ),
-        ProblemKind::ByteOrderMark => (
+        ProblemKind::Hidden => (
             Severity::High,
             matches!(file, "manifest.json" | "tasks.json" | "decisions.json"),
         ),

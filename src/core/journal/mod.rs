@@ -129,13 +129,10 @@ impl<'p> Journal<'p> {
         for mut act in acts {
             // A run too large for one line goes unsealed, rather than keep the act off the record.
             let is_too_large = |run: &mut seal::RunSeal| {
-                self.project
-                    .tolerate(
-                        self.lock
-                            .target()
-                            .check_line_length(2 * json::compact(run).len(), None),
-                    )
-                    .is_none()
+                self.lock
+                    .target()
+                    .check_line_length(2 * json::compact(run).len(), None)
+                    .is_err()
             };
             act.seal
                 .as_mut()

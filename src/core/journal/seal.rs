@@ -14,7 +14,7 @@ use crate::core::records::approvals::Record;
 use crate::core::records::decisions::Decision;
 use crate::core::records::ledger;
 use crate::core::run::Run;
-use crate::core::store::{Line, Project, ProjectPath, RunId};
+use crate::core::store::{Line, Problems, Project, ProjectPath, Reading, RunId};
 use crate::core::{digest, js};
 use crate::platform;
 
@@ -62,17 +62,22 @@ pub struct SealedDecision {
 
 impl Seal {
     /// The project-wide parts. `afresh` starts the ledger's seal again from its first line.
-    pub fn of_project(project: &Project, afresh: bool) -> Self {
+    pub fn of_project(project: &Project, afresh: bool) -> Reading<Self> {
+        let mut problems = Problems::default();
         let from = if afresh {
             Ok(0)
         } else {
             sealed_ledger_length(project)
         };
-        let ledger = project.tolerate(from.and_then(|from| seal_ledger(project, from)));
-        Self {
-            ledger,
-            operators: project.tolerate(operators_fingerprint(project)),
-            run: None,
+        let ledger = problems.tolerate(from.and_then(|from| seal_ledger(project, from)));
+        let operators = problems.tolerate(operators_fingerprint(project));
+        Reading {
+            value: Self {
+                ledger,
+                operators,
+                run: None,
+            },
+            problems,
         }
     }
 }
@@ -83,16 +88,13 @@ impl RunSeal {
             id: decision.decision_id.clone(),
             closed: (!decision.is_pending()).then(|| decision_fingerprint(decision)),
         };
-        let records = run
-            .project
-            .tolerate(run.records())
-            .filter(|records| !records.misshapen);
+        let records = run.records().ok().filter(|records| !records.misshapen);
         Self {
             id: run.id.to_string(),
             approvals: records.map(|records| records.all.iter().map(Record::fingerprint).collect()),
             decisions: run
-                .project
-                .tolerate(run.decisions())
+                .decisions()
+                .ok()
                 .map(|decisions| decisions.all.iter().map(seal).collect()),
         }
     }
@@ -178,12 +180,9 @@ fn seal_ledger(project: &Project, from: usize) -> Result<LedgerSeal> {
         }
         true
     })?;
-    if let Some(index) = project.tolerate(index.transpose()).flatten().as_mut() {
-        project.tolerate(
-            written
-                .and_then(|()| index.flush())
-                .map_err(|error| index_path.io_error("write", error)),
-        );
+    // Without its index, a finding only names the changed lines less exactly.
+    if let (Some(Ok(mut index)), Ok(())) = (index, written) {
+        let _ = index.flush();
     }
     Ok(LedgerSeal {
         from,

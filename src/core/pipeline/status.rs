@@ -65,13 +65,13 @@ pub struct StageStatus {
 }
 
 impl RunStatus {
-    /// A file that cannot be read is noted, and leaves the next action unknown.
+    /// A file that cannot be read leaves the next action unknown.
     pub fn of(run: &Run) -> Self {
         let manifest = run.manifest().ok();
         let tasks = run.readable_tasks();
         let next_action = NextAction::of(run).unwrap_or_else(|error| {
             let text = error.to_string();
-            run.project.carry_on(error);
+
             NextAction {
                 kind: NextKind::Unknown,
                 text,

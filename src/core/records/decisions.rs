@@ -8,14 +8,16 @@ use super::Stamp;
 use crate::core::error::Result;
 use crate::core::js::{self, Number};
 use crate::core::settings::Profile;
-use crate::core::store::{Element, HOW_TO_SAVE, ProblemKind, ProjectPath, RunId, Stage};
+use crate::core::store;
+use crate::core::store::{Element, Problems, ProjectPath, RunId, Stage};
 use crate::core::time::{DAY, Time};
 
 #[derive(Debug)]
 pub struct Decisions {
     pub path: ProjectPath,
     pub all: Vec<Decision>,
-    pub bom: bool,
+    pub hidden: bool,
+    pub problems: Problems,
 }
 
 /// A decision with RStack's fields, each filled in as RStack fills it.
@@ -98,13 +100,7 @@ impl Decisions {
     pub fn read(run_dir: &ProjectPath, run: &RunId) -> Result<Self> {
         let path = run_dir.join("decisions.json");
         let list = path.read_list(Some("decisions"))?;
-        if list.misshapen {
-            path.note(
-                ProblemKind::Misshapen,
-                Some(1),
-                "`decisions` is not an array",
-            );
-        }
+
         let all = list
             .elements
             .iter()
@@ -114,7 +110,8 @@ impl Decisions {
         Ok(Self {
             path,
             all,
-            bom: list.bom,
+            hidden: list.hidden,
+            problems: list.problems,
         })
     }
 
@@ -158,7 +155,7 @@ impl Decisions {
             .map(|decision| decision.decision_id.clone())
             .collect();
         let problem = match self.pending().find(|decision| decision.due().is_none()) {
-            _ if self.bom => Some(format!("RStack cannot read {}: {HOW_TO_SAVE}", self.path)),
+            _ if self.hidden => Some(store::why_hidden(&self.path)),
             Some(odd) => Some(format!(
                 "{} is due before `{}`, which is not a stage",
                 odd.decision_id, odd.required_before_stage

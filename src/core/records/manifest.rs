@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::core::error::Result;
 use crate::core::js::{self, Date};
 use crate::core::store::json::Loose;
-use crate::core::store::{ProjectPath, Stored};
+use crate::core::store::{ProjectPath, Reading, Stored};
 use crate::core::time::Time;
 
 #[derive(Debug, Default, Deserialize)]
@@ -65,10 +65,13 @@ pub fn mark_in_progress(run_dir: &ProjectPath, now: Time) -> Result<()> {
 }
 
 /// What the run has cost so far, in US dollars.
-pub fn cost(run_dir: &ProjectPath) -> Result<f64> {
+pub fn cost(run_dir: &ProjectPath) -> Result<Reading<f64>> {
     let metrics: Stored<Metrics> = run_dir
         .join("metrics.json")
         .read_json()?
         .unwrap_or_default();
-    Ok(js::number(&metrics.value.cumulative_cost_usd).unwrap_or_default())
+    Ok(Reading {
+        value: js::number(&metrics.value.cumulative_cost_usd).unwrap_or_default(),
+        problems: metrics.problems,
+    })
 }

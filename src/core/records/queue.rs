@@ -13,7 +13,7 @@ use crate::core::error::Result;
 use crate::core::js::{self, Date};
 use crate::core::store::json::{self, Loose};
 use crate::core::store::{
-    ArtifactName, Document, Line, ProblemKind, Project, ProjectPath, RunId, TaskId,
+    ArtifactName, Document, Hidden, Line, ProblemKind, Project, ProjectPath, Reading, RunId, TaskId,
 };
 use crate::core::time::Time;
 
@@ -53,7 +53,7 @@ pub struct Entry {
     consumed_at: Loose<String>,
     #[serde(skip)]
     pub line: usize,
-    /// A byte-order mark hides this line from RStack.
+    /// RStack cannot read this line.
     #[serde(skip)]
     hidden: bool,
 }
@@ -134,26 +134,28 @@ pub fn parse_gate_id(id: &str) -> Option<(RunId, Cow<'_, str>)> {
 }
 
 /// The entries whose lines contain one of `needles`; all of them if there are none.
-pub fn read(project: &Project, needles: &[&str]) -> Result<Vec<Entry>> {
-    let (path, mut entries) = (path(project), Vec::new());
-    let bom = path.scan_for(needles, |entry: Entry, line| {
-        match entry.artifact.is_some() {
-            true => entries.push(Entry { line, ..entry }),
-            false => path.note(
+pub fn read(project: &Project, needles: &[&str]) -> Result<Reading<Vec<Entry>>> {
+    let path = path(project);
+    let mut entries = Reading::clean(Vec::new());
+    let scan = path.scan_for(needles, |entry: Entry, line| {
+        if entry.artifact.is_some() {
+            entries.value.push(Entry { line, ..entry });
+        } else {
+            entries.problems.add(path.problem(
                 ProblemKind::BadLines,
                 Some(line),
                 "skipped a request that names no artifact",
-            ),
+            ));
         }
     })?;
-    for entry in &mut entries {
-        entry.hidden =
-            bom.is_some_and(|encoding| encoding != encoding_rs::UTF_8 || entry.line == 1);
+    for entry in &mut entries.value {
+        entry.hidden = scan.hidden.covers(entry.line);
     }
+    entries.problems.absorb(scan.problems);
     Ok(entries)
 }
 
-/// Writing the queue drops a byte-order mark. Fail if that would put another approval in force at
+/// Writing the queue lets RStack read all of it. Fail if that would put another approval in force at
 /// the Hub.
 pub fn check_rewritable(project: &Project, artifact: &str) -> Result<()> {
     let is_at_stake = |entry: &Entry| {
@@ -163,8 +165,8 @@ pub fn check_rewritable(project: &Project, artifact: &str) -> Result<()> {
             && entry.artifact() != artifact
             && (kind.is_queue_only() || kind.is_restore())
     };
-    let entries = if path(project).bom()?.is_some() {
-        read(project, &[])?
+    let entries = if path(project).hidden_lines()? != Hidden::Nothing {
+        read(project, &[])?.value
     } else {
         Vec::new()
     };
@@ -196,7 +198,7 @@ pub fn open(project: &Project, request: &NewEntry, now: Time) -> Result<()> {
     };
     let lock = path(project).lock()?;
     check_rewritable(project, &request.artifact)?;
-    let entries = read(project, &[json::compact(&request.id).trim_matches('"')])?;
+    let entries = read(project, &[json::compact(&request.id).trim_matches('"')])?.value;
     let Some(existing) = entries
         .iter()
         .find(|entry| entry.id.as_ref() == Some(&request.id))
@@ -223,7 +225,7 @@ pub fn update(
 ) -> Result<()> {
     let lock = path(project).lock()?;
     check_rewritable(project, artifact)?;
-    let mut entries = read(project, run.map(RunId::as_str).as_slice())?;
+    let mut entries = read(project, run.map(RunId::as_str).as_slice())?.value;
     entries.retain(|entry| entry.run().as_ref() == run && entry.artifact() == artifact);
     choose(&mut entries)?;
     if entries.is_empty() {

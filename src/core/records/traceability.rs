@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::core::error::Result;
 use crate::core::store::json::{self};
-use crate::core::store::{At, Document, Project, RunId};
+use crate::core::store::{At, Document, Problems, Project, RunId};
 use crate::core::time::Time;
 
 /// Add `{ts, type, …fields}` to the run's traceability, unless this act is there already.
@@ -15,7 +15,7 @@ pub fn add(
     kind: &str,
     act_id: &str,
     fields: &impl Serialize,
-) -> Result<()> {
+) -> Result<Problems> {
     #[derive(Serialize)]
     struct Mapping<'a, T> {
         ts: Time,
@@ -39,8 +39,9 @@ pub fn add(
         )?;
         Ok(is_new.then_some(document))
     });
-    project
-        .tolerate(extended)
-        .flatten()
-        .map_or(Ok(()), |document| lock.replace(document.text()))
+    let mut problems = Problems::default();
+    if let Some(Some(document)) = problems.tolerate(extended) {
+        lock.replace(document.text())?;
+    }
+    Ok(problems)
 }

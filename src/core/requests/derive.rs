@@ -25,7 +25,7 @@ struct Want {
 pub(super) type Judged = (Status, Option<String>);
 
 pub(super) fn of_run(run: &Run, entries: &[Entry]) -> Vec<Request> {
-    let wants = run.project.tolerate(wants(run));
+    let wants = wants(run).ok();
     let mut artifacts: IndexSet<&str> = entries.iter().map(Entry::artifact).collect();
     artifacts.extend(wants.iter().flat_map(IndexMap::keys).map(String::as_str));
     // A record for one of the Hub's own writes has no effect, and one with an unsafe name is only
@@ -33,8 +33,7 @@ pub(super) fn of_run(run: &Run, entries: &[Entry]) -> Vec<Request> {
     let is_request =
         |name: &&str| ArtifactName::parse(name).is_some() && !Kind::of(name).is_queue_only();
     artifacts.extend(
-        run.project
-            .tolerate(run.records())
+        run.records()
             .iter()
             .flat_map(|records| records.artifacts())
             .filter(is_request),
@@ -217,7 +216,7 @@ fn describe(run: &Run, artifact: &str, entries: &[Entry], want: Option<&Want>) -
     };
     (request.status, request.note) = judged.unwrap_or_else(|error| {
         let note = Some(format!("its gate cannot be judged: {error}"));
-        run.project.carry_on(error);
+
         (
             if request.entry().is_some_and(Entry::is_pending) {
                 Status::Pending
@@ -260,8 +259,7 @@ fn judge(run: &Run, request: &Request, want: Option<&Want>) -> Result<Judged> {
         Standing::Untrusted(reason) => (Status::Untrusted, Some(reason)),
         Standing::Rejected(record) => {
             let is_new_draft = record.rejected_sha256().is_some()
-                && artifacts::sha256(&run.dir, &request.artifact)?.as_deref()
-                    != record.rejected_sha256();
+                && run.digest(&request.artifact)?.as_deref() != record.rejected_sha256();
             match is_new_draft || is_asked_since(record.time()) {
                 true => (Status::Pending, Some(earlier_rejection(record))),
                 false => (Status::Rejected, None),

@@ -80,10 +80,7 @@ impl Dossier {
             Some(run) => dossier.fault = dossier.add_run(&run).err(),
             None => dossier.add_queue_answer(),
         }
-        dossier
-            .fault
-            .iter()
-            .for_each(|fault| snapshot.project.carry_on(fault.clone()));
+
         dossier
     }
 
@@ -166,10 +163,7 @@ impl Dossier {
             .zip(approved)
             .filter(|(content, approved)| content.sha256 != *approved)
         {
-            self.diff = run
-                .project
-                .tolerate(content.diff_from(run.project, approved))
-                .flatten();
+            self.diff = content.diff_from(run.project, approved).ok().flatten();
         }
         Ok(())
     }

@@ -37,7 +37,7 @@ pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request>
     }
     if named.is_none() && !candidates.iter().any(|request| request.reference == id) {
         queue::path(project).open()?;
-        candidates = super::list(snapshot, None)?;
+        candidates = super::list(snapshot, None)?.value;
     }
 
     // An entry's id is whatever its writer chose, so it must never stand in for a ref, a gate or a
@@ -120,10 +120,7 @@ fn not_found(id: &str) -> Error {
 
 /// The request for one artifact of one run, as it stands in this snapshot.
 pub fn reload(snapshot: &Snapshot, run: Option<&RunId>, artifact: &str) -> Result<Request> {
-    let queue = Queue::of(queue::read(
-        snapshot.project,
-        run.map(RunId::as_str).as_slice(),
-    )?);
+    let queue = Queue::of(queue::read(snapshot.project, run.map(RunId::as_str).as_slice())?.value);
     let is_it = |request: &Request| request.artifact == artifact;
     match run
         .map(|run| snapshot.run(run))
@@ -202,10 +199,13 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, signing_changed: bool) ->
 
 /// The requests of a few runs, without parsing the rest of the queue.
 fn of_runs(snapshot: &Snapshot, runs: &[RunId]) -> Result<Vec<Request>> {
-    let queue = Queue::of(queue::read(
-        snapshot.project,
-        &runs.iter().map(RunId::as_str).collect::<Vec<_>>(),
-    )?);
+    let queue = Queue::of(
+        queue::read(
+            snapshot.project,
+            &runs.iter().map(RunId::as_str).collect::<Vec<_>>(),
+        )?
+        .value,
+    );
     Ok(runs
         .iter()
         .flat_map(|run| queue.requests_of(&snapshot.run(run)))

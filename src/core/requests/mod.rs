@@ -27,7 +27,7 @@ use super::records::artifacts::{self, Kind};
 use super::records::queue::{self, Entry};
 use super::remedy::Remedy;
 use super::run::{Run, Snapshot};
-use super::store::{RunId, TaskId};
+use super::store::{Problems, Reading, RunId, TaskId};
 use super::time::Time;
 
 /// Hex digits of a ref that come from the run, and from run and artifact together.
@@ -91,27 +91,34 @@ pub struct Queue {
 }
 
 /// Every request of one run, or of the whole project.
-pub fn list(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Vec<Request>> {
-    let (ids, queue) = (snapshot.run_ids(only)?, Queue::read(snapshot, only));
-    let mut requests: Vec<_> = snapshot
+pub fn list(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<Request>>> {
+    let ids = snapshot.run_ids(only)?;
+    let Reading {
+        value: queue,
+        problems,
+    } = Queue::read(snapshot, only);
+    let mut requests = snapshot
         .map_runs(&ids, |run| queue.requests_of(run))
-        .into_iter()
-        .flatten()
-        .collect();
-    requests.extend(
-        only.is_none()
-            .then(|| queue.requests_outside(snapshot, &ids))
-            .into_iter()
-            .flatten(),
-    );
+        .flatten();
+    requests.problems.absorb(problems);
+    if only.is_none() {
+        requests
+            .value
+            .extend(queue.requests_outside(snapshot, &ids));
+    }
     Ok(requests)
 }
 
 impl Queue {
-    /// A queue that cannot be read is noted, and counts as empty: the gates still show.
-    pub fn read(snapshot: &Snapshot, only: Option<&RunId>) -> Self {
-        let entries = queue::read(snapshot.project, only.map(RunId::as_str).as_slice());
-        Self::of(snapshot.project.tolerate(entries).unwrap_or_default())
+    /// A queue that cannot be read counts as empty: the gates still show.
+    pub fn read(snapshot: &Snapshot, only: Option<&RunId>) -> Reading<Self> {
+        let mut problems = Problems::default();
+        let entries = problems.tolerate(queue::read(
+            snapshot.project,
+            only.map(RunId::as_str).as_slice(),
+        ));
+        let value = Self::of(problems.take(entries.unwrap_or_default()));
+        Reading { value, problems }
     }
 
     pub fn requests_of(&self, run: &Run) -> Vec<Request> {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{SettingsFile, amount};
 use crate::core::error::Result;
 use crate::core::js;
-use crate::core::store::{Project, Stage};
+use crate::core::store::{Problems, Project, Stage};
 
 #[derive(Clone, Debug)]
 pub struct Config(pub(super) SettingsFile);
@@ -70,8 +70,12 @@ impl Config {
         SettingsFile::read(project, "rstack.config.json").map(Self)
     }
 
+    pub fn problems(&self) -> &Problems {
+        &self.0.problems
+    }
+
     pub fn is_hidden_from_rstack(&self) -> bool {
-        self.0.bom
+        self.0.hidden
     }
 
     pub fn profile_name(&self) -> String {

@@ -6,7 +6,7 @@ use super::config::{PRESSURE_THRESHOLDS, pressure_setting};
 use super::policy::MANAGER_KEYS;
 use super::{Limit, SettingsFile, amount};
 use crate::core::js;
-use crate::core::store::{Project, Stage};
+use crate::core::store::{Project, Reading, Stage};
 
 #[derive(Clone, Debug)]
 pub struct Issue {
@@ -30,8 +30,8 @@ const AMOUNT: Rule = (
     "a number of at least 0",
 );
 
-/// Every issue in the settings files. A file that does not parse is noted as a problem instead.
-pub fn issues(project: &Project) -> Vec<Issue> {
+/// Every issue in the settings files. A file that does not parse is a problem instead.
+pub fn issues(project: &Project) -> Reading<Vec<Issue>> {
     type Checker = fn(&mut Section);
     let files: [(&str, Checker); 7] = [
         ("rstack.config.json", config),
@@ -47,14 +47,16 @@ pub fn issues(project: &Project) -> Vec<Issue> {
         ("integrations.json", |_| {}),
         ("validators/registry.json", |_| {}),
     ];
-    let mut found = Vec::new();
+    let mut found = Reading::clean(Vec::new());
     for (name, check) in files {
-        let Some(file) = project
+        let Some(file) = found
+            .problems
             .tolerate(SettingsFile::read(project, name))
             .filter(|file| file.path.exists())
         else {
             continue;
         };
+        found.problems.absorb(file.problems.clone());
         let mut problems = Vec::new();
         match file.value.as_object() {
             Some(fields) => check(&mut Section {
@@ -64,11 +66,13 @@ pub fn issues(project: &Project) -> Vec<Issue> {
             }),
             None => problems.push((String::new(), "the top level must be an object".to_owned())),
         }
-        found.extend(problems.into_iter().map(|(field, problem)| Issue {
-            path: file.path.to_string(),
-            field,
-            problem,
-        }));
+        found
+            .value
+            .extend(problems.into_iter().map(|(field, problem)| Issue {
+                path: file.path.to_string(),
+                field,
+                problem,
+            }));
     }
     found
 }

@@ -11,14 +11,15 @@ use serde_json::Value;
 
 use super::error::Result;
 use super::js;
-use super::store::{Project, ProjectPath};
+use super::store::{Problems, Project, ProjectPath};
 
 /// A settings file. One that is absent is `null`, which gives every default.
 #[derive(Clone, Debug)]
 pub struct SettingsFile {
     path: ProjectPath,
     value: Value,
-    bom: bool,
+    hidden: bool,
+    pub problems: Problems,
 }
 
 impl SettingsFile {
@@ -28,14 +29,15 @@ impl SettingsFile {
         Ok(Self {
             path,
             value: stored.value,
-            bom: stored.bom,
+            hidden: stored.hidden,
+            problems: stored.problems,
         })
     }
 
-    /// What the file says and, if a byte-order mark hides it from RStack, the defaults that RStack
+    /// What the file says and, if RStack cannot read it, the defaults that RStack
     /// uses. A rule takes the stricter of the two.
     pub fn readings(&self) -> impl Iterator<Item = &Value> + Clone {
-        std::iter::once(&self.value).chain(self.bom.then_some(&Value::Null))
+        std::iter::once(&self.value).chain(self.hidden.then_some(&Value::Null))
     }
 }
 

@@ -5,12 +5,12 @@ use serde_json::Value;
 use super::{Config, SettingsFile, names};
 use crate::core::error::Result;
 use crate::core::js;
-use crate::core::store::{Project, Stage, TaskId};
+use crate::core::store::{Problems, Project, Stage, TaskId};
 
 pub(super) const MANAGER_KEYS: [&str; 3] = ["managers", "manager_users", "manager_allowlist"];
 
 #[derive(Clone, Debug)]
-pub struct Policy(SettingsFile);
+pub struct Policy(pub(super) SettingsFile);
 
 /// How independent of the builder a review must be.
 #[derive(Clone, Debug)]
@@ -27,8 +27,12 @@ impl Policy {
         SettingsFile::read(project, "policy.json").map(Self)
     }
 
+    pub fn problems(&self) -> &Problems {
+        &self.0.problems
+    }
+
     pub fn is_hidden_from_rstack(&self) -> bool {
-        self.0.bom
+        self.0.hidden
     }
 
     /// RStack reads a misshapen list as no list, which lets anyone approve. We refuse it.

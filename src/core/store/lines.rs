@@ -8,6 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::memmem::Finder;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+use super::problem::Problems;
 use super::{Lock, ProblemKind, ProjectPath, json};
 use crate::core::error::{Fault, Result, SizeLimit};
 
@@ -24,6 +25,36 @@ pub struct Line<'a> {
     pub terminated: bool,
 }
 
+/// What a pass over a file learnt about the file itself.
+#[derive(Debug, Default)]
+pub struct Scan {
+    pub hidden: Hidden,
+    pub problems: Problems,
+}
+
+/// The lines that we can read and RStack cannot.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Hidden {
+    #[default]
+    Nothing,
+    FirstLine,
+    Everything,
+}
+
+impl Hidden {
+    pub fn covers(self, line: usize) -> bool {
+        self == Self::Everything || (self == Self::FirstLine && line == 1)
+    }
+
+    fn of(start: &[u8]) -> Self {
+        match Encoding::for_bom(start) {
+            None => Self::Nothing,
+            Some((encoding, _)) if encoding == UTF_8 => Self::FirstLine,
+            Some(_) => Self::Everything,
+        }
+    }
+}
+
 impl<'a> Line<'a> {
     pub fn bytes(self) -> &'a [u8] {
         self.raw.trim_ascii()
@@ -38,29 +69,27 @@ impl<'a> Line<'a> {
 
 impl ProjectPath {
     /// Visit each line that is not blank; `visit` says whether it made sense of it.
-    /// Gives the encoding that the file's byte-order mark names, if it has one.
-    pub fn scan(&self, mut visit: impl FnMut(Line) -> bool) -> Result<Option<&'static Encoding>> {
+
+    pub fn scan(&self, mut visit: impl FnMut(Line) -> bool) -> Result<Scan> {
         let (mut first_bad, mut bad) = (None, 0);
-        let bom = self.each_line(|line| {
+        let hidden = self.each_line(|line| {
             if !line.bytes().is_empty() && !visit(line) {
                 first_bad.get_or_insert(line.number);
                 bad += 1;
             }
             Ok(())
         })?;
+        let mut problems = self.problems_if_hidden(hidden != Hidden::Nothing && !self.is_ours());
         if bad > 0 {
             let others = if bad > 1 {
                 format!(", and {} more like it", bad - 1)
             } else {
                 String::new()
             };
-            self.note(
-                ProblemKind::BadLines,
-                first_bad,
-                format!("skipped a line that is not a readable JSON record{others}"),
-            );
+            let message = format!("skipped a line that is not a readable JSON record{others}");
+            problems.add(self.problem(ProblemKind::BadLines, first_bad, message));
         }
-        Ok(bom)
+        Ok(Scan { hidden, problems })
     }
 
     /// Parse each line that contains one of `needles`, or every line if there are none.
@@ -68,7 +97,7 @@ impl ProjectPath {
         &self,
         needles: &[&str],
         mut visit: impl FnMut(T, usize),
-    ) -> Result<Option<&'static Encoding>> {
+    ) -> Result<Scan> {
         let finders: Vec<_> = needles.iter().map(Finder::new).collect();
         self.scan(|line| {
             let wanted =
@@ -81,15 +110,14 @@ impl ProjectPath {
         })
     }
 
-    /// The encoding that the file's byte-order mark names, if it has one.
-    pub fn bom(&self) -> Result<Option<&'static Encoding>> {
+    pub fn hidden_lines(&self) -> Result<Hidden> {
         let mut start = Vec::new();
         let peek = |(file, _): (File, u64)| file.take(3).read_to_end(&mut start);
         self.open()?
             .map(peek)
             .transpose()
             .map_err(|error| self.io_error("read", error))?;
-        Ok(Encoding::for_bom(&start).map(|(encoding, _)| encoding))
+        Ok(Hidden::of(&start))
     }
 
     /// Whether a whole record in this file contains the text.
@@ -142,21 +170,15 @@ impl ProjectPath {
         }
     }
 
-    fn each_line(
-        &self,
-        mut visit: impl FnMut(Line) -> Result<()>,
-    ) -> Result<Option<&'static Encoding>> {
+    fn each_line(&self, mut visit: impl FnMut(Line) -> Result<()>) -> Result<Hidden> {
         let Some((mut file, length)) = self.open()? else {
-            return Ok(None);
+            return Ok(Hidden::Nothing);
         };
         let mut start = [0; 3];
         let peeked = file
             .read(&mut start)
             .map_err(|error| self.io_error("read", error))?;
-        let bom = Encoding::for_bom(&start[..peeked]).map(|(encoding, _)| encoding);
-        if bom.is_some() {
-            self.note_bom();
-        }
+
         let mut reader = DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)
@@ -179,7 +201,7 @@ impl ProjectPath {
                         terminated: false,
                     })?;
                 }
-                return Ok(bom);
+                return Ok(Hidden::of(&start[..peeked]));
             }
             let mut begin = 0;
             for end in
@@ -228,7 +250,7 @@ impl Lock {
     /// Turn a UTF-16 log into UTF-8, so that new lines can join it.
     pub(super) fn ensure_utf8(&self) -> Result<()> {
         let path = self.target();
-        if path.bom()?.is_none_or(|encoding| encoding == UTF_8) {
+        if path.hidden_lines()? != Hidden::Everything {
             return Ok(());
         }
         // RStack appends UTF-8 to whatever is there, and decoding that as UTF-16 would destroy it.

@@ -204,6 +204,7 @@ impl Holder {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::core::error::Code;
 
     fn file_in(dir: &tempfile::TempDir, stale_ms: u64) -> ProjectPath {
         let timing = LockTiming {

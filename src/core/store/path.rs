@@ -1,9 +1,8 @@
-//! A path inside one project, and the problems met while reading there.
+//! A path inside one project.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::{fmt, fs, io};
 
 use super::LockTiming;
@@ -19,29 +18,6 @@ pub struct ProjectPath {
 struct Root {
     dir: PathBuf,
     timing: LockTiming,
-    problems: Mutex<BTreeSet<Problem>>,
-}
-
-/// Something wrong that did not stop the work in hand.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Problem {
-    pub location: Option<Location>,
-    pub kind: ProblemKind,
-    pub message: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum ProblemKind {
-    /// The whole file is of no use.
-    Unreadable,
-    /// It parses, but does not hold the list it should, so RStack reads it as empty.
-    Misshapen,
-    /// We can read the file, but RStack cannot.
-    ByteOrderMark,
-    /// Some lines were skipped.
-    BadLines,
-    /// Worth a warning, but no damage.
-    Notice,
 }
 
 impl ProjectPath {
@@ -49,7 +25,6 @@ impl ProjectPath {
         let root = Root {
             dir: dir.clone(),
             timing,
-            problems: Mutex::default(),
         };
         Self {
             root: Arc::new(root),
@@ -167,25 +142,6 @@ impl ProjectPath {
         self.error(None, Fault::Io { verb, source })
     }
 
-    pub fn note(&self, kind: ProblemKind, line: Option<usize>, message: impl Into<String>) {
-        self.report(Problem {
-            location: Some(self.location(line)),
-            kind,
-            message: message.into(),
-        });
-    }
-
-    pub(super) fn report(&self, problem: Problem) {
-        self.problems().insert(problem);
-    }
-
-    pub(super) fn problems(&self) -> impl std::ops::DerefMut<Target = BTreeSet<Problem>> {
-        self.root
-            .problems
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Whether this is one of our own files, which RStack never reads.
     pub(super) fn is_ours(&self) -> bool {
         self.relative().starts_with(".rstack/ctl")
@@ -225,14 +181,5 @@ pub(super) fn normalise(path: &Path) -> PathBuf {
 impl fmt::Display for ProjectPath {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.relative().display().fmt(f)
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &self.location {
-            Some(location) => write!(f, "{location}: {}", self.message),
-            None => f.write_str(&self.message),
-        }
     }
 }

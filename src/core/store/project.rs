@@ -1,14 +1,16 @@
 //! One project: where its files are, and what the caller's environment says about it.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::path::normalise;
-use super::{LockTiming, Problem, ProblemKind, ProjectPath, RunId};
+use super::problem::Reading;
+use super::{LockTiming, ProblemKind, ProjectPath, RunId};
 use crate::core::digest::SigningKey;
-use crate::core::error::{Error, InputError, Result};
+use crate::core::error::{InputError, Result};
 use crate::core::js;
 use crate::core::time::Time;
 
@@ -84,22 +86,26 @@ impl Project {
 
     /// Every run, oldest first.
     pub fn run_ids(&self) -> Result<Vec<RunId>> {
+        Ok(self.read_run_ids()?.value)
+    }
+
+    pub fn read_run_ids(&self) -> Result<Reading<Vec<RunId>>> {
         let runs = self.state("runs");
-        let names = runs.list(|entry| {
+        let is_folder = |entry: &fs::DirEntry| {
             entry.file_type().is_ok_and(|kind| kind.is_dir()) || entry.path().is_dir()
-        })?;
-        let parse = |name: &String| {
-            let id = RunId::parse(name);
-            if id.is_none() {
-                runs.join(name).note(
+        };
+        let mut ids = Reading::clean(Vec::new());
+        for name in runs.list(is_folder)? {
+            match RunId::parse(&name) {
+                Some(id) => ids.value.push(id),
+                None => ids.problems.add(runs.join(name).problem(
                     ProblemKind::Notice,
                     None,
                     "skipped: RStack does not accept this name as a run id",
-                );
+                )),
             }
-            id
-        };
-        Ok(names.iter().filter_map(parse).collect())
+        }
+        Ok(ids)
     }
 
     /// The run with this id, or the only one that contains the text.
@@ -121,41 +127,6 @@ impl Project {
                 .into())
             }
         }
-    }
-
-    /// Keep an error to be reported, rather than stop for it.
-    pub fn carry_on(&self, error: Error) {
-        let location = error.file().map(|file| file.location.clone());
-        let message = error
-            .file()
-            .map_or_else(|| error.to_string(), |file| file.fault.to_string());
-        self.root.report(Problem {
-            location,
-            kind: ProblemKind::Unreadable,
-            message,
-        });
-    }
-
-    pub fn tolerate<T>(&self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.carry_on(error)).ok()
-    }
-
-    pub fn warn(&self, message: impl Into<String>) {
-        self.root.report(Problem {
-            location: None,
-            kind: ProblemKind::Notice,
-            message: message.into(),
-        });
-    }
-
-    /// The problems met so far, in path order.
-    pub fn problems(&self) -> Vec<Problem> {
-        self.root.problems().iter().cloned().collect()
-    }
-
-    /// The same project, with no problems noted yet.
-    pub fn reopened(&self) -> Self {
-        Self::at(self.root.as_path(), self.env.clone())
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reading whole files. A missing file is `None`; anything else that goes wrong is an error.
 
+use std::fmt;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
@@ -9,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::problem::Problems;
 use super::{LockTiming, ProblemKind, ProjectPath, edit, json};
 use crate::core::digest;
 use crate::core::error::{Error, Fault, Result, SizeLimit};
@@ -20,8 +22,9 @@ pub const HOW_TO_SAVE: &str = "save it as UTF-8 without a byte-order mark";
 #[derive(Clone, Debug, Default)]
 pub struct Stored<T> {
     pub value: T,
-    /// The file starts with a byte-order mark, so RStack cannot read it.
-    pub bom: bool,
+    /// RStack cannot read the file, although we can.
+    pub hidden: bool,
+    pub problems: Problems,
 }
 
 /// The array in a JSON file.
@@ -30,13 +33,19 @@ pub struct List {
     pub elements: Vec<Element>,
     /// The file holds something other than the array.
     pub misshapen: bool,
-    pub bom: bool,
+    pub hidden: bool,
+    pub problems: Problems,
 }
 
 #[derive(Debug)]
 pub struct Element {
     pub line: usize,
     pub value: Value,
+}
+
+/// What to tell a person of a file that is hidden from RStack.
+pub fn why_hidden(file: impl fmt::Display) -> String {
+    format!("RStack cannot read {file}: {HOW_TO_SAVE}")
 }
 
 /// The text of a file that may lie outside any project.
@@ -89,13 +98,11 @@ impl ProjectPath {
             let line = text.find('\u{fffd}').map(|at| line_at(&text, at));
             return Err(self.error(line, Fault::Encoding(encoding.name())));
         }
-        let bom = Encoding::for_bom(&bytes).is_some();
-        if bom {
-            self.note_bom();
-        }
+        let hidden = Encoding::for_bom(&bytes).is_some() && !self.is_ours();
         Ok(Some(Stored {
             value: read(&text)?,
-            bom,
+            hidden,
+            problems: self.problems_if_hidden(hidden),
         }))
     }
 
@@ -136,13 +143,28 @@ impl ProjectPath {
                     .collect::<Vec<_>>(),
             ))
         })?;
-        Ok(
-            stored.map_or_else(List::default, |Stored { value, bom }| List {
-                misshapen: value.is_none(),
-                elements: value.unwrap_or_default(),
-                bom,
-            }),
-        )
+        let Some(Stored {
+            value,
+            hidden,
+            mut problems,
+        }) = stored
+        else {
+            return Ok(List::default());
+        };
+        if value.is_none() {
+            let what = key.map_or("the top level".to_owned(), |key| format!("`{key}`"));
+            problems.add(self.problem(
+                ProblemKind::Misshapen,
+                Some(1),
+                format!("{what} is not an array"),
+            ));
+        }
+        Ok(List {
+            misshapen: value.is_none(),
+            elements: value.unwrap_or_default(),
+            hidden,
+            problems,
+        })
     }
 
     /// Parse text that was read from this file.
@@ -170,13 +192,15 @@ impl ProjectPath {
         )
     }
 
-    pub(super) fn note_bom(&self) {
-        if !self.is_ours() {
+    pub(super) fn problems_if_hidden(&self, is_hidden: bool) -> Problems {
+        let mut problems = Problems::default();
+        if is_hidden {
             let message = format!(
                 "RStack cannot read a file that starts with a byte-order mark; {HOW_TO_SAVE}"
             );
-            self.note(ProblemKind::ByteOrderMark, Some(1), message);
+            problems.add(self.problem(ProblemKind::Hidden, Some(1), message));
         }
+        problems
     }
 }
 

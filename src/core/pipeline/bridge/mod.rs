@@ -246,7 +246,7 @@ impl Engine for Bridge {
 fn only_we_would_refuse(run: &Run, task: &TaskId) -> Result<bool> {
     let is_hidden = run.snapshot.policy()?.is_hidden_from_rstack()
         || run.snapshot.config()?.is_hidden_from_rstack()
-        || run.history()?.scanned.bom;
+        || run.history()?.scanned.hidden;
     let is_revived = matches!(
         run.standing(&artifacts::override_of(task))?,
         Standing::Revived(_)

@@ -4,7 +4,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::core::error::{Code, Result};
-use crate::core::store::{HOW_TO_SAVE, ProjectPath};
+use crate::core::store;
+use crate::core::store::ProjectPath;
 
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct Check {
@@ -64,9 +65,7 @@ impl AgentFile {
     pub fn read(path: &ProjectPath) -> Result<Self> {
         match path.read_json() {
             Ok(None) => Ok(Self::Missing),
-            Ok(Some(stored)) if stored.bom => Ok(Self::Unparsable(format!(
-                "RStack cannot read {path}: {HOW_TO_SAVE}"
-            ))),
+            Ok(Some(stored)) if stored.hidden => Ok(Self::Unparsable(store::why_hidden(path))),
             Ok(Some(stored)) => Ok(Self::Parsed(stored.value)),
             Err(error) if error.code() == Code::Damaged => Ok(Self::Unparsable(error.to_string())),
             Err(error) => Err(error),

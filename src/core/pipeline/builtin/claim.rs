@@ -205,7 +205,7 @@ fn report_invalid_records(run: &Run, task_id: &TaskId, followup: &mut Followup) 
     for record in records
         .all
         .iter()
-        .filter(|record| !record.failures.is_empty() && !records.bom)
+        .filter(|record| !record.failures.is_empty() && !records.hidden)
     {
         let claimed_status = record.claimed_status();
         let parts = [record.id(), record.artifact(), claimed_status.as_deref()]

@@ -137,10 +137,9 @@ impl Followup {
                     events,
                 } => {
                     // As in RStack, a stage that cannot be copied does not hold up its task.
-                    if run
-                        .project
-                        .tolerate(Slot::of(run, *stage).save(run, *phase, &self.task))
-                        == Some(true)
+                    if Slot::of(run, *stage)
+                        .save(run, *phase, &self.task)
+                        .unwrap_or(false)
                     {
                         events::append(&run.dir, events)?;
                     }

@@ -14,7 +14,7 @@ use serde_json::Value;
 use crate::core::digest::SigningKey;
 use crate::core::error::{Error, Result};
 use crate::core::js::{self, Date};
-use crate::core::store::{ProblemKind, ProjectPath, RunId};
+use crate::core::store::{Problems, ProjectPath, RunId};
 use crate::core::time::{MINUTE, Time};
 
 /// How far a record's time may lie before an earlier record's.
@@ -24,9 +24,10 @@ pub const ORDERING_SLACK: i64 = MINUTE;
 pub struct Records {
     pub path: ProjectPath,
     pub all: Vec<Record>,
-    /// RStack reads a file with a byte-order mark, or one that is not an array, as empty.
-    pub bom: bool,
+    /// RStack reads a file that is hidden from it, or one that is not an array, as empty.
+    pub hidden: bool,
     pub misshapen: bool,
+    pub problems: Problems,
 }
 
 /// A fault in an artifact's history. Histories only grow, so it shuts that gate for good.
@@ -42,19 +43,14 @@ impl Records {
     pub fn read(run_dir: &ProjectPath, run: &RunId, key: Option<&SigningKey>) -> Result<Self> {
         let path = run_dir.join("approvals.json");
         let list = path.read_list(None)?;
-        if list.misshapen {
-            path.note(
-                ProblemKind::Misshapen,
-                Some(1),
-                "the top level is not an array",
-            );
-        }
+
         let audit = |(index, element)| Record::audit(index, element, run, key);
         let all = list.elements.into_iter().enumerate().map(audit).collect();
         Ok(Self {
             path,
             all,
-            bom: list.bom,
+            hidden: list.hidden,
+            problems: list.problems,
             misshapen: list.misshapen,
         })
     }
@@ -113,7 +109,7 @@ impl Records {
             .artifacts()
             .into_iter()
             .find(approves_another)
-            .filter(|_| self.bom)
+            .filter(|_| self.hidden)
         {
             Some(other) => Err(self.path.would_reveal(other)),
             None => Ok(()),

@@ -7,7 +7,7 @@ use super::path;
 use crate::core::error::Result;
 use crate::core::js::{self, Date, Number};
 use crate::core::store::json::Loose;
-use crate::core::store::{Line, ProjectPath, TaskId};
+use crate::core::store::{Hidden, Line, Problems, ProjectPath, TaskId};
 use crate::core::time::Time;
 
 /// A stored event: the fields that nearly every reader wants, and the line for the rest.
@@ -28,7 +28,9 @@ pub struct Scanned {
     pub last_event_at: Option<Time>,
     /// There are lines, and RStack can read none of them.
     pub is_unreadable: bool,
-    pub bom: bool,
+    /// RStack cannot read some of the lines that we can.
+    pub hidden: bool,
+    pub problems: Problems,
 }
 
 /// Visit the events whose type is `wanted`, in file order.
@@ -38,7 +40,7 @@ pub fn scan(
     mut visit: impl FnMut(&Logged),
 ) -> Result<Scanned> {
     let (mut last_ts, mut good, mut bad) = (Vec::new(), false, false);
-    let bom = path(run_dir).scan(|line| {
+    let scan = path(run_dir).scan(|line| {
         let mut saw = |ts: &[u8]| {
             last_ts.clear();
             last_ts.extend_from_slice(ts);
@@ -62,11 +64,11 @@ pub fn scan(
         true
     })?;
     let last_event_at = Date::parse(&String::from_utf8_lossy(&last_ts)).time();
-    let is_utf16 = bom.is_some_and(|encoding| encoding != encoding_rs::UTF_8);
     Ok(Scanned {
         last_event_at,
-        is_unreadable: (bad && !good) || is_utf16,
-        bom: bom.is_some(),
+        is_unreadable: (bad && !good) || scan.hidden == Hidden::Everything,
+        hidden: scan.hidden != Hidden::Nothing,
+        problems: scan.problems,
     })
 }
 

@@ -105,7 +105,9 @@ pub(super) fn answer(
                 .at(project.now())],
             )?;
         }
-        traceability::add(project, &run.id, "approval", act_id, &record)?;
+        commit.problems.absorb(traceability::add(
+            project, &run.id, "approval", act_id, &record,
+        )?);
     }
     if is_fresh || !request_log::path(project).mentions(act_id)? {
         let run_id = request.run_id.as_ref().map(ToString::to_string);
