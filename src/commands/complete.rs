@@ -48,15 +48,15 @@ pub fn approvals() -> ArgValueCompleter {
             let wanted = requests::list(snapshot, only)?
                 .value
                 .into_iter()
-                .filter(|request| request.open || !typed.is_empty());
+                .filter(|request| request.is_open() || !typed.is_empty());
             Ok(wanted
                 .map(|request| {
                     (
-                        request.reference.clone(),
+                        request.reference(),
                         Some(format!(
                             "{} ({})",
-                            request.title(),
-                            json::word(&request.status)
+                            request.kind.title(),
+                            json::word(&request.status())
                         )),
                     )
                 })

@@ -60,7 +60,7 @@ impl<'a> Picker<'a> {
             let open = requests::list(&self.snapshot, self.only(run)?.as_ref())?
                 .value
                 .into_iter()
-                .filter(|request| request.open);
+                .filter(|request| request.is_open());
             let run_of = |run: &Option<RunId>| {
                 run.as_ref()
                     .map(|run| format!(" ({})", self.names.short(run.as_str())))
@@ -71,11 +71,11 @@ impl<'a> Picker<'a> {
                     (
                         format!(
                             "{}  {}{}",
-                            request.reference,
-                            request.title(),
+                            request.reference(),
+                            request.kind.title(),
                             run_of(&request.run_id)
                         ),
-                        request.reference,
+                        request.reference(),
                     )
                 })
                 .collect())

@@ -10,14 +10,15 @@ use super::decisions::close::{self, ClosedDecision};
 use super::decisions::show;
 use super::perform::{Consent, Proposal, perform_as};
 use super::{complete, examples};
-use crate::core::cockpit;
 use crate::core::decisions::{self, CloseDecision, ClosePlan};
 use crate::core::error::Code;
+use crate::core::gate::Verdict;
 use crate::core::inbox::{AllowedAction, Filter, Inbox, Item};
 use crate::core::records::decisions::{Decision, DecisionStatus};
-use crate::core::requests::{self, Answer, AnswerPlan, Dossier, Verdict};
+use crate::core::requests::{AnswerPlan, Answering, Dossier};
 use crate::core::run::Snapshot;
 use crate::core::store::{Project, RunId};
+use crate::core::{cockpit, requests};
 use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, text};
 
 /// Walk through what waits on a person, most urgent first
@@ -183,8 +184,8 @@ impl Review<'_> {
                         .filter(|reason| !reason.is_empty()),
                 ),
             };
-            let answer = Answer {
-                ids: vec![seen.approval.reference.clone()],
+            let answer = Answering {
+                ids: vec![seen.approval.reference()],
                 run: None,
                 verdict,
                 comment,
@@ -286,13 +287,13 @@ impl Review<'_> {
     }
 }
 
-impl AfterReading<'_, Answer, Dossier> {
+impl AfterReading<'_, Answering, Dossier> {
     fn has_changed(&self, plan: &AnswerPlan) -> bool {
         plan.to_answer().any(|now| now.pins() != self.seen.pins())
     }
 }
 
-impl Proposal<AnswerPlan> for AfterReading<'_, Answer, Dossier> {
+impl Proposal<AnswerPlan> for AfterReading<'_, Answering, Dossier> {
     fn exhibit(&self, plan: &AnswerPlan, page: &mut Page) {
         if self.has_changed(plan) {
             self.change.exhibit(plan, page);

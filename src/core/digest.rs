@@ -1,13 +1,64 @@
 //! SHA-256, the signing key and random ids, all in lower-case hex.
 
+use std::fmt;
 use std::io::{self, Read, Write};
 
 use hmac::{Hmac, KeyInit, Mac};
+use schemars::JsonSchema;
 use secrecy::{ExposeSecret, SecretString};
-use sha2::{Digest, Sha256};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
 use subtle::ConstantTimeEq;
 
 use super::js;
+
+/// A SHA-256 digest.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(into = "String", try_from = "String")]
+#[schemars(with = "String", inline, description = "")]
+pub struct Digest([u8; 32]);
+
+impl Digest {
+    pub fn of(bytes: impl AsRef<[u8]>) -> Self {
+        Self(Sha256::digest(bytes).into())
+    }
+
+    /// Whether stored text is this digest, spelt as RStack spells it.
+    pub fn is(self, text: &str) -> bool {
+        self.to_string() == text
+    }
+}
+
+impl std::str::FromStr for Digest {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        hex::FromHex::from_hex(text)
+            .map(Self)
+            .map_err(|_| "a SHA-256 digest is 64 hex digits")
+    }
+}
+
+impl TryFrom<String> for Digest {
+    type Error = &'static str;
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl From<Digest> for String {
+    fn from(digest: Digest) -> Self {
+        hex::encode(digest.0)
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
 
 /// The key shared with RStack. It does not print, and is wiped when dropped.
 #[derive(Clone, Debug)]
@@ -42,10 +93,6 @@ pub fn same_secret(a: &str, b: &str) -> bool {
     a.as_bytes().ct_eq(b.as_bytes()).into()
 }
 
-pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    hex::encode(Sha256::digest(bytes))
-}
-
 /// 128 bits of a digest: what the journal keeps of a record.
 pub fn fingerprint(bytes: impl AsRef<[u8]>) -> String {
     String::from_utf8_lossy(&fingerprint_digits(bytes)).into_owned()
@@ -60,13 +107,13 @@ pub fn fingerprint_digits(bytes: impl AsRef<[u8]>) -> [u8; 32] {
 }
 
 /// Stream `from` into `to`, and give the length and digest of what passed.
-pub fn copy(mut from: impl Read, mut to: impl Write) -> io::Result<(u64, String)> {
+pub fn copy(mut from: impl Read, mut to: impl Write) -> io::Result<(u64, Digest)> {
     let mut buffer = [0; 32 * 1024];
     let (mut length, mut hasher) = (0, Sha256::new());
     loop {
         let count = from.read(&mut buffer)?;
         if count == 0 {
-            return Ok((length, hex::encode(hasher.finalize())));
+            return Ok((length, Digest(hasher.finalize().into())));
         }
         hasher.update(&buffer[..count]);
         to.write_all(&buffer[..count])?;

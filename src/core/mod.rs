@@ -34,6 +34,8 @@ pub mod records;
 
 pub mod settings;
 
+pub mod gate;
+
 pub mod store;
 
 pub mod digest;

@@ -6,12 +6,15 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::dossier;
+use super::printed::Printed;
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, SigningConsent, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
+use crate::core::digest::Digest;
 use crate::core::error::Code;
-use crate::core::requests::{Answer, AnswerPlan, Answered, Status, Verdict};
+use crate::core::gate::Verdict;
+use crate::core::requests::{AnswerPlan, Answered, Answering, Status};
 use crate::core::store::json;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View, text};
 
@@ -29,8 +32,8 @@ pub struct ApproveArgs {
     answer: AnswerArgs,
 
     /// Approve only if the file, or the checkpoint, has this digest
-    #[arg(long, value_name = "H", value_parser = digest)]
-    sha256: Option<String>,
+    #[arg(long, value_name = "H")]
+    sha256: Option<Digest>,
 
     #[command(flatten)]
     consent: SigningConsent,
@@ -75,9 +78,20 @@ struct AnswerArgs {
 #[derive(Serialize, JsonSchema)]
 pub struct Answers {
     /// As they now stand.
-    approvals: Vec<Answered>,
+    approvals: Vec<AnsweredApproval>,
     #[serde(skip)]
     next: Vec<CommandLine>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Answered")]
+struct AnsweredApproval {
+    #[serde(flatten)]
+    request: Printed,
+    /// The digest of the file or checkpoint that the answer is about.
+    sha256: Option<Digest>,
+    /// The same answer was there before.
+    already: bool,
 }
 
 pub fn approve(context: &Context, args: ApproveArgs) -> Result<Reply> {
@@ -105,7 +119,7 @@ impl AnswerArgs {
         self,
         context: &Context,
         verdict: Verdict,
-        sha256: Option<String>,
+        sha256: Option<Digest>,
         consent: Consent,
     ) -> Result<Reply> {
         let Self {
@@ -118,7 +132,7 @@ impl AnswerArgs {
         if ids.is_empty() {
             ids.push(Picker::new(context, &project, consent).approval(None, run.as_deref())?);
         }
-        let answer = Answer {
+        let answer = Answering {
             ids,
             run,
             verdict,
@@ -130,8 +144,8 @@ impl AnswerArgs {
             perform(context, &project, &answer, consent)?.reply(|approvals| {
                 let mut answers = Answers::new(context, approvals);
                 let opened = answers.approvals.iter().filter(|answered| {
-                    answered.request.status == Status::Approved
-                        && !answered.request.kind().is_restore()
+                    answered.request.status() == Status::Approved
+                        && !answered.request.kind.is_restore()
                 });
                 let runs: BTreeSet<_> = opened
                     .filter_map(|answered| answered.request.run_id.as_ref())
@@ -153,11 +167,19 @@ impl Answers {
             .filter_map(|answered| answered.request.remedy())
             .map(|remedy| context.command(&remedy))
             .collect();
-        Self { approvals, next }
+        let printed = |answered: Answered| AnsweredApproval {
+            request: Printed(answered.request),
+            sha256: answered.sha256,
+            already: answered.already,
+        };
+        Self {
+            approvals: approvals.into_iter().map(printed).collect(),
+            next,
+        }
     }
 }
 
-impl Proposal<AnswerPlan> for Answer {
+impl Proposal<AnswerPlan> for Answering {
     fn exhibit(&self, plan: &AnswerPlan, page: &mut Page) {
         plan.to_answer()
             .for_each(|case| dossier::content(page, case));
@@ -178,7 +200,7 @@ impl Proposal<AnswerPlan> for Answer {
             "Reject"
         };
         Some(match plan.to_answer().collect::<Vec<_>>().as_slice() {
-            [only] => format!("{verb} {}", only.approval.short_artifact()),
+            [only] => format!("{verb} {}", only.approval.kind.short_name()),
             several => format!("{verb} these {}", text::count(several.len(), "request")),
         })
     }
@@ -186,13 +208,13 @@ impl Proposal<AnswerPlan> for Answer {
 
 impl View for Answers {
     fn render(&self, page: &mut Page) {
-        for Answered {
+        for AnsweredApproval {
             request, already, ..
         } in &self.approvals
         {
             let (status, by) = (
-                json::word(&request.status),
-                request.resolved_by.as_deref().unwrap_or("someone"),
+                json::word(&request.status()),
+                request.answered_by().unwrap_or("someone"),
             );
             let place = request
                 .run_id
@@ -202,15 +224,15 @@ impl View for Answers {
             match already {
                 true => page.line(&format!(
                     "Already {status} by {by}: {}{place}",
-                    request.short_artifact()
+                    request.kind.short_name()
                 )),
                 false => page.say(
-                    if request.status == Status::Approved {
+                    if request.status() == Status::Approved {
                         Tone::Good
                     } else {
                         Tone::Plain
                     },
-                    &format!("{by} {status} {}{place}", request.short_artifact()),
+                    &format!("{by} {status} {}{place}", request.kind.short_name()),
                 ),
             }
         }
@@ -219,11 +241,4 @@ impl View for Answers {
     fn advise(&self, page: &mut Page) {
         self.next.iter().for_each(|next| page.next(next));
     }
-}
-
-fn digest(text: &str) -> std::result::Result<String, &'static str> {
-    let is_digest = text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_digest
-        .then(|| text.to_owned())
-        .ok_or("a SHA-256 digest is 64 hex digits")
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Target;
 use super::dossier::status_tone;
+use super::printed::Printed;
 use crate::commands::context::Context;
 use crate::commands::{duration, examples};
 use crate::core::error::Code;
@@ -52,7 +53,7 @@ pub struct WaitArgs {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Standing {
-    approval: Request,
+    approval: Printed,
     next: Option<CommandLine>,
 }
 
@@ -67,15 +68,11 @@ pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
 
 pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
     let (project, started) = (context.project()?, Instant::now());
-    let Request {
-        run_id,
-        artifact,
-        reference,
-        ..
-    } = args
+    let found = args
         .check
         .target
         .find(context, &project, requests::find_exactly)?;
+    let (run_id, artifact, reference) = (&found.run_id, found.artifact(), found.reference());
 
     let poll = || -> Result<_> {
         loop {
@@ -116,7 +113,7 @@ impl Standing {
     pub fn new(context: &Context, approval: Request) -> Self {
         Self {
             next: approval.remedy().map(|remedy| context.command(&remedy)),
-            approval,
+            approval: Printed(approval),
         }
     }
 }
@@ -125,18 +122,17 @@ impl View for Standing {
     fn render(&self, page: &mut Page) {
         let request = &self.approval;
         let by = request
-            .resolved_by
-            .as_ref()
-            .filter(|_| !request.open)
+            .answered_by()
+            .filter(|_| !request.is_open())
             .map(|name| format!(" ({name})"))
             .unwrap_or_default();
         page.say(
-            status_tone(request.status),
+            status_tone(request.status()),
             &format!(
                 "{} {}: {}{by}",
-                request.reference,
-                request.short_artifact(),
-                json::word(&request.status)
+                request.reference(),
+                request.kind.short_name(),
+                json::word(&request.status())
             ),
         );
     }

@@ -2,7 +2,7 @@
 
 use crate::core::checkpoints::{ChangeKind, FileChange, RestorePreview};
 use crate::core::js;
-use crate::core::requests::{Dossier, Request, Status};
+use crate::core::requests::{Dossier, Status};
 use crate::core::store::json;
 use crate::ui::{Page, Tone, text};
 
@@ -29,7 +29,7 @@ pub fn content(page: &mut Page, dossier: &Dossier) {
     if let Some(diff) = &dossier.diff {
         page.heading(&format!(
             "What changed since {} was approved",
-            dossier.approval.artifact
+            dossier.approval.artifact()
         ));
         page.quoted(diff, |line| match line.as_bytes().first() {
             Some(b'+') => Tone::Good,
@@ -53,10 +53,11 @@ pub fn content(page: &mut Page, dossier: &Dossier) {
 }
 
 pub fn summary(page: &mut Page, dossier: &Dossier) {
-    let request @ Request { status, note, .. } = &dossier.approval;
-    page.heading(&request.title());
-    page.field("Ref", &request.reference);
-    let blocking = if request.blocking {
+    let request = &dossier.approval;
+    let (status, note) = (&request.status(), request.note());
+    page.heading(&request.kind.title());
+    page.field("Ref", &request.reference());
+    let blocking = if request.is_blocking() {
         ", and blocking its run"
     } else {
         ""
@@ -75,14 +76,10 @@ pub fn summary(page: &mut Page, dossier: &Dossier) {
         .goal
         .iter()
         .for_each(|goal| page.field("Goal", &abridged(goal)));
-    request.requested_by.iter().for_each(|name| {
+    request.asked.by.iter().for_each(|name| {
         page.field(
             "Asked by",
-            &format!(
-                "{}, {} UTC",
-                abridged(name),
-                text::minute(request.requested_at)
-            ),
+            &format!("{}, {} UTC", abridged(name), text::minute(request.asked.at)),
         )
     });
     dossier
@@ -120,12 +117,12 @@ pub fn summary(page: &mut Page, dossier: &Dossier) {
     match (&dossier.path, &dossier.restore) {
         _ if dossier.fault.is_some() => {}
         (Some(path), _) => page.path("File", path),
-        (None, None) if request.kind().is_restore() => page.toned_field(
+        (None, None) if request.kind.is_restore() => page.toned_field(
             "Problem",
             Tone::Bad,
             "the stage has no checkpoint that can be restored",
         ),
-        (None, None) if !request.one_shot => {
+        (None, None) if !request.kind.is_one_shot() => {
             page.field("File", "none, so the approval is bound to no content")
         }
         _ => {}
@@ -133,7 +130,7 @@ pub fn summary(page: &mut Page, dossier: &Dossier) {
     dossier
         .digest()
         .into_iter()
-        .for_each(|digest| page.field("SHA-256", digest));
+        .for_each(|digest| page.field("SHA-256", &digest.to_string()));
     if *status == Status::Changed && dossier.diff.is_none() && dossier.content.is_some() {
         page.field(
             "Changes",

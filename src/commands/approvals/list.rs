@@ -6,10 +6,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::dossier::status_tone;
+use super::printed::Printed;
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope, WithNext};
-use crate::core::requests::{self, Request};
+use crate::core::gate::State;
+use crate::core::requests;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, View, text};
 
@@ -32,29 +34,29 @@ pub struct ListArgs {
 
 #[derive(Serialize, JsonSchema)]
 pub struct ApprovalList {
-    approvals: Vec<Located<WithNext<Request>>>,
+    approvals: Vec<Located<WithNext<Printed>>>,
     /// How many older closed approvals are left out.
     omitted: usize,
 }
 
 pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
     let mut approvals = args.scope.rows(context, |place| {
-        let with_next = |request| place.with_next(request, Request::remedy);
+        let with_next = |request| place.with_next(Printed(request), |request| request.remedy());
         Ok(requests::list(place.snapshot, place.only)?
             .map(|requests| requests.into_iter().map(with_next).collect()))
     })?;
     approvals.sort_by_key(|located| {
         let request = &located.row.row;
-        (
-            !request.open,
-            !request.blocking,
-            request.requested_at.filter(|_| request.open),
-            Reverse(request.resolved_at),
-        )
+        let waits_since = if request.is_open() {
+            request.asked.at
+        } else {
+            None
+        };
+        (request.urgency, waits_since, Reverse(request.answered_at()))
     });
     let closed = approvals
         .iter()
-        .filter(|located| !located.row.row.open)
+        .filter(|located| !located.row.row.is_open())
         .count();
     let omitted = if args.all {
         0
@@ -82,24 +84,24 @@ impl View for ApprovalList {
             &columns,
             "There are no approvals.",
             |WithNext { row: request, .. }| {
-                let status = if request.expired {
+                let status = if request.state == State::Expired {
                     Cell::of("expired")
                 } else {
-                    Cell::word(&request.status)
+                    Cell::word(&request.status())
                 };
-                let age = text::age(if request.open {
-                    request.requested_at
+                let age = text::age(if request.is_open() {
+                    request.asked.at
                 } else {
-                    request.resolved_at
+                    request.answered_at()
                 });
                 Row::new([
-                    Cell::of(&request.reference),
-                    status.toned(status_tone(request.status)),
+                    Cell::of(&request.reference()),
+                    status.toned(status_tone(request.status())),
                     Cell::of(age),
                     Cell::maybe(request.run_id.as_ref()),
-                    Cell::of(request.short_artifact()),
-                    Cell::maybe(request.requested_by.as_ref()),
-                    Cell::maybe(request.resolved_by.as_ref()),
+                    Cell::of(request.kind.short_name()),
+                    Cell::maybe(request.asked.by.as_ref()),
+                    Cell::maybe(request.answered_by()),
                 ])
             },
         );

@@ -4,6 +4,7 @@ pub mod answer;
 pub mod check;
 pub mod dossier;
 pub mod list;
+pub mod printed;
 pub mod request;
 pub mod show;
 

@@ -53,7 +53,8 @@ impl Proposal<Request> for Ask {
     fn describe(&self, request: &Request, page: &mut Page) {
         page.line(&format!(
             "This would ask for approval of {}, under the ref {}.",
-            request.artifact, request.reference
+            request.artifact(),
+            request.reference()
         ));
     }
 

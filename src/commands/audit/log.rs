@@ -6,12 +6,11 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::listing::{self, Located, Scope};
 use crate::commands::{duration, examples};
-use crate::core::access::same_name;
 use crate::core::audit::{self, TimelineEntry};
 use crate::core::error::Code;
+use crate::core::gate::{Kind, same_name};
 use crate::core::journal::Outcome;
 use crate::core::js::Date;
-use crate::core::records::artifacts;
 use crate::core::store::json;
 use crate::core::time::Time;
 use crate::ui::Column::{Prose, Run, Whole};
@@ -149,7 +148,7 @@ impl View for Timeline {
                 let about: Vec<_> = entry
                     .target
                     .as_deref()
-                    .map(artifacts::short)
+                    .map(|target| Kind::of(target).short_name())
                     .into_iter()
                     .chain(entry.detail.clone())
                     .collect();

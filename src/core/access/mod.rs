@@ -7,7 +7,7 @@ use secrecy::SecretString;
 
 use self::operators::Operators;
 use super::error::{AccessError, Error, Result};
-use super::js;
+use super::gate::same_name;
 use super::records::{ActorEvidence, SOURCE};
 use super::run::Snapshot;
 use super::store::{Project, ProjectPath};
@@ -108,11 +108,6 @@ pub fn has_other_approver(snapshot: &Snapshot, requester: &str) -> Result<bool> 
     Ok(people
         .into_iter()
         .any(|name| managers.allow(name) && !same_name(name, requester)))
-}
-
-/// RStack compares names without regard to case or surrounding space.
-pub fn same_name(a: &str, b: &str) -> bool {
-    js::trim(a).to_lowercase() == js::trim(b).to_lowercase()
 }
 
 fn no_token(caller: &Caller) -> Error {

@@ -3,8 +3,9 @@
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 
-use super::same_name;
+use crate::core::digest::Digest;
 use crate::core::error::Result;
+use crate::core::gate::same_name;
 use crate::core::journal::seal::operators_path;
 use crate::core::store::{FormatVersion, Project};
 use crate::core::time::Time;
@@ -86,5 +87,5 @@ pub fn new_token() -> SecretString {
 }
 
 fn hash(token: &SecretString) -> String {
-    digest::sha256(js::trim(token.expose_secret()))
+    Digest::of(js::trim(token.expose_secret())).to_string()
 }

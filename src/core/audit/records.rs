@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::finding::{Finding, FindingCode};
 use crate::core::error::{Location, Result};
+use crate::core::gate::{Kind, State};
 use crate::core::js;
 use crate::core::records::approvals::{Check, Poison, Record, RecordStatus, Records};
-use crate::core::records::artifacts::Kind;
 use crate::core::records::events;
-use crate::core::run::{Run, Standing};
+use crate::core::run::Run;
 use crate::core::store::{RunId, json};
 use crate::core::time::Time;
 
@@ -138,12 +138,14 @@ fn computed(run: &Run, records: &Records) -> Vec<Rejection> {
                 vec![format!("{check}: {}", poison.explain())],
             ));
         }
-        if let Ok(Standing::Changed(record)) = run.standing(artifact) {
+        if let Ok(State::Changed(_)) = run.gate(artifact)
+            && let Some(record) = records.latest(artifact)
+        {
             let now = run.digest(artifact).ok().flatten();
             let issue = format!(
                 "approved {}, now {}",
                 record.artifact_sha256().unwrap_or_default(),
-                now.as_deref().unwrap_or("no file")
+                now.map_or("no file".to_owned(), String::from)
             );
             let changed = reject(
                 record,
@@ -176,7 +178,7 @@ fn revived<'r>(run: &Run, records: &'r Records, artifact: &str) -> Option<&'r Re
     let history = run
         .history()
         .ok()
-        .filter(|_| matches!(Kind::of(artifact), Kind::Override { .. }))?;
+        .filter(|_| matches!(Kind::of(artifact), Kind::Override(_)))?;
     let own: Vec<_> = records.history(artifact).collect();
     let spent = own
         .iter()

@@ -9,6 +9,7 @@ use super::Evidence;
 use super::chain::Chain;
 use super::finding::{Finding, FindingCode};
 use crate::core::digest;
+use crate::core::digest::Digest;
 use crate::core::journal::seal::{self, LedgerSeal, SealedDecision};
 use crate::core::records::decisions::{Decision, Decisions};
 use crate::core::records::ledger;
@@ -118,7 +119,7 @@ fn of_ledger(project: &Project, present: &[Present], segments: &[LedgerSeal]) ->
     let matches = |segment: &LedgerSeal, fingerprints: &[&str]| {
         fingerprints
             .get(segment.from..segment.to)
-            .is_some_and(|lines| digest::sha256(lines.join("\n") + "\n") == segment.sha256)
+            .is_some_and(|lines| Digest::of(lines.join("\n") + "\n").is(&segment.sha256))
     };
     let now: Vec<_> = present
         .iter()

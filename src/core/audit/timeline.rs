@@ -9,10 +9,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::core::error::Result;
+use crate::core::gate::Kind;
 use crate::core::journal::{self, Action, Envelope, Outcome};
 use crate::core::js::Date;
 use crate::core::records::approvals::RecordStatus;
-use crate::core::records::artifacts::Kind;
 use crate::core::records::decisions::DecisionStatus;
 use crate::core::records::ledger::{self, LedgerLine, Phase};
 use crate::core::records::queue::{self, EntryStatus};
@@ -140,11 +140,10 @@ fn of_request_log(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result
         let id = attempt.id.as_deref().unwrap_or_default();
         let (run, target) = match queue::parse_gate_id(id) {
             Some((run, artifact)) => (Some(run.to_string()), artifact.into_owned()),
-            None if id.starts_with("env-write:") => (None, format!("destructive-action:{id}")),
-            None => match id.strip_prefix("checkpoint-restore:") {
-                Some(target) => (
-                    target.split(':').next().map(String::from),
-                    format!("destructive-action:{id}"),
+            None => match Kind::of_queue_id(id) {
+                Some(kind) => (
+                    kind.restore_target().map(|(run, _)| run.to_string()),
+                    kind.artifact(),
                 ),
                 None => (attempt.run_id.clone(), id.to_owned()),
             },

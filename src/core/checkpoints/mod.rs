@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use tree::{ChangeKind, FileChange, Tree};
 
+use super::digest::Digest;
 use super::error::{CockpitError, Result};
 use super::js;
 use super::run::Run;
@@ -32,7 +33,7 @@ pub struct Verified {
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct RestorePreview {
     pub stage_id: Stage,
-    pub checkpoint_sha256: String,
+    pub checkpoint_sha256: Digest,
     pub checkpoint_created_at: Option<Time>,
     pub changes: Vec<FileChange>,
     /// The checkpoint has no files and the stage has some.
@@ -40,7 +41,7 @@ pub struct RestorePreview {
     /// The task that is writing to this stage right now.
     pub running_task: Option<TaskId>,
     #[serde(skip)]
-    pub stage_sha256: String,
+    pub stage_sha256: Digest,
 }
 
 /// Why a checkpoint cannot be restored.
@@ -135,7 +136,8 @@ impl Slot {
         }
         let matches = |file: &tree::ListedFile| {
             let entry = entries[&*file.path];
-            entry["size"].as_f64() == Some(file.size as f64) && entry["sha256"] == file.sha256
+            entry["size"].as_f64() == Some(file.size as f64)
+                && entry["sha256"] == file.sha256.to_string()
         };
         if !files.iter().all(matches) {
             return Err(Defect::CorruptContent);

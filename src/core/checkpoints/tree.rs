@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use crate::core::digest;
+use crate::core::digest::Digest;
 use crate::core::error::{Error, Result};
 use crate::core::store::{ProjectPath, fail_point};
 use crate::platform;
@@ -22,7 +23,7 @@ pub struct Tree(BTreeMap<PathBuf, Node>);
 #[derive(Clone, Debug, PartialEq)]
 enum Node {
     Folder,
-    File { size: u64, sha256: String },
+    File { size: u64, sha256: Digest },
     Link(PathBuf),
 }
 
@@ -31,7 +32,7 @@ enum Node {
 pub(super) struct ListedFile<'a> {
     pub path: Cow<'a, str>,
     pub size: u64,
-    pub sha256: &'a str,
+    pub sha256: Digest,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -107,14 +108,14 @@ impl Tree {
     }
 
     /// A digest of every name, byte and link target.
-    pub fn sha256(&self) -> String {
+    pub fn sha256(&self) -> Digest {
         let name = |path: &Path| hex::encode(path.as_os_str().as_encoded_bytes());
         let describe = |(path, node): (&PathBuf, &Node)| match node {
             Node::Folder => format!("folder {}\n", name(path)),
             Node::File { sha256, .. } => format!("file {} {sha256}\n", name(path)),
             Node::Link(target) => format!("link {} {}\n", name(path), name(target)),
         };
-        digest::sha256(self.0.iter().map(describe).collect::<String>())
+        Digest::of(self.0.iter().map(describe).collect::<String>())
     }
 
     pub fn size(&self) -> u64 {
@@ -159,7 +160,7 @@ impl Tree {
             Node::File { size, sha256 } => Some(ListedFile {
                 path: path.to_string_lossy(),
                 size: *size,
-                sha256,
+                sha256: *sha256,
             }),
             Node::Folder | Node::Link(_) => None,
         });

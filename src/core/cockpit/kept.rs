@@ -7,6 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::core::checkpoints::{Slot, Tree};
+use crate::core::digest::Digest;
 use crate::core::error::Result;
 use crate::core::run::Run;
 use crate::core::store::{FormatVersion, ProjectPath, Stage, json};
@@ -27,8 +28,8 @@ pub(super) struct Note {
     pub restored_at: Time,
     pub restored_by: String,
     /// The digests of the stage before and after the restore.
-    pub before: String,
-    pub after: String,
+    pub before: Digest,
+    pub after: Digest,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,7 +42,7 @@ enum State {
 
 impl Kept {
     /// Copy the checkpoint, ready to be swapped in. `before` is the stage's digest.
-    pub fn prepare(run: &Run, stage: Stage, before: &str, actor: &str) -> Result<Self> {
+    pub fn prepare(run: &Run, stage: Stage, before: Digest, actor: &str) -> Result<Self> {
         let number = Self::numbers(run, stage)?
             .last()
             .map_or(1, |last| last.saturating_add(1));
@@ -62,7 +63,7 @@ impl Kept {
                     state: State::Copied,
                     restored_at,
                     restored_by,
-                    before: before.to_owned(),
+                    before,
                     after,
                 },
             };

@@ -9,12 +9,13 @@ use crate::core::access::Need;
 use crate::core::change::Commit;
 use crate::core::checkpoints::{FileChange, RestorePreview, Slot, Tree};
 use crate::core::error::{CockpitError, Error, Result};
+use crate::core::gate::{Kind, State};
 use crate::core::journal::Outcome;
 use crate::core::records::events::{self, Event};
 use crate::core::records::queue::{self, NewEntry};
-use crate::core::records::{SOURCE, artifacts, ledger};
-use crate::core::requests::restore::Grant;
-use crate::core::requests::{self, Status};
+use crate::core::records::{SOURCE, ledger};
+use crate::core::requests;
+use crate::core::requests::Grant;
 use crate::core::run::Run;
 use crate::core::store::{Stage, json};
 
@@ -73,16 +74,16 @@ impl Operation for Restore {
         let request = requests::reload(
             run.snapshot,
             Some(&run.id),
-            &artifacts::restore_of(&run.id, stage),
+            &Kind::restore(&run.id, stage).artifact(),
         )?;
         Ok(RestorePlan {
             preview: RestorePreview::of(run, stage, &checkpoint)?,
             grant: Grant::of(run, &request, &checkpoint)?,
-            pending_for: (request.status == Status::Pending && request.is_asked_for)
-                .then(|| request.requested_by.unwrap_or_default()),
-            note: request.note.filter(|_| request.is_asked_for),
+            pending_for: (matches!(request.state, State::Pending(_)) && request.is_asked_for)
+                .then(|| request.asked.by.clone().unwrap_or_default()),
+            note: request.note().filter(|_| request.is_asked_for),
             approval_id: format!("checkpoint-restore:{}:{stage}", run.id),
-            reference: request.reference,
+            reference: request.reference(),
             bytes: checkpoint.tree().size(),
         })
     }
@@ -148,7 +149,7 @@ impl Operation for Restore {
             if plan.pending_for.is_none() {
                 let answered_at = run
                     .records()?
-                    .latest_time(&artifacts::restore_of(&run.id, stage));
+                    .latest_time(&Kind::restore(&run.id, stage).artifact());
                 queue::open(
                     run.project,
                     &plan.request(run, actor),
@@ -160,7 +161,7 @@ impl Operation for Restore {
             return Ok(performed);
         };
         run.project.state("").check_space(plan.bytes)?;
-        let kept = Kept::prepare(run, stage, &plan.preview.stage_sha256, actor)?;
+        let kept = Kept::prepare(run, stage, plan.preview.stage_sha256, actor)?;
         let approved_by = &grant.approver.clone();
         let spend = || {
             // The copy is what gets swapped in, so the copy is what must match the approval.
@@ -223,11 +224,11 @@ impl RestorePlan {
             detail: format!("{warning}When it was asked for: {effect}."),
             run_id: Some(run.id.to_string()),
             task_id: Some(stage_id.id().into()),
-            artifact: artifacts::restore_of(&run.id, *stage_id),
+            artifact: Kind::restore(&run.id, *stage_id).artifact(),
             requested_by: actor.to_owned(),
             kind: Some("checkpoint_restore".to_owned()),
             category: Some("checkpoint_restore".to_owned()),
-            checkpoint_sha256: Some(checkpoint_sha256.clone()),
+            checkpoint_sha256: Some(*checkpoint_sha256),
             ..NewEntry::default()
         }
     }

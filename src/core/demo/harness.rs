@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use crate::core::error::Result;
-use crate::core::records::artifacts::{ARCHITECTURE, ENV_WRITE, PLAN, RELEASE, REQUIREMENTS};
+use crate::core::gate::Kind;
+use crate::core::records::artifacts::{ARCHITECTURE, PLAN, RELEASE, REQUIREMENTS};
 use crate::core::records::events;
 use crate::core::records::queue::{self, NewEntry};
 use crate::core::store::{Project, RunId, Stage, json};
@@ -135,7 +136,7 @@ impl Harness<'_> {
             id: format!("env-write:{key}"),
             title: format!("Write {key}"),
             detail: "The payment provider has issued a new key.".to_owned(),
-            artifact: format!("{ENV_WRITE}{key}"),
+            artifact: Kind::EnvWrite(key.to_owned()).artifact(),
             requested_by: requester.to_owned(),
             kind: Some("env_write".to_owned()),
             category: Some("secret-write".to_owned()),

@@ -18,10 +18,11 @@ use super::cockpit::{Action, EngineChoice, Restore, Resume};
 use super::decisions::AddDecision;
 use super::enrolment::{Enrolment, EnrolmentStep};
 use super::error::{Code, InputError, Result};
+use super::gate::Verdict;
 use super::pipeline::BridgeSearch;
 use super::records::artifacts::{ARCHITECTURE, PLAN, REQUIREMENTS};
 use super::records::decisions::Impact;
-use super::requests::{Answer, Verdict};
+use super::requests::Answering;
 use super::run::Snapshot;
 use super::store::{Project, RunId, Stage};
 use crate::platform;
@@ -192,7 +193,7 @@ impl<'p> Operator<'p> {
 
     fn approves(&self, run: &RunId, artifacts: &[&str]) -> Result<()> {
         let ids = artifacts.iter().map(|name| (*name).to_owned()).collect();
-        self.does(Answer {
+        self.does(Answering {
             ids,
             run: Some(run.to_string()),
             verdict: Verdict::Approve,

@@ -7,14 +7,16 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::error::Result;
+use super::gate::State;
 use super::js::Number;
 use super::pipeline::{self, NextAction};
+use super::records::approvals::Record;
 use super::records::history::RetryState;
 use super::records::task_status::TaskStatus;
 use super::records::{artifacts, events};
 use super::remedy::Remedy;
 use super::requests;
-use super::run::{Run, Snapshot, Standing};
+use super::run::{Run, Snapshot};
 use super::store::{Reading, RunId, TaskId};
 use super::time::Time;
 
@@ -174,22 +176,16 @@ impl Guardrails {
 impl Trigger {
     fn look_up_override(&mut self, run: &Run) -> Result<()> {
         let artifact = artifacts::override_of(&self.task_id);
-        let (state, record) = match run.standing(&artifact)? {
-            Standing::Approved(trusted) => (OverrideState::Approved, Some(trusted.record())),
-            Standing::Rejected(record) if record.time() >= self.created_at => {
-                (OverrideState::Rejected, Some(record))
+        let recorded_at = run.records()?.latest(&artifact).and_then(Record::time);
+        let (state, by) = match run.gate(&artifact)? {
+            State::Approved(mut approvers) => (OverrideState::Approved, approvers.pop()),
+            State::Rejected(answer) if recorded_at >= self.created_at => {
+                (OverrideState::Rejected, Some(answer.by))
             }
-            Standing::Consumed(record) if record.time() > self.created_at => {
-                (OverrideState::Consumed, None)
-            }
+            State::Used if recorded_at > self.created_at => (OverrideState::Consumed, None),
             _ => (OverrideState::None, None),
         };
-        (self.override_state, self.override_by) = (
-            state,
-            record
-                .and_then(|record| record.approver())
-                .map(String::from),
-        );
+        (self.override_state, self.override_by) = (state, by);
         let is_next =
             |gates: pipeline::Gates| gates.task.id == self.task_id && gates.lacks_override();
         if state == OverrideState::None && pipeline::Gates::next(run)?.is_some_and(is_next) {

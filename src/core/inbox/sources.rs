@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::item::{AllowedAction, Availability, Item, ItemStatus, ItemType, Severity};
 use crate::core::error::{Location, Result};
+use crate::core::gate::{Kind, State};
 use crate::core::guardrails::{Alert, AlertLevel, Alerts};
 use crate::core::pipeline::{self, Gates, NextAction};
-use crate::core::records::artifacts::{self, Kind};
 use crate::core::records::decisions::{Decision, DecisionStatus, Impact, ReadinessStatus};
 use crate::core::records::task_status::TaskStatus;
 use crate::core::records::tasks::Task;
@@ -121,10 +121,10 @@ fn failures(run: &Run, requests: &[Request]) -> Result<Vec<Item>> {
             pipeline::spent_budget(run, task)?.is_some(),
             run.history()?.retry(&task.id),
         );
-        let has_request = requests.iter().any(|request| {
-            request.artifact == artifacts::override_of(&task.id)
-                && request.status != Status::Consumed
-        });
+        let kind = Kind::Override(task.id.clone());
+        let has_request = requests
+            .iter()
+            .any(|request| request.kind == kind && request.state != State::Used);
         let is_claimable = task.status.exact.is_retry();
         if is_claimable && is_spent && has_request {
             continue;
@@ -213,10 +213,11 @@ fn stray_records(run: &Run, requests: &[Request]) -> Vec<Item> {
         .all
         .iter()
         .filter(|record| !record.failures.is_empty());
+    let requested: HashSet<_> = requests.iter().map(Request::artifact).collect();
     let strays = invalid.filter(|record| {
-        !requests
-            .iter()
-            .any(|request| record.artifact() == Some(&request.artifact))
+        !record
+            .artifact()
+            .is_some_and(|artifact| requested.contains(artifact))
     });
     strays
         .map(|record| {
@@ -307,51 +308,48 @@ pub(super) fn of_problem(problem: &Problem, finished: &HashSet<RunId>) -> Option
 
 impl From<Request> for Item {
     fn from(request: Request) -> Self {
-        let is_untrusted = request.status == Status::Untrusted;
-        let kind = if is_untrusted && request.open && !request.is_asked_for {
+        let is_untrusted = request.status() == Status::Untrusted;
+        let is_stray = is_untrusted && request.is_open() && !request.is_asked_for;
+        let kind = if is_stray {
             ItemType::Audit
         } else {
             ItemType::Approval
         };
-        let is_grave = is_untrusted || matches!(request.kind(), Kind::Override { .. });
-        let status = match request.status {
-            _ if request.open => ItemStatus::Open,
-            Status::Approved => ItemStatus::Approved,
-            Status::Consumed => ItemStatus::Consumed,
-            Status::Rejected if !request.expired => ItemStatus::Rejected,
+        let is_grave = is_untrusted || matches!(request.kind, Kind::Override(_));
+        let severity = if is_grave {
+            Severity::Critical
+        } else {
+            Severity::High
+        };
+        let status = match request.state {
+            _ if request.is_open() => ItemStatus::Open,
+            State::Approved(_) => ItemStatus::Approved,
+            State::Used => ItemStatus::Consumed,
+            State::Rejected(_) | State::Withdrawn => ItemStatus::Rejected,
             _ => ItemStatus::Expired,
         };
         let remedy = request.remedy();
         let allowed_actions = match remedy {
             Some(Remedy::Restore { .. }) => vec![AllowedAction::Restore],
             Some(_) => vec![AllowedAction::Approve, AllowedAction::Reject],
-            None => request
-                .open
-                .then_some(AllowedAction::Reject)
-                .into_iter()
-                .collect(),
+            None if request.is_open() => vec![AllowedAction::Reject],
+            None => Vec::new(),
         };
-        let item = Self::new(
-            kind,
-            &request.id,
-            if is_grave {
-                Severity::Critical
-            } else {
-                Severity::High
-            },
-            request.title(),
-            request.source,
-        );
+        let (detail, resolved_at) = if request.is_open() {
+            (request.obstacle.clone().or(request.note()), None)
+        } else {
+            (request.note(), request.answered_at())
+        };
         Self {
-            blocking: request.blocking,
+            blocking: request.is_blocking(),
             status,
-            detail: request.obstacle.filter(|_| request.open).or(request.note),
-            run_id: request.run_id,
-            task_id: request.task_id,
-            artifact: Some(request.artifact),
-            reference: Some(request.reference),
-            created_at: request.requested_at,
-            resolved_at: request.resolved_at.filter(|_| !request.open),
+            detail,
+            artifact: Some(request.artifact()),
+            reference: Some(request.reference()),
+            run_id: request.run_id.clone(),
+            task_id: request.task_id.clone(),
+            created_at: request.asked.at,
+            resolved_at,
             availability: if is_untrusted {
                 Availability::Invalid
             } else {
@@ -359,7 +357,13 @@ impl From<Request> for Item {
             },
             allowed_actions,
             remedy,
-            ..item
+            ..Self::new(
+                kind,
+                request.id(),
+                severity,
+                request.kind.title(),
+                request.source,
+            )
         }
     }
 }

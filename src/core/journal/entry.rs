@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::seal::Seal;
-use crate::core::digest::{self, SigningKey};
+use crate::core::digest::{Digest, SigningKey};
 use crate::core::records::ledger;
 use crate::core::store::{FormatVersion, Line};
 use crate::core::time::Time;
@@ -110,7 +110,7 @@ pub struct Amendment {
 impl Envelope {
     pub(super) fn new(entry: &Entry, key: Option<&SigningKey>) -> Self {
         let entry = serde_json::value::to_raw_value(entry).expect("our types serialise");
-        let hash = digest::sha256(entry.get());
+        let hash = Digest::of(entry.get()).to_string();
         Self {
             version: FormatVersion,
             mac: key.map(|key| key.sign(&mac_payload(&hash))),
@@ -126,7 +126,7 @@ impl Envelope {
     }
 
     pub fn is_intact(&self) -> bool {
-        digest::sha256(self.entry.get()) == self.hash
+        Digest::of(self.entry.get()).is(&self.hash)
     }
 
     pub fn is_signed_by(&self, key: &SigningKey) -> bool {

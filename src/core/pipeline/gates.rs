@@ -5,12 +5,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::core::error::Result;
+use crate::core::gate::State;
 use crate::core::js::Number;
 use crate::core::records::artifacts::{self, ARCHITECTURE, PLAN, REQUIREMENTS};
 use crate::core::records::decisions::{Readiness, ReadinessStatus};
 use crate::core::records::events::Violation;
 use crate::core::records::tasks::Task;
-use crate::core::run::{Run, Standing, Trusted};
+use crate::core::run::{Run, Trusted};
 use crate::core::store::Stage;
 
 /// What refused a step.
@@ -126,11 +127,8 @@ impl<'r> Gates<'r> {
 
 /// Missing approvals as a list to read, saying which of them were refused.
 pub fn name_missing(run: &Run, missing: &[impl AsRef<str>]) -> String {
-    let name = |artifact: &str| match run.standing(artifact) {
-        Ok(Standing::Rejected(record)) => format!(
-            "{artifact} (rejected by {})",
-            record.approver().unwrap_or_default()
-        ),
+    let name = |artifact: &str| match run.gate(artifact) {
+        Ok(State::Rejected(answer)) => format!("{artifact} (rejected by {})", answer.by),
         _ => artifact.to_owned(),
     };
     missing

@@ -222,16 +222,15 @@ impl Step {
 /// The records that stop the planner: each artifact's latest, if that one asks for an answer.
 pub fn awaited<'r>(run: &'r Run) -> Result<Vec<&'r Record>> {
     let records = run.records()?;
-    let is_latest = |record: &&Record| {
-        !records.all[record.index + 1..]
-            .iter()
-            .any(|later| later.artifact() == record.artifact())
+    let is_latest = |record: &Record| {
+        records
+            .latest(record.artifact().unwrap_or_default())
+            .is_none_or(|latest| latest.index == record.index)
     };
     Ok(records
         .all
         .iter()
-        .filter(|record| record.awaits_answer())
-        .filter(is_latest)
+        .filter(|record| record.awaits_answer() && is_latest(record))
         .collect())
 }
 

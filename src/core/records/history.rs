@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::approvals::Record;
-use super::artifacts;
 use super::events::{self, Logged, Scanned};
 use crate::core::error::Result;
+use crate::core::gate::Kind;
 use crate::core::store::{ProjectPath, Stage, TaskId};
 use crate::core::time::Time;
 
@@ -95,29 +95,29 @@ impl History {
         self.tasks.get(task)?.retry.as_ref()
     }
 
+    pub fn blocked_action(&self, task: &TaskId) -> Option<&BlockedAction> {
+        self.tasks.get(task)?.blocked_action.as_ref()
+    }
+
     /// When the approval of this one-shot artifact was last used, by the events' account.
-    pub fn last_spent(&self, artifact: &str) -> Option<Time> {
-        match artifacts::Kind::of(artifact) {
-            artifacts::Kind::Override { task } => self.tasks.get(task)?.overridden_at,
-            artifacts::Kind::Restore { target } => self
-                .restored
-                .get(&Stage::parse(target.rsplit(':').next()?)?)
-                .copied(),
-            _ => None,
+    pub fn last_spent(&self, kind: &Kind) -> Option<Time> {
+        match kind {
+            Kind::Override(task) => self.tasks.get(task)?.overridden_at,
+            _ => self.restored.get(&kind.restore_target()?.1).copied(),
         }
     }
 
     /// Whether the events show that this approval has been used.
     pub fn has_spent(&self, record: &Record) -> bool {
-        let is_named = |id: &str| {
-            self.tasks
-                .values()
-                .any(|task| task.spent_records.contains(id))
-        };
-        let spent_at = record
-            .artifact()
-            .and_then(|artifact| self.last_spent(artifact));
-        (spent_at.is_some() && record.time() <= spent_at) || record.id().is_some_and(is_named)
+        let kind = Kind::of(record.artifact().unwrap_or_default());
+        let task = kind.task().and_then(|task| self.tasks.get(task));
+        let is_named = task
+            .zip(record.id())
+            .is_some_and(|(task, id)| task.spent_records.contains(id));
+        is_named
+            || self
+                .last_spent(&kind)
+                .is_some_and(|spent| record.time() <= Some(spent))
     }
 
     fn add(&mut self, event: &Logged, now: Time) {

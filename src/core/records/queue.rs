@@ -2,14 +2,16 @@
 //! itself.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::artifacts::Kind;
 use super::{ActorEvidence, Stamp};
+use crate::core::digest::Digest;
 use crate::core::error::Result;
+use crate::core::gate::{Answer, Fact, Kind, Verdict};
 use crate::core::js::{self, Date};
 use crate::core::store::json::{self, Loose};
 use crate::core::store::{
@@ -40,7 +42,7 @@ pub struct Entry {
     pub requested_by: Loose<String>,
     pub resolved_by: Loose<String>,
     pub comment: Loose<String>,
-    pub checkpoint_sha256: Loose<String>,
+
     #[serde(rename = "act_id")]
     act_id: Loose<String>,
     #[serde(rename = "journal_head")]
@@ -91,7 +93,7 @@ pub struct NewEntry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub category: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub checkpoint_sha256: Option<String>,
+    pub checkpoint_sha256: Option<Digest>,
 }
 
 /// The fields that an answer sets on an entry.
@@ -155,15 +157,21 @@ pub fn read(project: &Project, needles: &[&str]) -> Result<Reading<Vec<Entry>>> 
     Ok(entries)
 }
 
+/// The entries of one request.
+pub fn entries_of(project: &Project, run: Option<&RunId>, artifact: &str) -> Result<Vec<Entry>> {
+    let mut entries = read(project, run.map(RunId::as_str).as_slice())?.value;
+    entries.retain(|entry| entry.artifact() == artifact && entry.run().as_ref() == run);
+    Ok(entries)
+}
+
 /// Writing the queue lets RStack read all of it. Fail if that would put another approval in force at
 /// the Hub.
 pub fn check_rewritable(project: &Project, artifact: &str) -> Result<()> {
     let is_at_stake = |entry: &Entry| {
-        let kind = Kind::of(entry.artifact());
         entry.hidden
             && entry.status() == EntryStatus::Approved
             && entry.artifact() != artifact
-            && (kind.is_queue_only() || kind.is_restore())
+            && Kind::of(entry.artifact()).is_read_from_queue()
     };
     let entries = if path(project).hidden_lines()? != Hidden::Nothing {
         read(project, &[])?.value
@@ -225,8 +233,7 @@ pub fn update(
 ) -> Result<()> {
     let lock = path(project).lock()?;
     check_rewritable(project, artifact)?;
-    let mut entries = read(project, run.map(RunId::as_str).as_slice())?.value;
-    entries.retain(|entry| entry.run().as_ref() == run && entry.artifact() == artifact);
+    let mut entries = entries_of(project, run, artifact)?;
     choose(&mut entries)?;
     if entries.is_empty() {
         return Ok(());
@@ -245,7 +252,7 @@ fn patch(
     lines: &[usize],
     change: impl Fn(&mut Document) -> Result<()>,
 ) -> Result<Option<String>> {
-    if !lines.contains(&line.number) {
+    if lines.binary_search(&line.number).is_err() {
         return Ok(None);
     }
     let mut entry = Document::of_line(path, line);
@@ -256,11 +263,12 @@ fn patch(
 /// Why the Hub would not honour the last of one artifact's entries, were it approved.
 pub fn distrust(entries: &[Entry]) -> Option<&'static str> {
     let last = entries.last()?;
-    let repeats_id = |(index, entry): (usize, &Entry)| {
-        entry.id.as_deref().is_some_and(|id| !id.is_empty())
-            && entries[..index]
-                .iter()
-                .any(|earlier| earlier.id == entry.id)
+    let mut ids = HashSet::new();
+    let repeats_id = |entry: &Entry| {
+        entry
+            .id
+            .as_ref()
+            .is_some_and(|id| !id.is_empty() && !ids.insert(id.clone()))
     };
     let has_bad_run = last
         .run_id
@@ -268,7 +276,7 @@ pub fn distrust(entries: &[Entry]) -> Option<&'static str> {
         .is_some_and(|run| run.as_str().and_then(RunId::parse).is_none());
     [
         (
-            entries.iter().enumerate().any(repeats_id),
+            entries.iter().any(repeats_id),
             "two of its queue entries have the same id",
         ),
         (
@@ -308,6 +316,25 @@ impl Entry {
         }
     }
 
+    /// What it would mean at a gate. No approval in it counts, for the reason given.
+    pub fn fact(&self, distrust: &str) -> Fact {
+        match self.status() {
+            EntryStatus::Pending => Fact::Asked,
+            EntryStatus::Rejected => Fact::Answered(self.answer(Verdict::Reject)),
+            EntryStatus::Expired => Fact::Lapsed,
+            EntryStatus::Consumed => Fact::Used,
+            EntryStatus::Approved | EntryStatus::Unknown => Fact::faulty(distrust),
+        }
+    }
+
+    pub fn answer(&self, verdict: Verdict) -> Answer {
+        Answer::new(
+            verdict,
+            self.resolved_by.as_deref().unwrap_or_default(),
+            self.comment.as_deref(),
+        )
+    }
+
     pub fn is_pending(&self) -> bool {
         self.status() == EntryStatus::Pending
     }
@@ -328,6 +355,12 @@ impl Entry {
         Date::parse(self.ts.as_deref()?).time()
     }
 
+    /// Whether its request is newer than an answer given at this time.
+    pub fn is_asked_after(&self, answered: Option<Time>) -> bool {
+        self.requested_at()
+            .is_none_or(|asked| Some(asked) > answered)
+    }
+
     pub fn resolved_at(&self) -> Option<Time> {
         Date::parse(self.resolved_at.as_deref()?).time()
     }
@@ -341,6 +374,15 @@ impl Entry {
             act_id: self.act_id.0.clone()?,
             journal_head: self.journal_head.0.clone()?,
         })
+    }
+}
+
+impl From<Verdict> for EntryStatus {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Approve => Self::Approved,
+            Verdict::Reject => Self::Rejected,
+        }
     }
 }
 

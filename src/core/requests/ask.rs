@@ -1,12 +1,12 @@
 //! Asking for an approval. It writes only a queue entry, and grants nothing.
 
-use super::{Request, Status, reload};
+use super::{Request, reload};
 use crate::core::access::Need;
 use crate::core::change::{Change, Commit, Plan, Subject};
 use crate::core::error::{InputError, Result};
+use crate::core::gate::Kind;
 use crate::core::journal::{Action, Outcome};
 use crate::core::js;
-use crate::core::records::artifacts::Kind;
 use crate::core::records::queue::{self, Entry, NewEntry};
 use crate::core::run::Snapshot;
 use crate::core::store::{ArtifactName, Project, ProjectPath};
@@ -26,7 +26,7 @@ impl Change for Ask {
             return Err(InputError::BadArtifact(self.artifact.clone()).into());
         }
         let kind = Kind::of(&self.artifact);
-        if kind.is_restore() || kind.is_queue_only() {
+        if kind.is_read_from_queue() {
             return Err(InputError::NotRequestable(self.artifact.clone()).into());
         }
         let run = snapshot.run(&snapshot.project.find_run(&self.run)?);
@@ -59,7 +59,7 @@ impl Change for Ask {
         let run = snapshot.run(&project.find_run(&self.run)?);
         let entry = NewEntry {
             id: queue::gate_id(&run.id, "", &self.artifact),
-            title: request.title(),
+            title: request.kind.title(),
             detail: self
                 .reason
                 .clone()
@@ -98,7 +98,6 @@ impl Plan for Request {
     }
 
     fn is_settled(&self) -> bool {
-        self.status == Status::Approved
-            || (self.open && self.entry().is_some_and(Entry::is_pending))
+        self.state.is_approved() || (self.is_open() && self.entry().is_some_and(Entry::is_pending))
     }
 }

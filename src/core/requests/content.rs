@@ -10,6 +10,7 @@ use serde::Serialize;
 use similar::TextDiff;
 
 use crate::core::digest;
+use crate::core::digest::Digest;
 use crate::core::error::{Error, Result};
 use crate::core::store::{FORMAT_VERSION, Project, ProjectPath};
 
@@ -24,7 +25,7 @@ pub struct Content {
     /// Why the text is absent or incomplete.
     pub note: Option<String>,
     #[serde(skip)]
-    pub sha256: String,
+    pub sha256: Digest,
 }
 
 impl Content {
@@ -64,14 +65,8 @@ impl Content {
 
     /// A unified diff from the approved bytes with this digest, if they were kept and both sides
     /// are whole text.
-    pub fn diff_from(&self, project: &Project, approved: &str) -> Result<Option<String>> {
-        let is_digest =
-            approved.len() == 64 && approved.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let kept = if is_digest {
-            Self::read(&kept_path(project, approved))?
-        } else {
-            None
-        };
+    pub fn diff_from(&self, project: &Project, approved: Digest) -> Result<Option<String>> {
+        let kept = Self::read(&kept_path(project, approved))?;
         let Some(kept) = kept
             .filter(|kept| kept.sha256 == approved && kept.note.is_none() && self.note.is_none())
         else {
@@ -93,15 +88,11 @@ impl Content {
 }
 
 /// Keep a copy of the file, and fail unless it still has the digest that was shown.
-pub(super) fn keep(project: &Project, path: &ProjectPath, sha256: &str) -> Result<()> {
+pub(super) fn keep(project: &Project, path: &ProjectPath, sha256: Digest) -> Result<()> {
     let kept = kept_path(project, sha256);
     // A link could otherwise have the operator copy one of their own secrets to where an agent can
     // read it.
-    if path.leads_outside()
-        || kept
-            .sha256()
-            .is_ok_and(|digest| digest.as_deref() == Some(sha256))
-    {
+    if path.leads_outside() || kept.sha256().is_ok_and(|digest| digest == Some(sha256)) {
         return Ok(());
     }
     let (source, length) = path.open()?.ok_or_else(|| Error::changed(path))?;
@@ -117,6 +108,6 @@ pub(super) fn keep(project: &Project, path: &ProjectPath, sha256: &str) -> Resul
     })
 }
 
-fn kept_path(project: &Project, sha256: &str) -> ProjectPath {
+fn kept_path(project: &Project, sha256: Digest) -> ProjectPath {
     project.ctl(&format!("approved/v{FORMAT_VERSION}/{sha256}"))
 }

@@ -3,17 +3,19 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Content, Request, Status};
+use super::{Content, Request};
 use crate::core::checkpoints::{RestorePreview, Slot};
+use crate::core::digest::Digest;
 use crate::core::error::{Error, Result};
+use crate::core::gate::{Kind, State};
 use crate::core::pipeline;
 use crate::core::records::approvals::Record;
-use crate::core::records::artifacts::{self, Kind};
+use crate::core::records::artifacts;
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::json;
+use crate::core::store::{TaskId, json};
 use crate::core::time::Time;
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct Dossier {
     pub approval: Request,
     /// The goal of its run.
@@ -24,8 +26,8 @@ pub struct Dossier {
     pub effect: String,
     /// The file that an approval is bound to, relative to the project.
     pub path: Option<String>,
-    /// That file's digest; null without a file.
-    pub sha256: Option<String>,
+    /// That file's digest; absent without a file.
+    pub sha256: Option<Digest>,
     pub content: Option<Content>,
     /// How the file differs from what was last approved here, as a unified diff.
     pub diff: Option<String>,
@@ -36,7 +38,6 @@ pub struct Dossier {
     /// Earlier answers, oldest first.
     pub history: Vec<PastAnswer>,
     /// Why its file or stage could not be read. That stops an approval, but never a rejection.
-    #[serde(skip)]
     pub fault: Option<Error>,
 }
 
@@ -55,11 +56,7 @@ pub struct PastAnswer {
 
 impl Dossier {
     pub fn of(snapshot: &Snapshot, approval: Request) -> Self {
-        let run = approval
-            .run_id
-            .as_ref()
-            .map(|id| snapshot.run(id))
-            .filter(|run| run.dir.exists());
+        let run = snapshot.existing_run(approval.run_id.as_ref());
         let mut dossier = Self {
             goal: run.as_ref().and_then(Run::goal),
             reason: approval
@@ -85,11 +82,11 @@ impl Dossier {
     }
 
     /// The digest that an approval would be bound to: the file's, or the checkpoint's.
-    pub fn digest(&self) -> Option<&str> {
-        self.sha256.as_deref().or(self
+    pub fn digest(&self) -> Option<Digest> {
+        self.sha256.or(self
             .restore
             .as_ref()
-            .map(|restore| restore.checkpoint_sha256.as_str()))
+            .map(|restore| restore.checkpoint_sha256))
     }
 
     /// What an answer is given about. A gate that merely asks again changes none of it.
@@ -102,22 +99,24 @@ impl Dossier {
             reason,
             ..
         } = self;
-        let is_all_in_the_asking = approval.kind().is_queue_only() || approval.kind().is_restore();
-        let asked =
-            is_all_in_the_asking.then_some((&approval.requested_by, approval.requested_at, reason));
-        (approval.status, sha256, restore, history, asked)
+        // For these, the request itself is all that there is to judge.
+        let asked = approval
+            .kind
+            .is_read_from_queue()
+            .then_some((&approval.asked, reason));
+        (approval.status(), sha256, restore, history, asked)
     }
 
     fn add_run(&mut self, run: &Run) -> Result<()> {
-        let artifact = self.approval.artifact.clone();
+        let artifact = self.approval.artifact();
         let history: Vec<_> = run
             .records()
             .iter()
             .flat_map(|records| records.history(&artifact))
             .collect();
         self.history = history.iter().copied().map(PastAnswer::of).collect();
-        match Kind::of(&artifact) {
-            kind @ Kind::Restore { .. } => {
+        match &self.approval.kind {
+            kind @ Kind::Restore(_) => {
                 if let Some((stage, Ok(checkpoint))) = kind
                     .restored_stage(&run.id)
                     .map(|stage| (stage, Slot::of(run, stage).verify()))
@@ -126,17 +125,17 @@ impl Dossier {
                 }
                 return Ok(());
             }
-            Kind::Override { task } => {
+            Kind::Override(task) => {
                 self.failures = run
-                    .task(&task.into())
+                    .task(task)
                     .map(|task| run.failed_checks(task))
                     .unwrap_or_default()
             }
-            Kind::Destructive { task: Some(task) } => {
+            Kind::Destructive(Some(task)) => {
                 let blocked = run
                     .history()
                     .ok()
-                    .and_then(|history| history.tasks.get(task)?.blocked_action.as_ref());
+                    .and_then(|history| history.blocked_action(task));
                 self.reason = blocked
                     .map(|action| {
                         format!("RStack's guard stopped the agent: {}", action.description)
@@ -149,14 +148,14 @@ impl Dossier {
             self.content = Content::read(&file)?;
             (self.path, self.sha256) = (
                 Some(file.to_string()),
-                self.content.as_ref().map(|content| content.sha256.clone()),
+                self.content.as_ref().map(|content| content.sha256),
             );
         }
         let approved = history
             .iter()
             .rev()
             .filter(|record| record.says_approved())
-            .find_map(|record| record.artifact_sha256());
+            .find_map(|record| record.artifact_sha256()?.parse::<Digest>().ok());
         if let Some((content, approved)) = self
             .content
             .as_ref()
@@ -194,47 +193,41 @@ impl PastAnswer {
             approver: record.approver().map(String::from),
             timestamp: record.time(),
             comment: record.comments().map(String::from),
-            sha256: record
-                .artifact_sha256()
-                .or(record.rejected_sha256())
-                .or(record.checkpoint_sha256())
-                .map(String::from),
+            sha256: record.seen_sha256().map(String::from),
             issues: record.issues(),
         }
     }
 }
 
 fn effect(run: Option<&Run>, request: &Request) -> String {
-    let again = if request.status == Status::Consumed {
+    let again = if request.state == State::Used {
         " The last approval has been used; this would be another."
     } else {
         ""
     };
-    let effect = match request.kind() {
-        Kind::Override { task } => {
+    let effect = match &request.kind {
+        Kind::Override(task) => {
             let attempts = run
                 .and_then(|run| run.history().ok())
-                .map_or(0, |history| history.attempts(&task.into()));
+                .map_or(0, |history| history.attempts(task));
             format!("It buys exactly one attempt at {task}, which has had {attempts}.")
         }
-        Kind::Destructive { task } => {
+        Kind::Destructive(task) => {
             format!(
                 "It allows every destructive action in {}. It is never used up: it stands \
                 until it is rejected.",
-                task.unwrap_or("the whole run")
+                task.as_ref().map(TaskId::as_str).unwrap_or("the whole run")
             )
         }
-        Kind::Restore { .. } => "It allows one restore, of this checkpoint only.".to_owned(),
-        Kind::EnvWrite { key } => format!(
+        Kind::Restore(_) => "It allows one restore, of this checkpoint only.".to_owned(),
+        Kind::EnvWrite(key) => format!(
             "It lets the Hub write {key} to .env, once. The value \
             is not part of the request."
         ),
-        Kind::ArtifactWrite { .. } => "It lets the Hub overwrite that artifact, once. The new \
+        Kind::ArtifactWrite(_) => "It lets the Hub overwrite that artifact, once. The new \
             content is not part of the request."
             .to_owned(),
-        Kind::Document => run
-            .map(|run| unblocked_by(run, &request.artifact))
-            .unwrap_or_default(),
+        Kind::Document(name) => run.map(|run| unblocked_by(run, name)).unwrap_or_default(),
     };
     effect + again
 }

@@ -3,15 +3,15 @@
 
 use serde::Serialize;
 
-use super::derive::{self, Judged};
-use super::{Request, Status};
+use super::Request;
 use crate::core::access::{self, Managers};
 use crate::core::checkpoints::{Slot, Verified};
+use crate::core::digest::Digest;
 use crate::core::error::{Error, Result};
+use crate::core::gate::{Answer, Fact, State, Verdict, same_name};
 use crate::core::records::approvals::{ID_PREFIX, Record};
-use crate::core::records::artifacts::Kind;
 use crate::core::records::queue::{self, Entry, EntryStatus};
-use crate::core::run::{Run, Standing};
+use crate::core::run::Run;
 use crate::core::time::Time;
 
 /// Permission for one restore. It cannot be copied, and spending it uses it up.
@@ -26,13 +26,13 @@ impl Grant {
     /// The grant of an approved request, if that is an approval of exactly this checkpoint.
     pub fn of(run: &Run, request: &Request, checkpoint: &Verified) -> Result<Option<Self>> {
         let record = run
-            .trusted(&request.artifact)?
+            .trusted(&request.artifact())?
             .map(|trusted| trusted.record());
         Ok(record
-            .filter(|record| request.status == Status::Approved && fits(record, checkpoint))
+            .filter(|record| request.state.is_approved() && fits(record, checkpoint))
             .map(|record| Self {
                 approver: record.approver().unwrap_or_default().to_owned(),
-                artifact: request.artifact.clone(),
+                artifact: request.artifact(),
                 record_id: record.id().map(String::from),
             }))
     }
@@ -79,58 +79,75 @@ impl Grant {
     }
 }
 
-pub(super) fn judge(run: &Run, artifact: &str, entries: &[Entry]) -> Result<Judged> {
-    let (standing, last) = (run.standing(artifact)?, entries.last());
-    let untrusted = |reason: &str| Ok((Status::Untrusted, Some(reason.to_owned())));
-    let record = match (last, &standing) {
-        (Some(entry), Standing::Rejected(record))
-            if entry.is_pending() && entry.requested_at() > record.time() =>
-        {
-            return Ok((Status::Pending, Some(derive::earlier_rejection(record))));
+pub(super) fn facts(run: &Run, request: &Request) -> Result<Vec<Fact>> {
+    let artifact = request.artifact();
+    let mut facts = run.facts(&artifact)?;
+    let record = run.records()?.latest(&artifact);
+    let state = run.gate(&artifact)?;
+    if let Some(entry) = request.entries.last()
+        && entry.status() != EntryStatus::Approved
+    {
+        // The Hub goes by the queue, so whatever that says ends the record's approval.
+        let follows_rejection = matches!(state, State::Rejected(_))
+            && entry.is_asked_after(record.and_then(Record::time));
+        if !follows_rejection {
+            facts.push(Fact::Withdrawn);
         }
-        (Some(entry), _) if entry.status() != EntryStatus::Approved => {
-            return Ok(derive::from_queue(
-                entry,
-                "its queue entry has an unknown status",
-            ));
-        }
-        (_, Standing::Rejected(_)) => return Ok((Status::Rejected, None)),
-        (_, Standing::Consumed(_) | Standing::Revived(_)) => return Ok((Status::Consumed, None)),
-        (_, Standing::Untrusted(reason)) => return untrusted(reason),
-        (_, Standing::Unanswered | Standing::Changed(_)) => {
-            return untrusted("the run has no record that bears out the queue's answer");
-        }
-        (_, Standing::Approved(trusted)) => trusted.record(),
-    };
-    let Some(entry) =
-        last.filter(|entry| entry.is_validly_approved() && queue::distrust(entries).is_none())
+        facts.push(entry.fact("its queue entry has an unknown status"));
+        return Ok(facts);
+    }
+    match (state, record) {
+        (State::Approved(_), Some(record)) => facts.push(weigh(run, request, record)?),
+        (State::Pending(_) | State::Changed(_), _) => facts.push(Fact::faulty(
+            "the run has no record that bears out the queue's answer",
+        )),
+        _ => {}
+    }
+    Ok(facts)
+}
+
+pub(super) fn obstacle(run: &Run, request: &Request) -> Option<&'static str> {
+    if request.kind.restored_stage(&run.id).is_none() {
+        return Some("it names no stage of its own run");
+    }
+    if request.entries.is_empty() {
+        return Some("nobody has asked for this restore");
+    }
+    queue::distrust(&request.entries)
+}
+
+/// What a record that RStack accepts is worth for a restore.
+fn weigh(run: &Run, request: &Request, record: &Record) -> Result<Fact> {
+    let entries = &request.entries;
+    let Some(entry) = entries
+        .last()
+        .filter(|entry| entry.is_validly_approved() && queue::distrust(entries).is_none())
     else {
-        return untrusted("it has no valid entry in the queue");
+        return Ok(Fact::faulty("it has no valid entry in the queue"));
     };
     let approver = record.approver().unwrap_or_default();
     if is_spent(record, entries) {
-        return Ok((Status::Consumed, None));
+        return Ok(Fact::Used);
     }
     if !Managers::of(run.snapshot)?.allow(approver) {
-        return untrusted(&format!("{approver}, who approved it, is not a manager"));
+        return Ok(Fact::faulty(format!(
+            "{approver}, who approved it, is not a manager"
+        )));
     }
     if is_self_approval(entry, approver) && access::has_other_approver(run.snapshot, approver)? {
-        return untrusted(&format!("{approver} both asked for it and approved it"));
+        return Ok(Fact::faulty(format!(
+            "{approver} both asked for it and approved it"
+        )));
     }
-    let checkpoint = Kind::of(artifact)
+    let checkpoint = request
+        .kind
         .restored_stage(&run.id)
         .and_then(|stage| Slot::of(run, stage).verify().ok());
-    Ok(
-        match checkpoint.is_some_and(|checkpoint| fits(record, &checkpoint)) {
-            true => (Status::Approved, None),
-            false => (
-                Status::Changed,
-                Some(format!(
-                    "the checkpoint has changed since {approver} approved restoring it"
-                )),
-            ),
-        },
-    )
+    let is_outdated = !checkpoint.is_some_and(|checkpoint| fits(record, &checkpoint));
+    Ok(Fact::Answered(Answer {
+        is_outdated,
+        ..Answer::new(Verdict::Approve, approver, record.comments())
+    }))
 }
 
 /// The Hub marks only the queue when it uses an approval, and that mark outlasts a new request.
@@ -144,17 +161,17 @@ pub(super) fn is_self_approval(entry: &Entry, approver: &str) -> bool {
     entry
         .requested_by
         .as_deref()
-        .is_some_and(|requester| access::same_name(requester, approver))
+        .is_some_and(|requester| same_name(requester, approver))
 }
 
 /// RStack's signature does not cover `checkpoint_sha256`, but does cover the id. So our ids end
 /// with the digest too.
-pub(super) fn bind_id(id: &str, checkpoint_sha256: &str) -> String {
+pub(super) fn bind_id(id: &str, checkpoint_sha256: Digest) -> String {
     format!("{id}-{checkpoint_sha256}")
 }
 
 fn fits(record: &Record, checkpoint: &Verified) -> bool {
-    let digest = checkpoint.tree().sha256();
+    let digest = checkpoint.tree().sha256().to_string();
     let by_id = record
         .id()
         .filter(|id| id.starts_with(ID_PREFIX))

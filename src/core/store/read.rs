@@ -13,6 +13,7 @@ use serde_json::value::RawValue;
 use super::problem::Problems;
 use super::{LockTiming, ProblemKind, ProjectPath, edit, json};
 use crate::core::digest;
+use crate::core::digest::Digest;
 use crate::core::error::{Error, Fault, Result, SizeLimit};
 use crate::platform;
 
@@ -73,7 +74,7 @@ impl ProjectPath {
         Ok(Some((file, metadata.len())))
     }
 
-    pub fn sha256(&self) -> Result<Option<String>> {
+    pub fn sha256(&self) -> Result<Option<Digest>> {
         let Some((file, length)) = self.open()? else {
             return Ok(None);
         };

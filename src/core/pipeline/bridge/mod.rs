@@ -19,7 +19,7 @@ use serde_json::json;
 use crate::core::error::{CockpitError, Error, Result};
 use crate::core::pipeline::{Builtin, Engine, Gate, Gates, Taken};
 use crate::core::records::artifacts;
-use crate::core::run::{Run, Snapshot, Standing};
+use crate::core::run::{Run, Snapshot};
 use crate::core::store::{TaskId, json};
 use crate::platform;
 const MAX_ANSWER_BYTES: u64 = 64 << 20;
@@ -247,10 +247,7 @@ fn only_we_would_refuse(run: &Run, task: &TaskId) -> Result<bool> {
     let is_hidden = run.snapshot.policy()?.is_hidden_from_rstack()
         || run.snapshot.config()?.is_hidden_from_rstack()
         || run.history()?.scanned.hidden;
-    let is_revived = matches!(
-        run.standing(&artifacts::override_of(task))?,
-        Standing::Revived(_)
-    );
+    let is_revived = run.is_revived(&artifacts::override_of(task))?;
     Ok((is_hidden || is_revived) && Gates::of(run, run.task(task)?)?.refusal()?.is_some())
 }
 

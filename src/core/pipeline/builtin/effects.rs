@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::metrics::MetricsUpdate;
 use crate::core::checkpoints::{Phase, Slot};
+use crate::core::digest::Digest;
 use crate::core::error::Result;
 use crate::core::pipeline::Taken;
 use crate::core::records::events::{self, Event};
@@ -32,7 +33,7 @@ pub(super) struct Followup {
 pub(super) struct TaskState {
     pub status: TaskStatus,
     pub nonce: Option<String>,
-    pub verdict_sha256: Option<String>,
+    pub verdict_sha256: Option<Digest>,
 }
 
 /// Each can be done twice without harm.

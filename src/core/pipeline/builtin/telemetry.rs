@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::metrics::{MetricsUpdate, Tokens};
-use crate::core::digest;
+use crate::core::digest::Digest;
 use crate::core::js::{self, Number};
 use crate::core::records::events::Event;
 use crate::core::settings::Config;
@@ -105,7 +105,7 @@ impl<'a> Telemetry<'a> {
             self.cost(),
             counted(&self.contract["execution"]["tool_calls"]),
         );
-        let key = digest::sha256(js::canonical(self.contract));
+        let key = Digest::of(js::canonical(self.contract)).to_string();
         let has_any = tokens.is_some()
             || cost
                 .or(tool_calls)

@@ -12,7 +12,7 @@ use super::rules::Evidence;
 use super::telemetry::Telemetry;
 use super::{Builtin, TaskEdit, contract, environment, gate_request};
 use crate::core::checkpoints::Phase;
-use crate::core::digest;
+use crate::core::digest::Digest;
 use crate::core::error::{Error, Result};
 use crate::core::js::{self, Number};
 use crate::core::pipeline::{Engine, Taken, gates};
@@ -117,7 +117,7 @@ pub(super) fn validate(run: &Run, task_id: &TaskId, lock: &Lock) -> Result<(Take
         TaskState {
             status,
             nonce: None,
-            verdict_sha256: Some(digest::sha256(&text)),
+            verdict_sha256: Some(Digest::of(&text)),
         },
     )?;
     Ok((Taken::done(detail), followup))

@@ -6,7 +6,7 @@ mod record;
 
 use std::collections::HashSet;
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 pub use new::{ID_PREFIX, NewRecord};
 pub use record::{Check, Record, RecordStatus};
 use serde_json::Value;
@@ -24,6 +24,8 @@ pub const ORDERING_SLACK: i64 = MINUTE;
 pub struct Records {
     pub path: ProjectPath,
     pub all: Vec<Record>,
+    /// Where in `all` each artifact's records are.
+    by_artifact: IndexMap<String, Vec<usize>>,
     /// RStack reads a file that is hidden from it, or one that is not an array, as empty.
     pub hidden: bool,
     pub misshapen: bool,
@@ -45,10 +47,20 @@ impl Records {
         let list = path.read_list(None)?;
 
         let audit = |(index, element)| Record::audit(index, element, run, key);
-        let all = list.elements.into_iter().enumerate().map(audit).collect();
+        let all: Vec<_> = list.elements.into_iter().enumerate().map(audit).collect();
+        let mut by_artifact: IndexMap<_, Vec<_>> = IndexMap::new();
+        for record in &all {
+            if let Some(artifact) = record.artifact() {
+                by_artifact
+                    .entry(artifact.to_owned())
+                    .or_default()
+                    .push(record.index);
+            }
+        }
         Ok(Self {
             path,
             all,
+            by_artifact,
             hidden: list.hidden,
             problems: list.problems,
             misshapen: list.misshapen,
@@ -56,14 +68,25 @@ impl Records {
     }
 
     /// Each artifact that has a record, in the order of its first.
-    pub fn artifacts(&self) -> IndexSet<&str> {
-        self.all.iter().filter_map(Record::artifact).collect()
+    pub fn artifacts(&self) -> impl Iterator<Item = &str> {
+        self.by_artifact.keys().map(String::as_str)
     }
 
-    pub fn history<'a>(&'a self, artifact: &str) -> impl DoubleEndedIterator<Item = &'a Record> {
-        self.all
-            .iter()
-            .filter(move |record| record.artifact() == Some(artifact))
+    pub fn history<'a>(
+        &'a self,
+        artifact: &str,
+    ) -> impl DoubleEndedIterator<Item = &'a Record> + use<'a> {
+        self.by_artifact
+            .get(artifact)
+            .into_iter()
+            .flatten()
+            .map(|index| &self.all[*index])
+    }
+
+    /// The latest approval or rejection, valid or not.
+    pub fn latest_answer(&self, artifact: &str) -> Option<&Record> {
+        self.history(artifact)
+            .rfind(|record| record.verdict().is_some())
     }
 
     pub fn latest(&self, artifact: &str) -> Option<&Record> {
@@ -105,15 +128,12 @@ impl Records {
         let approves_another = |other: &&str| {
             *other != artifact && self.latest(other).is_some_and(Record::says_approved)
         };
-        match self
-            .artifacts()
-            .into_iter()
-            .find(approves_another)
-            .filter(|_| self.hidden)
+        if self.hidden
+            && let Some(other) = self.artifacts().find(approves_another)
         {
-            Some(other) => Err(self.path.would_reveal(other)),
-            None => Ok(()),
+            return Err(self.path.would_reveal(other));
         }
+        Ok(())
     }
 
     /// Append under the file's lock, unless someone added to this artifact's history since it was

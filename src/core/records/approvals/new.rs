@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::RecordStatus;
-use crate::core::digest::{self, SigningKey};
+use crate::core::digest::{self, Digest, SigningKey};
 use crate::core::js::{self};
 use crate::core::records::{ActorEvidence, SOURCE, Stamp};
 use crate::core::store::{RunId, json};
@@ -25,12 +25,12 @@ pub struct NewRecord {
     pub comments: Option<String>,
     pub run_id: RunId,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub artifact_sha256: Option<String>,
+    pub artifact_sha256: Option<Digest>,
     /// The file that a rejection was about, so that a new draft reopens the request.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub rejected_sha256: Option<String>,
+    pub rejected_sha256: Option<Digest>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub checkpoint_sha256: Option<String>,
+    pub checkpoint_sha256: Option<Digest>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub self_approved: bool,
     pub source: &'static str,
@@ -99,7 +99,6 @@ pub(super) fn signed_payload(record: &Value) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::core::digest;
     use crate::core::js::Date;
 
     #[test]
@@ -125,7 +124,7 @@ mod tests {
                 .unwrap()
         };
         assert_eq!(
-            sign("plan.md", Some(digest::sha256("# Plan\n"))),
+            sign("plan.md", Some(Digest::of("# Plan\n"))),
             "cfeaeb093066c7885bf24127634116e8ddb644ffb99773f65018d6ca5f703aeb"
         );
         assert_eq!(

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::new::signed_payload;
 use crate::core::digest::{self, SigningKey};
+use crate::core::gate::Verdict;
 use crate::core::js::{self, Date};
 use crate::core::records::Stamp;
 use crate::core::store::{ArtifactName, Element, RunId, json};
@@ -147,6 +148,21 @@ impl Record {
             .map(js::string)
     }
 
+    pub fn verdict(&self) -> Option<Verdict> {
+        match self.status()? {
+            RecordStatus::Approved => Some(Verdict::Approve),
+            RecordStatus::Rejected => Some(Verdict::Reject),
+            RecordStatus::Pending | RecordStatus::Consumed => None,
+        }
+    }
+
+    /// The digest of the file or the checkpoint that its writer saw.
+    pub fn seen_sha256(&self) -> Option<&str> {
+        self.artifact_sha256()
+            .or(self.rejected_sha256())
+            .or(self.checkpoint_sha256())
+    }
+
     pub fn says_approved(&self) -> bool {
         self.status() == Some(RecordStatus::Approved)
     }
@@ -220,6 +236,15 @@ impl Record {
 
     fn text(&self, key: &str) -> Option<&str> {
         self.value[key].as_str()
+    }
+}
+
+impl From<Verdict> for RecordStatus {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Approve => Self::Approved,
+            Verdict::Reject => Self::Rejected,
+        }
     }
 }
 

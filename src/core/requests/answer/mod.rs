@@ -2,36 +2,29 @@
 
 mod write;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 use super::{Dossier, Request, Status, find, reload, restore};
 use crate::core::access::{self, Actor, Caller, Need, signing};
 use crate::core::change::{Change, Commit, Plan, Refusal, Subject};
 use crate::core::checkpoints::Slot;
+use crate::core::digest::Digest;
 use crate::core::error::{AccessError, GateError, Result};
+use crate::core::gate::{State, Verdict};
 use crate::core::journal::{self, Action};
 use crate::core::records::approvals::{ORDERING_SLACK, RecordStatus};
 use crate::core::records::queue::{self, Entry, EntryStatus};
 use crate::core::records::{Stamp, events, request_log};
-use crate::core::run::{Run, Snapshot, Standing};
+use crate::core::run::{Run, Snapshot};
 use crate::core::store::{ArtifactName, Project, ProjectPath, json};
 use crate::core::time::Time;
 
-pub struct Answer {
+pub struct Answering {
     pub ids: Vec<String>,
     pub run: Option<String>,
     pub verdict: Verdict,
     pub comment: Option<String>,
-    /// Answer only if this is the digest of what would be approved.
-    pub sha256: Option<String>,
+    /// Answering only if this is the digest of what would be approved.
+    pub sha256: Option<Digest>,
     pub amend: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Verdict {
-    Approve,
-    Reject,
 }
 
 pub struct AnswerPlan(Vec<Case>);
@@ -50,17 +43,16 @@ enum Work {
     Nothing,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct Answered {
-    #[serde(flatten)]
     pub request: Request,
     /// The digest of the file or checkpoint that the answer is about.
-    pub sha256: Option<String>,
+    pub sha256: Option<Digest>,
     /// The same answer was there before.
     pub already: bool,
 }
 
-impl Change for Answer {
+impl Change for Answering {
     type Plan = AnswerPlan;
     type Done = Vec<Answered>;
 
@@ -115,7 +107,7 @@ impl Change for Answer {
             {
                 return Err(AccessError::SelfApproval {
                     name: actor.name().to_owned(),
-                    reference: approval.reference.clone(),
+                    reference: approval.reference(),
                 }
                 .into());
             }
@@ -153,24 +145,25 @@ impl Change for Answer {
     ) -> Result<Vec<Answered>> {
         let mut answered = Vec::new();
         for case in plan.0 {
-            let Request {
-                run_id, artifact, ..
-            } = &case.dossier.approval;
+            let (run_id, artifact) = (
+                &case.dossier.approval.run_id,
+                &case.dossier.approval.artifact(),
+            );
             write::answer(self, snapshot, &case, commit)?;
             // Success is what the gate says now, not what was written.
             let after = Snapshot::of(snapshot.project);
             let request = reload(&after, run_id.as_ref(), artifact)?;
             let is_used_already =
-                self.verdict == Verdict::Approve && request.status == Status::Consumed;
-            if request.status != self.verdict.status() && !is_used_already {
+                self.verdict == Verdict::Approve && request.status() == Status::Consumed;
+            if request.status() != self.verdict.status() && !is_used_already {
                 let why = request
-                    .note
+                    .note()
                     .map(|note| format!(": {note}"))
                     .unwrap_or_default();
                 return Err(GateError::Overtaken {
                     artifact: artifact.clone(),
-                    state: format!("{}{why}", json::word(&request.status)),
-                    reference: request.reference,
+                    state: format!("{}{why}", json::word(&request.status())),
+                    reference: request.reference(),
                 }
                 .into());
             }
@@ -192,21 +185,19 @@ impl Change for Answer {
     }
 }
 
-impl Answer {
+impl Answering {
     fn work(&self, snapshot: &Snapshot, dossier: &Dossier) -> Result<Work> {
-        let request @ Request {
-            artifact, status, ..
-        } = &dossier.approval;
-        if let Some(expected) = self.sha256.as_ref().filter(|expected| {
-            !dossier
-                .digest()
-                .is_some_and(|digest| digest.eq_ignore_ascii_case(expected))
-        }) {
+        let request = &dossier.approval;
+        let (artifact, status) = (&request.artifact(), &request.status());
+        if let Some(expected) = self
+            .sha256
+            .filter(|expected| dossier.digest() != Some(*expected))
+        {
             return Err(GateError::OtherDigest {
                 artifact: artifact.clone(),
-                actual: dossier.digest().unwrap_or("none").to_owned(),
-                expected: expected.clone(),
-                reference: request.reference.clone(),
+                actual: dossier.digest().map_or("none".to_owned(), String::from),
+                expected: expected.to_string(),
+                reference: request.reference(),
             }
             .into());
         }
@@ -220,9 +211,10 @@ impl Answer {
         {
             return Ok(Work::Finish(stamp));
         }
-        if matches!(status, Status::Approved | Status::Rejected) && !request.expired {
+        if matches!(status, Status::Approved | Status::Rejected) && request.state != State::Expired
+        {
             // The Hub restores on the queue's word alone, so a rejection has to reach the queue.
-            let hub_would_restore = request.kind().is_restore()
+            let hub_would_restore = request.kind.is_restore()
                 && request
                     .entries
                     .last()
@@ -233,7 +225,7 @@ impl Answer {
                 return Ok(Work::Nothing);
             }
             if *status != self.verdict.status() && !self.amend {
-                let by = request.resolved_by.as_deref().unwrap_or("someone");
+                let by = request.answered_by().unwrap_or("someone");
                 return Err(GateError::AlreadyAnswered {
                     what: artifact.clone(),
                     answer: format!("{} by {by}", json::word(status)),
@@ -249,7 +241,7 @@ impl Answer {
             return Err(GateError::Obstructed {
                 artifact: artifact.clone(),
                 obstacle: obstacle.clone(),
-                reference: request.reference.clone(),
+                reference: request.reference(),
             }
             .into());
         }
@@ -259,7 +251,7 @@ impl Answer {
         // With nobody asking, one manager could approve and restore alone, under the last asker's
         // name.
         if self.verdict == Verdict::Approve
-            && request.kind().is_restore()
+            && request.kind.is_restore()
             && *status == Status::Consumed
         {
             return Err(GateError::RestoreDone.into());
@@ -275,27 +267,27 @@ impl Answer {
     /// Fail unless a new record would count, and give the time that it must follow.
     fn check_record(&self, run: &Run, request: &Request) -> Result<Option<Time>> {
         run.manifest()?;
-        run.records()?.check_appendable(&request.artifact)?;
+        run.records()?.check_appendable(&request.artifact())?;
         if let Some(stage) = request
-            .kind()
+            .kind
             .restored_stage(&run.id)
             .filter(|_| self.verdict == Verdict::Approve)
         {
             Slot::of(run, stage).require()?;
         }
-        let spent_at = if request.one_shot {
-            run.history()?.last_spent(&request.artifact)
+        let spent_at = if request.kind.is_one_shot() {
+            run.history()?.last_spent(&request.kind)
         } else {
             None
         };
         let latest = run
             .records()?
-            .latest_time(&request.artifact)
+            .latest_time(&request.artifact())
             .max(spent_at)
             .max(request.entries.iter().filter_map(Entry::consumed_at).max());
         match latest.filter(|latest| latest.since(run.project.now()) > ORDERING_SLACK) {
             Some(latest) => Err(GateError::ClockBehind {
-                artifact: request.artifact.clone(),
+                artifact: request.artifact(),
                 latest: latest.to_string(),
             }
             .into()),
@@ -314,25 +306,20 @@ impl Answer {
                 .filter(|entry| entry.status() == self.verdict.entry_status())
                 .and_then(Entry::stamp));
         };
-        let is_valid = match run.standing(&request.artifact)? {
-            Standing::Untrusted(_) => false,
+        let is_valid = match run.gate(&request.artifact())? {
+            State::Untrusted(_) => false,
             // Once a used approval is asked for again, approving is a new answer.
-            Standing::Consumed(_) | Standing::Revived(_) => !request.open,
+            State::Used => !request.is_open(),
             _ => true,
         };
         let answer = run
             .records()?
-            .history(&request.artifact)
+            .history(&request.artifact())
             .rfind(|record| record.status() != Some(RecordStatus::Consumed));
         let answer = answer
             .filter(|record| is_valid && record.status() == Some(self.verdict.record_status()));
-        let bound = answer.filter(|record| {
-            record
-                .artifact_sha256()
-                .or(record.rejected_sha256())
-                .or(record.checkpoint_sha256())
-                == dossier.digest()
-        });
+        let bound = answer
+            .filter(|record| record.seen_sha256() == dossier.digest().map(String::from).as_deref());
         Ok(bound.and_then(|record| record.stamp()))
     }
 }
@@ -364,8 +351,7 @@ impl Plan for AnswerPlan {
 
 impl Case {
     fn is_about(&self, request: &Request) -> bool {
-        self.dossier.approval.run_id == request.run_id
-            && self.dossier.approval.artifact == request.artifact
+        self.dossier.approval.run_id == request.run_id && self.dossier.approval.kind == request.kind
     }
 
     fn writes(&self) -> bool {
@@ -375,7 +361,7 @@ impl Case {
     fn answered(&self, request: Request) -> Answered {
         Answered {
             request,
-            sha256: self.dossier.digest().map(String::from),
+            sha256: self.dossier.digest(),
             already: !self.writes(),
         }
     }
@@ -383,7 +369,7 @@ impl Case {
 
 impl Request {
     fn is_own_restore(&self, actor: &Actor) -> bool {
-        self.kind().is_restore()
+        self.kind.is_restore()
             && self
                 .entries
                 .last()
@@ -428,7 +414,7 @@ impl Verdict {
         Subject::new(
             self.action(),
             request.run_id.as_ref(),
-            Some(&request.artifact),
+            Some(&request.artifact()),
         )
     }
 }

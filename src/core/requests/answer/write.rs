@@ -1,8 +1,9 @@
 //! Writing one answer: the record that opens the gate first, and the journal entry last.
 
-use super::{Answer, Case, Verdict, Work};
+use super::{Answering, Case, Work};
 use crate::core::change::Commit;
 use crate::core::error::{Error, Result};
+use crate::core::gate::{State, Verdict};
 use crate::core::journal::Outcome;
 use crate::core::records::approvals::{NewRecord, ORDERING_SLACK};
 use crate::core::records::events::{self, Event};
@@ -10,7 +11,7 @@ use crate::core::records::queue::{self, Entry, EntryStatus, Resolution};
 use crate::core::records::request_log::{self, Attempt};
 use crate::core::records::{ActorEvidence, Stamp, artifacts, traceability};
 use crate::core::requests::{Dossier, Request, content, restore};
-use crate::core::run::{Run, Snapshot, Standing};
+use crate::core::run::{Run, Snapshot};
 use crate::core::store::{ArtifactName, json};
 use crate::core::time::Time;
 
@@ -22,14 +23,14 @@ struct Given {
 }
 
 pub(super) fn answer(
-    answer: &Answer,
+    answer: &Answering,
     snapshot: &Snapshot,
     case: &Case,
     commit: &mut Commit,
 ) -> Result<()> {
     let (project, request, verdict) = (snapshot.project, &case.dossier.approval, answer.verdict);
     let has_records =
-        |run: &Run| run.dir.exists() && ArtifactName::parse(&request.artifact).is_some();
+        |run: &Run| run.dir.exists() && ArtifactName::parse(&request.artifact()).is_some();
     let run = request
         .run_id
         .as_ref()
@@ -56,7 +57,7 @@ pub(super) fn answer(
             }
             commit.took_effect(format!(
                 "{} was {}",
-                request.artifact,
+                request.artifact(),
                 json::word(&verdict.status())
             ));
             if record.is_some() {
@@ -74,15 +75,15 @@ pub(super) fn answer(
             });
             let mut given = Given {
                 actor: commit.actor.evidence(project.now()),
-                comment: request.comment.clone(),
+                comment: request.comment().map(String::from),
                 stamp: stamp.clone(),
             };
             if let Some((run, record)) = run.as_ref().zip(record) {
                 given.actor.name = record.approver().unwrap_or_default().to_owned();
                 given.actor.token_verified = record.value()["actor"]["tokenVerified"] == true;
                 let stands = matches!(
-                    run.standing(&request.artifact)?,
-                    Standing::Approved(_) | Standing::Rejected(_)
+                    run.gate(&request.artifact())?,
+                    State::Approved(_) | State::Rejected(_)
                 );
                 if stands && !restore::is_spent(record, &request.entries) {
                     mirror(snapshot, request, verdict, &given, false)?;
@@ -98,7 +99,7 @@ pub(super) fn answer(
             events::append(
                 &run.dir,
                 &[Event::ApprovalGate {
-                    artifact: &request.artifact,
+                    artifact: &request.artifact(),
                     status: verdict.record_status(),
                     act_id,
                 }
@@ -113,7 +114,7 @@ pub(super) fn answer(
         let run_id = request.run_id.as_ref().map(ToString::to_string);
         attempt(
             verdict,
-            request.id.clone(),
+            request.id(),
             run_id,
             &given.actor.name,
             &given.stamp,
@@ -154,7 +155,8 @@ pub(super) fn attempt(
 /// Now, or just after what is being answered if another machine's clock is a little ahead.
 fn time_after(latest: Option<Time>, request: &Request, now: Time) -> Time {
     let asked_at = request
-        .requested_at
+        .asked
+        .at
         .filter(|asked| asked.since(now) < ORDERING_SLACK);
     latest
         .max(asked_at)
@@ -168,7 +170,7 @@ fn append_record(
     given: &Given,
     self_approved: bool,
 ) -> Result<serde_json::Value> {
-    let artifact = &dossier.approval.artifact;
+    let artifact = &dossier.approval.artifact();
     let mut record = NewRecord {
         comments: given.comment.clone(),
         actor: Some(given.actor.clone()),
@@ -183,18 +185,16 @@ fn append_record(
     };
     match (verdict, &dossier.restore) {
         (_, Some(preview)) => {
-            record.id = restore::bind_id(&record.id, &preview.checkpoint_sha256);
-            record.checkpoint_sha256 = Some(preview.checkpoint_sha256.clone());
+            record.id = restore::bind_id(&record.id, preview.checkpoint_sha256);
+            record.checkpoint_sha256 = Some(preview.checkpoint_sha256);
             record.self_approved = self_approved && verdict == Verdict::Approve;
         }
-        (Verdict::Reject, None) => record.rejected_sha256 = dossier.sha256.clone(),
+        (Verdict::Reject, None) => record.rejected_sha256 = dossier.sha256,
         (Verdict::Approve, None) => {
-            if let Some((file, sha256)) =
-                artifacts::file(&run.dir, artifact).zip(dossier.sha256.as_ref())
-            {
+            if let Some((file, sha256)) = artifacts::file(&run.dir, artifact).zip(dossier.sha256) {
                 content::keep(run.project, &file, sha256)?;
             }
-            record.artifact_sha256 = dossier.sha256.clone();
+            record.artifact_sha256 = dossier.sha256;
         }
     }
     let record = record.signed(run.project.key());
@@ -224,12 +224,12 @@ fn mirror(
     queue::update(
         snapshot.project,
         request.run_id.as_ref(),
-        &request.artifact,
+        &request.artifact(),
         &resolution,
         |entries| {
             let state = |entry: &Entry| (entry.status(), entry.requested_at());
             if is_the_record && entries.last().map(state) != request.entries.last().map(state) {
-                return Err(Error::changed(&request.artifact));
+                return Err(Error::changed(&request.artifact()));
             }
             let last = entries.last().map(|entry| entry.line);
             let is_outdated = |entry: &Entry| {

@@ -1,34 +1,29 @@
-//! One look at a project and its runs. Each file is read at most once, and only when asked for.
+//! One look at a run. Each file is read at most once, and only when asked for.
+
+mod gate;
+mod snapshot;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
-use std::sync::OnceLock;
 
-use rayon::prelude::*;
+pub use gate::Trusted;
+pub use snapshot::Snapshot;
 
+use super::digest::Digest;
 use super::error::{Error, Result};
-use super::records::approvals::{Check, Record, RecordStatus, Records};
-use super::records::artifacts::{self, Kind};
+use super::records::approvals::Records;
 use super::records::decisions::{Decisions, Readiness};
 use super::records::history::History;
-use super::records::manifest;
 use super::records::manifest::Manifest;
 use super::records::tasks::{Task, Tasks};
-use super::settings::{Config, Limit, Policy, Profile, SettingsFile};
+use super::records::{artifacts, manifest};
+use super::settings::{Limit, Profile};
 use super::store::{Problems, Project, ProjectPath, Reading, RunId, Stage, Stored, TaskId};
 use super::time::MINUTE;
 use super::{js, store};
 
 /// How old a claim with no packet and no contract must be to count as orphaned.
 const ORPHAN_AGE: i64 = 10 * MINUTE;
-
-pub struct Snapshot<'p> {
-    pub project: &'p Project,
-    policy: OnceLock<Result<Policy>>,
-    config: OnceLock<Result<Config>>,
-    budget: OnceLock<Result<SettingsFile>>,
-    runs: OnceLock<Result<Reading<Vec<RunId>>>>,
-}
 
 pub struct Run<'s> {
     pub id: RunId,
@@ -42,129 +37,7 @@ pub struct Run<'s> {
     decisions: OnceCell<Result<Decisions>>,
     cost: OnceCell<Result<Reading<f64>>>,
     /// Of each artifact's file, if it has one.
-    digests: RefCell<HashMap<String, Result<Option<String>>>>,
-}
-
-/// What an artifact's records amount to at the gate.
-#[derive(Clone, Debug)]
-pub enum Standing<'r> {
-    Unanswered,
-    Approved(Trusted<'r>),
-    /// Approved, but the file is no longer the one that was approved.
-    Changed(&'r Record),
-    Untrusted(String),
-    Rejected(&'r Record),
-    Consumed(&'r Record),
-    /// An approval that the events show was used, with no record that says so.
-    Revived(&'r Record),
-}
-
-/// Proof that a record opens its gate. Only [`Run::standing`] makes one.
-#[derive(Clone, Copy, Debug)]
-pub struct Trusted<'r>(&'r Record);
-
-impl<'p> Snapshot<'p> {
-    pub fn of(project: &'p Project) -> Self {
-        Self {
-            project,
-            policy: OnceLock::new(),
-            config: OnceLock::new(),
-            budget: OnceLock::new(),
-            runs: OnceLock::new(),
-        }
-    }
-
-    pub fn policy(&self) -> Result<&Policy> {
-        borrow(self.policy.get_or_init(|| Policy::read(self.project)))
-    }
-
-    pub fn config(&self) -> Result<&Config> {
-        borrow(self.config.get_or_init(|| Config::read(self.project)))
-    }
-
-    pub fn budget(&self) -> Result<&SettingsFile> {
-        borrow(
-            self.budget
-                .get_or_init(|| SettingsFile::read(self.project, "budget.json")),
-        )
-    }
-
-    /// What is wrong with those of the project's own files that have been read.
-    pub fn problems(&self) -> Problems {
-        let mut all = Problems::default();
-        gather(&mut all, self.policy.get(), Policy::problems);
-        gather(&mut all, self.config.get(), Config::problems);
-        gather(&mut all, self.budget.get(), |file| &file.problems);
-        gather(&mut all, self.runs.get(), |runs| &runs.problems);
-        all
-    }
-
-    pub fn run(&self, id: &RunId) -> Run<'_> {
-        Run {
-            id: id.clone(),
-            dir: self.project.run_dir(id),
-            project: self.project,
-            snapshot: self,
-            manifest: OnceCell::new(),
-            tasks: OnceCell::new(),
-            history: OnceCell::new(),
-            records: OnceCell::new(),
-            decisions: OnceCell::new(),
-            cost: OnceCell::new(),
-            digests: RefCell::default(),
-        }
-    }
-
-    /// A run that the Hub has retired.
-    pub fn archived(&self, id: &RunId) -> Run<'_> {
-        let (run, dir) = (
-            self.run(id),
-            self.project.state("archive").join(id.as_str()),
-        );
-        if dir.exists() {
-            Run { dir, ..run }
-        } else {
-            run
-        }
-    }
-
-    /// One run, or all of them.
-    pub fn run_ids(&self, only: Option<&RunId>) -> Result<Vec<RunId>> {
-        match only {
-            Some(id) => Ok(vec![id.clone()]),
-            None => Ok(
-                borrow(self.runs.get_or_init(|| self.project.read_run_ids()))?
-                    .value
-                    .clone(),
-            ),
-        }
-    }
-
-    /// Look at runs in parallel. Each is dropped as soon as `look` is done with it.
-    pub fn map_runs<T: Send>(
-        &self,
-        ids: &[RunId],
-        look: impl Fn(&Run) -> T + Sync,
-    ) -> Reading<Vec<T>> {
-        let read = |id| {
-            let run = self.run(id);
-            let value = look(&run);
-            Reading {
-                value,
-                problems: run.problems(),
-            }
-        };
-        let readings = match ids {
-            [id] => vec![read(id)],
-            _ => ids.par_iter().map(read).collect(),
-        };
-        let mut problems = Problems::default();
-        let value = readings
-            .into_iter()
-            .map(|reading| problems.take(reading))
-            .collect();
-        Reading { value, problems }
-    }
+    digests: RefCell<HashMap<String, Result<Option<Digest>>>>,
 }
 
 impl Run<'_> {
@@ -208,7 +81,7 @@ impl Run<'_> {
     }
 
     /// The digest that an approval of this name is bound to, if it has a file.
-    pub fn digest(&self, artifact: &str) -> Result<Option<String>> {
+    pub fn digest(&self, artifact: &str) -> Result<Option<Digest>> {
         let mut digests = self.digests.borrow_mut();
         digests
             .entry(artifact.to_owned())
@@ -354,73 +227,6 @@ impl Run<'_> {
             || self.stored_tasks().is_ok_and(|tasks| tasks.hidden)
     }
 
-    /// The trust rule of RStack's claim step, and our rule that a used override stays used.
-    pub fn standing(&self, artifact: &str) -> Result<Standing<'_>> {
-        let records = self.records()?;
-        let Some(record) = records.latest(artifact) else {
-            return Ok(Standing::Unanswered);
-        };
-        let untrusted = |reason: String| Ok(Standing::Untrusted(reason));
-        match record.status() {
-            Some(RecordStatus::Pending) => return Ok(Standing::Unanswered),
-            _ if !record.failures.is_empty() => {
-                return untrusted(format!(
-                    "its latest record fails the audit: {}",
-                    record.why_invalid()
-                ));
-            }
-            Some(RecordStatus::Rejected) => return Ok(Standing::Rejected(record)),
-            Some(RecordStatus::Consumed) => return Ok(Standing::Consumed(record)),
-            Some(RecordStatus::Approved) | None => {}
-        }
-        if let Some(poison) = records.poison(artifact) {
-            return untrusted(poison.explain());
-        }
-        if records.hidden {
-            return untrusted(store::why_hidden("approvals.json"));
-        }
-        if self.manifest().is_err() && !self.dir.join("manifest.json").exists() {
-            return untrusted("the run has no manifest.json".to_owned());
-        }
-        if Kind::of(artifact).is_one_shot() && self.history()?.has_spent(record) {
-            return Ok(Standing::Revived(record));
-        }
-        let is_current =
-            |approved| self.digest(artifact).ok().flatten().as_deref() == Some(approved);
-        Ok(if record.artifact_sha256().is_none_or(is_current) {
-            Standing::Approved(Trusted(record))
-        } else {
-            Standing::Changed(record)
-        })
-    }
-
-    pub fn trusted(&self, artifact: &str) -> Result<Option<Trusted<'_>>> {
-        Ok(match self.standing(artifact)? {
-            Standing::Approved(trusted) => Some(trusted),
-            _ => None,
-        })
-    }
-
-    /// Whether RStack's planner would try a claim on the strength of this override.
-    /// It checks neither the record's run nor its digest; the claim that follows does.
-    pub fn planner_accepts(&self, artifact: &str) -> Result<bool> {
-        let records = self.records()?;
-        let Some(record) = records
-            .latest(artifact)
-            .filter(|record| record.says_approved())
-        else {
-            return Ok(false);
-        };
-        let is_valid = record
-            .failures
-            .iter()
-            .all(|check| *check == Check::RunBinding);
-        Ok(is_valid
-            && !records.hidden
-            && records.poison(artifact).is_none()
-            && !self.history()?.has_spent(record))
-    }
-
     /// The planner looks by task id, where the two steps look in `output_dir`.
     pub fn task_has_file(&self, task: &Task, name: &str) -> bool {
         self.dir
@@ -452,12 +258,6 @@ impl Run<'_> {
 
     fn stored_tasks(&self) -> Result<&Stored<Tasks>> {
         borrow(self.tasks.get_or_init(|| Tasks::read(&self.dir)))
-    }
-}
-
-impl<'r> Trusted<'r> {
-    pub fn record(self) -> &'r Record {
-        self.0
     }
 }
 

@@ -1,0 +1,76 @@
+//! A request as `--json` prints it.
+
+use std::ops::Deref;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::core::requests::{Request, Status};
+use crate::core::store::{RunId, TaskId};
+use crate::core::time::Time;
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Request")]
+pub struct Approval {
+    /// Its queue id, or `gate:<run>::<artifact>` if it has no queue entry.
+    pub id: String,
+    /// A short name for it that never changes.
+    #[serde(rename = "ref")]
+    pub reference: String,
+    pub run_id: Option<RunId>,
+    pub task_id: Option<TaskId>,
+    pub artifact: String,
+    pub status: Status,
+    /// Why it has this status, where that needs saying.
+    pub note: Option<String>,
+    /// Whether it waits for a person.
+    pub open: bool,
+    /// Whether its run cannot move without it.
+    pub blocking: bool,
+    /// Whether an approval is used up by what it allows.
+    pub one_shot: bool,
+    pub requested_by: Option<String>,
+    pub requested_at: Option<Time>,
+    pub resolved_by: Option<String>,
+    pub resolved_at: Option<Time>,
+    /// What was said with the latest answer, even if the request has come back since.
+    pub comment: Option<String>,
+    /// Why approving it here could not open its gate.
+    pub obstacle: Option<String>,
+}
+
+/// A request that is kept as it is, and becomes an [`Approval`] only as it is printed.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(into = "Approval")]
+#[schemars(with = "Approval", inline, description = "")]
+pub struct Printed(pub Request);
+
+impl From<Printed> for Approval {
+    fn from(Printed(request): Printed) -> Self {
+        Self {
+            id: request.id(),
+            reference: request.reference(),
+            artifact: request.artifact(),
+            status: request.status(),
+            note: request.note(),
+            open: request.is_open(),
+            blocking: request.is_blocking(),
+            one_shot: request.kind.is_one_shot(),
+            resolved_by: request.answered_by().map(String::from),
+            resolved_at: request.answered_at(),
+            comment: request.comment().map(String::from),
+            requested_by: request.asked.by,
+            requested_at: request.asked.at,
+            run_id: request.run_id,
+            task_id: request.task_id,
+            obstacle: request.obstacle,
+        }
+    }
+}
+
+impl Deref for Printed {
+    type Target = Request;
+    fn deref(&self) -> &Request {
+        &self.0
+    }
+}
