@@ -11,7 +11,7 @@ use crate::core::digest::SigningKey;
 use crate::core::error::{AccessError, Code};
 use crate::core::pipeline::BridgeSearch;
 use crate::core::store::{self, Environment, LockTiming};
-use crate::core::{error, js};
+use crate::core::{error, js, secrets};
 use crate::platform;
 use crate::ui::{CommandError, Result};
 
@@ -199,7 +199,11 @@ pub fn user_name(project: &Path) -> String {
             .stdin(Stdio::null())
             .stderr(Stdio::null())
             .stdout(output.try_clone()?);
-        platform::run_within(&mut git, Duration::from_secs(3))?;
+        platform::run_within(
+            secrets::withhold_all(&mut git),
+            Duration::from_secs(3),
+            None,
+        )?;
         io::Seek::rewind(&mut output).and_then(|()| io::read_to_string(output))
     };
     let name = |text: String| Some(js::trim(&text).to_owned()).filter(|name| !name.is_empty());

@@ -38,6 +38,8 @@ pub mod gate;
 
 pub mod store;
 
+pub mod secrets;
+
 pub mod digest;
 
 pub mod js;

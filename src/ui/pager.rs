@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
 use super::Stream;
+use crate::core::secrets;
 
 /// Whether the pager showed the text. It is not used for text that fits, or when there is none.
 pub(super) fn show(stream: Stream, text: &str) -> bool {
@@ -23,8 +24,8 @@ pub(super) fn show(stream: Stream, text: &str) -> bool {
     command
         .args(["-c", &pager])
         .stdin(Stdio::piped())
-        .stderr(Stdio::null())
-        .env_remove("RSTACK_APPROVAL_TOKEN");
+        .stderr(Stdio::null());
+    secrets::withhold_all(&mut command);
     // Pass colours through, and leave the text on the screen for the question that follows.
     command.env(
         "LESS",

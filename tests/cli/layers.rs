@@ -65,14 +65,15 @@ fn each_module_of_the_core_uses_only_those_listed_below_it() {
 }
 
 #[test]
-fn the_terminal_layer_knows_no_command_and_platform_calls_are_in_one_file() {
+fn the_terminal_layer_knows_no_command_and_platform_calls_are_in_one_folder() {
     for (file, code) in code_under("src") {
         assert!(
             !(file.starts_with("ui/") && code.contains("crate::commands")),
             "{file}"
         );
         assert!(
-            file == "platform.rs" || !(code.contains("os::unix") || code.contains("rustix")),
+            file.starts_with("platform/")
+                || !(code.contains("os::unix") || code.contains("rustix")),
             "{file}"
         );
     }

@@ -184,6 +184,7 @@ pub fn changes(page: &mut Page, changes: &[FileChange]) {
             path,
             change,
             link_target,
+            mode,
         },
     ) in changes.iter().enumerate()
     {
@@ -196,13 +197,17 @@ pub fn changes(page: &mut Page, changes: &[FileChange]) {
             .as_ref()
             .map(|target| format!(" (a symlink to {target})"))
             .unwrap_or_default();
+        let mode = mode
+            .as_ref()
+            .map(|mode| format!(" (mode {mode})"))
+            .unwrap_or_default();
         page.toned_field(
             if index == 0 { "Files" } else { "" },
             tone,
             &format!(
                 "{:<7} {}",
                 json::word(change),
-                text::defuse(&format!("{path}{link}"))
+                text::defuse(&format!("{path}{link}{mode}"))
             ),
         );
     }

@@ -1,11 +1,14 @@
-//! A stage's one checkpoint: verifying it, and saving it as RStack does.
+//! A stage's one checkpoint: verifying it, saving it, and swapping it with the stage.
 
+mod kept;
+mod mirror;
+mod save;
 mod tree;
 
-use std::fs;
-
+pub use kept::{Kept, KeptState};
+pub use save::Phase;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 pub use tree::{ChangeKind, FileChange, Tree};
 
@@ -54,24 +57,6 @@ pub enum Defect {
     CorruptManifest,
     CorruptFileSet,
     CorruptContent,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Phase {
-    Before,
-    After,
-}
-
-#[derive(Serialize)]
-struct Manifest<'a> {
-    schema_version: u8,
-    stage_id: Stage,
-    phase: Phase,
-    task_id: &'a TaskId,
-    created_at: Time,
-    file_count: usize,
-    files: Vec<tree::ListedFile<'a>>,
 }
 
 impl Slot {
@@ -151,37 +136,6 @@ impl Slot {
             created_at,
             phase,
         })
-    }
-
-    /// Replace the checkpoint with a copy of the stage's folder. Without a folder, nothing is
-    /// saved.
-    pub fn save(&self, run: &Run, phase: Phase, task_id: &TaskId) -> Result<bool> {
-        let source = run.stage_dir(self.stage);
-        if !source.exists() {
-            return Ok(false);
-        }
-        let _lock = self.lock()?;
-        let copy = self.dir.temporary();
-        let replace = || {
-            let tree = Tree::copy(&source, &copy)?;
-            self.dir.remove()?;
-            self.dir
-                .modify("replace", |slot| fs::rename(copy.as_path(), slot))?;
-            let files = tree.files();
-            let created_at = run.project.now();
-            let manifest = Manifest {
-                schema_version: 1,
-                stage_id: self.stage,
-                phase,
-                task_id,
-                created_at,
-                file_count: files.len(),
-                files,
-            };
-            self.manifest_path().replace(&json::pretty(&manifest))
-        };
-        replace().inspect_err(|_| drop(fs::remove_dir_all(copy.as_path())))?;
-        Ok(true)
     }
 
     /// As [`Self::verify`], for a change that cannot go on without a good checkpoint.

@@ -1,11 +1,10 @@
-//! The whole content of a folder: reading it, copying it, and comparing two. Symlinks are never
+//! The whole content of a folder: reading it, and comparing two. Symlinks are never
 //! followed.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,16 +13,22 @@ use walkdir::WalkDir;
 use crate::core::digest;
 use crate::core::digest::Digest;
 use crate::core::error::{Error, Result};
-use crate::core::store::{ProjectPath, fail_point};
-use crate::platform;
+use crate::core::store::{ProjectPath, json};
+use crate::platform::Sharing;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tree(BTreeMap<PathBuf, Node>);
 
 #[derive(Clone, Debug, PartialEq)]
-enum Node {
-    Folder,
-    File { size: u64, sha256: Digest },
+pub(super) enum Node {
+    Folder {
+        mode: u32,
+    },
+    File {
+        size: u64,
+        sha256: Digest,
+        mode: u32,
+    },
     Link(PathBuf),
 }
 
@@ -43,6 +48,9 @@ pub struct FileChange {
     /// Where it will point, if it will be a symlink.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub link_target: Option<String>,
+    /// Its permissions before and after, such as `644 to 755`, if they change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -56,122 +64,6 @@ pub enum ChangeKind {
 impl Tree {
     /// A folder that does not exist is empty.
     pub fn read(dir: &ProjectPath) -> Result<Self> {
-        Self::walk(dir, |_, path, node| match node {
-            Some(node) => Ok(node),
-            None => hash(path, io::sink()),
-        })
-    }
-
-    /// Copy a folder to a new one, durably, and give what was copied.
-    pub fn copy(from: &ProjectPath, to: &ProjectPath) -> Result<Self> {
-        to.create_dir()?;
-        let tree = Self::walk(from, |relative, source, node| {
-            let target = to.join(relative);
-            let write_error = |error| target.io_error("write", error);
-            fail_point().map_err(write_error)?;
-            match node {
-                Some(Node::Link(link)) => platform::symlink(&link, target.as_path())
-                    .map(|()| Node::Link(link))
-                    .map_err(write_error),
-                Some(folder) => fs::create_dir(target.as_path())
-                    .map(|()| folder)
-                    .map_err(write_error),
-                None => {
-                    let file = File::create_new(target.as_path()).map_err(write_error)?;
-                    source
-                        .as_path()
-                        .metadata()
-                        .and_then(|original| platform::inherit(&file, &original))
-                        .map_err(write_error)?;
-                    let node = hash(source, &file)?;
-                    file.sync_all().map(|()| node).map_err(write_error)
-                }
-            }
-        })?;
-        let folders = tree
-            .0
-            .iter()
-            .filter(|(_, node)| **node == Node::Folder)
-            .map(|(path, _)| path.as_path());
-        for folder in folders.rev().chain([Path::new("")]) {
-            let (source, target) = (from.join(folder), to.join(folder));
-            let keep_mode = || {
-                platform::inherit(
-                    &File::open(target.as_path())?,
-                    &source.as_path().metadata()?,
-                )
-            };
-            keep_mode().map_err(|error| target.io_error("write", error))?;
-            target.sync_dir()?;
-        }
-        Ok(tree)
-    }
-
-    /// A digest of every name, byte and link target.
-    pub fn sha256(&self) -> Digest {
-        let name = |path: &Path| hex::encode(path.as_os_str().as_encoded_bytes());
-        let describe = |(path, node): (&PathBuf, &Node)| match node {
-            Node::Folder => format!("folder {}\n", name(path)),
-            Node::File { sha256, .. } => format!("file {} {sha256}\n", name(path)),
-            Node::Link(target) => format!("link {} {}\n", name(path), name(target)),
-        };
-        Digest::of(self.0.iter().map(describe).collect::<String>())
-    }
-
-    pub fn size(&self) -> u64 {
-        self.files().iter().map(|file| file.size).sum()
-    }
-
-    pub fn file_count(&self) -> usize {
-        self.0
-            .values()
-            .filter(|node| **node != Node::Folder)
-            .count()
-    }
-
-    /// What happens to each file when this tree is replaced by `next`.
-    pub fn changes_to(&self, next: &Self) -> Vec<FileChange> {
-        let paths: BTreeSet<_> = self.0.keys().chain(next.0.keys()).collect();
-        let change = |path: &PathBuf| {
-            let [before, after] =
-                [self, next].map(|tree| tree.0.get(path).filter(|node| **node != Node::Folder));
-            let change = match (before, after) {
-                _ if before == after => return None,
-                (None, _) => ChangeKind::Added,
-                (_, None) => ChangeKind::Deleted,
-                _ => ChangeKind::Changed,
-            };
-            let link_target = if let Some(Node::Link(target)) = after {
-                Some(target.display().to_string())
-            } else {
-                None
-            };
-            Some(FileChange {
-                path: path.display().to_string(),
-                change,
-                link_target,
-            })
-        };
-        paths.into_iter().filter_map(change).collect()
-    }
-
-    pub(super) fn files(&self) -> Vec<ListedFile<'_>> {
-        let files = self.0.iter().filter_map(|(path, node)| match node {
-            Node::File { size, sha256 } => Some(ListedFile {
-                path: path.to_string_lossy(),
-                size: *size,
-                sha256: *sha256,
-            }),
-            Node::Folder | Node::Link(_) => None,
-        });
-        files.collect()
-    }
-
-    /// `visit` gets the node of a folder or a link, and makes that of a file.
-    fn walk(
-        dir: &ProjectPath,
-        mut visit: impl FnMut(&Path, &ProjectPath, Option<Node>) -> Result<Node>,
-    ) -> Result<Self> {
         dir.refuse_symlinks()?;
         let mut tree = Self::default();
         if !dir.exists() {
@@ -186,23 +78,144 @@ impl Tree {
                 .path()
                 .strip_prefix(dir.as_path())
                 .unwrap_or(entry.path());
-            let path = dir.join(relative);
-            let node = match entry.file_type() {
-                kind if kind.is_dir() => Some(Node::Folder),
-                kind if kind.is_symlink() => Some(Node::Link(
-                    fs::read_link(entry.path()).map_err(|error| path.io_error("read", error))?,
-                )),
-                _ => None,
-            };
             tree.0
-                .insert(relative.to_owned(), visit(relative, &path, node)?);
+                .insert(relative.to_owned(), Node::read(&dir.join(relative))?);
         }
         Ok(tree)
     }
+
+    /// A digest of everything, modes included.
+    pub fn identity(&self) -> Digest {
+        let modes: Vec<_> = self.0.values().map(Node::mode).collect();
+        Digest::of(json::compact(&(self.sha256(), modes)))
+    }
+
+    /// A digest of every name, byte and link target.
+    pub fn sha256(&self) -> Digest {
+        let name = |path: &Path| hex::encode(path.as_os_str().as_encoded_bytes());
+        let describe = |(path, node): (&PathBuf, &Node)| match node {
+            Node::Folder { .. } => format!("folder {}\n", name(path)),
+            Node::File { sha256, .. } => format!("file {} {sha256}\n", name(path)),
+            Node::Link(target) => format!("link {} {}\n", name(path), name(target)),
+        };
+        Digest::of(self.0.iter().map(describe).collect::<String>())
+    }
+
+    pub fn size(&self) -> u64 {
+        self.files().iter().map(|file| file.size).sum()
+    }
+
+    pub fn file_count(&self) -> usize {
+        self.0.values().filter(|node| !node.is_folder()).count()
+    }
+
+    /// What happens to each file when this tree is replaced by `next`.
+    pub fn changes_to(&self, next: &Self) -> Vec<FileChange> {
+        let paths: BTreeSet<_> = self.0.keys().chain(next.0.keys()).collect();
+        let mut changes = Vec::new();
+        for path in paths {
+            let (before, after) = (self.get(path), next.get(path));
+            let is_file = |node: Option<&Node>| node.is_some_and(|node| !node.is_folder());
+            let change = match (is_file(before), is_file(after)) {
+                _ if before == after => continue,
+                (false, true) => ChangeKind::Added,
+                (true, false) => ChangeKind::Deleted,
+                // A folder that comes or goes shows in its files, unless it has none.
+                (false, false) if before.is_none() && next.is_empty_folder(path) => {
+                    ChangeKind::Added
+                }
+                (false, false) if after.is_none() && self.is_empty_folder(path) => {
+                    ChangeKind::Deleted
+                }
+                (false, false) if before.is_none() || after.is_none() => continue,
+                _ => ChangeKind::Changed,
+            };
+            let link_target = match after {
+                Some(Node::Link(target)) => Some(target.display().to_string()),
+                _ => None,
+            };
+            let mode = match (before.and_then(Node::mode), after.and_then(Node::mode)) {
+                (Some(before), Some(after)) if before != after => {
+                    Some(format!("{before:o} to {after:o}"))
+                }
+                _ => None,
+            };
+            changes.push(FileChange {
+                path: path.display().to_string(),
+                change,
+                link_target,
+                mode,
+            });
+        }
+        changes
+    }
+
+    /// In path order, so a folder comes before what it holds.
+    pub(super) fn nodes(&self) -> impl DoubleEndedIterator<Item = (&Path, &Node)> {
+        self.0.iter().map(|(path, node)| (path.as_path(), node))
+    }
+
+    pub(super) fn get(&self, path: &Path) -> Option<&Node> {
+        self.0.get(path)
+    }
+
+    /// The top one first.
+    pub(super) fn folders(&self) -> impl DoubleEndedIterator<Item = &Path> {
+        let inner = self
+            .nodes()
+            .filter(|(_, node)| node.is_folder())
+            .map(|(path, _)| path);
+        [Path::new("")].into_iter().chain(inner)
+    }
+
+    pub(super) fn files(&self) -> Vec<ListedFile<'_>> {
+        let files = self.0.iter().filter_map(|(path, node)| match node {
+            Node::File { size, sha256, .. } => Some(ListedFile {
+                path: path.to_string_lossy(),
+                size: *size,
+                sha256: *sha256,
+            }),
+            Node::Folder { .. } | Node::Link(_) => None,
+        });
+        files.collect()
+    }
+
+    /// Whether nothing lies below this path.
+    fn is_empty_folder(&self, path: &Path) -> bool {
+        self.0
+            .range(path.to_owned()..)
+            .nth(1)
+            .is_none_or(|(next, _)| !next.starts_with(path))
+    }
 }
 
-fn hash(path: &ProjectPath, to: impl io::Write) -> Result<Node> {
-    let (file, _) = path.open()?.ok_or_else(|| Error::changed(path))?;
-    let (size, sha256) = digest::copy(file, to).map_err(|error| path.io_error("copy", error))?;
-    Ok(Node::File { size, sha256 })
+impl Node {
+    fn read(path: &ProjectPath) -> Result<Self> {
+        let unreadable = |error| path.io_error("read", error);
+        let found = path.as_path().symlink_metadata().map_err(unreadable)?;
+        let mode = Sharing::of(&found).mode;
+        if found.is_symlink() {
+            return Ok(Self::Link(
+                fs::read_link(path.as_path()).map_err(unreadable)?,
+            ));
+        }
+        // Whether a folder passes its group on follows from where it is.
+        if found.is_dir() {
+            return Ok(Self::Folder { mode: mode & 0o777 });
+        }
+        let (file, _) = path.open()?.ok_or_else(|| Error::changed(path))?;
+        let (size, sha256) = digest::copy(file, io::sink()).map_err(unreadable)?;
+        Ok(Self::File { size, sha256, mode })
+    }
+
+    fn is_folder(&self) -> bool {
+        matches!(self, Self::Folder { .. })
+    }
+
+    fn mode(&self) -> Option<u32> {
+        match self {
+            Self::Folder { mode } | Self::File { mode, .. } => Some(*mode),
+            Self::Link(_) => None,
+        }
+    }
 }

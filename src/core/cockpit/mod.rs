@@ -1,7 +1,7 @@
 //! Resuming a run and restoring a checkpoint, exactly once and with a way back.
 
 mod action;
-mod kept;
+
 mod keys;
 mod log;
 mod marker;

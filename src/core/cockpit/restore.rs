@@ -4,10 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::action::{Operation, Performed};
-use super::kept::Kept;
 use crate::core::access::Need;
 use crate::core::change::Commit;
-use crate::core::checkpoints::{FileChange, RestorePreview, Slot, Tree};
+use crate::core::checkpoints::{FileChange, Kept, KeptState, RestorePreview, Slot, Tree};
 use crate::core::error::{CockpitError, Error, Result};
 use crate::core::gate::{Kind, State};
 use crate::core::journal::Outcome;
@@ -161,7 +160,10 @@ impl Operation for Restore {
             return Ok(performed);
         };
         run.project.state("").check_space(plan.bytes)?;
-        let kept = Kept::prepare(run, stage, plan.preview.stage_sha256, actor)?;
+        let number = Kept::next_number(run, stage)?;
+        let discard = |_: &Error| drop(Kept::discard(run, stage, number));
+        let (kept, files) = Kept::prepare(run, stage, number, plan.preview.stage_sha256, actor)
+            .inspect_err(discard)?;
         let approved_by = &grant.approver.clone();
         let spend = || {
             // The copy is what gets swapped in, so the copy is what must match the approval.
@@ -172,9 +174,9 @@ impl Operation for Restore {
             }
             grant.spend(run)
         };
-        spend().inspect_err(|_| kept.discard())?;
+        spend().inspect_err(discard)?;
         performed.report.kept_in = Some(kept.files().to_string());
-        kept.restore(run, stage)
+        kept.swap(run, files.identity(), KeptState::Restored)
             .map_err(|error| error.after("the approval was spent"))?;
         let event = Event::CockpitCheckpointRestored {
             actor,

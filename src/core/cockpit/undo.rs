@@ -2,10 +2,9 @@
 
 use super::RestoreReport;
 use super::action::{Operation, Performed};
-use super::kept::Kept;
 use crate::core::access::Need;
 use crate::core::change::Commit;
-use crate::core::checkpoints::{FileChange, Tree};
+use crate::core::checkpoints::{FileChange, Kept, KeptState, Tree};
 use crate::core::error::{CockpitError, Error, Result};
 use crate::core::journal::Outcome;
 use crate::core::records::events::{self, Event};
@@ -81,11 +80,12 @@ impl Operation for Undo {
         plan: UndoPlan,
         commit: &mut Commit,
     ) -> Result<Performed<RestoreReport>> {
-        let (kept, _) =
+        let (kept, files) =
             Kept::undoable(run, plan.stage)?.ok_or_else(|| Error::changed(plan.stage))?;
         let mut performed = self.preview(&plan);
         performed.report.kept_in = Some(kept.files().to_string());
-        kept.undo(run, plan.stage)?;
+        kept.check_swappable(run)?;
+        kept.swap(run, files.identity(), KeptState::Undone)?;
         let event = Event::CockpitRestoreUndone {
             actor: commit.actor.name(),
             stage_id: plan.stage,

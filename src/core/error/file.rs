@@ -58,6 +58,12 @@ pub enum SizeLimit {
     Line(usize),
     #[error("is nested past the limit of {0} levels")]
     Depth(usize),
+    #[error("is over the limit of {0} JSON values")]
+    Values(usize),
+    #[error("is over the limit of {0} JSON objects and arrays")]
+    Containers(usize),
+    #[error("is over the limit of {0} entries in its list")]
+    Elements(usize),
 }
 
 impl Fault {

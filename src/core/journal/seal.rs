@@ -1,7 +1,7 @@
 //! What a journal entry commits to: the cockpit ledger, the operators, and a run's approvals and
 //! decisions.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,6 @@ use crate::core::records::ledger;
 use crate::core::run::Run;
 use crate::core::store::{Line, Problems, Project, ProjectPath, Reading, RunId};
 use crate::core::{digest, js};
-use crate::platform;
 
 /// The name under which amendments refer to `operators.json`.
 pub const OPERATORS_FACT: &str = "operators";
@@ -192,8 +191,8 @@ fn seal_ledger(project: &Project, from: usize) -> Result<LedgerSeal> {
 }
 
 fn open_index(path: &ProjectPath, sealed: usize) -> Result<BufWriter<std::fs::File>> {
-    path.modify("write", |path| -> io::Result<_> {
-        let file = platform::open_to_append(path)?;
+    path.modify("write", |_| {
+        let file = path.open_to_append()?;
         file.set_len((sealed * INDEX_LINE_BYTES) as u64)?;
         Ok(BufWriter::with_capacity(64 * 1024, file))
     })

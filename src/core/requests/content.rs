@@ -13,6 +13,8 @@ use crate::core::digest;
 use crate::core::digest::Digest;
 use crate::core::error::{Error, Result};
 use crate::core::store::{FORMAT_VERSION, Project, ProjectPath};
+use crate::platform;
+use crate::platform::Sharing;
 
 /// A file of any length is hashed, but only this much of it is shown.
 const SHOWN_BYTES: u64 = 1 << 20;
@@ -97,7 +99,21 @@ pub(super) fn keep(project: &Project, path: &ProjectPath, sha256: Digest) -> Res
     }
     let (source, length) = path.open()?.ok_or_else(|| Error::changed(path))?;
     project.state("").check_space(length)?;
-    kept.replace_with(|copy| {
+    // The copy must be no easier to read than the file, or than whatever a link leads to.
+    let stat = |error| path.io_error("read", error);
+    let mut sharing = Sharing::of(&source.metadata().map_err(stat)?).within(0o666);
+    if path.refuse_symlinks().is_err() {
+        sharing = Sharing {
+            user: platform::user_id(),
+            ..sharing.within(0o600)
+        };
+    }
+    kept.parent().create_dir()?;
+    let folder = kept.parent().sharing().map_err(stat)?;
+    if sharing.mode & 0o004 != 0 {
+        sharing = folder.for_file();
+    }
+    kept.replace_shared(sharing, |copy| {
         let (_, digest) =
             digest::copy(source, copy).map_err(|error| kept.io_error("write", error))?;
         if digest == sha256 {

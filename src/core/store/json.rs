@@ -7,6 +7,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
+use crate::core::error::SizeLimit;
+
+/// A parsed value takes far more memory than its text, so a file's length alone bounds nothing.
+const MAX_VALUES: usize = 2_500_000;
+const MAX_CONTAINERS: usize = 500_000;
+pub(super) const MAX_ELEMENTS: usize = 250_000;
+
 /// How deep serde_json goes.
 pub(super) const MAX_DEPTH: usize = 127;
 
@@ -47,6 +54,9 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Loose<T> {
 }
 
 pub fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    if let Some(limit) = excess(text) {
+        return Err(serde::de::Error::custom(limit));
+    }
     serde_json::from_str(&mend_surrogates(text))
 }
 
@@ -61,6 +71,25 @@ pub fn pretty(value: &impl Serialize) -> String {
 /// The name under which an enum variant is stored and reported.
 pub fn word(variant: &impl Serialize) -> String {
     compact(variant).trim_matches('"').to_owned()
+}
+
+/// The limit that parsing this text would pass.
+pub(super) fn excess(text: &str) -> Option<SizeLimit> {
+    if text.len() <= MAX_CONTAINERS {
+        return None;
+    }
+    let (mut values, mut containers) = (0, 0);
+    for byte in outside_strings(text) {
+        containers += usize::from(matches!(byte, b'[' | b'{'));
+        values += usize::from(matches!(byte, b'[' | b'{' | b','));
+        if values > MAX_VALUES {
+            return Some(SizeLimit::Values(MAX_VALUES));
+        }
+        if containers > MAX_CONTAINERS {
+            return Some(SizeLimit::Containers(MAX_CONTAINERS));
+        }
+    }
+    None
 }
 
 /// How deeply the text's brackets are nested, whether or not it parses.

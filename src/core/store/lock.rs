@@ -4,7 +4,8 @@
 //! only so that another `rstackctl` can tell at once that we have died.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Write};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
@@ -12,13 +13,17 @@ use std::time::{Duration, Instant, SystemTime};
 use fs2::FileExt;
 use serde::{Deserialize, Serialize};
 
-use super::{ProjectPath, json};
+use super::json;
+use super::path::ProjectPath;
 use crate::core::digest;
 use crate::core::error::{Fault, Result};
 use crate::core::time::Time;
 use crate::platform;
 
 const RETRY: Duration = Duration::from_millis(25);
+const LOCK: &str = ".lock";
+/// A lock file before it has its name.
+const DRAFT: &str = ".new.lock";
 
 #[derive(Clone, Copy, Debug)]
 pub struct LockTiming {
@@ -40,9 +45,9 @@ impl Default for LockTiming {
 /// The lock on one file. Dropping it unlocks.
 pub struct Lock {
     target: ProjectPath,
-    path: ProjectPath,
     token: String,
-    _flocked: File,
+    /// Where `flock` is mandatory, only this descriptor can read the lock.
+    file: Arc<File>,
     _stops_heartbeat: mpsc::Sender<()>,
 }
 
@@ -56,73 +61,129 @@ struct Holder {
     rstackctl_host: Option<String>,
 }
 
+/// How long a lock's heartbeat has been still, by our own clock.
+struct Vigil {
+    beat: Option<SystemTime>,
+    since: Instant,
+}
+
 impl ProjectPath {
     pub fn lock(&self) -> Result<Lock> {
         self.parent().create_dir()?;
-        let path = self.with_suffix(".lock");
+        let path = self.with_suffix(LOCK);
         let started = Instant::now();
+        let mut vigil = Vigil {
+            beat: None,
+            since: started,
+        };
         loop {
-            match File::create_new(path.as_path()) {
-                Ok(file) => {
-                    return Lock::hold(self, &path, file).map_err(|error| {
-                        let _ = fs::remove_file(path.as_path());
-                        path.io_error("write", error)
-                    });
-                }
+            match Lock::acquire(self) {
+                Ok(lock) => return Ok(lock),
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
                 Err(error) => return Err(path.io_error("create", error)),
             }
-            if started.elapsed() > self.timing().wait {
-                let pid = Holder::of(&path).map_or("another process".to_owned(), |holder| {
+            if remove_if_dead(&path) || vigil.remove_if_stale(&path) {
+                continue;
+            }
+            let waited = self.timing().wait;
+            if started.elapsed() > waited {
+                let holder = path
+                    .open()
+                    .ok()
+                    .flatten()
+                    .and_then(|(file, _)| Holder::read(&file));
+                let holder = holder.map_or("another process".to_owned(), |holder| {
                     format!("process {}", holder.pid)
                 });
-                return Err(self.error(
-                    None,
-                    Fault::Locked {
-                        holder: pid,
-                        waited: self.timing().wait,
-                    },
-                ));
+                return Err(self.error(None, Fault::Locked { holder, waited }));
             }
-            if !take_over(&path) {
-                thread::sleep(RETRY);
+            thread::sleep(RETRY);
+        }
+    }
+
+    pub fn is_locked(&self) -> bool {
+        self.with_suffix(LOCK).exists()
+    }
+
+    /// Remove the locks that an `rstackctl` left in this folder when it died.
+    pub fn clear_dead_locks(&self) {
+        for name in self.list(|_| true).unwrap_or_default() {
+            if name.ends_with(DRAFT) {
+                remove_draft(&self.join(name));
+            } else if name.ends_with(LOCK) {
+                remove_if_dead(&self.join(name));
             }
         }
     }
+
+    /// Mark this folder as in use for as long as the file stays open, once any earlier user has gone.
+    /// A file system that cannot lock a folder gives nothing.
+    pub fn occupy(&self) -> Option<File> {
+        let (folder, started) = (File::open(self.as_path()).ok()?, Instant::now());
+        while let Err(error) = FileExt::try_lock_exclusive(&folder) {
+            if error.kind() != ErrorKind::WouldBlock
+                || started.elapsed() > LockTiming::default().wait
+            {
+                return None;
+            }
+            thread::sleep(RETRY);
+        }
+        Some(folder)
+    }
 }
 
-/// Remove a lock whose holder is gone, and say whether that happened.
-fn take_over(path: &ProjectPath) -> bool {
-    // Another user's lock may be closed to us. Its age still tells.
-    let file = platform::open_to_read(path.as_path()).ok();
-    // Holding the flock also stops two of us from both taking over, the second removing the first's
-    // new lock.
-    let flocked = file.as_ref().map(FileExt::try_lock_exclusive);
-    if matches!(&flocked, Some(Err(error)) if error.kind() == ErrorKind::WouldBlock) {
-        return false;
-    }
-    let is_ours = file
-        .as_ref()
-        .and_then(Holder::read)
-        .is_some_and(|holder| holder.rstackctl_host == Some(platform::host_name()));
-    let Ok(metadata) = file
-        .as_ref()
-        .map_or_else(|| path.as_path().metadata(), File::metadata)
-    else {
+/// The file, if no process holds an `flock` on it. We then hold one, so nobody else can remove it under us.
+fn unheld(path: &ProjectPath) -> Option<File> {
+    let file = platform::open_to_read(path.as_path()).ok()?;
+    (FileExt::try_lock_exclusive(&file).is_ok() && platform::names(path.as_path(), &file))
+        .then_some(file)
+}
+
+fn remove_if_dead(path: &ProjectPath) -> bool {
+    let Some(file) = unheld(path) else {
         return false;
     };
-    let age = metadata
-        .modified()
-        .ok()
-        .and_then(|beat| beat.elapsed().ok());
-    let is_gone = (is_ours && matches!(flocked, Some(Ok(()))))
-        || age.is_some_and(|age| age >= path.timing().stale);
-    let aside = path.with_suffix(&format!(".stale.{}", std::process::id()));
-    is_gone
-        && platform::names(path.as_path(), &metadata)
-        && fs::rename(path.as_path(), aside.as_path())
-            .and_then(|()| fs::remove_file(aside.as_path()))
-            .is_ok()
+    let is_ours = Holder::read(&file)
+        .is_some_and(|holder| holder.rstackctl_host == Some(platform::host_name()));
+    is_ours && fs::remove_file(path.as_path()).is_ok()
+}
+
+fn remove_draft(path: &ProjectPath) -> bool {
+    unheld(path).is_some_and(|_held| fs::remove_file(path.as_path()).is_ok())
+}
+
+impl Vigil {
+    fn remove_if_stale(&mut self, path: &ProjectPath) -> bool {
+        // Another user's lock may be closed to us. Its age still tells.
+        let file = platform::open_to_read(path.as_path()).ok();
+        let is_held = |file: &File| {
+            FileExt::try_lock_exclusive(file)
+                .is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
+        };
+        if file.as_ref().is_some_and(is_held) {
+            return false;
+        }
+        let Ok(beat) = path
+            .as_path()
+            .symlink_metadata()
+            .and_then(|found| found.modified())
+        else {
+            return false;
+        };
+        if self.beat != Some(beat) {
+            *self = Self {
+                beat: Some(beat),
+                since: Instant::now(),
+            };
+        }
+        // A beat from a clock that is ahead has no age, but it still has to move.
+        let age = beat.elapsed().unwrap_or_default().max(self.since.elapsed());
+        let aside = path.with_suffix(&format!(".stale.{}", std::process::id()));
+        age >= path.timing().stale
+            && fs::rename(path.as_path(), aside.as_path())
+                .and_then(|()| fs::remove_file(aside.as_path()))
+                .is_ok()
+    }
 }
 
 impl Lock {
@@ -130,74 +191,100 @@ impl Lock {
         &self.target
     }
 
-    /// Fail unless the lock is still ours.
-    pub(super) fn fence(&self) -> Result<()> {
-        if Holder::is(&self.path, &self.token) {
-            return Ok(());
-        }
-        Err(self.target.error(None, Fault::LockLost))
+    /// The time by the file system's clock, which every machine that works in the project shares.
+    pub fn file_system_time(&self) -> Option<Time> {
+        let beat = self.file.metadata().ok()?.modified().ok()?;
+        Some(Time(jiff::Timestamp::try_from(beat).ok()?.as_millisecond()))
     }
 
-    fn hold(target: &ProjectPath, path: &ProjectPath, mut file: File) -> io::Result<Self> {
+    /// Fail unless the lock is still ours.
+    pub(super) fn fence(&self) -> Result<()> {
+        if !self.is_ours() {
+            return Err(self.target.error(None, Fault::LockLost));
+        }
+        Ok(())
+    }
+
+    fn is_ours(&self) -> bool {
+        platform::names(self.target.with_suffix(LOCK).as_path(), &self.file)
+            && Holder::read(&self.file).is_some_and(|holder| holder.token == self.token)
+    }
+
+    /// The lock is written under another name first, so that a kill never leaves one that is empty.
+    fn acquire(target: &ProjectPath) -> io::Result<Self> {
+        let (path, draft) = (target.with_suffix(LOCK), target.with_suffix(DRAFT));
+        if path.as_path().symlink_metadata().is_ok() {
+            return Err(ErrorKind::AlreadyExists.into());
+        }
         let (pid, now) = (std::process::id(), Time::now());
         let token = format!("{pid}.{}.{}", now.0, digest::random::<4>());
-        let rstackctl_host = FileExt::lock_exclusive(&file)
-            .is_ok()
-            .then(platform::host_name);
-        file.write_all(
-            json::compact(&Holder {
+        let write = |path: &ProjectPath| -> io::Result<File> {
+            let mut file = File::create_new(path.as_path())?;
+            let rstackctl_host = FileExt::lock_exclusive(&file)
+                .is_ok()
+                .then(platform::host_name);
+            if !platform::names(path.as_path(), &file) {
+                return Err(ErrorKind::AlreadyExists.into());
+            }
+            path.share_new_file(&file);
+            let holder = Holder {
                 pid,
                 ts: now.to_string(),
                 token: token.clone(),
                 rstackctl_host,
-            })
-            .as_bytes(),
-        )?;
+            };
+            file.write_all(json::compact(&holder).as_bytes())
+                .inspect_err(|_| drop(fs::remove_file(path.as_path())))?;
+            Ok(file)
+        };
+        remove_draft(&draft);
+        let file = write(&draft)?;
+        let linked = fs::hard_link(draft.as_path(), path.as_path());
+        let _ = fs::remove_file(draft.as_path());
+        let file = match linked {
+            Ok(()) => file,
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => return Err(error),
+            // The file system has no hard links.
+            Err(_) => write(&path)?,
+        };
+        Self::beat(target, token, file.into())
+    }
 
+    fn beat(target: &ProjectPath, token: String, file: Arc<File>) -> io::Result<Self> {
         let (stop, stopped) = mpsc::channel();
-        let (beating, own_token) = (path.clone(), token.clone());
+        let interval = RETRY.max(target.timing().stale / 3);
+        let beating = Arc::downgrade(&file);
+        let lock = Self {
+            target: target.clone(),
+            token,
+            file,
+            _stops_heartbeat: stop,
+        };
         thread::Builder::new().spawn(move || {
-            while stopped.recv_timeout(RETRY.max(beating.timing().stale / 3))
-                == Err(RecvTimeoutError::Timeout)
+            while stopped.recv_timeout(interval) == Err(RecvTimeoutError::Timeout)
+                && let Some(file) = beating.upgrade()
             {
-                if let Ok(Some((file, _))) = beating.open()
-                    && Holder::read(&file).is_some_and(|holder| holder.token == own_token)
-                {
-                    let now = SystemTime::now();
-                    let _ =
-                        file.set_times(fs::FileTimes::new().set_accessed(now).set_modified(now));
-                }
+                let now = SystemTime::now();
+                let _ = file.set_times(fs::FileTimes::new().set_accessed(now).set_modified(now));
             }
         })?;
-        Ok(Self {
-            target: target.clone(),
-            path: path.clone(),
-            token,
-            _flocked: file,
-            _stops_heartbeat: stop,
-        })
+        Ok(lock)
     }
 }
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        if Holder::is(&self.path, &self.token) {
-            let _ = fs::remove_file(self.path.as_path());
+        if self.is_ours() {
+            let _ = fs::remove_file(self.target.with_suffix(LOCK).as_path());
         }
     }
 }
 
 impl Holder {
     fn read(file: &File) -> Option<Self> {
-        json::parse(&io::read_to_string(file.take(4096)).ok()?).ok()
-    }
-
-    fn of(path: &ProjectPath) -> Option<Self> {
-        Self::read(&path.open().ok()??.0)
-    }
-
-    fn is(path: &ProjectPath, token: &str) -> bool {
-        Self::of(path).is_some_and(|holder| holder.token == token)
+        let mut bytes = [0; 4096];
+        let length = platform::read_at(file, &mut bytes, 0).ok()?;
+        serde_json::from_slice(&bytes[..length]).ok()
     }
 }
 
@@ -251,6 +338,25 @@ mod tests {
         let theirs = File::create(dir.path().join("tasks.json.lock")).unwrap();
         assert_eq!(file.lock().err().unwrap().code(), Code::Locked);
         theirs.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        drop(file.lock().unwrap());
+        assert!(file.parent().list(|_| true).unwrap().is_empty());
+    }
+
+    #[test]
+    fn a_dead_lock_that_is_dated_in_the_future_is_taken_over() {
+        let dir = tempfile::tempdir().unwrap();
+        let theirs = File::create(dir.path().join("tasks.json.lock")).unwrap();
+        theirs
+            .set_modified(SystemTime::now() + Duration::from_secs(3600))
+            .unwrap();
+        drop(file_in(&dir, 30).lock().unwrap());
+    }
+
+    #[test]
+    fn what_a_kill_leaves_while_locking_costs_no_wait() {
+        let dir = tempfile::tempdir().unwrap();
+        File::create(dir.path().join("tasks.json.new.lock")).unwrap();
+        let file = file_in(&dir, 600_000);
         drop(file.lock().unwrap());
         assert!(file.parent().list(|_| true).unwrap().is_empty());
     }

@@ -1,5 +1,6 @@
 //! The only code that touches `.rstack/`: paths, reading, locks and crash-safe writes.
 
+mod append;
 mod edit;
 mod ids;
 pub mod json;
@@ -19,4 +20,4 @@ pub use path::ProjectPath;
 pub use problem::{Problem, ProblemKind, Problems, Reading};
 pub use project::{Environment, FORMAT_VERSION, FormatVersion, Project, known_projects};
 pub use read::{Element, HOW_TO_SAVE, Stored, read_text, why_hidden};
-pub use write::fail_point;
+pub use write::TEMPORARY;

@@ -147,6 +147,10 @@ impl ProjectPath {
         self.relative().starts_with(".rstack/ctl")
     }
 
+    pub(super) fn is_state(&self) -> bool {
+        self.relative().starts_with(".rstack")
+    }
+
     pub(super) fn timing(&self) -> LockTiming {
         self.root.timing
     }

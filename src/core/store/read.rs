@@ -114,9 +114,8 @@ impl ProjectPath {
     /// The array that is the whole file or, given a `key`, stands under it.
     pub fn read_list(&self, key: Option<&str>) -> Result<List> {
         let stored = self.with_text(|text| {
+            let whole: Value = self.parse(text)?;
             let text = json::mend_surrogates(text);
-            let whole: Value =
-                serde_json::from_str(&text).map_err(|error| self.json_error(&text, error))?;
             let (values, array) = match (whole, key) {
                 (Value::Array(values), _) => (values, &*text),
                 (Value::Object(mut fields), Some(key)) => {
@@ -127,6 +126,12 @@ impl ProjectPath {
                 }
                 _ => return Ok(None),
             };
+            if values.len() > json::MAX_ELEMENTS {
+                return Err(self.error(
+                    None,
+                    Fault::TooLarge(SizeLimit::Elements(json::MAX_ELEMENTS)),
+                ));
+            }
             let spans: Vec<&RawValue> =
                 serde_json::from_str(array).map_err(|error| self.json_error(&text, error))?;
             let (mut line, mut counted) = (1, 0);
@@ -178,7 +183,10 @@ impl ProjectPath {
         if json::depth(text) > json::MAX_DEPTH {
             return self.error(line, Fault::TooLarge(SizeLimit::Depth(json::MAX_DEPTH)));
         }
-        self.error(line, Fault::Json(error))
+        match json::excess(text) {
+            Some(limit) => self.error(None, Fault::TooLarge(limit)),
+            None => self.error(line, Fault::Json(error)),
+        }
     }
 
     /// The refusal to save a file without its byte-order mark, when RStack would then see an

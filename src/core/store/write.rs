@@ -1,12 +1,19 @@
 //! Writes that survive a crash: a file is replaced whole or not at all, and always synced.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 
-use super::{Document, Lock, ProjectPath};
-use crate::core::digest;
-use crate::core::error::Result;
+use walkdir::WalkDir;
+
+use super::edit::Document;
+use super::lock::Lock;
+use super::path::ProjectPath;
+use crate::core::error::{Fault, Result};
 use crate::platform;
+use crate::platform::Sharing;
+
+pub const TEMPORARY: &str = ".tmp.0";
 
 /// Free space wanted beyond what a change is known to need.
 const SPARE_BYTES: u64 = 1 << 20;
@@ -16,7 +23,7 @@ pub fn fail_point() -> io::Result<()> {
     #[cfg(all(feature = "failpoints", debug_assertions))]
     fail::fail_point!("write", |fault: Option<String>| match fault.as_deref() {
         Some("crash") => std::process::exit(137),
-        _ => Err(io::ErrorKind::StorageFull.into()),
+        _ => Err(ErrorKind::StorageFull.into()),
     });
     Ok(())
 }
@@ -26,7 +33,7 @@ impl ProjectPath {
     pub fn modify<T>(
         &self,
         verb: &'static str,
-        action: impl FnOnce(&std::path::Path) -> io::Result<T>,
+        action: impl FnOnce(&Path) -> io::Result<T>,
     ) -> Result<T> {
         self.refuse_symlinks()?;
         fail_point()
@@ -34,20 +41,50 @@ impl ProjectPath {
             .map_err(|error| self.io_error(verb, error))
     }
 
+    /// Create this folder and any above it, each shared as the one around it is.
     pub fn create_dir(&self) -> Result<()> {
         if self.as_path().is_dir() {
             return self.refuse_symlinks();
         }
-        self.modify("create", |path| fs::create_dir_all(path))
+        let parent = self.parent();
+        parent.create_dir()?;
+        self.modify("create", |path| match fs::create_dir(path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists && path.is_dir() => Ok(()),
+            Ok(()) if self.is_state() => {
+                let around = parent.sharing()?;
+                around
+                    .for_folder()
+                    .apply(&platform::open_folder(path)?, around);
+                Ok(())
+            }
+            made => made,
+        })
     }
 
     /// Remove this file or folder, if it is there.
     pub fn remove(&self) -> Result<()> {
         match self.as_path().symlink_metadata() {
             Err(_) => Ok(()),
-            Ok(found) if found.is_dir() => self.modify("remove", |path| fs::remove_dir_all(path)),
+            Ok(found) if found.is_dir() => self.modify("remove", |path| {
+                for folder in WalkDir::new(path)
+                    .into_iter()
+                    .flatten()
+                    .filter(|entry| entry.file_type().is_dir())
+                {
+                    let _ = self.join(folder.path()).open_to_owner();
+                }
+                fs::remove_dir_all(path)
+            }),
             Ok(_) => self.modify("remove", |path| fs::remove_file(path)),
         }
+    }
+
+    /// Let us write in this folder, if it is ours and read-only.
+    pub fn open_to_owner(&self) -> io::Result<()> {
+        if platform::check_writable(self.as_path()).is_ok() {
+            return Ok(());
+        }
+        platform::set_mode(self.as_path(), self.sharing()?.mode | 0o700)
     }
 
     /// Replace a file that RStack writes without a lock.
@@ -57,12 +94,16 @@ impl ProjectPath {
 
     /// Fill a new file beside this one, sync it, and rename it into place.
     pub fn replace_with(&self, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
-        self.replace_fenced(fill, || Ok(()))
+        self.replace_as(None, fill, || Ok(()))
     }
 
-    /// Append records under this file's lock.
-    pub fn append(&self, lines: &[String]) -> Result<()> {
-        self.lock()?.append(lines)
+    /// As [`Self::replace_with`], for a file that is shared otherwise than its folder.
+    pub fn replace_shared(
+        &self,
+        sharing: Sharing,
+        fill: impl FnOnce(&mut File) -> Result<()>,
+    ) -> Result<()> {
+        self.replace_as(Some(sharing), fill, || Ok(()))
     }
 
     /// Change a JSON file under its lock. `empty` stands for a file that does not exist yet.
@@ -81,7 +122,12 @@ impl ProjectPath {
     /// Fail now, before anything is written, if this file could not be written later.
     pub fn check_writable(&self) -> Result<()> {
         self.refuse_symlinks()?;
-        if self.open()?.is_some() {
+        // Another user's file can be replaced from its folder, unless it is meant to be read-only.
+        if self.open()?.is_some()
+            && self
+                .sharing()
+                .is_ok_and(|sharing| sharing.mode & 0o200 == 0)
+        {
             platform::check_writable(self.as_path())
                 .map_err(|error| self.io_error("write", error))?;
         }
@@ -104,10 +150,7 @@ impl ProjectPath {
                 free >> 10,
                 needed >> 10
             );
-            return Err(self.io_error(
-                "write in",
-                io::Error::new(io::ErrorKind::StorageFull, cause),
-            ));
+            return Err(self.io_error("write in", io::Error::new(ErrorKind::StorageFull, cause)));
         }
         Ok(())
     }
@@ -119,32 +162,58 @@ impl ProjectPath {
             .map_err(|error| self.io_error("sync", error))
     }
 
-    /// A name beside this one, of the form that the Hub sweeps up after a crash.
+    /// A name beside this one, of the form that the Hub sweeps up. It is always the same, so writing
+    /// the file again clears what a crash left. No process of RStack's has the id 0.
     pub fn temporary(&self) -> Self {
-        let unique = u32::from_str_radix(&digest::random::<4>(), 16).unwrap_or_default();
-        self.with_suffix(&format!(".tmp.{}.{unique}", std::process::id()))
+        self.with_suffix(TEMPORARY)
     }
 
-    fn replace_fenced(
+    pub fn sharing(&self) -> io::Result<Sharing> {
+        Ok(Sharing::of(&self.as_path().metadata()?))
+    }
+
+    pub fn share_new_file(&self, file: &File) {
+        if let Ok(around) = self.parent().sharing() {
+            around.for_file().apply(file, around);
+        }
+    }
+
+    fn replace_as(
         &self,
+        sharing: Option<Sharing>,
         fill: impl FnOnce(&mut File) -> Result<()>,
         fence: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        self.parent().create_dir()?;
-        let temporary = self.temporary();
-        let mut file = self.modify("write", |_| File::create_new(temporary.as_path()))?;
-        let replace = || {
-            if let Ok(old) = self.as_path().metadata() {
-                platform::inherit(&file, &old).map_err(|error| self.io_error("write", error))?;
-            }
-            fill(&mut file)?;
+        let (folder, temporary) = (self.parent(), self.temporary());
+        folder.create_dir()?;
+        let around = folder
+            .sharing()
+            .map_err(|error| folder.io_error("read", error))?;
+        let mut file = self.modify("write", |_| {
+            let _ = fs::remove_file(temporary.as_path());
+            platform::create_private(temporary.as_path())
+        })?;
+        sharing
+            .or(self.sharing().ok())
+            .unwrap_or(around.for_file())
+            .apply(&file, around);
+        let replace = |file: &mut File| {
+            fill(file)?;
             file.sync_all()
                 .map_err(|error| self.io_error("write", error))?;
             fence()?;
+            if !platform::names(temporary.as_path(), file) {
+                return Err(self.error(None, Fault::LockLost));
+            }
             self.modify("replace", |path| fs::rename(temporary.as_path(), path))
         };
-        replace().inspect_err(|_| drop(fs::remove_file(temporary.as_path())))?;
-        self.parent().sync_dir()
+        if let Err(error) = replace(&mut file) {
+            if platform::names(temporary.as_path(), &file) {
+                let _ = fs::remove_file(temporary.as_path());
+            }
+            return Err(error);
+        }
+        folder.sync_dir()
     }
 
     fn write_text(&self, file: &mut File, text: &str) -> Result<()> {
@@ -159,33 +228,6 @@ impl Lock {
     }
 
     pub fn replace_with(&self, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
-        self.target().replace_fenced(fill, || self.fence())
-    }
-
-    /// Add lines in one write. After a torn last line they start on a line of their own.
-    pub fn append(&self, lines: &[String]) -> Result<()> {
-        // A line that we could not read back would make the whole log unreadable.
-        lines
-            .iter()
-            .try_for_each(|line| self.target().check_line_length(line.len(), None))?;
-        self.ensure_utf8()?;
-        self.fence()?;
-        let is_new = self.target().modify("append to", |path| {
-            let mut file = platform::open_to_append(path)?;
-            let is_new = file.metadata()?.len() == 0;
-            let mut last = [b'\n'];
-            if !is_new {
-                file.seek(SeekFrom::End(-1))?;
-                file.read_exact(&mut last)?;
-            }
-            let lead = if last == [b'\n'] { "" } else { "\n" };
-            file.write_all(format!("{lead}{}\n", lines.join("\n")).as_bytes())?;
-            file.sync_data().map(|()| is_new)
-        })?;
-        if is_new {
-            self.target().parent().sync_dir()
-        } else {
-            Ok(())
-        }
+        self.target().replace_as(None, fill, || self.fence())
     }
 }

@@ -20,15 +20,10 @@ use crate::core::error::{CockpitError, Error, Result};
 use crate::core::pipeline::{Builtin, Engine, Gate, Gates, Taken};
 use crate::core::records::artifacts;
 use crate::core::run::{Run, Snapshot};
+use crate::core::secrets;
 use crate::core::store::{TaskId, json};
 use crate::platform;
 const MAX_ANSWER_BYTES: u64 = 64 << 20;
-/// The bridge runs code that an agent may have written, so it gets none of the operator's secrets.
-const SECRETS: [&str; 3] = [
-    "RSTACK_APPROVAL_TOKEN",
-    "RSTACK_APPROVAL_TOKEN_FILE",
-    "RSTACKCTL_PREVIOUS_SIGNING_KEY",
-];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bridge {
@@ -120,9 +115,8 @@ impl Bridge {
                 ("npm_config_offline", "true"),
                 ("npm_config_yes", "false"),
             ]);
-        for secret in SECRETS {
-            command.env_remove(secret);
-        }
+        // The bridge runs code that an agent may have written.
+        secrets::withhold_credentials(&mut command);
         // Files, not pipes: a pipe would fill up, or be held open by a process that the bridge left
         // behind.
         let mut launch = || -> io::Result<_> {
@@ -132,6 +126,7 @@ impl Bridge {
                     .stdout(stdout.try_clone()?)
                     .stderr(stderr.try_clone()?),
                 self.limit,
+                run.dir.occupy(),
             )?;
             Ok((
                 status,

@@ -1,0 +1,22 @@
+//! Keeping the operator's secrets from the programs that we start.
+
+use std::process::Command;
+
+const CREDENTIALS: [&str; 3] = [
+    "RSTACK_APPROVAL_TOKEN",
+    "RSTACK_APPROVAL_TOKEN_FILE",
+    "RSTACKCTL_PREVIOUS_SIGNING_KEY",
+];
+
+/// For a program that has no business with approvals.
+pub fn withhold_all(command: &mut Command) -> &mut Command {
+    withhold_credentials(command).env_remove("RSTACK_APPROVAL_SIGNING_KEY")
+}
+
+/// For RStack itself, which needs the signing key to judge a gate.
+pub fn withhold_credentials(command: &mut Command) -> &mut Command {
+    for name in CREDENTIALS {
+        command.env_remove(name);
+    }
+    command
+}

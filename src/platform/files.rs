@@ -1,0 +1,78 @@
+//! Opening, naming and swapping files.
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io;
+pub use std::os::unix::fs::symlink;
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
+use std::path::Path;
+
+use rustix::fs::{Access, CWD, OFlags, RenameFlags};
+
+/// Open for reading. A FIFO opens at once, so that the caller can refuse it.
+pub fn open_to_read(path: &Path) -> io::Result<File> {
+    with_flags(OFlags::NONBLOCK).read(true).open(path)
+}
+
+/// Open or create for appending, never through a symlink. A new file starts out private.
+pub fn open_to_append(path: &Path) -> io::Result<File> {
+    let mut options = with_flags(OFlags::NONBLOCK | OFlags::NOFOLLOW);
+    options
+        .read(true)
+        .append(true)
+        .create(true)
+        .mode(0o600)
+        .open(path)
+}
+
+pub fn open_folder(path: &Path) -> io::Result<File> {
+    with_flags(OFlags::DIRECTORY | OFlags::NOFOLLOW)
+        .read(true)
+        .open(path)
+}
+
+/// Create a new file that only its owner can read.
+pub fn create_private(path: &Path) -> io::Result<File> {
+    OpenOptions::new()
+        .read(true)
+        .write(true)
+        .create_new(true)
+        .mode(0o600)
+        .open(path)
+}
+
+/// Read without moving the file's position, so that threads can share it.
+pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    file.read_at(buffer, offset)
+}
+
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    Ok(rustix::fs::access(path, Access::WRITE_OK)?)
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok()
+}
+
+/// Whether `path` still names the open file.
+pub fn names(path: &Path, file: &File) -> bool {
+    let identity = |found: Metadata| (found.dev(), found.ino());
+    let named = fs::metadata(path).map(identity).ok();
+    named.is_some() && named == file.metadata().map(identity).ok()
+}
+
+/// Swap two existing paths in one step.
+pub fn exchange(a: &Path, b: &Path) -> io::Result<()> {
+    Ok(rustix::fs::renameat_with(
+        CWD,
+        a,
+        CWD,
+        b,
+        RenameFlags::EXCHANGE,
+    )?)
+}
+
+fn with_flags(flags: OFlags) -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.custom_flags(flags.bits().cast_signed());
+    options
+}
