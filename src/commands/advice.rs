@@ -1,7 +1,5 @@
 //! The way out of each of the core's errors, in terms of commands, flags and variables.
 
-use std::io;
-
 use crate::core::error::{
     AccessError, CockpitError, Error, Fault, FileError, GateError, InputError,
 };
@@ -38,14 +36,8 @@ impl From<Error> for CommandError {
 }
 
 fn of_file(error: &FileError) -> String {
-    use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
-
     let hint = match &error.fault {
-        Fault::Io { source, .. }
-            if matches!(source.kind(), StorageFull | QuotaExceeded | FileTooLarge) =>
-        {
-            "free some disk space, then run the command again"
-        }
+        fault if fault.is_lack_of_space() => "free some disk space, then run the command again",
         Fault::Io { .. } => "check the path and its permissions, then run the command again",
         Fault::Json(_) | Fault::Content(_) => {
             "mend the file, or put back a good copy; it has been left as it is"
@@ -99,7 +91,7 @@ AccessError::SelfApproval { reference, .. } => bare.remedy("ask another manager 
 AccessError::AlreadyEnrolled(_) => bare.hint("`rstackctl operators rotate` gives an operator a new token"),
 AccessError::LastManager(_) => bare.remedy("enrol another manager first", Remedy::AddOperator),
 AccessError::WrongKey(_) | AccessError::Unsigned { .. } => bare.hint("set the key that the harness uses or, if it was changed on purpose, pass --signing-changed"),
-AccessError::NoNewKey => bare.hint("set RSTACK_APPROVAL_SIGNING_KEY to it"),
+AccessError::Undelivered(_) => bare.hint("send it somewhere that can take it; any old token still works"), AccessError::NoNewKey => bare.hint("set RSTACK_APPROVAL_SIGNING_KEY to it"),
 AccessError::NoPreviousKey => bare.hint("set RSTACKCTL_PREVIOUS_SIGNING_KEY to that key; if it is lost, use `rstackctl audit accept`"),
 }
 }
@@ -124,7 +116,7 @@ fn of_gate(bare: CommandError, error: GateError) -> CommandError {
         GateError::RestoreDone => bare.hint("`rstackctl cockpit restore` asks for one"),
         GateError::NoEntry(_) => bare.hint("mend its name in policy.json"),
         GateError::ClockBehind { .. } => {
-            bare.hint("an answer dated now would shut this gate for good: set the clock, or wait")
+            bare.hint("one of the two clocks is wrong: set this one, or wait")
         }
         GateError::CannotAccept { location, .. } => CommandError {
             location: Some(Box::new(location)),

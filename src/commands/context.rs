@@ -21,6 +21,8 @@ pub struct Context {
     /// A token that was typed and found valid, so that it is asked for once.
     pub typed_token: RefCell<Option<SecretString>>,
 
+    /// The result is out already, and only a failure is left to report.
+    has_replied: std::cell::Cell<bool>,
     dir: Option<PathBuf>,
     opened: RefCell<Vec<Project>>,
 }
@@ -31,6 +33,7 @@ impl Context {
             ui,
             dir,
             typed_token: RefCell::default(),
+            has_replied: false.into(),
 
             opened: RefCell::default(),
         }
@@ -90,8 +93,28 @@ impl Context {
             .reply(reply, failure.as_ref(), &self.names(), on_one_line)
     }
 
+    /// Print the result before the change is made, and fail unless it has arrived.
+    pub fn reply_early(&self, reply: &Reply) -> std::result::Result<(), String> {
+        self.has_replied.set(true);
+        if !self
+            .reply(reply, !Stream::Out.is_terminal())
+            .map_err(|error| error.message)?
+        {
+            return Err("nothing is reading the output".to_owned());
+        }
+        Stream::Out.sync();
+        Ok(())
+    }
+
     /// Print the command's last word, and give the exit code.
     pub fn finish(&self, result: Result<Reply>) -> u8 {
+        if self.has_replied.get() {
+            let Err(error) = result else {
+                return 0;
+            };
+            let _ = self.show(Stream::Err, |page| Failure::new(&error, None).render(page));
+            return exit_code(error.code);
+        }
         let reply = result.unwrap_or_else(|error| Reply::default().failing(Some(error)));
         let unwritten = self.reply(&reply, !Stream::Out.is_terminal()).err();
         if let Some(error) = &unwritten {

@@ -7,7 +7,7 @@ use super::context::Context;
 use super::environment;
 use crate::core::access::operators::Operators;
 use crate::core::access::{Caller, Need};
-use crate::core::change::{self, Change, Plan};
+use crate::core::change::{self, Change, Finished, Intent, Plan};
 use crate::core::error;
 use crate::core::error::{AccessError, Code};
 use crate::core::run::Snapshot;
@@ -78,38 +78,9 @@ pub fn perform_as<C: Change>(
     proposal: &impl Proposal<C::Plan>,
     consent: Consent,
 ) -> Result<Performed<C::Done>> {
-    let prepared = context.ui.working("Reading the project", || {
-        change.prepare(&Snapshot::of(project))
-    });
-    if let Ok(plan) = &prepared {
-        if let Some(run) = change.subject(Some(plan)).run_id() {
-            context.check_files(project, Some(&run));
-        }
-        if let Some(warning) = change.warning(plan) {
-            context.ui.warn(warning);
-        }
-    }
-    let refuse = |plan: Option<&C::Plan>, caller: &Caller, error: &_| {
-        if let Err(error) = change::refuse(project, change, plan, caller, error) {
-            context
-                .ui
-                .warn(format!("this refusal could not be logged: {error}"));
-        }
-    };
     if consent.dry_run {
-        let plan = prepared?;
-        context.check_key(project, change.subject(Some(&plan)).run_id().as_ref());
-        let was_described = !context.ui.json && !plan.is_settled() && plan.foregone().is_none();
-        if was_described {
-            present(context, Stream::Out, proposal, &plan)?;
-        }
-        return Ok(Performed {
-            view: change.preview(plan),
-            dry_run: true,
-            was_described,
-        });
+        return rehearse(context, project, change, proposal);
     }
-
     let mut caller = Caller {
         name: String::new(),
         token: None,
@@ -117,44 +88,49 @@ pub fn perform_as<C: Change>(
         signing_changed: consent.signing_changed,
     };
     let token_fault = identify(context, project, &mut caller).err();
-    let plan = prepared.inspect_err(|error| refuse(None, &caller, error))?;
-    let done = |view| Performed {
-        view,
-        dry_run: false,
-        was_described: false,
+    let recovered = context.ui.working("Finishing an interrupted change", || {
+        change::recover(project, change, &caller)
+    })?;
+    context.warn(project, &recovered.problems);
+    let finished = recovered.value;
+
+    let refuse = |plan: Option<&C::Plan>, caller: &Caller, error: &error::Error| {
+        if let Err(error) = change::refuse(project, change, plan, caller, error) {
+            context
+                .ui
+                .warn(format!("this refusal could not be logged: {error}"));
+        }
     };
-    if let Some(error) = plan.foregone().filter(|_| caller.attended) {
+    let plan = prepare(context, project, change, &finished)
+        .inspect_err(|error| refuse(None, &caller, error))?;
+    if caller.attended
+        && let Some(error) = plan.certain_refusal()
+    {
         refuse(Some(&plan), &caller, error);
-        return Ok(done(change.preview(plan)));
+        return Ok(Performed::new(change.preview(plan)));
     }
-    let refuse = |caller: &Caller, error: &_| refuse(Some(&plan), caller, error);
-    let question = proposal
-        .question(&plan)
-        .filter(|_| !plan.is_settled() && !consent.yes);
-    if question.is_some() && !caller.attended {
-        let error = AccessError::NoTerminal.into();
-        refuse(&caller, &error);
-        return Err(error.into());
-    }
-    if question.is_some() {
+
+    let question = if plan.is_already_so() || consent.yes {
+        None
+    } else {
+        proposal.question(&plan)
+    };
+    if question.is_some() && caller.attended {
         present(context, Stream::Err, proposal, &plan)?;
     }
-    if change.need(&plan) != Need::Nothing {
-        match token_fault {
-            Some(fault)
-                if !caller.attended
-                    && Operators::read(project).is_ok_and(|operators| !operators.is_empty()) =>
-            {
-                refuse(&caller, &fault);
-                return Err(fault.into());
-            }
-            fault => ask_for_token(context, project, &mut caller, fault)?,
-        }
+    let need = change.need(&plan);
+    let has_operators = Operators::read(project).is_ok_and(|operators| !operators.is_empty());
+    if need != Need::Nothing && caller.attended {
+        ask_for_token(context, project, &mut caller, token_fault.clone())?;
     }
-    let actor = change::authorise(&Snapshot::of(project), change, &plan, &caller)
-        .inspect_err(|error| refuse(&caller, error))?;
+    let authorised = match token_fault {
+        _ if question.is_some() && !caller.attended => Err(AccessError::NoTerminal.into()),
+        Some(fault) if need != Need::Nothing && has_operators && !caller.attended => Err(fault),
+        _ => change::authorise(&Snapshot::of(project), change, &plan, &caller),
+    };
+    let actor = authorised.inspect_err(|error| refuse(Some(&plan), &caller, error))?;
     // Before anyone is enrolled, the caller's name would read as the new operator's role.
-    let signer = if change.need(&plan) == Need::FirstOperator {
+    let signer = if need == Need::FirstOperator {
         String::new()
     } else {
         format!(" as {}", actor.name())
@@ -167,15 +143,65 @@ pub fn perform_as<C: Change>(
             "not confirmed, so nothing was changed",
         ));
     }
-    if plan.is_settled() {
-        return Ok(done(change.preview(plan)));
+    if plan.is_already_so() {
+        return Ok(Performed::new(change.preview(plan)));
     }
+
     let committed = context.ui.working("Working", || {
-        change::commit(project, change, &plan, &caller)
+        change::commit(project, change, &plan, &caller, &finished)
     });
-    let committed = committed.inspect_err(|error| refuse(&caller, error))?;
+    let committed = committed.inspect_err(|error| refuse(Some(&plan), &caller, error))?;
     context.warn(project, &committed.problems);
-    Ok(done(committed.value))
+    Ok(Performed::new(committed.value))
+}
+
+/// A dry run.
+fn rehearse<C: Change>(
+    context: &Context,
+    project: &Project,
+    change: &C,
+    proposal: &impl Proposal<C::Plan>,
+) -> Result<Performed<C::Done>> {
+    for unfinished in Intent::all(project)
+        .value
+        .iter()
+        .filter(|act| !act.is_running)
+    {
+        context.ui.warn(format!(
+            "an earlier {} was interrupted, and would be finished first",
+            unfinished.intent.subject
+        ));
+    }
+    let plan = prepare(context, project, change, &[])?;
+    context.check_key(project, change.subject(Some(&plan)).run_id().as_ref());
+    let was_described =
+        !context.ui.json && !plan.is_already_so() && plan.certain_refusal().is_none();
+    if was_described {
+        present(context, Stream::Out, proposal, &plan)?;
+    }
+    Ok(Performed {
+        view: change.preview(plan),
+        dry_run: true,
+        was_described,
+    })
+}
+
+fn prepare<C: Change>(
+    context: &Context,
+    project: &Project,
+    change: &C,
+    finished: &[Finished],
+) -> error::Result<C::Plan> {
+    let plan = context.ui.working("Reading the project", || {
+        change.prepare(&Snapshot::of(project), finished)
+    })?;
+    if let Some(run) = change.subject(Some(&plan)).run_id() {
+        context.check_files(project, Some(&run));
+    }
+    if let Some(warning) = change.warning(&plan) {
+        context.ui.warn(warning);
+    }
+    Ok(plan)
 }
 
 fn present<P>(
@@ -230,7 +256,7 @@ fn ask_for_token(
             .as_ref()
             .is_some_and(|token| operators.holder_of(token).is_some())
     };
-    if operators.is_empty() || is_valid(caller) || !caller.attended {
+    if operators.is_empty() || is_valid(caller) {
         return Ok(());
     }
     let unknown = caller
@@ -259,6 +285,13 @@ impl SigningConsent {
 }
 
 impl<D> Performed<D> {
+    pub fn new(view: D) -> Self {
+        Self {
+            view,
+            dry_run: false,
+            was_described: false,
+        }
+    }
     pub fn reply<V: View>(self, view: impl FnOnce(D) -> V) -> Reply {
         self.reply_failing(|done| (view(done), None))
     }

@@ -1,22 +1,28 @@
 //! Adding, rotating and removing operators.
 
+use std::io;
+
 use schemars::JsonSchema;
 use secrecy::SecretString;
 use serde::Serialize;
 
 use super::access::operators::{self, Operator, Operators};
-use super::access::{self, Managers, Need};
-use super::change::{Change, Commit, Plan, Subject};
+use super::access::{Managers, Need};
+use super::change::{Change, Commit, Decider, Finished, Plan, Step, Subject, Write};
 use super::error::{AccessError, InputError, Result};
+use super::gate::same_name;
 use super::journal::{Action, Amendment, Outcome, seal};
 use super::run::Snapshot;
-use super::store::{At, Document, Project, ProjectPath, json};
+use super::store::{At, Document, FormatVersion, Project, ProjectPath, json};
 use super::time::Time;
 use super::{digest, js};
 
-pub struct Enrolment {
+pub struct Enrolment<'a> {
     pub step: EnrolmentStep,
     pub name: String,
+    /// Hands over a new token, or says why it could not. The token starts to work only afterwards,
+    /// so that a full disk or a closed pipe never locks its owner out.
+    pub deliver: &'a dyn Fn(EnrolmentDone) -> std::result::Result<(), String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +38,9 @@ pub struct EnrolmentPlan {
     pub is_first: bool,
     before: Operators,
     roster: Vec<Enrolled>,
+    /// Who made this same change in an attempt that was interrupted, and may have lost its token.
+    retried_by: Option<String>,
+    is_done: bool,
 }
 
 pub struct EnrolmentDone {
@@ -48,42 +57,61 @@ pub struct Enrolled {
     pub added_by: String,
     pub added_at: Time,
     pub rotated_at: Option<Time>,
+    /// Who issued the token that works now. Whoever that is has seen it.
+    pub issued_by: Option<String>,
 }
 
 pub fn roster(snapshot: &Snapshot) -> Result<Vec<Enrolled>> {
-    let managers = Managers::of(snapshot).ok();
-    let describe = |Operator {
-                        name,
-                        added_by,
-                        added_at,
-                        rotated_at,
-                        ..
-                    }| {
-        let manager = managers
-            .as_ref()
-            .is_some_and(|managers| managers.allow(&name));
-        Enrolled {
-            name,
-            manager,
-            added_by,
-            added_at,
-            rotated_at,
-        }
-    };
-    Ok(Operators::read(snapshot.project)?
-        .operators
-        .into_iter()
-        .map(describe)
-        .collect())
+    Ok(describe(snapshot, Operators::read(snapshot.project)?))
 }
 
-impl Change for Enrolment {
+fn describe(snapshot: &Snapshot, operators: Operators) -> Vec<Enrolled> {
+    let managers = Managers::of(snapshot).ok();
+    let enrolled = |operator: Operator| Enrolled {
+        manager: managers
+            .as_ref()
+            .is_some_and(|managers| managers.allow(&operator.name)),
+        issued_by: if operator.rotated_at.is_some() {
+            operator.rotated_by
+        } else {
+            Some(operator.added_by.clone())
+        },
+        name: operator.name,
+        added_by: operator.added_by,
+        added_at: operator.added_at,
+        rotated_at: operator.rotated_at,
+    };
+    operators.operators.into_iter().map(enrolled).collect()
+}
+
+impl Change for Enrolment<'_> {
     type Plan = EnrolmentPlan;
     type Done = EnrolmentDone;
 
-    fn prepare(&self, snapshot: &Snapshot) -> Result<EnrolmentPlan> {
+    fn prepare(&self, snapshot: &Snapshot, finished: &[Finished]) -> Result<EnrolmentPlan> {
         let (before, managers) = (Operators::read(snapshot.project)?, Managers::of(snapshot)?);
         let typed = js::trim(&self.name);
+        let is_retried = |act: &&Finished| {
+            let is_same_name = act
+                .subject
+                .target
+                .as_ref()
+                .is_some_and(|name| same_name(name, typed));
+            act.is_complete
+                && act.is_same_caller
+                && act.subject.action == self.subject(None).action
+                && is_same_name
+        };
+        if let Some(act) = finished.iter().find(is_retried) {
+            return Ok(EnrolmentPlan {
+                name: act.subject.target.clone().unwrap_or_default(),
+                is_first: false,
+                before,
+                roster: roster(snapshot)?,
+                retried_by: Some(act.actor.clone()),
+                is_done: self.step == EnrolmentStep::Remove,
+            });
+        }
         let name = match (self.step, before.position(typed)) {
             (EnrolmentStep::Add, Some(_)) => {
                 return Err(AccessError::AlreadyEnrolled(typed.to_owned()).into());
@@ -115,6 +143,8 @@ impl Change for Enrolment {
             is_first: before.is_empty(),
             before,
             roster: roster(snapshot)?,
+            retried_by: None,
+            is_done: false,
         })
     }
 
@@ -131,7 +161,10 @@ impl Change for Enrolment {
     }
 
     fn need(&self, plan: &EnrolmentPlan) -> Need {
-        if plan.is_first {
+        if plan.retried_by.is_some() {
+            // The token that allowed it may be the very one that it replaced.
+            Need::Nothing
+        } else if plan.is_first {
             Need::FirstOperator
         } else {
             Need::Manager
@@ -155,50 +188,69 @@ impl Change for Enrolment {
         plan: EnrolmentPlan,
         commit: &mut Commit,
     ) -> Result<EnrolmentDone> {
-        let (project, subject, stamp) =
-            (snapshot.project, self.subject(Some(&plan)), commit.stamp()?);
-        let (path, token, list) = (
-            seal::operators_path(project),
-            operators::new_token(),
-            At::Key("operators"),
+        let (project, stamp) = (snapshot.project, commit.begin(self.subject(Some(&plan)))?);
+        let (path, token) = (seal::operators_path(project), operators::new_token());
+        let (issuer, now) = (
+            plan.retried_by.as_deref().unwrap_or(commit.actor.name()),
+            project.now(),
         );
+        let list = At::Key("operators");
         let mut document = Document::read(&path, &json::pretty(&plan.before))?;
         match (self.step, plan.before.position(&plan.name)) {
-            (EnrolmentStep::Rotate, Some(index)) => {
-                document.merge(
-                    &[list, At::Index(index)],
-                    &plan.before.operators[index].rotated(&token, project.now()),
-                )?;
-            }
             (EnrolmentStep::Remove, Some(index)) => document.remove_element(&[list], index)?,
-            _ => document.push(
-                &[list],
-                &Operator::new(&plan.name, &token, commit.actor.name(), project.now()),
+            (_, Some(index)) => document.merge(
+                &[list, At::Index(index)],
+                &plan.before.operators[index].rotated(&token, issuer, now),
             )?,
+            (_, None) => document.push(&[list], &Operator::new(&plan.name, &token, issuer, now))?,
         }
+        document.set(&[], "version", &FormatVersion)?;
         document.set(&[], "journal_head", &stamp.journal_head)?;
-
-        // The permission is spent before it is used.
-        access::first_operator_marker(project).remove()?;
-        let (from, to) = (
-            seal::operators_fingerprint(project)?,
+        let (operators, fingerprint) = (
+            describe(snapshot, document.value()?),
             digest::fingerprint(js::canonical(&document.value()?)),
         );
-        commit.announce(
-            &subject,
-            Amendment {
-                fact: seal::OPERATORS_FACT.to_owned(),
-                from,
-                to,
-            },
-        )?;
-        path.replace(document.text())?;
-        // The new token works from here on and must reach its owner, whatever else fails.
-        let recorded = commit.record(&stamp, &subject, Outcome::Done, None);
+        commit.announce(Amendment {
+            fact: seal::OPERATORS_FACT.to_owned(),
+            from: seal::operators_fingerprint(project)?,
+            to: fingerprint.clone(),
+        })?;
+
+        // A retry is the same act as before, which has its entry.
+        let outcome = if plan.retried_by.is_some() {
+            Outcome::Noted
+        } else {
+            Outcome::Done
+        };
+        let then = vec![
+            Write::entry(commit.act(outcome, None)),
+            Write::RemoveFirstOperatorMarker,
+        ];
+        let step = Step::last(
+            Decider::Operators { fingerprint },
+            format!("the change to {} took effect", plan.name),
+            then,
+        );
+        commit.decide(step, || {
+            path.replace_with(|file| {
+                io::Write::write_all(file, document.text().as_bytes())
+                    .map_err(|error| path.io_error("write", error))?;
+                if self.step == EnrolmentStep::Remove {
+                    return Ok(());
+                }
+                Ok((self.deliver)(EnrolmentDone {
+                    token: Some(token),
+                    operators: operators.clone(),
+                })
+                .map_err(AccessError::Undelivered)?)
+            })
+        })?;
+        // The change stands, and any token is out. The next change writes what this one could not.
+        let recorded = commit.follow_up();
         commit.problems.tolerate(recorded);
         Ok(EnrolmentDone {
-            token: (self.step != EnrolmentStep::Remove).then_some(token),
-            operators: roster(snapshot)?,
+            token: None,
+            operators,
         })
     }
 }
@@ -210,6 +262,12 @@ impl Plan for EnrolmentPlan {
                 .position(&plan.name)
                 .map(|index| plan.before.operators[index].clone())
         };
-        self.is_first == confirmed.is_first && entry(self) == entry(confirmed)
+        self.is_first == confirmed.is_first
+            && self.retried_by == confirmed.retried_by
+            && entry(self) == entry(confirmed)
+    }
+
+    fn is_already_so(&self) -> bool {
+        self.is_done
     }
 }

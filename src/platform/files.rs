@@ -76,3 +76,8 @@ fn with_flags(flags: OFlags) -> OpenOptions {
     options.custom_flags(flags.bits().cast_signed());
     options
 }
+
+/// A pipe or a terminal cannot be synced, and need not be.
+pub fn sync_stdout() {
+    let _ = rustix::fs::fsync(io::stdout());
+}

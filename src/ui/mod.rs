@@ -160,6 +160,13 @@ impl Stream {
         }
     }
 
+    /// Where the stream is a file, put what was written on the disk.
+    pub fn sync(self) {
+        if self == Self::Out {
+            crate::platform::sync_stdout();
+        }
+    }
+
     fn styled(self, text: &str) -> std::borrow::Cow<'_, str> {
         let choice = if self == Self::Out {
             anstream::AutoStream::choice(&io::stdout())

@@ -63,11 +63,11 @@ fn format_1() {
 fn a_later_format_is_refused_by_name() {
     let world = World::new();
     world.edit(".rstack/ctl/operators.json", |file| {
-        file["version"] = json!(2)
+        file["version"] = json!(3)
     });
     assert!(
         world
             .refuses(&["approvals", "approve", "plan.md", "--yes"], 1, "damaged")
-            .contains("format version 2")
+            .contains("format version 3")
     );
 }

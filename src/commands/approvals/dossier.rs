@@ -2,6 +2,7 @@
 
 use crate::core::checkpoints::{ChangeKind, FileChange, RestorePreview};
 use crate::core::js;
+use crate::core::records::queue::FurtherRequest;
 use crate::core::requests::{Dossier, Status};
 use crate::core::store::json;
 use crate::ui::{Page, Tone, text};
@@ -86,6 +87,17 @@ pub fn summary(page: &mut Page, dossier: &Dossier) {
         .reason
         .iter()
         .for_each(|reason| page.field("Why", &abridged(reason)));
+    for FurtherRequest { by, at, reason } in &dossier.further_requests {
+        page.field(
+            "Also by",
+            &format!(
+                "{}, {} UTC: {}",
+                abridged(by),
+                text::minute(Some(*at)),
+                abridged(reason)
+            ),
+        );
+    }
     for (index, failure) in dossier.failures.iter().enumerate() {
         page.field(if index == 0 { "Failed" } else { "" }, &abridged(failure));
     }

@@ -5,7 +5,7 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
-use crate::core::requests::{Ask, Request};
+use crate::core::requests::{Ask, AskPlan};
 use crate::ui::{Page, Reply, Result};
 
 /// Ask a person to approve something
@@ -49,8 +49,8 @@ pub fn run(context: &Context, args: RequestArgs) -> Result<Reply> {
         .reply(|request| Standing::new(context, request)))
 }
 
-impl Proposal<Request> for Ask {
-    fn describe(&self, request: &Request, page: &mut Page) {
+impl Proposal<AskPlan> for Ask {
+    fn describe(&self, AskPlan { request, .. }: &AskPlan, page: &mut Page) {
         page.line(&format!(
             "This would ask for approval of {}, under the ref {}.",
             request.artifact(),
@@ -58,7 +58,7 @@ impl Proposal<Request> for Ask {
         ));
     }
 
-    fn question(&self, _: &Request) -> Option<String> {
+    fn question(&self, _: &AskPlan) -> Option<String> {
         None
     }
 }

@@ -9,6 +9,7 @@ use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::core::checkpoints::RestorePreview;
 use crate::core::digest::Digest;
+use crate::core::records::queue::FurtherRequest;
 use crate::core::requests::{self, Content, Dossier, PastAnswer};
 use crate::core::run::Snapshot;
 use crate::ui::{CommandLine, Page, Reply, Result, View};
@@ -31,6 +32,8 @@ pub struct Shown {
     goal: Option<String>,
     /// Why it was asked for, in the asker's words.
     reason: Option<String>,
+    /// Later requests for the same thing, each with a reason of its own.
+    further_requests: Vec<FurtherRequest>,
     /// What approving it allows.
     effect: String,
     /// The file that an approval is bound to, relative to the project.
@@ -71,6 +74,7 @@ impl Shown {
             approval: Printed(own.approval),
             goal: own.goal,
             reason: own.reason,
+            further_requests: own.further_requests,
             effect: own.effect,
             path: own.path,
             sha256: own.sha256,

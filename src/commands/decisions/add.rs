@@ -7,8 +7,8 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
-use crate::core::decisions::AddDecision;
-use crate::core::records::decisions::{Decision, Impact};
+use crate::core::decisions::{AddDecision, AddPlan};
+use crate::core::records::decisions::Impact;
 use crate::core::run::Snapshot;
 use crate::core::store::Stage;
 use crate::ui::{Page, Reply, Result};
@@ -80,12 +80,12 @@ pub fn run(context: &Context, args: AddArgs) -> Result<Reply> {
         .reply(|decision| ShownDecision::new(context, &Snapshot::of(&project), decision)))
 }
 
-impl Proposal<Decision> for AddDecision {
-    fn describe(&self, decision: &Decision, page: &mut Page) {
+impl Proposal<AddPlan> for AddDecision {
+    fn describe(&self, AddPlan { decision, .. }: &AddPlan, page: &mut Page) {
         show::draw(page, decision, None);
     }
 
-    fn question(&self, _: &Decision) -> Option<String> {
+    fn question(&self, _: &AddPlan) -> Option<String> {
         None
     }
 }

@@ -5,7 +5,7 @@ use secrecy::ExposeSecret;
 use serde::Serialize;
 
 use crate::commands::context::Context;
-use crate::commands::perform::{Consent, Proposal, perform};
+use crate::commands::perform::{Consent, Performed, Proposal, perform};
 use crate::core::enrolment::{Enrolled, Enrolment, EnrolmentDone, EnrolmentPlan, EnrolmentStep};
 use crate::ui::{Page, Reply, Result, View};
 
@@ -27,19 +27,21 @@ pub struct Enrolments {
 }
 
 pub fn run(context: &Context, step: EnrolmentStep, args: EnrolArgs) -> Result<Reply> {
-    let enrolment = Enrolment {
-        step,
-        name: args.name,
-    };
-    let done = perform(context, &context.project()?, &enrolment, args.consent)?;
-    Ok(done.reply(|EnrolmentDone { token, operators }| Enrolments {
-        name: enrolment.name,
+    let view = |EnrolmentDone { token, operators }| Enrolments {
+        name: args.name.clone(),
         token: token.map(|token| token.expose_secret().to_owned()),
         operators,
-    }))
+    };
+    let deliver = |done| context.reply_early(&Performed::new(done).reply(view));
+    let enrolment = Enrolment {
+        step,
+        name: args.name.clone(),
+        deliver: &deliver,
+    };
+    Ok(perform(context, &context.project()?, &enrolment, args.consent)?.reply(view))
 }
 
-impl Proposal<EnrolmentPlan> for Enrolment {
+impl Proposal<EnrolmentPlan> for Enrolment<'_> {
     fn describe(&self, EnrolmentPlan { name, is_first, .. }: &EnrolmentPlan, page: &mut Page) {
         page.line(&match self.step {
             EnrolmentStep::Add if *is_first => format!(

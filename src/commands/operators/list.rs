@@ -45,6 +45,7 @@ impl View for OperatorList {
             Whole("NAME"),
             Whole("MANAGER"),
             Prose("ADDED BY"),
+            Prose("TOKEN FROM"),
             Whole("TOKEN MADE (UTC)"),
         ];
         listing::draw(
@@ -58,6 +59,7 @@ impl View for OperatorList {
                     Cell::of(&operator.name),
                     Cell::of(if operator.manager { "yes" } else { "no" }),
                     Cell::of(&operator.added_by),
+                    Cell::maybe(operator.issued_by.as_ref()),
                     Cell::of(made),
                 ])
             },

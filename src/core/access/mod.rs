@@ -45,6 +45,21 @@ pub enum Need {
     FirstOperator,
 }
 
+impl Caller {
+    /// Tells one caller's token from another's, without holding it.
+    pub fn credential(&self) -> Option<String> {
+        self.token.as_ref().map(operators::hash)
+    }
+
+    pub fn may_enrol_first_operator(&self, project: &Project) -> bool {
+        self.attended
+            || first_operator_marker(project)
+                .as_path()
+                .symlink_metadata()
+                .is_ok_and(|found| found.is_file())
+    }
+}
+
 /// The people who may approve; nobody listed means anyone.
 #[derive(Clone, Debug)]
 pub struct Managers(Vec<String>);
@@ -70,10 +85,7 @@ pub fn authenticate(snapshot: &Snapshot, caller: &Caller, need: Need) -> Result<
         },
         None if need == Need::Nothing => unverified,
         None if !operators.is_empty() => return Err(no_token(caller)),
-        None if need == Need::FirstOperator
-            && !caller.attended
-            && !first_operator_marker(project).exists() =>
-        {
+        None if need == Need::FirstOperator && !caller.may_enrol_first_operator(project) => {
             return Err(AccessError::FirstOperatorUnattended.into());
         }
         None if need == Need::FirstOperator => unverified,
@@ -91,8 +103,7 @@ pub fn authenticate(snapshot: &Snapshot, caller: &Caller, need: Need) -> Result<
     Ok(actor)
 }
 
-/// The file that permits enrolling the first operator unattended. RStack's guard keeps agents from
-/// making it.
+/// The file that permits enrolling the first operator unattended.
 pub fn first_operator_marker(project: &Project) -> ProjectPath {
     project.state("allow-first-operator")
 }

@@ -27,14 +27,16 @@ pub struct Operator {
     pub added_by: String,
     pub added_at: Time,
     pub rotated_at: Option<Time>,
+    #[serde(default)]
+    pub rotated_by: Option<String>,
 }
 
 impl Operators {
     pub fn read(project: &Project) -> Result<Self> {
         let path = operators_path(project);
-        match path.read_json::<Self>()? {
-            Some(stored) if stored.value.is_empty() => Err(path.damaged(None, "lists no operator")),
-            stored => Ok(stored.unwrap_or_default().value),
+        match path.read_versioned::<Self>()? {
+            Some(stored) if stored.is_empty() => Err(path.damaged(None, "lists no operator")),
+            stored => Ok(stored.unwrap_or_default()),
         }
     }
 
@@ -70,13 +72,15 @@ impl Operator {
             added_by: added_by.to_owned(),
             added_at: now,
             rotated_at: None,
+            rotated_by: None,
         }
     }
 
-    pub fn rotated(&self, token: &SecretString, now: Time) -> Self {
+    pub fn rotated(&self, token: &SecretString, by: &str, now: Time) -> Self {
         Self {
             token_sha256: hash(token),
             rotated_at: Some(now),
+            rotated_by: Some(by.to_owned()),
             ..self.clone()
         }
     }
@@ -86,6 +90,6 @@ pub fn new_token() -> SecretString {
     format!("rsk_{}", digest::random::<32>()).into()
 }
 
-fn hash(token: &SecretString) -> String {
+pub fn hash(token: &SecretString) -> String {
     Digest::of(js::trim(token.expose_secret())).to_string()
 }

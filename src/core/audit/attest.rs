@@ -5,11 +5,10 @@ use super::chain::Chain;
 use super::finding::{Finding, FindingCode};
 use super::verify;
 use crate::core::access::Need;
-use crate::core::change::{Change, Commit, Plan, Subject};
+use crate::core::change::{Change, Commit, Finished, Plan, Subject, Write};
 use crate::core::digest::SigningKey;
 use crate::core::error::{AccessError, GateError, InputError, Result};
-use crate::core::journal::seal::{self, RunSeal, Seal};
-use crate::core::journal::{Act, Action, Outcome};
+use crate::core::journal::{Act, Action, Outcome, seal};
 use crate::core::run::Snapshot;
 use crate::core::store::{Environment, Project, ProjectPath, json};
 use crate::core::{journal, js};
@@ -32,7 +31,7 @@ pub struct AttestPlan {
     pub findings: Vec<Finding>,
     pub runs: usize,
     head: Option<String>,
-    is_settled: bool,
+    is_already_so: bool,
 }
 
 pub struct Attested {
@@ -46,11 +45,16 @@ impl Change for Attest {
     type Plan = AttestPlan;
     type Done = Attested;
 
-    fn prepare(&self, snapshot: &Snapshot) -> Result<AttestPlan> {
+    fn prepare(&self, snapshot: &Snapshot, finished: &[Finished]) -> Result<AttestPlan> {
         let project = snapshot.project;
         let chain = Chain::read(project);
-        let (findings, is_settled) = match &self.0 {
-            Attestation::Seal => (Vec::new(), false),
+        let (findings, is_already_so) = match &self.0 {
+            Attestation::Seal => (
+                Vec::new(),
+                finished
+                    .iter()
+                    .any(|act| act.is_complete && act.subject.action == Action::Seal),
+            ),
             Attestation::Accept { reason } if js::trim(reason).is_empty() => {
                 return Err(InputError::EmptyReason.into());
             }
@@ -79,7 +83,7 @@ impl Change for Attest {
             findings,
             runs: project.run_ids()?.len(),
             head: chain.head,
-            is_settled,
+            is_already_so,
         })
     }
 
@@ -93,7 +97,7 @@ impl Change for Attest {
 
     fn need(&self, plan: &AttestPlan) -> Need {
         match self.0 {
-            _ if plan.is_settled => Need::Nothing,
+            _ if plan.is_already_so => Need::Nothing,
             Attestation::Seal => Need::Operator,
             Attestation::Accept { .. } | Attestation::Rekey { .. } => Need::Manager,
         }
@@ -107,87 +111,45 @@ impl Change for Attest {
         Attested {
             head: plan.head,
             findings: plan.findings,
-            already: plan.is_settled,
+            already: plan.is_already_so,
         }
     }
 
-    fn apply(
-        &self,
-        snapshot: &Snapshot,
-        plan: AttestPlan,
-        commit: &mut Commit,
-    ) -> Result<Attested> {
-        let (project, afresh) = (
-            snapshot.project,
-            matches!(self.0, Attestation::Accept { .. }),
-        );
-        let (sealed, present) = (Chain::read(project), project.run_ids()?);
-        let mut runs = commit
-            .problems
-            .take(snapshot.map_runs(&present, RunSeal::of));
-        let absent = sealed
-            .sealed_runs()
-            .filter(|id| present.binary_search(id).is_err())
-            .map(|id| snapshot.archived(&id));
-        runs.extend(
-            absent
-                .filter(|run| run.dir.exists())
-                .map(|run| RunSeal::of(&run)),
-        );
-        runs.retain(|seal| {
-            afresh
-                || sealed
-                    .runs
-                    .get(&seal.id)
-                    .is_none_or(|run| run.latest.as_ref() != Some(seal))
-        });
-        let listed = plan
+    fn apply(&self, _: &Snapshot, plan: AttestPlan, commit: &mut Commit) -> Result<Attested> {
+        let listed: Vec<_> = plan
             .findings
             .iter()
             .take(20)
-            .map(|finding| format!("{} at {}", json::word(&finding.code), finding.location));
+            .map(|finding| format!("{} at {}", json::word(&finding.code), finding.location))
+            .collect();
         let detail = match &self.0 {
-            Attestation::Seal => format!("runs with something new to seal: {}", runs.len()),
+            Attestation::Seal => format!("runs in the project: {}", plan.runs),
             Attestation::Accept { reason } => format!(
                 "{reason} (findings: {}; {})",
                 plan.findings.len(),
-                listed.collect::<Vec<_>>().join("; ")
+                listed.join("; ")
             ),
             Attestation::Rekey {
                 previous: Some(key),
             } => format!("the key {} was replaced", key.id()),
             Attestation::Rekey { previous: None } => "signing was turned on".to_owned(),
         };
-        let subject = self.subject(None);
-        let main = Act {
-            act_id: Some(commit.stamp()?.act_id),
-            detail: Some(detail),
-            seal: Some(commit.problems.take(Seal::of_project(project, afresh))),
-            accepts: plan
-                .findings
-                .iter()
-                .filter_map(|finding| finding.id.clone())
-                .collect(),
-            ..commit.act(&subject, Outcome::Done)
-        };
-        let of_run = |run| Act {
-            seal: Some(Seal {
-                run: Some(run),
-                ..Seal::default()
-            }),
-            ..commit.act(&Subject::of_project(Action::Seal), Outcome::Noted)
-        };
-        let acts = [main]
-            .into_iter()
-            .chain(runs.into_iter().map(of_run))
+        commit.begin(self.subject(None))?;
+        let accepts = plan
+            .findings
+            .iter()
+            .filter_map(|finding| finding.id.clone())
             .collect();
-        let journal = commit.journal()?;
-        if afresh {
-            journal.follow_tail();
-        }
-        journal.append(acts)?;
+        let entry = Write::entry(Act {
+            accepts,
+            ..commit.act(Outcome::Done, Some(detail))
+        });
+        commit.end(
+            Some("sealing has begun"),
+            vec![entry, commit.sealing_of_runs()],
+        )?;
         Ok(Attested {
-            head: Some(journal.head().to_owned()),
+            head: Some(commit.journal()?.head().to_owned()),
             findings: plan.findings,
             already: false,
         })
@@ -241,7 +203,7 @@ impl Plan for AttestPlan {
             .eq(confirmed.findings.iter().map(|finding| &finding.id))
     }
 
-    fn is_settled(&self) -> bool {
-        self.is_settled
+    fn is_already_so(&self) -> bool {
+        self.is_already_so
     }
 }

@@ -200,8 +200,8 @@ fn of_queue(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<Probl
         )
         .stamped(entry.stamp());
         entries.push(TimelineEntry {
+            detail: entry.comment().map(String::from),
             target: entry.artifact.0,
-            detail: entry.comment.0,
             is_fallback: true,
             ..answer
         });

@@ -81,10 +81,10 @@ impl Kept {
 
     pub fn read(run: &Run, stage: Stage, number: u64) -> Result<Option<Self>> {
         let dir = Self::dir(run, stage, number);
-        let note = dir.join("restore.json").read_json()?;
-        Ok(note.map(|stored| Self {
+        let note = dir.join("restore.json").read_versioned()?;
+        Ok(note.map(|note| Self {
             number,
-            note: stored.value,
+            note,
             stage,
             dir,
         }))

@@ -3,25 +3,25 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::ending::{Ending, ledger_line};
 use super::keys::{self, KeyState, Target};
-use super::marker::Marker;
-use super::recovery::{close_abandoned, interrupted};
 use crate::core::access::{Actor, Caller, Need, signing};
-use crate::core::change::{Change, Commit, Plan, Refusal, Subject};
-use crate::core::error::{Code, Error, Result};
+use crate::core::change::{
+    Change, Commit, Finished, Intent, Plan, Refusal, Subject, Unfinished, Write,
+};
+use crate::core::error::{CockpitError, Code, Error, Result};
 use crate::core::journal::{self, Outcome};
 use crate::core::records::ledger::{self, IdempotencyKey, LedgerLine, Phase};
-use crate::core::records::{SOURCE, Stamp, events, queue};
+use crate::core::records::{events, queue};
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::json::{self, Loose};
-use crate::core::store::{Project, ProjectPath, RunId, Stage};
+use crate::core::store::json::Loose;
+use crate::core::store::{Project, ProjectPath, RunId, Stage, json};
 
 /// One kind of cockpit action.
 pub trait Operation {
     type Plan: PartialEq;
     /// Stored in the ledger, to be replayed.
     type Report: Default + Serialize + DeserializeOwned;
-
     /// Its name in the ledger.
     const NAME: &'static str;
     const NEED: Need;
@@ -31,7 +31,8 @@ pub trait Operation {
     /// The stage as typed.
     fn stage(&self) -> Option<&str>;
 
-    fn plan(&self, run: &Run) -> Result<Self::Plan>;
+    /// `finished` has the interrupted acts that were finished a moment ago.
+    fn plan(&self, run: &Run, finished: &[Finished]) -> Result<Self::Plan>;
 
     /// What performing the plan would report.
     fn preview(&self, plan: &Self::Plan) -> Performed<Self::Report>;
@@ -45,11 +46,13 @@ pub trait Operation {
         false
     }
 
+    /// Do it, and end the act with what `ending` gives.
     fn perform(
         &self,
         run: &Run,
         plan: Self::Plan,
         commit: &mut Commit,
+        ending: &Ending,
     ) -> Result<Performed<Self::Report>>;
 }
 
@@ -73,15 +76,17 @@ pub struct ActionPlan<O: Operation> {
     pub goal: Option<String>,
     target: Target,
     key: IdempotencyKey,
-    work: Work<O>,
-    /// The reason, if nothing can come of it.
-    foregone: Option<Error>,
+    course: Course<O>,
+    certain_refusal: Option<Error>,
 }
 
-enum Work<O: Operation> {
+enum Course<O: Operation> {
     Perform(O::Plan),
     Refuse(Error),
+    /// Give the stored result of the key.
     Replay(O::Report),
+    /// Give the result of this same action, which was interrupted and has just been finished.
+    Report(O::Report),
 }
 
 pub struct Acted<R> {
@@ -90,22 +95,6 @@ pub struct Acted<R> {
     pub replayed: bool,
     pub report: R,
     pub error: Option<Error>,
-}
-
-/// A stored result. It has the Hub's fields too, since the Hub may be the one to replay it.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Stored<'a, R> {
-    ok: bool,
-    action: &'a str,
-    run_id: &'a RunId,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stage_id: Option<Stage>,
-    outcome: &'a str,
-    actor: &'a str,
-    detail: &'a str,
-    #[serde(flatten)]
-    report: &'a R,
 }
 
 impl<O: Operation> Action<O> {
@@ -118,46 +107,37 @@ impl<O: Operation> Action<O> {
         }
     }
 
-    /// Append `started`, unless the Hub has taken the key since the plan was made.
-    fn start(&self, plan: &ActionPlan<O>, line: &LedgerLine, commit: &mut Commit) -> Result<()> {
-        let lock = ledger::path(commit.project).lock()?;
-        let mut lines = Vec::new();
-        match self
-            .key
-            .as_ref()
-            .map(|_| keys::state(commit.project, &plan.key, &plan.target))
-            .transpose()?
-        {
-            Some(KeyState::Completed(_)) => {
-                return Err(Error::changed(format_args!(
-                    "the key {}",
-                    plan.key.as_str()
-                )));
-            }
-            Some(KeyState::Abandoned(started)) => lines.push(interrupted(commit, *started)),
-            Some(KeyState::Free) | None => {}
-        }
-        lines.push(json::compact(&LedgerLine {
-            phase: Loose::of(Phase::Started),
-            ..line.clone()
-        }));
-        lock.append(&lines)
+    /// The key under which this same action has just been finished.
+    fn finished_key(&self, target: &Target, finished: &[Finished]) -> Option<IdempotencyKey> {
+        let subject = Subject::new(
+            journal::Action::of_ledger(O::NAME),
+            Some(&target.run),
+            target.stage,
+        );
+        let act = finished.iter().find(|act| {
+            act.is_complete && act.subject == subject && (self.key.is_none() || act.key == self.key)
+        })?;
+        IdempotencyKey::parse(act.key.as_ref()?).ok()
     }
 
-    fn acted(
-        &self,
-        target: Target,
-        key: &IdempotencyKey,
-        report: O::Report,
-        error: Option<Error>,
-    ) -> Acted<O::Report> {
-        Acted {
-            run_id: target.run,
-            key: key.as_str().to_owned(),
-            replayed: false,
-            report,
-            error,
+    /// Append `started`, unless the Hub has taken the key since the plan was made.
+    fn start(&self, plan: &ActionPlan<O>, ending: &Ending, project: &Project) -> Result<()> {
+        let lock = ledger::path(project).lock()?;
+        let mut lines = Vec::new();
+        if self.key.is_some() {
+            match keys::state(project, &plan.key, &plan.target)? {
+                KeyState::Completed(_) => {
+                    return Err(Error::changed(format_args!(
+                        "the key {}",
+                        plan.key.as_str()
+                    )));
+                }
+                KeyState::Abandoned(started) => lines.push(json::compact(&started.interrupted())),
+                KeyState::Free => {}
+            }
         }
+        lines.push(ending.started());
+        lock.append(&lines)
     }
 }
 
@@ -165,56 +145,62 @@ impl<O: Operation> Change for Action<O> {
     type Plan = ActionPlan<O>;
     type Done = Acted<O::Report>;
 
-    fn prepare(&self, snapshot: &Snapshot) -> Result<ActionPlan<O>> {
-        let key = self
-            .key
-            .as_deref()
-            .map_or_else(|| Ok(self.fresh_key.clone()), IdempotencyKey::parse)?;
+    fn prepare(&self, snapshot: &Snapshot, finished: &[Finished]) -> Result<ActionPlan<O>> {
+        let given = self.key.as_deref().map(IdempotencyKey::parse).transpose()?;
         let run = snapshot.run(&snapshot.project.find_run(&self.run)?);
         super::require_enabled(snapshot)?;
+        let stage = self.operation.stage().map(Stage::named).transpose()?;
         let target = Target {
             action: O::NAME,
             run: run.id.clone(),
-            stage: self.operation.stage().map(Stage::named).transpose()?,
+            stage,
         };
-        let work = match self
-            .key
-            .as_ref()
-            .map(|_| keys::state(snapshot.project, &key, &target))
-            .transpose()?
+        let retried = self.finished_key(&target, finished);
+        if let Some(key) = retried.clone().or(given.clone())
+            && let KeyState::Completed(result) = keys::state(snapshot.project, &key, &target)?
         {
-            Some(KeyState::Completed(result)) => Work::Replay(
-                result
-                    .and_then(|result| json::parse(result.get()).ok())
-                    .unwrap_or_default(),
-            ),
-            _ => match self.operation.plan(&run) {
-                Err(error) if error.code() == Code::NotEligible => Work::Refuse(error),
-                plan => Work::Perform(plan?),
-            },
+            let report = result
+                .and_then(|result| json::parse(result.get()).ok())
+                .unwrap_or_default();
+            let course = if retried.is_some() {
+                Course::Report(report)
+            } else {
+                Course::Replay(report)
+            };
+            return Ok(ActionPlan {
+                goal: run.goal(),
+                target,
+                key,
+                course,
+                certain_refusal: None,
+            });
+        }
+        let course = match self.operation.plan(&run, finished) {
+            Err(error) if error.code() == Code::NotEligible => Course::Refuse(error),
+            plan => Course::Perform(plan?),
         };
-        let foregone = match &work {
-            Work::Perform(plan) if self.operation.is_inert(plan) => {
+        let certain_refusal = match &course {
+            Course::Perform(plan) if self.operation.is_inert(plan) => {
                 self.operation.preview(plan).error
             }
-            Work::Refuse(error) => Some(error.clone()),
+            Course::Refuse(error) => Some(error.clone()),
             _ => None,
         };
         Ok(ActionPlan {
             goal: run.goal(),
             target,
-            key,
-            work,
-            foregone,
+            key: given.unwrap_or(self.fresh_key.clone()),
+            course,
+            certain_refusal,
         })
     }
 
     fn subject(&self, plan: Option<&ActionPlan<O>>) -> Subject {
-        Subject::new(
-            journal::Action::of_ledger(O::NAME),
-            Some(plan.map_or(self.run.as_str(), |plan| plan.target.run.as_str())),
-            self.operation.stage(),
-        )
+        let action = journal::Action::of_ledger(O::NAME);
+        match plan {
+            Some(plan) => Subject::new(action, Some(&plan.target.run), plan.target.stage),
+            None => Subject::new(action, Some(&self.run), self.operation.stage()),
+        }
     }
 
     fn warning(&self, plan: &ActionPlan<O>) -> Option<String> {
@@ -251,18 +237,21 @@ impl<O: Operation> Change for Action<O> {
     }
 
     fn preview(&self, plan: ActionPlan<O>) -> Acted<O::Report> {
-        match plan.work {
-            Work::Replay(report) => Acted {
-                replayed: true,
-                ..self.acted(plan.target, &plan.key, report, None)
-            },
-            Work::Refuse(error) => {
-                self.acted(plan.target, &plan.key, O::Report::default(), Some(error))
+        let replayed = matches!(plan.course, Course::Replay(_));
+        let (report, error) = match plan.course {
+            Course::Replay(report) | Course::Report(report) => (report, None),
+            Course::Refuse(error) => (O::Report::default(), Some(error)),
+            Course::Perform(work) => {
+                let performed = self.operation.preview(&work);
+                (performed.report, performed.error)
             }
-            Work::Perform(work) => {
-                let Performed { report, error, .. } = self.operation.preview(&work);
-                self.acted(plan.target, &plan.key, report, error)
-            }
+        };
+        Acted {
+            run_id: plan.target.run,
+            key: plan.key.as_str().to_owned(),
+            replayed,
+            report,
+            error,
         }
     }
 
@@ -273,93 +262,50 @@ impl<O: Operation> Change for Action<O> {
         commit: &mut Commit,
     ) -> Result<Acted<O::Report>> {
         let (project, subject) = (snapshot.project, self.subject(Some(&plan)));
-        close_abandoned(&plan.target.run, commit)?;
-        let stamp = commit.stamp()?;
-        let line = LedgerLine {
-            idempotency_key: Loose::of(plan.key.as_str()),
-            ..ledger_line(project, O::NAME, &subject, commit.actor.name(), &stamp)
+        for Unfinished { intent, .. } in Intent::all(project).value {
+            if let Some(key) = intent.key
+                && intent.subject.run == subject.run
+            {
+                return Err(CockpitError::RunBusy(key).into());
+            }
+        }
+        let ending = Ending::begin(commit, subject, &plan.target, &plan.key)?;
+        self.start(&plan, &ending, project)?;
+        let run = snapshot.run(&plan.target.run);
+        let performed = match plan.course {
+            Course::Perform(work) => self.operation.perform(&run, work, commit, &ending),
+            Course::Refuse(error) => Err(error),
+            Course::Replay(_) | Course::Report(_) => Err(Error::changed("the key")),
         };
-        let holding = Marker::hold(project, &stamp, &plan.target.run, &plan.key)?;
-        self.start(&plan, &line, commit)?;
-
-        let ActionPlan {
-            target, key, work, ..
-        } = plan;
-        let performed = match work {
-            Work::Perform(work) => self
-                .operation
-                .perform(&snapshot.run(&target.run), work, commit),
-            Work::Refuse(error) => Err(error),
-            Work::Replay(_) => Err(Error::changed("the key")),
-        };
-        let Performed {
-            report,
-            outcome,
-            summary,
-            error,
-        } = performed.unwrap_or_else(|error| Performed {
+        let mut performed = performed.unwrap_or_else(|error| Performed {
             report: O::Report::default(),
             outcome: Outcome::Refused,
             summary: error.summary(),
             error: Some(error),
         });
-
-        let outcome = if outcome == Outcome::Refused
-            && error.as_ref().is_some_and(|error| error.is_partial())
-        {
-            Outcome::Interrupted
-        } else {
-            outcome
-        };
-        let ending = LedgerLine {
-            ts: Loose::of(project.now().to_string()),
-            detail: Loose::of(&summary),
-            ..line
-        };
-        let ending = match &error {
-            Some(error) => LedgerLine {
-                phase: Loose::of(Phase::Failed),
-                outcome: Loose::of(json::word(&error.code())),
-                ..ending
-            },
-            None => {
-                let (action, actor) = (O::NAME, commit.actor.name());
-                let stored = Stored {
-                    ok: true,
-                    action,
-                    run_id: &target.run,
-                    stage_id: target.stage,
-                    outcome: "accepted",
-                    actor,
-                    detail: &summary,
-                    report: &report,
-                };
-                let result = serde_json::value::to_raw_value(&stored).ok();
-                LedgerLine {
-                    phase: Loose::of(Phase::Completed),
-                    outcome: Loose::of("accepted"),
-                    result,
-                    ..ending
-                }
-            }
-        };
-        let end = || {
-            commit.journal()?;
-            ledger::path(project).append(&[json::compact(&ending)])?;
-            commit.record(&stamp, &subject, outcome, Some(summary))?;
-            holding.remove()
-        };
-        let unlogged = end()
-            .err()
-            .map(|error| error.after("the action was carried out"));
-        Ok(self.acted(target, &key, report, error.or(unlogged)))
+        if commit.is_half_done() {
+            // The next change finishes the step, and only then closes the act.
+            performed.error = performed.error.map(|error| commit.explain(error));
+        } else if commit.is_under_way() {
+            let writes: Vec<Write> = [commit.clean_ups(), ending.writes(&performed)].concat();
+            let ended = commit.end(None, writes);
+            performed.error = performed
+                .error
+                .or(ended.err().map(|error| commit.explain(error)));
+        }
+        Ok(Acted {
+            run_id: run.id,
+            key: plan.key.as_str().to_owned(),
+            replayed: false,
+            report: performed.report,
+            error: performed.error,
+        })
     }
 
     fn log_refusal(&self, project: &Project, refusal: &Refusal) -> Result<()> {
-        let outcome = if refusal.error.code() == Code::CockpitDisabled {
-            "forbidden".to_owned()
-        } else {
-            json::word(&refusal.error.code())
+        let outcome = match refusal.error.code() {
+            Code::CockpitDisabled => "forbidden".to_owned(),
+            code => json::word(&code),
         };
         let line = ledger_line(
             project,
@@ -385,10 +331,9 @@ impl<O: Operation> ActionPlan<O> {
 
     /// What would be performed, unless this is a replay or a refusal.
     pub fn work(&self) -> Option<&O::Plan> {
-        if let Work::Perform(plan) = &self.work {
-            Some(plan)
-        } else {
-            None
+        match &self.course {
+            Course::Perform(plan) => Some(plan),
+            _ => None,
         }
     }
 }
@@ -398,31 +343,15 @@ impl<O: Operation> Plan for ActionPlan<O> {
         self.target == confirmed.target && self.work() == confirmed.work()
     }
 
-    fn is_settled(&self) -> bool {
-        matches!(self.work, Work::Replay(_))
+    fn is_already_so(&self) -> bool {
+        matches!(self.course, Course::Replay(_) | Course::Report(_))
     }
 
-    fn foregone(&self) -> Option<&Error> {
-        self.foregone.as_ref()
+    fn replayed_key(&self) -> Option<&str> {
+        matches!(self.course, Course::Replay(_)).then_some(self.key.as_str())
     }
-}
 
-fn ledger_line(
-    project: &Project,
-    action: &str,
-    subject: &Subject,
-    actor: &str,
-    stamp: &Stamp,
-) -> LedgerLine {
-    LedgerLine {
-        ts: Loose::of(project.now().to_string()),
-        action: Loose::of(action),
-        run_id: Loose(subject.run.clone()),
-        stage_id: Loose(subject.target.clone()),
-        actor: Loose::of(actor),
-        source: Loose::of(SOURCE),
-        act_id: Loose::of(&stamp.act_id),
-        journal_head: Loose::of(&stamp.journal_head),
-        ..LedgerLine::default()
+    fn certain_refusal(&self) -> Option<&Error> {
+        self.certain_refusal.as_ref()
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::value::RawValue;
 
-use super::marker::Marker;
+use crate::core::change::Intent;
 use crate::core::error::{CockpitError, Result};
 use crate::core::records::ledger::{self, IdempotencyKey, LedgerLine, Phase};
 use crate::core::store::{Project, RunId, Stage};
@@ -42,7 +42,7 @@ pub(super) fn state(project: &Project, key: &IdempotencyKey, target: &Target) ->
         return Ok(KeyState::Free);
     };
     match started.stamp() {
-        Some(stamp) if !Marker::is_held(project, &stamp.act_id) => {
+        Some(stamp) if !Intent::is_running(project, &stamp.act_id) => {
             Ok(KeyState::Abandoned(started.into()))
         }
         Some(_) => Err(CockpitError::KeyRunning(key.to_owned()).into()),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::marker::Marker;
+use crate::core::change::Intent;
 use crate::core::error::Result;
 use crate::core::records::Stamp;
 use crate::core::records::ledger::{self, LedgerLine, Phase};
@@ -31,10 +31,12 @@ pub struct LogEntry {
 
 /// The ledger's lines, oldest first.
 pub fn log(project: &Project, only: Option<&RunId>) -> Result<Reading<Vec<LogEntry>>> {
-    // Markers first: an action that ends while the ledger is being read must not look dead.
-    let running: Vec<_> = Marker::act_ids(project)?
+    // These come first: an action that ends while the ledger is being read must not look dead.
+    let running: Vec<_> = Intent::all(project)
+        .value
         .into_iter()
-        .filter(|act_id| Marker::is_held(project, act_id))
+        .filter(|act| act.is_running)
+        .map(|act| act.intent.stamp.act_id)
         .collect();
     let (mut entries, mut unended) = (Vec::new(), HashMap::new());
     let scan = ledger::path(project).scan_for(
@@ -55,12 +57,12 @@ pub fn log(project: &Project, only: Option<&RunId>) -> Result<Reading<Vec<LogEnt
     )?;
     for (index, stamp) in unended.into_values() {
         let has_died = stamp.is_some_and(|Stamp { act_id, .. }| {
-            !running.contains(&act_id) && !Marker::is_held(project, &act_id)
+            !running.contains(&act_id) && !Intent::is_running(project, &act_id)
         });
         let (outcome, detail) = match has_died {
             true => (
                 "interrupted",
-                "its process died; the next action on the run records that",
+                "its process died; the next change records that",
             ),
             false => ("in_progress", "it has not ended"),
         };

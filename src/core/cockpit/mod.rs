@@ -2,10 +2,10 @@
 
 mod action;
 
+mod ending;
 mod keys;
 mod log;
-mod marker;
-mod recovery;
+
 mod restore;
 mod resume;
 mod status;

@@ -4,14 +4,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::action::{Operation, Performed};
+use super::ending::Ending;
 use crate::core::access::Need;
-use crate::core::change::Commit;
+use crate::core::change::{Commit, Finished, RunWrite, Write};
 use crate::core::checkpoints::{FileChange, Kept, KeptState, RestorePreview, Slot, Tree};
 use crate::core::error::{CockpitError, Error, Result};
 use crate::core::gate::{Kind, State};
 use crate::core::journal::Outcome;
-use crate::core::records::events::{self, Event};
-use crate::core::records::queue::{self, NewEntry};
+use crate::core::records::events::Event;
+use crate::core::records::queue::NewEntry;
 use crate::core::records::{SOURCE, ledger};
 use crate::core::requests;
 use crate::core::requests::Grant;
@@ -65,7 +66,7 @@ impl Operation for Restore {
         Some(&self.stage)
     }
 
-    fn plan(&self, run: &Run) -> Result<RestorePlan> {
+    fn plan(&self, run: &Run, _: &[Finished]) -> Result<RestorePlan> {
         let stage = Stage::named(&self.stage)?;
         let checkpoint = Slot::of(run, stage).require()?;
         run.manifest()?;
@@ -138,55 +139,66 @@ impl Operation for Restore {
         run: &Run,
         mut plan: RestorePlan,
         commit: &mut Commit,
+        ending: &Ending,
     ) -> Result<Performed<RestoreReport>> {
-        let (mut performed, stage, actor) = (
-            self.preview(&plan),
+        let mut performed = self.preview(&plan);
+        let (stage, actor, now) = (
             plan.preview.stage_id,
             &commit.actor.name().to_owned(),
+            run.project.now(),
         );
         let Some(grant) = plan.grant.take() else {
+            let mut writes = ending.writes(&performed);
             if plan.pending_for.is_none() {
-                let answered_at = run
+                let at = run
                     .records()?
-                    .latest_time(&Kind::restore(&run.id, stage).artifact());
-                queue::open(
-                    run.project,
-                    &plan.request(run, actor),
-                    run.project
-                        .now()
-                        .max(answered_at.map_or(run.project.now(), |at| at.plus(1))),
-                )?;
+                    .time_for(&Kind::restore(&run.id, stage).artifact(), now);
+                writes.insert(
+                    0,
+                    Write::Request {
+                        entry: Box::new(plan.request(run, actor)),
+                        at,
+                    },
+                );
             }
+            commit.end(None, writes)?;
             return Ok(performed);
         };
         run.project.state("").check_space(plan.bytes)?;
         let number = Kept::next_number(run, stage)?;
-        let discard = |_: &Error| drop(Kept::discard(run, stage, number));
-        let (kept, files) = Kept::prepare(run, stage, number, plan.preview.stage_sha256, actor)
-            .inspect_err(discard)?;
-        let approved_by = &grant.approver.clone();
-        let spend = || {
-            // The copy is what gets swapped in, so the copy is what must match the approval.
-            if kept.note.after != plan.preview.checkpoint_sha256
-                || Tree::read(&run.stage_dir(stage))?.sha256() != plan.preview.stage_sha256
-            {
-                return Err(Error::changed(stage));
+        commit.clean_up_with(
+            RunWrite::Discard {
+                stage,
+                kept: number,
             }
-            grant.spend(run)
-        };
-        spend().inspect_err(discard)?;
+            .of(&run.id),
+        )?;
+        let (kept, files) = Kept::prepare(run, stage, number, plan.preview.stage_sha256, actor)?;
+        // The copy is what gets swapped in, so the copy is what must match the approval.
+        if kept.note.after != plan.preview.checkpoint_sha256
+            || Tree::read(&run.stage_dir(stage))?.sha256() != plan.preview.stage_sha256
+        {
+            return Err(Error::changed(stage));
+        }
         performed.report.kept_in = Some(kept.files().to_string());
-        kept.swap(run, files.identity(), KeptState::Restored)
-            .map_err(|error| error.after("the approval was spent"))?;
         let event = Event::CockpitCheckpointRestored {
             actor,
             stage_id: stage,
-            approved_by,
+            approved_by: &grant.approver,
             source: SOURCE,
         };
-        commit
-            .problems
-            .tolerate(events::append(&run.dir, &[event.at(run.project.now())]));
+        let mut then = vec![
+            RunWrite::Swap {
+                stage,
+                kept: number,
+                incoming: files.identity(),
+                to: KeptState::Restored,
+            }
+            .of(&run.id),
+            Write::event(&run.id, &event, now),
+        ];
+        then.extend(ending.writes(&performed));
+        grant.spend(run, commit, then)?;
         Ok(performed)
     }
 }

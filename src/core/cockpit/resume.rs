@@ -6,14 +6,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::action::{Operation, Performed};
+use super::ending::Ending;
 use crate::core::access::Need;
-use crate::core::change::Commit;
+use crate::core::change::{Commit, Finished, Write};
 use crate::core::error::{CockpitError, Error, Result};
 use crate::core::journal::Outcome;
 use crate::core::pipeline::{
     Bridge, BridgeSearch, Builtin, Engine, Gate, Step, StepAction, StopReason,
 };
-use crate::core::records::events::{self, Event};
+use crate::core::records::events::Event;
 use crate::core::records::{SOURCE, ledger};
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::{RunId, json};
@@ -72,10 +73,17 @@ impl Operation for Resume {
         None
     }
 
-    fn plan(&self, run: &Run) -> Result<ResumePlan> {
+    fn plan(&self, run: &Run, finished: &[Finished]) -> Result<ResumePlan> {
         let (bridge, passed_over) = self.choose_bridge(run)?;
+        let in_this_run = finished
+            .iter()
+            .filter(|act| !act.is_complete && act.subject.run_id().as_ref() == Some(&run.id));
+        let first = match in_this_run.filter_map(|act| act.moved.as_ref()).next() {
+            Some(task) => Step::finished(task),
+            None => Step::plan(run, engine(bridge.as_ref()))?,
+        };
         Ok(ResumePlan {
-            first: Step::plan(run, engine(bridge.as_ref()))?,
+            first,
             passed_over,
             bridge,
             run: run.id.clone(),
@@ -109,10 +117,8 @@ impl Operation for Resume {
         run: &Run,
         plan: ResumePlan,
         commit: &mut Commit,
+        ending: &Ending,
     ) -> Result<Performed<ResumeReport>> {
-        if plan.bridge.is_some() {
-            commit.unlock();
-        }
         let (engine, mut steps) = (engine(plan.bridge.as_ref()), Vec::<Step>::new());
         let (stopped_on, error) = loop {
             let snapshot = Snapshot::of(run.project);
@@ -122,7 +128,7 @@ impl Operation for Resume {
             } else {
                 Step::plan(&run, engine)
             };
-            match next.and_then(|step| step.take(&run, engine)) {
+            match next.and_then(|step| step.take(&run, engine, commit)) {
                 Err(error) => break (StopReason::Error, Some(error)),
                 Ok(step) => steps.push(step),
             }
@@ -145,7 +151,12 @@ impl Operation for Resume {
                 stopped_on,
                 source: SOURCE,
             };
-            performed.error = events::append(&run.dir, &[event.at(run.project.now())]).err();
+            let writes = [
+                vec![Write::event(&run.id, &event, run.project.now())],
+                ending.writes(&performed),
+            ]
+            .concat();
+            performed.error = commit.end(None, writes).err();
         }
         Ok(performed)
     }

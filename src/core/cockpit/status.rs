@@ -55,7 +55,7 @@ pub fn controls(run: &Run, resume: &Resume) -> RunControls {
             disabled_reason: verdict.clone().err(),
             detail: verdict.ok(),
         };
-    let first = resume.plan(run).map(|plan| plan.first);
+    let first = resume.plan(run, &[]).map(|plan| plan.first);
     let next = first.map_err(|error| error.to_string()).and_then(|step| {
         if step.moves() {
             Ok(step.detail)

@@ -2,12 +2,13 @@
 
 use super::RestoreReport;
 use super::action::{Operation, Performed};
+use super::ending::Ending;
 use crate::core::access::Need;
-use crate::core::change::Commit;
+use crate::core::change::{Commit, Finished, RunWrite, Write};
 use crate::core::checkpoints::{FileChange, Kept, KeptState, Tree};
 use crate::core::error::{CockpitError, Error, Result};
 use crate::core::journal::Outcome;
-use crate::core::records::events::{self, Event};
+use crate::core::records::events::Event;
 use crate::core::records::{SOURCE, ledger};
 use crate::core::run::Run;
 use crate::core::store::Stage;
@@ -38,7 +39,7 @@ impl Operation for Undo {
         Some(&self.stage)
     }
 
-    fn plan(&self, run: &Run) -> Result<UndoPlan> {
+    fn plan(&self, run: &Run, _: &[Finished]) -> Result<UndoPlan> {
         let stage = Stage::named(&self.stage)?;
         let (kept, files) =
             Kept::undoable(run, stage)?.ok_or(CockpitError::NothingToUndo(stage.id()))?;
@@ -79,20 +80,31 @@ impl Operation for Undo {
         run: &Run,
         plan: UndoPlan,
         commit: &mut Commit,
+        ending: &Ending,
     ) -> Result<Performed<RestoreReport>> {
         let (kept, files) =
             Kept::undoable(run, plan.stage)?.ok_or_else(|| Error::changed(plan.stage))?;
         let mut performed = self.preview(&plan);
         performed.report.kept_in = Some(kept.files().to_string());
         kept.check_swappable(run)?;
-        kept.swap(run, files.identity(), KeptState::Undone)?;
+
         let event = Event::CockpitRestoreUndone {
             actor: commit.actor.name(),
             stage_id: plan.stage,
             source: SOURCE,
         };
-        let logged = events::append(&run.dir, &[event.at(run.project.now())]);
-        commit.problems.tolerate(logged);
+        let swap = RunWrite::Swap {
+            stage: plan.stage,
+            kept: kept.number,
+            incoming: files.identity(),
+            to: KeptState::Undone,
+        };
+        let mut writes = vec![
+            swap.of(&run.id),
+            Write::event(&run.id, &event, run.project.now()),
+        ];
+        writes.extend(ending.writes(&performed));
+        commit.end(Some("the undo has begun"), writes)?;
         Ok(performed)
     }
 }

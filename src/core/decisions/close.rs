@@ -3,14 +3,16 @@
 use serde::Serialize;
 
 use crate::core::access::Need;
-use crate::core::change::{Change, Commit, Plan, Refusal, Subject};
+use crate::core::change::{
+    Change, Commit, Decider, Finished, Plan, Refusal, RunWrite, Step, Subject, Write,
+};
 use crate::core::error::{Error, GateError, InputError, Result};
-use crate::core::journal::{self, Action, Amendment, Outcome, seal};
+use crate::core::journal::{Action, Amendment, Outcome, seal};
 use crate::core::js;
+use crate::core::records::Stamp;
 use crate::core::records::decisions::{Decision, DecisionStatus, Decisions};
 use crate::core::records::events::{self, Event};
 use crate::core::records::request_log::{self, Attempt};
-use crate::core::records::{Stamp, traceability};
 use crate::core::run::Snapshot;
 use crate::core::store::{At, Project, ProjectPath, json};
 use crate::core::time::Time;
@@ -33,8 +35,7 @@ pub struct ClosePlan {
 #[derive(PartialEq)]
 enum Work {
     Close,
-    /// An earlier attempt wrote the answer and died before its logs were complete.
-    Finish(Stamp),
+
     Nothing,
 }
 
@@ -45,7 +46,7 @@ pub struct Closed {
 }
 
 #[derive(Serialize)]
-struct Answer<'a> {
+struct Closing<'a> {
     status: DecisionStatus,
     resolution: &'a str,
     resolved_by: &'a str,
@@ -59,18 +60,13 @@ impl Change for CloseDecision {
     type Plan = ClosePlan;
     type Done = Closed;
 
-    fn prepare(&self, snapshot: &Snapshot) -> Result<ClosePlan> {
+    fn prepare(&self, snapshot: &Snapshot, _: &[Finished]) -> Result<ClosePlan> {
         if js::trim(&self.text).is_empty() {
             return Err(InputError::EmptyAnswer.into());
         }
         let decision = super::find(snapshot, &self.id, self.run.as_deref())?;
         let work = if decision.status == self.status && decision.resolution == self.text {
-            match &decision.stamp {
-                Some(stamp) if !journal::has_recorded(snapshot.project, stamp)? => {
-                    Work::Finish(stamp.clone())
-                }
-                _ => Work::Nothing,
-            }
+            Work::Nothing
         } else if decision.is_pending() || self.amend {
             Work::Close
         } else {
@@ -112,7 +108,7 @@ impl Change for CloseDecision {
     }
 
     fn need(&self, plan: &ClosePlan) -> Need {
-        if plan.is_settled() {
+        if plan.is_already_so() {
             Need::Nothing
         } else {
             Need::Manager
@@ -135,66 +131,9 @@ impl Change for CloseDecision {
     }
 
     fn apply(&self, snapshot: &Snapshot, plan: ClosePlan, commit: &mut Commit) -> Result<Closed> {
-        let (project, subject) = (snapshot.project, self.subject(Some(&plan)));
-        let (decision, stamp, already) = match plan.work {
-            Work::Finish(stamp) => (plan.decision, stamp, true),
-            Work::Close | Work::Nothing => {
-                let stamp = commit.stamp()?;
-                (
-                    self.write_answer(&plan.decision, &subject, &stamp, commit)?,
-                    stamp,
-                    false,
-                )
-            }
-        };
-        let Decision {
-            decision_id,
-            run_id,
-            resolution,
-            resolved_by,
-            ..
-        } = &decision;
-        let (dir, status, act_id) = (project.run_dir(run_id), self.status, stamp.act_id.as_str());
-        if !already || !events::path(&dir).mentions(act_id)? {
-            events::append(
-                &dir,
-                &[Event::DecisionResolved {
-                    decision_id,
-                    status,
-                    resolved_by,
-                    act_id,
-                }
-                .at(project.now())],
-            )?;
-        }
-        let mapping = serde_json::json!({ "decision_id": decision_id, "status": status,
-            "resolution": resolution, "act_id": act_id });
-        commit.problems.absorb(traceability::add(
-            project, run_id, "decision", act_id, &mapping,
-        )?);
-        if !already || !request_log::path(project).mentions(act_id)? {
-            self.attempt(&subject, resolved_by, &stamp)
-                .log(project, None)?;
-        }
-        commit.record(&stamp, &subject, Outcome::Done, Some(resolution.clone()))?;
-        Ok(Closed { decision, already })
-    }
-
-    fn log_refusal(&self, project: &Project, refusal: &Refusal) -> Result<()> {
-        self.attempt(&refusal.subject, refusal.actor, &refusal.stamp)
-            .log(project, Some(refusal.error))
-    }
-}
-
-impl CloseDecision {
-    fn write_answer(
-        &self,
-        seen: &Decision,
-        subject: &Subject,
-        stamp: &Stamp,
-        commit: &mut Commit,
-    ) -> Result<Decision> {
-        let (dir, now) = (commit.project.run_dir(&seen.run_id), commit.project.now());
+        let (project, subject, seen) =
+            (snapshot.project, self.subject(Some(&plan)), &plan.decision);
+        let (stamp, now) = (commit.begin(subject.clone())?, project.now());
         let closed = Decision {
             status: self.status,
             resolution: self.text.clone(),
@@ -203,58 +142,78 @@ impl CloseDecision {
             updated_at: Some(now),
             ..seen.clone()
         };
+        let fingerprint = seal::decision_fingerprint(&closed);
         if !seen.is_pending() {
-            let (from, to) = (
-                seal::decision_fingerprint(seen),
-                seal::decision_fingerprint(&closed),
-            );
-            commit.announce(
-                subject,
-                Amendment {
-                    fact: seal::decision_fact(&seen.run_id, &seen.decision_id),
-                    from,
-                    to,
-                },
-            )?;
+            commit.announce(Amendment {
+                fact: seal::decision_fact(&seen.run_id, &seen.decision_id),
+                from: seal::decision_fingerprint(seen),
+                to: fingerprint.clone(),
+            })?;
         }
-        dir.join("decisions.json").edit("", |document| {
-            let stored = Decisions::read(&dir, &seen.run_id)?;
-            let current = stored
-                .get(&seen.decision_id)
-                .filter(|current| is_same(current, seen));
-            let index = current
-                .ok_or_else(|| Error::changed(&seen.decision_id))?
-                .index;
-            let list = document.list_path("decisions");
-            let Decision {
-                status,
-                resolution,
-                resolved_by,
-                ..
-            } = &closed;
-            let answer = Answer {
-                status: *status,
-                resolution,
-                resolved_by,
-                resolved_at: now,
-                updated_at: now,
-                stamp,
-            };
-            document.merge(&[&list[..], &[At::Index(index)]].concat(), &answer)?;
-            if list.is_empty() {
-                Ok(())
-            } else {
-                document.set(&[], "updated_at", &now)
+        let Decision {
+            decision_id,
+            run_id: run,
+            resolution,
+            resolved_by,
+            status,
+            ..
+        } = &closed;
+        let act_id = &stamp.act_id;
+        let fields = serde_json::json!({ "decision_id": decision_id, "status": status, "resolution": resolution, "act_id": act_id });
+        let then = vec![
+            Write::event(
+                run,
+                &Event::DecisionResolved {
+                    decision_id,
+                    status: *status,
+                    resolved_by,
+                    act_id,
+                },
+                now,
+            ),
+            RunWrite::Trace {
+                kind: "decision".to_owned(),
+                act_id: act_id.clone(),
+                fields,
             }
-        })?;
-        commit.took_effect(format!(
-            "{} was {}",
-            seen.decision_id,
-            json::word(&self.status)
-        ));
-        Ok(closed)
+            .of(run),
+            Write::Attempt(
+                self.attempt(&subject, resolved_by, &stamp)
+                    .line(project, None),
+            ),
+            Write::entry(commit.act(Outcome::Done, Some(resolution.clone()))),
+        ];
+        let step = Step::last(
+            Decider::DecisionClosed {
+                run: run.clone(),
+                fingerprint,
+            },
+            format!("{decision_id} was {}", json::word(status)),
+            then,
+        );
+        let closing = Closing {
+            status: *status,
+            resolution,
+            resolved_by,
+            resolved_at: now,
+            updated_at: now,
+            stamp: &stamp,
+        };
+        commit.decide(step, || closing.write(&project.run_dir(run), seen))?;
+        commit.follow_up()?;
+        Ok(Closed {
+            decision: closed,
+            already: false,
+        })
     }
 
+    fn log_refusal(&self, project: &Project, refusal: &Refusal) -> Result<()> {
+        let attempt = self.attempt(&refusal.subject, refusal.actor, &refusal.stamp);
+        request_log::path(project).append(&[attempt.line(project, Some(refusal.error))])
+    }
+}
+
+impl CloseDecision {
     fn attempt(&self, subject: &Subject, actor: &str, stamp: &Stamp) -> Attempt {
         Attempt {
             kind: Some("decision".to_owned()),
@@ -268,12 +227,35 @@ impl CloseDecision {
     }
 }
 
+impl Closing<'_> {
+    /// Under the file's lock, and only if the decision is still what was `seen`.
+    fn write(&self, dir: &ProjectPath, seen: &Decision) -> Result<()> {
+        dir.join("decisions.json").edit("", |document| {
+            let stored = Decisions::read(dir, &seen.run_id)?;
+            let Some(current) = stored
+                .all
+                .get(seen.index)
+                .filter(|current| is_same(current, seen))
+            else {
+                return Err(Error::changed(&seen.decision_id));
+            };
+            let list = document.list_path("decisions");
+            document.merge(&[&list[..], &[At::Index(current.index)]].concat(), self)?;
+            if list.is_empty() {
+                Ok(())
+            } else {
+                document.set(&[], "updated_at", &self.updated_at)
+            }
+        })
+    }
+}
+
 impl Plan for ClosePlan {
     fn matches(&self, confirmed: &Self) -> bool {
         self.work == confirmed.work && is_same(&self.decision, &confirmed.decision)
     }
 
-    fn is_settled(&self) -> bool {
+    fn is_already_so(&self) -> bool {
         self.work == Work::Nothing
     }
 }

@@ -3,7 +3,7 @@
 mod add;
 mod close;
 
-pub use add::AddDecision;
+pub use add::{AddDecision, AddPlan};
 pub use close::{CloseDecision, ClosePlan, Closed};
 
 use super::error::{InputError, Result};

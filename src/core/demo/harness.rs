@@ -84,6 +84,7 @@ impl Harness<'_> {
                 json!({ "ts": now, "type": "run_started", "goal": goal, "started_by": "dev" })
                     .to_string(),
             ],
+            false,
         )?;
         Ok(run)
     }
@@ -128,7 +129,7 @@ impl Harness<'_> {
             "reason": "it would delete the folder logs/2024",
             "approval_artifact": format!("destructive-action:{stage}"),
         });
-        events::append(&self.0.run_dir(run), &[event.to_string()])
+        events::append(&self.0.run_dir(run), &[event.to_string()], false)
     }
 
     pub fn ask_to_write_env(&self, key: &str, requester: &str) -> Result<()> {
@@ -142,6 +143,6 @@ impl Harness<'_> {
             category: Some("secret-write".to_owned()),
             ..NewEntry::default()
         };
-        queue::open(self.0, &request, self.0.now())
+        queue::open(self.0, &request, self.0.now(), false)
     }
 }

@@ -5,6 +5,7 @@
 
 mod harness;
 
+use std::cell::RefCell;
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -16,7 +17,7 @@ use super::access::Caller;
 use super::change::{self, Change};
 use super::cockpit::{Action, EngineChoice, Restore, Resume};
 use super::decisions::AddDecision;
-use super::enrolment::{Enrolment, EnrolmentStep};
+use super::enrolment::{Enrolment, EnrolmentDone, EnrolmentStep};
 use super::error::{Code, InputError, Result};
 use super::gate::Verdict;
 use super::pipeline::BridgeSearch;
@@ -60,19 +61,23 @@ pub fn write(project: &Project) -> Result<Demo> {
     let mut sponsor = Operator::new(project, None);
     let mut token_files = Vec::new();
     for name in OPERATORS {
-        let token = sponsor
-            .does(Enrolment {
-                step: EnrolmentStep::Add,
-                name: name.to_owned(),
-            })?
-            .token
-            .unwrap_or_default();
-        let file = tokens.join(format!("{name}.token"));
-        file.modify("write", |path| {
-            writeln!(platform::create_private(path)?, "{}", token.expose_secret())
+        let (file, issued) = (tokens.join(format!("{name}.token")), RefCell::new(None));
+        let deliver = |done: EnrolmentDone| {
+            let token = issued
+                .borrow_mut()
+                .insert(done.token.unwrap_or_default())
+                .clone();
+            let written = platform::create_private(file.as_path())
+                .and_then(|mut file| writeln!(file, "{}", token.expose_secret()));
+            written.map_err(|error| error.to_string())
+        };
+        sponsor.does(Enrolment {
+            step: EnrolmentStep::Add,
+            name: name.to_owned(),
+            deliver: &deliver,
         })?;
         token_files.push(file.as_path().to_owned());
-        sponsor = Operator::new(project, Some(token));
+        sponsor = Operator::new(project, issued.take());
     }
     let (ben, harness) = (sponsor, Harness(project));
 
@@ -185,8 +190,9 @@ impl<'p> Operator<'p> {
         Ok(change::commit(
             self.project,
             &change,
-            &change.prepare(&Snapshot::of(self.project))?,
+            &change.prepare(&Snapshot::of(self.project), &[])?,
             &self.caller,
+            &[],
         )?
         .value)
     }

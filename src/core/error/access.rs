@@ -35,6 +35,8 @@ pub enum AccessError {
         artifact: String,
         mismatch: &'static str,
     },
+    #[error("the new token could not be handed over, so nothing was changed: {0}")]
+    Undelivered(String),
     #[error("there is no new key")]
     NoNewKey,
     #[error("the journal was signed with another key, which is needed to check it")]
@@ -44,6 +46,7 @@ pub enum AccessError {
 impl AccessError {
     pub fn code(&self) -> Code {
         match self {
+            Self::Undelivered(_) => Code::Io,
             Self::NoTerminal => Code::ConfirmationRequired,
             Self::NotManager { .. } => Code::NotManager,
             Self::SelfApproval { .. } => Code::SelfApproval,

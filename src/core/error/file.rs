@@ -67,6 +67,11 @@ pub enum SizeLimit {
 }
 
 impl Fault {
+    pub fn is_lack_of_space(&self) -> bool {
+        use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+
+        matches!(self, Self::Io { source, .. } if matches!(source.kind(), StorageFull | QuotaExceeded | FileTooLarge))
+    }
     pub fn code(&self) -> Code {
         match self {
             Self::Io { .. } => Code::Io,

@@ -40,7 +40,7 @@ pub enum GateError {
     #[error("{0} has no queue entry to answer")]
     NoEntry(String),
     #[error(
-        "this machine's clock is more than 60 s behind the last record of {artifact}, dated {latest}"
+        "this machine's clock is many minutes behind the last record of {artifact}, dated {latest}"
     )]
     ClockBehind { artifact: String, latest: String },
     /// Sealing afresh would forget what the file used to hold.

@@ -70,6 +70,11 @@ impl Error {
         matches!(self, Self::After { .. })
     }
 
+    pub fn is_lack_of_space(&self) -> bool {
+        self.file()
+            .is_some_and(|file| file.fault.is_lack_of_space())
+    }
+
     /// The file at fault, if there is one.
     pub fn file(&self) -> Option<&FileError> {
         match self {

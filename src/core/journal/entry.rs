@@ -61,6 +61,9 @@ pub struct Act {
     /// The ids of the findings that a manager accepted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accepts: Vec<String>,
+    /// Its process died, and a later one wrote this entry for it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub recovered: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -166,6 +169,7 @@ impl Act {
             seal: None,
             amends: None,
             accepts: Vec::new(),
+            recovered: false,
         }
     }
 

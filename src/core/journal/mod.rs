@@ -5,11 +5,12 @@ mod entry;
 pub mod seal;
 
 pub use entry::{Act, Action, Amendment, Entry, Envelope, Outcome};
+use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 
 use super::error::Result;
-use super::records::Stamp;
 use super::store::{FormatVersion, Line, Lock, Project, ProjectPath, json};
+use super::time::Time;
 use super::{digest, js};
 
 const DETAIL_CHARS: usize = 4000;
@@ -40,8 +41,10 @@ pub fn path(project: &Project) -> ProjectPath {
 }
 
 /// Whether the act with this stamp got as far as its journal entry, which is its last write.
-pub fn has_recorded(project: &Project, stamp: &Stamp) -> Result<bool> {
-    path(project).mentions(&stamp.act_id)
+pub fn check_writable(project: &Project) -> Result<()> {
+    path(project)
+        .check_writable()
+        .and_then(|()| Head::path(project).check_writable())
 }
 
 /// Whether the latest change of key on the record was to the present one.
@@ -65,8 +68,7 @@ impl Head {
     }
 
     pub fn read(project: &Project) -> Result<Option<Self>> {
-        let stored = Self::path(project).read_json()?;
-        Ok(stored.map(|stored| stored.value))
+        Self::path(project).read_versioned()
     }
 }
 
@@ -108,12 +110,19 @@ impl<'p> Journal<'p> {
         &self.head.hash
     }
 
-    /// The stamp for a new act.
-    pub fn stamp(&self) -> Stamp {
-        Stamp {
-            act_id: digest::random::<12>(),
-            journal_head: self.head.hash.clone(),
-        }
+    /// Whether the act got as far as its entry.
+    pub fn has(&self, act: &Act) -> Result<bool> {
+        let finder = Finder::new(act.act_id.as_deref().unwrap_or_default());
+        let is_it = |line: Line| {
+            finder.find(line.bytes())?;
+            let (_, entry) = Envelope::read(line)?;
+            (entry.act.act_id == act.act_id).then_some(())
+        };
+        Ok(self.lock.target().find_last(is_it)?.is_some())
+    }
+
+    pub fn file_system_time(&self) -> Option<Time> {
+        self.lock.file_system_time()
     }
 
     /// Go on from the entries that are really there, once a manager has accepted the loss of
@@ -127,16 +136,6 @@ impl<'p> Journal<'p> {
         let key = self.project.key();
         let (mut head, mut lines) = (self.head.clone(), Vec::new());
         for mut act in acts {
-            // A run too large for one line goes unsealed, rather than keep the act off the record.
-            let is_too_large = |run: &mut seal::RunSeal| {
-                self.lock
-                    .target()
-                    .check_line_length(2 * json::compact(run).len(), None)
-                    .is_err()
-            };
-            act.seal
-                .as_mut()
-                .and_then(|seal| seal.run.take_if(is_too_large));
             act.detail = act
                 .detail
                 .map(|detail| js::cut(&detail, DETAIL_CHARS).to_owned());
@@ -162,6 +161,10 @@ impl<'p> Journal<'p> {
         }
         self.lock.append(&lines)?;
         (self.head, self.tail) = (head.clone(), head);
+        self.save_head()
+    }
+
+    pub fn save_head(&self) -> Result<()> {
         Head::path(self.project).replace(&json::pretty(&self.head))
     }
 }

@@ -12,6 +12,7 @@ pub use gates::{Gate, Gates, required_approvals, spent_budget};
 pub use planner::{Step, StepAction, StopReason, awaited};
 pub use status::{NextAction, NextKind, RunStatus, StageStatus, release_gate};
 
+use super::change::Commit;
 use super::error::Result;
 use super::run::Run;
 use super::store::TaskId;
@@ -19,10 +20,10 @@ use super::store::TaskId;
 /// Takes RStack's two steps. Each reads the run afresh under its own locks.
 pub trait Engine {
     /// Claim `task`, which the planner chose.
-    fn claim(&self, run: &Run, task: &TaskId) -> Result<Taken>;
+    fn claim(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<Taken>;
 
     /// Judge the contract of `task`, which is in progress.
-    fn validate(&self, run: &Run, task: &TaskId) -> Result<Taken>;
+    fn validate(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<Taken>;
 
     /// Why this engine would give no verdict on `task`.
     fn cannot_judge(&self, run: &Run, task: &TaskId) -> Result<Option<String>>;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::gates::{self, Gate, Gates};
 use super::{Engine, Taken, builtin};
+use crate::core::change::Commit;
 use crate::core::error::Result;
 use crate::core::records::approvals::Record;
 use crate::core::records::artifacts;
@@ -67,13 +68,7 @@ impl Step {
     /// What a resume would do next. Nothing is written.
     pub fn plan(run: &Run, engine: &dyn Engine) -> Result<Self> {
         run.manifest()?;
-        if let Some(task) = builtin::unfinished_step(run)? {
-            return Ok(Self::new(
-                StepAction::Finish,
-                Some(&task),
-                format!("finish the interrupted step on {task}"),
-            ));
-        }
+
         let stored = run.tasks()?;
         let Some(orphan) = stored.list.iter().find(|task| run.is_orphan(task)) else {
             return decide(run, stored, engine);
@@ -104,10 +99,19 @@ impl Step {
         })
     }
 
+    /// The step of an interrupted resume, whose writes have just been completed.
+    pub fn finished(task: &TaskId) -> Self {
+        Self::new(
+            StepAction::Finish,
+            Some(task),
+            format!("finished the interrupted step on {task}"),
+        )
+    }
+
     /// Take the step, and say what happened.
-    pub fn take(self, run: &Run, engine: &dyn Engine) -> Result<Self> {
+    pub fn take(self, run: &Run, engine: &dyn Engine, commit: &mut Commit) -> Result<Self> {
         if let Some(orphan) = &self.released {
-            builtin::release(run, orphan)?;
+            builtin::release(run, orphan, commit)?;
         }
         let task = &self.task_id.clone().unwrap_or_default();
         let Taken {
@@ -118,11 +122,10 @@ impl Step {
             _ if matches!(self.refused_by, Some(Gate::Format | Gate::NeedsBridge)) => {
                 return Ok(self);
             }
-            StepAction::Stop => return Ok(self),
-            StepAction::Finish => builtin::finish_step(run)?,
-            StepAction::Validate => engine.validate(run, task)?,
-            StepAction::Claim => engine.claim(run, task)?,
-            StepAction::ClaimGroup => return self.claim_group(run, engine),
+            StepAction::Stop | StepAction::Finish => return Ok(self),
+            StepAction::Validate => engine.validate(run, task, commit)?,
+            StepAction::Claim => engine.claim(run, task, commit)?,
+            StepAction::ClaimGroup => return self.claim_group(run, engine, commit),
         };
         Ok(Self {
             refused_by,
@@ -150,7 +153,7 @@ impl Step {
 
     /// Claim members until one is refused. The next step then meets that refusal by itself, so it
     /// is written once.
-    fn claim_group(self, run: &Run, engine: &dyn Engine) -> Result<Self> {
+    fn claim_group(self, run: &Run, engine: &dyn Engine, commit: &mut Commit) -> Result<Self> {
         let (mut claimed, mut written) = (Vec::<TaskId>::new(), Vec::new());
         for task in &self.task_ids {
             let snapshot = Snapshot::of(run.project);
@@ -158,7 +161,7 @@ impl Step {
             if !claimed.is_empty() && Gates::of(&run, run.task(task)?)?.refusal()?.is_some() {
                 break;
             }
-            match engine.claim(&run, task)? {
+            match engine.claim(&run, task, commit)? {
                 Taken {
                     refused_by: None,
                     packets,

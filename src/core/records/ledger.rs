@@ -72,7 +72,25 @@ pub fn lines_of(project: &Project, key: &str) -> Result<Vec<LedgerLine>> {
     Ok(lines)
 }
 
+/// Whether this act started the key and has not ended it.
+pub fn is_left_open(project: &Project, key: &str, act_id: &str) -> Result<bool> {
+    let lines = lines_of(project, key)?;
+    Ok(lines
+        .iter()
+        .rfind(|line| line.act_id.as_deref() == Some(act_id))
+        .is_some_and(|line| line.is(Phase::Started)))
+}
+
 impl LedgerLine {
+    /// The line that ends this action if its process dies.
+    pub fn interrupted(self) -> Self {
+        Self {
+            phase: Loose::of(Phase::Failed),
+            outcome: Loose::of("interrupted"),
+            detail: Loose::of("its process died before it ended"),
+            ..self
+        }
+    }
     pub fn is(&self, phase: Phase) -> bool {
         *self.phase == Some(phase)
     }

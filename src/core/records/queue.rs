@@ -5,17 +5,20 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{ActorEvidence, Stamp};
+use super::approvals::Record;
+use super::{ActorEvidence, SOURCE, Stamp};
 use crate::core::digest::Digest;
 use crate::core::error::Result;
 use crate::core::gate::{Answer, Fact, Kind, Verdict};
 use crate::core::js::{self, Date};
 use crate::core::store::json::{self, Loose};
 use crate::core::store::{
-    ArtifactName, Document, Hidden, Line, ProblemKind, Project, ProjectPath, Reading, RunId, TaskId,
+    ArtifactName, Document, Hidden, Line, Lock, ProblemKind, Project, ProjectPath, Reading, RunId,
+    TaskId,
 };
 use crate::core::time::Time;
 
@@ -41,7 +44,10 @@ pub struct Entry {
     pub detail: Loose<String>,
     pub requested_by: Loose<String>,
     pub resolved_by: Loose<String>,
-    pub comment: Loose<String>,
+    comment: Loose<String>,
+    actor: Loose<Via>,
+    /// Later requests for the same thing, each with a reason of its own.
+    pub further_requests: Loose<Vec<FurtherRequest>>,
 
     #[serde(rename = "act_id")]
     act_id: Loose<String>,
@@ -58,6 +64,21 @@ pub struct Entry {
     /// RStack cannot read this line.
     #[serde(skip)]
     hidden: bool,
+}
+
+/// How an entry was answered, by its own account.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Via {
+    via: String,
+    token_verified: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FurtherRequest {
+    pub by: String,
+    pub at: Time,
+    pub reason: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -107,7 +128,7 @@ pub struct Resolution {
     pub updated_at: Time,
     pub comment: Option<String>,
     #[serde(flatten)]
-    pub stamp: Stamp,
+    pub stamp: Option<Stamp>,
 }
 
 pub fn path(project: &Project) -> ProjectPath {
@@ -186,8 +207,8 @@ pub fn check_rewritable(project: &Project, artifact: &str) -> Result<()> {
         })
 }
 
-/// Make this request pending, adding it if its id is new. An earlier answer's traces are cleared.
-pub fn open(project: &Project, request: &NewEntry, now: Time) -> Result<()> {
+/// Make this request pending, adding it if its id is new. An earlier answer's traces are cleared. With `again`, an entry that has been written or answered since `now` is left alone.
+pub fn open(project: &Project, request: &NewEntry, now: Time, again: bool) -> Result<()> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Pending<'a> {
@@ -213,37 +234,103 @@ pub fn open(project: &Project, request: &NewEntry, now: Time) -> Result<()> {
     else {
         return lock.append(&[json::compact(&pending)]);
     };
+    if again && existing.requested_at().max(existing.resolved_at()) >= Some(now) {
+        return Ok(());
+    }
     lock.rewrite_lines(|line| {
         patch(lock.target(), line, &[existing.line], |entry| {
-            ["resolvedBy", "resolvedAt", "actor"]
-                .into_iter()
-                .try_for_each(|key| entry.remove(&[], key))?;
+            if !existing.is_pending() {
+                entry.remove(&[], "furtherRequests")?;
+            }
+            for key in ["resolvedBy", "resolvedAt", "actor"] {
+                entry.remove(&[], key)?;
+            }
             entry.merge(&[], &pending)
         })
     })
 }
 
-/// Under the queue's lock, set `fields` on those of a request's entries that `choose` keeps.
-pub fn update(
-    project: &Project,
-    run: Option<&RunId>,
-    artifact: &str,
-    fields: &impl Serialize,
-    choose: impl FnOnce(&mut Vec<Entry>) -> Result<()>,
-) -> Result<()> {
-    let lock = path(project).lock()?;
-    check_rewritable(project, artifact)?;
-    let mut entries = entries_of(project, run, artifact)?;
-    choose(&mut entries)?;
-    if entries.is_empty() {
-        return Ok(());
-    }
-    let lines: Vec<_> = entries.iter().map(|entry| entry.line).collect();
-    lock.rewrite_lines(|line| {
-        patch(lock.target(), line, &lines, |entry| {
-            entry.merge(&[], fields)
+/// One request's entries, with the queue locked.
+pub struct Queued {
+    lock: Lock,
+    pub entries: Vec<Entry>,
+}
+
+impl Queued {
+    pub fn lock(project: &Project, run: Option<&RunId>, artifact: &str) -> Result<Self> {
+        let lock = path(project).lock()?;
+        check_rewritable(project, artifact)?;
+        Ok(Self {
+            lock,
+            entries: entries_of(project, run, artifact)?,
         })
-    })
+    }
+
+    /// Put a further request on the pending entry, unless it is there.
+    pub fn add_request(&self, request: &FurtherRequest) -> Result<()> {
+        let Some(entry) = self.entries.iter().rfind(|entry| entry.is_pending()) else {
+            return Ok(());
+        };
+        let mut requests = entry.further_requests.0.clone().unwrap_or_default();
+        if requests.contains(request) {
+            return Ok(());
+        }
+        requests.push(request.clone());
+        self.set([entry], &serde_json::json!({ "furtherRequests": requests }))
+    }
+
+    /// Set `fields` on some of the entries.
+    pub fn set<'a>(
+        &self,
+        chosen: impl IntoIterator<Item = &'a Entry>,
+        fields: &impl Serialize,
+    ) -> Result<()> {
+        let lines: Vec<_> = chosen.into_iter().map(|entry| entry.line).collect();
+        if lines.is_empty() {
+            return Ok(());
+        }
+        self.lock.rewrite_lines(|line| {
+            patch(self.lock.target(), line, &lines, |entry| {
+                entry.merge(&[], fields)
+            })
+        })
+    }
+}
+
+impl Resolution {
+    pub fn new(
+        verdict: Verdict,
+        actor: ActorEvidence,
+        comment: Option<String>,
+        stamp: Option<Stamp>,
+    ) -> Self {
+        Self {
+            status: verdict.into(),
+            resolved_by: actor.name.clone(),
+            resolved_at: actor.ts,
+            updated_at: actor.ts,
+            actor,
+            comment,
+            stamp,
+        }
+    }
+
+    pub fn from_record(record: &Record, verdict: Verdict) -> Option<Self> {
+        let token_verified =
+            record.stamp().is_some() && record.value()["actor"]["tokenVerified"] == true;
+        let actor = ActorEvidence {
+            name: record.approver()?.to_owned(),
+            via: SOURCE,
+            token_verified,
+            ts: record.time()?,
+        };
+        Some(Self::new(
+            verdict,
+            actor,
+            record.comments().map(String::from),
+            record.stamp(),
+        ))
+    }
 }
 
 fn patch(
@@ -331,7 +418,7 @@ impl Entry {
         Answer::new(
             verdict,
             self.resolved_by.as_deref().unwrap_or_default(),
-            self.comment.as_deref(),
+            self.comment(),
         )
     }
 
@@ -355,10 +442,32 @@ impl Entry {
         Date::parse(self.ts.as_deref()?).time()
     }
 
-    /// Whether its request is newer than an answer given at this time.
-    pub fn is_asked_after(&self, answered: Option<Time>) -> bool {
-        self.requested_at()
-            .is_none_or(|asked| Some(asked) > answered)
+    /// Whether its request is newer than this answer. One that bears the answer's marks was reopened, whatever the clocks say.
+    pub fn is_asked_after(&self, answer: &Record) -> bool {
+        let bears_it = (answer.stamp().is_some() && self.stamp() == answer.stamp())
+            || (self.resolved_at().is_some() && self.resolved_at() == answer.time());
+        bears_it
+            || self
+                .requested_at()
+                .is_none_or(|asked| Some(asked) > answer.time())
+    }
+
+    /// Whether it says that its latest answer was given here.
+    pub fn is_ours(&self) -> bool {
+        self.actor.as_ref().is_some_and(|actor| actor.via == SOURCE)
+    }
+
+    pub fn says_hub_checked_token(&self) -> bool {
+        self.actor
+            .as_ref()
+            .is_some_and(|actor| actor.via == "dashboard" && actor.token_verified)
+    }
+
+    /// RStack's writers leave our comment in place, where it would pass for the next person's.
+    pub fn comment(&self) -> Option<&str> {
+        self.comment
+            .as_deref()
+            .filter(|_| self.is_ours() || self.is_pending())
     }
 
     pub fn resolved_at(&self) -> Option<Time> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{SOURCE, Stamp};
-use crate::core::error::{Code, Error, Result};
+use crate::core::error::{Code, Error};
 use crate::core::store::{Project, ProjectPath, json};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -41,8 +41,8 @@ impl Attempt {
         self.kind.as_deref() == Some("decision")
     }
 
-    /// Log it as a success, or as refused for `error`.
-    pub fn log(self, project: &Project, error: Option<&Error>) -> Result<()> {
+    /// Its line as a success, or as refused for `error`.
+    pub fn line(self, project: &Project, error: Option<&Error>) -> String {
         let outcome = match error.map(|error| error.code()) {
             None => "success",
             Some(Code::NotFound) => "not-found",
@@ -57,6 +57,6 @@ impl Attempt {
             source: Some(SOURCE.to_owned()),
             ..self
         };
-        path(project).append(&[json::compact(&line)])
+        json::compact(&line)
     }
 }

@@ -130,6 +130,10 @@ impl Task {
         self.status.exact == TaskStatus::InProgress && claimed_in == Some(run.as_str())
     }
 
+    pub fn nonce(&self) -> Option<&str> {
+        self.claim.as_ref()?.nonce.as_deref()
+    }
+
     pub fn is_destructive(&self) -> bool {
         *self.destructive == Some(true) || self.risk_level.as_deref() == Some("destructive")
     }

@@ -28,7 +28,10 @@ pub fn add(
     let lock = project.run_dir(run).join("traceability.json").lock()?;
     let empty = json::pretty(&serde_json::json!({ "run_id": run, "mappings": [] }));
     let extended = Document::read(lock.target(), &empty).and_then(|mut document| {
-        let is_new = !document.text().contains(act_id);
+        // Any text may quote an act id, but inside a string these quotation marks are escaped.
+        let is_new = !document
+            .text()
+            .contains(&format!(r#""act_id": "{act_id}""#));
         document.push(
             &[At::Key("mappings")],
             &Mapping {

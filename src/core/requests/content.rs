@@ -12,7 +12,7 @@ use similar::TextDiff;
 use crate::core::digest;
 use crate::core::digest::Digest;
 use crate::core::error::{Error, Result};
-use crate::core::store::{FORMAT_VERSION, Project, ProjectPath};
+use crate::core::store::{Project, ProjectPath};
 use crate::platform;
 use crate::platform::Sharing;
 
@@ -125,5 +125,5 @@ pub(super) fn keep(project: &Project, path: &ProjectPath, sha256: Digest) -> Res
 }
 
 fn kept_path(project: &Project, sha256: Digest) -> ProjectPath {
-    project.ctl(&format!("approved/v{FORMAT_VERSION}/{sha256}"))
+    project.ctl(&format!("approved/v1/{sha256}"))
 }

@@ -145,7 +145,11 @@ fn facts(run: &Run, request: &Request, want: Option<&Want>) -> Result<Vec<Fact>>
         .iter()
         .filter(|entry| entry.is_pending())
         .peekable();
-    if facts.is_empty() {
+    let Some(record) = run
+        .records()?
+        .latest(&artifact)
+        .filter(|_| !facts.is_empty())
+    else {
         return Ok(match request.entries.last() {
             Some(last)
                 if pending.peek().is_none()
@@ -155,14 +159,21 @@ fn facts(run: &Run, request: &Request, want: Option<&Want>) -> Result<Vec<Fact>>
             }
             _ => vec![Fact::Asked],
         });
-    }
-    let is_used = facts == [Fact::Used];
-    let mut ended_at = run.records()?.latest(&artifact).and_then(Record::time);
-    if is_used {
-        ended_at = ended_at.max(run.history()?.last_spent(&request.kind));
-    }
-    let is_queued_again = pending.any(|entry| entry.is_asked_after(ended_at));
-    if is_queued_again || want.is_some_and(|want| is_used || want.asked_at > ended_at) {
+    };
+    let is_asked_again = if facts == [Fact::Used] {
+        let spent_at = run.history()?.last_spent(&request.kind);
+        want.is_some()
+            || pending.any(|entry| {
+                entry.is_asked_after(record)
+                    && entry
+                        .requested_at()
+                        .is_none_or(|asked| Some(asked) > spent_at)
+            })
+    } else {
+        want.is_some_and(|want| want.asked_at > record.time())
+            || pending.any(|entry| entry.is_asked_after(record))
+    };
+    if is_asked_again {
         facts.push(Fact::Asked);
     }
     Ok(facts)
@@ -230,6 +241,7 @@ impl Given {
             by: record.approver().map(String::from),
             at: record.time(),
             comment: record.comments().map(String::from),
+            is_in_record: true,
         }
     }
 
@@ -237,7 +249,8 @@ impl Given {
         let given = Self {
             by: entry.resolved_by.0.clone(),
             at: entry.resolved_at(),
-            comment: entry.comment.0.clone(),
+            comment: entry.comment().map(String::from),
+            is_in_record: false,
         };
         (given.by.is_some() || given.at.is_some() || given.comment.is_some()).then_some(given)
     }

@@ -11,6 +11,7 @@ use crate::core::gate::{Kind, State};
 use crate::core::pipeline;
 use crate::core::records::approvals::Record;
 use crate::core::records::artifacts;
+use crate::core::records::queue::FurtherRequest;
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::{TaskId, json};
 use crate::core::time::Time;
@@ -22,6 +23,8 @@ pub struct Dossier {
     pub goal: Option<String>,
     /// Why it was asked for, in the asker's words.
     pub reason: Option<String>,
+    /// Later requests for the same thing.
+    pub further_requests: Vec<FurtherRequest>,
     /// What approving it allows.
     pub effect: String,
     /// The file that an approval is bound to, relative to the project.
@@ -62,6 +65,7 @@ impl Dossier {
             reason: approval
                 .entry()
                 .and_then(|entry| entry.detail.0.clone().or_else(|| entry.title.0.clone())),
+            further_requests: approval.further_requests(),
             effect: effect(run.as_ref(), &approval),
             path: None,
             sha256: None,
@@ -100,10 +104,11 @@ impl Dossier {
             ..
         } = self;
         // For these, the request itself is all that there is to judge.
-        let asked = approval
-            .kind
-            .is_read_from_queue()
-            .then_some((&approval.asked, reason));
+        let asked = approval.kind.is_read_from_queue().then_some((
+            &approval.asked,
+            reason,
+            &self.further_requests,
+        ));
         (approval.status(), sha256, restore, history, asked)
     }
 
@@ -178,7 +183,7 @@ impl Dossier {
             status: Some(json::word(&entry.status()).to_uppercase()),
             approver: entry.resolved_by.0.clone(),
             timestamp: entry.resolved_at(),
-            comment: entry.comment.0.clone(),
+            comment: entry.comment().map(String::from),
             sha256: None,
             issues: Vec::new(),
         }));

@@ -16,7 +16,7 @@ mod verdict;
 mod wants;
 
 pub use answer::{AnswerPlan, Answered, Answering};
-pub use ask::Ask;
+pub use ask::{Ask, AskPlan};
 pub use content::Content;
 pub use dossier::{Dossier, PastAnswer};
 pub use find::{find, find_exactly, reload};
@@ -29,7 +29,7 @@ pub use verdict::verdict;
 
 use super::error::Location;
 use super::gate::{Kind, State, Waiting};
-use super::records::queue::{self, Entry};
+use super::records::queue::{self, Entry, FurtherRequest};
 use super::remedy::Remedy;
 use super::store::{RunId, TaskId};
 use super::time::Time;
@@ -73,6 +73,7 @@ pub struct Given {
     pub by: Option<String>,
     pub at: Option<Time>,
     pub comment: Option<String>,
+    is_in_record: bool,
 }
 
 /// A gate's state, in the six words that people and scripts know.
@@ -107,6 +108,10 @@ impl Request {
 
     pub fn reference(&self) -> String {
         reference(self.run_id.as_ref(), &self.artifact())
+    }
+
+    pub fn is_same_gate(&self, other: &Self) -> bool {
+        self.run_id == other.run_id && self.kind == other.kind
     }
 
     pub fn is_open(&self) -> bool {
@@ -180,6 +185,12 @@ impl Request {
             run: run.to_string(),
             stage: stage.to_string(),
         })
+    }
+
+    pub fn further_requests(&self) -> Vec<FurtherRequest> {
+        self.entry()
+            .and_then(|entry| entry.further_requests.0.clone())
+            .unwrap_or_default()
     }
 
     /// The entry that describes it: a pending one, else the last.

@@ -5,13 +5,14 @@ use serde::Serialize;
 
 use super::Request;
 use crate::core::access::{self, Managers};
+use crate::core::change::{Commit, Decider, RunWrite, Step, Write};
 use crate::core::checkpoints::{Slot, Verified};
 use crate::core::digest::Digest;
 use crate::core::error::{Error, Result};
 use crate::core::gate::{Answer, Fact, State, Verdict, same_name};
-use crate::core::records::approvals::{ID_PREFIX, Record};
-use crate::core::records::queue::{self, Entry, EntryStatus};
-use crate::core::run::Run;
+use crate::core::records::approvals::{ID_PREFIX, NewRecord, Record};
+use crate::core::records::queue::{self, Entry, EntryStatus, Queued};
+use crate::core::run::{Run, Snapshot};
 use crate::core::time::Time;
 
 /// Permission for one restore. It cannot be copied, and spending it uses it up.
@@ -37,9 +38,10 @@ impl Grant {
             }))
     }
 
-    /// The queue entry goes first: the Hub reads only that, and could otherwise use the approval
-    /// too.
-    pub fn spend(self, run: &Run) -> Result<()> {
+    /// Spend it, as the write that decides the act. `then` does what it allows.
+    ///
+    /// The queue entry goes first: the Hub reads only that, and could otherwise use the approval too.
+    pub fn spend(self, run: &Run, commit: &mut Commit, mut then: Vec<Write>) -> Result<()> {
         #[derive(Serialize)]
         #[serde(rename_all = "camelCase")]
         struct Consumed {
@@ -48,34 +50,52 @@ impl Grant {
             updated_at: Time,
         }
 
-        let (records, now) = (run.records()?, run.project.now());
-        let consumed_at = records
-            .latest_time(&self.artifact)
-            .map_or(now, |approved| approved.max(now));
-        queue::update(
-            run.project,
-            Some(&run.id),
-            &self.artifact,
-            &Consumed {
-                status: EntryStatus::Consumed,
-                consumed_at,
-                updated_at: now,
+        let (artifact, now) = (self.artifact, run.project.now());
+        let queued = Queued::lock(run.project, Some(&run.id), &artifact)?;
+        // A rejection may have reached the records and not yet the queue.
+        let snapshot = Snapshot::of(run.project);
+        let fresh = snapshot.run(&run.id);
+        let still_stands = fresh
+            .trusted(&artifact)?
+            .is_some_and(|trusted| trusted.record().id() == self.record_id.as_deref());
+        let Some(entry) = queued
+            .entries
+            .last()
+            .filter(|entry| still_stands && entry.is_validly_approved())
+        else {
+            return Err(Error::changed("the restore's approval"));
+        };
+        let consumed_at = fresh.records()?.time_for(&artifact, now);
+        then.insert(
+            0,
+            RunWrite::Spend {
+                artifact: artifact.clone(),
+                id: NewRecord::new_id(now),
+                comments: "spent on a restore".to_owned(),
+            }
+            .of(&run.id),
+        );
+        let step = Step::last(
+            Decider::QueueSpent {
+                run: run.id.clone(),
+                artifact,
+                at: consumed_at,
             },
-            |entries| {
-                let last = entries
-                    .pop()
-                    .filter(Entry::is_validly_approved)
-                    .ok_or_else(|| Error::changed("the restore's approval"))?;
-                *entries = vec![last];
-                Ok(())
-            },
-        )?;
-        records.consume(
-            &run.id,
-            &self.artifact,
-            "spent on a restore".to_owned(),
-            now,
-        )
+            "the approval was spent",
+            then,
+        );
+        commit.decide(step, || {
+            queued.set(
+                [entry],
+                &Consumed {
+                    status: EntryStatus::Consumed,
+                    consumed_at,
+                    updated_at: now,
+                },
+            )
+        })?;
+        drop(queued);
+        commit.follow_up()
     }
 }
 
@@ -89,7 +109,7 @@ pub(super) fn facts(run: &Run, request: &Request) -> Result<Vec<Fact>> {
     {
         // The Hub goes by the queue, so whatever that says ends the record's approval.
         let follows_rejection = matches!(state, State::Rejected(_))
-            && entry.is_asked_after(record.and_then(Record::time));
+            && record.is_some_and(|record| entry.is_asked_after(record));
         if !follows_rejection {
             facts.push(Fact::Withdrawn);
         }

@@ -15,8 +15,11 @@ impl ProjectPath {
         self.lock()?.append(lines)
     }
 
-    /// Append those of the records that an interrupted attempt did not write.
-    pub fn append_missing(&self, lines: &[String]) -> Result<()> {
+    /// As [`Self::append`]. With `again`, only those that an interrupted attempt did not write.
+    pub fn add(&self, lines: &[String], again: bool) -> Result<()> {
+        if !again {
+            return self.append(lines);
+        }
         let lock = self.lock()?;
         let mut missing = lines.to_vec();
         self.scan(|stored| {

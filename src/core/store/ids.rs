@@ -8,9 +8,19 @@ use serde::{Deserialize, Serialize};
 use crate::core::error::{Error, InputError, Result};
 use crate::core::js;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(try_from = "String")]
 #[schemars(inline)]
 pub struct RunId(String);
+
+impl TryFrom<String> for RunId {
+    type Error = &'static str;
+    fn try_from(text: String) -> std::result::Result<Self, Self::Error> {
+        Self::parse(&text).ok_or("not a run id")
+    }
+}
 
 impl RunId {
     pub fn parse(text: &str) -> Option<Self> {

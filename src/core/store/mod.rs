@@ -2,6 +2,7 @@
 
 mod append;
 mod edit;
+mod format;
 mod ids;
 pub mod json;
 mod lines;
@@ -13,11 +14,12 @@ mod read;
 mod write;
 
 pub use edit::{At, Document};
+pub use format::FormatVersion;
 pub use ids::{ArtifactName, RunId, Stage, TaskId};
 pub use lines::{Hidden, Line};
 pub use lock::{Lock, LockTiming};
 pub use path::ProjectPath;
 pub use problem::{Problem, ProblemKind, Problems, Reading};
-pub use project::{Environment, FORMAT_VERSION, FormatVersion, Project, known_projects};
+pub use project::{Environment, Project, known_projects};
 pub use read::{Element, HOW_TO_SAVE, Stored, read_text, why_hidden};
 pub use write::TEMPORARY;

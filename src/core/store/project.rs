@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::path::normalise;
@@ -13,14 +12,6 @@ use crate::core::digest::SigningKey;
 use crate::core::error::{InputError, Result};
 use crate::core::js;
 use crate::core::time::Time;
-
-/// The format of everything under `.rstack/ctl/`.
-pub const FORMAT_VERSION: u32 = 1;
-
-/// The `version` field of our own files. Another version does not parse.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(into = "u32", try_from = "u32")]
-pub struct FormatVersion;
 
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -142,23 +133,4 @@ pub fn known_projects(registry: &Path) -> Result<Vec<PathBuf>> {
         .map(PathBuf::from)
         .filter(|path| path.is_absolute())
         .collect())
-}
-
-impl From<FormatVersion> for u32 {
-    fn from(_: FormatVersion) -> Self {
-        FORMAT_VERSION
-    }
-}
-
-impl TryFrom<u32> for FormatVersion {
-    type Error = String;
-
-    fn try_from(version: u32) -> std::result::Result<Self, String> {
-        match version {
-            FORMAT_VERSION => Ok(Self),
-            _ => Err(format!(
-                "format version {version} needs another release of rstackctl"
-            )),
-        }
-    }
 }

@@ -16,6 +16,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
+use crate::core::change::Commit;
 use crate::core::error::{CockpitError, Error, Result};
 use crate::core::pipeline::{Builtin, Engine, Gate, Gates, Taken};
 use crate::core::records::artifacts;
@@ -163,10 +164,11 @@ impl Bridge {
 }
 
 impl Engine for Bridge {
-    fn claim(&self, run: &Run, task: &TaskId) -> Result<Taken> {
+    fn claim(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<Taken> {
         if only_we_would_refuse(run, task)? {
-            return Builtin.claim(run, task);
+            return Builtin.claim(run, task, commit);
         }
+        commit.unlock();
         let details = self.call(run, "sdlc_build_next", json!({ "run_id": run.id }))?;
         let Some(ClaimedTask { id }) = details.task else {
             return Ok(Taken::refused(
@@ -202,7 +204,8 @@ impl Engine for Bridge {
         }
     }
 
-    fn validate(&self, run: &Run, task: &TaskId) -> Result<Taken> {
+    fn validate(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<Taken> {
+        commit.unlock();
         let details = self.call(
             run,
             "sdlc_validate",

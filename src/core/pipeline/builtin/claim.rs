@@ -1,61 +1,42 @@
 //! The claim step: pass the gates, then hand a task to its agent.
 
-use serde::Serialize;
 use serde_json::json;
 
-use super::effects::{Effect, Followup, TaskState};
+use super::followup::Followup;
 use super::readiness::write_readiness;
-use super::{TaskEdit, gate_request, packet, telemetry};
+use super::{gate_request, packet, telemetry};
+use crate::core::change::{Commit, Decider, RunWrite, TaskState};
 use crate::core::checkpoints::Phase;
 use crate::core::error::{Error, Result};
 use crate::core::js;
 use crate::core::pipeline::{Gate, Gates, Taken};
+use crate::core::records::approvals::NewRecord;
 use crate::core::records::artifacts;
 use crate::core::records::decisions::ReadinessStatus;
 use crate::core::records::events::Event;
+use crate::core::records::task_edit::{Claimed, NewClaim, TaskEdit};
 use crate::core::records::task_status::TaskStatus;
 use crate::core::run::Run;
-use crate::core::store::{Lock, RunId, TaskId};
-use crate::core::time::Time;
+use crate::core::store::{Lock, TaskId};
 
-#[derive(Serialize)]
-struct Claimed<'a> {
-    status: TaskStatus,
-    #[serde(rename = "_started_at")]
-    started_at: i64,
-    #[serde(rename = "_claim")]
-    claim: NewClaim<'a>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    agent: Option<&'a str>,
-}
-
-#[derive(Serialize)]
-struct NewClaim<'a> {
-    nonce: &'a str,
-    attempt: usize,
-    run_id: &'a RunId,
-    claimed_at: Time,
-}
-
-pub(super) fn claim(run: &Run, task_id: &TaskId, lock: &Lock) -> Result<(Taken, Followup)> {
-    let task = run.tasks()?.candidate().filter(|task| task.id == *task_id);
-    let gates = Gates::of(
-        run,
-        task.ok_or_else(|| Error::changed(format_args!("task {task_id}")))?,
-    )?;
+pub(super) fn claim(
+    run: &Run,
+    task_id: &TaskId,
+    lock: &Lock,
+    commit: &mut Commit,
+) -> Result<Taken> {
+    let Some(task) = run.tasks()?.candidate().filter(|task| task.id == *task_id) else {
+        return Err(Error::changed(format_args!("task {task_id}")));
+    };
+    let gates = Gates::of(run, task)?;
     let mut followup = Followup::new(run, task_id);
     report_invalid_records(run, task_id, &mut followup)?;
-    let taken = match gates.refusal()? {
-        Some((gate, detail)) => {
-            refuse(run, &gates, gate, lock, &mut followup)?;
-            Taken::refused(gate, detail)
-        }
-        None => {
-            grant(run, &gates, lock, &mut followup)?;
-            Taken::claimed(run, task_id)?
-        }
-    };
-    Ok((taken, followup))
+    if let Some((gate, detail)) = gates.refusal()? {
+        refuse(run, &gates, gate, lock, followup, commit)?;
+        return Ok(Taken::refused(gate, detail));
+    }
+    grant(run, &gates, lock, followup, commit)?;
+    Taken::claimed(run, task_id)
 }
 
 fn refuse(
@@ -63,7 +44,8 @@ fn refuse(
     gates: &Gates,
     gate: Gate,
     lock: &Lock,
-    followup: &mut Followup,
+    mut followup: Followup,
+    commit: &mut Commit,
 ) -> Result<()> {
     let task_id = &gates.task.id;
     match (gate, &gates.violation, &gates.readiness) {
@@ -76,19 +58,11 @@ fn refuse(
                 "guardrail_gate_blocked",
                 violation.reason.clone(),
             )?;
-            followup.then(Effect::Request(request.into()));
-            let tasks = TaskEdit::of(run, gates.task)?
+            followup.request(request);
+            let tasks = TaskEdit::of(lock, run.tasks()?, gates.task)?
                 .setting(&json!({ "status": TaskStatus::Blocked }))?;
-            followup.save_with(
-                run,
-                lock,
-                &tasks,
-                TaskState {
-                    status: TaskStatus::Blocked,
-                    nonce: None,
-                    verdict_sha256: None,
-                },
-            )?;
+            let decider = followup.leaving(TaskState::with_status(TaskStatus::Blocked));
+            return commit.decide(followup.into_step(decider, None), || tasks.save(lock));
         }
         (Gate::Approval, ..) => {
             followup.event(Event::ApprovalGateBlocked {
@@ -97,9 +71,13 @@ fn refuse(
             });
             for artifact in &gates.missing {
                 let detail = format!("{task_id} cannot start without it");
-                followup.then(Effect::Request(
-                    gate_request(run, task_id, artifact, "approval_gate_blocked", detail)?.into(),
-                ));
+                followup.request(gate_request(
+                    run,
+                    task_id,
+                    artifact,
+                    "approval_gate_blocked",
+                    detail,
+                )?);
             }
         }
         (Gate::Readiness, _, Ok(readiness)) => {
@@ -112,17 +90,81 @@ fn refuse(
         }
         _ => {}
     }
-    Ok(())
+    commit.decide(followup.into_step(Decider::Intent, None), || Ok(()))
 }
 
-fn grant(run: &Run, gates: &Gates, lock: &Lock, followup: &mut Followup) -> Result<()> {
-    let (task, task_id, now) = (gates.task, &gates.task.id, followup.at());
-    let (output, config) = (run.output_dir(task)?, run.snapshot.config()?);
-    let readiness = gates.readiness.as_ref().map_err(Clone::clone)?;
-    let artifact = artifacts::override_of(task_id);
+fn grant(
+    run: &Run,
+    gates: &Gates,
+    lock: &Lock,
+    mut followup: Followup,
+    commit: &mut Commit,
+) -> Result<()> {
+    let (task, now) = (gates.task, followup.at);
+    let (output, attempt) = (run.output_dir(task)?, gates.attempts + 1);
     output.join("prompt.md").check_writable()?;
+    let nonce = uuid::Uuid::new_v4().to_string();
+    let claim = NewClaim {
+        nonce: nonce.clone(),
+        attempt,
+        run_id: run.id.clone(),
+        claimed_at: now,
+    };
+    let fields = Claimed {
+        status: TaskStatus::InProgress,
+        started_at: now.0,
+        claim,
+        agent: task.agent().map(String::from),
+    };
+    let tasks = TaskEdit::of(lock, run.tasks()?, task)?.setting(&fields)?;
 
-    if readiness.status == ReadinessStatus::Warn {
+    let marker = NewRecord::new_id(now);
+    let decider = if gates.grant.is_some() {
+        // Once the override is spent, the claim that it paid for follows even after a crash.
+        followup.then(RunWrite::Claim {
+            task: task.id.clone(),
+            fields,
+        });
+        Decider::Override {
+            run: run.id.clone(),
+            marker: marker.clone(),
+            task: task.id.clone(),
+            nonce,
+            last_claimed_at: task.claimed_at(),
+        }
+    } else {
+        followup.leaving(TaskState {
+            nonce: Some(nonce),
+            ..TaskState::with_status(TaskStatus::InProgress)
+        })
+    };
+    hand_over(run, gates, &mut followup)?;
+    write_readiness(run, gates.readiness.as_ref().map_err(Clone::clone)?)?;
+    commit.decide(
+        followup.into_step(decider, Some(&format!("claimed {}", task.id))),
+        || {
+            if gates.grant.is_some() {
+                let comments = format!("spent on attempt {attempt} of {}", task.id);
+                run.records()?.consume(
+                    &run.id,
+                    &artifacts::override_of(&task.id),
+                    &marker,
+                    &comments,
+                    now,
+                )?;
+            }
+            output.join("builder.json").remove()?;
+            tasks.save(lock)
+        },
+    )
+}
+
+/// The events, the checkpoints and the packet of a claim.
+fn hand_over(run: &Run, gates: &Gates, followup: &mut Followup) -> Result<()> {
+    let (task, task_id, config) = (gates.task, &gates.task.id, run.snapshot.config()?);
+    if let Ok(readiness) = &gates.readiness
+        && readiness.status == ReadinessStatus::Warn
+    {
         followup.event(Event::DorGateWarning {
             task_id,
             pending_required: &readiness.pending_required,
@@ -150,53 +192,22 @@ fn grant(run: &Run, gates: &Gates, lock: &Lock, followup: &mut Followup) -> Resu
     if let Some((violation, grant)) = gates.violation.as_ref().zip(gates.grant) {
         followup.event(Event::GuardrailOverridden {
             task_id,
-            artifact: &artifact,
+            artifact: &artifacts::override_of(task_id),
             violations: [violation],
             record_id: grant.record().id(),
         });
     }
-    let packet = packet::write(run, gates)?;
-    telemetry::packet_pressure(config, task_id, &packet)
-        .into_iter()
-        .for_each(|event| followup.event(event));
-    followup.then(Effect::Packet(packet));
-    followup.then(Effect::MarkInProgress);
-    followup.event(Event::BuilderTaskPrepared { task_id });
-
-    let nonce = uuid::Uuid::new_v4().to_string();
-    let claim = NewClaim {
-        nonce: &nonce,
-        attempt: gates.attempts + 1,
-        run_id: &run.id,
-        claimed_at: now,
-    };
-    let tasks = TaskEdit::of(run, task)?.setting(&Claimed {
-        status: TaskStatus::InProgress,
-        started_at: now.0,
-        claim,
-        agent: task.agent(),
-    })?;
-
-    write_readiness(run, readiness)?;
-    if gates.grant.is_some() {
-        run.records()?.consume(
-            &run.id,
-            &artifact,
-            format!("spent on attempt {} of {task_id}", gates.attempts + 1),
-            now,
-        )?;
+    let text = packet::write(run, gates)?;
+    if let Some(warning) = telemetry::packet_pressure(config, task_id, &text) {
+        followup.event(warning);
     }
-    output.join("builder.json").remove()?;
-    followup.save_with(
-        run,
-        lock,
-        &tasks,
-        TaskState {
-            status: TaskStatus::InProgress,
-            nonce: Some(nonce),
-            verdict_sha256: None,
-        },
-    )
+    followup.then(RunWrite::Packet {
+        task: task_id.clone(),
+        text,
+    });
+    followup.then(RunWrite::MarkInProgress);
+    followup.event(Event::BuilderTaskPrepared { task_id });
+    Ok(())
 }
 
 /// One event for each invalid record that earlier claims have not reported.

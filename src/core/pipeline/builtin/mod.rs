@@ -3,10 +3,10 @@
 mod checks;
 mod claim;
 mod contract;
-mod effects;
 mod environment;
+mod followup;
 mod independence;
-mod metrics;
+
 mod packet;
 mod profiles;
 mod readiness;
@@ -14,26 +14,30 @@ mod rules;
 mod telemetry;
 mod validate;
 
-pub(super) use effects::{finish_step, unfinished_step};
-
+use self::followup::Followup;
 use super::{Engine, Taken};
+use crate::core::change::{Commit, TaskState};
 use crate::core::error::{Error, Result};
-use crate::core::records::events::{self, Event};
+use crate::core::records::events::Event;
 use crate::core::records::queue::{self, NewEntry};
+use crate::core::records::task_edit::TaskEdit;
 use crate::core::records::task_status::TaskStatus;
-use crate::core::records::tasks::Task;
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::{At, Document, Lock, Stage, TaskId};
+use crate::core::store::{Lock, Stage, TaskId};
 
 pub struct Builtin;
 
 impl Engine for Builtin {
-    fn claim(&self, run: &Run, task: &TaskId) -> Result<Taken> {
-        step(run, |run, lock| claim::claim(run, task, lock))
+    fn claim(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<Taken> {
+        step(run, commit, |run, lock, commit| {
+            claim::claim(run, task, lock, commit)
+        })
     }
 
-    fn validate(&self, run: &Run, task: &TaskId) -> Result<Taken> {
-        step(run, |run, lock| validate::validate(run, task, lock))
+    fn validate(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<Taken> {
+        step(run, commit, |run, lock, commit| {
+            validate::validate(run, task, lock, commit)
+        })
     }
 
     /// Each of these can turn RStack's pass into a failure, and none can be judged here.
@@ -69,81 +73,40 @@ impl Engine for Builtin {
 }
 
 /// Decide under the `tasks.json` lock, from a fresh reading; then do what follows without it.
-fn step(
+fn step<T>(
     run: &Run,
-    decide: impl FnOnce(&Run, &Lock) -> Result<(Taken, effects::Followup)>,
-) -> Result<Taken> {
+    commit: &mut Commit,
+    decide: impl FnOnce(&Run, &Lock, &mut Commit) -> Result<T>,
+) -> Result<T> {
+    // The journal's lock always comes first.
+    commit.journal()?;
     let lock = run.dir.join("tasks.json").lock()?;
     let snapshot = Snapshot::of(run.project);
-    let run = snapshot.run(&run.id);
-    let (taken, followup) = decide(&run, &lock)?;
+    let taken = decide(&snapshot.run(&run.id), &lock, commit)?;
     drop(lock);
-    followup.apply(&run, false).map_err(|error| {
-        if taken.refused_by.is_none() {
-            error.after(&taken.detail)
-        } else {
-            error
-        }
-    })?;
+    commit.follow_up()?;
     Ok(taken)
 }
 
 /// Put a task whose claimant never wrote a packet back among those that can be claimed.
-pub(super) fn release(run: &Run, id: &TaskId) -> Result<()> {
-    let lock = run.dir.join("tasks.json").lock()?;
-    let snapshot = Snapshot::of(run.project);
-    let run = snapshot.run(&run.id);
-    let task = run.task(id)?;
-    if !run.is_orphan(task) {
-        return Err(Error::changed(format_args!("task {id}")));
-    }
-    lock.replace(TaskEdit::of(&run, task)?.ending(TaskStatus::Ready)?.text())?;
-    drop(lock);
-    let claimed_at = task.started_at().map(|time| time.0);
-    events::append(
-        &run.dir,
-        &[Event::ClaimReclaimed {
-            task_id: id,
-            claimed_at,
+pub(super) fn release(run: &Run, id: &TaskId, commit: &mut Commit) -> Result<()> {
+    step(run, commit, |run, lock, commit| {
+        let task = run.task(id)?;
+        if !run.is_orphan(task) {
+            return Err(Error::changed(format_args!("task {id}")));
         }
-        .at(run.project.now())],
-    )
-}
-
-/// `tasks.json`, opened at one task.
-struct TaskEdit {
-    document: Document,
-    at: Vec<At<'static>>,
-}
-
-impl TaskEdit {
-    fn of(run: &Run, task: &Task) -> Result<Self> {
-        let document = Document::read(&run.dir.join("tasks.json"), "")?;
-        let index = run
-            .tasks()?
-            .list
-            .iter()
-            .position(|other| std::ptr::eq(other, task))
-            .unwrap_or(usize::MAX);
-        Ok(Self {
-            at: [document.list_path("tasks"), vec![At::Index(index)]].concat(),
-            document,
-        })
-    }
-
-    fn setting(mut self, fields: &impl serde::Serialize) -> Result<Document> {
-        self.document
-            .merge(&self.at, fields)
-            .map(|()| self.document)
-    }
-
-    /// End the task's claim, leaving it with this status.
-    fn ending(mut self, status: TaskStatus) -> Result<Document> {
-        self.document.set(&self.at, "status", &status)?;
-        self.document
-            .remove(&self.at, "_claim")
-            .map(|()| self.document)
-    }
+        let tasks = TaskEdit::of(lock, run.tasks()?, task)?.ending(TaskStatus::Ready)?;
+        let mut followup = Followup::new(run, id);
+        followup.event(Event::ClaimReclaimed {
+            task_id: id,
+            claimed_at: task.started_at().map(|time| time.0),
+        });
+        let decider = followup.leaving(TaskState::with_status(TaskStatus::Ready));
+        commit.decide(
+            followup.into_step(decider, Some(&format!("the claim on {id} was released"))),
+            || tasks.save(lock),
+        )
+    })
 }
 
 /// The queue entry with which a gate asks for `artifact`.

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::metrics::{MetricsUpdate, Tokens};
 use crate::core::digest::Digest;
 use crate::core::js::{self, Number};
 use crate::core::records::events::Event;
+use crate::core::records::metrics::{MetricsUpdate, Tokens};
 use crate::core::settings::Config;
 use crate::core::store::{Stage, TaskId};
 

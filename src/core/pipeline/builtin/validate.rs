@@ -4,19 +4,21 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::checks::{AgentFile, Check, Checks, Status};
-use super::effects::{Effect, Followup, TaskState};
+use super::followup::Followup;
 use super::independence::{Independence, Validator};
-use super::metrics::MetricsUpdate;
 use super::profiles::Profile;
 use super::rules::Evidence;
 use super::telemetry::Telemetry;
-use super::{Builtin, TaskEdit, contract, environment, gate_request};
+use super::{Builtin, contract, environment, gate_request};
+use crate::core::change::{Commit, RunWrite, TaskState};
 use crate::core::checkpoints::Phase;
 use crate::core::digest::Digest;
 use crate::core::error::{Error, Result};
 use crate::core::js::{self, Number};
 use crate::core::pipeline::{Engine, Taken, gates};
 use crate::core::records::events::{Event, Retry, Violation};
+use crate::core::records::metrics::MetricsUpdate;
+use crate::core::records::task_edit::TaskEdit;
 use crate::core::records::task_status::TaskStatus;
 use crate::core::records::tasks::Task;
 use crate::core::records::{artifacts, manifest};
@@ -42,7 +44,12 @@ struct Report<'a> {
     retry_recommendation: &'a str,
 }
 
-pub(super) fn validate(run: &Run, task_id: &TaskId, lock: &Lock) -> Result<(Taken, Followup)> {
+pub(super) fn validate(
+    run: &Run,
+    task_id: &TaskId,
+    lock: &Lock,
+    commit: &mut Commit,
+) -> Result<Taken> {
     let task = run.task(task_id)?;
     if !task.is_claimed_in(&run.id) || Builtin.cannot_judge(run, task_id)?.is_some() {
         return Err(Error::changed(format_args!("task {task_id}")));
@@ -64,22 +71,19 @@ pub(super) fn validate(run: &Run, task_id: &TaskId, lock: &Lock) -> Result<(Take
         task_id,
         status: &verdict,
     });
-    exceeded
-        .iter()
-        .for_each(|violation| followup.event(violation.event(task_id)));
+    for violation in &exceeded {
+        followup.event(violation.event(task_id));
+    }
     if let Some(telemetry) = file.value().map(Telemetry::of) {
-        telemetry
-            .events(task_id)
-            .into_iter()
-            .for_each(|event| followup.event(event));
-        telemetry
-            .metrics(task.recorded_stages())
-            .into_iter()
-            .for_each(|update| followup.then(Effect::Metrics(update)));
-        telemetry
-            .pressure(config, task_id)
-            .into_iter()
-            .for_each(|event| followup.event(event));
+        for event in telemetry.events(task_id) {
+            followup.event(event);
+        }
+        if let Some(update) = telemetry.metrics(task.recorded_stages()) {
+            followup.then(RunWrite::Metrics(update));
+        }
+        for event in telemetry.pressure(config, task_id) {
+            followup.event(event);
+        }
     }
     let (pass_checks, total_checks) = (
         report
@@ -101,26 +105,21 @@ pub(super) fn validate(run: &Run, task_id: &TaskId, lock: &Lock) -> Result<(Take
         _ => pass(run, task, &mut followup)?,
     };
     let path = output.join("validation.json");
-    let evidence = json!({ "ts": followup.at(), "task_id": task_id, "kind": "validation",
+    let evidence = json!({ "ts": followup.at, "task_id": task_id, "kind": "validation",
         "status": verdict, "evidence": path.to_string() });
-    followup.then(Effect::Evidence(evidence.to_string()));
+    followup.then(RunWrite::Evidence(evidence.to_string()));
 
-    let (text, tasks) = (
-        json::pretty(&report),
-        TaskEdit::of(run, task)?.ending(status)?,
-    );
+    let text = json::pretty(&report);
+    let tasks = TaskEdit::of(lock, run.tasks()?, task)?.ending(status)?;
     path.replace(&text)?;
-    followup.save_with(
-        run,
-        lock,
-        &tasks,
-        TaskState {
-            status,
-            nonce: None,
-            verdict_sha256: Some(Digest::of(&text)),
-        },
-    )?;
-    Ok((Taken::done(detail), followup))
+    let decider = followup.leaving(TaskState {
+        verdict_sha256: Some(Digest::of(&text)),
+        ..TaskState::with_status(status)
+    });
+    commit.decide(followup.into_step(decider, Some(&detail)), || {
+        tasks.save(lock)
+    })?;
+    Ok(Taken::done(detail))
 }
 
 fn judge<'a>(
@@ -252,7 +251,7 @@ fn pass(run: &Run, task: &Task, followup: &mut Followup) -> Result<(TaskStatus, 
     let (task_id, stages) = (&task.id, task.recorded_stages());
     let elapsed_ms = task
         .started_at()
-        .map_or(0, |started| followup.at().since(started).max(0));
+        .map_or(0, |started| followup.at.since(started).max(0));
     if stages.is_empty() {
         followup.event(Event::StageCompleted {
             stage_id: None,
@@ -269,7 +268,7 @@ fn pass(run: &Run, task: &Task, followup: &mut Followup) -> Result<(TaskStatus, 
                 stages_in_task: Some(stages.len()),
             });
         }
-        followup.then(Effect::Metrics(MetricsUpdate::Passed {
+        followup.then(RunWrite::Metrics(MetricsUpdate::Passed {
             stages: stages.clone(),
             elapsed_ms,
         }));
@@ -358,6 +357,6 @@ fn fail(
         "retry_budget_exhausted",
         reason.clone(),
     )?;
-    followup.then(Effect::Request(request.into()));
+    followup.request(request);
     Ok((TaskStatus::Blocked, detail))
 }

@@ -9,7 +9,6 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 pub use new::{ID_PREFIX, NewRecord};
 pub use record::{Check, Record, RecordStatus};
-use serde_json::Value;
 
 use crate::core::digest::SigningKey;
 use crate::core::error::{Error, Result};
@@ -30,6 +29,12 @@ pub struct Records {
     pub hidden: bool,
     pub misshapen: bool,
     pub problems: Problems,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct HistoryMark {
+    length: usize,
+    last: Option<String>,
 }
 
 /// A fault in an artifact's history. Histories only grow, so it shuts that gate for good.
@@ -136,17 +141,21 @@ impl Records {
         Ok(())
     }
 
-    /// Append under the file's lock, unless someone added to this artifact's history since it was
-    /// read.
-    pub fn append(&self, record: &NewRecord) -> Result<()> {
-        let seen = self.history(&record.artifact).count();
+    /// Changes whenever a record joins this artifact's history, or leaves it.
+    pub fn history_mark(&self, artifact: &str) -> HistoryMark {
+        HistoryMark {
+            length: self.history(artifact).count(),
+            last: self
+                .latest(artifact)
+                .map(|record| js::canonical(record.value())),
+        }
+    }
+
+    /// Append under the file's lock, unless this artifact's history is no longer what was `seen`.
+    pub fn append(&self, record: &NewRecord, seen: &HistoryMark) -> Result<()> {
         self.path.edit("[]", |document| {
-            let now: Value = document.value()?;
-            if js::items(&now)
-                .iter()
-                .filter(|other| other["artifact"] == record.artifact)
-                .count()
-                != seen
+            if Self::read(&self.path.parent(), &record.run_id, None)?.history_mark(&record.artifact)
+                != *seen
             {
                 return Err(Error::changed(format_args!(
                     "the history of {}",
@@ -157,17 +166,39 @@ impl Records {
         })
     }
 
-    /// Append the marker that uses up a one-shot approval.
-    pub fn consume(&self, run: &RunId, artifact: &str, comments: String, now: Time) -> Result<()> {
-        // A marker dated before the approval it spends could poison the history.
-        let time = self
-            .latest_time(artifact)
-            .map_or(now, |latest| now.max(latest.plus(1)));
-        let marker = NewRecord::new(run, artifact, RecordStatus::Consumed, "rstackctl", time);
-        self.append(&NewRecord {
-            comments: Some(comments),
-            ..marker
-        })
+    /// Append the marker that uses up a one-shot approval, unless one with this id is there.
+    pub fn consume(
+        &self,
+        run: &RunId,
+        artifact: &str,
+        id: &str,
+        comments: &str,
+        now: Time,
+    ) -> Result<()> {
+        if self.history(artifact).any(|record| record.id() == Some(id)) {
+            return Ok(());
+        }
+        let marker = NewRecord::new(
+            run,
+            artifact,
+            RecordStatus::Consumed,
+            "rstackctl",
+            self.time_for(artifact, now),
+        );
+        self.append(
+            &NewRecord {
+                id: id.to_owned(),
+                comments: Some(comments.to_owned()),
+                ..marker
+            },
+            &self.history_mark(artifact),
+        )
+    }
+
+    /// Now or, if a clock that is ahead dated an earlier record, just after that one. A record dated before another could poison the history.
+    pub fn time_for(&self, artifact: &str, now: Time) -> Time {
+        self.latest_time(artifact)
+            .map_or(now, |latest| now.max(latest.plus(1)))
     }
 }
 

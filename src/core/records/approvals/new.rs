@@ -51,8 +51,7 @@ impl NewRecord {
         timestamp: Time,
     ) -> Self {
         Self {
-            // RStack's ids repeat within a millisecond, and a repeated id poisons a history.
-            id: format!("{ID_PREFIX}{}-{}", timestamp.stamp(), digest::random::<4>()),
+            id: Self::new_id(timestamp),
             artifact: artifact.to_owned(),
             status,
             approver: approver.to_owned(),
@@ -68,6 +67,11 @@ impl NewRecord {
             stamp: None,
             sig: None,
         }
+    }
+
+    /// RStack's ids repeat within a millisecond, and a repeated id poisons a history.
+    pub fn new_id(now: Time) -> String {
+        format!("{ID_PREFIX}{}-{}", now.stamp(), digest::random::<4>())
     }
 
     pub fn signed(self, key: Option<&SigningKey>) -> Self {

@@ -23,8 +23,8 @@ pub fn files(run_dir: &ProjectPath) -> [ProjectPath; 3] {
 }
 
 /// Add events, and drop RStack's cached summary so that it builds a fresh one.
-pub fn append(run_dir: &ProjectPath, lines: &[String]) -> Result<()> {
-    path(run_dir).append(lines)?;
+pub fn append(run_dir: &ProjectPath, lines: &[String], again: bool) -> Result<()> {
+    path(run_dir).add(lines, again)?;
     let cache = run_dir.join("pipeline-state.json");
     if cache.exists() {
         let _lock = cache.lock()?;

@@ -5,19 +5,18 @@ use serde_json::{Value, json};
 
 use crate::core::error::Result;
 use crate::core::js::{self, Number};
-use crate::core::run::Run;
-use crate::core::store::{At, Document, Stage, json};
+use crate::core::store::{At, Document, ProjectPath, Stage, json};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Tokens {
+pub struct Tokens {
     pub input: Number,
     pub output: Number,
     pub total: Number,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum MetricsUpdate {
+pub enum MetricsUpdate {
     Usage {
         tokens_used: Option<Number>,
         tokens_available: Option<Number>,
@@ -35,10 +34,10 @@ pub(super) enum MetricsUpdate {
 }
 
 impl MetricsUpdate {
-    pub fn apply(&self, run: &Run) -> Result<()> {
+    pub fn apply(&self, run_dir: &ProjectPath) -> Result<()> {
         let empty = json!({ "cumulative_duration_ms": 0, "cumulative_cost_usd": 0,
             "cumulative_tool_calls": 0, "stage_elapsed_ms": {}, "stage_status": {} });
-        run.dir
+        run_dir
             .join("metrics.json")
             .edit(&json::pretty(&empty), |document| {
                 self.apply_to(&mut Metrics(document))

@@ -1,0 +1,67 @@
+//! Changing one task in `tasks.json`.
+
+use serde::{Deserialize, Serialize};
+
+use super::task_status::TaskStatus;
+use super::tasks::{Task, Tasks};
+use crate::core::error::{Error, Result};
+use crate::core::store::{At, Document, Lock, RunId};
+use crate::core::time::Time;
+
+/// The file, opened at one task.
+pub struct TaskEdit {
+    document: Document,
+    at: Vec<At<'static>>,
+}
+
+impl TaskEdit {
+    /// `tasks` was read under the same lock, and `task` is one of them.
+    pub fn of(lock: &Lock, tasks: &Tasks, task: &Task) -> Result<Self> {
+        let document = Document::read(lock.target(), "")?;
+        let index = tasks
+            .list
+            .iter()
+            .position(|other| std::ptr::eq(other, task));
+        let mut at = document.list_path("tasks");
+        at.push(At::Index(index.ok_or_else(|| {
+            Error::changed(format_args!("task {}", task.id))
+        })?));
+        Ok(Self { document, at })
+    }
+
+    pub fn setting(mut self, fields: &impl Serialize) -> Result<Self> {
+        self.document.merge(&self.at, fields)?;
+        Ok(self)
+    }
+
+    /// End the task's claim, leaving it with this status.
+    pub fn ending(mut self, status: TaskStatus) -> Result<Self> {
+        self.document.set(&self.at, "status", &status)?;
+        self.document.remove(&self.at, "_claim")?;
+        Ok(self)
+    }
+
+    pub fn save(&self, lock: &Lock) -> Result<()> {
+        lock.replace(self.document.text())
+    }
+}
+
+/// The fields that a claim sets on its task.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Claimed {
+    pub status: TaskStatus,
+    #[serde(rename = "_started_at")]
+    pub started_at: i64,
+    #[serde(rename = "_claim")]
+    pub claim: NewClaim,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NewClaim {
+    pub nonce: String,
+    pub attempt: usize,
+    pub run_id: RunId,
+    pub claimed_at: Time,
+}

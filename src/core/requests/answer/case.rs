@@ -1,0 +1,227 @@
+//! Whether one request can take an answer, and what writing it would come to.
+
+use super::{Answered, Answering};
+use crate::core::checkpoints::Slot;
+use crate::core::error::{GateError, Result};
+use crate::core::gate::{State, Verdict};
+use crate::core::records::approvals::HistoryMark;
+use crate::core::records::queue::{self, Entry, EntryStatus};
+use crate::core::requests::dossier::Dossier;
+use crate::core::requests::find::reload;
+use crate::core::requests::{Request, Status};
+use crate::core::run::{Run, Snapshot};
+use crate::core::store::{ArtifactName, json};
+use crate::core::time::{MINUTE, Time};
+
+/// How far ahead of this clock an earlier record may be, for an approval to be dated after it.
+const CLOCK_SKEW: i64 = 8 * MINUTE;
+
+pub(super) struct Case {
+    pub dossier: Dossier,
+    pub work: Work,
+    /// The artifact's records, as they were before anything else was read.
+    pub history: HistoryMark,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Work {
+    /// A run record, dated after this, and the queue.
+    Record {
+        after: Option<Time>,
+    },
+    /// The queue alone.
+    Entry,
+    Nothing,
+}
+
+impl Case {
+    pub fn of(answering: &Answering, snapshot: &Snapshot, found: &Request) -> Result<Self> {
+        let artifact = found.artifact();
+        let run = snapshot.existing_run(found.run_id.as_ref());
+        // The mark comes first, so that a record which lands at any later moment is noticed.
+        let history = run
+            .as_ref()
+            .and_then(|run| run.records().ok())
+            .map(|records| records.history_mark(&artifact));
+        let dossier = Dossier::of(
+            snapshot,
+            reload(snapshot, found.run_id.as_ref(), &artifact)?,
+        );
+        answering.check_pins(&dossier)?;
+        let run = run.filter(|_| ArtifactName::parse(&artifact).is_some());
+        let work = answering.work(snapshot, run.as_ref(), &dossier)?;
+        Ok(Self {
+            dossier,
+            work,
+            history: history.unwrap_or_default(),
+        })
+    }
+
+    pub fn matches(&self, seen: &Self) -> bool {
+        let is_as_seen = self.work == seen.work && self.dossier.pins() == seen.dossier.pins();
+        self.dossier.approval.is_same_gate(&seen.dossier.approval)
+            && (self.work == Work::Nothing || is_as_seen)
+    }
+
+    pub fn answered(&self, request: Request) -> Answered {
+        Answered {
+            request,
+            sha256: self.dossier.digest(),
+            already: self.work == Work::Nothing,
+        }
+    }
+}
+
+impl Answering {
+    fn check_pins(&self, dossier: &Dossier) -> Result<()> {
+        let request = &dossier.approval;
+        if let Some(expected) = self.sha256
+            && dossier.digest() != Some(expected)
+        {
+            let actual = dossier.digest().map_or("none".to_owned(), String::from);
+            return Err(GateError::OtherDigest {
+                artifact: request.artifact(),
+                actual,
+                expected: expected.to_string(),
+                reference: request.reference(),
+            }
+            .into());
+        }
+        Ok(())
+    }
+
+    fn work(&self, snapshot: &Snapshot, run: Option<&Run>, dossier: &Dossier) -> Result<Work> {
+        let request = &dossier.approval;
+        if self.adds_nothing(request) {
+            return Ok(Work::Nothing);
+        }
+        if !self.amend
+            && let Some(answer) = self.opposite_answer(request)
+        {
+            return Err(GateError::AlreadyAnswered {
+                what: request.artifact(),
+                answer,
+            }
+            .into());
+        }
+        if self.verdict == Verdict::Approve {
+            check_approvable(dossier)?;
+        }
+        queue::check_rewritable(snapshot.project, &request.artifact())?;
+        match run {
+            Some(run) => Ok(Work::Record {
+                after: self.check_record(run, request)?,
+            }),
+            None if request.entries.is_empty() => {
+                Err(GateError::NoEntry(request.artifact()).into())
+            }
+            None => Ok(Work::Entry),
+        }
+    }
+
+    fn adds_nothing(&self, request: &Request) -> bool {
+        if self.comment.is_some() && self.comment.as_deref() != request.comment() {
+            return false;
+        }
+        match (self.verdict, &request.state) {
+            (Verdict::Approve, State::Approved(_)) => true,
+            // The Hub restores on the queue's word alone, so a rejection has to reach the queue.
+            (Verdict::Reject, State::Rejected(_)) => {
+                !request.kind.is_restore()
+                    || request
+                        .entries
+                        .last()
+                        .is_none_or(|entry| entry.status() != EntryStatus::Approved)
+            }
+            _ => false,
+        }
+    }
+
+    /// The answer that this one would overrule, in words.
+    fn opposite_answer(&self, request: &Request) -> Option<String> {
+        let say = |status: Status, by: Option<&str>| {
+            Some(format!(
+                "{} by {}",
+                json::word(&status),
+                by.unwrap_or("someone")
+            ))
+        };
+        match (self.verdict, &request.state) {
+            (Verdict::Approve, State::Rejected(_)) | (Verdict::Reject, State::Approved(_)) => {
+                say(request.status(), request.answered_by())
+            }
+            (Verdict::Approve, _) => say(
+                Status::Rejected,
+                request.unrecorded_rejection()?.resolved_by.as_deref(),
+            ),
+            (Verdict::Reject, _) => None,
+        }
+    }
+
+    /// Fail unless a new record would count, and give the time that it must follow.
+    fn check_record(&self, run: &Run, request: &Request) -> Result<Option<Time>> {
+        let artifact = request.artifact();
+        run.manifest()?;
+        run.records()?.check_appendable(&artifact)?;
+        let mut latest = run.records()?.latest_time(&artifact);
+        if request.kind.is_one_shot() {
+            let consumed_at = request.entries.iter().filter_map(Entry::consumed_at).max();
+            latest = latest
+                .max(consumed_at)
+                .max(run.history()?.last_spent(&request.kind));
+        }
+        if self.verdict == Verdict::Reject {
+            return Ok(latest);
+        }
+        if let Some(stage) = request.kind.restored_stage(&run.id) {
+            Slot::of(run, stage).require()?;
+        }
+        match latest {
+            Some(latest) if latest.since(run.project.now()) > CLOCK_SKEW => {
+                Err(GateError::ClockBehind {
+                    artifact,
+                    latest: latest.to_string(),
+                }
+                .into())
+            }
+            _ => Ok(latest),
+        }
+    }
+}
+
+fn check_approvable(dossier: &Dossier) -> Result<()> {
+    let request = &dossier.approval;
+    if let Some(obstacle) = request.obstacle.clone() {
+        return Err(GateError::Obstructed {
+            artifact: request.artifact(),
+            obstacle,
+            reference: request.reference(),
+        }
+        .into());
+    }
+    if let Some(fault) = &dossier.fault {
+        return Err(fault.clone());
+    }
+    // With nobody asking, one manager could approve and restore alone, under the last asker's name.
+    if request.kind.is_restore() && request.state == State::Used {
+        return Err(GateError::RestoreDone.into());
+    }
+    Ok(())
+}
+
+impl Request {
+    /// The Hub rejects in the queue first, and adds its record a moment later.
+    fn unrecorded_rejection(&self) -> Option<&Entry> {
+        let recorded_at = self
+            .answer
+            .as_ref()
+            .filter(|answer| answer.is_in_record)
+            .and_then(|answer| answer.at);
+        let is_unrecorded = |entry: &&Entry| {
+            entry.status() == EntryStatus::Rejected
+                && entry.says_hub_checked_token()
+                && entry.resolved_at() > recorded_at
+        };
+        self.entries.iter().find(is_unrecorded)
+    }
+}

@@ -1,0 +1,192 @@
+//! Writing one answer: the record that opens the gate decides it, and the journal entry comes last.
+
+use super::case::{Case, Work};
+use super::{Answering, Status};
+use crate::core::access::Actor;
+use crate::core::change::{Commit, Decider, RunWrite, Step, Write};
+use crate::core::error::{Error, Result};
+use crate::core::gate::Verdict;
+use crate::core::journal::Outcome;
+use crate::core::records::approvals::{NewRecord, ORDERING_SLACK};
+use crate::core::records::events::Event;
+use crate::core::records::queue::{Entry, EntryStatus, Queued, Resolution};
+use crate::core::records::{Stamp, artifacts};
+use crate::core::requests::dossier::Dossier;
+use crate::core::requests::{Request, content, restore};
+use crate::core::run::{Run, Snapshot};
+use crate::core::store::json;
+use crate::core::time::Time;
+
+pub(super) fn answer(
+    answering: &Answering,
+    snapshot: &Snapshot,
+    case: &Case,
+    commit: &mut Commit,
+) -> Result<()> {
+    let after = match case.work {
+        Work::Nothing => return Ok(()),
+        Work::Record { after } => after,
+        Work::Entry => None,
+    };
+    let (project, request) = (snapshot.project, &case.dossier.approval);
+    let (artifact, subject) = (request.artifact(), answering.subject_of(request));
+    let stamp = commit.begin(subject.clone())?;
+    let actor = commit
+        .actor
+        .evidence(time_after(after, request, commit.now()));
+    let resolution = Resolution::new(
+        answering.verdict,
+        actor,
+        answering.comment.clone(),
+        Some(stamp.clone()),
+    );
+    let run = snapshot
+        .existing_run(request.run_id.as_ref())
+        .filter(|_| case.work != Work::Entry);
+    let record = run
+        .as_ref()
+        .map(|run| new_record(answering, run, &case.dossier, &resolution, &commit.actor))
+        .transpose()?;
+
+    let mut then = Vec::new();
+    let mut decider = Decider::QueueAnswer {
+        run: request.run_id.clone(),
+        artifact: artifact.clone(),
+        act_id: stamp.act_id.clone(),
+    };
+    if let Some(record) = &record {
+        decider = Decider::Record {
+            run: record.run_id.clone(),
+            id: record.id.clone(),
+        };
+        then = after_record(record, &stamp, project.now());
+    }
+    let attempt = answering.attempt(Some(request.id()), &subject, commit.actor.name(), &stamp);
+    then.push(Write::Attempt(attempt.line(project, None)));
+    then.push(Write::entry(
+        commit.act(Outcome::Done, answering.comment.clone()),
+    ));
+    let effect = format!(
+        "{artifact} was {}",
+        json::word(&Status::from(answering.verdict))
+    );
+
+    // The Hub answers in the queue first. With that locked, its answer comes wholly before ours, or after.
+    let queued = Queued::lock(project, request.run_id.as_ref(), &artifact)?;
+    if answers_in(&queued.entries, request) != answers_in(&request.entries, request) {
+        return Err(Error::changed(&artifact));
+    }
+    commit.decide(Step::last(decider, effect, then), || {
+        if let Some((run, record)) = run.as_ref().zip(record.as_ref()) {
+            run.records()?.append(record, &case.history)?;
+        }
+        queued.set(to_resolve(&queued.entries, resolution.status), &resolution)
+    })?;
+    drop(queued);
+    commit.follow_up()
+}
+
+/// Now, or just after what is being answered if another machine's clock is a little ahead.
+fn time_after(latest: Option<Time>, request: &Request, now: Time) -> Time {
+    let asked_at = request
+        .asked
+        .at
+        .filter(|asked| asked.since(now) < ORDERING_SLACK);
+    latest
+        .max(asked_at)
+        .map_or(now, |latest| now.max(latest.plus(1)))
+}
+
+fn new_record(
+    answering: &Answering,
+    run: &Run,
+    dossier: &Dossier,
+    resolution: &Resolution,
+    actor: &Actor,
+) -> Result<NewRecord> {
+    let artifact = dossier.approval.artifact();
+    let mut record = NewRecord {
+        comments: resolution.comment.clone(),
+        actor: Some(resolution.actor.clone()),
+        stamp: resolution.stamp.clone(),
+        ..NewRecord::new(
+            &run.id,
+            &artifact,
+            answering.verdict.into(),
+            actor.name(),
+            resolution.resolved_at,
+        )
+    };
+    match (answering.verdict, &dossier.restore) {
+        (verdict, Some(preview)) => {
+            record.id = restore::bind_id(&record.id, preview.checkpoint_sha256);
+            record.checkpoint_sha256 = Some(preview.checkpoint_sha256);
+            record.self_approved =
+                verdict == Verdict::Approve && dossier.approval.is_own_restore(actor);
+        }
+        (Verdict::Reject, None) => record.rejected_sha256 = dossier.sha256,
+        (Verdict::Approve, None) => {
+            if let Some((file, sha256)) = artifacts::file(&run.dir, &artifact).zip(dossier.sha256) {
+                content::keep(run.project, &file, sha256)?;
+            }
+            record.artifact_sha256 = dossier.sha256;
+        }
+    }
+    Ok(record.signed(run.project.key()))
+}
+
+fn after_record(record: &NewRecord, stamp: &Stamp, now: Time) -> Vec<Write> {
+    let NewRecord {
+        run_id: run,
+        artifact,
+        status,
+        ..
+    } = record;
+    vec![
+        RunWrite::QueueFollows {
+            artifact: artifact.clone(),
+        }
+        .of(run),
+        Write::event(
+            run,
+            &Event::ApprovalGate {
+                artifact,
+                status: *status,
+                act_id: &stamp.act_id,
+            },
+            now,
+        ),
+        RunWrite::Trace {
+            kind: "approval".to_owned(),
+            act_id: stamp.act_id.clone(),
+            fields: record.to_value(),
+        }
+        .of(run),
+    ]
+}
+
+/// What must not have changed in the queue. A gate that merely asks again changes none of it.
+fn answers_in(
+    entries: &[Entry],
+    request: &Request,
+) -> Vec<(EntryStatus, Option<Time>, Option<Time>)> {
+    let is_all_there_is = request.kind.is_read_from_queue();
+    let answered = entries
+        .iter()
+        .filter(|entry| is_all_there_is || !entry.is_pending());
+    answered
+        .map(|entry| (entry.status(), entry.requested_at(), entry.resolved_at()))
+        .collect()
+}
+
+/// Every pending entry, any that gives the opposite answer, and the last, which is the one that the Hub reads.
+fn to_resolve(entries: &[Entry], status: EntryStatus) -> impl Iterator<Item = &Entry> {
+    let last = entries.last().map(|entry| entry.line);
+    entries.iter().filter(move |entry| {
+        let is_answerable = matches!(
+            entry.status(),
+            EntryStatus::Pending | EntryStatus::Approved | EntryStatus::Rejected
+        );
+        (is_answerable && entry.status() != status) || Some(entry.line) == last
+    })
+}
