@@ -23,6 +23,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl' {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
@@ -51,6 +52,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--watch', '--watch', [CompletionResultType]::ParameterName, 'Keep running, and show it again on each change; with --json, one object a line')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -60,6 +62,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--signing-changed', '--signing-changed', [CompletionResultType]::ParameterName, 'Go on although the signing key is not the one on the project''s records')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -70,6 +73,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'List every closed approval')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the open approvals, then the last 20 closed')
@@ -88,6 +92,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'List every closed approval')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -96,6 +101,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that it belongs to')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -112,6 +118,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--signing-changed', '--signing-changed', [CompletionResultType]::ParameterName, 'Go on although the signing key is not the one on the project''s records')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -126,6 +133,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -140,6 +148,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -147,8 +156,10 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;approvals;check' {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that it belongs to')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Also refuse an approval that no person is known to have given')
             [CompletionResult]::new('--signing-changed', '--signing-changed', [CompletionResultType]::ParameterName, 'Accept an unsigned approval although the project has signed ones')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -157,8 +168,10 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that it belongs to')
             [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long, such as 90s, 10m or 2h')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Also refuse an approval that no person is known to have given')
             [CompletionResult]::new('--signing-changed', '--signing-changed', [CompletionResultType]::ParameterName, 'Accept an unsigned approval although the project has signed ones')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -204,6 +217,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--pending', '--pending', [CompletionResultType]::ParameterName, 'Leave out those that are closed')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the Decision Queue, pending decisions first')
@@ -222,6 +236,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--pending', '--pending', [CompletionResultType]::ParameterName, 'Leave out those that are closed')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -230,6 +245,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that it belongs to')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -239,6 +255,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -256,6 +273,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -270,6 +288,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -284,6 +303,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -294,6 +314,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -338,6 +359,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -347,6 +369,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the runs, oldest first, with what each needs next')
@@ -359,6 +382,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -366,6 +390,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;runs;show' {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -390,6 +415,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'List each run''s resume and restores, enabled or disabled with the reason')
@@ -406,6 +432,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -413,6 +440,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;cockpit;checkpoints' {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -428,6 +456,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--signing-changed', '--signing-changed', [CompletionResultType]::ParameterName, 'Go on although the signing key is not the one on the project''s records')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -440,6 +469,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--signing-changed', '--signing-changed', [CompletionResultType]::ParameterName, 'Go on although the signing key is not the one on the project''s records')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -451,6 +481,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -460,6 +491,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -501,6 +533,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('verify', 'verify', [CompletionResultType]::ParameterValue, 'Check every approval, the journal and all that it sealed; exit 3 on any finding')
@@ -518,6 +551,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -527,18 +561,21 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'rstackctl;audit;log' {
-            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'Only from this time on: a date, a time in RFC 3339, or a length of time such as 7d')
+            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'Only from this time on: a date or a time, in UTC unless it names a zone, or a length of time such as 7d')
+            [CompletionResult]::new('--until', '--until', [CompletionResultType]::ParameterName, 'Only before this time, given in the same ways')
             [CompletionResult]::new('--actor', '--actor', [CompletionResultType]::ParameterName, 'Only this person''s acts')
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Only this run: its id, or any part of it that matches one run')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--csv', '--csv', [CompletionResultType]::ParameterName, 'Print CSV that is safe to open in a spreadsheet')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -549,6 +586,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -561,6 +599,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -571,6 +610,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -610,6 +650,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the enrolled operators')
@@ -623,6 +664,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -633,6 +675,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -643,6 +686,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -653,6 +697,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -683,6 +728,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;demo' {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -691,6 +737,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--live', '--live', [CompletionResultType]::ParameterName, 'Complete from the project as well')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -698,6 +745,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;man' {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -705,6 +753,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;schema' {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break

@@ -431,7 +431,7 @@ _rstackctl() {
 
     case "${cmd}" in
         rstackctl)
-            opts="-C -h -V --json --help --version inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help"
+            opts="-C -h -V --json --no-signing-key --help --version inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -452,7 +452,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals)
-            opts="-C -h --all --run --all-projects --json --help list show approve reject request check wait help"
+            opts="-C -h --all --run --all-projects --json --no-signing-key --help list show approve reject request check wait help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -477,7 +477,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__approve)
-            opts="-m -y -C -h --run --comment --amend --sha256 --dry-run --yes --signing-changed --json --help"
+            opts="-m -y -C -h --run --comment --amend --sha256 --dry-run --yes --signing-changed --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -514,7 +514,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__check)
-            opts="-C -h --run --signing-changed --json --help"
+            opts="-C -h --run --strict --signing-changed --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -665,7 +665,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__list)
-            opts="-C -h --all --run --all-projects --json --help"
+            opts="-C -h --all --run --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -690,7 +690,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__reject)
-            opts="-m -y -C -h --run --comment --amend --dry-run --yes --json --help"
+            opts="-m -y -C -h --run --comment --amend --dry-run --yes --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -723,7 +723,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__request)
-            opts="-m -y -C -h --run --comment --reason --dry-run --yes --json --help"
+            opts="-m -y -C -h --run --comment --reason --dry-run --yes --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -760,7 +760,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__show)
-            opts="-C -h --run --json --help"
+            opts="-C -h --run --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -785,7 +785,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__wait)
-            opts="-C -h --run --signing-changed --timeout --json --help"
+            opts="-C -h --run --strict --signing-changed --timeout --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -814,7 +814,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit)
-            opts="-C -h --head --run --all-projects --json --help verify rejections log seal accept rekey help"
+            opts="-C -h --head --run --all-projects --json --no-signing-key --help verify rejections log seal accept rekey help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -843,7 +843,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__accept)
-            opts="-m -y -C -h --reason --dry-run --yes --json --help"
+            opts="-m -y -C -h --reason --dry-run --yes --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -984,13 +984,17 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__log)
-            opts="-C -h --since --actor --csv --run --all-projects --json --help"
+            opts="-C -h --since --until --actor --csv --run --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --until)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1017,7 +1021,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__rejections)
-            opts="-C -h --run --all-projects --json --help"
+            opts="-C -h --run --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1042,7 +1046,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__rekey)
-            opts="-y -C -h --dry-run --yes --json --help"
+            opts="-y -C -h --dry-run --yes --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1063,7 +1067,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__seal)
-            opts="-y -C -h --dry-run --yes --json --help"
+            opts="-y -C -h --dry-run --yes --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1084,7 +1088,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__verify)
-            opts="-C -h --head --run --all-projects --json --help"
+            opts="-C -h --head --run --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1113,7 +1117,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit)
-            opts="-C -h --run --all-projects --json --help status checkpoints resume restore undo log help"
+            opts="-C -h --run --all-projects --json --no-signing-key --help status checkpoints resume restore undo log help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1138,7 +1142,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit__subcmd__checkpoints)
-            opts="-C -h --json --help"
+            opts="-C -h --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1271,7 +1275,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit__subcmd__log)
-            opts="-C -h --run --all-projects --json --help"
+            opts="-C -h --run --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1296,7 +1300,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit__subcmd__restore)
-            opts="-y -C -h --key --dry-run --yes --signing-changed --json --help"
+            opts="-y -C -h --key --dry-run --yes --signing-changed --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1321,7 +1325,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit__subcmd__resume)
-            opts="-y -C -h --key --max-steps --engine --timeout --dry-run --yes --signing-changed --json --help"
+            opts="-y -C -h --key --max-steps --engine --timeout --dry-run --yes --signing-changed --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1358,7 +1362,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit__subcmd__status)
-            opts="-C -h --run --all-projects --json --help"
+            opts="-C -h --run --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1383,7 +1387,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit__subcmd__undo)
-            opts="-y -C -h --key --dry-run --yes --json --help"
+            opts="-y -C -h --key --dry-run --yes --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1408,7 +1412,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__completions)
-            opts="-C -h --live --json --help bash elvish fish powershell zsh"
+            opts="-C -h --live --json --no-signing-key --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1429,7 +1433,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions)
-            opts="-C -h --pending --run --all-projects --json --help list show log add resolve waive readiness help"
+            opts="-C -h --pending --run --all-projects --json --no-signing-key --help list show log add resolve waive readiness help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1454,7 +1458,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions__subcmd__add)
-            opts="-y -C -h --run --impact --stage --before --option --recommendation --owner --dry-run --yes --json --help"
+            opts="-y -C -h --run --impact --stage --before --option --recommendation --owner --dry-run --yes --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1629,7 +1633,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions__subcmd__list)
-            opts="-C -h --pending --run --all-projects --json --help"
+            opts="-C -h --pending --run --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1654,7 +1658,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions__subcmd__log)
-            opts="-C -h --run --all-projects --json --help"
+            opts="-C -h --run --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1679,7 +1683,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions__subcmd__readiness)
-            opts="-C -h --stage --run --all-projects --json --help"
+            opts="-C -h --stage --run --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1708,7 +1712,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions__subcmd__resolve)
-            opts="-m -y -C -h --resolution --run --amend --dry-run --yes --json --help"
+            opts="-m -y -C -h --resolution --run --amend --dry-run --yes --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1741,7 +1745,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions__subcmd__show)
-            opts="-C -h --run --json --help"
+            opts="-C -h --run --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1766,7 +1770,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions__subcmd__waive)
-            opts="-m -y -C -h --reason --run --amend --dry-run --yes --json --help"
+            opts="-m -y -C -h --reason --run --amend --dry-run --yes --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1799,7 +1803,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__demo)
-            opts="-C -h --json --help"
+            opts="-C -h --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1820,7 +1824,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__guardrails)
-            opts="-C -h --run --all-projects --json --help"
+            opts="-C -h --run --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2503,7 +2507,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__inbox)
-            opts="-C -h --filter --limit --watch --run --all-projects --json --help"
+            opts="-C -h --filter --limit --watch --run --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2536,7 +2540,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__man)
-            opts="-C -h --json --help"
+            opts="-C -h --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2557,7 +2561,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators)
-            opts="-C -h --all-projects --json --help list add rotate remove help"
+            opts="-C -h --all-projects --json --no-signing-key --help list add rotate remove help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2578,7 +2582,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators__subcmd__add)
-            opts="-y -C -h --dry-run --yes --json --help"
+            opts="-y -C -h --dry-run --yes --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2683,7 +2687,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators__subcmd__list)
-            opts="-C -h --all-projects --json --help"
+            opts="-C -h --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2704,7 +2708,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators__subcmd__remove)
-            opts="-y -C -h --dry-run --yes --json --help"
+            opts="-y -C -h --dry-run --yes --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2725,7 +2729,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators__subcmd__rotate)
-            opts="-y -C -h --dry-run --yes --json --help"
+            opts="-y -C -h --dry-run --yes --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2746,7 +2750,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__review)
-            opts="-C -h --run --signing-changed --json --help"
+            opts="-C -h --run --signing-changed --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2771,7 +2775,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__runs)
-            opts="-C -h --run --all-projects --json --help list show help"
+            opts="-C -h --run --all-projects --json --no-signing-key --help list show help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2852,7 +2856,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__runs__subcmd__list)
-            opts="-C -h --run --all-projects --json --help"
+            opts="-C -h --run --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2877,7 +2881,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__runs__subcmd__show)
-            opts="-C -h --json --help"
+            opts="-C -h --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2898,7 +2902,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__schema)
-            opts="-C -h --json --help"
+            opts="-C -h --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

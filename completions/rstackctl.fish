@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_rstackctl_global_optspecs
-    string join \n C= json h/help V/version
+    string join \n C= json no-signing-key h/help V/version
 end
 
 function __fish_rstackctl_needs_command
@@ -26,6 +26,7 @@ end
 
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -s V -l version -d 'Print version'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "inbox" -d 'Show what waits on a person, most urgent first'
@@ -54,17 +55,20 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -s C -d 'Work
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l watch -d 'Keep running, and show it again on each change; with --json, one object a line'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -l signing-changed -d 'Go on although the signing key is not the one on the project\'s records'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l all -d 'List every closed approval'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "list" -d 'List the open approvals, then the last 20 closed'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "show" -d 'Show all that is needed to judge an approval'
@@ -79,10 +83,12 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l all -d 'List every closed approval'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -l run -d 'The run that it belongs to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l run -d 'The run that they belong to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -s m -l comment -d 'Say why; it is kept with the answer' -r
@@ -93,6 +99,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l signing-changed -d 'Go on although the signing key is not the one on the project\'s records'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l run -d 'The run that they belong to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s m -l comment -d 'Say why; it is kept with the answer' -r
@@ -101,6 +108,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -l run -d 'The run that it belongs to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -s m -l reason -l comment -d 'Say why; the approver sees it' -r
@@ -108,17 +116,22 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l run -d 'The run that it belongs to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l strict -d 'Also refuse an approval that no person is known to have given'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l signing-changed -d 'Accept an unsigned approval although the project has signed ones'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l run -d 'The run that it belongs to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l timeout -d 'Give up after this long, such as 90s, 10m or 2h' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l strict -d 'Also refuse an approval that no person is known to have given'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l signing-changed -d 'Accept an unsigned approval although the project has signed ones'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the open approvals, then the last 20 closed'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "show" -d 'Show all that is needed to judge an approval'
@@ -133,6 +146,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not _
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -l pending -d 'Leave out those that are closed'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -f -a "list" -d 'List the Decision Queue, pending decisions first'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -f -a "show" -d 'Show one decision, with its options and any answer'
@@ -147,15 +161,18 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from list" -l pending -d 'Leave out those that are closed'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from list" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from list" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from list" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from show" -l run -d 'The run that it belongs to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from show" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from show" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from show" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from log" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from log" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from log" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from log" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from log" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l run -d 'The run that it belongs to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l impact -d 'What it bears on' -r -f -a "architecture\t''
@@ -171,6 +188,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -s m -l resolution -d 'What was decided' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l run -d 'The run that it belongs to' -r
@@ -179,6 +197,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -s m -l reason -d 'Why it needs no answer' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -l run -d 'The run that it belongs to' -r
@@ -187,12 +206,14 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from readiness" -l stage -d 'The stage to be ready for' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from readiness" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from readiness" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from readiness" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from readiness" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from readiness" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from readiness" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the Decision Queue, pending decisions first'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from help" -f -a "show" -d 'Show one decision, with its options and any answer'
@@ -206,11 +227,13 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -l run -
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -f -a "list" -d 'List the runs, oldest first, with what each needs next'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -f -a "show" -d 'Show a run\'s stages, and what it needs next'
@@ -219,9 +242,11 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from show" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from show" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from show" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the runs, oldest first, with what each needs next'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "show" -d 'Show a run\'s stages, and what it needs next'
@@ -230,6 +255,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __f
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "status" -d 'List each run\'s resume and restores, enabled or disabled with the reason'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "checkpoints" -d 'List a run\'s checkpoints, and whether each can be restored'
@@ -242,9 +268,11 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from status" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from status" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from status" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from status" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from status" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from checkpoints" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from checkpoints" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from checkpoints" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from checkpoints" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l key -d 'Name this action, so that running the command again does not repeat it; without one, a key is made' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l max-steps -d 'Take at most this many steps' -r
@@ -257,6 +285,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l signing-changed -d 'Go on although the signing key is not the one on the project\'s records'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -l key -d 'Name this action, so that running the command again does not repeat it; without one, a key is made' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
@@ -264,17 +293,20 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -l signing-changed -d 'Go on although the signing key is not the one on the project\'s records'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -l key -d 'Name this action, so that running the command again does not repeat it; without one, a key is made' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from log" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from log" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from log" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from log" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from log" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "status" -d 'List each run\'s resume and restores, enabled or disabled with the reason'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "checkpoints" -d 'List a run\'s checkpoints, and whether each can be restored'
@@ -288,6 +320,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -f -a "verify" -d 'Check every approval, the journal and all that it sealed; exit 3 on any finding'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -f -a "rejections" -d 'List the approval records that do not count, and why'
@@ -301,35 +334,42 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_se
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l since -d 'Only from this time on: a date, a time in RFC 3339, or a length of time such as 7d' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l since -d 'Only from this time on: a date or a time, in UTC unless it names a zone, or a length of time such as 7d' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l until -d 'Only before this time, given in the same ways' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l actor -d 'Only this person\'s acts' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l csv -d 'Print CSV that is safe to open in a spreadsheet'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s m -l reason -d 'What you found, and why it is acceptable' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from help" -f -a "verify" -d 'Check every approval, the journal and all that it sealed; exit 3 on any finding'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from help" -f -a "rejections" -d 'List the approval records that do not count, and why'
@@ -341,6 +381,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_se
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -l all-projects -d 'Cover every project that RStack knows'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -f -a "list" -d 'List the enrolled operators'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -f -a "add" -d 'Enrol an operator, and print their token once'
@@ -350,21 +391,25 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not _
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from list" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from list" -l all-projects -d 'Cover every project that RStack knows'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from list" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from list" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the enrolled operators'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "add" -d 'Enrol an operator, and print their token once'
@@ -373,16 +418,20 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand demo" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand demo" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand demo" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand demo" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand completions" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand completions" -l live -d 'Complete from the project as well'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand completions" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand completions" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand completions" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand man" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand man" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand man" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand man" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand schema" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand schema" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand schema" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand schema" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "inbox" -d 'Show what waits on a person, most urgent first'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "review" -d 'Walk through what waits on a person, most urgent first'

@@ -87,7 +87,8 @@ AccessError::TokenFile { .. } => bare.hint("check RSTACK_APPROVAL_TOKEN_FILE"),
 AccessError::FirstOperatorUnattended => bare.hint("run this at a terminal without --yes, or first run: touch .rstack/allow-first-operator"),
 AccessError::UnattendedWithoutOperators | AccessError::PrincipalWithoutOperators => bare.remedy("enrol one at a terminal", Remedy::AddOperator),
 AccessError::NotManager { managers, .. } => bare.hint(format!("the managers are {}", managers.join(", "))),
-AccessError::SelfApproval { reference, .. } => bare.remedy("ask another manager to run", Remedy::Approve { reference }),
+AccessError::FirstSignature => bare.hint("pass --no-signing-key or, if the harness has begun to sign here, run `rstackctl audit rekey`"),
+AccessError::SelfApproval { reference, .. } | AccessError::AskersToken { reference, .. } => bare.remedy("ask another manager to run", Remedy::Approve { reference }),
 AccessError::AlreadyEnrolled(_) => bare.hint("`rstackctl operators rotate` gives an operator a new token"),
 AccessError::LastManager(_) => bare.remedy("enrol another manager first", Remedy::AddOperator),
 AccessError::WrongKey(_) | AccessError::Unsigned { .. } => bare.hint("set the key that the harness uses or, if it was changed on purpose, pass --signing-changed"),
@@ -101,6 +102,10 @@ fn of_gate(bare: CommandError, error: GateError) -> CommandError {
         GateError::NotApproved { reference, .. } => {
             bare.remedy("a manager can approve it", Remedy::Approve { reference })
         }
+        GateError::NotProven { reference, .. } => bare.remedy(
+            "an operator can read it and countersign it",
+            Remedy::Approve { reference },
+        ),
         GateError::Rejected { .. } => bare.hint("ask again with `rstackctl approvals request`"),
         GateError::AlreadyAnswered { .. } => bare.hint("pass --amend to replace that answer"),
         GateError::OtherDigest { reference, .. } => {

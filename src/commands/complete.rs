@@ -15,9 +15,12 @@ pub const VARIABLE: &str = "COMPLETE";
 
 /// If the shell is asking for completions, give them and exit.
 pub fn answer_the_shell() {
-    CompleteEnv::with_factory(super::cli)
-        .var(VARIABLE)
-        .complete();
+    // Other programs use the variable too. The shell's call is known by the `--` that it starts with.
+    if std::env::args_os().nth(1).is_some_and(|word| word == "--") {
+        CompleteEnv::with_factory(super::cli)
+            .var(VARIABLE)
+            .complete();
+    }
 }
 
 /// Short names where they fit what has been typed, else whole ids.
@@ -72,7 +75,12 @@ pub fn decisions() -> ArgValueCompleter {
             all.sort_by_key(|decision| !decision.is_pending());
             Ok(all
                 .into_iter()
-                .map(|decision| (decision.decision_id, Some(decision.question)))
+                .map(|decision| {
+                    (
+                        decision.decision_id.clone(),
+                        Some(decision.question.clone()),
+                    )
+                })
                 .collect())
         })
     })

@@ -8,13 +8,17 @@ use std::path::{Path, PathBuf};
 use secrecy::SecretString;
 
 use super::environment;
+use super::perform::Consent;
 use crate::core::access::signing;
 use crate::core::cockpit;
+use crate::core::records::operators::Operators;
 use crate::core::remedy::Remedy;
 use crate::core::requests::Queue;
 use crate::core::run::Snapshot;
 use crate::core::store::{Problems, Project, RunId};
-use crate::ui::{CommandLine, Failure, Page, Reply, Result, RunNames, Stream, Ui, exit_code};
+use crate::ui::{
+    CommandLine, Failure, Globals, Page, Reply, Result, RunNames, Stream, Ui, exit_code,
+};
 
 pub struct Context {
     pub ui: Ui,
@@ -23,14 +27,16 @@ pub struct Context {
 
     /// The result is out already, and only a failure is left to report.
     has_replied: std::cell::Cell<bool>,
+    ignores_key: bool,
     dir: Option<PathBuf>,
     opened: RefCell<Vec<Project>>,
 }
 
 impl Context {
-    pub fn new(ui: Ui, dir: Option<PathBuf>) -> Self {
+    pub fn new(ui: Ui, dir: Option<PathBuf>, ignores_key: bool) -> Self {
         Self {
             ui,
+            ignores_key,
             dir,
             typed_token: RefCell::default(),
             has_replied: false.into(),
@@ -45,23 +51,48 @@ impl Context {
     }
 
     pub fn open(&self, root: &Path) -> Project {
-        let project = Project::at(root, environment::settings());
+        let mut project = Project::at(root, environment::settings());
+        if self.ignores_key {
+            project = project.without_key();
+        }
         let mut opened = self.opened.borrow_mut();
         opened.retain(|earlier| earlier.root.as_path() != project.root.as_path());
         opened.push(project.clone());
         project
     }
 
-    /// The `-C` that printed commands need in order to find the project again.
-    pub fn project_flag(&self) -> Option<String> {
-        self.dir
+    /// The options that printed commands need in order to find the project again, and judge it as we do.
+    pub fn globals(&self) -> Globals {
+        let dir = self
+            .dir
             .as_ref()
-            .and_then(|dir| environment::absolute(dir).ok())
-            .map(|dir| dir.display().to_string())
+            .and_then(|dir| environment::absolute(dir).ok());
+        Globals {
+            dir: dir.map(|dir| dir.display().to_string()),
+            no_signing_key: self.ignores_key,
+        }
+    }
+
+    /// Whether an answer given by this caller would have proof.
+    pub fn can_prove(&self, project: &Project, consent: Consent) -> bool {
+        (self.ui.is_interactive && !consent.yes)
+            || !Operators::read(project).is_ok_and(|operators| operators.is_empty())
+    }
+
+    /// Warn when a run was matched in the middle of a word, as `release-1` matches `release-12`.
+    pub fn check_run_name(&self, project: &Project, typed: Option<&str>) {
+        if let Some(typed) = typed
+            && let Ok(run) = project.find_run(typed)
+            && run.splits_a_word(typed)
+        {
+            self.ui.warn(format!(
+                "`{typed}` is only part of a word in {run}, which was taken to be the run meant"
+            ));
+        }
     }
 
     pub fn command(&self, remedy: &Remedy) -> CommandLine {
-        CommandLine::new(remedy, self.project_flag().as_deref())
+        CommandLine::new(remedy, &self.globals())
     }
 
     /// The command that moves a run on now that a gate is cleared, if one would. JSON has no place
@@ -88,7 +119,7 @@ impl Context {
         let failure = reply
             .error
             .as_ref()
-            .map(|error| Failure::new(error, self.project_flag().as_deref()));
+            .map(|error| Failure::new(error, &self.globals()));
         self.ui
             .reply(reply, failure.as_ref(), &self.names(), on_one_line)
     }
@@ -112,13 +143,17 @@ impl Context {
             let Err(error) = result else {
                 return 0;
             };
-            let _ = self.show(Stream::Err, |page| Failure::new(&error, None).render(page));
+            let _ = self.show(Stream::Err, |page| {
+                Failure::new(&error, &self.globals()).render(page)
+            });
             return exit_code(error.code);
         }
         let reply = result.unwrap_or_else(|error| Reply::default().failing(Some(error)));
         let unwritten = self.reply(&reply, !Stream::Out.is_terminal()).err();
         if let Some(error) = &unwritten {
-            let _ = self.show(Stream::Err, |page| Failure::new(error, None).render(page));
+            let _ = self.show(Stream::Err, |page| {
+                Failure::new(error, &self.globals()).render(page)
+            });
         }
         reply
             .error
@@ -154,7 +189,7 @@ impl Context {
         self.warn(project, &problems);
     }
 
-    fn warn_in(&self, project: &Project, warning: impl fmt::Display) {
+    pub fn warn_in(&self, project: &Project, warning: impl fmt::Display) {
         if self.opened.borrow().len() > 1 {
             self.ui
                 .warn(format!("{}: {warning}", project.root.as_path().display()));

@@ -17,7 +17,7 @@ use crate::core::run::Snapshot;
 use crate::core::store::Stage;
 use crate::core::{demo, requests};
 use crate::platform;
-use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View, text};
+use crate::ui::{CommandError, CommandLine, Globals, Page, Reply, Result, Tone, View, text};
 
 /// Write a small sample project to try things on
 ///
@@ -103,7 +103,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         setup,
         next: next
             .iter()
-            .map(|remedy| CommandLine::new(remedy, None))
+            .map(|remedy| CommandLine::new(remedy, &Globals::default()))
             .collect(),
         inbox,
     }))

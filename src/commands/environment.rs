@@ -111,8 +111,7 @@ pub fn settings() -> Environment {
     }
 }
 
-/// The project's folder: the one given, else the one in the environment, else the nearest with
-/// runs.
+/// The project's folder: the one given, else the one in the environment, else the nearest.
 pub fn project_root(given: Option<&Path>) -> Result<PathBuf> {
     let root = match given
         .map(PathBuf::from)
@@ -129,10 +128,10 @@ pub fn project_root(given: Option<&Path>) -> Result<PathBuf> {
             let here = absolute(Path::new("."))?;
             let nearest = here
                 .ancestors()
-                .find(|dir| dir.join(".rstack/runs").is_dir())
+                .find(|dir| is_project(dir))
                 .map(PathBuf::from);
             nearest.ok_or_else(|| {
-                no_project("there is no .rstack/runs in this folder or above it".to_owned())
+                no_project("there is no .rstack in this folder or above it".to_owned())
             })?
         }
     };
@@ -152,6 +151,14 @@ pub fn project_root(given: Option<&Path>) -> Result<PathBuf> {
         }
         _ => Ok(root),
     }
+}
+
+/// RStack keeps its list of projects in `~/.rstack`, which makes no project of the home folder.
+fn is_project(dir: &Path) -> bool {
+    let state = dir.join(".rstack");
+    let is_registry = state.join("known-projects.json").exists()
+        || env::home_dir().is_some_and(|home| home == dir);
+    state.is_dir() && (!is_registry || ["runs", "ctl"].iter().any(|name| state.join(name).is_dir()))
 }
 
 pub fn absolute(path: &Path) -> Result<PathBuf> {

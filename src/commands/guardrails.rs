@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::context::Context;
-use super::examples;
 use super::listing::{self, Located, Scope, WithNext};
+use super::{examples, proof};
 use crate::core::guardrails::{
     Alert, AlertLevel, Guardrails, OverrideState, Pressure, Retry, Trigger,
 };
@@ -102,7 +102,10 @@ impl View for GuardrailsView {
             &columns,
             "None.",
             |WithNext { row: trigger, next }| {
-                let by = trigger.override_by.as_deref().unwrap_or_default();
+                let by = proof::name(
+                    trigger.override_by.as_deref().unwrap_or_default(),
+                    trigger.proof,
+                );
                 let state = match trigger.override_state {
                     OverrideState::Consumed => Cell::of("consumed").toned(Tone::Faint),
                     OverrideState::Approved => {

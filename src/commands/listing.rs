@@ -8,12 +8,13 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::{complete, environment};
+use crate::core::access::signing;
 use crate::core::error;
 use crate::core::error::Code;
 use crate::core::remedy::Remedy;
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::{Project, Reading, RunId};
-use crate::ui::{Cell, Column, CommandLine, Page, Result, Row, Table};
+use crate::ui::{Cell, Column, CommandLine, Globals, Page, Result, Row, Table};
 
 #[derive(clap::Args, Clone, Default, PartialEq)]
 pub struct Scope {
@@ -31,7 +32,7 @@ pub struct Place<'a> {
     pub snapshot: &'a Snapshot<'a>,
     pub only: Option<&'a RunId>,
     name: String,
-    flag: Option<String>,
+    globals: Globals,
     is_one_of_many: bool,
 }
 
@@ -63,6 +64,21 @@ impl Scope {
         look: impl Fn(&Place) -> error::Result<Reading<T>>,
     ) -> Result<Vec<T>> {
         let visit = |project: &Project| -> error::Result<T> {
+            let mut globals = context.globals();
+            let keyless = project.without_key();
+            let mut project = project;
+            if self.all_projects {
+                globals.dir = Some(project.root.as_path().display().to_string());
+                // One key is exported, and it cannot be every project's.
+                if project.key().is_some() && signing::is_never_signed(project) {
+                    context.warn_in(
+                        project,
+                        "nothing here is signed, so it is judged without the signing key",
+                    );
+                    (project, globals.no_signing_key) = (&keyless, true);
+                }
+            }
+            context.check_run_name(project, self.run.as_deref());
             let only = self
                 .run
                 .as_ref()
@@ -71,14 +87,10 @@ impl Scope {
             context.check_key(project, only.as_ref());
             let snapshot = Snapshot::of(project);
             let place = Place::alone(&snapshot);
-            let flag = if self.all_projects {
-                Some(place.name.clone())
-            } else {
-                context.project_flag()
-            };
+
             let place = Place {
                 only: only.as_ref(),
-                flag,
+                globals,
                 is_one_of_many: self.all_projects,
                 ..place
             };
@@ -127,7 +139,7 @@ impl Scope {
             return Ok(vec![current?]);
         }
         let current = match current {
-            Err(error) if error.code == Code::NotFound && context.project_flag().is_none() => None,
+            Err(error) if error.code == Code::NotFound && context.globals().dir.is_none() => None,
             current => Some(current?),
         };
 
@@ -174,7 +186,7 @@ impl<'a> Place<'a> {
             snapshot,
             only: None,
             name: snapshot.project.root.as_path().display().to_string(),
-            flag: None,
+            globals: Globals::default(),
             is_one_of_many: false,
         }
     }
@@ -191,7 +203,7 @@ impl<'a> Place<'a> {
 
     pub fn with_next<T>(&self, row: T, remedy: impl FnOnce(&T) -> Option<Remedy>) -> WithNext<T> {
         WithNext {
-            next: remedy(&row).map(|remedy| CommandLine::new(&remedy, self.flag.as_deref())),
+            next: remedy(&row).map(|remedy| CommandLine::new(&remedy, &self.globals)),
             row,
         }
     }

@@ -16,6 +16,7 @@ mod listing;
 mod operators;
 mod perform;
 mod pick;
+mod proof;
 mod review;
 mod runs;
 
@@ -49,6 +50,10 @@ struct Cli {
     #[arg(long, global = true, display_order = 100)]
     json: bool,
 
+    /// Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign
+    #[arg(long, global = true, display_order = 100, hide_short_help = true)]
+    no_signing_key: bool,
+
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -75,7 +80,7 @@ pub fn run() -> u8 {
     complete::answer_the_shell();
     match Cli::try_parse() {
         Ok(cli) => {
-            let context = Context::new(Ui::new(cli.json), cli.dir);
+            let context = Context::new(Ui::new(cli.json), cli.dir, cli.no_signing_key);
             let reply = dispatch(
                 &context,
                 cli.command
@@ -98,7 +103,7 @@ pub fn run() -> u8 {
                     .unwrap_or_default()
                     .trim_start_matches("error: ")
                     .trim_end();
-                return Context::new(Ui::new(true), None).finish(Err(CommandError::new(
+                return Context::new(Ui::new(true), None, false).finish(Err(CommandError::new(
                     Code::Usage,
                     cause,
                 )

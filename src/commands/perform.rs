@@ -5,11 +5,11 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::environment;
-use crate::core::access::operators::Operators;
 use crate::core::access::{Caller, Need};
 use crate::core::change::{self, Change, Finished, Intent, Plan};
 use crate::core::error;
 use crate::core::error::{AccessError, Code};
+use crate::core::records::operators::Operators;
 use crate::core::run::Snapshot;
 use crate::core::store::Project;
 use crate::ui::{CommandError, Page, Reply, Result, Stream, View};

@@ -4,9 +4,9 @@
 use super::context::Context;
 use super::perform::Consent;
 use crate::core::checkpoints::Slot;
+use crate::core::decisions::Decided;
 use crate::core::error::Code;
 use crate::core::pipeline::RunStatus;
-use crate::core::records::decisions::Decision;
 use crate::core::run::Snapshot;
 use crate::core::store::{Project, RunId};
 use crate::core::{decisions, requests};
@@ -32,6 +32,8 @@ impl<'a> Picker<'a> {
 
     /// Newest first.
     pub fn run(&self, given: Option<String>) -> Result<String> {
+        self.context
+            .check_run_name(self.snapshot.project, given.as_deref());
         self.pick(given, "run", || {
             let runs = self
                 .snapshot
@@ -56,6 +58,7 @@ impl<'a> Picker<'a> {
 
     /// An open approval's ref.
     pub fn approval(&self, given: Option<String>, run: Option<&str>) -> Result<String> {
+        self.context.check_run_name(self.snapshot.project, run);
         self.pick(given, "approval", || {
             let open = requests::list(&self.snapshot, self.only(run)?.as_ref())?
                 .value
@@ -88,12 +91,14 @@ impl<'a> Picker<'a> {
         given: Option<String>,
         run: Option<String>,
     ) -> Result<(String, Option<String>)> {
+        self.context
+            .check_run_name(self.snapshot.project, run.as_deref());
         self.pick(given.map(|id| (id, run.clone())), "decision", || {
             let pending = decisions::list(&self.snapshot, self.only(run.as_deref())?.as_ref())?
                 .value
                 .into_iter()
                 .filter(|decision| decision.is_pending());
-            let choice = |decision: Decision| {
+            let choice = |Decided { decision, .. }| {
                 let label = format!(
                     "{} ({})  {}",
                     decision.decision_id,

@@ -10,11 +10,11 @@ use super::decisions::close::{self, ClosedDecision};
 use super::decisions::show;
 use super::perform::{Consent, Proposal, perform_as};
 use super::{complete, examples};
-use crate::core::decisions::{self, CloseDecision, ClosePlan};
+use crate::core::decisions::{self, CloseDecision, ClosePlan, Decided};
 use crate::core::error::Code;
 use crate::core::gate::Verdict;
 use crate::core::inbox::{AllowedAction, Filter, Inbox, Item};
-use crate::core::records::decisions::{Decision, DecisionStatus};
+use crate::core::records::decisions::DecisionStatus;
 use crate::core::requests::{AnswerPlan, Answering, Dossier};
 use crate::core::run::Snapshot;
 use crate::core::store::{Project, RunId};
@@ -190,7 +190,8 @@ impl Review<'_> {
                 verdict,
                 comment,
                 sha256: None,
-                amend: false,
+                amend: true,
+                can_countersign: true,
             };
             let done = perform_as(
                 self.context,
@@ -206,7 +207,7 @@ impl Review<'_> {
         })
     }
 
-    fn decision(&self, seen: &Decision, goal: Option<&str>) -> Result<Turn> {
+    fn decision(&self, seen: &Decided, goal: Option<&str>) -> Result<Turn> {
         self.context
             .show(Stream::Err, |page| show::draw(page, seen, goal))?;
         let answers = close::choices(seen);
@@ -226,7 +227,8 @@ impl Review<'_> {
                 run: Some(seen.run_id.to_string()),
                 status,
                 text,
-                amend: false,
+                amend: true,
+                can_countersign: true,
             };
             Ok(perform_as(
                 self.context,
@@ -315,7 +317,7 @@ impl Proposal<AnswerPlan> for AfterReading<'_, Answering, Dossier> {
     }
 }
 
-impl Proposal<ClosePlan> for AfterReading<'_, CloseDecision, Decision> {
+impl Proposal<ClosePlan> for AfterReading<'_, CloseDecision, Decided> {
     fn describe(&self, plan: &ClosePlan, page: &mut Page) {
         if plan.decision != *self.seen {
             self.change.describe(plan, page);

@@ -25,6 +25,10 @@ impl Digest {
         Self(Sha256::digest(bytes).into())
     }
 
+    pub fn finish(hasher: Sha256) -> Self {
+        Self(hasher.finalize().into())
+    }
+
     /// Whether stored text is this digest, spelt as RStack spells it.
     pub fn is(self, text: &str) -> bool {
         self.to_string() == text
@@ -94,16 +98,52 @@ pub fn same_secret(a: &str, b: &str) -> bool {
 }
 
 /// 128 bits of a digest: what the journal keeps of a record.
-pub fn fingerprint(bytes: impl AsRef<[u8]>) -> String {
-    String::from_utf8_lossy(&fingerprint_digits(bytes)).into_owned()
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Fingerprint([u8; 16]);
+
+/// Stands for the digest or the fingerprint of a file that does not exist.
+pub const ABSENT: &str = "absent";
+
+impl Fingerprint {
+    pub fn of(bytes: impl AsRef<[u8]>) -> Self {
+        Self(
+            Digest::of(bytes).0[..16]
+                .try_into()
+                .expect("a digest is longer"),
+        )
+    }
+
+    /// The same for every spelling of the same value.
+    pub fn of_value(value: &serde_json::Value) -> Self {
+        Self::of(js::canonical(value))
+    }
+
+    /// In hex and with a line feed, with no allocation, for sealing a long log.
+    pub fn line(self) -> [u8; 33] {
+        let mut line = [b'\n'; 33];
+        hex::encode_to_slice(self.0, &mut line[..32]).expect("16 bytes are 32 digits");
+        line
+    }
 }
 
-/// A fingerprint with no allocation, for sealing a long ledger.
-pub fn fingerprint_digits(bytes: impl AsRef<[u8]>) -> [u8; 32] {
-    let mut digits = [0; 32];
-    hex::encode_to_slice(&Sha256::digest(bytes)[..16], &mut digits)
-        .expect("16 bytes are 32 digits");
-    digits
+impl TryFrom<String> for Fingerprint {
+    type Error = hex::FromHexError;
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        hex::FromHex::from_hex(text).map(Self)
+    }
+}
+
+impl From<Fingerprint> for String {
+    fn from(fingerprint: Fingerprint) -> Self {
+        hex::encode(fingerprint.0)
+    }
+}
+
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
 }
 
 /// Stream `from` into `to`, and give the length and digest of what passed.

@@ -6,16 +6,18 @@ use schemars::JsonSchema;
 use secrecy::SecretString;
 use serde::Serialize;
 
-use super::access::operators::{self, Operator, Operators};
 use super::access::{Managers, Need};
 use super::change::{Change, Commit, Decider, Finished, Plan, Step, Subject, Write};
+use super::digest::Fingerprint;
 use super::error::{AccessError, InputError, Result};
 use super::gate::same_name;
-use super::journal::{Action, Amendment, Outcome, seal};
+use super::journal::{Act, Action, Amendment, Outcome, seal};
+use super::js;
+use super::records::operators;
+use super::records::operators::{Operator, Operators};
 use super::run::Snapshot;
 use super::store::{At, Document, FormatVersion, Project, ProjectPath, json};
 use super::time::Time;
-use super::{digest, js};
 
 pub struct Enrolment<'a> {
     pub step: EnrolmentStep,
@@ -65,6 +67,17 @@ pub fn roster(snapshot: &Snapshot) -> Result<Vec<Enrolled>> {
     Ok(describe(snapshot, Operators::read(snapshot.project)?))
 }
 
+/// Format 1 kept this in the journal alone.
+fn last_issuer(snapshot: &Snapshot, name: &str) -> Option<String> {
+    let enrolments = &snapshot.journal().ok()?.enrolments;
+    enrolments
+        .iter()
+        .rfind(|entry| entry.act.target.as_deref() == Some(name))?
+        .act
+        .actor
+        .clone()
+}
+
 fn describe(snapshot: &Snapshot, operators: Operators) -> Vec<Enrolled> {
     let managers = Managers::of(snapshot).ok();
     let enrolled = |operator: Operator| Enrolled {
@@ -72,7 +85,9 @@ fn describe(snapshot: &Snapshot, operators: Operators) -> Vec<Enrolled> {
             .as_ref()
             .is_some_and(|managers| managers.allow(&operator.name)),
         issued_by: if operator.rotated_at.is_some() {
-            operator.rotated_by
+            operator
+                .rotated_by
+                .or_else(|| last_issuer(snapshot, &operator.name))
         } else {
             Some(operator.added_by.clone())
         },
@@ -172,7 +187,7 @@ impl Change for Enrolment<'_> {
     }
 
     fn files(&self, project: &Project, _: &EnrolmentPlan) -> Vec<ProjectPath> {
-        vec![seal::operators_path(project)]
+        vec![operators::path(project)]
     }
 
     fn preview(&self, plan: EnrolmentPlan) -> EnrolmentDone {
@@ -189,7 +204,7 @@ impl Change for Enrolment<'_> {
         commit: &mut Commit,
     ) -> Result<EnrolmentDone> {
         let (project, stamp) = (snapshot.project, commit.begin(self.subject(Some(&plan)))?);
-        let (path, token) = (seal::operators_path(project), operators::new_token());
+        let (path, token) = (operators::path(project), operators::new_token());
         let (issuer, now) = (
             plan.retried_by.as_deref().unwrap_or(commit.actor.name()),
             project.now(),
@@ -208,11 +223,16 @@ impl Change for Enrolment<'_> {
         document.set(&[], "journal_head", &stamp.journal_head)?;
         let (operators, fingerprint) = (
             describe(snapshot, document.value()?),
-            digest::fingerprint(js::canonical(&document.value()?)),
+            Fingerprint::of_value(&document.value()?).to_string(),
         );
+        // What is there before anyone can prove an answer is never held against the project. Enrolling afresh later excuses nothing.
+        let baseline = plan.is_first && snapshot.journal()?.first_enrolment().is_none();
+        if baseline {
+            commit.seal_runs(&commit.sealing(), true)?;
+        }
         commit.announce(Amendment {
             fact: seal::OPERATORS_FACT.to_owned(),
-            from: seal::operators_fingerprint(project)?,
+            from: operators::fingerprint(project)?,
             to: fingerprint.clone(),
         })?;
 
@@ -223,7 +243,10 @@ impl Change for Enrolment<'_> {
             Outcome::Done
         };
         let then = vec![
-            Write::entry(commit.act(outcome, None)),
+            Write::entry(Act {
+                baseline,
+                ..commit.act(outcome, None)
+            }),
             Write::RemoveFirstOperatorMarker,
         ];
         let step = Step::last(

@@ -24,11 +24,13 @@ pub mod change;
 
 pub mod access;
 
-pub mod journal;
-
 pub mod checkpoints;
 
+pub mod proof;
+
 pub mod run;
+
+pub mod journal;
 
 pub mod records;
 

@@ -3,14 +3,44 @@
 /// Something a person can do next. The command layer spells it as a command line.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Remedy {
-    Approve { reference: String },
-    Reject { reference: String },
-    ShowApproval { reference: String },
-    Resolve { run: String, decision: String },
-    Resume { run: String },
-    Restore { run: String, stage: String },
-    Undo { run: String, stage: String },
-    ShowRun { run: String },
+    Approve {
+        reference: String,
+    },
+    Reject {
+        reference: String,
+    },
+    ShowApproval {
+        reference: String,
+    },
+    Resolve {
+        run: String,
+        decision: String,
+    },
+    ShowDecision {
+        run: String,
+        decision: String,
+    },
+    /// Give a closed decision's answer again.
+    Countersign {
+        run: String,
+        decision: String,
+        is_waived: bool,
+        text: String,
+    },
+    Resume {
+        run: String,
+    },
+    Restore {
+        run: String,
+        stage: String,
+    },
+    Undo {
+        run: String,
+        stage: String,
+    },
+    ShowRun {
+        run: String,
+    },
     Review,
     ListApprovals,
     ListDecisions,

@@ -23,6 +23,14 @@ pub struct CommandLine {
     run: Option<String>,
 }
 
+/// The options that go before any command.
+#[derive(Clone, Debug, Default)]
+pub struct Globals {
+    /// Given when the command would not find the project by itself.
+    pub dir: Option<String>,
+    pub no_signing_key: bool,
+}
+
 /// Finds a part of a run's id that no other run has. The runs are listed only if a name is asked
 /// for.
 #[derive(Default)]
@@ -32,8 +40,7 @@ pub struct RunNames {
 }
 
 impl CommandLine {
-    /// `project` is given when the command would not find the project by itself.
-    pub fn new(remedy: &Remedy, project: Option<&str>) -> Self {
+    pub fn new(remedy: &Remedy, globals: &Globals) -> Self {
         let (words, run): (Vec<&str>, _) = match remedy {
             Remedy::Approve { reference } => (vec!["approvals", "approve", reference], None),
             Remedy::Reject { reference } => (vec!["approvals", "reject", reference], None),
@@ -46,6 +53,32 @@ impl CommandLine {
                 vec!["decisions", "resolve", decision, "--run", run],
                 Some(run),
             ),
+            Remedy::ShowDecision { run, decision } if decision.starts_with('-') => (
+                vec!["decisions", "show", "--run", run, "--", decision],
+                Some(run),
+            ),
+            Remedy::ShowDecision { run, decision } => {
+                (vec!["decisions", "show", decision, "--run", run], Some(run))
+            }
+            Remedy::Countersign {
+                run,
+                decision,
+                is_waived,
+                text,
+            } => {
+                let (verb, option) = if *is_waived {
+                    ("waive", "--reason")
+                } else {
+                    ("resolve", "--resolution")
+                };
+                let mut words = vec!["decisions", verb, "--run", run, option, text];
+                if decision.starts_with('-') {
+                    words.extend(["--", decision]);
+                } else {
+                    words.insert(2, decision);
+                }
+                (words, Some(run))
+            }
             Remedy::Resume { run } => (vec!["cockpit", "resume", run], Some(run)),
             Remedy::Restore { run, stage } => (vec!["cockpit", "restore", run, stage], Some(run)),
             Remedy::Undo { run, stage } => (vec!["cockpit", "undo", run, stage], Some(run)),
@@ -58,7 +91,11 @@ impl CommandLine {
             Remedy::AddOperator => (vec!["operators", "add", "NAME"], None),
             Remedy::Verify => (vec!["audit", "verify"], None),
         };
-        let place = project.into_iter().flat_map(|project| ["-C", project]);
+        let place = globals
+            .dir
+            .iter()
+            .flat_map(|dir| ["-C", dir])
+            .chain(globals.no_signing_key.then_some("--no-signing-key"));
         Self {
             words: ["rstackctl"]
                 .into_iter()
@@ -72,10 +109,9 @@ impl CommandLine {
 
     /// With `names`, the run goes by its short name.
     pub fn spell(&self, names: Option<&RunNames>) -> String {
-        let position = self
-            .words
-            .iter()
-            .rposition(|word| Some(word) == self.run.as_ref());
+        let position = (1..self.words.len()).find(|index| {
+            Some(&self.words[*index]) == self.run.as_ref() && self.words[index - 1] != "-C"
+        });
         let spell =
             |(index, word): (usize, &String)| match names.filter(|_| Some(index) == position) {
                 Some(names) => quote(names.short(word)).into_owned(),

@@ -14,7 +14,7 @@ pub mod text;
 use std::cell::RefCell;
 use std::io::{self, IsTerminal, Write};
 
-pub use command_line::{CommandLine, RunNames};
+pub use command_line::{CommandLine, Globals, RunNames};
 use dialoguer::console::Term;
 pub use error::{CommandError, Result};
 pub use exit::{EXIT_CODES, exit_code};

@@ -5,6 +5,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 use serde::Serialize;
 
+use super::command_line::Globals;
 use super::error::CommandError;
 use super::text::is_unsafe;
 use super::{CommandLine, Page, Tone};
@@ -130,11 +131,11 @@ impl Reply {
 }
 
 impl Failure {
-    pub fn new(error: &CommandError, project: Option<&str>) -> Self {
+    pub fn new(error: &CommandError, globals: &Globals) -> Self {
         let next = error
             .remedy
             .as_ref()
-            .map(|remedy| CommandLine::new(remedy, project));
+            .map(|remedy| CommandLine::new(remedy, globals));
         let hint = error.hint.as_ref().map(|hint| {
             next.as_ref()
                 .map_or(hint.clone(), |next| format!("{hint}: {}", next.spell(None)))

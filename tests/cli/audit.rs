@@ -141,7 +141,7 @@ fn each_kind_of_damage_is_reported_with_file_and_line_and_never_laundered() {
             "journal_truncated journal.jsonl:16",
         ),
         (|w| w.remove(JOURNAL), "journal_missing journal.jsonl:1"),
-        (|w| w.remove("@"), "sealed_truncated approvals.json:1"),
+        (|w| w.remove("@"), "run_deleted run-1:null"),
     ];
     let base = signed();
     assert_eq!(base.ok(&["audit", "verify"])["unproven"], json!([]));
@@ -344,9 +344,15 @@ fn rstack_rewriting_or_extending_its_files_is_no_alarm() {
     world.write(JOURNAL, world.read(JOURNAL) + "{\"version\":1,\"ent");
 
     let unproven = || column(&world.ok(&["audit", "verify"])["unproven"], "code");
-    assert_eq!(unproven(), json!(["no_key", "skipped", "not_sealed"]));
+    assert_eq!(
+        unproven(),
+        json!(["no_key", "skipped", "not_sealed", "no_proof", "no_proof"])
+    );
     world.ok(SEAL);
-    assert_eq!(unproven(), json!(["no_key", "skipped"]));
+    assert_eq!(
+        unproven(),
+        json!(["no_key", "skipped", "no_proof", "no_proof"])
+    );
 }
 
 #[test]

@@ -1,83 +1,106 @@
-//! Crash, or fill the disk, at every write of a change. Then run the command again.
+//! Crash, or fill the disk, at every write of a change. The same command must then finish the act.
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use crate::audit::JOURNAL;
 use crate::restore::{LIVE, RESTORE_IT, SLOT, UNDO};
 use crate::world::*;
 
-const KEYED: [&str; 2] = ["--key", "fault-0001"];
+const RESUME: &[&str] = &["cockpit", "resume", RUN, "--yes"];
+const NO_EXCHANGE: &str = "exchange=return";
 
-/// `check` gets the project after the second run. That run may wait no time at all for a stale
-/// lock.
-fn at_every_write(base: &World, args: &[&str], check: impl Fn(&World) + Sync) {
+fn failing(world: &World, write: usize, fault: &str, also: &str) -> World {
+    world.with(
+        "FAILPOINTS",
+        format!("{also};write={write}*off->return({fault})"),
+    )
+}
+
+/// `check` gets the project after the second run, and what both runs printed.
+pub fn at_every_write(
+    base: &World,
+    args: &[&str],
+    also: &str,
+    check: impl Fn(&World, &str) + Sync,
+) {
+    // The second run may wait no time at all for a stale lock.
     let base = base
         .with("RSTACK_LOCK_STALE_MS", "600000")
-        .with("RSTACKCTL_LOCK_WAIT_MS", "2000");
-    let attempt = |world: &World, write: usize, fault: &str| {
-        world
-            .with("FAILPOINTS", format!("write={write}*off->return({fault})"))
-            .run(args)
-    };
-    let crash_at = |write: usize| {
+        .with("RSTACKCTL_LOCK_WAIT_MS", "2000")
+        .with("FAILPOINTS", also);
+    let entries = base.lines(JOURNAL).len();
+    let attempt = |write: usize, fault: &str| {
         let world = base.copy();
-        let has_crashed = attempt(&world, write, "crash").code == 137;
-        recover(&world, args, &check, &format!("a crash at write {write}"));
-        has_crashed
+        let first = failing(&world, write, fault, also).run(args);
+        let context = format!("after a {fault} at write {write}: {first}");
+        assert!(
+            [0, 3, 137].contains(&first.code) || first.stderr.contains("no storage space"),
+            "{context}"
+        );
+        assert_whole(&world, &context);
+        let mut printed = first.stdout;
+        if first.code != 0
+            || world
+                .files(".")
+                .keys()
+                .any(|name| name.contains("pending/"))
+        {
+            let second = world.run(args);
+            // Once the first operator's marker is spent, only the token that was printed counts.
+            assert!(
+                second.code == 0 || (printed.starts_with("rsk_") && second.code == 6),
+                "{context}\nthen {second}"
+            );
+            printed += &second.stdout;
+        }
+        assert_whole(&world, &context);
+        let litter: Vec<_> = world
+            .files(".")
+            .into_keys()
+            .filter(|name| {
+                [".lock", ".tmp", "pending/", ".swap", ".outgoing"]
+                    .iter()
+                    .any(|mark| name.contains(mark))
+            })
+            .collect();
+        assert_eq!(litter, [""; 0], "{context}");
+        let done = world
+            .lines(JOURNAL)
+            .split_off(entries)
+            .into_iter()
+            .filter(|line| line["entry"]["outcome"] == "done")
+            .count();
+        assert!(done <= 1, "{context}");
+        check(&world, &printed);
+        first.code == 137
     };
-    let writes = (0..).find(|write| !crash_at(*write)).unwrap();
+    let writes = (0..).find(|write| !attempt(*write, "crash")).unwrap();
     assert!(writes > 5, "the fail points are not on");
     (0..writes).into_par_iter().for_each(|write| {
-        let world = base.copy();
-        let output = attempt(&world, write, "full");
-        assert!(
-            output.code == 0 || output.stderr.contains("no storage space"),
-            "write {write}: {output}"
-        );
-        recover(
-            &world,
-            args,
-            &check,
-            &format!("a full disk at write {write}"),
-        );
+        attempt(write, "full");
     });
 }
 
-fn recover(world: &World, args: &[&str], check: impl Fn(&World), after: &str) {
-    // Shown only if a check fails.
-    #[allow(clippy::print_stdout)]
-    {
-        println!("after {after}");
-    }
-    assert_whole(world);
-    assert_eq!(world.findings(), [""; 0]);
-    let (code, answer) = world.json(args);
-    assert!(code == 0 || code == 3, "{answer}");
-    assert_whole(world);
-    assert_eq!(world.findings(), [""; 0]);
-    check(world);
-}
-
-fn assert_whole(world: &World) {
+fn assert_whole(world: &World, context: &str) {
     for name in world.files(".").keys() {
         match name.rsplit('.').next() {
             Some("json") => assert!(
                 serde_json::from_str::<Value>(&world.read(name)).is_ok(),
-                "{name} is torn"
+                "{name} is torn {context}"
             ),
             Some("jsonl") => drop(world.lines(name)),
             _ => {}
         }
     }
-    assert!(world.path(LIVE).is_dir());
+    assert_eq!(world.findings(), [""; 0], "{context}");
 }
 
-fn acts(world: &World, action: &str) -> usize {
-    world.ok(&["audit", "log"])["entries"]
-        .as_array()
-        .unwrap()
+fn entries(world: &World, action: &str, outcome: &str) -> usize {
+    world
+        .lines(JOURNAL)
         .iter()
-        .filter(|entry| entry["action"] == action && entry["outcome"] == "done")
+        .filter(|line| line["entry"]["action"] == action && line["entry"]["outcome"] == outcome)
         .count()
 }
 
@@ -90,35 +113,69 @@ fn successes(world: &World) -> usize {
 }
 
 #[test]
-fn approve() {
+fn approve_and_reject() {
     let base = World::new();
     base.append(".rstack/approvals.jsonl", &entry(STAGE, "plan.md"));
     base.write("@/pipeline-state.json", "{}");
+    for (verb, status) in [("approve", "approved"), ("reject", "rejected")] {
+        at_every_write(
+            &base,
+            &["approvals", verb, "plan.md", "--yes"],
+            "",
+            |world, _| {
+                let mappings = world.get("@/traceability.json")["mappings"]
+                    .as_array()
+                    .unwrap()
+                    .len();
+                assert_eq!(
+                    [
+                        world.records().len(),
+                        world.events("approval_gate").len(),
+                        mappings,
+                        successes(world),
+                        entries(world, verb, "done")
+                    ],
+                    [1; 5]
+                );
+                assert_eq!(world.lines(".rstack/approvals.jsonl")[0]["status"], status);
+            },
+        );
+    }
+}
+
+#[test]
+fn request_and_add_a_decision() {
+    let base = World::new();
     at_every_write(
         &base,
-        &["approvals", "approve", "plan.md", "--yes"],
-        |world| {
-            let mappings = world.get("@/traceability.json")["mappings"]
+        &["approvals", "request", "go-live", "--run", RUN],
+        "",
+        |world, _| {
+            assert_eq!(
+                [
+                    world.lines(".rstack/approvals.jsonl").len(),
+                    entries(world, "request", "requested")
+                ],
+                [1; 2]
+            );
+        },
+    );
+    at_every_write(
+        &base,
+        &["decisions", "add", "Which?", "--run", RUN],
+        "",
+        |world, _| {
+            let added = world.get("@/decisions.json")["decisions"]
                 .as_array()
                 .unwrap()
                 .len();
             assert_eq!(
                 [
-                    world.records().len(),
-                    world.events("approval_gate").len(),
-                    mappings,
-                    successes(world),
-                    acts(world, "approve")
+                    added,
+                    world.events("decision_added").len(),
+                    entries(world, "add_decision", "requested")
                 ],
-                [1; 5]
-            );
-            assert_eq!(
-                world.lines(".rstack/approvals.jsonl")[0]["status"],
-                "approved"
-            );
-            assert_eq!(
-                world.lines(crate::audit::JOURNAL).pop().unwrap()["entry"]["action"],
-                "approve"
+                [1; 3]
             );
         },
     );
@@ -130,22 +187,49 @@ fn an_override_that_was_used_before_the_second_run_is_not_given_again() {
         World::exhausted(),
         ["approvals", "approve", OVERRIDE, "--yes"],
     );
-    let has_record = |world: &World| world.records().len() == 2;
     let crash_at = |write: usize| {
-        Some(base.copy()).inspect(|world| {
-            drop(
-                world
-                    .with("FAILPOINTS", format!("write={write}*off->return(crash)"))
-                    .run(&approve),
-            )
-        })
+        let world = base.copy();
+        failing(&world, write, "crash", "").run(&approve);
+        world
     };
-    let world = (0..).filter_map(crash_at).find(has_record).unwrap();
+    let world = (0..)
+        .map(crash_at)
+        .find(|world| world.records().len() == 2)
+        .unwrap();
+    assert!(
+        column(&world.inbox().into(), "title")
+            .to_string()
+            .contains("interrupted")
+    );
     world.resume();
     assert_eq!(world.ok(&approve)["approvals"][0]["status"], "consumed");
     assert_eq!(
         column(&world.records().into(), "status"),
         json!(["APPROVED", "APPROVED", "CONSUMED"])
+    );
+}
+
+#[test]
+fn an_intent_that_the_key_did_not_sign_gets_no_proof() {
+    let base = World::unenrolled().with(KEY, "key").enrolled();
+    let crash_at = |write: usize| {
+        let world = base.copy();
+        failing(&world, write, "crash", "").run(&["approvals", "approve", "plan.md", "--yes"]);
+        world
+    };
+    let world = (0..)
+        .map(crash_at)
+        .find(|world| world.records().len() == 1)
+        .unwrap();
+    let intent = format!(
+        ".rstack/ctl/pending/{}",
+        world.files(".rstack/ctl/pending").keys().next().unwrap()
+    );
+    world.write(&intent, world.read(&intent).replace("\"ada\"", "\"ben\""));
+    world.ok(&["audit", "seal", "--yes"]);
+    assert_eq!(
+        world.ok(&["approvals", "show", "plan.md"])["approval"]["proof"],
+        "none"
     );
 }
 
@@ -162,7 +246,7 @@ fn decide_and_amend() {
             "--amend",
             "--yes",
         ];
-        at_every_write(&base, &resolve, |world| {
+        at_every_write(&base, &resolve, "", |world, _| {
             assert_eq!(
                 world.get("@/decisions.json")["decisions"][0]["resolution"],
                 resolution
@@ -171,7 +255,7 @@ fn decide_and_amend() {
                 [
                     world.events("decision_resolved").len(),
                     successes(world) - 1,
-                    acts(world, "resolve")
+                    entries(world, "resolve", "done")
                 ],
                 [closings; 3]
             );
@@ -184,47 +268,38 @@ fn decide_and_amend() {
 fn resume_that_spends_an_override() {
     let base = World::exhausted();
     base.approve(OVERRIDE);
-    at_every_write(
-        &base,
-        &[&["cockpit", "resume", RUN, "--yes"], &KEYED[..]].concat(),
-        |world| {
-            assert_eq!(
-                world
-                    .records()
-                    .iter()
-                    .filter(|record| record["status"] == "CONSUMED")
-                    .count(),
-                1
-            );
-            // The override is spent before the claim, so a crash between the two costs it and buys
-            // nothing.
-            let is_claimed = world.get("@/tasks.json")["tasks"][0]["status"] == "IN_PROGRESS";
-            let extra = usize::from(is_claimed);
-            assert_eq!(
-                [
-                    world.events("task_started").len() - 2,
-                    world.events("builder_task_prepared").len() - 2,
-                    world.events("guardrail_overridden").len()
-                ],
-                [extra; 3]
-            );
-            assert_eq!(
-                world
-                    .read("@/tasks/02-requirements/prompt.md")
-                    .contains("attempt 3"),
-                is_claimed
-            );
-            assert_eq!(
-                world.status_of(OVERRIDE),
-                if is_claimed { "consumed" } else { "pending" }
-            );
-        },
-    );
+    at_every_write(&base, RESUME, "", |world, _| {
+        assert_eq!(
+            world
+                .records()
+                .iter()
+                .filter(|record| record["status"] == "CONSUMED")
+                .count(),
+            1
+        );
+        assert_eq!(
+            [
+                "task_started",
+                "builder_task_prepared",
+                "guardrail_overridden",
+                "cockpit_resume_run"
+            ]
+            .map(|kind| world.events(kind).len()),
+            [3, 3, 1, 4]
+        );
+        assert!(
+            world
+                .read("@/tasks/02-requirements/prompt.md")
+                .contains("attempt 3")
+        );
+        assert_eq!(entries(world, "resume", "done"), 4);
+    });
 }
 
 #[test]
-fn resume_that_validates() {
+fn resume_that_validates_keeps_a_checkpoint_throughout() {
     let base = World::ready();
+    base.write(&format!("{LIVE}/notes.md"), "begun");
     base.resume();
     let mut contract = contract(STAGE, "PASS");
     contract["cost"] = json!({ "actual_usd": 0.5 });
@@ -232,8 +307,9 @@ fn resume_that_validates() {
     base.write(&format!("{LIVE}/notes.md"), "done");
     at_every_write(
         &base,
-        &[&["cockpit", "resume", RUN, "--yes"], &KEYED[..]].concat(),
-        |world| {
+        &[RESUME, &["--key", "fault-0001"]].concat(),
+        "",
+        |world, _| {
             let once = [
                 "task_validated",
                 "cost_recorded",
@@ -241,7 +317,14 @@ fn resume_that_validates() {
                 "stage_checkpoint_saved",
             ]
             .map(|kind| world.events(kind).len());
-            assert_eq!((once, world.lines("@/evidence.jsonl").len()), ([1; 4], 1));
+            assert_eq!(
+                (
+                    once,
+                    world.lines("@/evidence.jsonl").len(),
+                    entries(world, "resume", "done")
+                ),
+                ([1; 4], 1, 2)
+            );
             assert_eq!(world.get("@/metrics.json")["cumulative_cost_usd"], 0.5);
             assert_eq!(world.files(SLOT), world.files(LIVE));
             assert_eq!(
@@ -252,29 +335,94 @@ fn resume_that_validates() {
     );
 }
 
-#[test]
-fn restore() {
+fn restore_and_undo(also: &str) {
     let base = World::spoilt();
     base.approve(RESTORE);
     let (spoilt, good) = (base.files(LIVE), base.files(SLOT));
-    at_every_write(&base, &[RESTORE_IT, &KEYED[..]].concat(), |world| {
-        assert!(world.events("cockpit_checkpoint_restored").len() <= 1);
-        assert_ne!(world.status_of(RESTORE), "approved");
-        if world.files(LIVE) == good {
-            world.ok(UNDO);
-        }
-        assert_eq!(world.files(LIVE), spoilt);
+    at_every_write(&base, RESTORE_IT, also, |world, _| {
+        assert_eq!(
+            [
+                world.events("cockpit_checkpoint_restored").len(),
+                entries(world, "restore", "done"),
+                world.records().len() - 2
+            ],
+            [1; 3]
+        );
+        assert_eq!(
+            (
+                world.files(LIVE),
+                world.files(".rstack/ctl/kept/run-1/02-requirements/1/files")
+            ),
+            (good.clone(), spoilt.clone())
+        );
+    });
+    base.ok(RESTORE_IT);
+    at_every_write(&base, UNDO, also, |world, _| {
+        assert_eq!(
+            (
+                world.files(LIVE),
+                world.events("cockpit_restore_undone").len(),
+                entries(world, "undo", "done")
+            ),
+            (spoilt.clone(), 1, 1)
+        );
     });
 }
 
 #[test]
-fn undo() {
-    let base = World::spoilt();
-    let spoilt = base.files(LIVE);
-    base.approve(RESTORE);
-    base.ok(RESTORE_IT);
-    at_every_write(&base, &[UNDO, &KEYED[..]].concat(), |world| {
-        assert_eq!(world.files(LIVE), spoilt)
+fn restore_and_undo_in_one_step() {
+    restore_and_undo("");
+}
+
+#[test]
+fn restore_and_undo_where_folders_cannot_be_swapped() {
+    restore_and_undo(NO_EXCHANGE);
+}
+
+#[test]
+fn no_token_is_lost() {
+    let first = World::unenrolled();
+    first.write(".rstack/allow-first-operator", "");
+    for (base, step, name) in [
+        (World::new(), "rotate", "ada"),
+        (World::new(), "add", "cy"),
+        (first, "add", "ada"),
+    ] {
+        let before = entries(&base, &format!("{step}_operator"), "done");
+        at_every_write(
+            &base,
+            &["operators", step, name, "--yes"],
+            "",
+            |world, printed| {
+                assert_eq!(
+                    entries(world, &format!("{step}_operator"), "done"),
+                    before + 1
+                );
+                world
+                    .with(TOKEN, printed.lines().last().unwrap())
+                    .ok(&["audit", "seal", "--yes"]);
+            },
+        );
+    }
+}
+
+#[test]
+fn remove_and_seal() {
+    let base = World::new();
+    at_every_write(
+        &base,
+        &["operators", "remove", "ben", "--yes"],
+        "",
+        |world, _| assert_eq!(entries(world, "remove_operator", "done"), 1),
+    );
+    at_every_write(&base, &["audit", "seal", "--yes"], "", |world, _| {
+        assert_eq!(
+            [
+                entries(world, "seal", "done"),
+                entries(world, "seal", "noted")
+            ],
+            [1; 2]
+        )
     });
 }
 

@@ -125,7 +125,7 @@ fn bash_completes_runs_refs_decisions_and_stages_from_the_project() {
         "2026-01-05T09-10-00-000Z-csv-import"
     );
     assert_eq!(
-        complete("approvals approve --run gift 4"),
+        complete("approvals approve --run gift 8"),
         demo.ok(&["approvals", "--run", "gift"])["approvals"][0]["ref"]
     );
     assert_eq!(complete("decisions waive D"), "DEC-001");

@@ -10,7 +10,7 @@ use super::printed::Printed;
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, SigningConsent, perform};
 use crate::commands::pick::Picker;
-use crate::commands::{complete, examples};
+use crate::commands::{complete, examples, proof};
 use crate::core::digest::Digest;
 use crate::core::error::Code;
 use crate::core::gate::Verdict;
@@ -21,7 +21,7 @@ use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View, text
 /// Approve a request, which opens its gate
 ///
 /// This shows the request, asks, and writes a record that is bound to the run and to the bytes that
-/// were shown. It succeeds only if the gate then accepts that record.
+/// were shown. It succeeds only if the gate then accepts that record. Approving what is approved without proof countersigns it, and grants nothing new.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
     "approvals approve plan.md --run gift-cards",
@@ -132,6 +132,7 @@ impl AnswerArgs {
         if ids.is_empty() {
             ids.push(Picker::new(context, &project, consent).approval(None, run.as_deref())?);
         }
+        context.check_run_name(&project, run.as_deref());
         let answer = Answering {
             ids,
             run,
@@ -139,6 +140,7 @@ impl AnswerArgs {
             comment,
             sha256,
             amend,
+            can_countersign: context.can_prove(&project, consent),
         };
         Ok(
             perform(context, &project, &answer, consent)?.reply(|approvals| {
@@ -194,7 +196,9 @@ impl Proposal<AnswerPlan> for Answering {
     }
 
     fn question(&self, plan: &AnswerPlan) -> Option<String> {
-        let verb = if self.verdict == Verdict::Approve {
+        let verb = if plan.only_countersigns() {
+            "Countersign"
+        } else if self.verdict == Verdict::Approve {
             "Approve"
         } else {
             "Reject"
@@ -212,28 +216,30 @@ impl View for Answers {
             request, already, ..
         } in &self.approvals
         {
-            let (status, by) = (
-                json::word(&request.status()),
-                request.answered_by().unwrap_or("someone"),
-            );
+            let status = json::word(&request.status());
+            let by = proof::name(request.answered_by().unwrap_or("someone"), request.proof());
             let place = request
                 .run_id
                 .as_ref()
                 .map(|run| format!(" in {run}"))
                 .unwrap_or_default();
-            match already {
-                true => page.line(&format!(
-                    "Already {status} by {by}: {}{place}",
-                    request.kind.short_name()
-                )),
-                false => page.say(
-                    if request.status() == Status::Approved {
+            let what = request.kind.short_name() + &place;
+            let is_countersigned = request
+                .approval()
+                .is_some_and(|approval| approval.backing.countersigns().is_some());
+            if *already {
+                page.line(&format!("Already {status} by {by}: {what}"));
+            } else if is_countersigned {
+                page.say(Tone::Good, &format!("{by} countersigned {what}"));
+            } else {
+                page.say(
+                    if request.state.is_approved() {
                         Tone::Good
                     } else {
                         Tone::Plain
                     },
-                    &format!("{by} {status} {}{place}", request.kind.short_name()),
-                ),
+                    &format!("{by} {status} {what}"),
+                );
             }
         }
     }

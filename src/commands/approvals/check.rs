@@ -9,9 +9,9 @@ use super::Target;
 use super::dossier::status_tone;
 use super::printed::Printed;
 use crate::commands::context::Context;
-use crate::commands::{duration, examples};
+use crate::commands::{duration, examples, proof};
 use crate::core::error::Code;
-use crate::core::requests::{self, Request};
+use crate::core::requests::{self, Demands, Request};
 use crate::core::run::Snapshot;
 use crate::core::store::json;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, View};
@@ -28,6 +28,10 @@ const POLL: Duration = Duration::from_millis(250);
 pub struct CheckArgs {
     #[command(flatten)]
     target: Target,
+
+    /// Also refuse an approval that no person is known to have given
+    #[arg(long)]
+    strict: bool,
 
     /// Accept an unsigned approval although the project has signed ones
     #[arg(long)]
@@ -58,15 +62,18 @@ pub struct Standing {
 }
 
 pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
+    let demands = args.demands();
     let project = context.project()?;
     let request = args
         .target
         .find(context, &project, requests::find_exactly)?;
-    let verdict = requests::verdict(&Snapshot::of(&project), &request, args.signing_changed);
+    let verdict = requests::verdict(&Snapshot::of(&project), &request, demands);
+    caution(context, &request);
     Ok(Reply::of(Standing::new(context, request)).failing(verdict.err().map(CommandError::from)))
 }
 
 pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
+    let demands = args.check.demands();
     let (project, started) = (context.project()?, Instant::now());
     let found = args
         .check
@@ -81,7 +88,7 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
             let remaining = args
                 .timeout
                 .map_or(POLL, |timeout| timeout.saturating_sub(started.elapsed()));
-            match requests::verdict(&snapshot, &request, args.check.signing_changed)
+            match requests::verdict(&snapshot, &request, demands)
                 .err()
                 .map(CommandError::from)
             {
@@ -106,7 +113,25 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
     let (request, error) = context
         .ui
         .working(&format!("Waiting for approval {reference}"), poll)?;
+    caution(context, &request);
     Ok(Reply::of(Standing::new(context, request)).failing(error))
+}
+
+fn caution(context: &Context, request: &Request) {
+    if let Some(unproven) = request.unproven() {
+        context
+            .ui
+            .warn(format!("{unproven}; --strict would refuse it"));
+    }
+}
+
+impl CheckArgs {
+    fn demands(&self) -> Demands {
+        Demands {
+            strict: self.strict,
+            signing_changed: self.signing_changed,
+        }
+    }
 }
 
 impl Standing {
@@ -124,12 +149,17 @@ impl View for Standing {
         let by = request
             .answered_by()
             .filter(|_| !request.is_open())
-            .map(|name| format!(" ({name})"))
+            .map(|name| format!(" by {}", proof::name(name, request.proof())))
+            .unwrap_or_default();
+        let place = request
+            .run_id
+            .as_ref()
+            .map(|run| format!(" in {run}"))
             .unwrap_or_default();
         page.say(
             status_tone(request.status()),
             &format!(
-                "{} {}: {}{by}",
+                "{} {}{place}: {}{by}",
                 request.reference(),
                 request.kind.short_name(),
                 json::word(&request.status())

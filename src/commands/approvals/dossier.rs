@@ -1,5 +1,6 @@
 //! Drawing a request, for `show`, for the confirmation, and for `review`.
 
+use crate::commands::proof;
 use crate::core::checkpoints::{ChangeKind, FileChange, RestorePreview};
 use crate::core::js;
 use crate::core::records::queue::FurtherRequest;
@@ -69,6 +70,24 @@ pub fn summary(page: &mut Page, dossier: &Dossier) {
         &format!("{}{blocking}", json::word(status)),
     );
     note.iter().for_each(|note| page.field("", &abridged(note)));
+    if let Some(unproven) = request.unproven() {
+        page.toned_field(
+            "Proof",
+            Tone::Bad,
+            &format!("none: {}", abridged(&unproven)),
+        );
+    }
+    if let Some(answer) = request.standing_answer()
+        && let Some(earlier) = answer.backing.countersigns()
+    {
+        page.field(
+            "Proof",
+            &abridged(&format!(
+                "{} countersigned what was recorded as from {earlier}",
+                proof::name(answer.by.as_deref().unwrap_or_default(), request.proof())
+            )),
+        );
+    }
     request
         .run_id
         .iter()
@@ -109,6 +128,7 @@ pub fn summary(page: &mut Page, dossier: &Dossier) {
             .as_ref()
             .map(|comment| format!(": {comment}"))
             .unwrap_or_default();
+        let approver = proof::name(approver, past.proof);
         let doubt = if past.issues.is_empty() {
             ""
         } else {

@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::dossier::status_tone;
 use super::printed::Printed;
 use crate::commands::context::Context;
-use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope, WithNext};
+use crate::commands::{examples, proof};
 use crate::core::gate::State;
 use crate::core::requests;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
@@ -75,8 +75,9 @@ impl View for ApprovalList {
             Optional("AGE"),
             Run,
             Prose("ARTIFACT"),
-            Optional("ASKED BY"),
+            Whole("PROOF"),
             Optional("ANSWERED BY"),
+            Optional("ASKED BY"),
         ];
         listing::draw(
             page,
@@ -100,8 +101,9 @@ impl View for ApprovalList {
                     Cell::of(age),
                     Cell::maybe(request.run_id.as_ref()),
                     Cell::of(request.kind.short_name()),
-                    Cell::maybe(request.asked.by.as_ref()),
+                    proof::cell(request.proof()),
                     Cell::maybe(request.answered_by()),
+                    Cell::maybe(request.asked.by.as_ref()),
                 ])
             },
         );

@@ -5,6 +5,7 @@ use std::ops::Deref;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::core::gate::Proof;
 use crate::core::requests::{Request, Status};
 use crate::core::store::{RunId, TaskId};
 use crate::core::time::Time;
@@ -33,6 +34,10 @@ pub struct Approval {
     pub requested_at: Option<Time>,
     pub resolved_by: Option<String>,
     pub resolved_at: Option<Time>,
+    /// What shows that `resolved_by` really gave the answer; null while there is none.
+    pub proof: Option<Proof>,
+    /// The name on the unproven approval that `resolved_by` countersigned.
+    pub countersigns: Option<String>,
     /// What was said with the latest answer, even if the request has come back since.
     pub comment: Option<String>,
     /// Why approving it here could not open its gate.
@@ -58,6 +63,11 @@ impl From<Printed> for Approval {
             one_shot: request.kind.is_one_shot(),
             resolved_by: request.answered_by().map(String::from),
             resolved_at: request.answered_at(),
+            proof: request.proof(),
+            countersigns: request
+                .standing_answer()
+                .and_then(|answer| answer.backing.countersigns())
+                .map(String::from),
             comment: request.comment().map(String::from),
             requested_by: request.asked.by,
             requested_at: request.asked.at,

@@ -1,19 +1,22 @@
 //! `audit log`
 
+use std::collections::HashMap;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::commands::context::Context;
 use crate::commands::listing::{self, Located, Scope};
-use crate::commands::{duration, examples};
+use crate::commands::{duration, examples, proof};
 use crate::core::audit::{self, TimelineEntry};
 use crate::core::error::Code;
 use crate::core::gate::{Kind, same_name};
 use crate::core::journal::Outcome;
+use crate::core::js;
 use crate::core::js::Date;
 use crate::core::store::json;
 use crate::core::time::Time;
-use crate::ui::Column::{Prose, Run, Whole};
+use crate::ui::Column::{Optional, Prose, Run, Whole};
 use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
 
 /// Show who approved, rejected, decided, resumed, restored and was refused, oldest first
@@ -26,9 +29,13 @@ use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
     "audit log --csv > audit.csv",
 ]))]
 pub struct LogArgs {
-    /// Only from this time on: a date, a time in RFC 3339, or a length of time such as 7d
-    #[arg(long, value_name = "T", value_parser = since)]
+    /// Only from this time on: a date or a time, in UTC unless it names a zone, or a length of time such as 7d
+    #[arg(long, value_name = "T", value_parser = moment)]
     since: Option<Time>,
+
+    /// Only before this time, given in the same ways
+    #[arg(long, value_name = "T", value_parser = moment)]
+    until: Option<Time>,
 
     /// Only this person's acts
     #[arg(long, value_name = "NAME")]
@@ -68,6 +75,9 @@ pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
     entries.retain(|entry| {
         entry.row.ts >= args.since
             && args
+                .until
+                .is_none_or(|until| entry.row.ts.is_some_and(|ts| ts < until))
+            && args
                 .actor
                 .as_ref()
                 .is_none_or(|name| is_by(&entry.row, name))
@@ -85,7 +95,19 @@ impl Timeline {
             .quote_style(csv::QuoteStyle::Always)
             .from_writer(Vec::new());
         csv.write_record([
-            "ts", "actor", "action", "outcome", "run_id", "target", "detail", "path", "project",
+            "ts",
+            "actor",
+            "action",
+            "outcome",
+            "run_id",
+            "target",
+            "detail",
+            "path",
+            "project",
+            "sha256",
+            "proof",
+            "seq",
+            "policy_sha256",
         ])?;
         for Located {
             row: entry,
@@ -93,27 +115,22 @@ impl Timeline {
             ..
         } in &self.entries
         {
-            let [ts, action, outcome] = [
+            let cells = [
                 entry.ts.map(|ts| ts.to_string()),
+                entry.actor.clone(),
                 Some(json::word(&entry.action)),
                 Some(json::word(&entry.outcome)),
+                entry.run_id.clone(),
+                entry.target.clone(),
+                entry.detail.clone(),
+                Some(entry.path.clone()),
+                Some(project.clone()),
+                entry.sha256.clone(),
+                entry.proof.as_ref().map(json::word),
+                entry.seq.map(|seq| seq.to_string()),
+                entry.policy_sha256.clone(),
             ];
-            let cells = [
-                &ts,
-                &entry.actor,
-                &action,
-                &outcome,
-                &entry.run_id,
-                &entry.target,
-                &entry.detail,
-            ]
-            .map(|cell| cell.as_deref().unwrap_or_default());
-            csv.write_record(
-                cells
-                    .into_iter()
-                    .chain([&*entry.path, project])
-                    .map(text::spreadsheet_cell),
-            )?;
+            csv.write_record(cells.map(|cell| text::spreadsheet_cell(&cell.unwrap_or_default())))?;
         }
         csv.into_inner().map_err(|error| error.into_error().into())
     }
@@ -130,16 +147,33 @@ impl View for Timeline {
         let columns = [
             Whole("WHEN (UTC)"),
             Prose("WHO"),
+            Whole("PROOF"),
             Prose("ACTION"),
             Whole("OUTCOME"),
             Run,
+            Optional("SEQ"),
+            Optional("SHA-256"),
         ];
+        let mut policies = HashMap::new();
+        let mut is_under_new_policy = |entry: &Located<TimelineEntry>| {
+            let Some(policy) = entry.row.policy_sha256.clone() else {
+                return false;
+            };
+            policies
+                .insert(entry.project.clone(), policy.clone())
+                .is_some_and(|earlier| earlier != policy)
+        };
+        let rows: Vec<_> = self
+            .entries
+            .iter()
+            .map(|entry| entry.with((&entry.row, is_under_new_policy(entry))))
+            .collect();
         listing::draw(
             page,
-            &self.entries,
+            &rows,
             &columns,
             "Nothing is on record.",
-            |entry| {
+            |(entry, is_under_new_policy)| {
                 let tone = match entry.outcome {
                     Outcome::Done => Tone::Good,
                     Outcome::Refused | Outcome::Interrupted => Tone::Bad,
@@ -155,19 +189,25 @@ impl View for Timeline {
                 Row::new([
                     Cell::of(text::minute(entry.ts)),
                     Cell::maybe(entry.actor.as_ref()),
+                    proof::cell(entry.proof),
                     Cell::word(&entry.action),
                     Cell::word(&entry.outcome).toned(tone),
                     Cell::maybe(entry.run_id.as_ref()),
+                    Cell::maybe(entry.seq),
+                    Cell::maybe(entry.sha256.as_ref().map(|digest| js::cut(digest, 12))),
                 ])
                 .note(Some(about.join(": ")))
+                .note(is_under_new_policy.then_some("policy.json had changed since the act before"))
             },
         );
     }
 }
 
-fn since(text: &str) -> std::result::Result<Time, &'static str> {
-    let as_date = Date::parse(text)
+fn moment(text: &str) -> std::result::Result<Time, &'static str> {
+    // The table is in UTC, so a time that is copied from it must be read in UTC.
+    let as_date = Date::parse(&format!("{text}Z"))
         .time()
+        .or(Date::parse(text).time())
         .filter(|_| text.as_bytes().get(4) == Some(&b'-'));
     let ago = || {
         duration(text)

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{Located, Scope};
-use crate::core::audit::{self, Finding, RunAudit, Unproven};
+use crate::core::audit::{self, Finding, RunAudit, Unproven, UnprovenCode};
 use crate::core::error::Code;
 use crate::core::store::{Reading, json};
 use crate::ui::{CommandError, Page, Reply, Result, Tone, View, text};
@@ -145,5 +145,15 @@ impl View for Verified {
             )
         });
         self.head.iter().for_each(|head| page.field("Head", head));
+    }
+
+    fn advise(&self, page: &mut Page) {
+        let has = |code| self.unproven.iter().any(|doubt| doubt.row.code == code);
+        if has(UnprovenCode::NoProof) {
+            page.hint("`rstackctl review` countersigns or withdraws what has no proof");
+        }
+        if has(UnprovenCode::NotSealed) {
+            page.hint("`rstackctl audit seal` seals what is not yet sealed");
+        }
     }
 }

@@ -7,7 +7,7 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
-use crate::core::decisions::{AddDecision, AddPlan};
+use crate::core::decisions::{AddDecision, AddPlan, Decided};
 use crate::core::records::decisions::Impact;
 use crate::core::run::Snapshot;
 use crate::core::store::Stage;
@@ -76,13 +76,30 @@ pub fn run(context: &Context, args: AddArgs) -> Result<Reply> {
         recommendation,
         owner,
     };
-    Ok(perform(context, &project, &add, consent)?
-        .reply(|decision| ShownDecision::new(context, &Snapshot::of(&project), decision)))
+    Ok(
+        perform(context, &project, &add, consent)?.reply(|decision| {
+            ShownDecision::new(
+                context,
+                &Snapshot::of(&project),
+                Decided {
+                    decision,
+                    backing: None,
+                },
+            )
+        }),
+    )
 }
 
 impl Proposal<AddPlan> for AddDecision {
     fn describe(&self, AddPlan { decision, .. }: &AddPlan, page: &mut Page) {
-        show::draw(page, decision, None);
+        show::draw(
+            page,
+            &Decided {
+                decision: decision.clone(),
+                backing: None,
+            },
+            None,
+        );
     }
 
     fn question(&self, _: &AddPlan) -> Option<String> {

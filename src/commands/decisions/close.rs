@@ -3,11 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::printed::Printed;
 use super::{Target, show};
 use crate::commands::context::Context;
-use crate::commands::examples;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
+use crate::commands::{examples, proof};
 use crate::core::decisions::{self, CloseDecision, ClosePlan, Closed};
 use crate::core::error::Code;
 use crate::core::records::decisions::{Decision, DecisionStatus};
@@ -64,7 +65,7 @@ struct CloseArgs {
 
 #[derive(Serialize, JsonSchema)]
 pub struct ClosedDecision {
-    decision: Decision,
+    decision: Printed,
     /// The same answer was there before.
     already: bool,
     #[serde(skip)]
@@ -138,6 +139,7 @@ impl CloseArgs {
             run,
             status,
             amend: self.amend,
+            can_countersign: context.can_prove(&project, self.consent),
         };
         Ok(
             perform(context, &project, &close, self.consent)?.reply(|closed| ClosedDecision {
@@ -165,7 +167,9 @@ impl Proposal<ClosePlan> for CloseDecision {
     fn question(&self, plan: &ClosePlan) -> Option<String> {
         Some(format!(
             "{} {}",
-            if self.status == DecisionStatus::Waived {
+            if plan.countersigns() {
+                "Countersign"
+            } else if self.status == DecisionStatus::Waived {
                 "Waive"
             } else {
                 "Resolve"
@@ -178,7 +182,7 @@ impl Proposal<ClosePlan> for CloseDecision {
 impl From<Closed> for ClosedDecision {
     fn from(Closed { decision, already }: Closed) -> Self {
         Self {
-            decision,
+            decision: Printed(decision),
             already,
             next: None,
         }
@@ -197,8 +201,9 @@ impl View for ClosedDecision {
             resolved_by,
             resolution,
             ..
-        } = &self.decision;
+        } = &self.decision.decision;
         let status = json::word(&self.decision.status);
+        let resolved_by = proof::name(resolved_by, self.decision.proof());
         match self.already {
             true => page.line(&format!(
                 "Already {status} by {resolved_by}: {decision_id} in {run_id}"

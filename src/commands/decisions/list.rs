@@ -5,12 +5,13 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::printed::Printed;
 use crate::commands::context::Context;
-use crate::commands::examples;
-use crate::commands::listing::{self, Located, Scope};
-use crate::core::decisions;
-use crate::core::records::decisions::Decision;
+use crate::commands::listing::{self, Located, Place, Scope};
+use crate::commands::{examples, proof};
+use crate::core::store::Reading;
 use crate::core::time::Time;
+use crate::core::{decisions, error};
 use crate::ui::Column::{Optional, Prose, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
 
@@ -40,30 +41,31 @@ pub struct LogArgs {
 
 #[derive(Serialize, JsonSchema)]
 pub struct DecisionList {
-    decisions: Vec<Located<Decision>>,
+    decisions: Vec<Located<Printed>>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct DecisionLog {
-    decisions: Vec<Located<Decision>>,
+    decisions: Vec<Located<Printed>>,
 }
 
 pub fn list(context: &Context, args: ListArgs) -> Result<Reply> {
-    let mut decisions = args
-        .scope
-        .rows(context, |place| decisions::list(place.snapshot, place.only))?;
+    let mut decisions = args.scope.rows(context, |place| read(place))?;
     decisions.retain(|decision| decision.row.is_pending() || !args.pending);
     decisions.sort_by_key(|decision| !decision.row.is_pending());
     Ok(Reply::of(DecisionList { decisions }))
 }
 
 pub fn log(context: &Context, args: LogArgs) -> Result<Reply> {
-    let mut decisions = args
-        .scope
-        .rows(context, |place| decisions::list(place.snapshot, place.only))?;
+    let mut decisions = args.scope.rows(context, |place| read(place))?;
     decisions.retain(|decision| !decision.row.is_pending());
     decisions.sort_by_key(|decision| Reverse(decision.row.closed_at()));
     Ok(Reply::of(DecisionLog { decisions }))
+}
+
+fn read(place: &Place) -> error::Result<Reading<Vec<Printed>>> {
+    Ok(decisions::list(place.snapshot, place.only)?
+        .map(|all| all.into_iter().map(Printed).collect()))
 }
 
 impl View for DecisionList {
@@ -72,6 +74,7 @@ impl View for DecisionList {
             Whole("ID"),
             Whole("STATUS"),
             Run,
+            Optional("PROOF"),
             Optional("BEFORE"),
             Optional("IMPACT"),
             Prose("QUESTION"),
@@ -91,6 +94,7 @@ impl View for DecisionList {
                     Cell::of(&decision.decision_id),
                     status,
                     Cell::of(&decision.run_id),
+                    proof::cell(decision.proof()),
                     Cell::of(&decision.required_before_stage),
                 ];
                 let row = Row::new(
@@ -113,6 +117,7 @@ impl View for DecisionLog {
         let columns = [
             Whole("WHEN (UTC)"),
             Whole("WHO"),
+            Whole("PROOF"),
             Whole("STATUS"),
             Whole("ID"),
             Run,
@@ -126,6 +131,7 @@ impl View for DecisionLog {
                 let cells = [
                     Cell::of(text::minute(decision.closed_at())),
                     Cell::of(&decision.resolved_by),
+                    proof::cell(decision.proof()),
                     Cell::word(&decision.status),
                 ];
                 let row = Row::new(

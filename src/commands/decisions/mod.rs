@@ -3,6 +3,7 @@
 pub mod add;
 pub mod close;
 pub mod list;
+pub mod printed;
 pub mod readiness;
 pub mod show;
 

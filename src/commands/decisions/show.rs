@@ -4,12 +4,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Target;
+use super::printed::Printed;
 use crate::commands::context::Context;
-use crate::commands::examples;
 use crate::commands::perform::Consent;
 use crate::commands::pick::Picker;
+use crate::commands::{examples, proof};
 use crate::core::decisions;
-use crate::core::records::decisions::Decision;
+use crate::core::decisions::Decided;
 use crate::core::remedy::Remedy;
 use crate::core::run::Snapshot;
 use crate::core::store::json;
@@ -27,7 +28,7 @@ pub struct ShowArgs {
 
 #[derive(Serialize, JsonSchema)]
 pub struct ShownDecision {
-    decision: Decision,
+    decision: Printed,
     /// The goal of its run.
     goal: Option<String>,
     next: Option<CommandLine>,
@@ -42,7 +43,7 @@ pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
     Ok(Reply::of(ShownDecision::new(context, &snapshot, decision)))
 }
 
-pub fn draw(page: &mut Page, decision: &Decision, goal: Option<&str>) {
+pub fn draw(page: &mut Page, decision: &Decided, goal: Option<&str>) {
     page.heading(&format!("{}: {}", decision.decision_id, decision.question));
     page.toned_field(
         "Status",
@@ -73,7 +74,7 @@ pub fn draw(page: &mut Page, decision: &Decision, goal: Option<&str>) {
             "Given by",
             &format!(
                 "{}, {} UTC",
-                decision.resolved_by,
+                proof::name(&decision.resolved_by, decision.proof()),
                 text::minute(decision.closed_at())
             ),
         );
@@ -81,7 +82,7 @@ pub fn draw(page: &mut Page, decision: &Decision, goal: Option<&str>) {
 }
 
 impl ShownDecision {
-    pub fn new(context: &Context, snapshot: &Snapshot, decision: Decision) -> Self {
+    pub fn new(context: &Context, snapshot: &Snapshot, decision: Decided) -> Self {
         let remedy = Remedy::Resolve {
             run: decision.run_id.to_string(),
             decision: decision.decision_id.clone(),
@@ -89,7 +90,7 @@ impl ShownDecision {
         Self {
             goal: snapshot.run(&decision.run_id).goal(),
             next: decision.is_pending().then(|| context.command(&remedy)),
-            decision,
+            decision: Printed(decision),
         }
     }
 }

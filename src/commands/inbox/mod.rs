@@ -9,6 +9,7 @@ use super::context::Context;
 use super::examples;
 use super::listing::{self, Located, Scope, WithNext};
 use crate::core::inbox::{self, Counts, Inbox, Item, Severity};
+use crate::core::store::json;
 use crate::core::time::Time;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
@@ -175,7 +176,12 @@ impl View for InboxView {
                     Cell::of(&item.title),
                     Cell::of(&item.source),
                 ]));
+                let proof = item
+                    .proof
+                    .filter(|_| !item.is_open())
+                    .map(|proof| format!("proof: {}", json::word(&proof)));
                 row.note(item.detail.as_ref())
+                    .note(proof)
                     .note(
                         (item.is_open() && next.is_none())
                             .then_some("nothing can be done from here"),

@@ -1,14 +1,14 @@
 //! Who may change what: operators and their tokens, managers, and the signing key.
 
-pub mod operators;
+mod second_person;
 pub mod signing;
-
+pub use second_person::{SecondPerson, second_person};
 use secrecy::SecretString;
 
-use self::operators::Operators;
 use super::error::{AccessError, Error, Result};
 use super::gate::same_name;
-use super::records::{ActorEvidence, SOURCE};
+use super::records::operators::Operators;
+use super::records::{ActorEvidence, SOURCE, operators};
 use super::run::Snapshot;
 use super::store::{Project, ProjectPath};
 use super::time::Time;
@@ -106,19 +106,6 @@ pub fn authenticate(snapshot: &Snapshot, caller: &Caller, need: Need) -> Result<
 /// The file that permits enrolling the first operator unattended.
 pub fn first_operator_marker(project: &Project) -> ProjectPath {
     project.state("allow-first-operator")
-}
-
-/// Whether anyone but `requester` could answer a request.
-pub fn has_other_approver(snapshot: &Snapshot, requester: &str) -> Result<bool> {
-    let (managers, operators) = (Managers::of(snapshot)?, Operators::read(snapshot.project)?);
-    let people: Vec<_> = if operators.is_empty() {
-        managers.0.iter().map(String::as_str).collect()
-    } else {
-        operators.names().collect()
-    };
-    Ok(people
-        .into_iter()
-        .any(|name| managers.allow(name) && !same_name(name, requester)))
 }
 
 fn no_token(caller: &Caller) -> Error {

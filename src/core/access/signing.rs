@@ -2,8 +2,9 @@
 
 use super::Caller;
 use crate::core::error::{AccessError, Result};
-use crate::core::journal;
-use crate::core::records::approvals::Records;
+use crate::core::journal::Lookup;
+use crate::core::records::approvals::{Record, Records};
+use crate::core::run::{Run, Snapshot};
 use crate::core::store::{Project, RunId};
 
 /// How many of the newest runs stand for the project.
@@ -36,7 +37,7 @@ pub fn mismatch(project: &Project, target: Option<&RunId>) -> Option<&'static st
     {
         return None;
     }
-    (has_signed && !journal::is_rekeyed(project)).then_some(match project.key() {
+    (has_signed && !is_rekeyed(project)).then_some(match project.key() {
         None => "this project's approvals are signed, but RSTACK_APPROVAL_SIGNING_KEY is not set",
         Some(_) => "RSTACK_APPROVAL_SIGNING_KEY verifies none of the newest runs' signed approvals",
     })
@@ -45,6 +46,73 @@ pub fn mismatch(project: &Project, target: Option<&RunId>) -> Option<&'static st
 pub fn warning(project: &Project, target: Option<&RunId>) -> Option<String> {
     mismatch(project, target)
         .map(|mismatch| format!("{mismatch}, so the harness may judge them differently"))
+}
+
+/// Whether nothing shows that this project has ever used a signing key.
+pub fn is_never_signed(project: &Project) -> bool {
+    let keyless = project.without_key();
+    let snapshot = Snapshot::of(&keyless);
+    let is_enrolled_under_key = snapshot.journal().is_ok_and(|journal| {
+        journal
+            .first_enrolment()
+            .is_some_and(|first| first.key_id.is_some())
+    });
+    let shows_signing = |run: &Run| {
+        let Ok(records) = run.records() else {
+            return false;
+        };
+        // RStack has rejected a record in which only a missing signature could be at fault.
+        let is_rejected_unsigned = |record: &Record| {
+            let logged = format!(
+                "{}|{}|APPROVED",
+                record.id().unwrap_or_default(),
+                record.artifact().unwrap_or_default()
+            );
+            record.failures.is_empty()
+                && run
+                    .history()
+                    .is_ok_and(|history| history.audit_failures.contains(&logged))
+        };
+        records.all.iter().any(|record| {
+            record.is_signed() || (!run.is_finished() && is_rejected_unsigned(record))
+        })
+    };
+    let ids = snapshot.run_ids(None).unwrap_or_default();
+    !is_enrolled_under_key
+        && !is_rekeyed(project)
+        && !ids.iter().rev().any(|id| shows_signing(&snapshot.run(id)))
+}
+
+/// Whether a key is set, although the project is at work without one. A signed record would then
+/// tell every other manager that they lack the key.
+pub fn would_be_first(project: &Project) -> bool {
+    let keyless = project.without_key();
+    let snapshot = Snapshot::of(&keyless);
+    let has_accepted_unsigned = |id: &RunId| {
+        let run = snapshot.run(id);
+        let has_begun = || {
+            run.history()
+                .is_ok_and(|history| history.tasks.values().any(|task| task.attempts > 0))
+        };
+        run.records().is_ok_and(|records| {
+            records
+                .all
+                .iter()
+                .any(|record| record.says_approved() && (record.stamp().is_some() || has_begun()))
+        })
+    };
+    project.key().is_some()
+        && is_never_signed(project)
+        && snapshot
+            .run_ids(None)
+            .unwrap_or_default()
+            .iter()
+            .rev()
+            .any(has_accepted_unsigned)
+}
+
+fn is_rekeyed(project: &Project) -> bool {
+    project.key().is_some() && Lookup::open(project).is_ok_and(|journal| journal.is_rekeyed)
 }
 
 pub fn require(project: &Project, target: Option<&RunId>, caller: &Caller) -> Result<()> {

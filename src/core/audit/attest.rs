@@ -8,10 +8,11 @@ use crate::core::access::Need;
 use crate::core::change::{Change, Commit, Finished, Plan, Subject, Write};
 use crate::core::digest::SigningKey;
 use crate::core::error::{AccessError, GateError, InputError, Result};
-use crate::core::journal::{Act, Action, Outcome, seal};
+use crate::core::journal::seal::Log;
+use crate::core::journal::{Act, Action, Outcome};
+use crate::core::js;
 use crate::core::run::Snapshot;
 use crate::core::store::{Environment, Project, ProjectPath, json};
-use crate::core::{journal, js};
 
 pub struct Attest(pub Attestation);
 
@@ -74,7 +75,7 @@ impl Change for Attest {
                 let is_clean = findings.is_empty();
                 (findings, is_clean)
             }
-            Attestation::Rekey { .. } if journal::is_rekeyed(project) => (Vec::new(), true),
+            Attestation::Rekey { .. } if snapshot.journal()?.is_rekeyed => (Vec::new(), true),
             Attestation::Rekey { previous } => {
                 (explained_by_key(project, &chain, previous.clone())?, false)
             }
@@ -104,7 +105,7 @@ impl Change for Attest {
     }
 
     fn files(&self, project: &Project, _: &AttestPlan) -> Vec<ProjectPath> {
-        vec![seal::ledger_index_path(project)]
+        Log::ALL.map(|log| log.index_path(project)).into()
     }
 
     fn preview(&self, plan: AttestPlan) -> Attested {
@@ -146,7 +147,12 @@ impl Change for Attest {
         });
         commit.end(
             Some("sealing has begun"),
-            vec![entry, commit.sealing_of_runs()],
+            vec![
+                entry,
+                Write::SealRuns {
+                    by: Box::new(commit.sealing()),
+                },
+            ],
         )?;
         Ok(Attested {
             head: Some(commit.journal()?.head().to_owned()),

@@ -1,192 +1,191 @@
-//! Reading the journal: whether its chain holds, and what its entries commit to.
+//! Reading the whole journal: whether its chain holds, and what its entries commit to.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fmt;
+
+use memchr::memmem::Finder;
 
 use super::finding::{Finding, FindingCode, Unproven, UnprovenCode};
-use crate::core::digest;
-use crate::core::journal::seal::{self, LedgerSeal, RunSeal, Seal};
-use crate::core::journal::{self, Act, Action, Amendment, Entry, Envelope, Head, Outcome};
-use crate::core::store::{Line, Problems, Project, ProjectPath, RunId};
+use crate::core::digest::Fingerprint;
+use crate::core::error::{Error, Fault};
+use crate::core::journal::seal::{self, Log, LogSeal};
+use crate::core::journal::{self, Acceptances, Act, Amendment, Checked, Entry, Head, SealedRun};
+use crate::core::store::{FormatVersion, Line, Problems, Project, ProjectPath, RunId};
 
 #[derive(Default)]
 pub(super) struct Chain {
     pub head: Option<String>,
     pub findings: Vec<Finding>,
     pub unproven: Vec<Unproven>,
-    /// The ids of the findings that managers have accepted.
-    pub accepted: HashSet<String>,
+    pub accepted: Acceptances,
     /// Every announcement, in order.
     pub amendments: Vec<Amendment>,
     /// The keys that have signed grants and seals.
     pub key_ids: HashSet<String>,
-    pub ledger: Vec<LedgerSeal>,
-    pub runs: BTreeMap<String, SealedRun>,
+    pub logs: HashMap<Log, Vec<LogSeal>>,
+    pub runs: BTreeMap<RunId, SealedRun>,
     /// For each sealed fact, sets of fingerprints. The fact's own must be in every one of them.
-    pub facts: HashMap<String, Vec<HashSet<String>>>,
-    hashes: HashSet<String>,
+    pub facts: HashMap<String, Vec<Vec<String>>>,
+    /// The policy that the latest change ran under, and that change's entry.
+    pub policy: Option<(String, u64)>,
+    /// Whether it could be read to its end. If not, nothing can be compared with it.
+    pub is_whole: bool,
     pub problems: Problems,
-}
-
-#[derive(Default)]
-pub(super) struct SealedRun {
-    /// Each must be the start of the run's records. There are several only if a later seal
-    /// contradicts an earlier one.
-    pub approvals: Vec<Vec<String>>,
-    /// The same for the order of its decisions.
-    pub decisions: Vec<Vec<seal::SealedDecision>>,
-    pub latest: Option<RunSeal>,
-}
-
-/// An entry that grants or seals, and the finding that stands in the way of trusting it.
-struct Authority {
-    act: Act,
-    is_intact: bool,
-    unsigned: Option<String>,
+    hashes: HashSet<Fingerprint>,
 }
 
 struct Reader<'a> {
     project: &'a Project,
     path: ProjectPath,
-    key_id: Option<String>,
     chain: Chain,
-    authorities: Vec<Authority>,
     last_seq: u64,
     last_line: usize,
-    /// A line that is no entry: its number, its fingerprint, and whether it has a line feed.
-    odd: Option<(usize, String, bool)>,
+    /// The lines since the last entry that are none themselves.
+    odd: Vec<OddLine>,
     unsigned: usize,
+    /// Where each run's decisions first stand in its latest seal. Of two with one id, the first is the one that is followed.
+    first_places: HashMap<String, usize>,
+    later_format: Option<Error>,
+}
+
+struct OddLine {
+    number: usize,
+    fingerprint: Fingerprint,
+    is_torn: bool,
 }
 
 impl Chain {
     pub fn read(project: &Project) -> Self {
-        // The head is written after its entry, so it is read before.
         let mut problems = Problems::default();
+        // The head is written after its entry, so it is read before.
         let recorded = problems.tolerate(Head::read(project)).flatten();
-        let (path, key_id) = (journal::path(project), project.key().map(|key| key.id()));
+        let path = journal::path(project);
+        let chain = Self {
+            accepted: acceptances(project),
+            ..Self::default()
+        };
         let mut reader = Reader {
             project,
             path: path.clone(),
-            key_id,
-            chain: Self::default(),
-            authorities: Vec::new(),
+            chain,
             last_seq: 0,
             last_line: 0,
-            odd: None,
+            odd: Vec::new(),
             unsigned: 0,
+            first_places: HashMap::new(),
+            later_format: None,
         };
         problems.tolerate(path.scan(|line| {
             reader.visit(line);
             true
         }));
+        let is_whole = problems
+            .tolerate(reader.later_format.take().map_or(Ok(()), Err))
+            .is_some();
         Self {
             problems,
-            ..reader.finish(recorded)
+            is_whole,
+            ..reader.finish(recorded.filter(|_| is_whole))
         }
     }
 
     pub fn has(&self, hash: &str) -> bool {
-        self.hashes.contains(hash)
+        self.hashes.contains(&Fingerprint::of(hash))
     }
 
-    pub fn sealed_runs(&self) -> impl Iterator<Item = RunId> {
-        self.runs.keys().filter_map(|id| RunId::parse(id))
-    }
-
-    fn commit_to(&mut self, act: Act) {
-        if let Some(Amendment { fact, from, to }) = act.amends {
-            // Only the state that was sealed can be amended: an amendment of damage launders
-            // nothing.
-            for allowed in self
-                .facts
-                .entry(fact)
-                .or_default()
-                .iter_mut()
-                .filter(|allowed| allowed.contains(&from))
-            {
-                allowed.insert(to.clone());
-            }
-        }
-        let Seal {
-            ledger,
-            operators,
-            run,
-        } = act.seal.unwrap_or_default();
-        self.ledger
-            .extend(ledger.filter(|segment| segment.from < segment.to));
-        operators
-            .into_iter()
-            .for_each(|fingerprint| self.assert(seal::OPERATORS_FACT.to_owned(), fingerprint));
-        let Some((run, id)) = run.and_then(|run| RunId::parse(&run.id).map(|id| (run, id))) else {
-            return;
-        };
-        let mut seen = HashSet::new();
-        for decision in run
-            .decisions
-            .iter()
-            .flatten()
-            .filter(|decision| seen.insert(&decision.id))
-        {
-            decision.closed.iter().for_each(|closed| {
-                self.assert(seal::decision_fact(&id, &decision.id), closed.clone())
-            });
-        }
-        let sealed = self.runs.entry(run.id.clone()).or_default();
-        if let Some(records) = &run.approvals {
-            sealed
-                .approvals
-                .retain(|earlier| !records.starts_with(earlier));
-            sealed.approvals.push(records.clone());
-        }
-        if let Some(decisions) = &run.decisions {
-            sealed.decisions.retain(|earlier| {
-                earlier.len() > decisions.len()
-                    || earlier.iter().zip(decisions).any(|(a, b)| a.id != b.id)
-            });
-            sealed.decisions.push(decisions.clone());
-        }
-        sealed.latest = Some(run);
+    pub fn holds(&self, fact: &str, fingerprint: &str) -> bool {
+        self.facts.get(fact).is_none_or(|sets| {
+            sets.iter()
+                .all(|allowed| allowed.iter().any(|own| own == fingerprint))
+        })
     }
 
     fn assert(&mut self, fact: String, fingerprint: String) {
         let sets = self.facts.entry(fact).or_default();
         sets.retain(|allowed| !allowed.contains(&fingerprint));
-        sets.push(HashSet::from([fingerprint]));
+        sets.push(vec![fingerprint]);
     }
+}
+
+/// These are read first, since one can excuse any entry before it.
+fn acceptances(project: &Project) -> Acceptances {
+    let (finder, mut entries) = (Finder::new(b"\"accept"), Vec::new());
+    let _ = journal::path(project).scan(|line| {
+        if finder.find(line.bytes()).is_some() {
+            entries.extend(Checked::read(line, project.key()));
+        }
+        true
+    });
+    Acceptances::of(&entries)
 }
 
 impl Reader<'_> {
     fn visit(&mut self, line: Line) {
-        let read = Envelope::read(line);
-        self.settle_odd_line(read.as_ref().and_then(|(_, entry)| entry.torn.as_deref()));
+        if self.later_format.is_some() {
+            return;
+        }
         self.last_line = line.number;
-        let Some((envelope, entry)) = read else {
-            self.odd = Some((
-                line.number,
-                digest::fingerprint(line.bytes()),
-                line.terminated,
-            ));
+        let Some(checked) = Checked::read(line, self.project.key()) else {
+            match FormatVersion::later_in(line.bytes()) {
+                Some(version) => {
+                    self.later_format = Some(
+                        self.path
+                            .error(Some(line.number), Fault::LaterFormat(version)),
+                    )
+                }
+                None => self.odd.push(OddLine {
+                    number: line.number,
+                    fingerprint: Fingerprint::of(line.bytes()),
+                    is_torn: journal::is_torn(line),
+                }),
+            }
             return;
         };
-        let Entry {
-            seq,
-            prev,
-            key_id,
-            act,
+        self.judge_odd_lines(checked.entry.torn);
+        self.check_link(&checked, line);
+        let Checked {
+            entry:
+                Entry {
+                    seq,
+                    key_id,
+                    policy,
+                    act,
+                    ..
+                },
+            hash,
+            offset,
+            is_intact,
+            is_of_other_key,
             ..
-        } = entry;
-        let (is_intact, before) = (
-            envelope.is_intact(),
-            self.chain.head.take().unwrap_or_default(),
-        );
-        if !is_intact {
+        } = checked;
+        if act.carries_authority() {
+            self.chain.key_ids.extend(key_id);
+            self.chain.amendments.extend(act.amends.clone());
+            if is_intact && offset >= self.chain.accepted.fresh_start {
+                if let Some(policy) = policy {
+                    self.chain.policy = Some((policy, seq));
+                }
+                self.commit_to(act, seq);
+            }
+        } else if is_of_other_key {
+            self.unsigned += 1;
+        }
+        self.chain.hashes.insert(Fingerprint::of(&hash));
+        (self.chain.head, self.last_seq) = (Some(hash), seq);
+    }
+
+    fn check_link(&mut self, checked: &Checked, line: Line) {
+        let Entry { seq, prev, .. } = &checked.entry;
+        let before = self.chain.head.take().unwrap_or_default();
+        if !checked.is_intact {
             self.find(
                 FindingCode::JournalEdited,
                 line.number,
                 format!("entry {seq} does not match its hash"),
-                digest::fingerprint(line.bytes()),
+                Fingerprint::of(line.bytes()),
             );
         }
-        if prev != before {
+        if *prev != before {
             let detail = match seq.checked_sub(self.last_seq) {
                 Some(gap @ 2..) => format!(
                     "entries are missing or out of order: {} should come before entry {seq}",
@@ -200,67 +199,100 @@ impl Reader<'_> {
                 FindingCode::JournalBroken,
                 line.number,
                 detail,
-                format!("{before} {}", envelope.hash),
+                format_args!("{before} {}", checked.hash),
             );
         }
-        let unsigned = match self.project.key() {
-            Some(key) if envelope.is_signed_by(key) => None,
-            // Anyone can cause a request or a refusal, with no key or with any.
-            Some(_) if !act.carries_authority() && key_id != self.key_id => {
-                self.unsigned += 1;
-                None
-            }
-            Some(_) if key_id.is_some() && key_id != self.key_id => {
-                Some("is signed with another key")
-            }
-            Some(_) if key_id.is_none() => Some("grants or seals something, but is not signed"),
-            Some(_) => Some("has a signature that is missing or wrong"),
-            None => (key_id.is_some() != envelope.mac.is_some())
-                .then_some("has had a signature removed or added"),
-        };
-        let unsigned = unsigned.and_then(|fault| {
+        if let Some((fault, _)) = checked.unsigned {
             self.find(
                 FindingCode::JournalUnsigned,
                 line.number,
                 format!("entry {seq} {fault}"),
-                digest::fingerprint(line.bytes()),
-            )
-        });
-        if act.carries_authority() {
-            self.chain.key_ids.extend(key_id.clone());
-            self.chain.amendments.extend(act.amends.clone());
-            self.authorities.push(Authority {
-                act,
-                is_intact,
-                unsigned,
-            });
+                Fingerprint::of(line.bytes()),
+            );
         }
-        self.chain.hashes.insert(envelope.hash.clone());
-        (self.chain.head, self.last_seq) = (Some(envelope.hash), seq);
     }
 
-    /// A line that is no entry is damage, unless it is the unfinished line that the next entry
-    /// vouches for.
-    fn settle_odd_line(&mut self, vouched: Option<&str>) {
-        match self.odd.take() {
-            Some((line, fingerprint, terminated))
-                if !terminated || vouched == Some(&fingerprint) =>
+    fn commit_to(&mut self, act: Act, seq: u64) {
+        let chain = &mut self.chain;
+        if let Some(Amendment { fact, from, to }) = act.amends {
+            // Only the state that was sealed can be amended: an amendment of damage launders nothing.
+            for allowed in chain
+                .facts
+                .entry(fact)
+                .or_default()
+                .iter_mut()
+                .filter(|allowed| allowed.contains(&from))
             {
+                allowed.push(to.clone());
+            }
+        }
+        let Some(seal) = act.seal else {
+            return;
+        };
+        for log in Log::ALL {
+            chain
+                .logs
+                .entry(log)
+                .or_default()
+                .extend(seal.of(log).filter(|part| part.from < part.to).cloned());
+        }
+        if let Some(fingerprint) = seal.operators {
+            chain.assert(seal::OPERATORS_FACT.to_owned(), fingerprint);
+        }
+        let Some((run, id)) = seal
+            .run
+            .and_then(|run| RunId::parse(&run.id).map(|id| (run, id)))
+        else {
+            return;
+        };
+        let whole = run.decisions.iter().flatten().enumerate();
+        for (_, decision) in whole.clone() {
+            self.first_places
+                .remove(&seal::decision_fact(&id, &decision.id));
+        }
+        for (index, decision) in whole.chain(
+            run.decision_changes
+                .iter()
+                .map(|(index, decision)| (*index, decision)),
+        ) {
+            let fact = seal::decision_fact(&id, &decision.id);
+            if *self.first_places.entry(fact.clone()).or_insert(index) == index
+                && let Some(closed) = decision.closed
+            {
+                chain.assert(fact, closed.to_string());
+            }
+        }
+        chain.runs.entry(id).or_default().add(&run, seq);
+    }
+
+    /// A line that is no entry is damage, unless a failed write left it and the next entry says so.
+    fn judge_odd_lines(&mut self, vouched: Option<Fingerprint>) {
+        let odd = std::mem::take(&mut self.odd);
+        let is_vouched = odd
+            .last()
+            .is_some_and(|last| Some(last.fingerprint) == vouched);
+        for OddLine {
+            number,
+            fingerprint,
+            is_torn,
+        } in odd
+        {
+            if Some(fingerprint) == vouched || (is_torn && is_vouched) {
                 let detail = format!(
                     "{}: an entry was begun and never finished",
-                    self.path.location(Some(line))
+                    self.path.location(Some(number))
                 );
                 self.chain
                     .unproven
                     .push(Unproven::new(UnprovenCode::Skipped, detail));
+            } else {
+                self.find(
+                    FindingCode::JournalEdited,
+                    number,
+                    "this line is not a journal entry".to_owned(),
+                    fingerprint,
+                );
             }
-            Some((line, fingerprint, _)) => drop(self.find(
-                FindingCode::JournalEdited,
-                line,
-                "this line is not a journal entry".to_owned(),
-                fingerprint,
-            )),
-            None => {}
         }
     }
 
@@ -269,16 +301,23 @@ impl Reader<'_> {
         code: FindingCode,
         line: usize,
         detail: String,
-        identity: String,
-    ) -> Option<String> {
-        let finding = Finding::new(code, self.path.location(Some(line)), detail, identity);
-        let id = finding.id.clone();
-        self.chain.findings.push(finding);
-        id
+        identity: impl fmt::Display,
+    ) {
+        self.chain.findings.push(Finding::new(
+            code,
+            self.path.location(Some(line)),
+            detail,
+            identity,
+        ));
     }
 
     fn finish(mut self, recorded: Option<Head>) -> Chain {
-        self.settle_odd_line(None);
+        let unfinished = self
+            .odd
+            .last()
+            .filter(|last| last.is_torn)
+            .map(|last| last.fingerprint);
+        self.judge_odd_lines(unfinished);
         if let Some(Head { seq, hash, .. }) = recorded.filter(|head| !self.chain.has(&head.hash)) {
             let (code, detail) = match self.chain.head {
                 Some(_) => (
@@ -295,47 +334,15 @@ impl Reader<'_> {
             };
             self.find(code, self.last_line + 1, detail, hash);
         }
-        let mut chain = self.chain;
         if self.unsigned > 0 {
             let detail = format!(
                 "requests and refusals in the journal that are not signed with this key: {}",
                 self.unsigned
             );
-            chain
+            self.chain
                 .unproven
                 .push(Unproven::new(UnprovenCode::UnsignedEntries, detail));
         }
-        // From the end, since a later entry can vouch for one that was signed with an earlier key.
-        let mut start = 0;
-        for (
-            index,
-            Authority {
-                act,
-                is_intact,
-                unsigned,
-            },
-        ) in self.authorities.iter().enumerate().rev()
-        {
-            if *is_intact
-                && act.outcome == Outcome::Done
-                && unsigned
-                    .as_ref()
-                    .is_none_or(|id| chain.accepted.contains(id))
-            {
-                chain.accepted.extend(act.accepts.iter().cloned());
-                // Accepting seals everything afresh, and what was sealed before no longer binds.
-                start = if act.action == Action::Accept {
-                    start.max(index)
-                } else {
-                    start
-                };
-            }
-        }
-        self.authorities
-            .into_iter()
-            .skip(start)
-            .filter(|authority| authority.is_intact)
-            .for_each(|authority| chain.commit_to(authority.act));
-        chain
+        self.chain
     }
 }

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::core::digest;
 use crate::core::error::Location;
+use crate::core::journal;
 use crate::core::store::{Problem, json};
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -28,6 +28,10 @@ pub enum FindingCode {
     OverrideRevived,
     /// RStack once rejected a record that is now gone, or that passes our checks.
     RejectionLogged,
+    /// A record carries the act id of an act that did not write it.
+    RecordCopied,
+    /// A sealed run is neither among the runs nor in the archive.
+    RunDeleted,
     SealedEdited,
     SealedDeleted,
     SealedInserted,
@@ -48,11 +52,15 @@ pub struct Unproven {
     pub detail: String,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum UnprovenCode {
     NoKey,
     NotSealed,
+    /// An approval or a closed decision that nobody is known to have given. Sealing does not clear it.
+    NoProof,
+    /// `policy.json` is not the one that the latest change ran under.
+    PolicyChanged,
     UnsignedEntries,
     /// A line or a file that could not be fully used.
     Skipped,
@@ -67,12 +75,7 @@ impl Finding {
         detail: String,
         identity: impl std::fmt::Display,
     ) -> Self {
-        let id = digest::fingerprint(format!(
-            "{} {} {identity}",
-            json::word(&code),
-            location.path
-        ))[..16]
-            .to_owned();
+        let id = journal::damage_id(&json::word(&code), &location.path, identity);
         Self {
             code,
             location,
@@ -116,6 +119,7 @@ impl FindingCode {
                 | SealedReordered
                 | SealedTruncated
                 | OperatorsChanged
+                | Self::RunDeleted
         )
     }
 }

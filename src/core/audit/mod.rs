@@ -9,18 +9,20 @@ mod sealed;
 mod timeline;
 
 pub use attest::{Attest, AttestPlan, Attestation, Attested};
-pub use finding::{Finding, Unproven};
+pub use finding::{Finding, Unproven, UnprovenCode};
 pub use records::{Rejection, RunAudit, rejections};
 use serde::Deserialize;
 pub use timeline::{TimelineEntry, timeline};
 
 use self::chain::Chain;
-use self::finding::{FindingCode, UnprovenCode};
-use super::access::operators::Operators;
-use super::journal::{self, seal};
-use super::records::{events, ledger, queue, request_log};
+use self::finding::FindingCode;
+use super::gate::Kind;
+use super::journal;
+use super::proof::Backing;
+use super::records::operators::Operators;
+use super::records::{events, ledger, operators, queue, request_log};
 use super::run::{Run, Snapshot};
-use super::store::{Problem, ProblemKind, Problems, Project, ProjectPath, RunId};
+use super::store::{ProblemKind, Problems, Project, ProjectPath, RunId};
 
 #[derive(Clone, Debug)]
 pub struct Verification {
@@ -46,6 +48,7 @@ struct Evidence {
     amendable: Vec<(String, String, Finding)>,
     unsealed: usize,
     problems: Problems,
+    unproven: Vec<Unproven>,
 }
 
 /// Verify one run or all. The journal and the project's own logs are always checked whole.
@@ -54,42 +57,34 @@ struct Evidence {
 /// are read.
 pub fn verify(project: &Project, only: Option<&RunId>, head: Option<&str>) -> Verification {
     let (snapshot, chain) = (Snapshot::of(project), Chain::read(project));
-    let mut problems = chain.problems.clone();
-    let present = problems
-        .tolerate(snapshot.run_ids(only))
-        .unwrap_or_default();
+    if !chain.is_whole {
+        // Whatever else looked wrong might only be something that this release does not know.
+        let findings = chain.problems.iter().map(Finding::unreadable).collect();
+        return Verification {
+            findings,
+            runs: Vec::new(),
+            unproven: Vec::new(),
+            head: None,
+            accepted: 0,
+        };
+    }
     let mut evidence = of_project(&snapshot, &chain);
-    let mut runs = Vec::new();
-    for (audit, own) in problems.take(snapshot.map_runs(&present, |run| of_run(run, &chain))) {
-        runs.push(audit);
-        evidence.absorb(own);
-    }
-    for id in chain
-        .sealed_runs()
-        .filter(|id| only.is_none() && present.binary_search(id).is_err())
-    {
-        let run = snapshot.archived(&id);
-        evidence.absorb(sealed::of_run(&run, &chain));
-        problems.absorb(run.problems());
-    }
-    let unsealed = evidence.unsealed;
+    let runs = of_runs(&snapshot, only, &chain, &mut evidence);
+    let mut problems = chain.problems.clone();
     problems.absorb(std::mem::take(&mut evidence.problems));
     problems.absorb(snapshot.problems());
-    let mut findings = chain.findings.clone();
-    findings.extend(evidence.settle(project, &chain));
+    let mut unproven = unproven(project, &chain, &mut evidence);
 
-    let is_unreadable = |problem: &&Problem| {
-        matches!(
-            problem.kind,
-            ProblemKind::Unreadable | ProblemKind::Misshapen
-        )
-    };
-    findings.extend(
-        problems
-            .iter()
-            .filter(is_unreadable)
-            .map(Finding::unreadable),
-    );
+    let mut findings = chain.findings.clone();
+    findings.extend(evidence.unexplained(project, &chain));
+    for problem in problems.iter() {
+        match problem.kind {
+            ProblemKind::Unreadable | ProblemKind::Misshapen => {
+                findings.push(Finding::unreadable(problem))
+            }
+            _ => unproven.push(Unproven::new(UnprovenCode::Skipped, problem.to_string())),
+        }
+    }
     if let Some(head) = head.filter(|head| !chain.has(&head.to_ascii_lowercase())) {
         let detail =
             format!("the head {head} is not in the journal, so it was rolled back or rebuilt");
@@ -105,45 +100,86 @@ pub fn verify(project: &Project, only: Option<&RunId>, head: Option<&str>) -> Ve
             || finding
                 .id
                 .as_ref()
-                .is_none_or(|id| !chain.accepted.contains(id))
+                .is_none_or(|id| !chain.accepted.ids.contains(id))
     });
-
-    let mut unproven = chain.unproven.clone();
-    if project.key().is_none() {
-        unproven.insert(
-            0,
-            Unproven::new(
-                UnprovenCode::NoKey,
-                "no signing key is set, so no \
-            signature was checked, and anyone who can write here could have rebuilt the journal",
-            ),
-        );
-    }
-    if unsealed > 0 {
-        unproven.push(Unproven::new(
-            UnprovenCode::NotSealed,
-            format!("records not yet sealed: {unsealed}; `rstackctl audit seal` seals them"),
-        ));
-    }
-    unproven.extend(
-        problems
-            .iter()
-            .filter(|problem| !is_unreadable(problem))
-            .map(|problem| Unproven::new(UnprovenCode::Skipped, problem.to_string())),
-    );
     Verification {
         accepted: before - findings.len(),
         findings,
         runs,
         unproven,
-        head: chain.head.clone(),
+        head: chain.head,
     }
+}
+
+fn unproven(project: &Project, chain: &Chain, evidence: &mut Evidence) -> Vec<Unproven> {
+    let mut unproven = Vec::new();
+    if project.key().is_none() {
+        unproven.push(Unproven::new(UnprovenCode::NoKey, "no signing key is set, so no signature was checked, and anyone who can write here could have rebuilt the journal"));
+    }
+    unproven.extend(chain.unproven.iter().cloned());
+    if evidence.unsealed > 0 {
+        unproven.push(Unproven::new(
+            UnprovenCode::NotSealed,
+            format!("records not yet sealed: {}", evidence.unsealed),
+        ));
+    }
+    if let Some((policy, seq)) = &chain.policy
+        && journal::policy_digest(project).is_ok_and(|now| now != *policy)
+    {
+        unproven.push(Unproven::new(
+            UnprovenCode::PolicyChanged,
+            format!("policy.json has changed since the latest change, entry {seq}, ran under it"),
+        ));
+    }
+    unproven.append(&mut evidence.unproven);
+    unproven
+}
+
+fn of_runs(
+    snapshot: &Snapshot,
+    only: Option<&RunId>,
+    chain: &Chain,
+    evidence: &mut Evidence,
+) -> Vec<RunAudit> {
+    let present = evidence
+        .problems
+        .tolerate(snapshot.run_ids(only))
+        .unwrap_or_default();
+    let mut runs = Vec::new();
+    for (audit, own) in evidence
+        .problems
+        .take(snapshot.map_runs(&present, |run| of_run(run, chain)))
+    {
+        runs.push(audit);
+        evidence.absorb(own);
+    }
+    for id in chain
+        .runs
+        .keys()
+        .filter(|id| only.is_none() && present.binary_search(id).is_err())
+    {
+        let Some(run) = snapshot.live_or_archived(id) else {
+            let detail =
+                "this sealed run has been deleted: it is not in the archive either".to_owned();
+            evidence.findings.push(Finding::new(
+                FindingCode::RunDeleted,
+                snapshot.project.run_dir(id).location(None),
+                detail,
+                id,
+            ));
+            continue;
+        };
+        evidence.absorb(sealed::of_run(&run, chain));
+        evidence.problems.absorb(run.problems());
+    }
+    runs
 }
 
 fn of_run(run: &Run, chain: &Chain) -> (RunAudit, Evidence) {
     let (audit, findings) = records::audit(run);
     let mut evidence = sealed::of_run(run, chain);
     evidence.findings.splice(..0, findings);
+    evidence.unproven = records::unproven(run);
     if run
         .history()
         .is_ok_and(|history| history.scanned.is_unreadable && !history.scanned.hidden)
@@ -175,6 +211,20 @@ fn of_project(snapshot: &Snapshot, chain: &Chain) -> Evidence {
     let mut evidence = sealed::of_project(project, chain);
     if let Some(queue) = evidence.problems.tolerate(queue::read(project, &[])) {
         evidence.problems.absorb(queue.problems);
+        for entry in queue.value.iter().filter(|entry| {
+            entry.is_validly_approved() && Kind::of(entry.artifact()).is_queue_only()
+        }) {
+            if Backing::of_entry(snapshot, entry).is_unproven {
+                let detail = format!(
+                    "nothing shows that {} really approved {}",
+                    entry.resolved_by.as_deref().unwrap_or_default(),
+                    entry.artifact()
+                );
+                evidence
+                    .unproven
+                    .push(Unproven::new(UnprovenCode::NoProof, detail));
+            }
+        }
     }
     for log in [ledger::path(project), request_log::path(project)] {
         let mut anchors = Vec::new();
@@ -199,7 +249,7 @@ fn of_project(snapshot: &Snapshot, chain: &Chain) -> Evidence {
         .tolerate(Operators::read(project))
         .filter(|operators| !operators.is_empty());
     evidence.refer(
-        &seal::operators_path(project),
+        &operators::path(project),
         operators.map(|operators| (1, operators.journal_head)),
         chain,
     );
@@ -212,6 +262,7 @@ impl Evidence {
         self.dangling.extend(other.dangling);
         self.amendable.extend(other.amendable);
         self.unsealed += other.unsealed;
+        self.unproven.extend(other.unproven);
         self.problems.absorb(other.problems);
     }
 
@@ -233,7 +284,7 @@ impl Evidence {
 
     /// Read the journal again, in case another `rstackctl` was writing, and give what it still does
     /// not explain.
-    fn settle(mut self, project: &Project, first: &Chain) -> Vec<Finding> {
+    fn unexplained(mut self, project: &Project, first: &Chain) -> Vec<Finding> {
         if self.dangling.is_empty() && self.amendable.is_empty() {
             return self.findings;
         }

@@ -1,18 +1,24 @@
 //! RStack's checks on a run's approval records, made now and merged with what RStack logged
 //! earlier.
 
+use std::collections::{HashMap, HashSet};
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::finding::{Finding, FindingCode};
+use super::finding::{Finding, FindingCode, Unproven, UnprovenCode};
 use crate::core::error::{Location, Result};
 use crate::core::gate::{Kind, State};
-use crate::core::js;
+use crate::core::proof::Backing;
 use crate::core::records::approvals::{Check, Poison, Record, RecordStatus, Records};
 use crate::core::records::events;
 use crate::core::run::Run;
 use crate::core::store::{RunId, json};
-use crate::core::time::Time;
+use crate::core::time::{MINUTE, Time};
+use crate::core::{js, proof};
+
+/// The most invalid records of one run that are listed. A file of junk can hold 25 times as many.
+const LISTED: usize = 10_000;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct RunAudit {
@@ -57,9 +63,10 @@ pub(super) fn audit(run: &Run) -> (RunAudit, Vec<Finding>) {
         );
         Finding::new(rejection.code, rejection.source, detail, rejection.identity)
     });
-    let findings = findings.collect();
+    let mut findings: Vec<_> = findings.collect();
+    findings.extend(copied_stamps(run));
     let records = run.records().ok();
-    let is_trusted = |artifact: &&str| run.trusted(artifact).is_ok_and(|trusted| trusted.is_some());
+    let is_trusted = |artifact: &&str| run.records_approve(artifact).unwrap_or(false);
     let invalid = records
         .iter()
         .flat_map(|records| &records.all)
@@ -73,6 +80,7 @@ pub(super) fn audit(run: &Run) -> (RunAudit, Vec<Finding>) {
             .map(String::from)
             .collect(),
         rejected: invalid
+            .take(LISTED)
             .map(|record| RejectedRecord {
                 index: record.index,
                 checks: record.failures.clone(),
@@ -80,6 +88,86 @@ pub(super) fn audit(run: &Run) -> (RunAudit, Vec<Finding>) {
             .collect(),
     };
     (audit, findings)
+}
+
+/// The records that borrow an act's id, in order to pass for its work.
+fn copied_stamps(run: &Run) -> Vec<Finding> {
+    let (Ok(records), Ok(known)) = (run.records(), run.known()) else {
+        return Vec::new();
+    };
+    let written: HashSet<_> = records
+        .all
+        .iter()
+        .filter(|record| known.witness_of(record).is_some())
+        .filter_map(Record::stamp)
+        .map(|stamp| stamp.act_id)
+        .collect();
+    let is_copy = |record: &&Record| {
+        known.witness_of(record).is_none()
+            && record
+                .stamp()
+                .is_some_and(|stamp| written.contains(&stamp.act_id))
+    };
+    let finding = |record: &Record| {
+        let detail = format!(
+            "{}: the record carries the act id of another",
+            record.artifact().unwrap_or("a record")
+        );
+        Finding::new(
+            FindingCode::RecordCopied,
+            records.path.location(Some(record.line)),
+            detail,
+            record.fingerprint(),
+        )
+    };
+    records
+        .all
+        .iter()
+        .filter(is_copy)
+        .take(LISTED)
+        .map(finding)
+        .collect()
+}
+
+/// Each approval and closed decision that nobody is known to have given.
+pub(super) fn unproven(run: &Run) -> Vec<Unproven> {
+    let mut unproven = Vec::new();
+    let mut add = |what: &str, verb: &str, by: &str| {
+        unproven.push(Unproven::new(
+            UnprovenCode::NoProof,
+            format!("nothing shows that {by} really {verb} {what} in {}", run.id),
+        ))
+    };
+    if proof::enrolled_at(run.snapshot).is_none() {
+        return Vec::new();
+    }
+    if let Ok(records) = run.records() {
+        for record in records
+            .artifacts()
+            .filter_map(|artifact| records.latest_answer(artifact))
+        {
+            if record.says_approved()
+                && record.failures.is_empty()
+                && Backing::of_record(run, record).is_unproven
+            {
+                add(
+                    record.artifact().unwrap_or_default(),
+                    "approved",
+                    record.approver().unwrap_or_default(),
+                );
+            }
+        }
+    }
+    for decision in run.decisions().iter().flat_map(|file| &file.all) {
+        if Backing::of_decision(run, decision).is_some_and(|backing| backing.is_unproven) {
+            add(
+                &decision.decision_id,
+                &json::word(&decision.status),
+                &decision.resolved_by,
+            );
+        }
+    }
+    unproven
 }
 
 pub fn rejections(run: &Run) -> Vec<Rejection> {
@@ -114,6 +202,7 @@ fn computed(run: &Run, records: &Records) -> Vec<Rejection> {
         .iter()
         .filter(|record| !record.failures.is_empty());
     let mut rejections: Vec<_> = invalid
+        .take(LISTED)
         .map(|record| {
             reject(
                 record,
@@ -124,7 +213,10 @@ fn computed(run: &Run, records: &Records) -> Vec<Rejection> {
         })
         .collect();
     for artifact in records.artifacts() {
-        if let Some(poison) = records.poison(artifact) {
+        if let Some(poison) = records
+            .poison(artifact)
+            .filter(|poison| !is_skewed_marker(records, *poison))
+        {
             let (code, check) = match poison {
                 Poison::Replay(_) => (FindingCode::RecordReplayed, "approval_no_replay"),
                 Poison::Ordering(_) | Poison::UnreadableTime(_) => {
@@ -173,6 +265,23 @@ fn computed(run: &Run, records: &Records) -> Vec<Rejection> {
     rejections
 }
 
+/// The harness dates its marker by its own clock, which may be a little behind the approver's. That
+/// shuts the gate, as the inbox says, but it is nobody's tampering.
+fn is_skewed_marker(records: &Records, poison: Poison) -> bool {
+    let Poison::Ordering(marker) = poison else {
+        return false;
+    };
+    let earlier = records
+        .history(marker.artifact().unwrap_or_default())
+        .take_while(|record| record.index < marker.index)
+        .filter_map(Record::time)
+        .max();
+    marker.status() == Some(RecordStatus::Consumed)
+        && earlier
+            .zip(marker.time())
+            .is_some_and(|(earlier, own)| earlier.since(own) <= 15 * MINUTE)
+}
+
 /// The override that was spent last, if no record after it says so.
 fn revived<'r>(run: &Run, records: &'r Records, artifact: &str) -> Option<&'r Record> {
     let history = run
@@ -190,6 +299,13 @@ fn revived<'r>(run: &Run, records: &'r Records, artifact: &str) -> Option<&'r Re
 }
 
 fn merge_logged(run: &Run, rejections: &mut Vec<Rejection>) -> Result<()> {
+    let cut = |part: &Option<String>| js::cut(part.as_deref().unwrap_or_default(), 200).to_owned();
+    let mut known: HashMap<_, _> = rejections
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(index, own)| ([&own.record_id, &own.artifact, &own.status].map(cut), index))
+        .collect();
     let path = events::path(&run.dir);
     events::scan(
         &run.dir,
@@ -198,17 +314,11 @@ fn merge_logged(run: &Run, rejections: &mut Vec<Rejection>) -> Result<()> {
             let fields = event.fields();
             let [record_id, artifact, status] =
                 ["record_id", "artifact", "status"].map(|key| fields.text(key));
-            let same = |ours: &Option<String>, logged: &Option<String>| {
-                js::cut(ours.as_deref().unwrap_or_default(), 200)
-                    == logged.as_deref().unwrap_or_default()
-            };
-            let is_it = |known: &&mut Rejection| {
-                same(&known.record_id, &record_id)
-                    && same(&known.artifact, &artifact)
-                    && same(&known.status, &status)
-            };
-            if let Some(known) = rejections.iter_mut().find(is_it) {
-                known.logged_at = known.logged_at.or(event.time());
+            let index = *known
+                .entry([&record_id, &artifact, &status].map(cut))
+                .or_insert(rejections.len());
+            if let Some(own) = rejections.get_mut(index) {
+                own.logged_at = own.logged_at.or(event.time());
                 return;
             }
             rejections.push(Rejection {

@@ -1,6 +1,6 @@
 //! Comparing what the journal sealed with what is there now.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp};
@@ -8,54 +8,57 @@ use similar::{Algorithm, DiffOp};
 use super::Evidence;
 use super::chain::Chain;
 use super::finding::{Finding, FindingCode};
-use crate::core::digest;
-use crate::core::digest::Digest;
-use crate::core::journal::seal::{self, LedgerSeal, SealedDecision};
+use crate::core::digest::{ABSENT, Digest, Fingerprint};
+use crate::core::journal::seal::{Log, LogSeal};
+use crate::core::journal::{SealedDecision, seal};
 use crate::core::records::decisions::{Decision, Decisions};
-use crate::core::records::ledger;
+use crate::core::records::operators;
 use crate::core::run::Run;
 use crate::core::store::{Project, ProjectPath};
 
 /// A record as it is now.
 struct Present {
-    fingerprint: String,
+    fingerprint: Fingerprint,
     line: usize,
 }
 
 pub(super) fn of_project(project: &Project, chain: &Chain) -> Evidence {
     let mut evidence = Evidence::default();
-    let (path, mut present) = (ledger::path(project), Vec::new());
-    let read = path.scan(|line| {
-        present.extend(seal::is_whole(line).then(|| Present {
-            fingerprint: digest::fingerprint(line.bytes()),
-            line: line.number,
-        }));
-        true
-    });
-    if evidence.problems.tolerate(read).is_some() {
-        evidence.findings = of_ledger(project, &present, &chain.ledger);
-        evidence.unsealed = present.len().saturating_sub(
-            chain
-                .ledger
-                .iter()
-                .map(|segment| segment.to)
-                .max()
-                .unwrap_or(0),
-        );
+    for log in Log::ALL {
+        let mut present = Vec::new();
+        let read = log.path(project).scan(|line| {
+            if seal::is_whole(line) {
+                present.push(Present {
+                    fingerprint: Fingerprint::of(line.bytes()),
+                    line: line.number,
+                });
+            }
+            true
+        });
+        if evidence.problems.tolerate(read).is_some() {
+            let parts = chain.logs.get(&log).map_or(&[][..], Vec::as_slice);
+            evidence
+                .findings
+                .extend(of_log(project, log, &present, parts));
+            // Anyone's refused attempt adds to the other log, so an unsealed line there is no news.
+            if log == Log::Ledger {
+                evidence.unsealed = present.len().saturating_sub(sealed_length(parts));
+            }
+        }
     }
     if let Some(now) = evidence
         .problems
-        .tolerate(seal::operators_fingerprint(project))
-        .filter(|now| !holds(chain, seal::OPERATORS_FACT, now))
+        .tolerate(operators::fingerprint(project))
+        .filter(|now| !chain.holds(seal::OPERATORS_FACT, now))
     {
-        let detail = if now == seal::ABSENT {
+        let detail = if now == ABSENT {
             "the operators were deleted"
         } else {
             "the operators were deleted or changed outside rstackctl"
         };
         let finding = Finding::new(
             FindingCode::OperatorsChanged,
-            seal::operators_path(project).location(None),
+            operators::path(project).location(None),
             detail.to_owned(),
             &now,
         );
@@ -67,7 +70,7 @@ pub(super) fn of_project(project: &Project, chain: &Chain) -> Evidence {
 }
 
 pub(super) fn of_run(run: &Run, chain: &Chain) -> Evidence {
-    let (mut evidence, sealed) = (Evidence::default(), chain.runs.get(run.id.as_str()));
+    let (mut evidence, sealed) = (Evidence::default(), chain.runs.get(&run.id));
     if let Ok(records) = run.records() {
         let lists = sealed.map_or(&[][..], |sealed| &sealed.approvals);
         evidence.unsealed = records
@@ -115,27 +118,30 @@ pub(super) fn of_run(run: &Run, chain: &Chain) -> Evidence {
     evidence
 }
 
-fn of_ledger(project: &Project, present: &[Present], segments: &[LedgerSeal]) -> Vec<Finding> {
-    let matches = |segment: &LedgerSeal, fingerprints: &[&str]| {
-        fingerprints
-            .get(segment.from..segment.to)
-            .is_some_and(|lines| Digest::of(lines.join("\n") + "\n").is(&segment.sha256))
+fn sealed_length(parts: &[LogSeal]) -> usize {
+    parts.iter().map(|part| part.to).max().unwrap_or(0)
+}
+
+fn of_log(project: &Project, log: Log, present: &[Present], parts: &[LogSeal]) -> Vec<Finding> {
+    let matches = |part: &LogSeal, fingerprints: &[Fingerprint]| {
+        let lines = fingerprints
+            .get(part.from..part.to)
+            .map(|own| own.iter().flat_map(|fingerprint| fingerprint.line()));
+        lines.is_some_and(|lines| Digest::of(lines.collect::<Vec<_>>()) == part.sha256)
     };
-    let now: Vec<_> = present
-        .iter()
-        .map(|record| record.fingerprint.as_str())
-        .collect();
-    let Some(broken) = segments.iter().find(|segment| !matches(segment, &now)) else {
+    let now: Vec<_> = present.iter().map(|record| record.fingerprint).collect();
+    let Some(broken) = parts.iter().find(|part| !matches(part, &now)) else {
         return Vec::new();
     };
-    let (path, mut index) = (ledger::path(project), Vec::new());
-    let _ = seal::ledger_index_path(project).scan(|line| {
-        index.push(String::from_utf8_lossy(line.bytes()).into_owned());
+    let (path, mut index) = (log.path(project), Vec::new());
+    let _ = log.index_path(project).scan(|line| {
+        index.extend(Fingerprint::try_from(
+            String::from_utf8_lossy(line.bytes()).into_owned(),
+        ));
         true
     });
-    index.truncate(segments.iter().map(|segment| segment.to).max().unwrap_or(0));
-    let indexed: Vec<_> = index.iter().map(String::as_str).collect();
-    if segments.iter().all(|segment| matches(segment, &indexed)) {
+    index.truncate(sealed_length(parts));
+    if parts.iter().all(|part| matches(part, &index)) {
         return compare(&path, &index, present);
     }
     let detail = format!(
@@ -147,7 +153,7 @@ fn of_ledger(project: &Project, present: &[Present], segments: &[LedgerSeal]) ->
         FindingCode::SealedEdited,
         path.location(Some(line_of(present, broken.from))),
         detail,
-        &broken.sha256,
+        broken.sha256,
     )]
 }
 
@@ -185,9 +191,11 @@ fn of_decisions(
         };
         let (fact, now) = (
             seal::decision_fact(&run.id, id),
-            seal::decision_fingerprint(decision),
+            decision.fingerprint().to_string(),
         );
-        if !seal::fingerprints_before_rewrite(decision).any(|earlier| holds(chain, &fact, &earlier))
+        if !decision
+            .possible_fingerprints()
+            .any(|earlier| chain.holds(&fact, &earlier.to_string()))
         {
             let edited = finding(
                 FindingCode::SealedEdited,
@@ -206,19 +214,14 @@ fn of_decisions(
         previous = Some(decision);
     }
     // RStack only ever adds at the end.
-    let earlier = &file.all[..previous.map_or(0, |last| last.index)];
-    for (index, decision) in earlier
-        .iter()
-        .enumerate()
-        .filter(|(_, decision)| !decision.is_pending())
-    {
-        let has_id = |id: &String| *id == decision.decision_id;
-        if earlier[..=index]
-            .iter()
-            .filter(|other| has_id(&other.decision_id))
-            .count()
-            > sealed.iter().filter(|other| has_id(&other.id)).count()
-        {
+    let mut sealed_ids: HashMap<_, isize> = HashMap::new();
+    for decision in sealed {
+        *sealed_ids.entry(&decision.id).or_default() += 1;
+    }
+    for decision in &file.all[..previous.map_or(0, |last| last.index)] {
+        let left = sealed_ids.entry(&decision.decision_id).or_default();
+        *left -= 1;
+        if *left < 0 && !decision.is_pending() {
             let detail = format!(
                 "the closed decision {} was inserted among sealed ones",
                 decision.decision_id
@@ -230,21 +233,11 @@ fn of_decisions(
     }
 }
 
-fn holds(chain: &Chain, fact: &str, fingerprint: &str) -> bool {
-    chain
-        .facts
-        .get(fact)
-        .is_none_or(|sets| sets.iter().all(|allowed| allowed.contains(fingerprint)))
-}
-
 /// Say how `present` fails to begin with `sealed`.
-fn compare(path: &ProjectPath, sealed: &[String], present: &[Present]) -> Vec<Finding> {
-    let (old, new): (Vec<_>, Vec<_>) = (
-        sealed.iter().map(String::as_str).collect(),
-        present
-            .iter()
-            .map(|record| record.fingerprint.as_str())
-            .collect(),
+fn compare(path: &ProjectPath, sealed: &[Fingerprint], present: &[Present]) -> Vec<Finding> {
+    let (old, new): (_, Vec<_>) = (
+        sealed.to_vec(),
+        present.iter().map(|record| record.fingerprint).collect(),
     );
     if new.starts_with(&old) {
         return Vec::new();
@@ -289,11 +282,17 @@ fn compare(path: &ProjectPath, sealed: &[String], present: &[Present]) -> Vec<Fi
             lost.start + 1,
             old.len()
         );
+        let lost_records: Vec<_> = old[lost.clone()]
+            .iter()
+            .map(Fingerprint::to_string)
+            .collect();
         let identity = format!(
             "{} {} {}",
             lost.start,
-            old[lost.clone()].join(" "),
-            new.get(gained.start).unwrap_or(&"")
+            lost_records.join(" "),
+            new.get(gained.start)
+                .map(Fingerprint::to_string)
+                .unwrap_or_default()
         );
         findings.push(Finding::new(
             code,

@@ -3,15 +3,17 @@
 //! Our own acts come from the journal. Their traces in RStack's files carry the same act id and are
 //! passed over.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::core::error::Result;
-use crate::core::gate::Kind;
-use crate::core::journal::{self, Action, Envelope, Outcome};
+use crate::core::gate::{Kind, Proof};
+use crate::core::journal;
+use crate::core::journal::{Action, Checked, Outcome};
 use crate::core::js::Date;
+use crate::core::proof::Backing;
 use crate::core::records::approvals::RecordStatus;
 use crate::core::records::decisions::DecisionStatus;
 use crate::core::records::ledger::{self, LedgerLine, Phase};
@@ -19,7 +21,7 @@ use crate::core::records::queue::{self, EntryStatus};
 use crate::core::records::request_log::{self, Attempt};
 use crate::core::records::{Stamp, events};
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::{Problems, Project, ProjectPath, Reading, RunId};
+use crate::core::store::{Problems, ProjectPath, Reading, RunId};
 use crate::core::time::Time;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -32,6 +34,14 @@ pub struct TimelineEntry {
     /// The artifact, decision, stage or operator.
     pub target: Option<String>,
     pub detail: Option<String>,
+    /// What shows that `actor` really did it; null for a request or a refusal.
+    pub proof: Option<Proof>,
+    /// The digest of the file or checkpoint that an answer was about.
+    pub sha256: Option<String>,
+    /// Its number in our journal; null for what only RStack's files hold.
+    pub seq: Option<u64>,
+    /// The digest of the `policy.json` that it ran under, or `absent`; null where that was not recorded.
+    pub policy_sha256: Option<String>,
     /// The file that it is taken from.
     pub path: String,
     #[serde(skip)]
@@ -44,10 +54,9 @@ pub struct TimelineEntry {
 /// Oldest first.
 pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<TimelineEntry>>> {
     let mut problems = Problems::default();
-    let project = snapshot.project;
     let mut entries = Vec::new();
     for source in [of_journal, of_ledger, of_request_log, of_queue] {
-        let found = problems.tolerate(source(project, &mut entries));
+        let found = problems.tolerate(source(snapshot, &mut entries));
         problems.absorb(found.unwrap_or_default());
     }
     entries.extend(
@@ -58,14 +67,8 @@ pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec
         ),
     );
 
-    let mut act_ids = HashSet::new();
-    entries.retain(|entry| {
-        entry
-            .act_id
-            .as_ref()
-            .is_none_or(|id| act_ids.insert(id.clone()))
-    });
-    let deed = |entry: &TimelineEntry| {
+    drop_traces(&mut entries);
+    let what = |entry: &TimelineEntry| {
         (
             entry.action,
             entry.run_id.clone(),
@@ -76,9 +79,9 @@ pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec
     let logged: HashSet<_> = entries
         .iter()
         .filter(|entry| !entry.is_fallback && entry.outcome == Outcome::Done)
-        .map(deed)
+        .map(what)
         .collect();
-    entries.retain(|entry| !entry.is_fallback || !logged.contains(&deed(entry)));
+    entries.retain(|entry| !entry.is_fallback || !logged.contains(&what(entry)));
     entries.retain(|entry| only.is_none_or(|run| entry.run_id.as_deref() == Some(run.as_str())));
     entries.sort_by_key(|entry| entry.ts);
     Ok(Reading {
@@ -87,28 +90,69 @@ pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec
     })
 }
 
-fn of_journal(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
-    let path = journal::path(project);
+/// An act leaves one trace in each file. A second with the same act id is a copy, and stays on show.
+fn drop_traces(entries: &mut Vec<TimelineEntry>) {
+    let (mut acts, mut traces) = (HashMap::new(), HashSet::new());
+    let mut kept: Vec<TimelineEntry> = Vec::new();
+    for entry in entries.drain(..) {
+        if let Some(id) = entry.act_id.clone() {
+            let act = *acts.entry(id.clone()).or_insert(kept.len());
+            if traces.insert((id, entry.path.clone()))
+                && let Some(act) = kept.get_mut(act)
+                && act.action == entry.action
+            {
+                // In format 1, only the record held the digest.
+                act.sha256 = act.sha256.take().or(entry.sha256);
+                continue;
+            }
+        }
+        kept.push(entry);
+    }
+    *entries = kept;
+}
+
+fn of_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+    let (path, lookup) = (journal::path(snapshot.project), snapshot.journal()?);
     let read = path.scan(|line| {
-        let Some((_, journal::Entry { ts, act, .. })) = Envelope::read(line) else {
+        let Some(checked) = Checked::read(line, snapshot.project.key()) else {
             return false;
         };
-        if act.outcome != Outcome::Noted {
-            let entry = TimelineEntry::new(&path, Some(ts), act.actor, act.action, act.outcome);
-            entries.push(TimelineEntry {
-                run_id: act.run_id,
-                target: act.target,
-                detail: act.detail,
-                act_id: act.act_id,
-                ..entry
-            });
+        let proof = lookup.proof_of(&checked);
+        let journal::Entry {
+            seq,
+            ts,
+            policy,
+            act,
+            ..
+        } = checked.entry;
+        if act.outcome == Outcome::Noted {
+            return true;
         }
+        let mut entry = TimelineEntry::new(&path, Some(ts), act.actor, act.action, act.outcome);
+        (entry.run_id, entry.target, entry.detail, entry.act_id) =
+            (act.run_id, act.target, act.detail, act.act_id);
+        (entry.seq, entry.policy_sha256, entry.proof) =
+            (Some(seq), policy, entry.proof.and(Some(proof)));
+        if let Some(answer) = act.answer {
+            entry.sha256 = answer.sha256.map(String::from);
+            if let Some(name) = answer.countersigns {
+                let comment = entry
+                    .detail
+                    .map(|comment| format!(": {comment}"))
+                    .unwrap_or_default();
+                entry.detail = Some(format!(
+                    "countersigned what was recorded as from {name}{comment}"
+                ));
+            }
+        }
+        entries.push(entry);
         true
     });
     Ok(read?.problems)
 }
 
-fn of_ledger(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+fn of_ledger(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+    let project = snapshot.project;
     let path = ledger::path(project);
     let read = path.scan_for(&[], |line: LedgerLine, _| {
         let outcome = match (*line.phase, line.outcome.as_deref()) {
@@ -125,6 +169,13 @@ fn of_ledger(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<Prob
             ..TimelineEntry::new(&path, line.time(), line.actor.0, action, outcome)
         };
         entries.push(TimelineEntry {
+            proof: entry.proof.map(|none| {
+                if line.source.is_none() {
+                    Proof::Hub
+                } else {
+                    none
+                }
+            }),
             run_id: line.run_id.0,
             target: line.stage_id.0,
             act_id: line.act_id.0,
@@ -134,7 +185,8 @@ fn of_ledger(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<Prob
     Ok(read?.problems)
 }
 
-fn of_request_log(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+fn of_request_log(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+    let project = snapshot.project;
     let path = request_log::path(project);
     let read = path.scan_for(&[], |attempt: Attempt, _| {
         let id = attempt.id.as_deref().unwrap_or_default();
@@ -170,6 +222,13 @@ fn of_request_log(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result
         );
         let target = Some(target).filter(|target| !target.is_empty());
         entries.push(TimelineEntry {
+            proof: entry.proof.map(|none| {
+                if attempt.source.is_none() {
+                    Proof::Hub
+                } else {
+                    none
+                }
+            }),
             run_id: run,
             target,
             detail: attempt.reason,
@@ -179,7 +238,8 @@ fn of_request_log(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result
     Ok(read?.problems)
 }
 
-fn of_queue(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+fn of_queue(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+    let project = snapshot.project;
     let queue = queue::read(project, &[])?;
     for entry in queue
         .value
@@ -201,6 +261,7 @@ fn of_queue(project: &Project, entries: &mut Vec<TimelineEntry>) -> Result<Probl
         .stamped(entry.stamp());
         entries.push(TimelineEntry {
             detail: entry.comment().map(String::from),
+            proof: Some(Backing::of_entry(snapshot, &entry).proof),
             target: entry.artifact.0,
             is_fallback: true,
             ..answer
@@ -237,9 +298,32 @@ fn of_run(run: &Run) -> Vec<TimelineEntry> {
             record.approver().map(String::from),
             action,
             outcome,
-        )
-        .stamped(record.stamp());
+        );
+        let backing = Backing::of_record(run, record);
+        // A countersignature is an entry of its own, and proves nothing about who wrote this.
+        let is_own = backing.witness.as_ref().is_some_and(|witness| {
+            record.approver() == Some(&witness.actor) && record.stamp().is_some()
+        });
+        let proof = if backing.witness.is_some() && !is_own {
+            Proof::None
+        } else {
+            backing.proof
+        };
+        let is_journalled = |stamp: &Stamp| {
+            is_own
+                || run.known().is_ok_and(|known| {
+                    known.acts.get(&stamp.act_id).is_some_and(|act| {
+                        act.proof == Proof::None && record.artifact() == Some(&act.target)
+                    })
+                })
+        };
         entries.push(TimelineEntry {
+            proof: entry.proof.and(Some(proof)),
+            sha256: record.seen_sha256().map(String::from),
+            act_id: record
+                .stamp()
+                .filter(is_journalled)
+                .map(|stamp| stamp.act_id),
             target: record.artifact().map(String::from),
             detail,
             ..entry
@@ -321,6 +405,7 @@ fn of_run(run: &Run) -> Vec<TimelineEntry> {
         entries.push(TimelineEntry {
             target: Some(decision.decision_id.clone()),
             detail: Some(decision.resolution.clone()),
+            proof: Backing::of_decision(run, decision).map(|backing| backing.proof),
             is_fallback: true,
             ..entry
         });
@@ -361,6 +446,10 @@ impl TimelineEntry {
             target: None,
             detail: None,
             path: path.to_string(),
+            proof: (outcome == Outcome::Done).then_some(Proof::None),
+            sha256: None,
+            seq: None,
+            policy_sha256: None,
             act_id: None,
             is_fallback: false,
         }

@@ -1,14 +1,15 @@
 //! A change in progress: who makes it, the journal that records it, and its stored intent.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 
 use super::{Decider, Intent, Step, Subject, Write};
 use crate::core::access::{Actor, Caller, Need, signing};
 use crate::core::error::{Error, Result};
-use crate::core::journal::seal::{RunSeal, Seal};
-use crate::core::journal::{self, Act, Action, Amendment, Journal, Outcome};
+use crate::core::journal::seal::Seal;
+use crate::core::journal::{self, Act, Action, Amendment, Journal, Outcome, RunSeal};
 use crate::core::records::Stamp;
-use crate::core::run::{Run, Snapshot};
+use crate::core::run::Snapshot;
 use crate::core::store::{Problems, Project, Reading, RunId, json};
 use crate::core::time::{MINUTE, Time};
 use crate::core::{access, digest, js};
@@ -93,15 +94,13 @@ impl<'p> Commit<'p> {
         }
     }
 
-    /// The write that seals every run, in this actor's name.
-    pub fn sealing_of_runs(&self) -> Write {
+    /// The entry that seals one run, in this actor's name.
+    pub fn sealing(&self) -> Act {
         let own = self.act(Outcome::Noted, None);
-        Write::SealRuns {
-            by: Box::new(Act {
-                actor: own.actor,
-                token_verified: own.token_verified,
-                ..Act::new(Action::Seal, Outcome::Noted)
-            }),
+        Act {
+            actor: own.actor,
+            token_verified: own.token_verified,
+            ..Act::new(Action::Seal, Outcome::Noted)
         }
     }
 
@@ -305,7 +304,7 @@ impl<'p> Commit<'p> {
                 self.problems.notice(warning);
             }
             let snapshot = Snapshot::of(project);
-            let run = run.and_then(|run| self.seal_of(&snapshot.run(&run)));
+            let run = run.and_then(|run| self.storable(snapshot.run(&run).next_seal()));
             act.seal = Some(Seal {
                 run,
                 ..self.problems.take(Seal::of_project(project, afresh))
@@ -314,24 +313,42 @@ impl<'p> Commit<'p> {
         self.journal()?.append(vec![act])
     }
 
-    pub(super) fn seal_runs(&mut self, by: &Act) -> Result<()> {
+    /// Seal each run that has something new. With `only_answered`, one that holds nothing is passed over.
+    pub fn seal_runs(&mut self, by: &Act, only_answered: bool) -> Result<()> {
         let snapshot = Snapshot::of(self.project);
-        let seals = self
+        let mut seals = self
             .problems
-            .take(snapshot.map_runs(&snapshot.run_ids(None)?, RunSeal::of));
-        let acts = seals.into_iter().map(|run| Act {
-            seal: Some(Seal {
-                run: Some(run),
-                ..Seal::default()
-            }),
-            ..by.clone()
-        });
-        self.journal()?.append(acts.collect())
+            .take(snapshot.map_runs(&snapshot.run_ids(None)?, |run| run.next_seal()));
+        let archived: BTreeSet<_> = snapshot
+            .archived_ids()
+            .into_iter()
+            .filter(|id| !self.project.run_dir(id).exists())
+            .collect();
+        seals.extend(
+            archived
+                .iter()
+                .filter_map(|id| Some(snapshot.live_or_archived(id)?.next_seal())),
+        );
+        let mut acts = Vec::new();
+        for seal in seals {
+            if let Some(run) = self.storable(seal)
+                && !(only_answered && run.is_blank())
+            {
+                acts.push(Act {
+                    seal: Some(Seal {
+                        run: Some(run),
+                        ..Seal::default()
+                    }),
+                    ..by.clone()
+                });
+            }
+        }
+        self.journal()?.append(acts)
     }
 
     /// A run too large for one line goes unsealed, rather than keep the act off the record.
-    fn seal_of(&mut self, run: &Run) -> Option<RunSeal> {
-        let seal = RunSeal::of(run);
+    fn storable(&mut self, seal: Result<Option<RunSeal>>) -> Option<RunSeal> {
+        let seal = self.problems.tolerate(seal)??;
         self.problems.tolerate(
             journal::path(self.project)
                 .check_line_length(json::compact(&seal).len() + (1 << 20), None),

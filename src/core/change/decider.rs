@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::core::digest::Digest;
+use crate::core::digest::{Digest, Fingerprint};
 use crate::core::error::Result;
-use crate::core::journal::seal;
-use crate::core::records::queue;
+use crate::core::records::decisions::Decision;
 use crate::core::records::task_status::TaskStatus;
 use crate::core::records::tasks::Task;
+use crate::core::records::{operators, queue};
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::{Project, RunId, TaskId};
 use crate::core::time::Time;
@@ -38,7 +38,7 @@ pub enum Decider {
     },
     DecisionClosed {
         run: RunId,
-        fingerprint: String,
+        fingerprint: Fingerprint,
     },
     Operators {
         fingerprint: String,
@@ -101,14 +101,14 @@ impl Decider {
                 .get(id)
                 .is_some_and(|decision| decision.question == *question),
             Self::DecisionClosed { run, fingerprint } => {
-                let is_it = |decision| {
-                    seal::fingerprints_before_rewrite(decision).any(|own| own == *fingerprint)
+                let is_it = |decision: &Decision| {
+                    decision
+                        .possible_fingerprints()
+                        .any(|own| own == *fingerprint)
                 };
                 snapshot.run(run).decisions()?.all.iter().any(is_it)
             }
-            Self::Operators { fingerprint } => {
-                seal::operators_fingerprint(project)? == *fingerprint
-            }
+            Self::Operators { fingerprint } => operators::fingerprint(project)? == *fingerprint,
             Self::Task { run, task, left } => left.describes(&snapshot.run(run), task)?,
             Self::Override {
                 run,

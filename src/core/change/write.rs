@@ -214,7 +214,7 @@ impl Commit<'_> {
             }
             Write::RemoveFirstOperatorMarker => access::first_operator_marker(project).remove(),
             Write::Entry(act) => self.record(act, again),
-            Write::SealRuns { by } => self.seal_runs(by),
+            Write::SealRuns { by } => self.seal_runs(by, false),
         }
     }
 }

@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
+use super::Decided;
 use crate::core::access::Need;
 use crate::core::change::{
     Change, Commit, Decider, Finished, Plan, Refusal, RunWrite, Step, Subject, Write,
 };
 use crate::core::error::{Error, GateError, InputError, Result};
-use crate::core::journal::{Action, Amendment, Outcome, seal};
-use crate::core::js;
+use crate::core::gate::Proof;
+use crate::core::journal::{Act, Action, Amendment, Outcome, seal};
 use crate::core::records::Stamp;
 use crate::core::records::decisions::{Decision, DecisionStatus, Decisions};
 use crate::core::records::events::{self, Event};
@@ -16,6 +17,7 @@ use crate::core::records::request_log::{self, Attempt};
 use crate::core::run::Snapshot;
 use crate::core::store::{At, Project, ProjectPath, json};
 use crate::core::time::Time;
+use crate::core::{journal, js};
 
 pub struct CloseDecision {
     pub id: String,
@@ -24,10 +26,12 @@ pub struct CloseDecision {
     pub status: DecisionStatus,
     pub text: String,
     pub amend: bool,
+    /// The caller could give proof to an answer that has none.
+    pub can_countersign: bool,
 }
 
 pub struct ClosePlan {
-    pub decision: Decision,
+    pub decision: Decided,
     pub goal: Option<String>,
     work: Work,
 }
@@ -35,12 +39,13 @@ pub struct ClosePlan {
 #[derive(PartialEq)]
 enum Work {
     Close,
+    Countersign,
 
     Nothing,
 }
 
 pub struct Closed {
-    pub decision: Decision,
+    pub decision: Decided,
     /// The same answer was there before.
     pub already: bool,
 }
@@ -66,7 +71,11 @@ impl Change for CloseDecision {
         }
         let decision = super::find(snapshot, &self.id, self.run.as_deref())?;
         let work = if decision.status == self.status && decision.resolution == self.text {
-            Work::Nothing
+            if self.can_countersign && decision.proof() == Some(Proof::None) {
+                Work::Countersign
+            } else {
+                Work::Nothing
+            }
         } else if decision.is_pending() || self.amend {
             Work::Close
         } else {
@@ -75,7 +84,7 @@ impl Change for CloseDecision {
                 resolved_by,
                 resolution,
                 ..
-            } = &decision;
+            } = &*decision;
             let answer = format!(
                 "{} by {resolved_by}: {resolution}",
                 json::word(&decision.status)
@@ -125,14 +134,14 @@ impl Change for CloseDecision {
 
     fn preview(&self, plan: ClosePlan) -> Closed {
         Closed {
-            already: plan.work != Work::Close,
+            already: plan.work == Work::Nothing,
             decision: plan.decision,
         }
     }
 
     fn apply(&self, snapshot: &Snapshot, plan: ClosePlan, commit: &mut Commit) -> Result<Closed> {
         let (project, subject, seen) =
-            (snapshot.project, self.subject(Some(&plan)), &plan.decision);
+            (snapshot.project, self.subject(Some(&plan)), &*plan.decision);
         let (stamp, now) = (commit.begin(subject.clone())?, project.now());
         let closed = Decision {
             status: self.status,
@@ -142,12 +151,12 @@ impl Change for CloseDecision {
             updated_at: Some(now),
             ..seen.clone()
         };
-        let fingerprint = seal::decision_fingerprint(&closed);
+        let fingerprint = closed.fingerprint();
         if !seen.is_pending() {
             commit.announce(Amendment {
                 fact: seal::decision_fact(&seen.run_id, &seen.decision_id),
-                from: seal::decision_fingerprint(seen),
-                to: fingerprint.clone(),
+                from: seen.fingerprint().to_string(),
+                to: fingerprint.to_string(),
             })?;
         }
         let Decision {
@@ -160,6 +169,11 @@ impl Change for CloseDecision {
         } = &closed;
         let act_id = &stamp.act_id;
         let fields = serde_json::json!({ "decision_id": decision_id, "status": status, "resolution": resolution, "act_id": act_id });
+        let answer = journal::Answered {
+            record: fingerprint,
+            sha256: None,
+            countersigns: (plan.work == Work::Countersign).then(|| seen.resolved_by.clone()),
+        };
         let then = vec![
             Write::event(
                 run,
@@ -181,7 +195,10 @@ impl Change for CloseDecision {
                 self.attempt(&subject, resolved_by, &stamp)
                     .line(project, None),
             ),
-            Write::entry(commit.act(Outcome::Done, Some(resolution.clone()))),
+            Write::entry(Act {
+                answer: Some(answer),
+                ..commit.act(Outcome::Done, Some(resolution.clone()))
+            }),
         ];
         let step = Step::last(
             Decider::DecisionClosed {
@@ -202,7 +219,7 @@ impl Change for CloseDecision {
         commit.decide(step, || closing.write(&project.run_dir(run), seen))?;
         commit.follow_up()?;
         Ok(Closed {
-            decision: closed,
+            decision: Decided::of(&Snapshot::of(project).run(run), &closed),
             already: false,
         })
     }
@@ -250,6 +267,12 @@ impl Closing<'_> {
     }
 }
 
+impl ClosePlan {
+    pub fn countersigns(&self) -> bool {
+        self.work == Work::Countersign
+    }
+}
+
 impl Plan for ClosePlan {
     fn matches(&self, confirmed: &Self) -> bool {
         self.work == confirmed.work && is_same(&self.decision, &confirmed.decision)
@@ -262,5 +285,5 @@ impl Plan for ClosePlan {
 
 /// The same question and the same answer, however RStack has rewritten the file around them.
 fn is_same(a: &Decision, b: &Decision) -> bool {
-    seal::decision_fingerprint(a) == seal::decision_fingerprint(b)
+    a.fingerprint() == b.fingerprint()
 }

@@ -206,6 +206,7 @@ impl<'p> Operator<'p> {
             comment: None,
             sha256: None,
             amend: false,
+            can_countersign: true,
         })
         .map(drop)
     }

@@ -24,6 +24,18 @@ pub enum AccessError {
     NotManager { name: String, managers: Vec<String> },
     #[error("{name} asked for this restore, and so cannot approve it")]
     SelfApproval { name: String, reference: String },
+    #[error(
+        "{asker} asked for this restore and then issued the token of {name}, so that is no second person"
+    )]
+    AskersToken {
+        name: String,
+        asker: String,
+        reference: String,
+    },
+    #[error(
+        "a signing key is set, but this project's approvals are not signed; signing one would lock out whoever lacks the key"
+    )]
+    FirstSignature,
     #[error("{0} is already enrolled")]
     AlreadyEnrolled(String),
     #[error("{0} is the last operator who can manage the others")]
@@ -49,12 +61,14 @@ impl AccessError {
             Self::Undelivered(_) => Code::Io,
             Self::NoTerminal => Code::ConfirmationRequired,
             Self::NotManager { .. } => Code::NotManager,
-            Self::SelfApproval { .. } => Code::SelfApproval,
+            Self::SelfApproval { .. } | Self::AskersToken { .. } => Code::SelfApproval,
             Self::AlreadyEnrolled(_) => Code::AlreadyResolved,
             Self::LastManager(_) => Code::NotEligible,
-            Self::WrongKey(_) | Self::Unsigned { .. } | Self::NoNewKey | Self::NoPreviousKey => {
-                Code::SigningKey
-            }
+            Self::WrongKey(_)
+            | Self::FirstSignature
+            | Self::Unsigned { .. }
+            | Self::NoNewKey
+            | Self::NoPreviousKey => Code::SigningKey,
             _ => Code::Unauthenticated,
         }
     }

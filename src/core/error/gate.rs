@@ -11,6 +11,12 @@ pub enum GateError {
         state: String,
         reference: String,
     },
+    #[error("{artifact} is approved, but {why}")]
+    NotProven {
+        artifact: String,
+        why: String,
+        reference: String,
+    },
     #[error("{artifact} was rejected{how}")]
     Rejected { artifact: String, how: String },
     #[error("{what} was already {answer}")]
@@ -51,7 +57,7 @@ pub enum GateError {
 impl GateError {
     pub fn code(&self) -> Code {
         match self {
-            Self::NotApproved { .. } => Code::NotApproved,
+            Self::NotApproved { .. } | Self::NotProven { .. } => Code::NotApproved,
             Self::Rejected { .. } => Code::Rejected,
             Self::AlreadyAnswered { .. } => Code::AlreadyResolved,
             Self::OtherDigest { .. } | Self::Overtaken { .. } => Code::Changed,

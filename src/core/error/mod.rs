@@ -8,8 +8,8 @@ mod gate;
 mod input;
 mod location;
 
-use std::fmt;
 use std::sync::Arc;
+use std::{fmt, io};
 
 pub use access::AccessError;
 pub use cockpit::CockpitError;
@@ -68,6 +68,15 @@ impl Error {
 
     pub fn is_partial(&self) -> bool {
         matches!(self, Self::After { .. })
+    }
+
+    pub fn is_later_format(&self) -> bool {
+        self.file()
+            .is_some_and(|file| matches!(file.fault, Fault::LaterFormat(_)))
+    }
+
+    pub fn is_permission_denied(&self) -> bool {
+        self.file().is_some_and(|file| matches!(&file.fault, Fault::Io { source, .. } if source.kind() == io::ErrorKind::PermissionDenied))
     }
 
     pub fn is_lack_of_space(&self) -> bool {

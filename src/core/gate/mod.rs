@@ -4,6 +4,8 @@
 //! stored into [`Fact`]s, and [`evaluate`] alone says what they amount to.
 
 mod kind;
+mod proof;
+pub use proof::Proof;
 #[cfg(test)]
 mod tests;
 

@@ -7,9 +7,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::error::Result;
-use super::gate::State;
+use super::gate::{Proof, State};
 use super::js::Number;
 use super::pipeline::{self, NextAction};
+use super::proof::Backing;
 use super::records::approvals::Record;
 use super::records::history::RetryState;
 use super::records::task_status::TaskStatus;
@@ -50,6 +51,8 @@ pub struct Trigger {
     pub override_state: OverrideState,
     /// Who approved or rejected the override.
     pub override_by: Option<String>,
+    /// What shows that they really did.
+    pub proof: Option<Proof>,
     pub created_at: Option<Time>,
     #[serde(skip)]
     pub remedy: Option<Remedy>,
@@ -145,6 +148,7 @@ impl Guardrails {
                     limit_value: fields.number("limit_value"),
                     override_state: OverrideState::None,
                     override_by: None,
+                    proof: None,
                     created_at,
                     remedy: None,
                 }),
@@ -153,7 +157,9 @@ impl Guardrails {
                     for trigger in own
                         .triggers
                         .iter_mut()
+                        .rev()
                         .filter(|trigger| trigger.task_id == task)
+                        .take_while(|trigger| trigger.override_state == OverrideState::None)
                     {
                         trigger.override_state = OverrideState::Consumed;
                     }
@@ -185,6 +191,8 @@ impl Trigger {
             State::Used if recorded_at > self.created_at => (OverrideState::Consumed, None),
             _ => (OverrideState::None, None),
         };
+        let record = run.records()?.latest(&artifact).filter(|_| by.is_some());
+        self.proof = record.map(|record| Backing::of_record(run, record).proof);
         (self.override_state, self.override_by) = (state, by);
         let is_next =
             |gates: pipeline::Gates| gates.task.id == self.task_id && gates.lacks_override();

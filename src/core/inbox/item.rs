@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::core::error::Location;
+use crate::core::gate::Proof;
 use crate::core::remedy::Remedy;
 use crate::core::store::{RunId, TaskId};
 use crate::core::time::Time;
@@ -27,6 +28,8 @@ pub struct Item {
     pub reference: Option<String>,
     pub created_at: Option<Time>,
     pub resolved_at: Option<Time>,
+    /// What shows who gave its answer; null while it has none.
+    pub proof: Option<Proof>,
     pub source: Location,
     pub availability: Availability,
     pub allowed_actions: Vec<AllowedAction>,
@@ -116,6 +119,7 @@ impl Item {
             reference: None,
             created_at: None,
             resolved_at: None,
+            proof: None,
             source,
             availability: if kind == ItemType::Audit {
                 Availability::Invalid

@@ -2,6 +2,7 @@
 
 mod item;
 mod sources;
+mod unproven;
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -10,6 +11,7 @@ pub use item::{AllowedAction, Item, ItemType, Severity};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::change::Intent;
 use super::error::Result;
 use super::guardrails::Alerts;
 use super::remedy::Remedy;
@@ -68,7 +70,12 @@ impl Inbox {
         let of_run = |run: &Run| {
             let mut own = Self::empty(filter, now);
             let _ = run.manifest();
-            own.add(sources::of_run(run, queue.requests_of(run), &alerts));
+            own.add(sources::of_run(
+                run,
+                queue.requests_of(run),
+                &alerts,
+                filter,
+            ));
             own.cost_today = run.history().map_or(0.0, |history| history.cost_today);
             if run.is_finished() {
                 own.finished.insert(run.id.clone());
@@ -82,12 +89,13 @@ impl Inbox {
             .into_iter()
             .fold(Self::empty(filter, now), Self::merged);
         if only.is_none() {
-            inbox.add(
-                queue
-                    .requests_outside(snapshot, &ids)
-                    .into_iter()
-                    .map(Item::from),
-            );
+            for request in queue.requests_outside(snapshot, &ids) {
+                // With no run to finish, a write that the Hub has made is history at once.
+                if request.state.is_approved() {
+                    inbox.add(unproven::of_request(&request));
+                }
+                inbox.add([Item::from(request)]);
+            }
             inbox.add(alerts.of_day(inbox.cost_today).map(Item::from));
         }
         inbox.add(
@@ -96,6 +104,13 @@ impl Inbox {
                 .into_iter()
                 .map(Item::from),
         );
+        for act in problems.take(Intent::all(project)) {
+            if !act.is_running
+                && only.is_none_or(|run| act.intent.subject.run_id().as_ref() == Some(run))
+            {
+                inbox.add([sources::of_interrupted(&act)]);
+            }
+        }
         problems.absorb(snapshot.problems());
         let damage: Vec<_> = problems
             .iter()
@@ -144,7 +159,7 @@ pub fn ways_to_unblock(run: &Run) -> Vec<Remedy> {
     let requests = Queue::read(run.snapshot, Some(&run.id))
         .value
         .requests_of(run);
-    let items = sources::of_run(run, requests, &Alerts::new(run.snapshot));
+    let items = sources::of_run(run, requests, &Alerts::new(run.snapshot), Filter::Blocking);
     items
         .into_iter()
         .filter(|item| item.blocking)

@@ -3,10 +3,14 @@
 use std::collections::HashSet;
 
 use super::item::{AllowedAction, Availability, Item, ItemStatus, ItemType, Severity};
+use super::{Filter, unproven};
+use crate::core::change::{Intent, Unfinished};
+use crate::core::decisions::Decided;
 use crate::core::error::{Location, Result};
 use crate::core::gate::{Kind, State};
 use crate::core::guardrails::{Alert, AlertLevel, Alerts};
 use crate::core::pipeline::{self, Gates, NextAction};
+use crate::core::proof;
 use crate::core::records::decisions::{Decision, DecisionStatus, Impact, ReadinessStatus};
 use crate::core::records::task_status::TaskStatus;
 use crate::core::records::tasks::Task;
@@ -16,11 +20,22 @@ use crate::core::run::Run;
 use crate::core::settings::Issue;
 use crate::core::store::{Problem, ProblemKind, RunId};
 
-pub(super) fn of_run(run: &Run, requests: Vec<Request>, alerts: &Alerts) -> Vec<Item> {
+/// A file of nothing but junk would otherwise bury the inbox.
+const STRAYS_LISTED: usize = 100;
+
+pub(super) fn of_run(
+    run: &Run,
+    requests: Vec<Request>,
+    alerts: &Alerts,
+    filter: Filter,
+) -> Vec<Item> {
     // A file that cannot be read becomes an item of its own, from the run's problems.
-    let mut items = decisions(run).unwrap_or_default();
+    let mut items = decisions(run, filter).unwrap_or_default();
     items.extend(failures(run, &requests).unwrap_or_default());
     items.extend(stray_records(run, &requests));
+    if !run.is_finished() {
+        items.extend(requests.iter().filter_map(unproven::of_request));
+    }
     items.extend(requests.into_iter().map(Item::from));
 
     let next = (!run.is_finished())
@@ -41,19 +56,14 @@ pub(super) fn of_run(run: &Run, requests: Vec<Request>, alerts: &Alerts) -> Vec<
     items
 }
 
-fn decisions(run: &Run) -> Result<Vec<Item>> {
+fn decisions(run: &Run, filter: Filter) -> Result<Vec<Item>> {
     let file = run.decisions()?;
-    let is_idle = || {
-        run.tasks()
-            .is_ok_and(|tasks| tasks.first_running().is_none())
-    };
-    let gates = (file.pending().next().is_some() && is_idle())
-        .then(|| Gates::next(run).ok().flatten())
-        .flatten();
-    let readiness = gates
-        .and_then(|gates| gates.readiness.ok())
-        .filter(|readiness| readiness.status == ReadinessStatus::Fail);
-    let describe = |decision: &Decision| {
+    let blocking = blocking_decisions(run);
+    // Proof takes more reading, so it is worked out only where it could show.
+    let wants_proof = matches!(filter, Filter::Decisions | Filter::Resolved)
+        || (!run.is_finished() && proof::enrolled_at(run.snapshot).is_some());
+    let mut items = Vec::new();
+    for decision in &file.all {
         let Decision {
             decision_id,
             question,
@@ -64,46 +74,85 @@ fn decisions(run: &Run) -> Result<Vec<Item>> {
         } else {
             Severity::Medium
         };
-        let (id, title) = (
+        let source = file.path.location(Some(decision.line));
+        let mut item = Item::new(
+            ItemType::Decision,
             format!("{}:{decision_id}", run.id),
+            severity,
             format!("{decision_id}: {question}"),
+            source,
         );
-        let item = Item {
-            run_id: Some(run.id.clone()),
-            reference: Some(decision_id.clone()),
-            created_at: decision.created_at,
-            ..Item::new(
-                ItemType::Decision,
-                id,
-                severity,
-                title,
-                file.path.location(Some(decision.line)),
-            )
-        };
-        let closed = |status| Item {
-            status,
-            detail: Some(decision.resolution.clone()),
-            resolved_at: decision.closed_at(),
-            ..item.clone()
-        };
-        match decision.status {
-            DecisionStatus::Resolved => closed(ItemStatus::Resolved),
-            DecisionStatus::Waived => closed(ItemStatus::Waived),
-            DecisionStatus::Pending => Item {
-                blocking: readiness
-                    .as_ref()
-                    .is_some_and(|readiness| readiness.pending_required.contains(decision_id)),
-                detail: Some(format!("needed before {}", decision.required_before_stage)),
-                allowed_actions: vec![AllowedAction::Resolve, AllowedAction::Waive],
-                remedy: Some(Remedy::Resolve {
-                    run: run.id.to_string(),
-                    decision: decision_id.clone(),
-                }),
-                ..item
-            },
+        (item.run_id, item.reference, item.created_at) = (
+            Some(run.id.clone()),
+            Some(decision_id.clone()),
+            decision.created_at,
+        );
+        if decision.is_pending() {
+            item.blocking = blocking.contains(decision_id);
+            item.detail = Some(format!("needed before {}", decision.required_before_stage));
+            item.allowed_actions = vec![AllowedAction::Resolve, AllowedAction::Waive];
+            item.remedy = Some(Remedy::Resolve {
+                run: run.id.to_string(),
+                decision: decision_id.clone(),
+            });
+        } else {
+            item.status = if decision.status == DecisionStatus::Waived {
+                ItemStatus::Waived
+            } else {
+                ItemStatus::Resolved
+            };
+            (item.detail, item.resolved_at) =
+                (Some(decision.resolution.clone()), decision.closed_at());
+            if wants_proof {
+                let decided = Decided::of(run, decision);
+                item.proof = decided.proof();
+                if !run.is_finished() {
+                    items.extend(unproven::of_decision(&decided, item.source.clone()));
+                }
+            }
         }
-    };
-    Ok(file.all.iter().map(describe).collect())
+        items.push(item);
+    }
+    Ok(items)
+}
+
+/// The ids of the decisions that the run cannot move without.
+fn blocking_decisions(run: &Run) -> HashSet<String> {
+    let has_pending = run
+        .decisions()
+        .is_ok_and(|file| file.pending().next().is_some());
+    if has_pending
+        && run
+            .tasks()
+            .is_ok_and(|tasks| tasks.first_running().is_none())
+        && let Ok(Some(gates)) = Gates::next(run)
+        && let Ok(readiness) = gates.readiness
+        && readiness.status == ReadinessStatus::Fail
+    {
+        return readiness.pending_required.into_iter().collect();
+    }
+    HashSet::new()
+}
+
+pub(super) fn of_interrupted(act: &Unfinished) -> Item {
+    let Intent {
+        subject,
+        stamp,
+        actor,
+        ..
+    } = &act.intent;
+    let title = format!("A change by {actor} was interrupted: {subject}");
+    Item {
+        run_id: subject.run_id(),
+        detail: Some("run its command again; any other change finishes it too".to_owned()),
+        ..Item::new(
+            ItemType::Failure,
+            format!("interrupted:{}", stamp.act_id),
+            Severity::High,
+            title,
+            act.path.location(None),
+        )
+    }
 }
 
 /// Failed tasks, except those that a request for an override already speaks for.
@@ -220,6 +269,7 @@ fn stray_records(run: &Run, requests: &[Request]) -> Vec<Item> {
             .is_some_and(|artifact| requested.contains(artifact))
     });
     strays
+        .take(STRAYS_LISTED)
         .map(|record| {
             let (id, title) = (
                 format!("{}:{}", run.id, record.index),
@@ -350,6 +400,7 @@ impl From<Request> for Item {
             task_id: request.task_id.clone(),
             created_at: request.asked.at,
             resolved_at,
+            proof: request.proof(),
             availability: if is_untrusted {
                 Availability::Invalid
             } else {

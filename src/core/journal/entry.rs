@@ -1,11 +1,13 @@
 //! The format of a journal line.
 
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::seal::Seal;
-use crate::core::digest::{Digest, SigningKey};
+use crate::core::digest::{Digest, Fingerprint, SigningKey};
 use crate::core::records::ledger;
 use crate::core::store::{FormatVersion, Line};
 use crate::core::time::Time;
@@ -32,7 +34,10 @@ pub struct Entry {
     pub key_id: Option<String>,
     /// The fingerprint of an unfinished line just before this one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub torn: Option<String>,
+    pub torn: Option<Fingerprint>,
+    /// The digest of the `policy.json` that it ran under, or `absent`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub policy: Option<String>,
     #[serde(flatten)]
     pub act: Act,
 }
@@ -61,9 +66,39 @@ pub struct Act {
     /// The ids of the findings that a manager accepted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accepts: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer: Option<Answered>,
+    /// It enrols the first operator, and every run was sealed just before it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub baseline: bool,
     /// Its process died, and a later one wrote this entry for it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub recovered: bool,
+}
+
+/// The answer that an act stands behind.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answered {
+    /// Of the run record, the queue entry or the closed decision.
+    pub record: Fingerprint,
+    /// Of the file or the checkpoint that was shown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sha256: Option<Digest>,
+    /// The name on the unproven answer that it repeats.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub countersigns: Option<String>,
+}
+
+/// A line that is an entry, and what there is to say against it.
+pub struct Checked {
+    pub entry: Entry,
+    pub hash: String,
+    pub offset: u64,
+    pub is_intact: bool,
+    /// What is wrong with its signature, and the id of the finding that reports it.
+    pub unsigned: Option<(&'static str, String)>,
+    /// Its signature is not this key's, which for a request or a refusal is no fault.
+    pub is_of_other_key: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -139,6 +174,47 @@ impl Envelope {
     }
 }
 
+impl Checked {
+    pub fn read(line: Line, key: Option<&SigningKey>) -> Option<Self> {
+        let (envelope, entry) = Envelope::read(line)?;
+        let is_signed = key.is_some_and(|key| envelope.is_signed_by(key));
+        let is_of_other_key = !is_signed && key.is_some_and(|key| entry.key_id != Some(key.id()));
+        let fault = match key {
+            None => (entry.key_id.is_some() != envelope.mac.is_some())
+                .then_some("has had a signature removed or added"),
+            Some(_) if is_signed => None,
+            Some(_) if !is_of_other_key => Some("has a signature that is missing or wrong"),
+            // Anyone can cause a request or a refusal, with no key or with any.
+            Some(_) if !entry.act.carries_authority() => None,
+            Some(_) if entry.key_id.is_some() => Some("is signed with another key"),
+            Some(_) => Some("grants or seals something, but is not signed"),
+        };
+        let unsigned = fault.map(|fault| {
+            (
+                fault,
+                damage_id(
+                    "journal_unsigned",
+                    super::PATH,
+                    Fingerprint::of(line.bytes()),
+                ),
+            )
+        });
+        Some(Self {
+            is_intact: envelope.is_intact(),
+            hash: envelope.hash,
+            offset: line.offset,
+            entry,
+            unsigned,
+            is_of_other_key,
+        })
+    }
+}
+
+/// The name under which an entry accepts one piece of damage.
+pub fn damage_id(code: &str, path: &str, identity: impl fmt::Display) -> String {
+    Fingerprint::of(format!("{code} {path} {identity}")).to_string()[..16].to_owned()
+}
+
 fn mac_payload(hash: &str) -> String {
     format!("rstackctl-journal-v1:{hash}")
 }
@@ -170,6 +246,8 @@ impl Act {
             amends: None,
             accepts: Vec::new(),
             recovered: false,
+            answer: None,
+            baseline: false,
         }
     }
 

@@ -1,18 +1,30 @@
-//! `.rstack/ctl/journal.jsonl`: the hash chain that every change, and every refused one, appends
-//! to.
+//! `.rstack/ctl/journal.jsonl`: the hash chain that every change, and every refused one, appends to.
 
+mod acceptance;
 mod entry;
+mod index;
+mod lookup;
+mod run_seal;
 pub mod seal;
 
-pub use entry::{Act, Action, Amendment, Entry, Envelope, Outcome};
+pub use acceptance::Acceptances;
+pub use entry::{Act, Action, Amendment, Answered, Checked, Entry, Envelope, Outcome, damage_id};
+pub use index::Topic;
+pub use lookup::{Known, Lookup, Witness};
 use memchr::memmem::Finder;
+pub use run_seal::{RunSeal, SealedDecision, SealedRun};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::error::Result;
+use self::index::{Index, Mark};
+use super::digest::{ABSENT, Digest, Fingerprint, SigningKey};
+use super::error::Fault;
+use super::js;
 use super::store::{FormatVersion, Line, Lock, Project, ProjectPath, json};
 use super::time::Time;
-use super::{digest, js};
+use crate::core::error::Result;
 
+const PATH: &str = ".rstack/ctl/journal.jsonl";
 const DETAIL_CHARS: usize = 4000;
 
 /// The journal, locked for appending. Holding it is what makes changes happen one at a time.
@@ -21,11 +33,10 @@ pub struct Journal<'p> {
     lock: Lock,
     /// What the next entry follows.
     head: Head,
-    /// The last entry that is really in the file. It is `head`, unless the end of the journal was
-    /// cut off.
+    /// The last entry that is really in the file. It is `head`, unless the end of the journal was cut off.
     tail: Head,
     /// The fingerprint of a last line that a crash left unfinished.
-    torn: Option<String>,
+    torn: Option<Fingerprint>,
 }
 
 /// `.rstack/ctl/head.json`: the latest entry, kept apart so that losing the journal's end shows.
@@ -34,32 +45,35 @@ pub struct Head {
     version: FormatVersion,
     pub seq: u64,
     pub hash: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    index: Option<Mark>,
 }
 
 pub fn path(project: &Project) -> ProjectPath {
-    project.ctl("journal.jsonl")
+    project.root.join(PATH)
 }
 
-/// Whether the act with this stamp got as far as its journal entry, which is its last write.
 pub fn check_writable(project: &Project) -> Result<()> {
     path(project)
         .check_writable()
         .and_then(|()| Head::path(project).check_writable())
 }
 
-/// Whether the latest change of key on the record was to the present one.
-pub fn is_rekeyed(project: &Project) -> bool {
-    let signer = |line: Line| {
-        let (envelope, entry) = Envelope::read(line)?;
-        let is_rekey = entry.act.action == Action::Rekey && entry.act.outcome == Outcome::Done;
-        is_rekey.then(|| {
-            envelope.is_intact() && project.key().is_some_and(|key| envelope.is_signed_by(key))
-        })
+/// Whether a line is the start of an entry and no more, as a full disk or a crash leaves one.
+pub fn is_torn(line: Line) -> bool {
+    let (start, bytes) = (br#"{"version":"#, line.bytes());
+    let is_cut_off = serde_json::from_slice::<IgnoredAny>(bytes).is_err_and(|error| error.is_eof());
+    !line.terminated || (is_cut_off && (bytes.starts_with(start) || start.starts_with(bytes)))
+}
+
+/// What an entry records of the policy that it ran under. Respelling the file does not change it.
+pub fn policy_digest(project: &Project) -> Result<String> {
+    let path = project.state("policy.json");
+    let digest = match path.read_json() {
+        Ok(stored) => stored.map(|stored| Digest::of(js::canonical(&stored.value))),
+        Err(_) => path.sha256()?,
     };
-    project.key().is_some()
-        && path(project)
-            .find_last(signer)
-            .is_ok_and(|signed| signed == Some(true))
+    Ok(digest.map_or(ABSENT.to_owned(), String::from))
 }
 
 impl Head {
@@ -75,21 +89,28 @@ impl Head {
 impl<'p> Journal<'p> {
     pub fn open(project: &'p Project) -> Result<Self> {
         let lock = path(project).lock()?;
-        let mut torn = None;
-        let read_head = |line: Line| {
-            let entry = Envelope::read(line);
-            if entry.is_none() && !line.terminated {
-                torn = Some(digest::fingerprint(line.bytes()));
+        let (mut torn, mut is_last) = (None, true);
+        let read_tail = |line: Line| {
+            let was_last = std::mem::take(&mut is_last);
+            if let Some((envelope, entry)) = Envelope::read(line) {
+                return Some(Ok(Head {
+                    seq: entry.seq,
+                    hash: envelope.hash,
+                    ..Head::default()
+                }));
             }
-            entry.map(|(envelope, entry)| Head {
-                version: FormatVersion,
-                seq: entry.seq,
-                hash: envelope.hash,
-            })
+            if was_last && is_torn(line) {
+                torn = Some(Fingerprint::of(line.bytes()));
+            }
+            FormatVersion::later_in(line.bytes())
+                .map(|version| Err(lock.target().error(None, Fault::LaterFormat(version))))
         };
-        let tail = lock.target().find_last(read_head)?.unwrap_or_default();
-        // Following the recorded head leaves a cut in the chain for good, instead of papering over
-        // it.
+        let tail = lock
+            .target()
+            .find_last(read_tail)?
+            .transpose()?
+            .unwrap_or_default();
+        // Following the recorded head leaves a cut in the chain for good, instead of papering over it.
         let head = Head::read(project)?
             .filter(|head| head.seq >= tail.seq)
             .unwrap_or_else(|| tail.clone());
@@ -125,46 +146,58 @@ impl<'p> Journal<'p> {
         self.lock.file_system_time()
     }
 
-    /// Go on from the entries that are really there, once a manager has accepted the loss of
-    /// others.
+    /// Go on from the entries that are really there, once a manager has accepted the loss of others.
     pub fn follow_tail(&mut self) {
         self.head = self.tail.clone();
     }
 
     /// Add entries in one write.
     pub fn append(&mut self, acts: Vec<Act>) -> Result<()> {
-        let key = self.project.key();
-        let (mut head, mut lines) = (self.head.clone(), Vec::new());
+        if acts.is_empty() {
+            return Ok(());
+        }
+        let (key, policy) = (self.project.key(), policy_digest(self.project).ok());
+        let (mut head, mut torn, mut lines) = (self.head.clone(), self.torn, Vec::new());
         for mut act in acts {
             act.detail = act
                 .detail
                 .map(|detail| js::cut(&detail, DETAIL_CHARS).to_owned());
             let seq = head.seq.saturating_add(1);
-            let (ts, key_id) = (self.project.now(), key.map(|key| key.id()));
-            let envelope = Envelope::new(
-                &Entry {
-                    seq,
-                    prev: head.hash,
-                    ts,
-                    key_id,
-                    torn: self.torn.take(),
-                    act,
-                },
-                key,
-            );
+            let policy = if act.outcome == Outcome::Noted {
+                None
+            } else {
+                policy.clone()
+            };
+            let entry = Entry {
+                seq,
+                prev: head.hash,
+                ts: self.project.now(),
+                key_id: key.map(SigningKey::id),
+                torn: torn.take(),
+                policy,
+                act,
+            };
+            let envelope = Envelope::new(&entry, key);
             lines.push(json::compact(&envelope));
             head = Head {
-                version: FormatVersion,
                 seq,
                 hash: envelope.hash,
+                ..Head::default()
             };
         }
         self.lock.append(&lines)?;
-        (self.head, self.tail) = (head.clone(), head);
+        (self.head, self.tail, self.torn) = (head.clone(), head, None);
         self.save_head()
     }
 
     pub fn save_head(&self) -> Result<()> {
-        Head::path(self.project).replace(&json::pretty(&self.head))
+        let length = self.lock.target().open()?.map_or(0, |(_, length)| length);
+        let index = Index::load(self.project)
+            .and_then(|index| index.save(self.project, length))
+            .ok();
+        Head::path(self.project).replace(&json::pretty(&Head {
+            index,
+            ..self.head.clone()
+        }))
     }
 }

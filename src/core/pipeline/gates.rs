@@ -98,6 +98,20 @@ impl<'r> Gates<'r> {
                 ),
             )));
         }
+        let stages: Vec<_> = self
+            .task
+            .stages()
+            .into_iter()
+            .filter_map(Stage::parse)
+            .collect();
+        if let Err(error) = self
+            .run
+            .snapshot
+            .policy()?
+            .check_restrictions(task, &stages)
+        {
+            return Ok(Some((Gate::Format, error.to_string())));
+        }
         if !self.missing.is_empty() {
             return Ok(Some((
                 Gate::Approval,

@@ -1,10 +1,13 @@
 //! A run's `decisions.json`, and the Definition of Ready that follows from it.
 
+use std::collections::HashMap;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::Stamp;
+use crate::core::digest::Fingerprint;
 use crate::core::error::Result;
 use crate::core::js::{self, Number};
 use crate::core::settings::Profile;
@@ -17,11 +20,13 @@ pub struct Decisions {
     pub path: ProjectPath,
     pub all: Vec<Decision>,
     pub hidden: bool,
+    /// Where in `all` each id first stands.
+    by_id: HashMap<String, usize>,
     pub problems: Problems,
 }
 
 /// A decision with RStack's fields, each filled in as RStack fills it.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Decision {
     pub decision_id: String,
     pub run_id: RunId,
@@ -101,22 +106,28 @@ impl Decisions {
         let path = run_dir.join("decisions.json");
         let list = path.read_list(Some("decisions"))?;
 
-        let all = list
+        let all: Vec<_> = list
             .elements
             .iter()
             .enumerate()
             .map(|(index, element)| Decision::new(run, index, element))
             .collect();
+        let by_id = all
+            .iter()
+            .rev()
+            .map(|decision| (decision.decision_id.clone(), decision.index))
+            .collect();
         Ok(Self {
             path,
             all,
+            by_id,
             hidden: list.hidden,
             problems: list.problems,
         })
     }
 
     pub fn get(&self, id: &str) -> Option<&Decision> {
-        self.all.iter().find(|decision| decision.decision_id == id)
+        self.all.get(*self.by_id.get(id)?)
     }
 
     pub fn pending(&self) -> impl Iterator<Item = &Decision> {
@@ -231,6 +242,33 @@ impl Decision {
             line: *line,
             stamp: stamp(),
         }
+    }
+
+    /// Covers each of RStack's fields as RStack reads it, so that it outlasts a rewrite of the file.
+    pub fn fingerprint(&self) -> Fingerprint {
+        Fingerprint::of_value(&serde_json::json!(self))
+    }
+
+    /// Its fingerprint, and those that it may have had before RStack made up a missing question or time for it.
+    pub fn possible_fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
+        let times = [
+            (self.created_at, self.updated_at),
+            (None, self.updated_at),
+            (None, None),
+        ];
+        [self.question.as_str(), ""]
+            .into_iter()
+            .flat_map(move |question| {
+                times.into_iter().map(move |(created_at, updated_at)| {
+                    Self {
+                        question: question.to_owned(),
+                        created_at,
+                        updated_at,
+                        ..self.clone()
+                    }
+                    .fingerprint()
+                })
+            })
     }
 
     pub fn is_pending(&self) -> bool {

@@ -8,6 +8,7 @@ pub mod history;
 pub mod ledger;
 pub mod manifest;
 pub mod metrics;
+pub mod operators;
 pub mod queue;
 pub mod request_log;
 pub mod task_edit;

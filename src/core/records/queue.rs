@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::approvals::Record;
 use super::{ActorEvidence, SOURCE, Stamp};
-use crate::core::digest::Digest;
+use crate::core::digest::{Digest, Fingerprint};
 use crate::core::error::Result;
 use crate::core::gate::{Answer, Fact, Kind, Verdict};
 use crate::core::js::{self, Date};
@@ -450,6 +450,29 @@ impl Entry {
             || self
                 .requested_at()
                 .is_none_or(|asked| Some(asked) > answer.time())
+    }
+
+    /// Of its answer, and of the request that was answered.
+    pub fn fingerprint(&self) -> Fingerprint {
+        let is_approval = matches!(self.status(), EntryStatus::Approved | EntryStatus::Consumed);
+        Fingerprint::of(json::compact(&(
+            &self.id,
+            &self.artifact,
+            &self.ts,
+            is_approval,
+            &self.resolved_by,
+            self.resolved_at(),
+        )))
+    }
+
+    /// As it will be once it is answered.
+    pub fn resolved(&self, resolution: &Resolution) -> Self {
+        Self {
+            status: json::word(&resolution.status).into(),
+            resolved_by: Loose::of(&resolution.resolved_by),
+            resolved_at: Loose::of(resolution.resolved_at.to_string()),
+            ..self.clone()
+        }
     }
 
     /// Whether it says that its latest answer was given here.

@@ -1,10 +1,14 @@
 //! `.rstack/approvals-audit.jsonl`: one line for each attempt to answer an approval or a decision.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{SOURCE, Stamp};
-use crate::core::error::{Code, Error};
+use crate::core::error::{Code, Error, Result};
+use crate::core::js::Date;
 use crate::core::store::{Project, ProjectPath, json};
+use crate::core::time::Time;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -30,6 +34,43 @@ pub struct Attempt {
 
 pub fn path(project: &Project) -> ProjectPath {
     project.state("approvals-audit.jsonl")
+}
+
+/// A decision that the log says was closed in the Hub.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct HubDecision {
+    pub run: String,
+    pub id: String,
+    pub status: String,
+    pub by: String,
+}
+
+/// With the time of the latest line about each.
+pub fn hub_decisions(project: &Project) -> Result<HashMap<HubDecision, Option<Time>>> {
+    let mut closed = HashMap::new();
+    path(project).scan_for(&["\"kind\""], |attempt: Attempt, _| {
+        if attempt.is_decision()
+            && attempt.succeeded()
+            && attempt.source.is_none()
+            && let (Some(run), Some(id), Some(status), Some(by)) = (
+                attempt.run_id,
+                attempt.id,
+                attempt.decision,
+                attempt.resolved_by,
+            )
+        {
+            closed.insert(
+                HubDecision {
+                    run,
+                    id,
+                    status,
+                    by,
+                },
+                Date::parse(&attempt.ts).time(),
+            );
+        }
+    })?;
+    Ok(closed)
 }
 
 impl Attempt {

@@ -7,11 +7,12 @@ use super::wants::{self, Want, Wants};
 use super::{Asked, Given, Request, Urgency, restore};
 use crate::core::error::Result;
 use crate::core::gate::{self, Fact, Kind, Rule, State, Verdict};
+use crate::core::proof::Backing;
 use crate::core::records::approvals::{Check, Record};
 use crate::core::records::manifest::Manifest;
 use crate::core::records::queue::{self, Entry, EntryStatus};
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::{ArtifactName, Project, RunId};
+use crate::core::store::{ArtifactName, RunId};
 
 pub(super) fn of_run(run: &Run, queued: &Entries) -> Vec<Request> {
     let wants = wants::of(run).ok();
@@ -40,11 +41,11 @@ pub(super) fn in_run(
     wants: Option<&Wants>,
 ) -> Request {
     let want = wants.and_then(|wants| wants.get(artifact));
-    let mut request = from_queue(run.project, Some(&run.id), artifact, entries);
+    let mut request = from_queue(run.snapshot, Some(&run.id), artifact, entries);
     let records = run.records().ok();
     let latest = records.and_then(|records| records.latest(artifact));
     if let Some(record) = records.and_then(|records| records.latest_answer(artifact)) {
-        request.answer = Some(Box::new(Given::in_record(record)));
+        request.answer = Given::in_record(run, record).map(Box::new);
     }
     if request.entries.is_empty() {
         let file = if latest.is_some() {
@@ -113,7 +114,7 @@ pub(super) fn without_run(
     entries: &[Entry],
 ) -> Option<Request> {
     let last = entries.last()?;
-    let mut request = from_queue(snapshot.project, run, last.artifact(), entries.to_vec());
+    let mut request = from_queue(snapshot, run, last.artifact(), entries.to_vec());
     let distrust = queue::distrust(entries);
     request.obstacle = match run {
         _ if request.kind.is_queue_only() => distrust.map(String::from),
@@ -206,7 +207,7 @@ fn obstacle(run: &Run, request: &Request) -> Option<String> {
 
 /// A request with all that its queue entries say about it, not yet judged.
 fn from_queue(
-    project: &Project,
+    snapshot: &Snapshot,
     run: Option<&RunId>,
     artifact: &str,
     entries: Vec<Entry>,
@@ -219,9 +220,12 @@ fn from_queue(
         urgency: Urgency::Closed,
         asked: Asked::default(),
         is_asked_for: !entries.is_empty(),
-        answer: entries.last().and_then(Given::in_entry).map(Box::new),
+        answer: entries
+            .last()
+            .and_then(|entry| Given::in_entry(snapshot, entry))
+            .map(Box::new),
         obstacle: None,
-        source: queue::path(project).location(None),
+        source: queue::path(snapshot.project).location(None),
         entries,
     };
     if let Some(entry) = request.entry().cloned() {
@@ -236,22 +240,51 @@ fn from_queue(
 }
 
 impl Given {
-    fn in_record(record: &Record) -> Self {
-        Self {
-            by: record.approver().map(String::from),
+    fn in_record(run: &Run, record: &Record) -> Option<Self> {
+        let backing = Backing::of_record(run, record);
+        // Countersigning an approval that has been used leaves its record as it is.
+        let by = backing
+            .witness
+            .as_ref()
+            .map(|witness| witness.actor.as_str())
+            .or(record.approver())
+            .map(String::from);
+        Some(Self {
+            by,
             at: record.time(),
             comment: record.comments().map(String::from),
-            is_in_record: true,
-        }
+            verdict: record.verdict()?,
+            backing,
+            record: Some(record.index),
+        })
     }
 
-    fn in_entry(entry: &Entry) -> Option<Self> {
-        let given = Self {
-            by: entry.resolved_by.0.clone(),
+    fn in_entry(snapshot: &Snapshot, entry: &Entry) -> Option<Self> {
+        if entry.resolved_by.is_none() && entry.resolved_at().is_none() && entry.comment().is_none()
+        {
+            return None;
+        }
+        let backing = Backing::of_entry(snapshot, entry);
+        let by = backing
+            .witness
+            .as_ref()
+            .map(|witness| witness.actor.clone())
+            .or(entry.resolved_by.0.clone());
+        let verdict = if matches!(
+            entry.status(),
+            EntryStatus::Approved | EntryStatus::Consumed
+        ) {
+            Verdict::Approve
+        } else {
+            Verdict::Reject
+        };
+        Some(Self {
+            by,
             at: entry.resolved_at(),
             comment: entry.comment().map(String::from),
-            is_in_record: false,
-        };
-        (given.by.is_some() || given.at.is_some() || given.comment.is_some()).then_some(given)
+            verdict,
+            backing,
+            record: None,
+        })
     }
 }

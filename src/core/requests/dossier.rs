@@ -7,8 +7,9 @@ use super::{Content, Request};
 use crate::core::checkpoints::{RestorePreview, Slot};
 use crate::core::digest::Digest;
 use crate::core::error::{Error, Result};
-use crate::core::gate::{Kind, State};
+use crate::core::gate::{Kind, Proof, State};
 use crate::core::pipeline;
+use crate::core::proof::Backing;
 use crate::core::records::approvals::Record;
 use crate::core::records::artifacts;
 use crate::core::records::queue::FurtherRequest;
@@ -50,6 +51,8 @@ pub struct PastAnswer {
     /// As the record has it.
     pub status: Option<String>,
     pub approver: Option<String>,
+    /// Null for a record that is no answer.
+    pub proof: Option<Proof>,
     pub timestamp: Option<Time>,
     pub comment: Option<String>,
     pub sha256: Option<String>,
@@ -79,7 +82,7 @@ impl Dossier {
         };
         match run {
             Some(run) => dossier.fault = dossier.add_run(&run).err(),
-            None => dossier.add_queue_answer(),
+            None => dossier.add_queue_answer(snapshot),
         }
 
         dossier
@@ -119,7 +122,10 @@ impl Dossier {
             .iter()
             .flat_map(|records| records.history(&artifact))
             .collect();
-        self.history = history.iter().copied().map(PastAnswer::of).collect();
+        self.history = history
+            .iter()
+            .map(|record| PastAnswer::of(run, record))
+            .collect();
         match &self.approval.kind {
             kind @ Kind::Restore(_) => {
                 if let Some((stage, Ok(checkpoint))) = kind
@@ -172,7 +178,7 @@ impl Dossier {
         Ok(())
     }
 
-    fn add_queue_answer(&mut self) {
+    fn add_queue_answer(&mut self, snapshot: &Snapshot) {
         let answered = self
             .approval
             .entries
@@ -180,6 +186,7 @@ impl Dossier {
             .filter(|entry| entry.resolved_by.is_some());
         self.history.extend(answered.map(|entry| PastAnswer {
             record_id: None,
+            proof: Some(Backing::of_entry(snapshot, entry).proof),
             status: Some(json::word(&entry.status()).to_uppercase()),
             approver: entry.resolved_by.0.clone(),
             timestamp: entry.resolved_at(),
@@ -191,8 +198,16 @@ impl Dossier {
 }
 
 impl PastAnswer {
-    fn of(record: &Record) -> Self {
+    fn of(run: &Run, record: &Record) -> Self {
+        // A countersignature proves who gave that, and not who wrote the record.
+        let own_proof = |backing: Backing| match &backing.witness {
+            Some(witness) if record.approver() != Some(&witness.actor) => Proof::None,
+            _ => backing.proof,
+        };
         Self {
+            proof: record
+                .verdict()
+                .map(|_| own_proof(Backing::of_record(run, record))),
             record_id: record.id().map(String::from),
             status: record.claimed_status(),
             approver: record.approver().map(String::from),
@@ -205,6 +220,10 @@ impl PastAnswer {
 }
 
 fn effect(run: Option<&Run>, request: &Request) -> String {
+    if request.state == State::Used && request.proof() == Some(Proof::None) {
+        return "It has been used. Approving now only countersigns it, and grants nothing more."
+            .to_owned();
+    }
     let again = if request.state == State::Used {
         " The last approval has been used; this would be another."
     } else {

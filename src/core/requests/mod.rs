@@ -25,10 +25,11 @@ pub use reference::reference;
 pub use restore::Grant;
 use schemars::JsonSchema;
 use serde::Serialize;
-pub use verdict::verdict;
+pub use verdict::{Demands, verdict};
 
 use super::error::Location;
-use super::gate::{Kind, State, Waiting};
+use super::gate::{Kind, Proof, State, Verdict, Waiting};
+use super::proof::Backing;
 use super::records::queue::{self, Entry, FurtherRequest};
 use super::remedy::Remedy;
 use super::store::{RunId, TaskId};
@@ -73,7 +74,10 @@ pub struct Given {
     pub by: Option<String>,
     pub at: Option<Time>,
     pub comment: Option<String>,
-    is_in_record: bool,
+    pub verdict: Verdict,
+    pub backing: Backing,
+    /// Its place among the run's records, if one of those holds it.
+    record: Option<usize>,
 }
 
 /// A gate's state, in the six words that people and scripts know.
@@ -162,6 +166,33 @@ impl Request {
 
     pub fn answered_by(&self) -> Option<&str> {
         self.standing_answer()?.by.as_deref()
+    }
+
+    pub fn proof(&self) -> Option<Proof> {
+        Some(self.standing_answer()?.backing.proof)
+    }
+
+    /// The approval that is in force or has been used.
+    pub fn approval(&self) -> Option<&Given> {
+        let answer = self
+            .answer
+            .as_deref()
+            .filter(|answer| answer.verdict == Verdict::Approve);
+        match self.state {
+            State::Approved(_) | State::Used => answer,
+            _ => None,
+        }
+    }
+
+    /// What to say of an approval that nobody is known to have given.
+    pub fn unproven(&self) -> Option<String> {
+        let approval = self
+            .approval()
+            .filter(|approval| approval.backing.is_unproven)?;
+        Some(format!(
+            "nothing shows that {} really gave this approval",
+            approval.by.as_deref().unwrap_or("anyone")
+        ))
     }
 
     pub fn answered_at(&self) -> Option<Time> {

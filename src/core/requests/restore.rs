@@ -4,12 +4,12 @@
 use serde::Serialize;
 
 use super::Request;
-use crate::core::access::{self, Managers};
+use crate::core::access::{self, Managers, SecondPerson};
 use crate::core::change::{Commit, Decider, RunWrite, Step, Write};
 use crate::core::checkpoints::{Slot, Verified};
 use crate::core::digest::Digest;
 use crate::core::error::{Error, Result};
-use crate::core::gate::{Answer, Fact, State, Verdict, same_name};
+use crate::core::gate::{Answer, Fact, State, Verdict};
 use crate::core::records::approvals::{ID_PREFIX, NewRecord, Record};
 use crate::core::records::queue::{self, Entry, EntryStatus, Queued};
 use crate::core::run::{Run, Snapshot};
@@ -139,12 +139,10 @@ pub(super) fn obstacle(run: &Run, request: &Request) -> Option<&'static str> {
 /// What a record that RStack accepts is worth for a restore.
 fn weigh(run: &Run, request: &Request, record: &Record) -> Result<Fact> {
     let entries = &request.entries;
-    let Some(entry) = entries
-        .last()
-        .filter(|entry| entry.is_validly_approved() && queue::distrust(entries).is_none())
-    else {
+    if !entries.last().is_some_and(Entry::is_validly_approved) || queue::distrust(entries).is_some()
+    {
         return Ok(Fact::faulty("it has no valid entry in the queue"));
-    };
+    }
     let approver = record.approver().unwrap_or_default();
     if is_spent(record, entries) {
         return Ok(Fact::Used);
@@ -154,7 +152,7 @@ fn weigh(run: &Run, request: &Request, record: &Record) -> Result<Fact> {
             "{approver}, who approved it, is not a manager"
         )));
     }
-    if is_self_approval(entry, approver) && access::has_other_approver(run.snapshot, approver)? {
+    if request.second_person(run.snapshot, approver)? == SecondPerson::SamePerson {
         return Ok(Fact::faulty(format!(
             "{approver} both asked for it and approved it"
         )));
@@ -177,11 +175,20 @@ pub(super) fn is_spent(record: &Record, entries: &[Entry]) -> bool {
         .any(|entry| entry.consumed_at().is_some() && entry.consumed_at() >= record.time())
 }
 
-pub(super) fn is_self_approval(entry: &Entry, approver: &str) -> bool {
-    entry
-        .requested_by
-        .as_deref()
-        .is_some_and(|requester| same_name(requester, approver))
+impl Request {
+    /// Only a restore needs one.
+    pub(super) fn second_person(
+        &self,
+        snapshot: &Snapshot,
+        approver: &str,
+    ) -> Result<SecondPerson> {
+        match &self.asked.by {
+            Some(asker) if self.kind.is_restore() => {
+                access::second_person(snapshot, asker, self.asked.at, approver)
+            }
+            _ => Ok(SecondPerson::Yes),
+        }
+    }
 }
 
 /// RStack's signature does not cover `checkpoint_sha256`, but does cover the id. So our ids end

@@ -3,12 +3,21 @@
 use super::Request;
 use crate::core::access::signing;
 use crate::core::error::{AccessError, GateError, Result};
-use crate::core::gate::State;
+use crate::core::gate::{Proof, State};
 use crate::core::run::Snapshot;
 use crate::core::store::json;
 
+/// What a script asks beyond the gate's own rule.
+#[derive(Clone, Copy, Default)]
+pub struct Demands {
+    /// A person must be known to have given the approval.
+    pub strict: bool,
+    /// The caller knows that the signing key is not the one on the project's records.
+    pub signing_changed: bool,
+}
+
 /// Succeed only if the request's gate would open now.
-pub fn verdict(snapshot: &Snapshot, request: &Request, signing_changed: bool) -> Result<()> {
+pub fn verdict(snapshot: &Snapshot, request: &Request, demands: Demands) -> Result<()> {
     let artifact = request.artifact();
     let run = snapshot.existing_run(request.run_id.as_ref());
     let mut record = None;
@@ -16,6 +25,11 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, signing_changed: bool) ->
         // "Could not tell" is not "no".
         run.manifest()?;
         record = run.records()?.latest(&artifact);
+        if let Err(error) = run.known()
+            && !error.is_permission_denied()
+        {
+            return Err(error);
+        }
     }
     let why = |why: Option<&str>| why.map(|why| format!(": {why}")).unwrap_or_default();
     match request.state {
@@ -39,11 +53,34 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, signing_changed: bool) ->
         }
     }
     // Without the key a signature cannot be checked, but a record that has none is known to fail under it.
-    if !signing_changed
+    if !demands.signing_changed
         && record.is_some_and(|record| !record.is_signed())
         && let Some(mismatch) = signing::mismatch(snapshot.project, request.run_id.as_ref())
     {
         return Err(AccessError::Unsigned { artifact, mismatch }.into());
     }
+    if demands.strict
+        && let Some(why) = weakness(request)
+    {
+        return Err(GateError::NotProven {
+            artifact,
+            why,
+            reference: request.reference(),
+        }
+        .into());
+    }
     Ok(())
+}
+
+/// Why a strict caller should not go by this approval.
+fn weakness(request: &Request) -> Option<String> {
+    let backing = request.approval().map(|approval| &approval.backing);
+    let name = request.answered_by().unwrap_or("anyone");
+    match backing {
+        Some(backing) if backing.is_firm => None,
+        Some(backing) if backing.proof == Proof::Hub => Some(format!(
+            "only its own record says that {name} gave it in the Hub, and no signature bears that out"
+        )),
+        _ => Some(format!("nothing shows that {name} really gave it")),
+    }
 }

@@ -27,8 +27,34 @@ impl Run<'_> {
         Ok(self.records()?.latest(artifact).map(Trusted))
     }
 
-    /// Only the latest record counts. Ours is the rule that a used approval stays used without its marker.
     pub fn facts(&self, artifact: &str) -> Result<Vec<Fact>> {
+        let mut facts = self.recorded_facts(artifact)?;
+        if matches!(
+            &facts[..],
+            [Fact::Answered(Answer {
+                verdict: Verdict::Approve,
+                fault: None,
+                ..
+            })]
+        ) && self.is_doubted(artifact)
+        {
+            facts.push(Fact::faulty("a sealed record that may have overruled it was deleted, edited or moved; RStack cannot see that, and would open the gate"));
+        }
+        Ok(facts)
+    }
+
+    /// The verdict by RStack's own files, whatever our journal has sealed.
+    pub fn records_approve(&self, artifact: &str) -> Result<bool> {
+        Ok(gate::evaluate(
+            &Rule::RSTACK,
+            &self.recorded_facts(artifact)?,
+            self.project.now(),
+        )
+        .is_approved())
+    }
+
+    /// Only the latest record counts. Ours is the rule that a used approval stays used without its marker.
+    fn recorded_facts(&self, artifact: &str) -> Result<Vec<Fact>> {
         let Some(record) = self.records()?.latest(artifact) else {
             return Ok(Vec::new());
         };
@@ -80,7 +106,7 @@ impl Run<'_> {
             .records()?
             .latest(artifact)
             .is_some_and(Record::says_approved);
-        Ok(says_approved && self.gate(artifact)? == State::Used)
+        Ok(says_approved && (self.gate(artifact)? == State::Used || self.is_doubted(artifact)))
     }
 
     /// Whether RStack's planner would try a claim on the strength of this override.
@@ -101,6 +127,18 @@ impl Run<'_> {
             && !records.hidden
             && records.poison(artifact).is_none()
             && !self.history()?.has_spent(record))
+    }
+
+    fn is_doubted(&self, artifact: &str) -> bool {
+        let doubted = || -> Result<_> {
+            let known = self.known()?;
+            Ok(known
+                .sealed
+                .doubted(self.records()?, |record| known.witness_of(record).is_some()))
+        };
+        self.doubted
+            .get_or_init(|| doubted().unwrap_or_default())
+            .contains(artifact)
     }
 
     fn why_no_approval_counts(&self, artifact: &str) -> Result<Option<String>> {

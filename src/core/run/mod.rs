@@ -4,13 +4,14 @@ mod gate;
 mod snapshot;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub use gate::Trusted;
 pub use snapshot::Snapshot;
 
 use super::digest::Digest;
 use super::error::{Error, Result};
+use super::journal::{Known, RunSeal, Topic};
 use super::records::approvals::Records;
 use super::records::decisions::{Decisions, Readiness};
 use super::records::history::History;
@@ -36,6 +37,8 @@ pub struct Run<'s> {
     records: OnceCell<Result<Records>>,
     decisions: OnceCell<Result<Decisions>>,
     cost: OnceCell<Result<Reading<f64>>>,
+    known: OnceCell<Result<Known>>,
+    doubted: OnceCell<HashSet<String>>,
     /// Of each artifact's file, if it has one.
     digests: RefCell<HashMap<String, Result<Option<Digest>>>>,
 }
@@ -73,6 +76,28 @@ impl Run<'_> {
             self.decisions
                 .get_or_init(|| Decisions::read(&self.dir, &self.id)),
         )
+    }
+
+    /// What our journal knows of it.
+    pub fn known(&self) -> Result<&Known> {
+        borrow(
+            self.known
+                .get_or_init(|| self.snapshot.journal()?.known(Topic::Run(self.id.as_str()))),
+        )
+    }
+
+    /// The seal that would bring the journal up to date with it, if anything is new.
+    pub fn next_seal(&self) -> Result<Option<RunSeal>> {
+        let records = self
+            .records()
+            .ok()
+            .filter(|records| !records.misshapen)
+            .map(|records| records.all.as_slice());
+        let decisions = self
+            .decisions()
+            .ok()
+            .map(|decisions| decisions.all.as_slice());
+        Ok(self.known()?.sealed.next_seal(&self.id, records, decisions))
     }
 
     /// In US dollars.

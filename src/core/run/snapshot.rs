@@ -1,14 +1,20 @@
 //! One look at a project's own files. Each is read at most once, and only when asked for.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
 use super::{Run, borrow, gather};
 use crate::core::error::Result;
+use crate::core::journal::{Known, Lookup, Topic};
+use crate::core::records::operators::Operators;
+use crate::core::records::request_log;
+use crate::core::records::request_log::HubDecision;
 use crate::core::settings::{Config, Policy, SettingsFile};
-use crate::core::store::{Problems, Project, Reading, RunId};
+use crate::core::store::{Problems, Project, ProjectPath, Reading, RunId};
+use crate::core::time::Time;
 
 pub struct Snapshot<'p> {
     pub project: &'p Project,
@@ -16,6 +22,10 @@ pub struct Snapshot<'p> {
     config: OnceLock<Result<Config>>,
     budget: OnceLock<Result<SettingsFile>>,
     runs: OnceLock<Result<Reading<Vec<RunId>>>>,
+    operators: OnceLock<Result<Operators>>,
+    journal: OnceLock<Result<Lookup>>,
+    known_of_queue: OnceLock<Result<Known>>,
+    hub_decisions: OnceLock<HashMap<HubDecision, Option<Time>>>,
 }
 
 impl<'p> Snapshot<'p> {
@@ -26,6 +36,10 @@ impl<'p> Snapshot<'p> {
             config: OnceLock::new(),
             budget: OnceLock::new(),
             runs: OnceLock::new(),
+            operators: OnceLock::new(),
+            journal: OnceLock::new(),
+            known_of_queue: OnceLock::new(),
+            hub_decisions: OnceLock::new(),
         }
     }
 
@@ -44,6 +58,28 @@ impl<'p> Snapshot<'p> {
         )
     }
 
+    pub fn operators(&self) -> Result<&Operators> {
+        borrow(self.operators.get_or_init(|| Operators::read(self.project)))
+    }
+
+    pub fn journal(&self) -> Result<&Lookup> {
+        borrow(self.journal.get_or_init(|| Lookup::open(self.project)))
+    }
+
+    /// What the journal knows of the answers that belong to no run.
+    pub fn known_of_queue(&self) -> Result<&Known> {
+        borrow(
+            self.known_of_queue
+                .get_or_init(|| self.journal()?.known(Topic::Queue)),
+        )
+    }
+
+    /// A log that cannot be read shows none.
+    pub fn hub_decisions(&self) -> &HashMap<HubDecision, Option<Time>> {
+        self.hub_decisions
+            .get_or_init(|| request_log::hub_decisions(self.project).unwrap_or_default())
+    }
+
     /// What is wrong with those of the project's own files that have been read.
     pub fn problems(&self) -> Problems {
         let mut all = Problems::default();
@@ -51,6 +87,14 @@ impl<'p> Snapshot<'p> {
         gather(&mut all, self.config.get(), Config::problems);
         gather(&mut all, self.budget.get(), |file| &file.problems);
         gather(&mut all, self.runs.get(), |runs| &runs.problems);
+        match self.journal.get() {
+            // Keeping other users out of the operators' folder is no damage.
+            Some(Err(error)) if error.is_permission_denied() => {
+                all.notice(format!("{error}; so no answer has proof here"))
+            }
+            Some(Err(error)) => all.add(error.into()),
+            _ => {}
+        }
         all
     }
 
@@ -67,6 +111,8 @@ impl<'p> Snapshot<'p> {
             decisions: OnceCell::new(),
             cost: OnceCell::new(),
             digests: RefCell::default(),
+            known: OnceCell::new(),
+            doubted: OnceCell::new(),
         }
     }
 
@@ -75,17 +121,41 @@ impl<'p> Snapshot<'p> {
         Some(self.run(id?)).filter(|run| run.dir.exists())
     }
 
-    /// A run that the Hub has retired.
-    pub fn archived(&self, id: &RunId) -> Run<'_> {
-        let (run, dir) = (
-            self.run(id),
-            self.project.state("archive").join(id.as_str()),
-        );
-        if dir.exists() {
-            Run { dir, ..run }
-        } else {
-            run
+    /// A run wherever it is: in use, retired by the Hub, or put away by a fresh start.
+    pub fn live_or_archived(&self, id: &RunId) -> Option<Run<'_>> {
+        let (run, archive) = (self.run(id), self.project.state("archive"));
+        if run.dir.exists() {
+            return Some(run);
         }
+        let retired = archive.join(id.as_str());
+        if retired.exists() {
+            return Some(Run {
+                dir: retired,
+                ..run
+            });
+        }
+        let fresh_starts = archive.list(|_| true).unwrap_or_default();
+        let dir = fresh_starts
+            .iter()
+            .rev()
+            .map(|time| archive.join(time).join("runs").join(id.as_str()))
+            .find(ProjectPath::exists)?;
+        Some(Run { dir, ..run })
+    }
+
+    /// The id of every archived run.
+    pub fn archived_ids(&self) -> Vec<RunId> {
+        let (archive, mut ids) = (self.project.state("archive"), Vec::new());
+        for name in archive.list(|_| true).unwrap_or_default() {
+            let runs = archive.join(&name).join("runs");
+            let names = if runs.exists() {
+                runs.list(|_| true).unwrap_or_default()
+            } else {
+                vec![name]
+            };
+            ids.extend(names.iter().filter_map(|name| RunId::parse(name)));
+        }
+        ids
     }
 
     /// One run, or all of them.

@@ -76,10 +76,40 @@ impl Policy {
         self.0.value["approvals"]["every_stage"] == true
     }
 
-    pub fn required_for_task(&self, task: &TaskId) -> impl Iterator<Item = String> {
-        js::items(&self.0.value["required_approvals"][task.as_str()])
+    /// A restriction of the wrong shape must never read as none.
+    pub fn check_restrictions(&self, task: &TaskId, stages: &[Stage]) -> Result<()> {
+        let file = &self.0;
+        let misshapen = |field: &str, shape: &str| {
+            Err(file.path.damaged(None, format!("`{field}` is not {shape}")))
+        };
+        for section in [
+            "required_approvals",
+            "required_stage_approvals",
+            "approvals",
+        ] {
+            if js::truthy(&file.value[section]) && !file.value[section].is_object() {
+                return misshapen(section, "an object");
+            }
+        }
+        let lists = stages
             .iter()
-            .map(js::string)
+            .map(|stage| ("required_stage_approvals", stage.id()))
+            .chain([("required_approvals", task.as_str())]);
+        for (section, key) in lists {
+            let list = &file.value[section][key];
+            if js::truthy(list) && !list.is_array() {
+                return misshapen(&format!("{section}.{key}"), "a list of names");
+            }
+        }
+        Ok(())
+    }
+
+    /// A text in place of the list is shown as what was meant. [`Self::check_restrictions`] keeps the task blocked, as RStack does.
+    pub fn required_for_task(&self, task: &TaskId) -> Vec<String> {
+        match &self.0.value["required_approvals"][task.as_str()] {
+            Value::String(name) => vec![name.clone()],
+            list => js::items(list).iter().map(js::string).collect(),
+        }
     }
 
     pub fn required_for_stage(&self, stage: Stage) -> impl Iterator<Item = String> {

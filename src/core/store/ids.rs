@@ -38,6 +38,20 @@ impl RunId {
     }
 }
 
+impl RunId {
+    /// Whether this part of the id occurs in it only with a word cut in two.
+    pub fn splits_a_word(&self, part: &str) -> bool {
+        let is_boundary = |at: usize| {
+            let (before, after) = self.0.split_at(at);
+            !(before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric))
+        };
+        !self
+            .0
+            .match_indices(part)
+            .any(|(start, _)| is_boundary(start) && is_boundary(start + part.len()))
+    }
+}
+
 impl fmt::Display for RunId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.0)

@@ -11,6 +11,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use super::problem::Problems;
 use super::{Lock, ProblemKind, ProjectPath, json};
 use crate::core::error::{Fault, Result, SizeLimit};
+use crate::platform;
 
 const MAX_LINE_MIB: usize = 16;
 const BLOCK: usize = 128 * 1024;
@@ -19,6 +20,8 @@ const BLOCK: usize = 128 * 1024;
 pub struct Line<'a> {
     /// Counted from 1.
     pub number: usize,
+    /// Where it starts in the file, in bytes.
+    pub offset: u64,
     /// As stored, without the line feed.
     raw: &'a [u8],
     /// False for a last line that may still be growing.
@@ -70,9 +73,14 @@ impl<'a> Line<'a> {
 impl ProjectPath {
     /// Visit each line that is not blank; `visit` says whether it made sense of it.
 
-    pub fn scan(&self, mut visit: impl FnMut(Line) -> bool) -> Result<Scan> {
+    pub fn scan(&self, visit: impl FnMut(Line) -> bool) -> Result<Scan> {
+        self.scan_from(0, visit)
+    }
+
+    /// As [`Self::scan`], from the line that starts at `offset`. Lines are counted from there.
+    pub fn scan_from(&self, offset: u64, mut visit: impl FnMut(Line) -> bool) -> Result<Scan> {
         let (mut first_bad, mut bad) = (None, 0);
-        let hidden = self.each_line(|line| {
+        let hidden = self.each_line(offset, |line| {
             if !line.bytes().is_empty() && !visit(line) {
                 first_bad.get_or_insert(line.number);
                 bad += 1;
@@ -144,6 +152,7 @@ impl ProjectPath {
                     .unwrap_or(&pending[start..]);
                 let line = Line {
                     number: 0,
+                    offset: position + start as u64,
                     raw,
                     terminated,
                 };
@@ -170,14 +179,40 @@ impl ProjectPath {
         }
     }
 
-    fn each_line(&self, mut visit: impl FnMut(Line) -> Result<()>) -> Result<Hidden> {
+    /// Give `visit` the line that starts at `offset` in this open file.
+    pub fn line_at<T>(&self, file: &File, offset: u64, visit: impl FnOnce(Line) -> T) -> Result<T> {
+        let mut buffer = vec![0; 2048];
+        loop {
+            let count = platform::read_at(file, &mut buffer, offset)
+                .map_err(|error| self.io_error("read", error))?;
+            let end = memchr::memchr(b'\n', &buffer[..count]);
+            if end.is_some() || count < buffer.len() {
+                return Ok(visit(Line {
+                    number: 0,
+                    offset,
+                    raw: &buffer[..end.unwrap_or(count)],
+                    terminated: end.is_some(),
+                }));
+            }
+            self.check_line_length(count, None)?;
+            buffer.resize(count * 4, 0);
+        }
+    }
+
+    fn each_line(
+        &self,
+        mut offset: u64,
+        mut visit: impl FnMut(Line) -> Result<()>,
+    ) -> Result<Hidden> {
         let Some((mut file, length)) = self.open()? else {
             return Ok(Hidden::Nothing);
         };
         let mut start = [0; 3];
         let peeked = file
-            .read(&mut start)
+            .seek(SeekFrom::Start(offset))
+            .and_then(|_| file.read(&mut start))
             .map_err(|error| self.io_error("read", error))?;
+        offset += Encoding::for_bom(&start[..peeked]).map_or(0, |(_, length)| length as u64);
 
         let mut reader = DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
@@ -196,6 +231,7 @@ impl ProjectPath {
             if count == 0 {
                 if filled > 0 {
                     visit(Line {
+                        offset,
                         number,
                         raw: &buffer[..filled],
                         terminated: false,
@@ -208,6 +244,7 @@ impl ProjectPath {
                 memchr::memchr_iter(b'\n', &buffer[filled..filled + count]).map(|at| filled + at)
             {
                 visit(Line {
+                    offset: offset + begin as u64,
                     number,
                     raw: &buffer[begin..end],
                     terminated: true,
@@ -216,6 +253,7 @@ impl ProjectPath {
             }
             buffer.copy_within(begin..filled + count, 0);
             filled = filled + count - begin;
+            offset += begin as u64;
         }
     }
 
@@ -242,7 +280,9 @@ impl Lock {
                 let written = out.write_all(bytes).and_then(|()| out.write_all(b"\n"));
                 written.map_err(|error| path.io_error("write", error))
             };
-            path.each_line(|line| write(edit(line)?.as_ref().map_or(line.raw, String::as_bytes)))?;
+            path.each_line(0, |line| {
+                write(edit(line)?.as_ref().map_or(line.raw, String::as_bytes))
+            })?;
             out.flush().map_err(|error| path.io_error("write", error))
         })
     }

@@ -61,6 +61,16 @@ impl Project {
         self.env.signing_key.as_ref()
     }
 
+    pub fn without_key(&self) -> Self {
+        Self {
+            root: self.root.clone(),
+            env: Environment {
+                signing_key: None,
+                ..self.env.clone()
+            },
+        }
+    }
+
     /// A path under `.rstack/`.
     pub fn state(&self, name: &str) -> ProjectPath {
         self.root.join(format!(".rstack/{name}"))

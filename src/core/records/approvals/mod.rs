@@ -10,9 +10,9 @@ use indexmap::IndexMap;
 pub use new::{ID_PREFIX, NewRecord};
 pub use record::{Check, Record, RecordStatus};
 
-use crate::core::digest::SigningKey;
+use crate::core::digest::{Fingerprint, SigningKey};
 use crate::core::error::{Error, Result};
-use crate::core::js::{self, Date};
+use crate::core::js::Date;
 use crate::core::store::{Problems, ProjectPath, RunId};
 use crate::core::time::{MINUTE, Time};
 
@@ -34,7 +34,7 @@ pub struct Records {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct HistoryMark {
     length: usize,
-    last: Option<String>,
+    last: Option<Fingerprint>,
 }
 
 /// A fault in an artifact's history. Histories only grow, so it shuts that gate for good.
@@ -145,9 +145,7 @@ impl Records {
     pub fn history_mark(&self, artifact: &str) -> HistoryMark {
         HistoryMark {
             length: self.history(artifact).count(),
-            last: self
-                .latest(artifact)
-                .map(|record| js::canonical(record.value())),
+            last: self.latest(artifact).map(Record::fingerprint),
         }
     }
 

@@ -1,11 +1,13 @@
 //! One stored run record, and RStack's checks on it.
 
+use std::cell::OnceCell;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::new::signed_payload;
-use crate::core::digest::{self, SigningKey};
+use crate::core::digest::{Digest, Fingerprint, SigningKey};
 use crate::core::gate::Verdict;
 use crate::core::js::{self, Date};
 use crate::core::records::Stamp;
@@ -20,6 +22,7 @@ pub struct Record {
     pub failures: Vec<Check>,
     pub date: Date,
     value: Value,
+    fingerprint: OnceCell<Fingerprint>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -70,9 +73,10 @@ impl Record {
             failures: Vec::new(),
             date,
             value,
+            fingerprint: OnceCell::new(),
         };
         let value = &record.value;
-        let from_hub = value["source"] == "dashboard" || value["source"] == "business-hub";
+        let from_hub = record.says_from_hub();
         let has_token = js::non_blank(&value["actor"]["name"]).is_some()
             && value["actor"]["tokenVerified"] == true;
         let checks = [
@@ -200,8 +204,10 @@ impl Record {
         })
     }
 
+    /// Whether it has something that could be a signature.
     pub fn is_signed(&self) -> bool {
-        self.text("sig").is_some()
+        self.text("sig")
+            .is_some_and(|sig| sig.parse::<Digest>().is_ok_and(|digest| digest.is(sig)))
     }
 
     pub fn is_signed_by(&self, key: &SigningKey) -> bool {
@@ -214,8 +220,18 @@ impl Record {
     }
 
     /// The same for every spelling of the same record.
-    pub fn fingerprint(&self) -> String {
-        digest::fingerprint(js::canonical(&self.value))
+    pub fn fingerprint(&self) -> Fingerprint {
+        *self
+            .fingerprint
+            .get_or_init(|| Fingerprint::of_value(&self.value))
+    }
+
+    pub fn says_hub_checked_token(&self) -> bool {
+        self.says_from_hub() && self.value["actor"]["tokenVerified"] == true
+    }
+
+    fn says_from_hub(&self) -> bool {
+        matches!(self.text("source"), Some("dashboard" | "business-hub"))
     }
 
     /// Each failed check as `<name>: <explanation>`.

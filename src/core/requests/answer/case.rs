@@ -2,13 +2,14 @@
 
 use super::{Answered, Answering};
 use crate::core::checkpoints::Slot;
+use crate::core::digest::Fingerprint;
 use crate::core::error::{GateError, Result};
-use crate::core::gate::{State, Verdict};
-use crate::core::records::approvals::HistoryMark;
+use crate::core::gate::{Proof, State, Verdict};
+use crate::core::records::approvals::{HistoryMark, Record};
 use crate::core::records::queue::{self, Entry, EntryStatus};
 use crate::core::requests::dossier::Dossier;
 use crate::core::requests::find::reload;
-use crate::core::requests::{Request, Status};
+use crate::core::requests::{Given, Request, Status};
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::{ArtifactName, json};
 use crate::core::time::{MINUTE, Time};
@@ -21,6 +22,8 @@ pub(super) struct Case {
     pub work: Work,
     /// The artifact's records, as they were before anything else was read.
     pub history: HistoryMark,
+    /// The name on the approval that this one would repeat.
+    pub countersigns: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +34,8 @@ pub(super) enum Work {
     },
     /// The queue alone.
     Entry,
+    /// The journal alone, standing behind an approval that has been used. A new record would grant another use.
+    Witness(Fingerprint),
     Nothing,
 }
 
@@ -50,15 +55,21 @@ impl Case {
         answering.check_pins(&dossier)?;
         let run = run.filter(|_| ArtifactName::parse(&artifact).is_some());
         let work = answering.work(snapshot, run.as_ref(), &dossier)?;
+        let countersigns = answering
+            .to_countersign(&dossier.approval)
+            .map(|approval| approval.by.clone().unwrap_or_default());
         Ok(Self {
             dossier,
             work,
+            countersigns,
             history: history.unwrap_or_default(),
         })
     }
 
     pub fn matches(&self, seen: &Self) -> bool {
-        let is_as_seen = self.work == seen.work && self.dossier.pins() == seen.dossier.pins();
+        let is_as_seen = self.work == seen.work
+            && self.countersigns == seen.countersigns
+            && self.dossier.pins() == seen.dossier.pins();
         self.dossier.approval.is_same_gate(&seen.dossier.approval)
             && (self.work == Work::Nothing || is_as_seen)
     }
@@ -92,7 +103,18 @@ impl Answering {
 
     fn work(&self, snapshot: &Snapshot, run: Option<&Run>, dossier: &Dossier) -> Result<Work> {
         let request = &dossier.approval;
-        if self.adds_nothing(request) {
+        if request.state == State::Used
+            && let Some(approval) = self.to_countersign(request)
+        {
+            let record = run
+                .zip(approval.record)
+                .and_then(|(run, index)| run.records().ok()?.all.get(index));
+            return Ok(record
+                .map(Record::fingerprint)
+                .or(request.entries.last().map(Entry::fingerprint))
+                .map_or(Work::Nothing, Work::Witness));
+        }
+        if self.to_countersign(request).is_none() && self.adds_nothing(request) {
             return Ok(Work::Nothing);
         }
         if !self.amend
@@ -119,7 +141,31 @@ impl Answering {
         }
     }
 
+    /// The approval that this answer would give proof to.
+    fn to_countersign<'r>(&self, request: &'r Request) -> Option<&'r Given> {
+        let approval = request
+            .approval()
+            .filter(|_| self.verdict == Verdict::Approve && self.can_countersign)?;
+        let lacks_proof = if request.state == State::Used {
+            approval.backing.proof == Proof::None
+        } else {
+            !approval.backing.is_firm
+        };
+        lacks_proof.then_some(approval)
+    }
+
     fn adds_nothing(&self, request: &Request) -> bool {
+        // Running a command again must not buy another use, when its first run was a countersignature or was cut short.
+        if self.verdict == Verdict::Approve
+            && request.state == State::Used
+            && let Some(Given { backing, .. }) = request.approval()
+        {
+            return backing.countersigns().is_some()
+                || backing
+                    .witness
+                    .as_ref()
+                    .is_some_and(|witness| witness.recovered);
+        }
         if self.comment.is_some() && self.comment.as_deref() != request.comment() {
             return false;
         }
@@ -215,7 +261,7 @@ impl Request {
         let recorded_at = self
             .answer
             .as_ref()
-            .filter(|answer| answer.is_in_record)
+            .filter(|answer| answer.record.is_some())
             .and_then(|answer| answer.at);
         let is_unrecorded = |entry: &&Entry| {
             entry.status() == EntryStatus::Rejected

@@ -2,11 +2,13 @@
 
 use super::case::{Case, Work};
 use super::{Answering, Status};
-use crate::core::access::Actor;
+use crate::core::access::{Actor, SecondPerson, signing};
 use crate::core::change::{Commit, Decider, RunWrite, Step, Write};
+use crate::core::digest::Fingerprint;
 use crate::core::error::{Error, Result};
 use crate::core::gate::Verdict;
-use crate::core::journal::Outcome;
+use crate::core::journal;
+use crate::core::journal::{Act, Outcome};
 use crate::core::records::approvals::{NewRecord, ORDERING_SLACK};
 use crate::core::records::events::Event;
 use crate::core::records::queue::{Entry, EntryStatus, Queued, Resolution};
@@ -27,6 +29,7 @@ pub(super) fn answer(
         Work::Nothing => return Ok(()),
         Work::Record { after } => after,
         Work::Entry => None,
+        Work::Witness(record) => return witness(answering, case, record, commit),
     };
     let (project, request) = (snapshot.project, &case.dossier.approval);
     let (artifact, subject) = (request.artifact(), answering.subject_of(request));
@@ -63,9 +66,15 @@ pub(super) fn answer(
     }
     let attempt = answering.attempt(Some(request.id()), &subject, commit.actor.name(), &stamp);
     then.push(Write::Attempt(attempt.line(project, None)));
-    then.push(Write::entry(
-        commit.act(Outcome::Done, answering.comment.clone()),
-    ));
+    let written = match (&record, request.entries.last()) {
+        (Some(record), _) => Fingerprint::of_value(&record.to_value()),
+        (None, entry) => entry
+            .cloned()
+            .unwrap_or_default()
+            .resolved(&resolution)
+            .fingerprint(),
+    };
+    then.push(entry(answering, case, written, commit));
     let effect = format!(
         "{artifact} was {}",
         json::word(&Status::from(answering.verdict))
@@ -84,6 +93,28 @@ pub(super) fn answer(
     })?;
     drop(queued);
     commit.follow_up()
+}
+
+fn witness(
+    answering: &Answering,
+    case: &Case,
+    record: Fingerprint,
+    commit: &mut Commit,
+) -> Result<()> {
+    commit.begin(answering.subject_of(&case.dossier.approval))?;
+    commit.end(None, vec![entry(answering, case, record, commit)])
+}
+
+fn entry(answering: &Answering, case: &Case, record: Fingerprint, commit: &Commit) -> Write {
+    let answer = journal::Answered {
+        record,
+        sha256: case.dossier.digest(),
+        countersigns: case.countersigns.clone(),
+    };
+    Write::entry(Act {
+        answer: Some(answer),
+        ..commit.act(Outcome::Done, answering.comment.clone())
+    })
 }
 
 /// Now, or just after what is being answered if another machine's clock is a little ahead.
@@ -121,8 +152,9 @@ fn new_record(
         (verdict, Some(preview)) => {
             record.id = restore::bind_id(&record.id, preview.checkpoint_sha256);
             record.checkpoint_sha256 = Some(preview.checkpoint_sha256);
-            record.self_approved =
-                verdict == Verdict::Approve && dossier.approval.is_own_restore(actor);
+            record.self_approved = verdict == Verdict::Approve
+                && dossier.approval.second_person(run.snapshot, actor.name())?
+                    == SecondPerson::Alone;
         }
         (Verdict::Reject, None) => record.rejected_sha256 = dossier.sha256,
         (Verdict::Approve, None) => {
@@ -132,7 +164,14 @@ fn new_record(
             record.artifact_sha256 = dossier.sha256;
         }
     }
-    Ok(record.signed(run.project.key()))
+    // A rejection counts without a signature, so it need never be the first to have one.
+    let stays_unsigned =
+        answering.verdict == Verdict::Reject && signing::would_be_first(run.project);
+    Ok(if stays_unsigned {
+        record
+    } else {
+        record.signed(run.project.key())
+    })
 }
 
 fn after_record(record: &NewRecord, stamp: &Stamp, now: Time) -> Vec<Write> {

@@ -5,12 +5,11 @@ mod give;
 
 use self::case::{Case, Work};
 use super::{Dossier, Request, Status, find, reload};
-use crate::core::access;
-use crate::core::access::{Actor, Caller, Need, signing};
+use crate::core::access::{Actor, Caller, Need, SecondPerson, signing};
 use crate::core::change::{Change, Commit, Finished, Plan, Refusal, Subject};
 use crate::core::digest::Digest;
 use crate::core::error::{AccessError, GateError, Result};
-use crate::core::gate::{Verdict, same_name};
+use crate::core::gate::Verdict;
 use crate::core::journal::Action;
 use crate::core::records::request_log::Attempt;
 use crate::core::records::{Stamp, events, queue, request_log};
@@ -25,6 +24,8 @@ pub struct Answering {
     /// Answer only if this is the digest of what would be approved.
     pub sha256: Option<Digest>,
     pub amend: bool,
+    /// The caller could give proof to an approval that has none.
+    pub can_countersign: bool,
 }
 
 pub struct AnswerPlan(Vec<Case>);
@@ -89,15 +90,29 @@ impl Change for Answering {
             let request = &case.dossier.approval;
             // Even "already approved" is a claim about the gate, which takes the harness's key.
             signing::require(snapshot.project, request.run_id.as_ref(), caller)?;
-            if case.work != Work::Nothing
-                && request.is_own_restore(actor)
-                && access::has_other_approver(snapshot, actor.name())?
-            {
-                return Err(AccessError::SelfApproval {
-                    name: actor.name().to_owned(),
-                    reference: request.reference(),
+            if case.work == Work::Nothing {
+                continue;
+            }
+            let (name, reference) = (actor.name().to_owned(), request.reference());
+            match request.second_person(snapshot, &name)? {
+                SecondPerson::Yes | SecondPerson::Alone => {}
+                SecondPerson::SamePerson => {
+                    return Err(AccessError::SelfApproval { name, reference }.into());
                 }
-                .into());
+                SecondPerson::AskersToken => {
+                    return Err(AccessError::AskersToken {
+                        name,
+                        asker: request.asked.by.clone().unwrap_or_default(),
+                        reference,
+                    }
+                    .into());
+                }
+            }
+            if !caller.signing_changed
+                && request.run_id.is_some()
+                && signing::would_be_first(snapshot.project)
+            {
+                return Err(AccessError::FirstSignature.into());
             }
         }
         Ok(())
@@ -201,6 +216,13 @@ impl Answering {
 }
 
 impl AnswerPlan {
+    /// Whether every answer in it only repeats an approval that lacks proof.
+    pub fn only_countersigns(&self) -> bool {
+        self.0
+            .iter()
+            .all(|case| case.work == Work::Nothing || case.countersigns.is_some())
+    }
+
     /// What has to be judged: the requests that do not already have this answer on record.
     pub fn to_answer(&self) -> impl Iterator<Item = &Dossier> {
         self.0
@@ -222,17 +244,6 @@ impl Plan for AnswerPlan {
 
     fn is_already_so(&self) -> bool {
         self.to_answer().next().is_none()
-    }
-}
-
-impl Request {
-    fn is_own_restore(&self, actor: &Actor) -> bool {
-        self.kind.is_restore()
-            && self
-                .asked
-                .by
-                .as_ref()
-                .is_some_and(|asker| same_name(asker, actor.name()))
     }
 }
 

@@ -2,12 +2,12 @@
 
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::core::digest::Digest;
+use crate::core::digest::{ABSENT, Digest, Fingerprint};
 use crate::core::error::Result;
 use crate::core::gate::same_name;
-use crate::core::journal::seal::operators_path;
-use crate::core::store::{FormatVersion, Project};
+use crate::core::store::{FormatVersion, Project, ProjectPath};
 use crate::core::time::Time;
 use crate::core::{digest, js};
 
@@ -33,7 +33,7 @@ pub struct Operator {
 
 impl Operators {
     pub fn read(project: &Project) -> Result<Self> {
-        let path = operators_path(project);
+        let path = path(project);
         match path.read_versioned::<Self>()? {
             Some(stored) if stored.is_empty() => Err(path.damaged(None, "lists no operator")),
             stored => Ok(stored.unwrap_or_default()),
@@ -92,4 +92,17 @@ pub fn new_token() -> SecretString {
 
 pub fn hash(token: &SecretString) -> String {
     Digest::of(js::trim(token.expose_secret())).to_string()
+}
+
+pub fn path(project: &Project) -> ProjectPath {
+    project.ctl("operators.json")
+}
+
+/// What the journal keeps of the file.
+pub fn fingerprint(project: &Project) -> Result<String> {
+    let stored = path(project).read_versioned::<Value>()?;
+    Ok(stored.map_or_else(
+        || ABSENT.to_owned(),
+        |value| Fingerprint::of_value(&value).to_string(),
+    ))
 }

@@ -1,0 +1,75 @@
+//! A decision as `--json` prints it.
+
+use std::ops::Deref;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::core::decisions::Decided;
+use crate::core::gate::Proof;
+use crate::core::js::Number;
+use crate::core::records::decisions::{DecisionStatus, Impact};
+use crate::core::store::RunId;
+use crate::core::time::Time;
+
+/// A decision with RStack's fields, each filled in as RStack fills it.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Decision")]
+pub struct Fields {
+    decision_id: String,
+    run_id: RunId,
+    question: String,
+    impact: Impact,
+    required_before_stage: String,
+    options: Vec<Value>,
+    recommendation: String,
+    status: DecisionStatus,
+    resolution: String,
+    resolved_by: String,
+    resolved_at: Option<Time>,
+    /// What shows that `resolved_by` really closed it; null while it is pending.
+    proof: Option<Proof>,
+    owner: String,
+    stale_after_days: Number,
+    created_at: Option<Time>,
+    updated_at: Option<Time>,
+    links: Map<String, Value>,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+#[serde(into = "Fields")]
+#[schemars(with = "Fields", inline, rename = "Decision")]
+pub struct Printed(pub Decided);
+
+impl From<Printed> for Fields {
+    fn from(Printed(decided): Printed) -> Self {
+        let (proof, own) = (decided.proof(), decided.decision);
+        Self {
+            decision_id: own.decision_id,
+            run_id: own.run_id,
+            question: own.question,
+            impact: own.impact,
+            required_before_stage: own.required_before_stage,
+            options: own.options,
+            recommendation: own.recommendation,
+            status: own.status,
+            resolution: own.resolution,
+            resolved_by: own.resolved_by,
+            resolved_at: own.resolved_at,
+            proof,
+            owner: own.owner,
+            stale_after_days: own.stale_after_days,
+            created_at: own.created_at,
+            updated_at: own.updated_at,
+            links: own.links,
+        }
+    }
+}
+
+impl Deref for Printed {
+    type Target = Decided;
+    fn deref(&self) -> &Decided {
+        &self.0
+    }
+}

@@ -1,0 +1,91 @@
+//! The items for answers that nobody is known to have given.
+
+use super::item::{AllowedAction, Availability, Item, ItemType, Severity};
+use crate::core::decisions::Decided;
+use crate::core::error::Location;
+use crate::core::gate::Proof;
+use crate::core::js;
+use crate::core::records::decisions::{Decision, DecisionStatus};
+use crate::core::remedy::Remedy;
+use crate::core::requests::Request;
+use crate::core::store::json;
+
+/// While a gate asks again, its own item stands for this one: approving there is a new grant, and no countersignature.
+pub(super) fn of_request(request: &Request) -> Option<Item> {
+    let detail = request.unproven()?;
+    let (reference, approval) = (request.reference(), request.approval()?);
+    let title = format!(
+        "Countersign or withdraw the approval of {}",
+        request.kind.short_name()
+    );
+    Some(Item {
+        detail: Some(detail),
+        run_id: request.run_id.clone(),
+        task_id: request.task_id.clone(),
+        artifact: Some(request.artifact()),
+        reference: Some(reference.clone()),
+        created_at: approval.at,
+        allowed_actions: vec![AllowedAction::Approve, AllowedAction::Reject],
+        remedy: Some(Remedy::Approve { reference }),
+        ..item(request.id(), title, request.source.clone())
+    })
+}
+
+pub(super) fn of_decision(decided: &Decided, source: Location) -> Option<Item> {
+    if !decided.is_unproven() {
+        return None;
+    }
+    let Decision {
+        decision_id,
+        run_id,
+        resolved_by,
+        resolution,
+        question,
+        ..
+    } = &decided.decision;
+    let (run, decision, is_waived) = (
+        run_id.to_string(),
+        decision_id.clone(),
+        decided.status == DecisionStatus::Waived,
+    );
+    let remedy = if js::trim(resolution).is_empty() {
+        Remedy::ShowDecision { run, decision }
+    } else {
+        Remedy::Countersign {
+            run,
+            decision,
+            is_waived,
+            text: resolution.clone(),
+        }
+    };
+    Some(Item {
+        detail: Some(format!(
+            "nothing shows that {resolved_by} really {} it",
+            json::word(&decided.status)
+        )),
+        run_id: Some(run_id.clone()),
+        reference: Some(decision_id.clone()),
+        created_at: decided.closed_at(),
+        allowed_actions: vec![AllowedAction::Resolve, AllowedAction::Waive],
+        remedy: Some(remedy),
+        ..item(
+            format!("{run_id}:{decision_id}"),
+            format!("Countersign or change the answer to {decision_id}: {question}"),
+            source,
+        )
+    })
+}
+
+fn item(id: String, title: String, source: Location) -> Item {
+    Item {
+        proof: Some(Proof::None),
+        availability: Availability::Available,
+        ..Item::new(
+            ItemType::Audit,
+            format!("unproven:{id}"),
+            Severity::High,
+            title,
+            source,
+        )
+    }
+}
