@@ -34,7 +34,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('decisions', 'decisions', [CompletionResultType]::ParameterValue, 'Read, add and close the decisions that runs wait for')
             [CompletionResult]::new('guardrails', 'guardrails', [CompletionResultType]::ParameterValue, 'Show retries, the guardrails that were reached, alerts and context pressure')
             [CompletionResult]::new('runs', 'runs', [CompletionResultType]::ParameterValue, 'See where runs stand, and what each is really waiting for')
-            [CompletionResult]::new('cockpit', 'cockpit', [CompletionResultType]::ParameterValue, 'Resume a run, or restore a stage from its checkpoint')
+            [CompletionResult]::new('cockpit', 'cockpit', [CompletionResultType]::ParameterValue, 'Resume a run, reopen a task, or restore a stage from its checkpoint')
             [CompletionResult]::new('audit', 'audit', [CompletionResultType]::ParameterValue, 'Verify the record, and see who did what')
             [CompletionResult]::new('operators', 'operators', [CompletionResultType]::ParameterValue, 'Manage the people whose tokens can make changes')
             [CompletionResult]::new('demo', 'demo', [CompletionResultType]::ParameterValue, 'Write a small sample project to try things on')
@@ -110,7 +110,9 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that they belong to')
             [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'Say why; it is kept with the answer')
             [CompletionResult]::new('--comment', '--comment', [CompletionResultType]::ParameterName, 'Say why; it is kept with the answer')
+            [CompletionResult]::new('--tell', '--tell', [CompletionResultType]::ParameterName, 'Leave these words for the agent, in the packet of the task concerned')
             [CompletionResult]::new('--sha256', '--sha256', [CompletionResultType]::ParameterName, 'Approve only if the file, or the checkpoint, has this digest')
+            [CompletionResult]::new('--evidence-sha256', '--evidence-sha256', [CompletionResultType]::ParameterName, 'Approve only if the evidence has this digest, which `approvals show` gives')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--amend', '--amend', [CompletionResultType]::ParameterName, 'Replace the opposite answer')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Say what would happen; write nothing and need no token')
@@ -127,6 +129,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that they belong to')
             [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'Say why; it is kept with the answer')
             [CompletionResult]::new('--comment', '--comment', [CompletionResultType]::ParameterName, 'Say why; it is kept with the answer')
+            [CompletionResult]::new('--tell', '--tell', [CompletionResultType]::ParameterName, 'Leave these words for the agent, in the packet of the task concerned')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--amend', '--amend', [CompletionResultType]::ParameterName, 'Replace the opposite answer')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Say what would happen; write nothing and need no token')
@@ -281,6 +284,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;decisions;resolve' {
             [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'What was decided')
             [CompletionResult]::new('--resolution', '--resolution', [CompletionResultType]::ParameterName, 'What was decided')
+            [CompletionResult]::new('--tell', '--tell', [CompletionResultType]::ParameterName, 'Leave these words for the agent, in the packet of the task that needs the decision')
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that it belongs to')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--amend', '--amend', [CompletionResultType]::ParameterName, 'Replace an earlier answer')
@@ -421,6 +425,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'List each run''s resume and restores, enabled or disabled with the reason')
             [CompletionResult]::new('checkpoints', 'checkpoints', [CompletionResultType]::ParameterValue, 'List a run''s checkpoints, and whether each can be restored')
             [CompletionResult]::new('resume', 'resume', [CompletionResultType]::ParameterValue, 'Move a run on, until a gate or an agent''s work stops it')
+            [CompletionResult]::new('reopen', 'reopen', [CompletionResultType]::ParameterValue, 'Make a task that waits on a person claimable again')
             [CompletionResult]::new('restore', 'restore', [CompletionResultType]::ParameterValue, 'Replace a stage''s files with its checkpoint, once a manager has approved it')
             [CompletionResult]::new('undo', 'undo', [CompletionResultType]::ParameterValue, 'Put back the files that the latest restore of a stage replaced')
             [CompletionResult]::new('log', 'log', [CompletionResultType]::ParameterValue, 'Show the ledger of cockpit actions, ours and the Hub''s, oldest first')
@@ -455,6 +460,19 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--signing-changed', '--signing-changed', [CompletionResultType]::ParameterName, 'Go on although the signing key is not the one on the project''s records')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'rstackctl;cockpit;reopen' {
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'Name this action, so that running the command again does not repeat it; without one, a key is made')
+            [CompletionResult]::new('--tell', '--tell', [CompletionResultType]::ParameterName, 'Leave these words for the agent, in the task''s packet')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Say what would happen; write nothing and need no token')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
             [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
@@ -500,6 +518,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'List each run''s resume and restores, enabled or disabled with the reason')
             [CompletionResult]::new('checkpoints', 'checkpoints', [CompletionResultType]::ParameterValue, 'List a run''s checkpoints, and whether each can be restored')
             [CompletionResult]::new('resume', 'resume', [CompletionResultType]::ParameterValue, 'Move a run on, until a gate or an agent''s work stops it')
+            [CompletionResult]::new('reopen', 'reopen', [CompletionResultType]::ParameterValue, 'Make a task that waits on a person claimable again')
             [CompletionResult]::new('restore', 'restore', [CompletionResultType]::ParameterValue, 'Replace a stage''s files with its checkpoint, once a manager has approved it')
             [CompletionResult]::new('undo', 'undo', [CompletionResultType]::ParameterValue, 'Put back the files that the latest restore of a stage replaced')
             [CompletionResult]::new('log', 'log', [CompletionResultType]::ParameterValue, 'Show the ledger of cockpit actions, ours and the Hub''s, oldest first')
@@ -513,6 +532,9 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;cockpit;help;resume' {
+            break
+        }
+        'rstackctl;cockpit;help;reopen' {
             break
         }
         'rstackctl;cockpit;help;restore' {
@@ -765,7 +787,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('decisions', 'decisions', [CompletionResultType]::ParameterValue, 'Read, add and close the decisions that runs wait for')
             [CompletionResult]::new('guardrails', 'guardrails', [CompletionResultType]::ParameterValue, 'Show retries, the guardrails that were reached, alerts and context pressure')
             [CompletionResult]::new('runs', 'runs', [CompletionResultType]::ParameterValue, 'See where runs stand, and what each is really waiting for')
-            [CompletionResult]::new('cockpit', 'cockpit', [CompletionResultType]::ParameterValue, 'Resume a run, or restore a stage from its checkpoint')
+            [CompletionResult]::new('cockpit', 'cockpit', [CompletionResultType]::ParameterValue, 'Resume a run, reopen a task, or restore a stage from its checkpoint')
             [CompletionResult]::new('audit', 'audit', [CompletionResultType]::ParameterValue, 'Verify the record, and see who did what')
             [CompletionResult]::new('operators', 'operators', [CompletionResultType]::ParameterValue, 'Manage the people whose tokens can make changes')
             [CompletionResult]::new('demo', 'demo', [CompletionResultType]::ParameterValue, 'Write a small sample project to try things on')
@@ -861,6 +883,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'List each run''s resume and restores, enabled or disabled with the reason')
             [CompletionResult]::new('checkpoints', 'checkpoints', [CompletionResultType]::ParameterValue, 'List a run''s checkpoints, and whether each can be restored')
             [CompletionResult]::new('resume', 'resume', [CompletionResultType]::ParameterValue, 'Move a run on, until a gate or an agent''s work stops it')
+            [CompletionResult]::new('reopen', 'reopen', [CompletionResultType]::ParameterValue, 'Make a task that waits on a person claimable again')
             [CompletionResult]::new('restore', 'restore', [CompletionResultType]::ParameterValue, 'Replace a stage''s files with its checkpoint, once a manager has approved it')
             [CompletionResult]::new('undo', 'undo', [CompletionResultType]::ParameterValue, 'Put back the files that the latest restore of a stage replaced')
             [CompletionResult]::new('log', 'log', [CompletionResultType]::ParameterValue, 'Show the ledger of cockpit actions, ours and the Hub''s, oldest first')
@@ -873,6 +896,9 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;help;cockpit;resume' {
+            break
+        }
+        'rstackctl;help;cockpit;reopen' {
             break
         }
         'rstackctl;help;cockpit;restore' {

@@ -157,6 +157,9 @@ _rstackctl() {
             rstackctl__subcmd__cockpit,log)
                 cmd="rstackctl__subcmd__cockpit__subcmd__log"
                 ;;
+            rstackctl__subcmd__cockpit,reopen)
+                cmd="rstackctl__subcmd__cockpit__subcmd__reopen"
+                ;;
             rstackctl__subcmd__cockpit,restore)
                 cmd="rstackctl__subcmd__cockpit__subcmd__restore"
                 ;;
@@ -177,6 +180,9 @@ _rstackctl() {
                 ;;
             rstackctl__subcmd__cockpit__subcmd__help,log)
                 cmd="rstackctl__subcmd__cockpit__subcmd__help__subcmd__log"
+                ;;
+            rstackctl__subcmd__cockpit__subcmd__help,reopen)
+                cmd="rstackctl__subcmd__cockpit__subcmd__help__subcmd__reopen"
                 ;;
             rstackctl__subcmd__cockpit__subcmd__help,restore)
                 cmd="rstackctl__subcmd__cockpit__subcmd__help__subcmd__restore"
@@ -324,6 +330,9 @@ _rstackctl() {
                 ;;
             rstackctl__subcmd__help__subcmd__cockpit,log)
                 cmd="rstackctl__subcmd__help__subcmd__cockpit__subcmd__log"
+                ;;
+            rstackctl__subcmd__help__subcmd__cockpit,reopen)
+                cmd="rstackctl__subcmd__help__subcmd__cockpit__subcmd__reopen"
                 ;;
             rstackctl__subcmd__help__subcmd__cockpit,restore)
                 cmd="rstackctl__subcmd__help__subcmd__cockpit__subcmd__restore"
@@ -477,7 +486,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__approve)
-            opts="-m -y -C -h --run --comment --amend --sha256 --dry-run --yes --signing-changed --json --no-signing-key --help"
+            opts="-m -y -C -h --run --comment --tell --amend --sha256 --evidence-sha256 --dry-run --yes --signing-changed --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -495,7 +504,15 @@ _rstackctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --tell)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --sha256)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --evidence-sha256)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -690,7 +707,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__reject)
-            opts="-m -y -C -h --run --comment --amend --dry-run --yes --json --no-signing-key --help"
+            opts="-m -y -C -h --run --comment --tell --amend --dry-run --yes --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -705,6 +722,10 @@ _rstackctl() {
                     return 0
                     ;;
                 -m)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tell)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1117,7 +1138,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit)
-            opts="-C -h --run --all-projects --json --no-signing-key --help status checkpoints resume restore undo log help"
+            opts="-C -h --run --all-projects --json --no-signing-key --help status checkpoints resume reopen restore undo log help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1163,7 +1184,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit__subcmd__help)
-            opts="status checkpoints resume restore undo log help"
+            opts="status checkpoints resume reopen restore undo log help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1205,6 +1226,20 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit__subcmd__help__subcmd__log)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__cockpit__subcmd__help__subcmd__reopen)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1282,6 +1317,35 @@ _rstackctl() {
             fi
             case "${prev}" in
                 --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__cockpit__subcmd__reopen)
+            opts="-y -C -h --key --tell --dry-run --yes --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tell)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1712,7 +1776,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions__subcmd__resolve)
-            opts="-m -y -C -h --resolution --run --amend --dry-run --yes --json --no-signing-key --help"
+            opts="-m -y -C -h --resolution --tell --run --amend --dry-run --yes --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1723,6 +1787,10 @@ _rstackctl() {
                     return 0
                     ;;
                 -m)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tell)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2073,7 +2141,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help__subcmd__cockpit)
-            opts="status checkpoints resume restore undo log"
+            opts="status checkpoints resume reopen restore undo log"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2101,6 +2169,20 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help__subcmd__cockpit__subcmd__log)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__help__subcmd__cockpit__subcmd__reopen)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )

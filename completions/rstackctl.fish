@@ -35,7 +35,7 @@ complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "approvals" -d '
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "decisions" -d 'Read, add and close the decisions that runs wait for'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "guardrails" -d 'Show retries, the guardrails that were reached, alerts and context pressure'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "runs" -d 'See where runs stand, and what each is really waiting for'
-complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "cockpit" -d 'Resume a run, or restore a stage from its checkpoint'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "cockpit" -d 'Resume a run, reopen a task, or restore a stage from its checkpoint'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "audit" -d 'Verify the record, and see who did what'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "operators" -d 'Manage the people whose tokens can make changes'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "demo" -d 'Write a small sample project to try things on'
@@ -92,7 +92,9 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l run -d 'The run that they belong to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -s m -l comment -d 'Say why; it is kept with the answer' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l tell -d 'Leave these words for the agent, in the packet of the task concerned' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l sha256 -d 'Approve only if the file, or the checkpoint, has this digest' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l evidence-sha256 -d 'Approve only if the evidence has this digest, which `approvals show` gives' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l amend -d 'Replace the opposite answer'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l dry-run -d 'Say what would happen; write nothing and need no token'
@@ -103,6 +105,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l run -d 'The run that they belong to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s m -l comment -d 'Say why; it is kept with the answer' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l tell -d 'Leave these words for the agent, in the packet of the task concerned' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l amend -d 'Replace the opposite answer'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l dry-run -d 'Say what would happen; write nothing and need no token'
@@ -191,6 +194,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -s m -l resolution -d 'What was decided' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l tell -d 'Leave these words for the agent, in the packet of the task that needs the decision' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l run -d 'The run that it belongs to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l amend -d 'Replace an earlier answer'
@@ -251,19 +255,20 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the runs, oldest first, with what each needs next'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "show" -d 'Show a run\'s stages, and what it needs next'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -l json -d 'Print one JSON object, on failure too'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "status" -d 'List each run\'s resume and restores, enabled or disabled with the reason'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "checkpoints" -d 'List a run\'s checkpoints, and whether each can be restored'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "resume" -d 'Move a run on, until a gate or an agent\'s work stops it'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "restore" -d 'Replace a stage\'s files with its checkpoint, once a manager has approved it'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "undo" -d 'Put back the files that the latest restore of a stage replaced'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "log" -d 'Show the ledger of cockpit actions, ours and the Hub\'s, oldest first'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume restore undo log help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "status" -d 'List each run\'s resume and restores, enabled or disabled with the reason'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "checkpoints" -d 'List a run\'s checkpoints, and whether each can be restored'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "resume" -d 'Move a run on, until a gate or an agent\'s work stops it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "reopen" -d 'Make a task that waits on a person claimable again'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "restore" -d 'Replace a stage\'s files with its checkpoint, once a manager has approved it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "undo" -d 'Put back the files that the latest restore of a stage replaced'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "log" -d 'Show the ledger of cockpit actions, ours and the Hub\'s, oldest first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from status" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from status" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from status" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
@@ -287,6 +292,14 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -l key -d 'Name this action, so that running the command again does not repeat it; without one, a key is made' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -l tell -d 'Leave these words for the agent, in the task\'s packet' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -l key -d 'Name this action, so that running the command again does not repeat it; without one, a key is made' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -l dry-run -d 'Say what would happen; write nothing and need no token'
@@ -311,6 +324,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "status" -d 'List each run\'s resume and restores, enabled or disabled with the reason'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "checkpoints" -d 'List a run\'s checkpoints, and whether each can be restored'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "resume" -d 'Move a run on, until a gate or an agent\'s work stops it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "reopen" -d 'Make a task that waits on a person claimable again'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "restore" -d 'Replace a stage\'s files with its checkpoint, once a manager has approved it'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "undo" -d 'Put back the files that the latest restore of a stage replaced'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "log" -d 'Show the ledger of cockpit actions, ours and the Hub\'s, oldest first'
@@ -439,7 +453,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "decisions" -d 'Read, add and close the decisions that runs wait for'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "guardrails" -d 'Show retries, the guardrails that were reached, alerts and context pressure'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "runs" -d 'See where runs stand, and what each is really waiting for'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "cockpit" -d 'Resume a run, or restore a stage from its checkpoint'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "cockpit" -d 'Resume a run, reopen a task, or restore a stage from its checkpoint'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "audit" -d 'Verify the record, and see who did what'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "operators" -d 'Manage the people whose tokens can make changes'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help" -f -a "demo" -d 'Write a small sample project to try things on'
@@ -466,6 +480,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "status" -d 'List each run\'s resume and restores, enabled or disabled with the reason'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "checkpoints" -d 'List a run\'s checkpoints, and whether each can be restored'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "resume" -d 'Move a run on, until a gate or an agent\'s work stops it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "reopen" -d 'Make a task that waits on a person claimable again'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "restore" -d 'Replace a stage\'s files with its checkpoint, once a manager has approved it'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "undo" -d 'Put back the files that the latest restore of a stage replaced'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "log" -d 'Show the ledger of cockpit actions, ours and the Hub\'s, oldest first'

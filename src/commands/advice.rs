@@ -71,7 +71,8 @@ InputError::BadKey => bare.hint("use 8 to 128 letters, digits and `._:-`, starti
 InputError::BadName => bare.hint("use 1 to 100 printable characters"),
 InputError::BadArtifact(_) => bare.hint("use 1 to 255 characters, without `/`, `\\` or `..`"),
 InputError::NotRequestable(_) => bare.hint("`rstackctl cockpit restore` asks for a restore, and the Hub asks for its own writes"),
-InputError::EmptyQuestion => bare.hint("say what has to be decided"),
+InputError::BadTell(_) => bare.hint("put anything longer in a file, and name that in --tell"),
+InputError::NoTask { run, .. } => bare.remedy("list its tasks", Remedy::ShowRun { run }), InputError::EmptyQuestion => bare.hint("say what has to be decided"),
 InputError::EmptyAnswer => bare.hint("say what was decided, or why it is waived"),
 InputError::EmptyReason => bare.hint("say what you found, and why it is acceptable"),
 InputError::DemoExists(_) => bare.hint("name a new folder, or none"),
@@ -99,11 +100,12 @@ AccessError::NoPreviousKey => bare.hint("set RSTACKCTL_PREVIOUS_SIGNING_KEY to t
 
 fn of_gate(bare: CommandError, error: GateError) -> CommandError {
     match error {
-        GateError::NotApproved { reference, .. } => {
-            bare.remedy("a manager can approve it", Remedy::Approve { reference })
-        }
+        GateError::NotApproved { reference, .. } => bare.remedy(
+            "a manager can read it and answer",
+            Remedy::Approve { reference },
+        ),
         GateError::NotProven { reference, .. } => bare.remedy(
-            "an operator can read it and countersign it",
+            "an operator can read it, and then approve it again",
             Remedy::Approve { reference },
         ),
         GateError::Rejected { .. } => bare.hint("ask again with `rstackctl approvals request`"),
@@ -118,6 +120,9 @@ fn of_gate(bare: CommandError, error: GateError) -> CommandError {
             "nothing here can open it; to take it off the list",
             Remedy::Reject { reference },
         ),
+        GateError::NobodyToTell => {
+            bare.hint("leave out --tell; --comment keeps the words with the answer")
+        }
         GateError::RestoreDone => bare.hint("`rstackctl cockpit restore` asks for one"),
         GateError::NoEntry(_) => bare.hint("mend its name in policy.json"),
         GateError::ClockBehind { .. } => {
@@ -137,8 +142,9 @@ CockpitError::KeyReused { .. } => bare.hint("use a new key"),
 CockpitError::KeyRunning(_) => bare.hint("run this again later to get its result"),
 CockpitError::KeyHeldByHub(_) => bare.hint("there is no telling whether it still runs: check with `rstackctl runs show`, then use a new key"),
 CockpitError::RunBusy(_) => bare.hint("try again when it has ended"),
-CockpitError::CannotMove { run, .. } => bare.remedy("see what it waits for", Remedy::ShowRun { run }),
-CockpitError::NeedsBridge(_) => bare.hint("put rstack-bridge on PATH, or let the harness validate it; no attempt was spent"),
+CockpitError::NeedsBridge { is_installed_locally: true, .. } => bare.hint("pass --engine bridge to run the project's own copy, or let the harness validate it; no attempt was spent"),
+CockpitError::CannotMove { run, .. } | CockpitError::NotWaiting { run, .. } => bare.remedy("see what it waits for", Remedy::ShowRun { run }),
+CockpitError::NeedsBridge { .. } => bare.hint("put rstack-bridge on PATH, or let the harness validate it; no attempt was spent"),
 CockpitError::NoBridge => bare.hint("put it on PATH, or set RSTACKCTL_BRIDGE to its path"),
 CockpitError::NotAProgram(_) => bare.hint("set RSTACKCTL_BRIDGE to the path of rstack-bridge, or pass --engine builtin"),
 CockpitError::BridgeUnusable(_) => bare.hint("pass --engine builtin"),

@@ -10,7 +10,6 @@ use secrecy::SecretString;
 use super::environment;
 use super::perform::Consent;
 use crate::core::access::signing;
-use crate::core::cockpit;
 use crate::core::records::operators::Operators;
 use crate::core::remedy::Remedy;
 use crate::core::requests::Queue;
@@ -93,17 +92,6 @@ impl Context {
 
     pub fn command(&self, remedy: &Remedy) -> CommandLine {
         CommandLine::new(remedy, &self.globals())
-    }
-
-    /// The command that moves a run on now that a gate is cleared, if one would. JSON has no place
-    /// for it.
-    pub fn resume_command(&self, project: &Project, run: &RunId) -> Option<CommandLine> {
-        let can_resume = !self.ui.json && cockpit::can_resume(&Snapshot::of(project), run);
-        can_resume.then(|| {
-            self.command(&Remedy::Resume {
-                run: run.to_string(),
-            })
-        })
     }
 
     /// Draw a page and print it at once.

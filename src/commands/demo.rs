@@ -84,11 +84,8 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         text::quote(&token_files[0])
     ));
     let next = [
-        Remedy::Approve {
+        Remedy::ShowApproval {
             reference: requests::reference(Some(&sample.waits_for_plan), PLAN),
-        },
-        Remedy::Resume {
-            run: sample.waits_for_plan.to_string(),
         },
         Remedy::Review,
         Remedy::Restore {

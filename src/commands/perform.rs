@@ -1,6 +1,7 @@
 //! The person's side of a change: show it, find out who is asking, confirm, and only then commit.
 
 use schemars::JsonSchema;
+use secrecy::ExposeSecret;
 use serde::Serialize;
 
 use super::context::Context;
@@ -9,10 +10,11 @@ use crate::core::access::{Caller, Need};
 use crate::core::change::{self, Change, Finished, Intent, Plan};
 use crate::core::error;
 use crate::core::error::{AccessError, Code};
+use crate::core::inbox::{NextStep, Party};
 use crate::core::records::operators::Operators;
 use crate::core::run::Snapshot;
 use crate::core::store::Project;
-use crate::ui::{CommandError, Page, Reply, Result, Stream, View};
+use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, Tone, View};
 
 #[derive(clap::Args, Clone, Copy, Default)]
 pub struct Consent {
@@ -26,6 +28,9 @@ pub struct Consent {
 
     #[arg(skip)]
     pub signing_changed: bool,
+    /// Ask again after a wrong token, instead of failing.
+    #[arg(skip)]
+    pub retries_token: bool,
 }
 
 // For the changes that depend on the signing key.
@@ -41,10 +46,20 @@ pub struct SigningConsent {
 
 /// How a change is put to a person.
 pub trait Proposal<P> {
-    /// Long material to read first, which may go through the pager.
+    /// What has to happen next, where that is not simply what its runs wait for.
+    fn next_steps(&self, _: &Snapshot, _: &P) -> Vec<NextStep> {
+        Vec::new()
+    }
+
+    /// Long material that follows the description, which may go through the pager.
     fn exhibit(&self, _: &P, _: &mut Page) {}
 
     fn describe(&self, plan: &P, page: &mut Page);
+
+    /// What must be said right beside the question.
+    fn caveat(&self, _: &P) -> Option<String> {
+        None
+    }
 
     /// Absent for a change that grants nothing, and so needs no confirmation.
     fn question(&self, plan: &P) -> Option<String>;
@@ -57,8 +72,19 @@ pub struct Performed<V> {
     pub view: V,
     /// Nothing was written.
     pub dry_run: bool,
+    /// Who must do what now. It is empty in a dry run.
+    pub next_steps: Vec<Turn>,
     #[serde(skip)]
     was_described: bool,
+}
+
+/// One thing that has to happen next.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "NextStep")]
+pub struct Turn {
+    who: Party,
+    what: String,
+    command: Option<CommandLine>,
 }
 
 pub fn perform<C: Change + Proposal<C::Plan>>(
@@ -121,7 +147,7 @@ pub fn perform_as<C: Change>(
     let need = change.need(&plan);
     let has_operators = Operators::read(project).is_ok_and(|operators| !operators.is_empty());
     if need != Need::Nothing && caller.attended {
-        ask_for_token(context, project, &mut caller, token_fault.clone())?;
+        ask_for_token(context, project, &mut caller, token_fault.clone(), consent)?;
     }
     let authorised = match token_fault {
         _ if question.is_some() && !caller.attended => Err(AccessError::NoTerminal.into()),
@@ -136,7 +162,13 @@ pub fn perform_as<C: Change>(
         format!(" as {}", actor.name())
     };
     if let Some(question) = question
-        && !context.ui.confirm(&format!("{question}{signer}?"))?
+        && !context.ui.confirm(&format!(
+            "{}{question}{signer}?",
+            proposal
+                .caveat(&plan)
+                .map(|caveat| caveat + " ")
+                .unwrap_or_default()
+        ))?
     {
         return Err(CommandError::new(
             Code::Declined,
@@ -144,7 +176,11 @@ pub fn perform_as<C: Change>(
         ));
     }
     if plan.is_already_so() {
-        return Ok(Performed::new(change.preview(plan)));
+        let next_steps = next_steps(context, project, change, proposal, &plan);
+        return Ok(Performed {
+            next_steps,
+            ..Performed::new(change.preview(plan))
+        });
     }
 
     let committed = context.ui.working("Working", || {
@@ -152,7 +188,41 @@ pub fn perform_as<C: Change>(
     });
     let committed = committed.inspect_err(|error| refuse(Some(&plan), &caller, error))?;
     context.warn(project, &committed.problems);
-    Ok(Performed::new(committed.value))
+    Ok(Performed {
+        next_steps: next_steps(context, project, change, proposal, &plan),
+        ..Performed::new(committed.value)
+    })
+}
+
+fn next_steps<C: Change>(
+    context: &Context,
+    project: &Project,
+    change: &C,
+    proposal: &impl Proposal<C::Plan>,
+    plan: &C::Plan,
+) -> Vec<Turn> {
+    let snapshot = Snapshot::of(project);
+    let mut steps = proposal.next_steps(&snapshot, plan);
+    if steps.is_empty() {
+        steps.extend(
+            change
+                .runs(plan)
+                .iter()
+                .filter_map(|run| snapshot.existing_run(Some(run)))
+                .map(|run| NextStep::of(&run)),
+        );
+    }
+    if steps.is_empty() {
+        steps.push(NextStep::nobody("nothing waits on this"));
+    }
+    steps
+        .into_iter()
+        .map(|step| Turn {
+            who: step.who,
+            what: step.what,
+            command: step.remedy.map(|remedy| context.command(&remedy)),
+        })
+        .collect()
 }
 
 /// A dry run.
@@ -183,6 +253,7 @@ fn rehearse<C: Change>(
         view: change.preview(plan),
         dry_run: true,
         was_described,
+        next_steps: Vec::new(),
     })
 }
 
@@ -204,21 +275,31 @@ fn prepare<C: Change>(
     Ok(plan)
 }
 
-fn present<P>(
+/// The description leads. If what follows pushes it off the screen, it is given again for the question.
+pub fn present<P>(
     context: &Context,
     stream: Stream,
     proposal: &impl Proposal<P>,
     plan: &P,
 ) -> Result<()> {
+    let mut is_pushed_off = false;
     context.show(stream, |page| {
         page.allow_pager();
-        proposal.exhibit(plan, page);
-        page.gap();
-    })?;
-    context.show(stream, |page| {
         proposal.describe(plan, page);
+        let described = page.height();
+        proposal.exhibit(plan, page);
+        is_pushed_off = page.height() > described
+            && stream
+                .height()
+                .is_some_and(|height| page.height() + 2 > height);
         page.gap();
     })?;
+    if is_pushed_off {
+        context.show(stream, |page| {
+            proposal.describe(plan, page);
+            page.gap();
+        })?;
+    }
     Ok(())
 }
 
@@ -248,6 +329,7 @@ fn ask_for_token(
     project: &Project,
     caller: &mut Caller,
     fault: Option<error::Error>,
+    consent: Consent,
 ) -> Result<()> {
     let operators = Operators::read(project).unwrap_or_default();
     let is_valid = |caller: &Caller| {
@@ -269,6 +351,19 @@ fn ask_for_token(
         .into_iter()
         .for_each(|warning| context.ui.warn(warning));
     caller.token = Some(context.ui.secret("Operator token")?);
+    while consent.retries_token
+        && !is_valid(caller)
+        && caller
+            .token
+            .as_ref()
+            .is_some_and(|token| !token.expose_secret().is_empty())
+    {
+        caller.token = Some(
+            context
+                .ui
+                .secret("That is no operator's token. Try again, or just press Enter")?,
+        );
+    }
     if is_valid(caller) {
         context.typed_token.replace(caller.token.clone());
     }
@@ -290,6 +385,7 @@ impl<D> Performed<D> {
             view,
             dry_run: false,
             was_described: false,
+            next_steps: Vec::new(),
         }
     }
     pub fn reply<V: View>(self, view: impl FnOnce(D) -> V) -> Reply {
@@ -301,10 +397,16 @@ impl<D> Performed<D> {
         self,
         split: impl FnOnce(D) -> (V, Option<error::Error>),
     ) -> Reply {
-        let (view, error) = split(self.view);
+        let (view, error) = split(self.view); // An error has its own way out.
+        let next_steps = if error.is_none() {
+            self.next_steps
+        } else {
+            Vec::new()
+        };
         Reply::of(Performed {
             view,
             dry_run: self.dry_run,
+            next_steps,
             was_described: self.was_described,
         })
         .failing(error.map(CommandError::from))
@@ -323,6 +425,17 @@ impl<V: View> View for Performed<V> {
     fn advise(&self, page: &mut Page) {
         if !self.dry_run {
             self.view.advise(page);
+        }
+        for Turn { who, what, command } in &self.next_steps {
+            let who = match who {
+                Party::Operator => "an operator",
+                Party::Agent => "the agent",
+                Party::Nobody => "nobody",
+            };
+            page.labelled(Tone::Command, "next", &format!("{who}: {what}"));
+            if let Some(command) = command {
+                page.command(6, &command.to_read_first());
+            }
         }
     }
 }

@@ -125,6 +125,26 @@ impl<'a> Picker<'a> {
         })
     }
 
+    /// A task that RStack would not claim again.
+    pub fn waiting_task(&self, given: Option<String>, run: &str) -> Result<String> {
+        self.pick(given, "task", || {
+            let run = self.snapshot.run(&self.snapshot.project.find_run(run)?);
+            let waiting = run
+                .tasks()?
+                .list
+                .iter()
+                .filter(|task| task.waits_for_a_person());
+            Ok(waiting
+                .map(|task| {
+                    (
+                        format!("{} ({})", task.id, task.status.text),
+                        task.id.to_string(),
+                    )
+                })
+                .collect())
+        })
+    }
+
     /// Fail unless a person can be asked for `what`.
     pub fn require_person(&self, what: &str) -> Result<()> {
         match self.can_ask {
@@ -159,7 +179,7 @@ impl<'a> Picker<'a> {
                     .hint("name the one you mean"),
             );
         }
-        let index = self.context.ui.choose(&format!("Which {what}"), &labels)?;
+        let index = self.context.ui.search(&format!("Which {what}"), &labels)?;
         Ok(values.swap_remove(
             index.ok_or_else(|| {
                 CommandError::new(Code::Declined, format!("no {what} was picked"))

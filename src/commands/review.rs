@@ -3,29 +3,27 @@
 use std::collections::HashSet;
 
 use super::approvals::answer::Answers;
-use super::approvals::dossier;
-use super::cockpit::{Keyed, resume};
+use super::approvals::{full_text, summary};
 use super::context::Context;
 use super::decisions::close::{self, ClosedDecision};
 use super::decisions::show;
-use super::perform::{Consent, Proposal, perform_as};
+use super::perform::{Consent, Proposal, perform_as, present};
 use super::{complete, examples};
-use crate::core::decisions::{self, CloseDecision, ClosePlan, Decided};
+use crate::core::decisions::{CloseDecision, ClosePlan, Decided};
 use crate::core::error::Code;
 use crate::core::gate::Verdict;
-use crate::core::inbox::{AllowedAction, Filter, Inbox, Item};
+use crate::core::inbox::{AllowedAction, Filter, Inbox, Item, NextStep};
 use crate::core::records::decisions::DecisionStatus;
 use crate::core::requests::{AnswerPlan, Answering, Dossier};
 use crate::core::run::Snapshot;
 use crate::core::store::{Project, RunId};
-use crate::core::{cockpit, requests};
-use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, text};
+use crate::core::{decisions, requests};
+use crate::ui::{Choice, CommandError, Page, Reply, Result, Stream, Tone, text};
 
 /// Walk through what waits on a person, most urgent first
 ///
-/// Read each item, then approve it, reject it, answer it, waive it, skip it or quit. The token is
-/// asked for once. When a run's last gate is cleared and the cockpit is on, this offers to resume
-/// the run. It needs a terminal.
+/// Read each item, then approve it, reject it, answer it, skip it or quit, each with one letter. Answers that
+/// have no proof come up too, to be countersigned or withdrawn. The token is asked for once. It needs a terminal.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["review", "review --run gift-cards"]))]
 pub struct Args {
@@ -45,17 +43,19 @@ struct Review<'a> {
 }
 
 enum Turn {
-    Answered(Reply),
+    Answered(Result<Reply>),
     Skipped,
     Quit,
 }
 
-/// Puts a change to someone who has just read `seen`. It is shown again only if it is no longer
-/// that.
+/// Puts a change to someone who has just read `seen`. It is shown again only if it is no longer that.
 struct AfterReading<'a, C, S> {
     change: &'a C,
     seen: &'a S,
 }
+
+/// A request, as it is shown before any answer is chosen.
+struct Reading;
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
     if !context.ui.is_interactive || context.ui.json {
@@ -64,80 +64,72 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
                 .hint("in a script, use `inbox --json` and the commands that it names"),
         );
     }
-    let (mut passed, mut answered) = (HashSet::new(), 0);
-    loop {
+    let consent = Consent {
+        signing_changed: args.signing_changed,
+        retries_token: true,
+        ..Consent::default()
+    };
+    let review = Review {
+        context,
+        project: context.project()?,
+        consent,
+    };
+    context.check_run_name(&review.project, args.run.as_deref());
+    let only = args
+        .run
+        .as_ref()
+        .map(|run| review.project.find_run(run))
+        .transpose()?;
+    context.check_key(&review.project, only.as_ref());
+    let (mut skipped, mut answered) = (HashSet::new(), 0);
+    let open = loop {
         // Read again each time: an answer can open or close other items, and so can the harness.
-        let review = Review {
-            context,
-            project: context.project()?,
-            consent: Consent {
-                signing_changed: args.signing_changed,
-                ..Consent::default()
-            },
-        };
-        let only = args
-            .run
-            .as_ref()
-            .map(|run| review.project.find_run(run))
-            .transpose()?;
-        context.check_key(&review.project, only.as_ref());
         let inbox = context.ui.working("Reading the runs", || {
             Inbox::read(&Snapshot::of(&review.project), only.as_ref(), Filter::All)
         })?;
         context.warn(&review.project, &inbox.problems);
-        let inbox = inbox.value;
-        let can_answer = |item: &&Item| {
-            item.allowed_actions
-                .iter()
-                .any(|action| matches!(action, AllowedAction::Reject | AllowedAction::Resolve))
-        };
-        let waiting: Vec<_> = inbox
-            .items
+        let items = inbox.value.items;
+        let waiting: Vec<_> = items
             .iter()
-            .filter(can_answer)
-            .filter(|item| !passed.contains(&item.id))
+            .filter(|item| can_be_answered(item) && !skipped.contains(&item.id))
             .collect();
-        let turn = match waiting.iter().min_by_key(|item| item.rank()) {
-            Some(item) => review
-                .take_turn(item, waiting.len())
-                .map(|turn| (turn, Some(*item)))?,
-            None => (Turn::Quit, None),
+        let Some(item) = waiting.iter().min_by_key(|item| item.rank()) else {
+            break items.len();
         };
-        match turn {
-            (Turn::Answered(reply), Some(item)) => {
+        match review.take_turn(item, waiting.len())? {
+            Turn::Answered(reply) => {
+                // A refusal ends only this turn: the item comes up again, to be retried or skipped.
+                let reply = reply.unwrap_or_else(|error| Reply::default().failing(Some(error)));
+                answered += usize::from(reply.error.is_none());
                 context.reply(&reply, false)?;
-                if reply.error.is_none() {
-                    answered += 1;
-                    item.run_id
-                        .iter()
-                        .filter(|_| item.blocking)
-                        .try_for_each(|run| review.offer_resume(run))?;
-                }
             }
-            (Turn::Skipped, Some(item)) => drop(passed.insert(item.id.clone())),
-            _ => {
-                let left = if inbox.items.is_empty() {
-                    "Nothing waits on a person.".to_owned()
-                } else {
-                    format!(
-                        "The inbox has {}.",
-                        text::count(inbox.items.len(), "open item")
-                    )
-                };
-                context.show(Stream::Err, |page| {
-                    page.line(&format!(
-                        "You answered {}. {left}",
-                        text::count(answered, "item")
-                    ))
-                })?;
-                return Ok(Reply::default());
+            Turn::Skipped => {
+                skipped.insert(item.id.clone());
             }
+            Turn::Quit => break items.len(),
         }
-    }
+    };
+    let left = if open == 0 {
+        "Nothing waits on a person.".to_owned()
+    } else {
+        format!("The inbox has {}.", text::count(open, "open item"))
+    };
+    context.show(Stream::Err, |page| {
+        page.line(&format!(
+            "You answered {}. {left}",
+            text::count(answered, "item")
+        ))
+    })?;
+    Ok(Reply::default())
+}
+
+fn can_be_answered(item: &Item) -> bool {
+    item.allowed_actions
+        .iter()
+        .any(|action| matches!(action, AllowedAction::Reject | AllowedAction::Resolve))
 }
 
 impl Review<'_> {
-    /// A refusal ends only this turn: the item comes up again, to be retried or skipped.
     fn take_turn(&self, item: &Item, waiting: usize) -> Result<Turn> {
         Stream::Err.write("\n")?;
         self.context.show(Stream::Err, |page| {
@@ -146,88 +138,113 @@ impl Review<'_> {
                 &format!("── {} to review ──", text::count(waiting, "item")),
             )
         })?;
-        let snapshot = Snapshot::of(&self.project);
-        let turn = match (&item.artifact, &item.reference) {
-            (Some(artifact), _) => requests::reload(&snapshot, item.run_id.as_ref(), artifact)
+        let (snapshot, run) = (Snapshot::of(&self.project), item.run_id.as_ref());
+        let turn = match &item.artifact {
+            Some(artifact) => requests::reload(&snapshot, run, artifact)
                 .map(|request| self.approval(&Dossier::of(&snapshot, request))),
-            (None, id) => {
-                let decision = decisions::find(
-                    &snapshot,
-                    id.as_deref().unwrap_or_default(),
-                    item.run_id.as_ref().map(RunId::as_str),
-                );
-                decision
-                    .map(|seen| self.decision(&seen, snapshot.run(&seen.run_id).goal().as_deref()))
-            }
+            None => decisions::find(
+                &snapshot,
+                item.reference.as_deref().unwrap_or_default(),
+                run.map(RunId::as_str),
+            )
+            .map(|seen| self.decision(&seen, snapshot.run(&seen.run_id).goal().as_deref())),
         };
         turn.unwrap_or_else(|unreadable| {
             self.context
-                .reply(&Reply::default().failing(Some(unreadable.into())), false)
-                .map(|_| Turn::Skipped)
+                .reply(&Reply::default().failing(Some(unreadable.into())), false)?;
+            Ok(Turn::Skipped)
         })
     }
 
     fn approval(&self, seen: &Dossier) -> Result<Turn> {
-        self.context.show(Stream::Err, |page| {
-            page.allow_pager();
-            dossier::content(page, seen);
-            page.gap();
-        })?;
-        self.context
-            .show(Stream::Err, |page| dossier::summary(page, seen))?;
-        self.choose(vec!["Approve".to_owned(), "Reject".to_owned()], |choice| {
-            let (verdict, comment) = match choice {
-                0 => (Verdict::Approve, None),
-                _ => (
-                    Verdict::Reject,
-                    Some(self.context.ui.input("Why is it rejected")?)
-                        .filter(|reason| !reason.is_empty()),
-                ),
+        present(self.context, Stream::Err, &Reading, seen)?;
+        let stands = seen.approval.approval().is_some() && !seen.approval.is_open();
+        let [yes, no] = match stands {
+            true if seen.approval.evidence_changed => ["Approve as it is now", "Withdraw"],
+            true => ["Countersign", "Withdraw"],
+            false => ["Approve", "Reject"],
+        };
+        self.choose(vec![choice('a', yes), choice('r', no)], |index| {
+            let verdict = if index == 0 {
+                Verdict::Approve
+            } else {
+                Verdict::Reject
             };
-            let answer = Answering {
+            let (mut comment, mut tell) = (None, None);
+            if verdict == Verdict::Reject {
+                comment = Some(self.context.ui.input("Why is it rejected")?)
+                    .filter(|reason| !reason.is_empty());
+                let has_task = seen.approval.task_id.is_some() && !seen.approval.kind.is_restore();
+                if comment.is_some()
+                    && has_task
+                    && self.context.ui.confirm("Tell the agent that, too?")?
+                {
+                    tell = comment.clone();
+                }
+            }
+            let change = Answering {
                 ids: vec![seen.approval.reference()],
                 run: None,
                 verdict,
                 comment,
                 sha256: None,
-                amend: true,
+                evidence_sha256: None,
+                tell,
+                amend: stands,
                 can_countersign: true,
             };
-            let done = perform_as(
+            Ok(perform_as(
                 self.context,
                 &self.project,
-                &answer,
+                &change,
                 &AfterReading {
-                    change: &answer,
+                    change: &change,
                     seen,
                 },
                 self.consent,
-            )?;
-            Ok(done.reply(|approvals| Answers::new(self.context, approvals)))
+            )?
+            .reply(Answers::new))
         })
     }
 
     fn decision(&self, seen: &Decided, goal: Option<&str>) -> Result<Turn> {
-        self.context
-            .show(Stream::Err, |page| show::draw(page, seen, goal))?;
-        let answers = close::choices(seen);
-        self.choose([&answers[..], &["Waive".to_owned()]].concat(), |choice| {
-            let (status, text) = match choice < answers.len() {
-                true => (
+        self.context.show(Stream::Err, |page| {
+            show::draw(page, seen, goal);
+            page.gap();
+        })?;
+        let numbered = |(index, label): (usize, String)| Choice {
+            key: char::from_digit(index as u32 + 1, 10),
+            label,
+        };
+        let mut choices: Vec<_> = close::choices(seen)
+            .into_iter()
+            .enumerate()
+            .map(numbered)
+            .collect();
+        let waive = choices.len();
+        choices.push(choice('w', "Waive"));
+        if !seen.is_pending() {
+            choices.push(choice('a', "Countersign"));
+        }
+        self.choose(choices, |index| {
+            let (status, text) = match index.cmp(&waive) {
+                std::cmp::Ordering::Less => (
                     DecisionStatus::Resolved,
-                    close::chosen(self.context, seen, choice)?,
+                    close::chosen(self.context, seen, index)?,
                 ),
-                false => (
+                std::cmp::Ordering::Equal => (
                     DecisionStatus::Waived,
                     close::ask_reason_to_waive(self.context)?,
                 ),
+                std::cmp::Ordering::Greater => (seen.status, seen.resolution.clone()),
             };
             let change = CloseDecision {
                 id: seen.decision_id.clone(),
                 run: Some(seen.run_id.to_string()),
                 status,
                 text,
-                amend: true,
+                amend: !seen.is_pending(),
+                tell: None,
                 can_countersign: true,
             };
             Ok(perform_as(
@@ -247,45 +264,41 @@ impl Review<'_> {
     /// Skipping comes first, so that a stray Enter changes nothing.
     fn choose(
         &self,
-        answers: Vec<String>,
+        answers: Vec<Choice>,
         answer: impl FnOnce(usize) -> Result<Reply>,
     ) -> Result<Turn> {
-        Stream::Err.write("\n")?;
-        let choices = [&["Skip".to_owned()], &answers[..], &["Quit".to_owned()]].concat();
-        Ok(match self.context.ui.choose("What now", &choices)? {
+        let count = answers.len();
+        let choices: Vec<_> = [choice('s', "Skip")]
+            .into_iter()
+            .chain(answers)
+            .chain([choice('q', "Quit")])
+            .collect();
+        Ok(match self.context.ui.menu("What now", &choices)? {
             Some(0) => Turn::Skipped,
-            Some(choice) if choice <= answers.len() => Turn::Answered(
-                answer(choice - 1).unwrap_or_else(|error| Reply::default().failing(Some(error))),
-            ),
+            Some(index) if index <= count => Turn::Answered(answer(index - 1)),
             _ => Turn::Quit,
         })
     }
+}
 
-    fn offer_resume(&self, run: &RunId) -> Result<()> {
-        if !cockpit::can_resume(&Snapshot::of(&self.project), run) {
-            return Ok(());
-        }
-        Stream::Err.write("\n")?;
-        let keyed = Keyed {
-            run: Some(run.to_string()),
-            key: None,
-        };
-        match resume::resume(
-            self.context,
-            &self.project,
-            keyed,
-            resume::Options::default(),
-            self.consent,
-        ) {
-            Err(error) if error.code == Code::Declined => Ok(()),
-            reply => self
-                .context
-                .reply(
-                    &reply.unwrap_or_else(|error| Reply::default().failing(Some(error))),
-                    false,
-                )
-                .map(drop),
-        }
+fn choice(key: char, label: &str) -> Choice {
+    Choice {
+        key: Some(key),
+        label: label.to_owned(),
+    }
+}
+
+impl Proposal<Dossier> for Reading {
+    fn describe(&self, dossier: &Dossier, page: &mut Page) {
+        summary::draw(page, dossier);
+    }
+
+    fn exhibit(&self, dossier: &Dossier, page: &mut Page) {
+        full_text::draw(page, dossier);
+    }
+
+    fn question(&self, _: &Dossier) -> Option<String> {
+        None
     }
 }
 
@@ -296,20 +309,33 @@ impl AfterReading<'_, Answering, Dossier> {
 }
 
 impl Proposal<AnswerPlan> for AfterReading<'_, Answering, Dossier> {
+    fn describe(&self, plan: &AnswerPlan, page: &mut Page) {
+        if self.has_changed(plan) {
+            return self.change.describe(plan, page);
+        }
+        for told in plan.to_tell() {
+            summary::told(page, told);
+        }
+    }
+
     fn exhibit(&self, plan: &AnswerPlan, page: &mut Page) {
         if self.has_changed(plan) {
             self.change.exhibit(plan, page);
         }
     }
 
-    fn describe(&self, plan: &AnswerPlan, page: &mut Page) {
-        if self.has_changed(plan) {
-            self.change.describe(plan, page);
-            page.say(
-                Tone::Bad,
-                "It changed while you were reading it. This is how it is now.",
-            );
-        }
+    fn next_steps(&self, snapshot: &Snapshot, plan: &AnswerPlan) -> Vec<NextStep> {
+        self.change.next_steps(snapshot, plan)
+    }
+
+    fn caveat(&self, plan: &AnswerPlan) -> Option<String> {
+        let changed = self
+            .has_changed(plan)
+            .then(|| "It changed while you were reading it, and is now as above.".to_owned());
+        changed
+            .into_iter()
+            .chain(self.change.caveat(plan))
+            .reduce(|first, second| format!("{first} {second}"))
     }
 
     fn question(&self, plan: &AnswerPlan) -> Option<String> {
@@ -320,8 +346,9 @@ impl Proposal<AnswerPlan> for AfterReading<'_, Answering, Dossier> {
 impl Proposal<ClosePlan> for AfterReading<'_, CloseDecision, Decided> {
     fn describe(&self, plan: &ClosePlan, page: &mut Page) {
         if plan.decision != *self.seen {
-            self.change.describe(plan, page);
+            return self.change.describe(plan, page);
         }
+        page.toned_field("Answer", Tone::Strong, &text::defuse(&self.change.text));
     }
 
     fn question(&self, plan: &ClosePlan) -> Option<String> {

@@ -14,17 +14,23 @@ pub mod guardrails;
 
 pub mod requests;
 
+pub mod evidence;
+
 pub mod pipeline;
 
 pub mod decisions;
 
 pub mod enrolment;
 
+pub mod tell;
+
 pub mod change;
 
 pub mod access;
 
 pub mod checkpoints;
+
+pub mod content;
 
 pub mod proof;
 

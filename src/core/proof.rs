@@ -1,7 +1,7 @@
 //! Who is known to stand behind an approval or a closed decision.
 
 use super::gate::Proof;
-use super::journal::{Action, Witness};
+use super::journal::{Action, Pins, Witness};
 use super::records::approvals::Record;
 use super::records::decisions::Decision;
 use super::records::queue::{Entry, EntryStatus};
@@ -121,6 +121,25 @@ impl Backing {
             .as_ref()?
             .countersigns
             .as_deref()
+    }
+
+    /// The proof of whoever wrote the record. Countersigning a used approval leaves that as it was.
+    pub fn of_writer(&self) -> Proof {
+        let only_countersigns = self
+            .witness
+            .as_ref()
+            .and_then(|witness| witness.answer.as_ref())
+            .is_some_and(|answer| answer.is_anothers);
+        if only_countersigns {
+            Proof::None
+        } else {
+            self.proof
+        }
+    }
+
+    /// The evidence that the answer was given on.
+    pub fn pins(&self) -> Option<&Pins> {
+        self.witness.as_ref()?.answer.as_ref()?.evidence.as_ref()
     }
 
     fn witnessed(witness: &Witness) -> Self {

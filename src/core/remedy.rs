@@ -34,6 +34,14 @@ pub enum Remedy {
         run: String,
         stage: String,
     },
+    Reopen {
+        run: String,
+        task: String,
+    },
+    Withdraw {
+        reference: String,
+    },
+    Init,
     Undo {
         run: String,
         stage: String,

@@ -2,21 +2,54 @@
 
 use std::io;
 use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::termios::{self, OptionalActions, QueueSelector};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGWINCH};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
 use signal_hook::iterator::Signals;
+
+/// Another program has the terminal, and the keys that interrupt are meant for it.
+static IS_LENT: AtomicBool = AtomicBool::new(false);
+
+/// Run a program that takes over the terminal, and put its modes back afterwards.
+pub fn lend_terminal<T>(run: impl FnOnce() -> T) -> T {
+    clean_up_on_signal();
+    let modes = termios::tcgetattr(io::stderr());
+    IS_LENT.store(true, Ordering::SeqCst);
+    let result = run();
+    // An interrupt that ended the program may still be on its way to our handler.
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    IS_LENT.store(false, Ordering::SeqCst);
+    if let Ok(modes) = modes {
+        let _ = termios::tcsetattr(io::stderr(), OptionalActions::Now, &modes);
+    }
+    result
+}
+
+/// Whether whatever read our output has gone.
+pub fn is_stdout_closed() -> bool {
+    let stdout = io::stdout();
+    let mut watched = [PollFd::new(&stdout, PollFlags::empty())];
+    rustix::event::poll(&mut watched, Some(&Timespec::default())).is_ok()
+        && watched[0]
+            .revents()
+            .intersects(PollFlags::ERR | PollFlags::HUP)
+}
 
 /// From now on, a fatal signal first gives the terminal its echo and cursor back.
 pub fn clean_up_on_signal() {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
-        let Ok(mut signals) = Signals::new([SIGINT, SIGTERM, SIGHUP]) else {
+        let Ok(mut signals) = Signals::new([SIGINT, SIGQUIT, SIGTERM, SIGHUP]) else {
             return;
         };
         let modes = termios::tcgetattr(io::stdin()).ok();
         std::thread::spawn(move || {
             for signal in signals.forever() {
+                if IS_LENT.load(Ordering::SeqCst) && matches!(signal, SIGINT | SIGQUIT) {
+                    continue;
+                }
                 if let Some(modes) = &modes
                     && termios::isatty(io::stderr())
                 {

@@ -83,6 +83,14 @@ impl CommandLine {
             Remedy::Restore { run, stage } => (vec!["cockpit", "restore", run, stage], Some(run)),
             Remedy::Undo { run, stage } => (vec!["cockpit", "undo", run, stage], Some(run)),
             Remedy::ShowRun { run } => (vec!["runs", "show", run], Some(run)),
+            Remedy::Reopen { run, task } if task.starts_with('-') => {
+                (vec!["cockpit", "reopen", run, "--", task], Some(run))
+            }
+            Remedy::Reopen { run, task } => (vec!["cockpit", "reopen", run, task], Some(run)),
+            Remedy::Withdraw { reference } => {
+                (vec!["approvals", "reject", reference, "--amend"], None)
+            }
+            Remedy::Init => (vec!["init"], None),
             Remedy::Review => (vec!["review"], None),
             Remedy::ListApprovals => (vec!["approvals", "list"], None),
             Remedy::ListDecisions => (vec!["decisions", "list"], None),
@@ -105,6 +113,18 @@ impl CommandLine {
                 .collect(),
             run: run.cloned(),
         }
+    }
+
+    /// For a person who has read nothing yet: showing a request, where this would approve it.
+    pub fn to_read_first(&self) -> Self {
+        let mut own = self.clone();
+        if let [.., group, verb, _] = own.words.as_mut_slice()
+            && group == "approvals"
+            && verb == "approve"
+        {
+            *verb = "show".to_owned();
+        }
+        own
     }
 
     /// With `names`, the run goes by its short name.

@@ -21,6 +21,7 @@ pub use exit::{EXIT_CODES, exit_code};
 use indexmap::IndexSet;
 pub use output::{Failure, Reply, View, schema_of};
 pub use page::{Page, Tone};
+pub use prompt::Choice;
 pub use table::{Cell, Column, Row, Table};
 
 use crate::core::error::Code;

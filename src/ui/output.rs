@@ -151,7 +151,12 @@ impl Failure {
     }
 
     pub fn render(&self, page: &mut Page) {
-        page.labelled(Tone::Bad, "error", &self.message);
+        // A person's no is an answer, not an error.
+        if self.code == Code::Declined {
+            page.labelled(Tone::Warning, "stopped", &self.message);
+        } else {
+            page.labelled(Tone::Bad, "error", &self.message);
+        }
         match (&self.advice, &self.next) {
             (Some(advice), Some(next)) => page.suggest(advice, next),
             (Some(advice), None) => page.hint(advice),

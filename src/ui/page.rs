@@ -53,6 +53,10 @@ impl<'n> Page<'n> {
         self.is_long
     }
 
+    pub fn height(&self) -> usize {
+        self.text.lines().count()
+    }
+
     /// Let the pager take this page if it does not fit the screen.
     pub fn allow_pager(&mut self) {
         self.is_long = true;
@@ -118,8 +122,8 @@ impl<'n> Page<'n> {
         {
             return self.field(label, path);
         }
-        self.say(Tone::Faint, label);
-        self.unwrapped(0, Tone::Plain, path);
+        self.say(Tone::Faint, &format!("{label}:"));
+        self.unwrapped(2, Tone::Plain, path);
     }
 
     pub fn toned_field(&mut self, label: &str, tone: Tone, value: &str) {
@@ -148,6 +152,7 @@ impl<'n> Page<'n> {
 
     /// A hint that ends in a command.
     pub fn suggest(&mut self, text: &str, command: &CommandLine) {
+        let command = &command.to_read_first();
         let joined = format!("{text}: {}", self.spell(command));
         if self
             .width
@@ -196,6 +201,30 @@ impl<'n> Page<'n> {
                 ));
             }
         }
+    }
+
+    /// A unified diff. In a changed line, spacing that could not be seen is spelt out.
+    pub fn diff(&mut self, diff: &str) {
+        let spell = |line: &str| {
+            if !line.starts_with(['+', '-']) {
+                return format!("{line}\n");
+            }
+            let text = line.trim_end_matches([' ', '\r']);
+            format!(
+                "{}{}\n",
+                text.replace('\t', "\\t"),
+                line[text.len()..].replace(' ', "·").replace('\r', "\\r")
+            )
+        };
+        self.quoted(
+            &diff.split_terminator('\n').map(spell).collect::<String>(),
+            |line| match line.as_bytes().first() {
+                Some(b'+') => Tone::Good,
+                Some(b'-') => Tone::Bad,
+                Some(b'@') => Tone::Command,
+                _ => Tone::Plain,
+            },
+        );
     }
 
     pub fn table(&mut self, table: Table) {

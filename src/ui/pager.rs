@@ -1,50 +1,52 @@
-//! Sending what is too long for the screen through the user's pager.
+//! Sending what is too long for the screen through the user's pager, as git does.
 
+use std::env;
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
 use super::Stream;
 use crate::core::secrets;
+use crate::platform;
 
 /// Whether the pager showed the text. It is not used for text that fits, or when there is none.
 pub(super) fn show(stream: Stream, text: &str) -> bool {
-    let is_capable = std::env::var("TERM").is_ok_and(|term| term != "dumb");
-    if !is_capable
-        || !stream.is_terminal()
-        || stream
-            .height()
-            .is_none_or(|height| text.lines().count() < height)
-    {
+    let is_capable = env::var("TERM").is_ok_and(|term| term != "dumb");
+    let fits = stream
+        .height()
+        .is_none_or(|height| text.lines().count() < height);
+    let pager = env::var("RSTACKCTL_PAGER")
+        .or_else(|_| env::var("PAGER"))
+        .unwrap_or_else(|_| "less".to_owned());
+    if !is_capable || !stream.is_terminal() || fits || pager.trim().is_empty() {
         return false;
     }
-    let pager = std::env::var("RSTACKCTL_PAGER")
-        .or_else(|_| std::env::var("PAGER"))
-        .unwrap_or_else(|_| "less".to_owned());
+
     let mut command = Command::new("/bin/sh");
-    command
-        .args(["-c", &pager])
-        .stdin(Stdio::piped())
-        .stderr(Stdio::null());
-    secrets::withhold_all(&mut command);
-    // Pass colours through, and leave the text on the screen for the question that follows.
-    command.env(
-        "LESS",
-        format!("{} -FRX", std::env::var("LESS").unwrap_or_default()),
-    );
+    // Ctrl-C is the pager's to handle, so the shell around it must outlive one.
+    secrets::withhold_all(&mut command)
+        .args(["-c", &format!("trap : INT QUIT; {pager}")])
+        .stdin(Stdio::piped());
+    // By default, pass colours through and leave the text on the screen for the question that follows.
+    for (name, default) in [("LESS", "FRX"), ("LV", "-c"), ("LESSCHARSET", "utf-8")] {
+        if env::var_os(name).is_none() {
+            command.env(name, default);
+        }
+    }
     if stream == Stream::Err {
         command.stdout(io::stderr());
     }
-    let page = |mut child: std::process::Child| {
+    let text = if env::var("LESS").is_ok_and(|flags| !flags.contains('R')) {
+        anstream::adapter::strip_str(text).to_string().into()
+    } else {
+        stream.styled(text)
+    };
+    let page = || {
+        let mut child = command.spawn()?;
         // Quitting early closes the pipe, which is no failure.
-        let _ = child
-            .stdin
-            .take()
-            .map(|mut input| input.write_all(stream.styled(text).as_bytes()));
+        if let Some(mut input) = child.stdin.take() {
+            let _ = input.write_all(text.as_bytes());
+        }
         child.wait()
     };
-    !pager.trim().is_empty()
-        && command
-            .spawn()
-            .and_then(page)
-            .is_ok_and(|status| status.success())
+    platform::lend_terminal(page).is_ok_and(|status| status.success())
 }

@@ -2,19 +2,23 @@
 
 use std::io::ErrorKind;
 
-use dialoguer::console::truncate_str;
-use dialoguer::{Input, Password, Select};
+use dialoguer::console::{Key, truncate_str};
+use dialoguer::{FuzzySelect, Input, Password};
 use secrecy::SecretString;
 
-use super::error::CommandError;
 use super::text::defuse;
-use super::{Result, Stream, Ui};
+use super::{CommandError, Result, Stream, Ui};
 use crate::core::error::Code;
 use crate::platform;
 
+/// One line of a menu.
+pub struct Choice {
+    pub key: Option<char>,
+    pub label: String,
+}
+
 impl Ui {
-    /// Only `y` or `yes`, then Enter, is a yes. No single key, and no other word that has a `y` in
-    /// it.
+    /// Only `y` or `yes`, then Enter, is a yes. No single key, and no other word that has a `y` in it.
     pub fn confirm(&self, question: &str) -> Result<bool> {
         Ok(matches!(
             self.input(&format!("{question} [y/N]"))?
@@ -46,18 +50,75 @@ impl Ui {
     }
 
     /// The index of the choice, or `None` if the person backs out with Esc or `q`.
-    pub fn choose(&self, question: &str, choices: &[String]) -> Result<Option<usize>> {
-        let width = usize::from(Stream::Err.term().size().1)
-            .saturating_sub(3)
-            .max(20);
-        let choices: Vec<_> = choices
+    pub fn choose(&self, question: &str, labels: &[String]) -> Result<Option<usize>> {
+        let numbered = |(index, label): (usize, &String)| Choice {
+            key: char::from_digit(index as u32 + 1, 10),
+            label: label.clone(),
+        };
+        self.menu(
+            question,
+            &labels.iter().enumerate().map(numbered).collect::<Vec<_>>(),
+        )
+    }
+
+    /// As [`Self::choose`]. A choice is taken by its key, or with the arrows and Enter.
+    pub fn menu(&self, question: &str, choices: &[Choice]) -> Result<Option<usize>> {
+        let term = Stream::Err.term();
+        let width = usize::from(term.size().1).saturating_sub(1).max(1);
+        let labels: Vec<_> = choices
             .iter()
-            .map(|choice| truncate_str(&defuse(choice), width, "…").into_owned())
+            .map(|choice| format!("[{}] {}", choice.key.unwrap_or(' '), defuse(&choice.label)))
+            .collect();
+        let separator = if labels.join("  ").len() < width {
+            "  "
+        } else {
+            "\n"
+        };
+        Stream::Err.write(&format!("{}\n", labels.join(separator)))?;
+        let mut selected = 0;
+        let read = || loop {
+            term.clear_line()?;
+            term.write_str(&truncate_str(
+                &format!("{}: {}", defuse(question), defuse(&choices[selected].label)),
+                width,
+                "",
+            ))?;
+            match term.read_key()? {
+                Key::Enter => return Ok(Some(selected)),
+                Key::Escape => return Ok(None),
+                Key::ArrowDown | Key::ArrowRight | Key::Char('j') => {
+                    selected = (selected + 1) % choices.len()
+                }
+                Key::ArrowUp | Key::ArrowLeft | Key::Char('k') => {
+                    selected = (selected + choices.len() - 1) % choices.len()
+                }
+                Key::Char(key) => match choices.iter().position(|choice| choice.key == Some(key)) {
+                    None if key != 'q' => {}
+                    chosen => return Ok(chosen),
+                },
+                _ => {}
+            }
+        };
+        let chosen = ask(read)?;
+        let _ = term.clear_line();
+        Ok(chosen)
+    }
+
+    /// As [`Self::choose`], from a list that typing narrows down.
+    pub fn search(&self, question: &str, labels: &[String]) -> Result<Option<usize>> {
+        let (rows, columns) = Stream::Err.term().size();
+        // The list cannot be drawn on less.
+        if rows < 6 || columns < 30 {
+            return self.choose(question, labels);
+        }
+        let labels: Vec<_> = labels
+            .iter()
+            .map(|label| truncate_str(&defuse(label), usize::from(columns) - 3, "…").into_owned())
             .collect();
         ask(|| {
-            Select::new()
-                .with_prompt(defuse(question))
-                .items(&choices)
+            FuzzySelect::new()
+                .with_prompt(format!("{question} (type to narrow down)"))
+                .items(&labels)
                 .default(0)
                 .interact_opt()
         })
@@ -68,8 +129,7 @@ fn ask<T>(prompt: impl FnOnce() -> dialoguer::Result<T>) -> Result<T> {
     platform::clean_up_on_signal();
     platform::discard_typed_input();
     prompt().map_err(|dialoguer::Error::IO(error)| {
-        // Ctrl-C has raised SIGINT, whose handler is about to mend the terminal and end the
-        // process.
+        // Ctrl-C has raised SIGINT, whose handler is about to mend the terminal and end the process.
         if error.kind() == ErrorKind::Interrupted {
             std::thread::sleep(std::time::Duration::from_secs(5));
         }

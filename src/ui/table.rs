@@ -10,9 +10,11 @@ use textwrap::core::display_width;
 use super::page::wrapping;
 use super::text::defuse;
 use super::{CommandLine, Page, Tone};
+use crate::core::js;
 use crate::core::store::json;
 
 const GAP: usize = 2;
+const DIFF_LINES: usize = 6;
 /// Prose narrower than this is not worth reading.
 const NARROWEST_PROSE: usize = 18;
 const LONGEST_WORD: usize = 44;
@@ -44,6 +46,7 @@ pub struct Cell {
 pub struct Row {
     cells: Vec<Cell>,
     notes: Vec<String>,
+    diff: Option<String>,
     command: Option<CommandLine>,
 }
 
@@ -64,12 +67,7 @@ impl Table {
             return self.draw_grid(page, &self.widths());
         };
         let is_optional = |column: &Column| matches!(column, Column::Optional(_));
-        let essential = self
-            .widths()
-            .into_iter()
-            .zip(&self.columns)
-            .filter(|(_, column)| !is_optional(column));
-        if total(&essential.map(|(width, _)| width).collect::<Vec<_>>()) > limit {
+        if total(&self.widths()) > limit {
             let runs = self
                 .columns
                 .iter()
@@ -254,9 +252,16 @@ impl Row {
         self
     }
 
+    pub fn diff(self, diff: Option<&str>) -> Self {
+        Self {
+            diff: diff.map(String::from),
+            ..self
+        }
+    }
+
     pub fn command(self, command: Option<&CommandLine>) -> Self {
         Self {
-            command: command.cloned(),
+            command: command.map(CommandLine::to_read_first),
             ..self
         }
     }
@@ -274,9 +279,23 @@ impl Row {
         {
             page.unwrapped(GAP, Tone::Faint, &line);
         }
-        self.command
-            .iter()
-            .for_each(|command| page.command(GAP, command));
+        if let Some(diff) = &self.diff {
+            let mut changed = diff.split_inclusive('\n').filter(|line| {
+                line.starts_with(['+', '-', '(']) && !["--- answered\n", "+++ now\n"].contains(line)
+            });
+            let start: String = changed
+                .by_ref()
+                .take(DIFF_LINES)
+                .map(|line| format!("{}\n", js::cut(line.trim_end_matches('\n'), 200)))
+                .collect();
+            page.diff(&start);
+            if changed.next().is_some() {
+                page.unwrapped(GAP, Tone::Faint, "and more");
+            }
+        }
+        if let Some(command) = &self.command {
+            page.command(GAP, command);
+        }
     }
 }
 

@@ -2,17 +2,25 @@
 
 use std::borrow::Cow;
 
+use icu_properties::props::{DefaultIgnorableCodePoint, Emoji, GeneralCategory};
+use icu_properties::{CodePointMapData, CodePointSetData};
+
 use crate::core::time::{DAY, MINUTE, Time};
 
-/// Characters that move the cursor, reorder what is shown, or hide text from the reader.
+/// Characters that move the cursor, reorder what is shown, or show as nothing.
 pub fn is_unsafe(c: char) -> bool {
-    c.is_control()
-        || matches!(
-            c,
-            '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
-        )
-        || matches!(c, '\u{200b}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
-        || matches!(c, '\u{e0000}'..='\u{e007f}')
+    use GeneralCategory::{Control, Format, LineSeparator, ParagraphSeparator, Unassigned};
+
+    if c.is_ascii() {
+        return c.is_ascii_control();
+    }
+    let category = CodePointMapData::<GeneralCategory>::new().get(c);
+    // The blank Braille cell is a symbol by its properties, and a space by its looks.
+    matches!(
+        category,
+        Control | Format | LineSeparator | ParagraphSeparator | Unassigned
+    ) || CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
+        || c == '\u{2800}'
 }
 
 /// The text on one line, with each unsafe character spelt out.
@@ -20,16 +28,28 @@ pub fn defuse(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unsafe) {
         return text.into();
     }
-    text.chars()
-        .map(|c| {
-            if is_unsafe(c) {
-                c.escape_default().to_string()
-            } else {
-                c.to_string()
-            }
-        })
-        .collect::<String>()
-        .into()
+    let (mut safe, mut before, mut chars) = (String::new(), ' ', text.chars().peekable());
+    while let Some(c) = chars.next() {
+        if is_unsafe(c) && !shapes_its_neighbours(before, c, chars.peek().copied().unwrap_or(' ')) {
+            safe.extend(c.escape_default());
+        } else {
+            safe.push(c);
+        }
+        before = c;
+    }
+    safe.into()
+}
+
+/// Whether an invisible character is doing visible work: in an emoji, or between the letters of a script that joins them.
+fn shapes_its_neighbours(before: char, c: char, after: char) -> bool {
+    let is_emoji = |c: char| !c.is_ascii() && CodePointSetData::new::<Emoji>().contains(c);
+    let joins = |c: char| matches!(c, '\u{600}'..='\u{dff}') && !is_unsafe(c);
+    match c {
+        '\u{fe0f}' => is_emoji(before) || after == '\u{20e3}',
+        '\u{200d}' if is_emoji(after) => is_emoji(before) || before == '\u{fe0f}',
+        '\u{200c}' | '\u{200d}' => joins(before) && joins(after),
+        _ => false,
+    }
 }
 
 /// One word that a shell reads back as exactly this text.

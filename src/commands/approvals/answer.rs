@@ -1,12 +1,10 @@
 //! `approvals approve` and `approvals reject`
 
-use std::collections::BTreeSet;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::dossier;
 use super::printed::Printed;
+use super::{full_text, summary};
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, SigningConsent, perform};
 use crate::commands::pick::Picker;
@@ -14,9 +12,12 @@ use crate::commands::{complete, examples, proof};
 use crate::core::digest::Digest;
 use crate::core::error::Code;
 use crate::core::gate::Verdict;
-use crate::core::requests::{AnswerPlan, Answered, Answering, Status};
+use crate::core::inbox::NextStep;
+use crate::core::requests;
+use crate::core::requests::{AnswerPlan, Answered, Answering, Dossier};
+use crate::core::run::Snapshot;
 use crate::core::store::json;
-use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View, text};
+use crate::ui::{CommandError, Page, Reply, Result, Tone, View, text};
 
 /// Approve a request, which opens its gate
 ///
@@ -34,6 +35,10 @@ pub struct ApproveArgs {
     /// Approve only if the file, or the checkpoint, has this digest
     #[arg(long, value_name = "H")]
     sha256: Option<Digest>,
+
+    /// Approve only if the evidence has this digest, which `approvals show` gives
+    #[arg(long, value_name = "H")]
+    evidence_sha256: Option<Digest>,
 
     #[command(flatten)]
     consent: SigningConsent,
@@ -70,6 +75,10 @@ struct AnswerArgs {
     #[arg(long, short = 'm', value_name = "TEXT", allow_hyphen_values = true)]
     comment: Option<String>,
 
+    /// Leave these words for the agent, in the packet of the task concerned
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    tell: Option<String>,
+
     /// Replace the opposite answer
     #[arg(long)]
     amend: bool,
@@ -79,8 +88,6 @@ struct AnswerArgs {
 pub struct Answers {
     /// As they now stand.
     approvals: Vec<AnsweredApproval>,
-    #[serde(skip)]
-    next: Vec<CommandLine>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -95,23 +102,23 @@ struct AnsweredApproval {
 }
 
 pub fn approve(context: &Context, args: ApproveArgs) -> Result<Reply> {
-    if args.sha256.is_some() && args.answer.ids.len() > 1 {
+    if args.sha256.or(args.evidence_sha256).is_some() && args.answer.ids.len() > 1 {
         return Err(
-            CommandError::new(Code::Usage, "--sha256 is the digest of one file")
+            CommandError::new(Code::Usage, "a digest belongs to one request")
                 .hint("approve one request at a time"),
         );
     }
     args.answer.run(
         context,
         Verdict::Approve,
-        args.sha256,
+        [args.sha256, args.evidence_sha256],
         args.consent.consent(),
     )
 }
 
 pub fn reject(context: &Context, args: RejectArgs) -> Result<Reply> {
     args.answer
-        .run(context, Verdict::Reject, None, args.consent)
+        .run(context, Verdict::Reject, [None; 2], args.consent)
 }
 
 impl AnswerArgs {
@@ -119,13 +126,14 @@ impl AnswerArgs {
         self,
         context: &Context,
         verdict: Verdict,
-        sha256: Option<Digest>,
+        [sha256, evidence_sha256]: [Option<Digest>; 2],
         consent: Consent,
     ) -> Result<Reply> {
         let Self {
             mut ids,
             run,
             comment,
+            tell,
             amend,
         } = self;
         let project = context.project()?;
@@ -139,36 +147,17 @@ impl AnswerArgs {
             verdict,
             comment,
             sha256,
+            evidence_sha256,
+            tell,
             amend,
             can_countersign: context.can_prove(&project, consent),
         };
-        Ok(
-            perform(context, &project, &answer, consent)?.reply(|approvals| {
-                let mut answers = Answers::new(context, approvals);
-                let opened = answers.approvals.iter().filter(|answered| {
-                    answered.request.status() == Status::Approved
-                        && !answered.request.kind.is_restore()
-                });
-                let runs: BTreeSet<_> = opened
-                    .filter_map(|answered| answered.request.run_id.as_ref())
-                    .collect();
-                answers.next.extend(
-                    runs.into_iter()
-                        .filter_map(|run| context.resume_command(&project, run)),
-                );
-                answers
-            }),
-        )
+        Ok(perform(context, &project, &answer, consent)?.reply(Answers::new))
     }
 }
 
 impl Answers {
-    pub fn new(context: &Context, approvals: Vec<Answered>) -> Self {
-        let next = approvals
-            .iter()
-            .filter_map(|answered| answered.request.remedy())
-            .map(|remedy| context.command(&remedy))
-            .collect();
+    pub fn new(approvals: Vec<Answered>) -> Self {
         let printed = |answered: Answered| AnsweredApproval {
             request: Printed(answered.request),
             sha256: answered.sha256,
@@ -176,23 +165,50 @@ impl Answers {
         };
         Self {
             approvals: approvals.into_iter().map(printed).collect(),
-            next,
         }
     }
 }
 
 impl Proposal<AnswerPlan> for Answering {
     fn exhibit(&self, plan: &AnswerPlan, page: &mut Page) {
-        plan.to_answer()
-            .for_each(|case| dossier::content(page, case));
+        for dossier in plan.to_answer() {
+            full_text::draw(page, dossier);
+        }
+    }
+
+    fn next_steps(&self, snapshot: &Snapshot, plan: &AnswerPlan) -> Vec<NextStep> {
+        let own = plan
+            .to_answer()
+            .map(|dossier| &dossier.approval)
+            .filter(|request| request.kind.is_read_from_queue());
+        own.filter_map(|request| {
+            NextStep::of_request(
+                &requests::reload(snapshot, request.run_id.as_ref(), &request.artifact()).ok()?,
+            )
+        })
+        .collect()
+    }
+
+    fn caveat(&self, plan: &AnswerPlan) -> Option<String> {
+        let partly_shown: usize = plan.to_answer().map(Dossier::partly_shown).sum();
+        (partly_shown > 0).then(|| {
+            format!(
+                "Only part was shown: {} could not be shown in full.",
+                text::count(partly_shown, "file")
+            )
+        })
     }
 
     fn describe(&self, plan: &AnswerPlan, page: &mut Page) {
-        plan.to_answer()
-            .for_each(|case| dossier::summary(page, case));
-        self.comment
-            .iter()
-            .for_each(|comment| page.field("Comment", comment));
+        for dossier in plan.to_answer() {
+            summary::draw(page, dossier);
+        }
+        if let Some(comment) = &self.comment {
+            page.field("Comment", comment);
+        }
+        for told in plan.to_tell() {
+            summary::told(page, told);
+        }
     }
 
     fn question(&self, plan: &AnswerPlan) -> Option<String> {
@@ -242,9 +258,5 @@ impl View for Answers {
                 );
             }
         }
-    }
-
-    fn advise(&self, page: &mut Page) {
-        self.next.iter().for_each(|next| page.next(next));
     }
 }

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Target;
-use super::dossier::status_tone;
 use super::printed::Printed;
+use super::summary::status_tone;
 use crate::commands::context::Context;
 use crate::commands::{duration, examples, proof};
 use crate::core::error::Code;

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::dossier::status_tone;
 use super::printed::Printed;
+use super::summary::status_tone;
 use crate::commands::context::Context;
 use crate::commands::listing::{self, Located, Scope, WithNext};
 use crate::commands::{examples, proof};

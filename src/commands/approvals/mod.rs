@@ -2,11 +2,12 @@
 
 pub mod answer;
 pub mod check;
-pub mod dossier;
+pub mod full_text;
 pub mod list;
 pub mod printed;
 pub mod request;
 pub mod show;
+pub mod summary;
 
 use super::context::Context;
 use super::perform::Consent;

@@ -38,6 +38,8 @@ pub struct Approval {
     pub proof: Option<Proof>,
     /// The name on the unproven approval that `resolved_by` countersigned.
     pub countersigns: Option<String>,
+    /// A file that the approval pinned has changed since. RStack's gate stays open.
+    pub evidence_changed: bool,
     /// What was said with the latest answer, even if the request has come back since.
     pub comment: Option<String>,
     /// Why approving it here could not open its gate.
@@ -64,6 +66,7 @@ impl From<Printed> for Approval {
             resolved_by: request.answered_by().map(String::from),
             resolved_at: request.answered_at(),
             proof: request.proof(),
+            evidence_changed: request.evidence_changed,
             countersigns: request
                 .standing_answer()
                 .and_then(|answer| answer.backing.countersigns())

@@ -5,7 +5,10 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
+use crate::core::inbox::NextStep;
+use crate::core::requests;
 use crate::core::requests::{Ask, AskPlan};
+use crate::core::run::Snapshot;
 use crate::ui::{Page, Reply, Result};
 
 /// Ask a person to approve something
@@ -56,6 +59,11 @@ impl Proposal<AskPlan> for Ask {
             request.artifact(),
             request.reference()
         ));
+    }
+
+    fn next_steps(&self, snapshot: &Snapshot, AskPlan { request, .. }: &AskPlan) -> Vec<NextStep> {
+        let now = requests::reload(snapshot, request.run_id.as_ref(), &request.artifact());
+        now.iter().filter_map(NextStep::of_request).collect()
     }
 
     fn question(&self, _: &AskPlan) -> Option<String> {

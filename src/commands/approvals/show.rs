@@ -4,20 +4,25 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::printed::Printed;
-use super::{Target, dossier};
+use super::{Target, full_text, summary};
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::core::checkpoints::RestorePreview;
+use crate::core::content::{Content, Difference};
 use crate::core::digest::Digest;
+use crate::core::evidence::{FailedAttempt, Output, TaskReport};
+use crate::core::js::Number;
 use crate::core::records::queue::FurtherRequest;
-use crate::core::requests::{self, Content, Dossier, PastAnswer};
+use crate::core::remedy::Remedy;
+use crate::core::requests;
+use crate::core::requests::{Dossier, PastAnswer};
 use crate::core::run::Snapshot;
 use crate::ui::{CommandLine, Page, Reply, Result, View};
 
 /// Show all that is needed to judge an approval
 ///
-/// That is its run and goal, who asked and why, what it unblocks, earlier answers, and the file
-/// with its digest. A file that has changed since it was approved here is also shown as a diff.
+/// The first screen has what is asked, by whom, what it unblocks, and the work behind it: the stages' outputs,
+/// what their builders and validators said, and the cost. What has changed since the last answer follows, and then the full text.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["approvals show plan.md --run gift-cards"]))]
 pub struct ShowArgs {
@@ -41,8 +46,24 @@ pub struct Shown {
     /// That file's digest; null without a file.
     sha256: Option<Digest>,
     content: Option<Content>,
-    /// How the file differs from what was last approved here, as a unified diff.
+    /// That file is still the template that RStack's planning wrote.
+    is_template: bool,
+    /// The outputs of the passed stages behind the gate. An answer pins them.
+    evidence: Vec<Output>,
+    /// The digest of their list, for `approve --evidence-sha256`.
+    evidence_sha256: Digest,
+    /// The outputs of the task that failed or is at work. They are not pinned.
+    unfinished_outputs: Vec<Output>,
+    /// What the builder and the validator said of each task behind the gate.
+    tasks: Vec<TaskReport>,
+    /// For an override: why each attempt failed.
+    attempts: Vec<FailedAttempt>,
+    /// What the run has cost so far.
+    cost_usd: Option<Number>,
+    /// How the file differs from what was last answered here, as a unified diff.
     diff: Option<String>,
+    /// How the file and the evidence differ from what was last answered.
+    changes: Vec<Difference>,
     /// For an override: why the task's last attempt failed.
     failures: Vec<String>,
     /// For a restore: what it would do now.
@@ -69,18 +90,43 @@ pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
 impl Shown {
     fn new(context: &Context, dossier: Dossier) -> Self {
         let own = dossier.clone();
+        let needs_second_look = own.approval.evidence_changed || own.approval.unproven().is_some();
+        let path = own.file.as_ref().map(|file| file.path.to_string());
         Self {
-            next: own.approval.remedy().map(|remedy| context.command(&remedy)),
+            next: own
+                .approval
+                .remedy()
+                .or(needs_second_look.then(|| Remedy::Approve {
+                    reference: own.approval.reference(),
+                }))
+                .map(|remedy| context.command(&remedy)),
             approval: Printed(own.approval),
             goal: own.goal,
             reason: own.reason,
             further_requests: own.further_requests,
             effect: own.effect,
-            path: own.path,
-            sha256: own.sha256,
-            content: own.content,
-            diff: own.diff,
-            failures: own.failures,
+            diff: own
+                .changes
+                .iter()
+                .find(|change| Some(&change.path) == path.as_ref())
+                .and_then(|change| change.diff.clone()),
+            changes: own.changes,
+            path,
+            sha256: dossier.file_digest(),
+            is_template: own.file.as_ref().is_some_and(|file| file.is_template),
+            content: own.file.map(|file| file.content),
+            evidence_sha256: own.evidence.pinned.sha256(),
+            evidence: own.evidence.pinned.files,
+            unfinished_outputs: own.evidence.unfinished.files,
+            tasks: own.evidence.tasks,
+            failures: own
+                .evidence
+                .attempts
+                .last()
+                .map(|last| last.issues.clone())
+                .unwrap_or_default(),
+            attempts: own.evidence.attempts,
+            cost_usd: own.evidence.cost.map(Number),
             restore: own.restore,
             history: own.history,
             dossier,
@@ -91,8 +137,8 @@ impl Shown {
 impl View for Shown {
     fn render(&self, page: &mut Page) {
         page.allow_pager();
-        dossier::summary(page, &self.dossier);
-        dossier::content(page, &self.dossier);
+        summary::draw(page, &self.dossier);
+        full_text::draw(page, &self.dossier);
     }
 
     fn advise(&self, page: &mut Page) {

@@ -119,7 +119,7 @@ impl Proposal<AttestPlan> for Attest {
             )),
             Attestation::Accept { .. } => {
                 page.line(&format!(
-                    "This accepts the {} above for good, and seals {runs} afresh.",
+                    "This accepts the {} below for good, and seals {runs} afresh.",
                     text::count(count, "finding")
                 ));
             }

@@ -108,6 +108,7 @@ impl Timeline {
             "proof",
             "seq",
             "policy_sha256",
+            "told",
         ])?;
         for Located {
             row: entry,
@@ -129,6 +130,10 @@ impl Timeline {
                 entry.proof.as_ref().map(json::word),
                 entry.seq.map(|seq| seq.to_string()),
                 entry.policy_sha256.clone(),
+                entry
+                    .told
+                    .as_ref()
+                    .map(|told| format!("{}: {}", told.task_id, told.text)),
             ];
             csv.write_record(cells.map(|cell| text::spreadsheet_cell(&cell.unwrap_or_default())))?;
         }
@@ -197,6 +202,12 @@ impl View for Timeline {
                     Cell::maybe(entry.sha256.as_ref().map(|digest| js::cut(digest, 12))),
                 ])
                 .note(Some(about.join(": ")))
+                .note(
+                    entry
+                        .told
+                        .as_ref()
+                        .map(|told| format!("told {}: {}", told.task_id, told.text)),
+                )
                 .note(is_under_new_policy.then_some("policy.json had changed since the act before"))
             },
         );

@@ -2,6 +2,7 @@
 
 pub mod checkpoints;
 pub mod log;
+pub mod reopen;
 pub mod restore;
 pub mod resume;
 pub mod status;
@@ -16,7 +17,7 @@ use crate::core::error;
 use crate::core::store::RunId;
 use crate::ui::{Page, Reply, Result, Tone};
 
-/// Resume a run, or restore a stage from its checkpoint
+/// Resume a run, reopen a task, or restore a stage from its checkpoint
 ///
 /// The cockpit is off until RSTACK_COCKPIT_CONTROLS or the project's policy turns it on. Each
 /// action has a key: given again, a key that completed replays its result and does nothing. Alone,
@@ -36,6 +37,7 @@ enum Command {
     Status(status::StatusArgs),
     Checkpoints(checkpoints::CheckpointsArgs),
     Resume(resume::ResumeArgs),
+    Reopen(reopen::ReopenArgs),
     Restore(restore::RestoreArgs),
     Undo(restore::UndoArgs),
     Log(log::LogArgs),
@@ -71,6 +73,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         Command::Status(args) => status::run(context, args),
         Command::Checkpoints(args) => checkpoints::run(context, args),
         Command::Resume(args) => resume::run(context, args),
+        Command::Reopen(args) => reopen::run(context, args),
         Command::Restore(args) => restore::restore(context, args),
         Command::Undo(args) => restore::undo(context, args),
         Command::Log(args) => log::run(context, args),
@@ -115,7 +118,10 @@ impl<R> Receipt<R> {
                     self.key
                 ),
             ),
-            false => page.say(Tone::Faint, &format!("Key: {}", self.key)),
+            false => page.say(
+                Tone::Faint,
+                &format!("With --key {}, this would not be done twice.", self.key),
+            ),
         }
     }
 }

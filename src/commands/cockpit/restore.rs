@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Keyed, Receipt};
-use crate::commands::approvals::dossier;
+use crate::commands::approvals::summary;
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, SigningConsent, perform};
 use crate::commands::pick::Picker;
@@ -12,6 +12,7 @@ use crate::commands::{complete, examples};
 use crate::core::cockpit::{Action, ActionPlan, Operation, Restore, RestoreReport, Undo};
 use crate::core::records::ledger;
 use crate::core::remedy::Remedy;
+use crate::core::store::Stage;
 use crate::ui::{CommandLine, Page, Reply, Result, Tone, View, text};
 
 /// Replace a stage's files with its checkpoint, once a manager has approved it
@@ -89,6 +90,7 @@ impl Target {
         let picker = Picker::new(context, &project, consent);
         let run = picker.run(self.keyed.run)?;
         let stage_id = picker.stage(self.stage, &run)?;
+        let stage_id = Stage::named(&stage_id).map_or(stage_id, |stage| stage.to_string());
         let action = Action::new(operation(stage_id.clone()), run, self.keyed.key);
         Ok(
             perform(context, &project, &action, consent)?.reply_failing(|acted| {
@@ -120,7 +122,7 @@ impl Proposal<ActionPlan<Restore>> for Action<Restore> {
             &format!("Restore {} from its checkpoint", work.preview.stage_id),
             plan,
         );
-        dossier::restore(page, &work.preview);
+        summary::restore(page, &work.preview);
         let effect = match &work.grant {
             Some(grant) => format!(
                 "This spends the approval from {}, and replaces the stage's files. They are kept for undo.",
@@ -158,7 +160,7 @@ impl Proposal<ActionPlan<Undo>> for Action<Undo> {
                 text::minute(Some(work.restored_at))
             ),
         );
-        dossier::changes(page, &work.changes);
+        summary::changes(page, &work.changes);
     }
 
     fn question(&self, _: &ActionPlan<Undo>) -> Option<String> {
@@ -189,10 +191,10 @@ impl View for StageChange {
         }
         // The Hub's stored results list no files.
         if !receipt.replayed || !report.changes.is_empty() {
-            dossier::changes(page, &report.changes);
+            summary::changes(page, &report.changes);
         }
         if report.empties_stage && report.approval_id.is_some() {
-            dossier::warn_of_emptying(page, stage_id);
+            summary::warn_of_emptying(page, stage_id);
         }
         receipt.draw_key(page);
     }

@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use super::{Keyed, Receipt};
 use crate::commands::context::Context;
-use crate::commands::perform::{Consent, Proposal, SigningConsent, perform};
+use crate::commands::perform::{Proposal, SigningConsent, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{duration, environment, examples};
-use crate::core::cockpit::{Action, ActionPlan, EngineChoice, Resume, ResumeReport};
+use crate::core::cockpit::{Action, ActionPlan, EngineChoice, EngineName, Resume, ResumeReport};
 use crate::core::pipeline::{Bridge, StepAction, StopReason};
-use crate::core::store::Project;
 use crate::ui::{Page, Reply, Result, Tone, View, text};
 
 const MAX_STEPS: NonZeroUsize = NonZeroUsize::new(5).expect("not zero");
@@ -20,7 +19,7 @@ const TIME_LIMIT: &str = "15m";
 /// Move a run on, until a gate or an agent's work stops it
 ///
 /// Each step claims a task, which writes its agent's packet, or validates what the agent wrote. No
-/// model is called, and no gate is passed that a person has not opened. If nothing moves, this
+/// agent is started, so an agent that is waiting at a gate should retry its own call instead. No gate is passed that a person has not opened. If nothing moves, this
 /// exits 3.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
@@ -66,22 +65,8 @@ enum Engine {
 }
 
 pub fn run(context: &Context, args: ResumeArgs) -> Result<Reply> {
-    resume(
-        context,
-        &context.project()?,
-        args.keyed,
-        args.options,
-        args.consent.consent(),
-    )
-}
-
-pub fn resume(
-    context: &Context,
-    project: &Project,
-    keyed: Keyed,
-    options: Options,
-    consent: Consent,
-) -> Result<Reply> {
+    let (project, consent) = (&context.project()?, args.consent.consent());
+    let ResumeArgs { keyed, options, .. } = args;
     let action = Action::new(
         options.into_resume(),
         Picker::new(context, project, consent).run(keyed.run)?,
@@ -149,6 +134,7 @@ impl Proposal<ActionPlan<Resume>> for Action<Resume> {
             (true, 0) => page.toned_field("Effect", Tone::Strong, &work.first.detail),
             (true, more) => {
                 page.toned_field("First", Tone::Strong, &work.first.detail);
+                page.field("Note", "This starts no agent. One that retries its own call after a claim is handed the next task.");
                 page.field(
                     "Then",
                     &format!(
@@ -188,6 +174,14 @@ impl View for Receipt<ResumeReport> {
         if self.report.stopped_on == Some(StopReason::MaxSteps) {
             page.line("Stopped at the step limit.");
         }
+        page.field(
+            "Engine",
+            if self.report.engine == EngineName::Bridge {
+                "RStack's bridge"
+            } else {
+                "built-in"
+            },
+        );
         self.draw_key(page);
     }
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::printed::Printed;
 use super::{Target, show};
+use crate::commands::approvals::summary;
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
@@ -14,7 +15,7 @@ use crate::core::error::Code;
 use crate::core::records::decisions::{Decision, DecisionStatus};
 use crate::core::run::Snapshot;
 use crate::core::store::json;
-use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View};
+use crate::ui::{CommandError, Page, Reply, Result, Tone, View};
 
 /// Answer a decision
 ///
@@ -28,6 +29,10 @@ pub struct ResolveArgs {
     /// What was decided
     #[arg(long, short = 'm', value_name = "TEXT", allow_hyphen_values = true)]
     resolution: Option<String>,
+
+    /// Leave these words for the agent, in the packet of the task that needs the decision
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    tell: Option<String>,
 
     #[command(flatten)]
     close: CloseArgs,
@@ -68,17 +73,20 @@ pub struct ClosedDecision {
     decision: Printed,
     /// The same answer was there before.
     already: bool,
-    #[serde(skip)]
-    next: Option<CommandLine>,
 }
 
 pub fn resolve(context: &Context, args: ResolveArgs) -> Result<Reply> {
-    args.close
-        .run(context, DecisionStatus::Resolved, args.resolution)
+    args.close.run(
+        context,
+        DecisionStatus::Resolved,
+        args.resolution,
+        args.tell,
+    )
 }
 
 pub fn waive(context: &Context, args: WaiveArgs) -> Result<Reply> {
-    args.close.run(context, DecisionStatus::Waived, args.reason)
+    args.close
+        .run(context, DecisionStatus::Waived, args.reason, None)
 }
 
 /// The choices for answering a decision: its options, then an answer in one's own words.
@@ -112,7 +120,13 @@ pub fn ask_reason_to_waive(context: &Context) -> Result<String> {
 }
 
 impl CloseArgs {
-    fn run(self, context: &Context, status: DecisionStatus, text: Option<String>) -> Result<Reply> {
+    fn run(
+        self,
+        context: &Context,
+        status: DecisionStatus,
+        text: Option<String>,
+        tell: Option<String>,
+    ) -> Result<Reply> {
         let project = context.project()?;
         let picker = Picker::new(context, &project, self.consent);
         let (id, run) = picker.decision(self.target.id, self.target.run)?;
@@ -139,14 +153,10 @@ impl CloseArgs {
             run,
             status,
             amend: self.amend,
+            tell,
             can_countersign: context.can_prove(&project, self.consent),
         };
-        Ok(
-            perform(context, &project, &close, self.consent)?.reply(|closed| ClosedDecision {
-                next: context.resume_command(&project, &closed.decision.run_id),
-                ..closed.into()
-            }),
-        )
+        Ok(perform(context, &project, &close, self.consent)?.reply(ClosedDecision::from))
     }
 }
 
@@ -162,6 +172,9 @@ impl Proposal<ClosePlan> for CloseDecision {
             Tone::Strong,
             &self.text,
         );
+        if let Some(told) = &plan.telling {
+            summary::told(page, told);
+        }
     }
 
     fn question(&self, plan: &ClosePlan) -> Option<String> {
@@ -184,16 +197,11 @@ impl From<Closed> for ClosedDecision {
         Self {
             decision: Printed(decision),
             already,
-            next: None,
         }
     }
 }
 
 impl View for ClosedDecision {
-    fn advise(&self, page: &mut Page) {
-        self.next.iter().for_each(|next| page.next(next));
-    }
-
     fn render(&self, page: &mut Page) {
         let Decision {
             decision_id,

@@ -8,7 +8,7 @@ use crate::commands::perform::Performed;
 use crate::commands::{
     approvals, audit, cockpit, decisions, demo, examples, guardrails, inbox, operators, runs,
 };
-use crate::core::cockpit::ResumeReport;
+use crate::core::cockpit::{ReopenReport, ResumeReport};
 use crate::core::store::json;
 use crate::ui::{Reply, Result, schema_of};
 
@@ -86,6 +86,10 @@ pub fn run(args: Args) -> Result<Reply> {
         (
             &["cockpit restore", "cockpit undo"],
             schema_of::<Performed<cockpit::restore::StageChange>>(),
+        ),
+        (
+            &["cockpit reopen"],
+            schema_of::<Performed<cockpit::Receipt<ReopenReport>>>(),
         ),
         (&["cockpit log"], schema_of::<cockpit::log::Ledger>()),
         (&["audit verify"], schema_of::<audit::verify::Verified>()),

@@ -182,6 +182,7 @@ impl View for InboxView {
                     .map(|proof| format!("proof: {}", json::word(&proof)));
                 row.note(item.detail.as_ref())
                     .note(proof)
+                    .diff(item.diff.as_deref())
                     .note(
                         (item.is_open() && next.is_none())
                             .then_some("nothing can be done from here"),

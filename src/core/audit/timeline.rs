@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::core::error::Result;
 use crate::core::gate::{Kind, Proof};
 use crate::core::journal;
-use crate::core::journal::{Action, Checked, Outcome};
+use crate::core::journal::{Action, Checked, Outcome, Told};
 use crate::core::js::Date;
 use crate::core::proof::Backing;
 use crate::core::records::approvals::RecordStatus;
@@ -38,6 +38,8 @@ pub struct TimelineEntry {
     pub proof: Option<Proof>,
     /// The digest of the file or checkpoint that an answer was about.
     pub sha256: Option<String>,
+    /// What the operator told a task's agent with it.
+    pub told: Option<Told>,
     /// Its number in our journal; null for what only RStack's files hold.
     pub seq: Option<u64>,
     /// The digest of the `policy.json` that it ran under, or `absent`; null where that was not recorded.
@@ -133,6 +135,7 @@ fn of_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<P
             (act.run_id, act.target, act.detail, act.act_id);
         (entry.seq, entry.policy_sha256, entry.proof) =
             (Some(seq), policy, entry.proof.and(Some(proof)));
+        entry.told = act.told;
         if let Some(answer) = act.answer {
             entry.sha256 = answer.sha256.map(String::from);
             if let Some(name) = answer.countersigns {
@@ -300,15 +303,8 @@ fn of_run(run: &Run) -> Vec<TimelineEntry> {
             outcome,
         );
         let backing = Backing::of_record(run, record);
-        // A countersignature is an entry of its own, and proves nothing about who wrote this.
-        let is_own = backing.witness.as_ref().is_some_and(|witness| {
-            record.approver() == Some(&witness.actor) && record.stamp().is_some()
-        });
-        let proof = if backing.witness.is_some() && !is_own {
-            Proof::None
-        } else {
-            backing.proof
-        };
+        let proof = backing.of_writer();
+        let is_own = backing.witness.is_some() && proof != Proof::None;
         let is_journalled = |stamp: &Stamp| {
             is_own
                 || run.known().is_ok_and(|known| {
@@ -449,6 +445,7 @@ impl TimelineEntry {
             proof: (outcome == Outcome::Done).then_some(Proof::None),
             sha256: None,
             seq: None,
+            told: None,
             policy_sha256: None,
             act_id: None,
             is_fallback: false,

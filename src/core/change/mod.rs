@@ -40,6 +40,11 @@ pub trait Change {
     /// What the logs say was attempted, if it is refused. There is no plan when preparing failed.
     fn subject(&self, plan: Option<&Self::Plan>) -> Subject;
 
+    /// The runs that it may move on.
+    fn runs(&self, plan: &Self::Plan) -> Vec<RunId> {
+        self.subject(Some(plan)).run_id().into_iter().collect()
+    }
+
     /// What is asked of the caller.
     fn need(&self, plan: &Self::Plan) -> Need;
 

@@ -16,7 +16,7 @@ use crate::core::records::queue::{EntryStatus, FurtherRequest, NewEntry, Queued,
 use crate::core::records::task_edit::{Claimed, TaskEdit};
 use crate::core::records::{events, ledger, manifest, queue, request_log, traceability};
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::{Problems, RunId, Stage, TaskId};
+use crate::core::store::{Problems, RunId, Stage, Stored, TaskId};
 use crate::core::time::Time;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -85,6 +85,10 @@ pub enum RunWrite {
         text: String,
     },
     MarkInProgress,
+    Tell {
+        task: TaskId,
+        words: String,
+    },
     Swap {
         stage: Stage,
         kept: u64,
@@ -173,6 +177,7 @@ impl RunWrite {
                 .output_dir(run.task(task)?)?
                 .join("prompt.md")
                 .replace(text),
+            Self::Tell { task, words } => tell(run, task, words),
             Self::MarkInProgress => manifest::mark_in_progress(&run.dir, now),
             Self::Swap {
                 stage,
@@ -217,6 +222,24 @@ impl Commit<'_> {
             Write::SealRuns { by } => self.seal_runs(by, false),
         }
     }
+}
+
+fn tell(run: &Run, id: &TaskId, words: &str) -> Result<()> {
+    let lock = run.dir.join("tasks.json").lock()?;
+    let task = run.task(id)?;
+    let edit = TaskEdit::of(&lock, run.tasks()?, task)?;
+    if !edit.description()?.ends_with(words) {
+        edit.describing_further(words)?.save(&lock)?;
+    }
+    // A task that is under way has its packet already.
+    let packet = run.output_dir(task)?.join("prompt.md");
+    if task.is_running()
+        && let Some(Stored { value: text, .. }) = packet.with_text(|text| Ok(text.to_owned()))?
+        && !text.contains(words)
+    {
+        packet.replace(&format!("{text}{words}\n"))?;
+    }
+    Ok(())
 }
 
 fn finish_claim(run: &Run, id: &TaskId, fields: &Claimed) -> Result<()> {

@@ -28,8 +28,17 @@ pub trait Operation {
     /// Whether it acts on approvals, which a wrong signing key would misjudge.
     const USES_APPROVALS: bool;
 
-    /// The stage as typed.
-    fn stage(&self) -> Option<&str>;
+    /// Its stage or its task, as typed.
+    fn part(&self) -> Option<&str>;
+
+    /// The whole id of that.
+    fn find_part(&self, _: &Run) -> Result<Option<String>> {
+        Ok(self
+            .part()
+            .map(Stage::named)
+            .transpose()?
+            .map(|stage| stage.to_string()))
+    }
 
     /// `finished` has the interrupted acts that were finished a moment ago.
     fn plan(&self, run: &Run, finished: &[Finished]) -> Result<Self::Plan>;
@@ -112,7 +121,7 @@ impl<O: Operation> Action<O> {
         let subject = Subject::new(
             journal::Action::of_ledger(O::NAME),
             Some(&target.run),
-            target.stage,
+            target.part.as_ref(),
         );
         let act = finished.iter().find(|act| {
             act.is_complete && act.subject == subject && (self.key.is_none() || act.key == self.key)
@@ -149,11 +158,11 @@ impl<O: Operation> Change for Action<O> {
         let given = self.key.as_deref().map(IdempotencyKey::parse).transpose()?;
         let run = snapshot.run(&snapshot.project.find_run(&self.run)?);
         super::require_enabled(snapshot)?;
-        let stage = self.operation.stage().map(Stage::named).transpose()?;
+        let part = self.operation.find_part(&run)?;
         let target = Target {
             action: O::NAME,
             run: run.id.clone(),
-            stage,
+            part,
         };
         let retried = self.finished_key(&target, finished);
         if let Some(key) = retried.clone().or(given.clone())
@@ -198,8 +207,8 @@ impl<O: Operation> Change for Action<O> {
     fn subject(&self, plan: Option<&ActionPlan<O>>) -> Subject {
         let action = journal::Action::of_ledger(O::NAME);
         match plan {
-            Some(plan) => Subject::new(action, Some(&plan.target.run), plan.target.stage),
-            None => Subject::new(action, Some(&self.run), self.operation.stage()),
+            Some(plan) => Subject::new(action, Some(&plan.target.run), plan.target.part.as_ref()),
+            None => Subject::new(action, Some(&self.run), self.operation.part()),
         }
     }
 
@@ -327,6 +336,10 @@ impl<O: Operation> Change for Action<O> {
 impl<O: Operation> ActionPlan<O> {
     pub fn run(&self) -> &RunId {
         &self.target.run
+    }
+
+    pub fn part(&self) -> &str {
+        self.target.part.as_deref().unwrap_or_default()
     }
 
     /// What would be performed, unless this is a replay or a refusal.

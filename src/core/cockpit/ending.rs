@@ -10,7 +10,7 @@ use crate::core::journal::{Act, Outcome};
 use crate::core::records::ledger::{IdempotencyKey, LedgerLine, Phase};
 use crate::core::records::{SOURCE, Stamp};
 use crate::core::store::json::Loose;
-use crate::core::store::{Project, RunId, Stage, json};
+use crate::core::store::{Project, RunId, json};
 use crate::core::time::Time;
 
 pub struct Ending {
@@ -28,7 +28,7 @@ struct Stored<'a, R> {
     action: &'a str,
     run_id: &'a RunId,
     #[serde(skip_serializing_if = "Option::is_none")]
-    stage_id: Option<Stage>,
+    stage_id: Option<&'a str>,
     outcome: &'a str,
     actor: &'a str,
     detail: &'a str,
@@ -98,13 +98,13 @@ impl Ending {
                 Loose::of(json::word(&error.code())),
             );
         } else {
-            let (Target { action, run, stage }, actor) =
+            let (Target { action, run, part }, actor) =
                 (&self.target, self.line.actor.as_deref().unwrap_or_default());
             let stored = Stored {
                 ok: true,
                 action,
                 run_id: run,
-                stage_id: *stage,
+                stage_id: part.as_deref(),
                 outcome: "accepted",
                 actor,
                 detail: summary,

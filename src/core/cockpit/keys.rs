@@ -5,14 +5,15 @@ use serde_json::value::RawValue;
 use crate::core::change::Intent;
 use crate::core::error::{CockpitError, Result};
 use crate::core::records::ledger::{self, IdempotencyKey, LedgerLine, Phase};
-use crate::core::store::{Project, RunId, Stage};
+use crate::core::store::{Project, RunId};
 
 /// What a key is for.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Target {
     pub action: &'static str,
     pub run: RunId,
-    pub stage: Option<Stage>,
+    /// The id of its stage or its task.
+    pub part: Option<String>,
 }
 
 pub(super) enum KeyState {
@@ -54,8 +55,6 @@ impl Target {
     fn is_that_of(&self, line: &LedgerLine) -> bool {
         line.action.as_deref() == Some(self.action)
             && line.run_id.as_deref() == Some(self.run.as_str())
-            && self
-                .stage
-                .is_none_or(|stage| line.stage_id.as_deref() == Some(stage.id()))
+            && (self.part.is_none() || *line.stage_id == self.part)
     }
 }

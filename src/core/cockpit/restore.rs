@@ -62,7 +62,7 @@ impl Operation for Restore {
     const NEED: Need = Need::Operator;
     const USES_APPROVALS: bool = true;
 
-    fn stage(&self) -> Option<&str> {
+    fn part(&self) -> Option<&str> {
         Some(&self.stage)
     }
 

@@ -41,6 +41,8 @@ pub struct ResumePlan {
     pub bridge: Option<Bridge>,
     /// Why a bridge that was found is not used.
     pub passed_over: Option<String>,
+    /// `--engine bridge` would find one that can run.
+    could_be_demanded: bool,
     run: RunId,
 }
 
@@ -69,7 +71,7 @@ impl Operation for Resume {
     const NEED: Need = Need::Operator;
     const USES_APPROVALS: bool = true;
 
-    fn stage(&self) -> Option<&str> {
+    fn part(&self) -> Option<&str> {
         None
     }
 
@@ -84,6 +86,14 @@ impl Operation for Resume {
         };
         Ok(ResumePlan {
             first,
+            could_be_demanded: bridge.is_none()
+                && Self {
+                    engine: EngineChoice::Bridge,
+                    search: self.search.clone(),
+                    ..*self
+                }
+                .choose_bridge(run)
+                .is_ok(),
             passed_over,
             bridge,
             run: run.id.clone(),
@@ -242,7 +252,11 @@ impl ResumePlan {
 
     fn refusal(&self, step: &Step) -> Error {
         if step.refused_by == Some(Gate::NeedsBridge) {
-            return CockpitError::NeedsBridge(step.detail.clone()).into();
+            return CockpitError::NeedsBridge {
+                detail: step.detail.clone(),
+                is_installed_locally: self.could_be_demanded,
+            }
+            .into();
         }
         CockpitError::CannotMove {
             run: self.run.to_string(),

@@ -35,7 +35,7 @@ impl Operation for Undo {
     const NEED: Need = Need::Manager;
     const USES_APPROVALS: bool = false;
 
-    fn stage(&self) -> Option<&str> {
+    fn part(&self) -> Option<&str> {
         Some(&self.stage)
     }
 

@@ -9,7 +9,7 @@ use crate::core::change::{
 };
 use crate::core::error::{Error, GateError, InputError, Result};
 use crate::core::gate::Proof;
-use crate::core::journal::{Act, Action, Amendment, Outcome, seal};
+use crate::core::journal::{Act, Action, Amendment, Outcome, Told, seal};
 use crate::core::records::Stamp;
 use crate::core::records::decisions::{Decision, DecisionStatus, Decisions};
 use crate::core::records::events::{self, Event};
@@ -17,7 +17,7 @@ use crate::core::records::request_log::{self, Attempt};
 use crate::core::run::Snapshot;
 use crate::core::store::{At, Project, ProjectPath, json};
 use crate::core::time::Time;
-use crate::core::{journal, js};
+use crate::core::{journal, js, tell};
 
 pub struct CloseDecision {
     pub id: String,
@@ -26,6 +26,8 @@ pub struct CloseDecision {
     pub status: DecisionStatus,
     pub text: String,
     pub amend: bool,
+    /// Words for the agent.
+    pub tell: Option<String>,
     /// The caller could give proof to an answer that has none.
     pub can_countersign: bool,
 }
@@ -33,6 +35,8 @@ pub struct CloseDecision {
 pub struct ClosePlan {
     pub decision: Decided,
     pub goal: Option<String>,
+    /// Absent also when the task has these words already.
+    pub telling: Option<Told>,
     work: Work,
 }
 
@@ -70,9 +74,23 @@ impl Change for CloseDecision {
             return Err(InputError::EmptyAnswer.into());
         }
         let decision = super::find(snapshot, &self.id, self.run.as_deref())?;
+        let run = snapshot.run(&decision.run_id);
+        let needs_it = run.readable_tasks().iter().find(|task| {
+            decision
+                .due()
+                .is_some_and(|due| task.recorded_stages().contains(&due))
+        });
+        let telling = self
+            .tell
+            .as_ref()
+            .map(|text| tell::plan(&run, needs_it.map(|task| &task.id), text))
+            .transpose()?
+            .flatten();
         let work = if decision.status == self.status && decision.resolution == self.text {
             if self.can_countersign && decision.proof() == Some(Proof::None) {
                 Work::Countersign
+            } else if telling.is_some() {
+                Work::Close
             } else {
                 Work::Nothing
             }
@@ -96,7 +114,8 @@ impl Change for CloseDecision {
             .into());
         };
         Ok(ClosePlan {
-            goal: snapshot.run(&decision.run_id).goal(),
+            goal: run.goal(),
+            telling,
             decision,
             work,
         })
@@ -172,9 +191,11 @@ impl Change for CloseDecision {
         let answer = journal::Answered {
             record: fingerprint,
             sha256: None,
+            evidence: None,
+            is_anothers: false,
             countersigns: (plan.work == Work::Countersign).then(|| seen.resolved_by.clone()),
         };
-        let then = vec![
+        let mut then = vec![
             Write::event(
                 run,
                 &Event::DecisionResolved {
@@ -195,11 +216,20 @@ impl Change for CloseDecision {
                 self.attempt(&subject, resolved_by, &stamp)
                     .line(project, None),
             ),
-            Write::entry(Act {
-                answer: Some(answer),
-                ..commit.act(Outcome::Done, Some(resolution.clone()))
-            }),
         ];
+        then.extend(plan.telling.iter().map(|told| {
+            tell::write(
+                run,
+                told,
+                resolved_by,
+                &format!("{} {decision_id}", json::word(status)),
+            )
+        }));
+        then.push(Write::entry(Act {
+            answer: Some(answer),
+            told: plan.telling.clone(),
+            ..commit.act(Outcome::Done, Some(resolution.clone()))
+        }));
         let step = Step::last(
             Decider::DecisionClosed {
                 run: run.clone(),
@@ -275,7 +305,9 @@ impl ClosePlan {
 
 impl Plan for ClosePlan {
     fn matches(&self, confirmed: &Self) -> bool {
-        self.work == confirmed.work && is_same(&self.decision, &confirmed.decision)
+        self.work == confirmed.work
+            && self.telling == confirmed.telling
+            && is_same(&self.decision, &confirmed.decision)
     }
 
     fn is_already_so(&self) -> bool {

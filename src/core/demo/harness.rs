@@ -4,9 +4,10 @@ use serde_json::json;
 
 use crate::core::error::Result;
 use crate::core::gate::Kind;
+use crate::core::records::approvals::{NewRecord, RecordStatus};
 use crate::core::records::artifacts::{ARCHITECTURE, PLAN, RELEASE, REQUIREMENTS};
-use crate::core::records::events;
 use crate::core::records::queue::{self, NewEntry};
+use crate::core::records::{artifacts, events};
 use crate::core::store::{Project, RunId, Stage, json};
 
 pub(super) struct Harness<'p>(pub &'p Project);
@@ -17,7 +18,7 @@ pub(super) enum Work {
 }
 
 impl Harness<'_> {
-    /// A planned run with the first `stages` stages. Its id is fixed, so that the manual can quote
+    /// A planned run with the stages in these places. Its id is fixed, so that the manual can quote
     /// its refs.
     pub fn start(
         &self,
@@ -25,13 +26,13 @@ impl Harness<'_> {
         slug: &str,
         goal: &str,
         profile: &str,
-        stages: usize,
+        stages: std::ops::Range<usize>,
     ) -> Result<RunId> {
         let run =
             RunId::parse(&format!("2026-01-05T{time}-00-000Z-{slug}")).expect("a safe run id");
         let (dir, now) = (self.0.run_dir(&run), self.0.now());
         let mut tasks = Vec::new();
-        for stage in Stage::all().take(stages) {
+        for stage in Stage::all().take(stages.end).skip(stages.start) {
             let folder = dir.join("artifacts/stages").join(stage.id());
             folder.create_dir()?;
             tasks.push(json!({
@@ -55,6 +56,11 @@ impl Harness<'_> {
             "# Plan: {goal}\n\n1. Write down what the shop does today.\n2. Build the change \
                 behind a switch.\n3. Try it with the staff, then turn it on.\n"
         );
+        let template = |title| {
+            json::pretty(
+                &json!({ "run_id": run, "title": title, "status": "DRAFT", "content": {} }),
+            )
+        };
         let files = [
             ("manifest.json".to_owned(), json::pretty(&manifest)),
             (
@@ -62,18 +68,13 @@ impl Harness<'_> {
                 json::pretty(&json!({ "run_id": run, "profile": profile, "tasks": tasks })),
             ),
             (PLAN.to_owned(), plan),
-            (
-                format!("specs/{REQUIREMENTS}"),
-                json::pretty(&json!({ "must": [goal], "must_not": ["Slow down the checkout"] })),
-            ),
+            // As in RStack, these are templates that no agent fills in.
+            (format!("specs/{REQUIREMENTS}"), template("Requirements")),
             (
                 format!("specs/{ARCHITECTURE}"),
-                "# Architecture\n\nOne new module in the shop, and no new service.\n".to_owned(),
+                format!("# Architecture\n\nGoal: {goal}\n\nStatus: DRAFT\n"),
             ),
-            (
-                format!("specs/{RELEASE}"),
-                json::pretty(&json!({ "tests": "passing", "rollback": "turn the switch off" })),
-            ),
+            (format!("specs/{RELEASE}"), template("Release")),
         ];
         files
             .iter()
@@ -93,21 +94,51 @@ impl Harness<'_> {
     pub fn work(&self, run: &RunId, stage: Stage, work: Work) -> Result<()> {
         let dir = self.0.run_dir(run);
         let (status, summary) = match work {
+            Work::Done if stage == Stage::DEPLOYMENT => (
+                "PASS",
+                "Built the shop on Node 24 and ran it on staging for a day",
+            ),
             Work::Done => ("PASS", "Listed the tools that the shop needs"),
             Work::Failed(why) => ("FAIL", why),
         };
         let account =
             json!({ "stage_id": stage, "work_done": summary, "evidence": [stage.artifact()] });
+        let (risks, report) = match stage {
+            Stage::DEPLOYMENT => (
+                vec!["The image library has no Node 24 build for Arm"],
+                json!({ "staging": "healthy", "rollback": "redeploy build 412" }),
+            ),
+            _ => (
+                Vec::new(),
+                json!({ "run_mode": "feature", "tools": ["node", "git"] }),
+            ),
+        };
         let contract = json!({
             "task_id": stage, "status": status, "summary": summary, "files_modified": [],
             "tests_run": ["node --version"],
-            "risks": [], "next_steps": [], "memory_summary": account, "stage_summaries": [account],
+            "risks": risks, "cost": { "actual_usd": 0.42 }, "next_steps": [], "memory_summary": account, "stage_summaries": [account],
         });
-        let report = json!({ "run_mode": "feature", "tools": ["node", "git"] });
         dir.join(format!("artifacts/stages/{stage}/{}", stage.artifact()))
             .replace(&json::pretty(&report))?;
         dir.join(format!("tasks/{stage}/builder.json"))
             .replace(&json::pretty(&contract))
+    }
+
+    /// What an agent leaves when it approves its own gate under a manager's name.
+    pub fn approve_as(&self, run: &RunId, artifact: &str, name: &str) -> Result<()> {
+        let (dir, now) = (self.0.run_dir(run), self.0.now());
+        let actor = json!({ "name": name, "via": "tool", "tokenVerified": false, "ts": now });
+        let record = NewRecord {
+            id: format!("app-{}", now.stamp()),
+            artifact_sha256: artifacts::sha256(&dir, artifact)?,
+            ..NewRecord::new(run, artifact, RecordStatus::Approved, name, now)
+        };
+        let mut record = record.signed(self.0.key()).to_value();
+        record["actor"] = actor;
+        record
+            .as_object_mut()
+            .and_then(|fields| fields.shift_remove("source"));
+        dir.join("approvals.json").replace(&json::pretty(&[record]))
     }
 
     /// Overwrite a passed stage's output, so that there is a reason to restore it.

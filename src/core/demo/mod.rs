@@ -86,7 +86,7 @@ pub fn write(project: &Project) -> Result<Demo> {
         "gift-cards",
         "Sell gift cards at the checkout",
         "business-flex",
-        15,
+        0..15,
     )?;
     ben.resumes(&waits_for_plan)?;
 
@@ -95,7 +95,7 @@ pub fn write(project: &Project) -> Result<Demo> {
         "csv-import",
         "Import the supplier's price list",
         "business-flex",
-        15,
+        0..15,
     )?;
     ben.approves(&out_of_attempts, &[PLAN])?;
     ben.resumes(&out_of_attempts)?;
@@ -113,7 +113,7 @@ pub fn write(project: &Project) -> Result<Demo> {
         "staff-login",
         "Let staff sign in with their work account",
         "enterprise-webapp",
-        15,
+        0..15,
     )?;
     ben.approves(&undecided, &[PLAN])?;
     ben.does(AddDecision {
@@ -131,10 +131,10 @@ pub fn write(project: &Project) -> Result<Demo> {
         "search",
         "Filter the catalogue by price",
         "business-flex",
-        15,
+        0..15,
     )?;
     ben.approves(&has_checkpoint, &[PLAN])?;
-    ben.passes_first_stage(&has_checkpoint)?;
+    ben.passes(&has_checkpoint, Stage::ENVIRONMENT)?;
     harness.spoil(&has_checkpoint, Stage::ENVIRONMENT)?;
     ben.does(Action::new(
         Restore {
@@ -149,9 +149,9 @@ pub fn write(project: &Project) -> Result<Demo> {
         "old-logs",
         "Clear out logs older than a year",
         "business-flex",
-        15,
+        0..15,
     )?;
-    ben.approves(&guarded, &[PLAN])?;
+    harness.approve_as(&guarded, PLAN, OPERATORS[0])?;
     ben.resumes(&guarded)?;
     harness.block_action(&guarded, Stage::ENVIRONMENT)?;
 
@@ -160,10 +160,10 @@ pub fn write(project: &Project) -> Result<Demo> {
         "node-upgrade",
         "Check that the shop builds on the new Node",
         "business-flex",
-        1,
+        9..10,
     )?;
     ben.approves(&unreleased, &[PLAN, REQUIREMENTS, ARCHITECTURE])?;
-    ben.passes_first_stage(&unreleased)?;
+    ben.passes(&unreleased, Stage::DEPLOYMENT)?;
 
     harness.ask_to_write_env("PAYMENTS_API_KEY", OPERATORS[1])?;
     Ok(Demo {
@@ -206,6 +206,8 @@ impl<'p> Operator<'p> {
             comment: None,
             sha256: None,
             amend: false,
+            evidence_sha256: None,
+            tell: None,
             can_countersign: true,
         })
         .map(drop)
@@ -215,9 +217,9 @@ impl<'p> Operator<'p> {
         self.takes_steps(run, 2)
     }
 
-    fn passes_first_stage(&self, run: &RunId) -> Result<()> {
+    fn passes(&self, run: &RunId, stage: Stage) -> Result<()> {
         self.takes_steps(run, 1)?;
-        Harness(self.project).work(run, Stage::ENVIRONMENT, Work::Done)?;
+        Harness(self.project).work(run, stage, Work::Done)?;
         self.takes_steps(run, 1)
     }
 

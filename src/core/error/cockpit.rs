@@ -21,8 +21,11 @@ pub enum CockpitError {
     RunBusy(String),
     #[error("the run cannot move: {detail}")]
     CannotMove { run: String, detail: String },
-    #[error("{0}")]
-    NeedsBridge(String),
+    #[error("{detail}")]
+    NeedsBridge {
+        detail: String,
+        is_installed_locally: bool,
+    },
     #[error("rstack-bridge is not installed")]
     NoBridge,
     #[error("the bridge is said to be {}, which is not a program", .0.display())]
@@ -52,6 +55,12 @@ pub enum CockpitError {
         asked_by: Option<String>,
         reference: String,
     },
+    #[error("{task} is {status}, and does not wait for a person to reopen it")]
+    NotWaiting {
+        task: String,
+        status: String,
+        run: String,
+    },
     #[error("{0} has no restore to undo")]
     NothingToUndo(&'static str),
     #[error("{stage} has changed since the restore, and undoing would overwrite that work")]
@@ -70,8 +79,9 @@ impl CockpitError {
             Self::CannotMove { .. }
             | Self::BridgeUnusable(_)
             | Self::NotRestorable { .. }
-            | Self::NothingToUndo(_) => Code::NotEligible,
-            Self::NeedsBridge(_) => Code::NeedsBridge,
+            | Self::NothingToUndo(_)
+            | Self::NotWaiting { .. } => Code::NotEligible,
+            Self::NeedsBridge { .. } => Code::NeedsBridge,
             Self::NoBridge
             | Self::NotAProgram(_)
             | Self::BridgeNotRun { .. }

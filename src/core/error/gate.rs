@@ -41,6 +41,8 @@ pub enum GateError {
         obstacle: String,
         reference: String,
     },
+    #[error("there is no task left whose agent could be told")]
+    NobodyToTell,
     #[error("this restore has been done, and nobody has asked for another")]
     RestoreDone,
     #[error("{0} has no queue entry to answer")]
@@ -62,7 +64,7 @@ impl GateError {
             Self::AlreadyAnswered { .. } => Code::AlreadyResolved,
             Self::OtherDigest { .. } | Self::Overtaken { .. } => Code::Changed,
             Self::Obstructed { .. } | Self::ClockBehind { .. } => Code::AuditFailed,
-            Self::RestoreDone | Self::NoEntry(_) => Code::NotEligible,
+            Self::RestoreDone | Self::NobodyToTell | Self::NoEntry(_) => Code::NotEligible,
             Self::CannotAccept { .. } => Code::Damaged,
         }
     }

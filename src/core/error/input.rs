@@ -35,6 +35,10 @@ pub enum InputError {
     BadArtifact(String),
     #[error("{0} cannot be asked for by name")]
     NotRequestable(String),
+    #[error("the words for the agent must be 1 to {0} characters")]
+    BadTell(usize),
+    #[error("`{typed}` names no single task of {run}")]
+    NoTask { typed: String, run: String },
     #[error("the question is empty")]
     EmptyQuestion,
     #[error("the answer is empty")]
@@ -49,6 +53,7 @@ impl InputError {
     pub fn code(&self) -> Code {
         match self {
             Self::NoRun(_)
+            | Self::NoTask { .. }
             | Self::NoApproval(_)
             | Self::NotAskedFor(_)
             | Self::RequestGone(_)

@@ -6,12 +6,18 @@ const OVERRIDE: &str = "guardrail-override:";
 const DESTRUCTIVE: &str = "destructive-action";
 const RESTORE: &str = "destructive-action:checkpoint-restore:";
 const ENV_WRITE: &str = "destructive-action:env-write:";
+const STAGE: &str = "stage-approval:";
+const NO_TESTS: &str = "no-tests:";
 const ARTIFACT_WRITE: &str = "artifact-write:";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
     /// A document, or any other name that a policy or a script asks for.
     Document(String),
+    /// Starting a stage, under a policy that gates every one.
+    Stage(String),
+    /// Editing code that has no test, past RStack's optional hook.
+    NoTests(TaskId),
     /// One more attempt at a task.
     Override(TaskId),
     /// Destructive actions by one task or, with none, by the whole run.
@@ -38,6 +44,12 @@ impl Kind {
         if let Some(target) = artifact.strip_prefix(ARTIFACT_WRITE) {
             return Self::ArtifactWrite(target.to_owned());
         }
+        if let Some(stage) = artifact.strip_prefix(STAGE) {
+            return Self::Stage(stage.to_owned());
+        }
+        if let Some(task) = artifact.strip_prefix(NO_TESTS) {
+            return Self::NoTests(task.into());
+        }
         match artifact.strip_prefix(DESTRUCTIVE) {
             Some("") => Self::Destructive(None),
             Some(rest) if rest.starts_with(':') => Self::Destructive(Some(rest[1..].into())),
@@ -58,6 +70,8 @@ impl Kind {
     pub fn artifact(&self) -> String {
         match self {
             Self::Document(name) => name.clone(),
+            Self::Stage(stage) => format!("{STAGE}{stage}"),
+            Self::NoTests(task) => format!("{NO_TESTS}{task}"),
             Self::Override(task) => format!("{OVERRIDE}{task}"),
             Self::Destructive(None) => DESTRUCTIVE.to_owned(),
             Self::Destructive(Some(task)) => format!("{DESTRUCTIVE}:{task}"),
@@ -82,12 +96,14 @@ impl Kind {
     }
 
     pub fn is_one_shot(&self) -> bool {
-        !matches!(self, Self::Document(_) | Self::Destructive(_))
+        matches!(self, Self::Override(_)) || self.is_read_from_queue()
     }
 
     pub fn task(&self) -> Option<&TaskId> {
         match self {
-            Self::Override(task) | Self::Destructive(Some(task)) => Some(task),
+            Self::NoTests(task) | Self::Override(task) | Self::Destructive(Some(task)) => {
+                Some(task)
+            }
             _ => None,
         }
     }
@@ -110,6 +126,9 @@ impl Kind {
     /// What it asks for, in a few words.
     pub fn title(&self) -> String {
         match self {
+            _ if has_hidden_space(&self.artifact()) => format!("Approve {}", self.short_name()),
+            Self::Stage(_) => format!("Approve {}", self.artifact()),
+            Self::NoTests(task) => format!("Allow {task} to edit code that has no test"),
             Self::Document(name) => format!("Approve {name}"),
             Self::Override(task) => format!("Allow one more attempt at {task}"),
             Self::Destructive(Some(task)) => format!("Allow destructive actions in {task}"),
@@ -125,6 +144,7 @@ impl Kind {
     /// Its name without the long prefix and the run id that some kinds repeat.
     pub fn short_name(&self) -> String {
         match self {
+            _ if has_hidden_space(&self.artifact()) => format!("{:?}", self.artifact()),
             Self::Restore(target) => format!("restore of {}", last_part(target)),
             Self::EnvWrite(key) => format!("env-write:{key}"),
             _ => self.artifact(),
@@ -134,4 +154,10 @@ impl Kind {
 
 fn last_part(target: &str) -> &str {
     target.rsplit(':').next().unwrap_or(target)
+}
+
+/// Whether a name could pass for another unless it is quoted.
+fn has_hidden_space(name: &str) -> bool {
+    name.split(' ')
+        .any(|word| word.is_empty() || word.contains(char::is_whitespace))
 }

@@ -3,12 +3,16 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::core::gate::Kind;
+use crate::core::proof::Backing;
 use crate::core::records::events;
 use crate::core::records::task_status::TaskStatus;
+use crate::core::remedy::Remedy;
 use crate::core::run::{Run, Snapshot};
 use crate::core::settings::{Budget, Profile};
-use crate::core::store::RunId;
+use crate::core::store::{RunId, TaskId, json};
 use crate::core::time::{MINUTE, Time};
+use crate::core::{pipeline, requests};
 
 const STALL_AFTER: i64 = 30 * MINUTE;
 const FAILURE_SHARE: f64 = 0.3;
@@ -24,6 +28,8 @@ pub struct Alert {
     pub created_at: Option<Time>,
     /// The file that it comes from.
     pub path: String,
+    #[serde(skip)]
+    pub remedy: Option<Remedy>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
@@ -33,6 +39,10 @@ pub enum AlertKind {
     FailureRate,
     StalledRun,
     DailyCost,
+    /// A resume claimed a task, and no agent has been heard from since.
+    UntouchedClaim,
+    /// An approval of destructive actions is in force.
+    StandingGrant,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
@@ -72,6 +82,7 @@ impl<'s> Alerts<'s> {
                 run_id: Some(run.id.clone()),
                 created_at: last_event_at,
                 path,
+                remedy: None,
             });
         };
         let budget = Budget::new(
@@ -104,7 +115,21 @@ impl<'s> Alerts<'s> {
                 run.dir.join("tasks.json").to_string(),
             );
         }
-        if Self::stalls_at(run).is_some_and(|stall| stall <= run.project.now()) && could_move() {
+        if let Some(task) = pipeline::untouched_claim(run) {
+            let title = format!(
+                "{} is claimed, and no agent has touched it: point one at its packet, or RStack will hand it the next task",
+                task.id
+            );
+            raise(
+                "untouched",
+                AlertKind::UntouchedClaim,
+                AlertLevel::Warn,
+                title,
+                run.dir.join("tasks.json").to_string(),
+            );
+        } else if Self::stalls_at(run).is_some_and(|stall| stall <= run.project.now())
+            && could_move()
+        {
             let title = "Nothing has happened for over 30 minutes".to_owned();
             raise(
                 "stalled",
@@ -114,6 +139,7 @@ impl<'s> Alerts<'s> {
                 events::path(&run.dir).to_string(),
             );
         }
+        alerts.extend(standing_grants(run));
         alerts
     }
 
@@ -134,6 +160,7 @@ impl<'s> Alerts<'s> {
             ),
             run_id: None,
             created_at: None,
+            remedy: None,
             path: self.snapshot.project.state("runs").to_string(),
         })
     }
@@ -148,6 +175,40 @@ impl<'s> Alerts<'s> {
                 .plus(STALL_AFTER + 1),
         )
     }
+}
+
+pub fn standing_grants(run: &Run) -> Vec<Alert> {
+    let (Ok(records), mut alerts) = (run.records(), Vec::new()) else {
+        return Vec::new();
+    };
+    for artifact in records.artifacts() {
+        if let Kind::Destructive(task) = Kind::of(artifact)
+            && run.records_approve(artifact).unwrap_or(false)
+            && let Some(record) = records.latest(artifact)
+        {
+            let (by, proof) = (
+                record.approver().unwrap_or_default(),
+                json::word(&Backing::of_record(run, record).proof),
+            );
+            let title = format!(
+                "Destructive actions stand allowed in {}, by {by} (proof: {proof})",
+                task.as_ref().map_or("the whole run", TaskId::as_str)
+            );
+            alerts.push(Alert {
+                id: format!("grant-{}-{artifact}", run.id),
+                kind: AlertKind::StandingGrant,
+                level: AlertLevel::Warn,
+                title,
+                run_id: Some(run.id.clone()),
+                created_at: record.time(),
+                path: records.path.to_string(),
+                remedy: Some(Remedy::Withdraw {
+                    reference: requests::reference(Some(&run.id), artifact),
+                }),
+            });
+        }
+    }
+    alerts
 }
 
 fn level(cost: f64, limit: f64, budget: Budget) -> Option<AlertLevel> {

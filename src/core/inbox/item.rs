@@ -20,6 +20,9 @@ pub struct Item {
     pub status: ItemStatus,
     pub title: String,
     pub detail: Option<String>,
+    /// For evidence that has changed since it was approved: the start of the diff.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
     pub run_id: Option<RunId>,
     pub task_id: Option<TaskId>,
     pub artifact: Option<String>,
@@ -86,6 +89,7 @@ pub enum AllowedAction {
     Waive,
     Resume,
     Restore,
+    Reopen,
 }
 
 impl Item {
@@ -113,6 +117,7 @@ impl Item {
             status: ItemStatus::Open,
             title,
             detail: None,
+            diff: None,
             run_id: None,
             task_id: None,
             artifact: None,

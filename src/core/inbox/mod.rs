@@ -1,7 +1,9 @@
 //! The one queue that an operator sees, derived from everything else. It has no file of its own.
 
 mod item;
+mod next_step;
 mod sources;
+pub use next_step::{NextStep, Party};
 mod unproven;
 
 use std::cmp::Reverse;
@@ -156,15 +158,19 @@ impl Inbox {
 
 /// What a person can do about the items that block one run.
 pub fn ways_to_unblock(run: &Run) -> Vec<Remedy> {
+    blocking(run)
+        .into_iter()
+        .filter_map(|item| item.remedy)
+        .collect()
+}
+
+fn blocking(run: &Run) -> Vec<Item> {
     let requests = Queue::read(run.snapshot, Some(&run.id))
         .value
         .requests_of(run);
-    let items = sources::of_run(run, requests, &Alerts::new(run.snapshot), Filter::Blocking);
+    let mut items = sources::of_run(run, requests, &Alerts::new(run.snapshot), Filter::Blocking);
+    items.retain(|item| item.blocking);
     items
-        .into_iter()
-        .filter(|item| item.blocking)
-        .filter_map(|item| item.remedy)
-        .collect()
 }
 
 impl Item {

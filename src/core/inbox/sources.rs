@@ -35,6 +35,11 @@ pub(super) fn of_run(
     items.extend(stray_records(run, &requests));
     if !run.is_finished() {
         items.extend(requests.iter().filter_map(unproven::of_request));
+        items.extend(
+            requests
+                .iter()
+                .filter_map(|request| unproven::of_changed_evidence(run, request)),
+        );
     }
     items.extend(requests.into_iter().map(Item::from));
 
@@ -188,28 +193,38 @@ fn failures(run: &Run, requests: &[Request]) -> Result<Vec<Item>> {
             TaskStatus::NeedsContext => (
                 Severity::High,
                 "needs more context",
-                "give it that, then set it to READY in tasks.json",
+                "review independence failed, as a rule: arrange another validator or a waiver, then reopen it",
             ),
             _ => (
                 Severity::High,
                 "failed",
-                "RStack does not retry a task with this status; set it to READY in tasks.json",
+                "RStack does not retry a task with this status",
             ),
         };
-        let can_retry = is_claimable && !is_spent;
+        let (action, remedy) = match (is_claimable, is_spent) {
+            (true, true) => (None, None),
+            (true, false) => (
+                Some(AllowedAction::Resume),
+                Some(Remedy::Resume {
+                    run: run.id.to_string(),
+                }),
+            ),
+            (false, _) => (
+                Some(AllowedAction::Reopen),
+                Some(Remedy::Reopen {
+                    run: run.id.to_string(),
+                    task: task.id.to_string(),
+                }),
+            ),
+        };
         items.push(Item {
             blocking: !is_claimable
                 && tasks.first_running().is_none()
                 && tasks.candidate().is_none(),
             detail: Some(detail.to_owned()),
             created_at: retry.and_then(|retry| retry.at).or(task.claimed_at()),
-            allowed_actions: can_retry
-                .then_some(AllowedAction::Resume)
-                .into_iter()
-                .collect(),
-            remedy: can_retry.then(|| Remedy::Resume {
-                run: run.id.to_string(),
-            }),
+            allowed_actions: action.into_iter().collect(),
+            remedy,
             ..failure(run, Some(task), severity, format!("{} {title}", task.id))
         });
     }
@@ -427,9 +442,11 @@ impl From<Alert> for Item {
             Severity::Medium
         };
         Self {
-            remedy: alert.run_id.as_ref().map(|run| Remedy::ShowRun {
-                run: run.to_string(),
-            }),
+            remedy: alert
+                .remedy
+                .or(alert.run_id.as_ref().map(|run| Remedy::ShowRun {
+                    run: run.to_string(),
+                })),
             run_id: alert.run_id,
             created_at: alert.created_at,
             ..Self::new(

@@ -1,14 +1,18 @@
-//! The items for answers that nobody is known to have given.
+//! The items for answers that nobody is known to have given, or to have given on what is there now.
 
 use super::item::{AllowedAction, Availability, Item, ItemType, Severity};
 use crate::core::decisions::Decided;
 use crate::core::error::Location;
+use crate::core::evidence::Outputs;
 use crate::core::gate::Proof;
 use crate::core::js;
 use crate::core::records::decisions::{Decision, DecisionStatus};
 use crate::core::remedy::Remedy;
 use crate::core::requests::Request;
+use crate::core::run::Run;
 use crate::core::store::json;
+
+const DIFF_CHARS: usize = 8000;
 
 /// While a gate asks again, its own item stands for this one: approving there is a new grant, and no countersignature.
 pub(super) fn of_request(request: &Request) -> Option<Item> {
@@ -28,6 +32,65 @@ pub(super) fn of_request(request: &Request) -> Option<Item> {
         allowed_actions: vec![AllowedAction::Approve, AllowedAction::Reject],
         remedy: Some(Remedy::Approve { reference }),
         ..item(request.id(), title, request.source.clone())
+    })
+}
+
+pub(super) fn of_changed_evidence(run: &Run, request: &Request) -> Option<Item> {
+    let changes = Outputs::changes_since(run, request.pins().filter(|_| request.evidence_changed)?);
+    let stages = format!("{}/", run.dir.join("artifacts/stages"));
+    let named: Vec<_> = changes
+        .iter()
+        .take(5)
+        .map(|file| {
+            format!(
+                "{} {}",
+                file.path.trim_start_matches(&stages),
+                json::word(&file.change)
+            )
+        })
+        .collect();
+    let more = if changes.len() > named.len() {
+        format!(", and {} more", changes.len() - named.len())
+    } else {
+        String::new()
+    };
+    let diff: String = changes
+        .iter()
+        .filter_map(|file| {
+            file.diff
+                .clone()
+                .or(file.note.as_ref().map(|note| format!("({note})\n")))
+        })
+        .collect();
+    let (reference, by) = (
+        request.reference(),
+        request.answered_by().unwrap_or_default(),
+    );
+    let title = format!(
+        "The work behind {} has changed since {by} approved it",
+        request.kind.short_name()
+    );
+    Some(Item {
+        detail: Some(format!(
+            "RStack's gate stays open: {}{more}",
+            named.join(", ")
+        )),
+        diff: Some(js::cut(&diff, DIFF_CHARS).to_owned()),
+        run_id: request.run_id.clone(),
+        artifact: Some(request.artifact()),
+        reference: Some(reference.clone()),
+        created_at: request.answered_at(),
+        proof: request.proof(),
+        availability: Availability::Available,
+        allowed_actions: vec![AllowedAction::Approve, AllowedAction::Reject],
+        remedy: Some(Remedy::Approve { reference }),
+        ..Item::new(
+            ItemType::Audit,
+            format!("evidence:{}", request.id()),
+            Severity::High,
+            title,
+            request.source.clone(),
+        )
     })
 }
 

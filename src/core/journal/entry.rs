@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::seal::Seal;
 use crate::core::digest::{Digest, Fingerprint, SigningKey};
 use crate::core::records::ledger;
-use crate::core::store::{FormatVersion, Line};
+use crate::core::store::{FormatVersion, Line, Stage, TaskId};
 use crate::core::time::Time;
 
 /// One line. The hash covers the exact bytes of `entry`, and the MAC covers the hash.
@@ -68,6 +68,8 @@ pub struct Act {
     pub accepts: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub answer: Option<Answered>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub told: Option<Told>,
     /// It enrols the first operator, and every run was sealed just before it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub baseline: bool,
@@ -84,9 +86,28 @@ pub struct Answered {
     /// Of the file or the checkpoint that was shown.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sha256: Option<Digest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Pins>,
     /// The name on the unproven answer that it repeats.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub countersigns: Option<String>,
+    /// The act did not write the record, and only stands behind it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_anothers: bool,
+}
+
+/// The stages whose outputs were shown with an answer, and the digest of the list of those files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pins {
+    pub stages: Vec<Stage>,
+    pub sha256: Digest,
+}
+
+/// Words that an operator left for a task's agent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Told {
+    pub task_id: TaskId,
+    pub text: String,
 }
 
 /// A line that is an entry, and what there is to say against it.
@@ -114,6 +135,8 @@ pub enum Action {
     Resume,
     Restore,
     Undo,
+    Reopen,
+    Init,
     AddOperator,
     RotateOperator,
     RemoveOperator,
@@ -226,6 +249,7 @@ impl Action {
             ledger::RESUME => Self::Resume,
             ledger::RESTORE => Self::Restore,
             ledger::UNDO => Self::Undo,
+            ledger::REOPEN => Self::Reopen,
             _ => Self::Unknown,
         }
     }
@@ -247,6 +271,7 @@ impl Act {
             accepts: Vec::new(),
             recovered: false,
             answer: None,
+            told: None,
             baseline: false,
         }
     }

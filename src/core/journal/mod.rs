@@ -8,7 +8,9 @@ mod run_seal;
 pub mod seal;
 
 pub use acceptance::Acceptances;
-pub use entry::{Act, Action, Amendment, Answered, Checked, Entry, Envelope, Outcome, damage_id};
+pub use entry::{
+    Act, Action, Amendment, Answered, Checked, Entry, Envelope, Outcome, Pins, Told, damage_id,
+};
 pub use index::Topic;
 pub use lookup::{Known, Lookup, Witness};
 use memchr::memmem::Finder;

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::core::error::Result;
-use crate::core::gate::State;
+use crate::core::gate::{Kind, State};
 use crate::core::js::Number;
 use crate::core::records::artifacts::{self, ARCHITECTURE, PLAN, REQUIREMENTS};
 use crate::core::records::decisions::{Readiness, ReadinessStatus};
@@ -208,7 +208,7 @@ pub fn required_approvals(run: &Run, task: &Task) -> Result<IndexSet<String>> {
         required.extend(
             names
                 .into_iter()
-                .map(|name| format!("stage-approval:{name}")),
+                .map(|name| Kind::Stage(name.to_owned()).artifact()),
         );
     }
     required.extend(

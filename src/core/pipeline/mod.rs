@@ -10,7 +10,7 @@ pub use bridge::{Bridge, BridgeSearch};
 pub use builtin::Builtin;
 pub use gates::{Gate, Gates, required_approvals, spent_budget};
 pub use planner::{Step, StepAction, StopReason, awaited};
-pub use status::{NextAction, NextKind, RunStatus, StageStatus, release_gate};
+pub use status::{NextAction, NextKind, RunStatus, StageStatus, release_gate, untouched_claim};
 
 use super::change::Commit;
 use super::error::Result;

@@ -14,15 +14,26 @@ pub fn override_of(task: &TaskId) -> String {
     Kind::Override(task.clone()).artifact()
 }
 
-/// The file that an approval of this name is bound to. `specs/` comes first, and a folder has no digest.
+/// The file that an approval of this name is bound to. A folder has no digest, so it binds nothing.
 pub fn file(run_dir: &ProjectPath, artifact: &str) -> Option<ProjectPath> {
+    place(run_dir, artifact).filter(|path| !path.as_path().is_dir())
+}
+
+/// Whatever RStack finds under this name, looking in `specs/` first.
+pub fn place(run_dir: &ProjectPath, artifact: &str) -> Option<ProjectPath> {
     let name = ArtifactName::parse(artifact)?.as_str();
-    for path in [run_dir.join("specs").join(name), run_dir.join(name)] {
-        if let Ok(found) = path.as_path().metadata() {
-            return (!found.is_dir()).then_some(path);
-        }
-    }
-    None
+    [run_dir.join("specs").join(name), run_dir.join(name)]
+        .into_iter()
+        .find(ProjectPath::exists)
+}
+
+/// Whether a file has exactly this name. A disk that ignores case would open others too, but no gate goes by those.
+pub fn has_file_named(run_dir: &ProjectPath, artifact: &str) -> bool {
+    file(run_dir, artifact).is_some_and(|file| {
+        file.parent()
+            .list(|entry| entry.file_name() == artifact)
+            .is_ok_and(|names| !names.is_empty())
+    })
 }
 
 pub fn sha256(run_dir: &ProjectPath, artifact: &str) -> Result<Option<Digest>> {

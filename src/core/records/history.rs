@@ -20,6 +20,8 @@ pub struct History {
     /// Each `approval_audit_failed` already logged, as `<record id>|<artifact>|<status>`.
     pub audit_failures: BTreeSet<String>,
     pub has_goal_loop: bool,
+    /// When a resume from the cockpit last ended.
+    pub resumed_at: Option<Time>,
     /// US dollars recorded since midnight UTC.
     pub cost_today: f64,
     pub scanned: Scanned,
@@ -80,6 +82,7 @@ impl History {
                     | b"loop_iteration_started"
                     | b"goal_evaluated"
                     | b"cost_recorded"
+                    | b"cockpit_resume_run"
             )
         };
         let mut history = Self::default();
@@ -133,6 +136,7 @@ impl History {
                 }
             }
             ("loop_iteration_started" | "goal_evaluated", _) => self.has_goal_loop = true,
+            ("cockpit_resume_run", _) => self.resumed_at = event.time(),
             ("approval_audit_failed", _) => {
                 let fields = event.fields();
                 let parts = ["record_id", "artifact", "status"]

@@ -14,6 +14,7 @@ use crate::core::time::Time;
 
 pub const RESUME: &str = "resume-run";
 pub const RESTORE: &str = "restore-checkpoint";
+pub const REOPEN: &str = "reopen-task";
 pub const UNDO: &str = "undo-restore";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

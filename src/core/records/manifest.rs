@@ -44,8 +44,9 @@ impl Manifest {
         self.mode.as_deref() == Some("express")
     }
 
+    /// An adopted codebase is a baseline, and nobody waits to release it.
     pub fn is_done(&self) -> bool {
-        self.status.as_deref() == Some("DONE")
+        self.status.as_deref() == Some("DONE") || self.mode.as_deref() == Some("adopt")
     }
 
     pub fn created_at(&self) -> Option<Time> {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::task_status::TaskStatus;
 use super::tasks::{Task, Tasks};
 use crate::core::error::{Error, Result};
-use crate::core::store::{At, Document, Lock, RunId};
+use crate::core::store::{At, Document, Lock, ProjectPath, RunId};
 use crate::core::time::Time;
 
 /// The file, opened at one task.
@@ -17,7 +17,12 @@ pub struct TaskEdit {
 impl TaskEdit {
     /// `tasks` was read under the same lock, and `task` is one of them.
     pub fn of(lock: &Lock, tasks: &Tasks, task: &Task) -> Result<Self> {
-        let document = Document::read(lock.target(), "")?;
+        Self::read(lock.target(), tasks, task)
+    }
+
+    /// For looking only.
+    pub fn read(path: &ProjectPath, tasks: &Tasks, task: &Task) -> Result<Self> {
+        let document = Document::read(path, "")?;
         let index = tasks
             .list
             .iter()
@@ -38,6 +43,16 @@ impl TaskEdit {
     pub fn ending(mut self, status: TaskStatus) -> Result<Self> {
         self.document.set(&self.at, "status", &status)?;
         self.document.remove(&self.at, "_claim")?;
+        Ok(self)
+    }
+
+    pub fn description(&self) -> Result<String> {
+        self.document.string(&self.at, "description")
+    }
+
+    pub fn describing_further(mut self, words: &str) -> Result<Self> {
+        self.document
+            .extend_string(&self.at, "description", words)?;
         Ok(self)
     }
 

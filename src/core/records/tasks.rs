@@ -130,6 +130,14 @@ impl Task {
         self.status.exact == TaskStatus::InProgress && claimed_in == Some(run.as_str())
     }
 
+    /// It has stopped in a status from which RStack never claims it again.
+    pub fn waits_for_a_person(&self) -> bool {
+        matches!(
+            self.status.loose,
+            TaskStatus::NeedsContext | TaskStatus::Error
+        ) || (self.status.loose.is_retry() && !self.status.exact.is_retry())
+    }
+
     pub fn nonce(&self) -> Option<&str> {
         self.claim.as_ref()?.nonce.as_deref()
     }

@@ -6,6 +6,7 @@ use super::list::Entries;
 use super::wants::{self, Want, Wants};
 use super::{Asked, Given, Request, Urgency, restore};
 use crate::core::error::Result;
+use crate::core::evidence;
 use crate::core::gate::{self, Fact, Kind, Rule, State, Verdict};
 use crate::core::proof::Backing;
 use crate::core::records::approvals::{Check, Record};
@@ -79,14 +80,22 @@ pub(super) fn in_run(
         facts(run, &request, want)
     };
     let is_queued = request.entry().is_some_and(Entry::is_pending);
-    let facts = facts.unwrap_or_else(|error| {
+    let mut facts = facts.unwrap_or_else(|error| {
         if is_queued {
             vec![Fact::Asked]
         } else {
             vec![Fact::faulty(format!("its gate cannot be judged: {error}"))]
         }
     });
+    let has_moved = request
+        .pins()
+        .is_some_and(|pins| !run.is_finished() && evidence::has_changed(run, pins));
+    // New work is a new draft, though the file that RStack hashes may be as it was.
+    if has_moved {
+        facts.push(Fact::Asked);
+    }
     request.state = gate::evaluate(&Rule::RSTACK, &facts, run.project.now());
+    request.evidence_changed = has_moved && request.state.is_approved();
 
     // After a change of key, nobody has to sign a finished run again.
     let is_history =
@@ -225,6 +234,7 @@ fn from_queue(
             .and_then(|entry| Given::in_entry(snapshot, entry))
             .map(Box::new),
         obstacle: None,
+        evidence_changed: false,
         source: queue::path(snapshot.project).location(None),
         entries,
     };

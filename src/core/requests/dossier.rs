@@ -3,46 +3,48 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Content, Request};
+use super::{Request, effect};
 use crate::core::checkpoints::{RestorePreview, Slot};
+use crate::core::content::{Content, Difference, SHOWN_BYTES};
 use crate::core::digest::Digest;
 use crate::core::error::{Error, Result};
-use crate::core::gate::{Kind, Proof, State};
-use crate::core::pipeline;
+use crate::core::evidence::{self, Evidence, Outputs};
+use crate::core::gate::{Kind, Proof};
 use crate::core::proof::Backing;
 use crate::core::records::approvals::Record;
 use crate::core::records::artifacts;
 use crate::core::records::queue::FurtherRequest;
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::{TaskId, json};
+use crate::core::store::{ProjectPath, json};
 use crate::core::time::Time;
 
 #[derive(Clone, Debug)]
 pub struct Dossier {
     pub approval: Request,
-    /// The goal of its run.
     pub goal: Option<String>,
     /// Why it was asked for, in the asker's words.
     pub reason: Option<String>,
-    /// Later requests for the same thing.
     pub further_requests: Vec<FurtherRequest>,
     /// What approving it allows.
     pub effect: String,
-    /// The file that an approval is bound to, relative to the project.
-    pub path: Option<String>,
-    /// That file's digest; absent without a file.
-    pub sha256: Option<Digest>,
-    pub content: Option<Content>,
-    /// How the file differs from what was last approved here, as a unified diff.
-    pub diff: Option<String>,
-    /// For an override: why the task's last attempt failed.
-    pub failures: Vec<String>,
+    /// The file that RStack hashes.
+    pub file: Option<HashedFile>,
+    pub evidence: Evidence,
+    /// How that file and the evidence differ from what was last answered.
+    pub changes: Vec<Difference>,
     /// For a restore: what it would do now.
     pub restore: Option<RestorePreview>,
     /// Earlier answers, oldest first.
     pub history: Vec<PastAnswer>,
     /// Why its file or stage could not be read. That stops an approval, but never a rejection.
     pub fault: Option<Error>,
+}
+
+#[derive(Clone, Debug)]
+pub struct HashedFile {
+    pub path: ProjectPath,
+    pub content: Content,
+    pub is_template: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -67,14 +69,12 @@ impl Dossier {
             goal: run.as_ref().and_then(Run::goal),
             reason: approval
                 .entry()
-                .and_then(|entry| entry.detail.0.clone().or_else(|| entry.title.0.clone())),
+                .and_then(|entry| entry.detail.0.clone().or(entry.title.0.clone())),
             further_requests: approval.further_requests(),
-            effect: effect(run.as_ref(), &approval),
-            path: None,
-            sha256: None,
-            content: None,
-            diff: None,
-            failures: Vec::new(),
+            effect: effect::of(run.as_ref(), &approval),
+            file: None,
+            evidence: Evidence::default(),
+            changes: Vec::new(),
             restore: None,
             history: Vec::new(),
             fault: None,
@@ -82,15 +82,18 @@ impl Dossier {
         };
         match run {
             Some(run) => dossier.fault = dossier.add_run(&run).err(),
-            None => dossier.add_queue_answer(snapshot),
+            None => dossier.add_queue_answers(snapshot),
         }
-
         dossier
+    }
+
+    pub fn file_digest(&self) -> Option<Digest> {
+        self.file.as_ref().map(|file| file.content.sha256)
     }
 
     /// The digest that an approval would be bound to: the file's, or the checkpoint's.
     pub fn digest(&self) -> Option<Digest> {
-        self.sha256.or(self
+        self.file_digest().or(self
             .restore
             .as_ref()
             .map(|restore| restore.checkpoint_sha256))
@@ -98,184 +101,133 @@ impl Dossier {
 
     /// What an answer is given about. A gate that merely asks again changes none of it.
     pub fn pins(&self) -> impl PartialEq {
-        let Self {
-            approval,
-            sha256,
-            restore,
-            history,
-            reason,
-            ..
-        } = self;
         // For these, the request itself is all that there is to judge.
-        let asked = approval.kind.is_read_from_queue().then_some((
-            &approval.asked,
-            reason,
-            &self.further_requests,
-        ));
-        (approval.status(), sha256, restore, history, asked)
+        let asked = self
+            .approval
+            .kind
+            .is_read_from_queue()
+            .then_some((&self.approval.asked, &self.reason));
+        (
+            self.approval.status(),
+            self.digest(),
+            self.evidence.pinned.sha256(),
+            &self.restore,
+            &self.history,
+            asked,
+        )
+    }
+
+    /// How many of its files and changes cannot be shown in full.
+    pub fn partly_shown(&self) -> usize {
+        let outputs = self
+            .evidence
+            .pinned
+            .files
+            .iter()
+            .chain(&self.evidence.unfinished.files);
+        let of_file = self.file.iter().filter(|file| file.content.note.is_some());
+        outputs.filter(|file| file.note.is_some()).count() + of_file.count()
     }
 
     fn add_run(&mut self, run: &Run) -> Result<()> {
-        let artifact = self.approval.artifact();
-        let history: Vec<_> = run
-            .records()
+        let (artifact, kind) = (self.approval.artifact(), &self.approval.kind);
+        let records = run.records().ok();
+        self.history = records
             .iter()
             .flat_map(|records| records.history(&artifact))
-            .collect();
-        self.history = history
-            .iter()
             .map(|record| PastAnswer::of(run, record))
             .collect();
-        match &self.approval.kind {
-            kind @ Kind::Restore(_) => {
-                if let Some((stage, Ok(checkpoint))) = kind
-                    .restored_stage(&run.id)
-                    .map(|stage| (stage, Slot::of(run, stage).verify()))
-                {
-                    self.restore = Some(RestorePreview::of(run, stage, &checkpoint)?);
-                }
-                return Ok(());
+        if kind.is_restore() {
+            if let Some(stage) = kind.restored_stage(&run.id)
+                && let Ok(checkpoint) = Slot::of(run, stage).verify()
+            {
+                self.restore = Some(RestorePreview::of(run, stage, &checkpoint)?);
             }
-            Kind::Override(task) => {
-                self.failures = run
-                    .task(task)
-                    .map(|task| run.failed_checks(task))
-                    .unwrap_or_default()
-            }
-            Kind::Destructive(Some(task)) => {
-                let blocked = run
-                    .history()
-                    .ok()
-                    .and_then(|history| history.blocked_action(task));
-                self.reason = blocked
-                    .map(|action| {
-                        format!("RStack's guard stopped the agent: {}", action.description)
-                    })
-                    .or(self.reason.take());
-            }
-            _ => {}
+            return Ok(());
         }
-        if let Some(file) = artifacts::file(&run.dir, &artifact) {
-            self.content = Content::read(&file)?;
-            (self.path, self.sha256) = (
-                Some(file.to_string()),
-                self.content.as_ref().map(|content| content.sha256),
-            );
-        }
-        let approved = history
-            .iter()
-            .rev()
-            .filter(|record| record.says_approved())
-            .find_map(|record| record.artifact_sha256()?.parse::<Digest>().ok());
-        if let Some((content, approved)) = self
-            .content
-            .as_ref()
-            .zip(approved)
-            .filter(|(content, approved)| content.sha256 != *approved)
+        if let Kind::Destructive(Some(task)) = kind
+            && let Some(blocked) = run
+                .history()
+                .ok()
+                .and_then(|history| history.blocked_action(task))
         {
-            self.diff = content.diff_from(run.project, approved).ok().flatten();
+            self.reason = Some(format!(
+                "RStack's guard stopped the agent: {}",
+                blocked.description
+            ));
+        }
+        self.evidence = Evidence::of(run, kind);
+        self.changes = self
+            .approval
+            .pins()
+            .map(|pins| Outputs::changes_since(run, pins))
+            .unwrap_or_default();
+
+        let path = artifacts::place(&run.dir, &artifact);
+        if let Some(path) = &path {
+            if path.as_path().is_dir() {
+                return Err(path.damaged(None, "is a folder, so an approval would be bound to nothing and cover any later text"));
+            }
+            self.file = Content::read(path, SHOWN_BYTES)?.map(|content| HashedFile {
+                path: path.clone(),
+                is_template: content.text.as_deref().is_some_and(evidence::is_template),
+                content,
+            });
+        }
+        let seen = records.and_then(|records| {
+            records
+                .history(&artifact)
+                .rev()
+                .find_map(|record| record.seen_sha256()?.parse::<Digest>().ok())
+        });
+        if seen.is_some() && seen != self.file_digest() {
+            self.changes.insert(
+                0,
+                Difference::of(
+                    run.project,
+                    &path.unwrap_or(run.dir.join(&artifact)),
+                    seen,
+                    self.file_digest(),
+                ),
+            );
         }
         Ok(())
     }
 
-    fn add_queue_answer(&mut self, snapshot: &Snapshot) {
-        let answered = self
+    fn add_queue_answers(&mut self, snapshot: &Snapshot) {
+        for entry in self
             .approval
             .entries
             .iter()
-            .filter(|entry| entry.resolved_by.is_some());
-        self.history.extend(answered.map(|entry| PastAnswer {
-            record_id: None,
-            proof: Some(Backing::of_entry(snapshot, entry).proof),
-            status: Some(json::word(&entry.status()).to_uppercase()),
-            approver: entry.resolved_by.0.clone(),
-            timestamp: entry.resolved_at(),
-            comment: entry.comment().map(String::from),
-            sha256: None,
-            issues: Vec::new(),
-        }));
+            .filter(|entry| entry.resolved_by.is_some())
+        {
+            self.history.push(PastAnswer {
+                record_id: None,
+                status: Some(json::word(&entry.status()).to_uppercase()),
+                approver: entry.resolved_by.0.clone(),
+                proof: Some(Backing::of_entry(snapshot, entry).proof),
+                timestamp: entry.resolved_at(),
+                comment: entry.comment().map(String::from),
+                sha256: None,
+                issues: Vec::new(),
+            });
+        }
     }
 }
 
 impl PastAnswer {
     fn of(run: &Run, record: &Record) -> Self {
-        // A countersignature proves who gave that, and not who wrote the record.
-        let own_proof = |backing: Backing| match &backing.witness {
-            Some(witness) if record.approver() != Some(&witness.actor) => Proof::None,
-            _ => backing.proof,
-        };
         Self {
-            proof: record
-                .verdict()
-                .map(|_| own_proof(Backing::of_record(run, record))),
             record_id: record.id().map(String::from),
             status: record.claimed_status(),
             approver: record.approver().map(String::from),
+            proof: record
+                .verdict()
+                .map(|_| Backing::of_record(run, record).of_writer()),
             timestamp: record.time(),
             comment: record.comments().map(String::from),
             sha256: record.seen_sha256().map(String::from),
             issues: record.issues(),
         }
-    }
-}
-
-fn effect(run: Option<&Run>, request: &Request) -> String {
-    if request.state == State::Used && request.proof() == Some(Proof::None) {
-        return "It has been used. Approving now only countersigns it, and grants nothing more."
-            .to_owned();
-    }
-    let again = if request.state == State::Used {
-        " The last approval has been used; this would be another."
-    } else {
-        ""
-    };
-    let effect = match &request.kind {
-        Kind::Override(task) => {
-            let attempts = run
-                .and_then(|run| run.history().ok())
-                .map_or(0, |history| history.attempts(task));
-            format!("It buys exactly one attempt at {task}, which has had {attempts}.")
-        }
-        Kind::Destructive(task) => {
-            format!(
-                "It allows every destructive action in {}. It is never used up: it stands \
-                until it is rejected.",
-                task.as_ref().map(TaskId::as_str).unwrap_or("the whole run")
-            )
-        }
-        Kind::Restore(_) => "It allows one restore, of this checkpoint only.".to_owned(),
-        Kind::EnvWrite(key) => format!(
-            "It lets the Hub write {key} to .env, once. The value \
-            is not part of the request."
-        ),
-        Kind::ArtifactWrite(_) => "It lets the Hub overwrite that artifact, once. The new \
-            content is not part of the request."
-            .to_owned(),
-        Kind::Document(name) => run.map(|run| unblocked_by(run, name)).unwrap_or_default(),
-    };
-    effect + again
-}
-
-fn unblocked_by(run: &Run, artifact: &str) -> String {
-    let waiting = run
-        .readable_tasks()
-        .iter()
-        .filter(|task| !task.has_passed() && !task.is_running());
-    let needs_it = |task: &&_| {
-        pipeline::required_approvals(run, task).is_ok_and(|required| required.contains(artifact))
-    };
-    match waiting.filter(needs_it).collect::<Vec<_>>().as_slice() {
-        [] if artifact == artifacts::RELEASE
-            || pipeline::release_gate(run).is_ok_and(|missing| missing.contains(&artifact)) =>
-        {
-            "RStack needs it to call the run done.".to_owned()
-        }
-        [] => "No task of the run waits for it; a script may.".to_owned(),
-        [task] => format!("{} cannot start without it.", task.id),
-        [task, later @ ..] => format!(
-            "{} and {} more of the run's tasks cannot start without it.",
-            task.id,
-            later.len()
-        ),
     }
 }

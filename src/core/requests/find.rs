@@ -3,10 +3,10 @@
 use super::{Queue, Request, derive, reference, wants};
 use crate::core::error::{InputError, Result};
 use crate::core::gate::Kind;
-use crate::core::pipeline;
 use crate::core::records::{artifacts, queue};
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::{ArtifactName, RunId, json};
+use crate::core::{evidence, pipeline};
 
 /// The request with this ref, queue id or artifact name. Several matches are an error, whatever their state.
 pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request> {
@@ -27,7 +27,8 @@ pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request>
         .into_iter()
         .partition(|request| request.goes_by(id));
     if !matches.is_empty() {
-        return only_one(id, matches);
+        let found = only_one(id, matches)?;
+        return reload(snapshot, found.run_id.as_ref(), &found.artifact());
     }
 
     let is_in_scope = gate
@@ -63,12 +64,18 @@ pub fn find_exactly(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<
 pub fn reload(snapshot: &Snapshot, run: Option<&RunId>, artifact: &str) -> Result<Request> {
     let entries = queue::entries_of(snapshot.project, run, artifact)?;
     match snapshot.existing_run(run) {
-        Some(run) => Ok(derive::in_run(
-            &run,
-            artifact,
-            entries,
-            wants::of(&run).ok().as_ref(),
-        )),
+        Some(run) => {
+            let mut request =
+                derive::in_run(&run, artifact, entries, wants::of(&run).ok().as_ref());
+            // A listing passes over finished runs, but one request is always checked.
+            if run.is_finished() {
+                request.evidence_changed = request.state.is_approved()
+                    && request
+                        .pins()
+                        .is_some_and(|pins| evidence::has_changed(&run, pins));
+            }
+            Ok(request)
+        }
         None => derive::without_run(snapshot, run, &entries)
             .ok_or_else(|| InputError::RequestGone(artifact.to_owned()).into()),
     }
@@ -161,10 +168,14 @@ fn knows(run: &Run, artifact: &str) -> bool {
         pipeline::required_approvals(run, task).is_ok_and(|required| required.contains(artifact))
     };
     match Kind::of(artifact) {
-        Kind::Override(id) | Kind::Destructive(Some(id)) => run.task(&id).is_ok(),
+        // RStack's guard names the task `unknown` when none is in progress.
+        Kind::Destructive(Some(id)) if id.as_str() == "unknown" => true,
+        Kind::NoTests(id) | Kind::Override(id) | Kind::Destructive(Some(id)) => {
+            run.task(&id).is_ok()
+        }
         Kind::Destructive(None) => true,
-        Kind::Document(_) => {
-            artifacts::file(&run.dir, artifact).is_some()
+        Kind::Document(_) | Kind::Stage(_) => {
+            artifacts::has_file_named(&run.dir, artifact)
                 || artifact == artifacts::RELEASE
                 || tasks.iter().any(requires_it)
         }

@@ -5,9 +5,9 @@
 
 mod answer;
 mod ask;
-mod content;
 mod derive;
 mod dossier;
+mod effect;
 mod find;
 mod list;
 mod reference;
@@ -17,7 +17,6 @@ mod wants;
 
 pub use answer::{AnswerPlan, Answered, Answering};
 pub use ask::{Ask, AskPlan};
-pub use content::Content;
 pub use dossier::{Dossier, PastAnswer};
 pub use find::{find, find_exactly, reload};
 pub use list::{Queue, list};
@@ -29,6 +28,7 @@ pub use verdict::{Demands, verdict};
 
 use super::error::Location;
 use super::gate::{Kind, Proof, State, Verdict, Waiting};
+use super::journal::Pins;
 use super::proof::Backing;
 use super::records::queue::{self, Entry, FurtherRequest};
 use super::remedy::Remedy;
@@ -47,6 +47,8 @@ pub struct Request {
     pub is_asked_for: bool,
     /// The latest answer, even if the request has come back since.
     pub answer: Option<Box<Given>>,
+    /// It is approved, but a file that the approval pinned has changed since. RStack's gate stays open.
+    pub evidence_changed: bool,
     /// Why approving it here could not open its gate.
     pub obstacle: Option<String>,
     pub source: Location,
@@ -182,6 +184,11 @@ impl Request {
             State::Approved(_) | State::Used => answer,
             _ => None,
         }
+    }
+
+    /// What its latest answer pinned.
+    pub fn pins(&self) -> Option<&Pins> {
+        self.answer.as_ref()?.backing.pins()
     }
 
     /// What to say of an approval that nobody is known to have given.

@@ -89,6 +89,29 @@ impl Document {
             .try_for_each(|(key, value)| self.set(path, key, value))
     }
 
+    /// The string under `key` in the object at `path`. One that is absent or `null` is empty.
+    pub fn string(&self, path: &[At], key: &str) -> Result<String> {
+        let stored = member(self.find(path)?, key).unwrap_or("null");
+        let text: Option<String> =
+            json::parse(stored).map_err(|_| self.misshapen(&[At::Key(key)], "a string"))?;
+        Ok(text.unwrap_or_default())
+    }
+
+    /// Add to the end of that string. What it holds keeps its spelling.
+    pub fn extend_string(&mut self, path: &[At], key: &str, more: &str) -> Result<()> {
+        if self.string(path, key)?.is_empty() {
+            return self.set(path, key, &more);
+        }
+        let closing_quote = self
+            .span(member(self.find(path)?, key).expect("it was just read"))
+            .end
+            - 1;
+        let spelt = json::compact(&more);
+        self.text
+            .insert_str(closing_quote, &spelt[1..spelt.len() - 1]);
+        Ok(())
+    }
+
     /// Remove `key` from the object at `path`.
     pub fn remove(&mut self, path: &[At], key: &str) -> Result<()> {
         loop {

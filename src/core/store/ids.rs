@@ -151,6 +151,7 @@ impl Stage {
     pub const ARCHITECTURE: Self = Self(6);
     pub const CODE: Self = Self(7);
     pub const TESTING: Self = Self(8);
+    pub const DEPLOYMENT: Self = Self(9);
     pub const FEEDBACK: Self = Self(11);
     pub const SECURITY: Self = Self(12);
     pub const COMPLIANCE: Self = Self(13);
@@ -163,9 +164,18 @@ impl Stage {
         Self::all().find(|stage| stage.id() == id)
     }
 
-    /// A stage that a person typed.
-    pub fn named(id: &str) -> Result<Self> {
-        Self::parse(id).ok_or_else(|| InputError::NotAStage(id.to_owned()).into())
+    /// A stage that a person typed: its id, its number, or the start of its name.
+    pub fn named(typed: &str) -> Result<Self> {
+        let fits = |stage: &Self| {
+            typed.parse() == Ok(stage.0)
+                || stage.id().starts_with(typed)
+                || stage.id()[3..].starts_with(typed)
+        };
+        let mut matches = Self::all().filter(fits);
+        match (Self::parse(typed).or(matches.next()), matches.next()) {
+            (Some(stage), None) => Ok(stage),
+            _ => Err(InputError::NotAStage(typed.to_owned()).into()),
+        }
     }
 
     pub fn id(self) -> &'static str {
@@ -191,7 +201,7 @@ impl TryFrom<String> for Stage {
     type Error = Error;
 
     fn try_from(id: String) -> Result<Self> {
-        Self::named(&id)
+        Self::parse(&id).ok_or(InputError::NotAStage(id).into())
     }
 }
 

@@ -101,7 +101,14 @@ pub(super) fn validate(
         total_checks,
     });
     let (status, detail) = match report.status {
-        Status::Fail => fail(run, task, &report.issues, &mut followup)?,
+        Status::Fail => fail(
+            run,
+            task,
+            &report.issues,
+            file.value()
+                .and_then(|contract| contract["summary"].as_str()),
+            &mut followup,
+        )?,
         _ => pass(run, task, &mut followup)?,
     };
     let path = output.join("validation.json");
@@ -300,6 +307,7 @@ fn fail(
     run: &Run,
     task: &Task,
     issues: &[Check],
+    summary: Option<&str>,
     followup: &mut Followup,
 ) -> Result<(TaskStatus, String)> {
     let task_id = &task.id;
@@ -320,6 +328,7 @@ fn fail(
         retry_recommendation: "retry_builder",
         reason: &reason,
         issues: issues.iter().take(5).map(abridge).collect(),
+        builder_summary: summary.map(|summary| js::cut(summary, 2000)),
     };
     let detail = format!(
         "{reason}: {}",

@@ -164,6 +164,12 @@ pub enum Event<'a> {
         approved_by: &'a str,
         source: &'a str,
     },
+    TaskReopened {
+        actor: &'a str,
+        task_id: &'a TaskId,
+        was: &'a str,
+        source: &'a str,
+    },
     CockpitRestoreUndone {
         actor: &'a str,
         stage_id: Stage,
@@ -190,6 +196,9 @@ pub struct Retry<'a> {
     pub retry_recommendation: &'a str,
     pub reason: &'a str,
     pub issues: Vec<String>,
+    /// Ours. The next claim deletes the contract that holds it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub builder_summary: Option<&'a str>,
 }
 
 impl Event<'_> {

@@ -5,13 +5,15 @@ use crate::core::checkpoints::Slot;
 use crate::core::digest::Fingerprint;
 use crate::core::error::{GateError, Result};
 use crate::core::gate::{Proof, State, Verdict};
+use crate::core::journal::Told;
 use crate::core::records::approvals::{HistoryMark, Record};
 use crate::core::records::queue::{self, Entry, EntryStatus};
 use crate::core::requests::dossier::Dossier;
 use crate::core::requests::find::reload;
-use crate::core::requests::{Given, Request, Status};
+use crate::core::requests::{Given, Request, Status, effect};
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::{ArtifactName, json};
+use crate::core::tell;
 use crate::core::time::{MINUTE, Time};
 
 /// How far ahead of this clock an earlier record may be, for an approval to be dated after it.
@@ -24,6 +26,8 @@ pub(super) struct Case {
     pub history: HistoryMark,
     /// The name on the approval that this one would repeat.
     pub countersigns: Option<String>,
+    /// Absent also when the task has these words already.
+    pub telling: Option<Told>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,7 +58,8 @@ impl Case {
         );
         answering.check_pins(&dossier)?;
         let run = run.filter(|_| ArtifactName::parse(&artifact).is_some());
-        let work = answering.work(snapshot, run.as_ref(), &dossier)?;
+        let telling = answering.telling(run.as_ref(), &dossier.approval)?;
+        let work = answering.work(snapshot, run.as_ref(), &dossier, telling.is_some())?;
         let countersigns = answering
             .to_countersign(&dossier.approval)
             .map(|approval| approval.by.clone().unwrap_or_default());
@@ -62,12 +67,14 @@ impl Case {
             dossier,
             work,
             countersigns,
+            telling,
             history: history.unwrap_or_default(),
         })
     }
 
     pub fn matches(&self, seen: &Self) -> bool {
         let is_as_seen = self.work == seen.work
+            && self.telling == seen.telling
             && self.countersigns == seen.countersigns
             && self.dossier.pins() == seen.dossier.pins();
         self.dossier.approval.is_same_gate(&seen.dossier.approval)
@@ -98,10 +105,45 @@ impl Answering {
             }
             .into());
         }
+        let actual = dossier.evidence.pinned.sha256();
+        if let Some(expected) = self.evidence_sha256
+            && actual != expected
+        {
+            let artifact = format!("the evidence for {}", request.artifact());
+            return Err(GateError::OtherDigest {
+                artifact,
+                actual: actual.to_string(),
+                expected: expected.to_string(),
+                reference: request.reference(),
+            }
+            .into());
+        }
         Ok(())
     }
 
-    fn work(&self, snapshot: &Snapshot, run: Option<&Run>, dossier: &Dossier) -> Result<Work> {
+    fn telling(&self, run: Option<&Run>, request: &Request) -> Result<Option<Told>> {
+        let Some(text) = &self.tell else {
+            return Ok(None);
+        };
+        let run = run.ok_or(GateError::NobodyToTell)?;
+        let waiting = effect::waiting_for(run, &request.artifact());
+        tell::plan(
+            run,
+            request
+                .task_id
+                .as_ref()
+                .or(waiting.first().map(|task| &task.id)),
+            text,
+        )
+    }
+
+    fn work(
+        &self,
+        snapshot: &Snapshot,
+        run: Option<&Run>,
+        dossier: &Dossier,
+        has_words: bool,
+    ) -> Result<Work> {
         let request = &dossier.approval;
         if request.state == State::Used
             && let Some(approval) = self.to_countersign(request)
@@ -114,7 +156,11 @@ impl Answering {
                 .or(request.entries.last().map(Entry::fingerprint))
                 .map_or(Work::Nothing, Work::Witness));
         }
-        if self.to_countersign(request).is_none() && self.adds_nothing(request) {
+        if !has_words
+            && !request.evidence_changed
+            && self.to_countersign(request).is_none()
+            && self.adds_nothing(request)
+        {
             return Ok(Work::Nothing);
         }
         if !self.amend

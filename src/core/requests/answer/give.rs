@@ -7,17 +7,17 @@ use crate::core::change::{Commit, Decider, RunWrite, Step, Write};
 use crate::core::digest::Fingerprint;
 use crate::core::error::{Error, Result};
 use crate::core::gate::Verdict;
-use crate::core::journal;
-use crate::core::journal::{Act, Outcome};
+use crate::core::journal::{Act, Outcome, Pins};
+use crate::core::records::Stamp;
 use crate::core::records::approvals::{NewRecord, ORDERING_SLACK};
 use crate::core::records::events::Event;
 use crate::core::records::queue::{Entry, EntryStatus, Queued, Resolution};
-use crate::core::records::{Stamp, artifacts};
 use crate::core::requests::dossier::Dossier;
-use crate::core::requests::{Request, content, restore};
+use crate::core::requests::{Request, restore};
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::json;
 use crate::core::time::Time;
+use crate::core::{content, journal, tell};
 
 pub(super) fn answer(
     answering: &Answering,
@@ -74,7 +74,12 @@ pub(super) fn answer(
             .resolved(&resolution)
             .fingerprint(),
     };
-    then.push(entry(answering, case, written, commit));
+    let pins = run
+        .as_ref()
+        .map(|run| case.dossier.evidence.pinned.pin(run))
+        .transpose()?
+        .flatten();
+    then.extend(last_writes(answering, case, written, pins, commit));
     let effect = format!(
         "{artifact} was {}",
         json::word(&Status::from(answering.verdict))
@@ -102,19 +107,41 @@ fn witness(
     commit: &mut Commit,
 ) -> Result<()> {
     commit.begin(answering.subject_of(&case.dossier.approval))?;
-    commit.end(None, vec![entry(answering, case, record, commit)])
+    commit.end(None, last_writes(answering, case, record, None, commit))
 }
 
-fn entry(answering: &Answering, case: &Case, record: Fingerprint, commit: &Commit) -> Write {
+/// Any words for the agent, and the journal entry.
+fn last_writes(
+    answering: &Answering,
+    case: &Case,
+    record: Fingerprint,
+    evidence: Option<Pins>,
+    commit: &Commit,
+) -> Vec<Write> {
+    let request = &case.dossier.approval;
+    let mut writes = Vec::new();
+    if let Some((run, told)) = request.run_id.as_ref().zip(case.telling.as_ref()) {
+        let occasion = format!(
+            "{} {}",
+            json::word(&Status::from(answering.verdict)),
+            request.kind.short_name()
+        );
+        writes.push(tell::write(run, told, commit.actor.name(), &occasion));
+    }
+    let is_anothers = matches!(case.work, Work::Witness(_));
     let answer = journal::Answered {
         record,
         sha256: case.dossier.digest(),
+        evidence,
         countersigns: case.countersigns.clone(),
+        is_anothers,
     };
-    Write::entry(Act {
+    writes.push(Write::entry(Act {
         answer: Some(answer),
+        told: case.telling.clone(),
         ..commit.act(Outcome::Done, answering.comment.clone())
-    })
+    }));
+    writes
 }
 
 /// Now, or just after what is being answered if another machine's clock is a little ahead.
@@ -156,12 +183,14 @@ fn new_record(
                 && dossier.approval.second_person(run.snapshot, actor.name())?
                     == SecondPerson::Alone;
         }
-        (Verdict::Reject, None) => record.rejected_sha256 = dossier.sha256,
-        (Verdict::Approve, None) => {
-            if let Some((file, sha256)) = artifacts::file(&run.dir, &artifact).zip(dossier.sha256) {
-                content::keep(run.project, &file, sha256)?;
-            }
-            record.artifact_sha256 = dossier.sha256;
+        (Verdict::Reject, None) => record.rejected_sha256 = dossier.file_digest(),
+        (Verdict::Approve, None) => record.artifact_sha256 = dossier.file_digest(),
+    }
+    if let Some(file) = &dossier.file {
+        let kept = content::keep(run.project, &file.path, file.content.sha256);
+        // Nothing about its file may stand in the way of a rejection.
+        if answering.verdict == Verdict::Approve {
+            kept?;
         }
     }
     // A rejection counts without a signature, so it need never be the first to have one.

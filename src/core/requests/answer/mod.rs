@@ -3,18 +3,20 @@
 mod case;
 mod give;
 
+use std::collections::BTreeSet;
+
 use self::case::{Case, Work};
 use super::{Dossier, Request, Status, find, reload};
 use crate::core::access::{Actor, Caller, Need, SecondPerson, signing};
 use crate::core::change::{Change, Commit, Finished, Plan, Refusal, Subject};
 use crate::core::digest::Digest;
 use crate::core::error::{AccessError, GateError, Result};
-use crate::core::gate::Verdict;
-use crate::core::journal::Action;
+use crate::core::gate::{Kind, Verdict};
+use crate::core::journal::{Action, Told};
 use crate::core::records::request_log::Attempt;
 use crate::core::records::{Stamp, events, queue, request_log};
 use crate::core::run::Snapshot;
-use crate::core::store::{Project, ProjectPath, json};
+use crate::core::store::{Project, ProjectPath, RunId, json};
 
 pub struct Answering {
     pub ids: Vec<String>,
@@ -23,6 +25,10 @@ pub struct Answering {
     pub comment: Option<String>,
     /// Answer only if this is the digest of what would be approved.
     pub sha256: Option<Digest>,
+    /// Answer only if this is the digest of its evidence.
+    pub evidence_sha256: Option<Digest>,
+    /// Words for the agent.
+    pub tell: Option<String>,
     pub amend: bool,
     /// The caller could give proof to an approval that has none.
     pub can_countersign: bool,
@@ -74,6 +80,30 @@ impl Change for Answering {
             Verdict::Approve => Need::Approver,
             Verdict::Reject => Need::Manager,
         }
+    }
+
+    fn warning(&self, plan: &AnswerPlan) -> Option<String> {
+        let mut dossiers = plan
+            .to_answer()
+            .filter(|_| self.verdict == Verdict::Approve);
+        let is_unbound = |dossier: &&Dossier| {
+            dossier.file.is_none()
+                && matches!(&dossier.approval.kind, Kind::Document(name) if name.ends_with(".md") || name.ends_with(".json"))
+        };
+        let unbound = dossiers.find(is_unbound)?;
+        Some(format!(
+            "the run has no file named {}, so this approval would cover any text that is written later",
+            unbound.approval.kind.short_name()
+        ))
+    }
+
+    fn runs(&self, plan: &AnswerPlan) -> Vec<RunId> {
+        let runs: BTreeSet<_> = plan
+            .0
+            .iter()
+            .filter_map(|case| case.dossier.approval.run_id.clone())
+            .collect();
+        runs.into_iter().collect()
     }
 
     fn permit(
@@ -128,6 +158,7 @@ impl Change for Answering {
             if dir.exists() {
                 files.extend(events::files(&dir));
                 files.push(dir.join("approvals.json"));
+                files.extend(self.tell.as_ref().map(|_| dir.join("tasks.json")));
             }
         }
         files
@@ -216,6 +247,11 @@ impl Answering {
 }
 
 impl AnswerPlan {
+    /// The words that it would leave, and for which tasks.
+    pub fn to_tell(&self) -> impl Iterator<Item = &Told> {
+        self.0.iter().filter_map(|case| case.telling.as_ref())
+    }
+
     /// Whether every answer in it only repeats an approval that lacks proof.
     pub fn only_countersigns(&self) -> bool {
         self.0

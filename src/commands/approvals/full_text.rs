@@ -1,0 +1,121 @@
+//! What follows a request's first screen: each change, each report and each file, whole.
+
+use crate::core::content::Difference;
+use crate::core::evidence::{Output, TaskReport};
+use crate::core::requests::Dossier;
+use crate::core::store::json;
+use crate::ui::{Page, Tone, text};
+
+pub fn draw(page: &mut Page, dossier: &Dossier) {
+    // The changes come first, since they are what there is to judge.
+    for Difference {
+        path,
+        change,
+        diff,
+        note,
+    } in &dossier.changes
+    {
+        page.heading(&format!(
+            "Since the last answer, {} was {}",
+            within_run(path),
+            json::word(change)
+        ));
+        if let Some(diff) = diff {
+            page.diff(diff);
+        }
+        if let Some(note) = note {
+            page.say(Tone::Warning, &format!("({note})"));
+        }
+    }
+    let evidence = &dossier.evidence;
+    let hashed_file = |page: &mut Page, is_template| {
+        if let Some(file) = dossier
+            .file
+            .as_ref()
+            .filter(|file| file.is_template == is_template)
+        {
+            file_text(
+                page,
+                &file.path.to_string(),
+                file.content.text.as_deref(),
+                file.content.note.as_deref(),
+            );
+        }
+    };
+    hashed_file(page, false);
+    for Output {
+        path, text, note, ..
+    } in evidence
+        .pinned
+        .files
+        .iter()
+        .chain(&evidence.unfinished.files)
+    {
+        file_text(page, path, text.as_deref(), note.as_deref());
+    }
+    for task in &evidence.tasks {
+        report(page, task);
+    }
+    for attempt in evidence.attempts.iter().rev().skip(1) {
+        page.heading(&format!("Why attempt {} failed", attempt.attempt));
+        quote_each(page, "Builder", &attempt.summary);
+        quote_each(page, "Validator", &attempt.issues);
+    }
+    hashed_file(page, true);
+    let request = &dossier.approval;
+    let reasons: Vec<_> = dossier
+        .reason
+        .iter()
+        .chain(
+            dossier
+                .further_requests
+                .iter()
+                .map(|further| &further.reason),
+        )
+        .collect();
+    if reasons.len() > 2 || reasons.iter().any(|reason| super::summary::is_cut(reason)) {
+        page.heading("Why it was asked for");
+        quote_each(page, "Reason", reasons);
+    }
+    if dossier.history.len() > super::summary::HISTORY_SHOWN
+        || request.comment().is_some_and(super::summary::is_cut)
+    {
+        page.heading("Every earlier answer");
+        for past in &dossier.history {
+            page.line(&super::summary::past_answer(past));
+        }
+    }
+}
+
+/// A path of the run's, without the run's own folder.
+pub fn within_run(path: &str) -> &str {
+    path.strip_prefix(".rstack/runs/")
+        .and_then(|rest| Some(rest.split_once('/')?.1))
+        .unwrap_or(path)
+}
+
+fn file_text(page: &mut Page, path: &str, text: Option<&str>, note: Option<&str>) {
+    page.heading(within_run(path));
+    if let Some(text) = text {
+        page.quoted(text, |_| Tone::Plain);
+    }
+    if let Some(note) = note.or((text == Some("")).then_some("the file is empty")) {
+        page.say(Tone::Warning, &format!("({note})"));
+    }
+}
+
+fn report(page: &mut Page, task: &TaskReport) {
+    page.heading(&format!("What was said of {}", task.task_id));
+    quote_each(page, "Builder", &task.summary);
+    quote_each(page, "Changed", &task.files_modified);
+    quote_each(page, "Tests", &task.tests_run);
+    quote_each(page, "Risks", &task.risks);
+    quote_each(page, "Validator", task.verdict.iter().chain(&task.issues));
+    quote_each(page, "Problem", &task.problems);
+}
+
+fn quote_each<'a>(page: &mut Page, mut label: &str, texts: impl IntoIterator<Item = &'a String>) {
+    for text in texts {
+        page.field(std::mem::take(&mut label), &text::defuse(text));
+    }
+}

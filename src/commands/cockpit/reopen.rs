@@ -1,0 +1,91 @@
+//! `cockpit reopen`
+
+use super::{Keyed, Receipt};
+use crate::commands::approvals::summary;
+use crate::commands::context::Context;
+use crate::commands::perform::{Consent, Proposal, perform};
+use crate::commands::pick::Picker;
+use crate::commands::{complete, examples};
+use crate::core::cockpit::{Action, ActionPlan, Reopen, ReopenReport};
+use crate::ui::{Page, Reply, Result, Tone, View, text};
+
+/// Make a task that waits on a person claimable again
+///
+/// RStack never again claims a task that needs context, or that ended in an error. This sets it to READY.
+/// It skips no gate and grants no attempt: a task that has used its attempts still needs an override.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["cockpit reopen search 07-code --tell 'A second validator is set up'"]))]
+pub struct ReopenArgs {
+    #[command(flatten)]
+    keyed: Keyed,
+
+    /// The task, such as 07-code
+    #[arg(add = complete::stages())]
+    task: Option<String>,
+
+    /// Leave these words for the agent, in the task's packet
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    tell: Option<String>,
+
+    #[command(flatten)]
+    consent: Consent,
+}
+
+pub fn run(context: &Context, args: ReopenArgs) -> Result<Reply> {
+    let project = context.project()?;
+    let picker = Picker::new(context, &project, args.consent);
+    let run = picker.run(args.keyed.run)?;
+    let reopen = Reopen {
+        task: picker.waiting_task(args.task, &run)?,
+        tell: args.tell,
+    };
+    Ok(perform(
+        context,
+        &project,
+        &Action::new(reopen, run, args.keyed.key),
+        args.consent,
+    )?
+    .reply_failing(Receipt::of))
+}
+
+impl Proposal<ActionPlan<Reopen>> for Action<Reopen> {
+    fn describe(&self, plan: &ActionPlan<Reopen>, page: &mut Page) {
+        let Some(work) = plan.work() else {
+            return;
+        };
+        super::introduce(page, &format!("Reopen {}", work.task), plan);
+        page.field("Status", &text::defuse(&work.status));
+        for failure in &work.failures {
+            page.field("Failed", &text::defuse(failure));
+        }
+        let attempts = if work.needs_override {
+            "It has used its attempts, so it will still need an override."
+        } else {
+            "Its gates and its attempts stay as they are."
+        };
+        page.toned_field(
+            "Effect",
+            Tone::Strong,
+            &format!("It becomes READY. {attempts}"),
+        );
+        if let Some(told) = &work.telling {
+            summary::told(page, told);
+        }
+    }
+
+    fn question(&self, plan: &ActionPlan<Reopen>) -> Option<String> {
+        Some(format!("Reopen {}", plan.part()))
+    }
+}
+
+impl View for Receipt<ReopenReport> {
+    fn render(&self, page: &mut Page) {
+        if self.completed {
+            page.say(
+                Tone::Good,
+                &format!("Reopened {} in {}", self.report.task_id, self.run_id),
+            );
+            self.draw_key(page);
+        }
+    }
+}
