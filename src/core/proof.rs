@@ -38,11 +38,7 @@ impl Backing {
             );
         }
         let first_sealed = || run.known().ok()?.sealed.first_sealed(record.fingerprint());
-        Self::none(is_after_enrolment(
-            run.snapshot,
-            record.time(),
-            first_sealed,
-        ))
+        Self::none(is_after_enrolment(run, record.time(), first_sealed))
     }
 
     /// For an answer that only the queue holds.
@@ -107,7 +103,7 @@ impl Backing {
                 .find_map(|own| known?.sealed.first_sealed(own))
         };
         Some(Self::none(is_after_enrolment(
-            run.snapshot,
+            run,
             decision.closed_at(),
             first_sealed,
         )))
@@ -190,19 +186,31 @@ pub fn enrolled_at(snapshot: &Snapshot) -> Option<Time> {
     })
 }
 
-/// An answer's own time is its writer's word, so it decides only where no seal was taken.
+/// An answer's own time is its writer's word, so it decides only where no seal shows that the answer came later.
 fn is_after_enrolment(
-    snapshot: &Snapshot,
+    run: &Run,
     claimed: Option<Time>,
     first_sealed: impl FnOnce() -> Option<u64>,
 ) -> bool {
-    match snapshot
+    if let Some(first) = run
+        .snapshot
         .journal()
         .ok()
         .and_then(|journal| journal.first_enrolment())
     {
-        Some(first) if first.act.baseline => first_sealed().is_none_or(|seq| seq > first.seq),
-        _ => enrolled_at(snapshot)
-            .is_some_and(|enrolled| claimed.is_none_or(|claimed| claimed > enrolled)),
+        // Format 1 sealed nothing at enrolment.
+        let seal = if first.act.baseline {
+            Some(first.seq)
+        } else {
+            run.known()
+                .ok()
+                .and_then(|known| known.sealed.first_seal_after(first.seq))
+        };
+        let is_later = seal.is_some_and(|seal| first_sealed().is_none_or(|seq| seq > seal));
+        if is_later || first.act.baseline {
+            return is_later;
+        }
     }
+    enrolled_at(run.snapshot)
+        .is_some_and(|enrolled| claimed.is_none_or(|claimed| claimed > enrolled))
 }

@@ -10,7 +10,8 @@ use super::printed::Printed;
 use super::summary::status_tone;
 use crate::commands::context::Context;
 use crate::commands::{duration, examples, proof};
-use crate::core::error::Code;
+use crate::core::error::{Code, Error, InputError};
+use crate::core::gate::State;
 use crate::core::requests::{self, Demands, Request};
 use crate::core::run::Snapshot;
 use crate::core::store::json;
@@ -29,7 +30,7 @@ pub struct CheckArgs {
     #[command(flatten)]
     target: Target,
 
-    /// Also refuse an approval that no person is known to have given
+    /// Also refuse an approval that no person is known to have given, or whose evidence has changed since
     #[arg(long)]
     strict: bool,
 
@@ -40,8 +41,8 @@ pub struct CheckArgs {
 
 /// Wait until an approval's gate would open
 ///
-/// This exits 0 once it would, 3 at once if the request is rejected, and 124 if the time runs out.
-/// Nothing is written.
+/// This exits 0 once it would, and 124 if the time runs out. It exits 3 at once if the request is
+/// rejected, or is approved and used up before it is seen, and 5 if it is gone. Nothing is written.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
     "approvals wait go-live --run gift-cards --timeout 2h && ./deploy",
@@ -67,8 +68,11 @@ pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
     let request = args
         .target
         .find(context, &project, requests::find_exactly)?;
-    let verdict = requests::verdict(&Snapshot::of(&project), &request, demands);
-    caution(context, &request);
+    let snapshot = Snapshot::of(&project);
+    let verdict = requests::verdict(&snapshot, &request, demands);
+    if verdict.is_ok() {
+        caution(context, &snapshot, &request);
+    }
     Ok(Reply::of(Standing::new(context, request)).failing(verdict.err().map(CommandError::from)))
 }
 
@@ -88,10 +92,20 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
             let remaining = args
                 .timeout
                 .map_or(POLL, |timeout| timeout.saturating_sub(started.elapsed()));
+            if found.is_asked_for
+                && !request.is_asked_for
+                && matches!(request.state, State::Pending(_))
+            {
+                return Err(Error::from(InputError::RequestGone(artifact.clone())).into());
+            }
+            // It cannot open for this caller now: someone else has had what was asked for.
+            let is_missed = request.state == State::Used
+                && (found.state != State::Used || request.answered_at() != found.answered_at());
             match requests::verdict(&snapshot, &request, demands)
                 .err()
                 .map(CommandError::from)
             {
+                ending if is_missed => return Ok((request, ending)),
                 Some(error) if error.code == Code::NotApproved && remaining.is_zero() => {
                     let message = format!("the time ran out, and {}", error.message);
                     return Ok((
@@ -113,15 +127,15 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
     let (request, error) = context
         .ui
         .working(&format!("Waiting for approval {reference}"), poll)?;
-    caution(context, &request);
+    if error.is_none() {
+        caution(context, &Snapshot::of(&project), &request);
+    }
     Ok(Reply::of(Standing::new(context, request)).failing(error))
 }
 
-fn caution(context: &Context, request: &Request) {
-    if let Some(unproven) = request.unproven() {
-        context
-            .ui
-            .warn(format!("{unproven}; --strict would refuse it"));
+fn caution(context: &Context, snapshot: &Snapshot, request: &Request) {
+    if let Some(why) = requests::caution(snapshot, request) {
+        context.ui.warn(format!("{why}; --strict would refuse it"));
     }
 }
 

@@ -25,7 +25,7 @@ pub fn second_person(
     approver: &str,
 ) -> Result<SecondPerson> {
     // Whoever issues a token has seen it, and so has whoever holds a token that they issued.
-    let mut aliases = vec![asker.to_owned()];
+    let (mut aliases, mut removed) = (vec![asker.to_owned()], Vec::new());
 
     for entry in snapshot
         .journal()?
@@ -38,6 +38,8 @@ pub fn second_person(
         };
         let is_by_asker = aliases.iter().any(|alias| same_name(alias, actor));
         match entry.act.action {
+            // Removing the others does not make the asker the only one who could answer.
+            Action::RemoveOperator if is_by_asker => removed.push(target.as_str()),
             Action::RemoveOperator => {}
             _ if is_by_asker => aliases.push(target.clone()),
             _ => aliases.retain(|alias| same_name(alias, asker) || !same_name(alias, target)),
@@ -64,6 +66,7 @@ pub fn second_person(
     };
     let has_other = people
         .iter()
+        .chain(&removed)
         .any(|name| listed.allow(name) && !same_name(name, asker));
     Ok(if has_other {
         SecondPerson::SamePerson

@@ -77,7 +77,10 @@ impl Chain {
         };
         problems.tolerate(path.scan(|line| {
             reader.visit(line);
-            true
+            reader
+                .odd
+                .last()
+                .is_none_or(|odd| odd.number != line.number)
         }));
         let is_whole = problems
             .tolerate(reader.later_format.take().map_or(Ok(()), Err))

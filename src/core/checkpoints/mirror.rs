@@ -35,7 +35,8 @@ impl Swap {
         let mut progress = self.progress_path().read_json()?.map(|stored| stored.value);
         if progress.is_none() {
             if Tree::read(&self.other)?.identity() != incoming || self.exchange()? {
-                return Ok(());
+                self.progress_path().temporary().remove()?;
+                return self.spare().remove();
             }
             mirror(&self.live, &self.spare())?;
             progress = self.reached(Progress::Saved)?;

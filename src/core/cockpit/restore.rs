@@ -145,7 +145,7 @@ impl Operation for Restore {
         let (stage, actor, now) = (
             plan.preview.stage_id,
             &commit.actor.name().to_owned(),
-            run.project.now(),
+            commit.now(),
         );
         let Some(grant) = plan.grant.take() else {
             let mut writes = ending.writes(&performed);

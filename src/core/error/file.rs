@@ -64,6 +64,12 @@ pub enum SizeLimit {
     Containers(usize),
     #[error("is over the limit of {0} entries in its list")]
     Elements(usize),
+    #[error("is over the limit of {0} lines")]
+    Lines(usize),
+    #[error("is over the limit of {0} MiB")]
+    Log(u64),
+    #[error("is over the limit of {0} lines that are not records")]
+    BadLines(usize),
 }
 
 impl Fault {

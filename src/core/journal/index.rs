@@ -9,7 +9,8 @@ use std::io::{Read, Write};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Act, Action, Envelope, Head};
+use super::entry::Checked;
+use super::{Act, Action, Head};
 use crate::core::digest::{Digest, Fingerprint};
 use crate::core::error::{Fault, Result};
 use crate::core::store::{FormatVersion, Project, ProjectPath};
@@ -26,6 +27,8 @@ pub enum Topic<'a> {
     Queue,
     /// Operators, keys and accepted damage.
     Project,
+    /// Each place where the chain breaks.
+    Damage,
 }
 
 /// What `head.json` says of the index.
@@ -42,6 +45,8 @@ pub(super) struct Index {
     text: Vec<u8>,
     /// How much of the text is in the file already.
     stored: usize,
+    /// The journal does not have the entry that `head.json` names as its latest.
+    pub lacks_head: bool,
 }
 
 impl Index {
@@ -55,21 +60,33 @@ impl Index {
             Err(error) if error.is_later_format() => return Err(error),
             head => head.ok().flatten(),
         };
-        let (mut index, covered) = head
-            .and_then(|head| Self::stored(project, &journal, &head))
-            .unwrap_or_default();
-        let mut later = None;
+        let stored = head
+            .as_ref()
+            .and_then(|head| Self::stored(project, &journal, head));
+        let head_hash = head.map(|head| head.hash).unwrap_or_default();
+        let mut previous = if stored.is_some() {
+            head_hash.clone()
+        } else {
+            String::new()
+        };
+        let (mut index, covered) = stored.unwrap_or_default();
+        let (mut later, mut has_head) = (None, previous == head_hash);
         path.scan_from(covered, |line| {
-            match Envelope::read(line) {
-                Some((_, entry)) => {
-                    if let Some(topic) = Topic::of(&entry.act) {
-                        let _ = writeln!(index.text, "{} {:012x}", topic.tag(), line.offset);
-                    }
-                }
-                None => later = later.or(FormatVersion::later_in(line.bytes())),
+            let Some(checked) = Checked::read(line, None) else {
+                later = later.or(FormatVersion::later_in(line.bytes()));
+                return false;
+            };
+            if !checked.is_intact || checked.entry.prev != previous {
+                index.add(Topic::Damage, line.offset);
             }
+            if let Some(topic) = Topic::of(&checked.entry.act) {
+                index.add(topic, line.offset);
+            }
+            has_head |= checked.hash == head_hash;
+            previous = checked.hash;
             true
         })?;
+        index.lacks_head = !has_head;
         match later {
             Some(version) => Err(path.error(None, Fault::LaterFormat(version))),
             None => Ok(index),
@@ -107,6 +124,10 @@ impl Index {
         offsets
     }
 
+    fn add(&mut self, topic: Topic, offset: u64) {
+        let _ = writeln!(self.text, "{} {offset:012x}", topic.tag());
+    }
+
     fn stored(project: &Project, journal: &File, head: &Head) -> Option<(Self, u64)> {
         let mark = head.index.as_ref()?;
         // The head's hash is near the end of its line.
@@ -124,6 +145,7 @@ impl Index {
             Self {
                 stored: text.len(),
                 text,
+                lacks_head: false,
             },
             mark.journal_bytes,
         ))
@@ -136,6 +158,7 @@ impl<'a> Topic<'a> {
             Self::Run(id) => id,
             Self::Queue => "/queue",
             Self::Project => "/project",
+            Self::Damage => "/damage",
         };
         Fingerprint::of(name).to_string()[..16].to_owned()
     }

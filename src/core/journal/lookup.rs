@@ -21,6 +21,7 @@ pub struct Lookup {
     key: Option<SigningKey>,
     offsets: HashMap<String, Vec<u64>>,
     accepted: Acceptances,
+    doubt: Option<Doubt>,
     /// Each change to the operators, oldest first.
     pub enrolments: Vec<Entry>,
     /// The latest change of key was to the present one.
@@ -35,6 +36,18 @@ pub struct Known {
     pub witnesses: HashMap<Fingerprint, Witness>,
     /// By act id, each act that approved or rejected. In format 1 they named no fingerprint.
     pub acts: HashMap<String, Witness>,
+    pub doubt: Option<Doubt>,
+}
+
+/// Why the journal may not tell the whole truth, until a manager accepts what `audit verify` finds.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Doubt {
+    #[error("the journal is damaged, and may have lost a later answer")]
+    Damaged,
+    #[error("the operators were replaced by someone who had no token")]
+    EnrolledAfresh,
+    #[error("this user may not read the journal, which may hold a later answer")]
+    Unreadable,
 }
 
 /// An act that stands behind an answer.
@@ -52,19 +65,38 @@ pub struct Witness {
 
 impl Lookup {
     pub fn open(project: &Project) -> Result<Self> {
-        let (path, offsets) = (super::path(project), Index::load(project)?.offsets());
+        let (path, index) = (super::path(project), Index::load(project)?);
         let file = path.open()?.map(|(file, _)| file);
         let mut lookup = Self {
             path,
             file,
             key: project.key().cloned(),
-            offsets,
+            offsets: index.offsets(),
+            doubt: None,
             accepted: Acceptances::default(),
             enrolments: Vec::new(),
             is_rekeyed: false,
         };
         let own = lookup.entries(Topic::Project).collect::<Result<Vec<_>>>()?;
         lookup.accepted = Acceptances::of(&own);
+        let is_unaccepted =
+            |offset: u64| offset > lookup.accepted.fresh_start || lookup.accepted.fresh_start == 0;
+        let breaks = lookup.offsets.get(&Topic::Damage.tag());
+        let mut tokenless = own.iter().filter(|checked| {
+            let act = &checked.entry.act;
+            act.action == Action::AddOperator && act.outcome == Outcome::Done && !act.token_verified
+        });
+        if index.lacks_head
+            || breaks
+                .and_then(|all| all.last())
+                .is_some_and(|last| is_unaccepted(*last))
+        {
+            lookup.doubt = Some(Doubt::Damaged);
+        } else if let (Some(_), Some(again)) = (tokenless.next(), tokenless.next_back())
+            && is_unaccepted(again.offset)
+        {
+            lookup.doubt = Some(Doubt::EnrolledAfresh);
+        }
         for checked in own
             .into_iter()
             .filter(|checked| checked.is_intact && checked.entry.act.outcome == Outcome::Done)
@@ -87,8 +119,12 @@ impl Lookup {
     }
 
     pub fn known(&self, topic: Topic) -> Result<Known> {
-        let mut known = Known::default();
+        let mut known = Known {
+            doubt: self.doubt,
+            ..Known::default()
+        };
         let mut is_before_start = true;
+        let (listed, mut intact) = (self.offsets.get(&topic.tag()).into_iter().flatten(), 0);
         for checked in self.entries(topic) {
             let checked = checked?;
             if is_before_start && checked.offset >= self.accepted.fresh_start {
@@ -98,9 +134,15 @@ impl Lookup {
             if !checked.is_intact {
                 continue;
             }
+            intact += usize::from(!is_before_start);
             let Entry { seq, act, .. } = &checked.entry;
             if let Some(seal) = act.seal.as_ref().and_then(|seal| seal.run.as_ref()) {
                 known.sealed.add(seal, *seq);
+                if let (Action::Reject, Some(artifact), true) =
+                    (act.action, &act.target, seal.gates.is_empty())
+                {
+                    known.sealed.name_rejection(*seq, artifact);
+                }
             }
             if let Some(witness) = self.witness(&checked) {
                 known.add(act, witness);
@@ -108,6 +150,13 @@ impl Lookup {
         }
         if is_before_start {
             known.sealed.start_afresh();
+        }
+        if intact
+            < listed
+                .filter(|offset| **offset >= self.accepted.fresh_start)
+                .count()
+        {
+            known.doubt = Some(Doubt::Damaged);
         }
         Ok(known)
     }

@@ -12,7 +12,7 @@ pub use entry::{
     Act, Action, Amendment, Answered, Checked, Entry, Envelope, Outcome, Pins, Told, damage_id,
 };
 pub use index::Topic;
-pub use lookup::{Known, Lookup, Witness};
+pub use lookup::{Doubt, Known, Lookup, Witness};
 use memchr::memmem::Finder;
 pub use run_seal::{RunSeal, SealedDecision, SealedRun};
 use serde::de::IgnoredAny;

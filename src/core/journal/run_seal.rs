@@ -49,6 +49,8 @@ pub struct SealedRun {
     records: IndexMap<Fingerprint, SealedRecord>,
     /// The entry that first sealed each closed decision.
     closed: HashMap<Fingerprint, u64>,
+    /// The number of each entry that sealed it.
+    entries: Vec<u64>,
 }
 
 #[derive(Debug)]
@@ -62,6 +64,7 @@ struct SealedRecord {
 
 impl SealedRun {
     pub fn add(&mut self, seal: &RunSeal, seq: u64) {
+        self.entries.push(seq);
         if let Some(records) = &seal.approvals {
             extend(&mut self.approvals, seal.from, records);
             for (index, fingerprint) in records.iter().enumerate() {
@@ -70,7 +73,8 @@ impl SealedRun {
                     gate: None,
                     is_excused: false,
                 });
-                (sealed.gate, sealed.is_excused) = (seal.gates.get(index).cloned(), false);
+                sealed.gate = seal.gates.get(index).cloned().or(sealed.gate.take());
+                sealed.is_excused = false;
             }
         }
         if let Some(all) = &seal.decisions {
@@ -89,6 +93,24 @@ impl SealedRun {
         for closed in seal.all_decisions().filter_map(|decision| decision.closed) {
             self.closed.entry(closed).or_insert(seq);
         }
+    }
+
+    /// Format 1 sealed no verdicts, but the last record that a `reject` entry sealed is its own.
+    pub fn name_rejection(&mut self, seq: u64, artifact: &str) {
+        if let Some((_, sealed)) = self
+            .records
+            .last_mut()
+            .filter(|(_, sealed)| sealed.seq == seq)
+        {
+            sealed.gate = Some(format!("r{}", tag(artifact)));
+        }
+    }
+
+    /// The number of the first entry after this one that sealed the run.
+    pub fn first_seal_after(&self, seq: u64) -> Option<u64> {
+        self.entries
+            .get(self.entries.partition_point(|sealed| *sealed <= seq))
+            .copied()
     }
 
     /// Forget what binds, as accepting damage does. That opens no gate, so a lost rejection still counts.

@@ -159,6 +159,7 @@ pub fn parse_gate_id(id: &str) -> Option<(RunId, Cow<'_, str>)> {
 /// The entries whose lines contain one of `needles`; all of them if there are none.
 pub fn read(project: &Project, needles: &[&str]) -> Result<Reading<Vec<Entry>>> {
     let path = path(project);
+    path.check_can_hold()?;
     let mut entries = Reading::clean(Vec::new());
     let scan = path.scan_for(needles, |entry: Entry, line| {
         if entry.artifact.is_some() {

@@ -95,7 +95,7 @@ impl Change for Ask {
         let at = snapshot
             .run(run)
             .records()?
-            .time_for(&self.artifact, project.now());
+            .time_for(&self.artifact, commit.now());
         let write = if plan.addition == Addition::Reason {
             RunWrite::FurtherRequest {
                 artifact: self.artifact.clone(),

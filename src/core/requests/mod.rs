@@ -24,7 +24,7 @@ pub use reference::reference;
 pub use restore::Grant;
 use schemars::JsonSchema;
 use serde::Serialize;
-pub use verdict::{Demands, verdict};
+pub use verdict::{Demands, caution, verdict};
 
 use super::error::Location;
 use super::gate::{Kind, Proof, State, Verdict, Waiting};

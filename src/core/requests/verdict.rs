@@ -4,6 +4,7 @@ use super::Request;
 use crate::core::access::signing;
 use crate::core::error::{AccessError, GateError, Result};
 use crate::core::gate::{Proof, State};
+use crate::core::journal::Doubt;
 use crate::core::run::Snapshot;
 use crate::core::store::json;
 
@@ -60,7 +61,8 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, demands: Demands) -> Resu
         return Err(AccessError::Unsigned { artifact, mismatch }.into());
     }
     if demands.strict
-        && let Some(why) = weakness(request)
+        && let Some(why) =
+            weakness(request).or_else(|| doubt(snapshot, request).map(|doubt| doubt.to_string()))
     {
         return Err(GateError::NotProven {
             artifact,
@@ -70,6 +72,25 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, demands: Demands) -> Resu
         .into());
     }
     Ok(())
+}
+
+/// What a strict caller would refuse an open gate for, where anyone else should still be told.
+pub fn caution(snapshot: &Snapshot, request: &Request) -> Option<String> {
+    if request.evidence_changed {
+        return weakness(request);
+    }
+    let doubt = doubt(snapshot, request).filter(|_| request.state.is_approved());
+    doubt
+        .map(|doubt| doubt.to_string())
+        .or_else(|| request.unproven())
+}
+
+fn doubt(snapshot: &Snapshot, request: &Request) -> Option<Doubt> {
+    let doubt = match snapshot.existing_run(request.run_id.as_ref()) {
+        Some(run) => run.known().map(|known| known.doubt),
+        None => snapshot.known_of_queue().map(|known| known.doubt),
+    };
+    doubt.unwrap_or(Some(Doubt::Unreadable))
 }
 
 /// Why a strict caller should not go by this approval.

@@ -14,6 +14,8 @@ use crate::core::error::{Fault, Result, SizeLimit};
 use crate::platform;
 
 const MAX_LINE_MIB: usize = 16;
+const MAX_BAD_LINES: usize = 100_000;
+const MAX_HELD_MIB: u64 = 256;
 const BLOCK: usize = 128 * 1024;
 
 #[derive(Clone, Copy)]
@@ -85,6 +87,9 @@ impl ProjectPath {
                 first_bad.get_or_insert(line.number);
                 bad += 1;
             }
+            if bad > MAX_BAD_LINES {
+                return Err(self.error(None, Fault::TooLarge(SizeLimit::BadLines(MAX_BAD_LINES))));
+            }
             Ok(())
         })?;
         let mut problems = self.problems_if_hidden(hidden != Hidden::Nothing && !self.is_ours());
@@ -116,6 +121,25 @@ impl ProjectPath {
                     .map(|record| visit(record, line.number))
                     .is_some()
         })
+    }
+
+    /// Refuse a log that is too long for all of its records to be held in memory.
+    pub fn check_can_hold(&self) -> Result<()> {
+        let too_large = |limit| Err(self.error(None, Fault::TooLarge(limit)));
+        if self
+            .open()?
+            .is_some_and(|(_, length)| length > MAX_HELD_MIB << 20)
+        {
+            return too_large(SizeLimit::Log(MAX_HELD_MIB));
+        }
+        self.each_line(0, |line| {
+            if line.number > json::MAX_ELEMENTS {
+                too_large(SizeLimit::Lines(json::MAX_ELEMENTS))
+            } else {
+                Ok(())
+            }
+        })
+        .map(drop)
     }
 
     pub fn hidden_lines(&self) -> Result<Hidden> {
