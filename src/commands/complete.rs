@@ -1,7 +1,7 @@
 //! Live completion: the shell calls us with `COMPLETE` set, and we answer from the project.
 
-use std::ffi::OsStr;
-use std::path::PathBuf;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
 
 use clap_complete::{ArgValueCompleter, CompleteEnv, CompletionCandidate};
 
@@ -17,9 +17,13 @@ pub const VARIABLE: &str = "COMPLETE";
 pub fn answer_the_shell() {
     // Other programs use the variable too. The shell's call is known by the `--` that it starts with.
     if std::env::args_os().nth(1).is_some_and(|word| word == "--") {
-        CompleteEnv::with_factory(super::cli)
-            .var(VARIABLE)
-            .complete();
+        let completer = CompleteEnv::with_factory(super::cli).var(VARIABLE);
+        if completer
+            .try_complete(words(), std::env::current_dir().ok().as_deref())
+            .unwrap_or_else(|error| error.exit())
+        {
+            std::process::exit(0);
+        }
     }
 }
 
@@ -104,8 +108,8 @@ fn from_project(
     typed: &OsStr,
     list: impl FnOnce(&Snapshot, Option<&RunId>) -> Result<Choices>,
 ) -> Vec<CompletionCandidate> {
-    let choices =
-        environment::project_root(option("-C").map(PathBuf::from).as_deref()).and_then(|root| {
+    let choices = environment::project_root(option("-C").map(|dir| expand_home(&dir)).as_deref())
+        .and_then(|root| {
             let project = Project::at(&root, environment::settings());
             list(
                 &Snapshot::of(&project),
@@ -117,12 +121,49 @@ fn from_project(
     candidates(typed, choices.unwrap_or_default())
 }
 
-/// The value of an option on the line being completed.
+/// The line being completed. Bash splits `--run=x` into three words, so the `=` gives way to
+/// an option that changes nothing, and every other word keeps its number.
+fn words() -> Vec<OsString> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    for index in 1..words.len() {
+        if words[index] != "=" || !words[index - 1].to_string_lossy().starts_with("--") {
+            continue;
+        }
+        if index + 1 == words.len() {
+            words[index] = OsString::new();
+        } else {
+            words.swap(index - 1, index);
+            words[index - 1] = "--json".into();
+        }
+    }
+    words
+}
+
+/// The value of an option on the line being completed, without the quotes that it was typed in.
 fn option(name: &str) -> Option<String> {
-    std::env::args_os()
-        .skip_while(|word| word != name)
-        .nth(1)
-        .map(|value| value.to_string_lossy().into_owned())
+    let words: Vec<_> = words()
+        .iter()
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    let value =
+        words
+            .iter()
+            .enumerate()
+            .find_map(|(index, word)| match word.strip_prefix(name)? {
+                "" => words.get(index + 1).map(String::as_str),
+                rest if name.starts_with("--") => rest.strip_prefix('='),
+                rest => Some(rest),
+            })?;
+    Some(value.trim_matches(['"', '\'']).replace("\\ ", " "))
+}
+
+/// The shell hands over the line as it was typed.
+fn expand_home(dir: &str) -> PathBuf {
+    let rest = ["~", "$HOME"]
+        .iter()
+        .find_map(|home| Path::new(dir).strip_prefix(home).ok());
+    rest.zip(std::env::home_dir())
+        .map_or_else(|| dir.into(), |(rest, home)| home.join(rest))
 }
 
 /// A shell may insert a candidate unquoted, so stored text that would need quotes is not offered.

@@ -128,6 +128,30 @@ mod tests {
     use super::*;
 
     #[test]
+    fn nothing_invisible_prints_raw_unless_it_shapes_what_is_visible() {
+        for hidden in [
+            "a\u{e0100}",
+            "a\u{3164}",
+            "a\u{ad}b",
+            "a\u{200d}b",
+            "\u{2800}",
+            "a\u{fe0f}",
+            "\u{e0041}",
+        ] {
+            assert!(defuse(hidden).is_ascii(), "{hidden:?}");
+        }
+        for readable in [
+            "👩\u{200d}💻",
+            "1\u{fe0f}\u{20e3}",
+            "می\u{200c}خواهم",
+            "क्\u{200d}ष",
+            "é 漢字",
+        ] {
+            assert_eq!(defuse(readable), readable);
+        }
+    }
+
+    #[test]
     fn a_shell_reads_a_quoted_word_back_unchanged() {
         for word in [
             "",

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
@@ -18,8 +18,8 @@ use crate::ui::{Reply, Result, Stream, Tone, View};
 const SETTLE: Duration = Duration::from_millis(150);
 /// How often to look when the system will not tell us of changes.
 const POLL: Duration = Duration::from_secs(2);
-/// How often the ages on a screen are brought up to date. No file is read for that.
-const REDRAW: Duration = Duration::from_secs(60);
+/// How often everything is read again anyway, since some file systems report no changes at all.
+const REREAD: Duration = Duration::from_secs(15);
 
 struct Changes {
     watcher: Option<RecommendedWatcher>,
@@ -39,7 +39,7 @@ pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
         let view = read(context, args)?;
         let holds_until = view.holds_until;
         let (state, is_polling) = (json::compact(&view), changes.watcher.is_none());
-        let draw = || {
+        if is_screen {
             context.ui.clear();
             if is_polling {
                 context.ui.warn(
@@ -55,25 +55,25 @@ pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
                     .height()
                     .into_iter()
                     .for_each(|height| page.fit(height));
-            })
-        };
-        if is_screen {
-            draw()?;
+            })?;
         }
         if state != shown && !is_screen && !context.reply(&Reply::of(view.clone()), true)? {
             return Ok(Reply::default());
         }
         shown = state;
-        loop {
-            let remaining = holds_until.map_or(Duration::MAX, |time| {
-                Duration::from_millis(time.since(Time::now()).max(0) as u64)
-            });
-            if changes.wait(remaining.min(REDRAW)) || remaining <= REDRAW {
-                break;
+        let remaining = holds_until.map_or(REREAD, |time| {
+            Duration::from_millis(time.since(Time::now()).max(0) as u64)
+        });
+        let deadline = Instant::now() + remaining.min(REREAD);
+        while Instant::now() < deadline
+            && !changes.wait(deadline.saturating_duration_since(Instant::now()).min(POLL))
+        {
+            if platform::is_stdout_closed() {
+                return Ok(Reply::default());
             }
-            if is_screen {
-                draw()?;
-            }
+        }
+        if platform::is_stdout_closed() {
+            return Ok(Reply::default());
         }
     }
 }
@@ -104,7 +104,17 @@ impl Changes {
             return;
         };
         let mut folders = Vec::new();
+        // On macOS each watch restarts the whole stream, and a recursive one costs no more.
+        let mode = if cfg!(target_os = "macos") {
+            RecursiveMode::Recursive
+        } else {
+            RecursiveMode::NonRecursive
+        };
         for project in projects {
+            if mode == RecursiveMode::Recursive {
+                folders.push(project.state("").as_path().to_owned());
+                continue;
+            }
             let runs = project
                 .run_ids()
                 .unwrap_or_default()
@@ -126,9 +136,9 @@ impl Changes {
                 .map(|found| (folder, found.created().ok()))
         };
         let folders: HashSet<_> = folders.into_iter().filter_map(identify).collect();
-        let is_refused = folders.difference(&self.watched).any(|(folder, _)| {
-            watcher.watch(folder, RecursiveMode::NonRecursive).is_err() && folder.is_dir()
-        });
+        let is_refused = folders
+            .difference(&self.watched)
+            .any(|(folder, _)| watcher.watch(folder, mode).is_err() && folder.is_dir());
         self.watched = folders;
         if is_refused {
             self.watcher = None;
@@ -138,7 +148,7 @@ impl Changes {
     /// Whether something may have changed within the limit.
     fn wait(&self, limit: Duration) -> bool {
         if self.watcher.is_none() {
-            std::thread::sleep(limit.min(POLL));
+            std::thread::sleep(limit);
             return true;
         }
         let has_changed = self.signals.recv_timeout(limit).is_ok();

@@ -20,6 +20,10 @@ pub struct Issue {
 type Rule = (fn(&Value) -> bool, &'static str);
 
 const FLAG: Rule = (Value::is_boolean, "true or false");
+const TEXT: Rule = (
+    |value| js::non_blank(value).is_some(),
+    "a text that is not blank",
+);
 const NAMES: Rule = (
     |value| is_list(value, |name| js::non_blank(name).is_some()),
     "a list of names",
@@ -172,6 +176,24 @@ fn config(top: &mut Section) {
             parallel.report("enabled", "is true, but there are no groups");
         }
     });
+    top.section("sandbox", sandbox);
+    top.section("loop", |goal_loop| {
+        goal_loop.only(&["maxIterations", "maxStepsPerIteration"]);
+        goal_loop.check(
+            &["maxIterations"],
+            (
+                |value| amount(Some(value)).is_some_and(|count| (1.0..=20.0).contains(&count)),
+                "a number from 1 to 20",
+            ),
+        );
+        goal_loop.check(
+            &["maxStepsPerIteration"],
+            (
+                |value| amount(Some(value)).is_some_and(|count| count >= 1.0),
+                "a number of at least 1",
+            ),
+        );
+    });
     let is_pack = |pack: &Value| {
         let packs = [
             "attestations",
@@ -191,6 +213,40 @@ fn config(top: &mut Section) {
         .is_some_and(|packs| !packs.is_null() && !is_list(packs, is_pack))
     {
         top.report("enabled_packs", "must be a list of RStack's packs");
+    }
+}
+
+fn sandbox(sandbox: &mut Section) {
+    let (timeouts, stage_lists) = (["timeout_ms", "timeoutMs"], ["per_stage", "perStage"]);
+    sandbox.only(
+        &[
+            &["enabled", "network", "command", "image", "limits"],
+            &timeouts[..],
+            &stage_lists,
+        ]
+        .concat(),
+    );
+    sandbox.check(&["enabled", "network"], FLAG);
+    sandbox.check(&["command", "image"], TEXT);
+    sandbox.check(
+        &timeouts,
+        (
+            |value| amount(Some(value)).is_some_and(|ms| ms <= 600_000.0),
+            "a number from 0 to 600000",
+        ),
+    );
+    sandbox.section("limits", |limits| {
+        limits.check(&["memory"], TEXT);
+        limits.check(&["pids", "cpus"], AMOUNT);
+    });
+    for name in stage_lists {
+        sandbox.section(name, |stages| {
+            let ids: Vec<_> = Stage::all().map(Stage::id).collect();
+            stages.only(&ids);
+            for id in ids {
+                stages.section(id, |stage| stage.check(&["command"], TEXT));
+            }
+        });
     }
 }
 

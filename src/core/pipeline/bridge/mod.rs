@@ -76,7 +76,7 @@ impl Bridge {
                 Some(format!(
                     "the run's manifest says that it is the run {other}, and RStack would write there"
                 ))
-            } else if self.interpreter.is_none() && calls_npx(&self.program) {
+            } else if self.lacks_interpreter() {
                 Some(format!(
                     "{} needs tsx, which is not installed beside it, and npx would download one",
                     self.program.display()
@@ -85,6 +85,10 @@ impl Bridge {
                 None
             },
         )
+    }
+
+    pub fn lacks_interpreter(&self) -> bool {
+        self.interpreter.is_none() && calls_npx(&self.program)
     }
 
     fn call(&self, run: &Run, operation: &str, parameters: serde_json::Value) -> Result<Details> {

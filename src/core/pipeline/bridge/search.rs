@@ -50,6 +50,8 @@ impl BridgeSearch {
                 program
             }
         };
+        let is_in_project_itself = is_in_project(&program);
+        let program = script_behind_shim(&program).unwrap_or(program);
         let interpreter = calls_npx(&program).then(|| {
             let real = program.canonicalize().unwrap_or_else(|_| program.clone());
             let beside = real
@@ -58,10 +60,10 @@ impl BridgeSearch {
                 .filter(|tsx| platform::is_executable(tsx));
             beside
                 .chain(self.on_path("tsx"))
-                .find(|tsx| is_in_project(&program) || !is_in_project(tsx))
+                .find(|tsx| is_in_project_itself || !is_in_project(tsx))
         });
         Ok(Some(Bridge {
-            is_in_project: is_in_project(&program),
+            is_in_project: is_in_project_itself || is_in_project(&program),
             interpreter: interpreter.flatten(),
             program,
             limit,
@@ -79,12 +81,37 @@ impl BridgeSearch {
 }
 
 pub(super) fn calls_npx(program: &Path) -> bool {
+    let script = script_text(program);
+    script.lines().enumerate().any(|(index, line)| {
+        (index == 0 || !line.trim_start().starts_with('#'))
+            && line
+                .split(|c: char| !c.is_alphanumeric())
+                .any(|word| word == "npx")
+            && (index == 0 || line.contains("exec "))
+    })
+}
+
+/// pnpm installs a shell script that ends in `exec npx tsx "$basedir/…" "$@"`. This is the file that it would run.
+fn script_behind_shim(shim: &Path) -> Option<PathBuf> {
+    let script = script_text(shim);
+    let (_, rest) = script
+        .lines()
+        .rfind(|line| line.contains("exec ") && line.contains("npx"))?
+        .rsplit_once("\"$basedir/")?;
+    shim.parent()?
+        .join(rest.split_once('"')?.0)
+        .canonicalize()
+        .ok()
+        .filter(|target| calls_npx(target))
+}
+
+/// The start of a program, if it is a script.
+fn script_text(program: &Path) -> String {
     let mut start = Vec::new();
-    let read = File::open(program).and_then(|file| file.take(200).read_to_end(&mut start));
-    let start = String::from_utf8_lossy(&start);
-    read.is_ok()
-        && start
-            .lines()
-            .next()
-            .is_some_and(|line| line.starts_with("#!") && line.contains("npx"))
+    let _ = File::open(program).and_then(|file| file.take(16 * 1024).read_to_end(&mut start));
+    if start.starts_with(b"#!") {
+        String::from_utf8_lossy(&start).into_owned()
+    } else {
+        String::new()
+    }
 }
