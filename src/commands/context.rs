@@ -49,6 +49,11 @@ impl Context {
         Ok(self.open(&environment::project_root(self.dir.as_deref())?))
     }
 
+    /// The folder that the command is run in, whether or not it is a project yet.
+    pub fn folder(&self) -> Result<Project> {
+        Ok(self.open(&environment::folder(self.dir.as_deref())?))
+    }
+
     pub fn open(&self, root: &Path) -> Project {
         let mut project = Project::at(root, environment::settings());
         if self.ignores_key {

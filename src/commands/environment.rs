@@ -135,6 +135,28 @@ pub fn project_root(given: Option<&Path>) -> Result<PathBuf> {
             })?
         }
     };
+    check_state_dir(root)
+}
+
+/// The folder given, else the one in the environment, else the current one.
+pub fn folder(given: Option<&Path>) -> Result<PathBuf> {
+    let folder = absolute(
+        &given
+            .map(PathBuf::from)
+            .or_else(|| path("RSTACK_PROJECT_ROOT"))
+            .unwrap_or(".".into()),
+    )?;
+    if !folder.is_dir() {
+        return Err(CommandError::new(
+            Code::NotFound,
+            format!("{} is not a folder", folder.display()),
+        )
+        .hint("make it first"));
+    }
+    check_state_dir(folder)
+}
+
+fn check_state_dir(root: PathBuf) -> Result<PathBuf> {
     match path("RSTACK_STATE_DIR") {
         Some(state) if state.canonicalize().ok() != root.join(".rstack").canonicalize().ok() => {
             let error = CommandError::new(
@@ -247,6 +269,7 @@ fn text(name: &str) -> Option<String> {
 }
 
 fn no_project(cause: String) -> CommandError {
-    CommandError::new(Code::NotFound, format!("no RStack project: {cause}"))
-        .hint("go to one, name one with -C DIR, or try `rstackctl demo`")
+    CommandError::new(Code::NotFound, format!("no RStack project: {cause}")).hint(
+        "go to one, name one with -C DIR, make one with `rstackctl init`, or try `rstackctl demo`",
+    )
 }

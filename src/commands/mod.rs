@@ -8,10 +8,12 @@ mod complete;
 mod context;
 mod decisions;
 mod demo;
+mod doctor;
 mod environment;
 mod generate;
 mod guardrails;
 mod inbox;
+mod init;
 mod listing;
 mod operators;
 mod perform;
@@ -69,6 +71,8 @@ enum Command {
     Cockpit(cockpit::Args),
     Audit(audit::Args),
     Operators(operators::Args),
+    Init(init::Args),
+    Doctor(doctor::Args),
     Demo(demo::Args),
     Completions(generate::completions::Args),
     Man(generate::man::Args),
@@ -131,6 +135,8 @@ fn dispatch(context: &Context, command: Command) -> Result<Reply> {
         Command::Cockpit(args) => cockpit::run(context, args),
         Command::Audit(args) => audit::run(context, args),
         Command::Operators(args) => operators::run(context, args),
+        Command::Init(args) => init::run(context, args),
+        Command::Doctor(_) => doctor::run(context),
         Command::Demo(args) => demo::run(context, args),
         Command::Completions(args) => generate::completions::run(args),
         Command::Man(args) => generate::man::run(args),

@@ -4,6 +4,10 @@
 
 pub mod demo;
 
+pub mod doctor;
+
+pub mod init;
+
 pub mod inbox;
 
 pub mod cockpit;
@@ -28,9 +32,9 @@ pub mod change;
 
 pub mod access;
 
-pub mod checkpoints;
-
 pub mod content;
+
+pub mod checkpoints;
 
 pub mod proof;
 

@@ -42,6 +42,7 @@ pub enum Remedy {
         reference: String,
     },
     Init,
+    Doctor,
     Undo {
         run: String,
         stage: String,

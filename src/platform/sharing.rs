@@ -28,7 +28,7 @@ impl Sharing {
 
     /// For a new folder inside this one. A public folder, such as `/tmp`, passes nothing on.
     pub fn for_folder(self) -> Self {
-        if self.mode & STICKY == 0 || self.mode & 0o002 == 0 {
+        if !(self.is_sticky() && self.lets_anyone_write()) {
             return self;
         }
         Self {
@@ -41,6 +41,26 @@ impl Sharing {
     /// For a new file inside this folder.
     pub fn for_file(self) -> Self {
         self.for_folder().within(0o666)
+    }
+
+    pub fn is_sticky(self) -> bool {
+        self.mode & STICKY != 0
+    }
+
+    pub fn lets_anyone_write(self) -> bool {
+        self.mode & 0o002 != 0
+    }
+
+    /// Whether the owner of `other` may write this, as a member of that file's group.
+    pub fn lets_write(self, other: Self) -> bool {
+        let bit = if self.user == other.user {
+            0o200
+        } else if self.group == other.group {
+            0o020
+        } else {
+            0o002
+        };
+        self.mode & bit != 0
     }
 
     pub fn within(self, mask: u32) -> Self {

@@ -91,6 +91,7 @@ impl CommandLine {
                 (vec!["approvals", "reject", reference, "--amend"], None)
             }
             Remedy::Init => (vec!["init"], None),
+            Remedy::Doctor => (vec!["doctor"], None),
             Remedy::Review => (vec!["review"], None),
             Remedy::ListApprovals => (vec!["approvals", "list"], None),
             Remedy::ListDecisions => (vec!["decisions", "list"], None),

@@ -6,7 +6,8 @@ use schemars::Schema;
 
 use crate::commands::perform::Performed;
 use crate::commands::{
-    approvals, audit, cockpit, decisions, demo, examples, guardrails, inbox, operators, runs,
+    approvals, audit, cockpit, decisions, demo, doctor, examples, guardrails, inbox, init,
+    operators, runs,
 };
 use crate::core::cockpit::{ReopenReport, ResumeReport};
 use crate::core::store::json;
@@ -102,6 +103,8 @@ pub fn run(args: Args) -> Result<Reply> {
             &["audit seal", "audit accept", "audit rekey"],
             schema_of::<Performed<audit::attest::Sealed>>(),
         ),
+        (&["init"], schema_of::<Performed<init::Initialised>>()),
+        (&["doctor"], schema_of::<doctor::Diagnosis>()),
         (
             &["operators list"],
             schema_of::<operators::list::OperatorList>(),

@@ -83,11 +83,13 @@ impl View for Enrolments {
 
     fn advise(&self, page: &mut Page) {
         if self.token.is_some() {
-            page.hint(&format!(
-                "this is the token of {}, shown only now; keep it where no agent \
-                can read it, and name that file in RSTACK_APPROVAL_TOKEN_FILE",
-                self.name
-            ));
+            page.hint(&how_to_keep(&self.name));
         }
     }
+}
+
+pub fn how_to_keep(name: &str) -> String {
+    format!(
+        "this is the token of {name}, shown only now; keep it where no agent can read it, and name that file in RSTACK_APPROVAL_TOKEN_FILE"
+    )
 }

@@ -138,7 +138,13 @@ pub fn commit<C: Change>(
         .as_path()
         .metadata()
         .map_or(0, |queue| queue.len());
-    project.state("").check_space(queue_length)?;
+    let state = project.state("");
+    if state.exists() {
+        &state
+    } else {
+        &project.root
+    }
+    .check_space(queue_length)?;
     let mut commit = match journal::check_writable(project) {
         // Asking grants nothing, so it is open to users whom the operators keep out of their folder.
         Err(_) if change.need(confirmed) == Need::Nothing => Commit::unjournalled(project, caller)?,
@@ -180,7 +186,11 @@ pub fn refuse<C: Change>(
     let is_about_journal = error
         .file()
         .is_some_and(|file| file.location.path == journal::path(project).to_string());
-    if error.code() == Code::Io || error.is_partial() || is_about_journal {
+    if error.code() == Code::Io
+        || error.is_partial()
+        || is_about_journal
+        || !project.state("").exists()
+    {
         return Ok(());
     }
     let mut commit = Commit::open(project, caller)?;

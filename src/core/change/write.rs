@@ -13,6 +13,7 @@ use crate::core::journal::Act;
 use crate::core::records::events::Event;
 use crate::core::records::metrics::MetricsUpdate;
 use crate::core::records::queue::{EntryStatus, FurtherRequest, NewEntry, Queued, Resolution};
+use crate::core::records::setup::Piece;
 use crate::core::records::task_edit::{Claimed, TaskEdit};
 use crate::core::records::{events, ledger, manifest, queue, request_log, traceability};
 use crate::core::run::{Run, Snapshot};
@@ -36,6 +37,7 @@ pub enum Write {
         line: String,
     },
     RemoveFirstOperatorMarker,
+    SetUp(Piece),
     Entry(Box<Act>),
     /// Seal each run that has something new.
     SealRuns {
@@ -218,6 +220,7 @@ impl Commit<'_> {
                 ledger::path(project).append(std::slice::from_ref(line))
             }
             Write::RemoveFirstOperatorMarker => access::first_operator_marker(project).remove(),
+            Write::SetUp(piece) => piece.put_in_place(project),
             Write::Entry(act) => self.record(act, again),
             Write::SealRuns { by } => self.seal_runs(by, false),
         }

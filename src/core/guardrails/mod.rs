@@ -2,7 +2,7 @@
 
 mod alerts;
 
-pub use alerts::{Alert, AlertLevel, Alerts};
+pub use alerts::{Alert, AlertLevel, Alerts, standing_grants};
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -1,0 +1,103 @@
+//! `doctor`
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::context::Context;
+use super::{environment, examples};
+use crate::core::doctor::{self, Health, Next};
+use crate::core::error::Code;
+use crate::core::run::Snapshot;
+use crate::core::store::json;
+use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View, text};
+
+/// Say whether the gates really hold here
+///
+/// Each check is ok, warn or fail, and comes with its next step. This exits 3 if any fails. Nothing
+/// is written, and no other program is run.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["doctor"]))]
+pub struct Args;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Diagnosis {
+    checks: Vec<Checked>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Checked {
+    name: &'static str,
+    status: Health,
+    detail: String,
+    /// A command to run, or a step in words.
+    next: Option<Step>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+enum Step {
+    Command(CommandLine),
+    Words(String),
+}
+
+pub fn run(context: &Context) -> Result<Reply> {
+    let project = context.project()?;
+    let bridge = environment::bridge_search().find(&project, Duration::ZERO);
+    let mut checks = Vec::new();
+    for (name, check) in context.ui.working("Checking the project", || {
+        doctor::checks(&Snapshot::of(&project), bridge)
+    }) {
+        let next = check.next.map(|next| match next {
+            Next::Run(remedy) => Step::Command(context.command(&remedy)),
+            Next::Do(words) => Step::Words(words),
+        });
+        checks.push(Checked {
+            name,
+            status: check.health,
+            detail: check.detail,
+            next,
+        });
+    }
+    let failed = checks
+        .iter()
+        .filter(|check| check.status == Health::Fail)
+        .count();
+    let error = CommandError::new(
+        Code::NotReady,
+        format!("{} failed", text::count(failed, "check")),
+    )
+    .hint("take each next step, from the top");
+    Ok(Reply::of(Diagnosis { checks }).failing((failed > 0).then_some(error)))
+}
+
+impl View for Diagnosis {
+    fn render(&self, page: &mut Page) {
+        for Checked {
+            name,
+            status,
+            detail,
+            next,
+        } in &self.checks
+        {
+            let tone = match status {
+                Health::Ok => Tone::Good,
+                Health::Warn => Tone::Warning,
+                Health::Fail => Tone::Bad,
+            };
+            page.labelled(
+                tone,
+                &json::word(status),
+                &format!("{}: {detail}", name.replace('_', " ")),
+            );
+            match next {
+                Some(Step::Command(command)) => page.command(6, command),
+                Some(Step::Words(words)) => {
+                    page.indented(6, Tone::Command, &format!("Next, {words}."))
+                }
+                None => {}
+            }
+        }
+    }
+}

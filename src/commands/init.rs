@@ -1,0 +1,131 @@
+//! `init`
+
+use schemars::JsonSchema;
+use secrecy::ExposeSecret;
+use serde::Serialize;
+
+use super::context::Context;
+use super::perform::{Consent, Proposal, perform};
+use super::{environment, examples};
+use crate::core::enrolment::{Enrolment, EnrolmentDone, EnrolmentStep};
+use crate::core::error::Code;
+use crate::core::inbox::NextStep;
+use crate::core::init::{Init, InitPlan};
+use crate::core::records::operators::Operators;
+use crate::core::records::setup::Piece;
+use crate::core::remedy::Remedy;
+use crate::core::run::Snapshot;
+use crate::core::store::Project;
+use crate::ui::{Page, Reply, Result, Stream, Tone, View};
+
+/// Make this folder a project, with or without RStack
+///
+/// This gives the project its id and keeps local and secret state out of git. At a terminal it
+/// offers to enrol the first operator. Once there is one, it sets
+/// approvals.require_authenticated_principal in policy.json, so that an agent can no longer approve
+/// through RStack's sdlc_approve. Repeating it changes nothing. With no operators, --yes needs no
+/// token and enrols nobody.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["init", "-C ~/shop init --yes"]))]
+pub struct Args {
+    #[command(flatten)]
+    consent: Consent,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Initialised {
+    project: String,
+    /// The files that were made or added to.
+    created: Vec<String>,
+}
+
+pub fn run(context: &Context, Args { consent }: Args) -> Result<Reply> {
+    let project = context.folder()?;
+    let mut performed = perform(context, &project, &Init, consent)?;
+    let can_offer =
+        context.ui.is_interactive && !(consent.yes || consent.dry_run || context.ui.json);
+    if can_offer && Operators::read(&project)?.is_empty() && enrol_first(context, &project)? {
+        let earlier = performed.view;
+        performed = perform(context, &project, &Init, consent)?;
+        performed.view.splice(..0, earlier);
+    }
+    Ok(performed.reply(|created| Initialised {
+        project: project.root.as_path().display().to_string(),
+        created,
+    }))
+}
+
+/// Whether the person took the offer.
+fn enrol_first(context: &Context, project: &Project) -> Result<bool> {
+    if !context.ui.confirm(
+        "Nobody is enrolled, so anyone at a terminal can answer. Enrol the first operator now?",
+    )? {
+        return Ok(false);
+    }
+    let own = environment::user_name(project.root.as_path());
+    let typed = context
+        .ui
+        .input(&format!("Their name, or Enter for {own}"))?;
+    let deliver = |EnrolmentDone { token, .. }| {
+        let shown = context.show(Stream::Out, |page| {
+            page.line(token.as_ref().map_or("", |token| token.expose_secret()))
+        });
+        context.typed_token.replace(token);
+        match shown {
+            Ok(true) => Ok(()),
+            Ok(false) => Err("nothing is reading the output".to_owned()),
+            Err(error) => Err(error.message),
+        }
+    };
+    let enrolment = Enrolment {
+        step: EnrolmentStep::Add,
+        name: if typed.trim().is_empty() { own } else { typed },
+        deliver: &deliver,
+    };
+    match perform(context, project, &enrolment, Consent::default()) {
+        Err(error) if error.code == Code::Declined => return Ok(false),
+        enrolled => enrolled?,
+    };
+    context.show(Stream::Err, |page| {
+        page.hint(&super::operators::enrol::how_to_keep(&enrolment.name));
+        page.gap();
+    })
+}
+
+impl Proposal<InitPlan> for Init {
+    fn describe(&self, plan: &InitPlan, page: &mut Page) {
+        for (piece, path) in &plan.missing {
+            page.line(&match piece {
+   Piece::GitIgnore => format!("{path} will keep local and secret state out of git."),
+   Piece::Id => format!("{path} will give the project its id."),
+   Piece::Principal => format!("{path} will get approvals.require_authenticated_principal. RStack's sdlc_approve then refuses everyone, so gates are answered here or with the Hub's token."), });
+        }
+    }
+
+    fn question(&self, _: &InitPlan) -> Option<String> {
+        Some("Set this up".to_owned())
+    }
+
+    fn next_steps(&self, snapshot: &Snapshot, _: &InitPlan) -> Vec<NextStep> {
+        vec![if snapshot.operators().is_ok_and(Operators::is_empty) {
+            NextStep::operator(
+                "enrol before agents run, then run init again",
+                Some(Remedy::AddOperator),
+            )
+        } else {
+            NextStep::operator("see whether the gates hold here", Some(Remedy::Doctor))
+        }]
+    }
+}
+
+impl View for Initialised {
+    fn render(&self, page: &mut Page) {
+        if self.created.is_empty() {
+            return page.line(&format!("{} is set up already.", self.project));
+        }
+        page.say(Tone::Good, &format!("Set up {}", self.project));
+        for file in &self.created {
+            page.indented(2, Tone::Plain, file);
+        }
+    }
+}
