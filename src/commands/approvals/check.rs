@@ -10,9 +10,8 @@ use super::printed::Printed;
 use super::summary::status_tone;
 use crate::commands::context::Context;
 use crate::commands::{duration, examples, proof};
-use crate::core::error::{Code, Error, InputError};
-use crate::core::gate::State;
-use crate::core::requests::{self, Demands, Request};
+use crate::core::error::Code;
+use crate::core::requests::{self, Demands, Request, Wait};
 use crate::core::run::Snapshot;
 use crate::core::store::json;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, View};
@@ -83,29 +82,33 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
         .check
         .target
         .find(context, &project, requests::find_exactly)?;
-    let (run_id, artifact, reference) = (&found.run_id, found.artifact(), found.reference());
+    let (waiting, reference) = (
+        Wait::start(&Snapshot::of(&project), &found),
+        found.reference(),
+    );
 
     let poll = || -> Result<_> {
         loop {
             let snapshot = Snapshot::of(&project);
-            let request = requests::reload(&snapshot, run_id.as_ref(), &artifact)?;
+            let request = waiting.look(&snapshot)?;
             let remaining = args
                 .timeout
                 .map_or(POLL, |timeout| timeout.saturating_sub(started.elapsed()));
-            if found.is_asked_for
-                && !request.is_asked_for
-                && matches!(request.state, State::Pending(_))
-            {
-                return Err(Error::from(InputError::RequestGone(artifact.clone())).into());
-            }
-            // It cannot open for this caller now: someone else has had what was asked for.
-            let is_missed = request.state == State::Used
-                && (found.state != State::Used || request.answered_at() != found.answered_at());
+
             match requests::verdict(&snapshot, &request, demands)
                 .err()
                 .map(CommandError::from)
             {
-                ending if is_missed => return Ok((request, ending)),
+                Some(error)
+                    if error.code == Code::NotApproved
+                        && waiting.has_missed(&snapshot, &request) =>
+                {
+                    let message = format!(
+                        "{} was approved, and that approval has been used up",
+                        request.artifact()
+                    );
+                    return Ok((request, Some(CommandError { message, ..error })));
+                }
                 Some(error) if error.code == Code::NotApproved && remaining.is_zero() => {
                     let message = format!("the time ran out, and {}", error.message);
                     return Ok((

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Check, Next, first_few};
 use crate::core::error::Result;
 use crate::core::store::{Project, ProjectPath};
-use crate::platform::Sharing;
+use crate::platform::{self, Sharing};
 
 /// Tokens hold only where the agent can neither write in `ctl/` nor put another folder in its place.
 pub(super) fn protection(project: &Project) -> Result<Check> {
@@ -90,7 +90,7 @@ pub(super) fn ownership(project: &Project) -> Result<Check> {
         if agent.user != 0 && !sharing(path)?.lets_write(agent) {
             closed_to_harness.push(path.to_string());
         }
-        if path.check_writable().is_err() {
+        if platform::check_writable(path.as_path()).is_err() {
             closed_to_us.push(path.to_string());
         }
     }

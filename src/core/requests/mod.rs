@@ -13,6 +13,7 @@ mod list;
 mod reference;
 mod restore;
 mod verdict;
+mod waiting;
 mod wants;
 
 pub use answer::{AnswerPlan, Answered, Answering};
@@ -25,6 +26,7 @@ pub use restore::Grant;
 use schemars::JsonSchema;
 use serde::Serialize;
 pub use verdict::{Demands, caution, verdict};
+pub use waiting::Wait;
 
 use super::error::Location;
 use super::gate::{Kind, Proof, State, Verdict, Waiting};

@@ -15,7 +15,7 @@ use crate::platform;
 
 const MAX_LINE_MIB: usize = 16;
 const MAX_BAD_LINES: usize = 100_000;
-const MAX_HELD_MIB: u64 = 256;
+const MAX_HELD_MIB: u64 = 128;
 const BLOCK: usize = 128 * 1024;
 
 #[derive(Clone, Copy)]
