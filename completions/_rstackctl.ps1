@@ -37,6 +37,8 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('cockpit', 'cockpit', [CompletionResultType]::ParameterValue, 'Resume a run, reopen a task, or restore a stage from its checkpoint')
             [CompletionResult]::new('audit', 'audit', [CompletionResultType]::ParameterValue, 'Verify the record, and see who did what')
             [CompletionResult]::new('operators', 'operators', [CompletionResultType]::ParameterValue, 'Manage the people whose tokens can make changes')
+            [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Make this folder a project, with or without RStack')
+            [CompletionResult]::new('doctor', 'doctor', [CompletionResultType]::ParameterValue, 'Say whether the gates really hold here')
             [CompletionResult]::new('demo', 'demo', [CompletionResultType]::ParameterValue, 'Write a small sample project to try things on')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
             [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Write a man page for each command')
@@ -159,7 +161,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;approvals;check' {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that it belongs to')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
-            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Also refuse an approval that no person is known to have given')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Also refuse an approval that no person is known to have given, or whose evidence has changed since')
             [CompletionResult]::new('--signing-changed', '--signing-changed', [CompletionResultType]::ParameterName, 'Accept an unsigned approval although the project has signed ones')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
             [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
@@ -171,7 +173,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that it belongs to')
             [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long, such as 90s, 10m or 2h')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
-            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Also refuse an approval that no person is known to have given')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Also refuse an approval that no person is known to have given, or whose evidence has changed since')
             [CompletionResult]::new('--signing-changed', '--signing-changed', [CompletionResultType]::ParameterName, 'Accept an unsigned approval although the project has signed ones')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
             [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
@@ -747,6 +749,25 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;operators;help;help' {
             break
         }
+        'rstackctl;init' {
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Say what would happen; write nothing and need no token')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'rstackctl;doctor' {
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
         'rstackctl;demo' {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
@@ -790,6 +811,8 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('cockpit', 'cockpit', [CompletionResultType]::ParameterValue, 'Resume a run, reopen a task, or restore a stage from its checkpoint')
             [CompletionResult]::new('audit', 'audit', [CompletionResultType]::ParameterValue, 'Verify the record, and see who did what')
             [CompletionResult]::new('operators', 'operators', [CompletionResultType]::ParameterValue, 'Manage the people whose tokens can make changes')
+            [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Make this folder a project, with or without RStack')
+            [CompletionResult]::new('doctor', 'doctor', [CompletionResultType]::ParameterValue, 'Say whether the gates really hold here')
             [CompletionResult]::new('demo', 'demo', [CompletionResultType]::ParameterValue, 'Write a small sample project to try things on')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
             [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Write a man page for each command')
@@ -954,6 +977,12 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;help;operators;remove' {
+            break
+        }
+        'rstackctl;help;init' {
+            break
+        }
+        'rstackctl;help;doctor' {
             break
         }
         'rstackctl;help;demo' {

@@ -34,6 +34,9 @@ _rstackctl() {
             rstackctl,demo)
                 cmd="rstackctl__subcmd__demo"
                 ;;
+            rstackctl,doctor)
+                cmd="rstackctl__subcmd__doctor"
+                ;;
             rstackctl,guardrails)
                 cmd="rstackctl__subcmd__guardrails"
                 ;;
@@ -42,6 +45,9 @@ _rstackctl() {
                 ;;
             rstackctl,inbox)
                 cmd="rstackctl__subcmd__inbox"
+                ;;
+            rstackctl,init)
+                cmd="rstackctl__subcmd__init"
                 ;;
             rstackctl,man)
                 cmd="rstackctl__subcmd__man"
@@ -262,6 +268,9 @@ _rstackctl() {
             rstackctl__subcmd__help,demo)
                 cmd="rstackctl__subcmd__help__subcmd__demo"
                 ;;
+            rstackctl__subcmd__help,doctor)
+                cmd="rstackctl__subcmd__help__subcmd__doctor"
+                ;;
             rstackctl__subcmd__help,guardrails)
                 cmd="rstackctl__subcmd__help__subcmd__guardrails"
                 ;;
@@ -270,6 +279,9 @@ _rstackctl() {
                 ;;
             rstackctl__subcmd__help,inbox)
                 cmd="rstackctl__subcmd__help__subcmd__inbox"
+                ;;
+            rstackctl__subcmd__help,init)
+                cmd="rstackctl__subcmd__help__subcmd__init"
                 ;;
             rstackctl__subcmd__help,man)
                 cmd="rstackctl__subcmd__help__subcmd__man"
@@ -440,7 +452,7 @@ _rstackctl() {
 
     case "${cmd}" in
         rstackctl)
-            opts="-C -h -V --json --no-signing-key --help --version inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help"
+            opts="-C -h -V --json --no-signing-key --help --version inbox review approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1891,6 +1903,27 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        rstackctl__subcmd__doctor)
+            opts="-C -h --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         rstackctl__subcmd__guardrails)
             opts="-C -h --run --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -1917,7 +1950,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help)
-            opts="inbox review approvals decisions guardrails runs cockpit audit operators demo completions man schema help"
+            opts="inbox review approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2392,6 +2425,20 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        rstackctl__subcmd__help__subcmd__doctor)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         rstackctl__subcmd__help__subcmd__guardrails)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -2421,6 +2468,20 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help__subcmd__inbox)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__help__subcmd__init)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -2607,6 +2668,27 @@ _rstackctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__init)
+            opts="-y -C -h --dry-run --yes --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then

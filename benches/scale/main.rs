@@ -1,6 +1,7 @@
 //! `cargo bench`: times the release binary on generated projects, and prints each figure beside its
 //! target.
 
+mod growth;
 mod measure;
 mod project;
 
@@ -61,7 +62,9 @@ fn main() -> io::Result<()> {
     listings(&small, &large)?;
     one_run_among_many(&small, &large)?;
     long_ledger()?;
-    long_event_log()
+    long_event_log()?;
+    growth::of_one_run()?;
+    growth::of_the_journal()
 }
 
 fn listings(small: &Project, large: &Project) -> io::Result<()> {
@@ -291,7 +294,12 @@ impl Project {
 
     /// A resume with no journal before it, which must therefore seal the whole ledger.
     fn first_resume(&self) -> io::Result<Vec<Command>> {
-        for name in ["journal.jsonl", "head.json", "ledger-index.v1"] {
+        for name in [
+            "journal.jsonl",
+            "head.json",
+            "ledger-index.v1",
+            "journal-index.v2",
+        ] {
             fs::remove_file(self.root().join(".rstack/ctl").join(name))?;
         }
         self.resume()

@@ -33,7 +33,7 @@ const DOCUMENTS: [(&str, usize); 4] = [
     ("specs/architecture.md", 100),
     ("specs/release-readiness.json", 100),
 ];
-const TIME: &str = "2026-01-01T00:00:00.000Z";
+pub const TIME: &str = "2026-01-01T00:00:00.000Z";
 /// A run that can be resumed.
 pub const READY: usize = 3;
 
@@ -236,7 +236,7 @@ fn ledger_line(line: usize, runs: usize) -> Value {
     entry
 }
 
-fn write_lines(
+pub fn write_lines(
     path: &Path,
     lines: impl IntoIterator<Item = impl std::fmt::Display>,
 ) -> io::Result<()> {

@@ -284,3 +284,24 @@ fn a_task_whose_folder_leaves_the_project_is_kept_from_the_bridge() {
     assert_eq!(calls(&world), "");
     assert_eq!(world.inbox()[0]["blocking"], true);
 }
+
+#[test]
+fn pnpms_shim_is_seen_through_and_npx_is_never_run() {
+    let world = World::ready();
+    let home = world.outside().join("pnpm");
+    install(
+        &home.join("global/node_modules/rstack/bridge.ts"),
+        "#!/usr/bin/env -S npx tsx\n",
+    );
+    let shim = install(
+        &home.join("rstack-bridge"),
+        "#!/bin/sh\nbasedir=$(dirname \"$0\")\nexec npx  tsx \"$basedir/global/node_modules/rstack/bridge.ts\" \"$@\"\n",
+    );
+    let world = world.with(BRIDGE, shim);
+    assert!(world.json(DEMAND).1.to_string().contains("needs tsx"));
+    install(
+        &home.join("global/node_modules/.bin/tsx"),
+        &format!("#!/bin/sh\nshift\n{STAND_IN}"),
+    );
+    assert_eq!(world.ok(DEMAND)["steps"][0]["task_id"], STAGE);
+}

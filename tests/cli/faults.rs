@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::audit::JOURNAL;
 use crate::restore::{LIVE, RESTORE_IT, SLOT, UNDO};
+use crate::tell;
 use crate::world::*;
 
 const RESUME: &[&str] = &["cockpit", "resume", RUN, "--yes"];
@@ -404,6 +405,50 @@ fn no_token_is_lost() {
             },
         );
     }
+}
+
+#[test]
+fn the_agent_is_told_once() {
+    let told_once = |world: &World, _: &str| {
+        assert_eq!(
+            tell::task(world)["description"]
+                .as_str()
+                .unwrap()
+                .matches(tell::WORDS)
+                .count(),
+            1
+        )
+    };
+    at_every_write(
+        &World::new(),
+        &[
+            "approvals",
+            "reject",
+            "plan.md",
+            "--tell",
+            tell::WORDS,
+            "--yes",
+        ],
+        "",
+        told_once,
+    );
+    at_every_write(
+        &tell::waiting_on_a_person(World::new()),
+        &[tell::REOPEN, &["--key", "reopen-0001"]].concat(),
+        "",
+        |world, printed| {
+            told_once(world, printed);
+            assert_eq!(world.events("task_reopened").len(), 1);
+        },
+    );
+}
+
+#[test]
+fn init() {
+    at_every_write(&World::new(), &["init", "--yes"], "", |world, _| {
+        assert_eq!(entries(world, "init", "done"), 1);
+        assert_eq!(world.ok(&["init", "--yes"])["created"], json!([]));
+    });
 }
 
 #[test]

@@ -507,7 +507,7 @@ fn input_past_a_limit_is_refused_and_long_logs_and_artifacts_are_streamed() {
         world.ok(&["approvals", "show", "plan.md"])["content"]["note"]
             .as_str()
             .unwrap()
-            .contains("first 1 MiB")
+            .contains("only the first")
     );
     assert_eq!(
         world.ok(APPROVE)["approvals"][0]["sha256"],
@@ -516,7 +516,7 @@ fn input_past_a_limit_is_refused_and_long_logs_and_artifacts_are_streamed() {
     world.write("@/plan.md", [0, 159, 146]);
     assert_eq!(
         world.ok(&["approvals", "show", "plan.md"])["content"]["note"],
-        "binary content, 3 bytes"
+        "binary content, or text that is not UTF-8: 3 bytes, not shown"
     );
 }
 
@@ -599,4 +599,22 @@ fn dropping_the_queues_bom_never_arms_another_approval() {
     );
     world.fails(&["approvals", "check", "env-write:K"], 3, "not_approved");
     assert!(world.refuses(APPROVE, 1, "damaged").contains("env-write:K"));
+}
+
+#[test]
+fn a_log_of_too_many_lines_is_refused_and_the_rest_of_the_inbox_is_shown() {
+    let world = World::new();
+    world.write(".rstack/approvals.jsonl", "{}\n".repeat(250_001));
+    let items = serde_json::Value::from(world.inbox()).to_string();
+    assert!(
+        items.contains("limit of 250000 lines") && items.contains("Approve plan.md"),
+        "{items}"
+    );
+    world.remove(".rstack/approvals.jsonl");
+    world.write(crate::audit::JOURNAL, "x\n".repeat(100_001));
+    world.fails(
+        &["approvals", "check", "plan.md", "--run", RUN],
+        1,
+        "too_large",
+    );
 }

@@ -5,12 +5,11 @@ use serde_json::json;
 use crate::restore::{LIVE, UNDO};
 use crate::world::*;
 
-/// The project has a file of each kind, was rekeyed and had damage accepted, and its last resume crashed.
-#[test]
-fn format_1() {
-    let stored = source("tests/cli/format-1");
+/// A copy of a stored project, with its key and its operator's token.
+fn stored(format: &str) -> World {
+    let stored = source(&format!("tests/cli/{format}"));
     let world = World::empty()
-        .with(KEY, "format-1")
+        .with(KEY, format)
         .with("RSTACK_APPROVAL_TOKEN_FILE", stored.join("ada.token"));
     assert!(
         world
@@ -22,7 +21,71 @@ fn format_1() {
             .unwrap()
             .success()
     );
-    let head = std::fs::read_to_string(stored.join("head")).unwrap();
+    world
+}
+
+/// The project has a countersigned approval, pinned evidence, a closed decision and a rejection that died half way.
+#[test]
+fn format_2() {
+    let world = stored("format-2");
+    let head = std::fs::read_to_string(source("tests/cli/format-2/head")).unwrap();
+    let verify = ["audit", "verify", "--head", head.trim()];
+    world.ok(&verify);
+    let plan = &world.ok(&["approvals", "check", "plan.md", "--strict"])["approval"];
+    assert_eq!(
+        json!([plan["proof"], plan["countersigns"]]),
+        json!(["token", "ben"])
+    );
+    assert_eq!(
+        world.ok(&["decisions", "log"])["decisions"][0]["proof"],
+        "token"
+    );
+    assert!(
+        world.ok(&["audit", "seal", "--yes"])["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("interrupted")
+    );
+    assert_eq!(world.status_of("go-live"), "rejected");
+    assert!(world.read("@/tasks.json").contains("Not before Monday."));
+    assert_eq!(
+        world.ok(&["init", "--yes"])["created"],
+        json!([".rstack/.gitignore"])
+    );
+    world.write(&format!("{LIVE}/notes.md"), "Sell the drill.\n");
+    assert!(
+        world.ok(&["approvals", "show", "requirements.json"])["changes"][0]["diff"]
+            .as_str()
+            .unwrap()
+            .contains("-Lend the drill.")
+    );
+    world.ok(&verify);
+}
+
+#[test]
+fn an_approval_of_format_1_keeps_its_proof_and_a_later_forgery_has_none() {
+    let world = stored("format-1");
+    assert_eq!(
+        world.ok(&["approvals", "show", "plan.md"])["approval"]["proof"],
+        "token"
+    );
+    world.ok(&["audit", "seal", "--yes"]);
+    world.ok(&["approvals", "reject", "plan.md", "--amend", "--yes"]);
+    world.add_record(record("app-1", "architecture.md", "APPROVED", EARLY));
+    let keyless = world.without(KEY);
+    assert!(
+        keyless
+            .inbox()
+            .iter()
+            .any(|item| item["artifact"] == "architecture.md" && item["proof"] == "none")
+    );
+}
+
+/// The project has a file of each kind, was rekeyed and had damage accepted, and its last resume crashed.
+#[test]
+fn format_1() {
+    let world = stored("format-1");
+    let head = std::fs::read_to_string(source("tests/cli/format-1/head")).unwrap();
     let verify = ["audit", "verify", "--head", head.trim()];
     assert_eq!(world.ok(&verify)["runs"][0]["trusted"], json!(["plan.md"]));
     assert_eq!(

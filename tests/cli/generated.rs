@@ -132,3 +132,36 @@ fn bash_completes_runs_refs_decisions_and_stages_from_the_project() {
     assert_eq!(complete("cockpit restore search 07"), "07-code");
     assert_eq!(complete("audit re"), "rejections rekey");
 }
+
+#[test]
+fn completion_reads_the_line_as_bash_hands_it_over() {
+    let world = World::new();
+    let home = world.root.parent().unwrap();
+    let typed = format!("~/{}", world.root.file_name().unwrap().display());
+    let complete = |words: &[&str]| {
+        let shell = world
+            .with("COMPLETE", "bash")
+            .with("HOME", home)
+            .with("_CLAP_COMPLETE_INDEX", (words.len() + 2).to_string());
+        shell
+            .run(&[&["--", "rstackctl", "-C", &typed], words].concat())
+            .stdout
+    };
+    for words in [
+        &["inbox", "--run", ""][..],
+        &["inbox", "--run", "="],
+        &["inbox", "--run", "=", "ru"],
+    ] {
+        assert!(
+            complete(words).starts_with(RUN),
+            "{words:?}: {}",
+            complete(words)
+        );
+    }
+    assert_eq!(
+        complete(&["approvals", "show", "--run", "=", RUN, ""])
+            .lines()
+            .next(),
+        world.inbox()[0]["ref"].as_str()
+    );
+}

@@ -12,7 +12,7 @@ fn the_demo_has_every_kind_of_gate_and_each_next_command_closes_its_item() {
     let items = Value::from(world.inbox());
     assert_eq!(
         column(&items, "blocking"),
-        json!([true, true, true, true, false, false, false])
+        json!([true, true, true, true, false, false, false, false])
     );
     assert_eq!(items[0]["severity"], "critical");
     for item in items.as_array().unwrap() {
@@ -53,7 +53,7 @@ fn each_count_is_what_its_filter_shows_and_a_limit_says_what_it_cut() {
     let cut = world.ok(&["inbox", "--limit", "2"]);
     assert_eq!(
         json!([cut["items"].as_array().unwrap().len(), cut["omitted"]]),
-        json!([2, 6])
+        json!([2, 7])
     );
 }
 
@@ -100,7 +100,11 @@ fn failed_tasks_say_what_can_be_done() {
     let world = World::ready();
     for (status, blocking, next) in [
         ("FAIL", false, json!("rstackctl cockpit resume run-1")),
-        ("NEEDS_CONTEXT", true, json!(null)),
+        (
+            "NEEDS_CONTEXT",
+            true,
+            json!("rstackctl cockpit reopen run-1 02-requirements"),
+        ),
     ] {
         world.edit("@/tasks.json", |file| {
             file["tasks"][0]["status"] = json!(status)

@@ -8,6 +8,7 @@ mod audit;
 mod bridge;
 mod conformance;
 mod decisions;
+mod evidence;
 #[cfg(all(feature = "failpoints", debug_assertions))]
 mod faults;
 mod files;
@@ -22,7 +23,10 @@ mod readme;
 mod regressions;
 mod restore;
 mod resume;
+mod setup;
 mod snapshots;
+mod tell;
 mod terminal;
 mod users;
+mod waiting;
 mod world;

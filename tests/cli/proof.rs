@@ -303,3 +303,54 @@ fn the_log_has_the_digest_the_proof_and_the_entrys_number() {
         [0, 1, 0]
     );
 }
+
+#[test]
+fn a_strict_check_refuses_while_the_journal_cannot_be_relied_on() {
+    let base = World::ready();
+    base.ok(&["approvals", "reject", "plan.md", "--amend", "--yes"]);
+    base.edit("@/approvals.json", |records| {
+        drop(records.as_array_mut().unwrap().pop())
+    });
+    base.fails(CHECK, 3, "not_approved");
+    type Damage = fn(&mut Vec<String>);
+    let damages: [Damage; 3] = [
+        |lines| drop(lines.pop()),
+        |lines| {
+            *lines.last_mut().unwrap() = lines.last().unwrap().replace("\"reject\"", "\"rejekt\"")
+        },
+        |lines| *lines.last_mut().unwrap() = lines.last().unwrap().replace("ada", "eve"),
+    ];
+    for damage in damages {
+        let world = base.copy();
+        world.edit_lines(JOURNAL, damage);
+        for _ in 0..2 {
+            world.fails(STRICT, 3, "not_approved");
+            assert!(
+                world
+                    .json(CHECK)
+                    .1
+                    .to_string()
+                    .contains("journal is damaged")
+            );
+            world.ok(&["decisions", "add", "--run", RUN, "Which?"]);
+        }
+        world.ok(&["audit", "accept", "--reason", "examined", "--yes"]);
+        world.ok(STRICT);
+    }
+}
+
+#[test]
+fn operators_who_were_enrolled_afresh_prove_nothing_until_that_is_accepted() {
+    let world = World::new();
+    world.remove(".rstack/ctl/operators.json");
+    let world = world.enrolled();
+    world.approve("plan.md");
+    assert!(
+        world
+            .fails(STRICT, 3, "not_approved")
+            .to_string()
+            .contains("operators were replaced")
+    );
+    world.ok(&["audit", "accept", "--reason", "tokens were lost", "--yes"]);
+    world.ok(STRICT);
+}

@@ -47,7 +47,7 @@ fn the_readme_shows_what_its_commands_print() {
             })
     };
     assert_eq!(steady(&written), steady(&real));
-    assert!(real.contains("claimed 00-environment") && real.contains("plan.md is changed"));
+    assert!(real.contains("ada (proof: token) approved") && real.contains("plan.md is changed"));
 }
 
 #[test]

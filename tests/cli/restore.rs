@@ -197,8 +197,16 @@ fn an_approval_from_the_hub_works_if_it_is_a_fair_one() {
 fn a_sole_operator_may_approve_their_own_restore_and_the_record_says_so() {
     let world = World::spoilt().acting_as("ben");
     world.ok(&["operators", "remove", "ada", "--yes"]);
+    // Removing the other operator does not help with what was asked for before.
+    world.refuses(
+        &["approvals", "approve", RESTORE, "--yes"],
+        4,
+        "self_approval",
+    );
+    world.ok(&["approvals", "reject", RESTORE, "--yes"]);
+    world.fails(RESTORE_IT, 3, "approval_required");
     world.approve(RESTORE);
-    assert_eq!(world.records()[1]["self_approved"], true);
+    assert_eq!(world.records()[2]["self_approved"], true);
     world.ok(RESTORE_IT);
 }
 

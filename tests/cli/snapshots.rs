@@ -78,7 +78,7 @@ fn abridged(value: Value) -> Value {
 
 #[test]
 fn demo() {
-    snapshot(&World::empty(), &["demo ."]);
+    snapshot(&World::empty(), &["demo .", "init --yes"]);
 }
 
 #[test]

@@ -18,10 +18,15 @@ impl Terminal {
     /// The shell turns echo on, as it is in any real terminal, and reports afterwards whether it
     /// still is.
     fn open(world: &World, args: &[&str]) -> Self {
+        Self::of_size(world, "rows 24 cols 80", args)
+    }
+
+    fn of_size(world: &World, size: &str, args: &[&str]) -> Self {
         let mut shell = world.program("sh");
-        let script =
-            r#"stty echo rows 24 cols 80; trap : INT; "$0" "$@"; code=$?; stty -a; exit $code"#;
-        shell.args(["-c", script, PROGRAM]).args(args);
+        let script = format!(
+            r#"stty echo {size}; trap : INT; "$0" "$@"; code=$?; stty cols 80; stty -a; exit $code"#
+        );
+        shell.args(["-c", &script, PROGRAM]).args(args);
         Self {
             session: spawn_command(shell, Some(60_000)).unwrap(),
             screen: String::new(),
@@ -239,46 +244,42 @@ fn review_walks_the_inbox_and_asks_for_the_token_once() {
     terminal
         .sees("Allow one more attempt")
         .sees("Quit")
-        .types(DOWN)
-        .types("\n");
+        .types("a");
     terminal
         .sees("Operator token")
+        .types("wrong\n")
+        .sees("Try again")
         .types(&format!("{}\n", world.token("ada")))
         .sees("[y/N]")
-        .types("y\n");
-    terminal
-        .sees("Resume it as ada? [y/N]")
         .types("y\n")
-        .sees("claimed 00-environment");
+        .sees("next: the agent");
     terminal
         .sees("Approve plan.md")
         .sees("Quit")
-        .types("jj\n")
+        .types("r")
         .sees("Why is it rejected")
         .types("Too dear\n")
+        .sees("[y/N]")
+        .types("y\n")
         .sees("[y/N]")
         .types("y\n");
     terminal
         .sees("How do staff sign in?")
         .sees("Quit")
-        .types("jj\n")
+        .types("2")
         .sees("[y/N]")
-        .types("y\n")
-        .sees("Resume it as ada? [y/N]")
-        .types("n\n");
+        .types("y\n");
     terminal
         .sees("Approve release-readiness.json")
         .sees("Quit")
         .types("\n");
     let screen = terminal
-        .sees("Restore 00-environment")
         .sees("Quit")
         .types("q")
         .sees("You answered 3 items")
         .ends(0);
-
-    assert_eq!(screen.matches("Operator token").count(), 1);
-    assert_eq!(world.inbox().len(), 4);
+    assert!(!screen.contains("error:"));
+    assert_eq!(world.inbox().len(), 5);
     assert_eq!(
         world.ok(&["decisions", "log"])["decisions"][0]["resolution"],
         "SAML"
@@ -306,4 +307,64 @@ fn review_shows_a_file_again_if_it_changed_while_it_was_being_read() {
         .types("q")
         .ends(0);
     assert_eq!(world.records().len(), 0);
+}
+
+#[test]
+fn a_pager_keeps_its_stderr_and_an_interrupt_is_its_own() {
+    let world = World::new().with("TERM", "xterm");
+    world.write("@/plan.md", "line\n".repeat(50));
+    let show = ["approvals", "show", "plan.md"];
+    Terminal::open(&world.with("PAGER", "cat >&2"), &show)
+        .sees("line")
+        .ends(0);
+    let pager = "trap 'echo interrupted; exit' INT; cat >/dev/null; echo paging; while :; do sleep 0.1; done";
+    Terminal::open(&world.with("PAGER", pager), APPROVE)
+        .sees("paging")
+        .types("\x03")
+        .sees("interrupted")
+        .sees("[y/N]")
+        .types("n\n")
+        .ends(1);
+}
+
+#[test]
+fn no_size_of_terminal_is_too_small() {
+    let world = World::demo().with("TERM", "xterm").with("PAGER", "");
+    for size in ["rows 0 cols 0", "rows 1 cols 1", "rows 2 cols 7"] {
+        for args in [
+            &["inbox"][..],
+            &["doctor"],
+            &["approvals", "show", "plan.md", "--run", "gift"],
+        ] {
+            Terminal::of_size(&world, size, args).ends(if args == ["doctor"] { 3 } else { 0 });
+        }
+        Terminal::of_size(&world, size, &["review"])
+            .sees("Quit")
+            .types("q")
+            .ends(0);
+    }
+}
+
+#[test]
+fn init_offers_the_first_operator_and_then_shuts_out_the_agents_tool() {
+    let world = World::empty();
+    let mut terminal = Terminal::open(&world, &["init"]);
+    terminal
+        .sees("Set this up")
+        .types("y\n")
+        .sees("first operator now")
+        .types("y\n")
+        .sees("Their name")
+        .types("ada\n");
+    terminal
+        .sees("Enrol ada?")
+        .types("y\n")
+        .sees("rsk_")
+        .sees("Set this up as ada?")
+        .types("y\n")
+        .ends(0);
+    assert_eq!(
+        world.get(".rstack/policy.json"),
+        json!({ "approvals": { "require_authenticated_principal": true } })
+    );
 }
