@@ -71,7 +71,7 @@ InputError::BadKey => bare.hint("use 8 to 128 letters, digits and `._:-`, starti
 InputError::BadName => bare.hint("use 1 to 100 printable characters"),
 InputError::BadArtifact(_) => bare.hint("use 1 to 255 characters, without `/`, `\\` or `..`"),
 InputError::NotRequestable(_) => bare.hint("`rstackctl cockpit restore` asks for a restore, and the Hub asks for its own writes"),
-InputError::BadTell(_) => bare.hint("put anything longer in a file, and name that in --tell"),
+InputError::BadTell(_) => bare.hint("say it in a few sentences, which may name a file that says more"),
 InputError::NoTask { run, .. } => bare.remedy("list its tasks", Remedy::ShowRun { run }), InputError::EmptyQuestion => bare.hint("say what has to be decided"),
 InputError::EmptyAnswer => bare.hint("say what was decided, or why it is waived"),
 InputError::EmptyReason => bare.hint("say what you found, and why it is acceptable"),
@@ -153,8 +153,8 @@ CockpitError::BridgeTimedOut(_) => bare.hint("see how far it got with `rstackctl
 CockpitError::NotRestorable { .. } => bare.hint("`rstackctl cockpit checkpoints` lists what a run can restore"),
 CockpitError::ApprovalRequired { asked_by, reference, .. } => {
 let hint = match asked_by {
-Some(asker) => format!("{asker} has asked already; run this again once someone else has run"),
-None => "run this again once another manager has run".to_owned(),
+Some(asker) => format!("{asker} has asked already; run this again once someone else has read and approved it"),
+None => "run this again once another manager has read and approved it".to_owned(),
 };
 bare.remedy(hint, Remedy::Approve { reference })
 }

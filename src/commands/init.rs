@@ -57,9 +57,10 @@ pub fn run(context: &Context, Args { consent }: Args) -> Result<Reply> {
 
 /// Whether the person took the offer.
 fn enrol_first(context: &Context, project: &Project) -> Result<bool> {
-    if !context.ui.confirm(
-        "Nobody is enrolled, so anyone at a terminal can answer. Enrol the first operator now?",
-    )? {
+    context.show(Stream::Err, |page| {
+        page.line("Nobody is enrolled, so anyone at a terminal can answer a gate.")
+    })?;
+    if !context.ui.confirm("Enrol the first operator now?")? {
         return Ok(false);
     }
     let own = environment::user_name(project.root.as_path());
@@ -102,8 +103,15 @@ impl Proposal<InitPlan> for Init {
         }
     }
 
-    fn question(&self, _: &InitPlan) -> Option<String> {
-        Some("Set this up".to_owned())
+    fn question(&self, plan: &InitPlan) -> Option<String> {
+        Some(
+            if matches!(plan.missing[..], [(Piece::Principal, _)]) {
+                "Shut out sdlc_approve"
+            } else {
+                "Set this up"
+            }
+            .to_owned(),
+        )
     }
 
     fn next_steps(&self, snapshot: &Snapshot, _: &InitPlan) -> Vec<NextStep> {

@@ -11,8 +11,9 @@ use super::digest;
 use super::digest::Digest;
 use super::error::Error;
 use super::store::{Project, ProjectPath};
-use crate::core::checkpoints::ChangeKind;
+use crate::core::checkpoints::{ChangeKind, RestorePreview, Slot};
 use crate::core::error::Result;
+use crate::core::run::Run;
 use crate::platform;
 use crate::platform::Sharing;
 
@@ -124,7 +125,7 @@ impl Difference {
             before,
         );
         let (diff, note) = match (old, text(path, now)) {
-            (Some(old), Some(new)) => compare(&old, &new),
+            (Some(old), Some(new)) => compare(&old, &new, ["answered", "now"]),
             (None, _) => (
                 None,
                 Some("no copy of the earlier text was kept here, so the change cannot be shown"),
@@ -145,11 +146,55 @@ impl Difference {
     }
 }
 
-fn compare(old: &str, new: &str) -> (Option<String>, Option<&'static str>) {
+/// How each file's text would change in a restore, as far as there is room to show it.
+pub fn restore_diffs(run: &Run, preview: &RestorePreview) -> Vec<Difference> {
+    let folders = [
+        run.stage_dir(preview.stage_id),
+        Slot::of(run, preview.stage_id).dir,
+    ];
+    let text = |path: ProjectPath| {
+        path.refuse_symlinks().ok()?;
+        match Content::read(&path, SHOWN_BYTES).ok()? {
+            Some(content) => content.note.is_none().then_some(content.text?),
+            None => Some(String::new()),
+        }
+    };
+    let (mut diffs, mut room) = (Vec::new(), 4 * SHOWN_BYTES as usize);
+    for file in &preview.changes {
+        let (diff, note) = match folders.each_ref().map(|folder| {
+            folder
+                .join_stored(&file.path)
+                .filter(|_| room > 0)
+                .and_then(text)
+        }) {
+            _ if room == 0 => (None, Some("too much has been shown already")),
+            [Some(old), Some(new)] if old == new => continue,
+            [Some(old), Some(new)] => compare(&old, &new, ["now", "restored"]),
+            _ => (
+                None,
+                Some("it is a folder, a link, binary or over 1 MiB, so the change cannot be shown"),
+            ),
+        };
+        room = room.saturating_sub(diff.as_ref().map_or(0, String::len));
+        diffs.push(Difference {
+            path: file.path.clone(),
+            change: file.change,
+            diff,
+            note: note.map(String::from),
+        });
+    }
+    diffs
+}
+
+fn compare(
+    old: &str,
+    new: &str,
+    [old_name, new_name]: [&str; 2],
+) -> (Option<String>, Option<&'static str>) {
     let diff = TextDiff::configure()
         .timeout(Duration::from_secs(1))
         .diff_lines(old, new);
-    let diff = diff.unified_diff().header("answered", "now").to_string();
+    let diff = diff.unified_diff().header(old_name, new_name).to_string();
     let is_changed = |line: &&str| line.starts_with(['+', '-']);
     let note = if diff.len() as u64 > SHOWN_BYTES {
         return (

@@ -114,6 +114,25 @@ impl<'n> Page<'n> {
         self.toned_field(label, Tone::Plain, value);
     }
 
+    /// As much of someone's text as fits in this many lines of a field.
+    pub fn brief(&self, stored: &str, lines: usize) -> String {
+        let room = self
+            .width
+            .unwrap_or(120)
+            .saturating_sub(LABEL_WIDTH + 1)
+            .max(20);
+        let mut shown =
+            defuse(&stored[..stored.floor_char_boundary(room * lines * 8)]).into_owned();
+        let wrapped = textwrap::wrap(
+            &shown,
+            wrapping(room).word_separator(textwrap::WordSeparator::AsciiSpace),
+        );
+        if wrapped.len() > lines || stored.len() > room * lines * 8 {
+            shown = wrapped[..lines.min(wrapped.len())].join(" ") + "…";
+        }
+        shown
+    }
+
     /// A path cannot be wrapped, so a long one gets a line of its own.
     pub fn path(&mut self, label: &str, path: &str) {
         if self
@@ -212,7 +231,13 @@ impl<'n> Page<'n> {
             let text = line.trim_end_matches([' ', '\r']);
             format!(
                 "{}{}\n",
-                text.replace('\t', "\\t"),
+                text.chars()
+                    .map(|c| if c != ' ' && c.is_whitespace() {
+                        c.escape_default().to_string()
+                    } else {
+                        c.to_string()
+                    })
+                    .collect::<String>(),
                 line[text.len()..].replace(' ', "·").replace('\r', "\\r")
             )
         };

@@ -193,3 +193,62 @@ fn a_folder_in_the_files_place_is_not_approved() {
     );
     assert_eq!(world.records().len(), 0);
 }
+
+#[test]
+fn the_first_screen_has_each_risk_and_the_projects_own_files() {
+    let world = at_the_gate().with("COLUMNS", "80");
+    world.edit(&format!("@/tasks/{STAGE}/builder.json"), |report| {
+        report["risks"] = json!(["minor ".repeat(40), "It drops the table"]);
+        report["files_modified"] = json!([
+            format!(".rstack/runs/{RUN}/{}", "a".repeat(90)),
+            "db/migrate.sql"
+        ]);
+    });
+    let screen = world.run(SHOW).stdout;
+    let first = screen.split("\n\n").next().unwrap();
+    assert!(
+        first.contains("It drops the table")
+            && first.contains("db/migrate.sql")
+            && first.lines().count() < 24,
+        "{first}"
+    );
+    world.edit("@/tasks.json", |file| {
+        file["tasks"][0]["status"] = json!("FAIL")
+    });
+    assert!(world.run(SHOW).stdout.contains("02-requirements FAIL"));
+}
+
+#[test]
+fn look_alikes_are_spelt_out() {
+    let world = World::ready();
+    world.write("@/plan.md", "# Plan\n\nLend the\u{a0}drill.\n");
+    assert!(
+        world
+            .run(&["approvals", "show", "plan.md"])
+            .stdout
+            .contains(r"+Lend the\u{a0}drill.")
+    );
+    for name in ["pl\u{430}n.md", "план.md"] {
+        world.ok(&["approvals", "request", name, "--run", RUN]);
+    }
+    let inbox = world.run(&["inbox"]).stdout;
+    assert!(
+        inbox.contains(r"pl\u{430}n.md") && inbox.contains("Approve план.md"),
+        "{inbox}"
+    );
+}
+
+#[test]
+fn a_restore_shows_the_text_that_it_would_change() {
+    let world = World::spoilt();
+    for args in [
+        &["approvals", "show", RESTORE][..],
+        &["cockpit", "restore", RUN, STAGE, "--dry-run"],
+    ] {
+        assert!(
+            world.run(args).stdout.contains("| -spoilt"),
+            "{}",
+            world.run(args)
+        );
+    }
+}

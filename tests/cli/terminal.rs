@@ -360,7 +360,7 @@ fn init_offers_the_first_operator_and_then_shuts_out_the_agents_tool() {
         .sees("Enrol ada?")
         .types("y\n")
         .sees("rsk_")
-        .sees("Set this up as ada?")
+        .sees("Shut out sdlc_approve as ada?")
         .types("y\n")
         .ends(0);
     assert_eq!(

@@ -11,12 +11,12 @@ use crate::commands::pick::Picker;
 use crate::commands::{complete, examples, proof};
 use crate::core::digest::Digest;
 use crate::core::error::Code;
-use crate::core::gate::Verdict;
+use crate::core::gate::{Kind, State, Verdict};
 use crate::core::inbox::NextStep;
 use crate::core::requests;
 use crate::core::requests::{AnswerPlan, Answered, Answering, Dossier};
 use crate::core::run::Snapshot;
-use crate::core::store::json;
+use crate::core::store::{TaskId, json};
 use crate::ui::{CommandError, Page, Reply, Result, Tone, View, text};
 
 /// Approve a request, which opens its gate
@@ -99,6 +99,8 @@ struct AnsweredApproval {
     sha256: Option<Digest>,
     /// The same answer was there before.
     already: bool,
+    /// The task whose packet gets the words of --tell.
+    told: Option<TaskId>,
 }
 
 pub fn approve(context: &Context, args: ApproveArgs) -> Result<Reply> {
@@ -162,6 +164,7 @@ impl Answers {
             request: Printed(answered.request),
             sha256: answered.sha256,
             already: answered.already,
+            told: answered.told,
         };
         Self {
             approvals: approvals.into_iter().map(printed).collect(),
@@ -227,9 +230,26 @@ impl Proposal<AnswerPlan> for Answering {
 }
 
 impl View for Answers {
+    fn advise(&self, page: &mut Page) {
+        let is_unheard = |answered: &AnsweredApproval| {
+            matches!(answered.request.state, State::Rejected(_))
+                && matches!(answered.request.kind, Kind::Document(_) | Kind::Stage(_))
+                && answered.told.is_none()
+                && !answered.already
+        };
+        if self.approvals.iter().any(is_unheard) {
+            page.hint(
+                "RStack shows the agent no comment; to say why, reject it again with --tell TEXT",
+            );
+        }
+    }
+
     fn render(&self, page: &mut Page) {
         for AnsweredApproval {
-            request, already, ..
+            request,
+            already,
+            told,
+            ..
         } in &self.approvals
         {
             let status = json::word(&request.status());
@@ -256,6 +276,9 @@ impl View for Answers {
                     },
                     &format!("{by} {status} {what}"),
                 );
+            }
+            if let Some(task) = told {
+                page.line(&format!("Your words are in the packet of {task}."));
             }
         }
     }

@@ -8,25 +8,10 @@ use crate::ui::{Page, Tone, text};
 
 pub fn draw(page: &mut Page, dossier: &Dossier) {
     // The changes come first, since they are what there is to judge.
-    for Difference {
-        path,
-        change,
-        diff,
-        note,
-    } in &dossier.changes
-    {
-        page.heading(&format!(
-            "Since the last answer, {} was {}",
-            within_run(path),
-            json::word(change)
-        ));
-        if let Some(diff) = diff {
-            page.diff(diff);
-        }
-        if let Some(note) = note {
-            page.say(Tone::Warning, &format!("({note})"));
-        }
-    }
+    differences(page, &dossier.changes, |path, change| {
+        format!("Since the last answer, {path} was {change}")
+    });
+    restore(page, &dossier.restore_diffs);
     let evidence = &dossier.evidence;
     let hashed_file = |page: &mut Page, is_template| {
         if let Some(file) = dossier
@@ -83,6 +68,30 @@ pub fn draw(page: &mut Page, dossier: &Dossier) {
         page.heading("Every earlier answer");
         for past in &dossier.history {
             page.line(&super::summary::past_answer(past));
+        }
+    }
+}
+
+pub fn restore(page: &mut Page, diffs: &[Difference]) {
+    differences(page, diffs, |path, change| {
+        format!("{path} would be {change}")
+    });
+}
+
+fn differences(page: &mut Page, all: &[Difference], heading: fn(&str, &str) -> String) {
+    for Difference {
+        path,
+        change,
+        diff,
+        note,
+    } in all
+    {
+        page.heading(&heading(within_run(path), &json::word(change)));
+        if let Some(diff) = diff {
+            page.diff(diff);
+        }
+        if let Some(note) = note {
+            page.say(Tone::Warning, &format!("({note})"));
         }
     }
 }

@@ -96,7 +96,7 @@ impl View for ApprovalList {
                     request.answered_at()
                 });
                 Row::new([
-                    Cell::of(&request.reference()),
+                    Cell::of(request.reference()),
                     status.toned(status_tone(request.status())),
                     Cell::of(age),
                     Cell::maybe(request.run_id.as_ref()),

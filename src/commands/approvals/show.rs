@@ -64,6 +64,8 @@ pub struct Shown {
     diff: Option<String>,
     /// How the file and the evidence differ from what was last answered.
     changes: Vec<Difference>,
+    /// For a restore: how each file's text would change.
+    restore_diffs: Vec<Difference>,
     /// For an override: why the task's last attempt failed.
     failures: Vec<String>,
     /// For a restore: what it would do now.
@@ -111,6 +113,7 @@ impl Shown {
                 .find(|change| Some(&change.path) == path.as_ref())
                 .and_then(|change| change.diff.clone()),
             changes: own.changes,
+            restore_diffs: own.restore_diffs,
             path,
             sha256: dossier.file_digest(),
             is_template: own.file.as_ref().is_some_and(|file| file.is_template),

@@ -14,8 +14,9 @@ use crate::core::requests::{Dossier, PastAnswer, Status};
 use crate::core::store::json;
 use crate::ui::{Page, Tone, text};
 
-/// How much of one thing that an agent wrote is shown here, so that it cannot push the facts off the screen.
-const BRIEF_CHARS: usize = 136;
+/// Longer text may be cut on this screen, so that it cannot push the facts off it.
+const BRIEF_CHARS: usize = 68;
+const RISKS_SHOWN: usize = 3;
 pub const HISTORY_SHOWN: usize = 2;
 const ATTEMPTS_SHOWN: usize = 3;
 
@@ -83,7 +84,7 @@ pub fn past_answer(past: &PastAnswer) -> String {
 }
 
 pub fn is_cut(stored: &str) -> bool {
-    js::length(stored) > BRIEF_CHARS / 2
+    js::length(stored) > BRIEF_CHARS
 }
 
 fn request(page: &mut Page, dossier: &Dossier) {
@@ -104,25 +105,29 @@ fn request(page: &mut Page, dossier: &Dossier) {
         ),
     );
     if let Some(note) = request.note() {
-        page.field("", &brief(&note));
+        page.field("", &brief(page, &note));
     }
     if let Some(run) = &request.run_id {
         page.field("Run", run.as_str());
     }
     if let Some(goal) = &dossier.goal {
-        page.field("Goal", &brief(goal));
+        page.field("Goal", &brief(page, goal));
     }
     if let Some(name) = &request.asked.by {
         page.field(
             "Asked by",
-            &format!("{}, {} UTC", brief(name), text::minute(request.asked.at)),
+            &format!(
+                "{}, {} UTC",
+                brief(page, name),
+                text::minute(request.asked.at)
+            ),
         );
     }
     if let Some(reason) = &dossier.reason {
-        page.field("Why", &brief(reason));
+        page.field("Why", &brief(page, reason));
     }
     if let Some(FurtherRequest { by, reason, .. }) = dossier.further_requests.last() {
-        page.field("Also", &brief(&format!("{by}: {reason}")));
+        page.field("Also", &brief(page, &format!("{by}: {reason}")));
     }
 }
 
@@ -136,24 +141,28 @@ fn work(page: &mut Page, dossier: &Dossier) {
         cost,
     } = &dossier.evidence;
     for attempt in &attempts[attempts.len().saturating_sub(ATTEMPTS_SHOWN)..] {
-        let builder = attempt
-            .summary
-            .as_deref()
-            .map_or("(RStack does not keep its words)".to_owned(), |summary| {
-                format!("\"{}\"", brief(summary))
-            });
+        let builder = attempt.summary.as_ref().map_or(
+            "builder: no summary was kept for this attempt".to_owned(),
+            |summary| format!("builder: \"{summary}\""),
+        );
         page.field(
             &format!("Attempt {}", attempt.attempt),
-            &format!("builder: {builder}"),
+            &brief(page, &builder),
         );
         page.toned_field(
             "",
             Tone::Bad,
-            &brief(&format!("validator: {}", failed_checks(&attempt.issues))),
+            &brief(
+                page,
+                &format!("validator: {}", failed_checks(&attempt.issues)),
+            ),
         );
     }
     let is_behind_gate = |task: &&TaskReport| {
         tasks.len() <= 3
+            || still_to_run
+                .iter()
+                .any(|stage| task.task_id.as_str() == stage.id())
             || pinned
                 .stages
                 .iter()
@@ -173,9 +182,9 @@ fn work(page: &mut Page, dossier: &Dossier) {
                 .map_or("no report yet", String::as_str);
             page.field(
                 std::mem::take(&mut label),
-                &briefly(
+                &page.brief(
                     &format!("{} {}: {words}", task.task_id, verdict(task)),
-                    behind.len(),
+                    if behind.len() > 1 { 1 } else { 2 },
                 ),
             );
         }
@@ -192,20 +201,27 @@ fn work(page: &mut Page, dossier: &Dossier) {
             .cloned()
             .collect::<IndexSet<_>>()
     };
-    let outputs = pinned.files.iter().chain(&unfinished.files).map(|file| {
-        within_run(&file.path)
-            .trim_start_matches("artifacts/stages/")
-            .to_owned()
-    });
     if !reports.is_empty() {
+        let outputs = pinned
+            .files
+            .iter()
+            .chain(&unfinished.files)
+            .map(|file| file_name(&file.path))
+            .collect();
+        // The project's own files say more than the run's.
+        let mut changed = gather(|task| &task.files_modified);
+        changed.sort_by_key(|path| path.starts_with(".rstack/"));
         for (label, items) in [
-            ("Outputs", outputs.collect()),
-            ("Changed", gather(|task| &task.files_modified)),
+            ("Outputs", outputs),
+            (
+                "Changed",
+                changed.iter().map(|path| file_name(path)).collect(),
+            ),
             ("Tests", gather(|task| &task.tests_run)),
-            ("Risks", gather(|task| &task.risks)),
         ] {
-            page.field(label, &counted(&items));
+            page.field(label, &counted(page, &items));
         }
+        risks(page, &gather(|task| &task.risks));
     }
     if !still_to_run.is_empty() {
         let ids: Vec<_> = still_to_run.iter().map(|stage| stage.id()).collect();
@@ -248,7 +264,12 @@ fn verdicts(page: &mut Page, tasks: &[TaskReport]) {
 }
 
 fn verdict(task: &TaskReport) -> String {
-    text::defuse(js::cut(task.verdict.as_deref().unwrap_or("no verdict"), 20)).into_owned()
+    // A pass that has since been taken back must not read as one.
+    let verdict = match task.verdict.as_deref() {
+        Some("PASS") => &task.status,
+        verdict => verdict.unwrap_or("no verdict"),
+    };
+    text::defuse(js::cut(verdict, 20)).into_owned()
 }
 
 /// The builder's own giving up is shown in its words, and a long path says little.
@@ -333,10 +354,14 @@ fn answers(page: &mut Page, dossier: &Dossier) {
     let request = &dossier.approval;
     let mut label = "History";
     for past in &dossier.history[dossier.history.len().saturating_sub(HISTORY_SHOWN)..] {
-        page.field(std::mem::take(&mut label), &brief(&past_answer(past)));
+        page.field(std::mem::take(&mut label), &brief(page, &past_answer(past)));
     }
     if let Some(unproven) = request.unproven() {
-        page.toned_field("Proof", Tone::Bad, &format!("none: {}", brief(&unproven)));
+        page.toned_field(
+            "Proof",
+            Tone::Bad,
+            &format!("none: {}", brief(page, &unproven)),
+        );
     }
     if let Some(answer) = request.standing_answer()
         && let Some(earlier) = answer.backing.countersigns()
@@ -344,9 +369,10 @@ fn answers(page: &mut Page, dossier: &Dossier) {
         let by = proof::name(answer.by.as_deref().unwrap_or_default(), request.proof());
         page.field(
             "Proof",
-            &brief(&format!(
-                "{by} countersigned what was recorded as from {earlier}"
-            )),
+            &brief(
+                page,
+                &format!("{by} countersigned what was recorded as from {earlier}"),
+            ),
         );
     }
     if !dossier.changes.is_empty() {
@@ -361,22 +387,50 @@ fn answers(page: &mut Page, dossier: &Dossier) {
                 )
             })
             .collect();
-        page.toned_field("Since", Tone::Bad, &counted(&changed));
+        page.toned_field("Since", Tone::Bad, &counted(page, &changed));
     }
 }
 
 /// A list on one line, with its length if it does not all fit.
-fn counted(items: &IndexSet<String>) -> String {
+fn counted(page: &Page, items: &IndexSet<String>) -> String {
     let all = items
         .iter()
         .map(String::as_str)
         .collect::<Vec<_>>()
         .join("; ");
-    match items.len() {
-        0 => "none".to_owned(),
-        _ if !is_cut(&all) => brief(&all),
-        count => briefly(&format!("({count}) {all}"), 2),
+    match page.brief(&all, 1) {
+        _ if items.is_empty() => "none".to_owned(),
+        cut if cut.ends_with('…') && items.len() > 1 => {
+            page.brief(&format!("({}) {all}", items.len()), 1)
+        }
+        whole => whole,
     }
+}
+
+fn risks(page: &mut Page, risks: &IndexSet<String>) {
+    let mut label = "Risks";
+    for risk in risks.iter().take(RISKS_SHOWN) {
+        page.toned_field(
+            std::mem::take(&mut label),
+            Tone::Warning,
+            &page.brief(risk, 1),
+        );
+    }
+    match risks.len() {
+        0 => page.field(label, "none"),
+        count if count > RISKS_SHOWN => page.toned_field(
+            "",
+            Tone::Warning,
+            &format!("and {} more, below", count - RISKS_SHOWN),
+        ),
+        _ => {}
+    }
+}
+
+fn file_name(path: &str) -> String {
+    within_run(path)
+        .trim_start_matches("artifacts/stages/")
+        .to_owned()
 }
 
 pub fn restore(page: &mut Page, preview: &RestorePreview) {
@@ -444,23 +498,7 @@ pub fn changes(page: &mut Page, changes: &[FileChange]) {
     }
 }
 
-fn brief(stored: &str) -> String {
-    briefly(stored, 1)
-}
-
-/// On two lines of a narrow screen or, if it is one of several, on one.
-fn briefly(stored: &str, among: usize) -> String {
-    let (shown, limit) = (
-        text::defuse(stored),
-        if among > 1 {
-            BRIEF_CHARS / 2
-        } else {
-            BRIEF_CHARS
-        },
-    );
-    if js::length(&shown) > limit {
-        format!("{}…", js::cut(&shown, limit - 1))
-    } else {
-        shown.into_owned()
-    }
+/// On two lines at most.
+fn brief(page: &Page, stored: &str) -> String {
+    page.brief(stored, 2)
 }

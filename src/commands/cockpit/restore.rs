@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Keyed, Receipt};
-use crate::commands::approvals::summary;
+use crate::commands::approvals::{full_text, summary};
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, SigningConsent, perform};
 use crate::commands::pick::Picker;
@@ -113,6 +113,11 @@ impl Target {
 }
 
 impl Proposal<ActionPlan<Restore>> for Action<Restore> {
+    fn exhibit(&self, plan: &ActionPlan<Restore>, page: &mut Page) {
+        if let Some(work) = plan.work() {
+            full_text::restore(page, &work.diffs);
+        }
+    }
     fn describe(&self, plan: &ActionPlan<Restore>, page: &mut Page) {
         let Some(work) = plan.work() else {
             return;

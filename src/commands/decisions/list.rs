@@ -50,14 +50,14 @@ pub struct DecisionLog {
 }
 
 pub fn list(context: &Context, args: ListArgs) -> Result<Reply> {
-    let mut decisions = args.scope.rows(context, |place| read(place))?;
+    let mut decisions = args.scope.rows(context, read)?;
     decisions.retain(|decision| decision.row.is_pending() || !args.pending);
     decisions.sort_by_key(|decision| !decision.row.is_pending());
     Ok(Reply::of(DecisionList { decisions }))
 }
 
 pub fn log(context: &Context, args: LogArgs) -> Result<Reply> {
-    let mut decisions = args.scope.rows(context, |place| read(place))?;
+    let mut decisions = args.scope.rows(context, read)?;
     decisions.retain(|decision| !decision.row.is_pending());
     decisions.sort_by_key(|decision| Reverse(decision.row.closed_at()));
     Ok(Reply::of(DecisionLog { decisions }))

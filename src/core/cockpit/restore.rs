@@ -8,6 +8,7 @@ use super::ending::Ending;
 use crate::core::access::Need;
 use crate::core::change::{Commit, Finished, RunWrite, Write};
 use crate::core::checkpoints::{FileChange, Kept, KeptState, RestorePreview, Slot, Tree};
+use crate::core::content::{self, Difference};
 use crate::core::error::{CockpitError, Error, Result};
 use crate::core::gate::{Kind, State};
 use crate::core::journal::Outcome;
@@ -29,6 +30,7 @@ pub struct Restore {
 #[derive(Debug, PartialEq)]
 pub struct RestorePlan {
     pub preview: RestorePreview,
+    pub diffs: Vec<Difference>,
     /// Without one, the action only asks for approval.
     pub grant: Option<Grant>,
     /// Who asked, if a request is in the queue already.
@@ -76,8 +78,10 @@ impl Operation for Restore {
             Some(&run.id),
             &Kind::restore(&run.id, stage).artifact(),
         )?;
+        let preview = RestorePreview::of(run, stage, &checkpoint)?;
         Ok(RestorePlan {
-            preview: RestorePreview::of(run, stage, &checkpoint)?,
+            diffs: content::restore_diffs(run, &preview),
+            preview,
             grant: Grant::of(run, &request, &checkpoint)?,
             pending_for: (matches!(request.state, State::Pending(_)) && request.is_asked_for)
                 .then(|| request.asked.by.clone().unwrap_or_default()),

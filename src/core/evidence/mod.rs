@@ -74,7 +74,14 @@ impl Evidence {
         let own_task = kind.task().and_then(|id| run.task(id).ok());
         let is_release = *kind == Kind::Document(RELEASE.to_owned());
         let is_relevant = |task: &&Task| {
+            let has_failed_here = ["FAIL", "BLOCKED", "NEEDS_CONTEXT"]
+                .contains(&task.status.text.as_str())
+                && task
+                    .recorded_stages()
+                    .iter()
+                    .any(|stage| still_to_run.contains(stage));
             is_release
+                || has_failed_here
                 || Some(&task.id) == kind.task()
                 || task
                     .recorded_stages()

@@ -126,7 +126,7 @@ impl Kind {
     /// What it asks for, in a few words.
     pub fn title(&self) -> String {
         match self {
-            _ if has_hidden_space(&self.artifact()) => format!("Approve {}", self.short_name()),
+            _ if could_mislead(&self.artifact()) => format!("Approve {}", self.short_name()),
             Self::Stage(_) => format!("Approve {}", self.artifact()),
             Self::NoTests(task) => format!("Allow {task} to edit code that has no test"),
             Self::Document(name) => format!("Approve {name}"),
@@ -144,7 +144,9 @@ impl Kind {
     /// Its name without the long prefix and the run id that some kinds repeat.
     pub fn short_name(&self) -> String {
         match self {
-            _ if has_hidden_space(&self.artifact()) => format!("{:?}", self.artifact()),
+            _ if could_mislead(&self.artifact()) => {
+                format!("\"{}\"", self.artifact().escape_default())
+            }
             Self::Restore(target) => format!("restore of {}", last_part(target)),
             Self::EnvWrite(key) => format!("env-write:{key}"),
             _ => self.artifact(),
@@ -156,8 +158,14 @@ fn last_part(target: &str) -> &str {
     target.rsplit(':').next().unwrap_or(target)
 }
 
-/// Whether a name could pass for another unless it is quoted.
-fn has_hidden_space(name: &str) -> bool {
+/// Whether a name could pass for another unless it is spelt out: by its spaces, or by Greek or
+/// Cyrillic letters within a Latin word.
+fn could_mislead(name: &str) -> bool {
+    let is_mixed = |word: &str| {
+        word.contains(|c: char| c.is_ascii_alphabetic())
+            && word.contains(|c| matches!(c, '\u{370}'..='\u{52f}'))
+    };
     name.split(' ')
         .any(|word| word.is_empty() || word.contains(char::is_whitespace))
+        || name.split(|c: char| !c.is_alphabetic()).any(is_mixed)
 }

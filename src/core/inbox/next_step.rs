@@ -66,7 +66,13 @@ impl NextStep {
             NextKind::Pending | NextKind::Retry | NextKind::Failed => agent(format!(
                 "tell it to go on; its next call of sdlc_build_next claims {task}"
             )),
-            NextKind::Approval | NextKind::GuardrailBlocked => agent(format!(
+            NextKind::GuardrailBlocked => Self::operator(
+                format!(
+                    "{task} has no attempt left, and stays blocked unless its override is approved after all"
+                ),
+                show_run,
+            ),
+            NextKind::Approval => agent(format!(
                 "it reworks what was refused and asks again, since {}",
                 next.text
             )),

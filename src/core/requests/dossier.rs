@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Request, effect};
 use crate::core::checkpoints::{RestorePreview, Slot};
-use crate::core::content::{Content, Difference, SHOWN_BYTES};
+use crate::core::content::{self, Content, Difference, SHOWN_BYTES};
 use crate::core::digest::Digest;
 use crate::core::error::{Error, Result};
 use crate::core::evidence::{self, Evidence, Outputs};
@@ -34,6 +34,7 @@ pub struct Dossier {
     pub changes: Vec<Difference>,
     /// For a restore: what it would do now.
     pub restore: Option<RestorePreview>,
+    pub restore_diffs: Vec<Difference>,
     /// Earlier answers, oldest first.
     pub history: Vec<PastAnswer>,
     /// Why its file or stage could not be read. That stops an approval, but never a rejection.
@@ -76,6 +77,7 @@ impl Dossier {
             evidence: Evidence::default(),
             changes: Vec::new(),
             restore: None,
+            restore_diffs: Vec::new(),
             history: Vec::new(),
             fault: None,
             approval,
@@ -141,7 +143,9 @@ impl Dossier {
             if let Some(stage) = kind.restored_stage(&run.id)
                 && let Ok(checkpoint) = Slot::of(run, stage).verify()
             {
-                self.restore = Some(RestorePreview::of(run, stage, &checkpoint)?);
+                let preview = RestorePreview::of(run, stage, &checkpoint)?;
+                self.restore_diffs = content::restore_diffs(run, &preview);
+                self.restore = Some(preview);
             }
             return Ok(());
         }

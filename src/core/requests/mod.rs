@@ -145,9 +145,13 @@ impl Request {
     pub fn note(&self) -> Option<String> {
         match &self.state {
             State::Pending(Waiting::AfterRejection(answer)) => Some(format!(
-                "{} rejected it before: {}",
+                "{} rejected it before{}",
                 answer.by,
-                answer.comment.as_deref().unwrap_or("no reason was given")
+                answer
+                    .comment
+                    .as_ref()
+                    .map(|comment| format!(": {comment}"))
+                    .unwrap_or_default()
             )),
             State::Pending(Waiting::AfterUse) => Some("the last approval has been used".to_owned()),
             State::Changed(by) if self.kind.is_restore() => Some(format!(

@@ -98,9 +98,9 @@ fn weakness(request: &Request) -> Option<String> {
     let backing = request.approval().map(|approval| &approval.backing);
     let name = request.answered_by().unwrap_or("anyone");
     match backing {
-        _ if request.evidence_changed => {
-            Some(format!("the work that {name} was shown has changed since"))
-        }
+        _ if request.evidence_changed => Some(format!(
+            "the work that {name} was shown has changed since (`approvals show` has the diff)"
+        )),
         Some(backing) if backing.is_firm => None,
         Some(backing) if backing.proof == Proof::Hub => Some(format!(
             "only its own record says that {name} gave it in the Hub, and no signature bears that out"

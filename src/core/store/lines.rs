@@ -74,7 +74,6 @@ impl<'a> Line<'a> {
 
 impl ProjectPath {
     /// Visit each line that is not blank; `visit` says whether it made sense of it.
-
     pub fn scan(&self, visit: impl FnMut(Line) -> bool) -> Result<Scan> {
         self.scan_from(0, visit)
     }

@@ -86,6 +86,7 @@ impl Case {
             request,
             sha256: self.dossier.digest(),
             already: self.work == Work::Nothing,
+            told: self.telling.as_ref().map(|told| told.task_id.clone()),
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::core::journal::{Action, Told};
 use crate::core::records::request_log::Attempt;
 use crate::core::records::{Stamp, events, queue, request_log};
 use crate::core::run::Snapshot;
-use crate::core::store::{Project, ProjectPath, RunId, json};
+use crate::core::store::{Project, ProjectPath, RunId, TaskId, json};
 
 pub struct Answering {
     pub ids: Vec<String>,
@@ -43,6 +43,8 @@ pub struct Answered {
     pub sha256: Option<Digest>,
     /// The same answer was there before, and nothing was written.
     pub already: bool,
+    /// The task that got the operator's words.
+    pub told: Option<TaskId>,
 }
 
 impl Change for Answering {
