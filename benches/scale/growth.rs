@@ -77,11 +77,12 @@ fn queue_lines(project: &Project, count: usize) -> io::Result<()> {
 
 fn decisions(project: &Project, count: usize) -> io::Result<()> {
     let decision = |number| json!({ "decision_id": format!("DEC-{number:03}"), "question": "Which?", "status": "resolved", "resolution": "one", "resolved_by": "lead", "resolved_at": TIME, "created_at": TIME });
-    fs::write(
-        run_dir(project.root(), 0).join("decisions.json"),
-        format!(
-            "{:#}",
-            json!({ "decisions": (0..count).map(decision).collect::<Value>() })
-        ),
-    )
+    // The one that is there has been sealed, and must stay.
+    let path = run_dir(project.root(), 0).join("decisions.json");
+    let stored: Value = serde_json::from_slice(&fs::read(&path)?)?;
+    let all: Value = [stored["decisions"][0].clone()]
+        .into_iter()
+        .chain((2..=count).map(decision))
+        .collect();
+    fs::write(path, format!("{:#}", json!({ "decisions": all })))
 }
