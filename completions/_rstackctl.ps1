@@ -30,6 +30,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('inbox', 'inbox', [CompletionResultType]::ParameterValue, 'Show what waits on a person, most urgent first')
             [CompletionResult]::new('review', 'review', [CompletionResultType]::ParameterValue, 'Walk through what waits on a person, most urgent first')
+            [CompletionResult]::new('notify', 'notify', [CompletionResultType]::ParameterValue, 'Deliver each new inbox item to a command or a webhook')
             [CompletionResult]::new('approvals', 'approvals', [CompletionResultType]::ParameterValue, 'Read, approve and reject requests for approval')
             [CompletionResult]::new('decisions', 'decisions', [CompletionResultType]::ParameterValue, 'Read, add and close the decisions that runs wait for')
             [CompletionResult]::new('guardrails', 'guardrails', [CompletionResultType]::ParameterValue, 'Show retries, the guardrails that were reached, alerts and context pressure')
@@ -52,6 +53,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Only this run: its id, or any part of it that matches one run')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--watch', '--watch', [CompletionResultType]::ParameterName, 'Keep running, and show it again on each change; with --json, one object a line')
+            [CompletionResult]::new('--exit-code', '--exit-code', [CompletionResultType]::ParameterName, 'Exit 3 if the listing has an open item')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
             [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
@@ -62,7 +64,22 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;review' {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Only this run: its id, or any part of it that matches one run')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
+            [CompletionResult]::new('--watch', '--watch', [CompletionResultType]::ParameterName, 'Stay open, and present each item as it arrives')
             [CompletionResult]::new('--signing-changed', '--signing-changed', [CompletionResultType]::ParameterName, 'Go on although the signing key is not the one on the project''s records')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'rstackctl;notify' {
+            [CompletionResult]::new('--exec', '--exec', [CompletionResultType]::ParameterName, 'Run this under `sh -c` for each item, with the item as JSON on stdin')
+            [CompletionResult]::new('--remind', '--remind', [CompletionResultType]::ParameterName, 'Deliver an item again each time that it has stayed open this long')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up on one delivery after this long')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--once', '--once', [CompletionResultType]::ParameterName, 'Deliver what is due, and exit; 1 if something could not be delivered')
+            [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
             [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
@@ -804,6 +821,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;help' {
             [CompletionResult]::new('inbox', 'inbox', [CompletionResultType]::ParameterValue, 'Show what waits on a person, most urgent first')
             [CompletionResult]::new('review', 'review', [CompletionResultType]::ParameterValue, 'Walk through what waits on a person, most urgent first')
+            [CompletionResult]::new('notify', 'notify', [CompletionResultType]::ParameterValue, 'Deliver each new inbox item to a command or a webhook')
             [CompletionResult]::new('approvals', 'approvals', [CompletionResultType]::ParameterValue, 'Read, approve and reject requests for approval')
             [CompletionResult]::new('decisions', 'decisions', [CompletionResultType]::ParameterValue, 'Read, add and close the decisions that runs wait for')
             [CompletionResult]::new('guardrails', 'guardrails', [CompletionResultType]::ParameterValue, 'Show retries, the guardrails that were reached, alerts and context pressure')
@@ -824,6 +842,9 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;help;review' {
+            break
+        }
+        'rstackctl;help;notify' {
             break
         }
         'rstackctl;help;approvals' {

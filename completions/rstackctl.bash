@@ -52,6 +52,9 @@ _rstackctl() {
             rstackctl,man)
                 cmd="rstackctl__subcmd__man"
                 ;;
+            rstackctl,notify)
+                cmd="rstackctl__subcmd__notify"
+                ;;
             rstackctl,operators)
                 cmd="rstackctl__subcmd__operators"
                 ;;
@@ -286,6 +289,9 @@ _rstackctl() {
             rstackctl__subcmd__help,man)
                 cmd="rstackctl__subcmd__help__subcmd__man"
                 ;;
+            rstackctl__subcmd__help,notify)
+                cmd="rstackctl__subcmd__help__subcmd__notify"
+                ;;
             rstackctl__subcmd__help,operators)
                 cmd="rstackctl__subcmd__help__subcmd__operators"
                 ;;
@@ -452,7 +458,7 @@ _rstackctl() {
 
     case "${cmd}" in
         rstackctl)
-            opts="-C -h -V --json --no-signing-key --help --version inbox review approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
+            opts="-C -h -V --json --no-signing-key --help --version inbox review notify approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1950,7 +1956,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help)
-            opts="inbox review approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
+            opts="inbox review notify approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2509,6 +2515,20 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        rstackctl__subcmd__help__subcmd__notify)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         rstackctl__subcmd__help__subcmd__operators)
             opts="list add rotate remove"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -2650,7 +2670,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__inbox)
-            opts="-C -h --filter --limit --watch --run --all-projects --json --no-signing-key --help"
+            opts="-C -h --filter --limit --watch --exit-code --run --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2710,6 +2730,39 @@ _rstackctl() {
                 return 0
             fi
             case "${prev}" in
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__notify)
+            opts="-C -h --exec --once --remind --timeout --all-projects --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --exec)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --remind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -2914,7 +2967,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__review)
-            opts="-C -h --run --signing-changed --json --no-signing-key --help"
+            opts="-C -h --run --all-projects --watch --signing-changed --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

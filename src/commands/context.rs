@@ -26,6 +26,8 @@ pub struct Context {
 
     /// The result is out already, and only a failure is left to report.
     has_replied: std::cell::Cell<bool>,
+    /// The one of several projects that is being worked on.
+    focus: RefCell<Option<Globals>>,
     ignores_key: bool,
     dir: Option<PathBuf>,
     opened: RefCell<Vec<Project>>,
@@ -38,6 +40,7 @@ impl Context {
             ignores_key,
             dir,
             typed_token: RefCell::default(),
+            focus: RefCell::default(),
             has_replied: false.into(),
 
             opened: RefCell::default(),
@@ -67,6 +70,9 @@ impl Context {
 
     /// The options that printed commands need in order to find the project again, and judge it as we do.
     pub fn globals(&self) -> Globals {
+        if let Some(globals) = self.focus.borrow().clone() {
+            return globals;
+        }
         let dir = self
             .dir
             .as_ref()
@@ -75,6 +81,14 @@ impl Context {
             dir: dir.map(|dir| dir.display().to_string()),
             no_signing_key: self.ignores_key,
         }
+    }
+
+    /// Do some work whose printed commands need these options.
+    pub fn focused<T>(&self, globals: &Globals, work: impl FnOnce() -> T) -> T {
+        self.focus.replace(Some(globals.clone()));
+        let done = work();
+        self.focus.take();
+        done
     }
 
     /// Whether an answer given by this caller would have proof.

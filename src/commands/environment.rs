@@ -16,7 +16,7 @@ use crate::platform;
 use crate::ui::{CommandError, Result};
 
 /// Each variable and what it does, for the manual.
-pub const VARIABLES: [(&str, &str); 15] = [
+pub const VARIABLES: [(&str, &str); 18] = [
     ("RSTACK_PROJECT_ROOT", "The project, when -C is not given."),
     (
         "RSTACK_APPROVAL_TOKEN_FILE",
@@ -69,6 +69,15 @@ pub const VARIABLES: [(&str, &str); 15] = [
     (
         "RSTACKCTL_PAGER",
         "The pager for long content. The default is PAGER, then less. Empty turns it off.",
+    ),
+    (
+        "RSTACKCTL_WEBHOOK_URL_FILE",
+        "A file that holds the URL which notify posts to.",
+    ),
+    ("RSTACKCTL_WEBHOOK_URL", "That URL, when no file is named."),
+    (
+        "XDG_STATE_HOME",
+        "Where notify notes what it has delivered. The default is ~/.local/state.",
     ),
     ("NO_COLOR", "Turns colour off."),
 ];
@@ -240,6 +249,33 @@ pub fn user_name(project: &Path) -> String {
         .and_then(name)
         .or_else(|| from_git().ok().and_then(name))
         .unwrap_or_else(|| "unknown".to_owned())
+}
+
+pub fn webhook_url() -> Result<Option<SecretString>> {
+    let Some(file) = path("RSTACKCTL_WEBHOOK_URL_FILE") else {
+        return Ok(text("RSTACKCTL_WEBHOOK_URL").map(|url| js::trim(&url).into()));
+    };
+    let url = store::read_text(&file)?.ok_or_else(|| {
+        CommandError::new(
+            Code::Usage,
+            "the file that RSTACKCTL_WEBHOOK_URL_FILE names does not exist",
+        )
+        .hint("put the webhook's URL in it")
+    })?;
+    Ok(Some(js::trim(&url).into()))
+}
+
+/// The folder for what belongs to the user, and to no project.
+pub fn state_folder() -> Result<PathBuf> {
+    let home = path("XDG_STATE_HOME")
+        .filter(|dir| dir.is_absolute())
+        .or_else(|| Some(env::home_dir()?.join(".local/state")));
+    Ok(home
+        .ok_or_else(|| {
+            CommandError::new(Code::Usage, "there is no home folder to keep state in")
+                .hint("set XDG_STATE_HOME")
+        })?
+        .join("rstackctl"))
 }
 
 pub fn previous_signing_key() -> Option<SigningKey> {

@@ -32,7 +32,7 @@ pub struct Place<'a> {
     pub snapshot: &'a Snapshot<'a>,
     pub only: Option<&'a RunId>,
     name: String,
-    globals: Globals,
+    pub globals: Globals,
     is_one_of_many: bool,
 }
 

@@ -3,6 +3,7 @@
 mod advice;
 mod approvals;
 mod audit;
+mod changes;
 mod cockpit;
 mod complete;
 mod context;
@@ -15,6 +16,7 @@ mod guardrails;
 mod inbox;
 mod init;
 mod listing;
+mod notify;
 mod operators;
 mod perform;
 mod pick;
@@ -64,6 +66,7 @@ struct Cli {
 enum Command {
     Inbox(inbox::Args),
     Review(review::Args),
+    Notify(notify::Args),
     Approvals(approvals::Args),
     Decisions(decisions::Args),
     Guardrails(guardrails::Args),
@@ -127,6 +130,7 @@ pub fn run() -> u8 {
 fn dispatch(context: &Context, command: Command) -> Result<Reply> {
     match command {
         Command::Inbox(args) => inbox::run(context, args),
+        Command::Notify(args) => notify::run(context, args),
         Command::Review(args) => review::run(context, args),
         Command::Approvals(args) => approvals::run(context, args),
         Command::Decisions(args) => decisions::run(context, args),

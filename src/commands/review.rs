@@ -1,14 +1,16 @@
 //! `review`
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::approvals::answer::Answers;
 use super::approvals::{full_text, summary};
+use super::changes::Changes;
 use super::context::Context;
 use super::decisions::close::{self, ClosedDecision};
 use super::decisions::show;
+use super::examples;
+use super::listing::Scope;
 use super::perform::{Consent, Proposal, perform_as, present};
-use super::{complete, examples};
 use crate::core::decisions::{CloseDecision, ClosePlan, Decided};
 use crate::core::error::Code;
 use crate::core::gate::Verdict;
@@ -18,18 +20,20 @@ use crate::core::requests::{AnswerPlan, Answering, Dossier};
 use crate::core::run::Snapshot;
 use crate::core::store::{Project, RunId};
 use crate::core::{decisions, requests};
-use crate::ui::{Choice, CommandError, Page, Reply, Result, Stream, Tone, text};
+use crate::ui::{Choice, CommandError, Globals, Page, Reply, Result, Stream, Tone, text};
 
 /// Walk through what waits on a person, most urgent first
 ///
 /// Read each item, then approve it, reject it, answer it, skip it or quit, each with one letter. Answers that
 /// have no proof come up too, to be countersigned or withdrawn. The token is asked for once. It needs a terminal.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["review", "review --run gift-cards"]))]
+#[command(after_help = examples(&["review", "review --run gift-cards", "review --watch --all-projects"]))]
 pub struct Args {
-    /// Only this run: its id, or any part of it that matches one run
-    #[arg(long, add = complete::runs())]
-    run: Option<String>,
+    #[command(flatten)]
+    scope: Scope,
+    /// Stay open, and present each item as it arrives
+    #[arg(long)]
+    watch: bool,
 
     /// Go on although the signing key is not the one on the project's records
     #[arg(long)]
@@ -38,8 +42,17 @@ pub struct Args {
 
 struct Review<'a> {
     context: &'a Context,
-    project: Project,
+    project: &'a Project,
     consent: Consent,
+    /// There may be other projects, so this one is named.
+    is_one_of_many: bool,
+}
+
+/// One project's open items.
+struct Waiting {
+    project: Project,
+    globals: Globals,
+    inbox: Inbox,
 }
 
 enum Turn {
@@ -69,42 +82,69 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         retries_token: true,
         ..Consent::default()
     };
-    let review = Review {
-        context,
-        project: context.project()?,
-        consent,
-    };
-    context.check_run_name(&review.project, args.run.as_deref());
-    let only = args
-        .run
-        .as_ref()
-        .map(|run| review.project.find_run(run))
-        .transpose()?;
-    context.check_key(&review.project, only.as_ref());
-    let (mut skipped, mut answered) = (HashSet::new(), 0);
+    let (mut skipped, mut answered, mut tokens) = (HashSet::new(), 0, HashMap::new());
+    let (mut changes, mut is_idle) = (args.watch.then(Changes::new), false);
     let open = loop {
+        if let Some(changes) = &mut changes {
+            changes.cover(&args.scope.projects(context)?);
+        }
         // Read again each time: an answer can open or close other items, and so can the harness.
-        let inbox = context.ui.working("Reading the runs", || {
-            Inbox::read(&Snapshot::of(&review.project), only.as_ref(), Filter::All)
+        let all = args.scope.survey(context, |place| {
+            Ok(
+                Inbox::read(place.snapshot, place.only, Filter::All)?.map(|inbox| Waiting {
+                    project: place.snapshot.project.clone(),
+                    globals: place.globals.clone(),
+                    inbox,
+                }),
+            )
         })?;
-        context.warn(&review.project, &inbox.problems);
-        let items = inbox.value.items;
+        let items: Vec<_> = all
+            .iter()
+            .flat_map(|own| own.inbox.items.iter().map(move |item| (own, item)))
+            .collect();
+        let name =
+            |own: &Waiting, item: &Item| (own.project.root.as_path().to_owned(), item.occurrence());
         let waiting: Vec<_> = items
             .iter()
-            .filter(|item| can_be_answered(item) && !skipped.contains(&item.id))
+            .filter(|(own, item)| can_be_answered(item) && !skipped.contains(&name(own, item)))
             .collect();
-        let Some(item) = waiting.iter().min_by_key(|item| item.rank()) else {
+        let Some((own, item)) = waiting.iter().min_by_key(|(_, item)| item.rank()) else {
+            let Some(changes) = &changes else {
+                break items.len();
+            };
+            if !std::mem::replace(&mut is_idle, true) {
+                context.show(Stream::Err, |page| {
+                    page.say(Tone::Faint, "Waiting for the next item. Ctrl-C stops.")
+                })?;
+            }
+            if changes.wait(all.iter().map(|own| own.inbox.holds_until).min()) {
+                continue;
+            }
             break items.len();
         };
-        match review.take_turn(item, waiting.len())? {
+        if std::mem::take(&mut is_idle) {
+            Stream::Err.write("\x07")?;
+        }
+        // A token that was typed for one project is never tried on another.
+        let root = own.project.root.as_path().to_owned();
+        context.typed_token.replace(tokens.remove(&root).flatten());
+        let review = Review {
+            context,
+            project: &own.project,
+            consent,
+            is_one_of_many: args.scope.all_projects,
+        };
+        let turn = context.focused(&own.globals, || review.take_turn(item, waiting.len()))?;
+        tokens.insert(root, context.typed_token.take());
+        match turn {
             Turn::Answered(reply) => {
                 // A refusal ends only this turn: the item comes up again, to be retried or skipped.
                 let reply = reply.unwrap_or_else(|error| Reply::default().failing(Some(error)));
                 answered += usize::from(reply.error.is_none());
-                context.reply(&reply, false)?;
+                context.focused(&own.globals, || context.reply(&reply, false))?;
             }
             Turn::Skipped => {
-                skipped.insert(item.id.clone());
+                skipped.insert(name(own, item));
             }
             Turn::Quit => break items.len(),
         }
@@ -136,9 +176,15 @@ impl Review<'_> {
             page.say(
                 Tone::Faint,
                 &format!("── {} to review ──", text::count(waiting, "item")),
-            )
+            );
+            if self.is_one_of_many {
+                page.path(
+                    "Project",
+                    &self.project.root.as_path().display().to_string(),
+                );
+            }
         })?;
-        let (snapshot, run) = (Snapshot::of(&self.project), item.run_id.as_ref());
+        let (snapshot, run) = (Snapshot::of(self.project), item.run_id.as_ref());
         let turn = match &item.artifact {
             Some(artifact) => requests::reload(&snapshot, run, artifact)
                 .map(|request| self.approval(&Dossier::of(&snapshot, request))),
@@ -195,7 +241,7 @@ impl Review<'_> {
             };
             Ok(perform_as(
                 self.context,
-                &self.project,
+                self.project,
                 &change,
                 &AfterReading {
                     change: &change,
@@ -249,7 +295,7 @@ impl Review<'_> {
             };
             Ok(perform_as(
                 self.context,
-                &self.project,
+                self.project,
                 &change,
                 &AfterReading {
                     change: &change,

@@ -8,6 +8,8 @@ pub mod doctor;
 
 pub mod init;
 
+pub mod outbox;
+
 pub mod inbox;
 
 pub mod cockpit;

@@ -2,7 +2,9 @@
 
 use std::process::Command;
 
-const CREDENTIALS: [&str; 3] = [
+const CREDENTIALS: [&str; 5] = [
+    "RSTACKCTL_WEBHOOK_URL",
+    "RSTACKCTL_WEBHOOK_URL_FILE",
     "RSTACK_APPROVAL_TOKEN",
     "RSTACK_APPROVAL_TOKEN_FILE",
     "RSTACKCTL_PREVIOUS_SIGNING_KEY",

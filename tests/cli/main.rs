@@ -16,6 +16,7 @@ mod formats;
 mod generated;
 mod inbox;
 mod layers;
+mod notify;
 mod proof;
 mod properties;
 mod races;

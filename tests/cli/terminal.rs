@@ -368,3 +368,35 @@ fn init_offers_the_first_operator_and_then_shuts_out_the_agents_tool() {
         json!({ "approvals": { "require_authenticated_principal": true } })
     );
 }
+
+#[test]
+fn a_watching_review_presents_what_arrives_in_any_project_and_ignores_keys_typed_meanwhile() {
+    let (world, other) = (World::ready(), World::ready());
+    let registry = world.outside().join("registry");
+    std::fs::create_dir(&registry).unwrap();
+    std::fs::write(
+        registry.join("known-projects.json"),
+        json!([other.root]).to_string(),
+    )
+    .unwrap();
+    let mut terminal = Terminal::open(
+        &world.with("RSTACK_REGISTRY_DIR", registry).without(TOKEN),
+        &["review", "--watch", "--all-projects"],
+    );
+    terminal.sees("Waiting for the next item").types("r");
+    for project in [&other, &world] {
+        project.ok(&["approvals", "request", "go-live", "--run", RUN]);
+        terminal
+            .sees(project.root.to_str().unwrap())
+            .sees("Quit")
+            .types("a")
+            .sees("Operator token")
+            .types(&format!("{}\n", project.token("ada")));
+        terminal
+            .sees("[y/N]")
+            .types("y\n")
+            .sees("Waiting for the next item");
+        assert_eq!(project.status_of("go-live"), "approved");
+    }
+    terminal.types("\x03").ends(130);
+}

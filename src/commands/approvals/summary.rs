@@ -278,7 +278,9 @@ fn failed_checks(issues: &[String]) -> String {
         issue
             .split(' ')
             .map(|word| {
-                if word.starts_with('/') {
+                if word.starts_with('/') && word.ends_with('…') {
+                    "…"
+                } else if word.starts_with('/') {
                     word.rsplit('/').next().unwrap_or(word)
                 } else {
                     word

@@ -6,7 +6,7 @@ use schemars::Schema;
 
 use crate::commands::perform::Performed;
 use crate::commands::{
-    approvals, audit, cockpit, decisions, demo, doctor, examples, guardrails, inbox, init,
+    approvals, audit, cockpit, decisions, demo, doctor, examples, guardrails, inbox, init, notify,
     operators, runs,
 };
 use crate::core::cockpit::{ReopenReport, ResumeReport};
@@ -103,6 +103,7 @@ pub fn run(args: Args) -> Result<Reply> {
             &["audit seal", "audit accept", "audit rekey"],
             schema_of::<Performed<audit::attest::Sealed>>(),
         ),
+        (&["notify"], schema_of::<notify::Deliveries>()),
         (&["init"], schema_of::<Performed<init::Initialised>>()),
         (&["doctor"], schema_of::<doctor::Diagnosis>()),
         (

@@ -8,11 +8,12 @@ use serde::Serialize;
 use super::context::Context;
 use super::examples;
 use super::listing::{self, Located, Scope, WithNext};
+use crate::core::error::Code;
 use crate::core::inbox::{self, Counts, Inbox, Item, Severity};
 use crate::core::store::json;
 use crate::core::time::Time;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
-use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
+use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
 
 /// Show what waits on a person, most urgent first
 ///
@@ -37,6 +38,9 @@ pub struct Args {
     /// Keep running, and show it again on each change; with --json, one object a line
     #[arg(long)]
     watch: bool,
+    /// Exit 3 if the listing has an open item
+    #[arg(long, conflicts_with = "watch")]
+    exit_code: bool,
 
     #[command(flatten)]
     scope: Scope,
@@ -65,16 +69,25 @@ pub struct InboxView {
     counts: Counts,
     /// How many items `--limit` left out.
     omitted: usize,
+    /// How many items are open, those included.
+    #[serde(skip)]
+    open: usize,
     #[serde(skip)]
     holds_until: Option<Time>,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
     if args.watch {
-        watch::run(context, &args)
-    } else {
-        read(context, &args).map(Reply::of)
+        return watch::run(context, &args);
     }
+    let view = read(context, &args)?;
+    let error = CommandError::new(
+        Code::NotReady,
+        format!("the inbox has {}", text::count(view.open, "open item")),
+    )
+    .hint("each is listed with the command that deals with it");
+    let error = (args.exit_code && view.open > 0).then_some(error);
+    Ok(Reply::of(view).failing(error))
 }
 
 fn read(context: &Context, args: &Args) -> Result<InboxView> {
@@ -91,6 +104,11 @@ fn read(context: &Context, args: &Args) -> Result<InboxView> {
             .map(|inbox| InboxView::new(place, inbox)))
     })?;
     let mut view = InboxView::merge(parts);
+    view.open = view
+        .items
+        .iter()
+        .filter(|item| item.row.row.is_open())
+        .count();
     view.omitted = view
         .items
         .len()
@@ -111,6 +129,7 @@ impl InboxView {
             items,
             counts: inbox.counts,
             omitted: 0,
+            open: 0,
             holds_until: Some(inbox.holds_until),
         }
     }
@@ -122,6 +141,7 @@ impl InboxView {
             items: Vec::new(),
             counts: Counts::default(),
             omitted: 0,
+            open: 0,
             holds_until,
         };
         for part in parts {

@@ -136,6 +136,14 @@ impl Item {
         }
     }
 
+    /// Tells a request that was answered and then made again from the first one.
+    pub fn occurrence(&self) -> String {
+        match (self.kind, self.created_at) {
+            (ItemType::Approval, Some(asked)) => format!("{} {asked}", self.id),
+            _ => self.id.clone(),
+        }
+    }
+
     pub fn is_open(&self) -> bool {
         self.status == ItemStatus::Open
     }

@@ -21,7 +21,7 @@ struct Root {
 }
 
 impl ProjectPath {
-    pub(super) fn root(dir: PathBuf, timing: LockTiming) -> Self {
+    pub fn root(dir: PathBuf, timing: LockTiming) -> Self {
         let root = Root {
             dir: dir.clone(),
             timing,

@@ -1,0 +1,216 @@
+//! `notify`, with a command and with a webhook on loopback; and `inbox --exit-code`.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::world::*;
+
+const LOG: &str = "cat >> \"$HOME/delivered\"";
+const ONCE: &[&str] = &["notify", "--once"];
+const SECRET: &str = "T000/B000/s3cret";
+
+fn logged(world: &World, more: &[&str]) -> Value {
+    column(
+        &world.ok(&[ONCE, &["--exec", LOG], more].concat())["delivered"],
+        "title",
+    )
+}
+
+/// A server that gives these answers in turn, and then 200. An empty one is never given.
+fn with_webhook(world: &World, answers: &'static [&'static str]) -> (World, Receiver<String>) {
+    let (listener, (sender, texts)) = (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());
+    let url = format!("http://{}/{SECRET}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let mut unanswered = Vec::new();
+        for (stream, answer) in listener
+            .incoming()
+            .zip(answers.iter().chain(std::iter::repeat(&"200 OK")))
+        {
+            let (mut reader, mut length, mut line) =
+                (BufReader::new(stream.unwrap()), 0, String::new());
+            while reader.read_line(&mut line).unwrap() > 2 {
+                if let Some(value) = line.to_lowercase().strip_prefix("content-length:") {
+                    length = value.trim().parse().unwrap();
+                }
+                line.clear();
+            }
+            let mut body = vec![0; length];
+            reader.read_exact(&mut body).unwrap();
+            let _ = sender.send(
+                serde_json::from_slice::<Value>(&body).unwrap()["text"]
+                    .as_str()
+                    .unwrap()
+                    .to_owned(),
+            );
+            if answer.is_empty() {
+                unanswered.push(reader);
+            } else {
+                write!(
+                    reader.get_mut(),
+                    "HTTP/1.1 {answer}\r\nconnection: close\r\ncontent-length: 0\r\n\r\n"
+                )
+                .unwrap();
+            }
+        }
+    });
+    (world.with("RSTACKCTL_WEBHOOK_URL", url), texts)
+}
+
+#[test]
+fn each_item_is_delivered_once_and_again_only_if_it_is_asked_again_or_a_reminder_is_due() {
+    let world = World::new();
+    let before = world.files(".");
+    assert_eq!(logged(&world, &[]), json!(["Approve plan.md"]));
+    assert_eq!(world.files("."), before);
+    assert_eq!(logged(&world, &["--remind", "1h"]), json!([]));
+    assert_eq!(
+        logged(&world, &["--remind", "0"]),
+        json!(["Approve plan.md"])
+    );
+    let got: Vec<Value> = std::fs::read_to_string(world.outside().join("../delivered"))
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    assert_eq!(
+        json!([got[0]["ref"], got[0]["reminder"], got[1]["reminder"]]),
+        json!([world.inbox()[0]["ref"], false, true])
+    );
+    world.ok(&["approvals", "reject", "plan.md", "--yes"]);
+    world.ok(&["approvals", "request", "plan.md", "--run", RUN]);
+    assert_eq!(logged(&world, &[]), json!(["Approve plan.md"]));
+}
+
+#[test]
+fn a_command_that_fails_or_hangs_keeps_its_item_and_holds_up_no_other() {
+    let world = World::new();
+    world.ok(&["approvals", "request", "go-live", "--run", RUN]);
+    let picky = "test -z \"$RSTACK_APPROVAL_TOKEN\" || exit 0; grep -q go-live || test -e mended || sleep 60";
+    let args = [ONCE, &["--exec", picky, "--timeout", "2s"]].concat();
+    assert_eq!(
+        column(&world.fails(&args, 1, "io")["delivered"], "title"),
+        json!(["Approve go-live"])
+    );
+    world.write("mended", "");
+    assert_eq!(
+        column(&world.ok(&args)["delivered"], "title"),
+        json!(["Approve plan.md"])
+    );
+}
+
+#[test]
+fn a_webhook_is_tried_until_it_takes_the_item_and_its_url_is_never_shown_or_stored() {
+    let (world, texts) = with_webhook(
+        &World::new(),
+        &["500 Oops", "302 Found\r\nlocation: /elsewhere", ""],
+    );
+    for _ in 0..3 {
+        assert!(
+            !world
+                .fails(&[ONCE, &["--timeout", "2s"]].concat(), 1, "io")
+                .to_string()
+                .contains("s3cret")
+        );
+    }
+    for _ in 0..2 {
+        world.ok(ONCE);
+    }
+    assert_eq!(
+        texts
+            .try_iter()
+            .filter(|text| text.contains("Approve plan.md"))
+            .count(),
+        4
+    );
+    for file in std::fs::read_dir(world.outside().join("../.local/state/rstackctl/notify")).unwrap()
+    {
+        assert!(
+            !std::fs::read_to_string(file.unwrap().path())
+                .unwrap()
+                .contains("s3cret")
+        );
+    }
+    assert!(
+        !world
+            .with("RSTACKCTL_WEBHOOK_URL", SECRET)
+            .fails(ONCE, 2, "usage")
+            .to_string()
+            .contains("s3cret")
+    );
+    World::new().fails(ONCE, 2, "usage");
+}
+
+#[test]
+fn retry_after_outlasts_a_restart() {
+    for answers in [
+        &["429 Slow\r\nretry-after: 600"],
+        &["503 Later\r\nretry-after: Fri, 31 Dec 2100 23:59:59 GMT"],
+    ] {
+        let (world, texts) = with_webhook(&World::new(), answers);
+        world.fails(ONCE, 1, "io");
+        assert!(
+            world
+                .fails(ONCE, 1, "io")
+                .to_string()
+                .contains("asked us to wait")
+        );
+        assert_eq!(texts.try_iter().count(), 1);
+    }
+}
+
+#[test]
+fn stored_text_is_no_mention_and_a_reason_is_not_sent() {
+    let (world, texts) = with_webhook(&World::ready(), &[]);
+    world.ok(&[
+        "decisions",
+        "add",
+        "<!channel> @everyone `*now*` <http://x|y> &\nnext",
+        "--run",
+        RUN,
+    ]);
+    world.ok(&[
+        "approvals",
+        "request",
+        "go-live",
+        "--run",
+        RUN,
+        "--reason",
+        "password=hunter2",
+    ]);
+    world.ok(ONCE);
+    let sent: String = texts.try_iter().collect();
+    assert!(
+        sent.contains("&lt;!channel&gt; ＠everyone '*now*' &lt;http://x|y&gt; &amp;"),
+        "{sent}"
+    );
+    assert!(sent.contains("go-live") && !sent.contains("hunter2"));
+}
+
+#[test]
+fn left_running_it_retries_and_hears_of_what_arrives() {
+    let (world, texts) = with_webhook(&World::new(), &["500 Oops"]);
+    let mut running = world.spawn(&["notify"]);
+    let next = || texts.recv_timeout(Duration::from_secs(60)).unwrap();
+    assert_eq!(next(), next());
+    world.ok(&["approvals", "request", "go-live", "--run", RUN]);
+    assert!(next().contains("go-live"));
+    running.kill().unwrap();
+    running.wait().unwrap();
+}
+
+#[test]
+fn the_inbox_can_say_by_its_exit_code_that_something_is_open() {
+    let world = World::new();
+    assert_eq!(
+        world.fails(&["inbox", "--exit-code"], 3, "not_ready")["items"][0]["artifact"],
+        "plan.md"
+    );
+    world.fails(&["inbox", "--exit-code", "--limit", "0"], 3, "not_ready");
+    world.ok(&["inbox", "--exit-code", "--filter", "decisions"]);
+    world.approve("plan.md");
+    world.ok(&["inbox", "--exit-code", "--filter", "approvals"]);
+}
