@@ -60,7 +60,11 @@ pub fn of_the_journal() -> io::Result<()> {
 }
 
 fn records(project: &Project, count: usize) -> io::Result<()> {
-    let record = |number| json!({ "id": format!("app-{number}"), "artifact": format!("gate-{number}"), "status": "APPROVED", "approver": "lead", "timestamp": TIME, "run_id": run_id(0) });
+    let record = |number| {
+        json!({ "id": format!("app-{number}"),
+        "artifact": format!("gate-{number}"), "status": "APPROVED", "approver": "lead",
+        "timestamp": TIME, "run_id": run_id(0) })
+    };
     fs::write(
         run_dir(project.root(), 0).join("approvals.json"),
         format!("{:#}", (0..count).map(record).collect::<Value>()),
@@ -68,7 +72,11 @@ fn records(project: &Project, count: usize) -> io::Result<()> {
 }
 
 fn queue_lines(project: &Project, count: usize) -> io::Result<()> {
-    let line = |number| json!({ "status": "pending", "id": format!("gate:{}::gate-{number}", run_id(0)), "runId": run_id(0), "artifact": format!("gate-{number}"), "requestedBy": "dev", "ts": TIME });
+    let line = |number| {
+        json!({ "status": "pending",
+        "id": format!("gate:{}::gate-{number}", run_id(0)), "runId": run_id(0),
+        "artifact": format!("gate-{number}"), "requestedBy": "dev", "ts": TIME })
+    };
     write_lines(
         &project.root().join(".rstack/approvals.jsonl"),
         (0..count).map(line),
@@ -76,7 +84,11 @@ fn queue_lines(project: &Project, count: usize) -> io::Result<()> {
 }
 
 fn decisions(project: &Project, count: usize) -> io::Result<()> {
-    let decision = |number| json!({ "decision_id": format!("DEC-{number:03}"), "question": "Which?", "status": "resolved", "resolution": "one", "resolved_by": "lead", "resolved_at": TIME, "created_at": TIME });
+    let decision = |number| {
+        json!({ "decision_id": format!("DEC-{number:03}"),
+        "question": "Which?", "status": "resolved", "resolution": "one", "resolved_by": "lead",
+        "resolved_at": TIME, "created_at": TIME })
+    };
     // The one that is there has been sealed, and must stay.
     let path = run_dir(project.root(), 0).join("decisions.json");
     let stored: Value = serde_json::from_slice(&fs::read(&path)?)?;

@@ -8,7 +8,8 @@ use crate::core::store;
 use crate::core::store::Stage;
 use crate::ui::CommandError;
 
-pub const HOW_TO_ENABLE: &str = "set RSTACK_COCKPIT_CONTROLS=1, or add \"cockpit_controls\": {\"enabled\": true} to the project's .rstack/policy.json";
+pub const HOW_TO_ENABLE: &str = "set RSTACK_COCKPIT_CONTROLS=1, or add \"cockpit_controls\": \
+                                 {\"enabled\": true} to the project's .rstack/policy.json";
 
 impl From<Error> for CommandError {
     fn from(error: Error) -> Self {
@@ -59,43 +60,93 @@ fn of_file(error: &FileError) -> String {
 
 fn of_input(bare: CommandError, error: InputError) -> CommandError {
     match error {
-InputError::NoRun(_) => bare.remedy("list the runs", Remedy::ListRuns),
-InputError::NoApproval(_) | InputError::RequestGone(_) => bare.remedy("list them", Remedy::ListApprovals),
-InputError::NoDecision(_) => bare.remedy("list them", Remedy::ListDecisions),
-InputError::NoOperator(_) => bare.remedy("list them", Remedy::ListOperators),
-InputError::NotAskedFor(_) | InputError::SeveralDecisions { .. } => bare.hint("name the run with --run"),
-InputError::SeveralRuns { .. } => bare.hint("give more of the run id"),
-InputError::SeveralApprovals { .. } => bare.hint("give its ref, or name the run with --run"),
-InputError::NotAStage(_) => { let ids: Vec<_> = Stage::all().map(Stage::id).collect(); bare.hint(format!("use one of {}", ids.join(", "))) }
-InputError::BadKey => bare.hint("use 8 to 128 letters, digits and `._:-`, starting with a letter or digit and without `..`"),
-InputError::BadName => bare.hint("use 1 to 100 printable characters"),
-InputError::BadArtifact(_) => bare.hint("use 1 to 255 characters, without `/`, `\\` or `..`"),
-InputError::NotRequestable(_) => bare.hint("`rstackctl cockpit restore` asks for a restore, and the Hub asks for its own writes"),
-InputError::BadTell(_) => bare.hint("say it in a few sentences, which may name a file that says more"),
-InputError::NoTask { run, .. } => bare.remedy("list its tasks", Remedy::ShowRun { run }), InputError::EmptyQuestion => bare.hint("say what has to be decided"),
-InputError::EmptyAnswer => bare.hint("say what was decided, or why it is waived"),
-InputError::EmptyReason => bare.hint("say what you found, and why it is acceptable"),
-InputError::DemoExists(_) => bare.hint("name a new folder, or none"),
-}
+        InputError::NoRun(_) => bare.remedy("list the runs", Remedy::ListRuns),
+        InputError::NoApproval(_) | InputError::RequestGone(_) => {
+            bare.remedy("list them", Remedy::ListApprovals)
+        }
+        InputError::NoDecision(_) => bare.remedy("list them", Remedy::ListDecisions),
+        InputError::NoOperator(_) => bare.remedy("list them", Remedy::ListOperators),
+        InputError::NotAskedFor(_) | InputError::SeveralDecisions { .. } => {
+            bare.hint("name the run with --run")
+        }
+        InputError::SeveralRuns { .. } => bare.hint("give more of the run id"),
+        InputError::SeveralApprovals { .. } => {
+            bare.hint("give its ref, or name the run with --run")
+        }
+        InputError::NotAStage(_) => {
+            let ids: Vec<_> = Stage::all().map(Stage::id).collect();
+            bare.hint(format!("use one of {}", ids.join(", ")))
+        }
+        InputError::BadKey => bare.hint(
+            "use 8 to 128 letters, digits and `._:-`, starting with a letter or digit and without \
+             `..`",
+        ),
+        InputError::BadName => bare.hint("use 1 to 100 printable characters"),
+        InputError::BadArtifact(_) => {
+            bare.hint("use 1 to 255 characters, without `/`, `\\` or `..`")
+        }
+        InputError::NotRequestable(_) => bare.hint(
+            "`rstackctl cockpit restore` asks for a restore, and the Hub asks for its own writes",
+        ),
+        InputError::BadTell(_) => {
+            bare.hint("say it in a few sentences, which may name a file that says more")
+        }
+        InputError::NoTask { run, .. } => bare.remedy("list its tasks", Remedy::ShowRun { run }),
+        InputError::EmptyQuestion => bare.hint("say what has to be decided"),
+        InputError::EmptyAnswer => bare.hint("say what was decided, or why it is waived"),
+        InputError::EmptyReason => bare.hint("say what you found, and why it is acceptable"),
+        InputError::DemoExists(_) => bare.hint("name a new folder, or none"),
+    }
 }
 
 fn of_access(bare: CommandError, error: AccessError) -> CommandError {
     match error {
-AccessError::NoTerminal => bare.hint("pass --yes, or --dry-run to see what it would do"),
-AccessError::NoToken { attended: true } | AccessError::UnknownToken { attended: true } => bare.hint("try again, or have a manager run `rstackctl operators rotate` for you"),
-AccessError::NoToken { .. } | AccessError::UnknownToken { .. } => bare.hint("set RSTACK_APPROVAL_TOKEN_FILE to your token's file, or run at a terminal without --yes"),
-AccessError::TokenFile { .. } => bare.hint("check RSTACK_APPROVAL_TOKEN_FILE"),
-AccessError::FirstOperatorUnattended => bare.hint("run this at a terminal without --yes, or first run: touch .rstack/allow-first-operator"),
-AccessError::UnattendedWithoutOperators | AccessError::PrincipalWithoutOperators => bare.remedy("enrol one at a terminal", Remedy::AddOperator),
-AccessError::NotManager { managers, .. } => bare.hint(format!("the managers are {}", managers.join(", "))),
-AccessError::FirstSignature => bare.hint("pass --no-signing-key or, if the harness has begun to sign here, run `rstackctl audit rekey`"),
-AccessError::SelfApproval { reference, .. } | AccessError::AskersToken { reference, .. } => bare.remedy("ask another manager to run", Remedy::Approve { reference }),
-AccessError::AlreadyEnrolled(_) => bare.hint("`rstackctl operators rotate` gives an operator a new token"),
-AccessError::LastManager(_) => bare.remedy("enrol another manager first", Remedy::AddOperator),
-AccessError::WrongKey(_) | AccessError::Unsigned { .. } => bare.hint("set the key that the harness uses or, if it was changed on purpose, pass --signing-changed"),
-AccessError::Undelivered(_) => bare.hint("send it somewhere that can take it; any old token still works"), AccessError::NoNewKey => bare.hint("set RSTACK_APPROVAL_SIGNING_KEY to it"),
-AccessError::NoPreviousKey => bare.hint("set RSTACKCTL_PREVIOUS_SIGNING_KEY to that key; if it is lost, use `rstackctl audit accept`"),
-}
+        AccessError::NoTerminal => bare.hint("pass --yes, or --dry-run to see what it would do"),
+        AccessError::NoToken { attended: true } | AccessError::UnknownToken { attended: true } => {
+            bare.hint("try again, or have a manager run `rstackctl operators rotate` for you")
+        }
+        AccessError::NoToken { .. } | AccessError::UnknownToken { .. } => bare.hint(
+            "set RSTACK_APPROVAL_TOKEN_FILE to your token's file, or run at a terminal without \
+             --yes",
+        ),
+        AccessError::TokenFile { .. } => bare.hint("check RSTACK_APPROVAL_TOKEN_FILE"),
+        AccessError::FirstOperatorUnattended => bare.hint(
+            "run this at a terminal without --yes, or first run: touch \
+             .rstack/allow-first-operator",
+        ),
+        AccessError::UnattendedWithoutOperators | AccessError::PrincipalWithoutOperators => {
+            bare.remedy("enrol one at a terminal", Remedy::AddOperator)
+        }
+        AccessError::NotManager { managers, .. } => {
+            bare.hint(format!("the managers are {}", managers.join(", ")))
+        }
+        AccessError::FirstSignature => bare.hint(
+            "pass --no-signing-key or, if the harness has begun to sign here, run `rstackctl \
+             audit rekey`",
+        ),
+        AccessError::SelfApproval { reference, .. }
+        | AccessError::AskersToken { reference, .. } => {
+            bare.remedy("ask another manager to run", Remedy::Approve { reference })
+        }
+        AccessError::AlreadyEnrolled(_) => {
+            bare.hint("`rstackctl operators rotate` gives an operator a new token")
+        }
+        AccessError::LastManager(_) => {
+            bare.remedy("enrol another manager first", Remedy::AddOperator)
+        }
+        AccessError::WrongKey(_) | AccessError::Unsigned { .. } => bare.hint(
+            "set the key that the harness uses or, if it was changed on purpose, pass \
+             --signing-changed",
+        ),
+        AccessError::Undelivered(_) => {
+            bare.hint("send it somewhere that can take it; any old token still works")
+        }
+        AccessError::NoNewKey => bare.hint("set RSTACK_APPROVAL_SIGNING_KEY to it"),
+        AccessError::NoPreviousKey => bare.hint(
+            "set RSTACKCTL_PREVIOUS_SIGNING_KEY to that key; if it is lost, use `rstackctl audit \
+             accept`",
+        ),
+    }
 }
 
 fn of_gate(bare: CommandError, error: GateError) -> CommandError {
@@ -137,28 +188,62 @@ fn of_gate(bare: CommandError, error: GateError) -> CommandError {
 
 fn of_cockpit(bare: CommandError, error: CockpitError) -> CommandError {
     match error {
-CockpitError::Disabled => bare.hint(HOW_TO_ENABLE),
-CockpitError::KeyReused { .. } => bare.hint("use a new key"),
-CockpitError::KeyRunning(_) => bare.hint("run this again later to get its result"),
-CockpitError::KeyHeldByHub(_) => bare.hint("there is no telling whether it still runs: check with `rstackctl runs show`, then use a new key"),
-CockpitError::RunBusy(_) => bare.hint("try again when it has ended"),
-CockpitError::NeedsBridge { is_installed_locally: true, .. } => bare.hint("pass --engine bridge to run the project's own copy, or let the harness validate it; no attempt was spent"),
-CockpitError::CannotMove { run, .. } | CockpitError::NotWaiting { run, .. } => bare.remedy("see what it waits for", Remedy::ShowRun { run }),
-CockpitError::NeedsBridge { .. } => bare.hint("put rstack-bridge on PATH, or let the harness validate it; no attempt was spent"),
-CockpitError::NoBridge => bare.hint("put it on PATH, or set RSTACKCTL_BRIDGE to its path"),
-CockpitError::NotAProgram(_) => bare.hint("set RSTACKCTL_BRIDGE to the path of rstack-bridge, or pass --engine builtin"),
-CockpitError::BridgeUnusable(_) => bare.hint("pass --engine builtin"),
-CockpitError::BridgeNotRun { .. } | CockpitError::BridgeUnreadable { .. } | CockpitError::BridgeFailed { .. } => bare.hint("mend the bridge, or pass --engine builtin"),
-CockpitError::BridgeTimedOut(_) => bare.hint("see how far it got with `rstackctl runs show`, then try again with a longer --timeout"),
-CockpitError::NotRestorable { .. } => bare.hint("`rstackctl cockpit checkpoints` lists what a run can restore"),
-CockpitError::ApprovalRequired { asked_by, reference, .. } => {
-let hint = match asked_by {
-Some(asker) => format!("{asker} has asked already; run this again once someone else has read and approved it"),
-None => "run this again once another manager has read and approved it".to_owned(),
-};
-bare.remedy(hint, Remedy::Approve { reference })
-}
-CockpitError::NothingToUndo(_) => bare.hint("only the latest restore made with rstackctl can be undone, once"),
-CockpitError::ChangedSinceRestore { kept_in, .. } => bare.hint(format!("copy what you need from {kept_in}")),
-}
+        CockpitError::Disabled => bare.hint(HOW_TO_ENABLE),
+        CockpitError::KeyReused { .. } => bare.hint("use a new key"),
+        CockpitError::KeyRunning(_) => bare.hint("run this again later to get its result"),
+        CockpitError::KeyHeldByHub(_) => bare.hint(
+            "there is no telling whether it still runs: check with `rstackctl runs show`, then \
+             use a new key",
+        ),
+        CockpitError::RunBusy(_) => bare.hint("try again when it has ended"),
+        CockpitError::NeedsBridge {
+            is_installed_locally: true,
+            ..
+        } => bare.hint(
+            "pass --engine bridge to run the project's own copy, or let the harness validate it; \
+             no attempt was spent",
+        ),
+        CockpitError::CannotMove { run, .. } | CockpitError::NotWaiting { run, .. } => {
+            bare.remedy("see what it waits for", Remedy::ShowRun { run })
+        }
+        CockpitError::NeedsBridge { .. } => bare.hint(
+            "put rstack-bridge on PATH, or let the harness validate it; no attempt was spent",
+        ),
+        CockpitError::NoBridge => bare.hint("put it on PATH, or set RSTACKCTL_BRIDGE to its path"),
+        CockpitError::NotAProgram(_) => {
+            bare.hint("set RSTACKCTL_BRIDGE to the path of rstack-bridge, or pass --engine builtin")
+        }
+        CockpitError::BridgeUnusable(_) => bare.hint("pass --engine builtin"),
+        CockpitError::BridgeNotRun { .. }
+        | CockpitError::BridgeUnreadable { .. }
+        | CockpitError::BridgeFailed { .. } => {
+            bare.hint("mend the bridge, or pass --engine builtin")
+        }
+        CockpitError::BridgeTimedOut(_) => bare.hint(
+            "see how far it got with `rstackctl runs show`, then try again with a longer --timeout",
+        ),
+        CockpitError::NotRestorable { .. } => {
+            bare.hint("`rstackctl cockpit checkpoints` lists what a run can restore")
+        }
+        CockpitError::ApprovalRequired {
+            asked_by,
+            reference,
+            ..
+        } => {
+            let hint = match asked_by {
+                Some(asker) => format!(
+                    "{asker} has asked already; run this again once someone else has read and \
+                     approved it"
+                ),
+                None => "run this again once another manager has read and approved it".to_owned(),
+            };
+            bare.remedy(hint, Remedy::Approve { reference })
+        }
+        CockpitError::NothingToUndo(_) => {
+            bare.hint("only the latest restore made with rstackctl can be undone, once")
+        }
+        CockpitError::ChangedSinceRestore { kept_in, .. } => {
+            bare.hint(format!("copy what you need from {kept_in}"))
+        }
+    }
 }

@@ -97,7 +97,8 @@ impl Changes {
         self.watcher.is_none()
     }
 
-    /// Sleep until it is worth looking again, which is by `until` at the latest. This says whether anyone still reads our output.
+    /// Sleep until it is worth looking again, which is by `until` at the latest. This says whether
+    /// anyone still reads our output.
     pub fn wait(&self, until: Option<Time>) -> bool {
         let remaining = until.map_or(REREAD, |time| {
             Duration::from_millis(time.since(Time::now()).max(0) as u64)

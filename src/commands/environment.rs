@@ -36,7 +36,8 @@ pub const VARIABLES: [(&str, &str); 18] = [
     ),
     (
         "RSTACK_MANAGER_USERS",
-        "Comma-separated managers, used only when the policy lists nobody. RSTACK_MANAGERS stands in for it.",
+        "Comma-separated managers, used only when the policy lists nobody. RSTACK_MANAGERS stands \
+         in for it.",
     ),
     (
         "RSTACK_COCKPIT_CONTROLS",
@@ -176,8 +177,8 @@ fn check_state_dir(root: PathBuf) -> Result<PathBuf> {
                 ),
             );
             Err(error.hint(
-                "unset it: RStack honours it only in part, and would split a run \
-                between two folders",
+                "unset it: RStack honours it only in part, and would split a run between two \
+                 folders",
             ))
         }
         _ => Ok(root),

@@ -97,9 +97,14 @@ impl Proposal<InitPlan> for Init {
     fn describe(&self, plan: &InitPlan, page: &mut Page) {
         for (piece, path) in &plan.missing {
             page.line(&match piece {
-   Piece::GitIgnore => format!("{path} will keep local and secret state out of git."),
-   Piece::Id => format!("{path} will give the project its id."),
-   Piece::Principal => format!("{path} will get approvals.require_authenticated_principal. RStack's sdlc_approve then refuses everyone, so gates are answered here or with the Hub's token."), });
+                Piece::GitIgnore => format!("{path} will keep local and secret state out of git."),
+                Piece::Id => format!("{path} will give the project its id."),
+                Piece::Principal => format!(
+                    "{path} will get approvals.require_authenticated_principal. RStack's \
+                     sdlc_approve then refuses everyone, so gates are answered here or with the \
+                     Hub's token."
+                ),
+            });
         }
     }
 

@@ -225,7 +225,8 @@ impl Change for Enrolment<'_> {
             describe(snapshot, document.value()?),
             Fingerprint::of_value(&document.value()?).to_string(),
         );
-        // What is there before anyone can prove an answer is never held against the project. Enrolling afresh later excuses nothing.
+        // What is there before anyone can prove an answer is never held against the project.
+        // Enrolling afresh later excuses nothing.
         let baseline = plan.is_first && snapshot.journal()?.first_enrolment().is_none();
         if baseline {
             commit.seal_runs(&commit.sealing(), true)?;

@@ -11,7 +11,8 @@ use crate::core::error::Result;
 
 const MAX_CHARS: usize = 4000;
 
-/// The task that would get these words: the one `concerned` if it has yet to pass, else the next to work. Nothing, if it has them already.
+/// The task that would get these words: the one `concerned` if it has yet to pass, else the next to
+/// work. Nothing, if it has them already.
 pub fn plan(run: &Run, concerned: Option<&TaskId>, text: &str) -> Result<Option<Told>> {
     let text = js::trim(text);
     if text.is_empty() || js::length(text) > MAX_CHARS {

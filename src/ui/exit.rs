@@ -6,8 +6,8 @@ pub const EXIT_CODES: [(u8, &str); 8] = [
     (0, "Done, replayed, or already so."),
     (
         1,
-        "Could not do it: a damaged or oversized file, an I/O error, a failed engine, or a \
-            prompt answered with no.",
+        "Could not do it: a damaged or oversized file, an I/O error, a failed engine, or a prompt \
+         answered with no.",
     ),
     (
         2,

@@ -40,7 +40,8 @@ pub fn defuse(text: &str) -> Cow<'_, str> {
     safe.into()
 }
 
-/// Whether an invisible character is doing visible work: in an emoji, or between the letters of a script that joins them.
+/// Whether an invisible character is doing visible work: in an emoji, or between the letters of a
+/// script that joins them.
 fn shapes_its_neighbours(before: char, c: char, after: char) -> bool {
     let is_emoji = |c: char| !c.is_ascii() && CodePointSetData::new::<Emoji>().contains(c);
     let joins = |c: char| matches!(c, '\u{600}'..='\u{dff}') && !is_unsafe(c);

@@ -295,7 +295,8 @@ fn pnpms_shim_is_seen_through_and_npx_is_never_run() {
     );
     let shim = install(
         &home.join("rstack-bridge"),
-        "#!/bin/sh\nbasedir=$(dirname \"$0\")\nexec npx  tsx \"$basedir/global/node_modules/rstack/bridge.ts\" \"$@\"\n",
+        "#!/bin/sh\nbasedir=$(dirname \"$0\")\nexec npx  tsx \
+         \"$basedir/global/node_modules/rstack/bridge.ts\" \"$@\"\n",
     );
     let world = world.with(BRIDGE, shim);
     assert!(world.json(DEMAND).1.to_string().contains("needs tsx"));

@@ -89,7 +89,8 @@ fn each_item_is_delivered_once_and_again_only_if_it_is_asked_again_or_a_reminder
 fn a_command_that_fails_or_hangs_keeps_its_item_and_holds_up_no_other() {
     let world = World::new();
     world.ok(&["approvals", "request", "go-live", "--run", RUN]);
-    let picky = "test -z \"$RSTACK_APPROVAL_TOKEN\" || exit 0; grep -q go-live || test -e mended || sleep 60";
+    let picky = "test -z \"$RSTACK_APPROVAL_TOKEN\" || exit 0; grep -q go-live || test -e mended \
+                 || sleep 60";
     let args = [ONCE, &["--exec", picky, "--timeout", "2s"]].concat();
     assert_eq!(
         column(&world.fails(&args, 1, "io")["delivered"], "title"),

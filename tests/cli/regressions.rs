@@ -233,7 +233,8 @@ fn a_token_that_cannot_be_delivered_replaces_nothing() {
     let world = World::new();
     for redirect in ["> /dev/full", ">&3"] {
         let script = format!(
-            "mkfifo pipe; exec 4<>pipe 3>pipe 4<&-; rm pipe; \"$0\" operators rotate ada --yes {redirect}"
+            "mkfifo pipe; exec 4<>pipe 3>pipe 4<&-; rm pipe; \"$0\" operators rotate ada --yes \
+             {redirect}"
         );
         assert_eq!(
             world

@@ -59,7 +59,8 @@ fn init_adds_to_files_as_they_were_saved() {
     world.write(".rstack/.gitignore", "mine\r\n*.lock");
     let policy = |switch: &str| {
         format!(
-            "{{\r\n  \"limit\": 1.50,\r\n  \"approvals\": {{\r\n    \"every_stage\": true{switch}\r\n  }}\r\n}}"
+            "{{\r\n  \"limit\": 1.50,\r\n  \"approvals\": {{\r\n    \"every_stage\": \
+             true{switch}\r\n  }}\r\n}}"
         )
     };
     world.write(POLICY, format!("\u{feff}{}", policy("")));
@@ -152,7 +153,9 @@ fn doctor_names_each_thing_that_weakens_the_gates() {
 #[test]
 fn sandbox_and_loop_settings_are_checked() {
     let world = World::ready();
-    let sandbox = json!({ "enabled": "yes", "image": " ", "timeoutMs": 600_001, "limits": { "pids": -1, "cpus": "2" }, "per_stage": { "code": {}, "07-code": { "command": "" } }, "netwrk": false });
+    let sandbox = json!({ "enabled": "yes", "image": " ", "timeoutMs": 600_001,
+        "limits": { "pids": -1, "cpus": "2" }, "per_stage": { "code": {},
+        "07-code": { "command": "" } }, "netwrk": false });
     world.put(
         ".rstack/rstack.config.json",
         &json!({ "sandbox": sandbox, "loop": { "maxIterations": 20, "maxStepsPerIteration": 0 } }),

@@ -317,7 +317,8 @@ fn a_pager_keeps_its_stderr_and_an_interrupt_is_its_own() {
     Terminal::open(&world.with("PAGER", "cat >&2"), &show)
         .sees("line")
         .ends(0);
-    let pager = "trap 'echo interrupted; exit' INT; cat >/dev/null; echo paging; while :; do sleep 0.1; done";
+    let pager = "trap 'echo interrupted; exit' INT; cat >/dev/null; echo paging; while :; do \
+                 sleep 0.1; done";
     Terminal::open(&world.with("PAGER", pager), APPROVE)
         .sees("paging")
         .types("\x03")

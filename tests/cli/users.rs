@@ -69,7 +69,8 @@ fn root_the_owner_and_a_member_take_turns() {
     shell(
         &world,
         &format!(
-            "cd .rstack/runs/{RUN}; chown {OWNER} events.jsonl approvals.json; chmod 644 events.jsonl approvals.json"
+            "cd .rstack/runs/{RUN}; chown {OWNER} events.jsonl approvals.json; chmod 644 \
+             events.jsonl approvals.json"
         ),
     );
     succeeds(
@@ -150,7 +151,8 @@ fn a_stage_in_a_lower_layer_of_overlayfs_is_restored_and_undone() {
     }
     let world = World::spoilt();
     world.approve(RESTORE);
-    let mount = "mount -t tmpfs none ../outside; cd ../outside; mkdir up work top; mount -t overlay none -o lowerdir=../project,upperdir=up,workdir=work top; cd top";
+    let mount = "mount -t tmpfs none ../outside; cd ../outside; mkdir up work top; mount -t \
+                 overlay none -o lowerdir=../project,upperdir=up,workdir=work top; cd top";
     let run = |then: &str| {
         Output::from(
             world

@@ -22,7 +22,8 @@ use crate::ui::{CommandError, Page, Reply, Result, Tone, View, text};
 /// Approve a request, which opens its gate
 ///
 /// This shows the request, asks, and writes a record that is bound to the run and to the bytes that
-/// were shown. It succeeds only if the gate then accepts that record. Approving what is approved without proof countersigns it, and grants nothing new.
+/// were shown. It succeeds only if the gate then accepts that record. Approving what is approved
+/// without proof countersigns it, and grants nothing new.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
     "approvals approve plan.md --run gift-cards",

@@ -87,7 +87,8 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
             "mend each cause or, once a manager has examined them, run `rstackctl audit accept`"
         }
         false => {
-            "mend what cannot be read; for a head that does not match, put back the journal that had it"
+            "mend what cannot be read; for a head that does not match, put back the journal that \
+             had it"
         }
     };
     let error = (!all.findings.is_empty()).then(|| error.hint(hint));

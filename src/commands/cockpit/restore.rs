@@ -130,7 +130,8 @@ impl Proposal<ActionPlan<Restore>> for Action<Restore> {
         summary::restore(page, &work.preview);
         let effect = match &work.grant {
             Some(grant) => format!(
-                "This spends the approval from {}, and replaces the stage's files. They are kept for undo.",
+                "This spends the approval from {}, and replaces the stage's files. They are kept \
+                 for undo.",
                 grant.approver
             ),
             None if work.pending_for.is_some() => {

@@ -19,7 +19,8 @@ const TIME_LIMIT: &str = "15m";
 /// Move a run on, until a gate or an agent's work stops it
 ///
 /// Each step claims a task, which writes its agent's packet, or validates what the agent wrote. No
-/// agent is started, so an agent that is waiting at a gate should retry its own call instead. No gate is passed that a person has not opened. If nothing moves, this
+/// agent is started, so an agent that is waiting at a gate should retry its own call instead. No
+/// gate is passed that a person has not opened. If nothing moves, this
 /// exits 3.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
@@ -134,7 +135,11 @@ impl Proposal<ActionPlan<Resume>> for Action<Resume> {
             (true, 0) => page.toned_field("Effect", Tone::Strong, &work.first.detail),
             (true, more) => {
                 page.toned_field("First", Tone::Strong, &work.first.detail);
-                page.field("Note", "This starts no agent. One that retries its own call after a claim is handed the next task.");
+                page.field(
+                    "Note",
+                    "This starts no agent. One that retries its own call after a claim is handed \
+                     the next task.",
+                );
                 page.field(
                     "Then",
                     &format!(

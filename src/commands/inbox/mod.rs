@@ -230,7 +230,8 @@ impl View for InboxView {
         }
         page.line(&format!("{all} open, {blocking} blocking."));
         let others = format!(
-            "approvals {approvals}, decisions {decisions}, failures {failures}, resolved {resolved}"
+            "approvals {approvals}, decisions {decisions}, failures {failures}, resolved \
+             {resolved}"
         );
         page.say(Tone::Faint, &format!("With closed items: {others}"));
     }

@@ -29,7 +29,10 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(300);
 /// again, and a restart repeats nothing that was delivered. The webhook takes Slack's form, and its
 /// URL comes from RSTACKCTL_WEBHOOK_URL_FILE or RSTACKCTL_WEBHOOK_URL. Nothing in the project is written.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["notify --exec 'jq -r .title >> waiting.log'", "notify --once --all-projects --remind 4h"]))]
+#[command(after_help = examples(&[
+    "notify --exec 'jq -r .title >> waiting.log'",
+    "notify --once --all-projects --remind 4h",
+]))]
 pub struct Args {
     /// Run this under `sh -c` for each item, with the item as JSON on stdin
     #[arg(long, value_name = "CMD")]

@@ -45,8 +45,8 @@ impl Proposal<EnrolmentPlan> for Enrolment<'_> {
     fn describe(&self, EnrolmentPlan { name, is_first, .. }: &EnrolmentPlan, page: &mut Page) {
         page.line(&match self.step {
             EnrolmentStep::Add if *is_first => format!(
-                "{name} will be the first operator. From \
-                then on, every change needs an operator's token."
+                "{name} will be the first operator. From then on, every change needs an \
+                 operator's token."
             ),
             EnrolmentStep::Add => {
                 format!("{name} will get a token that can make changes in this project.")
@@ -54,10 +54,9 @@ impl Proposal<EnrolmentPlan> for Enrolment<'_> {
             EnrolmentStep::Rotate => {
                 format!("{name} will get a new token, and the old one will stop working.")
             }
-            EnrolmentStep::Remove => format!(
-                "The token of {name} will stop working. What they \
-                approved stands."
-            ),
+            EnrolmentStep::Remove => {
+                format!("The token of {name} will stop working. What they approved stands.")
+            }
         });
     }
 
@@ -90,6 +89,7 @@ impl View for Enrolments {
 
 pub fn how_to_keep(name: &str) -> String {
     format!(
-        "this is the token of {name}, shown only now; keep it where no agent can read it, and name that file in RSTACK_APPROVAL_TOKEN_FILE"
+        "this is the token of {name}, shown only now; keep it where no agent can read it, and \
+         name that file in RSTACK_APPROVAL_TOKEN_FILE"
     )
 }

@@ -43,7 +43,8 @@ struct Reader<'a> {
     /// The lines since the last entry that are none themselves.
     odd: Vec<OddLine>,
     unsigned: usize,
-    /// Where each run's decisions first stand in its latest seal. Of two with one id, the first is the one that is followed.
+    /// Where each run's decisions first stand in its latest seal. Of two with one id, the first is
+    /// the one that is followed.
     first_places: HashMap<String, usize>,
     later_format: Option<Error>,
 }
@@ -195,7 +196,8 @@ impl Reader<'_> {
                     gap - 1
                 ),
                 _ => format!(
-                    "entry {seq} does not follow the one before it: one was inserted, moved or replaced"
+                    "entry {seq} does not follow the one before it: one was inserted, moved or \
+                     replaced"
                 ),
             };
             self.find(

@@ -114,7 +114,11 @@ pub fn verify(project: &Project, only: Option<&RunId>, head: Option<&str>) -> Ve
 fn unproven(project: &Project, chain: &Chain, evidence: &mut Evidence) -> Vec<Unproven> {
     let mut unproven = Vec::new();
     if project.key().is_none() {
-        unproven.push(Unproven::new(UnprovenCode::NoKey, "no signing key is set, so no signature was checked, and anyone who can write here could have rebuilt the journal"));
+        unproven.push(Unproven::new(
+            UnprovenCode::NoKey,
+            "no signing key is set, so no signature was checked, and anyone who can write here \
+             could have rebuilt the journal",
+        ));
     }
     unproven.extend(chain.unproven.iter().cloned());
     if evidence.unsealed > 0 {

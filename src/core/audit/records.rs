@@ -251,9 +251,9 @@ fn computed(run: &Run, records: &Records) -> Vec<Rejection> {
             });
         }
         if let Some(record) = revived(run, records, artifact) {
-            let reason =
-                "the events show that this override was used, but its CONSUMED record is missing"
-                    .to_owned();
+            let reason = "the events show that this override was used, but its CONSUMED record is \
+                          missing"
+                .to_owned();
             rejections.push(reject(
                 record,
                 FindingCode::OverrideRevived,
@@ -324,10 +324,9 @@ fn merge_logged(run: &Run, rejections: &mut Vec<Rejection>) -> Result<()> {
             rejections.push(Rejection {
                 run_id: run.id.clone(),
                 code: FindingCode::RejectionLogged,
-                reason:
-                    "RStack rejected this record; it is gone now, or passes the checks that can \
-                be made here"
-                        .to_owned(),
+                reason: "RStack rejected this record; it is gone now, or passes the checks that \
+                         can be made here"
+                    .to_owned(),
                 issues: fields.texts("issues"),
                 logged_at: event.time(),
                 source: path.location(event.line_number()),

@@ -127,7 +127,8 @@ impl<'p> Commit<'p> {
         self.store()
     }
 
-    /// Store a step, then make its deciding write. [`Self::follow_up`] comes next, once the caller's locks are released.
+    /// Store a step, then make its deciding write. [`Self::follow_up`] comes next, once the
+    /// caller's locks are released.
     pub fn decide(&mut self, step: Step, write: impl FnOnce() -> Result<()>) -> Result<()> {
         let intent = self.intent_mut();
         intent.step = Some(step);
@@ -231,7 +232,8 @@ impl<'p> Commit<'p> {
             .collect()
     }
 
-    /// Now, or the file system's time if our clock is some minutes ahead of that. The harness would date its next record before ours, and so shut the gate for good.
+    /// Now, or the file system's time if our clock is some minutes ahead of that. The harness would
+    /// date its next record before ours, and so shut the gate for good.
     pub fn now(&self) -> Time {
         let now = self.project.now();
         match self.journal.as_ref().and_then(Journal::file_system_time) {

@@ -187,7 +187,8 @@ impl Change for CloseDecision {
             ..
         } = &closed;
         let act_id = &stamp.act_id;
-        let fields = serde_json::json!({ "decision_id": decision_id, "status": status, "resolution": resolution, "act_id": act_id });
+        let fields = serde_json::json!({ "decision_id": decision_id, "status": status,
+            "resolution": resolution, "act_id": act_id });
         let answer = journal::Answered {
             record: fingerprint,
             sha256: None,

@@ -54,7 +54,7 @@ impl Harness<'_> {
         });
         let plan = format!(
             "# Plan: {goal}\n\n1. Write down what the shop does today.\n2. Build the change \
-                behind a switch.\n3. Try it with the staff, then turn it on.\n"
+             behind a switch.\n3. Try it with the staff, then turn it on.\n"
         );
         let template = |title| {
             json::pretty(
@@ -116,7 +116,8 @@ impl Harness<'_> {
         let contract = json!({
             "task_id": stage, "status": status, "summary": summary, "files_modified": [],
             "tests_run": ["node --version"],
-            "risks": risks, "cost": { "actual_usd": 0.42 }, "next_steps": [], "memory_summary": account, "stage_summaries": [account],
+            "risks": risks, "cost": { "actual_usd": 0.42 }, "next_steps": [],
+            "memory_summary": account, "stage_summaries": [account],
         });
         dir.join(format!("artifacts/stages/{stage}/{}", stage.artifact()))
             .replace(&json::pretty(&report))?;

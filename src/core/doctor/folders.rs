@@ -12,7 +12,8 @@ pub(super) fn protection(project: &Project) -> Result<Check> {
     let (ctl, agent) = (project.state("ctl"), agent(project)?);
     let separate = || {
         Next::by_hand(
-            "run agents as a user that owns only .rstack/runs, and make .rstack sticky or closed to them; docs/security.md has the steps",
+            "run agents as a user that owns only .rstack/runs, and make .rstack sticky or closed \
+             to them; docs/security.md has the steps",
         )
     };
     let real = ctl
@@ -55,7 +56,8 @@ pub(super) fn protection(project: &Project) -> Result<Check> {
     Ok(match reach {
         Some(path) => Check::warn(
             format!(
-                "the user that writes the runs (uid {}) can also change {}: tokens stop an agent's mistakes, but not one that rewrites the operators",
+                "the user that writes the runs (uid {}) can also change {}: tokens stop an \
+                 agent's mistakes, but not one that rewrites the operators",
                 agent.user,
                 path.display()
             ),

@@ -95,7 +95,8 @@ fn principal(snapshot: &Snapshot) -> Result<Check> {
         Check::ok("RStack's sdlc_approve is shut out")
     } else {
         Check::fail(
-            "approvals.require_authenticated_principal is off, so an agent can approve under any name with sdlc_approve",
+            "approvals.require_authenticated_principal is off, so an agent can approve under any \
+             name with sdlc_approve",
             Next::Run(Remedy::Init),
         )
     })
@@ -115,7 +116,8 @@ fn signing_key(snapshot: &Snapshot) -> Check {
         (None, None) => Check::warn(
             "there is none, so RStack accepts an approval from whatever can write approvals.json",
             Next::by_hand(
-                "set one RSTACK_APPROVAL_SIGNING_KEY for the harness and the operators, out of the agent's reach",
+                "set one RSTACK_APPROVAL_SIGNING_KEY for the harness and the operators, out of \
+                 the agent's reach",
             ),
         ),
     }
@@ -173,7 +175,8 @@ fn engine(bridge: Option<Bridge>) -> Check {
     } else if bridge.is_in_project {
         Check::warn(
             format!(
-                "{program} is in the project, where an agent can change it, so it runs only with --engine bridge"
+                "{program} is in the project, where an agent can change it, so it runs only with \
+                 --engine bridge"
             ),
             Next::by_hand("install RStack outside the project too"),
         )

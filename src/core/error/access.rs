@@ -25,7 +25,8 @@ pub enum AccessError {
     #[error("{name} asked for this restore, and so cannot approve it")]
     SelfApproval { name: String, reference: String },
     #[error(
-        "{asker} asked for this restore and then issued the token of {name}, so that is no second person"
+        "{asker} asked for this restore and then issued the token of {name}, so that is no second \
+         person"
     )]
     AskersToken {
         name: String,
@@ -33,7 +34,8 @@ pub enum AccessError {
         reference: String,
     },
     #[error(
-        "a signing key is set, but this project's approvals are not signed; signing one would lock out whoever lacks the key"
+        "a signing key is set, but this project's approvals are not signed; signing one would \
+         lock out whoever lacks the key"
     )]
     FirstSignature,
     #[error("{0} is already enrolled")]

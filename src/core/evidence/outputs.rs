@@ -125,7 +125,9 @@ impl Outputs {
         let Some(before) = content::kept_text(run.project, pins.sha256)
             .and_then(|list| json::parse::<Vec<PinnedFile>>(&list).ok())
         else {
-            let note = "something in it has changed; the list of what was pinned is gone, so there is no telling what".to_owned();
+            let note = "something in it has changed; the list of what was pinned is gone, so \
+                        there is no telling what"
+                .to_owned();
             return vec![Difference {
                 path: run.dir.join("artifacts/stages").to_string(),
                 change: ChangeKind::Changed,

@@ -117,7 +117,8 @@ impl<'s> Alerts<'s> {
         }
         if let Some(task) = pipeline::untouched_claim(run) {
             let title = format!(
-                "{} is claimed, and no agent has touched it: point one at its packet, or RStack will hand it the next task",
+                "{} is claimed, and no agent has touched it: point one at its packet, or RStack \
+                 will hand it the next task",
                 task.id
             );
             raise(

@@ -61,14 +61,16 @@ impl NextStep {
             ),
             NextKind::Active if next.moves => agent(format!("it calls sdlc_validate for {task}")),
             NextKind::Active => agent(format!(
-                "it does {task} from its packet, and then calls sdlc_validate; nothing here starts an agent"
+                "it does {task} from its packet, and then calls sdlc_validate; nothing here \
+                 starts an agent"
             )),
             NextKind::Pending | NextKind::Retry | NextKind::Failed => agent(format!(
                 "tell it to go on; its next call of sdlc_build_next claims {task}"
             )),
             NextKind::GuardrailBlocked => Self::operator(
                 format!(
-                    "{task} has no attempt left, and stays blocked unless its override is approved after all"
+                    "{task} has no attempt left, and stays blocked unless its override is \
+                     approved after all"
                 ),
                 show_run,
             ),

@@ -193,7 +193,8 @@ fn failures(run: &Run, requests: &[Request]) -> Result<Vec<Item>> {
             TaskStatus::NeedsContext => (
                 Severity::High,
                 "needs more context",
-                "review independence failed, as a rule: arrange another validator or a waiver, then reopen it",
+                "review independence failed, as a rule: arrange another validator or a waiver, \
+                 then reopen it",
             ),
             _ => (
                 Severity::High,

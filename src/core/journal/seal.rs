@@ -81,7 +81,8 @@ impl Log {
         }
     }
 
-    /// Each sealed record's fingerprint, one a line. It only helps to say which line was changed: the proof is in the journal.
+    /// Each sealed record's fingerprint, one a line. It only helps to say which line was changed:
+    /// the proof is in the journal.
     pub fn index_path(self, project: &Project) -> ProjectPath {
         project.ctl(match self {
             Self::Ledger => "ledger-index.v1",

@@ -208,7 +208,8 @@ pub fn check_rewritable(project: &Project, artifact: &str) -> Result<()> {
         })
 }
 
-/// Make this request pending, adding it if its id is new. An earlier answer's traces are cleared. With `again`, an entry that has been written or answered since `now` is left alone.
+/// Make this request pending, adding it if its id is new. An earlier answer's traces are cleared.
+/// With `again`, an entry that has been written or answered since `now` is left alone.
 pub fn open(project: &Project, request: &NewEntry, now: Time, again: bool) -> Result<()> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
@@ -443,7 +444,8 @@ impl Entry {
         Date::parse(self.ts.as_deref()?).time()
     }
 
-    /// Whether its request is newer than this answer. One that bears the answer's marks was reopened, whatever the clocks say.
+    /// Whether its request is newer than this answer. One that bears the answer's marks was
+    /// reopened, whatever the clocks say.
     pub fn is_asked_after(&self, answer: &Record) -> bool {
         let bears_it = (answer.stamp().is_some() && self.stamp() == answer.stamp())
             || (self.resolved_at().is_some() && self.resolved_at() == answer.time());

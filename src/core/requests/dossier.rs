@@ -170,7 +170,11 @@ impl Dossier {
         let path = artifacts::place(&run.dir, &artifact);
         if let Some(path) = &path {
             if path.as_path().is_dir() {
-                return Err(path.damaged(None, "is a folder, so an approval would be bound to nothing and cover any later text"));
+                return Err(path.damaged(
+                    None,
+                    "is a folder, so an approval would be bound to nothing and cover any later \
+                     text",
+                ));
             }
             self.file = Content::read(path, SHOWN_BYTES)?.map(|content| HashedFile {
                 path: path.clone(),

@@ -14,19 +14,35 @@ pub(super) fn of(run: Option<&Run>, request: &Request) -> String {
             .to_owned();
     }
     let effect = match &request.kind {
-Kind::Override(task) => {
-let attempts = run.and_then(|run| run.history().ok()).map_or(0, |history| history.attempts(task));
-format!("It buys exactly one attempt at {task}, which has had {attempts}.")
-}
-Kind::Destructive(Some(task)) => format!("It allows every destructive action in {task} until it is withdrawn. Where RStack's guard is given the task's id, it also \
-unprotects all of .rstack/. The stock hook for Claude Code is not given one, and ignores it."),
-Kind::Destructive(None) => "It allows every destructive action in the whole run until it is withdrawn. Only RStack's hook for Pi honours it.".to_owned(),
-Kind::NoTests(task) => format!("It lets {task} edit code that has no test, past RStack's tdd-gate hook, until it is withdrawn."),
-Kind::Restore(_) => "It allows one restore, of this checkpoint only.".to_owned(),
-Kind::EnvWrite(key) => format!("It lets the Hub write {key} to .env, once. The value is not part of the request."),
-Kind::ArtifactWrite(_) => "It lets the Hub overwrite that artifact, once. The new content is not part of the request.".to_owned(),
-Kind::Document(_) | Kind::Stage(_) => run.map(|run| unblocked_by(run, &request.artifact())).unwrap_or_default(),
-};
+        Kind::Override(task) => {
+            let attempts = run
+                .and_then(|run| run.history().ok())
+                .map_or(0, |history| history.attempts(task));
+            format!("It buys exactly one attempt at {task}, which has had {attempts}.")
+        }
+        Kind::Destructive(Some(task)) => format!(
+            "It allows every destructive action in {task} until it is withdrawn. Where RStack's \
+             guard is given the task's id, it also unprotects all of .rstack/. The stock hook for \
+             Claude Code is not given one, and ignores it."
+        ),
+        Kind::Destructive(None) => "It allows every destructive action in the whole run until it \
+                                    is withdrawn. Only RStack's hook for Pi honours it."
+            .to_owned(),
+        Kind::NoTests(task) => format!(
+            "It lets {task} edit code that has no test, past RStack's tdd-gate hook, until it is \
+             withdrawn."
+        ),
+        Kind::Restore(_) => "It allows one restore, of this checkpoint only.".to_owned(),
+        Kind::EnvWrite(key) => format!(
+            "It lets the Hub write {key} to .env, once. The value is not part of the request."
+        ),
+        Kind::ArtifactWrite(_) => "It lets the Hub overwrite that artifact, once. The new content \
+                                   is not part of the request."
+            .to_owned(),
+        Kind::Document(_) | Kind::Stage(_) => run
+            .map(|run| unblocked_by(run, &request.artifact()))
+            .unwrap_or_default(),
+    };
     if is_used {
         effect + " The last approval has been used; this would be another."
     } else {

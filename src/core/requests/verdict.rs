@@ -103,7 +103,8 @@ fn weakness(request: &Request) -> Option<String> {
         )),
         Some(backing) if backing.is_firm => None,
         Some(backing) if backing.proof == Proof::Hub => Some(format!(
-            "only its own record says that {name} gave it in the Hub, and no signature bears that out"
+            "only its own record says that {name} gave it in the Hub, and no signature bears that \
+             out"
         )),
         _ => Some(format!("nothing shows that {name} really gave it")),
     }

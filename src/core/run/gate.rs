@@ -38,7 +38,10 @@ impl Run<'_> {
             })]
         ) && self.is_doubted(artifact)
         {
-            facts.push(Fact::faulty("a sealed record that may have overruled it was deleted, edited or moved; RStack cannot see that, and would open the gate"));
+            facts.push(Fact::faulty(
+                "a sealed record that may have overruled it was deleted, edited or moved; RStack \
+                 cannot see that, and would open the gate",
+            ));
         }
         Ok(facts)
     }

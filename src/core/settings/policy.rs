@@ -104,7 +104,8 @@ impl Policy {
         Ok(())
     }
 
-    /// A text in place of the list is shown as what was meant. [`Self::check_restrictions`] keeps the task blocked, as RStack does.
+    /// A text in place of the list is shown as what was meant. [`Self::check_restrictions`] keeps
+    /// the task blocked, as RStack does.
     pub fn required_for_task(&self, task: &TaskId) -> Vec<String> {
         match &self.0.value["required_approvals"][task.as_str()] {
             Value::String(name) => vec![name.clone()],

@@ -66,7 +66,8 @@ impl Bridge {
         Ok(
             if let Some(stored) = manifest.project_root.as_deref().filter(is_elsewhere) {
                 Some(format!(
-                    "the run's manifest says that the project is in {stored}, and RStack would write there"
+                    "the run's manifest says that the project is in {stored}, and RStack would \
+                     write there"
                 ))
             } else if let Some(other) = manifest
                 .run_id
@@ -74,7 +75,8 @@ impl Bridge {
                 .filter(|id| *id != run.id.as_str())
             {
                 Some(format!(
-                    "the run's manifest says that it is the run {other}, and RStack would write there"
+                    "the run's manifest says that it is the run {other}, and RStack would write \
+                     there"
                 ))
             } else if self.lacks_interpreter() {
                 Some(format!(

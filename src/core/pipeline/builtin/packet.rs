@@ -91,7 +91,7 @@ pub(super) fn write(run: &Run, gates: &Gates) -> Result<String> {
         "Rules",
         bullets([
             "Do this task only. If it is unclear, or the code is already broken, stop and report \
-                `BLOCKED`."
+             `BLOCKED`."
                 .to_owned(),
             format!(
                 "Use at most {} tool calls and {} messages.",
@@ -99,7 +99,7 @@ pub(super) fn write(run: &Run, gates: &Gates) -> Result<String> {
                 limit(Limit::MESSAGES)?
             ),
             "Run the checks that apply, and list them in `tests_run`. If none applies, say why \
-                there."
+             there."
                 .to_owned(),
             "Every path in `files_modified` must exist inside the project.".to_owned(),
             "Approvals and decisions belong to people. Ask for them; never give them yourself."
@@ -107,9 +107,9 @@ pub(super) fn write(run: &Run, gates: &Gates) -> Result<String> {
         ]),
     );
     let instructions = "Every field below is required, except `agent`, `harness` and `model`. \
-        `status` is `PASS`, `DONE_WITH_CONCERNS`, `FAIL` or `BLOCKED`. To pass, `summary` and \
-        each `work_done` need at least 10 characters, and `tests_run` and each `evidence` at \
-        least one entry.";
+                        `status` is `PASS`, `DONE_WITH_CONCERNS`, `FAIL` or `BLOCKED`. To pass, \
+                        `summary` and each `work_done` need at least 10 characters, and \
+                        `tests_run` and each `evidence` at least one entry.";
     section(
         "When you are done",
         format!(

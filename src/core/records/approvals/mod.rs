@@ -193,7 +193,8 @@ impl Records {
         )
     }
 
-    /// Now or, if a clock that is ahead dated an earlier record, just after that one. A record dated before another could poison the history.
+    /// Now or, if a clock that is ahead dated an earlier record, just after that one. A record
+    /// dated before another could poison the history.
     pub fn time_for(&self, artifact: &str, now: Time) -> Time {
         self.latest_time(artifact)
             .map_or(now, |latest| now.max(latest.plus(1)))

@@ -94,7 +94,8 @@ impl Change for Answering {
         };
         let unbound = dossiers.find(is_unbound)?;
         Some(format!(
-            "the run has no file named {}, so this approval would cover any text that is written later",
+            "the run has no file named {}, so this approval would cover any text that is written \
+             later",
             unbound.approval.kind.short_name()
         ))
     }
