@@ -164,6 +164,11 @@ impl Scope {
             }
         }
 
+        if projects.is_empty() {
+            context
+                .ui
+                .warn("RStack knows no project, and this folder is in none".to_owned());
+        }
         Ok(projects)
     }
 }

@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -28,12 +27,6 @@ struct Stored {
     not_before: Option<Time>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Due {
-    New,
-    Reminder,
-}
-
 impl Outbox {
     /// Neither name is stored, since a destination can be a secret.
     pub fn open(
@@ -52,13 +45,8 @@ impl Outbox {
         })
     }
 
-    pub fn due(&self, item: &Item, remind: Option<Duration>, now: Time) -> Option<Due> {
-        let Some(last) = self.stored.delivered.get(&key(item)) else {
-            return Some(Due::New);
-        };
-        remind
-            .filter(|period| i128::from(now.since(*last)) >= period.as_millis() as i128)
-            .map(|_| Due::Reminder)
+    pub fn delivered_at(&self, item: &Item) -> Option<Time> {
+        self.stored.delivered.get(&key(item)).copied()
     }
 
     pub fn paused_until(&self, now: Time) -> Option<Time> {

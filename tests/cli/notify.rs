@@ -204,6 +204,17 @@ fn left_running_it_retries_and_hears_of_what_arrives() {
 }
 
 #[test]
+fn a_flood_of_reminders_is_refused_and_covering_no_project_is_warned_of() {
+    World::new().fails(&["notify", "--exec", LOG, "--remind", "0"], 2, "usage");
+    assert!(
+        World::empty().ok(&["notify", "--once", "--exec", LOG, "--all-projects"])["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("no project")
+    );
+}
+
+#[test]
 fn the_inbox_can_say_by_its_exit_code_that_something_is_open() {
     let world = World::new();
     assert_eq!(

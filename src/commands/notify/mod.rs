@@ -1,13 +1,15 @@
 //! `notify`
 
+mod courier;
 mod destination;
 mod message;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use self::courier::{Courier, Round};
 use self::destination::Destination;
 use super::changes::Changes;
 use super::context::Context;
@@ -15,13 +17,9 @@ use super::listing::{Located, Scope, WithNext};
 use super::{duration, environment, examples};
 use crate::core::error::Code;
 use crate::core::inbox::{Filter, Inbox, Item};
-use crate::core::outbox::{Due, Outbox};
 use crate::core::store::ProblemKind;
 use crate::core::time::Time;
 use crate::ui::{CommandError, Page, Reply, Result, View};
-
-const FIRST_BACKOFF: Duration = Duration::from_secs(1);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(300);
 
 /// Deliver each new inbox item to a command or a webhook
 ///
@@ -59,7 +57,7 @@ struct Notice {
     reminder: bool,
 }
 
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 pub struct Deliveries {
     delivered: Vec<Delivery>,
 }
@@ -83,14 +81,19 @@ struct Waiting {
     holds_until: Time,
 }
 
-struct Courier {
-    destination: Destination,
-    backoff: Duration,
-    next_try: Instant,
-}
-
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
-    let mut couriers = Courier::all(&args)?;
+    if args.timeout.is_zero()
+        || (!args.once
+            && args
+                .remind
+                .is_some_and(|period| period < Duration::from_secs(1)))
+    {
+        return Err(
+            CommandError::new(Code::Usage, "that length of time is too short")
+                .hint("give --remind and --timeout at least 1s"),
+        );
+    }
+    let mut couriers = couriers(&args)?;
     let scope = Scope {
         run: None,
         all_projects: args.all_projects,
@@ -100,50 +103,62 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         if let Some(changes) = &mut changes {
             changes.cover(&scope.projects(context)?);
         }
-        let (projects, mut round, mut failure) =
-            (read(context, &scope)?, Deliveries::default(), None);
-        for courier in couriers
-            .iter_mut()
-            .filter(|courier| courier.next_try <= Instant::now())
-        {
-            let mut failures = Vec::new();
+        let (projects, mut round) = (read(context, &scope)?, Round::default());
+        for courier in &mut couriers {
             for waiting in &projects {
-                failures.extend(courier.deliver(&args, waiting, &mut round)?);
-            }
-            courier.schedule(failures.is_empty());
-            if let Some(why) = failures.first() {
-                failure = Some(
-                    CommandError::new(Code::Io, format!("not everything was delivered: {why}"))
-                        .hint("what is left is kept for the next try"),
-                );
+                courier.deliver(&args, waiting, &mut round)?;
             }
         }
+        let Round {
+            delivered,
+            failure,
+            due,
+        } = round;
+        let has_news = failure.is_some() || !delivered.is_empty();
+        let failure = failure.map(|why| {
+            CommandError::new(Code::Io, format!("not everything was delivered: {why}"))
+                .hint("what is left is kept for the next try")
+        });
+        let reply = Reply::of(Deliveries { delivered }).failing(failure);
         let Some(changes) = &changes else {
-            return Ok(Reply::of(round).failing(failure));
+            return Ok(reply);
         };
-        if (failure.is_some() || !round.delivered.is_empty())
-            && !context.reply(&Reply::of(round).failing(failure), true)?
+        let is_read = !has_news || context.reply(&reply, true)?;
+        if !is_read
+            || !changes.wait(
+                projects
+                    .iter()
+                    .map(|waiting| waiting.holds_until)
+                    .chain(due)
+                    .min(),
+            )
         {
-            return Ok(Reply::default());
-        }
-        let retries = couriers
-            .iter()
-            .filter(|courier| !courier.backoff.is_zero())
-            .map(|courier| courier.next_try.saturating_duration_since(Instant::now()));
-        let soonest = retries
-            .chain(args.remind)
-            .min()
-            .map(|pause| Time::now().plus(pause.min(LONGEST_BACKOFF).as_millis() as i64));
-        if !changes.wait(
-            projects
-                .iter()
-                .map(|waiting| waiting.holds_until)
-                .chain(soonest)
-                .min(),
-        ) {
             return Ok(Reply::default());
         }
     }
+}
+
+fn couriers(args: &Args) -> Result<Vec<Courier>> {
+    let command = args
+        .exec
+        .clone()
+        .filter(|command| !command.trim().is_empty())
+        .map(Destination::Command);
+    let webhook = environment::webhook_url()?
+        .map(Destination::webhook)
+        .transpose()?;
+    let all: Vec<_> = command
+        .into_iter()
+        .chain(webhook)
+        .map(Courier::new)
+        .collect();
+    if all.is_empty() {
+        return Err(
+            CommandError::new(Code::Usage, "there is nowhere to deliver to")
+                .hint("pass --exec CMD, or set RSTACKCTL_WEBHOOK_URL_FILE"),
+        );
+    }
+    Ok(all)
 }
 
 fn read(context: &Context, scope: &Scope) -> Result<Vec<Waiting>> {
@@ -175,96 +190,6 @@ fn read(context: &Context, scope: &Scope) -> Result<Vec<Waiting>> {
             }
         }))
     })
-}
-
-impl Courier {
-    fn all(args: &Args) -> Result<Vec<Self>> {
-        let command = args
-            .exec
-            .clone()
-            .filter(|command| !command.trim().is_empty())
-            .map(Destination::Command);
-        let webhook = environment::webhook_url()?
-            .map(Destination::webhook)
-            .transpose()?;
-        let all: Vec<_> = command
-            .into_iter()
-            .chain(webhook)
-            .map(|destination| Self {
-                destination,
-                backoff: Duration::ZERO,
-                next_try: Instant::now(),
-            })
-            .collect();
-        if all.is_empty() {
-            return Err(
-                CommandError::new(Code::Usage, "there is nowhere to deliver to")
-                    .hint("pass --exec CMD, or set RSTACKCTL_WEBHOOK_URL_FILE"),
-            );
-        }
-        Ok(all)
-    }
-
-    /// Deliver what is due, and say why if something is left.
-    fn deliver(
-        &self,
-        args: &Args,
-        waiting: &Waiting,
-        round: &mut Deliveries,
-    ) -> Result<Option<String>> {
-        let folder = environment::state_folder()?.join("notify");
-        let mut outbox = Outbox::open(
-            &folder,
-            &waiting.project,
-            self.destination.identity(),
-            environment::settings().lock_timing,
-        )?;
-        if waiting.is_complete {
-            outbox.keep_only(waiting.items.iter().map(|located| &located.row.row))?;
-        }
-        let mut failure = None;
-        for located in &waiting.items {
-            let (item, now) = (&located.row.row, Time::now());
-            let Some(due) = outbox.due(item, args.remind, now) else {
-                continue;
-            };
-            if let Some(until) = outbox.paused_until(now) {
-                return Ok(Some(format!("the webhook asked us to wait until {until}")));
-            }
-            let notice = Notice {
-                item: located.clone(),
-                reminder: due == Due::Reminder,
-            };
-            let Err(undelivered) = self.destination.deliver(&notice, args.timeout) else {
-                outbox.mark_delivered(item, now)?;
-                round.delivered.push(Delivery {
-                    id: item.id.clone(),
-                    title: item.title.clone(),
-                    project: located.project.clone(),
-                    to: self.destination.kind(),
-                    reminder: notice.reminder,
-                });
-                continue;
-            };
-            if let Some(delay) = undelivered.retry_after {
-                outbox.pause_until(Time::now().plus(delay))?;
-            }
-            failure = Some(undelivered.why);
-            if undelivered.is_down {
-                break;
-            }
-        }
-        Ok(failure)
-    }
-
-    fn schedule(&mut self, has_delivered_all: bool) {
-        self.backoff = if has_delivered_all {
-            Duration::ZERO
-        } else {
-            (self.backoff * 2).clamp(FIRST_BACKOFF, LONGEST_BACKOFF)
-        };
-        self.next_try = Instant::now() + self.backoff;
-    }
 }
 
 impl View for Deliveries {
