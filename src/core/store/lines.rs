@@ -125,11 +125,13 @@ impl ProjectPath {
     /// Refuse a log that is too long for all of its records to be held in memory.
     pub fn check_can_hold(&self) -> Result<()> {
         let too_large = |limit| Err(self.error(None, Fault::TooLarge(limit)));
-        if self
-            .open()?
-            .is_some_and(|(_, length)| length > MAX_HELD_MIB << 20)
-        {
+        let length = self.open()?.map_or(0, |(_, length)| length);
+        if length > MAX_HELD_MIB << 20 {
             return too_large(SizeLimit::Log(MAX_HELD_MIB));
+        }
+        // It cannot have more lines than bytes, so an ordinary log is not read for this.
+        if length <= json::MAX_ELEMENTS as u64 {
+            return Ok(());
         }
         self.each_line(0, |line| {
             if line.number > json::MAX_ELEMENTS {
