@@ -11,6 +11,7 @@ use super::{complete, environment};
 use crate::core::access::signing;
 use crate::core::error;
 use crate::core::error::Code;
+use crate::core::inbox::Item;
 use crate::core::remedy::Remedy;
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::{Project, Reading, RunId};
@@ -211,6 +212,15 @@ impl<'a> Place<'a> {
             next: remedy(&row).map(|remedy| CommandLine::new(&remedy, &self.globals)),
             row,
         }
+    }
+
+    /// Inbox items as they are printed, each with its command.
+    pub fn items(&self, items: Vec<Item>) -> Vec<Located<WithNext<Item>>> {
+        self.locate(
+            items
+                .into_iter()
+                .map(|item| self.with_next(item, |item| item.remedy.clone())),
+        )
     }
 
     /// Look at each run in scope, in parallel.

@@ -119,12 +119,7 @@ fn read(context: &Context, args: &Args) -> Result<InboxView> {
 
 impl InboxView {
     pub fn new(place: &listing::Place, inbox: Inbox) -> Self {
-        let items = place.locate(
-            inbox
-                .items
-                .into_iter()
-                .map(|item| place.with_next(item, |item| item.remedy.clone())),
-        );
+        let items = place.items(inbox.items);
         Self {
             items,
             counts: inbox.counts,

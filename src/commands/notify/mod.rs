@@ -171,12 +171,7 @@ fn read(context: &Context, scope: &Scope) -> Result<Vec<Waiting>> {
         let root = place.snapshot.project.root.as_path();
         Ok(reading.map(|mut inbox| {
             inbox.items.sort_by_cached_key(Item::rank);
-            let items = place.locate(
-                inbox
-                    .items
-                    .into_iter()
-                    .map(|item| place.with_next(item, |item| item.remedy.clone())),
-            );
+            let items = place.items(inbox.items);
             Waiting {
                 project: root
                     .canonicalize()

@@ -17,7 +17,7 @@ use crate::core::records::setup::Piece;
 use crate::core::records::task_edit::{Claimed, TaskEdit};
 use crate::core::records::{events, ledger, manifest, queue, request_log, traceability};
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::{Problems, RunId, Stage, Stored, TaskId};
+use crate::core::store::{Problems, RunId, Stage, TaskId};
 use crate::core::time::Time;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -237,7 +237,7 @@ fn tell(run: &Run, id: &TaskId, words: &str) -> Result<()> {
     // A task that is under way has its packet already.
     let packet = run.output_dir(task)?.join("prompt.md");
     if task.is_running()
-        && let Some(Stored { value: text, .. }) = packet.with_text(|text| Ok(text.to_owned()))?
+        && let Some(text) = packet.text()?
         && !text.contains(words)
     {
         packet.replace(&format!("{text}{words}\n"))?;

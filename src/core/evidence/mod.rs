@@ -12,6 +12,7 @@ use super::gate::Kind;
 use super::journal::Pins;
 use super::js;
 use super::records::artifacts::{ARCHITECTURE, RELEASE, REQUIREMENTS};
+use super::records::task_status::TaskStatus;
 use super::records::tasks::Task;
 use super::run::Run;
 use super::store::{Stage, json};
@@ -74,12 +75,13 @@ impl Evidence {
         let own_task = kind.task().and_then(|id| run.task(id).ok());
         let is_release = *kind == Kind::Document(RELEASE.to_owned());
         let is_relevant = |task: &&Task| {
-            let has_failed_here = ["FAIL", "BLOCKED", "NEEDS_CONTEXT"]
-                .contains(&task.status.text.as_str())
-                && task
-                    .recorded_stages()
-                    .iter()
-                    .any(|stage| still_to_run.contains(stage));
+            let has_failed_here = matches!(
+                task.status.exact,
+                TaskStatus::Fail | TaskStatus::Blocked | TaskStatus::NeedsContext
+            ) && task
+                .recorded_stages()
+                .iter()
+                .any(|stage| still_to_run.contains(stage));
             is_release
                 || has_failed_here
                 || Some(&task.id) == kind.task()

@@ -75,11 +75,7 @@ impl Piece {
     }
 
     fn text(self, project: &Project) -> Result<String> {
-        Ok(self
-            .path(project)
-            .with_text(|text| Ok(text.to_owned()))?
-            .map(|stored| stored.value)
-            .unwrap_or_default())
+        Ok(self.path(project).text()?.unwrap_or_default())
     }
 }
 

@@ -29,9 +29,7 @@ pub enum At<'a> {
 
 impl Document {
     pub fn read(path: &ProjectPath, empty: &str) -> Result<Self> {
-        let text = path
-            .with_text(|text| Ok(text.to_owned()))?
-            .map_or_else(|| empty.to_owned(), |stored| stored.value);
+        let text = path.text()?.unwrap_or_else(|| empty.to_owned());
         let newline = Some(if text.contains("\r\n") { "\r\n" } else { "\n" });
         let document = Self {
             text,

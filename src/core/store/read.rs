@@ -52,9 +52,7 @@ pub fn why_hidden(file: impl fmt::Display) -> String {
 /// The text of a file that may lie outside any project.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
     let file = ProjectPath::root(Default::default(), LockTiming::default()).join(path);
-    Ok(file
-        .with_text(|text| Ok(text.to_owned()))?
-        .map(|stored| stored.value))
+    file.text()
 }
 
 impl ProjectPath {
@@ -105,6 +103,12 @@ impl ProjectPath {
             hidden,
             problems: self.problems_if_hidden(hidden),
         }))
+    }
+
+    pub fn text(&self) -> Result<Option<String>> {
+        Ok(self
+            .with_text(|text| Ok(text.to_owned()))?
+            .map(|stored| stored.value))
     }
 
     pub fn read_json<T: DeserializeOwned>(&self) -> Result<Option<Stored<T>>> {
