@@ -1,0 +1,248 @@
+//! Telling a program's options from their values and from its operands.
+
+use super::Word;
+
+/// The options that take the next word as their value. One that is not listed may or may not.
+const TAKE_A_VALUE: &[(&str, &str)] = &[
+    ("git", "-C -c --git-dir --work-tree --namespace"),
+    ("git push", "-o --push-option --repo --receive-pack"),
+    ("git clean", "-e --exclude"),
+    ("git checkout", "-b -B --orphan --conflict"),
+    ("git switch", "-c -C --create --force-create"),
+    ("git restore", "-s --source"),
+    ("git stash", "-m --message"),
+    ("gh", "-R --repo -t --title -n --notes -b --body --subject"),
+    (
+        "kubectl",
+        "-n --namespace --context --kubeconfig -f --filename -l --selector -o --output -c \
+         --container -k",
+    ),
+    (
+        "helm",
+        "-n --namespace --kube-context -f --values --set --description",
+    ),
+    (
+        "docker",
+        "-H --host --context --file -p --project-name --profile --env-file",
+    ),
+    ("docker exec", "-e --env -u --user -w --workdir"),
+    ("docker compose", "-f -e --env -u --user -w --workdir"),
+    (
+        "docker-compose",
+        "-f --file -p --project-name --profile -e --env -u --user -w --workdir",
+    ),
+    (
+        "aws",
+        "--profile --region --endpoint-url --exclude --include",
+    ),
+    (
+        "npm",
+        "--prefix -w --workspace --tag --otp --registry --package",
+    ),
+    ("pnpm", "-C --dir -F --filter --tag"),
+    ("npx", "-p --package"),
+    ("uv", "--with --python --project --directory"),
+    ("uvx", "--with --python --from"),
+    ("cargo", "-p --package --manifest-path --registry --token"),
+    (
+        "ansible-playbook",
+        "-i --inventory -e --extra-vars -l --limit -t --tags -u --user",
+    ),
+    ("redis-cli", "-h -p -a -n -u -s --user --pass"),
+    ("vercel", "-t --token -S --scope --cwd -e --env"),
+    (
+        "rstackctl",
+        "-C --run -m --comment --tell --reason --resolution --file --timeout --expires \
+         --approvals --not-by --signers --remote",
+    ),
+    ("sudo", "-u --user -g --group -h -p -C -D --chdir -R -T -U"),
+    ("doas", "-u -C"),
+    ("su", "-c --command -s -g"),
+    ("env", "-u --unset -C --chdir"),
+    ("timeout", "-s --signal -k --kill-after"),
+    ("nice", "-n --adjustment"),
+    ("ionice", "-c -n"),
+    ("stdbuf", "-i -o -e"),
+    ("time", "-f --format -o --output"),
+    ("exec", "-a"),
+    ("watch", "-n --interval"),
+    ("flock", "-w --timeout -E"),
+    (
+        "xargs",
+        "-I -n -P -L -d -a -s -E --max-args --max-procs --delimiter --arg-file",
+    ),
+    ("ssh", "-b -c -D -E -e -F -i -J -L -l -m -o -p -R -S -W"),
+    ("sh", "-o -O --rcfile"),
+    ("cp", "-t --target-directory -S --suffix"),
+    ("mv", "-t --target-directory -S --suffix"),
+    ("ln", "-t --target-directory -S --suffix"),
+    ("touch", "-r --reference -d --date -t"),
+    ("truncate", "-s --size -r --reference"),
+    ("mkdir", "-m --mode"),
+    ("shred", "-n --iterations -s --size"),
+    ("sed", "-e --expression -f --file"),
+];
+
+/// Their long options have one dash, so `-delete` is no bundle of letters.
+const NEVER_BUNDLE: [&str; 6] = [
+    "find",
+    "terraform",
+    "tofu",
+    "terragrunt",
+    "sqlite3",
+    "duckdb",
+];
+
+#[derive(Debug, Default)]
+pub struct Arguments {
+    /// Bundles are taken apart. Nothing after `--` is an option.
+    pub options: Vec<Opt>,
+    pub operands: Vec<Operand>,
+    /// Something follows a `--`.
+    pub has_rest: bool,
+    /// Every word, as it was given.
+    pub words: Vec<Word>,
+}
+
+#[derive(Debug)]
+pub struct Opt {
+    pub name: String,
+    pub value: Option<Word>,
+    /// The index of its word.
+    pub at: usize,
+}
+
+#[derive(Debug)]
+pub struct Operand {
+    pub at: usize,
+    /// It follows an option that we do not know.
+    pub may_be_value: bool,
+}
+
+impl Arguments {
+    pub(super) fn of(program: &str, words: Vec<Word>) -> Self {
+        let mut found = Self::default();
+        let mut valued = options_with_values(program, None);
+        let (mut at, mut follows_option) = (0, false);
+        while let Some(word) = words.get(at) {
+            let may_be_value = std::mem::take(&mut follows_option);
+            if word.text == "--" && !found.has_rest {
+                found.has_rest = at + 1 < words.len();
+            } else if found.has_rest || !word.text.starts_with('-') || word.text == "-" {
+                if found.operands.is_empty() {
+                    valued = options_with_values(program, Some(&word.text));
+                }
+                found.operands.push(Operand { at, may_be_value });
+            } else if program == "find"
+                && ["-name", "-iname", "-path", "-regex"].contains(&word.text.as_str())
+            {
+                found.options.push(Opt {
+                    name: word.text.clone(),
+                    value: words.get(at + 1).cloned(),
+                    at,
+                });
+                at += 1;
+            } else {
+                let mut options = Opt::all_in(word, at, &valued, !NEVER_BUNDLE.contains(&program));
+                if let Some(last) = options.last_mut().filter(|last| last.value.is_none()) {
+                    if valued.contains(&last.name.as_str()) {
+                        at += 1;
+                        last.value = words.get(at).cloned();
+                    } else {
+                        follows_option = true;
+                    }
+                }
+                found.options.extend(options);
+            }
+            at += 1;
+        }
+        Self { words, ..found }
+    }
+
+    pub fn operands(&self) -> impl Iterator<Item = &Word> {
+        self.operands.iter().map(|operand| &self.words[operand.at])
+    }
+
+    pub fn option(&self, names: &[&str]) -> Option<&Opt> {
+        self.options
+            .iter()
+            .find(|option| names.contains(&option.name.as_str()))
+    }
+
+    /// The words before the first option, where `find` has the folders that it searches.
+    pub fn leading(&self) -> Vec<Word> {
+        let words = self
+            .words
+            .iter()
+            .skip_while(|word| ["-H", "-L", "-P"].contains(&word.text.as_str()));
+        let leading: Vec<_> = words
+            .take_while(|word| !word.text.starts_with(['-', '(', '!']))
+            .cloned()
+            .collect();
+        if leading.is_empty() {
+            vec![Word::literal(".")]
+        } else {
+            leading
+        }
+    }
+}
+
+impl Opt {
+    fn all_in(word: &Word, at: usize, valued: &[&str], bundles: bool) -> Vec<Self> {
+        let value = |text: &str| Word {
+            text: text.to_owned(),
+            ..word.clone()
+        };
+        if word.text.starts_with("--") || !bundles {
+            return vec![match word.text.split_once('=') {
+                Some((name, text)) => Self {
+                    name: name.to_owned(),
+                    value: Some(value(text)),
+                    at,
+                },
+                None => Self {
+                    name: word.text.clone(),
+                    value: None,
+                    at,
+                },
+            }];
+        }
+        let mut options = Vec::new();
+        for (index, letter) in word
+            .text
+            .char_indices()
+            .skip(1)
+            .take_while(|(_, c)| c.is_ascii_alphanumeric())
+        {
+            let (name, rest) = (format!("-{letter}"), &word.text[index + 1..]);
+            if valued.contains(&name.as_str()) && !rest.is_empty() {
+                options.push(Self {
+                    name,
+                    value: Some(value(rest)),
+                    at,
+                });
+                break;
+            }
+            options.push(Self {
+                name,
+                value: None,
+                at,
+            });
+        }
+        options
+    }
+}
+
+fn options_with_values(program: &str, subcommand: Option<&str>) -> Vec<&'static str> {
+    let is_its_own = |name: &str| match name.strip_prefix(program) {
+        Some(rest) => {
+            rest.is_empty() || (subcommand.is_some() && rest.strip_prefix(' ') == subcommand)
+        }
+        None => false,
+    };
+    TAKE_A_VALUE
+        .iter()
+        .filter(|(name, _)| is_its_own(name))
+        .flat_map(|(_, options)| options.split(' '))
+        .collect()
+}

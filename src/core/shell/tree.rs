@@ -1,0 +1,534 @@
+//! Walking the parser's tree, and following the shell's folder along the way.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{Node, ParseOptions, ParseState, Parser};
+
+use super::wrappers::{self, Inner, Place, Work};
+use super::{Arguments, Command, Folders, Input, Script, Word, Written, program_name, raw};
+
+/// Past any of these, the whole text is matched on its raw words as well.
+const MAX_DEPTH: usize = 150;
+const MAX_NESTED_BYTES: usize = 4 << 20;
+const MAX_TIME: Duration = Duration::from_secs(2);
+
+pub(super) struct Reader<'a> {
+    parser: Parser,
+    home: Option<&'a Path>,
+    script: Script,
+    depth: usize,
+    bytes_read: usize,
+    started: Instant,
+    has_given_up: bool,
+}
+
+/// Where a statement runs.
+#[derive(Clone)]
+struct Scope<'s> {
+    source: &'s str,
+    folders: Folders,
+    input: Input,
+}
+
+/// Where the shell may be after a statement.
+struct Exits {
+    success: Folders,
+    failure: Folders,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(home: Option<&'a Path>) -> Self {
+        let mut parser = Parser::new();
+        parser
+            .set_language(&tree_sitter_bash::LANGUAGE.into())
+            .expect("the grammar is built for this parser");
+        Self {
+            parser,
+            home,
+            script: Script::default(),
+            depth: 0,
+            bytes_read: 0,
+            started: Instant::now(),
+            has_given_up: false,
+        }
+    }
+
+    pub fn read(mut self, source: &str, folders: Folders) -> Script {
+        let scope = Scope {
+            source,
+            folders,
+            input: Input::default(),
+        };
+        self.text(&scope);
+        if self.has_given_up {
+            raw::add(&mut self.script, source, &scope.folders);
+        }
+        self.script
+    }
+
+    fn text(&mut self, scope: &Scope) -> Exits {
+        if scope.source.is_empty() || !self.can_read(scope.source.len()) {
+            return scope.stays();
+        }
+        let (bytes, started) = (scope.source.as_bytes(), self.started);
+        let mut is_in_time = |_: &ParseState| {
+            if started.elapsed() < MAX_TIME {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        };
+        let options = ParseOptions::new().progress_callback(&mut is_in_time);
+        let Some(tree) = self.parser.parse_with_options(
+            &mut |at, _| bytes.get(at..).unwrap_or_default(),
+            None,
+            Some(options),
+        ) else {
+            self.has_given_up = true;
+            return scope.stays();
+        };
+        let exits = self.statement(tree.root_node(), scope, &[]);
+        if tree.root_node().has_error() {
+            raw::add(
+                &mut self.script,
+                scope.source,
+                &scope.folders.clone().or(exits.success.clone()),
+            );
+        }
+        exits
+    }
+
+    fn can_read(&mut self, bytes: usize) -> bool {
+        self.bytes_read += bytes;
+        self.has_given_up |= self.depth > MAX_DEPTH
+            || self.bytes_read > MAX_NESTED_BYTES
+            || self.started.elapsed() > MAX_TIME;
+        !self.has_given_up
+    }
+
+    /// The parser hangs a redirection on a whole list or pipeline, so it is handed down to their last command.
+    fn statement(&mut self, node: Node, scope: &Scope, redirects: &[Node]) -> Exits {
+        if !self.can_read(0) {
+            return scope.stays();
+        }
+        self.depth += 1;
+        let parts = children(node);
+        let exits = match (node.kind(), parts.as_slice()) {
+            ("command", _) => self.command(&parts, scope, redirects),
+            ("redirected_statement", [body, own @ ..]) if !is_redirect(*body) => {
+                self.statement(*body, scope, &[own, redirects].concat())
+            }
+            ("redirected_statement", own) => self.command(own, scope, redirects),
+            ("pipeline", _) => self.pipeline(&parts, scope, redirects),
+            ("list", [left, .., right]) => {
+                let left = self.statement(*left, scope, &[]);
+                if node
+                    .child(1)
+                    .is_some_and(|operator| operator.kind() == "&&")
+                {
+                    let right = self.statement(*right, &scope.at(left.success), redirects);
+                    Exits {
+                        success: right.success,
+                        failure: left.failure.or(right.failure),
+                    }
+                } else {
+                    let right = self.statement(*right, &scope.at(left.failure), redirects);
+                    Exits {
+                        success: left.success.or(right.success),
+                        failure: right.failure,
+                    }
+                }
+            }
+            ("negated_command", [inner]) => {
+                Exits::either(self.statement(*inner, scope, redirects).any())
+            }
+            _ => self.compound(node, &parts, scope, redirects),
+        };
+        self.depth -= 1;
+        exits
+    }
+
+    fn compound(&mut self, node: Node, parts: &[Node], scope: &Scope, redirects: &[Node]) -> Exits {
+        let mut inside = scope.clone();
+        let is_subshell = matches!(
+            node.kind(),
+            "subshell" | "command_substitution" | "process_substitution"
+        );
+        let is_straight =
+            is_subshell || matches!(node.kind(), "program" | "compound_statement" | "do_group");
+        let (start, mut tails) = (self.script.commands.len(), Vec::new());
+        for redirect in redirects
+            .iter()
+            .chain(parts)
+            .filter(|part| is_redirect(**part))
+        {
+            self.redirect(*redirect, &mut inside, &mut Vec::new(), &mut tails);
+        }
+        for part in parts.iter().filter(|part| !is_redirect(**part)) {
+            let after = self.statement(*part, &inside, &[]).any();
+            let is_in_background = scope.source[part.end_byte()..]
+                .trim_start_matches([' ', '\t'])
+                .starts_with('&');
+            // What follows an `exit` is judged all the same.
+            inside.folders = if is_straight && !is_in_background && !after.0.is_empty() {
+                after
+            } else {
+                inside.folders.or(after)
+            };
+        }
+        self.tails(&tails, scope, start);
+        if is_subshell {
+            scope.stays()
+        } else {
+            Exits::either(inside.folders)
+        }
+    }
+
+    fn pipeline(&mut self, stages: &[Node], scope: &Scope, redirects: &[Node]) -> Exits {
+        let (mut stage, mut folders) = (scope.clone(), scope.folders.clone());
+        for (index, node) in stages.iter().enumerate() {
+            let start = self.script.commands.len();
+            let after = self.statement(
+                *node,
+                &stage,
+                if index + 1 == stages.len() {
+                    redirects
+                } else {
+                    &[]
+                },
+            );
+            stage.input = Input::after(&self.script.commands[start..]);
+            folders = folders.or(after.any());
+        }
+        Exits::either(folders)
+    }
+
+    fn command(&mut self, parts: &[Node], scope: &Scope, redirects: &[Node]) -> Exits {
+        let (mut own, mut words, mut tails) = (scope.clone(), Vec::<Word>::new(), Vec::new());
+        let mut end = None;
+        for part in parts.iter().chain(redirects) {
+            let gap = end
+                .and_then(|end| scope.source.get(end..part.start_byte()))
+                .unwrap_or(" ");
+            end = Some(part.end_byte());
+            // The parser runs a line on into the next if that starts with a backslash.
+            self.has_given_up |=
+                gap.replace("\\\n", "").contains('\n') || scope.text(*part).starts_with('\n');
+            if is_redirect(*part) {
+                self.redirect(*part, &mut own, &mut words, &mut tails);
+            } else if matches!(part.kind(), "variable_assignment" | "subshell" | "comment") {
+                self.statement(*part, scope, &[]);
+            } else {
+                let word = self.word(*part, scope);
+                match words.last_mut() {
+                    Some(last) if gap.is_empty() || gap == "\\\n" => last.push(word),
+                    _ => words.extend(word.expand_braces()),
+                }
+            }
+        }
+        let start = self.script.commands.len();
+        let exits = self.run(words, &own);
+        self.tails(&tails, scope, start);
+        exits
+    }
+
+    /// The parser puts the words that follow a redirection inside it, and the rest of a heredoc's line too.
+    fn redirect<'t>(
+        &mut self,
+        node: Node<'t>,
+        scope: &mut Scope,
+        words: &mut Vec<Word>,
+        tails: &mut Vec<Node<'t>>,
+    ) {
+        let mut parts = children(node);
+        parts.retain(|part| part.kind() != "file_descriptor");
+        if node.kind() == "heredoc_redirect" {
+            let is_quoted = parts
+                .first()
+                .is_some_and(|start| scope.text(*start).contains(['\'', '"', '\\']));
+            for part in parts {
+                match part.kind() {
+                    "heredoc_start" | "heredoc_end" | "comment" => {}
+                    "heredoc_body" => {
+                        if !is_quoted {
+                            self.heredoc(part, scope);
+                        }
+                        scope.input.text = scope.text(part).into();
+                    }
+                    _ if is_redirect(part) => self.redirect(part, scope, words, tails),
+                    "word" | "string" | "raw_string" | "number" | "concatenation" => {
+                        words.push(self.word(part, scope))
+                    }
+                    _ => tails.push(part),
+                }
+            }
+            return;
+        }
+        let Some((first, rest)) = parts.split_first() else {
+            return;
+        };
+        let (operator, target) = (
+            scope.source[node.start_byte()..first.start_byte()].trim_end(),
+            self.word(*first, scope),
+        );
+        if !operator.contains('>') {
+            scope.input = Input {
+                text: if operator.ends_with("<<<") {
+                    target.text.into()
+                } else {
+                    "".into()
+                },
+                programs: target.sources,
+            };
+        } else if !(operator.ends_with('&') && target.text.parse::<u8>().is_ok())
+            && target.text != "/dev/null"
+        {
+            self.script.writes.push(Written {
+                program: ">".to_owned(),
+                path: target.text,
+                folders: scope.folders.clone(),
+            });
+        }
+        for part in rest {
+            words.push(self.word(*part, scope));
+        }
+    }
+
+    fn tails(&mut self, tails: &[Node], scope: &Scope, start: usize) {
+        for tail in tails {
+            let input = if scope.text(*tail).starts_with('|') {
+                Input::after(&self.script.commands[start..])
+            } else {
+                scope.input.clone()
+            };
+            self.statement(
+                *tail,
+                &Scope {
+                    input,
+                    ..scope.clone()
+                },
+                &[],
+            );
+        }
+    }
+
+    fn heredoc(&mut self, body: Node, scope: &Scope) {
+        // The parser misses backticks there, and a `$(` that starts an indented line.
+        let text = scope
+            .text(body)
+            .replace("\\\\", "")
+            .replace("\\`", "")
+            .replace("\\$", "");
+        for source in text.split('`').skip(1).step_by(2) {
+            self.text(&Scope {
+                source,
+                ..scope.clone()
+            });
+        }
+        let seen = children(body)
+            .iter()
+            .filter(|part| part.kind() == "command_substitution")
+            .count();
+        if text.matches("$(").count() > seen {
+            for rest in text.split("$(").skip(1) {
+                self.text(&Scope {
+                    source: rest.split(')').next().unwrap_or_default(),
+                    ..scope.clone()
+                });
+            }
+        }
+        self.statement(body, scope, &[]);
+    }
+
+    fn word(&mut self, node: Node, scope: &Scope) -> Word {
+        let text = scope.text(node);
+        match node.kind() {
+            "word" | "number" => match (text.strip_prefix('~'), self.home) {
+                (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with('/') => {
+                    Word::bare(&format!("{}{rest}", home.display()))
+                }
+                (Some(_), _) => Word::unknown(text),
+                (None, _) => Word::bare(text),
+            },
+            "raw_string" => Word::literal(text.trim_matches('\'')),
+            "ansi_c_string" => Word::with_escapes(text.get(2..text.len() - 1).unwrap_or_default()),
+            "command_name" | "concatenation" | "translated_string" => {
+                let mut whole = Word::default();
+                for part in children(node) {
+                    whole.push(self.word(part, scope));
+                }
+                whole
+            }
+            "string" => {
+                let (mut whole, mut at) = (Word::default(), node.start_byte() + 1);
+                for part in children(node)
+                    .into_iter()
+                    .filter(|part| part.kind() != "string_content")
+                {
+                    whole.push(Word::quoted(
+                        scope.source.get(at..part.start_byte()).unwrap_or_default(),
+                    ));
+                    whole.push(self.word(part, scope));
+                    at = part.end_byte();
+                }
+                whole.push(Word::quoted(
+                    scope
+                        .source
+                        .get(at..node.end_byte().saturating_sub(1))
+                        .unwrap_or_default(),
+                ));
+                whole
+            }
+            _ => {
+                let start = self.script.commands.len();
+                self.statement(node, scope, &[]);
+                Word {
+                    sources: Input::after(&self.script.commands[start..]).programs,
+                    ..Word::unknown(text)
+                }
+            }
+        }
+    }
+
+    /// Note one simple command, and whatever it runs in its turn.
+    fn run(&mut self, mut words: Vec<Word>, scope: &Scope) -> Exits {
+        if words.is_empty() || !self.can_read(words.len()) {
+            return scope.stays();
+        }
+        let first = words.remove(0);
+        let program = program_name(&first);
+        let arguments = Arguments::of(wrappers::family(&program), words);
+        let mut exits = match program.as_str() {
+            "cd" | "pushd" | "popd" => {
+                let success = arguments
+                    .operands()
+                    .next()
+                    .map_or(Folders::unknown(), |target| scope.folders.entering(target));
+                Exits {
+                    failure: if success.all_exist() {
+                        success.clone()
+                    } else {
+                        scope.folders.clone()
+                    },
+                    success,
+                }
+            }
+            "exit" => Exits::either(Folders::default()),
+            _ => scope.stays(),
+        };
+        let inner = wrappers::inner(&program, &arguments, &scope.input);
+        let mut code_from = if first.text.starts_with(['$', '`']) && !first.text.contains(")/") {
+            first.sources
+        } else {
+            Vec::new()
+        };
+        for Inner { work, .. } in &inner {
+            match work {
+                Work::Shell(Word { sources, text, .. })
+                    if text.is_empty()
+                        || text.starts_with(['$', '`'])
+                        || *text == *scope.input.text =>
+                {
+                    code_from.extend(sources.clone())
+                }
+                Work::Foreign(sources) => code_from.extend(sources.clone()),
+                _ => {}
+            }
+        }
+        // What `find` runs is given what it finds.
+        let input = if program == "find" {
+            Input {
+                programs: vec![program.clone()],
+                ..Input::default()
+            }
+        } else {
+            scope.input.clone()
+        };
+        self.script.add(Command {
+            program,
+            arguments,
+            folders: scope.folders.clone(),
+            input: scope.input.clone(),
+            code_from,
+        });
+
+        self.depth += 1;
+        for Inner { work, place } in inner {
+            let folders = match &place {
+                Place::Shell | Place::Child => scope.folders.clone(),
+                Place::Folder(folder) => scope.folders.entering(folder),
+                Place::Far => Folders::unknown(),
+            };
+            let after = match work {
+                Work::Command(words) => self.run(
+                    words,
+                    &Scope {
+                        source: scope.source,
+                        folders,
+                        input: input.clone(),
+                    },
+                ),
+                // A script that came on standard input has used that up.
+                Work::Shell(code) => self.text(&Scope {
+                    source: &code.text,
+                    folders,
+                    input: if *code.text == *input.text {
+                        Input::default()
+                    } else {
+                        input.clone()
+                    },
+                }),
+                Work::Foreign(_) => continue,
+            };
+            if let Place::Shell = place {
+                exits = after;
+            }
+        }
+        self.depth -= 1;
+        exits
+    }
+}
+
+impl<'s> Scope<'s> {
+    fn text(&self, node: Node) -> &'s str {
+        self.source.get(node.byte_range()).unwrap_or_default()
+    }
+
+    fn at(&self, folders: Folders) -> Self {
+        if folders.0.is_empty() {
+            self.clone()
+        } else {
+            Self {
+                folders,
+                ..self.clone()
+            }
+        }
+    }
+
+    fn stays(&self) -> Exits {
+        Exits::either(self.folders.clone())
+    }
+}
+
+impl Exits {
+    fn either(folders: Folders) -> Self {
+        Self {
+            success: folders.clone(),
+            failure: folders,
+        }
+    }
+
+    fn any(self) -> Folders {
+        self.success.or(self.failure)
+    }
+}
+
+fn children(node: Node) -> Vec<Node> {
+    node.named_children(&mut node.walk()).collect()
+}
+
+fn is_redirect(node: Node) -> bool {
+    node.kind().ends_with("_redirect")
+}

@@ -1,0 +1,301 @@
+//! Programs that run other programs, or code.
+
+use super::{Arguments, Certainty, Input, Word};
+
+/// Each wrapper's own words, with `_` for an operand. The command that it runs comes next.
+const WRAPPERS: &[&str] = &[
+    "sudo",
+    "doas",
+    "env",
+    "timeout _",
+    "nice",
+    "ionice",
+    "nohup",
+    "setsid",
+    "stdbuf",
+    "time",
+    "command",
+    "builtin",
+    "exec",
+    "busybox",
+    "flock _",
+    "xargs",
+    "npx",
+    "bunx",
+    "uvx",
+    "npm exec",
+    "pnpm exec",
+    "pnpm dlx",
+    "yarn exec",
+    "yarn dlx",
+    "uv run",
+    "poetry run",
+    "pipx run",
+    "bundle exec",
+    "rstackctl exec",
+    // The parser takes these for programs after `time` and `coproc`.
+    "coproc",
+    "{",
+    "!",
+    "do",
+    "then",
+    "else",
+    "if",
+    "while",
+];
+/// These run it on another machine, or in a container.
+const FAR_WRAPPERS: &[&str] = &[
+    "ssh _",
+    "docker exec _",
+    "docker compose exec _",
+    "docker-compose exec _",
+    "kubectl exec _",
+];
+const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "dash", "ksh", "ash", "fish"];
+/// Each interpreter, and the options that give it its code.
+const INTERPRETERS: [(&str, &[&str]); 7] = [
+    ("python", &["-c", "-m"]),
+    ("node", &["-e", "--eval", "-p", "--print"]),
+    ("perl", &["-e", "-E"]),
+    ("ruby", &["-e"]),
+    ("php", &["-r"]),
+    ("lua", &["-e"]),
+    ("pwsh", &["-c"]),
+];
+
+pub(super) struct Inner {
+    pub work: Work,
+    pub place: Place,
+}
+
+pub(super) enum Work {
+    Command(Vec<Word>),
+    Shell(Word),
+    /// Code that we cannot read, with the programs that it comes from.
+    Foreign(Vec<String>),
+}
+
+pub(super) enum Place {
+    /// In the shell itself, so that a `cd` lasts.
+    Shell,
+    Child,
+    Folder(Word),
+    Far,
+}
+
+/// The name under which a program's options are known.
+pub(super) fn family(program: &str) -> &str {
+    if SHELLS.contains(&program) {
+        "sh"
+    } else {
+        program
+    }
+}
+
+/// What this command runs in its turn.
+pub(super) fn inner(program: &str, arguments: &Arguments, input: &Input) -> Vec<Inner> {
+    let first = arguments.operands().next().cloned();
+    let work = match family(program) {
+        "find" => return of_find(arguments),
+        "eval" => {
+            return vec![Inner {
+                work: Work::Shell(joined(&arguments.words)),
+                place: Place::Shell,
+            }];
+        }
+        "sh" | "source" | "." => of_shell(arguments, input),
+        "trap" => first.map(Work::Shell),
+        "watch" => arguments
+            .operands
+            .first()
+            .map(|start| Work::Shell(joined(&arguments.words[start.at..]))),
+        "su" => arguments
+            .option(&["-c", "--command"])
+            .and_then(|option| option.value.clone())
+            .map(Work::Shell),
+        _ => match wrapped(program, arguments) {
+            Some(inner) => return vec![inner],
+            None => of_interpreter(program, arguments, input),
+        },
+    };
+    work.map(|work| Inner {
+        work,
+        place: Place::Child,
+    })
+    .into_iter()
+    .collect()
+}
+
+fn wrapped(program: &str, arguments: &Arguments) -> Option<Inner> {
+    let start_of_command = |wrapper: &&str| {
+        let mut own = wrapper.split(' ');
+        if own.next() != Some(program) {
+            return None;
+        }
+        let mut operands = arguments
+            .operands
+            .iter()
+            .map(|operand| (operand.at, arguments.words[operand.at].text.as_str()));
+        if !own.all(|own| {
+            operands
+                .next()
+                .is_some_and(|(_, word)| own == "_" || own == word)
+        }) {
+            return None;
+        }
+        let is_setting = |word: &str| {
+            word == "-"
+                || word
+                    .split_once('=')
+                    .is_some_and(|(name, _)| !name.contains([' ', '/']))
+        };
+        operands
+            .find(|(_, word)| !is_setting(word))
+            .map(|(at, _)| at)
+    };
+    let far = FAR_WRAPPERS.iter().find_map(start_of_command);
+    let start = far.or_else(|| WRAPPERS.iter().find_map(start_of_command))?;
+    let own_option = |names: &[&str]| arguments.option(names).filter(|option| option.at < start);
+    if own_option(&["--help"]).is_some()
+        || (program == "command" && own_option(&["-v", "-V"]).is_some())
+    {
+        return None;
+    }
+
+    let mut words = arguments.words[start..].to_vec();
+    if program == "xargs" {
+        let mark = own_option(&["-I"])
+            .and_then(|option| option.value.as_ref())
+            .map_or("{}", |mark| &mark.text);
+        for word in words.iter_mut().filter(|word| word.text.contains(mark)) {
+            word.certainty = Certainty::Unknown;
+        }
+        if own_option(&["-I", "-i"]).is_none() {
+            words.push(Word::unknown(""));
+        }
+    }
+    let folder = match program {
+        "env" => own_option(&["-C", "--chdir"]),
+        "sudo" => own_option(&["-D", "--chdir"]),
+        _ => None,
+    };
+    let place = match folder.and_then(|option| option.value.clone()) {
+        Some(folder) => Place::Folder(folder),
+        None if far.is_some() => Place::Far,
+        None if ["command", "builtin", "time"].contains(&program) => Place::Shell,
+        None => Place::Child,
+    };
+    // As in `env -S 'a b'`, `npx -c 'a b'` and `flock F -c 'a b'`.
+    let is_text = program == "ssh"
+        || own_option(&["-S", "--split-string", "-c"]).is_some_and(|option| option.value.is_none());
+    Some(Inner {
+        work: if is_text {
+            Work::Shell(joined(&words))
+        } else {
+            Work::Command(words)
+        },
+        place,
+    })
+}
+
+fn of_shell(arguments: &Arguments, input: &Input) -> Option<Work> {
+    let script = arguments.operands.first();
+    let has = |name| {
+        arguments
+            .option(&[name])
+            .is_some_and(|option| script.is_none_or(|script| option.at < script.at))
+    };
+    match arguments.operands().next() {
+        _ if has("-n") => None,
+        Some(code) if has("-c") => Some(Work::Shell(code.clone())),
+        Some(file) if !has("-s") && !is_stdin(file) => Some(Work::Foreign(sources_of_file(file))),
+        _ => Some(Work::Shell(Word {
+            sources: input.programs.clone(),
+            ..Word::literal(&*input.text)
+        })),
+    }
+}
+
+fn of_interpreter(program: &str, arguments: &Arguments, input: &Input) -> Option<Work> {
+    let language = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let (_, options) = INTERPRETERS.iter().find(|(name, _)| *name == language)?;
+    let first = arguments.operands.first();
+    let option = arguments
+        .option(options)
+        .filter(|option| first.is_none_or(|first| option.at < first.at));
+    Some(
+        match (option, first.map(|first| &arguments.words[first.at..])) {
+            (Some(option), Some(words)) if option.name == "-m" => Work::Command(words.to_vec()),
+            (Some(_), words) => Work::Foreign(
+                words
+                    .map(|words| words[0].sources.clone())
+                    .unwrap_or_default(),
+            ),
+            (None, Some([file, ..])) if !is_stdin(file) && !arguments.has_rest => {
+                Work::Foreign(sources_of_file(file))
+            }
+            (None, _) => Work::Foreign(input.programs.clone()),
+        },
+    )
+}
+
+/// Each `-exec`, with `{}` standing for something below each folder that is searched.
+fn of_find(arguments: &Arguments) -> Vec<Inner> {
+    let mut found = Vec::new();
+    for clause in arguments
+        .words
+        .split(|word| word.text == ";" || word.text == "+")
+    {
+        let Some(start) = clause
+            .iter()
+            .position(|word| ["-exec", "-execdir", "-ok", "-okdir"].contains(&word.text.as_str()))
+        else {
+            continue;
+        };
+        let mut words = Vec::new();
+        for word in &clause[start + 1..] {
+            if word.text == "{}" {
+                words.extend(arguments.leading().into_iter().take(16).map(|folder| Word {
+                    text: format!("{}/{{}}", folder.text),
+                    ..folder
+                }));
+            } else {
+                words.push(word.clone());
+            }
+        }
+        found.push(Inner {
+            work: Work::Command(words),
+            place: Place::Child,
+        });
+    }
+    found
+}
+
+fn is_stdin(file: &Word) -> bool {
+    file.text == "-" || file.text == "/dev/stdin"
+}
+
+/// `<(curl …)` is the download itself, where `$(curl …)` would only be a file's name.
+fn sources_of_file(file: &Word) -> Vec<String> {
+    if file.text.starts_with("<(") {
+        file.sources.clone()
+    } else {
+        Vec::new()
+    }
+}
+
+fn joined(words: &[Word]) -> Word {
+    let mut all = Word::default();
+    for word in words.iter().skip_while(|word| word.text == "--") {
+        all.push(word.clone());
+        all.text.push(' ');
+    }
+    all
+}
+
+pub(super) fn runs_code(program: &str) -> bool {
+    SHELLS.contains(&program)
+        || INTERPRETERS
+            .iter()
+            .any(|(name, _)| program.starts_with(name))
+}

@@ -1,0 +1,78 @@
+//! The paths that the usual file commands write.
+
+use std::path::Path;
+
+use super::Command;
+
+pub(super) fn targets(command: &Command) -> Vec<String> {
+    let arguments = &command.arguments;
+    let operands = || {
+        arguments
+            .operands()
+            .map(|word| word.text.clone())
+            .filter(|text| !text.is_empty())
+    };
+    match command.program.as_str() {
+        _ if arguments.option(&["--help"]).is_some() => Vec::new(),
+        "tee" | "rm" | "rmdir" | "unlink" | "shred" | "touch" | "truncate" | "chmod" => {
+            operands().collect()
+        }
+        // A folder named `secrets` is no secrets file.
+        "mkdir" => operands().map(|folder| folder + "/*").collect(),
+        "dd" => operands()
+            .filter_map(|word| Some(word.strip_prefix("of=")?.to_owned()))
+            .collect(),
+        "find" if arguments.option(&["-delete"]).is_some() => arguments
+            .leading()
+            .into_iter()
+            .map(|folder| folder.text + "/*")
+            .collect(),
+        "sed" if arguments.option(&["-i", "--in-place"]).is_some() => {
+            let has_script = arguments
+                .option(&["-e", "--expression", "-f", "--file"])
+                .is_some();
+            let is_bundled = arguments.words.iter().any(|word| word.text == "-ie");
+            operands()
+                .skip(usize::from(!has_script && !is_bundled))
+                .collect()
+        }
+        "cp" | "mv" | "ln" => of_copy(command, operands().collect()),
+        _ => Vec::new(),
+    }
+}
+
+fn of_copy(command: &Command, mut sources: Vec<String>) -> Vec<String> {
+    let named = command
+        .arguments
+        .option(&["-t", "--target-directory"])
+        .and_then(|option| option.value.as_ref());
+    let destination = match named {
+        Some(folder) => format!("{}/", folder.text),
+        None if sources.len() > 1 => sources.remove(sources.len() - 1),
+        None => "./".to_owned(),
+    };
+    let is_folder = sources.len() > 1
+        || destination.ends_with(['/', '.'])
+        || command
+            .folders
+            .iter()
+            .flatten()
+            .any(|folder| folder.join(&destination).is_dir());
+    let mut targets = Vec::new();
+    if is_folder {
+        for source in &sources {
+            targets.push(format!(
+                "{destination}/{}",
+                Path::new(source)
+                    .file_name()
+                    .map_or("*".into(), |name| name.to_string_lossy())
+            ));
+        }
+    } else {
+        targets.push(destination);
+    }
+    if command.program == "mv" {
+        targets.extend(sources);
+    }
+    targets
+}
