@@ -31,6 +31,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('inbox', 'inbox', [CompletionResultType]::ParameterValue, 'Show what waits on a person, most urgent first')
             [CompletionResult]::new('review', 'review', [CompletionResultType]::ParameterValue, 'Walk through what waits on a person, most urgent first')
             [CompletionResult]::new('notify', 'notify', [CompletionResultType]::ParameterValue, 'Deliver each new inbox item to a command or a webhook')
+            [CompletionResult]::new('hook', 'hook', [CompletionResultType]::ParameterValue, 'Hold a coding agent''s risky tool calls until a person answers')
             [CompletionResult]::new('approvals', 'approvals', [CompletionResultType]::ParameterValue, 'Read, approve and reject requests for approval')
             [CompletionResult]::new('decisions', 'decisions', [CompletionResultType]::ParameterValue, 'Read, add and close the decisions that runs wait for')
             [CompletionResult]::new('guardrails', 'guardrails', [CompletionResultType]::ParameterValue, 'Show retries, the guardrails that were reached, alerts and context pressure')
@@ -84,6 +85,49 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'rstackctl;hook' {
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Say what the hook would do with a shell command')
+            [CompletionResult]::new('rules', 'rules', [CompletionResultType]::ParameterValue, 'Print the default rules')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'rstackctl;hook;test' {
+            [CompletionResult]::new('--rules', '--rules', [CompletionResultType]::ParameterName, 'Use these rules in place of the project''s own')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'rstackctl;hook;rules' {
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'rstackctl;hook;help' {
+            [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Say what the hook would do with a shell command')
+            [CompletionResult]::new('rules', 'rules', [CompletionResultType]::ParameterValue, 'Print the default rules')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'rstackctl;hook;help;test' {
+            break
+        }
+        'rstackctl;hook;help;rules' {
+            break
+        }
+        'rstackctl;hook;help;help' {
             break
         }
         'rstackctl;approvals' {
@@ -822,6 +866,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('inbox', 'inbox', [CompletionResultType]::ParameterValue, 'Show what waits on a person, most urgent first')
             [CompletionResult]::new('review', 'review', [CompletionResultType]::ParameterValue, 'Walk through what waits on a person, most urgent first')
             [CompletionResult]::new('notify', 'notify', [CompletionResultType]::ParameterValue, 'Deliver each new inbox item to a command or a webhook')
+            [CompletionResult]::new('hook', 'hook', [CompletionResultType]::ParameterValue, 'Hold a coding agent''s risky tool calls until a person answers')
             [CompletionResult]::new('approvals', 'approvals', [CompletionResultType]::ParameterValue, 'Read, approve and reject requests for approval')
             [CompletionResult]::new('decisions', 'decisions', [CompletionResultType]::ParameterValue, 'Read, add and close the decisions that runs wait for')
             [CompletionResult]::new('guardrails', 'guardrails', [CompletionResultType]::ParameterValue, 'Show retries, the guardrails that were reached, alerts and context pressure')
@@ -845,6 +890,17 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;help;notify' {
+            break
+        }
+        'rstackctl;help;hook' {
+            [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Say what the hook would do with a shell command')
+            [CompletionResult]::new('rules', 'rules', [CompletionResultType]::ParameterValue, 'Print the default rules')
+            break
+        }
+        'rstackctl;help;hook;test' {
+            break
+        }
+        'rstackctl;help;hook;rules' {
             break
         }
         'rstackctl;help;approvals' {

@@ -43,6 +43,9 @@ _rstackctl() {
             rstackctl,help)
                 cmd="rstackctl__subcmd__help"
                 ;;
+            rstackctl,hook)
+                cmd="rstackctl__subcmd__hook"
+                ;;
             rstackctl,inbox)
                 cmd="rstackctl__subcmd__inbox"
                 ;;
@@ -280,6 +283,9 @@ _rstackctl() {
             rstackctl__subcmd__help,help)
                 cmd="rstackctl__subcmd__help__subcmd__help"
                 ;;
+            rstackctl__subcmd__help,hook)
+                cmd="rstackctl__subcmd__help__subcmd__hook"
+                ;;
             rstackctl__subcmd__help,inbox)
                 cmd="rstackctl__subcmd__help__subcmd__inbox"
                 ;;
@@ -385,6 +391,12 @@ _rstackctl() {
             rstackctl__subcmd__help__subcmd__decisions,waive)
                 cmd="rstackctl__subcmd__help__subcmd__decisions__subcmd__waive"
                 ;;
+            rstackctl__subcmd__help__subcmd__hook,rules)
+                cmd="rstackctl__subcmd__help__subcmd__hook__subcmd__rules"
+                ;;
+            rstackctl__subcmd__help__subcmd__hook,test)
+                cmd="rstackctl__subcmd__help__subcmd__hook__subcmd__test"
+                ;;
             rstackctl__subcmd__help__subcmd__operators,add)
                 cmd="rstackctl__subcmd__help__subcmd__operators__subcmd__add"
                 ;;
@@ -402,6 +414,24 @@ _rstackctl() {
                 ;;
             rstackctl__subcmd__help__subcmd__runs,show)
                 cmd="rstackctl__subcmd__help__subcmd__runs__subcmd__show"
+                ;;
+            rstackctl__subcmd__hook,help)
+                cmd="rstackctl__subcmd__hook__subcmd__help"
+                ;;
+            rstackctl__subcmd__hook,rules)
+                cmd="rstackctl__subcmd__hook__subcmd__rules"
+                ;;
+            rstackctl__subcmd__hook,test)
+                cmd="rstackctl__subcmd__hook__subcmd__test"
+                ;;
+            rstackctl__subcmd__hook__subcmd__help,help)
+                cmd="rstackctl__subcmd__hook__subcmd__help__subcmd__help"
+                ;;
+            rstackctl__subcmd__hook__subcmd__help,rules)
+                cmd="rstackctl__subcmd__hook__subcmd__help__subcmd__rules"
+                ;;
+            rstackctl__subcmd__hook__subcmd__help,test)
+                cmd="rstackctl__subcmd__hook__subcmd__help__subcmd__test"
                 ;;
             rstackctl__subcmd__operators,add)
                 cmd="rstackctl__subcmd__operators__subcmd__add"
@@ -458,7 +488,7 @@ _rstackctl() {
 
     case "${cmd}" in
         rstackctl)
-            opts="-C -h -V --json --no-signing-key --help --version inbox review notify approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
+            opts="-C -h -V --json --no-signing-key --help --version inbox review notify hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1956,7 +1986,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help)
-            opts="inbox review notify approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
+            opts="inbox review notify hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2473,6 +2503,48 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        rstackctl__subcmd__help__subcmd__hook)
+            opts="test rules"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__help__subcmd__hook__subcmd__rules)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__help__subcmd__hook__subcmd__test)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         rstackctl__subcmd__help__subcmd__inbox)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -2662,6 +2734,140 @@ _rstackctl() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__hook)
+            opts="-C -h --json --no-signing-key --help test rules help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__hook__subcmd__help)
+            opts="test rules help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__hook__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__hook__subcmd__help__subcmd__rules)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__hook__subcmd__help__subcmd__test)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__hook__subcmd__rules)
+            opts="-C -h --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__hook__subcmd__test)
+            opts="-C -h --rules --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --rules)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;

@@ -52,6 +52,14 @@ impl Context {
         Ok(self.open(&environment::project_root(self.dir.as_deref())?))
     }
 
+    /// As [`Self::project`], for a command that can do without. One that was named must exist.
+    pub fn project_if_any(&self) -> Result<Option<Project>> {
+        Ok(
+            environment::find_project(self.dir.as_deref(), Path::new("."))?
+                .map(|root| self.open(&root)),
+        )
+    }
+
     /// The folder that the command is run in, whether or not it is a project yet.
     pub fn folder(&self) -> Result<Project> {
         Ok(self.open(&environment::folder(self.dir.as_deref())?))

@@ -10,7 +10,8 @@ use secrecy::SecretString;
 use crate::core::digest::SigningKey;
 use crate::core::error::{AccessError, Code};
 use crate::core::pipeline::BridgeSearch;
-use crate::core::store::{self, Environment, LockTiming};
+use crate::core::rules::Site;
+use crate::core::store::{self, Environment, LockTiming, Project, ProjectPath};
 use crate::core::{error, js, secrets};
 use crate::platform;
 use crate::ui::{CommandError, Result};
@@ -123,29 +124,40 @@ pub fn settings() -> Environment {
 
 /// The project's folder: the one given, else the one in the environment, else the nearest.
 pub fn project_root(given: Option<&Path>) -> Result<PathBuf> {
+    find_project(given, Path::new("."))?
+        .ok_or_else(|| no_project("there is no .rstack in this folder or above it".to_owned()))
+}
+
+/// As [`project_root`], looking at and above `start`.
+pub fn find_project(given: Option<&Path>, start: &Path) -> Result<Option<PathBuf>> {
     let root = match given
         .map(PathBuf::from)
         .or_else(|| path("RSTACK_PROJECT_ROOT"))
     {
-        Some(named) if named.join(".rstack").is_dir() => absolute(&named)?,
+        Some(named) if named.join(".rstack").is_dir() => Some(absolute(&named)?),
         Some(named) => {
             return Err(no_project(format!(
                 "{} has no .rstack folder",
                 named.display()
             )));
         }
-        None => {
-            let here = absolute(Path::new("."))?;
-            let nearest = here
-                .ancestors()
-                .find(|dir| is_project(dir))
-                .map(PathBuf::from);
-            nearest.ok_or_else(|| {
-                no_project("there is no .rstack in this folder or above it".to_owned())
-            })?
-        }
+        None => absolute(start)?
+            .ancestors()
+            .find(|dir| is_project(dir))
+            .map(PathBuf::from),
     };
-    check_state_dir(root)
+    root.map(check_state_dir).transpose()
+}
+
+/// Where a tool call that is made in `folder` is judged.
+pub fn site(project: Option<&Project>, folder: PathBuf) -> Site {
+    Site {
+        root: project
+            .map_or(folder.as_path(), |project| project.root.as_path())
+            .to_owned(),
+        folder,
+        home: env::home_dir(),
+    }
 }
 
 /// The folder given, else the one in the environment, else the current one.
@@ -214,7 +226,7 @@ pub fn token() -> error::Result<Option<SecretString>> {
     let Some(file) = path("RSTACK_APPROVAL_TOKEN_FILE") else {
         return Ok(text("RSTACK_APPROVAL_TOKEN").map(SecretString::from));
     };
-    let fault = match store::read_text(&file) {
+    let fault = match ProjectPath::anywhere(&file).text() {
         Ok(Some(token)) if !js::trim(&token).is_empty() => return Ok(Some(token.into())),
         Ok(Some(_)) => "is empty".to_owned(),
         Ok(None) => "does not exist".to_owned(),
@@ -256,7 +268,7 @@ pub fn webhook_url() -> Result<Option<SecretString>> {
     let Some(file) = path("RSTACKCTL_WEBHOOK_URL_FILE") else {
         return Ok(text("RSTACKCTL_WEBHOOK_URL").map(|url| js::trim(&url).into()));
     };
-    let url = store::read_text(&file)?.ok_or_else(|| {
+    let url = ProjectPath::anywhere(&file).text()?.ok_or_else(|| {
         CommandError::new(
             Code::Usage,
             "the file that RSTACKCTL_WEBHOOK_URL_FILE names does not exist",
@@ -306,7 +318,7 @@ fn text(name: &str) -> Option<String> {
 }
 
 fn no_project(cause: String) -> CommandError {
-    CommandError::new(Code::NotFound, format!("no RStack project: {cause}")).hint(
+    CommandError::new(Code::NotFound, format!("no project: {cause}")).hint(
         "go to one, name one with -C DIR, make one with `rstackctl init`, or try `rstackctl demo`",
     )
 }

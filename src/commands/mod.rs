@@ -13,6 +13,7 @@ mod doctor;
 mod environment;
 mod generate;
 mod guardrails;
+mod hook;
 mod inbox;
 mod init;
 mod listing;
@@ -67,6 +68,7 @@ enum Command {
     Inbox(inbox::Args),
     Review(review::Args),
     Notify(notify::Args),
+    Hook(hook::Args),
     Approvals(approvals::Args),
     Decisions(decisions::Args),
     Guardrails(guardrails::Args),
@@ -131,6 +133,7 @@ fn dispatch(context: &Context, command: Command) -> Result<Reply> {
     match command {
         Command::Inbox(args) => inbox::run(context, args),
         Command::Notify(args) => notify::run(context, args),
+        Command::Hook(args) => hook::run(context, args),
         Command::Review(args) => review::run(context, args),
         Command::Approvals(args) => approvals::run(context, args),
         Command::Decisions(args) => decisions::run(context, args),

@@ -27,6 +27,8 @@ pub mod pipeline;
 pub mod decisions;
 
 pub mod enrolment;
+pub mod rules;
+pub mod shell;
 
 pub mod tell;
 

@@ -6,8 +6,8 @@ use schemars::Schema;
 
 use crate::commands::perform::Performed;
 use crate::commands::{
-    approvals, audit, cockpit, decisions, demo, doctor, examples, guardrails, inbox, init, notify,
-    operators, runs,
+    approvals, audit, cockpit, decisions, demo, doctor, examples, guardrails, hook, inbox, init,
+    notify, operators, runs,
 };
 use crate::core::cockpit::{ReopenReport, ResumeReport};
 use crate::core::store::json;
@@ -103,6 +103,8 @@ pub fn run(args: Args) -> Result<Reply> {
             &["audit seal", "audit accept", "audit rekey"],
             schema_of::<Performed<audit::attest::Sealed>>(),
         ),
+        (&["hook test"], schema_of::<hook::test::Tested>()),
+        (&["hook rules"], schema_of::<hook::test::DefaultRules>()),
         (&["notify"], schema_of::<notify::Deliveries>()),
         (&["init"], schema_of::<Performed<init::Initialised>>()),
         (&["doctor"], schema_of::<doctor::Diagnosis>()),

@@ -32,6 +32,11 @@ impl ProjectPath {
         }
     }
 
+    /// A file that may lie outside any project.
+    pub fn anywhere(path: &Path) -> Self {
+        Self::root(PathBuf::new(), LockTiming::default()).join(path)
+    }
+
     /// Join a constant or a checked id. Text from a file goes through [`Self::join_stored`].
     pub fn join(&self, name: impl AsRef<Path>) -> Self {
         let name = name.as_ref();
@@ -170,7 +175,7 @@ impl ProjectPath {
 }
 
 /// Remove `.` and `..` by spelling alone.
-pub(super) fn normalise(path: &Path) -> PathBuf {
+pub fn normalise(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for part in path.components() {
         match part {

@@ -133,9 +133,7 @@ impl Project {
 
 /// The project folders in RStack's `known-projects.json`.
 pub fn known_projects(registry: &Path) -> Result<Vec<PathBuf>> {
-    let file = ProjectPath::root(PathBuf::new(), LockTiming::default())
-        .join(registry)
-        .join("known-projects.json");
+    let file = ProjectPath::anywhere(registry).join("known-projects.json");
     let known = file.read_json::<Value>()?.unwrap_or_default().value;
     Ok(js::items(&known)
         .iter()

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
-use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 use serde::de::DeserializeOwned;
@@ -11,7 +10,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::problem::Problems;
-use super::{LockTiming, ProblemKind, ProjectPath, edit, json};
+use super::{ProblemKind, ProjectPath, edit, json};
 use crate::core::digest;
 use crate::core::digest::Digest;
 use crate::core::error::{Error, Fault, Result, SizeLimit};
@@ -47,12 +46,6 @@ pub struct Element {
 /// What to tell a person of a file that is hidden from RStack.
 pub fn why_hidden(file: impl fmt::Display) -> String {
     format!("RStack cannot read {file}: {HOW_TO_SAVE}")
-}
-
-/// The text of a file that may lie outside any project.
-pub fn read_text(path: &Path) -> Result<Option<String>> {
-    let file = ProjectPath::root(Default::default(), LockTiming::default()).join(path);
-    file.text()
 }
 
 impl ProjectPath {

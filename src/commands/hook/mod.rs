@@ -1,0 +1,35 @@
+//! `hook`
+
+pub mod test;
+
+use super::context::Context;
+use super::examples;
+use crate::ui::{Reply, Result};
+
+/// Hold a coding agent's risky tool calls until a person answers
+///
+/// The hook sees each tool call of Claude Code, Codex, Gemini CLI or Copilot CLI before it runs. By
+/// the rules, the call passes in silence, waits in the inbox, or is refused.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["hook install claude", "hook test 'rm -r logs'"]))]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Test(test::TestArgs),
+    /// Print the default rules
+    ///
+    /// They are in the format of .rstack/ctl/rules.toml, where a project adds its own.
+    #[command(after_help = examples(&["hook rules"]))]
+    Rules,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Reply> {
+    match args.command {
+        Command::Test(args) => test::run(context, args),
+        Command::Rules => Ok(Reply::of(test::DefaultRules::default())),
+    }
+}
