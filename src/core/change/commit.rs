@@ -9,10 +9,11 @@ use crate::core::error::{Error, Result};
 use crate::core::journal::seal::Seal;
 use crate::core::journal::{self, Act, Action, Amendment, Journal, Outcome, RunSeal};
 use crate::core::records::Stamp;
+use crate::core::records::identity::Identity;
 use crate::core::run::Snapshot;
 use crate::core::store::{Problems, Project, Reading, RunId, json};
 use crate::core::time::{MINUTE, Time};
-use crate::core::{access, digest, js};
+use crate::core::{access, calls, digest, js};
 
 pub struct Commit<'p> {
     pub project: &'p Project,
@@ -304,6 +305,16 @@ impl<'p> Commit<'p> {
                 && let Some(warning) = signing::warning(project, run.as_ref())
             {
                 self.problems.notice(warning);
+            }
+            self.problems.tolerate(Identity::ensure(project));
+            let by = Act {
+                actor: act.actor.clone(),
+                token_verified: act.token_verified,
+                ..Act::new(Action::Seal, Outcome::Noted)
+            };
+            match calls::seal::all(project, self.journal()?, &by) {
+                Err(error) if error.is_lack_of_space() => return Err(error),
+                sealed => drop(self.problems.tolerate(sealed)),
             }
             let snapshot = Snapshot::of(project);
             let run = run.and_then(|run| self.storable(snapshot.run(&run).next_seal()));

@@ -43,6 +43,11 @@ pub enum Decider {
     Operators {
         fingerprint: String,
     },
+    /// The file has this digest or, with none, is gone.
+    File {
+        path: String,
+        sha256: Option<Digest>,
+    },
     /// The task is as the step left it. One that has moved on since needs nothing more from us.
     Task {
         run: RunId,
@@ -109,6 +114,10 @@ impl Decider {
                 snapshot.run(run).decisions()?.all.iter().any(is_it)
             }
             Self::Operators { fingerprint } => operators::fingerprint(project)? == *fingerprint,
+            Self::File { path, sha256 } => project
+                .root
+                .join_stored(path)
+                .is_some_and(|file| file.sha256().is_ok_and(|now| now == *sha256)),
             Self::Task { run, task, left } => left.describes(&snapshot.run(run), task)?,
             Self::Override {
                 run,

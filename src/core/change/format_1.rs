@@ -2,7 +2,6 @@
 
 use serde::Deserialize;
 
-use super::intent::is_held;
 use super::{Decider, Intent, RunWrite, Step, Subject, TaskState, Write};
 use crate::core::checkpoints::Phase;
 use crate::core::error::Result;
@@ -55,13 +54,13 @@ pub(super) fn is_running(project: &Project, act_id: &str) -> bool {
     project
         .ctl("live")
         .join_stored(&format!("{act_id}.json"))
-        .is_some_and(|path| is_held(&path))
+        .is_some_and(|path| path.is_held())
 }
 
 pub(super) fn migrate(project: &Project) -> Result<()> {
     let markers = stored(project, "live");
     // The earlier release is at work, and its files are its own.
-    if markers.iter().any(|(_, path)| is_held(path)) {
+    if markers.iter().any(|(_, path)| path.is_held()) {
         return Ok(());
     }
     for (act_id, path) in markers {

@@ -4,9 +4,7 @@
 //! `flock` on it, so one that nobody holds belongs to a process that died.
 
 use std::fs::File;
-use std::io::Write as _;
 
-use fs2::FileExt;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -14,7 +12,6 @@ use super::{Decider, Subject, Write};
 use crate::core::error::Result;
 use crate::core::records::Stamp;
 use crate::core::store::{FormatVersion, Project, ProjectPath, Reading, TaskId, json};
-use crate::platform;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Intent {
@@ -87,7 +84,7 @@ impl Intent {
 
     pub fn is_running(project: &Project, act_id: &str) -> bool {
         let stored = Self::folder(project).join_stored(&format!("{act_id}.json"));
-        stored.is_some_and(|path| is_held(&path)) || super::format_1::is_running(project, act_id)
+        stored.is_some_and(|path| path.is_held()) || super::format_1::is_running(project, act_id)
     }
 
     pub(super) fn path(&self, project: &Project) -> ProjectPath {
@@ -103,17 +100,7 @@ impl Intent {
             intent,
             mac,
         });
-        let (path, mut held) = (self.path(project), None);
-        path.replace_with(|file| {
-            let mut write = || {
-                FileExt::lock_exclusive(file)?;
-                file.write_all(text.as_bytes())?;
-                file.try_clone()
-            };
-            held = Some(write().map_err(|error| path.io_error("write", error))?);
-            Ok(())
-        })?;
-        Ok(held.expect("the file was written"))
+        self.path(project).replace_and_hold(&text)
     }
 }
 
@@ -132,7 +119,7 @@ impl Step {
 
 impl Unfinished {
     fn read(path: ProjectPath) -> Result<Option<Self>> {
-        let is_running = is_held(&path);
+        let is_running = path.is_held();
         let Some(Stored {
             intent: text, mac, ..
         }) = path.read_versioned()?
@@ -167,14 +154,6 @@ impl Unfinished {
                 .is_some_and(|mac| key.verifies(&mac_payload(&self.text), mac))
         })
     }
-}
-
-pub(super) fn is_held(path: &ProjectPath) -> bool {
-    let Ok(Some((file, _))) = path.open() else {
-        return false;
-    };
-    // A file that has just been replaced or removed had a living owner.
-    FileExt::try_lock_shared(&file).is_err() || !platform::names(path.as_path(), &file)
 }
 
 fn mac_payload(intent: &RawValue) -> String {

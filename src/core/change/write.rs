@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Commit;
-use crate::core::access;
+use crate::core::calls::Note;
 use crate::core::checkpoints::{Kept, KeptState, Phase, Slot};
 use crate::core::digest::Digest;
 use crate::core::error::{Error, Result};
@@ -17,8 +17,9 @@ use crate::core::records::setup::Piece;
 use crate::core::records::task_edit::{Claimed, TaskEdit};
 use crate::core::records::{events, ledger, manifest, queue, request_log, traceability};
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::{Problems, RunId, Stage, TaskId};
+use crate::core::store::{CallId, Problems, RunId, Stage, TaskId};
 use crate::core::time::Time;
+use crate::core::{access, calls, journal};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -38,6 +39,11 @@ pub enum Write {
     },
     RemoveFirstOperatorMarker,
     SetUp(Piece),
+    /// Put the act's entry, which answers this call, in force.
+    CallAnswer {
+        id: CallId,
+        act_id: String,
+    },
     Entry(Box<Act>),
     /// Seal each run that has something new.
     SealRuns {
@@ -221,6 +227,13 @@ impl Commit<'_> {
             }
             Write::RemoveFirstOperatorMarker => access::first_operator_marker(project).remove(),
             Write::SetUp(piece) => piece.put_in_place(project),
+            Write::CallAnswer { id, act_id } => {
+                journal::calls::point_to_act(project, id, act_id)?;
+                // Whatever an asker has done to the thread, the answer stands.
+                self.problems
+                    .tolerate(calls::store(project).update(id, &|_| Some(Note::Answered {})));
+                Ok(())
+            }
             Write::Entry(act) => self.record(act, again),
             Write::SealRuns { by } => self.seal_runs(by, false),
         }

@@ -28,6 +28,8 @@ pub enum Fault {
     /// It parses, but does not hold what it should.
     #[error("{0}")]
     Content(String),
+    #[error("does not exist")]
+    Missing,
     #[error("is not a regular file")]
     NotAFile,
     #[error("is a symlink, and nothing is written through one")]
@@ -82,6 +84,7 @@ impl Fault {
         match self {
             Self::Io { .. } => Code::Io,
             Self::TooLarge(_) => Code::TooLarge,
+            Self::Missing => Code::NotFound,
             Self::Locked { .. } | Self::LockLost => Code::Locked,
             _ => Code::Damaged,
         }

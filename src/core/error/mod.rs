@@ -1,6 +1,7 @@
 //! What can go wrong. Each error keeps its cause; the command layer adds the way out.
 
 mod access;
+mod call;
 mod cockpit;
 mod code;
 mod file;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 pub use access::AccessError;
+pub use call::CallError;
 pub use cockpit::CockpitError;
 pub use code::Code;
 pub use file::{Fault, FileError, SizeLimit};
@@ -31,6 +33,8 @@ pub enum Error {
     Access(#[from] AccessError),
     #[error(transparent)]
     Gate(#[from] GateError),
+    #[error(transparent)]
+    Call(#[from] CallError),
     #[error(transparent)]
     Cockpit(#[from] CockpitError),
     /// What was confirmed is no longer what is on disk.
@@ -60,6 +64,7 @@ impl Error {
             Self::Input(error) => error.code(),
             Self::Access(error) => error.code(),
             Self::Gate(error) => error.code(),
+            Self::Call(error) => error.code(),
             Self::Cockpit(error) => error.code(),
             Self::Changed(_) => Code::Changed,
             Self::After { source, .. } => source.code(),

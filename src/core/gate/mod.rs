@@ -31,10 +31,6 @@ pub enum Counting {
     /// RStack's way: the latest answer replaces all before it, even if it does not count itself.
     Latest,
     /// Each person has one answer, and one that does not count is passed over. The gate opens once.
-    #[cfg_attr(
-        not(test),
-        expect(dead_code, reason = "RStack's gates all go by the latest answer")
-    )]
     People { needed: NonZeroU8 },
 }
 

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::calls::CallSeal;
 use super::seal::Seal;
 use crate::core::digest::{Digest, Fingerprint, SigningKey};
 use crate::core::records::ledger;
@@ -70,6 +71,8 @@ pub struct Act {
     pub answer: Option<Answered>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub told: Option<Told>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<CallSeal>,
     /// It enrols the first operator, and every run was sealed just before it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub baseline: bool,
@@ -143,6 +146,14 @@ pub enum Action {
     Seal,
     Accept,
     Rekey,
+    InstallHook,
+    UninstallHook,
+    /// Only in the timeline: a caller spent an approval.
+    Run,
+    /// Only in the timeline: a caller gave up its request.
+    Withdraw,
+    /// Only in the timeline: a call's time ran out.
+    Expire,
     /// Only in the timeline, for a line of the Hub's that does not say.
     Unknown,
 }
@@ -272,6 +283,7 @@ impl Act {
             recovered: false,
             answer: None,
             told: None,
+            call: None,
             baseline: false,
         }
     }
@@ -281,6 +293,7 @@ impl Act {
         self.outcome == Outcome::Done
             || self.seal.is_some()
             || self.amends.is_some()
+            || self.call.is_some()
             || !self.accepts.is_empty()
     }
 }

@@ -164,7 +164,7 @@ impl<'a> Topic<'a> {
     }
 
     fn of(act: &'a Act) -> Option<Self> {
-        if !act.carries_authority() {
+        if !act.carries_authority() || act.call.is_some() {
             return None;
         }
         let sealed = act

@@ -21,7 +21,7 @@ pub struct Lookup {
     key: Option<SigningKey>,
     offsets: HashMap<String, Vec<u64>>,
     accepted: Acceptances,
-    doubt: Option<Doubt>,
+    pub doubt: Option<Doubt>,
     /// Each change to the operators, oldest first.
     pub enrolments: Vec<Entry>,
     /// The latest change of key was to the present one.
@@ -159,6 +159,10 @@ impl Lookup {
             known.doubt = Some(Doubt::Damaged);
         }
         Ok(known)
+    }
+
+    pub fn believes(&self, checked: &Checked) -> bool {
+        self.accepted.believe(checked)
     }
 
     /// Who is known to have made the change that an entry records.

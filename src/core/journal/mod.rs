@@ -1,6 +1,7 @@
 //! `.rstack/ctl/journal.jsonl`: the hash chain that every change, and every refused one, appends to.
 
 mod acceptance;
+pub mod calls;
 mod entry;
 mod index;
 mod lookup;
@@ -8,6 +9,7 @@ mod run_seal;
 pub mod seal;
 
 pub use acceptance::Acceptances;
+pub use calls::{CallSeal, Closing};
 pub use entry::{
     Act, Action, Amendment, Answered, Checked, Entry, Envelope, Outcome, Pins, Told, damage_id,
 };

@@ -9,7 +9,7 @@ use crate::core::store::{FormatVersion, Project, ProjectPath, json};
 #[derive(Serialize, Deserialize)]
 pub struct Identity {
     version: FormatVersion,
-    id: String,
+    pub id: String,
 }
 
 impl Identity {
@@ -26,9 +26,13 @@ impl Identity {
         if Self::read(project)?.is_some() {
             return Ok(());
         }
-        Self::path(project).replace(&json::pretty(&Self {
-            version: FormatVersion,
-            id: digest::random::<16>(),
-        }))
+        let lock = Self::path(project).lock()?;
+        match Self::read(project)? {
+            Some(_) => Ok(()),
+            None => lock.replace(&json::pretty(&Self {
+                version: FormatVersion,
+                id: digest::random::<16>(),
+            })),
+        }
     }
 }

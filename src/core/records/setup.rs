@@ -9,8 +9,9 @@ use crate::core::settings::Policy;
 use crate::core::store::{At, Document, Project, ProjectPath};
 
 /// What is secret, or true of this copy alone.
-const IGNORED: [&str; 5] = [
+const IGNORED: [&str; 6] = [
     "/ctl/",
+    "/calls/",
     "/allow-first-operator",
     "/notifications.json",
     "*.lock",

@@ -29,7 +29,11 @@ pub enum At<'a> {
 
 impl Document {
     pub fn read(path: &ProjectPath, empty: &str) -> Result<Self> {
-        let text = path.text()?.unwrap_or_else(|| empty.to_owned());
+        Self::new(path, path.text()?.as_deref().unwrap_or(empty))
+    }
+
+    pub fn new(path: &ProjectPath, text: &str) -> Result<Self> {
+        let text = text.to_owned();
         let newline = Some(if text.contains("\r\n") { "\r\n" } else { "\n" });
         let document = Self {
             text,

@@ -5,6 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::core::digest::Digest;
 use crate::core::error::{Error, InputError, Result};
 use crate::core::js;
 
@@ -208,5 +209,52 @@ impl TryFrom<String> for Stage {
 impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.id())
+    }
+}
+
+/// The start of the digest of a call's request. It is also the call's ref.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct CallId(String);
+
+impl CallId {
+    const DIGITS: usize = 12;
+    const PREFIX: &str = "call:";
+
+    pub fn of(request: Digest) -> Self {
+        Self(request.to_string()[..Self::DIGITS].to_owned())
+    }
+
+    /// From the id alone, or from the name of its artifact.
+    pub fn parse(text: &str) -> Option<Self> {
+        let id = text.strip_prefix(Self::PREFIX).unwrap_or(text);
+        (id.len() == Self::DIGITS
+            && id
+                .bytes()
+                .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f')))
+        .then(|| Self(id.to_owned()))
+    }
+
+    pub fn artifact(&self) -> String {
+        format!("{}{self}", Self::PREFIX)
+    }
+
+    /// A path that keeps any one folder small.
+    pub fn sharded(&self) -> String {
+        format!("{}/{self}", &self.0[..2])
+    }
+}
+
+impl TryFrom<String> for CallId {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> std::result::Result<Self, Self::Error> {
+        Self::parse(&text).ok_or("not a call's id")
+    }
+}
+
+impl fmt::Display for CallId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
     }
 }

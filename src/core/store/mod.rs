@@ -15,7 +15,7 @@ mod write;
 
 pub use edit::{At, Document};
 pub use format::FormatVersion;
-pub use ids::{ArtifactName, RunId, Stage, TaskId};
+pub use ids::{ArtifactName, CallId, RunId, Stage, TaskId};
 pub use lines::{Hidden, Line};
 pub use lock::{Lock, LockTiming};
 pub use path::{ProjectPath, normalise};

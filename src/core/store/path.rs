@@ -143,6 +143,10 @@ impl ProjectPath {
         self.error(line, Fault::Content(message.into()))
     }
 
+    pub fn missing(&self) -> Error {
+        self.error(None, Fault::Missing)
+    }
+
     pub fn io_error(&self, verb: &'static str, source: io::Error) -> Error {
         self.error(None, Fault::Io { verb, source })
     }

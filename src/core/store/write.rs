@@ -155,6 +155,32 @@ impl ProjectPath {
         Ok(())
     }
 
+    /// Give this file another name, in a folder that is made if need be.
+    pub fn move_to(&self, to: &Self) -> Result<()> {
+        to.parent().create_dir()?;
+        self.modify("move", |path| fs::rename(path, to.as_path()))
+    }
+
+    /// Whether a living process holds an `flock` on this file.
+    pub fn is_held(&self) -> bool {
+        let Ok(Some((file, _))) = self.open() else {
+            return false;
+        };
+        // A file that has just been replaced or removed had a living owner.
+        fs2::FileExt::try_lock_shared(&file).is_err() || !platform::names(self.as_path(), &file)
+    }
+
+    /// Replace this file, and hold an `flock` on it for as long as the result stays open.
+    pub fn replace_and_hold(&self, text: &str) -> Result<File> {
+        let mut held = None;
+        self.replace_with(|file| {
+            let locked = fs2::FileExt::lock_exclusive(file).and_then(|()| file.try_clone());
+            held = Some(locked.map_err(|error| self.io_error("write", error))?);
+            self.write_text(file, text)
+        })?;
+        Ok(held.expect("the file was written"))
+    }
+
     /// Make the entries of this folder durable.
     pub fn sync_dir(&self) -> Result<()> {
         File::open(self.as_path())
@@ -216,7 +242,7 @@ impl ProjectPath {
         folder.sync_dir()
     }
 
-    fn write_text(&self, file: &mut File, text: &str) -> Result<()> {
+    pub fn write_text(&self, file: &mut File, text: &str) -> Result<()> {
         file.write_all(text.as_bytes())
             .map_err(|error| self.io_error("write", error))
     }

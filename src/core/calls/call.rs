@@ -1,0 +1,150 @@
+//! What a call is bound to, and the request that asks for it.
+
+use std::num::NonZeroU8;
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::core::digest::Digest;
+use crate::core::error::Result;
+use crate::core::js;
+use crate::core::records::identity::Identity;
+use crate::core::store::{FormatVersion, Project};
+use crate::core::time::Time;
+
+/// Two calls are the same if all of this is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Call {
+    /// The project's id and path, or the remote's URL.
+    pub place: String,
+    /// With a remote, it is relative to the top of the checkout, as the files are.
+    pub folder: String,
+    pub rule: CallRule,
+    #[serde(flatten)]
+    pub work: Work,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+#[schemars(rename = "CallWork")]
+pub enum Work {
+    Exec {
+        args: Vec<String>,
+        commit: Option<String>,
+        files: Vec<PinnedFile>,
+    },
+    Tool {
+        agent: String,
+        tool: String,
+        input: Value,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct PinnedFile {
+    pub path: String,
+    pub sha256: Digest,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CallRule {
+    pub name: String,
+    /// How many people must approve.
+    pub approvals: NonZeroU8,
+    /// Whose answers do not count.
+    pub not_by: Vec<String>,
+}
+
+/// It never changes, and an answer names the digest of its exact bytes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CallRequest {
+    pub(super) version: FormatVersion,
+    pub call: Call,
+    pub(super) nonce: String,
+    pub by: String,
+    pub reason: Option<String>,
+    /// The program or tool that it is held for.
+    pub program: String,
+    /// The work tree had changes that are in no commit.
+    pub is_dirty: bool,
+    pub asked_at: Time,
+    pub expires_at: Time,
+}
+
+impl CallRule {
+    pub fn new(name: &str, approvals: NonZeroU8, not_by: &[String]) -> Self {
+        let mut not_by: Vec<_> = not_by
+            .iter()
+            .map(|name| js::trim(name).to_owned())
+            .collect();
+        not_by.sort();
+        not_by.dedup();
+        Self {
+            name: name.to_owned(),
+            approvals,
+            not_by,
+        }
+    }
+}
+
+impl CallRequest {
+    /// The rule and the program. An argument may be a secret, so logs and notifications get only this.
+    pub fn summary(&self) -> String {
+        let brief = |name: &str| {
+            js::cut(
+                name.split_whitespace()
+                    .collect::<Vec<_>>()
+                    .join(" ")
+                    .as_str(),
+                40,
+            )
+            .to_owned()
+        };
+        match &self.call.work {
+            Work::Exec { args, .. } => format!(
+                "Run {}",
+                brief(
+                    args.first()
+                        .and_then(|program| program.rsplit('/').next())
+                        .unwrap_or_default()
+                )
+            ),
+            Work::Tool { agent, .. } => format!(
+                "Let {} use {} (rule {})",
+                brief(agent),
+                brief(&self.program),
+                brief(&self.call.rule.name)
+            ),
+        }
+    }
+}
+
+/// A copy of a project has the same id, and a new project in the same folder has the same path.
+pub fn local_place(project: &Project) -> Result<Option<String>> {
+    let root = project.root.as_path();
+    let real = root.canonicalize();
+    Ok(Identity::read(project)?.map(|identity| {
+        format!(
+            "project {} at {}",
+            identity.id,
+            real.as_deref().unwrap_or(root).display()
+        )
+    }))
+}
+
+/// The place that a call is made in. A project that has no id yet gets one, if `may_write`.
+pub fn place(project: &Project, may_write: bool) -> Result<String> {
+    if may_write {
+        Identity::ensure(project)?;
+    }
+    Ok(local_place(project)?.unwrap_or_default())
+}
+
+pub(super) fn spell(path: &Path, base: Option<&Path>) -> String {
+    match base.and_then(|base| path.strip_prefix(base).ok()) {
+        Some(inside) if inside.as_os_str().is_empty() => ".".to_owned(),
+        inside => inside.unwrap_or(path).to_string_lossy().into_owned(),
+    }
+}

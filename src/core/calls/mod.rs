@@ -1,0 +1,21 @@
+//! Calls: one exact command or tool call that waits for a person, and then runs once.
+//!
+//! A call's request, and all that is noted of it afterwards, is one [`Thread`] in a [`Store`].
+//! Whoever may ask can write the store, so a caller counts the answers under its own rule.
+
+mod call;
+mod command;
+mod judge;
+mod local;
+pub mod seal;
+mod store;
+mod thread;
+mod ticket;
+
+pub use call::{Call, CallRequest, CallRule, PinnedFile, Work, local_place, place};
+pub use command::Invocation;
+pub use judge::{CallAnswer, Judged};
+pub use local::folder;
+pub use store::{Store, store};
+pub use thread::{Ending, Note, Thread};
+pub use ticket::{Progress, Ticket, Wish};

@@ -1,0 +1,71 @@
+//! Committing the journal to what askers have written.
+
+use super::Thread;
+use super::local::Local;
+use crate::core::digest::Digest;
+use crate::core::error::Result;
+use crate::core::journal::{self, Act, CallSeal, Journal};
+use crate::core::store::Project;
+
+impl Thread {
+    pub fn seal(&self) -> CallSeal {
+        CallSeal {
+            id: self.id.clone(),
+            summary: self.request.summary(),
+            bytes: self.bytes.len(),
+            sha256: Digest::of(&self.bytes),
+            closed: self.closing().map(|(how, _)| how),
+        }
+    }
+
+    pub fn bears_out(&self, seal: &CallSeal) -> bool {
+        self.bytes
+            .get(..seal.bytes)
+            .is_some_and(|sealed| Digest::of(sealed) == seal.sha256)
+    }
+
+    /// Whether it has grown since its last seal. One that has lost something is never sealed over.
+    pub fn needs_seal(&self, project: &Project) -> bool {
+        let entries = journal::calls::entries(project, &self.id).unwrap_or_default();
+        entries
+            .into_iter()
+            .flatten()
+            .filter_map(|checked| checked.entry.act.call)
+            .next_back()
+            .is_none_or(|last| last.bytes < self.bytes.len() && self.bears_out(&last))
+    }
+}
+
+/// Seal each call that has something new, with entries like `by`.
+pub fn all(project: &Project, journal: &mut Journal, by: &Act) -> Result<()> {
+    let (local, mut acts, mut retired) = (Local(project), Vec::new(), Vec::new());
+    for folder in ["live", "unsealed"] {
+        local.each_in(folder, &mut |thread| {
+            if thread.needs_seal(project) {
+                acts.push(Act {
+                    target: Some(thread.id.artifact()),
+                    call: Some(thread.seal()),
+                    ..by.clone()
+                });
+            }
+            if folder == "unsealed" {
+                retired.push((thread.id, thread.bytes.len() as u64));
+            }
+        })?;
+    }
+    if !acts.is_empty() {
+        let start = journal::path(project)
+            .open()?
+            .map_or(0, |(_, length)| length);
+        journal.append(acts)?;
+        journal::calls::point_to_seals(project, start)?;
+    }
+    for (id, sealed) in retired {
+        let [_, unsealed, past] = local.paths(&id);
+        let _lock = unsealed.lock()?;
+        if unsealed.open()?.is_some_and(|(_, length)| length == sealed) {
+            unsealed.move_to(&past)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,57 @@
+//! Where threads are kept. Each write is a compare-and-swap.
+
+use super::local::Local;
+use super::{Call, Note, Thread};
+use crate::core::error::{CallError, Result};
+use crate::core::store::{CallId, Project, Reading};
+
+/// How often a write may lose a race before that is an error.
+pub(super) const MAX_TRIES: usize = 200;
+
+pub trait Store {
+    /// The open calls and the latest closed ones. There are few, however many calls there have been.
+    fn live(&self) -> Result<Reading<Vec<Thread>>>;
+
+    /// Visit every call.
+    fn each(&self, visit: &mut dyn FnMut(Thread)) -> Result<Reading<()>>;
+
+    fn read(&self, id: &CallId) -> Result<Option<Thread>>;
+
+    /// Add a thread for this call, unless someone has added one since `seen` was the live list.
+    fn create(&self, id: &CallId, call: &Call, text: &str, seen: &[Thread]) -> Result<bool>;
+
+    /// Add a note, unless the thread has changed since it was read.
+    fn add(&self, thread: &Thread, note: &Note) -> Result<bool>;
+
+    /// Take these off the live list.
+    fn retire(&self, threads: &[&Thread]) -> Result<()>;
+
+    /// Show that this caller lives, for as long as the result is kept.
+    fn attend(&self, _caller: &str) -> Result<Box<dyn std::any::Any>> {
+        Ok(Box::new(()))
+    }
+
+    fn may_be_alive(&self, _caller: &str) -> bool {
+        true
+    }
+
+    /// Add the note that `decide` gives for the thread as it then is.
+    fn update(&self, id: &CallId, decide: &dyn Fn(&Thread) -> Option<Note>) -> Result<()> {
+        for _ in 0..MAX_TRIES {
+            let Some(thread) = self.read(id)? else {
+                return Ok(());
+            };
+            let Some(note) = decide(&thread) else {
+                return Ok(());
+            };
+            if self.add(&thread, &note)? {
+                return Ok(());
+            }
+        }
+        Err(CallError::Contended.into())
+    }
+}
+
+pub fn store(project: &Project) -> Box<dyn Store + '_> {
+    Box::new(Local(project))
+}

@@ -1,0 +1,42 @@
+//! Why a call does not run, or cannot be answered.
+
+use super::Code;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum CallError {
+    #[error("{by} rejected it{}", .reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default())]
+    Rejected { by: String, reason: Option<String> },
+    #[error("the request expired before it could be used")]
+    Expired,
+    #[error("nobody has approved it yet")]
+    Unanswered { reference: String },
+    #[error("the wait was interrupted")]
+    Interrupted,
+    #[error("{0} changed after the request was made, so it did not run")]
+    Changed(String),
+    #[error("the request is over the limit of {0} MiB")]
+    TooLarge(usize),
+    #[error("the request keeps changing under this caller")]
+    Contended,
+    #[error("{artifact} {how}, and takes no more answers")]
+    Over { artifact: String, how: &'static str },
+    #[error("{by} rejected {artifact}, and only they can take that back")]
+    AnothersRejection { artifact: String, by: String },
+    #[error("the answer is on record, but does not count: {0}")]
+    DoesNotCount(String),
+}
+
+impl CallError {
+    pub fn code(&self) -> Code {
+        match self {
+            Self::Rejected { .. } => Code::Rejected,
+            Self::Expired | Self::Unanswered { .. } => Code::Timeout,
+            Self::Interrupted => Code::Declined,
+            Self::Changed(_) => Code::Changed,
+            Self::TooLarge(_) => Code::TooLarge,
+            Self::Contended => Code::Locked,
+            Self::Over { .. } | Self::AnothersRejection { .. } => Code::AlreadyResolved,
+            Self::DoesNotCount(_) => Code::NotEligible,
+        }
+    }
+}
