@@ -1,6 +1,7 @@
 //! `review`
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 use super::approvals::answer::Answers;
 use super::approvals::{full_text, summary};
@@ -39,6 +40,8 @@ pub struct Args {
     #[arg(long)]
     signing_changed: bool,
 }
+
+const KEY_BOUNCE: Duration = Duration::from_millis(200);
 
 struct Review<'a> {
     context: &'a Context,
@@ -204,6 +207,11 @@ impl Review<'_> {
 
     fn approval(&self, seen: &Dossier) -> Result<Turn> {
         present(self.context, Stream::Err, &Reading, seen)?;
+        let call = seen.approval.call.as_ref();
+        // One key approves a call, so a second press meant for the item before must not reach it.
+        if call.is_some() {
+            std::thread::sleep(KEY_BOUNCE);
+        }
         let stands = seen.approval.approval().is_some() && !seen.approval.is_open();
         let [yes, no] = match stands {
             true if seen.approval.evidence_changed => ["Approve as it is now", "Withdraw"],
@@ -233,7 +241,7 @@ impl Review<'_> {
                 run: None,
                 verdict,
                 comment,
-                sha256: None,
+                sha256: call.map(|call| call.thread.sha256),
                 evidence_sha256: None,
                 tell,
                 amend: stands,
@@ -350,7 +358,8 @@ impl Proposal<Dossier> for Reading {
 
 impl AfterReading<'_, Answering, Dossier> {
     fn has_changed(&self, plan: &AnswerPlan) -> bool {
-        plan.to_answer().any(|now| now.pins() != self.seen.pins())
+        self.seen.approval.call.is_none()
+            && plan.to_answer().any(|now| now.pins() != self.seen.pins())
     }
 }
 
@@ -385,7 +394,12 @@ impl Proposal<AnswerPlan> for AfterReading<'_, Answering, Dossier> {
     }
 
     fn question(&self, plan: &AnswerPlan) -> Option<String> {
-        self.change.question(plan)
+        // A call cannot have changed, so the key was the answer.
+        if self.seen.approval.call.is_some() {
+            None
+        } else {
+            self.change.question(plan)
+        }
     }
 }
 

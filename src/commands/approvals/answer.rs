@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::printed::Printed;
+use super::printed::{Approval, Printed};
 use super::{full_text, summary};
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, SigningConsent, perform};
@@ -14,7 +14,7 @@ use crate::core::error::Code;
 use crate::core::gate::{Kind, State, Verdict};
 use crate::core::inbox::NextStep;
 use crate::core::requests;
-use crate::core::requests::{AnswerPlan, Answered, Answering, Dossier};
+use crate::core::requests::{AnswerPlan, Answered, Answering, Dossier, Request, Status};
 use crate::core::run::Snapshot;
 use crate::core::store::{TaskId, json};
 use crate::ui::{CommandError, Page, Reply, Result, Tone, View, text};
@@ -33,7 +33,7 @@ pub struct ApproveArgs {
     #[command(flatten)]
     answer: AnswerArgs,
 
-    /// Approve only if the file, or the checkpoint, has this digest
+    /// Approve only if the file, the checkpoint or the call has this digest
     #[arg(long, value_name = "H")]
     sha256: Option<Digest>,
 
@@ -95,8 +95,10 @@ pub struct Answers {
 #[schemars(rename = "Answered")]
 struct AnsweredApproval {
     #[serde(flatten)]
-    request: Printed,
-    /// The digest of the file or checkpoint that the answer is about.
+    approval: Approval,
+    #[serde(skip)]
+    request: Request,
+    /// The digest of the file, checkpoint or call that the answer is about.
     sha256: Option<Digest>,
     /// The same answer was there before.
     already: bool,
@@ -162,7 +164,12 @@ impl AnswerArgs {
 impl Answers {
     pub fn new(approvals: Vec<Answered>) -> Self {
         let printed = |answered: Answered| AnsweredApproval {
-            request: Printed(answered.request),
+            // Its digest is given below, and a key must not appear twice.
+            approval: Approval {
+                sha256: None,
+                ..Printed(answered.request.clone()).into()
+            },
+            request: answered.request,
             sha256: answered.sha256,
             already: answered.already,
             told: answered.told,
@@ -184,7 +191,7 @@ impl Proposal<AnswerPlan> for Answering {
         let own = plan
             .to_answer()
             .map(|dossier| &dossier.approval)
-            .filter(|request| request.kind.is_read_from_queue());
+            .filter(|request| request.kind.is_read_from_queue() || request.call.is_some());
         own.filter_map(|request| {
             NextStep::of_request(
                 &requests::reload(snapshot, request.run_id.as_ref(), &request.artifact()).ok()?,
@@ -253,7 +260,22 @@ impl View for Answers {
             ..
         } in &self.approvals
         {
-            let status = json::word(&request.status());
+            if let Some(call) = &request.call
+                && call.deciding_answer().is_none()
+            {
+                page.line(&format!(
+                    "Your answer to {} is on record: {}.",
+                    request.kind.short_name(),
+                    request.note().unwrap_or_default()
+                ));
+                continue;
+            }
+            // A caller that was waiting may have used the approval already.
+            let status = json::word(&if request.call.is_some() && request.state == State::Used {
+                Status::Approved
+            } else {
+                request.status()
+            });
             let by = proof::name(request.answered_by().unwrap_or("someone"), request.proof());
             let place = request
                 .run_id

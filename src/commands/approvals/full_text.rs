@@ -7,6 +7,9 @@ use crate::core::store::json;
 use crate::ui::{Page, Tone, text};
 
 pub fn draw(page: &mut Page, dossier: &Dossier) {
+    if let Some(call) = &dossier.approval.call {
+        return super::call::draw_rest(page, dossier, call);
+    }
     // The changes come first, since they are what there is to judge.
     differences(page, &dossier.changes, |path, change| {
         format!("Since the last answer, {path} was {change}")

@@ -42,8 +42,16 @@ pub struct ApprovalList {
 pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
     let mut approvals = args.scope.rows(context, |place| {
         let with_next = |request| place.with_next(Printed(request), |request| request.remedy());
-        Ok(requests::list(place.snapshot, place.only)?
-            .map(|requests| requests.into_iter().map(with_next).collect()))
+        let mut requests = requests::list(place.snapshot, place.only)?;
+        if args.all && place.only.is_none() {
+            requests.value.retain(|request| request.call.is_none());
+            requests.value.extend(
+                requests
+                    .problems
+                    .take(requests::calls(place.snapshot, true)?),
+            );
+        }
+        Ok(requests.map(|requests| requests.into_iter().map(with_next).collect()))
     })?;
     approvals.sort_by_key(|located| {
         let request = &located.row.row;
@@ -52,7 +60,7 @@ pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
         } else {
             None
         };
-        (request.urgency, waits_since, Reverse(request.answered_at()))
+        (request.urgency, waits_since, Reverse(request.closed_at()))
     });
     let closed = approvals
         .iter()
@@ -85,15 +93,15 @@ impl View for ApprovalList {
             &columns,
             "There are no approvals.",
             |WithNext { row: request, .. }| {
-                let status = if request.state == State::Expired {
-                    Cell::of("expired")
-                } else {
-                    Cell::word(&request.status())
+                let status = match request.state {
+                    State::Expired => Cell::of("expired"),
+                    State::Withdrawn => Cell::of("withdrawn"),
+                    _ => Cell::word(&request.status()),
                 };
                 let age = text::age(if request.is_open() {
                     request.asked.at
                 } else {
-                    request.answered_at()
+                    request.closed_at()
                 });
                 Row::new([
                     Cell::of(request.reference()),

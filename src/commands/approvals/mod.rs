@@ -1,6 +1,7 @@
 //! `approvals`
 
 pub mod answer;
+pub mod call;
 pub mod check;
 pub mod full_text;
 pub mod list;

@@ -5,7 +5,8 @@ use std::ops::Deref;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::core::gate::Proof;
+use crate::core::digest::Digest;
+use crate::core::gate::{Proof, State};
 use crate::core::requests::{Request, Status};
 use crate::core::store::{RunId, TaskId};
 use crate::core::time::Time;
@@ -26,7 +27,7 @@ pub struct Approval {
     pub note: Option<String>,
     /// Whether it waits for a person.
     pub open: bool,
-    /// Whether its run cannot move without it.
+    /// Whether its run, or a waiting caller, cannot move without it.
     pub blocking: bool,
     /// Whether an approval is used up by what it allows.
     pub one_shot: bool,
@@ -42,8 +43,29 @@ pub struct Approval {
     pub evidence_changed: bool,
     /// What was said with the latest answer, even if the request has come back since.
     pub comment: Option<String>,
+    /// For a request that is `rejected` although nobody rejected it: how it ended.
+    pub ended: Option<Ended>,
+    /// For a call: the digest of its request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sha256: Option<Digest>,
+    /// For a call: who has approved it, and how many more must.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quorum: Option<Quorum>,
     /// Why approving it here could not open its gate.
     pub obstacle: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Ended {
+    Expired,
+    Withdrawn,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Quorum {
+    approved_by: Vec<String>,
+    still_needed: usize,
 }
 
 /// A request that is kept as it is, and becomes an [`Approval`] only as it is printed.
@@ -56,6 +78,20 @@ impl From<Printed> for Approval {
     fn from(Printed(request): Printed) -> Self {
         Self {
             id: request.id(),
+            ended: match request.state {
+                State::Expired => Some(Ended::Expired),
+                State::Withdrawn => Some(Ended::Withdrawn),
+                _ => None,
+            },
+            sha256: request.call.as_ref().map(|call| call.thread.sha256),
+            quorum: request.call.as_ref().map(|call| Quorum {
+                approved_by: call
+                    .approvals()
+                    .iter()
+                    .map(|answer| answer.by.clone())
+                    .collect(),
+                still_needed: call.still_needed(),
+            }),
             reference: request.reference(),
             artifact: request.artifact(),
             status: request.status(),

@@ -7,6 +7,7 @@ use super::printed::Printed;
 use super::{Target, full_text, summary};
 use crate::commands::context::Context;
 use crate::commands::examples;
+use crate::core::calls::{Call, CallAnswer};
 use crate::core::checkpoints::RestorePreview;
 use crate::core::content::{Content, Difference};
 use crate::core::digest::Digest;
@@ -15,8 +16,9 @@ use crate::core::js::Number;
 use crate::core::records::queue::FurtherRequest;
 use crate::core::remedy::Remedy;
 use crate::core::requests;
-use crate::core::requests::{Dossier, PastAnswer};
+use crate::core::requests::{CallFile, Dossier, PastAnswer};
 use crate::core::run::Snapshot;
+use crate::core::time::Time;
 use crate::ui::{CommandLine, Page, Reply, Result, View};
 
 /// Show all that is needed to judge an approval
@@ -44,7 +46,7 @@ pub struct Shown {
     effect: String,
     /// The file that an approval is bound to, relative to the project.
     path: Option<String>,
-    /// That file's digest; null without a file.
+    /// That file's digest, or a call's; null without either.
     sha256: Option<Digest>,
     content: Option<Content>,
     /// That file is still the template that RStack's planning wrote.
@@ -71,11 +73,25 @@ pub struct Shown {
     failures: Vec<String>,
     /// For a restore: what it would do now.
     restore: Option<RestorePreview>,
+    /// For a call: all that it is bound to.
+    call: Option<ShownCall>,
     /// Earlier answers, oldest first.
     history: Vec<PastAnswer>,
     next: Option<CommandLine>,
     #[serde(skip)]
     dossier: Dossier,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ShownCall {
+    #[serde(flatten)]
+    call: Call,
+    /// The work tree had changes that are in no commit.
+    dirty: bool,
+    expires_at: Time,
+    /// What there is to see of each file that it is bound to, or would write.
+    shown_files: Vec<CallFile>,
+    answers: Vec<CallAnswer>,
 }
 
 pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
@@ -96,6 +112,21 @@ impl Shown {
         let needs_second_look = own.approval.evidence_changed || own.approval.unproven().is_some();
         let path = own.file.as_ref().map(|file| file.path.to_string());
         Self {
+            call: own.approval.call.as_ref().map(|call| {
+                let request = &call.thread.request;
+                ShownCall {
+                    call: request.call.clone(),
+                    dirty: request.is_dirty,
+                    expires_at: request.expires_at,
+                    shown_files: own.call_files,
+                    answers: call.answers.clone(),
+                }
+            }),
+            sha256: dossier.file_digest().or(own
+                .approval
+                .call
+                .as_ref()
+                .map(|call| call.thread.sha256)),
             next: own
                 .approval
                 .remedy()
@@ -116,7 +147,6 @@ impl Shown {
             changes: own.changes,
             restore_diffs: own.restore_diffs,
             path,
-            sha256: dossier.file_digest(),
             is_template: own.file.as_ref().is_some_and(|file| file.is_template),
             content: own.file.map(|file| file.content),
             evidence_sha256: own.evidence.pinned.sha256(),

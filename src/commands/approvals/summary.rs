@@ -30,6 +30,9 @@ pub fn status_tone(status: Status) -> Tone {
 }
 
 pub fn draw(page: &mut Page, dossier: &Dossier) {
+    if let Some(call) = &dossier.approval.call {
+        return super::call::draw(page, dossier, call);
+    }
     request(page, dossier);
     page.toned_field("Effect", Tone::Strong, &dossier.effect);
     if let Some(preview) = &dossier.restore {

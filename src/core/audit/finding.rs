@@ -32,6 +32,8 @@ pub enum FindingCode {
     RecordCopied,
     /// A sealed run is neither among the runs nor in the archive.
     RunDeleted,
+    /// A call is not as the journal sealed it.
+    CallChanged,
     SealedEdited,
     SealedDeleted,
     SealedInserted,

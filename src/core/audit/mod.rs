@@ -2,6 +2,7 @@
 //! sealed.
 
 mod attest;
+mod calls;
 mod chain;
 mod finding;
 mod records;
@@ -70,6 +71,10 @@ pub fn verify(project: &Project, only: Option<&RunId>, head: Option<&str>) -> Ve
     }
     let mut evidence = of_project(&snapshot, &chain);
     let runs = of_runs(&snapshot, only, &chain, &mut evidence);
+    if only.is_none() {
+        let verified = calls::verify(&snapshot, &mut evidence);
+        evidence.problems.tolerate(verified);
+    }
     let mut problems = chain.problems.clone();
     problems.absorb(std::mem::take(&mut evidence.problems));
     problems.absorb(snapshot.problems());

@@ -21,7 +21,7 @@ use crate::core::records::queue::{self, EntryStatus};
 use crate::core::records::request_log::{self, Attempt};
 use crate::core::records::{Stamp, events};
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::{Problems, ProjectPath, Reading, RunId};
+use crate::core::store::{Problems, Reading, RunId};
 use crate::core::time::Time;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -47,17 +47,23 @@ pub struct TimelineEntry {
     /// The file that it is taken from.
     pub path: String,
     #[serde(skip)]
-    act_id: Option<String>,
+    pub(super) act_id: Option<String>,
     /// It only shows how things stand, and gives way to any log of how they came to.
     #[serde(skip)]
-    is_fallback: bool,
+    pub(super) is_fallback: bool,
 }
 
 /// Oldest first.
 pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<TimelineEntry>>> {
     let mut problems = Problems::default();
     let mut entries = Vec::new();
-    for source in [of_journal, of_ledger, of_request_log, of_queue] {
+    for source in [
+        of_journal,
+        of_ledger,
+        of_request_log,
+        of_queue,
+        super::calls::timeline,
+    ] {
         let found = problems.tolerate(source(snapshot, &mut entries));
         problems.absorb(found.unwrap_or_default());
     }
@@ -426,8 +432,8 @@ fn answer_named(status: Option<&str>) -> Action {
 }
 
 impl TimelineEntry {
-    fn new(
-        path: &ProjectPath,
+    pub(super) fn new(
+        path: &impl ToString,
         ts: Option<Time>,
         actor: Option<String>,
         action: Action,

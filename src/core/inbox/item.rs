@@ -15,7 +15,7 @@ pub struct Item {
     #[serde(rename = "type")]
     pub kind: ItemType,
     pub severity: Severity,
-    /// Its run cannot move until it is dealt with.
+    /// Its run or its caller cannot move until it is dealt with.
     pub blocking: bool,
     pub status: ItemStatus,
     pub title: String,

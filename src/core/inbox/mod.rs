@@ -4,6 +4,8 @@ mod item;
 mod next_step;
 mod sources;
 pub use next_step::{NextStep, Party};
+
+use super::requests;
 mod unproven;
 
 use std::cmp::Reverse;
@@ -95,6 +97,12 @@ impl Inbox {
                 // With no run to finish, a write that the Hub has made is history at once.
                 if request.state.is_approved() {
                     inbox.add(unproven::of_request(&request));
+                }
+                inbox.add([Item::from(request)]);
+            }
+            for request in problems.take(requests::calls(snapshot, false)?) {
+                if let Some(call) = request.call.as_ref().filter(|call| !call.is_over) {
+                    inbox.holds_until = inbox.holds_until.min(call.thread.request.expires_at);
                 }
                 inbox.add([Item::from(request)]);
             }

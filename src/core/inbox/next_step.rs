@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::item::Item;
+use crate::core::gate::State;
 use crate::core::pipeline::{NextAction, NextKind};
 use crate::core::remedy::Remedy;
 use crate::core::requests::Request;
@@ -102,6 +103,20 @@ impl NextStep {
 
     /// What one request waits for apart from its run, if anything.
     pub fn of_request(request: &Request) -> Option<Self> {
+        if let Some(call) = &request.call {
+            return Some(match request.state {
+                State::Pending(_) => Self::operator(
+                    format!("{} more must approve", call.still_needed()),
+                    request.remedy(),
+                ),
+                State::Approved(_) if !call.is_waited_for => Self::operator(
+                    "whoever asked makes the same call again, and it then runs once",
+                    None,
+                ),
+                State::Approved(_) | State::Used => Self::nobody("the caller goes on by itself"),
+                _ => Self::nobody("the caller is told, and the call does not run"),
+            });
+        }
         match request.remedy() {
             Some(remedy @ Remedy::Restore { .. }) => Some(Self::operator(
                 "the restore is approved, and has yet to be run",

@@ -234,6 +234,7 @@ fn from_queue(
             .and_then(|entry| Given::in_entry(snapshot, entry))
             .map(Box::new),
         obstacle: None,
+        call: None,
         evidence_changed: false,
         source: queue::path(snapshot.project).location(None),
         entries,

@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Request, effect};
+use super::call_files::CallFile;
+use super::{Request, Status, call_files, effect};
+use crate::core::calls::Judged;
 use crate::core::checkpoints::{RestorePreview, Slot};
 use crate::core::content::{self, Content, Difference, SHOWN_BYTES};
 use crate::core::digest::Digest;
@@ -15,7 +17,7 @@ use crate::core::records::approvals::Record;
 use crate::core::records::artifacts;
 use crate::core::records::queue::FurtherRequest;
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::{ProjectPath, json};
+use crate::core::store::{Project, ProjectPath, json};
 use crate::core::time::Time;
 
 #[derive(Clone, Debug)]
@@ -35,6 +37,8 @@ pub struct Dossier {
     /// For a restore: what it would do now.
     pub restore: Option<RestorePreview>,
     pub restore_diffs: Vec<Difference>,
+    /// For a call: each file that it is bound to, or would write.
+    pub call_files: Vec<CallFile>,
     /// Earlier answers, oldest first.
     pub history: Vec<PastAnswer>,
     /// Why its file or stage could not be read. That stops an approval, but never a rejection.
@@ -78,6 +82,7 @@ impl Dossier {
             changes: Vec::new(),
             restore: None,
             restore_diffs: Vec::new(),
+            call_files: Vec::new(),
             history: Vec::new(),
             fault: None,
             approval,
@@ -85,6 +90,9 @@ impl Dossier {
         match run {
             Some(run) => dossier.fault = dossier.add_run(&run).err(),
             None => dossier.add_queue_answers(snapshot),
+        }
+        if let Some(call) = dossier.approval.call.clone() {
+            dossier.add_call(snapshot.project, &call);
         }
         dossier
     }
@@ -95,10 +103,12 @@ impl Dossier {
 
     /// The digest that an approval would be bound to: the file's, or the checkpoint's.
     pub fn digest(&self) -> Option<Digest> {
-        self.file_digest().or(self
-            .restore
-            .as_ref()
-            .map(|restore| restore.checkpoint_sha256))
+        self.file_digest()
+            .or(self.approval.call.as_ref().map(|call| call.thread.sha256))
+            .or(self
+                .restore
+                .as_ref()
+                .map(|restore| restore.checkpoint_sha256))
     }
 
     /// What an answer is given about. A gate that merely asks again changes none of it.
@@ -200,6 +210,23 @@ impl Dossier {
             );
         }
         Ok(())
+    }
+
+    fn add_call(&mut self, project: &Project, call: &Judged) {
+        self.reason = call.thread.request.reason.clone();
+        self.call_files = call_files::of(project, &call.thread.request.call);
+        for answer in &call.answers {
+            self.history.push(PastAnswer {
+                record_id: None,
+                status: Some(json::word(&Status::from(answer.verdict)).to_uppercase()),
+                approver: Some(answer.by.clone()),
+                proof: Some(answer.proof),
+                timestamp: Some(answer.at),
+                comment: answer.comment.clone(),
+                sha256: Some(call.thread.sha256.to_string()),
+                issues: answer.fault.iter().cloned().collect(),
+            });
+        }
     }
 
     fn add_queue_answers(&mut self, snapshot: &Snapshot) {

@@ -8,7 +8,7 @@ use crate::core::records::tasks::Task;
 use crate::core::run::Run;
 
 pub(super) fn of(run: Option<&Run>, request: &Request) -> String {
-    let is_used = request.state == State::Used;
+    let is_used = request.state == State::Used && request.call.is_none();
     if is_used && request.proof() == Some(Proof::None) {
         return "It has been used. Approving now only countersigns it, and grants nothing more."
             .to_owned();
@@ -32,6 +32,7 @@ pub(super) fn of(run: Option<&Run>, request: &Request) -> String {
             "It lets {task} edit code that has no test, past RStack's tdd-gate hook, until it is \
              withdrawn."
         ),
+        Kind::Call(..) => "It lets exactly this run once.".to_owned(),
         Kind::Restore(_) => "It allows one restore, of this checkpoint only.".to_owned(),
         Kind::EnvWrite(key) => format!(
             "It lets the Hub write {key} to .env, once. The value is not part of the request."

@@ -1,6 +1,6 @@
 //! From what a person typed to exactly one request.
 
-use super::{Queue, Request, derive, reference, wants};
+use super::{Queue, Request, call, derive, reference, wants};
 use crate::core::error::{InputError, Result};
 use crate::core::gate::Kind;
 use crate::core::records::{artifacts, queue};
@@ -11,6 +11,11 @@ use crate::core::{evidence, pipeline};
 /// The request with this ref, queue id or artifact name. Several matches are an error, whatever their state.
 pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request> {
     let project = snapshot.project;
+    if run.is_none()
+        && let Some(call) = find_call(snapshot, id)?
+    {
+        return Ok(call);
+    }
     let gate = queue::parse_gate_id(id);
     let named = match (run, &gate) {
         (Some(run), _) => Some(project.find_run(run)?),
@@ -62,6 +67,12 @@ pub fn find_exactly(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<
 
 /// The request for one artifact of one run, as it stands in this snapshot.
 pub fn reload(snapshot: &Snapshot, run: Option<&RunId>, artifact: &str) -> Result<Request> {
+    if run.is_none()
+        && let Some(call) =
+            call::find(snapshot, artifact)?.filter(|call| call.artifact() == artifact)
+    {
+        return Ok(call);
+    }
     let entries = queue::entries_of(snapshot.project, run, artifact)?;
     match snapshot.existing_run(run) {
         Some(run) => {
@@ -89,7 +100,8 @@ impl Request {
             .is_some_and(|(run, named)| self.run_id == Some(run) && artifact == named);
         artifact == id
             || is_gate
-            || reference::names(id, self.run_id.as_ref(), &artifact)
+            || (self.call.is_some() && self.reference() == id)
+            || (self.call.is_none() && reference::names(id, self.run_id.as_ref(), &artifact))
             || Kind::of_queue_id(id).as_ref() == Some(&self.kind)
     }
 
@@ -98,6 +110,23 @@ impl Request {
             .iter()
             .any(|entry| entry.id.as_deref() == Some(id))
     }
+}
+
+/// An asker has some say in a call's ref, so one never stands in for the ref of a run's gate.
+fn find_call(snapshot: &Snapshot, id: &str) -> Result<Option<Request>> {
+    let Some(call) = call::find(snapshot, id)? else {
+        return Ok(None);
+    };
+    let mut likely = snapshot.run_ids(None)?;
+    likely.retain(|run| reference::is_well_formed(id) && reference::may_be_in(id, run));
+    let mut matches = if likely.is_empty() {
+        Vec::new()
+    } else {
+        of_runs(snapshot, &likely)?
+    };
+    matches.retain(|request| request.goes_by(id));
+    matches.push(call);
+    only_one(id, matches).map(Some)
 }
 
 /// The requests that `id` could name. A ref or a named run spares reading the other runs.
@@ -179,6 +208,6 @@ fn knows(run: &Run, artifact: &str) -> bool {
                 || artifact == artifacts::RELEASE
                 || tasks.iter().any(requires_it)
         }
-        Kind::Restore(_) | Kind::EnvWrite(_) | Kind::ArtifactWrite(_) => false,
+        Kind::Restore(_) | Kind::EnvWrite(_) | Kind::ArtifactWrite(_) | Kind::Call(..) => false,
     }
 }

@@ -34,6 +34,9 @@ pub fn list(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<Req
         requests
             .value
             .extend(queue.requests_outside(snapshot, &ids));
+        requests
+            .value
+            .extend(requests.problems.take(super::calls(snapshot, false)?));
     }
     Ok(requests)
 }

@@ -1,10 +1,12 @@
 //! What waits for approval, its true state, and answering it.
 //!
-//! A request is one artifact in one run. The queue only says who asked: the state comes from the
-//! run's records, its events and the files' digests, through the same gate model as a claim.
+//! A request is one call, or one artifact in one run. For the latter the queue only says who asked:
+//! the state comes from the run's records, its events and the files' digests, as it does for a claim.
 
 mod answer;
 mod ask;
+mod call;
+mod call_files;
 mod derive;
 mod dossier;
 mod effect;
@@ -16,8 +18,12 @@ mod verdict;
 mod waiting;
 mod wants;
 
+use std::sync::Arc;
+
 pub use answer::{AnswerPlan, Answered, Answering};
 pub use ask::{Ask, AskPlan};
+pub use call::calls;
+pub use call_files::CallFile;
 pub use dossier::{Dossier, PastAnswer};
 pub use find::{find, find_exactly, reload};
 pub use list::{Queue, list};
@@ -28,6 +34,7 @@ use serde::Serialize;
 pub use verdict::{Demands, caution, verdict};
 pub use waiting::Wait;
 
+use super::calls::Judged;
 use super::error::Location;
 use super::gate::{Kind, Proof, State, Verdict, Waiting};
 use super::journal::Pins;
@@ -54,6 +61,7 @@ pub struct Request {
     /// Why approving it here could not open its gate.
     pub obstacle: Option<String>,
     pub source: Location,
+    pub call: Option<Arc<Judged>>,
     /// Its lines in the queue.
     entries: Vec<Entry>,
 }
@@ -115,6 +123,9 @@ impl Request {
     }
 
     pub fn reference(&self) -> String {
+        if let Kind::Call(id, _) = &self.kind {
+            return id.to_string();
+        }
         reference(self.run_id.as_ref(), &self.artifact())
     }
 
@@ -143,6 +154,9 @@ impl Request {
 
     /// Why it is in its state, where that needs saying.
     pub fn note(&self) -> Option<String> {
+        if let Some(call) = &self.call {
+            return call::note(call);
+        }
         match &self.state {
             State::Pending(Waiting::AfterRejection(answer)) => Some(format!(
                 "{} rejected it before{}",
@@ -210,6 +224,12 @@ impl Request {
 
     pub fn answered_at(&self) -> Option<Time> {
         self.standing_answer()?.at
+    }
+
+    /// When it was answered or, for a call that never was, when it ended.
+    pub fn closed_at(&self) -> Option<Time> {
+        self.answered_at()
+            .or_else(|| self.call.as_ref()?.thread.over_since(Time(i64::MAX)))
     }
 
     pub fn comment(&self) -> Option<&str> {

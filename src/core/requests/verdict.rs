@@ -87,6 +87,8 @@ pub fn caution(snapshot: &Snapshot, request: &Request) -> Option<String> {
 
 fn doubt(snapshot: &Snapshot, request: &Request) -> Option<Doubt> {
     let doubt = match snapshot.existing_run(request.run_id.as_ref()) {
+        // A call's answers were weighed against that as they were counted.
+        None if request.call.is_some() => Ok(None),
         Some(run) => run.known().map(|known| known.doubt),
         None => snapshot.known_of_queue().map(|known| known.doubt),
     };

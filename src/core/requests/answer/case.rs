@@ -40,6 +40,8 @@ pub(super) enum Work {
     Entry,
     /// The journal alone, standing behind an approval that has been used. A new record would grant another use.
     Witness(Fingerprint),
+    /// One person's answer to a call.
+    Call,
     Nothing,
 }
 
@@ -73,6 +75,10 @@ impl Case {
     }
 
     pub fn matches(&self, seen: &Self) -> bool {
+        // A request never changes, and other people's answers are no reason to ask again.
+        if self.work == Work::Call {
+            return seen.work == Work::Call && self.dossier.digest() == seen.dossier.digest();
+        }
         let is_as_seen = self.work == seen.work
             && self.telling == seen.telling
             && self.countersigns == seen.countersigns
@@ -146,6 +152,12 @@ impl Answering {
         has_words: bool,
     ) -> Result<Work> {
         let request = &dossier.approval;
+        if let Some(call) = &request.call {
+            if self.verdict == Verdict::Approve && !call.is_over {
+                check_approvable(dossier)?;
+            }
+            return self.call_work(request, call);
+        }
         if request.state == State::Used
             && let Some(approval) = self.to_countersign(request)
         {

@@ -26,7 +26,7 @@ pub(super) fn answer(
     commit: &mut Commit,
 ) -> Result<()> {
     let after = match case.work {
-        Work::Nothing => return Ok(()),
+        Work::Nothing | Work::Call => return Ok(()),
         Work::Record { after } => after,
         Work::Entry => None,
         Work::Witness(record) => return witness(answering, case, record, commit),

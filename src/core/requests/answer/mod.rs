@@ -1,5 +1,6 @@
 //! Approving and rejecting: the change as a whole, and who may make it.
 
+mod call;
 mod case;
 mod give;
 
@@ -10,7 +11,7 @@ use super::{Dossier, Request, Status, find, reload};
 use crate::core::access::{Actor, Caller, Need, SecondPerson, signing};
 use crate::core::change::{Change, Commit, Finished, Plan, Refusal, Subject};
 use crate::core::digest::Digest;
-use crate::core::error::{AccessError, GateError, Result};
+use crate::core::error::{AccessError, Error, GateError, Result};
 use crate::core::gate::{Kind, Verdict};
 use crate::core::journal::{Action, Told};
 use crate::core::records::request_log::Attempt;
@@ -116,6 +117,12 @@ impl Change for Answering {
         caller: &Caller,
         actor: &Actor,
     ) -> Result<()> {
+        for call in plan
+            .to_answer()
+            .filter_map(|dossier| dossier.approval.call.as_ref())
+        {
+            self.permit_call(call, actor.name())?;
+        }
         if self.verdict == Verdict::Reject {
             return Ok(());
         }
@@ -182,6 +189,10 @@ impl Change for Answering {
     ) -> Result<Vec<Answered>> {
         let mut answered = Vec::new();
         for case in plan.0 {
+            if let (Work::Call, Some(call)) = (&case.work, &case.dossier.approval.call) {
+                answered.push(self.answer_call(&case.dossier.approval, call, commit)?);
+                continue;
+            }
             give::answer(self, snapshot, &case, commit)?;
             // Success is what the gate says now, not what was written.
             let before = &case.dossier.approval;
@@ -193,17 +204,7 @@ impl Change for Answering {
             let is_used_already =
                 self.verdict == Verdict::Approve && request.status() == Status::Consumed;
             if request.status() != self.verdict.into() && !is_used_already {
-                let why = request
-                    .note()
-                    .map(|note| format!(": {note}"))
-                    .unwrap_or_default();
-                let state = json::word(&request.status()) + &why;
-                return Err(GateError::Overtaken {
-                    artifact: request.artifact(),
-                    state,
-                    reference: request.reference(),
-                }
-                .into());
+                return Err(request.overtaken());
             }
             answered.push(case.answered(request));
         }
@@ -246,6 +247,22 @@ impl Answering {
             stamp: Some(stamp.clone()),
             ..Attempt::default()
         }
+    }
+}
+
+impl Request {
+    /// The error for an answer that someone else's write came straight after.
+    fn overtaken(&self) -> Error {
+        let why = self
+            .note()
+            .map(|note| format!(": {note}"))
+            .unwrap_or_default();
+        GateError::Overtaken {
+            artifact: self.artifact(),
+            state: json::word(&self.status()) + &why,
+            reference: self.reference(),
+        }
+        .into()
     }
 }
 

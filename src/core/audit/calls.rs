@@ -1,0 +1,123 @@
+//! Calls in the audit: whether each is as it was sealed, and what happened to it.
+
+use memchr::memmem::Finder;
+
+use super::finding::FindingCode;
+use super::{Evidence, Finding, TimelineEntry, Unproven, UnprovenCode};
+use crate::core::calls::{self, Judged, Note, Thread};
+use crate::core::error::Result;
+use crate::core::gate::State;
+use crate::core::journal::{self, Action, CallSeal, Envelope, Outcome};
+use crate::core::run::Snapshot;
+use crate::core::store::Problems;
+
+pub(super) fn verify(snapshot: &Snapshot, evidence: &mut Evidence) -> Result<()> {
+    let (project, store) = (snapshot.project, calls::store(snapshot.project));
+    let (finder, mut faulted) = (Finder::new(r#""call":{"#), std::collections::HashSet::new());
+    journal::path(project).scan(|line| {
+        if let Some(seal) = finder
+            .find(line.bytes())
+            .and_then(|_| Envelope::read(line)?.1.act.call)
+            && let Some(fault) = fault(&store.read(&seal.id), &seal)
+            && faulted.insert(seal.id.clone())
+        {
+            let detail = format!("{} ({}) {fault}", seal.id.artifact(), seal.summary);
+            evidence.findings.push(Finding::new(
+                FindingCode::CallChanged,
+                project.state("calls").location(None),
+                detail,
+                format_args!("{} {fault}", seal.id),
+            ));
+        }
+        true
+    })?;
+
+    let read = store.each(&mut |thread| {
+        evidence.unsealed += usize::from(thread.needs_seal(project));
+        if let Some(call) = evidence.problems.tolerate(Judged::of(snapshot, thread))
+            && call.state == State::Used
+            && call.still_needed() > 0
+        {
+            let detail = format!(
+                "{} is noted as run, without the approvals that it needed",
+                call.thread.id.artifact()
+            );
+            evidence
+                .unproven
+                .push(Unproven::new(UnprovenCode::NoProof, detail));
+        }
+    })?;
+    evidence.problems.absorb(read.problems);
+    Ok(())
+}
+
+fn fault(thread: &Result<Option<Thread>>, seal: &CallSeal) -> Option<&'static str> {
+    match thread {
+        Ok(Some(thread)) if thread.bears_out(seal) => None,
+        Err(error) if error.is_permission_denied() => None,
+        Ok(None) => Some("has been deleted since it was sealed"),
+        _ => Some("has been edited or cut short since it was sealed"),
+    }
+}
+
+/// What callers did. Operators' answers come from the journal.
+pub(super) fn timeline(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+    let read = calls::store(snapshot.project).each(&mut |thread| {
+        let request = &thread.request;
+        let mut add = |ts, actor: Option<&String>, action, outcome, detail: String| {
+            let entry = TimelineEntry::new(
+                &thread.source.path,
+                Some(ts),
+                actor.cloned(),
+                action,
+                outcome,
+            );
+            entries.push(TimelineEntry {
+                target: Some(thread.id.artifact()),
+                sha256: Some(thread.sha256.to_string()),
+                detail: Some(detail),
+                proof: None,
+                ..entry
+            });
+        };
+        add(
+            request.asked_at,
+            Some(&request.by),
+            Action::Request,
+            Outcome::Requested,
+            request.summary(),
+        );
+        for note in &thread.notes {
+            match note {
+                Note::Used { by, at, .. } => {
+                    let ending = match (thread.ending(), &request.call.work) {
+                        (Some(ending), _) => ending.to_string(),
+                        (None, calls::Work::Tool { .. }) => "the agent was let through".to_owned(),
+                        (None, calls::Work::Exec { .. }) => {
+                            "started, and no end is on record".to_owned()
+                        }
+                    };
+                    add(*at, Some(by), Action::Run, Outcome::Done, ending);
+                }
+                Note::Withdrawn { by, at } => add(
+                    *at,
+                    Some(by),
+                    Action::Withdraw,
+                    Outcome::Done,
+                    "it did not run".to_owned(),
+                ),
+                _ => {}
+            }
+        }
+        if thread.closing().is_none() && request.expires_at <= snapshot.project.now() {
+            add(
+                request.expires_at,
+                None,
+                Action::Expire,
+                Outcome::Noted,
+                "it did not run".to_owned(),
+            );
+        }
+    })?;
+    Ok(read.problems)
+}

@@ -1,0 +1,137 @@
+//! Answering a call. Each person has one answer, and the journal entry is that answer.
+
+use super::case::Work;
+use super::{Answered, Answering, Status};
+use crate::core::calls::Judged;
+use crate::core::change::{Commit, Write};
+use crate::core::digest::Fingerprint;
+use crate::core::error::{CallError, GateError, Result};
+use crate::core::gate::{State, Verdict, same_name};
+use crate::core::journal::{self, Act, Outcome};
+use crate::core::requests::{Request, reload};
+use crate::core::run::Snapshot;
+use crate::core::store::json;
+
+impl Answering {
+    pub(super) fn call_work(&self, request: &Request, call: &Judged) -> Result<Work> {
+        let says_nothing_new =
+            self.comment.is_none() || self.comment.as_deref() == request.comment();
+        let how = match call.state {
+            State::Approved(_) if self.verdict == Verdict::Approve && says_nothing_new => {
+                return Ok(Work::Nothing);
+            }
+            State::Rejected(_) if self.verdict == Verdict::Reject && says_nothing_new => {
+                return Ok(Work::Nothing);
+            }
+            _ if !call.is_over => return Ok(Work::Call),
+            State::Used => "has run",
+            State::Withdrawn => "was withdrawn",
+            State::Rejected(_) => "was rejected",
+            _ => "has expired",
+        };
+        Err(CallError::Over {
+            artifact: request.artifact(),
+            how,
+        }
+        .into())
+    }
+
+    /// Fail unless this person may give this answer now.
+    pub(super) fn permit_call(&self, call: &Judged, name: &str) -> Result<()> {
+        let artifact = call.thread.id.artifact();
+        if let State::Rejected(rejection) = &call.state
+            && self.verdict == Verdict::Approve
+            && !same_name(&rejection.by, name)
+        {
+            return Err(CallError::AnothersRejection {
+                artifact,
+                by: rejection.by.clone(),
+            }
+            .into());
+        }
+        match call.answer_of(name) {
+            Some(own) if own.verdict != self.verdict && !self.amend => {
+                Err(GateError::AlreadyAnswered {
+                    what: artifact,
+                    answer: format!("{} by {}", json::word(&Status::from(own.verdict)), own.by),
+                }
+                .into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn answer_call(
+        &self,
+        request: &Request,
+        call: &Judged,
+        commit: &mut Commit,
+    ) -> Result<Answered> {
+        let name = commit.actor.name().to_owned();
+        if self.is_given(call, &name) {
+            return Ok(Answered::to_call(request.clone(), call, true));
+        }
+        let (thread, stamp) = (&call.thread, commit.begin(self.subject_of(request))?);
+        let answer = journal::Answered {
+            record: Fingerprint::of(thread.sha256.to_string()),
+            sha256: Some(thread.sha256),
+            evidence: None,
+            countersigns: None,
+            is_anothers: false,
+        };
+        let entry = Act {
+            answer: Some(answer),
+            call: Some(thread.seal()),
+            ..commit.act(Outcome::Done, self.comment.clone())
+        };
+        let effect = format!("{} was answered", request.artifact());
+        commit.end(
+            Some(&effect),
+            vec![
+                Write::entry(entry),
+                Write::CallAnswer {
+                    id: thread.id.clone(),
+                    act_id: stamp.act_id,
+                },
+            ],
+        )?;
+        self.outcome(&Snapshot::of(commit.project), call, &name)
+    }
+
+    fn is_given(&self, call: &Judged, name: &str) -> bool {
+        call.answer_of(name).is_some_and(|own| {
+            own.verdict == self.verdict && (self.comment.is_none() || own.comment == self.comment)
+        })
+    }
+
+    /// Success is what the gate makes of the answer, not that it was written.
+    fn outcome(&self, snapshot: &Snapshot, before: &Judged, name: &str) -> Result<Answered> {
+        let request = reload(snapshot, None, &before.thread.id.artifact())?;
+        let own = request
+            .call
+            .iter()
+            .flat_map(|call| &call.answers)
+            .rfind(|answer| same_name(&answer.by, name));
+        if let Some(fault) = own.and_then(|own| own.fault.clone()) {
+            return Err(CallError::DoesNotCount(fault).into());
+        }
+        match (self.verdict, &request.state) {
+            (Verdict::Approve, State::Pending(_) | State::Approved(_) | State::Used)
+            | (Verdict::Reject, State::Rejected(_) | State::Withdrawn | State::Expired) => {
+                Ok(Answered::to_call(request, before, false))
+            }
+            _ => Err(request.overtaken()),
+        }
+    }
+}
+
+impl Answered {
+    fn to_call(request: Request, call: &Judged, already: bool) -> Self {
+        Self {
+            request,
+            sha256: Some(call.thread.sha256),
+            already,
+            told: None,
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! A call, as one more request.
+
+use std::sync::Arc;
+
+use super::{Asked, Given, Request, Urgency};
+use crate::core::calls::{self, Judged, Thread};
+use crate::core::error::Result;
+use crate::core::gate::{Kind, State};
+use crate::core::proof::Backing;
+use crate::core::run::Snapshot;
+use crate::core::store::{CallId, Reading};
+
+/// The open calls and the latest closed ones or, with `all`, every one.
+pub fn calls(snapshot: &Snapshot, all: bool) -> Result<Reading<Vec<Request>>> {
+    let (store, mut threads) = (calls::store(snapshot.project), Vec::new());
+    let read = if all {
+        store.each(&mut |thread| threads.push(thread))
+    } else {
+        store.live().map(|live| live.map(|live| threads = live))
+    };
+    let mut requests = Reading::clean(Vec::new());
+    let read = requests.problems.tolerate(read).unwrap_or_default();
+    requests.problems.absorb(read.problems);
+    for thread in threads {
+        requests
+            .value
+            .extend(requests.problems.tolerate(of_thread(snapshot, thread)));
+    }
+    Ok(requests)
+}
+
+/// The call with this id or artifact name, if there is one.
+pub(super) fn find(snapshot: &Snapshot, name: &str) -> Result<Option<Request>> {
+    let Some(id) = CallId::parse(name) else {
+        return Ok(None);
+    };
+    calls::store(snapshot.project)
+        .read(&id)?
+        .map(|thread| of_thread(snapshot, thread))
+        .transpose()
+}
+
+fn of_thread(snapshot: &Snapshot, thread: Thread) -> Result<Request> {
+    let place = calls::local_place(snapshot.project)?;
+    let is_foreign = place.as_ref() != Some(&thread.request.call.place);
+    let obstacle = is_foreign.then(|| {
+        format!(
+            "it was made in another place: {}",
+            thread.request.call.place
+        )
+    });
+    Ok(Request {
+        obstacle,
+        ..Judged::of(snapshot, thread)?.into()
+    })
+}
+
+impl From<Judged> for Request {
+    fn from(call: Judged) -> Self {
+        let Thread {
+            id,
+            request,
+            source,
+            ..
+        } = &call.thread;
+        let urgency = match call.state.needs_answer() {
+            true if call.is_waited_for => Urgency::Blocking,
+            true => Urgency::Open,
+            false => Urgency::Closed,
+        };
+        let answer = call.deciding_answer().map(|answer| {
+            Box::new(Given {
+                by: Some(answer.by.clone()),
+                at: Some(answer.at),
+                comment: answer.comment.clone(),
+                verdict: answer.verdict,
+                backing: Backing::checked(answer.proof),
+                record: None,
+            })
+        });
+        Self {
+            run_id: None,
+            kind: Kind::Call(id.clone(), request.summary().into()),
+            task_id: None,
+            state: call.state.clone(),
+            urgency,
+            asked: Asked {
+                by: Some(request.by.clone()),
+                at: Some(request.asked_at),
+            },
+            is_asked_for: true,
+            answer,
+            evidence_changed: false,
+            obstacle: None,
+            source: source.clone(),
+            entries: Vec::new(),
+            call: Some(Arc::new(call)),
+        }
+    }
+}
+
+/// How a call stands, where its status does not say it all.
+pub(super) fn note(call: &Judged) -> Option<String> {
+    let needed = call.thread.request.call.rule.approvals;
+    match call.state {
+        State::Pending(_) if needed.get() > 1 => {
+            let names: Vec<_> = call
+                .approvals()
+                .iter()
+                .map(|answer| answer.by.as_str())
+                .collect();
+            let so_far = if names.is_empty() {
+                "nobody has approved".to_owned()
+            } else {
+                format!("approved by {}", names.join(", "))
+            };
+            Some(format!(
+                "{so_far}; {} of {needed} still needed",
+                call.still_needed()
+            ))
+        }
+        State::Used => call
+            .thread
+            .ending()
+            .map(|ending| format!("it ended: {ending}")),
+        State::Expired => Some("it expired".to_owned()),
+        State::Withdrawn => Some("its caller withdrew it".to_owned()),
+        _ => None,
+    }
+}
