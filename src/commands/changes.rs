@@ -32,14 +32,10 @@ impl Changes {
         platform::on_resize(move || {
             let _ = resized.try_send(());
         });
-        // Our own reading fires access events, which would wake us for ever.
-        let handle = move |event: notify::Result<notify::Event>| {
-            if !event.is_ok_and(|event| matches!(event.kind, EventKind::Access(_))) {
-                let _ = signal.try_send(());
-            }
-        };
         Self {
-            watcher: notify::recommended_watcher(handle).ok(),
+            watcher: watcher(move || {
+                let _ = signal.try_send(());
+            }),
             watched: HashSet::new(),
             signals,
         }
@@ -69,7 +65,7 @@ impl Changes {
                 .map(|run| project.run_dir(&run));
             let of_runs = runs.flat_map(|dir| [dir.join("specs"), dir.join("checkpoints"), dir]);
             folders.extend(
-                ["", "runs", "ctl", "validators"]
+                ["", "runs", "ctl", "validators", "calls", "calls/live"]
                     .map(|name| project.state(name))
                     .into_iter()
                     .chain(of_runs)
@@ -125,4 +121,15 @@ impl Changes {
         }
         has_changed
     }
+}
+
+/// A watcher that calls `react` on each change, if the system gives us one.
+pub fn watcher(react: impl Fn() + Send + 'static) -> Option<RecommendedWatcher> {
+    // Our own reading fires access events, which would wake us for ever.
+    let handle = move |event: notify::Result<notify::Event>| {
+        if !event.is_ok_and(|event| matches!(event.kind, EventKind::Access(_))) {
+            react();
+        }
+    };
+    notify::recommended_watcher(handle).ok()
 }

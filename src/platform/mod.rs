@@ -3,11 +3,13 @@
 mod files;
 mod process;
 mod sharing;
+mod signals;
 mod terminal;
 
 pub use files::*;
 pub use process::*;
 pub use sharing::*;
+pub use signals::*;
 pub use terminal::*;
 
 pub fn host_name() -> String {

@@ -73,3 +73,32 @@ pub fn on_resize(react: impl Fn() + Send + 'static) {
         std::thread::spawn(move || signals.forever().for_each(|_| react()));
     }
 }
+
+/// Standard input, which fails once its time is up.
+pub struct TimedInput(std::time::Instant);
+
+impl TimedInput {
+    pub fn new(limit: std::time::Duration) -> Self {
+        Self(std::time::Instant::now() + limit)
+    }
+}
+
+impl io::Read for TimedInput {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let (stdin, remaining) = (
+            io::stdin(),
+            self.0.saturating_duration_since(std::time::Instant::now()),
+        );
+        if rustix::event::poll(
+            &mut [PollFd::new(&stdin, PollFlags::IN)],
+            Timespec::try_from(remaining).ok().as_ref(),
+        )? == 0
+        {
+            return Err(io::Error::new(
+                io::ErrorKind::TimedOut,
+                "it did not end in time",
+            ));
+        }
+        Ok(rustix::io::read(&stdin, buffer)?)
+    }
+}

@@ -90,8 +90,10 @@ impl CommandLine {
             Remedy::Withdraw { reference } => {
                 (vec!["approvals", "reject", reference, "--amend"], None)
             }
+            Remedy::InstallHook { agent } => (vec!["hook", "install", agent], None),
             Remedy::Init => (vec!["init"], None),
             Remedy::Doctor => (vec!["doctor"], None),
+            Remedy::Watch => (vec!["review", "--watch"], None),
             Remedy::Review => (vec!["review"], None),
             Remedy::ListApprovals => (vec!["approvals", "list"], None),
             Remedy::ListDecisions => (vec!["decisions", "list"], None),

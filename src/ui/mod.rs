@@ -30,6 +30,8 @@ pub struct Ui {
     pub json: bool,
     /// A person can be asked something.
     pub is_interactive: bool,
+    /// Where results go.
+    results: Stream,
     /// Every warning so far, each once.
     warnings: RefCell<IndexSet<String>>,
 }
@@ -44,8 +46,17 @@ impl Ui {
     pub fn new(json: bool) -> Self {
         Self {
             json,
+            results: Stream::Out,
             is_interactive: io::stdin().is_terminal() && io::stderr().is_terminal(),
             warnings: RefCell::default(),
+        }
+    }
+
+    /// For a command whose stdout belongs to another program.
+    pub fn on_stderr(json: bool) -> Self {
+        Self {
+            results: Stream::Err,
+            ..Self::new(json)
         }
     }
 
@@ -83,15 +94,18 @@ impl Ui {
         on_one_line: bool,
     ) -> Result<bool> {
         if self.json {
-            return Stream::Out.write(&reply.to_json(
+            return self.results.write(&reply.to_json(
                 &self.warnings.borrow(),
                 failure,
                 on_one_line,
             ));
         }
-        let (mut page, mut aside) = (self.page(Stream::Out, names), self.page(Stream::Err, names));
+        let (mut page, mut aside) = (
+            self.page(self.results, names),
+            self.page(Stream::Err, names),
+        );
         reply.render(&mut page, &mut aside);
-        let is_read = self.print(Stream::Out, &page)?;
+        let is_read = self.print(self.results, &page)?;
         if let Some(failure) = failure {
             failure.render(&mut aside);
         }

@@ -52,6 +52,46 @@ impl World {
         }
     }
 
+    /// A project with no RStack in it, with the operators ada and ben, acting as ada.
+    pub fn plain() -> Self {
+        let world = Self::empty();
+        world.ok(&["init", "--yes"]);
+        world.enrolled()
+    }
+
+    /// Run a shell command that must succeed, and give what it prints.
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        let output = Output::from(
+            self.program("sh")
+                .args(["-ec", script, PROGRAM])
+                .output()
+                .unwrap(),
+        );
+        assert_eq!(output.code, 0, "{script}: {output}");
+        output.stdout.trim().to_owned()
+    }
+
+    /// The ref of the one call that a caller waits for, once there is one.
+    pub fn held_call(&self) -> String {
+        let blocking = || {
+            self.ok(&["inbox", "--filter", "blocking"])["items"][0]["ref"]
+                .as_str()
+                .map(String::from)
+        };
+        eventually(blocking)
+    }
+
+    #[track_caller]
+    pub fn answer(&self, verb: &str, id: &str, more: &[&str]) -> Value {
+        self.ok(&[&["approvals", verb, id, "--yes"], more].concat())["approvals"][0].clone()
+    }
+
+    #[track_caller]
+    pub fn show(&self, id: &str) -> Value {
+        self.ok(&["approvals", "show", id])
+    }
+
     /// One run whose one task waits for `plan.md`, with the cockpit on and nobody enrolled.
     pub fn unenrolled() -> Self {
         let world = Self::empty();
@@ -470,6 +510,33 @@ pub fn entry(task: &str, artifact: &str) -> Value {
         "requestedBy": "dev", "ts": EARLY })
 }
 
+/// Look until another process has got there.
+#[track_caller]
+pub fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
+    let started = std::time::Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(started.elapsed().as_secs() < 60, "it never happened");
+        std::thread::yield_now();
+    }
+}
+
+pub fn finish(child: std::process::Child) -> Output {
+    child.wait_with_output().unwrap().into()
+}
+
+pub fn signal(child: &std::process::Child, name: &str) {
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -{name} {}", child.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
 pub fn in_seconds(seconds: i64) -> String {
     format!(
         "{:.3}",
@@ -494,7 +561,7 @@ pub fn source(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-fn check_schema(args: &[&str], answer: &Value) {
+pub fn check_schema(args: &[&str], answer: &Value) {
     static VALIDATORS: LazyLock<Mutex<HashMap<PathBuf, Arc<jsonschema::Validator>>>> =
         LazyLock::new(Mutex::default);
     let names = [args.len().min(2), args.len().min(1)]

@@ -1,0 +1,281 @@
+//! `exec`
+
+mod program;
+
+use std::num::NonZeroU8;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use self::program::Program;
+use super::approvals::call;
+use super::approvals::printed::Printed;
+use super::context::Context;
+use super::waiter::{self, Caller, Waiter};
+use super::{duration, environment, examples};
+use crate::core::calls::{self, Call, CallRule, Ending, Invocation, Judged, Ticket, Wish, Work};
+use crate::core::error::{self, Code};
+use crate::core::git::Checkout;
+use crate::core::remedy::Remedy;
+use crate::core::store::{CallId, Project};
+use crate::platform;
+use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
+
+pub const REFUSED: u8 = 125;
+const LONGEST_LIFE: Duration = Duration::from_secs(366 * 24 * 3600);
+
+/// Run a command once a person has approved exactly that
+///
+/// This asks, waits, and on approval runs the command once, with its own streams, terminal, signals
+/// and exit status. The request is bound to the arguments, the folder, the git commit and each --file. Running the same
+/// command again joins its open request. Otherwise this exits 124 when the wait runs out, 125 for
+/// any other refusal or error, and 126 or 127 as a shell does. All our own output goes to stderr.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["exec --file plan.out -- terraform apply plan.out", "exec --reason 'Release 1.4' --timeout 0 -- ./deploy.sh"]))]
+pub struct Args {
+    /// Say why; the approver sees it
+    #[arg(long, short = 'm', value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<String>,
+    /// Run only if this file is still as it was when the request was made
+    #[arg(long = "file", value_name = "PATH", value_hint = clap::ValueHint::FilePath)]
+    files: Vec<PathBuf>,
+    /// Stop waiting after this long, and leave the request open; 0 asks without waiting
+    #[arg(long, value_name = "D", value_parser = duration)]
+    timeout: Option<Duration>,
+    /// How long the request and its answers last
+    #[arg(long, value_name = "D", value_parser = duration, default_value = "12h")]
+    expires: Duration,
+    /// Ask anew although the same call was rejected
+    #[arg(long)]
+    again: bool,
+    /// How many people must approve
+    #[arg(long, value_name = "N", default_value = "1")]
+    approvals: NonZeroU8,
+    /// Do not count this person's answer
+    #[arg(long, value_name = "NAME", value_parser = name)]
+    not_by: Vec<String>,
+    /// Show the call; ask nobody and run nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// The command and its arguments
+    #[arg(value_name = "CMD", required = true, trailing_var_arg = true, value_hint = clap::ValueHint::CommandWithArguments)]
+    command: Vec<String>,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Executed {
+    call: Option<Call>,
+    /// Its request, as it was last seen; null in a dry run.
+    approval: Option<Printed>,
+    /// The command's exit status, with 128 added to a signal's number; null if it did not run.
+    exit_code: Option<u8>,
+    dry_run: bool,
+}
+
+struct Exec<'a> {
+    context: &'a Context,
+    invocation: Invocation,
+    work: Work,
+    /// The request that has been announced, and how it stood then.
+    announced: Option<(CallId, usize)>,
+}
+
+/// How our own process ends, where an error's kind does not say.
+enum Exit {
+    Code(u8),
+    Signal(i32),
+}
+
+pub fn run(context: &Context, args: Args) -> u8 {
+    let (mut view, mut exit) = (Executed::default(), None);
+    let error = attempt(context, args, &mut view, &mut exit).err();
+    let refusal = error.as_ref().map(|error| {
+        if error.code == Code::Timeout {
+            124
+        } else {
+            REFUSED
+        }
+    });
+    context.finish(Ok(Reply::of(view).failing(error)));
+    match exit {
+        Some(Exit::Code(code)) => code,
+        Some(Exit::Signal(signal)) => platform::die_of(signal),
+        None => refusal.unwrap_or(0),
+    }
+}
+
+fn attempt(
+    context: &Context,
+    args: Args,
+    view: &mut Executed,
+    exit: &mut Option<Exit>,
+) -> Result<()> {
+    if args.expires.is_zero() || args.expires > LONGEST_LIFE {
+        return Err(CommandError::new(
+            Code::Usage,
+            "--expires must be more than nothing, and at most 366 days",
+        )
+        .hint("give a length of time such as 30m or 2d"));
+    }
+    let (project, folder) = (context.project()?, environment::absolute(Path::new("."))?);
+    let program = Program::find(&args.command[0]).map_err(|unusable| unusable.report(exit))?;
+    let mut exec = Exec::new(context, &project, &args, &program, &folder)?;
+    let call = Call {
+        place: calls::place(&project, !args.dry_run)?,
+        folder: exec.invocation.spell(&folder),
+        rule: CallRule::new("exec", args.approvals, &args.not_by),
+        work: exec.work.clone(),
+    };
+    (view.call, view.dry_run) = (Some(call.clone()), args.dry_run);
+    if args.dry_run {
+        return Ok(());
+    }
+
+    let wish = Wish {
+        call,
+        by: environment::user_name(&folder),
+        reason: args.reason,
+        program: program.name(),
+        is_dirty: exec
+            .invocation
+            .checkout
+            .as_ref()
+            .is_some_and(Checkout::is_dirty),
+        lifetime: args.expires.as_millis().max(1) as i64,
+        until: args.timeout.map(waiter::deadline),
+        again: args.again,
+    };
+    let (mut waiter, mut ticket) = (Waiter::new(&project)?, Ticket::new(&project, wish));
+    let waited = waiter.wait(&mut ticket, &mut exec);
+    context.warn(&project, &ticket.problems);
+    view.approval = ticket.latest.clone().map(|call| Printed(call.into()));
+    *exit = waiter.interrupt.map(Exit::Signal);
+    waited?;
+
+    if let Some(call) = &ticket.latest {
+        exec.say_approved(call);
+    }
+    let ran = program.run(&args.command, &waiter);
+    if let Err(error) = ticket.end(*ran.as_ref().unwrap_or(&Ending::NotStarted)) {
+        context.ui.warn(format!(
+            "how the command ended could not be put on record: {error}"
+        ));
+    }
+    (view.exit_code, *exit) = match ran.map_err(|unusable| unusable.report(exit))? {
+        Ending::Exit(code) => (Some(code as u8), Some(Exit::Code(code as u8))),
+        Ending::Signal(signal) => (Some(128 + signal as u8), Some(Exit::Signal(signal))),
+        Ending::NotStarted => return Err(error::Error::from(error::CallError::Interrupted).into()),
+    };
+    Ok(())
+}
+
+impl<'a> Exec<'a> {
+    fn new(
+        context: &'a Context,
+        project: &Project,
+        args: &Args,
+        program: &Program,
+        folder: &Path,
+    ) -> Result<Self> {
+        let checkout = Checkout::around(folder);
+        if checkout.is_none() && Checkout::may_be_around(folder) {
+            context.ui.warn(
+                "git cannot read this checkout, so the call is bound to no commit".to_owned(),
+            );
+        }
+        let mut files = args
+            .files
+            .iter()
+            .map(|file| environment::absolute(file))
+            .collect::<Result<Vec<_>>>()?;
+        files.extend(
+            program
+                .lies_in(project.root.as_path())
+                .then(|| program.path.clone()),
+        );
+        let invocation = Invocation {
+            args: args.command.clone(),
+            files,
+            checkout,
+            base: None,
+        };
+        Ok(Self {
+            context,
+            work: invocation.work()?,
+            invocation,
+            announced: None,
+        })
+    }
+
+    fn say(&self, draw: impl FnOnce(&mut Page)) {
+        if !self.context.ui.json {
+            let _ = self.context.show(Stream::Err, draw);
+        }
+    }
+
+    fn say_approved(&self, call: &Judged) {
+        let names: Vec<_> = call
+            .approvals()
+            .iter()
+            .map(|answer| answer.by.as_str())
+            .collect();
+        self.say(|page| page.say(Tone::Good, &format!("Approved by {}.", names.join(" and "))));
+    }
+}
+
+impl Caller for Exec<'_> {
+    fn check(&self) -> error::Result<()> {
+        self.invocation.check(&self.work)
+    }
+
+    fn waits(&mut self, call: &Judged) {
+        let (id, request) = (&call.thread.id, &call.thread.request);
+        match self.announced.replace((id.clone(), call.answers.len())) {
+            Some((announced, heard)) if announced == *id => {
+                for answer in call.answers.iter().skip(heard) {
+                    let effect = answer.fault.as_ref().map_or(
+                        format!("{} more must approve", call.still_needed()),
+                        |fault| format!("that does not count: {fault}"),
+                    );
+                    self.say(|page| page.line(&format!("{} has answered; {effect}.", answer.by)));
+                }
+            }
+            _ => self.say(|page| {
+                page.line(&format!(
+                    "Waiting for {} of {} (\"{}\"), which expires at {} UTC. Ctrl-C withdraws it.",
+                    text::count(call.still_needed(), "approval"),
+                    id.artifact(),
+                    request.summary(),
+                    text::minute(Some(request.expires_at))
+                ));
+                page.line("To read it and answer, from another shell:");
+                page.command(
+                    2,
+                    &self.context.command(&Remedy::Approve {
+                        reference: id.to_string(),
+                    }),
+                );
+            }),
+        }
+    }
+}
+
+impl View for Executed {
+    fn render(&self, page: &mut Page) {
+        if let Some(asked) = self.call.as_ref().filter(|_| self.dry_run) {
+            page.line("This would ask for:");
+            page.quoted(&call::in_words(&asked.work, &[]), |_| Tone::Strong);
+            call::place(page, asked);
+        }
+    }
+}
+
+fn name(text: &str) -> std::result::Result<String, &'static str> {
+    if text.trim().is_empty() {
+        Err("an empty name would exclude nobody")
+    } else {
+        Ok(text.to_owned())
+    }
+}

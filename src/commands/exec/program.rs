@@ -1,0 +1,118 @@
+//! Finding the program that `exec` is given, and running it as a shell would.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use super::Exit;
+use crate::commands::environment;
+use crate::commands::waiter::Waiter;
+use crate::core::calls::Ending;
+use crate::core::error::Code;
+use crate::core::secrets;
+use crate::platform::{self, Caught};
+use crate::ui::CommandError;
+
+/// It is found before anyone is asked, so that the file which runs is the one that was hashed.
+pub struct Program {
+    pub path: PathBuf,
+}
+
+pub struct Unusable {
+    name: String,
+    cause: std::io::Error,
+}
+
+impl Program {
+    pub fn find(name: &str) -> Result<Self, Unusable> {
+        let candidates = if name.contains('/') {
+            vec![PathBuf::from(name)]
+        } else {
+            environment::search_path()
+                .into_iter()
+                .map(|folder| folder.join(name))
+                .filter(|path| path.is_file())
+                .collect()
+        };
+        let unusable = |cause| Unusable {
+            name: name.to_owned(),
+            cause,
+        };
+        match candidates.iter().find(|path| platform::is_executable(path)) {
+            Some(path) => Ok(Self {
+                path: std::path::absolute(path).map_err(unusable)?,
+            }),
+            None if candidates.iter().any(|path| path.exists()) => {
+                Err(unusable(ErrorKind::PermissionDenied.into()))
+            }
+            None => Err(unusable(std::io::Error::new(
+                ErrorKind::NotFound,
+                "command not found",
+            ))),
+        }
+    }
+
+    pub fn name(&self) -> String {
+        self.path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
+    }
+
+    /// By its name, or by where a symlink leads.
+    pub fn lies_in(&self, folder: &Path) -> bool {
+        let Ok(folder) = folder.canonicalize() else {
+            return false;
+        };
+        self.path.ancestors().take(2).any(|path| {
+            path.canonicalize()
+                .is_ok_and(|real| real.starts_with(&folder))
+        })
+    }
+
+    pub fn run(&self, words: &[String], waiter: &Waiter) -> Result<Ending, Unusable> {
+        while let Some(caught) = waiter.caught(Some(Duration::ZERO)) {
+            if let Caught::Signal { .. } = caught {
+                return Ok(Ending::NotStarted);
+            }
+        }
+        let unusable = |cause| Unusable {
+            name: words[0].clone(),
+            cause,
+        };
+        let mut command = Command::new(&self.path);
+        platform::set_own_name(&mut command, &words[0]);
+        let mut child = secrets::withhold_credentials(&mut command)
+            .args(&words[1..])
+            .spawn()
+            .map_err(unusable)?;
+        loop {
+            if let Some(status) = child.try_wait().map_err(unusable)? {
+                return Ok(platform::killed_by(status)
+                    .map_or(Ending::Exit(status.code().unwrap_or(1)), Ending::Signal));
+            }
+            if let Some(Caught::Signal {
+                number,
+                is_from_keyboard: false,
+            }) = waiter.caught(None)
+            {
+                platform::send_signal(&child, number);
+            }
+        }
+    }
+}
+
+impl Unusable {
+    pub(super) fn report(self, exit: &mut Option<Exit>) -> CommandError {
+        let (code, status) = if self.cause.kind() == ErrorKind::NotFound {
+            (Code::NotFound, 127)
+        } else {
+            (Code::Io, 126)
+        };
+        *exit = Some(Exit::Code(status));
+        CommandError::new(code, format!("cannot run {}: {}", self.name, self.cause))
+            .hint("give a program on PATH, or the path of an executable file")
+    }
+}

@@ -1,0 +1,162 @@
+//! Waiting for a call's answer, for `exec` and for the hook.
+
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+
+use super::changes;
+use crate::core::calls::{self, Judged, Progress, Ticket};
+use crate::core::error::{CallError, Code, Error};
+use crate::core::store::Project;
+use crate::core::time::Time;
+use crate::platform::{self, Caught};
+use crate::ui::{CommandError, Result};
+
+/// Some file systems report no changes, and a parent's death is no event at all.
+const LOOK_AGAIN: Duration = Duration::from_secs(1);
+
+pub struct Waiter<'p> {
+    project: &'p Project,
+    events: Receiver<Event>,
+    watcher: Option<RecommendedWatcher>,
+    sender: mpsc::Sender<Event>,
+    /// The signal that ended the wait.
+    pub interrupt: Option<i32>,
+}
+
+enum Event {
+    Changed,
+    Caught(Caught),
+}
+
+/// What differs between the kinds of caller.
+pub trait Caller {
+    /// Fail if the call is no longer what was asked for.
+    fn check(&self) -> crate::core::error::Result<()> {
+        Ok(())
+    }
+
+    /// It is about to wait for this request, or goes on waiting.
+    fn waits(&mut self, _: &Judged) {}
+
+    /// Whether whoever wanted the call has gone.
+    fn is_abandoned(&self) -> bool {
+        false
+    }
+}
+
+impl<'p> Waiter<'p> {
+    pub fn new(project: &'p Project) -> Result<Self> {
+        let (sender, events) = mpsc::channel();
+        let signals = sender.clone();
+        platform::catch_signals(move |caught| drop(signals.send(Event::Caught(caught)))).map_err(
+            |error| CommandError::new(Code::Io, format!("cannot catch signals: {error}")),
+        )?;
+        Ok(Self {
+            project,
+            events,
+            watcher: None,
+            sender,
+            interrupt: None,
+        })
+    }
+
+    /// Return once this caller has spent an approval.
+    pub fn wait(&mut self, ticket: &mut Ticket, caller: &mut impl Caller) -> Result<()> {
+        let outcome = self.follow(ticket, caller);
+        self.watcher = None;
+        if let Err(error) = &outcome {
+            let left = ticket.leave(matches!(
+                error,
+                Error::Call(CallError::Interrupted | CallError::Changed(_))
+            ));
+            ticket.problems.tolerate(left);
+        }
+        Ok(outcome?)
+    }
+
+    /// The next signal, or a change in a child. With no `limit`, this waits for one.
+    pub fn caught(&self, limit: Option<Duration>) -> Option<Caught> {
+        loop {
+            let event = match limit {
+                Some(limit) => self.events.recv_timeout(limit).ok(),
+                None => self.events.recv().ok(),
+            };
+            if let Event::Caught(caught) = event? {
+                return Some(caught);
+            }
+        }
+    }
+
+    fn follow(
+        &mut self,
+        ticket: &mut Ticket,
+        caller: &mut impl Caller,
+    ) -> crate::core::error::Result<()> {
+        loop {
+            if let Progress::Granted = ticket.advance(&|| caller.check())? {
+                return Ok(());
+            }
+            let call = ticket
+                .latest
+                .as_ref()
+                .expect("a ticket that waits has seen its request");
+            if ticket.wish.until.is_some_and(|until| until <= Time::now()) {
+                return Err(CallError::Unanswered {
+                    reference: call.thread.id.to_string(),
+                }
+                .into());
+            }
+            caller.waits(call);
+            // An answer may have come just before the watch began.
+            if self.start_watching() {
+                continue;
+            }
+            let expires_at = call.thread.request.expires_at;
+            self.sleep(
+                ticket
+                    .wish
+                    .until
+                    .map_or(expires_at, |until| until.min(expires_at)),
+                LOOK_AGAIN,
+            )?;
+            if caller.is_abandoned() {
+                return Err(CallError::Interrupted.into());
+            }
+        }
+    }
+
+    fn start_watching(&mut self) -> bool {
+        if self.watcher.is_some() {
+            return false;
+        }
+        let sender = self.sender.clone();
+        self.watcher = changes::watcher(move || drop(sender.send(Event::Changed)));
+        self.watcher.as_mut().is_some_and(|watcher| {
+            watcher
+                .watch(
+                    calls::folder(self.project).as_path(),
+                    RecursiveMode::NonRecursive,
+                )
+                .is_ok()
+        })
+    }
+
+    fn sleep(&mut self, until: Time, at_most: Duration) -> crate::core::error::Result<()> {
+        let remaining = Duration::from_millis(until.since(Time::now()).max(0) as u64);
+        let first = self.events.recv_timeout(remaining.min(at_most)).ok();
+        for event in first.into_iter().chain(self.events.try_iter()) {
+            if let Event::Caught(Caught::Signal { number, .. }) = event {
+                self.interrupt = Some(number);
+                return Err(CallError::Interrupted.into());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// When a wait of this length, starting now, is over.
+pub fn deadline(timeout: Duration) -> Time {
+    Time::now().plus(i64::try_from(timeout.as_millis()).unwrap_or(i64::MAX))
+}

@@ -1,0 +1,84 @@
+//! Catching the signals that end a program, to clean up or to pass them on.
+
+use std::io;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitStatus};
+
+use rustix::process::{Pid, Signal};
+use signal_hook::consts::{SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+use signal_hook::iterator::SignalsInfo;
+use signal_hook::iterator::exfiltrator::WithOrigin;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Caught {
+    ChildChanged,
+    Signal {
+        number: i32,
+        /// A key at the terminal sent it, and so to every process in the foreground.
+        is_from_keyboard: bool,
+    },
+}
+
+/// From now on these signals go to `react`, on another thread.
+pub fn catch_signals(react: impl Fn(Caught) + Send + 'static) -> io::Result<()> {
+    let hangup = (!ignores_hangup()).then_some(SIGHUP);
+    let mut signals = SignalsInfo::<WithOrigin>::new(
+        [SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD]
+            .into_iter()
+            .chain(hangup),
+    )?;
+    std::thread::spawn(move || {
+        for origin in signals.forever() {
+            react(match origin.signal {
+                SIGCHLD => Caught::ChildChanged,
+                number => Caught::Signal {
+                    number,
+                    is_from_keyboard: matches!(number, SIGINT | SIGQUIT)
+                        && origin.process.is_none(),
+                },
+            });
+        }
+    });
+    Ok(())
+}
+
+pub fn send_signal(child: &Child, number: i32) {
+    if let Some(signal) = Signal::from_named_raw(number) {
+        let _ = rustix::process::kill_process(Pid::from_child(child), signal);
+    }
+}
+
+/// End as this signal ends a process. If it does not, this gives the exit code that a shell would.
+pub fn die_of(number: i32) -> u8 {
+    // The core that matters is the command's, and ours would overwrite it.
+    let _ = rustix::process::setrlimit(
+        rustix::process::Resource::Core,
+        rustix::process::Rlimit {
+            current: Some(0),
+            maximum: Some(0),
+        },
+    );
+    let _ = signal_hook::low_level::emulate_default_handler(number);
+    128_u8.wrapping_add(number as u8)
+}
+
+pub fn killed_by(status: ExitStatus) -> Option<i32> {
+    status.signal()
+}
+
+pub fn set_own_name(command: &mut Command, name: &str) {
+    command.arg0(name);
+}
+
+pub fn parent_id() -> u32 {
+    std::os::unix::process::parent_id()
+}
+
+/// As under `nohup`. Catching the signal would undo that, for the command too.
+fn ignores_hangup() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok())
+        .is_some_and(|ignored| ignored & 1 == 1)
+}
