@@ -31,6 +31,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('inbox', 'inbox', [CompletionResultType]::ParameterValue, 'Show what waits on a person, most urgent first')
             [CompletionResult]::new('review', 'review', [CompletionResultType]::ParameterValue, 'Walk through what waits on a person, most urgent first')
             [CompletionResult]::new('notify', 'notify', [CompletionResultType]::ParameterValue, 'Deliver each new inbox item to a command or a webhook')
+            [CompletionResult]::new('exec', 'exec', [CompletionResultType]::ParameterValue, 'Run a command once a person has approved exactly that')
             [CompletionResult]::new('hook', 'hook', [CompletionResultType]::ParameterValue, 'Hold a coding agent''s risky tool calls until a person answers')
             [CompletionResult]::new('approvals', 'approvals', [CompletionResultType]::ParameterValue, 'Read, approve and reject requests for approval')
             [CompletionResult]::new('decisions', 'decisions', [CompletionResultType]::ParameterValue, 'Read, add and close the decisions that runs wait for')
@@ -87,19 +88,74 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
+        'rstackctl;exec' {
+            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'Say why; the approver sees it')
+            [CompletionResult]::new('--reason', '--reason', [CompletionResultType]::ParameterName, 'Say why; the approver sees it')
+            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'Run only if this file is still as it was when the request was made')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Stop waiting after this long, and leave the request open; 0 asks without waiting')
+            [CompletionResult]::new('--expires', '--expires', [CompletionResultType]::ParameterName, 'How long the request and its answers last')
+            [CompletionResult]::new('--approvals', '--approvals', [CompletionResultType]::ParameterName, 'How many people must approve')
+            [CompletionResult]::new('--not-by', '--not-by', [CompletionResultType]::ParameterName, 'Do not count this person''s answer')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--again', '--again', [CompletionResultType]::ParameterName, 'Ask anew although the same call was rejected')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Show the call; ask nobody and run nothing')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
         'rstackctl;hook' {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
             [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('install', 'install', [CompletionResultType]::ParameterValue, 'Put the hook into an agent''s project settings')
+            [CompletionResult]::new('uninstall', 'uninstall', [CompletionResultType]::ParameterValue, 'Take the hook out of an agent''s project settings')
             [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Say what the hook would do with a shell command')
+            [CompletionResult]::new('run', 'run', [CompletionResultType]::ParameterValue, 'Judge one tool call, as an agent''s hook')
             [CompletionResult]::new('rules', 'rules', [CompletionResultType]::ParameterValue, 'Print the default rules')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
+        'rstackctl;hook;install' {
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Refuse a held call that has no answer after this long; the default is 10m')
+            [CompletionResult]::new('--rules', '--rules', [CompletionResultType]::ParameterName, 'Use these rules in place of .rstack/ctl/rules.toml')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--keep-guard', '--keep-guard', [CompletionResultType]::ParameterName, 'Leave RStack''s guard as it is')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Say what would happen; write nothing and need no token')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'rstackctl;hook;uninstall' {
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Say what would happen; write nothing and need no token')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; this needs an operator''s token in the environment')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
         'rstackctl;hook;test' {
             [CompletionResult]::new('--rules', '--rules', [CompletionResultType]::ParameterName, 'Use these rules in place of the project''s own')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'rstackctl;hook;run' {
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Refuse a held call that has no answer after this long; the default is 10m')
+            [CompletionResult]::new('--rules', '--rules', [CompletionResultType]::ParameterName, 'Use these rules in place of .rstack/ctl/rules.toml')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
             [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
@@ -116,12 +172,24 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;hook;help' {
+            [CompletionResult]::new('install', 'install', [CompletionResultType]::ParameterValue, 'Put the hook into an agent''s project settings')
+            [CompletionResult]::new('uninstall', 'uninstall', [CompletionResultType]::ParameterValue, 'Take the hook out of an agent''s project settings')
             [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Say what the hook would do with a shell command')
+            [CompletionResult]::new('run', 'run', [CompletionResultType]::ParameterValue, 'Judge one tool call, as an agent''s hook')
             [CompletionResult]::new('rules', 'rules', [CompletionResultType]::ParameterValue, 'Print the default rules')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
+        'rstackctl;hook;help;install' {
+            break
+        }
+        'rstackctl;hook;help;uninstall' {
+            break
+        }
         'rstackctl;hook;help;test' {
+            break
+        }
+        'rstackctl;hook;help;run' {
             break
         }
         'rstackctl;hook;help;rules' {
@@ -174,7 +242,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'Say why; it is kept with the answer')
             [CompletionResult]::new('--comment', '--comment', [CompletionResultType]::ParameterName, 'Say why; it is kept with the answer')
             [CompletionResult]::new('--tell', '--tell', [CompletionResultType]::ParameterName, 'Leave these words for the agent, in the packet of the task concerned')
-            [CompletionResult]::new('--sha256', '--sha256', [CompletionResultType]::ParameterName, 'Approve only if the file, or the checkpoint, has this digest')
+            [CompletionResult]::new('--sha256', '--sha256', [CompletionResultType]::ParameterName, 'Approve only if the file, the checkpoint or the call has this digest')
             [CompletionResult]::new('--evidence-sha256', '--evidence-sha256', [CompletionResultType]::ParameterName, 'Approve only if the evidence has this digest, which `approvals show` gives')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--amend', '--amend', [CompletionResultType]::ParameterName, 'Replace the opposite answer')
@@ -866,6 +934,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('inbox', 'inbox', [CompletionResultType]::ParameterValue, 'Show what waits on a person, most urgent first')
             [CompletionResult]::new('review', 'review', [CompletionResultType]::ParameterValue, 'Walk through what waits on a person, most urgent first')
             [CompletionResult]::new('notify', 'notify', [CompletionResultType]::ParameterValue, 'Deliver each new inbox item to a command or a webhook')
+            [CompletionResult]::new('exec', 'exec', [CompletionResultType]::ParameterValue, 'Run a command once a person has approved exactly that')
             [CompletionResult]::new('hook', 'hook', [CompletionResultType]::ParameterValue, 'Hold a coding agent''s risky tool calls until a person answers')
             [CompletionResult]::new('approvals', 'approvals', [CompletionResultType]::ParameterValue, 'Read, approve and reject requests for approval')
             [CompletionResult]::new('decisions', 'decisions', [CompletionResultType]::ParameterValue, 'Read, add and close the decisions that runs wait for')
@@ -892,12 +961,27 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;help;notify' {
             break
         }
+        'rstackctl;help;exec' {
+            break
+        }
         'rstackctl;help;hook' {
+            [CompletionResult]::new('install', 'install', [CompletionResultType]::ParameterValue, 'Put the hook into an agent''s project settings')
+            [CompletionResult]::new('uninstall', 'uninstall', [CompletionResultType]::ParameterValue, 'Take the hook out of an agent''s project settings')
             [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Say what the hook would do with a shell command')
+            [CompletionResult]::new('run', 'run', [CompletionResultType]::ParameterValue, 'Judge one tool call, as an agent''s hook')
             [CompletionResult]::new('rules', 'rules', [CompletionResultType]::ParameterValue, 'Print the default rules')
             break
         }
+        'rstackctl;help;hook;install' {
+            break
+        }
+        'rstackctl;help;hook;uninstall' {
+            break
+        }
         'rstackctl;help;hook;test' {
+            break
+        }
+        'rstackctl;help;hook;run' {
             break
         }
         'rstackctl;help;hook;rules' {

@@ -37,6 +37,9 @@ _rstackctl() {
             rstackctl,doctor)
                 cmd="rstackctl__subcmd__doctor"
                 ;;
+            rstackctl,exec)
+                cmd="rstackctl__subcmd__exec"
+                ;;
             rstackctl,guardrails)
                 cmd="rstackctl__subcmd__guardrails"
                 ;;
@@ -277,6 +280,9 @@ _rstackctl() {
             rstackctl__subcmd__help,doctor)
                 cmd="rstackctl__subcmd__help__subcmd__doctor"
                 ;;
+            rstackctl__subcmd__help,exec)
+                cmd="rstackctl__subcmd__help__subcmd__exec"
+                ;;
             rstackctl__subcmd__help,guardrails)
                 cmd="rstackctl__subcmd__help__subcmd__guardrails"
                 ;;
@@ -391,11 +397,20 @@ _rstackctl() {
             rstackctl__subcmd__help__subcmd__decisions,waive)
                 cmd="rstackctl__subcmd__help__subcmd__decisions__subcmd__waive"
                 ;;
+            rstackctl__subcmd__help__subcmd__hook,install)
+                cmd="rstackctl__subcmd__help__subcmd__hook__subcmd__install"
+                ;;
             rstackctl__subcmd__help__subcmd__hook,rules)
                 cmd="rstackctl__subcmd__help__subcmd__hook__subcmd__rules"
                 ;;
+            rstackctl__subcmd__help__subcmd__hook,run)
+                cmd="rstackctl__subcmd__help__subcmd__hook__subcmd__run"
+                ;;
             rstackctl__subcmd__help__subcmd__hook,test)
                 cmd="rstackctl__subcmd__help__subcmd__hook__subcmd__test"
+                ;;
+            rstackctl__subcmd__help__subcmd__hook,uninstall)
+                cmd="rstackctl__subcmd__help__subcmd__hook__subcmd__uninstall"
                 ;;
             rstackctl__subcmd__help__subcmd__operators,add)
                 cmd="rstackctl__subcmd__help__subcmd__operators__subcmd__add"
@@ -418,20 +433,38 @@ _rstackctl() {
             rstackctl__subcmd__hook,help)
                 cmd="rstackctl__subcmd__hook__subcmd__help"
                 ;;
+            rstackctl__subcmd__hook,install)
+                cmd="rstackctl__subcmd__hook__subcmd__install"
+                ;;
             rstackctl__subcmd__hook,rules)
                 cmd="rstackctl__subcmd__hook__subcmd__rules"
+                ;;
+            rstackctl__subcmd__hook,run)
+                cmd="rstackctl__subcmd__hook__subcmd__run"
                 ;;
             rstackctl__subcmd__hook,test)
                 cmd="rstackctl__subcmd__hook__subcmd__test"
                 ;;
+            rstackctl__subcmd__hook,uninstall)
+                cmd="rstackctl__subcmd__hook__subcmd__uninstall"
+                ;;
             rstackctl__subcmd__hook__subcmd__help,help)
                 cmd="rstackctl__subcmd__hook__subcmd__help__subcmd__help"
+                ;;
+            rstackctl__subcmd__hook__subcmd__help,install)
+                cmd="rstackctl__subcmd__hook__subcmd__help__subcmd__install"
                 ;;
             rstackctl__subcmd__hook__subcmd__help,rules)
                 cmd="rstackctl__subcmd__hook__subcmd__help__subcmd__rules"
                 ;;
+            rstackctl__subcmd__hook__subcmd__help,run)
+                cmd="rstackctl__subcmd__hook__subcmd__help__subcmd__run"
+                ;;
             rstackctl__subcmd__hook__subcmd__help,test)
                 cmd="rstackctl__subcmd__hook__subcmd__help__subcmd__test"
+                ;;
+            rstackctl__subcmd__hook__subcmd__help,uninstall)
+                cmd="rstackctl__subcmd__hook__subcmd__help__subcmd__uninstall"
                 ;;
             rstackctl__subcmd__operators,add)
                 cmd="rstackctl__subcmd__operators__subcmd__add"
@@ -488,7 +521,7 @@ _rstackctl() {
 
     case "${cmd}" in
         rstackctl)
-            opts="-C -h -V --json --no-signing-key --help --version inbox review notify hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
+            opts="-C -h -V --json --no-signing-key --help --version inbox review notify exec hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1960,6 +1993,66 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        rstackctl__subcmd__exec)
+            opts="-m -C -h --reason --file --timeout --expires --again --approvals --not-by --dry-run --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --reason)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -m)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --expires)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --approvals)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --not-by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         rstackctl__subcmd__guardrails)
             opts="-C -h --run --all-projects --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -1986,7 +2079,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help)
-            opts="inbox review notify hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
+            opts="inbox review notify exec hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2475,6 +2568,20 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        rstackctl__subcmd__help__subcmd__exec)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         rstackctl__subcmd__help__subcmd__guardrails)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -2504,8 +2611,22 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help__subcmd__hook)
-            opts="test rules"
+            opts="install uninstall test run rules"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__help__subcmd__hook__subcmd__install)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -2531,7 +2652,35 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        rstackctl__subcmd__help__subcmd__hook__subcmd__run)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         rstackctl__subcmd__help__subcmd__hook__subcmd__test)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__help__subcmd__hook__subcmd__uninstall)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -2742,7 +2891,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__hook)
-            opts="-C -h --json --no-signing-key --help test rules help"
+            opts="-C -h --json --no-signing-key --help install uninstall test run rules help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2763,7 +2912,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__hook__subcmd__help)
-            opts="test rules help"
+            opts="install uninstall test run rules help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2777,6 +2926,20 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__hook__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__hook__subcmd__help__subcmd__install)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -2804,6 +2967,20 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        rstackctl__subcmd__hook__subcmd__help__subcmd__run)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         rstackctl__subcmd__hook__subcmd__help__subcmd__test)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -2818,6 +2995,60 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        rstackctl__subcmd__hook__subcmd__help__subcmd__uninstall)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__hook__subcmd__install)
+            opts="-y -C -h --timeout --rules --keep-guard --dry-run --yes --json --no-signing-key --help claude codex gemini copilot"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rules)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         rstackctl__subcmd__hook__subcmd__rules)
             opts="-C -h --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -2825,6 +3056,46 @@ _rstackctl() {
                 return 0
             fi
             case "${prev}" in
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__hook__subcmd__run)
+            opts="-C -h --timeout --rules --json --no-signing-key --help claude codex gemini copilot"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rules)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -2861,6 +3132,27 @@ _rstackctl() {
                     fi
                     return 0
                     ;;
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__hook__subcmd__uninstall)
+            opts="-y -C -h --dry-run --yes --json --no-signing-key --help claude codex gemini copilot"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then

@@ -1,7 +1,7 @@
 //! The way out of each of the core's errors, in terms of commands, flags and variables.
 
 use crate::core::error::{
-    AccessError, CockpitError, Error, Fault, FileError, GateError, InputError,
+    AccessError, CallError, CockpitError, Error, Fault, FileError, GateError, InputError,
 };
 use crate::core::remedy::Remedy;
 use crate::core::store;
@@ -22,6 +22,7 @@ impl From<Error> for CommandError {
             Error::Input(error) => of_input(bare, error),
             Error::Access(error) => of_access(bare, error),
             Error::Gate(error) => of_gate(bare, error),
+            Error::Call(error) => of_call(bare, error),
             Error::Cockpit(error) => of_cockpit(bare, error),
             Error::Changed(_) => bare.hint("run the command again to see it as it is now"),
             Error::After { source, .. } => match Self::from(*source) {
@@ -43,6 +44,7 @@ fn of_file(error: &FileError) -> String {
         Fault::Json(_) | Fault::Content(_) => {
             "mend the file, or put back a good copy; it has been left as it is"
         }
+        Fault::Missing => "check its path",
         Fault::Encoding(_) => "save it as UTF-8",
         Fault::NotAFile => "move it away, or put the real file in its place",
         Fault::Symlink => "put the real file or folder in its place",
@@ -183,6 +185,31 @@ fn of_gate(bare: CommandError, error: GateError) -> CommandError {
             location: Some(Box::new(location)),
             ..bare.hint("mend or remove this file first: what cannot be read cannot be accepted")
         },
+    }
+}
+
+fn of_call(bare: CommandError, error: CallError) -> CommandError {
+    match error {
+        CallError::Rejected { .. } => bare
+            .hint("that answers the same call until the request expires; `exec --again` asks anew"),
+        CallError::Expired
+        | CallError::Changed(_)
+        | CallError::Interrupted
+        | CallError::Contended => bare.hint("run it again to ask anew"),
+        CallError::Unanswered { reference } => bare.remedy(
+            "the request stays open, and the same command joins it; an operator can read it and \
+             answer",
+            Remedy::Approve { reference },
+        ),
+        CallError::TooLarge(_) => {
+            bare.hint("nobody could read that much, so do it in smaller steps")
+        }
+        CallError::Over { .. } | CallError::AnothersRejection { .. } => {
+            bare.hint("whoever asked can make the call again")
+        }
+        CallError::DoesNotCount(_) => {
+            bare.hint("it stands in nobody's way, so someone else can answer")
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod decisions;
 mod demo;
 mod doctor;
 mod environment;
+mod exec;
 mod generate;
 mod guardrails;
 mod hook;
@@ -24,7 +25,9 @@ mod pick;
 mod proof;
 mod review;
 mod runs;
+mod waiter;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -32,7 +35,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::context::Context;
 use crate::core::error::Code;
-use crate::ui::{CommandError, Reply, Result, Stream, Ui, text};
+use crate::ui::{CommandError, Result, Stream, Ui, text};
 
 /// Clear RStack's human gates from a shell
 ///
@@ -68,6 +71,7 @@ enum Command {
     Inbox(inbox::Args),
     Review(review::Args),
     Notify(notify::Args),
+    Exec(exec::Args),
     Hook(hook::Args),
     Approvals(approvals::Args),
     Decisions(decisions::Args),
@@ -86,16 +90,23 @@ enum Command {
 
 /// Run the process's command line, and give its exit code.
 pub fn run() -> u8 {
+    let words = subcommand();
+    if words == ["hook", "run"]
+        && let Some(code) = hook::run::main()
+    {
+        return code;
+    }
     complete::answer_the_shell();
+    let is_exec = words.first().is_some_and(|word| word == "exec");
+    let ui = if is_exec { Ui::on_stderr } else { Ui::new };
     match Cli::try_parse() {
         Ok(cli) => {
-            let context = Context::new(Ui::new(cli.json), cli.dir, cli.no_signing_key);
-            let reply = dispatch(
+            let context = Context::new(ui(cli.json), cli.dir, cli.no_signing_key);
+            dispatch(
                 &context,
                 cli.command
                     .unwrap_or_else(|| Command::Inbox(inbox::Args::default())),
-            );
-            context.finish(reply)
+            )
         }
         Err(help) if !help.use_stderr() => Stream::Out
             .write(&help.render().ansi().to_string())
@@ -112,25 +123,42 @@ pub fn run() -> u8 {
                     .unwrap_or_default()
                     .trim_start_matches("error: ")
                     .trim_end();
-                return Context::new(Ui::new(true), None, false).finish(Err(CommandError::new(
+                Context::new(ui(true), None, false).finish(Err(CommandError::new(
                     Code::Usage,
                     cause,
                 )
                 .hint("see --help")));
+            } else {
+                let _ = Stream::Err.write(
+                    &message
+                        .lines()
+                        .map(|line| text::defuse(line).into_owned() + "\n")
+                        .collect::<String>(),
+                );
             }
-            let _ = Stream::Err.write(
-                &message
-                    .lines()
-                    .map(|line| text::defuse(line).into_owned() + "\n")
-                    .collect::<String>(),
-            );
-            2
+            if is_exec { exec::REFUSED } else { 2 }
         }
     }
 }
 
-fn dispatch(context: &Context, command: Command) -> Result<Reply> {
-    match command {
+/// The first two words that are no options. `exec` and the hook have their own ways to fail, even when the rest does not parse.
+fn subcommand() -> Vec<OsString> {
+    let (mut words, mut found) = (std::env::args_os().skip(1), Vec::new());
+    while found.len() < 2
+        && let Some(word) = words.next()
+    {
+        if word == "-C" {
+            words.next();
+        } else if !word.as_encoded_bytes().starts_with(b"-") {
+            found.push(word);
+        }
+    }
+    found
+}
+
+fn dispatch(context: &Context, command: Command) -> u8 {
+    let reply = match command {
+        Command::Exec(args) => return exec::run(context, args),
         Command::Inbox(args) => inbox::run(context, args),
         Command::Notify(args) => notify::run(context, args),
         Command::Hook(args) => hook::run(context, args),
@@ -148,7 +176,8 @@ fn dispatch(context: &Context, command: Command) -> Result<Reply> {
         Command::Completions(args) => generate::completions::run(args),
         Command::Man(args) => generate::man::run(args),
         Command::Schema(args) => generate::schema::run(args),
-    }
+    };
+    context.finish(reply)
 }
 
 fn cli() -> clap::Command {

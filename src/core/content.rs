@@ -186,7 +186,7 @@ pub fn restore_diffs(run: &Run, preview: &RestorePreview) -> Vec<Difference> {
     diffs
 }
 
-fn compare(
+pub fn compare(
     old: &str,
     new: &str,
     [old_name, new_name]: [&str; 2],

@@ -6,6 +6,7 @@ pub mod demo;
 
 pub mod doctor;
 
+pub mod hooks;
 pub mod init;
 
 pub mod outbox;
@@ -26,6 +27,7 @@ pub mod pipeline;
 
 pub mod decisions;
 
+pub mod agents;
 pub mod enrolment;
 pub mod rules;
 pub mod shell;
@@ -40,6 +42,7 @@ pub mod content;
 
 pub mod checkpoints;
 
+pub mod calls;
 pub mod proof;
 
 pub mod run;
@@ -54,6 +57,7 @@ pub mod gate;
 
 pub mod store;
 
+pub mod git;
 pub mod secrets;
 
 pub mod digest;

@@ -41,6 +41,9 @@ pub enum Remedy {
     Withdraw {
         reference: String,
     },
+    InstallHook {
+        agent: String,
+    },
     Init,
     Doctor,
     Undo {
@@ -51,6 +54,7 @@ pub enum Remedy {
         run: String,
     },
     Review,
+    Watch,
     ListApprovals,
     ListDecisions,
     ListOperators,

@@ -12,7 +12,7 @@ fn the_demo_has_every_kind_of_gate_and_each_next_command_closes_its_item() {
     let items = Value::from(world.inbox());
     assert_eq!(
         column(&items, "blocking"),
-        json!([true, true, true, true, false, false, false, false])
+        json!([true, true, true, true, false, false, false, false, false])
     );
     assert_eq!(items[0]["severity"], "critical");
     for item in items.as_array().unwrap() {
@@ -53,7 +53,7 @@ fn each_count_is_what_its_filter_shows_and_a_limit_says_what_it_cut() {
     let cut = world.ok(&["inbox", "--limit", "2"]);
     assert_eq!(
         json!([cut["items"].as_array().unwrap().len(), cut["omitted"]]),
-        json!([2, 7])
+        json!([2, 8])
     );
 }
 

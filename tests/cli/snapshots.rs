@@ -19,12 +19,23 @@ pub const FILTERS: [(&str, &str); 9] = [
     (r"  \d+m   ", "  now  "),
 ];
 
-/// Each command is run on two copies of the project, once for each kind of output.
+/// The commands are run once for each kind of output. A call is bound to its folder, so the project is put back in between.
 fn snapshot(base: &World, commands: &[&str]) {
-    let (for_people, for_scripts) = (base.copy().with("COLUMNS", "80"), base.copy());
-    for command in commands {
+    let (for_people, saved) = (base.with("COLUMNS", "80"), base.copy());
+    let tables: Vec<_> = commands
+        .iter()
+        .map(|command| for_people.run(&command.split(' ').collect::<Vec<_>>()))
+        .collect();
+    let calls = || {
+        base.sh("ls .rstack/calls/live || true")
+            .replace(".jsonl", "")
+    };
+    let first_call = calls();
+    std::fs::remove_dir_all(&base.root).unwrap();
+    std::fs::rename(&saved.root, &base.root).unwrap();
+    for (command, table) in commands.iter().zip(tables) {
         let words: Vec<_> = command.split(' ').collect();
-        let (table, (code, answer)) = (for_people.run(&words), for_scripts.json(&words));
+        let (code, answer) = base.json(&words);
         assert_eq!(table.code, code);
         let fits = |line: &str| {
             line.chars().count() <= 80
@@ -40,11 +51,13 @@ fn snapshot(base: &World, commands: &[&str]) {
             "$ rstackctl {command}\n{table}\n\n$ rstackctl {command} --json\n{:#}",
             abridged(answer)
         );
-        let text = [&for_people, &for_scripts]
+        let mut text = text.replace(base.root.to_str().unwrap(), "[project]");
+        for call in [first_call.clone(), calls()]
             .iter()
-            .fold(text, |text, world| {
-                text.replace(world.root.to_str().unwrap(), "[project]")
-            });
+            .filter(|call| !call.is_empty())
+        {
+            text = text.replace(call, "[call's ref]");
+        }
         let name: Vec<_> = words
             .iter()
             .take(2)

@@ -279,7 +279,7 @@ fn review_walks_the_inbox_and_asks_for_the_token_once() {
         .sees("You answered 3 items")
         .ends(0);
     assert!(!screen.contains("error:"));
-    assert_eq!(world.inbox().len(), 5);
+    assert_eq!(world.inbox().len(), 6);
     assert_eq!(
         world.ok(&["decisions", "log"])["decisions"][0]["resolution"],
         "SAML"
@@ -400,4 +400,24 @@ fn a_watching_review_presents_what_arrives_in_any_project_and_ignores_keys_typed
         assert_eq!(project.status_of("go-live"), "approved");
     }
     terminal.types("\x03").ends(130);
+}
+
+#[test]
+fn one_key_answers_a_call_that_arrives_while_review_watches() {
+    let world = World::plain();
+    let mut terminal = Terminal::open(&world, &["review", "--watch"]);
+    terminal.sees("Waiting for the next item");
+    let (child, _) = world.waiter(&[], crate::calls::MARK);
+    terminal
+        .sees("sh -c 'echo ran >> marks'")
+        .sees("What now")
+        .types("a")
+        .sees("approved");
+    assert_eq!((finish(child).code, world.marks()), (0, 1));
+    terminal
+        .sees("Waiting for the next item")
+        .session
+        .send_control('c')
+        .unwrap();
+    terminal.ends(130);
 }

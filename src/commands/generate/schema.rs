@@ -6,8 +6,8 @@ use schemars::Schema;
 
 use crate::commands::perform::Performed;
 use crate::commands::{
-    approvals, audit, cockpit, decisions, demo, doctor, examples, guardrails, hook, inbox, init,
-    notify, operators, runs,
+    approvals, audit, cockpit, decisions, demo, doctor, examples, exec, guardrails, hook, inbox,
+    init, notify, operators, runs,
 };
 use crate::core::cockpit::{ReopenReport, ResumeReport};
 use crate::core::store::json;
@@ -105,6 +105,11 @@ pub fn run(args: Args) -> Result<Reply> {
         ),
         (&["hook test"], schema_of::<hook::test::Tested>()),
         (&["hook rules"], schema_of::<hook::test::DefaultRules>()),
+        (&["exec"], schema_of::<exec::Executed>()),
+        (
+            &["hook install", "hook uninstall"],
+            schema_of::<Performed<hook::install::Installed>>(),
+        ),
         (&["notify"], schema_of::<notify::Deliveries>()),
         (&["init"], schema_of::<Performed<init::Initialised>>()),
         (&["doctor"], schema_of::<doctor::Diagnosis>()),

@@ -1,5 +1,7 @@
 //! `hook`
 
+pub mod install;
+pub mod run;
 pub mod test;
 
 use super::context::Context;
@@ -19,7 +21,10 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Install(install::InstallArgs),
+    Uninstall(install::UninstallArgs),
     Test(test::TestArgs),
+    Run(run::RunArgs),
     /// Print the default rules
     ///
     /// They are in the format of .rstack/ctl/rules.toml, where a project adds its own.
@@ -29,6 +34,11 @@ enum Command {
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
     match args.command {
+        Command::Install(args) => install::install(context, args),
+        Command::Uninstall(args) => install::uninstall(context, args),
+        Command::Run(_) => {
+            unreachable!("`run::main` takes it before the whole command line is parsed")
+        }
         Command::Test(args) => test::run(context, args),
         Command::Rules => Ok(Reply::of(test::DefaultRules::default())),
     }

@@ -7,6 +7,7 @@ mod harness;
 
 use std::cell::RefCell;
 use std::io::Write;
+use std::num::NonZeroU8;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -14,6 +15,8 @@ use secrecy::{ExposeSecret, SecretString};
 
 use self::harness::{Harness, Work};
 use super::access::Caller;
+use super::calls;
+use super::calls::{Call, CallRule, Ticket, Wish};
 use super::change::{self, Change};
 use super::cockpit::{Action, EngineChoice, Restore, Resume};
 use super::decisions::AddDecision;
@@ -26,6 +29,7 @@ use super::records::decisions::Impact;
 use super::requests::Answering;
 use super::run::Snapshot;
 use super::store::{Project, RunId, Stage};
+use super::time::DAY;
 use crate::platform;
 
 const OPERATORS: [&str; 2] = ["ada", "ben"];
@@ -155,6 +159,7 @@ pub fn write(project: &Project) -> Result<Demo> {
     ben.resumes(&guarded)?;
     harness.block_action(&guarded, Stage::ENVIRONMENT)?;
 
+    ask_to_push(project)?;
     let unreleased = harness.start(
         "09-50",
         "node-upgrade",
@@ -166,11 +171,39 @@ pub fn write(project: &Project) -> Result<Demo> {
     ben.passes(&unreleased, Stage::DEPLOYMENT)?;
 
     harness.ask_to_write_env("PAYMENTS_API_KEY", OPERATORS[1])?;
+
     Ok(Demo {
         token_files,
         waits_for_plan,
         has_checkpoint,
     })
+}
+
+/// An agent's call that its hook held, and stopped waiting for.
+fn ask_to_push(project: &Project) -> Result<()> {
+    let call = Call {
+        place: calls::place(project, true)?,
+        folder: project.root.as_path().display().to_string(),
+        rule: CallRule::new("git-force", NonZeroU8::MIN, &[]),
+        work: calls::Work::Tool {
+            agent: "claude".to_owned(),
+            tool: "Bash".to_owned(),
+            input: serde_json::json!({ "command": "git push --force origin main" }),
+        },
+    };
+    let reason = "It rewrites or deletes what others have. The agent says: Push the tidied history"
+        .to_owned();
+    let wish = Wish {
+        call,
+        by: "claude for ben".to_owned(),
+        reason: Some(reason),
+        program: "git".to_owned(),
+        is_dirty: false,
+        lifetime: 7 * DAY,
+        until: Some(project.now()),
+        again: false,
+    };
+    Ticket::new(project, wish).advance(&|| Ok(())).map(drop)
 }
 
 impl<'p> Operator<'p> {

@@ -1,6 +1,7 @@
 //! Whether the gates really hold in a project. Nothing here writes.
 
 mod folders;
+mod hooks;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -43,6 +44,8 @@ pub fn checks(snapshot: &Snapshot, bridge: Result<Option<Bridge>>) -> Vec<(&'sta
         ("ownership", folders::ownership(snapshot.project)),
         ("setup", setup(snapshot)),
         ("settings", Ok(settings(snapshot))),
+        ("hooks", hooks::installed(snapshot.project)),
+        ("rules", hooks::rules(snapshot.project)),
         ("bridge", bridge.map(engine)),
         ("destructive_grants", grants(snapshot)),
         ("unproven_approvals", unproven(snapshot)),

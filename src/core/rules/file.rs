@@ -41,7 +41,7 @@ impl Rules {
                     own = File::parse(&text, &rules)
                         .map_err(|(line, fault)| file.damaged(line, fault))?
                 }
-                None if named.is_some() => return Err(file.damaged(None, "does not exist")),
+                None if named.is_some() => return Err(file.missing()),
                 None => {}
             }
         }
@@ -51,7 +51,9 @@ impl Rules {
         rules.rules.retain(|rule| !own.off.contains(&rule.name));
         rules.rules.extend(own.rule);
         rules.build_folders = format!("{} {}", rules.build_folders, own.build_folders);
-        rules.trusted_files.extend(named.map(Path::to_owned));
+        if let Some(named) = named {
+            rules.protect(named);
+        }
         Ok(rules)
     }
 

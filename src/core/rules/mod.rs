@@ -9,7 +9,7 @@ mod tests;
 use std::num::NonZeroU8;
 use std::path::{Path, PathBuf};
 
-pub use file::DEFAULTS;
+pub use file::{DEFAULTS, STARTER, guard_marker, path};
 pub use paths::Site;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

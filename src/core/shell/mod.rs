@@ -12,6 +12,7 @@ use std::rc::Rc;
 
 pub use arguments::Arguments;
 pub use words::{Certainty, Word};
+pub use writes::patched_paths;
 
 #[derive(Debug, Default)]
 pub struct Script {
@@ -24,6 +25,8 @@ pub struct Script {
 pub struct Command {
     /// Without its folder.
     pub program: String,
+    /// With it.
+    pub typed: String,
     pub arguments: Arguments,
     pub folders: Folders,
     pub input: Input,

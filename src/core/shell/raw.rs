@@ -40,6 +40,7 @@ pub(super) fn add(script: &mut Script, text: &str, folders: &Folders) {
                 };
                 script.add(Command {
                     program,
+                    typed: (*word).to_owned(),
                     arguments,
                     folders: folders.clone(),
                     input: input.clone(),

@@ -448,6 +448,7 @@ impl<'a> Reader<'a> {
         };
         self.script.add(Command {
             program,
+            typed: first.text,
             arguments,
             folders: scope.folders.clone(),
             input: scope.input.clone(),

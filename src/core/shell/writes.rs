@@ -36,9 +36,24 @@ pub(super) fn targets(command: &Command) -> Vec<String> {
                 .skip(usize::from(!has_script && !is_bundled))
                 .collect()
         }
+        "apply_patch" => operands()
+            .chain([command.input.text.to_string()])
+            .flat_map(|patch| patched_paths(&patch))
+            .collect(),
         "cp" | "mv" | "ln" => of_copy(command, operands().collect()),
         _ => Vec::new(),
     }
+}
+
+/// The files that a patch in Codex's format names.
+pub fn patched_paths(patch: &str) -> Vec<String> {
+    let path = |line: &str| {
+        let (verb, path) = line.trim().strip_prefix("*** ")?.split_once(':')?;
+        ["Add File", "Update File", "Delete File", "Move to"]
+            .contains(&verb)
+            .then(|| path.trim().to_owned())
+    };
+    patch.lines().filter_map(path).collect()
 }
 
 fn of_copy(command: &Command, mut sources: Vec<String>) -> Vec<String> {

@@ -1,0 +1,137 @@
+//! Putting our hook into an agent's settings, and taking it out.
+
+mod settings;
+
+pub use settings::Settings;
+
+use super::access::Need;
+use super::agents::Agent;
+use super::change::{Change, Commit, Decider, Finished, Plan, Step, Subject, Write};
+use super::digest::Digest;
+use super::error::Result;
+use super::journal::{Action, Outcome};
+use super::rules;
+use super::run::Snapshot;
+use super::store::{Project, ProjectPath};
+
+pub struct HookChange {
+    pub agent: Agent,
+    /// The shell command to install; absent to uninstall.
+    pub command: Option<String>,
+    /// Let destructive calls past RStack's guard, and hold them here instead.
+    pub takes_over: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct HookPlan {
+    pub path: String,
+    /// What the file will hold, if that differs. An empty text removes it.
+    text: Option<String>,
+    /// RStack's guard will block destructive calls, whatever anyone approves.
+    pub guard_blocks: bool,
+    /// Whether our rules will stand in for that guard, if that changes.
+    pub takes_over: Option<bool>,
+    has_operators: bool,
+}
+
+impl Change for HookChange {
+    type Plan = HookPlan;
+    type Done = HookPlan;
+
+    fn prepare(&self, snapshot: &Snapshot, _: &[Finished]) -> Result<HookPlan> {
+        let project = snapshot.project;
+        let mut settings = Settings::read(project, self.agent)?;
+        let before = settings.text();
+        settings.set_hook(self.command.as_deref())?;
+        let has_taken_over = self.agent == Agent::Claude && rules::guard_marker(project).exists();
+        let will_take_over =
+            self.command.is_some() && (has_taken_over || (self.takes_over && settings.has_guard()));
+        if will_take_over || has_taken_over {
+            settings.let_guard_pass(will_take_over)?;
+        }
+        Ok(HookPlan {
+            path: self.agent.settings_file().to_owned(),
+            text: Some(settings.text()).filter(|text| *text != before),
+            guard_blocks: settings.guard_blocks(),
+            takes_over: (will_take_over != has_taken_over).then_some(will_take_over),
+            has_operators: !snapshot.operators()?.is_empty(),
+        })
+    }
+
+    fn subject(&self, _: Option<&HookPlan>) -> Subject {
+        let action = if self.command.is_some() {
+            Action::InstallHook
+        } else {
+            Action::UninstallHook
+        };
+        Subject {
+            target: Some(self.agent.name()),
+            ..Subject::of_project(action)
+        }
+    }
+
+    fn need(&self, plan: &HookPlan) -> Need {
+        if plan.has_operators && !plan.is_already_so() {
+            Need::Operator
+        } else {
+            Need::Nothing
+        }
+    }
+
+    fn files(&self, project: &Project, plan: &HookPlan) -> Vec<ProjectPath> {
+        vec![project.root.join(&plan.path), rules::path(project)]
+    }
+
+    fn preview(&self, plan: HookPlan) -> HookPlan {
+        plan
+    }
+
+    fn apply(&self, snapshot: &Snapshot, plan: HookPlan, commit: &mut Commit) -> Result<HookPlan> {
+        let (project, path) = (snapshot.project, snapshot.project.root.join(&plan.path));
+        commit.begin(self.subject(None))?;
+        if self.command.is_some() && !rules::path(project).exists() {
+            rules::path(project).replace(rules::STARTER)?;
+        }
+        // At no moment may a call pass both RStack's guard and our rules.
+        if plan.takes_over == Some(true) {
+            rules::guard_marker(project).replace("")?;
+        }
+        let sha256 = match &plan.text {
+            Some(text) => (!text.is_empty()).then(|| Digest::of(text)),
+            None => path.sha256()?,
+        };
+        let then = vec![Write::entry(
+            commit.act(Outcome::Done, self.command.clone()),
+        )];
+        commit.decide(
+            Step::last(
+                Decider::File {
+                    path: plan.path.clone(),
+                    sha256,
+                },
+                format!("{path} was changed"),
+                then,
+            ),
+            || match plan.text.as_deref() {
+                Some("") => path.remove(),
+                Some(text) => path.replace(text),
+                None => Ok(()),
+            },
+        )?;
+        if plan.takes_over == Some(false) {
+            rules::guard_marker(project).remove()?;
+        }
+        commit.follow_up()?;
+        Ok(plan)
+    }
+}
+
+impl Plan for HookPlan {
+    fn matches(&self, confirmed: &Self) -> bool {
+        self == confirmed
+    }
+
+    fn is_already_so(&self) -> bool {
+        self.text.is_none() && self.takes_over.is_none()
+    }
+}
