@@ -409,9 +409,11 @@ fn a_kill_or_a_full_disk_at_any_write_never_runs_it_twice() {
     for fault in ["crash", "full"] {
         for write in 0.. {
             let failing = world.with("FAILPOINTS", format!("write={write}*off->return({fault})"));
-            let args = [&["exec", "--timeout", "0"], MARK].concat();
+            let own = format!("{fault} {write}");
+            let command = [MARK, &[&own]].concat();
+            let args = [&["exec", "--timeout", "0"], &command[..]].concat();
             let asked = failing.run(&args);
-            let (id, before) = (world.ask(&[], MARK), world.marks());
+            let (id, before) = (world.ask(&[], &command), world.marks());
             world.answer("approve", &id, &[]);
             let first = failing.run(&args);
             world.run(&args);
