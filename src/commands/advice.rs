@@ -2,6 +2,7 @@
 
 use crate::core::error::{
     AccessError, CallError, CockpitError, Error, Fault, FileError, GateError, InputError,
+    SignatureError,
 };
 use crate::core::remedy::Remedy;
 use crate::core::store;
@@ -23,6 +24,10 @@ impl From<Error> for CommandError {
             Error::Access(error) => of_access(bare, error),
             Error::Gate(error) => of_gate(bare, error),
             Error::Call(error) => of_call(bare, error),
+            Error::Signature(error) => bare.hint(of_signature(&error)),
+            Error::Remote { .. } => {
+                bare.hint("check that `git ls-remote` reaches it, and that you may push to it")
+            }
             Error::Cockpit(error) => of_cockpit(bare, error),
             Error::Changed(_) => bare.hint("run the command again to see it as it is now"),
             Error::After { source, .. } => match Self::from(*source) {
@@ -108,8 +113,8 @@ fn of_access(bare: CommandError, error: AccessError) -> CommandError {
             bare.hint("try again, or have a manager run `rstackctl operators rotate` for you")
         }
         AccessError::NoToken { .. } | AccessError::UnknownToken { .. } => bare.hint(
-            "set RSTACK_APPROVAL_TOKEN_FILE to your token's file, or run at a terminal without \
-             --yes",
+            "set RSTACK_APPROVAL_TOKEN_FILE to your token's file or RSTACKCTL_SSH_KEY to your \
+             key, or run at a terminal without --yes",
         ),
         AccessError::TokenFile { .. } => bare.hint("check RSTACK_APPROVAL_TOKEN_FILE"),
         AccessError::FirstOperatorUnattended => bare.hint(
@@ -185,6 +190,24 @@ fn of_gate(bare: CommandError, error: GateError) -> CommandError {
             location: Some(Box::new(location)),
             ..bare.hint("mend or remove this file first: what cannot be read cannot be accepted")
         },
+    }
+}
+
+fn of_signature(error: &SignatureError) -> &'static str {
+    match error {
+        SignatureError::NoKey | SignatureError::NotEnrolled(_) => {
+            "set RSTACKCTL_SSH_KEY to your key's file, or to its public half if ssh-agent has the \
+             key"
+        }
+        SignatureError::BadKey { .. } => {
+            "name an Ed25519, ECDSA or RSA key in OpenSSH's format, or its .pub file"
+        }
+        SignatureError::KeyTaken(_) => "give each operator a key of their own",
+        SignatureError::NotSigned(_) => {
+            "nothing was changed; check the passphrase, or that ssh-agent has the key"
+        }
+        SignatureError::NoSigners => "pass --signers FILE, or set RSTACKCTL_SIGNERS",
+        SignatureError::Wildcard(_) => "list each person by name",
     }
 }
 

@@ -7,6 +7,7 @@ pub mod demo;
 pub mod doctor;
 
 pub mod hooks;
+
 pub mod init;
 
 pub mod outbox;
@@ -28,8 +29,11 @@ pub mod pipeline;
 pub mod decisions;
 
 pub mod agents;
+
 pub mod enrolment;
+
 pub mod rules;
+
 pub mod shell;
 
 pub mod tell;
@@ -43,6 +47,7 @@ pub mod content;
 pub mod checkpoints;
 
 pub mod calls;
+
 pub mod proof;
 
 pub mod run;
@@ -53,11 +58,14 @@ pub mod records;
 
 pub mod settings;
 
+pub mod signatures;
+
 pub mod gate;
 
 pub mod store;
 
 pub mod git;
+
 pub mod secrets;
 
 pub mod digest;

@@ -11,6 +11,7 @@ pub enum Code {
     Io,
     EngineFailed,
     TooLarge,
+    Remote,
     Declined,
     Usage,
     Ambiguous,

@@ -8,6 +8,7 @@ mod file;
 mod gate;
 mod input;
 mod location;
+mod signature;
 
 use std::sync::Arc;
 use std::{fmt, io};
@@ -20,6 +21,7 @@ pub use file::{Fault, FileError, SizeLimit};
 pub use gate::GateError;
 pub use input::InputError;
 pub use location::Location;
+pub use signature::SignatureError;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -35,6 +37,10 @@ pub enum Error {
     Gate(#[from] GateError),
     #[error(transparent)]
     Call(#[from] CallError),
+    #[error(transparent)]
+    Signature(#[from] SignatureError),
+    #[error("the remote {url} cannot be used: {why}")]
+    Remote { url: String, why: String },
     #[error(transparent)]
     Cockpit(#[from] CockpitError),
     /// What was confirmed is no longer what is on disk.
@@ -65,6 +71,8 @@ impl Error {
             Self::Access(error) => error.code(),
             Self::Gate(error) => error.code(),
             Self::Call(error) => error.code(),
+            Self::Signature(error) => error.code(),
+            Self::Remote { .. } => Code::Remote,
             Self::Cockpit(error) => error.code(),
             Self::Changed(_) => Code::Changed,
             Self::After { source, .. } => source.code(),
