@@ -11,13 +11,14 @@ use crate::core::digest::SigningKey;
 use crate::core::error::{AccessError, Code};
 use crate::core::pipeline::BridgeSearch;
 use crate::core::rules::Site;
+use crate::core::signatures::Signer;
 use crate::core::store::{self, Environment, LockTiming, Project, ProjectPath};
-use crate::core::{error, js, secrets};
+use crate::core::{error, git, js, secrets};
 use crate::platform;
 use crate::ui::{CommandError, Result};
 
 /// Each variable and what it does, for the manual.
-pub const VARIABLES: [(&str, &str); 18] = [
+pub const VARIABLES: [(&str, &str); 22] = [
     ("RSTACK_PROJECT_ROOT", "The project, when -C is not given."),
     (
         "RSTACK_APPROVAL_TOKEN_FILE",
@@ -56,6 +57,17 @@ pub const VARIABLES: [(&str, &str); 18] = [
         "RSTACK_VALIDATOR_HARNESS",
         "The harness that the built-in validator reports. RSTACK_HARNESS stands in for it.",
     ),
+    (
+        "RSTACKCTL_SSH_KEY",
+        "The SSH key to sign with, as for ssh-keygen -f. The default is your own git \
+         user.signingkey, when gpg.format is ssh.",
+    ),
+    (
+        "RSTACKCTL_SSH_PROGRAM",
+        "The program to run in place of ssh-keygen.",
+    ),
+    ("RSTACKCTL_SIGNERS", "The default for --signers."),
+    ("RSTACKCTL_REMOTE", "The default for --remote."),
     (
         "RSTACKCTL_LOCK_WAIT_MS",
         "How long to wait for a lock. The default is 5000 more than the stale time.",
@@ -240,6 +252,34 @@ pub fn token() -> error::Result<Option<SecretString>> {
     Err(AccessError::TokenFile { file, fault }.into())
 }
 
+/// The SSH key that is named for us. A checkout's own git settings are never asked, since an agent can write them.
+pub fn signer() -> error::Result<Option<Signer>> {
+    let of_git = || {
+        let setting = |name| {
+            git::ask(
+                Path::new("/"),
+                &[
+                    "config",
+                    "--global",
+                    "--includes",
+                    "--type=path",
+                    "--get",
+                    name,
+                ],
+            )
+        };
+        setting("gpg.format")
+            .filter(|format| format == "ssh")
+            .and_then(|_| setting("user.signingkey"))
+            .map(PathBuf::from)
+    };
+    let program = path("RSTACKCTL_SSH_PROGRAM").unwrap_or("ssh-keygen".into());
+    path("RSTACKCTL_SSH_KEY")
+        .or_else(of_git)
+        .map(|named| Signer::new(&named, program))
+        .transpose()
+}
+
 /// The caller's name by their own account, as RStack finds it.
 pub fn user_name(project: &Path) -> String {
     let from_git = || -> io::Result<String> {
@@ -313,7 +353,7 @@ pub fn path(name: &str) -> Option<PathBuf> {
         .map(PathBuf::from)
 }
 
-fn text(name: &str) -> Option<String> {
+pub fn text(name: &str) -> Option<String> {
     path(name).map(|value| value.to_string_lossy().into_owned())
 }
 

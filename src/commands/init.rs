@@ -81,6 +81,7 @@ fn enrol_first(context: &Context, project: &Project) -> Result<bool> {
     let enrolment = Enrolment {
         step: EnrolmentStep::Add,
         name: if typed.trim().is_empty() { own } else { typed },
+        key: None,
         deliver: &deliver,
     };
     match perform(context, project, &enrolment, Consent::default()) {

@@ -1,18 +1,18 @@
 //! The person's side of a change: show it, find out who is asking, confirm, and only then commit.
 
 use schemars::JsonSchema;
-use secrecy::ExposeSecret;
 use serde::Serialize;
 
 use super::context::Context;
-use super::environment;
+use super::identify::{self, Identity};
 use crate::core::access::{Caller, Need};
 use crate::core::change::{self, Change, Finished, Intent, Plan};
 use crate::core::error;
 use crate::core::error::{AccessError, Code};
 use crate::core::inbox::{NextStep, Party};
-use crate::core::records::operators::Operators;
+use crate::core::records::identity;
 use crate::core::run::Snapshot;
+use crate::core::signatures::Statement;
 use crate::core::store::Project;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, Tone, View};
 
@@ -22,7 +22,7 @@ pub struct Consent {
     #[arg(long, display_order = 90)]
     pub dry_run: bool,
 
-    /// Do not ask; this needs an operator's token in the environment
+    /// Do not ask; this needs an operator's token or key in the environment
     #[arg(long, short, display_order = 90)]
     pub yes: bool,
 
@@ -31,6 +31,9 @@ pub struct Consent {
     /// Ask again after a wrong token, instead of failing.
     #[arg(skip)]
     pub retries_token: bool,
+    /// Only a signature will count, so an enrolled key comes before a token.
+    #[arg(skip)]
+    pub prefers_key: bool,
 }
 
 // For the changes that depend on the signing key.
@@ -107,13 +110,8 @@ pub fn perform_as<C: Change>(
     if consent.dry_run {
         return rehearse(context, project, change, proposal);
     }
-    let mut caller = Caller {
-        name: String::new(),
-        token: None,
-        attended: context.ui.is_interactive && !consent.yes,
-        signing_changed: consent.signing_changed,
-    };
-    let token_fault = identify(context, project, &mut caller).err();
+    let mut identity = Identity::find(context, project, consent);
+    let caller = identity.caller.clone();
     let recovered = context.ui.working("Finishing an interrupted change", || {
         change::recover(project, change, &caller)
     })?;
@@ -145,13 +143,15 @@ pub fn perform_as<C: Change>(
         present(context, Stream::Err, proposal, &plan)?;
     }
     let need = change.need(&plan);
-    let has_operators = Operators::read(project).is_ok_and(|operators| !operators.is_empty());
     if need != Need::Nothing && caller.attended {
-        ask_for_token(context, project, &mut caller, token_fault.clone(), consent)?;
+        identity.ask_for_token(context, consent.retries_token)?;
     }
-    let authorised = match token_fault {
+    let mut caller = identity.caller.clone();
+    let authorised = match identity.fault.clone() {
         _ if question.is_some() && !caller.attended => Err(AccessError::NoTerminal.into()),
-        Some(fault) if need != Need::Nothing && has_operators && !caller.attended => Err(fault),
+        Some(fault) if need != Need::Nothing && identity.has_operators() && !caller.attended => {
+            Err(fault)
+        }
         _ => change::authorise(&Snapshot::of(project), change, &plan, &caller),
     };
     let actor = authorised.inspect_err(|error| refuse(Some(&plan), &caller, error))?;
@@ -161,19 +161,8 @@ pub fn perform_as<C: Change>(
     } else {
         format!(" as {}", actor.name())
     };
-    if let Some(question) = question
-        && !context.ui.confirm(&format!(
-            "{}{question}{signer}?",
-            proposal
-                .caveat(&plan)
-                .map(|caveat| caveat + " ")
-                .unwrap_or_default()
-        ))?
-    {
-        return Err(CommandError::new(
-            Code::Declined,
-            "not confirmed, so nothing was changed",
-        ));
+    if let Some(question) = question {
+        confirm(context, proposal, &plan, &(question + &signer))?;
     }
     if plan.is_already_so() {
         let next_steps = next_steps(context, project, change, proposal, &plan);
@@ -183,6 +172,15 @@ pub fn perform_as<C: Change>(
         });
     }
 
+    if let Some(signer) = identity.signer.filter(|_| actor.key().is_some()) {
+        let place = identity::place(project)?;
+        let statements: Vec<_> = change
+            .claims(&plan)
+            .into_iter()
+            .map(|claim| Statement::new(&place, claim, actor.name(), project.now()))
+            .collect();
+        caller.signed = identify::sign(context, &signer, &statements)?;
+    }
     let committed = context.ui.working("Working", || {
         change::commit(project, change, &plan, &caller, &finished)
     });
@@ -194,7 +192,27 @@ pub fn perform_as<C: Change>(
     })
 }
 
-fn next_steps<C: Change>(
+pub fn confirm<P>(
+    context: &Context,
+    proposal: &impl Proposal<P>,
+    plan: &P,
+    question: &str,
+) -> Result<()> {
+    let caveat = proposal
+        .caveat(plan)
+        .map(|caveat| caveat + " ")
+        .unwrap_or_default();
+    if context.ui.confirm(&format!("{caveat}{question}?"))? {
+        Ok(())
+    } else {
+        Err(CommandError::new(
+            Code::Declined,
+            "not confirmed, so nothing was changed",
+        ))
+    }
+}
+
+pub fn next_steps<C: Change>(
     context: &Context,
     project: &Project,
     change: &C,
@@ -299,73 +317,6 @@ pub fn present<P>(
             proposal.describe(plan, page);
             page.gap();
         })?;
-    }
-    Ok(())
-}
-
-/// Fill in the caller without asking anything.
-fn identify(context: &Context, project: &Project, caller: &mut Caller) -> error::Result<()> {
-    let token = context
-        .typed_token
-        .borrow()
-        .clone()
-        .map_or_else(environment::token, |typed| Ok(Some(typed)));
-    caller.token = token.clone().ok().flatten();
-    let operators = Operators::read(project).unwrap_or_default();
-    let holder = caller
-        .token
-        .as_ref()
-        .and_then(|token| operators.holder_of(token));
-    caller.name = holder.map_or_else(
-        || environment::user_name(project.root.as_path()),
-        |operator| operator.name.clone(),
-    );
-    token.map(drop)
-}
-
-/// Where a token is needed and the environment has none that works, ask a person for one.
-fn ask_for_token(
-    context: &Context,
-    project: &Project,
-    caller: &mut Caller,
-    fault: Option<error::Error>,
-    consent: Consent,
-) -> Result<()> {
-    let operators = Operators::read(project).unwrap_or_default();
-    let is_valid = |caller: &Caller| {
-        caller
-            .token
-            .as_ref()
-            .is_some_and(|token| operators.holder_of(token).is_some())
-    };
-    if operators.is_empty() || is_valid(caller) {
-        return Ok(());
-    }
-    let unknown = caller
-        .token
-        .as_ref()
-        .map(|_| "the token in the environment belongs to no enrolled operator".to_owned());
-    fault
-        .map(|fault| fault.to_string())
-        .or(unknown)
-        .into_iter()
-        .for_each(|warning| context.ui.warn(warning));
-    caller.token = Some(context.ui.secret("Operator token")?);
-    while consent.retries_token
-        && !is_valid(caller)
-        && caller
-            .token
-            .as_ref()
-            .is_some_and(|token| !token.expose_secret().is_empty())
-    {
-        caller.token = Some(
-            context
-                .ui
-                .secret("That is no operator's token. Try again, or just press Enter")?,
-        );
-    }
-    if is_valid(caller) {
-        context.typed_token.replace(caller.token.clone());
     }
     Ok(())
 }

@@ -9,19 +9,22 @@ use serde::Serialize;
 use super::access::{Managers, Need};
 use super::change::{Change, Commit, Decider, Finished, Plan, Step, Subject, Write};
 use super::digest::Fingerprint;
-use super::error::{AccessError, InputError, Result};
+use super::error::{AccessError, InputError, Result, SignatureError};
 use super::gate::same_name;
 use super::journal::{Act, Action, Amendment, Outcome, seal};
 use super::js;
 use super::records::operators;
-use super::records::operators::{Operator, Operators};
+use super::records::operators::{Credential, Operator, Operators};
 use super::run::Snapshot;
-use super::store::{At, Document, FormatVersion, Project, ProjectPath, json};
+use super::signatures::{Claim, Key, Signers};
+use super::store::{At, Document, FormatVersion, Project, ProjectPath, Reading, json};
 use super::time::Time;
 
 pub struct Enrolment<'a> {
     pub step: EnrolmentStep,
     pub name: String,
+    /// The key to enrol, in place of a token.
+    pub key: Option<Key>,
     /// Hands over a new token, or says why it could not. The token starts to work only afterwards,
     /// so that a full disk or a closed pipe never locks its owner out.
     pub deliver: &'a dyn Fn(EnrolmentDone) -> std::result::Result<(), String>,
@@ -59,12 +62,32 @@ pub struct Enrolled {
     pub added_by: String,
     pub added_at: Time,
     pub rotated_at: Option<Time>,
+    /// The fingerprint of their SSH key; null if they have a token.
+    pub ssh_key: Option<String>,
     /// Who issued the token that works now. Whoever that is has seen it.
     pub issued_by: Option<String>,
 }
 
 pub fn roster(snapshot: &Snapshot) -> Result<Vec<Enrolled>> {
     Ok(describe(snapshot, Operators::read(snapshot.project)?))
+}
+
+/// An `allowed_signers` file for the managers who have keys, and why each other operator is left out.
+pub fn export(snapshot: &Snapshot) -> Result<Reading<String>> {
+    let (managers, mut file) = (Managers::of(snapshot)?, Reading::clean(String::new()));
+    for Operator { name, ssh_key, .. } in &snapshot.operators()?.operators {
+        let why = match ssh_key.as_ref().map(|key| Signers::line(name, key)) {
+            _ if !managers.allow(name) => "they are not a manager",
+            None => "they have a token, and no key",
+            Some(None) => "the format cannot hold their name",
+            Some(Some(line)) => {
+                file.value += &line;
+                continue;
+            }
+        };
+        file.problems.notice(format!("{name} is left out: {why}"));
+    }
+    Ok(file)
 }
 
 /// Format 1 kept this in the journal alone.
@@ -91,6 +114,7 @@ fn describe(snapshot: &Snapshot, operators: Operators) -> Vec<Enrolled> {
         } else {
             Some(operator.added_by.clone())
         },
+        ssh_key: operator.ssh_key.as_ref().map(Key::fingerprint),
         name: operator.name,
         added_by: operator.added_by,
         added_at: operator.added_at,
@@ -146,6 +170,14 @@ impl Change for Enrolment<'_> {
         if before.is_empty() {
             managers.require(&name)?;
         }
+        if let Some(holder) = self
+            .key
+            .as_ref()
+            .and_then(|key| before.holder_of_key(key))
+            .filter(|holder| holder.name != name)
+        {
+            return Err(SignatureError::KeyTaken(holder.name.clone()).into());
+        }
         if self.step == EnrolmentStep::Remove
             && !before
                 .names()
@@ -173,6 +205,13 @@ impl Change for Enrolment<'_> {
             target: Some(plan.map_or(&self.name, |plan| &plan.name).clone()),
             ..Subject::of_project(action)
         }
+    }
+
+    fn claims(&self, plan: &EnrolmentPlan) -> Vec<Claim> {
+        vec![Claim {
+            comment: self.key.as_ref().map(Key::to_string),
+            ..self.subject(Some(plan)).claim()
+        }]
     }
 
     fn need(&self, plan: &EnrolmentPlan) -> Need {
@@ -204,7 +243,13 @@ impl Change for Enrolment<'_> {
         commit: &mut Commit,
     ) -> Result<EnrolmentDone> {
         let (project, stamp) = (snapshot.project, commit.begin(self.subject(Some(&plan)))?);
-        let (path, token) = (operators::path(project), operators::new_token());
+        let (path, credential) = (
+            operators::path(project),
+            self.key.clone().map_or_else(
+                || Credential::Token(operators::new_token()),
+                Credential::Key,
+            ),
+        );
         let (issuer, now) = (
             plan.retried_by.as_deref().unwrap_or(commit.actor.name()),
             project.now(),
@@ -215,9 +260,12 @@ impl Change for Enrolment<'_> {
             (EnrolmentStep::Remove, Some(index)) => document.remove_element(&[list], index)?,
             (_, Some(index)) => document.merge(
                 &[list, At::Index(index)],
-                &plan.before.operators[index].rotated(&token, issuer, now),
+                &plan.before.operators[index].rotated(&credential, issuer, now),
             )?,
-            (_, None) => document.push(&[list], &Operator::new(&plan.name, &token, issuer, now))?,
+            (_, None) => document.push(
+                &[list],
+                &Operator::new(&plan.name, &credential, issuer, now),
+            )?,
         }
         document.set(&[], "version", &FormatVersion)?;
         document.set(&[], "journal_head", &stamp.journal_head)?;
@@ -246,7 +294,7 @@ impl Change for Enrolment<'_> {
         let then = vec![
             Write::entry(Act {
                 baseline,
-                ..commit.act(outcome, None)
+                ..commit.act(outcome, self.key.as_ref().map(Key::fingerprint))
             }),
             Write::RemoveFirstOperatorMarker,
         ];
@@ -259,14 +307,16 @@ impl Change for Enrolment<'_> {
             path.replace_with(|file| {
                 io::Write::write_all(file, document.text().as_bytes())
                     .map_err(|error| path.io_error("write", error))?;
-                if self.step == EnrolmentStep::Remove {
-                    return Ok(());
+                match credential {
+                    Credential::Token(token) if self.step != EnrolmentStep::Remove => {
+                        Ok((self.deliver)(EnrolmentDone {
+                            token: Some(token),
+                            operators: operators.clone(),
+                        })
+                        .map_err(AccessError::Undelivered)?)
+                    }
+                    _ => Ok(()),
                 }
-                Ok((self.deliver)(EnrolmentDone {
-                    token: Some(token),
-                    operators: operators.clone(),
-                })
-                .map_err(AccessError::Undelivered)?)
             })
         })?;
         // The change stands, and any token is out. The next change writes what this one could not.

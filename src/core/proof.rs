@@ -7,6 +7,7 @@ use super::records::decisions::Decision;
 use super::records::queue::{Entry, EntryStatus};
 use super::records::request_log::HubDecision;
 use super::run::{Run, Snapshot};
+use super::signatures::Signed;
 use super::store::json;
 use super::time::{MINUTE, Time};
 
@@ -131,6 +132,10 @@ impl Backing {
         } else {
             self.proof
         }
+    }
+
+    pub fn signed(&self) -> Option<Signed> {
+        Some(self.witness.as_ref()?.signature.as_ref()?.signed().clone())
     }
 
     /// The evidence that the answer was given on.

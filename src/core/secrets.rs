@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-const CREDENTIALS: [&str; 5] = [
+const CREDENTIALS: [&str; 6] = [
+    "RSTACKCTL_SSH_KEY",
     "RSTACKCTL_WEBHOOK_URL",
     "RSTACKCTL_WEBHOOK_URL_FILE",
     "RSTACK_APPROVAL_TOKEN",

@@ -13,7 +13,7 @@ use crate::ui::{Cell, Page, Reply, Result, Row, View, text};
 
 /// List the enrolled operators
 ///
-/// Only the hashes of their tokens are stored, and those are not shown.
+/// A key is shown by its fingerprint. Of a token only the hash is stored, and that is not shown.
 #[derive(clap::Args, Default, PartialEq)]
 #[command(after_help = examples(&["operators list"]))]
 pub struct ListArgs {
@@ -44,9 +44,10 @@ impl View for OperatorList {
         let columns = [
             Whole("NAME"),
             Whole("MANAGER"),
+            Whole("HAS"),
             Prose("ADDED BY"),
-            Prose("TOKEN FROM"),
-            Whole("TOKEN MADE (UTC)"),
+            Prose("ISSUED BY"),
+            Whole("ISSUED (UTC)"),
         ];
         listing::draw(
             page,
@@ -58,10 +59,16 @@ impl View for OperatorList {
                 Row::new([
                     Cell::of(&operator.name),
                     Cell::of(if operator.manager { "yes" } else { "no" }),
+                    Cell::of(if operator.ssh_key.is_some() {
+                        "key"
+                    } else {
+                        "token"
+                    }),
                     Cell::of(&operator.added_by),
                     Cell::maybe(operator.issued_by.as_ref()),
                     Cell::of(made),
                 ])
+                .note(operator.ssh_key.as_ref())
             },
         );
     }

@@ -1,15 +1,17 @@
-//! Who may change what: operators and their tokens, managers, and the signing key.
+//! Who may change what: operators and their tokens or keys, managers, and the signing key.
 
 mod second_person;
 pub mod signing;
 pub use second_person::{SecondPerson, second_person};
 use secrecy::SecretString;
 
-use super::error::{AccessError, Error, Result};
+use super::digest::Digest;
+use super::error::{AccessError, Error, Result, SignatureError};
 use super::gate::same_name;
 use super::records::operators::Operators;
 use super::records::{ActorEvidence, SOURCE, operators};
 use super::run::Snapshot;
+use super::signatures::{Key, Verified};
 use super::store::{Project, ProjectPath};
 use super::time::Time;
 
@@ -19,6 +21,9 @@ pub struct Caller {
     /// From `RSTACK_USER` or git. A checked token overrides it.
     pub name: String,
     pub token: Option<SecretString>,
+    /// The SSH key that they say is theirs. A change is made only once `signed` bears that out.
+    pub key: Option<Key>,
+    pub signed: Vec<Verified>,
     /// A person is at a terminal, and is asked to confirm.
     pub attended: bool,
     /// The caller knows that the signing key is not the one on the project's records.
@@ -30,6 +35,8 @@ pub struct Caller {
 pub struct Actor {
     name: String,
     token_verified: bool,
+    /// The key that must sign each of their acts.
+    key: Option<Key>,
 }
 
 /// What a change asks of its caller.
@@ -48,7 +55,11 @@ pub enum Need {
 impl Caller {
     /// Tells one caller's token from another's, without holding it.
     pub fn credential(&self) -> Option<String> {
-        self.token.as_ref().map(operators::hash)
+        // A public key is no secret, so a signer's act is never taken for a later caller's.
+        self.token.as_ref().map(operators::hash).or(self
+            .signed
+            .first()
+            .map(|first| Digest::of(&first.signed().signature).to_string()))
     }
 
     pub fn may_enrol_first_operator(&self, project: &Project) -> bool {
@@ -69,6 +80,7 @@ pub fn authenticate(snapshot: &Snapshot, caller: &Caller, need: Need) -> Result<
     let unverified = Actor {
         name: caller.name.clone(),
         token_verified: false,
+        key: None,
     };
     let operators = match Operators::read(project) {
         Err(_) if need == Need::Nothing => return Ok(unverified),
@@ -82,8 +94,20 @@ pub fn authenticate(snapshot: &Snapshot, caller: &Caller, need: Need) -> Result<
         Some(operator) => Actor {
             name: operator.name.clone(),
             token_verified: true,
+            key: None,
         },
         None if need == Need::Nothing => unverified,
+        None if let Some(operator) = caller
+            .key
+            .as_ref()
+            .and_then(|key| operators.holder_of_key(key)) =>
+        {
+            Actor {
+                name: operator.name.clone(),
+                token_verified: true,
+                key: caller.key.clone(),
+            }
+        }
         None if !operators.is_empty() => return Err(no_token(caller)),
         None if need == Need::FirstOperator && !caller.may_enrol_first_operator(project) => {
             return Err(AccessError::FirstOperatorUnattended.into());
@@ -112,6 +136,9 @@ fn no_token(caller: &Caller) -> Error {
     let attended = caller.attended;
     match caller.token {
         Some(_) => AccessError::UnknownToken { attended }.into(),
+        None if let Some(key) = &caller.key => {
+            SignatureError::NotEnrolled(key.fingerprint()).into()
+        }
         None => AccessError::NoToken { attended }.into(),
     }
 }
@@ -119,6 +146,10 @@ fn no_token(caller: &Caller) -> Error {
 impl Actor {
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    pub fn key(&self) -> Option<&Key> {
+        self.key.as_ref()
     }
 
     pub fn is_verified(&self) -> bool {

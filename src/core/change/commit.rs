@@ -11,6 +11,7 @@ use crate::core::journal::{self, Act, Action, Amendment, Journal, Outcome, RunSe
 use crate::core::records::Stamp;
 use crate::core::records::identity::Identity;
 use crate::core::run::Snapshot;
+use crate::core::signatures::Verified;
 use crate::core::store::{Problems, Project, Reading, RunId, json};
 use crate::core::time::{MINUTE, Time};
 use crate::core::{access, calls, digest, js};
@@ -19,6 +20,8 @@ pub struct Commit<'p> {
     pub project: &'p Project,
     pub actor: Actor,
     pub problems: Problems,
+    /// The actor's statements, if they have a key.
+    pub(super) signed: Vec<Verified>,
     credential: Option<String>,
     /// Absent while another program runs.
     journal: Option<Journal<'p>>,
@@ -48,6 +51,7 @@ impl<'p> Commit<'p> {
             project,
             actor,
             problems: Problems::default(),
+            signed: Vec::new(),
             credential: caller.credential(),
             journal: None,
             is_journalled: false,
@@ -84,8 +88,18 @@ impl<'p> Commit<'p> {
     /// The journal entry of the act under way, not yet written.
     pub fn act(&self, outcome: Outcome, detail: Option<String>) -> Act {
         let Intent { stamp, subject, .. } = self.intent.as_ref().expect("an act has begun");
+        let is_about_it = |own: &&Verified| {
+            outcome != Outcome::Noted
+                && own.statement().claim.run == subject.run
+                && own.statement().claim.target == subject.target
+        };
         Act {
             act_id: Some(stamp.act_id.clone()),
+            signed: self
+                .signed
+                .iter()
+                .find(is_about_it)
+                .map(|own| own.signed().clone()),
             actor: Some(js::cut(self.actor.name(), 200).to_owned()),
             token_verified: self.actor.is_verified(),
             run_id: subject.run.clone(),

@@ -24,8 +24,9 @@ pub use write::{RunWrite, Write};
 use super::access::{Actor, Caller, Need};
 use super::error::{Code, Error};
 use super::journal::{self, Action, Outcome};
-use super::records::{Stamp, queue};
+use super::records::{Stamp, identity, queue};
 use super::run::Snapshot;
+use super::signatures::{Claim, Statement, Verified};
 use super::store::{Project, ProjectPath, Reading, RunId, json};
 use super::{access, js};
 use crate::core::error::Result;
@@ -43,6 +44,11 @@ pub trait Change {
     /// The runs that it may move on.
     fn runs(&self, plan: &Self::Plan) -> Vec<RunId> {
         self.subject(Some(plan)).run_id().into_iter().collect()
+    }
+
+    /// What an operator with a key signs: one claim for each act that committing would make.
+    fn claims(&self, plan: &Self::Plan) -> Vec<Claim> {
+        vec![self.subject(Some(plan)).claim()]
     }
 
     /// What is asked of the caller.
@@ -167,6 +173,31 @@ pub fn commit<C: Change>(
     }
     // Again, since an operator or a manager may have been removed while the prompt was open.
     commit.actor = authorise(&snapshot, change, &plan, caller)?;
+    if let Some(key) = commit.actor.key()
+        && !plan.is_already_so()
+    {
+        let place = identity::place(project)?;
+        for claim in change.claims(&plan) {
+            let is_it = |own: &&Verified| {
+                own.key() == key
+                    && *own.statement()
+                        == Statement::new(
+                            &place,
+                            claim.clone(),
+                            commit.actor.name(),
+                            own.statement().time,
+                        )
+            };
+            commit.signed.push(
+                caller
+                    .signed
+                    .iter()
+                    .find(is_it)
+                    .ok_or_else(|| Error::changed("what was signed"))?
+                    .clone(),
+            );
+        }
+    }
     let done = if plan.is_already_so() {
         Ok(change.preview(plan))
     } else {
@@ -226,6 +257,15 @@ impl Subject {
             action,
             run: None,
             target: None,
+        }
+    }
+
+    pub fn claim(&self) -> Claim {
+        Claim {
+            action: json::word(&self.action),
+            run: self.run.clone(),
+            target: self.target.clone(),
+            ..Claim::default()
         }
     }
 

@@ -17,6 +17,7 @@ use crate::core::records::setup::Piece;
 use crate::core::records::task_edit::{Claimed, TaskEdit};
 use crate::core::records::{events, ledger, manifest, queue, request_log, traceability};
 use crate::core::run::{Run, Snapshot};
+use crate::core::signatures::Signed;
 use crate::core::store::{CallId, Problems, RunId, Stage, TaskId};
 use crate::core::time::Time;
 use crate::core::{access, calls, journal};
@@ -43,6 +44,7 @@ pub enum Write {
     CallAnswer {
         id: CallId,
         act_id: String,
+        signed: Option<Signed>,
     },
     Entry(Box<Act>),
     /// Seal each run that has something new.
@@ -227,11 +229,15 @@ impl Commit<'_> {
             }
             Write::RemoveFirstOperatorMarker => access::first_operator_marker(project).remove(),
             Write::SetUp(piece) => piece.put_in_place(project),
-            Write::CallAnswer { id, act_id } => {
+            Write::CallAnswer { id, act_id, signed } => {
                 journal::calls::point_to_act(project, id, act_id)?;
                 // Whatever an asker has done to the thread, the answer stands.
                 self.problems
-                    .tolerate(calls::store(project).update(id, &|_| Some(Note::Answered {})));
+                    .tolerate(calls::store(project).update(id, &|_| {
+                        Some(Note::Answered {
+                            signed: signed.clone(),
+                        })
+                    }));
                 Ok(())
             }
             Write::Entry(act) => self.record(act, again),

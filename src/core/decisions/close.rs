@@ -15,6 +15,7 @@ use crate::core::records::decisions::{Decision, DecisionStatus, Decisions};
 use crate::core::records::events::{self, Event};
 use crate::core::records::request_log::{self, Attempt};
 use crate::core::run::Snapshot;
+use crate::core::signatures::Claim;
 use crate::core::store::{At, Project, ProjectPath, json};
 use crate::core::time::Time;
 use crate::core::{journal, js, tell};
@@ -133,6 +134,14 @@ impl Change for CloseDecision {
                 .or(self.run.as_deref()),
             Some(&self.id),
         )
+    }
+
+    fn claims(&self, plan: &ClosePlan) -> Vec<Claim> {
+        vec![Claim {
+            occasion: Some(plan.decision.question.clone()),
+            comment: Some(self.text.clone()),
+            ..self.subject(Some(plan)).claim()
+        }]
     }
 
     fn need(&self, plan: &ClosePlan) -> Need {

@@ -12,6 +12,7 @@ use super::error::Result;
 use super::journal::{Action, Outcome};
 use super::rules;
 use super::run::Snapshot;
+use super::signatures::Claim;
 use super::store::{Project, ProjectPath};
 
 pub struct HookChange {
@@ -68,6 +69,13 @@ impl Change for HookChange {
             target: Some(self.agent.name()),
             ..Subject::of_project(action)
         }
+    }
+
+    fn claims(&self, _: &HookPlan) -> Vec<Claim> {
+        vec![Claim {
+            comment: self.command.clone(),
+            ..self.subject(None).claim()
+        }]
     }
 
     fn need(&self, plan: &HookPlan) -> Need {

@@ -9,8 +9,10 @@ use serde_json::value::RawValue;
 use super::calls::CallSeal;
 use super::seal::Seal;
 use crate::core::digest::{Digest, Fingerprint, SigningKey};
+use crate::core::js;
 use crate::core::records::ledger;
-use crate::core::store::{FormatVersion, Line, Stage, TaskId};
+use crate::core::signatures::{Signed, Statement, Verified};
+use crate::core::store::{FormatVersion, Line, Stage, TaskId, json};
 use crate::core::time::Time;
 
 /// One line. The hash covers the exact bytes of `entry`, and the MAC covers the hash.
@@ -73,6 +75,9 @@ pub struct Act {
     pub told: Option<Told>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub call: Option<CallSeal>,
+    /// The statement of an operator who has a key.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signed: Option<Signed>,
     /// It enrols the first operator, and every run was sealed just before it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub baseline: bool,
@@ -284,8 +289,38 @@ impl Act {
             answer: None,
             told: None,
             call: None,
+            signed: None,
             baseline: false,
         }
+    }
+
+    /// Its statement, if it has one, or why that does not bear it out.
+    pub fn signature(&self) -> Option<Result<Verified, &'static str>> {
+        let fits = |Statement { claim, name, .. }: &Statement| {
+            let is_same_answer = self.answer.as_ref().is_none_or(|answer| {
+                claim.sha256 == answer.sha256
+                    && (answer.is_anothers
+                        || claim.evidence_sha256
+                            == answer.evidence.as_ref().map(|pins| pins.sha256))
+                    && claim
+                        .comment
+                        .as_deref()
+                        .map(|comment| js::cut(comment, super::DETAIL_CHARS))
+                        == self.detail.as_deref()
+            });
+            is_same_answer
+                && claim.action == json::word(&self.action)
+                && claim.run == self.run_id
+                && claim.target == self.target
+                && Some(name) == self.actor.as_ref()
+        };
+        Some(self.signed.as_ref()?.verify().and_then(|verified| {
+            if fits(verified.statement()) {
+                Ok(verified)
+            } else {
+                Err("its statement is about something else")
+            }
+        }))
     }
 
     /// Whether it grants or seals anything. Anyone at all can cause the other kind.

@@ -12,6 +12,7 @@ use crate::core::digest::{Fingerprint, SigningKey};
 use crate::core::error::Result;
 use crate::core::gate::Proof;
 use crate::core::records::approvals::Record;
+use crate::core::signatures::Verified;
 use crate::core::store::{Project, ProjectPath};
 use crate::core::time::Time;
 
@@ -61,6 +62,7 @@ pub struct Witness {
     pub target: String,
     pub answer: Option<Answered>,
     pub recovered: bool,
+    pub signature: Option<Box<Verified>>,
 }
 
 impl Lookup {
@@ -172,6 +174,13 @@ impl Lookup {
             .is_some_and(|first| first.seq < checked.entry.seq);
         match checked.entry.act.token_verified {
             _ if !self.accepted.believe(checked) => Proof::None,
+            _ if let Some(signature) = checked.entry.act.signature() => {
+                if signature.is_ok() {
+                    Proof::Signature
+                } else {
+                    Proof::None
+                }
+            }
             true => Proof::Token,
             false if had_operators => Proof::None,
             false => Proof::Terminal,
@@ -194,6 +203,10 @@ impl Lookup {
             target: act.target.clone()?,
             answer: act.answer.clone(),
             recovered: act.recovered,
+            signature: act
+                .signature()
+                .and_then(|signature| signature.ok())
+                .map(Box::new),
         })
     }
 

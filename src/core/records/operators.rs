@@ -1,4 +1,4 @@
-//! `.rstack/ctl/operators.json`: the enrolled operators and the hashes of their tokens.
+//! `.rstack/ctl/operators.json`: the enrolled operators, with their public keys or the hashes of their tokens.
 
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::core::digest::{ABSENT, Digest, Fingerprint};
 use crate::core::error::Result;
 use crate::core::gate::same_name;
+use crate::core::signatures::Key;
 use crate::core::store::{FormatVersion, Project, ProjectPath};
 use crate::core::time::Time;
 use crate::core::{digest, js};
@@ -23,7 +24,9 @@ pub struct Operators {
 pub struct Operator {
     pub name: String,
     /// A token is 256 random bits, so a plain hash is enough.
-    token_sha256: String,
+    token_sha256: Option<String>,
+    #[serde(default)]
+    pub ssh_key: Option<Key>,
     pub added_by: String,
     pub added_at: Time,
     pub rotated_at: Option<Time>,
@@ -31,7 +34,24 @@ pub struct Operator {
     pub rotated_by: Option<String>,
 }
 
+/// What an operator proves their name with.
+pub enum Credential {
+    Token(SecretString),
+    Key(Key),
+}
+
 impl Operators {
+    pub fn holder_of_key(&self, key: &Key) -> Option<&Operator> {
+        self.operators
+            .iter()
+            .find(|operator| operator.ssh_key.as_ref() == Some(key))
+    }
+
+    pub fn has_keys(&self) -> bool {
+        self.operators
+            .iter()
+            .any(|operator| operator.ssh_key.is_some())
+    }
     pub fn read(project: &Project) -> Result<Self> {
         let path = path(project);
         match path.read_versioned::<Self>()? {
@@ -58,17 +78,27 @@ impl Operators {
         let holders: Vec<_> = self
             .operators
             .iter()
-            .filter(|operator| digest::same_secret(&operator.token_sha256, &hash))
+            .filter(|operator| {
+                operator
+                    .token_sha256
+                    .as_ref()
+                    .is_some_and(|own| digest::same_secret(own, &hash))
+            })
             .collect();
         holders.first().copied()
     }
 }
 
 impl Operator {
-    pub fn new(name: &str, token: &SecretString, added_by: &str, now: Time) -> Self {
+    pub fn new(name: &str, credential: &Credential, added_by: &str, now: Time) -> Self {
+        let (token_sha256, ssh_key) = match credential {
+            Credential::Token(token) => (Some(hash(token)), None),
+            Credential::Key(key) => (None, Some(key.clone())),
+        };
         Self {
             name: name.to_owned(),
-            token_sha256: hash(token),
+            token_sha256,
+            ssh_key,
             added_by: added_by.to_owned(),
             added_at: now,
             rotated_at: None,
@@ -76,12 +106,11 @@ impl Operator {
         }
     }
 
-    pub fn rotated(&self, token: &SecretString, by: &str, now: Time) -> Self {
+    pub fn rotated(&self, credential: &Credential, by: &str, now: Time) -> Self {
         Self {
-            token_sha256: hash(token),
             rotated_at: Some(now),
             rotated_by: Some(by.to_owned()),
-            ..self.clone()
+            ..Self::new(&self.name, credential, &self.added_by, self.added_at)
         }
     }
 }

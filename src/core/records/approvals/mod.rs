@@ -33,7 +33,7 @@ pub struct Records {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct HistoryMark {
-    length: usize,
+    pub length: usize,
     last: Option<Fingerprint>,
 }
 

@@ -1,0 +1,150 @@
+//! Finding out who makes a change: by a token, which may be asked for, or by an SSH key.
+
+use secrecy::ExposeSecret;
+
+use super::context::Context;
+use super::environment;
+use super::perform::Consent;
+use crate::core::access::Caller;
+use crate::core::error;
+use crate::core::records::operators::Operators;
+use crate::core::signatures::{Signer, Statement, Verified};
+use crate::core::store::Project;
+use crate::platform;
+use crate::ui::{Result, Stream, Tone};
+
+pub struct Identity {
+    pub caller: Caller,
+    pub signer: Option<Signer>,
+    /// Why the token or the key in the environment cannot be used.
+    pub fault: Option<error::Error>,
+    operators: Operators,
+}
+
+impl Identity {
+    /// Nothing is asked yet.
+    pub fn find(context: &Context, project: &Project, consent: Consent) -> Self {
+        let operators = Operators::read(project).unwrap_or_default();
+        let token = context
+            .typed_token
+            .borrow()
+            .clone()
+            .map_or_else(environment::token, |typed| Ok(Some(typed)));
+        let (mut fault, mut token) = (token.clone().err(), token.ok().flatten());
+        let mut holder = token.as_ref().and_then(|token| operators.holder_of(token));
+
+        // A key that is named for us comes before a token, and git's key after one.
+        let mut signer = None;
+        if operators.has_keys()
+            && (holder.is_none()
+                || consent.prefers_key
+                || environment::path("RSTACKCTL_SSH_KEY").is_some())
+        {
+            match environment::signer() {
+                Ok(found) => signer = found,
+                Err(error) if holder.is_none() => fault = fault.or(Some(error)),
+                Err(error) => context.ui.warn(error.to_string()),
+            }
+        }
+        if let Some(own) = signer
+            .as_ref()
+            .and_then(|signer| operators.holder_of_key(&signer.key))
+        {
+            (holder, token, fault) = (Some(own), None, None);
+        }
+        let caller = Caller {
+            name: holder.map_or_else(
+                || environment::user_name(project.root.as_path()),
+                |operator| operator.name.clone(),
+            ),
+            token,
+            key: signer.as_ref().map(|signer| signer.key.clone()),
+            signed: Vec::new(),
+            attended: context.ui.is_interactive && !consent.yes,
+            signing_changed: consent.signing_changed,
+        };
+        Self {
+            caller,
+            signer,
+            fault,
+            operators,
+        }
+    }
+
+    pub fn has_operators(&self) -> bool {
+        !self.operators.is_empty()
+    }
+
+    /// Where the environment has no credential that works, ask a person for a token.
+    pub fn ask_for_token(&mut self, context: &Context, retries: bool) -> Result<()> {
+        let has_key = self
+            .caller
+            .key
+            .as_ref()
+            .is_some_and(|key| self.operators.holder_of_key(key).is_some());
+        if self.operators.is_empty() || self.has_valid_token() || has_key {
+            return Ok(());
+        }
+        if let Some(fault) = &self.fault {
+            context.ui.warn(fault.to_string());
+        } else if self.caller.token.is_some() {
+            context
+                .ui
+                .warn("the token in the environment belongs to no enrolled operator".to_owned());
+        }
+        if self
+            .operators
+            .operators
+            .iter()
+            .all(|operator| operator.ssh_key.is_some())
+        {
+            return Ok(());
+        }
+        self.caller.token = Some(context.ui.secret("Operator token")?);
+        while retries
+            && !self.has_valid_token()
+            && self
+                .caller
+                .token
+                .as_ref()
+                .is_some_and(|token| !token.expose_secret().is_empty())
+        {
+            self.caller.token = Some(
+                context
+                    .ui
+                    .secret("That is no operator's token. Try again, or just press Enter")?,
+            );
+        }
+        if self.has_valid_token() {
+            context.typed_token.replace(self.caller.token.clone());
+        }
+        Ok(())
+    }
+
+    fn has_valid_token(&self) -> bool {
+        self.caller
+            .token
+            .as_ref()
+            .is_some_and(|token| self.operators.holder_of(token).is_some())
+    }
+}
+
+/// A key may ask for a passphrase or a touch, so this comes after the confirmation and before any lock.
+pub fn sign(context: &Context, signer: &Signer, statements: &[Statement]) -> Result<Vec<Verified>> {
+    let sign_all = || {
+        statements
+            .iter()
+            .map(|statement| signer.sign(statement))
+            .collect::<error::Result<_>>()
+    };
+    if !context.ui.is_interactive || statements.is_empty() {
+        return Ok(sign_all()?);
+    }
+    context.show(Stream::Err, |page| {
+        page.say(
+            Tone::Faint,
+            &format!("Signing with {}", signer.key.fingerprint()),
+        )
+    })?;
+    Ok(platform::lend_terminal(sign_all)?)
+}
