@@ -52,3 +52,21 @@ pub fn run_within(
     watchdog.wait()?;
     status
 }
+
+/// Wait for a program that shares our terminal, and so may ask for a passphrase. Past the limit it is killed.
+pub fn wait_within(
+    mut child: std::process::Child,
+    limit: Duration,
+) -> io::Result<Option<ExitStatus>> {
+    let started = Instant::now();
+    while started.elapsed() < limit {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        std::thread::sleep(
+            (started.elapsed() / 8).clamp(Duration::from_micros(500), Duration::from_millis(50)),
+        );
+    }
+    child.kill()?;
+    child.wait().map(|_| None)
+}

@@ -47,20 +47,24 @@ impl Sharing {
         self.mode & STICKY != 0
     }
 
-    pub fn lets_anyone_write(self) -> bool {
+    fn lets_anyone_write(self) -> bool {
         self.mode & 0o002 != 0
     }
 
     /// Whether the owner of `other` may write this, as a member of that file's group.
     pub fn lets_write(self, other: Self) -> bool {
-        let bit = if self.user == other.user {
-            0o200
+        self.lets(other, 0o2)
+    }
+
+    pub fn lets(self, other: Self, permission: u32) -> bool {
+        let shift = if self.user == other.user {
+            6
         } else if self.group == other.group {
-            0o020
+            3
         } else {
-            0o002
+            0
         };
-        self.mode & bit != 0
+        self.mode & (permission << shift) != 0
     }
 
     pub fn within(self, mask: u32) -> Self {

@@ -11,6 +11,7 @@ mod path;
 mod problem;
 mod project;
 mod read;
+pub mod remote;
 mod write;
 
 pub use edit::{At, Document};

@@ -2,11 +2,13 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::path::normalise;
 use super::problem::Reading;
+use super::remote::Remote;
 use super::{LockTiming, ProblemKind, ProjectPath, RunId};
 use crate::core::digest::SigningKey;
 use crate::core::error::{InputError, Result};
@@ -17,6 +19,8 @@ use crate::core::time::Time;
 pub struct Project {
     pub root: ProjectPath,
     pub env: Environment,
+    /// With one, this stands for the calls on that remote, and its folder is empty.
+    pub remote: Option<Arc<Remote>>,
 }
 
 /// The caller's settings, read once by the command layer.
@@ -50,7 +54,24 @@ impl Project {
         Self {
             root: ProjectPath::root(normalise(root), env.lock_timing),
             env,
+            remote: None,
         }
+    }
+
+    pub fn on(remote: Remote) -> Self {
+        let project = Self::at(remote.folder(), Environment::default());
+        Self {
+            remote: Some(Arc::new(remote)),
+            ..project
+        }
+    }
+
+    /// Its folder, or its remote's URL.
+    pub fn name(&self) -> String {
+        self.remote.as_ref().map_or_else(
+            || self.root.as_path().display().to_string(),
+            |remote| remote.url.clone(),
+        )
     }
 
     pub fn now(&self) -> Time {
@@ -63,11 +84,11 @@ impl Project {
 
     pub fn without_key(&self) -> Self {
         Self {
-            root: self.root.clone(),
             env: Environment {
                 signing_key: None,
                 ..self.env.clone()
             },
+            ..self.clone()
         }
     }
 

@@ -1,0 +1,205 @@
+//! Calls in a git remote: one ref for each, under `live/` and later under `past/`.
+
+use std::time::Duration;
+
+use super::thread::MAX_THREAD_BYTES;
+use super::{Call, Note, Store, Thread};
+use crate::core::digest::{self, Digest};
+use crate::core::error::Result;
+use crate::core::js;
+use crate::core::store::remote::{REFS, Ref, Remote, Update};
+use crate::core::store::{CallId, Problem, ProblemKind, Problems, ProjectPath, Reading};
+
+const LIVE: &str = "live/";
+/// A push can fail on another's lock, before the ref has changed.
+const PUSHES: usize = 4;
+const RETIRED_AT_ONCE: usize = 50;
+
+pub(super) struct OnRemote<'r>(pub &'r Remote);
+
+impl OnRemote<'_> {
+    /// Whoever can push can put anything here, so what cannot be read is only named.
+    fn visit(&self, start: &str, mut visit: impl FnMut(&Ref, Thread)) -> Result<Problems> {
+        let mut problems = Problems::default();
+        self.0
+            .read(&self.0.fetch(start)?, MAX_THREAD_BYTES, |own, bytes| {
+                let path = ProjectPath::anywhere(format!("{REFS}{}", own.name).as_ref());
+                match bytes
+                    .map_err(|why| path.damaged(None, why))
+                    .and_then(|bytes| Thread::parse(&path, bytes))
+                {
+                    Ok(thread) => {
+                        problems.absorb(thread.problems.clone());
+                        visit(own, thread);
+                    }
+                    Err(error) => problems.add(Problem {
+                        kind: ProblemKind::Notice,
+                        ..Problem::from(&error)
+                    }),
+                }
+            })?;
+        Ok(problems)
+    }
+
+    /// Of two refs with one request, the one that has seen it closed.
+    fn find(&self, id: &CallId) -> Result<Option<(Ref, Thread)>> {
+        let mut found: Option<(Ref, Thread)> = None;
+        for start in [LIVE.to_owned(), format!("past/{id}")] {
+            self.visit(&start, |own, thread| {
+                if thread.id == *id
+                    && found.as_ref().is_none_or(|(_, known)| {
+                        known.closing().is_none() && thread.closing().is_some()
+                    })
+                {
+                    found = Some((own.clone(), thread));
+                }
+            })?;
+            if found.is_some() {
+                break;
+            }
+        }
+        Ok(found)
+    }
+
+    /// Whether the push landed. When git reports a failure, the remote is asked what really happened.
+    fn swap(&self, name: &str, old: &str, bytes: &[u8]) -> Result<bool> {
+        let new = self
+            .0
+            .commit(Some(old).filter(|old| !old.is_empty()), bytes)?;
+        for attempt in 1.. {
+            let Err(error) = self.0.push(&[Update {
+                name,
+                old: Some(old),
+                new: &new,
+            }]) else {
+                break;
+            };
+            pause(attempt);
+            let now = self
+                .0
+                .fetch(if name.starts_with(LIVE) { LIVE } else { name })?
+                .into_iter()
+                .find(|own| own.name == name)
+                .map(|own| own.commit)
+                .unwrap_or_default();
+            // If ours landed and another followed it, the caller finds its own note on its next look.
+            if now != old {
+                return Ok(now == new);
+            }
+            if attempt == PUSHES {
+                return Err(error);
+            }
+        }
+        Ok(true)
+    }
+}
+
+impl Store for OnRemote<'_> {
+    fn live(&self) -> Result<Reading<Vec<Thread>>> {
+        let mut all = indexmap::IndexMap::new();
+        let problems = self.visit(LIVE, |_, thread| {
+            if thread.closing().is_some() || !all.contains_key(&thread.id) {
+                all.insert(thread.id.clone(), thread);
+            }
+        })?;
+        Ok(Reading {
+            value: all.into_values().collect(),
+            problems,
+        })
+    }
+
+    fn each(&self, visit: &mut dyn FnMut(Thread)) -> Result<Reading<()>> {
+        Ok(Reading {
+            value: (),
+            problems: self.visit("", |_, thread| visit(thread))?,
+        })
+    }
+
+    fn read(&self, id: &CallId) -> Result<Option<Thread>> {
+        Ok(self.find(id)?.map(|(_, thread)| thread))
+    }
+
+    /// Callers that race to make one call pick the same name, so only one of them succeeds.
+    fn create(&self, _: &CallId, call: &Call, text: &str, seen: &[Thread]) -> Result<bool> {
+        let taken = self.0.fetch(LIVE)?;
+        let mut is_new = false;
+        self.0.read(&taken, MAX_THREAD_BYTES, |_, bytes| {
+            let thread = bytes
+                .ok()
+                .and_then(|bytes| Thread::parse(&ProjectPath::anywhere(LIVE.as_ref()), bytes).ok());
+            is_new |= thread.is_some_and(|thread| {
+                thread.request.call == *call && !seen.iter().any(|known| known.id == thread.id)
+            });
+        })?;
+        let key = CallId::of(Digest::of(js::canonical(
+            &serde_json::to_value(call).expect("our types serialise"),
+        )));
+        let is_free = |name: &String| {
+            !taken
+                .iter()
+                .any(|own| own.name == *name || own.name.starts_with(&format!("{name}/")))
+        };
+        let name = (0..)
+            .map(|slot| format!("{LIVE}{key}-{slot}"))
+            .find(is_free)
+            .expect("only so many are taken");
+        Ok(!is_new && self.swap(&name, "", text.as_bytes())?)
+    }
+
+    fn add(&self, thread: &Thread, note: &Note) -> Result<bool> {
+        let Some((own, _)) = self
+            .find(&thread.id)?
+            .filter(|(_, now)| now.bytes == thread.bytes)
+        else {
+            return Ok(false);
+        };
+        self.swap(
+            &own.name,
+            &own.commit,
+            &[
+                thread.bytes.trim_ascii_end(),
+                b"\n",
+                note.line().as_bytes(),
+                b"\n",
+            ]
+            .concat(),
+        )
+    }
+
+    fn retire(&self, threads: &[&Thread]) -> Result<()> {
+        if threads.is_empty() {
+            return Ok(());
+        }
+        let mut moves = Vec::new();
+        self.visit(LIVE, |own, thread| {
+            if threads.iter().any(|over| over.bytes == thread.bytes) {
+                moves.push((own.clone(), format!("past/{}", thread.id)));
+            }
+        })?;
+        let updates = moves.iter().take(RETIRED_AT_ONCE).flat_map(|(own, past)| {
+            [
+                Update {
+                    name: &own.name,
+                    old: Some(&own.commit),
+                    new: "",
+                },
+                Update {
+                    name: past,
+                    old: None,
+                    new: &own.commit,
+                },
+            ]
+        });
+        if moves.is_empty() {
+            Ok(())
+        } else {
+            self.0.push(&updates.collect::<Vec<_>>())
+        }
+    }
+}
+
+/// For a random while, so that racers do not meet again.
+fn pause(attempt: usize) {
+    let share = u64::from_str_radix(&digest::random::<1>(), 16).unwrap_or_default();
+    std::thread::sleep(Duration::from_micros(share * 400 * attempt as u64));
+}
