@@ -12,6 +12,7 @@ use crate::core::journal::seal::Log;
 use crate::core::journal::{Act, Action, Outcome};
 use crate::core::js;
 use crate::core::run::Snapshot;
+use crate::core::signatures::Claim;
 use crate::core::store::{Environment, Project, ProjectPath, json};
 
 pub struct Attest(pub Attestation);
@@ -60,7 +61,7 @@ impl Change for Attest {
                 return Err(InputError::EmptyReason.into());
             }
             Attestation::Accept { .. } => {
-                let findings = verify(project, None, None).findings;
+                let findings = verify(project, None, None, None).findings;
                 // Sealing afresh would forget what a file that cannot be read used to hold.
                 if let Some(Finding {
                     location, detail, ..
@@ -94,6 +95,24 @@ impl Change for Attest {
             Attestation::Accept { .. } => Action::Accept,
             Attestation::Rekey { .. } => Action::Rekey,
         })
+    }
+
+    fn claims(&self, plan: &AttestPlan) -> Vec<Claim> {
+        let comment = if let Attestation::Accept { reason } = &self.0 {
+            Some(reason.clone())
+        } else {
+            None
+        };
+        let ids: Vec<_> = plan
+            .findings
+            .iter()
+            .filter_map(|finding| finding.id.as_deref())
+            .collect();
+        vec![Claim {
+            comment,
+            occasion: (!ids.is_empty()).then(|| format!("the findings {}", ids.join(", "))),
+            ..self.subject(None).claim()
+        }]
     }
 
     fn need(&self, plan: &AttestPlan) -> Need {
@@ -186,12 +205,12 @@ fn explained_by_key(
             ..project.env.clone()
         },
     );
-    let before: std::collections::HashSet<_> = verify(&earlier, None, None)
+    let before: std::collections::HashSet<_> = verify(&earlier, None, None, None)
         .findings
         .into_iter()
         .map(|finding| finding.id)
         .collect();
-    let mut findings = verify(project, None, None).findings;
+    let mut findings = verify(project, None, None, None).findings;
     findings.retain(|finding| {
         matches!(
             finding.code,

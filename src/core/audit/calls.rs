@@ -4,14 +4,19 @@ use memchr::memmem::Finder;
 
 use super::finding::FindingCode;
 use super::{Evidence, Finding, TimelineEntry, Unproven, UnprovenCode};
-use crate::core::calls::{self, Judged, Note, Thread};
+use crate::core::calls::{self, CallAnswer, Judged, Note, Thread, Trust};
 use crate::core::error::Result;
 use crate::core::gate::State;
 use crate::core::journal::{self, Action, CallSeal, Envelope, Outcome};
 use crate::core::run::Snapshot;
+use crate::core::signatures::Signers;
 use crate::core::store::Problems;
 
-pub(super) fn verify(snapshot: &Snapshot, evidence: &mut Evidence) -> Result<()> {
+pub(super) fn verify(
+    snapshot: &Snapshot,
+    signers: Option<&Signers>,
+    evidence: &mut Evidence,
+) -> Result<()> {
     let (project, store) = (snapshot.project, calls::store(snapshot.project));
     let (finder, mut faulted) = (Finder::new(r#""call":{"#), std::collections::HashSet::new());
     journal::path(project).scan(|line| {
@@ -34,17 +39,40 @@ pub(super) fn verify(snapshot: &Snapshot, evidence: &mut Evidence) -> Result<()>
 
     let read = store.each(&mut |thread| {
         evidence.unsealed += usize::from(thread.needs_seal(project));
-        if let Some(call) = evidence.problems.tolerate(Judged::of(snapshot, thread))
-            && call.state == State::Used
-            && call.still_needed() > 0
+        let Some(call) = evidence.problems.tolerate(Judged::of(
+            snapshot,
+            thread,
+            signers.map_or(Trust::AsShown, Trust::Signers),
+        )) else {
+            return;
+        };
+        let artifact = call.thread.id.artifact();
+        for answer in call
+            .answers
+            .iter()
+            .filter(|answer| signers.is_some() && answer.is_forged())
         {
             let detail = format!(
-                "{} is noted as run, without the approvals that it needed",
-                call.thread.id.artifact()
+                "an answer to {artifact} is not what it seems: {}",
+                answer.fault.as_deref().unwrap_or_default()
             );
-            evidence
-                .unproven
-                .push(Unproven::new(UnprovenCode::NoProof, detail));
+            evidence.findings.push(Finding::new(
+                FindingCode::BadSignature,
+                project.state("calls").location(None),
+                detail,
+                format_args!("{artifact} {:?}", answer.signed),
+            ));
+        }
+        if call.state == State::Used && call.still_needed() > 0 {
+            let (code, lacking) = if signers.is_some() {
+                (UnprovenCode::NoSignature, "signatures")
+            } else {
+                (UnprovenCode::NoProof, "approvals")
+            };
+            evidence.unproven.push(Unproven::new(
+                code,
+                format!("{artifact} is noted as run, without the {lacking} that it needed"),
+            ));
         }
     })?;
     evidence.problems.absorb(read.problems);
@@ -60,7 +88,7 @@ fn fault(thread: &Result<Option<Thread>>, seal: &CallSeal) -> Option<&'static st
     }
 }
 
-/// What callers did. Operators' answers come from the journal.
+/// What callers did, and the answers that are not in the journal.
 pub(super) fn timeline(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let read = calls::store(snapshot.project).each(&mut |thread| {
         let request = &thread.request;
@@ -118,6 +146,47 @@ pub(super) fn timeline(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) ->
                 "it did not run".to_owned(),
             );
         }
+        if thread
+            .notes
+            .iter()
+            .any(|note| matches!(note, Note::Answered { signed: Some(_) }))
+            && let Ok(call) = Judged::of(snapshot, thread, Trust::AsShown)
+        {
+            entries.extend(
+                call.answers
+                    .iter()
+                    .filter(|answer| !answer.is_journalled)
+                    .map(|answer| of_statement(&call.thread, answer)),
+            );
+        }
     })?;
     Ok(read.problems)
+}
+
+fn of_statement(thread: &Thread, answer: &CallAnswer) -> TimelineEntry {
+    let outcome = if answer.fault.is_none() {
+        Outcome::Done
+    } else {
+        Outcome::Refused
+    };
+    let entry = TimelineEntry::new(
+        &thread.source.path,
+        Some(answer.at),
+        Some(answer.by.clone()),
+        answer.verdict.into(),
+        outcome,
+    );
+    let detail = answer
+        .fault
+        .as_ref()
+        .map(|fault| format!("it does not count: {fault}"))
+        .or(answer.comment.clone());
+    TimelineEntry {
+        target: Some(thread.id.artifact()),
+        sha256: Some(thread.sha256.to_string()),
+        proof: entry.proof.and(Some(answer.proof)),
+        signed: answer.signed.clone(),
+        detail,
+        ..entry
+    }
 }

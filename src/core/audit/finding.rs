@@ -34,6 +34,8 @@ pub enum FindingCode {
     RunDeleted,
     /// A call is not as the journal sealed it.
     CallChanged,
+    /// A statement does not verify, or is about something else.
+    BadSignature,
     SealedEdited,
     SealedDeleted,
     SealedInserted,
@@ -61,6 +63,8 @@ pub enum UnprovenCode {
     NotSealed,
     /// An approval or a closed decision that nobody is known to have given. Sealing does not clear it.
     NoProof,
+    /// An approval that none of the `--signers` has signed.
+    NoSignature,
     /// `policy.json` is not the one that the latest change ran under.
     PolicyChanged,
     UnsignedEntries,

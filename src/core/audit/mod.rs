@@ -7,6 +7,7 @@ mod chain;
 mod finding;
 mod records;
 mod sealed;
+mod signatures;
 mod timeline;
 
 pub use attest::{Attest, AttestPlan, Attestation, Attested};
@@ -23,6 +24,7 @@ use super::proof::Backing;
 use super::records::operators::Operators;
 use super::records::{events, ledger, operators, queue, request_log};
 use super::run::{Run, Snapshot};
+use super::signatures::Signers;
 use super::store::{ProblemKind, Problems, Project, ProjectPath, RunId};
 
 #[derive(Clone, Debug)]
@@ -56,7 +58,12 @@ struct Evidence {
 ///
 /// No lock is taken. The journal is read first, so whatever it sealed was written before the files
 /// are read.
-pub fn verify(project: &Project, only: Option<&RunId>, head: Option<&str>) -> Verification {
+pub fn verify(
+    project: &Project,
+    only: Option<&RunId>,
+    head: Option<&str>,
+    signers: Option<&Signers>,
+) -> Verification {
     let (snapshot, chain) = (Snapshot::of(project), Chain::read(project));
     if !chain.is_whole {
         // Whatever else looked wrong might only be something that this release does not know.
@@ -72,9 +79,11 @@ pub fn verify(project: &Project, only: Option<&RunId>, head: Option<&str>) -> Ve
     let mut evidence = of_project(&snapshot, &chain);
     let runs = of_runs(&snapshot, only, &chain, &mut evidence);
     if only.is_none() {
-        let verified = calls::verify(&snapshot, &mut evidence);
+        let verified = calls::verify(&snapshot, signers, &mut evidence);
         evidence.problems.tolerate(verified);
     }
+    let verified = signatures::verify(&snapshot, only, signers, &mut evidence);
+    evidence.problems.tolerate(verified);
     let mut problems = chain.problems.clone();
     problems.absorb(std::mem::take(&mut evidence.problems));
     problems.absorb(snapshot.problems());

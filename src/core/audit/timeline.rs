@@ -21,6 +21,7 @@ use crate::core::records::queue::{self, EntryStatus};
 use crate::core::records::request_log::{self, Attempt};
 use crate::core::records::{Stamp, events};
 use crate::core::run::{Run, Snapshot};
+use crate::core::signatures::Signed;
 use crate::core::store::{Problems, Reading, RunId};
 use crate::core::time::Time;
 
@@ -40,6 +41,9 @@ pub struct TimelineEntry {
     pub sha256: Option<String>,
     /// What the operator told a task's agent with it.
     pub told: Option<Told>,
+    /// The statement and its signature, for `ssh-keygen -Y verify`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signed: Option<Signed>,
     /// Its number in our journal; null for what only RStack's files hold.
     pub seq: Option<u64>,
     /// The digest of the `policy.json` that it ran under, or `absent`; null where that was not recorded.
@@ -57,6 +61,14 @@ pub struct TimelineEntry {
 pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<TimelineEntry>>> {
     let mut problems = Problems::default();
     let mut entries = Vec::new();
+    // A remote has only calls, and one that cannot be read must not look empty.
+    if snapshot.project.remote.is_some() {
+        let problems = super::calls::timeline(snapshot, &mut entries)?;
+        return Ok(Reading {
+            value: entries,
+            problems,
+        });
+    }
     for source in [
         of_journal,
         of_ledger,
@@ -141,7 +153,7 @@ fn of_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<P
             (act.run_id, act.target, act.detail, act.act_id);
         (entry.seq, entry.policy_sha256, entry.proof) =
             (Some(seq), policy, entry.proof.and(Some(proof)));
-        entry.told = act.told;
+        (entry.told, entry.signed) = (act.told, act.signed);
         if let Some(answer) = act.answer {
             entry.sha256 = answer.sha256.map(String::from);
             if let Some(name) = answer.countersigns {
@@ -452,6 +464,7 @@ impl TimelineEntry {
             sha256: None,
             seq: None,
             told: None,
+            signed: None,
             policy_sha256: None,
             act_id: None,
             is_fallback: false,

@@ -1,17 +1,14 @@
 //! What a call is bound to, and the request that asks for it.
 
 use std::num::NonZeroU8;
-use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::core::digest::Digest;
-use crate::core::error::Result;
 use crate::core::js;
-use crate::core::records::identity::Identity;
-use crate::core::store::{FormatVersion, Project};
+use crate::core::store::FormatVersion;
 use crate::core::time::Time;
 
 /// Two calls are the same if all of this is.
@@ -118,33 +115,5 @@ impl CallRequest {
                 brief(&self.call.rule.name)
             ),
         }
-    }
-}
-
-/// A copy of a project has the same id, and a new project in the same folder has the same path.
-pub fn local_place(project: &Project) -> Result<Option<String>> {
-    let root = project.root.as_path();
-    let real = root.canonicalize();
-    Ok(Identity::read(project)?.map(|identity| {
-        format!(
-            "project {} at {}",
-            identity.id,
-            real.as_deref().unwrap_or(root).display()
-        )
-    }))
-}
-
-/// The place that a call is made in. A project that has no id yet gets one, if `may_write`.
-pub fn place(project: &Project, may_write: bool) -> Result<String> {
-    if may_write {
-        Identity::ensure(project)?;
-    }
-    Ok(local_place(project)?.unwrap_or_default())
-}
-
-pub(super) fn spell(path: &Path, base: Option<&Path>) -> String {
-    match base.and_then(|base| path.strip_prefix(base).ok()) {
-        Some(inside) if inside.as_os_str().is_empty() => ".".to_owned(),
-        inside => inside.unwrap_or(path).to_string_lossy().into_owned(),
     }
 }

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::call::spell;
 use super::{PinnedFile, Work};
 use crate::core::error::{CallError, Result};
 use crate::core::git::Checkout;
@@ -54,5 +53,13 @@ impl Invocation {
                 .unwrap_or_default(),
         };
         Err(CallError::Changed(what).into())
+    }
+}
+
+/// A path from `base`, if it lies in that.
+pub fn spell(path: &Path, base: Option<&Path>) -> String {
+    match base.and_then(|base| path.strip_prefix(base).ok()) {
+        Some(inside) if inside.as_os_str().is_empty() => ".".to_owned(),
+        inside => inside.unwrap_or(path).to_string_lossy().into_owned(),
     }
 }

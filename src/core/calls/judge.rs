@@ -1,14 +1,12 @@
 //! Gathering a call's answers for the gate model, and saying which of them count.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use super::{Thread, store};
+use super::answers::{self, CallAnswer, Found};
+use super::{CallRule, Thread, store};
 use crate::core::error::Result;
-use crate::core::gate::{self, Answer, Counting, Fact, Proof, Rule, State, Verdict, same_name};
-use crate::core::journal::{self, Action, Checked, Closing, Outcome};
+use crate::core::gate::{self, Counting, Fact, Proof, Rule, State, Verdict, same_name};
+use crate::core::journal::{self, Closing};
 use crate::core::run::Snapshot;
-use crate::core::time::Time;
+use crate::core::signatures::{Key, Signers};
 
 #[derive(Clone, Debug)]
 pub struct Judged {
@@ -16,25 +14,25 @@ pub struct Judged {
     pub state: State,
     /// Oldest first.
     pub answers: Vec<CallAnswer>,
+    /// The signers that it was judged by.
+    pub signers: Option<Signers>,
     /// It is closed or has expired, and takes no more answers.
     pub is_over: bool,
     pub is_waited_for: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-pub struct CallAnswer {
-    pub by: String,
-    pub verdict: Verdict,
-    pub at: Time,
-    pub comment: Option<String>,
-    pub proof: Proof,
-    /// Why it does not count; null if it does.
-    pub fault: Option<String>,
+/// Whose answers count.
+#[derive(Clone, Copy)]
+pub enum Trust<'a> {
+    Operators,
+    Signers(&'a Signers),
+    /// Whoever the thread says that its caller trusts. Nothing may be run on this.
+    AsShown,
 }
 
 impl Judged {
     /// A caller first makes sure that the request's rule is its own.
-    pub fn of(snapshot: &Snapshot, thread: Thread) -> Result<Self> {
+    pub fn of(snapshot: &Snapshot, thread: Thread, trust: Trust) -> Result<Self> {
         let (project, now) = (snapshot.project, snapshot.project.now());
         let entries = journal::calls::entries(project, &thread.id)?;
         // An asker can take a note back, but not its seal.
@@ -46,23 +44,20 @@ impl Judged {
         }
         let closing = sealed.or(thread.closing().map(|(how, _)| how));
         let is_over = closing.is_some() || thread.request.expires_at <= now;
+        let signers = match trust {
+            Trust::Operators => None,
+            Trust::Signers(signers) => Some(signers.clone()),
+            Trust::AsShown => thread
+                .signers()
+                .cloned()
+                .or(project.remote.as_ref().map(|_| Signers::default())),
+        };
 
-        let mut answers = in_journal(snapshot, &thread, &entries, is_over)?;
         let rule = &thread.request.call.rule;
-        for answer in answers.iter_mut().filter(|answer| answer.fault.is_none()) {
-            if rule.not_by.iter().any(|name| same_name(name, &answer.by)) {
-                answer.fault = Some(format!("the caller's rule excludes {}", answer.by));
-            } else if answer.proof == Proof::Terminal
-                && answer.verdict == Verdict::Approve
-                && rule.approvals.get() > 1
-            {
-                answer.fault = Some(
-                    "with no operators enrolled, there is no telling one person from another"
-                        .to_owned(),
-                );
-            }
-        }
-
+        let answers: Vec<_> = answers::all(snapshot, &thread, &entries, is_over)?
+            .into_iter()
+            .map(|found| weigh(found, rule, signers.as_ref()))
+            .collect();
         let mut facts: Vec<_> = answers.iter().map(CallAnswer::fact).collect();
         let gate = Rule {
             counting: Counting::People {
@@ -89,9 +84,18 @@ impl Judged {
             state: gate::evaluate(&gate, &facts, now),
             thread,
             answers,
+            signers,
             is_over,
             is_waited_for,
         })
+    }
+
+    /// The name that someone's answer would go by. Under signers, their key decides.
+    pub fn name_for(&self, name: &str, key: Option<&Key>) -> String {
+        self.signers
+            .as_ref()
+            .zip(key)
+            .map_or(name.to_owned(), |(signers, key)| signers.name_of(key))
     }
 
     /// This person's one answer that counts.
@@ -104,8 +108,10 @@ impl Judged {
     /// The approvals that count, one for each person.
     pub fn approvals(&self) -> Vec<&CallAnswer> {
         let stands = |answer: &&CallAnswer| {
-            self.answer_of(&answer.by)
-                .is_some_and(|own| std::ptr::eq(own, *answer))
+            answer.fault.is_none()
+                && self
+                    .answer_of(&answer.by)
+                    .is_some_and(|own| std::ptr::eq(own, *answer))
         };
         self.answers
             .iter()
@@ -129,66 +135,54 @@ impl Judged {
     }
 }
 
-impl CallAnswer {
-    fn fact(&self) -> Fact {
-        Fact::Answered(Answer {
-            fault: self.fault.clone(),
-            ..Answer::new(self.verdict, &self.by, self.comment.as_deref())
-        })
+impl<'a> Trust<'a> {
+    pub fn in_signers(signers: Option<&'a Signers>) -> Self {
+        signers.map_or(Self::Operators, Self::Signers)
+    }
+
+    /// Fail if this rule cannot be counted among these people.
+    pub fn check(self, rule: &CallRule) -> Result<()> {
+        match self {
+            Self::Signers(signers) if rule.approvals.get() > 1 || !rule.not_by.is_empty() => {
+                signers.require_names()
+            }
+            _ => Ok(()),
+        }
     }
 }
 
-fn in_journal(
-    snapshot: &Snapshot,
-    thread: &Thread,
-    entries: &[Option<Checked>],
-    is_over: bool,
-) -> Result<Vec<CallAnswer>> {
-    let mut answers = Vec::new();
-    let last_lost = entries.iter().rposition(Option::is_none);
-    for (index, checked) in entries.iter().enumerate() {
-        let Some(checked) = checked else { continue };
-        let act = &checked.entry.act;
-        let verdict = match (act.action, act.outcome, &act.answer) {
-            (Action::Approve, Outcome::Done, Some(answer))
-                if answer.sha256 == Some(thread.sha256) =>
-            {
-                Verdict::Approve
-            }
-            (Action::Reject, Outcome::Done, Some(answer))
-                if answer.sha256 == Some(thread.sha256) =>
-            {
-                Verdict::Reject
-            }
-            _ => continue,
-        };
-        let (journal, by) = (snapshot.journal()?, act.actor.clone().unwrap_or_default());
-        let proof = journal.proof_of(checked);
-        let fault = match verdict {
-            // A doubtful no is still a no.
-            Verdict::Reject => None,
-            _ if proof == Proof::None => {
-                Some("its journal entry is not signed with this signing key".to_owned())
-            }
-            _ if is_over => None,
-            _ if last_lost > Some(index) => {
-                Some("the journal has lost a later entry about this call".to_owned())
-            }
-            _ if proof != Proof::Terminal && snapshot.operators()?.position(&by).is_none() => {
-                Some(format!("{by} is no longer an operator"))
-            }
-            _ => journal
-                .doubt
-                .map(|doubt| format!("{doubt}; see `rstackctl audit verify`")),
-        };
-        answers.push(CallAnswer {
-            by,
-            verdict,
-            at: checked.entry.ts,
-            comment: act.detail.clone(),
-            proof,
-            fault,
-        });
+fn weigh(found: Found, rule: &CallRule, signers: Option<&Signers>) -> CallAnswer {
+    let Found {
+        mut answer,
+        signer,
+        operator_fault,
+    } = found;
+    let mut person = None;
+    let fault = match (signers, &signer) {
+        (None, _) => operator_fault,
+        (Some(_), None) => Some("only a signature counts for this call".to_owned()),
+        (Some(signers), Some(key)) => {
+            let (holder, fault) = signers.holder(key);
+            (answer.by, answer.proof, person) = (signers.name_of(key), Proof::Signature, holder);
+            fault
+        }
+    };
+    let is_excluded = rule
+        .not_by
+        .iter()
+        .any(|name| person.map_or(same_name(name, &answer.by), |person| person.goes_by(name)));
+    answer.fault = answer
+        .fault
+        .or(fault)
+        .or(is_excluded.then(|| format!("the caller's rule excludes {}", answer.by)));
+    if answer.fault.is_none()
+        && answer.proof == Proof::Terminal
+        && answer.verdict == Verdict::Approve
+        && rule.approvals.get() > 1
+    {
+        answer.fault = Some(
+            "with no operators enrolled, there is no telling one person from another".to_owned(),
+        );
     }
-    Ok(answers)
+    answer
 }

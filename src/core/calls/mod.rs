@@ -3,18 +3,21 @@
 //! A call's request, and all that is noted of it afterwards, is one [`Thread`] in a [`Store`].
 //! Whoever may ask can write the store, so a caller counts the answers under its own rule.
 
+mod answers;
 mod call;
 mod command;
 mod judge;
 mod local;
+mod remote;
 pub mod seal;
 mod store;
 mod thread;
 mod ticket;
 
-pub use call::{Call, CallRequest, CallRule, PinnedFile, Work, local_place, place};
-pub use command::Invocation;
-pub use judge::{CallAnswer, Judged};
+pub use answers::CallAnswer;
+pub use call::{Call, CallRequest, CallRule, PinnedFile, Work};
+pub use command::{Invocation, spell};
+pub use judge::{Judged, Trust};
 pub use local::folder;
 pub use store::{Store, store};
 pub use thread::{Ending, Note, Thread};

@@ -1,6 +1,7 @@
 //! Where threads are kept. Each write is a compare-and-swap.
 
 use super::local::Local;
+use super::remote::OnRemote;
 use super::{Call, Note, Thread};
 use crate::core::error::{CallError, Result};
 use crate::core::store::{CallId, Project, Reading};
@@ -53,5 +54,8 @@ pub trait Store {
 }
 
 pub fn store(project: &Project) -> Box<dyn Store + '_> {
-    Box::new(Local(project))
+    match &project.remote {
+        Some(remote) => Box::new(OnRemote(remote)),
+        None => Box::new(Local(project)),
+    }
 }

@@ -6,6 +6,7 @@ use super::CallRequest;
 use crate::core::digest::Digest;
 use crate::core::error::{Fault, Location, Result};
 use crate::core::journal::Closing;
+use crate::core::signatures::{Signed, Signers};
 use crate::core::store::{CallId, FormatVersion, ProblemKind, Problems, ProjectPath, json};
 use crate::core::time::Time;
 
@@ -37,8 +38,15 @@ pub enum Note {
     Left {
         caller: String,
     },
-    /// The journal has the answer. This only wakes whoever waits.
-    Answered {},
+    /// With no statement, the journal has the answer, and this only wakes whoever waits.
+    Answered {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        signed: Option<Signed>,
+    },
+    /// A copy of a caller's signers, for display.
+    Signers {
+        signers: Option<Signers>,
+    },
     Used {
         caller: String,
         by: String,
@@ -117,6 +125,14 @@ impl Thread {
         self.closing()
             .map(|(_, at)| at)
             .or(Some(self.request.expires_at).filter(|expiry| *expiry <= now))
+    }
+
+    /// Whose signatures the latest caller said that it counts. With none, it counts the operators' answers.
+    pub fn signers(&self) -> Option<&Signers> {
+        self.notes.iter().rev().find_map(|note| match note {
+            Note::Signers { signers } => Some(signers.as_ref()),
+            _ => None,
+        })?
     }
 
     pub fn ending(&self) -> Option<Ending> {

@@ -2,14 +2,18 @@
 
 use std::any::Any;
 use std::cmp::Reverse;
+use std::path::PathBuf;
 
+use super::judge::Trust;
 use super::store::MAX_TRIES;
 use super::thread::MAX_REQUEST_MIB;
 use super::{Call, CallRequest, Ending, Judged, Note, Store, Thread, store};
 use crate::core::digest::{self, Digest};
-use crate::core::error::{CallError, Result};
+use crate::core::error::{CallError, Result, SignatureError};
 use crate::core::gate::State;
+use crate::core::records::operators::Operators;
 use crate::core::run::Snapshot;
+use crate::core::signatures::Signers;
 use crate::core::store::{CallId, FormatVersion, Problems, Project, json};
 use crate::core::time::Time;
 
@@ -28,6 +32,8 @@ pub struct Wish {
     pub until: Option<Time>,
     /// Ask anew despite a rejection.
     pub again: bool,
+    /// Count only signatures by the keys in this file. It is read at each look, so that a key can be taken out.
+    pub signers: Option<PathBuf>,
 }
 
 /// One caller's claim on one request.
@@ -40,6 +46,9 @@ pub struct Ticket<'p> {
     /// The digest of the request that it has made or joined.
     request: Option<Digest>,
     presence: Option<Box<dyn Any>>,
+    signers: Option<Signers>,
+    /// The thread has been seen to show those signers.
+    has_shown_signers: bool,
     /// The request as it was last seen.
     pub latest: Option<Judged>,
     pub problems: Problems,
@@ -59,6 +68,8 @@ impl<'p> Ticket<'p> {
             wish,
             caller: digest::random::<12>(),
             request: None,
+            signers: None,
+            has_shown_signers: false,
             presence: None,
             latest: None,
             problems: Problems::default(),
@@ -67,16 +78,27 @@ impl<'p> Ticket<'p> {
 
     /// Go as far as can be gone without waiting. `check` is the last word before an approval is spent.
     pub fn advance(&mut self, check: &dyn Fn() -> Result<()>) -> Result<Progress> {
+        self.read_signers()?;
         for _ in 0..MAX_TRIES {
             let Some(thread) = self.own_thread()? else {
                 continue;
             };
-            let judged = Judged::of(&Snapshot::of(self.project), thread)?;
+            let judged = self.judge(thread)?;
             self.problems.absorb(judged.thread.problems.clone());
             self.latest = Some(judged.clone());
             let (thread, now) = (&judged.thread, self.project.now());
+            if self.must_show_signers(&judged)? {
+                self.store.add(
+                    thread,
+                    &Note::Signers {
+                        signers: self.signers.clone(),
+                    },
+                )?;
+                continue;
+            }
             match &judged.state {
-                State::Used if self.has_spent(thread) => return Ok(Progress::Granted),
+                // The push that seemed to fail had landed.
+                State::Used if self.has_spent(thread) => return self.grant(check),
                 State::Used | State::Withdrawn => self.request = None,
                 State::Expired => return Err(CallError::Expired.into()),
                 State::Rejected(answer) => {
@@ -102,7 +124,7 @@ impl<'p> Ticket<'p> {
                             is_waited_for: false,
                             ..judged
                         });
-                        return Ok(Progress::Granted);
+                        return self.grant(check);
                     }
                 }
                 _ => match self.waits(thread.request.expires_at)? {
@@ -129,7 +151,7 @@ impl<'p> Ticket<'p> {
                 .any(|other| *other != self.caller && self.store.may_be_alive(other));
             // Withdrawing a rejected request would let the same call ask again.
             let is_open = || {
-                Judged::of(&Snapshot::of(self.project), thread.clone()).is_ok_and(|judged| {
+                self.judge(thread.clone()).is_ok_and(|judged| {
                     matches!(judged.state, State::Pending(_) | State::Approved(_))
                 })
             };
@@ -145,7 +167,7 @@ impl<'p> Ticket<'p> {
         })?;
         self.presence = None;
         if let Some(thread) = self.store.read(&id)? {
-            self.latest = Some(Judged::of(&Snapshot::of(self.project), thread)?);
+            self.latest = Some(self.judge(thread)?);
         }
         Ok(())
     }
@@ -161,6 +183,78 @@ impl<'p> Ticket<'p> {
                 ending,
             })
         })
+    }
+
+    fn read_signers(&mut self) -> Result<()> {
+        let signers = match &self.wish.signers {
+            Some(file) => Some(Signers::read(file, self.project.now())?),
+            None if self.project.remote.is_some() => return Err(SignatureError::NoSigners.into()),
+            None => None,
+        };
+        let rule = &self.wish.call.rule;
+        Trust::in_signers(signers.as_ref()).check(rule)?;
+        let operators = if signers.is_none() {
+            Operators::read(self.project)?
+        } else {
+            Operators::default()
+        };
+        for name in &rule.not_by {
+            if !signers.as_ref().map_or(
+                operators.is_empty() || operators.position(name).is_some(),
+                |signers| signers.knows(name),
+            ) {
+                self.problems.notice(format!(
+                    "nobody who can answer is named `{name}`, so excluding them changes nothing"
+                ));
+            }
+        }
+        if signers
+            .as_ref()
+            .is_some_and(|signers| signers.people() < usize::from(rule.approvals.get()))
+        {
+            self.problems
+                .notice("the signers file has fewer people than must approve");
+        }
+        self.has_shown_signers &= self.signers == signers;
+        self.signers = signers;
+        Ok(())
+    }
+
+    fn judge(&self, thread: Thread) -> Result<Judged> {
+        Judged::of(
+            &Snapshot::of(self.project),
+            thread,
+            Trust::in_signers(self.signers.as_ref()),
+        )
+    }
+
+    /// Once is enough, unless another copy has taken the request out of the inbox. Two callers would otherwise take turns for ever.
+    fn must_show_signers(&mut self, call: &Judged) -> Result<bool> {
+        let is_shown = call.thread.signers() == self.signers.as_ref();
+        self.has_shown_signers |= is_shown;
+        if is_shown || call.is_over {
+            return Ok(false);
+        }
+        let is_hidden = call.state.needs_answer()
+            && !Judged::of(
+                &Snapshot::of(self.project),
+                call.thread.clone(),
+                Trust::AsShown,
+            )?
+            .state
+            .needs_answer();
+        Ok(is_hidden || !self.has_shown_signers)
+    }
+
+    /// A push takes long enough for a file to change meanwhile.
+    fn grant(&self, check: &dyn Fn() -> Result<()>) -> Result<Progress> {
+        if self.project.remote.is_some()
+            && let Err(error) = check()
+        {
+            let _ = self.end(Ending::NotStarted);
+            return Err(error);
+        }
+        Ok(Progress::Granted)
     }
 
     fn has_spent(&self, thread: &Thread) -> bool {
@@ -185,13 +279,13 @@ impl<'p> Ticket<'p> {
 
     fn join_or_ask(&mut self) -> Result<Option<Thread>> {
         let live = self.problems.take(self.store.live()?);
-        let (snapshot, now) = (Snapshot::of(self.project), self.project.now());
+        let now = self.project.now();
         let mut joinable = Vec::new();
         for thread in live
             .iter()
             .filter(|thread| thread.request.call == self.wish.call)
         {
-            let judged = Judged::of(&snapshot, thread.clone())?;
+            let judged = self.judge(thread.clone())?;
             match judged.state {
                 _ if judged.is_over => {}
                 State::Rejected(_) if self.wish.again => {
@@ -241,7 +335,10 @@ impl<'p> Ticket<'p> {
         }
         let id = CallId::of(Digest::of(&text));
         text.push('\n');
-        if let Some(note) = self.waits(request.expires_at)? {
+        let signers = self.signers.clone().map(|signers| Note::Signers {
+            signers: Some(signers),
+        });
+        for note in signers.into_iter().chain(self.waits(request.expires_at)?) {
             text = text + &note.line() + "\n";
         }
         if !self.store.create(&id, &request.call, &text, live)? {

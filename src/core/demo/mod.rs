@@ -26,6 +26,7 @@ use super::gate::Verdict;
 use super::pipeline::BridgeSearch;
 use super::records::artifacts::{ARCHITECTURE, PLAN, REQUIREMENTS};
 use super::records::decisions::Impact;
+use super::records::identity;
 use super::requests::Answering;
 use super::run::Snapshot;
 use super::store::{Project, RunId, Stage};
@@ -78,6 +79,7 @@ pub fn write(project: &Project) -> Result<Demo> {
         sponsor.does(Enrolment {
             step: EnrolmentStep::Add,
             name: name.to_owned(),
+            key: None,
             deliver: &deliver,
         })?;
         token_files.push(file.as_path().to_owned());
@@ -182,7 +184,7 @@ pub fn write(project: &Project) -> Result<Demo> {
 /// An agent's call that its hook held, and stopped waiting for.
 fn ask_to_push(project: &Project) -> Result<()> {
     let call = Call {
-        place: calls::place(project, true)?,
+        place: identity::place(project)?,
         folder: project.root.as_path().display().to_string(),
         rule: CallRule::new("git-force", NonZeroU8::MIN, &[]),
         work: calls::Work::Tool {
@@ -202,6 +204,7 @@ fn ask_to_push(project: &Project) -> Result<()> {
         lifetime: 7 * DAY,
         until: Some(project.now()),
         again: false,
+        signers: None,
     };
     Ticket::new(project, wish).advance(&|| Ok(())).map(drop)
 }
@@ -213,6 +216,8 @@ impl<'p> Operator<'p> {
             caller: Caller {
                 name: "demo".to_owned(),
                 token,
+                key: None,
+                signed: Vec::new(),
                 attended: true,
                 signing_changed: false,
             },

@@ -1,6 +1,6 @@
-//! Who owns and can write the project's folders. The owner of `runs/` is taken to be the agent.
+//! Who owns and can write the project's folders. The owner of `runs/`, or else of `calls/`, is taken to be the agent.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Check, Next, first_few};
 use crate::core::error::Result;
@@ -10,63 +10,78 @@ use crate::platform::{self, Sharing};
 /// Tokens hold only where the agent can neither write in `ctl/` nor put another folder in its place.
 pub(super) fn protection(project: &Project) -> Result<Check> {
     let (ctl, agent) = (project.state("ctl"), agent(project)?);
-    let separate = || {
-        Next::by_hand(
-            "run agents as a user that owns only .rstack/runs, and make .rstack sticky or closed \
-             to them; docs/security.md has the steps",
-        )
-    };
-    let real = ctl
-        .as_path()
-        .canonicalize()
-        .unwrap_or_else(|_| ctl.as_path().to_owned());
-    let mut reach = None;
-    let inside = ctl.list(|_| true)?.into_iter().map(|name| real.join(name));
-    for path in real
-        .ancestors()
-        .chain(ctl.as_path().ancestors())
-        .map(Path::to_owned)
+    let inside = ctl
+        .list(|_| true)?
+        .into_iter()
+        .map(|name| ctl.join(name).as_path().to_owned());
+    let paths: Vec<_> = [ctl.as_path().to_owned()]
+        .into_iter()
         .chain(inside)
-    {
-        let Ok(found) = path.metadata() else {
-            continue;
-        };
-        let (sharing, is_above) = (
-            Sharing::of(&found),
-            !path.starts_with(&real) && path != ctl.as_path(),
-        );
-        // In a sticky folder, only an entry's owner can rename it.
-        let is_shielded = is_above && sharing.is_sticky();
-        if sharing.lets_anyone_write() && !is_shielded {
-            return Ok(Check::fail(
-                format!(
-                    "every user can write {}, and so replace the operators",
-                    path.display()
-                ),
-                Next::by_hand("take that permission away with chmod o-w"),
-            ));
-        }
-        if agent.user == 0
-            || sharing.user == agent.user
-            || (sharing.lets_write(agent) && !is_shielded)
-        {
-            reach.get_or_insert(path);
-        }
-    }
-    Ok(match reach {
-        Some(path) => Check::warn(
+        .collect();
+    let stranger = Sharing {
+        user: u32::MAX,
+        group: u32::MAX,
+        mode: 0,
+    };
+    if let Some(path) = paths.iter().find_map(|path| can_change(stranger, path)) {
+        return Ok(Check::fail(
             format!(
-                "the user that writes the runs (uid {}) can also change {}: tokens stop an \
-                 agent's mistakes, but not one that rewrites the operators",
-                agent.user,
+                "every user can write {}, and so replace the operators",
                 path.display()
             ),
-            separate(),
-        ),
-        None => Check::ok(format!(
-            "the user that writes the runs (uid {}) can neither write nor rename it",
-            agent.user
-        )),
+            Next::by_hand("take that permission away with chmod o-w"),
+        ));
+    }
+    Ok(
+        match paths.iter().find_map(|path| can_change(agent, path)) {
+            Some(path) => Check::warn(
+                format!(
+                    "the agent's user (uid {}) can also change {}: tokens and rules stop an \
+                     agent's mistakes, but not one that rewrites them",
+                    agent.user,
+                    path.display()
+                ),
+                Next::by_hand(
+                    "run agents as a user of their own, which owns only .rstack/runs and \
+                     .rstack/calls; docs/security.md has the steps",
+                ),
+            ),
+            None => Check::ok(format!(
+                "the agent's user (uid {}) can change neither the operators nor the rules",
+                agent.user
+            )),
+        },
+    )
+}
+
+/// The first of this path and the folders above it that the owner of `who` can write, and so use to replace it.
+pub(super) fn can_change(who: Sharing, path: &Path) -> Option<PathBuf> {
+    let (spelt, real) = (
+        std::path::absolute(path).ok()?,
+        path.canonicalize().unwrap_or(path.to_owned()),
+    );
+    let is_in_reach = |part: &&Path| {
+        let Ok(sharing) = part.metadata().map(|found| Sharing::of(&found)) else {
+            return false;
+        };
+        // In a sticky folder, only an entry's owner can rename it.
+        let is_shielded = sharing.is_sticky() && *part != real && *part != spelt;
+        who.user == 0 || sharing.user == who.user || (sharing.lets_write(who) && !is_shielded)
+    };
+    real.ancestors()
+        .chain(spelt.ancestors())
+        .find(is_in_reach)
+        .map(Path::to_owned)
+}
+
+/// Whether the owner of `who` gets through to this file, and has this permission on it.
+pub(super) fn can_use(who: Sharing, path: &Path, permission: u32) -> bool {
+    let has = |path: &Path, permission| {
+        path.metadata()
+            .is_ok_and(|found| who.user == 0 || Sharing::of(&found).lets(who, permission))
+    };
+    path.canonicalize().is_ok_and(|real| {
+        has(&real, permission) && real.ancestors().skip(1).all(|folder| has(folder, 0o1))
     })
 }
 
@@ -99,7 +114,7 @@ pub(super) fn ownership(project: &Project) -> Result<Check> {
     Ok(if !closed_to_harness.is_empty() {
         Check::fail(
             format!(
-                "the user that writes the runs (uid {}) cannot write {}",
+                "the agent's user (uid {}) cannot write {}",
                 agent.user,
                 first_few(&closed_to_harness)
             ),
@@ -115,9 +130,14 @@ pub(super) fn ownership(project: &Project) -> Result<Check> {
     })
 }
 
-fn agent(project: &Project) -> Result<Sharing> {
-    let runs = project.state("runs");
-    sharing(if runs.exists() { &runs } else { &project.root })
+pub(super) fn agent(project: &Project) -> Result<Sharing> {
+    sharing(
+        &["runs", "calls"]
+            .map(|name| project.state(name))
+            .into_iter()
+            .find(ProjectPath::exists)
+            .unwrap_or(project.root.clone()),
+    )
 }
 
 fn sharing(path: &ProjectPath) -> Result<Sharing> {

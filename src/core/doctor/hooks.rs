@@ -1,6 +1,6 @@
 //! Whether the agents' hooks are in place, and the rules do what they say.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Check, Next, first_few};
 use crate::core::agents::Agent;
@@ -75,11 +75,15 @@ pub(super) fn installed(project: &Project) -> Result<Check> {
 
 pub(super) fn rules(project: &Project) -> Result<Check> {
     let root = project.root.as_path().to_owned();
-    let wrong = Rules::read(Some(project), None)?.wrong_examples(&Site {
+    let site = Site {
         folder: root.clone(),
         root,
         home: None,
-    });
+    };
+    let mut wrong = Rules::read(Some(project), None)?.wrong_examples(&site);
+    for file in files_named(project, "--rules") {
+        wrong.extend(Rules::read(Some(project), Some(&file))?.wrong_examples(&site));
+    }
     Ok(if wrong.is_empty() {
         Check::ok("each rule bears out its examples")
     } else {
@@ -88,6 +92,20 @@ pub(super) fn rules(project: &Project) -> Result<Check> {
             Next::by_hand(format!("correct {}", rules::path(project))),
         )
     })
+}
+
+/// The files that the installed hooks give to this option.
+pub(super) fn files_named(project: &Project, option: &str) -> Vec<PathBuf> {
+    let named = |agent| {
+        let (_, arguments) = words_of(&Settings::read(project, agent).ok()?.installed()?)?;
+        Some(PathBuf::from(
+            &arguments
+                .words
+                .get(arguments.option(&[option])?.at + 1)?
+                .text,
+        ))
+    };
+    Agent::ALL.into_iter().filter_map(named).collect()
 }
 
 fn fault(project: &Project, agent: Agent, settings: &Settings, command: &str) -> Option<String> {
@@ -117,7 +135,7 @@ fn fault(project: &Project, agent: Agent, settings: &Settings, command: &str) ->
 }
 
 /// The program that an installed hook runs, and what it is given.
-pub(super) fn words_of(command: &str) -> Option<(String, Arguments)> {
+fn words_of(command: &str) -> Option<(String, Arguments)> {
     let hook = Script::read(command, Path::new("/"), None)
         .commands
         .into_iter()

@@ -2,6 +2,9 @@
 
 mod folders;
 mod hooks;
+mod keys;
+
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,6 +15,7 @@ use super::pipeline::Bridge;
 use super::records::setup::Piece;
 use super::remedy::Remedy;
 use super::run::Snapshot;
+use super::signatures::Signer;
 use super::{audit, decisions, enrolment, guardrails, requests, settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
@@ -34,8 +38,17 @@ pub enum Next {
     Do(String),
 }
 
+/// What the caller's environment says that the checks need.
+pub struct Surroundings {
+    pub bridge: Result<Option<Bridge>>,
+    pub signers: Option<PathBuf>,
+    pub signer: Result<Option<Signer>>,
+    /// The socket of `ssh-agent`.
+    pub agent_socket: Option<PathBuf>,
+}
+
 /// Each check by its name. One that cannot be made has failed.
-pub fn checks(snapshot: &Snapshot, bridge: Result<Option<Bridge>>) -> Vec<(&'static str, Check)> {
+pub fn checks(snapshot: &Snapshot, around: Surroundings) -> Vec<(&'static str, Check)> {
     let all = [
         ("operators", operators(snapshot)),
         ("authenticated_principal", principal(snapshot)),
@@ -46,7 +59,14 @@ pub fn checks(snapshot: &Snapshot, bridge: Result<Option<Bridge>>) -> Vec<(&'sta
         ("settings", Ok(settings(snapshot))),
         ("hooks", hooks::installed(snapshot.project)),
         ("rules", hooks::rules(snapshot.project)),
-        ("bridge", bridge.map(engine)),
+        ("signers", keys::signers(snapshot.project, around.signers)),
+        (
+            "ssh_key",
+            around
+                .signer
+                .and_then(|signer| keys::own_key(snapshot.project, signer, around.agent_socket)),
+        ),
+        ("bridge", around.bridge.map(engine)),
         ("destructive_grants", grants(snapshot)),
         ("unproven_approvals", unproven(snapshot)),
         ("audit", Ok(audit(snapshot))),
@@ -83,7 +103,10 @@ fn operators(snapshot: &Snapshot) -> Result<Check> {
             format!("{marker} is still there"),
             Next::by_hand("delete it"),
         ),
-        _ => Check::ok(format!("{} can approve, with a token", managers.join(", "))),
+        _ => Check::ok(format!(
+            "{} can approve, with a token or a key",
+            managers.join(", ")
+        )),
     })
 }
 
@@ -237,7 +260,7 @@ fn unproven(snapshot: &Snapshot) -> Result<Check> {
 }
 
 fn audit(snapshot: &Snapshot) -> Check {
-    let findings: Vec<_> = audit::verify(snapshot.project, None, None)
+    let findings: Vec<_> = audit::verify(snapshot.project, None, None, None)
         .findings
         .into_iter()
         .map(|finding| finding.detail)

@@ -100,7 +100,7 @@ impl Inbox {
                 }
                 inbox.add([Item::from(request)]);
             }
-            for request in problems.take(requests::calls(snapshot, false)?) {
+            for request in problems.take(requests::list_calls(snapshot, false)?) {
                 if let Some(call) = request.call.as_ref().filter(|call| !call.is_over) {
                     inbox.holds_until = inbox.holds_until.min(call.thread.request.expires_at);
                 }

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use super::{Asked, Given, Request, Urgency};
-use crate::core::calls::{self, Judged, Thread};
-use crate::core::error::Result;
+use crate::core::calls::{self, Judged, Thread, Trust};
+use crate::core::error::{Result, SignatureError};
 use crate::core::gate::{Kind, State};
 use crate::core::proof::Backing;
+use crate::core::records::identity;
 use crate::core::run::Snapshot;
+use crate::core::signatures::Signers;
 use crate::core::store::{CallId, Reading};
 
 /// The open calls and the latest closed ones or, with `all`, every one.
-pub fn calls(snapshot: &Snapshot, all: bool) -> Result<Reading<Vec<Request>>> {
+pub fn list_calls(snapshot: &Snapshot, all: bool) -> Result<Reading<Vec<Request>>> {
     let (store, mut threads) = (calls::store(snapshot.project), Vec::new());
     let read = if all {
         store.each(&mut |thread| threads.push(thread))
@@ -19,7 +21,12 @@ pub fn calls(snapshot: &Snapshot, all: bool) -> Result<Reading<Vec<Request>>> {
         store.live().map(|live| live.map(|live| threads = live))
     };
     let mut requests = Reading::clean(Vec::new());
-    let read = requests.problems.tolerate(read).unwrap_or_default();
+    // A remote holds nothing else, so one that cannot be read must not look empty.
+    let read = if snapshot.project.remote.is_some() {
+        read?
+    } else {
+        requests.problems.tolerate(read).unwrap_or_default()
+    };
     requests.problems.absorb(read.problems);
     for thread in threads {
         requests
@@ -30,7 +37,7 @@ pub fn calls(snapshot: &Snapshot, all: bool) -> Result<Reading<Vec<Request>>> {
 }
 
 /// The call with this id or artifact name, if there is one.
-pub(super) fn find(snapshot: &Snapshot, name: &str) -> Result<Option<Request>> {
+pub fn call_named(snapshot: &Snapshot, name: &str) -> Result<Option<Request>> {
     let Some(id) = CallId::parse(name) else {
         return Ok(None);
     };
@@ -40,19 +47,61 @@ pub(super) fn find(snapshot: &Snapshot, name: &str) -> Result<Option<Request>> {
         .transpose()
 }
 
-fn of_thread(snapshot: &Snapshot, thread: Thread) -> Result<Request> {
-    let place = calls::local_place(snapshot.project)?;
-    let is_foreign = place.as_ref() != Some(&thread.request.call.place);
-    let obstacle = is_foreign.then(|| {
-        format!(
-            "it was made in another place: {}",
-            thread.request.call.place
-        )
-    });
-    Ok(Request {
-        obstacle,
-        ..Judged::of(snapshot, thread)?.into()
+/// The request as a script may act on it. A listing goes by the store's copy of a call's signers, and this never does.
+pub fn enforced(
+    snapshot: &Snapshot,
+    request: Request,
+    signers: Option<&Signers>,
+) -> Result<Request> {
+    let Some(call) = &request.call else {
+        return Ok(request);
+    };
+    let trust = match signers {
+        Some(signers) => Trust::Signers(signers),
+        None if call.signers.is_some() => return Err(SignatureError::NoSigners.into()),
+        None => Trust::Operators,
+    };
+    trust.check(&call.thread.request.call.rule)?;
+    let judged = Judged::of(snapshot, call.thread.clone(), trust)?;
+    Ok(if is_foreign(snapshot, &judged)? {
+        foreign(judged)
+    } else {
+        judged.into()
     })
+}
+
+fn of_thread(snapshot: &Snapshot, thread: Thread) -> Result<Request> {
+    let judged = Judged::of(snapshot, thread, Trust::AsShown)?;
+    // An approver may know a remote by quite another address, so there it is for them to judge.
+    Ok(
+        if snapshot.project.remote.is_none() && is_foreign(snapshot, &judged)? {
+            foreign(judged)
+        } else {
+            judged.into()
+        },
+    )
+}
+
+pub(super) fn is_foreign(snapshot: &Snapshot, call: &Judged) -> Result<bool> {
+    let asked = &call.thread.request.call.place;
+    Ok(match &snapshot.project.remote {
+        Some(remote) => !remote.goes_by(asked),
+        None => identity::place(snapshot.project)? != *asked,
+    })
+}
+
+fn foreign(mut call: Judged) -> Request {
+    let why = format!(
+        "it was made in another place: {}",
+        call.thread.request.call.place
+    );
+    if call.state.is_approved() {
+        call.state = State::Untrusted(why.clone());
+    }
+    Request {
+        obstacle: Some(why),
+        ..call.into()
+    }
 }
 
 impl From<Judged> for Request {
@@ -103,6 +152,7 @@ impl From<Judged> for Request {
 pub(super) fn note(call: &Judged) -> Option<String> {
     let needed = call.thread.request.call.rule.approvals;
     match call.state {
+        State::Untrusted(ref why) => Some(why.clone()),
         State::Pending(_) if needed.get() > 1 => {
             let names: Vec<_> = call
                 .approvals()

@@ -40,7 +40,7 @@ fn pinned(project: &Project, file: &PinnedFile) -> CallFile {
         ),
         None => (
             None,
-            Some("it is not in this project, so only its digest is shown".to_owned()),
+            Some("it cannot be read from here, so only its digest is shown".to_owned()),
         ),
     };
     CallFile {
@@ -84,6 +84,9 @@ fn edited(project: &Project, folder: &str, edit: Edit) -> CallFile {
 
 /// The asker chose the path, so only a file of the project is read. The inner `None` is a missing one.
 fn read(project: &Project, path: &Path) -> Option<Option<Content>> {
+    if project.remote.is_some() {
+        return None;
+    }
     let root = project.root.as_path();
     let inside = path
         .strip_prefix(root)

@@ -17,7 +17,8 @@ use crate::core::records::approvals::Record;
 use crate::core::records::artifacts;
 use crate::core::records::queue::FurtherRequest;
 use crate::core::run::{Run, Snapshot};
-use crate::core::store::{Project, ProjectPath, json};
+use crate::core::signatures::Signed;
+use crate::core::store::{ProjectPath, json};
 use crate::core::time::Time;
 
 #[derive(Clone, Debug)]
@@ -39,6 +40,8 @@ pub struct Dossier {
     pub restore_diffs: Vec<Difference>,
     /// For a call: each file that it is bound to, or would write.
     pub call_files: Vec<CallFile>,
+    /// For a call: its place is not the one that it was found in.
+    pub is_from_elsewhere: bool,
     /// Earlier answers, oldest first.
     pub history: Vec<PastAnswer>,
     /// Why its file or stage could not be read. That stops an approval, but never a rejection.
@@ -63,6 +66,8 @@ pub struct PastAnswer {
     pub timestamp: Option<Time>,
     pub comment: Option<String>,
     pub sha256: Option<String>,
+    /// The statement and its signature, for `ssh-keygen -Y verify`; null without one.
+    pub signed: Option<Signed>,
     /// The checks that the record fails.
     pub issues: Vec<String>,
 }
@@ -83,6 +88,7 @@ impl Dossier {
             restore: None,
             restore_diffs: Vec::new(),
             call_files: Vec::new(),
+            is_from_elsewhere: false,
             history: Vec::new(),
             fault: None,
             approval,
@@ -92,7 +98,7 @@ impl Dossier {
             None => dossier.add_queue_answers(snapshot),
         }
         if let Some(call) = dossier.approval.call.clone() {
-            dossier.add_call(snapshot.project, &call);
+            dossier.add_call(snapshot, &call);
         }
         dossier
     }
@@ -212,9 +218,10 @@ impl Dossier {
         Ok(())
     }
 
-    fn add_call(&mut self, project: &Project, call: &Judged) {
+    fn add_call(&mut self, snapshot: &Snapshot, call: &Judged) {
+        self.is_from_elsewhere = super::call::is_foreign(snapshot, call).unwrap_or(true);
         self.reason = call.thread.request.reason.clone();
-        self.call_files = call_files::of(project, &call.thread.request.call);
+        self.call_files = call_files::of(snapshot.project, &call.thread.request.call);
         for answer in &call.answers {
             self.history.push(PastAnswer {
                 record_id: None,
@@ -224,6 +231,7 @@ impl Dossier {
                 timestamp: Some(answer.at),
                 comment: answer.comment.clone(),
                 sha256: Some(call.thread.sha256.to_string()),
+                signed: answer.signed.clone(),
                 issues: answer.fault.iter().cloned().collect(),
             });
         }
@@ -244,6 +252,7 @@ impl Dossier {
                 timestamp: entry.resolved_at(),
                 comment: entry.comment().map(String::from),
                 sha256: None,
+                signed: Backing::of_entry(snapshot, entry).signed(),
                 issues: Vec::new(),
             });
         }
@@ -262,6 +271,7 @@ impl PastAnswer {
             timestamp: record.time(),
             comment: record.comments().map(String::from),
             sha256: record.seen_sha256().map(String::from),
+            signed: Backing::of_record(run, record).signed(),
             issues: record.issues(),
         }
     }

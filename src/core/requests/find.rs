@@ -69,7 +69,7 @@ pub fn find_exactly(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<
 pub fn reload(snapshot: &Snapshot, run: Option<&RunId>, artifact: &str) -> Result<Request> {
     if run.is_none()
         && let Some(call) =
-            call::find(snapshot, artifact)?.filter(|call| call.artifact() == artifact)
+            call::call_named(snapshot, artifact)?.filter(|call| call.artifact() == artifact)
     {
         return Ok(call);
     }
@@ -114,7 +114,7 @@ impl Request {
 
 /// An asker has some say in a call's ref, so one never stands in for the ref of a run's gate.
 fn find_call(snapshot: &Snapshot, id: &str) -> Result<Option<Request>> {
-    let Some(call) = call::find(snapshot, id)? else {
+    let Some(call) = call::call_named(snapshot, id)? else {
         return Ok(None);
     };
     let mut likely = snapshot.run_ids(None)?;

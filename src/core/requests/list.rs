@@ -36,7 +36,7 @@ pub fn list(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<Req
             .extend(queue.requests_outside(snapshot, &ids));
         requests
             .value
-            .extend(requests.problems.take(super::calls(snapshot, false)?));
+            .extend(requests.problems.take(super::list_calls(snapshot, false)?));
     }
     Ok(requests)
 }

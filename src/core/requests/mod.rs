@@ -14,6 +14,7 @@ mod find;
 mod list;
 mod reference;
 mod restore;
+mod signed;
 mod verdict;
 mod waiting;
 mod wants;
@@ -22,7 +23,7 @@ use std::sync::Arc;
 
 pub use answer::{AnswerPlan, Answered, Answering};
 pub use ask::{Ask, AskPlan};
-pub use call::calls;
+pub use call::{call_named, enforced, list_calls};
 pub use call_files::CallFile;
 pub use dossier::{Dossier, PastAnswer};
 pub use find::{find, find_exactly, reload};
@@ -31,6 +32,7 @@ pub use reference::reference;
 pub use restore::Grant;
 use schemars::JsonSchema;
 use serde::Serialize;
+pub use signed::lacks_signature;
 pub use verdict::{Demands, caution, verdict};
 pub use waiting::Wait;
 

@@ -6,11 +6,14 @@ use crate::core::error::{AccessError, GateError, Result};
 use crate::core::gate::{Proof, State};
 use crate::core::journal::Doubt;
 use crate::core::run::Snapshot;
+use crate::core::signatures::Signers;
 use crate::core::store::json;
 
 /// What a script asks beyond the gate's own rule.
 #[derive(Clone, Copy, Default)]
-pub struct Demands {
+pub struct Demands<'a> {
+    /// One of these must have signed it.
+    pub signers: Option<&'a Signers>,
     /// A person must be known to have given the approval.
     pub strict: bool,
     /// The caller knows that the signing key is not the one on the project's records.
@@ -60,10 +63,17 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, demands: Demands) -> Resu
     {
         return Err(AccessError::Unsigned { artifact, mismatch }.into());
     }
-    if demands.strict
-        && let Some(why) =
-            weakness(request).or_else(|| doubt(snapshot, request).map(|doubt| doubt.to_string()))
-    {
+    let mut why = None;
+    // A call's signatures were weighed as they were counted.
+    if let Some(signers) = demands.signers.filter(|_| request.call.is_none()) {
+        why = super::lacks_signature(snapshot, request, signers)?;
+    }
+    if demands.strict || demands.signers.is_some() {
+        why = why
+            .or_else(|| weakness(request))
+            .or_else(|| doubt(snapshot, request).map(|doubt| doubt.to_string()));
+    }
+    if let Some(why) = why {
         return Err(GateError::NotProven {
             artifact,
             why,

@@ -1,16 +1,17 @@
-//! Answering a call. Each person has one answer, and the journal entry is that answer.
+//! Answering a call. Each person has one answer, which is a journal entry or a statement in the thread.
 
 use super::case::Work;
-use super::{Answered, Answering, Status};
-use crate::core::calls::Judged;
+use super::{AnswerPlan, Answered, Answering, Status};
+use crate::core::calls::{Judged, Note, store};
 use crate::core::change::{Commit, Write};
 use crate::core::digest::Fingerprint;
-use crate::core::error::{CallError, GateError, Result};
+use crate::core::error::{CallError, GateError, Result, SignatureError};
 use crate::core::gate::{State, Verdict, same_name};
 use crate::core::journal::{self, Act, Outcome};
 use crate::core::requests::{Request, reload};
 use crate::core::run::Snapshot;
-use crate::core::store::json;
+use crate::core::signatures::{Key, Statement, Verified};
+use crate::core::store::{Project, json};
 
 impl Answering {
     pub(super) fn call_work(&self, request: &Request, call: &Judged) -> Result<Work> {
@@ -67,7 +68,7 @@ impl Answering {
         call: &Judged,
         commit: &mut Commit,
     ) -> Result<Answered> {
-        let name = commit.actor.name().to_owned();
+        let name = call.name_for(commit.actor.name(), commit.actor.key());
         if self.is_given(call, &name) {
             return Ok(Answered::to_call(request.clone(), call, true));
         }
@@ -84,7 +85,10 @@ impl Answering {
             call: Some(thread.seal()),
             ..commit.act(Outcome::Done, self.comment.clone())
         };
-        let effect = format!("{} was answered", request.artifact());
+        let (effect, signed) = (
+            format!("{} was answered", request.artifact()),
+            entry.signed.clone(),
+        );
         commit.end(
             Some(&effect),
             vec![
@@ -92,10 +96,69 @@ impl Answering {
                 Write::CallAnswer {
                     id: thread.id.clone(),
                     act_id: stamp.act_id,
+                    signed,
                 },
             ],
         )?;
         self.outcome(&Snapshot::of(commit.project), call, &name)
+    }
+
+    /// The statements that would answer a plan's calls with this key alone, with no operator and no journal.
+    pub fn statements(
+        &self,
+        project: &Project,
+        plan: &AnswerPlan,
+        key: &Key,
+    ) -> Result<Vec<Statement>> {
+        let mut statements = Vec::new();
+        for case in plan.0.iter().filter(|case| case.work != Work::Nothing) {
+            let Some(call) = &case.dossier.approval.call else {
+                return Err(SignatureError::NotEnrolled(key.fingerprint()).into());
+            };
+            let name = call.name_for("", Some(key));
+            self.permit_call(call, &name)?;
+            // After their last answer, even if that was given by a clock which is ahead of this one.
+            let time = call
+                .answer_of(&name)
+                .map_or(project.now(), |own| project.now().max(own.at.plus(1)));
+            if !self.is_given(call, &name) {
+                statements.push(Statement::new(
+                    &call.thread.request.call.place,
+                    self.claim(case),
+                    &name,
+                    time,
+                ));
+            }
+        }
+        Ok(statements)
+    }
+
+    /// Add those statements, now signed, to their calls' threads.
+    pub fn post(
+        &self,
+        project: &Project,
+        plan: &AnswerPlan,
+        signed: &[Verified],
+    ) -> Result<Vec<Answered>> {
+        let mut answered = Vec::new();
+        for request in plan.0.iter().map(|case| &case.dossier.approval) {
+            let Some(call) = &request.call else { continue };
+            let Some(own) = signed
+                .iter()
+                .find(|own| own.statement().claim.sha256 == Some(call.thread.sha256))
+            else {
+                answered.push(Answered::to_call(request.clone(), call, true));
+                continue;
+            };
+            let note = Note::Answered {
+                signed: Some(own.signed().clone()),
+            };
+            store(project).update(&call.thread.id, &|thread| {
+                (thread.closing().is_none() && !thread.notes.contains(&note)).then(|| note.clone())
+            })?;
+            answered.push(self.outcome(&Snapshot::of(project), call, &own.statement().name)?);
+        }
+        Ok(answered)
     }
 
     fn is_given(&self, call: &Judged, name: &str) -> bool {
@@ -118,7 +181,7 @@ impl Answering {
         match (self.verdict, &request.state) {
             (Verdict::Approve, State::Pending(_) | State::Approved(_) | State::Used)
             | (Verdict::Reject, State::Rejected(_) | State::Withdrawn | State::Expired) => {
-                Ok(Answered::to_call(request, before, false))
+                Ok(Answered::to_call(request.clone(), before, own.is_none()))
             }
             _ => Err(request.overtaken()),
         }

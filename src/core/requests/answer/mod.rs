@@ -17,6 +17,7 @@ use crate::core::journal::{Action, Told};
 use crate::core::records::request_log::Attempt;
 use crate::core::records::{Stamp, events, queue, request_log};
 use crate::core::run::Snapshot;
+use crate::core::signatures::Claim;
 use crate::core::store::{Project, ProjectPath, RunId, TaskId, json};
 
 pub struct Answering {
@@ -77,6 +78,14 @@ impl Change for Answering {
         }
     }
 
+    fn claims(&self, plan: &AnswerPlan) -> Vec<Claim> {
+        plan.0
+            .iter()
+            .filter(|case| case.work != Work::Nothing)
+            .map(|case| self.claim(case))
+            .collect()
+    }
+
     fn need(&self, plan: &AnswerPlan) -> Need {
         match self.verdict {
             _ if plan.is_already_so() => Need::Nothing,
@@ -121,7 +130,7 @@ impl Change for Answering {
             .to_answer()
             .filter_map(|dossier| dossier.approval.call.as_ref())
         {
-            self.permit_call(call, actor.name())?;
+            self.permit_call(call, &call.name_for(actor.name(), actor.key()))?;
         }
         if self.verdict == Verdict::Reject {
             return Ok(());
@@ -224,6 +233,19 @@ impl Change for Answering {
 }
 
 impl Answering {
+    fn claim(&self, case: &Case) -> Claim {
+        let (dossier, pinned) = (&case.dossier, &case.dossier.evidence.pinned);
+        Claim {
+            occasion: dossier
+                .approval
+                .occasion(matches!(case.work, Work::Record { .. }).then_some(case.history.length)),
+            sha256: dossier.digest(),
+            evidence_sha256: (!pinned.stages.is_empty()).then(|| pinned.sha256()),
+            comment: self.comment.clone(),
+            ..self.subject_of(&dossier.approval).claim()
+        }
+    }
+
     fn subject_of(&self, request: &Request) -> Subject {
         Subject::new(
             self.verdict.into(),

@@ -1,0 +1,71 @@
+//! Each statement in the journal, and each approval that the named signers have not signed.
+
+use memchr::memmem::Finder;
+
+use super::finding::FindingCode;
+use super::{Evidence, Finding, Unproven, UnprovenCode};
+use crate::core::error::Result;
+use crate::core::journal::{self, Envelope};
+use crate::core::records::identity;
+use crate::core::requests;
+use crate::core::run::Snapshot;
+use crate::core::signatures::Signers;
+use crate::core::store::RunId;
+
+pub(super) fn verify(
+    snapshot: &Snapshot,
+    only: Option<&RunId>,
+    signers: Option<&Signers>,
+    evidence: &mut Evidence,
+) -> Result<()> {
+    let (path, finder, place) = (
+        journal::path(snapshot.project),
+        Finder::new(r#""signed":{"#),
+        identity::place(snapshot.project)?,
+    );
+    path.scan(|line| {
+        let Some((envelope, entry)) = finder.find(line.bytes()).and_then(|_| Envelope::read(line))
+        else {
+            return true;
+        };
+        let fault = match entry.act.signature() {
+            Some(Err(why)) => why.to_owned(),
+            Some(Ok(verified)) if signers.is_some() && verified.statement().place != place => {
+                format!(
+                    "it was signed for another place: {}",
+                    verified.statement().place
+                )
+            }
+            _ => return true,
+        };
+        evidence.findings.push(Finding::new(
+            FindingCode::BadSignature,
+            path.location(Some(line.number)),
+            format!("entry {}: {fault}", entry.seq),
+            envelope.hash,
+        ));
+        true
+    })?;
+
+    let Some(signers) = signers else {
+        return Ok(());
+    };
+    for request in requests::list(snapshot, only)?
+        .value
+        .iter()
+        .filter(|request| request.call.is_none() && request.approval().is_some())
+    {
+        if let Some(why) = requests::lacks_signature(snapshot, request, signers)? {
+            let run = request
+                .run_id
+                .as_ref()
+                .map(|run| format!(" in {run}"))
+                .unwrap_or_default();
+            evidence.unproven.push(Unproven::new(
+                UnprovenCode::NoSignature,
+                format!("the approval of {}{run}: {why}", request.artifact()),
+            ));
+        }
+    }
+    Ok(())
+}
