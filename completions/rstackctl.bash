@@ -415,6 +415,9 @@ _rstackctl() {
             rstackctl__subcmd__help__subcmd__operators,add)
                 cmd="rstackctl__subcmd__help__subcmd__operators__subcmd__add"
                 ;;
+            rstackctl__subcmd__help__subcmd__operators,export)
+                cmd="rstackctl__subcmd__help__subcmd__operators__subcmd__export"
+                ;;
             rstackctl__subcmd__help__subcmd__operators,list)
                 cmd="rstackctl__subcmd__help__subcmd__operators__subcmd__list"
                 ;;
@@ -469,6 +472,9 @@ _rstackctl() {
             rstackctl__subcmd__operators,add)
                 cmd="rstackctl__subcmd__operators__subcmd__add"
                 ;;
+            rstackctl__subcmd__operators,export)
+                cmd="rstackctl__subcmd__operators__subcmd__export"
+                ;;
             rstackctl__subcmd__operators,help)
                 cmd="rstackctl__subcmd__operators__subcmd__help"
                 ;;
@@ -483,6 +489,9 @@ _rstackctl() {
                 ;;
             rstackctl__subcmd__operators__subcmd__help,add)
                 cmd="rstackctl__subcmd__operators__subcmd__help__subcmd__add"
+                ;;
+            rstackctl__subcmd__operators__subcmd__help,export)
+                cmd="rstackctl__subcmd__operators__subcmd__help__subcmd__export"
                 ;;
             rstackctl__subcmd__operators__subcmd__help,help)
                 cmd="rstackctl__subcmd__operators__subcmd__help__subcmd__help"
@@ -542,13 +551,17 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals)
-            opts="-C -h --all --run --all-projects --json --no-signing-key --help list show approve reject request check wait help"
+            opts="-C -h --all --run --all-projects --remote --json --no-signing-key --help list show approve reject request check wait help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --remote)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -567,7 +580,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__approve)
-            opts="-m -y -C -h --run --comment --tell --amend --sha256 --evidence-sha256 --dry-run --yes --signing-changed --json --no-signing-key --help"
+            opts="-m -y -C -h --run --comment --tell --amend --sha256 --evidence-sha256 --dry-run --yes --signing-changed --remote --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -597,6 +610,10 @@ _rstackctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --remote)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -612,13 +629,32 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__check)
-            opts="-C -h --run --strict --signing-changed --json --no-signing-key --help"
+            opts="-C -h --run --strict --signers --signing-changed --remote --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --signers)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --remote)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -763,13 +799,17 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__list)
-            opts="-C -h --all --run --all-projects --json --no-signing-key --help"
+            opts="-C -h --all --run --all-projects --remote --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --remote)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -788,7 +828,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__reject)
-            opts="-m -y -C -h --run --comment --tell --amend --dry-run --yes --json --no-signing-key --help"
+            opts="-m -y -C -h --run --comment --tell --amend --dry-run --yes --remote --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -810,6 +850,10 @@ _rstackctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --remote)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -825,7 +869,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__request)
-            opts="-m -y -C -h --run --comment --reason --dry-run --yes --json --no-signing-key --help"
+            opts="-m -y -C -h --run --comment --reason --dry-run --yes --remote --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -847,6 +891,10 @@ _rstackctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --remote)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -862,13 +910,17 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__show)
-            opts="-C -h --run --json --no-signing-key --help"
+            opts="-C -h --run --remote --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --remote)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -887,7 +939,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__wait)
-            opts="-C -h --run --strict --signing-changed --timeout --json --no-signing-key --help"
+            opts="-C -h --run --strict --signers --signing-changed --timeout --remote --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -897,7 +949,26 @@ _rstackctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --signers)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --remote)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -916,7 +987,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit)
-            opts="-C -h --head --run --all-projects --json --no-signing-key --help verify rejections log seal accept rekey help"
+            opts="-C -h --head --run --all-projects --signers --json --no-signing-key --help verify rejections log seal accept rekey help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -928,6 +999,21 @@ _rstackctl() {
                     ;;
                 --run)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --signers)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 -C)
@@ -1086,7 +1172,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__log)
-            opts="-C -h --since --until --actor --csv --run --all-projects --json --no-signing-key --help"
+            opts="-C -h --since --until --actor --csv --run --all-projects --remote --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1105,6 +1191,10 @@ _rstackctl() {
                     return 0
                     ;;
                 --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --remote)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1190,7 +1280,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__verify)
-            opts="-C -h --head --run --all-projects --json --no-signing-key --help"
+            opts="-C -h --head --run --all-projects --signers --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1202,6 +1292,21 @@ _rstackctl() {
                     ;;
                 --run)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --signers)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 -C)
@@ -1994,7 +2099,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__exec)
-            opts="-m -C -h --reason --file --timeout --expires --again --approvals --not-by --dry-run --json --no-signing-key --help"
+            opts="-m -C -h --reason --file --timeout --expires --again --approvals --not-by --signers --remote --dry-run --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2036,6 +2141,25 @@ _rstackctl() {
                     return 0
                     ;;
                 --not-by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --signers)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --remote)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2751,7 +2875,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help__subcmd__operators)
-            opts="list add rotate remove"
+            opts="list add rotate remove export"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2765,6 +2889,20 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help__subcmd__operators__subcmd__add)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__help__subcmd__operators__subcmd__export)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -3010,7 +3148,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__hook__subcmd__install)
-            opts="-y -C -h --timeout --rules --keep-guard --dry-run --yes --json --no-signing-key --help claude codex gemini copilot"
+            opts="-y -C -h --timeout --rules --signers --remote --keep-guard --dry-run --yes --json --no-signing-key --help claude codex gemini copilot"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3033,6 +3171,25 @@ _rstackctl() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --signers)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --remote)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 -C)
@@ -3071,7 +3228,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__hook__subcmd__run)
-            opts="-C -h --timeout --rules --json --no-signing-key --help claude codex gemini copilot"
+            opts="-C -h --timeout --rules --signers --remote --json --no-signing-key --help claude codex gemini copilot"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3094,6 +3251,25 @@ _rstackctl() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --signers)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --remote)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 -C)
@@ -3168,7 +3344,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__inbox)
-            opts="-C -h --filter --limit --watch --exit-code --run --all-projects --json --no-signing-key --help"
+            opts="-C -h --filter --limit --watch --exit-code --run --all-projects --remote --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3183,6 +3359,10 @@ _rstackctl() {
                     return 0
                     ;;
                 --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --remote)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3243,7 +3423,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__notify)
-            opts="-C -h --exec --once --remind --timeout --all-projects --json --no-signing-key --help"
+            opts="-C -h --exec --once --remind --timeout --all-projects --remote --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3258,6 +3438,10 @@ _rstackctl() {
                     return 0
                     ;;
                 --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --remote)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3276,7 +3460,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators)
-            opts="-C -h --all-projects --json --no-signing-key --help list add rotate remove help"
+            opts="-C -h --all-projects --json --no-signing-key --help list add rotate remove export help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3297,7 +3481,58 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators__subcmd__add)
-            opts="-y -C -h --dry-run --yes --json --no-signing-key --help"
+            opts="-y -C -h --dry-run --yes --ssh-key --token-file --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --ssh-key)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --token-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__operators__subcmd__export)
+            opts="-C -h --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3318,7 +3553,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators__subcmd__help)
-            opts="list add rotate remove help"
+            opts="list add rotate remove export help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3332,6 +3567,20 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators__subcmd__help__subcmd__add)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__operators__subcmd__help__subcmd__export)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -3444,12 +3693,42 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators__subcmd__rotate)
-            opts="-y -C -h --dry-run --yes --json --no-signing-key --help"
+            opts="-y -C -h --dry-run --yes --ssh-key --token-file --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --ssh-key)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --token-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -3465,13 +3744,17 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__review)
-            opts="-C -h --run --all-projects --watch --signing-changed --json --no-signing-key --help"
+            opts="-C -h --run --all-projects --remote --watch --signing-changed --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --remote)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -40,7 +40,7 @@ complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "guardrails" -d 
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "runs" -d 'See where runs stand, and what each is really waiting for'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "cockpit" -d 'Resume a run, reopen a task, or restore a stage from its checkpoint'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "audit" -d 'Verify the record, and see who did what'
-complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "operators" -d 'Manage the people whose tokens can make changes'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "operators" -d 'Manage the people who may answer'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "init" -d 'Make this folder a project, with or without RStack'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "doctor" -d 'Say whether the gates really hold here'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "demo" -d 'Write a small sample project to try things on'
@@ -56,6 +56,7 @@ failures\t'Failed tasks, audit problems, damaged files and alerts'
 resolved\t'Everything that is closed'"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l limit -d 'Show at most this many items' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l watch -d 'Keep running, and show it again on each change; with --json, one object a line'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l exit-code -d 'Exit 3 if the listing has an open item'
@@ -64,6 +65,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l json -d 'P
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand inbox" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -l watch -d 'Stay open, and present each item as it arrives'
@@ -74,6 +76,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -s h -l help
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l exec -d 'Run this under `sh -c` for each item, with the item as JSON on stdin' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l remind -d 'Deliver an item again each time that it has stayed open this long' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l timeout -d 'Give up on one delivery after this long' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l once -d 'Deliver what is due, and exit; 1 if something could not be delivered'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l all-projects -d 'Cover every project that RStack knows'
@@ -86,6 +89,8 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l timeout -d 
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l expires -d 'How long the request and its answers last' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l approvals -d 'How many people must approve' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l not-by -d 'Do not count this person\'s answer' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l signers -d 'Count only signatures by the keys in this allowed_signers file' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l again -d 'Ask anew although the same call was rejected'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l dry-run -d 'Show the call; ask nobody and run nothing'
@@ -104,16 +109,18 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and not __fish
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and not __fish_seen_subcommand_from install uninstall test run rules help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -l timeout -d 'Refuse a held call that has no answer after this long; the default is 10m' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -l rules -d 'Use these rules in place of .rstack/ctl/rules.toml' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -l signers -d 'Count only signatures by the keys in this allowed_signers file' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -l keep-guard -d 'Leave RStack\'s guard as it is'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from uninstall" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from uninstall" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from uninstall" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from uninstall" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from uninstall" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from uninstall" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from uninstall" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -124,6 +131,8 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from test" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l timeout -d 'Refuse a held call that has no answer after this long; the default is 10m' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l rules -d 'Use these rules in place of .rstack/ctl/rules.toml' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l signers -d 'Count only signatures by the keys in this allowed_signers file' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
@@ -139,6 +148,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "rules" -d 'Print the default rules'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l all -d 'List every closed approval'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
@@ -154,6 +164,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not _
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "wait" -d 'Wait until an approval\'s gate would open'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l all -d 'List every closed approval'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
@@ -161,6 +172,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -l run -d 'The run that it belongs to' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
@@ -170,10 +182,11 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l tell -d 'Leave these words for the agent, in the packet of the task concerned' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l sha256 -d 'Approve only if the file, the checkpoint or the call has this digest' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l evidence-sha256 -d 'Approve only if the evidence has this digest, which `approvals show` gives' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l amend -d 'Replace the opposite answer'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l signing-changed -d 'Go on although the signing key is not the one on the project\'s records'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
@@ -181,22 +194,26 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l run -d 'The run that they belong to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s m -l comment -d 'Say why; it is kept with the answer' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l tell -d 'Leave these words for the agent, in the packet of the task concerned' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l amend -d 'Replace the opposite answer'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -l run -d 'The run that it belongs to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -s m -l reason -l comment -d 'Say why; the approver sees it' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l run -d 'The run that it belongs to' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l signers -d 'Count only signatures by the keys in this allowed_signers file' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l strict -d 'Also refuse an approval that no person is known to have given, or whose evidence has changed since'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l signing-changed -d 'Accept an unsigned approval although the project has signed ones'
@@ -204,7 +221,9 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l run -d 'The run that it belongs to' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l signers -d 'Count only signatures by the keys in this allowed_signers file' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l timeout -d 'Give up after this long, such as 90s, 10m or 2h' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l strict -d 'Also refuse an approval that no person is known to have given, or whose evidence has changed since'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l signing-changed -d 'Accept an unsigned approval although the project has signed ones'
@@ -264,7 +283,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l owner -d 'Who should decide' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -274,7 +293,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l amend -d 'Replace an earlier answer'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -283,7 +302,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -l amend -d 'Replace an earlier answer'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from waive" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -362,7 +381,7 @@ bridge\t'RStack\'s own steps, through rstack-bridge'"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l timeout -d 'Stop the bridge if one step takes longer than this' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l signing-changed -d 'Go on although the signing key is not the one on the project\'s records'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from resume" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
@@ -371,14 +390,14 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -l tell -d 'Leave these words for the agent, in the task\'s packet' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from reopen" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -l key -d 'Name this action, so that running the command again does not repeat it; without one, a key is made' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -l signing-changed -d 'Go on although the signing key is not the one on the project\'s records'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from restore" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
@@ -386,7 +405,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -l key -d 'Name this action, so that running the command again does not repeat it; without one, a key is made' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from undo" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -406,6 +425,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l head -d 'Also require this earlier head to be in the journal, which shows that it was not rolled back or rebuilt' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l signers -d 'Count only signatures by the keys in this allowed_signers file' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l json -d 'Print one JSON object, on failure too'
@@ -420,6 +440,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l head -d 'Also require this earlier head to be in the journal, which shows that it was not rolled back or rebuilt' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l signers -d 'Count only signatures by the keys in this allowed_signers file' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l json -d 'Print one JSON object, on failure too'
@@ -435,6 +456,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_se
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l until -d 'Only before this time, given in the same ways' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l actor -d 'Only this person\'s acts' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l csv -d 'Print CSV that is safe to open in a spreadsheet'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l all-projects -d 'Cover every project that RStack knows, each under its own policy'
@@ -443,20 +465,20 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_se
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s m -l reason -d 'What you found, and why it is acceptable' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -467,47 +489,57 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_se
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from help" -f -a "accept" -d 'Accept the present findings, once a manager has examined them'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from help" -f -a "rekey" -d 'Put a new signing key on the record'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -l all-projects -d 'Cover every project that RStack knows'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -l json -d 'Print one JSON object, on failure too'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -f -a "list" -d 'List the enrolled operators'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -f -a "add" -d 'Enrol an operator, and print their token once'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -f -a "rotate" -d 'Give an operator a new token, and print it once'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -f -a "remove" -d 'Remove an operator'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove export help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove export help" -l all-projects -d 'Cover every project that RStack knows'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove export help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove export help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove export help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove export help" -f -a "list" -d 'List the enrolled operators'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove export help" -f -a "add" -d 'Enrol an operator, with their SSH key or a new token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove export help" -f -a "rotate" -d 'Give an operator a new token, or enrol another key for them'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove export help" -f -a "remove" -d 'Remove an operator'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove export help" -f -a "export" -d 'Print the managers\' SSH keys as an allowed_signers file'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and not __fish_seen_subcommand_from list add rotate remove export help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from list" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from list" -l all-projects -d 'Cover every project that RStack knows'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from list" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from list" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -l ssh-key -d 'Enrol this public key in place of a token; each of their changes is then signed' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -l token-file -d 'Write the token to this file, with mode 0600, and do not print it' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -l ssh-key -d 'Enrol this public key in place of a token; each of their changes is then signed' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -l token-file -d 'Write the token to this file, with mode 0600, and do not print it' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from rotate" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from remove" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from export" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from export" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from export" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from export" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the enrolled operators'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "add" -d 'Enrol an operator, and print their token once'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "rotate" -d 'Give an operator a new token, and print it once'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "add" -d 'Enrol an operator, with their SSH key or a new token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "rotate" -d 'Give an operator a new token, or enrol another key for them'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "remove" -d 'Remove an operator'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "export" -d 'Print the managers\' SSH keys as an allowed_signers file'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand operators; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand init" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand init" -l dry-run -d 'Say what would happen; write nothing and need no token'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand init" -s y -l yes -d 'Do not ask; this needs an operator\'s token in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand init" -s y -l yes -d 'Do not ask; this needs an operator\'s token or key in the environment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand init" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand init" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand init" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -543,7 +575,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "runs" -d 'See where runs stand, and what each is really waiting for'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "cockpit" -d 'Resume a run, reopen a task, or restore a stage from its checkpoint'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "audit" -d 'Verify the record, and see who did what'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "operators" -d 'Manage the people whose tokens can make changes'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "operators" -d 'Manage the people who may answer'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "init" -d 'Make this folder a project, with or without RStack'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "doctor" -d 'Say whether the gates really hold here'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "demo" -d 'Write a small sample project to try things on'
@@ -586,6 +618,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from audit" -f -a "accept" -d 'Accept the present findings, once a manager has examined them'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from audit" -f -a "rekey" -d 'Put a new signing key on the record'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from operators" -f -a "list" -d 'List the enrolled operators'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from operators" -f -a "add" -d 'Enrol an operator, and print their token once'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from operators" -f -a "rotate" -d 'Give an operator a new token, and print it once'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from operators" -f -a "add" -d 'Enrol an operator, with their SSH key or a new token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from operators" -f -a "rotate" -d 'Give an operator a new token, or enrol another key for them'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from operators" -f -a "remove" -d 'Remove an operator'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from operators" -f -a "export" -d 'Print the managers\' SSH keys as an allowed_signers file'

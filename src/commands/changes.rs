@@ -7,6 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
+use super::context::Context;
 use crate::core::store::Project;
 use crate::core::time::Time;
 use crate::platform;
@@ -18,15 +19,19 @@ const POLL: Duration = Duration::from_secs(2);
 /// How often everything is read again anyway, since some file systems report no changes at all.
 const REREAD: Duration = Duration::from_secs(15);
 
+const REREAD_REMOTE: Duration = Duration::from_secs(5);
+
 pub struct Changes {
     watcher: Option<RecommendedWatcher>,
     /// With when each was made, since a folder that is replaced has to be watched anew.
     watched: HashSet<(PathBuf, Option<SystemTime>)>,
     signals: Receiver<()>,
+    reread: Duration,
 }
 
 impl Changes {
-    pub fn new() -> Self {
+    pub fn new(context: &Context) -> Self {
+        context.is_watching.set(true);
         let (signal, signals) = mpsc::sync_channel(1);
         let resized = signal.clone();
         platform::on_resize(move || {
@@ -37,12 +42,16 @@ impl Changes {
                 let _ = signal.try_send(());
             }),
             watched: HashSet::new(),
+            reread: REREAD,
             signals,
         }
     }
 
     /// Watch the few folders of each run that the inbox reads. A whole run has dozens.
     pub fn cover(&mut self, projects: &[Project]) {
+        if projects.iter().any(|project| project.remote.is_some()) {
+            self.reread = REREAD_REMOTE;
+        }
         let Some(watcher) = &mut self.watcher else {
             return;
         };
@@ -99,7 +108,7 @@ impl Changes {
         let remaining = until.map_or(REREAD, |time| {
             Duration::from_millis(time.since(Time::now()).max(0) as u64)
         });
-        let deadline = Instant::now() + remaining.min(REREAD);
+        let deadline = Instant::now() + remaining.min(self.reread);
         while !platform::is_stdout_closed() {
             let remaining = deadline.saturating_duration_since(Instant::now());
             if remaining.is_zero() || self.has_changed_within(remaining.min(POLL)) {

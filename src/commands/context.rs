@@ -1,22 +1,26 @@
 //! What one invocation works with: the terminal, the projects it has opened, and the token it was
 //! given.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use secrecy::SecretString;
 
-use super::environment;
+use super::options::RemoteOption;
 use super::perform::Consent;
+use super::{environment, waiter};
 use crate::core::access::signing;
 use crate::core::records::operators::Operators;
 use crate::core::remedy::Remedy;
+use crate::core::requests;
 use crate::core::requests::Queue;
 use crate::core::run::Snapshot;
-use crate::core::store::{Problems, Project, RunId};
+use crate::core::store::remote::Address;
+use crate::core::store::{CallId, Problems, Project, RunId};
 use crate::ui::{
-    CommandLine, Failure, Globals, Page, Reply, Result, RunNames, Stream, Ui, exit_code,
+    CommandError, CommandLine, Failure, Globals, Page, Reply, Result, RunNames, Stream, Ui,
+    exit_code,
 };
 
 pub struct Context {
@@ -25,12 +29,20 @@ pub struct Context {
     pub typed_token: RefCell<Option<SecretString>>,
 
     /// The result is out already, and only a failure is left to report.
-    has_replied: std::cell::Cell<bool>,
+    has_replied: Cell<bool>,
     /// The one of several projects that is being worked on.
     focus: RefCell<Option<Globals>>,
     ignores_key: bool,
     dir: Option<PathBuf>,
     opened: RefCell<Vec<Project>>,
+    /// The remote whose calls are in scope, beside the project's own gates.
+    remote: RefCell<Option<Project>>,
+    /// The one thing that the command is about is on that remote.
+    is_on_remote: Cell<bool>,
+    /// The command looks again and again, so a remote that stops answering does not end it.
+    pub is_watching: Cell<bool>,
+    /// Why the latest look left the remote out.
+    pub outage: RefCell<Option<CommandError>>,
 }
 
 impl Context {
@@ -44,6 +56,10 @@ impl Context {
             has_replied: false.into(),
 
             opened: RefCell::default(),
+            remote: RefCell::default(),
+            is_on_remote: false.into(),
+            is_watching: false.into(),
+            outage: RefCell::default(),
         }
     }
 
@@ -58,6 +74,49 @@ impl Context {
             environment::find_project(self.dir.as_deref(), Path::new("."))?
                 .map(|root| self.open(&root)),
         )
+    }
+
+    pub fn use_remote(&self, option: &RemoteOption) -> Result<()> {
+        let Some(typed) = option.typed() else {
+            return Ok(());
+        };
+        let folder = environment::absolute(self.dir.as_deref().unwrap_or(Path::new(".")))?;
+        self.remote
+            .replace(Some(waiter::remote(Address::find(&typed, &folder)?, None)?));
+        Ok(())
+    }
+
+    pub fn remote(&self) -> Option<Project> {
+        self.remote.borrow().clone()
+    }
+
+    /// Where the approval of this name is: on the remote, unless the project here has it.
+    pub fn project_with(&self, id: Option<&str>, is_run_named: bool) -> Result<Project> {
+        let Some(remote) = self.remote().filter(|_| !is_run_named) else {
+            return self.project();
+        };
+        let has_it = |local: &Project| {
+            id.is_some_and(|id| {
+                CallId::parse(id).is_none()
+                    || requests::find(&Snapshot::of(local), id, None).is_ok()
+            })
+        };
+        Ok(self
+            .project_if_any()?
+            .filter(has_it)
+            .unwrap_or_else(|| self.work_on(remote)))
+    }
+
+    /// From now on, printed commands name this remote.
+    pub fn work_on(&self, remote: Project) -> Project {
+        self.remote.replace(Some(remote.clone()));
+        self.is_on_remote.set(true);
+        remote
+    }
+
+    /// Remove the remote's scratch folder, before the process ends in a way that would not.
+    pub fn close(&self) {
+        self.remote.take();
     }
 
     /// The folder that the command is run in, whether or not it is a project yet.
@@ -81,6 +140,9 @@ impl Context {
         if let Some(globals) = self.focus.borrow().clone() {
             return globals;
         }
+        if let Some(remote) = self.remote().filter(|_| self.is_on_remote.get()) {
+            return Globals::on(&remote);
+        }
         let dir = self
             .dir
             .as_ref()
@@ -88,6 +150,7 @@ impl Context {
         Globals {
             dir: dir.map(|dir| dir.display().to_string()),
             no_signing_key: self.ignores_key,
+            remote: None,
         }
     }
 
@@ -206,8 +269,7 @@ impl Context {
 
     pub fn warn_in(&self, project: &Project, warning: impl fmt::Display) {
         if self.opened.borrow().len() > 1 {
-            self.ui
-                .warn(format!("{}: {warning}", project.root.as_path().display()));
+            self.ui.warn(format!("{}: {warning}", project.name()));
         } else {
             self.ui.warn(warning.to_string());
         }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::{environment, examples};
-use crate::core::doctor::{self, Health, Next};
+use crate::core::doctor::{self, Health, Next, Surroundings};
 use crate::core::error::Code;
 use crate::core::run::Snapshot;
 use crate::core::store::json;
@@ -16,7 +16,7 @@ use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View, text
 /// Say whether the gates really hold here
 ///
 /// Each check is ok, warn or fail, and comes with its next step. This exits 3 if any fails. Nothing
-/// is written, and no other program is run.
+/// is written, and no program of the project's is run.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["doctor"]))]
 pub struct Args;
@@ -44,10 +44,15 @@ enum Step {
 
 pub fn run(context: &Context) -> Result<Reply> {
     let project = context.project()?;
-    let bridge = environment::bridge_search().find(&project, Duration::ZERO);
+    let around = Surroundings {
+        bridge: environment::bridge_search().find(&project, Duration::ZERO),
+        signers: environment::path("RSTACKCTL_SIGNERS"),
+        signer: environment::signer(),
+        agent_socket: environment::path("SSH_AUTH_SOCK"),
+    };
     let mut checks = Vec::new();
     for (name, check) in context.ui.working("Checking the project", || {
-        doctor::checks(&Snapshot::of(&project), bridge)
+        doctor::checks(&Snapshot::of(&project), around)
     }) {
         let next = check.next.map(|next| match next {
             Next::Run(remedy) => Step::Command(context.command(&remedy)),

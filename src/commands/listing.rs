@@ -68,7 +68,9 @@ impl Scope {
             let mut globals = context.globals();
             let keyless = project.without_key();
             let mut project = project;
-            if self.all_projects {
+            if project.remote.is_some() {
+                globals = Globals::on(project);
+            } else if self.all_projects {
                 globals.dir = Some(project.root.as_path().display().to_string());
                 // One key is exported, and it cannot be every project's.
                 if project.key().is_some() && signing::is_never_signed(project) {
@@ -101,9 +103,17 @@ impl Scope {
             Ok(reading.value)
         };
         let (projects, mut found, mut missing) = (self.projects(context)?, Vec::new(), None);
+        context.outage.take();
         for project in &projects {
             match visit(project) {
                 Ok(seen) => found.push(seen),
+                Err(error) if let Some(remote) = &project.remote => {
+                    if !(context.is_watching.get() && remote.was_reached()) {
+                        return Err(error.into());
+                    }
+                    context.ui.warn(error.to_string());
+                    context.outage.replace(Some(error.into()));
+                }
                 Err(error) if self.all_projects && error.code() == Code::NotFound => {
                     missing = Some(error)
                 }
@@ -135,6 +145,19 @@ impl Scope {
     }
 
     pub fn projects(&self, context: &Context) -> Result<Vec<Project>> {
+        let Some(remote) = context.remote().filter(|_| self.run.is_none()) else {
+            return self.local_projects(context);
+        };
+        let mut projects = if self.all_projects {
+            self.local_projects(context)?
+        } else {
+            Vec::from_iter(context.project_if_any()?)
+        };
+        projects.push(remote);
+        Ok(projects)
+    }
+
+    fn local_projects(&self, context: &Context) -> Result<Vec<Project>> {
         let current = context.project();
         if !self.all_projects {
             return Ok(vec![current?]);
@@ -191,7 +214,7 @@ impl<'a> Place<'a> {
         Self {
             snapshot,
             only: None,
-            name: snapshot.project.root.as_path().display().to_string(),
+            name: snapshot.project.name(),
             globals: Globals::default(),
             is_one_of_many: false,
         }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use super::approvals::answer::Answers;
+use super::approvals::give::give;
 use super::approvals::{full_text, summary};
 use super::changes::Changes;
 use super::context::Context;
@@ -11,6 +12,7 @@ use super::decisions::close::{self, ClosedDecision};
 use super::decisions::show;
 use super::examples;
 use super::listing::Scope;
+use super::options::RemoteOption;
 use super::perform::{Consent, Proposal, perform_as, present};
 use crate::core::decisions::{CloseDecision, ClosePlan, Decided};
 use crate::core::error::Code;
@@ -32,6 +34,8 @@ use crate::ui::{Choice, CommandError, Globals, Page, Reply, Result, Stream, Tone
 pub struct Args {
     #[command(flatten)]
     scope: Scope,
+    #[command(flatten)]
+    remote: RemoteOption,
     /// Stay open, and present each item as it arrives
     #[arg(long)]
     watch: bool,
@@ -80,13 +84,14 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
                 .hint("in a script, use `inbox --json` and the commands that it names"),
         );
     }
+    context.use_remote(&args.remote)?;
     let consent = Consent {
         signing_changed: args.signing_changed,
         retries_token: true,
         ..Consent::default()
     };
     let (mut skipped, mut answered, mut tokens) = (HashSet::new(), 0, HashMap::new());
-    let (mut changes, mut is_idle) = (args.watch.then(Changes::new), false);
+    let (mut changes, mut is_idle) = (args.watch.then(|| Changes::new(context)), false);
     let open = loop {
         if let Some(changes) = &mut changes {
             changes.cover(&args.scope.projects(context)?);
@@ -181,10 +186,7 @@ impl Review<'_> {
                 &format!("── {} to review ──", text::count(waiting, "item")),
             );
             if self.is_one_of_many {
-                page.path(
-                    "Project",
-                    &self.project.root.as_path().display().to_string(),
-                );
+                page.path("Project", &self.project.name());
             }
         })?;
         let (snapshot, run) = (Snapshot::of(self.project), item.run_id.as_ref());
@@ -247,7 +249,7 @@ impl Review<'_> {
                 amend: stands,
                 can_countersign: true,
             };
-            Ok(perform_as(
+            Ok(give(
                 self.context,
                 self.project,
                 &change,
@@ -395,7 +397,7 @@ impl Proposal<AnswerPlan> for AfterReading<'_, Answering, Dossier> {
 
     fn question(&self, plan: &AnswerPlan) -> Option<String> {
         // A call cannot have changed, so the key was the answer.
-        if self.seen.approval.call.is_some() {
+        if self.seen.approval.call.is_some() && !self.seen.is_from_elsewhere {
             None
         } else {
             self.change.question(plan)

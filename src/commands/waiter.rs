@@ -6,15 +6,19 @@ use std::time::Duration;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::changes;
+use super::pace::Pace;
 use crate::core::calls::{self, Judged, Progress, Ticket};
 use crate::core::error::{CallError, Code, Error};
-use crate::core::store::Project;
+use crate::core::store::remote::{Address, Remote};
+use crate::core::store::{Problems, Project};
 use crate::core::time::Time;
 use crate::platform::{self, Caught};
 use crate::ui::{CommandError, Result};
 
 /// Some file systems report no changes, and a parent's death is no event at all.
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
+
+const GIT_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct Waiter<'p> {
     project: &'p Project,
@@ -38,7 +42,7 @@ pub trait Caller {
     }
 
     /// It is about to wait for this request, or goes on waiting.
-    fn waits(&mut self, _: &Judged) {}
+    fn waits(&mut self, _: &Judged, _: &Problems) {}
 
     /// Whether whoever wanted the call has gone.
     fn is_abandoned(&self) -> bool {
@@ -66,7 +70,9 @@ impl<'p> Waiter<'p> {
     pub fn wait(&mut self, ticket: &mut Ticket, caller: &mut impl Caller) -> Result<()> {
         let outcome = self.follow(ticket, caller);
         self.watcher = None;
-        if let Err(error) = &outcome {
+        if let Err(error) = &outcome
+            && error.code() != Code::Remote
+        {
             let left = ticket.leave(matches!(
                 error,
                 Error::Call(CallError::Interrupted | CallError::Changed(_))
@@ -94,33 +100,36 @@ impl<'p> Waiter<'p> {
         ticket: &mut Ticket,
         caller: &mut impl Caller,
     ) -> crate::core::error::Result<()> {
+        let (mut pace, until) = (
+            Pace::new(self.project, LOOK_AGAIN),
+            ticket.wish.until.unwrap_or(Time(i64::MAX)),
+        );
         loop {
-            if let Progress::Granted = ticket.advance(&|| caller.check())? {
-                return Ok(());
-            }
-            let call = ticket
-                .latest
-                .as_ref()
-                .expect("a ticket that waits has seen its request");
-            if ticket.wish.until.is_some_and(|until| until <= Time::now()) {
-                return Err(CallError::Unanswered {
-                    reference: call.thread.id.to_string(),
+            let has_time = Time::now() < until;
+            let mut wake_at = until;
+            match pace.ride_out(ticket.advance(&|| caller.check()), has_time)? {
+                Some(Progress::Granted) => return Ok(()),
+                Some(Progress::Waiting) => {
+                    let call = ticket
+                        .latest
+                        .as_ref()
+                        .expect("a ticket that waits has seen its request");
+                    if until <= Time::now() {
+                        return Err(CallError::Unanswered {
+                            reference: call.thread.id.to_string(),
+                        }
+                        .into());
+                    }
+                    caller.waits(call, &ticket.problems);
+                    // An answer may have come just before the watch began.
+                    if self.start_watching() {
+                        continue;
+                    }
+                    wake_at = until.min(call.thread.request.expires_at);
                 }
-                .into());
+                None => {}
             }
-            caller.waits(call);
-            // An answer may have come just before the watch began.
-            if self.start_watching() {
-                continue;
-            }
-            let expires_at = call.thread.request.expires_at;
-            self.sleep(
-                ticket
-                    .wish
-                    .until
-                    .map_or(expires_at, |until| until.min(expires_at)),
-                LOOK_AGAIN,
-            )?;
+            self.sleep(wake_at, pace.next())?;
             if caller.is_abandoned() {
                 return Err(CallError::Interrupted.into());
             }
@@ -128,7 +137,7 @@ impl<'p> Waiter<'p> {
     }
 
     fn start_watching(&mut self) -> bool {
-        if self.watcher.is_some() {
+        if self.watcher.is_some() || self.project.remote.is_some() {
             return false;
         }
         let sender = self.sender.clone();
@@ -159,4 +168,12 @@ impl<'p> Waiter<'p> {
 /// When a wait of this length, starting now, is over.
 pub fn deadline(timeout: Duration) -> Time {
     Time::now().plus(i64::try_from(timeout.as_millis()).unwrap_or(i64::MAX))
+}
+
+/// The remote that a caller asks on. No git command may take much longer than the whole wait.
+pub fn remote(address: Address, timeout: Option<Duration>) -> Result<Project> {
+    Ok(Project::on(Remote::open(
+        address,
+        timeout.map_or(GIT_LIMIT, |timeout| timeout.clamp(GIT_LIMIT / 4, GIT_LIMIT)),
+    )?))
 }

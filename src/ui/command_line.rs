@@ -29,6 +29,16 @@ pub struct Globals {
     /// Given when the command would not find the project by itself.
     pub dir: Option<String>,
     pub no_signing_key: bool,
+    pub remote: Option<String>,
+}
+
+impl Globals {
+    pub fn on(remote: &Project) -> Self {
+        Self {
+            remote: Some(remote.name()),
+            ..Self::default()
+        }
+    }
 }
 
 /// Finds a part of a run's id that no other run has. The runs are listed only if a name is asked
@@ -102,6 +112,12 @@ impl CommandLine {
             Remedy::AddOperator => (vec!["operators", "add", "NAME"], None),
             Remedy::Verify => (vec!["audit", "verify"], None),
         };
+        let remote = globals
+            .remote
+            .iter()
+            .filter(|_| ["approvals", "review"].contains(&words[0]))
+            .flat_map(|url| ["--remote", url]);
+        let words: Vec<_> = words.iter().copied().chain(remote).collect();
         let place = globals
             .dir
             .iter()
@@ -121,11 +137,13 @@ impl CommandLine {
     /// For a person who has read nothing yet: showing a request, where this would approve it.
     pub fn to_read_first(&self) -> Self {
         let mut own = self.clone();
-        if let [.., group, verb, _] = own.words.as_mut_slice()
-            && group == "approvals"
-            && verb == "approve"
+        if let Some(at) = self
+            .words
+            .windows(2)
+            .position(|pair| pair == ["approvals", "approve"])
+            && self.run.is_none()
         {
-            *verb = "show".to_owned();
+            own.words[at + 1] = "show".to_owned();
         }
         own
     }

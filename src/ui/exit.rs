@@ -6,8 +6,8 @@ pub const EXIT_CODES: [(u8, &str); 8] = [
     (0, "Done, replayed, or already so."),
     (
         1,
-        "Could not do it: a damaged or oversized file, an I/O error, a failed engine, or a prompt \
-         answered with no.",
+        "Could not do it: a damaged or oversized file, an I/O error, a failed engine or remote, \
+         or a prompt answered with no.",
     ),
     (
         2,
@@ -29,7 +29,7 @@ pub const EXIT_CODES: [(u8, &str); 8] = [
 pub fn exit_code(code: Code) -> u8 {
     use Code::*;
     match code {
-        Damaged | Io | EngineFailed | TooLarge | Declined => 1,
+        Damaged | Io | EngineFailed | Remote | TooLarge | Declined => 1,
         Usage | Ambiguous | ConfirmationRequired | InvalidKey | InvalidStage => 2,
         NotEligible | NeedsBridge | ApprovalRequired | NotApproved | Rejected | NotReady
         | AuditFailed => 3,

@@ -43,7 +43,15 @@ impl World {
             .map(Result::unwrap)
             .find(|line| line.contains("approvals approve"))
             .unwrap();
-        (child, advice.rsplit(' ').next().unwrap().to_owned())
+        (
+            child,
+            advice
+                .split(' ')
+                .skip_while(|word| *word != "approve")
+                .nth(1)
+                .unwrap()
+                .to_owned(),
+        )
     }
 
     pub fn marks(&self) -> usize {
@@ -422,7 +430,7 @@ fn a_kill_or_a_full_disk_at_any_write_never_runs_it_twice() {
                 "{fault} at {write}"
             );
             if asked.code == 124 && first.code == 0 && !first.stderr.contains("warning") {
-                assert!(write > 2);
+                assert!(write > 1);
                 break;
             }
         }

@@ -72,6 +72,37 @@ impl World {
         output.stdout.trim().to_owned()
     }
 
+    /// Signing with this person's key, and with no token. The key is made on first use.
+    pub fn signing_as(&self, name: &str) -> Self {
+        let key = self.outside().join(name);
+        if !key.exists() {
+            self.sh(&format!(
+                "ssh-keygen -q -t ed25519 -N '' -f {}",
+                key.display()
+            ));
+        }
+        self.without(TOKEN).with("RSTACKCTL_SSH_KEY", key)
+    }
+
+    pub fn public_key(&self, name: &str) -> String {
+        self.signing_as(name);
+        self.outside()
+            .join(format!("{name}.pub"))
+            .display()
+            .to_string()
+    }
+
+    /// Write the signers file. Each line has its names and options, and then whose key it lists.
+    pub fn signers(&self, lines: &[(&str, &str)]) -> String {
+        let text: String = lines
+            .iter()
+            .map(|(start, owner)| format!("{start} {}", self.read(&self.public_key(owner))))
+            .collect();
+        let path = self.outside().join("allowed_signers").display().to_string();
+        self.write(&path, text);
+        path
+    }
+
     /// The ref of the one call that a caller waits for, once there is one.
     pub fn held_call(&self) -> String {
         let blocking = || {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::printed::{Approval, Printed};
 use super::{full_text, summary};
 use crate::commands::context::Context;
-use crate::commands::perform::{Consent, Proposal, SigningConsent, perform};
+use crate::commands::perform::{Consent, Proposal, SigningConsent};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples, proof};
 use crate::core::digest::Digest;
@@ -141,7 +141,7 @@ impl AnswerArgs {
             tell,
             amend,
         } = self;
-        let project = context.project()?;
+        let project = context.project_with(ids.first().map(String::as_str), run.is_some())?;
         if ids.is_empty() {
             ids.push(Picker::new(context, &project, consent).approval(None, run.as_deref())?);
         }
@@ -157,7 +157,7 @@ impl AnswerArgs {
             amend,
             can_countersign: context.can_prove(&project, consent),
         };
-        Ok(perform(context, &project, &answer, consent)?.reply(Answers::new))
+        Ok(super::give::give(context, &project, &answer, &answer, consent)?.reply(Answers::new))
     }
 }
 
@@ -201,6 +201,9 @@ impl Proposal<AnswerPlan> for Answering {
     }
 
     fn caveat(&self, plan: &AnswerPlan) -> Option<String> {
+        if plan.to_answer().any(|dossier| dossier.is_from_elsewhere) {
+            return Some("It was asked for under another address: check its place.".to_owned());
+        }
         let partly_shown: usize = plan.to_answer().map(Dossier::partly_shown).sum();
         (partly_shown > 0).then(|| {
             format!(

@@ -30,6 +30,16 @@ pub fn draw(page: &mut Page, dossier: &Dossier, call: &Judged) {
         );
     }
     place(page, &asked.call);
+    if call.signers.is_some() || dossier.is_from_elsewhere {
+        page.path("Place", &text::defuse(&asked.call.place));
+    }
+    if dossier.is_from_elsewhere {
+        page.toned_field(
+            "",
+            Tone::Warning,
+            "that is where it would count, and is not the address that you gave",
+        );
+    }
     if asked.is_dirty {
         page.toned_field(
             "",

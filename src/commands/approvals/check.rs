@@ -9,6 +9,8 @@ use super::Target;
 use super::printed::Printed;
 use super::summary::status_tone;
 use crate::commands::context::Context;
+use crate::commands::options::SignersOption;
+use crate::commands::pace::Pace;
 use crate::commands::{duration, examples, proof};
 use crate::core::error::Code;
 use crate::core::requests::{self, Demands, Request, Wait};
@@ -33,6 +35,8 @@ pub struct CheckArgs {
     #[arg(long)]
     strict: bool,
 
+    #[command(flatten)]
+    signers: SignersOption,
     /// Accept an unsigned approval although the project has signed ones
     #[arg(long)]
     signing_changed: bool,
@@ -62,74 +66,71 @@ pub struct Standing {
 }
 
 pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
-    let demands = args.demands();
-    let project = context.project()?;
+    let project = args.target.project(context)?;
     let request = args
         .target
+        .clone()
         .find(context, &project, requests::find_exactly)?;
     let snapshot = Snapshot::of(&project);
-    let verdict = requests::verdict(&snapshot, &request, demands);
-    if verdict.is_ok() {
+    let (request, error) = args.judge(&snapshot, request)?;
+    if error.is_none() {
         caution(context, &snapshot, &request);
     }
-    Ok(Reply::of(Standing::new(context, request)).failing(verdict.err().map(CommandError::from)))
+    Ok(Reply::of(Standing::new(context, request)).failing(error))
 }
 
 pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
-    let demands = args.check.demands();
-    let (project, started) = (context.project()?, Instant::now());
+    let (project, started) = (args.check.target.project(context)?, Instant::now());
     let found = args
         .check
         .target
+        .clone()
         .find(context, &project, requests::find_exactly)?;
-    let (waiting, reference) = (
+    let (waiting, mut pace) = (
         Wait::start(&Snapshot::of(&project), &found),
-        found.reference(),
+        Pace::new(&project, POLL),
     );
-
     let poll = || -> Result<_> {
         loop {
             let snapshot = Snapshot::of(&project);
-            let request = waiting.look(&snapshot)?;
-            let remaining = args
-                .timeout
-                .map_or(POLL, |timeout| timeout.saturating_sub(started.elapsed()));
-
-            match requests::verdict(&snapshot, &request, demands)
-                .err()
-                .map(CommandError::from)
-            {
-                Some(error)
-                    if error.code == Code::NotApproved
-                        && waiting.has_missed(&snapshot, &request) =>
-                {
-                    let message = format!(
-                        "{} was approved, and that approval has been used up",
-                        request.artifact()
-                    );
-                    return Ok((request, Some(CommandError { message, ..error })));
+            let remaining = args.timeout.map_or(Duration::MAX, |timeout| {
+                timeout.saturating_sub(started.elapsed())
+            });
+            if let Some(request) = pace.ride_out(waiting.look(&snapshot), !remaining.is_zero())? {
+                match args.check.judge(&snapshot, request)? {
+                    (request, Some(error))
+                        if error.code == Code::NotApproved
+                            && waiting.has_missed(&snapshot, &request) =>
+                    {
+                        let message = format!(
+                            "{} was approved, and that approval has been used up",
+                            request.artifact()
+                        );
+                        return Ok((request, Some(CommandError { message, ..error })));
+                    }
+                    (request, Some(error))
+                        if error.code == Code::NotApproved && remaining.is_zero() =>
+                    {
+                        let message = format!("the time ran out, and {}", error.message);
+                        return Ok((
+                            request,
+                            Some(CommandError {
+                                code: Code::Timeout,
+                                message,
+                                ..error
+                            }),
+                        ));
+                    }
+                    (_, Some(error)) if error.code == Code::NotApproved => {}
+                    ending => return Ok(ending),
                 }
-                Some(error) if error.code == Code::NotApproved && remaining.is_zero() => {
-                    let message = format!("the time ran out, and {}", error.message);
-                    return Ok((
-                        request,
-                        Some(CommandError {
-                            code: Code::Timeout,
-                            message,
-                            ..error
-                        }),
-                    ));
-                }
-                Some(error) if error.code == Code::NotApproved => {
-                    std::thread::sleep(remaining.min(POLL))
-                }
-                ending => return Ok((request, ending)),
             }
+            std::thread::sleep(remaining.min(pace.next()));
         }
     };
     let (request, error) = context
         .ui
-        .working(&format!("Waiting for approval {reference}"), poll)?;
+        .working(&format!("Waiting for approval {}", found.reference()), poll)?;
     if error.is_none() {
         caution(context, &Snapshot::of(&project), &request);
     }
@@ -143,11 +144,23 @@ fn caution(context: &Context, snapshot: &Snapshot, request: &Request) {
 }
 
 impl CheckArgs {
-    fn demands(&self) -> Demands {
-        Demands {
+    /// The request as these options judge it, and why its gate would not open.
+    fn judge(
+        &self,
+        snapshot: &Snapshot,
+        request: Request,
+    ) -> Result<(Request, Option<CommandError>)> {
+        let signers = self.signers.read()?;
+        let request = requests::enforced(snapshot, request, signers.as_ref())?;
+        let demands = Demands {
             strict: self.strict,
             signing_changed: self.signing_changed,
-        }
+            signers: signers.as_ref(),
+        };
+        let error = requests::verdict(snapshot, &request, demands)
+            .err()
+            .map(CommandError::from);
+        Ok((request, error))
     }
 }
 

@@ -48,7 +48,7 @@ pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
             requests.value.extend(
                 requests
                     .problems
-                    .take(requests::calls(place.snapshot, true)?),
+                    .take(requests::list_calls(place.snapshot, true)?),
             );
         }
         Ok(requests.map(|requests| requests.into_iter().map(with_next).collect()))

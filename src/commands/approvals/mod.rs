@@ -4,6 +4,7 @@ pub mod answer;
 pub mod call;
 pub mod check;
 pub mod full_text;
+pub mod give;
 pub mod list;
 pub mod printed;
 pub mod request;
@@ -11,6 +12,7 @@ pub mod show;
 pub mod summary;
 
 use super::context::Context;
+use super::options::RemoteOption;
 use super::perform::Consent;
 use super::pick::Picker;
 use super::{complete, examples, or_listing};
@@ -32,6 +34,8 @@ pub struct Args {
 
     #[command(flatten)]
     list: list::ListArgs,
+    #[command(flatten)]
+    remote: RemoteOption,
 }
 
 #[derive(clap::Subcommand)]
@@ -46,7 +50,7 @@ enum Command {
 }
 
 // One approval. A doc comment here would become the help of the commands that use it.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 struct Target {
     /// The approval: a ref, a queue id or an artifact name
     #[arg(add = complete::approvals())]
@@ -58,6 +62,7 @@ struct Target {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
+    context.use_remote(&args.remote)?;
     match or_listing(args.command, args.list, Command::List)? {
         Command::List(args) => list::run(context, args),
         Command::Show(args) => show::run(context, args),
@@ -70,6 +75,9 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
 }
 
 impl Target {
+    fn project(&self, context: &Context) -> Result<Project> {
+        context.project_with(self.id.as_deref(), self.run.is_some())
+    }
     fn find(
         self,
         context: &Context,

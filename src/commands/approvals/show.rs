@@ -95,7 +95,7 @@ struct ShownCall {
 }
 
 pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
-    let project = context.project()?;
+    let project = args.target.project(context)?;
     let request = args.target.find(context, &project, requests::find)?;
     let dossier = context.ui.working("Reading the file", || {
         Dossier::of(&Snapshot::of(&project), request)

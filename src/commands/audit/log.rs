@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::commands::context::Context;
 use crate::commands::listing::{self, Located, Scope};
+use crate::commands::options::RemoteOption;
 use crate::commands::{duration, examples, proof};
 use crate::core::audit::{self, TimelineEntry};
 use crate::core::error::Code;
@@ -47,6 +48,8 @@ pub struct LogArgs {
 
     #[command(flatten)]
     scope: Scope,
+    #[command(flatten)]
+    remote: RemoteOption,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -63,6 +66,7 @@ pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
                 .hint("pass one of them"),
         );
     }
+    context.use_remote(&args.remote)?;
     let mut entries = args
         .scope
         .rows(context, |place| audit::timeline(place.snapshot, place.only))?;

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{Located, Scope};
+use crate::commands::options::SignersOption;
 use crate::core::audit::{self, Finding, RunAudit, Unproven, UnprovenCode};
 use crate::core::error::Code;
 use crate::core::store::{Reading, json};
@@ -27,6 +28,8 @@ pub struct VerifyArgs {
 
     #[command(flatten)]
     scope: Scope,
+    #[command(flatten)]
+    signers: SignersOption,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -44,11 +47,13 @@ pub struct Verified {
 }
 
 pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
+    let signers = args.signers.read()?;
     let parts = args.scope.survey(context, |place| {
         let found = audit::verify(
             place.snapshot.project,
             place.only,
             args.head.as_deref().map(str::trim),
+            signers.as_ref(),
         );
         let (findings, runs, unproven) = (
             place.locate(found.findings),

@@ -13,13 +13,16 @@ use self::program::Program;
 use super::approvals::call;
 use super::approvals::printed::Printed;
 use super::context::Context;
+use super::options::{RemoteOption, SignersOption};
 use super::waiter::{self, Caller, Waiter};
 use super::{duration, environment, examples};
-use crate::core::calls::{self, Call, CallRule, Ending, Invocation, Judged, Ticket, Wish, Work};
+use crate::core::calls::{Call, CallRule, Ending, Invocation, Judged, Ticket, Wish, Work};
 use crate::core::error::{self, Code};
 use crate::core::git::Checkout;
+use crate::core::records::identity;
 use crate::core::remedy::Remedy;
-use crate::core::store::{CallId, Project};
+use crate::core::store::remote::Address;
+use crate::core::store::{CallId, Problems, Project};
 use crate::platform;
 use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
 
@@ -56,6 +59,10 @@ pub struct Args {
     /// Do not count this person's answer
     #[arg(long, value_name = "NAME", value_parser = name)]
     not_by: Vec<String>,
+    #[command(flatten)]
+    signers: SignersOption,
+    #[command(flatten)]
+    remote: RemoteOption,
     /// Show the call; ask nobody and run nothing
     #[arg(long)]
     dry_run: bool,
@@ -99,6 +106,7 @@ pub fn run(context: &Context, args: Args) -> u8 {
         }
     });
     context.finish(Ok(Reply::of(view).failing(error)));
+    context.close();
     match exit {
         Some(Exit::Code(code)) => code,
         Some(Exit::Signal(signal)) => platform::die_of(signal),
@@ -119,11 +127,22 @@ fn attempt(
         )
         .hint("give a length of time such as 30m or 2d"));
     }
-    let (project, folder) = (context.project()?, environment::absolute(Path::new("."))?);
+    let folder = environment::absolute(Path::new("."))?;
+    let project = match args.remote.typed() {
+        Some(typed) => context.work_on(waiter::remote(
+            Address::find(&typed, &folder)?.with_login_of(&folder),
+            args.timeout,
+        )?),
+        None => context.project()?,
+    };
     let program = Program::find(&args.command[0]).map_err(|unusable| unusable.report(exit))?;
     let mut exec = Exec::new(context, &project, &args, &program, &folder)?;
     let call = Call {
-        place: calls::place(&project, !args.dry_run)?,
+        place: if args.dry_run {
+            identity::place(&project)?
+        } else {
+            identity::place_to_ask_in(&project)?
+        },
         folder: exec.invocation.spell(&folder),
         rule: CallRule::new("exec", args.approvals, &args.not_by),
         work: exec.work.clone(),
@@ -146,6 +165,7 @@ fn attempt(
         lifetime: args.expires.as_millis().max(1) as i64,
         until: args.timeout.map(waiter::deadline),
         again: args.again,
+        signers: args.signers.file(),
     };
     let (mut waiter, mut ticket) = (Waiter::new(&project)?, Ticket::new(&project, wish));
     let waited = waiter.wait(&mut ticket, &mut exec);
@@ -190,16 +210,22 @@ impl<'a> Exec<'a> {
             .iter()
             .map(|file| environment::absolute(file))
             .collect::<Result<Vec<_>>>()?;
-        files.extend(
-            program
-                .lies_in(project.root.as_path())
-                .then(|| program.path.clone()),
-        );
+        // A fresh clone, wherever it is, must make the same call.
+        let base = checkout
+            .as_ref()
+            .filter(|_| project.remote.is_some())
+            .map(|checkout| checkout.top.clone());
+        let root = if project.remote.is_some() {
+            base.as_deref().unwrap_or(folder)
+        } else {
+            project.root.as_path()
+        };
+        files.extend(program.lies_in(root).then(|| program.path.clone()));
         let invocation = Invocation {
             args: args.command.clone(),
             files,
             checkout,
-            base: None,
+            base,
         };
         Ok(Self {
             context,
@@ -230,7 +256,10 @@ impl Caller for Exec<'_> {
         self.invocation.check(&self.work)
     }
 
-    fn waits(&mut self, call: &Judged) {
+    fn waits(&mut self, call: &Judged, problems: &Problems) {
+        for problem in problems.iter() {
+            self.context.ui.warn(problem.to_string());
+        }
         let (id, request) = (&call.thread.id, &call.thread.request);
         match self.announced.replace((id.clone(), call.answers.len())) {
             Some((announced, heard)) if announced == *id => {

@@ -121,6 +121,10 @@ pub fn run(args: Args) -> Result<Reply> {
             &["operators add", "operators rotate", "operators remove"],
             schema_of::<Performed<operators::enrol::Enrolments>>(),
         ),
+        (
+            &["operators export"],
+            schema_of::<operators::export::Exported>(),
+        ),
         (&["demo"], schema_of::<demo::DemoView>()),
         (&["completions"], schema_of::<super::completions::Script>()),
         (&["man", "schema"], schema_of::<super::Written>()),

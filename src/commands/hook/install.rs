@@ -11,12 +11,14 @@ use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::{environment, examples};
 use crate::core::agents::Agent;
 use crate::core::change::Plan;
-use crate::core::error::Code;
+use crate::core::error;
+use crate::core::error::{Code, SignatureError};
 use crate::core::hooks::{HookChange, HookPlan, Settings};
 use crate::core::inbox::NextStep;
 use crate::core::remedy::Remedy;
 use crate::core::run::Snapshot;
 use crate::core::store::Project;
+use crate::core::store::remote::Address;
 use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
 
 /// Most agents run the tool when its hook is killed or missing.
@@ -169,6 +171,20 @@ fn command_line(project: &Project, agent: Agent, options: &Options) -> Result<St
     }
     if let Some(rules) = &options.rules {
         words.extend(["--rules".to_owned(), spell(rules)?]);
+    }
+    if let Some(signers) = options.signers.file() {
+        options.signers.read()?;
+        words.extend(["--signers".to_owned(), spell(&signers)?]);
+    }
+    if let Some(typed) = options.remote.typed() {
+        if options.signers.file().is_none() {
+            return Err(error::Error::from(SignatureError::NoSigners).into());
+        }
+        // An agent can change what a remote's name stands for, and must not be handed a URL's credentials.
+        words.extend([
+            "--remote".to_owned(),
+            Address::find(&typed, project.root.as_path())?.public(),
+        ]);
     }
     Ok(format!(
         "{} {OR_STOP}",

@@ -10,14 +10,18 @@ use std::time::Duration;
 use clap::Parser;
 use serde_json::Value;
 
+use crate::commands::options::{RemoteOption, SignersOption};
 use crate::commands::waiter::{self, Caller, Waiter};
 use crate::commands::{duration, environment, examples};
 use crate::core::agents::{AGENT_TIMEOUT, Agent, Payload};
 use crate::core::calls::{self, Call, CallRule, Ticket, Wish, Work};
 use crate::core::error::{self, Code};
+use crate::core::git::Checkout;
 use crate::core::hooks::Settings;
+use crate::core::records::identity;
 use crate::core::rules::{Match, Rules, Ruling};
 use crate::core::store::Project;
+use crate::core::store::remote::Address;
 use crate::core::time::MINUTE;
 use crate::platform;
 use crate::ui::{CommandError, Result, Stream, text};
@@ -48,6 +52,10 @@ pub struct Options {
     /// Use these rules in place of .rstack/ctl/rules.toml
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     pub rules: Option<PathBuf>,
+    #[command(flatten)]
+    pub signers: SignersOption,
+    #[command(flatten)]
+    pub remote: RemoteOption,
 }
 
 // Building the whole program's parser would take longer than all the rest of a call that passes.
@@ -154,23 +162,30 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
             format!(" ({})", found.why)
         }
     );
-    match project {
-        _ if found.ruling == Ruling::Deny => Ok(Some(agent.refusal(&format!(
+    if found.ruling == Ruling::Deny {
+        return Ok(Some(agent.refusal(&format!(
             "This call is refused by {rule}. No approval can allow it. Do not look for another \
              way; ask the user to do it."
-        )))),
+        ))));
+    }
+    let remote = options
+        .remote
+        .typed()
+        .map(|typed| waiter::remote(Address::find(&typed, &site.root)?, Some(timeout)))
+        .transpose()?;
+    match remote.or(project) {
+        Some(project) => hold(
+            &project,
+            *agent,
+            wish(&project, &cli.args, payload, found)?,
+            &rule,
+            parent,
+        ),
         None => Ok(Some(agent.refusal(&format!(
             "This call needs a person's approval under {rule}, and there is no project here to \
              ask in. Tell the user to run `rstackctl init`, and then `rstackctl hook install {}`.",
             agent.name()
         )))),
-        Some(project) => hold(
-            &project,
-            *agent,
-            wish(&project, *agent, payload, found, timeout)?,
-            &rule,
-            parent,
-        ),
     }
 }
 
@@ -202,10 +217,9 @@ fn has_copilot_hook(project: &Project) -> bool {
 
 fn wish(
     project: &Project,
-    agent: Agent,
+    RunArgs { agent, options }: &RunArgs,
     payload: Payload,
     found: Match,
-    timeout: Duration,
 ) -> Result<Wish> {
     let Payload {
         tool,
@@ -214,9 +228,14 @@ fn wish(
         cwd,
         ..
     } = payload;
+    let top = project
+        .remote
+        .as_ref()
+        .and_then(|_| Checkout::around(&cwd))
+        .map(|checkout| checkout.top);
     let call = Call {
-        place: calls::place(project, true)?,
-        folder: cwd.to_string_lossy().into_owned(),
+        place: identity::place_to_ask_in(project)?,
+        folder: calls::spell(&cwd, top.as_deref()),
         rule: CallRule::new(&found.rule, found.approvals, &found.not_by),
         work: Work::Tool {
             agent: agent.name(),
@@ -233,17 +252,14 @@ fn wish(
     .collect();
     Ok(Wish {
         call,
-        by: format!(
-            "{} for {}",
-            agent.name(),
-            environment::user_name(project.root.as_path())
-        ),
+        by: format!("{} for {}", agent.name(), environment::user_name(&cwd)),
         reason: (!reasons.is_empty()).then(|| reasons.join(". ")),
         program: found.program,
         is_dirty: false,
         lifetime: LIFETIME,
-        until: Some(waiter::deadline(timeout)),
+        until: Some(waiter::deadline(options.timeout.unwrap_or(DEFAULT_TIMEOUT))),
         again: false,
+        signers: options.signers.file(),
     })
 }
 
@@ -280,7 +296,11 @@ fn hold(
 
 impl Options {
     pub fn read_rules(&self, project: Option<&Project>) -> error::Result<Rules> {
-        Rules::read(project, self.rules.as_deref())
+        let mut rules = Rules::read(project, self.rules.as_deref())?;
+        if let Some(file) = self.signers.file() {
+            rules.protect(&file);
+        }
+        Ok(rules)
     }
 }
 

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::context::Context;
 use super::examples;
 use super::listing::{self, Located, Scope, WithNext};
+use super::options::RemoteOption;
 use crate::core::error::Code;
 use crate::core::inbox::{self, Counts, Inbox, Item, Severity};
 use crate::core::store::json;
@@ -44,6 +45,8 @@ pub struct Args {
 
     #[command(flatten)]
     scope: Scope,
+    #[command(flatten)]
+    remote: RemoteOption,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Default)]
@@ -77,6 +80,7 @@ pub struct InboxView {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
+    context.use_remote(&args.remote)?;
     if args.watch {
         return watch::run(context, &args);
     }

@@ -7,7 +7,7 @@ use crate::core::store::json;
 use crate::ui::{Reply, Result, Stream, Tone, View};
 
 pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
-    let (mut changes, mut shown) = (Changes::new(), String::new());
+    let (mut changes, mut shown) = (Changes::new(context), String::new());
     let is_screen = !context.ui.json && Stream::Out.is_terminal();
     loop {
         // Watching starts before reading, so that no change falls between the two.
@@ -16,7 +16,11 @@ pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
         context.ui.forget_warnings();
         let view = read(context, args)?;
         let holds_until = view.holds_until;
-        let (state, is_polling) = (json::compact(&view), changes.is_polling());
+        let outage = context.outage.take();
+        let (state, is_polling) = (
+            json::compact(&(&view, outage.is_some())),
+            changes.is_polling(),
+        );
         if is_screen {
             context.ui.clear();
             if is_polling {
@@ -28,6 +32,12 @@ pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
             context.show(Stream::Out, |page| {
                 page.say(Tone::Faint, "Watching the inbox. Ctrl-C stops.");
                 page.gap();
+                if outage.is_some() {
+                    page.say(
+                        Tone::Bad,
+                        "The remote does not answer, so its calls are missing from this list.",
+                    );
+                }
                 view.render(page);
                 Stream::Out
                     .height()
@@ -35,7 +45,10 @@ pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
                     .for_each(|height| page.fit(height));
             })?;
         }
-        if state != shown && !is_screen && !context.reply(&Reply::of(view.clone()), true)? {
+        if state != shown
+            && !is_screen
+            && !context.reply(&Reply::of(view.clone()).failing(outage), true)?
+        {
             return Ok(Reply::default());
         }
         shown = state;

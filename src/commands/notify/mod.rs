@@ -14,6 +14,7 @@ use self::destination::Destination;
 use super::changes::Changes;
 use super::context::Context;
 use super::listing::{Located, Scope, WithNext};
+use super::options::RemoteOption;
 use super::{duration, environment, examples};
 use crate::core::error::Code;
 use crate::core::inbox::{Filter, Inbox, Item};
@@ -47,6 +48,8 @@ pub struct Args {
     /// Cover every project that RStack knows
     #[arg(long)]
     all_projects: bool,
+    #[command(flatten)]
+    remote: RemoteOption,
 }
 
 /// What a command gets: the item as `inbox --json` has it.
@@ -94,11 +97,12 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         );
     }
     let mut couriers = couriers(&args)?;
+    context.use_remote(&args.remote)?;
     let scope = Scope {
         run: None,
         all_projects: args.all_projects,
     };
-    let mut changes = (!args.once).then(Changes::new);
+    let mut changes = (!args.once).then(|| Changes::new(context));
     loop {
         if let Some(changes) = &mut changes {
             changes.cover(&scope.projects(context)?);
@@ -168,17 +172,18 @@ fn read(context: &Context, scope: &Scope) -> Result<Vec<Waiting>> {
             .problems
             .iter()
             .any(|problem| problem.kind == ProblemKind::Unreadable);
-        let root = place.snapshot.project.root.as_path();
+        let project = place.snapshot.project;
+        let real = project
+            .root
+            .as_path()
+            .canonicalize()
+            .ok()
+            .filter(|_| project.remote.is_none());
         Ok(reading.map(|mut inbox| {
             inbox.items.sort_by_cached_key(Item::rank);
             let items = place.items(inbox.items);
             Waiting {
-                project: root
-                    .canonicalize()
-                    .as_deref()
-                    .unwrap_or(root)
-                    .display()
-                    .to_string(),
+                project: real.map_or_else(|| project.name(), |real| real.display().to_string()),
                 items,
                 is_complete,
                 holds_until: inbox.holds_until,

@@ -1,0 +1,45 @@
+//! The options that several commands share, each with its default from the environment.
+
+use std::path::PathBuf;
+
+use super::environment;
+use crate::core::signatures::Signers;
+use crate::core::time::Time;
+use crate::ui::Result;
+
+#[derive(clap::Args, Clone, Default, PartialEq)]
+pub struct SignersOption {
+    /// Count only signatures by the keys in this allowed_signers file
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    signers: Option<PathBuf>,
+}
+
+#[derive(clap::Args, Clone, Default, PartialEq)]
+pub struct RemoteOption {
+    /// Use the calls on this git remote, given by its name or URL
+    #[arg(long, value_name = "REMOTE", global = true)]
+    remote: Option<String>,
+}
+
+impl SignersOption {
+    pub fn file(&self) -> Option<PathBuf> {
+        self.signers
+            .clone()
+            .or_else(|| environment::path("RSTACKCTL_SIGNERS"))
+    }
+
+    pub fn read(&self) -> Result<Option<Signers>> {
+        Ok(self
+            .file()
+            .map(|file| Signers::read(&file, Time::now()))
+            .transpose()?)
+    }
+}
+
+impl RemoteOption {
+    pub fn typed(&self) -> Option<String> {
+        self.remote
+            .clone()
+            .or_else(|| environment::text("RSTACKCTL_REMOTE"))
+    }
+}
