@@ -1,4 +1,4 @@
-//! Clear RStack's human gates from a shell.
+//! Hold risky work until a person approves exactly that.
 //!
 //! The stable interface is the command line, with its exit codes and JSON. The library offers only
 //! [`run`].

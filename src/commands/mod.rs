@@ -34,16 +34,16 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::context::Context;
 use crate::core::error::Code;
 use crate::ui::{CommandError, Result, Stream, Ui, text};
 
-/// Clear RStack's human gates from a shell
+/// Hold risky work until a person approves exactly that
 ///
-/// See what waits on a person, read it, and approve or decide it, in place on a project's .rstack
-/// folder and beside the running harness. With no command, this shows the inbox.
+/// One inbox serves RStack's gates, a coding agent's tool calls, and any script. With no command,
+/// this shows the inbox.
 #[derive(Parser)]
 #[command(
     name = "rstackctl",
@@ -51,7 +51,7 @@ use crate::ui::{CommandError, Result, Stream, Ui, text};
     version,
     max_term_width = 100
 )]
-#[command(after_help = examples(&["demo", "inbox", "review"]))]
+#[command(after_help = examples(&["demo", "review --watch", "exec -- ./deploy.sh", "hook install claude"]))]
 struct Cli {
     /// Work in this project, instead of the nearest one at or above the current folder
     #[arg(short = 'C', value_name = "DIR", global = true, value_hint = clap::ValueHint::DirPath, display_order = 100)]
@@ -91,6 +91,22 @@ enum Command {
     Schema(generate::schema::Args),
 }
 
+/// The commands by job, as the top-level help lists them.
+const GROUPS: [(&str, &[&str]); 6] = [
+    ("Start", &["demo", "init", "doctor"]),
+    (
+        "Answer what waits",
+        &["review", "inbox", "approvals", "notify"],
+    ),
+    ("Hold a command or an agent", &["exec", "hook"]),
+    (
+        "Work with RStack's runs",
+        &["runs", "decisions", "guardrails", "cockpit"],
+    ),
+    ("Keep the record", &["operators", "audit"]),
+    ("Set up a shell", &["completions", "man", "schema"]),
+];
+
 /// Run the process's command line, and give its exit code.
 pub fn run() -> u8 {
     let words = subcommand();
@@ -102,7 +118,10 @@ pub fn run() -> u8 {
     complete::answer_the_shell();
     let is_exec = words.first().is_some_and(|word| word == "exec");
     let ui = if is_exec { Ui::on_stderr } else { Ui::new };
-    match Cli::try_parse() {
+    match cli()
+        .try_get_matches()
+        .and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches))
+    {
         Ok(cli) => {
             let context = Context::new(ui(cli.json), cli.dir, cli.no_signing_key);
             dispatch(
@@ -184,7 +203,34 @@ fn dispatch(context: &Context, command: Command) -> u8 {
 }
 
 fn cli() -> clap::Command {
-    Cli::command()
+    let command = Cli::command();
+    let mut listing = String::new();
+    for (job, names) in GROUPS {
+        let (heading, literal) = (
+            command.get_styles().get_header(),
+            command.get_styles().get_literal(),
+        );
+        listing += &format!("{heading}{job}:{heading:#}\n");
+        for subcommand in names
+            .iter()
+            .filter_map(|name| command.find_subcommand(name))
+        {
+            listing += &format!(
+                "  {literal}{:12}{literal:#} {}\n",
+                subcommand.get_name(),
+                subcommand
+                    .get_about()
+                    .map(ToString::to_string)
+                    .unwrap_or_default()
+            );
+        }
+        listing.push('\n');
+    }
+    let heading = *command.get_styles().get_header();
+    command.help_template(format!(
+        "{{about-with-newline}}\n{{usage-heading}} \
+         {{usage}}\n\n{listing}{heading}Options:{heading:#}\n{{options}}{{after-help}}"
+    ))
 }
 
 /// The end of a command's help.
@@ -231,4 +277,22 @@ fn duration(text: &str) -> std::result::Result<Duration, String> {
     as_seconds
         .or_else(as_span)
         .ok_or_else(|| "use a length of time such as 90s, 10m, 2h or 7d".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_help_lists_each_command_once() {
+        let mut grouped: Vec<_> = GROUPS
+            .iter()
+            .flat_map(|(_, names)| names.iter().copied())
+            .collect();
+        let cli = cli();
+        let mut all: Vec<_> = cli.get_subcommands().map(clap::Command::get_name).collect();
+        grouped.sort();
+        all.sort();
+        assert_eq!(grouped, all);
+    }
 }

@@ -72,8 +72,10 @@ fn man_pages_and_schemas_do_not_drift_and_cover_every_command() {
             .all(|section| text.contains(section)),
             "{page}"
         );
-        let has_json =
-            !help.contains("\nCommands:") && words != ["review"] && words != ["hook", "run"];
+        let has_json = !words.is_empty()
+            && !help.contains("\nCommands:")
+            && words != ["review"]
+            && words != ["hook", "run"];
         assert_eq!(
             world
                 .path(&format!("schemas/{}.json", words.join("-")))
