@@ -1,4 +1,4 @@
-//! The README's walk-through, run for real.
+//! The manual's examples, run for real.
 
 use regex_lite::Regex;
 
@@ -6,48 +6,97 @@ use crate::world::*;
 
 #[test]
 fn the_readme_shows_what_its_commands_print() {
-    let folder = std::path::Path::new(PROGRAM).parent().unwrap().display();
-    let world = World::demo()
-        .with("PATH", format!("{folder}:/usr/bin:/bin"))
-        .with("COLUMNS", "80");
-    let written = std::fs::read_to_string(source("README.md")).unwrap();
-    let transcript = |block: &regex_lite::Captures| {
-        let run = |command: &str| {
-            Output::from(
-                world
-                    .program("sh")
-                    .args(["-c", &format!("{command} 2>&1")])
-                    .output()
-                    .unwrap(),
-            )
-            .stdout
-        };
-        let commands = block[1].lines().filter_map(|line| line.strip_prefix("$ "));
-        format!(
-            "```console\n{}```",
-            commands
-                .map(|command| format!("$ {command}\n{}", run(command)))
-                .collect::<String>()
-        )
-    };
-    let real = Regex::new("(?s)```console\n(.*?)```")
-        .unwrap()
-        .replace_all(&written, transcript);
-    if std::env::var_os("UPDATE_GENERATED").is_some() {
-        return std::fs::write(source("README.md"), &*real).unwrap();
+    check_page("README.md", &World::demo());
+}
+
+#[test]
+fn the_guide_does() {
+    check_page("docs/guide.md", &World::demo());
+}
+
+#[test]
+fn the_pages_on_calls_do() {
+    check_page("docs/exec.md", &World::plain());
+    check_page("docs/teams.md", &World::empty());
+    let world = World::plain();
+    world.write(
+        ".rstack/ctl/rules.toml",
+        &blocks("docs/agents.md", "toml")[0],
+    );
+    check_page("docs/agents.md", &world);
+    assert_eq!(crate::hook::check(&world, "rules"), "ok");
+}
+
+#[test]
+fn the_ci_jobs_wait_for_two_people_and_deploy() {
+    for job in blocks("docs/teams.md", "yaml") {
+        let team = crate::remote::Team::new();
+        let runner = on_path(&team.job())
+            .without("RSTACKCTL_REMOTE")
+            .without("RSTACKCTL_SIGNERS");
+        let variables = [
+            ("SIGNERS", runner.read(&team.signers)),
+            ("RUNNER_TEMP", runner.outside().display().to_string()),
+            ("GITHUB_ACTOR", "ben".into()),
+            ("GITLAB_USER_LOGIN", "ben".into()),
+            ("GATES_URL", team.url.clone()),
+            ("ALLOWED_SIGNERS", team.signers.clone()),
+        ];
+        let mut running = runner
+            .program("sh")
+            .args(["-ec", job.split_once("|\n").unwrap().1])
+            .envs(variables)
+            .stderr(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
+        let id = team.desk.held_call();
+        assert_eq!(
+            team.desk.show(&id)["call"]["rule"],
+            serde_json::json!({ "name": "exec", "approvals": 2, "not_by": ["ben"] })
+        );
+        for name in ["ada", "cy"] {
+            team.approve(name, &id);
+        }
+        assert!(running.wait().unwrap().success() && runner.marks() == 1);
     }
-    let steady = |text: &str| {
-        crate::snapshots::FILTERS
-            .iter()
-            .fold(text.to_owned(), |text, (pattern, with)| {
-                Regex::new(pattern)
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let pages = std::fs::read_dir(source("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([source("README.md")]);
+    for page in pages.filter(|page| page.extension().unwrap() == "md") {
+        for link in Regex::new(r"\]\(([^):#]*)#?([\w-]*)\)")
+            .unwrap()
+            .captures_iter(&std::fs::read_to_string(&page).unwrap())
+        {
+            let target = if link[1].is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(&link[1])
+            };
+            let anchor = |heading: &str| {
+                heading
+                    .trim_start_matches(['#', ' '])
+                    .to_lowercase()
+                    .replace(' ', "-")
+                    .replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+            };
+            let has_heading = || {
+                std::fs::read_to_string(&target)
                     .unwrap()
-                    .replace_all(&text, *with)
-                    .into()
-            })
-    };
-    assert_eq!(steady(&written), steady(&real));
-    assert!(real.contains("ada (proof: token) approved") && real.contains("plan.md is changed"));
+                    .lines()
+                    .any(|line| line.starts_with('#') && anchor(line) == link[2])
+            };
+            assert!(
+                target.exists() && (link[2].is_empty() || has_heading()),
+                "{page:?}: {}",
+                &link[0]
+            );
+        }
+    }
 }
 
 #[test]
@@ -61,4 +110,85 @@ fn the_manual_names_every_variable_that_the_man_pages_do() {
         .filter(|name| !manual.contains(name))
         .collect();
     assert_eq!(missing, [""; 0]);
+}
+
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(source(page)).unwrap();
+    Regex::new(&format!("(?s)```{language}\n(.*?)```"))
+        .unwrap()
+        .captures_iter(&text)
+        .map(|block| block[1].to_owned())
+        .collect()
+}
+
+fn on_path(world: &World) -> World {
+    world.with(
+        "PATH",
+        format!(
+            "{}:/usr/bin:/bin",
+            std::path::Path::new(PROGRAM).parent().unwrap().display()
+        ),
+    )
+}
+
+/// Run a page's `console` blocks as one shell would. With `UPDATE_GENERATED=1`, their output is replaced instead of compared.
+fn check_page(page: &str, world: &World) {
+    // A call's ref is random, so this stands for that of the page's one call.
+    const CALL: &str = "5e0c1b7a93d4";
+    let (world, mut call) = (
+        on_path(world)
+            .with("COLUMNS", "80")
+            .with("RSTACK_USER", "ben"),
+        None::<String>,
+    );
+    let home = world.root.parent().unwrap().to_str().unwrap();
+    let mut run = |command: &str| {
+        let typed = command.replace(CALL, call.as_deref().unwrap_or(CALL));
+        let output = world.sh(&format!(
+            "set +e; touch ~/shell; . ~/shell; {{ {typed}\n}} > ~/printed 2>&1; export -p > \
+             ~/shell; cat ~/printed"
+        ));
+        if command.contains(" exec ") && call.is_none() {
+            call = Regex::new(r"show (\w{12})")
+                .unwrap()
+                .captures(&output)
+                .map(|found| found[1].to_owned());
+        }
+        let output = output
+            .replace(call.as_deref().unwrap_or(CALL), CALL)
+            .replace(home, "/home/ada");
+        format!(
+            "$ {command}\n{output}{}",
+            if output.is_empty() { "" } else { "\n" }
+        )
+    };
+    let written = std::fs::read_to_string(source(page)).unwrap();
+    let transcript = |block: &regex_lite::Captures| {
+        format!(
+            "```console\n{}```",
+            block[1]
+                .lines()
+                .filter_map(|line| line.strip_prefix("$ "))
+                .map(&mut run)
+                .collect::<String>()
+        )
+    };
+    let real = Regex::new("(?s)```console\n(.*?)```")
+        .unwrap()
+        .replace_all(&written, transcript);
+    let steady = |text: &str| {
+        let filters = crate::snapshots::FILTERS
+            .iter()
+            .chain(&[("5e0c1b7a93d4[0-9a-f]{52}", "[request]")]);
+        filters.fold(text.to_owned(), |text, (pattern, with)| {
+            Regex::new(pattern)
+                .unwrap()
+                .replace_all(&text, *with)
+                .into()
+        })
+    };
+    if std::env::var_os("UPDATE_GENERATED").is_some() && steady(&written) != steady(&real) {
+        return std::fs::write(source(page), &*real).unwrap();
+    }
+    assert_eq!(steady(&written), steady(&real), "{page}");
 }

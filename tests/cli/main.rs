@@ -9,6 +9,7 @@ mod bridge;
 mod calls;
 mod conformance;
 mod decisions;
+mod docs;
 mod evidence;
 #[cfg(all(feature = "failpoints", debug_assertions))]
 mod faults;
@@ -22,7 +23,6 @@ mod notify;
 mod proof;
 mod properties;
 mod races;
-mod readme;
 mod regressions;
 mod remote;
 mod restore;

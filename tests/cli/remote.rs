@@ -9,14 +9,14 @@ use crate::world::*;
 const DEPLOY: &[&str] = &["--", "./deploy.sh"];
 
 /// A bare repository with one commit, and an approver's empty folder.
-struct Team {
-    desk: World,
-    url: String,
-    signers: String,
+pub struct Team {
+    pub desk: World,
+    pub url: String,
+    pub signers: String,
 }
 
 impl Team {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let desk = World::empty();
         let signers = desk.signers(&[("ada", "ada"), ("ben", "ben"), ("cy", "cy")]);
         let url = desk.outside().join("shop.git").display().to_string();
@@ -33,7 +33,7 @@ impl Team {
         }
     }
 
-    fn job(&self) -> World {
+    pub fn job(&self) -> World {
         let job = World::empty()
             .with("RSTACK_USER", "ci")
             .with("RSTACKCTL_REMOTE", "origin")
@@ -42,7 +42,7 @@ impl Team {
         job
     }
 
-    fn approve(&self, name: &str, id: &str) -> Value {
+    pub fn approve(&self, name: &str, id: &str) -> Value {
         self.desk.signing_as(name).answer("approve", id, &[])
     }
 

@@ -139,6 +139,9 @@ fn signing_key(snapshot: &Snapshot) -> Check {
             Next::by_hand("give the harness the same key, or pass --no-signing-key"),
         ),
         (None, Some(_)) => Check::ok("a key is set, and no signed approval disagrees with it"),
+        (None, None) if !project.state("runs").exists() => {
+            Check::ok("there is none, and only RStack's runs would need one")
+        }
         (None, None) => Check::warn(
             "there is none, so RStack accepts an approval from whatever can write approvals.json",
             Next::by_hand(
