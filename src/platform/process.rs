@@ -70,3 +70,8 @@ pub fn wait_within(
     child.kill()?;
     child.wait().map(|_| None)
 }
+
+/// As for a script with no `#!` line.
+pub fn is_unknown_format(error: &io::Error) -> bool {
+    rustix::io::Errno::from_io_error(error) == Some(rustix::io::Errno::NOEXEC)
+}

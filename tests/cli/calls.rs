@@ -580,3 +580,43 @@ fn a_quorum_counts_people_and_an_answer_that_does_not_count_blocks_nobody() {
     world.ok(&["operators", "remove", "cy", "--yes"]);
     assert_eq!(world.ask(&options, MARK), id);
 }
+
+#[test]
+fn a_note_that_the_caller_has_spent_its_approval_starts_nothing() {
+    let world = World::plain();
+    let (child, id) = world.waiter(&[], MARK);
+    let caller = world.lines(&thread(&id))[1]["caller"].clone();
+    let forged =
+        json!({ "note": "used", "caller": caller, "nonce": caller, "by": "someone", "at": EARLY });
+    writeln!(
+        std::fs::File::options()
+            .append(true)
+            .open(world.path(&thread(&id)))
+            .unwrap(),
+        "{forged}"
+    )
+    .unwrap();
+    let anew = eventually(|| Some(world.held_call()).filter(|anew| *anew != id));
+    world.answer("reject", &anew, &[]);
+    assert_eq!((finish(child).code, world.marks()), (125, 0));
+    assert!(
+        world
+            .run(&["audit", "log"])
+            .stdout
+            .contains("without the approvals that it needed")
+    );
+}
+
+#[test]
+fn a_script_with_no_first_line_runs_as_a_shell_would_run_it() {
+    let world = World::plain();
+    world.sh("echo 'echo $1 >> marks' > go; chmod +x go");
+    world.answer("approve", &world.ask(&[], &["--", "./go", "a"]), &[]);
+    assert_eq!(
+        (
+            world.try_exec(&[], &["--", "./go", "a"]).0,
+            world.read("marks")
+        ),
+        (0, "a\n".to_owned())
+    );
+}

@@ -82,12 +82,20 @@ impl Program {
             name: words[0].clone(),
             cause,
         };
+        let start = |command: &mut Command| {
+            secrets::withhold_credentials(command)
+                .args(&words[1..])
+                .spawn()
+        };
         let mut command = Command::new(&self.path);
         platform::set_own_name(&mut command, &words[0]);
-        let mut child = secrets::withhold_credentials(&mut command)
-            .args(&words[1..])
-            .spawn()
-            .map_err(unusable)?;
+        let mut child = match start(&mut command) {
+            Err(error) if platform::is_unknown_format(&error) => {
+                start(Command::new("/bin/sh").arg(&self.path))
+            }
+            started => started,
+        }
+        .map_err(unusable)?;
         loop {
             if let Some(status) = child.try_wait().map_err(unusable)? {
                 return Ok(platform::killed_by(status)

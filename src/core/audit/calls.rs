@@ -91,6 +91,7 @@ fn fault(thread: &Result<Option<Thread>>, seal: &CallSeal) -> Option<&'static st
 /// What callers did, and the answers that are not in the journal.
 pub(super) fn timeline(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let read = calls::store(snapshot.project).each(&mut |thread| {
+        let judged = Judged::of(snapshot, thread.clone(), Trust::AsShown).ok();
         let request = &thread.request;
         let mut add = |ts, actor: Option<&String>, action, outcome, detail: String| {
             let entry = TimelineEntry::new(
@@ -125,7 +126,18 @@ pub(super) fn timeline(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) ->
                             "started, and no end is on record".to_owned()
                         }
                     };
-                    add(*at, Some(by), Action::Run, Outcome::Done, ending);
+                    let doubt = if judged.as_ref().is_some_and(|call| call.still_needed() == 0) {
+                        ""
+                    } else {
+                        "noted as run, without the approvals that it needed: "
+                    };
+                    add(
+                        *at,
+                        Some(by),
+                        Action::Run,
+                        Outcome::Done,
+                        format!("{doubt}{ending}"),
+                    );
                 }
                 Note::Withdrawn { by, at } => add(
                     *at,
@@ -146,12 +158,7 @@ pub(super) fn timeline(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) ->
                 "it did not run".to_owned(),
             );
         }
-        if thread
-            .notes
-            .iter()
-            .any(|note| matches!(note, Note::Answered { signed: Some(_) }))
-            && let Ok(call) = Judged::of(snapshot, thread, Trust::AsShown)
-        {
+        if let Some(call) = judged {
             entries.extend(
                 call.answers
                     .iter()

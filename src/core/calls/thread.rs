@@ -48,7 +48,7 @@ pub enum Note {
         signers: Option<Signers>,
     },
     Used {
-        caller: String,
+        nonce: String,
         by: String,
         at: Time,
     },
@@ -110,14 +110,14 @@ impl Thread {
         })
     }
 
-    /// How it was closed, and when. The first such note decides.
+    /// How it was closed, and when.
     pub fn closing(&self) -> Option<(Closing, Time)> {
-        self.notes.iter().find_map(|note| match note {
-            Note::Used { at, .. } => Some((Closing::Used, *at)),
-            Note::Withdrawn { at, .. } => Some((Closing::Withdrawn, *at)),
-            Note::Replaced { at } => Some((Closing::Replaced, *at)),
-            _ => None,
-        })
+        self.closing_note()?.closing()
+    }
+
+    /// The first note that closes it decides.
+    pub(super) fn closing_note(&self) -> Option<&Note> {
+        self.notes.iter().find(|note| note.closing().is_some())
     }
 
     /// When it closed or expired, if it has.
@@ -157,6 +157,14 @@ impl Thread {
 }
 
 impl Note {
+    fn closing(&self) -> Option<(Closing, Time)> {
+        match self {
+            Self::Used { at, .. } => Some((Closing::Used, *at)),
+            Self::Withdrawn { at, .. } => Some((Closing::Withdrawn, *at)),
+            Self::Replaced { at } => Some((Closing::Replaced, *at)),
+            _ => None,
+        }
+    }
     pub(super) fn line(&self) -> String {
         json::compact(self)
     }

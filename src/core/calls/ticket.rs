@@ -41,10 +41,12 @@ pub struct Ticket<'p> {
     project: &'p Project,
     store: Box<dyn Store + 'p>,
     pub wish: Wish,
-    /// Tells this caller's notes from all others', so that it knows its own spend when it sees it.
+    /// The name on its notes, which anyone can read and so repeat.
     caller: String,
     /// The digest of the request that it has made or joined.
     request: Option<Digest>,
+    /// The note with which it tried to spend that request, once it had found it approved.
+    spend: Option<Note>,
     presence: Option<Box<dyn Any>>,
     signers: Option<Signers>,
     /// The thread has been seen to show those signers.
@@ -67,6 +69,7 @@ impl<'p> Ticket<'p> {
             store: store(project),
             wish,
             caller: digest::random::<12>(),
+            spend: None,
             request: None,
             signers: None,
             has_shown_signers: false,
@@ -98,8 +101,8 @@ impl<'p> Ticket<'p> {
             }
             match &judged.state {
                 // The push that seemed to fail had landed.
-                State::Used if self.has_spent(thread) => return self.grant(check),
-                State::Used | State::Withdrawn => self.request = None,
+                State::Used if self.has_spent(&judged) => return self.grant(check),
+                State::Used | State::Withdrawn => (self.request, self.spend) = (None, None),
                 State::Expired => return Err(CallError::Expired.into()),
                 State::Rejected(answer) => {
                     return Err(CallError::Rejected {
@@ -110,14 +113,12 @@ impl<'p> Ticket<'p> {
                 }
                 State::Approved(_) => {
                     check()?;
-                    if self.store.add(
-                        thread,
-                        &Note::Used {
-                            caller: self.caller.clone(),
-                            by: self.wish.by.clone(),
-                            at: now,
-                        },
-                    )? {
+                    let spend = self.spend.get_or_insert_with(|| Note::Used {
+                        nonce: digest::random::<16>(),
+                        by: self.wish.by.clone(),
+                        at: now,
+                    });
+                    if self.store.add(thread, spend)? {
                         self.latest = Some(Judged {
                             state: State::Used,
                             is_over: true,
@@ -146,16 +147,14 @@ impl<'p> Ticket<'p> {
         let now = self.project.now();
         self.store.update(&id, &|thread| {
             let waiters = thread.waiters(now);
-            let is_alone = !waiters
-                .iter()
-                .any(|other| *other != self.caller && self.store.may_be_alive(other));
+
             // Withdrawing a rejected request would let the same call ask again.
             let is_open = || {
                 self.judge(thread.clone()).is_ok_and(|judged| {
                     matches!(judged.state, State::Pending(_) | State::Approved(_))
                 })
             };
-            if withdraws && is_alone && is_open() {
+            if withdraws && self.is_alone(thread) && is_open() {
                 return Some(Note::Withdrawn {
                     by: self.wish.by.clone(),
                     at: now,
@@ -208,16 +207,25 @@ impl<'p> Ticket<'p> {
                 ));
             }
         }
-        if signers
+        let people = signers
             .as_ref()
-            .is_some_and(|signers| signers.people() < usize::from(rule.approvals.get()))
-        {
-            self.problems
-                .notice("the signers file has fewer people than must approve");
+            .map_or(operators.operators.len().max(1), Signers::people);
+        if people < usize::from(rule.approvals.get()) {
+            self.problems.notice(format!(
+                "{} people must approve, and only {people} can",
+                rule.approvals
+            ));
         }
         self.has_shown_signers &= self.signers == signers;
         self.signers = signers;
         Ok(())
+    }
+
+    fn is_alone(&self, thread: &Thread) -> bool {
+        !thread
+            .waiters(self.project.now())
+            .iter()
+            .any(|other| *other != self.caller && self.store.may_be_alive(other))
     }
 
     fn judge(&self, thread: Thread) -> Result<Judged> {
@@ -228,7 +236,7 @@ impl<'p> Ticket<'p> {
         )
     }
 
-    /// Once is enough, unless another copy has taken the request out of the inbox. Two callers would otherwise take turns for ever.
+    /// Two callers with different signers must not take turns for ever, so one gives way unless the request has left the inbox.
     fn must_show_signers(&mut self, call: &Judged) -> Result<bool> {
         let is_shown = call.thread.signers() == self.signers.as_ref();
         self.has_shown_signers |= is_shown;
@@ -243,7 +251,7 @@ impl<'p> Ticket<'p> {
             )?
             .state
             .needs_answer();
-        Ok(is_hidden || !self.has_shown_signers)
+        Ok(is_hidden || !self.has_shown_signers || self.is_alone(&call.thread))
     }
 
     /// A push takes long enough for a file to change meanwhile.
@@ -257,11 +265,10 @@ impl<'p> Ticket<'p> {
         Ok(Progress::Granted)
     }
 
-    fn has_spent(&self, thread: &Thread) -> bool {
-        thread
-            .notes
-            .iter()
-            .any(|note| matches!(note, Note::Used { caller, .. } if *caller == self.caller))
+    fn has_spent(&self, call: &Judged) -> bool {
+        self.spend.is_some()
+            && call.thread.closing_note() == self.spend.as_ref()
+            && call.still_needed() == 0
     }
 
     /// `None` means that a race was lost, or that the request is gone.
@@ -274,6 +281,9 @@ impl<'p> Ticket<'p> {
             None => self.join_or_ask()?,
         };
         self.request = thread.as_ref().map(|thread| thread.sha256);
+        if thread.is_none() {
+            self.spend = None;
+        }
         Ok(thread)
     }
 
