@@ -149,7 +149,7 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
     let Some(found) =
         options
             .read_rules(project.as_ref())?
-            .judge(&payload.tool, &payload.deed, &site)
+            .judge_in_time(&payload.tool, &payload.deed, &site)?
     else {
         return Ok(None);
     };
@@ -280,8 +280,8 @@ fn hold(
         .unwrap_or_default();
     let reason = match error.code {
         Code::Rejected => format!(
-            "A person refused this call, and it did not run: {}\nDo not try it again, or look for \
-             another way to do the same.",
+            "A person rejected this call, and it did not run: {}\nDo not try it again, or look \
+             for another way to do the same.",
             error.message
         ),
         Code::Timeout => format!(

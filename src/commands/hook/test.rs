@@ -41,11 +41,11 @@ pub struct DefaultRules {
 pub fn run(context: &Context, args: TestArgs) -> Result<Reply> {
     let project = context.project_if_any()?;
     let site = environment::site(project.as_ref(), environment::absolute(".".as_ref())?);
-    let found = Rules::read(project.as_ref(), args.rules.as_deref())?.judge(
+    let found = Rules::read(project.as_ref(), args.rules.as_deref())?.judge_in_time(
         "Bash",
         &Deed::Shell(args.command),
         &site,
-    );
+    )?;
     let (rule, why) = found.clone().map(|found| (found.rule, found.why)).unzip();
     Ok(Reply::of(Tested {
         verdict: found.map_or(Ruling::Pass, |found| found.ruling),

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{Site, fits};
-use crate::core::shell::{Arguments, Command};
+use crate::core::shell::{Arguments, Certainty, Command};
 
 /// A branch may be named like a file, but is rarely given one of these endings.
 const SOURCE_FILES: &str = "*.c *.cpp *.css *.go *.h *.html *.java *.js *.json *.jsx *.lock *.md \
@@ -18,7 +18,7 @@ pub(super) struct CommandPattern {
     pub unless: String,
     /// Phrases in a statement that is given by argument, pipe or heredoc.
     says: String,
-    input_from: String,
+    names_from: String,
     code_from: String,
     /// It does not match when all that it names is scratch.
     spares_scratch: bool,
@@ -42,7 +42,7 @@ impl CommandPattern {
                     .any(|wanted| programs.iter().any(|program| fits(wanted, program)))
         };
         is_from(&self.code_from, &command.code_from)
-            && is_from(&self.input_from, &command.input.programs)
+            && (self.names_from.is_empty() || is_from(&self.names_from, &sources_of_names(command)))
             && has_words(arguments, &words, 0)
             && options.iter().all(|choices| {
                 choices
@@ -57,8 +57,9 @@ impl CommandPattern {
             && !self
                 .unless
                 .split_whitespace()
-                .chain(["--help"])
+                .chain(self.code_from.is_empty().then_some("--help"))
                 .any(|pattern| is_excused_by(arguments, pattern))
+            && !matches!(&arguments.words[..], [only] if only.text == "--version")
             && (self.says.is_empty() || says(command, &self.says))
             && !(self.spares_scratch && names_only_scratch(command, site, build_folders))
     }
@@ -99,6 +100,7 @@ fn has_option(arguments: &Arguments, pattern: &str) -> bool {
             .as_ref()
             .map(|value| format!("{}={}", option.name, value.text));
         option.name == pattern
+            || arguments.words[option.at].text == pattern
             || is_abbreviation
             || (pattern.contains('=') && spelt.is_some_and(|spelt| fits(pattern, &spelt)))
     })
@@ -109,21 +111,40 @@ fn has(command: &Command, pattern: &str, own_words: usize) -> bool {
     let mut operands = arguments.operands().skip(own_words);
     match pattern {
         "--" => arguments.has_rest,
-        "<file>" => operands.any(|word| {
+        "<path>" => operands.any(|word| {
             command
                 .folders
                 .iter()
                 .flatten()
-                .any(|folder| folder.join(&word.text).is_file())
-        }),
-        "<source>" => operands.any(|word| {
-            SOURCE_FILES
-                .split(' ')
-                .any(|pattern| fits(pattern, &word.text))
+                .any(|folder| is_path(&word.text, folder))
         }),
         _ if pattern.starts_with('-') => has_option(arguments, pattern),
         _ => operands.any(|word| fits(pattern, &word.text)),
     }
+}
+
+/// Whether git would take this word for a path, and not for a branch.
+fn is_path(word: &str, folder: &std::path::Path) -> bool {
+    let is_branch = folder
+        .ancestors()
+        .any(|top| top.join(".git/refs/heads").join(word).is_file());
+    !word.is_empty()
+        && !is_branch
+        && (folder.join(word).exists()
+            || SOURCE_FILES.split(' ').any(|pattern| fits(pattern, word)))
+}
+
+/// The programs that supply its operands, through `$(…)`, `xargs` or `find -exec`.
+fn sources_of_names(command: &Command) -> Vec<String> {
+    let mut sources = Vec::new();
+    for word in command
+        .arguments
+        .operands()
+        .filter(|word| word.certainty == Certainty::Unknown || word.text.ends_with("{}"))
+    {
+        sources.extend(word.sources.iter().chain(&command.input.programs).cloned());
+    }
+    sources
 }
 
 /// An excuse has to be spelt in full, and not taken back by a later option.
@@ -151,20 +172,18 @@ fn is_excused_by(arguments: &Arguments, pattern: &str) -> bool {
 
 /// `_` in a phrase stands for any name.
 fn says(command: &Command, phrases: &str) -> bool {
-    let arguments = command
+    let values = command
         .arguments
-        .words
+        .options
         .iter()
+        .filter_map(|option| option.value.as_ref());
+    let statements = command
+        .arguments
+        .operands()
+        .chain(values)
         .map(|word| word.text.as_str())
         .filter(|text| text.contains([' ', '\n', '\t', '(']));
-    let without_option = arguments.map(|text| match text.strip_prefix('-') {
-        Some(long) if long.starts_with('-') && !long.starts_with("- ") => {
-            long.split_once('=').map_or(long, |(_, value)| value)
-        }
-        Some(short) if !short.starts_with('-') => short.get(1..).unwrap_or(short),
-        _ => text,
-    });
-    without_option.chain([&*command.input.text]).any(|text| {
+    statements.chain([&*command.input.text]).any(|text| {
         let tokens = tokens(text);
         phrases.split('|').any(|phrase| {
             let phrase: Vec<_> = phrase.split_whitespace().collect();
@@ -184,16 +203,16 @@ fn says(command: &Command, phrases: &str) -> bool {
 fn tokens(mut text: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
     while let Some(c) = text.chars().next() {
-        let skipped = [("'", "'"), ("--", "\n"), ("/*", "*/")]
-            .into_iter()
-            .find_map(|(open, close)| {
-                let inside = text.strip_prefix(open)?;
-                Some(
-                    inside
-                        .split_once(close)
-                        .map_or(if open == "'" { inside } else { "" }, |(_, rest)| rest),
-                )
-            });
+        // A quote that is not closed on its line is more likely an apostrophe.
+        let line = || text.split('\n').next().unwrap_or(text);
+        let skipped = match c {
+            '\'' => line()[1..].find('\'').map(|end| &text[end + 2..]),
+            '/' if text.starts_with("/*") => text.split_once("*/").map(|(_, rest)| rest),
+            '-' | '#' if text.starts_with("-- ") || text.starts_with("# ") => {
+                Some(&text[line().len()..])
+            }
+            _ => None,
+        };
         if let Some(rest) = skipped {
             text = rest;
             continue;

@@ -16,7 +16,11 @@ use serde::{Deserialize, Serialize};
 
 use self::command::CommandPattern;
 use self::paths::Spellings;
+use super::error::CallError;
 use super::shell::Script;
+use crate::core::error::Result;
+
+const MAX_TIME: std::time::Duration = std::time::Duration::from_secs(5);
 
 pub struct Rules {
     rules: Vec<Rule>,
@@ -36,7 +40,7 @@ pub enum Ruling {
 }
 
 /// What a tool call would do.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Deed {
     Shell(String),
     Write(Vec<String>),
@@ -90,8 +94,21 @@ struct Attempt<'a> {
 }
 
 impl Rules {
-    /// The strictest match. Where several rules ask, it takes what all of them demand.
-    pub fn judge(&self, tool: &str, deed: &Deed, site: &Site) -> Option<Match> {
+    /// As [`Self::judge`], with a time limit on all but a short command, for which a thread would cost more than the judging.
+    pub fn judge_in_time(self, tool: &str, deed: &Deed, site: &Site) -> Result<Option<Match>> {
+        if !matches!(deed, Deed::Shell(text) if text.len() > 500) {
+            return Ok(self.judge(tool, deed, site));
+        }
+        let (sender, judged) = std::sync::mpsc::channel();
+        let (tool, deed, site) = (tool.to_owned(), deed.clone(), site.clone());
+        std::thread::spawn(move || sender.send(self.judge(&tool, &deed, &site)));
+        judged
+            .recv_timeout(MAX_TIME)
+            .map_err(|_| CallError::TooSlow(MAX_TIME).into())
+    }
+
+    /// The strictest match. Where several rules ask, it takes the reasons and the demands of all.
+    fn judge(&self, tool: &str, deed: &Deed, site: &Site) -> Option<Match> {
         let attempt = Attempt::new(tool, deed, site);
         if let Some((program, _)) = attempt
             .writes
@@ -118,6 +135,12 @@ impl Rules {
             .rev()
             .max_by_key(|found| (found.ruling, found.approvals))?
             .clone();
+        let reasons: Vec<_> = matches
+            .iter()
+            .filter(|found| found.ruling == strictest.ruling && !found.why.is_empty())
+            .map(|found| found.why.as_str())
+            .collect();
+        strictest.why = reasons.join(". ");
         strictest.not_by = matches.into_iter().flat_map(|found| found.not_by).collect();
         Some(strictest)
     }
@@ -202,10 +225,11 @@ impl<'a> Attempt<'a> {
                 } else {
                     &written.program
                 };
-                writes.push((
-                    program.to_owned(),
-                    site.spellings(&folder.unwrap_or(&site.folder).join(&written.path)),
-                ));
+                writes.extend(
+                    site.expand(folder.unwrap_or(&site.folder), &written.path)
+                        .into_iter()
+                        .map(|path| (program.to_owned(), path)),
+                );
             }
         }
         Self {

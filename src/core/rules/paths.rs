@@ -9,6 +9,7 @@ use crate::core::shell::{Certainty, Word};
 use crate::core::store::normalise;
 
 /// Where a tool call is made.
+#[derive(Clone)]
 pub struct Site {
     /// The project's folder or, with no project, the current one.
     pub root: PathBuf,
@@ -36,6 +37,31 @@ impl Site {
             all.push(relative(&real, &self::real(&self.root)));
         }
         Spellings { all, real }
+    }
+
+    /// The path itself and, if it has wildcards, the files that they would find.
+    pub(super) fn expand(&self, folder: &Path, path: &str) -> Vec<Spellings> {
+        let mut all = vec![self.spellings(&folder.join(path))];
+        if path.contains(['*', '?', '[']) {
+            let pattern = Path::new(&Pattern::escape(&folder.to_string_lossy()))
+                .join(path.replace("**", "*"));
+            let options = MatchOptions {
+                // Under that option the crate finds no hidden file at all, even for `.a*`.
+                require_literal_leading_dot: !path
+                    .split('/')
+                    .any(|part| part.starts_with('.') && part.contains(['*', '?', '['])),
+                ..MatchOptions::new()
+            };
+            all.extend(
+                glob::glob_with(&pattern.to_string_lossy(), options)
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .take(200)
+                    .map(|found| self.spellings(&found)),
+            );
+        }
+        all
     }
 
     /// Whether this is below `/tmp` and clear of the project, or in a build folder of the project.
@@ -112,6 +138,13 @@ fn covers(patterns: &str, path: &str) -> bool {
 
 /// The path with its symlinks followed, as far as it exists.
 fn real(path: &Path) -> PathBuf {
+    // A write through a link to a missing file makes that file.
+    let mut path = path.to_owned();
+    for _ in 0..8 {
+        let Ok(target) = path.read_link() else { break };
+        path.pop();
+        path.push(target);
+    }
     for existing in path
         .ancestors()
         .filter(|part| part.as_os_str().len() < 4096)
@@ -120,5 +153,5 @@ fn real(path: &Path) -> PathBuf {
             return normalise(&real.join(rest));
         }
     }
-    normalise(path)
+    normalise(&path)
 }

@@ -93,6 +93,7 @@ fn a_project_below_tmp_is_no_scratch_and_symlinks_are_followed() {
     std::fs::create_dir_all(root.join(".rstack")).unwrap();
     crate::platform::symlink(&root, around.path().join("link")).unwrap();
     crate::platform::symlink(".rstack", root.join("dist")).unwrap();
+    crate::platform::symlink(".claude/settings.json", root.join("dangling")).unwrap();
     let site = Site {
         folder: root.clone(),
         root,
@@ -101,6 +102,10 @@ fn a_project_below_tmp_is_no_scratch_and_symlinks_are_followed() {
     for (command, rule) in [
         ("rm -r logs", "delete"),
         ("rm -r ..", "delete"),
+        ("echo a > dangling", "gates"),
+        ("rm .rst*", "gates"),
+        ("rm *.o", "pass"),
+        ("git checkout dist", "git-discard"),
         ("rm -r ../other", "pass"),
         ("rm -r ../link/logs", "delete"),
         ("rm -r ../link/", "delete"),
@@ -145,7 +150,7 @@ const FRAMES: &[&str] = &[
     "a=\"$( %\n)\"",
     "cat <( %\n)",
     "sh -c ^",
-    "sudo bash -euo pipefail -c ^",
+    "sudo -S bash -euo pipefail -c ^",
     "eval ^",
     "echo ^ | sh",
     "(cd /tmp); %",

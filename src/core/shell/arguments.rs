@@ -41,13 +41,20 @@ const TAKE_A_VALUE: &[(&str, &str)] = &[
     ),
     ("pnpm", "-C --dir -F --filter --tag"),
     ("npx", "-p --package"),
-    ("uv", "--with --python --project --directory"),
+    (
+        "uv",
+        "--with --python --project --directory --group --extra --env-file --package",
+    ),
     ("uvx", "--with --python --from"),
     ("cargo", "-p --package --manifest-path --registry --token"),
     (
         "ansible-playbook",
         "-i --inventory -e --extra-vars -l --limit -t --tags -u --user",
     ),
+    ("psql", "-c --command -d -f -h -p -U"),
+    ("mysql", "-e --execute -h -P -u -D"),
+    ("mariadb", "-e --execute -h -P -u -D"),
+    ("python", "-c -m"),
     ("redis-cli", "-h -p -a -n -u -s --user --pass"),
     ("vercel", "-t --token -S --scope --cwd -e --env"),
     (
@@ -81,6 +88,26 @@ const TAKE_A_VALUE: &[(&str, &str)] = &[
     ("mkdir", "-m --mode"),
     ("shred", "-n --iterations -s --size"),
     ("sed", "-e --expression -f --file"),
+];
+
+/// These take no value in any program, and nor does an option that starts with `--no-`.
+const FLAGS: [&str; 16] = [
+    "--verbose",
+    "--quiet",
+    "--silent",
+    "--debug",
+    "--json",
+    "--yes",
+    "--force",
+    "--locked",
+    "--offline",
+    "--frozen",
+    "--all-namespaces",
+    "--paginate",
+    "--bare",
+    "-A",
+    "-q",
+    "-y",
 ];
 
 /// Their long options have one dash, so `-delete` is no bundle of letters.
@@ -128,7 +155,13 @@ impl Arguments {
             let may_be_value = std::mem::take(&mut follows_option);
             if word.text == "--" && !found.has_rest {
                 found.has_rest = at + 1 < words.len();
-            } else if found.has_rest || !word.text.starts_with('-') || word.text == "-" {
+            } else if program == "sh" && found.operands.is_empty() && word.text.starts_with('+') {
+                at += usize::from(word.text.ends_with('o'));
+            } else if found.has_rest
+                || !word.text.starts_with('-')
+                || word.text == "-"
+                || word.text.starts_with("-- ")
+            {
                 if found.operands.is_empty() {
                     valued = options_with_values(program, Some(&word.text));
                 }
@@ -149,7 +182,9 @@ impl Arguments {
                         at += 1;
                         last.value = words.get(at).cloned();
                     } else {
-                        follows_option = true;
+                        follows_option = program != "git"
+                            && !last.name.starts_with("--no-")
+                            && !FLAGS.contains(&last.name.as_str());
                     }
                 }
                 found.options.extend(options);

@@ -1,6 +1,7 @@
 //! What a shell command would run and write, read from a real parser's tree. Nothing is run.
 
 mod arguments;
+mod heredoc;
 mod raw;
 mod tree;
 mod words;

@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use tree_sitter::{Node, ParseOptions, ParseState, Parser};
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
+use super::heredoc::Heredoc;
 use super::wrappers::{self, Inner, Place, Work};
 use super::{Arguments, Command, Folders, Input, Script, Word, Written, program_name, raw};
 
@@ -18,6 +19,7 @@ pub(super) struct Reader<'a> {
     parser: Parser,
     home: Option<&'a Path>,
     script: Script,
+    heredocs: Vec<Heredoc>,
     depth: usize,
     bytes_read: usize,
     started: Instant,
@@ -48,6 +50,7 @@ impl<'a> Reader<'a> {
             parser,
             home,
             script: Script::default(),
+            heredocs: Vec::new(),
             depth: 0,
             bytes_read: 0,
             started: Instant::now(),
@@ -69,10 +72,38 @@ impl<'a> Reader<'a> {
     }
 
     fn text(&mut self, scope: &Scope) -> Exits {
-        if scope.source.is_empty() || !self.can_read(scope.source.len()) {
-            return scope.stays();
+        let mut source = scope.source.to_owned();
+        while let Some(tree) = self.parse(&source) {
+            if let Some((heredoc, rest)) = Heredoc::take(&source, &tree, self.heredocs.len()) {
+                self.heredocs.push(heredoc);
+                source = rest;
+                continue;
+            }
+            let exits = self.statement(
+                tree.root_node(),
+                &Scope {
+                    source: &source,
+                    ..scope.clone()
+                },
+                &[],
+            );
+            if tree.root_node().has_error() {
+                raw::add(
+                    &mut self.script,
+                    &source,
+                    &scope.folders.clone().or(exits.success.clone()),
+                );
+            }
+            return exits;
         }
-        let (bytes, started) = (scope.source.as_bytes(), self.started);
+        scope.stays()
+    }
+
+    fn parse(&mut self, source: &str) -> Option<Tree> {
+        if source.is_empty() || !self.can_read(source.len()) {
+            return None;
+        }
+        let (bytes, started) = (source.as_bytes(), self.started);
         let mut is_in_time = |_: &ParseState| {
             if started.elapsed() < MAX_TIME {
                 ControlFlow::Continue(())
@@ -81,23 +112,13 @@ impl<'a> Reader<'a> {
             }
         };
         let options = ParseOptions::new().progress_callback(&mut is_in_time);
-        let Some(tree) = self.parser.parse_with_options(
+        let tree = self.parser.parse_with_options(
             &mut |at, _| bytes.get(at..).unwrap_or_default(),
             None,
             Some(options),
-        ) else {
-            self.has_given_up = true;
-            return scope.stays();
-        };
-        let exits = self.statement(tree.root_node(), scope, &[]);
-        if tree.root_node().has_error() {
-            raw::add(
-                &mut self.script,
-                scope.source,
-                &scope.folders.clone().or(exits.success.clone()),
-            );
-        }
-        exits
+        );
+        self.has_given_up |= tree.is_none();
+        tree
     }
 
     fn can_read(&mut self, bytes: usize) -> bool {
@@ -158,13 +179,13 @@ impl<'a> Reader<'a> {
         );
         let is_straight =
             is_subshell || matches!(node.kind(), "program" | "compound_statement" | "do_group");
-        let (start, mut tails) = (self.script.commands.len(), Vec::new());
+
         for redirect in redirects
             .iter()
             .chain(parts)
             .filter(|part| is_redirect(**part))
         {
-            self.redirect(*redirect, &mut inside, &mut Vec::new(), &mut tails);
+            self.redirect(*redirect, &mut inside, &mut Vec::new());
         }
         for part in parts.iter().filter(|part| !is_redirect(**part)) {
             let after = self.statement(*part, &inside, &[]).any();
@@ -178,7 +199,6 @@ impl<'a> Reader<'a> {
                 inside.folders.or(after)
             };
         }
-        self.tails(&tails, scope, start);
         if is_subshell {
             scope.stays()
         } else {
@@ -206,7 +226,7 @@ impl<'a> Reader<'a> {
     }
 
     fn command(&mut self, parts: &[Node], scope: &Scope, redirects: &[Node]) -> Exits {
-        let (mut own, mut words, mut tails) = (scope.clone(), Vec::<Word>::new(), Vec::new());
+        let (mut own, mut words) = (scope.clone(), Vec::<Word>::new());
         let mut end = None;
         for part in parts.iter().chain(redirects) {
             let gap = end
@@ -217,7 +237,7 @@ impl<'a> Reader<'a> {
             self.has_given_up |=
                 gap.replace("\\\n", "").contains('\n') || scope.text(*part).starts_with('\n');
             if is_redirect(*part) {
-                self.redirect(*part, &mut own, &mut words, &mut tails);
+                self.redirect(*part, &mut own, &mut words);
             } else if matches!(part.kind(), "variable_assignment" | "subshell" | "comment") {
                 self.statement(*part, scope, &[]);
             } else {
@@ -228,52 +248,35 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        let start = self.script.commands.len();
-        let exits = self.run(words, &own);
-        self.tails(&tails, scope, start);
-        exits
+        self.run(words, &own)
     }
 
-    /// The parser puts the words that follow a redirection inside it, and the rest of a heredoc's line too.
-    fn redirect<'t>(
-        &mut self,
-        node: Node<'t>,
-        scope: &mut Scope,
-        words: &mut Vec<Word>,
-        tails: &mut Vec<Node<'t>>,
-    ) {
+    /// The parser puts the words that follow a redirection inside it.
+    fn redirect(&mut self, node: Node, scope: &mut Scope, words: &mut Vec<Word>) {
+        // One that is left has no end.
+        self.has_given_up |= node.kind() == "heredoc_redirect";
         let mut parts = children(node);
         parts.retain(|part| part.kind() != "file_descriptor");
-        if node.kind() == "heredoc_redirect" {
-            let is_quoted = parts
-                .first()
-                .is_some_and(|start| scope.text(*start).contains(['\'', '"', '\\']));
-            for part in parts {
-                match part.kind() {
-                    "heredoc_start" | "heredoc_end" | "comment" => {}
-                    "heredoc_body" => {
-                        if !is_quoted {
-                            self.heredoc(part, scope);
-                        }
-                        scope.input.text = scope.text(part).into();
-                    }
-                    _ if is_redirect(part) => self.redirect(part, scope, words, tails),
-                    "word" | "string" | "raw_string" | "number" | "concatenation" => {
-                        words.push(self.word(part, scope))
-                    }
-                    _ => tails.push(part),
-                }
-            }
-            return;
-        }
         let Some((first, rest)) = parts.split_first() else {
             return;
         };
-        let (operator, target) = (
-            scope.source[node.start_byte()..first.start_byte()].trim_end(),
-            self.word(*first, scope),
-        );
-        if !operator.contains('>') {
+        let operator = scope.source[node.start_byte()..first.start_byte()].trim_end();
+        let target = self.word(*first, scope);
+        if let Some(heredoc) =
+            Heredoc::number(&target.text).and_then(|number| self.heredocs.get(number))
+        {
+            let text = heredoc.body.as_str().into();
+            for source in &heredoc.substitutions() {
+                self.text(&Scope {
+                    source,
+                    ..scope.clone()
+                });
+            }
+            scope.input = Input {
+                text,
+                programs: Vec::new(),
+            };
+        } else if !operator.contains('>') {
             scope.input = Input {
                 text: if operator.ends_with("<<<") {
                     target.text.into()
@@ -294,52 +297,6 @@ impl<'a> Reader<'a> {
         for part in rest {
             words.push(self.word(*part, scope));
         }
-    }
-
-    fn tails(&mut self, tails: &[Node], scope: &Scope, start: usize) {
-        for tail in tails {
-            let input = if scope.text(*tail).starts_with('|') {
-                Input::after(&self.script.commands[start..])
-            } else {
-                scope.input.clone()
-            };
-            self.statement(
-                *tail,
-                &Scope {
-                    input,
-                    ..scope.clone()
-                },
-                &[],
-            );
-        }
-    }
-
-    fn heredoc(&mut self, body: Node, scope: &Scope) {
-        // The parser misses backticks there, and a `$(` that starts an indented line.
-        let text = scope
-            .text(body)
-            .replace("\\\\", "")
-            .replace("\\`", "")
-            .replace("\\$", "");
-        for source in text.split('`').skip(1).step_by(2) {
-            self.text(&Scope {
-                source,
-                ..scope.clone()
-            });
-        }
-        let seen = children(body)
-            .iter()
-            .filter(|part| part.kind() == "command_substitution")
-            .count();
-        if text.matches("$(").count() > seen {
-            for rest in text.split("$(").skip(1) {
-                self.text(&Scope {
-                    source: rest.split(')').next().unwrap_or_default(),
-                    ..scope.clone()
-                });
-            }
-        }
-        self.statement(body, scope, &[]);
     }
 
     fn word(&mut self, node: Node, scope: &Scope) -> Word {
@@ -384,9 +341,16 @@ impl<'a> Reader<'a> {
             _ => {
                 let start = self.script.commands.len();
                 self.statement(node, scope, &[]);
+                let output = Input::after(&self.script.commands[start..]);
+                let is_spelt_out = text.starts_with("$(")
+                    && !output.text.is_empty()
+                    && output
+                        .programs
+                        .iter()
+                        .all(|program| ["cat", "echo", "printf"].contains(&program.as_str()));
                 Word {
-                    sources: Input::after(&self.script.commands[start..]).programs,
-                    ..Word::unknown(text)
+                    sources: output.programs,
+                    ..Word::unknown(if is_spelt_out { &output.text } else { text })
                 }
             }
         }
@@ -400,43 +364,9 @@ impl<'a> Reader<'a> {
         let first = words.remove(0);
         let program = program_name(&first);
         let arguments = Arguments::of(wrappers::family(&program), words);
-        let mut exits = match program.as_str() {
-            "cd" | "pushd" | "popd" => {
-                let success = arguments
-                    .operands()
-                    .next()
-                    .map_or(Folders::unknown(), |target| scope.folders.entering(target));
-                Exits {
-                    failure: if success.all_exist() {
-                        success.clone()
-                    } else {
-                        scope.folders.clone()
-                    },
-                    success,
-                }
-            }
-            "exit" => Exits::either(Folders::default()),
-            _ => scope.stays(),
-        };
+        let mut exits = scope.exits_of(&program, &arguments);
         let inner = wrappers::inner(&program, &arguments, &scope.input);
-        let mut code_from = if first.text.starts_with(['$', '`']) && !first.text.contains(")/") {
-            first.sources
-        } else {
-            Vec::new()
-        };
-        for Inner { work, .. } in &inner {
-            match work {
-                Work::Shell(Word { sources, text, .. })
-                    if text.is_empty()
-                        || text.starts_with(['$', '`'])
-                        || *text == *scope.input.text =>
-                {
-                    code_from.extend(sources.clone())
-                }
-                Work::Foreign(sources) => code_from.extend(sources.clone()),
-                _ => {}
-            }
-        }
+        let code_from = code_sources(&first, &inner, &scope.input);
         // What `find` runs is given what it finds.
         let input = if program == "find" {
             Input {
@@ -508,6 +438,27 @@ impl<'s> Scope<'s> {
         }
     }
 
+    fn exits_of(&self, program: &str, arguments: &Arguments) -> Exits {
+        match program {
+            "cd" | "pushd" | "popd" => {
+                let success = arguments
+                    .operands()
+                    .next()
+                    .map_or(Folders::unknown(), |target| self.folders.entering(target));
+                Exits {
+                    failure: if success.all_exist() {
+                        success.clone()
+                    } else {
+                        self.folders.clone()
+                    },
+                    success,
+                }
+            }
+            "exit" => Exits::either(Folders::default()),
+            _ => self.stays(),
+        }
+    }
+
     fn stays(&self) -> Exits {
         Exits::either(self.folders.clone())
     }
@@ -524,6 +475,26 @@ impl Exits {
     fn any(self) -> Folders {
         self.success.or(self.failure)
     }
+}
+
+/// The programs whose output a command runs as code: as its own name, or as what it gives a shell or an interpreter.
+fn code_sources(name: &Word, inner: &[Inner], input: &Input) -> Vec<String> {
+    let is_substituted = |word: &Word| word.text.starts_with(['$', '`']);
+    let mut sources = if is_substituted(name) && !name.text.contains(")/") {
+        name.sources.clone()
+    } else {
+        Vec::new()
+    };
+    for Inner { work, .. } in inner {
+        match work {
+            Work::Shell(code) if is_substituted(code) || *code.text == *input.text => {
+                sources.extend(code.sources.clone())
+            }
+            Work::Foreign(own) => sources.extend(own.clone()),
+            _ => {}
+        }
+    }
+    sources
 }
 
 fn children(node: Node) -> Vec<Node> {

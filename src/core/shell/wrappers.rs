@@ -24,6 +24,9 @@ const WRAPPERS: &[&str] = &[
     "bunx",
     "uvx",
     "npm exec",
+    "npm x",
+    "bun x",
+    "corepack",
     "pnpm exec",
     "pnpm dlx",
     "yarn exec",
@@ -49,6 +52,7 @@ const FAR_WRAPPERS: &[&str] = &[
     "docker exec _",
     "docker compose exec _",
     "docker-compose exec _",
+    "docker compose run _",
     "kubectl exec _",
 ];
 const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "dash", "ksh", "ash", "fish"];
@@ -87,6 +91,8 @@ pub(super) enum Place {
 pub(super) fn family(program: &str) -> &str {
     if SHELLS.contains(&program) {
         "sh"
+    } else if program.starts_with("python") {
+        "python"
     } else {
         program
     }
@@ -109,10 +115,15 @@ pub(super) fn inner(program: &str, arguments: &Arguments, input: &Input) -> Vec<
             .operands
             .first()
             .map(|start| Work::Shell(joined(&arguments.words[start.at..]))),
-        "su" => arguments
-            .option(&["-c", "--command"])
-            .and_then(|option| option.value.clone())
-            .map(Work::Shell),
+        "su" => Some(
+            arguments
+                .option(&["-c", "--command"])
+                .and_then(|option| option.value.clone())
+                .map_or_else(|| from_input(input), Work::Shell),
+        ),
+        "sudo" if first.is_none() && arguments.option(&["-i", "-s"]).is_some() => {
+            Some(from_input(input))
+        }
         _ => match wrapped(program, arguments) {
             Some(inner) => return vec![inner],
             None => of_interpreter(program, arguments, input),
@@ -156,7 +167,7 @@ fn wrapped(program: &str, arguments: &Arguments) -> Option<Inner> {
     let far = FAR_WRAPPERS.iter().find_map(start_of_command);
     let start = far.or_else(|| WRAPPERS.iter().find_map(start_of_command))?;
     let own_option = |names: &[&str]| arguments.option(names).filter(|option| option.at < start);
-    if own_option(&["--help"]).is_some()
+    if own_option(&["--help", "--dry-run"]).is_some()
         || (program == "command" && own_option(&["-v", "-V"]).is_some())
     {
         return None;
@@ -185,9 +196,11 @@ fn wrapped(program: &str, arguments: &Arguments) -> Option<Inner> {
         None if ["command", "builtin", "time"].contains(&program) => Place::Shell,
         None => Place::Child,
     };
-    // As in `env -S 'a b'`, `npx -c 'a b'` and `flock F -c 'a b'`.
-    let is_text = program == "ssh"
-        || own_option(&["-S", "--split-string", "-c"]).is_some_and(|option| option.value.is_none());
+    let is_text = match program {
+        "env" => own_option(&["-S", "--split-string"]).is_some(),
+        "npx" | "flock" => own_option(&["-c"]).is_some(),
+        _ => program == "ssh",
+    };
     Some(Inner {
         work: if is_text {
             Work::Shell(joined(&words))
@@ -209,11 +222,15 @@ fn of_shell(arguments: &Arguments, input: &Input) -> Option<Work> {
         _ if has("-n") => None,
         Some(code) if has("-c") => Some(Work::Shell(code.clone())),
         Some(file) if !has("-s") && !is_stdin(file) => Some(Work::Foreign(sources_of_file(file))),
-        _ => Some(Work::Shell(Word {
-            sources: input.programs.clone(),
-            ..Word::literal(&*input.text)
-        })),
+        _ => Some(from_input(input)),
     }
+}
+
+fn from_input(input: &Input) -> Work {
+    Work::Shell(Word {
+        sources: input.programs.clone(),
+        ..Word::literal(&*input.text)
+    })
 }
 
 fn of_interpreter(program: &str, arguments: &Arguments, input: &Input) -> Option<Work> {
@@ -225,7 +242,16 @@ fn of_interpreter(program: &str, arguments: &Arguments, input: &Input) -> Option
         .filter(|option| first.is_none_or(|first| option.at < first.at));
     Some(
         match (option, first.map(|first| &arguments.words[first.at..])) {
-            (Some(option), Some(words)) if option.name == "-m" => Work::Command(words.to_vec()),
+            (Some(option), _) if let Some(value) = &option.value => {
+                let rest = arguments.words[option.at + 1..].iter().skip(usize::from(
+                    arguments.words[option.at].text.ends_with(&option.name[1..]),
+                ));
+                if option.name == "-m" {
+                    Work::Command([value].into_iter().chain(rest).cloned().collect())
+                } else {
+                    Work::Foreign(value.sources.clone())
+                }
+            }
             (Some(_), words) => Work::Foreign(
                 words
                     .map(|words| words[0].sources.clone())

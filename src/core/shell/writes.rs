@@ -17,15 +17,15 @@ pub(super) fn targets(command: &Command) -> Vec<String> {
         "tee" | "rm" | "rmdir" | "unlink" | "shred" | "touch" | "truncate" | "chmod" => {
             operands().collect()
         }
-        // A folder named `secrets` is no secrets file.
-        "mkdir" => operands().map(|folder| folder + "/*").collect(),
+        // `{}` stands for something in a folder. One that is named `secrets` is no secrets file.
+        "mkdir" => operands().map(|folder| folder + "/{}").collect(),
         "dd" => operands()
             .filter_map(|word| Some(word.strip_prefix("of=")?.to_owned()))
             .collect(),
         "find" if arguments.option(&["-delete"]).is_some() => arguments
             .leading()
             .into_iter()
-            .map(|folder| folder.text + "/*")
+            .map(|folder| folder.text + "/{}")
             .collect(),
         "sed" if arguments.option(&["-i", "--in-place"]).is_some() => {
             let has_script = arguments
@@ -80,7 +80,7 @@ fn of_copy(command: &Command, mut sources: Vec<String>) -> Vec<String> {
                 "{destination}/{}",
                 Path::new(source)
                     .file_name()
-                    .map_or("*".into(), |name| name.to_string_lossy())
+                    .map_or("{}".into(), |name| name.to_string_lossy())
             ));
         }
     } else {
