@@ -240,7 +240,7 @@ fn what_cannot_be_read_is_named_and_hides_nothing_and_a_copy_counts_nowhere_else
     let id = job.ask(&[], MARK);
     team.in_remote(r#"put() { git update-ref refs/rstackctl/live/$1 $(git -c user.name=a -c user.email=a@b commit-tree -m a $(printf '100644 blob %s\tcall.jsonl\n' $(git hash-object -w --stdin) | git mktree)); }
         echo junk | put junk; head -c 9000000 /dev/zero | put huge; git update-ref refs/rstackctl/live/code main
-        git update-ref refs/rstackctl/live/blob main:deploy.sh"#);
+        git update-ref refs/rstackctl/live/0 $(git for-each-ref --format='%(tree)' 'refs/rstackctl/live/*-0')"#);
     let inbox = team.desk.ok(&["inbox"]);
     assert_eq!(
         (

@@ -416,8 +416,12 @@ fn a_quorum_counts_people_by_the_signers_file() {
     let id = world.ask(&options, MARK);
     world.signing_as("a1").answer("approve", &id, &[]);
     assert_eq!(
-        world.signing_as("a2").answer("approve", &id, &[])["already"],
+        world.signing_as("a1").answer("approve", &id, &[])["already"],
         true
+    );
+    assert_eq!(
+        world.signing_as("a2").answer("approve", &id, &[])["quorum"]["still_needed"],
+        1
     );
     for key in ["b", "stranger"] {
         world

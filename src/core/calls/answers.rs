@@ -11,6 +11,7 @@ use crate::core::gate::{Answer, Fact, Proof, Verdict};
 use crate::core::journal::{Action, Checked, Outcome};
 use crate::core::run::Snapshot;
 use crate::core::signatures::{Key, Signed, Statement};
+use crate::core::store::json;
 use crate::core::time::Time;
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -107,7 +108,11 @@ impl Found {
             Some(signed) => Self::in_statement(thread, signed),
             None => Self::unsigned(&by, verdict, checked.entry.ts, act.detail.clone()),
         };
-        (found.answer.proof, found.answer.is_journalled) = (proof, true);
+        (
+            found.answer.by,
+            found.answer.proof,
+            found.answer.is_journalled,
+        ) = (by.clone(), proof, true);
         let operators = snapshot.operators()?;
         found.operator_fault = match found.answer.verdict {
             // A doubtful no is still a no.
@@ -144,19 +149,19 @@ impl Found {
             ),
             Ok(verified) => {
                 let Statement {
-                    place,
-                    claim,
-                    name,
-                    time,
-                    ..
+                    place, claim, time, ..
                 } = verified.statement();
-                let verdict = if claim.action == "approve" {
-                    Verdict::Approve
-                } else {
-                    Verdict::Reject
-                };
-                let mut found = Self::unsigned(name, verdict, *time, claim.comment.clone());
-                let is_about_it = ["approve", "reject"].contains(&claim.action.as_str())
+                let stated = [Verdict::Approve, Verdict::Reject]
+                    .into_iter()
+                    .find(|verdict| claim.action == json::word(verdict));
+                // The name in a statement is only its signer's word.
+                let mut found = Self::unsigned(
+                    &verified.key().label(),
+                    stated.unwrap_or(Verdict::Reject),
+                    *time,
+                    claim.comment.clone(),
+                );
+                let is_about_it = stated.is_some()
                     && claim.sha256 == Some(thread.sha256)
                     && claim.target == Some(thread.id.artifact())
                     && claim.run.is_none()

@@ -100,24 +100,24 @@ impl Judged {
 
     /// This person's one answer that counts.
     pub fn answer_of(&self, name: &str) -> Option<&CallAnswer> {
-        self.answers
-            .iter()
-            .rfind(|answer| answer.fault.is_none() && same_name(&answer.by, name))
+        self.standing()
+            .into_iter()
+            .find(|answer| same_name(&answer.by, name))
     }
 
     /// The approvals that count, one for each person.
     pub fn approvals(&self) -> Vec<&CallAnswer> {
-        let stands = |answer: &&CallAnswer| {
-            answer.fault.is_none()
-                && self
-                    .answer_of(&answer.by)
-                    .is_some_and(|own| std::ptr::eq(own, *answer))
-        };
-        self.answers
-            .iter()
+        self.standing()
+            .into_iter()
             .filter(|answer| answer.verdict == Verdict::Approve)
-            .filter(stands)
             .collect()
+    }
+
+    fn standing(&self) -> Vec<&CallAnswer> {
+        gate::one_each(
+            self.answers.iter().filter(|answer| answer.fault.is_none()),
+            |answer| &answer.by,
+        )
     }
 
     pub fn still_needed(&self) -> usize {

@@ -4,7 +4,6 @@
 //! latest, and an operator's change seals it and moves it to `past/`.
 
 use std::fs::File;
-use std::io::Read;
 
 use super::thread::MAX_THREAD_BYTES;
 use super::{Call, Note, Store, Thread};
@@ -207,9 +206,7 @@ fn read(path: &ProjectPath) -> Result<Option<Thread>> {
             Fault::TooLarge(SizeLimit::Log(MAX_THREAD_BYTES >> 20)),
         ));
     }
-    let mut bytes = Vec::with_capacity(length as usize);
-    file.take(length)
-        .read_to_end(&mut bytes)
+    let bytes = platform::read_start(&file, length as usize)
         .map_err(|error| path.io_error("read", error))?;
     let thread = Thread::parse(path, bytes)?;
     if !path.as_path().ends_with(format!("{}.jsonl", thread.id)) {

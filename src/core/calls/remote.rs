@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::thread::MAX_THREAD_BYTES;
 use super::{Call, Note, Store, Thread};
-use crate::core::digest::{self, Digest};
+use crate::core::digest::Digest;
 use crate::core::error::Result;
 use crate::core::js;
 use crate::core::store::remote::{REFS, Ref, Remote, Update};
@@ -200,6 +200,6 @@ impl Store for OnRemote<'_> {
 
 /// For a random while, so that racers do not meet again.
 fn pause(attempt: usize) {
-    let share = u64::from_str_radix(&digest::random::<1>(), 16).unwrap_or_default();
+    let share = getrandom::u64().unwrap_or_default() % 256;
     std::thread::sleep(Duration::from_micros(share * 400 * attempt as u64));
 }

@@ -123,12 +123,11 @@ fn by_latest(history: &[Fact]) -> State {
 }
 
 fn by_people(history: &[Fact], needed: NonZeroU8) -> State {
-    let mut answers: Vec<&Answer> = Vec::new();
+    let mut given = Vec::new();
     for fact in history {
         match fact {
             Fact::Answered(answer) if answer.fault.is_none() && !answer.is_outdated => {
-                answers.retain(|earlier| !same_name(&earlier.by, &answer.by));
-                answers.push(answer);
+                given.push(answer)
             }
             Fact::Answered(_) | Fact::Asked => {}
             Fact::Used => return State::Used,
@@ -136,6 +135,7 @@ fn by_people(history: &[Fact], needed: NonZeroU8) -> State {
             Fact::Lapsed => return State::Expired,
         }
     }
+    let answers = one_each(given, |answer| &answer.by);
     if let Some(rejection) = answers
         .iter()
         .find(|answer| answer.verdict == Verdict::Reject)
@@ -147,6 +147,19 @@ fn by_people(history: &[Fact], needed: NonZeroU8) -> State {
         return State::Pending(Waiting::ForApprovers(approvers));
     }
     State::Approved(approvers)
+}
+
+/// Each person has one answer, their latest.
+pub fn one_each<'a, T>(
+    answers: impl IntoIterator<Item = &'a T>,
+    by: fn(&T) -> &String,
+) -> Vec<&'a T> {
+    let mut standing: Vec<&T> = Vec::new();
+    for answer in answers {
+        standing.retain(|earlier| !same_name(by(earlier), by(answer)));
+        standing.push(answer);
+    }
+    standing
 }
 
 /// RStack compares names without regard to case or surrounding space.

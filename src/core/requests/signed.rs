@@ -2,10 +2,12 @@
 //! rewrite the journal too, so everything is checked against the statement.
 
 use super::{Dossier, Request};
-use crate::core::error::Result;
+use crate::core::error::{Error, Result};
+use crate::core::gate::Verdict;
 use crate::core::records::identity;
 use crate::core::run::Snapshot;
 use crate::core::signatures::{Signers, Statement};
+use crate::core::store::json;
 
 impl Request {
     /// What ties a statement to one answer: how many records came before it or, in the queue, when it was asked for.
@@ -47,7 +49,7 @@ pub fn lacks_signature(
         snapshot.existing_run(request.run_id.as_ref()),
         request.artifact(),
     );
-    let is_this_gate = claim.action == "approve"
+    let is_this_gate = claim.action == json::word(&Verdict::Approve)
         && claim.run == request.run_id.as_ref().map(ToString::to_string)
         && claim.target.as_ref() == Some(&artifact);
     let fits = match run.as_ref().zip(approval.record) {
@@ -55,17 +57,17 @@ pub fn lacks_signature(
         _ if !request.state.is_approved() => true,
         Some((run, index)) => {
             let (records, dossier) = (run.records()?, Dossier::of(snapshot, request.clone()));
-            let (record, earlier) = (
-                &records.all[index],
-                records
-                    .history(&artifact)
-                    .filter(|earlier| earlier.index < index)
-                    .count(),
-            );
+            let record = records
+                .all
+                .get(index)
+                .ok_or_else(|| Error::changed(&artifact))?;
+            let earlier = records
+                .history(&artifact)
+                .filter(|earlier| earlier.index < index)
+                .count();
             claim.occasion == request.occasion(Some(earlier))
                 && claim.sha256 == dossier.digest()
-                && record.seen_sha256().or(record.checkpoint_sha256())
-                    == claim.sha256.map(String::from).as_deref()
+                && record.seen_sha256() == claim.sha256.map(String::from).as_deref()
                 && record.approver() == Some(name)
                 && record.comments().unwrap_or_default()
                     == claim.comment.as_deref().unwrap_or_default()

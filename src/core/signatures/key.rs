@@ -79,6 +79,11 @@ impl Key {
         Ok(Self::parse(&public).map_err(bad)?)
     }
 
+    /// What stands for the name of a key's unknown holder.
+    pub fn label(&self) -> String {
+        format!("the key {}", self.fingerprint())
+    }
+
     /// As `ssh-keygen -l` prints it.
     pub fn fingerprint(&self) -> String {
         PublicKey::from_openssh(&self.0).map_or("an unreadable key".to_owned(), |key| {

@@ -65,7 +65,7 @@ impl Signers {
         self.holder(key)
             .0
             .and_then(|person| person.names.first().cloned())
-            .unwrap_or_else(|| format!("the key {}", key.fingerprint()))
+            .unwrap_or_else(|| key.label())
     }
 
     pub fn knows(&self, name: &str) -> bool {

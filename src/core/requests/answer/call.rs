@@ -69,7 +69,7 @@ impl Answering {
         commit: &mut Commit,
     ) -> Result<Answered> {
         let name = call.name_for(commit.actor.name(), commit.actor.key());
-        if self.is_given(call, &name) {
+        if self.is_given(call, &name, commit.actor.key()) {
             return Ok(Answered::to_call(request.clone(), call, true));
         }
         let (thread, stamp) = (&call.thread, commit.begin(self.subject_of(request))?);
@@ -121,7 +121,7 @@ impl Answering {
             let time = call
                 .answer_of(&name)
                 .map_or(project.now(), |own| project.now().max(own.at.plus(1)));
-            if !self.is_given(call, &name) {
+            if !self.is_given(call, &name, Some(key)) {
                 statements.push(Statement::new(
                     &call.thread.request.call.place,
                     self.claim(case),
@@ -161,9 +161,12 @@ impl Answering {
         Ok(answered)
     }
 
-    fn is_given(&self, call: &Judged, name: &str) -> bool {
+    /// Only this very key's answer will do, since the names come from the store.
+    fn is_given(&self, call: &Judged, name: &str, key: Option<&Key>) -> bool {
         call.answer_of(name).is_some_and(|own| {
-            own.verdict == self.verdict && (self.comment.is_none() || own.comment == self.comment)
+            own.key == key.map(Key::fingerprint)
+                && own.verdict == self.verdict
+                && (self.comment.is_none() || own.comment == self.comment)
         })
     }
 

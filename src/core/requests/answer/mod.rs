@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use self::case::{Case, Work};
 use super::{Dossier, Request, Status, find, reload};
 use crate::core::access::{Actor, Caller, Need, SecondPerson, signing};
+use crate::core::calls;
 use crate::core::change::{Change, Commit, Finished, Plan, Refusal, Subject};
 use crate::core::digest::Digest;
 use crate::core::error::{AccessError, Error, GateError, Result};
@@ -18,7 +19,7 @@ use crate::core::records::request_log::Attempt;
 use crate::core::records::{Stamp, events, queue, request_log};
 use crate::core::run::Snapshot;
 use crate::core::signatures::Claim;
-use crate::core::store::{Project, ProjectPath, RunId, TaskId, json};
+use crate::core::store::{CallId, Project, ProjectPath, RunId, TaskId, json};
 
 pub struct Answering {
     pub ids: Vec<String>,
@@ -227,6 +228,21 @@ impl Change for Answering {
             error,
             stamp,
         } = refusal;
+        // That log is RStack's, which knows no calls.
+        if !project.state("runs").exists()
+            || (subject.run.is_none()
+                && subject
+                    .target
+                    .as_deref()
+                    .and_then(CallId::parse)
+                    .is_some_and(|id| {
+                        calls::store(project)
+                            .read(&id)
+                            .is_ok_and(|thread| thread.is_some())
+                    }))
+        {
+            return Ok(());
+        }
         let attempt = self.attempt(subject.target.clone(), subject, actor, stamp);
         request_log::path(project).append(&[attempt.line(project, Some(error))])
     }

@@ -86,24 +86,23 @@ impl Address {
     }
 
     pub fn public(&self) -> String {
-        self.without_secrets(&self.url)
+        without_secrets(&self.url)
     }
+}
 
-    pub(super) fn without_secrets(&self, text: &str) -> String {
-        let Some((scheme, rest)) = self.url.split_once("://") else {
-            return text.to_owned();
-        };
-        let Some((login, _)) = rest.split('/').next().unwrap_or(rest).rsplit_once('@') else {
-            return text.to_owned();
-        };
-        // Over HTTP the user's name may be the token. Over SSH it is part of the address.
-        let user = if scheme.contains("ssh") {
-            format!("{}@", login.split(':').next().unwrap_or_default())
-        } else {
-            String::new()
-        };
-        text.replace(&format!("{login}@"), &user)
-    }
+/// The text, with no login or query in any URL. Over HTTP the user's name may be the token, and over SSH it is part of the address.
+pub(super) fn without_secrets(text: &str) -> String {
+    let url =
+        regex_lite::Regex::new(r"([a-z+]+://)(?:([^/\s:]*)[^/\s]*@)?([^\s?']*)(?:\?[^\s']*)?")
+            .expect("the pattern is tested");
+    let plain = |url: &regex_lite::Captures| {
+        let user = url
+            .get(2)
+            .filter(|_| url[1].contains("ssh"))
+            .map(|user| format!("{}@", user.as_str()));
+        format!("{}{}{}", &url[1], user.unwrap_or_default(), &url[3])
+    };
+    url.replace_all(text, plain).into_owned()
 }
 
 /// Whether two URLs name one repository, perhaps over different protocols.
@@ -137,6 +136,11 @@ mod tests {
             ("https://token@git.example/a@b", "https://git.example/a@b"),
             ("ssh://git:secret@git.example/a", "ssh://git@git.example/a"),
             ("git@git.example:a", "git@git.example:a"),
+            ("https://git.example/a?token=b", "https://git.example/a"),
+            (
+                "no password for 'http://s%2B@git.example'",
+                "no password for 'http://git.example'",
+            ),
         ] {
             assert_eq!(
                 Address {

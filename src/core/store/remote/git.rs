@@ -89,21 +89,22 @@ impl Git {
             Ok(match platform::wait_within(child, self.limit)? {
                 None => Err(format!("git gave no answer within {:?}", self.limit)),
                 Some(status) if status.success() => Ok(stdout.rewind().map(|()| stdout)?),
-                Some(status) => Err(self
-                    .cause(&stderr.rewind().and_then(|()| io::read_to_string(stderr))?)
-                    .unwrap_or(format!("git ended with {status}"))),
+                Some(status) => Err(cause(
+                    &stderr.rewind().and_then(|()| io::read_to_string(stderr))?,
+                )
+                .unwrap_or(format!("git ended with {status}"))),
             })
         };
         attempt().map_err(|error| format!("cannot run git: {error}"))?
     }
+}
 
-    fn cause(&self, stderr: &str) -> Option<String> {
-        let lines: Vec<_> = stderr
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty() && !line.starts_with("To "))
-            .take(2)
-            .collect();
-        (!lines.is_empty()).then(|| self.address.without_secrets(&lines.join("; ")))
-    }
+fn cause(stderr: &str) -> Option<String> {
+    let lines: Vec<_> = stderr
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with("To "))
+        .take(2)
+        .collect();
+    (!lines.is_empty()).then(|| super::address::without_secrets(&lines.join("; ")))
 }

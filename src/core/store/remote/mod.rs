@@ -36,6 +36,7 @@ pub struct Ref {
     /// Below [`REFS`].
     pub name: String,
     pub commit: String,
+    is_commit: bool,
 }
 
 /// Move a ref from `old` to `new`. An empty commit id stands for no ref, and no `old` for any.
@@ -101,20 +102,23 @@ impl Remote {
         let listed = self.text(
             &[
                 "for-each-ref",
-                "--format=%(objectname) %(refname:lstrip=2)",
+                "--format=%(objecttype) %(objectname) %(refname:lstrip=2)",
                 REFS,
             ],
             b"",
         )?;
-        let refs: Vec<_> = listed
-            .lines()
-            .filter_map(|line| line.split_once(' '))
-            .filter(|(_, name)| name.starts_with(start))
-            .map(|(commit, name)| Ref {
-                name: name.to_owned(),
-                commit: commit.to_owned(),
-            })
-            .collect();
+        let mut refs = Vec::new();
+        for line in listed.lines() {
+            if let [kind, commit, name] = line.split(' ').collect::<Vec<_>>()[..]
+                && name.starts_with(start)
+            {
+                refs.push(Ref {
+                    name: name.to_owned(),
+                    commit: commit.to_owned(),
+                    is_commit: kind == "commit",
+                });
+            }
+        }
         *fetched = Some((start.to_owned(), Instant::now(), refs.clone()));
         Ok(refs)
     }
@@ -142,6 +146,7 @@ impl Remote {
                 .split_once(" blob ")
                 .and_then(|(blob, size)| Some((blob, size.parse::<u64>().ok()?)))
             {
+                _ if !own.is_commit => visit(own, Err("is not a commit".to_owned())),
                 None => visit(own, Err(format!("has no file named {FILE}"))),
                 Some((_, size)) if size > most_bytes => visit(
                     own,
