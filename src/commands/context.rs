@@ -18,6 +18,7 @@ use crate::core::requests::Queue;
 use crate::core::run::Snapshot;
 use crate::core::store::remote::Address;
 use crate::core::store::{CallId, Problems, Project, RunId};
+use crate::platform;
 use crate::ui::{
     CommandError, CommandLine, Failure, Globals, Page, Reply, Result, RunNames, Stream, Ui,
     exit_code,
@@ -81,8 +82,9 @@ impl Context {
             return Ok(());
         };
         let folder = environment::absolute(self.dir.as_deref().unwrap_or(Path::new(".")))?;
-        self.remote
-            .replace(Some(waiter::remote(Address::find(&typed, &folder)?, None)?));
+        let remote = waiter::remote(Address::find(&typed, &folder)?, None)?;
+        platform::remove_on_signal(remote.root.as_path());
+        self.remote.replace(Some(remote));
         Ok(())
     }
 
@@ -205,12 +207,7 @@ impl Context {
     /// Print the result before the change is made, and fail unless it has arrived.
     pub fn reply_early(&self, reply: &Reply) -> std::result::Result<(), String> {
         self.has_replied.set(true);
-        if !self
-            .reply(reply, !Stream::Out.is_terminal())
-            .map_err(|error| error.message)?
-        {
-            return Err("nothing is reading the output".to_owned());
-        }
+        has_arrived(self.reply(reply, !Stream::Out.is_terminal()))?;
         Stream::Out.sync();
         Ok(())
     }
@@ -277,5 +274,14 @@ impl Context {
 
     fn names(&self) -> RunNames {
         RunNames::new(self.opened.borrow().clone())
+    }
+}
+
+/// Fail unless something that was printed has reached a reader.
+pub fn has_arrived(printed: Result<bool>) -> std::result::Result<(), String> {
+    if printed.map_err(|error| error.message)? {
+        Ok(())
+    } else {
+        Err("nothing is reading the output".to_owned())
     }
 }

@@ -19,7 +19,7 @@ use crate::core::error::Code;
 use crate::core::gate::Verdict;
 use crate::core::inbox::{AllowedAction, Filter, Inbox, Item, NextStep};
 use crate::core::records::decisions::DecisionStatus;
-use crate::core::requests::{AnswerPlan, Answering, Dossier};
+use crate::core::requests::{AnswerPlan, Answering, Dossier, Request};
 use crate::core::run::Snapshot;
 use crate::core::store::{Project, RunId};
 use crate::core::{decisions, requests};
@@ -46,6 +46,8 @@ pub struct Args {
 }
 
 const KEY_BOUNCE: Duration = Duration::from_millis(200);
+/// Long enough that a key meant for an item which has just gone does not answer the next.
+const REACTION: Duration = Duration::from_millis(1500);
 
 struct Review<'a> {
     context: &'a Context,
@@ -220,47 +222,52 @@ impl Review<'_> {
             true => ["Countersign", "Withdraw"],
             false => ["Approve", "Reject"],
         };
-        self.choose(vec![choice('a', yes), choice('r', no)], |index| {
-            let verdict = if index == 0 {
-                Verdict::Approve
-            } else {
-                Verdict::Reject
-            };
-            let (mut comment, mut tell) = (None, None);
-            if verdict == Verdict::Reject {
-                comment = Some(self.context.ui.input("Why is it rejected")?)
-                    .filter(|reason| !reason.is_empty());
-                let has_task = seen.approval.task_id.is_some() && !seen.approval.kind.is_restore();
-                if comment.is_some()
-                    && has_task
-                    && self.context.ui.confirm("Tell the agent that, too?")?
-                {
-                    tell = comment.clone();
+        self.choose(
+            vec![choice('a', yes), choice('r', no)],
+            Some(&seen.approval).filter(|request| request.call.is_some()),
+            |index| {
+                let verdict = if index == 0 {
+                    Verdict::Approve
+                } else {
+                    Verdict::Reject
+                };
+                let (mut comment, mut tell) = (None, None);
+                if verdict == Verdict::Reject {
+                    comment = Some(self.context.ui.input("Why is it rejected")?)
+                        .filter(|reason| !reason.is_empty());
+                    let has_task =
+                        seen.approval.task_id.is_some() && !seen.approval.kind.is_restore();
+                    if comment.is_some()
+                        && has_task
+                        && self.context.ui.confirm("Tell the agent that, too?")?
+                    {
+                        tell = comment.clone();
+                    }
                 }
-            }
-            let change = Answering {
-                ids: vec![seen.approval.reference()],
-                run: None,
-                verdict,
-                comment,
-                sha256: call.map(|call| call.thread.sha256),
-                evidence_sha256: None,
-                tell,
-                amend: stands,
-                can_countersign: true,
-            };
-            Ok(give(
-                self.context,
-                self.project,
-                &change,
-                &AfterReading {
-                    change: &change,
-                    seen,
-                },
-                self.consent,
-            )?
-            .reply(Answers::new))
-        })
+                let change = Answering {
+                    ids: vec![seen.approval.reference()],
+                    run: None,
+                    verdict,
+                    comment,
+                    sha256: call.map(|call| call.thread.sha256),
+                    evidence_sha256: None,
+                    tell,
+                    amend: stands,
+                    can_countersign: true,
+                };
+                Ok(give(
+                    self.context,
+                    self.project,
+                    &change,
+                    &AfterReading {
+                        change: &change,
+                        seen,
+                    },
+                    self.consent,
+                )?
+                .reply(Answers::new))
+            },
+        )
     }
 
     fn decision(&self, seen: &Decided, goal: Option<&str>) -> Result<Turn> {
@@ -268,21 +275,13 @@ impl Review<'_> {
             show::draw(page, seen, goal);
             page.gap();
         })?;
-        let numbered = |(index, label): (usize, String)| Choice {
-            key: char::from_digit(index as u32 + 1, 10),
-            label,
-        };
-        let mut choices: Vec<_> = close::choices(seen)
-            .into_iter()
-            .enumerate()
-            .map(numbered)
-            .collect();
+        let mut choices = Choice::numbered(close::choices(seen));
         let waive = choices.len();
         choices.push(choice('w', "Waive"));
         if !seen.is_pending() {
             choices.push(choice('a', "Countersign"));
         }
-        self.choose(choices, |index| {
+        self.choose(choices, None, |index| {
             let (status, text) = match index.cmp(&waive) {
                 std::cmp::Ordering::Less => (
                     DecisionStatus::Resolved,
@@ -318,9 +317,11 @@ impl Review<'_> {
     }
 
     /// Skipping comes first, so that a stray Enter changes nothing.
+    /// A call that is answered elsewhere, or withdrawn, leaves the screen by itself.
     fn choose(
         &self,
         answers: Vec<Choice>,
+        call: Option<&Request>,
         answer: impl FnOnce(usize) -> Result<Reply>,
     ) -> Result<Turn> {
         let count = answers.len();
@@ -329,7 +330,29 @@ impl Review<'_> {
             .chain(answers)
             .chain([choice('q', "Quit")])
             .collect();
-        Ok(match self.context.ui.menu("What now", &choices)? {
+        let (mut is_gone, mut looks) = (false, 0);
+        let mut is_wanted = || {
+            looks += 1;
+            if let Some(call) = call
+                && (self.project.remote.is_none() || looks % 5 == 0)
+            {
+                is_gone = requests::reload(&Snapshot::of(self.project), None, &call.artifact())
+                    .is_ok_and(|now| !now.is_open());
+            }
+            !is_gone
+        };
+        let chosen = self.context.ui.menu("What now", &choices, &mut is_wanted)?;
+        if is_gone {
+            self.context.show(Stream::Err, |page| {
+                page.say(
+                    Tone::Warning,
+                    "It no longer waits: it was answered elsewhere, withdrawn, or has expired.",
+                )
+            })?;
+            std::thread::sleep(REACTION);
+            return Ok(Turn::Skipped);
+        }
+        Ok(match chosen {
             Some(0) => Turn::Skipped,
             Some(index) if index <= count => Turn::Answered(answer(index - 1)),
             _ => Turn::Quit,

@@ -12,6 +12,45 @@ use signal_hook::iterator::Signals;
 /// Another program has the terminal, and the keys that interrupt are meant for it.
 static IS_LENT: AtomicBool = AtomicBool::new(false);
 
+static SCRATCH: std::sync::OnceLock<std::path::PathBuf> = std::sync::OnceLock::new();
+
+/// From now on, a fatal signal also removes this folder.
+pub fn remove_on_signal(folder: &std::path::Path) {
+    let _ = SCRATCH.set(folder.to_owned());
+    clean_up_on_signal();
+}
+
+/// While this lives, each key arrives at once and unechoed.
+pub struct KeyMode(Option<termios::Termios>);
+
+impl KeyMode {
+    pub fn enter() -> Self {
+        clean_up_on_signal();
+        let before = termios::tcgetattr(io::stdin()).ok();
+        if let Some(mut modes) = before.clone() {
+            modes.local_modes -= termios::LocalModes::ICANON | termios::LocalModes::ECHO;
+            let _ = termios::tcsetattr(io::stdin(), OptionalActions::Flush, &modes);
+        }
+        Self(before)
+    }
+
+    pub fn has_key_within(&self, limit: std::time::Duration) -> bool {
+        rustix::event::poll(
+            &mut [PollFd::new(&io::stdin(), PollFlags::IN)],
+            Timespec::try_from(limit).ok().as_ref(),
+        )
+        .is_ok_and(|ready| ready > 0)
+    }
+}
+
+impl Drop for KeyMode {
+    fn drop(&mut self) {
+        if let Some(modes) = &self.0 {
+            let _ = termios::tcsetattr(io::stdin(), OptionalActions::Now, modes);
+        }
+    }
+}
+
 /// Run a program that takes over the terminal, and put its modes back afterwards.
 pub fn lend_terminal<T>(run: impl FnOnce() -> T) -> T {
     clean_up_on_signal();
@@ -55,6 +94,9 @@ pub fn clean_up_on_signal() {
                 {
                     let _ = termios::tcsetattr(io::stdin(), OptionalActions::Now, modes);
                     let _ = rustix::io::write(io::stderr(), b"\x1b[?25h\n");
+                }
+                if let Some(folder) = SCRATCH.get() {
+                    let _ = std::fs::remove_dir_all(folder);
                 }
                 let _ = signal_hook::low_level::emulate_default_handler(signal);
             }

@@ -17,6 +17,18 @@ pub struct Choice {
     pub label: String,
 }
 
+impl Choice {
+    pub fn numbered(labels: Vec<String>) -> Vec<Self> {
+        (1..)
+            .zip(labels)
+            .map(|(number, label)| Self {
+                key: char::from_digit(number, 10),
+                label,
+            })
+            .collect()
+    }
+}
+
 impl Ui {
     /// Only `y` or `yes`, then Enter, is a yes. No single key, and no other word that has a `y` in it.
     pub fn confirm(&self, question: &str) -> Result<bool> {
@@ -51,18 +63,18 @@ impl Ui {
 
     /// The index of the choice, or `None` if the person backs out with Esc or `q`.
     pub fn choose(&self, question: &str, labels: &[String]) -> Result<Option<usize>> {
-        let numbered = |(index, label): (usize, &String)| Choice {
-            key: char::from_digit(index as u32 + 1, 10),
-            label: label.clone(),
-        };
-        self.menu(
-            question,
-            &labels.iter().enumerate().map(numbered).collect::<Vec<_>>(),
-        )
+        self.menu(question, &Choice::numbered(labels.to_vec()), &mut || true)
     }
 
-    /// As [`Self::choose`]. A choice is taken by its key, or with the arrows and Enter.
-    pub fn menu(&self, question: &str, choices: &[Choice]) -> Result<Option<usize>> {
+    /// As [`Self::choose`]. A choice is taken by its key, or with the arrows and Enter. Each second
+    /// `is_wanted` is asked, and the menu closes with no choice once it says no.
+    pub fn menu(
+        &self,
+        question: &str,
+        choices: &[Choice],
+        is_wanted: &mut dyn FnMut() -> bool,
+    ) -> Result<Option<usize>> {
+        let keys = platform::KeyMode::enter();
         let term = Stream::Err.term();
         let width = usize::from(term.size().1).saturating_sub(1).max(1);
         let labels: Vec<_> = choices
@@ -76,13 +88,18 @@ impl Ui {
         };
         Stream::Err.write(&format!("{}\n", labels.join(separator)))?;
         let mut selected = 0;
-        let read = || loop {
+        let mut read = || loop {
             term.clear_line()?;
             term.write_str(&truncate_str(
                 &format!("{}: {}", defuse(question), defuse(&choices[selected].label)),
                 width,
                 "",
             ))?;
+            while !keys.has_key_within(std::time::Duration::from_secs(1)) {
+                if !is_wanted() {
+                    return Ok(None);
+                }
+            }
             match term.read_key()? {
                 Key::Enter => return Ok(Some(selected)),
                 Key::Escape => return Ok(None),
@@ -99,7 +116,7 @@ impl Ui {
                 _ => {}
             }
         };
-        let chosen = ask(read)?;
+        let chosen = read().map_err(unanswered)?;
         let _ = term.clear_line();
         Ok(chosen)
     }
@@ -128,12 +145,14 @@ impl Ui {
 fn ask<T>(prompt: impl FnOnce() -> dialoguer::Result<T>) -> Result<T> {
     platform::clean_up_on_signal();
     platform::discard_typed_input();
-    prompt().map_err(|dialoguer::Error::IO(error)| {
-        // Ctrl-C has raised SIGINT, whose handler is about to mend the terminal and end the process.
-        if error.kind() == ErrorKind::Interrupted {
-            std::thread::sleep(std::time::Duration::from_secs(5));
-        }
-        CommandError::new(Code::Declined, format!("the prompt got no answer: {error}"))
-            .hint("nothing was changed")
-    })
+    prompt().map_err(|dialoguer::Error::IO(error)| unanswered(error))
+}
+
+fn unanswered(error: std::io::Error) -> CommandError {
+    // Ctrl-C has raised SIGINT, whose handler is about to mend the terminal and end the process.
+    if error.kind() == ErrorKind::Interrupted {
+        std::thread::sleep(std::time::Duration::from_secs(5));
+    }
+    CommandError::new(Code::Declined, format!("the prompt got no answer: {error}"))
+        .hint("nothing was changed")
 }
