@@ -3,7 +3,9 @@
 //! When a table is too wide, runs get their short names, optional columns go, and prose wraps. If
 //! that is not enough, each row becomes a list of fields. Piped, a row is one line of any length.
 
-use comfy_table::{Attribute, Color, LineStyle, presets};
+use comfy_table::{
+    Attribute, Color, ColumnConstraint, ContentArrangement, LineStyle, Width, presets,
+};
 use serde::Serialize;
 use textwrap::core::display_width;
 
@@ -14,6 +16,8 @@ use crate::core::js;
 use crate::core::store::json;
 
 const GAP: usize = 2;
+/// Drawn between rows, so that each one's notes can take its place. No defused text holds it.
+const ROW_END: char = '\u{1}';
 const DIFF_LINES: usize = 6;
 /// Prose narrower than this is not worth reading.
 const NARROWEST_PROSE: usize = 18;
@@ -64,7 +68,7 @@ impl Table {
 
     pub(super) fn draw(mut self, page: &mut Page) {
         let Some(limit) = page.width else {
-            return self.draw_grid(page, &self.widths());
+            return self.draw_grid(page);
         };
         let is_optional = |column: &Column| matches!(column, Column::Optional(_));
         if total(&self.widths()) > limit {
@@ -91,25 +95,17 @@ impl Table {
                 .iter_mut()
                 .for_each(|row| drop(row.cells.remove(last)));
         }
-        let mut widths: Vec<_> = self
+        let narrowest: Vec<_> = self
             .widths()
             .into_iter()
-            .map(|width| width.min(limit + 1))
+            .enumerate()
+            .map(|(index, width)| width.min(self.narrowest(index)))
             .collect();
-        let narrowest: Vec<_> = (0..widths.len())
-            .map(|index| self.narrowest(index))
-            .collect();
-        while total(&widths) > limit {
-            let can_shrink = |index: &usize| widths[*index] > narrowest[*index];
-            let Some(widest) = (0..widths.len())
-                .filter(can_shrink)
-                .max_by_key(|index| widths[*index])
-            else {
-                return self.draw_fields(page);
-            };
-            widths[widest] -= 1;
+        if total(&narrowest) > limit {
+            self.draw_fields(page)
+        } else {
+            self.draw_grid(page)
         }
-        self.draw_grid(page, &widths);
     }
 
     /// How far a column can shrink. Its words stay whole, unless one is too long to be a name.
@@ -137,13 +133,13 @@ impl Table {
         self.columns.iter().enumerate().map(widest).collect()
     }
 
-    fn draw_grid(&self, page: &mut Page, widths: &[usize]) {
+    fn draw_grid(&self, page: &mut Page) {
         let mut grid = comfy_table::Table::new();
-        let ruled = presets::NOTHING.header_separator(LineStyle::none().fill('─'));
+        let style = presets::NOTHING.row_separator(LineStyle::none().fill(ROW_END));
         grid.load_style(if page.is_terminal {
-            ruled
+            style.header_separator(LineStyle::none().fill('─'))
         } else {
-            presets::NOTHING
+            style
         })
         .force_no_tty()
         .enforce_styling()
@@ -153,61 +149,49 @@ impl Table {
                 .iter()
                 .map(|column| Tone::Strong.apply(column.header())),
         );
-        // Wrapping is done here, so that each row's height is known and its notes can go beneath
-        // it.
-        let mut heights = Vec::new();
-        for row in &self.rows {
-            let wrap =
-                |(cell, width): (&Cell, &usize)| textwrap::fill(&cell.text, wrapping(*width));
-            let texts: Vec<_> = row.cells.iter().zip(widths).map(wrap).collect();
-            heights.push(
-                texts
-                    .iter()
-                    .map(|text| text.lines().count())
-                    .fold(1, usize::max),
-            );
-            grid.add_row(
-                row.cells
-                    .iter()
-                    .zip(texts)
-                    .map(|(cell, text)| cell.tone.apply(&text)),
-            );
+        grid.add_rows(
+            self.rows
+                .iter()
+                .map(|row| row.cells.iter().map(|cell| cell.tone.apply(&cell.text))),
+        );
+        if let Some(limit) = page.width {
+            grid.set_content_arrangement(ContentArrangement::Dynamic)
+                .set_width(limit.try_into().unwrap_or(u16::MAX));
         }
-        for (index, column) in grid.column_iter_mut().enumerate() {
-            column.set_padding((
-                0,
-                if index + 1 == widths.len() {
+        for ((index, column), width) in grid.column_iter_mut().enumerate().zip(self.widths()) {
+            let (gap, narrowest) = (
+                if index + 1 == self.columns.len() {
                     0
                 } else {
-                    GAP as u16
+                    GAP
                 },
-            ));
+                self.narrowest(index),
+            );
+            column.set_padding((0, gap as u16));
+            column.set_constraint(if width <= narrowest {
+                ColumnConstraint::ContentWidth
+            } else {
+                ColumnConstraint::LowerBoundary(Width::Fixed((narrowest + gap) as u16))
+            });
         }
+
         let mut lines = grid.lines();
-        lines
-            .by_ref()
-            .take(1 + usize::from(page.is_terminal))
-            .for_each(|line| page.push(&line));
-        for (row, height) in self.rows.iter().zip(heights) {
+        for line in lines.by_ref().take(1 + usize::from(page.is_terminal)) {
+            page.push(&line);
+        }
+        for row in &self.rows {
+            let own = lines.by_ref().take_while(|line| !line.contains(ROW_END));
             if page.width.is_none() {
                 let rest = row
                     .notes
                     .iter()
                     .cloned()
                     .chain(row.command.iter().map(|command| command.spell(None)));
-                page.push(
-                    &lines
-                        .by_ref()
-                        .take(height)
-                        .chain(rest)
-                        .collect::<Vec<_>>()
-                        .join("  "),
-                );
+                page.push(&own.chain(rest).collect::<Vec<_>>().join("  "));
             } else {
-                lines
-                    .by_ref()
-                    .take(height)
-                    .for_each(|line| page.push(&line));
+                for line in own {
+                    page.push(&line);
+                }
                 row.draw_notes(page);
             }
         }
