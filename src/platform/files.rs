@@ -45,6 +45,16 @@ pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize>
     file.read_at(buffer, offset)
 }
 
+/// Up to `length` bytes, usually in one call. `read_to_end` would take several.
+pub fn read_start(file: &File, length: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(length);
+    while bytes.len() < length
+        && rustix::io::read(file, rustix::buffer::spare_capacity(&mut bytes))? > 0
+    {}
+    bytes.truncate(length);
+    Ok(bytes)
+}
+
 pub fn check_writable(path: &Path) -> io::Result<()> {
     Ok(rustix::fs::access(path, Access::WRITE_OK)?)
 }

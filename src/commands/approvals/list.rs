@@ -40,9 +40,16 @@ pub struct ApprovalList {
 }
 
 pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
+    let left_out = std::cell::Cell::new(0);
     let mut approvals = args.scope.rows(context, |place| {
         let with_next = |request| place.with_next(Printed(request), |request| request.remedy());
-        let mut requests = requests::list(place.snapshot, place.only)?;
+        let latest = requests::latest(
+            place.snapshot,
+            place.only,
+            if args.all { usize::MAX } else { CLOSED_SHOWN },
+        )?;
+        left_out.set(left_out.get() + latest.value.omitted);
+        let mut requests = latest.map(|latest| latest.requests);
         if args.all && place.only.is_none() {
             requests.value.retain(|request| request.call.is_none());
             requests.value.extend(
@@ -72,7 +79,10 @@ pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
         closed.saturating_sub(CLOSED_SHOWN)
     };
     approvals.truncate(approvals.len() - omitted);
-    Ok(Reply::of(ApprovalList { approvals, omitted }))
+    Ok(Reply::of(ApprovalList {
+        approvals,
+        omitted: omitted + left_out.get(),
+    }))
 }
 
 impl View for ApprovalList {

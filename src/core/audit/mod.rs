@@ -225,25 +225,26 @@ fn of_project(snapshot: &Snapshot, chain: &Chain) -> Evidence {
     }
 
     let project = snapshot.project;
+    // Reading them is what reports their damage.
     let _ = (snapshot.policy(), snapshot.config());
     let mut evidence = sealed::of_project(project, chain);
-    if let Some(queue) = evidence.problems.tolerate(queue::read(project, &[])) {
-        evidence.problems.absorb(queue.problems);
-        for entry in queue.value.iter().filter(|entry| {
-            entry.is_validly_approved() && Kind::of(entry.artifact()).is_queue_only()
-        }) {
-            if Backing::of_entry(snapshot, entry).is_unproven {
-                let detail = format!(
-                    "nothing shows that {} really approved {}",
-                    entry.resolved_by.as_deref().unwrap_or_default(),
-                    entry.artifact()
-                );
-                evidence
-                    .unproven
-                    .push(Unproven::new(UnprovenCode::NoProof, detail));
-            }
+    let read = queue::each(project, &[], |entry, _| {
+        if entry.is_validly_approved()
+            && Kind::of(entry.artifact()).is_queue_only()
+            && Backing::of_entry(snapshot, &entry).is_unproven
+        {
+            let detail = format!(
+                "nothing shows that {} really approved {}",
+                entry.resolved_by.as_deref().unwrap_or_default(),
+                entry.artifact()
+            );
+            evidence
+                .unproven
+                .push(Unproven::new(UnprovenCode::NoProof, detail));
         }
-    }
+    });
+    let problems = evidence.problems.tolerate(read).unwrap_or_default();
+    evidence.problems.absorb(problems);
     for log in [ledger::path(project), request_log::path(project)] {
         let mut anchors = Vec::new();
         let collect = |anchor: Anchor, line| {

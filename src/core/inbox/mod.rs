@@ -73,13 +73,23 @@ impl Inbox {
         } = queue;
         let of_run = |run: &Run| {
             let mut own = Self::empty(filter, now);
+            // Reading it is what reports its damage.
             let _ = run.manifest();
-            own.add(sources::of_run(
-                run,
-                queue.requests_of(run),
-                &alerts,
-                filter,
-            ));
+            let mut requests = Vec::new();
+            for request in queue.requests_of(run) {
+                // Only its own item can come of a closed request with no record, and a long queue has many.
+                let is_plain = !request.is_open()
+                    && !request.kind.is_one_shot()
+                    && run
+                        .records()
+                        .is_ok_and(|records| records.latest(&request.artifact()).is_none());
+                if is_plain {
+                    own.add([Item::from(request)])
+                } else {
+                    requests.push(request)
+                }
+            }
+            own.add(sources::of_run(run, requests, &alerts, filter));
             own.cost_today = run.history().map_or(0.0, |history| history.cost_today);
             if run.is_finished() {
                 own.finished.insert(run.id.clone());
@@ -175,7 +185,8 @@ pub fn ways_to_unblock(run: &Run) -> Vec<Remedy> {
 fn blocking(run: &Run) -> Vec<Item> {
     let requests = Queue::read(run.snapshot, Some(&run.id))
         .value
-        .requests_of(run);
+        .requests_of(run)
+        .collect();
     let mut items = sources::of_run(run, requests, &Alerts::new(run.snapshot), Filter::Blocking);
     items.retain(|item| item.blocking);
     items

@@ -122,10 +122,7 @@ impl NextStep {
                 "the restore is approved, and has yet to be run",
                 Some(remedy),
             )),
-            Some(remedy) => Some(Self::operator(
-                "a manager reads it and answers",
-                Some(remedy),
-            )),
+            Some(remedy) => Some(Self::operator("read it, and answer", Some(remedy))),
             None if request.state.is_approved() && request.kind.is_queue_only() => Some(
                 Self::operator("whoever asked submits the write in the Hub again", None),
             ),

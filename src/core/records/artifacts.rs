@@ -21,10 +21,16 @@ pub fn file(run_dir: &ProjectPath, artifact: &str) -> Option<ProjectPath> {
 
 /// Whatever RStack finds under this name, looking in `specs/` first.
 pub fn place(run_dir: &ProjectPath, artifact: &str) -> Option<ProjectPath> {
-    let name = ArtifactName::parse(artifact)?.as_str();
-    [run_dir.join("specs").join(name), run_dir.join(name)]
-        .into_iter()
-        .find(ProjectPath::exists)
+    places(run_dir, artifact).find(ProjectPath::exists)
+}
+
+fn places(run_dir: &ProjectPath, artifact: &str) -> impl Iterator<Item = ProjectPath> {
+    ArtifactName::parse(artifact).into_iter().flat_map(|name| {
+        [
+            run_dir.join("specs").join(name.as_str()),
+            run_dir.join(name.as_str()),
+        ]
+    })
 }
 
 /// Whether a file has exactly this name. A disk that ignores case would open others too, but no gate goes by those.
@@ -37,5 +43,14 @@ pub fn has_file_named(run_dir: &ProjectPath, artifact: &str) -> bool {
 }
 
 pub fn sha256(run_dir: &ProjectPath, artifact: &str) -> Result<Option<Digest>> {
-    file(run_dir, artifact).map_or(Ok(None), |file| file.sha256())
+    // A listing asks this of every approval, so opening the file is the only look at it.
+    for path in places(run_dir, artifact) {
+        match path.sha256() {
+            Ok(None) => {}
+            Err(_) if !path.exists() => {}
+            Err(_) if path.as_path().is_dir() => break,
+            found => return found,
+        }
+    }
+    Ok(None)
 }

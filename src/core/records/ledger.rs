@@ -7,7 +7,6 @@ use serde_json::value::RawValue;
 use super::Stamp;
 use crate::core::digest;
 use crate::core::error::{InputError, Result};
-use crate::core::js::Date;
 use crate::core::store::json::Loose;
 use crate::core::store::{Project, ProjectPath};
 use crate::core::time::Time;
@@ -97,7 +96,7 @@ impl LedgerLine {
     }
 
     pub fn time(&self) -> Option<Time> {
-        Date::parse(self.ts.as_deref()?).time()
+        self.ts.time()
     }
 
     /// Present on the lines that we wrote.

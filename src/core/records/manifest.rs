@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::core::error::Result;
-use crate::core::js::{self, Date};
+use crate::core::js;
 use crate::core::store::json::Loose;
 use crate::core::store::{ProjectPath, Reading, Stored};
 use crate::core::time::Time;
@@ -50,7 +50,7 @@ impl Manifest {
     }
 
     pub fn created_at(&self) -> Option<Time> {
-        Date::parse(self.created_at.as_deref()?).time()
+        self.created_at.time()
     }
 
     pub fn started_by(&self) -> Option<&str> {

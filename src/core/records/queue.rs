@@ -14,11 +14,11 @@ use super::{ActorEvidence, SOURCE, Stamp};
 use crate::core::digest::{Digest, Fingerprint};
 use crate::core::error::Result;
 use crate::core::gate::{Answer, Fact, Kind, Verdict};
-use crate::core::js::{self, Date};
+use crate::core::js;
 use crate::core::store::json::{self, Loose};
 use crate::core::store::{
-    ArtifactName, Document, Hidden, Line, Lock, ProblemKind, Project, ProjectPath, Reading, RunId,
-    TaskId,
+    ArtifactName, Document, Hidden, Line, Lock, ProblemKind, Problems, Project, ProjectPath,
+    Reading, RunId, TaskId,
 };
 use crate::core::time::Time;
 
@@ -158,31 +158,49 @@ pub fn parse_gate_id(id: &str) -> Option<(RunId, Cow<'_, str>)> {
 
 /// The entries whose lines contain one of `needles`; all of them if there are none.
 pub fn read(project: &Project, needles: &[&str]) -> Result<Reading<Vec<Entry>>> {
-    let path = path(project);
-    path.check_can_hold()?;
-    let mut entries = Reading::clean(Vec::new());
-    let scan = path.scan_for(needles, |entry: Entry, line| {
+    let mut value = Vec::new();
+    let problems = each(project, needles, |entry, _| value.push(entry))?;
+    Ok(Reading { value, problems })
+}
+
+/// As [`read`], one entry at a time, with the offset of its line.
+pub fn each(
+    project: &Project,
+    needles: &[&str],
+    mut visit: impl FnMut(Entry, u64),
+) -> Result<Problems> {
+    let (path, mut problems) = (path(project), Problems::default());
+    let hidden = path.hidden_lines()?;
+    let scan = path.scan_to_hold(needles, |entry: Entry, line| {
         if entry.artifact.is_some() {
-            entries.value.push(Entry { line, ..entry });
+            visit(
+                Entry {
+                    line: line.number,
+                    hidden: hidden.covers(line.number),
+                    ..entry
+                },
+                line.offset,
+            );
         } else {
-            entries.problems.add(path.problem(
+            problems.add(path.problem(
                 ProblemKind::BadLines,
-                Some(line),
+                Some(line.number),
                 "skipped a request that names no artifact",
             ));
         }
     })?;
-    for entry in &mut entries.value {
-        entry.hidden = scan.hidden.covers(entry.line);
-    }
-    entries.problems.absorb(scan.problems);
-    Ok(entries)
+    problems.absorb(scan.problems);
+    Ok(problems)
 }
 
 /// The entries of one request.
 pub fn entries_of(project: &Project, run: Option<&RunId>, artifact: &str) -> Result<Vec<Entry>> {
-    let mut entries = read(project, run.map(RunId::as_str).as_slice())?.value;
-    entries.retain(|entry| entry.artifact() == artifact && entry.run().as_ref() == run);
+    let mut entries = Vec::new();
+    each(project, run.map(RunId::as_str).as_slice(), |entry, _| {
+        if entry.artifact() == artifact && entry.run().as_ref() == run {
+            entries.push(entry);
+        }
+    })?;
     Ok(entries)
 }
 
@@ -441,7 +459,7 @@ impl Entry {
     }
 
     pub fn requested_at(&self) -> Option<Time> {
-        Date::parse(self.ts.as_deref()?).time()
+        self.ts.time()
     }
 
     /// Whether its request is newer than this answer. One that bears the answer's marks was
@@ -497,11 +515,11 @@ impl Entry {
     }
 
     pub fn resolved_at(&self) -> Option<Time> {
-        Date::parse(self.resolved_at.as_deref()?).time()
+        self.resolved_at.time()
     }
 
     pub fn consumed_at(&self) -> Option<Time> {
-        Date::parse(self.consumed_at.as_deref()?).time()
+        self.consumed_at.time()
     }
 
     pub fn stamp(&self) -> Option<Stamp> {

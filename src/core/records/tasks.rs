@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::task_status::{StoredStatus, TaskStatus};
 use crate::core::error::Result;
-use crate::core::js::{self, Date};
-use crate::core::store::json::Loose;
+use crate::core::js;
+use crate::core::store::json::{Lazy, Loose};
 use crate::core::store::{ProjectPath, RunId, Stage, Stored, TaskId};
 use crate::core::time::Time;
 
@@ -30,9 +30,9 @@ pub struct Task {
     #[serde(default)]
     pub output_dir: Loose<String>,
     #[serde(default)]
-    stage_artifacts: Loose<Vec<Loose<StageArtifact>>>,
+    stage_artifacts: Lazy<Vec<Loose<StageArtifact>>>,
     #[serde(default)]
-    pipeline_agents: Loose<Vec<Loose<String>>>,
+    pipeline_agents: Lazy<Vec<Loose<String>>>,
     #[serde(default)]
     stage_id: Loose<String>,
     #[serde(default)]
@@ -46,7 +46,7 @@ pub struct Task {
     #[serde(default, rename = "_started_at")]
     started_at: Loose<f64>,
     #[serde(default, rename = "_claim")]
-    pub claim: Loose<Claim>,
+    pub claim: Lazy<Claim>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -167,7 +167,7 @@ impl Task {
 
     pub fn claimed_at(&self) -> Option<Time> {
         self.started_at()
-            .or_else(|| Date::parse(self.claim.as_ref()?.claimed_at.as_deref()?).time())
+            .or_else(|| self.claim.as_ref()?.claimed_at.time())
     }
 
     /// RStack's *target stages*: those whose artifacts the task must produce.

@@ -1,8 +1,9 @@
 //! Working out which requests a run has, and gathering the facts of each for the gate model.
 
+use std::borrow::Cow;
+
 use indexmap::IndexSet;
 
-use super::list::Entries;
 use super::wants::{self, Want, Wants};
 use super::{Asked, Given, Request, Urgency, restore};
 use crate::core::error::Result;
@@ -15,23 +16,35 @@ use crate::core::records::queue::{self, Entry, EntryStatus};
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::{ArtifactName, RunId};
 
-pub(super) fn of_run(run: &Run, queued: &Entries) -> Vec<Request> {
+/// `queued` has the entries of each artifact that `is_queued`.
+pub(super) fn of_run<'a>(
+    run: &'a Run,
+    queued: impl Iterator<Item = (&'a str, Vec<Entry>)> + 'a,
+    is_queued: impl Fn(&str) -> bool,
+) -> impl Iterator<Item = Request> + 'a {
     let wants = wants::of(run).ok();
-    let mut artifacts: IndexSet<&str> = queued.keys().map(String::as_str).collect();
-    artifacts.extend(wants.iter().flat_map(Wants::keys).map(String::as_str));
+    let mut others: IndexSet<&str> = wants
+        .iter()
+        .flat_map(Wants::keys)
+        .map(String::as_str)
+        .collect();
     if let Ok(records) = run.records() {
         // A record for one of the Hub's own writes has no effect, and one with an unsafe name is only an audit finding.
-        artifacts.extend(
+        others.extend(
             records.artifacts().filter(|name| {
                 ArtifactName::parse(name).is_some() && !Kind::of(name).is_queue_only()
             }),
         );
     }
-    let entries = |artifact: &str| queued.get(artifact).cloned().unwrap_or_default();
-    artifacts
+    let others: Vec<_> = others
         .into_iter()
-        .map(|artifact| in_run(run, artifact, entries(artifact), wants.as_ref()))
-        .collect()
+        .filter(|artifact| !is_queued(artifact))
+        .map(|artifact| (Cow::Owned(artifact.to_owned()), Vec::new()))
+        .collect();
+    queued
+        .map(|(artifact, entries)| (Cow::Borrowed(artifact), entries))
+        .chain(others)
+        .map(move |(artifact, entries)| in_run(run, &artifact, entries, wants.as_ref()))
 }
 
 /// One request, which need not have been asked for. `wants` is absent when the gates cannot be read.

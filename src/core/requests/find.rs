@@ -150,6 +150,7 @@ fn candidates(
             return Ok(requests);
         }
     }
+    // A listing would take a queue that cannot be read for an empty one.
     queue::path(snapshot.project).open()?;
     Ok(super::list(snapshot, None)?.value)
 }
@@ -157,10 +158,10 @@ fn candidates(
 /// The requests of a few runs, without parsing the rest of the queue.
 fn of_runs(snapshot: &Snapshot, runs: &[RunId]) -> Result<Vec<Request>> {
     let needles: Vec<_> = runs.iter().map(RunId::as_str).collect();
-    let queue = Queue::of(queue::read(snapshot.project, &needles)?.value);
+    let queue = Queue::of_runs(snapshot, &needles)?.value;
     Ok(runs
         .iter()
-        .flat_map(|run| queue.requests_of(&snapshot.run(run)))
+        .flat_map(|run| queue.requests_of(&snapshot.run(run)).collect::<Vec<_>>())
         .collect())
 }
 

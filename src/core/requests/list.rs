@@ -1,95 +1,86 @@
 //! Every request of a project.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
 
-use indexmap::IndexMap;
-
-use super::{Request, derive};
+use super::{Queue, Request};
 use crate::core::error::Result;
-use crate::core::records::queue;
-use crate::core::records::queue::Entry;
-use crate::core::run::{Run, Snapshot};
-use crate::core::store::{Problems, Reading, RunId};
+use crate::core::run::Snapshot;
+use crate::core::store::{Reading, RunId};
 
-/// The queue, sorted by run and then by artifact.
-#[derive(Default)]
-pub struct Queue {
-    by_run: HashMap<Option<RunId>, Entries>,
+/// The open requests, and the latest closed ones.
+pub struct Latest {
+    pub requests: Vec<Request>,
+    /// How many older closed ones are left out.
+    pub omitted: usize,
+    most_closed: usize,
+    closed: usize,
 }
-
-pub(super) type Entries = IndexMap<String, Vec<Entry>>;
 
 /// Every request of one run, or of the whole project.
 pub fn list(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<Request>>> {
+    Ok(latest(snapshot, only, usize::MAX)?.map(|latest| latest.requests))
+}
+
+/// As [`list`], in little memory however many are closed. It may give more than `most_closed` of those.
+pub fn latest(
+    snapshot: &Snapshot,
+    only: Option<&RunId>,
+    most_closed: usize,
+) -> Result<Reading<Latest>> {
     let ids = snapshot.run_ids(only)?;
     let Reading {
         value: queue,
-        problems,
+        mut problems,
     } = Queue::read(snapshot, only);
-    let mut requests = snapshot
-        .map_runs(&ids, |run| queue.requests_of(run))
-        .flatten();
-    requests.problems.absorb(problems);
-    if only.is_none() {
-        requests
-            .value
-            .extend(queue.requests_outside(snapshot, &ids));
-        requests
-            .value
-            .extend(requests.problems.take(super::list_calls(snapshot, false)?));
+    let empty = || Latest {
+        requests: Vec::new(),
+        omitted: 0,
+        most_closed,
+        closed: 0,
+    };
+    let mut all = empty();
+    for some in ids.chunks(256) {
+        for own in
+            problems.take(snapshot.map_runs(some, |run| empty().with(queue.requests_of(run))))
+        {
+            all.omitted += own.omitted;
+            all = all.with(own.requests);
+        }
     }
-    Ok(requests)
+    if only.is_none() {
+        all = all
+            .with(queue.requests_outside(snapshot, &ids))
+            .with(problems.take(super::list_calls(snapshot, false)?));
+    }
+    Ok(Reading {
+        value: all,
+        problems,
+    })
 }
 
-impl Queue {
-    /// A queue that cannot be read counts as empty: the gates still show.
-    pub fn read(snapshot: &Snapshot, only: Option<&RunId>) -> Reading<Self> {
-        let mut problems = Problems::default();
-        let entries = problems.tolerate(queue::read(
-            snapshot.project,
-            only.map(RunId::as_str).as_slice(),
-        ));
-        let value = Self::of(problems.take(entries.unwrap_or_default()));
-        Reading { value, problems }
-    }
-
-    pub fn requests_of(&self, run: &Run) -> Vec<Request> {
-        derive::of_run(
-            run,
-            self.by_run
-                .get(&Some(run.id.clone()))
-                .unwrap_or(&Entries::new()),
-        )
-    }
-
-    /// The requests that belong to none of `runs`, which are sorted.
-    pub fn requests_outside(&self, snapshot: &Snapshot, runs: &[RunId]) -> Vec<Request> {
-        let mut requests = Vec::new();
-        for (run, artifacts) in &self.by_run {
-            if run
-                .as_ref()
-                .is_none_or(|run| runs.binary_search(run).is_err())
+impl Latest {
+    fn with(mut self, more: impl IntoIterator<Item = Request>) -> Self {
+        for request in more {
+            self.closed += usize::from(!request.is_open());
+            self.requests.push(request);
+            if self.closed
+                > self
+                    .most_closed
+                    .saturating_mul(2)
+                    .saturating_add(self.requests.len() - self.closed)
             {
-                requests.extend(
-                    artifacts
-                        .values()
-                        .filter_map(|entries| derive::without_run(snapshot, run.as_ref(), entries)),
-                );
+                self.drop_oldest();
             }
         }
-        requests.sort_by_key(|request| request.source.line);
-        requests
+        self
     }
 
-    pub(super) fn of(entries: Vec<Entry>) -> Self {
-        let mut queue = Self::default();
-        for entry in entries {
-            let artifacts = queue.by_run.entry(entry.run()).or_default();
-            artifacts
-                .entry(entry.artifact().to_owned())
-                .or_insert_with(|| Vec::with_capacity(1))
-                .push(entry);
-        }
-        queue
+    fn drop_oldest(&mut self) {
+        self.requests
+            .sort_by_key(|request| (!request.is_open()).then(|| Reverse(request.closed_at())));
+        let surplus = self.closed - self.most_closed;
+        self.requests.truncate(self.requests.len() - surplus);
+        self.omitted += surplus;
+        self.closed = self.most_closed;
     }
 }

@@ -12,6 +12,7 @@ mod dossier;
 mod effect;
 mod find;
 mod list;
+mod queue;
 mod reference;
 mod restore;
 mod signed;
@@ -27,7 +28,7 @@ pub use call::{call_named, enforced, list_calls};
 pub use call_files::CallFile;
 pub use dossier::{Dossier, PastAnswer};
 pub use find::{find, find_exactly, reload};
-pub use list::{Queue, list};
+pub use list::{latest, list};
 pub use reference::reference;
 pub use restore::Grant;
 use schemars::JsonSchema;
@@ -36,12 +37,13 @@ pub use signed::lacks_signature;
 pub use verdict::{Demands, caution, verdict};
 pub use waiting::Wait;
 
+pub use self::queue::Queue;
 use super::calls::Judged;
 use super::error::Location;
 use super::gate::{Kind, Proof, State, Verdict, Waiting};
 use super::journal::Pins;
 use super::proof::Backing;
-use super::records::queue::{self, Entry, FurtherRequest};
+use super::records::queue::{Entry, FurtherRequest, gate_id};
 use super::remedy::Remedy;
 use super::store::{RunId, TaskId};
 use super::time::Time;
@@ -119,7 +121,7 @@ impl Request {
             return id;
         }
         match &self.run_id {
-            Some(run) => queue::gate_id(run, "", &self.artifact()),
+            Some(run) => gate_id(run, "", &self.artifact()),
             None => self.artifact(),
         }
     }

@@ -8,6 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
 use crate::core::error::SizeLimit;
+use crate::core::js::Date;
+use crate::core::time::Time;
 
 /// A parsed value takes far more memory than its text, so a file's length alone bounds nothing.
 const MAX_VALUES: usize = 2_500_000;
@@ -50,6 +52,38 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Loose<T> {
         Ok(Self(
             serde_json::from_str(<&RawValue>::deserialize(deserializer)?.get()).ok(),
         ))
+    }
+}
+
+/// As [`Loose`], parsed when it is first used. A listing passes over most of a task.
+#[derive(Clone, Debug, Default)]
+pub struct Lazy<T> {
+    text: Option<Box<RawValue>>,
+    value: std::sync::OnceLock<Option<T>>,
+}
+
+impl<T: DeserializeOwned> Deref for Lazy<T> {
+    type Target = Option<T>;
+
+    fn deref(&self) -> &Option<T> {
+        self.value
+            .get_or_init(|| serde_json::from_str(self.text.as_ref()?.get()).ok())
+    }
+}
+
+impl<'de, T> Deserialize<'de> for Lazy<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self {
+            text: Some(Deserialize::deserialize(deserializer)?),
+            value: std::sync::OnceLock::new(),
+        })
+    }
+}
+
+impl Loose<String> {
+    /// The text as JavaScript reads a date.
+    pub fn time(&self) -> Option<Time> {
+        Date::parse(self.as_deref()?).time()
     }
 }
 

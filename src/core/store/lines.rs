@@ -67,7 +67,7 @@ impl<'a> Line<'a> {
 
     /// `None` unless the line is a JSON object of this shape.
     pub fn parse<T: DeserializeOwned>(self) -> Option<T> {
-        let text = String::from_utf8_lossy(self.bytes());
+        let (text, _) = UTF_8.decode_without_bom_handling(self.bytes());
         text.starts_with('{').then(|| json::parse(&text).ok())?
     }
 }
@@ -79,9 +79,21 @@ impl ProjectPath {
     }
 
     /// As [`Self::scan`], from the line that starts at `offset`. Lines are counted from there.
-    pub fn scan_from(&self, offset: u64, mut visit: impl FnMut(Line) -> bool) -> Result<Scan> {
+    pub fn scan_from(&self, offset: u64, visit: impl FnMut(Line) -> bool) -> Result<Scan> {
+        self.scan_within(offset, usize::MAX, visit)
+    }
+
+    fn scan_within(
+        &self,
+        offset: u64,
+        most_lines: usize,
+        mut visit: impl FnMut(Line) -> bool,
+    ) -> Result<Scan> {
         let (mut first_bad, mut bad) = (None, 0);
         let hidden = self.each_line(offset, |line| {
+            if line.number > most_lines {
+                return Err(self.error(None, Fault::TooLarge(SizeLimit::Lines(most_lines))));
+            }
             if !line.bytes().is_empty() && !visit(line) {
                 first_bad.get_or_insert(line.number);
                 bad += 1;
@@ -110,37 +122,22 @@ impl ProjectPath {
         needles: &[&str],
         mut visit: impl FnMut(T, usize),
     ) -> Result<Scan> {
-        let finders: Vec<_> = needles.iter().map(Finder::new).collect();
-        self.scan(|line| {
-            let wanted =
-                finders.is_empty() || finders.iter().any(|finder| finder.find(line.raw).is_some());
-            !wanted
-                || line
-                    .parse()
-                    .map(|record| visit(record, line.number))
-                    .is_some()
-        })
+        self.scan(matching(needles, |record, line| visit(record, line.number)))
     }
 
-    /// Refuse a log that is too long for all of its records to be held in memory.
-    pub fn check_can_hold(&self) -> Result<()> {
-        let too_large = |limit| Err(self.error(None, Fault::TooLarge(limit)));
-        let length = self.open()?.map_or(0, |(_, length)| length);
-        if length > MAX_HELD_MIB << 20 {
-            return too_large(SizeLimit::Log(MAX_HELD_MIB));
+    /// As [`Self::scan_for`], for a log whose records are all kept track of, and which therefore has limits.
+    pub fn scan_to_hold<T: DeserializeOwned>(
+        &self,
+        needles: &[&str],
+        visit: impl FnMut(T, Line),
+    ) -> Result<Scan> {
+        if self
+            .open()?
+            .is_some_and(|(_, length)| length > MAX_HELD_MIB << 20)
+        {
+            return Err(self.error(None, Fault::TooLarge(SizeLimit::Log(MAX_HELD_MIB))));
         }
-        // It cannot have more lines than bytes, so an ordinary log is not read for this.
-        if length <= json::MAX_ELEMENTS as u64 {
-            return Ok(());
-        }
-        self.each_line(0, |line| {
-            if line.number > json::MAX_ELEMENTS {
-                too_large(SizeLimit::Lines(json::MAX_ELEMENTS))
-            } else {
-                Ok(())
-            }
-        })
-        .map(drop)
+        self.scan_within(0, json::MAX_ELEMENTS, matching(needles, visit))
     }
 
     pub fn hidden_lines(&self) -> Result<Hidden> {
@@ -233,9 +230,12 @@ impl ProjectPath {
             return Ok(Hidden::Nothing);
         };
         let mut start = [0; 3];
+        if offset > 0 {
+            file.seek(SeekFrom::Start(offset))
+                .map_err(|error| self.io_error("read", error))?;
+        }
         let peeked = file
-            .seek(SeekFrom::Start(offset))
-            .and_then(|_| file.read(&mut start))
+            .read(&mut start)
             .map_err(|error| self.io_error("read", error))?;
         offset += Encoding::for_bom(&start[..peeked]).map_or(0, |(_, length)| length as u64);
 
@@ -287,6 +287,18 @@ impl ProjectPath {
             return Err(self.error(line, Fault::TooLarge(SizeLimit::Line(MAX_LINE_MIB))));
         }
         Ok(())
+    }
+}
+
+fn matching<T: DeserializeOwned>(
+    needles: &[&str],
+    mut visit: impl FnMut(T, Line),
+) -> impl FnMut(Line) -> bool {
+    let finders: Vec<_> = needles.iter().map(Finder::new).collect();
+    move |line| {
+        let is_wanted =
+            finders.is_empty() || finders.iter().any(|finder| finder.find(line.raw).is_some());
+        !is_wanted || line.parse().map(|record| visit(record, line)).is_some()
     }
 }
 

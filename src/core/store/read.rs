@@ -81,9 +81,7 @@ impl ProjectPath {
         if length > MAX_FILE_MIB << 20 {
             return Err(self.error(None, Fault::TooLarge(SizeLimit::File(MAX_FILE_MIB))));
         }
-        let mut bytes = Vec::with_capacity(length as usize);
-        file.take(length)
-            .read_to_end(&mut bytes)
+        let bytes = platform::read_start(&file, length as usize)
             .map_err(|error| self.io_error("read", error))?;
         let (text, encoding, malformed) = UTF_8.decode(&bytes);
         if malformed {

@@ -87,7 +87,7 @@ impl Logged<'_> {
     }
 
     pub fn time(&self) -> Option<Time> {
-        Date::parse(self.ts.as_deref()?).time()
+        self.ts.time()
     }
 
     pub fn line_number(&self) -> Option<usize> {
