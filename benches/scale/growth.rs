@@ -98,3 +98,32 @@ fn decisions(project: &Project, count: usize) -> io::Result<()> {
         .collect();
     fs::write(path, format!("{:#}", json!({ "decisions": all })))
 }
+
+pub fn of_the_queue() -> io::Result<()> {
+    for (kind, open_every) in [("1% of them open", 100), ("all of them open", 1)] {
+        let project = Project::new(1, 200, 0)?;
+        let line = |number: usize| {
+            let mut entry = json!({ "status": "pending", "id": format!("gate:{}::gate-{number}", run_id(0)), "runId": run_id(0), "artifact": format!("gate-{number}"), "requestedBy": "dev", "ts": TIME });
+            if !number.is_multiple_of(open_every) {
+                (entry["status"], entry["resolvedBy"], entry["resolvedAt"]) =
+                    (json!("rejected"), json!("lead"), json!(TIME));
+            }
+            entry
+        };
+        write_lines(
+            &project.root().join(".rstack/approvals.jsonl"),
+            (0..100_000).map(line),
+        )?;
+        let (inbox, list) = (
+            measure::peak_memory(&project.command(&["inbox", "--json"]))?,
+            measure::peak_memory(&project.command(&["approvals", "list", "--json"]))?,
+        );
+        report(
+            &format!("A queue of 100,000 requests, {kind}"),
+            &format!("`inbox` {inbox:.0} MiB; `approvals list` {list:.0} MiB"),
+            "64 MiB",
+            inbox.max(list) < 64.0,
+        )?;
+    }
+    Ok(())
+}

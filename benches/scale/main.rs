@@ -1,6 +1,7 @@
 //! `cargo bench`: times the release binary on generated projects, and prints each figure beside its
 //! target.
 
+mod calls;
 mod growth;
 mod measure;
 mod project;
@@ -58,11 +59,16 @@ fn main() -> io::Result<()> {
         io::stdout(),
         "| Work | Measured | Target | Holds |\n|---|---|---|---|"
     )?;
+    if arguments.iter().any(|word| word == "calls") {
+        return calls::all();
+    }
     let (small, large) = (Project::new(10, 200, 100)?, Project::new(1000, 200, 100)?);
     listings(&small, &large)?;
     one_run_among_many(&small, &large)?;
     long_ledger()?;
     long_event_log()?;
+    calls::all()?;
+    growth::of_the_queue()?;
     growth::of_one_run()?;
     growth::of_the_journal()
 }
@@ -82,6 +88,17 @@ fn listings(small: &Project, large: &Project) -> io::Result<()> {
         &measured,
         "1.0 ×; 64 MiB",
         ours <= cat && memory < 64.0,
+    )?;
+
+    let [cat, ours] = race([
+        &|| Ok(on_one_core(large.over_files("cat", &BASELINE_FILES))),
+        &|| large.once(&inbox).map(on_one_core),
+    ])?;
+    report(
+        "The same, both held to one core",
+        &format!("{ours:.0} ms, {:.2} × `cat` ({cat:.0} ms)", ours / cat),
+        "1.0 ×",
+        ours <= cat,
     )?;
 
     let huge = Project::new(10_000, 200, 100)?;
@@ -190,6 +207,24 @@ fn long_event_log() -> io::Result<()> {
     )
 }
 
+/// Only Linux has `taskset`.
+fn on_one_core(commands: Vec<Command>) -> Vec<Command> {
+    let pinned = |command: Command| {
+        let mut taskset = Command::new("taskset");
+        taskset
+            .args(["-c", "0"])
+            .arg(command.get_program())
+            .args(command.get_args())
+            .current_dir(command.get_current_dir().unwrap_or(Path::new("/")));
+        taskset
+    };
+    if cfg!(target_os = "linux") {
+        commands.into_iter().map(pinned).collect()
+    } else {
+        commands
+    }
+}
+
 fn report(work: &str, measured: &str, target: &str, holds: bool) -> io::Result<()> {
     writeln!(
         io::stdout(),
@@ -200,7 +235,8 @@ fn report(work: &str, measured: &str, target: &str, holds: bool) -> io::Result<(
 
 impl Project {
     fn new(runs: usize, events: usize, ledger: usize) -> io::Result<Self> {
-        let dir = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
+        // Not under `target`, where a call would be bound to this checkout's commit.
+        let dir = tempfile::tempdir()?;
         project::write(
             dir.path(),
             &Size {
@@ -238,6 +274,8 @@ impl Project {
         let mut command = Command::new(PROGRAM);
         command
             .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap_or_default())
+            .env("RSTACK_USER", "bench")
             .env("RSTACK_APPROVAL_TOKEN", &self.token)
             .arg("-C")
             .arg(self.root())

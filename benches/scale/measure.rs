@@ -26,9 +26,13 @@ pub fn race<const N: usize>(works: [Work; N]) -> io::Result<[f64; N]> {
     Ok(times.map(|mut times| {
         // The first round only warms the page cache.
         times.remove(0);
-        times.sort_by(f64::total_cmp);
-        times[ROUNDS / 2]
+        median(times)
     }))
+}
+
+pub fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
 }
 
 pub fn time(commands: Vec<Command>) -> io::Result<f64> {
@@ -72,9 +76,11 @@ fn succeed(mut command: Command) -> io::Result<()> {
     match command
         .stdin(Stdio::null())
         .stdout(Stdio::null())
+        .stderr(Stdio::null())
         .status()?
     {
-        status if status.success() => Ok(()),
+        // 124 is how `exec` says that it has asked.
+        status if status.success() || status.code() == Some(124) => Ok(()),
         status => Err(io::Error::other(format!(
             "{:?} ended with {status}",
             command.get_args().take(6).collect::<Vec<_>>()
