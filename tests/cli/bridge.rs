@@ -230,14 +230,11 @@ fn a_running_action_holds_its_key_and_its_run_until_its_process_dies() {
     let world = World::ready();
     let hanging = with_bridge(
         &world,
-        "touch \"$HOME/outside/begun\"; while kill -0 $PPID; do sleep 0.05; done",
+        "touch \"$HOME/outside/begun\"; exec tail -f /dev/null",
     );
     let keyed = [RESUME, &["--key", "nightly-0001"]].concat();
     let mut holder = hanging.spawn(&keyed);
-    while !world.outside().join("begun").exists() {
-        assert!(holder.try_wait().unwrap().is_none());
-        std::thread::sleep(std::time::Duration::from_millis(10));
-    }
+    eventually(|| world.outside().join("begun").exists().then_some(()));
     let first_outcome = || world.ok(&["cockpit", "log"])["entries"][0]["outcome"].clone();
     assert_eq!(first_outcome(), "in_progress");
     world.fails(&keyed, 6, "in_progress");

@@ -3,7 +3,6 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -40,14 +39,14 @@ fn words(line: String) -> Vec<String> {
 fn as_rstack(world: &World, name: &str, rewrite: impl FnOnce(String) -> String) {
     let lock = world.path(&format!("{name}.lock"));
     let mut held = std::iter::repeat_with(|| {
-        File::create_new(&lock).inspect_err(|_| std::thread::sleep(Duration::from_millis(5)))
+        File::create_new(&lock).inspect_err(|_| std::thread::yield_now())
     })
     .flatten()
     .next()
     .unwrap();
     write!(held, r#"{{"pid":1,"ts":"{EARLY}","token":"1.2.3"}}"#).unwrap();
     let text = rewrite(world.read(name));
-    std::thread::sleep(Duration::from_millis(2));
+    std::thread::yield_now();
     world.write(&format!("{name}.tmp.1.1"), text);
     fs::rename(world.path(&format!("{name}.tmp.1.1")), world.path(name)).unwrap();
     fs::remove_file(lock).unwrap();
@@ -74,7 +73,8 @@ fn beside_rstack(world: &World, race: impl FnOnce()) -> usize {
                 as_rstack(world, QUEUE, |text| {
                     format!("{text}{}\n", entry(STAGE, &name))
                 });
-                std::thread::sleep(Duration::from_millis(20));
+                // A reader between the writes, which also leaves the locks free for a moment.
+                world.run(&["runs", "list"]);
             };
             (0..)
                 .map(add)

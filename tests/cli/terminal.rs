@@ -39,9 +39,20 @@ impl Terminal {
     }
 
     fn types(&mut self, keys: &str) -> &mut Self {
-        // A prompt is printed a moment before it changes the terminal's mode, which drops what was
-        // typed ahead.
-        std::thread::sleep(std::time::Duration::from_millis(300));
+        // A hidden prompt is printed a moment before it turns the echo off, which drops what was typed ahead.
+        if ["Operator token", "Try again"]
+            .iter()
+            .any(|prompt| self.screen.ends_with(prompt))
+        {
+            let terminal = self.session.process().get_file_handle().unwrap();
+            eventually(|| {
+                (!rustix::termios::tcgetattr(&terminal)
+                    .unwrap()
+                    .local_modes
+                    .contains(rustix::termios::LocalModes::ECHO))
+                .then_some(())
+            });
+        }
         self.session.send(keys).unwrap();
         self.session.flush().unwrap();
         self
@@ -317,8 +328,8 @@ fn a_pager_keeps_its_stderr_and_an_interrupt_is_its_own() {
     Terminal::open(&world.with("PAGER", "cat >&2"), &show)
         .sees("line")
         .ends(0);
-    let pager = "trap 'echo interrupted; exit' INT; cat >/dev/null; echo paging; while :; do \
-                 sleep 0.1; done";
+    let pager =
+        "trap 'echo interrupted; exit' INT; cat >/dev/null; echo paging; read key </dev/tty";
     Terminal::open(&world.with("PAGER", pager), APPROVE)
         .sees("paging")
         .types("\x03")
@@ -348,26 +359,37 @@ fn no_size_of_terminal_is_too_small() {
 
 #[test]
 fn init_offers_the_first_operator_and_then_shuts_out_the_agents_tool() {
-    let world = World::empty();
-    let mut terminal = Terminal::open(&world, &["init"]);
-    terminal
-        .sees("Set this up")
-        .types("y\n")
-        .sees("first operator now")
-        .types("y\n")
-        .sees("Their name")
-        .types("ada\n");
-    terminal
-        .sees("Enrol ada?")
-        .types("y\n")
-        .sees("rsk_")
-        .sees("Shut out sdlc_approve as ada?")
-        .types("y\n")
-        .ends(0);
-    assert_eq!(
-        world.get(".rstack/policy.json"),
-        json!({ "approvals": { "require_authenticated_principal": true } })
-    );
+    for (world, answer, is_shut_out) in [
+        (World::empty(), None, true),
+        (World::unenrolled(), Some("y\n"), true),
+        (World::unenrolled(), Some("n\n"), false),
+    ] {
+        let mut terminal = Terminal::open(&world, &["init"]);
+        terminal
+            .sees("Set this up")
+            .sees("[y/N]")
+            .types("y\n")
+            .sees("first operator now? [y/N]")
+            .types("y\n");
+        terminal
+            .sees("Their name")
+            .types("ada\n")
+            .sees("Enrol ada? [y/N]")
+            .types("y\n")
+            .sees("rsk_");
+        if let Some(answer) = answer {
+            terminal
+                .sees("Shut out sdlc_approve as ada? [y/N]")
+                .types(answer);
+        }
+        terminal.sees("Set up").ends(0);
+        assert_eq!(
+            world.get(".rstack/policy.json")["approvals"]["require_authenticated_principal"]
+                == true,
+            is_shut_out
+        );
+        assert_eq!(world.ok(&["operators"])["operators"][0]["name"], "ada");
+    }
 }
 
 #[test]
@@ -414,10 +436,10 @@ fn one_key_answers_a_call_that_arrives_while_review_watches() {
         .types("a")
         .sees("approved");
     assert_eq!((finish(child).code, world.marks()), (0, 1));
-    terminal
-        .sees("Waiting for the next item")
-        .session
-        .send_control('c')
-        .unwrap();
+    let (child, id) = world.waiter(&[], crate::calls::MARK);
+    terminal.sees("What now");
+    world.answer("reject", &id, &[]);
+    assert_eq!(finish(child).code, 125);
+    terminal.sees("It no longer waits").types("\x03");
     terminal.ends(130);
 }

@@ -1,23 +1,20 @@
 //! `wait` and `--watch` end when they should.
 
 use std::io::{BufRead, BufReader};
-use std::process::Child;
-use std::time::Duration;
 
 use serde_json::json;
 
 use crate::world::*;
 
-/// Nothing shows from outside that a wait has taken its first look, so a slow start is tried again with longer.
+/// A wait says so once it has taken its first look.
 fn exit_of_wait(base: &World, id: &str, expected: i32, meanwhile: impl Fn(&World)) {
-    let ends_so = |pause: u64| {
-        let world = base.copy();
-        let mut waiting: Child = world.spawn(&["approvals", "wait", id, "--timeout", "8s"]);
-        std::thread::sleep(Duration::from_millis(pause));
-        meanwhile(&world);
-        waiting.wait().unwrap().code() == Some(expected)
-    };
-    assert!([400, 4000].into_iter().any(ends_so));
+    let world = base.copy();
+    let mut waiting = world.spawn(&["approvals", "wait", id]);
+    BufReader::new(waiting.stderr.as_mut().unwrap())
+        .read_line(&mut String::new())
+        .unwrap();
+    meanwhile(&world);
+    assert_eq!(waiting.wait().unwrap().code(), Some(expected));
 }
 
 #[test]

@@ -16,7 +16,7 @@ use crate::core::error::Code;
 use crate::core::requests::{self, Demands, Request, Wait};
 use crate::core::run::Snapshot;
 use crate::core::store::json;
-use crate::ui::{CommandError, CommandLine, Page, Reply, Result, View};
+use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, View};
 
 /// Only one run is read each time, and polling works on any file system.
 const POLL: Duration = Duration::from_millis(250);
@@ -90,6 +90,16 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
         Wait::start(&Snapshot::of(&project), &found),
         Pace::new(&project, POLL),
     );
+    // A terminal gets a spinner instead.
+    if found.state.needs_answer()
+        && !context.ui.json
+        && !Stream::Err.is_terminal()
+        && args.timeout != Some(Duration::ZERO)
+    {
+        context.show(Stream::Err, |page| {
+            page.line(&format!("Waiting for approval {}", found.reference()))
+        })?;
+    }
     let poll = || -> Result<_> {
         loop {
             let snapshot = Snapshot::of(&project);
