@@ -159,7 +159,7 @@ fn of_access(bare: CommandError, error: AccessError) -> CommandError {
 fn of_gate(bare: CommandError, error: GateError) -> CommandError {
     match error {
         GateError::NotApproved { reference, .. } => bare.remedy(
-            "a manager can read it and answer",
+            "an operator can read it and answer",
             Remedy::Approve { reference },
         ),
         GateError::NotProven { reference, .. } => bare.remedy(
@@ -224,7 +224,7 @@ fn of_call(bare: CommandError, error: CallError) -> CommandError {
              answer",
             Remedy::Approve { reference },
         ),
-        CallError::TooLarge(_) => {
+        CallError::TooLarge(_) | CallError::TooSlow(_) => {
             bare.hint("nobody could read that much, so do it in smaller steps")
         }
         CallError::Over { .. } | CallError::AnothersRejection { .. } => {

@@ -5,7 +5,7 @@ use secrecy::ExposeSecret;
 use serde::Serialize;
 
 use super::context::Context;
-use super::perform::{Consent, Proposal, perform};
+use super::perform::{Consent, Performed, Proposal, perform};
 use super::{environment, examples};
 use crate::core::enrolment::{Enrolment, EnrolmentDone, EnrolmentStep};
 use crate::core::error::Code;
@@ -23,7 +23,7 @@ use crate::ui::{Page, Reply, Result, Stream, Tone, View};
 /// This gives the project its id and keeps local and secret state out of git. At a terminal it
 /// offers to enrol the first operator. Once there is one, it sets
 /// approvals.require_authenticated_principal in policy.json, so that an agent can no longer approve
-/// through RStack's sdlc_approve. Repeating it changes nothing. With no operators, --yes needs no
+/// through RStack's sdlc_approve. Repeating it changes nothing. While there are no operators, --yes needs no
 /// token and enrols nobody.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["init", "-C ~/shop init --yes"]))]
@@ -45,9 +45,25 @@ pub fn run(context: &Context, Args { consent }: Args) -> Result<Reply> {
     let can_offer =
         context.ui.is_interactive && !(consent.yes || consent.dry_run || context.ui.json);
     if can_offer && Operators::read(&project)?.is_empty() && enrol_first(context, &project)? {
-        let earlier = performed.view;
-        performed = perform(context, &project, &Init, consent)?;
-        performed.view.splice(..0, earlier);
+        // Where RStack has never run, its switch is not worth a question.
+        match perform(
+            context,
+            &project,
+            &Init,
+            Consent {
+                yes: !project.state("runs").exists(),
+                ..consent
+            },
+        ) {
+            Ok(again) => {
+                performed = Performed {
+                    view: [performed.view, again.view].concat(),
+                    ..again
+                }
+            }
+            Err(error) if error.code == Code::Declined => {}
+            Err(error) => return Err(error),
+        }
     }
     Ok(performed.reply(|created| Initialised {
         project: project.root.as_path().display().to_string(),
@@ -72,11 +88,7 @@ fn enrol_first(context: &Context, project: &Project) -> Result<bool> {
             page.line(token.as_ref().map_or("", |token| token.expose_secret()))
         });
         context.typed_token.replace(token);
-        match shown {
-            Ok(true) => Ok(()),
-            Ok(false) => Err("nothing is reading the output".to_owned()),
-            Err(error) => Err(error.message),
-        }
+        super::context::has_arrived(shown)
     };
     let enrolment = Enrolment {
         step: EnrolmentStep::Add,

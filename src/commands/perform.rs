@@ -22,7 +22,7 @@ pub struct Consent {
     #[arg(long, display_order = 90)]
     pub dry_run: bool,
 
-    /// Do not ask; this needs an operator's token or key in the environment
+    /// Do not ask; answering then needs an operator's token or key in the environment
     #[arg(long, short, display_order = 90)]
     pub yes: bool,
 
@@ -78,7 +78,7 @@ pub struct Performed<V> {
     /// Who must do what now. It is empty in a dry run.
     pub next_steps: Vec<Turn>,
     #[serde(skip)]
-    was_described: bool,
+    pub was_described: bool,
 }
 
 /// One thing that has to happen next.
@@ -156,13 +156,13 @@ pub fn perform_as<C: Change>(
     };
     let actor = authorised.inspect_err(|error| refuse(Some(&plan), &caller, error))?;
     // Before anyone is enrolled, the caller's name would read as the new operator's role.
-    let signer = if need == Need::FirstOperator {
+    let as_whom = if need == Need::FirstOperator {
         String::new()
     } else {
         format!(" as {}", actor.name())
     };
     if let Some(question) = question {
-        confirm(context, proposal, &plan, &(question + &signer))?;
+        confirm(context, proposal, &plan, &(question + &as_whom))?;
     }
     if plan.is_already_so() {
         let next_steps = next_steps(context, project, change, proposal, &plan);

@@ -133,6 +133,11 @@ impl<'n> Page<'n> {
         shown
     }
 
+    /// Whether [`Self::brief`] would leave some of it out.
+    pub fn cuts(&self, stored: &str, lines: usize) -> bool {
+        self.brief(stored, lines) != defuse(stored)
+    }
+
     /// A path cannot be wrapped, so a long one gets a line of its own.
     pub fn path(&mut self, label: &str, path: &str) {
         if self

@@ -42,7 +42,7 @@ pub fn draw(page: &mut Page, dossier: &Dossier, call: &Judged) {
     }
     if asked.is_dirty {
         page.toned_field(
-            "",
+            "Warning",
             Tone::Warning,
             "the work tree had changes that are in no commit",
         );
@@ -141,7 +141,7 @@ pub fn draw_rest(page: &mut Page, dossier: &Dossier, call: &Judged) {
     if let Some(reason) = dossier
         .reason
         .as_ref()
-        .filter(|reason| page.brief(reason, 2).ends_with('…'))
+        .filter(|reason| page.cuts(reason, 2))
     {
         page.heading("Why it was asked for");
         page.quoted(reason, |_| Tone::Plain);

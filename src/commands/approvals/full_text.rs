@@ -61,12 +61,14 @@ pub fn draw(page: &mut Page, dossier: &Dossier) {
                 .map(|further| &further.reason),
         )
         .collect();
-    if reasons.len() > 2 || reasons.iter().any(|reason| super::summary::is_cut(reason)) {
+    if reasons.len() > 2 || reasons.iter().any(|reason| page.cuts(reason, 1)) {
         page.heading("Why it was asked for");
         quote_each(page, "Reason", reasons);
     }
     if dossier.history.len() > super::summary::HISTORY_SHOWN
-        || request.comment().is_some_and(super::summary::is_cut)
+        || request
+            .comment()
+            .is_some_and(|comment| page.cuts(comment, 1))
     {
         page.heading("Every earlier answer");
         for past in &dossier.history {

@@ -14,8 +14,6 @@ use crate::core::requests::{Dossier, PastAnswer, Status};
 use crate::core::store::json;
 use crate::ui::{Page, Tone, text};
 
-/// Longer text may be cut on this screen, so that it cannot push the facts off it.
-const BRIEF_CHARS: usize = 68;
 const RISKS_SHOWN: usize = 3;
 pub const HISTORY_SHOWN: usize = 2;
 const ATTEMPTS_SHOWN: usize = 3;
@@ -84,10 +82,6 @@ pub fn past_answer(past: &PastAnswer) -> String {
         proof::name(js::cut(approver, 60), past.proof),
         text::minute(past.timestamp)
     )
-}
-
-pub fn is_cut(stored: &str) -> bool {
-    js::length(stored) > BRIEF_CHARS
 }
 
 fn request(page: &mut Page, dossier: &Dossier) {

@@ -279,7 +279,7 @@ impl Caller for Exec<'_> {
                     request.summary(),
                     text::minute(Some(request.expires_at))
                 ));
-                page.line("To read it and answer, from another shell:");
+                page.line("To read it and answer, run `rstackctl review` in another terminal, or:");
                 page.command(
                     2,
                     &self.context.command(&Remedy::Approve {

@@ -54,7 +54,7 @@ enum Filter {
     /// Everything that is open
     #[default]
     All,
-    /// What a run cannot move without
+    /// What a run or a waiting caller cannot move without
     Blocking,
     /// Approvals, open and then closed
     Approvals,

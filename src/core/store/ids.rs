@@ -167,14 +167,16 @@ impl Stage {
 
     /// A stage that a person typed: its id, its number, or the start of its name.
     pub fn named(typed: &str) -> Result<Self> {
-        let fits = |stage: &Self| {
-            typed.parse() == Ok(stage.0)
-                || stage.id().starts_with(typed)
-                || stage.id()[3..].starts_with(typed)
-        };
-        let mut matches = Self::all().filter(fits);
-        match (Self::parse(typed).or(matches.next()), matches.next()) {
-            (Some(stage), None) => Ok(stage),
+        let mut matches: Vec<_> = Self::all()
+            .filter(|stage| stage.id() == typed || typed.parse() == Ok(stage.0))
+            .collect();
+        if matches.is_empty() {
+            matches.extend(Self::all().filter(|stage| {
+                stage.id().starts_with(typed) || stage.id()[3..].starts_with(typed)
+            }));
+        }
+        match matches[..] {
+            [stage] => Ok(stage),
             _ => Err(InputError::NotAStage(typed.to_owned()).into()),
         }
     }
@@ -256,5 +258,19 @@ impl TryFrom<String> for CallId {
 impl fmt::Display for CallId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stage_goes_by_its_number_or_the_start_of_its_name() {
+        assert_eq!(
+            ["0", "1", "07", "code", "14-"].map(|typed| Stage::named(typed).unwrap().0),
+            [0, 1, 7, 7, 14]
+        );
+        assert!(Stage::named("co").is_err());
     }
 }
