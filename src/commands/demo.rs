@@ -127,12 +127,12 @@ impl View for DemoView {
         page.gap();
         self.inbox.render(page);
         page.heading("To work in it as the operator ada, paste this:");
-        self.setup
-            .iter()
-            .for_each(|line| page.unwrapped(2, Tone::Command, line));
+        for line in &self.setup {
+            page.unwrapped(2, Tone::Command, line);
+        }
         page.heading("Then try these, one at a time:");
-        self.next
-            .iter()
-            .for_each(|command| page.command(2, command));
+        for command in &self.next {
+            page.command(2, command);
+        }
     }
 }

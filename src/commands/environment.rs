@@ -1,9 +1,8 @@
-//! Everything that is read from the process's environment.
+//! What the process's environment says about the project, the caller and their credentials.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::time::Duration;
-use std::{env, io};
 
 use secrecy::SecretString;
 
@@ -13,8 +12,7 @@ use crate::core::pipeline::BridgeSearch;
 use crate::core::rules::Site;
 use crate::core::signatures::Signer;
 use crate::core::store::{self, Environment, LockTiming, Project, ProjectPath};
-use crate::core::{error, git, js, secrets};
-use crate::platform;
+use crate::core::{error, git, js};
 use crate::ui::{CommandError, Result};
 
 /// Each variable and what it does, for the manual.
@@ -282,25 +280,10 @@ pub fn signer() -> error::Result<Option<Signer>> {
 
 /// The caller's name by their own account, as RStack finds it.
 pub fn user_name(project: &Path) -> String {
-    let from_git = || -> io::Result<String> {
-        let mut output = tempfile::tempfile()?;
-        let mut git = Command::new("git");
-        git.args(["config", "user.name"])
-            .current_dir(project)
-            .stdin(Stdio::null())
-            .stderr(Stdio::null())
-            .stdout(output.try_clone()?);
-        platform::run_within(
-            secrets::withhold_all(&mut git),
-            Duration::from_secs(3),
-            None,
-        )?;
-        io::Seek::rewind(&mut output).and_then(|()| io::read_to_string(output))
-    };
     let name = |text: String| Some(js::trim(&text).to_owned()).filter(|name| !name.is_empty());
     text("RSTACK_USER")
         .and_then(name)
-        .or_else(|| from_git().ok().and_then(name))
+        .or_else(|| git::ask(project, &["config", "user.name"]).and_then(name))
         .unwrap_or_else(|| "unknown".to_owned())
 }
 

@@ -147,12 +147,13 @@ impl<'a> Picker<'a> {
 
     /// Fail unless a person can be asked for `what`.
     pub fn require_person(&self, what: &str) -> Result<()> {
-        match self.can_ask {
-            true => Ok(()),
-            false => Err(
+        if self.can_ask {
+            Ok(())
+        } else {
+            Err(
                 CommandError::new(Code::Usage, format!("no {what} was given"))
                     .hint("give one, or run this at a terminal without --yes"),
-            ),
+            )
         }
     }
 

@@ -77,7 +77,7 @@ struct AfterReading<'a, C, S> {
 }
 
 /// A request, as it is shown before any answer is chosen.
-struct Reading;
+struct FirstLook;
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
     if !context.ui.is_interactive || context.ui.json {
@@ -210,7 +210,7 @@ impl Review<'_> {
     }
 
     fn approval(&self, seen: &Dossier) -> Result<Turn> {
-        present(self.context, Stream::Err, &Reading, seen)?;
+        present(self.context, Stream::Err, &FirstLook, seen)?;
         let call = seen.approval.call.as_ref();
         // One key approves a call, so a second press meant for the item before must not reach it.
         if call.is_some() {
@@ -367,7 +367,7 @@ fn choice(key: char, label: &str) -> Choice {
     }
 }
 
-impl Proposal<Dossier> for Reading {
+impl Proposal<Dossier> for FirstLook {
     fn describe(&self, dossier: &Dossier, page: &mut Page) {
         summary::draw(page, dossier);
     }

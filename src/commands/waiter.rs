@@ -35,7 +35,7 @@ enum Event {
 }
 
 /// What differs between the kinds of caller.
-pub trait Caller {
+pub trait WaitHooks {
     /// Fail if the call is no longer what was asked for.
     fn check(&self) -> crate::core::error::Result<()> {
         Ok(())
@@ -67,7 +67,7 @@ impl<'p> Waiter<'p> {
     }
 
     /// Return once this caller has spent an approval.
-    pub fn wait(&mut self, ticket: &mut Ticket, caller: &mut impl Caller) -> Result<()> {
+    pub fn wait(&mut self, ticket: &mut Ticket, caller: &mut impl WaitHooks) -> Result<()> {
         let outcome = self.follow(ticket, caller);
         self.watcher = None;
         if let Err(error) = &outcome
@@ -98,11 +98,11 @@ impl<'p> Waiter<'p> {
     fn follow(
         &mut self,
         ticket: &mut Ticket,
-        caller: &mut impl Caller,
+        caller: &mut impl WaitHooks,
     ) -> crate::core::error::Result<()> {
         let (mut pace, until) = (
             Pace::new(self.project, LOOK_AGAIN),
-            ticket.wish.until.unwrap_or(Time(i64::MAX)),
+            ticket.asking.until.unwrap_or(Time(i64::MAX)),
         );
         loop {
             let has_time = Time::now() < until;

@@ -1,9 +1,12 @@
 //! Asking the user's own `git` about a checkout.
 
+use std::io::Seek;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::Duration;
 
 use super::secrets;
+use crate::platform;
 
 pub struct Checkout {
     pub top: PathBuf,
@@ -44,18 +47,23 @@ impl Checkout {
     }
 }
 
-/// What git prints, if it succeeds.
+/// What git prints, if it succeeds. A checkout's settings can include a FIFO, so it gets only so long.
 pub fn ask(folder: &Path, arguments: &[&str]) -> Option<String> {
-    let mut git = Command::new("git");
-    let output = secrets::withhold_all(&mut git)
-        .args(arguments)
+    let (mut git, mut output) = (Command::new("git"), tempfile::tempfile().ok()?);
+    git.args(arguments)
         .current_dir(folder)
         .stdin(Stdio::null())
-        .output()
-        .ok()?;
-    output.status.success().then(|| {
-        String::from_utf8_lossy(&output.stdout)
+        .stderr(Stdio::null())
+        .stdout(output.try_clone().ok()?);
+    let limit = Duration::from_secs(if arguments.contains(&"status") { 60 } else { 3 });
+    platform::wait_within(secrets::withhold_all(&mut git).spawn().ok()?, limit)
+        .ok()?
+        .filter(ExitStatus::success)?;
+    output.rewind().ok()?;
+    Some(
+        std::io::read_to_string(output)
+            .ok()?
             .trim_end_matches('\n')
-            .to_owned()
-    })
+            .to_owned(),
+    )
 }

@@ -64,7 +64,7 @@ pub fn is_executable(path: &Path) -> bool {
 }
 
 /// Whether `path` still names the open file.
-pub fn names(path: &Path, file: &File) -> bool {
+pub fn is_same_file(path: &Path, file: &File) -> bool {
     let identity = |found: Metadata| (found.dev(), found.ino());
     let named = fs::metadata(path).map(identity).ok();
     named.is_some() && named == file.metadata().map(identity).ok()

@@ -105,7 +105,9 @@ impl Reply {
     }
 
     pub(super) fn render(&self, page: &mut Page, aside: &mut Page) {
-        self.view.iter().for_each(|view| view.render(page, aside));
+        if let Some(view) = &self.view {
+            view.render(page, aside);
+        }
     }
 
     pub(super) fn to_json(
@@ -194,13 +196,14 @@ fn spell(value: &impl Serialize, on_one_line: bool) -> String {
     }
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
-        match c != '\n' && is_unsafe(c) {
-            true => safe.extend(
+        if c != '\n' && is_unsafe(c) {
+            safe.extend(
                 c.encode_utf16(&mut [0; 2])
                     .iter()
                     .map(|unit| format!("\\u{unit:04x}")),
-            ),
-            false => safe.push(c),
+            )
+        } else {
+            safe.push(c)
         }
     }
     safe

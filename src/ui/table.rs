@@ -91,9 +91,9 @@ impl Table {
             .filter(|_| total(&self.widths()) > limit)
         {
             self.columns.remove(last);
-            self.rows
-                .iter_mut()
-                .for_each(|row| drop(row.cells.remove(last)));
+            for row in &mut self.rows {
+                row.cells.remove(last);
+            }
         }
         let narrowest: Vec<_> = self
             .widths()

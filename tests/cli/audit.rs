@@ -298,12 +298,12 @@ fn stripping_signatures_fails_but_an_unsigned_request_is_only_unproven() {
     );
 
     world.edit_lines(JOURNAL, |lines| {
-        lines.iter_mut().for_each(|line| {
+        for line in lines.iter_mut() {
             *line = regex_lite::Regex::new(r#","mac":"\w+""#)
                 .unwrap()
                 .replace(line, "")
-                .into()
-        })
+                .into();
+        }
     });
     assert!(
         world
@@ -329,12 +329,12 @@ fn rstack_rewriting_or_extending_its_files_is_no_alarm() {
         world.get("@/approvals.json").to_string(),
     );
     edit_list(&world, "@/decisions.json", |list| {
-        list.iter_mut().for_each(|decision| {
+        for decision in list.iter_mut() {
             decision
                 .as_object_mut()
                 .unwrap()
-                .retain(|key, _| !key.contains("act_") && key != "journal_head")
-        });
+                .retain(|key, _| !key.contains("act_") && key != "journal_head");
+        }
         list.push(json!({ "decision_id": "DEC-004", "status": "waived" }));
     });
     world.write(

@@ -374,16 +374,17 @@ fn one_run_goes_through_all_fifteen_stages_with_the_binary_alone() {
         for item in world.inbox().iter().filter(|item| item["blocking"] == true) {
             let id = item["ref"].as_str().unwrap();
             met.push(item["artifact"].as_str().unwrap_or(id).to_owned());
-            match item["type"] == "decision" {
-                true => world.ok(&[
+            if item["type"] == "decision" {
+                world.ok(&[
                     "decisions",
                     "resolve",
                     id,
                     "--resolution",
                     "The green one",
                     "--yes",
-                ]),
-                false => world.approve(id),
+                ])
+            } else {
+                world.approve(id)
             };
         }
     };

@@ -51,8 +51,7 @@ pub struct ApproveArgs {
 /// again, or when its file changes.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
-    "approvals reject plan.md --run gift-cards --comment 'Refunds \
-    are missing'",
+    "approvals reject plan.md --run gift-cards --comment 'Refunds are missing'",
 ]))]
 pub struct RejectArgs {
     #[command(flatten)]

@@ -90,6 +90,25 @@ pub fn draw(page: &mut Page, dossier: &Dossier, call: &Judged) {
     if !asked.call.rule.not_by.is_empty() {
         page.field("Not by", &page.brief(&asked.call.rule.not_by.join(", "), 2));
     }
+    answers(page, call);
+    if !call.is_over {
+        page.toned_field(
+            "Effect",
+            Tone::Strong,
+            &format!(
+                "{} It expires at {} UTC.",
+                dossier.effect,
+                text::minute(Some(asked.expires_at))
+            ),
+        );
+    }
+    page.field("SHA-256", &call.thread.sha256.to_string());
+    if let Some(obstacle) = &request.obstacle {
+        page.toned_field("Problem", Tone::Bad, &page.brief(obstacle, 3));
+    }
+}
+
+fn answers(page: &mut Page, call: &Judged) {
     let mut label = "Answers";
     for answer in &call.answers[call.answers.len().saturating_sub(FIRST_LINES)..] {
         let said = answer
@@ -107,21 +126,6 @@ pub fn draw(page: &mut Page, dossier: &Dossier, call: &Judged) {
             said.unwrap_or_default()
         );
         page.field(std::mem::take(&mut label), &page.brief(&line, 3));
-    }
-    if !call.is_over {
-        page.toned_field(
-            "Effect",
-            Tone::Strong,
-            &format!(
-                "{} It expires at {} UTC.",
-                dossier.effect,
-                text::minute(Some(asked.expires_at))
-            ),
-        );
-    }
-    page.field("SHA-256", &call.thread.sha256.to_string());
-    if let Some(obstacle) = &request.obstacle {
-        page.toned_field("Problem", Tone::Bad, &page.brief(obstacle, 3));
     }
 }
 

@@ -176,6 +176,8 @@ impl View for Shown {
     }
 
     fn advise(&self, page: &mut Page) {
-        self.next.iter().for_each(|next| page.next(next));
+        if let Some(next) = &self.next {
+            page.next(next);
+        }
     }
 }

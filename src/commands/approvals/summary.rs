@@ -441,13 +441,13 @@ pub fn restore(page: &mut Page, preview: &RestorePreview) {
     if preview.empties_stage {
         warn_of_emptying(page, preview.stage_id.id());
     }
-    preview.running_task.iter().for_each(|task| {
+    if let Some(task) = &preview.running_task {
         page.toned_field(
             "WARNING",
             Tone::Bad,
             &format!("{task} is in progress, and may be writing to this stage"),
-        )
-    });
+        );
+    }
 }
 
 pub fn warn_of_emptying(page: &mut Page, stage: &str) {

@@ -105,9 +105,9 @@ fn attest(context: &Context, attestation: Attestation, consent: Consent) -> Resu
 impl Proposal<AttestPlan> for Attest {
     fn exhibit(&self, plan: &AttestPlan, page: &mut Page) {
         if matches!(self.0, Attestation::Accept { .. }) {
-            plan.findings
-                .iter()
-                .for_each(|finding| draw_finding(page, finding, ""));
+            for finding in &plan.findings {
+                draw_finding(page, finding, "");
+            }
         }
     }
 
@@ -150,7 +150,9 @@ impl Proposal<AttestPlan> for Attest {
 impl View for Sealed {
     /// The head stands alone, so that it can be sent to a file.
     fn render(&self, page: &mut Page) {
-        self.head.iter().for_each(|head| page.line(head));
+        if let Some(head) = &self.head {
+            page.line(head);
+        }
     }
 
     fn advise(&self, page: &mut Page) {

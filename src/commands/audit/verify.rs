@@ -87,14 +87,11 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
             text::count(all.findings.len(), "finding")
         ),
     );
-    let hint = match all.findings.iter().all(|finding| finding.row.id.is_some()) {
-        true => {
-            "mend each cause or, once a manager has examined them, run `rstackctl audit accept`"
-        }
-        false => {
-            "mend what cannot be read; for a head that does not match, put back the journal that \
-             had it"
-        }
+    let hint = if all.findings.iter().all(|finding| finding.row.id.is_some()) {
+        "mend each cause or, once a manager has examined them, run `rstackctl audit accept`"
+    } else {
+        "mend what cannot be read; for a head that does not match, put back the journal that \
+         had it"
     };
     let error = (!all.findings.is_empty()).then(|| error.hint(hint));
     Ok(Reply::of(all).failing(error))
@@ -116,9 +113,9 @@ impl View for Verified {
                 String::new()
             }
         };
-        self.findings
-            .iter()
-            .for_each(|finding| draw_finding(page, &finding.row, &place(&finding.project, "/")));
+        for finding in &self.findings {
+            draw_finding(page, &finding.row, &place(&finding.project, "/"));
+        }
         page.gap();
         let trusted = self.runs.iter().map(|run| run.row.trusted.len()).sum();
         let (tone, verdict) = if self.findings.is_empty() {
@@ -143,14 +140,16 @@ impl View for Verified {
                 ),
             );
         }
-        self.unproven.iter().for_each(|doubt| {
+        for doubt in &self.unproven {
             page.toned_field(
                 "Unproven",
                 Tone::Warning,
                 &(place(&doubt.project, ": ") + &doubt.row.detail),
-            )
-        });
-        self.head.iter().for_each(|head| page.field("Head", head));
+            );
+        }
+        if let Some(head) = &self.head {
+            page.field("Head", head);
+        }
     }
 
     fn advise(&self, page: &mut Page) {

@@ -84,7 +84,9 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
 fn introduce<O: Operation>(page: &mut Page, title: &str, plan: &ActionPlan<O>) {
     page.heading(title);
     page.field("Run", plan.run().as_str());
-    plan.goal.iter().for_each(|goal| page.field("Goal", goal));
+    if let Some(goal) = &plan.goal {
+        page.field("Goal", goal);
+    }
 }
 
 impl<R> Receipt<R> {
@@ -110,18 +112,19 @@ impl<R> Receipt<R> {
     }
 
     fn draw_key(&self, page: &mut Page) {
-        match self.replayed {
-            true => page.say(
+        if self.replayed {
+            page.say(
                 Tone::Warning,
                 &format!(
                     "Replayed the result of the key {}: nothing was done now.",
                     self.key
                 ),
-            ),
-            false => page.say(
+            )
+        } else {
+            page.say(
                 Tone::Faint,
                 &format!("With --key {}, this would not be done twice.", self.key),
-            ),
+            )
         }
     }
 }

@@ -22,8 +22,7 @@ use crate::ui::{CommandLine, Page, Reply, Result, Tone, View, text};
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
     "cockpit restore search 00-environment --dry-run",
-    "cockpit \
-    restore search 00-environment",
+    "cockpit restore search 00-environment",
 ]))]
 pub struct RestoreArgs {
     #[command(flatten)]
@@ -206,9 +205,11 @@ impl View for StageChange {
     }
 
     fn advise(&self, page: &mut Page) {
-        self.way_back
-            .iter()
-            .filter(|_| self.receipt.completed && !self.receipt.replayed)
-            .for_each(|undo| page.suggest("to go back", undo));
+        if let Some(undo) = &self.way_back
+            && self.receipt.completed
+            && !self.receipt.replayed
+        {
+            page.suggest("to go back", undo);
+        }
     }
 }

@@ -172,9 +172,9 @@ impl View for Receipt<ResumeReport> {
                 tone,
                 &format!("{lead}{}", step.detail),
             );
-            step.packets
-                .iter()
-                .for_each(|packet| page.path("Packet", packet));
+            for packet in &step.packets {
+                page.path("Packet", packet);
+            }
         }
         if self.report.stopped_on == Some(StopReason::MaxSteps) {
             page.line("Stopped at the step limit.");

@@ -19,8 +19,7 @@ use crate::ui::{Page, Reply, Result};
 /// the given stage until the question is answered.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
-    "decisions add 'Which database?' --run gift-cards --option \
-    Postgres --option SQLite",
+    "decisions add 'Which database?' --run gift-cards --option Postgres --option SQLite",
 ]))]
 pub struct AddArgs {
     /// What has to be decided

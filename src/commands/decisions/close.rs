@@ -22,8 +22,7 @@ use crate::ui::{CommandError, Page, Reply, Result, Tone, View};
 /// At a terminal, leave out --resolution to pick one of the decision's options.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
-    "decisions resolve DEC-001 --run staff-login --resolution \
-    'OpenID Connect'",
+    "decisions resolve DEC-001 --run staff-login --resolution 'OpenID Connect'",
 ]))]
 pub struct ResolveArgs {
     /// What was decided
@@ -43,8 +42,7 @@ pub struct ResolveArgs {
 /// A waived decision no longer holds up its run. The reason is kept.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
-    "decisions waive DEC-001 --run staff-login --reason 'Out of \
-    scope for now'",
+    "decisions waive DEC-001 --run staff-login --reason 'Out of scope for now'",
 ]))]
 pub struct WaiveArgs {
     /// Why it needs no answer
@@ -212,14 +210,15 @@ impl View for ClosedDecision {
         } = &self.decision.decision;
         let status = json::word(&self.decision.status);
         let resolved_by = proof::name(resolved_by, self.decision.proof());
-        match self.already {
-            true => page.line(&format!(
+        if self.already {
+            page.line(&format!(
                 "Already {status} by {resolved_by}: {decision_id} in {run_id}"
-            )),
-            false => page.say(
+            ))
+        } else {
+            page.say(
                 Tone::Good,
                 &format!("{resolved_by} {status} {decision_id} in {run_id}: {resolution}"),
-            ),
+            )
         }
     }
 }

@@ -21,8 +21,7 @@ use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
     "decisions readiness",
-    "decisions readiness --stage \
-    09-deployment --run staff-login",
+    "decisions readiness --stage 09-deployment --run staff-login",
 ]))]
 pub struct ReadinessArgs {
     /// The stage to be ready for

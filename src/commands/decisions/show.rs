@@ -55,7 +55,9 @@ pub fn draw(page: &mut Page, decision: &Decided, goal: Option<&str>) {
         &json::word(&decision.status),
     );
     page.field("Run", decision.run_id.as_str());
-    goal.into_iter().for_each(|goal| page.field("Goal", goal));
+    if let Some(goal) = goal {
+        page.field("Goal", goal);
+    }
     page.field("Impact", &json::word(&decision.impact));
     page.field("Before", &decision.required_before_stage);
     page.field("Owner", &decision.owner);
@@ -101,6 +103,8 @@ impl View for ShownDecision {
     }
 
     fn advise(&self, page: &mut Page) {
-        self.next.iter().for_each(|next| page.next(next));
+        if let Some(next) = &self.next {
+            page.next(next);
+        }
     }
 }

@@ -9,14 +9,14 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::program::Program;
+use self::program::{Program, Unusable};
 use super::approvals::call;
 use super::approvals::printed::Printed;
 use super::context::Context;
 use super::options::{RemoteOption, SignersOption};
-use super::waiter::{self, Caller, Waiter};
+use super::waiter::{self, WaitHooks, Waiter};
 use super::{duration, environment, examples};
-use crate::core::calls::{Call, CallRule, Ending, Invocation, Judged, Ticket, Wish, Work};
+use crate::core::calls::{Call, CallOptions, CallRule, Ending, Invocation, Judged, Ticket, Work};
 use crate::core::error::{self, Code};
 use crate::core::git::Checkout;
 use crate::core::records::identity;
@@ -89,6 +89,13 @@ struct Exec<'a> {
     announced: Option<(CallId, usize)>,
 }
 
+/// What there is to report, however far the call got.
+#[derive(Default)]
+struct Outcome {
+    view: Executed,
+    exit: Option<Exit>,
+}
+
 /// How our own process ends, where an error's kind does not say.
 enum Exit {
     Code(u8),
@@ -96,8 +103,9 @@ enum Exit {
 }
 
 pub fn run(context: &Context, args: Args) -> u8 {
-    let (mut view, mut exit) = (Executed::default(), None);
-    let error = attempt(context, args, &mut view, &mut exit).err();
+    let mut outcome = Outcome::default();
+    let error = outcome.attempt(context, args).err();
+    let Outcome { view, exit } = outcome;
     let refusal = error.as_ref().map(|error| {
         if error.code == Code::Timeout {
             124
@@ -114,81 +122,101 @@ pub fn run(context: &Context, args: Args) -> u8 {
     }
 }
 
-fn attempt(
-    context: &Context,
-    args: Args,
-    view: &mut Executed,
-    exit: &mut Option<Exit>,
-) -> Result<()> {
-    if args.expires.is_zero() || args.expires > LONGEST_LIFE {
-        return Err(CommandError::new(
-            Code::Usage,
-            "--expires must be more than nothing, and at most 366 days",
-        )
-        .hint("give a length of time such as 30m or 2d"));
+impl Outcome {
+    fn attempt(&mut self, context: &Context, args: Args) -> Result<()> {
+        if args.expires.is_zero() || args.expires > LONGEST_LIFE {
+            return Err(CommandError::new(
+                Code::Usage,
+                "--expires must be more than nothing, and at most 366 days",
+            )
+            .hint("give a length of time such as 30m or 2d"));
+        }
+        let folder = environment::absolute(Path::new("."))?;
+        let project = match args.remote.typed() {
+            Some(typed) => context.work_on(waiter::remote(
+                Address::find(&typed, &folder)?.with_login_of(&folder),
+                args.timeout,
+            )?),
+            None => context.project()?,
+        };
+        let program =
+            Program::find(&args.command[0]).map_err(|unusable| self.cannot_run(unusable))?;
+        let mut exec = Exec::new(context, &project, &args, &program, &folder)?;
+        let call = Call {
+            place: if args.dry_run {
+                identity::place(&project)?
+            } else {
+                identity::place_to_ask_in(&project)?
+            },
+            folder: exec.invocation.spell(&folder),
+            rule: CallRule::new("exec", args.approvals, &args.not_by),
+            work: exec.work.clone(),
+        };
+        (self.view.call, self.view.dry_run) = (Some(call.clone()), args.dry_run);
+        if args.dry_run {
+            return Ok(());
+        }
+
+        let asking = CallOptions {
+            call,
+            by: environment::user_name(&folder),
+            reason: args.reason,
+            program: program.name(),
+            is_dirty: exec
+                .invocation
+                .checkout
+                .as_ref()
+                .is_some_and(Checkout::is_dirty),
+            lifetime: args.expires.as_millis().max(1) as i64,
+            until: args.timeout.map(waiter::deadline),
+            again: args.again,
+            signers: args.signers.file(),
+        };
+        let (mut waiter, mut ticket) = (Waiter::new(&project)?, Ticket::new(&project, asking));
+        let waited = waiter.wait(&mut ticket, &mut exec);
+        context.warn(&project, &ticket.problems);
+        self.view.approval = ticket.latest.clone().map(|call| Printed(call.into()));
+        self.exit = waiter.interrupt.map(Exit::Signal);
+        waited?;
+
+        if let Some(call) = &ticket.latest {
+            exec.say_approved(call);
+        }
+        self.end(context, &ticket, program.run(&args.command, &waiter))
     }
-    let folder = environment::absolute(Path::new("."))?;
-    let project = match args.remote.typed() {
-        Some(typed) => context.work_on(waiter::remote(
-            Address::find(&typed, &folder)?.with_login_of(&folder),
-            args.timeout,
-        )?),
-        None => context.project()?,
-    };
-    let program = Program::find(&args.command[0]).map_err(|unusable| unusable.report(exit))?;
-    let mut exec = Exec::new(context, &project, &args, &program, &folder)?;
-    let call = Call {
-        place: if args.dry_run {
-            identity::place(&project)?
+
+    fn end(
+        &mut self,
+        context: &Context,
+        ticket: &Ticket,
+        ran: std::result::Result<Ending, Unusable>,
+    ) -> Result<()> {
+        if let Err(error) = ticket.end(*ran.as_ref().unwrap_or(&Ending::NotStarted)) {
+            context.ui.warn(format!(
+                "how the command ended could not be put on record: {error}"
+            ));
+        }
+        (self.view.exit_code, self.exit) =
+            match ran.map_err(|unusable| self.cannot_run(unusable))? {
+                Ending::Exit(code) => (Some(code as u8), Some(Exit::Code(code as u8))),
+                Ending::Signal(signal) => (Some(128 + signal as u8), Some(Exit::Signal(signal))),
+                Ending::NotStarted => {
+                    return Err(error::Error::from(error::CallError::Interrupted).into());
+                }
+            };
+        Ok(())
+    }
+
+    fn cannot_run(&mut self, Unusable { name, cause }: Unusable) -> CommandError {
+        let (code, status) = if cause.kind() == std::io::ErrorKind::NotFound {
+            (Code::NotFound, 127)
         } else {
-            identity::place_to_ask_in(&project)?
-        },
-        folder: exec.invocation.spell(&folder),
-        rule: CallRule::new("exec", args.approvals, &args.not_by),
-        work: exec.work.clone(),
-    };
-    (view.call, view.dry_run) = (Some(call.clone()), args.dry_run);
-    if args.dry_run {
-        return Ok(());
+            (Code::Io, 126)
+        };
+        self.exit = Some(Exit::Code(status));
+        CommandError::new(code, format!("cannot run {name}: {cause}"))
+            .hint("give a program on PATH, or the path of an executable file")
     }
-
-    let wish = Wish {
-        call,
-        by: environment::user_name(&folder),
-        reason: args.reason,
-        program: program.name(),
-        is_dirty: exec
-            .invocation
-            .checkout
-            .as_ref()
-            .is_some_and(Checkout::is_dirty),
-        lifetime: args.expires.as_millis().max(1) as i64,
-        until: args.timeout.map(waiter::deadline),
-        again: args.again,
-        signers: args.signers.file(),
-    };
-    let (mut waiter, mut ticket) = (Waiter::new(&project)?, Ticket::new(&project, wish));
-    let waited = waiter.wait(&mut ticket, &mut exec);
-    context.warn(&project, &ticket.problems);
-    view.approval = ticket.latest.clone().map(|call| Printed(call.into()));
-    *exit = waiter.interrupt.map(Exit::Signal);
-    waited?;
-
-    if let Some(call) = &ticket.latest {
-        exec.say_approved(call);
-    }
-    let ran = program.run(&args.command, &waiter);
-    if let Err(error) = ticket.end(*ran.as_ref().unwrap_or(&Ending::NotStarted)) {
-        context.ui.warn(format!(
-            "how the command ended could not be put on record: {error}"
-        ));
-    }
-    (view.exit_code, *exit) = match ran.map_err(|unusable| unusable.report(exit))? {
-        Ending::Exit(code) => (Some(code as u8), Some(Exit::Code(code as u8))),
-        Ending::Signal(signal) => (Some(128 + signal as u8), Some(Exit::Signal(signal))),
-        Ending::NotStarted => return Err(error::Error::from(error::CallError::Interrupted).into()),
-    };
-    Ok(())
 }
 
 impl<'a> Exec<'a> {
@@ -251,7 +279,7 @@ impl<'a> Exec<'a> {
     }
 }
 
-impl Caller for Exec<'_> {
+impl WaitHooks for Exec<'_> {
     fn check(&self) -> error::Result<()> {
         self.invocation.check(&self.work)
     }

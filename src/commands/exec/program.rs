@@ -5,14 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use super::Exit;
 use crate::commands::environment;
 use crate::commands::waiter::Waiter;
 use crate::core::calls::Ending;
-use crate::core::error::Code;
 use crate::core::secrets;
 use crate::platform::{self, Caught};
-use crate::ui::CommandError;
 
 /// It is found before anyone is asked, so that the file which runs is the one that was hashed.
 pub struct Program {
@@ -20,8 +17,8 @@ pub struct Program {
 }
 
 pub struct Unusable {
-    name: String,
-    cause: std::io::Error,
+    pub name: String,
+    pub cause: std::io::Error,
 }
 
 impl Program {
@@ -109,18 +106,5 @@ impl Program {
                 platform::send_signal(&child, number);
             }
         }
-    }
-}
-
-impl Unusable {
-    pub(super) fn report(self, exit: &mut Option<Exit>) -> CommandError {
-        let (code, status) = if self.cause.kind() == ErrorKind::NotFound {
-            (Code::NotFound, 127)
-        } else {
-            (Code::Io, 126)
-        };
-        *exit = Some(Exit::Code(status));
-        CommandError::new(code, format!("cannot run {}: {}", self.name, self.cause))
-            .hint("give a program on PATH, or the path of an executable file")
     }
 }

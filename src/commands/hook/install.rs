@@ -13,17 +13,13 @@ use crate::core::agents::Agent;
 use crate::core::change::Plan;
 use crate::core::error;
 use crate::core::error::{Code, SignatureError};
-use crate::core::hooks::{HookChange, HookPlan, Settings};
+use crate::core::hooks::{HookChange, HookPlan, OR_STOP, Settings};
 use crate::core::inbox::NextStep;
 use crate::core::remedy::Remedy;
 use crate::core::run::Snapshot;
 use crate::core::store::Project;
 use crate::core::store::remote::Address;
 use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
-
-/// Most agents run the tool when its hook is killed or missing.
-const OR_STOP: &str =
-    "|| { echo 'rstackctl could not check this call, so it was stopped' >&2; exit 2; }";
 
 /// Put the hook into an agent's project settings
 ///

@@ -11,15 +11,15 @@ use clap::Parser;
 use serde_json::Value;
 
 use crate::commands::options::{RemoteOption, SignersOption};
-use crate::commands::waiter::{self, Caller, Waiter};
+use crate::commands::waiter::{self, WaitHooks, Waiter};
 use crate::commands::{duration, environment, examples};
 use crate::core::agents::{AGENT_TIMEOUT, Agent, Payload};
-use crate::core::calls::{self, Call, CallRule, Ticket, Wish, Work};
+use crate::core::calls::{self, Call, CallOptions, CallRule, Ticket, Work};
 use crate::core::error::{self, Code};
 use crate::core::git::Checkout;
 use crate::core::hooks::Settings;
 use crate::core::records::identity;
-use crate::core::rules::{Match, Rules, Ruling};
+use crate::core::rules::{Match, RuleVerdict, Rules};
 use crate::core::store::Project;
 use crate::core::store::remote::Address;
 use crate::core::time::MINUTE;
@@ -146,10 +146,11 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
     }
 
     let site = environment::site(project.as_ref(), payload.folder());
-    let Some(found) =
-        options
-            .read_rules(project.as_ref())?
-            .judge_in_time(&payload.tool, &payload.deed, &site)?
+    let Some(found) = options.read_rules(project.as_ref())?.judge_in_time(
+        &payload.tool,
+        &payload.effect,
+        &site,
+    )?
     else {
         return Ok(None);
     };
@@ -162,7 +163,7 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
             format!(" ({})", found.why)
         }
     );
-    if found.ruling == Ruling::Deny {
+    if found.verdict == RuleVerdict::Deny {
         return Ok(Some(agent.refusal(&format!(
             "This call is refused by {rule}. No approval can allow it. Do not look for another \
              way; ask the user to do it."
@@ -177,7 +178,7 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
         Some(project) => hold(
             &project,
             *agent,
-            wish(&project, &cli.args, payload, found)?,
+            asking(&project, &cli.args, payload, found)?,
             &rule,
             parent,
         ),
@@ -215,12 +216,12 @@ fn has_copilot_hook(project: &Project) -> bool {
     Settings::read(project, Agent::Copilot).is_ok_and(|settings| settings.is_intact())
 }
 
-fn wish(
+fn asking(
     project: &Project,
     RunArgs { agent, options }: &RunArgs,
     payload: Payload,
     found: Match,
-) -> Result<Wish> {
+) -> Result<CallOptions> {
     let Payload {
         tool,
         input,
@@ -250,7 +251,7 @@ fn wish(
     .into_iter()
     .flatten()
     .collect();
-    Ok(Wish {
+    Ok(CallOptions {
         call,
         by: format!("{} for {}", agent.name(), environment::user_name(&cwd)),
         reason: (!reasons.is_empty()).then(|| reasons.join(". ")),
@@ -266,11 +267,11 @@ fn wish(
 fn hold(
     project: &Project,
     agent: Agent,
-    wish: Wish,
+    asking: CallOptions,
     rule: &str,
     mut parent: Parent,
 ) -> Result<Option<Value>> {
-    let mut ticket = Ticket::new(project, wish);
+    let mut ticket = Ticket::new(project, asking);
     let Err(error) = Waiter::new(project)?.wait(&mut ticket, &mut parent) else {
         return Ok(agent.permission("A person approved exactly this call."));
     };
@@ -304,7 +305,7 @@ impl Options {
     }
 }
 
-impl Caller for Parent {
+impl WaitHooks for Parent {
     /// A shell may stand between us, and outlive the agent.
     fn is_abandoned(&self) -> bool {
         platform::parent_id() != self.0 || platform::is_stdout_closed()

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::commands::context::Context;
 use crate::commands::{environment, examples};
-use crate::core::rules::{self, Deed, Rules, Ruling};
+use crate::core::rules::{self, RuleVerdict, Rules, ToolEffect};
 use crate::core::store::json;
 use crate::ui::{Page, Reply, Result, Tone, View};
 
@@ -27,7 +27,7 @@ pub struct TestArgs {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Tested {
-    verdict: Ruling,
+    verdict: RuleVerdict,
     /// Null when it passes.
     rule: Option<String>,
     why: Option<String>,
@@ -43,12 +43,12 @@ pub fn run(context: &Context, args: TestArgs) -> Result<Reply> {
     let site = environment::site(project.as_ref(), environment::absolute(".".as_ref())?);
     let found = Rules::read(project.as_ref(), args.rules.as_deref())?.judge_in_time(
         "Bash",
-        &Deed::Shell(args.command),
+        &ToolEffect::Shell(args.command),
         &site,
     )?;
     let (rule, why) = found.clone().map(|found| (found.rule, found.why)).unzip();
     Ok(Reply::of(Tested {
-        verdict: found.map_or(Ruling::Pass, |found| found.ruling),
+        verdict: found.map_or(RuleVerdict::Pass, |found| found.verdict),
         rule,
         why,
     }))
@@ -67,7 +67,7 @@ impl View for Tested {
         let Some(rule) = &self.rule else {
             return page.say(Tone::Good, "pass");
         };
-        let tone = if self.verdict == Ruling::Deny {
+        let tone = if self.verdict == RuleVerdict::Deny {
             Tone::Bad
         } else {
             Tone::Warning

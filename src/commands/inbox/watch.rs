@@ -39,10 +39,9 @@ pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
                     );
                 }
                 view.render(page);
-                Stream::Out
-                    .height()
-                    .into_iter()
-                    .for_each(|height| page.fit(height));
+                if let Some(height) = Stream::Out.height() {
+                    page.fit(height);
+                }
             })?;
         }
         if state != shown

@@ -53,16 +53,17 @@ pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
     let (status, stages) = context.ui.working("Reading the run", || {
         (RunStatus::of(&run), StageStatus::all(&run))
     });
-    let remedies = match status.next_action.kind.can_resume() {
-        true => status
+    let remedies = if status.next_action.kind.can_resume() {
+        status
             .next_action
             .moves
             .then(|| Remedy::Resume {
                 run: id.to_string(),
             })
             .into_iter()
-            .collect(),
-        false => inbox::ways_to_unblock(&run),
+            .collect()
+    } else {
+        inbox::ways_to_unblock(&run)
     };
     context.warn(&project, &run.problems());
     context.warn(&project, &snapshot.problems());
@@ -139,6 +140,8 @@ impl View for ShownRun {
     }
 
     fn advise(&self, page: &mut Page) {
-        self.next.iter().for_each(|next| page.next(next));
+        for next in &self.next {
+            page.next(next);
+        }
     }
 }

@@ -116,9 +116,8 @@ fn is_rekeyed(project: &Project) -> bool {
 }
 
 pub fn require(project: &Project, target: Option<&RunId>, caller: &Caller) -> Result<()> {
-    mismatch(project, target)
-        .filter(|_| !caller.signing_changed)
-        .map_or(Ok(()), |mismatch| {
-            Err(AccessError::WrongKey(mismatch).into())
-        })
+    match mismatch(project, target) {
+        Some(mismatch) if !caller.signing_changed => Err(AccessError::WrongKey(mismatch).into()),
+        _ => Ok(()),
+    }
 }

@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::{Agent, tools};
-use crate::core::rules::Deed;
+use crate::core::rules::ToolEffect;
 use crate::core::store::json;
 
 pub struct Payload {
@@ -16,7 +16,7 @@ pub struct Payload {
     pub input: Value,
     pub description: Option<String>,
     pub cwd: PathBuf,
-    pub deed: Deed,
+    pub effect: ToolEffect,
     /// It has the keys that Copilot sends to Claude's hooks, and not Claude's own.
     pub may_be_copilots: bool,
 }
@@ -61,10 +61,10 @@ impl Payload {
         if let Some(Ok(fields @ Value::Object(_))) = input.as_str().map(json::parse) {
             input = fields;
         }
-        let deed = tools::deed(&tool, &input)?;
+        let effect = tools::effect(&tool, &input)?;
         let description = input
             .as_object_mut()
-            .filter(|_| deed != Deed::Other)
+            .filter(|_| effect != ToolEffect::Other)
             .and_then(|fields| fields.shift_remove("description"));
         Ok(Self {
             description: description.and_then(|text| text.as_str().map(String::from)),
@@ -74,14 +74,14 @@ impl Payload {
             tool,
             input,
             cwd: sent.cwd,
-            deed,
+            effect,
         })
     }
 
     /// Where a shell command would start.
     pub fn folder(&self) -> PathBuf {
         match self.input["dir_path"].as_str() {
-            Some(named) if matches!(self.deed, Deed::Shell(_)) => self.cwd.join(named),
+            Some(named) if matches!(self.effect, ToolEffect::Shell(_)) => self.cwd.join(named),
             _ => self.cwd.clone(),
         }
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::core::rules::Deed;
+use crate::core::rules::ToolEffect;
 use crate::core::shell;
 
 const SHELLS: [&str; 6] = [
@@ -40,20 +40,20 @@ pub struct Edit<'a> {
     pub new: &'a str,
 }
 
-pub(super) fn deed(tool: &str, input: &Value) -> Result<Deed, String> {
+pub(super) fn effect(tool: &str, input: &Value) -> Result<ToolEffect, String> {
     let lacks = |what| format!("the input of {tool} has no {what}");
     if SHELLS.contains(&tool) {
         match script(tool, input) {
             Some(command) if command.len() > MAX_COMMAND_KIB << 10 => Err(format!(
                 "its command is over the limit of {MAX_COMMAND_KIB} KiB"
             )),
-            Some(command) => Ok(Deed::Shell(command.to_owned())),
+            Some(command) => Ok(ToolEffect::Shell(command.to_owned())),
             // Claude's monitor can also watch something that is no command.
-            None if tool == "Monitor" && input.get("command").is_none() => Ok(Deed::Other),
+            None if tool == "Monitor" && input.get("command").is_none() => Ok(ToolEffect::Other),
             None => Err(lacks("command")),
         }
     } else if tool == PATCH {
-        Ok(Deed::Write(shell::patched_paths(
+        Ok(ToolEffect::Write(shell::patched_paths(
             script(tool, input).ok_or_else(|| lacks("patch"))?,
         )))
     } else if WRITERS.contains(&tool) {
@@ -64,10 +64,10 @@ pub(super) fn deed(tool: &str, input: &Value) -> Result<Deed, String> {
         if paths.is_empty() {
             Err(lacks("path"))
         } else {
-            Ok(Deed::Write(paths))
+            Ok(ToolEffect::Write(paths))
         }
     } else {
-        Ok(Deed::Other)
+        Ok(ToolEffect::Other)
     }
 }
 

@@ -3,7 +3,7 @@
 use memchr::memmem::Finder;
 
 use super::finding::FindingCode;
-use super::{Evidence, Finding, TimelineEntry, Unproven, UnprovenCode};
+use super::{Finding, Gathered, TimelineEntry, Unproven, UnprovenCode};
 use crate::core::calls::{self, CallAnswer, Judged, Note, Thread, Trust};
 use crate::core::error::Result;
 use crate::core::gate::State;
@@ -15,7 +15,7 @@ use crate::core::store::Problems;
 pub(super) fn verify(
     snapshot: &Snapshot,
     signers: Option<&Signers>,
-    evidence: &mut Evidence,
+    gathered: &mut Gathered,
 ) -> Result<()> {
     let (project, store) = (snapshot.project, calls::store(snapshot.project));
     let (finder, mut faulted) = (Finder::new(r#""call":{"#), std::collections::HashSet::new());
@@ -27,7 +27,7 @@ pub(super) fn verify(
             && faulted.insert(seal.id.clone())
         {
             let detail = format!("{} ({}) {fault}", seal.id.artifact(), seal.summary);
-            evidence.findings.push(Finding::new(
+            gathered.findings.push(Finding::new(
                 FindingCode::CallChanged,
                 project.state("calls").location(None),
                 detail,
@@ -38,8 +38,8 @@ pub(super) fn verify(
     })?;
 
     let read = store.each(&mut |thread| {
-        evidence.unsealed += usize::from(thread.needs_seal(project));
-        let Some(call) = evidence.problems.tolerate(Judged::of(
+        gathered.unsealed += usize::from(thread.needs_seal(project));
+        let Some(call) = gathered.problems.tolerate(Judged::of(
             snapshot,
             thread,
             signers.map_or(Trust::AsShown, Trust::Signers),
@@ -56,7 +56,7 @@ pub(super) fn verify(
                 "an answer to {artifact} is not what it seems: {}",
                 answer.fault.as_deref().unwrap_or_default()
             );
-            evidence.findings.push(Finding::new(
+            gathered.findings.push(Finding::new(
                 FindingCode::BadSignature,
                 project.state("calls").location(None),
                 detail,
@@ -69,13 +69,13 @@ pub(super) fn verify(
             } else {
                 (UnprovenCode::NoProof, "approvals")
             };
-            evidence.unproven.push(Unproven::new(
+            gathered.unproven.push(Unproven::new(
                 code,
                 format!("{artifact} is noted as run, without the {lacking} that it needed"),
             ));
         }
     })?;
-    evidence.problems.absorb(read.problems);
+    gathered.problems.absorb(read.problems);
     Ok(())
 }
 

@@ -42,7 +42,7 @@ pub struct Verification {
 
 /// What is gathered from one file or run.
 #[derive(Default)]
-struct Evidence {
+struct Gathered {
     findings: Vec<Finding>,
     /// A file that refers to journal entries which were not there when the journal was read.
     dangling: Vec<(ProjectPath, Vec<(usize, String)>)>,
@@ -76,21 +76,21 @@ pub fn verify(
             accepted: 0,
         };
     }
-    let mut evidence = of_project(&snapshot, &chain);
-    let runs = of_runs(&snapshot, only, &chain, &mut evidence);
+    let mut gathered = of_project(&snapshot, &chain);
+    let runs = of_runs(&snapshot, only, &chain, &mut gathered);
     if only.is_none() {
-        let verified = calls::verify(&snapshot, signers, &mut evidence);
-        evidence.problems.tolerate(verified);
+        let verified = calls::verify(&snapshot, signers, &mut gathered);
+        gathered.problems.tolerate(verified);
     }
-    let verified = signatures::verify(&snapshot, only, signers, &mut evidence);
-    evidence.problems.tolerate(verified);
+    let verified = signatures::verify(&snapshot, only, signers, &mut gathered);
+    gathered.problems.tolerate(verified);
     let mut problems = chain.problems.clone();
-    problems.absorb(std::mem::take(&mut evidence.problems));
+    problems.absorb(std::mem::take(&mut gathered.problems));
     problems.absorb(snapshot.problems());
-    let mut unproven = unproven(project, &chain, &mut evidence);
+    let mut unproven = unproven(project, &chain, &mut gathered);
 
     let mut findings = chain.findings.clone();
-    findings.extend(evidence.unexplained(project, &chain));
+    findings.extend(gathered.unexplained(project, &chain));
     for problem in problems.iter() {
         match problem.kind {
             ProblemKind::Unreadable | ProblemKind::Misshapen => {
@@ -125,7 +125,7 @@ pub fn verify(
     }
 }
 
-fn unproven(project: &Project, chain: &Chain, evidence: &mut Evidence) -> Vec<Unproven> {
+fn unproven(project: &Project, chain: &Chain, gathered: &mut Gathered) -> Vec<Unproven> {
     let mut unproven = Vec::new();
     if project.key().is_none() {
         unproven.push(Unproven::new(
@@ -135,10 +135,10 @@ fn unproven(project: &Project, chain: &Chain, evidence: &mut Evidence) -> Vec<Un
         ));
     }
     unproven.extend(chain.unproven.iter().cloned());
-    if evidence.unsealed > 0 {
+    if gathered.unsealed > 0 {
         unproven.push(Unproven::new(
             UnprovenCode::NotSealed,
-            format!("records not yet sealed: {}", evidence.unsealed),
+            format!("records not yet sealed: {}", gathered.unsealed),
         ));
     }
     if let Some((policy, seq)) = &chain.policy
@@ -149,7 +149,7 @@ fn unproven(project: &Project, chain: &Chain, evidence: &mut Evidence) -> Vec<Un
             format!("policy.json has changed since the latest change, entry {seq}, ran under it"),
         ));
     }
-    unproven.append(&mut evidence.unproven);
+    unproven.append(&mut gathered.unproven);
     unproven
 }
 
@@ -157,19 +157,19 @@ fn of_runs(
     snapshot: &Snapshot,
     only: Option<&RunId>,
     chain: &Chain,
-    evidence: &mut Evidence,
+    gathered: &mut Gathered,
 ) -> Vec<RunAudit> {
-    let present = evidence
+    let present = gathered
         .problems
         .tolerate(snapshot.run_ids(only))
         .unwrap_or_default();
     let mut runs = Vec::new();
-    for (audit, own) in evidence
+    for (audit, own) in gathered
         .problems
         .take(snapshot.map_runs(&present, |run| of_run(run, chain)))
     {
         runs.push(audit);
-        evidence.absorb(own);
+        gathered.absorb(own);
     }
     for id in chain
         .runs
@@ -179,7 +179,7 @@ fn of_runs(
         let Some(run) = snapshot.live_or_archived(id) else {
             let detail =
                 "this sealed run has been deleted: it is not in the archive either".to_owned();
-            evidence.findings.push(Finding::new(
+            gathered.findings.push(Finding::new(
                 FindingCode::RunDeleted,
                 snapshot.project.run_dir(id).location(None),
                 detail,
@@ -187,22 +187,22 @@ fn of_runs(
             ));
             continue;
         };
-        evidence.absorb(sealed::of_run(&run, chain));
-        evidence.problems.absorb(run.problems());
+        gathered.absorb(sealed::of_run(&run, chain));
+        gathered.problems.absorb(run.problems());
     }
     runs
 }
 
-fn of_run(run: &Run, chain: &Chain) -> (RunAudit, Evidence) {
+fn of_run(run: &Run, chain: &Chain) -> (RunAudit, Gathered) {
     let (audit, findings) = records::audit(run);
-    let mut evidence = sealed::of_run(run, chain);
-    evidence.findings.splice(..0, findings);
-    evidence.unproven = records::unproven(run);
+    let mut gathered = sealed::of_run(run, chain);
+    gathered.findings.splice(..0, findings);
+    gathered.unproven = records::unproven(run);
     if run
         .history()
         .is_ok_and(|history| history.scanned.is_unreadable && !history.scanned.hidden)
     {
-        evidence.problems.add(events::path(&run.dir).problem(
+        gathered.problems.add(events::path(&run.dir).problem(
             ProblemKind::Unreadable,
             Some(1),
             "none of its lines is an event",
@@ -213,12 +213,12 @@ fn of_run(run: &Run, chain: &Chain) -> (RunAudit, Evidence) {
             .all
             .iter()
             .filter_map(|record| Some((record.line, record.stamp()?.journal_head)));
-        evidence.refer(&records.path, anchors, chain);
+        gathered.refer(&records.path, anchors, chain);
     }
-    (audit, evidence)
+    (audit, gathered)
 }
 
-fn of_project(snapshot: &Snapshot, chain: &Chain) -> Evidence {
+fn of_project(snapshot: &Snapshot, chain: &Chain) -> Gathered {
     #[derive(Deserialize)]
     struct Anchor {
         journal_head: Option<String>,
@@ -227,7 +227,7 @@ fn of_project(snapshot: &Snapshot, chain: &Chain) -> Evidence {
     let project = snapshot.project;
     // Reading them is what reports their damage.
     let _ = (snapshot.policy(), snapshot.config());
-    let mut evidence = sealed::of_project(project, chain);
+    let mut gathered = sealed::of_project(project, chain);
     let read = queue::each(project, &[], |entry, _| {
         if entry.is_validly_approved()
             && Kind::of(entry.artifact()).is_queue_only()
@@ -238,13 +238,13 @@ fn of_project(snapshot: &Snapshot, chain: &Chain) -> Evidence {
                 entry.resolved_by.as_deref().unwrap_or_default(),
                 entry.artifact()
             );
-            evidence
+            gathered
                 .unproven
                 .push(Unproven::new(UnprovenCode::NoProof, detail));
         }
     });
-    let problems = evidence.problems.tolerate(read).unwrap_or_default();
-    evidence.problems.absorb(problems);
+    let problems = gathered.problems.tolerate(read).unwrap_or_default();
+    gathered.problems.absorb(problems);
     for log in [ledger::path(project), request_log::path(project)] {
         let mut anchors = Vec::new();
         let collect = |anchor: Anchor, line| {
@@ -255,27 +255,27 @@ fn of_project(snapshot: &Snapshot, chain: &Chain) -> Evidence {
                     .map(|head| (line, head)),
             )
         };
-        if let Some(scan) = evidence
+        if let Some(scan) = gathered
             .problems
             .tolerate(log.scan_for(&["\"journal_head\""], collect))
         {
-            evidence.problems.absorb(scan.problems);
+            gathered.problems.absorb(scan.problems);
         }
-        evidence.refer(&log, anchors, chain);
+        gathered.refer(&log, anchors, chain);
     }
-    let operators = evidence
+    let operators = gathered
         .problems
         .tolerate(Operators::read(project))
         .filter(|operators| !operators.is_empty());
-    evidence.refer(
+    gathered.refer(
         &operators::path(project),
         operators.map(|operators| (1, operators.journal_head)),
         chain,
     );
-    evidence
+    gathered
 }
 
-impl Evidence {
+impl Gathered {
     fn absorb(&mut self, other: Self) {
         self.findings.extend(other.findings);
         self.dangling.extend(other.dangling);

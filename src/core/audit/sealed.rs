@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp};
 
-use super::Evidence;
+use super::Gathered;
 use super::chain::Chain;
 use super::finding::{Finding, FindingCode};
 use crate::core::digest::{ABSENT, Digest, Fingerprint};
@@ -22,8 +22,8 @@ struct Present {
     line: usize,
 }
 
-pub(super) fn of_project(project: &Project, chain: &Chain) -> Evidence {
-    let mut evidence = Evidence::default();
+pub(super) fn of_project(project: &Project, chain: &Chain) -> Gathered {
+    let mut gathered = Gathered::default();
     for log in Log::ALL {
         let mut present = Vec::new();
         let read = log.path(project).scan(|line| {
@@ -35,18 +35,18 @@ pub(super) fn of_project(project: &Project, chain: &Chain) -> Evidence {
             }
             true
         });
-        if evidence.problems.tolerate(read).is_some() {
+        if gathered.problems.tolerate(read).is_some() {
             let parts = chain.logs.get(&log).map_or(&[][..], Vec::as_slice);
-            evidence
+            gathered
                 .findings
                 .extend(of_log(project, log, &present, parts));
             // Anyone's refused attempt adds to the other log, so an unsealed line there is no news.
             if log == Log::Ledger {
-                evidence.unsealed = present.len().saturating_sub(sealed_length(parts));
+                gathered.unsealed = present.len().saturating_sub(sealed_length(parts));
             }
         }
     }
-    if let Some(now) = evidence
+    if let Some(now) = gathered
         .problems
         .tolerate(operators::fingerprint(project))
         .filter(|now| !chain.holds(seal::OPERATORS_FACT, now))
@@ -62,18 +62,18 @@ pub(super) fn of_project(project: &Project, chain: &Chain) -> Evidence {
             detail.to_owned(),
             &now,
         );
-        evidence
+        gathered
             .amendable
             .push((seal::OPERATORS_FACT.to_owned(), now, finding));
     }
-    evidence
+    gathered
 }
 
-pub(super) fn of_run(run: &Run, chain: &Chain) -> Evidence {
-    let (mut evidence, sealed) = (Evidence::default(), chain.runs.get(&run.id));
+pub(super) fn of_run(run: &Run, chain: &Chain) -> Gathered {
+    let (mut gathered, sealed) = (Gathered::default(), chain.runs.get(&run.id));
     if let Ok(records) = run.records() {
         let lists = sealed.map_or(&[][..], |sealed| &sealed.approvals);
-        evidence.unsealed = records
+        gathered.unsealed = records
             .all
             .len()
             .saturating_sub(lists.last().map_or(0, Vec::len));
@@ -86,7 +86,7 @@ pub(super) fn of_run(run: &Run, chain: &Chain) -> Evidence {
                     line: record.line,
                 })
                 .collect();
-            evidence.findings.extend(
+            gathered.findings.extend(
                 lists
                     .iter()
                     .flat_map(|list| compare(&records.path, list, &present)),
@@ -99,23 +99,23 @@ pub(super) fn of_run(run: &Run, chain: &Chain) -> Evidence {
                 .facts
                 .contains_key(&seal::decision_fact(&run.id, &decision.decision_id))
         };
-        evidence.unsealed += decisions
+        gathered.unsealed += decisions
             .all
             .iter()
             .filter(|decision| !decision.is_pending() && !is_sealed(decision))
             .count();
         for list in sealed.iter().flat_map(|sealed| &sealed.decisions) {
-            of_decisions(run, decisions, list, chain, &mut evidence);
+            of_decisions(run, decisions, list, chain, &mut gathered);
         }
     }
     let mut seen = HashSet::new();
-    evidence
+    gathered
         .findings
         .retain(|finding| seen.insert(finding.id.clone()));
-    evidence
+    gathered
         .amendable
         .retain(|(.., finding)| seen.insert(finding.id.clone()));
-    evidence
+    gathered
 }
 
 fn sealed_length(parts: &[LogSeal]) -> usize {
@@ -162,7 +162,7 @@ fn of_decisions(
     file: &Decisions,
     sealed: &[SealedDecision],
     chain: &Chain,
-    evidence: &mut Evidence,
+    gathered: &mut Gathered,
 ) {
     let finding = |code, line, detail: String| {
         Finding::new(code, file.path.location(Some(line)), detail.clone(), detail)
@@ -182,7 +182,7 @@ fn of_decisions(
     {
         let Some(decision) = file.get(id) else {
             let line = previous.map_or(1, |previous| previous.line);
-            evidence.findings.push(finding(
+            gathered.findings.push(finding(
                 FindingCode::SealedDeleted,
                 line,
                 format!("the closed decision {id} was deleted"),
@@ -202,10 +202,10 @@ fn of_decisions(
                 decision.line,
                 format!("the closed decision {id} was changed"),
             );
-            evidence.amendable.push((fact, now, edited));
+            gathered.amendable.push((fact, now, edited));
         }
         if previous.is_some_and(|previous| previous.index > decision.index) {
-            evidence.findings.push(finding(
+            gathered.findings.push(finding(
                 FindingCode::SealedReordered,
                 decision.line,
                 format!("the closed decision {id} was moved"),
@@ -226,7 +226,7 @@ fn of_decisions(
                 "the closed decision {} was inserted among sealed ones",
                 decision.decision_id
             );
-            evidence
+            gathered
                 .findings
                 .push(finding(FindingCode::SealedInserted, decision.line, detail));
         }

@@ -3,7 +3,7 @@
 use memchr::memmem::Finder;
 
 use super::finding::FindingCode;
-use super::{Evidence, Finding, Unproven, UnprovenCode};
+use super::{Finding, Gathered, Unproven, UnprovenCode};
 use crate::core::error::Result;
 use crate::core::journal::{self, Envelope};
 use crate::core::records::identity;
@@ -16,7 +16,7 @@ pub(super) fn verify(
     snapshot: &Snapshot,
     only: Option<&RunId>,
     signers: Option<&Signers>,
-    evidence: &mut Evidence,
+    gathered: &mut Gathered,
 ) -> Result<()> {
     let (path, finder, place) = (
         journal::path(snapshot.project),
@@ -38,7 +38,7 @@ pub(super) fn verify(
             }
             _ => return true,
         };
-        evidence.findings.push(Finding::new(
+        gathered.findings.push(Finding::new(
             FindingCode::BadSignature,
             path.location(Some(line.number)),
             format!("entry {}: {fault}", entry.seq),
@@ -55,13 +55,13 @@ pub(super) fn verify(
         .iter()
         .filter(|request| request.call.is_none() && request.approval().is_some())
     {
-        if let Some(why) = requests::lacks_signature(snapshot, request, signers)? {
+        if let Some(why) = requests::signature_fault(snapshot, request, signers)? {
             let run = request
                 .run_id
                 .as_ref()
                 .map(|run| format!(" in {run}"))
                 .unwrap_or_default();
-            evidence.unproven.push(Unproven::new(
+            gathered.unproven.push(Unproven::new(
                 UnprovenCode::NoSignature,
                 format!("the approval of {}{run}: {why}", request.artifact()),
             ));

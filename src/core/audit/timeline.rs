@@ -293,6 +293,16 @@ fn of_queue(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Pro
 
 fn of_run(run: &Run) -> Vec<TimelineEntry> {
     let mut entries = Vec::new();
+    of_records(run, &mut entries);
+    of_events(run, &mut entries);
+    of_decisions(run, &mut entries);
+    for entry in &mut entries {
+        entry.run_id = Some(run.id.to_string());
+    }
+    entries
+}
+
+fn of_records(run: &Run, entries: &mut Vec<TimelineEntry>) {
     for (path, record) in run
         .records()
         .iter()
@@ -303,15 +313,16 @@ fn of_run(run: &Run) -> Vec<TimelineEntry> {
             Some(RecordStatus::Rejected) => Action::Reject,
             _ => continue,
         };
-        let (outcome, detail) = match record.failures.is_empty() {
-            true => (Outcome::Done, record.comments().map(String::from)),
-            false => (
+        let (outcome, detail) = if record.failures.is_empty() {
+            (Outcome::Done, record.comments().map(String::from))
+        } else {
+            (
                 Outcome::Refused,
                 Some(format!(
                     "the record fails the audit: {}",
                     record.why_invalid()
                 )),
-            ),
+            )
         };
         let entry = TimelineEntry::new(
             path,
@@ -343,6 +354,9 @@ fn of_run(run: &Run) -> Vec<TimelineEntry> {
             ..entry
         });
     }
+}
+
+fn of_events(run: &Run, entries: &mut Vec<TimelineEntry>) {
     let decisions = run.decisions().ok();
     let path = events::path(&run.dir);
     let wanted = |kind: &[u8]| {
@@ -398,7 +412,11 @@ fn of_run(run: &Run) -> Vec<TimelineEntry> {
             });
         })
     });
-    for (path, decision) in decisions
+}
+
+fn of_decisions(run: &Run, entries: &mut Vec<TimelineEntry>) {
+    for (path, decision) in run
+        .decisions()
         .iter()
         .flat_map(|file| file.all.iter().map(|decision| (&file.path, decision)))
         .filter(|(_, decision)| !decision.is_pending())
@@ -424,13 +442,6 @@ fn of_run(run: &Run) -> Vec<TimelineEntry> {
             ..entry
         });
     }
-    entries
-        .into_iter()
-        .map(|entry| TimelineEntry {
-            run_id: Some(run.id.to_string()),
-            ..entry
-        })
-        .collect()
 }
 
 fn answer_named(status: Option<&str>) -> Action {

@@ -115,7 +115,8 @@ impl Store for Local<'_> {
 
     fn create(&self, id: &CallId, call: &Call, text: &str, seen: &[Thread]) -> Result<bool> {
         self.prepare()?;
-        let (live, _lock) = (folder(self.0), folder(self.0).lock()?);
+        let live = folder(self.0);
+        let _lock = live.lock()?;
         let is_new = |thread: &Thread| {
             thread.request.call == *call && !seen.iter().any(|known| known.id == thread.id)
         };

@@ -21,4 +21,4 @@ pub use judge::{Judged, Trust};
 pub use local::folder;
 pub use store::{Store, store};
 pub use thread::{Ending, Note, Thread};
-pub use ticket::{Progress, Ticket, Wish};
+pub use ticket::{CallOptions, Progress, Ticket};

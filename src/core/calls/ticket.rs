@@ -20,7 +20,7 @@ use crate::core::time::Time;
 /// How many closed calls stay on the live list.
 const LATEST: usize = 20;
 
-pub struct Wish {
+pub struct CallOptions {
     pub call: Call,
     pub by: String,
     pub reason: Option<String>,
@@ -40,7 +40,7 @@ pub struct Wish {
 pub struct Ticket<'p> {
     project: &'p Project,
     store: Box<dyn Store + 'p>,
-    pub wish: Wish,
+    pub asking: CallOptions,
     /// The name on its notes, which anyone can read and so repeat.
     caller: String,
     /// The digest of the request that it has made or joined.
@@ -63,11 +63,11 @@ pub enum Progress {
 }
 
 impl<'p> Ticket<'p> {
-    pub fn new(project: &'p Project, wish: Wish) -> Self {
+    pub fn new(project: &'p Project, asking: CallOptions) -> Self {
         Self {
             project,
             store: store(project),
-            wish,
+            asking,
             caller: digest::random::<12>(),
             spend: None,
             request: None,
@@ -115,7 +115,7 @@ impl<'p> Ticket<'p> {
                     check()?;
                     let spend = self.spend.get_or_insert_with(|| Note::Used {
                         nonce: digest::random::<16>(),
-                        by: self.wish.by.clone(),
+                        by: self.asking.by.clone(),
                         at: now,
                     });
                     if self.store.add(thread, spend)? {
@@ -156,7 +156,7 @@ impl<'p> Ticket<'p> {
             };
             if withdraws && self.is_alone(thread) && is_open() {
                 return Some(Note::Withdrawn {
-                    by: self.wish.by.clone(),
+                    by: self.asking.by.clone(),
                     at: now,
                 });
             }
@@ -185,12 +185,12 @@ impl<'p> Ticket<'p> {
     }
 
     fn read_signers(&mut self) -> Result<()> {
-        let signers = match &self.wish.signers {
+        let signers = match &self.asking.signers {
             Some(file) => Some(Signers::read(file, self.project.now())?),
             None if self.project.remote.is_some() => return Err(SignatureError::NoSigners.into()),
             None => None,
         };
-        let rule = &self.wish.call.rule;
+        let rule = &self.asking.call.rule;
         Trust::in_signers(signers.as_ref()).check(rule)?;
         let operators = if signers.is_none() {
             Operators::read(self.project)?
@@ -293,17 +293,17 @@ impl<'p> Ticket<'p> {
         let mut joinable = Vec::new();
         for thread in live
             .iter()
-            .filter(|thread| thread.request.call == self.wish.call)
+            .filter(|thread| thread.request.call == self.asking.call)
         {
             let judged = self.judge(thread.clone())?;
             match judged.state {
                 _ if judged.is_over => {}
-                State::Rejected(_) if self.wish.again => {
+                State::Rejected(_) if self.asking.again => {
                     self.store.add(thread, &Note::Replaced { at: now })?;
                     return Ok(None);
                 }
                 State::Rejected(_) => return Ok(Some(judged.thread)),
-                _ if thread.request.expires_at <= now.plus(self.wish.lifetime) => {
+                _ if thread.request.expires_at <= now.plus(self.asking.lifetime) => {
                     joinable.push(judged)
                 }
                 _ => {}
@@ -319,7 +319,7 @@ impl<'p> Ticket<'p> {
     }
 
     fn ask(&mut self, live: &[Thread], now: Time) -> Result<Option<Thread>> {
-        let Wish {
+        let CallOptions {
             call,
             by,
             reason,
@@ -327,7 +327,7 @@ impl<'p> Ticket<'p> {
             is_dirty,
             lifetime,
             ..
-        } = &self.wish;
+        } = &self.asking;
         let request = CallRequest {
             version: FormatVersion,
             call: call.clone(),
@@ -368,7 +368,7 @@ impl<'p> Ticket<'p> {
     /// The note that this caller waits, unless its time is up.
     fn waits(&mut self, expires_at: Time) -> Result<Option<Note>> {
         let until = self
-            .wish
+            .asking
             .until
             .map_or(expires_at, |until| until.min(expires_at));
         if until <= self.project.now() {

@@ -59,12 +59,13 @@ pub fn log(project: &Project, only: Option<&RunId>) -> Result<Reading<Vec<LogEnt
         let has_died = stamp.is_some_and(|Stamp { act_id, .. }| {
             !running.contains(&act_id) && !Intent::is_running(project, &act_id)
         });
-        let (outcome, detail) = match has_died {
-            true => (
+        let (outcome, detail) = if has_died {
+            (
                 "interrupted",
                 "its process died; the next change records that",
-            ),
-            false => ("in_progress", "it has not ended"),
+            )
+        } else {
+            ("in_progress", "it has not ended")
         };
         (entries[index].outcome, entries[index].detail) =
             (Some(outcome.to_owned()), Some(detail.to_owned()));

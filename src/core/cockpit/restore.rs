@@ -86,7 +86,7 @@ impl Operation for Restore {
             pending_for: (matches!(request.state, State::Pending(_)) && request.is_asked_for)
                 .then(|| request.asked.by.clone().unwrap_or_default()),
             note: request.note().filter(|_| request.is_asked_for),
-            approval_id: format!("checkpoint-restore:{}:{stage}", run.id),
+            approval_id: Kind::restore(&run.id, stage).queue_id(),
             reference: request.reference(),
             bytes: checkpoint.tree().size(),
         })

@@ -38,11 +38,11 @@ pub struct ClosePlan {
     pub goal: Option<String>,
     /// Absent also when the task has these words already.
     pub telling: Option<Told>,
-    work: Work,
+    work: CloseKind,
 }
 
 #[derive(PartialEq)]
-enum Work {
+enum CloseKind {
     Close,
     Countersign,
 
@@ -89,14 +89,14 @@ impl Change for CloseDecision {
             .flatten();
         let work = if decision.status == self.status && decision.resolution == self.text {
             if self.can_countersign && decision.proof() == Some(Proof::None) {
-                Work::Countersign
+                CloseKind::Countersign
             } else if telling.is_some() {
-                Work::Close
+                CloseKind::Close
             } else {
-                Work::Nothing
+                CloseKind::Nothing
             }
         } else if decision.is_pending() || self.amend {
-            Work::Close
+            CloseKind::Close
         } else {
             let Decision {
                 decision_id,
@@ -162,7 +162,7 @@ impl Change for CloseDecision {
 
     fn preview(&self, plan: ClosePlan) -> Closed {
         Closed {
-            already: plan.work == Work::Nothing,
+            already: plan.work == CloseKind::Nothing,
             decision: plan.decision,
         }
     }
@@ -203,7 +203,7 @@ impl Change for CloseDecision {
             sha256: None,
             evidence: None,
             is_anothers: false,
-            countersigns: (plan.work == Work::Countersign).then(|| seen.resolved_by.clone()),
+            countersigns: (plan.work == CloseKind::Countersign).then(|| seen.resolved_by.clone()),
         };
         let mut then = vec![
             Write::event(
@@ -309,7 +309,7 @@ impl Closing<'_> {
 
 impl ClosePlan {
     pub fn countersigns(&self) -> bool {
-        self.work == Work::Countersign
+        self.work == CloseKind::Countersign
     }
 }
 
@@ -321,7 +321,7 @@ impl Plan for ClosePlan {
     }
 
     fn is_already_so(&self) -> bool {
-        self.work == Work::Nothing
+        self.work == CloseKind::Nothing
     }
 }
 

@@ -12,7 +12,7 @@ use crate::core::store::{Project, RunId, Stage, json};
 
 pub(super) struct Harness<'p>(pub &'p Project);
 
-pub(super) enum Work {
+pub(super) enum Built {
     Done,
     Failed(&'static str),
 }
@@ -91,15 +91,15 @@ impl Harness<'_> {
     }
 
     /// What an agent leaves when it has finished with a claimed task.
-    pub fn work(&self, run: &RunId, stage: Stage, work: Work) -> Result<()> {
+    pub fn work(&self, run: &RunId, stage: Stage, work: Built) -> Result<()> {
         let dir = self.0.run_dir(run);
         let (status, summary) = match work {
-            Work::Done if stage == Stage::DEPLOYMENT => (
+            Built::Done if stage == Stage::DEPLOYMENT => (
                 "PASS",
                 "Built the shop on Node 24 and ran it on staging for a day",
             ),
-            Work::Done => ("PASS", "Listed the tools that the shop needs"),
-            Work::Failed(why) => ("FAIL", why),
+            Built::Done => ("PASS", "Listed the tools that the shop needs"),
+            Built::Failed(why) => ("FAIL", why),
         };
         let account =
             json!({ "stage_id": stage, "work_done": summary, "evidence": [stage.artifact()] });
@@ -166,7 +166,7 @@ impl Harness<'_> {
 
     pub fn ask_to_write_env(&self, key: &str, requester: &str) -> Result<()> {
         let request = NewEntry {
-            id: format!("env-write:{key}"),
+            id: Kind::EnvWrite(key.to_owned()).queue_id(),
             title: format!("Write {key}"),
             detail: "The payment provider has issued a new key.".to_owned(),
             artifact: Kind::EnvWrite(key.to_owned()).artifact(),

@@ -13,10 +13,10 @@ use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
 
-use self::harness::{Harness, Work};
+use self::harness::{Built, Harness};
 use super::access::Caller;
 use super::calls;
-use super::calls::{Call, CallRule, Ticket, Wish};
+use super::calls::{Call, CallOptions, CallRule, Ticket};
 use super::change::{self, Change};
 use super::cockpit::{Action, EngineChoice, Restore, Resume};
 use super::decisions::AddDecision;
@@ -109,7 +109,7 @@ pub fn write(project: &Project) -> Result<Demo> {
         harness.work(
             &out_of_attempts,
             Stage::ENVIRONMENT,
-            Work::Failed("the supplier's test server refuses our key"),
+            Built::Failed("the supplier's test server refuses our key"),
         )?;
         ben.resumes(&out_of_attempts)?;
     }
@@ -195,7 +195,7 @@ fn ask_to_push(project: &Project) -> Result<()> {
     };
     let reason = "It rewrites or deletes what others have. The agent says: Push the tidied history"
         .to_owned();
-    let wish = Wish {
+    let asking = CallOptions {
         call,
         by: "claude for ben".to_owned(),
         reason: Some(reason),
@@ -206,7 +206,7 @@ fn ask_to_push(project: &Project) -> Result<()> {
         again: false,
         signers: None,
     };
-    Ticket::new(project, wish).advance(&|| Ok(())).map(drop)
+    Ticket::new(project, asking).advance(&|| Ok(())).map(drop)
 }
 
 impl<'p> Operator<'p> {
@@ -257,7 +257,7 @@ impl<'p> Operator<'p> {
 
     fn passes(&self, run: &RunId, stage: Stage) -> Result<()> {
         self.takes_steps(run, 1)?;
-        Harness(self.project).work(run, stage, Work::Done)?;
+        Harness(self.project).work(run, stage, Built::Done)?;
         self.takes_steps(run, 1)
     }
 

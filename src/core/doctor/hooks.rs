@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Check, Next, first_few};
 use crate::core::agents::Agent;
 use crate::core::error::Result;
-use crate::core::hooks::Settings;
+use crate::core::hooks::{OR_STOP, Settings};
 use crate::core::remedy::Remedy;
 use crate::core::rules::{self, Rules, Site};
 use crate::core::shell::{Arguments, Script};
@@ -124,7 +124,7 @@ fn fault(project: &Project, agent: Agent, settings: &Settings, command: &str) ->
         .is_none_or(|pinned| real(Path::new(&pinned.text)) != real(project.root.as_path()))
     {
         Some("is not pinned to this project".to_owned())
-    } else if !settings.is_intact() || !command.contains("exit 2") {
+    } else if !settings.is_intact() || !command.ends_with(OR_STOP) {
         Some(format!(
             "has been edited in {}, and may let a call through when it fails or waits",
             agent.settings_file()

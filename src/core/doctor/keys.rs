@@ -19,10 +19,9 @@ pub(super) fn signers(project: &Project, named: Option<PathBuf>) -> Result<Check
         if let Some(path) = can_change(agent, file) {
             return Ok(Check::warn(
                 format!(
-                    "the agent's user (uid {}) can change {}, and so add a key of its own to {}",
+                    "the agent's user (uid {}) can change {}, and so add a signer of its own",
                     agent.user,
-                    path.display(),
-                    file.display()
+                    path.display()
                 ),
                 Next::by_hand("keep the file where only the operators can write"),
             ));
@@ -43,9 +42,10 @@ pub(super) fn own_key(
     signer: Option<Signer>,
     socket: Option<PathBuf>,
 ) -> Result<Check> {
-    let (Some(signer), agent) = (signer, agent(project)?) else {
+    let Some(signer) = signer else {
         return Ok(Check::ok("none is set"));
     };
+    let agent = agent(project)?;
     let private = signer.file.map(|file| {
         if file.extension().is_some_and(|ending| ending == "pub") {
             file.with_extension("")

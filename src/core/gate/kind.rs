@@ -65,6 +65,14 @@ impl Kind {
         matches!(kind, Self::Restore(_) | Self::EnvWrite(_)).then_some(kind)
     }
 
+    /// The id in the queue of a restore or an `.env` write.
+    pub fn queue_id(&self) -> String {
+        self.artifact()
+            .trim_start_matches(DESTRUCTIVE)
+            .trim_start_matches(':')
+            .to_owned()
+    }
+
     pub fn restore(run: &RunId, stage: Stage) -> Self {
         Self::Restore(format!("{run}:{stage}"))
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::core::error::Location;
 use crate::core::gate::Proof;
 use crate::core::remedy::Remedy;
-use crate::core::store::{RunId, TaskId};
+use crate::core::store::{RunId, TaskId, json};
 use crate::core::time::Time;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -101,14 +101,7 @@ impl Item {
         title: String,
         source: Location,
     ) -> Self {
-        let prefix = match kind {
-            ItemType::Approval => "approval",
-            ItemType::Decision => "decision",
-            ItemType::Failure => "failure",
-            ItemType::Audit => "audit",
-            ItemType::Configuration => "configuration",
-            ItemType::Alert => "alert",
-        };
+        let prefix = json::word(&kind);
         Self {
             id: format!("{prefix}:{id}"),
             kind,

@@ -169,21 +169,26 @@ impl Lookup {
 
     /// Who is known to have made the change that an entry records.
     pub fn proof_of(&self, checked: &Checked) -> Proof {
+        if !self.accepted.believe(checked) {
+            return Proof::None;
+        }
+        if let Some(signature) = checked.entry.act.signature() {
+            return if signature.is_ok() {
+                Proof::Signature
+            } else {
+                Proof::None
+            };
+        }
+        if checked.entry.act.token_verified {
+            return Proof::Token;
+        }
         let had_operators = self
             .first_enrolment()
             .is_some_and(|first| first.seq < checked.entry.seq);
-        match checked.entry.act.token_verified {
-            _ if !self.accepted.believe(checked) => Proof::None,
-            _ if let Some(signature) = checked.entry.act.signature() => {
-                if signature.is_ok() {
-                    Proof::Signature
-                } else {
-                    Proof::None
-                }
-            }
-            true => Proof::Token,
-            false if had_operators => Proof::None,
-            false => Proof::Terminal,
+        if had_operators {
+            Proof::None
+        } else {
+            Proof::Terminal
         }
     }
 

@@ -33,7 +33,7 @@ pub use reference::reference;
 pub use restore::Grant;
 use schemars::JsonSchema;
 use serde::Serialize;
-pub use signed::lacks_signature;
+pub use signed::signature_fault;
 pub use verdict::{Demands, caution, verdict};
 pub use waiting::Wait;
 

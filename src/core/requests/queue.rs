@@ -62,7 +62,7 @@ impl Queue {
         if slots.len() > LINES_HELD
             && !file
                 .as_ref()
-                .is_some_and(|file| crate::platform::names(path.as_path(), file))
+                .is_some_and(|file| crate::platform::is_same_file(path.as_path(), file))
         {
             return Self::of_runs(snapshot, runs);
         }

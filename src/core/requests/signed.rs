@@ -21,7 +21,7 @@ impl Request {
 }
 
 /// Why the approval that a gate has is not theirs.
-pub fn lacks_signature(
+pub fn signature_fault(
     snapshot: &Snapshot,
     request: &Request,
     signers: &Signers,

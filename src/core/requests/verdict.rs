@@ -66,7 +66,7 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, demands: Demands) -> Resu
     let mut why = None;
     // A call's signatures were weighed as they were counted.
     if let Some(signers) = demands.signers.filter(|_| request.call.is_none()) {
-        why = super::lacks_signature(snapshot, request, signers)?;
+        why = super::signature_fault(snapshot, request, signers)?;
     }
     if demands.strict || demands.signers.is_some() {
         why = why

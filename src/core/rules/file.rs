@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{Rule, Rules, Ruling};
+use super::{Rule, RuleVerdict, Rules};
 use crate::core::error::Result;
 use crate::core::store::{Project, ProjectPath};
 
@@ -130,7 +130,7 @@ impl Rule {
         {
             return Some(format!("has the pattern `{pattern}`: {}", error.msg));
         }
-        let fault = if self.verdict == Ruling::Pass {
+        let fault = if self.verdict == RuleVerdict::Pass {
             "cannot pass, since the strictest match wins: switch a default off, or give a rule \
              `unless`"
         } else if self.commands.is_empty()

@@ -33,7 +33,7 @@ pub struct Rules {
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
-pub enum Ruling {
+pub enum RuleVerdict {
     Pass,
     Ask,
     Deny,
@@ -41,7 +41,7 @@ pub enum Ruling {
 
 /// What a tool call would do.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Deed {
+pub enum ToolEffect {
     Shell(String),
     Write(Vec<String>),
     /// Only its name says.
@@ -51,7 +51,7 @@ pub enum Deed {
 /// Why a call does not simply pass.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Match {
-    pub ruling: Ruling,
+    pub verdict: RuleVerdict,
     pub rule: String,
     pub why: String,
     /// The program or the tool that matched.
@@ -64,7 +64,7 @@ pub struct Match {
 #[serde(deny_unknown_fields)]
 struct Rule {
     name: String,
-    verdict: Ruling,
+    verdict: RuleVerdict,
     #[serde(default)]
     why: String,
     approvals: Option<NonZeroU8>,
@@ -95,21 +95,26 @@ struct Attempt<'a> {
 
 impl Rules {
     /// As [`Self::judge`], with a time limit on all but a short command, for which a thread would cost more than the judging.
-    pub fn judge_in_time(self, tool: &str, deed: &Deed, site: &Site) -> Result<Option<Match>> {
-        if !matches!(deed, Deed::Shell(text) if text.len() > 500) {
-            return Ok(self.judge(tool, deed, site));
+    pub fn judge_in_time(
+        self,
+        tool: &str,
+        effect: &ToolEffect,
+        site: &Site,
+    ) -> Result<Option<Match>> {
+        if !matches!(effect, ToolEffect::Shell(text) if text.len() > 500) {
+            return Ok(self.judge(tool, effect, site));
         }
         let (sender, judged) = std::sync::mpsc::channel();
-        let (tool, deed, site) = (tool.to_owned(), deed.clone(), site.clone());
-        std::thread::spawn(move || sender.send(self.judge(&tool, &deed, &site)));
+        let (tool, effect, site) = (tool.to_owned(), effect.clone(), site.clone());
+        std::thread::spawn(move || sender.send(self.judge(&tool, &effect, &site)));
         judged
             .recv_timeout(MAX_TIME)
             .map_err(|_| CallError::TooSlow(MAX_TIME).into())
     }
 
     /// The strictest match. Where several rules ask, it takes the reasons and the demands of all.
-    fn judge(&self, tool: &str, deed: &Deed, site: &Site) -> Option<Match> {
-        let attempt = Attempt::new(tool, deed, site);
+    fn judge(&self, tool: &str, effect: &ToolEffect, site: &Site) -> Option<Match> {
+        let attempt = Attempt::new(tool, effect, site);
         if let Some((program, _)) = attempt
             .writes
             .iter()
@@ -117,7 +122,7 @@ impl Rules {
         {
             let why = "It writes a file that the hook trusts".to_owned();
             return Some(Match {
-                ruling: Ruling::Deny,
+                verdict: RuleVerdict::Deny,
                 rule: "gates".to_owned(),
                 why,
                 program: program.clone(),
@@ -133,11 +138,11 @@ impl Rules {
         let mut strictest = matches
             .iter()
             .rev()
-            .max_by_key(|found| (found.ruling, found.approvals))?
+            .max_by_key(|found| (found.verdict, found.approvals))?
             .clone();
         let reasons: Vec<_> = matches
             .iter()
-            .filter(|found| found.ruling == strictest.ruling && !found.why.is_empty())
+            .filter(|found| found.verdict == strictest.verdict && !found.why.is_empty())
             .map(|found| found.why.as_str())
             .collect();
         strictest.why = reasons.join(". ");
@@ -158,7 +163,7 @@ impl Rules {
                 (&rule.passes, false, "matches"),
             ] {
                 for example in examples {
-                    let attempt = Attempt::new("", &Deed::Shell(example.clone()), site);
+                    let attempt = Attempt::new("", &ToolEffect::Shell(example.clone()), site);
                     if rule.judge(&attempt, &self.build_folders).is_some() != should_match {
                         wrong.push(format!("{} {fault} `{example}`", rule.name));
                     }
@@ -173,7 +178,7 @@ impl Rule {
     fn judge(&self, attempt: &Attempt, build_folders: &str) -> Option<Match> {
         Some(Match {
             program: self.program(attempt, build_folders)?.to_owned(),
-            ruling: self.verdict,
+            verdict: self.verdict,
             rule: self.name.clone(),
             why: self.why.clone(),
             approvals: self.approvals.unwrap_or(NonZeroU8::MIN),
@@ -207,16 +212,18 @@ impl Rule {
 }
 
 impl<'a> Attempt<'a> {
-    fn new(tool: &'a str, deed: &Deed, site: &'a Site) -> Self {
+    fn new(tool: &'a str, effect: &ToolEffect, site: &'a Site) -> Self {
         let (mut script, mut writes) = (Script::default(), Vec::new());
-        match deed {
-            Deed::Shell(text) => script = Script::read(text, &site.folder, site.home.as_deref()),
-            Deed::Write(paths) => writes.extend(
+        match effect {
+            ToolEffect::Shell(text) => {
+                script = Script::read(text, &site.folder, site.home.as_deref())
+            }
+            ToolEffect::Write(paths) => writes.extend(
                 paths
                     .iter()
                     .map(|path| (tool.to_owned(), site.spellings(&site.folder.join(path)))),
             ),
-            Deed::Other => {}
+            ToolEffect::Other => {}
         }
         for written in &script.writes {
             for folder in written.folders.iter() {

@@ -16,7 +16,7 @@ fn rule_at(site: &Site, command: &str) -> String {
     static RULES: std::sync::LazyLock<Rules> =
         std::sync::LazyLock::new(|| Rules::read(None, None).unwrap());
     RULES
-        .judge("Bash", &Deed::Shell(command.to_owned()), site)
+        .judge("Bash", &ToolEffect::Shell(command.to_owned()), site)
         .map_or("pass".to_owned(), |found| found.rule)
 }
 
@@ -67,7 +67,8 @@ fn the_defaults_and_the_starter_bear_out_their_own_examples() {
     .unwrap();
     let rules = Rules::read(None, Some(file.path())).unwrap();
     assert_eq!(rules.wrong_examples(&site()), [""; 0]);
-    let judge = |command: &str| rules.judge("Bash", &Deed::Shell(command.to_owned()), &site());
+    let judge =
+        |command: &str| rules.judge("Bash", &ToolEffect::Shell(command.to_owned()), &site());
     assert_eq!(judge("chmod -R 777 ."), None);
     let strictest = judge("rm -r logs; make release").unwrap();
     assert_eq!(
@@ -81,8 +82,8 @@ fn the_defaults_and_the_starter_bear_out_their_own_examples() {
     assert_eq!(
         judge(&format!("rm {}", file.path().display()))
             .unwrap()
-            .ruling,
-        Ruling::Deny
+            .verdict,
+        RuleVerdict::Deny
     );
 }
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::heredoc::Heredoc;
-use super::wrappers::{self, Inner, Place, Work};
+use super::wrappers::{self, Inner, Place, Runs};
 use super::{Arguments, Command, Folders, Input, Script, Word, Written, program_name, raw};
 
 /// Past any of these, the whole text is matched on its raw words as well.
@@ -386,14 +386,14 @@ impl<'a> Reader<'a> {
         });
 
         self.depth += 1;
-        for Inner { work, place } in inner {
+        for Inner { runs, place } in inner {
             let folders = match &place {
                 Place::Shell | Place::Child => scope.folders.clone(),
                 Place::Folder(folder) => scope.folders.entering(folder),
                 Place::Far => Folders::unknown(),
             };
-            let after = match work {
-                Work::Command(words) => self.run(
+            let after = match runs {
+                Runs::Command(words) => self.run(
                     words,
                     &Scope {
                         source: scope.source,
@@ -402,7 +402,7 @@ impl<'a> Reader<'a> {
                     },
                 ),
                 // A script that came on standard input has used that up.
-                Work::Shell(code) => self.text(&Scope {
+                Runs::Shell(code) => self.text(&Scope {
                     source: &code.text,
                     folders,
                     input: if *code.text == *input.text {
@@ -411,7 +411,7 @@ impl<'a> Reader<'a> {
                         input.clone()
                     },
                 }),
-                Work::Foreign(_) => continue,
+                Runs::Foreign(_) => continue,
             };
             if let Place::Shell = place {
                 exits = after;
@@ -485,12 +485,12 @@ fn code_sources(name: &Word, inner: &[Inner], input: &Input) -> Vec<String> {
     } else {
         Vec::new()
     };
-    for Inner { work, .. } in inner {
-        match work {
-            Work::Shell(code) if is_substituted(code) || *code.text == *input.text => {
+    for Inner { runs, .. } in inner {
+        match runs {
+            Runs::Shell(code) if is_substituted(code) || *code.text == *input.text => {
                 sources.extend(code.sources.clone())
             }
-            Work::Foreign(own) => sources.extend(own.clone()),
+            Runs::Foreign(own) => sources.extend(own.clone()),
             _ => {}
         }
     }

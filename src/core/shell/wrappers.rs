@@ -68,11 +68,11 @@ const INTERPRETERS: [(&str, &[&str]); 7] = [
 ];
 
 pub(super) struct Inner {
-    pub work: Work,
+    pub runs: Runs,
     pub place: Place,
 }
 
-pub(super) enum Work {
+pub(super) enum Runs {
     Command(Vec<Word>),
     Shell(Word),
     /// Code that we cannot read, with the programs that it comes from.
@@ -101,25 +101,25 @@ pub(super) fn family(program: &str) -> &str {
 /// What this command runs in its turn.
 pub(super) fn inner(program: &str, arguments: &Arguments, input: &Input) -> Vec<Inner> {
     let first = arguments.operands().next().cloned();
-    let work = match family(program) {
+    let runs = match family(program) {
         "find" => return of_find(arguments),
         "eval" => {
             return vec![Inner {
-                work: Work::Shell(joined(&arguments.words)),
+                runs: Runs::Shell(joined(&arguments.words)),
                 place: Place::Shell,
             }];
         }
         "sh" | "source" | "." => of_shell(arguments, input),
-        "trap" => first.map(Work::Shell),
+        "trap" => first.map(Runs::Shell),
         "watch" => arguments
             .operands
             .first()
-            .map(|start| Work::Shell(joined(&arguments.words[start.at..]))),
+            .map(|start| Runs::Shell(joined(&arguments.words[start.at..]))),
         "su" => Some(
             arguments
                 .option(&["-c", "--command"])
                 .and_then(|option| option.value.clone())
-                .map_or_else(|| from_input(input), Work::Shell),
+                .map_or_else(|| from_input(input), Runs::Shell),
         ),
         "sudo" if first.is_none() && arguments.option(&["-i", "-s"]).is_some() => {
             Some(from_input(input))
@@ -129,8 +129,8 @@ pub(super) fn inner(program: &str, arguments: &Arguments, input: &Input) -> Vec<
             None => of_interpreter(program, arguments, input),
         },
     };
-    work.map(|work| Inner {
-        work,
+    runs.map(|runs| Inner {
+        runs,
         place: Place::Child,
     })
     .into_iter()
@@ -202,16 +202,16 @@ fn wrapped(program: &str, arguments: &Arguments) -> Option<Inner> {
         _ => program == "ssh",
     };
     Some(Inner {
-        work: if is_text {
-            Work::Shell(joined(&words))
+        runs: if is_text {
+            Runs::Shell(joined(&words))
         } else {
-            Work::Command(words)
+            Runs::Command(words)
         },
         place,
     })
 }
 
-fn of_shell(arguments: &Arguments, input: &Input) -> Option<Work> {
+fn of_shell(arguments: &Arguments, input: &Input) -> Option<Runs> {
     let script = arguments.operands.first();
     let has = |name| {
         arguments
@@ -220,20 +220,20 @@ fn of_shell(arguments: &Arguments, input: &Input) -> Option<Work> {
     };
     match arguments.operands().next() {
         _ if has("-n") => None,
-        Some(code) if has("-c") => Some(Work::Shell(code.clone())),
-        Some(file) if !has("-s") && !is_stdin(file) => Some(Work::Foreign(sources_of_file(file))),
+        Some(code) if has("-c") => Some(Runs::Shell(code.clone())),
+        Some(file) if !has("-s") && !is_stdin(file) => Some(Runs::Foreign(sources_of_file(file))),
         _ => Some(from_input(input)),
     }
 }
 
-fn from_input(input: &Input) -> Work {
-    Work::Shell(Word {
+fn from_input(input: &Input) -> Runs {
+    Runs::Shell(Word {
         sources: input.programs.clone(),
         ..Word::literal(&*input.text)
     })
 }
 
-fn of_interpreter(program: &str, arguments: &Arguments, input: &Input) -> Option<Work> {
+fn of_interpreter(program: &str, arguments: &Arguments, input: &Input) -> Option<Runs> {
     let language = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let (_, options) = INTERPRETERS.iter().find(|(name, _)| *name == language)?;
     let first = arguments.operands.first();
@@ -247,20 +247,20 @@ fn of_interpreter(program: &str, arguments: &Arguments, input: &Input) -> Option
                     arguments.words[option.at].text.ends_with(&option.name[1..]),
                 ));
                 if option.name == "-m" {
-                    Work::Command([value].into_iter().chain(rest).cloned().collect())
+                    Runs::Command([value].into_iter().chain(rest).cloned().collect())
                 } else {
-                    Work::Foreign(value.sources.clone())
+                    Runs::Foreign(value.sources.clone())
                 }
             }
-            (Some(_), words) => Work::Foreign(
+            (Some(_), words) => Runs::Foreign(
                 words
                     .map(|words| words[0].sources.clone())
                     .unwrap_or_default(),
             ),
             (None, Some([file, ..])) if !is_stdin(file) && !arguments.has_rest => {
-                Work::Foreign(sources_of_file(file))
+                Runs::Foreign(sources_of_file(file))
             }
-            (None, _) => Work::Foreign(input.programs.clone()),
+            (None, _) => Runs::Foreign(input.programs.clone()),
         },
     )
 }
@@ -290,7 +290,7 @@ fn of_find(arguments: &Arguments) -> Vec<Inner> {
             }
         }
         found.push(Inner {
-            work: Work::Command(words),
+            runs: Runs::Command(words),
             place: Place::Child,
         });
     }

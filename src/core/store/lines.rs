@@ -331,11 +331,13 @@ impl Lock {
             return Ok(());
         }
         // RStack appends UTF-8 to whatever is there, and decoding that as UTF-16 would destroy it.
-        let check =
-            |line: Line| match line.bytes().is_empty() || line.parse::<IgnoredAny>().is_some() {
-                true => Ok(None),
-                false => Err(path.error(Some(line.number), Fault::MixedEncodings)),
-            };
+        let check = |line: Line| {
+            if line.bytes().is_empty() || line.parse::<IgnoredAny>().is_some() {
+                Ok(None)
+            } else {
+                Err(path.error(Some(line.number), Fault::MixedEncodings))
+            }
+        };
         self.copy_lines(check)
     }
 }

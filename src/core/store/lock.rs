@@ -62,7 +62,7 @@ struct Holder {
 }
 
 /// How long a lock's heartbeat has been still, by our own clock.
-struct Vigil {
+struct StaleWatch {
     beat: Option<SystemTime>,
     since: Instant,
 }
@@ -72,7 +72,7 @@ impl ProjectPath {
         self.parent().create_dir()?;
         let path = self.with_suffix(LOCK);
         let started = Instant::now();
-        let mut vigil = Vigil {
+        let mut watch = StaleWatch {
             beat: None,
             since: started,
         };
@@ -82,7 +82,7 @@ impl ProjectPath {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
                 Err(error) => return Err(path.io_error("create", error)),
             }
-            if remove_if_dead(&path) || vigil.remove_if_stale(&path) {
+            if remove_if_dead(&path) || watch.remove_if_stale(&path) {
                 continue;
             }
             let waited = self.timing().wait;
@@ -135,7 +135,7 @@ impl ProjectPath {
 /// The file, if no process holds an `flock` on it. We then hold one, so nobody else can remove it under us.
 fn unheld(path: &ProjectPath) -> Option<File> {
     let file = platform::open_to_read(path.as_path()).ok()?;
-    (FileExt::try_lock_exclusive(&file).is_ok() && platform::names(path.as_path(), &file))
+    (FileExt::try_lock_exclusive(&file).is_ok() && platform::is_same_file(path.as_path(), &file))
         .then_some(file)
 }
 
@@ -152,7 +152,7 @@ fn remove_draft(path: &ProjectPath) -> bool {
     unheld(path).is_some_and(|_held| fs::remove_file(path.as_path()).is_ok())
 }
 
-impl Vigil {
+impl StaleWatch {
     fn remove_if_stale(&mut self, path: &ProjectPath) -> bool {
         // Another user's lock may be closed to us. Its age still tells.
         let file = platform::open_to_read(path.as_path()).ok();
@@ -206,7 +206,7 @@ impl Lock {
     }
 
     fn is_ours(&self) -> bool {
-        platform::names(self.target.with_suffix(LOCK).as_path(), &self.file)
+        platform::is_same_file(self.target.with_suffix(LOCK).as_path(), &self.file)
             && Holder::read(&self.file).is_some_and(|holder| holder.token == self.token)
     }
 
@@ -223,7 +223,7 @@ impl Lock {
             let rstackctl_host = FileExt::lock_exclusive(&file)
                 .is_ok()
                 .then(platform::host_name);
-            if !platform::names(path.as_path(), &file) {
+            if !platform::is_same_file(path.as_path(), &file) {
                 return Err(ErrorKind::AlreadyExists.into());
             }
             path.share_new_file(&file);

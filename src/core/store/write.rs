@@ -167,7 +167,8 @@ impl ProjectPath {
             return false;
         };
         // A file that has just been replaced or removed had a living owner.
-        fs2::FileExt::try_lock_shared(&file).is_err() || !platform::names(self.as_path(), &file)
+        fs2::FileExt::try_lock_shared(&file).is_err()
+            || !platform::is_same_file(self.as_path(), &file)
     }
 
     /// Replace this file, and hold an `flock` on it for as long as the result stays open.
@@ -228,13 +229,13 @@ impl ProjectPath {
             file.sync_all()
                 .map_err(|error| self.io_error("write", error))?;
             fence()?;
-            if !platform::names(temporary.as_path(), file) {
+            if !platform::is_same_file(temporary.as_path(), file) {
                 return Err(self.error(None, Fault::LockLost));
             }
             self.modify("replace", |path| fs::rename(temporary.as_path(), path))
         };
         if let Err(error) = replace(&mut file) {
-            if platform::names(temporary.as_path(), &file) {
+            if platform::is_same_file(temporary.as_path(), &file) {
                 let _ = fs::remove_file(temporary.as_path());
             }
             return Err(error);

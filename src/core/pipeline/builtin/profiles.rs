@@ -215,6 +215,7 @@ fn built_in(stage: Stage) -> Option<(f64, &'static str, &'static str, &'static [
 }
 
 pub(super) fn artifact_path(run: &Run, task: &Task, stage: Stage) -> Option<ProjectPath> {
+    // RStack's validator looks there for a stage that it has no profile of its own for.
     let usual = if built_in(stage).is_some() {
         stage.artifact()
     } else {

@@ -71,7 +71,7 @@ pub(super) fn validate(
         task_id,
         status: &verdict,
     });
-    for violation in &exceeded {
+    for violation in exceeded {
         followup.event(violation.event(task_id));
     }
     if let Some(telemetry) = file.value().map(Telemetry::of) {
@@ -160,13 +160,13 @@ fn judge<'a>(
                 contract_is_complete: checks.all_hold(),
                 files_exist: files.all_hold(),
             };
-            exceeded.iter().for_each(|violation| {
+            for violation in exceeded {
                 checks.add(
                     format!("guardrail_{}", violation.rule),
                     Status::Fail,
                     &violation.reason,
-                )
-            });
+                );
+            }
             checks.0.extend(files.0);
             if js::truthy(contract) {
                 checks.add(
@@ -192,17 +192,18 @@ fn judge<'a>(
         );
     }
     if stages.contains(&Stage::ENVIRONMENT.id()) {
-        match environment::report_is_well_formed(run, task)? {
-            true => checks.add(
+        if environment::report_is_well_formed(run, task)? {
+            checks.add(
                 "environment_report_shape",
                 Status::Pass,
                 "the report is well formed",
-            ),
-            false => checks.add(
+            )
+        } else {
+            checks.add(
                 "environment_report_shape",
                 Status::Warn,
                 "the report lacks a field, or has one of the wrong form",
-            ),
+            )
         }
     }
     let (status, harness) = (

@@ -103,13 +103,14 @@ impl Record {
                 !record.says_approved() || key.is_none_or(|key| record.is_signed_by(key)),
             ),
         ];
-        record.failures = match value.is_object() {
-            true => checks
+        record.failures = if value.is_object() {
+            checks
                 .into_iter()
                 .filter(|(_, passes)| !passes)
                 .map(|(check, _)| check)
-                .collect(),
-            false => vec![Check::IsObject],
+                .collect()
+        } else {
+            vec![Check::IsObject]
         };
         record
     }

@@ -1,6 +1,6 @@
 //! Answering a call. Each person has one answer, which is a journal entry or a statement in the thread.
 
-use super::case::Work;
+use super::case::AnswerWrite;
 use super::{AnswerPlan, Answered, Answering, Status};
 use crate::core::calls::{Judged, Note, store};
 use crate::core::change::{Commit, Write};
@@ -14,17 +14,17 @@ use crate::core::signatures::{Key, Statement, Verified};
 use crate::core::store::{Project, json};
 
 impl Answering {
-    pub(super) fn call_work(&self, request: &Request, call: &Judged) -> Result<Work> {
+    pub(super) fn call_work(&self, request: &Request, call: &Judged) -> Result<AnswerWrite> {
         let says_nothing_new =
             self.comment.is_none() || self.comment.as_deref() == request.comment();
         let how = match call.state {
             State::Approved(_) if self.verdict == Verdict::Approve && says_nothing_new => {
-                return Ok(Work::Nothing);
+                return Ok(AnswerWrite::Nothing);
             }
             State::Rejected(_) if self.verdict == Verdict::Reject && says_nothing_new => {
-                return Ok(Work::Nothing);
+                return Ok(AnswerWrite::Nothing);
             }
-            _ if !call.is_over => return Ok(Work::Call),
+            _ if !call.is_over => return Ok(AnswerWrite::Call),
             State::Used => "has run",
             State::Withdrawn => "was withdrawn",
             State::Rejected(_) => "was rejected",
@@ -111,7 +111,11 @@ impl Answering {
         key: &Key,
     ) -> Result<Vec<Statement>> {
         let mut statements = Vec::new();
-        for case in plan.0.iter().filter(|case| case.work != Work::Nothing) {
+        for case in plan
+            .0
+            .iter()
+            .filter(|case| case.work != AnswerWrite::Nothing)
+        {
             let Some(call) = &case.dossier.approval.call else {
                 return Err(SignatureError::NotEnrolled(key.fingerprint()).into());
             };

@@ -21,7 +21,7 @@ const CLOCK_SKEW: i64 = 8 * MINUTE;
 
 pub(super) struct Case {
     pub dossier: Dossier,
-    pub work: Work,
+    pub work: AnswerWrite,
     /// The artifact's records, as they were before anything else was read.
     pub history: HistoryMark,
     /// The name on the approval that this one would repeat.
@@ -31,7 +31,7 @@ pub(super) struct Case {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Work {
+pub(super) enum AnswerWrite {
     /// A run record, dated after this, and the queue.
     Record {
         after: Option<Time>,
@@ -76,22 +76,23 @@ impl Case {
 
     pub fn matches(&self, seen: &Self) -> bool {
         // A request never changes, and other people's answers are no reason to ask again.
-        if self.work == Work::Call {
-            return seen.work == Work::Call && self.dossier.digest() == seen.dossier.digest();
+        if self.work == AnswerWrite::Call {
+            return seen.work == AnswerWrite::Call
+                && self.dossier.digest() == seen.dossier.digest();
         }
         let is_as_seen = self.work == seen.work
             && self.telling == seen.telling
             && self.countersigns == seen.countersigns
             && self.dossier.pins() == seen.dossier.pins();
         self.dossier.approval.is_same_gate(&seen.dossier.approval)
-            && (self.work == Work::Nothing || is_as_seen)
+            && (self.work == AnswerWrite::Nothing || is_as_seen)
     }
 
     pub fn answered(&self, request: Request) -> Answered {
         Answered {
             request,
             sha256: self.dossier.digest(),
-            already: self.work == Work::Nothing,
+            already: self.work == AnswerWrite::Nothing,
             told: self.telling.as_ref().map(|told| told.task_id.clone()),
         }
     }
@@ -150,7 +151,7 @@ impl Answering {
         run: Option<&Run>,
         dossier: &Dossier,
         has_words: bool,
-    ) -> Result<Work> {
+    ) -> Result<AnswerWrite> {
         let request = &dossier.approval;
         if let Some(call) = &request.call {
             if self.verdict == Verdict::Approve && !call.is_over {
@@ -167,14 +168,14 @@ impl Answering {
             return Ok(record
                 .map(Record::fingerprint)
                 .or(request.entries.last().map(Entry::fingerprint))
-                .map_or(Work::Nothing, Work::Witness));
+                .map_or(AnswerWrite::Nothing, AnswerWrite::Witness));
         }
         if !has_words
             && !request.evidence_changed
             && self.to_countersign(request).is_none()
             && self.adds_nothing(request)
         {
-            return Ok(Work::Nothing);
+            return Ok(AnswerWrite::Nothing);
         }
         if !self.amend
             && let Some(answer) = self.opposite_answer(request)
@@ -190,13 +191,13 @@ impl Answering {
         }
         queue::check_rewritable(snapshot.project, &request.artifact())?;
         match run {
-            Some(run) => Ok(Work::Record {
+            Some(run) => Ok(AnswerWrite::Record {
                 after: self.check_record(run, request)?,
             }),
             None if request.entries.is_empty() => {
                 Err(GateError::NoEntry(request.artifact()).into())
             }
-            None => Ok(Work::Entry),
+            None => Ok(AnswerWrite::Entry),
         }
     }
 

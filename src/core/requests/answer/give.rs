@@ -1,6 +1,6 @@
 //! Writing one answer: the record that opens the gate decides it, and the journal entry comes last.
 
-use super::case::{Case, Work};
+use super::case::{AnswerWrite, Case};
 use super::{Answering, Status};
 use crate::core::access::{Actor, SecondPerson, signing};
 use crate::core::change::{Commit, Decider, RunWrite, Step, Write};
@@ -26,10 +26,10 @@ pub(super) fn answer(
     commit: &mut Commit,
 ) -> Result<()> {
     let after = match case.work {
-        Work::Nothing | Work::Call => return Ok(()),
-        Work::Record { after } => after,
-        Work::Entry => None,
-        Work::Witness(record) => return witness(answering, case, record, commit),
+        AnswerWrite::Nothing | AnswerWrite::Call => return Ok(()),
+        AnswerWrite::Record { after } => after,
+        AnswerWrite::Entry => None,
+        AnswerWrite::Witness(record) => return witness(answering, case, record, commit),
     };
     let (project, request) = (snapshot.project, &case.dossier.approval);
     let (artifact, subject) = (request.artifact(), answering.subject_of(request));
@@ -45,7 +45,7 @@ pub(super) fn answer(
     );
     let run = snapshot
         .existing_run(request.run_id.as_ref())
-        .filter(|_| case.work != Work::Entry);
+        .filter(|_| case.work != AnswerWrite::Entry);
     let record = run
         .as_ref()
         .map(|run| new_record(answering, run, &case.dossier, &resolution, &commit.actor))
@@ -128,7 +128,7 @@ fn last_writes(
         );
         writes.push(tell::write(run, told, commit.actor.name(), &occasion));
     }
-    let is_anothers = matches!(case.work, Work::Witness(_));
+    let is_anothers = matches!(case.work, AnswerWrite::Witness(_));
     let answer = journal::Answered {
         record,
         sha256: case.dossier.digest(),

@@ -6,7 +6,7 @@ mod give;
 
 use std::collections::BTreeSet;
 
-use self::case::{Case, Work};
+use self::case::{AnswerWrite, Case};
 use super::{Dossier, Request, Status, find, reload};
 use crate::core::access::{Actor, Caller, Need, SecondPerson, signing};
 use crate::core::calls;
@@ -82,7 +82,7 @@ impl Change for Answering {
     fn claims(&self, plan: &AnswerPlan) -> Vec<Claim> {
         plan.0
             .iter()
-            .filter(|case| case.work != Work::Nothing)
+            .filter(|case| case.work != AnswerWrite::Nothing)
             .map(|case| self.claim(case))
             .collect()
     }
@@ -140,7 +140,7 @@ impl Change for Answering {
             let request = &case.dossier.approval;
             // Even "already approved" is a claim about the gate, which takes the harness's key.
             signing::require(snapshot.project, request.run_id.as_ref(), caller)?;
-            if case.work == Work::Nothing {
+            if case.work == AnswerWrite::Nothing {
                 continue;
             }
             let (name, reference) = (actor.name().to_owned(), request.reference());
@@ -199,7 +199,7 @@ impl Change for Answering {
     ) -> Result<Vec<Answered>> {
         let mut answered = Vec::new();
         for case in plan.0 {
-            if let (Work::Call, Some(call)) = (&case.work, &case.dossier.approval.call) {
+            if let (AnswerWrite::Call, Some(call)) = (&case.work, &case.dossier.approval.call) {
                 answered.push(self.answer_call(&case.dossier.approval, call, commit)?);
                 continue;
             }
@@ -252,9 +252,9 @@ impl Answering {
     fn claim(&self, case: &Case) -> Claim {
         let (dossier, pinned) = (&case.dossier, &case.dossier.evidence.pinned);
         Claim {
-            occasion: dossier
-                .approval
-                .occasion(matches!(case.work, Work::Record { .. }).then_some(case.history.length)),
+            occasion: dossier.approval.occasion(
+                matches!(case.work, AnswerWrite::Record { .. }).then_some(case.history.length),
+            ),
             sha256: dossier.digest(),
             evidence_sha256: (!pinned.stages.is_empty()).then(|| pinned.sha256()),
             comment: self.comment.clone(),
@@ -314,14 +314,14 @@ impl AnswerPlan {
     pub fn only_countersigns(&self) -> bool {
         self.0
             .iter()
-            .all(|case| case.work == Work::Nothing || case.countersigns.is_some())
+            .all(|case| case.work == AnswerWrite::Nothing || case.countersigns.is_some())
     }
 
     /// What has to be judged: the requests that do not already have this answer on record.
     pub fn to_answer(&self) -> impl Iterator<Item = &Dossier> {
         self.0
             .iter()
-            .filter(|case| case.work != Work::Nothing)
+            .filter(|case| case.work != AnswerWrite::Nothing)
             .map(|case| &case.dossier)
     }
 }
