@@ -242,6 +242,7 @@ fn every_failure_stops_the_call_with_a_reason() {
         ("of = []", "unknown field `of`"),
         ("off = ['deleet']", "no default rule"),
         ("[[rule]]\nname = 'a'\nverdict = 'ask'", "matches nothing"),
+        ("[[rule]]\nname = ''\nverdict = 'ask'", "needs a name"),
         (
             "[[rule]]\nname = 'a'\nverdict = 'ask'\nwrites = 'a/['",
             "has the pattern",

@@ -9,6 +9,8 @@ use crate::core::error::Result;
 use crate::core::store::{Project, ProjectPath};
 
 pub const DEFAULTS: &str = include_str!("defaults.toml");
+/// The same rules, as `build.rs` wrote them.
+const DEFAULTS_AS_JSON: &str = include_str!(concat!(env!("OUT_DIR"), "/defaults.json"));
 /// A new project's rules, which are all comment.
 pub const STARTER: &str = include_str!("starter.toml");
 const GUARD_RULE: &str = "rstack-guard";
@@ -62,7 +64,7 @@ impl Rules {
             build_folders,
             rule,
             ..
-        } = toml::from_str(DEFAULTS).expect("the default rules are tested");
+        } = serde_json::from_str(DEFAULTS_AS_JSON).expect("the default rules are tested");
         Self {
             rules: rule,
             build_folders,
@@ -130,7 +132,9 @@ impl Rule {
         {
             return Some(format!("has the pattern `{pattern}`: {}", error.msg));
         }
-        let fault = if self.verdict == RuleVerdict::Pass {
+        let fault = if self.name.trim().is_empty() {
+            "needs a name"
+        } else if self.verdict == RuleVerdict::Pass {
             "cannot pass, since the strictest match wins: switch a default off, or give a rule \
              `unless`"
         } else if self.commands.is_empty()
