@@ -134,3 +134,37 @@ fn a_later_format_is_refused_by_name() {
             .contains("format version 3")
     );
 }
+
+/// The project has a call that a key approved and that ran, and one that a token rejected.
+#[test]
+fn format_2_with_calls() {
+    let world = stored("format-2-calls")
+        .without(KEY)
+        .without("RSTACK_APPROVAL_TOKEN_FILE");
+    let head = std::fs::read_to_string(source("tests/cli/format-2-calls/head")).unwrap();
+    world.ok(&["audit", "verify", "--head", head.trim()]);
+    let calls = [
+        (
+            "5b61828313c8",
+            json!(["consumed", "ada", "signature", null]),
+        ),
+        (
+            "2b3336db1f8a",
+            json!(["rejected", "cy", "token", "Not today"]),
+        ),
+    ];
+    for (id, expected) in calls {
+        let call = &world.ok(&["approvals", "show", id])["approval"];
+        assert_eq!(
+            json!([
+                call["status"],
+                call["resolved_by"],
+                call["proof"],
+                call["comment"]
+            ]),
+            expected
+        );
+    }
+    let log = world.ok(&["audit", "log"]).to_string();
+    assert!(log.contains(r#""detail":"exit 0""#), "{log}");
+}
