@@ -90,8 +90,7 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
     let hint = if all.findings.iter().all(|finding| finding.row.id.is_some()) {
         "mend each cause or, once a manager has examined them, run `rstackctl audit accept`"
     } else {
-        "mend what cannot be read; for a head that does not match, put back the journal that \
-         had it"
+        "mend what cannot be read; for a head that does not match, put back the journal that had it"
     };
     let error = (!all.findings.is_empty()).then(|| error.hint(hint));
     Ok(Reply::of(all).failing(error))

@@ -161,7 +161,6 @@ pub fn write(project: &Project) -> Result<Demo> {
     ben.resumes(&guarded)?;
     harness.block_action(&guarded, Stage::ENVIRONMENT)?;
 
-    ask_to_push(project)?;
     let unreleased = harness.start(
         "09-50",
         "node-upgrade",
@@ -170,6 +169,7 @@ pub fn write(project: &Project) -> Result<Demo> {
         9..10,
     )?;
     ben.approves(&unreleased, &[PLAN, REQUIREMENTS, ARCHITECTURE])?;
+    ask_to_push(project)?;
     ben.passes(&unreleased, Stage::DEPLOYMENT)?;
 
     harness.ask_to_write_env("PAYMENTS_API_KEY", OPERATORS[1])?;
