@@ -6,7 +6,14 @@ use crate::world::*;
 
 #[test]
 fn the_readme_shows_what_its_commands_print() {
-    check_page("README.md", &World::demo());
+    const DEMO: &str = "## RStack's gates";
+    let readme = std::fs::read_to_string(source("README.md")).unwrap();
+    let (plain, demo) = readme.split_once(DEMO).unwrap();
+    let real = [
+        run_blocks(plain, &World::plain()),
+        run_blocks(demo, &World::demo()),
+    ];
+    compare("README.md", &real.join(DEMO));
 }
 
 #[test]
@@ -131,8 +138,13 @@ fn on_path(world: &World) -> World {
     )
 }
 
-/// Run a page's `console` blocks as one shell would. With `UPDATE_GENERATED=1`, their output is replaced instead of compared.
 fn check_page(page: &str, world: &World) {
+    let written = std::fs::read_to_string(source(page)).unwrap();
+    compare(page, &run_blocks(&written, world));
+}
+
+/// The text, with what its `console` blocks print when one shell runs them.
+fn run_blocks(written: &str, world: &World) -> String {
     // A call's ref is random, so this stands for that of the page's one call.
     const CALL: &str = "5e0c1b7a93d4";
     let (world, mut call) = (
@@ -162,7 +174,6 @@ fn check_page(page: &str, world: &World) {
             if output.is_empty() { "" } else { "\n" }
         )
     };
-    let written = std::fs::read_to_string(source(page)).unwrap();
     let transcript = |block: &regex_lite::Captures| {
         format!(
             "```console\n{}```",
@@ -173,9 +184,15 @@ fn check_page(page: &str, world: &World) {
                 .collect::<String>()
         )
     };
-    let real = Regex::new("(?s)```console\n(.*?)```")
+    Regex::new("(?s)```console\n(.*?)```")
         .unwrap()
-        .replace_all(&written, transcript);
+        .replace_all(written, transcript)
+        .into()
+}
+
+/// With `UPDATE_GENERATED=1`, a page that differs is replaced.
+fn compare(page: &str, real: &str) {
+    let written = std::fs::read_to_string(source(page)).unwrap();
     let steady = |text: &str| {
         let filters = crate::snapshots::FILTERS
             .iter()
@@ -187,8 +204,8 @@ fn check_page(page: &str, world: &World) {
                 .into()
         })
     };
-    if std::env::var_os("UPDATE_GENERATED").is_some() && steady(&written) != steady(&real) {
-        return std::fs::write(source(page), &*real).unwrap();
+    if std::env::var_os("UPDATE_GENERATED").is_some() && steady(&written) != steady(real) {
+        return std::fs::write(source(page), real).unwrap();
     }
-    assert_eq!(steady(&written), steady(&real), "{page}");
+    assert_eq!(steady(&written), steady(real), "{page}");
 }
