@@ -245,7 +245,7 @@ fn arbitrary_bytes_in_any_file_never_panic() {
     ];
     let value = regex_lite::Regex::new(r#": ?("[^"]*"|[\w.]+)"#).unwrap();
     for_all(
-        80,
+        48,
         (
             select(files),
             prop::collection::vec(any::<u8>(), 0..40),

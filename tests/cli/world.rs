@@ -33,9 +33,25 @@ pub struct Output {
     pub stderr: String,
 }
 
+/// Memory, where that has room and may hold programs: on a disk, a third of the tests' time goes on files.
+fn scratch() -> PathBuf {
+    const MEMORY: &str = "/dev/shm";
+    let has_room =
+        rustix::fs::statvfs(MEMORY).is_ok_and(|found| found.f_bavail * found.f_frsize > 1 << 30);
+    let mounts = fs::read_to_string("/proc/mounts").unwrap_or_default();
+    let bars_programs = mounts
+        .lines()
+        .any(|mount| mount.contains(MEMORY) && mount.contains("noexec"));
+    if has_room && !bars_programs && std::env::var_os("TMPDIR").is_none() {
+        MEMORY.into()
+    } else {
+        std::env::temp_dir()
+    }
+}
+
 impl World {
     pub fn empty() -> Self {
-        let home = tempfile::tempdir().unwrap();
+        let home = tempfile::tempdir_in(scratch()).unwrap();
         let root = home.path().canonicalize().unwrap().join("project");
         fs::create_dir(&root).unwrap();
         let env = [
