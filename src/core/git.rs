@@ -8,6 +8,10 @@ use std::time::Duration;
 use super::secrets;
 use crate::platform;
 
+const LOOKUP_LIMIT: Duration = Duration::from_secs(3);
+/// `git status` walks the whole work tree.
+const STATUS_LIMIT: Duration = Duration::from_secs(60);
+
 pub struct Checkout {
     pub top: PathBuf,
 }
@@ -43,19 +47,22 @@ impl Checkout {
             ".",
             ":(exclude,glob)**/.rstack/**",
         ];
-        ask(&self.top, &status).is_none_or(|changes| !changes.is_empty())
+        ask_within(STATUS_LIMIT, &self.top, &status).is_none_or(|changes| !changes.is_empty())
     }
 }
 
 /// What git prints, if it succeeds. A checkout's settings can include a FIFO, so it gets only so long.
 pub fn ask(folder: &Path, arguments: &[&str]) -> Option<String> {
+    ask_within(LOOKUP_LIMIT, folder, arguments)
+}
+
+fn ask_within(limit: Duration, folder: &Path, arguments: &[&str]) -> Option<String> {
     let (mut git, mut output) = (Command::new("git"), tempfile::tempfile().ok()?);
     git.args(arguments)
         .current_dir(folder)
         .stdin(Stdio::null())
         .stderr(Stdio::null())
         .stdout(output.try_clone().ok()?);
-    let limit = Duration::from_secs(if arguments.contains(&"status") { 60 } else { 3 });
     platform::wait_within(secrets::withhold_all(&mut git).spawn().ok()?, limit)
         .ok()?
         .filter(ExitStatus::success)?;
