@@ -118,7 +118,7 @@ fn answer(cli: &Cli) -> Result<()> {
 
 fn decide(cli: &Cli) -> Result<Option<Value>> {
     let (RunArgs { agent, options }, parent) = (&cli.args, Parent(platform::parent_id()));
-    let timeout = options.timeout.unwrap_or(DEFAULT_TIMEOUT);
+    let timeout = options.longest_wait();
     let payload = read_payload(*agent, timeout)?;
     let start = agent
         .folder_variable()
@@ -258,7 +258,7 @@ fn asking(
         program: found.program,
         is_dirty: false,
         lifetime: LIFETIME,
-        until: Some(waiter::deadline(options.timeout.unwrap_or(DEFAULT_TIMEOUT))),
+        until: Some(waiter::deadline(options.longest_wait())),
         again: false,
         signers: options.signers.file(),
     })
@@ -296,6 +296,10 @@ fn hold(
 }
 
 impl Options {
+    fn longest_wait(&self) -> Duration {
+        self.timeout.unwrap_or(DEFAULT_TIMEOUT)
+    }
+
     pub fn read_rules(&self, project: Option<&Project>) -> error::Result<Rules> {
         let mut rules = Rules::read(project, self.rules.as_deref())?;
         if let Some(file) = self.signers.file() {
