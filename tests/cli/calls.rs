@@ -398,12 +398,7 @@ fn of_sixteen_racing_callers_one_runs_and_the_rest_ask_anew_together() {
         let children: Vec<_> = (0..16)
             .map(|_| world.spawn(&[&["exec", "--timeout", "0"], MARK].concat()))
             .collect();
-        let mut codes: Vec<_> = children
-            .into_iter()
-            .map(|child| finish(child).code)
-            .collect();
-        codes.sort();
-        codes
+        sorted_codes(children)
     };
     assert_eq!((race(), world.inbox().len()), (vec![124; 16], 1));
     world.answer("approve", world.inbox()[0]["ref"].as_str().unwrap(), &[]);

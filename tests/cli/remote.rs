@@ -152,11 +152,7 @@ fn of_sixteen_racing_clones_one_runs() {
         .iter()
         .map(|job| job.spawn(&[&["exec", "--timeout", "0"], DEPLOY].concat()))
         .collect();
-    let mut codes: Vec<_> = children
-        .into_iter()
-        .map(|child| finish(child).code)
-        .collect();
-    codes.sort();
+    let codes = sorted_codes(children);
     assert_eq!((codes[0], &codes[1..]), (0, &[124; 15][..]));
     assert_eq!(
         (

@@ -654,3 +654,13 @@ impl std::fmt::Display for Output {
         write!(f, "[exit {}]", self.code)
     }
 }
+
+/// The exit codes of racing children, whichever of them won.
+pub fn sorted_codes(children: Vec<std::process::Child>) -> Vec<i32> {
+    let mut codes: Vec<_> = children
+        .into_iter()
+        .map(|child| finish(child).code)
+        .collect();
+    codes.sort();
+    codes
+}
