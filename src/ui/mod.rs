@@ -12,7 +12,7 @@ mod table;
 pub mod text;
 
 use std::cell::RefCell;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 pub use command_line::{CommandLine, Globals, RunNames};
 use dialoguer::console::Term;
@@ -24,7 +24,11 @@ pub use page::{Page, Tone};
 pub use prompt::Choice;
 pub use table::{Cell, Column, Row, Table};
 
+use self::output::JsonWriter;
 use crate::core::error::Code;
+
+/// What a pipe holds.
+const BUFFER: usize = 64 * 1024;
 
 pub struct Ui {
     pub json: bool,
@@ -94,11 +98,13 @@ impl Ui {
         on_one_line: bool,
     ) -> Result<bool> {
         if self.json {
-            return self.results.write(&reply.to_json(
-                &self.warnings.borrow(),
-                failure,
-                on_one_line,
-            ));
+            return self.results.write_with(|out| {
+                reply.write_json(
+                    JsonWriter { out, on_one_line },
+                    &self.warnings.borrow(),
+                    failure,
+                )
+            });
         }
         let (mut page, mut aside) = (
             self.page(self.results, names),
@@ -157,14 +163,16 @@ impl Stream {
 
     /// Styles are dropped here, in one place, unless the stream wants colour.
     pub fn write(self, text: &str) -> Result<bool> {
-        let text = self.styled(text);
-        let written = match self {
-            Self::Out => io::stdout()
-                .write_all(text.as_bytes())
-                .and_then(|()| io::stdout().flush()),
-            Self::Err => io::stderr().write_all(text.as_bytes()),
+        self.write_with(|out| self.write_styled(out, text))
+    }
+
+    fn write_with(self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<bool> {
+        let stream: Box<dyn Write> = match self {
+            Self::Out => Box::new(io::stdout()),
+            Self::Err => Box::new(io::stderr()),
         };
-        match written {
+        let mut out = BufWriter::with_capacity(BUFFER, stream);
+        match write(&mut out).and_then(|()| out.flush()) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
             Err(error) => Err(CommandError::new(
                 Code::Io,
@@ -182,16 +190,16 @@ impl Stream {
         }
     }
 
-    fn styled(self, text: &str) -> std::borrow::Cow<'_, str> {
+    fn write_styled(self, out: &mut dyn Write, text: &str) -> io::Result<()> {
         let choice = if self == Self::Out {
             anstream::AutoStream::choice(&io::stdout())
         } else {
             anstream::AutoStream::choice(&io::stderr())
         };
         if choice == anstream::ColorChoice::Never && text.contains('\x1b') {
-            anstream::adapter::strip_str(text).to_string().into()
+            write!(out, "{}", anstream::adapter::strip_str(text))
         } else {
-            text.into()
+            out.write_all(text.as_bytes())
         }
     }
 

@@ -1,5 +1,7 @@
 //! What a command gives back: one value, rendered either as a page or as JSON.
 
+use std::io::{self, Write};
+
 use indexmap::IndexSet;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
@@ -10,7 +12,6 @@ use super::error::CommandError;
 use super::text::is_unsafe;
 use super::{CommandLine, Page, Tone};
 use crate::core::error::{Code, Location};
-use crate::core::store::json;
 
 pub trait View: Serialize + JsonSchema + 'static {
     /// The result, for stdout.
@@ -64,8 +65,18 @@ struct Failed<'a> {
 
 trait AnyView {
     fn render(&self, page: &mut Page, aside: &mut Page);
-    fn to_json(&self, warnings: Vec<&String>, error: Option<&Failure>, on_one_line: bool)
-    -> String;
+    fn write_json(
+        &self,
+        out: JsonWriter,
+        warnings: Vec<&String>,
+        error: Option<&Failure>,
+    ) -> io::Result<()>;
+}
+
+/// Writes one JSON value as it is serialised, since a listing may be larger than we want to hold.
+pub(super) struct JsonWriter<'a> {
+    pub out: &'a mut dyn Write,
+    pub on_one_line: bool,
 }
 
 impl<V: View> AnyView for V {
@@ -74,21 +85,18 @@ impl<V: View> AnyView for V {
         self.advise(aside);
     }
 
-    fn to_json(
+    fn write_json(
         &self,
+        out: JsonWriter,
         warnings: Vec<&String>,
         error: Option<&Failure>,
-        on_one_line: bool,
-    ) -> String {
-        spell(
-            &Envelope {
-                ok: error.is_none(),
-                view: self,
-                warnings,
-                error,
-            },
-            on_one_line,
-        )
+    ) -> io::Result<()> {
+        out.value(&Envelope {
+            ok: error.is_none(),
+            view: self,
+            warnings,
+            error,
+        })
     }
 }
 
@@ -110,24 +118,21 @@ impl Reply {
         }
     }
 
-    pub(super) fn to_json(
+    pub(super) fn write_json(
         &self,
+        out: JsonWriter,
         warnings: &IndexSet<String>,
         error: Option<&Failure>,
-        on_one_line: bool,
-    ) -> String {
+    ) -> io::Result<()> {
         let warnings = warnings.iter().collect();
         match &self.view {
-            Some(view) => view.to_json(warnings, error, on_one_line),
-            None if error.is_some() => spell(
-                &Failed {
-                    ok: false,
-                    warnings,
-                    error,
-                },
-                on_one_line,
-            ),
-            None => String::new(),
+            Some(view) => view.write_json(out, warnings, error),
+            None if error.is_some() => out.value(&Failed {
+                ok: false,
+                warnings,
+                error,
+            }),
+            None => Ok(()),
         }
     }
 }
@@ -183,28 +188,38 @@ pub fn schema_of<V: View>() -> Schema {
     })
 }
 
+impl JsonWriter<'_> {
+    fn value(mut self, value: &impl Serialize) -> io::Result<()> {
+        if self.on_one_line {
+            serde_json::to_writer(&mut self, value)?;
+        } else {
+            serde_json::to_writer_pretty(&mut self, value)?;
+        }
+        self.write_all(b"\n")
+    }
+}
+
 /// JSON escapes control characters below U+0020 only. Escaping the rest changes no value, and is
 /// safe to look at.
-fn spell(value: &impl Serialize, on_one_line: bool) -> String {
-    let text = if on_one_line {
-        json::compact(value)
-    } else {
-        json::pretty(value)
-    } + "\n";
-    if text.is_ascii() && !text.contains('\x7f') {
-        return text;
-    }
-    let mut safe = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c != '\n' && is_unsafe(c) {
-            safe.extend(
-                c.encode_utf16(&mut [0; 2])
-                    .iter()
-                    .map(|unit| format!("\\u{unit:04x}")),
-            )
-        } else {
-            safe.push(c)
+impl Write for JsonWriter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if bytes.iter().all(|byte| *byte < 0x7f) {
+            return self.out.write(bytes);
         }
+        // serde_json promises never to split a character between writes.
+        for c in str::from_utf8(bytes).map_err(io::Error::other)?.chars() {
+            if c == '\n' || !is_unsafe(c) {
+                write!(self.out, "{c}")?;
+                continue;
+            }
+            for unit in c.encode_utf16(&mut [0; 2]) {
+                write!(self.out, "\\u{unit:04x}")?;
+            }
+        }
+        Ok(bytes.len())
     }
-    safe
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
 }

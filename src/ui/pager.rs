@@ -1,7 +1,7 @@
 //! Sending what is too long for the screen through the user's pager, as git does.
 
 use std::env;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::process::{Command, Stdio};
 
 use super::Stream;
@@ -35,16 +35,16 @@ pub(super) fn show(stream: Stream, text: &str) -> bool {
     if stream == Stream::Err {
         command.stdout(io::stderr());
     }
-    let text = if env::var("LESS").is_ok_and(|flags| !flags.contains('R')) {
-        anstream::adapter::strip_str(text).to_string().into()
-    } else {
-        stream.styled(text)
-    };
+    let is_plain = env::var("LESS").is_ok_and(|flags| !flags.contains('R'));
     let page = || {
         let mut child = command.spawn()?;
         // Quitting early closes the pipe, which is no failure.
-        if let Some(mut input) = child.stdin.take() {
-            let _ = input.write_all(text.as_bytes());
+        if let Some(mut input) = child.stdin.take().map(BufWriter::new) {
+            let _ = if is_plain {
+                write!(input, "{}", anstream::adapter::strip_str(text))
+            } else {
+                stream.write_styled(&mut input, text)
+            };
         }
         child.wait()
     };
