@@ -52,11 +52,10 @@ pub fn runs() -> ArgValueCompleter {
 pub fn approvals() -> ArgValueCompleter {
     ArgValueCompleter::new(|typed: &OsStr| {
         from_project(typed, |snapshot, only| {
-            let wanted = requests::list(snapshot, only)?
+            let is_wanted = |request: &requests::Request| request.is_open() || !typed.is_empty();
+            Ok(requests::list(snapshot, only, is_wanted)?
                 .value
                 .into_iter()
-                .filter(|request| request.is_open() || !typed.is_empty());
-            Ok(wanted
                 .map(|request| {
                     (
                         request.reference(),

@@ -59,10 +59,8 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         .ui
         .working("Writing the sample project", || demo::write(&project))?;
     let snapshot = Snapshot::of(&project);
-    let inbox = InboxView::merge(vec![InboxView::new(
-        &Place::alone(&snapshot),
-        Inbox::read(&snapshot, None, Filter::All)?.value,
-    )]);
+    let inbox = Inbox::read(&snapshot, None, Filter::All)?.value;
+    let inbox = InboxView::new(vec![(Place::alone(&snapshot).origin, inbox)], None);
 
     let root = project.root.as_path().display().to_string();
     let token_files: Vec<_> = sample

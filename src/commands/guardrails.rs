@@ -45,7 +45,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         } = value;
         let triggers = triggers
             .into_iter()
-            .map(|trigger| place.with_next(trigger, |trigger| trigger.remedy.clone()));
+            .map(|trigger| place.origin.with_next(trigger.remedy.clone(), trigger));
         let value = GuardrailsView {
             retries: place.locate(retries),
             triggers: place.locate(triggers),

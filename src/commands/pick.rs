@@ -60,10 +60,13 @@ impl<'a> Picker<'a> {
     pub fn approval(&self, given: Option<String>, run: Option<&str>) -> Result<String> {
         self.context.check_run_name(self.snapshot.project, run);
         self.pick(given, "approval", || {
-            let open = requests::list(&self.snapshot, self.only(run)?.as_ref())?
-                .value
-                .into_iter()
-                .filter(|request| request.is_open());
+            let open = requests::list(
+                &self.snapshot,
+                self.only(run)?.as_ref(),
+                requests::Request::is_open,
+            )?
+            .value
+            .into_iter();
             let run_of = |run: &Option<RunId>| {
                 run.as_ref()
                     .map(|run| format!(" ({})", self.names.short(run.as_str())))

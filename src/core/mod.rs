@@ -68,6 +68,8 @@ pub mod git;
 
 pub mod secrets;
 
+pub mod sorted;
+
 pub mod digest;
 
 pub mod js;

@@ -1,7 +1,9 @@
 //! What deals with an item or an error.
 
+use serde::{Deserialize, Serialize};
+
 /// Something a person can do next. The command layer spells it as a command line.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Remedy {
     Approve {
         reference: String,

@@ -22,7 +22,7 @@ use indexmap::IndexSet;
 pub use output::{Failure, Reply, View, schema_of};
 pub use page::{Page, Tone};
 pub use prompt::Choice;
-pub use table::{Cell, Column, Row, Table};
+pub use table::{Cell, Column, Row};
 
 use self::output::JsonWriter;
 use crate::core::error::Code;

@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 
 use super::text::defuse;
-use super::{CommandLine, RunNames, Table};
+use super::{Column, CommandLine, Row, RunNames, table};
 
 const LABEL_WIDTH: usize = 10;
 const NO_BREAK: &str = "\u{a0}";
@@ -257,8 +257,9 @@ impl<'n> Page<'n> {
         );
     }
 
-    pub fn table(&mut self, table: Table) {
-        table.draw(self);
+    /// `rows` is called for each pass: to measure the columns, and to draw them.
+    pub fn table<I: Iterator<Item = Row>>(&mut self, columns: &[Column], rows: impl Fn() -> I) {
+        table::draw(self, columns, rows);
     }
 
     pub(super) fn push(&mut self, line: &str) {

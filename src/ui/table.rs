@@ -23,10 +23,8 @@ const DIFF_LINES: usize = 6;
 const NARROWEST_PROSE: usize = 18;
 const LONGEST_WORD: usize = 44;
 
-pub struct Table {
-    columns: Vec<Column>,
-    rows: Vec<Row>,
-}
+/// A grid holds all its rows several times over, so a long table is drawn as many.
+const ROWS_PER_GRID: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Column {
@@ -46,7 +44,7 @@ pub struct Cell {
 }
 
 /// One row, and what is written beneath it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Row {
     cells: Vec<Cell>,
     notes: Vec<String>,
@@ -54,162 +52,176 @@ pub struct Row {
     command: Option<CommandLine>,
 }
 
-impl Table {
-    pub fn new(columns: impl IntoIterator<Item = Column>) -> Self {
-        Self {
-            columns: columns.into_iter().collect(),
-            rows: Vec::new(),
-        }
-    }
+/// A column, and the room that its cells need.
+struct Measured {
+    column: Column,
+    /// Which of a row's cells it shows.
+    index: usize,
+    widest: String,
+    width: usize,
+    longest_word: usize,
+}
 
-    pub fn add(&mut self, row: Row) {
-        self.rows.push(row);
-    }
+pub(super) fn draw<I: Iterator<Item = Row>>(
+    page: &mut Page,
+    columns: &[Column],
+    rows: impl Fn() -> I,
+) {
+    let limit = page.width.unwrap_or(usize::MAX);
+    let fits = |measured: &[Measured]| total(measured.iter().map(|own| own.width)) <= limit;
+    let mut measured = measure(columns, rows());
 
-    pub(super) fn draw(mut self, page: &mut Page) {
-        let Some(limit) = page.width else {
-            return self.draw_grid(page);
-        };
-        let is_optional = |column: &Column| matches!(column, Column::Optional(_));
-        if total(&self.widths()) > limit {
-            let runs = self
-                .columns
-                .iter()
-                .position(|column| *column == Column::Run);
-            for cell in self
-                .rows
-                .iter_mut()
-                .filter_map(|row| row.cells.get_mut(runs?))
-            {
-                cell.text = page.names.short(&cell.text).to_owned();
+    let names = page.names;
+    let mut shortened = None;
+    if !fits(&measured) {
+        shortened = columns.iter().position(|column| *column == Column::Run);
+    }
+    let rows = || {
+        rows().map(|mut row| {
+            if let Some(index) = shortened {
+                row.cells[index].text = names.short(&row.cells[index].text).to_owned();
             }
-        }
-        while let Some(last) = self
-            .columns
-            .iter()
-            .rposition(is_optional)
-            .filter(|_| total(&self.widths()) > limit)
-        {
-            self.columns.remove(last);
-            for row in &mut self.rows {
-                row.cells.remove(last);
-            }
-        }
-        let narrowest: Vec<_> = self
-            .widths()
-            .into_iter()
-            .enumerate()
-            .map(|(index, width)| width.min(self.narrowest(index)))
-            .collect();
-        if total(&narrowest) > limit {
-            self.draw_fields(page)
-        } else {
-            self.draw_grid(page)
-        }
-    }
-
-    /// How far a column can shrink. Its words stay whole, unless one is too long to be a name.
-    fn narrowest(&self, index: usize) -> usize {
-        let words = self
-            .rows
-            .iter()
-            .flat_map(|row| row.cells[index].text.split(' '));
-        match self.columns[index] {
-            Column::Prose(_) => words
-                .map(display_width)
-                .fold(NARROWEST_PROSE, usize::max)
-                .min(LONGEST_WORD),
-            _ => usize::MAX,
-        }
-    }
-
-    fn widths(&self) -> Vec<usize> {
-        let widest = |(index, column): (usize, &Column)| {
-            self.rows
-                .iter()
-                .map(|row| display_width(&row.cells[index].text))
-                .fold(column.header().len(), usize::max)
-        };
-        self.columns.iter().enumerate().map(widest).collect()
-    }
-
-    fn draw_grid(&self, page: &mut Page) {
-        let mut grid = comfy_table::Table::new();
-        let style = presets::NOTHING.row_separator(LineStyle::none().fill(ROW_END));
-        grid.load_style(if page.is_terminal {
-            style.header_separator(LineStyle::none().fill('─'))
-        } else {
-            style
+            row
         })
-        .force_no_tty()
-        .enforce_styling()
-        .style_text_only();
-        grid.set_header(
-            self.columns
-                .iter()
-                .map(|column| Tone::Strong.apply(column.header())),
-        );
-        grid.add_rows(
-            self.rows
-                .iter()
-                .map(|row| row.cells.iter().map(|cell| cell.tone.apply(&cell.text))),
-        );
-        if let Some(limit) = page.width {
-            grid.set_content_arrangement(ContentArrangement::Dynamic)
-                .set_width(limit.try_into().unwrap_or(u16::MAX));
-        }
-        for ((index, column), width) in grid.column_iter_mut().enumerate().zip(self.widths()) {
-            let (gap, narrowest) = (
-                if index + 1 == self.columns.len() {
-                    0
-                } else {
-                    GAP
-                },
-                self.narrowest(index),
-            );
-            column.set_padding((0, gap as u16));
-            column.set_constraint(if width <= narrowest {
-                ColumnConstraint::ContentWidth
-            } else {
-                ColumnConstraint::LowerBoundary(Width::Fixed((narrowest + gap) as u16))
-            });
-        }
+    };
+    if shortened.is_some() {
+        measured = measure(columns, rows());
+    }
+    let is_optional = |own: &Measured| matches!(own.column, Column::Optional(_));
+    while !fits(&measured)
+        && let Some(last) = measured.iter().rposition(is_optional)
+    {
+        measured.remove(last);
+    }
 
-        let mut lines = grid.lines();
-        for line in lines.by_ref().take(1 + usize::from(page.is_terminal)) {
-            page.push(&line);
-        }
-        for row in &self.rows {
-            let own = lines.by_ref().take_while(|line| !line.contains(ROW_END));
-            if page.width.is_none() {
-                let rest = row
-                    .notes
-                    .iter()
-                    .cloned()
-                    .chain(row.command.iter().map(|command| command.spell(None)));
-                page.push(&own.chain(rest).collect::<Vec<_>>().join("  "));
-            } else {
-                for line in own {
-                    page.push(&line);
-                }
-                row.draw_notes(page);
+    if total(measured.iter().map(Measured::narrowest)) > limit {
+        return draw_fields(page, &measured, rows());
+    }
+    let mut rows = rows().peekable();
+    let mut is_first = true;
+    while is_first || rows.peek().is_some() {
+        let some: Vec<_> = rows.by_ref().take(ROWS_PER_GRID).collect();
+        draw_grid(page, &measured, &some, is_first);
+        is_first = false;
+    }
+}
+
+fn measure(columns: &[Column], rows: impl Iterator<Item = Row>) -> Vec<Measured> {
+    let mut measured = Vec::new();
+    for (index, column) in columns.iter().enumerate() {
+        measured.push(Measured {
+            column: *column,
+            index,
+            widest: column.header().to_owned(),
+            width: column.header().len(),
+            longest_word: 0,
+        });
+    }
+    for row in rows {
+        for (own, Cell { text, .. }) in measured.iter_mut().zip(row.cells) {
+            let words = text.split(' ').map(display_width);
+            own.longest_word = words.fold(own.longest_word, usize::max);
+            let width = display_width(&text);
+            if width > own.width {
+                own.width = width;
+                own.widest = text;
             }
         }
     }
+    measured
+}
 
-    fn draw_fields(&self, page: &mut Page) {
-        for row in &self.rows {
-            page.gap();
-            for (column, cell) in self.columns.iter().zip(&row.cells) {
-                page.toned_field(column.header(), cell.tone, &cell.text);
-            }
-            row.draw_notes(page);
+impl Measured {
+    /// How far it can shrink. Its words stay whole, unless one is too long to be a name.
+    fn narrowest(&self) -> usize {
+        match self.column {
+            Column::Prose(_) => self
+                .longest_word
+                .clamp(NARROWEST_PROSE, LONGEST_WORD)
+                .min(self.width),
+            _ => self.width,
         }
     }
 }
 
-fn total(widths: &[usize]) -> usize {
-    widths.iter().sum::<usize>() + GAP * widths.len().saturating_sub(1)
+fn total(widths: impl Iterator<Item = usize>) -> usize {
+    widths
+        .map(|width| width + GAP)
+        .sum::<usize>()
+        .saturating_sub(GAP)
+}
+
+fn draw_grid(page: &mut Page, columns: &[Measured], rows: &[Row], has_header: bool) {
+    let mut grid = empty_grid(page, columns);
+    // The widest cells go first, and are not shown. They give every grid of a table the same columns.
+    grid.add_row(columns.iter().map(|own| &own.widest));
+    for row in rows {
+        let cells = columns.iter().map(|own| &row.cells[own.index]);
+        grid.add_row(cells.map(|cell| cell.tone.apply(&cell.text)));
+    }
+
+    let mut lines = grid.lines();
+    for line in lines.by_ref().take(1 + usize::from(page.is_terminal)) {
+        if has_header {
+            page.push(&line);
+        }
+    }
+    lines.find(|line| line.contains(ROW_END));
+    for row in rows {
+        let own = lines.by_ref().take_while(|line| !line.contains(ROW_END));
+        if page.is_wrapped() {
+            for line in own {
+                page.push(&line);
+            }
+            row.draw_notes(page);
+        } else {
+            let mut parts: Vec<_> = own.chain(row.notes.iter().cloned()).collect();
+            parts.extend(row.command.as_ref().map(|command| command.spell(None)));
+            page.push(&parts.join("  "));
+        }
+    }
+}
+
+fn empty_grid(page: &Page, columns: &[Measured]) -> comfy_table::Table {
+    let mut style = presets::NOTHING.row_separator(LineStyle::none().fill(ROW_END));
+    if page.is_terminal {
+        style = style.header_separator(LineStyle::none().fill('─'));
+    }
+    let mut grid = comfy_table::Table::new();
+    grid.load_style(style)
+        .force_no_tty()
+        .enforce_styling()
+        .style_text_only();
+    grid.set_header(
+        columns
+            .iter()
+            .map(|own| Tone::Strong.apply(own.column.header())),
+    );
+    if let Some(limit) = page.width {
+        grid.set_content_arrangement(ContentArrangement::Dynamic)
+            .set_width(limit.try_into().unwrap_or(u16::MAX));
+    }
+    for (place, (column, own)) in grid.column_iter_mut().zip(columns).enumerate() {
+        let gap = if place + 1 == columns.len() { 0 } else { GAP };
+        column.set_padding((0, gap as u16));
+        column.set_constraint(if own.narrowest() == own.width {
+            ColumnConstraint::ContentWidth
+        } else {
+            ColumnConstraint::LowerBoundary(Width::Fixed((own.narrowest() + gap) as u16))
+        });
+    }
+    grid
+}
+
+fn draw_fields(page: &mut Page, columns: &[Measured], rows: impl Iterator<Item = Row>) {
+    for row in rows {
+        page.gap();
+        for own in columns {
+            let cell = &row.cells[own.index];
+            page.toned_field(own.column.header(), cell.tone, &cell.text);
+        }
+        row.draw_notes(page);
+    }
 }
 
 impl Row {

@@ -286,3 +286,45 @@ fn many_runs_need_few_file_handles() {
         json!([300, []])
     );
 }
+
+#[test]
+fn a_listing_too_long_to_hold_unpacked_is_whole_in_order_and_lined_up() {
+    let world = World::new();
+    let count = 4200;
+    // Newest first, so that the order of the file is no help. The last has a time that only JavaScript can hold.
+    let line = |number: i64| {
+        let mut line = entry("", &format!("gate-{number}"));
+        line["ts"] = match number {
+            0 => "+275000-01-01T00:00:00.000Z".into(),
+            _ => in_seconds(-60 * number).into(),
+        };
+        format!("{line}\n")
+    };
+    world.write(
+        ".rstack/approvals.jsonl",
+        (0..count).map(line).collect::<String>(),
+    );
+    let oldest_first = (0..count).rev().map(|number| format!("gate-{number}"));
+    let expected: Value = ["plan.md".to_owned()]
+        .into_iter()
+        .chain(oldest_first)
+        .collect();
+    for (command, key) in [("inbox", "items"), ("approvals", "approvals")] {
+        let answer: Value = serde_json::from_str(&world.run(&[command, "--json"]).stdout).unwrap();
+        assert_eq!(column(&answer[key], "artifact"), expected);
+        let first = &answer[key][1];
+        let next = format!(
+            "rstackctl approvals approve {}",
+            first["ref"].as_str().unwrap()
+        );
+        assert_eq!(first["next"], next);
+        assert_eq!(first.get("remedy"), None);
+    }
+
+    let table = world.run(&["approvals"]).stdout;
+    let proof_column = table.find("PROOF").unwrap();
+    assert_eq!(table.lines().count(), 4202);
+    for row in table.lines().skip(1) {
+        assert_eq!(&row[proof_column - 1..][..2], " -", "{row}");
+    }
+}

@@ -1,17 +1,21 @@
 //! `approvals list`
 
 use std::cmp::Reverse;
+use std::sync::Mutex;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::printed::Printed;
+use super::printed::{Approval, Printed};
 use super::summary::status_tone;
 use crate::commands::context::Context;
-use crate::commands::listing::{self, Located, Scope, WithNext};
+use crate::commands::listing::{self, Listed, Located, Origin, Rows, Scope, WithNext};
 use crate::commands::{examples, proof};
-use crate::core::gate::State;
-use crate::core::requests;
+use crate::core::remedy::Remedy;
+use crate::core::requests::{self, Request, Urgency};
+use crate::core::sorted::{Ranked, Sorted};
+use crate::core::store::Reading;
+use crate::core::time::Time;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, View, text};
 
@@ -34,55 +38,109 @@ pub struct ListArgs {
 
 #[derive(Serialize, JsonSchema)]
 pub struct ApprovalList {
-    approvals: Vec<Located<WithNext<Printed>>>,
+    #[schemars(with = "Vec<Located<WithNext<Printed>>>")]
+    approvals: Rows<Line>,
     /// How many older closed approvals are left out.
     omitted: usize,
 }
 
+/// A request's JSON, and what else it takes to sort and draw it.
+#[derive(Clone, Serialize, Deserialize)]
+struct Line {
+    request: Approval,
+    name: String,
+    urgency: Urgency,
+    /// When it was asked for or, once it is closed, when it closed.
+    since: Option<Time>,
+    remedy: Option<Remedy>,
+}
+
 pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
-    let left_out = std::cell::Cell::new(0);
-    let mut approvals = args.scope.rows(context, |place| {
-        let with_next = |request| place.with_next(Printed(request), |request| request.remedy());
-        let latest = requests::latest(
-            place.snapshot,
-            place.only,
-            if args.all { usize::MAX } else { CLOSED_SHOWN },
-        )?;
-        left_out.set(left_out.get() + latest.value.omitted);
-        let mut requests = latest.map(|latest| latest.requests);
-        if args.all && place.only.is_none() {
-            requests.value.retain(|request| request.call.is_none());
-            requests.value.extend(
-                requests
-                    .problems
-                    .take(requests::list_calls(place.snapshot, true)?),
-            );
-        }
-        Ok(requests.map(|requests| requests.into_iter().map(with_next).collect()))
+    let parts = args.scope.survey(context, |place| {
+        let lines = Mutex::new(Sorted::default());
+        let problems = requests::each(place.snapshot, place.only, args.all, |request| {
+            let line = Line::from(request);
+            lines.lock().expect("no reader panics").push(line);
+        })?;
+        let value = (
+            place.origin.clone(),
+            lines.into_inner().expect("no reader panics"),
+        );
+        Ok(Reading { value, problems })
     })?;
-    approvals.sort_by_key(|located| {
-        let request = &located.row.row;
-        let waits_since = if request.is_open() {
-            request.asked.at
-        } else {
-            None
-        };
-        (request.urgency, waits_since, Reverse(request.closed_at()))
-    });
-    let closed = approvals
-        .iter()
-        .filter(|located| !located.row.row.is_open())
-        .count();
-    let omitted = if args.all {
-        0
-    } else {
-        closed.saturating_sub(CLOSED_SHOWN)
-    };
-    approvals.truncate(approvals.len() - omitted);
+    let mut limit = usize::MAX;
+    if !args.all {
+        let open = |lines: &Sorted<Line>| lines.iter().take_while(|line| line.request.open).count();
+        limit = parts.iter().map(|(_, lines)| open(lines)).sum::<usize>() + CLOSED_SHOWN;
+    }
+    let approvals = Rows::new(parts, limit);
     Ok(Reply::of(ApprovalList {
+        omitted: approvals.omitted(),
         approvals,
-        omitted: omitted + left_out.get(),
     }))
+}
+
+impl From<Request> for Line {
+    fn from(request: Request) -> Self {
+        Self {
+            name: request.kind.short_name(),
+            urgency: request.urgency,
+            since: if request.is_open() {
+                request.asked.at
+            } else {
+                request.closed_at()
+            },
+            remedy: request.remedy(),
+            request: Printed(request).into(),
+        }
+    }
+}
+
+impl Ranked for Line {
+    /// The open ones come oldest first, and the closed ones newest first.
+    fn rank(&self) -> impl Ord + use<> {
+        let (waits_since, closed_at) = if self.request.open {
+            (self.since, None)
+        } else {
+            (None, self.since)
+        };
+        let run = self.request.run_id.clone();
+        (
+            self.urgency,
+            waits_since,
+            Reverse(closed_at),
+            run.is_none(),
+            run,
+        )
+    }
+}
+
+impl Listed for Line {
+    type Printed = Approval;
+
+    fn printed(self, origin: &Origin) -> WithNext<Approval> {
+        origin.with_next(self.remedy, self.request)
+    }
+}
+
+impl Line {
+    fn row(&self) -> Row {
+        let request = &self.request;
+        let status = match &request.ended {
+            Some(ended) => Cell::word(ended),
+            None => Cell::word(&request.status),
+        };
+        Row::new([
+            Cell::of(&request.reference),
+            status.toned(status_tone(request.status)),
+            Cell::of(text::age(self.since)),
+            Cell::maybe(request.run_id.as_ref()),
+            Cell::of(&self.name),
+            proof::cell(request.proof),
+            Cell::maybe(request.resolved_by.as_ref()),
+            Cell::maybe(request.requested_by.as_ref()),
+        ])
+    }
 }
 
 impl View for ApprovalList {
@@ -97,34 +155,12 @@ impl View for ApprovalList {
             Optional("ANSWERED BY"),
             Optional("ASKED BY"),
         ];
-        listing::draw(
-            page,
-            &self.approvals,
-            &columns,
-            "There are no approvals.",
-            |WithNext { row: request, .. }| {
-                let status = match request.state {
-                    State::Expired => Cell::of("expired"),
-                    State::Withdrawn => Cell::of("withdrawn"),
-                    _ => Cell::word(&request.status()),
-                };
-                let age = text::age(if request.is_open() {
-                    request.asked.at
-                } else {
-                    request.closed_at()
-                });
-                Row::new([
-                    Cell::of(request.reference()),
-                    status.toned(status_tone(request.status())),
-                    Cell::of(age),
-                    Cell::maybe(request.run_id.as_ref()),
-                    Cell::of(request.kind.short_name()),
-                    proof::cell(request.proof()),
-                    Cell::maybe(request.answered_by()),
-                    Cell::maybe(request.asked.by.as_ref()),
-                ])
-            },
-        );
+        let lines = || {
+            self.approvals
+                .iter()
+                .map(|(origin, line)| origin.locate(line))
+        };
+        listing::draw_from(page, lines, &columns, "There are no approvals.", Line::row);
     }
 
     fn advise(&self, page: &mut Page) {

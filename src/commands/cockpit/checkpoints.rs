@@ -11,7 +11,7 @@ use crate::core::cockpit::{self, Checkpoint};
 use crate::core::run::Snapshot;
 use crate::core::store::RunId;
 use crate::ui::Column::Whole;
-use crate::ui::{Cell, Page, Reply, Result, Row, Table, Tone, View, text};
+use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
 
 /// List a run's checkpoints, and whether each can be restored
 ///
@@ -49,35 +49,28 @@ impl View for CheckpointList {
         if self.checkpoints.is_empty() {
             return page.line("The run has no checkpoints.");
         }
-        let mut table = Table::new([
+        let columns = [
             Whole("STAGE"),
             Whole("STATE"),
             Whole("PHASE"),
             Whole("FILES"),
             Whole("SAVED (UTC)"),
-        ]);
-        for Checkpoint {
-            stage_id,
-            reason,
-            phase,
-            created_at,
-            file_count,
-            ..
-        } in &self.checkpoints
-        {
-            let state = reason.as_ref().map_or_else(
-                || Cell::of("restorable").toned(Tone::Good),
-                |defect| Cell::word(defect).toned(Tone::Bad),
-            );
-            let row = Row::new([
-                Cell::of(stage_id),
-                state,
-                Cell::maybe(phase.as_ref()),
-                Cell::maybe(*file_count),
-                Cell::of(text::minute(*created_at)),
-            ]);
-            table.add(row.note(reason.map(|defect| defect.explain())));
-        }
-        page.table(table);
+        ];
+        page.table(&columns, || self.checkpoints.iter().map(row));
     }
+}
+
+fn row(checkpoint: &Checkpoint) -> Row {
+    let state = match &checkpoint.reason {
+        Some(defect) => Cell::word(defect).toned(Tone::Bad),
+        None => Cell::of("restorable").toned(Tone::Good),
+    };
+    Row::new([
+        Cell::of(checkpoint.stage_id),
+        state,
+        Cell::maybe(checkpoint.phase.as_ref()),
+        Cell::maybe(checkpoint.file_count),
+        Cell::of(text::minute(checkpoint.created_at)),
+    ])
+    .note(checkpoint.reason.map(|defect| defect.explain()))
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::examples;
-use super::listing::{self, Located, Scope, WithNext};
+use super::listing::{self, Listed, Located, Origin, Rows, Scope, WithNext};
 use super::options::RemoteOption;
 use crate::core::error::Code;
 use crate::core::inbox::{self, Counts, Inbox, Item, Severity};
@@ -68,7 +68,8 @@ enum Filter {
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct InboxView {
-    items: Vec<Located<WithNext<Item>>>,
+    #[schemars(with = "Vec<Located<WithNext<Item>>>")]
+    items: Rows<Item>,
     counts: Counts,
     /// How many items `--limit` left out.
     omitted: usize,
@@ -103,52 +104,40 @@ fn read(context: &Context, args: &Args) -> Result<InboxView> {
         Filter::Failures => inbox::Filter::Failures,
         Filter::Resolved => inbox::Filter::Resolved,
     };
-    let parts = args.scope.survey(context, |place| {
+    let inboxes = args.scope.survey(context, |place| {
         Ok(Inbox::read(place.snapshot, place.only, filter)?
-            .map(|inbox| InboxView::new(place, inbox)))
+            .map(|inbox| (place.origin.clone(), inbox)))
     })?;
-    let mut view = InboxView::merge(parts);
-    view.open = view
-        .items
-        .iter()
-        .filter(|item| item.row.row.is_open())
-        .count();
-    view.omitted = view
-        .items
-        .len()
-        .saturating_sub(args.limit.unwrap_or(usize::MAX));
-    view.items.truncate(view.items.len() - view.omitted);
-    Ok(view)
+    Ok(InboxView::new(inboxes, args.limit))
 }
 
 impl InboxView {
-    pub fn new(place: &listing::Place, inbox: Inbox) -> Self {
-        let items = place.items(inbox.items);
+    /// The inboxes of several projects as one.
+    pub fn new(inboxes: Vec<(Origin, Inbox)>, limit: Option<usize>) -> Self {
+        let holds_until = inboxes.iter().map(|(_, inbox)| inbox.holds_until).min();
+        let open = inboxes.iter().map(|(_, inbox)| inbox.open).sum();
+        let mut counts = Counts::default();
+        let mut parts = Vec::new();
+        for (origin, inbox) in inboxes {
+            counts += inbox.counts;
+            parts.push((origin, inbox.items));
+        }
+        let items = Rows::new(parts, limit.unwrap_or(usize::MAX));
         Self {
+            omitted: items.omitted(),
             items,
-            counts: inbox.counts,
-            omitted: 0,
-            open: 0,
-            holds_until: Some(inbox.holds_until),
+            counts,
+            open,
+            holds_until,
         }
     }
+}
 
-    /// The inboxes of several projects as one, in order.
-    pub fn merge(parts: Vec<Self>) -> Self {
-        let holds_until = parts.iter().filter_map(|part| part.holds_until).min();
-        let mut all = Self {
-            items: Vec::new(),
-            counts: Counts::default(),
-            omitted: 0,
-            open: 0,
-            holds_until,
-        };
-        for part in parts {
-            all.items.extend(part.items);
-            all.counts += part.counts;
-        }
-        all.items.sort_by_cached_key(|item| item.row.row.rank());
-        all
+impl Listed for Item {
+    type Printed = Self;
+
+    fn printed(mut self, origin: &Origin) -> WithNext<Self> {
+        origin.with_next(self.remedy.take(), self)
     }
 }
 
@@ -168,47 +157,7 @@ impl View for InboxView {
         } else {
             "No item is shown."
         };
-        listing::draw(
-            page,
-            &self.items,
-            &columns,
-            empty,
-            |WithNext { row: item, next }| {
-                let status = match item.is_open() {
-                    true if item.blocking => Cell::of("blocking").toned(Tone::Bad),
-                    true => Cell::word(&item.status),
-                    false => Cell::word(&item.status).toned(Tone::Faint),
-                };
-                let tone = match item.severity {
-                    Severity::Critical if item.is_open() => Tone::Bad,
-                    Severity::High if item.is_open() => Tone::Warning,
-                    _ => Tone::Faint,
-                };
-                let cells = [
-                    status,
-                    Cell::word(&item.severity).toned(tone),
-                    Cell::word(&item.kind),
-                    Cell::of(text::age(item.created_at)),
-                ];
-                let row = Row::new(cells.into_iter().chain([
-                    Cell::maybe(item.run_id.as_ref()),
-                    Cell::of(&item.title),
-                    Cell::of(&item.source),
-                ]));
-                let proof = item
-                    .proof
-                    .filter(|_| !item.is_open())
-                    .map(|proof| format!("proof: {}", json::word(&proof)));
-                row.note(item.detail.as_ref())
-                    .note(proof)
-                    .diff(item.diff.as_deref())
-                    .note(
-                        (item.is_open() && next.is_none())
-                            .then_some("nothing can be done from here"),
-                    )
-                    .command(next.as_ref())
-            },
-        );
+        listing::draw_from(page, || self.items.printed(), &columns, empty, row);
         let Counts {
             all,
             blocking,
@@ -234,4 +183,38 @@ impl View for InboxView {
         );
         page.say(Tone::Faint, &format!("With closed items: {others}"));
     }
+}
+
+fn row(WithNext { row: item, next }: &WithNext<Item>) -> Row {
+    let status = if !item.is_open() {
+        Cell::word(&item.status).toned(Tone::Faint)
+    } else if item.blocking {
+        Cell::of("blocking").toned(Tone::Bad)
+    } else {
+        Cell::word(&item.status)
+    };
+    let tone = match item.severity {
+        Severity::Critical if item.is_open() => Tone::Bad,
+        Severity::High if item.is_open() => Tone::Warning,
+        _ => Tone::Faint,
+    };
+    let mut row = Row::new([
+        status,
+        Cell::word(&item.severity).toned(tone),
+        Cell::word(&item.kind),
+        Cell::of(text::age(item.created_at)),
+        Cell::maybe(item.run_id.as_ref()),
+        Cell::of(&item.title),
+        Cell::of(&item.source),
+    ])
+    .note(item.detail.as_ref());
+    if !item.is_open() {
+        row = row.note(
+            item.proof
+                .map(|proof| format!("proof: {}", json::word(&proof))),
+        );
+    } else if next.is_none() {
+        row = row.note(Some("nothing can be done from here"));
+    }
+    row.diff(item.diff.as_deref()).command(next.as_ref())
 }

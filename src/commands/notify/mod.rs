@@ -13,7 +13,7 @@ use self::courier::{Courier, Round};
 use self::destination::Destination;
 use super::changes::Changes;
 use super::context::Context;
-use super::listing::{Located, Scope, WithNext};
+use super::listing::{Listed, Located, Scope, WithNext};
 use super::options::RemoteOption;
 use super::{duration, environment, examples};
 use crate::core::error::Code;
@@ -179,9 +179,8 @@ fn read(context: &Context, scope: &Scope) -> Result<Vec<Waiting>> {
             .canonicalize()
             .ok()
             .filter(|_| project.remote.is_none());
-        Ok(reading.map(|mut inbox| {
-            inbox.items.sort_by_cached_key(Item::rank);
-            let items = place.items(inbox.items);
+        Ok(reading.map(|inbox| {
+            let items = place.locate(inbox.items.iter().map(|item| item.printed(&place.origin)));
             Waiting {
                 project: real.map_or_else(|| project.name(), |real| real.display().to_string()),
                 items,

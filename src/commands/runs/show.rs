@@ -14,7 +14,7 @@ use crate::core::remedy::Remedy;
 use crate::core::run::Snapshot;
 use crate::core::store::json;
 use crate::ui::Column::Whole;
-use crate::ui::{Cell, CommandLine, Page, Reply, Result, Row, Table, Tone, View};
+use crate::ui::{Cell, CommandLine, Page, Reply, Result, Row, Tone, View};
 
 /// Show a run's stages, and what it needs next
 ///
@@ -110,11 +110,11 @@ impl View for ShownRun {
             .stages
             .iter()
             .any(|stage| stage.task_id.as_str() != stage.stage_id);
-        let mut table = Table::new(has_own_names.then_some(Whole("TASK")).into_iter().chain([
-            Whole("STAGE"),
-            Whole("STATUS"),
-            Whole("ATTEMPTS"),
-        ]));
+        let mut columns = vec![Whole("STAGE"), Whole("STATUS"), Whole("ATTEMPTS")];
+        if has_own_names {
+            columns.insert(0, Whole("TASK"));
+        }
+        let mut rows = Vec::new();
         for stage in &self.stages {
             let tone = match stage.meaning {
                 TaskStatus::Pass => Tone::Good,
@@ -126,7 +126,7 @@ impl View for ShownRun {
                 .attempts
                 .zip(stage.max_attempts)
                 .map(|(attempts, limit)| format!("{attempts}/{limit}"));
-            table.add(
+            rows.push(
                 Row::new([
                     Cell::of(&stage.stage_id),
                     Cell::of(&stage.status).toned(tone),
@@ -136,7 +136,7 @@ impl View for ShownRun {
             );
         }
         page.gap();
-        page.table(table);
+        page.table(&columns, || rows.iter().cloned());
     }
 
     fn advise(&self, page: &mut Page) {

@@ -50,11 +50,9 @@ pub(super) fn verify(
     let Some(signers) = signers else {
         return Ok(());
     };
-    for request in requests::list(snapshot, only)?
-        .value
-        .iter()
-        .filter(|request| request.call.is_none() && request.approval().is_some())
-    {
+    let is_approved_gate =
+        |request: &requests::Request| request.call.is_none() && request.approval().is_some();
+    for request in &requests::list(snapshot, only, is_approved_gate)?.value {
         if let Some(why) = requests::signature_fault(snapshot, request, signers)? {
             let run = request
                 .run_id

@@ -234,11 +234,7 @@ fn unproven(snapshot: &Snapshot) -> Result<Check> {
         ));
     }
     let mut names = Vec::new();
-    for request in requests::list(snapshot, None)?
-        .value
-        .iter()
-        .filter(|request| request.unproven().is_some())
-    {
+    for request in requests::list(snapshot, None, |request| request.unproven().is_some())?.value {
         names.push(format!(
             "{} ({})",
             request.kind.short_name(),

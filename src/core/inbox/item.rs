@@ -1,15 +1,18 @@
 //! One line of the inbox.
 
+use std::cmp::Reverse;
+
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::core::error::Location;
 use crate::core::gate::Proof;
 use crate::core::remedy::Remedy;
+use crate::core::sorted::Ranked;
 use crate::core::store::{RunId, TaskId, json};
 use crate::core::time::Time;
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Item {
     pub id: String,
     #[serde(rename = "type")]
@@ -36,11 +39,13 @@ pub struct Item {
     pub source: Location,
     pub availability: Availability,
     pub allowed_actions: Vec<AllowedAction>,
-    #[serde(skip)]
+    /// It is taken out, and spelt as a command, before the item is printed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
     pub remedy: Option<Remedy>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ItemType {
     Approval,
@@ -51,7 +56,9 @@ pub enum ItemType {
     Alert,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Critical,
@@ -60,7 +67,7 @@ pub enum Severity {
     Low,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ItemStatus {
     Open,
@@ -72,7 +79,7 @@ pub enum ItemStatus {
     Expired,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Availability {
     Available,
@@ -80,7 +87,7 @@ pub enum Availability {
     Invalid,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum AllowedAction {
     Approve,
@@ -139,5 +146,18 @@ impl Item {
 
     pub fn is_open(&self) -> bool {
         self.status == ItemStatus::Open
+    }
+}
+
+impl Ranked for Item {
+    /// Open items come blocking first, then by severity, then oldest first. Closed ones follow,
+    /// newest first.
+    fn rank(&self) -> impl Ord + use<> {
+        let open = self
+            .is_open()
+            .then_some((!self.blocking, self.severity, self.created_at));
+        // An id comes from the queue, so two may be alike.
+        let names = (self.id.clone(), self.reference.clone());
+        (open.is_none(), open, Reverse(self.resolved_at), names)
     }
 }

@@ -3,15 +3,13 @@
 mod item;
 mod next_step;
 mod sources;
-pub use next_step::{NextStep, Party};
-
-use super::requests;
 mod unproven;
 
-use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::sync::Mutex;
 
 pub use item::{AllowedAction, Item, ItemType, Severity};
+pub use next_step::{NextStep, Party};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -19,10 +17,11 @@ use super::change::Intent;
 use super::error::Result;
 use super::guardrails::Alerts;
 use super::remedy::Remedy;
-use super::requests::Queue;
+use super::requests::{self, Queue, Request};
 use super::run::{Run, Snapshot};
 use super::settings;
-use super::store::{Reading, RunId};
+use super::sorted::Sorted;
+use super::store::{Problems, Reading, RunId};
 use super::time::{DAY, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,14 +47,21 @@ pub struct Counts {
 
 #[derive(Debug)]
 pub struct Inbox {
-    /// Those that the filter shows, in no order yet.
-    pub items: Vec<Item>,
+    /// Those that the filter shows.
+    pub items: Sorted<Item>,
+    /// How many of those are open.
+    pub open: usize,
     pub counts: Counts,
     /// When time alone may next change it.
     pub holds_until: Time,
     filter: Filter,
+}
+
+/// What the rest of the inbox needs to know of a run.
+struct RunFacts {
     cost_today: f64,
-    finished: HashSet<RunId>,
+    is_finished: bool,
+    stalls_at: Option<Time>,
 }
 
 impl Inbox {
@@ -64,79 +70,45 @@ impl Inbox {
         only: Option<&RunId>,
         filter: Filter,
     ) -> Result<Reading<Self>> {
-        let (project, now) = (snapshot.project, snapshot.project.now());
+        let now = snapshot.project.now();
         let (ids, queue) = rayon::join(|| snapshot.run_ids(only), || Queue::read(snapshot, only));
-        let (ids, alerts) = (ids?, Alerts::new(snapshot));
-        let Reading {
-            value: queue,
-            mut problems,
-        } = queue;
-        let of_run = |run: &Run| {
-            let mut own = Self::empty(filter, now);
-            // Reading it is what reports its damage.
-            let _ = run.manifest();
-            let mut requests = Vec::new();
-            for request in queue.requests_of(run) {
-                // Only its own item can come of a closed request with no record, and a long queue has many.
-                let is_plain = !request.is_open()
-                    && !request.kind.is_one_shot()
-                    && run
-                        .records()
-                        .is_ok_and(|records| records.latest(&request.artifact()).is_none());
-                if is_plain {
-                    own.add([Item::from(request)])
-                } else {
-                    requests.push(request)
-                }
+        let ids = ids?;
+        let mut problems = Problems::default();
+        let queue = problems.take(queue);
+        let alerts = Alerts::new(snapshot);
+
+        let inbox = Mutex::new(Self::empty(filter, now));
+        let runs = problems.take(snapshot.map_runs(&ids, |run| {
+            let mut add = |item| inbox.lock().expect("no reader panics").add([item]);
+            sources::of_run(run, &queue, &alerts, filter, &mut add);
+            RunFacts::of(run)
+        }));
+        let mut inbox = inbox.into_inner().expect("no reader panics");
+        let mut finished = HashSet::new();
+        for (id, run) in ids.iter().zip(&runs) {
+            if run.is_finished {
+                finished.insert(id);
+            } else if let Some(stall) = run.stalls_at.filter(|stall| *stall > now) {
+                inbox.holds_until = inbox.holds_until.min(stall);
             }
-            own.add(sources::of_run(run, requests, &alerts, filter));
-            own.cost_today = run.history().map_or(0.0, |history| history.cost_today);
-            if run.is_finished() {
-                own.finished.insert(run.id.clone());
-            } else if let Some(stall) = Alerts::stalls_at(run).filter(|stall| *stall > now) {
-                own.holds_until = own.holds_until.min(stall);
-            }
-            own
-        };
-        let mut inbox = problems
-            .take(snapshot.map_runs(&ids, of_run))
-            .into_iter()
-            .fold(Self::empty(filter, now), Self::merged);
-        if only.is_none() {
-            for request in queue.requests_outside(snapshot, &ids) {
-                // With no run to finish, a write that the Hub has made is history at once.
-                if request.state.is_approved() {
-                    inbox.add(unproven::of_request(&request));
-                }
-                inbox.add([Item::from(request)]);
-            }
-            for request in problems.take(requests::list_calls(snapshot, false)?) {
-                if let Some(call) = request.call.as_ref().filter(|call| !call.is_over) {
-                    inbox.holds_until = inbox.holds_until.min(call.thread.request.expires_at);
-                }
-                inbox.add([Item::from(request)]);
-            }
-            inbox.add(alerts.of_day(inbox.cost_today).map(Item::from));
         }
-        inbox.add(
-            problems
-                .take(settings::issues(project))
-                .into_iter()
-                .map(Item::from),
-        );
-        for act in problems.take(Intent::all(project)) {
-            if !act.is_running
-                && only.is_none_or(|run| act.intent.subject.run_id().as_ref() == Some(run))
-            {
+
+        if only.is_none() {
+            inbox.add_requests(queue.requests_outside(snapshot, &ids));
+            inbox.add_calls(problems.take(requests::list_calls(snapshot, false)?));
+            inbox.add(alerts.of_day(runs.iter().map(|run| run.cost_today).sum()));
+        }
+        inbox.add(problems.take(settings::issues(snapshot.project)));
+        for act in problems.take(Intent::all(snapshot.project)) {
+            let run = act.intent.subject.run_id();
+            if !act.is_running && (only.is_none() || only == run.as_ref()) {
                 inbox.add([sources::of_interrupted(&act)]);
             }
         }
         problems.absorb(snapshot.problems());
-        let damage: Vec<_> = problems
-            .iter()
-            .filter_map(|problem| sources::of_problem(problem, &inbox.finished))
-            .collect();
-        inbox.add(damage);
+        for problem in problems.iter() {
+            inbox.add(sources::of_problem(problem, &finished));
+        }
         Ok(Reading {
             value: inbox,
             problems,
@@ -144,33 +116,59 @@ impl Inbox {
     }
 
     fn empty(filter: Filter, now: Time) -> Self {
-        let holds_until = now.start_of_day().plus(DAY);
         Self {
-            items: Vec::new(),
+            items: Sorted::default(),
+            open: 0,
             counts: Counts::default(),
-            holds_until,
+            holds_until: now.start_of_day().plus(DAY),
             filter,
-            cost_today: 0.0,
-            finished: HashSet::new(),
         }
     }
 
-    fn add(&mut self, items: impl IntoIterator<Item = Item>) {
+    fn add(&mut self, items: impl IntoIterator<Item: Into<Item>>) {
         for item in items {
+            let item = item.into();
             self.counts += Counts::of(&item);
             if self.filter.shows(&item) {
+                self.open += usize::from(item.is_open());
                 self.items.push(item);
             }
         }
     }
 
-    fn merged(mut self, other: Self) -> Self {
-        self.items.extend(other.items);
-        self.counts += other.counts;
-        self.holds_until = self.holds_until.min(other.holds_until);
-        self.cost_today += other.cost_today;
-        self.finished.extend(other.finished);
-        self
+    /// Those that belong to no run here.
+    fn add_requests(&mut self, requests: impl Iterator<Item = Request>) {
+        for request in requests {
+            // With no run to finish, a write that the Hub has made is history at once.
+            if request.state.is_approved() {
+                self.add(unproven::of_request(&request));
+            }
+            self.add([request]);
+        }
+    }
+
+    fn add_calls(&mut self, calls: Vec<Request>) {
+        for request in calls {
+            if let Some(call) = request.call.as_ref().filter(|call| !call.is_over) {
+                self.holds_until = self.holds_until.min(call.thread.request.expires_at);
+            }
+            self.add([request]);
+        }
+    }
+}
+
+impl RunFacts {
+    fn of(run: &Run) -> Self {
+        let is_finished = run.is_finished();
+        Self {
+            cost_today: run.history().map_or(0.0, |history| history.cost_today),
+            is_finished,
+            stalls_at: if is_finished {
+                None
+            } else {
+                Alerts::stalls_at(run)
+            },
+        }
     }
 }
 
@@ -183,29 +181,15 @@ pub fn ways_to_unblock(run: &Run) -> Vec<Remedy> {
 }
 
 fn blocking(run: &Run) -> Vec<Item> {
-    let requests = Queue::read(run.snapshot, Some(&run.id))
-        .value
-        .requests_of(run)
-        .collect();
-    let mut items = sources::of_run(run, requests, &Alerts::new(run.snapshot), Filter::Blocking);
-    items.retain(|item| item.blocking);
+    let queue = Queue::read(run.snapshot, Some(&run.id)).value;
+    let alerts = Alerts::new(run.snapshot);
+    let mut items = Vec::new();
+    sources::of_run(run, &queue, &alerts, Filter::Blocking, &mut |item| {
+        if item.blocking {
+            items.push(item);
+        }
+    });
     items
-}
-
-impl Item {
-    /// Open items come blocking first, then by severity, then oldest first. Closed ones follow,
-    /// newest first.
-    pub fn rank(&self) -> impl Ord + use<> {
-        let open = self
-            .is_open()
-            .then_some((!self.blocking, self.severity, self.created_at));
-        (
-            open.is_none(),
-            open,
-            Reverse(self.resolved_at),
-            self.id.clone(),
-        )
-    }
 }
 
 impl Filter {

@@ -15,50 +15,70 @@ use crate::core::records::decisions::{Decision, DecisionStatus, Impact, Readines
 use crate::core::records::task_status::TaskStatus;
 use crate::core::records::tasks::Task;
 use crate::core::remedy::Remedy;
-use crate::core::requests::{Request, Status};
+use crate::core::requests::{Queue, Request, Status};
 use crate::core::run::Run;
 use crate::core::settings::Issue;
-use crate::core::store::{Problem, ProblemKind, RunId};
+use crate::core::store::{Problem, ProblemKind, RunId, TaskId};
 
 /// A file of nothing but junk would otherwise bury the inbox.
 const STRAYS_LISTED: usize = 100;
 
+/// Hand over each of a run's items as it is worked out: a run may have any number of requests.
 pub(super) fn of_run(
     run: &Run,
-    requests: Vec<Request>,
+    queue: &Queue,
     alerts: &Alerts,
     filter: Filter,
-) -> Vec<Item> {
+    take: &mut impl FnMut(Item),
+) {
+    let mut is_explained = false;
+    let mut add = |item: Item| {
+        is_explained |= item.blocking;
+        take(item);
+    };
     // A file that cannot be read becomes an item of its own, from the run's problems.
-    let mut items = decisions(run, filter).unwrap_or_default();
-    items.extend(failures(run, &requests).unwrap_or_default());
-    items.extend(stray_records(run, &requests));
-    if !run.is_finished() {
-        items.extend(requests.iter().filter_map(unproven::of_request));
-        items.extend(
-            requests
-                .iter()
-                .filter_map(|request| unproven::of_changed_evidence(run, request)),
-        );
+    for item in decisions(run, filter).unwrap_or_default() {
+        add(item);
     }
-    items.extend(requests.into_iter().map(Item::from));
+    let mut overrides = HashSet::new();
+    let mut recorded = HashSet::new();
+    for request in queue.requests_of(run) {
+        if let Kind::Override(task) = &request.kind
+            && request.state != State::Used
+        {
+            overrides.insert(task.clone());
+        }
+        let artifact = request.artifact();
+        if run
+            .records()
+            .is_ok_and(|records| records.latest(&artifact).is_some())
+        {
+            recorded.insert(artifact);
+        }
+        if !run.is_finished() {
+            let changed = unproven::of_changed_evidence(run, &request);
+            for item in unproven::of_request(&request).into_iter().chain(changed) {
+                add(item);
+            }
+        }
+        add(request.into());
+    }
+    let failures = failures(run, &overrides).unwrap_or_default();
+    for item in failures.into_iter().chain(stray_records(run, &recorded)) {
+        add(item);
+    }
 
-    let next = (!run.is_finished())
-        .then(|| NextAction::of(run).ok())
-        .flatten();
-    let is_explained = items.iter().any(|item| item.blocking);
-    items.extend(
-        next.as_ref()
-            .filter(|_| !is_explained)
-            .and_then(|next| dead_end(run, next)),
-    );
-    items.extend(
-        alerts
-            .of_run(run, || next.is_some_and(|next| next.kind.can_resume()))
-            .into_iter()
-            .map(Item::from),
-    );
-    items
+    let next = if run.is_finished() {
+        None
+    } else {
+        NextAction::of(run).ok()
+    };
+    if !is_explained && let Some(item) = next.as_ref().and_then(|next| dead_end(run, next)) {
+        take(item);
+    }
+    for alert in alerts.of_run(run, || next.is_some_and(|next| next.kind.can_resume())) {
+        take(alert.into());
+    }
 }
 
 fn decisions(run: &Run, filter: Filter) -> Result<Vec<Item>> {
@@ -161,7 +181,7 @@ pub(super) fn of_interrupted(act: &Unfinished) -> Item {
 }
 
 /// Failed tasks, except those that a request for an override already speaks for.
-fn failures(run: &Run, requests: &[Request]) -> Result<Vec<Item>> {
+fn failures(run: &Run, overrides: &HashSet<TaskId>) -> Result<Vec<Item>> {
     let tasks = run.tasks()?;
     let mut items = Vec::new();
     for task in tasks.list.iter().filter(|task| {
@@ -175,12 +195,8 @@ fn failures(run: &Run, requests: &[Request]) -> Result<Vec<Item>> {
             pipeline::spent_budget(run, task)?.is_some(),
             run.history()?.retry(&task.id),
         );
-        let kind = Kind::Override(task.id.clone());
-        let has_request = requests
-            .iter()
-            .any(|request| request.kind == kind && request.state != State::Used);
         let is_claimable = task.status.exact.is_retry();
-        if is_claimable && is_spent && has_request {
+        if is_claimable && is_spent && overrides.contains(&task.id) {
             continue;
         }
         let (severity, title, detail) = match task.status.loose {
@@ -270,7 +286,7 @@ fn failure(run: &Run, task: Option<&Task>, severity: Severity, title: String) ->
 }
 
 /// Invalid records that belong to no request, because they name no artifact that could have one.
-fn stray_records(run: &Run, requests: &[Request]) -> Vec<Item> {
+fn stray_records(run: &Run, requested: &HashSet<String>) -> Vec<Item> {
     let Ok(records) = run.records() else {
         return Vec::new();
     };
@@ -278,7 +294,7 @@ fn stray_records(run: &Run, requests: &[Request]) -> Vec<Item> {
         .all
         .iter()
         .filter(|record| !record.failures.is_empty());
-    let requested: HashSet<_> = requests.iter().map(Request::artifact).collect();
+
     let strays = invalid.filter(|record| {
         !record
             .artifact()
@@ -313,7 +329,7 @@ fn stray_records(run: &Run, requests: &[Request]) -> Vec<Item> {
         .collect()
 }
 
-pub(super) fn of_problem(problem: &Problem, finished: &HashSet<RunId>) -> Option<Item> {
+pub(super) fn of_problem(problem: &Problem, finished: &HashSet<&RunId>) -> Option<Item> {
     let location = problem
         .location
         .clone()

@@ -152,7 +152,7 @@ fn candidates(
     }
     // A listing would take a queue that cannot be read for an empty one.
     queue::path(snapshot.project).open()?;
-    Ok(super::list(snapshot, None)?.value)
+    Ok(super::list(snapshot, None, |_| true)?.value)
 }
 
 /// The requests of a few runs, without parsing the rest of the queue.

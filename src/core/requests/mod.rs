@@ -28,11 +28,11 @@ pub use call::{call_named, enforced, list_calls};
 pub use call_files::CallFile;
 pub use dossier::{Dossier, PastAnswer};
 pub use find::{find, find_exactly, reload};
-pub use list::{latest, list};
+pub use list::{each, list};
 pub use reference::reference;
 pub use restore::Grant;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 pub use signed::signature_fault;
 pub use verdict::{Demands, caution, verdict};
 pub use waiting::Wait;
@@ -70,7 +70,7 @@ pub struct Request {
     entries: Vec<Entry>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Urgency {
     /// Its run cannot move without it.
     Blocking,
@@ -97,7 +97,7 @@ pub struct Given {
 }
 
 /// A gate's state, in the six words that people and scripts know.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Pending,

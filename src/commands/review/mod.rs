@@ -1,0 +1,212 @@
+//! `review`
+
+mod reading;
+mod turn;
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use secrecy::SecretString;
+
+use self::turn::{Review, Turn};
+use super::changes::Changes;
+use super::context::Context;
+use super::examples;
+use super::listing::Scope;
+use super::options::RemoteOption;
+use super::perform::Consent;
+use crate::core::error::Code;
+use crate::core::inbox::{AllowedAction, Filter, Inbox, Item};
+use crate::core::sorted::Ranked;
+use crate::core::store::Project;
+use crate::core::time::Time;
+use crate::ui::{CommandError, Globals, Reply, Result, Stream, Tone, text};
+
+/// Walk through what waits on a person, most urgent first
+///
+/// Read each item, then approve it, reject it, answer it, skip it or quit, each with one letter. Answers that
+/// have no proof come up too, to be countersigned or withdrawn. The token is asked for once. It needs a terminal.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["review", "review --run gift-cards", "review --watch --all-projects"]))]
+pub struct Args {
+    #[command(flatten)]
+    scope: Scope,
+    #[command(flatten)]
+    remote: RemoteOption,
+    /// Stay open, and present each item as it arrives
+    #[arg(long)]
+    watch: bool,
+
+    /// Go on although the signing key is not the one on the project's records
+    #[arg(long)]
+    signing_changed: bool,
+}
+
+/// What has happened since `review` started.
+struct Sitting<'a> {
+    context: &'a Context,
+    args: &'a Args,
+    /// Each by its project's folder and its occurrence.
+    skipped: HashSet<(PathBuf, String)>,
+    answered: usize,
+    /// A token that was typed for one project is never tried on another.
+    tokens: HashMap<PathBuf, SecretString>,
+}
+
+/// One look at the inbox of every project in scope.
+#[derive(Default)]
+struct Look {
+    first: Option<Waiting>,
+    to_review: usize,
+    open: usize,
+    holds_until: Option<Time>,
+}
+
+struct Waiting {
+    item: Item,
+    project: Project,
+    globals: Globals,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Reply> {
+    if !context.ui.is_interactive || context.ui.json {
+        return Err(
+            CommandError::new(Code::Usage, "review needs a terminal, and has no JSON")
+                .hint("in a script, use `inbox --json` and the commands that it names"),
+        );
+    }
+    context.use_remote(&args.remote)?;
+    let mut sitting = Sitting {
+        context,
+        args: &args,
+        skipped: HashSet::new(),
+        answered: 0,
+        tokens: HashMap::new(),
+    };
+    let left = match sitting.go_through_items()? {
+        0 => "Nothing waits on a person.".to_owned(),
+        open => format!("The inbox has {}.", text::count(open, "open item")),
+    };
+    let answered = text::count(sitting.answered, "item");
+    context.show(Stream::Err, |page| {
+        page.line(&format!("You answered {answered}. {left}"))
+    })?;
+    Ok(Reply::default())
+}
+
+impl Sitting<'_> {
+    /// Gives the number of items that are still open at the end.
+    fn go_through_items(&mut self) -> Result<usize> {
+        let mut changes = self.args.watch.then(|| Changes::new(self.context));
+        let mut is_idle = false;
+        loop {
+            // Read again each time: an answer can open or close other items, and so can the harness.
+            let projects = self.args.scope.projects(self.context)?;
+            if let Some(changes) = &mut changes {
+                changes.cover(&projects);
+            }
+            let look = self.look(&projects)?;
+            if let Some(waiting) = &look.first {
+                if is_idle {
+                    Stream::Err.write("\x07")?;
+                    is_idle = false;
+                }
+                if !self.offer(waiting, look.to_review)? {
+                    return Ok(look.open);
+                }
+                continue;
+            }
+            let Some(changes) = &changes else {
+                return Ok(look.open);
+            };
+            if !is_idle {
+                self.context.show(Stream::Err, |page| {
+                    page.say(Tone::Faint, "Waiting for the next item. Ctrl-C stops.")
+                })?;
+                is_idle = true;
+            }
+            if !changes.wait(look.holds_until) {
+                return Ok(look.open);
+            }
+        }
+    }
+
+    fn look(&self, projects: &[Project]) -> Result<Look> {
+        let inboxes = self.args.scope.survey_of(self.context, projects, |place| {
+            let project = place.snapshot.project.clone();
+            let reading = Inbox::read(place.snapshot, place.only, Filter::All)?;
+            Ok(reading.map(|inbox| (project, place.origin.globals.clone(), inbox)))
+        })?;
+        let mut look = Look {
+            holds_until: inboxes.iter().map(|(_, _, inbox)| inbox.holds_until).min(),
+            ..Look::default()
+        };
+        for (project, globals, inbox) in inboxes {
+            look.open += inbox.open;
+            for item in inbox.items.iter() {
+                if !can_be_answered(&item) || self.skipped.contains(&name(&project, &item)) {
+                    continue;
+                }
+                look.to_review += 1;
+                if look
+                    .first
+                    .as_ref()
+                    .is_none_or(|first| item.rank() < first.item.rank())
+                {
+                    look.first = Some(Waiting {
+                        item,
+                        project: project.clone(),
+                        globals: globals.clone(),
+                    });
+                }
+            }
+        }
+        Ok(look)
+    }
+
+    /// Put one item to the person. This says whether they want to go on.
+    fn offer(&mut self, waiting: &Waiting, to_review: usize) -> Result<bool> {
+        let context = self.context;
+        let review = Review {
+            context,
+            project: &waiting.project,
+            consent: Consent {
+                signing_changed: self.args.signing_changed,
+                retries_token: true,
+                ..Consent::default()
+            },
+            is_one_of_many: self.args.scope.all_projects,
+        };
+        let root = waiting.project.root.as_path();
+        context.typed_token.replace(self.tokens.remove(root));
+        let turn = context.focused(&waiting.globals, || {
+            review.take_turn(&waiting.item, to_review)
+        })?;
+        if let Some(token) = context.typed_token.take() {
+            self.tokens.insert(root.to_owned(), token);
+        }
+        match turn {
+            Turn::Answered(reply) => {
+                // A refusal ends only this turn: the item comes up again, to be retried or skipped.
+                let reply = reply.unwrap_or_else(|error| Reply::default().failing(Some(error)));
+                self.answered += usize::from(reply.error.is_none());
+                context.focused(&waiting.globals, || context.reply(&reply, false))?;
+            }
+            Turn::Skipped => {
+                self.skipped.insert(name(&waiting.project, &waiting.item));
+            }
+            Turn::Quit => return Ok(false),
+        }
+        Ok(true)
+    }
+}
+
+fn name(project: &Project, item: &Item) -> (PathBuf, String) {
+    (project.root.as_path().to_owned(), item.occurrence())
+}
+
+fn can_be_answered(item: &Item) -> bool {
+    item.allowed_actions
+        .iter()
+        .any(|action| matches!(action, AllowedAction::Reject | AllowedAction::Resolve))
+}
