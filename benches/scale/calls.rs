@@ -53,7 +53,8 @@ fn passing_hook() -> io::Result<()> {
 }
 
 fn answer_to_waiter() -> io::Result<()> {
-    let (project, mut times) = (Project::new(1, 200, 0)?, Vec::new());
+    let project = Project::new(1, 200, 0)?;
+    let mut times = Vec::new();
     for _ in 0..15 {
         let mut waiter = project
             .command(&["exec", "--", "echo"])
@@ -90,7 +91,8 @@ fn answer_to_waiter() -> io::Result<()> {
 }
 
 fn after_closed_calls() -> io::Result<()> {
-    let (few, many) = (Project::new(1, 200, 0)?, Project::new(1, 200, 0)?);
+    let few = Project::new(1, 200, 0)?;
+    let many = Project::new(1, 200, 0)?;
     write_closed_calls(&few, 10)?;
     write_closed_calls(&many, 100_000)?;
     let memory = measure::peak_memory(&many.command(&["audit", "verify", "--json"]))?;
@@ -122,7 +124,8 @@ fn after_closed_calls() -> io::Result<()> {
 }
 
 fn after_closed_calls_on_a_remote() -> io::Result<()> {
-    let (few, many) = (Project::new(1, 200, 0)?, Project::new(1, 200, 0)?);
+    let few = Project::new(1, 200, 0)?;
+    let many = Project::new(1, 200, 0)?;
     let remote = |project: &Project| project.root().join("gates.git").display().to_string();
     let asking = |project: &Project| {
         ask(
@@ -161,7 +164,8 @@ fn after_closed_calls_on_a_remote() -> io::Result<()> {
 type Prepare<'a> = &'a dyn Fn(&Project) -> io::Result<Vec<Command>>;
 
 fn compare(name: &str, [few, many]: [&Project; 2], works: &[(&str, Prepare)]) -> io::Result<()> {
-    let (mut figures, mut holds) = (Vec::new(), true);
+    let mut figures = Vec::new();
+    let mut holds = true;
     for (work, prepare) in works {
         let [at_ten, ours] = race([&|| prepare(few), &|| prepare(many)])?;
         figures.push(format!("{work} {ours:.1} ms, {:.1} ×", ours / at_ten));

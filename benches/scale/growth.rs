@@ -16,12 +16,14 @@ pub fn of_one_run() -> io::Result<()> {
         ("queue lines", queue_lines),
         ("decisions", decisions),
     ] {
-        let (short, long) = (Project::new(1, 200, 0)?, Project::new(1, 200, 0)?);
+        let short = Project::new(1, 200, 0)?;
+        let long = Project::new(1, 200, 0)?;
         for (project, count) in [(&short, 2000), (&long, 20_000)] {
             fill(project, count)?;
             measure::time(project.once(&["audit", "seal", "--yes", "--json"])?)?;
         }
-        let (mut figures, mut holds) = (Vec::new(), true);
+        let mut figures = Vec::new();
+        let mut holds = true;
         for command in ["inbox", "audit verify", "approvals approve"] {
             let prepare = |project: &Project| match command {
                 "approvals approve" => project.approve(),
@@ -49,7 +51,9 @@ pub fn of_the_journal() -> io::Result<()> {
         }
         Ok(fs::metadata(project.root().join(".rstack/ctl/journal.jsonl"))?.len() as f64)
     };
-    let (start, few, many) = (length_after(0)?, length_after(50)?, length_after(450)?);
+    let start = length_after(0)?;
+    let few = length_after(50)?;
+    let many = length_after(450)?;
     let growth = (many - start) / (few - start);
     report(
         "The journal after 500 requests and approvals in one run, against 50",
@@ -105,8 +109,9 @@ pub fn of_the_queue() -> io::Result<()> {
         let line = |number: usize| {
             let mut entry = json!({ "status": "pending", "id": format!("gate:{}::gate-{number}", run_id(0)), "runId": run_id(0), "artifact": format!("gate-{number}"), "requestedBy": "dev", "ts": TIME });
             if !number.is_multiple_of(open_every) {
-                (entry["status"], entry["resolvedBy"], entry["resolvedAt"]) =
-                    (json!("rejected"), json!("lead"), json!(TIME));
+                entry["status"] = json!("rejected");
+                entry["resolvedBy"] = json!("lead");
+                entry["resolvedAt"] = json!(TIME);
             }
             entry
         };
@@ -114,10 +119,8 @@ pub fn of_the_queue() -> io::Result<()> {
             &project.root().join(".rstack/approvals.jsonl"),
             (0..100_000).map(line),
         )?;
-        let (inbox, list) = (
-            measure::peak_memory(&project.command(&["inbox", "--json"]))?,
-            measure::peak_memory(&project.command(&["approvals", "list", "--json"]))?,
-        );
+        let inbox = measure::peak_memory(&project.command(&["inbox", "--json"]))?;
+        let list = measure::peak_memory(&project.command(&["approvals", "list", "--json"]))?;
         report(
             &format!("A queue of 100,000 requests, {kind}"),
             &format!("`inbox` {inbox:.0} MiB; `approvals list` {list:.0} MiB"),

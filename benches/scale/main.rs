@@ -62,7 +62,8 @@ fn main() -> io::Result<()> {
     if arguments.iter().any(|word| word == "calls") {
         return calls::all();
     }
-    let (small, large) = (Project::new(10, 200, 100)?, Project::new(1000, 200, 100)?);
+    let small = Project::new(10, 200, 100)?;
+    let large = Project::new(1000, 200, 100)?;
     listings(&small, &large)?;
     one_run_among_many(&small, &large)?;
     long_ledger()?;
@@ -169,7 +170,8 @@ fn one_run_among_many(small: &Project, large: &Project) -> io::Result<()> {
 }
 
 fn long_ledger() -> io::Result<()> {
-    let (short, long) = (Project::new(10, 200, 100)?, Project::new(10, 200, 100_000)?);
+    let short = Project::new(10, 200, 100)?;
+    let long = Project::new(10, 200, 100_000)?;
     let least = peak_memory(&short.resume()?[0])?;
     for (name, prepare) in [
         ("sealed", Project::resume as Prepare),
@@ -345,12 +347,10 @@ impl Project {
 
     /// Claim a task, after putting the run back to where it can.
     fn resume(&self) -> io::Result<Vec<Command>> {
-        let (dir, key) = (
-            project::run_dir(self.root(), READY),
-            format!(
-                "bench-key-{}",
-                self.requests.replace(self.requests.get() + 1)
-            ),
+        let dir = project::run_dir(self.root(), READY);
+        let key = format!(
+            "bench-key-{}",
+            self.requests.replace(self.requests.get() + 1)
         );
         fs::write(dir.join("tasks.json"), &self.tasks)?;
         fs::write(

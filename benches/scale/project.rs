@@ -73,7 +73,9 @@ fn write_run(
     event_count: usize,
     queue: &mut Vec<Value>,
 ) -> io::Result<()> {
-    let (id, dir, kind) = (run_id(index), run_dir(root, index), index % 20);
+    let id = run_id(index);
+    let dir = run_dir(root, index);
+    let kind = index % 20;
     let passed = [0, 7, 6, 4].get(kind).copied().unwrap_or(15);
     fs::create_dir_all(dir.join("specs"))?;
     let mut request = |task: &str, artifact: &str, status: &str| {
@@ -93,10 +95,8 @@ fn write_run(
 
     let mut approvals = Vec::new();
     for (path, length) in DOCUMENTS {
-        let (text, name) = (
-            format!("{id}\n{}", words(length)),
-            path.trim_start_matches("specs/"),
-        );
+        let text = format!("{id}\n{}", words(length));
+        let name = path.trim_start_matches("specs/");
         fs::write(dir.join(path), &text)?;
         approvals.push(json!({
             "id": format!("app-{name}"), "artifact": name, "status": "APPROVED", "approver": "lead",
@@ -201,7 +201,8 @@ fn write_run(
 }
 
 fn task(run: &str, stage: &str, status: &str) -> Value {
-    let (dir, agent) = (format!(".rstack/runs/{run}"), format!("agent.{stage}"));
+    let dir = format!(".rstack/runs/{run}");
+    let agent = format!("agent.{stage}");
     json!({
         "id": stage, "title": words(2), "status": status, "domains": ["product", "docs"],
         "profile": "business-flex", "workflow": words(4),

@@ -167,7 +167,8 @@ fn expand_home(dir: &str) -> PathBuf {
 
 /// A shell may insert a candidate unquoted, so stored text that would need quotes is not offered.
 fn candidates(typed: &OsStr, choices: Choices) -> Vec<CompletionCandidate> {
-    let (typed, mut seen) = (typed.to_string_lossy(), std::collections::HashSet::new());
+    let typed = typed.to_string_lossy();
+    let mut seen = std::collections::HashSet::new();
     let fitting = choices.into_iter().filter(|(value, _)| {
         value.starts_with(&*typed) && text::quote(value) == *value && seen.insert(value.clone())
     });

@@ -30,7 +30,8 @@ impl Identity {
             .borrow()
             .clone()
             .map_or_else(environment::token, |typed| Ok(Some(typed)));
-        let (mut fault, mut token) = (token.clone().err(), token.ok().flatten());
+        let mut fault = token.clone().err();
+        let mut token = token.ok().flatten();
         let mut holder = token.as_ref().and_then(|token| operators.holder_of(token));
 
         // A key that is named for us comes before a token, and git's key after one.
@@ -50,7 +51,9 @@ impl Identity {
             .as_ref()
             .and_then(|signer| operators.holder_of_key(&signer.key))
         {
-            (holder, token, fault) = (Some(own), None, None);
+            holder = Some(own);
+            token = None;
+            fault = None;
         }
         let caller = Caller {
             name: holder.map_or_else(

@@ -165,7 +165,8 @@ pub fn run() -> u8 {
 
 /// The first two words that are no options. `exec` and the hook have their own ways to fail, even when the rest does not parse.
 fn subcommand() -> Vec<OsString> {
-    let (mut words, mut found) = (std::env::args_os().skip(1), Vec::new());
+    let mut words = std::env::args_os().skip(1);
+    let mut found = Vec::new();
     while found.len() < 2
         && let Some(word) = words.next()
     {
@@ -206,10 +207,8 @@ fn cli() -> clap::Command {
     let command = Cli::command();
     let mut listing = String::new();
     for (job, names) in GROUPS {
-        let (heading, literal) = (
-            command.get_styles().get_header(),
-            command.get_styles().get_literal(),
-        );
+        let heading = command.get_styles().get_header();
+        let literal = command.get_styles().get_literal();
         listing += &format!("{heading}{job}:{heading:#}\n");
         for subcommand in names
             .iter()

@@ -100,10 +100,8 @@ impl<'p> Waiter<'p> {
         ticket: &mut Ticket,
         caller: &mut impl WaitHooks,
     ) -> crate::core::error::Result<()> {
-        let (mut pace, until) = (
-            Pace::new(self.project, LOOK_AGAIN),
-            ticket.asking.until.unwrap_or(Time(i64::MAX)),
-        );
+        let mut pace = Pace::new(self.project, LOOK_AGAIN);
+        let until = ticket.asking.until.unwrap_or(Time(i64::MAX));
         loop {
             let has_time = Time::now() < until;
             let mut wake_at = until;

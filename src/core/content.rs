@@ -159,7 +159,8 @@ pub fn restore_diffs(run: &Run, preview: &RestorePreview) -> Vec<Difference> {
             None => Some(String::new()),
         }
     };
-    let (mut diffs, mut room) = (Vec::new(), 4 * SHOWN_BYTES as usize);
+    let mut diffs = Vec::new();
+    let mut room = 4 * SHOWN_BYTES as usize;
     for file in &preview.changes {
         let (diff, note) = match folders.each_ref().map(|folder| {
             folder

@@ -149,7 +149,8 @@ impl fmt::Display for Fingerprint {
 /// Stream `from` into `to`, and give the length and digest of what passed.
 pub fn copy(mut from: impl Read, mut to: impl Write) -> io::Result<(u64, Digest)> {
     let mut buffer = [0; 32 * 1024];
-    let (mut length, mut hasher) = (0, Sha256::new());
+    let mut length = 0;
+    let mut hasher = Sha256::new();
     loop {
         let count = from.read(&mut buffer)?;
         if count == 0 {

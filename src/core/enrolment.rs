@@ -74,7 +74,8 @@ pub fn roster(snapshot: &Snapshot) -> Result<Vec<Enrolled>> {
 
 /// An `allowed_signers` file for the managers who have keys, and why each other operator is left out.
 pub fn export(snapshot: &Snapshot) -> Result<Reading<String>> {
-    let (managers, mut file) = (Managers::of(snapshot)?, Reading::clean(String::new()));
+    let managers = Managers::of(snapshot)?;
+    let mut file = Reading::clean(String::new());
     for Operator { name, ssh_key, .. } in &snapshot.operators()?.operators {
         let why = match ssh_key.as_ref().map(|key| Signers::line(name, key)) {
             _ if !managers.allow(name) => "they are not a manager",
@@ -128,7 +129,8 @@ impl Change for Enrolment<'_> {
     type Done = EnrolmentDone;
 
     fn prepare(&self, snapshot: &Snapshot, finished: &[Finished]) -> Result<EnrolmentPlan> {
-        let (before, managers) = (Operators::read(snapshot.project)?, Managers::of(snapshot)?);
+        let before = Operators::read(snapshot.project)?;
+        let managers = Managers::of(snapshot)?;
         let typed = js::trim(&self.name);
         let is_retried = |act: &&Finished| {
             let is_same_name = act
@@ -242,18 +244,15 @@ impl Change for Enrolment<'_> {
         plan: EnrolmentPlan,
         commit: &mut Commit,
     ) -> Result<EnrolmentDone> {
-        let (project, stamp) = (snapshot.project, commit.begin(self.subject(Some(&plan)))?);
-        let (path, credential) = (
-            operators::path(project),
-            self.key.clone().map_or_else(
-                || Credential::Token(operators::new_token()),
-                Credential::Key,
-            ),
+        let project = snapshot.project;
+        let stamp = commit.begin(self.subject(Some(&plan)))?;
+        let path = operators::path(project);
+        let credential = self.key.clone().map_or_else(
+            || Credential::Token(operators::new_token()),
+            Credential::Key,
         );
-        let (issuer, now) = (
-            plan.retried_by.as_deref().unwrap_or(commit.actor.name()),
-            project.now(),
-        );
+        let issuer = plan.retried_by.as_deref().unwrap_or(commit.actor.name());
+        let now = project.now();
         let list = At::Key("operators");
         let mut document = Document::read(&path, &json::pretty(&plan.before))?;
         match (self.step, plan.before.position(&plan.name)) {
@@ -269,10 +268,8 @@ impl Change for Enrolment<'_> {
         }
         document.set(&[], "version", &FormatVersion)?;
         document.set(&[], "journal_head", &stamp.journal_head)?;
-        let (operators, fingerprint) = (
-            describe(snapshot, document.value()?),
-            Fingerprint::of_value(&document.value()?).to_string(),
-        );
+        let operators = describe(snapshot, document.value()?);
+        let fingerprint = Fingerprint::of_value(&document.value()?).to_string();
         // What is there before anyone can prove an answer is never held against the project.
         // Enrolling afresh later excuses nothing.
         let baseline = plan.is_first && snapshot.journal()?.first_enrolment().is_none();

@@ -57,7 +57,8 @@ pub fn ask(folder: &Path, arguments: &[&str]) -> Option<String> {
 }
 
 fn ask_within(limit: Duration, folder: &Path, arguments: &[&str]) -> Option<String> {
-    let (mut git, mut output) = (Command::new("git"), tempfile::tempfile().ok()?);
+    let mut git = Command::new("git");
+    let mut output = tempfile::tempfile().ok()?;
     git.args(arguments)
         .current_dir(folder)
         .stdin(Stdio::null())

@@ -171,11 +171,15 @@ fn from_iso(parts: &regex_lite::Captures) -> Option<Time> {
             .get(index)
             .map_or(Some(absent), |part| part.as_str().parse::<i64>().ok())
     };
-    let (day, hour, minute, second) = (part(3, 1)?, part(4, 0)?, part(5, 0)?, part(6, 0)?);
+    let day = part(3, 1)?;
+    let hour = part(4, 0)?;
+    let minute = part(5, 0)?;
+    let second = part(6, 0)?;
     let fraction = parts.get(7).map_or("", |part| part.as_str());
     let millisecond: i64 = format!("{fraction:0<3.3}").parse().ok()?;
     let clock = (hour * 60 + minute) * MINUTE + second * 1000 + millisecond;
-    let (zone_hour, zone_minute) = (part(10, 0)?, part(11, 0)?);
+    let zone_hour = part(10, 0)?;
+    let zone_minute = part(11, 0)?;
     if !(1..=31).contains(&day)
         || minute > 59
         || second > 59

@@ -76,7 +76,8 @@ impl Sharing {
 
     /// Give this sharing to something that we made in `folder`, as far as the system lets us.
     pub fn apply(self, file: &File, folder: Self) {
-        let (mut group, mut mode) = (self.group, self.mode);
+        let mut group = self.group;
+        let mut mode = self.mode;
         if fchown(file, Some(self.user), None).is_err() {
             // Only root may give a file away, so its rightful owner has to reach it through the group.
             group = folder.group;

@@ -127,10 +127,8 @@ impl TimedInput {
 
 impl io::Read for TimedInput {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (stdin, remaining) = (
-            io::stdin(),
-            self.0.saturating_duration_since(std::time::Instant::now()),
-        );
+        let stdin = io::stdin();
+        let remaining = self.0.saturating_duration_since(std::time::Instant::now());
         if rustix::event::poll(
             &mut [PollFd::new(&stdin, PollFlags::IN)],
             Timespec::try_from(remaining).ok().as_ref(),

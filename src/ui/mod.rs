@@ -106,10 +106,8 @@ impl Ui {
                 )
             });
         }
-        let (mut page, mut aside) = (
-            self.page(self.results, names),
-            self.page(Stream::Err, names),
-        );
+        let mut page = self.page(self.results, names);
+        let mut aside = self.page(Stream::Err, names);
         reply.render(&mut page, &mut aside);
         let is_read = self.print(self.results, &page)?;
         if let Some(failure) = failure {

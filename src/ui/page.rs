@@ -209,10 +209,8 @@ impl<'n> Page<'n> {
     /// Someone else's text, set off by a bar so that it cannot pass for ours.
     pub fn quoted(&mut self, text: &str, tone_of: impl Fn(&str) -> Tone) {
         for line in text.lines() {
-            let (tone, line) = (
-                tone_of(line),
-                defuse(&line.replace('\t', "    ")).into_owned(),
-            );
+            let tone = tone_of(line);
+            let line = defuse(&line.replace('\t', "    ")).into_owned();
             let pieces = self.width.map_or_else(
                 || vec![line.as_str().into()],
                 |width| textwrap::wrap(&line, width.saturating_sub(2).max(1)),

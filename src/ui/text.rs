@@ -28,7 +28,9 @@ pub fn defuse(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unsafe) {
         return text.into();
     }
-    let (mut safe, mut before, mut chars) = (String::new(), ' ', text.chars().peekable());
+    let mut safe = String::new();
+    let mut before = ' ';
+    let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
         if is_unsafe(c) && !shapes_its_neighbours(before, c, chars.peek().copied().unwrap_or(' ')) {
             safe.extend(c.escape_default());

@@ -240,8 +240,9 @@ fn an_answer_that_the_gate_would_not_accept_is_refused() {
 fn a_queue_entry_alone_opens_nothing() {
     let world = World::new();
     let mut forged = entry(STAGE, "plan.md");
-    (forged["status"], forged["resolvedBy"], forged["resolvedAt"]) =
-        (json!("approved"), json!("ada"), json!(EARLY));
+    forged["status"] = json!("approved");
+    forged["resolvedBy"] = json!("ada");
+    forged["resolvedAt"] = json!(EARLY);
     world.append(QUEUE, &forged);
     assert_eq!(world.status_of("plan.md"), "untrusted");
     world.fails(&["approvals", "check", "plan.md"], 3, "not_approved");
@@ -478,7 +479,8 @@ fn a_queue_entry_cannot_borrow_another_requests_name() {
 
 #[test]
 fn a_file_that_cannot_be_read_stops_an_approval_but_not_its_withdrawal() {
-    let (world, name) = (World::new(), "destructive-action:02-requirements");
+    let world = World::new();
+    let name = "destructive-action:02-requirements";
     world.approve(name);
     assert!(
         world

@@ -195,7 +195,8 @@ fn an_approval_fits_only_the_very_same_call() {
     );
     let commit = "git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a";
     world.sh(commit);
-    let (options, command) = (["--file", "plan"], ["--", "./go", "a b"]);
+    let options = ["--file", "plan"];
+    let command = ["--", "./go", "a b"];
     let id = world.ask(&options, &command);
     assert_eq!(
         world.ask(&["--file", "./plan", "--reason", "again"], &command),
@@ -416,7 +417,8 @@ fn a_kill_or_a_full_disk_at_any_write_never_runs_it_twice() {
             let command = [MARK, &[&own]].concat();
             let args = [&["exec", "--timeout", "0"], &command[..]].concat();
             let asked = failing.run(&args);
-            let (id, before) = (world.ask(&[], &command), world.marks());
+            let id = world.ask(&[], &command);
+            let before = world.marks();
             world.answer("approve", &id, &[]);
             let first = failing.run(&args);
             world.run(&args);
@@ -461,7 +463,8 @@ fn an_answer_that_is_cut_short_at_any_write_is_given_once() {
 #[test]
 fn nothing_that_an_asker_writes_is_an_answer_and_the_audit_sees_edits() {
     let world = World::plain();
-    let (harmless, id) = (world.ask(&[], &["--", "true"]), world.ask(&[], MARK));
+    let harmless = world.ask(&[], &["--", "true"]);
+    let id = world.ask(&[], MARK);
     world.answer("approve", &harmless, &[]);
     let notes: String = world
         .read(&thread(&harmless))

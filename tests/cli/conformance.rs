@@ -207,7 +207,8 @@ fn validate() {
                 .map(|check| &check["name"]),
         );
         failed.dedup();
-        (after["status"], after["failed"]) = (verdict["status"].clone(), failed.into());
+        after["status"] = verdict["status"].clone();
+        after["failed"] = failed.into();
         after
     });
 }

@@ -147,12 +147,10 @@ fn check_page(page: &str, world: &World) {
 fn run_blocks(written: &str, world: &World) -> String {
     // A call's ref is random, so this stands for that of the page's one call.
     const CALL: &str = "5e0c1b7a93d4";
-    let (world, mut call) = (
-        on_path(world)
-            .with("COLUMNS", "80")
-            .with("RSTACK_USER", "ben"),
-        None::<String>,
-    );
+    let world = on_path(world)
+        .with("COLUMNS", "80")
+        .with("RSTACK_USER", "ben");
+    let mut call = None::<String>;
     let home = world.root.parent().unwrap().to_str().unwrap();
     let mut run = |command: &str| {
         let typed = command.replace(CALL, call.as_deref().unwrap_or(CALL));

@@ -184,10 +184,8 @@ fn request_and_add_a_decision() {
 
 #[test]
 fn an_override_that_was_used_before_the_second_run_is_not_given_again() {
-    let (base, approve) = (
-        World::exhausted(),
-        ["approvals", "approve", OVERRIDE, "--yes"],
-    );
+    let base = World::exhausted();
+    let approve = ["approvals", "approve", OVERRIDE, "--yes"];
     let crash_at = |write: usize| {
         let world = base.copy();
         failing(&world, write, "crash", "").run(&approve);
@@ -339,7 +337,8 @@ fn resume_that_validates_keeps_a_checkpoint_throughout() {
 fn restore_and_undo(also: &str) {
     let base = World::spoilt();
     base.approve(RESTORE);
-    let (spoilt, good) = (base.files(LIVE), base.files(SLOT));
+    let spoilt = base.files(LIVE);
+    let good = base.files(SLOT);
     at_every_write(&base, RESTORE_IT, also, |world, _| {
         assert_eq!(
             [

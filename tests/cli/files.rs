@@ -219,7 +219,8 @@ fn a_damaged_json_file_is_named_with_line_and_column_and_never_replaced() {
 
 #[test]
 fn spaces_and_accents_in_paths_and_token_files_as_they_are_saved() {
-    let (world, folder) = (World::empty(), "l'été dernier");
+    let world = World::empty();
+    let folder = "l'été dernier";
     let demo = world.ok(&["demo", folder]);
     let token = world.read(&format!("{folder}/tokens/ada.token"));
     for save in WITH_BOM {
@@ -253,10 +254,8 @@ fn spaces_and_accents_in_paths_and_token_files_as_they_are_saved() {
 
 #[test]
 fn stored_text_stays_text() {
-    let (world, hostile) = (
-        World::new(),
-        "a\u{1b}[2J\u{9b}b\u{202e}c\rd\n$(touch pwned)'",
-    );
+    let world = World::new();
+    let hostile = "a\u{1b}[2J\u{9b}b\u{202e}c\rd\n$(touch pwned)'";
     world.write("@/plan.md", hostile);
     world.edit("@/manifest.json", |manifest| {
         manifest["goal"] = json!(hostile)
@@ -573,9 +572,10 @@ fn a_read_only_folder_or_log_changes_nothing() {
             command = world.program(world.outside().join("rstackctl"));
             command.args(APPROVE).uid(65534).gid(65534);
         }
-        let (before, set_mode) = (world.files("."), |mode| {
+        let before = world.files(".");
+        let set_mode = |mode| {
             fs::set_permissions(world.path(locked), fs::Permissions::from_mode(mode)).unwrap()
-        });
+        };
         set_mode(0o555);
         let output = Output::from(command.output().unwrap());
         set_mode(0o755);

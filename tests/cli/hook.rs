@@ -89,7 +89,8 @@ fn a_held_command_waits_and_each_agent_hears_the_answer() {
     let world = World::plain();
     for agent in AGENTS {
         let payload = shell_payload(&world, agent, "rm -r logs");
-        let (child, id) = (hook(&world, &[agent], &payload), world.held_call());
+        let child = hook(&world, &[agent], &payload);
+        let id = world.held_call();
         assert!(
             world
                 .run(&["approvals", "show", &id])
@@ -281,14 +282,12 @@ fn a_hook_whose_agent_has_gone_withdraws_its_request() {
         |child| drop(child.stdout.take()),
     ];
     for go in goings {
-        let (mut child, id) = (
-            hook(
-                &world,
-                &["gemini"],
-                &shell_payload(&world, "gemini", "rm -r logs"),
-            ),
-            world.held_call(),
+        let mut child = hook(
+            &world,
+            &["gemini"],
+            &shell_payload(&world, "gemini", "rm -r logs"),
         );
+        let id = world.held_call();
         go(&mut child);
         assert_eq!(
             (finish(child).code, &world.show(&id)["approval"]["ended"]),
@@ -383,9 +382,8 @@ fn the_installed_command_is_pinned_to_its_project_and_stops_the_call_if_the_prog
 fn taking_over_from_rstacks_guard_switches_on_what_only_it_held() {
     let world = World::plain();
     world.put(CLAUDE, &json!({ "hooks": { "PreToolUse": [{ "matcher": "Bash", "hooks": [{ "type": "command", "command": GUARD }] }] } }));
-    let (before, rule) = (world.read(CLAUDE), || {
-        world.ok(&["hook", "test", "rmdir a; touch main.tf"])["rule"].clone()
-    });
+    let before = world.read(CLAUDE);
+    let rule = || world.ok(&["hook", "test", "rmdir a; touch main.tf"])["rule"].clone();
     assert_eq!(
         world.ok(&["hook", "install", "claude", "--keep-guard", "--yes"])["guard_blocks"],
         true

@@ -214,7 +214,8 @@ fn the_project_is_found_from_a_subfolder_and_a_foreign_state_dir_is_refused() {
 
 #[test]
 fn all_projects_judges_each_by_its_own_policy() {
-    let (here, there) = (World::ready(), World::new());
+    let here = World::ready();
+    let there = World::new();
     there.write(".rstack/policy.json", "{}");
     let world = here.with("RSTACK_REGISTRY_DIR", here.outside());
     std::fs::write(

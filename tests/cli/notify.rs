@@ -22,7 +22,8 @@ fn logged(world: &World, more: &[&str]) -> Value {
 
 /// A server that gives these answers in turn, and then 200. An empty one is never given.
 fn with_webhook(world: &World, answers: &'static [&'static str]) -> (World, Receiver<String>) {
-    let (listener, (sender, texts)) = (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (sender, texts) = mpsc::channel();
     let url = format!("http://{}/{SECRET}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         let mut unanswered = Vec::new();
@@ -30,8 +31,9 @@ fn with_webhook(world: &World, answers: &'static [&'static str]) -> (World, Rece
             .incoming()
             .zip(answers.iter().chain(std::iter::repeat(&"200 OK")))
         {
-            let (mut reader, mut length, mut line) =
-                (BufReader::new(stream.unwrap()), 0, String::new());
+            let mut reader = BufReader::new(stream.unwrap());
+            let mut length = 0;
+            let mut line = String::new();
             while reader.read_line(&mut line).unwrap() > 2 {
                 if let Some(value) = line.to_lowercase().strip_prefix("content-length:") {
                     length = value.trim().parse().unwrap();

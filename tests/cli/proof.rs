@@ -148,7 +148,8 @@ fn a_finished_run_has_no_item_but_stays_unproven() {
 fn a_copied_act_id_proves_nothing_and_hides_nothing() {
     let world = World::ready();
     let mut copy = world.records()[0].clone();
-    (copy["id"], copy["artifact"]) = (json!("cli-copy"), json!("handoff.md"));
+    copy["id"] = json!("cli-copy");
+    copy["artifact"] = json!("handoff.md");
     copy.as_object_mut().unwrap().remove("artifact_sha256");
     world.add_record(copy);
     assert_eq!(proof(&world, "handoff.md"), "none");
@@ -186,10 +187,8 @@ fn the_hubs_word_is_strict_only_with_a_signature_over_its_own_id() {
         let mac = hmac::Hmac::<sha2::Sha256>::new_from_slice(b"key")
             .unwrap()
             .chain_update(payload);
-        (hub["source"], hub["actor"]) = (
-            json!("business-hub"),
-            json!({ "name": "ben", "tokenVerified": true }),
-        );
+        hub["source"] = json!("business-hub");
+        hub["actor"] = json!({ "name": "ben", "tokenVerified": true });
         hub["sig"] = json!(hex::encode(mac.finalize().into_bytes()));
         world.add_record(hub);
         world.ok(CHECK);
@@ -226,11 +225,9 @@ fn a_decision_that_an_agent_closed_is_an_item_whose_command_countersigns_it() {
     let world = crate::decisions::undecided();
     world.edit("@/decisions.json", |file| {
         let decision = &mut file["decisions"][0];
-        (
-            decision["status"],
-            decision["resolution"],
-            decision["resolved_by"],
-        ) = (json!("resolved"), json!("It's $(cheap)"), json!("ben"));
+        decision["status"] = json!("resolved");
+        decision["resolution"] = json!("It's $(cheap)");
+        decision["resolved_by"] = json!("ben");
     });
     let show = || world.ok(&["decisions", "show", "DEC-001"])["decision"].clone();
     assert_eq!(show()["proof"], "none");

@@ -40,7 +40,8 @@ fn mutate<T: Clone>(
     edit: impl FnOnce(&mut T),
 ) {
     // Repeating the last record would only add to the end, which is what honest writers do.
-    let (any, not_last) = (at.index(records.len()), at.index(records.len() - 1));
+    let any = at.index(records.len());
+    let not_last = at.index(records.len() - 1);
     match mutation {
         Mutation::Edit => edit(&mut records[any]),
         Mutation::Delete => drop(records.remove(any)),
@@ -152,7 +153,8 @@ fn no_sequence_of_records_makes_an_override_good_twice() {
         1 => any::<Index>().prop_map(Move::SwapRecords),
     ];
     for_all(24, prop::collection::vec(moves, 3..9), |moves| {
-        let (world, mut granted) = (base.copy(), 0);
+        let world = base.copy();
+        let mut granted = 0;
         for step in [Move::Approve, Move::Attempt]
             .into_iter()
             .chain(moves)
@@ -254,7 +256,8 @@ fn arbitrary_bytes_in_any_file_never_panic() {
             0..4,
         ),
         |(file, noise, at, odd, how)| {
-            let (world, text) = (base.copy().with("COLUMNS", "60"), base.read(&file));
+            let world = base.copy().with("COLUMNS", "60");
+            let text = base.read(&file);
             let (cut, values): (_, Vec<_>) = (
                 at.index(text.len() + 1),
                 value

@@ -17,8 +17,9 @@ const CLEAN: [&str; 0] = [];
 
 fn answer_in_the_hubs_queue(world: &World, status: &str) {
     let mut entry = world.lines(QUEUE).remove(0);
-    (entry["status"], entry["resolvedBy"], entry["resolvedAt"]) =
-        (json!(status), json!("cy"), json!(in_seconds(0)));
+    entry["status"] = json!(status);
+    entry["resolvedBy"] = json!("cy");
+    entry["resolvedAt"] = json!(in_seconds(0));
     entry["actor"] = json!({ "name": "cy", "via": "dashboard", "tokenVerified": true });
     world.write(QUEUE, format!("{entry}\n"));
 }

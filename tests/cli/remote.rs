@@ -54,12 +54,11 @@ impl Team {
 #[test]
 fn two_named_people_elsewhere_sign_exactly_that_call_and_it_runs_once() {
     let team = Team::new();
-    let (job, second_job) = (
-        team.job()
-            .without("RSTACKCTL_REMOTE")
-            .without("RSTACKCTL_SIGNERS"),
-        team.job(),
-    );
+    let job = team
+        .job()
+        .without("RSTACKCTL_REMOTE")
+        .without("RSTACKCTL_SIGNERS");
+    let second_job = team.job();
     let checkout = job.files(".git");
     let options = [
         "--remote",
@@ -298,10 +297,8 @@ fn a_projects_own_gates_stay_in_the_inbox_beside_a_remotes_calls() {
         &["claude"],
         &shell_payload(&job, "claude", "git push -f"),
     );
-    let (id, project) = (
-        team.desk.held_call(),
-        World::new().with("RSTACKCTL_REMOTE", &team.url),
-    );
+    let id = team.desk.held_call();
+    let project = World::new().with("RSTACKCTL_REMOTE", &team.url);
     assert_eq!(
         project.ok(&["notify", "--once", "--exec", "true"])["delivered"]
             .as_array()

@@ -23,11 +23,9 @@ fn approve_in_the_hub(world: &World, approver: &str, at: &str) {
             (json!("approved"), json!(approver), json!(at))
     });
     let mut record = record("dash-1", RESTORE, "APPROVED", at);
-    (record["approver"], record["source"], record["actor"]) = (
-        json!(approver),
-        json!("business-hub"),
-        json!({ "name": approver, "tokenVerified": true }),
-    );
+    record["approver"] = json!(approver);
+    record["source"] = json!("business-hub");
+    record["actor"] = json!({ "name": approver, "tokenVerified": true });
     world.add_record(record);
 }
 
@@ -63,7 +61,8 @@ fn a_restore_is_asked_for_approved_run_once_and_undone() {
         "self_approval",
     );
     world.approve(RESTORE);
-    let (record, entry) = (world.records().pop().unwrap(), &world.lines(QUEUE)[0]);
+    let record = world.records().pop().unwrap();
+    let entry = &world.lines(QUEUE)[0];
     assert!(record["checkpoint_sha256"].is_string() && record.get("artifact_sha256").is_none());
     assert_eq!(
         json!([entry["status"], entry["resolvedBy"]]),

@@ -288,7 +288,8 @@ fn an_orphaned_claim_is_released_and_a_young_one_is_not() {
 
 #[test]
 fn a_parallel_group_is_claimed_up_to_its_first_refusal() {
-    let (world, stages) = (World::new(), ["03-documentation", "04-planning", "05-jira"]);
+    let world = World::new();
+    let stages = ["03-documentation", "04-planning", "05-jira"];
     world.add_run(RUN, &stages);
     world.put(
         ".rstack/rstack.config.json",
@@ -411,10 +412,8 @@ fn one_run_goes_through_all_fifteen_stages_with_the_binary_alone() {
         }
         if *stage == "08-testing" {
             world.write(&path, "spoilt");
-            let (restore, ben) = (
-                ["cockpit", "restore", RUN, stage, "--yes"],
-                world.acting_as("ben"),
-            );
+            let restore = ["cockpit", "restore", RUN, stage, "--yes"];
+            let ben = world.acting_as("ben");
             world.approve(
                 ben.fails(&restore, 3, "approval_required")["approval_id"]
                     .as_str()

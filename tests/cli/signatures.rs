@@ -195,8 +195,10 @@ fn knowing_an_operators_public_key_is_not_enough() {
 
 /// Rewrite the last record, and then the journal to match, as whoever can write the project could.
 fn forge(world: &World, change: impl Fn(&mut Value, &mut Value)) {
-    let (mut records, mut lines) = (world.records(), world.lines(JOURNAL));
-    let (record, line) = (records.last_mut().unwrap(), lines.last_mut().unwrap());
+    let mut records = world.records();
+    let mut lines = world.lines(JOURNAL);
+    let record = records.last_mut().unwrap();
+    let line = lines.last_mut().unwrap();
     change(record, &mut line["entry"]);
     let mut sorted = record.clone();
     sorted.sort_all_objects();
@@ -303,10 +305,8 @@ fn a_calls_signature_counts_for_that_request_alone_while_its_key_is_listed() {
     let world = World::plain();
     let signers = world.signers(&[("kim", "kim")]);
     let options = ["--signers", &signers];
-    let (other, id) = (
-        world.ask(&options, &["--", "true"]),
-        world.ask(&options, MARK),
-    );
+    let other = world.ask(&options, &["--", "true"]);
+    let id = world.ask(&options, MARK);
     world.fails(
         &["approvals", "approve", &id, "--yes"],
         4,
@@ -475,7 +475,8 @@ fn a_hooks_rule_can_demand_a_quorum_and_its_signers_file_cannot_be_written() {
             &shell_payload(&world, "claude", command),
         )
     };
-    let (child, id) = (run("make deploy"), world.held_call());
+    let child = run("make deploy");
+    let id = world.held_call();
     for name in ["kim", "lee"] {
         world.signing_as(name).answer("approve", &id, &[]);
     }

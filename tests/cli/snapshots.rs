@@ -21,7 +21,8 @@ pub const FILTERS: [(&str, &str); 9] = [
 
 /// The commands are run once for each kind of output. A call is bound to its folder, so the project is put back in between.
 fn snapshot(base: &World, commands: &[&str]) {
-    let (for_people, saved) = (base.with("COLUMNS", "80"), base.copy());
+    let for_people = base.with("COLUMNS", "80");
+    let saved = base.copy();
     let tables: Vec<_> = commands
         .iter()
         .map(|command| for_people.run(&command.split(' ').collect::<Vec<_>>()))

@@ -394,7 +394,8 @@ fn init_offers_the_first_operator_and_then_shuts_out_the_agents_tool() {
 
 #[test]
 fn a_watching_review_presents_what_arrives_in_any_project_and_ignores_keys_typed_meanwhile() {
-    let (world, other) = (World::ready(), World::ready());
+    let world = World::ready();
+    let other = World::ready();
     let registry = world.outside().join("registry");
     std::fs::create_dir(&registry).unwrap();
     std::fs::write(

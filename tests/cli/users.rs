@@ -166,10 +166,8 @@ fn a_stage_in_a_lower_layer_of_overlayfs_is_restored_and_undone() {
     if !std::path::Path::new("/usr/bin/unshare").exists() || run("true").code != 0 {
         return eprintln!("skipped: overlayfs cannot be mounted here");
     }
-    let (live, slot) = (
-        LIVE.replace('@', ".rstack/runs/run-1"),
-        SLOT.replace('@', ".rstack/runs/run-1"),
-    );
+    let live = LIVE.replace('@', ".rstack/runs/run-1");
+    let slot = SLOT.replace('@', ".rstack/runs/run-1");
     let output = run(&format!(
         "\"$0\" {}; diff -r {live} {slot}; \"$0\" {}; diff -r {live} ../../project/{live}",
         RESTORE_IT.join(" "),

@@ -15,7 +15,8 @@ const FIRST_LINES: usize = 10;
 const FIRST_BYTES: usize = 600;
 
 pub fn draw(page: &mut Page, dossier: &Dossier, call: &Judged) {
-    let (request, asked) = (&dossier.approval, &call.thread.request);
+    let request = &dossier.approval;
+    let asked = &call.thread.request;
     page.heading(&request.kind.title());
     let whole = in_words(&asked.call.work, &dossier.call_files);
     let start = start_of(&whole);
@@ -178,7 +179,8 @@ pub fn in_words(work: &Work, files: &[CallFile]) -> String {
         }
         Work::Tool { tool, input, .. } => (tool, input),
     };
-    let (mut lines, shown) = (Vec::new(), agents::main_keys(tool, input));
+    let mut lines = Vec::new();
+    let shown = agents::main_keys(tool, input);
     match agents::script(tool, input) {
         Some(script) => lines.push(script.trim_end_matches('\n').replace('\r', "\\r")),
         None => lines.push(format!("tool {}", text::defuse(tool))),

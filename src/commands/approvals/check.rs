@@ -80,16 +80,15 @@ pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
 }
 
 pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
-    let (project, started) = (args.check.target.project(context)?, Instant::now());
+    let project = args.check.target.project(context)?;
+    let started = Instant::now();
     let found = args
         .check
         .target
         .clone()
         .find(context, &project, requests::find_exactly)?;
-    let (waiting, mut pace) = (
-        Wait::start(&Snapshot::of(&project), &found),
-        Pace::new(&project, POLL),
-    );
+    let waiting = Wait::start(&Snapshot::of(&project), &found);
+    let mut pace = Pace::new(&project, POLL);
     // A terminal gets a spinner instead.
     if found.state.needs_answer()
         && !context.ui.json

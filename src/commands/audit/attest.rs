@@ -112,7 +112,8 @@ impl Proposal<AttestPlan> for Attest {
     }
 
     fn describe(&self, plan: &AttestPlan, page: &mut Page) {
-        let (runs, count) = (text::count(plan.runs, "run"), plan.findings.len());
+        let runs = text::count(plan.runs, "run");
+        let count = plan.findings.len();
         match &self.0 {
             Attestation::Seal => page.line(&format!(
                 "This seals the ledger, the operators, and the history of {runs}."

@@ -55,11 +55,9 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
             args.head.as_deref().map(str::trim),
             signers.as_ref(),
         );
-        let (findings, runs, unproven) = (
-            place.locate(found.findings),
-            place.locate(found.runs),
-            place.locate(found.unproven),
-        );
+        let findings = place.locate(found.findings);
+        let runs = place.locate(found.runs);
+        let unproven = place.locate(found.unproven);
         Ok(Reading::clean(Verified {
             findings,
             runs,

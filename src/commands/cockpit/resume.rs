@@ -66,7 +66,8 @@ enum Engine {
 }
 
 pub fn run(context: &Context, args: ResumeArgs) -> Result<Reply> {
-    let (project, consent) = (&context.project()?, args.consent.consent());
+    let project = &context.project()?;
+    let consent = args.consent.consent();
     let ResumeArgs { keyed, options, .. } = args;
     let action = Action::new(
         options.into_resume(),

@@ -44,7 +44,8 @@ pub struct Printed(pub Decided);
 
 impl From<Printed> for Fields {
     fn from(Printed(decided): Printed) -> Self {
-        let (proof, own) = (decided.proof(), decided.decision);
+        let proof = decided.proof();
+        let own = decided.decision;
         Self {
             decision_id: own.decision_id,
             run_id: own.run_id,

@@ -152,7 +152,8 @@ impl Outcome {
             rule: CallRule::new("exec", args.approvals, &args.not_by),
             work: exec.work.clone(),
         };
-        (self.view.call, self.view.dry_run) = (Some(call.clone()), args.dry_run);
+        self.view.call = Some(call.clone());
+        self.view.dry_run = args.dry_run;
         if args.dry_run {
             return Ok(());
         }
@@ -172,7 +173,8 @@ impl Outcome {
             again: args.again,
             signers: args.signers.file(),
         };
-        let (mut waiter, mut ticket) = (Waiter::new(&project)?, Ticket::new(&project, asking));
+        let mut waiter = Waiter::new(&project)?;
+        let mut ticket = Ticket::new(&project, asking);
         let waited = waiter.wait(&mut ticket, &mut exec);
         context.warn(&project, &ticket.problems);
         self.view.approval = ticket.latest.clone().map(|call| Printed(call.into()));
@@ -288,7 +290,8 @@ impl WaitHooks for Exec<'_> {
         for problem in problems.iter() {
             self.context.ui.warn(problem.to_string());
         }
-        let (id, request) = (&call.thread.id, &call.thread.request);
+        let id = &call.thread.id;
+        let request = &call.thread.request;
         match self.announced.replace((id.clone(), call.answers.len())) {
             Some((announced, heard)) if announced == *id => {
                 for answer in call.answers.iter().skip(heard) {

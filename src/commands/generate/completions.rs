@@ -35,7 +35,8 @@ pub struct Script {
 }
 
 pub fn run(args: Args) -> Result<Reply> {
-    let (mut script, shells) = (Vec::new(), Shells::builtins());
+    let mut script = Vec::new();
+    let shells = Shells::builtins();
     match shells
         .completer(&args.shell.to_string())
         .filter(|_| args.live)

@@ -25,7 +25,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Reply> {
     let mut root = cli().disable_help_subcommand(true);
     root.build();
-    let (mut pending, mut pages) = (vec![&root], Vec::new());
+    let mut pending = vec![&root];
+    let mut pages = Vec::new();
     while let Some(command) = pending.pop() {
         let man = Man::new(command.clone())
             .source(concat!("rstackctl ", env!("CARGO_PKG_VERSION")))

@@ -117,7 +117,8 @@ fn answer(cli: &Cli) -> Result<()> {
 }
 
 fn decide(cli: &Cli) -> Result<Option<Value>> {
-    let (RunArgs { agent, options }, parent) = (&cli.args, Parent(platform::parent_id()));
+    let RunArgs { agent, options } = &cli.args;
+    let parent = Parent(platform::parent_id());
     let timeout = options.longest_wait();
     let payload = read_payload(*agent, timeout)?;
     let start = agent

@@ -7,7 +7,8 @@ use crate::core::store::json;
 use crate::ui::{Reply, Result, Stream, Tone, View};
 
 pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
-    let (mut changes, mut shown) = (Changes::new(context), String::new());
+    let mut changes = Changes::new(context);
+    let mut shown = String::new();
     let is_screen = !context.ui.json && Stream::Out.is_terminal();
     loop {
         // Watching starts before reading, so that no change falls between the two.
@@ -17,10 +18,8 @@ pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
         let view = read(context, args)?;
         let holds_until = view.holds_until;
         let outage = context.outage.take();
-        let (state, is_polling) = (
-            json::compact(&(&view, outage.is_some())),
-            changes.is_polling(),
-        );
+        let state = json::compact(&(&view, outage.is_some()));
+        let is_polling = changes.is_polling();
         if is_screen {
             context.ui.clear();
             if is_polling {

@@ -73,11 +73,10 @@ impl Courier {
             .remind
             .map(|period| period.as_millis().min(1 << 40) as i64);
         for located in &waiting.items {
-            let (item, now) = (&located.row.row, Time::now());
-            let (name, last) = (
-                (waiting.project.clone(), item.occurrence()),
-                outbox.delivered_at(item),
-            );
+            let item = &located.row.row;
+            let now = Time::now();
+            let name = (waiting.project.clone(), item.occurrence());
+            let last = outbox.delivered_at(item);
             let due = match (last, period) {
                 (None, _) => now,
                 (Some(last), Some(period)) => last.plus(period),

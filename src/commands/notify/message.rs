@@ -9,7 +9,8 @@ const STORED_CHARS: usize = 300;
 
 /// The detail is left out: it can quote a command, and a command can hold a secret.
 pub fn text(notice: &Notice) -> String {
-    let (located, item) = (&notice.item, &notice.item.row.row);
+    let located = &notice.item;
+    let item = &notice.item.row.row;
     let lead = match (notice.reminder, item.blocking) {
         (true, _) => "Still waiting",
         (false, true) => "Blocking",

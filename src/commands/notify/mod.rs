@@ -107,7 +107,8 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         if let Some(changes) = &mut changes {
             changes.cover(&scope.projects(context)?);
         }
-        let (projects, mut round) = (read(context, &scope)?, Round::default());
+        let projects = read(context, &scope)?;
+        let mut round = Round::default();
         for courier in &mut couriers {
             for waiting in &projects {
                 courier.deliver(&args, waiting, &mut round)?;

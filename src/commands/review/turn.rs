@@ -49,7 +49,8 @@ impl Review<'_> {
                 page.path("Project", &self.project.name());
             }
         })?;
-        let (snapshot, run) = (Snapshot::of(self.project), item.run_id.as_ref());
+        let snapshot = Snapshot::of(self.project);
+        let run = item.run_id.as_ref();
         let turn = match &item.artifact {
             Some(artifact) => requests::reload(&snapshot, run, artifact)
                 .map(|request| self.approval(&Dossier::of(&snapshot, request))),
@@ -175,7 +176,8 @@ impl Review<'_> {
             .chain(answers)
             .chain([choice('q', "Quit")])
             .collect();
-        let (mut is_gone, mut looks) = (false, 0);
+        let mut is_gone = false;
+        let mut looks = 0;
         let mut is_wanted = || {
             looks += 1;
             if let Some(call) = call

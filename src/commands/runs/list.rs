@@ -37,10 +37,8 @@ impl View for RunList {
     fn render(&self, page: &mut Page) {
         let columns = [Run, Whole("TASKS"), Whole("NEXT"), Optional("GOAL")];
         listing::draw(page, &self.runs, &columns, "There are no runs.", |run| {
-            let (tasks, next) = (
-                format!("{}/{}", run.tasks_passed, run.tasks_total),
-                &run.next_action,
-            );
+            let tasks = format!("{}/{}", run.tasks_passed, run.tasks_total);
+            let next = &run.next_action;
             Row::new([
                 Cell::of(&run.run_id),
                 Cell::of(tasks),

@@ -25,7 +25,8 @@ pub fn second_person(
     approver: &str,
 ) -> Result<SecondPerson> {
     // Whoever issues a token has seen it, and so has whoever holds a token that they issued.
-    let (mut aliases, mut removed) = (vec![asker.to_owned()], Vec::new());
+    let mut aliases = vec![asker.to_owned()];
+    let mut removed = Vec::new();
 
     for entry in snapshot
         .journal()?
@@ -54,10 +55,8 @@ pub fn second_person(
         });
     }
     // The caller controls the environment, so its list of managers may name more people, but never fewer.
-    let (listed, operators) = (
-        Managers(snapshot.policy()?.managers()?),
-        snapshot.operators()?,
-    );
+    let listed = Managers(snapshot.policy()?.managers()?);
+    let operators = snapshot.operators()?;
     let from_environment = Managers::of(snapshot)?;
     let people: Vec<_> = if operators.is_empty() {
         from_environment.0.iter().map(String::as_str).collect()

@@ -17,8 +17,10 @@ pub(super) fn verify(
     signers: Option<&Signers>,
     gathered: &mut Gathered,
 ) -> Result<()> {
-    let (project, store) = (snapshot.project, calls::store(snapshot.project));
-    let (finder, mut faulted) = (Finder::new(r#""call":{"#), std::collections::HashSet::new());
+    let project = snapshot.project;
+    let store = calls::store(snapshot.project);
+    let finder = Finder::new(r#""call":{"#);
+    let mut faulted = std::collections::HashSet::new();
     journal::path(project).scan(|line| {
         if let Some(seal) = finder
             .find(line.bytes())

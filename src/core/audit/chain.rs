@@ -113,7 +113,8 @@ impl Chain {
 
 /// These are read first, since one can excuse any entry before it.
 fn acceptances(project: &Project) -> Acceptances {
-    let (finder, mut entries) = (Finder::new(b"\"accept"), Vec::new());
+    let finder = Finder::new(b"\"accept");
+    let mut entries = Vec::new();
     let _ = journal::path(project).scan(|line| {
         if finder.find(line.bytes()).is_some() {
             entries.extend(Checked::read(line, project.key()));
@@ -175,7 +176,8 @@ impl Reader<'_> {
             self.unsigned += 1;
         }
         self.chain.hashes.insert(Fingerprint::of(&hash));
-        (self.chain.head, self.last_seq) = (Some(hash), seq);
+        self.chain.head = Some(hash);
+        self.last_seq = seq;
     }
 
     fn check_link(&mut self, checked: &Checked, line: Line) {

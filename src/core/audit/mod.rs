@@ -64,7 +64,8 @@ pub fn verify(
     head: Option<&str>,
     signers: Option<&Signers>,
 ) -> Verification {
-    let (snapshot, chain) = (Snapshot::of(project), Chain::read(project));
+    let snapshot = Snapshot::of(project);
+    let chain = Chain::read(project);
     if !chain.is_whole {
         // Whatever else looked wrong might only be something that this release does not know.
         let findings = chain.problems.iter().map(Finding::unreadable).collect();

@@ -70,7 +70,8 @@ pub(super) fn of_project(project: &Project, chain: &Chain) -> Gathered {
 }
 
 pub(super) fn of_run(run: &Run, chain: &Chain) -> Gathered {
-    let (mut gathered, sealed) = (Gathered::default(), chain.runs.get(&run.id));
+    let mut gathered = Gathered::default();
+    let sealed = chain.runs.get(&run.id);
     if let Ok(records) = run.records() {
         let lists = sealed.map_or(&[][..], |sealed| &sealed.approvals);
         gathered.unsealed = records
@@ -133,7 +134,8 @@ fn of_log(project: &Project, log: Log, present: &[Present], parts: &[LogSeal]) -
     let Some(broken) = parts.iter().find(|part| !matches(part, &now)) else {
         return Vec::new();
     };
-    let (path, mut index) = (log.path(project), Vec::new());
+    let path = log.path(project);
+    let mut index = Vec::new();
     let _ = log.index_path(project).scan(|line| {
         index.extend(Fingerprint::try_from(
             String::from_utf8_lossy(line.bytes()).into_owned(),
@@ -167,7 +169,8 @@ fn of_decisions(
     let finding = |code, line, detail: String| {
         Finding::new(code, file.path.location(Some(line)), detail.clone(), detail)
     };
-    let (mut previous, mut seen) = (None::<&Decision>, HashSet::new());
+    let mut previous = None::<&Decision>;
+    let mut seen = HashSet::new();
     // Closed in any seal, not just this one: a decision that was reopened is pending in all later
     // seals.
     let was_closed = |id: &str| {
@@ -189,10 +192,8 @@ fn of_decisions(
             ));
             continue;
         };
-        let (fact, now) = (
-            seal::decision_fact(&run.id, id),
-            decision.fingerprint().to_string(),
-        );
+        let fact = seal::decision_fact(&run.id, id);
+        let now = decision.fingerprint().to_string();
         if !decision
             .possible_fingerprints()
             .any(|earlier| chain.holds(&fact, &earlier.to_string()))
@@ -247,7 +248,8 @@ fn compare(path: &ProjectPath, sealed: &[Fingerprint], present: &[Present]) -> V
     let deadline = Instant::now() + Duration::from_secs(2);
     let mut findings = Vec::new();
     for op in similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline)) {
-        let (lost, gained) = (op.old_range(), op.new_range());
+        let lost = op.old_range();
+        let gained = op.new_range();
         let is_moved = old[lost.clone()]
             .iter()
             .any(|record| is_present.contains(record));

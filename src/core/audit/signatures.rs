@@ -18,11 +18,9 @@ pub(super) fn verify(
     signers: Option<&Signers>,
     gathered: &mut Gathered,
 ) -> Result<()> {
-    let (path, finder, place) = (
-        journal::path(snapshot.project),
-        Finder::new(r#""signed":{"#),
-        identity::place(snapshot.project)?,
-    );
+    let path = journal::path(snapshot.project);
+    let finder = Finder::new(r#""signed":{"#);
+    let place = identity::place(snapshot.project)?;
     path.scan(|line| {
         let Some((envelope, entry)) = finder.find(line.bytes()).and_then(|_| Envelope::read(line))
         else {

@@ -112,7 +112,8 @@ pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec
 
 /// An act leaves one trace in each file. A second with the same act id is a copy, and stays on show.
 fn drop_traces(entries: &mut Vec<TimelineEntry>) {
-    let (mut acts, mut traces) = (HashMap::new(), HashSet::new());
+    let mut acts = HashMap::new();
+    let mut traces = HashSet::new();
     let mut kept: Vec<TimelineEntry> = Vec::new();
     for entry in entries.drain(..) {
         if let Some(id) = entry.act_id.clone() {
@@ -132,7 +133,8 @@ fn drop_traces(entries: &mut Vec<TimelineEntry>) {
 }
 
 fn of_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
-    let (path, lookup) = (journal::path(snapshot.project), snapshot.journal()?);
+    let path = journal::path(snapshot.project);
+    let lookup = snapshot.journal()?;
     let read = path.scan(|line| {
         let Some(checked) = Checked::read(line, snapshot.project.key()) else {
             return false;
@@ -149,11 +151,15 @@ fn of_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<P
             return true;
         }
         let mut entry = TimelineEntry::new(&path, Some(ts), act.actor, act.action, act.outcome);
-        (entry.run_id, entry.target, entry.detail, entry.act_id) =
-            (act.run_id, act.target, act.detail, act.act_id);
-        (entry.seq, entry.policy_sha256, entry.proof) =
-            (Some(seq), policy, entry.proof.and(Some(proof)));
-        (entry.told, entry.signed) = (act.told, act.signed);
+        entry.run_id = act.run_id;
+        entry.target = act.target;
+        entry.detail = act.detail;
+        entry.act_id = act.act_id;
+        entry.seq = Some(seq);
+        entry.policy_sha256 = policy;
+        entry.proof = entry.proof.and(Some(proof));
+        entry.told = act.told;
+        entry.signed = act.signed;
         if let Some(answer) = act.answer {
             entry.sha256 = answer.sha256.map(String::from);
             if let Some(name) = answer.countersigns {

@@ -102,17 +102,16 @@ impl Found {
             }
             _ => return Ok(None),
         };
-        let (journal, by) = (snapshot.journal()?, act.actor.clone().unwrap_or_default());
+        let journal = snapshot.journal()?;
+        let by = act.actor.clone().unwrap_or_default();
         let proof = journal.proof_of(checked);
         let mut found = match &act.signed {
             Some(signed) => Self::in_statement(thread, signed),
             None => Self::unsigned(&by, verdict, checked.entry.ts, act.detail.clone()),
         };
-        (
-            found.answer.by,
-            found.answer.proof,
-            found.answer.is_journalled,
-        ) = (by.clone(), proof, true);
+        found.answer.by = by.clone();
+        found.answer.proof = proof;
+        found.answer.is_journalled = true;
         let operators = snapshot.operators()?;
         found.operator_fault = match found.answer.verdict {
             // A doubtful no is still a no.
@@ -166,17 +165,16 @@ impl Found {
                     && claim.target == Some(thread.id.artifact())
                     && claim.run.is_none()
                     && *place == thread.request.call.place;
-                (found.answer.key, found.signer) = (
-                    Some(verified.key().fingerprint()),
-                    is_about_it.then(|| verified.key().clone()),
-                );
+                found.answer.key = Some(verified.key().fingerprint());
+                found.signer = is_about_it.then(|| verified.key().clone());
                 (
                     found,
                     (!is_about_it).then_some("its statement is about another request"),
                 )
             }
         };
-        (found.answer.signed, found.answer.fault) = (Some(signed.clone()), fault.map(String::from));
+        found.answer.signed = Some(signed.clone());
+        found.answer.fault = fault.map(String::from);
         Self {
             operator_fault: Some("its key is no operator's".to_owned()),
             ..found

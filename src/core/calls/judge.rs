@@ -33,7 +33,8 @@ pub enum Trust<'a> {
 impl Judged {
     /// A caller first makes sure that the request's rule is its own.
     pub fn of(snapshot: &Snapshot, thread: Thread, trust: Trust) -> Result<Self> {
-        let (project, now) = (snapshot.project, snapshot.project.now());
+        let project = snapshot.project;
+        let now = snapshot.project.now();
         let entries = journal::calls::entries(project, &thread.id)?;
         // An asker can take a note back, but not its seal.
         let mut sealed = None;
@@ -163,7 +164,9 @@ fn weigh(found: Found, rule: &CallRule, signers: Option<&Signers>) -> CallAnswer
         (Some(_), None) => Some("only a signature counts for this call".to_owned()),
         (Some(signers), Some(key)) => {
             let (holder, fault) = signers.holder(key);
-            (answer.by, answer.proof, person) = (signers.name_of(key), Proof::Signature, holder);
+            answer.by = signers.name_of(key);
+            answer.proof = Proof::Signature;
+            person = holder;
             fault
         }
     };

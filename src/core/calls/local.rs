@@ -37,10 +37,8 @@ impl Local<'_> {
 
     /// Any asker can put a bad file here, so one is only named.
     pub(super) fn each_in(&self, folder: &str, visit: &mut dyn FnMut(Thread)) -> Result<Problems> {
-        let (folder, mut problems) = (
-            self.0.state(&format!("calls/{folder}")),
-            Problems::default(),
-        );
+        let folder = self.0.state(&format!("calls/{folder}"));
+        let mut problems = Problems::default();
         for name in folder
             .list(|_| true)?
             .iter()
@@ -86,7 +84,8 @@ impl Store for Local<'_> {
     }
 
     fn each(&self, visit: &mut dyn FnMut(Thread)) -> Result<Reading<()>> {
-        let (mut all, mut seen) = (Reading::clean(()), std::collections::HashSet::new());
+        let mut all = Reading::clean(());
+        let mut seen = std::collections::HashSet::new();
         let mut once = |thread: Thread| {
             if seen.insert(thread.id.clone()) {
                 visit(thread)
@@ -124,11 +123,10 @@ impl Store for Local<'_> {
             return Ok(false);
         }
         live.create_dir()?;
-        let ([path, ..], sharing) = (
-            self.paths(id),
-            live.sharing()
-                .map_err(|error| live.io_error("read", error))?,
-        );
+        let [path, ..] = self.paths(id);
+        let sharing = live
+            .sharing()
+            .map_err(|error| live.io_error("read", error))?;
         path.replace_shared(sharing.for_file().within(0o660), |file| {
             path.write_text(file, text)
         })?;

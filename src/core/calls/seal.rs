@@ -38,7 +38,9 @@ impl Thread {
 
 /// Seal each call that has something new, with entries like `by`.
 pub fn all(project: &Project, journal: &mut Journal, by: &Act) -> Result<()> {
-    let (local, mut acts, mut retired) = (Local(project), Vec::new(), Vec::new());
+    let local = Local(project);
+    let mut acts = Vec::new();
+    let mut retired = Vec::new();
     for folder in ["live", "unsealed"] {
         local.each_in(folder, &mut |thread| {
             if thread.needs_seal(project) {

@@ -84,8 +84,10 @@ impl Thread {
         let request = path.parse(
             str::from_utf8(first).map_err(|_| path.error(Some(1), Fault::Encoding("UTF-8")))?,
         )?;
-        let (sha256, mut notes, mut problems, mut first_bad) =
-            (Digest::of(first), Vec::new(), Problems::default(), None);
+        let sha256 = Digest::of(first);
+        let mut notes = Vec::new();
+        let mut problems = Problems::default();
+        let mut first_bad = None;
         for (index, line) in lines.enumerate().filter(|(_, line)| !line.is_empty()) {
             match serde_json::from_slice(line) {
                 Ok(note) => notes.push(note),

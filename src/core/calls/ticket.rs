@@ -89,7 +89,8 @@ impl<'p> Ticket<'p> {
             let judged = self.judge(thread)?;
             self.problems.absorb(judged.thread.problems.clone());
             self.latest = Some(judged.clone());
-            let (thread, now) = (&judged.thread, self.project.now());
+            let thread = &judged.thread;
+            let now = self.project.now();
             if self.must_show_signers(&judged)? {
                 self.store.add(
                     thread,

@@ -132,7 +132,8 @@ impl<'p> Commit<'p> {
     /// Mark the act as running under this key, and say what closes it if it dies.
     pub fn hold_key(&mut self, key: &str, if_cut_short: Vec<Write>) -> Result<()> {
         let intent = self.intent_mut();
-        (intent.key, intent.if_cut_short) = (Some(key.to_owned()), if_cut_short);
+        intent.key = Some(key.to_owned());
+        intent.if_cut_short = if_cut_short;
         self.store()
     }
 
@@ -167,7 +168,8 @@ impl<'p> Commit<'p> {
             self.forget()?;
         } else {
             let intent = self.intent_mut();
-            (intent.step, intent.moved) = (None, step.moves.or(intent.moved.take()));
+            intent.step = None;
+            intent.moved = step.moves.or(intent.moved.take());
         }
         self.effects.extend(step.effect);
         Ok(())
@@ -402,7 +404,8 @@ impl<'p> Commit<'p> {
         {
             intent.path(self.project).remove()?;
         }
-        (self.intent, self.held) = (None, None);
+        self.intent = None;
+        self.held = None;
         Ok(())
     }
 }

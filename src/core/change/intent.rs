@@ -65,7 +65,8 @@ impl Intent {
 
     /// Every act that is running or was interrupted.
     pub fn all(project: &Project) -> Reading<Vec<Unfinished>> {
-        let (folder, mut all) = (Self::folder(project), Reading::clean(Vec::new()));
+        let folder = Self::folder(project);
+        let mut all = Reading::clean(Vec::new());
         // A user who is kept out of the folder has nothing to finish in it.
         for name in folder
             .list(|_| true)

@@ -89,7 +89,8 @@ impl Commit<'_> {
     }
 
     fn finish(&mut self, unfinished: &Unfinished, caller: &Caller) -> Result<Finished> {
-        let (project, intent) = (self.project, unfinished.intent.clone());
+        let project = self.project;
+        let intent = unfinished.intent.clone();
         let is_genuine = unfinished.is_genuine(project);
         let is_same_caller = is_genuine
             && intent.credential == caller.credential()

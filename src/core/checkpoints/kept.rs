@@ -58,7 +58,8 @@ impl Kept {
         actor: &str,
     ) -> Result<(Self, Tree)> {
         Swap::check(&run.stage_dir(stage))?;
-        let (dir, slot) = (Self::dir(run, stage, number), Slot::of(run, stage));
+        let dir = Self::dir(run, stage, number);
+        let slot = Slot::of(run, stage);
         let _lock = slot.lock()?;
         let files = mirror(&slot.dir, &dir.join("files"))?;
         let note = Note {

@@ -92,7 +92,8 @@ impl Swap {
 
     /// Keep what an agent wrote between an interrupted attempt and this one.
     fn save_late_work(&self) -> Result<()> {
-        let (saved, incoming) = (Tree::read(&self.spare())?, Tree::read(&self.other)?);
+        let saved = Tree::read(&self.spare())?;
+        let incoming = Tree::read(&self.other)?;
         for (path, node) in Tree::read(&self.live)?.nodes() {
             let is_known = saved.get(path) == Some(node) || incoming.get(path) == Some(node);
             let is_half_written = path
@@ -123,7 +124,8 @@ impl Swap {
 /// Make `to` hold what `from` does, durably, with its owners and modes. Gives what that is.
 pub(super) fn mirror(from: &ProjectPath, to: &ProjectPath) -> Result<Tree> {
     to.create_dir()?;
-    let (wanted, present) = (Tree::read(from)?, Tree::read(to)?);
+    let wanted = Tree::read(from)?;
+    let present = Tree::read(to)?;
     let top = to.sharing().map_err(|error| to.io_error("read", error))?;
     for folder in present.folders().map(|folder| to.join(folder)) {
         folder
@@ -153,7 +155,8 @@ pub(super) fn mirror(from: &ProjectPath, to: &ProjectPath) -> Result<Tree> {
         }
     }
     for path in wanted.folders().rev() {
-        let (source, target) = (from.join(path), to.join(path));
+        let source = from.join(path);
+        let target = to.join(path);
         let is_top = path.as_os_str().is_empty();
         share_folder(
             &target,

@@ -127,10 +127,8 @@ impl Slot {
         if !files.iter().all(matches) {
             return Err(Defect::CorruptContent);
         }
-        let (created_at, phase) = (
-            js::time(&manifest["created_at"]),
-            manifest["phase"].as_str().map(String::from),
-        );
+        let created_at = js::time(&manifest["created_at"]);
+        let phase = manifest["phase"].as_str().map(String::from);
         Ok(Verified {
             tree,
             created_at,

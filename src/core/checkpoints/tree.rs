@@ -114,7 +114,8 @@ impl Tree {
         let paths: BTreeSet<_> = self.0.keys().chain(next.0.keys()).collect();
         let mut changes = Vec::new();
         for path in paths {
-            let (before, after) = (self.get(path), next.get(path));
+            let before = self.get(path);
+            let after = next.get(path);
             let is_file = |node: Option<&Node>| node.is_some_and(|node| !node.is_folder());
             let change = match (is_file(before), is_file(after)) {
                 _ if before == after => continue,

@@ -270,7 +270,8 @@ impl<O: Operation> Change for Action<O> {
         plan: ActionPlan<O>,
         commit: &mut Commit,
     ) -> Result<Acted<O::Report>> {
-        let (project, subject) = (snapshot.project, self.subject(Some(&plan)));
+        let project = snapshot.project;
+        let subject = self.subject(Some(&plan));
         for Unfinished { intent, .. } in Intent::all(project).value {
             if let Some(key) = intent.key
                 && intent.subject.run == subject.run

@@ -44,7 +44,8 @@ impl Ending {
         target: &Target,
         key: &IdempotencyKey,
     ) -> Result<Self> {
-        let (project, stamp) = (commit.project, commit.begin(subject.clone())?);
+        let project = commit.project;
+        let stamp = commit.begin(subject.clone())?;
         let line = LedgerLine {
             idempotency_key: Loose::of(key.as_str()),
             ..ledger_line(
@@ -93,13 +94,11 @@ impl Ending {
             ..self.line.clone()
         };
         if let Some(error) = error {
-            (line.phase, line.outcome) = (
-                Loose::of(Phase::Failed),
-                Loose::of(json::word(&error.code())),
-            );
+            line.phase = Loose::of(Phase::Failed);
+            line.outcome = Loose::of(json::word(&error.code()));
         } else {
-            let (Target { action, run, part }, actor) =
-                (&self.target, self.line.actor.as_deref().unwrap_or_default());
+            let Target { action, run, part } = &self.target;
+            let actor = self.line.actor.as_deref().unwrap_or_default();
             let stored = Stored {
                 ok: true,
                 action,
@@ -111,7 +110,8 @@ impl Ending {
                 report,
             };
             line.result = serde_json::value::to_raw_value(&stored).ok();
-            (line.phase, line.outcome) = (Loose::of(Phase::Completed), Loose::of("accepted"));
+            line.phase = Loose::of(Phase::Completed);
+            line.outcome = Loose::of("accepted");
         }
         vec![
             self.end_key(&line),

@@ -38,7 +38,8 @@ pub fn log(project: &Project, only: Option<&RunId>) -> Result<Reading<Vec<LogEnt
         .filter(|act| act.is_running)
         .map(|act| act.intent.stamp.act_id)
         .collect();
-    let (mut entries, mut unended) = (Vec::new(), HashMap::new());
+    let mut entries = Vec::new();
+    let mut unended = HashMap::new();
     let scan = ledger::path(project).scan_for(
         only.map(RunId::as_str).as_slice(),
         |line: LedgerLine, _| {
@@ -67,8 +68,8 @@ pub fn log(project: &Project, only: Option<&RunId>) -> Result<Reading<Vec<LogEnt
         } else {
             ("in_progress", "it has not ended")
         };
-        (entries[index].outcome, entries[index].detail) =
-            (Some(outcome.to_owned()), Some(detail.to_owned()));
+        entries[index].outcome = Some(outcome.to_owned());
+        entries[index].detail = Some(detail.to_owned());
     }
     Ok(Reading {
         value: entries,

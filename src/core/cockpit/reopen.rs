@@ -96,7 +96,8 @@ impl Operation for Reopen {
         commit: &mut Commit,
         ending: &Ending,
     ) -> Result<Performed<ReopenReport>> {
-        let (performed, actor) = (self.preview(&plan), commit.actor.name());
+        let performed = self.preview(&plan);
+        let actor = commit.actor.name();
         let mut then: Vec<_> = plan
             .telling
             .iter()

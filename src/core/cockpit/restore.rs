@@ -146,11 +146,9 @@ impl Operation for Restore {
         ending: &Ending,
     ) -> Result<Performed<RestoreReport>> {
         let mut performed = self.preview(&plan);
-        let (stage, actor, now) = (
-            plan.preview.stage_id,
-            &commit.actor.name().to_owned(),
-            commit.now(),
-        );
+        let stage = plan.preview.stage_id;
+        let actor = &commit.actor.name().to_owned();
+        let now = commit.now();
         let Some(grant) = plan.grant.take() else {
             let mut writes = ending.writes(&performed);
             if plan.pending_for.is_none() {

@@ -129,7 +129,8 @@ impl Operation for Resume {
         commit: &mut Commit,
         ending: &Ending,
     ) -> Result<Performed<ResumeReport>> {
-        let (engine, mut steps) = (engine(plan.bridge.as_ref()), Vec::<Step>::new());
+        let engine = engine(plan.bridge.as_ref());
+        let mut steps = Vec::<Step>::new();
         let (stopped_on, error) = loop {
             let snapshot = Snapshot::of(run.project);
             let run = snapshot.run(&run.id);
@@ -150,11 +151,9 @@ impl Operation for Resume {
         };
         let mut performed = plan.conclude(steps, stopped_on, error);
         if performed.error.is_none() {
-            let (actor, steps, stopped_on) = (
-                commit.actor.name(),
-                performed.report.steps.len(),
-                &json::word(&stopped_on),
-            );
+            let actor = commit.actor.name();
+            let steps = performed.report.steps.len();
+            let stopped_on = &json::word(&stopped_on);
             let event = Event::CockpitResumeRun {
                 actor,
                 steps,

@@ -102,7 +102,8 @@ impl Change for AddDecision {
         mut plan: AddPlan,
         commit: &mut Commit,
     ) -> Result<Decision> {
-        let (run, now) = (plan.decision.run_id.clone(), snapshot.project.now());
+        let run = plan.decision.run_id.clone();
+        let now = snapshot.project.now();
         let dir = snapshot.project.run_dir(&run);
         let lock = dir.join("decisions.json").lock()?;
         // RStack may have added one of its own since the plan was made.

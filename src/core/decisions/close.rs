@@ -168,9 +168,11 @@ impl Change for CloseDecision {
     }
 
     fn apply(&self, snapshot: &Snapshot, plan: ClosePlan, commit: &mut Commit) -> Result<Closed> {
-        let (project, subject, seen) =
-            (snapshot.project, self.subject(Some(&plan)), &*plan.decision);
-        let (stamp, now) = (commit.begin(subject.clone())?, project.now());
+        let project = snapshot.project;
+        let subject = self.subject(Some(&plan));
+        let seen = &*plan.decision;
+        let stamp = commit.begin(subject.clone())?;
+        let now = project.now();
         let closed = Decision {
             status: self.status,
             resolution: self.text.clone(),

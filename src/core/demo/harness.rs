@@ -30,7 +30,8 @@ impl Harness<'_> {
     ) -> Result<RunId> {
         let run =
             RunId::parse(&format!("2026-01-05T{time}-00-000Z-{slug}")).expect("a safe run id");
-        let (dir, now) = (self.0.run_dir(&run), self.0.now());
+        let dir = self.0.run_dir(&run);
+        let now = self.0.now();
         let mut tasks = Vec::new();
         for stage in Stage::all().take(stages.end).skip(stages.start) {
             let folder = dir.join("artifacts/stages").join(stage.id());
@@ -127,7 +128,8 @@ impl Harness<'_> {
 
     /// What an agent leaves when it approves its own gate under a manager's name.
     pub fn approve_as(&self, run: &RunId, artifact: &str, name: &str) -> Result<()> {
-        let (dir, now) = (self.0.run_dir(run), self.0.now());
+        let dir = self.0.run_dir(run);
+        let now = self.0.now();
         let actor = json!({ "name": name, "via": "tool", "tokenVerified": false, "ts": now });
         let record = NewRecord {
             id: format!("app-{}", now.stamp()),

@@ -66,7 +66,8 @@ pub fn write(project: &Project) -> Result<Demo> {
     let mut sponsor = Operator::new(project, None);
     let mut token_files = Vec::new();
     for name in OPERATORS {
-        let (file, issued) = (tokens.join(format!("{name}.token")), RefCell::new(None));
+        let file = tokens.join(format!("{name}.token"));
+        let issued = RefCell::new(None);
         let deliver = |done: EnrolmentDone| {
             let token = issued
                 .borrow_mut()
@@ -85,7 +86,8 @@ pub fn write(project: &Project) -> Result<Demo> {
         token_files.push(file.as_path().to_owned());
         sponsor = Operator::new(project, issued.take());
     }
-    let (ben, harness) = (sponsor, Harness(project));
+    let ben = sponsor;
+    let harness = Harness(project);
 
     let waits_for_plan = harness.start(
         "09-00",

@@ -9,7 +9,8 @@ use crate::platform::{self, Sharing};
 
 /// Tokens hold only where the agent can neither write in `ctl/` nor put another folder in its place.
 pub(super) fn protection(project: &Project) -> Result<Check> {
-    let (ctl, agent) = (project.state("ctl"), agent(project)?);
+    let ctl = project.state("ctl");
+    let agent = agent(project)?;
     let inside = ctl
         .list(|_| true)?
         .into_iter()
@@ -56,10 +57,8 @@ pub(super) fn protection(project: &Project) -> Result<Check> {
 
 /// The first of this path and the folders above it that the owner of `who` can write, and so use to replace it.
 pub(super) fn can_change(who: Sharing, path: &Path) -> Option<PathBuf> {
-    let (spelt, real) = (
-        std::path::absolute(path).ok()?,
-        path.canonicalize().unwrap_or(path.to_owned()),
-    );
+    let spelt = std::path::absolute(path).ok()?;
+    let real = path.canonicalize().unwrap_or(path.to_owned());
     let is_in_reach = |part: &&Path| {
         let Ok(sharing) = part.metadata().map(|found| Sharing::of(&found)) else {
             return false;
@@ -102,7 +101,8 @@ pub(super) fn ownership(project: &Project) -> Result<Check> {
         );
         paths.push(dir);
     }
-    let (mut closed_to_harness, mut closed_to_us) = (Vec::new(), Vec::new());
+    let mut closed_to_harness = Vec::new();
+    let mut closed_to_us = Vec::new();
     for path in paths.iter().filter(|path| path.exists()) {
         if agent.user != 0 && !sharing(path)?.lets_write(agent) {
             closed_to_harness.push(path.to_string());

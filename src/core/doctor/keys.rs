@@ -12,7 +12,8 @@ const READ: u32 = 0o4;
 const WRITE: u32 = 0o2;
 
 pub(super) fn signers(project: &Project, named: Option<PathBuf>) -> Result<Check> {
-    let (agent, mut files) = (agent(project)?, hooks::files_named(project, "--signers"));
+    let agent = agent(project)?;
+    let mut files = hooks::files_named(project, "--signers");
     files.extend(named);
     for file in &files {
         Signers::read(file, project.now())?;

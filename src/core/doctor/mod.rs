@@ -83,7 +83,8 @@ pub fn checks(snapshot: &Snapshot, around: Surroundings) -> Vec<(&'static str, C
 }
 
 fn operators(snapshot: &Snapshot) -> Result<Check> {
-    let (roster, enrol) = (enrolment::roster(snapshot)?, Next::Run(Remedy::AddOperator));
+    let roster = enrolment::roster(snapshot)?;
+    let enrol = Next::Run(Remedy::AddOperator);
     let marker = access::first_operator_marker(snapshot.project);
     let managers: Vec<_> = roster
         .iter()
@@ -170,10 +171,8 @@ fn setup(snapshot: &Snapshot) -> Result<Check> {
 }
 
 fn settings(snapshot: &Snapshot) -> Check {
-    let (found, correct) = (
-        settings::issues(snapshot.project),
-        Next::by_hand("correct the file"),
-    );
+    let found = settings::issues(snapshot.project);
+    let correct = Next::by_hand("correct the file");
     let unreadable: Vec<_> = found.problems.iter().map(ToString::to_string).collect();
     let issues: Vec<_> = found
         .value

@@ -55,7 +55,8 @@ struct PinnedFile {
 
 impl Outputs {
     pub fn read(run: &Run, stages: &[Stage], with_text: bool) -> Self {
-        let (mut files, mut room) = (Vec::new(), if with_text { SHOWN_IN_ALL } else { 0 });
+        let mut files = Vec::new();
+        let mut room = if with_text { SHOWN_IN_ALL } else { 0 };
         for stage in stages {
             let dir = run.stage_dir(*stage);
             if dir.as_path().symlink_metadata().is_err() {
@@ -141,10 +142,12 @@ impl Outputs {
                 .map(|file| (file.path.clone(), file))
                 .collect::<BTreeMap<_, _>>()
         };
-        let (before, now) = (by_path(before), by_path(now.pinned_files()));
+        let before = by_path(before);
+        let now = by_path(now.pinned_files());
         let mut changes = Vec::new();
         for path in before.keys().chain(now.keys()).collect::<BTreeSet<_>>() {
-            let (old, new) = (before.get(path), now.get(path));
+            let old = before.get(path);
+            let new = now.get(path);
             if old == new {
                 continue;
             }

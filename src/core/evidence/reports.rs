@@ -63,7 +63,8 @@ impl TaskReport {
             }
             Value::Null
         };
-        let (builder, validation) = (read("builder.json"), read("validation.json"));
+        let builder = read("builder.json");
+        let validation = read("validation.json");
         let issue = |issue: &Value| match (issue["name"].as_str(), words(&issue["evidence"])) {
             (Some(name), Some(evidence)) => format!("{name}: {evidence}"),
             _ => words(issue).unwrap_or_default(),
@@ -84,7 +85,8 @@ impl TaskReport {
 
 impl FailedAttempt {
     pub(super) fn all(run: &Run, id: &TaskId) -> Vec<Self> {
-        let (mut attempts, mut started) = (Vec::<Self>::new(), 0);
+        let mut attempts = Vec::<Self>::new();
+        let mut started = 0;
         let wanted = |kind: &[u8]| matches!(kind, b"task_started" | b"retry_decision");
         // Events that cannot be read shut the gate, and are reported for that.
         let _ = events::scan(&run.dir, wanted, |event| match event.kind() {

@@ -140,7 +140,9 @@ proptest! {
 
     #[test]
     fn a_grant_never_buys_two_uses(rule in any_rule(), attempts in any_history()) {
-        let (mut history, mut grants, mut uses) = (Vec::new(), 0, 0);
+let mut history = Vec::new();
+let mut grants = 0;
+let mut uses = 0;
         for fact in attempts {
             if fact == Fact::Used {
                 if !evaluate(&rule, &history, NOW).is_approved() {

@@ -187,10 +187,8 @@ pub fn standing_grants(run: &Run) -> Vec<Alert> {
             && run.records_approve(artifact).unwrap_or(false)
             && let Some(record) = records.latest(artifact)
         {
-            let (by, proof) = (
-                record.approver().unwrap_or_default(),
-                json::word(&Backing::of_record(run, record).proof),
-            );
+            let by = record.approver().unwrap_or_default();
+            let proof = json::word(&Backing::of_record(run, record).proof);
             let title = format!(
                 "Destructive actions stand allowed in {}, by {by} (proof: {proof})",
                 task.as_ref().map_or("the whole run", TaskId::as_str)

@@ -90,7 +90,8 @@ impl Guardrails {
             });
             (own, run.history().map_or(0.0, |history| history.cost_today))
         };
-        let (mut all, mut cost_today) = (Self::default(), 0.0);
+        let mut all = Self::default();
+        let mut cost_today = 0.0;
         let Reading {
             value: runs,
             problems,
@@ -126,7 +127,9 @@ impl Guardrails {
             )
         };
         events::scan(&run.dir, wanted, |event| {
-            let (fields, run_id, created_at) = (event.fields(), run.id.clone(), event.time());
+            let fields = event.fields();
+            let run_id = run.id.clone();
+            let created_at = event.time();
             match (event.kind(), event.task_id.0.clone()) {
                 ("context_pressure_warning", task_id) => own.context_pressure.push(Pressure {
                     run_id,
@@ -193,7 +196,8 @@ impl Trigger {
         };
         let record = run.records()?.latest(&artifact).filter(|_| by.is_some());
         self.proof = record.map(|record| Backing::of_record(run, record).proof);
-        (self.override_state, self.override_by) = (state, by);
+        self.override_state = state;
+        self.override_by = by;
         let is_next =
             |gates: pipeline::Gates| gates.task.id == self.task_id && gates.lacks_override();
         if state == OverrideState::None && pipeline::Gates::next(run)?.is_some_and(is_next) {
@@ -206,7 +210,8 @@ impl Trigger {
 }
 
 fn retries(run: &Run) -> Result<Vec<Retry>> {
-    let (history, mut retries) = (run.history()?, Vec::new());
+    let history = run.history()?;
+    let mut retries = Vec::new();
     for task in &run.tasks()?.list {
         let note = history.retry(&task.id);
         let is_spent = || pipeline::spent_budget(run, task).map(|violation| violation.is_some());

@@ -99,7 +99,8 @@ impl Change for HookChange {
     }
 
     fn apply(&self, snapshot: &Snapshot, plan: HookPlan, commit: &mut Commit) -> Result<HookPlan> {
-        let (project, path) = (snapshot.project, snapshot.project.root.join(&plan.path));
+        let project = snapshot.project;
+        let path = snapshot.project.root.join(&plan.path);
         commit.begin(self.subject(None))?;
         if self.command.is_some() && !rules::path(project).exists() {
             rules::path(project).replace(rules::STARTER)?;

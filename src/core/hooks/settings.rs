@@ -70,7 +70,8 @@ impl Settings {
 
     /// Make this our only hook or, with none, remove ours.
     pub(super) fn set_hook(&mut self, command: Option<&str>) -> Result<()> {
-        let (ours, event) = (self.ours(), self.agent.event());
+        let ours = self.ours();
+        let event = self.agent.event();
         if ours.len() == 1 && self.is_intact() && command == Some(&ours[0].command) {
             return Ok(());
         }

@@ -107,11 +107,9 @@ fn decisions(run: &Run, filter: Filter) -> Result<Vec<Item>> {
             format!("{decision_id}: {question}"),
             source,
         );
-        (item.run_id, item.reference, item.created_at) = (
-            Some(run.id.clone()),
-            Some(decision_id.clone()),
-            decision.created_at,
-        );
+        item.run_id = Some(run.id.clone());
+        item.reference = Some(decision_id.clone());
+        item.created_at = decision.created_at;
         if decision.is_pending() {
             item.blocking = blocking.contains(decision_id);
             item.detail = Some(format!("needed before {}", decision.required_before_stage));
@@ -126,8 +124,8 @@ fn decisions(run: &Run, filter: Filter) -> Result<Vec<Item>> {
             } else {
                 ItemStatus::Resolved
             };
-            (item.detail, item.resolved_at) =
-                (Some(decision.resolution.clone()), decision.closed_at());
+            item.detail = Some(decision.resolution.clone());
+            item.resolved_at = decision.closed_at();
             if wants_proof {
                 let decided = Decided::of(run, decision);
                 item.proof = decided.proof();
@@ -191,10 +189,8 @@ fn failures(run: &Run, overrides: &HashSet<TaskId>) -> Result<Vec<Item>> {
                 TaskStatus::Error | TaskStatus::NeedsContext
             )
     }) {
-        let (is_spent, retry) = (
-            pipeline::spent_budget(run, task)?.is_some(),
-            run.history()?.retry(&task.id),
-        );
+        let is_spent = pipeline::spent_budget(run, task)?.is_some();
+        let retry = run.history()?.retry(&task.id);
         let is_claimable = task.status.exact.is_retry();
         if is_claimable && is_spent && overrides.contains(&task.id) {
             continue;
@@ -303,12 +299,10 @@ fn stray_records(run: &Run, requested: &HashSet<String>) -> Vec<Item> {
     strays
         .take(STRAYS_LISTED)
         .map(|record| {
-            let (id, title) = (
-                format!("{}:{}", run.id, record.index),
-                format!(
-                    "The record at line {} of approvals.json fails the audit",
-                    record.line
-                ),
+            let id = format!("{}:{}", run.id, record.index);
+            let title = format!(
+                "The record at line {} of approvals.json fails the audit",
+                record.line
             );
             Item {
                 blocking: record.awaits_answer(),
@@ -488,7 +482,8 @@ impl From<Issue> for Item {
             problem,
         }: Issue,
     ) -> Self {
-        let (id, detail) = (format!("{path}:{field}"), Some(format!("mend {path}")));
+        let id = format!("{path}:{field}");
+        let detail = Some(format!("mend {path}"));
         Self {
             detail,
             ..Self::new(

@@ -17,7 +17,8 @@ const DIFF_CHARS: usize = 8000;
 /// While a gate asks again, its own item stands for this one: approving there is a new grant, and no countersignature.
 pub(super) fn of_request(request: &Request) -> Option<Item> {
     let detail = request.unproven()?;
-    let (reference, approval) = (request.reference(), request.approval()?);
+    let reference = request.reference();
+    let approval = request.approval()?;
     let title = format!(
         "Countersign or withdraw the approval of {}",
         request.kind.short_name()
@@ -62,10 +63,8 @@ pub(super) fn of_changed_evidence(run: &Run, request: &Request) -> Option<Item> 
                 .or(file.note.as_ref().map(|note| format!("({note})\n")))
         })
         .collect();
-    let (reference, by) = (
-        request.reference(),
-        request.answered_by().unwrap_or_default(),
-    );
+    let reference = request.reference();
+    let by = request.answered_by().unwrap_or_default();
     let title = format!(
         "The work behind {} has changed since {by} approved it",
         request.kind.short_name()
@@ -106,11 +105,9 @@ pub(super) fn of_decision(decided: &Decided, source: Location) -> Option<Item> {
         question,
         ..
     } = &decided.decision;
-    let (run, decision, is_waived) = (
-        run_id.to_string(),
-        decision_id.clone(),
-        decided.status == DecisionStatus::Waived,
-    );
+    let run = run_id.to_string();
+    let decision = decision_id.clone();
+    let is_waived = decided.status == DecisionStatus::Waived;
     let remedy = if js::trim(resolution).is_empty() {
         Remedy::ShowDecision { run, decision }
     } else {

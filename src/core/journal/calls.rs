@@ -35,7 +35,8 @@ pub enum Closing {
 
 /// Each entry about this call, oldest first. `None` stands for one that is no longer there.
 pub fn entries(project: &Project, id: &CallId) -> Result<Vec<Option<Checked>>> {
-    let (journal, mut entries) = (super::path(project), Vec::new());
+    let journal = super::path(project);
+    let mut entries = Vec::new();
     let Some(offsets) = path(project, id).text()? else {
         return Ok(entries);
     };

@@ -70,7 +70,8 @@ impl Index {
             String::new()
         };
         let (mut index, covered) = stored.unwrap_or_default();
-        let (mut later, mut has_head) = (None, previous == head_hash);
+        let mut later = None;
+        let mut has_head = previous == head_hash;
         path.scan_from(covered, |line| {
             let Some(checked) = Checked::read(line, None) else {
                 later = later.or(FormatVersion::later_in(line.bytes()));

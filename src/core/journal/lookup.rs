@@ -67,7 +67,8 @@ pub struct Witness {
 
 impl Lookup {
     pub fn open(project: &Project) -> Result<Self> {
-        let (path, index) = (super::path(project), Index::load(project)?);
+        let path = super::path(project);
+        let index = Index::load(project)?;
         let file = path.open()?.map(|(file, _)| file);
         let mut lookup = Self {
             path,
@@ -126,7 +127,8 @@ impl Lookup {
             ..Known::default()
         };
         let mut is_before_start = true;
-        let (listed, mut intact) = (self.offsets.get(&topic.tag()).into_iter().flatten(), 0);
+        let listed = self.offsets.get(&topic.tag()).into_iter().flatten();
+        let mut intact = 0;
         for checked in self.entries(topic) {
             let checked = checked?;
             if is_before_start && checked.offset >= self.accepted.fresh_start {

@@ -65,7 +65,8 @@ pub fn check_writable(project: &Project) -> Result<()> {
 
 /// Whether a line is the start of an entry and no more, as a full disk or a crash leaves one.
 pub fn is_torn(line: Line) -> bool {
-    let (start, bytes) = (br#"{"version":"#, line.bytes());
+    let start = br#"{"version":"#;
+    let bytes = line.bytes();
     let is_cut_off = serde_json::from_slice::<IgnoredAny>(bytes).is_err_and(|error| error.is_eof());
     !line.terminated || (is_cut_off && (bytes.starts_with(start) || start.starts_with(bytes)))
 }
@@ -93,7 +94,8 @@ impl Head {
 impl<'p> Journal<'p> {
     pub fn open(project: &'p Project) -> Result<Self> {
         let lock = path(project).lock()?;
-        let (mut torn, mut is_last) = (None, true);
+        let mut torn = None;
+        let mut is_last = true;
         let read_tail = |line: Line| {
             let was_last = std::mem::take(&mut is_last);
             if let Some((envelope, entry)) = Envelope::read(line) {
@@ -160,8 +162,11 @@ impl<'p> Journal<'p> {
         if acts.is_empty() {
             return Ok(());
         }
-        let (key, policy) = (self.project.key(), policy_digest(self.project).ok());
-        let (mut head, mut torn, mut lines) = (self.head.clone(), self.torn, Vec::new());
+        let key = self.project.key();
+        let policy = policy_digest(self.project).ok();
+        let mut head = self.head.clone();
+        let mut torn = self.torn;
+        let mut lines = Vec::new();
         for mut act in acts {
             act.detail = act
                 .detail
@@ -190,7 +195,9 @@ impl<'p> Journal<'p> {
             };
         }
         self.lock.append(&lines)?;
-        (self.head, self.tail, self.torn) = (head.clone(), head, None);
+        self.head = head.clone();
+        self.tail = head;
+        self.torn = None;
         self.save_head()
     }
 

@@ -115,7 +115,8 @@ impl SealedRun {
 
     /// Forget what binds, as accepting damage does. That opens no gate, so a lost rejection still counts.
     pub fn start_afresh(&mut self) {
-        (self.approvals, self.decisions) = (Vec::new(), Vec::new());
+        self.approvals = Vec::new();
+        self.decisions = Vec::new();
         for sealed in self.records.values_mut() {
             sealed.is_excused = !sealed
                 .gate
@@ -194,7 +195,9 @@ impl SealedRun {
             .iter()
             .map(|record| (record.fingerprint(), record))
             .collect();
-        let (mut doubted, mut furthest, mut unplaced_loss) = (HashSet::new(), HashMap::new(), None);
+        let mut doubted = HashSet::new();
+        let mut furthest = HashMap::new();
+        let mut unplaced_loss = None;
         for (order, (fingerprint, sealed)) in self.records.iter().enumerate() {
             match (present.get(fingerprint), &sealed.gate) {
                 (None, _) if sealed.is_excused => {}

@@ -97,7 +97,9 @@ impl Log {
         } else {
             super::path(project).find_last(sealed_length)?.unwrap_or(0)
         };
-        let (mut count, mut hasher, mut index) = (0, Sha256::new(), None);
+        let mut count = 0;
+        let mut hasher = Sha256::new();
+        let mut index = None;
         self.path(project).scan(|line| {
             count += usize::from(is_whole(line));
             if count > from && is_whole(line) {

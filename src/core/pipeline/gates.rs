@@ -158,7 +158,8 @@ pub fn count_attempts(attempts: usize) -> String {
 
 /// The attempt limit, if the task has reached it.
 pub fn spent_budget(run: &Run, task: &Task) -> Result<Option<Violation>> {
-    let (limit, attempts) = (run.attempt_limit(task)?, run.history()?.attempts(&task.id));
+    let limit = run.attempt_limit(task)?;
+    let attempts = run.history()?.attempts(&task.id);
     Ok((attempts as f64 >= limit.value).then(|| Violation {
         rule: limit.name,
         limit: Number(limit.value),

@@ -154,7 +154,8 @@ impl Step {
     /// Claim members until one is refused. The next step then meets that refusal by itself, so it
     /// is written once.
     fn claim_group(self, run: &Run, engine: &dyn Engine, commit: &mut Commit) -> Result<Self> {
-        let (mut claimed, mut written) = (Vec::<TaskId>::new(), Vec::new());
+        let mut claimed = Vec::<TaskId>::new();
+        let mut written = Vec::new();
         for task in &self.task_ids {
             let snapshot = Snapshot::of(run.project);
             let run = snapshot.run(&run.id);

@@ -190,7 +190,8 @@ pub fn release_gate(run: &Run) -> Result<Vec<&'static str>> {
 
 /// The task that a resume claimed, if nothing has happened in the run since. A resume starts no agent.
 pub fn untouched_claim<'r>(run: &'r Run) -> Option<&'r Task> {
-    let (task, history) = (run.tasks().ok()?.first_running()?, run.history().ok()?);
+    let task = run.tasks().ok()?.first_running()?;
+    let history = run.history().ok()?;
     let is_quiet =
         history.resumed_at.is_some() && history.resumed_at == history.scanned.last_event_at;
     (is_quiet && !run.task_has_file(task, "builder.json")).then_some(task)

@@ -179,7 +179,8 @@ impl Decisions {
             ReadinessMode::Blocking => ReadinessStatus::Fail,
             _ => ReadinessStatus::Warn,
         };
-        let (total, closed) = (self.all.len(), self.all.len() - self.pending().count());
+        let total = self.all.len();
+        let closed = self.all.len() - self.pending().count();
         let score = if total == 0 {
             100
         } else {

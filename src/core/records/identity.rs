@@ -43,10 +43,8 @@ pub fn place(project: &Project) -> Result<String> {
     if let Some(remote) = &project.remote {
         return Ok(remote.url.clone());
     }
-    let (root, id) = (
-        project.root.as_path(),
-        Identity::read(project)?.map_or("with no id".to_owned(), |identity| identity.id),
-    );
+    let root = project.root.as_path();
+    let id = Identity::read(project)?.map_or("with no id".to_owned(), |identity| identity.id);
     Ok(format!(
         "project {id} at {}",
         root.canonicalize().as_deref().unwrap_or(root).display()

@@ -90,7 +90,8 @@ impl Attempt {
             Some(Code::Damaged | Code::TooLarge | Code::Locked) => "error",
             Some(_) => "denied",
         };
-        let (ts, reason) = (project.now().to_string(), error.map(Error::summary));
+        let ts = project.now().to_string();
+        let reason = error.map(Error::summary);
         let line = Self {
             ts,
             outcome: outcome.to_owned(),

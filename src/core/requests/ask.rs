@@ -84,7 +84,8 @@ impl Change for Ask {
     }
 
     fn apply(&self, snapshot: &Snapshot, plan: AskPlan, commit: &mut Commit) -> Result<Request> {
-        let (project, run) = (snapshot.project, &plan.run);
+        let project = snapshot.project;
+        let run = &plan.run;
         commit.begin(self.subject(Some(&plan)))?;
         let by = commit.actor.name().to_owned();
         let reason = self

@@ -14,7 +14,8 @@ use crate::core::store::{CallId, Reading};
 
 /// The open calls and the latest closed ones or, with `all`, every one.
 pub fn list_calls(snapshot: &Snapshot, all: bool) -> Result<Reading<Vec<Request>>> {
-    let (store, mut threads) = (calls::store(snapshot.project), Vec::new());
+    let store = calls::store(snapshot.project);
+    let mut threads = Vec::new();
     let read = if all {
         store.each(&mut |thread| threads.push(thread))
     } else {

@@ -148,7 +148,8 @@ impl Dossier {
     }
 
     fn add_run(&mut self, run: &Run) -> Result<()> {
-        let (artifact, kind) = (self.approval.artifact(), &self.approval.kind);
+        let artifact = self.approval.artifact();
+        let kind = &self.approval.kind;
         let records = run.records().ok();
         self.history = records
             .iter()

@@ -45,7 +45,8 @@ impl Queue {
         snapshot: &Snapshot,
         runs: &[&str],
     ) -> crate::core::error::Result<Reading<Self>> {
-        let (path, mut slots) = (queue::path(snapshot.project), Vec::new());
+        let path = queue::path(snapshot.project);
+        let mut slots = Vec::new();
         let file = path.open()?.map(|(file, _)| file);
         let has_true_offsets = path.hidden_lines()? != Hidden::Everything;
         let problems = queue::each(snapshot.project, runs, |entry, offset| {

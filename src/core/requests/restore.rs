@@ -50,7 +50,8 @@ impl Grant {
             updated_at: Time,
         }
 
-        let (artifact, now) = (self.artifact, run.project.now());
+        let artifact = self.artifact;
+        let now = run.project.now();
         let queued = Queued::lock(run.project, Some(&run.id), &artifact)?;
         // A rejection may have reached the records and not yet the queue.
         let snapshot = Snapshot::of(run.project);

@@ -45,10 +45,8 @@ pub fn signature_fault(
         return Ok(Some(format!("it was signed for another place: {place}")));
     }
 
-    let (run, artifact) = (
-        snapshot.existing_run(request.run_id.as_ref()),
-        request.artifact(),
-    );
+    let run = snapshot.existing_run(request.run_id.as_ref());
+    let artifact = request.artifact();
     let is_this_gate = claim.action == json::word(&Verdict::Approve)
         && claim.run == request.run_id.as_ref().map(ToString::to_string)
         && claim.target.as_ref() == Some(&artifact);
@@ -56,7 +54,8 @@ pub fn signature_fault(
         // A countersignature of a used approval opens nothing.
         _ if !request.state.is_approved() => true,
         Some((run, index)) => {
-            let (records, dossier) = (run.records()?, Dossier::of(snapshot, request.clone()));
+            let records = run.records()?;
+            let dossier = Dossier::of(snapshot, request.clone());
             let record = records
                 .all
                 .get(index)

@@ -23,7 +23,8 @@ impl<'r> Wait<'r> {
 
     /// The request as it is now. It is an error if nobody can answer it any more.
     pub fn look(&self, snapshot: &Snapshot) -> Result<Request> {
-        let (run, artifact) = (self.first.run_id.as_ref(), self.first.artifact());
+        let run = self.first.run_id.as_ref();
+        let artifact = self.first.artifact();
         let request = reload(snapshot, run, &artifact)?;
         let is_dropped = self.first.is_asked_for
             && !request.is_asked_for
@@ -43,10 +44,8 @@ impl<'r> Wait<'r> {
 
 fn last_use(snapshot: &Snapshot, request: &Request) -> Option<Time> {
     let in_records = || {
-        let (run, artifact) = (
-            snapshot.existing_run(request.run_id.as_ref())?,
-            request.artifact(),
-        );
+        let run = snapshot.existing_run(request.run_id.as_ref())?;
+        let artifact = request.artifact();
         run.records()
             .ok()?
             .latest(&artifact)

@@ -105,7 +105,9 @@ impl Rules {
             return Ok(self.judge(tool, effect, site));
         }
         let (sender, judged) = std::sync::mpsc::channel();
-        let (tool, effect, site) = (tool.to_owned(), effect.clone(), site.clone());
+        let tool = tool.to_owned();
+        let effect = effect.clone();
+        let site = site.clone();
         std::thread::spawn(move || sender.send(self.judge(&tool, &effect, &site)));
         judged
             .recv_timeout(MAX_TIME)
@@ -213,7 +215,8 @@ impl Rule {
 
 impl<'a> Attempt<'a> {
     fn new(tool: &'a str, effect: &ToolEffect, site: &'a Site) -> Self {
-        let (mut script, mut writes) = (Script::default(), Vec::new());
+        let mut script = Script::default();
+        let mut writes = Vec::new();
         match effect {
             ToolEffect::Shell(text) => {
                 script = Script::read(text, &site.folder, site.home.as_deref())

@@ -31,7 +31,8 @@ impl Site {
                 .to_string_lossy()
                 .into_owned()
         };
-        let (spelt, real) = (normalise(path), real(path));
+        let spelt = normalise(path);
+        let real = real(path);
         let mut all = vec![relative(&spelt, &self.root)];
         if real != spelt {
             all.push(relative(&real, &self::real(&self.root)));

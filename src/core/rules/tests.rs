@@ -26,7 +26,8 @@ fn rule_for(command: &str) -> String {
 
 /// Each command, with its label.
 fn examples() -> Vec<(&'static str, String)> {
-    let (mut all, mut label) = (Vec::new(), None);
+    let mut all = Vec::new();
+    let mut label = None;
     for line in include_str!("examples.txt")
         .lines()
         .filter(|line| !line.is_empty())

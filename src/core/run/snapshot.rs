@@ -123,7 +123,8 @@ impl<'p> Snapshot<'p> {
 
     /// A run wherever it is: in use, retired by the Hub, or put away by a fresh start.
     pub fn live_or_archived(&self, id: &RunId) -> Option<Run<'_>> {
-        let (run, archive) = (self.run(id), self.project.state("archive"));
+        let run = self.run(id);
+        let archive = self.project.state("archive");
         if run.dir.exists() {
             return Some(run);
         }
@@ -145,7 +146,8 @@ impl<'p> Snapshot<'p> {
 
     /// The id of every archived run.
     pub fn archived_ids(&self) -> Vec<RunId> {
-        let (archive, mut ids) = (self.project.state("archive"), Vec::new());
+        let archive = self.project.state("archive");
+        let mut ids = Vec::new();
         for name in archive.list(|_| true).unwrap_or_default() {
             let runs = archive.join(&name).join("runs");
             let names = if runs.exists() {

@@ -217,7 +217,8 @@ fn config(top: &mut Section) {
 }
 
 fn sandbox(sandbox: &mut Section) {
-    let (timeouts, stage_lists) = (["timeout_ms", "timeoutMs"], ["per_stage", "perStage"]);
+    let timeouts = ["timeout_ms", "timeoutMs"];
+    let stage_lists = ["per_stage", "perStage"];
     sandbox.only(
         &[
             &["enabled", "network", "command", "image", "limits"],

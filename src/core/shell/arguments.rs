@@ -150,7 +150,8 @@ impl Arguments {
     pub(super) fn of(program: &str, words: Vec<Word>) -> Self {
         let mut found = Self::default();
         let mut valued = options_with_values(program, None);
-        let (mut at, mut follows_option) = (0, false);
+        let mut at = 0;
+        let mut follows_option = false;
         while let Some(word) = words.get(at) {
             let may_be_value = std::mem::take(&mut follows_option);
             if word.text == "--" && !found.has_rest {
@@ -249,7 +250,8 @@ impl Opt {
             .skip(1)
             .take_while(|(_, c)| c.is_ascii_alphanumeric())
         {
-            let (name, rest) = (format!("-{letter}"), &word.text[index + 1..]);
+            let name = format!("-{letter}");
+            let rest = &word.text[index + 1..];
             if valued.contains(&name.as_str()) && !rest.is_empty() {
                 options.push(Self {
                     name,

@@ -36,7 +36,8 @@ impl Heredoc {
         let (word, rest) = rest.split_at(find_unquoted(rest, " \t\n;&|<>()")?);
         let (line, below) = rest.split_at(find_unquoted(rest, "\n").or(rest.find('\n'))? + 1);
 
-        let (delimiter, mut end) = (word.replace(['\'', '"', '\\'], ""), 0);
+        let delimiter = word.replace(['\'', '"', '\\'], "");
+        let mut end = 0;
         for own in below.split_inclusive('\n') {
             let text = own.trim_end_matches('\n');
             if delimiter
@@ -100,7 +101,8 @@ impl Heredoc {
 }
 
 fn find_unquoted(text: &str, wanted: &str) -> Option<usize> {
-    let (mut quote, mut is_escaped) = (None, false);
+    let mut quote = None;
+    let mut is_escaped = false;
     for (at, c) in text.char_indices() {
         match quote {
             _ if is_escaped => is_escaped = false,

@@ -105,7 +105,8 @@ impl Folders {
 impl Input {
     /// What a pipe carries from these commands.
     fn after(commands: &[Command]) -> Self {
-        let (mut texts, mut programs) = (Vec::new(), Vec::new());
+        let mut texts = Vec::new();
+        let mut programs = Vec::new();
         for command in commands {
             let text = match command.program.as_str() {
                 "echo" | "printf" => {

@@ -103,7 +103,8 @@ impl<'a> Reader<'a> {
         if source.is_empty() || !self.can_read(source.len()) {
             return None;
         }
-        let (bytes, started) = (source.as_bytes(), self.started);
+        let bytes = source.as_bytes();
+        let started = self.started;
         let mut is_in_time = |_: &ParseState| {
             if started.elapsed() < MAX_TIME {
                 ControlFlow::Continue(())
@@ -207,7 +208,8 @@ impl<'a> Reader<'a> {
     }
 
     fn pipeline(&mut self, stages: &[Node], scope: &Scope, redirects: &[Node]) -> Exits {
-        let (mut stage, mut folders) = (scope.clone(), scope.folders.clone());
+        let mut stage = scope.clone();
+        let mut folders = scope.folders.clone();
         for (index, node) in stages.iter().enumerate() {
             let start = self.script.commands.len();
             let after = self.statement(
@@ -226,7 +228,8 @@ impl<'a> Reader<'a> {
     }
 
     fn command(&mut self, parts: &[Node], scope: &Scope, redirects: &[Node]) -> Exits {
-        let (mut own, mut words) = (scope.clone(), Vec::<Word>::new());
+        let mut own = scope.clone();
+        let mut words = Vec::<Word>::new();
         let mut end = None;
         for part in parts.iter().chain(redirects) {
             let gap = end
@@ -319,7 +322,8 @@ impl<'a> Reader<'a> {
                 whole
             }
             "string" => {
-                let (mut whole, mut at) = (Word::default(), node.start_byte() + 1);
+                let mut whole = Word::default();
+                let mut at = node.start_byte() + 1;
                 for part in children(node)
                     .into_iter()
                     .filter(|part| part.kind() != "string_content")

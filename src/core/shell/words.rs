@@ -52,7 +52,8 @@ impl Word {
 
     /// Text in `$'…'`.
     pub(super) fn with_escapes(text: &str) -> Self {
-        let (mut plain, mut rest) = (String::new(), text);
+        let mut plain = String::new();
+        let mut rest = text;
         while let Some((before, after)) = rest.split_once('\\') {
             let (skipped, radix, most) = match after.chars().next() {
                 Some('x') => (1, 16, 2),
@@ -108,7 +109,8 @@ impl Word {
 }
 
 fn unescape(text: &str, can_be_escaped: fn(char) -> bool) -> String {
-    let (mut plain, mut chars) = (String::with_capacity(text.len()), text.chars().peekable());
+    let mut plain = String::with_capacity(text.len());
+    let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
         match chars.next_if(|next| c == '\\' && can_be_escaped(*next)) {
             Some('\n') => {}

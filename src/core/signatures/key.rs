@@ -144,10 +144,8 @@ impl Signer {
     /// In git's form, which programs that stand in for `ssh-keygen` expect.
     fn run(&self, text: &str) -> io::Result<String> {
         let folder = tempfile::tempdir()?;
-        let (message, public) = (
-            folder.path().join("statement"),
-            folder.path().join("key.pub"),
-        );
+        let message = folder.path().join("statement");
+        let public = folder.path().join("key.pub");
         fs::write(&message, text)?;
         fs::write(&public, format!("{}\n", self.key))?;
         let mut command = Command::new(&self.program);

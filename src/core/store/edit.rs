@@ -186,7 +186,8 @@ impl Document {
         depth: usize,
         item: &str,
     ) {
-        let (inner, outer) = (self.indent(depth + 1), self.indent(depth));
+        let inner = self.indent(depth + 1);
+        let outer = self.indent(depth);
         match last {
             Some(last) => self.text.insert_str(last.end, &format!(",{inner}{item}")),
             None => self.text.replace_range(

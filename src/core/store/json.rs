@@ -112,7 +112,8 @@ pub(super) fn excess(text: &str) -> Option<SizeLimit> {
     if text.len() <= MAX_CONTAINERS {
         return None;
     }
-    let (mut values, mut containers) = (0, 0);
+    let mut values = 0;
+    let mut containers = 0;
     for byte in outside_strings(text) {
         containers += usize::from(matches!(byte, b'[' | b'{'));
         values += usize::from(matches!(byte, b'[' | b'{' | b','));
@@ -128,7 +129,8 @@ pub(super) fn excess(text: &str) -> Option<SizeLimit> {
 
 /// How deeply the text's brackets are nested, whether or not it parses.
 pub(super) fn depth(text: &str) -> usize {
-    let (mut depth, mut deepest) = (0_usize, 0);
+    let mut depth = 0_usize;
+    let mut deepest = 0;
     for byte in outside_strings(text) {
         match byte {
             b'[' | b'{' => depth += 1,
@@ -141,7 +143,8 @@ pub(super) fn depth(text: &str) -> usize {
 }
 
 fn outside_strings(text: &str) -> impl Iterator<Item = u8> {
-    let (mut in_string, mut is_escaped) = (false, false);
+    let mut in_string = false;
+    let mut is_escaped = false;
     text.bytes().filter(move |byte| {
         if *byte == b'"' && !is_escaped {
             in_string = !in_string;

@@ -89,7 +89,8 @@ impl ProjectPath {
         most_lines: usize,
         mut visit: impl FnMut(Line) -> bool,
     ) -> Result<Scan> {
-        let (mut first_bad, mut bad) = (None, 0);
+        let mut first_bad = None;
+        let mut bad = 0;
         let hidden = self.each_line(offset, |line| {
             if line.number > most_lines {
                 return Err(self.error(None, Fault::TooLarge(SizeLimit::Lines(most_lines))));
@@ -163,7 +164,8 @@ impl ProjectPath {
         let Some((mut file, mut position)) = self.open()? else {
             return Ok(None);
         };
-        let (mut pending, mut terminated) = (Vec::new(), false);
+        let mut pending = Vec::new();
+        let mut terminated = false;
         loop {
             while let Some(start) = memchr::memrchr(b'\n', &pending)
                 .map(|at| at + 1)
@@ -244,7 +246,8 @@ impl ProjectPath {
             .strip_bom(true)
             .build(start[..peeked].chain(file));
         let mut buffer = vec![0; BLOCK.min(length as usize + 16)];
-        let (mut filled, mut number) = (0, 1);
+        let mut filled = 0;
+        let mut number = 1;
         loop {
             if filled == buffer.len() {
                 self.check_line_length(filled, Some(number))?;
@@ -274,7 +277,8 @@ impl ProjectPath {
                     raw: &buffer[begin..end],
                     terminated: true,
                 })?;
-                (begin, number) = (end + 1, number + 1);
+                begin = end + 1;
+                number = number + 1;
             }
             buffer.copy_within(begin..filled + count, 0);
             filled = filled + count - begin;

@@ -119,7 +119,8 @@ impl ProjectPath {
     /// Mark this folder as in use for as long as the file stays open, once any earlier user has gone.
     /// A file system that cannot lock a folder gives nothing.
     pub fn occupy(&self) -> Option<File> {
-        let (folder, started) = (File::open(self.as_path()).ok()?, Instant::now());
+        let folder = File::open(self.as_path()).ok()?;
+        let started = Instant::now();
         while let Err(error) = FileExt::try_lock_exclusive(&folder) {
             if error.kind() != ErrorKind::WouldBlock
                 || started.elapsed() > LockTiming::default().wait
@@ -212,11 +213,13 @@ impl Lock {
 
     /// The lock is written under another name first, so that a kill never leaves one that is empty.
     fn acquire(target: &ProjectPath) -> io::Result<Self> {
-        let (path, draft) = (target.with_suffix(LOCK), target.with_suffix(DRAFT));
+        let path = target.with_suffix(LOCK);
+        let draft = target.with_suffix(DRAFT);
         if path.as_path().symlink_metadata().is_ok() {
             return Err(ErrorKind::AlreadyExists.into());
         }
-        let (pid, now) = (std::process::id(), Time::now());
+        let pid = std::process::id();
+        let now = Time::now();
         let token = format!("{pid}.{}.{}", now.0, digest::random::<4>());
         let write = |path: &ProjectPath| -> io::Result<File> {
             let mut file = File::create_new(path.as_path())?;

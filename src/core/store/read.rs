@@ -129,7 +129,8 @@ impl ProjectPath {
             }
             let spans: Vec<&RawValue> =
                 serde_json::from_str(array).map_err(|error| self.json_error(&text, error))?;
-            let (mut line, mut counted) = (1, 0);
+            let mut line = 1;
+            let mut counted = 0;
             let locate = |(value, span): (Value, &RawValue)| {
                 let start = json::offset(&text, span.get());
                 line += line_at(&text[counted..], start - counted) - 1;

@@ -211,7 +211,8 @@ impl ProjectPath {
         fill: impl FnOnce(&mut File) -> Result<()>,
         fence: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        let (folder, temporary) = (self.parent(), self.temporary());
+        let folder = self.parent();
+        let temporary = self.temporary();
         folder.create_dir()?;
         let around = folder
             .sharing()

@@ -127,7 +127,8 @@ impl Bridge {
         // Files, not pipes: a pipe would fill up, or be held open by a process that the bridge left
         // behind.
         let mut launch = || -> io::Result<_> {
-            let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+            let mut stdout = tempfile::tempfile()?;
+            let mut stderr = tempfile::tempfile()?;
             let status = platform::run_within(
                 command
                     .stdout(stdout.try_clone()?)

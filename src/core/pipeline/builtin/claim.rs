@@ -100,8 +100,10 @@ fn grant(
     mut followup: Followup,
     commit: &mut Commit,
 ) -> Result<()> {
-    let (task, now) = (gates.task, followup.at);
-    let (output, attempt) = (run.output_dir(task)?, gates.attempts + 1);
+    let task = gates.task;
+    let now = followup.at;
+    let output = run.output_dir(task)?;
+    let attempt = gates.attempts + 1;
     output.join("prompt.md").check_writable()?;
     let nonce = uuid::Uuid::new_v4().to_string();
     let claim = NewClaim {
@@ -161,7 +163,9 @@ fn grant(
 
 /// The events, the checkpoints and the packet of a claim.
 fn hand_over(run: &Run, gates: &Gates, followup: &mut Followup) -> Result<()> {
-    let (task, task_id, config) = (gates.task, &gates.task.id, run.snapshot.config()?);
+    let task = gates.task;
+    let task_id = &gates.task.id;
+    let config = run.snapshot.config()?;
     if let Ok(readiness) = &gates.readiness
         && readiness.status == ReadinessStatus::Warn
     {

@@ -149,10 +149,8 @@ pub(super) fn completeness(checks: &mut Checks, contract: &Value, task: &Task) {
 /// The guardrails that the builder's own counts exceed.
 pub(super) fn exceeded_limits(contract: &Value, config: &Config) -> Vec<Violation> {
     let exceeded = |(field, default): (&str, Limit)| {
-        let (observed, limit) = (
-            Number(js::number(contract["execution"].get(field)?)?),
-            config.limit(default),
-        );
+        let observed = Number(js::number(contract["execution"].get(field)?)?);
+        let limit = config.limit(default);
         let reason = format!(
             "`execution.{field}` is {observed}, and the limit is {}",
             Number(limit.value)
@@ -174,7 +172,8 @@ pub(super) fn exceeded_limits(contract: &Value, config: &Config) -> Vec<Violatio
 }
 
 pub(super) fn files(contract: &Value, root: &ProjectPath) -> Checks {
-    let (mut checks, mut names) = (Checks::default(), modified_files(contract));
+    let mut checks = Checks::default();
+    let mut names = modified_files(contract);
     for name in names.by_ref().take(FILES_CHECKED_SINGLY) {
         let exists = root.resolve(name).is_some_and(|path| path.exists());
         checks.require(

@@ -79,7 +79,8 @@ impl Independence {
             model: text(&contract["model"]),
         };
 
-        let (mut findings, mut unverified) = (Vec::new(), Vec::new());
+        let mut findings = Vec::new();
+        let mut unverified = Vec::new();
         if builder.harness.is_none() && (policy.forbid_same_harness || policy.require_cross_harness)
         {
             unverified.push("the builder names no harness".to_owned());

@@ -42,7 +42,9 @@ impl Engine for Builtin {
 
     /// Each of these can turn RStack's pass into a failure, and none can be judged here.
     fn cannot_judge(&self, run: &Run, id: &TaskId) -> Result<Option<String>> {
-        let (task, config, history) = (run.task(id)?, run.snapshot.config()?, run.history()?);
+        let task = run.task(id)?;
+        let config = run.snapshot.config()?;
+        let history = run.history()?;
         let stages = task.stages();
         let has_goal = run.dir.join("goal.json").exists()
             || history.has_goal_loop

@@ -12,7 +12,8 @@ use crate::core::store::json;
 use crate::core::time::DAY;
 
 pub(super) fn write_readiness(run: &Run, readiness: &Readiness) -> Result<()> {
-    let (decisions, now) = (&run.decisions()?.all, run.project.now());
+    let decisions = &run.decisions()?.all;
+    let now = run.project.now();
     let Readiness {
         run_id,
         status,

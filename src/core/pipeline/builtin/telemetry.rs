@@ -22,11 +22,13 @@ pub(super) struct Telemetry<'a> {
 
 impl<'a> Telemetry<'a> {
     pub fn of(contract: &'a Value) -> Self {
-        let (cost, context) = (&contract["cost"], &contract["context"]);
+        let cost = &contract["cost"];
+        let context = &contract["context"];
         let [input, output] = ["input_tokens", "output_tokens"].map(|key| counted(&cost[key]));
         let total = counted(&cost["total_tokens"]).or(counted(&cost["tokens"]));
         let tokens = input.or(output).or(total).map(|_| {
-            let (input, output) = (input.unwrap_or_default(), output.unwrap_or_default());
+            let input = input.unwrap_or_default();
+            let output = output.unwrap_or_default();
             Tokens {
                 input,
                 output,
@@ -50,10 +52,8 @@ impl<'a> Telemetry<'a> {
     pub fn events(&self, task_id: &'a TaskId) -> Vec<Event<'a>> {
         let mut events = Vec::new();
         if self.cost().is_some() || self.tokens.is_some() {
-            let (usd, tokens) = (
-                self.cost().unwrap_or_default(),
-                self.tokens.unwrap_or_default(),
-            );
+            let usd = self.cost().unwrap_or_default();
+            let tokens = self.tokens.unwrap_or_default();
             events.push(Event::CostRecorded {
                 task_id,
                 usd,
@@ -101,10 +101,8 @@ impl<'a> Telemetry<'a> {
             tokens_available,
             ..
         } = *self;
-        let (cost, tool_calls) = (
-            self.cost(),
-            counted(&self.contract["execution"]["tool_calls"]),
-        );
+        let cost = self.cost();
+        let tool_calls = counted(&self.contract["execution"]["tool_calls"]);
         let key = Digest::of(js::canonical(self.contract)).to_string();
         let has_any = tokens.is_some()
             || cost

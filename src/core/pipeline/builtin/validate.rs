@@ -57,7 +57,8 @@ pub(super) fn validate(
     // A damaged metrics.json is never replaced, so it has to stop the step before there is a
     // verdict.
     manifest::cost(&run.dir)?;
-    let (output, config) = (run.output_dir(task)?, run.snapshot.config()?);
+    let output = run.output_dir(task)?;
+    let config = run.snapshot.config()?;
     let file = AgentFile::read(&output.join("builder.json"))?;
     let exceeded = file
         .value()
@@ -85,14 +86,12 @@ pub(super) fn validate(
             followup.event(event);
         }
     }
-    let (pass_checks, total_checks) = (
-        report
-            .checks
-            .iter()
-            .filter(|check| check.status == Status::Pass)
-            .count(),
-        report.checks.len(),
-    );
+    let pass_checks = report
+        .checks
+        .iter()
+        .filter(|check| check.status == Status::Pass)
+        .count();
+    let total_checks = report.checks.len();
     let score = Number(js::round(pass_checks as f64 / total_checks as f64, 2));
     followup.event(Event::QualityScoreRecorded {
         task_id,
@@ -136,7 +135,8 @@ fn judge<'a>(
     file: &AgentFile,
     exceeded: &[Violation],
 ) -> Result<Report<'a>> {
-    let (mut checks, root) = (Checks::default(), &run.project.root);
+    let mut checks = Checks::default();
+    let root = &run.project.root;
     let mut evidence = Evidence {
         root,
         contract: &Value::Null,
@@ -206,14 +206,12 @@ fn judge<'a>(
             )
         }
     }
-    let (status, harness) = (
-        if checks.all_hold() {
-            Status::Pass
-        } else {
-            Status::Fail
-        },
-        &run.project.env.harness,
-    );
+    let status = if checks.all_hold() {
+        Status::Pass
+    } else {
+        Status::Fail
+    };
+    let harness = &run.project.env.harness;
     let own = Validator {
         validator: VALIDATOR.to_owned(),
         validator_type: profile.validator_type.to_owned(),
@@ -256,7 +254,8 @@ fn judge<'a>(
 
 /// Queue what follows a pass, and give the task's new status and what to report.
 fn pass(run: &Run, task: &Task, followup: &mut Followup) -> Result<(TaskStatus, String)> {
-    let (task_id, stages) = (&task.id, task.recorded_stages());
+    let task_id = &task.id;
+    let stages = task.recorded_stages();
     let elapsed_ms = task
         .started_at()
         .map_or(0, |started| followup.at.since(started).max(0));
@@ -312,10 +311,8 @@ fn fail(
     followup: &mut Followup,
 ) -> Result<(TaskStatus, String)> {
     let task_id = &task.id;
-    let (attempt, max_attempts) = (
-        run.history()?.attempts(task_id),
-        Number(run.attempt_limit(task)?.value),
-    );
+    let attempt = run.history()?.attempts(task_id);
+    let max_attempts = Number(run.attempt_limit(task)?.value);
     let reason = format!("{task_id} failed attempt {attempt} of {max_attempts}");
     let abridge = |check: &Check| match format!("{}: {}", check.name, check.evidence) {
         issue if js::length(&issue) > 120 => format!("{}…", js::cut(&issue, 120)),

@@ -103,7 +103,8 @@ impl Records {
     }
 
     pub fn poison(&self, artifact: &str) -> Option<Poison<'_>> {
-        let (mut ids, mut greatest) = (HashSet::new(), None::<Time>);
+        let mut ids = HashSet::new();
+        let mut greatest = None::<Time>;
         for record in self.history(artifact) {
             if record
                 .id()

@@ -39,7 +39,9 @@ pub fn scan(
     wanted: impl Fn(&[u8]) -> bool,
     mut visit: impl FnMut(&Logged),
 ) -> Result<Scanned> {
-    let (mut last_ts, mut good, mut bad) = (Vec::new(), false, false);
+    let mut last_ts = Vec::new();
+    let mut good = false;
+    let mut bad = false;
     let scan = path(run_dir).scan(|line| {
         let mut saw = |ts: &[u8]| {
             last_ts.clear();

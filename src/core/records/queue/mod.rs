@@ -132,7 +132,8 @@ pub fn each(
     needles: &[&str],
     mut visit: impl FnMut(Entry, u64),
 ) -> Result<Problems> {
-    let (path, mut problems) = (path(project), Problems::default());
+    let path = path(project);
+    let mut problems = Problems::default();
     let hidden = path.hidden_lines()?;
     let scan = path.scan_to_hold(needles, |entry: Entry, line| {
         if entry.artifact.is_some() {

@@ -72,7 +72,8 @@ impl Answering {
         if self.is_given(call, &name, commit.actor.key()) {
             return Ok(Answered::to_call(request.clone(), call, true));
         }
-        let (thread, stamp) = (&call.thread, commit.begin(self.subject_of(request))?);
+        let thread = &call.thread;
+        let stamp = commit.begin(self.subject_of(request))?;
         let answer = journal::Answered {
             record: Fingerprint::of(thread.sha256.to_string()),
             sha256: Some(thread.sha256),
@@ -85,10 +86,8 @@ impl Answering {
             call: Some(thread.seal()),
             ..commit.act(Outcome::Done, self.comment.clone())
         };
-        let (effect, signed) = (
-            format!("{} was answered", request.artifact()),
-            entry.signed.clone(),
-        );
+        let effect = format!("{} was answered", request.artifact());
+        let signed = entry.signed.clone();
         commit.end(
             Some(&effect),
             vec![

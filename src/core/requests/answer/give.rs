@@ -31,8 +31,10 @@ pub(super) fn answer(
         AnswerWrite::Entry => None,
         AnswerWrite::Witness(record) => return witness(answering, case, record, commit),
     };
-    let (project, request) = (snapshot.project, &case.dossier.approval);
-    let (artifact, subject) = (request.artifact(), answering.subject_of(request));
+    let project = snapshot.project;
+    let request = &case.dossier.approval;
+    let artifact = request.artifact();
+    let subject = answering.subject_of(request);
     let stamp = commit.begin(subject.clone())?;
     let actor = commit
         .actor

@@ -143,7 +143,8 @@ impl Change for Answering {
             if case.work == AnswerWrite::Nothing {
                 continue;
             }
-            let (name, reference) = (actor.name().to_owned(), request.reference());
+            let name = actor.name().to_owned();
+            let reference = request.reference();
             match request.second_person(snapshot, &name)? {
                 SecondPerson::Yes | SecondPerson::Alone => {}
                 SecondPerson::SamePerson => {
@@ -250,7 +251,8 @@ impl Change for Answering {
 
 impl Answering {
     fn claim(&self, case: &Case) -> Claim {
-        let (dossier, pinned) = (&case.dossier, &case.dossier.evidence.pinned);
+        let dossier = &case.dossier;
+        let pinned = &case.dossier.evidence.pinned;
         Claim {
             occasion: dossier.approval.occasion(
                 matches!(case.work, AnswerWrite::Record { .. }).then_some(case.history.length),

@@ -74,11 +74,9 @@ impl Git {
                 .env(format!("RSTACKCTL_GIT_{index}"), value);
         }
         let mut attempt = || -> io::Result<Result<File, String>> {
-            let (mut stdin, mut stdout, mut stderr) = (
-                tempfile::tempfile()?,
-                tempfile::tempfile()?,
-                tempfile::tempfile()?,
-            );
+            let mut stdin = tempfile::tempfile()?;
+            let mut stdout = tempfile::tempfile()?;
+            let mut stderr = tempfile::tempfile()?;
             stdin.write_all(input).and_then(|()| stdin.rewind())?;
             let child = secrets::withhold_all(&mut git)
                 .args(arguments)

@@ -137,7 +137,8 @@ impl Remote {
             .iter()
             .map(|own| format!("{}:{FILE}\n", own.commit))
             .collect();
-        let (mut wanted, mut blobs) = (Vec::new(), String::new());
+        let mut wanted = Vec::new();
+        let mut blobs = String::new();
         for (own, line) in refs.iter().zip(
             self.text(&["cat-file", "--batch-check"], names.as_bytes())?
                 .lines(),
