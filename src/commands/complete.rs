@@ -15,7 +15,8 @@ pub const VARIABLE: &str = "COMPLETE";
 
 /// If the shell is asking for completions, give them and exit.
 pub fn answer_the_shell() {
-    // Other programs use the variable too. The shell's call is known by the `--` that it starts with.
+    // Other programs use the variable too. The shell's call is known by the `--` that it starts
+    // with.
     if std::env::args_os().nth(1).is_some_and(|word| word == "--") {
         let completer = CompleteEnv::with_factory(super::cli).var(VARIABLE);
         if completer

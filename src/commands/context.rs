@@ -137,7 +137,8 @@ impl Context {
         project
     }
 
-    /// The options that printed commands need in order to find the project again, and judge it as we do.
+    /// The options that printed commands need in order to find the project again, and judge it as
+    /// we do.
     pub fn globals(&self) -> Globals {
         if let Some(globals) = self.focus.borrow().clone() {
             return globals;

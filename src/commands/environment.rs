@@ -250,7 +250,8 @@ pub fn token() -> error::Result<Option<SecretString>> {
     Err(AccessError::TokenFile { file, fault }.into())
 }
 
-/// The SSH key that is named for us. A checkout's own git settings are never asked, since an agent can write them.
+/// The SSH key that is named for us. A checkout's own git settings are never asked, since an agent
+/// can write them.
 pub fn signer() -> error::Result<Option<Signer>> {
     let of_git = || {
         let setting = |name| {

@@ -132,7 +132,8 @@ impl Identity {
     }
 }
 
-/// A key may ask for a passphrase or a touch, so this comes after the confirmation and before any lock.
+/// A key may ask for a passphrase or a touch, so this comes after the confirmation and before any
+/// lock.
 pub fn sign(context: &Context, signer: &Signer, statements: &[Statement]) -> Result<Vec<Verified>> {
     let sign_all = || {
         statements

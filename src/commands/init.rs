@@ -23,8 +23,8 @@ use crate::ui::{Page, Reply, Result, Stream, Tone, View};
 /// This gives the project its id and keeps local and secret state out of git. At a terminal it
 /// offers to enrol the first operator. Once there is one, it sets
 /// approvals.require_authenticated_principal in policy.json, so that an agent can no longer approve
-/// through RStack's sdlc_approve. Repeating it changes nothing. While there are no operators, --yes needs no
-/// token and enrols nobody.
+/// through RStack's sdlc_approve. Repeating it changes nothing. While there are no operators, --yes
+/// needs no token and enrols nobody.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["init", "-C ~/shop init --yes"]))]
 pub struct Args {

@@ -163,7 +163,8 @@ pub fn run() -> u8 {
     }
 }
 
-/// The first two words that are no options. `exec` and the hook have their own ways to fail, even when the rest does not parse.
+/// The first two words that are no options. `exec` and the hook have their own ways to fail, even
+/// when the rest does not parse.
 fn subcommand() -> Vec<OsString> {
     let mut words = std::env::args_os().skip(1);
     let mut found = Vec::new();

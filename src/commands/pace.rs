@@ -1,4 +1,5 @@
-//! How often a waiter looks. On a remote it looks less and less often, and rides out a short outage.
+//! How often a waiter looks. On a remote it looks less and less often, and rides out a short
+//! outage.
 
 use std::time::{Duration, Instant};
 
@@ -36,7 +37,8 @@ impl<'p> Pace<'p> {
         interval
     }
 
-    /// `None` stands for a failure that is worth another try. A remote that was never reached is more likely misspelt.
+    /// `None` stands for a failure that is worth another try. A remote that was never reached is
+    /// more likely misspelt.
     pub fn ride_out<T>(&mut self, look: Result<T>, has_time: bool) -> Result<Option<T>> {
         match look {
             Err(Error::Remote { .. })

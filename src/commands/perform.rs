@@ -293,7 +293,8 @@ fn prepare<C: Change>(
     Ok(plan)
 }
 
-/// The description leads. If what follows pushes it off the screen, it is given again for the question.
+/// The description leads. If what follows pushes it off the screen, it is given again for the
+/// question.
 pub fn present<P>(
     context: &Context,
     stream: Stream,

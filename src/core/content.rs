@@ -219,7 +219,8 @@ pub fn compare(
 /// Keep a copy of the file, and fail unless it still has the digest that was shown.
 pub fn keep(project: &Project, path: &ProjectPath, sha256: Digest) -> Result<()> {
     let kept = kept_path(project, sha256);
-    // A link could otherwise have the operator copy one of their own secrets to where an agent can read it.
+    // A link could otherwise have the operator copy one of their own secrets to where an agent can
+    // read it.
     if path.leads_outside() || is_kept(&kept, sha256) {
         return Ok(());
     }

@@ -72,7 +72,8 @@ pub fn roster(snapshot: &Snapshot) -> Result<Vec<Enrolled>> {
     Ok(describe(snapshot, Operators::read(snapshot.project)?))
 }
 
-/// An `allowed_signers` file for the managers who have keys, and why each other operator is left out.
+/// An `allowed_signers` file for the managers who have keys, and why each other operator is left
+/// out.
 pub fn export(snapshot: &Snapshot) -> Result<Reading<String>> {
     let managers = Managers::of(snapshot)?;
     let mut file = Reading::clean(String::new());

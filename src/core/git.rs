@@ -51,7 +51,8 @@ impl Checkout {
     }
 }
 
-/// What git prints, if it succeeds. A checkout's settings can include a FIFO, so it gets only so long.
+/// What git prints, if it succeeds. A checkout's settings can include a FIFO, so it gets only so
+/// long.
 pub fn ask(folder: &Path, arguments: &[&str]) -> Option<String> {
     ask_within(LOOKUP_LIMIT, folder, arguments)
 }

@@ -201,7 +201,8 @@ pub fn enrolled_at(snapshot: &Snapshot) -> Option<Time> {
     })
 }
 
-/// An answer's own time is its writer's word, so it decides only where no seal shows that the answer came later.
+/// An answer's own time is its writer's word, so it decides only where no seal shows that the
+/// answer came later.
 fn is_after_enrolment(
     run: &Run,
     claimed: Option<Time>,

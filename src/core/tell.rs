@@ -1,4 +1,5 @@
-//! Leaving words for an agent. No comment of RStack's reaches one, but a task's description goes into its packet whole.
+//! Leaving words for an agent. No comment of RStack's reaches one, but a task's description goes
+//! into its packet whole.
 
 use super::change::{RunWrite, Write};
 use super::error::{GateError, InputError};

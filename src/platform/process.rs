@@ -53,7 +53,8 @@ pub fn run_within(
     status
 }
 
-/// Wait for a program that shares our terminal, and so may ask for a passphrase. Past the limit it is killed.
+/// Wait for a program that shares our terminal, and so may ask for a passphrase. Past the limit it
+/// is killed.
 pub fn wait_within(
     mut child: std::process::Child,
     limit: Duration,

@@ -79,7 +79,8 @@ impl Sharing {
         let mut group = self.group;
         let mut mode = self.mode;
         if fchown(file, Some(self.user), None).is_err() {
-            // Only root may give a file away, so its rightful owner has to reach it through the group.
+            // Only root may give a file away, so its rightful owner has to reach it through the
+            // group.
             group = folder.group;
             mode |= (mode >> 3) & folder.mode & GROUP;
         }

@@ -26,7 +26,8 @@ pub(super) fn show(stream: Stream, text: &str) -> bool {
     secrets::withhold_all(&mut command)
         .args(["-c", &format!("trap : INT QUIT; {pager}")])
         .stdin(Stdio::piped());
-    // By default, pass colours through and leave the text on the screen for the question that follows.
+    // By default, pass colours through and leave the text on the screen for the question that
+    // follows.
     for (name, default) in [("LESS", "FRX"), ("LV", "-c"), ("LESSCHARSET", "utf-8")] {
         if env::var_os(name).is_none() {
             command.env(name, default);

@@ -30,7 +30,8 @@ impl Choice {
 }
 
 impl Ui {
-    /// Only `y` or `yes`, then Enter, is a yes. No single key, and no other word that has a `y` in it.
+    /// Only `y` or `yes`, then Enter, is a yes. No single key, and no other word that has a `y` in
+    /// it.
     pub fn confirm(&self, question: &str) -> Result<bool> {
         Ok(matches!(
             self.input(&format!("{question} [y/N]"))?

@@ -153,7 +153,8 @@ fn total(widths: impl Iterator<Item = usize>) -> usize {
 
 fn draw_grid(page: &mut Page, columns: &[Measured], rows: &[Row], has_header: bool) {
     let mut grid = empty_grid(page, columns);
-    // The widest cells go first, and are not shown. They give every grid of a table the same columns.
+    // The widest cells go first, and are not shown. They give every grid of a table the same
+    // columns.
     grid.add_row(columns.iter().map(|own| &own.widest));
     for row in rows {
         let cells = columns.iter().map(|own| &row.cells[own.index]);

@@ -24,7 +24,8 @@ fn stored(format: &str) -> World {
     world
 }
 
-/// The project has a countersigned approval, pinned evidence, a closed decision and a rejection that died half way.
+/// The project has a countersigned approval, pinned evidence, a closed decision and a rejection
+/// that died half way.
 #[test]
 fn format_2() {
     let world = stored("format-2");
@@ -81,7 +82,8 @@ fn an_approval_of_format_1_keeps_its_proof_and_a_later_forgery_has_none() {
     );
 }
 
-/// The project has a file of each kind, was rekeyed and had damage accepted, and its last resume crashed.
+/// The project has a file of each kind, was rekeyed and had damage accepted, and its last resume
+/// crashed.
 #[test]
 fn format_1() {
     let world = stored("format-1");

@@ -10,7 +10,8 @@ use crate::world::*;
 const INIT: &[&str] = &["init", "--yes"];
 const POLICY: &str = ".rstack/policy.json";
 
-/// The checks that do not say ok, leaving out the two that warn on any machine with one user and no key.
+/// The checks that do not say ok, leaving out the two that warn on any machine with one user and no
+/// key.
 fn troubles(world: &World) -> Vec<String> {
     let before = world.files(".");
     let (code, answer) = world.json(&["doctor"]);

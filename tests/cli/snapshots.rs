@@ -19,7 +19,8 @@ pub const FILTERS: [(&str, &str); 9] = [
     (r"  \d+m   ", "  now  "),
 ];
 
-/// The commands are run once for each kind of output. A call is bound to its folder, so the project is put back in between.
+/// The commands are run once for each kind of output. A call is bound to its folder, so the project
+/// is put back in between.
 fn snapshot(base: &World, commands: &[&str]) {
     let for_people = base.with("COLUMNS", "80");
     let saved = base.copy();

@@ -39,7 +39,8 @@ impl Terminal {
     }
 
     fn types(&mut self, keys: &str) -> &mut Self {
-        // A hidden prompt is printed a moment before it turns the echo off, which drops what was typed ahead.
+        // A hidden prompt is printed a moment before it turns the echo off, which drops what was
+        // typed ahead.
         if ["Operator token", "Try again"]
             .iter()
             .any(|prompt| self.screen.ends_with(prompt))

@@ -33,7 +33,8 @@ pub struct Output {
     pub stderr: String,
 }
 
-/// Memory, where that has room and may hold programs: on a disk, a third of the tests' time goes on files.
+/// Memory, where that has room and may hold programs: on a disk, a third of the tests' time goes on
+/// files.
 fn scratch() -> PathBuf {
     const MEMORY: &str = "/dev/shm";
     let has_room =

@@ -167,7 +167,8 @@ pub fn place(page: &mut Page, call: &Call) {
     }
 }
 
-/// All that the work is bound to: a command line, or a tool's command or diff and then the rest of its input.
+/// All that the work is bound to: a command line, or a tool's command or diff and then the rest of
+/// its input.
 pub fn in_words(work: &Work, files: &[CallFile]) -> String {
     let (tool, input) = match work {
         Work::Exec { args, .. } => {

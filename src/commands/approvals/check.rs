@@ -31,7 +31,8 @@ pub struct CheckArgs {
     #[command(flatten)]
     target: Target,
 
-    /// Also refuse an approval that no person is known to have given, or whose evidence has changed since
+    /// Also refuse an approval that no person is known to have given, or whose evidence has changed
+    /// since
     #[arg(long)]
     strict: bool,
 

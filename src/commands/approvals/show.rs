@@ -23,9 +23,9 @@ use crate::ui::{CommandLine, Page, Reply, Result, View};
 
 /// Show all that is needed to judge an approval
 ///
-/// The first screen has what is asked, by whom, what it unblocks, and the work behind it: the stages' outputs,
-/// what their builders and validators said, and the cost. What has changed since the last answer
-/// follows, and then the full text.
+/// The first screen has what is asked, by whom, what it unblocks, and the work behind it: the
+/// stages' outputs, what their builders and validators said, and the cost. What has changed since
+/// the last answer follows, and then the full text.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["approvals show plan.md --run gift-cards"]))]
 pub struct ShowArgs {

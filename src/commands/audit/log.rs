@@ -30,7 +30,8 @@ use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
     "audit log --csv > audit.csv",
 ]))]
 pub struct LogArgs {
-    /// Only from this time on: a date or a time, in UTC unless it names a zone, or a length of time such as 7d
+    /// Only from this time on: a date or a time, in UTC unless it names a zone, or a length of time
+    /// such as 7d
     #[arg(long, value_name = "T", value_parser = moment)]
     since: Option<Time>,
 

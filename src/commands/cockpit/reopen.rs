@@ -11,8 +11,9 @@ use crate::ui::{Page, Reply, Result, Tone, View, text};
 
 /// Make a task that waits on a person claimable again
 ///
-/// RStack never again claims a task that needs context, or that ended in an error. This sets it to READY.
-/// It skips no gate and grants no attempt: a task that has used its attempts still needs an override.
+/// RStack never again claims a task that needs context, or that ended in an error. This sets it to
+/// READY. It skips no gate and grants no attempt: a task that has used its attempts still needs an
+/// override.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["cockpit reopen search 07-code --tell 'A second validator is set up'"]))]
 pub struct ReopenArgs {

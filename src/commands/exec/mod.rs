@@ -32,9 +32,10 @@ const LONGEST_LIFE: Duration = Duration::from_secs(366 * 24 * 3600);
 /// Run a command once a person has approved exactly that
 ///
 /// This asks, waits, and on approval runs the command once, with its own streams, terminal, signals
-/// and exit status. The request is bound to the arguments, the folder, the git commit and each --file. Running the same
-/// command again joins its open request. Otherwise this exits 124 when the wait runs out, 125 for
-/// any other refusal or error, and 126 or 127 as a shell does. All our own output goes to stderr.
+/// and exit status. The request is bound to the arguments, the folder, the git commit and each
+/// --file. Running the same command again joins its open request. Otherwise this exits 124 when the
+/// wait runs out, 125 for any other refusal or error, and 126 or 127 as a shell does. All our own
+/// output goes to stderr.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["exec --file plan.out -- terraform apply plan.out", "exec --reason 'Release 1.4' --timeout 0 -- ./deploy.sh"]))]
 pub struct Args {

@@ -23,9 +23,10 @@ use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
 
 /// Put the hook into an agent's project settings
 ///
-/// Everything else in the file is kept, and repeating this changes nothing. The hook is pinned to this project and to
-/// this program. Where RStack's guard is installed, it would block a destructive call whatever you approve, so this
-/// offers to let such calls past it and hold them here; --yes accepts that.
+/// Everything else in the file is kept, and repeating this changes nothing. The hook is pinned to
+/// this project and to this program. Where RStack's guard is installed, it would block a
+/// destructive call whatever you approve, so this offers to let such calls past it and hold them
+/// here; --yes accepts that.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["hook install claude", "hook install codex --timeout 30m --yes"]))]
 pub struct InstallArgs {
@@ -176,7 +177,8 @@ fn command_line(project: &Project, agent: Agent, options: &Options) -> Result<St
         if options.signers.file().is_none() {
             return Err(error::Error::from(SignatureError::NoSigners).into());
         }
-        // An agent can change what a remote's name stands for, and must not be handed a URL's credentials.
+        // An agent can change what a remote's name stands for, and must not be handed a URL's
+        // credentials.
         words.extend([
             "--remote".to_owned(),
             Address::find(&typed, project.root.as_path())?.public(),

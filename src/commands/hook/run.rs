@@ -1,7 +1,7 @@
 //! `hook run`
 //!
-//! Most failures of a hook let the tool run. So this ends in one of three ways: silence, the agent's
-//! own JSON, or text on stderr and exit 2.
+//! Most failures of a hook let the tool run. So this ends in one of three ways: silence, the
+//! agent's own JSON, or text on stderr and exit 2.
 
 use std::io::Read;
 use std::path::PathBuf;
@@ -34,8 +34,9 @@ const LIFETIME: i64 = 60 * MINUTE;
 
 /// Judge one tool call, as an agent's hook
 ///
-/// The agent runs this, with the call as JSON on stdin. A call that no rule matches passes in silence. One that is held
-/// waits in the inbox, and the agent is told the answer. Any error stops the call, with exit 2.
+/// The agent runs this, with the call as JSON on stdin. A call that no rule matches passes in
+/// silence. One that is held waits in the inbox, and the agent is told the answer. Any error stops
+/// the call, with exit 2.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["hook run claude -C ~/shop < call.json"]))]
 pub struct RunArgs {

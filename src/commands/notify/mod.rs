@@ -26,7 +26,8 @@ use crate::ui::{CommandError, Page, Reply, Result, View};
 ///
 /// This keeps running, and delivers every open item at least once. A failed delivery is tried
 /// again, and a restart repeats nothing that was delivered. The webhook takes Slack's form, and its
-/// URL comes from RSTACKCTL_WEBHOOK_URL_FILE or RSTACKCTL_WEBHOOK_URL. Nothing in the project is written.
+/// URL comes from RSTACKCTL_WEBHOOK_URL_FILE or RSTACKCTL_WEBHOOK_URL. Nothing in the project is
+/// written.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
     "notify --exec 'jq -r .title >> waiting.log'",

@@ -36,7 +36,8 @@ pub struct CredentialArgs {
 #[derive(Serialize, JsonSchema)]
 pub struct Enrolments {
     name: String,
-    /// The new token, shown only this once. It is null after `remove`, with --ssh-key or --token-file, and in a dry run.
+    /// The new token, shown only this once. It is null after `remove`, with --ssh-key or
+    /// --token-file, and in a dry run.
     token: Option<String>,
     token_file: Option<PathBuf>,
     /// The fingerprint of the key that was enrolled.

@@ -59,8 +59,8 @@ enum Command {
     Remove(enrol::OperatorArgs),
     /// Print the managers' SSH keys as an allowed_signers file
     ///
-    /// It is the file that --signers takes, and that `ssh-keygen -Y verify` does. Read it before you trust it, and
-    /// keep it where no agent can write.
+    /// It is the file that --signers takes, and that `ssh-keygen -Y verify` does. Read it before
+    /// you trust it, and keep it where no agent can write.
     #[command(after_help = examples(&["operators export > allowed_signers"]))]
     Export,
 }

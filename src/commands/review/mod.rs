@@ -24,8 +24,9 @@ use crate::ui::{CommandError, Globals, Reply, Result, Stream, Tone, text};
 
 /// Walk through what waits on a person, most urgent first
 ///
-/// Read each item, then approve it, reject it, answer it, skip it or quit, each with one letter. Answers that
-/// have no proof come up too, to be countersigned or withdrawn. The token is asked for once. It needs a terminal.
+/// Read each item, then approve it, reject it, answer it, skip it or quit, each with one letter.
+/// Answers that have no proof come up too, to be countersigned or withdrawn. The token is asked for
+/// once. It needs a terminal.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["review", "review --run gift-cards", "review --watch --all-projects"]))]
 pub struct Args {
@@ -100,7 +101,8 @@ impl Sitting<'_> {
         let mut changes = self.args.watch.then(|| Changes::new(self.context));
         let mut is_idle = false;
         loop {
-            // Read again each time: an answer can open or close other items, and so can the harness.
+            // Read again each time: an answer can open or close other items, and so can the
+            // harness.
             let projects = self.args.scope.projects(self.context)?;
             if let Some(changes) = &mut changes {
                 changes.cover(&projects);

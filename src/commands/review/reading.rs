@@ -8,7 +8,8 @@ use crate::core::requests::{AnswerPlan, Answering, Dossier};
 use crate::core::run::Snapshot;
 use crate::ui::{Page, Tone, text};
 
-/// Puts a change to someone who has just read `seen`. It is shown again only if it is no longer that.
+/// Puts a change to someone who has just read `seen`. It is shown again only if it is no longer
+/// that.
 pub(super) struct AfterReading<'a, C, S> {
     pub change: &'a C,
     pub seen: &'a S,

@@ -54,7 +54,8 @@ pub fn second_person(
             SecondPerson::Yes
         });
     }
-    // The caller controls the environment, so its list of managers may name more people, but never fewer.
+    // The caller controls the environment, so its list of managers may name more people, but never
+    // fewer.
     let listed = Managers(snapshot.policy()?.managers()?);
     let operators = snapshot.operators()?;
     let from_environment = Managers::of(snapshot)?;

@@ -17,7 +17,8 @@ pub enum Agent {
     Copilot,
 }
 
-/// The agent's own limit, in seconds. A hook that outlasts it lets the tool run, so ours is far shorter.
+/// The agent's own limit, in seconds. A hook that outlasts it lets the tool run, so ours is far
+/// shorter.
 pub const AGENT_TIMEOUT: u64 = 86_400;
 
 impl Agent {

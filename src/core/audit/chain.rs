@@ -222,7 +222,8 @@ impl Reader<'_> {
     fn commit_to(&mut self, act: Act, seq: u64) {
         let chain = &mut self.chain;
         if let Some(Amendment { fact, from, to }) = act.amends {
-            // Only the state that was sealed can be amended: an amendment of damage launders nothing.
+            // Only the state that was sealed can be amended: an amendment of damage launders
+            // nothing.
             for allowed in chain
                 .facts
                 .entry(fact)

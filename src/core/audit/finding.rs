@@ -61,7 +61,8 @@ pub struct Unproven {
 pub enum UnprovenCode {
     NoKey,
     NotSealed,
-    /// An approval or a closed decision that nobody is known to have given. Sealing does not clear it.
+    /// An approval or a closed decision that nobody is known to have given. Sealing does not clear
+    /// it.
     NoProof,
     /// An approval that none of the `--signers` has signed.
     NoSignature,

@@ -46,7 +46,8 @@ pub struct TimelineEntry {
     pub signed: Option<Signed>,
     /// Its number in our journal; null for what only RStack's files hold.
     pub seq: Option<u64>,
-    /// The digest of the `policy.json` that it ran under, or `absent`; null where that was not recorded.
+    /// The digest of the `policy.json` that it ran under, or `absent`; null where that was not
+    /// recorded.
     pub policy_sha256: Option<String>,
     /// The file that it is taken from.
     pub path: String,
@@ -110,7 +111,8 @@ pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec
     })
 }
 
-/// An act leaves one trace in each file. A second with the same act id is a copy, and stays on show.
+/// An act leaves one trace in each file. A second with the same act id is a copy, and stays on
+/// show.
 fn drop_traces(entries: &mut Vec<TimelineEntry>) {
     let mut acts = HashMap::new();
     let mut traces = HashSet::new();

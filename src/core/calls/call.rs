@@ -87,7 +87,8 @@ impl CallRule {
 }
 
 impl CallRequest {
-    /// The rule and the program. An argument may be a secret, so logs and notifications get only this.
+    /// The rule and the program. An argument may be a secret, so logs and notifications get only
+    /// this.
     pub fn summary(&self) -> String {
         let brief = |name: &str| {
             js::cut(

@@ -61,7 +61,8 @@ impl OnRemote<'_> {
         Ok(found)
     }
 
-    /// Whether the push landed. When git reports a failure, the remote is asked what really happened.
+    /// Whether the push landed. When git reports a failure, the remote is asked what really
+    /// happened.
     fn swap(&self, name: &str, old: &str, bytes: &[u8]) -> Result<bool> {
         let new = self
             .0
@@ -82,7 +83,8 @@ impl OnRemote<'_> {
                 .find(|own| own.name == name)
                 .map(|own| own.commit)
                 .unwrap_or_default();
-            // If ours landed and another followed it, the caller finds its own note on its next look.
+            // If ours landed and another followed it, the caller finds its own note on its next
+            // look.
             if now != old {
                 return Ok(now == new);
             }

@@ -10,7 +10,8 @@ use crate::core::store::{CallId, Project, Reading};
 pub(super) const MAX_TRIES: usize = 200;
 
 pub trait Store {
-    /// The open calls and the latest closed ones. There are few, however many calls there have been.
+    /// The open calls and the latest closed ones. There are few, however many calls there have
+    /// been.
     fn live(&self) -> Result<Reading<Vec<Thread>>>;
 
     /// Visit every call.

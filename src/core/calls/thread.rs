@@ -129,7 +129,8 @@ impl Thread {
             .or(Some(self.request.expires_at).filter(|expiry| *expiry <= now))
     }
 
-    /// Whose signatures the latest caller said that it counts. With none, it counts the operators' answers.
+    /// Whose signatures the latest caller said that it counts. With none, it counts the operators'
+    /// answers.
     pub fn signers(&self) -> Option<&Signers> {
         self.notes.iter().rev().find_map(|note| match note {
             Note::Signers { signers } => Some(signers.as_ref()),

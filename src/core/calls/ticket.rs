@@ -32,7 +32,8 @@ pub struct CallOptions {
     pub until: Option<Time>,
     /// Ask anew despite a rejection.
     pub again: bool,
-    /// Count only signatures by the keys in this file. It is read at each look, so that a key can be taken out.
+    /// Count only signatures by the keys in this file. It is read at each look, so that a key can
+    /// be taken out.
     pub signers: Option<PathBuf>,
 }
 
@@ -79,7 +80,8 @@ impl<'p> Ticket<'p> {
         }
     }
 
-    /// Go as far as can be gone without waiting. `check` is the last word before an approval is spent.
+    /// Go as far as can be gone without waiting. `check` is the last word before an approval is
+    /// spent.
     pub fn advance(&mut self, check: &dyn Fn() -> Result<()>) -> Result<Progress> {
         self.read_signers()?;
         for _ in 0..MAX_TRIES {
@@ -237,7 +239,8 @@ impl<'p> Ticket<'p> {
         )
     }
 
-    /// Two callers with different signers must not take turns for ever, so one gives way unless the request has left the inbox.
+    /// Two callers with different signers must not take turns for ever, so one gives way unless the
+    /// request has left the inbox.
     fn must_show_signers(&mut self, call: &Judged) -> Result<bool> {
         let is_shown = call.thread.signers() == self.signers.as_ref();
         self.has_shown_signers |= is_shown;

@@ -209,7 +209,8 @@ impl<'p> Commit<'p> {
         self.intent.is_some()
     }
 
-    /// After an error: whether a step was decided and has writes outstanding. One that was not is dropped.
+    /// After an error: whether a step was decided and has writes outstanding. One that was not is
+    /// dropped.
     pub fn is_half_done(&mut self) -> bool {
         let project = self.project;
         let Some(intent) = &mut self.intent else {
@@ -259,7 +260,8 @@ impl<'p> Commit<'p> {
         }
     }
 
-    /// Let other changes through, for as long as another program runs. The next write takes the lock again.
+    /// Let other changes through, for as long as another program runs. The next write takes the
+    /// lock again.
     pub fn unlock(&mut self) {
         self.journal = None;
     }
@@ -342,7 +344,8 @@ impl<'p> Commit<'p> {
         self.journal()?.append(vec![act])
     }
 
-    /// Seal each run that has something new. With `only_answered`, one that holds nothing is passed over.
+    /// Seal each run that has something new. With `only_answered`, one that holds nothing is passed
+    /// over.
     pub fn seal_runs(&mut self, by: &Act, only_answered: bool) -> Result<()> {
         let snapshot = Snapshot::of(self.project);
         let mut seals = self

@@ -35,7 +35,8 @@ pub trait Change {
     type Plan: Plan;
     type Done;
 
-    /// `finished` has the interrupted acts that were finished a moment ago. One may be this very change.
+    /// `finished` has the interrupted acts that were finished a moment ago. One may be this very
+    /// change.
     fn prepare(&self, snapshot: &Snapshot, finished: &[Finished]) -> Result<Self::Plan>;
 
     /// What the logs say was attempted, if it is refused. There is no plan when preparing failed.
@@ -64,7 +65,8 @@ pub trait Change {
         Ok(())
     }
 
-    /// The files that committing writes, so that one that is read-only or locked is found before any is touched.
+    /// The files that committing writes, so that one that is read-only or locked is found before
+    /// any is touched.
     fn files(&self, project: &Project, plan: &Self::Plan) -> Vec<ProjectPath>;
 
     /// The result if nothing is written: for a dry run, and for a plan that is already so.
@@ -152,7 +154,8 @@ pub fn commit<C: Change>(
     }
     .check_space(queue_length)?;
     let mut commit = match journal::check_writable(project) {
-        // Asking grants nothing, so it is open to users whom the operators keep out of their folder.
+        // Asking grants nothing, so it is open to users whom the operators keep out of their
+        // folder.
         Err(_) if change.need(confirmed) == Need::Nothing => Commit::unjournalled(project, caller)?,
         writable => writable.and_then(|()| Commit::open(project, caller))?,
     };
@@ -273,7 +276,8 @@ impl Subject {
         RunId::parse(self.run.as_deref()?)
     }
 
-    /// With the run's whole id if it names one. Anyone can be refused, so what they typed is kept short.
+    /// With the run's whole id if it names one. Anyone can be refused, so what they typed is kept
+    /// short.
     fn for_the_log(self, project: &Project) -> Self {
         let cut = |text: String| js::cut(&text, 600).to_owned();
         let run = self.run.map(|typed| {

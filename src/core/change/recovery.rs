@@ -70,7 +70,8 @@ impl Commit<'_> {
         self.problems.tolerate(format_1::migrate(project));
         let mut finished = Vec::new();
         for unfinished in self.problems.take(Intent::all(project)) {
-            // Without the key, anyone's refused command would put an unsigned grant into the journal.
+            // Without the key, anyone's refused command would put an unsigned grant into the
+            // journal.
             let needs_key =
                 unfinished.is_signed() && project.key().is_none() && !self.actor.is_verified();
             if unfinished.is_running || needs_key {

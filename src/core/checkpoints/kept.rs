@@ -133,7 +133,8 @@ impl Kept {
         self.dir.join("files")
     }
 
-    /// Swap the kept files, whose identity is `incoming`, with the stage's. Doing it again does nothing.
+    /// Swap the kept files, whose identity is `incoming`, with the stage's. Doing it again does
+    /// nothing.
     pub fn swap(mut self, run: &Run, incoming: Digest, to: KeptState) -> Result<()> {
         if self.note.state == to {
             return Ok(());

@@ -30,7 +30,8 @@ impl Swap {
     /// Swap them, unless an earlier attempt has. `incoming` is what `other` held beforehand.
     ///
     /// One step does it on most local disks. NFS, a lower layer of overlayfs and a read-only folder
-    /// refuse that step, and are copied file by file, in a way that can be taken up again at any point.
+    /// refuse that step, and are copied file by file, in a way that can be taken up again at any
+    /// point.
     pub fn complete(&self, incoming: Digest) -> Result<()> {
         let mut progress = self.progress_path().read_json()?.map(|stored| stored.value);
         if progress.is_none() {

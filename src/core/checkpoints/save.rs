@@ -37,7 +37,8 @@ struct Ready {
 }
 
 impl Slot {
-    /// Replace the checkpoint with a copy of the stage's folder. Without a folder, nothing is saved.
+    /// Replace the checkpoint with a copy of the stage's folder. Without a folder, nothing is
+    /// saved.
     pub fn save(&self, run: &Run, phase: Phase, task_id: &TaskId) -> Result<bool> {
         let _lock = self.lock()?;
         self.finish_saving()?;

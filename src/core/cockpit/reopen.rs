@@ -1,4 +1,5 @@
-//! Making a task that waits on a person claimable again. Its gates and its attempts stay as they are.
+//! Making a task that waits on a person claimable again. Its gates and its attempts stay as they
+//! are.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

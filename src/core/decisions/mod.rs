@@ -37,7 +37,8 @@ pub fn list(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<Dec
         .flatten())
 }
 
-/// The one decision with this id. Of two in one run, a pending one is meant, so that each can be closed.
+/// The one decision with this id. Of two in one run, a pending one is meant, so that each can be
+/// closed.
 pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Decided> {
     let only = run.map(|run| snapshot.project.find_run(run)).transpose()?;
     let look = |run: &Run| -> Result<_> {

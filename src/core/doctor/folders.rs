@@ -1,4 +1,5 @@
-//! Who owns and can write the project's folders. The owner of `runs/`, or else of `calls/`, is taken to be the agent.
+//! Who owns and can write the project's folders. The owner of `runs/`, or else of `calls/`, is
+//! taken to be the agent.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,8 @@ use crate::core::error::Result;
 use crate::core::store::{Project, ProjectPath};
 use crate::platform::{self, Sharing};
 
-/// Tokens hold only where the agent can neither write in `ctl/` nor put another folder in its place.
+/// Tokens hold only where the agent can neither write in `ctl/` nor put another folder in its
+/// place.
 pub(super) fn protection(project: &Project) -> Result<Check> {
     let ctl = project.state("ctl");
     let agent = agent(project)?;
@@ -55,7 +57,8 @@ pub(super) fn protection(project: &Project) -> Result<Check> {
     )
 }
 
-/// The first of this path and the folders above it that the owner of `who` can write, and so use to replace it.
+/// The first of this path and the folders above it that the owner of `who` can write, and so use to
+/// replace it.
 pub(super) fn can_change(who: Sharing, path: &Path) -> Option<PathBuf> {
     let spelt = std::path::absolute(path).ok()?;
     let real = path.canonicalize().unwrap_or(path.to_owned());

@@ -92,7 +92,8 @@ impl Outputs {
         Digest::of(self.list())
     }
 
-    /// Keep what a later diff needs, and give what the journal records. With no stage there is nothing to pin.
+    /// Keep what a later diff needs, and give what the journal records. With no stage there is
+    /// nothing to pin.
     pub fn pin(&self, run: &Run) -> Result<Option<Pins>> {
         if self.stages.is_empty() {
             return Ok(None);

@@ -12,7 +12,8 @@ pub enum Proof {
     Token,
     /// The same, from a person at a terminal in a project with no operators.
     Terminal,
-    /// It says that the Hub's shared token was checked. The name is self-declared, and anyone could write the claim.
+    /// It says that the Hub's shared token was checked. The name is self-declared, and anyone could
+    /// write the claim.
     Hub,
     /// Nothing does.
     None,

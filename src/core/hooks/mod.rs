@@ -15,7 +15,8 @@ use super::run::Snapshot;
 use super::signatures::Claim;
 use super::store::{Project, ProjectPath};
 
-/// It ends the installed command, since most agents run the tool when its hook is killed or missing.
+/// It ends the installed command, since most agents run the tool when its hook is killed or
+/// missing.
 pub const OR_STOP: &str =
     "|| { echo 'rstackctl could not check this call, so it was stopped' >&2; exit 2; }";
 

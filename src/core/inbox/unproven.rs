@@ -14,7 +14,8 @@ use crate::core::store::json;
 
 const DIFF_CHARS: usize = 8000;
 
-/// While a gate asks again, its own item stands for this one: approving there is a new grant, and no countersignature.
+/// While a gate asks again, its own item stands for this one: approving there is a new grant, and
+/// no countersignature.
 pub(super) fn of_request(request: &Request) -> Option<Item> {
     let detail = request.unproven()?;
     let reference = request.reference();

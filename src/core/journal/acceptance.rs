@@ -8,7 +8,8 @@ use super::{Action, Checked, Outcome};
 pub struct Acceptances {
     /// The ids of the findings that were accepted.
     pub ids: HashSet<String>,
-    /// Where the latest `accept` entry is. It sealed everything afresh, and earlier seals no longer bind.
+    /// Where the latest `accept` entry is. It sealed everything afresh, and earlier seals no longer
+    /// bind.
     pub fresh_start: u64,
 }
 

@@ -71,7 +71,8 @@ pub fn point_to_act(project: &Project, id: &CallId, act_id: &str) -> Result<()> 
     }
 }
 
-/// Note where each seal from `start` on is. A note that a crash loses only has the call sealed again.
+/// Note where each seal from `start` on is. A note that a crash loses only has the call sealed
+/// again.
 pub fn point_to_seals(project: &Project, start: u64) -> Result<()> {
     let mut seals = Vec::new();
     super::path(project).scan_from(start, |line| {

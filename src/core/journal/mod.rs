@@ -1,4 +1,5 @@
-//! `.rstack/ctl/journal.jsonl`: the hash chain that every change, and every refused one, appends to.
+//! `.rstack/ctl/journal.jsonl`: the hash chain that every change, and every refused one, appends
+//! to.
 
 mod acceptance;
 pub mod calls;
@@ -37,7 +38,8 @@ pub struct Journal<'p> {
     lock: Lock,
     /// What the next entry follows.
     head: Head,
-    /// The last entry that is really in the file. It is `head`, unless the end of the journal was cut off.
+    /// The last entry that is really in the file. It is `head`, unless the end of the journal was
+    /// cut off.
     tail: Head,
     /// The fingerprint of a last line that a crash left unfinished.
     torn: Option<Fingerprint>,
@@ -116,7 +118,8 @@ impl<'p> Journal<'p> {
             .find_last(read_tail)?
             .transpose()?
             .unwrap_or_default();
-        // Following the recorded head leaves a cut in the chain for good, instead of papering over it.
+        // Following the recorded head leaves a cut in the chain for good, instead of papering over
+        // it.
         let head = Head::read(project)?
             .filter(|head| head.seq >= tail.seq)
             .unwrap_or_else(|| tail.clone());
@@ -152,7 +155,8 @@ impl<'p> Journal<'p> {
         self.lock.file_system_time()
     }
 
-    /// Go on from the entries that are really there, once a manager has accepted the loss of others.
+    /// Go on from the entries that are really there, once a manager has accepted the loss of
+    /// others.
     pub fn follow_tail(&mut self) {
         self.head = self.tail.clone();
     }

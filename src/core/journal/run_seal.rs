@@ -17,10 +17,12 @@ pub struct RunSeal {
     /// How many records come before `approvals`, as the latest seal had them.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub from: usize,
-    /// The fingerprint of each record, in order. It is absent when the file could not be read, or has nothing new.
+    /// The fingerprint of each record, in order. It is absent when the file could not be read, or
+    /// has nothing new.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approvals: Option<Vec<Fingerprint>>,
-    /// For each of those, `r` for a rejection or `a` for anything else, and the tag of its artifact.
+    /// For each of those, `r` for a rejection or `a` for anything else, and the tag of its
+    /// artifact.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gates: Vec<String>,
     /// Every decision, when there is no earlier list to extend.
@@ -41,7 +43,8 @@ pub struct SealedDecision {
 /// What a run's seals add up to.
 #[derive(Debug, Default)]
 pub struct SealedRun {
-    /// Each must be the start of the run's records. There are several only if a later seal contradicts an earlier one.
+    /// Each must be the start of the run's records. There are several only if a later seal
+    /// contradicts an earlier one.
     pub approvals: Vec<Vec<Fingerprint>>,
     /// The same for the order of its decisions.
     pub decisions: Vec<Vec<SealedDecision>>,
@@ -113,7 +116,8 @@ impl SealedRun {
             .copied()
     }
 
-    /// Forget what binds, as accepting damage does. That opens no gate, so a lost rejection still counts.
+    /// Forget what binds, as accepting damage does. That opens no gate, so a lost rejection still
+    /// counts.
     pub fn start_afresh(&mut self) {
         self.approvals = Vec::new();
         self.decisions = Vec::new();
@@ -133,7 +137,8 @@ impl SealedRun {
             .or(self.closed.get(&fingerprint).copied())
     }
 
-    /// The seal that brings this up to date, if anything is new. A file that cannot be read is left out.
+    /// The seal that brings this up to date, if anything is new. A file that cannot be read is left
+    /// out.
     pub fn next_seal(
         &self,
         id: &RunId,
@@ -180,8 +185,8 @@ impl SealedRun {
         (seal != nothing).then_some(seal)
     }
 
-    /// The artifacts whose latest record may stand only because a sealed one was deleted, edited or moved.
-    /// An operator's later answer ends the doubt.
+    /// The artifacts whose latest record may stand only because a sealed one was deleted, edited or
+    /// moved. An operator's later answer ends the doubt.
     pub fn doubted(
         &self,
         records: &Records,

@@ -188,7 +188,8 @@ pub fn release_gate(run: &Run) -> Result<Vec<&'static str>> {
     Ok(missing)
 }
 
-/// The task that a resume claimed, if nothing has happened in the run since. A resume starts no agent.
+/// The task that a resume claimed, if nothing has happened in the run since. A resume starts no
+/// agent.
 pub fn untouched_claim<'r>(run: &'r Run) -> Option<&'r Task> {
     let task = run.tasks().ok()?.first_running()?;
     let history = run.history().ok()?;

@@ -33,7 +33,8 @@ fn places(run_dir: &ProjectPath, artifact: &str) -> impl Iterator<Item = Project
     })
 }
 
-/// Whether a file has exactly this name. A disk that ignores case would open others too, but no gate goes by those.
+/// Whether a file has exactly this name. A disk that ignores case would open others too, but no
+/// gate goes by those.
 pub fn has_file_named(run_dir: &ProjectPath, artifact: &str) -> bool {
     file(run_dir, artifact).is_some_and(|file| {
         file.parent()

@@ -245,12 +245,14 @@ impl Decision {
         }
     }
 
-    /// Covers each of RStack's fields as RStack reads it, so that it outlasts a rewrite of the file.
+    /// Covers each of RStack's fields as RStack reads it, so that it outlasts a rewrite of the
+    /// file.
     pub fn fingerprint(&self) -> Fingerprint {
         Fingerprint::of_value(&serde_json::json!(self))
     }
 
-    /// Its fingerprint, and those that it may have had before RStack made up a missing question or time for it.
+    /// Its fingerprint, and those that it may have had before RStack made up a missing question or
+    /// time for it.
     pub fn possible_fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
         let times = [
             (self.created_at, self.updated_at),

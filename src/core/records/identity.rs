@@ -37,8 +37,8 @@ impl Identity {
     }
 }
 
-/// What a call or a statement is bound to. A copy of a project has the same id, and a new project in
-/// the same folder has the same path, so it takes both.
+/// What a call or a statement is bound to. A copy of a project has the same id, and a new project
+/// in the same folder has the same path, so it takes both.
 pub fn place(project: &Project) -> Result<String> {
     if let Some(remote) = &project.remote {
         return Ok(remote.url.clone());

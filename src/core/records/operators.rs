@@ -1,4 +1,5 @@
-//! `.rstack/ctl/operators.json`: the enrolled operators, with their public keys or the hashes of their tokens.
+//! `.rstack/ctl/operators.json`: the enrolled operators, with their public keys or the hashes of
+//! their tokens.
 
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};

@@ -48,7 +48,8 @@ pub fn call_named(snapshot: &Snapshot, name: &str) -> Result<Option<Request>> {
         .transpose()
 }
 
-/// The request as a script may act on it. A listing goes by the store's copy of a call's signers, and this never does.
+/// The request as a script may act on it. A listing goes by the store's copy of a call's signers,
+/// and this never does.
 pub fn enforced(
     snapshot: &Snapshot,
     request: Request,

@@ -82,7 +82,8 @@ fn edited(project: &Project, folder: &str, edit: Edit) -> CallFile {
     }
 }
 
-/// The asker chose the path, so only a file of the project is read. The inner `None` is a missing one.
+/// The asker chose the path, so only a file of the project is read. The inner `None` is a missing
+/// one.
 fn read(project: &Project, path: &Path) -> Option<Option<Content>> {
     if project.remote.is_some() {
         return None;

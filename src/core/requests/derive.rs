@@ -29,7 +29,8 @@ pub(super) fn of_run<'a>(
         .map(String::as_str)
         .collect();
     if let Ok(records) = run.records() {
-        // A record for one of the Hub's own writes has no effect, and one with an unsafe name is only an audit finding.
+        // A record for one of the Hub's own writes has no effect, and one with an unsafe name is
+        // only an audit finding.
         others.extend(
             records.artifacts().filter(|name| {
                 ArtifactName::parse(name).is_some() && !Kind::of(name).is_queue_only()
@@ -47,7 +48,8 @@ pub(super) fn of_run<'a>(
         .map(move |(artifact, entries)| in_run(run, &artifact, entries, wants.as_ref()))
 }
 
-/// One request, which need not have been asked for. `wants` is absent when the gates cannot be read.
+/// One request, which need not have been asked for. `wants` is absent when the gates cannot be
+/// read.
 pub(super) fn in_run(
     run: &Run,
     artifact: &str,
@@ -129,7 +131,8 @@ pub(super) fn in_run(
     request
 }
 
-/// One of the Hub's own writes, or entries whose run is unnamed or gone. Only the queue speaks for these.
+/// One of the Hub's own writes, or entries whose run is unnamed or gone. Only the queue speaks for
+/// these.
 pub(super) fn without_run(
     snapshot: &Snapshot,
     run: Option<&RunId>,

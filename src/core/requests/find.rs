@@ -8,7 +8,8 @@ use crate::core::run::{Run, Snapshot};
 use crate::core::store::{ArtifactName, RunId, json};
 use crate::core::{evidence, pipeline};
 
-/// The request with this ref, queue id or artifact name. Several matches are an error, whatever their state.
+/// The request with this ref, queue id or artifact name. Several matches are an error, whatever
+/// their state.
 pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request> {
     let project = snapshot.project;
     if run.is_none()
@@ -27,7 +28,8 @@ pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request>
     let named = named.filter(|run| project.run_dir(run).exists());
     let mut runs = snapshot.run_ids(named.as_ref())?;
 
-    // An entry's id is whatever its writer chose, so it must never stand in for a ref, a gate or a known name.
+    // An entry's id is whatever its writer chose, so it must never stand in for a ref, a gate or a
+    // known name.
     let (matches, others): (Vec<_>, Vec<_>) = candidates(snapshot, id, &runs, named.is_some())?
         .into_iter()
         .partition(|request| request.goes_by(id));
@@ -56,7 +58,8 @@ pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request>
     }
 }
 
-/// As [`find`], for a verdict that a script will act on unseen: an id that only a queue entry vouches for will not do.
+/// As [`find`], for a verdict that a script will act on unseen: an id that only a queue entry
+/// vouches for will not do.
 pub fn find_exactly(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request> {
     let request = find(snapshot, id, run)?;
     if !request.goes_by(id) {
@@ -93,7 +96,8 @@ pub fn reload(snapshot: &Snapshot, run: Option<&RunId>, artifact: &str) -> Resul
 }
 
 impl Request {
-    /// Whether this name follows from the request's run and artifact, as all of RStack's queue ids do.
+    /// Whether this name follows from the request's run and artifact, as all of RStack's queue ids
+    /// do.
     fn goes_by(&self, id: &str) -> bool {
         let artifact = self.artifact();
         let is_gate = queue::parse_gate_id(id)

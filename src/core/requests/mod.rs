@@ -1,7 +1,8 @@
 //! What waits for approval, its true state, and answering it.
 //!
 //! A request is one call, or one artifact in one run. For the latter the queue only says who asked:
-//! the state comes from the run's records, its events and the files' digests, as it does for a claim.
+//! the state comes from the run's records, its events and the files' digests, as it does for a
+//! claim.
 
 mod answer;
 mod ask;
@@ -60,7 +61,8 @@ pub struct Request {
     pub is_asked_for: bool,
     /// The latest answer, even if the request has come back since.
     pub answer: Option<Box<Given>>,
-    /// It is approved, but a file that the approval pinned has changed since. RStack's gate stays open.
+    /// It is approved, but a file that the approval pinned has changed since. RStack's gate stays
+    /// open.
     pub evidence_changed: bool,
     /// Why approving it here could not open its gate.
     pub obstacle: Option<String>,

@@ -7,7 +7,8 @@ use crate::core::records::queue::{self, Entry};
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::{Hidden, Problems, ProjectPath, Reading, RunId};
 
-/// A parsed entry takes several times the room of its line. Those past this line are read again when they are wanted.
+/// A parsed entry takes several times the room of its line. Those past this line are read again
+/// when they are wanted.
 const LINES_HELD: usize = 5000;
 
 pub struct Queue {

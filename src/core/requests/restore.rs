@@ -40,7 +40,8 @@ impl Grant {
 
     /// Spend it, as the write that decides the act. `then` does what it allows.
     ///
-    /// The queue entry goes first: the Hub reads only that, and could otherwise use the approval too.
+    /// The queue entry goes first: the Hub reads only that, and could otherwise use the approval
+    /// too.
     pub fn spend(self, run: &Run, commit: &mut Commit, mut then: Vec<Write>) -> Result<()> {
         #[derive(Serialize)]
         #[serde(rename_all = "camelCase")]

@@ -10,7 +10,8 @@ use crate::core::signatures::{Signers, Statement};
 use crate::core::store::json;
 
 impl Request {
-    /// What ties a statement to one answer: how many records came before it or, in the queue, when it was asked for.
+    /// What ties a statement to one answer: how many records came before it or, in the queue, when
+    /// it was asked for.
     pub(super) fn occasion(&self, earlier_records: Option<usize>) -> Option<String> {
         match earlier_records {
             _ if self.call.is_some() => None,

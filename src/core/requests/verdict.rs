@@ -56,7 +56,8 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, demands: Demands) -> Resu
             .into());
         }
     }
-    // Without the key a signature cannot be checked, but a record that has none is known to fail under it.
+    // Without the key a signature cannot be checked, but a record that has none is known to fail
+    // under it.
     if !demands.signing_changed
         && record.is_some_and(|record| !record.is_signed())
         && let Some(mismatch) = signing::mismatch(snapshot.project, request.run_id.as_ref())

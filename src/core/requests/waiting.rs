@@ -35,7 +35,8 @@ impl<'r> Wait<'r> {
         Ok(request)
     }
 
-    /// Whether an approval came and was used up since the start, even if it is being asked for again.
+    /// Whether an approval came and was used up since the start, even if it is being asked for
+    /// again.
     pub fn has_missed(&self, snapshot: &Snapshot, request: &Request) -> bool {
         (request.call.is_some() && request.state == State::Used)
             || last_use(snapshot, request) > self.last_use

@@ -12,7 +12,8 @@ const SOURCE_FILES: &str = "*.c *.cpp *.css *.go *.h *.html *.java *.js *.json *
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct CommandPattern {
-    /// The program, then its words in order. An option may stand anywhere, and `|` separates choices.
+    /// The program, then its words in order. An option may stand anywhere, and `|` separates
+    /// choices.
     pub run: String,
     pub any: String,
     pub unless: String,
@@ -69,7 +70,8 @@ fn fits_one(choices: &str, word: &str) -> bool {
     choices.split('|').any(|pattern| fits(pattern, word))
 }
 
-/// Whether the operands from `start` on begin with these words. `...` stands for any number of operands.
+/// Whether the operands from `start` on begin with these words. `...` stands for any number of
+/// operands.
 fn has_words(arguments: &Arguments, words: &[&str], start: usize) -> bool {
     let (may_skip, words) = match words {
         ["...", rest @ ..] => (true, rest),

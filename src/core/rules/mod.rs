@@ -94,7 +94,8 @@ struct Attempt<'a> {
 }
 
 impl Rules {
-    /// As [`Self::judge`], with a time limit on all but a short command, for which a thread would cost more than the judging.
+    /// As [`Self::judge`], with a time limit on all but a short command, for which a thread would
+    /// cost more than the judging.
     pub fn judge_in_time(
         self,
         tool: &str,
@@ -251,7 +252,8 @@ impl<'a> Attempt<'a> {
     }
 }
 
-/// Whether a word fits a pattern, in which `*`, `?` and `[…]` are wildcards and case does not matter.
+/// Whether a word fits a pattern, in which `*`, `?` and `[…]` are wildcards and case does not
+/// matter.
 fn fits(pattern: &str, word: &str) -> bool {
     let (before, wild) = pattern.split_at(pattern.find(['*', '?', '[']).unwrap_or(pattern.len()));
     let Some((start, rest)) = word.split_at_checked(before.len()) else {

@@ -1,4 +1,5 @@
-//! What a run's records and events say about one gate: RStack's trust rule, as facts for the gate model.
+//! What a run's records and events say about one gate: RStack's trust rule, as facts for the gate
+//! model.
 
 use super::Run;
 use crate::core::error::Result;
@@ -56,7 +57,8 @@ impl Run<'_> {
         .is_approved())
     }
 
-    /// Only the latest record counts. Ours is the rule that a used approval stays used without its marker.
+    /// Only the latest record counts. Ours is the rule that a used approval stays used without its
+    /// marker.
     fn recorded_facts(&self, artifact: &str) -> Result<Vec<Fact>> {
         let Some(record) = self.records()?.latest(artifact) else {
             return Ok(Vec::new());

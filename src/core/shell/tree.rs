@@ -130,7 +130,8 @@ impl<'a> Reader<'a> {
         !self.has_given_up
     }
 
-    /// The parser hangs a redirection on a whole list or pipeline, so it is handed down to their last command.
+    /// The parser hangs a redirection on a whole list or pipeline, so it is handed down to their
+    /// last command.
     fn statement(&mut self, node: Node, scope: &Scope, redirects: &[Node]) -> Exits {
         if !self.can_read(0) {
             return scope.stays();
@@ -481,7 +482,8 @@ impl Exits {
     }
 }
 
-/// The programs whose output a command runs as code: as its own name, or as what it gives a shell or an interpreter.
+/// The programs whose output a command runs as code: as its own name, or as what it gives a shell
+/// or an interpreter.
 fn code_sources(name: &Word, inner: &[Inner], input: &Input) -> Vec<String> {
     let is_substituted = |word: &Word| word.text.starts_with(['$', '`']);
     let mut sources = if is_substituted(name) && !name.text.contains(")/") {

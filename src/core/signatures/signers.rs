@@ -13,7 +13,8 @@ use crate::core::store::ProjectPath;
 use crate::core::time::Time;
 use crate::platform;
 
-/// The file as it stands at one moment. Validity is judged now, and not at a time that a signer chose.
+/// The file as it stands at one moment. Validity is judged now, and not at a time that a signer
+/// chose.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Signers(Vec<Person>);

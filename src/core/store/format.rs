@@ -28,7 +28,8 @@ impl FormatVersion {
 }
 
 impl ProjectPath {
-    /// Read one of our own JSON files. One from a later release is refused as such, whatever it holds.
+    /// Read one of our own JSON files. One from a later release is refused as such, whatever it
+    /// holds.
     pub fn read_versioned<T: DeserializeOwned>(&self) -> Result<Option<T>> {
         let parse = |text: &str| match FormatVersion::later_in(text.as_bytes()) {
             Some(version) => Err(self.error(None, Fault::LaterFormat(version))),

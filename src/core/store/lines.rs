@@ -126,7 +126,8 @@ impl ProjectPath {
         self.scan(matching(needles, |record, line| visit(record, line.number)))
     }
 
-    /// As [`Self::scan_for`], for a log whose records are all kept track of, and which therefore has limits.
+    /// As [`Self::scan_for`], for a log whose records are all kept track of, and which therefore
+    /// has limits.
     pub fn scan_to_hold<T: DeserializeOwned>(
         &self,
         needles: &[&str],

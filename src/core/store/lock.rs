@@ -116,8 +116,8 @@ impl ProjectPath {
         }
     }
 
-    /// Mark this folder as in use for as long as the file stays open, once any earlier user has gone.
-    /// A file system that cannot lock a folder gives nothing.
+    /// Mark this folder as in use for as long as the file stays open, once any earlier user has
+    /// gone. A file system that cannot lock a folder gives nothing.
     pub fn occupy(&self) -> Option<File> {
         let folder = File::open(self.as_path()).ok()?;
         let started = Instant::now();
@@ -133,7 +133,8 @@ impl ProjectPath {
     }
 }
 
-/// The file, if no process holds an `flock` on it. We then hold one, so nobody else can remove it under us.
+/// The file, if no process holds an `flock` on it. We then hold one, so nobody else can remove it
+/// under us.
 fn unheld(path: &ProjectPath) -> Option<File> {
     let file = platform::open_to_read(path.as_path()).ok()?;
     (FileExt::try_lock_exclusive(&file).is_ok() && platform::is_same_file(path.as_path(), &file))

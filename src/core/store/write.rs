@@ -189,8 +189,8 @@ impl ProjectPath {
             .map_err(|error| self.io_error("sync", error))
     }
 
-    /// A name beside this one, of the form that the Hub sweeps up. It is always the same, so writing
-    /// the file again clears what a crash left. No process of RStack's has the id 0.
+    /// A name beside this one, of the form that the Hub sweeps up. It is always the same, so
+    /// writing the file again clears what a crash left. No process of RStack's has the id 0.
     pub fn temporary(&self) -> Self {
         self.with_suffix(TEMPORARY)
     }

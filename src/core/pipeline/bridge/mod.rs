@@ -246,7 +246,8 @@ impl Engine for Bridge {
     }
 }
 
-/// Whether a gate is shut for a reason that RStack cannot see: a file it ignores, or a record that is gone.
+/// Whether a gate is shut for a reason that RStack cannot see: a file it ignores, or a record that
+/// is gone.
 fn only_we_would_refuse(run: &Run, task: &TaskId) -> Result<bool> {
     let is_hidden = run.snapshot.policy()?.is_hidden_from_rstack()
         || run.snapshot.config()?.is_hidden_from_rstack()

@@ -91,7 +91,8 @@ pub(super) fn calls_npx(program: &Path) -> bool {
     })
 }
 
-/// pnpm installs a shell script that ends in `exec npx tsx "$basedir/…" "$@"`. This is the file that it would run.
+/// pnpm installs a shell script that ends in `exec npx tsx "$basedir/…" "$@"`. This is the file
+/// that it would run.
 fn script_behind_shim(shim: &Path) -> Option<PathBuf> {
     let script = script_text(shim);
     let (_, rest) = script

@@ -50,8 +50,8 @@ pub struct Resolution {
     pub stamp: Option<Stamp>,
 }
 
-/// Writing the queue lets RStack read all of it. Fail if that would put another approval in force at
-/// the Hub.
+/// Writing the queue lets RStack read all of it. Fail if that would put another approval in force
+/// at the Hub.
 pub fn check_rewritable(project: &Project, artifact: &str) -> Result<()> {
     let is_at_stake = |entry: &Entry| {
         entry.hidden

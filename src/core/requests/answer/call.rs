@@ -1,4 +1,5 @@
-//! Answering a call. Each person has one answer, which is a journal entry or a statement in the thread.
+//! Answering a call. Each person has one answer, which is a journal entry or a statement in the
+//! thread.
 
 use super::case::AnswerWrite;
 use super::{AnswerPlan, Answered, Answering, Status};
@@ -102,7 +103,8 @@ impl Answering {
         self.outcome(&Snapshot::of(commit.project), call, &name)
     }
 
-    /// The statements that would answer a plan's calls with this key alone, with no operator and no journal.
+    /// The statements that would answer a plan's calls with this key alone, with no operator and no
+    /// journal.
     pub fn statements(
         &self,
         project: &Project,
@@ -120,7 +122,8 @@ impl Answering {
             };
             let name = call.name_for("", Some(key));
             self.permit_call(call, &name)?;
-            // After their last answer, even if that was given by a clock which is ahead of this one.
+            // After their last answer, even if that was given by a clock which is ahead of this
+            // one.
             let time = call
                 .answer_of(&name)
                 .map_or(project.now(), |own| project.now().max(own.at.plus(1)));

@@ -38,7 +38,8 @@ pub(super) enum AnswerWrite {
     },
     /// The queue alone.
     Entry,
-    /// The journal alone, standing behind an approval that has been used. A new record would grant another use.
+    /// The journal alone, standing behind an approval that has been used. A new record would grant
+    /// another use.
     Witness(Fingerprint),
     /// One person's answer to a call.
     Call,
@@ -215,7 +216,8 @@ impl Answering {
     }
 
     fn adds_nothing(&self, request: &Request) -> bool {
-        // Running a command again must not buy another use, when its first run was a countersignature or was cut short.
+        // Running a command again must not buy another use, when its first run was a
+        // countersignature or was cut short.
         if self.verdict == Verdict::Approve
             && request.state == State::Used
             && let Some(Given { backing, .. }) = request.approval()

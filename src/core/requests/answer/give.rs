@@ -87,7 +87,8 @@ pub(super) fn answer(
         json::word(&Status::from(answering.verdict))
     );
 
-    // The Hub answers in the queue first. With that locked, its answer comes wholly before ours, or after.
+    // The Hub answers in the queue first. With that locked, its answer comes wholly before ours, or
+    // after.
     let queued = Queued::lock(project, request.run_id.as_ref(), &artifact)?;
     if answers_in(&queued.entries, request) != answers_in(&request.entries, request) {
         return Err(Error::changed(&artifact));
@@ -249,7 +250,8 @@ fn answers_in(
         .collect()
 }
 
-/// Every pending entry, any that gives the opposite answer, and the last, which is the one that the Hub reads.
+/// Every pending entry, any that gives the opposite answer, and the last, which is the one that the
+/// Hub reads.
 fn to_resolve(entries: &[Entry], status: EntryStatus) -> impl Iterator<Item = &Entry> {
     let last = entries.last().map(|entry| entry.line);
     entries.iter().filter(move |entry| {

@@ -34,7 +34,8 @@ impl Address {
                 .to_string_lossy()
                 .into_owned();
         }
-        // Git would run a helper of that name, or the hooks of a repository that lies in the checkout.
+        // Git would run a helper of that name, or the hooks of a repository that lies in the
+        // checkout.
         let real = Path::new(address.url.trim_start_matches("file://")).canonicalize();
         let is_inside = top
             .zip(real.ok())
@@ -62,8 +63,8 @@ impl Address {
         })
     }
 
-    /// Also use the checkout's own way to log in, where a CI job keeps its credentials. That can name a
-    /// program, so it is only for whoever is about to run the checkout's code anyway.
+    /// Also use the checkout's own way to log in, where a CI job keeps its credentials. That can
+    /// name a program, so it is only for whoever is about to run the checkout's code anyway.
     pub fn with_login_of(mut self, folder: &Path) -> Self {
         let listed = git::ask(
             folder,
@@ -90,7 +91,8 @@ impl Address {
     }
 }
 
-/// The text, with no login or query in any URL. Over HTTP the user's name may be the token, and over SSH it is part of the address.
+/// The text, with no login or query in any URL. Over HTTP the user's name may be the token, and
+/// over SSH it is part of the address.
 pub(super) fn without_secrets(text: &str) -> String {
     let url =
         regex_lite::Regex::new(r"([a-z+]+://)(?:([^/\s:]*)[^/\s]*@)?([^\s?']*)(?:\?[^\s']*)?")

@@ -75,7 +75,8 @@ impl Remote {
         address::is_same(&self.url, url)
     }
 
-    /// The refs whose names start like this. Only they are listed or fetched, however many others there are.
+    /// The refs whose names start like this. Only they are listed or fetched, however many others
+    /// there are.
     pub fn fetch(&self, start: &str) -> Result<Vec<Ref>> {
         let mut fetched = self.fetched.lock().expect("no fetch panics");
         if let Some((_, _, refs)) = fetched
