@@ -13,8 +13,11 @@ use serde::de::DeserializeOwned;
 
 const BATCH: usize = 4096;
 
-/// A row of a [`Sorted`] list. It must come back whole from its JSON.
-pub trait Ranked: Clone + Serialize + DeserializeOwned {
+/// A row of a [`Sorted`] list.
+pub trait Ranked: Clone + From<Self::Packed> {
+    /// A form that comes back whole from its JSON.
+    type Packed: From<Self> + Serialize + DeserializeOwned;
+
     /// The least comes first.
     fn rank(&self) -> impl Ord + use<Self>;
 }
@@ -29,8 +32,9 @@ impl<T: Ranked> Sorted<T> {
     pub fn push(&mut self, row: T) {
         self.latest.push(row);
         if self.latest.len() == BATCH {
-            self.packed.push(pack(in_order(&self.latest)));
-            self.latest.clear();
+            self.latest.sort_by_cached_key(T::rank);
+            self.packed
+                .push(pack(self.latest.drain(..).map(T::Packed::from)));
         }
     }
 
@@ -42,9 +46,11 @@ impl<T: Ranked> Sorted<T> {
     pub fn iter(&self) -> impl Iterator<Item = T> {
         let mut batches: Vec<Box<dyn Iterator<Item = T>>> = Vec::new();
         for packed in &self.packed {
-            batches.push(Box::new(unpack(packed)));
+            batches.push(Box::new(unpack::<T::Packed>(packed).map(T::from)));
         }
-        batches.push(Box::new(in_order(&self.latest).cloned()));
+        let mut latest: Vec<_> = self.latest.iter().collect();
+        latest.sort_by_cached_key(|row| row.rank());
+        batches.push(Box::new(latest.into_iter().cloned()));
         merge(batches, T::rank)
     }
 }
@@ -76,12 +82,6 @@ pub fn merge<T, K: Ord>(
     })
 }
 
-fn in_order<T: Ranked>(rows: &[T]) -> impl Iterator<Item = &T> {
-    let mut rows: Vec<_> = rows.iter().collect();
-    rows.sort_by_cached_key(|row| row.rank());
-    rows.into_iter()
-}
-
 fn pack(rows: impl Iterator<Item = impl Serialize>) -> Vec<u8> {
     // Every batch is being unpacked at once, and each holds a block.
     let small_blocks = FrameInfo::new().block_size(BlockSize::Max64KB);
@@ -103,6 +103,7 @@ mod tests {
     use super::*;
 
     impl Ranked for (usize, String) {
+        type Packed = Self;
         fn rank(&self) -> impl Ord + use<> {
             self.0
         }

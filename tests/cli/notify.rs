@@ -228,3 +228,18 @@ fn the_inbox_can_say_by_its_exit_code_that_something_is_open() {
     world.approve("plan.md");
     world.ok(&["inbox", "--exit-code", "--filter", "approvals"]);
 }
+
+#[test]
+fn a_webhook_is_never_sent_the_answer_to_a_decision() {
+    let (world, texts) = with_webhook(&crate::decisions::undecided(), &[]);
+    world.edit("@/decisions.json", |file| {
+        let decision = &mut file["decisions"][0];
+        decision["status"] = json!("resolved");
+        decision["resolution"] = json!("Use the password hunter2");
+        decision["resolved_by"] = json!("ben");
+    });
+    world.ok(ONCE);
+    let sent: String = texts.try_iter().collect();
+    assert!(sent.contains("Countersign or change the answer"), "{sent}");
+    assert!(!sent.contains("hunter2"), "{sent}");
+}

@@ -136,8 +136,8 @@ impl InboxView {
 impl Listed for Item {
     type Printed = Self;
 
-    fn printed(mut self, origin: &Origin) -> WithNext<Self> {
-        origin.with_next(self.remedy.take(), self)
+    fn printed(self, origin: &Origin) -> WithNext<Self> {
+        origin.with_next(self.remedy.clone(), self)
     }
 }
 

@@ -39,11 +39,13 @@ pub struct Item {
     pub source: Location,
     pub availability: Availability,
     pub allowed_actions: Vec<AllowedAction>,
-    /// It is taken out, and spelt as a command, before the item is printed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(skip)]
+    #[serde(skip)]
     pub remedy: Option<Remedy>,
 }
+
+/// An item with the remedy that its own JSON leaves out.
+#[derive(Serialize, Deserialize)]
+pub struct Packed(Item, Option<Remedy>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -149,7 +151,21 @@ impl Item {
     }
 }
 
+impl From<Item> for Packed {
+    fn from(mut item: Item) -> Self {
+        let remedy = item.remedy.take();
+        Self(item, remedy)
+    }
+}
+
+impl From<Packed> for Item {
+    fn from(Packed(item, remedy): Packed) -> Self {
+        Self { remedy, ..item }
+    }
+}
+
 impl Ranked for Item {
+    type Packed = Packed;
     /// Open items come blocking first, then by severity, then oldest first. Closed ones follow,
     /// newest first.
     fn rank(&self) -> impl Ord + use<> {
