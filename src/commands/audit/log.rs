@@ -183,55 +183,54 @@ impl View for Timeline {
             &rows,
             &columns,
             "Nothing is on record.",
-            |(entry, is_under_new_policy)| {
-                let tone = match entry.outcome {
-                    Outcome::Done => Tone::Good,
-                    Outcome::Refused | Outcome::Interrupted => Tone::Bad,
-                    Outcome::Requested | Outcome::Noted => Tone::Plain,
-                };
-                let about: Vec<_> = entry
-                    .target
-                    .as_deref()
-                    .map(|target| Kind::of(target).short_name())
-                    .into_iter()
-                    .chain(entry.detail.clone())
-                    .collect();
-                Row::new([
-                    Cell::of(text::minute(entry.ts)),
-                    Cell::maybe(entry.actor.as_ref()),
-                    proof::cell(entry.proof),
-                    Cell::word(&entry.action),
-                    Cell::word(&entry.outcome).toned(tone),
-                    Cell::maybe(entry.run_id.as_ref()),
-                    Cell::maybe(entry.seq),
-                    Cell::maybe(entry.sha256.as_ref().map(|digest| js::cut(digest, 12))),
-                ])
-                .note(Some(about.join(": ")))
-                .note(
-                    entry
-                        .told
-                        .as_ref()
-                        .map(|told| format!("told {}: {}", told.task_id, told.text)),
-                )
-                .note(is_under_new_policy.then_some("policy.json had changed since the act before"))
-            },
+            |(entry, is_under_new_policy)| row(entry, *is_under_new_policy),
         );
     }
 }
 
+fn row(entry: &TimelineEntry, is_under_new_policy: bool) -> Row {
+    let tone = match entry.outcome {
+        Outcome::Done => Tone::Good,
+        Outcome::Refused | Outcome::Interrupted => Tone::Bad,
+        Outcome::Requested | Outcome::Noted => Tone::Plain,
+    };
+    let target = entry
+        .target
+        .as_deref()
+        .map(|target| Kind::of(target).short_name());
+    let about: Vec<_> = target.into_iter().chain(entry.detail.clone()).collect();
+    let told = entry
+        .told
+        .as_ref()
+        .map(|told| format!("told {}: {}", told.task_id, told.text));
+    Row::new([
+        Cell::of(text::minute(entry.ts)),
+        Cell::maybe(entry.actor.as_ref()),
+        proof::cell(entry.proof),
+        Cell::word(&entry.action),
+        Cell::word(&entry.outcome).toned(tone),
+        Cell::maybe(entry.run_id.as_ref()),
+        Cell::maybe(entry.seq),
+        Cell::maybe(entry.sha256.as_ref().map(|digest| js::cut(digest, 12))),
+    ])
+    .note(Some(about.join(": ")))
+    .note(told)
+    .note(is_under_new_policy.then_some("policy.json had changed since the act before"))
+}
+
 fn moment(text: &str) -> std::result::Result<Time, &'static str> {
     // The table is in UTC, so a time that is copied from it must be read in UTC.
-    let as_date = Date::parse(&format!("{text}Z"))
-        .time()
-        .or(Date::parse(text).time())
-        .filter(|_| text.as_bytes().get(4) == Some(&b'-'));
-    let ago = || {
-        duration(text)
-            .ok()
-            .filter(|_| text.ends_with(char::is_alphabetic))
-            .map(|span| Time::now().plus(-i64::try_from(span.as_millis()).unwrap_or(i64::MAX)))
-    };
-    as_date
-        .or_else(ago)
-        .ok_or("use a date such as 2026-03-01, a time in RFC 3339, or a length of time such as 7d")
+    if text.as_bytes().get(4) == Some(&b'-')
+        && let Some(time) = Date::parse(&format!("{text}Z"))
+            .time()
+            .or(Date::parse(text).time())
+    {
+        return Ok(time);
+    }
+    if text.ends_with(char::is_alphabetic)
+        && let Ok(ago) = duration(text)
+    {
+        return Ok(Time::now().plus(-i64::try_from(ago.as_millis()).unwrap_or(i64::MAX)));
+    }
+    Err("use a date such as 2026-03-01, a time in RFC 3339, or a length of time such as 7d")
 }

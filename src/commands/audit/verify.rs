@@ -76,7 +76,9 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
         all.runs.extend(part.runs);
         all.unproven.extend(part.unproven);
         all.accepted += part.accepted;
-        all.head = part.head.filter(|_| !all.is_of_many);
+        if !all.is_of_many {
+            all.head = part.head;
+        }
     }
     let error = CommandError::new(
         Code::AuditFailed,

@@ -1,5 +1,7 @@
 //! Calls in the audit: whether each is as it was sealed, and what happened to it.
 
+use std::collections::HashSet;
+
 use memchr::memmem::Finder;
 
 use super::finding::FindingCode;
@@ -10,7 +12,10 @@ use crate::core::gate::State;
 use crate::core::journal::{self, Action, CallSeal, Envelope, Outcome};
 use crate::core::run::Snapshot;
 use crate::core::signatures::Signers;
-use crate::core::store::Problems;
+use crate::core::store::{Problems, Project};
+use crate::core::time::Time;
+
+const NOT_RUN: &str = "it did not run";
 
 pub(super) fn verify(
     snapshot: &Snapshot,
@@ -18,13 +23,30 @@ pub(super) fn verify(
     gathered: &mut Gathered,
 ) -> Result<()> {
     let project = snapshot.project;
-    let store = calls::store(snapshot.project);
+    verify_seals(project, gathered)?;
+    let trust = || signers.map_or(Trust::AsShown, Trust::Signers);
+    let read = calls::store(project).each(&mut |thread| {
+        gathered.unsealed += usize::from(thread.needs_seal(project));
+        if let Some(call) = gathered
+            .problems
+            .tolerate(Judged::of(snapshot, thread, trust()))
+        {
+            verify_answers(project, &call, signers.is_some(), gathered);
+        }
+    })?;
+    gathered.problems.absorb(read.problems);
+    Ok(())
+}
+
+/// Each call that the journal sealed must still be as it was.
+fn verify_seals(project: &Project, gathered: &mut Gathered) -> Result<()> {
+    let store = calls::store(project);
     let finder = Finder::new(r#""call":{"#);
-    let mut faulted = std::collections::HashSet::new();
+    let mut faulted = HashSet::new();
     journal::path(project).scan(|line| {
-        if let Some(seal) = finder
-            .find(line.bytes())
-            .and_then(|_| Envelope::read(line)?.1.act.call)
+        if finder.find(line.bytes()).is_some()
+            && let Some((_, entry)) = Envelope::read(line)
+            && let Some(seal) = entry.act.call
             && let Some(fault) = fault(&store.read(&seal.id), &seal)
             && faulted.insert(seal.id.clone())
         {
@@ -38,47 +60,31 @@ pub(super) fn verify(
         }
         true
     })?;
+    Ok(())
+}
 
-    let read = store.each(&mut |thread| {
-        gathered.unsealed += usize::from(thread.needs_seal(project));
-        let Some(call) = gathered.problems.tolerate(Judged::of(
-            snapshot,
-            thread,
-            signers.map_or(Trust::AsShown, Trust::Signers),
-        )) else {
-            return;
-        };
-        let artifact = call.thread.id.artifact();
-        for answer in call
-            .answers
-            .iter()
-            .filter(|answer| signers.is_some() && answer.is_forged())
-        {
-            let detail = format!(
-                "an answer to {artifact} is not what it seems: {}",
-                answer.fault.as_deref().unwrap_or_default()
-            );
+fn verify_answers(project: &Project, call: &Judged, has_signers: bool, gathered: &mut Gathered) {
+    let artifact = call.thread.id.artifact();
+    for answer in &call.answers {
+        if has_signers && answer.is_forged() {
+            let fault = answer.fault.as_deref().unwrap_or_default();
             gathered.findings.push(Finding::new(
                 FindingCode::BadSignature,
                 project.state("calls").location(None),
-                detail,
+                format!("an answer to {artifact} is not what it seems: {fault}"),
                 format_args!("{artifact} {:?}", answer.signed),
             ));
         }
-        if call.state == State::Used && call.still_needed() > 0 {
-            let (code, lacking) = if signers.is_some() {
-                (UnprovenCode::NoSignature, "signatures")
-            } else {
-                (UnprovenCode::NoProof, "approvals")
-            };
-            gathered.unproven.push(Unproven::new(
-                code,
-                format!("{artifact} is noted as run, without the {lacking} that it needed"),
-            ));
-        }
-    })?;
-    gathered.problems.absorb(read.problems);
-    Ok(())
+    }
+    if call.state == State::Used && call.still_needed() > 0 {
+        let (code, lacking) = if has_signers {
+            (UnprovenCode::NoSignature, "signatures")
+        } else {
+            (UnprovenCode::NoProof, "approvals")
+        };
+        let detail = format!("{artifact} is noted as run, without the {lacking} that it needed");
+        gathered.unproven.push(Unproven::new(code, detail));
+    }
 }
 
 fn fault(thread: &Result<Option<Thread>>, seal: &CallSeal) -> Option<&'static str> {
@@ -94,72 +100,8 @@ fn fault(thread: &Result<Option<Thread>>, seal: &CallSeal) -> Option<&'static st
 pub(super) fn timeline(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let read = calls::store(snapshot.project).each(&mut |thread| {
         let judged = Judged::of(snapshot, thread.clone(), Trust::AsShown).ok();
-        let request = &thread.request;
-        let mut add = |ts, actor: Option<&String>, action, outcome, detail: String| {
-            let entry = TimelineEntry::new(
-                &thread.source.path,
-                Some(ts),
-                actor.cloned(),
-                action,
-                outcome,
-            );
-            entries.push(TimelineEntry {
-                target: Some(thread.id.artifact()),
-                sha256: Some(thread.sha256.to_string()),
-                detail: Some(detail),
-                proof: None,
-                ..entry
-            });
-        };
-        add(
-            request.asked_at,
-            Some(&request.by),
-            Action::Request,
-            Outcome::Requested,
-            request.summary(),
-        );
-        for note in &thread.notes {
-            match note {
-                Note::Used { by, at, .. } => {
-                    let ending = match (thread.ending(), &request.call.work) {
-                        (Some(ending), _) => ending.to_string(),
-                        (None, calls::Work::Tool { .. }) => "the agent was let through".to_owned(),
-                        (None, calls::Work::Exec { .. }) => {
-                            "started, and no end is on record".to_owned()
-                        }
-                    };
-                    let doubt = if judged.as_ref().is_some_and(|call| call.still_needed() == 0) {
-                        ""
-                    } else {
-                        "noted as run, without the approvals that it needed: "
-                    };
-                    add(
-                        *at,
-                        Some(by),
-                        Action::Run,
-                        Outcome::Done,
-                        format!("{doubt}{ending}"),
-                    );
-                }
-                Note::Withdrawn { by, at } => add(
-                    *at,
-                    Some(by),
-                    Action::Withdraw,
-                    Outcome::Done,
-                    "it did not run".to_owned(),
-                ),
-                _ => {}
-            }
-        }
-        if thread.closing().is_none() && request.expires_at <= snapshot.project.now() {
-            add(
-                request.expires_at,
-                None,
-                Action::Expire,
-                Outcome::Noted,
-                "it did not run".to_owned(),
-            );
-        }
+        let was_approved = judged.as_ref().is_some_and(|call| call.still_needed() == 0);
+        entries.extend(life_of(&thread, was_approved, snapshot.project.now()));
         if let Some(call) = judged {
             entries.extend(
                 call.answers
@@ -170,6 +112,69 @@ pub(super) fn timeline(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) ->
         }
     })?;
     Ok(read.problems)
+}
+
+/// What happened to a call, apart from its answers.
+fn life_of(thread: &Thread, was_approved: bool, now: Time) -> Vec<TimelineEntry> {
+    let request = &thread.request;
+    let mut entries = Vec::new();
+    let mut add = |ts, actor: Option<&String>, action, outcome, detail: &str| {
+        entries.push(TimelineEntry {
+            target: Some(thread.id.artifact()),
+            sha256: Some(thread.sha256.to_string()),
+            detail: Some(detail.to_owned()),
+            proof: None,
+            ..TimelineEntry::new(
+                &thread.source.path,
+                Some(ts),
+                actor.cloned(),
+                action,
+                outcome,
+            )
+        });
+    };
+    add(
+        request.asked_at,
+        Some(&request.by),
+        Action::Request,
+        Outcome::Requested,
+        &request.summary(),
+    );
+    for note in &thread.notes {
+        match note {
+            Note::Used { by, at, .. } => {
+                let ending = how_it_ran(thread, was_approved);
+                add(*at, Some(by), Action::Run, Outcome::Done, &ending);
+            }
+            Note::Withdrawn { by, at } => {
+                add(*at, Some(by), Action::Withdraw, Outcome::Done, NOT_RUN)
+            }
+            _ => {}
+        }
+    }
+    if thread.closing().is_none() && request.expires_at <= now {
+        add(
+            request.expires_at,
+            None,
+            Action::Expire,
+            Outcome::Noted,
+            NOT_RUN,
+        );
+    }
+    entries
+}
+
+fn how_it_ran(thread: &Thread, was_approved: bool) -> String {
+    let ending = match (thread.ending(), &thread.request.call.work) {
+        (Some(ending), _) => ending.to_string(),
+        (None, calls::Work::Tool { .. }) => "the agent was let through".to_owned(),
+        (None, calls::Work::Exec { .. }) => "started, and no end is on record".to_owned(),
+    };
+    if was_approved {
+        ending
+    } else {
+        format!("noted as run, without the approvals that it needed: {ending}")
+    }
 }
 
 fn of_statement(thread: &Thread, answer: &CallAnswer) -> TimelineEntry {

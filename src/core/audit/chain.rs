@@ -89,7 +89,7 @@ impl Chain {
         Self {
             problems,
             is_whole,
-            ..reader.finish(recorded.filter(|_| is_whole))
+            ..reader.finish(if is_whole { recorded } else { None })
         }
     }
 

@@ -109,21 +109,26 @@ pub fn verify(
             detail,
         ));
     }
-    let before = findings.len();
-    findings.retain(|finding| {
-        finding.code.ends_by_sealing()
-            || finding
-                .id
-                .as_ref()
-                .is_none_or(|id| !chain.accepted.ids.contains(id))
-    });
     Verification {
-        accepted: before - findings.len(),
+        accepted: drop_accepted(&mut findings, &chain),
         findings,
         runs,
         unproven,
         head: chain.head,
     }
+}
+
+/// Gives the number dropped.
+fn drop_accepted(findings: &mut Vec<Finding>, chain: &Chain) -> usize {
+    let before = findings.len();
+    findings.retain(|finding| {
+        let is_accepted = finding
+            .id
+            .as_ref()
+            .is_some_and(|id| chain.accepted.ids.contains(id));
+        finding.code.ends_by_sealing() || !is_accepted
+    });
+    before - findings.len()
 }
 
 fn unproven(project: &Project, chain: &Chain, gathered: &mut Gathered) -> Vec<Unproven> {

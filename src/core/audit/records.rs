@@ -185,84 +185,67 @@ pub fn rejections(run: &Run) -> Vec<Rejection> {
 }
 
 fn computed(run: &Run, records: &Records) -> Vec<Rejection> {
-    let reject = |record: &Record, code, reason: String, issues| Rejection {
+    let reject = |record: &Record, code, reason: &str, issues| Rejection {
         run_id: run.id.clone(),
         artifact: record.artifact().map(String::from),
         record_id: record.id().map(String::from),
         status: record.claimed_status(),
         code,
-        reason,
+        reason: reason.to_owned(),
         issues,
         logged_at: None,
         source: records.path.location(Some(record.line)),
         identity: format!("{} {}", record.index, record.fingerprint()),
     };
+    let mut rejections = Vec::new();
     let invalid = records
         .all
         .iter()
         .filter(|record| !record.failures.is_empty());
-    let mut rejections: Vec<_> = invalid
-        .take(LISTED)
-        .map(|record| {
-            reject(
-                record,
-                FindingCode::RecordInvalid,
-                record.why_invalid(),
-                record.issues(),
-            )
-        })
-        .collect();
+    for record in invalid.take(LISTED) {
+        let code = FindingCode::RecordInvalid;
+        rejections.push(reject(record, code, &record.why_invalid(), record.issues()));
+    }
     for artifact in records.artifacts() {
-        if let Some(poison) = records
-            .poison(artifact)
-            .filter(|poison| !is_skewed_marker(records, *poison))
+        if let Some(poison) = records.poison(artifact)
+            && !is_skewed_marker(records, poison)
         {
-            let (code, check) = match poison {
-                Poison::Replay(_) => (FindingCode::RecordReplayed, "approval_no_replay"),
-                Poison::Ordering(_) | Poison::UnreadableTime(_) => {
-                    (FindingCode::RecordOutOfOrder, "approval_ordering_sane")
-                }
-            };
-            rejections.push(reject(
-                poison.record(),
-                code,
-                poison.explain(),
-                vec![format!("{check}: {}", poison.explain())],
-            ));
+            let (code, check) = check_failed_by(poison);
+            let reason = poison.explain();
+            let issues = vec![format!("{check}: {reason}")];
+            rejections.push(reject(poison.record(), code, &reason, issues));
         }
         if let Ok(State::Changed(_)) = run.gate(artifact)
             && let Some(record) = records.latest(artifact)
         {
+            let then = record.artifact_sha256().unwrap_or_default();
             let now = run.digest(artifact).ok().flatten();
-            let issue = format!(
-                "approved {}, now {}",
-                record.artifact_sha256().unwrap_or_default(),
-                now.map_or("no file".to_owned(), String::from)
-            );
-            let changed = reject(
-                record,
-                FindingCode::ArtifactChanged,
-                "the file has changed since it was approved".to_owned(),
-                vec![issue.clone()],
-            );
+            let now = now.map_or("no file".to_owned(), String::from);
+            let issue = format!("approved {then}, now {now}");
+            let reason = "the file has changed since it was approved";
             rejections.push(Rejection {
-                identity: issue,
-                ..changed
+                identity: issue.clone(),
+                ..reject(record, FindingCode::ArtifactChanged, reason, vec![issue])
             });
         }
         if let Some(record) = revived(run, records, artifact) {
-            let reason = "the events show that this override was used, but its CONSUMED record is \
-                          missing"
-                .to_owned();
-            rejections.push(reject(
-                record,
-                FindingCode::OverrideRevived,
-                reason,
-                vec!["RStack would accept it a second time".to_owned()],
-            ));
+            let reason =
+                "the events show that this override was used, but its CONSUMED record is missing";
+            let issues = vec!["RStack would accept it a second time".to_owned()];
+            rejections.push(reject(record, FindingCode::OverrideRevived, reason, issues));
         }
     }
     rejections
+}
+
+/// Our code for it, and the name of RStack's check.
+fn check_failed_by(poison: Poison) -> (FindingCode, &'static str) {
+    match poison {
+        Poison::Replay(_) => (FindingCode::RecordReplayed, "approval_no_replay"),
+        Poison::Ordering(_) | Poison::UnreadableTime(_) => {
+            (FindingCode::RecordOutOfOrder, "approval_ordering_sane")
+        }
+    }
 }
 
 /// The harness dates its marker by its own clock, which may be a little behind the approver's. That
@@ -284,10 +267,10 @@ fn is_skewed_marker(records: &Records, poison: Poison) -> bool {
 
 /// The override that was spent last, if no record after it says so.
 fn revived<'r>(run: &Run, records: &'r Records, artifact: &str) -> Option<&'r Record> {
-    let history = run
-        .history()
-        .ok()
-        .filter(|_| matches!(Kind::of(artifact), Kind::Override(_)))?;
+    if !matches!(Kind::of(artifact), Kind::Override(_)) {
+        return None;
+    }
+    let history = run.history().ok()?;
     let own: Vec<_> = records.history(artifact).collect();
     let spent = own
         .iter()

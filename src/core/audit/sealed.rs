@@ -166,7 +166,8 @@ fn of_decisions(
     chain: &Chain,
     gathered: &mut Gathered,
 ) {
-    let finding = |code, line, detail: String| {
+    let finding = |code, line, id: &str, what: &str| {
+        let detail = format!("the closed decision {id} was {what}");
         Finding::new(code, file.path.location(Some(line)), detail.clone(), detail)
     };
     let mut previous = None::<&Decision>;
@@ -185,11 +186,8 @@ fn of_decisions(
     {
         let Some(decision) = file.get(id) else {
             let line = previous.map_or(1, |previous| previous.line);
-            gathered.findings.push(finding(
-                FindingCode::SealedDeleted,
-                line,
-                format!("the closed decision {id} was deleted"),
-            ));
+            let deleted = finding(FindingCode::SealedDeleted, line, id, "deleted");
+            gathered.findings.push(deleted);
             continue;
         };
         let fact = seal::decision_fact(&run.id, id);
@@ -198,74 +196,78 @@ fn of_decisions(
             .possible_fingerprints()
             .any(|earlier| chain.holds(&fact, &earlier.to_string()))
         {
-            let edited = finding(
-                FindingCode::SealedEdited,
-                decision.line,
-                format!("the closed decision {id} was changed"),
-            );
+            let edited = finding(FindingCode::SealedEdited, decision.line, id, "changed");
             gathered.amendable.push((fact, now, edited));
         }
         if previous.is_some_and(|previous| previous.index > decision.index) {
-            gathered.findings.push(finding(
-                FindingCode::SealedReordered,
-                decision.line,
-                format!("the closed decision {id} was moved"),
-            ));
+            let moved = finding(FindingCode::SealedReordered, decision.line, id, "moved");
+            gathered.findings.push(moved);
         }
         previous = Some(decision);
     }
     // RStack only ever adds at the end.
-    let mut sealed_ids: HashMap<_, isize> = HashMap::new();
+    let before_last_sealed = &file.all[..previous.map_or(0, |last| last.index)];
+    for Decision {
+        line, decision_id, ..
+    } in unsealed_and_closed(before_last_sealed, sealed)
+    {
+        let what = "inserted among sealed ones";
+        gathered.findings.push(finding(
+            FindingCode::SealedInserted,
+            *line,
+            decision_id,
+            what,
+        ));
+    }
+}
+
+/// Ids can repeat, so each sealed one accounts for a single decision.
+fn unsealed_and_closed<'d>(
+    decisions: &'d [Decision],
+    sealed: &[SealedDecision],
+) -> Vec<&'d Decision> {
+    let mut sealed_ids: HashMap<&str, isize> = HashMap::new();
     for decision in sealed {
         *sealed_ids.entry(&decision.id).or_default() += 1;
     }
-    for decision in &file.all[..previous.map_or(0, |last| last.index)] {
+    let mut found = Vec::new();
+    for decision in decisions {
         let left = sealed_ids.entry(&decision.decision_id).or_default();
         *left -= 1;
         if *left < 0 && !decision.is_pending() {
-            let detail = format!(
-                "the closed decision {} was inserted among sealed ones",
-                decision.decision_id
-            );
-            gathered
-                .findings
-                .push(finding(FindingCode::SealedInserted, decision.line, detail));
+            found.push(decision);
         }
     }
+    found
 }
 
 /// Say how `present` fails to begin with `sealed`.
 fn compare(path: &ProjectPath, sealed: &[Fingerprint], present: &[Present]) -> Vec<Finding> {
-    let (old, new): (_, Vec<_>) = (
-        sealed.to_vec(),
-        present.iter().map(|record| record.fingerprint).collect(),
-    );
-    if new.starts_with(&old) {
+    let old = sealed;
+    let new: Vec<_> = present.iter().map(|record| record.fingerprint).collect();
+    if new.starts_with(old) {
         return Vec::new();
     }
-    let (was_sealed, is_present): (HashSet<_>, HashSet<_>) =
-        (old.iter().collect(), new.iter().collect());
+    let was_sealed: HashSet<_> = old.iter().collect();
+    let is_present: HashSet<_> = new.iter().collect();
     let deadline = Instant::now() + Duration::from_secs(2);
     let mut findings = Vec::new();
-    for op in similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline)) {
+    for op in similar::capture_diff_slices_deadline(Algorithm::Myers, old, &new, Some(deadline)) {
         let lost = op.old_range();
         let gained = op.new_range();
         let is_moved = old[lost.clone()]
             .iter()
             .any(|record| is_present.contains(record));
+        let is_known = new[gained.clone()]
+            .iter()
+            .all(|record| was_sealed.contains(record));
         let (code, what) = match op {
             DiffOp::Equal { .. } => continue,
             DiffOp::Insert { .. } if lost.start == old.len() => continue,
-            DiffOp::Insert { .. }
-                if new[gained.clone()]
-                    .iter()
-                    .all(|record| was_sealed.contains(record)) =>
-            {
-                (
-                    FindingCode::SealedReordered,
-                    "were joined by a moved or repeated record",
-                )
-            }
+            DiffOp::Insert { .. } if is_known => (
+                FindingCode::SealedReordered,
+                "were joined by a moved or repeated record",
+            ),
             DiffOp::Insert { .. } => (
                 FindingCode::SealedInserted,
                 "had a record inserted among them",
@@ -284,26 +286,17 @@ fn compare(path: &ProjectPath, sealed: &[Fingerprint], present: &[Present]) -> V
             lost.start + 1,
             old.len()
         );
-        let lost_records: Vec<_> = old[lost.clone()]
-            .iter()
-            .map(Fingerprint::to_string)
-            .collect();
-        let identity = format!(
-            "{} {} {}",
-            lost.start,
-            lost_records.join(" "),
-            new.get(gained.start)
-                .map(Fingerprint::to_string)
-                .unwrap_or_default()
-        );
-        findings.push(Finding::new(
-            code,
-            path.location(Some(line_of(present, gained.start))),
-            detail,
-            identity,
-        ));
+        let identity = identity_of_change(lost.start, &old[lost], new.get(gained.start));
+        let location = path.location(Some(line_of(present, gained.start)));
+        findings.push(Finding::new(code, location, detail, identity));
     }
     findings
+}
+
+fn identity_of_change(start: usize, lost: &[Fingerprint], next: Option<&Fingerprint>) -> String {
+    let lost: Vec<_> = lost.iter().map(Fingerprint::to_string).collect();
+    let next = next.map(Fingerprint::to_string).unwrap_or_default();
+    format!("{start} {} {next}", lost.join(" "))
 }
 
 /// The line of a record, or the one after the last record.

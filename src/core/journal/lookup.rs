@@ -236,13 +236,11 @@ impl Known {
             .seal
             .as_ref()
             .and_then(|seal| seal.run.as_ref()?.decisions.as_ref());
-        let closed = decisions
-            .filter(|_| matches!(act.action, Action::Resolve | Action::Waive))
-            .and_then(|all| {
-                all.iter()
-                    .find(|decision| decision.id == witness.target)?
-                    .closed
-            });
+        let mut closed = None;
+        if let (Action::Resolve | Action::Waive, Some(all)) = (act.action, decisions) {
+            let own = all.iter().find(|decision| decision.id == witness.target);
+            closed = own.and_then(|decision| decision.closed);
+        }
         if let Some(fingerprint) = act.answer.as_ref().map(|answer| answer.record).or(closed)
             && witness.proof != Proof::None
         {
