@@ -250,29 +250,7 @@ fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<Step> {
         return validation(run, task, engine);
     }
     let Some(task) = tasks.candidate_by(|task| task.status.loose) else {
-        return Ok(
-            match tasks
-                .list
-                .iter()
-                .find(|task| task.status.loose == TaskStatus::NeedsContext)
-            {
-                _ if tasks.all_passed() => Step::stop(
-                    StopReason::Complete,
-                    None,
-                    "every task has passed".to_owned(),
-                ),
-                Some(task) => Step::stop(
-                    StopReason::AskUser,
-                    Some(task),
-                    format!("{} needs more context from a person", task.id),
-                ),
-                None => Step::stop(
-                    StopReason::NoActionableWork,
-                    None,
-                    "no task can be claimed".to_owned(),
-                ),
-            },
-        );
+        return Ok(nothing_to_claim(tasks));
     };
     let is_retry = task.status.loose.is_retry();
     if is_retry
@@ -299,32 +277,45 @@ fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<Step> {
             .unless(Some((Gate::Format, refusal))));
     };
     let gates = Gates::of(run, task)?;
-    let refusal = run
-        .unusable()?
-        .map_or_else(|| gates.refusal(), |why| Ok(Some((Gate::Format, why))))?;
-    let step = match parallel_group(run, tasks)?.filter(|_| !is_retry) {
-        Some(task_ids) => Step {
+    let refusal = match run.unusable()? {
+        Some(why) => Some((Gate::Format, why)),
+        None => gates.refusal()?,
+    };
+    let step = match parallel_group(run, tasks)? {
+        Some(task_ids) if !is_retry => Step {
             detail: format!("claim {} together", list(&task_ids)),
             task_ids,
             ..Step::new(StepAction::ClaimGroup, None, String::new())
         },
-        None => {
-            let approver = gates.grant.and_then(|grant| grant.record().approver());
-            let spending = approver
-                .map(|name| format!(", spending the override from {name}"))
-                .unwrap_or_default();
-            Step::new(
-                StepAction::Claim,
-                Some(&task.id),
-                format!(
-                    "claim {} for attempt {}{spending}",
-                    task.id,
-                    gates.attempts + 1
-                ),
-            )
-        }
+        _ => claim(&gates),
     };
     Ok(step.unless(refusal))
+}
+
+fn nothing_to_claim(tasks: &Tasks) -> Step {
+    if tasks.all_passed() {
+        return Step::stop(
+            StopReason::Complete,
+            None,
+            "every task has passed".to_owned(),
+        );
+    }
+    let needs_context = |task: &&Task| task.status.loose == TaskStatus::NeedsContext;
+    if let Some(task) = tasks.list.iter().find(needs_context) {
+        let detail = format!("{} needs more context from a person", task.id);
+        return Step::stop(StopReason::AskUser, Some(task), detail);
+    }
+    let detail = "no task can be claimed".to_owned();
+    Step::stop(StopReason::NoActionableWork, None, detail)
+}
+
+fn claim(gates: &Gates) -> Step {
+    let task = &gates.task.id;
+    let mut detail = format!("claim {task} for attempt {}", gates.attempts + 1);
+    if let Some(name) = gates.grant.and_then(|grant| grant.record().approver()) {
+        detail += &format!(", spending the override from {name}");
+    }
+    Step::new(StepAction::Claim, Some(task), detail)
 }
 
 fn validation(run: &Run, task: &Task, engine: &dyn Engine) -> Result<Step> {

@@ -2,7 +2,6 @@
 
 mod search;
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -94,36 +93,8 @@ impl Bridge {
     }
 
     fn call(&self, run: &Run, operation: &str, parameters: serde_json::Value) -> Result<Details> {
-        let root = run.project.root.as_path();
-        let words: Vec<OsString> = match &self.interpreter {
-            Some(tsx) => vec![
-                tsx.into(),
-                self.program
-                    .canonicalize()
-                    .unwrap_or_else(|_| self.program.clone())
-                    .into(),
-            ],
-            None => vec![self.program.clone().into()],
-        };
-        let mut command = Command::new(&words[0]);
-        command
-            .args(&words[1..])
-            .args([operation, &parameters.to_string()])
-            .current_dir(root)
-            .stdin(Stdio::null());
-        command
-            .env("RSTACK_PROJECT_ROOT", root)
-            .env_remove("RSTACK_STATE_DIR")
-            .envs([
-                ("RSTACK_BRIDGE_CALLER", "pipeline-run"),
-                ("RSTACK_NO_BUSINESS_HUB", "1"),
-                ("RSTACK_NO_BROWSER", "1"),
-                // For a wrapper script that calls npx after all.
-                ("npm_config_offline", "true"),
-                ("npm_config_yes", "false"),
-            ]);
-        // The bridge runs code that an agent may have written.
-        secrets::withhold_credentials(&mut command);
+        let mut command = self.command(run.project.root.as_path());
+        command.args([operation, &parameters.to_string()]);
         // Files, not pipes: a pipe would fill up, or be held open by a process that the bridge left
         // behind.
         let mut launch = || -> io::Result<_> {
@@ -159,6 +130,34 @@ impl Bridge {
                 .into()),
             },
         }
+    }
+
+    fn command(&self, root: &Path) -> Command {
+        let mut command = Command::new(self.interpreter.as_ref().unwrap_or(&self.program));
+        if self.interpreter.is_some() {
+            command.arg(
+                self.program
+                    .canonicalize()
+                    .as_ref()
+                    .unwrap_or(&self.program),
+            );
+        }
+        command
+            .current_dir(root)
+            .stdin(Stdio::null())
+            .env("RSTACK_PROJECT_ROOT", root)
+            .env_remove("RSTACK_STATE_DIR")
+            .envs([
+                ("RSTACK_BRIDGE_CALLER", "pipeline-run"),
+                ("RSTACK_NO_BUSINESS_HUB", "1"),
+                ("RSTACK_NO_BROWSER", "1"),
+                // For a wrapper script that calls npx after all.
+                ("npm_config_offline", "true"),
+                ("npm_config_yes", "false"),
+            ]);
+        // The bridge runs code that an agent may have written.
+        secrets::withhold_credentials(&mut command);
+        command
     }
 
     fn failed(&self, what: std::fmt::Arguments) -> Error {

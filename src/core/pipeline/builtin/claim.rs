@@ -142,23 +142,17 @@ fn grant(
     };
     hand_over(run, gates, &mut followup)?;
     write_readiness(run, gates.readiness.as_ref().map_err(Clone::clone)?)?;
-    commit.decide(
-        followup.into_step(decider, Some(&format!("claimed {}", task.id))),
-        || {
-            if gates.grant.is_some() {
-                let comments = format!("spent on attempt {attempt} of {}", task.id);
-                run.records()?.consume(
-                    &run.id,
-                    &artifacts::override_of(&task.id),
-                    &marker,
-                    &comments,
-                    now,
-                )?;
-            }
-            output.join("builder.json").remove()?;
-            tasks.save(lock)
-        },
-    )
+    let step = followup.into_step(decider, Some(&format!("claimed {}", task.id)));
+    commit.decide(step, || {
+        if gates.grant.is_some() {
+            let artifact = artifacts::override_of(&task.id);
+            let comments = format!("spent on attempt {attempt} of {}", task.id);
+            run.records()?
+                .consume(&run.id, &artifact, &marker, &comments, now)?;
+        }
+        output.join("builder.json").remove()?;
+        tasks.save(lock)
+    })
 }
 
 /// The events, the checkpoints and the packet of a claim.

@@ -51,6 +51,18 @@ pub(super) fn shape(checks: &mut Checks, contract: &Value, task: &Task) {
             format_args!("`{field}` is an array"),
         );
     }
+    optional_parts(checks, contract);
+    if contract["status"] == "FAIL" || contract["status"] == "BLOCKED" {
+        let evidence = format!(
+            "the builder reported {}: {}",
+            js::string(&contract["status"]),
+            js::cut(&js::string(&contract["summary"]), 500)
+        );
+        checks.add("builder_reported_not_pass", Status::Fail, evidence);
+    }
+}
+
+fn optional_parts(checks: &mut Checks, contract: &Value) {
     for (field, value) in present(contract, &["execution", "cost", "context", "routing"]) {
         checks.require(
             format!("builder_v2_{field}_is_object"),
@@ -77,14 +89,6 @@ pub(super) fn shape(checks: &mut Checks, contract: &Value, task: &Task) {
             costs.iter().all(|cost| js::number(cost).is_some()),
             "each cost is a number",
         );
-    }
-    if contract["status"] == "FAIL" || contract["status"] == "BLOCKED" {
-        let evidence = format!(
-            "the builder reported {}: {}",
-            js::string(&contract["status"]),
-            js::cut(&js::string(&contract["summary"]), 500)
-        );
-        checks.add("builder_reported_not_pass", Status::Fail, evidence);
     }
 }
 

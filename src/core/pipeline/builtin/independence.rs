@@ -50,103 +50,38 @@ impl Independence {
         contract: &Value,
         own: Validator,
     ) -> Result<Self> {
-        let text = |value: &Value| js::non_blank(value).map(String::from);
-        let mut validators = Vec::new();
-        for name in output
-            .list(|_| true)?
-            .iter()
-            .filter(|name| name.starts_with("validator-") && name.ends_with(".json"))
-        {
-            if let Some(report) = AgentFile::read(&output.join(name))?
-                .value()
-                .filter(|report| report.is_object())
-            {
-                validators.push(Validator {
-                    validator: text(&report["validator"]).unwrap_or_else(|| name.clone()),
-                    validator_type: text(&report["validator_type"])
-                        .unwrap_or_else(|| "generic".to_owned()),
-                    harness: text(&report["harness"]),
-                    model: text(&report["model"]),
-                    status: text(&report["status"]),
-                });
-            }
-        }
+        let mut validators = reports_in(output)?;
         validators.push(own);
-        let agent = text(&contract["agent"]).unwrap_or_else(|| "builder".to_owned());
         let builder = Builder {
-            agent,
+            agent: text(&contract["agent"]).unwrap_or_else(|| "builder".to_owned()),
             harness: text(&contract["harness"]),
             model: text(&contract["model"]),
         };
+        let findings = same_harness_findings(policy, &builder, &validators);
+        let unverified = unverified(policy, &builder, &validators);
+        let mut missing = policy.required_validators.clone();
+        missing.retain(|kind| !validators.iter().any(|own| own.validator_type == *kind));
 
-        let mut findings = Vec::new();
-        let mut unverified = Vec::new();
-        if builder.harness.is_none() && (policy.forbid_same_harness || policy.require_cross_harness)
-        {
-            unverified.push("the builder names no harness".to_owned());
-        }
-        for Validator {
-            validator, harness, ..
-        } in validators.iter().filter(|_| policy.forbid_same_harness)
-        {
-            match harness {
-                None => unverified.push(format!("{validator} names no harness")),
-                Some(_) if *harness == builder.harness => {
-                    findings.push(format!("{validator} ran in the builder's harness"))
-                }
-                Some(_) => {}
-            }
-        }
-        let is_independent = |validator: &Validator| {
-            validator.harness.is_some() && validator.harness != builder.harness
-        };
-        if policy.require_cross_harness
-            && builder.harness.is_some()
-            && !validators.iter().any(is_independent)
-        {
-            findings.push("no validator ran in another harness".to_owned());
-        }
-        let is_missing = |kind: &&String| {
-            !validators
+        let mut violations = findings.clone();
+        violations.extend(
+            missing
                 .iter()
-                .any(|validator| validator.validator_type == **kind)
-        };
-        let missing: Vec<_> = policy
-            .required_validators
-            .iter()
-            .filter(is_missing)
-            .cloned()
-            .collect();
-
-        let violations: Vec<_> = findings
-            .iter()
-            .cloned()
-            .chain(
-                missing
-                    .iter()
-                    .map(|kind| format!("no {kind} validator reported")),
-            )
-            .collect();
-        let is_waiver = |waiver: &&Value| {
-            ["reason", "approved_by"]
-                .iter()
-                .all(|key| js::non_blank(&waiver[key]).is_some())
-        };
-        let waiver = AgentFile::read(&output.join("independence-waiver.json"))?
-            .value()
-            .filter(is_waiver)
-            .filter(|_| !violations.is_empty())
-            .cloned();
-        let (status, explanation) = match (
-            &waiver,
-            [violations, unverified.clone()].concat().join("; "),
-        ) {
-            (Some(_), concerns) => (Status::Pass, format!("waived: {concerns}")),
-            (None, concerns) if concerns.is_empty() => (
+                .map(|kind| format!("no {kind} validator reported")),
+        );
+        let mut waiver = waiver_in(output)?;
+        if violations.is_empty() {
+            waiver = None;
+        }
+        let concerns = [violations, unverified.clone()].concat().join("; ");
+        let (status, explanation) = if waiver.is_some() {
+            (Status::Pass, format!("waived: {concerns}"))
+        } else if concerns.is_empty() {
+            (
                 Status::Pass,
                 "the review is independent of the builder".to_owned(),
-            ),
-            (None, concerns) => (Status::Warn, concerns),
+            )
+        } else {
+            (Status::Warn, concerns)
         };
         Ok(Self {
             enforced: policy.is_enforced(),
@@ -163,4 +98,79 @@ impl Independence {
             explanation,
         })
     }
+}
+
+fn reports_in(output: &ProjectPath) -> Result<Vec<Validator>> {
+    let mut validators = Vec::new();
+    for name in output.list(|_| true)? {
+        if name.starts_with("validator-")
+            && name.ends_with(".json")
+            && let AgentFile::Parsed(report @ Value::Object(_)) =
+                AgentFile::read(&output.join(&name))?
+        {
+            validators.push(Validator {
+                validator: text(&report["validator"]).unwrap_or(name),
+                validator_type: text(&report["validator_type"])
+                    .unwrap_or_else(|| "generic".to_owned()),
+                harness: text(&report["harness"]),
+                model: text(&report["model"]),
+                status: text(&report["status"]),
+            });
+        }
+    }
+    Ok(validators)
+}
+
+fn waiver_in(output: &ProjectPath) -> Result<Option<Value>> {
+    let file = AgentFile::read(&output.join("independence-waiver.json"))?;
+    let is_complete = |waiver: &&Value| {
+        text(&waiver["reason"]).is_some() && text(&waiver["approved_by"]).is_some()
+    };
+    Ok(file.value().filter(is_complete).cloned())
+}
+
+fn same_harness_findings(
+    policy: &ReviewPolicy,
+    builder: &Builder,
+    validators: &[Validator],
+) -> Vec<String> {
+    let mut findings = Vec::new();
+    let Some(builders) = &builder.harness else {
+        return findings;
+    };
+    let mut is_independent = false;
+    for Validator {
+        validator, harness, ..
+    } in validators
+    {
+        match harness {
+            Some(harness) if harness != builders => is_independent = true,
+            Some(_) if policy.forbid_same_harness => {
+                findings.push(format!("{validator} ran in the builder's harness"));
+            }
+            _ => {}
+        }
+    }
+    if policy.require_cross_harness && !is_independent {
+        findings.push("no validator ran in another harness".to_owned());
+    }
+    findings
+}
+
+/// What the policy asks, and the reports do not say.
+fn unverified(policy: &ReviewPolicy, builder: &Builder, validators: &[Validator]) -> Vec<String> {
+    let mut unverified = Vec::new();
+    if builder.harness.is_none() && (policy.forbid_same_harness || policy.require_cross_harness) {
+        unverified.push("the builder names no harness".to_owned());
+    }
+    for own in validators {
+        if policy.forbid_same_harness && own.harness.is_none() {
+            unverified.push(format!("{} names no harness", own.validator));
+        }
+    }
+    unverified
+}
+
+fn text(value: &Value) -> Option<String> {
+    js::non_blank(value).map(String::from)
 }

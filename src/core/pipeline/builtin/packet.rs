@@ -21,103 +21,91 @@ pub(super) fn write(run: &Run, gates: &Gates) -> Result<String> {
         .map(|element| &element.value)
         .find(|fields| fields["id"] == task.id.as_str())
         .unwrap_or(&Value::Null);
-    let list = |key: &str| {
-        js::items(&fields[key])
-            .iter()
-            .map(js::string)
-            .collect::<Vec<_>>()
-    };
-    let limit = |default| {
-        run.snapshot
-            .config()
-            .map(|config| Number(config.limit(default).value))
-    };
-    let contract = run.output_dir(task)?.join("builder.json");
+    let list = |key: &str| bullets(js::items(&fields[key]).iter().map(js::string));
+    let sections = [
+        ("Goal of the run", run.goal().unwrap_or_default()),
+        (
+            "Why the last attempt failed",
+            bullets(run.failed_checks(task)),
+        ),
+        ("Scope", js::string(&fields["description"])),
+        ("Acceptance criteria", list("acceptance_criteria")),
+        ("Checklist", list("validation_checks")),
+        ("Decisions already made", decisions_made(run)?),
+        (
+            "Earlier stages to read",
+            bullets(earlier_artifacts(run, task)?),
+        ),
+        ("Where the output goes", outputs(run, task)),
+        ("Required checks", required_checks(run, task)?),
+        ("Rules", house_rules(run)?),
+        ("When you are done", how_to_finish(run, task)?),
+    ];
+
+    let title = js::text(&fields["title"]).unwrap_or_else(|| task.id.to_string());
+    let mut packet = format!(
+        "# {title}\n\nTask `{}` of run `{}`, attempt {}.\n",
+        task.id,
+        run.id,
+        gates.attempts + 1
+    );
+    for (title, body) in sections {
+        if !body.trim().is_empty() {
+            packet += &format!("\n## {title}\n\n{}\n", body.trim_end());
+        }
+    }
+    Ok(packet)
+}
+
+fn decisions_made(run: &Run) -> Result<String> {
     let closed = run
         .decisions()?
         .all
         .iter()
         .filter(|decision| !decision.is_pending());
+    Ok(bullets(closed.map(|decision| {
+        format!("{} {}", decision.question, decision.resolution)
+    })))
+}
 
-    let mut packet = format!(
-        "# {}\n\n",
-        js::text(&fields["title"]).unwrap_or_else(|| task.id.to_string())
-    );
-    packet += &format!(
-        "Task `{}` of run `{}`, attempt {}.\n",
-        task.id,
-        run.id,
-        gates.attempts + 1
-    );
-    let mut section = |title: &str, body: String| {
-        if !body.trim().is_empty() {
-            packet += &format!("\n## {title}\n\n{}\n", body.trim_end());
-        }
-    };
-    section("Goal of the run", run.goal().unwrap_or_default());
-    section(
-        "Why the last attempt failed",
-        bullets(run.failed_checks(task)),
-    );
-    section("Scope", js::string(&fields["description"]));
-    section("Acceptance criteria", bullets(list("acceptance_criteria")));
-    section("Checklist", bullets(list("validation_checks")));
-    section(
-        "Decisions already made",
-        bullets(closed.map(|decision| format!("{} {}", decision.question, decision.resolution))),
-    );
-    section(
-        "Earlier stages to read",
-        bullets(earlier_artifacts(run, task)?),
-    );
-    section(
-        "Where the output goes",
-        bullets(
-            task.target_stages()
-                .map(|stage| format!("{stage}: `{}`", artifact_path(run, task, stage))),
-        ),
-    );
+fn outputs(run: &Run, task: &Task) -> String {
+    bullets(
+        task.target_stages()
+            .map(|stage| format!("{stage}: `{}`", artifact_path(run, task, stage))),
+    )
+}
+
+fn required_checks(run: &Run, task: &Task) -> Result<String> {
     let profiles = Profile::readings(run, task)?;
-    section(
-        "Required checks",
-        bullets(
-            profiles
-                .iter()
-                .flat_map(|profile| &profile.required_checks)
-                .map(|id| format!("`{id}`: {}", rules::describe(id))),
-        ),
-    );
-    section(
-        "Rules",
-        bullets([
-            "Do this task only. If it is unclear, or the code is already broken, stop and report \
-             `BLOCKED`."
-                .to_owned(),
-            format!(
-                "Use at most {} tool calls and {} messages.",
-                limit(Limit::TOOL_CALLS)?,
-                limit(Limit::MESSAGES)?
-            ),
-            "Run the checks that apply, and list them in `tests_run`. If none applies, say why \
-             there."
-                .to_owned(),
-            "Every path in `files_modified` must exist inside the project.".to_owned(),
-            "Approvals and decisions belong to people. Ask for them; never give them yourself."
-                .to_owned(),
-        ]),
-    );
-    let instructions = "Every field below is required, except `agent`, `harness` and `model`. \
-                        `status` is `PASS`, `DONE_WITH_CONCERNS`, `FAIL` or `BLOCKED`. To pass, \
-                        `summary` and each `work_done` need at least 10 characters, and \
-                        `tests_run` and each `evidence` at least one entry.";
-    section(
-        "When you are done",
-        format!(
-            "Write `{contract}`. {instructions}\n\n```json\n{}\n```",
-            json::pretty(&skeleton(task))
-        ),
-    );
-    Ok(packet)
+    let ids = profiles.iter().flat_map(|profile| &profile.required_checks);
+    Ok(bullets(
+        ids.map(|id| format!("`{id}`: {}", rules::describe(id))),
+    ))
+}
+
+fn house_rules(run: &Run) -> Result<String> {
+    let config = run.snapshot.config()?;
+    let calls = Number(config.limit(Limit::TOOL_CALLS).value);
+    let messages = Number(config.limit(Limit::MESSAGES).value);
+    Ok(bullets([
+        "Do this task only. If it is unclear, or the code is already broken, stop and report \
+         `BLOCKED`.",
+        &format!("Use at most {calls} tool calls and {messages} messages."),
+        "Run the checks that apply, and list them in `tests_run`. If none applies, say why there.",
+        "Every path in `files_modified` must exist inside the project.",
+        "Approvals and decisions belong to people. Ask for them; never give them yourself.",
+    ].map(String::from)))
+}
+
+fn how_to_finish(run: &Run, task: &Task) -> Result<String> {
+    let contract = run.output_dir(task)?.join("builder.json");
+    let skeleton = json::pretty(&skeleton(task));
+    Ok(format!(
+        "Write `{contract}`. Every field below is required, except `agent`, `harness` and \
+         `model`. `status` is `PASS`, `DONE_WITH_CONCERNS`, `FAIL` or `BLOCKED`. To pass, \
+         `summary` and each `work_done` need at least 10 characters, and `tests_run` and each \
+         `evidence` at least one entry.\n\n```json\n{skeleton}\n```"
+    ))
 }
 
 fn skeleton(task: &Task) -> Value {

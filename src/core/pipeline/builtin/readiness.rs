@@ -3,13 +3,13 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::core::error::Result;
 use crate::core::records::decisions::{Decision, DecisionStatus, Impact, Readiness};
 use crate::core::run::Run;
 use crate::core::store::json;
-use crate::core::time::DAY;
+use crate::core::time::{DAY, Time};
 
 pub(super) fn write_readiness(run: &Run, readiness: &Readiness) -> Result<()> {
     let decisions = &run.decisions()?.all;
@@ -23,55 +23,25 @@ pub(super) fn write_readiness(run: &Run, readiness: &Readiness) -> Result<()> {
         pending_required,
         ..
     } = readiness;
-    let count = |status| {
-        decisions
-            .iter()
-            .filter(|decision| decision.status == status)
-            .count()
-    };
-    let by_impact = Impact::ALL.map(|(name, impact)| {
-        (
-            name,
-            decisions
-                .iter()
-                .filter(|decision| decision.impact == impact)
-                .count(),
-        )
-    });
-    let stale: Vec<_> = decisions
+    let stale_required: Vec<_> = decisions
         .iter()
         .filter(|decision| decision.is_stale(now))
-        .collect();
-    let with_age = |decision: &&Decision| {
-        let mut aged = json!(decision);
-        aged["age_days"] = decision
-            .created_at
-            .map(|created| now.since(created) / DAY)
-            .into();
-        aged
-    };
-    let by_impact: BTreeMap<_, _> = by_impact
-        .into_iter()
-        .filter(|(_, count)| *count > 0)
-        .collect();
-    let stale_required: Vec<_> = stale
-        .iter()
         .map(|decision| &decision.decision_id)
         .filter(|id| pending_required.contains(id))
         .collect();
+    let open = pending_required.len();
     let report = json!({
-        "run_id": run_id, "profile": run.profile_name()?, "mode": mode, "target_stage": target_stage,
-        "status": status, "score": score, "generated_at": now, "pending_required": pending_required,
+        "run_id": run_id,
+        "profile": run.profile_name()?,
+        "mode": mode,
+        "target_stage": target_stage,
+        "status": status,
+        "score": score,
+        "generated_at": now,
+        "pending_required": pending_required,
         "stale_decisions": stale_required,
-        "summary": {
-            "total": decisions.len(),
-            "pending": count(DecisionStatus::Pending),
-            "resolved": count(DecisionStatus::Resolved),
-            "waived": count(DecisionStatus::Waived),
-            "byImpact": by_impact,
-            "stale": stale.iter().map(with_age).collect::<Vec<_>>(),
-        },
-        "message": format!("Decisions still open before {target_stage}: {}", pending_required.len()),
+        "summary": tally(decisions, now),
+        "message": format!("Decisions still open before {target_stage}: {open}"),
     });
     run.dir
         .join("dor-report.json")
@@ -81,4 +51,40 @@ pub(super) fn write_readiness(run: &Run, readiness: &Readiness) -> Result<()> {
     run.dir
         .join("readiness.json")
         .replace(&json::pretty(&summary))
+}
+
+fn tally(decisions: &[Decision], now: Time) -> Value {
+    let count = |status| {
+        decisions
+            .iter()
+            .filter(|decision| decision.status == status)
+            .count()
+    };
+    let mut by_impact = BTreeMap::new();
+    for (name, impact) in Impact::ALL {
+        let count = decisions
+            .iter()
+            .filter(|decision| decision.impact == impact)
+            .count();
+        if count > 0 {
+            by_impact.insert(name, count);
+        }
+    }
+    let mut stale = Vec::new();
+    for decision in decisions.iter().filter(|decision| decision.is_stale(now)) {
+        let mut aged = json!(decision);
+        aged["age_days"] = decision
+            .created_at
+            .map(|created| now.since(created) / DAY)
+            .into();
+        stale.push(aged);
+    }
+    json!({
+        "total": decisions.len(),
+        "pending": count(DecisionStatus::Pending),
+        "resolved": count(DecisionStatus::Resolved),
+        "waived": count(DecisionStatus::Waived),
+        "byImpact": by_impact,
+        "stale": stale,
+    })
 }

@@ -212,7 +212,8 @@ impl Measure {
 
 /// A number that the builder really gave: `null` and `""` are not 0 here.
 fn counted(value: &Value) -> Option<Number> {
-    js::number(value)
-        .filter(|_| !value.is_null() && value != "")
-        .map(Number)
+    if value.is_null() || value == "" {
+        return None;
+    }
+    js::number(value).map(Number)
 }

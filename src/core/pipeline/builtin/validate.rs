@@ -23,6 +23,7 @@ use crate::core::records::task_status::TaskStatus;
 use crate::core::records::tasks::Task;
 use crate::core::records::{artifacts, manifest};
 use crate::core::run::Run;
+use crate::core::settings::Config;
 use crate::core::store::{Lock, ProjectPath, Stage, TaskId, json};
 
 const VALIDATOR: &str = "rstackctl";
@@ -75,39 +76,15 @@ pub(super) fn validate(
     for violation in exceeded {
         followup.event(violation.event(task_id));
     }
-    if let Some(telemetry) = file.value().map(Telemetry::of) {
-        for event in telemetry.events(task_id) {
-            followup.event(event);
-        }
-        if let Some(update) = telemetry.metrics(task.recorded_stages()) {
-            followup.then(RunWrite::Metrics(update));
-        }
-        for event in telemetry.pressure(config, task_id) {
-            followup.event(event);
-        }
+    if let Some(contract) = file.value() {
+        record_telemetry(&Telemetry::of(contract), task, config, &mut followup);
     }
-    let pass_checks = report
-        .checks
-        .iter()
-        .filter(|check| check.status == Status::Pass)
-        .count();
-    let total_checks = report.checks.len();
-    let score = Number(js::round(pass_checks as f64 / total_checks as f64, 2));
-    followup.event(Event::QualityScoreRecorded {
-        task_id,
-        score,
-        pass_checks,
-        total_checks,
-    });
+    followup.event(quality_score(task_id, &report.checks));
+    let summary = file
+        .value()
+        .and_then(|contract| contract["summary"].as_str());
     let (status, detail) = match report.status {
-        Status::Fail => fail(
-            run,
-            task,
-            &report.issues,
-            file.value()
-                .and_then(|contract| contract["summary"].as_str()),
-            &mut followup,
-        )?,
+        Status::Fail => fail(run, task, &report.issues, summary, &mut followup)?,
         _ => pass(run, task, &mut followup)?,
     };
     let path = output.join("validation.json");
@@ -128,6 +105,32 @@ pub(super) fn validate(
     Ok(Taken::done(detail))
 }
 
+fn record_telemetry(telemetry: &Telemetry, task: &Task, config: &Config, followup: &mut Followup) {
+    for event in telemetry.events(&task.id) {
+        followup.event(event);
+    }
+    if let Some(update) = telemetry.metrics(task.recorded_stages()) {
+        followup.then(RunWrite::Metrics(update));
+    }
+    for event in telemetry.pressure(config, &task.id) {
+        followup.event(event);
+    }
+}
+
+fn quality_score<'a>(task_id: &'a TaskId, checks: &[Check]) -> Event<'a> {
+    let pass_checks = checks
+        .iter()
+        .filter(|check| check.status == Status::Pass)
+        .count();
+    let total_checks = checks.len();
+    Event::QualityScoreRecorded {
+        task_id,
+        score: Number(js::round(pass_checks as f64 / total_checks as f64, 2)),
+        pass_checks,
+        total_checks,
+    }
+}
+
 fn judge<'a>(
     run: &'a Run,
     task: &'a Task,
@@ -136,76 +139,13 @@ fn judge<'a>(
     exceeded: &[Violation],
 ) -> Result<Report<'a>> {
     let mut checks = Checks::default();
-    let root = &run.project.root;
-    let mut evidence = Evidence {
-        root,
-        contract: &Value::Null,
-        contract_is_complete: false,
-        files_exist: false,
-    };
-    match file {
-        AgentFile::Missing => checks.add(
-            "builder_contract_exists",
-            Status::Fail,
-            format!("there is no builder.json in {output}"),
-        ),
-        AgentFile::Unparsable(why) => checks.add("builder_contract_json", Status::Fail, why),
-        AgentFile::Parsed(contract) => {
-            contract::shape(&mut checks, contract, task);
-            contract::completeness(&mut checks, contract, task);
-            let files = contract::files(contract, root);
-            evidence = Evidence {
-                root,
-                contract,
-                contract_is_complete: checks.all_hold(),
-                files_exist: files.all_hold(),
-            };
-            for violation in exceeded {
-                checks.add(
-                    format!("guardrail_{}", violation.rule),
-                    Status::Fail,
-                    &violation.reason,
-                );
-            }
-            checks.0.extend(files.0);
-            if js::truthy(contract) {
-                checks.add(
-                    "sandbox_execution",
-                    Status::Warn,
-                    "no sandbox command is set, so `tests_run` is the builder's own word",
-                );
-            }
-        }
-    }
+    let evidence = check_contract(&mut checks, run, task, output, file, exceeded);
     let mut profiles = Profile::readings(run, task)?;
-    profiles
-        .iter()
-        .try_for_each(|profile| profile.check(&mut checks, run, task, &evidence))?;
+    for profile in &profiles {
+        profile.check(&mut checks, run, task, &evidence)?;
+    }
     let profile = profiles.swap_remove(0);
-
-    let stages = task.stages();
-    if stages.contains(&Stage::FEEDBACK.id()) {
-        checks.add(
-            "goal_evaluation_not_required",
-            Status::Pass,
-            "the run has no goal to evaluate",
-        );
-    }
-    if stages.contains(&Stage::ENVIRONMENT.id()) {
-        if environment::report_is_well_formed(run, task)? {
-            checks.add(
-                "environment_report_shape",
-                Status::Pass,
-                "the report is well formed",
-            )
-        } else {
-            checks.add(
-                "environment_report_shape",
-                Status::Warn,
-                "the report lacks a field, or has one of the wrong form",
-            )
-        }
-    }
+    check_stages(&mut checks, run, task)?;
     let status = if checks.all_hold() {
         Status::Pass
     } else {
@@ -250,6 +190,69 @@ fn judge<'a>(
             "retry_builder"
         },
     })
+}
+
+/// Gives what the later checks go by.
+fn check_contract<'a>(
+    checks: &mut Checks,
+    run: &'a Run,
+    task: &Task,
+    output: &ProjectPath,
+    file: &'a AgentFile,
+    exceeded: &[Violation],
+) -> Evidence<'a> {
+    let mut evidence = Evidence {
+        root: &run.project.root,
+        contract: &Value::Null,
+        contract_is_complete: false,
+        files_exist: false,
+    };
+    match file {
+        AgentFile::Missing => {
+            let why = format!("there is no builder.json in {output}");
+            checks.add("builder_contract_exists", Status::Fail, why);
+        }
+        AgentFile::Unparsable(why) => checks.add("builder_contract_json", Status::Fail, why),
+        AgentFile::Parsed(contract) => {
+            contract::shape(checks, contract, task);
+            contract::completeness(checks, contract, task);
+            let files = contract::files(contract, evidence.root);
+            evidence.contract = contract;
+            evidence.contract_is_complete = checks.all_hold();
+            evidence.files_exist = files.all_hold();
+            for violation in exceeded {
+                let name = format!("guardrail_{}", violation.rule);
+                checks.add(name, Status::Fail, &violation.reason);
+            }
+            checks.0.extend(files.0);
+            if js::truthy(contract) {
+                let why = "no sandbox command is set, so `tests_run` is the builder's own word";
+                checks.add("sandbox_execution", Status::Warn, why);
+            }
+        }
+    }
+    evidence
+}
+
+/// The checks that only one stage has.
+fn check_stages(checks: &mut Checks, run: &Run, task: &Task) -> Result<()> {
+    let stages = task.stages();
+    if stages.contains(&Stage::FEEDBACK.id()) {
+        let why = "the run has no goal to evaluate";
+        checks.add("goal_evaluation_not_required", Status::Pass, why);
+    }
+    if stages.contains(&Stage::ENVIRONMENT.id()) {
+        let (status, why) = if environment::report_is_well_formed(run, task)? {
+            (Status::Pass, "the report is well formed")
+        } else {
+            (
+                Status::Warn,
+                "the report lacks a field, or has one of the wrong form",
+            )
+        };
+        checks.add("environment_report_shape", status, why);
+    }
+    Ok(())
 }
 
 /// Queue what follows a pass, and give the task's new status and what to report.
@@ -328,14 +331,8 @@ fn fail(
         issues: issues.iter().take(5).map(abridge).collect(),
         builder_summary: summary.map(|summary| js::cut(summary, 2000)),
     };
-    let detail = format!(
-        "{reason}: {}",
-        issues
-            .iter()
-            .map(|check| check.name.as_str())
-            .collect::<Vec<_>>()
-            .join(", ")
-    );
+    let names: Vec<_> = issues.iter().map(|check| check.name.as_str()).collect();
+    let detail = format!("{reason}: {}", names.join(", "));
     let Some(violation) = gates::spent_budget(run, task)? else {
         followup.event(Event::RetryDecision {
             retry,
