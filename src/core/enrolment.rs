@@ -154,22 +154,7 @@ impl Change for Enrolment<'_> {
                 is_done: self.step == EnrolmentStep::Remove,
             });
         }
-        let name = match (self.step, before.position(typed)) {
-            (EnrolmentStep::Add, Some(_)) => {
-                return Err(AccessError::AlreadyEnrolled(typed.to_owned()).into());
-            }
-            (EnrolmentStep::Add, None)
-                if !(1..=100).contains(&typed.chars().count())
-                    || typed.contains(char::is_control) =>
-            {
-                return Err(InputError::BadName.into());
-            }
-            (EnrolmentStep::Add, None) => typed.to_owned(),
-            (_, Some(index)) => before.operators[index].name.clone(),
-            (_, None) => {
-                return Err(InputError::NoOperator(typed.to_owned()).into());
-            }
-        };
+        let name = self.name_among(&before)?;
         if before.is_empty() {
             managers.require(&name)?;
         }
@@ -252,22 +237,7 @@ impl Change for Enrolment<'_> {
             || Credential::Token(operators::new_token()),
             Credential::Key,
         );
-        let issuer = plan.retried_by.as_deref().unwrap_or(commit.actor.name());
-        let now = project.now();
-        let list = At::Key("operators");
-        let mut document = Document::read(&path, &json::pretty(&plan.before))?;
-        match (self.step, plan.before.position(&plan.name)) {
-            (EnrolmentStep::Remove, Some(index)) => document.remove_element(&[list], index)?,
-            (_, Some(index)) => document.merge(
-                &[list, At::Index(index)],
-                &plan.before.operators[index].rotated(&credential, issuer, now),
-            )?,
-            (_, None) => document.push(
-                &[list],
-                &Operator::new(&plan.name, &credential, issuer, now),
-            )?,
-        }
-        document.set(&[], "version", &FormatVersion)?;
+        let mut document = self.edited(project, &plan, &credential, commit.actor.name())?;
         document.set(&[], "journal_head", &stamp.journal_head)?;
         let operators = describe(snapshot, document.value()?);
         let fingerprint = Fingerprint::of_value(&document.value()?).to_string();
@@ -305,16 +275,7 @@ impl Change for Enrolment<'_> {
             path.replace_with(|file| {
                 io::Write::write_all(file, document.text().as_bytes())
                     .map_err(|error| path.io_error("write", error))?;
-                match credential {
-                    Credential::Token(token) if self.step != EnrolmentStep::Remove => {
-                        Ok((self.deliver)(EnrolmentDone {
-                            token: Some(token),
-                            operators: operators.clone(),
-                        })
-                        .map_err(AccessError::Undelivered)?)
-                    }
-                    _ => Ok(()),
-                }
+                self.hand_over(credential, &operators)
             })
         })?;
         // The change stands, and any token is out. The next change writes what this one could not.
@@ -324,6 +285,63 @@ impl Change for Enrolment<'_> {
             token: None,
             operators,
         })
+    }
+}
+
+impl Enrolment<'_> {
+    /// The name as it is enrolled, or as it will be.
+    fn name_among(&self, enrolled: &Operators) -> Result<String> {
+        let typed = js::trim(&self.name);
+        let is_usable =
+            (1..=100).contains(&typed.chars().count()) && !typed.contains(char::is_control);
+        match (self.step, enrolled.position(typed)) {
+            (EnrolmentStep::Add, Some(_)) => {
+                Err(AccessError::AlreadyEnrolled(typed.to_owned()).into())
+            }
+            (EnrolmentStep::Add, None) if is_usable => Ok(typed.to_owned()),
+            (EnrolmentStep::Add, None) => Err(InputError::BadName.into()),
+            (_, Some(index)) => Ok(enrolled.operators[index].name.clone()),
+            (_, None) => Err(InputError::NoOperator(typed.to_owned()).into()),
+        }
+    }
+
+    /// The operators' file as it will be.
+    fn edited(
+        &self,
+        project: &Project,
+        plan: &EnrolmentPlan,
+        credential: &Credential,
+        actor: &str,
+    ) -> Result<Document> {
+        let issuer = plan.retried_by.as_deref().unwrap_or(actor);
+        let now = project.now();
+        let list = At::Key("operators");
+        let mut document = Document::read(&operators::path(project), &json::pretty(&plan.before))?;
+        match (self.step, plan.before.position(&plan.name)) {
+            (EnrolmentStep::Remove, Some(index)) => document.remove_element(&[list], index)?,
+            (_, Some(index)) => document.merge(
+                &[list, At::Index(index)],
+                &plan.before.operators[index].rotated(credential, issuer, now),
+            )?,
+            (_, None) => {
+                document.push(&[list], &Operator::new(&plan.name, credential, issuer, now))?
+            }
+        }
+        document.set(&[], "version", &FormatVersion)?;
+        Ok(document)
+    }
+
+    fn hand_over(&self, credential: Credential, operators: &[Enrolled]) -> Result<()> {
+        if let Credential::Token(token) = credential
+            && self.step != EnrolmentStep::Remove
+        {
+            let done = EnrolmentDone {
+                token: Some(token),
+                operators: operators.to_vec(),
+            };
+            (self.deliver)(done).map_err(AccessError::Undelivered)?;
+        }
+        Ok(())
     }
 }
 

@@ -139,20 +139,7 @@ pub fn commit<C: Change>(
     finished: &[Finished],
 ) -> Result<Reading<C::Done>> {
     let files = change.files(project, confirmed);
-    for file in &files {
-        file.check_writable()?;
-    }
-    let queue_length = queue::path(project)
-        .as_path()
-        .metadata()
-        .map_or(0, |queue| queue.len());
-    let state = project.state("");
-    if state.exists() {
-        &state
-    } else {
-        &project.root
-    }
-    .check_space(queue_length)?;
+    check_can_write(project, &files)?;
     let mut commit = match journal::check_writable(project) {
         // Asking grants nothing, so it is open to users whom the operators keep out of their
         // folder.
@@ -176,30 +163,9 @@ pub fn commit<C: Change>(
     }
     // Again, since an operator or a manager may have been removed while the prompt was open.
     commit.actor = authorise(&snapshot, change, &plan, caller)?;
-    if let Some(key) = commit.actor.key()
-        && !plan.is_already_so()
-    {
-        let place = identity::place(project)?;
-        for claim in change.claims(&plan) {
-            let is_it = |own: &&Verified| {
-                own.key() == key
-                    && *own.statement()
-                        == Statement::new(
-                            &place,
-                            claim.clone(),
-                            commit.actor.name(),
-                            own.statement().time,
-                        )
-            };
-            commit.signed.push(
-                caller
-                    .signed
-                    .iter()
-                    .find(is_it)
-                    .ok_or_else(|| Error::changed("what was signed"))?
-                    .clone(),
-            );
-        }
+    if commit.actor.key().is_some() && !plan.is_already_so() {
+        let signed = signatures_of(project, change.claims(&plan), &commit.actor, caller)?;
+        commit.signed.extend(signed);
     }
     let done = if plan.is_already_so() {
         Ok(change.preview(plan))
@@ -207,6 +173,48 @@ pub fn commit<C: Change>(
         change.apply(&snapshot, plan, &mut commit)
     };
     commit.close(done)
+}
+
+fn check_can_write(project: &Project, files: &[ProjectPath]) -> Result<()> {
+    for file in files {
+        file.check_writable()?;
+    }
+    // Rewriting the queue takes as much room again.
+    let queue_length = queue::path(project)
+        .as_path()
+        .metadata()
+        .map_or(0, |queue| queue.len());
+    let state = project.state("");
+    let folder = if state.exists() {
+        &state
+    } else {
+        &project.root
+    };
+    folder.check_space(queue_length)
+}
+
+/// Of what the caller signed, the signature of each of these claims.
+fn signatures_of(
+    project: &Project,
+    claims: Vec<Claim>,
+    actor: &Actor,
+    caller: &Caller,
+) -> Result<Vec<Verified>> {
+    let place = identity::place(project)?;
+    let mut signatures = Vec::new();
+    for claim in claims {
+        let is_it = |own: &&Verified| {
+            let wanted = Statement::new(&place, claim.clone(), actor.name(), own.statement().time);
+            actor.key().is_some_and(|key| own.key() == key) && *own.statement() == wanted
+        };
+        let found = caller.signed.iter().find(is_it);
+        signatures.push(
+            found
+                .ok_or_else(|| Error::changed("what was signed"))?
+                .clone(),
+        );
+    }
+    Ok(signatures)
 }
 
 /// Put a refused attempt on the record.

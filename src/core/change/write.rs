@@ -168,11 +168,12 @@ impl RunWrite {
                 let is_saved = again
                     && events::path(&run.dir)
                         .mentions(events.first().map_or("", String::as_str))?;
-                match if is_saved {
+                let saved = if is_saved {
                     Ok(true)
                 } else {
                     Slot::of(run, *stage).save(run, *phase, task)
-                } {
+                };
+                match saved {
                     Ok(true) => events::append(&run.dir, events, again),
                     Err(error) if error.is_lack_of_space() => Err(error),
                     // As in RStack, a stage that cannot be copied does not hold up its task.

@@ -104,9 +104,10 @@ impl Slot {
             .filter(|files| files.iter().all(is_entry));
         let is_ours = manifest["schema_version"].as_f64() == Some(1.0)
             && manifest["stage_id"] == self.stage.id();
-        let listed = listed
-            .filter(|_| is_ours && !stored.hidden)
-            .ok_or(Defect::CorruptManifest)?;
+        let listed = match listed {
+            Some(listed) if is_ours && !stored.hidden => listed,
+            _ => return Err(Defect::CorruptManifest),
+        };
 
         let tree = Tree::read(&self.dir).map_err(|_| Defect::CorruptFileSet)?;
         let entries: std::collections::HashMap<_, _> = listed

@@ -19,6 +19,7 @@ use crate::core::requests;
 use crate::core::requests::Grant;
 use crate::core::run::Run;
 use crate::core::store::{Stage, json};
+use crate::core::time::Time;
 
 /// How many files the text of a request names.
 const FILES_NAMED: usize = 20;
@@ -85,7 +86,11 @@ impl Operation for Restore {
             grant: Grant::of(run, &request, &checkpoint)?,
             pending_for: (matches!(request.state, State::Pending(_)) && request.is_asked_for)
                 .then(|| request.asked.by.clone().unwrap_or_default()),
-            note: request.note().filter(|_| request.is_asked_for),
+            note: if request.is_asked_for {
+                request.note()
+            } else {
+                None
+            },
             approval_id: Kind::restore(&run.id, stage).queue_id(),
             reference: request.reference(),
             bytes: checkpoint.tree().size(),
@@ -150,19 +155,8 @@ impl Operation for Restore {
         let actor = &commit.actor.name().to_owned();
         let now = commit.now();
         let Some(grant) = plan.grant.take() else {
-            let mut writes = ending.writes(&performed);
-            if plan.pending_for.is_none() {
-                let at = run
-                    .records()?
-                    .time_for(&Kind::restore(&run.id, stage).artifact(), now);
-                writes.insert(
-                    0,
-                    Write::Request {
-                        entry: Box::new(plan.request(run, actor)),
-                        at,
-                    },
-                );
-            }
+            let mut writes = Vec::from_iter(plan.asking(run, actor, now)?);
+            writes.extend(ending.writes(&performed));
             commit.end(None, writes)?;
             return Ok(performed);
         };
@@ -206,6 +200,17 @@ impl Operation for Restore {
 }
 
 impl RestorePlan {
+    /// The write that asks for its approval, unless that has been asked for already.
+    fn asking(&self, run: &Run, actor: &str, now: Time) -> Result<Option<Write>> {
+        if self.pending_for.is_some() {
+            return Ok(None);
+        }
+        let artifact = Kind::restore(&run.id, self.preview.stage_id).artifact();
+        Ok(Some(Write::Request {
+            entry: Box::new(self.request(run, actor)),
+            at: run.records()?.time_for(&artifact, now),
+        }))
+    }
     /// The queue entry. The Hub shows only its text, so the text says what would happen.
     fn request(&self, run: &Run, actor: &str) -> NewEntry {
         let RestorePreview {

@@ -208,25 +208,20 @@ impl ResumePlan {
         error: Option<Error>,
     ) -> Performed<ResumeReport> {
         let has_moved = steps.iter().any(Step::moves);
-        let error = error.or_else(|| {
-            steps
-                .last()
-                .filter(|_| !has_moved)
-                .map(|step| self.refusal(step))
-        });
-        let taken = steps
-            .iter()
-            .filter(|step| step.action != StepAction::Stop || !has_moved)
-            .map(|step| step.detail.clone());
-        let summary = taken
-            .chain(
-                error
-                    .iter()
-                    .filter(|_| stopped_on == StopReason::Error)
-                    .map(Error::summary),
-            )
-            .collect::<Vec<_>>()
-            .join("; ");
+        let error = match (error, steps.last()) {
+            (None, Some(last)) if !has_moved => Some(self.refusal(last)),
+            (error, _) => error,
+        };
+        let mut taken = Vec::new();
+        for step in &steps {
+            if step.action != StepAction::Stop || !has_moved {
+                taken.push(step.detail.clone());
+            }
+        }
+        if stopped_on == StopReason::Error {
+            taken.extend(error.as_ref().map(Error::summary));
+        }
+        let summary = taken.join("; ");
         let engine = if self.bridge.is_some() {
             EngineName::Bridge
         } else {

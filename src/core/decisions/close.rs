@@ -189,71 +189,21 @@ impl Change for CloseDecision {
                 to: fingerprint.to_string(),
             })?;
         }
-        let Decision {
-            decision_id,
-            run_id: run,
-            resolution,
-            resolved_by,
-            status,
-            ..
-        } = &closed;
-        let act_id = &stamp.act_id;
-        let fields = serde_json::json!({ "decision_id": decision_id, "status": status,
-            "resolution": resolution, "act_id": act_id });
-        let answer = journal::Answered {
-            record: fingerprint,
-            sha256: None,
-            evidence: None,
-            is_anothers: false,
-            countersigns: (plan.work == CloseKind::Countersign).then(|| seen.resolved_by.clone()),
+        let run = &closed.run_id;
+        let attempt = self.attempt(&subject, &closed.resolved_by, &stamp);
+        let mut then = Vec::from(traces_of(&closed, &stamp.act_id, now));
+        then.push(Write::Attempt(attempt.line(project, None)));
+        then.extend(last_writes(&plan, &closed, commit));
+        let decider = Decider::DecisionClosed {
+            run: run.clone(),
+            fingerprint,
         };
-        let mut then = vec![
-            Write::event(
-                run,
-                &Event::DecisionResolved {
-                    decision_id,
-                    status: *status,
-                    resolved_by,
-                    act_id,
-                },
-                now,
-            ),
-            RunWrite::Trace {
-                kind: "decision".to_owned(),
-                act_id: act_id.clone(),
-                fields,
-            }
-            .of(run),
-            Write::Attempt(
-                self.attempt(&subject, resolved_by, &stamp)
-                    .line(project, None),
-            ),
-        ];
-        then.extend(plan.telling.iter().map(|told| {
-            tell::write(
-                run,
-                told,
-                resolved_by,
-                &format!("{} {decision_id}", json::word(status)),
-            )
-        }));
-        then.push(Write::entry(Act {
-            answer: Some(answer),
-            told: plan.telling.clone(),
-            ..commit.act(Outcome::Done, Some(resolution.clone()))
-        }));
-        let step = Step::last(
-            Decider::DecisionClosed {
-                run: run.clone(),
-                fingerprint,
-            },
-            format!("{decision_id} was {}", json::word(status)),
-            then,
-        );
+        let effect = format!("{} was {}", closed.decision_id, json::word(&self.status));
+        let step = Step::last(decider, effect, then);
         let closing = Closing {
-            status: *status,
-            resolution,
-            resolved_by,
+            status: self.status,
+            resolution: &closed.resolution,
+            resolved_by: &closed.resolved_by,
             resolved_at: now,
             updated_at: now,
             stamp: &stamp,
@@ -270,6 +220,58 @@ impl Change for CloseDecision {
         let attempt = self.attempt(&refusal.subject, refusal.actor, &refusal.stamp);
         request_log::path(project).append(&[attempt.line(project, Some(refusal.error))])
     }
+}
+
+/// What RStack itself writes when a decision is closed.
+fn traces_of(closed: &Decision, act_id: &str, now: Time) -> [Write; 2] {
+    let event = Event::DecisionResolved {
+        decision_id: &closed.decision_id,
+        status: closed.status,
+        resolved_by: &closed.resolved_by,
+        act_id,
+    };
+    let trace = RunWrite::Trace {
+        kind: "decision".to_owned(),
+        act_id: act_id.to_owned(),
+        fields: serde_json::json!({
+            "decision_id": closed.decision_id,
+            "status": closed.status,
+            "resolution": closed.resolution,
+            "act_id": act_id,
+        }),
+    };
+    [
+        Write::event(&closed.run_id, &event, now),
+        trace.of(&closed.run_id),
+    ]
+}
+
+/// Telling the agent, and the journal's entry.
+fn last_writes(plan: &ClosePlan, closed: &Decision, commit: &Commit) -> Vec<Write> {
+    let mut writes = Vec::new();
+    if let Some(told) = &plan.telling {
+        let occasion = format!("{} {}", json::word(&closed.status), closed.decision_id);
+        writes.push(tell::write(
+            &closed.run_id,
+            told,
+            &closed.resolved_by,
+            &occasion,
+        ));
+    }
+    let is_countersignature = plan.work == CloseKind::Countersign;
+    let answer = journal::Answered {
+        record: closed.fingerprint(),
+        sha256: None,
+        evidence: None,
+        is_anothers: false,
+        countersigns: is_countersignature.then(|| plan.decision.resolved_by.clone()),
+    };
+    writes.push(Write::entry(Act {
+        answer: Some(answer),
+        told: plan.telling.clone(),
+        ..commit.act(Outcome::Done, Some(closed.resolution.clone()))
+    }));
+    writes
 }
 
 impl CloseDecision {
