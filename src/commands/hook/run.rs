@@ -122,23 +122,7 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
     let parent = Parent(platform::parent_id());
     let timeout = options.longest_wait();
     let payload = read_payload(*agent, timeout)?;
-    let start = agent
-        .folder_variable()
-        .and_then(environment::path)
-        .unwrap_or(payload.cwd.clone());
-    let root = match environment::find_project(cli.dir.as_deref(), &start)? {
-        None => environment::find_project(None, &payload.cwd)?,
-        found => found,
-    };
-    let project = root
-        .map(|root| Project::at(&root, environment::settings()))
-        .map(|project| {
-            if cli.no_signing_key {
-                project.without_key()
-            } else {
-                project
-            }
-        });
+    let project = find_project(cli, &payload)?;
     // Copilot runs Claude's hooks too, and one approval must not be asked for twice.
     if payload.may_be_copilots
         && environment::path("COPILOT_CLI").is_some()
@@ -148,23 +132,14 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
     }
 
     let site = environment::site(project.as_ref(), payload.folder());
-    let Some(found) = options.read_rules(project.as_ref())?.judge_in_time(
-        &payload.tool,
-        &payload.effect,
-        &site,
-    )?
-    else {
+    let rules = options.read_rules(project.as_ref())?;
+    let Some(found) = rules.judge_in_time(&payload.tool, &payload.effect, &site)? else {
         return Ok(None);
     };
-    let rule = format!(
-        "the rule `{}`{}",
-        found.rule,
-        if found.why.is_empty() {
-            String::new()
-        } else {
-            format!(" ({})", found.why)
-        }
-    );
+    let mut rule = format!("the rule `{}`", found.rule);
+    if !found.why.is_empty() {
+        rule += &format!(" ({})", found.why);
+    }
     if found.verdict == RuleVerdict::Deny {
         return Ok(Some(agent.refusal(&format!(
             "This call is refused by {rule}. No approval can allow it. Do not look for another \
@@ -176,20 +151,29 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
         .typed()
         .map(|typed| waiter::remote(Address::find(&typed, &site.root)?, Some(timeout)))
         .transpose()?;
-    match remote.or(project) {
-        Some(project) => hold(
-            &project,
-            *agent,
-            asking(&project, &cli.args, payload, found)?,
-            &rule,
-            parent,
-        ),
-        None => Ok(Some(agent.refusal(&format!(
+    let Some(project) = remote.or(project) else {
+        return Ok(Some(agent.refusal(&format!(
             "This call needs a person's approval under {rule}, and there is no project here to \
              ask in. Tell the user to run `rstackctl init`, and then `rstackctl hook install {}`.",
             agent.name()
-        )))),
+        ))));
+    };
+    let asking = asking(&project, &cli.args, payload, found)?;
+    hold(&project, *agent, asking, &rule, parent)
+}
+
+fn find_project(cli: &Cli, payload: &Payload) -> Result<Option<Project>> {
+    let agents_folder = cli.args.agent.folder_variable().and_then(environment::path);
+    let start = agents_folder.as_ref().unwrap_or(&payload.cwd);
+    let mut root = environment::find_project(cli.dir.as_deref(), start)?;
+    if root.is_none() {
+        root = environment::find_project(None, &payload.cwd)?;
     }
+    let mut settings = environment::settings();
+    if cli.no_signing_key {
+        settings.signing_key = None;
+    }
+    Ok(root.map(|root| Project::at(&root, settings)))
 }
 
 fn read_payload(agent: Agent, timeout: Duration) -> Result<Payload> {

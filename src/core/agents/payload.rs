@@ -62,10 +62,10 @@ impl Payload {
             input = fields;
         }
         let effect = tools::effect(&tool, &input)?;
-        let description = input
-            .as_object_mut()
-            .filter(|_| effect != ToolEffect::Other)
-            .and_then(|fields| fields.shift_remove("description"));
+        let description = match input.as_object_mut() {
+            Some(fields) if effect != ToolEffect::Other => fields.shift_remove("description"),
+            _ => None,
+        };
         Ok(Self {
             description: description.and_then(|text| text.as_str().map(String::from)),
             may_be_copilots: agent == Agent::Claude

@@ -81,8 +81,9 @@ pub fn script<'a>(tool: &str, input: &'a Value) -> Option<&'a str> {
 }
 
 pub fn edits<'a>(tool: &str, input: &'a Value) -> Vec<Edit<'a>> {
-    let Some(path) = text(input, PATH_KEYS).filter(|_| WRITERS.contains(&tool)) else {
-        return Vec::new();
+    let path = match text(input, PATH_KEYS) {
+        Some(path) if WRITERS.contains(&tool) => path,
+        _ => return Vec::new(),
     };
     let whole = text(input, CONTENT_KEYS).map(|new| Edit {
         path,

@@ -159,8 +159,10 @@ fn switches_hooks_off(project: &Project, agent: Agent) -> Option<&'static str> {
                 stored.is_some_and(|stored| stored.value["disableAllHooks"] == true)
             })
     };
+    if agent != Agent::Claude {
+        return None;
+    }
     [".claude/settings.local.json", ".claude/settings.json"]
         .into_iter()
-        .filter(|_| agent == Agent::Claude)
         .find(is_off)
 }

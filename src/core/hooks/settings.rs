@@ -123,7 +123,9 @@ impl Settings {
             } else {
                 bare.to_owned()
             };
-            if let Some(inner) = inner.filter(|_| wanted != command) {
+            if wanted != command
+                && let Some(inner) = inner
+            {
                 self.document.set(
                     &[
                         HOOKS,

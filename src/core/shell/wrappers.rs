@@ -138,32 +138,7 @@ pub(super) fn inner(program: &str, arguments: &Arguments, input: &Input) -> Vec<
 }
 
 fn wrapped(program: &str, arguments: &Arguments) -> Option<Inner> {
-    let start_of_command = |wrapper: &&str| {
-        let mut own = wrapper.split(' ');
-        if own.next() != Some(program) {
-            return None;
-        }
-        let mut operands = arguments
-            .operands
-            .iter()
-            .map(|operand| (operand.at, arguments.words[operand.at].text.as_str()));
-        if !own.all(|own| {
-            operands
-                .next()
-                .is_some_and(|(_, word)| own == "_" || own == word)
-        }) {
-            return None;
-        }
-        let is_setting = |word: &str| {
-            word == "-"
-                || word
-                    .split_once('=')
-                    .is_some_and(|(name, _)| !name.contains([' ', '/']))
-        };
-        operands
-            .find(|(_, word)| !is_setting(word))
-            .map(|(at, _)| at)
-    };
+    let start_of_command = |wrapper: &&str| start_of_command(wrapper, program, arguments);
     let far = FAR_WRAPPERS.iter().find_map(start_of_command);
     let start = far.or_else(|| WRAPPERS.iter().find_map(start_of_command))?;
     let own_option = |names: &[&str]| arguments.option(names).filter(|option| option.at < start);
@@ -209,6 +184,29 @@ fn wrapped(program: &str, arguments: &Arguments) -> Option<Inner> {
         },
         place,
     })
+}
+
+/// Which word begins the wrapped command, if this is that wrapper.
+fn start_of_command(wrapper: &str, program: &str, arguments: &Arguments) -> Option<usize> {
+    let mut own_words = wrapper.split(' ');
+    if own_words.next() != Some(program) {
+        return None;
+    }
+    let text = |at: usize| arguments.words[at].text.as_str();
+    let mut operands = arguments.operands.iter().map(|operand| operand.at);
+    for own in own_words {
+        let word = text(operands.next()?);
+        if own != "_" && own != word {
+            return None;
+        }
+    }
+    let is_setting = |word: &str| {
+        word == "-"
+            || word
+                .split_once('=')
+                .is_some_and(|(name, _)| !name.contains([' ', '/']))
+    };
+    operands.find(|at| !is_setting(text(*at)))
 }
 
 fn of_shell(arguments: &Arguments, input: &Input) -> Option<Runs> {
