@@ -162,15 +162,12 @@ pub fn restore_diffs(run: &Run, preview: &RestorePreview) -> Vec<Difference> {
     let mut diffs = Vec::new();
     let mut room = 4 * SHOWN_BYTES as usize;
     for file in &preview.changes {
-        let (diff, note) = match folders.each_ref().map(|folder| {
-            folder
-                .join_stored(&file.path)
-                .filter(|_| room > 0)
-                .and_then(text)
-        }) {
-            _ if room == 0 => (None, Some("too much has been shown already")),
-            [Some(old), Some(new)] if old == new => continue,
-            [Some(old), Some(new)] => compare(&old, &new, ["now", "restored"]),
+        let read = |folder: &ProjectPath| text(folder.join_stored(&file.path)?);
+        let texts = (room > 0).then(|| folders.each_ref().map(read));
+        let (diff, note) = match texts {
+            None => (None, Some("too much has been shown already")),
+            Some([Some(old), Some(new)]) if old == new => continue,
+            Some([Some(old), Some(new)]) => compare(&old, &new, ["now", "restored"]),
             _ => (
                 None,
                 Some("it is a folder, a link, binary or over 1 MiB, so the change cannot be shown"),

@@ -47,31 +47,9 @@ pub struct Evidence {
 impl Evidence {
     pub fn of(run: &Run, kind: &Kind) -> Self {
         let tasks = run.readable_tasks();
-        let has_passed = |stage: &Stage| {
-            let mut own = tasks
-                .iter()
-                .filter(|task| task.recorded_stages().contains(stage))
-                .peekable();
-            own.peek().is_some() && own.all(Task::has_passed)
-        };
-        let is_planned = |stage: &Stage| {
-            tasks
-                .iter()
-                .any(|task| task.recorded_stages().contains(stage))
-        };
-        let behind = match kind {
-            // This gate stands before its stage, so what there is to judge is the one before.
-            Kind::Stage(name) => Stage::all()
-                .filter(|stage| Stage::parse(name).is_none_or(|own| *stage < own))
-                .filter(has_passed)
-                .last()
-                .into_iter()
-                .collect(),
-            Kind::Document(name) => stages_of(name),
-            _ => Vec::new(),
-        };
-        let (passed, still_to_run): (Vec<_>, Vec<_>) =
-            behind.into_iter().filter(is_planned).partition(has_passed);
+        let (passed, still_to_run): (Vec<_>, Vec<_>) = stages_behind(kind, tasks)
+            .into_iter()
+            .partition(|stage| has_passed(*stage, tasks));
         let own_task = kind.task().and_then(|id| run.task(id).ok());
         let is_release = *kind == Kind::Document(RELEASE.to_owned());
         let is_relevant = |task: &&Task| {
@@ -110,6 +88,33 @@ impl Evidence {
             cost: run.cost().ok(),
         }
     }
+}
+
+/// The planned stages whose work an answer at this gate judges.
+fn stages_behind(kind: &Kind, tasks: &[Task]) -> Vec<Stage> {
+    let mut stages = match kind {
+        // This gate stands before its stage, so what there is to judge is the one before.
+        Kind::Stage(name) => {
+            let earlier =
+                Stage::all().filter(|stage| Stage::parse(name).is_none_or(|own| *stage < own));
+            Vec::from_iter(earlier.filter(|stage| has_passed(*stage, tasks)).last())
+        }
+        Kind::Document(name) => stages_of(name),
+        _ => Vec::new(),
+    };
+    stages.retain(|stage| tasks_of(*stage, tasks).next().is_some());
+    stages
+}
+
+fn has_passed(stage: Stage, tasks: &[Task]) -> bool {
+    let mut own = tasks_of(stage, tasks).peekable();
+    own.peek().is_some() && own.all(Task::has_passed)
+}
+
+fn tasks_of(stage: Stage, tasks: &[Task]) -> impl Iterator<Item = &Task> {
+    tasks
+        .iter()
+        .filter(move |task| task.recorded_stages().contains(&stage))
 }
 
 /// Whether what an answer pinned is no longer there as it was.

@@ -118,10 +118,11 @@ impl Config {
     /// The stage ids of each group, if parallel groups are on.
     pub fn parallel_groups(&self) -> Vec<Vec<&str>> {
         let section = &self.0.value["parallel_groups"];
-        let groups = js::items(&section["groups"])
+        if section["enabled"] != true {
+            return Vec::new();
+        }
+        js::items(&section["groups"])
             .iter()
-            .filter(|_| section["enabled"] == true);
-        groups
             .map(|group| js::items(group).iter().filter_map(Value::as_str).collect())
             .collect()
     }

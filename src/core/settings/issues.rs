@@ -112,37 +112,7 @@ fn config(top: &mut Section) {
         "profile",
         &["business-flex", "enterprise-webapp", "lean-mvp"],
     );
-    top.section("guardrails", |guardrails| {
-        let limits = [
-            Limit::ATTEMPTS,
-            Limit::DESTRUCTIVE_ATTEMPTS,
-            Limit::TOOL_CALLS,
-            Limit::MESSAGES,
-        ]
-        .map(|limit| limit.name);
-        let flags = [
-            "requireBuilderContract",
-            "requireValidatorContract",
-            "requireEvidenceForPass",
-            "requireUserApprovalForDestructiveActions",
-            "requireUserApprovalForPublishDeployOrForcePush",
-        ];
-        guardrails.only(&[&limits[..], &flags].concat());
-        guardrails.check(&limits, AMOUNT);
-        for limit in limits
-            .into_iter()
-            .filter(|limit| guardrails.fields.get(*limit) == Some(&Value::Null))
-        {
-            guardrails.report(limit, "is null, which RStack reads as 0");
-        }
-        guardrails.check(
-            &flags,
-            (
-                |value| value.is_boolean() || value == "true" || value == "false",
-                FLAG.1,
-            ),
-        );
-    });
+    top.section("guardrails", guardrails);
     top.section("checkpoints", |checkpoints| {
         checkpoints.only(&["critical_stages"]);
         checkpoints.check(&["critical_stages"], STAGES);
@@ -151,49 +121,9 @@ fn config(top: &mut Section) {
         pressure_thresholds(pressure);
         pressure.section("thresholds", pressure_thresholds);
     });
-    top.section("parallel_groups", |parallel| {
-        parallel.only(&["enabled", "groups", "target", "require_benchmark"]);
-        parallel.check(&["enabled", "require_benchmark"], FLAG);
-        parallel.check(
-            &["target"],
-            (
-                |value| amount(Some(value)).is_some_and(|share| share < 1.0),
-                "at least 0 and below 1",
-            ),
-        );
-        parallel.check(
-            &["groups"],
-            (
-                |value| is_list(value, is_group),
-                "a list of groups, each of 1 to 6 different stage ids",
-            ),
-        );
-        let has_groups = parallel
-            .fields
-            .get("groups")
-            .is_some_and(|groups| !js::items(groups).is_empty());
-        if parallel.fields.get("enabled") == Some(&Value::Bool(true)) && !has_groups {
-            parallel.report("enabled", "is true, but there are no groups");
-        }
-    });
+    top.section("parallel_groups", parallel_groups);
     top.section("sandbox", sandbox);
-    top.section("loop", |goal_loop| {
-        goal_loop.only(&["maxIterations", "maxStepsPerIteration"]);
-        goal_loop.check(
-            &["maxIterations"],
-            (
-                |value| amount(Some(value)).is_some_and(|count| (1.0..=20.0).contains(&count)),
-                "a number from 1 to 20",
-            ),
-        );
-        goal_loop.check(
-            &["maxStepsPerIteration"],
-            (
-                |value| amount(Some(value)).is_some_and(|count| count >= 1.0),
-                "a number of at least 1",
-            ),
-        );
-    });
+    top.section("loop", goal_loop);
     let is_pack = |pack: &Value| {
         let packs = [
             "attestations",
@@ -214,6 +144,71 @@ fn config(top: &mut Section) {
     {
         top.report("enabled_packs", "must be a list of RStack's packs");
     }
+}
+
+fn guardrails(guardrails: &mut Section) {
+    const FLAG_OR_ITS_NAME: Rule = (
+        |value| value.is_boolean() || value == "true" || value == "false",
+        FLAG.1,
+    );
+    let limits = [
+        Limit::ATTEMPTS,
+        Limit::DESTRUCTIVE_ATTEMPTS,
+        Limit::TOOL_CALLS,
+        Limit::MESSAGES,
+    ]
+    .map(|limit| limit.name);
+    let flags = [
+        "requireBuilderContract",
+        "requireValidatorContract",
+        "requireEvidenceForPass",
+        "requireUserApprovalForDestructiveActions",
+        "requireUserApprovalForPublishDeployOrForcePush",
+    ];
+    guardrails.only(&[&limits[..], &flags].concat());
+    guardrails.check(&limits, AMOUNT);
+    for limit in limits {
+        if guardrails.fields.get(limit) == Some(&Value::Null) {
+            guardrails.report(limit, "is null, which RStack reads as 0");
+        }
+    }
+    guardrails.check(&flags, FLAG_OR_ITS_NAME);
+}
+
+fn parallel_groups(parallel: &mut Section) {
+    const SHARE: Rule = (
+        |value| amount(Some(value)).is_some_and(|share| share < 1.0),
+        "at least 0 and below 1",
+    );
+    const GROUPS: Rule = (
+        |value| is_list(value, is_group),
+        "a list of groups, each of 1 to 6 different stage ids",
+    );
+    parallel.only(&["enabled", "groups", "target", "require_benchmark"]);
+    parallel.check(&["enabled", "require_benchmark"], FLAG);
+    parallel.check(&["target"], SHARE);
+    parallel.check(&["groups"], GROUPS);
+    let has_groups = parallel
+        .fields
+        .get("groups")
+        .is_some_and(|groups| !js::items(groups).is_empty());
+    if parallel.fields.get("enabled") == Some(&Value::Bool(true)) && !has_groups {
+        parallel.report("enabled", "is true, but there are no groups");
+    }
+}
+
+fn goal_loop(goal_loop: &mut Section) {
+    const ITERATIONS: Rule = (
+        |value| amount(Some(value)).is_some_and(|count| (1.0..=20.0).contains(&count)),
+        "a number from 1 to 20",
+    );
+    const STEPS: Rule = (
+        |value| amount(Some(value)).is_some_and(|count| count >= 1.0),
+        "a number of at least 1",
+    );
+    goal_loop.only(&["maxIterations", "maxStepsPerIteration"]);
+    goal_loop.check(&["maxIterations"], ITERATIONS);
+    goal_loop.check(&["maxStepsPerIteration"], STEPS);
 }
 
 fn sandbox(sandbox: &mut Section) {

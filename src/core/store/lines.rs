@@ -279,7 +279,7 @@ impl ProjectPath {
                     terminated: true,
                 })?;
                 begin = end + 1;
-                number = number + 1;
+                number += 1;
             }
             buffer.copy_within(begin..filled + count, 0);
             filled = filled + count - begin;

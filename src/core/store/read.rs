@@ -108,43 +108,7 @@ impl ProjectPath {
 
     /// The array that is the whole file or, given a `key`, stands under it.
     pub fn read_list(&self, key: Option<&str>) -> Result<List> {
-        let stored = self.with_text(|text| {
-            let whole: Value = self.parse(text)?;
-            let text = json::mend_surrogates(text);
-            let (values, array) = match (whole, key) {
-                (Value::Array(values), _) => (values, &*text),
-                (Value::Object(mut fields), Some(key)) => {
-                    match (fields.swap_remove(key), edit::member(&text, key)) {
-                        (Some(Value::Array(values)), Some(array)) => (values, array),
-                        _ => return Ok(None),
-                    }
-                }
-                _ => return Ok(None),
-            };
-            if values.len() > json::MAX_ELEMENTS {
-                return Err(self.error(
-                    None,
-                    Fault::TooLarge(SizeLimit::Elements(json::MAX_ELEMENTS)),
-                ));
-            }
-            let spans: Vec<&RawValue> =
-                serde_json::from_str(array).map_err(|error| self.json_error(&text, error))?;
-            let mut line = 1;
-            let mut counted = 0;
-            let locate = |(value, span): (Value, &RawValue)| {
-                let start = json::offset(&text, span.get());
-                line += line_at(&text[counted..], start - counted) - 1;
-                counted = start;
-                Element { line, value }
-            };
-            Ok(Some(
-                values
-                    .into_iter()
-                    .zip(spans)
-                    .map(locate)
-                    .collect::<Vec<_>>(),
-            ))
-        })?;
+        let stored = self.with_text(|text| self.elements(text, key))?;
         let Some(Stored {
             value,
             hidden,
@@ -167,6 +131,38 @@ impl ProjectPath {
             hidden,
             problems,
         })
+    }
+
+    /// `None` if the text holds no such array.
+    fn elements(&self, text: &str, key: Option<&str>) -> Result<Option<Vec<Element>>> {
+        let whole: Value = self.parse(text)?;
+        let text = json::mend_surrogates(text);
+        let (values, array) = match (whole, key) {
+            (Value::Array(values), _) => (values, &*text),
+            (Value::Object(mut fields), Some(key)) => {
+                match (fields.swap_remove(key), edit::member(&text, key)) {
+                    (Some(Value::Array(values)), Some(array)) => (values, array),
+                    _ => return Ok(None),
+                }
+            }
+            _ => return Ok(None),
+        };
+        if values.len() > json::MAX_ELEMENTS {
+            let limit = SizeLimit::Elements(json::MAX_ELEMENTS);
+            return Err(self.error(None, Fault::TooLarge(limit)));
+        }
+        let spans: Vec<&RawValue> =
+            serde_json::from_str(array).map_err(|error| self.json_error(&text, error))?;
+        let mut elements = Vec::with_capacity(values.len());
+        let mut line = 1;
+        let mut counted = 0;
+        for (value, span) in values.into_iter().zip(spans) {
+            let start = json::offset(&text, span.get());
+            line += line_at(&text[counted..], start - counted) - 1;
+            counted = start;
+            elements.push(Element { line, value });
+        }
+        Ok(Some(elements))
     }
 
     /// Parse text that was read from this file.

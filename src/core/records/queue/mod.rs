@@ -208,8 +208,10 @@ impl Entry {
 
     /// The Hub's own writes belong to no run, whatever the entry says.
     pub fn run(&self) -> Option<RunId> {
+        if Kind::of(self.artifact()).is_queue_only() {
+            return None;
+        }
         RunId::parse(self.run_id.as_ref()?.as_str()?)
-            .filter(|_| !Kind::of(self.artifact()).is_queue_only())
     }
 
     pub fn status(&self) -> EntryStatus {
@@ -310,9 +312,11 @@ impl Entry {
 
     /// RStack's writers leave our comment in place, where it would pass for the next person's.
     pub fn comment(&self) -> Option<&str> {
-        self.comment
-            .as_deref()
-            .filter(|_| self.is_ours() || self.is_pending())
+        if self.is_ours() || self.is_pending() {
+            self.comment.as_deref()
+        } else {
+            None
+        }
     }
 
     pub fn resolved_at(&self) -> Option<Time> {

@@ -97,12 +97,9 @@ pub(super) fn without_secrets(text: &str) -> String {
     let url =
         regex_lite::Regex::new(r"([a-z+]+://)(?:([^/\s:]*)[^/\s]*@)?([^\s?']*)(?:\?[^\s']*)?")
             .expect("the pattern is tested");
-    let plain = |url: &regex_lite::Captures| {
-        let user = url
-            .get(2)
-            .filter(|_| url[1].contains("ssh"))
-            .map(|user| format!("{}@", user.as_str()));
-        format!("{}{}{}", &url[1], user.unwrap_or_default(), &url[3])
+    let plain = |url: &regex_lite::Captures| match url.get(2) {
+        Some(user) if url[1].contains("ssh") => format!("{}{}@{}", &url[1], user.as_str(), &url[3]),
+        _ => format!("{}{}", &url[1], &url[3]),
     };
     url.replace_all(text, plain).into_owned()
 }
