@@ -94,8 +94,9 @@ impl Context {
 
     /// Where the approval of this name is: on the remote, unless the project here has it.
     pub fn project_with(&self, id: Option<&str>, is_run_named: bool) -> Result<Project> {
-        let Some(remote) = self.remote().filter(|_| !is_run_named) else {
-            return self.project();
+        let remote = match self.remote() {
+            Some(remote) if !is_run_named => remote,
+            _ => return self.project(),
         };
         let has_it = |local: &Project| {
             id.is_some_and(|id| {
@@ -143,7 +144,9 @@ impl Context {
         if let Some(globals) = self.focus.borrow().clone() {
             return globals;
         }
-        if let Some(remote) = self.remote().filter(|_| self.is_on_remote.get()) {
+        if self.is_on_remote.get()
+            && let Some(remote) = self.remote()
+        {
             return Globals::on(&remote);
         }
         let dir = self

@@ -67,26 +67,8 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
 impl View for GuardrailsView {
     fn render(&self, page: &mut Page) {
         page.heading("Retries");
-        listing::draw(
-            page,
-            &self.retries,
-            &[Run, Whole("TASK"), Whole("STATE"), Whole("ATTEMPT")],
-            "None.",
-            |retry| {
-                let tone = match retry.state {
-                    RetryState::Resolved => Tone::Good,
-                    RetryState::Scheduled => Tone::Warning,
-                    _ => Tone::Bad,
-                };
-                let attempt = out_of(Some(Number(retry.attempt as f64)), retry.max_attempts);
-                Row::new([
-                    Cell::of(&retry.run_id),
-                    Cell::of(&retry.task_id),
-                    Cell::word(&retry.state).toned(tone),
-                    attempt,
-                ])
-            },
-        );
+        let columns = [Run, Whole("TASK"), Whole("STATE"), Whole("ATTEMPT")];
+        listing::draw(page, &self.retries, &columns, "None.", retry_row);
 
         page.heading("Triggers");
         let columns = [
@@ -96,82 +78,81 @@ impl View for GuardrailsView {
             Prose("LIMIT"),
             Prose("OVERRIDE"),
         ];
-        listing::draw(
-            page,
-            &self.triggers,
-            &columns,
-            "None.",
-            |WithNext { row: trigger, next }| {
-                let by = proof::name(
-                    trigger.override_by.as_deref().unwrap_or_default(),
-                    trigger.proof,
-                );
-                let state = match trigger.override_state {
-                    OverrideState::Consumed => Cell::of("consumed").toned(Tone::Faint),
-                    OverrideState::Approved => {
-                        Cell::of(format!("approved by {by}")).toned(Tone::Good)
-                    }
-                    OverrideState::Rejected => {
-                        Cell::of(format!("rejected by {by}")).toned(Tone::Bad)
-                    }
-                    OverrideState::None => Cell::of("none on file").toned(Tone::Warning),
-                };
-                let limit = Cell::of(format!(
-                    "{} {}/{}",
-                    trigger.limit_name,
-                    number(trigger.current_value),
-                    number(trigger.limit_value)
-                ));
-                Row::new([
-                    Cell::of(&trigger.run_id),
-                    Cell::of(&trigger.task_id),
-                    Cell::of(text::age(trigger.created_at)),
-                    limit,
-                    state,
-                ])
-                .command(next.as_ref())
-            },
-        );
+        listing::draw(page, &self.triggers, &columns, "None.", trigger_row);
 
         page.heading("Alerts");
-        listing::draw(
-            page,
-            &self.alerts,
-            &[Whole("LEVEL"), Run, Prose("WHAT")],
-            "None.",
-            |alert| {
-                let tone = if alert.level == AlertLevel::Critical {
-                    Tone::Bad
-                } else {
-                    Tone::Warning
-                };
-                Row::new([
-                    Cell::word(&alert.level).toned(tone),
-                    Cell::maybe(alert.run_id.as_ref()),
-                    Cell::of(&alert.title),
-                ])
-            },
-        );
+        let columns = [Whole("LEVEL"), Run, Prose("WHAT")];
+        listing::draw(page, &self.alerts, &columns, "None.", alert_row);
 
         page.heading("Context pressure");
+        let columns = [Run, Whole("TASK"), Prose("SOURCE"), Whole("SIZE")];
         listing::draw(
             page,
             &self.context_pressure,
-            &[Run, Whole("TASK"), Prose("SOURCE"), Whole("SIZE")],
+            &columns,
             "None.",
-            |warning| {
-                let source = [&warning.source, &warning.metric]
-                    .map(|part| part.as_deref().unwrap_or_default())
-                    .join(" ");
-                Row::new([
-                    Cell::of(&warning.run_id),
-                    Cell::maybe(warning.task_id.as_ref()),
-                    Cell::of(source),
-                    out_of(warning.size, warning.threshold),
-                ])
-            },
+            pressure_row,
         );
     }
+}
+
+fn retry_row(retry: &Retry) -> Row {
+    let tone = match retry.state {
+        RetryState::Resolved => Tone::Good,
+        RetryState::Scheduled => Tone::Warning,
+        _ => Tone::Bad,
+    };
+    Row::new([
+        Cell::of(&retry.run_id),
+        Cell::of(&retry.task_id),
+        Cell::word(&retry.state).toned(tone),
+        out_of(Some(Number(retry.attempt as f64)), retry.max_attempts),
+    ])
+}
+
+fn trigger_row(WithNext { row: trigger, next }: &WithNext<Trigger>) -> Row {
+    let by = proof::name(
+        trigger.override_by.as_deref().unwrap_or_default(),
+        trigger.proof,
+    );
+    let state = match trigger.override_state {
+        OverrideState::Consumed => Cell::of("consumed").toned(Tone::Faint),
+        OverrideState::Approved => Cell::of(format!("approved by {by}")).toned(Tone::Good),
+        OverrideState::Rejected => Cell::of(format!("rejected by {by}")).toned(Tone::Bad),
+        OverrideState::None => Cell::of("none on file").toned(Tone::Warning),
+    };
+    let current = number(trigger.current_value);
+    let limit = number(trigger.limit_value);
+    Row::new([
+        Cell::of(&trigger.run_id),
+        Cell::of(&trigger.task_id),
+        Cell::of(text::age(trigger.created_at)),
+        Cell::of(format!("{} {current}/{limit}", trigger.limit_name)),
+        state,
+    ])
+    .command(next.as_ref())
+}
+
+fn alert_row(alert: &Alert) -> Row {
+    let tone = match alert.level {
+        AlertLevel::Critical => Tone::Bad,
+        AlertLevel::Warn => Tone::Warning,
+    };
+    Row::new([
+        Cell::word(&alert.level).toned(tone),
+        Cell::maybe(alert.run_id.as_ref()),
+        Cell::of(&alert.title),
+    ])
+}
+
+fn pressure_row(warning: &Pressure) -> Row {
+    let source = [&warning.source, &warning.metric].map(|part| part.as_deref().unwrap_or_default());
+    Row::new([
+        Cell::of(&warning.run_id),
+        Cell::maybe(warning.task_id.as_ref()),
+        Cell::of(source.join(" ")),
+        out_of(warning.size, warning.threshold),
+    ])
 }
 
 fn out_of(value: Option<Number>, limit: Option<Number>) -> Cell {

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::identify::{self, Identity};
-use crate::core::access::{Caller, Need};
+use crate::core::access::{Actor, Caller, Need};
 use crate::core::change::{self, Change, Finished, Intent, Plan};
 use crate::core::error;
 use crate::core::error::{AccessError, Code};
@@ -147,22 +147,18 @@ pub fn perform_as<C: Change>(
         identity.ask_for_token(context, consent.retries_token)?;
     }
     let mut caller = identity.caller.clone();
-    let authorised = match identity.fault.clone() {
-        _ if question.is_some() && !caller.attended => Err(AccessError::NoTerminal.into()),
-        Some(fault) if need != Need::Nothing && identity.has_operators() && !caller.attended => {
-            Err(fault)
-        }
-        _ => change::authorise(&Snapshot::of(project), change, &plan, &caller),
+    let authorised = if question.is_some() && !caller.attended {
+        Err(AccessError::NoTerminal.into())
+    } else {
+        authorise(project, change, &plan, &identity)
     };
     let actor = authorised.inspect_err(|error| refuse(Some(&plan), &caller, error))?;
-    // Before anyone is enrolled, the caller's name would read as the new operator's role.
-    let as_whom = if need == Need::FirstOperator {
-        String::new()
-    } else {
-        format!(" as {}", actor.name())
-    };
-    if let Some(question) = question {
-        confirm(context, proposal, &plan, &(question + &as_whom))?;
+    if let Some(mut question) = question {
+        // Before anyone is enrolled, the caller's name would read as the new operator's role.
+        if need != Need::FirstOperator {
+            question += &format!(" as {}", actor.name());
+        }
+        confirm(context, proposal, &plan, &question)?;
     }
     if plan.is_already_so() {
         let next_steps = next_steps(context, project, change, proposal, &plan);
@@ -172,13 +168,10 @@ pub fn perform_as<C: Change>(
         });
     }
 
-    if let Some(signer) = identity.signer.filter(|_| actor.key().is_some()) {
-        let place = identity::place(project)?;
-        let statements: Vec<_> = change
-            .claims(&plan)
-            .into_iter()
-            .map(|claim| Statement::new(&place, claim, actor.name(), project.now()))
-            .collect();
+    if actor.key().is_some()
+        && let Some(signer) = identity.signer
+    {
+        let statements = statements(project, change, &plan, &actor)?;
         caller.signed = identify::sign(context, &signer, &statements)?;
     }
     let committed = context.ui.working("Working", || {
@@ -190,6 +183,36 @@ pub fn perform_as<C: Change>(
         next_steps: next_steps(context, project, change, proposal, &plan),
         ..Performed::new(committed.value)
     })
+}
+
+/// Where nobody could be asked for a token, what was wrong with the one in the environment is the cause.
+fn authorise<C: Change>(
+    project: &Project,
+    change: &C,
+    plan: &C::Plan,
+    identity: &Identity,
+) -> error::Result<Actor> {
+    if let Some(fault) = &identity.fault
+        && change.need(plan) != Need::Nothing
+        && identity.has_operators()
+        && !identity.caller.attended
+    {
+        return Err(fault.clone());
+    }
+    change::authorise(&Snapshot::of(project), change, plan, &identity.caller)
+}
+
+fn statements<C: Change>(
+    project: &Project,
+    change: &C,
+    plan: &C::Plan,
+    actor: &Actor,
+) -> Result<Vec<Statement>> {
+    let place = identity::place(project)?;
+    let claims = change.claims(plan).into_iter();
+    Ok(claims
+        .map(|claim| Statement::new(&place, claim, actor.name(), project.now()))
+        .collect())
 }
 
 pub fn confirm<P>(

@@ -64,3 +64,20 @@ pub enum Remedy {
     AddOperator,
     Verify,
 }
+
+impl Remedy {
+    /// The run that its command names.
+    pub fn run(&self) -> Option<&str> {
+        match self {
+            Self::Resolve { run, .. }
+            | Self::ShowDecision { run, .. }
+            | Self::Countersign { run, .. }
+            | Self::Resume { run }
+            | Self::Restore { run, .. }
+            | Self::Reopen { run, .. }
+            | Self::Undo { run, .. }
+            | Self::ShowRun { run } => Some(run),
+            _ => None,
+        }
+    }
+}

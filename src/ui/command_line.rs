@@ -51,86 +51,23 @@ pub struct RunNames {
 
 impl CommandLine {
     pub fn new(remedy: &Remedy, globals: &Globals) -> Self {
-        let (words, run): (Vec<&str>, _) = match remedy {
-            Remedy::Approve { reference } => (vec!["approvals", "approve", reference], None),
-            Remedy::Reject { reference } => (vec!["approvals", "reject", reference], None),
-            Remedy::ShowApproval { reference } => (vec!["approvals", "show", reference], None),
-            Remedy::Resolve { run, decision } if decision.starts_with('-') => (
-                vec!["decisions", "resolve", "--run", run, "--", decision],
-                Some(run),
-            ),
-            Remedy::Resolve { run, decision } => (
-                vec!["decisions", "resolve", decision, "--run", run],
-                Some(run),
-            ),
-            Remedy::ShowDecision { run, decision } if decision.starts_with('-') => (
-                vec!["decisions", "show", "--run", run, "--", decision],
-                Some(run),
-            ),
-            Remedy::ShowDecision { run, decision } => {
-                (vec!["decisions", "show", decision, "--run", run], Some(run))
-            }
-            Remedy::Countersign {
-                run,
-                decision,
-                is_waived,
-                text,
-            } => {
-                let (verb, option) = if *is_waived {
-                    ("waive", "--reason")
-                } else {
-                    ("resolve", "--resolution")
-                };
-                let mut words = vec!["decisions", verb, "--run", run, option, text];
-                if decision.starts_with('-') {
-                    words.extend(["--", decision]);
-                } else {
-                    words.insert(2, decision);
-                }
-                (words, Some(run))
-            }
-            Remedy::Resume { run } => (vec!["cockpit", "resume", run], Some(run)),
-            Remedy::Restore { run, stage } => (vec!["cockpit", "restore", run, stage], Some(run)),
-            Remedy::Undo { run, stage } => (vec!["cockpit", "undo", run, stage], Some(run)),
-            Remedy::ShowRun { run } => (vec!["runs", "show", run], Some(run)),
-            Remedy::Reopen { run, task } if task.starts_with('-') => {
-                (vec!["cockpit", "reopen", run, "--", task], Some(run))
-            }
-            Remedy::Reopen { run, task } => (vec!["cockpit", "reopen", run, task], Some(run)),
-            Remedy::Withdraw { reference } => {
-                (vec!["approvals", "reject", reference, "--amend"], None)
-            }
-            Remedy::InstallHook { agent } => (vec!["hook", "install", agent], None),
-            Remedy::Init => (vec!["init"], None),
-            Remedy::Doctor => (vec!["doctor"], None),
-            Remedy::Watch => (vec!["review", "--watch"], None),
-            Remedy::Review => (vec!["review"], None),
-            Remedy::ListApprovals => (vec!["approvals", "list"], None),
-            Remedy::ListDecisions => (vec!["decisions", "list"], None),
-            Remedy::ListOperators => (vec!["operators", "list"], None),
-            Remedy::ListRuns => (vec!["runs", "list"], None),
-            Remedy::AddOperator => (vec!["operators", "add", "NAME"], None),
-            Remedy::Verify => (vec!["audit", "verify"], None),
-        };
-        let remote = globals
-            .remote
-            .iter()
-            .filter(|_| ["approvals", "review"].contains(&words[0]))
-            .flat_map(|url| ["--remote", url]);
-        let words: Vec<_> = words.iter().copied().chain(remote).collect();
-        let place = globals
-            .dir
-            .iter()
-            .flat_map(|dir| ["-C", dir])
-            .chain(globals.no_signing_key.then_some("--no-signing-key"));
+        let mut words = vec!["rstackctl"];
+        if let Some(dir) = &globals.dir {
+            words.extend(["-C", dir]);
+        }
+        if globals.no_signing_key {
+            words.push("--no-signing-key");
+        }
+        let own = words_of(remedy);
+        words.extend(&own);
+        if let Some(url) = &globals.remote
+            && ["approvals", "review"].contains(&own[0])
+        {
+            words.extend(["--remote", url]);
+        }
         Self {
-            words: ["rstackctl"]
-                .into_iter()
-                .chain(place)
-                .chain(words)
-                .map(String::from)
-                .collect(),
-            run: run.cloned(),
+            words: words.into_iter().map(String::from).collect(),
+            run: remedy.run().map(String::from),
         }
     }
 
@@ -153,17 +90,64 @@ impl CommandLine {
         let position = (1..self.words.len()).find(|index| {
             Some(&self.words[*index]) == self.run.as_ref() && self.words[index - 1] != "-C"
         });
-        let spell =
-            |(index, word): (usize, &String)| match names.filter(|_| Some(index) == position) {
-                Some(names) => quote(names.short(word)).into_owned(),
-                None => quote(word).into_owned(),
-            };
-        self.words
-            .iter()
-            .enumerate()
-            .map(spell)
-            .collect::<Vec<_>>()
-            .join(" ")
+        let mut words: Vec<_> = self.words.iter().map(|word| quote(word)).collect();
+        if let Some(names) = names
+            && let Some(index) = position
+        {
+            words[index] = quote(names.short(&self.words[index]));
+        }
+        words.join(" ")
+    }
+}
+
+fn words_of(remedy: &Remedy) -> Vec<&str> {
+    match remedy {
+        Remedy::Approve { reference } => vec!["approvals", "approve", reference],
+        Remedy::Reject { reference } => vec!["approvals", "reject", reference],
+        Remedy::Withdraw { reference } => vec!["approvals", "reject", reference, "--amend"],
+        Remedy::ShowApproval { reference } => vec!["approvals", "show", reference],
+        Remedy::Resolve { run, decision } => on_decision("resolve", decision, &["--run", run]),
+        Remedy::ShowDecision { run, decision } => on_decision("show", decision, &["--run", run]),
+        Remedy::Countersign {
+            run,
+            decision,
+            is_waived,
+            text,
+        } => {
+            if *is_waived {
+                on_decision("waive", decision, &["--run", run, "--reason", text])
+            } else {
+                on_decision("resolve", decision, &["--run", run, "--resolution", text])
+            }
+        }
+        Remedy::Resume { run } => vec!["cockpit", "resume", run],
+        Remedy::Restore { run, stage } => vec!["cockpit", "restore", run, stage],
+        Remedy::Undo { run, stage } => vec!["cockpit", "undo", run, stage],
+        Remedy::ShowRun { run } => vec!["runs", "show", run],
+        Remedy::Reopen { run, task } if task.starts_with('-') => {
+            vec!["cockpit", "reopen", run, "--", task]
+        }
+        Remedy::Reopen { run, task } => vec!["cockpit", "reopen", run, task],
+        Remedy::InstallHook { agent } => vec!["hook", "install", agent],
+        Remedy::Init => vec!["init"],
+        Remedy::Doctor => vec!["doctor"],
+        Remedy::Watch => vec!["review", "--watch"],
+        Remedy::Review => vec!["review"],
+        Remedy::ListApprovals => vec!["approvals", "list"],
+        Remedy::ListDecisions => vec!["decisions", "list"],
+        Remedy::ListOperators => vec!["operators", "list"],
+        Remedy::ListRuns => vec!["runs", "list"],
+        Remedy::AddOperator => vec!["operators", "add", "NAME"],
+        Remedy::Verify => vec!["audit", "verify"],
+    }
+}
+
+/// A stored id that looks like an option goes last, behind `--`.
+fn on_decision<'a>(verb: &'a str, id: &'a str, options: &[&'a str]) -> Vec<&'a str> {
+    if id.starts_with('-') {
+        [&["decisions", verb], options, &["--", id]].concat()
+    } else {
+        [&["decisions", verb, id], options].concat()
     }
 }
 
@@ -219,9 +203,11 @@ impl RunNames {
             name.starts_with(char::is_alphanumeric)
                 && memmem::find_iter(all.as_bytes(), name).take(2).count() == 1
         };
+        if !all.contains(id) {
+            return id;
+        }
         [start, stamp.trim_end_matches('-')]
             .into_iter()
-            .filter(|_| all.contains(id))
             .find(is_unique)
             .unwrap_or(id)
     }

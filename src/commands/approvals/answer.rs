@@ -189,7 +189,7 @@ impl Proposal<AnswerPlan> for Answering {
     fn next_steps(&self, snapshot: &Snapshot, plan: &AnswerPlan) -> Vec<NextStep> {
         let own = plan
             .to_answer()
-            .map(|dossier| &dossier.approval)
+            .map(|dossier| &dossier.request)
             .filter(|request| request.kind.is_read_from_queue() || request.call.is_some());
         own.filter_map(|request| {
             NextStep::of_request(
@@ -233,7 +233,7 @@ impl Proposal<AnswerPlan> for Answering {
             "Reject"
         };
         Some(match plan.to_answer().collect::<Vec<_>>().as_slice() {
-            [only] => format!("{verb} {}", only.approval.kind.short_name()),
+            [only] => format!("{verb} {}", only.request.kind.short_name()),
             several => format!("{verb} these {}", text::count(several.len(), "request")),
         })
     }

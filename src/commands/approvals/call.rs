@@ -6,7 +6,7 @@ use super::summary::status_tone;
 use crate::commands::proof;
 use crate::core::agents;
 use crate::core::calls::{Call, Judged, Work};
-use crate::core::requests::{CallFile, Dossier, Status};
+use crate::core::requests::{CallFile, Dossier, Request, Status};
 use crate::core::store::json;
 use crate::ui::{Page, Tone, text};
 
@@ -15,7 +15,7 @@ const FIRST_LINES: usize = 10;
 const FIRST_BYTES: usize = 600;
 
 pub fn draw(page: &mut Page, dossier: &Dossier, call: &Judged) {
-    let request = &dossier.approval;
+    let request = &dossier.request;
     let asked = &call.thread.request;
     page.heading(&request.kind.title());
     let whole = in_words(&asked.call.work, &dossier.call_files);
@@ -34,32 +34,7 @@ pub fn draw(page: &mut Page, dossier: &Dossier, call: &Judged) {
     if call.signers.is_some() || dossier.is_from_elsewhere {
         page.path("Place", &text::defuse(&asked.call.place));
     }
-    if dossier.is_from_elsewhere {
-        page.toned_field(
-            "",
-            Tone::Warning,
-            "that is where it would count, and is not the address that you gave",
-        );
-    }
-    if asked.is_dirty {
-        page.toned_field(
-            "Warning",
-            Tone::Warning,
-            "the work tree had changes that are in no commit",
-        );
-    }
-    for CallFile { path, note, .. } in &dossier.call_files {
-        if let Some(note) = note {
-            page.toned_field(
-                "Note",
-                Tone::Warning,
-                &page.brief(
-                    &format!("{}: {note}", path.rsplit('/').next().unwrap_or(path)),
-                    2,
-                ),
-            );
-        }
-    }
+    cautions(page, dossier, call);
     if let Some(reason) = &dossier.reason {
         page.field("Why", &page.brief(reason, 2));
     }
@@ -71,23 +46,7 @@ pub fn draw(page: &mut Page, dossier: &Dossier, call: &Judged) {
             text::minute(Some(asked.asked_at))
         ),
     );
-    let waiting = if request.is_blocking() {
-        ", and its caller waits"
-    } else {
-        ""
-    };
-    page.toned_field(
-        "Status",
-        status_tone(request.status()),
-        &format!(
-            "{}{waiting} (ref {})",
-            json::word(&request.status()),
-            request.reference()
-        ),
-    );
-    if let Some(note) = request.note() {
-        page.field("", &page.brief(&note, 2));
-    }
+    status(page, request);
     if !asked.call.rule.not_by.is_empty() {
         page.field("Not by", &page.brief(&asked.call.rule.not_by.join(", "), 2));
     }
@@ -106,6 +65,44 @@ pub fn draw(page: &mut Page, dossier: &Dossier, call: &Judged) {
     page.field("SHA-256", &call.thread.sha256.to_string());
     if let Some(obstacle) = &request.obstacle {
         page.toned_field("Problem", Tone::Bad, &page.brief(obstacle, 3));
+    }
+}
+
+fn status(page: &mut Page, request: &Request) {
+    let waiting = if request.is_blocking() {
+        ", and its caller waits"
+    } else {
+        ""
+    };
+    page.toned_field(
+        "Status",
+        status_tone(request.status()),
+        &format!(
+            "{}{waiting} (ref {})",
+            json::word(&request.status()),
+            request.reference()
+        ),
+    );
+    if let Some(note) = request.note() {
+        page.field("", &page.brief(&note, 2));
+    }
+}
+
+fn cautions(page: &mut Page, dossier: &Dossier, call: &Judged) {
+    if dossier.is_from_elsewhere {
+        let caution = "that is where it would count, and is not the address that you gave";
+        page.toned_field("", Tone::Warning, caution);
+    }
+    if call.thread.request.is_dirty {
+        let caution = "the work tree had changes that are in no commit";
+        page.toned_field("Warning", Tone::Warning, caution);
+    }
+    for CallFile { path, note, .. } in &dossier.call_files {
+        if let Some(note) = note {
+            let name = path.rsplit('/').next().unwrap_or(path);
+            let caution = page.brief(&format!("{name}: {note}"), 2);
+            page.toned_field("Note", Tone::Warning, &caution);
+        }
     }
 }
 

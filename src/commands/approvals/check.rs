@@ -15,7 +15,7 @@ use crate::commands::{duration, examples, proof};
 use crate::core::error::Code;
 use crate::core::requests::{self, Demands, Request, Wait};
 use crate::core::run::Snapshot;
-use crate::core::store::json;
+use crate::core::store::{Project, json};
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, View};
 
 /// Only one run is read each time, and polling works on any file system.
@@ -83,68 +83,64 @@ pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
 pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
     let project = args.check.target.project(context)?;
     let started = Instant::now();
-    let found = args
-        .check
-        .target
-        .clone()
-        .find(context, &project, requests::find_exactly)?;
+    let target = args.check.target.clone();
+    let found = target.find(context, &project, requests::find_exactly)?;
     let waiting = Wait::start(&Snapshot::of(&project), &found);
-    let mut pace = Pace::new(&project, POLL);
+    let label = format!("Waiting for approval {}", found.reference());
     // A terminal gets a spinner instead.
     if found.state.needs_answer()
         && !context.ui.json
         && !Stream::Err.is_terminal()
         && args.timeout != Some(Duration::ZERO)
     {
-        context.show(Stream::Err, |page| {
-            page.line(&format!("Waiting for approval {}", found.reference()))
-        })?;
+        context.show(Stream::Err, |page| page.line(&label))?;
     }
-    let poll = || -> Result<_> {
-        loop {
-            let snapshot = Snapshot::of(&project);
-            let remaining = args.timeout.map_or(Duration::MAX, |timeout| {
-                timeout.saturating_sub(started.elapsed())
-            });
-            if let Some(request) = pace.ride_out(waiting.look(&snapshot), !remaining.is_zero())? {
-                match args.check.judge(&snapshot, request)? {
-                    (request, Some(error))
-                        if error.code == Code::NotApproved
-                            && waiting.has_missed(&snapshot, &request) =>
-                    {
-                        let message = format!(
-                            "{} was approved, and that approval has been used up",
-                            request.artifact()
-                        );
-                        return Ok((request, Some(CommandError { message, ..error })));
-                    }
-                    (request, Some(error))
-                        if error.code == Code::NotApproved && remaining.is_zero() =>
-                    {
-                        let message = format!("the time ran out, and {}", error.message);
-                        return Ok((
-                            request,
-                            Some(CommandError {
-                                code: Code::Timeout,
-                                message,
-                                ..error
-                            }),
-                        ));
-                    }
-                    (_, Some(error)) if error.code == Code::NotApproved => {}
-                    ending => return Ok(ending),
-                }
-            }
-            std::thread::sleep(remaining.min(pace.next()));
-        }
-    };
     let (request, error) = context
         .ui
-        .working(&format!("Waiting for approval {}", found.reference()), poll)?;
+        .working(&label, || args.poll(&project, &waiting, started))?;
     if error.is_none() {
         caution(context, &Snapshot::of(&project), &request);
     }
     Ok(Reply::of(Standing::new(context, request)).failing(error))
+}
+
+impl WaitArgs {
+    /// The request as it was last seen, and why the wait failed if it did.
+    fn poll(
+        &self,
+        project: &Project,
+        waiting: &Wait,
+        started: Instant,
+    ) -> Result<(Request, Option<CommandError>)> {
+        let mut pace = Pace::new(project, POLL);
+        loop {
+            let snapshot = Snapshot::of(project);
+            let remaining = self.timeout.map_or(Duration::MAX, |timeout| {
+                timeout.saturating_sub(started.elapsed())
+            });
+            if let Some(request) = pace.ride_out(waiting.look(&snapshot), !remaining.is_zero())? {
+                let (request, mut error) = self.check.judge(&snapshot, request)?;
+                let Some(not_yet) = error
+                    .as_mut()
+                    .filter(|error| error.code == Code::NotApproved)
+                else {
+                    return Ok((request, error));
+                };
+                if waiting.has_missed(&snapshot, &request) {
+                    let artifact = request.artifact();
+                    not_yet.message =
+                        format!("{artifact} was approved, and that approval has been used up");
+                    return Ok((request, error));
+                }
+                if remaining.is_zero() {
+                    not_yet.code = Code::Timeout;
+                    not_yet.message = format!("the time ran out, and {}", not_yet.message);
+                    return Ok((request, error));
+                }
+            }
+            std::thread::sleep(remaining.min(pace.next()));
+        }
+    }
 }
 
 fn caution(context: &Context, snapshot: &Snapshot, request: &Request) {
@@ -186,11 +182,12 @@ impl Standing {
 impl View for Standing {
     fn render(&self, page: &mut Page) {
         let request = &self.approval;
-        let by = request
-            .answered_by()
-            .filter(|_| !request.is_open())
-            .map(|name| format!(" by {}", proof::name(name, request.proof())))
-            .unwrap_or_default();
+        let by = match request.answered_by() {
+            Some(name) if !request.is_open() => {
+                format!(" by {}", proof::name(name, request.proof()))
+            }
+            _ => String::new(),
+        };
         let place = request
             .run_id
             .as_ref()

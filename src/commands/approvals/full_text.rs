@@ -7,7 +7,7 @@ use crate::core::store::json;
 use crate::ui::{Page, Tone, text};
 
 pub fn draw(page: &mut Page, dossier: &Dossier) {
-    if let Some(call) = &dossier.approval.call {
+    if let Some(call) = &dossier.request.call {
         return super::call::draw_rest(page, dossier, call);
     }
     // The changes come first, since they are what there is to judge.
@@ -50,7 +50,11 @@ pub fn draw(page: &mut Page, dossier: &Dossier) {
         quote_each(page, "Validator", &attempt.issues);
     }
     hashed_file(page, true);
-    let request = &dossier.approval;
+    what_the_summary_cut(page, dossier);
+}
+
+fn what_the_summary_cut(page: &mut Page, dossier: &Dossier) {
+    let request = &dossier.request;
     let reasons: Vec<_> = dossier
         .reason
         .iter()

@@ -109,10 +109,10 @@ pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
 impl Shown {
     fn new(context: &Context, dossier: Dossier) -> Self {
         let own = dossier.clone();
-        let needs_second_look = own.approval.evidence_changed || own.approval.unproven().is_some();
+        let needs_second_look = own.request.evidence_changed || own.request.unproven().is_some();
         let path = own.file.as_ref().map(|file| file.path.to_string());
         Self {
-            call: own.approval.call.as_ref().map(|call| {
+            call: own.request.call.as_ref().map(|call| {
                 let request = &call.thread.request;
                 ShownCall {
                     call: request.call.clone(),
@@ -123,18 +123,18 @@ impl Shown {
                 }
             }),
             sha256: dossier.file_digest().or(own
-                .approval
+                .request
                 .call
                 .as_ref()
                 .map(|call| call.thread.sha256)),
             next: own
-                .approval
+                .request
                 .remedy()
                 .or(needs_second_look.then(|| Remedy::Approve {
-                    reference: own.approval.reference(),
+                    reference: own.request.reference(),
                 }))
                 .map(|remedy| context.command(&remedy)),
-            approval: Printed(own.approval),
+            approval: Printed(own.request),
             goal: own.goal,
             reason: own.reason,
             further_requests: own.further_requests,

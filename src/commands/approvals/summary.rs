@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::full_text::within_run;
 use crate::commands::proof;
 use crate::core::checkpoints::{ChangeKind, FileChange, RestorePreview};
-use crate::core::evidence::{Evidence, TaskReport};
+use crate::core::evidence::{Evidence, FailedAttempt, TaskReport};
 use crate::core::gate::Kind;
 use crate::core::journal::Told;
 use crate::core::js;
@@ -28,7 +28,7 @@ pub fn status_tone(status: Status) -> Tone {
 }
 
 pub fn draw(page: &mut Page, dossier: &Dossier) {
-    if let Some(call) = &dossier.approval.call {
+    if let Some(call) = &dossier.request.call {
         return super::call::draw(page, dossier, call);
     }
     request(page, dossier);
@@ -36,7 +36,7 @@ pub fn draw(page: &mut Page, dossier: &Dossier) {
     if let Some(preview) = &dossier.restore {
         restore(page, preview);
     }
-    if dossier.approval.run_id.is_some() && !dossier.approval.kind.is_restore() {
+    if dossier.request.run_id.is_some() && !dossier.request.kind.is_restore() {
         work(page, dossier);
     }
     binding(page, dossier);
@@ -45,7 +45,7 @@ pub fn draw(page: &mut Page, dossier: &Dossier) {
         .fault
         .iter()
         .map(ToString::to_string)
-        .chain(dossier.approval.obstacle.clone())
+        .chain(dossier.request.obstacle.clone())
     {
         page.toned_field("Problem", Tone::Bad, &problem);
     }
@@ -85,7 +85,7 @@ pub fn past_answer(past: &PastAnswer) -> String {
 }
 
 fn request(page: &mut Page, dossier: &Dossier) {
-    let request = &dossier.approval;
+    let request = &dossier.request;
     page.heading(&request.kind.title());
     let blocking = if request.is_blocking() {
         ", and blocking its run"
@@ -131,94 +131,30 @@ fn request(page: &mut Page, dossier: &Dossier) {
 fn work(page: &mut Page, dossier: &Dossier) {
     let Evidence {
         pinned,
-        unfinished,
         still_to_run,
         tasks,
         attempts,
         cost,
+        ..
     } = &dossier.evidence;
     for attempt in &attempts[attempts.len().saturating_sub(ATTEMPTS_SHOWN)..] {
-        let builder = attempt.summary.as_ref().map_or(
-            "builder: no summary was kept for this attempt".to_owned(),
-            |summary| format!("builder: \"{summary}\""),
-        );
-        page.field(
-            &format!("Attempt {}", attempt.attempt),
-            &brief(page, &builder),
-        );
-        page.toned_field(
-            "",
-            Tone::Bad,
-            &brief(
-                page,
-                &format!("validator: {}", failed_checks(&attempt.issues)),
-            ),
-        );
+        failed_attempt(page, attempt);
     }
     let is_behind_gate = |task: &&TaskReport| {
+        let id = task.task_id.as_str();
         tasks.len() <= 3
-            || still_to_run
-                .iter()
-                .any(|stage| task.task_id.as_str() == stage.id())
-            || pinned
-                .stages
-                .iter()
-                .any(|stage| task.task_id.as_str().ends_with(stage.id()))
+            || still_to_run.iter().any(|stage| id == stage.id())
+            || pinned.stages.iter().any(|stage| id.ends_with(stage.id()))
     };
     let behind: Vec<_> = tasks.iter().filter(is_behind_gate).collect();
     if behind.len() < tasks.len() {
         verdicts(page, tasks);
     }
     if attempts.is_empty() {
-        let mut label = "Work";
-        for task in &behind {
-            let words = task
-                .summary
-                .as_ref()
-                .or(task.problems.first())
-                .map_or("no report yet", String::as_str);
-            page.field(
-                std::mem::take(&mut label),
-                &page.brief(
-                    &format!("{} {}: {words}", task.task_id, verdict(task)),
-                    if behind.len() > 1 { 1 } else { 2 },
-                ),
-            );
-        }
+        summaries(page, &behind);
     }
-    let reports = if behind.len() < tasks.len() {
-        tasks.iter().collect()
-    } else {
-        behind
-    };
-    let gather = |part: fn(&TaskReport) -> &Vec<String>| {
-        reports
-            .iter()
-            .flat_map(|task| part(task))
-            .cloned()
-            .collect::<IndexSet<_>>()
-    };
-    if !reports.is_empty() {
-        let outputs = pinned
-            .files
-            .iter()
-            .chain(&unfinished.files)
-            .map(|file| file_name(&file.path))
-            .collect();
-        // The project's own files say more than the run's.
-        let mut changed = gather(|task| &task.files_modified);
-        changed.sort_by_key(|path| path.starts_with(".rstack/"));
-        for (label, items) in [
-            ("Outputs", outputs),
-            (
-                "Changed",
-                changed.iter().map(|path| file_name(path)).collect(),
-            ),
-            ("Tests", gather(|task| &task.tests_run)),
-        ] {
-            page.field(label, &counted(page, &items));
-        }
-        risks(page, &gather(|task| &task.risks));
+    if !tasks.is_empty() {
+        results(page, &dossier.evidence);
     }
     if !still_to_run.is_empty() {
         let ids: Vec<_> = still_to_run.iter().map(|stage| stage.id()).collect();
@@ -230,6 +166,54 @@ fn work(page: &mut Page, dossier: &Dossier) {
     if let Some(cost) = cost {
         page.field("Cost", &format!("${cost:.2} so far"));
     }
+}
+
+fn failed_attempt(page: &mut Page, attempt: &FailedAttempt) {
+    let builder = match &attempt.summary {
+        Some(summary) => format!("builder: \"{summary}\""),
+        None => "builder: no summary was kept for this attempt".to_owned(),
+    };
+    let validator = format!("validator: {}", failed_checks(&attempt.issues));
+    page.field(
+        &format!("Attempt {}", attempt.attempt),
+        &brief(page, &builder),
+    );
+    page.toned_field("", Tone::Bad, &brief(page, &validator));
+}
+
+fn summaries(page: &mut Page, tasks: &[&TaskReport]) {
+    let lines = if tasks.len() > 1 { 1 } else { 2 };
+    for (index, task) in tasks.iter().enumerate() {
+        let words = task
+            .summary
+            .as_ref()
+            .or(task.problems.first())
+            .map_or("no report yet", String::as_str);
+        let summary = format!("{} {}: {words}", task.task_id, verdict(task));
+        let label = if index == 0 { "Work" } else { "" };
+        page.field(label, &page.brief(&summary, lines));
+    }
+}
+
+/// What all the tasks made, changed, tested and warned of.
+fn results(page: &mut Page, evidence: &Evidence) {
+    let gather = |part: fn(&TaskReport) -> &Vec<String>| -> IndexSet<_> {
+        evidence.tasks.iter().flat_map(part).cloned().collect()
+    };
+    let files = evidence
+        .pinned
+        .files
+        .iter()
+        .chain(&evidence.unfinished.files);
+    let outputs = files.map(|file| file_name(&file.path)).collect();
+    page.field("Outputs", &counted(page, &outputs));
+    // The project's own files say more than the run's.
+    let mut changed = gather(|task| &task.files_modified);
+    changed.sort_by_key(|path| path.starts_with(".rstack/"));
+    let changed = changed.iter().map(|path| file_name(path)).collect();
+    page.field("Changed", &counted(page, &changed));
+    page.field("Tests", &counted(page, &gather(|task| &task.tests_run)));
+    risks(page, &gather(|task| &task.risks));
 }
 
 /// Every task's verdict, with the tasks that share one together.
@@ -300,7 +284,7 @@ fn failed_checks(issues: &[String]) -> String {
 
 /// What an approval would be bound to.
 fn binding(page: &mut Page, dossier: &Dossier) {
-    let kind = &dossier.approval.kind;
+    let kind = &dossier.request.kind;
     match &dossier.file {
         _ if dossier.fault.is_some() => {}
         Some(file) if file.is_template => page.toned_field(
@@ -350,7 +334,7 @@ fn binding(page: &mut Page, dossier: &Dossier) {
 }
 
 fn answers(page: &mut Page, dossier: &Dossier) {
-    let request = &dossier.approval;
+    let request = &dossier.request;
     let mut label = "History";
     for past in &dossier.history[dossier.history.len().saturating_sub(HISTORY_SHOWN)..] {
         page.field(std::mem::take(&mut label), &brief(page, &past_answer(past)));

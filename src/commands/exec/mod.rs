@@ -125,13 +125,7 @@ pub fn run(context: &Context, args: Args) -> u8 {
 
 impl Outcome {
     fn attempt(&mut self, context: &Context, args: Args) -> Result<()> {
-        if args.expires.is_zero() || args.expires > LONGEST_LIFE {
-            return Err(CommandError::new(
-                Code::Usage,
-                "--expires must be more than nothing, and at most 366 days",
-            )
-            .hint("give a length of time such as 30m or 2d"));
-        }
+        args.check_expiry()?;
         let folder = environment::absolute(Path::new("."))?;
         let project = match args.remote.typed() {
             Some(typed) => context.work_on(waiter::remote(
@@ -222,6 +216,17 @@ impl Outcome {
     }
 }
 
+impl Args {
+    fn check_expiry(&self) -> Result<()> {
+        if self.expires.is_zero() || self.expires > LONGEST_LIFE {
+            let message = "--expires must be more than nothing, and at most 366 days";
+            return Err(CommandError::new(Code::Usage, message)
+                .hint("give a length of time such as 30m or 2d"));
+        }
+        Ok(())
+    }
+}
+
 impl<'a> Exec<'a> {
     fn new(
         context: &'a Context,
@@ -242,15 +247,12 @@ impl<'a> Exec<'a> {
             .map(|file| environment::absolute(file))
             .collect::<Result<Vec<_>>>()?;
         // A fresh clone, wherever it is, must make the same call.
-        let base = checkout
-            .as_ref()
-            .filter(|_| project.remote.is_some())
-            .map(|checkout| checkout.top.clone());
-        let root = if project.remote.is_some() {
-            base.as_deref().unwrap_or(folder)
-        } else {
-            project.root.as_path()
-        };
+        let mut base = None;
+        let mut root = project.root.as_path();
+        if project.remote.is_some() {
+            base = checkout.as_ref().map(|checkout| checkout.top.clone());
+            root = base.as_deref().unwrap_or(folder);
+        }
         files.extend(program.lies_in(root).then(|| program.path.clone()));
         let invocation = Invocation {
             args: args.command.clone(),
@@ -325,7 +327,9 @@ impl WaitHooks for Exec<'_> {
 
 impl View for Executed {
     fn render(&self, page: &mut Page) {
-        if let Some(asked) = self.call.as_ref().filter(|_| self.dry_run) {
+        if self.dry_run
+            && let Some(asked) = &self.call
+        {
             page.line("This would ask for:");
             page.quoted(&call::in_words(&asked.work, &[]), |_| Tone::Strong);
             call::place(page, asked);

@@ -37,14 +37,11 @@ pub struct Script {
 pub fn run(args: Args) -> Result<Reply> {
     let mut script = Vec::new();
     let shells = Shells::builtins();
-    match shells
-        .completer(&args.shell.to_string())
-        .filter(|_| args.live)
-    {
-        Some(shell) => shell
+    match shells.completer(&args.shell.to_string()) {
+        Some(shell) if args.live => shell
             .write_registration(complete::VARIABLE, NAME, NAME, NAME, &mut script)
             .expect("writing to memory cannot fail"),
-        None => clap_complete::generate(args.shell, &mut cli(), NAME, &mut script),
+        _ => clap_complete::generate(args.shell, &mut cli(), NAME, &mut script),
     }
     Ok(Reply::of(Script {
         script: String::from_utf8_lossy(&script).into_owned(),

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use schemars::Schema;
 
+use crate::commands::decisions::close::ClosedDecision;
+use crate::commands::operators::enrol::Enrolments;
 use crate::commands::perform::Performed;
 use crate::commands::{
     approvals, audit, cockpit, decisions, demo, doctor, examples, exec, guardrails, hook, inbox,
@@ -25,113 +27,56 @@ pub struct Args {
     folder: PathBuf,
 }
 
+/// Commands, and the schema of what they print.
+type Entry = (&'static str, fn() -> Schema);
+
+#[rustfmt::skip]
+const SCHEMAS: &[Entry] = &[
+    ("inbox", schema_of::<inbox::InboxView>),
+    ("approvals list", schema_of::<approvals::list::ApprovalList>),
+    ("approvals show", schema_of::<approvals::show::Shown>),
+    ("approvals approve, approvals reject", schema_of::<Performed<approvals::answer::Answers>>),
+    ("approvals request", schema_of::<Performed<approvals::check::Standing>>),
+    ("approvals check, approvals wait", schema_of::<approvals::check::Standing>),
+    ("decisions list", schema_of::<decisions::list::DecisionList>),
+    ("decisions log", schema_of::<decisions::list::DecisionLog>),
+    ("decisions show", schema_of::<decisions::show::ShownDecision>),
+    ("decisions add", schema_of::<Performed<decisions::show::ShownDecision>>),
+    ("decisions resolve, decisions waive", schema_of::<Performed<ClosedDecision>>),
+    ("decisions readiness", schema_of::<decisions::readiness::ReadinessList>),
+    ("guardrails", schema_of::<guardrails::GuardrailsView>),
+    ("runs list", schema_of::<runs::list::RunList>),
+    ("runs show", schema_of::<runs::show::ShownRun>),
+    ("cockpit status", schema_of::<cockpit::status::CockpitStatus>),
+    ("cockpit checkpoints", schema_of::<cockpit::checkpoints::CheckpointList>),
+    ("cockpit resume", schema_of::<Performed<cockpit::Receipt<ResumeReport>>>),
+    ("cockpit restore, cockpit undo", schema_of::<Performed<cockpit::restore::StageChange>>),
+    ("cockpit reopen", schema_of::<Performed<cockpit::Receipt<ReopenReport>>>),
+    ("cockpit log", schema_of::<cockpit::log::Ledger>),
+    ("audit verify", schema_of::<audit::verify::Verified>),
+    ("audit rejections", schema_of::<audit::rejections::Rejections>),
+    ("audit log", schema_of::<audit::log::Timeline>),
+    ("audit seal, audit accept, audit rekey", schema_of::<Performed<audit::attest::Sealed>>),
+    ("hook test", schema_of::<hook::test::Tested>),
+    ("hook rules", schema_of::<hook::test::DefaultRules>),
+    ("exec", schema_of::<exec::Executed>),
+    ("hook install, hook uninstall", schema_of::<Performed<hook::install::Installed>>),
+    ("notify", schema_of::<notify::Deliveries>),
+    ("init", schema_of::<Performed<init::Initialised>>),
+    ("doctor", schema_of::<doctor::Diagnosis>),
+    ("operators list", schema_of::<operators::list::OperatorList>),
+    ("operators add, operators rotate, operators remove", schema_of::<Performed<Enrolments>>),
+    ("operators export", schema_of::<operators::export::Exported>),
+    ("demo", schema_of::<demo::DemoView>),
+    ("completions", schema_of::<super::completions::Script>),
+    ("man, schema", schema_of::<super::Written>),
+];
+
 pub fn run(args: Args) -> Result<Reply> {
-    let schemas: [(&[&str], Schema); _] = [
-        (&["inbox"], schema_of::<inbox::InboxView>()),
-        (
-            &["approvals list"],
-            schema_of::<approvals::list::ApprovalList>(),
-        ),
-        (&["approvals show"], schema_of::<approvals::show::Shown>()),
-        (
-            &["approvals approve", "approvals reject"],
-            schema_of::<Performed<approvals::answer::Answers>>(),
-        ),
-        (
-            &["approvals request"],
-            schema_of::<Performed<approvals::check::Standing>>(),
-        ),
-        (
-            &["approvals check", "approvals wait"],
-            schema_of::<approvals::check::Standing>(),
-        ),
-        (
-            &["decisions list"],
-            schema_of::<decisions::list::DecisionList>(),
-        ),
-        (
-            &["decisions log"],
-            schema_of::<decisions::list::DecisionLog>(),
-        ),
-        (
-            &["decisions show"],
-            schema_of::<decisions::show::ShownDecision>(),
-        ),
-        (
-            &["decisions add"],
-            schema_of::<Performed<decisions::show::ShownDecision>>(),
-        ),
-        (
-            &["decisions resolve", "decisions waive"],
-            schema_of::<Performed<decisions::close::ClosedDecision>>(),
-        ),
-        (
-            &["decisions readiness"],
-            schema_of::<decisions::readiness::ReadinessList>(),
-        ),
-        (&["guardrails"], schema_of::<guardrails::GuardrailsView>()),
-        (&["runs list"], schema_of::<runs::list::RunList>()),
-        (&["runs show"], schema_of::<runs::show::ShownRun>()),
-        (
-            &["cockpit status"],
-            schema_of::<cockpit::status::CockpitStatus>(),
-        ),
-        (
-            &["cockpit checkpoints"],
-            schema_of::<cockpit::checkpoints::CheckpointList>(),
-        ),
-        (
-            &["cockpit resume"],
-            schema_of::<Performed<cockpit::Receipt<ResumeReport>>>(),
-        ),
-        (
-            &["cockpit restore", "cockpit undo"],
-            schema_of::<Performed<cockpit::restore::StageChange>>(),
-        ),
-        (
-            &["cockpit reopen"],
-            schema_of::<Performed<cockpit::Receipt<ReopenReport>>>(),
-        ),
-        (&["cockpit log"], schema_of::<cockpit::log::Ledger>()),
-        (&["audit verify"], schema_of::<audit::verify::Verified>()),
-        (
-            &["audit rejections"],
-            schema_of::<audit::rejections::Rejections>(),
-        ),
-        (&["audit log"], schema_of::<audit::log::Timeline>()),
-        (
-            &["audit seal", "audit accept", "audit rekey"],
-            schema_of::<Performed<audit::attest::Sealed>>(),
-        ),
-        (&["hook test"], schema_of::<hook::test::Tested>()),
-        (&["hook rules"], schema_of::<hook::test::DefaultRules>()),
-        (&["exec"], schema_of::<exec::Executed>()),
-        (
-            &["hook install", "hook uninstall"],
-            schema_of::<Performed<hook::install::Installed>>(),
-        ),
-        (&["notify"], schema_of::<notify::Deliveries>()),
-        (&["init"], schema_of::<Performed<init::Initialised>>()),
-        (&["doctor"], schema_of::<doctor::Diagnosis>()),
-        (
-            &["operators list"],
-            schema_of::<operators::list::OperatorList>(),
-        ),
-        (
-            &["operators add", "operators rotate", "operators remove"],
-            schema_of::<Performed<operators::enrol::Enrolments>>(),
-        ),
-        (
-            &["operators export"],
-            schema_of::<operators::export::Exported>(),
-        ),
-        (&["demo"], schema_of::<demo::DemoView>()),
-        (&["completions"], schema_of::<super::completions::Script>()),
-        (&["man", "schema"], schema_of::<super::Written>()),
-    ];
     let mut files = Vec::new();
-    for (commands, mut schema) in schemas {
-        for command in commands {
+    for (commands, schema) in SCHEMAS {
+        let mut schema = schema();
+        for command in commands.split(", ") {
             schema.insert(
                 "title".to_owned(),
                 format!("rstackctl {command} --json").into(),

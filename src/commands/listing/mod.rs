@@ -95,7 +95,11 @@ impl Scope {
     }
 
     pub fn projects(&self, context: &Context) -> Result<Vec<Project>> {
-        let Some(remote) = context.remote().filter(|_| self.run.is_none()) else {
+        // A remote holds calls, which belong to no run.
+        if self.run.is_some() {
+            return self.local_projects(context);
+        }
+        let Some(remote) = context.remote() else {
             return self.local_projects(context);
         };
         let mut projects = if self.all_projects {

@@ -47,24 +47,9 @@ impl Courier {
     }
 
     pub fn deliver(&mut self, args: &Args, waiting: &Waiting, round: &mut Round) -> Result<()> {
-        let folder = environment::state_folder()?.join("notify");
-        let mut outbox = match Outbox::open(
-            &folder,
-            &waiting.project,
-            self.destination.identity(),
-            environment::settings().lock_timing,
-        ) {
-            Ok(outbox) => outbox,
-            Err(error) if error.code() == Code::Locked => {
-                round.failure = Some("another notify is delivering to the same place".to_owned());
-                return Ok(());
-            }
-            Err(error) => {
-                return Err(CommandError::from(error).hint(format!(
-                    "it is in {}; deleting it only delivers the open items again",
-                    folder.display()
-                )));
-            }
+        let Some(mut outbox) = self.open_outbox(&waiting.project)? else {
+            round.failure = Some("another notify is delivering to the same place".to_owned());
+            return Ok(());
         };
         if waiting.is_complete {
             outbox.keep_only(waiting.items.iter().map(|located| &located.row.row))?;
@@ -117,17 +102,36 @@ impl Courier {
                 outbox.pause_until(Time::now().plus(delay))?;
             }
             round.failure = Some(undelivered.why);
+            round.due.push(self.back_off(name, undelivered.is_down));
             if undelivered.is_down {
-                round
-                    .due
-                    .push(self.down.insert(Backoff::after(self.down)).until);
                 break;
             }
-            let backoff = Backoff::after(self.refused.get(&name).copied());
-            round.due.push(backoff.until);
-            self.refused.insert(name, backoff);
         }
         Ok(())
+    }
+
+    /// `None` while another process holds it.
+    fn open_outbox(&self, project: &str) -> Result<Option<Outbox>> {
+        let folder = environment::state_folder()?.join("notify");
+        let timing = environment::settings().lock_timing;
+        match Outbox::open(&folder, project, self.destination.identity(), timing) {
+            Ok(outbox) => Ok(Some(outbox)),
+            Err(error) if error.code() == Code::Locked => Ok(None),
+            Err(error) => Err(CommandError::from(error).hint(format!(
+                "it is in {}; deleting it only delivers the open items again",
+                folder.display()
+            ))),
+        }
+    }
+
+    /// Leave the destination, or just this item, alone for a while. This gives the end of that.
+    fn back_off(&mut self, name: (String, String), is_down: bool) -> Time {
+        if is_down {
+            return self.down.insert(Backoff::after(self.down)).until;
+        }
+        let backoff = Backoff::after(self.refused.get(&name).copied());
+        self.refused.insert(name, backoff);
+        backoff.until
     }
 }
 

@@ -25,11 +25,8 @@ pub fn text(notice: &Notice) -> String {
         text += &format!(" ({})", inert(run.as_str()));
     }
     // Countersigning a decision repeats its answer.
-    if let Some(next) = located
-        .row
-        .next
-        .as_ref()
-        .filter(|_| !matches!(item.remedy, Some(Remedy::Countersign { .. })))
+    if let Some(next) = &located.row.next
+        && !matches!(item.remedy, Some(Remedy::Countersign { .. }))
     {
         text += &format!("\n{}", inert(&next.to_read_first().spell(None)));
     }

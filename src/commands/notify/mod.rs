@@ -175,16 +175,14 @@ fn read(context: &Context, scope: &Scope) -> Result<Vec<Waiting>> {
             .iter()
             .any(|problem| problem.kind == ProblemKind::Unreadable);
         let project = place.snapshot.project;
-        let real = project
-            .root
-            .as_path()
-            .canonicalize()
-            .ok()
-            .filter(|_| project.remote.is_none());
+        let name = match project.root.as_path().canonicalize() {
+            Ok(real) if project.remote.is_none() => real.display().to_string(),
+            _ => project.name(),
+        };
         Ok(reading.map(|inbox| {
             let items = place.locate(inbox.items.iter().map(|item| item.printed(&place.origin)));
             Waiting {
-                project: real.map_or_else(|| project.name(), |real| real.display().to_string()),
+                project: name,
                 items,
                 is_complete,
                 holds_until: inbox.holds_until,

@@ -87,10 +87,9 @@ pub fn run(
         deliver: &deliver,
     };
     let performed = perform(context, &context.project()?, &enrolment, args.consent)?;
-    if let Some((draft, file)) = draft
-        .as_ref()
-        .zip(token_file.as_ref())
-        .filter(|_| !performed.dry_run)
+    if !performed.dry_run
+        && let Some(draft) = &draft
+        && let Some(file) = &token_file
     {
         std::fs::rename(draft, file).map_err(|error| {
             CommandError::new(

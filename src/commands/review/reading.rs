@@ -34,7 +34,7 @@ impl Proposal<Dossier> for FirstLook {
 
 impl AfterReading<'_, Answering, Dossier> {
     fn has_changed(&self, plan: &AnswerPlan) -> bool {
-        self.seen.approval.call.is_none()
+        self.seen.request.call.is_none()
             && plan.to_answer().any(|now| now.pins() != self.seen.pins())
     }
 }
@@ -71,7 +71,7 @@ impl Proposal<AnswerPlan> for AfterReading<'_, Answering, Dossier> {
 
     fn question(&self, plan: &AnswerPlan) -> Option<String> {
         // A call cannot have changed, so the key was the answer.
-        if self.seen.approval.call.is_some() && !self.seen.is_from_elsewhere {
+        if self.seen.request.call.is_some() && !self.seen.is_from_elsewhere {
             None
         } else {
             self.change.question(plan)

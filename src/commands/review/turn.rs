@@ -70,26 +70,26 @@ impl Review<'_> {
 
     fn approval(&self, seen: &Dossier) -> Result<Turn> {
         present(self.context, Stream::Err, &FirstLook, seen)?;
-        let call = seen.approval.call.as_ref();
+        let call = seen.request.call.as_ref();
         // One key approves a call, so a second press meant for the item before must not reach it.
         if call.is_some() {
             std::thread::sleep(KEY_BOUNCE);
         }
-        let [yes, no] = if !is_standing_approval(&seen.approval) {
+        let [yes, no] = if !is_standing_approval(&seen.request) {
             ["Approve", "Reject"]
-        } else if seen.approval.evidence_changed {
+        } else if seen.request.evidence_changed {
             ["Approve as it is now", "Withdraw"]
         } else {
             ["Countersign", "Withdraw"]
         };
         let choices = vec![choice('a', yes), choice('r', no)];
-        self.choose(choices, call.map(|_| &seen.approval), |index| {
+        self.choose(choices, call.map(|_| &seen.request), |index| {
             self.answer(seen, [Verdict::Approve, Verdict::Reject][index])
         })
     }
 
     fn answer(&self, seen: &Dossier, verdict: Verdict) -> Result<Reply> {
-        let request = &seen.approval;
+        let request = &seen.request;
         let mut change = Answering {
             ids: vec![request.reference()],
             run: None,

@@ -8,7 +8,7 @@ use crate::core::records::approvals::{NewRecord, RecordStatus};
 use crate::core::records::artifacts::{ARCHITECTURE, PLAN, RELEASE, REQUIREMENTS};
 use crate::core::records::queue::{self, NewEntry};
 use crate::core::records::{artifacts, events};
-use crate::core::store::{Project, RunId, Stage, json};
+use crate::core::store::{Project, ProjectPath, RunId, Stage, json};
 
 pub(super) struct Harness<'p>(pub &'p Project);
 
@@ -34,17 +34,7 @@ impl Harness<'_> {
         let now = self.0.now();
         let mut tasks = Vec::new();
         for stage in Stage::all().take(stages.end).skip(stages.start) {
-            let folder = dir.join("artifacts/stages").join(stage.id());
-            folder.create_dir()?;
-            tasks.push(json!({
-                "id": stage, "title": stage.title(), "status": "PENDING",
-                "description": format!("{}, towards this goal: {goal}.", stage.title()),
-                "acceptance_criteria": ["The stage's artifact says what was found and what was decided"],
-                "output_dir": dir.join("tasks").join(stage.id()).to_string(),
-                "stage_artifacts": [{ "stage_id": stage, "artifact": stage.artifact(),
-                "artifact_path": folder.join(stage.artifact()).to_string() }],
-                "pipeline_agents": [format!("agent.{stage}")],
-            }));
+            tasks.push(planned_task(&dir, stage, goal)?);
         }
         let manifest = json!({
             "schema_version": 2, "run_id": run, "goal": goal, "mode": "interactive",
@@ -77,17 +67,12 @@ impl Harness<'_> {
             ),
             (format!("specs/{RELEASE}"), template("Release")),
         ];
-        files
-            .iter()
-            .try_for_each(|(name, text)| dir.join(name).replace(text))?;
-        events::append(
-            &dir,
-            &[
-                json!({ "ts": now, "type": "run_started", "goal": goal, "started_by": "dev" })
-                    .to_string(),
-            ],
-            false,
-        )?;
+        for (name, text) in files {
+            dir.join(name).replace(&text)?;
+        }
+        let started =
+            json!({ "ts": now, "type": "run_started", "goal": goal, "started_by": "dev" });
+        events::append(&dir, &[started.to_string()], false)?;
         Ok(run)
     }
 
@@ -179,4 +164,23 @@ impl Harness<'_> {
         };
         queue::open(self.0, &request, self.0.now(), false)
     }
+}
+
+fn planned_task(run_dir: &ProjectPath, stage: Stage, goal: &str) -> Result<serde_json::Value> {
+    let folder = run_dir.join("artifacts/stages").join(stage.id());
+    folder.create_dir()?;
+    Ok(json!({
+        "id": stage,
+        "title": stage.title(),
+        "status": "PENDING",
+        "description": format!("{}, towards this goal: {goal}.", stage.title()),
+        "acceptance_criteria": ["The stage's artifact says what was found and what was decided"],
+        "output_dir": run_dir.join("tasks").join(stage.id()).to_string(),
+        "stage_artifacts": [{
+            "stage_id": stage,
+            "artifact": stage.artifact(),
+            "artifact_path": folder.join(stage.artifact()).to_string(),
+        }],
+        "pipeline_agents": [format!("agent.{stage}")],
+    }))
 }

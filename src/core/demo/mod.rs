@@ -8,7 +8,7 @@ mod harness;
 use std::cell::RefCell;
 use std::io::Write;
 use std::num::NonZeroU8;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
@@ -34,6 +34,7 @@ use super::time::DAY;
 use crate::platform;
 
 const OPERATORS: [&str; 2] = ["ada", "ben"];
+const PROFILE: &str = "business-flex";
 const POLICY: &str = r#"{
   "managers": ["ada", "ben"],
   "cockpit_controls": { "enabled": true }
@@ -63,69 +64,55 @@ pub fn write(project: &Project) -> Result<Demo> {
     }
     project.state("policy.json").replace(POLICY)?;
     tokens.create_dir()?;
-    let mut sponsor = Operator::new(project, None);
+    // Each operator enrols the next, and the last one does the work.
+    let mut ben = Operator::new(project, None);
     let mut token_files = Vec::new();
     for name in OPERATORS {
         let file = tokens.join(format!("{name}.token"));
-        let issued = RefCell::new(None);
-        let deliver = |done: EnrolmentDone| {
-            let token = issued
-                .borrow_mut()
-                .insert(done.token.unwrap_or_default())
-                .clone();
-            let written = platform::create_private(file.as_path())
-                .and_then(|mut file| writeln!(file, "{}", token.expose_secret()));
-            written.map_err(|error| error.to_string())
-        };
-        sponsor.does(Enrolment {
-            step: EnrolmentStep::Add,
-            name: name.to_owned(),
-            key: None,
-            deliver: &deliver,
-        })?;
+        ben = ben.enrols(name, file.as_path())?;
         token_files.push(file.as_path().to_owned());
-        sponsor = Operator::new(project, issued.take());
     }
-    let ben = sponsor;
     let harness = Harness(project);
+    let waits_for_plan = waiting_for_its_plan(&harness, &ben)?;
+    out_of_attempts(&harness, &ben)?;
+    undecided(&harness, &ben)?;
+    let has_checkpoint = spoilt_after_a_checkpoint(&harness, &ben)?;
+    stopped_by_the_guard(&harness, &ben)?;
+    unreleased(&harness, &ben)?;
+    harness.ask_to_write_env("PAYMENTS_API_KEY", OPERATORS[1])?;
+    Ok(Demo {
+        token_files,
+        waits_for_plan,
+        has_checkpoint,
+    })
+}
 
-    let waits_for_plan = harness.start(
-        "09-00",
-        "gift-cards",
-        "Sell gift cards at the checkout",
-        "business-flex",
-        0..15,
-    )?;
-    ben.resumes(&waits_for_plan)?;
+fn waiting_for_its_plan(harness: &Harness, ben: &Operator) -> Result<RunId> {
+    let goal = "Sell gift cards at the checkout";
+    let run = harness.start("09-00", "gift-cards", goal, PROFILE, 0..15)?;
+    ben.resumes(&run)?;
+    Ok(run)
+}
 
-    let out_of_attempts = harness.start(
-        "09-10",
-        "csv-import",
-        "Import the supplier's price list",
-        "business-flex",
-        0..15,
-    )?;
-    ben.approves(&out_of_attempts, &[PLAN])?;
-    ben.resumes(&out_of_attempts)?;
+fn out_of_attempts(harness: &Harness, ben: &Operator) -> Result<()> {
+    let goal = "Import the supplier's price list";
+    let run = harness.start("09-10", "csv-import", goal, PROFILE, 0..15)?;
+    ben.approves(&run, &[PLAN])?;
+    ben.resumes(&run)?;
     for _ in 0..2 {
-        harness.work(
-            &out_of_attempts,
-            Stage::ENVIRONMENT,
-            Built::Failed("the supplier's test server refuses our key"),
-        )?;
-        ben.resumes(&out_of_attempts)?;
+        let failure = Built::Failed("the supplier's test server refuses our key");
+        harness.work(&run, Stage::ENVIRONMENT, failure)?;
+        ben.resumes(&run)?;
     }
+    Ok(())
+}
 
-    let undecided = harness.start(
-        "09-20",
-        "staff-login",
-        "Let staff sign in with their work account",
-        "enterprise-webapp",
-        0..15,
-    )?;
-    ben.approves(&undecided, &[PLAN])?;
+fn undecided(harness: &Harness, ben: &Operator) -> Result<()> {
+    let goal = "Let staff sign in with their work account";
+    let run = harness.start("09-20", "staff-login", goal, "enterprise-webapp", 0..15)?;
+    ben.approves(&run, &[PLAN])?;
     ben.does(AddDecision {
-        run: undecided.to_string(),
+        run: run.to_string(),
         question: "How do staff sign in?".to_owned(),
         impact: Impact::Security,
         before: Stage::ENVIRONMENT.to_string(),
@@ -133,54 +120,34 @@ pub fn write(project: &Project) -> Result<Demo> {
         recommendation: Some("OpenID Connect".to_owned()),
         owner: None,
     })?;
+    Ok(())
+}
 
-    let has_checkpoint = harness.start(
-        "09-30",
-        "search",
-        "Filter the catalogue by price",
-        "business-flex",
-        0..15,
-    )?;
-    ben.approves(&has_checkpoint, &[PLAN])?;
-    ben.passes(&has_checkpoint, Stage::ENVIRONMENT)?;
-    harness.spoil(&has_checkpoint, Stage::ENVIRONMENT)?;
-    ben.does(Action::new(
-        Restore {
-            stage: Stage::ENVIRONMENT.to_string(),
-        },
-        has_checkpoint.to_string(),
-        None,
-    ))?;
+fn spoilt_after_a_checkpoint(harness: &Harness, ben: &Operator) -> Result<RunId> {
+    let goal = "Filter the catalogue by price";
+    let run = harness.start("09-30", "search", goal, PROFILE, 0..15)?;
+    ben.approves(&run, &[PLAN])?;
+    ben.passes(&run, Stage::ENVIRONMENT)?;
+    harness.spoil(&run, Stage::ENVIRONMENT)?;
+    let stage = Stage::ENVIRONMENT.to_string();
+    ben.does(Action::new(Restore { stage }, run.to_string(), None))?;
+    Ok(run)
+}
 
-    let guarded = harness.start(
-        "09-40",
-        "old-logs",
-        "Clear out logs older than a year",
-        "business-flex",
-        0..15,
-    )?;
-    harness.approve_as(&guarded, PLAN, OPERATORS[0])?;
-    ben.resumes(&guarded)?;
-    harness.block_action(&guarded, Stage::ENVIRONMENT)?;
+fn stopped_by_the_guard(harness: &Harness, ben: &Operator) -> Result<()> {
+    let goal = "Clear out logs older than a year";
+    let run = harness.start("09-40", "old-logs", goal, PROFILE, 0..15)?;
+    harness.approve_as(&run, PLAN, OPERATORS[0])?;
+    ben.resumes(&run)?;
+    harness.block_action(&run, Stage::ENVIRONMENT)
+}
 
-    let unreleased = harness.start(
-        "09-50",
-        "node-upgrade",
-        "Check that the shop builds on the new Node",
-        "business-flex",
-        9..10,
-    )?;
-    ben.approves(&unreleased, &[PLAN, REQUIREMENTS, ARCHITECTURE])?;
-    ask_to_push(project)?;
-    ben.passes(&unreleased, Stage::DEPLOYMENT)?;
-
-    harness.ask_to_write_env("PAYMENTS_API_KEY", OPERATORS[1])?;
-
-    Ok(Demo {
-        token_files,
-        waits_for_plan,
-        has_checkpoint,
-    })
+fn unreleased(harness: &Harness, ben: &Operator) -> Result<()> {
+    let goal = "Check that the shop builds on the new Node";
+    let run = harness.start("09-50", "node-upgrade", goal, PROFILE, 9..10)?;
+    ben.approves(&run, &[PLAN, REQUIREMENTS, ARCHITECTURE])?;
+    ask_to_push(ben.project)?;
+    ben.passes(&run, Stage::DEPLOYMENT)
 }
 
 /// An agent's call that its hook held, and stopped waiting for.
@@ -235,6 +202,25 @@ impl<'p> Operator<'p> {
             &[],
         )?
         .value)
+    }
+
+    /// The new operator, whose token is saved in `file`.
+    fn enrols(&self, name: &str, file: &Path) -> Result<Self> {
+        let issued = RefCell::new(None);
+        let deliver = |done: EnrolmentDone| {
+            let token = done.token.unwrap_or_default();
+            let written = platform::create_private(file)
+                .and_then(|mut file| writeln!(file, "{}", token.expose_secret()));
+            issued.replace(Some(token));
+            written.map_err(|error| error.to_string())
+        };
+        self.does(Enrolment {
+            step: EnrolmentStep::Add,
+            name: name.to_owned(),
+            key: None,
+            deliver: &deliver,
+        })?;
+        Ok(Self::new(self.project, issued.take()))
     }
 
     fn approves(&self, run: &RunId, artifacts: &[&str]) -> Result<()> {

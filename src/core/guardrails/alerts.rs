@@ -5,7 +5,6 @@ use serde::Serialize;
 
 use crate::core::gate::Kind;
 use crate::core::proof::Backing;
-use crate::core::records::events;
 use crate::core::records::task_status::TaskStatus;
 use crate::core::remedy::Remedy;
 use crate::core::run::{Run, Snapshot};
@@ -73,7 +72,7 @@ impl<'s> Alerts<'s> {
             .ok()
             .and_then(|history| history.scanned.last_event_at);
         let mut alerts = Vec::new();
-        let mut raise = |name, kind, level, title, path: String| {
+        let mut raise = |name, kind, level, title, file: &str| {
             alerts.push(Alert {
                 id: format!("{name}-{}", run.id),
                 kind,
@@ -81,14 +80,12 @@ impl<'s> Alerts<'s> {
                 title,
                 run_id: Some(run.id.clone()),
                 created_at: last_event_at,
-                path,
+                path: run.dir.join(file).to_string(),
                 remedy: None,
             });
         };
-        let budget = Budget::new(
-            self.snapshot.budget().ok(),
-            Profile::named(&run.profile_name().unwrap_or_default()),
-        );
+        let profile = Profile::named(&run.profile_name().unwrap_or_default());
+        let budget = Budget::new(self.snapshot.budget().ok(), profile);
         let cost = run.cost().unwrap_or_default();
         if let Some(level) = level(cost, budget.per_run, budget) {
             let title = format!("Has cost ${cost:.2} of its ${:.2} budget", budget.per_run);
@@ -97,9 +94,10 @@ impl<'s> Alerts<'s> {
                 AlertKind::CostThreshold,
                 level,
                 title,
-                run.dir.join("metrics.json").to_string(),
+                "metrics.json",
             );
         }
+        let mut warn = |name, kind, title, file| raise(name, kind, AlertLevel::Warn, title, file);
         let tasks = run.readable_tasks();
         let failed = tasks
             .iter()
@@ -107,38 +105,19 @@ impl<'s> Alerts<'s> {
             .count();
         if failed > 0 && failed as f64 / tasks.len() as f64 >= FAILURE_SHARE {
             let title = format!("{failed} of {} tasks are failing", tasks.len());
-            raise(
-                "fail",
-                AlertKind::FailureRate,
-                AlertLevel::Warn,
-                title,
-                run.dir.join("tasks.json").to_string(),
-            );
+            warn("fail", AlertKind::FailureRate, title, "tasks.json");
         }
+        let has_stalled = Self::stalls_at(run).is_some_and(|stall| stall <= run.project.now());
         if let Some(task) = pipeline::untouched_claim(run) {
             let title = format!(
                 "{} is claimed, and no agent has touched it: point one at its packet, or RStack \
                  will hand it the next task",
                 task.id
             );
-            raise(
-                "untouched",
-                AlertKind::UntouchedClaim,
-                AlertLevel::Warn,
-                title,
-                run.dir.join("tasks.json").to_string(),
-            );
-        } else if Self::stalls_at(run).is_some_and(|stall| stall <= run.project.now())
-            && could_move()
-        {
+            warn("untouched", AlertKind::UntouchedClaim, title, "tasks.json");
+        } else if has_stalled && could_move() {
             let title = "Nothing has happened for over 30 minutes".to_owned();
-            raise(
-                "stalled",
-                AlertKind::StalledRun,
-                AlertLevel::Warn,
-                title,
-                events::path(&run.dir).to_string(),
-            );
+            warn("stalled", AlertKind::StalledRun, title, "events.jsonl");
         }
         alerts.extend(standing_grants(run));
         alerts

@@ -12,9 +12,10 @@ use super::js::Number;
 use super::pipeline::{self, NextAction};
 use super::proof::Backing;
 use super::records::approvals::Record;
+use super::records::artifacts;
+use super::records::events::{self, Logged};
 use super::records::history::RetryState;
 use super::records::task_status::TaskStatus;
-use super::records::{artifacts, events};
 use super::remedy::Remedy;
 use super::requests;
 use super::run::{Run, Snapshot};
@@ -103,8 +104,9 @@ impl Guardrails {
             all.context_pressure.extend(own.context_pressure);
             cost_today += cost;
         }
-        all.alerts
-            .extend(alerts.of_day(cost_today).filter(|_| only.is_none()));
+        if only.is_none() {
+            all.alerts.extend(alerts.of_day(cost_today));
+        }
         all.triggers
             .sort_by_key(|trigger| std::cmp::Reverse(trigger.created_at));
         all.context_pressure
@@ -126,50 +128,7 @@ impl Guardrails {
                 b"guardrail_triggered" | b"guardrail_overridden" | b"context_pressure_warning"
             )
         };
-        events::scan(&run.dir, wanted, |event| {
-            let fields = event.fields();
-            let run_id = run.id.clone();
-            let created_at = event.time();
-            match (event.kind(), event.task_id.0.clone()) {
-                ("context_pressure_warning", task_id) => own.context_pressure.push(Pressure {
-                    run_id,
-                    task_id,
-                    source: fields.text("source"),
-                    metric: fields.text("metric"),
-                    size: fields.number("size"),
-                    threshold: fields.number("threshold"),
-                    created_at,
-                }),
-                ("guardrail_triggered", Some(task_id)) => own.triggers.push(Trigger {
-                    run_id,
-                    task_id,
-                    limit_name: fields
-                        .text("limit_name")
-                        .or(fields.text("limit"))
-                        .unwrap_or_default(),
-                    current_value: fields.number("current_value").or(fields.number("value")),
-                    limit_value: fields.number("limit_value"),
-                    override_state: OverrideState::None,
-                    override_by: None,
-                    proof: None,
-                    created_at,
-                    remedy: None,
-                }),
-                // An override answers the triggers before it, never a later one.
-                (_, Some(task)) => {
-                    for trigger in own
-                        .triggers
-                        .iter_mut()
-                        .rev()
-                        .filter(|trigger| trigger.task_id == task)
-                        .take_while(|trigger| trigger.override_state == OverrideState::None)
-                    {
-                        trigger.override_state = OverrideState::Consumed;
-                    }
-                }
-                (_, None) => {}
-            }
-        })?;
+        events::scan(&run.dir, wanted, |event| own.add(&run.id, event))?;
         for trigger in own
             .triggers
             .iter_mut()
@@ -179,6 +138,50 @@ impl Guardrails {
             let _ = trigger.look_up_override(run);
         }
         Ok(own)
+    }
+
+    fn add(&mut self, run: &RunId, event: &Logged) {
+        let fields = event.fields();
+        match (event.kind(), event.task_id.0.clone()) {
+            ("context_pressure_warning", task_id) => self.context_pressure.push(Pressure {
+                run_id: run.clone(),
+                task_id,
+                source: fields.text("source"),
+                metric: fields.text("metric"),
+                size: fields.number("size"),
+                threshold: fields.number("threshold"),
+                created_at: event.time(),
+            }),
+            ("guardrail_triggered", Some(task_id)) => self.triggers.push(Trigger {
+                run_id: run.clone(),
+                task_id,
+                limit_name: fields
+                    .text("limit_name")
+                    .or(fields.text("limit"))
+                    .unwrap_or_default(),
+                current_value: fields.number("current_value").or(fields.number("value")),
+                limit_value: fields.number("limit_value"),
+                override_state: OverrideState::None,
+                override_by: None,
+                proof: None,
+                created_at: event.time(),
+                remedy: None,
+            }),
+            // An override answers the triggers before it, never a later one.
+            (_, Some(task)) => {
+                let own = self
+                    .triggers
+                    .iter_mut()
+                    .rev()
+                    .filter(|trigger| trigger.task_id == task);
+                for trigger in
+                    own.take_while(|trigger| trigger.override_state == OverrideState::None)
+                {
+                    trigger.override_state = OverrideState::Consumed;
+                }
+            }
+            (_, None) => {}
+        }
     }
 }
 
@@ -194,8 +197,11 @@ impl Trigger {
             State::Used if recorded_at > self.created_at => (OverrideState::Consumed, None),
             _ => (OverrideState::None, None),
         };
-        let record = run.records()?.latest(&artifact).filter(|_| by.is_some());
-        self.proof = record.map(|record| Backing::of_record(run, record).proof);
+        if let Some(record) = run.records()?.latest(&artifact)
+            && by.is_some()
+        {
+            self.proof = Some(Backing::of_record(run, record).proof);
+        }
         self.override_state = state;
         self.override_by = by;
         let is_next =

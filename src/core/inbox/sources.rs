@@ -195,25 +195,7 @@ fn failures(run: &Run, overrides: &HashSet<TaskId>) -> Result<Vec<Item>> {
         if is_claimable && is_spent && overrides.contains(&task.id) {
             continue;
         }
-        let (severity, title, detail) = match task.status.loose {
-            _ if is_claimable && is_spent => (
-                Severity::High,
-                "has used its attempts",
-                "it will ask for an override when its turn comes",
-            ),
-            _ if is_claimable => (Severity::Medium, "failed", "it can be tried again"),
-            TaskStatus::NeedsContext => (
-                Severity::High,
-                "needs more context",
-                "review independence failed, as a rule: arrange another validator or a waiver, \
-                 then reopen it",
-            ),
-            _ => (
-                Severity::High,
-                "failed",
-                "RStack does not retry a task with this status",
-            ),
-        };
+        let (severity, title, detail) = describe_failure(task, is_spent);
         let (action, remedy) = match (is_claimable, is_spent) {
             (true, true) => (None, None),
             (true, false) => (
@@ -244,13 +226,30 @@ fn failures(run: &Run, overrides: &HashSet<TaskId>) -> Result<Vec<Item>> {
     Ok(items)
 }
 
+/// Its severity, the end of its title, and its detail.
+fn describe_failure(task: &Task, is_spent: bool) -> (Severity, &'static str, &'static str) {
+    let is_claimable = task.status.exact.is_retry();
+    if is_claimable && is_spent {
+        let detail = "it will ask for an override when its turn comes";
+        (Severity::High, "has used its attempts", detail)
+    } else if is_claimable {
+        (Severity::Medium, "failed", "it can be tried again")
+    } else if task.status.loose == TaskStatus::NeedsContext {
+        let detail = "review independence failed, as a rule: arrange another validator or a \
+                      waiver, then reopen it";
+        (Severity::High, "needs more context", detail)
+    } else {
+        let detail = "RStack does not retry a task with this status";
+        (Severity::High, "failed", detail)
+    }
+}
+
 /// A run with work left that RStack's own steps refuse, for a reason that no other item gives.
 fn dead_end(run: &Run, next: &NextAction) -> Option<Item> {
-    let task = run
-        .tasks()
-        .ok()?
-        .get(next.task_id.as_ref()?)
-        .filter(|_| next.kind == pipeline::NextKind::Unknown)?;
+    if next.kind != pipeline::NextKind::Unknown {
+        return None;
+    }
+    let task = run.tasks().ok()?.get(next.task_id.as_ref()?)?;
     let is_damage =
         run.decisions().is_ok_and(|decisions| decisions.hidden) || run.has_hidden_file();
     let item = failure(
@@ -324,10 +323,7 @@ fn stray_records(run: &Run, requested: &HashSet<String>) -> Vec<Item> {
 }
 
 pub(super) fn of_problem(problem: &Problem, finished: &HashSet<&RunId>) -> Option<Item> {
-    let location = problem
-        .location
-        .clone()
-        .filter(|_| problem.kind != ProblemKind::Notice)?;
+    let location = problem.location.clone()?;
     let file = location.path.rsplit('/').next().unwrap_or_default();
     let run_id = location
         .path
@@ -352,7 +348,8 @@ pub(super) fn of_problem(problem: &Problem, finished: &HashSet<&RunId>) -> Optio
             matches!(file, "manifest.json" | "tasks.json" | "decisions.json"),
         ),
         ProblemKind::Misshapen => (Severity::High, false),
-        ProblemKind::BadLines | ProblemKind::Notice => (Severity::Low, false),
+        ProblemKind::BadLines => (Severity::Low, false),
+        ProblemKind::Notice => return None,
     };
     let blocking = stops_claims && run_id.as_ref().is_none_or(|run| !finished.contains(run));
     let kind = if file.starts_with("approvals") {

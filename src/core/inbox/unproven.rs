@@ -38,7 +38,10 @@ pub(super) fn of_request(request: &Request) -> Option<Item> {
 }
 
 pub(super) fn of_changed_evidence(run: &Run, request: &Request) -> Option<Item> {
-    let changes = Outputs::changes_since(run, request.pins().filter(|_| request.evidence_changed)?);
+    if !request.evidence_changed {
+        return None;
+    }
+    let changes = Outputs::changes_since(run, request.pins()?);
     let stages = format!("{}/", run.dir.join("artifacts/stages"));
     let named: Vec<_> = changes
         .iter()

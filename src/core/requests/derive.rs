@@ -64,22 +64,7 @@ pub(super) fn in_run(
         request.answer = Given::in_record(run, record).map(Box::new);
     }
     if request.entries.is_empty() {
-        let file = if latest.is_some() {
-            "approvals.json"
-        } else {
-            "tasks.json"
-        };
-        request.source = run
-            .dir
-            .join(file)
-            .location(latest.map(|record| record.line));
-        request.asked = want
-            .map(|want| asked_by_gate(run, want))
-            .unwrap_or_default();
-        request.asked.at = request
-            .asked
-            .at
-            .or(request.answer.as_ref().and_then(|answer| answer.at));
+        describe_unqueued(&mut request, run, latest, want);
     }
     let task = request
         .kind
@@ -88,30 +73,9 @@ pub(super) fn in_run(
     request.task_id = task.cloned().or(request.task_id);
     request.is_asked_for |= want.is_some();
     request.obstacle = obstacle(run, &request);
+    judge(&mut request, run, want);
 
-    let facts = if request.kind.is_restore() {
-        restore::facts(run, &request)
-    } else {
-        facts(run, &request, want)
-    };
     let is_queued = request.entry().is_some_and(Entry::is_pending);
-    let mut facts = facts.unwrap_or_else(|error| {
-        if is_queued {
-            vec![Fact::Asked]
-        } else {
-            vec![Fact::faulty(format!("its gate cannot be judged: {error}"))]
-        }
-    });
-    let has_moved = request
-        .pins()
-        .is_some_and(|pins| !run.is_finished() && evidence::has_changed(run, pins));
-    // New work is a new draft, though the file that RStack hashes may be as it was.
-    if has_moved {
-        facts.push(Fact::Asked);
-    }
-    request.state = gate::evaluate(&Rule::RSTACK, &facts, run.project.now());
-    request.evidence_changed = has_moved && request.state.is_approved();
-
     // After a change of key, nobody has to sign a finished run again.
     let is_history =
         latest.is_some_and(|record| record.failures == [Check::Signature]) && run.is_finished();
@@ -129,6 +93,47 @@ pub(super) fn in_run(
         };
     }
     request
+}
+
+/// Where a request with no queue entry comes from, and who is taken to have asked.
+fn describe_unqueued(
+    request: &mut Request,
+    run: &Run,
+    latest: Option<&Record>,
+    want: Option<&Want>,
+) {
+    request.source = match latest {
+        Some(record) => run.dir.join("approvals.json").location(Some(record.line)),
+        None => run.dir.join("tasks.json").location(None),
+    };
+    if let Some(want) = want {
+        request.asked = asked_by_gate(run, want);
+    }
+    if request.asked.at.is_none() {
+        request.asked.at = request.answer.as_ref().and_then(|answer| answer.at);
+    }
+}
+
+fn judge(request: &mut Request, run: &Run, want: Option<&Want>) {
+    let facts = if request.kind.is_restore() {
+        restore::facts(run, request)
+    } else {
+        facts(run, request, want)
+    };
+    let mut facts = match facts {
+        Ok(facts) => facts,
+        Err(_) if request.entry().is_some_and(Entry::is_pending) => vec![Fact::Asked],
+        Err(error) => vec![Fact::faulty(format!("its gate cannot be judged: {error}"))],
+    };
+    let has_moved = request
+        .pins()
+        .is_some_and(|pins| !run.is_finished() && evidence::has_changed(run, pins));
+    // New work is a new draft, though the file that RStack hashes may be as it was.
+    if has_moved {
+        facts.push(Fact::Asked);
+    }
+    request.state = gate::evaluate(&Rule::RSTACK, &facts, run.project.now());
+    request.evidence_changed = has_moved && request.state.is_approved();
 }
 
 /// One of the Hub's own writes, or entries whose run is unnamed or gone. Only the queue speaks for
@@ -166,25 +171,10 @@ pub(super) fn without_run(
 fn facts(run: &Run, request: &Request, want: Option<&Want>) -> Result<Vec<Fact>> {
     let artifact = request.artifact();
     let mut facts = run.facts(&artifact)?;
-    let mut pending = request
-        .entries
-        .iter()
-        .filter(|entry| entry.is_pending())
-        .peekable();
-    let Some(record) = run
-        .records()?
-        .latest(&artifact)
-        .filter(|_| !facts.is_empty())
-    else {
-        return Ok(match request.entries.last() {
-            Some(last)
-                if pending.peek().is_none()
-                    && (want.is_none() || last.status() == EntryStatus::Approved) =>
-            {
-                vec![last.fact("the run has no record of the queue's answer")]
-            }
-            _ => vec![Fact::Asked],
-        });
+    let mut pending = request.entries.iter().filter(|entry| entry.is_pending());
+    let record = match run.records()?.latest(&artifact) {
+        Some(record) if !facts.is_empty() => record,
+        _ => return Ok(vec![unrecorded(request, want)]),
     };
     let is_asked_again = if facts == [Fact::Used] {
         let spent_at = run.history()?.last_spent(&request.kind);
@@ -203,6 +193,18 @@ fn facts(run: &Run, request: &Request, want: Option<&Want>) -> Result<Vec<Fact>>
         facts.push(Fact::Asked);
     }
     Ok(facts)
+}
+
+/// What the queue amounts to, for a gate that the run has no answer to.
+fn unrecorded(request: &Request, want: Option<&Want>) -> Fact {
+    match request.entry() {
+        Some(last)
+            if !last.is_pending() && (want.is_none() || last.status() == EntryStatus::Approved) =>
+        {
+            last.fact("the run has no record of the queue's answer")
+        }
+        _ => Fact::Asked,
+    }
 }
 
 fn asked_by_gate(run: &Run, want: &Want) -> Asked {

@@ -23,7 +23,7 @@ use crate::core::time::Time;
 
 #[derive(Clone, Debug)]
 pub struct Dossier {
-    pub approval: Request,
+    pub request: Request,
     pub goal: Option<String>,
     /// Why it was asked for, in the asker's words.
     pub reason: Option<String>,
@@ -73,15 +73,15 @@ pub struct PastAnswer {
 }
 
 impl Dossier {
-    pub fn of(snapshot: &Snapshot, approval: Request) -> Self {
-        let run = snapshot.existing_run(approval.run_id.as_ref());
+    pub fn of(snapshot: &Snapshot, request: Request) -> Self {
+        let run = snapshot.existing_run(request.run_id.as_ref());
         let mut dossier = Self {
             goal: run.as_ref().and_then(Run::goal),
-            reason: approval
+            reason: request
                 .entry()
                 .and_then(|entry| entry.detail.0.clone().or(entry.title.0.clone())),
-            further_requests: approval.further_requests(),
-            effect: effect::of(run.as_ref(), &approval),
+            further_requests: request.further_requests(),
+            effect: effect::of(run.as_ref(), &request),
             file: None,
             evidence: Evidence::default(),
             changes: Vec::new(),
@@ -91,13 +91,13 @@ impl Dossier {
             is_from_elsewhere: false,
             history: Vec::new(),
             fault: None,
-            approval,
+            request,
         };
         match run {
             Some(run) => dossier.fault = dossier.add_run(&run).err(),
             None => dossier.add_queue_answers(snapshot),
         }
-        if let Some(call) = dossier.approval.call.clone() {
+        if let Some(call) = dossier.request.call.clone() {
             dossier.add_call(snapshot, &call);
         }
         dossier
@@ -110,7 +110,7 @@ impl Dossier {
     /// The digest that an approval would be bound to: the file's, or the checkpoint's.
     pub fn digest(&self) -> Option<Digest> {
         self.file_digest()
-            .or(self.approval.call.as_ref().map(|call| call.thread.sha256))
+            .or(self.request.call.as_ref().map(|call| call.thread.sha256))
             .or(self
                 .restore
                 .as_ref()
@@ -121,12 +121,12 @@ impl Dossier {
     pub fn pins(&self) -> impl PartialEq {
         // For these, the request itself is all that there is to judge.
         let asked = self
-            .approval
+            .request
             .kind
             .is_read_from_queue()
-            .then_some((&self.approval.asked, &self.reason));
+            .then_some((&self.request.asked, &self.reason));
         (
-            self.approval.status(),
+            self.request.status(),
             self.digest(),
             self.evidence.pinned.sha256(),
             &self.restore,
@@ -148,8 +148,8 @@ impl Dossier {
     }
 
     fn add_run(&mut self, run: &Run) -> Result<()> {
-        let artifact = self.approval.artifact();
-        let kind = &self.approval.kind;
+        let artifact = self.request.artifact();
+        let kind = &self.request.kind;
         let records = run.records().ok();
         self.history = records
             .iter()
@@ -179,19 +179,22 @@ impl Dossier {
         }
         self.evidence = Evidence::of(run, kind);
         self.changes = self
-            .approval
+            .request
             .pins()
             .map(|pins| Outputs::changes_since(run, pins))
             .unwrap_or_default();
 
-        let path = artifacts::place(&run.dir, &artifact);
+        self.add_file(run, &artifact)
+    }
+
+    /// The file that an answer is bound to, and how it has changed since the last one.
+    fn add_file(&mut self, run: &Run, artifact: &str) -> Result<()> {
+        let path = artifacts::place(&run.dir, artifact);
         if let Some(path) = &path {
             if path.as_path().is_dir() {
-                return Err(path.damaged(
-                    None,
-                    "is a folder, so an approval would be bound to nothing and cover any later \
-                     text",
-                ));
+                let why = "is a folder, so an approval would be bound to nothing and cover any later \
+                           text";
+                return Err(path.damaged(None, why));
             }
             self.file = Content::read(path, SHOWN_BYTES)?.map(|content| HashedFile {
                 path: path.clone(),
@@ -199,22 +202,14 @@ impl Dossier {
                 content,
             });
         }
-        let seen = records.and_then(|records| {
-            records
-                .history(&artifact)
-                .rev()
-                .find_map(|record| record.seen_sha256()?.parse::<Digest>().ok())
+        let seen = run.records().ok().and_then(|records| {
+            let mut history = records.history(artifact).rev();
+            history.find_map(|record| record.seen_sha256()?.parse::<Digest>().ok())
         });
         if seen.is_some() && seen != self.file_digest() {
-            self.changes.insert(
-                0,
-                Difference::of(
-                    run.project,
-                    &path.unwrap_or(run.dir.join(&artifact)),
-                    seen,
-                    self.file_digest(),
-                ),
-            );
+            let path = path.unwrap_or(run.dir.join(artifact));
+            let change = Difference::of(run.project, &path, seen, self.file_digest());
+            self.changes.insert(0, change);
         }
         Ok(())
     }
@@ -240,7 +235,7 @@ impl Dossier {
 
     fn add_queue_answers(&mut self, snapshot: &Snapshot) {
         for entry in self
-            .approval
+            .request
             .entries
             .iter()
             .filter(|entry| entry.resolved_by.is_some())

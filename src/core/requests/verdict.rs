@@ -35,27 +35,7 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, demands: Demands) -> Resu
             return Err(error);
         }
     }
-    let why = |why: Option<&str>| why.map(|why| format!(": {why}")).unwrap_or_default();
-    match request.state {
-        State::Approved(_) => {}
-        State::Rejected(_) | State::Expired | State::Withdrawn => {
-            let by = request
-                .answered_by()
-                .map(|name| format!(" by {name}"))
-                .unwrap_or_default();
-            let how = by + &why(request.note().as_deref().or(request.comment()));
-            return Err(GateError::Rejected { artifact, how }.into());
-        }
-        _ => {
-            let state = json::word(&request.status()) + &why(request.note().as_deref());
-            return Err(GateError::NotApproved {
-                artifact,
-                state,
-                reference: request.reference(),
-            }
-            .into());
-        }
-    }
+    require_approved(request)?;
     // Without the key a signature cannot be checked, but a record that has none is known to fail
     // under it.
     if !demands.signing_changed
@@ -66,7 +46,9 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, demands: Demands) -> Resu
     }
     let mut why = None;
     // A call's signatures were weighed as they were counted.
-    if let Some(signers) = demands.signers.filter(|_| request.call.is_none()) {
+    if request.call.is_none()
+        && let Some(signers) = demands.signers
+    {
         why = super::signature_fault(snapshot, request, signers)?;
     }
     if demands.strict || demands.signers.is_some() {
@@ -85,15 +67,37 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, demands: Demands) -> Resu
     Ok(())
 }
 
+fn require_approved(request: &Request) -> Result<()> {
+    let artifact = request.artifact();
+    let why = |why: Option<&str>| why.map(|why| format!(": {why}")).unwrap_or_default();
+    let refusal = match request.state {
+        State::Approved(_) => return Ok(()),
+        State::Rejected(_) | State::Expired | State::Withdrawn => {
+            let by = request.answered_by().map(|name| format!(" by {name}"));
+            let how =
+                by.unwrap_or_default() + &why(request.note().as_deref().or(request.comment()));
+            GateError::Rejected { artifact, how }
+        }
+        _ => GateError::NotApproved {
+            artifact,
+            state: json::word(&request.status()) + &why(request.note().as_deref()),
+            reference: request.reference(),
+        },
+    };
+    Err(refusal.into())
+}
+
 /// What a strict caller would refuse an open gate for, where anyone else should still be told.
 pub fn caution(snapshot: &Snapshot, request: &Request) -> Option<String> {
     if request.evidence_changed {
         return weakness(request);
     }
-    let doubt = doubt(snapshot, request).filter(|_| request.state.is_approved());
-    doubt
-        .map(|doubt| doubt.to_string())
-        .or_else(|| request.unproven())
+    if request.state.is_approved()
+        && let Some(doubt) = doubt(snapshot, request)
+    {
+        return Some(doubt.to_string());
+    }
+    request.unproven()
 }
 
 fn doubt(snapshot: &Snapshot, request: &Request) -> Option<Doubt> {

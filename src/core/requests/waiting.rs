@@ -47,11 +47,10 @@ fn last_use(snapshot: &Snapshot, request: &Request) -> Option<Time> {
     let in_records = || {
         let run = snapshot.existing_run(request.run_id.as_ref())?;
         let artifact = request.artifact();
-        run.records()
-            .ok()?
-            .latest(&artifact)
-            .filter(|_| run.gate(&artifact).is_ok_and(|state| state == State::Used))?
-            .time()
+        if run.gate(&artifact).ok()? != State::Used {
+            return None;
+        }
+        run.records().ok()?.latest(&artifact)?.time()
     };
     request
         .entries

@@ -117,7 +117,7 @@ impl Answering {
             .iter()
             .filter(|case| case.work != AnswerWrite::Nothing)
         {
-            let Some(call) = &case.dossier.approval.call else {
+            let Some(call) = &case.dossier.request.call else {
                 return Err(SignatureError::NotEnrolled(key.fingerprint()).into());
             };
             let name = call.name_for("", Some(key));
@@ -147,7 +147,7 @@ impl Answering {
         signed: &[Verified],
     ) -> Result<Vec<Answered>> {
         let mut answered = Vec::new();
-        for request in plan.0.iter().map(|case| &case.dossier.approval) {
+        for request in plan.0.iter().map(|case| &case.dossier.request) {
             let Some(call) = &request.call else { continue };
             let Some(own) = signed
                 .iter()

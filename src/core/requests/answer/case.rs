@@ -60,11 +60,11 @@ impl Case {
             reload(snapshot, found.run_id.as_ref(), &artifact)?,
         );
         answering.check_pins(&dossier)?;
-        let run = run.filter(|_| ArtifactName::parse(&artifact).is_some());
-        let telling = answering.telling(run.as_ref(), &dossier.approval)?;
+        let run = ArtifactName::parse(&artifact).and(run);
+        let telling = answering.telling(run.as_ref(), &dossier.request)?;
         let work = answering.work(snapshot, run.as_ref(), &dossier, telling.is_some())?;
         let countersigns = answering
-            .to_countersign(&dossier.approval)
+            .to_countersign(&dossier.request)
             .map(|approval| approval.by.clone().unwrap_or_default());
         Ok(Self {
             dossier,
@@ -85,7 +85,7 @@ impl Case {
             && self.telling == seen.telling
             && self.countersigns == seen.countersigns
             && self.dossier.pins() == seen.dossier.pins();
-        self.dossier.approval.is_same_gate(&seen.dossier.approval)
+        self.dossier.request.is_same_gate(&seen.dossier.request)
             && (self.work == AnswerWrite::Nothing || is_as_seen)
     }
 
@@ -101,7 +101,7 @@ impl Case {
 
 impl Answering {
     fn check_pins(&self, dossier: &Dossier) -> Result<()> {
-        let request = &dossier.approval;
+        let request = &dossier.request;
         if let Some(expected) = self.sha256
             && dossier.digest() != Some(expected)
         {
@@ -153,7 +153,7 @@ impl Answering {
         dossier: &Dossier,
         has_words: bool,
     ) -> Result<AnswerWrite> {
-        let request = &dossier.approval;
+        let request = &dossier.request;
         if let Some(call) = &request.call {
             if self.verdict == Verdict::Approve && !call.is_over {
                 check_approvable(dossier)?;
@@ -204,9 +204,10 @@ impl Answering {
 
     /// The approval that this answer would give proof to.
     fn to_countersign<'r>(&self, request: &'r Request) -> Option<&'r Given> {
-        let approval = request
-            .approval()
-            .filter(|_| self.verdict == Verdict::Approve && self.can_countersign)?;
+        if self.verdict != Verdict::Approve || !self.can_countersign {
+            return None;
+        }
+        let approval = request.approval()?;
         let lacks_proof = if request.state == State::Used {
             approval.backing.proof == Proof::None
         } else {
@@ -298,7 +299,7 @@ impl Answering {
 }
 
 fn check_approvable(dossier: &Dossier) -> Result<()> {
-    let request = &dossier.approval;
+    let request = &dossier.request;
     if let Some(obstacle) = request.obstacle.clone() {
         return Err(GateError::Obstructed {
             artifact: request.artifact(),

@@ -32,7 +32,7 @@ pub(super) fn answer(
         AnswerWrite::Witness(record) => return witness(answering, case, record, commit),
     };
     let project = snapshot.project;
-    let request = &case.dossier.approval;
+    let request = &case.dossier.request;
     let artifact = request.artifact();
     let subject = answering.subject_of(request);
     let stamp = commit.begin(subject.clone())?;
@@ -45,37 +45,22 @@ pub(super) fn answer(
         answering.comment.clone(),
         Some(stamp.clone()),
     );
-    let run = snapshot
-        .existing_run(request.run_id.as_ref())
-        .filter(|_| case.work != AnswerWrite::Entry);
+    let run = match case.work {
+        AnswerWrite::Entry => None,
+        _ => snapshot.existing_run(request.run_id.as_ref()),
+    };
     let record = run
         .as_ref()
         .map(|run| new_record(answering, run, &case.dossier, &resolution, &commit.actor))
         .transpose()?;
 
-    let mut then = Vec::new();
-    let mut decider = Decider::QueueAnswer {
-        run: request.run_id.clone(),
-        artifact: artifact.clone(),
-        act_id: stamp.act_id.clone(),
+    let mut then = match &record {
+        Some(record) => after_record(record, &stamp, project.now()),
+        None => Vec::new(),
     };
-    if let Some(record) = &record {
-        decider = Decider::Record {
-            run: record.run_id.clone(),
-            id: record.id.clone(),
-        };
-        then = after_record(record, &stamp, project.now());
-    }
     let attempt = answering.attempt(Some(request.id()), &subject, commit.actor.name(), &stamp);
     then.push(Write::Attempt(attempt.line(project, None)));
-    let written = match (&record, request.entries.last()) {
-        (Some(record), _) => Fingerprint::of_value(&record.to_value()),
-        (None, entry) => entry
-            .cloned()
-            .unwrap_or_default()
-            .resolved(&resolution)
-            .fingerprint(),
-    };
+    let written = fingerprint(request, record.as_ref(), &resolution);
     let pins = run
         .as_ref()
         .map(|run| case.dossier.evidence.pinned.pin(run))
@@ -93,8 +78,11 @@ pub(super) fn answer(
     if answers_in(&queued.entries, request) != answers_in(&request.entries, request) {
         return Err(Error::changed(&artifact));
     }
+    let decider = decider(request, record.as_ref(), &stamp);
     commit.decide(Step::last(decider, effect, then), || {
-        if let Some((run, record)) = run.as_ref().zip(record.as_ref()) {
+        if let Some(run) = &run
+            && let Some(record) = &record
+        {
             run.records()?.append(record, &case.history)?;
         }
         queued.set(to_resolve(&queued.entries, resolution.status), &resolution)
@@ -103,13 +91,40 @@ pub(super) fn answer(
     commit.follow_up()
 }
 
+/// Of the answer as it will be stored: in its record, or else in the queue.
+fn fingerprint(
+    request: &Request,
+    record: Option<&NewRecord>,
+    resolution: &Resolution,
+) -> Fingerprint {
+    if let Some(record) = record {
+        return Fingerprint::of_value(&record.to_value());
+    }
+    let entry = request.entries.last().cloned().unwrap_or_default();
+    entry.resolved(resolution).fingerprint()
+}
+
+fn decider(request: &Request, record: Option<&NewRecord>, stamp: &Stamp) -> Decider {
+    match record {
+        Some(record) => Decider::Record {
+            run: record.run_id.clone(),
+            id: record.id.clone(),
+        },
+        None => Decider::QueueAnswer {
+            run: request.run_id.clone(),
+            artifact: request.artifact(),
+            act_id: stamp.act_id.clone(),
+        },
+    }
+}
+
 fn witness(
     answering: &Answering,
     case: &Case,
     record: Fingerprint,
     commit: &mut Commit,
 ) -> Result<()> {
-    commit.begin(answering.subject_of(&case.dossier.approval))?;
+    commit.begin(answering.subject_of(&case.dossier.request))?;
     commit.end(None, last_writes(answering, case, record, None, commit))
 }
 
@@ -121,7 +136,7 @@ fn last_writes(
     evidence: Option<Pins>,
     commit: &Commit,
 ) -> Vec<Write> {
-    let request = &case.dossier.approval;
+    let request = &case.dossier.request;
     let mut writes = Vec::new();
     if let Some((run, told)) = request.run_id.as_ref().zip(case.telling.as_ref()) {
         let occasion = format!(
@@ -165,7 +180,7 @@ fn new_record(
     resolution: &Resolution,
     actor: &Actor,
 ) -> Result<NewRecord> {
-    let artifact = dossier.approval.artifact();
+    let artifact = dossier.request.artifact();
     let mut record = NewRecord {
         comments: resolution.comment.clone(),
         actor: Some(resolution.actor.clone()),
@@ -183,7 +198,7 @@ fn new_record(
             record.id = restore::bind_id(&record.id, preview.checkpoint_sha256);
             record.checkpoint_sha256 = Some(preview.checkpoint_sha256);
             record.self_approved = verdict == Verdict::Approve
-                && dossier.approval.second_person(run.snapshot, actor.name())?
+                && dossier.request.second_person(run.snapshot, actor.name())?
                     == SecondPerson::Alone;
         }
         (Verdict::Reject, None) => record.rejected_sha256 = dossier.file_digest(),

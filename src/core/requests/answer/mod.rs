@@ -60,7 +60,7 @@ impl Change for Answering {
             let found = find(snapshot, id, self.run.as_deref())?;
             if !cases
                 .iter()
-                .any(|case| case.dossier.approval.is_same_gate(&found))
+                .any(|case| case.dossier.request.is_same_gate(&found))
             {
                 cases.push(Case::of(self, snapshot, &found)?);
             }
@@ -70,7 +70,7 @@ impl Change for Answering {
 
     fn subject(&self, plan: Option<&AnswerPlan>) -> Subject {
         match plan.map(|plan| plan.0.as_slice()) {
-            Some([case]) => self.subject_of(&case.dossier.approval),
+            Some([case]) => self.subject_of(&case.dossier.request),
             _ => Subject::new(
                 self.verdict.into(),
                 self.run.as_ref(),
@@ -96,18 +96,20 @@ impl Change for Answering {
     }
 
     fn warning(&self, plan: &AnswerPlan) -> Option<String> {
-        let mut dossiers = plan
-            .to_answer()
-            .filter(|_| self.verdict == Verdict::Approve);
-        let is_unbound = |dossier: &&Dossier| {
-            dossier.file.is_none()
-                && matches!(&dossier.approval.kind, Kind::Document(name) if name.ends_with(".md") || name.ends_with(".json"))
+        if self.verdict != Verdict::Approve {
+            return None;
+        }
+        let is_unbound = |dossier: &&Dossier| match &dossier.request.kind {
+            Kind::Document(name) => {
+                dossier.file.is_none() && (name.ends_with(".md") || name.ends_with(".json"))
+            }
+            _ => false,
         };
-        let unbound = dossiers.find(is_unbound)?;
+        let unbound = plan.to_answer().find(is_unbound)?;
         Some(format!(
             "the run has no file named {}, so this approval would cover any text that is written \
              later",
-            unbound.approval.kind.short_name()
+            unbound.request.kind.short_name()
         ))
     }
 
@@ -115,7 +117,7 @@ impl Change for Answering {
         let runs: BTreeSet<_> = plan
             .0
             .iter()
-            .filter_map(|case| case.dossier.approval.run_id.clone())
+            .filter_map(|case| case.dossier.request.run_id.clone())
             .collect();
         runs.into_iter().collect()
     }
@@ -129,7 +131,7 @@ impl Change for Answering {
     ) -> Result<()> {
         for call in plan
             .to_answer()
-            .filter_map(|dossier| dossier.approval.call.as_ref())
+            .filter_map(|dossier| dossier.request.call.as_ref())
         {
             self.permit_call(call, &call.name_for(actor.name(), actor.key()))?;
         }
@@ -137,7 +139,7 @@ impl Change for Answering {
             return Ok(());
         }
         for case in &plan.0 {
-            let request = &case.dossier.approval;
+            let request = &case.dossier.request;
             // Even "already approved" is a claim about the gate, which takes the harness's key.
             signing::require(snapshot.project, request.run_id.as_ref(), caller)?;
             if case.work == AnswerWrite::Nothing {
@@ -173,7 +175,7 @@ impl Change for Answering {
         let mut files = vec![queue::path(project), request_log::path(project)];
         for run in plan
             .to_answer()
-            .filter_map(|dossier| dossier.approval.run_id.as_ref())
+            .filter_map(|dossier| dossier.request.run_id.as_ref())
         {
             let dir = project.run_dir(run);
             if dir.exists() {
@@ -188,7 +190,7 @@ impl Change for Answering {
     fn preview(&self, plan: AnswerPlan) -> Vec<Answered> {
         plan.0
             .iter()
-            .map(|case| case.answered(case.dossier.approval.clone()))
+            .map(|case| case.answered(case.dossier.request.clone()))
             .collect()
     }
 
@@ -200,13 +202,13 @@ impl Change for Answering {
     ) -> Result<Vec<Answered>> {
         let mut answered = Vec::new();
         for case in plan.0 {
-            if let (AnswerWrite::Call, Some(call)) = (&case.work, &case.dossier.approval.call) {
-                answered.push(self.answer_call(&case.dossier.approval, call, commit)?);
+            if let (AnswerWrite::Call, Some(call)) = (&case.work, &case.dossier.request.call) {
+                answered.push(self.answer_call(&case.dossier.request, call, commit)?);
                 continue;
             }
             give::answer(self, snapshot, &case, commit)?;
             // Success is what the gate says now, not what was written.
-            let before = &case.dossier.approval;
+            let before = &case.dossier.request;
             let request = reload(
                 &Snapshot::of(snapshot.project),
                 before.run_id.as_ref(),
@@ -254,13 +256,13 @@ impl Answering {
         let dossier = &case.dossier;
         let pinned = &case.dossier.evidence.pinned;
         Claim {
-            occasion: dossier.approval.occasion(
+            occasion: dossier.request.occasion(
                 matches!(case.work, AnswerWrite::Record { .. }).then_some(case.history.length),
             ),
             sha256: dossier.digest(),
             evidence_sha256: (!pinned.stages.is_empty()).then(|| pinned.sha256()),
             comment: self.comment.clone(),
-            ..self.subject_of(&dossier.approval).claim()
+            ..self.subject_of(&dossier.request).claim()
         }
     }
 
