@@ -63,15 +63,10 @@ pub fn is_never_signed(project: &Project) -> bool {
         };
         // RStack has rejected a record in which only a missing signature could be at fault.
         let is_rejected_unsigned = |record: &Record| {
-            let logged = format!(
-                "{}|{}|APPROVED",
-                record.id().unwrap_or_default(),
-                record.artifact().unwrap_or_default()
-            );
             record.failures.is_empty()
                 && run
                     .history()
-                    .is_ok_and(|history| history.audit_failures.contains(&logged))
+                    .is_ok_and(|history| history.has_reported(record))
         };
         records.all.iter().any(|record| {
             record.is_signed() || (!run.is_finished() && is_rejected_unsigned(record))

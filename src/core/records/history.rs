@@ -17,8 +17,8 @@ pub struct History {
     pub tasks: BTreeMap<TaskId, TaskHistory>,
     /// When each stage was last restored.
     pub restored: BTreeMap<Stage, Time>,
-    /// Each `approval_audit_failed` already logged, as `<record id>|<artifact>|<status>`.
-    pub audit_failures: BTreeSet<String>,
+    /// The record id, artifact and status of each `approval_audit_failed`.
+    pub audit_failures: BTreeSet<[String; 3]>,
     pub has_goal_loop: bool,
     /// When a resume from the cockpit last ended.
     pub resumed_at: Option<Time>,
@@ -123,6 +123,12 @@ impl History {
                 .is_some_and(|spent| record.time() <= Some(spent))
     }
 
+    /// Whether an event says already that this record fails the audit.
+    pub fn has_reported(&self, record: &Record) -> bool {
+        let name = record.name_in_events().map(Option::unwrap_or_default);
+        self.audit_failures.contains(&name)
+    }
+
     fn add(&mut self, event: &Logged, now: Time) {
         match (event.kind(), event.task_id.as_ref()) {
             ("cost_recorded", _) => {
@@ -141,7 +147,7 @@ impl History {
                 let fields = event.fields();
                 let parts = ["record_id", "artifact", "status"]
                     .map(|key| fields.text(key).unwrap_or_default());
-                self.audit_failures.insert(parts.join("|"));
+                self.audit_failures.insert(parts);
             }
             ("cockpit_checkpoint_restored", _) => {
                 if let Some((stage, at)) = event

@@ -8,7 +8,6 @@ use super::{gate_request, packet, telemetry};
 use crate::core::change::{Commit, Decider, RunWrite, TaskState};
 use crate::core::checkpoints::Phase;
 use crate::core::error::{Error, Result};
-use crate::core::js;
 use crate::core::pipeline::{Gate, Gates, Taken};
 use crate::core::records::approvals::NewRecord;
 use crate::core::records::artifacts;
@@ -216,19 +215,12 @@ fn report_invalid_records(run: &Run, task_id: &TaskId, followup: &mut Followup) 
         .iter()
         .filter(|record| !record.failures.is_empty() && !records.hidden)
     {
-        let claimed_status = record.claimed_status();
-        let parts = [record.id(), record.artifact(), claimed_status.as_deref()]
-            .map(|part| part.map(|text| js::cut(text, 200)));
-        if !run
-            .history()?
-            .audit_failures
-            .contains(&parts.map(Option::unwrap_or_default).join("|"))
-        {
-            let [record_id, artifact, status] = parts;
+        if !run.history()?.has_reported(record) {
+            let [record_id, artifact, status] = record.name_in_events();
             followup.event(Event::ApprovalAuditFailed {
-                record_id,
-                artifact,
-                status,
+                record_id: record_id.as_deref(),
+                artifact: artifact.as_deref(),
+                status: status.as_deref(),
                 issues: record.issues(),
                 reason: record.why_invalid(),
                 task_id,

@@ -123,6 +123,12 @@ impl Record {
         self.text("artifact")
     }
 
+    /// Its id, artifact and status, cut as RStack cuts them for an event.
+    pub fn name_in_events(&self) -> [Option<String>; 3] {
+        [self.id(), self.artifact(), self.claimed_status().as_deref()]
+            .map(|part| part.map(|text| js::cut(text, 200).to_owned()))
+    }
+
     pub fn approver(&self) -> Option<&str> {
         self.text("approver")
     }
