@@ -152,6 +152,16 @@ fn doctor_names_each_thing_that_weakens_the_gates() {
 }
 
 #[test]
+fn a_damaged_policy_is_no_fault_of_the_setup() {
+    let world = World::new();
+    world.ok(INIT);
+    world.write(POLICY, "{");
+    let troubles = troubles(&world);
+    assert!(troubles.contains(&"fail settings".to_owned()));
+    assert!(!troubles.contains(&"fail setup".to_owned()));
+}
+
+#[test]
 fn sandbox_and_loop_settings_are_checked() {
     let world = World::ready();
     let sandbox = json!({ "enabled": "yes", "image": " ", "timeoutMs": 600_001,

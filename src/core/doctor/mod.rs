@@ -155,9 +155,8 @@ fn signing_key(snapshot: &Snapshot) -> Check {
 
 fn setup(snapshot: &Snapshot) -> Result<Check> {
     let project = snapshot.project;
-    let missing: Vec<_> = Piece::missing(project)?
+    let missing: Vec<_> = Piece::missing_files(project)?
         .into_iter()
-        .filter(|piece| *piece != Piece::Principal)
         .map(|piece| piece.path(project).to_string())
         .collect();
     Ok(if missing.is_empty() {

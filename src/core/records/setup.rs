@@ -28,7 +28,8 @@ pub enum Piece {
 }
 
 impl Piece {
-    pub fn missing(project: &Project) -> Result<Vec<Self>> {
+    /// Of those that are our own, whatever RStack's policy says.
+    pub fn missing_files(project: &Project) -> Result<Vec<Self>> {
         let mut missing = Vec::new();
         if !unignored(&Self::GitIgnore.text(project)?).is_empty() {
             missing.push(Self::GitIgnore);
@@ -36,6 +37,11 @@ impl Piece {
         if Identity::read(project)?.is_none() {
             missing.push(Self::Id);
         }
+        Ok(missing)
+    }
+
+    pub fn missing(project: &Project) -> Result<Vec<Self>> {
+        let mut missing = Self::missing_files(project)?;
         // With no operator, the switch would leave nobody able to approve here.
         if !Operators::read(project)?.is_empty()
             && !Policy::read(project)?.requires_authenticated_principal()
