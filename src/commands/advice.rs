@@ -68,7 +68,7 @@ fn of_file(error: &FileError) -> String {
 fn of_input(bare: CommandError, error: InputError) -> CommandError {
     match error {
         InputError::NoRun(_) => bare.remedy("list the runs", Remedy::ListRuns),
-        InputError::NoApproval(_) | InputError::RequestGone(_) => {
+        InputError::NoRequest(_) | InputError::RequestGone(_) => {
             bare.remedy("list them", Remedy::ListApprovals)
         }
         InputError::NoDecision(_) => bare.remedy("list them", Remedy::ListDecisions),
@@ -77,7 +77,7 @@ fn of_input(bare: CommandError, error: InputError) -> CommandError {
             bare.hint("name the run with --run")
         }
         InputError::SeveralRuns { .. } => bare.hint("give more of the run id"),
-        InputError::SeveralApprovals { .. } => {
+        InputError::SeveralRequests { .. } => {
             bare.hint("give its ref, or name the run with --run")
         }
         InputError::NotAStage(_) => {

@@ -49,7 +49,7 @@ pub fn runs() -> ArgValueCompleter {
     })
 }
 
-/// The open approvals; closed ones too once something has been typed.
+/// The open requests; closed ones too once something has been typed.
 pub fn approvals() -> ArgValueCompleter {
     ArgValueCompleter::new(|typed: &OsStr| {
         from_project(typed, |snapshot, only| {

@@ -92,7 +92,7 @@ impl Context {
         self.remote.borrow().clone()
     }
 
-    /// Where the approval of this name is: on the remote, unless the project here has it.
+    /// Where the request of this name is: on the remote, unless the project here has it.
     pub fn project_with(&self, id: Option<&str>, is_run_named: bool) -> Result<Project> {
         let remote = match self.remote() {
             Some(remote) if !is_run_named => remote,

@@ -56,7 +56,7 @@ impl<'a> Picker<'a> {
         })
     }
 
-    /// An open approval's ref.
+    /// An open request's ref.
     pub fn approval(&self, given: Option<String>, run: Option<&str>) -> Result<String> {
         self.context.check_run_name(self.snapshot.project, run);
         self.pick(given, "approval", || {

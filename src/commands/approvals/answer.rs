@@ -63,7 +63,7 @@ pub struct RejectArgs {
 
 #[derive(clap::Args)]
 struct AnswerArgs {
-    /// Each approval: a ref, a queue id or an artifact name
+    /// Each request: a ref, a queue id or an artifact name
     #[arg(value_name = "ID", add = complete::approvals())]
     ids: Vec<String>,
 

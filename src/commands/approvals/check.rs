@@ -21,7 +21,7 @@ use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, View};
 /// Only one run is read each time, and polling works on any file system.
 const POLL: Duration = Duration::from_millis(250);
 
-/// Exit 0 if an approval's gate would open now, and 3 if not
+/// Exit 0 if a request's gate would open now, and 3 if not
 ///
 /// A file that has changed since it was approved, a record that fails the audit and a used override
 /// all count as not approved. Nothing is written.
@@ -43,7 +43,7 @@ pub struct CheckArgs {
     signing_changed: bool,
 }
 
-/// Wait until an approval's gate would open
+/// Wait until a request's gate would open
 ///
 /// This exits 0 once it would, and 124 if the time runs out. It exits 3 at once if the request is
 /// rejected, or is approved and used up before it is seen, and 5 if it is gone. Nothing is written.

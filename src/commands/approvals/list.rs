@@ -21,14 +21,14 @@ use crate::ui::{Cell, Page, Reply, Result, Row, View, text};
 
 const CLOSED_SHOWN: usize = 20;
 
-/// List the open approvals, then the last 20 closed
+/// List the open requests, then the last 20 closed
 ///
 /// The status is what the gate would say now, not what the queue says: a file edited since it was
 /// approved reads `changed`, and a used override reads `consumed`.
 #[derive(clap::Args, Default, PartialEq)]
 #[command(after_help = examples(&["approvals list", "approvals list --all --run gift-cards"]))]
 pub struct ListArgs {
-    /// List every closed approval
+    /// List every closed request
     #[arg(long)]
     all: bool,
 
@@ -40,7 +40,7 @@ pub struct ListArgs {
 pub struct ApprovalList {
     #[schemars(with = "Vec<Located<WithNext<Printed>>>")]
     approvals: Rows<Line>,
-    /// How many older closed approvals are left out.
+    /// How many older closed requests are left out.
     omitted: usize,
 }
 
@@ -161,7 +161,7 @@ impl View for ApprovalList {
                 .iter()
                 .map(|(origin, line)| origin.locate(line))
         };
-        listing::draw_from(page, lines, &columns, "There are no approvals.", Line::row);
+        listing::draw_from(page, lines, &columns, "There are no requests.", Line::row);
     }
 
     fn advise(&self, page: &mut Page) {

@@ -24,7 +24,7 @@ use crate::ui::{Reply, Result};
 
 /// Read, approve and reject requests for approval
 ///
-/// An approval is named by its short ref, its queue id, or its artifact (with --run if several runs
+/// A request is named by its short ref, its queue id, or its artifact (with --run if several runs
 /// have it). Alone, this lists them.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["approvals", "approvals approve plan.md --run gift-cards"]))]
@@ -52,7 +52,7 @@ enum Command {
 // One approval. A doc comment here would become the help of the commands that use it.
 #[derive(clap::Args, Clone)]
 struct Target {
-    /// The approval: a ref, a queue id or an artifact name
+    /// The request: a ref, a queue id or an artifact name
     #[arg(add = complete::approvals())]
     id: Option<String>,
 

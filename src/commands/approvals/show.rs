@@ -21,7 +21,7 @@ use crate::core::run::Snapshot;
 use crate::core::time::Time;
 use crate::ui::{CommandLine, Page, Reply, Result, View};
 
-/// Show all that is needed to judge an approval
+/// Show all that is needed to judge a request
 ///
 /// The first screen has what is asked, by whom, what it unblocks, and the work behind it: the
 /// stages' outputs, what their builders and validators said, and the cost. What has changed since

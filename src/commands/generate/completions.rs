@@ -13,7 +13,7 @@ const NAME: &str = "rstackctl";
 /// Print a shell's completion script
 ///
 /// The plain script completes commands and options. With --live, it asks rstackctl each time, and
-/// so completes run ids, approval refs, decisions and stages too; load that one from your shell's
+/// so completes run ids, refs, decisions and stages too; load that one from your shell's
 /// start-up file.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[

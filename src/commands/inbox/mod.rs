@@ -18,7 +18,7 @@ use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
 
 /// Show what waits on a person, most urgent first
 ///
-/// One queue over all runs: approvals, decisions, failed tasks, records that fail the audit,
+/// One queue over all runs: requests, decisions, failed tasks, records that fail the audit,
 /// damaged files and alerts. Each item comes with the command that deals with it. Nothing is
 /// written.
 #[derive(clap::Args, Default)]
@@ -56,7 +56,7 @@ enum Filter {
     All,
     /// What a run or a waiting caller cannot move without
     Blocking,
-    /// Approvals, open and then closed
+    /// Requests for approval, open and then closed
     Approvals,
     /// Decisions, open and then closed
     Decisions,

@@ -8,8 +8,8 @@ use super::Code;
 pub enum InputError {
     #[error("no run matches `{0}`")]
     NoRun(String),
-    #[error("no approval matches `{0}`")]
-    NoApproval(String),
+    #[error("no request matches `{0}`")]
+    NoRequest(String),
     #[error("nothing asks for `{0}` yet")]
     NotAskedFor(String),
     #[error("the request for {0} is gone")]
@@ -20,8 +20,8 @@ pub enum InputError {
     NoOperator(String),
     #[error("`{typed}` matches {} runs:\n  {}", .ids.len(), .ids.join("\n  "))]
     SeveralRuns { typed: String, ids: Vec<String> },
-    #[error("`{typed}` matches {} approvals:\n  {}", .rows.len(), .rows.join("\n  "))]
-    SeveralApprovals { typed: String, rows: Vec<String> },
+    #[error("`{typed}` matches {} requests:\n  {}", .rows.len(), .rows.join("\n  "))]
+    SeveralRequests { typed: String, rows: Vec<String> },
     #[error("`{typed}` matches a decision in each of {} runs:\n  {}", .runs.len(), .runs.join("\n  "))]
     SeveralDecisions { typed: String, runs: Vec<String> },
     #[error("`{0}` is not a stage")]
@@ -54,13 +54,13 @@ impl InputError {
         match self {
             Self::NoRun(_)
             | Self::NoTask { .. }
-            | Self::NoApproval(_)
+            | Self::NoRequest(_)
             | Self::NotAskedFor(_)
             | Self::RequestGone(_)
             | Self::NoDecision(_)
             | Self::NoOperator(_) => Code::NotFound,
             Self::SeveralRuns { .. }
-            | Self::SeveralApprovals { .. }
+            | Self::SeveralRequests { .. }
             | Self::SeveralDecisions { .. } => Code::Ambiguous,
             Self::NotAStage(_) => Code::InvalidStage,
             Self::BadKey => Code::InvalidKey,

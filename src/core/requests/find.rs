@@ -53,7 +53,7 @@ pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request>
                 .filter(|request| request.has_entry(id))
                 .collect(),
         ),
-        [] => Err(InputError::NoApproval(id.to_owned()).into()),
+        [] => Err(InputError::NoRequest(id.to_owned()).into()),
         _ => Err(InputError::NotAskedFor(id.to_owned()).into()),
     }
 }
@@ -63,7 +63,7 @@ pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request>
 pub fn find_exactly(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request> {
     let request = find(snapshot, id, run)?;
     if !request.goes_by(id) {
-        return Err(InputError::NoApproval(id.to_owned()).into());
+        return Err(InputError::NoRequest(id.to_owned()).into());
     }
     Ok(request)
 }
@@ -182,9 +182,9 @@ fn only_one(id: &str, mut matches: Vec<Request>) -> Result<Request> {
         )
     };
     match matches.len() {
-        0 => Err(InputError::NoApproval(id.to_owned()).into()),
+        0 => Err(InputError::NoRequest(id.to_owned()).into()),
         1 => Ok(matches.remove(0)),
-        _ => Err(InputError::SeveralApprovals {
+        _ => Err(InputError::SeveralRequests {
             typed: id.to_owned(),
             rows: matches.iter().map(describe).collect(),
         }
