@@ -6,6 +6,8 @@
 mod commands;
 mod core;
 mod platform;
+#[cfg(test)]
+mod seeded;
 mod ui;
 
 use std::process::ExitCode;

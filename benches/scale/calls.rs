@@ -24,7 +24,12 @@ fn passing_hook() -> io::Result<()> {
     let project = Project::new(1, 200, 0)?;
     measure::time(project.once(&["hook", "install", "claude", "--yes", "--json"])?)?;
     let payload = project.root().join("payload.json");
-    fs::write(&payload, json!({ "cwd": project.root(), "tool_name": "Bash", "tool_input": { "command": "git status && cargo test 2>&1 | tail -20" } }).to_string())?;
+    fs::write(
+        &payload,
+        json!({ "cwd": project.root(), "tool_name": "Bash",
+        "tool_input": { "command": "git status && cargo test 2>&1 | tail -20" } })
+        .to_string(),
+    )?;
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..500 {
         for (mut command, times) in [
@@ -194,8 +199,11 @@ fn ask(project: &Project, options: &[&str]) -> Command {
 
 /// The id and the file of a call that was withdrawn.
 fn closed_call(number: usize) -> (String, String) {
-    let call = json!({ "place": "a place", "folder": "/", "rule": { "name": "exec", "approvals": 1, "not_by": [] }, "kind": "exec", "args": ["true"], "commit": null, "files": [] });
-    let request = json!({ "version": 2, "call": call, "nonce": number.to_string(), "by": "dev", "reason": null, "program": "true", "is_dirty": false, "asked_at": TIME, "expires_at": TIME });
+    let call = json!({ "place": "a place", "folder": "/", "rule": { "name": "exec", "approvals": 1,
+        "not_by": [] }, "kind": "exec", "args": ["true"], "commit": null, "files": [] });
+    let request = json!({ "version": 2, "call": call, "nonce": number.to_string(), "by": "dev",
+        "reason": null, "program": "true", "is_dirty": false, "asked_at": TIME,
+        "expires_at": TIME });
     (
         sha256(&request.to_string())[..12].to_owned(),
         format!(

@@ -107,7 +107,9 @@ pub fn of_the_queue() -> io::Result<()> {
     for (kind, open_every) in [("1% of them open", 100), ("all of them open", 1)] {
         let project = Project::new(1, 200, 0)?;
         let line = |number: usize| {
-            let mut entry = json!({ "status": "pending", "id": format!("gate:{}::gate-{number}", run_id(0)), "runId": run_id(0), "artifact": format!("gate-{number}"), "requestedBy": "dev", "ts": TIME });
+            let mut entry = json!({ "status": "pending", "id": format!("gate:{}::gate-{number}",
+                run_id(0)), "runId": run_id(0), "artifact": format!("gate-{number}"),
+                "requestedBy": "dev", "ts": TIME });
             if !number.is_multiple_of(open_every) {
                 entry["status"] = json!("rejected");
                 entry["resolvedBy"] = json!("lead");

@@ -77,9 +77,7 @@ fn of_input(bare: CommandError, error: InputError) -> CommandError {
             bare.hint("name the run with --run")
         }
         InputError::SeveralRuns { .. } => bare.hint("give more of the run id"),
-        InputError::SeveralRequests { .. } => {
-            bare.hint("give its ref, or name the run with --run")
-        }
+        InputError::SeveralRequests { .. } => bare.hint("give its ref, or name the run with --run"),
         InputError::NotAStage(_) => {
             let ids: Vec<_> = Stage::all().map(Stage::id).collect();
             bare.hint(format!("use one of {}", ids.join(", ")))

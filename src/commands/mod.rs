@@ -51,10 +51,21 @@ use crate::ui::{CommandError, Result, Stream, Ui, text};
     version,
     max_term_width = 100
 )]
-#[command(after_help = examples(&["demo", "review --watch", "exec -- ./deploy.sh", "hook install claude"]))]
+#[command(after_help = examples(&[
+    "demo",
+    "review --watch",
+    "exec -- ./deploy.sh",
+    "hook install claude",
+]))]
 struct Cli {
     /// Work in this project, instead of the nearest one at or above the current folder
-    #[arg(short = 'C', value_name = "DIR", global = true, value_hint = clap::ValueHint::DirPath, display_order = 100)]
+    #[arg(
+        short = 'C',
+        value_name = "DIR",
+        global = true,
+        value_hint = clap::ValueHint::DirPath,
+        display_order = 100
+    )]
     dir: Option<PathBuf>,
 
     /// Print one JSON object, on failure too

@@ -185,7 +185,7 @@ pub fn perform_as<C: Change>(
     })
 }
 
-/// Where nobody could be asked for a token, what was wrong with the one in the environment is the cause.
+/// Where nobody could be asked for a token, the cause is what was wrong with the environment's.
 fn authorise<C: Change>(
     project: &Project,
     change: &C,

@@ -140,7 +140,23 @@ pub fn time(value: &Value) -> Option<Time> {
 impl Date {
     pub fn parse(text: &str) -> Self {
         // RStack's own form needs no pattern. A leap second is no date in JavaScript.
-        if matches!(text.as_bytes(), [_, _, _, _, b'-', .., b':', b'0'..=b'5', _, b'.', _, _, _, b'Z'] if text.len() == 24)
+        if text.len() == 24
+            && let [
+                _,
+                _,
+                _,
+                _,
+                b'-',
+                ..,
+                b':',
+                b'0'..=b'5',
+                _,
+                b'.',
+                _,
+                _,
+                _,
+                b'Z',
+            ] = text.as_bytes()
             && let Ok(instant) = text.parse::<jiff::Timestamp>()
         {
             return Self::Valid(Time(instant.as_millisecond()));

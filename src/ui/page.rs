@@ -160,7 +160,7 @@ impl<'n> Page<'n> {
         );
     }
 
-    /// `error: …`, with any further lines indented so that none can pass for a message of its own.
+    /// An error, with any further lines indented so that none can pass for a message of its own.
     pub fn labelled(&mut self, tone: Tone, label: &str, message: &str) {
         self.hanging(
             &format!("{} ", tone.paint(&format!("{label}:"))),

@@ -381,7 +381,11 @@ fn the_installed_command_is_pinned_to_its_project_and_stops_the_call_if_the_prog
 #[test]
 fn taking_over_from_rstacks_guard_switches_on_what_only_it_held() {
     let world = World::plain();
-    world.put(CLAUDE, &json!({ "hooks": { "PreToolUse": [{ "matcher": "Bash", "hooks": [{ "type": "command", "command": GUARD }] }] } }));
+    world.put(
+        CLAUDE,
+        &json!({ "hooks": { "PreToolUse": [{ "matcher": "Bash",
+        "hooks": [{ "type": "command", "command": GUARD }] }] } }),
+    );
     let before = world.read(CLAUDE);
     let rule = || world.ok(&["hook", "test", "rmdir a; touch main.tf"])["rule"].clone();
     assert_eq!(

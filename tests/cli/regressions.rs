@@ -212,7 +212,11 @@ fn refs_differ_within_a_run_and_the_short_form_still_works() {
 #[test]
 fn our_comment_does_not_pass_for_the_next_persons() {
     let world = World::new();
-    world.append(QUEUE, &json!({ "id": "env-write:KEY", "artifact": "destructive-action:env-write:KEY", "ts": EARLY }));
+    world.append(
+        QUEUE,
+        &json!({ "id": "env-write:KEY",
+        "artifact": "destructive-action:env-write:KEY", "ts": EARLY }),
+    );
     world.ok(&[
         "approvals",
         "reject",

@@ -210,7 +210,11 @@ fn the_built_in_engine_never_passes_what_rstack_could_fail() {
 #[test]
 fn a_project_can_override_a_stages_required_checks() {
     let world = World::ready();
-    world.put(".rstack/validators/registry.json", &json!({ STAGE: { "required_checks": ["tests_run_evidence", "files_modified_nonempty", "made_up"] } }));
+    world.put(
+        ".rstack/validators/registry.json",
+        &json!({ STAGE: { "required_checks": ["tests_run_evidence", "files_modified_nonempty",
+        "made_up"] } }),
+    );
     world.resume();
     world.build(STAGE, "PASS");
     world.resume();

@@ -23,7 +23,12 @@ use crate::ui::{CommandError, Page, Reply, Result, Tone, View, text};
 pub struct VerifyArgs {
     /// Also require this earlier head to be in the journal, which shows that it was not rolled
     /// back or rebuilt
-    #[arg(long, value_name = "H", conflicts_with = "all_projects", value_parser = NonEmptyStringValueParser::new())]
+    #[arg(
+        long,
+        value_name = "H",
+        conflicts_with = "all_projects",
+        value_parser = NonEmptyStringValueParser::new()
+    )]
     head: Option<String>,
 
     #[command(flatten)]

@@ -15,7 +15,9 @@ use crate::ui::{Page, Reply, Result, Tone, View, text};
 /// READY. It skips no gate and grants no attempt: a task that has used its attempts still needs an
 /// override.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["cockpit reopen search 07-code --tell 'A second validator is set up'"]))]
+#[command(after_help = examples(&[
+    "cockpit reopen search 07-code --tell 'A second validator is set up'",
+]))]
 pub struct ReopenArgs {
     #[command(flatten)]
     keyed: Keyed,

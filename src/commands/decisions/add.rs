@@ -34,7 +34,12 @@ pub struct AddArgs {
     impact: Impact,
 
     /// The stage that needs the answer
-    #[arg(long, visible_alias = "stage", value_name = "STAGE", default_value = Stage::ARCHITECTURE.id())]
+    #[arg(
+        long,
+        visible_alias = "stage",
+        value_name = "STAGE",
+        default_value = Stage::ARCHITECTURE.id()
+    )]
     #[arg(add = complete::stages())]
     before: String,
 

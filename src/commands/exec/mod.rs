@@ -37,7 +37,10 @@ const LONGEST_LIFE: Duration = Duration::from_secs(366 * 24 * 3600);
 /// wait runs out, 125 for any other refusal or error, and 126 or 127 as a shell does. All our own
 /// output goes to stderr.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["exec --file plan.out -- terraform apply plan.out", "exec --reason 'Release 1.4' --timeout 0 -- ./deploy.sh"]))]
+#[command(after_help = examples(&[
+    "exec --file plan.out -- terraform apply plan.out",
+    "exec --reason 'Release 1.4' --timeout 0 -- ./deploy.sh",
+]))]
 pub struct Args {
     /// Say why; the approver sees it
     #[arg(long, short = 'm', value_name = "TEXT", allow_hyphen_values = true)]
@@ -68,7 +71,12 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     /// The command and its arguments
-    #[arg(value_name = "CMD", required = true, trailing_var_arg = true, value_hint = clap::ValueHint::CommandWithArguments)]
+    #[arg(
+        value_name = "CMD",
+        required = true,
+        trailing_var_arg = true,
+        value_hint = clap::ValueHint::CommandWithArguments
+    )]
     command: Vec<String>,
 }
 

@@ -28,7 +28,10 @@ use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
 /// destructive call whatever you approve, so this offers to let such calls past it and hold them
 /// here; --yes accepts that.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["hook install claude", "hook install codex --timeout 30m --yes"]))]
+#[command(after_help = examples(&[
+    "hook install claude",
+    "hook install codex --timeout 30m --yes",
+]))]
 pub struct InstallArgs {
     agent: Agent,
     #[command(flatten)]

@@ -29,7 +29,12 @@ pub struct CredentialArgs {
     #[arg(long, value_name = "FILE.pub", value_hint = clap::ValueHint::FilePath)]
     ssh_key: Option<PathBuf>,
     /// Write the token to this file, with mode 0600, and do not print it
-    #[arg(long, value_name = "FILE", conflicts_with = "ssh_key", value_hint = clap::ValueHint::FilePath)]
+    #[arg(
+        long,
+        value_name = "FILE",
+        conflicts_with = "ssh_key",
+        value_hint = clap::ValueHint::FilePath
+    )]
     token_file: Option<PathBuf>,
 }
 

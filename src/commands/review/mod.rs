@@ -28,7 +28,11 @@ use crate::ui::{CommandError, Globals, Reply, Result, Stream, Tone, text};
 /// Answers that have no proof come up too, to be countersigned or withdrawn. The token is asked for
 /// once. It needs a terminal.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["review", "review --run gift-cards", "review --watch --all-projects"]))]
+#[command(after_help = examples(&[
+    "review",
+    "review --run gift-cards",
+    "review --watch --all-projects",
+]))]
 pub struct Args {
     #[command(flatten)]
     scope: Scope,

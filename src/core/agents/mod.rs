@@ -59,15 +59,26 @@ impl Agent {
     /// The entry in its settings that runs this shell command before every tool.
     pub fn entry(self, command: &str) -> Value {
         match self {
-            Self::Claude => {
-                json!({ "matcher": "*", "hooks": [{ "type": "command", "command": command, "timeout": AGENT_TIMEOUT, "onFailure": "block", "statusMessage": "rstackctl is checking this call; a held one waits in `rstackctl review`" }] })
-            }
-            Self::Codex => {
-                json!({ "matcher": ".*", "hooks": [{ "type": "command", "command": command, "timeout": AGENT_TIMEOUT, "onFailure": "block" }] })
-            }
-            Self::Gemini => {
-                json!({ "matcher": ".*", "hooks": [{ "name": "rstackctl", "type": "command", "command": command, "timeout": AGENT_TIMEOUT * 1000 }] })
-            }
+            Self::Claude => json!({ "matcher": "*", "hooks": [{
+                "type": "command",
+                "command": command,
+                "timeout": AGENT_TIMEOUT,
+                "onFailure": "block",
+                "statusMessage":
+                    "rstackctl is checking this call; a held one waits in `rstackctl review`",
+            }] }),
+            Self::Codex => json!({ "matcher": ".*", "hooks": [{
+                "type": "command",
+                "command": command,
+                "timeout": AGENT_TIMEOUT,
+                "onFailure": "block",
+            }] }),
+            Self::Gemini => json!({ "matcher": ".*", "hooks": [{
+                "name": "rstackctl",
+                "type": "command",
+                "command": command,
+                "timeout": AGENT_TIMEOUT * 1000,
+            }] }),
             Self::Copilot => {
                 json!({ "type": "command", "bash": command, "timeoutSec": AGENT_TIMEOUT })
             }
@@ -103,9 +114,11 @@ impl Agent {
 
     fn decision(self, decision: &str, reason: &str) -> Value {
         match self {
-            Self::Claude | Self::Codex => {
-                json!({ "hookSpecificOutput": { "hookEventName": self.event(), "permissionDecision": decision, "permissionDecisionReason": reason } })
-            }
+            Self::Claude | Self::Codex => json!({ "hookSpecificOutput": {
+                "hookEventName": self.event(),
+                "permissionDecision": decision,
+                "permissionDecisionReason": reason,
+            } }),
             Self::Gemini => json!({ "decision": decision, "reason": reason }),
             Self::Copilot => {
                 json!({ "permissionDecision": decision, "permissionDecisionReason": reason })

@@ -4,7 +4,10 @@ use super::Code;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum CallError {
-    #[error("{by} rejected it{}", .reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default())]
+    #[error(
+        "{by} rejected it{}",
+        .reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default()
+    )]
     Rejected { by: String, reason: Option<String> },
     #[error("the request expired before it could be used")]
     Expired,

@@ -78,8 +78,19 @@ impl Fault {
     pub fn is_lack_of_space(&self) -> bool {
         use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 
-        matches!(self, Self::Io { source, .. } if matches!(source.kind(), StorageFull | QuotaExceeded | FileTooLarge))
+        matches!(
+            self.io_kind(),
+            Some(StorageFull | QuotaExceeded | FileTooLarge)
+        )
     }
+
+    pub(super) fn io_kind(&self) -> Option<io::ErrorKind> {
+        match self {
+            Self::Io { source, .. } => Some(source.kind()),
+            _ => None,
+        }
+    }
+
     pub fn code(&self) -> Code {
         match self {
             Self::Io { .. } => Code::Io,

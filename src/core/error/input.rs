@@ -22,7 +22,11 @@ pub enum InputError {
     SeveralRuns { typed: String, ids: Vec<String> },
     #[error("`{typed}` matches {} requests:\n  {}", .rows.len(), .rows.join("\n  "))]
     SeveralRequests { typed: String, rows: Vec<String> },
-    #[error("`{typed}` matches a decision in each of {} runs:\n  {}", .runs.len(), .runs.join("\n  "))]
+    #[error(
+        "`{typed}` matches a decision in each of {} runs:\n  {}",
+        .runs.len(),
+        .runs.join("\n  ")
+    )]
     SeveralDecisions { typed: String, runs: Vec<String> },
     #[error("`{0}` is not a stage")]
     NotAStage(String),

@@ -89,7 +89,8 @@ impl Error {
     }
 
     pub fn is_permission_denied(&self) -> bool {
-        self.file().is_some_and(|file| matches!(&file.fault, Fault::Io { source, .. } if source.kind() == io::ErrorKind::PermissionDenied))
+        self.file()
+            .is_some_and(|file| file.fault.io_kind() == Some(io::ErrorKind::PermissionDenied))
     }
 
     pub fn is_lack_of_space(&self) -> bool {

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::seeded::seeded;
 
 const NOW: Time = Time(1000);
 
@@ -131,7 +131,7 @@ fn idle_facts() -> Vec<Fact> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(seeded(2000))]
 
     #[test]
     fn no_history_that_ends_in_a_rejection_is_open(rule in any_rule(), history in any_history()) {
@@ -140,9 +140,9 @@ proptest! {
 
     #[test]
     fn a_grant_never_buys_two_uses(rule in any_rule(), attempts in any_history()) {
-let mut history = Vec::new();
-let mut grants = 0;
-let mut uses = 0;
+        let mut history = Vec::new();
+        let mut grants = 0;
+        let mut uses = 0;
         for fact in attempts {
             if fact == Fact::Used {
                 if !evaluate(&rule, &history, NOW).is_approved() {
@@ -160,9 +160,14 @@ let mut uses = 0;
     }
 
     #[test]
-    fn only_an_approval_opens_a_gate(rule in any_rule(), history in any_history(), next in prop::sample::select(idle_facts())) {
+    fn only_an_approval_opens_a_gate(
+        rule in any_rule(),
+        history in any_history(),
+        next in prop::sample::select(idle_facts()),
+    ) {
         let was_open = evaluate(&rule, &history, NOW).is_approved();
-        prop_assert!(was_open || !evaluate(&rule, &[history, vec![next]].concat(), NOW).is_approved());
+        let is_open = evaluate(&rule, &[history, vec![next]].concat(), NOW).is_approved();
+        prop_assert!(was_open || !is_open);
     }
 
     #[test]

@@ -192,8 +192,8 @@ impl Dossier {
         let path = artifacts::place(&run.dir, artifact);
         if let Some(path) = &path {
             if path.as_path().is_dir() {
-                let why = "is a folder, so an approval would be bound to nothing and cover any later \
-                           text";
+                let why = "is a folder, so an approval would be bound to nothing and cover any \
+                           later text";
                 return Err(path.damaged(None, why));
             }
             self.file = Content::read(path, SHOWN_BYTES)?.map(|content| HashedFile {

@@ -1,8 +1,8 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::file::STARTER;
 use super::*;
+use crate::seeded::seeded;
 
 fn site() -> Site {
     Site {
@@ -160,13 +160,25 @@ const FRAMES: &[&str] = &[
     "%\n)",
 ];
 
-fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
+fn held_examples() -> Vec<String> {
+    let held = examples().into_iter().filter(|(label, _)| *label != "pass");
+    held.map(|(_, command)| command).collect()
+}
+
+fn wrap(mut script: String, prefixes: &[&str], frames: &[&str]) -> String {
+    if !script.contains(['|', ';', '&', '<', '>', '(', '\n']) && !script.starts_with("if ") {
+        for prefix in prefixes.iter().filter(|prefix| !prefix.starts_with("A=")) {
+            script = prefix.replace('@', &script);
+        }
     }
+    for frame in frames {
+        script = if frame.contains('^') {
+            frame.replace('^', &format!("'{}'", script.replace('\'', r"'\''")))
+        } else {
+            frame.replace('%', &script)
+        };
+    }
+    script
 }
 
 proptest! {
@@ -174,22 +186,19 @@ proptest! {
 
     #[test]
     fn wrapping_or_chaining_a_held_command_never_frees_it(
-        held in prop::sample::select(examples().into_iter().filter(|(label, _)| *label != "pass").map(|(_, command)| command).collect::<Vec<_>>()),
+        held in prop::sample::select(held_examples()),
         prefixes in prop::collection::vec(prop::sample::select(PREFIXES), 0..3),
         frames in prop::collection::vec(prop::sample::select(FRAMES), 0..4),
     ) {
-        let is_simple = !held.contains(['|', ';', '&', '<', '>', '(', '\n']) && !held.starts_with("if ");
-        let mut script = held;
-        for prefix in prefixes.iter().filter(|prefix| is_simple && !prefix.starts_with("A=")) { script = prefix.replace('@', &script); }
-        for frame in frames {
-            script = if frame.contains('^') { frame.replace('^', &format!("'{}'", script.replace('\'', r"'\''"))) } else { frame.replace('%', &script) };
-        }
+        let script = wrap(held, &prefixes, &frames);
         prop_assert_ne!(rule_for(&script), "pass", "{}", script);
     }
 
     #[test]
     fn no_text_panics_the_reader(pieces in prop::collection::vec(prop::sample::select(&[
-        "rm", " ", "-rf", "é", "\u{0}", "\n", "\\", "'", "\"", "`", "$(", ")", "${", "}", "{a,", "<<", "E", "<<<", ">", "&", "|", ";", "$'", "\\x", "sh -c ", "eval ", "cd ", "find -exec ", "psql ", "-", "--", "~", "#", "if ", "((", "[[", "xargs -I", "=",
+        "rm", " ", "-rf", "é", "\u{0}", "\n", "\\", "'", "\"", "`", "$(", ")", "${", "}", "{a,",
+        "<<", "E", "<<<", ">", "&", "|", ";", "$'", "\\x", "sh -c ", "eval ", "cd ", "find -exec ",
+        "psql ", "-", "--", "~", "#", "if ", "((", "[[", "xargs -I", "=",
     ][..]), 0..40)) {
         prop_assert_ne!(rule_for(&format!("git push -f\n{}", pieces.concat())), "pass");
     }

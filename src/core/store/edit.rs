@@ -292,11 +292,11 @@ fn members(object: &str) -> Option<Vec<Member<'_>>> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
     use serde_json::json;
 
     use super::*;
     use crate::core::store::LockTiming;
+    use crate::seeded::seeded;
 
     fn document(text: &str) -> Document {
         let nowhere = ProjectPath::root("/nowhere".into(), LockTiming::default());
@@ -349,12 +349,16 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(seeded(256))]
 
         #[test]
-        fn a_rewrite_preserves_everything_it_did_not_mean_to_change(before in awkward_value(), after in awkward_value()) {
+        fn a_rewrite_preserves_everything_it_did_not_mean_to_change(
+            before in awkward_value(),
+            after in awkward_value(),
+        ) {
             let text = |status: &str, extra: &str| {
-                format!(r#" {{"z\ud83d": {before}, "list": [{after}, {{"k":{before}, "status": {status}{extra}}}], "a":{after}}}"#)
+                let list = format!(r#"[{after}, {{"k":{before}, "status": {status}{extra}}}]"#);
+                format!(r#" {{"z\ud83d": {before}, "list": {list}, "a":{after}}}"#)
             };
             let path = [At::Key("list"), At::Index(1)];
             let mut edited = document(&text(r#""old""#, &format!(r#", "claim": {after}"#)));
