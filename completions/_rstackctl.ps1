@@ -211,19 +211,19 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Only this run: its id, or any part of it that matches one run')
             [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
-            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'List every closed approval')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'List every closed request')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
             [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
-            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the open approvals, then the last 20 closed')
-            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show all that is needed to judge an approval')
+            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the open requests, then the last 20 closed')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show all that is needed to judge a request')
             [CompletionResult]::new('approve', 'approve', [CompletionResultType]::ParameterValue, 'Approve a request, which opens its gate')
             [CompletionResult]::new('reject', 'reject', [CompletionResultType]::ParameterValue, 'Reject a request, which keeps its gate shut')
             [CompletionResult]::new('request', 'request', [CompletionResultType]::ParameterValue, 'Ask a person to approve something')
-            [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Exit 0 if an approval''s gate would open now, and 3 if not')
-            [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until an approval''s gate would open')
+            [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Exit 0 if a request''s gate would open now, and 3 if not')
+            [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a request''s gate would open')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -231,7 +231,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Only this run: its id, or any part of it that matches one run')
             [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
-            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'List every closed approval')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'List every closed request')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover every project that RStack knows, each under its own policy')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
             [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
@@ -330,13 +330,13 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;approvals;help' {
-            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the open approvals, then the last 20 closed')
-            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show all that is needed to judge an approval')
+            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the open requests, then the last 20 closed')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show all that is needed to judge a request')
             [CompletionResult]::new('approve', 'approve', [CompletionResultType]::ParameterValue, 'Approve a request, which opens its gate')
             [CompletionResult]::new('reject', 'reject', [CompletionResultType]::ParameterValue, 'Reject a request, which keeps its gate shut')
             [CompletionResult]::new('request', 'request', [CompletionResultType]::ParameterValue, 'Ask a person to approve something')
-            [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Exit 0 if an approval''s gate would open now, and 3 if not')
-            [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until an approval''s gate would open')
+            [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Exit 0 if a request''s gate would open now, and 3 if not')
+            [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a request''s gate would open')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -1027,13 +1027,13 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;help;approvals' {
-            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the open approvals, then the last 20 closed')
-            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show all that is needed to judge an approval')
+            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the open requests, then the last 20 closed')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show all that is needed to judge a request')
             [CompletionResult]::new('approve', 'approve', [CompletionResultType]::ParameterValue, 'Approve a request, which opens its gate')
             [CompletionResult]::new('reject', 'reject', [CompletionResultType]::ParameterValue, 'Reject a request, which keeps its gate shut')
             [CompletionResult]::new('request', 'request', [CompletionResultType]::ParameterValue, 'Ask a person to approve something')
-            [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Exit 0 if an approval''s gate would open now, and 3 if not')
-            [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until an approval''s gate would open')
+            [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Exit 0 if a request''s gate would open now, and 3 if not')
+            [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a request''s gate would open')
             break
         }
         'rstackctl;help;approvals;list' {

@@ -4,8 +4,10 @@ use std::io::{self, Write};
 
 use indexmap::IndexSet;
 use schemars::generate::SchemaSettings;
+use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema};
 use serde::Serialize;
+use serde_json::Value;
 
 use super::command_line::Globals;
 use super::error::CommandError;
@@ -181,11 +183,20 @@ pub fn schema_of<V: View>() -> Schema {
         Envelope::<V>::json_schema(&mut generator),
         Failed::json_schema(&mut generator),
     ];
-    schemars::json_schema!({
+    let mut schema = schemars::json_schema!({
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "anyOf": cases,
         "$defs": generator.take_definitions(true),
-    })
+    });
+    RecursiveTransform(unwrap_description).transform(&mut schema);
+    schema
+}
+
+/// A description is a doc comment, whose line breaks mean nothing.
+fn unwrap_description(schema: &mut Schema) {
+    if let Some(Value::String(text)) = schema.get_mut("description") {
+        *text = text.replace('\n', " ");
+    }
 }
 
 impl JsonWriter<'_> {
