@@ -41,6 +41,7 @@ fn passing_hook() -> io::Result<()> {
         {
             command
                 .env_clear()
+                .env("HOME", std::env::temp_dir())
                 .stdin(File::open(&payload)?)
                 .stdout(Stdio::null());
             let started = Instant::now();
@@ -158,11 +159,10 @@ fn after_closed_calls_on_a_remote() -> io::Result<()> {
         ],
     )?;
     let [at_ten, ours] = race([&|| Ok(vec![asking(&few)]), &|| Ok(vec![asking(&many)])])?;
-    report(
-        "Asking on that remote",
-        &format!("{ours:.0} ms, {:.1} × ({at_ten:.0} ms)", ours / at_ten),
-        "none",
-        true,
+    writeln!(
+        io::stdout(),
+        "| Asking on that remote | {ours:.0} ms, {:.1} × ({at_ten:.0} ms) | none | |",
+        ours / at_ten
     )
 }
 
