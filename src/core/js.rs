@@ -167,7 +167,12 @@ impl Date {
             Regex::new(&format!("^{date}(?:{clock})?$")).expect("a valid pattern")
         });
         match ISO.captures(text) {
-            Some(parts) => from_iso(&parts).map_or(Self::Invalid, Self::Valid),
+            Some(parts) => match from_iso(&parts) {
+                Some(time) => Self::Valid(time),
+                // JavaScript's calendar runs much further than ours, in both directions.
+                None if parts[1].parse().is_ok_and(|year: i32| year.abs() >= 9999) => Self::Unsure,
+                None => Self::Invalid,
+            },
             None if !text.bytes().any(|byte| byte.is_ascii_digit()) => Self::Invalid,
             None => from_prose(text).map_or(Self::Unsure, Self::Valid),
         }
@@ -321,7 +326,14 @@ mod tests {
             assert_eq!(Date::parse(text), Date::Invalid, "{text}");
         }
         assert!(utc("January 12, 2026").is_some());
-        assert_eq!(Date::parse("week 3"), Date::Unsure);
+        for text in [
+            "week 3",
+            "9999-12-31T23:59:59.000Z",
+            "+275760-09-13T00:00:00.000Z",
+            "-010000-01-01",
+        ] {
+            assert_eq!(Date::parse(text), Date::Unsure, "{text}");
+        }
     }
 
     #[test]

@@ -297,7 +297,7 @@ fn a_listing_too_long_to_hold_unpacked_is_whole_in_order_and_lined_up() {
     let line = |number: i64| {
         let mut line = entry("", &format!("gate-{number}"));
         line["ts"] = match number {
-            0 => "+275000-01-01T00:00:00.000Z".into(),
+            0 => "9999-12-30T21:00:00-23:00".into(),
             _ => in_seconds(-60 * number).into(),
         };
         format!("{line}\n")
