@@ -43,8 +43,8 @@ pub fn at_every_write(
         let mut printed = first.stdout;
         if first.code != 0
             || world
-                .files(".")
-                .keys()
+                .names(".")
+                .iter()
                 .any(|name| name.contains("pending/"))
         {
             let second = world.run(args);
@@ -57,8 +57,8 @@ pub fn at_every_write(
         }
         assert_whole(&world, &context);
         let litter: Vec<_> = world
-            .files(".")
-            .into_keys()
+            .names(".")
+            .into_iter()
             .filter(|name| {
                 [".lock", ".tmp", "pending/", ".swap", ".outgoing"]
                     .iter()
@@ -84,7 +84,7 @@ pub fn at_every_write(
 }
 
 fn assert_whole(world: &World, context: &str) {
-    for name in world.files(".").keys() {
+    for name in &world.names(".") {
         match name.rsplit('.').next() {
             Some("json") => assert!(
                 serde_json::from_str::<Value>(&world.read(name)).is_ok(),
@@ -222,7 +222,7 @@ fn an_intent_that_the_key_did_not_sign_gets_no_proof() {
         .unwrap();
     let intent = format!(
         ".rstack/ctl/pending/{}",
-        world.files(".rstack/ctl/pending").keys().next().unwrap()
+        world.names(".rstack/ctl/pending")[0]
     );
     world.write(&intent, world.read(&intent).replace("\"ada\"", "\"ben\""));
     world.ok(&["audit", "seal", "--yes"]);

@@ -35,7 +35,7 @@ pub struct Output {
 
 /// Memory, where that has room and may hold programs: on a disk, a third of the tests' time goes on
 /// files.
-fn scratch() -> PathBuf {
+static SCRATCH: LazyLock<PathBuf> = LazyLock::new(|| {
     const MEMORY: &str = "/dev/shm";
     let has_room =
         rustix::fs::statvfs(MEMORY).is_ok_and(|found| found.f_bavail * found.f_frsize > 1 << 30);
@@ -48,11 +48,11 @@ fn scratch() -> PathBuf {
     } else {
         std::env::temp_dir()
     }
-}
+});
 
 impl World {
     pub fn empty() -> Self {
-        let home = tempfile::tempdir_in(scratch()).unwrap();
+        let home = tempfile::tempdir_in(&*SCRATCH).unwrap();
         let root = home.path().canonicalize().unwrap().join("project");
         fs::create_dir(&root).unwrap();
         let env = [
@@ -227,15 +227,18 @@ impl World {
     /// The same project, in a folder of its own.
     pub fn copy(&self) -> Self {
         let fresh = Self::empty();
-        assert!(
-            Command::new("cp")
-                .arg("-Rp")
-                .arg(self.root.join("."))
-                .arg(&fresh.root)
-                .status()
-                .unwrap()
-                .success()
-        );
+        for entry in walkdir::WalkDir::new(&self.root).min_depth(1) {
+            let entry = entry.unwrap();
+            let to = fresh
+                .root
+                .join(entry.path().strip_prefix(&self.root).unwrap());
+            if entry.file_type().is_dir() {
+                fs::create_dir(&to).unwrap();
+                fs::set_permissions(to, entry.metadata().unwrap().permissions()).unwrap();
+            } else {
+                fs::copy(entry.path(), to).unwrap();
+            }
+        }
         Self {
             env: self.env.clone(),
             tokens: self.tokens.clone(),
@@ -504,20 +507,29 @@ impl World {
             .collect()
     }
 
-    /// Every regular file under a folder.
-    pub fn files(&self, under: &str) -> BTreeMap<String, String> {
+    /// The name of every regular file under a folder.
+    pub fn names(&self, under: &str) -> Vec<String> {
         let top = self.path(under);
-        let entries = walkdir::WalkDir::new(&top)
+        walkdir::WalkDir::new(&top)
             .into_iter()
             .map(Result::unwrap)
-            .filter(|entry| entry.file_type().is_file());
-        let read = |path: &Path| {
-            (
-                path.strip_prefix(&top).unwrap().display().to_string(),
-                sha256(fs::read(path).unwrap()),
-            )
-        };
-        entries.map(|entry| read(entry.path())).collect()
+            .filter(|entry| entry.file_type().is_file())
+            .map(|entry| {
+                entry
+                    .path()
+                    .strip_prefix(&top)
+                    .unwrap()
+                    .display()
+                    .to_string()
+            })
+            .collect()
+    }
+
+    /// The same, each with its digest.
+    pub fn files(&self, under: &str) -> BTreeMap<String, String> {
+        let top = self.path(under);
+        let digest = |name: String| (name.clone(), sha256(fs::read(top.join(name)).unwrap()));
+        self.names(under).into_iter().map(digest).collect()
     }
 
     /// Every file but the logs that a refusal may add to.
