@@ -26,6 +26,11 @@ const TAKE_A_VALUE: &[(&str, &str)] = &[
         "-H --host --context --file -p --project-name --profile --env-file",
     ),
     ("docker exec", "-e --env -u --user -w --workdir"),
+    (
+        "docker run",
+        "-e --env -u --user -w --workdir -v --volume --mount --name --network --net --platform \
+         --publish -l --label -m --memory --add-host",
+    ),
     ("docker compose", "-f -e --env -u --user -w --workdir"),
     (
         "docker-compose",

@@ -190,7 +190,13 @@ impl<'a> Reader<'a> {
             self.redirect(*redirect, &mut inside, &mut Vec::new());
         }
         for part in parts.iter().filter(|part| !is_redirect(**part)) {
+            let start = self.script.commands.len();
             let after = self.statement(*part, &inside, &[]).any();
+            // A loop's body is given what its list yields, as if through a pipe.
+            if node.kind() == "for_statement" {
+                let list = Input::after(&self.script.commands[start..]);
+                inside.input.programs.extend(list.programs);
+            }
             let is_in_background = scope.source[part.end_byte()..]
                 .trim_start_matches([' ', '\t'])
                 .starts_with('&');

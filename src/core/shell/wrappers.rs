@@ -50,6 +50,7 @@ const WRAPPERS: &[&str] = &[
 const FAR_WRAPPERS: &[&str] = &[
     "ssh _",
     "docker exec _",
+    "docker run _",
     "docker compose exec _",
     "docker-compose exec _",
     "docker compose run _",
