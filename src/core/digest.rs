@@ -1,7 +1,7 @@
 //! SHA-256, the signing key and random ids, all in lower-case hex.
 
 use std::fmt;
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 
 use hmac::{Hmac, KeyInit, Mac};
 use schemars::JsonSchema;
@@ -147,17 +147,19 @@ impl fmt::Display for Fingerprint {
 }
 
 /// Stream `from` into `to`, and give the length and digest of what passed.
-pub fn copy(mut from: impl Read, mut to: impl Write) -> io::Result<(u64, Digest)> {
-    let mut buffer = [0; 32 * 1024];
+pub fn copy(from: impl Read, mut to: impl Write) -> io::Result<(u64, Digest)> {
+    let mut from = BufReader::with_capacity(32 * 1024, from);
     let mut length = 0;
     let mut hasher = Sha256::new();
     loop {
-        let count = from.read(&mut buffer)?;
+        let bytes = from.fill_buf()?;
+        let count = bytes.len();
         if count == 0 {
-            return Ok((length, Digest(hasher.finalize().into())));
+            return Ok((length, Digest::finish(hasher)));
         }
-        hasher.update(&buffer[..count]);
-        to.write_all(&buffer[..count])?;
+        hasher.update(bytes);
+        to.write_all(bytes)?;
+        from.consume(count);
         length += count as u64;
     }
 }

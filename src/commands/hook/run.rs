@@ -183,7 +183,8 @@ fn read_payload(agent: Agent, timeout: Duration) -> Result<Payload> {
             format!("the hook's input cannot be used: {why}"),
         )
     };
-    let mut text = String::new();
+    // Room for a usual call in one read.
+    let mut text = String::with_capacity(4096);
     let input =
         platform::TimedInput::new(timeout.clamp(Duration::from_secs(2), Duration::from_secs(20)));
     let read = input
