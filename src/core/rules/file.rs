@@ -153,9 +153,9 @@ impl Rule {
         } else if self
             .writes
             .split_whitespace()
-            .any(|path| path.ends_with('/') || path.starts_with("./") || path.starts_with('~'))
+            .any(|path| path.ends_with('/') || path.starts_with('~'))
         {
-            "has a path that would never match: write `folder/**`, with no leading `./` or `~`"
+            "has a path that would never match: write `folder/**`, with no leading `~`"
         } else if self.not_by.iter().any(|name| name.trim().is_empty()) {
             "has an empty name in `not_by`"
         } else {

@@ -121,7 +121,7 @@ impl Spellings {
     }
 }
 
-/// A pattern with no slash matches a name in any folder.
+/// A pattern with no slash matches a name in any folder, and `./name` only at the top.
 fn covers(patterns: &str, path: &str) -> bool {
     let options = MatchOptions {
         require_literal_separator: true,
@@ -130,7 +130,8 @@ fn covers(patterns: &str, path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     patterns.split_whitespace().any(|pattern| {
         if pattern.contains('/') {
-            Pattern::new(pattern).is_ok_and(|pattern| pattern.matches_with(path, options))
+            Pattern::new(pattern.trim_start_matches("./"))
+                .is_ok_and(|pattern| pattern.matches_with(path, options))
         } else {
             fits(pattern, name)
         }

@@ -25,12 +25,9 @@ const TAKE_A_VALUE: &[(&str, &str)] = &[
         "docker",
         "-H --host --context --file -p --project-name --profile --env-file",
     ),
-    ("docker exec", "-e --env -u --user -w --workdir"),
-    (
-        "docker run",
-        "-e --env -u --user -w --workdir -v --volume --mount --name --network --net --platform \
-         --publish -l --label -m --memory --add-host",
-    ),
+    ("docker exec", CONTAINER_OPTIONS),
+    ("docker run", CONTAINER_OPTIONS),
+    ("docker container", CONTAINER_OPTIONS),
     ("docker compose", "-f -e --env -u --user -w --workdir"),
     (
         "docker-compose",
@@ -94,6 +91,13 @@ const TAKE_A_VALUE: &[(&str, &str)] = &[
     ("shred", "-n --iterations -s --size"),
     ("sed", "-e --expression -f --file"),
 ];
+
+const CONTAINER_OPTIONS: &str = "\
+    -a -c -e -h -l -m -p -u -v -w --add-host --cap-add --cap-drop --cidfile --cpus --cpuset-cpus \
+    --device --dns --entrypoint --env --expose --gpus --group-add --hostname --ip --ipc --label \
+    --link --log-driver --log-opt --memory --mount --name --net --network --network-alias --pid \
+    --platform --publish --pull --restart --runtime --security-opt --shm-size --stop-signal \
+    --stop-timeout --sysctl --tmpfs --ulimit --user --userns --volume --volumes-from --workdir";
 
 /// These take no value in any program, and nor does an option that starts with `--no-`.
 const FLAGS: [&str; 16] = [

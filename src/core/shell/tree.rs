@@ -1,5 +1,6 @@
 //! Walking the parser's tree, and following the shell's folder along the way.
 
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -20,6 +21,8 @@ pub(super) struct Reader<'a> {
     home: Option<&'a Path>,
     script: Script,
     heredocs: Vec<Heredoc>,
+    /// The programs that each `for` loop's variable gets its values from.
+    loop_sources: HashMap<String, Vec<String>>,
     depth: usize,
     bytes_read: usize,
     started: Instant,
@@ -51,6 +54,7 @@ impl<'a> Reader<'a> {
             home,
             script: Script::default(),
             heredocs: Vec::new(),
+            loop_sources: HashMap::new(),
             depth: 0,
             bytes_read: 0,
             started: Instant::now(),
@@ -189,14 +193,16 @@ impl<'a> Reader<'a> {
         {
             self.redirect(*redirect, &mut inside, &mut Vec::new());
         }
+        let start = self.script.commands.len();
         for part in parts.iter().filter(|part| !is_redirect(**part)) {
-            let start = self.script.commands.len();
-            let after = self.statement(*part, &inside, &[]).any();
-            // A loop's body is given what its list yields, as if through a pipe.
-            if node.kind() == "for_statement" {
+            if part.kind() == "do_group"
+                && let Some(variable) = node.child_by_field_name("variable")
+            {
                 let list = Input::after(&self.script.commands[start..]);
-                inside.input.programs.extend(list.programs);
+                self.loop_sources
+                    .insert(scope.text(variable).to_owned(), list.programs);
             }
+            let after = self.statement(*part, &inside, &[]).any();
             let is_in_background = scope.source[part.end_byte()..]
                 .trim_start_matches([' ', '\t'])
                 .starts_with('&');
@@ -348,6 +354,15 @@ impl<'a> Reader<'a> {
                         .unwrap_or_default(),
                 ));
                 whole
+            }
+            "simple_expansion" | "expansion"
+                if let Some(sources) =
+                    self.loop_sources.get(text.trim_matches(['$', '{', '}'])) =>
+            {
+                Word {
+                    sources: sources.clone(),
+                    ..Word::unknown(text)
+                }
             }
             _ => {
                 let start = self.script.commands.len();

@@ -51,6 +51,8 @@ const FAR_WRAPPERS: &[&str] = &[
     "ssh _",
     "docker exec _",
     "docker run _",
+    "docker container exec _",
+    "docker container run _",
     "docker compose exec _",
     "docker-compose exec _",
     "docker compose run _",
