@@ -12,6 +12,8 @@ use serde_json::Value;
 use super::time::{DAY, MINUTE, Time};
 use crate::platform;
 
+const LAST_YEAR: i64 = 275_760;
+
 /// A number that prints as JavaScript prints it: `2`, never `2.0`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize, JsonSchema)]
 pub struct Number(pub f64);
@@ -139,24 +141,8 @@ pub fn time(value: &Value) -> Option<Time> {
 
 impl Date {
     pub fn parse(text: &str) -> Self {
-        // RStack's own form needs no pattern. A leap second is no date in JavaScript.
-        if text.len() == 24
-            && let [
-                _,
-                _,
-                _,
-                _,
-                b'-',
-                ..,
-                b':',
-                b'0'..=b'5',
-                _,
-                b'.',
-                _,
-                _,
-                _,
-                b'Z',
-            ] = text.as_bytes()
+        // RStack's own form needs no pattern.
+        if has_usual_form(text.as_bytes())
             && let Ok(instant) = text.parse::<jiff::Timestamp>()
         {
             return Self::Valid(Time(instant.as_millisecond()));
@@ -167,12 +153,16 @@ impl Date {
             Regex::new(&format!("^{date}(?:{clock})?$")).expect("a valid pattern")
         });
         match ISO.captures(text) {
-            Some(parts) => match from_iso(&parts) {
-                Some(time) => Self::Valid(time),
+            Some(parts) => {
+                let year: i64 = parts[1].parse().expect("the pattern takes only digits");
                 // JavaScript's calendar runs much further than ours, in both directions.
-                None if parts[1].parse().is_ok_and(|year: i32| year.abs() >= 9999) => Self::Unsure,
-                None => Self::Invalid,
-            },
+                let is_far = (9999..=LAST_YEAR).contains(&year.abs());
+                match from_iso(&parts, if is_far { 2000 } else { year }) {
+                    None => Self::Invalid,
+                    Some(_) if is_far => Self::Unsure,
+                    Some(time) => Self::Valid(time),
+                }
+            }
             None if !text.bytes().any(|byte| byte.is_ascii_digit()) => Self::Invalid,
             None => from_prose(text).map_or(Self::Unsure, Self::Valid),
         }
@@ -186,7 +176,16 @@ impl Date {
     }
 }
 
-fn from_iso(parts: &regex_lite::Captures) -> Option<Time> {
+/// As in `2026-01-12T09:00:00.000Z`. A leap second is no date in JavaScript.
+fn has_usual_form(text: &[u8]) -> bool {
+    text.len() == 24
+        && matches!(
+            text[4..],
+            [b'-', .., b':', b'0'..=b'5', _, b'.', _, _, _, b'Z']
+        )
+}
+
+fn from_iso(parts: &regex_lite::Captures, year: i64) -> Option<Time> {
     let part = |index, absent| {
         parts
             .get(index)
@@ -211,12 +210,8 @@ fn from_iso(parts: &regex_lite::Captures) -> Option<Time> {
         return None;
     }
     // The 30th of February rolls over into March.
-    let month = jiff::civil::Date::new(
-        part(1, 0)?.try_into().ok()?,
-        part(2, 1)?.try_into().ok()?,
-        1,
-    )
-    .ok()?;
+    let month =
+        jiff::civil::Date::new(year.try_into().ok()?, part(2, 1)?.try_into().ok()?, 1).ok()?;
     let civil = DateTime::from(month)
         .checked_add(jiff::SignedDuration::from_millis((day - 1) * DAY + clock))
         .ok()?;
@@ -319,6 +314,8 @@ mod tests {
             "",
             "yesterday",
             "2026-13-01",
+            "9999-13-01",
+            "+999999-01-01",
             "2026-01-32",
             "2026-01-12T23:59:60.000Z",
             "2026-01-12T24:00:01Z",

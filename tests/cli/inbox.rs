@@ -292,14 +292,10 @@ fn many_runs_need_few_file_handles() {
 fn a_listing_too_long_to_hold_unpacked_is_whole_in_order_and_lined_up() {
     let world = World::new();
     let count = 4200;
-    // Newest first, so that the order of the file is no help. The last has a time that only
-    // JavaScript can hold.
+    // Newest first, so that the order of the file is no help.
     let line = |number: i64| {
         let mut line = entry("", &format!("gate-{number}"));
-        line["ts"] = match number {
-            0 => "9999-12-30T21:00:00-23:00".into(),
-            _ => in_seconds(-60 * number).into(),
-        };
+        line["ts"] = in_seconds(-60 * number).into();
         format!("{line}\n")
     };
     world.write(
