@@ -101,7 +101,8 @@ pub(super) fn draw<I: Iterator<Item = Row>>(
     let mut is_first = true;
     while is_first || rows.peek().is_some() {
         let some: Vec<_> = rows.by_ref().take(ROWS_PER_GRID).collect();
-        draw_grid(page, &measured, &some, is_first);
+        // Each grid shares out a screen's width by its own prose, so it needs its own header.
+        draw_grid(page, &measured, &some, is_first || page.width.is_some());
         is_first = false;
     }
 }
@@ -153,8 +154,7 @@ fn total(widths: impl Iterator<Item = usize>) -> usize {
 
 fn draw_grid(page: &mut Page, columns: &[Measured], rows: &[Row], has_header: bool) {
     let mut grid = empty_grid(page, columns);
-    // The widest cells go first, and are not shown. They give every grid of a table the same
-    // columns.
+    // The widest cells go first, and are not shown. They line up the grids of a piped table.
     grid.add_row(columns.iter().map(|own| &own.widest));
     for row in rows {
         let cells = columns.iter().map(|own| &row.cells[own.index]);
