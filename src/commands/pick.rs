@@ -59,7 +59,7 @@ impl<'a> Picker<'a> {
     /// An open request's ref.
     pub fn approval(&self, given: Option<String>, run: Option<&str>) -> Result<String> {
         self.context.check_run_name(self.snapshot.project, run);
-        self.pick(given, "approval", || {
+        self.pick(given, "request", || {
             let open = requests::list(
                 &self.snapshot,
                 self.only(run)?.as_ref(),

@@ -108,7 +108,7 @@ fn anything_but_yes_changes_nothing() {
         .types("\x03")
         .ends(130);
     Terminal::open(&world, &APPROVE[..2])
-        .sees("Which approval")
+        .sees("Which request")
         .types("\x03")
         .ends(130);
     assert_eq!(world.files("."), before);

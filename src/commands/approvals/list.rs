@@ -98,6 +98,7 @@ impl From<Request> for Line {
 
 impl Ranked for Line {
     type Packed = Self;
+
     /// The open ones come oldest first, and the closed ones newest first.
     fn rank(&self) -> impl Ord + use<> {
         let (waits_since, closed_at) = if self.request.open {

@@ -9,9 +9,7 @@ pub use rows::{Listed, Located, Origin, Rows, WithNext, draw, draw_from};
 use super::context::Context;
 use super::{complete, environment};
 use crate::core::access::signing;
-use crate::core::error;
-use crate::core::error::Code;
-
+use crate::core::error::{self, Code};
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::{Project, Reading, RunId};
 use crate::ui::{Globals, Result};

@@ -211,6 +211,7 @@ impl RestorePlan {
             at: run.records()?.time_for(&artifact, now),
         }))
     }
+
     /// The queue entry. The Hub shows only its text, so the text says what would happen.
     fn request(&self, run: &Run, actor: &str) -> NewEntry {
         let RestorePreview {

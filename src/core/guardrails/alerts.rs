@@ -158,9 +158,10 @@ impl<'s> Alerts<'s> {
 }
 
 pub fn standing_grants(run: &Run) -> Vec<Alert> {
-    let (Ok(records), mut alerts) = (run.records(), Vec::new()) else {
+    let Ok(records) = run.records() else {
         return Vec::new();
     };
+    let mut alerts = Vec::new();
     for artifact in records.artifacts() {
         if let Kind::Destructive(task) = Kind::of(artifact)
             && run.records_approve(artifact).unwrap_or(false)

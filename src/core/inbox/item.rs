@@ -166,6 +166,7 @@ impl From<Packed> for Item {
 
 impl Ranked for Item {
     type Packed = Packed;
+
     /// Open items come blocking first, then by severity, then oldest first. Closed ones follow,
     /// newest first.
     fn rank(&self) -> impl Ord + use<> {

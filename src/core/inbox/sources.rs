@@ -281,7 +281,7 @@ fn failure(run: &Run, task: Option<&Task>, severity: Severity, title: String) ->
 }
 
 /// Invalid records that belong to no request, because they name no artifact that could have one.
-fn stray_records(run: &Run, requested: &HashSet<String>) -> Vec<Item> {
+fn stray_records(run: &Run, with_request: &HashSet<String>) -> Vec<Item> {
     let Ok(records) = run.records() else {
         return Vec::new();
     };
@@ -293,7 +293,7 @@ fn stray_records(run: &Run, requested: &HashSet<String>) -> Vec<Item> {
     let strays = invalid.filter(|record| {
         !record
             .artifact()
-            .is_some_and(|artifact| requested.contains(artifact))
+            .is_some_and(|artifact| with_request.contains(artifact))
     });
     strays
         .take(STRAYS_LISTED)

@@ -114,10 +114,8 @@ pub(super) fn completeness(checks: &mut Checks, contract: &Value, task: &Task) {
     );
     work_and_evidence(checks, "builder_memory_summary", memory);
 
-    let (summaries, stages): (_, Vec<_>) = (
-        js::items(&contract["stage_summaries"]),
-        task.target_stages().collect(),
-    );
+    let summaries = js::items(&contract["stage_summaries"]);
+    let stages: Vec<_> = task.target_stages().collect();
     for stage in &stages {
         let summary = summaries
             .iter()
