@@ -542,3 +542,17 @@ fn a_file_without_its_list_is_a_finding() {
     assert_eq!(world.findings(), ["unreadable decisions.json:1"]);
     assert_eq!(world.inbox()[0]["blocking"], false);
 }
+
+#[test]
+fn a_ledger_of_megabytes_is_sealed_in_order() {
+    let world = World::new();
+    let line = |number| format!("{}\n", json!({ "n": number, "note": "x".repeat(400) }));
+    world.write(LEDGER, (1..=4000).map(line).collect::<String>());
+    world.ok(SEAL);
+    assert_eq!(world.findings(), CLEAN);
+    world.edit_lines(LEDGER, |lines| lines[2999] = lines[2999].replace('x', "y"));
+    assert_eq!(
+        world.findings(),
+        ["sealed_edited cockpit-actions.jsonl:3000"]
+    );
+}

@@ -1,7 +1,9 @@
 //! What a journal entry commits to in the project as a whole: its two logs and its operators.
 
 use std::io::{BufWriter, Write};
+use std::ops::Range;
 
+use rayon::prelude::*;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
@@ -14,6 +16,7 @@ use crate::core::store::{Line, Problems, Project, ProjectPath, Reading, RunId};
 
 /// The name under which amendments refer to `operators.json`.
 pub const OPERATORS_FACT: &str = "operators";
+const BATCH_BYTES: usize = 512 * 1024;
 
 /// A part is absent when its file could not be read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,6 +47,13 @@ pub struct LogSeal {
     pub to: usize,
     /// Of their fingerprints, each followed by a line feed.
     pub sha256: Digest,
+}
+
+/// Lines that wait to be hashed together, so that a long log is sealed on every core.
+#[derive(Default)]
+struct Batch {
+    bytes: Vec<u8>,
+    lines: Vec<Range<usize>>,
 }
 
 impl Seal {
@@ -97,23 +107,31 @@ impl Log {
         } else {
             super::path(project).find_last(sealed_length)?.unwrap_or(0)
         };
-        let mut count = 0;
         let mut hasher = Sha256::new();
         let mut index = None;
+        let mut add = |fingerprint: Fingerprint| {
+            let entry = fingerprint.line();
+            hasher.update(entry);
+            // Without its index, a finding only names the changed lines less exactly.
+            if let Ok(index) =
+                index.get_or_insert_with(|| self.open_index(project, (from * entry.len()) as u64))
+            {
+                let _ = index.write_all(&entry);
+            }
+        };
+        let mut count = 0;
+        let mut batch = Batch::default();
         self.path(project).scan(|line| {
             count += usize::from(is_whole(line));
             if count > from && is_whole(line) {
-                let entry = Fingerprint::of(line.bytes()).line();
-                hasher.update(entry);
-                // Without its index, a finding only names the changed lines less exactly.
-                if let Ok(index) = index
-                    .get_or_insert_with(|| self.open_index(project, (from * entry.len()) as u64))
-                {
-                    let _ = index.write_all(&entry);
-                }
+                batch.push(line.bytes());
+            }
+            if batch.bytes.len() >= BATCH_BYTES {
+                batch.drain(&mut add);
             }
             true
         })?;
+        batch.drain(&mut add);
         Ok(LogSeal {
             from,
             to: count.max(from),
@@ -128,6 +146,28 @@ impl Log {
             file.set_len(length)?;
             Ok(BufWriter::with_capacity(64 * 1024, file))
         })
+    }
+}
+
+impl Batch {
+    fn push(&mut self, line: &[u8]) {
+        let start = self.bytes.len();
+        self.bytes.extend_from_slice(line);
+        self.lines.push(start..self.bytes.len());
+    }
+
+    /// Hand over each line's fingerprint, in order.
+    fn drain(&mut self, mut take: impl FnMut(Fingerprint)) {
+        let fingerprints: Vec<_> = self
+            .lines
+            .par_drain(..)
+            .with_min_len(64)
+            .map(|line| Fingerprint::of(&self.bytes[line]))
+            .collect();
+        self.bytes.clear();
+        for fingerprint in fingerprints {
+            take(fingerprint);
+        }
     }
 }
 
