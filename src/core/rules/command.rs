@@ -136,7 +136,7 @@ fn is_path(word: &str, folder: &std::path::Path) -> bool {
             || SOURCE_FILES.split(' ').any(|pattern| fits(pattern, word)))
 }
 
-/// The programs that supply its operands, through `$(…)`, `xargs` or `find -exec`.
+/// The programs that supply its operands, through `$(…)`, a variable, `xargs` or `find -exec`.
 fn sources_of_names(command: &Command) -> Vec<String> {
     let mut sources = Vec::new();
     for word in command

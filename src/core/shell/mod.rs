@@ -4,6 +4,7 @@ mod arguments;
 mod heredoc;
 mod raw;
 mod tree;
+mod variables;
 mod words;
 mod wrappers;
 mod writes;
@@ -103,10 +104,10 @@ impl Folders {
 }
 
 impl Input {
-    /// What a pipe carries from these commands.
-    fn after(commands: &[Command]) -> Self {
+    /// What a pipe carries from these commands, whose variables held those programs' output.
+    fn after(commands: &[Command], through_variables: &[String]) -> Self {
         let mut texts = Vec::new();
-        let mut programs = Vec::new();
+        let mut programs = through_variables.to_vec();
         for command in commands {
             let text = match command.program.as_str() {
                 "echo" | "printf" => {

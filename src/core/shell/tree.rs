@@ -1,6 +1,5 @@
 //! Walking the parser's tree, and following the shell's folder along the way.
 
-use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -8,6 +7,7 @@ use std::time::{Duration, Instant};
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::heredoc::Heredoc;
+use super::variables::Variables;
 use super::wrappers::{self, Inner, Place, Runs};
 use super::{Arguments, Command, Folders, Input, Script, Word, Written, program_name, raw};
 
@@ -21,8 +21,7 @@ pub(super) struct Reader<'a> {
     home: Option<&'a Path>,
     script: Script,
     heredocs: Vec<Heredoc>,
-    /// The programs that each `for` loop's variable gets its values from.
-    loop_sources: HashMap<String, Vec<String>>,
+    variables: Variables,
     depth: usize,
     bytes_read: usize,
     started: Instant,
@@ -35,6 +34,13 @@ struct Scope<'s> {
     source: &'s str,
     folders: Folders,
     input: Input,
+}
+
+/// How much had been read when a part of the script began.
+#[derive(Clone, Copy)]
+struct Mark {
+    commands: usize,
+    expansions: usize,
 }
 
 /// Where the shell may be after a statement.
@@ -54,7 +60,7 @@ impl<'a> Reader<'a> {
             home,
             script: Script::default(),
             heredocs: Vec::new(),
-            loop_sources: HashMap::new(),
+            variables: Variables::default(),
             depth: 0,
             bytes_read: 0,
             started: Instant::now(),
@@ -134,6 +140,20 @@ impl<'a> Reader<'a> {
         !self.has_given_up
     }
 
+    fn mark(&self) -> Mark {
+        Mark {
+            commands: self.script.commands.len(),
+            expansions: self.variables.expanded.len(),
+        }
+    }
+
+    fn output_since(&self, start: Mark) -> Input {
+        Input::after(
+            &self.script.commands[start.commands..],
+            &self.variables.expanded[start.expansions..],
+        )
+    }
+
     /// The parser hangs a redirection on a whole list or pipeline, so it is handed down to their
     /// last command.
     fn statement(&mut self, node: Node, scope: &Scope, redirects: &[Node]) -> Exits {
@@ -171,6 +191,15 @@ impl<'a> Reader<'a> {
             ("negated_command", [inner]) => {
                 Exits::either(self.statement(*inner, scope, redirects).any())
             }
+            ("variable_assignment", [name, value]) if name.kind() == "variable_name" => {
+                let sources = self.word(*value, scope).sources;
+                self.variables.assign(scope.text(*name), sources);
+                scope.stays()
+            }
+            ("variable_name", _) => {
+                self.bytes_read += self.variables.expand(scope.text(node));
+                scope.stays()
+            }
             _ => self.compound(node, &parts, scope, redirects),
         };
         self.depth -= 1;
@@ -193,14 +222,16 @@ impl<'a> Reader<'a> {
         {
             self.redirect(*redirect, &mut inside, &mut Vec::new());
         }
-        let start = self.script.commands.len();
+        let start = self.mark();
+        let loop_variable = node
+            .child_by_field_name("variable")
+            .map(|name| scope.text(name));
         for part in parts.iter().filter(|part| !is_redirect(**part)) {
-            if part.kind() == "do_group"
-                && let Some(variable) = node.child_by_field_name("variable")
+            if let Some(name) = loop_variable
+                && part.kind() == "do_group"
             {
-                let list = Input::after(&self.script.commands[start..]);
-                self.loop_sources
-                    .insert(scope.text(variable).to_owned(), list.programs);
+                let list = self.output_since(start);
+                self.variables.assign(name, list.programs);
             }
             let after = self.statement(*part, &inside, &[]).any();
             let is_in_background = scope.source[part.end_byte()..]
@@ -213,6 +244,9 @@ impl<'a> Reader<'a> {
                 inside.folders.or(after)
             };
         }
+        if let Some(name) = loop_variable {
+            self.variables.forget(name);
+        }
         if is_subshell {
             scope.stays()
         } else {
@@ -224,7 +258,7 @@ impl<'a> Reader<'a> {
         let mut stage = scope.clone();
         let mut folders = scope.folders.clone();
         for (index, node) in stages.iter().enumerate() {
-            let start = self.script.commands.len();
+            let start = self.mark();
             let after = self.statement(
                 *node,
                 &stage,
@@ -234,7 +268,7 @@ impl<'a> Reader<'a> {
                     &[]
                 },
             );
-            stage.input = Input::after(&self.script.commands[start..]);
+            stage.input = self.output_since(start);
             folders = folders.or(after.any());
         }
         Exits::either(folders)
@@ -355,25 +389,17 @@ impl<'a> Reader<'a> {
                 ));
                 whole
             }
-            "simple_expansion" | "expansion"
-                if let Some(sources) =
-                    self.loop_sources.get(text.trim_matches(['$', '{', '}'])) =>
-            {
-                Word {
-                    sources: sources.clone(),
-                    ..Word::unknown(text)
-                }
-            }
             _ => {
-                let start = self.script.commands.len();
+                let start = self.mark();
                 self.statement(node, scope, &[]);
-                let output = Input::after(&self.script.commands[start..]);
+                let output = self.output_since(start);
+                let only_prints =
+                    |command: &Command| ["cat", "echo", "printf"].contains(&&*command.program);
                 let is_spelt_out = text.starts_with("$(")
                     && !output.text.is_empty()
-                    && output
-                        .programs
+                    && self.script.commands[start.commands..]
                         .iter()
-                        .all(|program| ["cat", "echo", "printf"].contains(&program.as_str()));
+                        .all(only_prints);
                 Word {
                     sources: output.programs,
                     ..Word::unknown(if is_spelt_out { &output.text } else { text })
