@@ -157,3 +157,14 @@ fn real(path: &Path) -> PathBuf {
     }
     normalise(&path)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_matches_in_any_folder_unless_a_dot_ties_it_to_the_top() {
+        assert!(covers("notes", "notes") && covers("notes", "docs/notes"));
+        assert!(covers("./notes", "notes") && !covers("./notes", "docs/notes"));
+    }
+}
