@@ -40,7 +40,16 @@ pub(super) fn targets(command: &Command) -> Vec<String> {
             .chain([command.input.text.to_string()])
             .flat_map(|patch| patched_paths(&patch))
             .collect(),
-        "cp" | "mv" | "ln" => of_copy(command, operands().collect()),
+        "cp" | "ln" => of_copy(command, operands().collect()),
+        "mv" => of_move(command, operands().collect()),
+        "git" if arguments.option(&["-n", "--dry-run", "--cached"]).is_none() => {
+            let paths = operands().skip(1).collect();
+            match operands().next().as_deref() {
+                Some("rm") => paths,
+                Some("mv") => of_move(command, paths),
+                _ => Vec::new(),
+            }
+        }
         _ => Vec::new(),
     }
 }
@@ -56,7 +65,18 @@ pub fn patched_paths(patch: &str) -> Vec<String> {
     patch.lines().filter_map(path).collect()
 }
 
-fn of_copy(command: &Command, mut sources: Vec<String>) -> Vec<String> {
+/// A move also takes its sources away.
+fn of_move(command: &Command, operands: Vec<String>) -> Vec<String> {
+    let (destination, sources) = destination_and_sources(command, operands);
+    [copies(command, destination, &sources), sources].concat()
+}
+
+fn of_copy(command: &Command, operands: Vec<String>) -> Vec<String> {
+    let (destination, sources) = destination_and_sources(command, operands);
+    copies(command, destination, &sources)
+}
+
+fn destination_and_sources(command: &Command, mut sources: Vec<String>) -> (String, Vec<String>) {
     let named = command
         .arguments
         .option(&["-t", "--target-directory"])
@@ -66,6 +86,10 @@ fn of_copy(command: &Command, mut sources: Vec<String>) -> Vec<String> {
         None if sources.len() > 1 => sources.remove(sources.len() - 1),
         None => "./".to_owned(),
     };
+    (destination, sources)
+}
+
+fn copies(command: &Command, destination: String, sources: &[String]) -> Vec<String> {
     let is_folder = sources.len() > 1
         || destination.ends_with(['/', '.'])
         || command
@@ -75,7 +99,7 @@ fn of_copy(command: &Command, mut sources: Vec<String>) -> Vec<String> {
             .any(|folder| folder.join(&destination).is_dir());
     let mut targets = Vec::new();
     if is_folder {
-        for source in &sources {
+        for source in sources {
             targets.push(format!(
                 "{destination}/{}",
                 Path::new(source)
@@ -85,9 +109,6 @@ fn of_copy(command: &Command, mut sources: Vec<String>) -> Vec<String> {
         }
     } else {
         targets.push(destination);
-    }
-    if command.program == "mv" {
-        targets.extend(sources);
     }
     targets
 }
