@@ -27,11 +27,13 @@ const TAKE_A_VALUE: &[(&str, &str)] = &[
     ),
     ("docker exec", CONTAINER_OPTIONS),
     ("docker run", CONTAINER_OPTIONS),
-    ("docker container", CONTAINER_OPTIONS),
-    ("docker compose", "-f -e --env -u --user -w --workdir"),
+    (
+        "docker compose",
+        "-f -e --env -u --user -w --workdir --entrypoint",
+    ),
     (
         "docker-compose",
-        "-f --file -p --project-name --profile -e --env -u --user -w --workdir",
+        "-f --file -p --project-name --profile -e --env -u --user -w --workdir --entrypoint",
     ),
     (
         "aws",
@@ -172,7 +174,13 @@ impl Arguments {
                 || word.text == "-"
                 || word.text.starts_with("-- ")
             {
-                if found.operands.is_empty() {
+                // `docker container run` is the long form of `docker run`.
+                let is_subcommand = match &found.operands[..] {
+                    [] => true,
+                    [group] => program == "docker" && words[group.at].text == "container",
+                    _ => false,
+                };
+                if is_subcommand {
                     valued = options_with_values(program, Some(&word.text));
                 }
                 found.operands.push(Operand { at, may_be_value });
@@ -291,4 +299,21 @@ fn options_with_values(program: &str, subcommand: Option<&str>) -> Vec<&'static 
         .filter(|(name, _)| is_its_own(name))
         .flat_map(|(_, options)| options.split(' '))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_option_takes_a_value_only_under_its_own_subcommand() {
+        for (line, operands) in [
+            ("container run -v data:/data db", "container run db"),
+            ("container rm -v db", "container rm db"),
+        ] {
+            let arguments = Arguments::of("docker", line.split(' ').map(Word::bare).collect());
+            let found: Vec<_> = arguments.operands().map(|word| &*word.text).collect();
+            assert_eq!(found.join(" "), operands);
+        }
+    }
 }

@@ -106,6 +106,10 @@ pub(super) fn inner(program: &str, arguments: &Arguments, input: &Input) -> Vec<
     let first = arguments.operands().next().cloned();
     let runs = match family(program) {
         "find" => return of_find(arguments),
+        "docker" | "docker-compose" => {
+            let readings = [of_entrypoint(arguments), wrapped(program, arguments)];
+            return readings.into_iter().flatten().collect();
+        }
         "eval" => {
             return vec![Inner {
                 runs: Runs::Shell(joined(&arguments.words)),
@@ -186,6 +190,18 @@ fn wrapped(program: &str, arguments: &Arguments) -> Option<Inner> {
             Runs::Command(words)
         },
         place,
+    })
+}
+
+/// A container's `--entrypoint` is given the words after the image.
+fn of_entrypoint(arguments: &Arguments) -> Option<Inner> {
+    let option = arguments.option(&["--entrypoint"])?;
+    let image = arguments.operands.iter().find(|word| word.at > option.at)?;
+    let mut words = vec![option.value.clone()?];
+    words.extend_from_slice(&arguments.words[image.at + 1..]);
+    Some(Inner {
+        runs: Runs::Command(words),
+        place: Place::Far,
     })
 }
 
