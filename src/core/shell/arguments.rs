@@ -60,7 +60,10 @@ const TAKE_A_VALUE: &[(&str, &str)] = &[
     ("mariadb", "-e --execute -h -P -u -D"),
     ("python", "-c -m"),
     ("redis-cli", "-h -p -a -n -u -s --user --pass"),
-    ("vercel", "-t --token -S --scope --cwd -e --env"),
+    (
+        "vercel",
+        "-t --token -S --scope --cwd -e --env -A --local-config -Q --global-config",
+    ),
     (
         "rstackctl",
         "-C --run -m --comment --tell --reason --resolution --file --timeout --expires \
