@@ -12,7 +12,10 @@ use serde_json::Value;
 use super::time::{DAY, MINUTE, Time};
 use crate::platform;
 
-const LAST_YEAR: i64 = 275_760;
+/// A JavaScript date lies at most this far from 1970.
+const FARTHEST_DATE: i64 = 100_000_000 * DAY;
+/// The calendar repeats itself every 400 years, which are this long.
+const CALENDAR_CYCLE: i64 = 146_097 * DAY;
 
 /// A number that prints as JavaScript prints it: `2`, never `2.0`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize, JsonSchema)]
@@ -153,18 +156,20 @@ impl Date {
             Regex::new(&format!("^{date}(?:{clock})?$")).expect("a valid pattern")
         });
         match ISO.captures(text) {
-            Some(parts) => {
-                let year: i64 = parts[1].parse().expect("the pattern takes only digits");
-                // JavaScript's calendar runs much further than ours, in both directions.
-                let is_far = (9999..=LAST_YEAR).contains(&year.abs());
-                match from_iso(&parts, if is_far { 2000 } else { year }) {
-                    None => Self::Invalid,
-                    Some(_) if is_far => Self::Unsure,
-                    Some(time) => Self::Valid(time),
-                }
-            }
+            Some(parts) => from_iso(&parts).map_or(Self::Invalid, Self::at),
             None if !text.bytes().any(|byte| byte.is_ascii_digit()) => Self::Invalid,
             None => from_prose(text).map_or(Self::Unsure, Self::Valid),
+        }
+    }
+
+    /// Our own calendar ends with the year 9999.
+    fn at(time: Time) -> Self {
+        if time.0.abs() > FARTHEST_DATE {
+            Self::Invalid
+        } else if jiff::Timestamp::from_millisecond(time.0).is_err() {
+            Self::Unsure
+        } else {
+            Self::Valid(time)
         }
     }
 
@@ -185,7 +190,14 @@ fn has_usual_form(text: &[u8]) -> bool {
         )
 }
 
-fn from_iso(parts: &regex_lite::Captures, year: i64) -> Option<Time> {
+fn from_iso(parts: &regex_lite::Captures) -> Option<Time> {
+    // A far year is read as its like in our own calendar, and then moved back.
+    let year: i64 = parts[1].parse().ok()?;
+    let cycles = (year - year.clamp(-9000, 9000)) / 400;
+    Some(in_year(year - cycles * 400, parts)?.plus(cycles * CALENDAR_CYCLE))
+}
+
+fn in_year(year: i64, parts: &regex_lite::Captures) -> Option<Time> {
     let part = |index, absent| {
         parts
             .get(index)
@@ -300,6 +312,8 @@ mod tests {
             ("2026-01-12T09:00:00.250Z", "2026-01-12T09:00:00.250Z"),
             ("2026-01-12T09:00:00.5+05:30", "2026-01-12T03:30:00.500Z"),
             ("2026-01-12 09:00-0800", "2026-01-12T17:00:00.000Z"),
+            ("9999-06-01", "9999-06-01T00:00:00.000Z"),
+            ("9600-02-29", "9600-02-29T00:00:00.000Z"),
             ("2026-01", "2026-01-01T00:00:00.000Z"),
             ("2026-02-30T24:00:00Z", "2026-03-03T00:00:00.000Z"),
             ("Mon, 12 Jan 2026 09:00:00 GMT", "2026-01-12T09:00:00.000Z"),
@@ -316,6 +330,8 @@ mod tests {
             "2026-13-01",
             "9999-13-01",
             "+999999-01-01",
+            "+275760-09-13T00:00:00.001Z",
+            "-271821-04-19",
             "2026-01-32",
             "2026-01-12T23:59:60.000Z",
             "2026-01-12T24:00:01Z",
@@ -328,6 +344,7 @@ mod tests {
             "9999-12-31T23:59:59.000Z",
             "+275760-09-13T00:00:00.000Z",
             "-010000-01-01",
+            "-271821-04-20",
         ] {
             assert_eq!(Date::parse(text), Date::Unsure, "{text}");
         }
