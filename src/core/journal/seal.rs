@@ -17,6 +17,8 @@ use crate::core::store::{Line, Problems, Project, ProjectPath, Reading, RunId};
 /// The name under which amendments refer to `operators.json`.
 pub const OPERATORS_FACT: &str = "operators";
 const BATCH_BYTES: usize = 512 * 1024;
+/// Fewer lines than this, as most changes seal, are not worth another thread.
+const FEW_LINES: usize = 64;
 
 /// A part is absent when its file could not be read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -158,12 +160,13 @@ impl Batch {
 
     /// Hand over each line's fingerprint, in order.
     fn drain(&mut self, mut take: impl FnMut(Fingerprint)) {
-        let fingerprints: Vec<_> = self
-            .lines
-            .par_drain(..)
-            .with_min_len(64)
-            .map(|line| Fingerprint::of(&self.bytes[line]))
-            .collect();
+        let hash = |line: Range<usize>| Fingerprint::of(&self.bytes[line]);
+        let fingerprints: Vec<_> = if self.lines.len() < FEW_LINES {
+            self.lines.drain(..).map(hash).collect()
+        } else {
+            let lines = self.lines.par_drain(..).with_min_len(FEW_LINES);
+            lines.map(hash).collect()
+        };
         self.bytes.clear();
         for fingerprint in fingerprints {
             take(fingerprint);
