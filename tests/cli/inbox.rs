@@ -325,4 +325,8 @@ fn a_listing_too_long_to_hold_unpacked_is_whole_in_order_and_lined_up() {
     for row in table.lines().skip(1) {
         assert_eq!(&row[proof_column - 1..][..2], " -", "{row}");
     }
+
+    // On a screen, each thousand rows share out the width afresh, under their own header.
+    let fitted = world.with("COLUMNS", "120").run(&["approvals"]).stdout;
+    assert_eq!(fitted.matches("PROOF").count(), 5);
 }
