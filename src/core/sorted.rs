@@ -5,13 +5,15 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::io::BufReader;
+use std::io::{BufRead, Write};
 
 use lz4_flex::frame::{BlockSize, FrameDecoder, FrameEncoder, FrameInfo};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 const BATCH: usize = 4096;
+/// No JSON holds this byte. Whole rows are packed and parsed much faster than a stream of tokens.
+const ROW_END: u8 = 0;
 
 /// A row of a [`Sorted`] list.
 pub trait Ranked: Clone + From<Self::Packed> {
@@ -86,16 +88,21 @@ fn pack(rows: impl Iterator<Item = impl Serialize>) -> Vec<u8> {
     // Every batch is being unpacked at once, and each holds a block.
     let small_blocks = FrameInfo::new().block_size(BlockSize::Max64KB);
     let mut packer = FrameEncoder::with_frame_info(small_blocks, Vec::new());
+    let mut text = Vec::new();
     for row in rows {
-        serde_json::to_writer(&mut packer, &row).expect("our types serialise");
+        text.clear();
+        serde_json::to_writer(&mut text, &row).expect("our types serialise");
+        text.push(ROW_END);
+        packer.write_all(&text).expect("memory takes every write");
     }
     packer.finish().expect("memory takes every write")
 }
 
 fn unpack<T: DeserializeOwned>(packed: &[u8]) -> impl Iterator<Item = T> {
-    serde_json::Deserializer::from_reader(BufReader::new(FrameDecoder::new(packed)))
-        .into_iter()
-        .map(|row| row.expect("a row comes back from its own JSON"))
+    FrameDecoder::new(packed).split(ROW_END).map(|text| {
+        let text = text.expect("what was packed can be unpacked");
+        serde_json::from_slice(&text).expect("a row comes back from its own JSON")
+    })
 }
 
 #[cfg(test)]
@@ -113,7 +120,7 @@ mod tests {
     fn any_number_of_rows_come_back_as_a_stable_sort_gives_them() {
         for count in [0, 1, BATCH - 1, BATCH, BATCH + 1, 3 * BATCH + 7] {
             let mut rows: Vec<_> = (0..count)
-                .map(|number| (number * 7919 % 101, format!("row \"{number}\"\n")))
+                .map(|number| (number * 7919 % 101, format!("row \"{number}\"\n\0")))
                 .collect();
             let mut sorted = Sorted::default();
             for row in &rows {
