@@ -113,8 +113,10 @@ impl Input {
                 "echo" | "printf" => {
                     let words: Vec<_> = command
                         .arguments
-                        .operands()
+                        .words
+                        .iter()
                         .map(|word| word.text.as_str())
+                        .skip_while(|word| is_echo_option(word))
                         .filter(|word| !word.starts_with("%s"))
                         .collect();
                     words.join(" ").replace("\\n", "\n").into()
@@ -142,6 +144,11 @@ impl Input {
         };
         Self { text, programs }
     }
+}
+
+/// Any other word is printed, even if it starts with a dash.
+fn is_echo_option(word: &str) -> bool {
+    word.starts_with('-') && word.chars().all(|c| "-neE".contains(c))
 }
 
 /// The name that a program goes by: `rm` for `/bin/rm`, and `vercel` for `vercel@latest`.
