@@ -273,7 +273,7 @@ fn review_walks_the_inbox_and_asks_for_the_token_once() {
         .types("Too dear\n")
         .sees("[y/N]")
         .types("y\n")
-        .sees("[y/N]")
+        .sees("Reject plan.md as ada? [y/N]")
         .types("y\n");
     terminal
         .sees("How do staff sign in?")
