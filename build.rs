@@ -1,5 +1,4 @@
-//! Turns the default rules into JSON. The hook reads them before every tool call of an agent,
-//! and reading them as TOML would be a tenth of its time.
+//! Work that is done once here, so that the program starts faster.
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -8,6 +7,16 @@ use std::{env, fs};
 const RULES: &str = "src/core/rules/defaults.toml";
 
 fn main() -> Result<(), Box<dyn Error>> {
+    // The tests start a debug build thousands of times. At a fixed address it has nothing to
+    // relocate.
+    if env::var("PROFILE")? == "debug" && env::var("TARGET")?.ends_with("-linux-gnu") {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
+    write_rules_as_json()
+}
+
+/// The hook reads them before every tool call, and as TOML they would be a tenth of its time.
+fn write_rules_as_json() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={RULES}");
     let rules: serde_json::Value = toml::from_str(&fs::read_to_string(RULES)?)?;
     let folder = PathBuf::from(env::var("OUT_DIR")?);
