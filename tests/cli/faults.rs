@@ -54,8 +54,8 @@ pub fn at_every_write(
                 "{context}\nthen {second}"
             );
             printed += &second.stdout;
+            assert_whole(&world, &context);
         }
-        assert_whole(&world, &context);
         let litter: Vec<_> = world
             .names(".")
             .into_iter()
