@@ -1,7 +1,11 @@
 //! The prompts, in a real pseudo-terminal.
 
-use rexpect::process::WaitStatus;
-use rexpect::session::{PtySession, spawn_command};
+use std::fs::File;
+use std::io::{Read, Write};
+
+use rexpect::process::{PtyProcess, WaitStatus};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::termios::{LocalModes, tcgetattr};
 use serde_json::json;
 
 use crate::world::*;
@@ -9,9 +13,13 @@ use crate::world::*;
 const APPROVE: &[&str] = &["approvals", "approve", "plan.md"];
 const DOWN: &str = "j";
 
+/// It reads for itself, since rexpect's reader polls, and spins once the program has ended.
 struct Terminal {
-    session: PtySession,
+    process: PtyProcess,
+    device: File,
+    /// Up to the end of what was last looked for.
     screen: String,
+    unseen: Vec<u8>,
 }
 
 impl Terminal {
@@ -27,52 +35,84 @@ impl Terminal {
             r#"stty echo {size}; trap : INT; "$0" "$@"; code=$?; stty cols 80; stty -a; exit $code"#
         );
         shell.args(["-c", &script, PROGRAM]).args(args);
+        let mut process = PtyProcess::new(shell).unwrap();
+        process.set_kill_timeout(Some(5000));
         Self {
-            session: spawn_command(shell, Some(60_000)).unwrap(),
+            device: process.get_file_handle().unwrap(),
+            process,
             screen: String::new(),
+            unseen: Vec::new(),
         }
     }
 
+    /// False once the program has ended.
+    #[track_caller]
+    fn read_more(&mut self) -> bool {
+        let minute = Timespec {
+            tv_sec: 60,
+            tv_nsec: 0,
+        };
+        let ready = poll(
+            &mut [PollFd::new(&self.device, PollFlags::IN)],
+            Some(&minute),
+        );
+        assert_ne!(ready, Ok(0), "nothing came after {}", self.take_all());
+        let mut bytes = [0; 4096];
+        let count = self.device.read(&mut bytes).unwrap_or(0);
+        self.unseen.extend(&bytes[..count]);
+        count > 0
+    }
+
+    fn take(&mut self, count: usize) {
+        self.screen += &String::from_utf8_lossy(&self.unseen[..count]);
+        self.unseen.drain(..count);
+    }
+
+    fn take_all(&mut self) -> String {
+        self.take(self.unseen.len());
+        self.screen.clone()
+    }
+
+    #[track_caller]
     fn sees(&mut self, text: &str) -> &mut Self {
-        self.screen += &(self.session.exp_string(text).unwrap() + text);
-        self
+        loop {
+            if let Some(start) = memchr::memmem::find(&self.unseen, text.as_bytes()) {
+                self.take(start + text.len());
+                return self;
+            }
+            assert!(self.read_more(), "no {text:?} in {}", self.take_all());
+        }
     }
 
     fn types(&mut self, keys: &str) -> &mut Self {
-        // A hidden prompt is printed a moment before it turns the echo off, which drops what was
-        // typed ahead.
-        if ["Operator token", "Try again"]
-            .iter()
-            .any(|prompt| self.screen.ends_with(prompt))
+        // These are printed a moment before they take the terminal, faster than a person reacts.
+        if [
+            "Operator token",
+            "Try again",
+            "Which request",
+            "Which decision",
+        ]
+        .iter()
+        .any(|prompt| self.screen.ends_with(prompt))
         {
-            let terminal = self.session.process().get_file_handle().unwrap();
-            eventually(|| {
-                (!rustix::termios::tcgetattr(&terminal)
-                    .unwrap()
-                    .local_modes
-                    .contains(rustix::termios::LocalModes::ECHO))
-                .then_some(())
-            });
+            let modes = || tcgetattr(&self.device).unwrap().local_modes;
+            eventually(|| (!modes().contains(LocalModes::ECHO)).then_some(()));
         }
-        self.session.send(keys).unwrap();
-        self.session.flush().unwrap();
+        self.device.write_all(keys.as_bytes()).unwrap();
         self
     }
 
     #[track_caller]
     fn ends(&mut self, code: i32) -> String {
-        self.screen += &self.session.exp_eof().unwrap();
+        while self.read_more() {}
+        let screen = self.take_all();
+        let status = self.process.wait().unwrap();
         assert!(
-            matches!(self.session.process().wait().unwrap(), WaitStatus::Exited(_, actual) if actual == code),
-            "{}",
-            self.screen
+            matches!(status, WaitStatus::Exited(_, actual) if actual == code),
+            "{screen}"
         );
-        assert!(
-            self.screen.contains(" echo "),
-            "echo was left off: {}",
-            self.screen
-        );
-        self.screen.clone()
+        assert!(screen.contains(" echo "), "echo was left off: {screen}");
+        screen
     }
 }
 
