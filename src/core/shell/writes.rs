@@ -1,6 +1,6 @@
 //! The paths that the usual file commands write.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Command;
 
@@ -42,14 +42,7 @@ pub(super) fn targets(command: &Command) -> Vec<String> {
             .collect(),
         "cp" | "ln" => of_copy(command, operands().collect()),
         "mv" => of_move(command, operands().collect()),
-        "git" if arguments.option(&["-n", "--dry-run", "--cached"]).is_none() => {
-            let paths = operands().skip(1).collect();
-            match operands().next().as_deref() {
-                Some("rm") => paths,
-                Some("mv") => of_move(command, paths),
-                _ => Vec::new(),
-            }
-        }
+        "git" if arguments.option(&["-n", "--dry-run", "--cached"]).is_none() => of_git(command),
         _ => Vec::new(),
     }
 }
@@ -63,6 +56,23 @@ pub fn patched_paths(patch: &str) -> Vec<String> {
             .then(|| path.trim().to_owned())
     };
     patch.lines().filter_map(path).collect()
+}
+
+fn of_git(command: &Command) -> Vec<String> {
+    let mut folder = PathBuf::new();
+    for option in &command.arguments.options {
+        if option.name == "-C" {
+            folder.extend(option.value.as_ref().map(|word| &word.text));
+        }
+    }
+    let mut operands = command.arguments.operands();
+    let verb = operands.next().map(|word| word.text.as_str());
+    let paths = operands.map(|word| folder.join(&word.text).display().to_string());
+    match verb {
+        Some("rm") => paths.collect(),
+        Some("mv") => of_move(command, paths.collect()),
+        _ => Vec::new(),
+    }
 }
 
 /// A move also takes its sources away.
