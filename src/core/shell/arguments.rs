@@ -62,7 +62,7 @@ const TAKE_A_VALUE: &[(&str, &str)] = &[
     ("redis-cli", "-h -p -a -n -u -s --user --pass"),
     (
         "vercel",
-        "-t --token -S --scope --cwd -e --env -A --local-config -Q --global-config",
+        "-t --token -S --scope --cwd -e --env -A --local-config -Q --global-config --target",
     ),
     (
         "rstackctl",
