@@ -5,7 +5,7 @@ use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
-use rustix::termios::{self, OptionalActions, QueueSelector};
+use rustix::termios::{self, LocalModes, OptionalActions, QueueSelector};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
 use signal_hook::iterator::Signals;
 
@@ -25,10 +25,19 @@ pub struct KeyMode(Option<termios::Termios>);
 
 impl KeyMode {
     pub fn enter() -> Self {
+        Self::without(LocalModes::ICANON | LocalModes::ECHO)
+    }
+
+    /// Ctrl-C arrives as a key too.
+    pub fn enter_without_signals() -> Self {
+        Self::without(LocalModes::ICANON | LocalModes::ECHO | LocalModes::ISIG)
+    }
+
+    fn without(unwanted: LocalModes) -> Self {
         clean_up_on_signal();
         let before = termios::tcgetattr(io::stdin()).ok();
         if let Some(mut modes) = before.clone() {
-            modes.local_modes -= termios::LocalModes::ICANON | termios::LocalModes::ECHO;
+            modes.local_modes -= unwanted;
             let _ = termios::tcsetattr(io::stdin(), OptionalActions::Flush, &modes);
         }
         Self(before)

@@ -46,7 +46,7 @@ impl Ui {
             .with_prompt(defuse(question))
             .allow_empty(true)
             .report(false);
-        let answer = ask(|| prompt.interact())?;
+        let answer = ask_key_by_key(|| prompt.interact())?;
         Stream::Err.write(&format!("{}: {}\n", defuse(question), defuse(&answer)))?;
         Ok(answer.trim().to_owned())
     }
@@ -133,7 +133,7 @@ impl Ui {
             .iter()
             .map(|label| truncate_str(&defuse(label), usize::from(columns) - 3, "…").into_owned())
             .collect();
-        ask(|| {
+        ask_key_by_key(|| {
             FuzzySelect::new()
                 .with_prompt(format!("{question} (type to narrow down)"))
                 .items(&labels)
@@ -141,6 +141,13 @@ impl Ui {
                 .interact_opt()
         })
     }
+}
+
+/// Such a prompt changes the terminal's modes for each key. A signal from the keyboard could have
+/// them mended just before one such change, so the prompt reads Ctrl-C and raises it itself.
+fn ask_key_by_key<T>(prompt: impl FnOnce() -> dialoguer::Result<T>) -> Result<T> {
+    let _keys = platform::KeyMode::enter_without_signals();
+    ask(prompt)
 }
 
 fn ask<T>(prompt: impl FnOnce() -> dialoguer::Result<T>) -> Result<T> {

@@ -85,15 +85,11 @@ impl Terminal {
     }
 
     fn types(&mut self, keys: &str) -> &mut Self {
-        // These are printed a moment before they take the terminal, faster than a person reacts.
-        if [
-            "Operator token",
-            "Try again",
-            "Which request",
-            "Which decision",
-        ]
-        .iter()
-        .any(|prompt| self.screen.ends_with(prompt))
+        // A hidden prompt is printed a moment before it turns the echo off, which drops what was
+        // typed ahead.
+        if ["Operator token", "Try again"]
+            .iter()
+            .any(|prompt| self.screen.ends_with(prompt))
         {
             let modes = || tcgetattr(&self.device).unwrap().local_modes;
             eventually(|| (!modes().contains(LocalModes::ECHO)).then_some(()));
