@@ -40,8 +40,7 @@ pub(super) fn targets(command: &Command) -> Vec<String> {
             .chain([command.input.text.to_string()])
             .flat_map(|patch| patched_paths(&patch))
             .collect(),
-        "cp" | "ln" => of_copy(command, operands().collect()),
-        "mv" => of_move(command, operands().collect()),
+        "cp" | "mv" | "ln" => of_copy(command, operands().collect(), command.program == "mv"),
         "git" if arguments.option(&["-n", "--dry-run", "--cached"]).is_none() => of_git(command),
         _ => Vec::new(),
     }
@@ -70,23 +69,13 @@ fn of_git(command: &Command) -> Vec<String> {
     let paths = operands.map(|word| folder.join(&word.text).display().to_string());
     match verb {
         Some("rm") => paths.collect(),
-        Some("mv") => of_move(command, paths.collect()),
+        Some("mv") => of_copy(command, paths.collect(), true),
         _ => Vec::new(),
     }
 }
 
 /// A move also takes its sources away.
-fn of_move(command: &Command, operands: Vec<String>) -> Vec<String> {
-    let (destination, sources) = destination_and_sources(command, operands);
-    [copies(command, destination, &sources), sources].concat()
-}
-
-fn of_copy(command: &Command, operands: Vec<String>) -> Vec<String> {
-    let (destination, sources) = destination_and_sources(command, operands);
-    copies(command, destination, &sources)
-}
-
-fn destination_and_sources(command: &Command, mut sources: Vec<String>) -> (String, Vec<String>) {
+fn of_copy(command: &Command, mut sources: Vec<String>, is_move: bool) -> Vec<String> {
     let named = command
         .arguments
         .option(&["-t", "--target-directory"])
@@ -96,10 +85,6 @@ fn destination_and_sources(command: &Command, mut sources: Vec<String>) -> (Stri
         None if sources.len() > 1 => sources.remove(sources.len() - 1),
         None => "./".to_owned(),
     };
-    (destination, sources)
-}
-
-fn copies(command: &Command, destination: String, sources: &[String]) -> Vec<String> {
     let is_folder = sources.len() > 1
         || destination.ends_with(['/', '.'])
         || command
@@ -109,7 +94,7 @@ fn copies(command: &Command, destination: String, sources: &[String]) -> Vec<Str
             .any(|folder| folder.join(&destination).is_dir());
     let mut targets = Vec::new();
     if is_folder {
-        for source in sources {
+        for source in &sources {
             targets.push(format!(
                 "{destination}/{}",
                 Path::new(source)
@@ -119,6 +104,9 @@ fn copies(command: &Command, destination: String, sources: &[String]) -> Vec<Str
         }
     } else {
         targets.push(destination);
+    }
+    if is_move {
+        targets.extend(sources);
     }
     targets
 }
