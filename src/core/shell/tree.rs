@@ -393,8 +393,6 @@ impl<'a> Reader<'a> {
                 let start = self.mark();
                 self.statement(node, scope, &[]);
                 let output = self.output_since(start);
-                let only_prints =
-                    |command: &Command| ["cat", "echo", "printf"].contains(&&*command.program);
                 let is_spelt_out = text.starts_with("$(")
                     && !output.text.is_empty()
                     && self.script.commands[start.commands..]
@@ -548,6 +546,12 @@ fn code_sources(name: &Word, inner: &[Inner], input: &Input) -> Vec<String> {
         }
     }
     sources
+}
+
+/// Neither it nor anything that feeds it does more than pass text on.
+fn only_prints(command: &Command) -> bool {
+    let mut programs = command.input.programs.iter().chain([&command.program]);
+    programs.all(|program| ["cat", "echo", "printf"].contains(&program.as_str()))
 }
 
 fn children(node: Node) -> Vec<Node> {
