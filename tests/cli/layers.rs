@@ -13,7 +13,12 @@ fn code_under(folder: &str) -> Vec<(String, String)> {
         .into_iter()
         .map(|entry| entry.unwrap().into_path())
         .filter(|path| path.is_file());
-    let code = |text: String| text.split("#[cfg(test)]").next().unwrap().to_owned();
+    let code = |text: String| {
+        let (code, _) = text
+            .split_once("#[cfg(test)]\nmod tests {")
+            .unwrap_or((&text, ""));
+        code.to_owned()
+    };
     files
         .map(|path| {
             (
