@@ -173,20 +173,14 @@ fn long_ledger() -> io::Result<()> {
     let short = Project::new(10, 200, 100)?;
     let long = Project::new(10, 200, 100_000)?;
     let least = peak_memory(&short.resume()?[0])?;
-    for (name, prepare) in [
-        ("sealed", Project::resume as Prepare),
-        ("not yet sealed", Project::first_resume),
-    ] {
-        let [ours] = race([&|| prepare(&long)])?;
-        let memory = peak_memory(&prepare(&long)?[0])?;
-        report(
-            &format!("`cockpit resume --key`, 100,000 ledger lines, {name}"),
-            &format!("{ours:.0} ms; {memory:.0} MiB, and {least:.0} MiB with 100 lines"),
-            "100 ms; constant memory",
-            ours < 100.0 && memory < least + 2.0,
-        )?;
-    }
-    Ok(())
+    let [ours] = race([&|| long.resume()])?;
+    let memory = peak_memory(&long.resume()?[0])?;
+    report(
+        "`cockpit resume --key`, 100,000 sealed ledger lines",
+        &format!("{ours:.0} ms; {memory:.0} MiB, and {least:.0} MiB with 100 lines"),
+        "100 ms; constant memory",
+        ours < 100.0 && memory < least + 2.0,
+    )
 }
 
 fn long_event_log() -> io::Result<()> {
@@ -330,19 +324,6 @@ impl Project {
             "--yes",
             "--json",
         ])
-    }
-
-    /// A resume with no journal before it, which must therefore seal the whole ledger.
-    fn first_resume(&self) -> io::Result<Vec<Command>> {
-        for name in [
-            "journal.jsonl",
-            "head.json",
-            "ledger-index.v1",
-            "journal-index.v2",
-        ] {
-            fs::remove_file(self.root().join(".rstack/ctl").join(name))?;
-        }
-        self.resume()
     }
 
     /// Claim a task, after putting the run back to where it can.

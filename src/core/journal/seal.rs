@@ -16,9 +16,6 @@ use crate::core::store::{Line, Problems, Project, ProjectPath, Reading, RunId};
 
 /// The name under which amendments refer to `operators.json`.
 pub const OPERATORS_FACT: &str = "operators";
-const BATCH_BYTES: usize = 512 * 1024;
-/// Fewer lines than this, as most changes seal, are not worth another thread.
-const FEW_LINES: usize = 64;
 
 /// A part is absent when its file could not be read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,12 +48,6 @@ pub struct LogSeal {
     pub sha256: Digest,
 }
 
-/// Lines that wait to be hashed together, so that a long log is sealed on every core.
-#[derive(Default)]
-struct Batch {
-    bytes: Vec<u8>,
-    lines: Vec<Range<usize>>,
-}
 
 impl Seal {
     /// `afresh` starts each log's seal again from its first line.
@@ -122,18 +113,14 @@ impl Log {
             }
         };
         let mut count = 0;
-        let mut batch = Batch::default();
+        
         self.path(project).scan(|line| {
             count += usize::from(is_whole(line));
             if count > from && is_whole(line) {
-                batch.push(line.bytes());
-            }
-            if batch.bytes.len() >= BATCH_BYTES {
-                batch.drain(&mut add);
-            }
+                add(Fingerprint::of(line.bytes())); }
             true
         })?;
-        batch.drain(&mut add);
+        
         Ok(LogSeal {
             from,
             to: count.max(from),
@@ -151,28 +138,6 @@ impl Log {
     }
 }
 
-impl Batch {
-    fn push(&mut self, line: &[u8]) {
-        let start = self.bytes.len();
-        self.bytes.extend_from_slice(line);
-        self.lines.push(start..self.bytes.len());
-    }
-
-    /// Hand over each line's fingerprint, in order.
-    fn drain(&mut self, mut take: impl FnMut(Fingerprint)) {
-        let hash = |line: Range<usize>| Fingerprint::of(&self.bytes[line]);
-        let fingerprints: Vec<_> = if self.lines.len() < FEW_LINES {
-            self.lines.drain(..).map(hash).collect()
-        } else {
-            let lines = self.lines.par_drain(..).with_min_len(FEW_LINES);
-            lines.map(hash).collect()
-        };
-        self.bytes.clear();
-        for fingerprint in fingerprints {
-            take(fingerprint);
-        }
-    }
-}
 
 /// The name under which amendments refer to a decision.
 pub fn decision_fact(run: &RunId, decision_id: &str) -> String {
