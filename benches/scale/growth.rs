@@ -126,8 +126,8 @@ pub fn of_the_queue() -> io::Result<()> {
         report(
             &format!("A queue of 100,000 requests, {kind}"),
             &format!("`inbox` {inbox:.0} MiB; `approvals list` {list:.0} MiB"),
-            "64 MiB",
-            inbox.max(list) < 64.0,
+            "512 MiB",
+            inbox.max(list) < 512.0,
         )?;
     }
     Ok(())

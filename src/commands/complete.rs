@@ -54,9 +54,10 @@ pub fn approvals() -> ArgValueCompleter {
     ArgValueCompleter::new(|typed: &OsStr| {
         from_project(typed, |snapshot, only| {
             let is_wanted = |request: &requests::Request| request.is_open() || !typed.is_empty();
-            Ok(requests::list(snapshot, only, is_wanted)?
+            Ok(requests::list(snapshot, only, false)?
                 .value
                 .into_iter()
+                .filter(is_wanted)
                 .map(|request| {
                     (
                         request.reference(),

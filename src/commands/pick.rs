@@ -60,13 +60,10 @@ impl<'a> Picker<'a> {
     pub fn approval(&self, given: Option<String>, run: Option<&str>) -> Result<String> {
         self.context.check_run_name(self.snapshot.project, run);
         self.pick(given, "request", || {
-            let open = requests::list(
-                &self.snapshot,
-                self.only(run)?.as_ref(),
-                requests::Request::is_open,
-            )?
-            .value
-            .into_iter();
+            let open = requests::list(&self.snapshot, self.only(run)?.as_ref(), false)?
+                .value
+                .into_iter()
+                .filter(requests::Request::is_open);
             let run_of = |run: &Option<RunId>| {
                 run.as_ref()
                     .map(|run| format!(" ({})", self.names.short(run.as_str())))

@@ -68,8 +68,6 @@ pub mod git;
 
 pub mod secrets;
 
-pub mod sorted;
-
 pub mod digest;
 
 pub mod js;

@@ -1,9 +1,7 @@
 //! What deals with an item or an error.
 
-use serde::{Deserialize, Serialize};
-
 /// Something a person can do next. The command layer spells it as a command line.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Remedy {
     Approve {
         reference: String,

@@ -255,9 +255,8 @@ impl<'n> Page<'n> {
         );
     }
 
-    /// `rows` is called for each pass: to measure the columns, and to draw them.
-    pub fn table<I: Iterator<Item = Row>>(&mut self, columns: &[Column], rows: impl Fn() -> I) {
-        table::draw(self, columns, rows);
+    pub fn table(&mut self, columns: &[Column], rows: impl IntoIterator<Item = Row>) {
+        table::draw(self, columns, rows.into_iter().collect());
     }
 
     pub(super) fn push(&mut self, line: &str) {

@@ -62,30 +62,17 @@ struct Measured {
     longest_word: usize,
 }
 
-pub(super) fn draw<I: Iterator<Item = Row>>(
-    page: &mut Page,
-    columns: &[Column],
-    rows: impl Fn() -> I,
-) {
+pub(super) fn draw(page: &mut Page, columns: &[Column], mut rows: Vec<Row>) {
     let limit = page.width.unwrap_or(usize::MAX);
     let fits = |measured: &[Measured]| total(measured.iter().map(|own| own.width)) <= limit;
-    let mut measured = measure(columns, rows());
-
-    let names = page.names;
-    let mut shortened = None;
-    if !fits(&measured) {
-        shortened = columns.iter().position(|column| *column == Column::Run);
-    }
-    let rows = || {
-        rows().map(|mut row| {
-            if let Some(index) = shortened {
-                row.cells[index].text = names.short(&row.cells[index].text).to_owned();
-            }
-            row
-        })
-    };
-    if shortened.is_some() {
-        measured = measure(columns, rows());
+    let mut measured = measure(columns, &rows);
+    if !fits(&measured)
+        && let Some(index) = columns.iter().position(|column| *column == Column::Run)
+    {
+        for row in &mut rows {
+            row.cells[index].text = page.names.short(&row.cells[index].text).to_owned();
+        }
+        measured = measure(columns, &rows);
     }
     let is_optional = |own: &Measured| matches!(own.column, Column::Optional(_));
     while !fits(&measured)
@@ -95,19 +82,18 @@ pub(super) fn draw<I: Iterator<Item = Row>>(
     }
 
     if total(measured.iter().map(Measured::narrowest)) > limit {
-        return draw_fields(page, &measured, rows());
+        return draw_fields(page, &measured, &rows);
     }
-    let mut rows = rows().peekable();
-    let mut is_first = true;
-    while is_first || rows.peek().is_some() {
-        let some: Vec<_> = rows.by_ref().take(ROWS_PER_GRID).collect();
+    if rows.is_empty() {
+        draw_grid(page, &measured, &[], true);
+    }
+    for (index, some) in rows.chunks(ROWS_PER_GRID).enumerate() {
         // Each grid shares out a screen's width by its own prose, so it needs its own header.
-        draw_grid(page, &measured, &some, is_first || page.width.is_some());
-        is_first = false;
+        draw_grid(page, &measured, some, index == 0 || page.width.is_some());
     }
 }
 
-fn measure(columns: &[Column], rows: impl Iterator<Item = Row>) -> Vec<Measured> {
+fn measure(columns: &[Column], rows: &[Row]) -> Vec<Measured> {
     let mut measured = Vec::new();
     for (index, column) in columns.iter().enumerate() {
         measured.push(Measured {
@@ -119,13 +105,13 @@ fn measure(columns: &[Column], rows: impl Iterator<Item = Row>) -> Vec<Measured>
         });
     }
     for row in rows {
-        for (own, Cell { text, .. }) in measured.iter_mut().zip(row.cells) {
+        for (own, Cell { text, .. }) in measured.iter_mut().zip(&row.cells) {
             let words = text.split(' ').map(display_width);
             own.longest_word = words.fold(own.longest_word, usize::max);
-            let width = display_width(&text);
+            let width = display_width(text);
             if width > own.width {
                 own.width = width;
-                own.widest = text;
+                own.widest = text.clone();
             }
         }
     }
@@ -214,7 +200,7 @@ fn empty_grid(page: &Page, columns: &[Measured]) -> comfy_table::Table {
     grid
 }
 
-fn draw_fields(page: &mut Page, columns: &[Measured], rows: impl Iterator<Item = Row>) {
+fn draw_fields(page: &mut Page, columns: &[Measured], rows: &[Row]) {
     for row in rows {
         page.gap();
         for own in columns {

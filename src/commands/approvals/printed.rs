@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::core::digest::Digest;
 use crate::core::gate::{Proof, State};
@@ -11,7 +11,7 @@ use crate::core::requests::{Request, Status};
 use crate::core::store::{RunId, TaskId};
 use crate::core::time::Time;
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[schemars(rename = "Request")]
 pub struct Approval {
     /// Its queue id, or `gate:<run>::<artifact>` if it has no queue entry.
@@ -55,14 +55,14 @@ pub struct Approval {
     pub obstacle: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Ended {
     Expired,
     Withdrawn,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Quorum {
     approved_by: Vec<String>,
     still_needed: usize,

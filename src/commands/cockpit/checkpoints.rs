@@ -56,7 +56,7 @@ impl View for CheckpointList {
             Whole("FILES"),
             Whole("SAVED (UTC)"),
         ];
-        page.table(&columns, || self.checkpoints.iter().map(row));
+        page.table(&columns, self.checkpoints.iter().map(row));
     }
 }
 

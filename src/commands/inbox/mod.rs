@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::examples;
-use super::listing::{self, Listed, Located, Origin, Rows, Scope, WithNext};
+use super::listing::{self, Located, Origin, Scope, WithNext};
 use super::options::RemoteOption;
 use crate::core::error::Code;
 use crate::core::inbox::{self, Counts, Inbox, Item, Severity};
@@ -68,8 +68,7 @@ enum Filter {
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct InboxView {
-    #[schemars(with = "Vec<Located<WithNext<Item>>>")]
-    items: Rows<Item>,
+    items: Vec<Located<WithNext<Item>>>,
     counts: Counts,
     /// How many items `--limit` left out.
     omitted: usize,
@@ -117,27 +116,26 @@ impl InboxView {
         let holds_until = inboxes.iter().map(|(_, inbox)| inbox.holds_until).min();
         let open = inboxes.iter().map(|(_, inbox)| inbox.open).sum();
         let mut counts = Counts::default();
-        let mut parts = Vec::new();
+        let mut items = Vec::new();
+        let is_one = inboxes.len() == 1;
         for (origin, inbox) in inboxes {
             counts += inbox.counts;
-            parts.push((origin, inbox.items));
+            for item in inbox.items {
+                items.push(origin.offer(item.remedy.clone(), item));
+            }
         }
-        let items = Rows::new(parts, limit.unwrap_or(usize::MAX));
+        if !is_one {
+            items.sort_by_cached_key(|located| located.row.row.rank());
+        }
+        let count = items.len();
+        items.truncate(limit.unwrap_or(count));
         Self {
-            omitted: items.omitted(),
+            omitted: count - items.len(),
             items,
             counts,
             open,
             holds_until,
         }
-    }
-}
-
-impl Listed for Item {
-    type Printed = Self;
-
-    fn printed(self, origin: &Origin) -> WithNext<Self> {
-        origin.with_next(self.remedy.clone(), self)
     }
 }
 
@@ -157,7 +155,7 @@ impl View for InboxView {
         } else {
             "No item is shown."
         };
-        listing::draw_from(page, || self.items.printed(), &columns, empty, row);
+        listing::draw(page, &self.items, &columns, empty, row);
         let Counts {
             all,
             blocking,

@@ -4,7 +4,7 @@ mod rows;
 
 use std::collections::HashSet;
 
-pub use rows::{Listed, Located, Origin, Rows, WithNext, draw, draw_from};
+pub use rows::{Located, Origin, WithNext, draw};
 
 use super::context::Context;
 use super::{complete, environment};

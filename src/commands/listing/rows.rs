@@ -1,13 +1,11 @@
 //! A listing's rows, each with the project that it is from.
 
-use std::borrow::Borrow;
 use std::collections::HashSet;
 
 use schemars::JsonSchema;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use crate::core::remedy::Remedy;
-use crate::core::sorted::{self, Ranked, Sorted};
 use crate::ui::{Cell, Column, CommandLine, Globals, Page, Row};
 
 /// The project that some rows are from.
@@ -38,21 +36,6 @@ pub struct WithNext<T> {
     pub next: Option<CommandLine>,
 }
 
-/// The rows of a listing that may be very long. Each is unpacked only as it is printed.
-#[derive(Clone)]
-pub struct Rows<T> {
-    parts: Vec<(Origin, Sorted<T>)>,
-    limit: usize,
-}
-
-/// One of [`Rows`].
-pub trait Listed: Ranked {
-    /// What `--json` prints of it.
-    type Printed: Serialize;
-
-    fn printed(self, origin: &Origin) -> WithNext<Self::Printed>;
-}
-
 impl Origin {
     pub fn locate<T>(&self, row: T) -> Located<T> {
         Located {
@@ -60,6 +43,11 @@ impl Origin {
             project: self.name.clone(),
             is_one_of_many: self.is_one_of_many,
         }
+    }
+
+    /// A row of this project, with the command that deals with it.
+    pub fn offer<T>(&self, remedy: Option<Remedy>, row: T) -> Located<WithNext<T>> {
+        self.locate(self.with_next(remedy, row))
     }
 
     pub fn with_next<T>(&self, remedy: Option<Remedy>, row: T) -> WithNext<T> {
@@ -81,37 +69,6 @@ impl<T> Located<T> {
     }
 }
 
-impl<T: Listed> Rows<T> {
-    /// Only the first `limit` are shown.
-    pub fn new(parts: Vec<(Origin, Sorted<T>)>, limit: usize) -> Self {
-        Self { parts, limit }
-    }
-
-    pub fn omitted(&self) -> usize {
-        let count: usize = self.parts.iter().map(|(_, rows)| rows.len()).sum();
-        count.saturating_sub(self.limit)
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (&Origin, T)> {
-        let parts = self
-            .parts
-            .iter()
-            .map(|(origin, rows)| rows.iter().map(move |row| (origin, row)));
-        sorted::merge(parts.collect(), |(_, row)| row.rank()).take(self.limit)
-    }
-
-    pub fn printed(&self) -> impl Iterator<Item = Located<WithNext<T::Printed>>> {
-        self.iter()
-            .map(|(origin, row)| origin.locate(row.printed(origin)))
-    }
-}
-
-impl<T: Listed> Serialize for Rows<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.printed())
-    }
-}
-
 /// Draw rows as a table, with a project column when they are from many. With no rows, say `empty`
 /// instead.
 pub fn draw<T>(
@@ -121,29 +78,17 @@ pub fn draw<T>(
     empty: &str,
     fill: impl Fn(&T) -> Row,
 ) {
-    draw_from(page, || rows.iter(), columns, empty, fill);
-}
-
-/// As [`draw`], for rows that are made afresh for each pass over them.
-pub fn draw_from<T, I: Iterator<Item: Borrow<Located<T>>>>(
-    page: &mut Page,
-    rows: impl Fn() -> I,
-    columns: &[Column],
-    empty: &str,
-    fill: impl Fn(&T) -> Row,
-) {
-    let Some(first) = rows().next() else {
+    let Some(first) = rows.first() else {
         return page.line(empty);
     };
-    if !first.borrow().is_one_of_many {
-        return page.table(columns, || rows().map(|row| fill(&row.borrow().row)));
+    if !first.is_one_of_many {
+        return page.table(columns, rows.iter().map(|located| fill(&located.row)));
     }
     // The last part of a project's path tells them apart, unless two share it.
-    let projects: HashSet<_> = rows().map(|row| row.borrow().project.clone()).collect();
+    let projects: HashSet<_> = rows.iter().map(|row| &row.project).collect();
     let last_parts: HashSet<_> = projects.iter().map(|path| last_part(path)).collect();
     let is_brief = page.is_wrapped() && last_parts.len() == projects.len();
-    let with_project = |located: I::Item| {
-        let Located { row, project, .. } = located.borrow();
+    let with_project = |Located { row, project, .. }: &Located<T>| {
         let name = if is_brief {
             last_part(project)
         } else {
@@ -152,7 +97,7 @@ pub fn draw_from<T, I: Iterator<Item: Borrow<Located<T>>>>(
         fill(row).after(Some(Cell::of(name)))
     };
     let columns = [&[Column::Whole("PROJECT")], columns].concat();
-    page.table(&columns, || rows().map(&with_project));
+    page.table(&columns, rows.iter().map(with_project));
 }
 
 fn last_part(path: &str) -> &str {

@@ -13,7 +13,7 @@ use self::courier::{Courier, Round};
 use self::destination::Destination;
 use super::changes::Changes;
 use super::context::Context;
-use super::listing::{Listed, Located, Scope, WithNext};
+use super::listing::{Located, Scope, WithNext};
 use super::options::RemoteOption;
 use super::{duration, environment, examples};
 use crate::core::error::Code;
@@ -180,7 +180,11 @@ fn read(context: &Context, scope: &Scope) -> Result<Vec<Waiting>> {
             _ => project.name(),
         };
         Ok(reading.map(|inbox| {
-            let items = place.locate(inbox.items.iter().map(|item| item.printed(&place.origin)));
+            let items = inbox
+                .items
+                .into_iter()
+                .map(|item| place.origin.offer(item.remedy.clone(), item))
+                .collect();
             Waiting {
                 project: name,
                 items,

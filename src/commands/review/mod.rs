@@ -17,7 +17,6 @@ use super::options::RemoteOption;
 use super::perform::Consent;
 use crate::core::error::Code;
 use crate::core::inbox::{AllowedAction, Filter, Inbox, Item};
-use crate::core::sorted::Ranked;
 use crate::core::store::Project;
 use crate::core::time::Time;
 use crate::ui::{CommandError, Globals, Reply, Result, Stream, Tone, text};
@@ -149,7 +148,7 @@ impl Sitting<'_> {
         };
         for (project, globals, inbox) in inboxes {
             look.open += inbox.open;
-            for item in inbox.items.iter() {
+            for item in inbox.items {
                 if !can_be_answered(&item) || self.skipped.contains(&name(&project, &item)) {
                     continue;
                 }

@@ -136,7 +136,7 @@ impl View for ShownRun {
             );
         }
         page.gap();
-        page.table(&columns, || rows.iter().cloned());
+        page.table(&columns, rows);
     }
 
     fn advise(&self, page: &mut Page) {

@@ -234,7 +234,7 @@ fn of_project(snapshot: &Snapshot, chain: &Chain) -> Gathered {
     // Reading them is what reports their damage.
     let _ = (snapshot.policy(), snapshot.config());
     let mut gathered = sealed::of_project(project, chain);
-    let read = queue::each(project, &[], |entry, _| {
+    let read = queue::each(project, &[], |entry| {
         if entry.is_validly_approved()
             && Kind::of(entry.artifact()).is_queue_only()
             && Backing::of_entry(snapshot, &entry).is_unproven

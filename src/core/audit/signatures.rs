@@ -49,8 +49,12 @@ pub(super) fn verify(
         return Ok(());
     };
     let is_approved_gate =
-        |request: &requests::Request| request.call.is_none() && request.approval().is_some();
-    for request in &requests::list(snapshot, only, is_approved_gate)?.value {
+        |request: &&requests::Request| request.call.is_none() && request.approval().is_some();
+    for request in requests::list(snapshot, only, false)?
+        .value
+        .iter()
+        .filter(is_approved_gate)
+    {
         if let Some(why) = requests::signature_fault(snapshot, request, signers)? {
             let run = request
                 .run_id

@@ -232,7 +232,11 @@ fn unproven(snapshot: &Snapshot) -> Result<Check> {
         ));
     }
     let mut names = Vec::new();
-    for request in requests::list(snapshot, None, |request| request.unproven().is_some())?.value {
+    let requests = requests::list(snapshot, None, false)?.value;
+    for request in requests
+        .iter()
+        .filter(|request| request.unproven().is_some())
+    {
         names.push(format!(
             "{} ({})",
             request.kind.short_name(),

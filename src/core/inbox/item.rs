@@ -3,16 +3,15 @@
 use std::cmp::Reverse;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::core::error::Location;
 use crate::core::gate::Proof;
 use crate::core::remedy::Remedy;
-use crate::core::sorted::Ranked;
 use crate::core::store::{RunId, TaskId, json};
 use crate::core::time::Time;
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Item {
     pub id: String,
     #[serde(rename = "type")]
@@ -43,11 +42,7 @@ pub struct Item {
     pub remedy: Option<Remedy>,
 }
 
-/// An item with the remedy that its own JSON leaves out.
-#[derive(Serialize, Deserialize)]
-pub struct Packed(Item, Option<Remedy>);
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ItemType {
     Approval,
@@ -58,9 +53,7 @@ pub enum ItemType {
     Alert,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Critical,
@@ -69,7 +62,7 @@ pub enum Severity {
     Low,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ItemStatus {
     Open,
@@ -81,7 +74,7 @@ pub enum ItemStatus {
     Expired,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Availability {
     Available,
@@ -89,7 +82,7 @@ pub enum Availability {
     Invalid,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum AllowedAction {
     Approve,
@@ -149,27 +142,10 @@ impl Item {
     pub fn is_open(&self) -> bool {
         self.status == ItemStatus::Open
     }
-}
-
-impl From<Item> for Packed {
-    fn from(mut item: Item) -> Self {
-        let remedy = item.remedy.take();
-        Self(item, remedy)
-    }
-}
-
-impl From<Packed> for Item {
-    fn from(Packed(item, remedy): Packed) -> Self {
-        Self { remedy, ..item }
-    }
-}
-
-impl Ranked for Item {
-    type Packed = Packed;
 
     /// Open items come blocking first, then by severity, then oldest first. Closed ones follow,
     /// newest first.
-    fn rank(&self) -> impl Ord + use<> {
+    pub fn rank(&self) -> impl Ord + use<> {
         let open = self
             .is_open()
             .then_some((!self.blocking, self.severity, self.created_at));

@@ -6,10 +6,7 @@ mod sources;
 mod unproven;
 
 use std::collections::HashSet;
-use std::sync::Mutex;
 
-pub use item::{AllowedAction, Item, ItemType, Severity};
-pub use next_step::{NextStep, Party};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -20,9 +17,11 @@ use super::remedy::Remedy;
 use super::requests::{self, Queue, Request};
 use super::run::{Run, Snapshot};
 use super::settings;
-use super::sorted::Sorted;
 use super::store::{Problems, Reading, RunId};
 use super::time::{DAY, Time};
+
+pub use item::{AllowedAction, Item, ItemType, Severity};
+pub use next_step::{NextStep, Party};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Filter {
@@ -47,8 +46,8 @@ pub struct Counts {
 
 #[derive(Debug)]
 pub struct Inbox {
-    /// Those that the filter shows.
-    pub items: Sorted<Item>,
+    /// Those that the filter shows, most urgent first.
+    pub items: Vec<Item>,
     /// How many of those are open.
     pub open: usize,
     pub counts: Counts,
@@ -59,6 +58,7 @@ pub struct Inbox {
 
 /// What the rest of the inbox needs to know of a run.
 struct RunFacts {
+    items: Vec<Item>,
     cost_today: f64,
     is_finished: bool,
     stalls_at: Option<Time>,
@@ -77,15 +77,14 @@ impl Inbox {
         let queue = problems.take(queue);
         let alerts = Alerts::new(snapshot);
 
-        let inbox = Mutex::new(Self::empty(filter, now));
-        let runs = problems.take(snapshot.map_runs(&ids, |run| {
-            let mut add = |item| inbox.lock().expect("no reader panics").add([item]);
-            sources::of_run(run, &queue, &alerts, filter, &mut add);
-            RunFacts::of(run)
+        let mut runs = problems.take(snapshot.map_runs(&ids, |run| {
+            let items = sources::of_run(run, &queue, &alerts, filter);
+            RunFacts::of(run, items)
         }));
-        let mut inbox = inbox.into_inner().expect("no reader panics");
+        let mut inbox = Self::empty(filter, now);
         let mut finished = HashSet::new();
-        for (id, run) in ids.iter().zip(&runs) {
+        for (id, run) in ids.iter().zip(&mut runs) {
+            inbox.add(std::mem::take(&mut run.items));
             if run.is_finished {
                 finished.insert(id);
             } else if let Some(stall) = run.stalls_at.filter(|stall| *stall > now) {
@@ -109,6 +108,7 @@ impl Inbox {
         for problem in problems.iter() {
             inbox.add(sources::of_problem(problem, &finished));
         }
+        inbox.items.sort_by_cached_key(Item::rank);
         Ok(Reading {
             value: inbox,
             problems,
@@ -117,7 +117,7 @@ impl Inbox {
 
     fn empty(filter: Filter, now: Time) -> Self {
         Self {
-            items: Sorted::default(),
+            items: Vec::new(),
             open: 0,
             counts: Counts::default(),
             holds_until: now.start_of_day().plus(DAY),
@@ -137,7 +137,7 @@ impl Inbox {
     }
 
     /// Those that belong to no run here.
-    fn add_requests(&mut self, requests: impl Iterator<Item = Request>) {
+    fn add_requests(&mut self, requests: Vec<Request>) {
         for request in requests {
             // With no run to finish, a write that the Hub has made is history at once.
             if request.state.is_approved() {
@@ -158,9 +158,10 @@ impl Inbox {
 }
 
 impl RunFacts {
-    fn of(run: &Run) -> Self {
+    fn of(run: &Run, items: Vec<Item>) -> Self {
         let is_finished = run.is_finished();
         Self {
+            items,
             cost_today: run.history().map_or(0.0, |history| history.cost_today),
             is_finished,
             stalls_at: if is_finished {
@@ -183,12 +184,8 @@ pub fn ways_to_unblock(run: &Run) -> Vec<Remedy> {
 fn blocking(run: &Run) -> Vec<Item> {
     let queue = Queue::read(run.snapshot, Some(&run.id)).value;
     let alerts = Alerts::new(run.snapshot);
-    let mut items = Vec::new();
-    sources::of_run(run, &queue, &alerts, Filter::Blocking, &mut |item| {
-        if item.blocking {
-            items.push(item);
-        }
-    });
+    let mut items = sources::of_run(run, &queue, &alerts, Filter::Blocking);
+    items.retain(|item| item.blocking);
     items
 }
 

@@ -9,7 +9,6 @@ use crate::core::pipeline::{NextAction, NextKind};
 use crate::core::remedy::Remedy;
 use crate::core::requests::Request;
 use crate::core::run::Run;
-use crate::core::sorted::Ranked;
 use crate::core::store::TaskId;
 
 #[derive(Clone, Debug)]

@@ -23,23 +23,9 @@ use crate::core::store::{Problem, ProblemKind, RunId, TaskId};
 /// A file of nothing but junk would otherwise bury the inbox.
 const STRAYS_LISTED: usize = 100;
 
-/// Hand over each of a run's items as it is worked out: a run may have any number of requests.
-pub(super) fn of_run(
-    run: &Run,
-    queue: &Queue,
-    alerts: &Alerts,
-    filter: Filter,
-    take: &mut impl FnMut(Item),
-) {
-    let mut is_explained = false;
-    let mut add = |item: Item| {
-        is_explained |= item.blocking;
-        take(item);
-    };
+pub(super) fn of_run(run: &Run, queue: &Queue, alerts: &Alerts, filter: Filter) -> Vec<Item> {
     // A file that cannot be read becomes an item of its own, from the run's problems.
-    for item in decisions(run, filter).unwrap_or_default() {
-        add(item);
-    }
+    let mut items = decisions(run, filter).unwrap_or_default();
     let mut overrides = HashSet::new();
     let mut recorded = HashSet::new();
     for request in queue.requests_of(run) {
@@ -56,29 +42,25 @@ pub(super) fn of_run(
             recorded.insert(artifact);
         }
         if !run.is_finished() {
-            let changed = unproven::of_changed_evidence(run, &request);
-            for item in unproven::of_request(&request).into_iter().chain(changed) {
-                add(item);
-            }
+            items.extend(unproven::of_request(&request));
+            items.extend(unproven::of_changed_evidence(run, &request));
         }
-        add(request.into());
+        items.push(request.into());
     }
-    let failures = failures(run, &overrides).unwrap_or_default();
-    for item in failures.into_iter().chain(stray_records(run, &recorded)) {
-        add(item);
-    }
-
+    items.extend(failures(run, &overrides).unwrap_or_default());
+    items.extend(stray_records(run, &recorded));
     let next = if run.is_finished() {
         None
     } else {
         NextAction::of(run).ok()
     };
-    if !is_explained && let Some(item) = next.as_ref().and_then(|next| dead_end(run, next)) {
-        take(item);
+    if !items.iter().any(|item| item.blocking) {
+        items.extend(next.as_ref().and_then(|next| dead_end(run, next)));
     }
     for alert in alerts.of_run(run, || next.is_some_and(|next| next.kind.can_resume())) {
-        take(alert.into());
+        items.push(alert.into());
     }
+    items
 }
 
 fn decisions(run: &Run, filter: Filter) -> Result<Vec<Item>> {

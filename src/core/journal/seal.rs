@@ -1,9 +1,7 @@
 //! What a journal entry commits to in the project as a whole: its two logs and its operators.
 
 use std::io::{BufWriter, Write};
-use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
@@ -47,7 +45,6 @@ pub struct LogSeal {
     /// Of their fingerprints, each followed by a line feed.
     pub sha256: Digest,
 }
-
 
 impl Seal {
     /// `afresh` starts each log's seal again from its first line.
@@ -113,14 +110,15 @@ impl Log {
             }
         };
         let mut count = 0;
-        
+
         self.path(project).scan(|line| {
             count += usize::from(is_whole(line));
             if count > from && is_whole(line) {
-                add(Fingerprint::of(line.bytes())); }
+                add(Fingerprint::of(line.bytes()));
+            }
             true
         })?;
-        
+
         Ok(LogSeal {
             from,
             to: count.max(from),
@@ -137,7 +135,6 @@ impl Log {
         })
     }
 }
-
 
 /// The name under which amendments refer to a decision.
 pub fn decision_fact(run: &RunId, decision_id: &str) -> String {

@@ -1,7 +1,5 @@
 //! Working out which requests a run has, and gathering the facts of each for the gate model.
 
-use std::borrow::Cow;
-
 use indexmap::IndexSet;
 
 use super::wants::{self, Want, Wants};
@@ -13,15 +11,11 @@ use crate::core::proof::Backing;
 use crate::core::records::approvals::{Check, Record};
 use crate::core::records::manifest::Manifest;
 use crate::core::records::queue::{self, Entry, EntryStatus};
+use crate::core::requests::queue::ByArtifact;
 use crate::core::run::{Run, Snapshot};
 use crate::core::store::{ArtifactName, RunId};
 
-/// `queued` has the entries of each artifact that `is_queued`.
-pub(super) fn of_run<'a>(
-    run: &'a Run,
-    queued: impl Iterator<Item = (&'a str, Vec<Entry>)> + 'a,
-    is_queued: impl Fn(&str) -> bool,
-) -> impl Iterator<Item = Request> + 'a {
+pub(super) fn of_run(run: &Run, queued: &ByArtifact) -> Vec<Request> {
     let wants = wants::of(run).ok();
     let mut others: IndexSet<&str> = wants
         .iter()
@@ -37,15 +31,16 @@ pub(super) fn of_run<'a>(
             }),
         );
     }
-    let others: Vec<_> = others
-        .into_iter()
-        .filter(|artifact| !is_queued(artifact))
-        .map(|artifact| (Cow::Owned(artifact.to_owned()), Vec::new()))
-        .collect();
-    queued
-        .map(|(artifact, entries)| (Cow::Borrowed(artifact), entries))
-        .chain(others)
-        .map(move |(artifact, entries)| in_run(run, &artifact, entries, wants.as_ref()))
+    let mut requests = Vec::new();
+    for (artifact, entries) in queued {
+        requests.push(in_run(run, artifact, entries.clone(), wants.as_ref()));
+    }
+    for artifact in others {
+        if !queued.contains_key(artifact) {
+            requests.push(in_run(run, artifact, Vec::new(), wants.as_ref()));
+        }
+    }
+    requests
 }
 
 /// One request, which need not have been asked for. `wants` is absent when the gates cannot be

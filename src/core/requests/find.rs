@@ -156,7 +156,7 @@ fn candidates(
     }
     // A listing would take a queue that cannot be read for an empty one.
     queue::path(snapshot.project).open()?;
-    Ok(super::list(snapshot, None, |_| true)?.value)
+    Ok(super::list(snapshot, None, false)?.value)
 }
 
 /// The requests of a few runs, without parsing the rest of the queue.
@@ -165,7 +165,7 @@ fn of_runs(snapshot: &Snapshot, runs: &[RunId]) -> Result<Vec<Request>> {
     let queue = Queue::of_runs(snapshot, &needles)?.value;
     Ok(runs
         .iter()
-        .flat_map(|run| queue.requests_of(&snapshot.run(run)).collect::<Vec<_>>())
+        .flat_map(|run| queue.requests_of(&snapshot.run(run)))
         .collect())
 }
 

@@ -23,22 +23,9 @@ mod wants;
 
 use std::sync::Arc;
 
-pub use answer::{AnswerPlan, Answered, Answering};
-pub use ask::{Ask, AskPlan};
-pub use call::{call_named, enforced, list_calls};
-pub use call_files::CallFile;
-pub use dossier::{Dossier, PastAnswer};
-pub use find::{find, find_exactly, reload};
-pub use list::{each, list};
-pub use reference::reference;
-pub use restore::Grant;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-pub use signed::signature_fault;
-pub use verdict::{Demands, caution, verdict};
-pub use waiting::Wait;
 
-pub use self::queue::Queue;
 use super::calls::Judged;
 use super::error::Location;
 use super::gate::{Kind, Proof, State, Verdict, Waiting};
@@ -48,6 +35,22 @@ use super::records::queue::{Entry, FurtherRequest, gate_id};
 use super::remedy::Remedy;
 use super::store::{RunId, TaskId};
 use super::time::Time;
+use crate::core::store::json;
+
+pub use answer::{AnswerPlan, Answered, Answering};
+pub use ask::{Ask, AskPlan};
+pub use call::{call_named, enforced, list_calls};
+pub use call_files::CallFile;
+pub use dossier::{Dossier, PastAnswer};
+pub use find::{find, find_exactly, reload};
+pub use list::list;
+pub use reference::reference;
+pub use restore::Grant;
+pub use signed::signature_fault;
+pub use verdict::{Demands, caution, verdict};
+pub use waiting::Wait;
+
+pub use self::queue::Queue;
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -72,7 +75,7 @@ pub struct Request {
     entries: Vec<Entry>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Urgency {
     /// Its run cannot move without it.
     Blocking,
@@ -155,6 +158,15 @@ impl Request {
             State::Used => Status::Consumed,
             State::Changed(_) => Status::Changed,
             State::Untrusted(_) => Status::Untrusted,
+        }
+    }
+
+    /// Its status for a person, who is told apart the endings that scripts know as `rejected`.
+    pub fn status_in_words(&self) -> String {
+        match self.state {
+            State::Expired => "expired".to_owned(),
+            State::Withdrawn => "withdrawn".to_owned(),
+            _ => json::word(&self.status()),
         }
     }
 

@@ -122,29 +122,22 @@ pub fn parse_gate_id(id: &str) -> Option<(RunId, Cow<'_, str>)> {
 /// The entries whose lines contain one of `needles`; all of them if there are none.
 pub fn read(project: &Project, needles: &[&str]) -> Result<Reading<Vec<Entry>>> {
     let mut value = Vec::new();
-    let problems = each(project, needles, |entry, _| value.push(entry))?;
+    let problems = each(project, needles, |entry| value.push(entry))?;
     Ok(Reading { value, problems })
 }
 
-/// As [`read`], one entry at a time, with the offset of its line.
-pub fn each(
-    project: &Project,
-    needles: &[&str],
-    mut visit: impl FnMut(Entry, u64),
-) -> Result<Problems> {
+/// As [`read`], one entry at a time.
+pub fn each(project: &Project, needles: &[&str], mut visit: impl FnMut(Entry)) -> Result<Problems> {
     let path = path(project);
     let mut problems = Problems::default();
     let hidden = path.hidden_lines()?;
     let scan = path.scan_to_hold(needles, |entry: Entry, line| {
         if entry.artifact.is_some() {
-            visit(
-                Entry {
-                    line: line.number,
-                    hidden: hidden.covers(line.number),
-                    ..entry
-                },
-                line.offset,
-            );
+            visit(Entry {
+                line: line.number,
+                hidden: hidden.covers(line.number),
+                ..entry
+            });
         } else {
             problems.add(path.problem(
                 ProblemKind::BadLines,
@@ -160,7 +153,7 @@ pub fn each(
 /// The entries of one request.
 pub fn entries_of(project: &Project, run: Option<&RunId>, artifact: &str) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
-    each(project, run.map(RunId::as_str).as_slice(), |entry, _| {
+    each(project, run.map(RunId::as_str).as_slice(), |entry| {
         if entry.artifact() == artifact && entry.run().as_ref() == run {
             entries.push(entry);
         }
