@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
 
-const RULES: &str = "src/core/rules/defaults.toml";
+const RULES: &str = "src/core/guard/rules/defaults.toml";
 
 fn main() -> Result<(), Box<dyn Error>> {
     // The tests start a debug build thousands of times. At a fixed address it has nothing to

@@ -1,12 +1,11 @@
 //! The way out of each of the core's errors, in terms of commands, flags and variables.
 
-use crate::core::error::{
+use crate::core::base::error::{
     AccessError, CallError, CockpitError, Error, Fault, FileError, GateError, InputError,
     SignatureError,
 };
-use crate::core::remedy::Remedy;
-use crate::core::store;
-use crate::core::store::Stage;
+use crate::core::base::remedy::Remedy;
+use crate::core::base::store::{self, Stage};
 use crate::ui::CommandError;
 
 pub const HOW_TO_ENABLE: &str = "set RSTACK_COCKPIT_CONTROLS=1, or add \"cockpit_controls\": \

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant, SystemTime};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::context::Context;
-use crate::core::store::Project;
-use crate::core::time::Time;
+use crate::core::base::store::Project;
+use crate::core::base::time::Time;
 use crate::platform;
 
 /// One change is several writes, so they are given a moment to finish.

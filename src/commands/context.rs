@@ -10,14 +10,13 @@ use secrecy::SecretString;
 use super::options::RemoteOption;
 use super::perform::Consent;
 use super::{environment, waiter};
-use crate::core::access::signing;
-use crate::core::records::operators::Operators;
-use crate::core::remedy::Remedy;
-use crate::core::requests;
-use crate::core::requests::Queue;
-use crate::core::run::Snapshot;
-use crate::core::store::remote::Address;
-use crate::core::store::{CallId, Problems, Project, RunId};
+use crate::core::base::remedy::Remedy;
+use crate::core::base::store::remote::Address;
+use crate::core::base::store::{CallId, Problems, Project, RunId};
+use crate::core::rstack::gates::{self, Queue};
+use crate::core::rstack::run::Snapshot;
+use crate::core::rstack::signing_key;
+use crate::core::trust::operators::Operators;
 use crate::platform;
 use crate::ui::{
     CommandError, CommandLine, Failure, Globals, Page, Reply, Result, RunNames, Stream, Ui,
@@ -100,8 +99,7 @@ impl Context {
         };
         let has_it = |local: &Project| {
             id.is_some_and(|id| {
-                CallId::parse(id).is_none()
-                    || requests::find(&Snapshot::of(local), id, None).is_ok()
+                CallId::parse(id).is_none() || gates::find(&Snapshot::of(local), id, None).is_ok()
             })
         };
         Ok(self
@@ -248,7 +246,7 @@ impl Context {
 
     /// Warn of a signing key that would misjudge this project.
     pub fn check_key(&self, project: &Project, run: Option<&RunId>) {
-        if let Some(warning) = signing::warning(project, run) {
+        if let Some(warning) = signing_key::warning(project, run) {
             self.warn_in(project, warning);
         }
     }

@@ -9,13 +9,14 @@ use super::context::Context;
 use super::inbox::InboxView;
 use super::listing::Place;
 use super::{environment, examples};
-use crate::core::error::Code;
-use crate::core::inbox::{Filter, Inbox};
-use crate::core::records::artifacts::PLAN;
-use crate::core::remedy::Remedy;
-use crate::core::run::Snapshot;
-use crate::core::store::Stage;
-use crate::core::{demo, requests};
+use crate::core::base::error::Code;
+use crate::core::base::remedy::Remedy;
+use crate::core::base::store::Stage;
+use crate::core::desk::demo;
+use crate::core::desk::inbox::{Filter, Inbox};
+use crate::core::rstack::gates;
+use crate::core::rstack::records::artifacts::PLAN;
+use crate::core::rstack::run::Snapshot;
 use crate::platform;
 use crate::ui::{CommandError, CommandLine, Globals, Page, Reply, Result, Tone, View, text};
 
@@ -83,7 +84,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
     ));
     let next = [
         Remedy::ShowApproval {
-            reference: requests::reference(Some(&sample.waits_for_plan), PLAN),
+            reference: gates::reference(Some(&sample.waits_for_plan), PLAN),
         },
         Remedy::Review,
         Remedy::Restore {

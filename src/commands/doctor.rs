@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::{environment, examples};
-use crate::core::doctor::{self, Health, Next, Surroundings};
-use crate::core::error::Code;
-use crate::core::run::Snapshot;
-use crate::core::store::json;
+use crate::core::base::error::Code;
+use crate::core::base::store::json;
+use crate::core::desk::doctor::{self, Health, Next, Surroundings};
+use crate::core::rstack::run::Snapshot;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View, text};
 
 /// Say whether the gates really hold here

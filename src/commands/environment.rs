@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use secrecy::SecretString;
 
-use crate::core::digest::SigningKey;
-use crate::core::error::{AccessError, Code};
-use crate::core::pipeline::BridgeSearch;
-use crate::core::rules::Site;
-use crate::core::signatures::Signer;
-use crate::core::store::{self, Environment, LockTiming, Project, ProjectPath};
-use crate::core::{error, git, js};
+use crate::core::base::digest::SigningKey;
+use crate::core::base::error::{self, AccessError, Code};
+use crate::core::base::store::{self, Environment, LockTiming, Project, ProjectPath};
+use crate::core::base::{git, js};
+use crate::core::guard::rules::Site;
+use crate::core::rstack::pipeline::BridgeSearch;
+use crate::core::trust::signatures::Signer;
 use crate::ui::{CommandError, Result};
 
 /// Each variable and what it does, for the manual.

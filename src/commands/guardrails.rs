@@ -6,12 +6,12 @@ use serde::Serialize;
 use super::context::Context;
 use super::listing::{self, Located, Scope, WithNext};
 use super::{examples, proof};
-use crate::core::guardrails::{
+use crate::core::base::js::Number;
+use crate::core::base::store::Reading;
+use crate::core::rstack::guardrails::{
     Alert, AlertLevel, Guardrails, OverrideState, Pressure, Retry, Trigger,
 };
-use crate::core::js::Number;
-use crate::core::records::history::RetryState;
-use crate::core::store::Reading;
+use crate::core::rstack::records::history::RetryState;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
 

@@ -5,11 +5,11 @@ use secrecy::ExposeSecret;
 use super::context::Context;
 use super::environment;
 use super::perform::Consent;
-use crate::core::access::Caller;
-use crate::core::error;
-use crate::core::records::operators::Operators;
-use crate::core::signatures::{Signer, Statement, Verified};
-use crate::core::store::Project;
+use crate::core::base::error;
+use crate::core::base::store::Project;
+use crate::core::trust::access::Caller;
+use crate::core::trust::operators::Operators;
+use crate::core::trust::signatures::{Signer, Statement, Verified};
 use crate::platform;
 use crate::ui::{Result, Stream, Tone};
 

@@ -7,15 +7,15 @@ use serde::Serialize;
 use super::context::Context;
 use super::perform::{Consent, Performed, Proposal, perform};
 use super::{environment, examples};
-use crate::core::enrolment::{Enrolment, EnrolmentDone, EnrolmentStep};
-use crate::core::error::Code;
-use crate::core::inbox::NextStep;
-use crate::core::init::{Init, InitPlan};
-use crate::core::records::operators::Operators;
-use crate::core::records::setup::Piece;
-use crate::core::remedy::Remedy;
-use crate::core::run::Snapshot;
-use crate::core::store::Project;
+use crate::core::base::error::Code;
+use crate::core::base::remedy::Remedy;
+use crate::core::base::store::Project;
+use crate::core::desk::enrolment::{Enrolment, EnrolmentDone, EnrolmentStep};
+use crate::core::desk::inbox::NextStep;
+use crate::core::desk::init::{Init, InitPlan};
+use crate::core::desk::setup::Piece;
+use crate::core::rstack::run::Snapshot;
+use crate::core::trust::operators::Operators;
 use crate::ui::{Page, Reply, Result, Stream, Tone, View};
 
 /// Make this folder a project, with or without RStack

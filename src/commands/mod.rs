@@ -37,7 +37,7 @@ use std::time::Duration;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::context::Context;
-use crate::core::error::Code;
+use crate::core::base::error::Code;
 use crate::ui::{CommandError, Result, Stream, Ui, text};
 
 /// Hold risky work until a person approves exactly that

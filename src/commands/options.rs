@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::environment;
-use crate::core::signatures::Signers;
-use crate::core::time::Time;
+use crate::core::base::time::Time;
+use crate::core::trust::signatures::Signers;
 use crate::ui::Result;
 
 #[derive(clap::Args, Clone, Default, PartialEq)]

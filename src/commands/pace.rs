@@ -3,8 +3,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::core::error::{Error, Result};
-use crate::core::store::Project;
+use crate::core::base::error::{Error, Result};
+use crate::core::base::store::Project;
 
 const FIRST: Duration = Duration::from_secs(1);
 const SLOWEST: Duration = Duration::from_secs(10);

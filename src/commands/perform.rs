@@ -5,15 +5,14 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::identify::{self, Identity};
-use crate::core::access::{Actor, Caller, Need};
-use crate::core::change::{self, Change, Finished, Intent, Plan};
-use crate::core::error;
-use crate::core::error::{AccessError, Code};
-use crate::core::inbox::{NextStep, Party};
-use crate::core::records::identity;
-use crate::core::run::Snapshot;
-use crate::core::signatures::Statement;
-use crate::core::store::Project;
+use crate::core::base::error::{self, AccessError, Code};
+use crate::core::base::store::Project;
+use crate::core::desk::inbox::{NextStep, Party};
+use crate::core::rstack::run::Snapshot;
+use crate::core::trust::access::{Actor, Caller, Need};
+use crate::core::trust::change::{self, Change, Finished, Intent, Plan};
+use crate::core::trust::identity;
+use crate::core::trust::signatures::Statement;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, Tone, View};
 
 #[derive(clap::Args, Clone, Copy, Default)]

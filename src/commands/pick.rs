@@ -3,13 +3,13 @@
 
 use super::context::Context;
 use super::perform::Consent;
-use crate::core::checkpoints::Slot;
-use crate::core::decisions::Decided;
-use crate::core::error::Code;
-use crate::core::pipeline::RunStatus;
-use crate::core::run::Snapshot;
-use crate::core::store::{Project, RunId};
-use crate::core::{decisions, requests};
+use crate::core::base::error::Code;
+use crate::core::base::store::{Project, RunId};
+use crate::core::rstack::checkpoints::Slot;
+use crate::core::rstack::decisions::{self, Decided};
+use crate::core::rstack::gates;
+use crate::core::rstack::pipeline::RunStatus;
+use crate::core::rstack::run::Snapshot;
 use crate::ui::{CommandError, Result, RunNames};
 
 pub struct Picker<'a> {
@@ -60,10 +60,10 @@ impl<'a> Picker<'a> {
     pub fn approval(&self, given: Option<String>, run: Option<&str>) -> Result<String> {
         self.context.check_run_name(self.snapshot.project, run);
         self.pick(given, "request", || {
-            let open = requests::list(&self.snapshot, self.only(run)?.as_ref(), false)?
+            let open = gates::list(&self.snapshot, self.only(run)?.as_ref(), false)?
                 .value
                 .into_iter()
-                .filter(requests::Request::is_open);
+                .filter(gates::Request::is_open);
             let run_of = |run: &Option<RunId>| {
                 run.as_ref()
                     .map(|run| format!(" ({})", self.names.short(run.as_str())))

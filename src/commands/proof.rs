@@ -1,7 +1,7 @@
 //! Showing proof beside the name of whoever answered.
 
+use crate::core::base::store::json;
 use crate::core::gate::Proof;
-use crate::core::store::json;
 use crate::ui::{Cell, Tone};
 
 pub fn tone(proof: Proof) -> Tone {

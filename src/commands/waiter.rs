@@ -7,11 +7,11 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::changes;
 use super::pace::Pace;
+use crate::core::base::error::{CallError, Code, Error};
+use crate::core::base::store::remote::{Address, Remote};
+use crate::core::base::store::{Problems, Project};
+use crate::core::base::time::Time;
 use crate::core::calls::{self, Judged, Progress, Ticket};
-use crate::core::error::{CallError, Code, Error};
-use crate::core::store::remote::{Address, Remote};
-use crate::core::store::{Problems, Project};
-use crate::core::time::Time;
 use crate::platform::{self, Caught};
 use crate::ui::{CommandError, Result};
 
@@ -37,7 +37,7 @@ enum Event {
 /// What differs between the kinds of caller.
 pub trait WaitHooks {
     /// Fail if the call is no longer what was asked for.
-    fn check(&self) -> crate::core::error::Result<()> {
+    fn check(&self) -> crate::core::base::error::Result<()> {
         Ok(())
     }
 
@@ -99,7 +99,7 @@ impl<'p> Waiter<'p> {
         &mut self,
         ticket: &mut Ticket,
         caller: &mut impl WaitHooks,
-    ) -> crate::core::error::Result<()> {
+    ) -> crate::core::base::error::Result<()> {
         let mut pace = Pace::new(self.project, LOOK_AGAIN);
         let until = ticket.asking.until.unwrap_or(Time(i64::MAX));
         loop {
@@ -150,7 +150,7 @@ impl<'p> Waiter<'p> {
         })
     }
 
-    fn sleep(&mut self, until: Time, at_most: Duration) -> crate::core::error::Result<()> {
+    fn sleep(&mut self, until: Time, at_most: Duration) -> crate::core::base::error::Result<()> {
         let remaining = Duration::from_millis(until.since(Time::now()).max(0) as u64);
         let first = self.events.recv_timeout(remaining.min(at_most)).ok();
         for event in first.into_iter().chain(self.events.try_iter()) {

@@ -9,8 +9,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Serialize, Serializer};
 
 use super::text::quote;
-use crate::core::remedy::Remedy;
-use crate::core::store::Project;
+use crate::core::base::remedy::Remedy;
+use crate::core::base::store::Project;
 
 /// The length of the time at the start of a run id, with the dash after it.
 const STAMP: usize = 25;

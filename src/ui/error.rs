@@ -1,7 +1,7 @@
 //! A failure as a person or a script is told of it: its kind, its cause and the way out.
 
-use crate::core::error::{Code, Location};
-use crate::core::remedy::Remedy;
+use crate::core::base::error::{Code, Location};
+use crate::core::base::remedy::Remedy;
 
 pub type Result<T> = std::result::Result<T, CommandError>;
 

@@ -1,6 +1,6 @@
 //! Exit codes.
 
-use crate::core::error::Code;
+use crate::core::base::error::Code;
 
 pub const EXIT_CODES: [(u8, &str); 8] = [
     (0, "Done, replayed, or already so."),

@@ -14,18 +14,19 @@ pub mod text;
 use std::cell::RefCell;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
-pub use command_line::{CommandLine, Globals, RunNames};
 use dialoguer::console::Term;
+use indexmap::IndexSet;
+
+use self::output::JsonWriter;
+use crate::core::base::error::Code;
+
+pub use command_line::{CommandLine, Globals, RunNames};
 pub use error::{CommandError, Result};
 pub use exit::{EXIT_CODES, exit_code};
-use indexmap::IndexSet;
 pub use output::{Failure, Reply, View, schema_of};
 pub use page::{Page, Tone};
 pub use prompt::Choice;
 pub use table::{Cell, Column, Row};
-
-use self::output::JsonWriter;
-use crate::core::error::Code;
 
 /// What a pipe holds.
 const BUFFER: usize = 64 * 1024;

@@ -13,7 +13,7 @@ use super::command_line::Globals;
 use super::error::CommandError;
 use super::text::is_unsafe;
 use super::{CommandLine, Page, Tone};
-use crate::core::error::{Code, Location};
+use crate::core::base::error::{Code, Location};
 
 pub trait View: Serialize + JsonSchema + 'static {
     /// The result, for stdout.

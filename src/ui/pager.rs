@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::process::{Command, Stdio};
 
 use super::Stream;
-use crate::core::secrets;
+use crate::core::base::secrets;
 use crate::platform;
 
 /// Whether the pager showed the text. It is not used for text that fits, or when there is none.

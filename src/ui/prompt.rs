@@ -8,7 +8,7 @@ use secrecy::SecretString;
 
 use super::text::defuse;
 use super::{CommandError, Result, Stream, Ui};
-use crate::core::error::Code;
+use crate::core::base::error::Code;
 use crate::platform;
 
 /// One line of a menu.

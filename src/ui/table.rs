@@ -12,8 +12,8 @@ use textwrap::core::display_width;
 use super::page::wrapping;
 use super::text::defuse;
 use super::{CommandLine, Page, Tone};
-use crate::core::js;
-use crate::core::store::json;
+use crate::core::base::js;
+use crate::core::base::store::json;
 
 const GAP: usize = 2;
 /// Drawn between rows, so that each one's notes can take its place. No defused text holds it.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use icu_properties::props::{DefaultIgnorableCodePoint, Emoji, GeneralCategory};
 use icu_properties::{CodePointMapData, CodePointSetData};
 
-use crate::core::time::{DAY, MINUTE, Time};
+use crate::core::base::time::{DAY, MINUTE, Time};
 
 /// Characters that move the cursor, reorder what is shown, or show as nothing.
 pub fn is_unsafe(c: char) -> bool {

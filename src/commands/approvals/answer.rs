@@ -9,14 +9,14 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, SigningConsent};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples, proof};
-use crate::core::digest::Digest;
-use crate::core::error::Code;
-use crate::core::gate::{Kind, State, Verdict};
-use crate::core::inbox::NextStep;
-use crate::core::requests;
-use crate::core::requests::{AnswerPlan, Answered, Answering, Dossier, Request, Status};
-use crate::core::run::Snapshot;
-use crate::core::store::{TaskId, json};
+use crate::core::base::digest::Digest;
+use crate::core::base::error::Code;
+use crate::core::base::store::{TaskId, json};
+use crate::core::desk::inbox::NextStep;
+use crate::core::gate::{State, Verdict};
+use crate::core::rstack::gates::{self, AnswerPlan, Answered, Answering, Dossier, Request, Status};
+use crate::core::rstack::kind::Kind;
+use crate::core::rstack::run::Snapshot;
 use crate::ui::{CommandError, Page, Reply, Result, Tone, View, text};
 
 /// Approve a request, which opens its gate
@@ -193,7 +193,7 @@ impl Proposal<AnswerPlan> for Answering {
             .filter(|request| request.kind.is_read_from_queue() || request.call.is_some());
         own.filter_map(|request| {
             NextStep::of_request(
-                &requests::reload(snapshot, request.run_id.as_ref(), &request.artifact()).ok()?,
+                &gates::reload(snapshot, request.run_id.as_ref(), &request.artifact()).ok()?,
             )
         })
         .collect()

@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::summary::status_tone;
 use crate::commands::proof;
-use crate::core::agents;
+use crate::core::base::store::json;
 use crate::core::calls::{Call, Judged, Work};
-use crate::core::requests::{CallFile, Dossier, Request, Status};
-use crate::core::store::json;
+use crate::core::guard::agents;
+use crate::core::rstack::gates::{CallFile, Dossier, Request, Status};
 use crate::ui::{Page, Tone, text};
 
 /// What is longer than this has only its start on the first screen.

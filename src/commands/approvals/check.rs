@@ -12,10 +12,10 @@ use crate::commands::context::Context;
 use crate::commands::options::SignersOption;
 use crate::commands::pace::Pace;
 use crate::commands::{duration, examples, proof};
-use crate::core::error::Code;
-use crate::core::requests::{self, Demands, Request, Wait};
-use crate::core::run::Snapshot;
-use crate::core::store::{Project, json};
+use crate::core::base::error::Code;
+use crate::core::base::store::{Project, json};
+use crate::core::rstack::gates::{self, Demands, Request, Wait};
+use crate::core::rstack::run::Snapshot;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, View};
 
 /// Only one run is read each time, and polling works on any file system.
@@ -71,7 +71,7 @@ pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
     let request = args
         .target
         .clone()
-        .find(context, &project, requests::find_exactly)?;
+        .find(context, &project, gates::find_exactly)?;
     let snapshot = Snapshot::of(&project);
     let (request, error) = args.judge(&snapshot, request)?;
     if error.is_none() {
@@ -84,7 +84,7 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
     let project = args.check.target.project(context)?;
     let started = Instant::now();
     let target = args.check.target.clone();
-    let found = target.find(context, &project, requests::find_exactly)?;
+    let found = target.find(context, &project, gates::find_exactly)?;
     let waiting = Wait::start(&Snapshot::of(&project), &found);
     let label = format!("Waiting for approval {}", found.reference());
     // A terminal gets a spinner instead.
@@ -144,7 +144,7 @@ impl WaitArgs {
 }
 
 fn caution(context: &Context, snapshot: &Snapshot, request: &Request) {
-    if let Some(why) = requests::caution(snapshot, request) {
+    if let Some(why) = gates::caution(snapshot, request) {
         context.ui.warn(format!("{why}; --strict would refuse it"));
     }
 }
@@ -157,13 +157,13 @@ impl CheckArgs {
         request: Request,
     ) -> Result<(Request, Option<CommandError>)> {
         let signers = self.signers.read()?;
-        let request = requests::enforced(snapshot, request, signers.as_ref())?;
+        let request = gates::enforced(snapshot, request, signers.as_ref())?;
         let demands = Demands {
             strict: self.strict,
             signing_changed: self.signing_changed,
             signers: signers.as_ref(),
         };
-        let error = requests::verdict(snapshot, &request, demands)
+        let error = gates::verdict(snapshot, &request, demands)
             .err()
             .map(CommandError::from);
         Ok((request, error))

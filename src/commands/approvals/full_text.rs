@@ -1,9 +1,9 @@
 //! What follows a request's first screen: each change, each report and each file, whole.
 
-use crate::core::content::Difference;
-use crate::core::evidence::{Output, TaskReport};
-use crate::core::requests::Dossier;
-use crate::core::store::json;
+use crate::core::base::store::json;
+use crate::core::rstack::content::Difference;
+use crate::core::rstack::evidence::{Output, TaskReport};
+use crate::core::rstack::gates::Dossier;
 use crate::ui::{Page, Tone, text};
 
 pub fn draw(page: &mut Page, dossier: &Dossier) {

@@ -3,12 +3,12 @@
 use crate::commands::context::Context;
 use crate::commands::perform::{self, Consent, Performed, Proposal};
 use crate::commands::{environment, identify};
-use crate::core::change::{Change, Plan};
-use crate::core::error::{self, AccessError, SignatureError};
-use crate::core::requests::{self, AnswerPlan, Answered, Answering};
-use crate::core::run::Snapshot;
-use crate::core::signatures::Signer;
-use crate::core::store::{CallId, Project};
+use crate::core::base::error::{self, AccessError, SignatureError};
+use crate::core::base::store::{CallId, Project};
+use crate::core::rstack::gates::{self, AnswerPlan, Answered, Answering};
+use crate::core::rstack::run::Snapshot;
+use crate::core::trust::change::{Change, Plan};
+use crate::core::trust::signatures::Signer;
 use crate::ui::{Result, Stream};
 
 pub fn give(
@@ -21,7 +21,7 @@ pub fn give(
     let snapshot = Snapshot::of(project);
     let wants_signature = |id: &String| {
         CallId::parse(id).is_some()
-            && requests::call_named(&snapshot, id).is_ok_and(|found| {
+            && gates::call_named(&snapshot, id).is_ok_and(|found| {
                 found
                     .and_then(|request| request.call)
                     .is_some_and(|call| call.signers.is_some())

@@ -10,8 +10,8 @@ use super::summary::status_tone;
 use crate::commands::context::Context;
 use crate::commands::listing::{self, Located, Scope, WithNext};
 use crate::commands::{examples, proof};
-use crate::core::requests::{self, Request};
-use crate::core::time::Time;
+use crate::core::base::time::Time;
+use crate::core::rstack::gates::{self, Request};
 use crate::ui::Column::{Optional, Prose, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, View, text};
 
@@ -42,7 +42,7 @@ pub struct ApprovalList {
 pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
     let mut approvals = Vec::new();
     let listed = args.scope.survey(context, |place| {
-        let requests = requests::list(place.snapshot, place.only, args.all)?;
+        let requests = gates::list(place.snapshot, place.only, args.all)?;
         Ok(requests.map(|requests| (place.origin.clone(), requests)))
     })?;
     for (origin, requests) in listed {

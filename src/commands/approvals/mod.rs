@@ -16,10 +16,10 @@ use super::options::RemoteOption;
 use super::perform::Consent;
 use super::pick::Picker;
 use super::{complete, examples, or_listing};
-use crate::core::error;
-use crate::core::requests::Request;
-use crate::core::run::Snapshot;
-use crate::core::store::Project;
+use crate::core::base::error;
+use crate::core::base::store::Project;
+use crate::core::rstack::gates::Request;
+use crate::core::rstack::run::Snapshot;
 use crate::ui::{Reply, Result};
 
 /// Read, approve and reject requests for approval

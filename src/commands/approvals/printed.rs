@@ -5,11 +5,11 @@ use std::ops::Deref;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::core::digest::Digest;
+use crate::core::base::digest::Digest;
+use crate::core::base::store::{RunId, TaskId};
+use crate::core::base::time::Time;
 use crate::core::gate::{Proof, State};
-use crate::core::requests::{Request, Status};
-use crate::core::store::{RunId, TaskId};
-use crate::core::time::Time;
+use crate::core::rstack::gates::{Request, Status};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[schemars(rename = "Request")]

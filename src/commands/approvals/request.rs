@@ -5,10 +5,9 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
-use crate::core::inbox::NextStep;
-use crate::core::requests;
-use crate::core::requests::{Ask, AskPlan};
-use crate::core::run::Snapshot;
+use crate::core::desk::inbox::NextStep;
+use crate::core::rstack::gates::{self, Ask, AskPlan};
+use crate::core::rstack::run::Snapshot;
 use crate::ui::{Page, Reply, Result};
 
 /// Ask a person to approve something
@@ -62,7 +61,7 @@ impl Proposal<AskPlan> for Ask {
     }
 
     fn next_steps(&self, snapshot: &Snapshot, AskPlan { request, .. }: &AskPlan) -> Vec<NextStep> {
-        let now = requests::reload(snapshot, request.run_id.as_ref(), &request.artifact());
+        let now = gates::reload(snapshot, request.run_id.as_ref(), &request.artifact());
         now.iter().filter_map(NextStep::of_request).collect()
     }
 

@@ -7,18 +7,17 @@ use super::printed::Printed;
 use super::{Target, full_text, summary};
 use crate::commands::context::Context;
 use crate::commands::examples;
+use crate::core::base::digest::Digest;
+use crate::core::base::js::Number;
+use crate::core::base::remedy::Remedy;
+use crate::core::base::time::Time;
 use crate::core::calls::{Call, CallAnswer};
-use crate::core::checkpoints::RestorePreview;
-use crate::core::content::{Content, Difference};
-use crate::core::digest::Digest;
-use crate::core::evidence::{FailedAttempt, Output, TaskReport};
-use crate::core::js::Number;
-use crate::core::records::queue::FurtherRequest;
-use crate::core::remedy::Remedy;
-use crate::core::requests;
-use crate::core::requests::{CallFile, Dossier, PastAnswer};
-use crate::core::run::Snapshot;
-use crate::core::time::Time;
+use crate::core::rstack::checkpoints::RestorePreview;
+use crate::core::rstack::content::{Content, Difference};
+use crate::core::rstack::evidence::{FailedAttempt, Output, TaskReport};
+use crate::core::rstack::gates::{self, CallFile, Dossier, PastAnswer};
+use crate::core::rstack::records::queue::FurtherRequest;
+use crate::core::rstack::run::Snapshot;
 use crate::ui::{CommandLine, Page, Reply, Result, View};
 
 /// Show all that is needed to judge a request
@@ -96,7 +95,7 @@ struct ShownCall {
 
 pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
     let project = args.target.project(context)?;
-    let request = args.target.find(context, &project, requests::find)?;
+    let request = args.target.find(context, &project, gates::find)?;
     let dossier = context.ui.working("Reading the file", || {
         Dossier::of(&Snapshot::of(&project), request)
     });

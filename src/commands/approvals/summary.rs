@@ -4,14 +4,14 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::full_text::within_run;
 use crate::commands::proof;
-use crate::core::checkpoints::{ChangeKind, FileChange, RestorePreview};
-use crate::core::evidence::{Evidence, FailedAttempt, TaskReport};
-use crate::core::gate::Kind;
-use crate::core::journal::Told;
-use crate::core::js;
-use crate::core::records::queue::FurtherRequest;
-use crate::core::requests::{Dossier, PastAnswer, Status};
-use crate::core::store::json;
+use crate::core::base::js;
+use crate::core::base::store::json;
+use crate::core::rstack::checkpoints::{ChangeKind, FileChange, RestorePreview};
+use crate::core::rstack::evidence::{Evidence, FailedAttempt, TaskReport};
+use crate::core::rstack::gates::{Dossier, PastAnswer, Status};
+use crate::core::rstack::kind::Kind;
+use crate::core::rstack::records::queue::FurtherRequest;
+use crate::core::trust::journal::Told;
 use crate::ui::{Page, Tone, text};
 
 const RISKS_SHOWN: usize = 3;

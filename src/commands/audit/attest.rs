@@ -7,7 +7,7 @@ use super::verify::draw_finding;
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::{environment, examples};
-use crate::core::audit::{Attest, AttestPlan, Attestation, Attested, Finding};
+use crate::core::desk::audit::{Attest, AttestPlan, Attestation, Attested, Finding};
 use crate::ui::{Page, Reply, Result, View, text};
 
 /// Seal the whole project as it stands, and print the journal's head

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope};
-use crate::core::audit::{self, Rejection};
+use crate::core::desk::audit::{self, Rejection};
 use crate::ui::Column::{Prose, Run};
 use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View};
 

@@ -8,9 +8,9 @@ use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{Located, Scope};
 use crate::commands::options::SignersOption;
-use crate::core::audit::{self, Finding, RunAudit, Unproven, UnprovenCode};
-use crate::core::error::Code;
-use crate::core::store::{Reading, json};
+use crate::core::base::error::Code;
+use crate::core::base::store::{Reading, json};
+use crate::core::desk::audit::{self, Finding, RunAudit, Unproven, UnprovenCode};
 use crate::ui::{CommandError, Page, Reply, Result, Tone, View, text};
 
 /// Check every approval, the journal and all that it sealed; exit 3 on any finding

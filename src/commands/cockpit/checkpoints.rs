@@ -7,9 +7,9 @@ use crate::commands::context::Context;
 use crate::commands::perform::Consent;
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
-use crate::core::cockpit::{self, Checkpoint};
-use crate::core::run::Snapshot;
-use crate::core::store::RunId;
+use crate::core::base::store::RunId;
+use crate::core::rstack::cockpit::{self, Checkpoint};
+use crate::core::rstack::run::Snapshot;
 use crate::ui::Column::Whole;
 use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
 

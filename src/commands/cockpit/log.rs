@@ -6,8 +6,8 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope};
-use crate::core::cockpit::{self, LogEntry};
-use crate::core::records::ledger::Phase;
+use crate::core::rstack::cockpit::{self, LogEntry};
+use crate::core::rstack::records::ledger::Phase;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
 

@@ -12,9 +12,9 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::{complete, examples, or_listing};
-use crate::core::cockpit::{Acted, ActionPlan, Operation};
-use crate::core::error;
-use crate::core::store::RunId;
+use crate::core::base::error;
+use crate::core::base::store::RunId;
+use crate::core::rstack::cockpit::{Acted, ActionPlan, Operation};
 use crate::ui::{Page, Reply, Result, Tone};
 
 /// Resume a run, reopen a task, or restore a stage from its checkpoint

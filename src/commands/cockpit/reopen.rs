@@ -6,7 +6,7 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
-use crate::core::cockpit::{Action, ActionPlan, Reopen, ReopenReport};
+use crate::core::rstack::cockpit::{Action, ActionPlan, Reopen, ReopenReport};
 use crate::ui::{Page, Reply, Result, Tone, View, text};
 
 /// Make a task that waits on a person claimable again

@@ -9,10 +9,10 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, SigningConsent, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
-use crate::core::cockpit::{Action, ActionPlan, Operation, Restore, RestoreReport, Undo};
-use crate::core::records::ledger;
-use crate::core::remedy::Remedy;
-use crate::core::store::Stage;
+use crate::core::base::remedy::Remedy;
+use crate::core::base::store::Stage;
+use crate::core::rstack::cockpit::{Action, ActionPlan, Operation, Restore, RestoreReport, Undo};
+use crate::core::rstack::records::ledger;
 use crate::ui::{CommandLine, Page, Reply, Result, Tone, View, text};
 
 /// Replace a stage's files with its checkpoint, once a manager has approved it

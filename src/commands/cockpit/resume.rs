@@ -8,8 +8,10 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Proposal, SigningConsent, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{duration, environment, examples};
-use crate::core::cockpit::{Action, ActionPlan, EngineChoice, EngineName, Resume, ResumeReport};
-use crate::core::pipeline::{Bridge, StepAction, StopReason};
+use crate::core::rstack::cockpit::{
+    Action, ActionPlan, EngineChoice, EngineName, Resume, ResumeReport,
+};
+use crate::core::rstack::pipeline::{Bridge, StepAction, StopReason};
 use crate::ui::{Page, Reply, Result, Tone, View, text};
 
 const MAX_STEPS: NonZeroUsize = NonZeroUsize::new(5).expect("not zero");

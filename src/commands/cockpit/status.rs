@@ -8,8 +8,8 @@ use crate::commands::advice::HOW_TO_ENABLE;
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope};
-use crate::core::cockpit::{self, RunControls};
-use crate::core::store::Reading;
+use crate::core::base::store::Reading;
+use crate::core::rstack::cockpit::{self, RunControls};
 use crate::ui::Column::{Prose, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View};
 

@@ -7,10 +7,10 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
-use crate::core::decisions::{AddDecision, AddPlan, Decided};
-use crate::core::records::decisions::Impact;
-use crate::core::run::Snapshot;
-use crate::core::store::Stage;
+use crate::core::base::store::Stage;
+use crate::core::rstack::decisions::{AddDecision, AddPlan, Decided};
+use crate::core::rstack::records::decisions::Impact;
+use crate::core::rstack::run::Snapshot;
 use crate::ui::{Page, Reply, Result};
 
 /// Add a question to a run's Decision Queue

@@ -10,11 +10,11 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{examples, proof};
-use crate::core::decisions::{self, CloseDecision, ClosePlan, Closed};
-use crate::core::error::Code;
-use crate::core::records::decisions::{Decision, DecisionStatus};
-use crate::core::run::Snapshot;
-use crate::core::store::json;
+use crate::core::base::error::Code;
+use crate::core::base::store::json;
+use crate::core::rstack::decisions::{self, CloseDecision, ClosePlan, Closed};
+use crate::core::rstack::records::decisions::{Decision, DecisionStatus};
+use crate::core::rstack::run::Snapshot;
 use crate::ui::{CommandError, Page, Reply, Result, Tone, View};
 
 /// Answer a decision

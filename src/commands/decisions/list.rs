@@ -9,9 +9,10 @@ use super::printed::Printed;
 use crate::commands::context::Context;
 use crate::commands::listing::{self, Located, Place, Scope};
 use crate::commands::{examples, proof};
-use crate::core::store::Reading;
-use crate::core::time::Time;
-use crate::core::{decisions, error};
+use crate::core::base::error;
+use crate::core::base::store::Reading;
+use crate::core::base::time::Time;
+use crate::core::rstack::decisions;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
 

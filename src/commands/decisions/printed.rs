@@ -6,12 +6,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::core::decisions::Decided;
+use crate::core::base::js::Number;
+use crate::core::base::store::RunId;
+use crate::core::base::time::Time;
 use crate::core::gate::Proof;
-use crate::core::js::Number;
-use crate::core::records::decisions::{DecisionStatus, Impact};
-use crate::core::store::RunId;
-use crate::core::time::Time;
+use crate::core::rstack::decisions::Decided;
+use crate::core::rstack::records::decisions::{DecisionStatus, Impact};
 
 /// A decision with RStack's fields, each filled in as RStack fills it.
 #[derive(Serialize, JsonSchema)]

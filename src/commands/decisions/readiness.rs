@@ -6,10 +6,10 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::listing::{self, Located, Scope};
 use crate::commands::{complete, examples};
-use crate::core::error::Code;
-use crate::core::records::decisions::{Readiness, ReadinessStatus};
-use crate::core::remedy::Remedy;
-use crate::core::store::Stage;
+use crate::core::base::error::Code;
+use crate::core::base::remedy::Remedy;
+use crate::core::base::store::Stage;
+use crate::core::rstack::records::decisions::{Readiness, ReadinessStatus};
 use crate::ui::Column::{Prose, Run, Whole};
 use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
 

@@ -9,11 +9,10 @@ use crate::commands::context::Context;
 use crate::commands::perform::Consent;
 use crate::commands::pick::Picker;
 use crate::commands::{examples, proof};
-use crate::core::decisions;
-use crate::core::decisions::Decided;
-use crate::core::remedy::Remedy;
-use crate::core::run::Snapshot;
-use crate::core::store::json;
+use crate::core::base::remedy::Remedy;
+use crate::core::base::store::json;
+use crate::core::rstack::decisions::{self, Decided};
+use crate::core::rstack::run::Snapshot;
 use crate::ui::{CommandLine, Page, Reply, Result, Tone, View, text};
 
 /// Show one decision, with its options and any answer

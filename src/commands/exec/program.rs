@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use crate::commands::environment;
 use crate::commands::waiter::Waiter;
+use crate::core::base::secrets;
 use crate::core::calls::Ending;
-use crate::core::secrets;
 use crate::platform::{self, Caught};
 
 /// It is found before anyone is asked, so that the file which runs is the one that was hashed.

@@ -11,7 +11,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::core::error::Code;
+use crate::core::base::error::Code;
 use crate::ui::{CommandError, Page, Reply, Result, View, text};
 
 #[derive(Serialize, JsonSchema)]

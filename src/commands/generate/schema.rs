@@ -11,8 +11,8 @@ use crate::commands::{
     approvals, audit, cockpit, decisions, demo, doctor, examples, exec, guardrails, hook, inbox,
     init, notify, operators, runs,
 };
-use crate::core::cockpit::{ReopenReport, ResumeReport};
-use crate::core::store::json;
+use crate::core::base::store::json;
+use crate::core::rstack::cockpit::{ReopenReport, ResumeReport};
 use crate::ui::{Reply, Result, schema_of};
 
 /// Write a JSON Schema for each command's --json output

@@ -9,16 +9,15 @@ use super::run::Options;
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::{environment, examples};
-use crate::core::agents::Agent;
-use crate::core::change::Plan;
-use crate::core::error;
-use crate::core::error::{Code, SignatureError};
-use crate::core::hooks::{HookChange, HookPlan, OR_STOP, Settings};
-use crate::core::inbox::NextStep;
-use crate::core::remedy::Remedy;
-use crate::core::run::Snapshot;
-use crate::core::store::Project;
-use crate::core::store::remote::Address;
+use crate::core::base::error::{self, Code, SignatureError};
+use crate::core::base::remedy::Remedy;
+use crate::core::base::store::Project;
+use crate::core::base::store::remote::Address;
+use crate::core::desk::inbox::NextStep;
+use crate::core::guard::agents::Agent;
+use crate::core::guard::install::{HookChange, HookPlan, OR_STOP, Settings};
+use crate::core::rstack::run::Snapshot;
+use crate::core::trust::change::Plan;
 use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
 
 /// Put the hook into an agent's project settings

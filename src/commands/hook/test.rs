@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::commands::context::Context;
 use crate::commands::{environment, examples};
-use crate::core::rules::{self, RuleVerdict, Rules, ToolEffect};
-use crate::core::store::json;
+use crate::core::base::store::json;
+use crate::core::guard::rules::{self, RuleVerdict, Rules, ToolEffect};
 use crate::ui::{Page, Reply, Result, Tone, View};
 
 /// Say what the hook would do with a shell command

@@ -9,10 +9,10 @@ use super::context::Context;
 use super::examples;
 use super::listing::{self, Located, Origin, Scope, WithNext};
 use super::options::RemoteOption;
-use crate::core::error::Code;
-use crate::core::inbox::{self, Counts, Inbox, Item, Severity};
-use crate::core::store::json;
-use crate::core::time::Time;
+use crate::core::base::error::Code;
+use crate::core::base::store::json;
+use crate::core::base::time::Time;
+use crate::core::desk::inbox::{self, Counts, Inbox, Item, Severity};
 use crate::ui::Column::{Optional, Prose, Run, Whole};
 use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
 

@@ -3,7 +3,7 @@
 use super::{Args, read};
 use crate::commands::changes::Changes;
 use crate::commands::context::Context;
-use crate::core::store::json;
+use crate::core::base::store::json;
 use crate::ui::{Reply, Result, Stream, Tone, View};
 
 pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {

@@ -4,15 +4,15 @@ mod rows;
 
 use std::collections::HashSet;
 
-pub use rows::{Located, Origin, WithNext, draw};
-
 use super::context::Context;
 use super::{complete, environment};
-use crate::core::access::signing;
-use crate::core::error::{self, Code};
-use crate::core::run::{Run, Snapshot};
-use crate::core::store::{Project, Reading, RunId};
+use crate::core::base::error::{self, Code};
+use crate::core::base::store::{Project, Reading, RunId};
+use crate::core::rstack::run::{Run, Snapshot};
+use crate::core::rstack::signing_key;
 use crate::ui::{Globals, Result};
+
+pub use rows::{Located, Origin, WithNext, draw};
 
 #[derive(clap::Args, Clone, Default, PartialEq)]
 pub struct Scope {
@@ -122,7 +122,7 @@ impl Scope {
         } else if self.all_projects {
             globals.dir = Some(project.root.as_path().display().to_string());
             // One key is exported, and it cannot be every project's.
-            if project.key().is_some() && signing::is_never_signed(&project) {
+            if project.key().is_some() && signing_key::is_never_signed(&project) {
                 context.warn_in(
                     &project,
                     "nothing here is signed, so it is judged without the signing key",

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::core::remedy::Remedy;
+use crate::core::base::remedy::Remedy;
 use crate::ui::{Cell, Column, CommandLine, Globals, Page, Row};
 
 /// The project that some rows are from.

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use super::destination::Destination;
 use super::{Args, Delivery, Notice, Waiting};
 use crate::commands::environment;
-use crate::core::error::Code;
-use crate::core::outbox::Outbox;
-use crate::core::time::{MINUTE, Time};
+use crate::core::base::error::Code;
+use crate::core::base::time::{MINUTE, Time};
+use crate::core::desk::outbox::Outbox;
 use crate::ui::{CommandError, Result};
 
 const FIRST_BACKOFF: i64 = 1000;

@@ -8,10 +8,10 @@ use secrecy::{ExposeSecret, SecretString};
 use ureq::http::Uri;
 
 use super::{Notice, message};
-use crate::core::error::Code;
-use crate::core::secrets;
-use crate::core::store::json;
-use crate::core::time::DAY;
+use crate::core::base::error::Code;
+use crate::core::base::secrets;
+use crate::core::base::store::json;
+use crate::core::base::time::DAY;
 use crate::platform;
 use crate::ui::{CommandError, Result};
 

@@ -1,8 +1,8 @@
 //! An item as a line of chat.
 
 use super::Notice;
-use crate::core::js;
-use crate::core::remedy::Remedy;
+use crate::core::base::js;
+use crate::core::base::remedy::Remedy;
 use crate::ui::text::defuse;
 
 const STORED_CHARS: usize = 300;

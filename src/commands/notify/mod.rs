@@ -16,10 +16,10 @@ use super::context::Context;
 use super::listing::{Located, Scope, WithNext};
 use super::options::RemoteOption;
 use super::{duration, environment, examples};
-use crate::core::error::Code;
-use crate::core::inbox::{Filter, Inbox, Item};
-use crate::core::store::ProblemKind;
-use crate::core::time::Time;
+use crate::core::base::error::Code;
+use crate::core::base::store::ProblemKind;
+use crate::core::base::time::Time;
+use crate::core::desk::inbox::{Filter, Inbox, Item};
 use crate::ui::{CommandError, Page, Reply, Result, View};
 
 /// Deliver each new inbox item to a command or a webhook

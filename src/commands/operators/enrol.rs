@@ -9,9 +9,11 @@ use serde::Serialize;
 
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Performed, Proposal, perform};
-use crate::core::enrolment::{Enrolled, Enrolment, EnrolmentDone, EnrolmentPlan, EnrolmentStep};
-use crate::core::error::Code;
-use crate::core::signatures::Key;
+use crate::core::base::error::Code;
+use crate::core::desk::enrolment::{
+    Enrolled, Enrolment, EnrolmentDone, EnrolmentPlan, EnrolmentStep,
+};
+use crate::core::trust::signatures::Key;
 use crate::platform;
 use crate::ui::{CommandError, Page, Reply, Result, View};
 

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::commands::context::Context;
-use crate::core::enrolment;
-use crate::core::run::Snapshot;
+use crate::core::desk::enrolment;
+use crate::core::rstack::run::Snapshot;
 use crate::ui::{Page, Reply, Result, Tone, View};
 
 #[derive(Serialize, JsonSchema)]

@@ -6,8 +6,8 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope};
-use crate::core::enrolment::{self, Enrolled};
-use crate::core::store::Reading;
+use crate::core::base::store::Reading;
+use crate::core::desk::enrolment::{self, Enrolled};
 use crate::ui::Column::{Prose, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, View, text};
 

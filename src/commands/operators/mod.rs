@@ -6,7 +6,7 @@ pub mod list;
 
 use super::context::Context;
 use super::{examples, or_listing};
-use crate::core::enrolment::EnrolmentStep;
+use crate::core::desk::enrolment::EnrolmentStep;
 use crate::ui::{Reply, Result};
 
 /// Manage the people who may answer

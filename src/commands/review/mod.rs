@@ -15,10 +15,10 @@ use super::examples;
 use super::listing::Scope;
 use super::options::RemoteOption;
 use super::perform::Consent;
-use crate::core::error::Code;
-use crate::core::inbox::{AllowedAction, Filter, Inbox, Item};
-use crate::core::store::Project;
-use crate::core::time::Time;
+use crate::core::base::error::Code;
+use crate::core::base::store::Project;
+use crate::core::base::time::Time;
+use crate::core::desk::inbox::{AllowedAction, Filter, Inbox, Item};
 use crate::ui::{CommandError, Globals, Reply, Result, Stream, Tone, text};
 
 /// Walk through what waits on a person, most urgent first

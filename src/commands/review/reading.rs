@@ -2,10 +2,10 @@
 
 use crate::commands::approvals::{full_text, summary};
 use crate::commands::perform::Proposal;
-use crate::core::decisions::{CloseDecision, ClosePlan, Decided};
-use crate::core::inbox::NextStep;
-use crate::core::requests::{AnswerPlan, Answering, Dossier};
-use crate::core::run::Snapshot;
+use crate::core::desk::inbox::NextStep;
+use crate::core::rstack::decisions::{CloseDecision, ClosePlan, Decided};
+use crate::core::rstack::gates::{AnswerPlan, Answering, Dossier};
+use crate::core::rstack::run::Snapshot;
 use crate::ui::{Page, Tone, text};
 
 /// Puts a change to someone who has just read `seen`. It is shown again only if it is no longer

@@ -10,13 +10,13 @@ use crate::commands::context::Context;
 use crate::commands::decisions::close::{self, ClosedDecision};
 use crate::commands::decisions::show;
 use crate::commands::perform::{Consent, perform_as, present};
-use crate::core::decisions::{self, CloseDecision, Decided};
+use crate::core::base::store::{Project, RunId};
+use crate::core::desk::inbox::Item;
 use crate::core::gate::Verdict;
-use crate::core::inbox::Item;
-use crate::core::records::decisions::DecisionStatus;
-use crate::core::requests::{self, Answering, Dossier, Request};
-use crate::core::run::Snapshot;
-use crate::core::store::{Project, RunId};
+use crate::core::rstack::decisions::{self, CloseDecision, Decided};
+use crate::core::rstack::gates::{self, Answering, Dossier, Request};
+use crate::core::rstack::records::decisions::DecisionStatus;
+use crate::core::rstack::run::Snapshot;
 use crate::ui::{Choice, Reply, Result, Stream, Tone, text};
 
 const KEY_BOUNCE: Duration = Duration::from_millis(200);
@@ -52,7 +52,7 @@ impl Review<'_> {
         let snapshot = Snapshot::of(self.project);
         let run = item.run_id.as_ref();
         let turn = match &item.artifact {
-            Some(artifact) => requests::reload(&snapshot, run, artifact)
+            Some(artifact) => gates::reload(&snapshot, run, artifact)
                 .map(|request| self.approval(&Dossier::of(&snapshot, request))),
             None => decisions::find(
                 &snapshot,
@@ -183,7 +183,7 @@ impl Review<'_> {
             if let Some(call) = call
                 && (self.project.remote.is_none() || looks % 5 == 0)
             {
-                is_gone = requests::reload(&Snapshot::of(self.project), None, &call.artifact())
+                is_gone = gates::reload(&Snapshot::of(self.project), None, &call.artifact())
                     .is_ok_and(|now| !now.is_open());
             }
             !is_gone

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope};
-use crate::core::pipeline::{NextKind, RunStatus};
+use crate::core::rstack::pipeline::{NextKind, RunStatus};
 use crate::ui::Column::{Optional, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, View};
 

@@ -5,7 +5,7 @@ pub mod show;
 
 use super::context::Context;
 use super::{examples, or_listing};
-use crate::core::pipeline::NextKind;
+use crate::core::rstack::pipeline::NextKind;
 use crate::ui::{Reply, Result, Tone};
 
 /// See where runs stand, and what each is really waiting for

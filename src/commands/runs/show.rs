@@ -7,12 +7,12 @@ use crate::commands::context::Context;
 use crate::commands::perform::Consent;
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
-use crate::core::inbox;
-use crate::core::pipeline::{RunStatus, StageStatus};
-use crate::core::records::task_status::TaskStatus;
-use crate::core::remedy::Remedy;
-use crate::core::run::Snapshot;
-use crate::core::store::json;
+use crate::core::base::remedy::Remedy;
+use crate::core::base::store::json;
+use crate::core::desk::inbox;
+use crate::core::rstack::pipeline::{RunStatus, StageStatus};
+use crate::core::rstack::records::task_status::TaskStatus;
+use crate::core::rstack::run::Snapshot;
 use crate::ui::Column::Whole;
 use crate::ui::{Cell, CommandLine, Page, Reply, Result, Row, Tone, View};
 

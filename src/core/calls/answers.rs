@@ -6,13 +6,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Note, Thread};
-use crate::core::error::Result;
+use crate::core::base::error::Result;
+use crate::core::base::store::json;
+use crate::core::base::time::Time;
 use crate::core::gate::{Answer, Fact, Proof, Verdict};
-use crate::core::journal::{Action, Checked, Outcome};
-use crate::core::run::Snapshot;
-use crate::core::signatures::{Key, Signed, Statement};
-use crate::core::store::json;
-use crate::core::time::Time;
+use crate::core::rstack::run::Snapshot;
+use crate::core::trust::journal::{Action, Checked, Outcome};
+use crate::core::trust::signatures::{Key, Signed, Statement};
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct CallAnswer {

@@ -6,10 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::core::digest::Digest;
-use crate::core::js;
-use crate::core::store::FormatVersion;
-use crate::core::time::Time;
+use crate::core::base::digest::Digest;
+use crate::core::base::js;
+use crate::core::base::store::FormatVersion;
+use crate::core::base::time::Time;
 
 /// Two calls are the same if all of this is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

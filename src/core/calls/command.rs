@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{PinnedFile, Work};
-use crate::core::error::{CallError, Result};
-use crate::core::git::Checkout;
-use crate::core::store::ProjectPath;
+use crate::core::base::error::{CallError, Result};
+use crate::core::base::git::Checkout;
+use crate::core::base::store::ProjectPath;
 
 pub struct Invocation {
     pub args: Vec<String>,

@@ -2,11 +2,11 @@
 
 use super::answers::{self, CallAnswer, Found};
 use super::{CallRule, Thread, store};
-use crate::core::error::Result;
+use crate::core::base::error::Result;
 use crate::core::gate::{self, Counting, Fact, Proof, Rule, State, Verdict, same_name};
-use crate::core::journal::{self, Closing};
-use crate::core::run::Snapshot;
-use crate::core::signatures::{Key, Signers};
+use crate::core::rstack::run::Snapshot;
+use crate::core::trust::journal::{self, Closing};
+use crate::core::trust::signatures::{Key, Signers};
 
 #[derive(Clone, Debug)]
 pub struct Judged {

@@ -7,8 +7,10 @@ use std::fs::File;
 
 use super::thread::MAX_THREAD_BYTES;
 use super::{Call, Note, Store, Thread};
-use crate::core::error::{Fault, Result, SizeLimit};
-use crate::core::store::{CallId, Problem, ProblemKind, Problems, Project, ProjectPath, Reading};
+use crate::core::base::error::{Fault, Result, SizeLimit};
+use crate::core::base::store::{
+    CallId, Problem, ProblemKind, Problems, Project, ProjectPath, Reading,
+};
 use crate::platform;
 
 pub(super) struct Local<'p>(pub &'p Project);

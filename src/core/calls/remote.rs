@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use super::thread::MAX_THREAD_BYTES;
 use super::{Call, Note, Store, Thread};
-use crate::core::digest::Digest;
-use crate::core::error::Result;
-use crate::core::js;
-use crate::core::store::remote::{REFS, Ref, Remote, Update};
-use crate::core::store::{CallId, Problem, ProblemKind, Problems, ProjectPath, Reading};
+use crate::core::base::digest::Digest;
+use crate::core::base::error::Result;
+use crate::core::base::js;
+use crate::core::base::store::remote::{REFS, Ref, Remote, Update};
+use crate::core::base::store::{CallId, Problem, ProblemKind, Problems, ProjectPath, Reading};
 
 const LIVE: &str = "live/";
 /// A push can fail on another's lock, before the ref has changed.

@@ -2,10 +2,10 @@
 
 use super::Thread;
 use super::local::Local;
-use crate::core::digest::Digest;
-use crate::core::error::Result;
-use crate::core::journal::{self, Act, CallSeal, Journal};
-use crate::core::store::Project;
+use crate::core::base::digest::Digest;
+use crate::core::base::error::Result;
+use crate::core::base::store::Project;
+use crate::core::trust::journal::{self, Act, CallSeal, Journal};
 
 impl Thread {
     pub fn seal(&self) -> CallSeal {

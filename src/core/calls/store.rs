@@ -3,8 +3,8 @@
 use super::local::Local;
 use super::remote::OnRemote;
 use super::{Call, Note, Thread};
-use crate::core::error::{CallError, Result};
-use crate::core::store::{CallId, Project, Reading};
+use crate::core::base::error::{CallError, Result};
+use crate::core::base::store::{CallId, Project, Reading};
 
 /// How often a write may lose a race before that is an error.
 pub(super) const MAX_TRIES: usize = 200;

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::CallRequest;
-use crate::core::digest::Digest;
-use crate::core::error::{Fault, Location, Result};
-use crate::core::journal::Closing;
-use crate::core::signatures::{Signed, Signers};
-use crate::core::store::{CallId, FormatVersion, ProblemKind, Problems, ProjectPath, json};
-use crate::core::time::Time;
+use crate::core::base::digest::Digest;
+use crate::core::base::error::{Fault, Location, Result};
+use crate::core::base::store::{CallId, FormatVersion, ProblemKind, Problems, ProjectPath, json};
+use crate::core::base::time::Time;
+use crate::core::trust::journal::Closing;
+use crate::core::trust::signatures::{Signed, Signers};
 
 pub const MAX_REQUEST_MIB: usize = 5;
 pub const MAX_THREAD_BYTES: u64 = 8 << 20;

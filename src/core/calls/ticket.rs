@@ -7,15 +7,16 @@ use std::path::PathBuf;
 use super::judge::Trust;
 use super::store::MAX_TRIES;
 use super::thread::MAX_REQUEST_MIB;
-use super::{Call, CallRequest, Ending, Judged, Note, Store, Thread, store};
-use crate::core::digest::{self, Digest};
-use crate::core::error::{CallError, Result, SignatureError};
+use super::{Call, CallRequest, Ending, Judged, Note, Store, Thread};
+use crate::core::base::digest::{self, Digest};
+use crate::core::base::error::{CallError, Result, SignatureError};
+use crate::core::base::store::{CallId, FormatVersion, Problems, Project, json};
+use crate::core::base::time::Time;
+use crate::core::calls::store;
 use crate::core::gate::State;
-use crate::core::records::operators::Operators;
-use crate::core::run::Snapshot;
-use crate::core::signatures::Signers;
-use crate::core::store::{CallId, FormatVersion, Problems, Project, json};
-use crate::core::time::Time;
+use crate::core::rstack::run::Snapshot;
+use crate::core::trust::operators::Operators;
+use crate::core::trust::signatures::Signers;
 
 /// How many closed calls stay on the live list.
 const LATEST: usize = 20;

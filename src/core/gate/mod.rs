@@ -3,7 +3,6 @@
 //! Nothing here reads a file or a clock. A source, such as a run's records, turns what it has
 //! stored into [`Fact`]s, and [`evaluate`] alone says what they amount to.
 
-mod kind;
 mod proof;
 pub use proof::Proof;
 #[cfg(test)]
@@ -11,12 +10,11 @@ mod tests;
 
 use std::num::NonZeroU8;
 
-pub use kind::Kind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::js;
-use super::time::Time;
+use crate::core::base::js;
+use crate::core::base::time::Time;
 
 /// What it takes to open a gate.
 #[derive(Clone, Debug, PartialEq)]

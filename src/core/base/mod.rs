@@ -1,0 +1,10 @@
+//! Files, locks, digests, time, git and errors. Nothing here knows what a gate is.
+
+pub mod digest;
+pub mod error;
+pub mod git;
+pub mod js;
+pub mod remedy;
+pub mod secrets;
+pub mod store;
+pub mod time;

@@ -1,0 +1,348 @@
+//! JSON Lines files, streamed in constant memory.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom, Write};
+
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::memmem::Finder;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::problem::Problems;
+use super::{Lock, ProblemKind, ProjectPath, json};
+use crate::core::base::error::{Fault, Result, SizeLimit};
+use crate::platform;
+
+const MAX_LINE_MIB: usize = 16;
+const MAX_BAD_LINES: usize = 100_000;
+const MAX_HELD_MIB: u64 = 128;
+const BLOCK: usize = 128 * 1024;
+
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    /// Counted from 1.
+    pub number: usize,
+    /// Where it starts in the file, in bytes.
+    pub offset: u64,
+    /// As stored, without the line feed.
+    raw: &'a [u8],
+    /// False for a last line that may still be growing.
+    pub terminated: bool,
+}
+
+/// What a pass over a file learnt about the file itself.
+#[derive(Debug, Default)]
+pub struct Scan {
+    pub hidden: Hidden,
+    pub problems: Problems,
+}
+
+/// The lines that we can read and RStack cannot.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Hidden {
+    #[default]
+    Nothing,
+    FirstLine,
+    Everything,
+}
+
+impl Hidden {
+    pub fn covers(self, line: usize) -> bool {
+        self == Self::Everything || (self == Self::FirstLine && line == 1)
+    }
+
+    fn of(start: &[u8]) -> Self {
+        match Encoding::for_bom(start) {
+            None => Self::Nothing,
+            Some((encoding, _)) if encoding == UTF_8 => Self::FirstLine,
+            Some(_) => Self::Everything,
+        }
+    }
+}
+
+impl<'a> Line<'a> {
+    pub fn bytes(self) -> &'a [u8] {
+        self.raw.trim_ascii()
+    }
+
+    /// `None` unless the line is a JSON object of this shape.
+    pub fn parse<T: DeserializeOwned>(self) -> Option<T> {
+        let (text, _) = UTF_8.decode_without_bom_handling(self.bytes());
+        text.starts_with('{').then(|| json::parse(&text).ok())?
+    }
+}
+
+impl ProjectPath {
+    /// Visit each line that is not blank; `visit` says whether it made sense of it.
+    pub fn scan(&self, visit: impl FnMut(Line) -> bool) -> Result<Scan> {
+        self.scan_from(0, visit)
+    }
+
+    /// As [`Self::scan`], from the line that starts at `offset`. Lines are counted from there.
+    pub fn scan_from(&self, offset: u64, visit: impl FnMut(Line) -> bool) -> Result<Scan> {
+        self.scan_within(offset, usize::MAX, visit)
+    }
+
+    fn scan_within(
+        &self,
+        offset: u64,
+        most_lines: usize,
+        mut visit: impl FnMut(Line) -> bool,
+    ) -> Result<Scan> {
+        let mut first_bad = None;
+        let mut bad = 0;
+        let hidden = self.each_line(offset, |line| {
+            if line.number > most_lines {
+                return Err(self.error(None, Fault::TooLarge(SizeLimit::Lines(most_lines))));
+            }
+            if !line.bytes().is_empty() && !visit(line) {
+                first_bad.get_or_insert(line.number);
+                bad += 1;
+            }
+            if bad > MAX_BAD_LINES {
+                return Err(self.error(None, Fault::TooLarge(SizeLimit::BadLines(MAX_BAD_LINES))));
+            }
+            Ok(())
+        })?;
+        let mut problems = self.problems_if_hidden(hidden != Hidden::Nothing && !self.is_ours());
+        if bad > 0 {
+            let others = if bad > 1 {
+                format!(", and {} more like it", bad - 1)
+            } else {
+                String::new()
+            };
+            let message = format!("skipped a line that is not a readable JSON record{others}");
+            problems.add(self.problem(ProblemKind::BadLines, first_bad, message));
+        }
+        Ok(Scan { hidden, problems })
+    }
+
+    /// Parse each line that contains one of `needles`, or every line if there are none.
+    pub fn scan_for<T: DeserializeOwned>(
+        &self,
+        needles: &[&str],
+        mut visit: impl FnMut(T, usize),
+    ) -> Result<Scan> {
+        self.scan(matching(needles, |record, line| visit(record, line.number)))
+    }
+
+    /// As [`Self::scan_for`], for a log whose records are all kept track of, and which therefore
+    /// has limits.
+    pub fn scan_to_hold<T: DeserializeOwned>(
+        &self,
+        needles: &[&str],
+        visit: impl FnMut(T, Line),
+    ) -> Result<Scan> {
+        if self
+            .open()?
+            .is_some_and(|(_, length)| length > MAX_HELD_MIB << 20)
+        {
+            return Err(self.error(None, Fault::TooLarge(SizeLimit::Log(MAX_HELD_MIB))));
+        }
+        self.scan_within(0, json::MAX_ELEMENTS, matching(needles, visit))
+    }
+
+    pub fn hidden_lines(&self) -> Result<Hidden> {
+        let mut start = Vec::new();
+        let peek = |(file, _): (File, u64)| file.take(3).read_to_end(&mut start);
+        self.open()?
+            .map(peek)
+            .transpose()
+            .map_err(|error| self.io_error("read", error))?;
+        Ok(Hidden::of(&start))
+    }
+
+    /// Whether a whole record in this file contains the text.
+    pub fn mentions(&self, text: &str) -> Result<bool> {
+        let mut found = false;
+        self.scan_for(&[text], |_: IgnoredAny, _| found = true)?;
+        Ok(found)
+    }
+
+    /// Visit lines from the last to the first, until `find` gives something. Their numbers are
+    /// unknown.
+    pub fn find_last<T>(&self, mut find: impl FnMut(Line) -> Option<T>) -> Result<Option<T>> {
+        let Some((mut file, mut position)) = self.open()? else {
+            return Ok(None);
+        };
+        let mut pending = Vec::new();
+        let mut terminated = false;
+        loop {
+            while let Some(start) = memchr::memrchr(b'\n', &pending)
+                .map(|at| at + 1)
+                .or((position == 0).then_some(0))
+            {
+                let raw = pending[start..]
+                    .strip_prefix("\u{feff}".as_bytes())
+                    .unwrap_or(&pending[start..]);
+                let line = Line {
+                    number: 0,
+                    offset: position + start as u64,
+                    raw,
+                    terminated,
+                };
+                let found = if line.bytes().is_empty() {
+                    None
+                } else {
+                    find(line)
+                };
+                if found.is_some() || start == 0 {
+                    return Ok(found);
+                }
+                pending.truncate(start - 1);
+                terminated = true;
+            }
+            self.check_line_length(pending.len(), None)?;
+            let mut block = vec![0; (position as usize).min(pending.len().max(16 * 1024))];
+            position -= block.len() as u64;
+            let read = file
+                .seek(SeekFrom::Start(position))
+                .and_then(|_| file.read_exact(&mut block));
+            read.map_err(|error| self.io_error("read", error))?;
+            block.append(&mut pending);
+            pending = block;
+        }
+    }
+
+    /// Give `visit` the line that starts at `offset` in this open file.
+    pub fn line_at<T>(&self, file: &File, offset: u64, visit: impl FnOnce(Line) -> T) -> Result<T> {
+        let mut buffer = vec![0; 2048];
+        loop {
+            let count = platform::read_at(file, &mut buffer, offset)
+                .map_err(|error| self.io_error("read", error))?;
+            let end = memchr::memchr(b'\n', &buffer[..count]);
+            if end.is_some() || count < buffer.len() {
+                return Ok(visit(Line {
+                    number: 0,
+                    offset,
+                    raw: &buffer[..end.unwrap_or(count)],
+                    terminated: end.is_some(),
+                }));
+            }
+            self.check_line_length(count, None)?;
+            buffer.resize(count * 4, 0);
+        }
+    }
+
+    fn each_line(
+        &self,
+        mut offset: u64,
+        mut visit: impl FnMut(Line) -> Result<()>,
+    ) -> Result<Hidden> {
+        let Some((mut file, length)) = self.open()? else {
+            return Ok(Hidden::Nothing);
+        };
+        let mut start = [0; 3];
+        if offset > 0 {
+            file.seek(SeekFrom::Start(offset))
+                .map_err(|error| self.io_error("read", error))?;
+        }
+        let peeked = file
+            .read(&mut start)
+            .map_err(|error| self.io_error("read", error))?;
+        offset += Encoding::for_bom(&start[..peeked]).map_or(0, |(_, length)| length as u64);
+
+        let mut reader = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(start[..peeked].chain(file));
+        let mut buffer = vec![0; BLOCK.min(length as usize + 16)];
+        let mut filled = 0;
+        let mut number = 1;
+        loop {
+            if filled == buffer.len() {
+                self.check_line_length(filled, Some(number))?;
+                buffer.resize(filled * 2, 0);
+            }
+            let count = reader
+                .read(&mut buffer[filled..])
+                .map_err(|error| self.io_error("read", error))?;
+            if count == 0 {
+                if filled > 0 {
+                    visit(Line {
+                        offset,
+                        number,
+                        raw: &buffer[..filled],
+                        terminated: false,
+                    })?;
+                }
+                return Ok(Hidden::of(&start[..peeked]));
+            }
+            let mut begin = 0;
+            for end in
+                memchr::memchr_iter(b'\n', &buffer[filled..filled + count]).map(|at| filled + at)
+            {
+                visit(Line {
+                    offset: offset + begin as u64,
+                    number,
+                    raw: &buffer[begin..end],
+                    terminated: true,
+                })?;
+                begin = end + 1;
+                number += 1;
+            }
+            buffer.copy_within(begin..filled + count, 0);
+            filled = filled + count - begin;
+            offset += begin as u64;
+        }
+    }
+
+    pub fn check_line_length(&self, length: usize, line: Option<usize>) -> Result<()> {
+        if length >= MAX_LINE_MIB << 20 {
+            return Err(self.error(line, Fault::TooLarge(SizeLimit::Line(MAX_LINE_MIB))));
+        }
+        Ok(())
+    }
+}
+
+fn matching<T: DeserializeOwned>(
+    needles: &[&str],
+    mut visit: impl FnMut(T, Line),
+) -> impl FnMut(Line) -> bool {
+    let finders: Vec<_> = needles.iter().map(Finder::new).collect();
+    move |line| {
+        let is_wanted =
+            finders.is_empty() || finders.iter().any(|finder| finder.find(line.raw).is_some());
+        !is_wanted || line.parse().map(|record| visit(record, line)).is_some()
+    }
+}
+
+impl Lock {
+    /// Replace the lines for which `edit` gives new text. Every other line keeps its bytes.
+    pub fn rewrite_lines(&self, edit: impl FnMut(Line) -> Result<Option<String>>) -> Result<()> {
+        self.ensure_utf8()?;
+        self.copy_lines(edit)
+    }
+
+    fn copy_lines(&self, mut edit: impl FnMut(Line) -> Result<Option<String>>) -> Result<()> {
+        let path = self.target();
+        self.replace_with(|file| {
+            let mut out = std::io::BufWriter::with_capacity(BLOCK, file);
+            let mut write = |bytes: &[u8]| {
+                let written = out.write_all(bytes).and_then(|()| out.write_all(b"\n"));
+                written.map_err(|error| path.io_error("write", error))
+            };
+            path.each_line(0, |line| {
+                write(edit(line)?.as_ref().map_or(line.raw, String::as_bytes))
+            })?;
+            out.flush().map_err(|error| path.io_error("write", error))
+        })
+    }
+
+    /// Turn a UTF-16 log into UTF-8, so that new lines can join it.
+    pub(super) fn ensure_utf8(&self) -> Result<()> {
+        let path = self.target();
+        if path.hidden_lines()? != Hidden::Everything {
+            return Ok(());
+        }
+        // RStack appends UTF-8 to whatever is there, and decoding that as UTF-16 would destroy it.
+        let check = |line: Line| {
+            if line.bytes().is_empty() || line.parse::<IgnoredAny>().is_some() {
+                Ok(None)
+            } else {
+                Err(path.error(Some(line.number), Fault::MixedEncodings))
+            }
+        };
+        self.copy_lines(check)
+    }
+}

@@ -1,0 +1,165 @@
+//! One project: where its files are, and what the caller's environment says about it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::path::normalise;
+use super::problem::Reading;
+use super::remote::Remote;
+use super::{LockTiming, ProblemKind, ProjectPath, RunId};
+use crate::core::base::digest::SigningKey;
+use crate::core::base::error::{InputError, Result};
+use crate::core::base::js;
+use crate::core::base::time::Time;
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub root: ProjectPath,
+    pub env: Environment,
+    /// With one, this stands for the calls on that remote, and its folder is empty.
+    pub remote: Option<Arc<Remote>>,
+}
+
+/// The caller's settings, read once by the command layer.
+#[derive(Clone, Debug)]
+pub struct Environment {
+    pub signing_key: Option<SigningKey>,
+    pub managers: Vec<String>,
+    pub cockpit_controls: bool,
+    /// The harness name that the built-in validator reports.
+    pub harness: String,
+    pub lock_timing: LockTiming,
+    pub clock: fn() -> Time,
+}
+
+impl Default for Environment {
+    fn default() -> Self {
+        Self {
+            signing_key: None,
+            managers: Vec::new(),
+            cockpit_controls: false,
+            harness: "rstackctl".to_owned(),
+            lock_timing: LockTiming::default(),
+            clock: Time::now,
+        }
+    }
+}
+
+impl Project {
+    /// `root` is absolute. Nothing is read yet.
+    pub fn at(root: &Path, env: Environment) -> Self {
+        Self {
+            root: ProjectPath::root(normalise(root), env.lock_timing),
+            env,
+            remote: None,
+        }
+    }
+
+    pub fn on(remote: Remote) -> Self {
+        let project = Self::at(remote.folder(), Environment::default());
+        Self {
+            remote: Some(Arc::new(remote)),
+            ..project
+        }
+    }
+
+    /// Its folder, or its remote's URL.
+    pub fn name(&self) -> String {
+        self.remote.as_ref().map_or_else(
+            || self.root.as_path().display().to_string(),
+            |remote| remote.url.clone(),
+        )
+    }
+
+    pub fn now(&self) -> Time {
+        (self.env.clock)()
+    }
+
+    pub fn key(&self) -> Option<&SigningKey> {
+        self.env.signing_key.as_ref()
+    }
+
+    pub fn without_key(&self) -> Self {
+        Self {
+            env: Environment {
+                signing_key: None,
+                ..self.env.clone()
+            },
+            ..self.clone()
+        }
+    }
+
+    /// A path under `.rstack/`.
+    pub fn state(&self, name: &str) -> ProjectPath {
+        self.root.join(format!(".rstack/{name}"))
+    }
+
+    /// A path under `.rstack/ctl/`, where our own files are.
+    pub fn ctl(&self, name: &str) -> ProjectPath {
+        self.root.join(format!(".rstack/ctl/{name}"))
+    }
+
+    pub fn run_dir(&self, run: &RunId) -> ProjectPath {
+        self.root.join(format!(".rstack/runs/{run}"))
+    }
+
+    /// Every run, oldest first.
+    pub fn run_ids(&self) -> Result<Vec<RunId>> {
+        Ok(self.read_run_ids()?.value)
+    }
+
+    pub fn read_run_ids(&self) -> Result<Reading<Vec<RunId>>> {
+        let runs = self.state("runs");
+        let is_folder = |entry: &fs::DirEntry| {
+            entry.file_type().is_ok_and(|kind| kind.is_dir()) || entry.path().is_dir()
+        };
+        let mut ids = Reading::clean(Vec::new());
+        for name in runs.list(is_folder)? {
+            match RunId::parse(&name) {
+                Some(id) => ids.value.push(id),
+                None => ids.problems.add(runs.join(name).problem(
+                    ProblemKind::Notice,
+                    None,
+                    "skipped: RStack does not accept this name as a run id",
+                )),
+            }
+        }
+        Ok(ids)
+    }
+
+    /// The run with this id, or the only one that contains the text.
+    pub fn find_run(&self, text: &str) -> Result<RunId> {
+        if let Some(id) = RunId::parse(text).filter(|id| self.run_dir(id).as_path().is_dir()) {
+            return Ok(id);
+        }
+        let mut matches = self.run_ids()?;
+        matches.retain(|id| !text.is_empty() && id.as_str().contains(text));
+        match matches.as_slice() {
+            [id] => Ok(id.clone()),
+            [] => Err(InputError::NoRun(text.to_owned()).into()),
+            _ => {
+                let ids: Vec<_> = matches.iter().map(RunId::to_string).collect();
+                Err(InputError::SeveralRuns {
+                    typed: text.to_owned(),
+                    ids,
+                }
+                .into())
+            }
+        }
+    }
+}
+
+/// The project folders in RStack's `known-projects.json`.
+pub fn known_projects(registry: &Path) -> Result<Vec<PathBuf>> {
+    let file = ProjectPath::anywhere(registry).join("known-projects.json");
+    let known = file.read_json::<Value>()?.unwrap_or_default().value;
+    Ok(js::items(&known)
+        .iter()
+        .filter_map(Value::as_str)
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute())
+        .collect())
+}

@@ -1,0 +1,217 @@
+//! Reading whole files. A missing file is `None`; anything else that goes wrong is an error.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+
+use encoding_rs::{Encoding, UTF_8};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::problem::Problems;
+use super::{ProblemKind, ProjectPath, edit, json};
+use crate::core::base::digest::{self, Digest};
+use crate::core::base::error::{Error, Fault, Result, SizeLimit};
+use crate::platform;
+
+const MAX_FILE_MIB: u64 = 64;
+pub const HOW_TO_SAVE: &str = "save it as UTF-8 without a byte-order mark";
+
+#[derive(Clone, Debug, Default)]
+pub struct Stored<T> {
+    pub value: T,
+    /// RStack cannot read the file, although we can.
+    pub hidden: bool,
+    pub problems: Problems,
+}
+
+/// The array in a JSON file.
+#[derive(Debug, Default)]
+pub struct List {
+    pub elements: Vec<Element>,
+    /// The file holds something other than the array.
+    pub misshapen: bool,
+    pub hidden: bool,
+    pub problems: Problems,
+}
+
+#[derive(Debug)]
+pub struct Element {
+    pub line: usize,
+    pub value: Value,
+}
+
+/// What to tell a person of a file that is hidden from RStack.
+pub fn why_hidden(file: impl fmt::Display) -> String {
+    format!("RStack cannot read {file}: {HOW_TO_SAVE}")
+}
+
+impl ProjectPath {
+    /// The open file and its length.
+    pub fn open(&self) -> Result<Option<(File, u64)>> {
+        let file = match platform::open_to_read(self.as_path()) {
+            Ok(file) => file,
+            Err(error) if is_absent(&error) => return Ok(None),
+            Err(error) => return Err(self.io_error("read", error)),
+        };
+        let metadata = file
+            .metadata()
+            .map_err(|error| self.io_error("read", error))?;
+        if !metadata.is_file() {
+            return Err(self.error(None, Fault::NotAFile));
+        }
+        Ok(Some((file, metadata.len())))
+    }
+
+    pub fn sha256(&self) -> Result<Option<Digest>> {
+        let Some((file, length)) = self.open()? else {
+            return Ok(None);
+        };
+        let (_, digest) = digest::copy(file.take(length), io::sink())
+            .map_err(|error| self.io_error("read", error))?;
+        Ok(Some(digest))
+    }
+
+    pub fn with_text<T>(&self, read: impl FnOnce(&str) -> Result<T>) -> Result<Option<Stored<T>>> {
+        let Some((file, length)) = self.open()? else {
+            return Ok(None);
+        };
+        if length > MAX_FILE_MIB << 20 {
+            return Err(self.error(None, Fault::TooLarge(SizeLimit::File(MAX_FILE_MIB))));
+        }
+        let bytes = platform::read_start(&file, length as usize)
+            .map_err(|error| self.io_error("read", error))?;
+        let (text, encoding, malformed) = UTF_8.decode(&bytes);
+        if malformed {
+            let line = text.find('\u{fffd}').map(|at| line_at(&text, at));
+            return Err(self.error(line, Fault::Encoding(encoding.name())));
+        }
+        let hidden = Encoding::for_bom(&bytes).is_some() && !self.is_ours();
+        Ok(Some(Stored {
+            value: read(&text)?,
+            hidden,
+            problems: self.problems_if_hidden(hidden),
+        }))
+    }
+
+    pub fn text(&self) -> Result<Option<String>> {
+        Ok(self
+            .with_text(|text| Ok(text.to_owned()))?
+            .map(|stored| stored.value))
+    }
+
+    pub fn read_json<T: DeserializeOwned>(&self) -> Result<Option<Stored<T>>> {
+        self.with_text(|text| self.parse(text))
+    }
+
+    /// The array that is the whole file or, given a `key`, stands under it.
+    pub fn read_list(&self, key: Option<&str>) -> Result<List> {
+        let stored = self.with_text(|text| self.elements(text, key))?;
+        let Some(Stored {
+            value,
+            hidden,
+            mut problems,
+        }) = stored
+        else {
+            return Ok(List::default());
+        };
+        if value.is_none() {
+            let what = key.map_or("the top level".to_owned(), |key| format!("`{key}`"));
+            problems.add(self.problem(
+                ProblemKind::Misshapen,
+                Some(1),
+                format!("{what} is not an array"),
+            ));
+        }
+        Ok(List {
+            misshapen: value.is_none(),
+            elements: value.unwrap_or_default(),
+            hidden,
+            problems,
+        })
+    }
+
+    /// `None` if the text holds no such array.
+    fn elements(&self, text: &str, key: Option<&str>) -> Result<Option<Vec<Element>>> {
+        let whole: Value = self.parse(text)?;
+        let text = json::mend_surrogates(text);
+        let (values, array) = match (whole, key) {
+            (Value::Array(values), _) => (values, &*text),
+            (Value::Object(mut fields), Some(key)) => {
+                match (fields.swap_remove(key), edit::member(&text, key)) {
+                    (Some(Value::Array(values)), Some(array)) => (values, array),
+                    _ => return Ok(None),
+                }
+            }
+            _ => return Ok(None),
+        };
+        if values.len() > json::MAX_ELEMENTS {
+            let limit = SizeLimit::Elements(json::MAX_ELEMENTS);
+            return Err(self.error(None, Fault::TooLarge(limit)));
+        }
+        let spans: Vec<&RawValue> =
+            serde_json::from_str(array).map_err(|error| self.json_error(&text, error))?;
+        let mut elements = Vec::with_capacity(values.len());
+        let mut line = 1;
+        let mut counted = 0;
+        for (value, span) in values.into_iter().zip(spans) {
+            let start = json::offset(&text, span.get());
+            line += line_at(&text[counted..], start - counted) - 1;
+            counted = start;
+            elements.push(Element { line, value });
+        }
+        Ok(Some(elements))
+    }
+
+    /// Parse text that was read from this file.
+    pub fn parse<T: DeserializeOwned>(&self, text: &str) -> Result<T> {
+        json::parse(text).map_err(|error| self.json_error(text, error))
+    }
+
+    pub(super) fn json_error(&self, text: &str, error: serde_json::Error) -> Error {
+        let line = Some(error.line().max(1));
+        if json::depth(text) > json::MAX_DEPTH {
+            return self.error(line, Fault::TooLarge(SizeLimit::Depth(json::MAX_DEPTH)));
+        }
+        match json::excess(text) {
+            Some(limit) => self.error(None, Fault::TooLarge(limit)),
+            None => self.error(line, Fault::Json(error)),
+        }
+    }
+
+    /// The refusal to save a file without its byte-order mark, when RStack would then see an
+    /// approval in it.
+    pub fn would_reveal(&self, artifact: &str) -> Error {
+        self.error(
+            Some(1),
+            Fault::WouldReveal {
+                reason: "starts with a byte-order mark",
+                artifact: artifact.to_owned(),
+            },
+        )
+    }
+
+    pub(super) fn problems_if_hidden(&self, is_hidden: bool) -> Problems {
+        let mut problems = Problems::default();
+        if is_hidden {
+            let message = format!(
+                "RStack cannot read a file that starts with a byte-order mark; {HOW_TO_SAVE}"
+            );
+            problems.add(self.problem(ProblemKind::Hidden, Some(1), message));
+        }
+        problems
+    }
+}
+
+fn is_absent(error: &io::Error) -> bool {
+    use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
+    matches!(
+        error.kind(),
+        NotFound | NotADirectory | InvalidFilename | InvalidInput
+    )
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count()
+}

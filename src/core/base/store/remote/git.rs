@@ -1,0 +1,108 @@
+//! Running git in a scratch repository, within a time limit.
+
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use super::Address;
+use crate::core::base::secrets;
+use crate::platform;
+
+/// These would point git at a checkout again.
+const CHECKOUT_VARIABLES: [&str; 7] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_QUARANTINE_PATH",
+];
+const SETTINGS: [&str; 7] = [
+    "core.hooksPath=/dev/null",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "protocol.ext.allow=never",
+    "protocol.version=2",
+    "user.name=rstackctl",
+    "user.email=rstackctl@invalid",
+];
+
+pub(super) struct Git {
+    address: Address,
+    scratch: TempDir,
+    limit: Duration,
+}
+
+impl Git {
+    pub fn new(address: Address, limit: Duration) -> Result<Self, String> {
+        let scratch = tempfile::Builder::new()
+            .prefix("rstackctl-remote-")
+            .tempdir()
+            .map_err(|error| format!("cannot make a temporary folder: {error}"))?;
+        platform::set_mode(scratch.path(), 0o700).map_err(|error| error.to_string())?;
+        let git = Self {
+            address,
+            scratch,
+            limit,
+        };
+        git.run(&["init", "--quiet", "--bare", "--template="], b"")?;
+        Ok(git)
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    /// What it printed, or why it failed.
+    pub fn run(&self, arguments: &[&str], input: &[u8]) -> Result<File, String> {
+        let mut git = Command::new("git");
+        for name in CHECKOUT_VARIABLES {
+            git.env_remove(name);
+        }
+        git.arg("--git-dir")
+            .arg(self.folder())
+            .args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        // A value may be a credential, and any user can read a command line.
+        let url = ("remote.store.url".to_owned(), self.address.url.clone());
+        for (index, (key, value)) in self.address.settings.iter().chain([&url]).enumerate() {
+            git.arg(format!("--config-env={key}=RSTACKCTL_GIT_{index}"))
+                .env(format!("RSTACKCTL_GIT_{index}"), value);
+        }
+        let mut attempt = || -> io::Result<Result<File, String>> {
+            let mut stdin = tempfile::tempfile()?;
+            let mut stdout = tempfile::tempfile()?;
+            let mut stderr = tempfile::tempfile()?;
+            stdin.write_all(input).and_then(|()| stdin.rewind())?;
+            let child = secrets::withhold_all(&mut git)
+                .args(arguments)
+                .stdin(stdin)
+                .stdout(stdout.try_clone()?)
+                .stderr(stderr.try_clone()?)
+                .spawn()?;
+            Ok(match platform::wait_within(child, self.limit)? {
+                None => Err(format!("git gave no answer within {:?}", self.limit)),
+                Some(status) if status.success() => Ok(stdout.rewind().map(|()| stdout)?),
+                Some(status) => Err(cause(
+                    &stderr.rewind().and_then(|()| io::read_to_string(stderr))?,
+                )
+                .unwrap_or(format!("git ended with {status}"))),
+            })
+        };
+        attempt().map_err(|error| format!("cannot run git: {error}"))?
+    }
+}
+
+fn cause(stderr: &str) -> Option<String> {
+    let lines: Vec<_> = stderr
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with("To "))
+        .take(2)
+        .collect();
+    (!lines.is_empty()).then(|| super::address::without_secrets(&lines.join("; ")))
+}

@@ -1,0 +1,234 @@
+//! The changes that only write to the journal: sealing, accepting damage, and putting a new key on
+//! the record.
+
+use super::chain::Chain;
+use super::finding::{Finding, FindingCode};
+use super::verify;
+use crate::core::base::digest::SigningKey;
+use crate::core::base::error::{AccessError, GateError, InputError, Result};
+use crate::core::base::js;
+use crate::core::base::store::{Environment, Project, ProjectPath, json};
+use crate::core::rstack::run::Snapshot;
+use crate::core::trust::access::Need;
+use crate::core::trust::change::{Change, Commit, Finished, Plan, Subject, Write};
+use crate::core::trust::journal::seal::Log;
+use crate::core::trust::journal::{Act, Action, Outcome};
+use crate::core::trust::signatures::Claim;
+
+pub struct Attest(pub Attestation);
+
+pub enum Attestation {
+    Seal,
+    Accept {
+        reason: String,
+    },
+    /// `previous` is absent when signing is being turned on.
+    Rekey {
+        previous: Option<SigningKey>,
+    },
+}
+
+pub struct AttestPlan {
+    /// The findings that will no longer be reported.
+    pub findings: Vec<Finding>,
+    pub runs: usize,
+    head: Option<String>,
+    is_already_so: bool,
+}
+
+pub struct Attested {
+    pub head: Option<String>,
+    pub findings: Vec<Finding>,
+    /// There was nothing to do.
+    pub already: bool,
+}
+
+impl Change for Attest {
+    type Plan = AttestPlan;
+    type Done = Attested;
+
+    fn prepare(&self, snapshot: &Snapshot, finished: &[Finished]) -> Result<AttestPlan> {
+        let project = snapshot.project;
+        let chain = Chain::read(project);
+        let (findings, is_already_so) = match &self.0 {
+            Attestation::Seal => (
+                Vec::new(),
+                finished
+                    .iter()
+                    .any(|act| act.is_complete && act.subject.action == Action::Seal),
+            ),
+            Attestation::Accept { reason } if js::trim(reason).is_empty() => {
+                return Err(InputError::EmptyReason.into());
+            }
+            Attestation::Accept { .. } => {
+                let findings = verify(project, None, None, None).findings;
+                // Sealing afresh would forget what a file that cannot be read used to hold.
+                if let Some(Finding {
+                    location, detail, ..
+                }) = findings.iter().find(|finding| finding.id.is_none())
+                {
+                    return Err(GateError::CannotAccept {
+                        location: location.clone(),
+                        detail: detail.clone(),
+                    }
+                    .into());
+                }
+                let is_clean = findings.is_empty();
+                (findings, is_clean)
+            }
+            Attestation::Rekey { .. } if snapshot.journal()?.is_rekeyed => (Vec::new(), true),
+            Attestation::Rekey { previous } => {
+                (explained_by_key(project, &chain, previous.clone())?, false)
+            }
+        };
+        Ok(AttestPlan {
+            findings,
+            runs: project.run_ids()?.len(),
+            head: chain.head,
+            is_already_so,
+        })
+    }
+
+    fn subject(&self, _: Option<&AttestPlan>) -> Subject {
+        Subject::of_project(match self.0 {
+            Attestation::Seal => Action::Seal,
+            Attestation::Accept { .. } => Action::Accept,
+            Attestation::Rekey { .. } => Action::Rekey,
+        })
+    }
+
+    fn claims(&self, plan: &AttestPlan) -> Vec<Claim> {
+        let comment = if let Attestation::Accept { reason } = &self.0 {
+            Some(reason.clone())
+        } else {
+            None
+        };
+        let ids: Vec<_> = plan
+            .findings
+            .iter()
+            .filter_map(|finding| finding.id.as_deref())
+            .collect();
+        vec![Claim {
+            comment,
+            occasion: (!ids.is_empty()).then(|| format!("the findings {}", ids.join(", "))),
+            ..self.subject(None).claim()
+        }]
+    }
+
+    fn need(&self, plan: &AttestPlan) -> Need {
+        match self.0 {
+            _ if plan.is_already_so => Need::Nothing,
+            Attestation::Seal => Need::Operator,
+            Attestation::Accept { .. } | Attestation::Rekey { .. } => Need::Manager,
+        }
+    }
+
+    fn files(&self, project: &Project, _: &AttestPlan) -> Vec<ProjectPath> {
+        Log::ALL.map(|log| log.index_path(project)).into()
+    }
+
+    fn preview(&self, plan: AttestPlan) -> Attested {
+        Attested {
+            head: plan.head,
+            findings: plan.findings,
+            already: plan.is_already_so,
+        }
+    }
+
+    fn apply(&self, _: &Snapshot, plan: AttestPlan, commit: &mut Commit) -> Result<Attested> {
+        let listed: Vec<_> = plan
+            .findings
+            .iter()
+            .take(20)
+            .map(|finding| format!("{} at {}", json::word(&finding.code), finding.location))
+            .collect();
+        let detail = match &self.0 {
+            Attestation::Seal => format!("runs in the project: {}", plan.runs),
+            Attestation::Accept { reason } => format!(
+                "{reason} (findings: {}; {})",
+                plan.findings.len(),
+                listed.join("; ")
+            ),
+            Attestation::Rekey {
+                previous: Some(key),
+            } => format!("the key {} was replaced", key.id()),
+            Attestation::Rekey { previous: None } => "signing was turned on".to_owned(),
+        };
+        commit.begin(self.subject(None))?;
+        let accepts = plan
+            .findings
+            .iter()
+            .filter_map(|finding| finding.id.clone())
+            .collect();
+        let entry = Write::entry(Act {
+            accepts,
+            ..commit.act(Outcome::Done, Some(detail))
+        });
+        commit.end(
+            Some("sealing has begun"),
+            vec![
+                entry,
+                Write::SealRuns {
+                    by: Box::new(commit.sealing()),
+                },
+            ],
+        )?;
+        Ok(Attested {
+            head: Some(commit.journal()?.head().to_owned()),
+            findings: plan.findings,
+            already: false,
+        })
+    }
+}
+
+/// The signature findings that there are under the new key, and were not under the previous one.
+fn explained_by_key(
+    project: &Project,
+    chain: &Chain,
+    previous: Option<SigningKey>,
+) -> Result<Vec<Finding>> {
+    let Some(key) = project.key() else {
+        return Err(AccessError::NoNewKey.into());
+    };
+    let was_signed = chain.key_ids.iter().any(|id| *id != key.id());
+    if was_signed
+        && !previous
+            .as_ref()
+            .is_some_and(|previous| chain.key_ids.contains(&previous.id()))
+    {
+        return Err(AccessError::NoPreviousKey.into());
+    }
+    let earlier = Project::at(
+        project.root.as_path(),
+        Environment {
+            signing_key: previous,
+            ..project.env.clone()
+        },
+    );
+    let before: std::collections::HashSet<_> = verify(&earlier, None, None, None)
+        .findings
+        .into_iter()
+        .map(|finding| finding.id)
+        .collect();
+    let mut findings = verify(project, None, None, None).findings;
+    findings.retain(|finding| {
+        matches!(
+            finding.code,
+            FindingCode::JournalUnsigned | FindingCode::RecordInvalid
+        ) && !before.contains(&finding.id)
+    });
+    Ok(findings)
+}
+
+impl Plan for AttestPlan {
+    fn matches(&self, confirmed: &Self) -> bool {
+        self.findings
+            .iter()
+            .map(|finding| &finding.id)
+            .eq(confirmed.findings.iter().map(|finding| &finding.id))
+    }
+
+    fn is_already_so(&self) -> bool {
+        self.is_already_so
+    }
+}

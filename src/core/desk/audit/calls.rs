@@ -1,0 +1,206 @@
+//! Calls in the audit: whether each is as it was sealed, and what happened to it.
+
+use std::collections::HashSet;
+
+use memchr::memmem::Finder;
+
+use super::finding::FindingCode;
+use super::{Finding, Gathered, TimelineEntry, Unproven, UnprovenCode};
+use crate::core::base::error::Result;
+use crate::core::base::store::{Problems, Project};
+use crate::core::base::time::Time;
+use crate::core::calls::{self, CallAnswer, Judged, Note, Thread, Trust};
+use crate::core::gate::State;
+use crate::core::rstack::run::Snapshot;
+use crate::core::trust::journal::{self, Action, CallSeal, Envelope, Outcome};
+use crate::core::trust::signatures::Signers;
+
+const NOT_RUN: &str = "it did not run";
+
+pub(super) fn verify(
+    snapshot: &Snapshot,
+    signers: Option<&Signers>,
+    gathered: &mut Gathered,
+) -> Result<()> {
+    let project = snapshot.project;
+    verify_seals(project, gathered)?;
+    let trust = || signers.map_or(Trust::AsShown, Trust::Signers);
+    let read = calls::store(project).each(&mut |thread| {
+        gathered.unsealed += usize::from(thread.needs_seal(project));
+        if let Some(call) = gathered
+            .problems
+            .tolerate(Judged::of(snapshot, thread, trust()))
+        {
+            verify_answers(project, &call, signers.is_some(), gathered);
+        }
+    })?;
+    gathered.problems.absorb(read.problems);
+    Ok(())
+}
+
+/// Each call that the journal sealed must still be as it was.
+fn verify_seals(project: &Project, gathered: &mut Gathered) -> Result<()> {
+    let store = calls::store(project);
+    let finder = Finder::new(r#""call":{"#);
+    let mut faulted = HashSet::new();
+    journal::path(project).scan(|line| {
+        if finder.find(line.bytes()).is_some()
+            && let Some((_, entry)) = Envelope::read(line)
+            && let Some(seal) = entry.act.call
+            && let Some(fault) = fault(&store.read(&seal.id), &seal)
+            && faulted.insert(seal.id.clone())
+        {
+            let detail = format!("{} ({}) {fault}", seal.id.artifact(), seal.summary);
+            gathered.findings.push(Finding::new(
+                FindingCode::CallChanged,
+                project.state("calls").location(None),
+                detail,
+                format_args!("{} {fault}", seal.id),
+            ));
+        }
+        true
+    })?;
+    Ok(())
+}
+
+fn verify_answers(project: &Project, call: &Judged, has_signers: bool, gathered: &mut Gathered) {
+    let artifact = call.thread.id.artifact();
+    for answer in &call.answers {
+        if has_signers && answer.is_forged() {
+            let fault = answer.fault.as_deref().unwrap_or_default();
+            gathered.findings.push(Finding::new(
+                FindingCode::BadSignature,
+                project.state("calls").location(None),
+                format!("an answer to {artifact} is not what it seems: {fault}"),
+                format_args!("{artifact} {:?}", answer.signed),
+            ));
+        }
+    }
+    if call.state == State::Used && call.still_needed() > 0 {
+        let (code, lacking) = if has_signers {
+            (UnprovenCode::NoSignature, "signatures")
+        } else {
+            (UnprovenCode::NoProof, "approvals")
+        };
+        let detail = format!("{artifact} is noted as run, without the {lacking} that it needed");
+        gathered.unproven.push(Unproven::new(code, detail));
+    }
+}
+
+fn fault(thread: &Result<Option<Thread>>, seal: &CallSeal) -> Option<&'static str> {
+    match thread {
+        Ok(Some(thread)) if thread.bears_out(seal) => None,
+        Err(error) if error.is_permission_denied() => None,
+        Ok(None) => Some("has been deleted since it was sealed"),
+        _ => Some("has been edited or cut short since it was sealed"),
+    }
+}
+
+/// What callers did, and the answers that are not in the journal.
+pub(super) fn timeline(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+    let read = calls::store(snapshot.project).each(&mut |thread| {
+        let judged = Judged::of(snapshot, thread.clone(), Trust::AsShown).ok();
+        let was_approved = judged.as_ref().is_some_and(|call| call.still_needed() == 0);
+        entries.extend(life_of(&thread, was_approved, snapshot.project.now()));
+        if let Some(call) = judged {
+            entries.extend(
+                call.answers
+                    .iter()
+                    .filter(|answer| !answer.is_journalled)
+                    .map(|answer| of_statement(&call.thread, answer)),
+            );
+        }
+    })?;
+    Ok(read.problems)
+}
+
+/// What happened to a call, apart from its answers.
+fn life_of(thread: &Thread, was_approved: bool, now: Time) -> Vec<TimelineEntry> {
+    let request = &thread.request;
+    let mut entries = Vec::new();
+    let mut add = |ts, actor: Option<&String>, action, outcome, detail: &str| {
+        entries.push(TimelineEntry {
+            target: Some(thread.id.artifact()),
+            sha256: Some(thread.sha256.to_string()),
+            detail: Some(detail.to_owned()),
+            proof: None,
+            ..TimelineEntry::new(
+                &thread.source.path,
+                Some(ts),
+                actor.cloned(),
+                action,
+                outcome,
+            )
+        });
+    };
+    add(
+        request.asked_at,
+        Some(&request.by),
+        Action::Request,
+        Outcome::Requested,
+        &request.summary(),
+    );
+    for note in &thread.notes {
+        match note {
+            Note::Used { by, at, .. } => {
+                let ending = how_it_ran(thread, was_approved);
+                add(*at, Some(by), Action::Run, Outcome::Done, &ending);
+            }
+            Note::Withdrawn { by, at } => {
+                add(*at, Some(by), Action::Withdraw, Outcome::Done, NOT_RUN)
+            }
+            _ => {}
+        }
+    }
+    if thread.closing().is_none() && request.expires_at <= now {
+        add(
+            request.expires_at,
+            None,
+            Action::Expire,
+            Outcome::Noted,
+            NOT_RUN,
+        );
+    }
+    entries
+}
+
+fn how_it_ran(thread: &Thread, was_approved: bool) -> String {
+    let ending = match (thread.ending(), &thread.request.call.work) {
+        (Some(ending), _) => ending.to_string(),
+        (None, calls::Work::Tool { .. }) => "the agent was let through".to_owned(),
+        (None, calls::Work::Exec { .. }) => "started, and no end is on record".to_owned(),
+    };
+    if was_approved {
+        ending
+    } else {
+        format!("noted as run, without the approvals that it needed: {ending}")
+    }
+}
+
+fn of_statement(thread: &Thread, answer: &CallAnswer) -> TimelineEntry {
+    let outcome = if answer.fault.is_none() {
+        Outcome::Done
+    } else {
+        Outcome::Refused
+    };
+    let entry = TimelineEntry::new(
+        &thread.source.path,
+        Some(answer.at),
+        Some(answer.by.clone()),
+        answer.verdict.into(),
+        outcome,
+    );
+    let detail = answer
+        .fault
+        .as_ref()
+        .map(|fault| format!("it does not count: {fault}"))
+        .or(answer.comment.clone());
+    TimelineEntry {
+        target: Some(thread.id.artifact()),
+        sha256: Some(thread.sha256.to_string()),
+        proof: entry.proof.and(Some(answer.proof)),
+        signed: answer.signed.clone(),
+        detail,
+        ..entry
+    }
+}

@@ -1,0 +1,358 @@
+//! Proving the record: RStack's checks on every approval, our journal, and all that the journal
+//! sealed.
+
+mod attest;
+mod calls;
+mod chain;
+mod finding;
+mod records;
+mod sealed;
+mod signatures;
+mod timeline;
+
+pub use attest::{Attest, AttestPlan, Attestation, Attested};
+pub use finding::{Finding, Unproven, UnprovenCode};
+pub use records::{Rejection, RunAudit, rejections};
+
+use serde::Deserialize;
+
+use self::chain::Chain;
+use self::finding::FindingCode;
+use crate::core::base::store::{ProblemKind, Problems, Project, ProjectPath, RunId};
+use crate::core::rstack::backing::Backing;
+use crate::core::rstack::kind::Kind;
+use crate::core::rstack::records::{events, ledger, queue, request_log};
+use crate::core::rstack::run::{Run, Snapshot};
+use crate::core::trust::journal;
+use crate::core::trust::operators::{self, Operators};
+use crate::core::trust::signatures::Signers;
+
+pub use timeline::{TimelineEntry, timeline};
+
+#[derive(Clone, Debug)]
+pub struct Verification {
+    pub findings: Vec<Finding>,
+    pub runs: Vec<RunAudit>,
+    /// What could be neither proved nor faulted.
+    pub unproven: Vec<Unproven>,
+    /// The hash of the journal's last entry. Kept elsewhere, it proves later that the journal only
+    /// grew.
+    pub head: Option<String>,
+    /// How many findings a manager has examined and accepted.
+    pub accepted: usize,
+}
+
+/// What is gathered from one file or run.
+#[derive(Default)]
+struct Gathered {
+    findings: Vec<Finding>,
+    /// A file that refers to journal entries which were not there when the journal was read.
+    dangling: Vec<(ProjectPath, Vec<(usize, String)>)>,
+    /// Findings that an amendment announced since then would explain: the fact, and its
+    /// fingerprint now.
+    amendable: Vec<(String, String, Finding)>,
+    unsealed: usize,
+    problems: Problems,
+    unproven: Vec<Unproven>,
+}
+
+/// Verify one run or all. The journal and the project's own logs are always checked whole.
+///
+/// No lock is taken. The journal is read first, so whatever it sealed was written before the files
+/// are read.
+pub fn verify(
+    project: &Project,
+    only: Option<&RunId>,
+    head: Option<&str>,
+    signers: Option<&Signers>,
+) -> Verification {
+    let snapshot = Snapshot::of(project);
+    let chain = Chain::read(project);
+    if !chain.is_whole {
+        // Whatever else looked wrong might only be something that this release does not know.
+        let findings = chain.problems.iter().map(Finding::unreadable).collect();
+        return Verification {
+            findings,
+            runs: Vec::new(),
+            unproven: Vec::new(),
+            head: None,
+            accepted: 0,
+        };
+    }
+    let mut gathered = of_project(&snapshot, &chain);
+    let runs = of_runs(&snapshot, only, &chain, &mut gathered);
+    if only.is_none() {
+        let verified = calls::verify(&snapshot, signers, &mut gathered);
+        gathered.problems.tolerate(verified);
+    }
+    let verified = signatures::verify(&snapshot, only, signers, &mut gathered);
+    gathered.problems.tolerate(verified);
+    let mut problems = chain.problems.clone();
+    problems.absorb(std::mem::take(&mut gathered.problems));
+    problems.absorb(snapshot.problems());
+    let mut unproven = unproven(project, &chain, &mut gathered);
+
+    let mut findings = chain.findings.clone();
+    findings.extend(gathered.unexplained(project, &chain));
+    for problem in problems.iter() {
+        match problem.kind {
+            ProblemKind::Unreadable | ProblemKind::Misshapen => {
+                findings.push(Finding::unreadable(problem))
+            }
+            _ => unproven.push(Unproven::new(UnprovenCode::Skipped, problem.to_string())),
+        }
+    }
+    if let Some(head) = head.filter(|head| !chain.has(&head.to_ascii_lowercase())) {
+        let detail =
+            format!("the head {head} is not in the journal, so it was rolled back or rebuilt");
+        findings.push(Finding::lasting(
+            FindingCode::HeadMismatch,
+            journal::path(project).location(None),
+            detail,
+        ));
+    }
+    Verification {
+        accepted: drop_accepted(&mut findings, &chain),
+        findings,
+        runs,
+        unproven,
+        head: chain.head,
+    }
+}
+
+/// Gives the number dropped.
+fn drop_accepted(findings: &mut Vec<Finding>, chain: &Chain) -> usize {
+    let before = findings.len();
+    findings.retain(|finding| {
+        let is_accepted = finding
+            .id
+            .as_ref()
+            .is_some_and(|id| chain.accepted.ids.contains(id));
+        finding.code.ends_by_sealing() || !is_accepted
+    });
+    before - findings.len()
+}
+
+fn unproven(project: &Project, chain: &Chain, gathered: &mut Gathered) -> Vec<Unproven> {
+    let mut unproven = Vec::new();
+    if project.key().is_none() {
+        unproven.push(Unproven::new(
+            UnprovenCode::NoKey,
+            "no signing key is set, so no signature was checked, and anyone who can write here \
+             could have rebuilt the journal",
+        ));
+    }
+    unproven.extend(chain.unproven.iter().cloned());
+    if gathered.unsealed > 0 {
+        unproven.push(Unproven::new(
+            UnprovenCode::NotSealed,
+            format!("records not yet sealed: {}", gathered.unsealed),
+        ));
+    }
+    if let Some((policy, seq)) = &chain.policy
+        && journal::policy_digest(project).is_ok_and(|now| now != *policy)
+    {
+        unproven.push(Unproven::new(
+            UnprovenCode::PolicyChanged,
+            format!("policy.json has changed since the latest change, entry {seq}, ran under it"),
+        ));
+    }
+    unproven.append(&mut gathered.unproven);
+    unproven
+}
+
+fn of_runs(
+    snapshot: &Snapshot,
+    only: Option<&RunId>,
+    chain: &Chain,
+    gathered: &mut Gathered,
+) -> Vec<RunAudit> {
+    let present = gathered
+        .problems
+        .tolerate(snapshot.run_ids(only))
+        .unwrap_or_default();
+    let mut runs = Vec::new();
+    for (audit, own) in gathered
+        .problems
+        .take(snapshot.map_runs(&present, |run| of_run(run, chain)))
+    {
+        runs.push(audit);
+        gathered.absorb(own);
+    }
+    for id in chain
+        .runs
+        .keys()
+        .filter(|id| only.is_none() && present.binary_search(id).is_err())
+    {
+        let Some(run) = snapshot.live_or_archived(id) else {
+            let detail =
+                "this sealed run has been deleted: it is not in the archive either".to_owned();
+            gathered.findings.push(Finding::new(
+                FindingCode::RunDeleted,
+                snapshot.project.run_dir(id).location(None),
+                detail,
+                id,
+            ));
+            continue;
+        };
+        gathered.absorb(sealed::of_run(&run, chain));
+        gathered.problems.absorb(run.problems());
+    }
+    runs
+}
+
+fn of_run(run: &Run, chain: &Chain) -> (RunAudit, Gathered) {
+    let (audit, findings) = records::audit(run);
+    let mut gathered = sealed::of_run(run, chain);
+    gathered.findings.splice(..0, findings);
+    gathered.unproven = records::unproven(run);
+    if run
+        .history()
+        .is_ok_and(|history| history.scanned.is_unreadable && !history.scanned.hidden)
+    {
+        gathered.problems.add(events::path(&run.dir).problem(
+            ProblemKind::Unreadable,
+            Some(1),
+            "none of its lines is an event",
+        ));
+    }
+    if let Ok(records) = run.records() {
+        let anchors = records
+            .all
+            .iter()
+            .filter_map(|record| Some((record.line, record.stamp()?.journal_head)));
+        gathered.refer(&records.path, anchors, chain);
+    }
+    (audit, gathered)
+}
+
+fn of_project(snapshot: &Snapshot, chain: &Chain) -> Gathered {
+    #[derive(Deserialize)]
+    struct Anchor {
+        journal_head: Option<String>,
+    }
+
+    let project = snapshot.project;
+    // Reading them is what reports their damage.
+    let _ = (snapshot.policy(), snapshot.config());
+    let mut gathered = sealed::of_project(project, chain);
+    let read = queue::each(project, &[], |entry| {
+        if entry.is_validly_approved()
+            && Kind::of(entry.artifact()).is_queue_only()
+            && Backing::of_entry(snapshot, &entry).is_unproven
+        {
+            let detail = format!(
+                "nothing shows that {} really approved {}",
+                entry.resolved_by.as_deref().unwrap_or_default(),
+                entry.artifact()
+            );
+            gathered
+                .unproven
+                .push(Unproven::new(UnprovenCode::NoProof, detail));
+        }
+    });
+    let problems = gathered.problems.tolerate(read).unwrap_or_default();
+    gathered.problems.absorb(problems);
+    for log in [ledger::path(project), request_log::path(project)] {
+        let mut anchors = Vec::new();
+        let collect = |anchor: Anchor, line| {
+            anchors.extend(
+                anchor
+                    .journal_head
+                    .filter(|head| !chain.has(head))
+                    .map(|head| (line, head)),
+            )
+        };
+        if let Some(scan) = gathered
+            .problems
+            .tolerate(log.scan_for(&["\"journal_head\""], collect))
+        {
+            gathered.problems.absorb(scan.problems);
+        }
+        gathered.refer(&log, anchors, chain);
+    }
+    let operators = gathered
+        .problems
+        .tolerate(Operators::read(project))
+        .filter(|operators| !operators.is_empty());
+    gathered.refer(
+        &operators::path(project),
+        operators.map(|operators| (1, operators.journal_head)),
+        chain,
+    );
+    gathered
+}
+
+impl Gathered {
+    fn absorb(&mut self, other: Self) {
+        self.findings.extend(other.findings);
+        self.dangling.extend(other.dangling);
+        self.amendable.extend(other.amendable);
+        self.unsealed += other.unsealed;
+        self.unproven.extend(other.unproven);
+        self.problems.absorb(other.problems);
+    }
+
+    /// Note the journal heads that a file mentions, each with its line.
+    fn refer(
+        &mut self,
+        file: &ProjectPath,
+        anchors: impl IntoIterator<Item = (usize, String)>,
+        chain: &Chain,
+    ) {
+        let missing: Vec<_> = anchors
+            .into_iter()
+            .filter(|(_, head)| !chain.has(head))
+            .collect();
+        if !missing.is_empty() {
+            self.dangling.push((file.clone(), missing));
+        }
+    }
+
+    /// Read the journal again, in case another `rstackctl` was writing, and give what it still does
+    /// not explain.
+    fn unexplained(mut self, project: &Project, first: &Chain) -> Vec<Finding> {
+        if self.dangling.is_empty() && self.amendable.is_empty() {
+            return self.findings;
+        }
+        let now = Chain::read(project);
+        let announced = now
+            .amendments
+            .get(first.amendments.len()..)
+            .unwrap_or_default();
+        let is_announced = |fact: &String, to: &String| {
+            announced
+                .iter()
+                .any(|amendment| amendment.fact == *fact && amendment.to == *to)
+        };
+        self.findings.extend(
+            self.amendable
+                .into_iter()
+                .filter(|(fact, to, _)| !is_announced(fact, to))
+                .map(|(.., finding)| finding),
+        );
+        for (file, mut anchors) in self.dangling {
+            anchors.retain(|(_, head)| !now.has(head));
+            if let Some((line, _)) = anchors.first() {
+                let loss = if now.head.is_some() {
+                    "refers to an entry that is not in it"
+                } else {
+                    "shows that there was one"
+                };
+                let detail = format!(
+                    "the journal is missing, or has lost entries: {} {loss}",
+                    file.location(Some(*line))
+                );
+                let identity: Vec<_> = anchors.iter().map(|(_, head)| head.as_str()).collect();
+                let at = journal::path(project).location(None);
+                self.findings.push(Finding::new(
+                    FindingCode::JournalMissing,
+                    at,
+                    detail,
+                    format_args!("{file} {}", identity.join(" ")),
+                ));
+            }
+        }
+        self.findings
+    }
+}

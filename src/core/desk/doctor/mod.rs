@@ -1,0 +1,319 @@
+//! Whether the gates really hold in a project. Nothing here writes.
+
+mod folders;
+mod hooks;
+mod keys;
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::core::base::error::Result;
+use crate::core::base::remedy::Remedy;
+use crate::core::desk::setup::Piece;
+use crate::core::desk::{audit, enrolment};
+use crate::core::rstack::pipeline::Bridge;
+use crate::core::rstack::run::Snapshot;
+use crate::core::rstack::{decisions, gates, guardrails, settings, signing_key};
+use crate::core::trust::access;
+use crate::core::trust::signatures::Signer;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Health {
+    Ok,
+    Warn,
+    Fail,
+}
+
+pub struct Check {
+    pub health: Health,
+    pub detail: String,
+    pub next: Option<Next>,
+}
+
+pub enum Next {
+    Run(Remedy),
+    /// A step that is none of our commands.
+    Do(String),
+}
+
+/// What the caller's environment says that the checks need.
+pub struct Surroundings {
+    pub bridge: Result<Option<Bridge>>,
+    pub signers: Option<PathBuf>,
+    pub signer: Result<Option<Signer>>,
+    /// The socket of `ssh-agent`.
+    pub agent_socket: Option<PathBuf>,
+}
+
+/// Each check by its name. One that cannot be made has failed.
+pub fn checks(snapshot: &Snapshot, around: Surroundings) -> Vec<(&'static str, Check)> {
+    let all = [
+        ("operators", operators(snapshot)),
+        ("authenticated_principal", principal(snapshot)),
+        ("ctl_protection", folders::protection(snapshot.project)),
+        ("signing_key", Ok(signing_key(snapshot))),
+        ("ownership", folders::ownership(snapshot.project)),
+        ("setup", setup(snapshot)),
+        ("settings", Ok(settings(snapshot))),
+        ("hooks", hooks::installed(snapshot.project)),
+        ("rules", hooks::rules(snapshot.project)),
+        ("signers", keys::signers(snapshot.project, around.signers)),
+        (
+            "ssh_key",
+            around
+                .signer
+                .and_then(|signer| keys::own_key(snapshot.project, signer, around.agent_socket)),
+        ),
+        ("bridge", around.bridge.map(engine)),
+        ("destructive_grants", grants(snapshot)),
+        ("unproven_approvals", unproven(snapshot)),
+        ("audit", Ok(audit(snapshot))),
+    ];
+    let could_not_tell = |error| {
+        Check::fail(
+            format!("could not tell: {error}"),
+            Next::by_hand("put that right, and run this again"),
+        )
+    };
+    all.into_iter()
+        .map(|(name, check)| (name, check.unwrap_or_else(could_not_tell)))
+        .collect()
+}
+
+fn operators(snapshot: &Snapshot) -> Result<Check> {
+    let roster = enrolment::roster(snapshot)?;
+    let enrol = Next::Run(Remedy::AddOperator);
+    let marker = access::first_operator_marker(snapshot.project);
+    let managers: Vec<_> = roster
+        .iter()
+        .filter(|operator| operator.manager)
+        .map(|operator| operator.name.as_str())
+        .collect();
+    Ok(match managers[..] {
+        _ if roster.is_empty() => Check::fail(
+            "nobody is enrolled, so anything with a terminal can approve under any name",
+            enrol,
+        ),
+        [] => Check::fail(
+            "no operator is on the list of managers, so nobody can approve",
+            Next::by_hand("add an operator's name to `managers` in .rstack/policy.json"),
+        ),
+        _ if marker.exists() => Check::warn(
+            format!("{marker} is still there"),
+            Next::by_hand("delete it"),
+        ),
+        _ => Check::ok(format!(
+            "{} can approve, with a token or a key",
+            managers.join(", ")
+        )),
+    })
+}
+
+fn principal(snapshot: &Snapshot) -> Result<Check> {
+    let policy = snapshot.policy()?;
+    Ok(if policy.is_hidden_from_rstack() {
+        Check::fail(
+            "RStack ignores policy.json for its encoding, and with it every rule there",
+            Next::by_hand("save it as UTF-8 with no byte-order mark"),
+        )
+    } else if policy.requires_authenticated_principal() {
+        Check::ok("RStack's sdlc_approve is shut out")
+    } else {
+        Check::fail(
+            "approvals.require_authenticated_principal is off, so an agent can approve under any \
+             name with sdlc_approve",
+            Next::Run(Remedy::Init),
+        )
+    })
+}
+
+fn signing_key(snapshot: &Snapshot) -> Check {
+    let project = snapshot.project;
+    let use_harness_key =
+        Next::by_hand("set RSTACK_APPROVAL_SIGNING_KEY to the key that the harness uses");
+    match (signing_key::mismatch(project, None), project.key()) {
+        (Some(mismatch), _) => Check::fail(mismatch, use_harness_key),
+        (None, Some(_)) if signing_key::would_be_first(project) => Check::fail(
+            "a key is set here, but the project is at work without one",
+            Next::by_hand("give the harness the same key, or pass --no-signing-key"),
+        ),
+        (None, Some(_)) => Check::ok("a key is set, and no signed approval disagrees with it"),
+        (None, None) if !project.state("runs").exists() => {
+            Check::ok("there is none, and only RStack's runs would need one")
+        }
+        (None, None) => Check::warn(
+            "there is none, so RStack accepts an approval from whatever can write approvals.json",
+            Next::by_hand(
+                "set one RSTACK_APPROVAL_SIGNING_KEY for the harness and the operators, out of \
+                 the agent's reach",
+            ),
+        ),
+    }
+}
+
+fn setup(snapshot: &Snapshot) -> Result<Check> {
+    let project = snapshot.project;
+    let missing: Vec<_> = Piece::missing_files(project)?
+        .into_iter()
+        .map(|piece| piece.path(project).to_string())
+        .collect();
+    Ok(if missing.is_empty() {
+        Check::ok("the project has its id, and git ignores its local state")
+    } else {
+        Check::warn(
+            format!("missing or incomplete: {}", missing.join(", ")),
+            Next::Run(Remedy::Init),
+        )
+    })
+}
+
+fn settings(snapshot: &Snapshot) -> Check {
+    let found = settings::issues(snapshot.project);
+    let correct = Next::by_hand("correct the file");
+    let unreadable: Vec<_> = found.problems.iter().map(ToString::to_string).collect();
+    let issues: Vec<_> = found
+        .value
+        .iter()
+        .map(|issue| format!("{}: {}", issue.path, issue.problem))
+        .collect();
+    if !unreadable.is_empty() {
+        Check::fail(first_few(&unreadable), correct)
+    } else if !issues.is_empty() {
+        Check::warn(first_few(&issues), correct)
+    } else {
+        Check::ok("nothing is wrong in the settings files")
+    }
+}
+
+fn engine(bridge: Option<Bridge>) -> Check {
+    let Some(bridge) = bridge else {
+        return Check::ok(
+            "none is installed; only `cockpit resume` would use one, and it has its own engine",
+        );
+    };
+    let program = bridge.program.display();
+    if bridge.lacks_interpreter() {
+        Check::warn(
+            format!("{program} needs tsx, which is not installed beside it"),
+            Next::by_hand("install tsx there"),
+        )
+    } else if bridge.is_in_project {
+        Check::warn(
+            format!(
+                "{program} is in the project, where an agent can change it, so it runs only with \
+                 --engine bridge"
+            ),
+            Next::by_hand("install RStack outside the project too"),
+        )
+    } else {
+        Check::ok(program.to_string())
+    }
+}
+
+fn grants(snapshot: &Snapshot) -> Result<Check> {
+    let mut grants = Vec::new();
+    for id in snapshot.run_ids(None)? {
+        grants.extend(guardrails::standing_grants(&snapshot.run(&id)));
+    }
+    let titles: Vec<_> = grants.iter().map(|grant| grant.title.clone()).collect();
+    Ok(match grants.into_iter().find_map(|grant| grant.remedy) {
+        Some(withdraw) => Check::warn(first_few(&titles), Next::Run(withdraw)),
+        None => Check::ok("none is standing"),
+    })
+}
+
+fn unproven(snapshot: &Snapshot) -> Result<Check> {
+    if snapshot.operators()?.is_empty() {
+        return Ok(Check::warn(
+            "with no operators, there is no telling who gave an answer",
+            Next::Run(Remedy::AddOperator),
+        ));
+    }
+    let mut names = Vec::new();
+    let requests = gates::list(snapshot, None, false)?.value;
+    for request in requests
+        .iter()
+        .filter(|request| request.unproven().is_some())
+    {
+        names.push(format!(
+            "{} ({})",
+            request.kind.short_name(),
+            request.reference()
+        ));
+    }
+    for decided in decisions::list(snapshot, None)?
+        .value
+        .iter()
+        .filter(|decided| decided.is_unproven())
+    {
+        names.push(format!("{} in {}", decided.decision_id, decided.run_id));
+    }
+    Ok(if names.is_empty() {
+        Check::ok("a person is known to stand behind each answer since the first enrolment")
+    } else {
+        Check::fail(
+            format!("nobody is known to have answered {}", first_few(&names)),
+            Next::Run(Remedy::Review),
+        )
+    })
+}
+
+fn audit(snapshot: &Snapshot) -> Check {
+    let findings: Vec<_> = audit::verify(snapshot.project, None, None, None)
+        .findings
+        .into_iter()
+        .map(|finding| finding.detail)
+        .collect();
+    if findings.is_empty() {
+        Check::ok("the records verify")
+    } else {
+        Check::fail(first_few(&findings), Next::Run(Remedy::Verify))
+    }
+}
+
+fn first_few(all: &[String]) -> String {
+    const SHOWN: usize = 3;
+    if all.len() <= SHOWN {
+        all.join("; ")
+    } else {
+        format!(
+            "{}; and {} more",
+            all[..SHOWN].join("; "),
+            all.len() - SHOWN
+        )
+    }
+}
+
+impl Check {
+    fn ok(detail: impl Into<String>) -> Self {
+        Self {
+            health: Health::Ok,
+            detail: detail.into(),
+            next: None,
+        }
+    }
+
+    fn warn(detail: impl Into<String>, next: Next) -> Self {
+        Self {
+            health: Health::Warn,
+            detail: detail.into(),
+            next: Some(next),
+        }
+    }
+
+    fn fail(detail: impl Into<String>, next: Next) -> Self {
+        Self {
+            health: Health::Fail,
+            ..Self::warn(detail, next)
+        }
+    }
+}
+
+impl Next {
+    fn by_hand(step: impl Into<String>) -> Self {
+        Self::Do(step.into())
+    }
+}

@@ -1,0 +1,155 @@
+//! The items for answers that nobody is known to have given, or to have given on what is there now.
+
+use super::item::{AllowedAction, Availability, Item, ItemType, Severity};
+use crate::core::base::error::Location;
+use crate::core::base::js;
+use crate::core::base::remedy::Remedy;
+use crate::core::base::store::json;
+use crate::core::gate::Proof;
+use crate::core::rstack::decisions::Decided;
+use crate::core::rstack::evidence::Outputs;
+use crate::core::rstack::gates::Request;
+use crate::core::rstack::records::decisions::{Decision, DecisionStatus};
+use crate::core::rstack::run::Run;
+
+const DIFF_CHARS: usize = 8000;
+
+/// While a gate asks again, its own item stands for this one: approving there is a new grant, and
+/// no countersignature.
+pub(super) fn of_request(request: &Request) -> Option<Item> {
+    let detail = request.unproven()?;
+    let reference = request.reference();
+    let approval = request.approval()?;
+    let title = format!(
+        "Countersign or withdraw the approval of {}",
+        request.kind.short_name()
+    );
+    Some(Item {
+        detail: Some(detail),
+        run_id: request.run_id.clone(),
+        task_id: request.task_id.clone(),
+        artifact: Some(request.artifact()),
+        reference: Some(reference.clone()),
+        created_at: approval.at,
+        allowed_actions: vec![AllowedAction::Approve, AllowedAction::Reject],
+        remedy: Some(Remedy::Approve { reference }),
+        ..item(request.id(), title, request.source.clone())
+    })
+}
+
+pub(super) fn of_changed_evidence(run: &Run, request: &Request) -> Option<Item> {
+    if !request.evidence_changed {
+        return None;
+    }
+    let changes = Outputs::changes_since(run, request.pins()?);
+    let stages = format!("{}/", run.dir.join("artifacts/stages"));
+    let named: Vec<_> = changes
+        .iter()
+        .take(5)
+        .map(|file| {
+            format!(
+                "{} {}",
+                file.path.trim_start_matches(&stages),
+                json::word(&file.change)
+            )
+        })
+        .collect();
+    let more = if changes.len() > named.len() {
+        format!(", and {} more", changes.len() - named.len())
+    } else {
+        String::new()
+    };
+    let diff: String = changes
+        .iter()
+        .filter_map(|file| {
+            file.diff
+                .clone()
+                .or(file.note.as_ref().map(|note| format!("({note})\n")))
+        })
+        .collect();
+    let reference = request.reference();
+    let by = request.answered_by().unwrap_or_default();
+    let title = format!(
+        "The work behind {} has changed since {by} approved it",
+        request.kind.short_name()
+    );
+    Some(Item {
+        detail: Some(format!(
+            "RStack's gate stays open: {}{more}",
+            named.join(", ")
+        )),
+        diff: Some(js::cut(&diff, DIFF_CHARS).to_owned()),
+        run_id: request.run_id.clone(),
+        artifact: Some(request.artifact()),
+        reference: Some(reference.clone()),
+        created_at: request.answered_at(),
+        proof: request.proof(),
+        availability: Availability::Available,
+        allowed_actions: vec![AllowedAction::Approve, AllowedAction::Reject],
+        remedy: Some(Remedy::Approve { reference }),
+        ..Item::new(
+            ItemType::Audit,
+            format!("evidence:{}", request.id()),
+            Severity::High,
+            title,
+            request.source.clone(),
+        )
+    })
+}
+
+pub(super) fn of_decision(decided: &Decided, source: Location) -> Option<Item> {
+    if !decided.is_unproven() {
+        return None;
+    }
+    let Decision {
+        decision_id,
+        run_id,
+        resolved_by,
+        resolution,
+        question,
+        ..
+    } = &decided.decision;
+    let run = run_id.to_string();
+    let decision = decision_id.clone();
+    let is_waived = decided.status == DecisionStatus::Waived;
+    let remedy = if js::trim(resolution).is_empty() {
+        Remedy::ShowDecision { run, decision }
+    } else {
+        Remedy::Countersign {
+            run,
+            decision,
+            is_waived,
+            text: resolution.clone(),
+        }
+    };
+    Some(Item {
+        detail: Some(format!(
+            "nothing shows that {resolved_by} really {} it",
+            json::word(&decided.status)
+        )),
+        run_id: Some(run_id.clone()),
+        reference: Some(decision_id.clone()),
+        created_at: decided.closed_at(),
+        allowed_actions: vec![AllowedAction::Resolve, AllowedAction::Waive],
+        remedy: Some(remedy),
+        ..item(
+            format!("{run_id}:{decision_id}"),
+            format!("Countersign or change the answer to {decision_id}: {question}"),
+            source,
+        )
+    })
+}
+
+fn item(id: String, title: String, source: Location) -> Item {
+    Item {
+        proof: Some(Proof::None),
+        availability: Availability::Available,
+        ..Item::new(
+            ItemType::Audit,
+            format!("unproven:{id}"),
+            Severity::High,
+            title,
+            source,
+        )
+    }
+}

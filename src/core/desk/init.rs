@@ -1,0 +1,83 @@
+//! Making a folder a project.
+
+use crate::core::base::error::Result;
+use crate::core::base::store::{Project, ProjectPath};
+use crate::core::desk::setup::Piece;
+use crate::core::rstack::run::Snapshot;
+use crate::core::trust::access::Need;
+use crate::core::trust::change::{Change, Commit, Finished, Plan, Subject, Write};
+use crate::core::trust::journal::{Action, Outcome};
+
+pub struct Init;
+
+pub struct InitPlan {
+    pub missing: Vec<(Piece, ProjectPath)>,
+    has_operators: bool,
+}
+
+impl Change for Init {
+    type Plan = InitPlan;
+    /// The files that were made or added to.
+    type Done = Vec<String>;
+
+    fn prepare(&self, snapshot: &Snapshot, _: &[Finished]) -> Result<InitPlan> {
+        let project = snapshot.project;
+        Ok(InitPlan {
+            missing: Piece::missing(project)?
+                .into_iter()
+                .map(|piece| (piece, piece.path(project)))
+                .collect(),
+            has_operators: !snapshot.operators()?.is_empty(),
+        })
+    }
+
+    fn subject(&self, _: Option<&InitPlan>) -> Subject {
+        Subject::of_project(Action::Init)
+    }
+
+    fn need(&self, plan: &InitPlan) -> Need {
+        if plan.has_operators && !plan.is_already_so() {
+            Need::Operator
+        } else {
+            Need::Nothing
+        }
+    }
+
+    fn files(&self, _: &Project, plan: &InitPlan) -> Vec<ProjectPath> {
+        plan.missing.iter().map(|(_, path)| path.clone()).collect()
+    }
+
+    fn preview(&self, plan: InitPlan) -> Vec<String> {
+        plan.missing
+            .iter()
+            .map(|(_, path)| path.to_string())
+            .collect()
+    }
+
+    fn apply(&self, _: &Snapshot, plan: InitPlan, commit: &mut Commit) -> Result<Vec<String>> {
+        commit.begin(self.subject(None))?;
+        let mut writes: Vec<_> = plan.pieces().map(Write::SetUp).collect();
+        let files = self.preview(plan);
+        writes.push(Write::entry(
+            commit.act(Outcome::Done, Some(files.join(", "))),
+        ));
+        commit.end(None, writes)?;
+        Ok(files)
+    }
+}
+
+impl InitPlan {
+    fn pieces(&self) -> impl Iterator<Item = Piece> {
+        self.missing.iter().map(|(piece, _)| *piece)
+    }
+}
+
+impl Plan for InitPlan {
+    fn matches(&self, confirmed: &Self) -> bool {
+        self.pieces().eq(confirmed.pieces())
+    }
+
+    fn is_already_so(&self) -> bool {
+        self.missing.is_empty()
+    }
+}

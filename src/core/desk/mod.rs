@@ -1,0 +1,10 @@
+//! Where the three wings meet: one inbox, one audit, and one way to answer.
+
+pub mod audit;
+pub mod demo;
+pub mod doctor;
+pub mod enrolment;
+pub mod inbox;
+pub mod init;
+pub mod outbox;
+pub mod setup;

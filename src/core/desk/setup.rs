@@ -1,0 +1,116 @@
+//! The pieces that a project is set up from. Each can be looked for, and put in place twice.
+
+use serde::{Deserialize, Serialize};
+
+use crate::core::base::error::Result;
+use crate::core::base::store::{At, Document, Project, ProjectPath};
+use crate::core::rstack::settings::Policy;
+use crate::core::trust::identity::Identity;
+use crate::core::trust::operators::Operators;
+
+/// What is secret, or true of this copy alone.
+const IGNORED: [&str; 6] = [
+    "/ctl/",
+    "/calls/",
+    "/allow-first-operator",
+    "/notifications.json",
+    "*.lock",
+    "*.tmp.*",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Piece {
+    GitIgnore,
+    Id,
+    /// The policy's switch that shuts out RStack's `sdlc_approve`.
+    Principal,
+}
+
+impl Piece {
+    /// Of those that are our own, whatever RStack's policy says.
+    pub fn missing_files(project: &Project) -> Result<Vec<Self>> {
+        let mut missing = Vec::new();
+        if !unignored(&Self::GitIgnore.text(project)?).is_empty() {
+            missing.push(Self::GitIgnore);
+        }
+        if Identity::read(project)?.is_none() {
+            missing.push(Self::Id);
+        }
+        Ok(missing)
+    }
+
+    pub fn missing(project: &Project) -> Result<Vec<Self>> {
+        let mut missing = Self::missing_files(project)?;
+        // With no operator, the switch would leave nobody able to approve here.
+        if !Operators::read(project)?.is_empty()
+            && !Policy::read(project)?.requires_authenticated_principal()
+        {
+            with_principal(project)?;
+            missing.push(Self::Principal);
+        }
+        Ok(missing)
+    }
+
+    pub fn path(self, project: &Project) -> ProjectPath {
+        match self {
+            Self::GitIgnore => project.state(".gitignore"),
+            Self::Id => Identity::path(project),
+            Self::Principal => project.state("policy.json"),
+        }
+    }
+
+    pub fn put_in_place(self, project: &Project) -> Result<()> {
+        match self {
+            Self::GitIgnore => {
+                let mut text = self.text(project)?;
+                let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+                if !text.is_empty() && !text.ends_with('\n') {
+                    text += newline;
+                }
+                for line in unignored(&text) {
+                    text = text + line + newline;
+                }
+                self.path(project).replace(&text)
+            }
+            Self::Id => Identity::ensure(project),
+            Self::Principal => {
+                let lock = self.path(project).lock()?;
+                lock.replace(with_principal(project)?.text())
+            }
+        }
+    }
+
+    fn text(self, project: &Project) -> Result<String> {
+        Ok(self.path(project).text()?.unwrap_or_default())
+    }
+}
+
+fn unignored(text: &str) -> Vec<&'static str> {
+    IGNORED
+        .into_iter()
+        .filter(|pattern| !text.lines().any(|line| line.trim_end() == *pattern))
+        .collect()
+}
+
+fn with_principal(project: &Project) -> Result<Document> {
+    let path = Piece::Principal.path(project);
+    // Saving it would put every other setting in force unannounced, some of which loosen.
+    if Policy::read(project)?.is_hidden_from_rstack() {
+        return Err(path.damaged(
+            None,
+            "RStack ignores this file for its encoding; save it as UTF-8 with no byte-order mark \
+             first",
+        ));
+    }
+    let mut policy = Document::read(&path, "{}\n")?;
+    if policy.value::<serde_json::Value>()?["approvals"].is_null() {
+        policy.set(&[], "approvals", &serde_json::Map::new())?;
+    }
+    policy.set(
+        &[At::Key("approvals")],
+        "require_authenticated_principal",
+        &true,
+    )?;
+    Ok(policy)
+}

@@ -1,0 +1,151 @@
+//! Putting our hook into an agent's settings, and taking it out.
+
+mod settings;
+
+pub use settings::Settings;
+
+use crate::core::base::digest::Digest;
+use crate::core::base::error::Result;
+use crate::core::base::store::{Project, ProjectPath};
+use crate::core::guard::agents::Agent;
+use crate::core::guard::rules;
+use crate::core::rstack::run::Snapshot;
+use crate::core::trust::access::Need;
+use crate::core::trust::change::{Change, Commit, Decider, Finished, Plan, Step, Subject, Write};
+use crate::core::trust::journal::{Action, Outcome};
+use crate::core::trust::signatures::Claim;
+
+/// It ends the installed command, since most agents run the tool when its hook is killed or
+/// missing.
+pub const OR_STOP: &str =
+    "|| { echo 'rstackctl could not check this call, so it was stopped' >&2; exit 2; }";
+
+pub struct HookChange {
+    pub agent: Agent,
+    /// The shell command to install; absent to uninstall.
+    pub command: Option<String>,
+    /// Let destructive calls past RStack's guard, and hold them here instead.
+    pub takes_over: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct HookPlan {
+    pub path: String,
+    /// What the file will hold, if that differs. An empty text removes it.
+    text: Option<String>,
+    /// RStack's guard will block destructive calls, whatever anyone approves.
+    pub guard_blocks: bool,
+    /// Whether our rules will stand in for that guard, if that changes.
+    pub takes_over: Option<bool>,
+    has_operators: bool,
+}
+
+impl Change for HookChange {
+    type Plan = HookPlan;
+    type Done = HookPlan;
+
+    fn prepare(&self, snapshot: &Snapshot, _: &[Finished]) -> Result<HookPlan> {
+        let project = snapshot.project;
+        let mut settings = Settings::read(project, self.agent)?;
+        let before = settings.text();
+        settings.set_hook(self.command.as_deref())?;
+        let has_taken_over = self.agent == Agent::Claude && rules::guard_marker(project).exists();
+        let will_take_over =
+            self.command.is_some() && (has_taken_over || (self.takes_over && settings.has_guard()));
+        if will_take_over || has_taken_over {
+            settings.let_guard_pass(will_take_over)?;
+        }
+        Ok(HookPlan {
+            path: self.agent.settings_file().to_owned(),
+            text: Some(settings.text()).filter(|text| *text != before),
+            guard_blocks: settings.guard_blocks(),
+            takes_over: (will_take_over != has_taken_over).then_some(will_take_over),
+            has_operators: !snapshot.operators()?.is_empty(),
+        })
+    }
+
+    fn subject(&self, _: Option<&HookPlan>) -> Subject {
+        let action = if self.command.is_some() {
+            Action::InstallHook
+        } else {
+            Action::UninstallHook
+        };
+        Subject {
+            target: Some(self.agent.name()),
+            ..Subject::of_project(action)
+        }
+    }
+
+    fn claims(&self, _: &HookPlan) -> Vec<Claim> {
+        vec![Claim {
+            comment: self.command.clone(),
+            ..self.subject(None).claim()
+        }]
+    }
+
+    fn need(&self, plan: &HookPlan) -> Need {
+        if plan.has_operators && !plan.is_already_so() {
+            Need::Operator
+        } else {
+            Need::Nothing
+        }
+    }
+
+    fn files(&self, project: &Project, plan: &HookPlan) -> Vec<ProjectPath> {
+        vec![project.root.join(&plan.path), rules::path(project)]
+    }
+
+    fn preview(&self, plan: HookPlan) -> HookPlan {
+        plan
+    }
+
+    fn apply(&self, snapshot: &Snapshot, plan: HookPlan, commit: &mut Commit) -> Result<HookPlan> {
+        let project = snapshot.project;
+        let path = snapshot.project.root.join(&plan.path);
+        commit.begin(self.subject(None))?;
+        if self.command.is_some() && !rules::path(project).exists() {
+            rules::path(project).replace(rules::STARTER)?;
+        }
+        // At no moment may a call pass both RStack's guard and our rules.
+        if plan.takes_over == Some(true) {
+            rules::guard_marker(project).replace("")?;
+        }
+        let sha256 = match &plan.text {
+            Some(text) => (!text.is_empty()).then(|| Digest::of(text)),
+            None => path.sha256()?,
+        };
+        let then = vec![Write::entry(
+            commit.act(Outcome::Done, self.command.clone()),
+        )];
+        commit.decide(
+            Step::last(
+                Decider::File {
+                    path: plan.path.clone(),
+                    sha256,
+                },
+                format!("{path} was changed"),
+                then,
+            ),
+            || match plan.text.as_deref() {
+                Some("") => path.remove(),
+                Some(text) => path.replace(text),
+                None => Ok(()),
+            },
+        )?;
+        if plan.takes_over == Some(false) {
+            rules::guard_marker(project).remove()?;
+        }
+        commit.follow_up()?;
+        Ok(plan)
+    }
+}
+
+impl Plan for HookPlan {
+    fn matches(&self, confirmed: &Self) -> bool {
+        self == confirmed
+    }
+
+    fn is_already_so(&self) -> bool {
+        self.text.is_none() && self.takes_over.is_none()
+    }
+}

@@ -1,0 +1,252 @@
+//! Matching one command against one pattern.
+
+use serde::Deserialize;
+
+use super::{Site, fits};
+use crate::core::guard::shell::{Arguments, Certainty, Command};
+
+/// A branch may be named like a file, but is rarely given one of these endings.
+const SOURCE_FILES: &str = "*.c *.cpp *.css *.go *.h *.html *.java *.js *.json *.jsx *.lock *.md \
+                            *.py *.rb *.rs *.sh *.toml *.ts *.tsx *.txt *.y*ml";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct CommandPattern {
+    /// The program, then its words in order. An option may stand anywhere, and `|` separates
+    /// choices.
+    pub run: String,
+    pub any: String,
+    pub unless: String,
+    /// Phrases in a statement that is given by argument, pipe or heredoc.
+    says: String,
+    names_from: String,
+    code_from: String,
+    /// It does not match when all that it names is scratch.
+    spares_scratch: bool,
+}
+
+impl CommandPattern {
+    pub fn matches(&self, command: &Command, site: &Site, build_folders: &str) -> bool {
+        let mut run = self.run.split_whitespace();
+        if !run
+            .next()
+            .is_some_and(|programs| fits_one(programs, &command.program))
+        {
+            return false;
+        }
+        let arguments = &command.arguments;
+        let (options, words): (Vec<_>, Vec<_>) = run.partition(|word| word.starts_with('-'));
+        let is_from = |wanted: &str, programs: &[String]| {
+            wanted.is_empty()
+                || wanted
+                    .split_whitespace()
+                    .any(|wanted| programs.iter().any(|program| fits(wanted, program)))
+        };
+        is_from(&self.code_from, &command.code_from)
+            && (self.names_from.is_empty() || is_from(&self.names_from, &sources_of_names(command)))
+            && has_words(arguments, &words, 0)
+            && options.iter().all(|choices| {
+                choices
+                    .split('|')
+                    .any(|option| has_option(arguments, option))
+            })
+            && (self.any.is_empty()
+                || self
+                    .any
+                    .split_whitespace()
+                    .any(|pattern| has(command, pattern, words.len())))
+            && !self
+                .unless
+                .split_whitespace()
+                .chain(self.code_from.is_empty().then_some("--help"))
+                .any(|pattern| is_excused_by(arguments, pattern))
+            && !matches!(&arguments.words[..], [only] if only.text == "--version")
+            && (self.says.is_empty() || says(command, &self.says))
+            && !(self.spares_scratch && names_only_scratch(command, site, build_folders))
+    }
+}
+
+fn fits_one(choices: &str, word: &str) -> bool {
+    choices.split('|').any(|pattern| fits(pattern, word))
+}
+
+/// Whether the operands from `start` on begin with these words. `...` stands for any number of
+/// operands.
+fn has_words(arguments: &Arguments, words: &[&str], start: usize) -> bool {
+    let (may_skip, words) = match words {
+        ["...", rest @ ..] => (true, rest),
+        _ => (false, words),
+    };
+    let Some((wanted, rest)) = words.split_first() else {
+        return true;
+    };
+    for (index, operand) in arguments.operands.iter().enumerate().skip(start).take(32) {
+        if fits_one(wanted, &arguments.words[operand.at].text)
+            && has_words(arguments, rest, index + 1)
+        {
+            return true;
+        }
+        if !may_skip && !operand.may_be_value {
+            break;
+        }
+    }
+    false
+}
+
+/// Many programs take the start of a long option for the whole.
+fn has_option(arguments: &Arguments, pattern: &str) -> bool {
+    arguments.options.iter().any(|option| {
+        let is_abbreviation = option.name.starts_with("--") && pattern.starts_with(&option.name);
+        let spelt = option
+            .value
+            .as_ref()
+            .map(|value| format!("{}={}", option.name, value.text));
+        option.name == pattern
+            || arguments.words[option.at].text == pattern
+            || is_abbreviation
+            || (pattern.contains('=') && spelt.is_some_and(|spelt| fits(pattern, &spelt)))
+    })
+}
+
+fn has(command: &Command, pattern: &str, own_words: usize) -> bool {
+    let arguments = &command.arguments;
+    let mut operands = arguments.operands().skip(own_words);
+    match pattern {
+        "--" => arguments.has_rest,
+        "<path>" => operands.any(|word| {
+            command
+                .folders
+                .iter()
+                .flatten()
+                .any(|folder| is_path(&word.text, folder))
+        }),
+        _ if pattern.starts_with('-') => has_option(arguments, pattern),
+        _ => operands.any(|word| fits(pattern, &word.text)),
+    }
+}
+
+/// Whether git would take this word for a path, and not for a branch.
+fn is_path(word: &str, folder: &std::path::Path) -> bool {
+    let is_branch = folder
+        .ancestors()
+        .any(|top| top.join(".git/refs/heads").join(word).is_file());
+    !word.is_empty()
+        && !is_branch
+        && (folder.join(word).exists()
+            || SOURCE_FILES.split(' ').any(|pattern| fits(pattern, word)))
+}
+
+/// The programs that supply its operands, through `$(…)`, a variable, `xargs` or `find -exec`.
+fn sources_of_names(command: &Command) -> Vec<String> {
+    let mut sources = Vec::new();
+    for word in command
+        .arguments
+        .operands()
+        .filter(|word| word.certainty == Certainty::Unknown || word.text.ends_with("{}"))
+    {
+        sources.extend(word.sources.iter().chain(&command.input.programs).cloned());
+    }
+    sources
+}
+
+/// An excuse has to be spelt in full, and not taken back by a later option.
+fn is_excused_by(arguments: &Arguments, pattern: &str) -> bool {
+    if !pattern.starts_with('-') {
+        return arguments.operands().any(|word| fits(pattern, &word.text));
+    }
+    let (name, value) = pattern
+        .split_once('=')
+        .map_or((pattern, None), |(name, value)| (name, Some(value)));
+    let negation = format!("--no-{}", name.trim_start_matches('-'));
+    let last = arguments.options.iter().rfind(|option| {
+        option.name == name || option.name == negation || option.name == "--no-dry-run"
+    });
+    last.is_some_and(|option| {
+        let is_denied = arguments
+            .words
+            .get(option.at + 1)
+            .is_some_and(|next| next.text == "false");
+        option.name == name
+            && option.value.as_ref().map(|value| value.text.as_str()) == value
+            && !is_denied
+    })
+}
+
+/// `_` in a phrase stands for any name.
+fn says(command: &Command, phrases: &str) -> bool {
+    let values = command
+        .arguments
+        .options
+        .iter()
+        .filter_map(|option| option.value.as_ref());
+    let statements = command
+        .arguments
+        .operands()
+        .chain(values)
+        .map(|word| word.text.as_str())
+        .filter(|text| text.contains([' ', '\n', '\t', '(']));
+    statements.chain([&*command.input.text]).any(|text| {
+        let tokens = tokens(text);
+        phrases.split('|').any(|phrase| {
+            let phrase: Vec<_> = phrase.split_whitespace().collect();
+            let is_same = |(wanted, token): (&&str, &&str)| {
+                wanted.eq_ignore_ascii_case(token)
+                    || (*wanted == "_" && token.starts_with(|c| is_in_name(c) || c == '$'))
+            };
+            !phrase.is_empty()
+                && tokens
+                    .windows(phrase.len())
+                    .any(|window| phrase.iter().zip(window).all(is_same))
+        })
+    })
+}
+
+/// The names and signs of a statement, without its strings and comments.
+fn tokens(mut text: &str) -> Vec<&str> {
+    let mut tokens = Vec::new();
+    while let Some(c) = text.chars().next() {
+        // A quote that is not closed on its line is more likely an apostrophe.
+        let line = || text.split('\n').next().unwrap_or(text);
+        let skipped = match c {
+            '\'' => line()[1..].find('\'').map(|end| &text[end + 2..]),
+            '/' if text.starts_with("/*") => text.split_once("*/").map(|(_, rest)| rest),
+            '-' | '#' if text.starts_with("-- ") || text.starts_with("# ") => {
+                Some(&text[line().len()..])
+            }
+            _ => None,
+        };
+        if let Some(rest) = skipped {
+            text = rest;
+            continue;
+        }
+        let length = if is_in_name(c) {
+            text.find(|c| !is_in_name(c)).unwrap_or(text.len())
+        } else {
+            c.len_utf8()
+        };
+        if !c.is_whitespace() && !"\"`[".contains(c) {
+            tokens.push(&text[..length]);
+        }
+        text = &text[length..];
+    }
+    tokens
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+fn names_only_scratch(command: &Command, site: &Site, build_folders: &str) -> bool {
+    let targets = if command.program == "find" {
+        command.arguments.leading()
+    } else {
+        command.arguments.operands().cloned().collect()
+    };
+    !targets.is_empty()
+        && targets.iter().all(|target| {
+            command
+                .folders
+                .iter()
+                .all(|folder| site.is_scratch(target, folder, build_folders))
+        })
+}

@@ -1,0 +1,153 @@
+//! The lines with which a cockpit action starts and ends, in the ledger and the journal.
+
+use serde::Serialize;
+
+use super::action::Performed;
+use super::keys::Target;
+use crate::core::base::error::Result;
+use crate::core::base::store::json::{self, Loose};
+use crate::core::base::store::{Project, RunId};
+use crate::core::base::time::Time;
+use crate::core::rstack::records::ledger::{IdempotencyKey, LedgerLine, Phase};
+use crate::core::rstack::records::{SOURCE, Stamp};
+use crate::core::trust::change::{Commit, Subject, Write};
+use crate::core::trust::journal::{Act, Outcome};
+
+pub struct Ending {
+    line: LedgerLine,
+    act: Act,
+    target: Target,
+    clock: fn() -> Time,
+}
+
+/// A stored result. It has the Hub's fields too, since the Hub may be the one to replay it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Stored<'a, R> {
+    ok: bool,
+    action: &'a str,
+    run_id: &'a RunId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stage_id: Option<&'a str>,
+    outcome: &'a str,
+    actor: &'a str,
+    detail: &'a str,
+    #[serde(flatten)]
+    report: &'a R,
+}
+
+impl Ending {
+    /// Begin the act, and store what ends it if its process dies.
+    pub(super) fn begin(
+        commit: &mut Commit,
+        subject: Subject,
+        target: &Target,
+        key: &IdempotencyKey,
+    ) -> Result<Self> {
+        let project = commit.project;
+        let stamp = commit.begin(subject.clone())?;
+        let line = LedgerLine {
+            idempotency_key: Loose::of(key.as_str()),
+            ..ledger_line(
+                project,
+                target.action,
+                &subject,
+                commit.actor.name(),
+                &stamp,
+            )
+        };
+        let act = commit.act(Outcome::Interrupted, Some("its process died".to_owned()));
+        let ending = Self {
+            line,
+            act,
+            target: target.clone(),
+            clock: project.env.clock,
+        };
+        commit.hold_key(
+            key.as_str(),
+            vec![
+                ending.end_key(&ending.line.clone().interrupted()),
+                Write::entry(ending.act.clone()),
+            ],
+        )?;
+        Ok(ending)
+    }
+
+    pub(super) fn started(&self) -> String {
+        json::compact(&LedgerLine {
+            phase: Loose::of(Phase::Started),
+            ..self.line.clone()
+        })
+    }
+
+    /// An action's last writes.
+    pub fn writes<R: Serialize>(&self, performed: &Performed<R>) -> Vec<Write> {
+        let Performed {
+            report,
+            outcome,
+            summary,
+            error,
+        } = performed;
+        let mut line = LedgerLine {
+            ts: Loose::of((self.clock)().to_string()),
+            detail: Loose::of(summary),
+            ..self.line.clone()
+        };
+        if let Some(error) = error {
+            line.phase = Loose::of(Phase::Failed);
+            line.outcome = Loose::of(json::word(&error.code()));
+        } else {
+            let Target { action, run, part } = &self.target;
+            let actor = self.line.actor.as_deref().unwrap_or_default();
+            let stored = Stored {
+                ok: true,
+                action,
+                run_id: run,
+                stage_id: part.as_deref(),
+                outcome: "accepted",
+                actor,
+                detail: summary,
+                report,
+            };
+            line.result = serde_json::value::to_raw_value(&stored).ok();
+            line.phase = Loose::of(Phase::Completed);
+            line.outcome = Loose::of("accepted");
+        }
+        vec![
+            self.end_key(&line),
+            Write::entry(Act {
+                outcome: *outcome,
+                detail: Some(summary.clone()),
+                ..self.act.clone()
+            }),
+        ]
+    }
+
+    fn end_key(&self, line: &LedgerLine) -> Write {
+        Write::EndKey {
+            key: line.idempotency_key.0.clone().unwrap_or_default(),
+            act_id: line.act_id.0.clone().unwrap_or_default(),
+            line: json::compact(line),
+        }
+    }
+}
+
+pub(super) fn ledger_line(
+    project: &Project,
+    action: &str,
+    subject: &Subject,
+    actor: &str,
+    stamp: &Stamp,
+) -> LedgerLine {
+    LedgerLine {
+        ts: Loose::of(project.now().to_string()),
+        action: Loose::of(action),
+        run_id: Loose(subject.run.clone()),
+        stage_id: Loose(subject.target.clone()),
+        actor: Loose::of(actor),
+        source: Loose::of(SOURCE),
+        act_id: Loose::of(&stamp.act_id),
+        journal_head: Loose::of(&stamp.journal_head),
+        ..LedgerLine::default()
+    }
+}

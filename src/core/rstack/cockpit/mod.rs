@@ -1,0 +1,35 @@
+//! Resuming a run and restoring a checkpoint, exactly once and with a way back.
+
+mod action;
+
+mod ending;
+mod keys;
+mod log;
+
+mod reopen;
+mod restore;
+pub use reopen::{Reopen, ReopenReport};
+mod resume;
+mod status;
+mod undo;
+
+pub use action::{Acted, Action, ActionPlan, Operation};
+pub use log::{LogEntry, log};
+pub use restore::{Restore, RestoreReport};
+pub use resume::{EngineChoice, EngineName, Resume, ResumeReport};
+pub use status::{Checkpoint, RunControls, checkpoints, controls};
+pub use undo::Undo;
+
+use crate::core::base::error::{CockpitError, Result};
+use crate::core::rstack::run::Snapshot;
+
+pub fn is_enabled(snapshot: &Snapshot) -> Result<bool> {
+    Ok(snapshot.project.env.cockpit_controls || snapshot.policy()?.enables_cockpit())
+}
+
+fn require_enabled(snapshot: &Snapshot) -> Result<()> {
+    if !is_enabled(snapshot)? {
+        return Err(CockpitError::Disabled.into());
+    }
+    Ok(())
+}

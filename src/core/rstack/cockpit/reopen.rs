@@ -1,0 +1,158 @@
+//! Making a task that waits on a person claimable again. Its gates and its attempts stay as they
+//! are.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::action::{Operation, Performed};
+use super::ending::Ending;
+use crate::core::base::error::{CockpitError, Error, InputError, Result};
+use crate::core::base::store::{Stage, TaskId};
+use crate::core::rstack::records::events::Event;
+use crate::core::rstack::records::task_edit::TaskEdit;
+use crate::core::rstack::records::task_status::TaskStatus;
+use crate::core::rstack::records::tasks::Task;
+use crate::core::rstack::records::{SOURCE, ledger};
+use crate::core::rstack::run::{Run, Snapshot};
+use crate::core::rstack::{pipeline, tell};
+use crate::core::trust::access::Need;
+use crate::core::trust::change::{Commit, Decider, Finished, Step, TaskState, Write};
+use crate::core::trust::journal::{Outcome, Told};
+
+pub struct Reopen {
+    pub task: String,
+    pub tell: Option<String>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct ReopenPlan {
+    pub task: TaskId,
+    pub status: String,
+    /// Why its last validation failed.
+    pub failures: Vec<String>,
+    pub needs_override: bool,
+    pub telling: Option<Told>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ReopenReport {
+    pub task_id: TaskId,
+}
+
+impl Operation for Reopen {
+    type Plan = ReopenPlan;
+    type Report = ReopenReport;
+    const NAME: &'static str = ledger::REOPEN;
+    const NEED: Need = Need::Operator;
+    const USES_APPROVALS: bool = false;
+
+    fn part(&self) -> Option<&str> {
+        Some(&self.task)
+    }
+
+    fn find_part(&self, run: &Run) -> Result<Option<String>> {
+        Ok(Some(self.find(run)?.id.to_string()))
+    }
+
+    fn plan(&self, run: &Run, _: &[Finished]) -> Result<ReopenPlan> {
+        let task = self.find(run)?;
+        if !task.waits_for_a_person() {
+            return Err(CockpitError::NotWaiting {
+                task: task.id.to_string(),
+                status: task.status.text.clone(),
+                run: run.id.to_string(),
+            }
+            .into());
+        }
+        Ok(ReopenPlan {
+            task: task.id.clone(),
+            status: task.status.text.clone(),
+            failures: run.failed_checks(task),
+            needs_override: pipeline::spent_budget(run, task)?.is_some(),
+            telling: self
+                .tell
+                .as_ref()
+                .map(|text| tell::plan(run, Some(&task.id), text))
+                .transpose()?
+                .flatten(),
+        })
+    }
+
+    fn preview(&self, plan: &ReopenPlan) -> Performed<ReopenReport> {
+        Performed {
+            report: ReopenReport {
+                task_id: plan.task.clone(),
+            },
+            outcome: Outcome::Done,
+            summary: format!("reopened {}, which was {}", plan.task, plan.status),
+            error: None,
+        }
+    }
+
+    fn perform(
+        &self,
+        run: &Run,
+        plan: ReopenPlan,
+        commit: &mut Commit,
+        ending: &Ending,
+    ) -> Result<Performed<ReopenReport>> {
+        let performed = self.preview(&plan);
+        let actor = commit.actor.name();
+        let mut then: Vec<_> = plan
+            .telling
+            .iter()
+            .map(|told| tell::write(&run.id, told, actor, "reopened this task"))
+            .collect();
+        then.push(Write::event(
+            &run.id,
+            &Event::TaskReopened {
+                actor,
+                task_id: &plan.task,
+                was: &plan.status,
+                source: SOURCE,
+            },
+            run.project.now(),
+        ));
+        then.extend(ending.writes(&performed));
+        if let Some(Write::Entry(act)) = then.last_mut() {
+            act.told = plan.telling;
+        }
+
+        let lock = run.dir.join("tasks.json").lock()?;
+        let snapshot = Snapshot::of(run.project);
+        let fresh = snapshot.run(&run.id);
+        let task = fresh.task(&plan.task)?;
+        if task.status.text != plan.status {
+            return Err(Error::changed(format_args!("task {}", plan.task)));
+        }
+        let tasks = TaskEdit::of(&lock, fresh.tasks()?, task)?.ending(TaskStatus::Ready)?;
+        let decider = Decider::Task {
+            run: run.id.clone(),
+            task: plan.task.clone(),
+            left: TaskState::with_status(TaskStatus::Ready),
+        };
+        commit.decide(
+            Step::last(decider, format!("{} was reopened", plan.task), then),
+            || tasks.save(&lock),
+        )?;
+        drop(lock);
+        commit.follow_up()?;
+        Ok(performed)
+    }
+}
+
+impl Reopen {
+    fn find<'r>(&self, run: &'r Run) -> Result<&'r Task> {
+        let tasks = run.tasks()?;
+        let by_stage = || tasks.get(&Stage::named(&self.task).ok()?.id().into());
+        let found = tasks.get(&self.task.as_str().into()).or_else(by_stage);
+        found.ok_or_else(|| {
+            InputError::NoTask {
+                typed: self.task.clone(),
+                run: run.id.to_string(),
+            }
+            .into()
+        })
+    }
+}

@@ -1,0 +1,167 @@
+//! Putting a question to the people who run the project.
+
+use serde_json::json;
+
+use crate::core::base::error::{InputError, Result};
+use crate::core::base::js;
+use crate::core::base::store::{Document, Element, Project, ProjectPath, Stage, json};
+use crate::core::rstack::records::decisions::{Decision, Decisions, Impact};
+use crate::core::rstack::records::events::{self, Event};
+use crate::core::rstack::run::Snapshot;
+use crate::core::trust::access::Need;
+use crate::core::trust::change::{Change, Commit, Decider, Finished, Plan, Step, Subject, Write};
+use crate::core::trust::journal::{Action, Outcome};
+
+pub struct AddDecision {
+    pub run: String,
+    pub question: String,
+    pub impact: Impact,
+    pub before: String,
+    pub options: Vec<String>,
+    pub recommendation: Option<String>,
+    pub owner: Option<String>,
+}
+
+pub struct AddPlan {
+    pub decision: Decision,
+    /// An interrupted attempt has added it.
+    is_added: bool,
+}
+
+impl Change for AddDecision {
+    type Plan = AddPlan;
+    type Done = Decision;
+
+    fn prepare(&self, snapshot: &Snapshot, finished: &[Finished]) -> Result<AddPlan> {
+        if js::trim(&self.question).is_empty() {
+            return Err(InputError::EmptyQuestion.into());
+        }
+        let run = snapshot.run(&snapshot.project.find_run(&self.run)?);
+        for Finished { subject, .. } in finished
+            .iter()
+            .filter(|act| act.is_complete && act.subject.action == Action::AddDecision)
+        {
+            let added = run
+                .decisions()?
+                .get(subject.target.as_deref().unwrap_or_default());
+            if let Some(added) = added
+                && added.question == self.question
+                && subject.run_id().as_ref() == Some(&run.id)
+            {
+                return Ok(AddPlan {
+                    decision: added.clone(),
+                    is_added: true,
+                });
+            }
+        }
+        let value = json!({
+            "decision_id": run.decisions()?.next_id(),
+            "question": self.question,
+            "impact": self.impact,
+            "required_before_stage": Stage::named(&self.before)?,
+            "options": self.options,
+            "recommendation": self.recommendation,
+            "owner": self.owner,
+            "created_at": snapshot.project.now(),
+        });
+        Ok(AddPlan {
+            decision: Decision::new(&run.id, 0, &Element { line: 0, value }),
+            is_added: false,
+        })
+    }
+
+    fn subject(&self, plan: Option<&AddPlan>) -> Subject {
+        let plan = plan.map(|plan| &plan.decision);
+        let run = plan.map_or(self.run.as_str(), |decision| decision.run_id.as_str());
+        Subject::new(
+            Action::AddDecision,
+            Some(run),
+            plan.map(|decision| &decision.decision_id),
+        )
+    }
+
+    fn need(&self, _: &AddPlan) -> Need {
+        Need::Nothing
+    }
+
+    fn files(&self, project: &Project, plan: &AddPlan) -> Vec<ProjectPath> {
+        let dir = project.run_dir(&plan.decision.run_id);
+        events::files(&dir)
+            .into_iter()
+            .chain([dir.join("decisions.json")])
+            .collect()
+    }
+
+    fn preview(&self, plan: AddPlan) -> Decision {
+        plan.decision
+    }
+
+    fn apply(
+        &self,
+        snapshot: &Snapshot,
+        mut plan: AddPlan,
+        commit: &mut Commit,
+    ) -> Result<Decision> {
+        let run = plan.decision.run_id.clone();
+        let now = snapshot.project.now();
+        let dir = snapshot.project.run_dir(&run);
+        let lock = dir.join("decisions.json").lock()?;
+        // RStack may have added one of its own since the plan was made.
+        plan.decision.decision_id = Decisions::read(&dir, &run)?.next_id();
+        let mut document = Document::read(
+            lock.target(),
+            &json::pretty(&json!({ "run_id": run, "updated_at": now, "decisions": [] })),
+        )?;
+        let mut stored = json!(plan.decision);
+        stored["resolved_at"] = "".into();
+        let list = document.list_path("decisions");
+        document.push(&list, &stored)?;
+        if !list.is_empty() {
+            document.set(&[], "updated_at", &now)?;
+        }
+
+        commit.begin(self.subject(Some(&plan)))?;
+        let Decision {
+            decision_id,
+            impact,
+            required_before_stage,
+            question,
+            ..
+        } = &plan.decision;
+        let then = vec![
+            Write::event(
+                &run,
+                &Event::DecisionAdded {
+                    decision_id,
+                    impact: *impact,
+                    required_before_stage,
+                },
+                now,
+            ),
+            Write::entry(commit.act(Outcome::Requested, Some(question.clone()))),
+        ];
+        let decider = Decider::DecisionAdded {
+            run,
+            id: decision_id.clone(),
+            question: question.clone(),
+        };
+        commit.decide(
+            Step::last(decider, format!("{decision_id} was added"), then),
+            || lock.replace(document.text()),
+        )?;
+        drop(lock);
+        commit.follow_up()?;
+        Ok(plan.decision)
+    }
+}
+
+impl Plan for AddPlan {
+    /// Only the id and the time can differ, and nobody confirmed those.
+    fn matches(&self, confirmed: &Self) -> bool {
+        self.decision.run_id == confirmed.decision.run_id
+    }
+
+    fn is_already_so(&self) -> bool {
+        self.is_added
+    }
+}

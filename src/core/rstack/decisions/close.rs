@@ -1,0 +1,336 @@
+//! Resolving or waiving a decision.
+
+use serde::Serialize;
+
+use super::Decided;
+use crate::core::base::error::{Error, GateError, InputError, Result};
+use crate::core::base::js;
+use crate::core::base::store::{At, Project, ProjectPath, json};
+use crate::core::base::time::Time;
+use crate::core::gate::Proof;
+use crate::core::rstack::records::Stamp;
+use crate::core::rstack::records::decisions::{Decision, DecisionStatus, Decisions};
+use crate::core::rstack::records::events::{self, Event};
+use crate::core::rstack::records::request_log::{self, Attempt};
+use crate::core::rstack::run::Snapshot;
+use crate::core::rstack::tell;
+use crate::core::trust::access::Need;
+use crate::core::trust::change::{
+    Change, Commit, Decider, Finished, Plan, Refusal, RunWrite, Step, Subject, Write,
+};
+use crate::core::trust::journal::{self, Act, Action, Amendment, Outcome, Told, seal};
+use crate::core::trust::signatures::Claim;
+
+pub struct CloseDecision {
+    pub id: String,
+    pub run: Option<String>,
+    /// `Resolved` or `Waived`.
+    pub status: DecisionStatus,
+    pub text: String,
+    pub amend: bool,
+    /// Words for the agent.
+    pub tell: Option<String>,
+    /// The caller could give proof to an answer that has none.
+    pub can_countersign: bool,
+}
+
+pub struct ClosePlan {
+    pub decision: Decided,
+    pub goal: Option<String>,
+    /// Absent also when the task has these words already.
+    pub telling: Option<Told>,
+    work: CloseKind,
+}
+
+#[derive(PartialEq)]
+enum CloseKind {
+    Close,
+    Countersign,
+
+    Nothing,
+}
+
+pub struct Closed {
+    pub decision: Decided,
+    /// The same answer was there before.
+    pub already: bool,
+}
+
+#[derive(Serialize)]
+struct Closing<'a> {
+    status: DecisionStatus,
+    resolution: &'a str,
+    resolved_by: &'a str,
+    resolved_at: Time,
+    updated_at: Time,
+    #[serde(flatten)]
+    stamp: &'a Stamp,
+}
+
+impl Change for CloseDecision {
+    type Plan = ClosePlan;
+    type Done = Closed;
+
+    fn prepare(&self, snapshot: &Snapshot, _: &[Finished]) -> Result<ClosePlan> {
+        if js::trim(&self.text).is_empty() {
+            return Err(InputError::EmptyAnswer.into());
+        }
+        let decision = super::find(snapshot, &self.id, self.run.as_deref())?;
+        let run = snapshot.run(&decision.run_id);
+        let needs_it = run.readable_tasks().iter().find(|task| {
+            decision
+                .due()
+                .is_some_and(|due| task.recorded_stages().contains(&due))
+        });
+        let telling = self
+            .tell
+            .as_ref()
+            .map(|text| tell::plan(&run, needs_it.map(|task| &task.id), text))
+            .transpose()?
+            .flatten();
+        let work = if decision.status == self.status && decision.resolution == self.text {
+            if self.can_countersign && decision.proof() == Some(Proof::None) {
+                CloseKind::Countersign
+            } else if telling.is_some() {
+                CloseKind::Close
+            } else {
+                CloseKind::Nothing
+            }
+        } else if decision.is_pending() || self.amend {
+            CloseKind::Close
+        } else {
+            let Decision {
+                decision_id,
+                resolved_by,
+                resolution,
+                ..
+            } = &*decision;
+            let answer = format!(
+                "{} by {resolved_by}: {resolution}",
+                json::word(&decision.status)
+            );
+            return Err(GateError::AlreadyAnswered {
+                what: decision_id.clone(),
+                answer,
+            }
+            .into());
+        };
+        Ok(ClosePlan {
+            goal: run.goal(),
+            telling,
+            decision,
+            work,
+        })
+    }
+
+    fn subject(&self, plan: Option<&ClosePlan>) -> Subject {
+        let action = if self.status == DecisionStatus::Waived {
+            Action::Waive
+        } else {
+            Action::Resolve
+        };
+        Subject::new(
+            action,
+            plan.map(|plan| plan.decision.run_id.as_str())
+                .or(self.run.as_deref()),
+            Some(&self.id),
+        )
+    }
+
+    fn claims(&self, plan: &ClosePlan) -> Vec<Claim> {
+        vec![Claim {
+            occasion: Some(plan.decision.question.clone()),
+            comment: Some(self.text.clone()),
+            ..self.subject(Some(plan)).claim()
+        }]
+    }
+
+    fn need(&self, plan: &ClosePlan) -> Need {
+        if plan.is_already_so() {
+            Need::Nothing
+        } else {
+            Need::Manager
+        }
+    }
+
+    fn files(&self, project: &Project, plan: &ClosePlan) -> Vec<ProjectPath> {
+        let dir = project.run_dir(&plan.decision.run_id);
+        events::files(&dir)
+            .into_iter()
+            .chain([dir.join("decisions.json"), request_log::path(project)])
+            .collect()
+    }
+
+    fn preview(&self, plan: ClosePlan) -> Closed {
+        Closed {
+            already: plan.work == CloseKind::Nothing,
+            decision: plan.decision,
+        }
+    }
+
+    fn apply(&self, snapshot: &Snapshot, plan: ClosePlan, commit: &mut Commit) -> Result<Closed> {
+        let project = snapshot.project;
+        let subject = self.subject(Some(&plan));
+        let seen = &*plan.decision;
+        let stamp = commit.begin(subject.clone())?;
+        let now = project.now();
+        let closed = Decision {
+            status: self.status,
+            resolution: self.text.clone(),
+            resolved_by: commit.actor.name().to_owned(),
+            resolved_at: Some(now),
+            updated_at: Some(now),
+            ..seen.clone()
+        };
+        let fingerprint = closed.fingerprint();
+        if !seen.is_pending() {
+            commit.announce(Amendment {
+                fact: seal::decision_fact(&seen.run_id, &seen.decision_id),
+                from: seen.fingerprint().to_string(),
+                to: fingerprint.to_string(),
+            })?;
+        }
+        let run = &closed.run_id;
+        let attempt = self.attempt(&subject, &closed.resolved_by, &stamp);
+        let mut then = Vec::from(traces_of(&closed, &stamp.act_id, now));
+        then.push(Write::Attempt(attempt.line(project, None)));
+        then.extend(last_writes(&plan, &closed, commit));
+        let decider = Decider::DecisionClosed {
+            run: run.clone(),
+            fingerprint,
+        };
+        let effect = format!("{} was {}", closed.decision_id, json::word(&self.status));
+        let step = Step::last(decider, effect, then);
+        let closing = Closing {
+            status: self.status,
+            resolution: &closed.resolution,
+            resolved_by: &closed.resolved_by,
+            resolved_at: now,
+            updated_at: now,
+            stamp: &stamp,
+        };
+        commit.decide(step, || closing.write(&project.run_dir(run), seen))?;
+        commit.follow_up()?;
+        Ok(Closed {
+            decision: Decided::of(&Snapshot::of(project).run(run), &closed),
+            already: false,
+        })
+    }
+
+    fn log_refusal(&self, project: &Project, refusal: &Refusal) -> Result<()> {
+        let attempt = self.attempt(&refusal.subject, refusal.actor, &refusal.stamp);
+        request_log::path(project).append(&[attempt.line(project, Some(refusal.error))])
+    }
+}
+
+/// What RStack itself writes when a decision is closed.
+fn traces_of(closed: &Decision, act_id: &str, now: Time) -> [Write; 2] {
+    let event = Event::DecisionResolved {
+        decision_id: &closed.decision_id,
+        status: closed.status,
+        resolved_by: &closed.resolved_by,
+        act_id,
+    };
+    let trace = RunWrite::Trace {
+        kind: "decision".to_owned(),
+        act_id: act_id.to_owned(),
+        fields: serde_json::json!({
+            "decision_id": closed.decision_id,
+            "status": closed.status,
+            "resolution": closed.resolution,
+            "act_id": act_id,
+        }),
+    };
+    [
+        Write::event(&closed.run_id, &event, now),
+        trace.of(&closed.run_id),
+    ]
+}
+
+/// Telling the agent, and the journal's entry.
+fn last_writes(plan: &ClosePlan, closed: &Decision, commit: &Commit) -> Vec<Write> {
+    let mut writes = Vec::new();
+    if let Some(told) = &plan.telling {
+        let occasion = format!("{} {}", json::word(&closed.status), closed.decision_id);
+        writes.push(tell::write(
+            &closed.run_id,
+            told,
+            &closed.resolved_by,
+            &occasion,
+        ));
+    }
+    let is_countersignature = plan.work == CloseKind::Countersign;
+    let answer = journal::Answered {
+        record: closed.fingerprint(),
+        sha256: None,
+        evidence: None,
+        is_anothers: false,
+        countersigns: is_countersignature.then(|| plan.decision.resolved_by.clone()),
+    };
+    writes.push(Write::entry(Act {
+        answer: Some(answer),
+        told: plan.telling.clone(),
+        ..commit.act(Outcome::Done, Some(closed.resolution.clone()))
+    }));
+    writes
+}
+
+impl CloseDecision {
+    fn attempt(&self, subject: &Subject, actor: &str, stamp: &Stamp) -> Attempt {
+        Attempt {
+            kind: Some("decision".to_owned()),
+            id: subject.target.clone(),
+            decision: Some(json::word(&self.status)),
+            resolved_by: Some(actor.to_owned()),
+            run_id: subject.run.clone(),
+            stamp: Some(stamp.clone()),
+            ..Attempt::default()
+        }
+    }
+}
+
+impl Closing<'_> {
+    /// Under the file's lock, and only if the decision is still what was `seen`.
+    fn write(&self, dir: &ProjectPath, seen: &Decision) -> Result<()> {
+        dir.join("decisions.json").edit("", |document| {
+            let stored = Decisions::read(dir, &seen.run_id)?;
+            let Some(current) = stored
+                .all
+                .get(seen.index)
+                .filter(|current| is_same(current, seen))
+            else {
+                return Err(Error::changed(&seen.decision_id));
+            };
+            let list = document.list_path("decisions");
+            document.merge(&[&list[..], &[At::Index(current.index)]].concat(), self)?;
+            if list.is_empty() {
+                Ok(())
+            } else {
+                document.set(&[], "updated_at", &self.updated_at)
+            }
+        })
+    }
+}
+
+impl ClosePlan {
+    pub fn countersigns(&self) -> bool {
+        self.work == CloseKind::Countersign
+    }
+}
+
+impl Plan for ClosePlan {
+    fn matches(&self, confirmed: &Self) -> bool {
+        self.work == confirmed.work
+            && self.telling == confirmed.telling
+            && is_same(&self.decision, &confirmed.decision)
+    }
+
+    fn is_already_so(&self) -> bool {
+        self.work == CloseKind::Nothing
+    }
+}
+
+/// The same question and the same answer, however RStack has rewritten the file around them.
+fn is_same(a: &Decision, b: &Decision) -> bool {
+    a.fingerprint() == b.fingerprint()
+}

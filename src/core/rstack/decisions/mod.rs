@@ -1,0 +1,96 @@
+//! Finding, adding and closing decisions.
+
+mod add;
+mod close;
+
+use std::ops::Deref;
+
+use crate::core::base::error::{InputError, Result};
+use crate::core::base::store::{Reading, RunId};
+use crate::core::gate::Proof;
+use crate::core::rstack::backing::Backing;
+use crate::core::rstack::records::decisions::Decision;
+use crate::core::rstack::run::{Run, Snapshot};
+
+pub use add::{AddDecision, AddPlan};
+pub use close::{CloseDecision, ClosePlan, Closed};
+
+/// A decision, and who is known to have closed it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Decided {
+    pub decision: Decision,
+    pub backing: Option<Backing>,
+}
+
+/// Every decision of one run or of all, in file order. A damaged file is skipped.
+pub fn list(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<Decided>>> {
+    let of_run = |run: &Run| {
+        run.decisions()
+            .iter()
+            .flat_map(|file| &file.all)
+            .map(|decision| Decided::of(run, decision))
+            .collect()
+    };
+    Ok(snapshot
+        .map_runs(&snapshot.run_ids(only)?, of_run)
+        .flatten())
+}
+
+/// The one decision with this id. Of two in one run, a pending one is meant, so that each can be
+/// closed.
+pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Decided> {
+    let only = run.map(|run| snapshot.project.find_run(run)).transpose()?;
+    let look = |run: &Run| -> Result<_> {
+        let file = run.decisions()?;
+        let pending = file.pending().find(|decision| decision.decision_id == id);
+        Ok(pending
+            .or(file.get(id))
+            .map(|decision| Decided::of(run, decision)))
+    };
+    let mut matches = Vec::new();
+    for found in snapshot
+        .map_runs(&snapshot.run_ids(only.as_ref())?, look)
+        .value
+    {
+        // A file that cannot be read may hold the very decision that was meant.
+        matches.extend(found?);
+    }
+    match matches.len() {
+        0 => Err(InputError::NoDecision(id.to_owned()).into()),
+        1 => Ok(matches.remove(0)),
+        _ => Err(InputError::SeveralDecisions {
+            typed: id.to_owned(),
+            runs: matches
+                .iter()
+                .map(|found| found.run_id.to_string())
+                .collect(),
+        }
+        .into()),
+    }
+}
+
+impl Decided {
+    pub fn of(run: &Run, decision: &Decision) -> Self {
+        Self {
+            backing: Backing::of_decision(run, decision),
+            decision: decision.clone(),
+        }
+    }
+
+    pub fn proof(&self) -> Option<Proof> {
+        self.backing.as_ref().map(|backing| backing.proof)
+    }
+
+    pub fn is_unproven(&self) -> bool {
+        self.backing
+            .as_ref()
+            .is_some_and(|backing| backing.is_unproven)
+    }
+}
+
+impl Deref for Decided {
+    type Target = Decision;
+    fn deref(&self) -> &Decision {
+        &self.decision
+    }
+}

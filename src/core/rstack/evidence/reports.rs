@@ -1,0 +1,141 @@
+//! What a task's builder and its validator said.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::core::base::error::{Fault, Result};
+use crate::core::base::js;
+use crate::core::base::store::{Problem, TaskId};
+use crate::core::rstack::records::events;
+use crate::core::rstack::records::tasks::Task;
+use crate::core::rstack::run::Run;
+
+/// From a task's `builder.json` and `validation.json`. All of it is an agent's word.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct TaskReport {
+    pub task_id: TaskId,
+    /// As `tasks.json` has it.
+    pub status: String,
+    pub summary: Option<String>,
+    pub files_modified: Vec<String>,
+    pub tests_run: Vec<String>,
+    pub risks: Vec<String>,
+    /// The validator's, if it has given one.
+    pub verdict: Option<String>,
+    /// The checks that the validator failed.
+    pub issues: Vec<String>,
+    /// Why one of the two files says nothing.
+    pub problems: Vec<String>,
+}
+
+/// One attempt that failed, as the run's events tell it.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct FailedAttempt {
+    pub attempt: usize,
+    /// The builder's summary. RStack keeps that of the latest attempt only.
+    pub summary: Option<String>,
+    /// The checks that the validator failed.
+    pub issues: Vec<String>,
+}
+
+impl TaskReport {
+    pub(super) fn read(run: &Run, task: &Task) -> Self {
+        let mut problems = Vec::new();
+        let mut read = |name: &str| {
+            let read = || -> Result<_> {
+                let path = run.output_dir(task)?.join(name);
+                path.refuse_symlinks()?;
+                path.read_json::<Value>()
+            };
+            match read() {
+                Ok(Some(stored)) => return stored.value,
+                Ok(None) if task.status.loose.is_fresh() || task.is_running() => {}
+                Ok(None) => problems.push(format!("there is no {name}")),
+                Err(error)
+                    if error
+                        .file()
+                        .is_some_and(|file| matches!(file.fault, Fault::Symlink)) =>
+                {
+                    problems.push(format!("{name} is behind a symlink, which is not followed"))
+                }
+                Err(error) => problems.push(format!("{name} {}", Problem::from(&error).message)),
+            }
+            Value::Null
+        };
+        let builder = read("builder.json");
+        let validation = read("validation.json");
+        let issue = |issue: &Value| match (issue["name"].as_str(), words(&issue["evidence"])) {
+            (Some(name), Some(evidence)) => format!("{name}: {evidence}"),
+            _ => words(issue).unwrap_or_default(),
+        };
+        Self {
+            task_id: task.id.clone(),
+            status: task.status.text.clone(),
+            summary: words(&builder["summary"]),
+            files_modified: list(&builder["files_modified"]),
+            tests_run: list(&builder["tests_run"]),
+            risks: list(&builder["risks"]),
+            verdict: words(&validation["status"]),
+            issues: js::items(&validation["issues"]).iter().map(issue).collect(),
+            problems,
+        }
+    }
+}
+
+impl FailedAttempt {
+    pub(super) fn all(run: &Run, id: &TaskId) -> Vec<Self> {
+        let mut attempts = Vec::<Self>::new();
+        let mut started = 0;
+        let wanted = |kind: &[u8]| matches!(kind, b"task_started" | b"retry_decision");
+        // Events that cannot be read shut the gate, and are reported for that.
+        let _ = events::scan(&run.dir, wanted, |event| match event.kind() {
+            _ if event.task_id.as_ref() != Some(id) => {}
+            "task_started" => started += 1,
+            _ => {
+                let fields = event.fields();
+                if fields.text("action").as_deref() != Some("complete") {
+                    attempts.push(Self {
+                        attempt: started,
+                        summary: fields.text("builder_summary"),
+                        issues: fields.texts("issues"),
+                    });
+                }
+            }
+        });
+        // The events cut each issue short. The task's own files have the latest attempt in full.
+        if let Ok(task) = run.task(id)
+            && task.status.loose.is_retry()
+        {
+            let TaskReport {
+                summary, issues, ..
+            } = TaskReport::read(run, task);
+            let logged = attempts
+                .pop_if(|last| last.attempt == started)
+                .map(|last| last.issues)
+                .unwrap_or_default();
+            attempts.push(Self {
+                attempt: started,
+                summary,
+                issues: if issues.is_empty() { logged } else { issues },
+            });
+        }
+        attempts
+    }
+}
+
+/// Text as it stands, and any other value as its JSON.
+fn words(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => None,
+        Value::String(text) => Some(text.clone()),
+        other => Some(other.to_string()),
+    }
+}
+
+fn list(value: &Value) -> Vec<String> {
+    match value {
+        Value::Array(items) => items.iter().filter_map(words).collect(),
+        other => words(other).into_iter().collect(),
+    }
+}

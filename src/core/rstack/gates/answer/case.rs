@@ -1,0 +1,336 @@
+//! Whether one request can take an answer, and what writing it would come to.
+
+use super::{Answered, Answering};
+use crate::core::base::digest::Fingerprint;
+use crate::core::base::error::{GateError, Result};
+use crate::core::base::store::{ArtifactName, json};
+use crate::core::base::time::{MINUTE, Time};
+use crate::core::gate::{Proof, State, Verdict};
+use crate::core::rstack::checkpoints::Slot;
+use crate::core::rstack::gates::dossier::Dossier;
+use crate::core::rstack::gates::find::reload;
+use crate::core::rstack::gates::{Given, Request, Status, effect};
+use crate::core::rstack::records::approvals::{HistoryMark, Record};
+use crate::core::rstack::records::queue::{self, Entry, EntryStatus};
+use crate::core::rstack::run::{Run, Snapshot};
+use crate::core::rstack::tell;
+use crate::core::trust::journal::Told;
+
+/// How far ahead of this clock an earlier record may be, for an approval to be dated after it.
+const CLOCK_SKEW: i64 = 8 * MINUTE;
+
+pub(super) struct Case {
+    pub dossier: Dossier,
+    pub work: AnswerWrite,
+    /// The artifact's records, as they were before anything else was read.
+    pub history: HistoryMark,
+    /// The name on the approval that this one would repeat.
+    pub countersigns: Option<String>,
+    /// Absent also when the task has these words already.
+    pub telling: Option<Told>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum AnswerWrite {
+    /// A run record, dated after this, and the queue.
+    Record {
+        after: Option<Time>,
+    },
+    /// The queue alone.
+    Entry,
+    /// The journal alone, standing behind an approval that has been used. A new record would grant
+    /// another use.
+    Witness(Fingerprint),
+    /// One person's answer to a call.
+    Call,
+    Nothing,
+}
+
+impl Case {
+    pub fn of(answering: &Answering, snapshot: &Snapshot, found: &Request) -> Result<Self> {
+        let artifact = found.artifact();
+        let run = snapshot.existing_run(found.run_id.as_ref());
+        // The mark comes first, so that a record which lands at any later moment is noticed.
+        let history = run
+            .as_ref()
+            .and_then(|run| run.records().ok())
+            .map(|records| records.history_mark(&artifact));
+        let dossier = Dossier::of(
+            snapshot,
+            reload(snapshot, found.run_id.as_ref(), &artifact)?,
+        );
+        answering.check_pins(&dossier)?;
+        let run = ArtifactName::parse(&artifact).and(run);
+        let telling = answering.telling(run.as_ref(), &dossier.request)?;
+        let work = answering.work(snapshot, run.as_ref(), &dossier, telling.is_some())?;
+        let countersigns = answering
+            .to_countersign(&dossier.request)
+            .map(|approval| approval.by.clone().unwrap_or_default());
+        Ok(Self {
+            dossier,
+            work,
+            countersigns,
+            telling,
+            history: history.unwrap_or_default(),
+        })
+    }
+
+    pub fn matches(&self, seen: &Self) -> bool {
+        // A request never changes, and other people's answers are no reason to ask again.
+        if self.work == AnswerWrite::Call {
+            return seen.work == AnswerWrite::Call
+                && self.dossier.digest() == seen.dossier.digest();
+        }
+        let is_as_seen = self.work == seen.work
+            && self.telling == seen.telling
+            && self.countersigns == seen.countersigns
+            && self.dossier.pins() == seen.dossier.pins();
+        self.dossier.request.is_same_gate(&seen.dossier.request)
+            && (self.work == AnswerWrite::Nothing || is_as_seen)
+    }
+
+    pub fn answered(&self, request: Request) -> Answered {
+        Answered {
+            request,
+            sha256: self.dossier.digest(),
+            already: self.work == AnswerWrite::Nothing,
+            told: self.telling.as_ref().map(|told| told.task_id.clone()),
+        }
+    }
+}
+
+impl Answering {
+    fn check_pins(&self, dossier: &Dossier) -> Result<()> {
+        let request = &dossier.request;
+        if let Some(expected) = self.sha256
+            && dossier.digest() != Some(expected)
+        {
+            let actual = dossier.digest().map_or("none".to_owned(), String::from);
+            return Err(GateError::OtherDigest {
+                artifact: request.artifact(),
+                actual,
+                expected: expected.to_string(),
+                reference: request.reference(),
+            }
+            .into());
+        }
+        let actual = dossier.evidence.pinned.sha256();
+        if let Some(expected) = self.evidence_sha256
+            && actual != expected
+        {
+            let artifact = format!("the evidence for {}", request.artifact());
+            return Err(GateError::OtherDigest {
+                artifact,
+                actual: actual.to_string(),
+                expected: expected.to_string(),
+                reference: request.reference(),
+            }
+            .into());
+        }
+        Ok(())
+    }
+
+    fn telling(&self, run: Option<&Run>, request: &Request) -> Result<Option<Told>> {
+        let Some(text) = &self.tell else {
+            return Ok(None);
+        };
+        let run = run.ok_or(GateError::NobodyToTell)?;
+        let waiting = effect::waiting_for(run, &request.artifact());
+        tell::plan(
+            run,
+            request
+                .task_id
+                .as_ref()
+                .or(waiting.first().map(|task| &task.id)),
+            text,
+        )
+    }
+
+    fn work(
+        &self,
+        snapshot: &Snapshot,
+        run: Option<&Run>,
+        dossier: &Dossier,
+        has_words: bool,
+    ) -> Result<AnswerWrite> {
+        let request = &dossier.request;
+        if let Some(call) = &request.call {
+            if self.verdict == Verdict::Approve && !call.is_over {
+                check_approvable(dossier)?;
+            }
+            return self.call_work(request, call);
+        }
+        if request.state == State::Used
+            && let Some(approval) = self.to_countersign(request)
+        {
+            let record = run
+                .zip(approval.record)
+                .and_then(|(run, index)| run.records().ok()?.all.get(index));
+            return Ok(record
+                .map(Record::fingerprint)
+                .or(request.entries.last().map(Entry::fingerprint))
+                .map_or(AnswerWrite::Nothing, AnswerWrite::Witness));
+        }
+        if !has_words
+            && !request.evidence_changed
+            && self.to_countersign(request).is_none()
+            && self.adds_nothing(request)
+        {
+            return Ok(AnswerWrite::Nothing);
+        }
+        if !self.amend
+            && let Some(answer) = self.opposite_answer(request)
+        {
+            return Err(GateError::AlreadyAnswered {
+                what: request.artifact(),
+                answer,
+            }
+            .into());
+        }
+        if self.verdict == Verdict::Approve {
+            check_approvable(dossier)?;
+        }
+        queue::check_rewritable(snapshot.project, &request.artifact())?;
+        match run {
+            Some(run) => Ok(AnswerWrite::Record {
+                after: self.check_record(run, request)?,
+            }),
+            None if request.entries.is_empty() => {
+                Err(GateError::NoEntry(request.artifact()).into())
+            }
+            None => Ok(AnswerWrite::Entry),
+        }
+    }
+
+    /// The approval that this answer would give proof to.
+    fn to_countersign<'r>(&self, request: &'r Request) -> Option<&'r Given> {
+        if self.verdict != Verdict::Approve || !self.can_countersign {
+            return None;
+        }
+        let approval = request.approval()?;
+        let lacks_proof = if request.state == State::Used {
+            approval.backing.proof == Proof::None
+        } else {
+            !approval.backing.is_firm
+        };
+        lacks_proof.then_some(approval)
+    }
+
+    fn adds_nothing(&self, request: &Request) -> bool {
+        // Running a command again must not buy another use, when its first run was a
+        // countersignature or was cut short.
+        if self.verdict == Verdict::Approve
+            && request.state == State::Used
+            && let Some(Given { backing, .. }) = request.approval()
+        {
+            return backing.countersigns().is_some()
+                || backing
+                    .witness
+                    .as_ref()
+                    .is_some_and(|witness| witness.recovered);
+        }
+        if self.comment.is_some() && self.comment.as_deref() != request.comment() {
+            return false;
+        }
+        match (self.verdict, &request.state) {
+            (Verdict::Approve, State::Approved(_)) => true,
+            // The Hub restores on the queue's word alone, so a rejection has to reach the queue.
+            (Verdict::Reject, State::Rejected(_)) => {
+                !request.kind.is_restore()
+                    || request
+                        .entries
+                        .last()
+                        .is_none_or(|entry| entry.status() != EntryStatus::Approved)
+            }
+            _ => false,
+        }
+    }
+
+    /// The answer that this one would overrule, in words.
+    fn opposite_answer(&self, request: &Request) -> Option<String> {
+        let say = |status: Status, by: Option<&str>| {
+            Some(format!(
+                "{} by {}",
+                json::word(&status),
+                by.unwrap_or("someone")
+            ))
+        };
+        match (self.verdict, &request.state) {
+            (Verdict::Approve, State::Rejected(_)) | (Verdict::Reject, State::Approved(_)) => {
+                say(request.status(), request.answered_by())
+            }
+            (Verdict::Approve, _) => say(
+                Status::Rejected,
+                request.unrecorded_rejection()?.resolved_by.as_deref(),
+            ),
+            (Verdict::Reject, _) => None,
+        }
+    }
+
+    /// Fail unless a new record would count, and give the time that it must follow.
+    fn check_record(&self, run: &Run, request: &Request) -> Result<Option<Time>> {
+        let artifact = request.artifact();
+        run.manifest()?;
+        run.records()?.check_appendable(&artifact)?;
+        let mut latest = run.records()?.latest_time(&artifact);
+        if request.kind.is_one_shot() {
+            let consumed_at = request.entries.iter().filter_map(Entry::consumed_at).max();
+            latest = latest
+                .max(consumed_at)
+                .max(run.history()?.last_spent(&request.kind));
+        }
+        if self.verdict == Verdict::Reject {
+            return Ok(latest);
+        }
+        if let Some(stage) = request.kind.restored_stage(&run.id) {
+            Slot::of(run, stage).require()?;
+        }
+        match latest {
+            Some(latest) if latest.since(run.project.now()) > CLOCK_SKEW => {
+                Err(GateError::ClockBehind {
+                    artifact,
+                    latest: latest.to_string(),
+                }
+                .into())
+            }
+            _ => Ok(latest),
+        }
+    }
+}
+
+fn check_approvable(dossier: &Dossier) -> Result<()> {
+    let request = &dossier.request;
+    if let Some(obstacle) = request.obstacle.clone() {
+        return Err(GateError::Obstructed {
+            artifact: request.artifact(),
+            obstacle,
+            reference: request.reference(),
+        }
+        .into());
+    }
+    if let Some(fault) = &dossier.fault {
+        return Err(fault.clone());
+    }
+    // With nobody asking, one manager could approve and restore alone, under the last asker's name.
+    if request.kind.is_restore() && request.state == State::Used {
+        return Err(GateError::RestoreDone.into());
+    }
+    Ok(())
+}
+
+impl Request {
+    /// The Hub rejects in the queue first, and adds its record a moment later.
+    fn unrecorded_rejection(&self) -> Option<&Entry> {
+        let recorded_at = self
+            .answer
+            .as_ref()
+            .filter(|answer| answer.record.is_some())
+            .and_then(|answer| answer.at);
+        let is_unrecorded = |entry: &&Entry| {
+            entry.status() == EntryStatus::Rejected
+                && entry.says_hub_checked_token()
+                && entry.resolved_at() > recorded_at
+        };
+        self.entries.iter().find(is_unrecorded)
+    }
+}

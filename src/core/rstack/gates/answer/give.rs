@@ -1,0 +1,280 @@
+//! Writing one answer: the record that opens the gate decides it, and the journal entry comes last.
+
+use super::case::{AnswerWrite, Case};
+use super::{Answering, Status};
+use crate::core::base::digest::Fingerprint;
+use crate::core::base::error::{Error, Result};
+use crate::core::base::store::json;
+use crate::core::base::time::Time;
+use crate::core::gate::Verdict;
+use crate::core::rstack::gates::dossier::Dossier;
+use crate::core::rstack::gates::{Request, restore};
+use crate::core::rstack::records::Stamp;
+use crate::core::rstack::records::approvals::{NewRecord, ORDERING_SLACK};
+use crate::core::rstack::records::events::Event;
+use crate::core::rstack::records::queue::{Entry, EntryStatus, Queued, Resolution};
+use crate::core::rstack::run::{Run, Snapshot};
+use crate::core::rstack::second_person::SecondPerson;
+use crate::core::rstack::{content, signing_key, tell};
+use crate::core::trust::access::Actor;
+use crate::core::trust::change::{Commit, Decider, RunWrite, Step, Write};
+use crate::core::trust::journal::{self, Act, Outcome, Pins};
+
+pub(super) fn answer(
+    answering: &Answering,
+    snapshot: &Snapshot,
+    case: &Case,
+    commit: &mut Commit,
+) -> Result<()> {
+    let after = match case.work {
+        AnswerWrite::Nothing | AnswerWrite::Call => return Ok(()),
+        AnswerWrite::Record { after } => after,
+        AnswerWrite::Entry => None,
+        AnswerWrite::Witness(record) => return witness(answering, case, record, commit),
+    };
+    let project = snapshot.project;
+    let request = &case.dossier.request;
+    let artifact = request.artifact();
+    let subject = answering.subject_of(request);
+    let stamp = commit.begin(subject.clone())?;
+    let actor = commit
+        .actor
+        .evidence(time_after(after, request, commit.now()));
+    let resolution = Resolution::new(
+        answering.verdict,
+        actor,
+        answering.comment.clone(),
+        Some(stamp.clone()),
+    );
+    let run = match case.work {
+        AnswerWrite::Entry => None,
+        _ => snapshot.existing_run(request.run_id.as_ref()),
+    };
+    let record = run
+        .as_ref()
+        .map(|run| new_record(answering, run, &case.dossier, &resolution, &commit.actor))
+        .transpose()?;
+
+    let mut then = match &record {
+        Some(record) => after_record(record, &stamp, project.now()),
+        None => Vec::new(),
+    };
+    let attempt = answering.attempt(Some(request.id()), &subject, commit.actor.name(), &stamp);
+    then.push(Write::Attempt(attempt.line(project, None)));
+    let written = fingerprint(request, record.as_ref(), &resolution);
+    let pins = run
+        .as_ref()
+        .map(|run| case.dossier.evidence.pinned.pin(run))
+        .transpose()?
+        .flatten();
+    then.extend(last_writes(answering, case, written, pins, commit));
+    let effect = format!(
+        "{artifact} was {}",
+        json::word(&Status::from(answering.verdict))
+    );
+
+    // The Hub answers in the queue first. With that locked, its answer comes wholly before ours, or
+    // after.
+    let queued = Queued::lock(project, request.run_id.as_ref(), &artifact)?;
+    if answers_in(&queued.entries, request) != answers_in(&request.entries, request) {
+        return Err(Error::changed(&artifact));
+    }
+    let decider = decider(request, record.as_ref(), &stamp);
+    commit.decide(Step::last(decider, effect, then), || {
+        if let Some(run) = &run
+            && let Some(record) = &record
+        {
+            run.records()?.append(record, &case.history)?;
+        }
+        queued.set(to_resolve(&queued.entries, resolution.status), &resolution)
+    })?;
+    drop(queued);
+    commit.follow_up()
+}
+
+/// Of the answer as it will be stored: in its record, or else in the queue.
+fn fingerprint(
+    request: &Request,
+    record: Option<&NewRecord>,
+    resolution: &Resolution,
+) -> Fingerprint {
+    if let Some(record) = record {
+        return Fingerprint::of_value(&record.to_value());
+    }
+    let entry = request.entries.last().cloned().unwrap_or_default();
+    entry.resolved(resolution).fingerprint()
+}
+
+fn decider(request: &Request, record: Option<&NewRecord>, stamp: &Stamp) -> Decider {
+    match record {
+        Some(record) => Decider::Record {
+            run: record.run_id.clone(),
+            id: record.id.clone(),
+        },
+        None => Decider::QueueAnswer {
+            run: request.run_id.clone(),
+            artifact: request.artifact(),
+            act_id: stamp.act_id.clone(),
+        },
+    }
+}
+
+fn witness(
+    answering: &Answering,
+    case: &Case,
+    record: Fingerprint,
+    commit: &mut Commit,
+) -> Result<()> {
+    commit.begin(answering.subject_of(&case.dossier.request))?;
+    commit.end(None, last_writes(answering, case, record, None, commit))
+}
+
+/// Any words for the agent, and the journal entry.
+fn last_writes(
+    answering: &Answering,
+    case: &Case,
+    record: Fingerprint,
+    evidence: Option<Pins>,
+    commit: &Commit,
+) -> Vec<Write> {
+    let request = &case.dossier.request;
+    let mut writes = Vec::new();
+    if let Some((run, told)) = request.run_id.as_ref().zip(case.telling.as_ref()) {
+        let occasion = format!(
+            "{} {}",
+            json::word(&Status::from(answering.verdict)),
+            request.kind.short_name()
+        );
+        writes.push(tell::write(run, told, commit.actor.name(), &occasion));
+    }
+    let is_anothers = matches!(case.work, AnswerWrite::Witness(_));
+    let answer = journal::Answered {
+        record,
+        sha256: case.dossier.digest(),
+        evidence,
+        countersigns: case.countersigns.clone(),
+        is_anothers,
+    };
+    writes.push(Write::entry(Act {
+        answer: Some(answer),
+        told: case.telling.clone(),
+        ..commit.act(Outcome::Done, answering.comment.clone())
+    }));
+    writes
+}
+
+/// Now, or just after what is being answered if another machine's clock is a little ahead.
+fn time_after(latest: Option<Time>, request: &Request, now: Time) -> Time {
+    let asked_at = request
+        .asked
+        .at
+        .filter(|asked| asked.since(now) < ORDERING_SLACK);
+    latest
+        .max(asked_at)
+        .map_or(now, |latest| now.max(latest.plus(1)))
+}
+
+fn new_record(
+    answering: &Answering,
+    run: &Run,
+    dossier: &Dossier,
+    resolution: &Resolution,
+    actor: &Actor,
+) -> Result<NewRecord> {
+    let artifact = dossier.request.artifact();
+    let mut record = NewRecord {
+        comments: resolution.comment.clone(),
+        actor: Some(resolution.actor.clone()),
+        stamp: resolution.stamp.clone(),
+        ..NewRecord::new(
+            &run.id,
+            &artifact,
+            answering.verdict.into(),
+            actor.name(),
+            resolution.resolved_at,
+        )
+    };
+    match (answering.verdict, &dossier.restore) {
+        (verdict, Some(preview)) => {
+            record.id = restore::bind_id(&record.id, preview.checkpoint_sha256);
+            record.checkpoint_sha256 = Some(preview.checkpoint_sha256);
+            record.self_approved = verdict == Verdict::Approve
+                && dossier.request.second_person(run.snapshot, actor.name())?
+                    == SecondPerson::Alone;
+        }
+        (Verdict::Reject, None) => record.rejected_sha256 = dossier.file_digest(),
+        (Verdict::Approve, None) => record.artifact_sha256 = dossier.file_digest(),
+    }
+    if let Some(file) = &dossier.file {
+        let kept = content::keep(run.project, &file.path, file.content.sha256);
+        // Nothing about its file may stand in the way of a rejection.
+        if answering.verdict == Verdict::Approve {
+            kept?;
+        }
+    }
+    // A rejection counts without a signature, so it need never be the first to have one.
+    let stays_unsigned =
+        answering.verdict == Verdict::Reject && signing_key::would_be_first(run.project);
+    Ok(if stays_unsigned {
+        record
+    } else {
+        record.signed(run.project.key())
+    })
+}
+
+fn after_record(record: &NewRecord, stamp: &Stamp, now: Time) -> Vec<Write> {
+    let NewRecord {
+        run_id: run,
+        artifact,
+        status,
+        ..
+    } = record;
+    vec![
+        RunWrite::QueueFollows {
+            artifact: artifact.clone(),
+        }
+        .of(run),
+        Write::event(
+            run,
+            &Event::ApprovalGate {
+                artifact,
+                status: *status,
+                act_id: &stamp.act_id,
+            },
+            now,
+        ),
+        RunWrite::Trace {
+            kind: "approval".to_owned(),
+            act_id: stamp.act_id.clone(),
+            fields: record.to_value(),
+        }
+        .of(run),
+    ]
+}
+
+/// What must not have changed in the queue. A gate that merely asks again changes none of it.
+fn answers_in(
+    entries: &[Entry],
+    request: &Request,
+) -> Vec<(EntryStatus, Option<Time>, Option<Time>)> {
+    let is_all_there_is = request.kind.is_read_from_queue();
+    let answered = entries
+        .iter()
+        .filter(|entry| is_all_there_is || !entry.is_pending());
+    answered
+        .map(|entry| (entry.status(), entry.requested_at(), entry.resolved_at()))
+        .collect()
+}
+
+/// Every pending entry, any that gives the opposite answer, and the last, which is the one that the
+/// Hub reads.
+fn to_resolve(entries: &[Entry], status: EntryStatus) -> impl Iterator<Item = &Entry> {
+    let last = entries.last().map(|entry| entry.line);
+    entries.iter().filter(move |entry| {
+        let is_answerable = matches!(
+            entry.status(),
+            EntryStatus::Pending | EntryStatus::Approved | EntryStatus::Rejected
+        );
+        (is_answerable && entry.status() != status) || Some(entry.line) == last
+    })
+}

@@ -1,0 +1,315 @@
+//! Working out which requests a run has, and gathering the facts of each for the gate model.
+
+use indexmap::IndexSet;
+
+use super::wants::{self, Want, Wants};
+use super::{Asked, Given, Request, Urgency, restore};
+use crate::core::base::error::Result;
+use crate::core::base::store::{ArtifactName, RunId};
+use crate::core::gate::{self, Fact, Rule, State, Verdict};
+use crate::core::rstack::backing::Backing;
+use crate::core::rstack::evidence;
+use crate::core::rstack::gates::queue::ByArtifact;
+use crate::core::rstack::kind::Kind;
+use crate::core::rstack::records::approvals::{Check, Record};
+use crate::core::rstack::records::manifest::Manifest;
+use crate::core::rstack::records::queue::{self, Entry, EntryStatus};
+use crate::core::rstack::run::{Run, Snapshot};
+
+pub(super) fn of_run(run: &Run, queued: &ByArtifact) -> Vec<Request> {
+    let wants = wants::of(run).ok();
+    let mut others: IndexSet<&str> = wants
+        .iter()
+        .flat_map(Wants::keys)
+        .map(String::as_str)
+        .collect();
+    if let Ok(records) = run.records() {
+        // A record for one of the Hub's own writes has no effect, and one with an unsafe name is
+        // only an audit finding.
+        others.extend(
+            records.artifacts().filter(|name| {
+                ArtifactName::parse(name).is_some() && !Kind::of(name).is_queue_only()
+            }),
+        );
+    }
+    let mut requests = Vec::new();
+    for (artifact, entries) in queued {
+        requests.push(in_run(run, artifact, entries.clone(), wants.as_ref()));
+    }
+    for artifact in others {
+        if !queued.contains_key(artifact) {
+            requests.push(in_run(run, artifact, Vec::new(), wants.as_ref()));
+        }
+    }
+    requests
+}
+
+/// One request, which need not have been asked for. `wants` is absent when the gates cannot be
+/// read.
+pub(super) fn in_run(
+    run: &Run,
+    artifact: &str,
+    entries: Vec<Entry>,
+    wants: Option<&Wants>,
+) -> Request {
+    let want = wants.and_then(|wants| wants.get(artifact));
+    let mut request = from_queue(run.snapshot, Some(&run.id), artifact, entries);
+    let records = run.records().ok();
+    let latest = records.and_then(|records| records.latest(artifact));
+    if let Some(record) = records.and_then(|records| records.latest_answer(artifact)) {
+        request.answer = Given::in_record(run, record).map(Box::new);
+    }
+    if request.entries.is_empty() {
+        describe_unqueued(&mut request, run, latest, want);
+    }
+    let task = request
+        .kind
+        .task()
+        .or(want.and_then(|want| want.task.as_ref()));
+    request.task_id = task.cloned().or(request.task_id);
+    request.is_asked_for |= want.is_some();
+    request.obstacle = obstacle(run, &request);
+    judge(&mut request, run, want);
+
+    let is_queued = request.entry().is_some_and(Entry::is_pending);
+    // After a change of key, nobody has to sign a finished run again.
+    let is_history =
+        latest.is_some_and(|record| record.failures == [Check::Signature]) && run.is_finished();
+    let is_stray_restore = request.kind.is_restore() && request.entries.is_empty();
+    let matters =
+        want.is_some() || is_queued || (records.is_some() && !is_history && !is_stray_restore);
+    // When the gates cannot be read, what the harness asked for may well be what blocks it.
+    let blocks =
+        want.is_some_and(|want| want.blocks) || (wants.is_none() && !request.kind.is_restore());
+    if matters && request.state.needs_answer() {
+        request.urgency = if blocks {
+            Urgency::Blocking
+        } else {
+            Urgency::Open
+        };
+    }
+    request
+}
+
+/// Where a request with no queue entry comes from, and who is taken to have asked.
+fn describe_unqueued(
+    request: &mut Request,
+    run: &Run,
+    latest: Option<&Record>,
+    want: Option<&Want>,
+) {
+    request.source = match latest {
+        Some(record) => run.dir.join("approvals.json").location(Some(record.line)),
+        None => run.dir.join("tasks.json").location(None),
+    };
+    if let Some(want) = want {
+        request.asked = asked_by_gate(run, want);
+    }
+    if request.asked.at.is_none() {
+        request.asked.at = request.answer.as_ref().and_then(|answer| answer.at);
+    }
+}
+
+fn judge(request: &mut Request, run: &Run, want: Option<&Want>) {
+    let facts = if request.kind.is_restore() {
+        restore::facts(run, request)
+    } else {
+        facts(run, request, want)
+    };
+    let mut facts = match facts {
+        Ok(facts) => facts,
+        Err(_) if request.entry().is_some_and(Entry::is_pending) => vec![Fact::Asked],
+        Err(error) => vec![Fact::faulty(format!("its gate cannot be judged: {error}"))],
+    };
+    let has_moved = request
+        .pins()
+        .is_some_and(|pins| !run.is_finished() && evidence::has_changed(run, pins));
+    // New work is a new draft, though the file that RStack hashes may be as it was.
+    if has_moved {
+        facts.push(Fact::Asked);
+    }
+    request.state = gate::evaluate(&Rule::RSTACK, &facts, run.project.now());
+    request.evidence_changed = has_moved && request.state.is_approved();
+}
+
+/// One of the Hub's own writes, or entries whose run is unnamed or gone. Only the queue speaks for
+/// these.
+pub(super) fn without_run(
+    snapshot: &Snapshot,
+    run: Option<&RunId>,
+    entries: &[Entry],
+) -> Option<Request> {
+    let last = entries.last()?;
+    let mut request = from_queue(snapshot, run, last.artifact(), entries.to_vec());
+    let distrust = queue::distrust(entries);
+    request.obstacle = match run {
+        _ if request.kind.is_queue_only() => distrust.map(String::from),
+        Some(run) => Some(format!("its run, {run}, is not in this project")),
+        None => Some("its queue entry names no run, so no gate would read an answer".to_owned()),
+    };
+    let fact = match last.status() {
+        EntryStatus::Approved | EntryStatus::Unknown if !request.kind.is_queue_only() => {
+            return None;
+        }
+        EntryStatus::Approved if distrust.is_none() && last.is_validly_approved() => {
+            Fact::Answered(last.answer(Verdict::Approve))
+        }
+        _ => last.fact(distrust.unwrap_or("the Hub cannot accept its queue entry")),
+    };
+    request.state = gate::evaluate(&Rule::RSTACK, &[fact], snapshot.project.now());
+    if request.state.needs_answer() {
+        request.urgency = Urgency::Open;
+    }
+    Some(request)
+}
+
+/// What the claim goes by, and then whether the gate has been asked for since.
+fn facts(run: &Run, request: &Request, want: Option<&Want>) -> Result<Vec<Fact>> {
+    let artifact = request.artifact();
+    let mut facts = run.facts(&artifact)?;
+    let mut pending = request.entries.iter().filter(|entry| entry.is_pending());
+    let record = match run.records()?.latest(&artifact) {
+        Some(record) if !facts.is_empty() => record,
+        _ => return Ok(vec![unrecorded(request, want)]),
+    };
+    let is_asked_again = if facts == [Fact::Used] {
+        let spent_at = run.history()?.last_spent(&request.kind);
+        want.is_some()
+            || pending.any(|entry| {
+                entry.is_asked_after(record)
+                    && entry
+                        .requested_at()
+                        .is_none_or(|asked| Some(asked) > spent_at)
+            })
+    } else {
+        want.is_some_and(|want| want.asked_at > record.time())
+            || pending.any(|entry| entry.is_asked_after(record))
+    };
+    if is_asked_again {
+        facts.push(Fact::Asked);
+    }
+    Ok(facts)
+}
+
+/// What the queue amounts to, for a gate that the run has no answer to.
+fn unrecorded(request: &Request, want: Option<&Want>) -> Fact {
+    match request.entry() {
+        Some(last)
+            if !last.is_pending() && (want.is_none() || last.status() == EntryStatus::Approved) =>
+        {
+            last.fact("the run has no record of the queue's answer")
+        }
+        _ => Fact::Asked,
+    }
+}
+
+fn asked_by_gate(run: &Run, want: &Want) -> Asked {
+    let last_event_at = || run.history().ok()?.scanned.last_event_at;
+    Asked {
+        by: run
+            .manifest()
+            .ok()
+            .and_then(Manifest::started_by)
+            .map(String::from),
+        at: want.asked_at.or_else(last_event_at),
+    }
+}
+
+fn obstacle(run: &Run, request: &Request) -> Option<String> {
+    let artifact = request.artifact();
+    if ArtifactName::parse(&artifact).is_none() {
+        return Some("RStack accepts no record for an artifact of this name".to_owned());
+    }
+    if request.kind.is_restore()
+        && let Some(obstacle) = restore::obstacle(run, request)
+    {
+        return Some(obstacle.to_owned());
+    }
+    Some(run.records().ok()?.poison(&artifact)?.explain())
+}
+
+/// A request with all that its queue entries say about it, not yet judged.
+fn from_queue(
+    snapshot: &Snapshot,
+    run: Option<&RunId>,
+    artifact: &str,
+    entries: Vec<Entry>,
+) -> Request {
+    let mut request = Request {
+        run_id: run.cloned(),
+        kind: Kind::of(artifact),
+        task_id: None,
+        state: State::unanswered(),
+        urgency: Urgency::Closed,
+        asked: Asked::default(),
+        is_asked_for: !entries.is_empty(),
+        answer: entries
+            .last()
+            .and_then(|entry| Given::in_entry(snapshot, entry))
+            .map(Box::new),
+        obstacle: None,
+        call: None,
+        evidence_changed: false,
+        source: queue::path(snapshot.project).location(None),
+        entries,
+    };
+    if let Some(entry) = request.entry().cloned() {
+        request.asked = Asked {
+            at: entry.requested_at(),
+            by: entry.requested_by.0,
+        };
+        request.task_id = entry.task_id.0.filter(|task| !task.as_str().is_empty());
+        request.source.line = Some(entry.line);
+    }
+    request
+}
+
+impl Given {
+    fn in_record(run: &Run, record: &Record) -> Option<Self> {
+        let backing = Backing::of_record(run, record);
+        // Countersigning an approval that has been used leaves its record as it is.
+        let by = backing
+            .witness
+            .as_ref()
+            .map(|witness| witness.actor.as_str())
+            .or(record.approver())
+            .map(String::from);
+        Some(Self {
+            by,
+            at: record.time(),
+            comment: record.comments().map(String::from),
+            verdict: record.verdict()?,
+            backing,
+            record: Some(record.index),
+        })
+    }
+
+    fn in_entry(snapshot: &Snapshot, entry: &Entry) -> Option<Self> {
+        if entry.resolved_by.is_none() && entry.resolved_at().is_none() && entry.comment().is_none()
+        {
+            return None;
+        }
+        let backing = Backing::of_entry(snapshot, entry);
+        let by = backing
+            .witness
+            .as_ref()
+            .map(|witness| witness.actor.clone())
+            .or(entry.resolved_by.0.clone());
+        let verdict = if matches!(
+            entry.status(),
+            EntryStatus::Approved | EntryStatus::Consumed
+        ) {
+            Verdict::Approve
+        } else {
+            Verdict::Reject
+        };
+        Some(Self {
+            by,
+            at: entry.resolved_at(),
+            comment: entry.comment().map(String::from),
+            verdict,
+            backing,
+            record: None,
+        })
+    }
+}

@@ -1,0 +1,275 @@
+//! Everything that a person needs in order to judge a request.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::call_files::{self, CallFile};
+use super::{Request, Status, effect};
+use crate::core::base::digest::Digest;
+use crate::core::base::error::{Error, Result};
+use crate::core::base::store::{ProjectPath, json};
+use crate::core::base::time::Time;
+use crate::core::calls::Judged;
+use crate::core::gate::Proof;
+use crate::core::rstack::backing::Backing;
+use crate::core::rstack::checkpoints::{RestorePreview, Slot};
+use crate::core::rstack::content::{self, Content, Difference, SHOWN_BYTES};
+use crate::core::rstack::evidence::{self, Evidence, Outputs};
+use crate::core::rstack::kind::Kind;
+use crate::core::rstack::records::approvals::Record;
+use crate::core::rstack::records::artifacts;
+use crate::core::rstack::records::queue::FurtherRequest;
+use crate::core::rstack::run::{Run, Snapshot};
+use crate::core::trust::signatures::Signed;
+
+#[derive(Clone, Debug)]
+pub struct Dossier {
+    pub request: Request,
+    pub goal: Option<String>,
+    /// Why it was asked for, in the asker's words.
+    pub reason: Option<String>,
+    pub further_requests: Vec<FurtherRequest>,
+    /// What approving it allows.
+    pub effect: String,
+    /// The file that RStack hashes.
+    pub file: Option<HashedFile>,
+    pub evidence: Evidence,
+    /// How that file and the evidence differ from what was last answered.
+    pub changes: Vec<Difference>,
+    /// For a restore: what it would do now.
+    pub restore: Option<RestorePreview>,
+    pub restore_diffs: Vec<Difference>,
+    /// For a call: each file that it is bound to, or would write.
+    pub call_files: Vec<CallFile>,
+    /// For a call: its place is not the one that it was found in.
+    pub is_from_elsewhere: bool,
+    /// Earlier answers, oldest first.
+    pub history: Vec<PastAnswer>,
+    /// Why its file or stage could not be read. That stops an approval, but never a rejection.
+    pub fault: Option<Error>,
+}
+
+#[derive(Clone, Debug)]
+pub struct HashedFile {
+    pub path: ProjectPath,
+    pub content: Content,
+    pub is_template: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct PastAnswer {
+    pub record_id: Option<String>,
+    /// As the record has it.
+    pub status: Option<String>,
+    pub approver: Option<String>,
+    /// Null for a record that is no answer.
+    pub proof: Option<Proof>,
+    pub timestamp: Option<Time>,
+    pub comment: Option<String>,
+    pub sha256: Option<String>,
+    /// The statement and its signature, for `ssh-keygen -Y verify`; null without one.
+    pub signed: Option<Signed>,
+    /// The checks that the record fails.
+    pub issues: Vec<String>,
+}
+
+impl Dossier {
+    pub fn of(snapshot: &Snapshot, request: Request) -> Self {
+        let run = snapshot.existing_run(request.run_id.as_ref());
+        let mut dossier = Self {
+            goal: run.as_ref().and_then(Run::goal),
+            reason: request
+                .entry()
+                .and_then(|entry| entry.detail.0.clone().or(entry.title.0.clone())),
+            further_requests: request.further_requests(),
+            effect: effect::of(run.as_ref(), &request),
+            file: None,
+            evidence: Evidence::default(),
+            changes: Vec::new(),
+            restore: None,
+            restore_diffs: Vec::new(),
+            call_files: Vec::new(),
+            is_from_elsewhere: false,
+            history: Vec::new(),
+            fault: None,
+            request,
+        };
+        match run {
+            Some(run) => dossier.fault = dossier.add_run(&run).err(),
+            None => dossier.add_queue_answers(snapshot),
+        }
+        if let Some(call) = dossier.request.call.clone() {
+            dossier.add_call(snapshot, &call);
+        }
+        dossier
+    }
+
+    pub fn file_digest(&self) -> Option<Digest> {
+        self.file.as_ref().map(|file| file.content.sha256)
+    }
+
+    /// The digest that an approval would be bound to: the file's, or the checkpoint's.
+    pub fn digest(&self) -> Option<Digest> {
+        self.file_digest()
+            .or(self.request.call.as_ref().map(|call| call.thread.sha256))
+            .or(self
+                .restore
+                .as_ref()
+                .map(|restore| restore.checkpoint_sha256))
+    }
+
+    /// What an answer is given about. A gate that merely asks again changes none of it.
+    pub fn pins(&self) -> impl PartialEq {
+        // For these, the request itself is all that there is to judge.
+        let asked = self
+            .request
+            .kind
+            .is_read_from_queue()
+            .then_some((&self.request.asked, &self.reason));
+        (
+            self.request.status(),
+            self.digest(),
+            self.evidence.pinned.sha256(),
+            &self.restore,
+            &self.history,
+            asked,
+        )
+    }
+
+    /// How many of its files and changes cannot be shown in full.
+    pub fn partly_shown(&self) -> usize {
+        let outputs = self
+            .evidence
+            .pinned
+            .files
+            .iter()
+            .chain(&self.evidence.unfinished.files);
+        let of_file = self.file.iter().filter(|file| file.content.note.is_some());
+        outputs.filter(|file| file.note.is_some()).count() + of_file.count()
+    }
+
+    fn add_run(&mut self, run: &Run) -> Result<()> {
+        let artifact = self.request.artifact();
+        let kind = &self.request.kind;
+        let records = run.records().ok();
+        self.history = records
+            .iter()
+            .flat_map(|records| records.history(&artifact))
+            .map(|record| PastAnswer::of(run, record))
+            .collect();
+        if kind.is_restore() {
+            if let Some(stage) = kind.restored_stage(&run.id)
+                && let Ok(checkpoint) = Slot::of(run, stage).verify()
+            {
+                let preview = RestorePreview::of(run, stage, &checkpoint)?;
+                self.restore_diffs = content::restore_diffs(run, &preview);
+                self.restore = Some(preview);
+            }
+            return Ok(());
+        }
+        if let Kind::Destructive(Some(task)) = kind
+            && let Some(blocked) = run
+                .history()
+                .ok()
+                .and_then(|history| history.blocked_action(task))
+        {
+            self.reason = Some(format!(
+                "RStack's guard stopped the agent: {}",
+                blocked.description
+            ));
+        }
+        self.evidence = Evidence::of(run, kind);
+        self.changes = self
+            .request
+            .pins()
+            .map(|pins| Outputs::changes_since(run, pins))
+            .unwrap_or_default();
+
+        self.add_file(run, &artifact)
+    }
+
+    /// The file that an answer is bound to, and how it has changed since the last one.
+    fn add_file(&mut self, run: &Run, artifact: &str) -> Result<()> {
+        let path = artifacts::place(&run.dir, artifact);
+        if let Some(path) = &path {
+            if path.as_path().is_dir() {
+                let why = "is a folder, so an approval would be bound to nothing and cover any \
+                           later text";
+                return Err(path.damaged(None, why));
+            }
+            self.file = Content::read(path, SHOWN_BYTES)?.map(|content| HashedFile {
+                path: path.clone(),
+                is_template: content.text.as_deref().is_some_and(evidence::is_template),
+                content,
+            });
+        }
+        let seen = run.records().ok().and_then(|records| {
+            let mut history = records.history(artifact).rev();
+            history.find_map(|record| record.seen_sha256()?.parse::<Digest>().ok())
+        });
+        if seen.is_some() && seen != self.file_digest() {
+            let path = path.unwrap_or(run.dir.join(artifact));
+            let change = Difference::of(run.project, &path, seen, self.file_digest());
+            self.changes.insert(0, change);
+        }
+        Ok(())
+    }
+
+    fn add_call(&mut self, snapshot: &Snapshot, call: &Judged) {
+        self.is_from_elsewhere = super::call::is_foreign(snapshot, call).unwrap_or(true);
+        self.reason = call.thread.request.reason.clone();
+        self.call_files = call_files::of(snapshot.project, &call.thread.request.call);
+        for answer in &call.answers {
+            self.history.push(PastAnswer {
+                record_id: None,
+                status: Some(json::word(&Status::from(answer.verdict)).to_uppercase()),
+                approver: Some(answer.by.clone()),
+                proof: Some(answer.proof),
+                timestamp: Some(answer.at),
+                comment: answer.comment.clone(),
+                sha256: Some(call.thread.sha256.to_string()),
+                signed: answer.signed.clone(),
+                issues: answer.fault.iter().cloned().collect(),
+            });
+        }
+    }
+
+    fn add_queue_answers(&mut self, snapshot: &Snapshot) {
+        for entry in self
+            .request
+            .entries
+            .iter()
+            .filter(|entry| entry.resolved_by.is_some())
+        {
+            self.history.push(PastAnswer {
+                record_id: None,
+                status: Some(json::word(&entry.status()).to_uppercase()),
+                approver: entry.resolved_by.0.clone(),
+                proof: Some(Backing::of_entry(snapshot, entry).proof),
+                timestamp: entry.resolved_at(),
+                comment: entry.comment().map(String::from),
+                sha256: None,
+                signed: Backing::of_entry(snapshot, entry).signed(),
+                issues: Vec::new(),
+            });
+        }
+    }
+}
+
+impl PastAnswer {
+    fn of(run: &Run, record: &Record) -> Self {
+        Self {
+            record_id: record.id().map(String::from),
+            status: record.claimed_status(),
+            approver: record.approver().map(String::from),
+            proof: record
+                .verdict()
+                .map(|_| Backing::of_record(run, record).of_writer()),
+            timestamp: record.time(),
+            comment: record.comments().map(String::from),
+            sha256: record.seen_sha256().map(String::from),
+            signed: Backing::of_record(run, record).signed(),
+            issues: record.issues(),
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! From what a person typed to exactly one request.
+
+use super::{Queue, Request, call, derive, reference, wants};
+use crate::core::base::error::{InputError, Result};
+use crate::core::base::store::{ArtifactName, RunId, json};
+use crate::core::rstack::kind::Kind;
+use crate::core::rstack::records::{artifacts, queue};
+use crate::core::rstack::run::{Run, Snapshot};
+use crate::core::rstack::{evidence, pipeline};
+
+/// The request with this ref, queue id or artifact name. Several matches are an error, whatever
+/// their state.
+pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request> {
+    let project = snapshot.project;
+    if run.is_none()
+        && let Some(call) = find_call(snapshot, id)?
+    {
+        return Ok(call);
+    }
+    let gate = queue::parse_gate_id(id);
+    let named = match (run, &gate) {
+        (Some(run), _) => Some(project.find_run(run)?),
+        (None, Some((run, _))) => Some(run.clone()),
+        (None, None) => Kind::of_queue_id(id)
+            .and_then(|kind| kind.restore_target())
+            .map(|(run, _)| run),
+    };
+    let named = named.filter(|run| project.run_dir(run).exists());
+    let mut runs = snapshot.run_ids(named.as_ref())?;
+
+    // An entry's id is whatever its writer chose, so it must never stand in for a ref, a gate or a
+    // known name.
+    let (matches, others): (Vec<_>, Vec<_>) = candidates(snapshot, id, &runs, named.is_some())?
+        .into_iter()
+        .partition(|request| request.goes_by(id));
+    if !matches.is_empty() {
+        let found = only_one(id, matches)?;
+        return reload(snapshot, found.run_id.as_ref(), &found.artifact());
+    }
+
+    let is_in_scope = gate
+        .as_ref()
+        .is_none_or(|(run, _)| named.as_ref() == Some(run));
+    let artifact = gate.as_ref().map_or(id, |(_, artifact)| artifact);
+    let is_alone = runs.len() == 1;
+    runs.retain(|run| is_in_scope && knows(&snapshot.run(run), artifact));
+    match runs.as_slice() {
+        [run] if is_alone => reload(snapshot, Some(run), artifact),
+        [] if gate.is_none() && !reference::is_well_formed(id) => only_one(
+            id,
+            others
+                .into_iter()
+                .filter(|request| request.has_entry(id))
+                .collect(),
+        ),
+        [] => Err(InputError::NoRequest(id.to_owned()).into()),
+        _ => Err(InputError::NotAskedFor(id.to_owned()).into()),
+    }
+}
+
+/// As [`find`], for a verdict that a script will act on unseen: an id that only a queue entry
+/// vouches for will not do.
+pub fn find_exactly(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request> {
+    let request = find(snapshot, id, run)?;
+    if !request.goes_by(id) {
+        return Err(InputError::NoRequest(id.to_owned()).into());
+    }
+    Ok(request)
+}
+
+/// The request for one artifact of one run, as it stands in this snapshot.
+pub fn reload(snapshot: &Snapshot, run: Option<&RunId>, artifact: &str) -> Result<Request> {
+    if run.is_none()
+        && let Some(call) =
+            call::call_named(snapshot, artifact)?.filter(|call| call.artifact() == artifact)
+    {
+        return Ok(call);
+    }
+    let entries = queue::entries_of(snapshot.project, run, artifact)?;
+    match snapshot.existing_run(run) {
+        Some(run) => {
+            let mut request =
+                derive::in_run(&run, artifact, entries, wants::of(&run).ok().as_ref());
+            // A listing passes over finished runs, but one request is always checked.
+            if run.is_finished() {
+                request.evidence_changed = request.state.is_approved()
+                    && request
+                        .pins()
+                        .is_some_and(|pins| evidence::has_changed(&run, pins));
+            }
+            Ok(request)
+        }
+        None => derive::without_run(snapshot, run, &entries)
+            .ok_or_else(|| InputError::RequestGone(artifact.to_owned()).into()),
+    }
+}
+
+impl Request {
+    /// Whether this name follows from the request's run and artifact, as all of RStack's queue ids
+    /// do.
+    fn goes_by(&self, id: &str) -> bool {
+        let artifact = self.artifact();
+        let is_gate = queue::parse_gate_id(id)
+            .is_some_and(|(run, named)| self.run_id == Some(run) && artifact == named);
+        artifact == id
+            || is_gate
+            || (self.call.is_some() && self.reference() == id)
+            || (self.call.is_none() && reference::names(id, self.run_id.as_ref(), &artifact))
+            || Kind::of_queue_id(id).as_ref() == Some(&self.kind)
+    }
+
+    fn has_entry(&self, id: &str) -> bool {
+        self.entries
+            .iter()
+            .any(|entry| entry.id.as_deref() == Some(id))
+    }
+}
+
+/// An asker has some say in a call's ref, so one never stands in for the ref of a run's gate.
+fn find_call(snapshot: &Snapshot, id: &str) -> Result<Option<Request>> {
+    let Some(call) = call::call_named(snapshot, id)? else {
+        return Ok(None);
+    };
+    let mut likely = snapshot.run_ids(None)?;
+    likely.retain(|run| reference::is_well_formed(id) && reference::may_be_in(id, run));
+    let mut matches = if likely.is_empty() {
+        Vec::new()
+    } else {
+        of_runs(snapshot, &likely)?
+    };
+    matches.retain(|request| request.goes_by(id));
+    matches.push(call);
+    only_one(id, matches).map(Some)
+}
+
+/// The requests that `id` could name. A ref or a named run spares reading the other runs.
+fn candidates(
+    snapshot: &Snapshot,
+    id: &str,
+    runs: &[RunId],
+    is_run_named: bool,
+) -> Result<Vec<Request>> {
+    if is_run_named {
+        return of_runs(snapshot, runs);
+    }
+    if reference::is_well_formed(id) {
+        let likely: Vec<_> = runs
+            .iter()
+            .filter(|run| reference::may_be_in(id, run))
+            .cloned()
+            .collect();
+        let requests = of_runs(snapshot, &likely)?;
+        if requests.iter().any(|request| request.goes_by(id)) {
+            return Ok(requests);
+        }
+    }
+    // A listing would take a queue that cannot be read for an empty one.
+    queue::path(snapshot.project).open()?;
+    Ok(super::list(snapshot, None, false)?.value)
+}
+
+/// The requests of a few runs, without parsing the rest of the queue.
+fn of_runs(snapshot: &Snapshot, runs: &[RunId]) -> Result<Vec<Request>> {
+    let needles: Vec<_> = runs.iter().map(RunId::as_str).collect();
+    let queue = Queue::of_runs(snapshot, &needles)?.value;
+    Ok(runs
+        .iter()
+        .flat_map(|run| queue.requests_of(&snapshot.run(run)))
+        .collect())
+}
+
+fn only_one(id: &str, mut matches: Vec<Request>) -> Result<Request> {
+    let describe = |request: &Request| {
+        let place = request
+            .run_id
+            .as_ref()
+            .map_or_else(|| request.id(), RunId::to_string);
+        format!(
+            "{}  {:<9}  {place}",
+            request.reference(),
+            json::word(&request.status())
+        )
+    };
+    match matches.len() {
+        0 => Err(InputError::NoRequest(id.to_owned()).into()),
+        1 => Ok(matches.remove(0)),
+        _ => Err(InputError::SeveralRequests {
+            typed: id.to_owned(),
+            rows: matches.iter().map(describe).collect(),
+        }
+        .into()),
+    }
+}
+
+/// Whether a gate of this run, now or later, or a file in it goes by this name.
+fn knows(run: &Run, artifact: &str) -> bool {
+    if ArtifactName::parse(artifact).is_none() {
+        return false;
+    }
+    let tasks = run.readable_tasks();
+    let requires_it = |task| {
+        pipeline::required_approvals(run, task).is_ok_and(|required| required.contains(artifact))
+    };
+    match Kind::of(artifact) {
+        // RStack's guard names the task `unknown` when none is in progress.
+        Kind::Destructive(Some(id)) if id.as_str() == "unknown" => true,
+        Kind::NoTests(id) | Kind::Override(id) | Kind::Destructive(Some(id)) => {
+            run.task(&id).is_ok()
+        }
+        Kind::Destructive(None) => true,
+        Kind::Document(_) | Kind::Stage(_) => {
+            artifacts::has_file_named(&run.dir, artifact)
+                || artifact == artifacts::RELEASE
+                || tasks.iter().any(requires_it)
+        }
+        Kind::Restore(_) | Kind::EnvWrite(_) | Kind::ArtifactWrite(_) | Kind::Call(..) => false,
+    }
+}

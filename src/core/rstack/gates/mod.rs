@@ -1,0 +1,285 @@
+//! What waits for approval, its true state, and answering it.
+//!
+//! A request is one call, or one artifact in one run. For the latter the queue only says who asked:
+//! the state comes from the run's records, its events and the files' digests, as it does for a
+//! claim.
+
+mod answer;
+mod ask;
+mod call;
+mod call_files;
+mod derive;
+mod dossier;
+mod effect;
+mod find;
+mod list;
+mod queue;
+mod reference;
+mod restore;
+mod signed;
+mod verdict;
+mod waiting;
+mod wants;
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::core::base::error::Location;
+use crate::core::base::remedy::Remedy;
+use crate::core::base::store::{RunId, TaskId, json};
+use crate::core::base::time::Time;
+use crate::core::calls::Judged;
+use crate::core::gate::{Proof, State, Verdict, Waiting};
+use crate::core::rstack::backing::Backing;
+use crate::core::rstack::kind::Kind;
+use crate::core::rstack::records::queue::{Entry, FurtherRequest, gate_id};
+use crate::core::trust::journal::Pins;
+
+pub use answer::{AnswerPlan, Answered, Answering};
+pub use ask::{Ask, AskPlan};
+pub use call::{call_named, enforced, list_calls};
+pub use call_files::CallFile;
+pub use dossier::{Dossier, PastAnswer};
+pub use find::{find, find_exactly, reload};
+pub use list::list;
+pub use reference::reference;
+pub use restore::Grant;
+pub use signed::signature_fault;
+pub use verdict::{Demands, caution, verdict};
+pub use waiting::Wait;
+
+pub use self::queue::Queue;
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub run_id: Option<RunId>,
+    pub kind: Kind,
+    pub task_id: Option<TaskId>,
+    pub state: State,
+    pub urgency: Urgency,
+    pub asked: Asked,
+    /// Someone or something is asking for it, beyond there being a record of it.
+    pub is_asked_for: bool,
+    /// The latest answer, even if the request has come back since.
+    pub answer: Option<Box<Given>>,
+    /// It is approved, but a file that the approval pinned has changed since. RStack's gate stays
+    /// open.
+    pub evidence_changed: bool,
+    /// Why approving it here could not open its gate.
+    pub obstacle: Option<String>,
+    pub source: Location,
+    pub call: Option<Arc<Judged>>,
+    /// Its lines in the queue.
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Urgency {
+    /// Its run cannot move without it.
+    Blocking,
+    /// It waits for a person.
+    Open,
+    Closed,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Asked {
+    pub by: Option<String>,
+    pub at: Option<Time>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Given {
+    pub by: Option<String>,
+    pub at: Option<Time>,
+    pub comment: Option<String>,
+    pub verdict: Verdict,
+    pub backing: Backing,
+    /// Its place among the run's records, if one of those holds it.
+    record: Option<usize>,
+}
+
+/// A gate's state, in the six words that people and scripts know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Pending,
+    Approved,
+    Rejected,
+    Consumed,
+    /// Approved, but what was approved has changed.
+    Changed,
+    /// Said to be approved, by a record that the gate does not accept.
+    Untrusted,
+}
+
+impl Request {
+    pub fn artifact(&self) -> String {
+        self.kind.artifact()
+    }
+
+    /// Its queue id or, with no entry, the one that it would have.
+    pub fn id(&self) -> String {
+        if let Some(id) = self.entry().and_then(|entry| entry.id.0.clone()) {
+            return id;
+        }
+        match &self.run_id {
+            Some(run) => gate_id(run, "", &self.artifact()),
+            None => self.artifact(),
+        }
+    }
+
+    pub fn reference(&self) -> String {
+        if let Kind::Call(id, _) = &self.kind {
+            return id.to_string();
+        }
+        reference(self.run_id.as_ref(), &self.artifact())
+    }
+
+    pub fn is_same_gate(&self, other: &Self) -> bool {
+        self.run_id == other.run_id && self.kind == other.kind
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.urgency != Urgency::Closed
+    }
+
+    pub fn is_blocking(&self) -> bool {
+        self.urgency == Urgency::Blocking
+    }
+
+    pub fn status(&self) -> Status {
+        match self.state {
+            State::Pending(_) => Status::Pending,
+            State::Approved(_) => Status::Approved,
+            State::Rejected(_) | State::Expired | State::Withdrawn => Status::Rejected,
+            State::Used => Status::Consumed,
+            State::Changed(_) => Status::Changed,
+            State::Untrusted(_) => Status::Untrusted,
+        }
+    }
+
+    /// Its status for a person, who is told apart the endings that scripts know as `rejected`.
+    pub fn status_in_words(&self) -> String {
+        match self.state {
+            State::Expired => "expired".to_owned(),
+            State::Withdrawn => "withdrawn".to_owned(),
+            _ => json::word(&self.status()),
+        }
+    }
+
+    /// Why it is in its state, where that needs saying.
+    pub fn note(&self) -> Option<String> {
+        if let Some(call) = &self.call {
+            return call::note(call);
+        }
+        match &self.state {
+            State::Pending(Waiting::AfterRejection(answer)) => Some(format!(
+                "{} rejected it before{}",
+                answer.by,
+                answer
+                    .comment
+                    .as_ref()
+                    .map(|comment| format!(": {comment}"))
+                    .unwrap_or_default()
+            )),
+            State::Pending(Waiting::AfterUse) => Some("the last approval has been used".to_owned()),
+            State::Changed(by) if self.kind.is_restore() => Some(format!(
+                "the checkpoint has changed since {by} approved restoring it"
+            )),
+            State::Changed(by) => Some(format!("the file has changed since {by} approved it")),
+            State::Untrusted(reason) => Some(reason.clone()),
+            State::Expired => Some("it expired unanswered".to_owned()),
+            _ => None,
+        }
+    }
+
+    /// The answer that it has now. One that waits again has none.
+    pub fn standing_answer(&self) -> Option<&Given> {
+        match self.state {
+            State::Pending(_) => None,
+            _ => self.answer.as_deref(),
+        }
+    }
+
+    pub fn answered_by(&self) -> Option<&str> {
+        self.standing_answer()?.by.as_deref()
+    }
+
+    pub fn proof(&self) -> Option<Proof> {
+        Some(self.standing_answer()?.backing.proof)
+    }
+
+    /// The approval that is in force or has been used.
+    pub fn approval(&self) -> Option<&Given> {
+        let answer = self
+            .answer
+            .as_deref()
+            .filter(|answer| answer.verdict == Verdict::Approve);
+        match self.state {
+            State::Approved(_) | State::Used => answer,
+            _ => None,
+        }
+    }
+
+    /// What its latest answer pinned.
+    pub fn pins(&self) -> Option<&Pins> {
+        self.answer.as_ref()?.backing.pins()
+    }
+
+    /// What to say of an approval that nobody is known to have given.
+    pub fn unproven(&self) -> Option<String> {
+        let approval = self
+            .approval()
+            .filter(|approval| approval.backing.is_unproven)?;
+        Some(format!(
+            "nothing shows that {} really gave this approval",
+            approval.by.as_deref().unwrap_or("anyone")
+        ))
+    }
+
+    pub fn answered_at(&self) -> Option<Time> {
+        self.standing_answer()?.at
+    }
+
+    /// When it was answered or, for a call that never was, when it ended.
+    pub fn closed_at(&self) -> Option<Time> {
+        self.answered_at()
+            .or_else(|| self.call.as_ref()?.thread.over_since(Time(i64::MAX)))
+    }
+
+    pub fn comment(&self) -> Option<&str> {
+        self.answer.as_ref()?.comment.as_deref()
+    }
+
+    /// What to do about it now, if anything can be done from here.
+    pub fn remedy(&self) -> Option<Remedy> {
+        if self.is_open() {
+            return self.obstacle.is_none().then(|| Remedy::Approve {
+                reference: self.reference(),
+            });
+        }
+        let run = self.run_id.as_ref()?;
+        let stage = self.kind.restored_stage(run)?;
+        self.state.is_approved().then(|| Remedy::Restore {
+            run: run.to_string(),
+            stage: stage.to_string(),
+        })
+    }
+
+    pub fn further_requests(&self) -> Vec<FurtherRequest> {
+        self.entry()
+            .and_then(|entry| entry.further_requests.0.clone())
+            .unwrap_or_default()
+    }
+
+    /// The entry that describes it: a pending one, else the last.
+    fn entry(&self) -> Option<&Entry> {
+        self.entries
+            .iter()
+            .rfind(|entry| entry.is_pending())
+            .or(self.entries.last())
+    }
+}

@@ -1,0 +1,128 @@
+//! The answer that a script gets when it asks whether a gate is open.
+
+use super::Request;
+use crate::core::base::error::{AccessError, GateError, Result};
+use crate::core::base::store::json;
+use crate::core::gate::{Proof, State};
+use crate::core::rstack::run::Snapshot;
+use crate::core::rstack::signing_key;
+use crate::core::trust::journal::Doubt;
+use crate::core::trust::signatures::Signers;
+
+/// What a script asks beyond the gate's own rule.
+#[derive(Clone, Copy, Default)]
+pub struct Demands<'a> {
+    /// One of these must have signed it.
+    pub signers: Option<&'a Signers>,
+    /// A person must be known to have given the approval.
+    pub strict: bool,
+    /// The caller knows that the signing key is not the one on the project's records.
+    pub signing_changed: bool,
+}
+
+/// Succeed only if the request's gate would open now.
+pub fn verdict(snapshot: &Snapshot, request: &Request, demands: Demands) -> Result<()> {
+    let artifact = request.artifact();
+    let run = snapshot.existing_run(request.run_id.as_ref());
+    let mut record = None;
+    if let Some(run) = &run {
+        // "Could not tell" is not "no".
+        run.manifest()?;
+        record = run.records()?.latest(&artifact);
+        if let Err(error) = run.known()
+            && !error.is_permission_denied()
+        {
+            return Err(error);
+        }
+    }
+    require_approved(request)?;
+    // Without the key a signature cannot be checked, but a record that has none is known to fail
+    // under it.
+    if !demands.signing_changed
+        && record.is_some_and(|record| !record.is_signed())
+        && let Some(mismatch) = signing_key::mismatch(snapshot.project, request.run_id.as_ref())
+    {
+        return Err(AccessError::Unsigned { artifact, mismatch }.into());
+    }
+    let mut why = None;
+    // A call's signatures were weighed as they were counted.
+    if request.call.is_none()
+        && let Some(signers) = demands.signers
+    {
+        why = super::signature_fault(snapshot, request, signers)?;
+    }
+    if demands.strict || demands.signers.is_some() {
+        why = why
+            .or_else(|| weakness(request))
+            .or_else(|| doubt(snapshot, request).map(|doubt| doubt.to_string()));
+    }
+    if let Some(why) = why {
+        return Err(GateError::NotProven {
+            artifact,
+            why,
+            reference: request.reference(),
+        }
+        .into());
+    }
+    Ok(())
+}
+
+fn require_approved(request: &Request) -> Result<()> {
+    let artifact = request.artifact();
+    let why = |why: Option<&str>| why.map(|why| format!(": {why}")).unwrap_or_default();
+    let refusal = match request.state {
+        State::Approved(_) => return Ok(()),
+        State::Rejected(_) | State::Expired | State::Withdrawn => {
+            let by = request.answered_by().map(|name| format!(" by {name}"));
+            let how =
+                by.unwrap_or_default() + &why(request.note().as_deref().or(request.comment()));
+            GateError::Rejected { artifact, how }
+        }
+        _ => GateError::NotApproved {
+            artifact,
+            state: json::word(&request.status()) + &why(request.note().as_deref()),
+            reference: request.reference(),
+        },
+    };
+    Err(refusal.into())
+}
+
+/// What a strict caller would refuse an open gate for, where anyone else should still be told.
+pub fn caution(snapshot: &Snapshot, request: &Request) -> Option<String> {
+    if request.evidence_changed {
+        return weakness(request);
+    }
+    if request.state.is_approved()
+        && let Some(doubt) = doubt(snapshot, request)
+    {
+        return Some(doubt.to_string());
+    }
+    request.unproven()
+}
+
+fn doubt(snapshot: &Snapshot, request: &Request) -> Option<Doubt> {
+    let doubt = match snapshot.existing_run(request.run_id.as_ref()) {
+        // A call's answers were weighed against that as they were counted.
+        None if request.call.is_some() => Ok(None),
+        Some(run) => run.known().map(|known| known.doubt),
+        None => snapshot.known_of_queue().map(|known| known.doubt),
+    };
+    doubt.unwrap_or(Some(Doubt::Unreadable))
+}
+
+/// Why a strict caller should not go by this approval.
+fn weakness(request: &Request) -> Option<String> {
+    let backing = request.approval().map(|approval| &approval.backing);
+    let name = request.answered_by().unwrap_or("anyone");
+    match backing {
+        _ if request.evidence_changed => Some(format!(
+            "the work that {name} was shown has changed since (`approvals show` has the diff)"
+        )),
+        Some(backing) if backing.is_firm => None,
+        Some(backing) if backing.proof == Proof::Hub => Some(format!(
+            "only its own record says that {name} gave it in the Hub, and no signature bears that \
+             out"
+        )),
+        _ => Some(format!("nothing shows that {name} really gave it")),
+    }
+}

@@ -1,0 +1,70 @@
+//! The approvals that a run's gates need now, whether or not anyone has queued a request.
+
+use indexmap::IndexMap;
+
+use crate::core::base::error::Result;
+use crate::core::base::store::TaskId;
+use crate::core::base::time::Time;
+use crate::core::rstack::kind::Kind;
+use crate::core::rstack::pipeline::{self, Gates};
+use crate::core::rstack::records::approvals::Record;
+use crate::core::rstack::records::artifacts;
+use crate::core::rstack::run::Run;
+
+#[derive(Clone, Default)]
+pub(super) struct Want {
+    pub task: Option<TaskId>,
+    pub blocks: bool,
+    /// When the gate last asked, if it says.
+    pub asked_at: Option<Time>,
+}
+
+/// By artifact.
+pub(super) type Wants = IndexMap<String, Want>;
+
+pub(super) fn of(run: &Run) -> Result<Wants> {
+    let tasks = run.tasks()?;
+    let blocking = Want {
+        blocks: true,
+        ..Want::default()
+    };
+    let mut wants = Wants::new();
+    for artifact in pipeline::awaited(run)?
+        .into_iter()
+        .filter_map(Record::artifact)
+    {
+        wants.insert(artifact.to_owned(), blocking.clone());
+    }
+    if let Some(gates) = Gates::next(run)? {
+        let want = Want {
+            task: Some(gates.task.id.clone()),
+            blocks: tasks.first_running().is_none(),
+            asked_at: None,
+        };
+        if gates.lacks_override() {
+            wants
+                .entry(artifacts::override_of(&gates.task.id))
+                .or_insert(want.clone());
+        }
+        for artifact in gates.missing {
+            wants.entry(artifact).or_insert(want.clone());
+        }
+    }
+    for artifact in pipeline::release_gate(run)? {
+        wants.insert(artifact.to_owned(), blocking.clone());
+    }
+    for task in tasks.list.iter().filter(|task| task.is_running()) {
+        if let Some(blocked) = run.history()?.blocked_action(&task.id) {
+            // The agent may find another way, so the run is not known to be stuck.
+            let want = Want {
+                task: Some(task.id.clone()),
+                blocks: false,
+                asked_at: blocked.at,
+            };
+            wants
+                .entry(Kind::Destructive(Some(task.id.clone())).artifact())
+                .or_insert(want);
+        }
+    }
+    Ok(wants)
+}

@@ -1,0 +1,18 @@
+//! RStack's runs and gates, read and written in place beside its harness.
+
+pub mod backing;
+pub mod checkpoints;
+pub mod cockpit;
+pub mod content;
+pub mod decisions;
+pub mod evidence;
+pub mod gates;
+pub mod guardrails;
+pub mod kind;
+pub mod pipeline;
+pub mod records;
+pub mod run;
+pub mod second_person;
+pub mod settings;
+pub mod signing_key;
+pub mod tell;

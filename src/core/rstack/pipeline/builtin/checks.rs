@@ -1,0 +1,80 @@
+//! The checks of a validation, in the order that they are made.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::core::base::error::{Code, Result};
+use crate::core::base::store::{self, ProjectPath};
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Check {
+    pub name: String,
+    pub status: Status,
+    pub evidence: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub(super) enum Status {
+    Pass,
+    Fail,
+    Warn,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Checks(pub Vec<Check>);
+
+impl Checks {
+    pub fn add(&mut self, name: impl Into<String>, status: Status, evidence: impl Into<String>) {
+        self.0.push(Check {
+            name: name.into(),
+            status,
+            evidence: evidence.into(),
+        });
+    }
+
+    /// `rule` is phrased to follow both "met:" and "not met:".
+    pub fn require(&mut self, name: impl Into<String>, holds: bool, rule: impl std::fmt::Display) {
+        let (status, verdict) = if holds {
+            (Status::Pass, "met")
+        } else {
+            (Status::Fail, "not met")
+        };
+        self.add(name, status, format!("{verdict}: {rule}"));
+    }
+
+    pub fn failed(&self) -> impl Iterator<Item = &Check> {
+        self.0.iter().filter(|check| check.status == Status::Fail)
+    }
+
+    pub fn all_hold(&self) -> bool {
+        self.failed().next().is_none()
+    }
+}
+
+/// A JSON file that an agent wrote. What is wrong with it is a verdict on the agent, not an error
+/// of ours.
+pub(super) enum AgentFile {
+    Parsed(Value),
+    Missing,
+    Unparsable(String),
+}
+
+impl AgentFile {
+    pub fn read(path: &ProjectPath) -> Result<Self> {
+        match path.read_json() {
+            Ok(None) => Ok(Self::Missing),
+            Ok(Some(stored)) if stored.hidden => Ok(Self::Unparsable(store::why_hidden(path))),
+            Ok(Some(stored)) => Ok(Self::Parsed(stored.value)),
+            Err(error) if error.code() == Code::Damaged => Ok(Self::Unparsable(error.to_string())),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        match self {
+            Self::Parsed(value) => Some(value),
+            Self::Missing | Self::Unparsable(_) => None,
+        }
+    }
+}

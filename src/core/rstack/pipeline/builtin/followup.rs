@@ -1,0 +1,79 @@
+//! What a step has to write once `tasks.json` is saved and unlocked.
+
+use crate::core::base::store::{RunId, Stage, TaskId};
+use crate::core::base::time::Time;
+use crate::core::rstack::checkpoints::Phase;
+use crate::core::rstack::records::events::Event;
+use crate::core::rstack::records::queue::NewEntry;
+use crate::core::rstack::run::Run;
+use crate::core::trust::change::{Decider, RunWrite, Step, TaskState, Write};
+
+pub(super) struct Followup {
+    run: RunId,
+    task: TaskId,
+    /// The time of all its events, so that a second go at them writes the same lines.
+    pub at: Time,
+    writes: Vec<Write>,
+}
+
+impl Followup {
+    pub fn new(run: &Run, task: &TaskId) -> Self {
+        Self {
+            run: run.id.clone(),
+            task: task.clone(),
+            at: run.project.now(),
+            writes: Vec::new(),
+        }
+    }
+
+    pub fn event(&mut self, event: Event) {
+        let line = event.at(self.at);
+        if let Some(Write::InRun(_, last)) = self.writes.last_mut()
+            && let RunWrite::Events(lines) = last.as_mut()
+        {
+            return lines.push(line);
+        }
+        self.then(RunWrite::Events(vec![line]));
+    }
+
+    pub fn checkpoint(&mut self, stage: Stage, phase: Phase, events: &[Event]) {
+        let events = events.iter().map(|event| event.at(self.at)).collect();
+        self.then(RunWrite::Checkpoint {
+            stage,
+            phase,
+            task: self.task.clone(),
+            events,
+        });
+    }
+
+    pub fn request(&mut self, entry: NewEntry) {
+        self.writes.push(Write::Request {
+            entry: Box::new(entry),
+            at: self.at,
+        });
+    }
+
+    pub fn then(&mut self, write: RunWrite) {
+        self.writes.push(write.of(&self.run));
+    }
+
+    /// Tells a step that happened by the state that it leaves its task in.
+    pub fn leaving(&self, left: TaskState) -> Decider {
+        Decider::Task {
+            run: self.run.clone(),
+            task: self.task.clone(),
+            left,
+        }
+    }
+
+    /// `effect` says how the step moves the run on. A refusal has none.
+    pub fn into_step(self, decider: Decider, effect: Option<&str>) -> Step {
+        Step {
+            decider,
+            then: self.writes,
+            effect: effect.map(String::from),
+            moves: effect.and(Some(self.task)),
+            is_last: false,
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! `.rstack/cockpit-actions.jsonl`: every cockpit action, by us or the Hub, in file order.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::Stamp;
+use crate::core::base::digest;
+use crate::core::base::error::{InputError, Result};
+use crate::core::base::store::json::Loose;
+use crate::core::base::store::{Project, ProjectPath};
+use crate::core::base::time::Time;
+
+pub const RESUME: &str = "resume-run";
+pub const RESTORE: &str = "restore-checkpoint";
+pub const REOPEN: &str = "reopen-task";
+pub const UNDO: &str = "undo-restore";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LedgerLine {
+    pub ts: Loose<String>,
+    pub phase: Loose<Phase>,
+    #[serde(skip_serializing_if = "Loose::is_absent")]
+    pub idempotency_key: Loose<String>,
+    pub action: Loose<String>,
+    pub run_id: Loose<String>,
+    pub stage_id: Loose<String>,
+    pub actor: Loose<String>,
+    pub remote: Loose<String>,
+    pub origin: Loose<String>,
+    #[serde(skip_serializing_if = "Loose::is_absent")]
+    pub outcome: Loose<String>,
+    #[serde(skip_serializing_if = "Loose::is_absent")]
+    pub detail: Loose<String>,
+    #[serde(skip_serializing_if = "Loose::is_absent")]
+    pub reason: Loose<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<Box<RawValue>>,
+    pub source: Loose<String>,
+    #[serde(rename = "act_id")]
+    pub act_id: Loose<String>,
+    #[serde(rename = "journal_head")]
+    pub journal_head: Loose<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    Started,
+    Completed,
+    Failed,
+    Denied,
+}
+
+/// Names one action, so that repeating the request does not repeat the action.
+#[derive(Clone, Debug, PartialEq)]
+pub struct IdempotencyKey(String);
+
+pub fn path(project: &Project) -> ProjectPath {
+    project.state("cockpit-actions.jsonl")
+}
+
+/// The lines that carry this key, in order.
+pub fn lines_of(project: &Project, key: &str) -> Result<Vec<LedgerLine>> {
+    let mut lines = Vec::new();
+    path(project).scan_for(&[&format!("\"{key}\"")], |line: LedgerLine, _| {
+        if line.idempotency_key.as_deref() == Some(key) {
+            lines.push(line);
+        }
+    })?;
+    Ok(lines)
+}
+
+/// Whether this act started the key and has not ended it.
+pub fn is_left_open(project: &Project, key: &str, act_id: &str) -> Result<bool> {
+    let lines = lines_of(project, key)?;
+    Ok(lines
+        .iter()
+        .rfind(|line| line.act_id.as_deref() == Some(act_id))
+        .is_some_and(|line| line.is(Phase::Started)))
+}
+
+impl LedgerLine {
+    /// The line that ends this action if its process dies.
+    pub fn interrupted(self) -> Self {
+        Self {
+            phase: Loose::of(Phase::Failed),
+            outcome: Loose::of("interrupted"),
+            detail: Loose::of("its process died before it ended"),
+            ..self
+        }
+    }
+    pub fn is(&self, phase: Phase) -> bool {
+        *self.phase == Some(phase)
+    }
+
+    pub fn time(&self) -> Option<Time> {
+        self.ts.time()
+    }
+
+    /// Present on the lines that we wrote.
+    pub fn stamp(&self) -> Option<Stamp> {
+        Some(Stamp {
+            act_id: self.act_id.0.clone()?,
+            journal_head: self.journal_head.0.clone()?,
+        })
+    }
+
+    pub fn explanation(&self) -> Option<String> {
+        self.detail.0.clone().or_else(|| self.reason.0.clone())
+    }
+}
+
+impl IdempotencyKey {
+    pub fn parse(text: &str) -> Result<Self> {
+        let is_valid = (8..=128).contains(&text.len())
+            && text.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && text
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"._:-".contains(&byte))
+            && !text.contains("..");
+        is_valid
+            .then(|| Self(text.to_owned()))
+            .ok_or(InputError::BadKey.into())
+    }
+
+    pub fn fresh() -> Self {
+        Self(format!("ctl-{}", digest::random::<8>()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}

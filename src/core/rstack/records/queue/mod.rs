@@ -1,0 +1,347 @@
+//! `.rstack/approvals.jsonl`: the list of requests. An entry opens no gate of the harness by
+//! itself.
+
+mod write;
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::approvals::Record;
+use super::{SOURCE, Stamp};
+use crate::core::base::digest::Fingerprint;
+use crate::core::base::error::Result;
+use crate::core::base::js;
+use crate::core::base::store::json::{self, Loose};
+use crate::core::base::store::{
+    ArtifactName, ProblemKind, Problems, Project, ProjectPath, Reading, RunId, TaskId,
+};
+use crate::core::base::time::Time;
+use crate::core::gate::{Answer, Fact, Verdict};
+use crate::core::rstack::kind::Kind;
+
+pub use write::{NewEntry, Queued, Resolution, check_rewritable, open};
+
+/// What `encodeURIComponent` escapes.
+const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'!')
+    .remove(b'~')
+    .remove(b'*')
+    .remove(b'\'')
+    .remove(b'(')
+    .remove(b')');
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Entry {
+    pub id: Loose<String>,
+    pub artifact: Loose<String>,
+    pub task_id: Loose<TaskId>,
+    pub title: Loose<String>,
+    pub detail: Loose<String>,
+    pub requested_by: Loose<String>,
+    pub resolved_by: Loose<String>,
+    comment: Loose<String>,
+    actor: Loose<Via>,
+    /// Later requests for the same thing, each with a reason of its own.
+    pub further_requests: Loose<Vec<FurtherRequest>>,
+
+    #[serde(rename = "act_id")]
+    act_id: Loose<String>,
+    #[serde(rename = "journal_head")]
+    journal_head: Loose<String>,
+    #[serde(deserialize_with = "present")]
+    run_id: Option<Value>,
+    status: Value,
+    ts: Loose<String>,
+    resolved_at: Loose<String>,
+    consumed_at: Loose<String>,
+    #[serde(skip)]
+    pub line: usize,
+    /// RStack cannot read this line.
+    #[serde(skip)]
+    hidden: bool,
+}
+
+/// How an entry was answered, by its own account.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Via {
+    via: String,
+    token_verified: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FurtherRequest {
+    pub by: String,
+    pub at: Time,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EntryStatus {
+    Pending,
+    Approved,
+    Rejected,
+    Consumed,
+    Expired,
+    Unknown,
+}
+
+pub fn path(project: &Project) -> ProjectPath {
+    project.state("approvals.jsonl")
+}
+
+pub fn gate_id(run: &RunId, task: &str, artifact: &str) -> String {
+    format!(
+        "gate:{run}:{}:{}",
+        utf8_percent_encode(task, COMPONENT),
+        utf8_percent_encode(artifact, COMPONENT)
+    )
+}
+
+/// The run and artifact that a gate id names.
+pub fn parse_gate_id(id: &str) -> Option<(RunId, Cow<'_, str>)> {
+    let ["gate", run, _, artifact] = id.splitn(4, ':').collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    Some((
+        RunId::parse(run)?,
+        percent_decode_str(artifact)
+            .decode_utf8()
+            .unwrap_or(artifact.into()),
+    ))
+}
+
+/// The entries whose lines contain one of `needles`; all of them if there are none.
+pub fn read(project: &Project, needles: &[&str]) -> Result<Reading<Vec<Entry>>> {
+    let mut value = Vec::new();
+    let problems = each(project, needles, |entry| value.push(entry))?;
+    Ok(Reading { value, problems })
+}
+
+/// As [`read`], one entry at a time.
+pub fn each(project: &Project, needles: &[&str], mut visit: impl FnMut(Entry)) -> Result<Problems> {
+    let path = path(project);
+    let mut problems = Problems::default();
+    let hidden = path.hidden_lines()?;
+    let scan = path.scan_to_hold(needles, |entry: Entry, line| {
+        if entry.artifact.is_some() {
+            visit(Entry {
+                line: line.number,
+                hidden: hidden.covers(line.number),
+                ..entry
+            });
+        } else {
+            problems.add(path.problem(
+                ProblemKind::BadLines,
+                Some(line.number),
+                "skipped a request that names no artifact",
+            ));
+        }
+    })?;
+    problems.absorb(scan.problems);
+    Ok(problems)
+}
+
+/// The entries of one request.
+pub fn entries_of(project: &Project, run: Option<&RunId>, artifact: &str) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    each(project, run.map(RunId::as_str).as_slice(), |entry| {
+        if entry.artifact() == artifact && entry.run().as_ref() == run {
+            entries.push(entry);
+        }
+    })?;
+    Ok(entries)
+}
+
+/// Why the Hub would not honour the last of one artifact's entries, were it approved.
+pub fn distrust(entries: &[Entry]) -> Option<&'static str> {
+    let last = entries.last()?;
+    let mut ids = HashSet::new();
+    let repeats_id = |entry: &Entry| {
+        entry
+            .id
+            .as_ref()
+            .is_some_and(|id| !id.is_empty() && !ids.insert(id.clone()))
+    };
+    let has_bad_run = last
+        .run_id
+        .as_ref()
+        .is_some_and(|run| run.as_str().and_then(RunId::parse).is_none());
+    [
+        (
+            entries.iter().any(repeats_id),
+            "two of its queue entries have the same id",
+        ),
+        (
+            ArtifactName::parse(last.artifact()).is_none(),
+            "its artifact name is unsafe",
+        ),
+        (has_bad_run, "its queue entry has an unsafe run id"),
+        (
+            last.requested_at().is_none(),
+            "its queue entry has no valid time",
+        ),
+    ]
+    .into_iter()
+    .find_map(|(fails, reason)| fails.then_some(reason))
+}
+
+impl Entry {
+    pub fn artifact(&self) -> &str {
+        self.artifact.as_deref().unwrap_or_default()
+    }
+
+    /// The Hub's own writes belong to no run, whatever the entry says.
+    pub fn run(&self) -> Option<RunId> {
+        if Kind::of(self.artifact()).is_queue_only() {
+            return None;
+        }
+        RunId::parse(self.run_id.as_ref()?.as_str()?)
+    }
+
+    pub fn status(&self) -> EntryStatus {
+        match self.status.as_str() {
+            _ if !js::truthy(&self.status) => EntryStatus::Pending,
+            Some("pending") => EntryStatus::Pending,
+            Some("approved") => EntryStatus::Approved,
+            Some("rejected") => EntryStatus::Rejected,
+            Some("consumed") => EntryStatus::Consumed,
+            Some("expired") => EntryStatus::Expired,
+            _ => EntryStatus::Unknown,
+        }
+    }
+
+    /// What it would mean at a gate. No approval in it counts, for the reason given.
+    pub fn fact(&self, distrust: &str) -> Fact {
+        match self.status() {
+            EntryStatus::Pending => Fact::Asked,
+            EntryStatus::Rejected => Fact::Answered(self.answer(Verdict::Reject)),
+            EntryStatus::Expired => Fact::Lapsed,
+            EntryStatus::Consumed => Fact::Used,
+            EntryStatus::Approved | EntryStatus::Unknown => Fact::faulty(distrust),
+        }
+    }
+
+    pub fn answer(&self, verdict: Verdict) -> Answer {
+        Answer::new(
+            verdict,
+            self.resolved_by.as_deref().unwrap_or_default(),
+            self.comment(),
+        )
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.status() == EntryStatus::Pending
+    }
+
+    /// Whether it is approved in a way that the Hub can read and accepts.
+    pub fn is_validly_approved(&self) -> bool {
+        let has_approver = self
+            .resolved_by
+            .as_deref()
+            .is_some_and(|name| !js::trim(name).is_empty());
+        self.status() == EntryStatus::Approved
+            && has_approver
+            && self.resolved_at().is_some()
+            && !self.hidden
+    }
+
+    pub fn requested_at(&self) -> Option<Time> {
+        self.ts.time()
+    }
+
+    /// Whether its request is newer than this answer. One that bears the answer's marks was
+    /// reopened, whatever the clocks say.
+    pub fn is_asked_after(&self, answer: &Record) -> bool {
+        let bears_it = (answer.stamp().is_some() && self.stamp() == answer.stamp())
+            || (self.resolved_at().is_some() && self.resolved_at() == answer.time());
+        bears_it
+            || self
+                .requested_at()
+                .is_none_or(|asked| Some(asked) > answer.time())
+    }
+
+    /// Of its answer, and of the request that was answered.
+    pub fn fingerprint(&self) -> Fingerprint {
+        let is_approval = matches!(self.status(), EntryStatus::Approved | EntryStatus::Consumed);
+        Fingerprint::of(json::compact(&(
+            &self.id,
+            &self.artifact,
+            &self.ts,
+            is_approval,
+            &self.resolved_by,
+            self.resolved_at(),
+        )))
+    }
+
+    /// As it will be once it is answered.
+    pub fn resolved(&self, resolution: &Resolution) -> Self {
+        Self {
+            status: json::word(&resolution.status).into(),
+            resolved_by: Loose::of(&resolution.resolved_by),
+            resolved_at: Loose::of(resolution.resolved_at.to_string()),
+            ..self.clone()
+        }
+    }
+
+    /// Whether it says that its latest answer was given here.
+    pub fn is_ours(&self) -> bool {
+        self.actor.as_ref().is_some_and(|actor| actor.via == SOURCE)
+    }
+
+    pub fn says_hub_checked_token(&self) -> bool {
+        self.actor
+            .as_ref()
+            .is_some_and(|actor| actor.via == "dashboard" && actor.token_verified)
+    }
+
+    /// RStack's writers leave our comment in place, where it would pass for the next person's.
+    pub fn comment(&self) -> Option<&str> {
+        if self.is_ours() || self.is_pending() {
+            self.comment.as_deref()
+        } else {
+            None
+        }
+    }
+
+    pub fn resolved_at(&self) -> Option<Time> {
+        self.resolved_at.time()
+    }
+
+    pub fn consumed_at(&self) -> Option<Time> {
+        self.consumed_at.time()
+    }
+
+    pub fn stamp(&self) -> Option<Stamp> {
+        Some(Stamp {
+            act_id: self.act_id.0.clone()?,
+            journal_head: self.journal_head.0.clone()?,
+        })
+    }
+}
+
+impl From<Verdict> for EntryStatus {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Approve => Self::Approved,
+            Verdict::Reject => Self::Rejected,
+        }
+    }
+}
+
+/// Tells a `null` from an absent field.
+fn present<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> std::result::Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
+}

@@ -1,0 +1,199 @@
+//! One look at a project's own files. Each is read at most once, and only when asked for.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::{Run, borrow, gather};
+use crate::core::base::error::Result;
+use crate::core::base::store::{Problems, Project, ProjectPath, Reading, RunId};
+use crate::core::base::time::Time;
+use crate::core::rstack::records::request_log::{self, HubDecision};
+use crate::core::rstack::settings::{Config, Policy, SettingsFile};
+use crate::core::trust::journal::{Known, Lookup, Topic};
+use crate::core::trust::operators::Operators;
+
+pub struct Snapshot<'p> {
+    pub project: &'p Project,
+    policy: OnceLock<Result<Policy>>,
+    config: OnceLock<Result<Config>>,
+    budget: OnceLock<Result<SettingsFile>>,
+    runs: OnceLock<Result<Reading<Vec<RunId>>>>,
+    operators: OnceLock<Result<Operators>>,
+    journal: OnceLock<Result<Lookup>>,
+    known_of_queue: OnceLock<Result<Known>>,
+    hub_decisions: OnceLock<HashMap<HubDecision, Option<Time>>>,
+}
+
+impl<'p> Snapshot<'p> {
+    pub fn of(project: &'p Project) -> Self {
+        Self {
+            project,
+            policy: OnceLock::new(),
+            config: OnceLock::new(),
+            budget: OnceLock::new(),
+            runs: OnceLock::new(),
+            operators: OnceLock::new(),
+            journal: OnceLock::new(),
+            known_of_queue: OnceLock::new(),
+            hub_decisions: OnceLock::new(),
+        }
+    }
+
+    pub fn policy(&self) -> Result<&Policy> {
+        borrow(self.policy.get_or_init(|| Policy::read(self.project)))
+    }
+
+    pub fn config(&self) -> Result<&Config> {
+        borrow(self.config.get_or_init(|| Config::read(self.project)))
+    }
+
+    pub fn budget(&self) -> Result<&SettingsFile> {
+        borrow(
+            self.budget
+                .get_or_init(|| SettingsFile::read(self.project, "budget.json")),
+        )
+    }
+
+    pub fn operators(&self) -> Result<&Operators> {
+        borrow(self.operators.get_or_init(|| Operators::read(self.project)))
+    }
+
+    pub fn journal(&self) -> Result<&Lookup> {
+        borrow(self.journal.get_or_init(|| Lookup::open(self.project)))
+    }
+
+    /// What the journal knows of the answers that belong to no run.
+    pub fn known_of_queue(&self) -> Result<&Known> {
+        borrow(
+            self.known_of_queue
+                .get_or_init(|| self.journal()?.known(Topic::Queue)),
+        )
+    }
+
+    /// A log that cannot be read shows none.
+    pub fn hub_decisions(&self) -> &HashMap<HubDecision, Option<Time>> {
+        self.hub_decisions
+            .get_or_init(|| request_log::hub_decisions(self.project).unwrap_or_default())
+    }
+
+    /// What is wrong with those of the project's own files that have been read.
+    pub fn problems(&self) -> Problems {
+        let mut all = Problems::default();
+        gather(&mut all, self.policy.get(), Policy::problems);
+        gather(&mut all, self.config.get(), Config::problems);
+        gather(&mut all, self.budget.get(), |file| &file.problems);
+        gather(&mut all, self.runs.get(), |runs| &runs.problems);
+        match self.journal.get() {
+            // Keeping other users out of the operators' folder is no damage.
+            Some(Err(error)) if error.is_permission_denied() => {
+                all.notice(format!("{error}; so no answer has proof here"))
+            }
+            Some(Err(error)) => all.add(error.into()),
+            _ => {}
+        }
+        all
+    }
+
+    pub fn run(&self, id: &RunId) -> Run<'_> {
+        Run {
+            id: id.clone(),
+            dir: self.project.run_dir(id),
+            project: self.project,
+            snapshot: self,
+            manifest: OnceCell::new(),
+            tasks: OnceCell::new(),
+            history: OnceCell::new(),
+            records: OnceCell::new(),
+            decisions: OnceCell::new(),
+            cost: OnceCell::new(),
+            digests: RefCell::default(),
+            known: OnceCell::new(),
+            doubted: OnceCell::new(),
+        }
+    }
+
+    /// The run that a request names, if it is in the project.
+    pub fn existing_run(&self, id: Option<&RunId>) -> Option<Run<'_>> {
+        Some(self.run(id?)).filter(|run| run.dir.exists())
+    }
+
+    /// A run wherever it is: in use, retired by the Hub, or put away by a fresh start.
+    pub fn live_or_archived(&self, id: &RunId) -> Option<Run<'_>> {
+        let run = self.run(id);
+        let archive = self.project.state("archive");
+        if run.dir.exists() {
+            return Some(run);
+        }
+        let retired = archive.join(id.as_str());
+        if retired.exists() {
+            return Some(Run {
+                dir: retired,
+                ..run
+            });
+        }
+        let fresh_starts = archive.list(|_| true).unwrap_or_default();
+        let dir = fresh_starts
+            .iter()
+            .rev()
+            .map(|time| archive.join(time).join("runs").join(id.as_str()))
+            .find(ProjectPath::exists)?;
+        Some(Run { dir, ..run })
+    }
+
+    /// The id of every archived run.
+    pub fn archived_ids(&self) -> Vec<RunId> {
+        let archive = self.project.state("archive");
+        let mut ids = Vec::new();
+        for name in archive.list(|_| true).unwrap_or_default() {
+            let runs = archive.join(&name).join("runs");
+            let names = if runs.exists() {
+                runs.list(|_| true).unwrap_or_default()
+            } else {
+                vec![name]
+            };
+            ids.extend(names.iter().filter_map(|name| RunId::parse(name)));
+        }
+        ids
+    }
+
+    /// One run, or all of them.
+    pub fn run_ids(&self, only: Option<&RunId>) -> Result<Vec<RunId>> {
+        match only {
+            Some(id) => Ok(vec![id.clone()]),
+            None => Ok(
+                borrow(self.runs.get_or_init(|| self.project.read_run_ids()))?
+                    .value
+                    .clone(),
+            ),
+        }
+    }
+
+    /// Look at runs in parallel. Each is dropped as soon as `look` is done with it.
+    pub fn map_runs<T: Send>(
+        &self,
+        ids: &[RunId],
+        look: impl Fn(&Run) -> T + Sync,
+    ) -> Reading<Vec<T>> {
+        let read = |id| {
+            let run = self.run(id);
+            let value = look(&run);
+            Reading {
+                value,
+                problems: run.problems(),
+            }
+        };
+        let readings = match ids {
+            [id] => vec![read(id)],
+            _ => ids.par_iter().map(read).collect(),
+        };
+        let mut problems = Problems::default();
+        let value = readings
+            .into_iter()
+            .map(|reading| problems.take(reading))
+            .collect();
+        Reading { value, problems }
+    }
+}

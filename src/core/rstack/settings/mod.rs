@@ -1,0 +1,81 @@
+//! The project's settings files: `policy.json`, `rstack.config.json` and their neighbours.
+
+mod config;
+mod issues;
+mod policy;
+
+pub use config::{Config, Limit, Profile};
+pub use issues::{Issue, issues};
+pub use policy::{Policy, ReviewPolicy};
+
+use serde_json::Value;
+
+use crate::core::base::error::Result;
+use crate::core::base::js;
+use crate::core::base::store::{Problems, Project, ProjectPath};
+
+/// A settings file. One that is absent is `null`, which gives every default.
+#[derive(Clone, Debug)]
+pub struct SettingsFile {
+    path: ProjectPath,
+    value: Value,
+    hidden: bool,
+    pub problems: Problems,
+}
+
+impl SettingsFile {
+    pub fn read(project: &Project, name: &str) -> Result<Self> {
+        let path = project.state(name);
+        let stored = path.read_json()?.unwrap_or_default();
+        Ok(Self {
+            path,
+            value: stored.value,
+            hidden: stored.hidden,
+            problems: stored.problems,
+        })
+    }
+
+    /// What the file says and, if RStack cannot read it, the defaults that RStack
+    /// uses. A rule takes the stricter of the two.
+    pub fn readings(&self) -> impl Iterator<Item = &Value> + Clone {
+        std::iter::once(&self.value).chain(self.hidden.then_some(&Value::Null))
+    }
+}
+
+/// What the project may spend, in US dollars.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub per_run: f64,
+    pub per_day: f64,
+    /// The share of a budget at which an alert starts.
+    pub warn_at: f64,
+}
+
+impl Budget {
+    pub fn new(file: Option<&SettingsFile>, profile: Profile) -> Self {
+        let (per_run, per_day) = match profile {
+            Profile::Lean => (5.0, 20.0),
+            Profile::Business => (10.0, 50.0),
+            Profile::Enterprise => (25.0, 100.0),
+        };
+        let setting = |key, default| {
+            file.and_then(|file| amount(file.value.get(key)))
+                .unwrap_or(default)
+        };
+        Self {
+            per_run: setting("run_budget_usd", per_run),
+            per_day: setting("daily_budget_usd", per_day),
+            warn_at: setting("warn_at_percent", 70.0) / 100.0,
+        }
+    }
+}
+
+/// A setting that must be a number of at least 0.
+fn amount(value: Option<&Value>) -> Option<f64> {
+    value.and_then(js::number).filter(|number| *number >= 0.0)
+}
+
+/// The non-blank strings of an array, trimmed.
+fn names(value: &Value) -> impl Iterator<Item = &str> {
+    js::items(value).iter().filter_map(js::non_blank)
+}

@@ -1,0 +1,191 @@
+//! Who may change what: operators and their tokens or keys, managers, and the signing key.
+
+use secrecy::SecretString;
+
+use crate::core::base::digest::Digest;
+use crate::core::base::error::{AccessError, Error, Result, SignatureError};
+use crate::core::base::store::{Project, ProjectPath};
+use crate::core::base::time::Time;
+use crate::core::gate::same_name;
+use crate::core::rstack::records::{ActorEvidence, SOURCE};
+use crate::core::rstack::run::Snapshot;
+use crate::core::trust::operators::{self, Operators};
+use crate::core::trust::signatures::{Key, Verified};
+
+/// Who is asking, by their own account.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    /// From `RSTACK_USER` or git. A checked token overrides it.
+    pub name: String,
+    pub token: Option<SecretString>,
+    /// The SSH key that they say is theirs. A change is made only once `signed` bears that out.
+    pub key: Option<Key>,
+    pub signed: Vec<Verified>,
+    /// A person is at a terminal, and is asked to confirm.
+    pub attended: bool,
+    /// The caller knows that the signing key is not the one on the project's records.
+    pub signing_changed: bool,
+}
+
+/// A caller who passed the checks. Only [`authenticate`] makes one.
+#[derive(Clone, Debug)]
+pub struct Actor {
+    name: String,
+    token_verified: bool,
+    /// The key that must sign each of their acts.
+    key: Option<Key>,
+}
+
+/// What a change asks of its caller.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Need {
+    /// It grants nothing.
+    Nothing,
+    Operator,
+    Manager,
+    /// A manager, who under `require_authenticated_principal` must also have a token.
+    Approver,
+    /// Nobody has a token yet.
+    FirstOperator,
+}
+
+impl Caller {
+    /// Tells one caller's token from another's, without holding it.
+    pub fn credential(&self) -> Option<String> {
+        // A public key is no secret, so a signer's act is never taken for a later caller's.
+        self.token.as_ref().map(operators::hash).or(self
+            .signed
+            .first()
+            .map(|first| Digest::of(&first.signed().signature).to_string()))
+    }
+
+    pub fn may_enrol_first_operator(&self, project: &Project) -> bool {
+        self.attended
+            || first_operator_marker(project)
+                .as_path()
+                .symlink_metadata()
+                .is_ok_and(|found| found.is_file())
+    }
+}
+
+/// The people who may approve; nobody listed means anyone.
+#[derive(Clone, Debug)]
+pub struct Managers(pub Vec<String>);
+
+pub fn authenticate(snapshot: &Snapshot, caller: &Caller, need: Need) -> Result<Actor> {
+    let project = snapshot.project;
+    let unverified = Actor {
+        name: caller.name.clone(),
+        token_verified: false,
+        key: None,
+    };
+    let operators = match Operators::read(project) {
+        Err(_) if need == Need::Nothing => return Ok(unverified),
+        operators => operators?,
+    };
+    let holder = caller
+        .token
+        .as_ref()
+        .and_then(|token| operators.holder_of(token));
+    let actor = match holder {
+        Some(operator) => Actor {
+            name: operator.name.clone(),
+            token_verified: true,
+            key: None,
+        },
+        None if need == Need::Nothing => unverified,
+        None if let Some(operator) = caller
+            .key
+            .as_ref()
+            .and_then(|key| operators.holder_of_key(key)) =>
+        {
+            Actor {
+                name: operator.name.clone(),
+                token_verified: true,
+                key: caller.key.clone(),
+            }
+        }
+        None if !operators.is_empty() => return Err(no_token(caller)),
+        None if need == Need::FirstOperator && !caller.may_enrol_first_operator(project) => {
+            return Err(AccessError::FirstOperatorUnattended.into());
+        }
+        None if need == Need::FirstOperator => unverified,
+        None if !caller.attended => {
+            return Err(AccessError::UnattendedWithoutOperators.into());
+        }
+        None if need == Need::Approver && snapshot.policy()?.requires_authenticated_principal() => {
+            return Err(AccessError::PrincipalWithoutOperators.into());
+        }
+        None => unverified,
+    };
+    if matches!(need, Need::Manager | Need::Approver) {
+        Managers::of(snapshot)?.require(&actor.name)?;
+    }
+    Ok(actor)
+}
+
+/// The file that permits enrolling the first operator unattended.
+pub fn first_operator_marker(project: &Project) -> ProjectPath {
+    project.state("allow-first-operator")
+}
+
+fn no_token(caller: &Caller) -> Error {
+    let attended = caller.attended;
+    match caller.token {
+        Some(_) => AccessError::UnknownToken { attended }.into(),
+        None if let Some(key) = &caller.key => {
+            SignatureError::NotEnrolled(key.fingerprint()).into()
+        }
+        None => AccessError::NoToken { attended }.into(),
+    }
+}
+
+impl Actor {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn key(&self) -> Option<&Key> {
+        self.key.as_ref()
+    }
+
+    pub fn is_verified(&self) -> bool {
+        self.token_verified
+    }
+
+    pub fn evidence(&self, ts: Time) -> ActorEvidence {
+        ActorEvidence {
+            name: self.name.clone(),
+            via: SOURCE,
+            token_verified: self.token_verified,
+            ts,
+        }
+    }
+}
+
+impl Managers {
+    pub fn of(snapshot: &Snapshot) -> Result<Self> {
+        let listed = snapshot.policy()?.managers()?;
+        // The caller controls the environment, so it must not be able to add to a list.
+        Ok(Self(if listed.is_empty() {
+            snapshot.project.env.managers.clone()
+        } else {
+            listed
+        }))
+    }
+
+    pub fn allow(&self, name: &str) -> bool {
+        self.0.is_empty() || self.0.iter().any(|manager| same_name(manager, name))
+    }
+
+    pub fn require(&self, name: &str) -> Result<()> {
+        if self.allow(name) {
+            return Ok(());
+        }
+        Err(AccessError::NotManager {
+            name: name.to_owned(),
+            managers: self.0.clone(),
+        }
+        .into())
+    }
+}

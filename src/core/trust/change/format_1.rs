@@ -1,0 +1,200 @@
+//! Turning what a crash left in format 1, under `live/` and `steps/`, into intents.
+
+use serde::Deserialize;
+
+use super::{Decider, Intent, RunWrite, Step, Subject, TaskState, Write};
+use crate::core::base::error::Result;
+use crate::core::base::store::{Project, ProjectPath, RunId, Stage, TaskId, json};
+use crate::core::base::time::Time;
+use crate::core::rstack::checkpoints::Phase;
+use crate::core::rstack::records::metrics::MetricsUpdate;
+use crate::core::rstack::records::queue::NewEntry;
+use crate::core::rstack::records::{Stamp, ledger};
+use crate::core::trust::journal::{Act, Action, Outcome};
+
+/// `live/<act id>.json`: a cockpit action that has not ended.
+#[derive(Deserialize)]
+struct Marker {
+    run_id: RunId,
+    key: String,
+}
+
+/// `steps/<run>.json`: what a claim or a validation still had to write.
+#[derive(Deserialize)]
+struct Followup {
+    task: TaskId,
+    at: Time,
+    left: TaskState,
+    effects: Vec<Effect>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Effect {
+    Events(Vec<String>),
+    Checkpoint {
+        stage: Stage,
+        phase: Phase,
+        events: Vec<String>,
+    },
+    Request(Box<NewEntry>),
+    Metrics(MetricsUpdate),
+    Evidence(String),
+    Packet(String),
+    MarkInProgress,
+}
+
+pub(super) fn has_any(project: &Project) -> bool {
+    ["live", "steps"]
+        .iter()
+        .any(|folder| !stored(project, folder).is_empty())
+}
+
+pub(super) fn is_running(project: &Project, act_id: &str) -> bool {
+    project
+        .ctl("live")
+        .join_stored(&format!("{act_id}.json"))
+        .is_some_and(|path| path.is_held())
+}
+
+pub(super) fn migrate(project: &Project) -> Result<()> {
+    let markers = stored(project, "live");
+    // The earlier release is at work, and its files are its own.
+    if markers.iter().any(|(_, path)| path.is_held()) {
+        return Ok(());
+    }
+    for (act_id, path) in markers {
+        if let Some(marker) = path.read_versioned()?
+            && let Some(intent) = of_marker(project, &act_id, marker)?
+        {
+            intent.store(project)?;
+        }
+        path.remove()?;
+    }
+    for (run, path) in stored(project, "steps") {
+        if let Some((run, followup)) = RunId::parse(&run).zip(path.read_versioned()?) {
+            of_followup(&run, followup).store(project)?;
+        }
+        path.remove()?;
+    }
+    Ok(())
+}
+
+fn stored(project: &Project, folder: &str) -> Vec<(String, ProjectPath)> {
+    let folder = project.ctl(folder);
+    let names = folder.list(|_| true).unwrap_or_default();
+    names
+        .iter()
+        .filter_map(|name| Some((name.strip_suffix(".json")?.to_owned(), folder.join(name))))
+        .collect()
+}
+
+fn of_marker(
+    project: &Project,
+    act_id: &str,
+    Marker { run_id, key }: Marker,
+) -> Result<Option<Intent>> {
+    let lines = ledger::lines_of(project, &key)?;
+    let Some(line) = lines
+        .into_iter()
+        .rfind(|line| line.act_id.as_deref() == Some(act_id))
+    else {
+        return Ok(None);
+    };
+    let subject = Subject::new(
+        Action::of_ledger(line.action.as_deref().unwrap_or_default()),
+        Some(&run_id),
+        line.stage_id.as_ref(),
+    );
+    let (outcome, detail) = if line.is(ledger::Phase::Completed) {
+        (Outcome::Noted, "its process died after completing it")
+    } else {
+        (Outcome::Interrupted, "its process died")
+    };
+    let act = Act {
+        act_id: Some(act_id.to_owned()),
+        actor: line.actor.0.clone(),
+        run_id: subject.run.clone(),
+        target: subject.target.clone(),
+        detail: Some(detail.to_owned()),
+        ..Act::new(subject.action, outcome)
+    };
+    let ending = Write::EndKey {
+        key,
+        act_id: act_id.to_owned(),
+        line: json::compact(&line.interrupted()),
+    };
+    Ok(Some(Intent {
+        if_cut_short: vec![ending, Write::entry(act)],
+        ..bare(act_id.to_owned(), subject)
+    }))
+}
+
+fn of_followup(
+    run: &RunId,
+    Followup {
+        task,
+        at,
+        left,
+        effects,
+    }: Followup,
+) -> Intent {
+    let write = |effect| match effect {
+        Effect::Request(entry) => Write::Request { entry, at },
+        Effect::Events(lines) => RunWrite::Events(lines).of(run),
+        Effect::Checkpoint {
+            stage,
+            phase,
+            events,
+        } => RunWrite::Checkpoint {
+            stage,
+            phase,
+            task: task.clone(),
+            events,
+        }
+        .of(run),
+        Effect::Metrics(update) => RunWrite::Metrics(update).of(run),
+        Effect::Evidence(line) => RunWrite::Evidence(line).of(run),
+        Effect::Packet(text) => RunWrite::Packet {
+            task: task.clone(),
+            text,
+        }
+        .of(run),
+        Effect::MarkInProgress => RunWrite::MarkInProgress.of(run),
+    };
+    let then = effects.into_iter().map(write).collect();
+    let step = Step {
+        decider: Decider::Task {
+            run: run.clone(),
+            task: task.clone(),
+            left,
+        },
+        then,
+        effect: None,
+        moves: Some(task),
+        is_last: false,
+    };
+    Intent {
+        step: Some(step),
+        ..bare(
+            format!("step-{run}"),
+            Subject::new(Action::Resume, Some(run), None::<&str>),
+        )
+    }
+}
+
+fn bare(act_id: String, subject: Subject) -> Intent {
+    Intent {
+        stamp: Stamp {
+            act_id,
+            journal_head: String::new(),
+        },
+        subject,
+        actor: String::new(),
+        credential: None,
+        key: None,
+        step: None,
+        moved: None,
+        if_cut_short: Vec::new(),
+    }
+}

@@ -1,0 +1,162 @@
+//! `.rstack/ctl/pending/<act id>.json`: what an act still has to write.
+//!
+//! It is stored before the act's deciding write and removed after its last. Its process holds an
+//! `flock` on it, so one that nobody holds belongs to a process that died.
+
+use std::fs::File;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::{Decider, Subject, Write};
+use crate::core::base::error::Result;
+use crate::core::base::store::{FormatVersion, Project, ProjectPath, Reading, TaskId, json};
+use crate::core::rstack::records::Stamp;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Intent {
+    pub stamp: Stamp,
+    pub subject: Subject,
+    pub actor: String,
+    /// The hash of the caller's token.
+    pub credential: Option<String>,
+    /// The idempotency key of a cockpit action.
+    pub key: Option<String>,
+    pub step: Option<Step>,
+    /// The task that an earlier step moved on.
+    pub moved: Option<TaskId>,
+    /// What closes the act if it dies short of its last step.
+    pub if_cut_short: Vec<Write>,
+}
+
+/// One deciding write, and all that must follow if it happened.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub decider: Decider,
+    /// Each can be done twice without harm.
+    pub then: Vec<Write>,
+    /// What stands once it has happened, in words.
+    pub effect: Option<String>,
+    /// The task that it moves on.
+    pub moves: Option<TaskId>,
+    pub is_last: bool,
+}
+
+/// An intent as it is found on disk.
+pub struct Unfinished {
+    pub intent: Intent,
+    pub path: ProjectPath,
+    pub is_running: bool,
+    text: Box<RawValue>,
+    mac: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: FormatVersion,
+    intent: Box<RawValue>,
+    mac: Option<String>,
+}
+
+impl Intent {
+    pub fn folder(project: &Project) -> ProjectPath {
+        project.ctl("pending")
+    }
+
+    /// Every act that is running or was interrupted.
+    pub fn all(project: &Project) -> Reading<Vec<Unfinished>> {
+        let folder = Self::folder(project);
+        let mut all = Reading::clean(Vec::new());
+        // A user who is kept out of the folder has nothing to finish in it.
+        for name in folder
+            .list(|_| true)
+            .unwrap_or_default()
+            .iter()
+            .filter(|name| name.ends_with(".json"))
+        {
+            all.value.extend(
+                all.problems
+                    .tolerate(Unfinished::read(folder.join(name)))
+                    .flatten(),
+            );
+        }
+        all
+    }
+
+    pub fn is_running(project: &Project, act_id: &str) -> bool {
+        let stored = Self::folder(project).join_stored(&format!("{act_id}.json"));
+        stored.is_some_and(|path| path.is_held()) || super::format_1::is_running(project, act_id)
+    }
+
+    pub(super) fn path(&self, project: &Project) -> ProjectPath {
+        Self::folder(project).join(format!("{}.json", self.stamp.act_id))
+    }
+
+    /// The act counts as running for as long as the file that this gives stays open.
+    pub(super) fn store(&self, project: &Project) -> Result<File> {
+        let intent = serde_json::value::to_raw_value(self).expect("our types serialise");
+        let mac = project.key().map(|key| key.sign(&mac_payload(&intent)));
+        let text = json::compact(&Stored {
+            version: FormatVersion,
+            intent,
+            mac,
+        });
+        self.path(project).replace_and_hold(&text)
+    }
+}
+
+impl Step {
+    /// The step with which an act ends.
+    pub fn last(decider: Decider, effect: impl Into<String>, then: Vec<Write>) -> Self {
+        Self {
+            decider,
+            then,
+            effect: Some(effect.into()),
+            moves: None,
+            is_last: true,
+        }
+    }
+}
+
+impl Unfinished {
+    fn read(path: ProjectPath) -> Result<Option<Self>> {
+        let is_running = path.is_held();
+        let Some(Stored {
+            intent: text, mac, ..
+        }) = path.read_versioned()?
+        else {
+            return Ok(None);
+        };
+        let intent: Intent = path.parse(text.get())?;
+        if !path
+            .as_path()
+            .ends_with(format!("{}.json", intent.stamp.act_id))
+        {
+            return Err(path.damaged(None, "is not named after its act"));
+        }
+        Ok(Some(Self {
+            intent,
+            path,
+            is_running,
+            text,
+            mac,
+        }))
+    }
+
+    pub(super) fn is_signed(&self) -> bool {
+        self.mac.is_some()
+    }
+
+    /// Whether we may sign for what it says. Whoever can write the folder could have made it up.
+    pub(super) fn is_genuine(&self, project: &Project) -> bool {
+        project.key().is_none_or(|key| {
+            self.mac
+                .as_ref()
+                .is_some_and(|mac| key.verifies(&mac_payload(&self.text), mac))
+        })
+    }
+}
+
+fn mac_payload(intent: &RawValue) -> String {
+    format!("rstackctl-intent-v2:{}", intent.get())
+}

@@ -1,0 +1,324 @@
+//! OpenSSH's `allowed_signers`: whose keys count, and which of them are one person's.
+
+use std::path::Path;
+
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+
+use super::{Key, NAMESPACE};
+use crate::core::base::error::{Result, SignatureError};
+use crate::core::base::store::ProjectPath;
+use crate::core::base::time::Time;
+use crate::core::gate::same_name;
+use crate::platform;
+
+/// The file as it stands at one moment. Validity is judged now, and not at a time that a signer
+/// chose.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Signers(Vec<Person>);
+
+/// All the names and keys that the file's lines tie together.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Person {
+    names: Vec<String>,
+    keys: Vec<Listed>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Listed {
+    fingerprint: String,
+    /// Why its line does not let it sign now.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    fault: Option<String>,
+}
+
+impl Signers {
+    pub fn read(path: &Path, now: Time) -> Result<Self> {
+        let file = ProjectPath::anywhere(path);
+        Self::parse(&file.text()?.ok_or_else(|| file.missing())?, now)
+            .map_err(|(line, why)| file.damaged(line, why))
+    }
+
+    /// The person that this key belongs to, and why its signature does not count, if it does not.
+    pub fn holder(&self, key: &Key) -> (Option<&Person>, Option<String>) {
+        let fingerprint = key.fingerprint();
+        let Some(person) = self
+            .0
+            .iter()
+            .find(|person| person.keys.iter().any(|own| own.fingerprint == fingerprint))
+        else {
+            return (None, Some("its key is not among the signers".to_owned()));
+        };
+        let lines = person
+            .keys
+            .iter()
+            .filter(|own| own.fingerprint == fingerprint);
+        (
+            Some(person),
+            lines.map(|line| line.fault.clone()).min().flatten(),
+        )
+    }
+
+    /// The name that this key's answers go by.
+    pub fn name_of(&self, key: &Key) -> String {
+        self.holder(key)
+            .0
+            .and_then(|person| person.names.first().cloned())
+            .unwrap_or_else(|| key.label())
+    }
+
+    pub fn knows(&self, name: &str) -> bool {
+        self.0.iter().any(|person| person.goes_by(name))
+    }
+
+    pub fn people(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Fail unless each line names its person, as a quorum and an exclusion need.
+    pub fn require_names(&self) -> Result<()> {
+        match self
+            .0
+            .iter()
+            .flat_map(|person| &person.names)
+            .find(|name| name.contains(['*', '?']) || name.starts_with('!'))
+        {
+            Some(pattern) => Err(SignatureError::Wildcard(pattern.clone()).into()),
+            None => Ok(()),
+        }
+    }
+
+    /// The line that lets this person sign for us, unless the format cannot hold their name.
+    pub fn line(name: &str, key: &Key) -> Option<String> {
+        let name = match name {
+            _ if name.contains([',', '*', '?', '"']) || name.starts_with(['!', '#']) => {
+                return None;
+            }
+            _ if name.contains(char::is_whitespace) => format!("\"{name}\""),
+            _ => name.to_owned(),
+        };
+        Some(format!("{name} namespaces=\"{NAMESPACE}\" {key}\n"))
+    }
+
+    fn parse(text: &str, now: Time) -> std::result::Result<Self, (Option<usize>, String)> {
+        let mut people: Vec<Person> = Vec::new();
+        for (index, line) in text
+            .lines()
+            .map(str::trim)
+            .enumerate()
+            .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+        {
+            let own = Person::of_line(line, now).map_err(|why| (Some(index + 1), why))?;
+            let (same, others): (Vec<_>, Vec<_>) =
+                people.into_iter().partition(|known| known.overlaps(&own));
+            let mut merged = Person::default();
+            for part in same.into_iter().chain([own]) {
+                merged.names.extend(part.names);
+                merged.keys.extend(part.keys);
+            }
+            people = others;
+            people.push(merged);
+        }
+        Ok(Self(people))
+    }
+}
+
+impl Person {
+    pub fn goes_by(&self, name: &str) -> bool {
+        self.names.iter().any(|own| same_name(own, name))
+    }
+
+    fn overlaps(&self, other: &Self) -> bool {
+        other.names.iter().any(|name| self.goes_by(name))
+            || other.keys.iter().any(|key| {
+                self.keys
+                    .iter()
+                    .any(|own| own.fingerprint == key.fingerprint)
+            })
+    }
+
+    fn of_line(line: &str, now: Time) -> std::result::Result<Self, String> {
+        let words = split_outside_quotes(line, &[' ', '\t']);
+        let is_key = |word: &str| {
+            ["ssh-", "ecdsa-", "sk-"]
+                .iter()
+                .any(|start| word.starts_with(start))
+        };
+        let (names, options, key) = match words.as_slice() {
+            [names, kind, base64, ..] if is_key(kind) => (names, "", format!("{kind} {base64}")),
+            [names, options, kind, base64, ..] if !is_key(names) => {
+                (names, *options, format!("{kind} {base64}"))
+            }
+            _ => return Err("is not `NAMES [OPTIONS] TYPE BASE64`".to_owned()),
+        };
+        let names: Vec<_> = names
+            .trim_matches('"')
+            .split(',')
+            .map(String::from)
+            .collect();
+        if names.iter().any(|name| name.trim().is_empty()) {
+            return Err("has an empty name".to_owned());
+        }
+        let mut fault = None;
+        for option in split_outside_quotes(options, &[',']) {
+            fault = fault.or(weigh(option, now)?);
+        }
+        Ok(Self {
+            names,
+            keys: vec![Listed {
+                fingerprint: Key::parse(&key)?.fingerprint(),
+                fault,
+            }],
+        })
+    }
+}
+
+/// What one option has against signing now.
+fn weigh(option: &str, now: Time) -> std::result::Result<Option<String>, String> {
+    let (name, value) = option.split_once('=').unwrap_or((option, ""));
+    let value = || {
+        value
+            .strip_prefix('"')
+            .and_then(|value| value.strip_suffix('"'))
+            .ok_or(format!("the value of `{name}` must be in double quotes"))
+    };
+    let time =
+        || moment(value()?).ok_or(format!("the time of `{name}` is not YYYYMMDD[HHMM[SS]][Z]"));
+    let fault = match name.to_ascii_lowercase().as_str() {
+        "namespaces" => (!allows_us(value()?)).then_some("its key may not sign for rstackctl"),
+        "valid-after" => (now < time()?).then_some("its key is not valid yet"),
+        "valid-before" => (now > time()?).then_some("its key is no longer valid"),
+        "cert-authority" => {
+            return Err(
+                "certificate authorities are not supported: list each person's key".to_owned(),
+            );
+        }
+        _ => return Err(format!("has the unknown option `{name}`")),
+    };
+    Ok(fault.map(String::from))
+}
+
+fn allows_us(namespaces: &str) -> bool {
+    let fits = |pattern: &str| {
+        let pattern = regex_lite::escape(pattern)
+            .replace(r"\*", ".*")
+            .replace(r"\?", ".");
+        regex_lite::Regex::new(&format!("^{pattern}$"))
+            .is_ok_and(|pattern| pattern.is_match(NAMESPACE))
+    };
+    namespaces.split(',').any(fits)
+        && !namespaces
+            .split(',')
+            .filter_map(|pattern| pattern.strip_prefix('!'))
+            .any(fits)
+}
+
+fn moment(text: &str) -> Option<Time> {
+    let in_utc = text.strip_suffix(['Z', 'z']).or(text.strip_suffix("UTC"));
+    let digits =
+        Some(in_utc.unwrap_or(text)).filter(|digits| [8, 12, 14].contains(&digits.len()))?;
+    let zone = if in_utc.is_some() {
+        TimeZone::UTC
+    } else {
+        platform::local_zone()
+    };
+    let civil = DateTime::strptime("%Y%m%d%H%M%S", format!("{digits:0<14}")).ok()?;
+    Some(Time(zone.to_timestamp(civil).ok()?.as_millisecond()))
+}
+
+fn split_outside_quotes<'a>(text: &'a str, separators: &[char]) -> Vec<&'a str> {
+    let mut is_quoted = false;
+    let is_separator = |c: char| {
+        is_quoted ^= c == '"';
+        !is_quoted && separators.contains(&c)
+    };
+    text.split(is_separator)
+        .filter(|part| !part.is_empty())
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Noon UTC on 1 June 2026.
+    const NOW: Time = Time(1_780_315_200_000);
+
+    fn key(seed: u8) -> Key {
+        Key::of(
+            &ssh_key::public::KeyData::Ed25519(ssh_key::public::Ed25519PublicKey([seed; 32]))
+                .into(),
+        )
+    }
+
+    #[test]
+    fn names_and_keys_that_are_tied_together_are_one_person() {
+        let [a, b, c, d] = [1, 2, 3, 4].map(key);
+        let signers = Signers::parse(
+            &format!("# team\n\nada {a} laptop\n\"Bo Li\" {c}\nalias\t{b}\nADA,al {b}\r\n"),
+            NOW,
+        )
+        .unwrap();
+        assert_eq!(
+            [&a, &b, &c].map(|key| signers.name_of(key)),
+            ["ada", "ada", "Bo Li"]
+        );
+        assert!(
+            signers.people() == 2
+                && signers.holder(&a).0.unwrap().goes_by("alias")
+                && signers.holder(&d).1.is_some()
+        );
+        assert!(
+            signers.require_names().is_ok()
+                && Signers::parse(&format!("*@example.com {a}"), NOW)
+                    .unwrap()
+                    .require_names()
+                    .is_err()
+        );
+    }
+
+    #[test]
+    fn options_are_judged_now() {
+        for (options, counts) in [
+            (r#"namespaces="git,rstack*""#, true),
+            (r#"namespaces="git""#, false),
+            (r#"NAMESPACES="*,!rstackctl""#, false),
+            (
+                r#"valid-after="20260601Z",valid-before="202606011201Z""#,
+                true,
+            ),
+            (r#"valid-after="20260601120001Z""#, false),
+            (r#"valid-before="20260530""#, false),
+        ] {
+            let signers = Signers::parse(&format!("ada {options} {}", key(1)), NOW).unwrap();
+            assert_eq!(signers.holder(&key(1)).1.is_none(), counts, "{options}");
+        }
+    }
+
+    #[test]
+    fn a_line_that_cannot_be_honoured_is_named() {
+        for line in [
+            "ada cert-authority @",
+            "ada no-touch-required @",
+            "ada namespaces=git @",
+            r#"ada valid-before="2026" @"#,
+            "@",
+            "@ a comment",
+            "ada, @",
+            "ada ssh-ed25519 AAAA",
+        ] {
+            assert_eq!(
+                Signers::parse(
+                    &format!("\n{}", line.replace('@', &key(1).to_string())),
+                    NOW
+                )
+                .unwrap_err()
+                .0,
+                Some(2),
+                "{line}"
+            );
+        }
+    }
+}
