@@ -133,7 +133,7 @@ impl Proposal<InitPlan> for Init {
     }
 
     fn next_steps(&self, snapshot: &Snapshot, _: &InitPlan) -> Vec<NextStep> {
-        vec![if snapshot.operators().is_ok_and(Operators::is_empty) {
+        vec![if snapshot.own.operators().is_ok_and(Operators::is_empty) {
             NextStep::operator(
                 "enrol before agents run, then run init again",
                 Some(Remedy::AddOperator),

@@ -198,7 +198,7 @@ fn authorise<C: Change>(
     {
         return Err(fault.clone());
     }
-    change::authorise(&Snapshot::of(project), change, plan, &identity.caller)
+    change::authorise(project, change, plan, &identity.caller)
 }
 
 fn statements<C: Change>(
@@ -303,9 +303,9 @@ fn prepare<C: Change>(
     change: &C,
     finished: &[Finished],
 ) -> error::Result<C::Plan> {
-    let plan = context.ui.working("Reading the project", || {
-        change.prepare(&Snapshot::of(project), finished)
-    })?;
+    let plan = context
+        .ui
+        .working("Reading the project", || change.prepare(project, finished))?;
     if let Some(run) = change.subject(Some(&plan)).run_id() {
         context.check_files(project, Some(&run));
     }

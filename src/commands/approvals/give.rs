@@ -31,7 +31,13 @@ pub fn give(
         return perform::perform_as(context, project, change, proposal, consent);
     }
     match environment::signer()? {
-        Some(signer) if snapshot.operators()?.holder_of_key(&signer.key).is_none() => {
+        Some(signer)
+            if snapshot
+                .own
+                .operators()?
+                .holder_of_key(&signer.key)
+                .is_none() =>
+        {
             with_key_alone(context, project, change, proposal, consent, &signer)
         }
         Some(_) => perform::perform_as(
@@ -56,7 +62,7 @@ fn with_key_alone(
     consent: Consent,
     signer: &Signer,
 ) -> Result<Performed<Vec<Answered>>> {
-    let plan = change.prepare(&Snapshot::of(project), &[])?;
+    let plan = change.prepare(project, &[])?;
     let statements = change.statements(project, &plan, &signer.key)?;
     if let Some(first) = statements.first()
         && !consent.yes

@@ -10,7 +10,7 @@ use crate::core::base::error::Result;
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
 use crate::core::gate::{Answer, Fact, Proof, Verdict};
-use crate::core::rstack::run::Snapshot;
+use crate::core::trust::OwnFiles;
 use crate::core::trust::journal::{Action, Checked, Outcome};
 use crate::core::trust::signatures::{Key, Signed, Statement};
 
@@ -42,7 +42,7 @@ pub(super) struct Found {
 
 /// In the order of their times, so that repeating an old statement does not undo a later one.
 pub(super) fn all(
-    snapshot: &Snapshot,
+    own: &OwnFiles,
     thread: &Thread,
     entries: &[Option<Checked>],
     is_over: bool,
@@ -52,7 +52,7 @@ pub(super) fn all(
     for (index, checked) in entries.iter().enumerate() {
         if let Some(checked) = checked {
             all.extend(Found::in_journal(
-                snapshot,
+                own,
                 thread,
                 checked,
                 is_over,
@@ -82,7 +82,7 @@ pub(super) fn all(
 
 impl Found {
     fn in_journal(
-        snapshot: &Snapshot,
+        own: &OwnFiles,
         thread: &Thread,
         checked: &Checked,
         is_over: bool,
@@ -102,7 +102,7 @@ impl Found {
             }
             _ => return Ok(None),
         };
-        let journal = snapshot.journal()?;
+        let journal = own.journal()?;
         let by = act.actor.clone().unwrap_or_default();
         let proof = journal.proof_of(checked);
         let mut found = match &act.signed {
@@ -112,7 +112,7 @@ impl Found {
         found.answer.by = by.clone();
         found.answer.proof = proof;
         found.answer.is_journalled = true;
-        let operators = snapshot.operators()?;
+        let operators = own.operators()?;
         found.operator_fault = match found.answer.verdict {
             // A doubtful no is still a no.
             Verdict::Reject => None,

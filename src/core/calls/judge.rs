@@ -4,7 +4,7 @@ use super::answers::{self, CallAnswer, Found};
 use super::{CallRule, Thread, store};
 use crate::core::base::error::Result;
 use crate::core::gate::{self, Counting, Fact, Proof, Rule, State, Verdict, same_name};
-use crate::core::rstack::run::Snapshot;
+use crate::core::trust::OwnFiles;
 use crate::core::trust::journal::{self, Closing};
 use crate::core::trust::signatures::{Key, Signers};
 
@@ -32,14 +32,14 @@ pub enum Trust<'a> {
 
 impl Judged {
     /// A caller first makes sure that the request's rule is its own.
-    pub fn of(snapshot: &Snapshot, thread: Thread, trust: Trust) -> Result<Self> {
-        let project = snapshot.project;
-        let now = snapshot.project.now();
+    pub fn of(own: &OwnFiles, thread: Thread, trust: Trust) -> Result<Self> {
+        let project = own.project;
+        let now = own.project.now();
         let entries = journal::calls::entries(project, &thread.id)?;
         // An asker can take a note back, but not its seal.
         let mut sealed = None;
         for checked in entries.iter().flatten() {
-            if snapshot.journal()?.believes(checked) {
+            if own.journal()?.believes(checked) {
                 sealed = sealed.or(checked.entry.act.call.as_ref().and_then(|seal| seal.closed));
             }
         }
@@ -55,7 +55,7 @@ impl Judged {
         };
 
         let rule = &thread.request.call.rule;
-        let answers: Vec<_> = answers::all(snapshot, &thread, &entries, is_over)?
+        let answers: Vec<_> = answers::all(own, &thread, &entries, is_over)?
             .into_iter()
             .map(|found| weigh(found, rule, signers.as_ref()))
             .collect();

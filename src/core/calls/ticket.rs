@@ -14,7 +14,7 @@ use crate::core::base::store::{CallId, FormatVersion, Problems, Project, json};
 use crate::core::base::time::Time;
 use crate::core::calls::store;
 use crate::core::gate::State;
-use crate::core::rstack::run::Snapshot;
+use crate::core::trust::OwnFiles;
 use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::Signers;
 
@@ -234,7 +234,7 @@ impl<'p> Ticket<'p> {
 
     fn judge(&self, thread: Thread) -> Result<Judged> {
         Judged::of(
-            &Snapshot::of(self.project),
+            &OwnFiles::of(self.project),
             thread,
             Trust::in_signers(self.signers.as_ref()),
         )
@@ -250,7 +250,7 @@ impl<'p> Ticket<'p> {
         }
         let is_hidden = call.state.needs_answer()
             && !Judged::of(
-                &Snapshot::of(self.project),
+                &OwnFiles::of(self.project),
                 call.thread.clone(),
                 Trust::AsShown,
             )?

@@ -13,7 +13,7 @@ use crate::core::base::store::{At, Document, FormatVersion, Project, ProjectPath
 use crate::core::base::time::Time;
 use crate::core::gate::same_name;
 use crate::core::rstack::run::Snapshot;
-use crate::core::trust::access::{Managers, Need};
+use crate::core::trust::access::Need;
 use crate::core::trust::change::{Change, Commit, Decider, Finished, Plan, Step, Subject, Write};
 use crate::core::trust::journal::{Act, Action, Amendment, Outcome, seal};
 use crate::core::trust::operators::{self, Credential, Operator, Operators};
@@ -74,9 +74,9 @@ pub fn roster(snapshot: &Snapshot) -> Result<Vec<Enrolled>> {
 /// An `allowed_signers` file for the managers who have keys, and why each other operator is left
 /// out.
 pub fn export(snapshot: &Snapshot) -> Result<Reading<String>> {
-    let managers = Managers::of(snapshot)?;
+    let managers = snapshot.managers()?;
     let mut file = Reading::clean(String::new());
-    for Operator { name, ssh_key, .. } in &snapshot.operators()?.operators {
+    for Operator { name, ssh_key, .. } in &snapshot.own.operators()?.operators {
         let why = match ssh_key.as_ref().map(|key| Signers::line(name, key)) {
             _ if !managers.allow(name) => "they are not a manager",
             None => "they have a token, and no key",
@@ -93,7 +93,7 @@ pub fn export(snapshot: &Snapshot) -> Result<Reading<String>> {
 
 /// Format 1 kept this in the journal alone.
 fn last_issuer(snapshot: &Snapshot, name: &str) -> Option<String> {
-    let enrolments = &snapshot.journal().ok()?.enrolments;
+    let enrolments = &snapshot.own.journal().ok()?.enrolments;
     enrolments
         .iter()
         .rfind(|entry| entry.act.target.as_deref() == Some(name))?
@@ -103,7 +103,7 @@ fn last_issuer(snapshot: &Snapshot, name: &str) -> Option<String> {
 }
 
 fn describe(snapshot: &Snapshot, operators: Operators) -> Vec<Enrolled> {
-    let managers = Managers::of(snapshot).ok();
+    let managers = snapshot.managers().ok();
     let enrolled = |operator: Operator| Enrolled {
         manager: managers
             .as_ref()
@@ -128,9 +128,10 @@ impl Change for Enrolment<'_> {
     type Plan = EnrolmentPlan;
     type Done = EnrolmentDone;
 
-    fn prepare(&self, snapshot: &Snapshot, finished: &[Finished]) -> Result<EnrolmentPlan> {
-        let before = Operators::read(snapshot.project)?;
-        let managers = Managers::of(snapshot)?;
+    fn prepare(&self, project: &Project, finished: &[Finished]) -> Result<EnrolmentPlan> {
+        let snapshot = &Snapshot::of(project);
+        let before = Operators::read(project)?;
+        let managers = snapshot.managers()?;
         let typed = js::trim(&self.name);
         let is_retried = |act: &&Finished| {
             let is_same_name = act
@@ -225,11 +226,11 @@ impl Change for Enrolment<'_> {
 
     fn apply(
         &self,
-        snapshot: &Snapshot,
+        project: &Project,
         plan: EnrolmentPlan,
         commit: &mut Commit,
     ) -> Result<EnrolmentDone> {
-        let project = snapshot.project;
+        let snapshot = &Snapshot::of(project);
         let stamp = commit.begin(self.subject(Some(&plan)))?;
         let path = operators::path(project);
         let credential = self.key.clone().map_or_else(
@@ -242,7 +243,7 @@ impl Change for Enrolment<'_> {
         let fingerprint = Fingerprint::of_value(&document.value()?).to_string();
         // What is there before anyone can prove an answer is never held against the project.
         // Enrolling afresh later excuses nothing.
-        let baseline = plan.is_first && snapshot.journal()?.first_enrolment().is_none();
+        let baseline = plan.is_first && snapshot.own.journal()?.first_enrolment().is_none();
         if baseline {
             commit.seal_runs(&commit.sealing(), true)?;
         }

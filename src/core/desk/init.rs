@@ -3,10 +3,10 @@
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath};
 use crate::core::desk::setup::Piece;
-use crate::core::rstack::run::Snapshot;
 use crate::core::trust::access::Need;
 use crate::core::trust::change::{Change, Commit, Finished, Plan, Subject, Write};
 use crate::core::trust::journal::{Action, Outcome};
+use crate::core::trust::operators::Operators;
 
 pub struct Init;
 
@@ -20,14 +20,13 @@ impl Change for Init {
     /// The files that were made or added to.
     type Done = Vec<String>;
 
-    fn prepare(&self, snapshot: &Snapshot, _: &[Finished]) -> Result<InitPlan> {
-        let project = snapshot.project;
+    fn prepare(&self, project: &Project, _: &[Finished]) -> Result<InitPlan> {
         Ok(InitPlan {
             missing: Piece::missing(project)?
                 .into_iter()
                 .map(|piece| (piece, piece.path(project)))
                 .collect(),
-            has_operators: !snapshot.operators()?.is_empty(),
+            has_operators: !Operators::read(project)?.is_empty(),
         })
     }
 
@@ -54,7 +53,7 @@ impl Change for Init {
             .collect()
     }
 
-    fn apply(&self, _: &Snapshot, plan: InitPlan, commit: &mut Commit) -> Result<Vec<String>> {
+    fn apply(&self, _: &Project, plan: InitPlan, commit: &mut Commit) -> Result<Vec<String>> {
         commit.begin(self.subject(None))?;
         let mut writes: Vec<_> = plan.pieces().map(Write::SetUp).collect();
         let files = self.preview(plan);

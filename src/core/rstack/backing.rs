@@ -187,11 +187,13 @@ const HUB_DELAY: i64 = 10_000;
 /// When the first operator was enrolled, if one ever was.
 pub fn enrolled_at(snapshot: &Snapshot) -> Option<Time> {
     let journalled = snapshot
+        .own
         .journal()
         .ok()
         .and_then(|journal| journal.first_enrolment());
     journalled.map(|first| first.ts).or_else(|| {
         snapshot
+            .own
             .operators()
             .ok()?
             .operators
@@ -210,6 +212,7 @@ fn is_after_enrolment(
 ) -> bool {
     if let Some(first) = run
         .snapshot
+        .own
         .journal()
         .ok()
         .and_then(|journal| journal.first_enrolment())

@@ -29,6 +29,7 @@ pub fn second_person(
     let mut removed = Vec::new();
 
     for entry in snapshot
+        .own
         .journal()?
         .enrolments
         .iter()
@@ -56,11 +57,14 @@ pub fn second_person(
     }
     // The caller controls the environment, so its list of managers may name more people, but never
     // fewer.
-    let listed = Managers(snapshot.policy()?.managers()?);
-    let operators = snapshot.operators()?;
-    let from_environment = Managers::of(snapshot)?;
+    let listed = Managers {
+        names: snapshot.policy()?.managers()?,
+        need_tokens: false,
+    };
+    let operators = snapshot.own.operators()?;
+    let from_environment = snapshot.managers()?;
     let people: Vec<_> = if operators.is_empty() {
-        from_environment.0.iter().map(String::as_str).collect()
+        from_environment.names.iter().map(String::as_str).collect()
     } else {
         operators.names().collect()
     };

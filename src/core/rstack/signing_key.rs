@@ -52,7 +52,7 @@ pub fn warning(project: &Project, target: Option<&RunId>) -> Option<String> {
 pub fn is_never_signed(project: &Project) -> bool {
     let keyless = project.without_key();
     let snapshot = Snapshot::of(&keyless);
-    let is_enrolled_under_key = snapshot.journal().is_ok_and(|journal| {
+    let is_enrolled_under_key = snapshot.own.journal().is_ok_and(|journal| {
         journal
             .first_enrolment()
             .is_some_and(|first| first.key_id.is_some())

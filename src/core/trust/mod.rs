@@ -6,3 +6,7 @@ pub mod identity;
 pub mod journal;
 pub mod operators;
 pub mod signatures;
+
+mod own_files;
+
+pub use own_files::OwnFiles;

@@ -47,8 +47,8 @@ impl Change for Attest {
     type Plan = AttestPlan;
     type Done = Attested;
 
-    fn prepare(&self, snapshot: &Snapshot, finished: &[Finished]) -> Result<AttestPlan> {
-        let project = snapshot.project;
+    fn prepare(&self, project: &Project, finished: &[Finished]) -> Result<AttestPlan> {
+        let snapshot = &Snapshot::of(project);
         let chain = Chain::read(project);
         let (findings, is_already_so) = match &self.0 {
             Attestation::Seal => (
@@ -76,7 +76,7 @@ impl Change for Attest {
                 let is_clean = findings.is_empty();
                 (findings, is_clean)
             }
-            Attestation::Rekey { .. } if snapshot.journal()?.is_rekeyed => (Vec::new(), true),
+            Attestation::Rekey { .. } if snapshot.own.journal()?.is_rekeyed => (Vec::new(), true),
             Attestation::Rekey { previous } => {
                 (explained_by_key(project, &chain, previous.clone())?, false)
             }
@@ -135,7 +135,7 @@ impl Change for Attest {
         }
     }
 
-    fn apply(&self, _: &Snapshot, plan: AttestPlan, commit: &mut Commit) -> Result<Attested> {
+    fn apply(&self, _: &Project, plan: AttestPlan, commit: &mut Commit) -> Result<Attested> {
         let listed: Vec<_> = plan
             .findings
             .iter()

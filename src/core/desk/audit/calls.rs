@@ -29,7 +29,7 @@ pub(super) fn verify(
         gathered.unsealed += usize::from(thread.needs_seal(project));
         if let Some(call) = gathered
             .problems
-            .tolerate(Judged::of(snapshot, thread, trust()))
+            .tolerate(Judged::of(&snapshot.own, thread, trust()))
         {
             verify_answers(project, &call, signers.is_some(), gathered);
         }
@@ -99,7 +99,7 @@ fn fault(thread: &Result<Option<Thread>>, seal: &CallSeal) -> Option<&'static st
 /// What callers did, and the answers that are not in the journal.
 pub(super) fn timeline(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let read = calls::store(snapshot.project).each(&mut |thread| {
-        let judged = Judged::of(snapshot, thread.clone(), Trust::AsShown).ok();
+        let judged = Judged::of(&snapshot.own, thread.clone(), Trust::AsShown).ok();
         let was_approved = judged.as_ref().is_some_and(|call| call.still_needed() == 0);
         entries.extend(life_of(&thread, was_approved, snapshot.project.now()));
         if let Some(call) = judged {

@@ -17,12 +17,12 @@ use crate::core::rstack::backing::Backing;
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::approvals::RecordStatus;
 use crate::core::rstack::records::decisions::DecisionStatus;
+use crate::core::rstack::records::events;
 use crate::core::rstack::records::ledger::{self, LedgerLine, Phase};
 use crate::core::rstack::records::queue::{self, EntryStatus};
 use crate::core::rstack::records::request_log::{self, Attempt};
-use crate::core::rstack::records::{Stamp, events};
 use crate::core::rstack::run::{Run, Snapshot};
-use crate::core::trust::journal::{self, Action, Checked, Outcome, Told};
+use crate::core::trust::journal::{self, Action, Checked, Outcome, Stamp, Told};
 use crate::core::trust::signatures::Signed;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -136,7 +136,7 @@ fn drop_traces(entries: &mut Vec<TimelineEntry>) {
 
 fn of_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let path = journal::path(snapshot.project);
-    let lookup = snapshot.journal()?;
+    let lookup = snapshot.own.journal()?;
     let read = path.scan(|line| {
         let Some(checked) = Checked::read(line, snapshot.project.key()) else {
             return false;

@@ -26,7 +26,6 @@ use crate::core::rstack::gates::Answering;
 use crate::core::rstack::pipeline::BridgeSearch;
 use crate::core::rstack::records::artifacts::{ARCHITECTURE, PLAN, REQUIREMENTS};
 use crate::core::rstack::records::decisions::Impact;
-use crate::core::rstack::run::Snapshot;
 use crate::core::trust::access::Caller;
 use crate::core::trust::change::{self, Change};
 use crate::core::trust::identity;
@@ -196,7 +195,7 @@ impl<'p> Operator<'p> {
         Ok(change::commit(
             self.project,
             &change,
-            &change.prepare(&Snapshot::of(self.project), &[])?,
+            &change.prepare(self.project, &[])?,
             &self.caller,
             &[],
         )?

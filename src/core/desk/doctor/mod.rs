@@ -226,7 +226,7 @@ fn grants(snapshot: &Snapshot) -> Result<Check> {
 }
 
 fn unproven(snapshot: &Snapshot) -> Result<Check> {
-    if snapshot.operators()?.is_empty() {
+    if snapshot.own.operators()?.is_empty() {
         return Ok(Check::warn(
             "with no operators, there is no telling who gave an answer",
             Next::Run(Remedy::AddOperator),

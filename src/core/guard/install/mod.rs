@@ -9,10 +9,10 @@ use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath};
 use crate::core::guard::agents::Agent;
 use crate::core::guard::rules;
-use crate::core::rstack::run::Snapshot;
 use crate::core::trust::access::Need;
 use crate::core::trust::change::{Change, Commit, Decider, Finished, Plan, Step, Subject, Write};
 use crate::core::trust::journal::{Action, Outcome};
+use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::Claim;
 
 /// It ends the installed command, since most agents run the tool when its hook is killed or
@@ -44,8 +44,7 @@ impl Change for HookChange {
     type Plan = HookPlan;
     type Done = HookPlan;
 
-    fn prepare(&self, snapshot: &Snapshot, _: &[Finished]) -> Result<HookPlan> {
-        let project = snapshot.project;
+    fn prepare(&self, project: &Project, _: &[Finished]) -> Result<HookPlan> {
         let mut settings = Settings::read(project, self.agent)?;
         let before = settings.text();
         settings.set_hook(self.command.as_deref())?;
@@ -60,7 +59,7 @@ impl Change for HookChange {
             text: Some(settings.text()).filter(|text| *text != before),
             guard_blocks: settings.guard_blocks(),
             takes_over: (will_take_over != has_taken_over).then_some(will_take_over),
-            has_operators: !snapshot.operators()?.is_empty(),
+            has_operators: !Operators::read(project)?.is_empty(),
         })
     }
 
@@ -99,9 +98,8 @@ impl Change for HookChange {
         plan
     }
 
-    fn apply(&self, snapshot: &Snapshot, plan: HookPlan, commit: &mut Commit) -> Result<HookPlan> {
-        let project = snapshot.project;
-        let path = snapshot.project.root.join(&plan.path);
+    fn apply(&self, project: &Project, plan: HookPlan, commit: &mut Commit) -> Result<HookPlan> {
+        let path = project.root.join(&plan.path);
         commit.begin(self.subject(None))?;
         if self.command.is_some() && !rules::path(project).exists() {
             rules::path(project).replace(rules::STARTER)?;

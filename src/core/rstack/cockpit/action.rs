@@ -155,9 +155,10 @@ impl<O: Operation> Change for Action<O> {
     type Plan = ActionPlan<O>;
     type Done = Acted<O::Report>;
 
-    fn prepare(&self, snapshot: &Snapshot, finished: &[Finished]) -> Result<ActionPlan<O>> {
+    fn prepare(&self, project: &Project, finished: &[Finished]) -> Result<ActionPlan<O>> {
+        let snapshot = &Snapshot::of(project);
         let given = self.key.as_deref().map(IdempotencyKey::parse).transpose()?;
-        let run = snapshot.run(&snapshot.project.find_run(&self.run)?);
+        let run = snapshot.run(&project.find_run(&self.run)?);
         super::require_enabled(snapshot)?;
         let part = self.operation.find_part(&run)?;
         let target = Target {
@@ -167,7 +168,7 @@ impl<O: Operation> Change for Action<O> {
         };
         let retried = self.finished_key(&target, finished);
         if let Some(key) = retried.clone().or(given.clone())
-            && let KeyState::Completed(result) = keys::state(snapshot.project, &key, &target)?
+            && let KeyState::Completed(result) = keys::state(project, &key, &target)?
         {
             let report = result
                 .and_then(|result| json::parse(result.get()).ok())
@@ -223,13 +224,13 @@ impl<O: Operation> Change for Action<O> {
 
     fn permit(
         &self,
-        snapshot: &Snapshot,
+        project: &Project,
         plan: &ActionPlan<O>,
         caller: &Caller,
         _: &Actor,
     ) -> Result<()> {
         if O::USES_APPROVALS {
-            signing_key::require(snapshot.project, Some(&plan.target.run), caller)
+            signing_key::require(project, Some(&plan.target.run), caller)
         } else {
             Ok(())
         }
@@ -267,11 +268,11 @@ impl<O: Operation> Change for Action<O> {
 
     fn apply(
         &self,
-        snapshot: &Snapshot,
+        project: &Project,
         plan: ActionPlan<O>,
         commit: &mut Commit,
     ) -> Result<Acted<O::Report>> {
-        let project = snapshot.project;
+        let snapshot = &Snapshot::of(project);
         let subject = self.subject(Some(&plan));
         for Unfinished { intent, .. } in Intent::all(project).value {
             if let Some(key) = intent.key

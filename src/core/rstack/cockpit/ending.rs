@@ -8,10 +8,10 @@ use crate::core::base::error::Result;
 use crate::core::base::store::json::{self, Loose};
 use crate::core::base::store::{Project, RunId};
 use crate::core::base::time::Time;
+use crate::core::rstack::records::SOURCE;
 use crate::core::rstack::records::ledger::{IdempotencyKey, LedgerLine, Phase};
-use crate::core::rstack::records::{SOURCE, Stamp};
 use crate::core::trust::change::{Commit, Subject, Write};
-use crate::core::trust::journal::{Act, Outcome};
+use crate::core::trust::journal::{Act, Outcome, Stamp};
 
 pub struct Ending {
     line: LedgerLine,

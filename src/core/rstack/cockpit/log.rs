@@ -8,9 +8,9 @@ use serde::Serialize;
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, Reading, RunId};
 use crate::core::base::time::Time;
-use crate::core::rstack::records::Stamp;
 use crate::core::rstack::records::ledger::{self, LedgerLine, Phase};
 use crate::core::trust::change::Intent;
+use crate::core::trust::journal::Stamp;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct LogEntry {

@@ -32,11 +32,12 @@ impl Change for AddDecision {
     type Plan = AddPlan;
     type Done = Decision;
 
-    fn prepare(&self, snapshot: &Snapshot, finished: &[Finished]) -> Result<AddPlan> {
+    fn prepare(&self, project: &Project, finished: &[Finished]) -> Result<AddPlan> {
+        let snapshot = &Snapshot::of(project);
         if js::trim(&self.question).is_empty() {
             return Err(InputError::EmptyQuestion.into());
         }
-        let run = snapshot.run(&snapshot.project.find_run(&self.run)?);
+        let run = snapshot.run(&project.find_run(&self.run)?);
         for Finished { subject, .. } in finished
             .iter()
             .filter(|act| act.is_complete && act.subject.action == Action::AddDecision)
@@ -62,7 +63,7 @@ impl Change for AddDecision {
             "options": self.options,
             "recommendation": self.recommendation,
             "owner": self.owner,
-            "created_at": snapshot.project.now(),
+            "created_at": project.now(),
         });
         Ok(AddPlan {
             decision: Decision::new(&run.id, 0, &Element { line: 0, value }),
@@ -96,15 +97,10 @@ impl Change for AddDecision {
         plan.decision
     }
 
-    fn apply(
-        &self,
-        snapshot: &Snapshot,
-        mut plan: AddPlan,
-        commit: &mut Commit,
-    ) -> Result<Decision> {
+    fn apply(&self, project: &Project, mut plan: AddPlan, commit: &mut Commit) -> Result<Decision> {
         let run = plan.decision.run_id.clone();
-        let now = snapshot.project.now();
-        let dir = snapshot.project.run_dir(&run);
+        let now = project.now();
+        let dir = project.run_dir(&run);
         let lock = dir.join("decisions.json").lock()?;
         // RStack may have added one of its own since the plan was made.
         plan.decision.decision_id = Decisions::read(&dir, &run)?.next_id();

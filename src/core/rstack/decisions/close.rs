@@ -8,7 +8,6 @@ use crate::core::base::js;
 use crate::core::base::store::{At, Project, ProjectPath, json};
 use crate::core::base::time::Time;
 use crate::core::gate::Proof;
-use crate::core::rstack::records::Stamp;
 use crate::core::rstack::records::decisions::{Decision, DecisionStatus, Decisions};
 use crate::core::rstack::records::events::{self, Event};
 use crate::core::rstack::records::request_log::{self, Attempt};
@@ -18,7 +17,7 @@ use crate::core::trust::access::Need;
 use crate::core::trust::change::{
     Change, Commit, Decider, Finished, Plan, Refusal, RunWrite, Step, Subject, Write,
 };
-use crate::core::trust::journal::{self, Act, Action, Amendment, Outcome, Told, seal};
+use crate::core::trust::journal::{self, Act, Action, Amendment, Outcome, Stamp, Told, seal};
 use crate::core::trust::signatures::Claim;
 
 pub struct CloseDecision {
@@ -71,7 +70,8 @@ impl Change for CloseDecision {
     type Plan = ClosePlan;
     type Done = Closed;
 
-    fn prepare(&self, snapshot: &Snapshot, _: &[Finished]) -> Result<ClosePlan> {
+    fn prepare(&self, project: &Project, _: &[Finished]) -> Result<ClosePlan> {
+        let snapshot = &Snapshot::of(project);
         if js::trim(&self.text).is_empty() {
             return Err(InputError::EmptyAnswer.into());
         }
@@ -168,8 +168,7 @@ impl Change for CloseDecision {
         }
     }
 
-    fn apply(&self, snapshot: &Snapshot, plan: ClosePlan, commit: &mut Commit) -> Result<Closed> {
-        let project = snapshot.project;
+    fn apply(&self, project: &Project, plan: ClosePlan, commit: &mut Commit) -> Result<Closed> {
         let subject = self.subject(Some(&plan));
         let seen = &*plan.decision;
         let stamp = commit.begin(subject.clone())?;

@@ -34,14 +34,15 @@ impl Change for Ask {
     type Plan = AskPlan;
     type Done = Request;
 
-    fn prepare(&self, snapshot: &Snapshot, _: &[Finished]) -> Result<AskPlan> {
+    fn prepare(&self, project: &Project, _: &[Finished]) -> Result<AskPlan> {
+        let snapshot = &Snapshot::of(project);
         if ArtifactName::parse(&self.artifact).is_none() || js::trim(&self.artifact).is_empty() {
             return Err(InputError::BadArtifact(self.artifact.clone()).into());
         }
         if Kind::of(&self.artifact).is_read_from_queue() {
             return Err(InputError::NotRequestable(self.artifact.clone()).into());
         }
-        let run = snapshot.run(&snapshot.project.find_run(&self.run)?);
+        let run = snapshot.run(&project.find_run(&self.run)?);
         run.manifest()?;
         run.records()?;
         let request = reload(snapshot, Some(&run.id), &self.artifact)?;
@@ -83,8 +84,8 @@ impl Change for Ask {
         plan.request
     }
 
-    fn apply(&self, snapshot: &Snapshot, plan: AskPlan, commit: &mut Commit) -> Result<Request> {
-        let project = snapshot.project;
+    fn apply(&self, project: &Project, plan: AskPlan, commit: &mut Commit) -> Result<Request> {
+        let snapshot = &Snapshot::of(project);
         let run = &plan.run;
         commit.begin(self.subject(Some(&plan)))?;
         let by = commit.actor.name().to_owned();

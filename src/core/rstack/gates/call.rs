@@ -65,7 +65,7 @@ pub fn enforced(
         None => Trust::Operators,
     };
     trust.check(&call.thread.request.call.rule)?;
-    let judged = Judged::of(snapshot, call.thread.clone(), trust)?;
+    let judged = Judged::of(&snapshot.own, call.thread.clone(), trust)?;
     Ok(if is_foreign(snapshot, &judged)? {
         foreign(judged)
     } else {
@@ -74,7 +74,7 @@ pub fn enforced(
 }
 
 fn of_thread(snapshot: &Snapshot, thread: Thread) -> Result<Request> {
-    let judged = Judged::of(snapshot, thread, Trust::AsShown)?;
+    let judged = Judged::of(&snapshot.own, thread, Trust::AsShown)?;
     // An approver may know a remote by quite another address, so there it is for them to judge.
     Ok(
         if snapshot.project.remote.is_none() && is_foreign(snapshot, &judged)? {

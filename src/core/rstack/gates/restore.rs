@@ -13,7 +13,6 @@ use crate::core::rstack::records::approvals::{ID_PREFIX, NewRecord, Record};
 use crate::core::rstack::records::queue::{self, Entry, EntryStatus, Queued};
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::second_person::{self, SecondPerson};
-use crate::core::trust::access::Managers;
 use crate::core::trust::change::{Commit, Decider, RunWrite, Step, Write};
 
 /// Permission for one restore. It cannot be copied, and spending it uses it up.
@@ -150,7 +149,7 @@ fn weigh(run: &Run, request: &Request, record: &Record) -> Result<Fact> {
     if is_spent(record, entries) {
         return Ok(Fact::Used);
     }
-    if !Managers::of(run.snapshot)?.allow(approver) {
+    if !run.snapshot.managers()?.allow(approver) {
         return Ok(Fact::faulty(format!(
             "{approver}, who approved it, is not a manager"
         )));

@@ -6,13 +6,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::Stamp;
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::Result;
 use crate::core::base::js::{self, Number};
 use crate::core::base::store::{self, Element, Problems, ProjectPath, RunId, Stage};
 use crate::core::base::time::{DAY, Time};
 use crate::core::rstack::settings::Profile;
+use crate::core::trust::journal::Stamp;
 
 #[derive(Debug)]
 pub struct Decisions {

@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::Stamp;
 use crate::core::base::digest;
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::store::json::Loose;
 use crate::core::base::store::{Project, ProjectPath};
 use crate::core::base::time::Time;
+use crate::core::trust::journal::Stamp;
 
 pub const RESUME: &str = "resume-run";
 pub const RESTORE: &str = "restore-checkpoint";

@@ -15,18 +15,10 @@ pub mod task_status;
 pub mod tasks;
 pub mod traceability;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::core::base::time::Time;
-
-/// Ties a line that we write in one of RStack's files to our journal.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Stamp {
-    /// Shared by everything that one act writes, its journal entry included.
-    pub act_id: String,
-    /// The journal's head when the act began: evidence that there was a journal.
-    pub journal_head: String,
-}
+use crate::core::trust::access::Actor;
 
 /// The `source` and `actor.via` of everything that we write.
 pub const SOURCE: &str = "cli";
@@ -39,4 +31,15 @@ pub struct ActorEvidence {
     pub via: &'static str,
     pub token_verified: bool,
     pub ts: Time,
+}
+
+impl ActorEvidence {
+    pub fn of(actor: &Actor, ts: Time) -> Self {
+        Self {
+            name: actor.name().to_owned(),
+            via: SOURCE,
+            token_verified: actor.is_verified(),
+            ts,
+        }
+    }
 }

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{SOURCE, Stamp};
+use super::SOURCE;
 use crate::core::base::error::{Code, Error, Result};
 use crate::core::base::js::Date;
 use crate::core::base::store::{Project, ProjectPath, json};
 use crate::core::base::time::Time;
+use crate::core::trust::journal::Stamp;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -82,10 +82,12 @@ impl Run<'_> {
 
     /// What our journal knows of it.
     pub fn known(&self) -> Result<&Known> {
-        borrow(
-            self.known
-                .get_or_init(|| self.snapshot.journal()?.known(Topic::Run(self.id.as_str()))),
-        )
+        borrow(self.known.get_or_init(|| {
+            self.snapshot
+                .own
+                .journal()?
+                .known(Topic::Run(self.id.as_str()))
+        }))
     }
 
     /// The seal that would bring the journal up to date with it, if anything is new.

@@ -1,4 +1,4 @@
-//! One look at a project's own files. Each is read at most once, and only when asked for.
+//! One look at RStack's files in a project. Each is read at most once, and only when asked for.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
@@ -12,17 +12,18 @@ use crate::core::base::store::{Problems, Project, ProjectPath, Reading, RunId};
 use crate::core::base::time::Time;
 use crate::core::rstack::records::request_log::{self, HubDecision};
 use crate::core::rstack::settings::{Config, Policy, SettingsFile};
-use crate::core::trust::journal::{Known, Lookup, Topic};
-use crate::core::trust::operators::Operators;
+use crate::core::trust::OwnFiles;
+use crate::core::trust::access::Managers;
+use crate::core::trust::journal::{Known, Topic};
 
 pub struct Snapshot<'p> {
     pub project: &'p Project,
+    pub own: OwnFiles<'p>,
     policy: OnceLock<Result<Policy>>,
     config: OnceLock<Result<Config>>,
     budget: OnceLock<Result<SettingsFile>>,
     runs: OnceLock<Result<Reading<Vec<RunId>>>>,
-    operators: OnceLock<Result<Operators>>,
-    journal: OnceLock<Result<Lookup>>,
+
     known_of_queue: OnceLock<Result<Known>>,
     hub_decisions: OnceLock<HashMap<HubDecision, Option<Time>>>,
 }
@@ -35,8 +36,7 @@ impl<'p> Snapshot<'p> {
             config: OnceLock::new(),
             budget: OnceLock::new(),
             runs: OnceLock::new(),
-            operators: OnceLock::new(),
-            journal: OnceLock::new(),
+            own: OwnFiles::of(project),
             known_of_queue: OnceLock::new(),
             hub_decisions: OnceLock::new(),
         }
@@ -57,19 +57,24 @@ impl<'p> Snapshot<'p> {
         )
     }
 
-    pub fn operators(&self) -> Result<&Operators> {
-        borrow(self.operators.get_or_init(|| Operators::read(self.project)))
-    }
-
-    pub fn journal(&self) -> Result<&Lookup> {
-        borrow(self.journal.get_or_init(|| Lookup::open(self.project)))
+    pub fn managers(&self) -> Result<Managers> {
+        let policy = self.policy()?;
+        let mut names = policy.managers()?;
+        // The caller controls the environment, so it must not be able to add to a list.
+        if names.is_empty() {
+            names = self.project.env.managers.clone();
+        }
+        Ok(Managers {
+            names,
+            need_tokens: policy.requires_authenticated_principal(),
+        })
     }
 
     /// What the journal knows of the answers that belong to no run.
     pub fn known_of_queue(&self) -> Result<&Known> {
         borrow(
             self.known_of_queue
-                .get_or_init(|| self.journal()?.known(Topic::Queue)),
+                .get_or_init(|| self.own.journal()?.known(Topic::Queue)),
         )
     }
 
@@ -81,19 +86,12 @@ impl<'p> Snapshot<'p> {
 
     /// What is wrong with those of the project's own files that have been read.
     pub fn problems(&self) -> Problems {
-        let mut all = Problems::default();
+        let mut all = self.own.problems();
         gather(&mut all, self.policy.get(), Policy::problems);
         gather(&mut all, self.config.get(), Config::problems);
         gather(&mut all, self.budget.get(), |file| &file.problems);
         gather(&mut all, self.runs.get(), |runs| &runs.problems);
-        match self.journal.get() {
-            // Keeping other users out of the operators' folder is no damage.
-            Some(Err(error)) if error.is_permission_denied() => {
-                all.notice(format!("{error}; so no answer has proof here"))
-            }
-            Some(Err(error)) => all.add(error.into()),
-            _ => {}
-        }
+
         all
     }
 

@@ -1,14 +1,11 @@
-//! Who may change what: operators and their tokens or keys, managers, and the signing key.
+//! Who may change what: operators and their tokens or keys, and managers.
 
 use secrecy::SecretString;
 
 use crate::core::base::digest::Digest;
 use crate::core::base::error::{AccessError, Error, Result, SignatureError};
 use crate::core::base::store::{Project, ProjectPath};
-use crate::core::base::time::Time;
 use crate::core::gate::same_name;
-use crate::core::rstack::records::{ActorEvidence, SOURCE};
-use crate::core::rstack::run::Snapshot;
 use crate::core::trust::operators::{self, Operators};
 use crate::core::trust::signatures::{Key, Verified};
 
@@ -69,11 +66,20 @@ impl Caller {
 }
 
 /// The people who may approve; nobody listed means anyone.
-#[derive(Clone, Debug)]
-pub struct Managers(pub Vec<String>);
+#[derive(Clone, Debug, Default)]
+pub struct Managers {
+    pub names: Vec<String>,
+    /// Nobody may approve on the strength of being at a terminal.
+    pub need_tokens: bool,
+}
 
-pub fn authenticate(snapshot: &Snapshot, caller: &Caller, need: Need) -> Result<Actor> {
-    let project = snapshot.project;
+/// `managers` matters, and so does a failure to read them, only to a change that needs one.
+pub fn authenticate(
+    project: &Project,
+    caller: &Caller,
+    need: Need,
+    managers: Result<Managers>,
+) -> Result<Actor> {
     let unverified = Actor {
         name: caller.name.clone(),
         token_verified: false,
@@ -113,13 +119,13 @@ pub fn authenticate(snapshot: &Snapshot, caller: &Caller, need: Need) -> Result<
         None if !caller.attended => {
             return Err(AccessError::UnattendedWithoutOperators.into());
         }
-        None if need == Need::Approver && snapshot.policy()?.requires_authenticated_principal() => {
+        None if need == Need::Approver && managers.clone()?.need_tokens => {
             return Err(AccessError::PrincipalWithoutOperators.into());
         }
         None => unverified,
     };
     if matches!(need, Need::Manager | Need::Approver) {
-        Managers::of(snapshot)?.require(&actor.name)?;
+        managers?.require(&actor.name)?;
     }
     Ok(actor)
 }
@@ -152,30 +158,11 @@ impl Actor {
     pub fn is_verified(&self) -> bool {
         self.token_verified
     }
-
-    pub fn evidence(&self, ts: Time) -> ActorEvidence {
-        ActorEvidence {
-            name: self.name.clone(),
-            via: SOURCE,
-            token_verified: self.token_verified,
-            ts,
-        }
-    }
 }
 
 impl Managers {
-    pub fn of(snapshot: &Snapshot) -> Result<Self> {
-        let listed = snapshot.policy()?.managers()?;
-        // The caller controls the environment, so it must not be able to add to a list.
-        Ok(Self(if listed.is_empty() {
-            snapshot.project.env.managers.clone()
-        } else {
-            listed
-        }))
-    }
-
     pub fn allow(&self, name: &str) -> bool {
-        self.0.is_empty() || self.0.iter().any(|manager| same_name(manager, name))
+        self.names.is_empty() || self.names.iter().any(|manager| same_name(manager, name))
     }
 
     pub fn require(&self, name: &str) -> Result<()> {
@@ -184,7 +171,7 @@ impl Managers {
         }
         Err(AccessError::NotManager {
             name: name.to_owned(),
-            managers: self.0.clone(),
+            managers: self.names.clone(),
         }
         .into())
     }

@@ -9,13 +9,12 @@ use crate::core::base::store::{Problems, Project, Reading, RunId, json};
 use crate::core::base::time::{MINUTE, Time};
 use crate::core::base::{digest, js};
 use crate::core::calls;
-use crate::core::rstack::records::Stamp;
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::signing_key;
-use crate::core::trust::access::{self, Actor, Caller, Need};
+use crate::core::trust::access::{self, Actor, Caller, Managers, Need};
 use crate::core::trust::identity::Identity;
 use crate::core::trust::journal::seal::Seal;
-use crate::core::trust::journal::{self, Act, Action, Amendment, Journal, Outcome, RunSeal};
+use crate::core::trust::journal::{self, Act, Action, Amendment, Journal, Outcome, RunSeal, Stamp};
 use crate::core::trust::signatures::Verified;
 
 pub struct Commit<'p> {
@@ -48,7 +47,7 @@ impl<'p> Commit<'p> {
 
     /// For a caller who may not write in the operators' folder.
     pub(super) fn unjournalled(project: &'p Project, caller: &Caller) -> Result<Self> {
-        let actor = access::authenticate(&Snapshot::of(project), caller, Need::Nothing)?;
+        let actor = access::authenticate(project, caller, Need::Nothing, Ok(Managers::default()))?;
         Ok(Self {
             project,
             actor,

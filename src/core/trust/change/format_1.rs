@@ -7,10 +7,10 @@ use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath, RunId, Stage, TaskId, json};
 use crate::core::base::time::Time;
 use crate::core::rstack::checkpoints::Phase;
+use crate::core::rstack::records::ledger;
 use crate::core::rstack::records::metrics::MetricsUpdate;
 use crate::core::rstack::records::queue::NewEntry;
-use crate::core::rstack::records::{Stamp, ledger};
-use crate::core::trust::journal::{Act, Action, Outcome};
+use crate::core::trust::journal::{Act, Action, Outcome, Stamp};
 
 /// `live/<act id>.json`: a cockpit action that has not ended.
 #[derive(Deserialize)]

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::{Decider, Subject, Write};
 use crate::core::base::error::Result;
 use crate::core::base::store::{FormatVersion, Project, ProjectPath, Reading, TaskId, json};
-use crate::core::rstack::records::Stamp;
+use crate::core::trust::journal::Stamp;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Intent {

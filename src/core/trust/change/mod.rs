@@ -19,11 +19,11 @@ use serde::{Deserialize, Serialize};
 use crate::core::base::error::{Code, Error, Result};
 use crate::core::base::js;
 use crate::core::base::store::{Project, ProjectPath, Reading, RunId, json};
-use crate::core::rstack::records::{Stamp, queue};
+use crate::core::rstack::records::queue;
 use crate::core::rstack::run::Snapshot;
 use crate::core::trust::access::{self, Actor, Caller, Need};
 use crate::core::trust::identity;
-use crate::core::trust::journal::{self, Action, Outcome};
+use crate::core::trust::journal::{self, Action, Outcome, Stamp};
 use crate::core::trust::signatures::{Claim, Statement, Verified};
 
 pub use commit::Commit;
@@ -38,7 +38,7 @@ pub trait Change {
 
     /// `finished` has the interrupted acts that were finished a moment ago. One may be this very
     /// change.
-    fn prepare(&self, snapshot: &Snapshot, finished: &[Finished]) -> Result<Self::Plan>;
+    fn prepare(&self, project: &Project, finished: &[Finished]) -> Result<Self::Plan>;
 
     /// What the logs say was attempted, if it is refused. There is no plan when preparing failed.
     fn subject(&self, plan: Option<&Self::Plan>) -> Subject;
@@ -62,7 +62,7 @@ pub trait Change {
     }
 
     /// Any further rule about who may do this.
-    fn permit(&self, _: &Snapshot, _: &Self::Plan, _: &Caller, _: &Actor) -> Result<()> {
+    fn permit(&self, _: &Project, _: &Self::Plan, _: &Caller, _: &Actor) -> Result<()> {
         Ok(())
     }
 
@@ -73,12 +73,8 @@ pub trait Change {
     /// The result if nothing is written: for a dry run, and for a plan that is already so.
     fn preview(&self, plan: Self::Plan) -> Self::Done;
 
-    fn apply(
-        &self,
-        snapshot: &Snapshot,
-        plan: Self::Plan,
-        commit: &mut Commit,
-    ) -> Result<Self::Done>;
+    fn apply(&self, project: &Project, plan: Self::Plan, commit: &mut Commit)
+    -> Result<Self::Done>;
 
     /// Note a refusal in the log that RStack keeps for this kind of change.
     fn log_refusal(&self, _: &Project, _: &Refusal) -> Result<()> {
@@ -122,13 +118,18 @@ pub struct Refusal<'a> {
 }
 
 pub fn authorise<C: Change>(
-    snapshot: &Snapshot,
+    project: &Project,
     change: &C,
     plan: &C::Plan,
     caller: &Caller,
 ) -> Result<Actor> {
-    let actor = access::authenticate(snapshot, caller, change.need(plan))?;
-    change.permit(snapshot, plan, caller, &actor)?;
+    let actor = access::authenticate(
+        project,
+        caller,
+        change.need(plan),
+        Snapshot::of(project).managers(),
+    )?;
+    change.permit(project, plan, caller, &actor)?;
     Ok(actor)
 }
 
@@ -154,8 +155,7 @@ pub fn commit<C: Change>(
         file.lock()?;
     }
 
-    let snapshot = Snapshot::of(project);
-    let plan = change.prepare(&snapshot, &finished)?;
+    let plan = change.prepare(project, &finished)?;
     if !plan.is_already_so() && !plan.matches(confirmed) {
         let Subject { run, target, .. } = change.subject(Some(confirmed));
         return Err(Error::changed(
@@ -163,7 +163,7 @@ pub fn commit<C: Change>(
         ));
     }
     // Again, since an operator or a manager may have been removed while the prompt was open.
-    commit.actor = authorise(&snapshot, change, &plan, caller)?;
+    commit.actor = authorise(project, change, &plan, caller)?;
     if commit.actor.key().is_some() && !plan.is_already_so() {
         let signed = signatures_of(project, change.claims(&plan), &commit.actor, caller)?;
         commit.signed.extend(signed);
@@ -171,7 +171,7 @@ pub fn commit<C: Change>(
     let done = if plan.is_already_so() {
         Ok(change.preview(plan))
     } else {
-        change.apply(&snapshot, plan, &mut commit)
+        change.apply(project, plan, &mut commit)
     };
     commit.close(done)
 }

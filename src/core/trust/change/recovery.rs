@@ -3,7 +3,6 @@
 use super::{Change, Commit, Intent, Plan, Subject, Unfinished, Write, format_1};
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, Reading, TEMPORARY, TaskId};
-use crate::core::rstack::run::Snapshot;
 use crate::core::trust::access::Caller;
 use crate::core::trust::journal::{self, Act, Outcome};
 
@@ -39,7 +38,7 @@ pub fn recover(
         return Ok(Reading::default());
     }
     // A replay promises to do nothing, so it finishes no act but its own.
-    if let Ok(plan) = change.prepare(&Snapshot::of(project), &[])
+    if let Ok(plan) = change.prepare(project, &[])
         && let Some(key) = plan.replayed_key()
         && !Intent::all(project)
             .value

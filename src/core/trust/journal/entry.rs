@@ -332,3 +332,12 @@ impl Act {
             || !self.accepts.is_empty()
     }
 }
+
+/// Ties a line that we write in one of RStack's files to our journal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stamp {
+    /// Shared by everything that one act writes, its journal entry included.
+    pub act_id: String,
+    /// The journal's head when the act began: evidence that there was a journal.
+    pub journal_head: String,
+}

@@ -12,7 +12,8 @@ pub mod seal;
 pub use acceptance::Acceptances;
 pub use calls::{CallSeal, Closing};
 pub use entry::{
-    Act, Action, Amendment, Answered, Checked, Entry, Envelope, Outcome, Pins, Told, damage_id,
+    Act, Action, Amendment, Answered, Checked, Entry, Envelope, Outcome, Pins, Stamp, Told,
+    damage_id,
 };
 pub use index::Topic;
 pub use lookup::{Doubt, Known, Lookup, Witness};

@@ -9,7 +9,7 @@ use crate::core::base::time::Time;
 use crate::core::gate::Verdict;
 use crate::core::rstack::gates::dossier::Dossier;
 use crate::core::rstack::gates::{Request, restore};
-use crate::core::rstack::records::Stamp;
+use crate::core::rstack::records::ActorEvidence;
 use crate::core::rstack::records::approvals::{NewRecord, ORDERING_SLACK};
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::queue::{Entry, EntryStatus, Queued, Resolution};
@@ -18,7 +18,7 @@ use crate::core::rstack::second_person::SecondPerson;
 use crate::core::rstack::{content, signing_key, tell};
 use crate::core::trust::access::Actor;
 use crate::core::trust::change::{Commit, Decider, RunWrite, Step, Write};
-use crate::core::trust::journal::{self, Act, Outcome, Pins};
+use crate::core::trust::journal::{self, Act, Outcome, Pins, Stamp};
 
 pub(super) fn answer(
     answering: &Answering,
@@ -37,9 +37,7 @@ pub(super) fn answer(
     let artifact = request.artifact();
     let subject = answering.subject_of(request);
     let stamp = commit.begin(subject.clone())?;
-    let actor = commit
-        .actor
-        .evidence(time_after(after, request, commit.now()));
+    let actor = ActorEvidence::of(&commit.actor, time_after(after, request, commit.now()));
     let resolution = Resolution::new(
         answering.verdict,
         actor,

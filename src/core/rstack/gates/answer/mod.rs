@@ -15,13 +15,13 @@ use crate::core::calls;
 use crate::core::gate::Verdict;
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::request_log::{self, Attempt};
-use crate::core::rstack::records::{Stamp, events, queue};
+use crate::core::rstack::records::{events, queue};
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::second_person::SecondPerson;
 use crate::core::rstack::signing_key;
 use crate::core::trust::access::{Actor, Caller, Need};
 use crate::core::trust::change::{Change, Commit, Finished, Plan, Refusal, Subject};
-use crate::core::trust::journal::{Action, Told};
+use crate::core::trust::journal::{Action, Stamp, Told};
 use crate::core::trust::signatures::Claim;
 
 pub struct Answering {
@@ -57,7 +57,8 @@ impl Change for Answering {
     type Plan = AnswerPlan;
     type Done = Vec<Answered>;
 
-    fn prepare(&self, snapshot: &Snapshot, _: &[Finished]) -> Result<AnswerPlan> {
+    fn prepare(&self, project: &Project, _: &[Finished]) -> Result<AnswerPlan> {
+        let snapshot = &Snapshot::of(project);
         let mut cases: Vec<Case> = Vec::new();
         for id in &self.ids {
             let found = find(snapshot, id, self.run.as_deref())?;
@@ -127,11 +128,12 @@ impl Change for Answering {
 
     fn permit(
         &self,
-        snapshot: &Snapshot,
+        project: &Project,
         plan: &AnswerPlan,
         caller: &Caller,
         actor: &Actor,
     ) -> Result<()> {
+        let snapshot = &Snapshot::of(project);
         for call in plan
             .to_answer()
             .filter_map(|dossier| dossier.request.call.as_ref())
@@ -144,7 +146,7 @@ impl Change for Answering {
         for case in &plan.0 {
             let request = &case.dossier.request;
             // Even "already approved" is a claim about the gate, which takes the harness's key.
-            signing_key::require(snapshot.project, request.run_id.as_ref(), caller)?;
+            signing_key::require(project, request.run_id.as_ref(), caller)?;
             if case.work == AnswerWrite::Nothing {
                 continue;
             }
@@ -166,7 +168,7 @@ impl Change for Answering {
             }
             if !caller.signing_changed
                 && request.run_id.is_some()
-                && signing_key::would_be_first(snapshot.project)
+                && signing_key::would_be_first(project)
             {
                 return Err(AccessError::FirstSignature.into());
             }
@@ -199,10 +201,11 @@ impl Change for Answering {
 
     fn apply(
         &self,
-        snapshot: &Snapshot,
+        project: &Project,
         plan: AnswerPlan,
         commit: &mut Commit,
     ) -> Result<Vec<Answered>> {
+        let snapshot = &Snapshot::of(project);
         let mut answered = Vec::new();
         for case in plan.0 {
             if let (AnswerWrite::Call, Some(call)) = (&case.work, &case.dossier.request.call) {
@@ -213,7 +216,7 @@ impl Change for Answering {
             // Success is what the gate says now, not what was written.
             let before = &case.dossier.request;
             let request = reload(
-                &Snapshot::of(snapshot.project),
+                &Snapshot::of(project),
                 before.run_id.as_ref(),
                 &before.artifact(),
             )?;

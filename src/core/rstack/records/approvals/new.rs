@@ -8,7 +8,8 @@ use crate::core::base::digest::{self, Digest, SigningKey};
 use crate::core::base::js;
 use crate::core::base::store::{RunId, json};
 use crate::core::base::time::Time;
-use crate::core::rstack::records::{ActorEvidence, SOURCE, Stamp};
+use crate::core::rstack::records::{ActorEvidence, SOURCE};
+use crate::core::trust::journal::Stamp;
 
 /// Our record ids begin with this.
 pub const ID_PREFIX: &str = "cli-";

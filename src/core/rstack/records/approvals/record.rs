@@ -12,7 +12,7 @@ use crate::core::base::js::{self, Date};
 use crate::core::base::store::{ArtifactName, Element, RunId, json};
 use crate::core::base::time::Time;
 use crate::core::gate::Verdict;
-use crate::core::rstack::records::Stamp;
+use crate::core::trust::journal::Stamp;
 
 /// One element of the file, valid or not.
 #[derive(Debug)]

@@ -11,8 +11,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::SOURCE;
 use super::approvals::Record;
-use super::{SOURCE, Stamp};
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::Result;
 use crate::core::base::js;
@@ -23,6 +23,7 @@ use crate::core::base::store::{
 use crate::core::base::time::Time;
 use crate::core::gate::{Answer, Fact, Verdict};
 use crate::core::rstack::kind::Kind;
+use crate::core::trust::journal::Stamp;
 
 pub use write::{NewEntry, Queued, Resolution, check_rewritable, open};
 

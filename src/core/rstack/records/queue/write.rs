@@ -12,7 +12,8 @@ use crate::core::base::time::Time;
 use crate::core::gate::Verdict;
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::approvals::Record;
-use crate::core::rstack::records::{ActorEvidence, SOURCE, Stamp};
+use crate::core::rstack::records::{ActorEvidence, SOURCE};
+use crate::core::trust::journal::Stamp;
 
 /// A request to add or reopen.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
