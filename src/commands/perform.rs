@@ -7,6 +7,7 @@ use super::context::Context;
 use super::identify::{self, Identity};
 use crate::core::base::error::{self, AccessError, Code};
 use crate::core::base::store::Project;
+use crate::core::desk::AllWings;
 use crate::core::desk::inbox::{NextStep, Party};
 use crate::core::rstack::run::Snapshot;
 use crate::core::trust::access::{Actor, Caller, Need};
@@ -112,13 +113,13 @@ pub fn perform_as<C: Change>(
     let mut identity = Identity::find(context, project, consent);
     let caller = identity.caller.clone();
     let recovered = context.ui.working("Finishing an interrupted change", || {
-        change::recover(project, change, &caller)
+        change::recover(project, &AllWings, change, &caller)
     })?;
     context.warn(project, &recovered.problems);
     let finished = recovered.value;
 
     let refuse = |plan: Option<&C::Plan>, caller: &Caller, error: &error::Error| {
-        if let Err(error) = change::refuse(project, change, plan, caller, error) {
+        if let Err(error) = change::refuse(project, &AllWings, change, plan, caller, error) {
             context
                 .ui
                 .warn(format!("this refusal could not be logged: {error}"));
@@ -174,7 +175,7 @@ pub fn perform_as<C: Change>(
         caller.signed = identify::sign(context, &signer, &statements)?;
     }
     let committed = context.ui.working("Working", || {
-        change::commit(project, change, &plan, &caller, &finished)
+        change::commit(project, &AllWings, change, &plan, &caller, &finished)
     });
     let committed = committed.inspect_err(|error| refuse(Some(&plan), &caller, error))?;
     context.warn(project, &committed.problems);
@@ -198,7 +199,7 @@ fn authorise<C: Change>(
     {
         return Err(fault.clone());
     }
-    change::authorise(project, change, plan, &identity.caller)
+    change::authorise(project, &AllWings, change, plan, &identity.caller)
 }
 
 fn statements<C: Change>(

@@ -13,6 +13,7 @@ pub mod seal;
 mod store;
 mod thread;
 mod ticket;
+mod write;
 
 pub use answers::CallAnswer;
 pub use call::{Call, CallRequest, CallRule, PinnedFile, Work};
@@ -22,3 +23,5 @@ pub use local::folder;
 pub use store::{Store, store};
 pub use thread::{Ending, Note, Thread};
 pub use ticket::{CallOptions, Progress, Ticket};
+
+pub use write::CallWrite;

@@ -13,6 +13,7 @@ use crate::core::base::store::{At, Document, FormatVersion, Project, ProjectPath
 use crate::core::base::time::Time;
 use crate::core::gate::same_name;
 use crate::core::rstack::run::Snapshot;
+use crate::core::rstack::sealing;
 use crate::core::trust::access::Need;
 use crate::core::trust::change::{Change, Commit, Decider, Finished, Plan, Step, Subject, Write};
 use crate::core::trust::journal::{Act, Action, Amendment, Outcome, seal};
@@ -245,7 +246,7 @@ impl Change for Enrolment<'_> {
         // Enrolling afresh later excuses nothing.
         let baseline = plan.is_first && snapshot.own.journal()?.first_enrolment().is_none();
         if baseline {
-            commit.seal_runs(&commit.sealing(), true)?;
+            sealing::runs(commit, &commit.sealing(), true)?;
         }
         commit.announce(Amendment {
             fact: seal::OPERATORS_FACT.to_owned(),

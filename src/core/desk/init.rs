@@ -55,7 +55,7 @@ impl Change for Init {
 
     fn apply(&self, _: &Project, plan: InitPlan, commit: &mut Commit) -> Result<Vec<String>> {
         commit.begin(self.subject(None))?;
-        let mut writes: Vec<_> = plan.pieces().map(Write::SetUp).collect();
+        let mut writes: Vec<_> = plan.pieces().map(Piece::write).collect();
         let files = self.preview(plan);
         writes.push(Write::entry(
             commit.act(Outcome::Done, Some(files.join(", "))),

@@ -8,3 +8,7 @@ pub mod inbox;
 pub mod init;
 pub mod outbox;
 pub mod setup;
+
+mod wings;
+
+pub use wings::AllWings;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::core::base::error::Result;
 use crate::core::base::store::{At, Document, Project, ProjectPath};
 use crate::core::rstack::settings::Policy;
+use crate::core::trust::change::{Packed, Write};
 use crate::core::trust::identity::Identity;
 use crate::core::trust::operators::Operators;
 
@@ -27,7 +28,16 @@ pub enum Piece {
     Principal,
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SetupWrite {
+    SetUp(Piece),
+}
+
 impl Piece {
+    pub fn write(self) -> Write {
+        Write::Wing(Packed::new(&SetupWrite::SetUp(self)))
+    }
     /// Of those that are our own, whatever RStack's policy says.
     pub fn missing_files(project: &Project) -> Result<Vec<Self>> {
         let mut missing = Vec::new();

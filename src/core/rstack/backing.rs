@@ -3,12 +3,13 @@
 use crate::core::base::store::json;
 use crate::core::base::time::{MINUTE, Time};
 use crate::core::gate::Proof;
+use crate::core::rstack::known::Witness;
 use crate::core::rstack::records::approvals::Record;
 use crate::core::rstack::records::decisions::Decision;
 use crate::core::rstack::records::queue::{Entry, EntryStatus};
 use crate::core::rstack::records::request_log::HubDecision;
 use crate::core::rstack::run::{Run, Snapshot};
-use crate::core::trust::journal::{Action, Pins, Witness};
+use crate::core::trust::journal::{Action, Pins};
 use crate::core::trust::signatures::Signed;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -6,6 +6,7 @@ pub mod cockpit;
 pub mod content;
 pub mod decisions;
 pub mod evidence;
+pub mod format_1;
 pub mod gates;
 pub mod guardrails;
 pub mod kind;
@@ -16,3 +17,9 @@ pub mod second_person;
 pub mod settings;
 pub mod signing_key;
 pub mod tell;
+
+pub mod deciders;
+pub mod known;
+pub mod sealed_run;
+pub mod sealing;
+pub mod writes;

@@ -6,7 +6,8 @@ use crate::core::base::js;
 use crate::core::base::store::{RunId, TaskId};
 use crate::core::rstack::records::task_edit::TaskEdit;
 use crate::core::rstack::run::Run;
-use crate::core::trust::change::{RunWrite, Write};
+use crate::core::rstack::writes::RunWrite;
+use crate::core::trust::change::Write;
 use crate::core::trust::journal::Told;
 
 const MAX_CHARS: usize = 4000;

@@ -9,9 +9,9 @@ use crate::core::base::error::{AccessError, GateError, InputError, Result};
 use crate::core::base::js;
 use crate::core::base::store::{Environment, Project, ProjectPath, json};
 use crate::core::rstack::run::Snapshot;
+use crate::core::rstack::sealing::Log;
 use crate::core::trust::access::Need;
 use crate::core::trust::change::{Change, Commit, Finished, Plan, Subject, Write};
-use crate::core::trust::journal::seal::Log;
 use crate::core::trust::journal::{Act, Action, Outcome};
 use crate::core::trust::signatures::Claim;
 

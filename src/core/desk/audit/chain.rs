@@ -9,10 +9,10 @@ use super::finding::{Finding, FindingCode, Unproven, UnprovenCode};
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{Error, Fault};
 use crate::core::base::store::{FormatVersion, Line, Problems, Project, ProjectPath, RunId};
-use crate::core::trust::journal::seal::{self, Log, LogSeal};
-use crate::core::trust::journal::{
-    self, Acceptances, Act, Amendment, Checked, Entry, Head, SealedRun,
-};
+use crate::core::rstack::sealed_run::SealedRun;
+use crate::core::rstack::sealing::Log;
+use crate::core::trust::journal::seal::{self, LogSeal};
+use crate::core::trust::journal::{self, Acceptances, Act, Amendment, Checked, Entry, Head};
 
 #[derive(Default)]
 pub(super) struct Chain {
@@ -240,11 +240,11 @@ impl Reader<'_> {
             return;
         };
         for log in Log::ALL {
-            chain
-                .logs
-                .entry(log)
-                .or_default()
-                .extend(seal.of(log).filter(|part| part.from < part.to).cloned());
+            chain.logs.entry(log).or_default().extend(
+                log.in_seal(&seal)
+                    .filter(|part| part.from < part.to)
+                    .cloned(),
+            );
         }
         if let Some(fingerprint) = seal.operators {
             chain.assert(seal::OPERATORS_FACT.to_owned(), fingerprint);

@@ -12,8 +12,9 @@ use crate::core::base::digest::{ABSENT, Digest, Fingerprint};
 use crate::core::base::store::{Project, ProjectPath};
 use crate::core::rstack::records::decisions::{Decision, Decisions};
 use crate::core::rstack::run::Run;
+use crate::core::rstack::sealing::{self, Log};
 use crate::core::trust::journal::SealedDecision;
-use crate::core::trust::journal::seal::{self, Log, LogSeal};
+use crate::core::trust::journal::seal::{self, LogSeal};
 use crate::core::trust::operators;
 
 /// A record as it is now.
@@ -27,7 +28,7 @@ pub(super) fn of_project(project: &Project, chain: &Chain) -> Gathered {
     for log in Log::ALL {
         let mut present = Vec::new();
         let read = log.path(project).scan(|line| {
-            if seal::is_whole(line) {
+            if sealing::is_whole(line) {
                 present.push(Present {
                     fingerprint: Fingerprint::of(line.bytes()),
                     line: line.number,

@@ -192,7 +192,7 @@ fn of_ledger(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Pr
             (Some(Phase::Started) | None, _) => return,
         };
         // The Hub refuses a bad token before it reads which action was meant.
-        let action = Action::of_ledger(line.action.as_deref().unwrap_or_default());
+        let action = ledger::action(line.action.as_deref().unwrap_or_default());
         let entry = TimelineEntry {
             detail: line.explanation(),
             ..TimelineEntry::new(&path, line.time(), line.actor.0, action, outcome)

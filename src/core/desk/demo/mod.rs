@@ -18,6 +18,7 @@ use crate::core::base::error::{Code, InputError, Result};
 use crate::core::base::store::{Project, RunId, Stage};
 use crate::core::base::time::DAY;
 use crate::core::calls::{self, Call, CallOptions, CallRule, Ticket};
+use crate::core::desk::AllWings;
 use crate::core::desk::enrolment::{Enrolment, EnrolmentDone, EnrolmentStep};
 use crate::core::gate::Verdict;
 use crate::core::rstack::cockpit::{Action, EngineChoice, Restore, Resume};
@@ -194,6 +195,7 @@ impl<'p> Operator<'p> {
     fn does<C: Change>(&self, change: C) -> Result<C::Done> {
         Ok(change::commit(
             self.project,
+            &AllWings,
             &change,
             &change.prepare(self.project, &[])?,
             &self.caller,

@@ -16,7 +16,7 @@ use crate::core::trust::access::{Actor, Caller, Need};
 use crate::core::trust::change::{
     Change, Commit, Finished, Intent, Plan, Refusal, Subject, Unfinished, Write,
 };
-use crate::core::trust::journal::{self, Outcome};
+use crate::core::trust::journal::Outcome;
 
 /// One kind of cockpit action.
 pub trait Operation {
@@ -120,7 +120,7 @@ impl<O: Operation> Action<O> {
     /// The key under which this same action has just been finished.
     fn finished_key(&self, target: &Target, finished: &[Finished]) -> Option<IdempotencyKey> {
         let subject = Subject::new(
-            journal::Action::of_ledger(O::NAME),
+            ledger::action(O::NAME),
             Some(&target.run),
             target.part.as_ref(),
         );
@@ -207,7 +207,7 @@ impl<O: Operation> Change for Action<O> {
     }
 
     fn subject(&self, plan: Option<&ActionPlan<O>>) -> Subject {
-        let action = journal::Action::of_ledger(O::NAME);
+        let action = ledger::action(O::NAME);
         match plan {
             Some(plan) => Subject::new(action, Some(&plan.target.run), plan.target.part.as_ref()),
             None => Subject::new(action, Some(&self.run), self.operation.part()),
@@ -299,7 +299,7 @@ impl<O: Operation> Change for Action<O> {
             // The next change finishes the step, and only then closes the act.
             performed.error = performed.error.map(|error| commit.explain(error));
         } else if commit.is_under_way() {
-            let writes: Vec<Write> = [commit.clean_ups(), ending.writes(&performed)].concat();
+            let writes: Vec<Write> = [commit.clean_ups.clone(), ending.writes(&performed)].concat();
             let ended = commit.end(None, writes);
             performed.error = performed
                 .error

@@ -10,6 +10,7 @@ use crate::core::base::store::{Project, RunId};
 use crate::core::base::time::Time;
 use crate::core::rstack::records::SOURCE;
 use crate::core::rstack::records::ledger::{IdempotencyKey, LedgerLine, Phase};
+use crate::core::rstack::writes::RStackWrite;
 use crate::core::trust::change::{Commit, Subject, Write};
 use crate::core::trust::journal::{Act, Outcome, Stamp};
 
@@ -124,11 +125,12 @@ impl Ending {
     }
 
     fn end_key(&self, line: &LedgerLine) -> Write {
-        Write::EndKey {
+        RStackWrite::EndKey {
             key: line.idempotency_key.0.clone().unwrap_or_default(),
             act_id: line.act_id.0.clone().unwrap_or_default(),
             line: json::compact(line),
         }
+        .into()
     }
 }
 

@@ -4,8 +4,8 @@ use serde_json::value::RawValue;
 
 use crate::core::base::error::{CockpitError, Result};
 use crate::core::base::store::{Project, RunId};
+use crate::core::rstack::format_1;
 use crate::core::rstack::records::ledger::{self, IdempotencyKey, LedgerLine, Phase};
-use crate::core::trust::change::Intent;
 
 /// What a key is for.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,7 +43,7 @@ pub(super) fn state(project: &Project, key: &IdempotencyKey, target: &Target) ->
         return Ok(KeyState::Free);
     };
     match started.stamp() {
-        Some(stamp) if !Intent::is_running(project, &stamp.act_id) => {
+        Some(stamp) if !format_1::is_running(project, &stamp.act_id) => {
             Ok(KeyState::Abandoned(started.into()))
         }
         Some(_) => Err(CockpitError::KeyRunning(key.to_owned()).into()),

@@ -8,15 +8,16 @@ use super::action::{Operation, Performed};
 use super::ending::Ending;
 use crate::core::base::error::{CockpitError, Error, InputError, Result};
 use crate::core::base::store::{Stage, TaskId};
+use crate::core::rstack::deciders::{RStackDecider, TaskState};
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::task_edit::TaskEdit;
 use crate::core::rstack::records::task_status::TaskStatus;
 use crate::core::rstack::records::tasks::Task;
 use crate::core::rstack::records::{SOURCE, ledger};
 use crate::core::rstack::run::{Run, Snapshot};
-use crate::core::rstack::{pipeline, tell};
+use crate::core::rstack::{pipeline, tell, writes};
 use crate::core::trust::access::Need;
-use crate::core::trust::change::{Commit, Decider, Finished, Step, TaskState, Write};
+use crate::core::trust::change::{Commit, Finished, Step, Write};
 use crate::core::trust::journal::{Outcome, Told};
 
 pub struct Reopen {
@@ -104,7 +105,7 @@ impl Operation for Reopen {
             .iter()
             .map(|told| tell::write(&run.id, told, actor, "reopened this task"))
             .collect();
-        then.push(Write::event(
+        then.push(writes::event(
             &run.id,
             &Event::TaskReopened {
                 actor,
@@ -127,7 +128,7 @@ impl Operation for Reopen {
             return Err(Error::changed(format_args!("task {}", plan.task)));
         }
         let tasks = TaskEdit::of(&lock, fresh.tasks()?, task)?.ending(TaskStatus::Ready)?;
-        let decider = Decider::Task {
+        let decider = RStackDecider::Task {
             run: run.id.clone(),
             task: plan.task.clone(),
             left: TaskState::with_status(TaskStatus::Ready),

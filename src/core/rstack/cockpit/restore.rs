@@ -17,8 +17,9 @@ use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::queue::NewEntry;
 use crate::core::rstack::records::{SOURCE, ledger};
 use crate::core::rstack::run::Run;
+use crate::core::rstack::writes::{self, RunWrite};
 use crate::core::trust::access::Need;
-use crate::core::trust::change::{Commit, Finished, RunWrite, Write};
+use crate::core::trust::change::{Commit, Finished, Write};
 use crate::core::trust::journal::Outcome;
 
 /// How many files the text of a request names.
@@ -155,9 +156,11 @@ impl Operation for Restore {
         let actor = &commit.actor.name().to_owned();
         let now = commit.now();
         let Some(grant) = plan.grant.take() else {
-            let mut writes = Vec::from_iter(plan.asking(run, actor, now)?);
-            writes.extend(ending.writes(&performed));
-            commit.end(None, writes)?;
+            let writes = ending.writes(&performed);
+            match plan.asking(run, actor, now)? {
+                Some(request) => commit.end_after(request, writes)?,
+                None => commit.end(None, writes)?,
+            }
             return Ok(performed);
         };
         run.project.state("").check_space(plan.bytes)?;
@@ -191,7 +194,7 @@ impl Operation for Restore {
                 to: KeptState::Restored,
             }
             .of(&run.id),
-            Write::event(&run.id, &event, now),
+            writes::event(&run.id, &event, now),
         ];
         then.extend(ending.writes(&performed));
         grant.spend(run, commit, then)?;
@@ -206,10 +209,8 @@ impl RestorePlan {
             return Ok(None);
         }
         let artifact = Kind::restore(&run.id, self.preview.stage_id).artifact();
-        Ok(Some(Write::Request {
-            entry: Box::new(self.request(run, actor)),
-            at: run.records()?.time_for(&artifact, now),
-        }))
+        let at = run.records()?.time_for(&artifact, now);
+        Ok(Some(writes::request(self.request(run, actor), at)))
     }
 
     /// The queue entry. The Hub shows only its text, so the text says what would happen.

@@ -15,8 +15,9 @@ use crate::core::rstack::pipeline::{
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::{SOURCE, ledger};
 use crate::core::rstack::run::{Run, Snapshot};
+use crate::core::rstack::writes;
 use crate::core::trust::access::Need;
-use crate::core::trust::change::{Commit, Finished, Write};
+use crate::core::trust::change::{Commit, Finished};
 use crate::core::trust::journal::Outcome;
 
 pub struct Resume {
@@ -161,7 +162,7 @@ impl Operation for Resume {
                 source: SOURCE,
             };
             let writes = [
-                vec![Write::event(&run.id, &event, run.project.now())],
+                vec![writes::event(&run.id, &event, run.project.now())],
                 ending.writes(&performed),
             ]
             .concat();

@@ -10,8 +10,9 @@ use crate::core::rstack::checkpoints::{FileChange, Kept, KeptState, Tree};
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::{SOURCE, ledger};
 use crate::core::rstack::run::Run;
+use crate::core::rstack::writes::{self, RunWrite};
 use crate::core::trust::access::Need;
-use crate::core::trust::change::{Commit, Finished, RunWrite, Write};
+use crate::core::trust::change::{Commit, Finished};
 use crate::core::trust::journal::Outcome;
 
 pub struct Undo {
@@ -101,7 +102,7 @@ impl Operation for Undo {
         };
         let mut writes = vec![
             swap.of(&run.id),
-            Write::event(&run.id, &event, run.project.now()),
+            writes::event(&run.id, &event, run.project.now()),
         ];
         writes.extend(ending.writes(&performed));
         commit.end(Some("the undo has begun"), writes)?;

@@ -5,11 +5,13 @@ use serde_json::json;
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::js;
 use crate::core::base::store::{Document, Element, Project, ProjectPath, Stage, json};
+use crate::core::rstack::deciders::RStackDecider;
 use crate::core::rstack::records::decisions::{Decision, Decisions, Impact};
 use crate::core::rstack::records::events::{self, Event};
 use crate::core::rstack::run::Snapshot;
+use crate::core::rstack::writes;
 use crate::core::trust::access::Need;
-use crate::core::trust::change::{Change, Commit, Decider, Finished, Plan, Step, Subject, Write};
+use crate::core::trust::change::{Change, Commit, Finished, Plan, Step, Subject, Write};
 use crate::core::trust::journal::{Action, Outcome};
 
 pub struct AddDecision {
@@ -125,7 +127,7 @@ impl Change for AddDecision {
             ..
         } = &plan.decision;
         let then = vec![
-            Write::event(
+            writes::event(
                 &run,
                 &Event::DecisionAdded {
                     decision_id,
@@ -136,7 +138,7 @@ impl Change for AddDecision {
             ),
             Write::entry(commit.act(Outcome::Requested, Some(question.clone()))),
         ];
-        let decider = Decider::DecisionAdded {
+        let decider = RStackDecider::DecisionAdded {
             run,
             id: decision_id.clone(),
             question: question.clone(),

@@ -8,15 +8,15 @@ use crate::core::base::js;
 use crate::core::base::store::{At, Project, ProjectPath, json};
 use crate::core::base::time::Time;
 use crate::core::gate::Proof;
+use crate::core::rstack::deciders::RStackDecider;
 use crate::core::rstack::records::decisions::{Decision, DecisionStatus, Decisions};
 use crate::core::rstack::records::events::{self, Event};
 use crate::core::rstack::records::request_log::{self, Attempt};
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::tell;
+use crate::core::rstack::writes::{self, RStackWrite, RunWrite};
 use crate::core::trust::access::Need;
-use crate::core::trust::change::{
-    Change, Commit, Decider, Finished, Plan, Refusal, RunWrite, Step, Subject, Write,
-};
+use crate::core::trust::change::{Change, Commit, Finished, Plan, Refusal, Step, Subject, Write};
 use crate::core::trust::journal::{self, Act, Action, Amendment, Outcome, Stamp, Told, seal};
 use crate::core::trust::signatures::Claim;
 
@@ -192,9 +192,9 @@ impl Change for CloseDecision {
         let run = &closed.run_id;
         let attempt = self.attempt(&subject, &closed.resolved_by, &stamp);
         let mut then = Vec::from(traces_of(&closed, &stamp.act_id, now));
-        then.push(Write::Attempt(attempt.line(project, None)));
+        then.push(RStackWrite::Attempt(attempt.line(project, None)).into());
         then.extend(last_writes(&plan, &closed, commit));
-        let decider = Decider::DecisionClosed {
+        let decider = RStackDecider::DecisionClosed {
             run: run.clone(),
             fingerprint,
         };
@@ -241,7 +241,7 @@ fn traces_of(closed: &Decision, act_id: &str, now: Time) -> [Write; 2] {
         }),
     };
     [
-        Write::event(&closed.run_id, &event, now),
+        writes::event(&closed.run_id, &event, now),
         trace.of(&closed.run_id),
     ]
 }

@@ -7,8 +7,9 @@ use crate::core::base::store::{ArtifactName, Project, ProjectPath, RunId};
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::queue::{self, Entry, FurtherRequest, NewEntry};
 use crate::core::rstack::run::Snapshot;
+use crate::core::rstack::writes::{self, RunWrite};
 use crate::core::trust::access::Need;
-use crate::core::trust::change::{Change, Commit, Finished, Plan, RunWrite, Subject, Write};
+use crate::core::trust::change::{Change, Commit, Finished, Plan, Subject, Write};
 use crate::core::trust::journal::{Action, Outcome};
 
 pub struct Ask {
@@ -115,18 +116,10 @@ impl Change for Ask {
                 kind: Some("gate".to_owned()),
                 ..NewEntry::default()
             };
-            Write::Request {
-                entry: Box::new(entry),
-                at,
-            }
+            writes::request(entry, at)
         };
-        commit.end(
-            None,
-            vec![
-                write,
-                Write::entry(commit.act(Outcome::Requested, self.reason.clone())),
-            ],
-        )?;
+        let entry = Write::entry(commit.act(Outcome::Requested, self.reason.clone()));
+        commit.end_after(write, vec![entry])?;
         reload(&Snapshot::of(project), Some(run), &self.artifact)
     }
 }

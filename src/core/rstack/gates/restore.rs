@@ -9,11 +9,13 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::time::Time;
 use crate::core::gate::{Answer, Fact, State, Verdict};
 use crate::core::rstack::checkpoints::{Slot, Verified};
+use crate::core::rstack::deciders::RStackDecider;
 use crate::core::rstack::records::approvals::{ID_PREFIX, NewRecord, Record};
 use crate::core::rstack::records::queue::{self, Entry, EntryStatus, Queued};
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::second_person::{self, SecondPerson};
-use crate::core::trust::change::{Commit, Decider, RunWrite, Step, Write};
+use crate::core::rstack::writes::RunWrite;
+use crate::core::trust::change::{Commit, Step, Write};
 
 /// Permission for one restore. It cannot be copied, and spending it uses it up.
 #[derive(Debug, PartialEq)]
@@ -78,7 +80,7 @@ impl Grant {
             .of(&run.id),
         );
         let step = Step::last(
-            Decider::QueueSpent {
+            RStackDecider::QueueSpent {
                 run: run.id.clone(),
                 artifact,
                 at: consumed_at,

@@ -9,7 +9,7 @@ use crate::core::base::error::{InputError, Result};
 use crate::core::base::store::json::Loose;
 use crate::core::base::store::{Project, ProjectPath};
 use crate::core::base::time::Time;
-use crate::core::trust::journal::Stamp;
+use crate::core::trust::journal::{Action, Stamp};
 
 pub const RESUME: &str = "resume-run";
 pub const RESTORE: &str = "restore-checkpoint";
@@ -131,5 +131,16 @@ impl IdempotencyKey {
 
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+}
+
+/// The action that the ledger calls by this name.
+pub fn action(name: &str) -> Action {
+    match name {
+        RESUME => Action::Resume,
+        RESTORE => Action::Restore,
+        UNDO => Action::Undo,
+        REOPEN => Action::Reopen,
+        _ => Action::Unknown,
     }
 }

@@ -13,6 +13,7 @@ use crate::core::base::store::{
     self, Problems, Project, ProjectPath, Reading, RunId, Stage, Stored, TaskId,
 };
 use crate::core::base::time::MINUTE;
+use crate::core::rstack::known::Known;
 use crate::core::rstack::records::approvals::Records;
 use crate::core::rstack::records::artifacts;
 use crate::core::rstack::records::decisions::{Decisions, Readiness};
@@ -20,7 +21,7 @@ use crate::core::rstack::records::history::History;
 use crate::core::rstack::records::manifest::{self, Manifest};
 use crate::core::rstack::records::tasks::{Task, Tasks};
 use crate::core::rstack::settings::{Limit, Profile};
-use crate::core::trust::journal::{Known, RunSeal, Topic};
+use crate::core::trust::journal::{RunSeal, Topic};
 
 pub use facts::Trusted;
 pub use snapshot::Snapshot;
@@ -83,10 +84,7 @@ impl Run<'_> {
     /// What our journal knows of it.
     pub fn known(&self) -> Result<&Known> {
         borrow(self.known.get_or_init(|| {
-            self.snapshot
-                .own
-                .journal()?
-                .known(Topic::Run(self.id.as_str()))
+            Known::read(self.snapshot.own.journal()?, Topic::Run(self.id.as_str()))
         }))
     }
 

@@ -10,11 +10,12 @@ use super::{Run, borrow, gather};
 use crate::core::base::error::Result;
 use crate::core::base::store::{Problems, Project, ProjectPath, Reading, RunId};
 use crate::core::base::time::Time;
+use crate::core::rstack::known::Known;
 use crate::core::rstack::records::request_log::{self, HubDecision};
 use crate::core::rstack::settings::{Config, Policy, SettingsFile};
 use crate::core::trust::OwnFiles;
 use crate::core::trust::access::Managers;
-use crate::core::trust::journal::{Known, Topic};
+use crate::core::trust::journal::Topic;
 
 pub struct Snapshot<'p> {
     pub project: &'p Project,
@@ -74,7 +75,7 @@ impl<'p> Snapshot<'p> {
     pub fn known_of_queue(&self) -> Result<&Known> {
         borrow(
             self.known_of_queue
-                .get_or_init(|| self.own.journal()?.known(Topic::Queue)),
+                .get_or_init(|| Known::read(self.own.journal()?, Topic::Queue)),
         )
     }
 

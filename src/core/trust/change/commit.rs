@@ -1,24 +1,22 @@
 //! A change in progress: who makes it, the journal that records it, and its stored intent.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 
-use super::{Decider, Intent, Step, Subject, Write};
+use super::{Intent, Step, Subject, Wings, Write};
 use crate::core::base::error::{Error, Result};
-use crate::core::base::store::{Problems, Project, Reading, RunId, json};
+use crate::core::base::store::{Problems, Project, Reading};
 use crate::core::base::time::{MINUTE, Time};
 use crate::core::base::{digest, js};
-use crate::core::calls;
-use crate::core::rstack::run::Snapshot;
-use crate::core::rstack::signing_key;
 use crate::core::trust::access::{self, Actor, Caller, Managers, Need};
 use crate::core::trust::identity::Identity;
 use crate::core::trust::journal::seal::Seal;
-use crate::core::trust::journal::{self, Act, Action, Amendment, Journal, Outcome, RunSeal, Stamp};
+use crate::core::trust::journal::{Act, Action, Amendment, Journal, Outcome, Stamp};
+use crate::core::trust::operators;
 use crate::core::trust::signatures::Verified;
 
 pub struct Commit<'p> {
     pub project: &'p Project,
+    pub(super) wings: &'p dyn Wings,
     pub actor: Actor,
     pub problems: Problems,
     /// The actor's statements, if they have a key.
@@ -31,25 +29,37 @@ pub struct Commit<'p> {
     intent: Option<Intent>,
     /// Its file, once it is stored.
     held: Option<File>,
+    /// The writes that clear up after an act that gets no further, without its ending.
+    pub clean_ups: Vec<Write>,
     /// What has taken effect so far, in words.
     effects: Vec<String>,
 }
 
 impl<'p> Commit<'p> {
-    pub(super) fn open(project: &'p Project, caller: &Caller) -> Result<Self> {
+    pub(super) fn open(
+        project: &'p Project,
+        wings: &'p dyn Wings,
+        caller: &Caller,
+    ) -> Result<Self> {
         let journal = Some(Journal::open(project)?);
         Ok(Self {
             journal,
             is_journalled: true,
-            ..Self::unjournalled(project, caller)?
+            ..Self::unjournalled(project, wings, caller)?
         })
     }
 
     /// For a caller who may not write in the operators' folder.
-    pub(super) fn unjournalled(project: &'p Project, caller: &Caller) -> Result<Self> {
+    pub(super) fn unjournalled(
+        project: &'p Project,
+        wings: &'p dyn Wings,
+        caller: &Caller,
+    ) -> Result<Self> {
         let actor = access::authenticate(project, caller, Need::Nothing, Ok(Managers::default()))?;
         Ok(Self {
             project,
+            wings,
+            clean_ups: Vec::new(),
             actor,
             problems: Problems::default(),
             signed: Vec::new(),
@@ -140,6 +150,7 @@ impl<'p> Commit<'p> {
 
     /// Add to what is cleared away if the act gets no further.
     pub fn clean_up_with(&mut self, write: Write) -> Result<()> {
+        self.clean_ups.insert(0, write.clone());
         self.intent_mut().if_cut_short.insert(0, write);
         self.store()
     }
@@ -178,30 +189,17 @@ impl<'p> Commit<'p> {
 
     /// End the act with writes that nothing else decides.
     pub fn end(&mut self, effect: Option<&str>, then: Vec<Write>) -> Result<()> {
-        let request = then
-            .first()
-            .filter(|write| matches!(write, Write::Request { .. }))
-            .cloned();
-        self.decide(
-            Step {
-                decider: Decider::Intent,
-                then,
-                effect: effect.map(String::from),
-                moves: None,
-                is_last: true,
-            },
-            || Ok(()),
-        )?;
-        // A queue that refuses a request has not changed, so there would be nothing to finish.
-        if let Some(request) = request {
-            let written = self.write(&request, false);
-            let step = &mut self.intent_mut().step;
-            step.take_if(|_| written.is_err());
-            if let Some(step) = step {
-                step.then.remove(0);
-            }
-            written?;
-        }
+        self.decide(Step::of_intent(effect, then), || Ok(()))?;
+        self.follow_up()
+    }
+
+    /// As [`Self::end`], where `first` changes nothing if it fails, and so leaves nothing to finish.
+    pub fn end_after(&mut self, first: Write, then: Vec<Write>) -> Result<()> {
+        let all = [vec![first.clone()], then.clone()].concat();
+        self.decide(Step::of_intent(None, all), || Ok(()))?;
+        let written = self.write(&first, false);
+        self.intent_mut().step = written.is_ok().then(|| Step::of_intent(None, then));
+        written?;
         self.follow_up()
     }
 
@@ -213,14 +211,16 @@ impl<'p> Commit<'p> {
     /// After an error: whether a step was decided and has writes outstanding. One that was not is
     /// dropped.
     pub fn is_half_done(&mut self) -> bool {
-        let project = self.project;
+        let (project, wings) = (self.project, self.wings);
         let Some(intent) = &mut self.intent else {
             return false;
         };
         // If there is no telling now, the next change can tell.
-        intent
-            .step
-            .take_if(|step| step.decider.has_happened(project).is_ok_and(|has| !has));
+        intent.step.take_if(|step| {
+            step.decider
+                .has_happened(project, wings)
+                .is_ok_and(|has| !has)
+        });
         intent.step.is_some()
     }
 
@@ -240,15 +240,6 @@ impl<'p> Commit<'p> {
         } else {
             error.after(effects.join(", and "))
         }
-    }
-
-    /// The writes that clear up after an act that got no further, without its ending.
-    pub fn clean_ups(&mut self) -> Vec<Write> {
-        let all = &self.intent_mut().if_cut_short;
-        all.iter()
-            .filter(|write| matches!(write, Write::InRun(..)))
-            .cloned()
-            .collect()
     }
 
     /// Now, or the file system's time if our clock is some minutes ahead of that. The harness would
@@ -313,80 +304,17 @@ impl<'p> Commit<'p> {
             recovered: again,
             ..act.clone()
         };
-        let afresh = act.action == Action::Accept && act.outcome == Outcome::Done;
-        if afresh {
+        if act.action == Action::Accept && act.outcome == Outcome::Done {
             self.journal()?.follow_tail();
         }
         self.journal()?;
         if act.outcome == Outcome::Done {
-            let run = act.run_id.as_deref().and_then(RunId::parse);
-            if project.key().is_none()
-                && let Some(warning) = signing_key::warning(project, run.as_ref())
-            {
-                self.problems.notice(warning);
-            }
             self.problems.tolerate(Identity::ensure(project));
-            let by = Act {
-                actor: act.actor.clone(),
-                token_verified: act.token_verified,
-                ..Act::new(Action::Seal, Outcome::Noted)
-            };
-            match calls::seal::all(project, self.journal()?, &by) {
-                Err(error) if error.is_lack_of_space() => return Err(error),
-                sealed => drop(self.problems.tolerate(sealed)),
-            }
-            let snapshot = Snapshot::of(project);
-            let run = run.and_then(|run| self.storable(snapshot.run(&run).next_seal()));
-            act.seal = Some(Seal {
-                run,
-                ..self.problems.take(Seal::of_project(project, afresh))
-            });
+            let seal = self.wings.seal(self, &act)?;
+            let operators = self.problems.tolerate(operators::fingerprint(project));
+            act.seal = Some(Seal { operators, ..seal });
         }
         self.journal()?.append(vec![act])
-    }
-
-    /// Seal each run that has something new. With `only_answered`, one that holds nothing is passed
-    /// over.
-    pub fn seal_runs(&mut self, by: &Act, only_answered: bool) -> Result<()> {
-        let snapshot = Snapshot::of(self.project);
-        let mut seals = self
-            .problems
-            .take(snapshot.map_runs(&snapshot.run_ids(None)?, |run| run.next_seal()));
-        let archived: BTreeSet<_> = snapshot
-            .archived_ids()
-            .into_iter()
-            .filter(|id| !self.project.run_dir(id).exists())
-            .collect();
-        seals.extend(
-            archived
-                .iter()
-                .filter_map(|id| Some(snapshot.live_or_archived(id)?.next_seal())),
-        );
-        let mut acts = Vec::new();
-        for seal in seals {
-            if let Some(run) = self.storable(seal)
-                && !(only_answered && run.is_blank())
-            {
-                acts.push(Act {
-                    seal: Some(Seal {
-                        run: Some(run),
-                        ..Seal::default()
-                    }),
-                    ..by.clone()
-                });
-            }
-        }
-        self.journal()?.append(acts)
-    }
-
-    /// A run too large for one line goes unsealed, rather than keep the act off the record.
-    fn storable(&mut self, seal: Result<Option<RunSeal>>) -> Option<RunSeal> {
-        let seal = self.problems.tolerate(seal)??;
-        self.problems.tolerate(
-            journal::path(self.project)
-                .check_line_length(json::compact(&seal).len() + (1 << 20), None),
-        )?;
-        Some(seal)
     }
 
     fn intent_mut(&mut self) -> &mut Intent {

@@ -85,7 +85,7 @@ impl Intent {
 
     pub fn is_running(project: &Project, act_id: &str) -> bool {
         let stored = Self::folder(project).join_stored(&format!("{act_id}.json"));
-        stored.is_some_and(|path| path.is_held()) || super::format_1::is_running(project, act_id)
+        stored.is_some_and(|path| path.is_held())
     }
 
     pub(super) fn path(&self, project: &Project) -> ProjectPath {
@@ -93,7 +93,7 @@ impl Intent {
     }
 
     /// The act counts as running for as long as the file that this gives stays open.
-    pub(super) fn store(&self, project: &Project) -> Result<File> {
+    pub fn store(&self, project: &Project) -> Result<File> {
         let intent = serde_json::value::to_raw_value(self).expect("our types serialise");
         let mac = project.key().map(|key| key.sign(&mac_payload(&intent)));
         let text = json::compact(&Stored {
@@ -106,10 +106,20 @@ impl Intent {
 }
 
 impl Step {
-    /// The step with which an act ends.
-    pub fn last(decider: Decider, effect: impl Into<String>, then: Vec<Write>) -> Self {
+    /// A last step that is decided by being stored.
+    pub(super) fn of_intent(effect: Option<&str>, then: Vec<Write>) -> Self {
         Self {
-            decider,
+            decider: Decider::Intent,
+            then,
+            effect: effect.map(String::from),
+            moves: None,
+            is_last: true,
+        }
+    }
+    /// The step with which an act ends.
+    pub fn last(decider: impl Into<Decider>, effect: impl Into<String>, then: Vec<Write>) -> Self {
+        Self {
+            decider: decider.into(),
             then,
             effect: Some(effect.into()),
             moves: None,

@@ -7,9 +7,9 @@
 
 mod commit;
 mod decider;
-mod format_1;
 mod intent;
 mod recovery;
+mod wings;
 mod write;
 
 use std::fmt;
@@ -19,18 +19,17 @@ use serde::{Deserialize, Serialize};
 use crate::core::base::error::{Code, Error, Result};
 use crate::core::base::js;
 use crate::core::base::store::{Project, ProjectPath, Reading, RunId, json};
-use crate::core::rstack::records::queue;
-use crate::core::rstack::run::Snapshot;
 use crate::core::trust::access::{self, Actor, Caller, Need};
 use crate::core::trust::identity;
 use crate::core::trust::journal::{self, Action, Outcome, Stamp};
 use crate::core::trust::signatures::{Claim, Statement, Verified};
 
 pub use commit::Commit;
-pub use decider::{Decider, TaskState};
+pub use decider::Decider;
 pub use intent::{Intent, Step, Unfinished};
 pub use recovery::{Finished, recover};
-pub use write::{RunWrite, Write};
+pub use wings::{Packed, Wings};
+pub use write::Write;
 
 pub trait Change {
     type Plan: Plan;
@@ -119,34 +118,33 @@ pub struct Refusal<'a> {
 
 pub fn authorise<C: Change>(
     project: &Project,
+    wings: &dyn Wings,
     change: &C,
     plan: &C::Plan,
     caller: &Caller,
 ) -> Result<Actor> {
-    let actor = access::authenticate(
-        project,
-        caller,
-        change.need(plan),
-        Snapshot::of(project).managers(),
-    )?;
+    let actor = access::authenticate(project, caller, change.need(plan), wings.managers(project))?;
     change.permit(project, plan, caller, &actor)?;
     Ok(actor)
 }
 
 pub fn commit<C: Change>(
     project: &Project,
+    wings: &dyn Wings,
     change: &C,
     confirmed: &C::Plan,
     caller: &Caller,
     finished: &[Finished],
 ) -> Result<Reading<C::Done>> {
     let files = change.files(project, confirmed);
-    check_can_write(project, &files)?;
+    check_can_write(project, wings, &files)?;
     let mut commit = match journal::check_writable(project) {
         // Asking grants nothing, so it is open to users whom the operators keep out of their
         // folder.
-        Err(_) if change.need(confirmed) == Need::Nothing => Commit::unjournalled(project, caller)?,
-        writable => writable.and_then(|()| Commit::open(project, caller))?,
+        Err(_) if change.need(confirmed) == Need::Nothing => {
+            Commit::unjournalled(project, wings, caller)?
+        }
+        writable => writable.and_then(|()| Commit::open(project, wings, caller))?,
     };
     // Another process may have died while the person was thinking.
     let finished = [finished, &commit.finish_interrupted(caller)?].concat();
@@ -163,7 +161,7 @@ pub fn commit<C: Change>(
         ));
     }
     // Again, since an operator or a manager may have been removed while the prompt was open.
-    commit.actor = authorise(project, change, &plan, caller)?;
+    commit.actor = authorise(project, wings, change, &plan, caller)?;
     if commit.actor.key().is_some() && !plan.is_already_so() {
         let signed = signatures_of(project, change.claims(&plan), &commit.actor, caller)?;
         commit.signed.extend(signed);
@@ -176,22 +174,18 @@ pub fn commit<C: Change>(
     commit.close(done)
 }
 
-fn check_can_write(project: &Project, files: &[ProjectPath]) -> Result<()> {
+fn check_can_write(project: &Project, wings: &dyn Wings, files: &[ProjectPath]) -> Result<()> {
     for file in files {
         file.check_writable()?;
     }
-    // Rewriting the queue takes as much room again.
-    let queue_length = queue::path(project)
-        .as_path()
-        .metadata()
-        .map_or(0, |queue| queue.len());
+
     let state = project.state("");
     let folder = if state.exists() {
         &state
     } else {
         &project.root
     };
-    folder.check_space(queue_length)
+    folder.check_space(wings.room_needed(project))
 }
 
 /// Of what the caller signed, the signature of each of these claims.
@@ -221,6 +215,7 @@ fn signatures_of(
 /// Put a refused attempt on the record.
 pub fn refuse<C: Change>(
     project: &Project,
+    wings: &dyn Wings,
     change: &C,
     plan: Option<&C::Plan>,
     caller: &Caller,
@@ -236,8 +231,8 @@ pub fn refuse<C: Change>(
     {
         return Ok(());
     }
-    let mut commit = Commit::open(project, caller)?;
-    let subject = change.subject(plan).for_the_log(project);
+    let mut commit = Commit::open(project, wings, caller)?;
+    let subject = change.subject(plan).for_the_log(project, wings);
     let stamp = commit.begin(subject.clone())?;
     let detail = format!("{}: {}", json::word(&error.code()), error.summary());
     commit.write(
@@ -287,12 +282,12 @@ impl Subject {
 
     /// With the run's whole id if it names one. Anyone can be refused, so what they typed is kept
     /// short.
-    fn for_the_log(self, project: &Project) -> Self {
+    fn for_the_log(self, project: &Project, wings: &dyn Wings) -> Self {
         let cut = |text: String| js::cut(&text, 600).to_owned();
         let run = self.run.map(|typed| {
-            project
-                .find_run(&typed)
-                .map_or_else(|_| cut(typed), |run| run.to_string())
+            wings
+                .run_named(project, &typed)
+                .map_or_else(|| cut(typed), |run| run.to_string())
         });
         Self {
             run,

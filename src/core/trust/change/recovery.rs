@@ -1,6 +1,6 @@
 //! Finishing the acts of processes that died. Every change does this first.
 
-use super::{Change, Commit, Intent, Plan, Subject, Unfinished, Write, format_1};
+use super::{Change, Commit, Intent, Plan, Subject, Unfinished, Wings, Write};
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, Reading, TEMPORARY, TaskId};
 use crate::core::trust::access::Caller;
@@ -23,6 +23,7 @@ pub struct Finished {
 /// Finish what can be finished. Where nothing was interrupted, no lock is taken.
 pub fn recover(
     project: &Project,
+    wings: &dyn Wings,
     change: &impl Change,
     caller: &Caller,
 ) -> Result<Reading<Vec<Finished>>> {
@@ -33,7 +34,7 @@ pub fn recover(
         .list(|_| true)
         .unwrap_or_default()
         .is_empty()
-        || format_1::has_any(project);
+        || wings.has_format_1_work(project);
     if !has_work || journal::check_writable(project).is_err() {
         return Ok(Reading::default());
     }
@@ -47,7 +48,7 @@ pub fn recover(
     {
         return Ok(Reading::default());
     }
-    let mut commit = Commit::open(project, caller)?;
+    let mut commit = Commit::open(project, wings, caller)?;
     let finished = commit.finish_interrupted(caller);
     commit.close(finished)
 }
@@ -66,7 +67,8 @@ impl Commit<'_> {
         {
             folder.join(name).remove()?;
         }
-        self.problems.tolerate(format_1::migrate(project));
+        self.problems
+            .tolerate(self.wings.migrate_format_1_work(project));
         let mut finished = Vec::new();
         for unfinished in self.problems.take(Intent::all(project)) {
             // Without the key, anyone's refused command would put an unsigned grant into the
@@ -95,15 +97,9 @@ impl Commit<'_> {
         let is_same_caller = is_genuine
             && intent.credential == caller.credential()
             && (intent.credential.is_some() || caller.may_enrol_first_operator(project));
-        if let Some(run) = intent.subject.run_id() {
-            let dir = project.run_dir(&run);
-            // A bridge that it started may still be stopping.
-            drop(dir.occupy());
-            dir.clear_dead_locks();
-            dir.join("checkpoints").clear_dead_locks();
-        }
+        self.wings.clear_way(project, &intent.subject);
         let step = match intent.step {
-            Some(step) if step.decider.has_happened(project)? => Some(step),
+            Some(step) if step.decider.has_happened(project, self.wings)? => Some(step),
             _ => None,
         };
         let is_complete = step.as_ref().is_some_and(|step| step.is_last);

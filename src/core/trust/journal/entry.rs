@@ -12,7 +12,6 @@ use crate::core::base::digest::{Digest, Fingerprint, SigningKey};
 use crate::core::base::js;
 use crate::core::base::store::{FormatVersion, Line, Stage, TaskId, json};
 use crate::core::base::time::Time;
-use crate::core::rstack::records::ledger;
 use crate::core::trust::signatures::{Signed, Statement, Verified};
 
 /// One line. The hash covers the exact bytes of `entry`, and the MAC covers the hash.
@@ -256,19 +255,6 @@ pub fn damage_id(code: &str, path: &str, identity: impl fmt::Display) -> String 
 
 fn mac_payload(hash: &str) -> String {
     format!("rstackctl-journal-v1:{hash}")
-}
-
-impl Action {
-    /// The action that the cockpit ledger calls by this name.
-    pub fn of_ledger(name: &str) -> Self {
-        match name {
-            ledger::RESUME => Self::Resume,
-            ledger::RESTORE => Self::Restore,
-            ledger::UNDO => Self::Undo,
-            ledger::REOPEN => Self::Reopen,
-            _ => Self::Unknown,
-        }
-    }
 }
 
 impl Act {

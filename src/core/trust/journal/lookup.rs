@@ -1,4 +1,4 @@
-//! Asking the journal about one run, without reading the rest of it.
+//! Asking the journal about one topic, without reading the rest of it.
 //!
 //! Each entry that is used is checked against its hash and the signing key. Whether the chain is
 //! whole is for `audit verify` to say.
@@ -7,14 +7,11 @@ use std::collections::HashMap;
 use std::fs::File;
 
 use super::index::{Index, Topic};
-use super::{Acceptances, Act, Action, Answered, Checked, Entry, Outcome, SealedRun};
-use crate::core::base::digest::{Fingerprint, SigningKey};
+use super::{Acceptances, Action, Checked, Entry, Outcome};
+use crate::core::base::digest::SigningKey;
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath};
-use crate::core::base::time::Time;
 use crate::core::gate::Proof;
-use crate::core::rstack::records::approvals::Record;
-use crate::core::trust::signatures::Verified;
 
 pub struct Lookup {
     path: ProjectPath,
@@ -29,17 +26,6 @@ pub struct Lookup {
     pub is_rekeyed: bool,
 }
 
-/// What the journal knows of one run, or of the queue.
-#[derive(Debug, Default)]
-pub struct Known {
-    pub sealed: SealedRun,
-    /// By the fingerprint of the answer. A later act replaces an earlier one.
-    pub witnesses: HashMap<Fingerprint, Witness>,
-    /// By act id, each act that approved or rejected. In format 1 they named no fingerprint.
-    pub acts: HashMap<String, Witness>,
-    pub doubt: Option<Doubt>,
-}
-
 /// Why the journal may not tell the whole truth, until a manager accepts what `audit verify` finds.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Doubt {
@@ -49,20 +35,6 @@ pub enum Doubt {
     EnrolledAfresh,
     #[error("this user may not read the journal, which may hold a later answer")]
     Unreadable,
-}
-
-/// An act that stands behind an answer.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Witness {
-    pub proof: Proof,
-    pub seq: u64,
-    pub at: Time,
-    pub action: Action,
-    pub actor: String,
-    pub target: String,
-    pub answer: Option<Answered>,
-    pub recovered: bool,
-    pub signature: Option<Box<Verified>>,
 }
 
 impl Lookup {
@@ -121,50 +93,6 @@ impl Lookup {
         self.enrolments.first()
     }
 
-    pub fn known(&self, topic: Topic) -> Result<Known> {
-        let mut known = Known {
-            doubt: self.doubt,
-            ..Known::default()
-        };
-        let mut is_before_start = true;
-        let listed = self.offsets.get(&topic.tag()).into_iter().flatten();
-        let mut intact = 0;
-        for checked in self.entries(topic) {
-            let checked = checked?;
-            if is_before_start && checked.offset >= self.accepted.fresh_start {
-                known.sealed.start_afresh();
-                is_before_start = false;
-            }
-            if !checked.is_intact {
-                continue;
-            }
-            intact += usize::from(!is_before_start);
-            let Entry { seq, act, .. } = &checked.entry;
-            if let Some(seal) = act.seal.as_ref().and_then(|seal| seal.run.as_ref()) {
-                known.sealed.add(seal, *seq);
-                if let (Action::Reject, Some(artifact), true) =
-                    (act.action, &act.target, seal.gates.is_empty())
-                {
-                    known.sealed.name_rejection(*seq, artifact);
-                }
-            }
-            if let Some(witness) = self.witness(&checked) {
-                known.add(act, witness);
-            }
-        }
-        if is_before_start {
-            known.sealed.start_afresh();
-        }
-        if intact
-            < listed
-                .filter(|offset| **offset >= self.accepted.fresh_start)
-                .count()
-        {
-            known.doubt = Some(Doubt::Damaged);
-        }
-        Ok(known)
-    }
-
     pub fn believes(&self, checked: &Checked) -> bool {
         self.accepted.believe(checked)
     }
@@ -194,30 +122,20 @@ impl Lookup {
         }
     }
 
-    fn witness(&self, checked: &Checked) -> Option<Witness> {
-        let Entry { seq, ts, act, .. } = &checked.entry;
-        let is_answer = matches!(
-            act.action,
-            Action::Approve | Action::Reject | Action::Resolve | Action::Waive
-        );
-        (is_answer && act.outcome == Outcome::Done).then_some(())?;
-        Some(Witness {
-            proof: self.proof_of(checked),
-            seq: *seq,
-            at: *ts,
-            action: act.action,
-            actor: act.actor.clone()?,
-            target: act.target.clone()?,
-            answer: act.answer.clone(),
-            recovered: act.recovered,
-            signature: act
-                .signature()
-                .and_then(|signature| signature.ok())
-                .map(Box::new),
-        })
+    /// Where the latest `accept` entry is. Earlier seals no longer bind.
+    pub fn fresh_start(&self) -> u64 {
+        self.accepted.fresh_start
     }
 
-    fn entries(&self, topic: Topic) -> impl Iterator<Item = Result<Checked>> {
+    /// How many entries the index lists under a topic since then, whether or not they are still there.
+    pub fn listed(&self, topic: Topic) -> usize {
+        let offsets = self.offsets.get(&topic.tag()).into_iter().flatten();
+        offsets
+            .filter(|offset| **offset >= self.fresh_start())
+            .count()
+    }
+
+    pub fn entries(&self, topic: Topic) -> impl Iterator<Item = Result<Checked>> {
         let offsets = self.offsets.get(&topic.tag()).into_iter().flatten();
         offsets.filter_map(|offset| {
             self.path
@@ -226,48 +144,5 @@ impl Lookup {
                 })
                 .transpose()
         })
-    }
-}
-
-impl Known {
-    fn add(&mut self, act: &Act, witness: Witness) {
-        // In format 1, the entry's own seal is what names the decision that it closed.
-        let decisions = act
-            .seal
-            .as_ref()
-            .and_then(|seal| seal.run.as_ref()?.decisions.as_ref());
-        let mut closed = None;
-        if let (Action::Resolve | Action::Waive, Some(all)) = (act.action, decisions) {
-            let own = all.iter().find(|decision| decision.id == witness.target);
-            closed = own.and_then(|decision| decision.closed);
-        }
-        if let Some(fingerprint) = act.answer.as_ref().map(|answer| answer.record).or(closed)
-            && witness.proof != Proof::None
-        {
-            self.witnesses.insert(fingerprint, witness.clone());
-        }
-        if let Some(act_id) = &act.act_id {
-            self.acts.insert(act_id.clone(), witness);
-        }
-    }
-
-    /// The act that wrote or countersigned this very record. A copied act id proves nothing.
-    pub fn witness_of(&self, record: &Record) -> Option<&Witness> {
-        if self.acts.is_empty() {
-            return None;
-        }
-        let of_format_1 = || {
-            let act = self
-                .acts
-                .get(&record.stamp()?.act_id)
-                .filter(|act| act.answer.is_none() && act.proof != Proof::None)?;
-            let is_same_act =
-                record.artifact() == Some(&act.target) && record.approver() == Some(&act.actor);
-            (is_same_act && self.sealed.first_sealed(record.fingerprint()) == Some(act.seq))
-                .then_some(act)
-        };
-        self.witnesses
-            .get(&record.fingerprint())
-            .or_else(of_format_1)
     }
 }

@@ -16,7 +16,7 @@ pub use entry::{
     damage_id,
 };
 pub use index::Topic;
-pub use lookup::{Doubt, Known, Lookup, Witness};
+pub use lookup::{Doubt, Lookup};
 
 use memchr::memmem::Finder;
 use serde::de::IgnoredAny;
@@ -29,7 +29,7 @@ use crate::core::base::js;
 use crate::core::base::store::{FormatVersion, Line, Lock, Project, ProjectPath, json};
 use crate::core::base::time::Time;
 
-pub use run_seal::{RunSeal, SealedDecision, SealedRun};
+pub use run_seal::{RunSeal, SealedDecision};
 
 const PATH: &str = ".rstack/ctl/journal.jsonl";
 const DETAIL_CHARS: usize = 4000;

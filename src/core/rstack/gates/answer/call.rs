@@ -6,7 +6,7 @@ use super::{AnswerPlan, Answered, Answering, Status};
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{CallError, GateError, Result, SignatureError};
 use crate::core::base::store::{Project, json};
-use crate::core::calls::{Judged, Note, store};
+use crate::core::calls::{CallWrite, Judged, Note, store};
 use crate::core::gate::{State, Verdict, same_name};
 use crate::core::rstack::gates::{Request, reload};
 use crate::core::rstack::run::Snapshot;
@@ -93,11 +93,12 @@ impl Answering {
             Some(&effect),
             vec![
                 Write::entry(entry),
-                Write::CallAnswer {
+                CallWrite::CallAnswer {
                     id: thread.id.clone(),
                     act_id: stamp.act_id,
                     signed,
-                },
+                }
+                .into(),
             ],
         )?;
         self.outcome(&Snapshot::of(commit.project), call, &name)

@@ -7,6 +7,7 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
 use crate::core::gate::Verdict;
+use crate::core::rstack::deciders::RStackDecider;
 use crate::core::rstack::gates::dossier::Dossier;
 use crate::core::rstack::gates::{Request, restore};
 use crate::core::rstack::records::ActorEvidence;
@@ -15,9 +16,10 @@ use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::queue::{Entry, EntryStatus, Queued, Resolution};
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::second_person::SecondPerson;
+use crate::core::rstack::writes::{self, RStackWrite, RunWrite};
 use crate::core::rstack::{content, signing_key, tell};
 use crate::core::trust::access::Actor;
-use crate::core::trust::change::{Commit, Decider, RunWrite, Step, Write};
+use crate::core::trust::change::{Commit, Step, Write};
 use crate::core::trust::journal::{self, Act, Outcome, Pins, Stamp};
 
 pub(super) fn answer(
@@ -58,7 +60,7 @@ pub(super) fn answer(
         None => Vec::new(),
     };
     let attempt = answering.attempt(Some(request.id()), &subject, commit.actor.name(), &stamp);
-    then.push(Write::Attempt(attempt.line(project, None)));
+    then.push(RStackWrite::Attempt(attempt.line(project, None)).into());
     let written = fingerprint(request, record.as_ref(), &resolution);
     let pins = run
         .as_ref()
@@ -103,13 +105,13 @@ fn fingerprint(
     entry.resolved(resolution).fingerprint()
 }
 
-fn decider(request: &Request, record: Option<&NewRecord>, stamp: &Stamp) -> Decider {
+fn decider(request: &Request, record: Option<&NewRecord>, stamp: &Stamp) -> RStackDecider {
     match record {
-        Some(record) => Decider::Record {
+        Some(record) => RStackDecider::Record {
             run: record.run_id.clone(),
             id: record.id.clone(),
         },
-        None => Decider::QueueAnswer {
+        None => RStackDecider::QueueAnswer {
             run: request.run_id.clone(),
             artifact: request.artifact(),
             act_id: stamp.act_id.clone(),
@@ -232,7 +234,7 @@ fn after_record(record: &NewRecord, stamp: &Stamp, now: Time) -> Vec<Write> {
             artifact: artifact.clone(),
         }
         .of(run),
-        Write::event(
+        writes::event(
             run,
             &Event::ApprovalGate {
                 artifact,

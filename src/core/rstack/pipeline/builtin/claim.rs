@@ -8,6 +8,7 @@ use super::{gate_request, packet, telemetry};
 use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{Lock, TaskId};
 use crate::core::rstack::checkpoints::Phase;
+use crate::core::rstack::deciders::{RStackDecider, TaskState};
 use crate::core::rstack::pipeline::{Gate, Gates, Taken};
 use crate::core::rstack::records::approvals::NewRecord;
 use crate::core::rstack::records::artifacts;
@@ -16,7 +17,8 @@ use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::task_edit::{Claimed, NewClaim, TaskEdit};
 use crate::core::rstack::records::task_status::TaskStatus;
 use crate::core::rstack::run::Run;
-use crate::core::trust::change::{Commit, Decider, RunWrite, TaskState};
+use crate::core::rstack::writes::RunWrite;
+use crate::core::trust::change::{Commit, Decider};
 
 pub(super) fn claim(
     run: &Run,
@@ -126,7 +128,7 @@ fn grant(
             task: task.id.clone(),
             fields,
         });
-        Decider::Override {
+        RStackDecider::Override {
             run: run.id.clone(),
             marker: marker.clone(),
             task: task.id.clone(),

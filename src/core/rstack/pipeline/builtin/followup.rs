@@ -3,17 +3,19 @@
 use crate::core::base::store::{RunId, Stage, TaskId};
 use crate::core::base::time::Time;
 use crate::core::rstack::checkpoints::Phase;
+use crate::core::rstack::deciders::{RStackDecider, TaskState};
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::queue::NewEntry;
 use crate::core::rstack::run::Run;
-use crate::core::trust::change::{Decider, RunWrite, Step, TaskState, Write};
+use crate::core::rstack::writes::{RStackWrite, RunWrite};
+use crate::core::trust::change::{Decider, Step, Write};
 
 pub(super) struct Followup {
     run: RunId,
     task: TaskId,
     /// The time of all its events, so that a second go at them writes the same lines.
     pub at: Time,
-    writes: Vec<Write>,
+    writes: Vec<RStackWrite>,
 }
 
 impl Followup {
@@ -28,7 +30,7 @@ impl Followup {
 
     pub fn event(&mut self, event: Event) {
         let line = event.at(self.at);
-        if let Some(Write::InRun(_, last)) = self.writes.last_mut()
+        if let Some(RStackWrite::InRun(_, last)) = self.writes.last_mut()
             && let RunWrite::Events(lines) = last.as_mut()
         {
             return lines.push(line);
@@ -47,19 +49,20 @@ impl Followup {
     }
 
     pub fn request(&mut self, entry: NewEntry) {
-        self.writes.push(Write::Request {
+        self.writes.push(RStackWrite::Request {
             entry: Box::new(entry),
             at: self.at,
         });
     }
 
     pub fn then(&mut self, write: RunWrite) {
-        self.writes.push(write.of(&self.run));
+        self.writes
+            .push(RStackWrite::InRun(self.run.clone(), Box::new(write)));
     }
 
     /// Tells a step that happened by the state that it leaves its task in.
-    pub fn leaving(&self, left: TaskState) -> Decider {
-        Decider::Task {
+    pub fn leaving(&self, left: TaskState) -> RStackDecider {
+        RStackDecider::Task {
             run: self.run.clone(),
             task: self.task.clone(),
             left,
@@ -67,10 +70,10 @@ impl Followup {
     }
 
     /// `effect` says how the step moves the run on. A refusal has none.
-    pub fn into_step(self, decider: Decider, effect: Option<&str>) -> Step {
+    pub fn into_step(self, decider: impl Into<Decider>, effect: Option<&str>) -> Step {
         Step {
-            decider,
-            then: self.writes,
+            decider: decider.into(),
+            then: self.writes.into_iter().map(Write::from).collect(),
             effect: effect.map(String::from),
             moves: effect.and(Some(self.task)),
             is_last: false,

@@ -18,12 +18,13 @@ use self::followup::Followup;
 use super::{Engine, Taken};
 use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{Lock, Stage, TaskId};
+use crate::core::rstack::deciders::TaskState;
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::queue::{self, NewEntry};
 use crate::core::rstack::records::task_edit::TaskEdit;
 use crate::core::rstack::records::task_status::TaskStatus;
 use crate::core::rstack::run::{Run, Snapshot};
-use crate::core::trust::change::{Commit, TaskState};
+use crate::core::trust::change::Commit;
 
 pub struct Builtin;
 

@@ -15,6 +15,7 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::js::{self, Number};
 use crate::core::base::store::{Lock, ProjectPath, Stage, TaskId, json};
 use crate::core::rstack::checkpoints::Phase;
+use crate::core::rstack::deciders::TaskState;
 use crate::core::rstack::pipeline::{Engine, Taken, gates};
 use crate::core::rstack::records::events::{Event, Retry, Violation};
 use crate::core::rstack::records::metrics::MetricsUpdate;
@@ -24,7 +25,8 @@ use crate::core::rstack::records::tasks::Task;
 use crate::core::rstack::records::{artifacts, manifest};
 use crate::core::rstack::run::Run;
 use crate::core::rstack::settings::Config;
-use crate::core::trust::change::{Commit, RunWrite, TaskState};
+use crate::core::rstack::writes::RunWrite;
+use crate::core::trust::change::Commit;
 
 const VALIDATOR: &str = "rstackctl";
 

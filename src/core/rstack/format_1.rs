@@ -2,14 +2,16 @@
 
 use serde::Deserialize;
 
-use super::{Decider, Intent, RunWrite, Step, Subject, TaskState, Write};
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath, RunId, Stage, TaskId, json};
 use crate::core::base::time::Time;
 use crate::core::rstack::checkpoints::Phase;
+use crate::core::rstack::deciders::{RStackDecider, TaskState};
 use crate::core::rstack::records::ledger;
 use crate::core::rstack::records::metrics::MetricsUpdate;
 use crate::core::rstack::records::queue::NewEntry;
+use crate::core::rstack::writes::{self, RStackWrite, RunWrite};
+use crate::core::trust::change::{Intent, Step, Subject, Write};
 use crate::core::trust::journal::{Act, Action, Outcome, Stamp};
 
 /// `live/<act id>.json`: a cockpit action that has not ended.
@@ -44,20 +46,19 @@ enum Effect {
     MarkInProgress,
 }
 
-pub(super) fn has_any(project: &Project) -> bool {
+pub fn has_any(project: &Project) -> bool {
     ["live", "steps"]
         .iter()
         .any(|folder| !stored(project, folder).is_empty())
 }
 
-pub(super) fn is_running(project: &Project, act_id: &str) -> bool {
-    project
-        .ctl("live")
-        .join_stored(&format!("{act_id}.json"))
-        .is_some_and(|path| path.is_held())
+/// Whether the process of this act lives, whichever format it notes that in.
+pub fn is_running(project: &Project, act_id: &str) -> bool {
+    let marker = project.ctl("live").join_stored(&format!("{act_id}.json"));
+    Intent::is_running(project, act_id) || marker.is_some_and(|path| path.is_held())
 }
 
-pub(super) fn migrate(project: &Project) -> Result<()> {
+pub fn migrate(project: &Project) -> Result<()> {
     let markers = stored(project, "live");
     // The earlier release is at work, and its files are its own.
     if markers.iter().any(|(_, path)| path.is_held()) {
@@ -102,7 +103,7 @@ fn of_marker(
         return Ok(None);
     };
     let subject = Subject::new(
-        Action::of_ledger(line.action.as_deref().unwrap_or_default()),
+        ledger::action(line.action.as_deref().unwrap_or_default()),
         Some(&run_id),
         line.stage_id.as_ref(),
     );
@@ -119,13 +120,13 @@ fn of_marker(
         detail: Some(detail.to_owned()),
         ..Act::new(subject.action, outcome)
     };
-    let ending = Write::EndKey {
+    let ending = RStackWrite::EndKey {
         key,
         act_id: act_id.to_owned(),
         line: json::compact(&line.interrupted()),
     };
     Ok(Some(Intent {
-        if_cut_short: vec![ending, Write::entry(act)],
+        if_cut_short: vec![ending.into(), Write::entry(act)],
         ..bare(act_id.to_owned(), subject)
     }))
 }
@@ -140,7 +141,7 @@ fn of_followup(
     }: Followup,
 ) -> Intent {
     let write = |effect| match effect {
-        Effect::Request(entry) => Write::Request { entry, at },
+        Effect::Request(entry) => writes::request(*entry, at),
         Effect::Events(lines) => RunWrite::Events(lines).of(run),
         Effect::Checkpoint {
             stage,
@@ -164,11 +165,12 @@ fn of_followup(
     };
     let then = effects.into_iter().map(write).collect();
     let step = Step {
-        decider: Decider::Task {
+        decider: RStackDecider::Task {
             run: run.clone(),
             task: task.clone(),
             left,
-        },
+        }
+        .into(),
         then,
         effect: None,
         moves: Some(task),

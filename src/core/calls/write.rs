@@ -1,0 +1,42 @@
+//! The write that puts an operator's answer to a call in force.
+
+use serde::{Deserialize, Serialize};
+
+use crate::core::base::error::Result;
+use crate::core::base::store::CallId;
+use crate::core::calls::{Note, store};
+use crate::core::trust::change::{Commit, Packed, Write};
+use crate::core::trust::journal;
+use crate::core::trust::signatures::Signed;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CallWrite {
+    /// It follows the act's journal entry.
+    CallAnswer {
+        id: CallId,
+        act_id: String,
+        signed: Option<Signed>,
+    },
+}
+
+impl CallWrite {
+    pub fn apply(self, commit: &mut Commit) -> Result<()> {
+        let Self::CallAnswer { id, act_id, signed } = self;
+        journal::calls::point_to_act(commit.project, &id, &act_id)?;
+        // Whatever an asker has done to the thread, the answer stands.
+        let noted = store(commit.project).update(&id, &|_| {
+            Some(Note::Answered {
+                signed: signed.clone(),
+            })
+        });
+        commit.problems.tolerate(noted);
+        Ok(())
+    }
+}
+
+impl From<CallWrite> for Write {
+    fn from(write: CallWrite) -> Self {
+        Self::Wing(Packed::new(&write))
+    }
+}

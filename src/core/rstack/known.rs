@@ -1,0 +1,147 @@
+//! What the journal knows of one run, or of the queue: its seals, and who stands behind each answer.
+
+use std::collections::HashMap;
+
+use crate::core::base::digest::Fingerprint;
+use crate::core::base::error::Result;
+use crate::core::base::time::Time;
+use crate::core::gate::Proof;
+use crate::core::rstack::records::approvals::Record;
+use crate::core::rstack::sealed_run::SealedRun;
+use crate::core::trust::journal::{
+    Act, Action, Answered, Checked, Doubt, Entry, Lookup, Outcome, Topic,
+};
+use crate::core::trust::signatures::Verified;
+
+/// What the journal knows of one run, or of the queue.
+#[derive(Debug, Default)]
+pub struct Known {
+    pub sealed: SealedRun,
+    /// By the fingerprint of the answer. A later act replaces an earlier one.
+    pub witnesses: HashMap<Fingerprint, Witness>,
+    /// By act id, each act that approved or rejected. In format 1 they named no fingerprint.
+    pub acts: HashMap<String, Witness>,
+    pub doubt: Option<Doubt>,
+}
+
+/// An act that stands behind an answer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Witness {
+    pub proof: Proof,
+    pub seq: u64,
+    pub at: Time,
+    pub action: Action,
+    pub actor: String,
+    pub target: String,
+    pub answer: Option<Answered>,
+    pub recovered: bool,
+    pub signature: Option<Box<Verified>>,
+}
+
+impl Known {
+    fn add(&mut self, act: &Act, witness: Witness) {
+        // In format 1, the entry's own seal is what names the decision that it closed.
+        let decisions = act
+            .seal
+            .as_ref()
+            .and_then(|seal| seal.run.as_ref()?.decisions.as_ref());
+        let mut closed = None;
+        if let (Action::Resolve | Action::Waive, Some(all)) = (act.action, decisions) {
+            let own = all.iter().find(|decision| decision.id == witness.target);
+            closed = own.and_then(|decision| decision.closed);
+        }
+        if let Some(fingerprint) = act.answer.as_ref().map(|answer| answer.record).or(closed)
+            && witness.proof != Proof::None
+        {
+            self.witnesses.insert(fingerprint, witness.clone());
+        }
+        if let Some(act_id) = &act.act_id {
+            self.acts.insert(act_id.clone(), witness);
+        }
+    }
+
+    /// The act that wrote or countersigned this very record. A copied act id proves nothing.
+    pub fn witness_of(&self, record: &Record) -> Option<&Witness> {
+        if self.acts.is_empty() {
+            return None;
+        }
+        let of_format_1 = || {
+            let act = self
+                .acts
+                .get(&record.stamp()?.act_id)
+                .filter(|act| act.answer.is_none() && act.proof != Proof::None)?;
+            let is_same_act =
+                record.artifact() == Some(&act.target) && record.approver() == Some(&act.actor);
+            (is_same_act && self.sealed.first_sealed(record.fingerprint()) == Some(act.seq))
+                .then_some(act)
+        };
+        self.witnesses
+            .get(&record.fingerprint())
+            .or_else(of_format_1)
+    }
+
+    pub fn read(journal: &Lookup, topic: Topic) -> Result<Self> {
+        let mut known = Self {
+            doubt: journal.doubt,
+            ..Self::default()
+        };
+        let mut is_before_start = true;
+
+        let mut intact = 0;
+        for checked in journal.entries(topic) {
+            let checked = checked?;
+            if is_before_start && checked.offset >= journal.fresh_start() {
+                known.sealed.start_afresh();
+                is_before_start = false;
+            }
+            if !checked.is_intact {
+                continue;
+            }
+            intact += usize::from(!is_before_start);
+            let Entry { seq, act, .. } = &checked.entry;
+            if let Some(seal) = act.seal.as_ref().and_then(|seal| seal.run.as_ref()) {
+                known.sealed.add(seal, *seq);
+                if let (Action::Reject, Some(artifact), true) =
+                    (act.action, &act.target, seal.gates.is_empty())
+                {
+                    known.sealed.name_rejection(*seq, artifact);
+                }
+            }
+            if let Some(witness) = Witness::of(journal, &checked) {
+                known.add(act, witness);
+            }
+        }
+        if is_before_start {
+            known.sealed.start_afresh();
+        }
+        if intact < journal.listed(topic) {
+            known.doubt = Some(Doubt::Damaged);
+        }
+        Ok(known)
+    }
+}
+
+impl Witness {
+    fn of(journal: &Lookup, checked: &Checked) -> Option<Witness> {
+        let Entry { seq, ts, act, .. } = &checked.entry;
+        let is_answer = matches!(
+            act.action,
+            Action::Approve | Action::Reject | Action::Resolve | Action::Waive
+        );
+        (is_answer && act.outcome == Outcome::Done).then_some(())?;
+        Some(Witness {
+            proof: journal.proof_of(checked),
+            seq: *seq,
+            at: *ts,
+            action: act.action,
+            actor: act.actor.clone()?,
+            target: act.target.clone()?,
+            answer: act.answer.clone(),
+            recovered: act.recovered,
+            signature: act
+                .signature()
+                .and_then(|signature| signature.ok())
+                .map(Box::new),
+        })
+    }
+}

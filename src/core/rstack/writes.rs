@@ -1,0 +1,279 @@
+//! The writes to RStack's files that follow a deciding one. Each can be done twice without harm.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::core::base::digest::Digest;
+use crate::core::base::error::{Error, Result};
+use crate::core::base::store::{Problems, RunId, Stage, TaskId};
+use crate::core::base::time::Time;
+use crate::core::gate::{State, Verdict};
+use crate::core::rstack::checkpoints::{Kept, KeptState, Phase, Slot};
+use crate::core::rstack::records::events::{self, Event};
+use crate::core::rstack::records::metrics::MetricsUpdate;
+use crate::core::rstack::records::queue::{
+    self, EntryStatus, FurtherRequest, NewEntry, Queued, Resolution,
+};
+use crate::core::rstack::records::task_edit::{Claimed, TaskEdit};
+use crate::core::rstack::records::{ledger, manifest, request_log, traceability};
+use crate::core::rstack::run::{Run, Snapshot};
+use crate::core::trust::change::{Commit, Packed, Write};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RStackWrite {
+    InRun(RunId, Box<RunWrite>),
+    Request {
+        entry: Box<NewEntry>,
+        at: Time,
+    },
+    /// A line of `approvals-audit.jsonl`.
+    Attempt(String),
+    /// The ledger line that ends a key, unless the act never started it or has ended it.
+    EndKey {
+        key: String,
+        act_id: String,
+        line: String,
+    },
+}
+
+impl RStackWrite {
+    pub fn apply(&self, commit: &mut Commit, again: bool) -> Result<()> {
+        let project = commit.project;
+        match self {
+            // A run that has been archived since must not be brought back as a stub.
+            Self::InRun(run, write) => match Snapshot::of(project).existing_run(Some(run)) {
+                Some(run) => write.apply(&run, again, &mut commit.problems),
+                None => Ok(()),
+            },
+            Self::Request { entry, at } => queue::open(project, entry, *at, again),
+            Self::Attempt(line) => {
+                request_log::path(project).add(std::slice::from_ref(line), again)
+            }
+            Self::EndKey { key, act_id, line } => {
+                if again && !ledger::is_left_open(project, key, act_id)? {
+                    return Ok(());
+                }
+                ledger::path(project).append(std::slice::from_ref(line))
+            }
+        }
+    }
+}
+
+impl From<RStackWrite> for Write {
+    fn from(write: RStackWrite) -> Self {
+        Self::Wing(Packed::new(&write))
+    }
+}
+
+pub fn event(run: &RunId, event: &Event, at: Time) -> Write {
+    RunWrite::Events(vec![event.at(at)]).of(run)
+}
+
+pub fn request(entry: NewEntry, at: Time) -> Write {
+    RStackWrite::Request {
+        entry: Box::new(entry),
+        at,
+    }
+    .into()
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RunWrite {
+    Events(Vec<String>),
+    Evidence(String),
+    Trace {
+        kind: String,
+        act_id: String,
+        fields: Value,
+    },
+    /// Make the queue say what the artifact's latest record does.
+    QueueFollows {
+        artifact: String,
+    },
+    FurtherRequest {
+        artifact: String,
+        request: FurtherRequest,
+    },
+    /// The record that marks a one-shot approval as used.
+    Spend {
+        artifact: String,
+        id: String,
+        comments: String,
+    },
+    /// The claim that a spent override has paid for.
+    Claim {
+        task: TaskId,
+        fields: Claimed,
+    },
+    /// `events` are written only if there was a folder to save.
+    Checkpoint {
+        stage: Stage,
+        phase: Phase,
+        task: TaskId,
+        events: Vec<String>,
+    },
+    Metrics(MetricsUpdate),
+    Packet {
+        task: TaskId,
+        text: String,
+    },
+    MarkInProgress,
+    Tell {
+        task: TaskId,
+        words: String,
+    },
+    Swap {
+        stage: Stage,
+        kept: u64,
+        incoming: Digest,
+        to: KeptState,
+    },
+    Discard {
+        stage: Stage,
+        kept: u64,
+    },
+}
+
+impl RunWrite {
+    pub fn of(self, run: &RunId) -> Write {
+        RStackWrite::InRun(run.clone(), Box::new(self)).into()
+    }
+
+    fn apply(&self, run: &Run, again: bool, problems: &mut Problems) -> Result<()> {
+        let now = run.project.now();
+        match self {
+            Self::Events(lines) => events::append(&run.dir, lines, again),
+            Self::Evidence(line) => run
+                .dir
+                .join("evidence.jsonl")
+                .add(std::slice::from_ref(line), again),
+            Self::Trace {
+                kind,
+                act_id,
+                fields,
+            } => {
+                problems.absorb(traceability::add(
+                    run.project,
+                    &run.id,
+                    kind,
+                    act_id,
+                    fields,
+                )?);
+                Ok(())
+            }
+            Self::QueueFollows { artifact } => queue_follows(run, artifact),
+            Self::FurtherRequest { artifact, request } => {
+                Queued::lock(run.project, Some(&run.id), artifact)?.add_request(request)
+            }
+            Self::Spend {
+                artifact,
+                id,
+                comments,
+            } => run.records()?.consume(&run.id, artifact, id, comments, now),
+            Self::Claim { task, fields } if again => finish_claim(run, task, fields),
+            Self::Claim { .. } => Ok(()),
+            Self::Checkpoint {
+                stage,
+                phase,
+                task,
+                events,
+            } => {
+                let is_saved = again
+                    && events::path(&run.dir)
+                        .mentions(events.first().map_or("", String::as_str))?;
+                let saved = if is_saved {
+                    Ok(true)
+                } else {
+                    Slot::of(run, *stage).save(run, *phase, task)
+                };
+                match saved {
+                    Ok(true) => events::append(&run.dir, events, again),
+                    Err(error) if error.is_lack_of_space() => Err(error),
+                    // As in RStack, a stage that cannot be copied does not hold up its task.
+                    skipped => {
+                        problems.tolerate(skipped);
+                        Ok(())
+                    }
+                }
+            }
+            Self::Metrics(update) => update.apply(&run.dir),
+            Self::Packet { task, text } => run
+                .output_dir(run.task(task)?)?
+                .join("prompt.md")
+                .replace(text),
+            Self::Tell { task, words } => tell(run, task, words),
+            Self::MarkInProgress => manifest::mark_in_progress(&run.dir, now),
+            Self::Swap {
+                stage,
+                kept,
+                incoming,
+                to,
+            } => {
+                let kept = Kept::read(run, *stage, *kept)?
+                    .ok_or_else(|| Error::changed(format_args!("the copy of {stage}")))?;
+                kept.swap(run, *incoming, *to)
+            }
+            Self::Discard { stage, kept } => Kept::discard(run, *stage, *kept),
+        }
+    }
+}
+
+fn tell(run: &Run, id: &TaskId, words: &str) -> Result<()> {
+    let lock = run.dir.join("tasks.json").lock()?;
+    let task = run.task(id)?;
+    let edit = TaskEdit::of(&lock, run.tasks()?, task)?;
+    if !edit.description()?.ends_with(words) {
+        edit.describing_further(words)?.save(&lock)?;
+    }
+    // A task that is under way has its packet already.
+    let packet = run.output_dir(task)?.join("prompt.md");
+    if task.is_running()
+        && let Some(text) = packet.text()?
+        && !text.contains(words)
+    {
+        packet.replace(&format!("{text}{words}\n"))?;
+    }
+    Ok(())
+}
+
+fn finish_claim(run: &Run, id: &TaskId, fields: &Claimed) -> Result<()> {
+    let lock = run.dir.join("tasks.json").lock()?;
+    let task = run.task(id)?;
+    if task.nonce() == Some(&fields.claim.nonce) {
+        return Ok(());
+    }
+    if task.is_running() {
+        return Err(Error::changed(format_args!("task {id}")));
+    }
+    run.output_dir(task)?.join("builder.json").remove()?;
+    TaskEdit::of(&lock, run.tasks()?, task)?
+        .setting(fields)?
+        .save(&lock)
+}
+
+/// The Hub acts on the queue alone, so an entry must not outlast the record that overruled it.
+fn queue_follows(run: &Run, artifact: &str) -> Result<()> {
+    let queued = Queued::lock(run.project, Some(&run.id), artifact)?;
+    let Some(record) = run.records()?.latest(artifact) else {
+        return Ok(());
+    };
+    let verdict = match run.gate(artifact)? {
+        State::Approved(_) => Verdict::Approve,
+        State::Rejected(_) => Verdict::Reject,
+        _ => return Ok(()),
+    };
+    let Some(resolution) = Resolution::from_record(record, verdict) else {
+        return Ok(());
+    };
+    let is_overruled = |entry: &&queue::Entry| match entry.status() {
+        EntryStatus::Pending => !entry.is_asked_after(record),
+        EntryStatus::Approved => {
+            verdict == Verdict::Reject && (entry.is_ours() || entry.resolved_at() <= record.time())
+        }
+        EntryStatus::Rejected => verdict == Verdict::Approve && entry.resolved_at() < record.time(),
+        _ => false,
+    };
+    queued.set(queued.entries.iter().filter(is_overruled), &resolution)
+}
