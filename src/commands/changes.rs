@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::context::Context;
-use crate::core::base::store::Project;
+use crate::core::base::store::Place;
 use crate::core::base::time::Time;
 use crate::platform;
 
@@ -48,8 +48,8 @@ impl Changes {
     }
 
     /// Watch the few folders of each run that the inbox reads. A whole run has dozens.
-    pub fn cover(&mut self, projects: &[Project]) {
-        if projects.iter().any(|project| project.remote.is_some()) {
+    pub fn cover(&mut self, places: &[Place]) {
+        if places.iter().any(|place| matches!(place, Place::Remote(_))) {
             self.reread = REREAD_REMOTE;
         }
         let Some(watcher) = &mut self.watcher else {
@@ -62,7 +62,7 @@ impl Changes {
         } else {
             RecursiveMode::NonRecursive
         };
-        for project in projects {
+        for project in places.iter().filter_map(Place::project) {
             if mode == RecursiveMode::Recursive {
                 folders.push(project.state("").as_path().to_owned());
                 continue;

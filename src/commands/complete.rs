@@ -7,8 +7,9 @@ use clap_complete::{ArgValueCompleter, CompleteEnv, CompletionCandidate};
 
 use super::environment;
 use crate::core::base::store::{Project, RunId, Stage, json};
+use crate::core::desk::requests;
+use crate::core::rstack::decisions;
 use crate::core::rstack::run::Snapshot;
-use crate::core::rstack::{decisions, gates};
 use crate::ui::{Result, RunNames, text};
 
 pub const VARIABLE: &str = "COMPLETE";
@@ -53,17 +54,17 @@ pub fn runs() -> ArgValueCompleter {
 pub fn approvals() -> ArgValueCompleter {
     ArgValueCompleter::new(|typed: &OsStr| {
         from_project(typed, |snapshot, only| {
-            let is_wanted = |request: &gates::Request| request.is_open() || !typed.is_empty();
-            Ok(gates::list(snapshot, only, false)?
+            let is_wanted = |request: &requests::Request| request.is_open() || !typed.is_empty();
+            Ok(requests::list(snapshot, only, false)?
                 .value
                 .into_iter()
                 .filter(is_wanted)
                 .map(|request| {
                     (
-                        request.reference(),
+                        request.reference.clone(),
                         Some(format!(
                             "{} ({})",
-                            request.kind.title(),
+                            request.title(),
                             json::word(&request.status())
                         )),
                     )

@@ -4,6 +4,7 @@
 use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use secrecy::SecretString;
 
@@ -11,9 +12,10 @@ use super::options::RemoteOption;
 use super::perform::Consent;
 use super::{environment, waiter};
 use crate::core::base::remedy::Remedy;
-use crate::core::base::store::remote::Address;
-use crate::core::base::store::{CallId, Problems, Project, RunId};
-use crate::core::rstack::gates::{self, Queue};
+use crate::core::base::store::remote::{Address, Remote};
+use crate::core::base::store::{CallId, Place, Problems, Project, RunId};
+use crate::core::desk::requests;
+use crate::core::rstack::gates::Queue;
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::signing_key;
 use crate::core::trust::operators::Operators;
@@ -36,7 +38,7 @@ pub struct Context {
     dir: Option<PathBuf>,
     opened: RefCell<Vec<Project>>,
     /// The remote whose calls are in scope, beside the project's own gates.
-    remote: RefCell<Option<Project>>,
+    remote: RefCell<Option<Arc<Remote>>>,
     /// The one thing that the command is about is on that remote.
     is_on_remote: Cell<bool>,
     /// The command looks again and again, so a remote that stops answering does not end it.
@@ -82,37 +84,35 @@ impl Context {
         };
         let folder = environment::absolute(self.dir.as_deref().unwrap_or(Path::new(".")))?;
         let remote = waiter::remote(Address::find(&typed, &folder)?, None)?;
-        platform::remove_on_signal(remote.root.as_path());
+        platform::remove_on_signal(remote.scratch_folder());
         self.remote.replace(Some(remote));
         Ok(())
     }
 
-    pub fn remote(&self) -> Option<Project> {
+    pub fn remote(&self) -> Option<Arc<Remote>> {
         self.remote.borrow().clone()
     }
 
     /// Where the request of this name is: on the remote, unless the project here has it.
-    pub fn project_with(&self, id: Option<&str>, is_run_named: bool) -> Result<Project> {
+    pub fn place_of(&self, id: Option<&str>, is_run_named: bool) -> Result<Place> {
         let remote = match self.remote() {
             Some(remote) if !is_run_named => remote,
-            _ => return self.project(),
+            _ => return Ok(self.project()?.into()),
         };
-        let has_it = |local: &Project| {
+        let has_it = |local: &Place| {
             id.is_some_and(|id| {
-                CallId::parse(id).is_none() || gates::find(&Snapshot::of(local), id, None).is_ok()
+                CallId::parse(id).is_none() || requests::find(local, id, None).is_ok()
             })
         };
-        Ok(self
-            .project_if_any()?
-            .filter(has_it)
-            .unwrap_or_else(|| self.work_on(remote)))
+        let local = self.project_if_any()?.map(Place::from).filter(has_it);
+        Ok(local.unwrap_or_else(|| self.work_on(remote)))
     }
 
     /// From now on, printed commands name this remote.
-    pub fn work_on(&self, remote: Project) -> Project {
+    pub fn work_on(&self, remote: Arc<Remote>) -> Place {
         self.remote.replace(Some(remote.clone()));
         self.is_on_remote.set(true);
-        remote
+        Place::Remote(remote)
     }
 
     /// Remove the remote's scratch folder, before the process ends in a way that would not.
@@ -238,9 +238,9 @@ impl Context {
             .map_or(0, |error| exit_code(error.code))
     }
 
-    pub fn warn(&self, project: &Project, problems: &Problems) {
+    pub fn warn(&self, place: &impl fmt::Display, problems: &Problems) {
         for problem in problems.iter() {
-            self.warn_in(project, problem);
+            self.warn_in(place, problem);
         }
     }
 
@@ -266,9 +266,9 @@ impl Context {
         self.warn(project, &problems);
     }
 
-    pub fn warn_in(&self, project: &Project, warning: impl fmt::Display) {
+    pub fn warn_in(&self, place: &impl fmt::Display, warning: impl fmt::Display) {
         if self.opened.borrow().len() > 1 {
-            self.ui.warn(format!("{}: {warning}", project.name()));
+            self.ui.warn(format!("{place}: {warning}"));
         } else {
             self.ui.warn(warning.to_string());
         }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::inbox::InboxView;
-use super::listing::Place;
+use super::listing::Visit;
 use super::{environment, examples};
 use crate::core::base::error::Code;
 use crate::core::base::remedy::Remedy;
@@ -61,7 +61,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         .working("Writing the sample project", || demo::write(&project))?;
     let snapshot = Snapshot::of(&project);
     let inbox = Inbox::read(&snapshot, None, Filter::All)?.value;
-    let inbox = InboxView::new(vec![(Place::alone(&snapshot).origin, inbox)], None);
+    let inbox = InboxView::new(vec![(Visit::alone(&snapshot).origin, inbox)], None);
 
     let root = project.root.as_path().display().to_string();
     let token_files: Vec<_> = sample

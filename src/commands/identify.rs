@@ -6,7 +6,7 @@ use super::context::Context;
 use super::environment;
 use super::perform::Consent;
 use crate::core::base::error;
-use crate::core::base::store::Project;
+use crate::core::base::store::Place;
 use crate::core::trust::access::Caller;
 use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::{Signer, Statement, Verified};
@@ -23,8 +23,11 @@ pub struct Identity {
 
 impl Identity {
     /// Nothing is asked yet.
-    pub fn find(context: &Context, project: &Project, consent: Consent) -> Self {
-        let operators = Operators::read(project).unwrap_or_default();
+    pub fn find(context: &Context, place: &Place, consent: Consent) -> Self {
+        let operators = place
+            .project()
+            .and_then(|project| Operators::read(project).ok())
+            .unwrap_or_default();
         let token = context
             .typed_token
             .borrow()
@@ -37,9 +40,7 @@ impl Identity {
         // A key that is named for us comes before a token, and git's key after one.
         let mut signer = None;
         if operators.has_keys()
-            && (holder.is_none()
-                || consent.prefers_key
-                || environment::path("RSTACKCTL_SSH_KEY").is_some())
+            && (holder.is_none() || environment::path("RSTACKCTL_SSH_KEY").is_some())
         {
             match environment::signer() {
                 Ok(found) => signer = found,
@@ -57,7 +58,13 @@ impl Identity {
         }
         let caller = Caller {
             name: holder.map_or_else(
-                || environment::user_name(project.root.as_path()),
+                || {
+                    environment::user_name(
+                        place
+                            .project()
+                            .map_or(".".as_ref(), |project| project.root.as_path()),
+                    )
+                },
                 |operator| operator.name.clone(),
             ),
             token,
@@ -72,6 +79,17 @@ impl Identity {
             fault,
             operators,
         }
+    }
+
+    /// Go by the key and by no token, for a change in which only a signature counts.
+    pub fn use_key(&mut self) -> Result<()> {
+        self.signer = environment::signer()?;
+        self.caller.key = self.signer.as_ref().map(|signer| signer.key.clone());
+        if self.signer.is_some() {
+            self.caller.token = None;
+            self.fault = None;
+        }
+        Ok(())
     }
 
     pub fn has_operators(&self) -> bool {

@@ -9,12 +9,11 @@ use super::perform::{Consent, Performed, Proposal, perform};
 use super::{environment, examples};
 use crate::core::base::error::Code;
 use crate::core::base::remedy::Remedy;
-use crate::core::base::store::Project;
+use crate::core::base::store::{Place, Project};
 use crate::core::desk::enrolment::{Enrolment, EnrolmentDone, EnrolmentStep};
 use crate::core::desk::inbox::NextStep;
 use crate::core::desk::init::{Init, InitPlan};
 use crate::core::desk::setup::Piece;
-use crate::core::rstack::run::Snapshot;
 use crate::core::trust::operators::Operators;
 use crate::ui::{Page, Reply, Result, Stream, Tone, View};
 
@@ -132,8 +131,11 @@ impl Proposal<InitPlan> for Init {
         )
     }
 
-    fn next_steps(&self, snapshot: &Snapshot, _: &InitPlan) -> Vec<NextStep> {
-        vec![if snapshot.own.operators().is_ok_and(Operators::is_empty) {
+    fn next_steps(&self, place: &Place, _: &InitPlan) -> Vec<NextStep> {
+        let operators = place
+            .project()
+            .and_then(|project| Operators::read(project).ok());
+        vec![if operators.is_some_and(|operators| operators.is_empty()) {
             NextStep::operator(
                 "enrol before agents run, then run init again",
                 Some(Remedy::AddOperator),

@@ -4,34 +4,35 @@
 use std::time::{Duration, Instant};
 
 use crate::core::base::error::{Error, Result};
-use crate::core::base::store::Project;
+use crate::core::base::store::Place;
+use crate::core::base::store::remote::Remote;
 
 const FIRST: Duration = Duration::from_secs(1);
 const SLOWEST: Duration = Duration::from_secs(10);
 const LONGEST_OUTAGE: Duration = Duration::from_secs(300);
 
 pub struct Pace<'p> {
-    project: &'p Project,
+    remote: Option<&'p Remote>,
     interval: Duration,
     down_since: Option<Instant>,
 }
 
 impl<'p> Pace<'p> {
-    pub fn new(project: &'p Project, locally: Duration) -> Self {
+    pub fn new(place: &'p Place, locally: Duration) -> Self {
+        let (remote, interval) = match place {
+            Place::Project(_) => (None, locally),
+            Place::Remote(remote) => (Some(&**remote), FIRST),
+        };
         Self {
-            project,
-            interval: if project.remote.is_some() {
-                FIRST
-            } else {
-                locally
-            },
+            remote,
+            interval,
             down_since: None,
         }
     }
 
     pub fn next(&mut self) -> Duration {
         let interval = self.interval;
-        if self.project.remote.is_some() {
+        if self.remote.is_some() {
             self.interval = interval.mul_f32(1.15).min(SLOWEST);
         }
         interval
@@ -43,11 +44,7 @@ impl<'p> Pace<'p> {
         match look {
             Err(Error::Remote { .. })
                 if has_time
-                    && self
-                        .project
-                        .remote
-                        .as_ref()
-                        .is_some_and(|remote| remote.was_reached())
+                    && self.remote.is_some_and(Remote::was_reached)
                     && self.down_since.get_or_insert_with(Instant::now).elapsed()
                         < LONGEST_OUTAGE =>
             {

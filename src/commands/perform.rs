@@ -6,14 +6,12 @@ use serde::Serialize;
 use super::context::Context;
 use super::identify::{self, Identity};
 use crate::core::base::error::{self, AccessError, Code};
-use crate::core::base::store::Project;
+use crate::core::base::store::{Place, Project};
 use crate::core::desk::AllWings;
 use crate::core::desk::inbox::{NextStep, Party};
 use crate::core::rstack::run::Snapshot;
 use crate::core::trust::access::{Actor, Caller, Need};
 use crate::core::trust::change::{self, Change, Finished, Intent, Plan};
-use crate::core::trust::identity;
-use crate::core::trust::signatures::Statement;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, Tone, View};
 
 #[derive(clap::Args, Clone, Copy, Default)]
@@ -31,9 +29,6 @@ pub struct Consent {
     /// Ask again after a wrong token, instead of failing.
     #[arg(skip)]
     pub retries_token: bool,
-    /// Only a signature will count, so an enrolled key comes before a token.
-    #[arg(skip)]
-    pub prefers_key: bool,
 }
 
 // For the changes that depend on the signing key.
@@ -50,7 +45,7 @@ pub struct SigningConsent {
 /// How a change is put to a person.
 pub trait Proposal<P> {
     /// What has to happen next, where that is not simply what its runs wait for.
-    fn next_steps(&self, _: &Snapshot, _: &P) -> Vec<NextStep> {
+    fn next_steps(&self, _: &Place, _: &P) -> Vec<NextStep> {
         Vec::new()
     }
 
@@ -100,32 +95,41 @@ pub fn perform<C: Change + Proposal<C::Plan>>(
 }
 
 /// As [`perform`], with the change put in other words.
-pub fn perform_as<C: Change>(
+pub fn perform_as<At: Clone + Into<Place>, C: Change<At>>(
     context: &Context,
-    project: &Project,
+    at: &At,
     change: &C,
     proposal: &impl Proposal<C::Plan>,
     consent: Consent,
 ) -> Result<Performed<C::Done>> {
     if consent.dry_run {
-        return rehearse(context, project, change, proposal);
+        return rehearse(context, at, change, proposal);
     }
-    let mut identity = Identity::find(context, project, consent);
+    let place = &at.clone().into();
+    let mut identity = Identity::find(context, place, consent);
     let caller = identity.caller.clone();
     let recovered = context.ui.working("Finishing an interrupted change", || {
-        change::recover(project, &AllWings, change, &caller)
+        change::recover(at, &AllWings, change, &caller)
     })?;
-    context.warn(project, &recovered.problems);
+    context.warn(place, &recovered.problems);
     let finished = recovered.value;
 
     let refuse = |plan: Option<&C::Plan>, caller: &Caller, error: &error::Error| {
-        if let Err(error) = change::refuse(project, &AllWings, change, plan, caller, error) {
+        // Someone who is no operator has no part in the journal.
+        let is_outsider = plan.is_some_and(|plan| {
+            change.takes_only_signatures(plan)
+                && (caller.key.is_none() || caller.outside_key(place).is_some())
+        });
+        if let Place::Project(project) = place
+            && !is_outsider
+            && let Err(error) = change::refuse(project, &AllWings, change, plan, caller, error)
+        {
             context
                 .ui
                 .warn(format!("this refusal could not be logged: {error}"));
         }
     };
-    let plan = prepare(context, project, change, &finished)
+    let plan = prepare(context, at, change, &finished)
         .inspect_err(|error| refuse(None, &caller, error))?;
     if caller.attended
         && let Some(error) = plan.certain_refusal()
@@ -134,6 +138,10 @@ pub fn perform_as<C: Change>(
         return Ok(Performed::new(change.preview(plan)));
     }
 
+    let takes_only_signatures = change.takes_only_signatures(&plan);
+    if takes_only_signatures {
+        identity.use_key()?;
+    }
     let question = if plan.is_already_so() || consent.yes {
         None
     } else {
@@ -143,14 +151,14 @@ pub fn perform_as<C: Change>(
         present(context, Stream::Err, proposal, &plan)?;
     }
     let need = change.need(&plan);
-    if need != Need::Nothing && caller.attended {
+    if need != Need::Nothing && caller.attended && !takes_only_signatures {
         identity.ask_for_token(context, consent.retries_token)?;
     }
     let mut caller = identity.caller.clone();
     let authorised = if question.is_some() && !caller.attended {
         Err(AccessError::NoTerminal.into())
     } else {
-        authorise(project, change, &plan, &identity)
+        authorise(place, change, &plan, &identity)
     };
     let actor = authorised.inspect_err(|error| refuse(Some(&plan), &caller, error))?;
     if let Some(mut question) = question {
@@ -161,7 +169,7 @@ pub fn perform_as<C: Change>(
         confirm(context, proposal, &plan, &question)?;
     }
     if plan.is_already_so() {
-        let next_steps = next_steps(context, project, change, proposal, &plan);
+        let next_steps = next_steps(context, place, change, proposal, &plan);
         return Ok(Performed {
             next_steps,
             ..Performed::new(change.preview(plan))
@@ -171,23 +179,23 @@ pub fn perform_as<C: Change>(
     if actor.key().is_some()
         && let Some(signer) = identity.signer
     {
-        let statements = statements(project, change, &plan, &actor)?;
+        let statements = change::statements(place, change, &plan, &actor)?;
         caller.signed = identify::sign(context, &signer, &statements)?;
     }
     let committed = context.ui.working("Working", || {
-        change::commit(project, &AllWings, change, &plan, &caller, &finished)
+        change::commit(at, &AllWings, change, &plan, &caller, &finished)
     });
     let committed = committed.inspect_err(|error| refuse(Some(&plan), &caller, error))?;
-    context.warn(project, &committed.problems);
+    context.warn(place, &committed.problems);
     Ok(Performed {
-        next_steps: next_steps(context, project, change, proposal, &plan),
+        next_steps: next_steps(context, place, change, proposal, &plan),
         ..Performed::new(committed.value)
     })
 }
 
 /// Where nobody could be asked for a token, the cause is what was wrong with the environment's.
-fn authorise<C: Change>(
-    project: &Project,
+fn authorise<At, C: Change<At>>(
+    place: &Place,
     change: &C,
     plan: &C::Plan,
     identity: &Identity,
@@ -199,23 +207,10 @@ fn authorise<C: Change>(
     {
         return Err(fault.clone());
     }
-    change::authorise(project, &AllWings, change, plan, &identity.caller)
+    change::authorise(place, &AllWings, change, plan, &identity.caller)
 }
 
-fn statements<C: Change>(
-    project: &Project,
-    change: &C,
-    plan: &C::Plan,
-    actor: &Actor,
-) -> Result<Vec<Statement>> {
-    let place = identity::place(project)?;
-    let claims = change.claims(plan).into_iter();
-    Ok(claims
-        .map(|claim| Statement::new(&place, claim, actor.name(), project.now()))
-        .collect())
-}
-
-pub fn confirm<P>(
+fn confirm<P>(
     context: &Context,
     proposal: &impl Proposal<P>,
     plan: &P,
@@ -235,16 +230,18 @@ pub fn confirm<P>(
     }
 }
 
-pub fn next_steps<C: Change>(
+fn next_steps<At, C: Change<At>>(
     context: &Context,
-    project: &Project,
+    place: &Place,
     change: &C,
     proposal: &impl Proposal<C::Plan>,
     plan: &C::Plan,
 ) -> Vec<Turn> {
-    let snapshot = Snapshot::of(project);
-    let mut steps = proposal.next_steps(&snapshot, plan);
-    if steps.is_empty() {
+    let mut steps = proposal.next_steps(place, plan);
+    if steps.is_empty()
+        && let Place::Project(project) = place
+    {
+        let snapshot = Snapshot::of(project);
         steps.extend(
             change
                 .runs(plan)
@@ -267,24 +264,24 @@ pub fn next_steps<C: Change>(
 }
 
 /// A dry run.
-fn rehearse<C: Change>(
+fn rehearse<At: Clone + Into<Place>, C: Change<At>>(
     context: &Context,
-    project: &Project,
+    at: &At,
     change: &C,
     proposal: &impl Proposal<C::Plan>,
 ) -> Result<Performed<C::Done>> {
-    for unfinished in Intent::all(project)
-        .value
-        .iter()
-        .filter(|act| !act.is_running)
-    {
+    let place = at.clone().into();
+    let unfinished = place.project().map(Intent::all).unwrap_or_default().value;
+    for act in unfinished.iter().filter(|act| !act.is_running) {
         context.ui.warn(format!(
             "an earlier {} was interrupted, and would be finished first",
-            unfinished.intent.subject
+            act.intent.subject
         ));
     }
-    let plan = prepare(context, project, change, &[])?;
-    context.check_key(project, change.subject(Some(&plan)).run_id().as_ref());
+    let plan = prepare(context, at, change, &[])?;
+    if let Place::Project(project) = &place {
+        context.check_key(project, change.subject(Some(&plan)).run_id().as_ref());
+    }
     let was_described =
         !context.ui.json && !plan.is_already_so() && plan.certain_refusal().is_none();
     if was_described {
@@ -298,16 +295,18 @@ fn rehearse<C: Change>(
     })
 }
 
-fn prepare<C: Change>(
+fn prepare<At: Clone + Into<Place>, C: Change<At>>(
     context: &Context,
-    project: &Project,
+    at: &At,
     change: &C,
     finished: &[Finished],
 ) -> error::Result<C::Plan> {
     let plan = context
         .ui
-        .working("Reading the project", || change.prepare(project, finished))?;
-    if let Some(run) = change.subject(Some(&plan)).run_id() {
+        .working("Reading the project", || change.prepare(at, finished))?;
+    if let Some(run) = change.subject(Some(&plan)).run_id()
+        && let Place::Project(project) = &at.clone().into()
+    {
         context.check_files(project, Some(&run));
     }
     if let Some(warning) = change.warning(&plan) {

@@ -4,10 +4,10 @@
 use super::context::Context;
 use super::perform::Consent;
 use crate::core::base::error::Code;
-use crate::core::base::store::{Project, RunId};
+use crate::core::base::store::{Place, Project, RunId};
+use crate::core::desk::requests::{self, Request};
 use crate::core::rstack::checkpoints::Slot;
 use crate::core::rstack::decisions::{self, Decided};
-use crate::core::rstack::gates;
 use crate::core::rstack::pipeline::RunStatus;
 use crate::core::rstack::run::Snapshot;
 use crate::ui::{CommandError, Result, RunNames};
@@ -34,7 +34,7 @@ impl<'a> Picker<'a> {
     pub fn run(&self, given: Option<String>) -> Result<String> {
         self.context
             .check_run_name(self.snapshot.project, given.as_deref());
-        self.pick(given, "run", || {
+        pick(self.context, self.can_ask, given, "run", || {
             let runs = self
                 .snapshot
                 .map_runs(&self.snapshot.run_ids(None)?, RunStatus::of)
@@ -56,35 +56,6 @@ impl<'a> Picker<'a> {
         })
     }
 
-    /// An open request's ref.
-    pub fn approval(&self, given: Option<String>, run: Option<&str>) -> Result<String> {
-        self.context.check_run_name(self.snapshot.project, run);
-        self.pick(given, "request", || {
-            let open = gates::list(&self.snapshot, self.only(run)?.as_ref(), false)?
-                .value
-                .into_iter()
-                .filter(gates::Request::is_open);
-            let run_of = |run: &Option<RunId>| {
-                run.as_ref()
-                    .map(|run| format!(" ({})", self.names.short(run.as_str())))
-                    .unwrap_or_default()
-            };
-            Ok(open
-                .map(|request| {
-                    (
-                        format!(
-                            "{}  {}{}",
-                            request.reference(),
-                            request.kind.title(),
-                            run_of(&request.run_id)
-                        ),
-                        request.reference(),
-                    )
-                })
-                .collect())
-        })
-    }
-
     /// A pending decision's id and its run.
     pub fn decision(
         &self,
@@ -93,30 +64,36 @@ impl<'a> Picker<'a> {
     ) -> Result<(String, Option<String>)> {
         self.context
             .check_run_name(self.snapshot.project, run.as_deref());
-        self.pick(given.map(|id| (id, run.clone())), "decision", || {
-            let pending = decisions::list(&self.snapshot, self.only(run.as_deref())?.as_ref())?
-                .value
-                .into_iter()
-                .filter(|decision| decision.is_pending());
-            let choice = |Decided { decision, .. }| {
-                let label = format!(
-                    "{} ({})  {}",
-                    decision.decision_id,
-                    self.names.short(decision.run_id.as_str()),
-                    decision.question
-                );
-                (
-                    label,
-                    (decision.decision_id, Some(decision.run_id.to_string())),
-                )
-            };
-            Ok(pending.map(choice).collect())
-        })
+        pick(
+            self.context,
+            self.can_ask,
+            given.map(|id| (id, run.clone())),
+            "decision",
+            || {
+                let pending = decisions::list(&self.snapshot, self.only(run.as_deref())?.as_ref())?
+                    .value
+                    .into_iter()
+                    .filter(|decision| decision.is_pending());
+                let choice = |Decided { decision, .. }| {
+                    let label = format!(
+                        "{} ({})  {}",
+                        decision.decision_id,
+                        self.names.short(decision.run_id.as_str()),
+                        decision.question
+                    );
+                    (
+                        label,
+                        (decision.decision_id, Some(decision.run_id.to_string())),
+                    )
+                };
+                Ok(pending.map(choice).collect())
+            },
+        )
     }
 
     /// A stage that has a checkpoint.
     pub fn stage(&self, given: Option<String>, run: &str) -> Result<String> {
-        self.pick(given, "stage", || {
+        pick(self.context, self.can_ask, given, "stage", || {
             let stages = Slot::stages(&self.snapshot.run(&self.snapshot.project.find_run(run)?))?;
             Ok(stages
                 .into_iter()
@@ -127,7 +104,7 @@ impl<'a> Picker<'a> {
 
     /// A task that RStack would not claim again.
     pub fn waiting_task(&self, given: Option<String>, run: &str) -> Result<String> {
-        self.pick(given, "task", || {
+        pick(self.context, self.can_ask, given, "task", || {
             let run = self.snapshot.run(&self.snapshot.project.find_run(run)?);
             let waiting = run
                 .tasks()?
@@ -147,14 +124,7 @@ impl<'a> Picker<'a> {
 
     /// Fail unless a person can be asked for `what`.
     pub fn require_person(&self, what: &str) -> Result<()> {
-        if self.can_ask {
-            Ok(())
-        } else {
-            Err(
-                CommandError::new(Code::Usage, format!("no {what} was given"))
-                    .hint("give one, or run this at a terminal without --yes"),
-            )
-        }
+        require_person(self.can_ask, what)
     }
 
     fn only(&self, run: Option<&str>) -> Result<Option<RunId>> {
@@ -162,29 +132,79 @@ impl<'a> Picker<'a> {
             .map(|run| self.snapshot.project.find_run(run))
             .transpose()?)
     }
+}
 
-    fn pick<T>(
-        &self,
-        given: Option<T>,
-        what: &str,
-        choices: impl FnOnce() -> Result<Vec<(String, T)>>,
-    ) -> Result<T> {
-        if let Some(given) = given {
-            return Ok(given);
-        }
-        self.require_person(what)?;
-        let (labels, mut values): (Vec<_>, Vec<_>) = choices()?.into_iter().unzip();
-        if labels.is_empty() {
-            return Err(
-                CommandError::new(Code::NotFound, format!("there is no {what} to pick"))
-                    .hint("name the one you mean"),
-            );
-        }
-        let index = self.context.ui.search(&format!("Which {what}"), &labels)?;
-        Ok(values.swap_remove(
-            index.ok_or_else(|| {
-                CommandError::new(Code::Declined, format!("no {what} was picked"))
-            })?,
-        ))
+/// An open request's ref.
+pub fn request(
+    context: &Context,
+    place: &Place,
+    consent: Consent,
+    given: Option<String>,
+    run: Option<&str>,
+) -> Result<String> {
+    if let Place::Project(project) = place {
+        context.check_run_name(project, run);
+    }
+    pick(
+        context,
+        context.ui.is_interactive && !consent.yes,
+        given,
+        "request",
+        || {
+            let listed = match place {
+                Place::Project(project) => {
+                    let only = run.map(|run| project.find_run(run)).transpose()?;
+                    requests::list(&Snapshot::of(project), only.as_ref(), false)?
+                }
+                Place::Remote(remote) => requests::list_on(remote, false)?,
+            };
+            let names = RunNames::new(Vec::from_iter(place.project().cloned()));
+            let mut choices = Vec::new();
+            for request in listed.value.into_iter().filter(Request::is_open) {
+                let mut label = format!("{}  {}", request.reference, request.title());
+                if let Some(run) = request.run_id() {
+                    label += &format!(" ({})", names.short(run.as_str()));
+                }
+                choices.push((label, request.reference));
+            }
+            Ok(choices)
+        },
+    )
+}
+
+fn require_person(can_ask: bool, what: &str) -> Result<()> {
+    if can_ask {
+        return Ok(());
+    }
+    Err(
+        CommandError::new(Code::Usage, format!("no {what} was given"))
+            .hint("give one, or run this at a terminal without --yes"),
+    )
+}
+
+fn pick<T>(
+    context: &Context,
+    can_ask: bool,
+    given: Option<T>,
+    what: &str,
+    choices: impl FnOnce() -> Result<Vec<(String, T)>>,
+) -> Result<T> {
+    if let Some(given) = given {
+        return Ok(given);
+    }
+    require_person(can_ask, what)?;
+    let (labels, mut values): (Vec<_>, Vec<_>) = choices()?.into_iter().unzip();
+    if labels.is_empty() {
+        return Err(
+            CommandError::new(Code::NotFound, format!("there is no {what} to pick"))
+                .hint("name the one you mean"),
+        );
+    }
+    match context.ui.search(&format!("Which {what}"), &labels)? {
+        Some(index) => Ok(values.swap_remove(index)),
+        None => Err(CommandError::new(
+            Code::Declined,
+            format!("no {what} was picked"),
+        )),
     }
 }

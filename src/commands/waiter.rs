@@ -1,5 +1,6 @@
 //! Waiting for a call's answer, for `exec` and for the hook.
 
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use super::changes;
 use super::pace::Pace;
 use crate::core::base::error::{CallError, Code, Error};
 use crate::core::base::store::remote::{Address, Remote};
-use crate::core::base::store::{Problems, Project};
+use crate::core::base::store::{Place, Problems};
 use crate::core::base::time::Time;
 use crate::core::calls::{self, Judged, Progress, Ticket};
 use crate::platform::{self, Caught};
@@ -21,7 +22,7 @@ const LOOK_AGAIN: Duration = Duration::from_secs(1);
 const GIT_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct Waiter<'p> {
-    project: &'p Project,
+    place: &'p Place,
     events: Receiver<Event>,
     watcher: Option<RecommendedWatcher>,
     sender: mpsc::Sender<Event>,
@@ -51,14 +52,14 @@ pub trait WaitHooks {
 }
 
 impl<'p> Waiter<'p> {
-    pub fn new(project: &'p Project) -> Result<Self> {
+    pub fn new(place: &'p Place) -> Result<Self> {
         let (sender, events) = mpsc::channel();
         let signals = sender.clone();
         platform::catch_signals(move |caught| drop(signals.send(Event::Caught(caught)))).map_err(
             |error| CommandError::new(Code::Io, format!("cannot catch signals: {error}")),
         )?;
         Ok(Self {
-            project,
+            place,
             events,
             watcher: None,
             sender,
@@ -100,7 +101,7 @@ impl<'p> Waiter<'p> {
         ticket: &mut Ticket,
         caller: &mut impl WaitHooks,
     ) -> crate::core::base::error::Result<()> {
-        let mut pace = Pace::new(self.project, LOOK_AGAIN);
+        let mut pace = Pace::new(self.place, LOOK_AGAIN);
         let until = ticket.asking.until.unwrap_or(Time(i64::MAX));
         loop {
             let has_time = Time::now() < until;
@@ -135,15 +136,15 @@ impl<'p> Waiter<'p> {
     }
 
     fn start_watching(&mut self) -> bool {
-        if self.watcher.is_some() || self.project.remote.is_some() {
+        let (None, Place::Project(project)) = (&self.watcher, self.place) else {
             return false;
-        }
+        };
         let sender = self.sender.clone();
         self.watcher = changes::watcher(move || drop(sender.send(Event::Changed)));
         self.watcher.as_mut().is_some_and(|watcher| {
             watcher
                 .watch(
-                    calls::folder(self.project).as_path(),
+                    calls::folder(project).as_path(),
                     RecursiveMode::NonRecursive,
                 )
                 .is_ok()
@@ -169,8 +170,8 @@ pub fn deadline(timeout: Duration) -> Time {
 }
 
 /// The remote that a caller asks on. No git command may take much longer than the whole wait.
-pub fn remote(address: Address, timeout: Option<Duration>) -> Result<Project> {
-    Ok(Project::on(Remote::open(
+pub fn remote(address: Address, timeout: Option<Duration>) -> Result<Arc<Remote>> {
+    Ok(Arc::new(Remote::open(
         address,
         timeout.map_or(GIT_LIMIT, |timeout| timeout.clamp(GIT_LIMIT / 4, GIT_LIMIT)),
     )?))

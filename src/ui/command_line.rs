@@ -11,6 +11,7 @@ use serde::{Serialize, Serializer};
 use super::text::quote;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::Project;
+use crate::core::base::store::remote::Remote;
 
 /// The length of the time at the start of a run id, with the dash after it.
 const STAMP: usize = 25;
@@ -33,9 +34,9 @@ pub struct Globals {
 }
 
 impl Globals {
-    pub fn on(remote: &Project) -> Self {
+    pub fn on(remote: &Remote) -> Self {
         Self {
-            remote: Some(remote.name()),
+            remote: Some(remote.url.clone()),
             ..Self::default()
         }
     }

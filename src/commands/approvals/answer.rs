@@ -4,19 +4,19 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::printed::{Approval, Printed};
-use super::{full_text, summary};
+use super::{draw_rest, draw_summary, summary};
 use crate::commands::context::Context;
-use crate::commands::perform::{Consent, Proposal, SigningConsent};
-use crate::commands::pick::Picker;
-use crate::commands::{complete, examples, proof};
+use crate::commands::perform::{Consent, Proposal, SigningConsent, perform_as};
+use crate::commands::{complete, examples, pick, proof};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Code;
-use crate::core::base::store::{TaskId, json};
+use crate::core::base::store::{Place, TaskId, json};
 use crate::core::desk::inbox::NextStep;
-use crate::core::gate::{State, Verdict};
-use crate::core::rstack::gates::{self, AnswerPlan, Answered, Answering, Dossier, Request, Status};
+use crate::core::desk::requests::{
+    self, AnswerPlan, Answered, Answering, Dossier, Request, Source,
+};
+use crate::core::gate::{State, Status, Verdict};
 use crate::core::rstack::kind::Kind;
-use crate::core::rstack::run::Snapshot;
 use crate::ui::{CommandError, Page, Reply, Result, Tone, View, text};
 
 /// Approve a request, which opens its gate
@@ -140,11 +140,21 @@ impl AnswerArgs {
             tell,
             amend,
         } = self;
-        let project = context.project_with(ids.first().map(String::as_str), run.is_some())?;
+        let place = context.place_of(ids.first().map(String::as_str), run.is_some())?;
         if ids.is_empty() {
-            ids.push(Picker::new(context, &project, consent).approval(None, run.as_deref())?);
+            ids.push(pick::request(
+                context,
+                &place,
+                consent,
+                None,
+                run.as_deref(),
+            )?);
         }
-        context.check_run_name(&project, run.as_deref());
+        let mut can_countersign = false;
+        if let Place::Project(project) = &place {
+            context.check_run_name(project, run.as_deref());
+            can_countersign = context.can_prove(project, consent);
+        }
         let answer = Answering {
             ids,
             run,
@@ -154,9 +164,9 @@ impl AnswerArgs {
             evidence_sha256,
             tell,
             amend,
-            can_countersign: context.can_prove(&project, consent),
+            can_countersign,
         };
-        Ok(super::give::give(context, &project, &answer, &answer, consent)?.reply(Answers::new))
+        Ok(perform_as(context, &place, &answer, &answer, consent)?.reply(Answers::new))
     }
 }
 
@@ -182,28 +192,37 @@ impl Answers {
 impl Proposal<AnswerPlan> for Answering {
     fn exhibit(&self, plan: &AnswerPlan, page: &mut Page) {
         for dossier in plan.to_answer() {
-            full_text::draw(page, dossier);
+            draw_rest(page, &dossier);
         }
     }
 
-    fn next_steps(&self, snapshot: &Snapshot, plan: &AnswerPlan) -> Vec<NextStep> {
-        let own = plan
-            .to_answer()
-            .map(|dossier| &dossier.request)
-            .filter(|request| request.kind.is_read_from_queue() || request.call.is_some());
-        own.filter_map(|request| {
-            NextStep::of_request(
-                &gates::reload(snapshot, request.run_id.as_ref(), &request.artifact()).ok()?,
-            )
-        })
-        .collect()
+    fn next_steps(&self, place: &Place, plan: &AnswerPlan) -> Vec<NextStep> {
+        let mut steps = Vec::new();
+        for dossier in plan.to_answer() {
+            // Any other gate's next step is its run's.
+            if matches!(&dossier, Dossier::Run(run) if !run.request.kind.is_read_from_queue()) {
+                continue;
+            }
+            let request = dossier.request();
+            let now = requests::reload(place, request.run_id(), &request.artifact);
+            steps.extend(now.iter().filter_map(NextStep::of_request));
+        }
+        steps
     }
 
     fn caveat(&self, plan: &AnswerPlan) -> Option<String> {
-        if plan.to_answer().any(|dossier| dossier.is_from_elsewhere) {
-            return Some("It was asked for under another address: check its place.".to_owned());
+        let mut partly_shown = 0;
+        for dossier in plan.to_answer() {
+            match dossier {
+                Dossier::Call(call) if call.is_from_elsewhere => {
+                    return Some(
+                        "It was asked for under another address: check its place.".to_owned(),
+                    );
+                }
+                Dossier::Call(_) => {}
+                Dossier::Run(run) => partly_shown += run.partly_shown(),
+            }
         }
-        let partly_shown: usize = plan.to_answer().map(Dossier::partly_shown).sum();
         (partly_shown > 0).then(|| {
             format!(
                 "Only part was shown: {} could not be shown in full.",
@@ -214,7 +233,7 @@ impl Proposal<AnswerPlan> for Answering {
 
     fn describe(&self, plan: &AnswerPlan, page: &mut Page) {
         for dossier in plan.to_answer() {
-            summary::draw(page, dossier);
+            draw_summary(page, &dossier);
         }
         if let Some(comment) = &self.comment {
             page.field("Comment", comment);
@@ -232,8 +251,8 @@ impl Proposal<AnswerPlan> for Answering {
         } else {
             "Reject"
         };
-        Some(match plan.to_answer().collect::<Vec<_>>().as_slice() {
-            [only] => format!("{verb} {}", only.request.kind.short_name()),
+        Some(match plan.to_answer().as_slice() {
+            [only] => format!("{verb} {}", only.request().name()),
             several => format!("{verb} these {}", text::count(several.len(), "request")),
         })
     }
@@ -243,7 +262,7 @@ impl View for Answers {
     fn advise(&self, page: &mut Page) {
         let is_unheard = |answered: &AnsweredApproval| {
             matches!(answered.request.state, State::Rejected(_))
-                && matches!(answered.request.kind, Kind::Document(_) | Kind::Stage(_))
+                && matches!(&answered.request.source, Source::Run(gate) if matches!(gate.kind, Kind::Document(_) | Kind::Stage(_)))
                 && answered.told.is_none()
                 && !answered.already
         };
@@ -262,32 +281,34 @@ impl View for Answers {
             ..
         } in &self.approvals
         {
-            if let Some(call) = &request.call
-                && call.deciding_answer().is_none()
-            {
-                page.line(&format!(
-                    "Your answer to {} is on record: {}.",
-                    request.kind.short_name(),
-                    request.note().unwrap_or_default()
-                ));
-                continue;
-            }
-            // A caller that was waiting may have used the approval already.
-            let status = json::word(&if request.call.is_some() && request.state == State::Used {
-                Status::Approved
-            } else {
-                request.status()
-            });
-            let by = proof::name(request.answered_by().unwrap_or("someone"), request.proof());
-            let place = request
-                .run_id
-                .as_ref()
-                .map(|run| format!(" in {run}"))
-                .unwrap_or_default();
-            let what = request.kind.short_name() + &place;
-            let is_countersigned = request
-                .approval()
-                .is_some_and(|approval| approval.backing.countersigns().is_some());
+            let (status, is_countersigned) = match &request.source {
+                Source::Call(_) if request.answered_by.is_none() => {
+                    let note = request.note.as_deref().unwrap_or_default();
+                    page.line(&format!(
+                        "Your answer to {} is on record: {note}.",
+                        request.name()
+                    ));
+                    continue;
+                }
+                // A caller that was waiting may have used the approval already.
+                Source::Call(_) if request.state == State::Used => (Status::Approved, false),
+                Source::Call(_) => (request.status(), false),
+                Source::Run(gate) => {
+                    let earlier = gate
+                        .approval()
+                        .and_then(|given| given.backing.countersigns());
+                    (request.status(), earlier.is_some())
+                }
+            };
+            let status = json::word(&status);
+            let by = proof::name(
+                request.answered_by.as_deref().unwrap_or("someone"),
+                request.proof,
+            );
+            let what = match request.run_id() {
+                Some(run) => format!("{} in {run}", request.name()),
+                None => request.name(),
+            };
             if *already {
                 page.line(&format!("Already {status} by {by}: {what}"));
             } else if is_countersigned {

@@ -6,19 +6,21 @@ use super::summary::status_tone;
 use crate::commands::proof;
 use crate::core::base::store::json;
 use crate::core::calls::{Call, Judged, Work};
+use crate::core::desk::requests::{CallDossier, CallFile, Request};
+use crate::core::gate::Status;
 use crate::core::guard::agents;
-use crate::core::rstack::gates::{CallFile, Dossier, Request, Status};
 use crate::ui::{Page, Tone, text};
 
 /// What is longer than this has only its start on the first screen.
 const FIRST_LINES: usize = 10;
 const FIRST_BYTES: usize = 600;
 
-pub fn draw(page: &mut Page, dossier: &Dossier, call: &Judged) {
-    let request = &dossier.request;
+pub fn draw(page: &mut Page, dossier: &CallDossier) {
+    let call = &dossier.call;
+    let request = &dossier.request();
     let asked = &call.thread.request;
-    page.heading(&request.kind.title());
-    let whole = in_words(&asked.call.work, &dossier.call_files);
+    page.heading(&request.title());
+    let whole = in_words(&asked.call.work, &dossier.files);
     let start = start_of(&whole);
     quote(page, start, dossier);
     if start.len() < whole.len() {
@@ -35,7 +37,7 @@ pub fn draw(page: &mut Page, dossier: &Dossier, call: &Judged) {
         page.path("Place", &text::defuse(&asked.call.place));
     }
     cautions(page, dossier, call);
-    if let Some(reason) = &dossier.reason {
+    if let Some(reason) = &asked.reason {
         page.field("Why", &page.brief(reason, 2));
     }
     page.field(
@@ -57,7 +59,7 @@ pub fn draw(page: &mut Page, dossier: &Dossier, call: &Judged) {
             Tone::Strong,
             &format!(
                 "{} It expires at {} UTC.",
-                dossier.effect,
+                CallDossier::EFFECT,
                 text::minute(Some(asked.expires_at))
             ),
         );
@@ -80,15 +82,15 @@ fn status(page: &mut Page, request: &Request) {
         &format!(
             "{}{waiting} (ref {})",
             json::word(&request.status()),
-            request.reference()
+            request.reference
         ),
     );
-    if let Some(note) = request.note() {
-        page.field("", &page.brief(&note, 2));
+    if let Some(note) = &request.note {
+        page.field("", &page.brief(note, 2));
     }
 }
 
-fn cautions(page: &mut Page, dossier: &Dossier, call: &Judged) {
+fn cautions(page: &mut Page, dossier: &CallDossier, call: &Judged) {
     if dossier.is_from_elsewhere {
         let caution = "that is where it would count, and is not the address that you gave";
         page.toned_field("", Tone::Warning, caution);
@@ -97,7 +99,7 @@ fn cautions(page: &mut Page, dossier: &Dossier, call: &Judged) {
         let caution = "the work tree had changes that are in no commit";
         page.toned_field("Warning", Tone::Warning, caution);
     }
-    for CallFile { path, note, .. } in &dossier.call_files {
+    for CallFile { path, note, .. } in &dossier.files {
         if let Some(note) = note {
             let name = path.rsplit('/').next().unwrap_or(path);
             let caution = page.brief(&format!("{name}: {note}"), 2);
@@ -128,19 +130,22 @@ fn answers(page: &mut Page, call: &Judged) {
 }
 
 /// Whatever did not fit the first screen.
-pub fn draw_rest(page: &mut Page, dossier: &Dossier, call: &Judged) {
-    let whole = in_words(&call.thread.request.call.work, &dossier.call_files);
+pub fn draw_rest(page: &mut Page, dossier: &CallDossier) {
+    let call = &dossier.call;
+    let whole = in_words(&call.thread.request.call.work, &dossier.files);
     if start_of(&whole).len() < whole.len() {
         page.heading("The whole call");
         quote(page, &whole, dossier);
     }
-    for CallFile { path, text, .. } in &dossier.call_files {
+    for CallFile { path, text, .. } in &dossier.files {
         if let Some(text) = text {
             page.heading(path);
             page.quoted(text, |_| Tone::Plain);
         }
     }
-    if let Some(reason) = dossier
+    if let Some(reason) = call
+        .thread
+        .request
         .reason
         .as_ref()
         .filter(|reason| page.cuts(reason, 2))
@@ -212,9 +217,8 @@ fn start_of(whole: &str) -> &str {
     &whole[..whole.floor_char_boundary(end.min(FIRST_BYTES))]
 }
 
-fn quote(page: &mut Page, words: &str, dossier: &Dossier) {
-    if words.starts_with("*** Begin Patch")
-        || dossier.call_files.iter().any(|file| file.diff.is_some())
+fn quote(page: &mut Page, words: &str, dossier: &CallDossier) {
+    if words.starts_with("*** Begin Patch") || dossier.files.iter().any(|file| file.diff.is_some())
     {
         page.diff(words)
     } else {

@@ -13,9 +13,9 @@ use crate::commands::options::SignersOption;
 use crate::commands::pace::Pace;
 use crate::commands::{duration, examples, proof};
 use crate::core::base::error::Code;
-use crate::core::base::store::{Project, json};
-use crate::core::rstack::gates::{self, Demands, Request, Wait};
-use crate::core::rstack::run::Snapshot;
+use crate::core::base::store::{Place, json};
+use crate::core::desk::requests::{self, Request, Watch};
+use crate::core::rstack::gates::Demands;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, View};
 
 /// Only one run is read each time, and polling works on any file system.
@@ -67,26 +67,25 @@ pub struct Standing {
 }
 
 pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
-    let project = args.target.project(context)?;
+    let place = args.target.place(context)?;
     let request = args
         .target
         .clone()
-        .find(context, &project, gates::find_exactly)?;
-    let snapshot = Snapshot::of(&project);
-    let (request, error) = args.judge(&snapshot, request)?;
+        .find(context, &place, requests::find_exactly)?;
+    let (request, error) = args.judge(&place, request)?;
     if error.is_none() {
-        caution(context, &snapshot, &request);
+        caution(context, &place, &request);
     }
     Ok(Reply::of(Standing::new(context, request)).failing(error))
 }
 
 pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
-    let project = args.check.target.project(context)?;
+    let place = args.check.target.place(context)?;
     let started = Instant::now();
     let target = args.check.target.clone();
-    let found = target.find(context, &project, gates::find_exactly)?;
-    let waiting = Wait::start(&Snapshot::of(&project), &found);
-    let label = format!("Waiting for approval {}", found.reference());
+    let found = target.find(context, &place, requests::find_exactly)?;
+    let waiting = Watch::start(&place, &found);
+    let label = format!("Waiting for approval {}", found.reference);
     // A terminal gets a spinner instead.
     if found.state.needs_answer()
         && !context.ui.json
@@ -97,9 +96,9 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
     }
     let (request, error) = context
         .ui
-        .working(&label, || args.poll(&project, &waiting, started))?;
+        .working(&label, || args.poll(&place, &waiting, started))?;
     if error.is_none() {
-        caution(context, &Snapshot::of(&project), &request);
+        caution(context, &place, &request);
     }
     Ok(Reply::of(Standing::new(context, request)).failing(error))
 }
@@ -108,26 +107,25 @@ impl WaitArgs {
     /// The request as it was last seen, and why the wait failed if it did.
     fn poll(
         &self,
-        project: &Project,
-        waiting: &Wait,
+        place: &Place,
+        waiting: &Watch,
         started: Instant,
     ) -> Result<(Request, Option<CommandError>)> {
-        let mut pace = Pace::new(project, POLL);
+        let mut pace = Pace::new(place, POLL);
         loop {
-            let snapshot = Snapshot::of(project);
             let remaining = self.timeout.map_or(Duration::MAX, |timeout| {
                 timeout.saturating_sub(started.elapsed())
             });
-            if let Some(request) = pace.ride_out(waiting.look(&snapshot), !remaining.is_zero())? {
-                let (request, mut error) = self.check.judge(&snapshot, request)?;
+            if let Some(request) = pace.ride_out(waiting.look(), !remaining.is_zero())? {
+                let (request, mut error) = self.check.judge(place, request)?;
                 let Some(not_yet) = error
                     .as_mut()
                     .filter(|error| error.code == Code::NotApproved)
                 else {
                     return Ok((request, error));
                 };
-                if waiting.has_missed(&snapshot, &request) {
-                    let artifact = request.artifact();
+                if waiting.has_missed(&request) {
+                    let artifact = &request.artifact;
                     not_yet.message =
                         format!("{artifact} was approved, and that approval has been used up");
                     return Ok((request, error));
@@ -143,30 +141,24 @@ impl WaitArgs {
     }
 }
 
-fn caution(context: &Context, snapshot: &Snapshot, request: &Request) {
-    if let Some(why) = gates::caution(snapshot, request) {
+fn caution(context: &Context, place: &Place, request: &Request) {
+    if let Some(why) = requests::caution(place, request) {
         context.ui.warn(format!("{why}; --strict would refuse it"));
     }
 }
 
 impl CheckArgs {
     /// The request as these options judge it, and why its gate would not open.
-    fn judge(
-        &self,
-        snapshot: &Snapshot,
-        request: Request,
-    ) -> Result<(Request, Option<CommandError>)> {
+    fn judge(&self, place: &Place, request: Request) -> Result<(Request, Option<CommandError>)> {
         let signers = self.signers.read()?;
-        let request = gates::enforced(snapshot, request, signers.as_ref())?;
+
         let demands = Demands {
             strict: self.strict,
             signing_changed: self.signing_changed,
             signers: signers.as_ref(),
         };
-        let error = gates::verdict(snapshot, &request, demands)
-            .err()
-            .map(CommandError::from);
-        Ok((request, error))
+        let (request, refusal) = requests::judge(place, request, demands)?;
+        Ok((request, refusal.map(CommandError::from)))
     }
 }
 
@@ -182,23 +174,22 @@ impl Standing {
 impl View for Standing {
     fn render(&self, page: &mut Page) {
         let request = &self.approval;
-        let by = match request.answered_by() {
+        let by = match &request.answered_by {
             Some(name) if !request.is_open() => {
-                format!(" by {}", proof::name(name, request.proof()))
+                format!(" by {}", proof::name(name, request.proof))
             }
             _ => String::new(),
         };
         let place = request
-            .run_id
-            .as_ref()
+            .run_id()
             .map(|run| format!(" in {run}"))
             .unwrap_or_default();
         page.say(
             status_tone(request.status()),
             &format!(
                 "{} {}{place}: {}{by}",
-                request.reference(),
-                request.kind.short_name(),
+                request.reference,
+                request.name(),
                 json::word(&request.status())
             ),
         );

@@ -3,13 +3,10 @@
 use crate::core::base::store::json;
 use crate::core::rstack::content::Difference;
 use crate::core::rstack::evidence::{Output, TaskReport};
-use crate::core::rstack::gates::Dossier;
+use crate::core::rstack::gates::RunDossier;
 use crate::ui::{Page, Tone, text};
 
-pub fn draw(page: &mut Page, dossier: &Dossier) {
-    if let Some(call) = &dossier.request.call {
-        return super::call::draw_rest(page, dossier, call);
-    }
+pub fn draw(page: &mut Page, dossier: &RunDossier) {
     // The changes come first, since they are what there is to judge.
     differences(page, &dossier.changes, |path, change| {
         format!("Since the last answer, {path} was {change}")
@@ -53,7 +50,7 @@ pub fn draw(page: &mut Page, dossier: &Dossier) {
     what_the_summary_cut(page, dossier);
 }
 
-fn what_the_summary_cut(page: &mut Page, dossier: &Dossier) {
+fn what_the_summary_cut(page: &mut Page, dossier: &RunDossier) {
     let request = &dossier.request;
     let reasons: Vec<_> = dossier
         .reason

@@ -11,7 +11,7 @@ use crate::commands::context::Context;
 use crate::commands::listing::{self, Located, Scope, WithNext};
 use crate::commands::{examples, proof};
 use crate::core::base::time::Time;
-use crate::core::rstack::gates::{self, Request};
+use crate::core::desk::requests::{self, Request};
 use crate::ui::Column::{Optional, Prose, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, View, text};
 
@@ -41,10 +41,12 @@ pub struct ApprovalList {
 
 pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
     let mut approvals = Vec::new();
-    let listed = args.scope.survey(context, |place| {
-        let requests = gates::list(place.snapshot, place.only, args.all)?;
-        Ok(requests.map(|requests| (place.origin.clone(), requests)))
-    })?;
+    let listed = args.scope.survey_places(
+        context,
+        &args.scope.places(context)?,
+        |visit| requests::list(visit.snapshot, visit.only, args.all),
+        |remote| requests::list_on(remote, args.all),
+    )?;
     for (origin, requests) in listed {
         for request in requests {
             approvals.push(origin.offer(request.remedy(), Printed(request)));
@@ -69,7 +71,7 @@ fn rank(request: &Request) -> impl Ord + use<> {
     } else {
         (None, since(request))
     };
-    let run = request.run_id.clone();
+    let run = request.run_id().cloned();
     (
         request.urgency,
         waits_since,
@@ -90,13 +92,13 @@ fn since(request: &Request) -> Option<Time> {
 
 fn row(WithNext { row: request, .. }: &WithNext<Printed>) -> Row {
     Row::new([
-        Cell::of(request.reference()),
-        Cell::of(request.status_in_words()).toned(status_tone(request.status())),
+        Cell::of(&request.reference),
+        Cell::of(request.state.in_words()).toned(status_tone(request.status())),
         Cell::of(text::age(since(request))),
-        Cell::maybe(request.run_id.as_ref()),
-        Cell::of(request.kind.short_name()),
-        proof::cell(request.proof()),
-        Cell::maybe(request.answered_by()),
+        Cell::maybe(request.run_id()),
+        Cell::of(request.name()),
+        proof::cell(request.proof),
+        Cell::maybe(request.answered_by.as_ref()),
         Cell::maybe(request.asked.by.as_ref()),
     ])
 }

@@ -4,7 +4,7 @@ pub mod answer;
 pub mod call;
 pub mod check;
 pub mod full_text;
-pub mod give;
+
 pub mod list;
 pub mod printed;
 pub mod request;
@@ -14,13 +14,12 @@ pub mod summary;
 use super::context::Context;
 use super::options::RemoteOption;
 use super::perform::Consent;
-use super::pick::Picker;
 use super::{complete, examples, or_listing};
+use crate::commands::pick;
 use crate::core::base::error;
-use crate::core::base::store::Project;
-use crate::core::rstack::gates::Request;
-use crate::core::rstack::run::Snapshot;
-use crate::ui::{Reply, Result};
+use crate::core::base::store::Place;
+use crate::core::desk::requests::{Dossier, Request};
+use crate::ui::{Page, Reply, Result};
 
 /// Read, approve and reject requests for approval
 ///
@@ -75,22 +74,41 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
 }
 
 impl Target {
-    fn project(&self, context: &Context) -> Result<Project> {
-        context.project_with(self.id.as_deref(), self.run.is_some())
+    fn place(&self, context: &Context) -> Result<Place> {
+        context.place_of(self.id.as_deref(), self.run.is_some())
     }
+
     fn find(
         self,
         context: &Context,
-        project: &Project,
-        find: fn(&Snapshot, &str, Option<&str>) -> error::Result<Request>,
+        place: &Place,
+        find: fn(&Place, &str, Option<&str>) -> error::Result<Request>,
     ) -> Result<Request> {
-        let id = Picker::new(context, project, Consent::default())
-            .approval(self.id, self.run.as_deref())?;
-        let request = context.ui.working("Reading the runs", || {
-            find(&Snapshot::of(project), &id, self.run.as_deref())
-        })?;
-        context.check_key(project, request.run_id.as_ref());
-        context.check_files(project, request.run_id.as_ref());
+        let run = self.run.as_deref();
+        let id = pick::request(context, place, Consent::default(), self.id, run)?;
+        let request = context
+            .ui
+            .working("Reading the runs", || find(place, &id, run))?;
+        if let Place::Project(project) = place {
+            context.check_key(project, request.run_id());
+            context.check_files(project, request.run_id());
+        }
         Ok(request)
+    }
+}
+
+/// A request's first screen, for `show`, for the confirmation, and for `review`.
+pub fn draw_summary(page: &mut Page, dossier: &Dossier) {
+    match dossier {
+        Dossier::Run(dossier) => summary::draw(page, dossier),
+        Dossier::Call(dossier) => call::draw(page, dossier),
+    }
+}
+
+/// What follows the first screen.
+pub fn draw_rest(page: &mut Page, dossier: &Dossier) {
+    match dossier {
+        Dossier::Run(dossier) => full_text::draw(page, dossier),
+        Dossier::Call(dossier) => call::draw_rest(page, dossier),
     }
 }

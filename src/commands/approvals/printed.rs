@@ -8,8 +8,8 @@ use serde::Serialize;
 use crate::core::base::digest::Digest;
 use crate::core::base::store::{RunId, TaskId};
 use crate::core::base::time::Time;
-use crate::core::gate::{Proof, State};
-use crate::core::rstack::gates::{Request, Status};
+use crate::core::desk::requests::{Request, Source};
+use crate::core::gate::{Proof, State, Status};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[schemars(rename = "Request")]
@@ -76,44 +76,54 @@ pub struct Printed(pub Request);
 
 impl From<Printed> for Approval {
     fn from(Printed(request): Printed) -> Self {
-        Self {
-            id: request.id(),
+        let mut approval = Self {
             ended: match request.state {
                 State::Expired => Some(Ended::Expired),
                 State::Withdrawn => Some(Ended::Withdrawn),
                 _ => None,
             },
-            sha256: request.call.as_ref().map(|call| call.thread.sha256),
-            quorum: request.call.as_ref().map(|call| Quorum {
-                approved_by: call
-                    .approvals()
-                    .iter()
-                    .map(|answer| answer.by.clone())
-                    .collect(),
-                still_needed: call.still_needed(),
-            }),
-            reference: request.reference(),
-            artifact: request.artifact(),
             status: request.status(),
-            note: request.note(),
             open: request.is_open(),
             blocking: request.is_blocking(),
-            one_shot: request.kind.is_one_shot(),
-            resolved_by: request.answered_by().map(String::from),
-            resolved_at: request.answered_at(),
-            proof: request.proof(),
-            evidence_changed: request.evidence_changed,
-            countersigns: request
-                .standing_answer()
-                .and_then(|answer| answer.backing.countersigns())
-                .map(String::from),
-            comment: request.comment().map(String::from),
+            id: request.id,
+            reference: request.reference,
+            artifact: request.artifact,
+            note: request.note,
+            resolved_by: request.answered_by,
+            resolved_at: request.answered_at,
+            proof: request.proof,
+            comment: request.comment,
             requested_by: request.asked.by,
             requested_at: request.asked.at,
-            run_id: request.run_id,
-            task_id: request.task_id,
             obstacle: request.obstacle,
+            run_id: None,
+            task_id: None,
+            one_shot: true,
+            evidence_changed: false,
+            countersigns: None,
+            sha256: None,
+            quorum: None,
+        };
+        match request.source {
+            Source::Run(gate) => {
+                let countersigns = gate
+                    .standing_answer()
+                    .and_then(|answer| answer.backing.countersigns());
+                approval.countersigns = countersigns.map(String::from);
+                approval.one_shot = gate.kind.is_one_shot();
+                approval.evidence_changed = gate.evidence_changed;
+                approval.run_id = gate.run_id;
+                approval.task_id = gate.task_id;
+            }
+            Source::Call(call) => {
+                approval.sha256 = Some(call.thread.sha256);
+                approval.quorum = Some(Quorum {
+                    approved_by: call.approvers(),
+                    still_needed: call.still_needed(),
+                });
+            }
         }
+        approval
     }
 }
 

@@ -5,9 +5,10 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
+use crate::core::base::store::Place;
 use crate::core::desk::inbox::NextStep;
-use crate::core::rstack::gates::{self, Ask, AskPlan};
-use crate::core::rstack::run::Snapshot;
+use crate::core::desk::requests;
+use crate::core::rstack::gates::{Ask, AskPlan};
 use crate::ui::{Page, Reply, Result};
 
 /// Ask a person to approve something
@@ -48,7 +49,7 @@ pub fn run(context: &Context, args: RequestArgs) -> Result<Reply> {
         reason: args.reason,
     };
     Ok(perform(context, &project, &ask, args.consent)?
-        .reply(|request| Standing::new(context, request)))
+        .reply(|request| Standing::new(context, request.into())))
 }
 
 impl Proposal<AskPlan> for Ask {
@@ -60,8 +61,8 @@ impl Proposal<AskPlan> for Ask {
         ));
     }
 
-    fn next_steps(&self, snapshot: &Snapshot, AskPlan { request, .. }: &AskPlan) -> Vec<NextStep> {
-        let now = gates::reload(snapshot, request.run_id.as_ref(), &request.artifact());
+    fn next_steps(&self, place: &Place, AskPlan { request, .. }: &AskPlan) -> Vec<NextStep> {
+        let now = requests::reload(place, request.run_id.as_ref(), &request.artifact());
         now.iter().filter_map(NextStep::of_request).collect()
     }
 

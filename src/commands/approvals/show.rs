@@ -4,20 +4,20 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::printed::Printed;
-use super::{Target, full_text, summary};
+use super::{Target, draw_rest, draw_summary};
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::core::base::digest::Digest;
 use crate::core::base::js::Number;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::time::Time;
-use crate::core::calls::{Call, CallAnswer};
+use crate::core::calls::{Call, CallAnswer, Thread};
+use crate::core::desk::requests::{self, CallDossier, CallFile, Dossier};
 use crate::core::rstack::checkpoints::RestorePreview;
 use crate::core::rstack::content::{Content, Difference};
-use crate::core::rstack::evidence::{FailedAttempt, Output, TaskReport};
-use crate::core::rstack::gates::{self, CallFile, Dossier, PastAnswer};
+use crate::core::rstack::evidence::{Evidence, FailedAttempt, Output, TaskReport};
+use crate::core::rstack::gates::{PastAnswer, RunDossier};
 use crate::core::rstack::records::queue::FurtherRequest;
-use crate::core::rstack::run::Snapshot;
 use crate::ui::{CommandLine, Page, Reply, Result, View};
 
 /// Show all that is needed to judge a request
@@ -94,84 +94,115 @@ struct ShownCall {
 }
 
 pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
-    let project = args.target.project(context)?;
-    let request = args.target.find(context, &project, gates::find)?;
-    let dossier = context.ui.working("Reading the file", || {
-        Dossier::of(&Snapshot::of(&project), request)
-    });
-    if let Some(fault) = &dossier.fault {
-        context.ui.warn(fault.to_string());
+    let place = args.target.place(context)?;
+    let request = args.target.find(context, &place, requests::find)?;
+    let dossier = context
+        .ui
+        .working("Reading the file", || Dossier::of(&place, request))?;
+    let mut shown = Shown::new(context, dossier.clone());
+    match dossier {
+        Dossier::Run(dossier) => shown.add_gate(context, *dossier),
+        Dossier::Call(dossier) => shown.add_call(dossier),
     }
-    Ok(Reply::of(Shown::new(context, dossier)))
+    Ok(Reply::of(shown))
 }
 
 impl Shown {
     fn new(context: &Context, dossier: Dossier) -> Self {
-        let own = dossier.clone();
-        let needs_second_look = own.request.evidence_changed || own.request.unproven().is_some();
-        let path = own.file.as_ref().map(|file| file.path.to_string());
+        let request = dossier.request();
         Self {
-            call: own.request.call.as_ref().map(|call| {
-                let request = &call.thread.request;
-                ShownCall {
-                    call: request.call.clone(),
-                    dirty: request.is_dirty,
-                    expires_at: request.expires_at,
-                    shown_files: own.call_files,
-                    answers: call.answers.clone(),
-                }
-            }),
-            sha256: dossier.file_digest().or(own
-                .request
-                .call
-                .as_ref()
-                .map(|call| call.thread.sha256)),
-            next: own
-                .request
-                .remedy()
-                .or(needs_second_look.then(|| Remedy::Approve {
-                    reference: own.request.reference(),
-                }))
-                .map(|remedy| context.command(&remedy)),
-            approval: Printed(own.request),
-            goal: own.goal,
-            reason: own.reason,
-            further_requests: own.further_requests,
-            effect: own.effect,
-            diff: own
-                .changes
-                .iter()
-                .find(|change| Some(&change.path) == path.as_ref())
-                .and_then(|change| change.diff.clone()),
-            changes: own.changes,
-            restore_diffs: own.restore_diffs,
-            path,
-            is_template: own.file.as_ref().is_some_and(|file| file.is_template),
-            content: own.file.map(|file| file.content),
-            evidence_sha256: own.evidence.pinned.sha256(),
-            evidence: own.evidence.pinned.files,
-            unfinished_outputs: own.evidence.unfinished.files,
-            tasks: own.evidence.tasks,
-            failures: own
-                .evidence
-                .attempts
-                .last()
-                .map(|last| last.issues.clone())
-                .unwrap_or_default(),
-            attempts: own.evidence.attempts,
-            cost_usd: own.evidence.cost.map(Number),
-            restore: own.restore,
-            history: own.history,
+            next: request.remedy().map(|remedy| context.command(&remedy)),
+            approval: Printed(request),
+            goal: None,
+            reason: None,
+            further_requests: Vec::new(),
+            effect: String::new(),
+            path: None,
+            sha256: None,
+            content: None,
+            is_template: false,
+            evidence: Vec::new(),
+            evidence_sha256: Evidence::default().pinned.sha256(),
+            unfinished_outputs: Vec::new(),
+            tasks: Vec::new(),
+            attempts: Vec::new(),
+            cost_usd: None,
+            diff: None,
+            changes: Vec::new(),
+            restore_diffs: Vec::new(),
+            failures: Vec::new(),
+            restore: None,
+            call: None,
+            history: Vec::new(),
             dossier,
         }
+    }
+
+    fn add_gate(&mut self, context: &Context, dossier: RunDossier) {
+        if let Some(fault) = &dossier.fault {
+            context.ui.warn(fault.to_string());
+        }
+        let gate = &dossier.request;
+        if self.next.is_none() && (gate.evidence_changed || gate.unproven().is_some()) {
+            self.next = Some(context.command(&Remedy::Approve {
+                reference: gate.reference(),
+            }));
+        }
+        self.sha256 = dossier.file_digest();
+        if let Some(file) = dossier.file {
+            self.path = Some(file.path.to_string());
+            self.is_template = file.is_template;
+            self.content = Some(file.content);
+        }
+        let of_file = dossier
+            .changes
+            .iter()
+            .find(|change| Some(&change.path) == self.path.as_ref());
+        self.diff = of_file.and_then(|change| change.diff.clone());
+        self.goal = dossier.goal;
+        self.reason = dossier.reason;
+        self.further_requests = dossier.further_requests;
+        self.effect = dossier.effect;
+        self.changes = dossier.changes;
+        self.restore_diffs = dossier.restore_diffs;
+        self.restore = dossier.restore;
+        self.history = dossier.history;
+
+        let evidence = dossier.evidence;
+        if let Some(last) = evidence.attempts.last() {
+            self.failures = last.issues.clone();
+        }
+        self.evidence_sha256 = evidence.pinned.sha256();
+        self.evidence = evidence.pinned.files;
+        self.unfinished_outputs = evidence.unfinished.files;
+        self.tasks = evidence.tasks;
+        self.attempts = evidence.attempts;
+        self.cost_usd = evidence.cost.map(Number);
+    }
+
+    fn add_call(&mut self, dossier: CallDossier) {
+        let Thread {
+            request, sha256, ..
+        } = &dossier.call.thread;
+        self.reason = request.reason.clone();
+        self.effect = CallDossier::EFFECT.to_owned();
+        self.sha256 = Some(*sha256);
+        self.history = dossier.history();
+        self.call = Some(ShownCall {
+            call: request.call.clone(),
+            dirty: request.is_dirty,
+            expires_at: request.expires_at,
+            shown_files: dossier.files,
+            answers: dossier.call.answers.clone(),
+        });
     }
 }
 
 impl View for Shown {
     fn render(&self, page: &mut Page) {
         page.allow_pager();
-        summary::draw(page, &self.dossier);
-        full_text::draw(page, &self.dossier);
+        draw_summary(page, &self.dossier);
+        draw_rest(page, &self.dossier);
     }
 
     fn advise(&self, page: &mut Page) {

@@ -1,4 +1,4 @@
-//! A request's first screen, for `show`, for the confirmation, and for `review`.
+//! The first screen of one of RStack's gates.
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -6,9 +6,10 @@ use super::full_text::within_run;
 use crate::commands::proof;
 use crate::core::base::js;
 use crate::core::base::store::json;
+use crate::core::gate::Status;
 use crate::core::rstack::checkpoints::{ChangeKind, FileChange, RestorePreview};
 use crate::core::rstack::evidence::{Evidence, FailedAttempt, TaskReport};
-use crate::core::rstack::gates::{Dossier, PastAnswer, Status};
+use crate::core::rstack::gates::{PastAnswer, RunDossier};
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::queue::FurtherRequest;
 use crate::core::trust::journal::Told;
@@ -27,10 +28,7 @@ pub fn status_tone(status: Status) -> Tone {
     }
 }
 
-pub fn draw(page: &mut Page, dossier: &Dossier) {
-    if let Some(call) = &dossier.request.call {
-        return super::call::draw(page, dossier, call);
-    }
+pub fn draw(page: &mut Page, dossier: &RunDossier) {
     request(page, dossier);
     page.toned_field("Effect", Tone::Strong, &dossier.effect);
     if let Some(preview) = &dossier.restore {
@@ -84,7 +82,7 @@ pub fn past_answer(past: &PastAnswer) -> String {
     )
 }
 
-fn request(page: &mut Page, dossier: &Dossier) {
+fn request(page: &mut Page, dossier: &RunDossier) {
     let request = &dossier.request;
     page.heading(&request.kind.title());
     let blocking = if request.is_blocking() {
@@ -128,7 +126,7 @@ fn request(page: &mut Page, dossier: &Dossier) {
     }
 }
 
-fn work(page: &mut Page, dossier: &Dossier) {
+fn work(page: &mut Page, dossier: &RunDossier) {
     let Evidence {
         pinned,
         still_to_run,
@@ -283,7 +281,7 @@ fn failed_checks(issues: &[String]) -> String {
 }
 
 /// What an approval would be bound to.
-fn binding(page: &mut Page, dossier: &Dossier) {
+fn binding(page: &mut Page, dossier: &RunDossier) {
     let kind = &dossier.request.kind;
     match &dossier.file {
         _ if dossier.fault.is_some() => {}
@@ -333,7 +331,7 @@ fn binding(page: &mut Page, dossier: &Dossier) {
     }
 }
 
-fn answers(page: &mut Page, dossier: &Dossier) {
+fn answers(page: &mut Page, dossier: &RunDossier) {
     let request = &dossier.request;
     let mut label = "History";
     for past in &dossier.history[dossier.history.len().saturating_sub(HISTORY_SHOWN)..] {

@@ -68,9 +68,16 @@ pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
         );
     }
     context.use_remote(&args.remote)?;
-    let mut entries = args
-        .scope
-        .rows(context, |place| audit::timeline(place.snapshot, place.only))?;
+    let timelines = args.scope.survey_places(
+        context,
+        &args.scope.places(context)?,
+        |visit| audit::timeline(visit.snapshot, visit.only),
+        audit::timeline_of_remote,
+    )?;
+    let mut entries = Vec::new();
+    for (origin, timeline) in timelines {
+        entries.extend(timeline.into_iter().map(|entry| origin.locate(entry)));
+    }
     let is_by = |entry: &TimelineEntry, name: &String| {
         entry
             .actor

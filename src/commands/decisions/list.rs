@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::printed::Printed;
 use crate::commands::context::Context;
-use crate::commands::listing::{self, Located, Place, Scope};
+use crate::commands::listing::{self, Located, Scope, Visit};
 use crate::commands::{examples, proof};
 use crate::core::base::error;
 use crate::core::base::store::Reading;
@@ -64,7 +64,7 @@ pub fn log(context: &Context, args: LogArgs) -> Result<Reply> {
     Ok(Reply::of(DecisionLog { decisions }))
 }
 
-fn read(place: &Place) -> error::Result<Reading<Vec<Printed>>> {
+fn read(place: &Visit) -> error::Result<Reading<Vec<Printed>>> {
     Ok(decisions::list(place.snapshot, place.only)?
         .map(|all| all.into_iter().map(Printed).collect()))
 }

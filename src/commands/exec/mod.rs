@@ -20,9 +20,10 @@ use crate::core::base::error::{self, Code};
 use crate::core::base::git::Checkout;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::remote::Address;
-use crate::core::base::store::{CallId, Problems, Project};
-use crate::core::calls::{Call, CallOptions, CallRule, Ending, Invocation, Judged, Ticket, Work};
-use crate::core::trust::identity;
+use crate::core::base::store::{CallId, Place, Problems};
+use crate::core::calls::{
+    Call, CallOptions, CallRule, Calls, Ending, Invocation, Judged, Ticket, Work,
+};
 use crate::platform;
 use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
 
@@ -135,21 +136,21 @@ impl Outcome {
     fn attempt(&mut self, context: &Context, args: Args) -> Result<()> {
         args.check_expiry()?;
         let folder = environment::absolute(Path::new("."))?;
-        let project = match args.remote.typed() {
+        let place = match args.remote.typed() {
             Some(typed) => context.work_on(waiter::remote(
                 Address::find(&typed, &folder)?.with_login_of(&folder),
                 args.timeout,
             )?),
-            None => context.project()?,
+            None => context.project()?.into(),
         };
         let program =
             Program::find(&args.command[0]).map_err(|unusable| self.cannot_run(unusable))?;
-        let mut exec = Exec::new(context, &project, &args, &program, &folder)?;
+        let mut exec = Exec::new(context, &place, &args, &program, &folder)?;
         let call = Call {
             place: if args.dry_run {
-                identity::place(&project)?
+                Calls::at(&place).address()?
             } else {
-                identity::place_to_ask_in(&project)?
+                Calls::at(&place).address_to_ask_at()?
             },
             folder: exec.invocation.spell(&folder),
             rule: CallRule::new("exec", args.approvals, &args.not_by),
@@ -176,10 +177,10 @@ impl Outcome {
             again: args.again,
             signers: args.signers.file(),
         };
-        let mut waiter = Waiter::new(&project)?;
-        let mut ticket = Ticket::new(&project, asking);
+        let mut waiter = Waiter::new(&place)?;
+        let mut ticket = Ticket::new(&place, asking);
         let waited = waiter.wait(&mut ticket, &mut exec);
-        context.warn(&project, &ticket.problems);
+        context.warn(&place, &ticket.problems);
         self.view.approval = ticket.latest.clone().map(|call| Printed(call.into()));
         self.exit = waiter.interrupt.map(Exit::Signal);
         waited?;
@@ -238,7 +239,7 @@ impl Args {
 impl<'a> Exec<'a> {
     fn new(
         context: &'a Context,
-        project: &Project,
+        place: &Place,
         args: &Args,
         program: &Program,
         folder: &Path,
@@ -255,12 +256,11 @@ impl<'a> Exec<'a> {
             .map(|file| environment::absolute(file))
             .collect::<Result<Vec<_>>>()?;
         // A fresh clone, wherever it is, must make the same call.
-        let mut base = None;
-        let mut root = project.root.as_path();
-        if project.remote.is_some() {
-            base = checkout.as_ref().map(|checkout| checkout.top.clone());
-            root = base.as_deref().unwrap_or(folder);
-        }
+        let (base, root) = match (place, &checkout) {
+            (Place::Project(project), _) => (None, project.root.as_path()),
+            (Place::Remote(_), Some(checkout)) => (Some(checkout.top.clone()), &*checkout.top),
+            (Place::Remote(_), None) => (None, folder),
+        };
         files.extend(program.lies_in(root).then(|| program.path.clone()));
         let invocation = Invocation {
             args: args.command.clone(),
@@ -283,11 +283,7 @@ impl<'a> Exec<'a> {
     }
 
     fn say_approved(&self, call: &Judged) {
-        let names: Vec<_> = call
-            .approvals()
-            .iter()
-            .map(|answer| answer.by.as_str())
-            .collect();
+        let names = call.approvers();
         self.say(|page| page.say(Tone::Good, &format!("Approved by {}.", names.join(" and "))));
     }
 }

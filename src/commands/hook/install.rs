@@ -11,12 +11,11 @@ use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::{environment, examples};
 use crate::core::base::error::{self, Code, SignatureError};
 use crate::core::base::remedy::Remedy;
-use crate::core::base::store::Project;
 use crate::core::base::store::remote::Address;
+use crate::core::base::store::{Place, Project};
 use crate::core::desk::inbox::NextStep;
 use crate::core::guard::agents::Agent;
 use crate::core::guard::install::{HookChange, HookPlan, OR_STOP, Settings};
-use crate::core::rstack::run::Snapshot;
 use crate::core::trust::change::Plan;
 use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
 
@@ -233,7 +232,7 @@ impl Proposal<HookPlan> for HookChange {
         ))
     }
 
-    fn next_steps(&self, _: &Snapshot, _: &HookPlan) -> Vec<NextStep> {
+    fn next_steps(&self, _: &Place, _: &HookPlan) -> Vec<NextStep> {
         if self.command.is_none() {
             return Vec::new();
         }

@@ -15,14 +15,13 @@ use crate::commands::waiter::{self, WaitHooks, Waiter};
 use crate::commands::{duration, environment, examples};
 use crate::core::base::error::{self, Code};
 use crate::core::base::git::Checkout;
-use crate::core::base::store::Project;
 use crate::core::base::store::remote::Address;
+use crate::core::base::store::{Place, Project};
 use crate::core::base::time::MINUTE;
-use crate::core::calls::{self, Call, CallOptions, CallRule, Ticket, Work};
+use crate::core::calls::{self, Call, CallOptions, CallRule, Calls, Ticket, Work};
 use crate::core::guard::agents::{AGENT_TIMEOUT, Agent, Payload};
 use crate::core::guard::install::Settings;
 use crate::core::guard::rules::{Match, RuleVerdict, Rules};
-use crate::core::trust::identity;
 use crate::platform;
 use crate::ui::{CommandError, Result, Stream, text};
 
@@ -151,15 +150,15 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
         .typed()
         .map(|typed| waiter::remote(Address::find(&typed, &site.root)?, Some(timeout)))
         .transpose()?;
-    let Some(project) = remote.or(project) else {
+    let Some(place) = remote.map(Place::Remote).or(project.map(Place::Project)) else {
         return Ok(Some(agent.refusal(&format!(
             "This call needs a person's approval under {rule}, and there is no project here to \
              ask in. Tell the user to run `rstackctl init`, and then `rstackctl hook install {}`.",
             agent.name()
         ))));
     };
-    let asking = asking(&project, &cli.args, payload, found)?;
-    hold(&project, *agent, asking, &rule, parent)
+    let asking = asking(&place, &cli.args, payload, found)?;
+    hold(&place, *agent, asking, &rule, parent)
 }
 
 fn find_project(cli: &Cli, payload: &Payload) -> Result<Option<Project>> {
@@ -204,7 +203,7 @@ fn has_copilot_hook(project: &Project) -> bool {
 }
 
 fn asking(
-    project: &Project,
+    place: &Place,
     RunArgs { agent, options }: &RunArgs,
     payload: Payload,
     found: Match,
@@ -216,13 +215,12 @@ fn asking(
         cwd,
         ..
     } = payload;
-    let top = project
-        .remote
-        .as_ref()
-        .and_then(|_| Checkout::around(&cwd))
-        .map(|checkout| checkout.top);
+    let top = match place {
+        Place::Project(_) => None,
+        Place::Remote(_) => Checkout::around(&cwd).map(|checkout| checkout.top),
+    };
     let call = Call {
-        place: identity::place_to_ask_in(project)?,
+        place: Calls::at(place).address_to_ask_at()?,
         folder: calls::spell(&cwd, top.as_deref()),
         rule: CallRule::new(&found.rule, found.approvals, &found.not_by),
         work: Work::Tool {
@@ -252,14 +250,14 @@ fn asking(
 }
 
 fn hold(
-    project: &Project,
+    place: &Place,
     agent: Agent,
     asking: CallOptions,
     rule: &str,
     mut parent: Parent,
 ) -> Result<Option<Value>> {
-    let mut ticket = Ticket::new(project, asking);
-    let Err(error) = Waiter::new(project)?.wait(&mut ticket, &mut parent) else {
+    let mut ticket = Ticket::new(place, asking);
+    let Err(error) = Waiter::new(place)?.wait(&mut ticket, &mut parent) else {
         return Ok(agent.permission("A person approved exactly this call."));
     };
     let reference = ticket

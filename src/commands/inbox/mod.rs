@@ -103,10 +103,9 @@ fn read(context: &Context, args: &Args) -> Result<InboxView> {
         Filter::Failures => inbox::Filter::Failures,
         Filter::Resolved => inbox::Filter::Resolved,
     };
-    let inboxes = args.scope.survey(context, |place| {
-        Ok(Inbox::read(place.snapshot, place.only, filter)?
-            .map(|inbox| (place.origin.clone(), inbox)))
-    })?;
+    let inboxes = args
+        .scope
+        .inboxes(context, &args.scope.places(context)?, filter)?;
     Ok(InboxView::new(inboxes, args.limit))
 }
 

@@ -12,8 +12,7 @@ pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
     let is_screen = !context.ui.json && Stream::Out.is_terminal();
     loop {
         // Watching starts before reading, so that no change falls between the two.
-        let projects = args.scope.projects(context)?;
-        changes.cover(&projects);
+        changes.cover(&args.scope.places(context)?);
         context.ui.forget_warnings();
         let view = read(context, args)?;
         let holds_until = view.holds_until;

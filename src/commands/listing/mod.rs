@@ -7,7 +7,9 @@ use std::collections::HashSet;
 use super::context::Context;
 use super::{complete, environment};
 use crate::core::base::error::{self, Code};
-use crate::core::base::store::{Project, Reading, RunId};
+use crate::core::base::store::remote::Remote;
+use crate::core::base::store::{Place, Project, Reading, RunId};
+use crate::core::desk::inbox::{Filter, Inbox};
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::signing_key;
 use crate::ui::{Globals, Result};
@@ -26,7 +28,7 @@ pub struct Scope {
 }
 
 /// One project of a listing.
-pub struct Place<'a> {
+pub struct Visit<'a> {
     pub snapshot: &'a Snapshot<'a>,
     pub only: Option<&'a RunId>,
     pub origin: Origin,
@@ -37,37 +39,80 @@ impl Scope {
     pub fn survey<T>(
         &self,
         context: &Context,
-        look: impl Fn(&Place) -> error::Result<Reading<T>>,
+        look: impl Fn(&Visit) -> error::Result<Reading<T>>,
     ) -> Result<Vec<T>> {
-        self.survey_of(context, &self.projects(context)?, look)
+        let visited = self.visit_all(context, &self.projects(context)?, look)?;
+        Ok(visited.into_iter().map(|(_, seen)| seen).collect())
     }
 
-    /// As [`Self::survey`], for a caller that has found the projects already.
-    pub fn survey_of<T>(
+    /// As [`Self::survey`], for a listing that also covers a remote's calls.
+    pub fn survey_places<T>(
         &self,
         context: &Context,
-        projects: &[Project],
-        look: impl Fn(&Place) -> error::Result<Reading<T>>,
-    ) -> Result<Vec<T>> {
-        let mut found = Vec::new();
-        let mut missing = None;
+        places: &[Place],
+        in_project: impl Fn(&Visit) -> error::Result<Reading<T>>,
+        on_remote: impl Fn(&Remote) -> error::Result<Reading<T>>,
+    ) -> Result<Vec<(Origin, T)>> {
+        let projects: Vec<_> = places.iter().filter_map(Place::project).cloned().collect();
+        let mut found = self.visit_all(context, &projects, in_project)?;
         context.outage.take();
-        for project in projects {
-            match self.visit(context, project, &look) {
-                Ok(seen) => found.push(seen),
-                Err(error) if let Some(remote) = &project.remote => {
-                    if !(context.is_watching.get() && remote.was_reached()) {
-                        return Err(error.into());
-                    }
+        for place in places {
+            let Place::Remote(remote) = place else {
+                continue;
+            };
+            match context
+                .ui
+                .working("Reading the remote", || on_remote(remote))
+            {
+                Ok(reading) => {
+                    context.warn(place, &reading.problems);
+                    found.push((
+                        Origin::new(place.clone(), Globals::on(remote), self.all_projects),
+                        reading.value,
+                    ));
+                }
+                Err(error) if context.is_watching.get() && remote.was_reached() => {
                     context.ui.warn(error.to_string());
                     context.outage.replace(Some(error.into()));
                 }
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(found)
+    }
+
+    /// The inbox of each of these places.
+    pub fn inboxes(
+        &self,
+        context: &Context,
+        places: &[Place],
+        filter: Filter,
+    ) -> Result<Vec<(Origin, Inbox)>> {
+        self.survey_places(
+            context,
+            places,
+            |visit| Inbox::read(visit.snapshot, visit.only, filter),
+            |remote| Inbox::of_remote(remote, filter),
+        )
+    }
+
+    fn visit_all<T>(
+        &self,
+        context: &Context,
+        projects: &[Project],
+        look: impl Fn(&Visit) -> error::Result<Reading<T>>,
+    ) -> Result<Vec<(Origin, T)>> {
+        let mut found = Vec::new();
+        let mut missing = None;
+        for project in projects {
+            match self.visit(context, project, &look) {
+                Ok(seen) => found.push(seen),
                 Err(error) if self.all_projects && error.code() == Code::NotFound => {
                     missing = Some(error)
                 }
-                Err(error) if self.all_projects && error.code() != Code::Ambiguous => context
-                    .ui
-                    .warn(format!("{}: {error}", project.root.as_path().display())),
+                Err(error) if self.all_projects && error.code() != Code::Ambiguous => {
+                    context.ui.warn(format!("{project}: {error}"))
+                }
                 Err(error) => return Err(error.into()),
             }
         }
@@ -81,7 +126,7 @@ impl Scope {
     pub fn rows<T>(
         &self,
         context: &Context,
-        look: impl Fn(&Place) -> error::Result<Reading<Vec<T>>>,
+        look: impl Fn(&Visit) -> error::Result<Reading<Vec<T>>>,
     ) -> Result<Vec<Located<T>>> {
         Ok(self
             .survey(context, |place| {
@@ -92,34 +137,31 @@ impl Scope {
             .collect())
     }
 
-    pub fn projects(&self, context: &Context) -> Result<Vec<Project>> {
+    /// The projects in scope, and any remote.
+    pub fn places(&self, context: &Context) -> Result<Vec<Place>> {
         // A remote holds calls, which belong to no run.
-        if self.run.is_some() {
-            return self.local_projects(context);
-        }
-        let Some(remote) = context.remote() else {
-            return self.local_projects(context);
-        };
-        let mut projects = if self.all_projects {
-            self.local_projects(context)?
-        } else {
+        let remote = context.remote().filter(|_| self.run.is_none());
+        let projects = if remote.is_some() && !self.all_projects {
             Vec::from_iter(context.project_if_any()?)
+        } else {
+            self.projects(context)?
         };
-        projects.push(remote);
-        Ok(projects)
+        Ok(projects
+            .into_iter()
+            .map(Place::Project)
+            .chain(remote.map(Place::Remote))
+            .collect())
     }
 
     fn visit<T>(
         &self,
         context: &Context,
         project: &Project,
-        look: impl Fn(&Place) -> error::Result<Reading<T>>,
-    ) -> error::Result<T> {
+        look: impl Fn(&Visit) -> error::Result<Reading<T>>,
+    ) -> error::Result<(Origin, T)> {
         let mut globals = context.globals();
         let mut project = project.clone();
-        if project.remote.is_some() {
-            globals = Globals::on(&project);
-        } else if self.all_projects {
+        if self.all_projects {
             globals.dir = Some(project.root.as_path().display().to_string());
             // One key is exported, and it cannot be every project's.
             if project.key().is_some() && signing_key::is_never_signed(&project) {
@@ -139,22 +181,18 @@ impl Scope {
             .transpose()?;
         context.check_key(&project, only.as_ref());
         let snapshot = Snapshot::of(&project);
-        let place = Place {
+        let place = Visit {
             snapshot: &snapshot,
             only: only.as_ref(),
-            origin: Origin {
-                name: project.name(),
-                globals,
-                is_one_of_many: self.all_projects,
-            },
+            origin: Origin::new(project.clone().into(), globals, self.all_projects),
         };
         let mut reading = context.ui.working("Reading the runs", || look(&place))?;
         reading.problems.absorb(snapshot.problems());
         context.warn(&project, &reading.problems);
-        Ok(reading.value)
+        Ok((place.origin, reading.value))
     }
 
-    fn local_projects(&self, context: &Context) -> Result<Vec<Project>> {
+    fn projects(&self, context: &Context) -> Result<Vec<Project>> {
         let current = context.project();
         if !self.all_projects {
             return Ok(vec![current?]);
@@ -194,17 +232,13 @@ impl Scope {
     }
 }
 
-impl<'a> Place<'a> {
+impl<'a> Visit<'a> {
     /// A whole project, for commands that are run inside it.
     pub fn alone(snapshot: &'a Snapshot<'a>) -> Self {
         Self {
             snapshot,
             only: None,
-            origin: Origin {
-                name: snapshot.project.name(),
-                globals: Globals::default(),
-                is_one_of_many: false,
-            },
+            origin: Origin::new(snapshot.project.clone().into(), Globals::default(), false),
         }
     }
 

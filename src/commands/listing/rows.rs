@@ -6,11 +6,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::core::base::remedy::Remedy;
+use crate::core::base::store::Place;
 use crate::ui::{Cell, Column, CommandLine, Globals, Page, Row};
 
-/// The project that some rows are from.
+/// The project or the remote that some rows are from.
 #[derive(Clone)]
 pub struct Origin {
+    pub place: Place,
     pub(super) name: String,
     pub globals: Globals,
     pub(super) is_one_of_many: bool,
@@ -37,6 +39,14 @@ pub struct WithNext<T> {
 }
 
 impl Origin {
+    pub(super) fn new(place: Place, globals: Globals, is_one_of_many: bool) -> Self {
+        Self {
+            name: place.to_string(),
+            place,
+            globals,
+            is_one_of_many,
+        }
+    }
     pub fn locate<T>(&self, row: T) -> Located<T> {
         Located {
             row,

@@ -17,9 +17,8 @@ use super::listing::{Located, Scope, WithNext};
 use super::options::RemoteOption;
 use super::{duration, environment, examples};
 use crate::core::base::error::Code;
-use crate::core::base::store::ProblemKind;
 use crate::core::base::time::Time;
-use crate::core::desk::inbox::{Filter, Inbox, Item};
+use crate::core::desk::inbox::{Filter, Item};
 use crate::ui::{CommandError, Page, Reply, Result, View};
 
 /// Deliver each new inbox item to a command or a webhook
@@ -106,7 +105,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
     let mut changes = (!args.once).then(|| Changes::new(context));
     loop {
         if let Some(changes) = &mut changes {
-            changes.cover(&scope.projects(context)?);
+            changes.cover(&scope.places(context)?);
         }
         let projects = read(context, &scope)?;
         let mut round = Round::default();
@@ -168,31 +167,21 @@ fn couriers(args: &Args) -> Result<Vec<Courier>> {
 }
 
 fn read(context: &Context, scope: &Scope) -> Result<Vec<Waiting>> {
-    scope.survey(context, |place| {
-        let reading = Inbox::read(place.snapshot, None, Filter::All)?;
-        let is_complete = !reading
-            .problems
-            .iter()
-            .any(|problem| problem.kind == ProblemKind::Unreadable);
-        let project = place.snapshot.project;
-        let name = match project.root.as_path().canonicalize() {
-            Ok(real) if project.remote.is_none() => real.display().to_string(),
-            _ => project.name(),
-        };
-        Ok(reading.map(|inbox| {
-            let items = inbox
-                .items
-                .into_iter()
-                .map(|item| place.origin.offer(item.remedy.clone(), item))
-                .collect();
-            Waiting {
-                project: name,
-                items,
-                is_complete,
-                holds_until: inbox.holds_until,
-            }
-        }))
-    })
+    let mut all = Vec::new();
+    for (origin, inbox) in scope.inboxes(context, &scope.places(context)?, Filter::All)? {
+        let real = origin
+            .place
+            .project()
+            .and_then(|project| project.root.as_path().canonicalize().ok());
+        let offer = |item: Item| origin.offer(item.remedy.clone(), item);
+        all.push(Waiting {
+            project: real.map_or(origin.place.to_string(), |real| real.display().to_string()),
+            items: inbox.items.into_iter().map(offer).collect(),
+            is_complete: inbox.is_complete,
+            holds_until: inbox.holds_until,
+        });
+    }
+    Ok(all)
 }
 
 impl View for Deliveries {

@@ -4,7 +4,6 @@ mod reading;
 mod turn;
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
 
 use secrecy::SecretString;
 
@@ -15,11 +14,12 @@ use super::examples;
 use super::listing::Scope;
 use super::options::RemoteOption;
 use super::perform::Consent;
+use crate::commands::listing::Origin;
 use crate::core::base::error::Code;
-use crate::core::base::store::Project;
+use crate::core::base::store::Place;
 use crate::core::base::time::Time;
-use crate::core::desk::inbox::{AllowedAction, Filter, Inbox, Item};
-use crate::ui::{CommandError, Globals, Reply, Result, Stream, Tone, text};
+use crate::core::desk::inbox::{AllowedAction, Filter, Item};
+use crate::ui::{CommandError, Reply, Result, Stream, Tone, text};
 
 /// Walk through what waits on a person, most urgent first
 ///
@@ -50,11 +50,11 @@ pub struct Args {
 struct Sitting<'a> {
     context: &'a Context,
     args: &'a Args,
-    /// Each by its project's folder and its occurrence.
-    skipped: HashSet<(PathBuf, String)>,
+    /// Each by its place and its occurrence.
+    skipped: HashSet<(String, String)>,
     answered: usize,
     /// A token that was typed for one project is never tried on another.
-    tokens: HashMap<PathBuf, SecretString>,
+    tokens: HashMap<String, SecretString>,
 }
 
 /// One look at the inbox of every project in scope.
@@ -68,8 +68,7 @@ struct Look {
 
 struct Waiting {
     item: Item,
-    project: Project,
-    globals: Globals,
+    origin: Origin,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
@@ -106,11 +105,11 @@ impl Sitting<'_> {
         loop {
             // Read again each time: an answer can open or close other items, and so can the
             // harness.
-            let projects = self.args.scope.projects(self.context)?;
+            let places = self.args.scope.places(self.context)?;
             if let Some(changes) = &mut changes {
-                changes.cover(&projects);
+                changes.cover(&places);
             }
-            let look = self.look(&projects)?;
+            let look = self.look(&places)?;
             if let Some(waiting) = &look.first {
                 if is_idle {
                     Stream::Err.write("\x07")?;
@@ -136,20 +135,16 @@ impl Sitting<'_> {
         }
     }
 
-    fn look(&self, projects: &[Project]) -> Result<Look> {
-        let inboxes = self.args.scope.survey_of(self.context, projects, |place| {
-            let project = place.snapshot.project.clone();
-            let reading = Inbox::read(place.snapshot, place.only, Filter::All)?;
-            Ok(reading.map(|inbox| (project, place.origin.globals.clone(), inbox)))
-        })?;
+    fn look(&self, places: &[Place]) -> Result<Look> {
+        let inboxes = self.args.scope.inboxes(self.context, places, Filter::All)?;
         let mut look = Look {
-            holds_until: inboxes.iter().map(|(_, _, inbox)| inbox.holds_until).min(),
+            holds_until: inboxes.iter().map(|(_, inbox)| inbox.holds_until).min(),
             ..Look::default()
         };
-        for (project, globals, inbox) in inboxes {
+        for (origin, inbox) in inboxes {
             look.open += inbox.open;
             for item in inbox.items {
-                if !can_be_answered(&item) || self.skipped.contains(&name(&project, &item)) {
+                if !can_be_answered(&item) || self.skipped.contains(&name(&origin.place, &item)) {
                     continue;
                 }
                 look.to_review += 1;
@@ -160,8 +155,7 @@ impl Sitting<'_> {
                 {
                     look.first = Some(Waiting {
                         item,
-                        project: project.clone(),
-                        globals: globals.clone(),
+                        origin: origin.clone(),
                     });
                 }
             }
@@ -174,7 +168,7 @@ impl Sitting<'_> {
         let context = self.context;
         let review = Review {
             context,
-            project: &waiting.project,
+            place: &waiting.origin.place,
             consent: Consent {
                 signing_changed: self.args.signing_changed,
                 retries_token: true,
@@ -182,23 +176,24 @@ impl Sitting<'_> {
             },
             is_one_of_many: self.args.scope.all_projects,
         };
-        let root = waiting.project.root.as_path();
-        context.typed_token.replace(self.tokens.remove(root));
-        let turn = context.focused(&waiting.globals, || {
+        let root = waiting.origin.place.to_string();
+        context.typed_token.replace(self.tokens.remove(&root));
+        let turn = context.focused(&waiting.origin.globals, || {
             review.take_turn(&waiting.item, to_review)
         })?;
         if let Some(token) = context.typed_token.take() {
-            self.tokens.insert(root.to_owned(), token);
+            self.tokens.insert(root, token);
         }
         match turn {
             Turn::Answered(reply) => {
                 // A refusal ends only this turn: the item comes up again, to be retried or skipped.
                 let reply = reply.unwrap_or_else(|error| Reply::default().failing(Some(error)));
                 self.answered += usize::from(reply.error.is_none());
-                context.focused(&waiting.globals, || context.reply(&reply, false))?;
+                context.focused(&waiting.origin.globals, || context.reply(&reply, false))?;
             }
             Turn::Skipped => {
-                self.skipped.insert(name(&waiting.project, &waiting.item));
+                self.skipped
+                    .insert(name(&waiting.origin.place, &waiting.item));
             }
             Turn::Quit => return Ok(false),
         }
@@ -206,8 +201,8 @@ impl Sitting<'_> {
     }
 }
 
-fn name(project: &Project, item: &Item) -> (PathBuf, String) {
-    (project.root.as_path().to_owned(), item.occurrence())
+fn name(place: &Place, item: &Item) -> (String, String) {
+    (place.to_string(), item.occurrence())
 }
 
 fn can_be_answered(item: &Item) -> bool {

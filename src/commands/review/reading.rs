@@ -1,11 +1,11 @@
 //! What a review shows before an answer is chosen, and what it need not show again afterwards.
 
-use crate::commands::approvals::{full_text, summary};
+use crate::commands::approvals::{draw_rest, draw_summary, summary};
 use crate::commands::perform::Proposal;
+use crate::core::base::store::Place;
 use crate::core::desk::inbox::NextStep;
+use crate::core::desk::requests::{AnswerPlan, Answering, Dossier};
 use crate::core::rstack::decisions::{CloseDecision, ClosePlan, Decided};
-use crate::core::rstack::gates::{AnswerPlan, Answering, Dossier};
-use crate::core::rstack::run::Snapshot;
 use crate::ui::{Page, Tone, text};
 
 /// Puts a change to someone who has just read `seen`. It is shown again only if it is no longer
@@ -20,11 +20,11 @@ pub(super) struct FirstLook;
 
 impl Proposal<Dossier> for FirstLook {
     fn describe(&self, dossier: &Dossier, page: &mut Page) {
-        summary::draw(page, dossier);
+        draw_summary(page, dossier);
     }
 
     fn exhibit(&self, dossier: &Dossier, page: &mut Page) {
-        full_text::draw(page, dossier);
+        draw_rest(page, dossier);
     }
 
     fn question(&self, _: &Dossier) -> Option<String> {
@@ -34,8 +34,12 @@ impl Proposal<Dossier> for FirstLook {
 
 impl AfterReading<'_, Answering, Dossier> {
     fn has_changed(&self, plan: &AnswerPlan) -> bool {
-        self.seen.request.call.is_none()
-            && plan.to_answer().any(|now| now.pins() != self.seen.pins())
+        let Dossier::Run(seen) = self.seen else {
+            return false;
+        };
+        plan.to_answer()
+            .iter()
+            .any(|now| matches!(now, Dossier::Run(now) if now.pins() != seen.pins()))
     }
 }
 
@@ -55,8 +59,8 @@ impl Proposal<AnswerPlan> for AfterReading<'_, Answering, Dossier> {
         }
     }
 
-    fn next_steps(&self, snapshot: &Snapshot, plan: &AnswerPlan) -> Vec<NextStep> {
-        self.change.next_steps(snapshot, plan)
+    fn next_steps(&self, place: &Place, plan: &AnswerPlan) -> Vec<NextStep> {
+        self.change.next_steps(place, plan)
     }
 
     fn caveat(&self, plan: &AnswerPlan) -> Option<String> {
@@ -70,11 +74,10 @@ impl Proposal<AnswerPlan> for AfterReading<'_, Answering, Dossier> {
     }
 
     fn question(&self, plan: &AnswerPlan) -> Option<String> {
-        // A call cannot have changed, so the key was the answer.
-        if self.seen.request.call.is_some() && !self.seen.is_from_elsewhere {
-            None
-        } else {
-            self.change.question(plan)
+        match self.seen {
+            // A call cannot have changed since it was shown, so the menu's key is confirmation enough.
+            Dossier::Call(call) if !call.is_from_elsewhere => None,
+            _ => self.change.question(plan),
         }
     }
 }

@@ -5,16 +5,17 @@ use std::time::Duration;
 
 use super::reading::{AfterReading, FirstLook};
 use crate::commands::approvals::answer::Answers;
-use crate::commands::approvals::give::give;
 use crate::commands::context::Context;
 use crate::commands::decisions::close::{self, ClosedDecision};
 use crate::commands::decisions::show;
 use crate::commands::perform::{Consent, perform_as, present};
-use crate::core::base::store::{Project, RunId};
+use crate::core::base::store::{Place, Project, RunId};
+use crate::core::calls::{Calls, Judged};
 use crate::core::desk::inbox::Item;
+use crate::core::desk::requests::{self, Answering, Dossier};
 use crate::core::gate::Verdict;
 use crate::core::rstack::decisions::{self, CloseDecision, Decided};
-use crate::core::rstack::gates::{self, Answering, Dossier, Request};
+use crate::core::rstack::gates::RunGate;
 use crate::core::rstack::records::decisions::DecisionStatus;
 use crate::core::rstack::run::Snapshot;
 use crate::ui::{Choice, Reply, Result, Stream, Tone, text};
@@ -25,7 +26,7 @@ const REACTION: Duration = Duration::from_millis(1500);
 
 pub(super) struct Review<'a> {
     pub context: &'a Context,
-    pub project: &'a Project,
+    pub place: &'a Place,
     pub consent: Consent,
     /// There may be other projects, so this one is named.
     pub is_one_of_many: bool,
@@ -46,20 +47,23 @@ impl Review<'_> {
                 &format!("── {} to review ──", text::count(waiting, "item")),
             );
             if self.is_one_of_many {
-                page.path("Project", &self.project.name());
+                page.path("Project", &self.place.to_string());
             }
         })?;
-        let snapshot = Snapshot::of(self.project);
         let run = item.run_id.as_ref();
-        let turn = match &item.artifact {
-            Some(artifact) => gates::reload(&snapshot, run, artifact)
-                .map(|request| self.approval(&Dossier::of(&snapshot, request))),
-            None => decisions::find(
-                &snapshot,
-                item.reference.as_deref().unwrap_or_default(),
-                run.map(RunId::as_str),
-            )
-            .map(|seen| self.decision(&seen, snapshot.run(&seen.run_id).goal().as_deref())),
+        let turn = match (&item.artifact, self.place) {
+            (None, Place::Project(project)) => {
+                let snapshot = Snapshot::of(project);
+                let id = item.reference.as_deref().unwrap_or_default();
+                decisions::find(&snapshot, id, run.map(RunId::as_str)).map(|seen| {
+                    self.decision(project, &seen, snapshot.run(&seen.run_id).goal().as_deref())
+                })
+            }
+            (artifact, _) => {
+                requests::reload(self.place, run, artifact.as_deref().unwrap_or_default())
+                    .and_then(|request| Dossier::of(self.place, request))
+                    .map(|seen| self.approval(&seen))
+            }
         };
         turn.unwrap_or_else(|unreadable| {
             self.context
@@ -70,41 +74,48 @@ impl Review<'_> {
 
     fn approval(&self, seen: &Dossier) -> Result<Turn> {
         present(self.context, Stream::Err, &FirstLook, seen)?;
-        let call = seen.request.call.as_ref();
+        let call = match seen {
+            Dossier::Call(dossier) => Some(&*dossier.call),
+            Dossier::Run(_) => None,
+        };
         // One key approves a call, so a second press meant for the item before must not reach it.
         if call.is_some() {
             std::thread::sleep(KEY_BOUNCE);
         }
-        let [yes, no] = if !is_standing_approval(&seen.request) {
-            ["Approve", "Reject"]
-        } else if seen.request.evidence_changed {
-            ["Approve as it is now", "Withdraw"]
-        } else {
-            ["Countersign", "Withdraw"]
+        let [yes, no] = match standing_approval(seen) {
+            None => ["Approve", "Reject"],
+            Some(gate) if gate.evidence_changed => ["Approve as it is now", "Withdraw"],
+            Some(_) => ["Countersign", "Withdraw"],
         };
         let choices = vec![choice('a', yes), choice('r', no)];
-        self.choose(choices, call.map(|_| &seen.request), |index| {
+        self.choose(choices, call, |index| {
             self.answer(seen, [Verdict::Approve, Verdict::Reject][index])
         })
     }
 
     fn answer(&self, seen: &Dossier, verdict: Verdict) -> Result<Reply> {
-        let request = &seen.request;
+        let (sha256, has_task) = match seen {
+            Dossier::Call(dossier) => (Some(dossier.call.thread.sha256), false),
+            Dossier::Run(dossier) => {
+                let gate = &dossier.request;
+                (None, gate.task_id.is_some() && !gate.kind.is_restore())
+            }
+        };
         let mut change = Answering {
-            ids: vec![request.reference()],
+            ids: vec![seen.request().reference],
             run: None,
             verdict,
             comment: None,
-            sha256: request.call.as_ref().map(|call| call.thread.sha256),
+            sha256,
             evidence_sha256: None,
             tell: None,
-            amend: is_standing_approval(request),
+            amend: standing_approval(seen).is_some(),
             can_countersign: true,
         };
         if verdict == Verdict::Reject {
             let reason = self.context.ui.input("Why is it rejected")?;
             change.comment = Some(reason).filter(|reason| !reason.is_empty());
-            let has_task = request.task_id.is_some() && !request.kind.is_restore();
+
             if change.comment.is_some()
                 && has_task
                 && self.context.ui.confirm("Tell the agent that, too?")?
@@ -116,11 +127,11 @@ impl Review<'_> {
             change: &change,
             seen,
         };
-        let given = give(self.context, self.project, &change, &proposal, self.consent)?;
+        let given = perform_as(self.context, self.place, &change, &proposal, self.consent)?;
         Ok(given.reply(Answers::new))
     }
 
-    fn decision(&self, seen: &Decided, goal: Option<&str>) -> Result<Turn> {
+    fn decision(&self, project: &Project, seen: &Decided, goal: Option<&str>) -> Result<Turn> {
         self.context.show(Stream::Err, |page| {
             show::draw(page, seen, goal);
             page.gap();
@@ -134,17 +145,23 @@ impl Review<'_> {
         self.choose(choices, None, |index| match index.cmp(&waive) {
             Ordering::Less => {
                 let text = close::chosen(self.context, seen, index)?;
-                self.close(seen, DecisionStatus::Resolved, text)
+                self.close(project, seen, DecisionStatus::Resolved, text)
             }
             Ordering::Equal => {
                 let reason = close::ask_reason_to_waive(self.context)?;
-                self.close(seen, DecisionStatus::Waived, reason)
+                self.close(project, seen, DecisionStatus::Waived, reason)
             }
-            Ordering::Greater => self.close(seen, seen.status, seen.resolution.clone()),
+            Ordering::Greater => self.close(project, seen, seen.status, seen.resolution.clone()),
         })
     }
 
-    fn close(&self, seen: &Decided, status: DecisionStatus, text: String) -> Result<Reply> {
+    fn close(
+        &self,
+        project: &Project,
+        seen: &Decided,
+        status: DecisionStatus,
+        text: String,
+    ) -> Result<Reply> {
         let change = CloseDecision {
             id: seen.decision_id.clone(),
             run: Some(seen.run_id.to_string()),
@@ -158,7 +175,7 @@ impl Review<'_> {
             change: &change,
             seen,
         };
-        let closed = perform_as(self.context, self.project, &change, &proposal, self.consent)?;
+        let closed = perform_as(self.context, project, &change, &proposal, self.consent)?;
         Ok(closed.reply(ClosedDecision::from))
     }
 
@@ -167,7 +184,7 @@ impl Review<'_> {
     fn choose(
         &self,
         answers: Vec<Choice>,
-        call: Option<&Request>,
+        call: Option<&Judged>,
         answer: impl FnOnce(usize) -> Result<Reply>,
     ) -> Result<Turn> {
         let count = answers.len();
@@ -181,10 +198,11 @@ impl Review<'_> {
         let mut is_wanted = || {
             looks += 1;
             if let Some(call) = call
-                && (self.project.remote.is_none() || looks % 5 == 0)
+                && (self.place.project().is_some() || looks % 5 == 0)
             {
-                is_gone = gates::reload(&Snapshot::of(self.project), None, &call.artifact())
-                    .is_ok_and(|now| !now.is_open());
+                is_gone = Calls::at(self.place)
+                    .reload(call)
+                    .is_ok_and(|now| !now.state.needs_answer());
             }
             !is_gone
         };
@@ -207,8 +225,12 @@ impl Review<'_> {
     }
 }
 
-fn is_standing_approval(request: &Request) -> bool {
-    request.approval().is_some() && !request.is_open()
+/// A gate that is up for review although it is approved.
+fn standing_approval(seen: &Dossier) -> Option<&RunGate> {
+    let Dossier::Run(dossier) = seen else {
+        return None;
+    };
+    Some(&dossier.request).filter(|gate| gate.approval().is_some() && !gate.is_open())
 }
 
 fn choice(key: char, label: &str) -> Choice {

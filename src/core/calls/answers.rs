@@ -9,6 +9,7 @@ use super::{Note, Thread};
 use crate::core::base::error::Result;
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
+use crate::core::calls::Calls;
 use crate::core::gate::{Answer, Fact, Proof, Verdict};
 use crate::core::trust::OwnFiles;
 use crate::core::trust::journal::{Action, Checked, Outcome};
@@ -42,7 +43,7 @@ pub(super) struct Found {
 
 /// In the order of their times, so that repeating an old statement does not undo a later one.
 pub(super) fn all(
-    own: &OwnFiles,
+    calls: &Calls,
     thread: &Thread,
     entries: &[Option<Checked>],
     is_over: bool,
@@ -50,7 +51,7 @@ pub(super) fn all(
     let mut all = Vec::new();
     let last_lost = entries.iter().rposition(Option::is_none);
     for (index, checked) in entries.iter().enumerate() {
-        if let Some(checked) = checked {
+        if let (Some(checked), Calls::InProject(own)) = (checked, calls) {
             all.extend(Found::in_journal(
                 own,
                 thread,

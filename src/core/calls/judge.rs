@@ -1,13 +1,14 @@
 //! Gathering a call's answers for the gate model, and saying which of them count.
 
 use super::answers::{self, CallAnswer, Found};
-use super::{CallRule, Thread, store};
+use super::{CallRule, Thread};
 use crate::core::base::error::Result;
+use crate::core::calls::Calls;
 use crate::core::gate::{self, Counting, Fact, Proof, Rule, State, Verdict, same_name};
-use crate::core::trust::OwnFiles;
 use crate::core::trust::journal::{self, Closing};
 use crate::core::trust::signatures::{Key, Signers};
 
+/// A call and how it stands, to be displayed. Nothing runs on this: see [`super::Enforced`].
 #[derive(Clone, Debug)]
 pub struct Judged {
     pub thread: Thread,
@@ -19,43 +20,40 @@ pub struct Judged {
     /// It is closed or has expired, and takes no more answers.
     pub is_over: bool,
     pub is_waited_for: bool,
-}
-
-/// Whose answers count.
-#[derive(Clone, Copy)]
-pub enum Trust<'a> {
-    Operators,
-    Signers(&'a Signers),
-    /// Whoever the thread says that its caller trusts. Nothing may be run on this.
-    AsShown,
+    /// Why approving it here could not let it run.
+    pub obstacle: Option<String>,
 }
 
 impl Judged {
-    /// A caller first makes sure that the request's rule is its own.
-    pub fn of(own: &OwnFiles, thread: Thread, trust: Trust) -> Result<Self> {
-        let project = own.project;
-        let now = own.project.now();
-        let entries = journal::calls::entries(project, &thread.id)?;
+    /// By whoever the thread says that its caller trusts.
+    pub fn as_shown(calls: &Calls, thread: Thread) -> Result<Self> {
+        let signers = match calls {
+            Calls::InProject(_) => thread.signers().cloned(),
+            Calls::OnRemote(_) => Some(thread.signers().cloned().unwrap_or_default()),
+        };
+        Self::by(calls, thread, signers)
+    }
+
+    /// By these signers or, with none, by the operators.
+    pub fn by(calls: &Calls, thread: Thread, signers: Option<Signers>) -> Result<Self> {
+        let now = calls.now();
+        let mut entries = Vec::new();
         // An asker can take a note back, but not its seal.
         let mut sealed = None;
-        for checked in entries.iter().flatten() {
-            if own.journal()?.believes(checked) {
-                sealed = sealed.or(checked.entry.act.call.as_ref().and_then(|seal| seal.closed));
+        if let Calls::InProject(own) = calls {
+            entries = journal::calls::entries(own.project, &thread.id)?;
+            for checked in entries.iter().flatten() {
+                if own.journal()?.believes(checked) {
+                    sealed =
+                        sealed.or(checked.entry.act.call.as_ref().and_then(|seal| seal.closed));
+                }
             }
         }
         let closing = sealed.or(thread.closing().map(|(how, _)| how));
         let is_over = closing.is_some() || thread.request.expires_at <= now;
-        let signers = match trust {
-            Trust::Operators => None,
-            Trust::Signers(signers) => Some(signers.clone()),
-            Trust::AsShown => thread
-                .signers()
-                .cloned()
-                .or(project.remote.as_ref().map(|_| Signers::default())),
-        };
 
         let rule = &thread.request.call.rule;
-        let answers: Vec<_> = answers::all(own, &thread, &entries, is_over)?
+        let answers: Vec<_> = answers::all(calls, &thread, &entries, is_over)?
             .into_iter()
             .map(|found| weigh(found, rule, signers.as_ref()))
             .collect();
@@ -80,7 +78,7 @@ impl Judged {
             && thread
                 .waiters(now)
                 .iter()
-                .any(|caller| store(project).may_be_alive(caller));
+                .any(|caller| calls.store().may_be_alive(caller));
         Ok(Self {
             state: gate::evaluate(&gate, &facts, now),
             thread,
@@ -88,7 +86,54 @@ impl Judged {
             signers,
             is_over,
             is_waited_for,
+            obstacle: None,
         })
+    }
+
+    pub(super) fn made_elsewhere(mut self) -> Self {
+        let why = format!(
+            "it was made in another place: {}",
+            self.thread.request.call.place
+        );
+        if self.state.is_approved() {
+            self.state = State::Untrusted(why.clone());
+        }
+        self.obstacle = Some(why);
+        self
+    }
+
+    /// How it stands, where its status does not say it all.
+    pub fn note(&self) -> Option<String> {
+        let needed = self.thread.request.call.rule.approvals;
+        match &self.state {
+            State::Untrusted(why) => Some(why.clone()),
+            State::Pending(_) if needed.get() > 1 => {
+                let names = self.approvers();
+                let so_far = if names.is_empty() {
+                    "nobody has approved".to_owned()
+                } else {
+                    format!("approved by {}", names.join(", "))
+                };
+                Some(format!(
+                    "{so_far}; {} of {needed} still needed",
+                    self.still_needed()
+                ))
+            }
+            State::Used => self
+                .thread
+                .ending()
+                .map(|ending| format!("it ended: {ending}")),
+            State::Expired => Some("it expired".to_owned()),
+            State::Withdrawn => Some("its caller withdrew it".to_owned()),
+            _ => None,
+        }
+    }
+
+    pub fn approvers(&self) -> Vec<String> {
+        self.approvals()
+            .iter()
+            .map(|answer| answer.by.clone())
+            .collect()
     }
 
     /// The name that someone's answer would go by. Under signers, their key decides.
@@ -107,7 +152,7 @@ impl Judged {
     }
 
     /// The approvals that count, one for each person.
-    pub fn approvals(&self) -> Vec<&CallAnswer> {
+    fn approvals(&self) -> Vec<&CallAnswer> {
         self.standing()
             .into_iter()
             .filter(|answer| answer.verdict == Verdict::Approve)
@@ -132,22 +177,6 @@ impl Judged {
             State::Rejected(rejection) => self.answer_of(&rejection.by),
             State::Approved(_) | State::Used => self.approvals().pop(),
             _ => None,
-        }
-    }
-}
-
-impl<'a> Trust<'a> {
-    pub fn in_signers(signers: Option<&'a Signers>) -> Self {
-        signers.map_or(Self::Operators, Self::Signers)
-    }
-
-    /// Fail if this rule cannot be counted among these people.
-    pub fn check(self, rule: &CallRule) -> Result<()> {
-        match self {
-            Self::Signers(signers) if rule.approvals.get() > 1 || !rule.not_by.is_empty() => {
-                signers.require_names()
-            }
-            _ => Ok(()),
         }
     }
 }

@@ -8,9 +8,7 @@ use std::fs::File;
 use super::thread::MAX_THREAD_BYTES;
 use super::{Call, Note, Store, Thread};
 use crate::core::base::error::{Fault, Result, SizeLimit};
-use crate::core::base::store::{
-    CallId, Problem, ProblemKind, Problems, Project, ProjectPath, Reading,
-};
+use crate::core::base::store::{CallId, Problem, ProblemKind, Problems, Project, ProjectPath};
 use crate::platform;
 
 pub(super) struct Local<'p>(pub &'p Project);
@@ -79,14 +77,12 @@ impl Local<'_> {
 }
 
 impl Store for Local<'_> {
-    fn live(&self) -> Result<Reading<Vec<Thread>>> {
-        let mut value = Vec::new();
-        let problems = self.each_in("live", &mut |thread| value.push(thread))?;
-        Ok(Reading { value, problems })
+    fn each_live(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems> {
+        self.each_in("live", visit)
     }
 
-    fn each(&self, visit: &mut dyn FnMut(Thread)) -> Result<Reading<()>> {
-        let mut all = Reading::clean(());
+    fn each(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems> {
+        let mut problems = Problems::default();
         let mut seen = std::collections::HashSet::new();
         let mut once = |thread: Thread| {
             if seen.insert(thread.id.clone()) {
@@ -94,17 +90,16 @@ impl Store for Local<'_> {
             }
         };
         for folder in ["live", "unsealed"] {
-            all.problems.absorb(self.each_in(folder, &mut once)?);
+            problems.absorb(self.each_in(folder, &mut once)?);
         }
         for shard in self
             .0
             .state("calls/past")
             .list(|entry| entry.path().is_dir())?
         {
-            all.problems
-                .absorb(self.each_in(&format!("past/{shard}"), &mut once)?);
+            problems.absorb(self.each_in(&format!("past/{shard}"), &mut once)?);
         }
-        Ok(all)
+        Ok(problems)
     }
 
     fn read(&self, id: &CallId) -> Result<Option<Thread>> {

@@ -3,11 +3,14 @@
 //! A call's request, and all that is noted of it afterwards, is one [`Thread`] in a [`Store`].
 //! Whoever may ask can write the store, so a caller counts the answers under its own rule.
 
+mod answering;
 mod answers;
 mod call;
 mod command;
+mod enforced;
 mod judge;
 mod local;
+mod look;
 mod remote;
 pub mod seal;
 mod store;
@@ -15,12 +18,15 @@ mod thread;
 mod ticket;
 mod write;
 
+pub use answering::{CallAnswering, Posted};
 pub use answers::CallAnswer;
 pub use call::{Call, CallRequest, CallRule, PinnedFile, Work};
 pub use command::{Invocation, spell};
-pub use judge::{Judged, Trust};
+pub use enforced::{Enforced, Trust};
+pub use judge::Judged;
 pub use local::folder;
-pub use store::{Store, store};
+pub use look::Calls;
+pub use store::Store;
 pub use thread::{Ending, Note, Thread};
 pub use ticket::{CallOptions, Progress, Ticket};
 

@@ -8,7 +8,7 @@ use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
 use crate::core::base::js;
 use crate::core::base::store::remote::{REFS, Ref, Remote, Update};
-use crate::core::base::store::{CallId, Problem, ProblemKind, Problems, ProjectPath, Reading};
+use crate::core::base::store::{CallId, Problem, ProblemKind, Problems, ProjectPath};
 
 const LIVE: &str = "live/";
 /// A push can fail on another's lock, before the ref has changed.
@@ -97,24 +97,21 @@ impl OnRemote<'_> {
 }
 
 impl Store for OnRemote<'_> {
-    fn live(&self) -> Result<Reading<Vec<Thread>>> {
+    fn each_live(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems> {
         let mut all = indexmap::IndexMap::new();
         let problems = self.visit(LIVE, |_, thread| {
             if thread.closing().is_some() || !all.contains_key(&thread.id) {
                 all.insert(thread.id.clone(), thread);
             }
         })?;
-        Ok(Reading {
-            value: all.into_values().collect(),
-            problems,
-        })
+        for thread in all.into_values() {
+            visit(thread);
+        }
+        Ok(problems)
     }
 
-    fn each(&self, visit: &mut dyn FnMut(Thread)) -> Result<Reading<()>> {
-        Ok(Reading {
-            value: (),
-            problems: self.visit("", |_, thread| visit(thread))?,
-        })
+    fn each(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems> {
+        self.visit("", |_, thread| visit(thread))
     }
 
     fn read(&self, id: &CallId) -> Result<Option<Thread>> {

@@ -1,21 +1,19 @@
 //! Where threads are kept. Each write is a compare-and-swap.
 
-use super::local::Local;
-use super::remote::OnRemote;
 use super::{Call, Note, Thread};
 use crate::core::base::error::{CallError, Result};
-use crate::core::base::store::{CallId, Project, Reading};
+use crate::core::base::store::{CallId, Problems, Reading};
 
 /// How often a write may lose a race before that is an error.
 pub(super) const MAX_TRIES: usize = 200;
 
 pub trait Store {
-    /// The open calls and the latest closed ones. There are few, however many calls there have
+    /// Visit the open calls and the latest closed ones. There are few, however many calls there have
     /// been.
-    fn live(&self) -> Result<Reading<Vec<Thread>>>;
+    fn each_live(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems>;
 
     /// Visit every call.
-    fn each(&self, visit: &mut dyn FnMut(Thread)) -> Result<Reading<()>>;
+    fn each(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems>;
 
     fn read(&self, id: &CallId) -> Result<Option<Thread>>;
 
@@ -27,6 +25,12 @@ pub trait Store {
 
     /// Take these off the live list.
     fn retire(&self, threads: &[&Thread]) -> Result<()>;
+
+    fn live(&self) -> Result<Reading<Vec<Thread>>> {
+        let mut value = Vec::new();
+        let problems = self.each_live(&mut |thread| value.push(thread))?;
+        Ok(Reading { value, problems })
+    }
 
     /// Show that this caller lives, for as long as the result is kept.
     fn attend(&self, _caller: &str) -> Result<Box<dyn std::any::Any>> {
@@ -51,12 +55,5 @@ pub trait Store {
             }
         }
         Err(CallError::Contended.into())
-    }
-}
-
-pub fn store(project: &Project) -> Box<dyn Store + '_> {
-    match &project.remote {
-        Some(remote) => Box::new(OnRemote(remote)),
-        None => Box::new(Local(project)),
     }
 }

@@ -4,17 +4,15 @@ use std::any::Any;
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
-use super::judge::Trust;
 use super::store::MAX_TRIES;
 use super::thread::MAX_REQUEST_MIB;
 use super::{Call, CallRequest, Ending, Judged, Note, Store, Thread};
 use crate::core::base::digest::{self, Digest};
 use crate::core::base::error::{CallError, Result, SignatureError};
-use crate::core::base::store::{CallId, FormatVersion, Problems, Project, json};
+use crate::core::base::store::{CallId, FormatVersion, Place, Problems, json};
 use crate::core::base::time::Time;
-use crate::core::calls::store;
+use crate::core::calls::{Calls, Enforced, Trust};
 use crate::core::gate::State;
-use crate::core::trust::OwnFiles;
 use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::Signers;
 
@@ -40,7 +38,7 @@ pub struct CallOptions {
 
 /// One caller's claim on one request.
 pub struct Ticket<'p> {
-    project: &'p Project,
+    place: &'p Place,
     store: Box<dyn Store + 'p>,
     pub asking: CallOptions,
     /// The name on its notes, which anyone can read and so repeat.
@@ -65,10 +63,10 @@ pub enum Progress {
 }
 
 impl<'p> Ticket<'p> {
-    pub fn new(project: &'p Project, asking: CallOptions) -> Self {
+    pub fn new(place: &'p Place, asking: CallOptions) -> Self {
         Self {
-            project,
-            store: store(project),
+            place,
+            store: Calls::at(place).store(),
             asking,
             caller: digest::random::<12>(),
             spend: None,
@@ -89,12 +87,13 @@ impl<'p> Ticket<'p> {
             let Some(thread) = self.own_thread()? else {
                 continue;
             };
-            let judged = self.judge(thread)?;
+            let enforced = self.count(thread)?;
+            let judged = enforced.judged();
             self.problems.absorb(judged.thread.problems.clone());
             self.latest = Some(judged.clone());
             let thread = &judged.thread;
-            let now = self.project.now();
-            if self.must_show_signers(&judged)? {
+            let now = self.place.now();
+            if self.must_note_signers(judged)? {
                 self.store.add(
                     thread,
                     &Note::Signers {
@@ -105,7 +104,7 @@ impl<'p> Ticket<'p> {
             }
             match &judged.state {
                 // The push that seemed to fail had landed.
-                State::Used if self.has_spent(&judged) => return self.grant(check),
+                State::Used if self.has_spent(judged) => return self.grant(check),
                 State::Used | State::Withdrawn => (self.request, self.spend) = (None, None),
                 State::Expired => return Err(CallError::Expired.into()),
                 State::Rejected(answer) => {
@@ -115,19 +114,19 @@ impl<'p> Ticket<'p> {
                     }
                     .into());
                 }
-                State::Approved(_) => {
+                _ if let Some(permit) = enforced.permit() => {
                     check()?;
                     let spend = self.spend.get_or_insert_with(|| Note::Used {
                         nonce: digest::random::<16>(),
                         by: self.asking.by.clone(),
                         at: now,
                     });
-                    if self.store.add(thread, spend)? {
+                    if permit.spend(&*self.store, spend)? {
                         self.latest = Some(Judged {
                             state: State::Used,
                             is_over: true,
                             is_waited_for: false,
-                            ..judged
+                            ..judged.clone()
                         });
                         return self.grant(check);
                     }
@@ -148,7 +147,7 @@ impl<'p> Ticket<'p> {
         let Some(id) = self.request.map(CallId::of) else {
             return Ok(());
         };
-        let now = self.project.now();
+        let now = self.place.now();
         self.store.update(&id, &|thread| {
             let waiters = thread.waiters(now);
 
@@ -182,7 +181,7 @@ impl<'p> Ticket<'p> {
         };
         self.store.update(&id, &|thread| {
             thread.ending().is_none().then(|| Note::Ended {
-                at: self.project.now(),
+                at: self.place.now(),
                 ending,
             })
         })
@@ -190,16 +189,17 @@ impl<'p> Ticket<'p> {
 
     fn read_signers(&mut self) -> Result<()> {
         let signers = match &self.asking.signers {
-            Some(file) => Some(Signers::read(file, self.project.now())?),
-            None if self.project.remote.is_some() => return Err(SignatureError::NoSigners.into()),
+            Some(file) => Some(Signers::read(file, self.place.now())?),
+            None if matches!(self.place, Place::Remote(_)) => {
+                return Err(SignatureError::NoSigners.into());
+            }
             None => None,
         };
         let rule = &self.asking.call.rule;
         Trust::in_signers(signers.as_ref()).check(rule)?;
-        let operators = if signers.is_none() {
-            Operators::read(self.project)?
-        } else {
-            Operators::default()
+        let operators = match (self.place, &signers) {
+            (Place::Project(project), None) => Operators::read(project)?,
+            _ => Operators::default(),
         };
         for name in &rule.not_by {
             if !signers.as_ref().map_or(
@@ -227,41 +227,43 @@ impl<'p> Ticket<'p> {
 
     fn is_alone(&self, thread: &Thread) -> bool {
         !thread
-            .waiters(self.project.now())
+            .waiters(self.place.now())
             .iter()
             .any(|other| *other != self.caller && self.store.may_be_alive(other))
     }
 
-    fn judge(&self, thread: Thread) -> Result<Judged> {
-        Judged::of(
-            &OwnFiles::of(self.project),
+    fn count(&self, thread: Thread) -> Result<Enforced> {
+        Enforced::count(
+            &Calls::at(self.place),
             thread,
             Trust::in_signers(self.signers.as_ref()),
         )
     }
 
-    /// Two callers with different signers must not take turns for ever, so one gives way unless the
-    /// request has left the inbox.
-    fn must_show_signers(&mut self, call: &Judged) -> Result<bool> {
+    fn judge(&self, thread: Thread) -> Result<Judged> {
+        Ok(self.count(thread)?.judged().clone())
+    }
+
+    /// Approvers see a call judged by the signers that its thread names, so each caller notes its
+    /// own there. Two callers with different signers would overwrite each other for ever. So one
+    /// that has done it once does it again only if it is alone, or if the other's signers make a
+    /// call look answered that it still waits for.
+    fn must_note_signers(&mut self, call: &Judged) -> Result<bool> {
         let is_shown = call.thread.signers() == self.signers.as_ref();
         self.has_shown_signers |= is_shown;
         if is_shown || call.is_over {
             return Ok(false);
         }
         let is_hidden = call.state.needs_answer()
-            && !Judged::of(
-                &OwnFiles::of(self.project),
-                call.thread.clone(),
-                Trust::AsShown,
-            )?
-            .state
-            .needs_answer();
+            && !Judged::as_shown(&Calls::at(self.place), call.thread.clone())?
+                .state
+                .needs_answer();
         Ok(is_hidden || !self.has_shown_signers || self.is_alone(&call.thread))
     }
 
     /// A push takes long enough for a file to change meanwhile.
     fn grant(&self, check: &dyn Fn() -> Result<()>) -> Result<Progress> {
-        if self.project.remote.is_some()
+        if let Place::Remote(_) = self.place
             && let Err(error) = check()
         {
             let _ = self.end(Ending::NotStarted);
@@ -294,7 +296,7 @@ impl<'p> Ticket<'p> {
 
     fn join_or_ask(&mut self) -> Result<Option<Thread>> {
         let live = self.problems.take(self.store.live()?);
-        let now = self.project.now();
+        let now = self.place.now();
         let mut joinable = Vec::new();
         for thread in live
             .iter()
@@ -376,7 +378,7 @@ impl<'p> Ticket<'p> {
             .asking
             .until
             .map_or(expires_at, |until| until.min(expires_at));
-        if until <= self.project.now() {
+        if until <= self.place.now() {
             return Ok(None);
         }
         if self.presence.is_none() {

@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Store;
 use crate::core::base::error::Result;
 use crate::core::base::store::CallId;
-use crate::core::calls::{Note, store};
+use crate::core::calls::Note;
+use crate::core::calls::local::Local;
 use crate::core::trust::change::{Commit, Packed, Write};
 use crate::core::trust::journal;
 use crate::core::trust::signatures::Signed;
@@ -25,7 +27,7 @@ impl CallWrite {
         let Self::CallAnswer { id, act_id, signed } = self;
         journal::calls::point_to_act(commit.project, &id, &act_id)?;
         // Whatever an asker has done to the thread, the answer stands.
-        let noted = store(commit.project).update(&id, &|_| {
+        let noted = Local(commit.project).update(&id, &|_| {
             Some(Note::Answered {
                 signed: signed.clone(),
             })

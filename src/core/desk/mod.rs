@@ -7,6 +7,7 @@ pub mod enrolment;
 pub mod inbox;
 pub mod init;
 pub mod outbox;
+pub mod requests;
 pub mod setup;
 
 mod wings;

@@ -4,7 +4,9 @@
 //! stored into [`Fact`]s, and [`evaluate`] alone says what they amount to.
 
 mod proof;
+mod status;
 pub use proof::Proof;
+pub use status::{Asked, Status, Urgency};
 #[cfg(test)]
 mod tests;
 

@@ -144,16 +144,6 @@ impl Backing {
         self.witness.as_ref()?.answer.as_ref()?.evidence.as_ref()
     }
 
-    /// For an answer to a call, whose proof was checked as it was counted.
-    pub fn checked(proof: Proof) -> Self {
-        Self {
-            proof,
-            witness: None,
-            is_firm: proof != Proof::None,
-            is_unproven: false,
-        }
-    }
-
     fn witnessed(witness: &Witness) -> Self {
         Self {
             proof: witness.proof,

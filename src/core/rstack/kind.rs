@@ -1,6 +1,6 @@
 //! What a gate is about. RStack spells that into the artifact's name, which is parsed only here.
 
-use crate::core::base::store::{CallId, RunId, Stage, TaskId};
+use crate::core::base::store::{RunId, Stage, TaskId};
 
 const OVERRIDE: &str = "guardrail-override:";
 const DESTRUCTIVE: &str = "destructive-action";
@@ -28,8 +28,6 @@ pub enum Kind {
     EnvWrite(String),
     /// The Hub overwriting the artifact of `<run>:<stage>`.
     ArtifactWrite(String),
-    /// One exact command or tool call, with its summary. No name in RStack's files parses as one.
-    Call(CallId, Box<str>),
 }
 
 impl Kind {
@@ -80,7 +78,7 @@ impl Kind {
     pub fn artifact(&self) -> String {
         match self {
             Self::Document(name) => name.clone(),
-            Self::Call(id, _) => id.artifact(),
+
             Self::Stage(stage) => format!("{STAGE}{stage}"),
             Self::NoTests(task) => format!("{NO_TESTS}{task}"),
             Self::Override(task) => format!("{OVERRIDE}{task}"),
@@ -107,7 +105,7 @@ impl Kind {
     }
 
     pub fn is_one_shot(&self) -> bool {
-        matches!(self, Self::Override(_) | Self::Call(..)) || self.is_read_from_queue()
+        matches!(self, Self::Override(_)) || self.is_read_from_queue()
     }
 
     pub fn task(&self) -> Option<&TaskId> {
@@ -139,7 +137,7 @@ impl Kind {
         match self {
             _ if could_mislead(&self.artifact()) => format!("Approve {}", self.short_name()),
             Self::Stage(_) => format!("Approve {}", self.artifact()),
-            Self::Call(_, summary) => summary.to_string(),
+
             Self::NoTests(task) => format!("Allow {task} to edit code that has no test"),
             Self::Document(name) => format!("Approve {name}"),
             Self::Override(task) => format!("Allow one more attempt at {task}"),
@@ -161,7 +159,6 @@ impl Kind {
             }
             Self::Restore(target) => format!("restore of {}", last_part(target)),
             Self::EnvWrite(key) => format!("env-write:{key}"),
-            Self::Call(_, summary) => format!("\"{summary}\""),
             _ => self.artifact(),
         }
     }

@@ -40,21 +40,10 @@ impl Identity {
 /// What a call or a statement is bound to. A copy of a project has the same id, and a new project
 /// in the same folder has the same path, so it takes both.
 pub fn place(project: &Project) -> Result<String> {
-    if let Some(remote) = &project.remote {
-        return Ok(remote.url.clone());
-    }
     let root = project.root.as_path();
     let id = Identity::read(project)?.map_or("with no id".to_owned(), |identity| identity.id);
     Ok(format!(
         "project {id} at {}",
         root.canonicalize().as_deref().unwrap_or(root).display()
     ))
-}
-
-/// As [`place`], for a caller that is about to ask. A project that has no id yet gets one.
-pub fn place_to_ask_in(project: &Project) -> Result<String> {
-    if project.remote.is_none() {
-        Identity::ensure(project)?;
-    }
-    place(project)
 }

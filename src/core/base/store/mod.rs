@@ -8,6 +8,7 @@ pub mod json;
 mod lines;
 mod lock;
 mod path;
+mod place;
 mod problem;
 mod project;
 mod read;
@@ -24,3 +25,5 @@ pub use problem::{Problem, ProblemKind, Problems, Reading};
 pub use project::{Environment, Project, known_projects};
 pub use read::{Element, HOW_TO_SAVE, Stored, why_hidden};
 pub use write::TEMPORARY;
+
+pub use place::Place;

@@ -2,13 +2,11 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::path::normalise;
 use super::problem::Reading;
-use super::remote::Remote;
 use super::{LockTiming, ProblemKind, ProjectPath, RunId};
 use crate::core::base::digest::SigningKey;
 use crate::core::base::error::{InputError, Result};
@@ -19,8 +17,6 @@ use crate::core::base::time::Time;
 pub struct Project {
     pub root: ProjectPath,
     pub env: Environment,
-    /// With one, this stands for the calls on that remote, and its folder is empty.
-    pub remote: Option<Arc<Remote>>,
 }
 
 /// The caller's settings, read once by the command layer.
@@ -54,24 +50,7 @@ impl Project {
         Self {
             root: ProjectPath::root(normalise(root), env.lock_timing),
             env,
-            remote: None,
         }
-    }
-
-    pub fn on(remote: Remote) -> Self {
-        let project = Self::at(remote.folder(), Environment::default());
-        Self {
-            remote: Some(Arc::new(remote)),
-            ..project
-        }
-    }
-
-    /// Its folder, or its remote's URL.
-    pub fn name(&self) -> String {
-        self.remote.as_ref().map_or_else(
-            || self.root.as_path().display().to_string(),
-            |remote| remote.url.clone(),
-        )
     }
 
     pub fn now(&self) -> Time {
@@ -162,4 +141,10 @@ pub fn known_projects(registry: &Path) -> Result<Vec<PathBuf>> {
         .map(PathBuf::from)
         .filter(|path| path.is_absolute())
         .collect())
+}
+
+impl std::fmt::Display for Project {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}", self.root.as_path().display())
+    }
 }

@@ -9,7 +9,7 @@ use super::{Finding, Gathered, TimelineEntry, Unproven, UnprovenCode};
 use crate::core::base::error::Result;
 use crate::core::base::store::{Problems, Project};
 use crate::core::base::time::Time;
-use crate::core::calls::{self, CallAnswer, Judged, Note, Thread, Trust};
+use crate::core::calls::{self, CallAnswer, Calls, Judged, Note, Thread};
 use crate::core::gate::State;
 use crate::core::rstack::run::Snapshot;
 use crate::core::trust::journal::{self, Action, CallSeal, Envelope, Outcome};
@@ -24,23 +24,24 @@ pub(super) fn verify(
 ) -> Result<()> {
     let project = snapshot.project;
     verify_seals(project, gathered)?;
-    let trust = || signers.map_or(Trust::AsShown, Trust::Signers);
-    let read = calls::store(project).each(&mut |thread| {
+    let calls = Calls::of(project);
+    let judge = |thread| match signers {
+        Some(signers) => Judged::by(&calls, thread, Some(signers.clone())),
+        None => Judged::as_shown(&calls, thread),
+    };
+    let problems = calls.store().each(&mut |thread| {
         gathered.unsealed += usize::from(thread.needs_seal(project));
-        if let Some(call) = gathered
-            .problems
-            .tolerate(Judged::of(&snapshot.own, thread, trust()))
-        {
+        if let Some(call) = gathered.problems.tolerate(judge(thread)) {
             verify_answers(project, &call, signers.is_some(), gathered);
         }
     })?;
-    gathered.problems.absorb(read.problems);
+    gathered.problems.absorb(problems);
     Ok(())
 }
 
 /// Each call that the journal sealed must still be as it was.
 fn verify_seals(project: &Project, gathered: &mut Gathered) -> Result<()> {
-    let store = calls::store(project);
+    let store = Calls::of(project).store();
     let finder = Finder::new(r#""call":{"#);
     let mut faulted = HashSet::new();
     journal::path(project).scan(|line| {
@@ -97,11 +98,11 @@ fn fault(thread: &Result<Option<Thread>>, seal: &CallSeal) -> Option<&'static st
 }
 
 /// What callers did, and the answers that are not in the journal.
-pub(super) fn timeline(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
-    let read = calls::store(snapshot.project).each(&mut |thread| {
-        let judged = Judged::of(&snapshot.own, thread.clone(), Trust::AsShown).ok();
+pub(super) fn timeline(calls: &Calls, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+    calls.store().each(&mut |thread| {
+        let judged = Judged::as_shown(calls, thread.clone()).ok();
         let was_approved = judged.as_ref().is_some_and(|call| call.still_needed() == 0);
-        entries.extend(life_of(&thread, was_approved, snapshot.project.now()));
+        entries.extend(life_of(&thread, was_approved, calls.now()));
         if let Some(call) = judged {
             entries.extend(
                 call.answers
@@ -110,8 +111,7 @@ pub(super) fn timeline(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) ->
                     .map(|answer| of_statement(&call.thread, answer)),
             );
         }
-    })?;
-    Ok(read.problems)
+    })
 }
 
 /// What happened to a call, apart from its answers.

@@ -27,7 +27,7 @@ use crate::core::trust::journal;
 use crate::core::trust::operators::{self, Operators};
 use crate::core::trust::signatures::Signers;
 
-pub use timeline::{TimelineEntry, timeline};
+pub use timeline::{TimelineEntry, timeline, timeline_of_remote};
 
 #[derive(Clone, Debug)]
 pub struct Verification {

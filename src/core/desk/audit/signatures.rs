@@ -6,7 +6,7 @@ use super::finding::FindingCode;
 use super::{Finding, Gathered, Unproven, UnprovenCode};
 use crate::core::base::error::Result;
 use crate::core::base::store::RunId;
-use crate::core::rstack::gates;
+use crate::core::rstack::gates::{self, RunGate};
 use crate::core::rstack::run::Snapshot;
 use crate::core::trust::identity;
 use crate::core::trust::journal::{self, Envelope};
@@ -48,9 +48,8 @@ pub(super) fn verify(
     let Some(signers) = signers else {
         return Ok(());
     };
-    let is_approved_gate =
-        |request: &&gates::Request| request.call.is_none() && request.approval().is_some();
-    for request in gates::list(snapshot, only, false)?
+    let is_approved_gate = |gate: &&RunGate| gate.approval().is_some();
+    for request in gates::list(snapshot, only)?
         .value
         .iter()
         .filter(is_approved_gate)

@@ -10,8 +10,10 @@ use serde::Serialize;
 
 use crate::core::base::error::Result;
 use crate::core::base::js::Date;
+use crate::core::base::store::remote::Remote;
 use crate::core::base::store::{Problems, Reading, RunId};
 use crate::core::base::time::Time;
+use crate::core::calls::Calls;
 use crate::core::gate::Proof;
 use crate::core::rstack::backing::Backing;
 use crate::core::rstack::kind::Kind;
@@ -62,21 +64,8 @@ pub struct TimelineEntry {
 pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<TimelineEntry>>> {
     let mut problems = Problems::default();
     let mut entries = Vec::new();
-    // A remote has only calls, and one that cannot be read must not look empty.
-    if snapshot.project.remote.is_some() {
-        let problems = super::calls::timeline(snapshot, &mut entries)?;
-        return Ok(Reading {
-            value: entries,
-            problems,
-        });
-    }
-    for source in [
-        of_journal,
-        of_ledger,
-        of_request_log,
-        of_queue,
-        super::calls::timeline,
-    ] {
+
+    for source in [of_journal, of_ledger, of_request_log, of_queue, of_calls] {
         let found = problems.tolerate(source(snapshot, &mut entries));
         problems.absorb(found.unwrap_or_default());
     }
@@ -109,6 +98,17 @@ pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec
         value: entries,
         problems,
     })
+}
+
+/// A remote has only calls, and one that cannot be read must not look empty.
+pub fn timeline_of_remote(remote: &Remote) -> Result<Reading<Vec<TimelineEntry>>> {
+    let mut value = Vec::new();
+    let problems = super::calls::timeline(&Calls::OnRemote(remote), &mut value)?;
+    Ok(Reading { value, problems })
+}
+
+fn of_calls(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+    super::calls::timeline(&Calls::of(snapshot.project), entries)
 }
 
 /// An act leaves one trace in each file. A second with the same act id is a copy, and stays on

@@ -15,15 +15,15 @@ use secrecy::{ExposeSecret, SecretString};
 
 use self::harness::{Built, Harness};
 use crate::core::base::error::{Code, InputError, Result};
-use crate::core::base::store::{Project, RunId, Stage};
+use crate::core::base::store::{Place, Project, RunId, Stage};
 use crate::core::base::time::DAY;
 use crate::core::calls::{self, Call, CallOptions, CallRule, Ticket};
 use crate::core::desk::AllWings;
 use crate::core::desk::enrolment::{Enrolment, EnrolmentDone, EnrolmentStep};
+use crate::core::desk::requests::Answering;
 use crate::core::gate::Verdict;
 use crate::core::rstack::cockpit::{Action, EngineChoice, Restore, Resume};
 use crate::core::rstack::decisions::AddDecision;
-use crate::core::rstack::gates::Answering;
 use crate::core::rstack::pipeline::BridgeSearch;
 use crate::core::rstack::records::artifacts::{ARCHITECTURE, PLAN, REQUIREMENTS};
 use crate::core::rstack::records::decisions::Impact;
@@ -174,7 +174,8 @@ fn ask_to_push(project: &Project) -> Result<()> {
         again: false,
         signers: None,
     };
-    Ticket::new(project, asking).advance(&|| Ok(())).map(drop)
+    let place = project.clone().into();
+    Ticket::new(&place, asking).advance(&|| Ok(())).map(drop)
 }
 
 impl<'p> Operator<'p> {
@@ -192,16 +193,13 @@ impl<'p> Operator<'p> {
         }
     }
 
-    fn does<C: Change>(&self, change: C) -> Result<C::Done> {
-        Ok(change::commit(
-            self.project,
-            &AllWings,
-            &change,
-            &change.prepare(self.project, &[])?,
-            &self.caller,
-            &[],
-        )?
-        .value)
+    fn does<At: From<Project> + Into<Place> + Clone, C: Change<At>>(
+        &self,
+        change: C,
+    ) -> Result<C::Done> {
+        let at = At::from(self.project.clone());
+        let plan = change.prepare(&at, &[])?;
+        Ok(change::commit(&at, &AllWings, &change, &plan, &self.caller, &[])?.value)
     }
 
     /// The new operator, whose token is saved in `file`.

@@ -233,7 +233,7 @@ fn unproven(snapshot: &Snapshot) -> Result<Check> {
         ));
     }
     let mut names = Vec::new();
-    let requests = gates::list(snapshot, None, false)?.value;
+    let requests = gates::list(snapshot, None)?.value;
     for request in requests
         .iter()
         .filter(|request| request.unproven().is_some())

@@ -12,9 +12,12 @@ use serde::Serialize;
 
 use crate::core::base::error::Result;
 use crate::core::base::remedy::Remedy;
-use crate::core::base::store::{Problems, Reading, RunId};
+use crate::core::base::store::remote::Remote;
+use crate::core::base::store::{ProblemKind, Problems, Reading, RunId};
 use crate::core::base::time::{DAY, Time};
-use crate::core::rstack::gates::{self, Queue, Request};
+use crate::core::calls::{Calls, Judged};
+use crate::core::desk::requests::Request;
+use crate::core::rstack::gates::{Queue, RunGate};
 use crate::core::rstack::guardrails::Alerts;
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::settings;
@@ -53,6 +56,8 @@ pub struct Inbox {
     pub counts: Counts,
     /// When time alone may next change it.
     pub holds_until: Time,
+    /// Every file was read, so an item that is not here has really closed.
+    pub is_complete: bool,
     filter: Filter,
 }
 
@@ -93,8 +98,8 @@ impl Inbox {
         }
 
         if only.is_none() {
-            inbox.add_requests(queue.requests_outside(snapshot, &ids));
-            inbox.add_calls(problems.take(gates::list_calls(snapshot, false)?));
+            inbox.add_gates(queue.requests_outside(snapshot, &ids));
+            inbox.add_calls(problems.take(Calls::of(snapshot.project).list(false)?));
             inbox.add(alerts.of_day(runs.iter().map(|run| run.cost_today).sum()));
         }
         inbox.add(problems.take(settings::issues(snapshot.project)));
@@ -105,20 +110,37 @@ impl Inbox {
             }
         }
         problems.absorb(snapshot.problems());
-        for problem in problems.iter() {
-            inbox.add(sources::of_problem(problem, &finished));
-        }
-        inbox.items.sort_by_cached_key(Item::rank);
-        Ok(Reading {
-            value: inbox,
+        Ok(inbox.finish(problems, &finished))
+    }
+
+    pub fn of_remote(remote: &Remote, filter: Filter) -> Result<Reading<Self>> {
+        let Reading {
+            value: calls,
             problems,
-        })
+        } = Calls::OnRemote(remote).list(false)?;
+        let mut inbox = Self::empty(filter, Time::now());
+        inbox.add_calls(calls);
+        Ok(inbox.finish(problems, &HashSet::new()))
+    }
+
+    /// Add an item for each damaged file, and put all in order.
+    fn finish(mut self, problems: Problems, finished_runs: &HashSet<&RunId>) -> Reading<Self> {
+        for problem in problems.iter() {
+            self.is_complete &= problem.kind != ProblemKind::Unreadable;
+            self.add(sources::of_problem(problem, finished_runs));
+        }
+        self.items.sort_by_cached_key(Item::rank);
+        Reading {
+            value: self,
+            problems,
+        }
     }
 
     fn empty(filter: Filter, now: Time) -> Self {
         Self {
             items: Vec::new(),
             open: 0,
+            is_complete: true,
             counts: Counts::default(),
             holds_until: now.start_of_day().plus(DAY),
             filter,
@@ -137,22 +159,22 @@ impl Inbox {
     }
 
     /// Those that belong to no run here.
-    fn add_requests(&mut self, requests: Vec<Request>) {
+    fn add_gates(&mut self, requests: Vec<RunGate>) {
         for request in requests {
             // With no run to finish, a write that the Hub has made is history at once.
             if request.state.is_approved() {
                 self.add(unproven::of_request(&request));
             }
-            self.add([request]);
+            self.add([Request::from(request)]);
         }
     }
 
-    fn add_calls(&mut self, calls: Vec<Request>) {
-        for request in calls {
-            if let Some(call) = request.call.as_ref().filter(|call| !call.is_over) {
+    fn add_calls(&mut self, calls: Vec<Judged>) {
+        for call in calls {
+            if !call.is_over {
                 self.holds_until = self.holds_until.min(call.thread.request.expires_at);
             }
-            self.add([request]);
+            self.add([Request::from(call)]);
         }
     }
 }

@@ -6,8 +6,8 @@ use serde::Serialize;
 use super::item::Item;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::TaskId;
+use crate::core::desk::requests::{Request, Source};
 use crate::core::gate::State;
-use crate::core::rstack::gates::Request;
 use crate::core::rstack::pipeline::{NextAction, NextKind};
 use crate::core::rstack::run::Run;
 
@@ -103,27 +103,32 @@ impl NextStep {
 
     /// What one request waits for apart from its run, if anything.
     pub fn of_request(request: &Request) -> Option<Self> {
-        if let Some(call) = &request.call {
-            return Some(match request.state {
-                State::Pending(_) => Self::operator(
-                    format!("{} more must approve", call.still_needed()),
-                    request.remedy(),
-                ),
-                State::Approved(_) if !call.is_waited_for => Self::operator(
-                    "whoever asked makes the same call again, and it then runs once",
-                    None,
-                ),
-                State::Approved(_) | State::Used => Self::nobody("the caller goes on by itself"),
-                _ => Self::nobody("the caller is told, and the call does not run"),
-            });
-        }
+        let gate = match &request.source {
+            Source::Run(gate) => gate,
+            Source::Call(call) => {
+                return Some(match request.state {
+                    State::Pending(_) => Self::operator(
+                        format!("{} more must approve", call.still_needed()),
+                        request.remedy(),
+                    ),
+                    State::Approved(_) if !call.is_waited_for => Self::operator(
+                        "whoever asked makes the same call again, and it then runs once",
+                        None,
+                    ),
+                    State::Approved(_) | State::Used => {
+                        Self::nobody("the caller goes on by itself")
+                    }
+                    _ => Self::nobody("the caller is told, and the call does not run"),
+                });
+            }
+        };
         match request.remedy() {
             Some(remedy @ Remedy::Restore { .. }) => Some(Self::operator(
                 "the restore is approved, and has yet to be run",
                 Some(remedy),
             )),
             Some(remedy) => Some(Self::operator("read it, and answer", Some(remedy))),
-            None if request.state.is_approved() && request.kind.is_queue_only() => Some(
+            None if request.state.is_approved() && gate.kind.is_queue_only() => Some(
                 Self::operator("whoever asked submits the write in the Hub again", None),
             ),
             None => None,

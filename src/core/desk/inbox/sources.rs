@@ -7,10 +7,11 @@ use super::{Filter, unproven};
 use crate::core::base::error::{Location, Result};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{Problem, ProblemKind, RunId, TaskId};
-use crate::core::gate::State;
+use crate::core::desk::requests::{Request, Source};
+use crate::core::gate::{State, Status};
 use crate::core::rstack::backing;
 use crate::core::rstack::decisions::Decided;
-use crate::core::rstack::gates::{Queue, Request, Status};
+use crate::core::rstack::gates::Queue;
 use crate::core::rstack::guardrails::{Alert, AlertLevel, Alerts};
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::pipeline::{self, Gates, NextAction};
@@ -46,7 +47,7 @@ pub(super) fn of_run(run: &Run, queue: &Queue, alerts: &Alerts, filter: Filter) 
             items.extend(unproven::of_request(&request));
             items.extend(unproven::of_changed_evidence(run, &request));
         }
-        items.push(request.into());
+        items.push(Request::from(request).into());
     }
     items.extend(failures(run, &overrides).unwrap_or_default());
     items.extend(stray_records(run, &recorded));
@@ -365,13 +366,22 @@ pub(super) fn of_problem(problem: &Problem, finished: &HashSet<&RunId>) -> Optio
 impl From<Request> for Item {
     fn from(request: Request) -> Self {
         let is_untrusted = request.status() == Status::Untrusted;
-        let is_stray = is_untrusted && request.is_open() && !request.is_asked_for;
+        let (is_asked_for, is_override, task_id, location) = match &request.source {
+            Source::Run(gate) => (
+                gate.is_asked_for,
+                matches!(gate.kind, Kind::Override(_)),
+                gate.task_id.clone(),
+                gate.location.clone(),
+            ),
+            Source::Call(call) => (true, false, None, call.thread.source.clone()),
+        };
+        let is_stray = is_untrusted && request.is_open() && !is_asked_for;
         let kind = if is_stray {
             ItemType::Audit
         } else {
             ItemType::Approval
         };
-        let is_grave = is_untrusted || matches!(request.kind, Kind::Override(_));
+        let is_grave = is_untrusted || is_override;
         let severity = if is_grave {
             Severity::Critical
         } else {
@@ -391,22 +401,19 @@ impl From<Request> for Item {
             None if request.is_open() => vec![AllowedAction::Reject],
             None => Vec::new(),
         };
-        let (detail, resolved_at) = if request.is_open() {
-            (request.obstacle.clone().or(request.note()), None)
-        } else {
-            (request.note(), request.answered_at())
-        };
+        let item = Self::new(kind, &request.id, severity, request.title(), location);
+        let is_open = request.is_open();
         Self {
             blocking: request.is_blocking(),
+            run_id: request.run_id().cloned(),
             status,
-            detail,
-            artifact: Some(request.artifact()),
-            reference: Some(request.reference()),
-            run_id: request.run_id.clone(),
-            task_id: request.task_id.clone(),
+            task_id,
+            detail: request.obstacle.filter(|_| is_open).or(request.note),
+            artifact: Some(request.artifact),
+            reference: Some(request.reference),
             created_at: request.asked.at,
-            resolved_at,
-            proof: request.proof(),
+            resolved_at: request.answered_at.filter(|_| !is_open),
+            proof: request.proof,
             availability: if is_untrusted {
                 Availability::Invalid
             } else {
@@ -414,13 +421,7 @@ impl From<Request> for Item {
             },
             allowed_actions,
             remedy,
-            ..Self::new(
-                kind,
-                request.id(),
-                severity,
-                request.kind.title(),
-                request.source,
-            )
+            ..item
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::core::base::store::json;
 use crate::core::gate::Proof;
 use crate::core::rstack::decisions::Decided;
 use crate::core::rstack::evidence::Outputs;
-use crate::core::rstack::gates::Request;
+use crate::core::rstack::gates::RunGate;
 use crate::core::rstack::records::decisions::{Decision, DecisionStatus};
 use crate::core::rstack::run::Run;
 
@@ -16,7 +16,7 @@ const DIFF_CHARS: usize = 8000;
 
 /// While a gate asks again, its own item stands for this one: approving there is a new grant, and
 /// no countersignature.
-pub(super) fn of_request(request: &Request) -> Option<Item> {
+pub(super) fn of_request(request: &RunGate) -> Option<Item> {
     let detail = request.unproven()?;
     let reference = request.reference();
     let approval = request.approval()?;
@@ -33,11 +33,11 @@ pub(super) fn of_request(request: &Request) -> Option<Item> {
         created_at: approval.at,
         allowed_actions: vec![AllowedAction::Approve, AllowedAction::Reject],
         remedy: Some(Remedy::Approve { reference }),
-        ..item(request.id(), title, request.source.clone())
+        ..item(request.id(), title, request.location.clone())
     })
 }
 
-pub(super) fn of_changed_evidence(run: &Run, request: &Request) -> Option<Item> {
+pub(super) fn of_changed_evidence(run: &Run, request: &RunGate) -> Option<Item> {
     if !request.evidence_changed {
         return None;
     }
@@ -92,7 +92,7 @@ pub(super) fn of_changed_evidence(run: &Run, request: &Request) -> Option<Item> 
             format!("evidence:{}", request.id()),
             Severity::High,
             title,
-            request.source.clone(),
+            request.location.clone(),
         )
     })
 }

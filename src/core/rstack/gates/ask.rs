@@ -1,6 +1,6 @@
 //! Asking for an approval. It writes only a queue entry, and grants nothing.
 
-use super::{Request, reload};
+use super::{RunGate, reload};
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::js;
 use crate::core::base::store::{ArtifactName, Project, ProjectPath, RunId};
@@ -19,7 +19,7 @@ pub struct Ask {
 }
 
 pub struct AskPlan {
-    pub request: Request,
+    pub request: RunGate,
     run: RunId,
     addition: Addition,
 }
@@ -33,7 +33,7 @@ enum Addition {
 
 impl Change for Ask {
     type Plan = AskPlan;
-    type Done = Request;
+    type Done = RunGate;
 
     fn prepare(&self, project: &Project, _: &[Finished]) -> Result<AskPlan> {
         let snapshot = &Snapshot::of(project);
@@ -81,11 +81,11 @@ impl Change for Ask {
         vec![queue::path(project)]
     }
 
-    fn preview(&self, plan: AskPlan) -> Request {
+    fn preview(&self, plan: AskPlan) -> RunGate {
         plan.request
     }
 
-    fn apply(&self, project: &Project, plan: AskPlan, commit: &mut Commit) -> Result<Request> {
+    fn apply(&self, project: &Project, plan: AskPlan, commit: &mut Commit) -> Result<RunGate> {
         let snapshot = &Snapshot::of(project);
         let run = &plan.run;
         commit.begin(self.subject(Some(&plan)))?;

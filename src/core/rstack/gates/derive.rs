@@ -3,10 +3,10 @@
 use indexmap::IndexSet;
 
 use super::wants::{self, Want, Wants};
-use super::{Asked, Given, Request, Urgency, restore};
+use super::{Given, RunGate, restore};
 use crate::core::base::error::Result;
 use crate::core::base::store::{ArtifactName, RunId};
-use crate::core::gate::{self, Fact, Rule, State, Verdict};
+use crate::core::gate::{self, Asked, Fact, Rule, State, Urgency, Verdict};
 use crate::core::rstack::backing::Backing;
 use crate::core::rstack::evidence;
 use crate::core::rstack::gates::queue::ByArtifact;
@@ -16,7 +16,7 @@ use crate::core::rstack::records::manifest::Manifest;
 use crate::core::rstack::records::queue::{self, Entry, EntryStatus};
 use crate::core::rstack::run::{Run, Snapshot};
 
-pub(super) fn of_run(run: &Run, queued: &ByArtifact) -> Vec<Request> {
+pub(super) fn of_run(run: &Run, queued: &ByArtifact) -> Vec<RunGate> {
     let wants = wants::of(run).ok();
     let mut others: IndexSet<&str> = wants
         .iter()
@@ -51,7 +51,7 @@ pub(super) fn in_run(
     artifact: &str,
     entries: Vec<Entry>,
     wants: Option<&Wants>,
-) -> Request {
+) -> RunGate {
     let want = wants.and_then(|wants| wants.get(artifact));
     let mut request = from_queue(run.snapshot, Some(&run.id), artifact, entries);
     let records = run.records().ok();
@@ -93,12 +93,12 @@ pub(super) fn in_run(
 
 /// Where a request with no queue entry comes from, and who is taken to have asked.
 fn describe_unqueued(
-    request: &mut Request,
+    request: &mut RunGate,
     run: &Run,
     latest: Option<&Record>,
     want: Option<&Want>,
 ) {
-    request.source = match latest {
+    request.location = match latest {
         Some(record) => run.dir.join("approvals.json").location(Some(record.line)),
         None => run.dir.join("tasks.json").location(None),
     };
@@ -110,7 +110,7 @@ fn describe_unqueued(
     }
 }
 
-fn judge(request: &mut Request, run: &Run, want: Option<&Want>) {
+fn judge(request: &mut RunGate, run: &Run, want: Option<&Want>) {
     let facts = if request.kind.is_restore() {
         restore::facts(run, request)
     } else {
@@ -138,7 +138,7 @@ pub(super) fn without_run(
     snapshot: &Snapshot,
     run: Option<&RunId>,
     entries: &[Entry],
-) -> Option<Request> {
+) -> Option<RunGate> {
     let last = entries.last()?;
     let mut request = from_queue(snapshot, run, last.artifact(), entries.to_vec());
     let distrust = queue::distrust(entries);
@@ -164,7 +164,7 @@ pub(super) fn without_run(
 }
 
 /// What the claim goes by, and then whether the gate has been asked for since.
-fn facts(run: &Run, request: &Request, want: Option<&Want>) -> Result<Vec<Fact>> {
+fn facts(run: &Run, request: &RunGate, want: Option<&Want>) -> Result<Vec<Fact>> {
     let artifact = request.artifact();
     let mut facts = run.facts(&artifact)?;
     let mut pending = request.entries.iter().filter(|entry| entry.is_pending());
@@ -192,7 +192,7 @@ fn facts(run: &Run, request: &Request, want: Option<&Want>) -> Result<Vec<Fact>>
 }
 
 /// What the queue amounts to, for a gate that the run has no answer to.
-fn unrecorded(request: &Request, want: Option<&Want>) -> Fact {
+fn unrecorded(request: &RunGate, want: Option<&Want>) -> Fact {
     match request.entry() {
         Some(last)
             if !last.is_pending() && (want.is_none() || last.status() == EntryStatus::Approved) =>
@@ -215,7 +215,7 @@ fn asked_by_gate(run: &Run, want: &Want) -> Asked {
     }
 }
 
-fn obstacle(run: &Run, request: &Request) -> Option<String> {
+fn obstacle(run: &Run, request: &RunGate) -> Option<String> {
     let artifact = request.artifact();
     if ArtifactName::parse(&artifact).is_none() {
         return Some("RStack accepts no record for an artifact of this name".to_owned());
@@ -234,8 +234,8 @@ fn from_queue(
     run: Option<&RunId>,
     artifact: &str,
     entries: Vec<Entry>,
-) -> Request {
-    let mut request = Request {
+) -> RunGate {
+    let mut request = RunGate {
         run_id: run.cloned(),
         kind: Kind::of(artifact),
         task_id: None,
@@ -248,9 +248,9 @@ fn from_queue(
             .and_then(|entry| Given::in_entry(snapshot, entry))
             .map(Box::new),
         obstacle: None,
-        call: None,
+
         evidence_changed: false,
-        source: queue::path(snapshot.project).location(None),
+        location: queue::path(snapshot.project).location(None),
         entries,
     };
     if let Some(entry) = request.entry().cloned() {
@@ -259,7 +259,7 @@ fn from_queue(
             by: entry.requested_by.0,
         };
         request.task_id = entry.task_id.0.filter(|task| !task.as_str().is_empty());
-        request.source.line = Some(entry.line);
+        request.location.line = Some(entry.line);
     }
     request
 }

@@ -1,15 +1,13 @@
-//! Everything that a person needs in order to judge a request.
+//! Everything that a person needs in order to judge one of RStack's gates.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::call_files::{self, CallFile};
-use super::{Request, Status, effect};
+use super::{RunGate, effect};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{ProjectPath, json};
 use crate::core::base::time::Time;
-use crate::core::calls::Judged;
 use crate::core::gate::Proof;
 use crate::core::rstack::backing::Backing;
 use crate::core::rstack::checkpoints::{RestorePreview, Slot};
@@ -23,8 +21,8 @@ use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::trust::signatures::Signed;
 
 #[derive(Clone, Debug)]
-pub struct Dossier {
-    pub request: Request,
+pub struct RunDossier {
+    pub request: RunGate,
     pub goal: Option<String>,
     /// Why it was asked for, in the asker's words.
     pub reason: Option<String>,
@@ -39,10 +37,7 @@ pub struct Dossier {
     /// For a restore: what it would do now.
     pub restore: Option<RestorePreview>,
     pub restore_diffs: Vec<Difference>,
-    /// For a call: each file that it is bound to, or would write.
-    pub call_files: Vec<CallFile>,
-    /// For a call: its place is not the one that it was found in.
-    pub is_from_elsewhere: bool,
+
     /// Earlier answers, oldest first.
     pub history: Vec<PastAnswer>,
     /// Why its file or stage could not be read. That stops an approval, but never a rejection.
@@ -73,8 +68,8 @@ pub struct PastAnswer {
     pub issues: Vec<String>,
 }
 
-impl Dossier {
-    pub fn of(snapshot: &Snapshot, request: Request) -> Self {
+impl RunDossier {
+    pub fn of(snapshot: &Snapshot, request: RunGate) -> Self {
         let run = snapshot.existing_run(request.run_id.as_ref());
         let mut dossier = Self {
             goal: run.as_ref().and_then(Run::goal),
@@ -88,8 +83,7 @@ impl Dossier {
             changes: Vec::new(),
             restore: None,
             restore_diffs: Vec::new(),
-            call_files: Vec::new(),
-            is_from_elsewhere: false,
+
             history: Vec::new(),
             fault: None,
             request,
@@ -98,9 +92,7 @@ impl Dossier {
             Some(run) => dossier.fault = dossier.add_run(&run).err(),
             None => dossier.add_queue_answers(snapshot),
         }
-        if let Some(call) = dossier.request.call.clone() {
-            dossier.add_call(snapshot, &call);
-        }
+
         dossier
     }
 
@@ -110,12 +102,10 @@ impl Dossier {
 
     /// The digest that an approval would be bound to: the file's, or the checkpoint's.
     pub fn digest(&self) -> Option<Digest> {
-        self.file_digest()
-            .or(self.request.call.as_ref().map(|call| call.thread.sha256))
-            .or(self
-                .restore
-                .as_ref()
-                .map(|restore| restore.checkpoint_sha256))
+        self.file_digest().or(self
+            .restore
+            .as_ref()
+            .map(|restore| restore.checkpoint_sha256))
     }
 
     /// What an answer is given about. A gate that merely asks again changes none of it.
@@ -213,25 +203,6 @@ impl Dossier {
             self.changes.insert(0, change);
         }
         Ok(())
-    }
-
-    fn add_call(&mut self, snapshot: &Snapshot, call: &Judged) {
-        self.is_from_elsewhere = super::call::is_foreign(snapshot, call).unwrap_or(true);
-        self.reason = call.thread.request.reason.clone();
-        self.call_files = call_files::of(snapshot.project, &call.thread.request.call);
-        for answer in &call.answers {
-            self.history.push(PastAnswer {
-                record_id: None,
-                status: Some(json::word(&Status::from(answer.verdict)).to_uppercase()),
-                approver: Some(answer.by.clone()),
-                proof: Some(answer.proof),
-                timestamp: Some(answer.at),
-                comment: answer.comment.clone(),
-                sha256: Some(call.thread.sha256.to_string()),
-                signed: answer.signed.clone(),
-                issues: answer.fault.iter().cloned().collect(),
-            });
-        }
     }
 
     fn add_queue_answers(&mut self, snapshot: &Snapshot) {

@@ -1,6 +1,6 @@
 //! What approving a request allows, in words.
 
-use super::Request;
+use super::RunGate;
 use crate::core::gate::{Proof, State};
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::pipeline;
@@ -8,8 +8,8 @@ use crate::core::rstack::records::artifacts;
 use crate::core::rstack::records::tasks::Task;
 use crate::core::rstack::run::Run;
 
-pub(super) fn of(run: Option<&Run>, request: &Request) -> String {
-    let is_used = request.state == State::Used && request.call.is_none();
+pub(super) fn of(run: Option<&Run>, request: &RunGate) -> String {
+    let is_used = request.state == State::Used;
     if is_used && request.proof() == Some(Proof::None) {
         return "It has been used. Approving now only countersigns it, and grants nothing more."
             .to_owned();
@@ -33,7 +33,6 @@ pub(super) fn of(run: Option<&Run>, request: &Request) -> String {
             "It lets {task} edit code that has no test, past RStack's tdd-gate hook, until it is \
              withdrawn."
         ),
-        Kind::Call(..) => "It lets exactly this run once.".to_owned(),
         Kind::Restore(_) => "It allows one restore, of this checkpoint only.".to_owned(),
         Kind::EnvWrite(key) => format!(
             "It lets the Hub write {key} to .env, once. The value is not part of the request."

@@ -1,6 +1,6 @@
 //! From what a person typed to exactly one request.
 
-use super::{Queue, Request, call, derive, reference, wants};
+use super::{Queue, RunGate, derive, reference, wants};
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::store::{ArtifactName, RunId, json};
 use crate::core::rstack::kind::Kind;
@@ -10,13 +10,9 @@ use crate::core::rstack::{evidence, pipeline};
 
 /// The request with this ref, queue id or artifact name. Several matches are an error, whatever
 /// their state.
-pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request> {
+pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<RunGate> {
     let project = snapshot.project;
-    if run.is_none()
-        && let Some(call) = find_call(snapshot, id)?
-    {
-        return Ok(call);
-    }
+
     let gate = queue::parse_gate_id(id);
     let named = match (run, &gate) {
         (Some(run), _) => Some(project.find_run(run)?),
@@ -58,24 +54,8 @@ pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request>
     }
 }
 
-/// As [`find`], for a verdict that a script will act on unseen: an id that only a queue entry
-/// vouches for will not do.
-pub fn find_exactly(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Request> {
-    let request = find(snapshot, id, run)?;
-    if !request.goes_by(id) {
-        return Err(InputError::NoRequest(id.to_owned()).into());
-    }
-    Ok(request)
-}
-
 /// The request for one artifact of one run, as it stands in this snapshot.
-pub fn reload(snapshot: &Snapshot, run: Option<&RunId>, artifact: &str) -> Result<Request> {
-    if run.is_none()
-        && let Some(call) =
-            call::call_named(snapshot, artifact)?.filter(|call| call.artifact() == artifact)
-    {
-        return Ok(call);
-    }
+pub fn reload(snapshot: &Snapshot, run: Option<&RunId>, artifact: &str) -> Result<RunGate> {
     let entries = queue::entries_of(snapshot.project, run, artifact)?;
     match snapshot.existing_run(run) {
         Some(run) => {
@@ -95,18 +75,30 @@ pub fn reload(snapshot: &Snapshot, run: Option<&RunId>, artifact: &str) -> Resul
     }
 }
 
-impl Request {
+impl RunGate {
     /// Whether this name follows from the request's run and artifact, as all of RStack's queue ids
     /// do.
-    fn goes_by(&self, id: &str) -> bool {
+    pub fn goes_by(&self, id: &str) -> bool {
         let artifact = self.artifact();
         let is_gate = queue::parse_gate_id(id)
             .is_some_and(|(run, named)| self.run_id == Some(run) && artifact == named);
         artifact == id
             || is_gate
-            || (self.call.is_some() && self.reference() == id)
-            || (self.call.is_none() && reference::names(id, self.run_id.as_ref(), &artifact))
+            || reference::names(id, self.run_id.as_ref(), &artifact)
             || Kind::of_queue_id(id).as_ref() == Some(&self.kind)
+    }
+
+    /// One line that tells it from the others that a name matches.
+    pub fn as_choice(&self) -> String {
+        let place = self
+            .run_id
+            .as_ref()
+            .map_or_else(|| self.id(), RunId::to_string);
+        format!(
+            "{}  {:<9}  {place}",
+            self.reference(),
+            json::word(&self.status())
+        )
     }
 
     fn has_entry(&self, id: &str) -> bool {
@@ -116,21 +108,16 @@ impl Request {
     }
 }
 
-/// An asker has some say in a call's ref, so one never stands in for the ref of a run's gate.
-fn find_call(snapshot: &Snapshot, id: &str) -> Result<Option<Request>> {
-    let Some(call) = call::call_named(snapshot, id)? else {
-        return Ok(None);
-    };
+/// The gates whose ref this is. Only the runs that it could belong to are read.
+pub fn may_be_named(snapshot: &Snapshot, id: &str) -> Result<Vec<RunGate>> {
     let mut likely = snapshot.run_ids(None)?;
     likely.retain(|run| reference::is_well_formed(id) && reference::may_be_in(id, run));
-    let mut matches = if likely.is_empty() {
-        Vec::new()
-    } else {
-        of_runs(snapshot, &likely)?
-    };
+    if likely.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut matches = of_runs(snapshot, &likely)?;
     matches.retain(|request| request.goes_by(id));
-    matches.push(call);
-    only_one(id, matches).map(Some)
+    Ok(matches)
 }
 
 /// The requests that `id` could name. A ref or a named run spares reading the other runs.
@@ -139,7 +126,7 @@ fn candidates(
     id: &str,
     runs: &[RunId],
     is_run_named: bool,
-) -> Result<Vec<Request>> {
+) -> Result<Vec<RunGate>> {
     if is_run_named {
         return of_runs(snapshot, runs);
     }
@@ -156,11 +143,11 @@ fn candidates(
     }
     // A listing would take a queue that cannot be read for an empty one.
     queue::path(snapshot.project).open()?;
-    Ok(super::list(snapshot, None, false)?.value)
+    Ok(super::list(snapshot, None)?.value)
 }
 
 /// The requests of a few runs, without parsing the rest of the queue.
-fn of_runs(snapshot: &Snapshot, runs: &[RunId]) -> Result<Vec<Request>> {
+fn of_runs(snapshot: &Snapshot, runs: &[RunId]) -> Result<Vec<RunGate>> {
     let needles: Vec<_> = runs.iter().map(RunId::as_str).collect();
     let queue = Queue::of_runs(snapshot, &needles)?.value;
     Ok(runs
@@ -169,24 +156,13 @@ fn of_runs(snapshot: &Snapshot, runs: &[RunId]) -> Result<Vec<Request>> {
         .collect())
 }
 
-fn only_one(id: &str, mut matches: Vec<Request>) -> Result<Request> {
-    let describe = |request: &Request| {
-        let place = request
-            .run_id
-            .as_ref()
-            .map_or_else(|| request.id(), RunId::to_string);
-        format!(
-            "{}  {:<9}  {place}",
-            request.reference(),
-            json::word(&request.status())
-        )
-    };
+fn only_one(id: &str, mut matches: Vec<RunGate>) -> Result<RunGate> {
     match matches.len() {
         0 => Err(InputError::NoRequest(id.to_owned()).into()),
         1 => Ok(matches.remove(0)),
         _ => Err(InputError::SeveralRequests {
             typed: id.to_owned(),
-            rows: matches.iter().map(describe).collect(),
+            rows: matches.iter().map(RunGate::as_choice).collect(),
         }
         .into()),
     }
@@ -213,6 +189,6 @@ fn knows(run: &Run, artifact: &str) -> bool {
                 || artifact == artifacts::RELEASE
                 || tasks.iter().any(requires_it)
         }
-        Kind::Restore(_) | Kind::EnvWrite(_) | Kind::ArtifactWrite(_) | Kind::Call(..) => false,
+        Kind::Restore(_) | Kind::EnvWrite(_) | Kind::ArtifactWrite(_) => false,
     }
 }

@@ -1,16 +1,12 @@
 //! Every request of a project.
 
-use super::{Queue, Request};
+use super::{Queue, RunGate};
 use crate::core::base::error::Result;
 use crate::core::base::store::{Problems, Reading, RunId};
 use crate::core::rstack::run::Snapshot;
 
 /// The requests of one run or of the whole project, in the order of their runs.
-pub fn list(
-    snapshot: &Snapshot,
-    only: Option<&RunId>,
-    with_past_calls: bool,
-) -> Result<Reading<Vec<Request>>> {
+pub fn list(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<RunGate>>> {
     let ids = snapshot.run_ids(only)?;
     let mut problems = Problems::default();
     let queue = problems.take(Queue::read(snapshot, only));
@@ -21,7 +17,6 @@ pub fn list(
     );
     if only.is_none() {
         value.extend(queue.requests_outside(snapshot, &ids));
-        value.extend(problems.take(super::list_calls(snapshot, with_past_calls)?));
     }
     Ok(Reading { value, problems })
 }

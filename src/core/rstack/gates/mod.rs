@@ -1,13 +1,11 @@
-//! What waits for approval, its true state, and answering it.
+//! The gates of RStack's runs: their true state, and answering them.
 //!
-//! A request is one call, or one artifact in one run. For the latter the queue only says who asked:
-//! the state comes from the run's records, its events and the files' digests, as it does for a
-//! claim.
+//! A gate is one artifact in one run. The queue only says who asked: the state comes from the run's
+//! records, its events and the files' digests, as it does for a claim.
 
 mod answer;
 mod ask;
-mod call;
-mod call_files;
+
 mod derive;
 mod dossier;
 mod effect;
@@ -21,28 +19,21 @@ mod verdict;
 mod waiting;
 mod wants;
 
-use std::sync::Arc;
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use crate::core::base::error::Location;
 use crate::core::base::remedy::Remedy;
-use crate::core::base::store::{RunId, TaskId, json};
+use crate::core::base::store::{RunId, TaskId};
 use crate::core::base::time::Time;
-use crate::core::calls::Judged;
-use crate::core::gate::{Proof, State, Verdict, Waiting};
+use crate::core::gate::{Asked, Proof, State, Status, Urgency, Verdict, Waiting};
 use crate::core::rstack::backing::Backing;
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::queue::{Entry, FurtherRequest, gate_id};
 use crate::core::trust::journal::Pins;
 
-pub use answer::{AnswerPlan, Answered, Answering};
+pub use answer::{RunAnswering, RunCase};
 pub use ask::{Ask, AskPlan};
-pub use call::{call_named, enforced, list_calls};
-pub use call_files::CallFile;
-pub use dossier::{Dossier, PastAnswer};
-pub use find::{find, find_exactly, reload};
+
+pub use dossier::{PastAnswer, RunDossier};
+pub use find::{find, may_be_named, reload};
 pub use list::list;
 pub use reference::reference;
 pub use restore::Grant;
@@ -53,7 +44,7 @@ pub use waiting::Wait;
 pub use self::queue::Queue;
 
 #[derive(Clone, Debug)]
-pub struct Request {
+pub struct RunGate {
     pub run_id: Option<RunId>,
     pub kind: Kind,
     pub task_id: Option<TaskId>,
@@ -69,25 +60,9 @@ pub struct Request {
     pub evidence_changed: bool,
     /// Why approving it here could not open its gate.
     pub obstacle: Option<String>,
-    pub source: Location,
-    pub call: Option<Arc<Judged>>,
+    pub location: Location,
     /// Its lines in the queue.
     entries: Vec<Entry>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Urgency {
-    /// Its run cannot move without it.
-    Blocking,
-    /// It waits for a person.
-    Open,
-    Closed,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Asked {
-    pub by: Option<String>,
-    pub at: Option<Time>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -101,21 +76,7 @@ pub struct Given {
     record: Option<usize>,
 }
 
-/// A gate's state, in the six words that people and scripts know.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Pending,
-    Approved,
-    Rejected,
-    Consumed,
-    /// Approved, but what was approved has changed.
-    Changed,
-    /// Said to be approved, by a record that the gate does not accept.
-    Untrusted,
-}
-
-impl Request {
+impl RunGate {
     pub fn artifact(&self) -> String {
         self.kind.artifact()
     }
@@ -132,9 +93,6 @@ impl Request {
     }
 
     pub fn reference(&self) -> String {
-        if let Kind::Call(id, _) = &self.kind {
-            return id.to_string();
-        }
         reference(self.run_id.as_ref(), &self.artifact())
     }
 
@@ -151,30 +109,11 @@ impl Request {
     }
 
     pub fn status(&self) -> Status {
-        match self.state {
-            State::Pending(_) => Status::Pending,
-            State::Approved(_) => Status::Approved,
-            State::Rejected(_) | State::Expired | State::Withdrawn => Status::Rejected,
-            State::Used => Status::Consumed,
-            State::Changed(_) => Status::Changed,
-            State::Untrusted(_) => Status::Untrusted,
-        }
-    }
-
-    /// Its status for a person, who is told apart the endings that scripts know as `rejected`.
-    pub fn status_in_words(&self) -> String {
-        match self.state {
-            State::Expired => "expired".to_owned(),
-            State::Withdrawn => "withdrawn".to_owned(),
-            _ => json::word(&self.status()),
-        }
+        self.state.status()
     }
 
     /// Why it is in its state, where that needs saying.
     pub fn note(&self) -> Option<String> {
-        if let Some(call) = &self.call {
-            return call::note(call);
-        }
         match &self.state {
             State::Pending(Waiting::AfterRejection(answer)) => Some(format!(
                 "{} rejected it before{}",
@@ -244,23 +183,12 @@ impl Request {
         self.standing_answer()?.at
     }
 
-    /// When it was answered or, for a call that never was, when it ended.
-    pub fn closed_at(&self) -> Option<Time> {
-        self.answered_at()
-            .or_else(|| self.call.as_ref()?.thread.over_since(Time(i64::MAX)))
-    }
-
     pub fn comment(&self) -> Option<&str> {
         self.answer.as_ref()?.comment.as_deref()
     }
 
-    /// What to do about it now, if anything can be done from here.
-    pub fn remedy(&self) -> Option<Remedy> {
-        if self.is_open() {
-            return self.obstacle.is_none().then(|| Remedy::Approve {
-                reference: self.reference(),
-            });
-        }
+    /// The restore that it has approved, if that has yet to be run.
+    pub fn restore_to_run(&self) -> Option<Remedy> {
         let run = self.run_id.as_ref()?;
         let stage = self.kind.restored_stage(run)?;
         self.state.is_approved().then(|| Remedy::Restore {

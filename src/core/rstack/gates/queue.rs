@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
-use super::{Request, derive};
+use super::{RunGate, derive};
 use crate::core::base::error::Result;
 use crate::core::base::store::{Problems, Reading, RunId};
 use crate::core::rstack::records::queue::{self, Entry};
@@ -39,13 +39,13 @@ impl Queue {
         Ok(Reading { value, problems })
     }
 
-    pub fn requests_of(&self, run: &Run) -> Vec<Request> {
+    pub fn requests_of(&self, run: &Run) -> Vec<RunGate> {
         let queued = self.0.get(&Some(run.id.clone()));
         derive::of_run(run, queued.unwrap_or(&ByArtifact::new()))
     }
 
     /// The requests that belong to none of `runs`, which are sorted.
-    pub fn requests_outside(&self, snapshot: &Snapshot, runs: &[RunId]) -> Vec<Request> {
+    pub fn requests_outside(&self, snapshot: &Snapshot, runs: &[RunId]) -> Vec<RunGate> {
         let mut requests = Vec::new();
         for (run, queued) in &self.0 {
             if run

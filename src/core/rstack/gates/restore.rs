@@ -3,7 +3,7 @@
 
 use serde::Serialize;
 
-use super::Request;
+use super::RunGate;
 use crate::core::base::digest::Digest;
 use crate::core::base::error::{Error, Result};
 use crate::core::base::time::Time;
@@ -27,7 +27,7 @@ pub struct Grant {
 
 impl Grant {
     /// The grant of an approved request, if that is an approval of exactly this checkpoint.
-    pub fn of(run: &Run, request: &Request, checkpoint: &Verified) -> Result<Option<Self>> {
+    pub fn of(run: &Run, request: &RunGate, checkpoint: &Verified) -> Result<Option<Self>> {
         let record = run
             .trusted(&request.artifact())?
             .map(|trusted| trusted.record());
@@ -103,7 +103,7 @@ impl Grant {
     }
 }
 
-pub(super) fn facts(run: &Run, request: &Request) -> Result<Vec<Fact>> {
+pub(super) fn facts(run: &Run, request: &RunGate) -> Result<Vec<Fact>> {
     let artifact = request.artifact();
     let mut facts = run.facts(&artifact)?;
     let record = run.records()?.latest(&artifact);
@@ -130,7 +130,7 @@ pub(super) fn facts(run: &Run, request: &Request) -> Result<Vec<Fact>> {
     Ok(facts)
 }
 
-pub(super) fn obstacle(run: &Run, request: &Request) -> Option<&'static str> {
+pub(super) fn obstacle(run: &Run, request: &RunGate) -> Option<&'static str> {
     if request.kind.restored_stage(&run.id).is_none() {
         return Some("it names no stage of its own run");
     }
@@ -141,7 +141,7 @@ pub(super) fn obstacle(run: &Run, request: &Request) -> Option<&'static str> {
 }
 
 /// What a record that RStack accepts is worth for a restore.
-fn weigh(run: &Run, request: &Request, record: &Record) -> Result<Fact> {
+fn weigh(run: &Run, request: &RunGate, record: &Record) -> Result<Fact> {
     let entries = &request.entries;
     if !entries.last().is_some_and(Entry::is_validly_approved) || queue::distrust(entries).is_some()
     {
@@ -179,7 +179,7 @@ pub(super) fn is_spent(record: &Record, entries: &[Entry]) -> bool {
         .any(|entry| entry.consumed_at().is_some() && entry.consumed_at() >= record.time())
 }
 
-impl Request {
+impl RunGate {
     /// Only a restore needs one.
     pub(super) fn second_person(
         &self,

@@ -1,7 +1,7 @@
 //! Whether one of the named signers stands behind an approval. Whoever can write the project can
 //! rewrite the journal too, so everything is checked against the statement.
 
-use super::{Dossier, Request};
+use super::{RunDossier, RunGate};
 use crate::core::base::error::{Error, Result};
 use crate::core::base::store::json;
 use crate::core::gate::Verdict;
@@ -9,12 +9,11 @@ use crate::core::rstack::run::Snapshot;
 use crate::core::trust::identity;
 use crate::core::trust::signatures::{Signers, Statement};
 
-impl Request {
+impl RunGate {
     /// What ties a statement to one answer: how many records came before it or, in the queue, when
     /// it was asked for.
     pub(super) fn occasion(&self, earlier_records: Option<usize>) -> Option<String> {
         match earlier_records {
-            _ if self.call.is_some() => None,
             Some(count) => Some(format!("record {} of this gate", count + 1)),
             None => Some(format!("the request of {}", self.asked.at?)),
         }
@@ -24,7 +23,7 @@ impl Request {
 /// Why the approval that a gate has is not theirs.
 pub fn signature_fault(
     snapshot: &Snapshot,
-    request: &Request,
+    request: &RunGate,
     signers: &Signers,
 ) -> Result<Option<String>> {
     let signature = request.approval().and_then(|approval| {
@@ -56,7 +55,7 @@ pub fn signature_fault(
         _ if !request.state.is_approved() => true,
         Some((run, index)) => {
             let records = run.records()?;
-            let dossier = Dossier::of(snapshot, request.clone());
+            let dossier = RunDossier::of(snapshot, request.clone());
             let record = records
                 .all
                 .get(index)

@@ -1,9 +1,8 @@
 //! The answer that a script gets when it asks whether a gate is open.
 
-use super::Request;
+use super::RunGate;
 use crate::core::base::error::{AccessError, GateError, Result};
-use crate::core::base::store::json;
-use crate::core::gate::{Proof, State};
+use crate::core::gate::Proof;
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::signing_key;
 use crate::core::trust::journal::Doubt;
@@ -21,7 +20,7 @@ pub struct Demands<'a> {
 }
 
 /// Succeed only if the request's gate would open now.
-pub fn verdict(snapshot: &Snapshot, request: &Request, demands: Demands) -> Result<()> {
+pub fn verdict(snapshot: &Snapshot, request: &RunGate, demands: Demands) -> Result<()> {
     let artifact = request.artifact();
     let run = snapshot.existing_run(request.run_id.as_ref());
     let mut record = None;
@@ -35,7 +34,13 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, demands: Demands) -> Resu
             return Err(error);
         }
     }
-    require_approved(request)?;
+    request.state.require_approved(
+        artifact.clone(),
+        request.reference(),
+        request.answered_by(),
+        request.note().as_deref(),
+        request.comment(),
+    )?;
     // Without the key a signature cannot be checked, but a record that has none is known to fail
     // under it.
     if !demands.signing_changed
@@ -45,10 +50,7 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, demands: Demands) -> Resu
         return Err(AccessError::Unsigned { artifact, mismatch }.into());
     }
     let mut why = None;
-    // A call's signatures were weighed as they were counted.
-    if request.call.is_none()
-        && let Some(signers) = demands.signers
-    {
+    if let Some(signers) = demands.signers {
         why = super::signature_fault(snapshot, request, signers)?;
     }
     if demands.strict || demands.signers.is_some() {
@@ -67,28 +69,8 @@ pub fn verdict(snapshot: &Snapshot, request: &Request, demands: Demands) -> Resu
     Ok(())
 }
 
-fn require_approved(request: &Request) -> Result<()> {
-    let artifact = request.artifact();
-    let why = |why: Option<&str>| why.map(|why| format!(": {why}")).unwrap_or_default();
-    let refusal = match request.state {
-        State::Approved(_) => return Ok(()),
-        State::Rejected(_) | State::Expired | State::Withdrawn => {
-            let by = request.answered_by().map(|name| format!(" by {name}"));
-            let how =
-                by.unwrap_or_default() + &why(request.note().as_deref().or(request.comment()));
-            GateError::Rejected { artifact, how }
-        }
-        _ => GateError::NotApproved {
-            artifact,
-            state: json::word(&request.status()) + &why(request.note().as_deref()),
-            reference: request.reference(),
-        },
-    };
-    Err(refusal.into())
-}
-
 /// What a strict caller would refuse an open gate for, where anyone else should still be told.
-pub fn caution(snapshot: &Snapshot, request: &Request) -> Option<String> {
+pub fn caution(snapshot: &Snapshot, request: &RunGate) -> Option<String> {
     if request.evidence_changed {
         return weakness(request);
     }
@@ -100,10 +82,8 @@ pub fn caution(snapshot: &Snapshot, request: &Request) -> Option<String> {
     request.unproven()
 }
 
-fn doubt(snapshot: &Snapshot, request: &Request) -> Option<Doubt> {
+fn doubt(snapshot: &Snapshot, request: &RunGate) -> Option<Doubt> {
     let doubt = match snapshot.existing_run(request.run_id.as_ref()) {
-        // A call's answers were weighed against that as they were counted.
-        None if request.call.is_some() => Ok(None),
         Some(run) => run.known().map(|known| known.doubt),
         None => snapshot.known_of_queue().map(|known| known.doubt),
     };
@@ -111,7 +91,7 @@ fn doubt(snapshot: &Snapshot, request: &Request) -> Option<Doubt> {
 }
 
 /// Why a strict caller should not go by this approval.
-fn weakness(request: &Request) -> Option<String> {
+fn weakness(request: &RunGate) -> Option<String> {
     let backing = request.approval().map(|approval| &approval.backing);
     let name = request.answered_by().unwrap_or("anyone");
     match backing {

@@ -1,19 +1,19 @@
 //! Looking at one request again and again, and noticing what happened between two looks.
 
-use super::{Request, reload};
+use super::{RunGate, reload};
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::time::Time;
 use crate::core::gate::State;
 use crate::core::rstack::run::Snapshot;
 
 pub struct Wait<'r> {
-    first: &'r Request,
+    first: &'r RunGate,
     had_run: bool,
     last_use: Option<Time>,
 }
 
 impl<'r> Wait<'r> {
-    pub fn start(snapshot: &Snapshot, first: &'r Request) -> Self {
+    pub fn start(snapshot: &Snapshot, first: &'r RunGate) -> Self {
         Self {
             first,
             had_run: snapshot.existing_run(first.run_id.as_ref()).is_some(),
@@ -22,7 +22,7 @@ impl<'r> Wait<'r> {
     }
 
     /// The request as it is now. It is an error if nobody can answer it any more.
-    pub fn look(&self, snapshot: &Snapshot) -> Result<Request> {
+    pub fn look(&self, snapshot: &Snapshot) -> Result<RunGate> {
         let run = self.first.run_id.as_ref();
         let artifact = self.first.artifact();
         let request = reload(snapshot, run, &artifact)?;
@@ -37,13 +37,12 @@ impl<'r> Wait<'r> {
 
     /// Whether an approval came and was used up since the start, even if it is being asked for
     /// again.
-    pub fn has_missed(&self, snapshot: &Snapshot, request: &Request) -> bool {
-        (request.call.is_some() && request.state == State::Used)
-            || last_use(snapshot, request) > self.last_use
+    pub fn has_missed(&self, snapshot: &Snapshot, request: &RunGate) -> bool {
+        last_use(snapshot, request) > self.last_use
     }
 }
 
-fn last_use(snapshot: &Snapshot, request: &Request) -> Option<Time> {
+fn last_use(snapshot: &Snapshot, request: &RunGate) -> Option<Time> {
     let in_records = || {
         let run = snapshot.existing_run(request.run_id.as_ref())?;
         let artifact = request.artifact();

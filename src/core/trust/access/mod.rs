@@ -4,7 +4,7 @@ use secrecy::SecretString;
 
 use crate::core::base::digest::Digest;
 use crate::core::base::error::{AccessError, Error, Result, SignatureError};
-use crate::core::base::store::{Project, ProjectPath};
+use crate::core::base::store::{Place, Project, ProjectPath};
 use crate::core::gate::same_name;
 use crate::core::trust::operators::{self, Operators};
 use crate::core::trust::signatures::{Key, Verified};
@@ -24,13 +24,15 @@ pub struct Caller {
     pub signing_changed: bool,
 }
 
-/// A caller who passed the checks. Only [`authenticate`] makes one.
+/// A caller who passed the checks. Only this module makes one.
 #[derive(Clone, Debug)]
 pub struct Actor {
     name: String,
     token_verified: bool,
     /// The key that must sign each of their acts.
     key: Option<Key>,
+    /// They are no operator here, and have only that key's word.
+    is_outsider: bool,
 }
 
 /// What a change asks of its caller.
@@ -47,6 +49,16 @@ pub enum Need {
 }
 
 impl Caller {
+    /// Their key, if it is no operator's in this place.
+    pub fn outside_key(&self, place: &Place) -> Option<&Key> {
+        let operators = place
+            .project()
+            .and_then(|project| Operators::read(project).ok())
+            .unwrap_or_default();
+        self.key
+            .as_ref()
+            .filter(|key| operators.holder_of_key(key).is_none())
+    }
     /// Tells one caller's token from another's, without holding it.
     pub fn credential(&self) -> Option<String> {
         // A public key is no secret, so a signer's act is never taken for a later caller's.
@@ -84,6 +96,7 @@ pub fn authenticate(
         name: caller.name.clone(),
         token_verified: false,
         key: None,
+        is_outsider: false,
     };
     let operators = match Operators::read(project) {
         Err(_) if need == Need::Nothing => return Ok(unverified),
@@ -97,7 +110,7 @@ pub fn authenticate(
         Some(operator) => Actor {
             name: operator.name.clone(),
             token_verified: true,
-            key: None,
+            ..unverified
         },
         None if need == Need::Nothing => unverified,
         None if let Some(operator) = caller
@@ -109,6 +122,7 @@ pub fn authenticate(
                 name: operator.name.clone(),
                 token_verified: true,
                 key: caller.key.clone(),
+                is_outsider: false,
             }
         }
         None if !operators.is_empty() => return Err(no_token(caller)),
@@ -147,6 +161,19 @@ fn no_token(caller: &Caller) -> Error {
 }
 
 impl Actor {
+    /// Someone who may only leave signed statements, which a caller then weighs for itself.
+    pub(super) fn outsider(name: &str, key: &Key) -> Self {
+        Self {
+            name: name.to_owned(),
+            token_verified: false,
+            key: Some(key.clone()),
+            is_outsider: true,
+        }
+    }
+
+    pub fn is_outsider(&self) -> bool {
+        self.is_outsider
+    }
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -16,13 +16,14 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::core::base::error::{Code, Error, Result};
+use crate::core::base::error::{Code, Error, Result, SignatureError};
 use crate::core::base::js;
-use crate::core::base::store::{Project, ProjectPath, Reading, RunId, json};
+use crate::core::base::store::{Place, Project, ProjectPath, Reading, RunId, json};
+use crate::core::base::time::Time;
 use crate::core::trust::access::{self, Actor, Caller, Need};
 use crate::core::trust::identity;
 use crate::core::trust::journal::{self, Action, Outcome, Stamp};
-use crate::core::trust::signatures::{Claim, Statement, Verified};
+use crate::core::trust::signatures::{Claim, Key, Statement, Verified};
 
 pub use commit::Commit;
 pub use decider::Decider;
@@ -31,13 +32,14 @@ pub use recovery::{Finished, recover};
 pub use wings::{Packed, Wings};
 pub use write::Write;
 
-pub trait Change {
+/// `At` is a project, or a [`Place`] for a change that can also be made on a remote.
+pub trait Change<At = Project> {
     type Plan: Plan;
     type Done;
 
     /// `finished` has the interrupted acts that were finished a moment ago. One may be this very
     /// change.
-    fn prepare(&self, project: &Project, finished: &[Finished]) -> Result<Self::Plan>;
+    fn prepare(&self, at: &At, finished: &[Finished]) -> Result<Self::Plan>;
 
     /// What the logs say was attempted, if it is refused. There is no plan when preparing failed.
     fn subject(&self, plan: Option<&Self::Plan>) -> Subject;
@@ -74,6 +76,21 @@ pub trait Change {
 
     fn apply(&self, project: &Project, plan: Self::Plan, commit: &mut Commit)
     -> Result<Self::Done>;
+
+    /// Whether only a signature will count. Its key then need not be an operator's.
+    fn takes_only_signatures(&self, _: &Self::Plan) -> bool {
+        false
+    }
+
+    /// What someone who is no operator signs, if they may make this change.
+    fn outsiders_statements(&self, _: &Self::Plan, key: &Key, _: Time) -> Result<Vec<Statement>> {
+        Err(SignatureError::NotEnrolled(key.fingerprint()).into())
+    }
+
+    /// [`Self::apply`] for those statements, in their order. Nothing is journalled.
+    fn post(&self, _: &At, plan: Self::Plan, _: &[Verified]) -> Result<Self::Done> {
+        Ok(self.preview(plan))
+    }
 
     /// Note a refusal in the log that RStack keeps for this kind of change.
     fn log_refusal(&self, _: &Project, _: &Refusal) -> Result<()> {
@@ -116,60 +133,114 @@ pub struct Refusal<'a> {
     pub stamp: Stamp,
 }
 
-pub fn authorise<C: Change>(
-    project: &Project,
+pub fn authorise<At, C: Change<At>>(
+    place: &Place,
     wings: &dyn Wings,
     change: &C,
     plan: &C::Plan,
     caller: &Caller,
 ) -> Result<Actor> {
+    let takes_only_signatures = change.takes_only_signatures(plan);
+    if takes_only_signatures && let Some(key) = caller.outside_key(place) {
+        let statements = change.outsiders_statements(plan, key, place.now())?;
+        return Ok(Actor::outsider(
+            statements.first().map_or("", |first| &first.name),
+            key,
+        ));
+    }
+    let project = match place {
+        Place::Project(project) if !takes_only_signatures || caller.key.is_some() => project,
+        _ => return Err(SignatureError::NoKey.into()),
+    };
     let actor = access::authenticate(project, caller, change.need(plan), wings.managers(project))?;
     change.permit(project, plan, caller, &actor)?;
     Ok(actor)
 }
 
-pub fn commit<C: Change>(
-    project: &Project,
+/// What this actor must sign. It is nothing, unless they have a key.
+pub fn statements<At, C: Change<At>>(
+    place: &Place,
+    change: &C,
+    plan: &C::Plan,
+    actor: &Actor,
+) -> Result<Vec<Statement>> {
+    match (actor.key(), place) {
+        (None, _) => Ok(Vec::new()),
+        (Some(_), Place::Project(project)) if !actor.is_outsider() => {
+            let address = identity::place(project)?;
+            let state = |claim| Statement::new(&address, claim, actor.name(), project.now());
+            Ok(change.claims(plan).into_iter().map(state).collect())
+        }
+        (Some(key), _) => change.outsiders_statements(plan, key, place.now()),
+    }
+}
+
+pub fn commit<At: Clone + Into<Place>, C: Change<At>>(
+    at: &At,
     wings: &dyn Wings,
     change: &C,
     confirmed: &C::Plan,
     caller: &Caller,
     finished: &[Finished],
 ) -> Result<Reading<C::Done>> {
-    let files = change.files(project, confirmed);
-    check_can_write(project, wings, &files)?;
-    let mut commit = match journal::check_writable(project) {
-        // Asking grants nothing, so it is open to users whom the operators keep out of their
-        // folder.
-        Err(_) if change.need(confirmed) == Need::Nothing => {
-            Commit::unjournalled(project, wings, caller)?
+    let place = at.clone().into();
+    let mut finished = finished.to_vec();
+    let is_outsider =
+        change.takes_only_signatures(confirmed) && caller.outside_key(&place).is_some();
+    let mut commit = None;
+    if let Place::Project(project) = &place
+        && !is_outsider
+    {
+        let files = change.files(project, confirmed);
+        check_can_write(project, wings, &files)?;
+        let commit = commit.insert(match journal::check_writable(project) {
+            // Asking grants nothing, so it is open to users who are kept out of the operators' folder.
+            Err(_) if change.need(confirmed) == Need::Nothing => {
+                Commit::unjournalled(project, wings, caller)?
+            }
+            writable => writable.and_then(|()| Commit::open(project, wings, caller))?,
+        });
+        // Another process may have died while the person was thinking.
+        finished.extend(commit.finish_interrupted(caller)?);
+        // Wait now for any lock that is held for long, while giving up still changes nothing.
+        for file in files.iter().filter(|file| file.is_locked()) {
+            file.lock()?;
         }
-        writable => writable.and_then(|()| Commit::open(project, wings, caller))?,
-    };
-    // Another process may have died while the person was thinking.
-    let finished = [finished, &commit.finish_interrupted(caller)?].concat();
-    // Wait now for any lock that is held for long, while giving up still changes nothing.
-    for file in files.iter().filter(|file| file.is_locked()) {
-        file.lock()?;
     }
 
-    let plan = change.prepare(project, &finished)?;
+    let plan = change.prepare(at, &finished)?;
+    let Subject { run, target, .. } = change.subject(Some(confirmed));
+
+    let has_changed = || {
+        Error::changed(
+            target
+                .as_ref()
+                .or(run.as_ref())
+                .map_or("the project", String::as_str),
+        )
+    };
     if !plan.is_already_so() && !plan.matches(confirmed) {
-        let Subject { run, target, .. } = change.subject(Some(confirmed));
-        return Err(Error::changed(
-            target.or(run).as_deref().unwrap_or("the project"),
-        ));
+        return Err(has_changed());
     }
     // Again, since an operator or a manager may have been removed while the prompt was open.
-    commit.actor = authorise(project, wings, change, &plan, caller)?;
-    if commit.actor.key().is_some() && !plan.is_already_so() {
-        let signed = signatures_of(project, change.claims(&plan), &commit.actor, caller)?;
-        commit.signed.extend(signed);
+    let actor = authorise(&place, wings, change, &plan, caller)?;
+    if actor.is_outsider() != is_outsider {
+        return Err(has_changed());
     }
+    let mut signed = Vec::new();
+    if !plan.is_already_so() {
+        signed = signatures_of(statements(&place, change, &plan, &actor)?, &actor, caller)?;
+    }
+
+    let Some(mut commit) = commit else {
+        return change.post(at, plan, &signed).map(Reading::clean);
+    };
+    commit.actor = actor;
+    commit.signed = signed;
     let done = if plan.is_already_so() {
         Ok(change.preview(plan))
     } else {
-        change.apply(project, plan, &mut commit)
+        change.apply(commit.project, plan, &mut commit)
     };
     commit.close(done)
 }
@@ -188,19 +259,19 @@ fn check_can_write(project: &Project, wings: &dyn Wings, files: &[ProjectPath]) 
     folder.check_space(wings.room_needed(project))
 }
 
-/// Of what the caller signed, the signature of each of these claims.
-fn signatures_of(
-    project: &Project,
-    claims: Vec<Claim>,
-    actor: &Actor,
-    caller: &Caller,
-) -> Result<Vec<Verified>> {
-    let place = identity::place(project)?;
+/// Of what the caller signed, the signature of each of these statements.
+fn signatures_of(wanted: Vec<Statement>, actor: &Actor, caller: &Caller) -> Result<Vec<Verified>> {
     let mut signatures = Vec::new();
-    for claim in claims {
+    for wanted in wanted {
         let is_it = |own: &&Verified| {
-            let wanted = Statement::new(&place, claim.clone(), actor.name(), own.statement().time);
-            actor.key().is_some_and(|key| own.key() == key) && *own.statement() == wanted
+            let Statement {
+                place, claim, name, ..
+            } = own.statement();
+            // An outsider's name is only their own word, and whoever counts goes by the key.
+            actor.key() == Some(own.key())
+                && *place == wanted.place
+                && *claim == wanted.claim
+                && (actor.is_outsider() || *name == wanted.name)
         };
         let found = caller.signed.iter().find(is_it);
         signatures.push(
@@ -213,7 +284,7 @@ fn signatures_of(
 }
 
 /// Put a refused attempt on the record.
-pub fn refuse<C: Change>(
+pub fn refuse<At, C: Change<At>>(
     project: &Project,
     wings: &dyn Wings,
     change: &C,

@@ -2,7 +2,7 @@
 
 use super::{Change, Commit, Intent, Plan, Subject, Unfinished, Wings, Write};
 use crate::core::base::error::Result;
-use crate::core::base::store::{Project, Reading, TEMPORARY, TaskId};
+use crate::core::base::store::{Place, Reading, TEMPORARY, TaskId};
 use crate::core::trust::access::Caller;
 use crate::core::trust::journal::{self, Act, Outcome};
 
@@ -21,12 +21,15 @@ pub struct Finished {
 }
 
 /// Finish what can be finished. Where nothing was interrupted, no lock is taken.
-pub fn recover(
-    project: &Project,
+pub fn recover<At: Clone + Into<Place>>(
+    at: &At,
     wings: &dyn Wings,
-    change: &impl Change,
+    change: &impl Change<At>,
     caller: &Caller,
 ) -> Result<Reading<Vec<Finished>>> {
+    let Place::Project(project) = &at.clone().into() else {
+        return Ok(Reading::default());
+    };
     for folder in [project.state(""), project.ctl("")] {
         folder.clear_dead_locks();
     }
@@ -39,7 +42,7 @@ pub fn recover(
         return Ok(Reading::default());
     }
     // A replay promises to do nothing, so it finishes no act but its own.
-    if let Ok(plan) = change.prepare(project, &[])
+    if let Ok(plan) = change.prepare(at, &[])
         && let Some(key) = plan.replayed_key()
         && !Intent::all(project)
             .value

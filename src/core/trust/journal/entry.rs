@@ -12,6 +12,7 @@ use crate::core::base::digest::{Digest, Fingerprint, SigningKey};
 use crate::core::base::js;
 use crate::core::base::store::{FormatVersion, Line, Stage, TaskId, json};
 use crate::core::base::time::Time;
+use crate::core::gate::Verdict;
 use crate::core::trust::signatures::{Signed, Statement, Verified};
 
 /// One line. The hash covers the exact bytes of `entry`, and the MAC covers the hash.
@@ -326,4 +327,13 @@ pub struct Stamp {
     pub act_id: String,
     /// The journal's head when the act began: evidence that there was a journal.
     pub journal_head: String,
+}
+
+impl From<Verdict> for Action {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Approve => Self::Approve,
+            Verdict::Reject => Self::Reject,
+        }
+    }
 }

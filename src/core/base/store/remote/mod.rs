@@ -62,8 +62,7 @@ impl Remote {
         })
     }
 
-    /// An empty folder, to stand for a project.
-    pub fn folder(&self) -> &Path {
+    pub fn scratch_folder(&self) -> &Path {
         self.git.folder()
     }
 

@@ -1,15 +1,15 @@
 //! Whether one request can take an answer, and what writing it would come to.
 
-use super::{Answered, Answering};
+use super::RunAnswering;
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{GateError, Result};
 use crate::core::base::store::{ArtifactName, json};
 use crate::core::base::time::{MINUTE, Time};
-use crate::core::gate::{Proof, State, Verdict};
+use crate::core::gate::{Proof, State, Status, Verdict};
 use crate::core::rstack::checkpoints::Slot;
-use crate::core::rstack::gates::dossier::Dossier;
+use crate::core::rstack::gates::dossier::RunDossier;
 use crate::core::rstack::gates::find::reload;
-use crate::core::rstack::gates::{Given, Request, Status, effect};
+use crate::core::rstack::gates::{Given, RunGate, effect};
 use crate::core::rstack::records::approvals::{HistoryMark, Record};
 use crate::core::rstack::records::queue::{self, Entry, EntryStatus};
 use crate::core::rstack::run::{Run, Snapshot};
@@ -19,11 +19,11 @@ use crate::core::trust::journal::Told;
 /// How far ahead of this clock an earlier record may be, for an approval to be dated after it.
 const CLOCK_SKEW: i64 = 8 * MINUTE;
 
-pub(super) struct Case {
-    pub dossier: Dossier,
-    pub work: AnswerWrite,
+pub struct RunCase {
+    pub dossier: RunDossier,
+    pub(super) work: AnswerWrite,
     /// The artifact's records, as they were before anything else was read.
-    pub history: HistoryMark,
+    pub(super) history: HistoryMark,
     /// The name on the approval that this one would repeat.
     pub countersigns: Option<String>,
     /// Absent also when the task has these words already.
@@ -41,13 +41,17 @@ pub(super) enum AnswerWrite {
     /// The journal alone, standing behind an approval that has been used. A new record would grant
     /// another use.
     Witness(Fingerprint),
-    /// One person's answer to a call.
-    Call,
+
     Nothing,
 }
 
-impl Case {
-    pub fn of(answering: &Answering, snapshot: &Snapshot, found: &Request) -> Result<Self> {
+impl RunCase {
+    pub fn of(
+        answering: &RunAnswering,
+        snapshot: &Snapshot,
+        found: &RunGate,
+        check_pins: impl FnOnce(&RunDossier) -> Result<()>,
+    ) -> Result<Self> {
         let artifact = found.artifact();
         let run = snapshot.existing_run(found.run_id.as_ref());
         // The mark comes first, so that a record which lands at any later moment is noticed.
@@ -55,11 +59,11 @@ impl Case {
             .as_ref()
             .and_then(|run| run.records().ok())
             .map(|records| records.history_mark(&artifact));
-        let dossier = Dossier::of(
+        let dossier = RunDossier::of(
             snapshot,
             reload(snapshot, found.run_id.as_ref(), &artifact)?,
         );
-        answering.check_pins(&dossier)?;
+        check_pins(&dossier)?;
         let run = ArtifactName::parse(&artifact).and(run);
         let telling = answering.telling(run.as_ref(), &dossier.request)?;
         let work = answering.work(snapshot, run.as_ref(), &dossier, telling.is_some())?;
@@ -76,11 +80,6 @@ impl Case {
     }
 
     pub fn matches(&self, seen: &Self) -> bool {
-        // A request never changes, and other people's answers are no reason to ask again.
-        if self.work == AnswerWrite::Call {
-            return seen.work == AnswerWrite::Call
-                && self.dossier.digest() == seen.dossier.digest();
-        }
         let is_as_seen = self.work == seen.work
             && self.telling == seen.telling
             && self.countersigns == seen.countersigns
@@ -89,48 +88,14 @@ impl Case {
             && (self.work == AnswerWrite::Nothing || is_as_seen)
     }
 
-    pub fn answered(&self, request: Request) -> Answered {
-        Answered {
-            request,
-            sha256: self.dossier.digest(),
-            already: self.work == AnswerWrite::Nothing,
-            told: self.telling.as_ref().map(|told| told.task_id.clone()),
-        }
+    /// Whether answering would write anything.
+    pub fn is_needed(&self) -> bool {
+        self.work != AnswerWrite::Nothing
     }
 }
 
-impl Answering {
-    fn check_pins(&self, dossier: &Dossier) -> Result<()> {
-        let request = &dossier.request;
-        if let Some(expected) = self.sha256
-            && dossier.digest() != Some(expected)
-        {
-            let actual = dossier.digest().map_or("none".to_owned(), String::from);
-            return Err(GateError::OtherDigest {
-                artifact: request.artifact(),
-                actual,
-                expected: expected.to_string(),
-                reference: request.reference(),
-            }
-            .into());
-        }
-        let actual = dossier.evidence.pinned.sha256();
-        if let Some(expected) = self.evidence_sha256
-            && actual != expected
-        {
-            let artifact = format!("the evidence for {}", request.artifact());
-            return Err(GateError::OtherDigest {
-                artifact,
-                actual: actual.to_string(),
-                expected: expected.to_string(),
-                reference: request.reference(),
-            }
-            .into());
-        }
-        Ok(())
-    }
-
-    fn telling(&self, run: Option<&Run>, request: &Request) -> Result<Option<Told>> {
+impl RunAnswering {
+    fn telling(&self, run: Option<&Run>, request: &RunGate) -> Result<Option<Told>> {
         let Some(text) = &self.tell else {
             return Ok(None);
         };
@@ -150,16 +115,11 @@ impl Answering {
         &self,
         snapshot: &Snapshot,
         run: Option<&Run>,
-        dossier: &Dossier,
+        dossier: &RunDossier,
         has_words: bool,
     ) -> Result<AnswerWrite> {
         let request = &dossier.request;
-        if let Some(call) = &request.call {
-            if self.verdict == Verdict::Approve && !call.is_over {
-                check_approvable(dossier)?;
-            }
-            return self.call_work(request, call);
-        }
+
         if request.state == State::Used
             && let Some(approval) = self.to_countersign(request)
         {
@@ -203,7 +163,7 @@ impl Answering {
     }
 
     /// The approval that this answer would give proof to.
-    fn to_countersign<'r>(&self, request: &'r Request) -> Option<&'r Given> {
+    fn to_countersign<'r>(&self, request: &'r RunGate) -> Option<&'r Given> {
         if self.verdict != Verdict::Approve || !self.can_countersign {
             return None;
         }
@@ -216,7 +176,7 @@ impl Answering {
         lacks_proof.then_some(approval)
     }
 
-    fn adds_nothing(&self, request: &Request) -> bool {
+    fn adds_nothing(&self, request: &RunGate) -> bool {
         // Running a command again must not buy another use, when its first run was a
         // countersignature or was cut short.
         if self.verdict == Verdict::Approve
@@ -247,7 +207,7 @@ impl Answering {
     }
 
     /// The answer that this one would overrule, in words.
-    fn opposite_answer(&self, request: &Request) -> Option<String> {
+    fn opposite_answer(&self, request: &RunGate) -> Option<String> {
         let say = |status: Status, by: Option<&str>| {
             Some(format!(
                 "{} by {}",
@@ -268,7 +228,7 @@ impl Answering {
     }
 
     /// Fail unless a new record would count, and give the time that it must follow.
-    fn check_record(&self, run: &Run, request: &Request) -> Result<Option<Time>> {
+    fn check_record(&self, run: &Run, request: &RunGate) -> Result<Option<Time>> {
         let artifact = request.artifact();
         run.manifest()?;
         run.records()?.check_appendable(&artifact)?;
@@ -298,7 +258,7 @@ impl Answering {
     }
 }
 
-fn check_approvable(dossier: &Dossier) -> Result<()> {
+fn check_approvable(dossier: &RunDossier) -> Result<()> {
     let request = &dossier.request;
     if let Some(obstacle) = request.obstacle.clone() {
         return Err(GateError::Obstructed {
@@ -318,7 +278,7 @@ fn check_approvable(dossier: &Dossier) -> Result<()> {
     Ok(())
 }
 
-impl Request {
+impl RunGate {
     /// The Hub rejects in the queue first, and adds its record a moment later.
     fn unrecorded_rejection(&self) -> Option<&Entry> {
         let recorded_at = self

@@ -1,15 +1,15 @@
 //! Writing one answer: the record that opens the gate decides it, and the journal entry comes last.
 
-use super::case::{AnswerWrite, Case};
-use super::{Answering, Status};
+use super::RunAnswering;
+use super::case::{AnswerWrite, RunCase};
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{Error, Result};
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
-use crate::core::gate::Verdict;
+use crate::core::gate::{Status, Verdict};
 use crate::core::rstack::deciders::RStackDecider;
-use crate::core::rstack::gates::dossier::Dossier;
-use crate::core::rstack::gates::{Request, restore};
+use crate::core::rstack::gates::dossier::RunDossier;
+use crate::core::rstack::gates::{RunGate, restore};
 use crate::core::rstack::records::ActorEvidence;
 use crate::core::rstack::records::approvals::{NewRecord, ORDERING_SLACK};
 use crate::core::rstack::records::events::Event;
@@ -23,13 +23,13 @@ use crate::core::trust::change::{Commit, Step, Write};
 use crate::core::trust::journal::{self, Act, Outcome, Pins, Stamp};
 
 pub(super) fn answer(
-    answering: &Answering,
+    answering: &RunAnswering,
     snapshot: &Snapshot,
-    case: &Case,
+    case: &RunCase,
     commit: &mut Commit,
 ) -> Result<()> {
     let after = match case.work {
-        AnswerWrite::Nothing | AnswerWrite::Call => return Ok(()),
+        AnswerWrite::Nothing => return Ok(()),
         AnswerWrite::Record { after } => after,
         AnswerWrite::Entry => None,
         AnswerWrite::Witness(record) => return witness(answering, case, record, commit),
@@ -94,7 +94,7 @@ pub(super) fn answer(
 
 /// Of the answer as it will be stored: in its record, or else in the queue.
 fn fingerprint(
-    request: &Request,
+    request: &RunGate,
     record: Option<&NewRecord>,
     resolution: &Resolution,
 ) -> Fingerprint {
@@ -105,7 +105,7 @@ fn fingerprint(
     entry.resolved(resolution).fingerprint()
 }
 
-fn decider(request: &Request, record: Option<&NewRecord>, stamp: &Stamp) -> RStackDecider {
+fn decider(request: &RunGate, record: Option<&NewRecord>, stamp: &Stamp) -> RStackDecider {
     match record {
         Some(record) => RStackDecider::Record {
             run: record.run_id.clone(),
@@ -120,8 +120,8 @@ fn decider(request: &Request, record: Option<&NewRecord>, stamp: &Stamp) -> RSta
 }
 
 fn witness(
-    answering: &Answering,
-    case: &Case,
+    answering: &RunAnswering,
+    case: &RunCase,
     record: Fingerprint,
     commit: &mut Commit,
 ) -> Result<()> {
@@ -131,8 +131,8 @@ fn witness(
 
 /// Any words for the agent, and the journal entry.
 fn last_writes(
-    answering: &Answering,
-    case: &Case,
+    answering: &RunAnswering,
+    case: &RunCase,
     record: Fingerprint,
     evidence: Option<Pins>,
     commit: &Commit,
@@ -164,7 +164,7 @@ fn last_writes(
 }
 
 /// Now, or just after what is being answered if another machine's clock is a little ahead.
-fn time_after(latest: Option<Time>, request: &Request, now: Time) -> Time {
+fn time_after(latest: Option<Time>, request: &RunGate, now: Time) -> Time {
     let asked_at = request
         .asked
         .at
@@ -175,9 +175,9 @@ fn time_after(latest: Option<Time>, request: &Request, now: Time) -> Time {
 }
 
 fn new_record(
-    answering: &Answering,
+    answering: &RunAnswering,
     run: &Run,
-    dossier: &Dossier,
+    dossier: &RunDossier,
     resolution: &Resolution,
     actor: &Actor,
 ) -> Result<NewRecord> {
@@ -255,7 +255,7 @@ fn after_record(record: &NewRecord, stamp: &Stamp, now: Time) -> Vec<Write> {
 /// What must not have changed in the queue. A gate that merely asks again changes none of it.
 fn answers_in(
     entries: &[Entry],
-    request: &Request,
+    request: &RunGate,
 ) -> Vec<(EntryStatus, Option<Time>, Option<Time>)> {
     let is_all_there_is = request.kind.is_read_from_queue();
     let answered = entries

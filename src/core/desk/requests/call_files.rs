@@ -21,7 +21,7 @@ pub struct CallFile {
     pub note: Option<String>,
 }
 
-pub(super) fn of(project: &Project, call: &Call) -> Vec<CallFile> {
+pub(super) fn of(project: Option<&Project>, call: &Call) -> Vec<CallFile> {
     match &call.work {
         Work::Exec { files, .. } => files.iter().map(|file| pinned(project, file)).collect(),
         Work::Tool { tool, input, .. } => agents::edits(tool, input)
@@ -31,7 +31,7 @@ pub(super) fn of(project: &Project, call: &Call) -> Vec<CallFile> {
     }
 }
 
-fn pinned(project: &Project, file: &PinnedFile) -> CallFile {
+fn pinned(project: Option<&Project>, file: &PinnedFile) -> CallFile {
     let (text, note) = match read(project, Path::new(&file.path)) {
         Some(Some(content)) if content.sha256 == file.sha256 => (content.text, content.note),
         Some(_) => (
@@ -51,7 +51,7 @@ fn pinned(project: &Project, file: &PinnedFile) -> CallFile {
     }
 }
 
-fn edited(project: &Project, folder: &str, edit: Edit) -> CallFile {
+fn edited(project: Option<&Project>, folder: &str, edit: Edit) -> CallFile {
     let whole = || match read(project, &Path::new(folder).join(edit.path)) {
         Some(None) => (String::new(), Some("it is a new file")),
         Some(Some(Content {
@@ -84,10 +84,8 @@ fn edited(project: &Project, folder: &str, edit: Edit) -> CallFile {
 
 /// The asker chose the path, so only a file of the project is read. The inner `None` is a missing
 /// one.
-fn read(project: &Project, path: &Path) -> Option<Option<Content>> {
-    if project.remote.is_some() {
-        return None;
-    }
+fn read(project: Option<&Project>, path: &Path) -> Option<Option<Content>> {
+    let project = project?;
     let root = project.root.as_path();
     let inside = path
         .strip_prefix(root)

@@ -1,0 +1,202 @@
+//! Answering a call. Each person has one answer, which is a journal entry or a statement in the
+//! thread.
+
+use crate::core::base::digest::Fingerprint;
+use crate::core::base::error::{CallError, GateError, Result};
+use crate::core::base::store::json;
+use crate::core::base::time::Time;
+use crate::core::calls::{CallWrite, Calls, Judged, Note};
+use crate::core::gate::{State, Status, Verdict, same_name};
+use crate::core::trust::change::{Commit, Subject, Write};
+use crate::core::trust::journal::{self, Act, Outcome};
+use crate::core::trust::signatures::{Claim, Key, Statement, Verified};
+
+pub struct CallAnswering {
+    pub verdict: Verdict,
+    pub comment: Option<String>,
+    pub amend: bool,
+}
+
+/// A call as it stands after an answer.
+pub struct Posted {
+    pub call: Judged,
+    /// The same answer was there before, and nothing was written.
+    pub already: bool,
+}
+
+impl CallAnswering {
+    /// Whether the call lacks this answer. It is an error if it can take none.
+    pub fn is_needed(&self, call: &Judged) -> Result<bool> {
+        let artifact = call.thread.id.artifact();
+        if self.verdict == Verdict::Approve
+            && !call.is_over
+            && let Some(obstacle) = call.obstacle.clone()
+        {
+            let reference = call.thread.id.to_string();
+            return Err(GateError::Obstructed {
+                artifact,
+                obstacle,
+                reference,
+            }
+            .into());
+        }
+        let said = call
+            .deciding_answer()
+            .and_then(|answer| answer.comment.as_ref());
+        let says_nothing_new = self.comment.is_none() || self.comment.as_ref() == said;
+        let how = match (&call.state, self.verdict) {
+            (State::Approved(_), Verdict::Approve) | (State::Rejected(_), Verdict::Reject)
+                if says_nothing_new =>
+            {
+                return Ok(false);
+            }
+            _ if !call.is_over => return Ok(true),
+            (State::Used, _) => "has run",
+            (State::Withdrawn, _) => "was withdrawn",
+            (State::Rejected(_), _) => "was rejected",
+            _ => "has expired",
+        };
+        Err(CallError::Over { artifact, how }.into())
+    }
+
+    /// Fail unless this person may give this answer now.
+    pub fn permit(&self, call: &Judged, name: &str) -> Result<()> {
+        let artifact = call.thread.id.artifact();
+        if let State::Rejected(rejection) = &call.state
+            && self.verdict == Verdict::Approve
+            && !same_name(&rejection.by, name)
+        {
+            return Err(CallError::AnothersRejection {
+                artifact,
+                by: rejection.by.clone(),
+            }
+            .into());
+        }
+        match call.answer_of(name) {
+            Some(own) if own.verdict != self.verdict && !self.amend => {
+                let answer = format!("{} by {}", json::word(&Status::from(own.verdict)), own.by);
+                Err(GateError::AlreadyAnswered {
+                    what: artifact,
+                    answer,
+                }
+                .into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn subject(&self, call: &Judged) -> Subject {
+        Subject {
+            target: Some(call.thread.id.artifact()),
+            ..Subject::of_project(self.verdict.into())
+        }
+    }
+
+    pub fn claim(&self, call: &Judged) -> Claim {
+        Claim {
+            sha256: Some(call.thread.sha256),
+            comment: self.comment.clone(),
+            ..self.subject(call).claim()
+        }
+    }
+
+    /// As an operator, in the journal.
+    pub fn give(&self, call: &Judged, commit: &mut Commit) -> Result<Posted> {
+        let name = call.name_for(commit.actor.name(), commit.actor.key());
+        if self.is_given(call, &name, commit.actor.key()) {
+            return Ok(Posted {
+                call: call.clone(),
+                already: true,
+            });
+        }
+        let thread = &call.thread;
+        let stamp = commit.begin(self.subject(call))?;
+        let answer = journal::Answered {
+            record: Fingerprint::of(thread.sha256.to_string()),
+            sha256: Some(thread.sha256),
+            evidence: None,
+            countersigns: None,
+            is_anothers: false,
+        };
+        let entry = Act {
+            answer: Some(answer),
+            call: Some(thread.seal()),
+            ..commit.act(Outcome::Done, self.comment.clone())
+        };
+        let in_force = CallWrite::CallAnswer {
+            id: thread.id.clone(),
+            act_id: stamp.act_id,
+            signed: entry.signed.clone(),
+        };
+        let effect = format!("{} was answered", thread.id.artifact());
+        commit.end(Some(&effect), vec![Write::entry(entry), in_force.into()])?;
+        self.outcome(&Calls::of(commit.project), call, &name)
+    }
+
+    /// What someone who is no operator signs with this key.
+    pub fn statement(&self, call: &Judged, key: &Key, now: Time) -> Statement {
+        let name = call.name_for("", Some(key));
+        // After their last answer, even if that was given by a clock which is ahead of this one.
+        let time = call
+            .answer_of(&name)
+            .map_or(now, |own| now.max(own.at.plus(1)));
+        Statement::new(
+            &call.thread.request.call.place,
+            self.claim(call),
+            &name,
+            time,
+        )
+    }
+
+    /// Add that statement to the call's thread.
+    pub fn post(&self, calls: &Calls, call: &Judged, signed: &Verified) -> Result<Posted> {
+        let name = &signed.statement().name;
+        if self.is_given(call, name, Some(signed.key())) {
+            return Ok(Posted {
+                call: call.clone(),
+                already: true,
+            });
+        }
+        let note = Note::Answered {
+            signed: Some(signed.signed().clone()),
+        };
+        calls.store().update(&call.thread.id, &|thread| {
+            (thread.closing().is_none() && !thread.notes.contains(&note)).then(|| note.clone())
+        })?;
+        self.outcome(calls, call, name)
+    }
+
+    /// Only this very key's answer will do, since the names come from the store.
+    fn is_given(&self, call: &Judged, name: &str, key: Option<&Key>) -> bool {
+        call.answer_of(name).is_some_and(|own| {
+            own.key == key.map(Key::fingerprint)
+                && own.verdict == self.verdict
+                && (self.comment.is_none() || own.comment == self.comment)
+        })
+    }
+
+    /// Success is what the gate makes of the answer, not that it was written.
+    fn outcome(&self, calls: &Calls, before: &Judged, name: &str) -> Result<Posted> {
+        let call = calls.reload(before)?;
+        let own = call
+            .answers
+            .iter()
+            .rfind(|answer| same_name(&answer.by, name));
+        if let Some(fault) = own.and_then(|own| own.fault.clone()) {
+            return Err(CallError::DoesNotCount(fault).into());
+        }
+        match (self.verdict, &call.state) {
+            (Verdict::Approve, State::Pending(_) | State::Approved(_) | State::Used)
+            | (Verdict::Reject, State::Rejected(_) | State::Withdrawn | State::Expired) => {
+                Ok(Posted {
+                    already: own.is_none(),
+                    call,
+                })
+            }
+            (_, state) => {
+                let id = &call.thread.id;
+                Err(state.overtook(id.artifact(), id.to_string(), call.note()))
+            }
+        }
+    }
+}

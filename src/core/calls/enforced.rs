@@ -1,0 +1,74 @@
+//! A call as its caller counts it. The store is the asker's to write, so only this may be acted on.
+
+use crate::core::base::error::{Result, SignatureError};
+use crate::core::calls::{CallRule, Calls, Judged, Note, Store, Thread};
+use crate::core::trust::signatures::Signers;
+
+/// Whose answers count, by the caller's own word.
+#[derive(Clone, Copy)]
+pub enum Trust<'a> {
+    Operators,
+    Signers(&'a Signers),
+}
+
+/// Only [`Enforced::count`] makes one.
+pub struct Enforced(Judged);
+
+/// Proof that a call has the approvals that its caller demands. Spending takes one.
+pub struct Permit<'e>(&'e Thread);
+
+impl Enforced {
+    /// A caller first makes sure that the request's rule is its own.
+    pub fn count(calls: &Calls, thread: Thread, trust: Trust) -> Result<Self> {
+        trust.check(&thread.request.call.rule)?;
+        let signers = match trust {
+            Trust::Operators => None,
+            Trust::Signers(signers) => Some(signers.clone()),
+        };
+        Judged::by(calls, thread, signers).map(Self)
+    }
+
+    /// For a script that asks about a listed call, and may name its own signers.
+    pub fn recount(calls: &Calls, shown: &Judged, signers: Option<&Signers>) -> Result<Self> {
+        if signers.is_none() && shown.signers.is_some() {
+            return Err(SignatureError::NoSigners.into());
+        }
+        let Self(call) = Self::count(calls, shown.thread.clone(), Trust::in_signers(signers))?;
+        Ok(Self(if calls.is_foreign(&call.thread)? {
+            call.made_elsewhere()
+        } else {
+            call
+        }))
+    }
+
+    pub fn judged(&self) -> &Judged {
+        &self.0
+    }
+
+    pub fn permit(&self) -> Option<Permit<'_>> {
+        self.0.state.is_approved().then_some(Permit(&self.0.thread))
+    }
+}
+
+impl Permit<'_> {
+    /// Whether this caller, and no other, has now used the approval.
+    pub(super) fn spend(self, store: &dyn Store, used: &Note) -> Result<bool> {
+        store.add(self.0, used)
+    }
+}
+
+impl<'a> Trust<'a> {
+    pub fn in_signers(signers: Option<&'a Signers>) -> Self {
+        signers.map_or(Self::Operators, Self::Signers)
+    }
+
+    /// Fail if this rule cannot be counted among these people.
+    pub fn check(self, rule: &CallRule) -> Result<()> {
+        match self {
+            Self::Signers(signers) if rule.approvals.get() > 1 || !rule.not_by.is_empty() => {
+                signers.require_names()
+            }
+            _ => Ok(()),
+        }
+    }
+}

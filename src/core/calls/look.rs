@@ -1,0 +1,119 @@
+//! One look at the calls of a project or a remote.
+
+use super::local::Local;
+use super::remote::OnRemote;
+use crate::core::base::error::{InputError, Result};
+use crate::core::base::store::remote::Remote;
+use crate::core::base::store::{CallId, Place, Project, Reading};
+use crate::core::base::time::Time;
+use crate::core::calls::{Judged, Store, Thread};
+use crate::core::trust::OwnFiles;
+use crate::core::trust::identity::{self, Identity};
+
+pub enum Calls<'p> {
+    InProject(Box<OwnFiles<'p>>),
+    OnRemote(&'p Remote),
+}
+
+impl<'p> Calls<'p> {
+    pub fn at(place: &'p Place) -> Self {
+        match place {
+            Place::Project(project) => Self::of(project),
+            Place::Remote(remote) => Self::OnRemote(remote),
+        }
+    }
+
+    pub fn of(project: &'p Project) -> Self {
+        Self::InProject(Box::new(OwnFiles::of(project)))
+    }
+
+    pub fn store(&self) -> Box<dyn Store + 'p> {
+        match self {
+            Self::InProject(own) => Box::new(Local(own.project)),
+            Self::OnRemote(remote) => Box::new(OnRemote(remote)),
+        }
+    }
+
+    pub fn now(&self) -> Time {
+        match self {
+            Self::InProject(own) => own.project.now(),
+            Self::OnRemote(_) => Time::now(),
+        }
+    }
+
+    /// What a call that is asked for here is bound to.
+    pub fn address(&self) -> Result<String> {
+        match self {
+            Self::InProject(own) => identity::place(own.project),
+            Self::OnRemote(remote) => Ok(remote.url.clone()),
+        }
+    }
+
+    /// As [`Self::address`], for a caller that is about to ask. A project with no id gets one.
+    pub fn address_to_ask_at(&self) -> Result<String> {
+        if let Self::InProject(own) = self {
+            Identity::ensure(own.project)?;
+        }
+        self.address()
+    }
+
+    /// Whether it was asked for somewhere else, and copied here.
+    pub fn is_foreign(&self, thread: &Thread) -> Result<bool> {
+        let asked = &thread.request.call.place;
+        match self {
+            Self::InProject(_) => Ok(self.address()? != *asked),
+            Self::OnRemote(remote) => Ok(!remote.goes_by(asked)),
+        }
+    }
+
+    /// The open calls and the latest closed ones or, with `all`, every one.
+    pub fn list(&self, all: bool) -> Result<Reading<Vec<Judged>>> {
+        let mut listed = Reading::clean(Vec::new());
+        let mut add = |thread| {
+            listed
+                .value
+                .extend(listed.problems.tolerate(self.shown(thread)))
+        };
+        let read = if all {
+            self.store().each(&mut add)
+        } else {
+            self.store().each_live(&mut add)
+        };
+        match read {
+            // A project has other things to list, but a remote must not look empty.
+            Err(error) if matches!(self, Self::InProject(_)) => {
+                listed.problems.add((&error).into())
+            }
+            read => listed.problems.absorb(read?),
+        }
+        Ok(listed)
+    }
+
+    /// The call with this ref or artifact name, if there is one.
+    pub fn named(&self, name: &str) -> Result<Option<Judged>> {
+        let Some(id) = CallId::parse(name) else {
+            return Ok(None);
+        };
+        self.store()
+            .read(&id)?
+            .map(|thread| self.shown(thread))
+            .transpose()
+    }
+
+    pub fn reload(&self, call: &Judged) -> Result<Judged> {
+        let artifact = call.thread.id.artifact();
+        self.named(&artifact)?
+            .ok_or_else(|| InputError::RequestGone(artifact).into())
+    }
+
+    fn shown(&self, thread: Thread) -> Result<Judged> {
+        let call = Judged::as_shown(self, thread)?;
+        // An approver may know a remote by quite another address, so there it is for them to judge.
+        let is_foreign = matches!(self, Self::InProject(_)) && self.is_foreign(&call.thread)?;
+        Ok(if is_foreign {
+            call.made_elsewhere()
+        } else {
+            call
+        })
+    }
+}

@@ -1,0 +1,413 @@
+//! Approving and rejecting requests, as one change.
+
+use std::collections::BTreeSet;
+
+use super::{CallDossier, Dossier, Request, Source, find};
+use crate::core::base::digest::Digest;
+use crate::core::base::error::{GateError, InputError, Result, SignatureError};
+use crate::core::base::store::{Place, Project, ProjectPath, RunId, TaskId};
+use crate::core::base::time::Time;
+use crate::core::calls::{CallAnswering, Calls, Judged, Posted};
+use crate::core::gate::Verdict;
+use crate::core::rstack::evidence::Evidence;
+use crate::core::rstack::gates::{RunAnswering, RunCase, RunDossier};
+use crate::core::rstack::run::Snapshot;
+use crate::core::rstack::signing_key;
+use crate::core::trust::access::{Actor, Caller, Need};
+use crate::core::trust::change::{Change, Commit, Finished, Plan, Refusal, Subject};
+use crate::core::trust::journal::Told;
+use crate::core::trust::signatures::{Claim, Key, Statement, Verified};
+
+pub struct Answering {
+    pub ids: Vec<String>,
+    pub run: Option<String>,
+    pub verdict: Verdict,
+    pub comment: Option<String>,
+    /// Answer only if this is the digest of what would be approved.
+    pub sha256: Option<Digest>,
+    /// Answer only if this is the digest of its evidence.
+    pub evidence_sha256: Option<Digest>,
+    /// Words for the agent.
+    pub tell: Option<String>,
+    pub amend: bool,
+    /// The caller could give proof to an approval that has none.
+    pub can_countersign: bool,
+}
+
+pub struct AnswerPlan(Vec<Case>);
+
+enum Case {
+    Run(Box<RunCase>),
+    Call {
+        dossier: CallDossier,
+        is_needed: bool,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Answered {
+    pub request: Request,
+    /// The digest of the file, checkpoint or call that the answer is about.
+    pub sha256: Option<Digest>,
+    /// The same answer was there before, and nothing was written.
+    pub already: bool,
+    /// The task that got the operator's words.
+    pub told: Option<TaskId>,
+}
+
+impl Change<Place> for Answering {
+    type Plan = AnswerPlan;
+    type Done = Vec<Answered>;
+
+    fn prepare(&self, place: &Place, _: &[Finished]) -> Result<AnswerPlan> {
+        let mut cases = Vec::new();
+        let mut seen = BTreeSet::new();
+        for id in &self.ids {
+            let found = find(place, id, self.run.as_deref())?;
+            if seen.insert((found.run_id().cloned(), found.artifact.clone())) {
+                cases.push(self.case(place, &found)?);
+            }
+        }
+        Ok(AnswerPlan(cases))
+    }
+
+    fn subject(&self, plan: Option<&AnswerPlan>) -> Subject {
+        match plan.map(|plan| plan.0.as_slice()) {
+            Some([Case::Run(case)]) => self.of_runs().subject_of(&case.dossier.request),
+            Some([Case::Call { dossier, .. }]) => self.of_calls().subject(&dossier.call),
+            _ => Subject::new(
+                self.verdict.into(),
+                self.run.as_ref(),
+                Some(self.ids.join(" ")),
+            ),
+        }
+    }
+
+    fn claims(&self, plan: &AnswerPlan) -> Vec<Claim> {
+        let of_runs = plan.runs().map(|case| self.of_runs().claim(case));
+        of_runs
+            .chain(plan.calls().map(|call| self.of_calls().claim(call)))
+            .collect()
+    }
+
+    fn need(&self, plan: &AnswerPlan) -> Need {
+        match self.verdict {
+            _ if plan.is_already_so() => Need::Nothing,
+            Verdict::Approve => Need::Approver,
+            Verdict::Reject => Need::Manager,
+        }
+    }
+
+    fn warning(&self, plan: &AnswerPlan) -> Option<String> {
+        plan.runs().find_map(|case| self.of_runs().warning(case))
+    }
+
+    fn runs(&self, plan: &AnswerPlan) -> Vec<RunId> {
+        let mut runs = BTreeSet::new();
+        for case in &plan.0 {
+            if let Case::Run(case) = case {
+                runs.extend(case.dossier.request.run_id.clone());
+            }
+        }
+        runs.into_iter().collect()
+    }
+
+    fn permit(
+        &self,
+        project: &Project,
+        plan: &AnswerPlan,
+        caller: &Caller,
+        actor: &Actor,
+    ) -> Result<()> {
+        for call in plan.calls() {
+            self.of_calls()
+                .permit(call, &call.name_for(actor.name(), actor.key()))?;
+        }
+        for case in &plan.0 {
+            match case {
+                Case::Run(case) => self.of_runs().permit(project, case, caller, actor)?,
+                Case::Call { .. } if self.verdict == Verdict::Approve => {
+                    signing_key::require(project, None, caller)?
+                }
+                Case::Call { .. } => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn files(&self, project: &Project, plan: &AnswerPlan) -> Vec<ProjectPath> {
+        plan.runs()
+            .flat_map(|case| self.of_runs().files(project, case))
+            .collect()
+    }
+
+    fn preview(&self, plan: AnswerPlan) -> Vec<Answered> {
+        plan.0.iter().map(Case::unanswered).collect()
+    }
+
+    fn apply(&self, _: &Project, plan: AnswerPlan, commit: &mut Commit) -> Result<Vec<Answered>> {
+        let mut answered = Vec::new();
+        for case in &plan.0 {
+            answered.push(match case {
+                Case::Run(own) => Answered {
+                    request: self.of_runs().give(own, commit)?.into(),
+                    ..case.unanswered()
+                },
+                Case::Call {
+                    dossier,
+                    is_needed: true,
+                } => self.of_calls().give(&dossier.call, commit)?.into(),
+                Case::Call { .. } => case.unanswered(),
+            });
+        }
+        Ok(answered)
+    }
+
+    fn takes_only_signatures(&self, plan: &AnswerPlan) -> bool {
+        plan.0.iter().any(
+            |case| matches!(case, Case::Call { dossier, .. } if dossier.call.signers.is_some()),
+        )
+    }
+
+    fn outsiders_statements(
+        &self,
+        plan: &AnswerPlan,
+        key: &Key,
+        now: Time,
+    ) -> Result<Vec<Statement>> {
+        if plan.runs().next().is_some() {
+            return Err(SignatureError::NotEnrolled(key.fingerprint()).into());
+        }
+        let mut statements = Vec::new();
+        for call in plan.calls() {
+            let statement = self.of_calls().statement(call, key, now);
+            self.of_calls().permit(call, &statement.name)?;
+            statements.push(statement);
+        }
+        Ok(statements)
+    }
+
+    fn post(&self, place: &Place, plan: AnswerPlan, signed: &[Verified]) -> Result<Vec<Answered>> {
+        let mut signed = signed.iter();
+        let mut answered = Vec::new();
+        for case in &plan.0 {
+            if let Case::Call {
+                dossier,
+                is_needed: true,
+            } = case
+                && let Some(signed) = signed.next()
+            {
+                answered.push(
+                    self.of_calls()
+                        .post(&Calls::at(place), &dossier.call, signed)?
+                        .into(),
+                );
+            } else {
+                answered.push(case.unanswered());
+            }
+        }
+        Ok(answered)
+    }
+
+    fn log_refusal(&self, project: &Project, refusal: &Refusal) -> Result<()> {
+        let Subject { run, target, .. } = &refusal.subject;
+        let is_call = |name: &String| {
+            Calls::of(project)
+                .named(name)
+                .is_ok_and(|call| call.is_some())
+        };
+        // That log is RStack's, which knows no calls.
+        if !project.state("runs").exists()
+            || (run.is_none() && target.as_ref().is_some_and(is_call))
+        {
+            return Ok(());
+        }
+        self.of_runs().log_refusal(project, refusal)
+    }
+}
+
+impl Answering {
+    fn case(&self, place: &Place, found: &Request) -> Result<Case> {
+        match (&found.source, place) {
+            (Source::Run(gate), Place::Project(project)) => {
+                let check_pins = |dossier: &RunDossier| {
+                    self.check_pins(found, dossier.digest(), &dossier.evidence)
+                };
+                let case = RunCase::of(&self.of_runs(), &Snapshot::of(project), gate, check_pins)?;
+                Ok(Case::Run(Box::new(case)))
+            }
+            (Source::Run(_), Place::Remote(_)) => {
+                Err(InputError::NoRequest(found.reference.clone()).into())
+            }
+            (Source::Call(call), _) => {
+                self.check_pins(found, Some(call.thread.sha256), &Evidence::default())?;
+                if self.tell.is_some() {
+                    return Err(GateError::NobodyToTell.into());
+                }
+                Ok(Case::Call {
+                    is_needed: self.of_calls().is_needed(call)?,
+                    dossier: CallDossier::of(place, call.clone()),
+                })
+            }
+        }
+    }
+
+    fn check_pins(
+        &self,
+        request: &Request,
+        digest: Option<Digest>,
+        evidence: &Evidence,
+    ) -> Result<()> {
+        let artifact = &request.artifact;
+        for (what, expected, actual) in [
+            (artifact.clone(), self.sha256, digest),
+            (
+                format!("the evidence for {artifact}"),
+                self.evidence_sha256,
+                Some(evidence.pinned.sha256()),
+            ),
+        ] {
+            if let Some(expected) = expected
+                && actual != Some(expected)
+            {
+                return Err(GateError::OtherDigest {
+                    artifact: what,
+                    actual: actual.map_or("none".to_owned(), String::from),
+                    expected: expected.to_string(),
+                    reference: request.reference.clone(),
+                }
+                .into());
+            }
+        }
+        Ok(())
+    }
+
+    fn of_runs(&self) -> RunAnswering {
+        RunAnswering {
+            verdict: self.verdict,
+            comment: self.comment.clone(),
+            tell: self.tell.clone(),
+            amend: self.amend,
+            can_countersign: self.can_countersign,
+        }
+    }
+
+    fn of_calls(&self) -> CallAnswering {
+        CallAnswering {
+            verdict: self.verdict,
+            comment: self.comment.clone(),
+            amend: self.amend,
+        }
+    }
+}
+
+impl AnswerPlan {
+    /// The words that it would leave, and for which tasks.
+    pub fn to_tell(&self) -> impl Iterator<Item = &Told> {
+        self.runs().filter_map(|case| case.telling.as_ref())
+    }
+
+    /// Whether every answer in it only repeats an approval that lacks proof.
+    pub fn only_countersigns(&self) -> bool {
+        self.calls().next().is_none() && self.runs().all(|case| case.countersigns.is_some())
+    }
+
+    /// What has to be judged: the requests that do not already have this answer on record.
+    pub fn to_answer(&self) -> Vec<Dossier> {
+        let mut dossiers = Vec::new();
+        for case in &self.0 {
+            match case {
+                Case::Run(case) if case.is_needed() => {
+                    dossiers.push(Dossier::Run(Box::new(case.dossier.clone())))
+                }
+                Case::Call {
+                    dossier,
+                    is_needed: true,
+                } => dossiers.push(Dossier::Call(dossier.clone())),
+                _ => {}
+            }
+        }
+        dossiers
+    }
+
+    /// RStack's gates that lack the answer.
+    fn runs(&self) -> impl Iterator<Item = &RunCase> {
+        self.0.iter().filter_map(|case| match case {
+            Case::Run(case) if case.is_needed() => Some(&**case),
+            _ => None,
+        })
+    }
+
+    /// The calls that lack it.
+    fn calls(&self) -> impl Iterator<Item = &Judged> {
+        self.0.iter().filter_map(|case| match case {
+            Case::Call {
+                dossier,
+                is_needed: true,
+            } => Some(&*dossier.call),
+            _ => None,
+        })
+    }
+}
+
+impl Plan for AnswerPlan {
+    fn matches(&self, confirmed: &Self) -> bool {
+        self.0.len() == confirmed.0.len()
+            && self
+                .0
+                .iter()
+                .zip(&confirmed.0)
+                .all(|(now, seen)| now.matches(seen))
+    }
+
+    fn is_already_so(&self) -> bool {
+        self.runs().next().is_none() && self.calls().next().is_none()
+    }
+}
+
+impl Case {
+    fn matches(&self, seen: &Self) -> bool {
+        match (self, seen) {
+            (Self::Run(now), Self::Run(seen)) => now.matches(seen),
+            // A call's request never changes, and other people's answers are no reason to ask again.
+            (
+                Self::Call { dossier, is_needed },
+                Self::Call {
+                    dossier: seen,
+                    is_needed: was_needed,
+                },
+            ) => {
+                dossier.call.thread.sha256 == seen.call.thread.sha256 && (*was_needed || !is_needed)
+            }
+            _ => false,
+        }
+    }
+
+    /// The result, with the request as it was before anything is written.
+    fn unanswered(&self) -> Answered {
+        match self {
+            Self::Run(case) => Answered {
+                request: case.dossier.request.clone().into(),
+                sha256: case.dossier.digest(),
+                already: !case.is_needed(),
+                told: case.telling.as_ref().map(|told| told.task_id.clone()),
+            },
+            Self::Call { dossier, is_needed } => Posted {
+                call: Judged::clone(&dossier.call),
+                already: !is_needed,
+            }
+            .into(),
+        }
+    }
+}
+
+impl From<Posted> for Answered {
+    fn from(Posted { call, already }: Posted) -> Self {
+        Self {
+            sha256: Some(call.thread.sha256),
+            request: call.into(),
+            already,
+            told: None,
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Everything that a person needs in order to judge a request.
+
+use std::sync::Arc;
+
+use super::{CallFile, Request, Source, call_files};
+use crate::core::base::error::{InputError, Result};
+use crate::core::base::store::{Place, json};
+use crate::core::calls::{CallAnswer, Calls, Judged};
+use crate::core::gate::Status;
+use crate::core::rstack::gates::{PastAnswer, RunDossier};
+use crate::core::rstack::run::Snapshot;
+
+#[derive(Clone, Debug)]
+pub enum Dossier {
+    Run(Box<RunDossier>),
+    Call(CallDossier),
+}
+
+#[derive(Clone, Debug)]
+pub struct CallDossier {
+    pub call: Arc<Judged>,
+    /// Each file that it is bound to, or would write.
+    pub files: Vec<CallFile>,
+    /// Its place is not the one that it was found in.
+    pub is_from_elsewhere: bool,
+}
+
+impl Dossier {
+    pub fn of(place: &Place, request: Request) -> Result<Self> {
+        match (request.source, place) {
+            (Source::Call(call), _) => Ok(Self::Call(CallDossier::of(place, call))),
+            (Source::Run(gate), Place::Project(project)) => Ok(Self::Run(Box::new(
+                RunDossier::of(&Snapshot::of(project), *gate),
+            ))),
+            (Source::Run(_), Place::Remote(_)) => {
+                Err(InputError::NoRequest(request.reference).into())
+            }
+        }
+    }
+
+    pub fn request(&self) -> Request {
+        match self {
+            Self::Run(dossier) => dossier.request.clone().into(),
+            Self::Call(dossier) => dossier.request(),
+        }
+    }
+}
+
+impl CallDossier {
+    pub const EFFECT: &str = "It lets exactly this run once.";
+
+    pub(super) fn of(place: &Place, call: Arc<Judged>) -> Self {
+        Self {
+            files: call_files::of(place.project(), &call.thread.request.call),
+            is_from_elsewhere: Calls::at(place).is_foreign(&call.thread).unwrap_or(true),
+            call,
+        }
+    }
+
+    pub fn request(&self) -> Request {
+        Judged::clone(&self.call).into()
+    }
+
+    /// Its answers, in the form of a run's records.
+    pub fn history(&self) -> Vec<PastAnswer> {
+        let past = |answer: &CallAnswer| PastAnswer {
+            record_id: None,
+            status: Some(json::word(&Status::from(answer.verdict)).to_uppercase()),
+            approver: Some(answer.by.clone()),
+            proof: Some(answer.proof),
+            timestamp: Some(answer.at),
+            comment: answer.comment.clone(),
+            sha256: Some(self.call.thread.sha256.to_string()),
+            signed: answer.signed.clone(),
+            issues: answer.fault.iter().cloned().collect(),
+        };
+        self.call.answers.iter().map(past).collect()
+    }
+}

@@ -1,0 +1,93 @@
+//! Listing requests, and going from what a person typed to exactly one.
+
+use super::{Request, Source};
+use crate::core::base::error::{InputError, Result};
+use crate::core::base::store::remote::Remote;
+use crate::core::base::store::{Place, Reading, RunId, json};
+use crate::core::calls::Calls;
+use crate::core::rstack::gates::{self, RunGate};
+use crate::core::rstack::run::Snapshot;
+
+/// The requests of one run or of the whole project, in the order of their runs.
+pub fn list(
+    snapshot: &Snapshot,
+    only: Option<&RunId>,
+    with_past_calls: bool,
+) -> Result<Reading<Vec<Request>>> {
+    let mut listed = gates::list(snapshot, only)?.map(requests);
+    if only.is_none() {
+        let calls = Calls::of(snapshot.project).list(with_past_calls)?;
+        listed.value.extend(requests(listed.problems.take(calls)));
+    }
+    Ok(listed)
+}
+
+pub fn list_on(remote: &Remote, with_past_calls: bool) -> Result<Reading<Vec<Request>>> {
+    Ok(Calls::OnRemote(remote).list(with_past_calls)?.map(requests))
+}
+
+/// The request with this ref, queue id or artifact name. Several matches are an error, whatever
+/// their state.
+pub fn find(place: &Place, id: &str, run: Option<&str>) -> Result<Request> {
+    let call = if run.is_none() {
+        Calls::at(place).named(id)?
+    } else {
+        None
+    };
+    let Place::Project(project) = place else {
+        return Ok(call
+            .ok_or_else(|| InputError::NoRequest(id.to_owned()))?
+            .into());
+    };
+    let snapshot = Snapshot::of(project);
+    let Some(call) = call.map(Request::from) else {
+        return Ok(gates::find(&snapshot, id, run)?.into());
+    };
+    // An asker has some say in a call's ref, so one never stands in for the ref of a run's gate.
+    let mut rows: Vec<_> = gates::may_be_named(&snapshot, id)?
+        .iter()
+        .map(RunGate::as_choice)
+        .collect();
+    if rows.is_empty() {
+        return Ok(call);
+    }
+    rows.push(format!(
+        "{}  {:<9}  {}",
+        call.reference,
+        json::word(&call.status()),
+        call.id
+    ));
+    Err(InputError::SeveralRequests {
+        typed: id.to_owned(),
+        rows,
+    }
+    .into())
+}
+
+/// As [`find`], for a verdict that a script will act on unseen: an id that only a queue entry
+/// vouches for will not do.
+pub fn find_exactly(place: &Place, id: &str, run: Option<&str>) -> Result<Request> {
+    let request = find(place, id, run)?;
+    match &request.source {
+        Source::Run(gate) if !gate.goes_by(id) => Err(InputError::NoRequest(id.to_owned()).into()),
+        _ => Ok(request),
+    }
+}
+
+/// The request for this artifact, as it stands now.
+pub fn reload(place: &Place, run: Option<&RunId>, artifact: &str) -> Result<Request> {
+    if run.is_none()
+        && let Some(call) = Calls::at(place).named(artifact)?
+        && call.thread.id.artifact() == artifact
+    {
+        return Ok(call.into());
+    }
+    match place {
+        Place::Project(project) => Ok(gates::reload(&Snapshot::of(project), run, artifact)?.into()),
+        Place::Remote(_) => Err(InputError::RequestGone(artifact.to_owned()).into()),
+    }
+}
+
+fn requests(all: Vec<impl Into<Request>>) -> Vec<Request> {
+    all.into_iter().map(Into::into).collect()
+}

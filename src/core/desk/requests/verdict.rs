@@ -1,0 +1,81 @@
+//! What a script is told when it asks whether a request is approved, once or again and again.
+
+use super::{Request, Source, reload};
+use crate::core::base::error::{Error, InputError, Result};
+use crate::core::base::store::{Place, Project};
+use crate::core::calls::{Calls, Enforced};
+use crate::core::gate::State;
+use crate::core::rstack::gates::{self, Demands, Wait};
+use crate::core::rstack::run::Snapshot;
+
+/// The request as these demands judge it, and why its gate would not open.
+pub fn judge(
+    place: &Place,
+    request: Request,
+    demands: Demands,
+) -> Result<(Request, Option<Error>)> {
+    match (&request.source, place) {
+        (Source::Run(gate), Place::Project(project)) => {
+            let refusal = gates::verdict(&Snapshot::of(project), gate, demands).err();
+            Ok((request, refusal))
+        }
+        (Source::Run(_), Place::Remote(_)) => Err(InputError::NoRequest(request.reference).into()),
+        // A listing goes by the store's copy of a call's signers, and this never does.
+        (Source::Call(shown), _) => {
+            let enforced = Enforced::recount(&Calls::at(place), shown, demands.signers)?;
+            let call = Request::from(enforced.judged().clone());
+            let approved = call.state.require_approved(
+                call.artifact.clone(),
+                call.reference.clone(),
+                call.answered_by.as_deref(),
+                call.note.as_deref(),
+                call.comment.as_deref(),
+            );
+            Ok((call, approved.err()))
+        }
+    }
+}
+
+/// What a strict caller would refuse an open gate for. A call has nothing of the kind, since only
+/// a proven answer counts towards it.
+pub fn caution(place: &Place, request: &Request) -> Option<String> {
+    match &request.source {
+        Source::Run(gate) => gates::caution(&Snapshot::of(place.project()?), gate),
+        Source::Call(_) => None,
+    }
+}
+
+/// Looks at one request again and again.
+pub enum Watch<'a> {
+    Run(&'a Project, Wait<'a>),
+    Call(&'a Place, &'a Request),
+}
+
+impl<'a> Watch<'a> {
+    pub fn start(place: &'a Place, first: &'a Request) -> Self {
+        match (&first.source, place) {
+            (Source::Run(gate), Place::Project(project)) => {
+                Self::Run(project, Wait::start(&Snapshot::of(project), gate))
+            }
+            _ => Self::Call(place, first),
+        }
+    }
+
+    /// The request as it is now. It is an error if nobody can answer it any more.
+    pub fn look(&self) -> Result<Request> {
+        match self {
+            Self::Run(project, wait) => Ok(wait.look(&Snapshot::of(project))?.into()),
+            Self::Call(place, first) => reload(place, None, &first.artifact),
+        }
+    }
+
+    /// Whether an approval came and was used up since the start.
+    pub fn has_missed(&self, request: &Request) -> bool {
+        match (self, &request.source) {
+            (Self::Run(project, wait), Source::Run(gate)) => {
+                wait.has_missed(&Snapshot::of(project), gate)
+            }
+            _ => request.state == State::Used,
+        }
+    }
+}
