@@ -23,21 +23,23 @@ pub struct Args;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Diagnosis {
-    checks: Vec<Checked>,
+    checks: Vec<PrintedCheck>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Checked {
+#[schemars(rename = "Checked")]
+struct PrintedCheck {
     name: &'static str,
     status: Health,
     detail: String,
     /// A command to run, or a step in words.
-    next: Option<Step>,
+    next: Option<Treatment>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
-enum Step {
+#[schemars(rename = "Step")]
+enum Treatment {
     Command(CommandLine),
     Words(String),
 }
@@ -55,10 +57,10 @@ pub fn run(context: &Context) -> Result<Reply> {
         doctor::checks(&Snapshot::of(&project), around)
     }) {
         let next = check.next.map(|next| match next {
-            Next::Run(remedy) => Step::Command(context.command(&remedy)),
-            Next::Do(words) => Step::Words(words),
+            Next::Run(remedy) => Treatment::Command(context.command(&remedy)),
+            Next::Do(words) => Treatment::Words(words),
         });
-        checks.push(Checked {
+        checks.push(PrintedCheck {
             name,
             status: check.health,
             detail: check.detail,
@@ -79,7 +81,7 @@ pub fn run(context: &Context) -> Result<Reply> {
 
 impl View for Diagnosis {
     fn render(&self, page: &mut Page) {
-        for Checked {
+        for PrintedCheck {
             name,
             status,
             detail,
@@ -97,8 +99,8 @@ impl View for Diagnosis {
                 &format!("{}: {detail}", name.replace('_', " ")),
             );
             match next {
-                Some(Step::Command(command)) => page.command(6, command),
-                Some(Step::Words(words)) => {
+                Some(Treatment::Command(command)) => page.command(6, command),
+                Some(Treatment::Words(words)) => {
                     page.indented(6, Tone::Command, &format!("Next, {words}."))
                 }
                 None => {}

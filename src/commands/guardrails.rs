@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::context::Context;
+use super::examples;
 use super::listing::{self, Located, Scope, WithNext};
-use super::{examples, proof};
+use crate::commands::attribution;
 use crate::core::base::js::Number;
 use crate::core::base::store::Reading;
 use crate::core::rstack::guardrails::{
@@ -111,7 +112,7 @@ fn retry_row(retry: &Retry) -> Row {
 }
 
 fn trigger_row(WithNext { row: trigger, next }: &WithNext<Trigger>) -> Row {
-    let by = proof::name(
+    let by = attribution::name(
         trigger.override_by.as_deref().unwrap_or_default(),
         trigger.proof,
     );

@@ -13,7 +13,7 @@ use crate::core::trust::signatures::{Signer, Statement, Verified};
 use crate::platform;
 use crate::ui::{Result, Stream, Tone};
 
-pub struct Identity {
+pub struct Credentials {
     pub caller: Caller,
     pub signer: Option<Signer>,
     /// Why the token or the key in the environment cannot be used.
@@ -21,7 +21,7 @@ pub struct Identity {
     operators: Operators,
 }
 
-impl Identity {
+impl Credentials {
     /// Nothing is asked yet.
     pub fn find(context: &Context, place: &Place, consent: Consent) -> Self {
         let operators = place

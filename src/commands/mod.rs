@@ -2,6 +2,7 @@
 
 mod advice;
 mod approvals;
+mod attribution;
 mod audit;
 mod changes;
 mod cockpit;
@@ -25,7 +26,6 @@ mod options;
 mod pace;
 mod perform;
 mod pick;
-mod proof;
 mod review;
 mod runs;
 mod waiter;

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::context::Context;
-use super::identify::{self, Identity};
+use super::identify::{self, Credentials};
 use crate::core::base::error::{self, AccessError, Code};
 use crate::core::base::store::{Place, Project};
 use crate::core::desk::AllWings;
@@ -71,7 +71,7 @@ pub struct Performed<V> {
     /// Nothing was written.
     pub dry_run: bool,
     /// Who must do what now. It is empty in a dry run.
-    pub next_steps: Vec<Turn>,
+    pub next_steps: Vec<PrintedStep>,
     #[serde(skip)]
     pub was_described: bool,
 }
@@ -79,7 +79,7 @@ pub struct Performed<V> {
 /// One thing that has to happen next.
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "NextStep")]
-pub struct Turn {
+pub struct PrintedStep {
     who: Party,
     what: String,
     command: Option<CommandLine>,
@@ -106,7 +106,7 @@ pub fn perform_as<At: Clone + Into<Place>, C: Change<At>>(
         return rehearse(context, at, change, proposal);
     }
     let place = &at.clone().into();
-    let mut identity = Identity::find(context, place, consent);
+    let mut identity = Credentials::find(context, place, consent);
     let caller = identity.caller.clone();
     let recovered = context.ui.working("Finishing an interrupted change", || {
         change::recover(at, &AllWings, change, &caller)
@@ -198,7 +198,7 @@ fn authorise<At, C: Change<At>>(
     place: &Place,
     change: &C,
     plan: &C::Plan,
-    identity: &Identity,
+    identity: &Credentials,
 ) -> error::Result<Actor> {
     if let Some(fault) = &identity.fault
         && change.need(plan) != Need::Nothing
@@ -236,7 +236,7 @@ fn next_steps<At, C: Change<At>>(
     change: &C,
     proposal: &impl Proposal<C::Plan>,
     plan: &C::Plan,
-) -> Vec<Turn> {
+) -> Vec<PrintedStep> {
     let mut steps = proposal.next_steps(place, plan);
     if steps.is_empty()
         && let Place::Project(project) = place
@@ -255,7 +255,7 @@ fn next_steps<At, C: Change<At>>(
     }
     steps
         .into_iter()
-        .map(|step| Turn {
+        .map(|step| PrintedStep {
             who: step.who,
             what: step.what,
             command: step.remedy.map(|remedy| context.command(&remedy)),
@@ -400,7 +400,7 @@ impl<V: View> View for Performed<V> {
         if !self.dry_run {
             self.view.advise(page);
         }
-        for Turn { who, what, command } in &self.next_steps {
+        for PrintedStep { who, what, command } in &self.next_steps {
             let who = match who {
                 Party::Operator => "an operator",
                 Party::Agent => "the agent",

@@ -23,14 +23,14 @@ const GIT_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct Waiter<'p> {
     place: &'p Place,
-    events: Receiver<Event>,
+    events: Receiver<Wakening>,
     watcher: Option<RecommendedWatcher>,
-    sender: mpsc::Sender<Event>,
+    sender: mpsc::Sender<Wakening>,
     /// The signal that ended the wait.
     pub interrupt: Option<i32>,
 }
 
-enum Event {
+enum Wakening {
     Changed,
     Caught(Caught),
 }
@@ -55,9 +55,10 @@ impl<'p> Waiter<'p> {
     pub fn new(place: &'p Place) -> Result<Self> {
         let (sender, events) = mpsc::channel();
         let signals = sender.clone();
-        platform::catch_signals(move |caught| drop(signals.send(Event::Caught(caught)))).map_err(
-            |error| CommandError::new(Code::Io, format!("cannot catch signals: {error}")),
-        )?;
+        platform::catch_signals(move |caught| drop(signals.send(Wakening::Caught(caught))))
+            .map_err(|error| {
+                CommandError::new(Code::Io, format!("cannot catch signals: {error}"))
+            })?;
         Ok(Self {
             place,
             events,
@@ -90,7 +91,7 @@ impl<'p> Waiter<'p> {
                 Some(limit) => self.events.recv_timeout(limit).ok(),
                 None => self.events.recv().ok(),
             };
-            if let Event::Caught(caught) = event? {
+            if let Wakening::Caught(caught) = event? {
                 return Some(caught);
             }
         }
@@ -140,7 +141,7 @@ impl<'p> Waiter<'p> {
             return false;
         };
         let sender = self.sender.clone();
-        self.watcher = changes::watcher(move || drop(sender.send(Event::Changed)));
+        self.watcher = changes::watcher(move || drop(sender.send(Wakening::Changed)));
         self.watcher.as_mut().is_some_and(|watcher| {
             watcher
                 .watch(
@@ -155,7 +156,7 @@ impl<'p> Waiter<'p> {
         let remaining = Duration::from_millis(until.since(Time::now()).max(0) as u64);
         let first = self.events.recv_timeout(remaining.min(at_most)).ok();
         for event in first.into_iter().chain(self.events.try_iter()) {
-            if let Event::Caught(Caught::Signal { number, .. }) = event {
+            if let Wakening::Caught(Caught::Signal { number, .. }) = event {
                 self.interrupt = Some(number);
                 return Err(CallError::Interrupted.into());
             }

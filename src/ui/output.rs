@@ -46,7 +46,8 @@ pub struct Failure {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Envelope<'a, T> {
+#[schemars(rename = "Envelope")]
+struct JsonReply<'a, T> {
     ok: bool,
     #[serde(flatten)]
     view: T,
@@ -93,7 +94,7 @@ impl<V: View> AnyView for V {
         warnings: Vec<&String>,
         error: Option<&Failure>,
     ) -> io::Result<()> {
-        out.value(&Envelope {
+        out.value(&JsonReply {
             ok: error.is_none(),
             view: self,
             warnings,
@@ -180,7 +181,7 @@ pub fn schema_of<V: View>() -> Schema {
         .for_serialize()
         .into_generator();
     let cases = [
-        Envelope::<V>::json_schema(&mut generator),
+        JsonReply::<V>::json_schema(&mut generator),
         Failed::json_schema(&mut generator),
     ];
     let mut schema = schemars::json_schema!({

@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::printed::{Approval, Printed};
+use super::printed::{Approval, PrintedRequest};
 use super::{draw_rest, draw_summary, summary};
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, SigningConsent, perform_as};
-use crate::commands::{complete, examples, pick, proof};
+use crate::commands::{attribution, complete, examples, pick};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Code;
 use crate::core::base::store::{Place, TaskId, json};
@@ -176,7 +176,7 @@ impl Answers {
             // Its digest is given below, and a key must not appear twice.
             approval: Approval {
                 sha256: None,
-                ..Printed(answered.request.clone()).into()
+                ..PrintedRequest(answered.request.clone()).into()
             },
             request: answered.request,
             sha256: answered.sha256,
@@ -301,7 +301,7 @@ impl View for Answers {
                 }
             };
             let status = json::word(&status);
-            let by = proof::name(
+            let by = attribution::name(
                 request.answered_by.as_deref().unwrap_or("someone"),
                 request.proof,
             );

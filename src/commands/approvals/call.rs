@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::summary::status_tone;
-use crate::commands::proof;
+use crate::commands::attribution;
 use crate::core::base::store::json;
 use crate::core::calls::{Call, Judged, Work};
 use crate::core::desk::requests::{CallDossier, CallFile, Request};
@@ -122,7 +122,7 @@ fn answers(page: &mut Page, call: &Judged) {
         let line = format!(
             "{} by {}{}",
             json::word(&Status::from(answer.verdict)),
-            proof::name(&answer.by, Some(answer.proof)),
+            attribution::name(&answer.by, Some(answer.proof)),
             said.unwrap_or_default()
         );
         page.field(std::mem::take(&mut label), &page.brief(&line, 3));

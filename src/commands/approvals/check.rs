@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Target;
-use super::printed::Printed;
+use super::RequestArg;
+use super::printed::PrintedRequest;
 use super::summary::status_tone;
 use crate::commands::context::Context;
 use crate::commands::options::SignersOption;
 use crate::commands::pace::Pace;
-use crate::commands::{duration, examples, proof};
+use crate::commands::{attribution, duration, examples};
 use crate::core::base::error::Code;
 use crate::core::base::store::{Place, json};
 use crate::core::desk::requests::{self, Request, Watch};
@@ -29,7 +29,7 @@ const POLL: Duration = Duration::from_millis(250);
 #[command(after_help = examples(&["approvals check go-live --run gift-cards && ./deploy"]))]
 pub struct CheckArgs {
     #[command(flatten)]
-    target: Target,
+    target: RequestArg,
 
     /// Also refuse an approval that no person is known to have given, or whose evidence has changed
     /// since
@@ -62,7 +62,7 @@ pub struct WaitArgs {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Standing {
-    approval: Printed,
+    approval: PrintedRequest,
     next: Option<CommandLine>,
 }
 
@@ -166,7 +166,7 @@ impl Standing {
     pub fn new(context: &Context, approval: Request) -> Self {
         Self {
             next: approval.remedy().map(|remedy| context.command(&remedy)),
-            approval: Printed(approval),
+            approval: PrintedRequest(approval),
         }
     }
 }
@@ -176,7 +176,7 @@ impl View for Standing {
         let request = &self.approval;
         let by = match &request.answered_by {
             Some(name) if !request.is_open() => {
-                format!(" by {}", proof::name(name, request.proof))
+                format!(" by {}", attribution::name(name, request.proof))
             }
             _ => String::new(),
         };

@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::printed::Printed;
+use super::printed::PrintedRequest;
 use super::summary::status_tone;
 use crate::commands::context::Context;
 use crate::commands::listing::{self, Located, Scope, WithNext};
-use crate::commands::{examples, proof};
+use crate::commands::{attribution, examples};
 use crate::core::base::time::Time;
 use crate::core::desk::requests::{self, Request};
 use crate::ui::Column::{Optional, Prose, Run, Whole};
@@ -34,7 +34,7 @@ pub struct ListArgs {
 
 #[derive(Serialize, JsonSchema)]
 pub struct ApprovalList {
-    approvals: Vec<Located<WithNext<Printed>>>,
+    approvals: Vec<Located<WithNext<PrintedRequest>>>,
     /// How many older closed requests are left out.
     omitted: usize,
 }
@@ -49,7 +49,7 @@ pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
     )?;
     for (origin, requests) in listed {
         for request in requests {
-            approvals.push(origin.offer(request.remedy(), Printed(request)));
+            approvals.push(origin.offer(request.remedy(), PrintedRequest(request)));
         }
     }
     approvals.sort_by_cached_key(|located| rank(&located.row.row));
@@ -90,14 +90,14 @@ fn since(request: &Request) -> Option<Time> {
     }
 }
 
-fn row(WithNext { row: request, .. }: &WithNext<Printed>) -> Row {
+fn row(WithNext { row: request, .. }: &WithNext<PrintedRequest>) -> Row {
     Row::new([
         Cell::of(&request.reference),
         Cell::of(request.state.in_words()).toned(status_tone(request.status())),
         Cell::of(text::age(since(request))),
         Cell::maybe(request.run_id()),
         Cell::of(request.name()),
-        proof::cell(request.proof),
+        attribution::cell(request.proof),
         Cell::maybe(request.answered_by.as_ref()),
         Cell::maybe(request.asked.by.as_ref()),
     ])

@@ -50,7 +50,7 @@ enum Command {
 
 // One approval. A doc comment here would become the help of the commands that use it.
 #[derive(clap::Args, Clone)]
-struct Target {
+struct RequestArg {
     /// The request: a ref, a queue id or an artifact name
     #[arg(add = complete::approvals())]
     id: Option<String>,
@@ -73,7 +73,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
     }
 }
 
-impl Target {
+impl RequestArg {
     fn place(&self, context: &Context) -> Result<Place> {
         context.place_of(self.id.as_deref(), self.run.is_some())
     }

@@ -72,10 +72,11 @@ pub struct Quorum {
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(into = "Approval")]
 #[schemars(with = "Approval", inline, description = "")]
-pub struct Printed(pub Request);
+#[schemars(rename = "Printed")]
+pub struct PrintedRequest(pub Request);
 
-impl From<Printed> for Approval {
-    fn from(Printed(request): Printed) -> Self {
+impl From<PrintedRequest> for Approval {
+    fn from(PrintedRequest(request): PrintedRequest) -> Self {
         let mut approval = Self {
             ended: match request.state {
                 State::Expired => Some(Ended::Expired),
@@ -127,7 +128,7 @@ impl From<Printed> for Approval {
     }
 }
 
-impl Deref for Printed {
+impl Deref for PrintedRequest {
     type Target = Request;
     fn deref(&self) -> &Request {
         &self.0

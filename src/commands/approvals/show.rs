@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::printed::Printed;
-use super::{Target, draw_rest, draw_summary};
+use super::printed::PrintedRequest;
+use super::{RequestArg, draw_rest, draw_summary};
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::core::base::digest::Digest;
@@ -29,12 +29,12 @@ use crate::ui::{CommandLine, Page, Reply, Result, View};
 #[command(after_help = examples(&["approvals show plan.md --run gift-cards"]))]
 pub struct ShowArgs {
     #[command(flatten)]
-    target: Target,
+    target: RequestArg,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Shown {
-    approval: Printed,
+    approval: PrintedRequest,
     /// The goal of its run.
     goal: Option<String>,
     /// Why it was asked for, in the asker's words.
@@ -112,7 +112,7 @@ impl Shown {
         let request = dossier.request();
         Self {
             next: request.remedy().map(|remedy| context.command(&remedy)),
-            approval: Printed(request),
+            approval: PrintedRequest(request),
             goal: None,
             reason: None,
             further_requests: Vec::new(),

@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::full_text::within_run;
-use crate::commands::proof;
+use crate::commands::attribution;
 use crate::core::base::js;
 use crate::core::base::store::json;
 use crate::core::gate::Status;
@@ -77,7 +77,7 @@ pub fn past_answer(past: &PastAnswer) -> String {
     format!(
         "{}{doubt} by {}, {} UTC{comment}",
         js::cut(status, 20),
-        proof::name(js::cut(approver, 60), past.proof),
+        attribution::name(js::cut(approver, 60), past.proof),
         text::minute(past.timestamp)
     )
 }
@@ -347,7 +347,7 @@ fn answers(page: &mut Page, dossier: &RunDossier) {
     if let Some(answer) = request.standing_answer()
         && let Some(earlier) = answer.backing.countersigns()
     {
-        let by = proof::name(answer.by.as_deref().unwrap_or_default(), request.proof());
+        let by = attribution::name(answer.by.as_deref().unwrap_or_default(), request.proof());
         page.field(
             "Proof",
             &brief(

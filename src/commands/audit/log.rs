@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::listing::{self, Located, Scope};
 use crate::commands::options::RemoteOption;
-use crate::commands::{duration, examples, proof};
+use crate::commands::{attribution, duration, examples};
 use crate::core::base::error::Code;
 use crate::core::base::js::{self, Date};
 use crate::core::base::store::json;
@@ -213,7 +213,7 @@ fn row(entry: &TimelineEntry, is_under_new_policy: bool) -> Row {
     Row::new([
         Cell::of(text::minute(entry.ts)),
         Cell::maybe(entry.actor.as_ref()),
-        proof::cell(entry.proof),
+        attribution::cell(entry.proof),
         Cell::word(&entry.action),
         Cell::word(&entry.outcome).toned(tone),
         Cell::maybe(entry.run_id.as_ref()),

@@ -38,7 +38,8 @@ pub struct VerifyArgs {
 }
 
 #[derive(Default, Serialize, JsonSchema)]
-pub struct Verified {
+#[schemars(rename = "Verified")]
+pub struct VerifyView {
     findings: Vec<Located<Finding>>,
     runs: Vec<Located<RunAudit>>,
     /// What could be neither proved nor faulted.
@@ -63,7 +64,7 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
         let findings = place.locate(found.findings);
         let runs = place.locate(found.runs);
         let unproven = place.locate(found.unproven);
-        Ok(Reading::clean(Verified {
+        Ok(Reading::clean(VerifyView {
             findings,
             runs,
             unproven,
@@ -72,9 +73,9 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
             is_of_many: false,
         }))
     })?;
-    let mut all = Verified {
+    let mut all = VerifyView {
         is_of_many: args.scope.all_projects,
-        ..Verified::default()
+        ..VerifyView::default()
     };
     for part in parts {
         all.findings.extend(part.findings);
@@ -108,7 +109,7 @@ pub fn draw_finding(page: &mut Page, finding: &Finding, place: &str) {
     page.indented(2, Tone::Plain, &finding.detail);
 }
 
-impl View for Verified {
+impl View for VerifyView {
     fn render(&self, page: &mut Page) {
         let place = |project: &str, separator| {
             if self.is_of_many {

@@ -7,7 +7,7 @@ use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Located, Scope};
 use crate::core::rstack::cockpit::{self, LogEntry};
-use crate::core::rstack::records::ledger::Phase;
+use crate::core::rstack::records::ledger::LedgerPhase;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
 
@@ -38,7 +38,7 @@ pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
 impl View for Ledger {
     fn render(&self, page: &mut Page) {
         let is_shown = |entry: &&Located<LogEntry>| {
-            entry.row.phase != Some(Phase::Started) || entry.row.outcome.is_some()
+            entry.row.phase != Some(LedgerPhase::Started) || entry.row.outcome.is_some()
         };
         let rows: Vec<_> = self
             .entries
@@ -56,7 +56,7 @@ impl View for Ledger {
             Optional("SOURCE"),
         ];
         listing::draw(page, &rows, &columns, "The ledger is empty.", |entry| {
-            let tone = if entry.phase == Some(Phase::Completed) {
+            let tone = if entry.phase == Some(LedgerPhase::Completed) {
                 Tone::Good
             } else {
                 Tone::Warning

@@ -6,7 +6,7 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
-use crate::core::rstack::cockpit::{Action, ActionPlan, Reopen, ReopenReport};
+use crate::core::rstack::cockpit::{ActionPlan, CockpitAction, Reopen, ReopenReport};
 use crate::ui::{Page, Reply, Result, Tone, View, text};
 
 /// Make a task that waits on a person claimable again
@@ -45,13 +45,13 @@ pub fn run(context: &Context, args: ReopenArgs) -> Result<Reply> {
     Ok(perform(
         context,
         &project,
-        &Action::new(reopen, run, args.keyed.key),
+        &CockpitAction::new(reopen, run, args.keyed.key),
         args.consent,
     )?
     .reply_failing(Receipt::of))
 }
 
-impl Proposal<ActionPlan<Reopen>> for Action<Reopen> {
+impl Proposal<ActionPlan<Reopen>> for CockpitAction<Reopen> {
     fn describe(&self, plan: &ActionPlan<Reopen>, page: &mut Page) {
         let Some(work) = plan.work() else {
             return;

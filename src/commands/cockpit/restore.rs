@@ -11,7 +11,9 @@ use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::Stage;
-use crate::core::rstack::cockpit::{Action, ActionPlan, Operation, Restore, RestoreReport, Undo};
+use crate::core::rstack::cockpit::{
+    ActionPlan, CockpitAction, Operation, Restore, RestoreReport, Undo,
+};
 use crate::core::rstack::records::ledger;
 use crate::ui::{CommandLine, Page, Reply, Result, Tone, View, text};
 
@@ -26,7 +28,7 @@ use crate::ui::{CommandLine, Page, Reply, Result, Tone, View, text};
 ]))]
 pub struct RestoreArgs {
     #[command(flatten)]
-    target: Target,
+    target: StageArg,
 
     #[command(flatten)]
     consent: SigningConsent,
@@ -39,14 +41,14 @@ pub struct RestoreArgs {
 #[command(after_help = examples(&["cockpit undo search 00-environment"]))]
 pub struct UndoArgs {
     #[command(flatten)]
-    target: Target,
+    target: StageArg,
 
     #[command(flatten)]
     consent: Consent,
 }
 
 #[derive(clap::Args)]
-struct Target {
+struct StageArg {
     #[command(flatten)]
     keyed: Keyed,
 
@@ -75,7 +77,7 @@ pub fn undo(context: &Context, args: UndoArgs) -> Result<Reply> {
         .run(context, |stage| Undo { stage }, args.consent)
 }
 
-impl Target {
+impl StageArg {
     fn run<O: Operation<Report = RestoreReport>>(
         self,
         context: &Context,
@@ -83,14 +85,14 @@ impl Target {
         consent: Consent,
     ) -> Result<Reply>
     where
-        Action<O>: Proposal<ActionPlan<O>>,
+        CockpitAction<O>: Proposal<ActionPlan<O>>,
     {
         let project = context.project()?;
         let picker = Picker::new(context, &project, consent);
         let run = picker.run(self.keyed.run)?;
         let stage_id = picker.stage(self.stage, &run)?;
         let stage_id = Stage::named(&stage_id).map_or(stage_id, |stage| stage.to_string());
-        let action = Action::new(operation(stage_id.clone()), run, self.keyed.key);
+        let action = CockpitAction::new(operation(stage_id.clone()), run, self.keyed.key);
         Ok(
             perform(context, &project, &action, consent)?.reply_failing(|acted| {
                 let undo = Remedy::Undo {
@@ -111,7 +113,7 @@ impl Target {
     }
 }
 
-impl Proposal<ActionPlan<Restore>> for Action<Restore> {
+impl Proposal<ActionPlan<Restore>> for CockpitAction<Restore> {
     fn exhibit(&self, plan: &ActionPlan<Restore>, page: &mut Page) {
         if let Some(work) = plan.work() {
             full_text::restore(page, &work.diffs);
@@ -151,7 +153,7 @@ impl Proposal<ActionPlan<Restore>> for Action<Restore> {
     }
 }
 
-impl Proposal<ActionPlan<Undo>> for Action<Undo> {
+impl Proposal<ActionPlan<Undo>> for CockpitAction<Undo> {
     fn describe(&self, plan: &ActionPlan<Undo>, page: &mut Page) {
         let Some(work) = plan.work() else {
             return;

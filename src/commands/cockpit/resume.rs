@@ -9,7 +9,7 @@ use crate::commands::perform::{Proposal, SigningConsent, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{duration, environment, examples};
 use crate::core::rstack::cockpit::{
-    Action, ActionPlan, EngineChoice, EngineName, Resume, ResumeReport,
+    ActionPlan, CockpitAction, EngineChoice, EngineName, Resume, ResumeReport,
 };
 use crate::core::rstack::pipeline::{Bridge, StepAction, StopReason};
 use crate::ui::{Page, Reply, Result, Tone, View, text};
@@ -35,21 +35,21 @@ pub struct ResumeArgs {
     keyed: Keyed,
 
     #[command(flatten)]
-    options: Options,
+    options: ResumeOptions,
 
     #[command(flatten)]
     consent: SigningConsent,
 }
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct ResumeOptions {
     /// Take at most this many steps
     #[arg(long, value_name = "N", default_value_t = MAX_STEPS)]
     max_steps: NonZeroUsize,
 
     /// What takes the steps
     #[arg(long, value_enum, default_value_t)]
-    engine: Engine,
+    engine: EngineOption,
 
     /// Stop the bridge if one step takes longer than this
     #[arg(long, value_name = "D", default_value = TIME_LIMIT, value_parser = duration)]
@@ -57,7 +57,7 @@ pub struct Options {
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Default)]
-enum Engine {
+enum EngineOption {
     /// The bridge if RSTACKCTL_BRIDGE or PATH has it, else the built-in one
     #[default]
     Auto,
@@ -71,7 +71,7 @@ pub fn run(context: &Context, args: ResumeArgs) -> Result<Reply> {
     let project = &context.project()?;
     let consent = args.consent.consent();
     let ResumeArgs { keyed, options, .. } = args;
-    let action = Action::new(
+    let action = CockpitAction::new(
         options.into_resume(),
         Picker::new(context, project, consent).run(keyed.run)?,
         keyed.key,
@@ -79,12 +79,12 @@ pub fn run(context: &Context, args: ResumeArgs) -> Result<Reply> {
     Ok(perform(context, project, &action, consent)?.reply_failing(Receipt::of))
 }
 
-impl Options {
+impl ResumeOptions {
     pub fn into_resume(self) -> Resume {
         let engine = match self.engine {
-            Engine::Auto => EngineChoice::Auto,
-            Engine::Builtin => EngineChoice::Builtin,
-            Engine::Bridge => EngineChoice::Bridge,
+            EngineOption::Auto => EngineChoice::Auto,
+            EngineOption::Builtin => EngineChoice::Builtin,
+            EngineOption::Bridge => EngineChoice::Bridge,
         };
         Resume {
             max_steps: self.max_steps.get(),
@@ -95,17 +95,17 @@ impl Options {
     }
 }
 
-impl Default for Options {
+impl Default for ResumeOptions {
     fn default() -> Self {
         Self {
             max_steps: MAX_STEPS,
-            engine: Engine::default(),
+            engine: EngineOption::default(),
             timeout: duration(TIME_LIMIT).expect("a valid duration"),
         }
     }
 }
 
-impl Proposal<ActionPlan<Resume>> for Action<Resume> {
+impl Proposal<ActionPlan<Resume>> for CockpitAction<Resume> {
     fn describe(&self, plan: &ActionPlan<Resume>, page: &mut Page) {
         let Some(work) = plan.work() else {
             return;

@@ -33,7 +33,7 @@ pub struct CockpitStatus {
 }
 
 pub fn run(context: &Context, args: StatusArgs) -> Result<Reply> {
-    let resume = resume::Options::default().into_resume();
+    let resume = resume::ResumeOptions::default().into_resume();
     let projects = args.scope.survey(context, |place| {
         if !cockpit::is_enabled(place.snapshot).unwrap_or(false) {
             return Ok(Reading::clean(None));

@@ -3,13 +3,13 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::printed::Printed;
-use super::{Target, show};
+use super::printed::PrintedDecision;
+use super::{DecisionArg, show};
 use crate::commands::approvals::summary;
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::pick::Picker;
-use crate::commands::{examples, proof};
+use crate::commands::{attribution, examples};
 use crate::core::base::error::Code;
 use crate::core::base::store::json;
 use crate::core::rstack::decisions::{self, CloseDecision, ClosePlan, Closed};
@@ -56,7 +56,7 @@ pub struct WaiveArgs {
 #[derive(clap::Args)]
 struct CloseArgs {
     #[command(flatten)]
-    target: Target,
+    target: DecisionArg,
 
     /// Replace an earlier answer
     #[arg(long)]
@@ -68,7 +68,7 @@ struct CloseArgs {
 
 #[derive(Serialize, JsonSchema)]
 pub struct ClosedDecision {
-    decision: Printed,
+    decision: PrintedDecision,
     /// The same answer was there before.
     already: bool,
 }
@@ -193,7 +193,7 @@ impl Proposal<ClosePlan> for CloseDecision {
 impl From<Closed> for ClosedDecision {
     fn from(Closed { decision, already }: Closed) -> Self {
         Self {
-            decision: Printed(decision),
+            decision: PrintedDecision(decision),
             already,
         }
     }
@@ -209,7 +209,7 @@ impl View for ClosedDecision {
             ..
         } = &self.decision.decision;
         let status = json::word(&self.decision.status);
-        let resolved_by = proof::name(resolved_by, self.decision.proof());
+        let resolved_by = attribution::name(resolved_by, self.decision.proof());
         if self.already {
             page.line(&format!(
                 "Already {status} by {resolved_by}: {decision_id} in {run_id}"

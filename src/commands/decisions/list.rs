@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::printed::Printed;
+use super::printed::PrintedDecision;
 use crate::commands::context::Context;
 use crate::commands::listing::{self, Located, Scope, Visit};
-use crate::commands::{examples, proof};
+use crate::commands::{attribution, examples};
 use crate::core::base::error;
 use crate::core::base::store::Reading;
 use crate::core::base::time::Time;
@@ -42,12 +42,12 @@ pub struct LogArgs {
 
 #[derive(Serialize, JsonSchema)]
 pub struct DecisionList {
-    decisions: Vec<Located<Printed>>,
+    decisions: Vec<Located<PrintedDecision>>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct DecisionLog {
-    decisions: Vec<Located<Printed>>,
+    decisions: Vec<Located<PrintedDecision>>,
 }
 
 pub fn list(context: &Context, args: ListArgs) -> Result<Reply> {
@@ -64,9 +64,9 @@ pub fn log(context: &Context, args: LogArgs) -> Result<Reply> {
     Ok(Reply::of(DecisionLog { decisions }))
 }
 
-fn read(place: &Visit) -> error::Result<Reading<Vec<Printed>>> {
+fn read(place: &Visit) -> error::Result<Reading<Vec<PrintedDecision>>> {
     Ok(decisions::list(place.snapshot, place.only)?
-        .map(|all| all.into_iter().map(Printed).collect()))
+        .map(|all| all.into_iter().map(PrintedDecision).collect()))
 }
 
 impl View for DecisionList {
@@ -95,7 +95,7 @@ impl View for DecisionList {
                     Cell::of(&decision.decision_id),
                     status,
                     Cell::of(&decision.run_id),
-                    proof::cell(decision.proof()),
+                    attribution::cell(decision.proof()),
                     Cell::of(&decision.required_before_stage),
                 ];
                 let row = Row::new(
@@ -132,7 +132,7 @@ impl View for DecisionLog {
                 let cells = [
                     Cell::of(text::minute(decision.closed_at())),
                     Cell::of(&decision.resolved_by),
-                    proof::cell(decision.proof()),
+                    attribution::cell(decision.proof()),
                     Cell::word(&decision.status),
                 ];
                 let row = Row::new(

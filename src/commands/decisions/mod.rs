@@ -36,7 +36,7 @@ enum Command {
 }
 
 #[derive(clap::Args)]
-struct Target {
+struct DecisionArg {
     /// The decision's id, such as DEC-001
     #[arg(value_name = "DEC", add = complete::decisions())]
     id: Option<String>,

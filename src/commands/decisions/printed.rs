@@ -16,7 +16,7 @@ use crate::core::rstack::records::decisions::{DecisionStatus, Impact};
 /// A decision with RStack's fields, each filled in as RStack fills it.
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Decision")]
-pub struct Fields {
+pub struct DecisionFields {
     decision_id: String,
     run_id: RunId,
     question: String,
@@ -38,12 +38,12 @@ pub struct Fields {
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
-#[serde(into = "Fields")]
-#[schemars(with = "Fields", inline, rename = "Decision")]
-pub struct Printed(pub Decided);
+#[serde(into = "DecisionFields")]
+#[schemars(with = "DecisionFields", inline, rename = "Decision")]
+pub struct PrintedDecision(pub Decided);
 
-impl From<Printed> for Fields {
-    fn from(Printed(decided): Printed) -> Self {
+impl From<PrintedDecision> for DecisionFields {
+    fn from(PrintedDecision(decided): PrintedDecision) -> Self {
         let proof = decided.proof();
         let own = decided.decision;
         Self {
@@ -68,7 +68,7 @@ impl From<Printed> for Fields {
     }
 }
 
-impl Deref for Printed {
+impl Deref for PrintedDecision {
     type Target = Decided;
     fn deref(&self) -> &Decided {
         &self.0

@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Target;
-use super::printed::Printed;
+use super::DecisionArg;
+use super::printed::PrintedDecision;
 use crate::commands::context::Context;
 use crate::commands::perform::Consent;
 use crate::commands::pick::Picker;
-use crate::commands::{examples, proof};
+use crate::commands::{attribution, examples};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::json;
 use crate::core::rstack::decisions::{self, Decided};
@@ -22,12 +22,12 @@ use crate::ui::{CommandLine, Page, Reply, Result, Tone, View, text};
 #[command(after_help = examples(&["decisions show DEC-001 --run staff-login"]))]
 pub struct ShowArgs {
     #[command(flatten)]
-    target: Target,
+    target: DecisionArg,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct ShownDecision {
-    decision: Printed,
+    decision: PrintedDecision,
     /// The goal of its run.
     goal: Option<String>,
     next: Option<CommandLine>,
@@ -75,7 +75,7 @@ pub fn draw(page: &mut Page, decision: &Decided, goal: Option<&str>) {
             "Given by",
             &format!(
                 "{}, {} UTC",
-                proof::name(&decision.resolved_by, decision.proof()),
+                attribution::name(&decision.resolved_by, decision.proof()),
                 text::minute(decision.closed_at())
             ),
         );
@@ -91,7 +91,7 @@ impl ShownDecision {
         Self {
             goal: snapshot.run(&decision.run_id).goal(),
             next: decision.is_pending().then(|| context.command(&remedy)),
-            decision: Printed(decision),
+            decision: PrintedDecision(decision),
         }
     }
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use self::program::{Program, Unusable};
 use super::approvals::call;
-use super::approvals::printed::Printed;
+use super::approvals::printed::PrintedRequest;
 use super::context::Context;
 use super::options::{RemoteOption, SignersOption};
 use super::waiter::{self, WaitHooks, Waiter};
@@ -85,7 +85,7 @@ pub struct Args {
 pub struct Executed {
     call: Option<Call>,
     /// Its request, as it was last seen; null in a dry run.
-    approval: Option<Printed>,
+    approval: Option<PrintedRequest>,
     /// The command's exit status, with 128 added to a signal's number; null if it did not run.
     exit_code: Option<u8>,
     dry_run: bool,
@@ -101,7 +101,7 @@ struct Exec<'a> {
 
 /// What there is to report, however far the call got.
 #[derive(Default)]
-struct Outcome {
+struct SoFar {
     view: Executed,
     exit: Option<Exit>,
 }
@@ -113,9 +113,9 @@ enum Exit {
 }
 
 pub fn run(context: &Context, args: Args) -> u8 {
-    let mut outcome = Outcome::default();
+    let mut outcome = SoFar::default();
     let error = outcome.attempt(context, args).err();
-    let Outcome { view, exit } = outcome;
+    let SoFar { view, exit } = outcome;
     let refusal = error.as_ref().map(|error| {
         if error.code == Code::Timeout {
             124
@@ -132,7 +132,7 @@ pub fn run(context: &Context, args: Args) -> u8 {
     }
 }
 
-impl Outcome {
+impl SoFar {
     fn attempt(&mut self, context: &Context, args: Args) -> Result<()> {
         args.check_expiry()?;
         let folder = environment::absolute(Path::new("."))?;
@@ -181,7 +181,10 @@ impl Outcome {
         let mut ticket = Ticket::new(&place, asking);
         let waited = waiter.wait(&mut ticket, &mut exec);
         context.warn(&place, &ticket.problems);
-        self.view.approval = ticket.latest.clone().map(|call| Printed(call.into()));
+        self.view.approval = ticket
+            .latest
+            .clone()
+            .map(|call| PrintedRequest(call.into()));
         self.exit = waiter.interrupt.map(Exit::Signal);
         waited?;
 

@@ -30,7 +30,8 @@ pub struct Args {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Script {
+#[schemars(rename = "Script")]
+pub struct CompletionScript {
     script: String,
 }
 
@@ -43,12 +44,12 @@ pub fn run(args: Args) -> Result<Reply> {
             .expect("writing to memory cannot fail"),
         _ => clap_complete::generate(args.shell, &mut cli(), NAME, &mut script),
     }
-    Ok(Reply::of(Script {
+    Ok(Reply::of(CompletionScript {
         script: String::from_utf8_lossy(&script).into_owned(),
     }))
 }
 
-impl View for Script {
+impl View for CompletionScript {
     fn render(&self, page: &mut Page) {
         page.verbatim(&self.script);
     }

@@ -15,7 +15,8 @@ use crate::core::base::error::Code;
 use crate::ui::{CommandError, Page, Reply, Result, View, text};
 
 #[derive(Serialize, JsonSchema)]
-pub struct Written {
+#[schemars(rename = "Written")]
+pub struct Generated {
     folder: String,
     files: Vec<String>,
 }
@@ -33,13 +34,13 @@ fn write(folder: &Path, files: Vec<(String, String)>) -> Result<Reply> {
         )
         .hint("name a folder that you can write in")
     })?;
-    Ok(Reply::of(Written {
+    Ok(Reply::of(Generated {
         folder: folder.display().to_string(),
         files: files.into_iter().map(|(name, _)| name).collect(),
     }))
 }
 
-impl View for Written {
+impl View for Generated {
     fn render(&self, page: &mut Page) {
         page.line(&format!(
             "Wrote {} in {}",

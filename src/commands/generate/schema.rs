@@ -28,10 +28,10 @@ pub struct Args {
 }
 
 /// Commands, and the schema of what they print.
-type Entry = (&'static str, fn() -> Schema);
+type NamedSchema = (&'static str, fn() -> Schema);
 
 #[rustfmt::skip]
-const SCHEMAS: &[Entry] = &[
+const SCHEMAS: &[NamedSchema] = &[
     ("inbox", schema_of::<inbox::InboxView>),
     ("approvals list", schema_of::<approvals::list::ApprovalList>),
     ("approvals show", schema_of::<approvals::show::Shown>),
@@ -53,7 +53,7 @@ const SCHEMAS: &[Entry] = &[
     ("cockpit restore, cockpit undo", schema_of::<Performed<cockpit::restore::StageChange>>),
     ("cockpit reopen", schema_of::<Performed<cockpit::Receipt<ReopenReport>>>),
     ("cockpit log", schema_of::<cockpit::log::Ledger>),
-    ("audit verify", schema_of::<audit::verify::Verified>),
+    ("audit verify", schema_of::<audit::verify::VerifyView>),
     ("audit rejections", schema_of::<audit::rejections::Rejections>),
     ("audit log", schema_of::<audit::log::Timeline>),
     ("audit seal, audit accept, audit rekey", schema_of::<Performed<audit::attest::Sealed>>),
@@ -68,8 +68,8 @@ const SCHEMAS: &[Entry] = &[
     ("operators add, operators rotate, operators remove", schema_of::<Performed<Enrolments>>),
     ("operators export", schema_of::<operators::export::Exported>),
     ("demo", schema_of::<demo::DemoView>),
-    ("completions", schema_of::<super::completions::Script>),
-    ("man, schema", schema_of::<super::Written>),
+    ("completions", schema_of::<super::completions::CompletionScript>),
+    ("man, schema", schema_of::<super::Generated>),
 ];
 
 pub fn run(args: Args) -> Result<Reply> {

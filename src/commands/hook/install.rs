@@ -5,7 +5,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::run::Options;
+use super::run::HookOptions;
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::{environment, examples};
@@ -33,7 +33,7 @@ use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
 pub struct InstallArgs {
     agent: Agent,
     #[command(flatten)]
-    options: Options,
+    options: HookOptions,
     /// Leave RStack's guard as it is
     #[arg(long)]
     keep_guard: bool,
@@ -135,7 +135,7 @@ fn change(
 }
 
 /// Paths are absolute, so that neither a `cd` nor the agent's `PATH` changes what runs.
-fn command_line(project: &Project, agent: Agent, options: &Options) -> Result<String> {
+fn command_line(project: &Project, agent: Agent, options: &HookOptions) -> Result<String> {
     options.read_rules(Some(project))?;
     let spell = |path: &Path| -> Result<String> {
         let plain = environment::absolute(path)?

@@ -41,11 +41,11 @@ const LIFETIME: i64 = 60 * MINUTE;
 pub struct RunArgs {
     agent: Agent,
     #[command(flatten)]
-    options: Options,
+    options: HookOptions,
 }
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct HookOptions {
     /// Refuse a held call that has no answer after this long; the default is 10m
     #[arg(long, value_name = "D", value_parser = timeout)]
     pub timeout: Option<Duration>,
@@ -280,7 +280,7 @@ fn hold(
     Ok(Some(agent.refusal(&reason)))
 }
 
-impl Options {
+impl HookOptions {
     fn longest_wait(&self) -> Duration {
         self.timeout.unwrap_or(DEFAULT_TIMEOUT)
     }

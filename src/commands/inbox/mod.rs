@@ -30,7 +30,7 @@ use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
 pub struct Args {
     /// Which items to show
     #[arg(long, value_enum, default_value_t)]
-    filter: Filter,
+    filter: FilterOption,
 
     /// Show at most this many items
     #[arg(long, value_name = "N")]
@@ -50,7 +50,7 @@ pub struct Args {
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Default)]
-enum Filter {
+enum FilterOption {
     /// Everything that is open
     #[default]
     All,
@@ -96,12 +96,12 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
 
 fn read(context: &Context, args: &Args) -> Result<InboxView> {
     let filter = match args.filter {
-        Filter::All => inbox::Filter::All,
-        Filter::Blocking => inbox::Filter::Blocking,
-        Filter::Approvals => inbox::Filter::Approvals,
-        Filter::Decisions => inbox::Filter::Decisions,
-        Filter::Failures => inbox::Filter::Failures,
-        Filter::Resolved => inbox::Filter::Resolved,
+        FilterOption::All => inbox::Filter::All,
+        FilterOption::Blocking => inbox::Filter::Blocking,
+        FilterOption::Approvals => inbox::Filter::Approvals,
+        FilterOption::Decisions => inbox::Filter::Decisions,
+        FilterOption::Failures => inbox::Filter::Failures,
+        FilterOption::Resolved => inbox::Filter::Resolved,
     };
     let inboxes = args
         .scope

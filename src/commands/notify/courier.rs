@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::destination::Destination;
-use super::{Args, Delivery, Notice, Waiting};
+use super::{Args, Delivery, Notice, OpenItems};
 use crate::commands::environment;
 use crate::core::base::error::Code;
 use crate::core::base::time::{MINUTE, Time};
@@ -46,7 +46,7 @@ impl Courier {
         }
     }
 
-    pub fn deliver(&mut self, args: &Args, waiting: &Waiting, round: &mut Round) -> Result<()> {
+    pub fn deliver(&mut self, args: &Args, waiting: &OpenItems, round: &mut Round) -> Result<()> {
         let Some(mut outbox) = self.open_outbox(&waiting.project)? else {
             round.failure = Some("another notify is delivering to the same place".to_owned());
             return Ok(());

@@ -76,7 +76,7 @@ struct Delivery {
 }
 
 /// One project's open items.
-struct Waiting {
+struct OpenItems {
     project: String,
     items: Vec<Located<WithNext<Item>>>,
     /// Every file was read, so an item that is not here has really closed.
@@ -166,7 +166,7 @@ fn couriers(args: &Args) -> Result<Vec<Courier>> {
     Ok(all)
 }
 
-fn read(context: &Context, scope: &Scope) -> Result<Vec<Waiting>> {
+fn read(context: &Context, scope: &Scope) -> Result<Vec<OpenItems>> {
     let mut all = Vec::new();
     for (origin, inbox) in scope.inboxes(context, &scope.places(context)?, Filter::All)? {
         let real = origin
@@ -174,7 +174,7 @@ fn read(context: &Context, scope: &Scope) -> Result<Vec<Waiting>> {
             .project()
             .and_then(|project| project.root.as_path().canonicalize().ok());
         let offer = |item: Item| origin.offer(item.remedy.clone(), item);
-        all.push(Waiting {
+        all.push(OpenItems {
             project: real.map_or(origin.place.to_string(), |real| real.display().to_string()),
             items: inbox.items.into_iter().map(offer).collect(),
             is_complete: inbox.is_complete,

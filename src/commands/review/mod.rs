@@ -60,13 +60,13 @@ struct Sitting<'a> {
 /// One look at the inbox of every project in scope.
 #[derive(Default)]
 struct Look {
-    first: Option<Waiting>,
+    first: Option<NextItem>,
     to_review: usize,
     open: usize,
     holds_until: Option<Time>,
 }
 
-struct Waiting {
+struct NextItem {
     item: Item,
     origin: Origin,
 }
@@ -153,7 +153,7 @@ impl Sitting<'_> {
                     .as_ref()
                     .is_none_or(|first| item.rank() < first.item.rank())
                 {
-                    look.first = Some(Waiting {
+                    look.first = Some(NextItem {
                         item,
                         origin: origin.clone(),
                     });
@@ -164,7 +164,7 @@ impl Sitting<'_> {
     }
 
     /// Put one item to the person. This says whether they want to go on.
-    fn offer(&mut self, waiting: &Waiting, to_review: usize) -> Result<bool> {
+    fn offer(&mut self, waiting: &NextItem, to_review: usize) -> Result<bool> {
         let context = self.context;
         let review = Review {
             context,

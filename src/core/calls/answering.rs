@@ -111,7 +111,7 @@ impl CallAnswering {
         }
         let thread = &call.thread;
         let stamp = commit.begin(self.subject(call))?;
-        let answer = journal::Answered {
+        let answer = journal::JournalledAnswer {
             record: Fingerprint::of(thread.sha256.to_string()),
             sha256: Some(thread.sha256),
             evidence: None,

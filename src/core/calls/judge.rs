@@ -4,7 +4,7 @@ use super::answers::{self, CallAnswer, Found};
 use super::{CallRule, Thread};
 use crate::core::base::error::Result;
 use crate::core::calls::Calls;
-use crate::core::gate::{self, Counting, Fact, Proof, Rule, State, Verdict, same_name};
+use crate::core::gate::{self, Counting, Fact, GateRule, Proof, State, Verdict, same_name};
 use crate::core::trust::journal::{self, Closing};
 use crate::core::trust::signatures::{Key, Signers};
 
@@ -58,7 +58,7 @@ impl Judged {
             .map(|found| weigh(found, rule, signers.as_ref()))
             .collect();
         let mut facts: Vec<_> = answers.iter().map(CallAnswer::fact).collect();
-        let gate = Rule {
+        let gate = GateRule {
             counting: Counting::People {
                 needed: rule.approvals,
             },

@@ -8,7 +8,7 @@ use crate::core::base::store::{CallId, Place, Project, Reading};
 use crate::core::base::time::Time;
 use crate::core::calls::{Judged, Store, Thread};
 use crate::core::trust::OwnFiles;
-use crate::core::trust::identity::{self, Identity};
+use crate::core::trust::identity::{self, ProjectId};
 
 pub enum Calls<'p> {
     InProject(Box<OwnFiles<'p>>),
@@ -52,7 +52,7 @@ impl<'p> Calls<'p> {
     /// As [`Self::address`], for a caller that is about to ask. A project with no id gets one.
     pub fn address_to_ask_at(&self) -> Result<String> {
         if let Self::InProject(own) = self {
-            Identity::ensure(own.project)?;
+            ProjectId::ensure(own.project)?;
         }
         self.address()
     }

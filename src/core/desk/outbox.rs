@@ -15,11 +15,11 @@ use crate::core::desk::inbox::Item;
 /// Holding it keeps a second notifier from delivering the same items.
 pub struct Outbox {
     lock: Lock,
-    stored: Stored,
+    stored: OutboxFile,
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Stored {
+struct OutboxFile {
     version: FormatVersion,
     /// When each open item was last delivered, by the fingerprint of its occurrence.
     delivered: BTreeMap<String, Time>,

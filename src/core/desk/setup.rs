@@ -6,7 +6,7 @@ use crate::core::base::error::Result;
 use crate::core::base::store::{At, Document, Project, ProjectPath};
 use crate::core::rstack::settings::Policy;
 use crate::core::trust::change::{Packed, Write};
-use crate::core::trust::identity::Identity;
+use crate::core::trust::identity::ProjectId;
 use crate::core::trust::operators::Operators;
 
 /// What is secret, or true of this copy alone.
@@ -44,7 +44,7 @@ impl Piece {
         if !unignored(&Self::GitIgnore.text(project)?).is_empty() {
             missing.push(Self::GitIgnore);
         }
-        if Identity::read(project)?.is_none() {
+        if ProjectId::read(project)?.is_none() {
             missing.push(Self::Id);
         }
         Ok(missing)
@@ -65,7 +65,7 @@ impl Piece {
     pub fn path(self, project: &Project) -> ProjectPath {
         match self {
             Self::GitIgnore => project.state(".gitignore"),
-            Self::Id => Identity::path(project),
+            Self::Id => ProjectId::path(project),
             Self::Principal => project.state("policy.json"),
         }
     }
@@ -83,7 +83,7 @@ impl Piece {
                 }
                 self.path(project).replace(&text)
             }
-            Self::Id => Identity::ensure(project),
+            Self::Id => ProjectId::ensure(project),
             Self::Principal => {
                 let lock = self.path(project).lock()?;
                 lock.replace(with_principal(project)?.text())

@@ -20,7 +20,7 @@ use crate::core::base::time::Time;
 
 /// What it takes to open a gate.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Rule {
+pub struct GateRule {
     pub counting: Counting,
     /// When the gate lapses, with all its answers.
     pub expires: Option<Time>,
@@ -89,7 +89,7 @@ pub enum Waiting {
 }
 
 /// The state that `history`, oldest first, leaves a gate in.
-pub fn evaluate(rule: &Rule, history: &[Fact], now: Time) -> State {
+pub fn evaluate(rule: &GateRule, history: &[Fact], now: Time) -> State {
     let state = match rule.counting {
         Counting::Latest => by_latest(history),
         Counting::People { needed } => by_people(history, needed),
@@ -167,7 +167,7 @@ pub fn same_name(a: &str, b: &str) -> bool {
     js::trim(a).to_lowercase() == js::trim(b).to_lowercase()
 }
 
-impl Rule {
+impl GateRule {
     pub const RSTACK: Self = Self {
         counting: Counting::Latest,
         expires: None,

@@ -20,8 +20,8 @@ fn outdated(verdict: Verdict) -> Fact {
     })
 }
 
-fn people(needed: u8) -> Rule {
-    Rule {
+fn people(needed: u8) -> GateRule {
+    GateRule {
         counting: Counting::People {
             needed: needed.try_into().unwrap(),
         },
@@ -30,7 +30,7 @@ fn people(needed: u8) -> Rule {
 }
 
 fn rstack(history: &[Fact]) -> State {
-    evaluate(&Rule::RSTACK, history, NOW)
+    evaluate(&GateRule::RSTACK, history, NOW)
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn a_quorum_counts_each_person_once_and_any_rejection_ends_it() {
 
 #[test]
 fn a_gate_expires_with_its_answers() {
-    let rule = Rule {
+    let rule = GateRule {
         expires: Some(NOW),
         ..people(1)
     };
@@ -97,9 +97,9 @@ fn a_gate_expires_with_its_answers() {
     assert_eq!(evaluate(&rule, &[yes("ada"), Fact::Used], NOW), State::Used);
 }
 
-fn any_rule() -> impl Strategy<Value = Rule> {
-    let rules = prop::sample::select(vec![Rule::RSTACK, people(1), people(2)]);
-    (rules, prop::option::weighted(0.2, 0..2000_i64)).prop_map(|(rule, expires)| Rule {
+fn any_rule() -> impl Strategy<Value = GateRule> {
+    let rules = prop::sample::select(vec![GateRule::RSTACK, people(1), people(2)]);
+    (rules, prop::option::weighted(0.2, 0..2000_i64)).prop_map(|(rule, expires)| GateRule {
         expires: expires.map(Time),
         ..rule
     })

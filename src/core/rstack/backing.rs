@@ -6,7 +6,7 @@ use crate::core::gate::Proof;
 use crate::core::rstack::known::Witness;
 use crate::core::rstack::records::approvals::Record;
 use crate::core::rstack::records::decisions::Decision;
-use crate::core::rstack::records::queue::{Entry, EntryStatus};
+use crate::core::rstack::records::queue::{EntryStatus, QueueEntry};
 use crate::core::rstack::records::request_log::HubDecision;
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::trust::journal::{Action, Pins};
@@ -44,7 +44,7 @@ impl Backing {
     }
 
     /// For an answer that only the queue holds.
-    pub fn of_entry(snapshot: &Snapshot, entry: &Entry) -> Self {
+    pub fn of_entry(snapshot: &Snapshot, entry: &QueueEntry) -> Self {
         let known = snapshot.known_of_queue().ok();
         let of_format_1 = || {
             let act = known?

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath, RunId, Stage, TaskId, json};
 use crate::core::base::time::Time;
-use crate::core::rstack::checkpoints::Phase;
+use crate::core::rstack::checkpoints::CheckpointPhase;
 use crate::core::rstack::deciders::{RStackDecider, TaskState};
 use crate::core::rstack::records::ledger;
 use crate::core::rstack::records::metrics::MetricsUpdate;
@@ -23,7 +23,7 @@ struct Marker {
 
 /// `steps/<run>.json`: what a claim or a validation still had to write.
 #[derive(Deserialize)]
-struct Followup {
+struct StoredFollowup {
     task: TaskId,
     at: Time,
     left: TaskState,
@@ -36,7 +36,7 @@ enum Effect {
     Events(Vec<String>),
     Checkpoint {
         stage: Stage,
-        phase: Phase,
+        phase: CheckpointPhase,
         events: Vec<String>,
     },
     Request(Box<NewEntry>),
@@ -107,7 +107,7 @@ fn of_marker(
         Some(&run_id),
         line.stage_id.as_ref(),
     );
-    let (outcome, detail) = if line.is(ledger::Phase::Completed) {
+    let (outcome, detail) = if line.is(ledger::LedgerPhase::Completed) {
         (Outcome::Noted, "its process died after completing it")
     } else {
         (Outcome::Interrupted, "its process died")
@@ -133,12 +133,12 @@ fn of_marker(
 
 fn of_followup(
     run: &RunId,
-    Followup {
+    StoredFollowup {
         task,
         at,
         left,
         effects,
-    }: Followup,
+    }: StoredFollowup,
 ) -> Intent {
     let write = |effect| match effect {
         Effect::Request(entry) => writes::request(*entry, at),

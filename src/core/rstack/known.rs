@@ -9,7 +9,7 @@ use crate::core::gate::Proof;
 use crate::core::rstack::records::approvals::Record;
 use crate::core::rstack::sealed_run::SealedRun;
 use crate::core::trust::journal::{
-    Act, Action, Answered, Checked, Doubt, Entry, Lookup, Outcome, Topic,
+    Act, Action, Checked, Doubt, Entry, JournalledAnswer, Lookup, Outcome, Topic,
 };
 use crate::core::trust::signatures::Verified;
 
@@ -33,7 +33,7 @@ pub struct Witness {
     pub action: Action,
     pub actor: String,
     pub target: String,
-    pub answer: Option<Answered>,
+    pub answer: Option<JournalledAnswer>,
     pub recovered: bool,
     pub signature: Option<Box<Verified>>,
 }

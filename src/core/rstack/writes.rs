@@ -8,7 +8,7 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{Problems, RunId, Stage, TaskId};
 use crate::core::base::time::Time;
 use crate::core::gate::{State, Verdict};
-use crate::core::rstack::checkpoints::{Kept, KeptState, Phase, Slot};
+use crate::core::rstack::checkpoints::{CheckpointPhase, Kept, KeptState, Slot};
 use crate::core::rstack::records::events::{self, Event};
 use crate::core::rstack::records::metrics::MetricsUpdate;
 use crate::core::rstack::records::queue::{
@@ -110,7 +110,7 @@ pub enum RunWrite {
     /// `events` are written only if there was a folder to save.
     Checkpoint {
         stage: Stage,
-        phase: Phase,
+        phase: CheckpointPhase,
         task: TaskId,
         events: Vec<String>,
     },
@@ -267,7 +267,7 @@ fn queue_follows(run: &Run, artifact: &str) -> Result<()> {
     let Some(resolution) = Resolution::from_record(record, verdict) else {
         return Ok(());
     };
-    let is_overruled = |entry: &&queue::Entry| match entry.status() {
+    let is_overruled = |entry: &&queue::QueueEntry| match entry.status() {
         EntryStatus::Pending => !entry.is_asked_after(record),
         EntryStatus::Approved => {
             verdict == Verdict::Reject && (entry.is_ours() || entry.resolved_at() <= record.time())

@@ -7,12 +7,12 @@ use crate::core::base::error::Result;
 use crate::core::base::store::{FormatVersion, Project, ProjectPath, json};
 
 #[derive(Serialize, Deserialize)]
-pub struct Identity {
+pub struct ProjectId {
     version: FormatVersion,
     id: String,
 }
 
-impl Identity {
+impl ProjectId {
     pub fn path(project: &Project) -> ProjectPath {
         project.ctl("project.json")
     }
@@ -41,7 +41,7 @@ impl Identity {
 /// in the same folder has the same path, so it takes both.
 pub fn place(project: &Project) -> Result<String> {
     let root = project.root.as_path();
-    let id = Identity::read(project)?.map_or("with no id".to_owned(), |identity| identity.id);
+    let id = ProjectId::read(project)?.map_or("with no id".to_owned(), |identity| identity.id);
     Ok(format!(
         "project {id} at {}",
         root.canonicalize().as_deref().unwrap_or(root).display()

@@ -36,7 +36,7 @@ pub(super) struct Chain {
     hashes: HashSet<Fingerprint>,
 }
 
-struct Reader<'a> {
+struct ChainReader<'a> {
     project: &'a Project,
     path: ProjectPath,
     chain: Chain,
@@ -67,7 +67,7 @@ impl Chain {
             accepted: acceptances(project),
             ..Self::default()
         };
-        let mut reader = Reader {
+        let mut reader = ChainReader {
             project,
             path: path.clone(),
             chain,
@@ -126,7 +126,7 @@ fn acceptances(project: &Project) -> Acceptances {
     Acceptances::of(&entries)
 }
 
-impl Reader<'_> {
+impl ChainReader<'_> {
     fn visit(&mut self, line: Line) {
         if self.later_format.is_some() {
             return;

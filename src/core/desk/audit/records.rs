@@ -14,7 +14,7 @@ use crate::core::base::time::{MINUTE, Time};
 use crate::core::gate::State;
 use crate::core::rstack::backing::{self, Backing};
 use crate::core::rstack::kind::Kind;
-use crate::core::rstack::records::approvals::{Check, Poison, Record, RecordStatus, Records};
+use crate::core::rstack::records::approvals::{Poison, Record, RecordCheck, RecordStatus, Records};
 use crate::core::rstack::records::events;
 use crate::core::rstack::run::Run;
 
@@ -33,7 +33,7 @@ pub struct RunAudit {
 pub struct RejectedRecord {
     /// Its place in `approvals.json`, counted from 0.
     pub index: usize,
-    pub checks: Vec<Check>,
+    pub checks: Vec<RecordCheck>,
 }
 
 /// A record that does not count, whatever it claims.

@@ -20,7 +20,7 @@ use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::approvals::RecordStatus;
 use crate::core::rstack::records::decisions::DecisionStatus;
 use crate::core::rstack::records::events;
-use crate::core::rstack::records::ledger::{self, LedgerLine, Phase};
+use crate::core::rstack::records::ledger::{self, LedgerLine, LedgerPhase};
 use crate::core::rstack::records::queue::{self, EntryStatus};
 use crate::core::rstack::records::request_log::{self, Attempt};
 use crate::core::rstack::run::{Run, Snapshot};
@@ -185,11 +185,11 @@ fn of_ledger(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Pr
     let path = ledger::path(project);
     let read = path.scan_for(&[], |line: LedgerLine, _| {
         let outcome = match (*line.phase, line.outcome.as_deref()) {
-            (Some(Phase::Completed), _) => Outcome::Done,
-            (Some(Phase::Failed), Some("approval_required")) => Outcome::Requested,
-            (Some(Phase::Failed), Some("interrupted")) => Outcome::Interrupted,
-            (Some(Phase::Failed | Phase::Denied), _) => Outcome::Refused,
-            (Some(Phase::Started) | None, _) => return,
+            (Some(LedgerPhase::Completed), _) => Outcome::Done,
+            (Some(LedgerPhase::Failed), Some("approval_required")) => Outcome::Requested,
+            (Some(LedgerPhase::Failed), Some("interrupted")) => Outcome::Interrupted,
+            (Some(LedgerPhase::Failed | LedgerPhase::Denied), _) => Outcome::Refused,
+            (Some(LedgerPhase::Started) | None, _) => return,
         };
         // The Hub refuses a bad token before it reads which action was meant.
         let action = ledger::action(line.action.as_deref().unwrap_or_default());

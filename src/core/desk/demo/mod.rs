@@ -22,7 +22,7 @@ use crate::core::desk::AllWings;
 use crate::core::desk::enrolment::{Enrolment, EnrolmentDone, EnrolmentStep};
 use crate::core::desk::requests::Answering;
 use crate::core::gate::Verdict;
-use crate::core::rstack::cockpit::{Action, EngineChoice, Restore, Resume};
+use crate::core::rstack::cockpit::{CockpitAction, EngineChoice, Restore, Resume};
 use crate::core::rstack::decisions::AddDecision;
 use crate::core::rstack::pipeline::BridgeSearch;
 use crate::core::rstack::records::artifacts::{ARCHITECTURE, PLAN, REQUIREMENTS};
@@ -48,7 +48,7 @@ pub struct Demo {
 }
 
 /// An operator at work in the sample project.
-struct Operator<'p> {
+struct DemoOperator<'p> {
     project: &'p Project,
     caller: Caller,
 }
@@ -64,7 +64,7 @@ pub fn write(project: &Project) -> Result<Demo> {
     project.state("policy.json").replace(POLICY)?;
     tokens.create_dir()?;
     // Each operator enrols the next, and the last one does the work.
-    let mut ben = Operator::new(project, None);
+    let mut ben = DemoOperator::new(project, None);
     let mut token_files = Vec::new();
     for name in OPERATORS {
         let file = tokens.join(format!("{name}.token"));
@@ -86,14 +86,14 @@ pub fn write(project: &Project) -> Result<Demo> {
     })
 }
 
-fn waiting_for_its_plan(harness: &Harness, ben: &Operator) -> Result<RunId> {
+fn waiting_for_its_plan(harness: &Harness, ben: &DemoOperator) -> Result<RunId> {
     let goal = "Sell gift cards at the checkout";
     let run = harness.start("09-00", "gift-cards", goal, PROFILE, 0..15)?;
     ben.resumes(&run)?;
     Ok(run)
 }
 
-fn out_of_attempts(harness: &Harness, ben: &Operator) -> Result<()> {
+fn out_of_attempts(harness: &Harness, ben: &DemoOperator) -> Result<()> {
     let goal = "Import the supplier's price list";
     let run = harness.start("09-10", "csv-import", goal, PROFILE, 0..15)?;
     ben.approves(&run, &[PLAN])?;
@@ -106,7 +106,7 @@ fn out_of_attempts(harness: &Harness, ben: &Operator) -> Result<()> {
     Ok(())
 }
 
-fn undecided(harness: &Harness, ben: &Operator) -> Result<()> {
+fn undecided(harness: &Harness, ben: &DemoOperator) -> Result<()> {
     let goal = "Let staff sign in with their work account";
     let run = harness.start("09-20", "staff-login", goal, "enterprise-webapp", 0..15)?;
     ben.approves(&run, &[PLAN])?;
@@ -122,18 +122,18 @@ fn undecided(harness: &Harness, ben: &Operator) -> Result<()> {
     Ok(())
 }
 
-fn spoilt_after_a_checkpoint(harness: &Harness, ben: &Operator) -> Result<RunId> {
+fn spoilt_after_a_checkpoint(harness: &Harness, ben: &DemoOperator) -> Result<RunId> {
     let goal = "Filter the catalogue by price";
     let run = harness.start("09-30", "search", goal, PROFILE, 0..15)?;
     ben.approves(&run, &[PLAN])?;
     ben.passes(&run, Stage::ENVIRONMENT)?;
     harness.spoil(&run, Stage::ENVIRONMENT)?;
     let stage = Stage::ENVIRONMENT.to_string();
-    ben.does(Action::new(Restore { stage }, run.to_string(), None))?;
+    ben.does(CockpitAction::new(Restore { stage }, run.to_string(), None))?;
     Ok(run)
 }
 
-fn stopped_by_the_guard(harness: &Harness, ben: &Operator) -> Result<()> {
+fn stopped_by_the_guard(harness: &Harness, ben: &DemoOperator) -> Result<()> {
     let goal = "Clear out logs older than a year";
     let run = harness.start("09-40", "old-logs", goal, PROFILE, 0..15)?;
     harness.approve_as(&run, PLAN, OPERATORS[0])?;
@@ -141,7 +141,7 @@ fn stopped_by_the_guard(harness: &Harness, ben: &Operator) -> Result<()> {
     harness.block_action(&run, Stage::ENVIRONMENT)
 }
 
-fn unreleased(harness: &Harness, ben: &Operator) -> Result<()> {
+fn unreleased(harness: &Harness, ben: &DemoOperator) -> Result<()> {
     let goal = "Check that the shop builds on the new Node";
     let run = harness.start("09-50", "node-upgrade", goal, PROFILE, 9..10)?;
     ben.approves(&run, &[PLAN, REQUIREMENTS, ARCHITECTURE])?;
@@ -178,7 +178,7 @@ fn ask_to_push(project: &Project) -> Result<()> {
     Ticket::new(&place, asking).advance(&|| Ok(())).map(drop)
 }
 
-impl<'p> Operator<'p> {
+impl<'p> DemoOperator<'p> {
     fn new(project: &'p Project, token: Option<SecretString>) -> Self {
         Self {
             project,
@@ -255,7 +255,7 @@ impl<'p> Operator<'p> {
             time_limit: Duration::ZERO,
         };
         // Meeting a gate is what several of these runs are for.
-        let acted = self.does(Action::new(resume, run.to_string(), None))?;
+        let acted = self.does(CockpitAction::new(resume, run.to_string(), None))?;
         acted
             .error
             .filter(|error| error.code() != Code::NotEligible)

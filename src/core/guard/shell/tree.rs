@@ -8,7 +8,7 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::heredoc::Heredoc;
 use super::variables::Variables;
-use super::wrappers::{self, Inner, Place, Runs};
+use super::wrappers::{self, Inner, Runs, RunsIn};
 use super::{Arguments, Command, Folders, Input, Script, Word, Written, program_name, raw};
 
 /// Past any of these, the whole text is matched on its raw words as well.
@@ -30,7 +30,7 @@ pub(super) struct Reader<'a> {
 
 /// Where a statement runs.
 #[derive(Clone)]
-struct Scope<'s> {
+struct Setting<'s> {
     source: &'s str,
     folders: Folders,
     input: Input,
@@ -38,7 +38,7 @@ struct Scope<'s> {
 
 /// How much had been read when a part of the script began.
 #[derive(Clone, Copy)]
-struct Mark {
+struct Position {
     commands: usize,
     expansions: usize,
 }
@@ -69,7 +69,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read(mut self, source: &str, folders: Folders) -> Script {
-        let scope = Scope {
+        let scope = Setting {
             source,
             folders,
             input: Input::default(),
@@ -81,7 +81,7 @@ impl<'a> Reader<'a> {
         self.script
     }
 
-    fn text(&mut self, scope: &Scope) -> Exits {
+    fn text(&mut self, scope: &Setting) -> Exits {
         let mut source = scope.source.to_owned();
         while let Some(tree) = self.parse(&source) {
             if let Some((heredoc, rest)) = Heredoc::take(&source, &tree, self.heredocs.len()) {
@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
             }
             let exits = self.statement(
                 tree.root_node(),
-                &Scope {
+                &Setting {
                     source: &source,
                     ..scope.clone()
                 },
@@ -140,14 +140,14 @@ impl<'a> Reader<'a> {
         !self.has_given_up
     }
 
-    fn mark(&self) -> Mark {
-        Mark {
+    fn mark(&self) -> Position {
+        Position {
             commands: self.script.commands.len(),
             expansions: self.variables.expanded.len(),
         }
     }
 
-    fn output_since(&self, start: Mark) -> Input {
+    fn output_since(&self, start: Position) -> Input {
         Input::after(
             &self.script.commands[start.commands..],
             &self.variables.expanded[start.expansions..],
@@ -156,7 +156,7 @@ impl<'a> Reader<'a> {
 
     /// The parser hangs a redirection on a whole list or pipeline, so it is handed down to their
     /// last command.
-    fn statement(&mut self, node: Node, scope: &Scope, redirects: &[Node]) -> Exits {
+    fn statement(&mut self, node: Node, scope: &Setting, redirects: &[Node]) -> Exits {
         if !self.can_read(0) {
             return scope.stays();
         }
@@ -206,7 +206,13 @@ impl<'a> Reader<'a> {
         exits
     }
 
-    fn compound(&mut self, node: Node, parts: &[Node], scope: &Scope, redirects: &[Node]) -> Exits {
+    fn compound(
+        &mut self,
+        node: Node,
+        parts: &[Node],
+        scope: &Setting,
+        redirects: &[Node],
+    ) -> Exits {
         let mut inside = scope.clone();
         let is_subshell = matches!(
             node.kind(),
@@ -254,7 +260,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn pipeline(&mut self, stages: &[Node], scope: &Scope, redirects: &[Node]) -> Exits {
+    fn pipeline(&mut self, stages: &[Node], scope: &Setting, redirects: &[Node]) -> Exits {
         let mut stage = scope.clone();
         let mut folders = scope.folders.clone();
         for (index, node) in stages.iter().enumerate() {
@@ -274,7 +280,7 @@ impl<'a> Reader<'a> {
         Exits::either(folders)
     }
 
-    fn command(&mut self, parts: &[Node], scope: &Scope, redirects: &[Node]) -> Exits {
+    fn command(&mut self, parts: &[Node], scope: &Setting, redirects: &[Node]) -> Exits {
         let mut own = scope.clone();
         let mut words = Vec::<Word>::new();
         let mut end = None;
@@ -302,7 +308,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The parser puts the words that follow a redirection inside it.
-    fn redirect(&mut self, node: Node, scope: &mut Scope, words: &mut Vec<Word>) {
+    fn redirect(&mut self, node: Node, scope: &mut Setting, words: &mut Vec<Word>) {
         // One that is left has no end.
         self.has_given_up |= node.kind() == "heredoc_redirect";
         let mut parts = children(node);
@@ -317,7 +323,7 @@ impl<'a> Reader<'a> {
         {
             let text = heredoc.body.as_str().into();
             for source in &heredoc.substitutions() {
-                self.text(&Scope {
+                self.text(&Setting {
                     source,
                     ..scope.clone()
                 });
@@ -349,7 +355,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn word(&mut self, node: Node, scope: &Scope) -> Word {
+    fn word(&mut self, node: Node, scope: &Setting) -> Word {
         let text = scope.text(node);
         match node.kind() {
             "word" | "number" => match (text.strip_prefix('~'), self.home) {
@@ -407,7 +413,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Note one simple command, and whatever it runs in its turn.
-    fn run(&mut self, mut words: Vec<Word>, scope: &Scope) -> Exits {
+    fn run(&mut self, mut words: Vec<Word>, scope: &Setting) -> Exits {
         if words.is_empty() || !self.can_read(words.len()) {
             return scope.stays();
         }
@@ -438,21 +444,21 @@ impl<'a> Reader<'a> {
         self.depth += 1;
         for Inner { runs, place } in inner {
             let folders = match &place {
-                Place::Shell | Place::Child => scope.folders.clone(),
-                Place::Folder(folder) => scope.folders.entering(folder),
-                Place::Far => Folders::unknown(),
+                RunsIn::Shell | RunsIn::Child => scope.folders.clone(),
+                RunsIn::Folder(folder) => scope.folders.entering(folder),
+                RunsIn::Far => Folders::unknown(),
             };
             let after = match runs {
                 Runs::Command(words) => self.run(
                     words,
-                    &Scope {
+                    &Setting {
                         source: scope.source,
                         folders,
                         input: input.clone(),
                     },
                 ),
                 // A script that came on standard input has used that up.
-                Runs::Shell(code) => self.text(&Scope {
+                Runs::Shell(code) => self.text(&Setting {
                     source: &code.text,
                     folders,
                     input: if *code.text == *input.text {
@@ -463,7 +469,7 @@ impl<'a> Reader<'a> {
                 }),
                 Runs::Foreign(_) => continue,
             };
-            if let Place::Shell = place {
+            if let RunsIn::Shell = place {
                 exits = after;
             }
         }
@@ -472,7 +478,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl<'s> Scope<'s> {
+impl<'s> Setting<'s> {
     fn text(&self, node: Node) -> &'s str {
         self.source.get(node.byte_range()).unwrap_or_default()
     }

@@ -72,7 +72,7 @@ const INTERPRETERS: [(&str, &[&str]); 7] = [
 
 pub(super) struct Inner {
     pub runs: Runs,
-    pub place: Place,
+    pub place: RunsIn,
 }
 
 pub(super) enum Runs {
@@ -82,7 +82,7 @@ pub(super) enum Runs {
     Foreign(Vec<String>),
 }
 
-pub(super) enum Place {
+pub(super) enum RunsIn {
     /// In the shell itself, so that a `cd` lasts.
     Shell,
     Child,
@@ -113,7 +113,7 @@ pub(super) fn inner(program: &str, arguments: &Arguments, input: &Input) -> Vec<
         "eval" => {
             return vec![Inner {
                 runs: Runs::Shell(joined(&arguments.words)),
-                place: Place::Shell,
+                place: RunsIn::Shell,
             }];
         }
         "sh" | "source" | "." => of_shell(arguments, input),
@@ -138,7 +138,7 @@ pub(super) fn inner(program: &str, arguments: &Arguments, input: &Input) -> Vec<
     };
     runs.map(|runs| Inner {
         runs,
-        place: Place::Child,
+        place: RunsIn::Child,
     })
     .into_iter()
     .collect()
@@ -173,10 +173,10 @@ fn wrapped(program: &str, arguments: &Arguments) -> Option<Inner> {
         _ => None,
     };
     let place = match folder.and_then(|option| option.value.clone()) {
-        Some(folder) => Place::Folder(folder),
-        None if far.is_some() => Place::Far,
-        None if ["command", "builtin", "time"].contains(&program) => Place::Shell,
-        None => Place::Child,
+        Some(folder) => RunsIn::Folder(folder),
+        None if far.is_some() => RunsIn::Far,
+        None if ["command", "builtin", "time"].contains(&program) => RunsIn::Shell,
+        None => RunsIn::Child,
     };
     let is_text = match program {
         "env" => own_option(&["-S", "--split-string"]).is_some(),
@@ -201,7 +201,7 @@ fn of_entrypoint(arguments: &Arguments) -> Option<Inner> {
     words.extend_from_slice(&arguments.words[image.at + 1..]);
     Some(Inner {
         runs: Runs::Command(words),
-        place: Place::Far,
+        place: RunsIn::Far,
     })
 }
 
@@ -308,7 +308,7 @@ fn of_find(arguments: &Arguments) -> Vec<Inner> {
         }
         found.push(Inner {
             runs: Runs::Command(words),
-            place: Place::Child,
+            place: RunsIn::Child,
         });
     }
     found

@@ -16,14 +16,14 @@ use crate::core::rstack::run::Run;
 
 pub struct Kept {
     pub number: u64,
-    pub note: Note,
+    pub note: KeptNote,
     stage: Stage,
     dir: ProjectPath,
 }
 
 /// `restore.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Note {
+pub struct KeptNote {
     version: FormatVersion,
     /// The last step known to be complete. After a crash the folders may be one swap ahead of it.
     state: KeptState,
@@ -62,7 +62,7 @@ impl Kept {
         let slot = Slot::of(run, stage);
         let _lock = slot.lock()?;
         let files = mirror(&slot.dir, &dir.join("files"))?;
-        let note = Note {
+        let note = KeptNote {
             version: FormatVersion,
             state: KeptState::Copied,
             restored_at: run.project.now(),
@@ -97,7 +97,7 @@ impl Kept {
             let Some(kept) = Self::read(run, stage, number)? else {
                 continue;
             };
-            let Note {
+            let KeptNote {
                 state,
                 before,
                 after,

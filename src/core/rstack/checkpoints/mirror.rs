@@ -19,7 +19,7 @@ pub(super) struct Swap {
 /// How far a swap by copying has got.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Progress {
+enum MirrorProgress {
     Saved,
     Placed,
     Done,
@@ -39,16 +39,16 @@ impl Swap {
                 return self.spare().remove();
             }
             mirror(&self.live, &self.spare())?;
-            progress = self.reached(Progress::Saved)?;
+            progress = self.reached(MirrorProgress::Saved)?;
         }
-        if progress == Some(Progress::Saved) {
+        if progress == Some(MirrorProgress::Saved) {
             self.save_late_work()?;
             mirror(&self.other, &self.live)?;
-            progress = self.reached(Progress::Placed)?;
+            progress = self.reached(MirrorProgress::Placed)?;
         }
-        if progress == Some(Progress::Placed) {
+        if progress == Some(MirrorProgress::Placed) {
             mirror(&self.spare(), &self.other)?;
-            self.reached(Progress::Done)?;
+            self.reached(MirrorProgress::Done)?;
         }
         self.spare().remove()?;
         self.progress_path().remove()
@@ -107,7 +107,7 @@ impl Swap {
         Ok(())
     }
 
-    fn reached(&self, progress: Progress) -> Result<Option<Progress>> {
+    fn reached(&self, progress: MirrorProgress) -> Result<Option<MirrorProgress>> {
         self.progress_path().replace(&json::compact(&progress))?;
         Ok(Some(progress))
     }

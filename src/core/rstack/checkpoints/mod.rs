@@ -6,7 +6,7 @@ mod save;
 mod tree;
 
 pub use kept::{Kept, KeptState};
-pub use save::Phase;
+pub use save::CheckpointPhase;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -28,7 +28,7 @@ pub struct Slot {
 
 /// A checkpoint whose every byte matches its manifest. Only [`Slot::verify`] makes one.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Verified {
+pub struct VerifiedCheckpoint {
     tree: Tree,
     pub created_at: Option<Time>,
     pub phase: Option<String>,
@@ -85,7 +85,7 @@ impl Slot {
     }
 
     /// Check the manifest, the set of files, and every file's size and digest.
-    pub fn verify(&self) -> std::result::Result<Verified, Defect> {
+    pub fn verify(&self) -> std::result::Result<VerifiedCheckpoint, Defect> {
         let found = self
             .dir
             .as_path()
@@ -132,7 +132,7 @@ impl Slot {
         }
         let created_at = js::time(&manifest["created_at"]);
         let phase = manifest["phase"].as_str().map(String::from);
-        Ok(Verified {
+        Ok(VerifiedCheckpoint {
             tree,
             created_at,
             phase,
@@ -140,7 +140,7 @@ impl Slot {
     }
 
     /// As [`Self::verify`], for a change that cannot go on without a good checkpoint.
-    pub fn require(&self) -> Result<Verified> {
+    pub fn require(&self) -> Result<VerifiedCheckpoint> {
         self.verify().map_err(|defect| {
             let why = format!("{} ({})", defect.explain(), json::word(&defect));
             CockpitError::NotRestorable {
@@ -156,14 +156,14 @@ impl Slot {
     }
 }
 
-impl Verified {
+impl VerifiedCheckpoint {
     pub fn tree(&self) -> &Tree {
         &self.tree
     }
 }
 
 impl RestorePreview {
-    pub fn of(run: &Run, stage: Stage, checkpoint: &Verified) -> Result<Self> {
+    pub fn of(run: &Run, stage: Stage, checkpoint: &VerifiedCheckpoint) -> Result<Self> {
         let live = Tree::read(&run.stage_dir(stage))?;
         let tasks = run.readable_tasks();
         let running = tasks

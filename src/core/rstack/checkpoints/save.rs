@@ -13,16 +13,16 @@ use crate::core::rstack::run::Run;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Phase {
+pub enum CheckpointPhase {
     Before,
     After,
 }
 
 #[derive(Serialize)]
-struct Manifest<'a> {
+struct CheckpointManifest<'a> {
     schema_version: u8,
     stage_id: Stage,
-    phase: Phase,
+    phase: CheckpointPhase,
     task_id: &'a TaskId,
     created_at: Time,
     file_count: usize,
@@ -39,7 +39,7 @@ struct Ready {
 impl Slot {
     /// Replace the checkpoint with a copy of the stage's folder. Without a folder, nothing is
     /// saved.
-    pub fn save(&self, run: &Run, phase: Phase, task_id: &TaskId) -> Result<bool> {
+    pub fn save(&self, run: &Run, phase: CheckpointPhase, task_id: &TaskId) -> Result<bool> {
         let _lock = self.lock()?;
         self.finish_saving()?;
         let source = run.stage_dir(self.stage);
@@ -50,7 +50,7 @@ impl Slot {
         let stage = || {
             let tree = mirror(&source, &staging.join("files"))?;
             let files = tree.files();
-            let manifest = Manifest {
+            let manifest = CheckpointManifest {
                 schema_version: 1,
                 stage_id: self.stage,
                 phase,

@@ -3,12 +3,12 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::ending::{Ending, ledger_line};
-use super::keys::{self, KeyState, Target};
+use super::ending::{LedgerEnding, ledger_line};
+use super::keys::{self, KeyState, KeyTarget};
 use crate::core::base::error::{CockpitError, Code, Error, Result};
 use crate::core::base::store::json::{self, Loose};
 use crate::core::base::store::{Project, ProjectPath, RunId, Stage};
-use crate::core::rstack::records::ledger::{self, IdempotencyKey, LedgerLine, Phase};
+use crate::core::rstack::records::ledger::{self, IdempotencyKey, LedgerLine, LedgerPhase};
 use crate::core::rstack::records::{events, queue};
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::signing_key;
@@ -45,7 +45,7 @@ pub trait Operation {
     fn plan(&self, run: &Run, finished: &[Finished]) -> Result<Self::Plan>;
 
     /// What performing the plan would report.
-    fn preview(&self, plan: &Self::Plan) -> Performed<Self::Report>;
+    fn preview(&self, plan: &Self::Plan) -> ActionResult<Self::Report>;
 
     fn warning(&self, _: &Self::Plan) -> Option<String> {
         None
@@ -62,11 +62,11 @@ pub trait Operation {
         run: &Run,
         plan: Self::Plan,
         commit: &mut Commit,
-        ending: &Ending,
-    ) -> Result<Performed<Self::Report>>;
+        ending: &LedgerEnding,
+    ) -> Result<ActionResult<Self::Report>>;
 }
 
-pub struct Performed<R> {
+pub struct ActionResult<R> {
     pub report: R,
     pub outcome: Outcome,
     /// One line for the logs.
@@ -75,7 +75,7 @@ pub struct Performed<R> {
     pub error: Option<Error>,
 }
 
-pub struct Action<O> {
+pub struct CockpitAction<O> {
     pub operation: O,
     run: String,
     key: Option<String>,
@@ -84,7 +84,7 @@ pub struct Action<O> {
 
 pub struct ActionPlan<O: Operation> {
     pub goal: Option<String>,
-    target: Target,
+    target: KeyTarget,
     key: IdempotencyKey,
     course: Course<O>,
     certain_refusal: Option<Error>,
@@ -107,7 +107,7 @@ pub struct Acted<R> {
     pub error: Option<Error>,
 }
 
-impl<O: Operation> Action<O> {
+impl<O: Operation> CockpitAction<O> {
     pub fn new(operation: O, run: String, key: Option<String>) -> Self {
         Self {
             operation,
@@ -118,7 +118,7 @@ impl<O: Operation> Action<O> {
     }
 
     /// The key under which this same action has just been finished.
-    fn finished_key(&self, target: &Target, finished: &[Finished]) -> Option<IdempotencyKey> {
+    fn finished_key(&self, target: &KeyTarget, finished: &[Finished]) -> Option<IdempotencyKey> {
         let subject = Subject::new(
             ledger::action(O::NAME),
             Some(&target.run),
@@ -131,7 +131,7 @@ impl<O: Operation> Action<O> {
     }
 
     /// Append `started`, unless the Hub has taken the key since the plan was made.
-    fn start(&self, plan: &ActionPlan<O>, ending: &Ending, project: &Project) -> Result<()> {
+    fn start(&self, plan: &ActionPlan<O>, ending: &LedgerEnding, project: &Project) -> Result<()> {
         let lock = ledger::path(project).lock()?;
         let mut lines = Vec::new();
         if self.key.is_some() {
@@ -151,7 +151,7 @@ impl<O: Operation> Action<O> {
     }
 }
 
-impl<O: Operation> Change for Action<O> {
+impl<O: Operation> Change for CockpitAction<O> {
     type Plan = ActionPlan<O>;
     type Done = Acted<O::Report>;
 
@@ -161,7 +161,7 @@ impl<O: Operation> Change for Action<O> {
         let run = snapshot.run(&project.find_run(&self.run)?);
         super::require_enabled(snapshot)?;
         let part = self.operation.find_part(&run)?;
-        let target = Target {
+        let target = KeyTarget {
             action: O::NAME,
             run: run.id.clone(),
             part,
@@ -281,7 +281,7 @@ impl<O: Operation> Change for Action<O> {
                 return Err(CockpitError::RunBusy(key).into());
             }
         }
-        let ending = Ending::begin(commit, subject, &plan.target, &plan.key)?;
+        let ending = LedgerEnding::begin(commit, subject, &plan.target, &plan.key)?;
         self.start(&plan, &ending, project)?;
         let run = snapshot.run(&plan.target.run);
         let performed = match plan.course {
@@ -289,7 +289,7 @@ impl<O: Operation> Change for Action<O> {
             Course::Refuse(error) => Err(error),
             Course::Replay(_) | Course::Report(_) => Err(Error::changed("the key")),
         };
-        let mut performed = performed.unwrap_or_else(|error| Performed {
+        let mut performed = performed.unwrap_or_else(|error| ActionResult {
             report: O::Report::default(),
             outcome: Outcome::Refused,
             summary: error.summary(),
@@ -327,7 +327,7 @@ impl<O: Operation> Change for Action<O> {
             &refusal.stamp,
         );
         let denied = LedgerLine {
-            phase: Loose::of(Phase::Denied),
+            phase: Loose::of(LedgerPhase::Denied),
             outcome: Loose::of(outcome),
             reason: Loose::of(refusal.error.summary()),
             ..line

@@ -2,29 +2,29 @@
 
 use serde::Serialize;
 
-use super::action::Performed;
-use super::keys::Target;
+use super::action::ActionResult;
+use super::keys::KeyTarget;
 use crate::core::base::error::Result;
 use crate::core::base::store::json::{self, Loose};
 use crate::core::base::store::{Project, RunId};
 use crate::core::base::time::Time;
 use crate::core::rstack::records::SOURCE;
-use crate::core::rstack::records::ledger::{IdempotencyKey, LedgerLine, Phase};
+use crate::core::rstack::records::ledger::{IdempotencyKey, LedgerLine, LedgerPhase};
 use crate::core::rstack::writes::RStackWrite;
 use crate::core::trust::change::{Commit, Subject, Write};
 use crate::core::trust::journal::{Act, Outcome, Stamp};
 
-pub struct Ending {
+pub struct LedgerEnding {
     line: LedgerLine,
     act: Act,
-    target: Target,
+    target: KeyTarget,
     clock: fn() -> Time,
 }
 
 /// A stored result. It has the Hub's fields too, since the Hub may be the one to replay it.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Stored<'a, R> {
+struct StoredResult<'a, R> {
     ok: bool,
     action: &'a str,
     run_id: &'a RunId,
@@ -37,12 +37,12 @@ struct Stored<'a, R> {
     report: &'a R,
 }
 
-impl Ending {
+impl LedgerEnding {
     /// Begin the act, and store what ends it if its process dies.
     pub(super) fn begin(
         commit: &mut Commit,
         subject: Subject,
-        target: &Target,
+        target: &KeyTarget,
         key: &IdempotencyKey,
     ) -> Result<Self> {
         let project = commit.project;
@@ -76,14 +76,14 @@ impl Ending {
 
     pub(super) fn started(&self) -> String {
         json::compact(&LedgerLine {
-            phase: Loose::of(Phase::Started),
+            phase: Loose::of(LedgerPhase::Started),
             ..self.line.clone()
         })
     }
 
     /// An action's last writes.
-    pub fn writes<R: Serialize>(&self, performed: &Performed<R>) -> Vec<Write> {
-        let Performed {
+    pub fn writes<R: Serialize>(&self, performed: &ActionResult<R>) -> Vec<Write> {
+        let ActionResult {
             report,
             outcome,
             summary,
@@ -95,12 +95,12 @@ impl Ending {
             ..self.line.clone()
         };
         if let Some(error) = error {
-            line.phase = Loose::of(Phase::Failed);
+            line.phase = Loose::of(LedgerPhase::Failed);
             line.outcome = Loose::of(json::word(&error.code()));
         } else {
-            let Target { action, run, part } = &self.target;
+            let KeyTarget { action, run, part } = &self.target;
             let actor = self.line.actor.as_deref().unwrap_or_default();
-            let stored = Stored {
+            let stored = StoredResult {
                 ok: true,
                 action,
                 run_id: run,
@@ -111,7 +111,7 @@ impl Ending {
                 report,
             };
             line.result = serde_json::value::to_raw_value(&stored).ok();
-            line.phase = Loose::of(Phase::Completed);
+            line.phase = Loose::of(LedgerPhase::Completed);
             line.outcome = Loose::of("accepted");
         }
         vec![

@@ -5,11 +5,11 @@ use serde_json::value::RawValue;
 use crate::core::base::error::{CockpitError, Result};
 use crate::core::base::store::{Project, RunId};
 use crate::core::rstack::format_1;
-use crate::core::rstack::records::ledger::{self, IdempotencyKey, LedgerLine, Phase};
+use crate::core::rstack::records::ledger::{self, IdempotencyKey, LedgerLine, LedgerPhase};
 
 /// What a key is for.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Target {
+pub(super) struct KeyTarget {
     pub action: &'static str,
     pub run: RunId,
     /// The id of its stage or its task.
@@ -24,7 +24,11 @@ pub(super) enum KeyState {
     Abandoned(Box<LedgerLine>),
 }
 
-pub(super) fn state(project: &Project, key: &IdempotencyKey, target: &Target) -> Result<KeyState> {
+pub(super) fn state(
+    project: &Project,
+    key: &IdempotencyKey,
+    target: &KeyTarget,
+) -> Result<KeyState> {
     let mut lines = ledger::lines_of(project, key.as_str())?;
     let key = key.as_str();
     if let Some(other) = lines.iter().find(|line| !target.is_that_of(line)) {
@@ -36,10 +40,10 @@ pub(super) fn state(project: &Project, key: &IdempotencyKey, target: &Target) ->
         }
         .into());
     }
-    if let Some(completed) = lines.iter().rfind(|line| line.is(Phase::Completed)) {
+    if let Some(completed) = lines.iter().rfind(|line| line.is(LedgerPhase::Completed)) {
         return Ok(KeyState::Completed(completed.result.clone()));
     }
-    let Some(started) = lines.pop().filter(|line| line.is(Phase::Started)) else {
+    let Some(started) = lines.pop().filter(|line| line.is(LedgerPhase::Started)) else {
         return Ok(KeyState::Free);
     };
     match started.stamp() {
@@ -51,7 +55,7 @@ pub(super) fn state(project: &Project, key: &IdempotencyKey, target: &Target) ->
     }
 }
 
-impl Target {
+impl KeyTarget {
     fn is_that_of(&self, line: &LedgerLine) -> bool {
         line.action.as_deref() == Some(self.action)
             && line.run_id.as_deref() == Some(self.run.as_str())

@@ -9,14 +9,14 @@ use crate::core::base::error::Result;
 use crate::core::base::store::{Project, Reading, RunId};
 use crate::core::base::time::Time;
 use crate::core::rstack::format_1;
-use crate::core::rstack::records::ledger::{self, LedgerLine, Phase};
+use crate::core::rstack::records::ledger::{self, LedgerLine, LedgerPhase};
 use crate::core::trust::change::Intent;
 use crate::core::trust::journal::Stamp;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct LogEntry {
     pub ts: Option<Time>,
-    pub phase: Option<Phase>,
+    pub phase: Option<LedgerPhase>,
     pub key: Option<String>,
     pub action: Option<String>,
     pub run_id: Option<String>,
@@ -48,7 +48,7 @@ pub fn log(project: &Project, only: Option<&RunId>) -> Result<Reading<Vec<LogEnt
                 return;
             }
             match line.idempotency_key.0.clone() {
-                Some(key) if line.is(Phase::Started) => {
+                Some(key) if line.is(LedgerPhase::Started) => {
                     drop(unended.insert(key, (entries.len(), line.stamp())))
                 }
                 Some(key) => drop(unended.remove(&key)),

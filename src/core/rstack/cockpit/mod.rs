@@ -13,7 +13,7 @@ mod resume;
 mod status;
 mod undo;
 
-pub use action::{Acted, Action, ActionPlan, Operation};
+pub use action::{Acted, ActionPlan, CockpitAction, Operation};
 pub use log::{LogEntry, log};
 pub use restore::{Restore, RestoreReport};
 pub use resume::{EngineChoice, EngineName, Resume, ResumeReport};

@@ -4,8 +4,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::action::{Operation, Performed};
-use super::ending::Ending;
+use super::action::{ActionResult, Operation};
+use super::ending::LedgerEnding;
 use crate::core::base::error::{CockpitError, Error, InputError, Result};
 use crate::core::base::store::{Stage, TaskId};
 use crate::core::rstack::deciders::{RStackDecider, TaskState};
@@ -80,8 +80,8 @@ impl Operation for Reopen {
         })
     }
 
-    fn preview(&self, plan: &ReopenPlan) -> Performed<ReopenReport> {
-        Performed {
+    fn preview(&self, plan: &ReopenPlan) -> ActionResult<ReopenReport> {
+        ActionResult {
             report: ReopenReport {
                 task_id: plan.task.clone(),
             },
@@ -96,8 +96,8 @@ impl Operation for Reopen {
         run: &Run,
         plan: ReopenPlan,
         commit: &mut Commit,
-        ending: &Ending,
-    ) -> Result<Performed<ReopenReport>> {
+        ending: &LedgerEnding,
+    ) -> Result<ActionResult<ReopenReport>> {
         let performed = self.preview(&plan);
         let actor = commit.actor.name();
         let mut then: Vec<_> = plan

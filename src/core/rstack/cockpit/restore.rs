@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::action::{Operation, Performed};
-use super::ending::Ending;
+use super::action::{ActionResult, Operation};
+use super::ending::LedgerEnding;
 use crate::core::base::error::{CockpitError, Error, Result};
 use crate::core::base::store::{Stage, json};
 use crate::core::base::time::Time;
@@ -98,7 +98,7 @@ impl Operation for Restore {
         })
     }
 
-    fn preview(&self, plan: &RestorePlan) -> Performed<RestoreReport> {
+    fn preview(&self, plan: &RestorePlan) -> ActionResult<RestoreReport> {
         let RestorePreview {
             stage_id,
             changes,
@@ -112,7 +112,7 @@ impl Operation for Restore {
         };
         if let Some(Grant { approver, .. }) = &plan.grant {
             let summary = format!("restored {stage_id}, as approved by {approver}");
-            return Performed {
+            return ActionResult {
                 report: RestoreReport {
                     approved_by: Some(approver.clone()),
                     ..report
@@ -133,7 +133,7 @@ impl Operation for Restore {
             asked_by: plan.pending_for.clone(),
             reference: plan.reference.clone(),
         };
-        Performed {
+        ActionResult {
             report: RestoreReport {
                 approval_id: Some(plan.approval_id.clone()),
                 ..report
@@ -149,8 +149,8 @@ impl Operation for Restore {
         run: &Run,
         mut plan: RestorePlan,
         commit: &mut Commit,
-        ending: &Ending,
-    ) -> Result<Performed<RestoreReport>> {
+        ending: &LedgerEnding,
+    ) -> Result<ActionResult<RestoreReport>> {
         let mut performed = self.preview(&plan);
         let stage = plan.preview.stage_id;
         let actor = &commit.actor.name().to_owned();

@@ -5,12 +5,12 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::action::{Operation, Performed};
-use super::ending::Ending;
+use super::action::{ActionResult, Operation};
+use super::ending::LedgerEnding;
 use crate::core::base::error::{CockpitError, Error, Result};
 use crate::core::base::store::{RunId, json};
 use crate::core::rstack::pipeline::{
-    Bridge, BridgeSearch, Builtin, Engine, Gate, Step, StepAction, StopReason,
+    Bridge, BridgeSearch, Builtin, Engine, Gate, PlannedStep, StepAction, StopReason,
 };
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::{SOURCE, ledger};
@@ -37,7 +37,7 @@ pub enum EngineChoice {
 
 #[derive(Debug, PartialEq)]
 pub struct ResumePlan {
-    pub first: Step,
+    pub first: PlannedStep,
     /// Absent for the built-in engine.
     pub bridge: Option<Bridge>,
     /// Why a bridge that was found is not used.
@@ -50,7 +50,7 @@ pub struct ResumePlan {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ResumeReport {
-    pub steps: Vec<Step>,
+    pub steps: Vec<PlannedStep>,
     pub stopped_on: Option<StopReason>,
     pub engine: EngineName,
 }
@@ -82,8 +82,8 @@ impl Operation for Resume {
             .iter()
             .filter(|act| !act.is_complete && act.subject.run_id().as_ref() == Some(&run.id));
         let first = match in_this_run.filter_map(|act| act.moved.as_ref()).next() {
-            Some(task) => Step::finished(task),
-            None => Step::plan(run, engine(bridge.as_ref()))?,
+            Some(task) => PlannedStep::finished(task),
+            None => PlannedStep::plan(run, engine(bridge.as_ref()))?,
         };
         Ok(ResumePlan {
             first,
@@ -101,7 +101,7 @@ impl Operation for Resume {
         })
     }
 
-    fn preview(&self, plan: &ResumePlan) -> Performed<ResumeReport> {
+    fn preview(&self, plan: &ResumePlan) -> ActionResult<ResumeReport> {
         plan.conclude(
             vec![plan.first.clone()],
             plan.first.ends_resume().unwrap_or(StopReason::DryRun),
@@ -128,23 +128,23 @@ impl Operation for Resume {
         run: &Run,
         plan: ResumePlan,
         commit: &mut Commit,
-        ending: &Ending,
-    ) -> Result<Performed<ResumeReport>> {
+        ending: &LedgerEnding,
+    ) -> Result<ActionResult<ResumeReport>> {
         let engine = engine(plan.bridge.as_ref());
-        let mut steps = Vec::<Step>::new();
+        let mut steps = Vec::<PlannedStep>::new();
         let (stopped_on, error) = loop {
             let snapshot = Snapshot::of(run.project);
             let run = snapshot.run(&run.id);
             let next = if steps.is_empty() {
                 Ok(plan.first.clone())
             } else {
-                Step::plan(&run, engine)
+                PlannedStep::plan(&run, engine)
             };
             match next.and_then(|step| step.take(&run, engine, commit)) {
                 Err(error) => break (StopReason::Error, Some(error)),
                 Ok(step) => steps.push(step),
             }
-            match steps.last().and_then(Step::ends_resume) {
+            match steps.last().and_then(PlannedStep::ends_resume) {
                 Some(reason) => break (reason, None),
                 None if steps.len() >= self.max_steps => break (StopReason::MaxSteps, None),
                 None => {}
@@ -204,11 +204,11 @@ impl ResumePlan {
     /// A resume in which nothing moved is a refusal.
     fn conclude(
         &self,
-        steps: Vec<Step>,
+        steps: Vec<PlannedStep>,
         stopped_on: StopReason,
         error: Option<Error>,
-    ) -> Performed<ResumeReport> {
-        let has_moved = steps.iter().any(Step::moves);
+    ) -> ActionResult<ResumeReport> {
+        let has_moved = steps.iter().any(PlannedStep::moves);
         let error = match (error, steps.last()) {
             (None, Some(last)) if !has_moved => Some(self.refusal(last)),
             (error, _) => error,
@@ -233,7 +233,7 @@ impl ResumePlan {
         } else {
             Outcome::Refused
         };
-        Performed {
+        ActionResult {
             report: ResumeReport {
                 steps,
                 stopped_on: Some(stopped_on),
@@ -245,7 +245,7 @@ impl ResumePlan {
         }
     }
 
-    fn refusal(&self, step: &Step) -> Error {
+    fn refusal(&self, step: &PlannedStep) -> Error {
         if step.refused_by == Some(Gate::NeedsBridge) {
             return CockpitError::NeedsBridge {
                 detail: step.detail.clone(),

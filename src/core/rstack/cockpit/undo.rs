@@ -1,8 +1,8 @@
 //! Undoing a restore: put back the files that it replaced.
 
 use super::RestoreReport;
-use super::action::{Operation, Performed};
-use super::ending::Ending;
+use super::action::{ActionResult, Operation};
+use super::ending::LedgerEnding;
 use crate::core::base::error::{CockpitError, Error, Result};
 use crate::core::base::store::Stage;
 use crate::core::base::time::Time;
@@ -62,13 +62,13 @@ impl Operation for Undo {
         })
     }
 
-    fn preview(&self, plan: &UndoPlan) -> Performed<RestoreReport> {
+    fn preview(&self, plan: &UndoPlan) -> ActionResult<RestoreReport> {
         let report = RestoreReport {
             changes: plan.changes.clone(),
             empties_stage: plan.empties_stage,
             ..RestoreReport::default()
         };
-        Performed {
+        ActionResult {
             report,
             outcome: Outcome::Done,
             summary: format!("undid the restore of {}", plan.stage),
@@ -81,8 +81,8 @@ impl Operation for Undo {
         run: &Run,
         plan: UndoPlan,
         commit: &mut Commit,
-        ending: &Ending,
-    ) -> Result<Performed<RestoreReport>> {
+        ending: &LedgerEnding,
+    ) -> Result<ActionResult<RestoreReport>> {
         let (kept, files) =
             Kept::undoable(run, plan.stage)?.ok_or_else(|| Error::changed(plan.stage))?;
         let mut performed = self.preview(&plan);

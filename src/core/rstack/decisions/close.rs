@@ -56,7 +56,7 @@ pub struct Closed {
 }
 
 #[derive(Serialize)]
-struct Closing<'a> {
+struct ClosedFields<'a> {
     status: DecisionStatus,
     resolution: &'a str,
     resolved_by: &'a str,
@@ -200,7 +200,7 @@ impl Change for CloseDecision {
         };
         let effect = format!("{} was {}", closed.decision_id, json::word(&self.status));
         let step = Step::last(decider, effect, then);
-        let closing = Closing {
+        let closing = ClosedFields {
             status: self.status,
             resolution: &closed.resolution,
             resolved_by: &closed.resolved_by,
@@ -259,7 +259,7 @@ fn last_writes(plan: &ClosePlan, closed: &Decision, commit: &Commit) -> Vec<Writ
         ));
     }
     let is_countersignature = plan.work == CloseKind::Countersign;
-    let answer = journal::Answered {
+    let answer = journal::JournalledAnswer {
         record: closed.fingerprint(),
         sha256: None,
         evidence: None,
@@ -288,7 +288,7 @@ impl CloseDecision {
     }
 }
 
-impl Closing<'_> {
+impl ClosedFields<'_> {
     /// Under the file's lock, and only if the decision is still what was `seen`.
     fn write(&self, dir: &ProjectPath, seen: &Decision) -> Result<()> {
         dir.join("decisions.json").edit("", |document| {

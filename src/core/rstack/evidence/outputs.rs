@@ -46,7 +46,7 @@ pub struct Output {
 
 /// One line of the list that `evidence_sha256` is the digest of.
 #[derive(PartialEq, Serialize, Deserialize)]
-struct PinnedFile {
+struct PinnedOutput {
     path: String,
     sha256: Option<Digest>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -125,7 +125,7 @@ impl Outputs {
             return Vec::new();
         }
         let Some(before) = content::kept_text(run.project, pins.sha256)
-            .and_then(|list| json::parse::<Vec<PinnedFile>>(&list).ok())
+            .and_then(|list| json::parse::<Vec<PinnedOutput>>(&list).ok())
         else {
             let note = "something in it has changed; the list of what was pinned is gone, so \
                         there is no telling what"
@@ -137,7 +137,7 @@ impl Outputs {
                 note: Some(note),
             }];
         };
-        let by_path = |files: Vec<PinnedFile>| {
+        let by_path = |files: Vec<PinnedOutput>| {
             files
                 .into_iter()
                 .map(|file| (file.path.clone(), file))
@@ -176,10 +176,10 @@ impl Outputs {
         changes
     }
 
-    fn pinned_files(&self) -> Vec<PinnedFile> {
+    fn pinned_files(&self) -> Vec<PinnedOutput> {
         self.files
             .iter()
-            .map(|file| PinnedFile {
+            .map(|file| PinnedOutput {
                 path: file.path.clone(),
                 sha256: file.sha256,
                 instead: file.instead.clone(),

@@ -5,7 +5,7 @@ use crate::core::base::error::{InputError, Result};
 use crate::core::base::js;
 use crate::core::base::store::{ArtifactName, Project, ProjectPath, RunId};
 use crate::core::rstack::kind::Kind;
-use crate::core::rstack::records::queue::{self, Entry, FurtherRequest, NewEntry};
+use crate::core::rstack::records::queue::{self, FurtherRequest, NewEntry, QueueEntry};
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::writes::{self, RunWrite};
 use crate::core::trust::access::Need;
@@ -125,7 +125,7 @@ impl Change for Ask {
 }
 
 impl Ask {
-    fn has_new_reason(&self, entry: &Entry) -> bool {
+    fn has_new_reason(&self, entry: &QueueEntry) -> bool {
         let Some(reason) = &self.reason else {
             return false;
         };

@@ -6,14 +6,14 @@ use super::wants::{self, Want, Wants};
 use super::{Given, RunGate, restore};
 use crate::core::base::error::Result;
 use crate::core::base::store::{ArtifactName, RunId};
-use crate::core::gate::{self, Asked, Fact, Rule, State, Urgency, Verdict};
+use crate::core::gate::{self, Asked, Fact, GateRule, State, Urgency, Verdict};
 use crate::core::rstack::backing::Backing;
 use crate::core::rstack::evidence;
 use crate::core::rstack::gates::queue::ByArtifact;
 use crate::core::rstack::kind::Kind;
-use crate::core::rstack::records::approvals::{Check, Record};
+use crate::core::rstack::records::approvals::{Record, RecordCheck};
 use crate::core::rstack::records::manifest::Manifest;
-use crate::core::rstack::records::queue::{self, Entry, EntryStatus};
+use crate::core::rstack::records::queue::{self, EntryStatus, QueueEntry};
 use crate::core::rstack::run::{Run, Snapshot};
 
 pub(super) fn of_run(run: &Run, queued: &ByArtifact) -> Vec<RunGate> {
@@ -49,7 +49,7 @@ pub(super) fn of_run(run: &Run, queued: &ByArtifact) -> Vec<RunGate> {
 pub(super) fn in_run(
     run: &Run,
     artifact: &str,
-    entries: Vec<Entry>,
+    entries: Vec<QueueEntry>,
     wants: Option<&Wants>,
 ) -> RunGate {
     let want = wants.and_then(|wants| wants.get(artifact));
@@ -71,10 +71,10 @@ pub(super) fn in_run(
     request.obstacle = obstacle(run, &request);
     judge(&mut request, run, want);
 
-    let is_queued = request.entry().is_some_and(Entry::is_pending);
+    let is_queued = request.entry().is_some_and(QueueEntry::is_pending);
     // After a change of key, nobody has to sign a finished run again.
-    let is_history =
-        latest.is_some_and(|record| record.failures == [Check::Signature]) && run.is_finished();
+    let is_history = latest.is_some_and(|record| record.failures == [RecordCheck::Signature])
+        && run.is_finished();
     let is_stray_restore = request.kind.is_restore() && request.entries.is_empty();
     let matters =
         want.is_some() || is_queued || (records.is_some() && !is_history && !is_stray_restore);
@@ -118,7 +118,7 @@ fn judge(request: &mut RunGate, run: &Run, want: Option<&Want>) {
     };
     let mut facts = match facts {
         Ok(facts) => facts,
-        Err(_) if request.entry().is_some_and(Entry::is_pending) => vec![Fact::Asked],
+        Err(_) if request.entry().is_some_and(QueueEntry::is_pending) => vec![Fact::Asked],
         Err(error) => vec![Fact::faulty(format!("its gate cannot be judged: {error}"))],
     };
     let has_moved = request
@@ -128,7 +128,7 @@ fn judge(request: &mut RunGate, run: &Run, want: Option<&Want>) {
     if has_moved {
         facts.push(Fact::Asked);
     }
-    request.state = gate::evaluate(&Rule::RSTACK, &facts, run.project.now());
+    request.state = gate::evaluate(&GateRule::RSTACK, &facts, run.project.now());
     request.evidence_changed = has_moved && request.state.is_approved();
 }
 
@@ -137,7 +137,7 @@ fn judge(request: &mut RunGate, run: &Run, want: Option<&Want>) {
 pub(super) fn without_run(
     snapshot: &Snapshot,
     run: Option<&RunId>,
-    entries: &[Entry],
+    entries: &[QueueEntry],
 ) -> Option<RunGate> {
     let last = entries.last()?;
     let mut request = from_queue(snapshot, run, last.artifact(), entries.to_vec());
@@ -156,7 +156,7 @@ pub(super) fn without_run(
         }
         _ => last.fact(distrust.unwrap_or("the Hub cannot accept its queue entry")),
     };
-    request.state = gate::evaluate(&Rule::RSTACK, &[fact], snapshot.project.now());
+    request.state = gate::evaluate(&GateRule::RSTACK, &[fact], snapshot.project.now());
     if request.state.needs_answer() {
         request.urgency = Urgency::Open;
     }
@@ -233,7 +233,7 @@ fn from_queue(
     snapshot: &Snapshot,
     run: Option<&RunId>,
     artifact: &str,
-    entries: Vec<Entry>,
+    entries: Vec<QueueEntry>,
 ) -> RunGate {
     let mut request = RunGate {
         run_id: run.cloned(),
@@ -284,7 +284,7 @@ impl Given {
         })
     }
 
-    fn in_entry(snapshot: &Snapshot, entry: &Entry) -> Option<Self> {
+    fn in_entry(snapshot: &Snapshot, entry: &QueueEntry) -> Option<Self> {
         if entry.resolved_by.is_none() && entry.resolved_at().is_none() && entry.comment().is_none()
         {
             return None;

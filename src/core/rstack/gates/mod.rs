@@ -26,7 +26,7 @@ use crate::core::base::time::Time;
 use crate::core::gate::{Asked, Proof, State, Status, Urgency, Verdict, Waiting};
 use crate::core::rstack::backing::Backing;
 use crate::core::rstack::kind::Kind;
-use crate::core::rstack::records::queue::{Entry, FurtherRequest, gate_id};
+use crate::core::rstack::records::queue::{FurtherRequest, QueueEntry, gate_id};
 use crate::core::trust::journal::Pins;
 
 pub use answer::{RunAnswering, RunCase};
@@ -62,7 +62,7 @@ pub struct RunGate {
     pub obstacle: Option<String>,
     pub location: Location,
     /// Its lines in the queue.
-    entries: Vec<Entry>,
+    entries: Vec<QueueEntry>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -204,7 +204,7 @@ impl RunGate {
     }
 
     /// The entry that describes it: a pending one, else the last.
-    fn entry(&self) -> Option<&Entry> {
+    fn entry(&self) -> Option<&QueueEntry> {
         self.entries
             .iter()
             .rfind(|entry| entry.is_pending())

@@ -8,10 +8,10 @@ use crate::core::base::digest::Digest;
 use crate::core::base::error::{Error, Result};
 use crate::core::base::time::Time;
 use crate::core::gate::{Answer, Fact, State, Verdict};
-use crate::core::rstack::checkpoints::{Slot, Verified};
+use crate::core::rstack::checkpoints::{Slot, VerifiedCheckpoint};
 use crate::core::rstack::deciders::RStackDecider;
 use crate::core::rstack::records::approvals::{ID_PREFIX, NewRecord, Record};
-use crate::core::rstack::records::queue::{self, Entry, EntryStatus, Queued};
+use crate::core::rstack::records::queue::{self, EntryStatus, QueueEntry, Queued};
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::second_person::{self, SecondPerson};
 use crate::core::rstack::writes::RunWrite;
@@ -27,7 +27,11 @@ pub struct Grant {
 
 impl Grant {
     /// The grant of an approved request, if that is an approval of exactly this checkpoint.
-    pub fn of(run: &Run, request: &RunGate, checkpoint: &Verified) -> Result<Option<Self>> {
+    pub fn of(
+        run: &Run,
+        request: &RunGate,
+        checkpoint: &VerifiedCheckpoint,
+    ) -> Result<Option<Self>> {
         let record = run
             .trusted(&request.artifact())?
             .map(|trusted| trusted.record());
@@ -143,7 +147,8 @@ pub(super) fn obstacle(run: &Run, request: &RunGate) -> Option<&'static str> {
 /// What a record that RStack accepts is worth for a restore.
 fn weigh(run: &Run, request: &RunGate, record: &Record) -> Result<Fact> {
     let entries = &request.entries;
-    if !entries.last().is_some_and(Entry::is_validly_approved) || queue::distrust(entries).is_some()
+    if !entries.last().is_some_and(QueueEntry::is_validly_approved)
+        || queue::distrust(entries).is_some()
     {
         return Ok(Fact::faulty("it has no valid entry in the queue"));
     }
@@ -173,7 +178,7 @@ fn weigh(run: &Run, request: &RunGate, record: &Record) -> Result<Fact> {
 }
 
 /// The Hub marks only the queue when it uses an approval, and that mark outlasts a new request.
-pub(super) fn is_spent(record: &Record, entries: &[Entry]) -> bool {
+pub(super) fn is_spent(record: &Record, entries: &[QueueEntry]) -> bool {
     entries
         .iter()
         .any(|entry| entry.consumed_at().is_some() && entry.consumed_at() >= record.time())
@@ -201,7 +206,7 @@ pub(super) fn bind_id(id: &str, checkpoint_sha256: Digest) -> String {
     format!("{id}-{checkpoint_sha256}")
 }
 
-fn fits(record: &Record, checkpoint: &Verified) -> bool {
+fn fits(record: &Record, checkpoint: &VerifiedCheckpoint) -> bool {
     let digest = checkpoint.tree().sha256().to_string();
     let by_id = record
         .id()

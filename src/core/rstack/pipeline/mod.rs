@@ -9,7 +9,7 @@ mod status;
 pub use bridge::{Bridge, BridgeSearch};
 pub use builtin::Builtin;
 pub use gates::{Gate, Gates, required_approvals, spent_budget};
-pub use planner::{Step, StepAction, StopReason, awaited};
+pub use planner::{PlannedStep, StepAction, StopReason, awaited};
 pub use status::{NextAction, NextKind, RunStatus, StageStatus, release_gate, untouched_claim};
 
 use crate::core::base::error::Result;

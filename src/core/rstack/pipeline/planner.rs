@@ -18,7 +18,8 @@ use crate::core::trust::change::Commit;
 
 /// A step as planned or, once taken, as it turned out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Step {
+#[schemars(rename = "Step")]
+pub struct PlannedStep {
     pub action: StepAction,
     pub task_id: Option<TaskId>,
     /// Why the run stops here, when the action is `stop`.
@@ -64,7 +65,7 @@ pub enum StopReason {
     Error,
 }
 
-impl Step {
+impl PlannedStep {
     /// What a resume would do next. Nothing is written.
     pub fn plan(run: &Run, engine: &dyn Engine) -> Result<Self> {
         run.manifest()?;
@@ -238,13 +239,13 @@ pub fn awaited<'r>(run: &'r Run) -> Result<Vec<&'r Record>> {
         .collect())
 }
 
-fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<Step> {
+fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<PlannedStep> {
     if let Some(record) = awaited(run)?.first() {
         let detail = format!(
             "{} is waiting for approval",
             record.artifact().unwrap_or("a record with no artifact")
         );
-        return Ok(Step::stop(StopReason::PendingApproval, None, detail));
+        return Ok(PlannedStep::stop(StopReason::PendingApproval, None, detail));
     }
     if let Some(task) = tasks.first_running() {
         return validation(run, task, engine);
@@ -262,7 +263,7 @@ fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<Step> {
             task.id,
             gates::count_attempts(run.history()?.attempts(&task.id))
         );
-        return Ok(Step::stop(
+        return Ok(PlannedStep::stop(
             StopReason::BlockedRetryPolicy,
             Some(task),
             detail,
@@ -273,8 +274,10 @@ fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<Step> {
             "RStack does not claim a task whose status is spelt `{}`",
             task.status.text
         );
-        return Ok(Step::new(StepAction::Claim, Some(&task.id), String::new())
-            .unless(Some((Gate::Format, refusal))));
+        return Ok(
+            PlannedStep::new(StepAction::Claim, Some(&task.id), String::new())
+                .unless(Some((Gate::Format, refusal))),
+        );
     };
     let gates = Gates::of(run, task)?;
     let refusal = match run.unusable()? {
@@ -282,19 +285,19 @@ fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<Step> {
         None => gates.refusal()?,
     };
     let step = match parallel_group(run, tasks)? {
-        Some(task_ids) if !is_retry => Step {
+        Some(task_ids) if !is_retry => PlannedStep {
             detail: format!("claim {} together", list(&task_ids)),
             task_ids,
-            ..Step::new(StepAction::ClaimGroup, None, String::new())
+            ..PlannedStep::new(StepAction::ClaimGroup, None, String::new())
         },
         _ => claim(&gates),
     };
     Ok(step.unless(refusal))
 }
 
-fn nothing_to_claim(tasks: &Tasks) -> Step {
+fn nothing_to_claim(tasks: &Tasks) -> PlannedStep {
     if tasks.all_passed() {
-        return Step::stop(
+        return PlannedStep::stop(
             StopReason::Complete,
             None,
             "every task has passed".to_owned(),
@@ -303,25 +306,25 @@ fn nothing_to_claim(tasks: &Tasks) -> Step {
     let needs_context = |task: &&Task| task.status.loose == TaskStatus::NeedsContext;
     if let Some(task) = tasks.list.iter().find(needs_context) {
         let detail = format!("{} needs more context from a person", task.id);
-        return Step::stop(StopReason::AskUser, Some(task), detail);
+        return PlannedStep::stop(StopReason::AskUser, Some(task), detail);
     }
     let detail = "no task can be claimed".to_owned();
-    Step::stop(StopReason::NoActionableWork, None, detail)
+    PlannedStep::stop(StopReason::NoActionableWork, None, detail)
 }
 
-fn claim(gates: &Gates) -> Step {
+fn claim(gates: &Gates) -> PlannedStep {
     let task = &gates.task.id;
     let mut detail = format!("claim {task} for attempt {}", gates.attempts + 1);
     if let Some(name) = gates.grant.and_then(|grant| grant.record().approver()) {
         detail += &format!(", spending the override from {name}");
     }
-    Step::new(StepAction::Claim, Some(task), detail)
+    PlannedStep::new(StepAction::Claim, Some(task), detail)
 }
 
-fn validation(run: &Run, task: &Task, engine: &dyn Engine) -> Result<Step> {
+fn validation(run: &Run, task: &Task, engine: &dyn Engine) -> Result<PlannedStep> {
     let id = &task.id;
     if !run.task_has_file(task, "builder.json") {
-        return Ok(Step::stop(
+        return Ok(PlannedStep::stop(
             StopReason::MissingContract,
             Some(task),
             format!("{id} is in progress, and its agent has not written builder.json yet"),
@@ -341,7 +344,7 @@ fn validation(run: &Run, task: &Task, engine: &dyn Engine) -> Result<Step> {
         "validate attempt {} of {id}",
         run.history()?.attempts(id).max(1)
     );
-    Ok(Step::new(StepAction::Validate, Some(id), detail).unless(refusal))
+    Ok(PlannedStep::new(StepAction::Validate, Some(id), detail).unless(refusal))
 }
 
 /// The tasks that are left, if one configured group covers them all.

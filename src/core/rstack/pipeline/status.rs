@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Builtin, Gate, Step, StepAction, StopReason, gates};
+use super::{Builtin, Gate, PlannedStep, StepAction, StopReason, gates};
 use crate::core::base::error::Result;
 use crate::core::base::js::Number;
 use crate::core::base::store::{RunId, Stage, TaskId};
@@ -95,7 +95,7 @@ impl RunStatus {
 
 impl NextAction {
     pub fn of(run: &Run) -> Result<Self> {
-        let step = Step::plan(run, &Builtin)?;
+        let step = PlannedStep::plan(run, &Builtin)?;
         let task = step
             .task_id
             .as_ref()

@@ -20,7 +20,7 @@ pub const UNDO: &str = "undo-restore";
 #[serde(default, rename_all = "camelCase")]
 pub struct LedgerLine {
     pub ts: Loose<String>,
-    pub phase: Loose<Phase>,
+    pub phase: Loose<LedgerPhase>,
     #[serde(skip_serializing_if = "Loose::is_absent")]
     pub idempotency_key: Loose<String>,
     pub action: Loose<String>,
@@ -46,7 +46,8 @@ pub struct LedgerLine {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Phase {
+#[schemars(rename = "Phase")]
+pub enum LedgerPhase {
     Started,
     Completed,
     Failed,
@@ -78,20 +79,20 @@ pub fn is_left_open(project: &Project, key: &str, act_id: &str) -> Result<bool> 
     Ok(lines
         .iter()
         .rfind(|line| line.act_id.as_deref() == Some(act_id))
-        .is_some_and(|line| line.is(Phase::Started)))
+        .is_some_and(|line| line.is(LedgerPhase::Started)))
 }
 
 impl LedgerLine {
     /// The line that ends this action if its process dies.
     pub fn interrupted(self) -> Self {
         Self {
-            phase: Loose::of(Phase::Failed),
+            phase: Loose::of(LedgerPhase::Failed),
             outcome: Loose::of("interrupted"),
             detail: Loose::of("its process died before it ended"),
             ..self
         }
     }
-    pub fn is(&self, phase: Phase) -> bool {
+    pub fn is(&self, phase: LedgerPhase) -> bool {
         *self.phase == Some(phase)
     }
 

@@ -24,7 +24,7 @@ pub struct Manifest {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-struct Metrics {
+struct CostMetrics {
     cumulative_cost_usd: Value,
 }
 
@@ -67,7 +67,7 @@ pub fn mark_in_progress(run_dir: &ProjectPath, now: Time) -> Result<()> {
 
 /// What the run has cost so far, in US dollars.
 pub fn cost(run_dir: &ProjectPath) -> Result<Reading<f64>> {
-    let metrics: Stored<Metrics> = run_dir
+    let metrics: Stored<CostMetrics> = run_dir
         .join("metrics.json")
         .read_json()?
         .unwrap_or_default();

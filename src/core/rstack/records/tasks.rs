@@ -46,7 +46,7 @@ pub struct Task {
     #[serde(default, rename = "_started_at")]
     started_at: Loose<f64>,
     #[serde(default, rename = "_claim")]
-    pub claim: Lazy<Claim>,
+    pub claim: Lazy<TaskClaim>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -58,7 +58,7 @@ struct StageArtifact {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Claim {
+pub struct TaskClaim {
     pub nonce: Loose<String>,
     pub run_id: Loose<String>,
     claimed_at: Loose<String>,

@@ -3,9 +3,9 @@
 
 use crate::core::base::error::Result;
 use crate::core::base::store;
-use crate::core::gate::{self, Answer, Fact, Rule, State, Verdict};
+use crate::core::gate::{self, Answer, Fact, GateRule, State, Verdict};
 use crate::core::rstack::kind::Kind;
-use crate::core::rstack::records::approvals::{Check, Record, RecordStatus};
+use crate::core::rstack::records::approvals::{Record, RecordCheck, RecordStatus};
 use crate::core::rstack::run::Run;
 
 /// Proof that a record opens its gate. Only [`Run::trusted`] makes one.
@@ -16,7 +16,7 @@ impl Run<'_> {
     /// The state in which a claim would find this artifact's gate.
     pub fn gate(&self, artifact: &str) -> Result<State> {
         Ok(gate::evaluate(
-            &Rule::RSTACK,
+            &GateRule::RSTACK,
             &self.facts(artifact)?,
             self.project.now(),
         ))
@@ -51,7 +51,7 @@ impl Run<'_> {
     /// The verdict by RStack's own files, whatever our journal has sealed.
     pub fn records_approve(&self, artifact: &str) -> Result<bool> {
         Ok(gate::evaluate(
-            &Rule::RSTACK,
+            &GateRule::RSTACK,
             &self.recorded_facts(artifact)?,
             self.project.now(),
         )
@@ -128,7 +128,7 @@ impl Run<'_> {
         let is_valid = record
             .failures
             .iter()
-            .all(|check| *check == Check::RunBinding);
+            .all(|check| *check == RecordCheck::RunBinding);
         Ok(is_valid
             && !records.hidden
             && records.poison(artifact).is_none()

@@ -17,19 +17,19 @@ pub struct Issue {
 }
 
 /// What a value must be, and how to say so.
-type Rule = (fn(&Value) -> bool, &'static str);
+type Expectation = (fn(&Value) -> bool, &'static str);
 
-const FLAG: Rule = (Value::is_boolean, "true or false");
-const TEXT: Rule = (
+const FLAG: Expectation = (Value::is_boolean, "true or false");
+const TEXT: Expectation = (
     |value| js::non_blank(value).is_some(),
     "a text that is not blank",
 );
-const NAMES: Rule = (
+const NAMES: Expectation = (
     |value| is_list(value, |name| js::non_blank(name).is_some()),
     "a list of names",
 );
-const STAGES: Rule = (|value| is_list(value, is_stage), "a list of stage ids");
-const AMOUNT: Rule = (
+const STAGES: Expectation = (|value| is_list(value, is_stage), "a list of stage ids");
+const AMOUNT: Expectation = (
     |value| amount(Some(value)).is_some(),
     "a number of at least 0",
 );
@@ -147,7 +147,7 @@ fn config(top: &mut Section) {
 }
 
 fn guardrails(guardrails: &mut Section) {
-    const FLAG_OR_ITS_NAME: Rule = (
+    const FLAG_OR_ITS_NAME: Expectation = (
         |value| value.is_boolean() || value == "true" || value == "false",
         FLAG.1,
     );
@@ -176,11 +176,11 @@ fn guardrails(guardrails: &mut Section) {
 }
 
 fn parallel_groups(parallel: &mut Section) {
-    const SHARE: Rule = (
+    const SHARE: Expectation = (
         |value| amount(Some(value)).is_some_and(|share| share < 1.0),
         "at least 0 and below 1",
     );
-    const GROUPS: Rule = (
+    const GROUPS: Expectation = (
         |value| is_list(value, is_group),
         "a list of groups, each of 1 to 6 different stage ids",
     );
@@ -198,11 +198,11 @@ fn parallel_groups(parallel: &mut Section) {
 }
 
 fn goal_loop(goal_loop: &mut Section) {
-    const ITERATIONS: Rule = (
+    const ITERATIONS: Expectation = (
         |value| amount(Some(value)).is_some_and(|count| (1.0..=20.0).contains(&count)),
         "a number from 1 to 20",
     );
-    const STEPS: Rule = (
+    const STEPS: Expectation = (
         |value| amount(Some(value)).is_some_and(|count| count >= 1.0),
         "a number of at least 1",
     );
@@ -312,7 +312,7 @@ impl Section<'_> {
         }
     }
 
-    fn check(&mut self, keys: &[&str], (holds, expected): Rule) {
+    fn check(&mut self, keys: &[&str], (holds, expected): Expectation) {
         for key in keys {
             if self
                 .fields
@@ -324,7 +324,7 @@ impl Section<'_> {
         }
     }
 
-    fn each(&mut self, rule: Rule) {
+    fn each(&mut self, rule: Expectation) {
         self.check(
             &self.fields.keys().map(String::as_str).collect::<Vec<_>>(),
             rule,

@@ -8,7 +8,7 @@ use crate::core::base::store::{Problems, Project, Reading};
 use crate::core::base::time::{MINUTE, Time};
 use crate::core::base::{digest, js};
 use crate::core::trust::access::{self, Actor, Caller, Managers, Need};
-use crate::core::trust::identity::Identity;
+use crate::core::trust::identity::ProjectId;
 use crate::core::trust::journal::seal::Seal;
 use crate::core::trust::journal::{Act, Action, Amendment, Journal, Outcome, Stamp};
 use crate::core::trust::operators;
@@ -309,7 +309,7 @@ impl<'p> Commit<'p> {
         }
         self.journal()?;
         if act.outcome == Outcome::Done {
-            self.problems.tolerate(Identity::ensure(project));
+            self.problems.tolerate(ProjectId::ensure(project));
             let seal = self.wings.seal(self, &act)?;
             let operators = self.problems.tolerate(operators::fingerprint(project));
             act.seal = Some(Seal { operators, ..seal });

@@ -52,7 +52,7 @@ pub struct Unfinished {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct IntentFile {
     version: FormatVersion,
     intent: Box<RawValue>,
     mac: Option<String>,
@@ -96,7 +96,7 @@ impl Intent {
     pub fn store(&self, project: &Project) -> Result<File> {
         let intent = serde_json::value::to_raw_value(self).expect("our types serialise");
         let mac = project.key().map(|key| key.sign(&mac_payload(&intent)));
-        let text = json::compact(&Stored {
+        let text = json::compact(&IntentFile {
             version: FormatVersion,
             intent,
             mac,
@@ -131,7 +131,7 @@ impl Step {
 impl Unfinished {
     fn read(path: ProjectPath) -> Result<Option<Self>> {
         let is_running = path.is_held();
-        let Some(Stored {
+        let Some(IntentFile {
             intent: text, mac, ..
         }) = path.read_versioned()?
         else {

@@ -70,7 +70,7 @@ pub struct Act {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accepts: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub answer: Option<Answered>,
+    pub answer: Option<JournalledAnswer>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub told: Option<Told>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -88,7 +88,7 @@ pub struct Act {
 
 /// The answer that an act stands behind.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Answered {
+pub struct JournalledAnswer {
     /// Of the run record, the queue entry or the closed decision.
     pub record: Fingerprint,
     /// Of the file or the checkpoint that was shown.

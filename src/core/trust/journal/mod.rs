@@ -12,7 +12,7 @@ pub mod seal;
 pub use acceptance::Acceptances;
 pub use calls::{CallSeal, Closing};
 pub use entry::{
-    Act, Action, Amendment, Answered, Checked, Entry, Envelope, Outcome, Pins, Stamp, Told,
+    Act, Action, Amendment, Checked, Entry, Envelope, JournalledAnswer, Outcome, Pins, Stamp, Told,
     damage_id,
 };
 pub use index::Topic;

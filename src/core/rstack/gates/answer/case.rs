@@ -11,7 +11,7 @@ use crate::core::rstack::gates::dossier::RunDossier;
 use crate::core::rstack::gates::find::reload;
 use crate::core::rstack::gates::{Given, RunGate, effect};
 use crate::core::rstack::records::approvals::{HistoryMark, Record};
-use crate::core::rstack::records::queue::{self, Entry, EntryStatus};
+use crate::core::rstack::records::queue::{self, EntryStatus, QueueEntry};
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::tell;
 use crate::core::trust::journal::Told;
@@ -128,7 +128,7 @@ impl RunAnswering {
                 .and_then(|(run, index)| run.records().ok()?.all.get(index));
             return Ok(record
                 .map(Record::fingerprint)
-                .or(request.entries.last().map(Entry::fingerprint))
+                .or(request.entries.last().map(QueueEntry::fingerprint))
                 .map_or(AnswerWrite::Nothing, AnswerWrite::Witness));
         }
         if !has_words
@@ -234,7 +234,11 @@ impl RunAnswering {
         run.records()?.check_appendable(&artifact)?;
         let mut latest = run.records()?.latest_time(&artifact);
         if request.kind.is_one_shot() {
-            let consumed_at = request.entries.iter().filter_map(Entry::consumed_at).max();
+            let consumed_at = request
+                .entries
+                .iter()
+                .filter_map(QueueEntry::consumed_at)
+                .max();
             latest = latest
                 .max(consumed_at)
                 .max(run.history()?.last_spent(&request.kind));
@@ -280,13 +284,13 @@ fn check_approvable(dossier: &RunDossier) -> Result<()> {
 
 impl RunGate {
     /// The Hub rejects in the queue first, and adds its record a moment later.
-    fn unrecorded_rejection(&self) -> Option<&Entry> {
+    fn unrecorded_rejection(&self) -> Option<&QueueEntry> {
         let recorded_at = self
             .answer
             .as_ref()
             .filter(|answer| answer.record.is_some())
             .and_then(|answer| answer.at);
-        let is_unrecorded = |entry: &&Entry| {
+        let is_unrecorded = |entry: &&QueueEntry| {
             entry.status() == EntryStatus::Rejected
                 && entry.says_hub_checked_token()
                 && entry.resolved_at() > recorded_at

@@ -13,7 +13,7 @@ use crate::core::rstack::gates::{RunGate, restore};
 use crate::core::rstack::records::ActorEvidence;
 use crate::core::rstack::records::approvals::{NewRecord, ORDERING_SLACK};
 use crate::core::rstack::records::events::Event;
-use crate::core::rstack::records::queue::{Entry, EntryStatus, Queued, Resolution};
+use crate::core::rstack::records::queue::{EntryStatus, QueueEntry, Queued, Resolution};
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::second_person::SecondPerson;
 use crate::core::rstack::writes::{self, RStackWrite, RunWrite};
@@ -148,7 +148,7 @@ fn last_writes(
         writes.push(tell::write(run, told, commit.actor.name(), &occasion));
     }
     let is_anothers = matches!(case.work, AnswerWrite::Witness(_));
-    let answer = journal::Answered {
+    let answer = journal::JournalledAnswer {
         record,
         sha256: case.dossier.digest(),
         evidence,
@@ -254,7 +254,7 @@ fn after_record(record: &NewRecord, stamp: &Stamp, now: Time) -> Vec<Write> {
 
 /// What must not have changed in the queue. A gate that merely asks again changes none of it.
 fn answers_in(
-    entries: &[Entry],
+    entries: &[QueueEntry],
     request: &RunGate,
 ) -> Vec<(EntryStatus, Option<Time>, Option<Time>)> {
     let is_all_there_is = request.kind.is_read_from_queue();
@@ -268,7 +268,7 @@ fn answers_in(
 
 /// Every pending entry, any that gives the opposite answer, and the last, which is the one that the
 /// Hub reads.
-fn to_resolve(entries: &[Entry], status: EntryStatus) -> impl Iterator<Item = &Entry> {
+fn to_resolve(entries: &[QueueEntry], status: EntryStatus) -> impl Iterator<Item = &QueueEntry> {
     let last = entries.last().map(|entry| entry.line);
     entries.iter().filter(move |entry| {
         let is_answerable = matches!(

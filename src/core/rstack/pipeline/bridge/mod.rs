@@ -38,7 +38,7 @@ pub struct Bridge {
 }
 
 #[derive(Deserialize)]
-struct Answer {
+struct BridgeReply {
     details: Details,
 }
 
@@ -123,7 +123,7 @@ impl Bridge {
             (Some(status), _, stderr) if !status.success() => {
                 Err(self.failed(format_args!("failed ({status}): {}", stderr.trim())))
             }
-            (_, stdout, _) => match json::parse::<Answer>(&stdout) {
+            (_, stdout, _) => match json::parse::<BridgeReply>(&stdout) {
                 Ok(answer) => Ok(answer.details),
                 Err(error) => Err(CockpitError::BridgeUnreadable {
                     program: self.program.clone(),

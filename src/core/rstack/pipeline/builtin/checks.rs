@@ -7,26 +7,31 @@ use crate::core::base::error::{Code, Result};
 use crate::core::base::store::{self, ProjectPath};
 
 #[derive(Clone, Debug, Serialize)]
-pub(super) struct Check {
+pub(super) struct ContractCheck {
     pub name: String,
-    pub status: Status,
+    pub status: CheckStatus,
     pub evidence: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "UPPERCASE")]
-pub(super) enum Status {
+pub(super) enum CheckStatus {
     Pass,
     Fail,
     Warn,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Checks(pub Vec<Check>);
+pub(super) struct Checks(pub Vec<ContractCheck>);
 
 impl Checks {
-    pub fn add(&mut self, name: impl Into<String>, status: Status, evidence: impl Into<String>) {
-        self.0.push(Check {
+    pub fn add(
+        &mut self,
+        name: impl Into<String>,
+        status: CheckStatus,
+        evidence: impl Into<String>,
+    ) {
+        self.0.push(ContractCheck {
             name: name.into(),
             status,
             evidence: evidence.into(),
@@ -36,15 +41,17 @@ impl Checks {
     /// `rule` is phrased to follow both "met:" and "not met:".
     pub fn require(&mut self, name: impl Into<String>, holds: bool, rule: impl std::fmt::Display) {
         let (status, verdict) = if holds {
-            (Status::Pass, "met")
+            (CheckStatus::Pass, "met")
         } else {
-            (Status::Fail, "not met")
+            (CheckStatus::Fail, "not met")
         };
         self.add(name, status, format!("{verdict}: {rule}"));
     }
 
-    pub fn failed(&self) -> impl Iterator<Item = &Check> {
-        self.0.iter().filter(|check| check.status == Status::Fail)
+    pub fn failed(&self) -> impl Iterator<Item = &ContractCheck> {
+        self.0
+            .iter()
+            .filter(|check| check.status == CheckStatus::Fail)
     }
 
     pub fn all_hold(&self) -> bool {

@@ -7,7 +7,7 @@ use super::readiness::write_readiness;
 use super::{gate_request, packet, telemetry};
 use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{Lock, TaskId};
-use crate::core::rstack::checkpoints::Phase;
+use crate::core::rstack::checkpoints::CheckpointPhase;
 use crate::core::rstack::deciders::{RStackDecider, TaskState};
 use crate::core::rstack::pipeline::{Gate, Gates, Taken};
 use crate::core::rstack::records::approvals::NewRecord;
@@ -180,7 +180,7 @@ fn hand_over(run: &Run, gates: &Gates, followup: &mut Followup) -> Result<()> {
     {
         followup.checkpoint(
             stage_id,
-            Phase::Before,
+            CheckpointPhase::Before,
             &[Event::StageCheckpointBeforeSaved {
                 stage_id,
                 task_id,

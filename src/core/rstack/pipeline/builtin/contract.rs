@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::checks::{Checks, Status};
+use super::checks::{CheckStatus, Checks};
 use crate::core::base::js::{self, Number};
 use crate::core::base::store::ProjectPath;
 use crate::core::rstack::records::events::Violation;
@@ -25,7 +25,7 @@ pub(super) fn shape(checks: &mut Checks, contract: &Value, task: &Task) {
     for field in ["agent", "harness", "model"] {
         checks.add(
             format!("builder_has_{field}"),
-            Status::Pass,
+            CheckStatus::Pass,
             js::non_blank(&contract[field]).unwrap_or("not given"),
         );
     }
@@ -58,7 +58,7 @@ pub(super) fn shape(checks: &mut Checks, contract: &Value, task: &Task) {
             js::string(&contract["status"]),
             js::cut(&js::string(&contract["summary"]), 500)
         );
-        checks.add("builder_reported_not_pass", Status::Fail, evidence);
+        checks.add("builder_reported_not_pass", CheckStatus::Fail, evidence);
     }
 }
 
@@ -132,7 +132,7 @@ pub(super) fn completeness(checks: &mut Checks, contract: &Value, task: &Task) {
     if stages.is_empty() {
         checks.add(
             "stage_summaries_not_required",
-            Status::Pass,
+            CheckStatus::Pass,
             "the task has no stages",
         );
     } else if !summaries.is_empty() {

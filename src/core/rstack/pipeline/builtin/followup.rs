@@ -2,7 +2,7 @@
 
 use crate::core::base::store::{RunId, Stage, TaskId};
 use crate::core::base::time::Time;
-use crate::core::rstack::checkpoints::Phase;
+use crate::core::rstack::checkpoints::CheckpointPhase;
 use crate::core::rstack::deciders::{RStackDecider, TaskState};
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::queue::NewEntry;
@@ -38,7 +38,7 @@ impl Followup {
         self.then(RunWrite::Events(vec![line]));
     }
 
-    pub fn checkpoint(&mut self, stage: Stage, phase: Phase, events: &[Event]) {
+    pub fn checkpoint(&mut self, stage: Stage, phase: CheckpointPhase, events: &[Event]) {
         let events = events.iter().map(|event| event.at(self.at)).collect();
         self.then(RunWrite::Checkpoint {
             stage,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::checks::{AgentFile, Status};
+use super::checks::{AgentFile, CheckStatus};
 use crate::core::base::error::Result;
 use crate::core::base::js;
 use crate::core::base::store::ProjectPath;
@@ -13,7 +13,7 @@ use crate::core::rstack::settings::ReviewPolicy;
 #[derive(Debug, Serialize)]
 pub(super) struct Independence {
     pub enforced: bool,
-    pub status: Status,
+    pub status: CheckStatus,
     fallback_behavior: String,
     recommendation: Option<String>,
     builder: Builder,
@@ -74,14 +74,14 @@ impl Independence {
         }
         let concerns = [violations, unverified.clone()].concat().join("; ");
         let (status, explanation) = if waiver.is_some() {
-            (Status::Pass, format!("waived: {concerns}"))
+            (CheckStatus::Pass, format!("waived: {concerns}"))
         } else if concerns.is_empty() {
             (
-                Status::Pass,
+                CheckStatus::Pass,
                 "the review is independent of the builder".to_owned(),
             )
         } else {
-            (Status::Warn, concerns)
+            (CheckStatus::Warn, concerns)
         };
         Ok(Self {
             enforced: policy.is_enforced(),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::profiles::Profile;
+use super::profiles::ValidatorProfile;
 use super::rules;
 use crate::core::base::error::Result;
 use crate::core::base::js::{self, Number};
@@ -76,7 +76,7 @@ fn outputs(run: &Run, task: &Task) -> String {
 }
 
 fn required_checks(run: &Run, task: &Task) -> Result<String> {
-    let profiles = Profile::readings(run, task)?;
+    let profiles = ValidatorProfile::readings(run, task)?;
     let ids = profiles.iter().flat_map(|profile| &profile.required_checks);
     Ok(bullets(
         ids.map(|id| format!("`{id}`: {}", rules::describe(id))),

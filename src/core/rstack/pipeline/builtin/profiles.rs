@@ -4,8 +4,8 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::checks::{AgentFile, Checks, Status};
-use super::rules::{Evidence, Rule, rule};
+use super::checks::{AgentFile, CheckStatus, Checks};
+use super::rules::{RequiredEvidence, ValidatorRule, rule};
 use crate::core::base::error::Result;
 use crate::core::base::js;
 use crate::core::base::store::{ProjectPath, Stage};
@@ -16,7 +16,7 @@ use crate::core::rstack::settings::SettingsFile;
 const GENERIC: [&str; 2] = ["builder_contract_complete", "files_modified_exist"];
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(super) struct Profile {
+pub(super) struct ValidatorProfile {
     stage_id: Option<Stage>,
     validator: String,
     model_hint: String,
@@ -27,7 +27,7 @@ pub(super) struct Profile {
     pub validator_type: &'static str,
 }
 
-impl Profile {
+impl ValidatorProfile {
     /// The task's profile under each reading of the overrides file: one, unless RStack cannot read
     /// that file.
     pub fn readings(run: &Run, task: &Task) -> Result<Vec<Self>> {
@@ -57,7 +57,7 @@ impl Profile {
         checks: &mut Checks,
         run: &Run,
         task: &Task,
-        evidence: &Evidence,
+        evidence: &RequiredEvidence,
     ) -> Result<()> {
         let path = self
             .stage_id
@@ -71,30 +71,34 @@ impl Profile {
                 rule(id),
                 file.value().filter(|artifact| !artifact.is_null()),
             ) {
-                (None, _) => checks.add(name, Status::Fail, "no required check has this id"),
-                (Some((_, Rule::Delegated)), _) => {}
-                (Some((text, Rule::OnContract(holds))), _) => {
+                (None, _) => checks.add(name, CheckStatus::Fail, "no required check has this id"),
+                (Some((_, ValidatorRule::Delegated)), _) => {}
+                (Some((text, ValidatorRule::OnContract(holds))), _) => {
                     checks.require(name, holds(evidence), text)
                 }
-                (Some((text, Rule::OnArtifact(holds))), Some(artifact)) => {
+                (Some((text, ValidatorRule::OnArtifact(holds))), Some(artifact)) => {
                     checks.require(name, holds(artifact), text)
                 }
                 (Some(_), None) => match (&file, &path) {
-                    (AgentFile::Unparsable(why), _) => checks.add(name, Status::Fail, why),
+                    (AgentFile::Unparsable(why), _) => checks.add(name, CheckStatus::Fail, why),
                     (_, Some(path)) => checks.add(
                         name,
-                        Status::Fail,
+                        CheckStatus::Fail,
                         format!("there is no artifact at {path}"),
                     ),
                     (_, None) => checks.add(
                         name,
-                        Status::Fail,
+                        CheckStatus::Fail,
                         "the task names no artifact inside the project",
                     ),
                 },
             }
         }
-        checks.add("validator_profile_selected", Status::Pass, &self.validator);
+        checks.add(
+            "validator_profile_selected",
+            CheckStatus::Pass,
+            &self.validator,
+        );
         Ok(())
     }
 

@@ -15,7 +15,7 @@ const STUB_SCAN_FILES: usize = 50;
 const STUB_SCAN_BYTES: u64 = 65_536;
 
 /// What the required checks look at.
-pub(super) struct Evidence<'a> {
+pub(super) struct RequiredEvidence<'a> {
     pub root: &'a ProjectPath,
     /// `null` if it did not parse.
     pub contract: &'a Value,
@@ -23,8 +23,8 @@ pub(super) struct Evidence<'a> {
     pub files_exist: bool,
 }
 
-pub(super) enum Rule {
-    OnContract(fn(&Evidence) -> bool),
+pub(super) enum ValidatorRule {
+    OnContract(fn(&RequiredEvidence) -> bool),
     /// Fails without the stage's artifact.
     OnArtifact(fn(&Value) -> bool),
     /// Left to a reviewer; it adds no check.
@@ -36,8 +36,8 @@ pub(super) fn describe(id: &str) -> &'static str {
     rule(id).map_or("not a known check, so it always fails", |(text, _)| text)
 }
 
-pub(super) fn rule(id: &str) -> Option<(&'static str, Rule)> {
-    use Rule::{Delegated, OnArtifact, OnContract};
+pub(super) fn rule(id: &str) -> Option<(&'static str, ValidatorRule)> {
+    use ValidatorRule::{Delegated, OnArtifact, OnContract};
     Some(match id {
         "builder_contract_complete" => (
             "builder.json is well formed and complete",
@@ -160,7 +160,7 @@ fn is_high_risk(threat: &Value) -> bool {
     ["high", "critical"].contains(&js::string(level).to_lowercase().as_str())
 }
 
-fn has_stub(seen: &Evidence) -> bool {
+fn has_stub(seen: &RequiredEvidence) -> bool {
     static STUB: LazyLock<Regex> = LazyLock::new(|| {
         // JavaScript's `\s` takes in Unicode's spaces.
         let space =

@@ -3,21 +3,21 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::checks::{AgentFile, Check, Checks, Status};
+use super::checks::{AgentFile, CheckStatus, Checks, ContractCheck};
 use super::followup::Followup;
 use super::independence::{Independence, Validator};
-use super::profiles::Profile;
-use super::rules::Evidence;
+use super::profiles::ValidatorProfile;
+use super::rules::RequiredEvidence;
 use super::telemetry::Telemetry;
 use super::{Builtin, contract, environment, gate_request};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::{Error, Result};
 use crate::core::base::js::{self, Number};
 use crate::core::base::store::{Lock, ProjectPath, Stage, TaskId, json};
-use crate::core::rstack::checkpoints::Phase;
+use crate::core::rstack::checkpoints::CheckpointPhase;
 use crate::core::rstack::deciders::TaskState;
 use crate::core::rstack::pipeline::{Engine, Taken, gates};
-use crate::core::rstack::records::events::{Event, Retry, Violation};
+use crate::core::rstack::records::events::{Event, RetryEvent, Violation};
 use crate::core::rstack::records::metrics::MetricsUpdate;
 use crate::core::rstack::records::task_edit::TaskEdit;
 use crate::core::rstack::records::task_status::TaskStatus;
@@ -38,10 +38,10 @@ struct Report<'a> {
     harness: &'a str,
     model: Option<&'a str>,
     validator_type: &'a str,
-    validator_profile: Profile,
-    status: Status,
-    checks: Vec<Check>,
-    issues: Vec<Check>,
+    validator_profile: ValidatorProfile,
+    status: CheckStatus,
+    checks: Vec<ContractCheck>,
+    issues: Vec<ContractCheck>,
     execution: Option<Value>,
     independence: Independence,
     retry_recommendation: &'a str,
@@ -86,7 +86,7 @@ pub(super) fn validate(
         .value()
         .and_then(|contract| contract["summary"].as_str());
     let (status, detail) = match report.status {
-        Status::Fail => fail(run, task, &report.issues, summary, &mut followup)?,
+        CheckStatus::Fail => fail(run, task, &report.issues, summary, &mut followup)?,
         _ => pass(run, task, &mut followup)?,
     };
     let path = output.join("validation.json");
@@ -119,10 +119,10 @@ fn record_telemetry(telemetry: &Telemetry, task: &Task, config: &Config, followu
     }
 }
 
-fn quality_score<'a>(task_id: &'a TaskId, checks: &[Check]) -> Event<'a> {
+fn quality_score<'a>(task_id: &'a TaskId, checks: &[ContractCheck]) -> Event<'a> {
     let pass_checks = checks
         .iter()
-        .filter(|check| check.status == Status::Pass)
+        .filter(|check| check.status == CheckStatus::Pass)
         .count();
     let total_checks = checks.len();
     Event::QualityScoreRecorded {
@@ -142,16 +142,16 @@ fn judge<'a>(
 ) -> Result<Report<'a>> {
     let mut checks = Checks::default();
     let evidence = check_contract(&mut checks, run, task, output, file, exceeded);
-    let mut profiles = Profile::readings(run, task)?;
+    let mut profiles = ValidatorProfile::readings(run, task)?;
     for profile in &profiles {
         profile.check(&mut checks, run, task, &evidence)?;
     }
     let profile = profiles.swap_remove(0);
     check_stages(&mut checks, run, task)?;
     let status = if checks.all_hold() {
-        Status::Pass
+        CheckStatus::Pass
     } else {
-        Status::Fail
+        CheckStatus::Fail
     };
     let harness = &run.project.env.harness;
     let own = Validator {
@@ -186,7 +186,7 @@ fn judge<'a>(
         checks: checks.0,
         execution: None,
         independence,
-        retry_recommendation: if status == Status::Pass {
+        retry_recommendation: if status == CheckStatus::Pass {
             "none"
         } else {
             "retry_builder"
@@ -202,8 +202,8 @@ fn check_contract<'a>(
     output: &ProjectPath,
     file: &'a AgentFile,
     exceeded: &[Violation],
-) -> Evidence<'a> {
-    let mut evidence = Evidence {
+) -> RequiredEvidence<'a> {
+    let mut evidence = RequiredEvidence {
         root: &run.project.root,
         contract: &Value::Null,
         contract_is_complete: false,
@@ -212,9 +212,9 @@ fn check_contract<'a>(
     match file {
         AgentFile::Missing => {
             let why = format!("there is no builder.json in {output}");
-            checks.add("builder_contract_exists", Status::Fail, why);
+            checks.add("builder_contract_exists", CheckStatus::Fail, why);
         }
-        AgentFile::Unparsable(why) => checks.add("builder_contract_json", Status::Fail, why),
+        AgentFile::Unparsable(why) => checks.add("builder_contract_json", CheckStatus::Fail, why),
         AgentFile::Parsed(contract) => {
             contract::shape(checks, contract, task);
             contract::completeness(checks, contract, task);
@@ -224,12 +224,12 @@ fn check_contract<'a>(
             evidence.files_exist = files.all_hold();
             for violation in exceeded {
                 let name = format!("guardrail_{}", violation.rule);
-                checks.add(name, Status::Fail, &violation.reason);
+                checks.add(name, CheckStatus::Fail, &violation.reason);
             }
             checks.0.extend(files.0);
             if js::truthy(contract) {
                 let why = "no sandbox command is set, so `tests_run` is the builder's own word";
-                checks.add("sandbox_execution", Status::Warn, why);
+                checks.add("sandbox_execution", CheckStatus::Warn, why);
             }
         }
     }
@@ -241,14 +241,14 @@ fn check_stages(checks: &mut Checks, run: &Run, task: &Task) -> Result<()> {
     let stages = task.stages();
     if stages.contains(&Stage::FEEDBACK.id()) {
         let why = "the run has no goal to evaluate";
-        checks.add("goal_evaluation_not_required", Status::Pass, why);
+        checks.add("goal_evaluation_not_required", CheckStatus::Pass, why);
     }
     if stages.contains(&Stage::ENVIRONMENT.id()) {
         let (status, why) = if environment::report_is_well_formed(run, task)? {
-            (Status::Pass, "the report is well formed")
+            (CheckStatus::Pass, "the report is well formed")
         } else {
             (
-                Status::Warn,
+                CheckStatus::Warn,
                 "the report lacks a field, or has one of the wrong form",
             )
         };
@@ -296,7 +296,7 @@ fn pass(run: &Run, task: &Task, followup: &mut Followup) -> Result<(TaskStatus, 
         ];
         followup.checkpoint(
             stage_id,
-            Phase::After,
+            CheckpointPhase::After,
             if run.snapshot.config()?.is_critical(stage_id) {
                 &events
             } else {
@@ -311,7 +311,7 @@ fn pass(run: &Run, task: &Task, followup: &mut Followup) -> Result<(TaskStatus, 
 fn fail(
     run: &Run,
     task: &Task,
-    issues: &[Check],
+    issues: &[ContractCheck],
     summary: Option<&str>,
     followup: &mut Followup,
 ) -> Result<(TaskStatus, String)> {
@@ -319,11 +319,11 @@ fn fail(
     let attempt = run.history()?.attempts(task_id);
     let max_attempts = Number(run.attempt_limit(task)?.value);
     let reason = format!("{task_id} failed attempt {attempt} of {max_attempts}");
-    let abridge = |check: &Check| match format!("{}: {}", check.name, check.evidence) {
+    let abridge = |check: &ContractCheck| match format!("{}: {}", check.name, check.evidence) {
         issue if js::length(&issue) > 120 => format!("{}…", js::cut(&issue, 120)),
         issue => issue,
     };
-    let retry = &Retry {
+    let retry = &RetryEvent {
         task_id,
         stage_id: task.recorded_stages().first().copied(),
         attempt,

@@ -15,7 +15,7 @@ use crate::core::base::store::{Problems, ProjectPath, RunId};
 use crate::core::base::time::{MINUTE, Time};
 
 pub use new::{ID_PREFIX, NewRecord};
-pub use record::{Check, Record, RecordStatus};
+pub use record::{Record, RecordCheck, RecordStatus};
 
 /// How far a record's time may lie before an earlier record's.
 pub const ORDERING_SLACK: i64 = MINUTE;

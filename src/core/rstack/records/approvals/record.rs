@@ -19,7 +19,7 @@ use crate::core::trust::journal::Stamp;
 pub struct Record {
     pub index: usize,
     pub line: usize,
-    pub failures: Vec<Check>,
+    pub failures: Vec<RecordCheck>,
     pub date: Date,
     value: Value,
     fingerprint: OnceCell<Fingerprint>,
@@ -36,7 +36,8 @@ pub enum RecordStatus {
 
 /// RStack's checks on one record, under RStack's names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-pub enum Check {
+#[schemars(rename = "Check")]
+pub enum RecordCheck {
     #[serde(rename = "approval_is_object")]
     IsObject,
     #[serde(rename = "approval_artifact_safe")]
@@ -81,25 +82,28 @@ impl Record {
             && value["actor"]["tokenVerified"] == true;
         let checks = [
             (
-                Check::ArtifactSafe,
+                RecordCheck::ArtifactSafe,
                 record.artifact().and_then(ArtifactName::parse).is_some(),
             ),
-            (Check::StatusAllowed, record.status().is_some()),
-            (Check::IdPresent, js::non_blank(&value["id"]).is_some()),
+            (RecordCheck::StatusAllowed, record.status().is_some()),
             (
-                Check::RunBinding,
+                RecordCheck::IdPresent,
+                js::non_blank(&value["id"]).is_some(),
+            ),
+            (
+                RecordCheck::RunBinding,
                 value
                     .get("run_id")
                     .is_none_or(|bound| bound == run.as_str()),
             ),
             (
-                Check::ActorPresent,
+                RecordCheck::ActorPresent,
                 js::non_blank(&value["approver"]).is_some(),
             ),
-            (Check::TimestampValid, record.time().is_some()),
-            (Check::TokenEvidence, !from_hub || has_token),
+            (RecordCheck::TimestampValid, record.time().is_some()),
+            (RecordCheck::TokenEvidence, !from_hub || has_token),
             (
-                Check::Signature,
+                RecordCheck::Signature,
                 !record.says_approved() || key.is_none_or(|key| record.is_signed_by(key)),
             ),
         ];
@@ -110,7 +114,7 @@ impl Record {
                 .map(|(check, _)| check)
                 .collect()
         } else {
-            vec![Check::IsObject]
+            vec![RecordCheck::IsObject]
         };
         record
     }
@@ -271,7 +275,7 @@ impl From<Verdict> for RecordStatus {
     }
 }
 
-impl Check {
+impl RecordCheck {
     fn explain(self) -> &'static str {
         match self {
             Self::IsObject => "it is not a JSON object",

@@ -140,12 +140,12 @@ pub enum Event<'a> {
     },
     RetryDecision {
         #[serde(flatten)]
-        retry: &'a Retry<'a>,
+        retry: &'a RetryEvent<'a>,
         action: &'a str,
         next_status: TaskStatus,
     },
-    TaskRetryScheduled(&'a Retry<'a>),
-    TaskRetryExhausted(&'a Retry<'a>),
+    TaskRetryScheduled(&'a RetryEvent<'a>),
+    TaskRetryExhausted(&'a RetryEvent<'a>),
     ValidationFailed {
         task_id: &'a TaskId,
         attempt: usize,
@@ -187,7 +187,7 @@ pub struct Violation {
 
 /// What the events of a failed validation have in common.
 #[derive(Clone, Debug, Serialize)]
-pub struct Retry<'a> {
+pub struct RetryEvent<'a> {
     pub task_id: &'a TaskId,
     pub stage_id: Option<Stage>,
     pub attempt: usize,

@@ -3,7 +3,7 @@
 mod event;
 mod scan;
 
-pub use event::{Event, Retry, Violation};
+pub use event::{Event, RetryEvent, Violation};
 pub use scan::{Logged, Scanned, scan};
 
 use crate::core::base::error::Result;

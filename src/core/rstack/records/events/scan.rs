@@ -97,15 +97,15 @@ impl Logged<'_> {
     }
 
     /// All its fields.
-    pub fn fields(&self) -> Fields {
-        Fields(self.line.and_then(Line::parse).unwrap_or_default())
+    pub fn fields(&self) -> EventFields {
+        EventFields(self.line.and_then(Line::parse).unwrap_or_default())
     }
 }
 
 /// The fields of a stored event, each absent unless it has the type asked for.
-pub struct Fields(Value);
+pub struct EventFields(Value);
 
-impl Fields {
+impl EventFields {
     pub fn text(&self, key: &str) -> Option<String> {
         self.0[key].as_str().map(String::from)
     }

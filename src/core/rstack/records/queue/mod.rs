@@ -41,7 +41,7 @@ const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Entry {
+pub struct QueueEntry {
     pub id: Loose<String>,
     pub artifact: Loose<String>,
     pub task_id: Loose<TaskId>,
@@ -123,20 +123,24 @@ pub fn parse_gate_id(id: &str) -> Option<(RunId, Cow<'_, str>)> {
 }
 
 /// The entries whose lines contain one of `needles`; all of them if there are none.
-pub fn read(project: &Project, needles: &[&str]) -> Result<Reading<Vec<Entry>>> {
+pub fn read(project: &Project, needles: &[&str]) -> Result<Reading<Vec<QueueEntry>>> {
     let mut value = Vec::new();
     let problems = each(project, needles, |entry| value.push(entry))?;
     Ok(Reading { value, problems })
 }
 
 /// As [`read`], one entry at a time.
-pub fn each(project: &Project, needles: &[&str], mut visit: impl FnMut(Entry)) -> Result<Problems> {
+pub fn each(
+    project: &Project,
+    needles: &[&str],
+    mut visit: impl FnMut(QueueEntry),
+) -> Result<Problems> {
     let path = path(project);
     let mut problems = Problems::default();
     let hidden = path.hidden_lines()?;
-    let scan = path.scan_to_hold(needles, |entry: Entry, line| {
+    let scan = path.scan_to_hold(needles, |entry: QueueEntry, line| {
         if entry.artifact.is_some() {
-            visit(Entry {
+            visit(QueueEntry {
                 line: line.number,
                 hidden: hidden.covers(line.number),
                 ..entry
@@ -154,7 +158,11 @@ pub fn each(project: &Project, needles: &[&str], mut visit: impl FnMut(Entry)) -
 }
 
 /// The entries of one request.
-pub fn entries_of(project: &Project, run: Option<&RunId>, artifact: &str) -> Result<Vec<Entry>> {
+pub fn entries_of(
+    project: &Project,
+    run: Option<&RunId>,
+    artifact: &str,
+) -> Result<Vec<QueueEntry>> {
     let mut entries = Vec::new();
     each(project, run.map(RunId::as_str).as_slice(), |entry| {
         if entry.artifact() == artifact && entry.run().as_ref() == run {
@@ -165,10 +173,10 @@ pub fn entries_of(project: &Project, run: Option<&RunId>, artifact: &str) -> Res
 }
 
 /// Why the Hub would not honour the last of one artifact's entries, were it approved.
-pub fn distrust(entries: &[Entry]) -> Option<&'static str> {
+pub fn distrust(entries: &[QueueEntry]) -> Option<&'static str> {
     let last = entries.last()?;
     let mut ids = HashSet::new();
-    let repeats_id = |entry: &Entry| {
+    let repeats_id = |entry: &QueueEntry| {
         entry
             .id
             .as_ref()
@@ -197,7 +205,7 @@ pub fn distrust(entries: &[Entry]) -> Option<&'static str> {
     .find_map(|(fails, reason)| fails.then_some(reason))
 }
 
-impl Entry {
+impl QueueEntry {
     pub fn artifact(&self) -> &str {
         self.artifact.as_deref().unwrap_or_default()
     }

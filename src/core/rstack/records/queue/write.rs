@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, EntryStatus, FurtherRequest, entries_of, path, read};
+use super::{EntryStatus, FurtherRequest, QueueEntry, entries_of, path, read};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
 use crate::core::base::store::{
@@ -57,7 +57,7 @@ pub struct Resolution {
 /// Writing the queue lets RStack read all of it. Fail if that would put another approval in force
 /// at the Hub.
 pub fn check_rewritable(project: &Project, artifact: &str) -> Result<()> {
-    let is_at_stake = |entry: &Entry| {
+    let is_at_stake = |entry: &QueueEntry| {
         entry.hidden
             && entry.status() == EntryStatus::Approved
             && entry.artifact() != artifact
@@ -123,7 +123,7 @@ pub fn open(project: &Project, request: &NewEntry, now: Time, again: bool) -> Re
 /// One request's entries, with the queue locked.
 pub struct Queued {
     lock: Lock,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<QueueEntry>,
 }
 
 impl Queued {
@@ -152,7 +152,7 @@ impl Queued {
     /// Set `fields` on some of the entries.
     pub fn set<'a>(
         &self,
-        chosen: impl IntoIterator<Item = &'a Entry>,
+        chosen: impl IntoIterator<Item = &'a QueueEntry>,
         fields: &impl Serialize,
     ) -> Result<()> {
         let lines: Vec<_> = chosen.into_iter().map(|entry| entry.line).collect();
