@@ -1,4 +1,5 @@
-//! Imports point down, and the core never talks to a person or reads the environment.
+//! Imports point down, the three wings stay apart, and the core never talks to a person or reads
+//! the environment.
 
 use std::fs;
 
@@ -6,56 +7,90 @@ use regex_lite::Regex;
 
 use crate::world::source;
 
+/// The core's groups from the bottom up. Those on one level may not use each other.
+const LEVELS: [&[&str]; 5] = [
+    &["base"],
+    &["gate"],
+    &["trust"],
+    &["calls", "guard", "rstack"],
+    &["desk"],
+];
+
 /// The code of each file under a folder, without its unit tests.
 fn code_under(folder: &str) -> Vec<(String, String)> {
     let top = source(folder);
-    let files = walkdir::WalkDir::new(&top)
-        .into_iter()
-        .map(|entry| entry.unwrap().into_path())
-        .filter(|path| path.is_file());
-    let code = |text: String| {
-        let (code, _) = text
-            .split_once("#[cfg(test)]\nmod tests {")
-            .unwrap_or((&text, ""));
-        code.to_owned()
-    };
-    files
-        .map(|path| {
-            (
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(&top) {
+        let path = entry.unwrap().into_path();
+        if path.extension().is_some_and(|ending| ending == "rs") && !path.ends_with("tests.rs") {
+            let text = fs::read_to_string(&path).unwrap();
+            let (code, _) = text
+                .split_once("#[cfg(test)]\nmod tests {")
+                .unwrap_or((&text, ""));
+            files.push((
                 path.strip_prefix(&top).unwrap().display().to_string(),
-                code(fs::read_to_string(&path).unwrap()),
-            )
-        })
-        .collect()
+                code.to_owned(),
+            ));
+        }
+    }
+    assert!(!files.is_empty());
+    files
+}
+
+fn level(group: &str) -> Option<usize> {
+    LEVELS.iter().position(|groups| groups.contains(&group))
+}
+
+/// The groups that a file of the core names and may not use.
+fn forbidden_imports(file: &str, code: &str) -> Vec<String> {
+    let own = file.split('/').next().unwrap();
+    let own_level = level(own).unwrap_or_else(|| panic!("{file} is in no group"));
+    let depth = file.matches('/').count() + usize::from(!file.ends_with("mod.rs"));
+    let from_core =
+        Regex::new(&format!(r"(?:core::|(?:super::){{{depth}}})(\w+|\{{[^;]*)")).unwrap();
+    let mut forbidden = Vec::new();
+    for found in from_core.captures_iter(code) {
+        for used in found[1].split(|c: char| !c.is_alphanumeric() && c != '_') {
+            if used != own && level(used).is_some_and(|level| level >= own_level) {
+                forbidden.push(used.to_owned());
+            }
+        }
+    }
+    forbidden
 }
 
 #[test]
-fn each_module_of_the_core_uses_only_those_listed_below_it() {
-    let listing = fs::read_to_string(source("src/core/mod.rs")).unwrap();
-    let order: Vec<_> = listing
-        .lines()
-        .filter_map(|line| line.strip_prefix("pub mod ")?.strip_suffix(';'))
-        .collect();
-    let level = |module: &str| order.iter().position(|name| *name == module);
+fn an_import_upwards_or_across_is_seen_however_it_is_spelt() {
+    for (file, code, expected) in [
+        (
+            "calls/judge.rs",
+            "use crate::core::rstack::run::Snapshot;",
+            &["rstack"][..],
+        ),
+        ("guard/mod.rs", "use super::calls::Call;", &["calls"]),
+        ("trust/journal/mod.rs", "use super::super::desk;", &["desk"]),
+        (
+            "gate/mod.rs",
+            "use crate::core::{base::js, trust};",
+            &["trust"],
+        ),
+        (
+            "trust/journal/mod.rs",
+            "use super::calls; use crate::core::gate::Proof;",
+            &[],
+        ),
+    ] {
+        assert_eq!(forbidden_imports(file, code), expected, "{code}");
+    }
+}
+
+#[test]
+fn imports_point_down_and_no_wing_uses_another() {
     for (file, code) in code_under("src/core")
         .iter()
         .filter(|(file, _)| file != "mod.rs")
     {
-        let own = file.split(['/', '.']).next().unwrap();
-        let is_top = [format!("{own}.rs"), format!("{own}/mod.rs")].contains(file);
-        let import = Regex::new(if is_top {
-            r"(?:core|super)::(\w+|\{[^}]*\})"
-        } else {
-            r"core::(\w+|\{[^}]*\})"
-        })
-        .unwrap();
-        for found in import.captures_iter(code) {
-            let upward: Vec<_> = found[1]
-                .split([',', '{', '}', ' ', '\n'])
-                .filter(|used| level(used).is_some() && level(used) < level(own))
-                .collect();
-            assert!(upward.is_empty(), "{file} uses {upward:?}");
-        }
+        assert_eq!(forbidden_imports(file, code), [""; 0], "{file}");
         for forbidden in [
             "crate::ui",
             "crate::commands",
