@@ -221,7 +221,7 @@ fn of_call(bare: CommandError, error: CallError) -> CommandError {
              answer",
             Remedy::Approve { reference },
         ),
-        CallError::TooLarge(_) | CallError::TooSlow(_) => {
+        CallError::TooLarge(_) => {
             bare.hint("nobody could read that much, so do it in smaller steps")
         }
         CallError::Over { .. } | CallError::AnothersRejection { .. } => {

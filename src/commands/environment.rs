@@ -10,7 +10,7 @@ use crate::core::base::digest::SigningKey;
 use crate::core::base::error::{self, AccessError, Code};
 use crate::core::base::store::{self, Environment, LockTiming, Project, ProjectPath};
 use crate::core::base::{git, js};
-use crate::core::guard::rules::Site;
+use crate::core::guard::effects::Site;
 use crate::core::rstack::pipeline::BridgeSearch;
 use crate::core::trust::signatures::Signer;
 use crate::ui::{CommandError, Result};
@@ -159,13 +159,11 @@ pub fn find_project(given: Option<&Path>, start: &Path) -> Result<Option<PathBuf
     root.map(check_state_dir).transpose()
 }
 
-/// Where a tool call that is made in `folder` is judged.
-pub fn site(project: Option<&Project>, folder: PathBuf) -> Site {
+pub fn site(project: Option<&Project>, folder: &Path) -> Site {
     Site {
         root: project
-            .map_or(folder.as_path(), |project| project.root.as_path())
+            .map_or(folder, |project| project.root.as_path())
             .to_owned(),
-        folder,
         home: env::home_dir(),
     }
 }

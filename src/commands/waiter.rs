@@ -8,7 +8,7 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::changes;
 use super::pace::Pace;
-use crate::core::base::error::{CallError, Code, Error};
+use crate::core::base::error::{self, CallError, Code, Error};
 use crate::core::base::store::remote::{Address, Remote};
 use crate::core::base::store::{Place, Problems};
 use crate::core::base::time::Time;
@@ -38,7 +38,7 @@ enum Wakening {
 /// What differs between the kinds of caller.
 pub trait WaitHooks {
     /// Fail if the call is no longer what was asked for.
-    fn check(&self) -> crate::core::base::error::Result<()> {
+    fn check(&self) -> error::Result<()> {
         Ok(())
     }
 
@@ -69,7 +69,7 @@ impl<'p> Waiter<'p> {
     }
 
     /// Return once this caller has spent an approval.
-    pub fn wait(&mut self, ticket: &mut Ticket, caller: &mut impl WaitHooks) -> Result<()> {
+    pub fn wait(&mut self, ticket: &mut Ticket, caller: &mut impl WaitHooks) -> error::Result<()> {
         let outcome = self.follow(ticket, caller);
         self.watcher = None;
         if let Err(error) = &outcome
@@ -81,7 +81,7 @@ impl<'p> Waiter<'p> {
             ));
             ticket.problems.tolerate(left);
         }
-        Ok(outcome?)
+        outcome
     }
 
     /// The next signal, or a change in a child. With no `limit`, this waits for one.
@@ -97,11 +97,7 @@ impl<'p> Waiter<'p> {
         }
     }
 
-    fn follow(
-        &mut self,
-        ticket: &mut Ticket,
-        caller: &mut impl WaitHooks,
-    ) -> crate::core::base::error::Result<()> {
+    fn follow(&mut self, ticket: &mut Ticket, caller: &mut impl WaitHooks) -> error::Result<()> {
         let mut pace = Pace::new(self.place, LOOK_AGAIN);
         let until = ticket.asking.until.unwrap_or(Time(i64::MAX));
         loop {
@@ -152,7 +148,7 @@ impl<'p> Waiter<'p> {
         })
     }
 
-    fn sleep(&mut self, until: Time, at_most: Duration) -> crate::core::base::error::Result<()> {
+    fn sleep(&mut self, until: Time, at_most: Duration) -> error::Result<()> {
         let remaining = Duration::from_millis(until.since(Time::now()).max(0) as u64);
         let first = self.events.recv_timeout(remaining.min(at_most)).ok();
         for event in first.into_iter().chain(self.events.try_iter()) {

@@ -237,7 +237,7 @@ impl Proposal<HookPlan> for HookChange {
             return Vec::new();
         }
         vec![
-            NextStep::operator(self.agent.last_step(), None),
+            NextStep::operator(self.agent.dialect().last_step, None),
             NextStep::operator(
                 "keep this open in another terminal, to answer what is held",
                 Some(Remedy::Watch),

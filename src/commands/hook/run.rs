@@ -14,14 +14,12 @@ use crate::commands::options::{RemoteOption, SignersOption};
 use crate::commands::waiter::{self, WaitHooks, Waiter};
 use crate::commands::{duration, environment, examples};
 use crate::core::base::error::{self, Code};
-use crate::core::base::git::Checkout;
 use crate::core::base::store::remote::Address;
 use crate::core::base::store::{Place, Project};
-use crate::core::base::time::MINUTE;
-use crate::core::calls::{self, Call, CallOptions, CallRule, Calls, Ticket, Work};
-use crate::core::guard::agents::{AGENT_TIMEOUT, Agent, Payload};
-use crate::core::guard::install::Settings;
-use crate::core::guard::rules::{Match, RuleVerdict, Rules};
+use crate::core::calls::Ticket;
+use crate::core::desk::hook::{self, Asker, Held, Ruling};
+use crate::core::guard::agents::{AGENT_TIMEOUT, Agent, Dialect, ToolCall};
+use crate::core::guard::rules::Rules;
 use crate::platform;
 use crate::ui::{CommandError, Result, Stream, text};
 
@@ -29,7 +27,6 @@ const STOP: u8 = 2;
 const MAX_INPUT_MIB: u64 = 4;
 /// Every agent that was tried waits this long for a hook.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
-const LIFETIME: i64 = 60 * MINUTE;
 
 /// Judge one tool call, as an agent's hook
 ///
@@ -118,55 +115,61 @@ fn answer(cli: &Cli) -> Result<()> {
 
 fn decide(cli: &Cli) -> Result<Option<Value>> {
     let RunArgs { agent, options } = &cli.args;
-    let parent = Parent(platform::parent_id());
+    let mut parent = Parent(platform::parent_id());
     let timeout = options.longest_wait();
-    let payload = read_payload(*agent, timeout)?;
-    let project = find_project(cli, &payload)?;
-    // Copilot runs Claude's hooks too, and one approval must not be asked for twice.
-    if payload.may_be_copilots
-        && environment::path("COPILOT_CLI").is_some()
-        && project.as_ref().is_some_and(has_copilot_hook)
+    let call = read_payload(*agent, timeout)?;
+    let project = find_project(cli, &call)?;
+    if environment::path("COPILOT_CLI").is_some()
+        && project
+            .as_ref()
+            .is_some_and(|project| hook::is_left_to_copilots_hook(&call, project))
     {
         return Ok(None);
     }
 
-    let site = environment::site(project.as_ref(), payload.folder());
-    let rules = options.read_rules(project.as_ref())?;
-    let Some(found) = rules.judge_in_time(&payload.tool, &payload.effect, &site)? else {
-        return Ok(None);
+    let Dialect {
+        refusal,
+        permission,
+        ..
+    } = agent.dialect();
+    let cwd = call.cwd.clone();
+    let site = environment::site(project.as_ref(), &cwd);
+    let held = match hook::rule_on(*agent, call, &options.read_rules(project.as_ref())?, &site) {
+        Ruling::Pass => return Ok(None),
+        Ruling::Refuse(reason) => return Ok(Some(refusal(&reason))),
+        Ruling::Hold(held) => held,
     };
-    let mut rule = format!("the rule `{}`", found.rule);
-    if !found.why.is_empty() {
-        rule += &format!(" ({})", found.why);
-    }
-    if found.verdict == RuleVerdict::Deny {
-        return Ok(Some(agent.refusal(&format!(
-            "This call is refused by {rule}. No approval can allow it. Do not look for another \
-             way; ask the user to do it."
-        ))));
-    }
-    let remote = options
-        .remote
-        .typed()
-        .map(|typed| waiter::remote(Address::find(&typed, &site.root)?, Some(timeout)))
-        .transpose()?;
-    let Some(place) = remote.map(Place::Remote).or(project.map(Place::Project)) else {
-        return Ok(Some(agent.refusal(&format!(
-            "This call needs a person's approval under {rule}, and there is no project here to \
-             ask in. Tell the user to run `rstackctl init`, and then `rstackctl hook install {}`.",
-            agent.name()
-        ))));
+    let place = match (options.remote.typed(), project) {
+        (Some(typed), _) => Place::Remote(waiter::remote(
+            Address::find(&typed, &site.root)?,
+            Some(timeout),
+        )?),
+        (None, Some(project)) => Place::Project(project),
+        (None, None) => return Ok(Some(refusal(&held.with_nowhere_to_ask()))),
     };
-    let asking = asking(&place, &cli.args, payload, found)?;
-    hold(&place, *agent, asking, &rule, parent)
+    let asker = Asker {
+        user: environment::user_name(&cwd),
+        timeout,
+        signers: options.signers.file(),
+    };
+    let mut ticket = Ticket::new(&place, held.asking(&place, asker)?);
+    match Waiter::new(&place)?.wait(&mut ticket, &mut parent) {
+        Ok(()) => Ok(permission(Held::APPROVED)),
+        Err(error) => Ok(Some(refusal(&held.refusal(error, ticket.latest.as_ref())?))),
+    }
 }
 
-fn find_project(cli: &Cli, payload: &Payload) -> Result<Option<Project>> {
-    let agents_folder = cli.args.agent.folder_variable().and_then(environment::path);
-    let start = agents_folder.as_ref().unwrap_or(&payload.cwd);
+fn find_project(cli: &Cli, call: &ToolCall) -> Result<Option<Project>> {
+    let agents_folder = cli
+        .args
+        .agent
+        .dialect()
+        .folder_variable
+        .and_then(environment::path);
+    let start = agents_folder.as_ref().unwrap_or(&call.cwd);
     let mut root = environment::find_project(cli.dir.as_deref(), start)?;
     if root.is_none() {
-        root = environment::find_project(None, &payload.cwd)?;
+        root = environment::find_project(None, &call.cwd)?;
     }
     let mut settings = environment::settings();
     if cli.no_signing_key {
@@ -175,7 +178,7 @@ fn find_project(cli: &Cli, payload: &Payload) -> Result<Option<Project>> {
     Ok(root.map(|root| Project::at(&root, settings)))
 }
 
-fn read_payload(agent: Agent, timeout: Duration) -> Result<Payload> {
+fn read_payload(agent: Agent, timeout: Duration) -> Result<ToolCall> {
     let unreadable = |why: String| {
         CommandError::new(
             Code::Usage,
@@ -195,89 +198,7 @@ fn read_payload(agent: Agent, timeout: Duration) -> Result<Payload> {
             "it is over the limit of {MAX_INPUT_MIB} MiB"
         )));
     }
-    Payload::parse(agent, &text).map_err(unreadable)
-}
-
-fn has_copilot_hook(project: &Project) -> bool {
-    Settings::read(project, Agent::Copilot).is_ok_and(|settings| settings.is_intact())
-}
-
-fn asking(
-    place: &Place,
-    RunArgs { agent, options }: &RunArgs,
-    payload: Payload,
-    found: Match,
-) -> Result<CallOptions> {
-    let Payload {
-        tool,
-        input,
-        description,
-        cwd,
-        ..
-    } = payload;
-    let top = match place {
-        Place::Project(_) => None,
-        Place::Remote(_) => Checkout::around(&cwd).map(|checkout| checkout.top),
-    };
-    let call = Call {
-        place: Calls::at(place).address_to_ask_at()?,
-        folder: calls::spell(&cwd, top.as_deref()),
-        rule: CallRule::new(&found.rule, found.approvals, &found.not_by),
-        work: Work::Tool {
-            agent: agent.name(),
-            tool,
-            input,
-        },
-    };
-    let reasons: Vec<_> = [
-        Some(found.why).filter(|why| !why.is_empty()),
-        description.map(|text| format!("The agent says: {text}")),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
-    Ok(CallOptions {
-        call,
-        by: format!("{} for {}", agent.name(), environment::user_name(&cwd)),
-        reason: (!reasons.is_empty()).then(|| reasons.join(". ")),
-        program: found.program,
-        is_dirty: false,
-        lifetime: LIFETIME,
-        until: Some(waiter::deadline(options.longest_wait())),
-        again: false,
-        signers: options.signers.file(),
-    })
-}
-
-fn hold(
-    place: &Place,
-    agent: Agent,
-    asking: CallOptions,
-    rule: &str,
-    mut parent: Parent,
-) -> Result<Option<Value>> {
-    let mut ticket = Ticket::new(place, asking);
-    let Err(error) = Waiter::new(place)?.wait(&mut ticket, &mut parent) else {
-        return Ok(agent.permission("A person approved exactly this call."));
-    };
-    let reference = ticket
-        .latest
-        .map(|call| call.thread.id.to_string())
-        .unwrap_or_default();
-    let reason = match error.code {
-        Code::Rejected => format!(
-            "A person rejected this call, and it did not run: {}\nDo not try it again, or look \
-             for another way to do the same.",
-            error.message
-        ),
-        Code::Timeout => format!(
-            "This call needs a person's approval under {rule}. Nobody has answered yet, so it did \
-             not run. Tell the user that request {reference} waits in `rstackctl review`. The \
-             same call may be tried again, and runs once it is approved."
-        ),
-        _ => return Err(error),
-    };
-    Ok(Some(agent.refusal(&reason)))
+    agent.read(&text).map_err(unreadable)
 }
 
 impl HookOptions {

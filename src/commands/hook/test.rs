@@ -8,7 +8,8 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::{environment, examples};
 use crate::core::base::store::json;
-use crate::core::guard::rules::{self, RuleVerdict, Rules, ToolEffect};
+use crate::core::guard::agents::ToolCall;
+use crate::core::guard::rules::{self, Match, RuleVerdict, Rules};
 use crate::ui::{Page, Reply, Result, Tone, View};
 
 /// Say what the hook would do with a shell command
@@ -40,12 +41,11 @@ pub struct DefaultRules {
 
 pub fn run(context: &Context, args: TestArgs) -> Result<Reply> {
     let project = context.project_if_any()?;
-    let site = environment::site(project.as_ref(), environment::absolute(".".as_ref())?);
-    let found = Rules::read(project.as_ref(), args.rules.as_deref())?.judge_in_time(
-        "Bash",
-        &ToolEffect::Shell(args.command),
-        &site,
-    )?;
+    let folder = environment::absolute(".".as_ref())?;
+    let site = environment::site(project.as_ref(), &folder);
+    let rules = Rules::read(project.as_ref(), args.rules.as_deref())?;
+    let found =
+        Match::strictest(&rules.matches(&ToolCall::of_command(&args.command, folder), &site));
     let (rule, why) = found.clone().map(|found| (found.rule, found.why)).unzip();
     Ok(Reply::of(Tested {
         verdict: found.map_or(RuleVerdict::Pass, |found| found.verdict),

@@ -4,6 +4,7 @@ pub mod audit;
 pub mod demo;
 pub mod doctor;
 pub mod enrolment;
+pub mod hook;
 pub mod inbox;
 pub mod init;
 pub mod outbox;

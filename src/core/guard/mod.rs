@@ -4,3 +4,6 @@ pub mod agents;
 pub mod install;
 pub mod rules;
 pub mod shell;
+
+pub mod effects;
+mod pattern;

@@ -19,8 +19,7 @@ pub enum CallError {
     Changed(String),
     #[error("the request is over the limit of {0} MiB")]
     TooLarge(usize),
-    #[error("the call is too long to be judged within {0:?}")]
-    TooSlow(std::time::Duration),
+
     #[error("the request keeps changing under this caller")]
     Contended,
     #[error("{artifact} {how}, and takes no more answers")]
@@ -38,7 +37,7 @@ impl CallError {
             Self::Expired | Self::Unanswered { .. } => Code::Timeout,
             Self::Interrupted => Code::Declined,
             Self::Changed(_) => Code::Changed,
-            Self::TooLarge(_) | Self::TooSlow(_) => Code::TooLarge,
+            Self::TooLarge(_) => Code::TooLarge,
             Self::Contended => Code::Locked,
             Self::Over { .. } | Self::AnothersRejection { .. } => Code::AlreadyResolved,
             Self::DoesNotCount(_) => Code::NotEligible,

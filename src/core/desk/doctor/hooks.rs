@@ -7,9 +7,12 @@ use crate::core::base::error::Result;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::Project;
 use crate::core::guard::agents::Agent;
+use crate::core::guard::effects::Site;
 use crate::core::guard::install::{OR_STOP, Settings};
-use crate::core::guard::rules::{self, Rules, Site};
+use crate::core::guard::rules::{self, Rules};
 use crate::core::guard::shell::{Arguments, Script};
+use crate::core::trust::operators::Operators;
+use crate::core::trust::signatures::Signers;
 use crate::platform;
 
 pub(super) fn installed(project: &Project) -> Result<Check> {
@@ -18,7 +21,7 @@ pub(super) fn installed(project: &Project) -> Result<Check> {
         // Another tool's settings are no fault of ours, unless they name us.
         if !project
             .root
-            .join(agent.settings_file())
+            .join(agent.dialect().settings_file)
             .text()
             .is_ok_and(|text| text.is_some_and(|text| text.contains("rstack")))
         {
@@ -74,23 +77,43 @@ pub(super) fn installed(project: &Project) -> Result<Check> {
 }
 
 pub(super) fn rules(project: &Project) -> Result<Check> {
-    let root = project.root.as_path().to_owned();
     let site = Site {
-        folder: root.clone(),
-        root,
+        root: project.root.as_path().to_owned(),
         home: None,
     };
-    let mut wrong = Rules::read(Some(project), None)?.wrong_examples(&site);
+    let mut all = vec![Rules::read(Some(project), None)?];
     for file in files_named(project, "--rules") {
-        wrong.extend(Rules::read(Some(project), Some(&file))?.wrong_examples(&site));
+        all.push(Rules::read(Some(project), Some(&file))?);
     }
-    Ok(if wrong.is_empty() {
+    let correct = || Next::by_hand(format!("correct {}", rules::path(project)));
+    let wrong: Vec<_> = all
+        .iter()
+        .flat_map(|rules| rules.wrong_examples(&site))
+        .collect();
+    if !wrong.is_empty() {
+        return Ok(Check::fail(first_few(&wrong), correct()));
+    }
+
+    // Other checks report a list of people that cannot be read.
+    let operators = Operators::read(project).unwrap_or_default();
+    let files = files_named(project, "--signers");
+    let signers: Vec<_> = files
+        .iter()
+        .filter_map(|file| Signers::read(file, project.now()).ok())
+        .collect();
+    let mut strangers = Vec::new();
+    for (rule, name) in all.iter().flat_map(Rules::excluded) {
+        if operators.position(name).is_none() && !signers.iter().any(|signers| signers.knows(name))
+        {
+            strangers.push(format!(
+                "{rule} excludes `{name}`, and nobody who can answer has that name"
+            ));
+        }
+    }
+    Ok(if strangers.is_empty() {
         Check::ok("each rule bears out its examples")
     } else {
-        Check::fail(
-            first_few(&wrong),
-            Next::by_hand(format!("correct {}", rules::path(project))),
-        )
+        Check::warn(first_few(&strangers), correct())
     })
 }
 
@@ -127,7 +150,7 @@ fn fault(project: &Project, agent: Agent, settings: &Settings, command: &str) ->
     } else if !settings.is_intact() || !command.ends_with(OR_STOP) {
         Some(format!(
             "has been edited in {}, and may let a call through when it fails or waits",
-            agent.settings_file()
+            agent.dialect().settings_file
         ))
     } else {
         None

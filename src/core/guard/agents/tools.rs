@@ -1,36 +1,33 @@
-//! The agents' built-in tools: which run commands, which write files, and under what keys.
+//! What a tool's input asks for.
+//!
+//! Agents run each other's hooks, and editors run theirs, so a tool is known by any agent's name
+//! for it. One that nobody lists is judged by the keys of its input.
 
 use serde_json::Value;
 
-use crate::core::guard::rules::ToolEffect;
+use super::{Agent, Deed};
+use crate::core::base::js;
 use crate::core::guard::shell;
 
-const SHELLS: [&str; 6] = [
-    "Bash",
-    "bash",
-    "run_shell_command",
-    "Monitor",
-    "PowerShell",
-    "powershell",
-];
-const WRITERS: [&str; 8] = [
-    "Write",
-    "Edit",
-    "MultiEdit",
-    "NotebookEdit",
-    "write_file",
-    "replace",
-    "create",
-    "edit",
-];
-const PATCH: &str = "apply_patch";
 const MAX_COMMAND_KIB: usize = 512;
 
-const SCRIPT_KEYS: &[&str] = &["command", "input", "patch"];
-const PATH_KEYS: &[&str] = &["file_path", "path", "notebook_path"];
-const CONTENT_KEYS: &[&str] = &["content", "file_text"];
-const OLD_KEYS: &[&str] = &["old_string", "old_str"];
-const NEW_KEYS: &[&str] = &["new_string", "new_str"];
+const COMMAND_KEYS: &[&str] = &["command", "cmd"];
+const FOLDER_KEYS: &[&str] = &["dir_path", "working_directory", "workdir", "cwd"];
+const PATCH_KEYS: &[&str] = &["command", "input", "patch", "patchText"];
+const PATH_KEYS: &[&str] = &["file_path", "path", "notebook_path", "filePath"];
+const CONTENT_KEYS: &[&str] = &["content", "file_text", "contents"];
+const OLD_KEYS: &[&str] = &["old_string", "old_str", "oldString"];
+const NEW_KEYS: &[&str] = &["new_string", "new_str", "newString"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ToolKind {
+    Shell,
+    /// It runs a command only if it is given one.
+    MayBeShell,
+    Patch,
+    Writer,
+    Deleter,
+}
 
 /// One change that a tool would make to a file.
 pub struct Edit<'a> {
@@ -40,49 +37,78 @@ pub struct Edit<'a> {
     pub new: &'a str,
 }
 
-pub(super) fn effect(tool: &str, input: &Value) -> Result<ToolEffect, String> {
-    let lacks = |what| format!("the input of {tool} has no {what}");
-    if SHELLS.contains(&tool) {
-        match script(tool, input) {
-            Some(command) if command.len() > MAX_COMMAND_KIB << 10 => Err(format!(
-                "its command is over the limit of {MAX_COMMAND_KIB} KiB"
-            )),
-            Some(command) => Ok(ToolEffect::Shell(command.to_owned())),
-            // Claude's monitor can also watch something that is no command.
-            None if tool == "Monitor" && input.get("command").is_none() => Ok(ToolEffect::Other),
-            None => Err(lacks("command")),
-        }
-    } else if tool == PATCH {
-        Ok(ToolEffect::Write(shell::patched_paths(
-            script(tool, input).ok_or_else(|| lacks("patch"))?,
-        )))
-    } else if WRITERS.contains(&tool) {
-        let paths: Vec<_> = PATH_KEYS
-            .iter()
-            .filter_map(|key| input[key].as_str().map(String::from))
-            .collect();
-        if paths.is_empty() {
-            Err(lacks("path"))
-        } else {
-            Ok(ToolEffect::Write(paths))
-        }
-    } else {
-        Ok(ToolEffect::Other)
+impl ToolKind {
+    pub fn of(tool: &str) -> Option<Self> {
+        let mut tools = Agent::ALL.iter().flat_map(|agent| agent.dialect().tools);
+        tools.find(|(name, _)| *name == tool).map(|(_, kind)| *kind)
     }
 }
 
-/// The command or the patch, for a tool that has one.
+pub(super) fn deeds(tool: &str, input: &Value) -> Result<Vec<Deed>, String> {
+    let lacks = |what| format!("the input of {tool} has no {what}");
+    let paths: Vec<_> = PATH_KEYS
+        .iter()
+        .filter_map(|key| input[key].as_str().map(String::from))
+        .collect();
+    match ToolKind::of(tool) {
+        Some(ToolKind::MayBeShell) if input.get("command").is_none() => Ok(Vec::new()),
+        Some(ToolKind::Shell | ToolKind::MayBeShell) => {
+            Ok(vec![run(input)?.ok_or_else(|| lacks("command"))?])
+        }
+        Some(ToolKind::Patch) => {
+            let patch = script(tool, input).ok_or_else(|| lacks("patch"))?;
+            Ok(shell::patched_paths(patch)
+                .into_iter()
+                .map(Deed::Writes)
+                .collect())
+        }
+        Some(ToolKind::Writer | ToolKind::Deleter) if paths.is_empty() => Err(lacks("path")),
+        Some(ToolKind::Writer) => Ok(paths.into_iter().map(Deed::Writes).collect()),
+        Some(ToolKind::Deleter) => Ok(paths.into_iter().map(Deed::Deletes).collect()),
+        None => {
+            let mut deeds = Vec::from_iter(run(input)?);
+            if key(input, CONTENT_KEYS).or(key(input, NEW_KEYS)).is_some()
+                || input["edits"].is_array()
+            {
+                deeds.extend(paths.into_iter().map(Deed::Writes));
+            }
+            Ok(deeds)
+        }
+    }
+}
+
+/// The command in an input, which may be one line or a list of words.
+fn run(input: &Value) -> Result<Option<Deed>, String> {
+    let mut given = COMMAND_KEYS.iter().map(|key| &input[key]);
+    let (mut command, words) = match given.find(|given| given.is_string() || given.is_array()) {
+        Some(Value::String(line)) => (line.clone(), js::items(&input["args"])),
+        Some(words) => (String::new(), js::items(words)),
+        None => return Ok(None),
+    };
+    for word in words {
+        command += &format!(" '{}'", js::string(word).replace('\'', r"'\''"));
+    }
+    if command.len() > MAX_COMMAND_KIB << 10 {
+        return Err(format!(
+            "its command is over the limit of {MAX_COMMAND_KIB} KiB"
+        ));
+    }
+    let folder = text(input, FOLDER_KEYS).unwrap_or_default().to_owned();
+    Ok(Some(Deed::Runs { command, folder }))
+}
+
+/// The command or the patch, for a built-in tool that has one.
 pub fn script<'a>(tool: &str, input: &'a Value) -> Option<&'a str> {
-    match tool {
-        PATCH => input.as_str().or(text(input, SCRIPT_KEYS)),
-        _ if SHELLS.contains(&tool) => input["command"].as_str(),
-        _ => None,
+    match ToolKind::of(tool)? {
+        ToolKind::Patch => input.as_str().or(text(input, PATCH_KEYS)),
+        ToolKind::Shell | ToolKind::MayBeShell => input["command"].as_str(),
+        ToolKind::Writer | ToolKind::Deleter => None,
     }
 }
 
 pub fn edits<'a>(tool: &str, input: &'a Value) -> Vec<Edit<'a>> {
     let path = match text(input, PATH_KEYS) {
-        Some(path) if WRITERS.contains(&tool) => path,
+        Some(path) if ToolKind::of(tool) == Some(ToolKind::Writer) => path,
         _ => return Vec::new(),
     };
     let whole = text(input, CONTENT_KEYS).map(|new| Edit {
@@ -104,7 +130,7 @@ pub fn edits<'a>(tool: &str, input: &'a Value) -> Vec<Edit<'a>> {
 pub fn main_keys(tool: &str, input: &Value) -> Vec<&'static str> {
     let mut groups = Vec::new();
     if script(tool, input).is_some() {
-        groups.push(SCRIPT_KEYS);
+        groups.push(PATCH_KEYS);
     }
     for edit in edits(tool, input) {
         groups.extend(if edit.old.is_some() {

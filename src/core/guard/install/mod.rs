@@ -55,7 +55,7 @@ impl Change for HookChange {
             settings.let_guard_pass(will_take_over)?;
         }
         Ok(HookPlan {
-            path: self.agent.settings_file().to_owned(),
+            path: self.agent.dialect().settings_file.to_owned(),
             text: Some(settings.text()).filter(|text| *text != before),
             guard_blocks: settings.guard_blocks(),
             takes_over: (will_take_over != has_taken_over).then_some(will_take_over),

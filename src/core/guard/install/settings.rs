@@ -25,10 +25,10 @@ struct Hook {
 
 impl Settings {
     pub fn read(project: &Project, agent: Agent) -> Result<Self> {
-        let path = project.root.join(agent.settings_file());
+        let path = project.root.join(agent.dialect().settings_file);
         let is_blank = path.text()?.is_none_or(|text| text.trim().is_empty());
         let document = if is_blank {
-            Document::new(&path, Self::empty(agent))
+            Document::new(&path, agent.dialect().empty_settings)
         } else {
             Document::read(&path, "")
         }?;
@@ -37,7 +37,7 @@ impl Settings {
 
     /// It is empty when the file would hold nothing.
     pub(super) fn text(&self) -> String {
-        let is_empty = serde_json::from_str::<Value>(Self::empty(self.agent))
+        let is_empty = serde_json::from_str::<Value>(self.agent.dialect().empty_settings)
             .is_ok_and(|empty| empty == self.value());
         if is_empty {
             String::new()
@@ -53,9 +53,9 @@ impl Settings {
 
     /// Whether our entry has the matcher, the timeout and all else that we gave it.
     pub fn is_intact(&self) -> bool {
-        self.ours()
-            .iter()
-            .any(|hook| self.entries().get(hook.entry) == Some(&self.agent.entry(&hook.command)))
+        self.ours().iter().any(|hook| {
+            self.entries().get(hook.entry) == Some(&(self.agent.dialect().entry)(&hook.command))
+        })
     }
 
     pub fn has_guard(&self) -> bool {
@@ -71,7 +71,7 @@ impl Settings {
     /// Make this our only hook or, with none, remove ours.
     pub(super) fn set_hook(&mut self, command: Option<&str>) -> Result<()> {
         let ours = self.ours();
-        let event = self.agent.event();
+        let event = self.agent.dialect().event;
         if ours.len() == 1 && self.is_intact() && command == Some(&ours[0].command) {
             return Ok(());
         }
@@ -96,8 +96,10 @@ impl Settings {
                 if self.value()["hooks"][event].is_null() {
                     self.document.set(&[HOOKS], event, &[(); 0])?;
                 }
-                self.document
-                    .push(&[HOOKS, At::Key(event)], &self.agent.entry(command))
+                self.document.push(
+                    &[HOOKS, At::Key(event)],
+                    &(self.agent.dialect().entry)(command),
+                )
             }
             None if ours.is_empty() || !self.entries().is_empty() => Ok(()),
             None => {
@@ -129,7 +131,7 @@ impl Settings {
                 self.document.set(
                     &[
                         HOOKS,
-                        At::Key(self.agent.event()),
+                        At::Key(self.agent.dialect().event),
                         At::Index(entry),
                         HOOKS,
                         At::Index(inner),
@@ -142,20 +144,12 @@ impl Settings {
         Ok(())
     }
 
-    fn empty(agent: Agent) -> &'static str {
-        if agent == Agent::Copilot {
-            "{\n  \"version\": 1\n}\n"
-        } else {
-            "{}\n"
-        }
-    }
-
     fn value(&self) -> Value {
         self.document.value().unwrap_or_default()
     }
 
     fn entries(&self) -> Vec<Value> {
-        js::items(&self.value()["hooks"][self.agent.event()]).to_vec()
+        js::items(&self.value()["hooks"][self.agent.dialect().event]).to_vec()
     }
 
     fn ours(&self) -> Vec<Hook> {

@@ -1,8 +1,11 @@
 //! Matching one command against one pattern.
 
+use std::rc::Rc;
+
 use serde::Deserialize;
 
-use super::{Site, fits};
+use crate::core::guard::effects::Disk;
+use crate::core::guard::pattern::fits;
 use crate::core::guard::shell::{Arguments, Certainty, Command};
 
 /// A branch may be named like a file, but is rarely given one of these endings.
@@ -26,7 +29,18 @@ pub(super) struct CommandPattern {
 }
 
 impl CommandPattern {
-    pub fn matches(&self, command: &Command, site: &Site, build_folders: &str) -> bool {
+    /// The part of the call that this matches in a command, if it does.
+    pub fn part(&self, command: &Command, disk: &Disk, build_folders: &str) -> Option<Rc<str>> {
+        if !self.matches(command, disk, build_folders) {
+            return None;
+        }
+        if self.says.is_empty() {
+            return Some(command.part.clone());
+        }
+        line_that_says(command, &self.says).map(Rc::from)
+    }
+
+    fn matches(&self, command: &Command, disk: &Disk, build_folders: &str) -> bool {
         let mut run = self.run.split_whitespace();
         if !run
             .next()
@@ -44,7 +58,7 @@ impl CommandPattern {
         };
         is_from(&self.code_from, &command.code_from)
             && (self.names_from.is_empty() || is_from(&self.names_from, &sources_of_names(command)))
-            && has_words(arguments, &words, 0)
+            && has_words(arguments, &words)
             && options.iter().all(|choices| {
                 choices
                     .split('|')
@@ -54,15 +68,14 @@ impl CommandPattern {
                 || self
                     .any
                     .split_whitespace()
-                    .any(|pattern| has(command, pattern, words.len())))
+                    .any(|pattern| has(command, pattern, words.len(), disk)))
             && !self
                 .unless
                 .split_whitespace()
                 .chain(self.code_from.is_empty().then_some("--help"))
                 .any(|pattern| is_excused_by(arguments, pattern))
             && !matches!(&arguments.words[..], [only] if only.text == "--version")
-            && (self.says.is_empty() || says(command, &self.says))
-            && !(self.spares_scratch && names_only_scratch(command, site, build_folders))
+            && !(self.spares_scratch && names_only_scratch(command, disk, build_folders))
     }
 }
 
@@ -70,27 +83,28 @@ fn fits_one(choices: &str, word: &str) -> bool {
     choices.split('|').any(|pattern| fits(pattern, word))
 }
 
-/// Whether the operands from `start` on begin with these words. `...` stands for any number of
-/// operands.
-fn has_words(arguments: &Arguments, words: &[&str], start: usize) -> bool {
-    let (may_skip, words) = match words {
-        ["...", rest @ ..] => (true, rest),
-        _ => (false, words),
-    };
-    let Some((wanted, rest)) = words.split_first() else {
-        return true;
-    };
-    for (index, operand) in arguments.operands.iter().enumerate().skip(start).take(32) {
-        if fits_one(wanted, &arguments.words[operand.at].text)
-            && has_words(arguments, rest, index + 1)
-        {
-            return true;
+/// Whether the operands begin with these words. `...` stands for any number of operands.
+fn has_words(arguments: &Arguments, words: &[&str]) -> bool {
+    // Whether the next word could stand at each operand, or after the last.
+    let mut could_be_next = vec![false; arguments.operands.len() + 1];
+    could_be_next[0] = true;
+    let mut may_skip = false;
+    for wanted in words {
+        if *wanted == "..." {
+            may_skip = true;
+            continue;
         }
-        if !may_skip && !operand.may_be_value {
-            break;
+        let mut after = vec![false; could_be_next.len()];
+        for (index, operand) in arguments.operands.iter().enumerate() {
+            if could_be_next[index] {
+                after[index + 1] = fits_one(wanted, &arguments.words[operand.at].text);
+                could_be_next[index + 1] |= may_skip || operand.may_be_value;
+            }
         }
+        could_be_next = after;
+        may_skip = false;
     }
-    false
+    could_be_next.contains(&true)
 }
 
 /// Many programs take the start of a long option for the whole.
@@ -108,7 +122,7 @@ fn has_option(arguments: &Arguments, pattern: &str) -> bool {
     })
 }
 
-fn has(command: &Command, pattern: &str, own_words: usize) -> bool {
+fn has(command: &Command, pattern: &str, own_words: usize, disk: &Disk) -> bool {
     let arguments = &command.arguments;
     let mut operands = arguments.operands().skip(own_words);
     match pattern {
@@ -118,7 +132,7 @@ fn has(command: &Command, pattern: &str, own_words: usize) -> bool {
                 .folders
                 .iter()
                 .flatten()
-                .any(|folder| is_path(&word.text, folder))
+                .any(|folder| disk.may_look(1) && is_path(&word.text, folder))
         }),
         _ if pattern.starts_with('-') => has_option(arguments, pattern),
         _ => operands.any(|word| fits(pattern, &word.text)),
@@ -172,8 +186,8 @@ fn is_excused_by(arguments: &Arguments, pattern: &str) -> bool {
     })
 }
 
-/// `_` in a phrase stands for any name.
-fn says(command: &Command, phrases: &str) -> bool {
+/// The first line of a statement with one of these phrases, in which `_` stands for any name.
+fn line_that_says<'a>(command: &'a Command, phrases: &str) -> Option<&'a str> {
     let values = command
         .arguments
         .options
@@ -185,31 +199,45 @@ fn says(command: &Command, phrases: &str) -> bool {
         .chain(values)
         .map(|word| word.text.as_str())
         .filter(|text| text.contains([' ', '\n', '\t', '(']));
-    statements.chain([&*command.input.text]).any(|text| {
+    let is_same = |(wanted, token): (&&str, &&str)| {
+        wanted.eq_ignore_ascii_case(token)
+            || (*wanted == "_" && token.starts_with(|c| is_in_name(c) || c == '$'))
+    };
+    for text in statements.chain([&*command.input.text]) {
         let tokens = tokens(text);
-        phrases.split('|').any(|phrase| {
+        for phrase in phrases
+            .split('|')
+            .filter(|phrase| !phrase.trim().is_empty())
+        {
             let phrase: Vec<_> = phrase.split_whitespace().collect();
-            let is_same = |(wanted, token): (&&str, &&str)| {
-                wanted.eq_ignore_ascii_case(token)
-                    || (*wanted == "_" && token.starts_with(|c| is_in_name(c) || c == '$'))
-            };
-            !phrase.is_empty()
-                && tokens
-                    .windows(phrase.len())
-                    .any(|window| phrase.iter().zip(window).all(is_same))
-        })
-    })
+            if let Some(found) = tokens
+                .windows(phrase.len())
+                .find(|window| phrase.iter().zip(*window).all(is_same))
+            {
+                return text[found[0].as_ptr().addr() - text.as_ptr().addr()..]
+                    .lines()
+                    .next();
+            }
+        }
+    }
+    None
 }
 
 /// The names and signs of a statement, without its strings and comments.
 fn tokens(mut text: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
+    // How much is left after the last `*/`. Looking for one again each time would be quadratic.
+    let uncommented = text.len() - text.rfind("*/").unwrap_or(0);
     while let Some(c) = text.chars().next() {
         // A quote that is not closed on its line is more likely an apostrophe.
         let line = || text.split('\n').next().unwrap_or(text);
         let skipped = match c {
-            '\'' => line()[1..].find('\'').map(|end| &text[end + 2..]),
-            '/' if text.starts_with("/*") => text.split_once("*/").map(|(_, rest)| rest),
+            '\'' => text[1..]
+                .find(['\'', '\n'])
+                .and_then(|end| text[end + 1..].strip_prefix('\'')),
+            '/' if text.starts_with("/*") && text.len() > uncommented => {
+                text.split_once("*/").map(|(_, rest)| rest)
+            }
             '-' | '#' if text.starts_with("-- ") || text.starts_with("# ") => {
                 Some(&text[line().len()..])
             }
@@ -236,7 +264,7 @@ fn is_in_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-fn names_only_scratch(command: &Command, site: &Site, build_folders: &str) -> bool {
+fn names_only_scratch(command: &Command, disk: &Disk, build_folders: &str) -> bool {
     let targets = if command.program == "find" {
         command.arguments.leading()
     } else {
@@ -247,6 +275,6 @@ fn names_only_scratch(command: &Command, site: &Site, build_folders: &str) -> bo
             command
                 .folders
                 .iter()
-                .all(|folder| site.is_scratch(target, folder, build_folders))
+                .all(|folder| disk.is_scratch(target, folder, build_folders))
         })
 }

@@ -2,25 +2,28 @@
 
 mod command;
 mod file;
-mod paths;
+
 #[cfg(test)]
 mod tests;
 
 use std::num::NonZeroU8;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
+use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::command::CommandPattern;
-use self::paths::Spellings;
-use crate::core::base::error::{CallError, Result};
-use crate::core::guard::shell::Script;
+use crate::core::guard::agents::ToolCall;
+use crate::core::guard::effects::{self, Disk, Effect, Site};
+use crate::core::guard::pattern::fits;
+use crate::core::guard::shell::Unread;
 
 pub use file::{DEFAULTS, STARTER, guard_marker, path};
-pub use paths::Site;
 
-const MAX_TIME: std::time::Duration = std::time::Duration::from_secs(5);
+/// What holds or refuses a call that was not read to its end. It cannot be switched off.
+pub const UNREADABLE: &str = "unreadable";
 
 pub struct Rules {
     rules: Vec<Rule>,
@@ -39,16 +42,7 @@ pub enum RuleVerdict {
     Deny,
 }
 
-/// What a tool call would do.
-#[derive(Clone, Debug, PartialEq)]
-pub enum ToolEffect {
-    Shell(String),
-    Write(Vec<String>),
-    /// Only its name says.
-    Other,
-}
-
-/// Why a call does not simply pass.
+/// One rule, and one part of a call that it matches.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Match {
     pub verdict: RuleVerdict,
@@ -56,6 +50,7 @@ pub struct Match {
     pub why: String,
     /// The program or the tool that matched.
     pub program: String,
+    pub part: Rc<str>,
     pub approvals: NonZeroU8,
     pub not_by: Vec<String>,
 }
@@ -84,73 +79,49 @@ struct Rule {
     passes: Vec<String>,
 }
 
-/// One tool call, read once for all the rules.
-struct Attempt<'a> {
-    tool: &'a str,
-    script: Script,
-    /// Each with the program that writes it.
-    writes: Vec<(String, Spellings)>,
-    site: &'a Site,
-}
-
 impl Rules {
-    /// As [`Self::judge`], with a time limit on all but a short command, for which a thread would
-    /// cost more than the judging.
-    pub fn judge_in_time(
-        self,
-        tool: &str,
-        effect: &ToolEffect,
-        site: &Site,
-    ) -> Result<Option<Match>> {
-        if !matches!(effect, ToolEffect::Shell(text) if text.len() > 500) {
-            return Ok(self.judge(tool, effect, site));
+    /// Every match, rule by rule. A call that has none passes.
+    pub fn matches(&self, call: &ToolCall, site: &Site) -> Vec<Match> {
+        let disk = Disk::at(site);
+        let effects = effects::of(call, &disk);
+        let mut matches = Vec::new();
+        for effect in &effects {
+            if let Effect::Writes(target) | Effect::Deletes(target) = effect
+                && self.trusted_files.iter().any(|file| target.path.is(file))
+            {
+                matches.push(Match {
+                    part: target.part.clone(),
+                    ..Match::built_in(
+                        "gates",
+                        RuleVerdict::Deny,
+                        "It writes a file that the hook trusts",
+                        &target.program,
+                    )
+                });
+            }
         }
-        let (sender, judged) = std::sync::mpsc::channel();
-        let tool = tool.to_owned();
-        let effect = effect.clone();
-        let site = site.clone();
-        std::thread::spawn(move || sender.send(self.judge(&tool, &effect, &site)));
-        judged
-            .recv_timeout(MAX_TIME)
-            .map_err(|_| CallError::TooSlow(MAX_TIME).into())
+        for rule in &self.rules {
+            matches.extend(rule.matches_in(&effects, &disk, &self.build_folders));
+        }
+
+        let unread = effects.iter().filter_map(|effect| match effect {
+            Effect::Unreadable(unread) => Some(*unread),
+            _ => None,
+        });
+        let unread = unread
+            .chain(disk.is_exhausted().then_some(Unread::PastLimit))
+            .max();
+        matches.extend(unread.map(|unread| Match::of_unread(unread, &call.tool)));
+        matches
     }
 
-    /// The strictest match. Where several rules ask, it takes the reasons and the demands of all.
-    fn judge(&self, tool: &str, effect: &ToolEffect, site: &Site) -> Option<Match> {
-        let attempt = Attempt::new(tool, effect, site);
-        if let Some((program, _)) = attempt
-            .writes
-            .iter()
-            .find(|(_, path)| self.trusted_files.iter().any(|file| path.is(file)))
-        {
-            let why = "It writes a file that the hook trusts".to_owned();
-            return Some(Match {
-                verdict: RuleVerdict::Deny,
-                rule: "gates".to_owned(),
-                why,
-                program: program.clone(),
-                approvals: NonZeroU8::MIN,
-                not_by: Vec::new(),
-            });
-        }
-        let matches: Vec<_> = self
-            .rules
-            .iter()
-            .filter_map(|rule| rule.judge(&attempt, &self.build_folders))
-            .collect();
-        let mut strictest = matches
-            .iter()
-            .rev()
-            .max_by_key(|found| (found.verdict, found.approvals))?
-            .clone();
-        let reasons: Vec<_> = matches
-            .iter()
-            .filter(|found| found.verdict == strictest.verdict && !found.why.is_empty())
-            .map(|found| found.why.as_str())
-            .collect();
-        strictest.why = reasons.join(". ");
-        strictest.not_by = matches.into_iter().flat_map(|found| found.not_by).collect();
-        Some(strictest)
+    /// The names that the rules exclude from approving, each with its rule.
+    pub fn excluded(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.rules.iter().flat_map(|rule| {
+            rule.not_by
+                .iter()
+                .map(|name| (rule.name.as_str(), name.as_str()))
+        })
     }
 
     pub fn protect(&mut self, file: &Path) {
@@ -166,8 +137,15 @@ impl Rules {
                 (&rule.passes, false, "matches"),
             ] {
                 for example in examples {
-                    let attempt = Attempt::new("", &ToolEffect::Shell(example.clone()), site);
-                    if rule.judge(&attempt, &self.build_folders).is_some() != should_match {
+                    let disk = Disk::at(site);
+                    let mut effects =
+                        effects::of(&ToolCall::of_command(example, site.root.clone()), &disk);
+                    effects.retain(|effect| !matches!(effect, Effect::Uses(_)));
+                    if rule
+                        .matches_in(&effects, &disk, &self.build_folders)
+                        .is_empty()
+                        == should_match
+                    {
                         wrong.push(format!("{} {fault} `{example}`", rule.name));
                     }
                 }
@@ -178,93 +156,101 @@ impl Rules {
 }
 
 impl Rule {
-    fn judge(&self, attempt: &Attempt, build_folders: &str) -> Option<Match> {
-        Some(Match {
-            program: self.program(attempt, build_folders)?.to_owned(),
-            verdict: self.verdict,
-            rule: self.name.clone(),
-            why: self.why.clone(),
-            approvals: self.approvals.unwrap_or(NonZeroU8::MIN),
-            not_by: self.not_by.clone(),
+    fn matches_in(&self, effects: &[Effect], disk: &Disk, build_folders: &str) -> Vec<Match> {
+        let mut matches: Vec<Match> = Vec::new();
+        for effect in effects {
+            let mut why = self.why.as_str();
+            let (program, part) = match effect {
+                Effect::Uses(tool)
+                    if self
+                        .tools
+                        .split_whitespace()
+                        .any(|pattern| fits(pattern, tool)) =>
+                {
+                    (tool, tool.as_str().into())
+                }
+                Effect::Runs(command)
+                    if let Some(part) = self
+                        .commands
+                        .iter()
+                        .find_map(|pattern| pattern.part(command, disk, build_folders)) =>
+                {
+                    (&command.program, part)
+                }
+                Effect::Writes(target) | Effect::Deletes(target)
+                    if target.path.matches(&self.writes, &self.except) =>
+                {
+                    why = target.how_to_spare.unwrap_or(why);
+                    (&target.program, target.part.clone())
+                }
+                _ => continue,
+            };
+            // A glob makes one effect of each file.
+            if matches
+                .last()
+                .is_none_or(|last| !Rc::ptr_eq(&last.part, &part))
+            {
+                matches.push(Match {
+                    verdict: self.verdict,
+                    rule: self.name.clone(),
+                    why: why.to_owned(),
+                    program: program.clone(),
+                    part,
+                    approvals: self.approvals.unwrap_or(NonZeroU8::MIN),
+                    not_by: self.not_by.clone(),
+                });
+            }
+        }
+        matches
+    }
+}
+
+impl Match {
+    /// The strictest of these. Where several are as strict, it takes the reasons and the demands of all.
+    pub fn strictest(matches: &[Self]) -> Option<Self> {
+        let first = matches
+            .iter()
+            .rev()
+            .max_by_key(|found| (found.verdict, found.approvals))?;
+        let mut reasons = IndexSet::new();
+        let mut not_by = IndexSet::new();
+        for found in matches {
+            if found.verdict == first.verdict && !found.why.is_empty() {
+                reasons.insert(found.why.as_str());
+            }
+            not_by.extend(&found.not_by);
+        }
+        Some(Self {
+            why: Vec::from_iter(reasons).join(". "),
+            not_by: not_by.into_iter().cloned().collect(),
+            ..first.clone()
         })
     }
 
-    fn program<'a>(&self, attempt: &'a Attempt, build_folders: &str) -> Option<&'a str> {
-        if self
-            .tools
-            .split_whitespace()
-            .any(|pattern| fits(pattern, attempt.tool))
-        {
-            return Some(attempt.tool);
-        }
-        for command in &attempt.script.commands {
-            if self
-                .commands
-                .iter()
-                .any(|pattern| pattern.matches(command, attempt.site, build_folders))
-            {
-                return Some(&command.program);
-            }
-        }
-        let (program, _) = attempt
-            .writes
-            .iter()
-            .find(|(_, path)| path.matches(&self.writes, &self.except))?;
-        Some(program)
-    }
-}
-
-impl<'a> Attempt<'a> {
-    fn new(tool: &'a str, effect: &ToolEffect, site: &'a Site) -> Self {
-        let mut script = Script::default();
-        let mut writes = Vec::new();
-        match effect {
-            ToolEffect::Shell(text) => {
-                script = Script::read(text, &site.folder, site.home.as_deref())
-            }
-            ToolEffect::Write(paths) => writes.extend(
-                paths
-                    .iter()
-                    .map(|path| (tool.to_owned(), site.spellings(&site.folder.join(path)))),
+    /// A call past a limit is refused and not held, or padding would turn a refusal into a question.
+    fn of_unread(unread: Unread, tool: &str) -> Self {
+        let (verdict, why) = match unread {
+            Unread::Syntax => (
+                RuleVerdict::Ask,
+                "Some of it cannot be parsed, so there is no telling what it would do",
             ),
-            ToolEffect::Other => {}
-        }
-        for written in &script.writes {
-            for folder in written.folders.iter() {
-                let program = if written.program == ">" {
-                    "a redirection"
-                } else {
-                    &written.program
-                };
-                writes.extend(
-                    site.expand(folder.unwrap_or(&site.folder), &written.path)
-                        .into_iter()
-                        .map(|path| (program.to_owned(), path)),
-                );
-            }
-        }
+            Unread::PastLimit => (
+                RuleVerdict::Deny,
+                "It is too long, too deeply nested or names too many files to be checked",
+            ),
+        };
+        Self::built_in(UNREADABLE, verdict, why, tool)
+    }
+
+    fn built_in(rule: &str, verdict: RuleVerdict, why: &str, program: &str) -> Self {
         Self {
-            tool,
-            script,
-            writes,
-            site,
+            verdict,
+            rule: rule.to_owned(),
+            why: why.to_owned(),
+            program: program.to_owned(),
+            part: Rc::default(),
+            approvals: NonZeroU8::MIN,
+            not_by: Vec::new(),
         }
     }
-}
-
-/// Whether a word fits a pattern, in which `*`, `?` and `[…]` are wildcards and case does not
-/// matter.
-fn fits(pattern: &str, word: &str) -> bool {
-    let (before, wild) = pattern.split_at(pattern.find(['*', '?', '[']).unwrap_or(pattern.len()));
-    let Some((start, rest)) = word.split_at_checked(before.len()) else {
-        return false;
-    };
-    // Most patterns are settled here, and the hook runs before every tool call.
-    start.eq_ignore_ascii_case(before)
-        && match wild {
-            "" => rest.is_empty(),
-            "*" => true,
-            _ => glob::Pattern::new(wild)
-                .is_ok_and(|wild| wild.matches_with(rest, glob::MatchOptions::default())),
-        }
 }

@@ -15,54 +15,66 @@ pub(super) struct Heredoc {
 }
 
 impl Heredoc {
-    /// The first heredoc, and the script with a redirection from the `number`th file in its place.
-    pub fn take(source: &str, tree: &Tree, number: usize) -> Option<(Self, String)> {
-        let is_operator = |at: &usize| {
-            tree.root_node()
-                .descendant_for_byte_range(*at, at + 2)
-                .is_some_and(|node| {
-                    matches!(node.kind(), "<<" | "<<-")
-                        && node
-                            .parent()
-                            .is_none_or(|parent| parent.kind() != "binary_expression")
-                })
+    /// Add the script's first heredocs to `taken`, and give the script with a redirection from a
+    /// numbered file in place of each. It stops after one that the parser has misread, since the
+    /// rest of the tree cannot be trusted then.
+    pub fn take(source: &str, tree: &Tree, taken: &mut Vec<Self>) -> Option<String> {
+        let operator_at = |at: usize| {
+            let node = tree.root_node().descendant_for_byte_range(at, at + 2)?;
+            let parent = matches!(node.kind(), "<<" | "<<-").then(|| node.parent())??;
+            (parent.kind() != "binary_expression").then_some((at, parent))
         };
-        let at = source
+        let mut without = String::new();
+        let mut done = 0;
+        while let Some((at, parsed)) = source[done..]
             .match_indices("<<")
-            .map(|(at, _)| at)
-            .find(is_operator)?;
-        let strips_tabs = source[at + 2..].starts_with('-');
-        let rest = source[at + 2 + usize::from(strips_tabs)..].trim_start_matches([' ', '\t']);
+            .find_map(|(at, _)| operator_at(done + at))
+            && let Some((heredoc, line, rest)) = Self::split(&source[at + 2..])
+        {
+            without += &format!("{}<{MARK}{}{line}", &source[done..at], taken.len());
+            taken.push(heredoc);
+            done = source.len() - rest.len();
+            if parsed.has_error() || parsed.end_byte() + 1 != done || line.contains("<<") {
+                break;
+            }
+        }
+        (done > 0).then(|| without + &source[done..])
+    }
+
+    /// From what follows a `<<`: the heredoc, the rest of its first line, and all after its end.
+    fn split(text: &str) -> Option<(Self, &str, &str)> {
+        let strips_tabs = text.starts_with('-');
+        let rest = text[usize::from(strips_tabs)..].trim_start_matches([' ', '\t']);
         let (word, rest) = rest.split_at(find_unquoted(rest, " \t\n;&|<>()")?);
         let (line, below) = rest.split_at(find_unquoted(rest, "\n").or(rest.find('\n'))? + 1);
-
         let delimiter = word.replace(['\'', '"', '\\'], "");
         let mut end = 0;
         for own in below.split_inclusive('\n') {
-            let text = own.trim_end_matches('\n');
-            if delimiter
-                == if strips_tabs {
-                    text.trim_start_matches('\t')
-                } else {
-                    text
-                }
-            {
+            let mut text = own.trim_end_matches('\n');
+            if strips_tabs {
+                text = text.trim_start_matches('\t');
+            }
+            if text == delimiter {
                 let heredoc = Self {
                     body: below[..end].to_owned(),
                     is_quoted: delimiter != word,
                 };
-                return Some((
-                    heredoc,
-                    format!(
-                        "{}<{MARK}{number}{line}{}",
-                        &source[..at],
-                        &below[end + own.len()..]
-                    ),
-                ));
+                return Some((heredoc, line, &below[end + own.len()..]));
             }
             end += own.len();
         }
         None
+    }
+
+    /// A part of a script from which heredocs were taken, as a person would recognise it.
+    pub fn unmark(part: &str) -> String {
+        let mut pieces = part.split(MARK);
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            text += "<…";
+            text += piece.trim_start_matches(|c: char| c.is_ascii_digit());
+        }
+        text
     }
 
     pub fn number(file: &str) -> Option<usize> {

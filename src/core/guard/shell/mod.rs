@@ -2,6 +2,7 @@
 
 mod arguments;
 mod heredoc;
+mod parser;
 mod raw;
 mod tree;
 mod variables;
@@ -9,8 +10,11 @@ mod words;
 mod wrappers;
 mod writes;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+use crate::core::base::store::normalise;
 
 pub use arguments::Arguments;
 pub use words::{Certainty, Word};
@@ -21,6 +25,17 @@ pub struct Script {
     /// Every simple command, at any depth. A wrapper and the command that it runs are both here.
     pub commands: Vec<Command>,
     pub writes: Vec<Written>,
+    /// Why these may not be all.
+    pub unread: Option<Unread>,
+}
+
+/// Why a script was not read to its end. The later is the worse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unread {
+    /// Some of it does not parse, and was taken as bare words.
+    Syntax,
+    /// Reading stopped at a limit, so the rest could be anything.
+    PastLimit,
 }
 
 #[derive(Debug)]
@@ -29,6 +44,8 @@ pub struct Command {
     pub program: String,
     /// With it.
     pub typed: String,
+    /// Its text in the script, with its pipeline if that is short.
+    pub part: Rc<str>,
     pub arguments: Arguments,
     pub folders: Folders,
     pub input: Input,
@@ -50,52 +67,100 @@ pub struct Written {
     pub program: String,
     pub path: String,
     pub folders: Folders,
+    pub is_deleted: bool,
+    pub part: Rc<str>,
 }
 
 /// Each folder that the shell may be in. `None` is one that the script does not spell out.
 #[derive(Clone, Debug, Default)]
-pub struct Folders(Vec<Option<PathBuf>>);
+pub struct Folders(Rc<BTreeSet<Option<PathBuf>>>);
 
 impl Script {
     pub fn read(text: &str, folder: &Path, home: Option<&Path>) -> Self {
-        tree::Reader::new(home).read(text, Folders(vec![Some(folder.to_owned())]))
+        tree::Reader::new(home).read(text, Folders::only(Some(folder.to_owned())))
+    }
+
+    fn add(&mut self, command: Command) {
+        for (path, is_deleted) in writes::targets(&command) {
+            self.writes.push(Written {
+                program: command.program.clone(),
+                path,
+                folders: command.folders.clone(),
+                is_deleted,
+                part: command.part.clone(),
+            });
+        }
+        self.commands.push(command);
+    }
+
+    fn add_redirection(&mut self, path: &str, folders: &Folders, part: Rc<str>) {
+        self.writes.push(Written {
+            program: "a redirection".to_owned(),
+            path: path.to_owned(),
+            folders: folders.clone(),
+            is_deleted: false,
+            part,
+        });
+    }
+}
+
+impl Command {
+    /// Where its `-C` options take git, from the shell's folder.
+    pub fn git_folder(&self) -> PathBuf {
+        let mut folder = PathBuf::new();
+        for option in self
+            .arguments
+            .options
+            .iter()
+            .filter(|option| option.name == "-C")
+        {
+            folder.extend(option.value.as_ref().map(|word| &word.text));
+        }
+        folder
     }
 }
 
 impl Folders {
-    /// Each `cd` that may fail doubles the possibilities.
-    const MOST: usize = 16;
-
     pub fn iter(&self) -> impl Iterator<Item = Option<&Path>> {
         self.0.iter().map(Option::as_deref)
     }
 
-    fn unknown() -> Self {
-        Self(vec![None])
+    fn only(folder: Option<PathBuf>) -> Self {
+        Self(Rc::new([folder].into()))
     }
 
-    fn or(mut self, other: Self) -> Self {
-        for folder in other.0 {
-            if !self.0.contains(&folder) {
-                self.0.push(folder);
-            }
+    fn unknown() -> Self {
+        Self::only(None)
+    }
+
+    fn or(self, other: Self) -> Self {
+        if Rc::ptr_eq(&self.0, &other.0) {
+            return self;
         }
-        if self.0.len() > Self::MOST {
-            self.0.drain(1..self.0.len() - Self::MOST / 2);
-            self.0.insert(1, None);
-        }
-        self
+        Self(Rc::new(&*self.0 | &*other.0))
+    }
+
+    /// The work of following them through one more command. Each `cd` that may fail doubles it.
+    fn weight(&self) -> usize {
+        self.iter()
+            .flatten()
+            .map(|folder| folder.as_os_str().len())
+            .sum()
     }
 
     fn entering(&self, target: &Word) -> Self {
         if target.certainty != Certainty::Literal || target.text == "-" {
             return Self::unknown();
         }
-        let path = Path::new(&target.text);
-        if path.is_absolute() {
-            return Self(vec![Some(path.to_owned())]);
+        if target.text.starts_with('/') {
+            return Self::only(Some(target.text.clone().into()));
         }
-        Self(self.iter().map(|folder| Some(folder?.join(path))).collect())
+        // `cd` takes `..` by its spelling, whatever links led here.
+        Self(Rc::new(
+            self.iter()
+                .map(|folder| Some(normalise(&folder?.join(&target.text))))
+                .collect(),
+        ))
     }
 
     fn all_exist(&self) -> bool {

@@ -1,31 +1,33 @@
 //! Walking the parser's tree, and following the shell's folder along the way.
 
-use std::ops::ControlFlow;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::rc::Rc;
 
-use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::Node;
 
 use super::heredoc::Heredoc;
+use super::parser::BoundedParser;
 use super::variables::Variables;
 use super::wrappers::{self, Inner, Runs, RunsIn};
-use super::{Arguments, Command, Folders, Input, Script, Word, Written, program_name, raw};
+use super::{Arguments, Command, Folders, Input, Script, Unread, Word, program_name, raw};
 
-/// Past any of these, the whole text is matched on its raw words as well.
+/// Nesting costs stack. A list of commands is no nesting, however long.
 const MAX_DEPTH: usize = 150;
-const MAX_NESTED_BYTES: usize = 4 << 20;
-const MAX_TIME: Duration = Duration::from_secs(2);
+/// In bytes of all that is copied or followed: words, inputs, folders and inner scripts.
+const MAX_WORK: usize = 64 << 20;
+/// A pipeline up to this long is shown whole when one of its commands matches.
+const SHORT_PIPELINE: usize = 200;
 
 pub(super) struct Reader<'a> {
-    parser: Parser,
+    parser: BoundedParser,
     home: Option<&'a Path>,
     script: Script,
     heredocs: Vec<Heredoc>,
     variables: Variables,
     depth: usize,
-    bytes_read: usize,
-    started: Instant,
-    has_given_up: bool,
+    work: usize,
+    /// The tree of the text that is being read does not say what the shell would do with it.
+    is_misparsed: bool,
 }
 
 /// Where a statement runs.
@@ -34,6 +36,8 @@ struct Setting<'s> {
     source: &'s str,
     folders: Folders,
     input: Input,
+    /// The text that stands for a command here, if that is more than its own.
+    part: Option<Rc<str>>,
 }
 
 /// How much had been read when a part of the script began.
@@ -51,93 +55,70 @@ struct Exits {
 
 impl<'a> Reader<'a> {
     pub fn new(home: Option<&'a Path>) -> Self {
-        let mut parser = Parser::new();
-        parser
-            .set_language(&tree_sitter_bash::LANGUAGE.into())
-            .expect("the grammar is built for this parser");
         Self {
-            parser,
+            parser: BoundedParser::new(),
             home,
             script: Script::default(),
             heredocs: Vec::new(),
             variables: Variables::default(),
             depth: 0,
-            bytes_read: 0,
-            started: Instant::now(),
-            has_given_up: false,
+            work: 0,
+            is_misparsed: false,
         }
     }
 
     pub fn read(mut self, source: &str, folders: Folders) -> Script {
-        let scope = Setting {
+        self.text(&Setting {
             source,
             folders,
             input: Input::default(),
-        };
-        self.text(&scope);
-        if self.has_given_up {
-            raw::add(&mut self.script, source, &scope.folders);
-        }
+            part: None,
+        });
         self.script
     }
 
     fn text(&mut self, scope: &Setting) -> Exits {
         let mut source = scope.source.to_owned();
-        while let Some(tree) = self.parse(&source) {
-            if let Some((heredoc, rest)) = Heredoc::take(&source, &tree, self.heredocs.len()) {
-                self.heredocs.push(heredoc);
+        while !source.is_empty() && self.can_read(source.len()) {
+            let Some(tree) = self.parser.parse(&source) else {
+                self.script.unread = Some(Unread::PastLimit);
+                break;
+            };
+            if let Some(rest) = Heredoc::take(&source, &tree, &mut self.heredocs) {
                 source = rest;
                 continue;
             }
-            let exits = self.statement(
-                tree.root_node(),
-                &Setting {
-                    source: &source,
-                    ..scope.clone()
-                },
-                &[],
-            );
-            if tree.root_node().has_error() {
-                raw::add(
-                    &mut self.script,
-                    &source,
-                    &scope.folders.clone().or(exits.success.clone()),
-                );
+            let outer = std::mem::replace(&mut self.is_misparsed, tree.root_node().has_error());
+            let inside = Setting {
+                source: &source,
+                part: None,
+                ..scope.clone()
+            };
+            let exits = self.statement(tree.root_node(), &inside, &[]);
+            if std::mem::replace(&mut self.is_misparsed, outer) {
+                self.bare_words(&source, &scope.folders);
             }
             return exits;
         }
         scope.stays()
     }
 
-    fn parse(&mut self, source: &str) -> Option<Tree> {
-        if source.is_empty() || !self.can_read(source.len()) {
-            return None;
-        }
-        let bytes = source.as_bytes();
-        let started = self.started;
-        let mut is_in_time = |_: &ParseState| {
-            if started.elapsed() < MAX_TIME {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
-        };
-        let options = ParseOptions::new().progress_callback(&mut is_in_time);
-        let tree = self.parser.parse_with_options(
-            &mut |at, _| bytes.get(at..).unwrap_or_default(),
-            None,
-            Some(options),
-        );
-        self.has_given_up |= tree.is_none();
-        tree
+    fn bare_words(&mut self, source: &str, folders: &Folders) {
+        self.script.unread = self.script.unread.max(Some(Unread::Syntax));
+        raw::add(&mut self.script, source, folders, |work| {
+            self.work += work;
+            self.work <= MAX_WORK
+        });
+        self.can_read(0);
     }
 
-    fn can_read(&mut self, bytes: usize) -> bool {
-        self.bytes_read += bytes;
-        self.has_given_up |= self.depth > MAX_DEPTH
-            || self.bytes_read > MAX_NESTED_BYTES
-            || self.started.elapsed() > MAX_TIME;
-        !self.has_given_up
+    /// Count this much more work, and say whether reading may go on.
+    fn can_read(&mut self, work: usize) -> bool {
+        self.work += work;
+        if self.depth > MAX_DEPTH || self.work > MAX_WORK {
+            self.script.unread = Some(Unread::PastLimit);
+        }
+        self.script.unread != Some(Unread::PastLimit)
     }
 
     fn mark(&self) -> Position {
@@ -168,26 +149,8 @@ impl<'a> Reader<'a> {
                 self.statement(*body, scope, &[own, redirects].concat())
             }
             ("redirected_statement", own) => self.command(own, scope, redirects),
-            ("pipeline", _) => self.pipeline(&parts, scope, redirects),
-            ("list", [left, .., right]) => {
-                let left = self.statement(*left, scope, &[]);
-                if node
-                    .child(1)
-                    .is_some_and(|operator| operator.kind() == "&&")
-                {
-                    let right = self.statement(*right, &scope.at(left.success), redirects);
-                    Exits {
-                        success: right.success,
-                        failure: left.failure.or(right.failure),
-                    }
-                } else {
-                    let right = self.statement(*right, &scope.at(left.failure), redirects);
-                    Exits {
-                        success: left.success.or(right.success),
-                        failure: right.failure,
-                    }
-                }
-            }
+            ("pipeline", _) => self.pipeline(scope.text(node), &parts, scope, redirects),
+            ("list", _) => self.list(node, scope, redirects),
             ("negated_command", [inner]) => {
                 Exits::either(self.statement(*inner, scope, redirects).any())
             }
@@ -197,12 +160,54 @@ impl<'a> Reader<'a> {
                 scope.stays()
             }
             ("variable_name", _) => {
-                self.bytes_read += self.variables.expand(scope.text(node));
+                self.work += self.variables.expand(scope.text(node));
                 scope.stays()
             }
             _ => self.compound(node, &parts, scope, redirects),
         };
         self.depth -= 1;
+        exits
+    }
+
+    /// The parser nests `a && b && c` to the left, as deep as the list is long.
+    fn list(&mut self, mut node: Node, scope: &Setting, redirects: &[Node]) -> Exits {
+        let mut redirects = redirects.to_vec();
+        let mut rest = Vec::new();
+        loop {
+            node = match (node.kind(), children(node).as_slice()) {
+                ("redirected_statement", [body, own @ ..]) if !is_redirect(*body) => {
+                    redirects = [own, &redirects].concat();
+                    *body
+                }
+                ("list", [left, .., right]) => {
+                    let is_and = node
+                        .child(1)
+                        .is_some_and(|operator| operator.kind() == "&&");
+                    rest.push((is_and, *right, std::mem::take(&mut redirects)));
+                    *left
+                }
+                _ => break,
+            };
+        }
+        let mut exits = self.statement(node, scope, &redirects);
+        for (is_and, right, redirects) in rest.into_iter().rev() {
+            if !self.can_read(exits.success.weight() + exits.failure.weight()) {
+                break;
+            }
+            exits = if is_and {
+                let right = self.statement(right, &scope.at(exits.success), &redirects);
+                Exits {
+                    success: right.success,
+                    failure: exits.failure.or(right.failure),
+                }
+            } else {
+                let right = self.statement(right, &scope.at(exits.failure), &redirects);
+                Exits {
+                    success: exits.success.or(right.success),
+                    failure: right.failure,
+                }
+            };
+        }
         exits
     }
 
@@ -260,8 +265,19 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn pipeline(&mut self, stages: &[Node], scope: &Setting, redirects: &[Node]) -> Exits {
+    fn pipeline(
+        &mut self,
+        text: &str,
+        stages: &[Node],
+        scope: &Setting,
+        redirects: &[Node],
+    ) -> Exits {
         let mut stage = scope.clone();
+        if text.len() <= SHORT_PIPELINE {
+            stage
+                .part
+                .get_or_insert_with(|| Heredoc::unmark(text).into());
+        }
         let mut folders = scope.folders.clone();
         for (index, node) in stages.iter().enumerate() {
             let start = self.mark();
@@ -282,6 +298,16 @@ impl<'a> Reader<'a> {
 
     fn command(&mut self, parts: &[Node], scope: &Setting, redirects: &[Node]) -> Exits {
         let mut own = scope.clone();
+        if own.part.is_none()
+            && let (Some(first), Some(last)) = (parts.first(), redirects.last().or(parts.last()))
+        {
+            let text = scope
+                .source
+                .get(first.start_byte()..last.end_byte())
+                .unwrap_or_default();
+            self.work += text.len();
+            own.part = Some(Heredoc::unmark(text).into());
+        }
         let mut words = Vec::<Word>::new();
         let mut end = None;
         for part in parts.iter().chain(redirects) {
@@ -290,7 +316,7 @@ impl<'a> Reader<'a> {
                 .unwrap_or(" ");
             end = Some(part.end_byte());
             // The parser runs a line on into the next if that starts with a backslash.
-            self.has_given_up |=
+            self.is_misparsed |=
                 gap.replace("\\\n", "").contains('\n') || scope.text(*part).starts_with('\n');
             if is_redirect(*part) {
                 self.redirect(*part, &mut own, &mut words);
@@ -300,17 +326,27 @@ impl<'a> Reader<'a> {
                 let word = self.word(*part, scope);
                 match words.last_mut() {
                     Some(last) if gap.is_empty() || gap == "\\\n" => last.push(word),
-                    _ => words.extend(word.expand_braces()),
+                    _ => words.push(word),
                 }
             }
         }
-        self.run(words, &own)
+        let mut expanded = Vec::new();
+        for word in words {
+            match word.expand_braces() {
+                Some(words) if self.can_read(Word::weight(&words)) => expanded.extend(words),
+                _ => {
+                    self.script.unread = Some(Unread::PastLimit);
+                    break;
+                }
+            }
+        }
+        self.run(expanded, &own)
     }
 
     /// The parser puts the words that follow a redirection inside it.
     fn redirect(&mut self, node: Node, scope: &mut Setting, words: &mut Vec<Word>) {
         // One that is left has no end.
-        self.has_given_up |= node.kind() == "heredoc_redirect";
+        self.is_misparsed |= node.kind() == "heredoc_redirect";
         let mut parts = children(node);
         parts.retain(|part| part.kind() != "file_descriptor");
         let Some((first, rest)) = parts.split_first() else {
@@ -344,11 +380,12 @@ impl<'a> Reader<'a> {
         } else if !(operator.ends_with('&') && target.text.parse::<u8>().is_ok())
             && target.text != "/dev/null"
         {
-            self.script.writes.push(Written {
-                program: ">".to_owned(),
-                path: target.text,
-                folders: scope.folders.clone(),
-            });
+            let part = scope
+                .part
+                .clone()
+                .unwrap_or_else(|| scope.text(node).into());
+            self.script
+                .add_redirection(&target.text, &scope.folders, part);
         }
         for part in rest {
             words.push(self.word(*part, scope));
@@ -414,14 +451,19 @@ impl<'a> Reader<'a> {
 
     /// Note one simple command, and whatever it runs in its turn.
     fn run(&mut self, mut words: Vec<Word>, scope: &Setting) -> Exits {
-        if words.is_empty() || !self.can_read(words.len()) {
+        let input = scope.input.text.len() + size_of_val(scope.input.programs.as_slice());
+        if words.is_empty() || !self.can_read(Word::weight(&words) + input + scope.folders.weight())
+        {
             return scope.stays();
         }
         let first = words.remove(0);
         let program = program_name(&first);
         let arguments = Arguments::of(wrappers::family(&program), words);
         let mut exits = scope.exits_of(&program, &arguments);
-        let inner = wrappers::inner(&program, &arguments, &scope.input);
+        let Some(inner) = wrappers::inner(&program, &arguments, &scope.input) else {
+            self.script.unread = Some(Unread::PastLimit);
+            return exits;
+        };
         let code_from = code_sources(&first, &inner, &scope.input);
         // What `find` runs is given what it finds.
         let input = if program == "find" {
@@ -435,6 +477,7 @@ impl<'a> Reader<'a> {
         self.script.add(Command {
             program,
             typed: first.text,
+            part: scope.part.clone().unwrap_or_default(),
             arguments,
             folders: scope.folders.clone(),
             input: scope.input.clone(),
@@ -452,14 +495,15 @@ impl<'a> Reader<'a> {
                 Runs::Command(words) => self.run(
                     words,
                     &Setting {
-                        source: scope.source,
                         folders,
                         input: input.clone(),
+                        ..scope.clone()
                     },
                 ),
                 // A script that came on standard input has used that up.
                 Runs::Shell(code) => self.text(&Setting {
                     source: &code.text,
+                    part: None,
                     folders,
                     input: if *code.text == *input.text {
                         Input::default()

@@ -1,5 +1,7 @@
 //! A word as the shell would hand it to a program, as far as that can be told.
 
+const MAX_EXPANDED_BYTES: usize = 4 << 20;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Word {
     /// Without its quotes. A variable or a substitution stays as it was written.
@@ -90,21 +92,37 @@ impl Word {
         self.sources.extend(more.sources);
     }
 
-    /// The words of `a{b,c}`. Nested braces are left as they are, which counts as a glob.
-    pub(super) fn expand_braces(self) -> Vec<Self> {
-        if self.certainty == Certainty::Glob
-            && self.text.len() < 1000
-            && let Some((before, rest)) = self.text.split_once('{')
-            && let Some((choices, after)) = rest.split_once('}')
-            && choices.contains(',')
-            && !rest.contains('{')
-        {
-            return choices
-                .split(',')
-                .map(|choice| Self::bare(&format!("{before}{choice}{after}")))
-                .collect();
+    /// The words of `a{b,c}`, or `None` if there would be too many.
+    pub(super) fn expand_braces(self) -> Option<Vec<Self>> {
+        if self.certainty != Certainty::Glob || first_choices(&self.text).is_none() {
+            return Some(vec![self]);
         }
-        vec![self]
+        let mut done = Vec::new();
+        let mut to_do = vec![self.text];
+        let mut bytes = 0;
+        while let Some(text) = to_do.pop() {
+            let Some((before, choices, after)) = first_choices(&text) else {
+                done.push(Self::bare(&text));
+                continue;
+            };
+            for choice in choices.split(',').rev() {
+                let word = format!("{before}{choice}{after}");
+                bytes += size_of::<Self>() + word.len();
+                if bytes > MAX_EXPANDED_BYTES {
+                    return None;
+                }
+                to_do.push(word);
+            }
+        }
+        Some(done)
+    }
+
+    /// The memory that these take.
+    pub(super) fn weight(words: &[Self]) -> usize {
+        words
+            .iter()
+            .map(|word| size_of::<Self>() * (1 + word.sources.len()) + word.text.len())
+            .sum()
     }
 }
 
@@ -118,4 +136,19 @@ fn unescape(text: &str, can_be_escaped: fn(char) -> bool) -> String {
         }
     }
     plain
+}
+
+/// The text before, in and after the first braces that hold a comma and no other braces.
+fn first_choices(text: &str) -> Option<(&str, &str, &str)> {
+    let mut open = None;
+    for (at, brace) in text.match_indices(['{', '}']) {
+        match open.take() {
+            _ if brace == "{" => open = Some(at),
+            Some(start) if text[start..at].contains(',') => {
+                return Some((&text[..start], &text[start + 1..at], &text[at + 1..]));
+            }
+            _ => {}
+        }
+    }
+    None
 }

@@ -58,6 +58,9 @@ const FAR_WRAPPERS: &[&str] = &[
     "docker compose run _",
     "kubectl exec _",
 ];
+/// How many words the `{}`s of one `find` may stand for.
+const MAX_FOUND_WORDS: usize = 100_000;
+
 const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "dash", "ksh", "ash", "fish"];
 /// Each interpreter, and the options that give it its code.
 const INTERPRETERS: [(&str, &[&str]); 7] = [
@@ -101,11 +104,18 @@ pub(super) fn family(program: &str) -> &str {
     }
 }
 
-/// What this command runs in its turn.
-pub(super) fn inner(program: &str, arguments: &Arguments, input: &Input) -> Vec<Inner> {
+/// What this command runs in its turn, or `None` if that is too much to read.
+pub(super) fn inner(program: &str, arguments: &Arguments, input: &Input) -> Option<Vec<Inner>> {
+    if program == "find" {
+        of_find(arguments)
+    } else {
+        Some(of_others(program, arguments, input))
+    }
+}
+
+fn of_others(program: &str, arguments: &Arguments, input: &Input) -> Vec<Inner> {
     let first = arguments.operands().next().cloned();
     let runs = match family(program) {
-        "find" => return of_find(arguments),
         "docker" | "docker-compose" => {
             let readings = [of_entrypoint(arguments), wrapped(program, arguments)];
             return readings.into_iter().flatten().collect();
@@ -283,8 +293,10 @@ fn of_interpreter(program: &str, arguments: &Arguments, input: &Input) -> Option
 }
 
 /// Each `-exec`, with `{}` standing for something below each folder that is searched.
-fn of_find(arguments: &Arguments) -> Vec<Inner> {
+fn of_find(arguments: &Arguments) -> Option<Vec<Inner>> {
     let mut found = Vec::new();
+    let folders = arguments.leading();
+    let mut room = MAX_FOUND_WORDS;
     for clause in arguments
         .words
         .split(|word| word.text == ";" || word.text == "+")
@@ -298,7 +310,8 @@ fn of_find(arguments: &Arguments) -> Vec<Inner> {
         let mut words = Vec::new();
         for word in &clause[start + 1..] {
             if word.text == "{}" {
-                words.extend(arguments.leading().into_iter().take(16).map(|folder| Word {
+                room = room.checked_sub(folders.len())?;
+                words.extend(folders.iter().cloned().map(|folder| Word {
                     text: format!("{}/{{}}", folder.text),
                     ..folder
                 }));
@@ -311,7 +324,7 @@ fn of_find(arguments: &Arguments) -> Vec<Inner> {
             place: RunsIn::Child,
         });
     }
-    found
+    Some(found)
 }
 
 fn is_stdin(file: &Word) -> bool {

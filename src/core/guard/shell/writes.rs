@@ -1,10 +1,27 @@
 //! The paths that the usual file commands write.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Command;
 
-pub(super) fn targets(command: &Command) -> Vec<String> {
+/// Each path, and whether it is deleted.
+pub(super) fn targets(command: &Command) -> Vec<(String, bool)> {
+    let deletes = match command.program.as_str() {
+        "rm" | "rmdir" | "unlink" | "shred" | "find" => true,
+        "git" => command
+            .arguments
+            .operands()
+            .next()
+            .is_some_and(|verb| verb.text == "rm"),
+        _ => false,
+    };
+    paths(command)
+        .into_iter()
+        .map(|path| (path, deletes))
+        .collect()
+}
+
+fn paths(command: &Command) -> Vec<String> {
     let arguments = &command.arguments;
     let operands = || {
         arguments
@@ -58,12 +75,7 @@ pub fn patched_paths(patch: &str) -> Vec<String> {
 }
 
 fn of_git(command: &Command) -> Vec<String> {
-    let mut folder = PathBuf::new();
-    for option in &command.arguments.options {
-        if option.name == "-C" {
-            folder.extend(option.value.as_ref().map(|word| &word.text));
-        }
-    }
+    let folder = command.git_folder();
     let mut operands = command.arguments.operands();
     let verb = operands.next().map(|word| word.text.as_str());
     let paths = operands.map(|word| folder.join(&word.text).display().to_string());

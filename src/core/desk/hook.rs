@@ -1,0 +1,149 @@
+//! What the hook makes of a tool call: the guard's verdict, the call that it then asks for, and
+//! what the agent is told.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::core::base::error::{Code, Error, Result};
+use crate::core::base::git::Checkout;
+use crate::core::base::store::{Place, Project};
+use crate::core::base::time::MINUTE;
+use crate::core::calls::{self, Call, CallOptions, CallRule, Calls, Judged, Work};
+use crate::core::guard::agents::{Agent, ToolCall};
+use crate::core::guard::effects::Site;
+use crate::core::guard::install::Settings;
+use crate::core::guard::rules::{self, Match, RuleVerdict, Rules};
+
+/// How long a held call and its answer last, unless the hook waits longer.
+const LIFETIME: i64 = 60 * MINUTE;
+
+pub enum Ruling {
+    Pass,
+    Refuse(String),
+    Hold(Box<Held>),
+}
+
+/// A tool call that needs a person.
+pub struct Held {
+    agent: Agent,
+    call: ToolCall,
+    strictest: Match,
+}
+
+/// Who asks for a held call, and how.
+pub struct Asker {
+    pub user: String,
+    pub timeout: Duration,
+    pub signers: Option<PathBuf>,
+}
+
+pub fn rule_on(agent: Agent, call: ToolCall, rules: &Rules, site: &Site) -> Ruling {
+    let matches = rules.matches(&call, site);
+    let Some(strictest) = Match::strictest(&matches) else {
+        return Ruling::Pass;
+    };
+    if strictest.verdict != RuleVerdict::Deny {
+        return Ruling::Hold(Box::new(Held {
+            agent,
+            call,
+            strictest,
+        }));
+    }
+    let way_out = if strictest.rule == rules::UNREADABLE {
+        "Split it into smaller calls, and give files by their whole paths."
+    } else {
+        "Do not look for another way; ask the user to do it."
+    };
+    Ruling::Refuse(format!(
+        "This call is refused by {}. No approval can allow it. {way_out}",
+        rule_in_words(&strictest)
+    ))
+}
+
+/// Copilot runs Claude's hooks too, and one approval must not be asked for twice.
+pub fn is_left_to_copilots_hook(call: &ToolCall, project: &Project) -> bool {
+    call.may_be_copilots
+        && Settings::read(project, Agent::Copilot).is_ok_and(|settings| settings.is_intact())
+}
+
+impl Held {
+    pub const APPROVED: &str = "A person approved exactly this call.";
+
+    pub fn asking(&self, place: &Place, asker: Asker) -> Result<CallOptions> {
+        let Self {
+            agent,
+            call,
+            strictest,
+        } = self;
+        // On a remote, any clone must make the same call.
+        let checkout = match place {
+            Place::Project(_) => None,
+            Place::Remote(_) => Checkout::around(&call.cwd),
+        };
+        let mut reasons = Vec::from_iter(Some(strictest.why.clone()).filter(|why| !why.is_empty()));
+        reasons.extend(
+            call.description
+                .as_ref()
+                .map(|text| format!("The agent says: {text}")),
+        );
+        let timeout = asker.timeout.as_millis() as i64;
+        Ok(CallOptions {
+            call: Call {
+                place: Calls::at(place).address_to_ask_at()?,
+                folder: calls::spell(&call.cwd, checkout.as_ref().map(|checkout| &*checkout.top)),
+                rule: CallRule::new(&strictest.rule, strictest.approvals, &strictest.not_by),
+                work: Work::Tool {
+                    agent: agent.name(),
+                    tool: call.tool.clone(),
+                    input: call.input.clone(),
+                },
+            },
+            by: format!("{} for {}", agent.name(), asker.user),
+            reason: (!reasons.is_empty()).then(|| reasons.join(". ")),
+            program: strictest.program.clone(),
+            is_dirty: false,
+            lifetime: LIFETIME,
+            until: Some(place.now().plus(timeout)),
+            again: false,
+            signers: asker.signers,
+        })
+    }
+
+    pub fn with_nowhere_to_ask(&self) -> String {
+        format!(
+            "This call needs a person's approval under {}, and there is no project here to ask in. \
+             Tell the user to run `rstackctl init`, and then `rstackctl hook install {}`.",
+            rule_in_words(&self.strictest),
+            self.agent.name()
+        )
+    }
+
+    /// What the agent is told of a wait that ended in this error, unless that is a fault of ours.
+    pub fn refusal(&self, error: Error, latest: Option<&Judged>) -> Result<String> {
+        let Some(call) = latest else {
+            return Err(error);
+        };
+        let reference = &call.thread.id;
+        match error.code() {
+            Code::Rejected => Ok(format!(
+                "A person rejected this call, and it did not run: {error}\nDo not try it again, \
+                 or look for another way to do the same."
+            )),
+            Code::Timeout => Ok(format!(
+                "This call needs a person's approval under {}. Nobody has answered yet, so it did \
+                 not run. Tell the user that request {reference} waits in `rstackctl review`. The \
+                 same call may be tried again, and runs once it is approved.",
+                rule_in_words(&self.strictest)
+            )),
+            _ => Err(error),
+        }
+    }
+}
+
+fn rule_in_words(Match { rule, why, .. }: &Match) -> String {
+    if why.is_empty() {
+        format!("the rule `{rule}`")
+    } else {
+        format!("the rule `{rule}` ({why})")
+    }
+}
