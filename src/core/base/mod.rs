@@ -8,3 +8,5 @@ pub mod remedy;
 pub mod secrets;
 pub mod store;
 pub mod time;
+
+pub mod scratch;

@@ -9,6 +9,7 @@ use ssh_key::{Algorithm, HashAlg, PrivateKey, PublicKey};
 
 use super::{NAMESPACE, Signed, Statement, Verified};
 use crate::core::base::error::{Result, SignatureError};
+use crate::core::base::scratch::Scratch;
 use crate::core::base::secrets;
 use crate::core::base::store::ProjectPath;
 
@@ -143,7 +144,7 @@ impl Signer {
 
     /// In git's form, which programs that stand in for `ssh-keygen` expect.
     fn run(&self, text: &str) -> io::Result<String> {
-        let folder = tempfile::tempdir()?;
+        let folder = Scratch::new()?;
         let message = folder.path().join("statement");
         let public = folder.path().join("key.pub");
         fs::write(&message, text)?;

@@ -6,9 +6,8 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use tempfile::TempDir;
-
 use super::Address;
+use crate::core::base::scratch::Scratch;
 use crate::core::base::secrets;
 use crate::platform;
 
@@ -34,17 +33,15 @@ const SETTINGS: [&str; 7] = [
 
 pub(super) struct Git {
     address: Address,
-    scratch: TempDir,
+    scratch: Scratch,
     limit: Duration,
 }
 
 impl Git {
     pub fn new(address: Address, limit: Duration) -> Result<Self, String> {
-        let scratch = tempfile::Builder::new()
-            .prefix("rstackctl-remote-")
-            .tempdir()
-            .map_err(|error| format!("cannot make a temporary folder: {error}"))?;
-        platform::set_mode(scratch.path(), 0o700).map_err(|error| error.to_string())?;
+        let scratch =
+            Scratch::new().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
+
         let git = Self {
             address,
             scratch,
