@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use super::destination::Destination;
 use super::{Args, Delivery, Notice, OpenItems};
 use crate::commands::environment;
-use crate::core::base::error::Code;
+use crate::core::base::error::{Code, Error};
 use crate::core::base::time::{MINUTE, Time};
-use crate::core::desk::outbox::Outbox;
+use crate::core::desk::outbox::{Outbox, OutboxFile};
 use crate::ui::{CommandError, Result};
 
 const FIRST_BACKOFF: i64 = 1000;
@@ -17,6 +17,8 @@ pub struct Courier {
     destination: Destination,
     /// While the destination itself fails.
     down: Option<Backoff>,
+    /// By project, what could not be saved. It is kept so that nothing is delivered twice.
+    unsaved: HashMap<String, OutboxFile>,
     /// By project and occurrence, each item that it would not take.
     refused: HashMap<(String, String), Backoff>,
 }
@@ -27,6 +29,8 @@ pub struct Round {
     pub delivered: Vec<Delivery>,
     /// Why something is left.
     pub failure: Option<String>,
+    /// Why what was delivered could not be put on record.
+    pub unsaved: Option<Error>,
     /// When each retry and reminder is due.
     pub due: Vec<Time>,
 }
@@ -42,15 +46,34 @@ impl Courier {
         Self {
             destination,
             down: None,
+            unsaved: HashMap::new(),
             refused: HashMap::new(),
         }
     }
 
     pub fn deliver(&mut self, args: &Args, waiting: &OpenItems, round: &mut Round) -> Result<()> {
-        let Some(mut outbox) = self.open_outbox(&waiting.project)? else {
+        let unsaved = self.unsaved.remove(&waiting.project);
+        let Some(mut outbox) = self.open_outbox(&waiting.project, unsaved.clone())? else {
+            self.unsaved
+                .extend(unsaved.map(|file| (waiting.project.clone(), file)));
             round.failure = Some("another notify is delivering to the same place".to_owned());
             return Ok(());
         };
+        self.empty(&mut outbox, args, waiting, round)?;
+        if let Some((file, error)) = outbox.unsaved() {
+            self.unsaved.insert(waiting.project.clone(), file);
+            round.unsaved = Some(error);
+        }
+        Ok(())
+    }
+
+    fn empty(
+        &mut self,
+        outbox: &mut Outbox,
+        args: &Args,
+        waiting: &OpenItems,
+        round: &mut Round,
+    ) -> Result<()> {
         if waiting.is_complete {
             outbox.keep_only(waiting.items.iter().map(|located| &located.row.row))?;
         }
@@ -111,10 +134,16 @@ impl Courier {
     }
 
     /// `None` while another process holds it.
-    fn open_outbox(&self, project: &str) -> Result<Option<Outbox>> {
+    fn open_outbox(&self, project: &str, unsaved: Option<OutboxFile>) -> Result<Option<Outbox>> {
         let folder = environment::state_folder()?.join("notify");
         let timing = environment::settings().lock_timing;
-        match Outbox::open(&folder, project, self.destination.identity(), timing) {
+        match Outbox::open(
+            &folder,
+            project,
+            self.destination.identity(),
+            timing,
+            unsaved,
+        ) {
             Ok(outbox) => Ok(Some(outbox)),
             Err(error) if error.code() == Code::Locked => Ok(None),
             Err(error) => Err(CommandError::from(error).hint(format!(

@@ -117,8 +117,14 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         let Round {
             delivered,
             failure,
+            unsaved,
             due,
         } = round;
+        if let Some(error) = unsaved {
+            context.ui.warn(format!(
+                "{error}; so a restart would deliver some items again"
+            ));
+        }
         let has_news = failure.is_some() || !delivered.is_empty();
         let failure = failure.map(|why| {
             CommandError::new(Code::Io, format!("not everything was delivered: {why}"))

@@ -7,19 +7,22 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::core::base::digest::Fingerprint;
-use crate::core::base::error::Result;
+use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{FormatVersion, Lock, LockTiming, ProjectPath, json};
 use crate::core::base::time::Time;
 use crate::core::desk::inbox::Item;
 
 /// Holding it keeps a second notifier from delivering the same items.
 pub struct Outbox {
-    lock: Lock,
+    /// A full disk has no room even for this.
+    lock: Result<Lock>,
     stored: OutboxFile,
+    /// Why the file is behind.
+    lack_of_space: Option<Error>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-struct OutboxFile {
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct OutboxFile {
     version: FormatVersion,
     /// When each open item was last delivered, by the fingerprint of its occurrence.
     delivered: BTreeMap<String, Time>,
@@ -28,21 +31,36 @@ struct OutboxFile {
 }
 
 impl Outbox {
-    /// Neither name is stored, since a destination can be a secret.
+    /// Neither name is stored, since a destination can be a secret. `unsaved` is what an earlier
+    /// outbox could not write.
     pub fn open(
         folder: &Path,
         project: &str,
         destination: &str,
         timing: LockTiming,
+        unsaved: Option<OutboxFile>,
     ) -> Result<Self> {
         let name = Fingerprint::of(json::compact(&[project, destination]));
 
         let path = ProjectPath::root(folder.to_owned(), timing).join(format!("{name}.json"));
-        let lock = path.lock()?;
-        Ok(Self {
-            stored: path.read_versioned()?.unwrap_or_default(),
+        let lock = match path.lock() {
+            Err(error) if !error.is_lack_of_space() => return Err(error),
+            lock => lock,
+        };
+        let Some(stored) = unsaved else {
+            return Ok(Self {
+                stored: path.read_versioned()?.unwrap_or_default(),
+                lock,
+                lack_of_space: None,
+            });
+        };
+        let mut outbox = Self {
+            stored,
             lock,
-        })
+            lack_of_space: None,
+        };
+        outbox.save()?;
+        Ok(outbox)
     }
 
     pub fn delivered_at(&self, item: &Item) -> Option<Time> {
@@ -75,8 +93,19 @@ impl Outbox {
         }
     }
 
-    fn save(&self) -> Result<()> {
-        self.lock.replace(&json::pretty(&self.stored))
+    /// What it knows and its file does not, and why.
+    pub fn unsaved(self) -> Option<(OutboxFile, Error)> {
+        Some((self.stored, self.lack_of_space?))
+    }
+
+    /// A full disk must not end the deliveries, so that is only noted.
+    fn save(&mut self) -> Result<()> {
+        let lock = self.lock.as_ref().map_err(Clone::clone);
+        self.lack_of_space = match lock.and_then(|lock| lock.replace(&json::pretty(&self.stored))) {
+            Err(error) if !error.is_lack_of_space() => return Err(error),
+            saved => saved.err(),
+        };
+        Ok(())
     }
 }
 
