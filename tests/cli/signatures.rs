@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::audit::JOURNAL;
 use crate::calls::MARK;
 use crate::hook::{check, decision, hook, shell_payload};
-use crate::users::{as_user, is_root};
+use crate::users::as_user;
 use crate::world::*;
 
 /// Enrol kim with a key, and act as her.
@@ -519,11 +519,9 @@ fn a_token_file_is_private_and_never_overwritten_by_another_operators() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn an_agent_that_is_another_user_can_ask_and_do_no_more() {
     const AGENT: u32 = 4202;
-    if !is_root() {
-        return;
-    }
     let (kim, signers) = with_kim(World::plain());
     let kim = kim.with("RSTACKCTL_SIGNERS", &signers);
     kim.sh(&format!(

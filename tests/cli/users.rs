@@ -10,15 +10,6 @@ const TEAM: u32 = 4200;
 const OWNER: u32 = 4201;
 const MEMBER: u32 = 4202;
 
-#[allow(clippy::print_stderr)]
-pub fn is_root() -> bool {
-    let is_root = rustix::process::geteuid().is_root();
-    if !is_root {
-        eprintln!("skipped: this test needs root");
-    }
-    is_root
-}
-
 pub fn shell(world: &World, script: &str) -> Output {
     world
         .program("sh")
@@ -50,10 +41,8 @@ pub fn as_user(world: &World, user: u32, args: &[&str]) -> Output {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn root_the_owner_and_a_member_take_turns() {
-    if !is_root() {
-        return;
-    }
     let world = World::new();
     shell(
         &world,
@@ -96,10 +85,8 @@ fn root_the_owner_and_a_member_take_turns() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn asking_needs_no_access_to_the_operators_folder_which_stays_closed() {
-    if !is_root() {
-        return;
-    }
     let world = World::new();
     shell(
         &world,
@@ -121,10 +108,8 @@ fn asking_needs_no_access_to_the_operators_folder_which_stays_closed() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn a_read_only_checkpoint_or_stage_is_restored_and_undone() {
-    if !is_root() {
-        return;
-    }
     for folder in [SLOT, LIVE] {
         let world = World::spoilt();
         let spoilt = world.files(LIVE);
@@ -144,11 +129,8 @@ fn a_read_only_checkpoint_or_stage_is_restored_and_undone() {
 }
 
 #[test]
-#[allow(clippy::print_stderr)]
+#[ignore = "needs root, and leave to mount overlayfs"]
 fn a_stage_in_a_lower_layer_of_overlayfs_is_restored_and_undone() {
-    if !is_root() {
-        return;
-    }
     let world = World::spoilt();
     world.approve(RESTORE);
     let mount = "mount -t tmpfs none ../outside; cd ../outside; mkdir up work top; mount -t \
@@ -163,9 +145,7 @@ fn a_stage_in_a_lower_layer_of_overlayfs_is_restored_and_undone() {
         )
     };
     world.outside();
-    if !std::path::Path::new("/usr/bin/unshare").exists() || run("true").code != 0 {
-        return eprintln!("skipped: overlayfs cannot be mounted here");
-    }
+
     let live = LIVE.replace('@', ".rstack/runs/run-1");
     let slot = SLOT.replace('@', ".rstack/runs/run-1");
     let output = run(&format!(
