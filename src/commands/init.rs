@@ -110,6 +110,9 @@ impl Proposal<InitPlan> for Init {
         for (piece, path) in &plan.missing {
             page.line(&match piece {
                 Piece::GitIgnore => format!("{path} will keep local and secret state out of git."),
+                Piece::CtlIgnore | Piece::CallsIgnore => {
+                    format!("{path} will keep its folder out of git, even after a stash.")
+                }
                 Piece::Id => format!("{path} will give the project its id."),
                 Piece::Principal => format!(
                     "{path} will get approvals.require_authenticated_principal. RStack's \

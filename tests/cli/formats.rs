@@ -51,7 +51,11 @@ fn format_2() {
     assert!(world.read("@/tasks.json").contains("Not before Monday."));
     assert_eq!(
         world.ok(&["init", "--yes"])["created"],
-        json!([".rstack/.gitignore"])
+        json!([
+            ".rstack/.gitignore",
+            ".rstack/ctl/.gitignore",
+            ".rstack/calls/.gitignore"
+        ])
     );
     world.write(&format!("{LIVE}/notes.md"), "Sell the drill.\n");
     assert!(

@@ -44,7 +44,12 @@ fn init_makes_any_folder_a_project_once_and_enrols_nobody() {
     assert!(!world.path(".rstack").exists());
     assert_eq!(
         world.ok(INIT)["created"],
-        json!([".rstack/.gitignore", ".rstack/ctl/project.json"])
+        json!([
+            ".rstack/.gitignore",
+            ".rstack/ctl/.gitignore",
+            ".rstack/calls/.gitignore",
+            ".rstack/ctl/project.json"
+        ])
     );
     assert!(world.read(".rstack/.gitignore").starts_with("/ctl/\n"));
     let before = world.files(".");

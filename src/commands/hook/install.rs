@@ -167,8 +167,9 @@ fn command_line(project: &Project, agent: Agent, options: &HookOptions) -> Resul
     if let Some(timeout) = options.timeout {
         words.extend(["--timeout".to_owned(), timeout.as_secs_f64().to_string()]);
     }
-    if let Some(rules) = &options.rules {
-        words.extend(["--rules".to_owned(), spell(rules)?]);
+    match &options.rules {
+        Some(rules) => words.extend(["--rules".to_owned(), spell(rules)?]),
+        None => words.push("--require-rules".to_owned()),
     }
     if let Some(signers) = options.signers.file() {
         options.signers.read()?;

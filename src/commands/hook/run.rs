@@ -19,6 +19,7 @@ use crate::core::base::store::{Place, Project};
 use crate::core::calls::Ticket;
 use crate::core::desk::hook::{self, Asker, Held, Ruling};
 use crate::core::guard::agents::{AGENT_TIMEOUT, Agent, Dialect, ToolCall};
+use crate::core::guard::install;
 use crate::core::guard::rules::Rules;
 use crate::platform;
 use crate::ui::{CommandError, Result, Stream, text};
@@ -37,6 +38,9 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 #[command(after_help = examples(&["hook run claude -C ~/shop < call.json"]))]
 pub struct RunArgs {
     agent: Agent,
+    /// Stop every call if .rstack/ctl/rules.toml has gone; `hook install` passes this
+    #[arg(long)]
+    require_rules: bool,
     #[command(flatten)]
     options: HookOptions,
 }
@@ -114,7 +118,11 @@ fn answer(cli: &Cli) -> Result<()> {
 }
 
 fn decide(cli: &Cli) -> Result<Option<Value>> {
-    let RunArgs { agent, options } = &cli.args;
+    let RunArgs {
+        agent,
+        options,
+        require_rules,
+    } = &cli.args;
     let mut parent = Parent(platform::parent_id());
     let timeout = options.longest_wait();
     let call = read_payload(*agent, timeout)?;
@@ -127,6 +135,11 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
         return Ok(None);
     }
 
+    if let Some(project) = &project
+        && options.rules.is_none()
+    {
+        install::require_rules(project, *agent, *require_rules)?;
+    }
     let Dialect {
         refusal,
         permission,

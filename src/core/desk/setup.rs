@@ -23,6 +23,9 @@ const IGNORED: [&str; 6] = [
 #[serde(rename_all = "snake_case")]
 pub enum Piece {
     GitIgnore,
+    /// `git stash -u` takes that file away, so these two folders also ignore themselves.
+    CtlIgnore,
+    CallsIgnore,
     Id,
     /// The policy's switch that shuts out RStack's `sdlc_approve`.
     Principal,
@@ -44,6 +47,11 @@ impl Piece {
         if !unignored(&Self::GitIgnore.text(project)?).is_empty() {
             missing.push(Self::GitIgnore);
         }
+        missing.extend(
+            [Self::CtlIgnore, Self::CallsIgnore]
+                .into_iter()
+                .filter(|piece| !piece.path(project).exists()),
+        );
         if ProjectId::read(project)?.is_none() {
             missing.push(Self::Id);
         }
@@ -65,6 +73,8 @@ impl Piece {
     pub fn path(self, project: &Project) -> ProjectPath {
         match self {
             Self::GitIgnore => project.state(".gitignore"),
+            Self::CtlIgnore => project.ctl(".gitignore"),
+            Self::CallsIgnore => project.state("calls/.gitignore"),
             Self::Id => ProjectId::path(project),
             Self::Principal => project.state("policy.json"),
         }
@@ -83,6 +93,8 @@ impl Piece {
                 }
                 self.path(project).replace(&text)
             }
+            Self::CtlIgnore => project.ctl("").ignore_in_git(),
+            Self::CallsIgnore => project.calls_folder()?.ignore_in_git(),
             Self::Id => ProjectId::ensure(project),
             Self::Principal => {
                 let lock = self.path(project).lock()?;

@@ -4,6 +4,7 @@ use super::setup::SetupWrite;
 use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{Project, RunId};
 use crate::core::calls::{self, CallWrite};
+use crate::core::guard::install::GuardWrite;
 use crate::core::rstack::deciders::RStackDecider;
 use crate::core::rstack::records::queue;
 use crate::core::rstack::run::Snapshot;
@@ -36,6 +37,8 @@ impl Wings for AllWings {
             write.apply(commit, again)
         } else if let Some(write) = write.unpack::<CallWrite>() {
             write.apply(commit)
+        } else if let Some(write) = write.unpack::<GuardWrite>() {
+            write.apply(commit.project)
         } else if let Some(SetupWrite::SetUp(piece)) = write.unpack() {
             piece.put_in_place(commit.project)
         } else {

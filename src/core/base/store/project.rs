@@ -12,6 +12,7 @@ use crate::core::base::digest::SigningKey;
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::js;
 use crate::core::base::time::Time;
+use crate::platform;
 
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -79,6 +80,23 @@ impl Project {
     /// A path under `.rstack/ctl/`, where our own files are.
     pub fn ctl(&self, name: &str) -> ProjectPath {
         self.root.join(format!(".rstack/ctl/{name}"))
+    }
+
+    /// `.rstack/calls/`, which is made if need be. A command may hold a secret, so it is closed to other
+    /// users.
+    pub fn calls_folder(&self) -> Result<ProjectPath> {
+        let calls = self.state("calls");
+        // If the project has moved, this would leave an empty one in its place.
+        if !calls.parent().exists() {
+            return Err(calls.parent().missing());
+        }
+        if !calls.exists() {
+            calls.create_dir()?;
+            calls.modify("create", |path| {
+                platform::set_mode(path, calls.sharing()?.within(0o2770).mode)
+            })?;
+        }
+        Ok(calls)
     }
 
     pub fn run_dir(&self, run: &RunId) -> ProjectPath {

@@ -78,6 +78,20 @@ impl ProjectPath {
         }
     }
 
+    /// Keep all of this folder out of git. The file that says so ignores itself too, so that
+    /// `git stash -u` leaves it.
+    pub fn ignore_in_git(&self) -> Result<()> {
+        if self.is_ignored_in_git() {
+            Ok(())
+        } else {
+            self.join(".gitignore").replace("*\n")
+        }
+    }
+
+    pub fn is_ignored_in_git(&self) -> bool {
+        self.join(".gitignore").exists()
+    }
+
     /// Let us write in this folder, if it is ours and read-only.
     pub fn open_to_owner(&self) -> io::Result<()> {
         if platform::check_writable(self.as_path()).is_ok() {

@@ -147,6 +147,11 @@ fn fault(project: &Project, agent: Agent, settings: &Settings, command: &str) ->
         .is_none_or(|pinned| real(Path::new(&pinned.text)) != real(project.root.as_path()))
     {
         Some("is not pinned to this project".to_owned())
+    } else if arguments.option(&["--require-rules"]).is_some() && !rules::path(project).exists() {
+        Some(format!(
+            "stops every call, since {} has gone",
+            rules::path(project)
+        ))
     } else if !settings.is_intact() || !command.ends_with(OR_STOP) {
         Some(format!(
             "has been edited in {}, and may let a call through when it fails or waits",

@@ -4,13 +4,17 @@ mod settings;
 
 pub use settings::Settings;
 
+use serde::{Deserialize, Serialize};
+
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath};
 use crate::core::guard::agents::Agent;
 use crate::core::guard::rules;
 use crate::core::trust::access::Need;
-use crate::core::trust::change::{Change, Commit, Decider, Finished, Plan, Step, Subject, Write};
+use crate::core::trust::change::{
+    Change, Commit, Decider, Finished, Packed, Plan, Step, Subject, Write,
+};
 use crate::core::trust::journal::{Action, Outcome};
 use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::Claim;
@@ -37,7 +41,26 @@ pub struct HookPlan {
     pub guard_blocks: bool,
     /// Whether our rules will stand in for that guard, if that changes.
     pub takes_over: Option<bool>,
+    /// A file that the hook needs in `.rstack/` is missing.
+    lacks_files: bool,
     has_operators: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GuardWrite {
+    /// Stop standing in for RStack's guard, unless that is letting calls pass.
+    MarkerFollowsSettings,
+}
+
+impl GuardWrite {
+    pub fn apply(self, project: &Project) -> Result<()> {
+        let settings = Settings::read(project, Agent::Claude)?;
+        if settings.has_guard() && !settings.guard_blocks() {
+            return Ok(());
+        }
+        rules::guard_marker(project).remove()
+    }
 }
 
 impl Change for HookChange {
@@ -59,6 +82,10 @@ impl Change for HookChange {
             text: Some(settings.text()).filter(|text| *text != before),
             guard_blocks: settings.guard_blocks(),
             takes_over: (will_take_over != has_taken_over).then_some(will_take_over),
+            lacks_files: self.command.is_some()
+                && !(rules::path(project).exists()
+                    && project.ctl("").is_ignored_in_git()
+                    && project.state("calls").is_ignored_in_git()),
             has_operators: !Operators::read(project)?.is_empty(),
         })
     }
@@ -101,20 +128,27 @@ impl Change for HookChange {
     fn apply(&self, project: &Project, plan: HookPlan, commit: &mut Commit) -> Result<HookPlan> {
         let path = project.root.join(&plan.path);
         commit.begin(self.subject(None))?;
-        if self.command.is_some() && !rules::path(project).exists() {
-            rules::path(project).replace(rules::STARTER)?;
+        if plan.lacks_files {
+            project.ctl("").ignore_in_git()?;
+            project.calls_folder()?.ignore_in_git()?;
+            if !rules::path(project).exists() {
+                rules::path(project).replace(rules::STARTER)?;
+            }
         }
+        let marker_follows = Write::Wing(Packed::new(&GuardWrite::MarkerFollowsSettings));
         // At no moment may a call pass both RStack's guard and our rules.
         if plan.takes_over == Some(true) {
+            commit.clean_up_with(marker_follows.clone())?;
             rules::guard_marker(project).replace("")?;
         }
         let sha256 = match &plan.text {
             Some(text) => (!text.is_empty()).then(|| Digest::of(text)),
             None => path.sha256()?,
         };
-        let then = vec![Write::entry(
+        let mut then = Vec::from_iter(plan.takes_over.map(|_| marker_follows));
+        then.push(Write::entry(
             commit.act(Outcome::Done, self.command.clone()),
-        )];
+        ));
         commit.decide(
             Step::last(
                 Decider::File {
@@ -130,9 +164,7 @@ impl Change for HookChange {
                 None => Ok(()),
             },
         )?;
-        if plan.takes_over == Some(false) {
-            rules::guard_marker(project).remove()?;
-        }
+
         commit.follow_up()?;
         Ok(plan)
     }
@@ -144,6 +176,32 @@ impl Plan for HookPlan {
     }
 
     fn is_already_so(&self) -> bool {
-        self.text.is_none() && self.takes_over.is_none()
+        self.text.is_none() && self.takes_over.is_none() && !self.lacks_files
     }
+}
+
+/// Fail if the project has had rules of its own, and they have gone: `git clean -x` and
+/// `git stash --all` take them. The defaults alone would pass what those held or refused.
+pub fn require_rules(project: &Project, agent: Agent, is_installed: bool) -> Result<()> {
+    let has_gone = if is_installed {
+        !rules::path(project).exists()
+    } else {
+        // An entry of release 0.2.0 does not say that it was installed.
+        !project.ctl("").exists()
+            && (project
+                .state(".gitignore")
+                .text()?
+                .is_some_and(|text| text.contains("/ctl/"))
+                || Settings::read(project, agent)
+                    .is_ok_and(|settings| settings.installed().is_some()))
+    };
+    if !has_gone {
+        return Ok(());
+    }
+    let why = format!(
+        "has gone, so no call can be checked. Put .rstack/ctl/ back, as with `git stash pop`, or \
+         start afresh with `rstackctl hook install {}`",
+        agent.name()
+    );
+    Err(rules::path(project).damaged(None, why))
 }
