@@ -2099,7 +2099,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__exec)
-            opts="-m -C -h --reason --file --timeout --expires --again --approvals --not-by --signers --remote --dry-run --json --no-signing-key --help"
+            opts="-m -C -h --reason --file --timeout --expires --again --approvals --not-by --signers --remote --withhold-signing-key --dry-run --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3228,7 +3228,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__hook__subcmd__run)
-            opts="-C -h --timeout --rules --signers --remote --json --no-signing-key --help claude codex gemini copilot"
+            opts="-C -h --require-rules --timeout --rules --signers --remote --json --no-signing-key --help claude codex gemini copilot"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -93,6 +93,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l signers -d 
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l again -d 'Ask anew although the same call was rejected'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l withhold-signing-key -d 'Keep RSTACK_APPROVAL_SIGNING_KEY from the command, which otherwise inherits it'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l dry-run -d 'Show the call; ask nobody and run nothing'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
@@ -134,6 +135,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l signers -d 'Count only signatures by the keys in this allowed_signers file' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l require-rules -d 'Stop every call if .rstack/ctl/rules.toml has gone; `hook install` passes this'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -s h -l help -d 'Print help (see more with \'--help\')'

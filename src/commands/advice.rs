@@ -27,6 +27,7 @@ impl From<Error> for CommandError {
             Error::Remote { .. } => {
                 bare.hint("check that `git ls-remote` reaches it, and that you may push to it")
             }
+            Error::Git { .. } => bare.hint("see that `git status` works there"),
             Error::Cockpit(error) => of_cockpit(bare, error),
             Error::Changed(_) => bare.hint("run the command again to see it as it is now"),
             Error::After { source, .. } => match Self::from(*source) {

@@ -14,6 +14,9 @@ use crate::core::trust::access::{Actor, Caller, Need};
 use crate::core::trust::change::{self, Change, Finished, Intent, Plan};
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, Tone, View};
 
+/// The gap, the menu and the question that follow a description.
+const PROMPT_ROWS: usize = 3;
+
 #[derive(clap::Args, Clone, Copy, Default)]
 pub struct Consent {
     /// Say what would happen; write nothing and need no token
@@ -53,6 +56,9 @@ pub trait Proposal<P> {
     fn exhibit(&self, _: &P, _: &mut Page) {}
 
     fn describe(&self, plan: &P, page: &mut Page);
+
+    /// What is said again after a description that is taller than the screen.
+    fn remind(&self, _: &P, _: &mut Page) {}
 
     /// What must be said right beside the question.
     fn caveat(&self, _: &P) -> Option<String> {
@@ -323,24 +329,32 @@ pub fn present<P>(
     proposal: &impl Proposal<P>,
     plan: &P,
 ) -> Result<()> {
+    let overflows = |page: &Page| {
+        stream
+            .height()
+            .is_some_and(|height| page.height() + PROMPT_ROWS > height)
+    };
     let mut is_pushed_off = false;
+    let mut is_too_tall = false;
     context.show(stream, |page| {
         page.allow_pager();
         proposal.describe(plan, page);
         let described = page.height();
+        is_too_tall = overflows(page);
         proposal.exhibit(plan, page);
-        is_pushed_off = page.height() > described
-            && stream
-                .height()
-                .is_some_and(|height| page.height() + 2 > height);
+        is_pushed_off = page.height() > described && overflows(page);
         page.gap();
     })?;
-    if is_pushed_off {
-        context.show(stream, |page| {
+    context.show(stream, |page| {
+        if is_pushed_off {
             proposal.describe(plan, page);
             page.gap();
-        })?;
-    }
+        }
+        if is_too_tall {
+            proposal.remind(plan, page);
+            page.gap();
+        }
+    })?;
     Ok(())
 }
 

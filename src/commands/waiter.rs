@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
@@ -10,19 +10,23 @@ use super::changes;
 use super::pace::Pace;
 use crate::core::base::error::{self, CallError, Code, Error};
 use crate::core::base::store::remote::{Address, Remote};
-use crate::core::base::store::{Place, Problems};
+use crate::core::base::store::{CallId, Place, Problems};
 use crate::core::base::time::Time;
-use crate::core::calls::{self, Judged, Progress, Ticket};
+use crate::core::calls::{self, Judged, Progress, Thread, Ticket};
 use crate::platform::{self, Caught};
 use crate::ui::{CommandError, Result};
 
 /// Some file systems report no changes, and a parent's death is no event at all.
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
 
+/// No request lasts longer.
+pub const LONGEST_WAIT: Duration = Duration::from_secs(366 * 24 * 3600);
 const GIT_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct Waiter<'p> {
     place: &'p Place,
+    /// When the wait ends, by a clock that cannot be set back.
+    deadline: Option<Instant>,
     events: Receiver<Wakening>,
     watcher: Option<RecommendedWatcher>,
     sender: mpsc::Sender<Wakening>,
@@ -52,7 +56,7 @@ pub trait WaitHooks {
 }
 
 impl<'p> Waiter<'p> {
-    pub fn new(place: &'p Place) -> Result<Self> {
+    pub fn new(place: &'p Place, timeout: Option<Duration>) -> Result<Self> {
         let (sender, events) = mpsc::channel();
         let signals = sender.clone();
         platform::catch_signals(move |caught| drop(signals.send(Wakening::Caught(caught))))
@@ -61,6 +65,7 @@ impl<'p> Waiter<'p> {
             })?;
         Ok(Self {
             place,
+            deadline: timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
             events,
             watcher: None,
             sender,
@@ -99,10 +104,10 @@ impl<'p> Waiter<'p> {
 
     fn follow(&mut self, ticket: &mut Ticket, caller: &mut impl WaitHooks) -> error::Result<()> {
         let mut pace = Pace::new(self.place, LOOK_AGAIN);
-        let until = ticket.asking.until.unwrap_or(Time(i64::MAX));
+        let mut expiry: Option<(CallId, Instant)> = None;
         loop {
-            let has_time = Time::now() < until;
-            let mut wake_at = until;
+            let has_time = !self.time_left(ticket).is_zero();
+            let mut longest = pace.next();
             match pace.ride_out(ticket.advance(&|| caller.check()), has_time)? {
                 Some(Progress::Granted) => return Ok(()),
                 Some(Progress::Waiting) => {
@@ -110,26 +115,43 @@ impl<'p> Waiter<'p> {
                         .latest
                         .as_ref()
                         .expect("a ticket that waits has seen its request");
-                    if until <= Time::now() {
+                    let Thread { id, request, .. } = &call.thread;
+                    if self.time_left(ticket).is_zero() {
                         return Err(CallError::Unanswered {
-                            reference: call.thread.id.to_string(),
+                            reference: id.to_string(),
                         }
                         .into());
+                    }
+                    // A clock that is set back must not give the request a longer life.
+                    let life_left = until(request.expires_at);
+                    expiry.take_if(|(known, _)| known != id);
+                    let (_, expires) = expiry
+                        .get_or_insert((id.clone(), Instant::now() + life_left.min(LONGEST_WAIT)));
+                    if !ticket.asking.renews && *expires <= Instant::now() {
+                        return Err(CallError::Expired.into());
                     }
                     caller.waits(call, &ticket.problems);
                     // An answer may have come just before the watch began.
                     if self.start_watching() {
                         continue;
                     }
-                    wake_at = until.min(call.thread.request.expires_at);
+                    longest = longest.min(life_left);
                 }
                 None => {}
             }
-            self.sleep(wake_at, pace.next())?;
+            self.sleep(longest.min(self.time_left(ticket)))?;
             if caller.is_abandoned() {
                 return Err(CallError::Interrupted.into());
             }
         }
+    }
+
+    /// The wall clock has a say too, since the other stands still while the machine sleeps.
+    fn time_left(&self, ticket: &Ticket) -> Duration {
+        let steady = self.deadline.map_or(Duration::MAX, |deadline| {
+            deadline.saturating_duration_since(Instant::now())
+        });
+        steady.min(ticket.asking.until.map_or(Duration::MAX, until))
     }
 
     fn start_watching(&mut self) -> bool {
@@ -148,9 +170,8 @@ impl<'p> Waiter<'p> {
         })
     }
 
-    fn sleep(&mut self, until: Time, at_most: Duration) -> error::Result<()> {
-        let remaining = Duration::from_millis(until.since(Time::now()).max(0) as u64);
-        let first = self.events.recv_timeout(remaining.min(at_most)).ok();
+    fn sleep(&mut self, at_most: Duration) -> error::Result<()> {
+        let first = self.events.recv_timeout(at_most).ok();
         for event in first.into_iter().chain(self.events.try_iter()) {
             if let Wakening::Caught(Caught::Signal { number, .. }) = event {
                 self.interrupt = Some(number);
@@ -159,6 +180,10 @@ impl<'p> Waiter<'p> {
         }
         Ok(())
     }
+}
+
+fn until(time: Time) -> Duration {
+    Duration::from_millis(time.since(Time::now()).max(0) as u64)
 }
 
 /// When a wait of this length, starting now, is over.

@@ -91,3 +91,17 @@ fn with_flags(flags: OFlags) -> OpenOptions {
 pub fn sync_stdout() {
     let _ = rustix::fs::fsync(io::stdout());
 }
+
+pub fn path_of(bytes: Vec<u8>) -> std::path::PathBuf {
+    <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes).into()
+}
+
+/// Whether two paths lead to one file or folder.
+pub fn lead_to_same(a: &Path, b: &Path) -> bool {
+    let identity = |path: &Path| {
+        fs::metadata(path)
+            .map(|found| (found.dev(), found.ino()))
+            .ok()
+    };
+    identity(a).is_some() && identity(a) == identity(b)
+}

@@ -2,6 +2,7 @@
 
 mod command_line;
 mod error;
+mod exact;
 mod exit;
 mod output;
 mod page;

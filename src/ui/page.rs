@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 
 use super::text::defuse;
-use super::{Column, CommandLine, Row, RunNames, table};
+use super::{Column, CommandLine, Row, RunNames, exact, table};
 
 const LABEL_WIDTH: usize = 10;
 const NO_BREAK: &str = "\u{a0}";
@@ -225,6 +225,42 @@ impl<'n> Page<'n> {
         }
     }
 
+    /// As [`Self::quoted`], for text that will be run, in which every character counts. It says
+    /// whether all of it fitted in `most_rows`.
+    pub fn exact(&mut self, text: &str, most_rows: usize, tone_of: impl Fn(&str) -> Tone) -> bool {
+        let (first, later) = if self.is_terminal {
+            ("│", "↪")
+        } else {
+            ("|", ">")
+        };
+        let mut room = most_rows;
+        for line in text.split('\n') {
+            let tone = tone_of(line);
+            for row in exact::rows(line, self.quoted_width()) {
+                if room == 0 {
+                    return false;
+                }
+                room -= 1;
+                let bar = Tone::Faint.paint(if row.is_continued { later } else { first });
+                self.push(&format!("{bar} {}", tone.paint(&row.text)));
+            }
+        }
+        true
+    }
+
+    /// How many rows [`Self::exact`] takes for this.
+    pub fn rows_for(&self, text: &str) -> usize {
+        text.split('\n')
+            .map(|line| exact::rows(line, self.quoted_width()).len())
+            .sum()
+    }
+
+    /// The columns beside a quotation's bar.
+    pub fn quoted_width(&self) -> usize {
+        self.width
+            .map_or(usize::MAX, |width| width.saturating_sub(2).max(2))
+    }
+
     /// A unified diff. In a changed line, spacing that could not be seen is spelt out.
     pub fn diff(&mut self, diff: &str) {
         let spell = |line: &str| {
@@ -246,12 +282,7 @@ impl<'n> Page<'n> {
         };
         self.quoted(
             &diff.split_terminator('\n').map(spell).collect::<String>(),
-            |line| match line.as_bytes().first() {
-                Some(b'+') => Tone::Good,
-                Some(b'-') => Tone::Bad,
-                Some(b'@') => Tone::Command,
-                _ => Tone::Plain,
-            },
+            Tone::of_diff_line,
         );
     }
 
@@ -314,6 +345,14 @@ pub(super) fn wrapping(width: usize) -> textwrap::Options<'static> {
 }
 
 impl Tone {
+    pub fn of_diff_line(line: &str) -> Self {
+        match line.as_bytes().first() {
+            Some(b'+') => Self::Good,
+            Some(b'-') => Self::Bad,
+            Some(b'@') => Self::Command,
+            _ => Self::Plain,
+        }
+    }
     pub(super) fn paint(self, text: &str) -> String {
         let style = match self {
             Self::Plain => return text.to_owned(),

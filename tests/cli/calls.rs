@@ -59,7 +59,7 @@ impl World {
     }
 }
 
-fn thread(id: &str) -> String {
+pub fn thread(id: &str) -> String {
     format!(".rstack/calls/live/{id}.jsonl")
 }
 
@@ -389,7 +389,7 @@ fn every_failure_of_ours_is_125_or_above_and_on_stderr() {
             "{args:?}: {output}"
         );
     }
-    assert!(!world.path(".rstack/calls").exists());
+    assert_eq!(world.names(".rstack/calls"), [".gitignore"]);
 }
 
 #[test]

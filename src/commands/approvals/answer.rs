@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::printed::{Approval, PrintedRequest};
-use super::{draw_rest, draw_summary, summary};
+use super::{call, draw_reminder, draw_rest, draw_summary, summary};
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, SigningConsent, perform_as};
 use crate::commands::{attribution, complete, examples, pick};
@@ -196,6 +196,12 @@ impl Proposal<AnswerPlan> for Answering {
         }
     }
 
+    fn remind(&self, plan: &AnswerPlan, page: &mut Page) {
+        for dossier in plan.to_answer() {
+            draw_reminder(page, &dossier);
+        }
+    }
+
     fn next_steps(&self, place: &Place, plan: &AnswerPlan) -> Vec<NextStep> {
         let mut steps = Vec::new();
         for dossier in plan.to_answer() {
@@ -234,6 +240,9 @@ impl Proposal<AnswerPlan> for Answering {
     fn describe(&self, plan: &AnswerPlan, page: &mut Page) {
         for dossier in plan.to_answer() {
             draw_summary(page, &dossier);
+            if let (Dossier::Call(dossier), Verdict::Reject) = (&dossier, self.verdict) {
+                page.line(&call::how_long_rejected(&dossier.call));
+            }
         }
         if let Some(comment) = &self.comment {
             page.field("Comment", comment);
@@ -266,6 +275,13 @@ impl View for Answers {
                 && answered.told.is_none()
                 && !answered.already
         };
+        for AnsweredApproval { request, .. } in &self.approvals {
+            if let (Source::Call(call), State::Rejected(_)) = (&request.source, &request.state)
+                && !call.is_over
+            {
+                page.hint(&call::how_long_rejected(call));
+            }
+        }
         if self.approvals.iter().any(is_unheard) {
             page.hint(
                 "RStack shows the agent no comment; to say why, reject it again with --tell TEXT",

@@ -1,38 +1,24 @@
 //! A call, as an approver reads it.
 
-use serde_json::Value;
-
+use super::call_text::CallText;
 use super::summary::status_tone;
 use crate::commands::attribution;
 use crate::core::base::store::json;
 use crate::core::calls::{Call, Judged, Work};
 use crate::core::desk::requests::{CallDossier, CallFile, Request};
 use crate::core::gate::Status;
-use crate::core::guard::agents;
 use crate::ui::{Page, Tone, text};
 
-/// What is longer than this has only its start on the first screen.
-const FIRST_LINES: usize = 10;
-const FIRST_BYTES: usize = 600;
+const ANSWERS_SHOWN: usize = 10;
+const FILES_SHOWN: usize = 5;
 
 pub fn draw(page: &mut Page, dossier: &CallDossier) {
     let call = &dossier.call;
     let request = &dossier.request();
     let asked = &call.thread.request;
     page.heading(&request.title());
-    let whole = in_words(&asked.call.work, &dossier.files);
-    let start = start_of(&whole);
-    quote(page, start, dossier);
-    if start.len() < whole.len() {
-        page.say(
-            Tone::Warning,
-            &format!(
-                "That is only its start: all {} follow.",
-                text::count(whole.lines().count(), "line")
-            ),
-        );
-    }
-    place(page, &asked.call);
+    CallText::of(&asked.call.work, &dossier.files).draw_first(page, &asked.matched);
+    place(page, &asked.call, FILES_SHOWN);
     if call.signers.is_some() || dossier.is_from_elsewhere {
         page.path("Place", &text::defuse(&asked.call.place));
     }
@@ -81,7 +67,7 @@ fn status(page: &mut Page, request: &Request) {
         status_tone(request.status()),
         &format!(
             "{}{waiting} (ref {})",
-            json::word(&request.status()),
+            request.state.in_words(),
             request.reference
         ),
     );
@@ -99,18 +85,29 @@ fn cautions(page: &mut Page, dossier: &CallDossier, call: &Judged) {
         let caution = "the work tree had changes that are in no commit";
         page.toned_field("Warning", Tone::Warning, caution);
     }
-    for CallFile { path, note, .. } in &dossier.files {
-        if let Some(note) = note {
-            let name = path.rsplit('/').next().unwrap_or(path);
-            let caution = page.brief(&format!("{name}: {note}"), 2);
-            page.toned_field("Note", Tone::Warning, &caution);
-        }
+    for warning in &dossier.warnings {
+        page.toned_field("Warning", Tone::Warning, &page.brief(warning, 3));
+    }
+    notes(page, &dossier.files, FILES_SHOWN);
+}
+
+fn notes(page: &mut Page, files: &[CallFile], most: usize) {
+    let noted = files
+        .iter()
+        .filter_map(|file| Some((&file.path, file.note.as_ref()?)));
+    for (path, note) in noted.take(most) {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        page.toned_field(
+            "Note",
+            Tone::Warning,
+            &page.brief(&format!("{name}: {note}"), 2),
+        );
     }
 }
 
 fn answers(page: &mut Page, call: &Judged) {
     let mut label = "Answers";
-    for answer in &call.answers[call.answers.len().saturating_sub(FIRST_LINES)..] {
+    for answer in &call.answers[call.answers.len().saturating_sub(ANSWERS_SHOWN)..] {
         let said = answer
             .fault
             .as_ref()
@@ -132,10 +129,16 @@ fn answers(page: &mut Page, call: &Judged) {
 /// Whatever did not fit the first screen.
 pub fn draw_rest(page: &mut Page, dossier: &CallDossier) {
     let call = &dossier.call;
-    let whole = in_words(&call.thread.request.call.work, &dossier.files);
-    if start_of(&whole).len() < whole.len() {
+    let asked = &call.thread.request.call;
+    let whole = CallText::of(&asked.work, &dossier.files);
+    if !whole.fits(page) {
         page.heading("The whole call");
-        quote(page, &whole, dossier);
+        whole.draw_whole(page);
+    }
+    if dossier.files.len() > FILES_SHOWN {
+        page.heading("All that it is bound to");
+        place(page, asked, usize::MAX);
+        notes(page, &dossier.files, usize::MAX);
     }
     for CallFile { path, text, .. } in &dossier.files {
         if let Some(text) = text {
@@ -155,73 +158,45 @@ pub fn draw_rest(page: &mut Page, dossier: &CallDossier) {
     }
 }
 
+pub fn draw_reminder(page: &mut Page, dossier: &CallDossier) {
+    let asked = &dossier.call.thread.request;
+    let whole = CallText::of(&asked.call.work, &dossier.files);
+    if asked.matched.is_empty() {
+        whole.draw_first(page, &[]);
+    } else {
+        whole.draw_matched(page, &asked.matched);
+    }
+}
+
+/// For how long a rejection would answer this call, and how to take one back.
+pub fn how_long_rejected(call: &Judged) -> String {
+    format!(
+        "A rejection also answers this same call until {} UTC. `rstackctl approvals approve {} \
+         --amend` lifts it.",
+        text::minute(Some(call.thread.request.expires_at)),
+        call.thread.id
+    )
+}
+
 /// Where it would run, and on what.
-pub fn place(page: &mut Page, call: &Call) {
+pub fn place(page: &mut Page, call: &Call, most_files: usize) {
     page.path("Folder", &text::defuse(&call.folder));
     if let Work::Exec { commit, files, .. } = &call.work {
         if let Some(commit) = commit {
             page.field("Commit", &page.brief(commit, 1));
         }
-        for file in files {
+        for file in files.iter().take(most_files) {
             page.path("File", &text::defuse(&file.path));
             page.field("", &file.sha256.to_string());
         }
-    }
-}
-
-/// All that the work is bound to: a command line, or a tool's command or diff and then the rest of
-/// its input.
-pub fn in_words(work: &Work, files: &[CallFile]) -> String {
-    let (tool, input) = match work {
-        Work::Exec { args, .. } => {
-            return args
-                .iter()
-                .map(|word| text::quote(word))
-                .collect::<Vec<_>>()
-                .join(" ");
+        if files.len() > most_files {
+            page.field(
+                "",
+                &format!(
+                    "and {}, below",
+                    text::count(files.len() - most_files, "more file")
+                ),
+            );
         }
-        Work::Tool { tool, input, .. } => (tool, input),
-    };
-    let mut lines = Vec::new();
-    let shown = agents::main_keys(tool, input);
-    match agents::script(tool, input) {
-        Some(script) => lines.push(script.trim_end_matches('\n').replace('\r', "\\r")),
-        None => lines.push(format!("tool {}", text::defuse(tool))),
-    }
-    for CallFile { path, diff, .. } in files {
-        lines.push(format!("file {}", text::defuse(path)));
-        lines.extend(
-            diff.iter()
-                .flat_map(|diff| diff.split_terminator('\n').skip(2))
-                .map(String::from),
-        );
-    }
-    match input {
-        Value::Object(fields) => lines.extend(
-            fields
-                .iter()
-                .filter(|(key, _)| !shown.contains(&key.as_str()))
-                .map(|(key, value)| format!("{}: {}", json::compact(key), json::pretty(value))),
-        ),
-        Value::String(_) if agents::script(tool, input).is_some() => {}
-        other => lines.push(json::pretty(other)),
-    }
-    lines.join("\n")
-}
-
-fn start_of(whole: &str) -> &str {
-    let end = whole
-        .match_indices('\n')
-        .nth(FIRST_LINES - 1)
-        .map_or(whole.len(), |(at, _)| at);
-    &whole[..whole.floor_char_boundary(end.min(FIRST_BYTES))]
-}
-
-fn quote(page: &mut Page, words: &str, dossier: &CallDossier) {
-    if words.starts_with("*** Begin Patch") || dossier.files.iter().any(|file| file.diff.is_some())
-    {
-        page.diff(words)
-    } else {
-        page.quoted(words, |_| Tone::Strong)
     }
 }

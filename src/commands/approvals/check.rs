@@ -13,7 +13,7 @@ use crate::commands::options::SignersOption;
 use crate::commands::pace::Pace;
 use crate::commands::{attribution, duration, examples};
 use crate::core::base::error::Code;
-use crate::core::base::store::{Place, json};
+use crate::core::base::store::Place;
 use crate::core::desk::requests::{self, Request, Watch};
 use crate::core::rstack::gates::Demands;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, View};
@@ -190,7 +190,7 @@ impl View for Standing {
                 "{} {}{place}: {}{by}",
                 request.reference,
                 request.name(),
-                json::word(&request.status())
+                request.state.in_words()
             ),
         );
     }

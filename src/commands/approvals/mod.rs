@@ -2,6 +2,7 @@
 
 pub mod answer;
 pub mod call;
+pub mod call_text;
 pub mod check;
 pub mod full_text;
 
@@ -110,5 +111,12 @@ pub fn draw_rest(page: &mut Page, dossier: &Dossier) {
     match dossier {
         Dossier::Run(dossier) => full_text::draw(page, dossier),
         Dossier::Call(dossier) => call::draw_rest(page, dossier),
+    }
+}
+
+/// What must not have scrolled away by the time of the question.
+pub fn draw_reminder(page: &mut Page, dossier: &Dossier) {
+    if let Dossier::Call(dossier) = dossier {
+        call::draw_reminder(page, dossier);
     }
 }

@@ -95,7 +95,7 @@ fn request(page: &mut Page, dossier: &RunDossier) {
         status_tone(request.status()),
         &format!(
             "{}{blocking} (ref {})",
-            json::word(&request.status()),
+            request.state.in_words(),
             request.reference()
         ),
     );

@@ -16,6 +16,7 @@ use super::context::Context;
 use super::options::{RemoteOption, SignersOption};
 use super::waiter::{self, WaitHooks, Waiter};
 use super::{duration, environment, examples};
+use crate::commands::approvals::call_text::CallText;
 use crate::core::base::error::{self, Code};
 use crate::core::base::git::Checkout;
 use crate::core::base::remedy::Remedy;
@@ -24,11 +25,11 @@ use crate::core::base::store::{CallId, Place, Problems};
 use crate::core::calls::{
     Call, CallOptions, CallRule, Calls, Ending, Invocation, Judged, Ticket, Work,
 };
+use crate::core::desk::requests;
 use crate::platform;
 use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
 
 pub const REFUSED: u8 = 125;
-const LONGEST_LIFE: Duration = Duration::from_secs(366 * 24 * 3600);
 
 /// Run a command once a person has approved exactly that
 ///
@@ -68,6 +69,9 @@ pub struct Args {
     signers: SignersOption,
     #[command(flatten)]
     remote: RemoteOption,
+    /// Keep RSTACK_APPROVAL_SIGNING_KEY from the command, which otherwise inherits it
+    #[arg(long)]
+    withhold_signing_key: bool,
     /// Show the call; ask nobody and run nothing
     #[arg(long)]
     dry_run: bool,
@@ -93,6 +97,7 @@ pub struct Executed {
 
 struct Exec<'a> {
     context: &'a Context,
+    place: &'a Place,
     invocation: Invocation,
     work: Work,
     /// The request that has been announced, and how it stood then.
@@ -167,6 +172,8 @@ impl SoFar {
             by: environment::user_name(&folder),
             reason: args.reason,
             program: program.name(),
+            matched: Vec::new(),
+            renews: false,
             is_dirty: exec
                 .invocation
                 .checkout
@@ -177,10 +184,13 @@ impl SoFar {
             again: args.again,
             signers: args.signers.file(),
         };
-        let mut waiter = Waiter::new(&place)?;
+        let mut waiter = Waiter::new(&place, args.timeout)?;
         let mut ticket = Ticket::new(&place, asking);
         let waited = waiter.wait(&mut ticket, &mut exec);
         context.warn(&place, &ticket.problems);
+        if let Some(call) = &ticket.latest {
+            exec.warn_of_rule(call);
+        }
         self.view.approval = ticket
             .latest
             .clone()
@@ -191,7 +201,11 @@ impl SoFar {
         if let Some(call) = &ticket.latest {
             exec.say_approved(call);
         }
-        self.end(context, &ticket, program.run(&args.command, &waiter))
+        self.end(
+            context,
+            &ticket,
+            program.run(&args.command, args.withhold_signing_key, &waiter),
+        )
     }
 
     fn end(
@@ -230,7 +244,7 @@ impl SoFar {
 
 impl Args {
     fn check_expiry(&self) -> Result<()> {
-        if self.expires.is_zero() || self.expires > LONGEST_LIFE {
+        if self.expires.is_zero() || self.expires > waiter::LONGEST_WAIT {
             let message = "--expires must be more than nothing, and at most 366 days";
             return Err(CommandError::new(Code::Usage, message)
                 .hint("give a length of time such as 30m or 2d"));
@@ -242,17 +256,12 @@ impl Args {
 impl<'a> Exec<'a> {
     fn new(
         context: &'a Context,
-        place: &Place,
+        place: &'a Place,
         args: &Args,
         program: &Program,
         folder: &Path,
     ) -> Result<Self> {
-        let checkout = Checkout::around(folder);
-        if checkout.is_none() && Checkout::may_be_around(folder) {
-            context.ui.warn(
-                "git cannot read this checkout, so the call is bound to no commit".to_owned(),
-            );
-        }
+        let checkout = Checkout::around(folder)?;
         let mut files = args
             .files
             .iter()
@@ -268,11 +277,13 @@ impl<'a> Exec<'a> {
         let invocation = Invocation {
             args: args.command.clone(),
             files,
+            folder: folder.to_owned(),
             checkout,
             base,
         };
         Ok(Self {
             context,
+            place,
             work: invocation.work()?,
             invocation,
             announced: None,
@@ -282,6 +293,12 @@ impl<'a> Exec<'a> {
     fn say(&self, draw: impl FnOnce(&mut Page)) {
         if !self.context.ui.json {
             let _ = self.context.show(Stream::Err, draw);
+        }
+    }
+
+    fn warn_of_rule(&self, call: &Judged) {
+        for warning in requests::warnings(self.place, call) {
+            self.context.ui.warn(warning);
         }
     }
 
@@ -300,6 +317,7 @@ impl WaitHooks for Exec<'_> {
         for problem in problems.iter() {
             self.context.ui.warn(problem.to_string());
         }
+        self.warn_of_rule(call);
         let id = &call.thread.id;
         let request = &call.thread.request;
         match self.announced.replace((id.clone(), call.answers.len())) {
@@ -338,8 +356,8 @@ impl View for Executed {
             && let Some(asked) = &self.call
         {
             page.line("This would ask for:");
-            page.quoted(&call::in_words(&asked.work, &[]), |_| Tone::Strong);
-            call::place(page, asked);
+            CallText::of(&asked.work, &[]).draw_whole(page);
+            call::place(page, asked, usize::MAX);
         }
     }
 }

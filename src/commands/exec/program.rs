@@ -69,7 +69,12 @@ impl Program {
         })
     }
 
-    pub fn run(&self, words: &[String], waiter: &Waiter) -> Result<Ending, Unusable> {
+    pub fn run(
+        &self,
+        words: &[String],
+        withholds_signing_key: bool,
+        waiter: &Waiter,
+    ) -> Result<Ending, Unusable> {
         while let Some(caught) = waiter.caught(Some(Duration::ZERO)) {
             if let Caught::Signal { .. } = caught {
                 return Ok(Ending::NotStarted);
@@ -80,6 +85,9 @@ impl Program {
             cause,
         };
         let start = |command: &mut Command| {
+            if withholds_signing_key {
+                secrets::withhold_all(command);
+            }
             secrets::withhold_credentials(command)
                 .args(&words[1..])
                 .spawn()

@@ -166,9 +166,13 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
         signers: options.signers.file(),
     };
     let mut ticket = Ticket::new(&place, held.asking(&place, asker)?);
-    match Waiter::new(&place)?.wait(&mut ticket, &mut parent) {
+    match Waiter::new(&place, Some(timeout))?.wait(&mut ticket, &mut parent) {
         Ok(()) => Ok(permission(Held::APPROVED)),
-        Err(error) => Ok(Some(refusal(&held.refusal(error, ticket.latest.as_ref())?))),
+        Err(error) => Ok(Some(refusal(&held.refusal(
+            &place,
+            error,
+            ticket.latest.as_ref(),
+        )?))),
     }
 }
 

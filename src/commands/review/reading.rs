@@ -1,6 +1,6 @@
 //! What a review shows before an answer is chosen, and what it need not show again afterwards.
 
-use crate::commands::approvals::{draw_rest, draw_summary, summary};
+use crate::commands::approvals::{draw_reminder, draw_rest, draw_summary, summary};
 use crate::commands::perform::Proposal;
 use crate::core::base::store::Place;
 use crate::core::desk::inbox::NextStep;
@@ -25,6 +25,10 @@ impl Proposal<Dossier> for FirstLook {
 
     fn exhibit(&self, dossier: &Dossier, page: &mut Page) {
         draw_rest(page, dossier);
+    }
+
+    fn remind(&self, dossier: &Dossier, page: &mut Page) {
+        draw_reminder(page, dossier);
     }
 
     fn question(&self, _: &Dossier) -> Option<String> {

@@ -1,13 +1,15 @@
 //! Answering a call. Each person has one answer, which is a journal entry or a statement in the
 //! thread.
 
+use super::weigh;
 use crate::core::base::digest::Fingerprint;
-use crate::core::base::error::{CallError, GateError, Result};
+use crate::core::base::error::{CallError, Code, Error, GateError, Result};
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
-use crate::core::calls::{CallWrite, Calls, Judged, Note};
+use crate::core::calls::local::Local;
+use crate::core::calls::{CallAnswer, CallWrite, Calls, Judged, Note};
 use crate::core::gate::{State, Status, Verdict, same_name};
-use crate::core::trust::change::{Commit, Subject, Write};
+use crate::core::trust::change::{Commit, Step, Subject, Write};
 use crate::core::trust::journal::{self, Act, Outcome};
 use crate::core::trust::signatures::{Claim, Key, Statement, Verified};
 
@@ -95,6 +97,7 @@ impl CallAnswering {
     pub fn claim(&self, call: &Judged) -> Claim {
         Claim {
             sha256: Some(call.thread.sha256),
+            occasion: (self.verdict == Verdict::Approve).then(|| weigh::occasion(&call.answers)),
             comment: self.comment.clone(),
             ..self.subject(call).claim()
         }
@@ -104,6 +107,23 @@ impl CallAnswering {
     pub fn give(&self, call: &Judged, commit: &mut Commit) -> Result<Posted> {
         let name = call.name_for(commit.actor.name(), commit.actor.key());
         if self.is_given(call, &name, commit.actor.key()) {
+            return Ok(Posted {
+                call: call.clone(),
+                already: true,
+            });
+        }
+        // A spend takes this lock too. So it has happened by now, or it will see this act's intent.
+        let lock = match Local::of(commit.project).lock(&call.thread.id) {
+            Err(error) if error.code() == Code::Locked => return Err(error),
+            // An asker must not be able to keep a rejection out by spoiling its own folder.
+            lock => commit.problems.tolerate(lock).flatten(),
+        };
+        let now = Calls::of(commit.project).reload(call)?;
+        if now.thread.sha256 != call.thread.sha256 {
+            return Err(Error::changed(call.thread.id.artifact()));
+        }
+        let call = &now;
+        if !self.is_needed(call)? {
             return Ok(Posted {
                 call: call.clone(),
                 already: true,
@@ -125,18 +145,23 @@ impl CallAnswering {
         };
         let in_force = CallWrite::CallAnswer {
             id: thread.id.clone(),
-            act_id: stamp.act_id,
+            act_id: stamp.act_id.clone(),
             signed: entry.signed.clone(),
         };
         let effect = format!("{} was answered", thread.id.artifact());
-        commit.end(Some(&effect), vec![Write::entry(entry), in_force.into()])?;
-        self.outcome(&Calls::of(commit.project), call, &name)
+        let step = Step::of_intent(Some(&effect), vec![Write::entry(entry), in_force.into()]);
+        commit.decide(step, || Ok(()))?;
+        drop(lock);
+        commit.follow_up()?;
+        self.outcome(&Calls::of(commit.project), call, |answer| {
+            answer.act_id.as_ref() == Some(&stamp.act_id)
+        })
     }
 
     /// What someone who is no operator signs with this key.
     pub fn statement(&self, call: &Judged, key: &Key, now: Time) -> Statement {
         let name = call.name_for("", Some(key));
-        // After their last answer, even if that was given by a clock which is ahead of this one.
+        // A caller of release 0.2.0 orders answers by this time.
         let time = call
             .answer_of(&name)
             .map_or(now, |own| now.max(own.at.plus(1)));
@@ -163,7 +188,9 @@ impl CallAnswering {
         calls.store().update(&call.thread.id, &|thread| {
             (thread.closing().is_none() && !thread.notes.contains(&note)).then(|| note.clone())
         })?;
-        self.outcome(calls, call, name)
+        self.outcome(calls, call, |answer| {
+            answer.signed.as_ref() == Some(signed.signed())
+        })
     }
 
     /// Only this very key's answer will do, since the names come from the store.
@@ -176,20 +203,26 @@ impl CallAnswering {
     }
 
     /// Success is what the gate makes of the answer, not that it was written.
-    fn outcome(&self, calls: &Calls, before: &Judged, name: &str) -> Result<Posted> {
+    fn outcome(
+        &self,
+        calls: &Calls,
+        before: &Judged,
+        is_own: impl Fn(&CallAnswer) -> bool,
+    ) -> Result<Posted> {
         let call = calls.reload(before)?;
-        let own = call
-            .answers
-            .iter()
-            .rfind(|answer| same_name(&answer.by, name));
-        if let Some(fault) = own.and_then(|own| own.fault.clone()) {
+        let Some(own) = call.answers.iter().rfind(|answer| is_own(answer)) else {
+            // It closed first, so nothing was written.
+            self.is_needed(&call)?;
+            return Err(Error::changed(call.thread.id.artifact()));
+        };
+        if let Some(fault) = own.fault.clone() {
             return Err(CallError::DoesNotCount(fault).into());
         }
         match (self.verdict, &call.state) {
             (Verdict::Approve, State::Pending(_) | State::Approved(_) | State::Used)
             | (Verdict::Reject, State::Rejected(_) | State::Withdrawn | State::Expired) => {
                 Ok(Posted {
-                    already: own.is_none(),
+                    already: false,
                     call,
                 })
             }

@@ -1,4 +1,7 @@
-//! The answers that a call has: the journal's entries, and the statements in its thread.
+//! Finding a call's answers, in the journal and in its thread, and putting them in order.
+//!
+//! No clock has a say in that order. A statement stands where its line does, and a journal entry
+//! where the thread ended when it was given.
 
 use std::collections::HashSet;
 
@@ -6,13 +9,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Note, Thread};
+use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::Result;
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
-use crate::core::calls::Calls;
-use crate::core::gate::{Answer, Fact, Proof, Verdict};
+use crate::core::gate::{Answer, Fact, Proof, Verdict, same_name};
 use crate::core::trust::OwnFiles;
-use crate::core::trust::journal::{Action, Checked, Outcome};
+use crate::core::trust::change::Intent;
+use crate::core::trust::journal::{self, Act, Action, Checked, Closing, Entry, Outcome};
 use crate::core::trust::signatures::{Key, Signed, Statement};
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -28,6 +32,9 @@ pub struct CallAnswer {
     pub fault: Option<String>,
     #[serde(skip)]
     pub signed: Option<Signed>,
+    /// The operator's act that gave it.
+    #[serde(skip)]
+    pub act_id: Option<String>,
     #[serde(skip)]
     pub is_journalled: bool,
 }
@@ -35,151 +42,247 @@ pub struct CallAnswer {
 /// An answer, before it is known whom the caller trusts.
 pub(super) struct Found {
     pub answer: CallAnswer,
+    /// How long the thread was when it was given.
+    pub position: usize,
     /// The key that really signed this answer to this request.
     pub signer: Option<Key>,
+    /// Which rejections its signer says that they had seen.
+    pub occasion: Option<String>,
     /// Why it would not count as an operator's.
     pub operator_fault: Option<String>,
+    /// Who issued its operator's credential, if that was after the call was asked for.
+    pub issuer: Option<String>,
+    /// The signing key that its journal entry names.
+    pub key_id: Option<String>,
 }
 
-/// In the order of their times, so that repeating an old statement does not undo a later one.
-pub(super) fn all(
-    calls: &Calls,
-    thread: &Thread,
-    entries: &[Option<Checked>],
-    is_over: bool,
-) -> Result<Vec<Found>> {
-    let mut all = Vec::new();
-    let last_lost = entries.iter().rposition(Option::is_none);
-    for (index, checked) in entries.iter().enumerate() {
-        if let (Some(checked), Calls::InProject(own)) = (checked, calls) {
-            all.extend(Found::in_journal(
-                own,
-                thread,
-                checked,
-                is_over,
-                last_lost > Some(index),
-            )?);
+/// What the operators' folder has on one call. An asker cannot change any of it.
+#[derive(Default)]
+pub(super) struct Journalled {
+    /// Oldest first. `None` stands for one that is no longer there.
+    entries: Vec<Option<Checked>>,
+    /// Rejections that are decided, and whose entries are not in force yet.
+    to_come: Vec<Act>,
+    pub closed: Option<Closing>,
+}
+
+impl Journalled {
+    pub fn read(own: &OwnFiles, thread: &Thread) -> Result<Self> {
+        // An act's intent goes only once its entry is in force, so in this order none is missed.
+        let mut to_come = Vec::new();
+        if thread.closing().is_none() {
+            to_come = Intent::entries_to_come(own.project, &thread.sha256.to_string())?;
         }
+        let entries = journal::calls::entries(own.project, &thread.id)?;
+        to_come.retain(|act| {
+            verdict_of(act, thread) == Some(Verdict::Reject)
+                && !entries
+                    .iter()
+                    .flatten()
+                    .any(|checked| checked.entry.act.act_id == act.act_id)
+        });
+        let mut closed = None;
+        for checked in entries.iter().flatten() {
+            if own.journal()?.believes(checked) {
+                closed = closed.or(checked.entry.act.call.as_ref().and_then(|seal| seal.closed));
+            }
+        }
+        Ok(Self {
+            entries,
+            to_come,
+            closed,
+        })
     }
-    let mut seen: HashSet<_> = entries
-        .iter()
-        .flatten()
-        .filter_map(|checked| checked.entry.act.signed.as_ref())
-        .collect();
-    for note in &thread.notes {
+
+    /// Whether this call's ref has also stood for another request.
+    pub fn names_another(&self, thread: &Thread) -> bool {
+        self.entries.iter().flatten().any(|checked| {
+            let act = &checked.entry.act;
+            let of_answer = act.answer.as_ref().and_then(|answer| answer.sha256);
+            let request = act
+                .call
+                .as_ref()
+                .and_then(|seal| seal.request)
+                .or(of_answer);
+            request.is_some_and(|request| request != thread.sha256)
+        })
+    }
+
+    pub fn answers(&self, own: &OwnFiles, thread: &Thread, is_over: bool) -> Result<Vec<Found>> {
+        let mut all = Vec::new();
+        // Every change seals the open calls first, so this is before any that followed the asking.
+        let asked = self
+            .entries
+            .iter()
+            .flatten()
+            .next()
+            .map_or(0, |first| first.entry.seq);
+        let last_lost = self.entries.iter().rposition(Option::is_none);
+        for (index, checked) in self.entries.iter().enumerate() {
+            let Some(checked) = checked else { continue };
+            let Entry {
+                seq,
+                ts,
+                act,
+                key_id,
+                ..
+            } = &checked.entry;
+            let Some(mut found) = Found::in_act(thread, act, *ts) else {
+                continue;
+            };
+            let journal = own.journal()?;
+            found.answer.proof = journal.proof_of(checked);
+            found.answer.is_journalled = true;
+            found.key_id = key_id.clone();
+            // A doubtful no is still a no.
+            if found.answer.verdict == Verdict::Approve {
+                let holder = journal.holder_of(&found.answer.by, asked..*seq);
+                found.issuer = Some(holder).filter(|holder| !same_name(holder, &found.answer.by));
+                found.operator_fault = match found.answer.proof {
+                    Proof::None => {
+                        Some("its journal entry is not signed with this signing key".to_owned())
+                    }
+                    _ if is_over => None,
+                    _ if last_lost > Some(index) => {
+                        Some("the journal has lost a later entry about this call".to_owned())
+                    }
+                    _ => found.lapse(own, *seq)?,
+                };
+            }
+            all.push(found);
+        }
+        for act in &self.to_come {
+            all.extend(Found::in_act(thread, act, own.project.now()));
+        }
+        Ok(all)
+    }
+}
+
+/// The operators' answers and the thread's statements as one list, oldest first.
+pub(super) fn in_order(thread: &Thread, journalled: Vec<Found>) -> Vec<Found> {
+    // Only its first copy counts, or repeating an old statement would undo a later one. A signature
+    // can be spelt in several ways, so a copy is known by its text and its key.
+    let identity = |found: &Found| {
+        found
+            .answer
+            .signed
+            .as_ref()
+            .map(|signed| (signed.statement.clone(), found.answer.key.clone()))
+    };
+    let mut seen: HashSet<_> = journalled.iter().map(identity).collect();
+    let mut ranked = Vec::new();
+    let mut rank = 0;
+    for found in journalled {
+        rank = rank.max(found.position);
+        ranked.push((rank, found));
+    }
+    for (note, offset) in thread.notes.iter().zip(&thread.offsets) {
         if let Note::Answered {
             signed: Some(signed),
         } = note
-            && seen.insert(signed)
         {
-            all.push(Found::in_statement(thread, signed));
+            let found = Found {
+                position: *offset,
+                ..Found::in_statement(thread, signed)
+            };
+            if seen.insert(identity(&found)) {
+                ranked.push((*offset, found));
+            }
         }
     }
-    if all.iter().any(|found| found.signer.is_some()) {
-        all.sort_by_key(|found| found.answer.at);
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, found)| found).collect()
+}
+
+fn verdict_of(act: &Act, thread: &Thread) -> Option<Verdict> {
+    let is_answer =
+        act.outcome == Outcome::Done && act.answer.as_ref()?.sha256 == Some(thread.sha256);
+    match act.action {
+        Action::Approve if is_answer => Some(Verdict::Approve),
+        Action::Reject if is_answer => Some(Verdict::Reject),
+        _ => None,
     }
-    Ok(all)
 }
 
 impl Found {
-    fn in_journal(
-        own: &OwnFiles,
-        thread: &Thread,
-        checked: &Checked,
-        is_over: bool,
-        has_lost_later: bool,
-    ) -> Result<Option<Self>> {
-        let act = &checked.entry.act;
-        let verdict = match (act.action, act.outcome, &act.answer) {
-            (Action::Approve, Outcome::Done, Some(answer))
-                if answer.sha256 == Some(thread.sha256) =>
-            {
-                Verdict::Approve
-            }
-            (Action::Reject, Outcome::Done, Some(answer))
-                if answer.sha256 == Some(thread.sha256) =>
-            {
-                Verdict::Reject
-            }
-            _ => return Ok(None),
-        };
-        let journal = own.journal()?;
+    fn in_act(thread: &Thread, act: &Act, at: Time) -> Option<Self> {
+        let verdict = verdict_of(act, thread)?;
         let by = act.actor.clone().unwrap_or_default();
-        let proof = journal.proof_of(checked);
         let mut found = match &act.signed {
             Some(signed) => Self::in_statement(thread, signed),
-            None => Self::unsigned(&by, verdict, checked.entry.ts, act.detail.clone()),
+            None => Self::unsigned(&by, verdict, at, act.detail.clone()),
         };
-        found.answer.by = by.clone();
-        found.answer.proof = proof;
-        found.answer.is_journalled = true;
-        let operators = own.operators()?;
-        found.operator_fault = match found.answer.verdict {
-            // A doubtful no is still a no.
-            Verdict::Reject => None,
-            _ if proof == Proof::None => {
-                Some("its journal entry is not signed with this signing key".to_owned())
-            }
-            _ if is_over => None,
-            _ if has_lost_later => {
-                Some("the journal has lost a later entry about this call".to_owned())
-            }
-            _ if proof != Proof::Terminal && operators.position(&by).is_none() => {
+        found.answer.by = by;
+        found.answer.act_id = act.act_id.clone();
+        found.operator_fault = None;
+        found.position = match &act.call {
+            // Editing the thread must not move an older approval behind a rejection.
+            Some(seal) if verdict == Verdict::Approve || thread.bears_out(seal) => seal.bytes,
+            _ => usize::MAX,
+        };
+        Some(found)
+    }
+
+    /// Why the approval in this entry of the journal no longer speaks for its operator.
+    fn lapse(&self, own: &OwnFiles, seq: u64) -> Result<Option<String>> {
+        let by = &self.answer.by;
+        let (journal, operators) = (own.journal()?, own.operators()?);
+        Ok(
+            if self.answer.proof != Proof::Terminal && operators.position(by).is_none() {
                 Some(format!("{by} is no longer an operator"))
-            }
-            _ if found
+            } else if journal.was_removed(by, seq) {
+                Some(format!(
+                    "{by} has since been removed, and the name enrolled anew"
+                ))
+            } else if self
                 .signer
                 .as_ref()
-                .is_some_and(|key| operators.holder_of_key(key).is_none()) =>
+                .is_some_and(|key| operators.holder_of_key(key).is_none())
             {
                 Some(format!("that is no longer the key of {by}"))
-            }
-            _ => journal
-                .doubt
-                .map(|doubt| format!("{doubt}; see `rstackctl audit verify`")),
-        };
-        Ok(Some(found))
+            } else {
+                journal
+                    .doubt
+                    .map(|doubt| format!("{doubt}; see `rstackctl audit verify`"))
+            },
+        )
     }
 
     fn in_statement(thread: &Thread, signed: &Signed) -> Self {
-        let (mut found, fault) = match signed.verify() {
-            Err(why) => (
-                Self::unsigned("someone", Verdict::Approve, thread.request.asked_at, None),
-                Some(why),
-            ),
-            Ok(verified) => {
-                let Statement {
-                    place, claim, time, ..
-                } = verified.statement();
-                let stated = [Verdict::Approve, Verdict::Reject]
-                    .into_iter()
-                    .find(|verdict| claim.action == json::word(verdict));
-                // The name in a statement is only its signer's word.
-                let mut found = Self::unsigned(
-                    &verified.key().label(),
-                    stated.unwrap_or(Verdict::Reject),
-                    *time,
-                    claim.comment.clone(),
-                );
-                let is_about_it = stated.is_some()
-                    && claim.sha256 == Some(thread.sha256)
-                    && claim.target == Some(thread.id.artifact())
-                    && claim.run.is_none()
-                    && *place == thread.request.call.place;
-                found.answer.key = Some(verified.key().fingerprint());
-                found.signer = is_about_it.then(|| verified.key().clone());
-                (
-                    found,
-                    (!is_about_it).then_some("its statement is about another request"),
-                )
+        let mut found = Self::unsigned("someone", Verdict::Approve, thread.request.asked_at, None);
+        found.answer.signed = Some(signed.clone());
+        found.operator_fault = Some("its key is no operator's".to_owned());
+        let verified = match signed.verify() {
+            Ok(verified) => verified,
+            Err(why) => {
+                found.answer.fault = Some(why.to_owned());
+                return found;
             }
         };
-        found.answer.signed = Some(signed.clone());
-        found.answer.fault = fault.map(String::from);
-        Self {
-            operator_fault: Some("its key is no operator's".to_owned()),
-            ..found
+        let Statement {
+            place, claim, time, ..
+        } = verified.statement();
+        let stated = [Verdict::Approve, Verdict::Reject]
+            .into_iter()
+            .find(|verdict| claim.action == json::word(verdict));
+        // The name in a statement is only its signer's word.
+        found.answer.by = verified.key().label();
+        found.answer.key = Some(verified.key().fingerprint());
+        found.answer.verdict = stated.unwrap_or(Verdict::Reject);
+        found.answer.at = *time;
+        found.answer.comment = claim.comment.clone();
+        found.occasion = claim.occasion.clone();
+        if stated.is_some()
+            && claim.sha256 == Some(thread.sha256)
+            && claim.target == Some(thread.id.artifact())
+            && claim.run.is_none()
+            && *place == thread.request.call.place
+        {
+            found.signer = Some(verified.key().clone());
+        } else {
+            found.answer.fault = Some("its statement is about another request".to_owned());
         }
+        found
     }
 
     fn unsigned(by: &str, verdict: Verdict, at: Time, comment: Option<String>) -> Self {
@@ -192,13 +295,33 @@ impl Found {
             key: None,
             fault: None,
             signed: None,
+            act_id: None,
             is_journalled: false,
         };
         Self {
             answer,
+            position: 0,
             signer: None,
+            occasion: None,
             operator_fault: None,
+            issuer: None,
+            key_id: None,
         }
+    }
+
+    /// Whether it is a statement that does not verify, and may have been a rejection.
+    pub fn is_damaged(&self) -> bool {
+        let says_approve = |signed: &Signed| {
+            serde_json::from_str(&signed.statement).is_ok_and(|statement: Statement| {
+                statement.claim.action == json::word(&Verdict::Approve)
+            })
+        };
+        self.answer.key.is_none()
+            && self
+                .answer
+                .signed
+                .as_ref()
+                .is_some_and(|signed| !says_approve(signed))
     }
 }
 
@@ -206,6 +329,16 @@ impl CallAnswer {
     /// It carries a statement that is no signed answer to this request.
     pub fn is_forged(&self) -> bool {
         self.signed.is_some() && self.proof == Proof::None
+    }
+
+    /// What a later statement calls it.
+    pub(super) fn tag(&self) -> String {
+        let own = self
+            .signed
+            .as_ref()
+            .map(|signed| &signed.statement)
+            .or(self.act_id.as_ref());
+        Fingerprint::of(own.map_or("", String::as_str)).to_string()
     }
 
     pub(super) fn fact(&self) -> Fact {

@@ -3,16 +3,17 @@
 use std::num::NonZeroU8;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::core::base::digest::Digest;
 use crate::core::base::js;
 use crate::core::base::store::FormatVersion;
 use crate::core::base::time::Time;
+use crate::core::calls::ToolInput;
+use crate::core::gate::same_name;
 
 /// Two calls are the same if all of this is.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Call {
     /// The project's id and path, or the remote's URL.
     pub place: String,
@@ -23,7 +24,7 @@ pub struct Call {
     pub work: Work,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 #[schemars(rename = "CallWork")]
 pub enum Work {
@@ -35,7 +36,8 @@ pub enum Work {
     Tool {
         agent: String,
         tool: String,
-        input: Value,
+        #[schemars(with = "serde_json::Value")]
+        input: ToolInput,
     },
 }
 
@@ -64,10 +66,65 @@ pub struct CallRequest {
     pub reason: Option<String>,
     /// The program or tool that it is held for.
     pub program: String,
+    /// The parts of a tool's command that the rules matched.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub matched: Vec<String>,
     /// The work tree had changes that are in no commit.
     pub is_dirty: bool,
     pub asked_at: Time,
     pub expires_at: Time,
+}
+
+/// The derived one would parse a tool's input on its way to finding `kind`.
+impl<'de> Deserialize<'de> for Call {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Fields {
+            place: String,
+            folder: String,
+            rule: CallRule,
+            kind: String,
+            #[serde(default)]
+            args: Vec<String>,
+            commit: Option<String>,
+            #[serde(default)]
+            files: Vec<PinnedFile>,
+            agent: Option<String>,
+            tool: Option<String>,
+            input: Option<ToolInput>,
+        }
+        let Fields {
+            place,
+            folder,
+            rule,
+            kind,
+            args,
+            commit,
+            files,
+            agent,
+            tool,
+            input,
+        } = Fields::deserialize(deserializer)?;
+        let work = match (kind.as_str(), agent, tool, input) {
+            ("exec", ..) => Work::Exec {
+                args,
+                commit,
+                files,
+            },
+            ("tool", Some(agent), Some(tool), Some(input)) => Work::Tool { agent, tool, input },
+            _ => {
+                return Err(de::Error::custom(
+                    "its call is neither a command nor a tool's",
+                ));
+            }
+        };
+        Ok(Self {
+            place,
+            folder,
+            rule,
+            work,
+        })
+    }
 }
 
 impl CallRule {
@@ -83,6 +140,10 @@ impl CallRule {
             approvals,
             not_by,
         }
+    }
+
+    pub fn excludes(&self, name: &str) -> bool {
+        self.not_by.iter().any(|excluded| same_name(excluded, name))
     }
 }
 

@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 use super::{PinnedFile, Work};
 use crate::core::base::error::{CallError, Result};
 use crate::core::base::git::Checkout;
-use crate::core::base::store::ProjectPath;
+use crate::core::base::store::{ProjectPath, spell_from};
+use crate::platform;
 
 pub struct Invocation {
     pub args: Vec<String>,
+    /// The folder that it is run in, by its path.
+    pub folder: PathBuf,
     /// These are absolute.
     pub files: Vec<PathBuf>,
     pub checkout: Option<Checkout>,
@@ -18,7 +21,7 @@ pub struct Invocation {
 
 impl Invocation {
     pub fn spell(&self, path: &Path) -> String {
-        spell(path, self.base.as_deref())
+        spell_from(path, self.base.as_deref())
     }
 
     pub fn work(&self) -> Result<Work> {
@@ -34,32 +37,34 @@ impl Invocation {
         files.dedup();
         Ok(Work::Exec {
             args: self.args.clone(),
-            commit: self.checkout.as_ref().and_then(Checkout::commit),
+            commit: self
+                .checkout
+                .as_ref()
+                .map(Checkout::commit)
+                .transpose()?
+                .flatten(),
             files,
         })
     }
 
     /// Fail unless it is still the work that was asked for.
     pub fn check(&self, asked: &Work) -> Result<()> {
+        // A process stays in its folder when that is renamed, and the paths here do not follow it.
+        if !platform::lead_to_same(Path::new("."), &self.folder) {
+            return Err(CallError::Changed("the folder".to_owned()).into());
+        }
         let what = match (self.work(), asked) {
             (Ok(now), _) if now == *asked => return Ok(()),
             (Ok(Work::Exec { files: now, .. }), Work::Exec { files, .. }) => files
                 .iter()
                 .find(|file| !now.contains(file))
                 .map_or("the commit".to_owned(), |file| file.path.clone()),
-            (now, _) => now
-                .err()
-                .and_then(|error| Some(error.file()?.location.path.clone()))
-                .unwrap_or_default(),
+            (Ok(_), _) => "the command".to_owned(),
+            (Err(error), _) => match error.file() {
+                Some(file) => file.location.path.clone(),
+                None => return Err(error),
+            },
         };
         Err(CallError::Changed(what).into())
-    }
-}
-
-/// A path from `base`, if it lies in that.
-pub fn spell(path: &Path, base: Option<&Path>) -> String {
-    match base.and_then(|base| path.strip_prefix(base).ok()) {
-        Some(inside) if inside.as_os_str().is_empty() => ".".to_owned(),
-        inside => inside.unwrap_or(path).to_string_lossy().into_owned(),
     }
 }

@@ -51,9 +51,17 @@ impl Enforced {
 }
 
 impl Permit<'_> {
-    /// Whether this caller, and no other, has now used the approval.
-    pub(super) fn spend(self, store: &dyn Store, used: &Note) -> Result<bool> {
-        store.add(self.0, used)
+    /// Whether this caller, and no other, has now used the approval. An operator's rejection is
+    /// not in the thread, so the answers are counted once more where none can come in between.
+    pub(super) fn spend(
+        self,
+        store: &dyn Store,
+        used: &Note,
+        count: &dyn Fn(Thread) -> Result<Enforced>,
+    ) -> Result<bool> {
+        store.add_if(self.0, used, &|| {
+            Ok(count(self.0.clone())?.permit().is_some())
+        })
     }
 }
 

@@ -1,12 +1,17 @@
-//! Gathering a call's answers for the gate model, and saying which of them count.
+//! How a call stands, by the gate model.
 
-use super::answers::{self, CallAnswer, Found};
-use super::{CallRule, Thread};
+use super::answers::{self, CallAnswer};
+use super::{Thread, weigh};
 use crate::core::base::error::Result;
 use crate::core::calls::Calls;
-use crate::core::gate::{self, Counting, Fact, GateRule, Proof, State, Verdict, same_name};
-use crate::core::trust::journal::{self, Closing};
+use crate::core::calls::answers::Journalled;
+use crate::core::calls::thread::Terms;
+use crate::core::gate::{self, Counting, Fact, GateRule, State, Verdict, same_name};
+use crate::core::trust::journal::Closing;
 use crate::core::trust::signatures::{Key, Signers};
+
+const NAMES_TWO: &str =
+    "its ref has also named another request, which may be the one that you read";
 
 /// A call and how it stands, to be displayed. Nothing runs on this: see [`super::Enforced`].
 #[derive(Clone, Debug)]
@@ -27,36 +32,52 @@ pub struct Judged {
 impl Judged {
     /// By whoever the thread says that its caller trusts.
     pub fn as_shown(calls: &Calls, thread: Thread) -> Result<Self> {
-        let signers = match calls {
-            Calls::InProject(_) => thread.signers().cloned(),
-            Calls::OnRemote(_) => Some(thread.signers().cloned().unwrap_or_default()),
-        };
-        Self::by(calls, thread, signers)
+        let mut terms = thread.terms();
+        match calls {
+            Calls::OnRemote(_) => drop(terms.signers.get_or_insert_default()),
+            // A caller that noted the old key will have the new one when it comes back.
+            Calls::InProject(own)
+                if terms.key_id.is_some()
+                    && own.journal().is_ok_and(|journal| journal.is_rekeyed) =>
+            {
+                terms.key_id = None
+            }
+            Calls::InProject(_) => {}
+        }
+        Self::on_terms(calls, thread, terms)
     }
 
     /// By these signers or, with none, by the operators.
     pub fn by(calls: &Calls, thread: Thread, signers: Option<Signers>) -> Result<Self> {
-        let now = calls.now();
-        let mut entries = Vec::new();
-        // An asker can take a note back, but not its seal.
-        let mut sealed = None;
-        if let Calls::InProject(own) = calls {
-            entries = journal::calls::entries(own.project, &thread.id)?;
-            for checked in entries.iter().flatten() {
-                if own.journal()?.believes(checked) {
-                    sealed =
-                        sealed.or(checked.entry.act.call.as_ref().and_then(|seal| seal.closed));
-                }
-            }
-        }
-        let closing = sealed.or(thread.closing().map(|(how, _)| how));
-        let is_over = closing.is_some() || thread.request.expires_at <= now;
+        Self::on_terms(
+            calls,
+            thread,
+            Terms {
+                signers,
+                key_id: None,
+            },
+        )
+    }
 
+    fn on_terms(calls: &Calls, thread: Thread, terms: Terms) -> Result<Self> {
+        let now = calls.now();
+        let journalled = match calls {
+            Calls::InProject(own) => Journalled::read(own, &thread)?,
+            Calls::OnRemote(_) => Journalled::default(),
+        };
+        // An asker can take a note back, but not its seal.
+        let closing = journalled.closed.or(thread.closing().map(|(how, _)| how));
+        let is_over = closing.is_some() || thread.request.expires_at <= now;
+        let of_operators = match calls {
+            Calls::InProject(own) => journalled.answers(own, &thread, is_over)?,
+            Calls::OnRemote(_) => Vec::new(),
+        };
+        let answers = weigh::all(answers::in_order(&thread, of_operators), &thread, &terms);
         let rule = &thread.request.call.rule;
-        let answers: Vec<_> = answers::all(calls, &thread, &entries, is_over)?
-            .into_iter()
-            .map(|found| weigh(found, rule, signers.as_ref()))
-            .collect();
+        let obstacle = journalled
+            .names_another(&thread)
+            .then(|| NAMES_TWO.to_owned());
+
         let mut facts: Vec<_> = answers.iter().map(CallAnswer::fact).collect();
         let gate = GateRule {
             counting: Counting::People {
@@ -83,10 +104,10 @@ impl Judged {
             state: gate::evaluate(&gate, &facts, now),
             thread,
             answers,
-            signers,
+            signers: terms.signers,
             is_over,
             is_waited_for,
-            obstacle: None,
+            obstacle,
         })
     }
 
@@ -166,6 +187,15 @@ impl Judged {
         )
     }
 
+    /// The rejection that stood when it was noted as run.
+    pub fn rejection_defied(&self) -> Option<&CallAnswer> {
+        let mut standing = self
+            .standing()
+            .into_iter()
+            .filter(|_| self.state == State::Used);
+        standing.find(|answer| answer.verdict == Verdict::Reject)
+    }
+
     pub fn still_needed(&self) -> usize {
         usize::from(self.thread.request.call.rule.approvals.get())
             .saturating_sub(self.approvals().len())
@@ -179,42 +209,4 @@ impl Judged {
             _ => None,
         }
     }
-}
-
-fn weigh(found: Found, rule: &CallRule, signers: Option<&Signers>) -> CallAnswer {
-    let Found {
-        mut answer,
-        signer,
-        operator_fault,
-    } = found;
-    let mut person = None;
-    let fault = match (signers, &signer) {
-        (None, _) => operator_fault,
-        (Some(_), None) => Some("only a signature counts for this call".to_owned()),
-        (Some(signers), Some(key)) => {
-            let (holder, fault) = signers.holder(key);
-            answer.by = signers.name_of(key);
-            answer.proof = Proof::Signature;
-            person = holder;
-            fault
-        }
-    };
-    let is_excluded = rule
-        .not_by
-        .iter()
-        .any(|name| person.map_or(same_name(name, &answer.by), |person| person.goes_by(name)));
-    answer.fault = answer
-        .fault
-        .or(fault)
-        .or(is_excluded.then(|| format!("the caller's rule excludes {}", answer.by)));
-    if answer.fault.is_none()
-        && answer.proof == Proof::Terminal
-        && answer.verdict == Verdict::Approve
-        && rule.approvals.get() > 1
-    {
-        answer.fault = Some(
-            "with no operators enrolled, there is no telling one person from another".to_owned(),
-        );
-    }
-    answer
 }

@@ -3,15 +3,22 @@
 //! A thread starts in `live/`. An asker moves it to `unsealed/` once it is no longer among the
 //! latest, and an operator's change seals it and moves it to `past/`.
 
-use std::fs::File;
+use std::fs::{DirEntry, File};
 
 use super::thread::MAX_THREAD_BYTES;
 use super::{Call, Note, Store, Thread};
 use crate::core::base::error::{Fault, Result, SizeLimit};
-use crate::core::base::store::{CallId, Problem, ProblemKind, Problems, Project, ProjectPath};
+use crate::core::base::store::{
+    CallId, Lock, Problem, ProblemKind, Problems, Project, ProjectPath, TEMPORARY,
+};
+use crate::core::calls::store::{Sight, supersedes};
+use crate::core::trust::journal::CallSeal;
 use crate::platform;
 
-pub(super) struct Local<'p>(pub &'p Project);
+pub(super) struct Local<'p> {
+    pub project: &'p Project,
+    pub sight: Sight,
+}
 
 /// A waiter's file, on which it holds an `flock`.
 struct Presence {
@@ -24,7 +31,24 @@ pub fn folder(project: &Project) -> ProjectPath {
     project.state("calls/live")
 }
 
-impl Local<'_> {
+impl<'p> Local<'p> {
+    pub(super) fn of(project: &'p Project) -> Self {
+        Self {
+            project,
+            sight: Sight::All,
+        }
+    }
+
+    /// Lock a call's thread wherever it now is, unless it is gone.
+    pub(super) fn lock(&self, id: &CallId) -> Result<Option<Lock>> {
+        for path in self.paths(id).iter().filter(|path| path.exists()) {
+            let lock = path.lock()?;
+            if path.exists() {
+                return Ok(Some(lock));
+            }
+        }
+        Ok(None)
+    }
     /// In the order that it moves, so that a reader who tries each in turn finds it.
     pub(super) fn paths(&self, id: &CallId) -> [ProjectPath; 3] {
         [
@@ -32,15 +56,20 @@ impl Local<'_> {
             format!("unsealed/{id}"),
             format!("past/{}", id.sharded()),
         ]
-        .map(|name| self.0.state(&format!("calls/{name}.jsonl")))
+        .map(|name| self.project.state(&format!("calls/{name}.jsonl")))
     }
 
     /// Any asker can put a bad file here, so one is only named.
     pub(super) fn each_in(&self, folder: &str, visit: &mut dyn FnMut(Thread)) -> Result<Problems> {
-        let folder = self.0.state(&format!("calls/{folder}"));
+        let folder = self.project.state(&format!("calls/{folder}"));
         let mut problems = Problems::default();
+        let is_in_sight = |entry: &DirEntry| {
+            entry
+                .metadata()
+                .is_ok_and(|found| self.sight.covers(found.len()))
+        };
         for name in folder
-            .list(|_| true)?
+            .list(is_in_sight)?
             .iter()
             .filter(|name| name.ends_with(".jsonl"))
         {
@@ -59,20 +88,8 @@ impl Local<'_> {
         Ok(problems)
     }
 
-    /// A command may hold a secret, so the folder is closed to other users.
-    fn prepare(&self) -> Result<()> {
-        let calls = self.0.state("calls");
-        if calls.exists() {
-            return Ok(());
-        }
-        calls.create_dir()?;
-        calls.modify("create", |path| {
-            platform::set_mode(path, calls.sharing()?.within(0o2770).mode)
-        })
-    }
-
     fn waiter(&self, caller: &str) -> Option<ProjectPath> {
-        self.0.state("calls/waiters").join_stored(caller)
+        self.project.state("calls/waiters").join_stored(caller)
     }
 }
 
@@ -93,7 +110,7 @@ impl Store for Local<'_> {
             problems.absorb(self.each_in(folder, &mut once)?);
         }
         for shard in self
-            .0
+            .project
             .state("calls/past")
             .list(|entry| entry.path().is_dir())?
         {
@@ -103,23 +120,32 @@ impl Store for Local<'_> {
     }
 
     fn read(&self, id: &CallId) -> Result<Option<Thread>> {
-        self.paths(id)
-            .iter()
-            .find_map(|path| read(path).transpose())
-            .transpose()
+        let mut known: Option<Thread> = None;
+        for path in self.paths(id) {
+            if let Some(found) = read(&path)?
+                && known
+                    .as_ref()
+                    .map_or(Ok(true), |known| supersedes(known, &found))?
+            {
+                known = Some(found);
+            }
+        }
+        Ok(known)
     }
 
-    fn create(&self, id: &CallId, call: &Call, text: &str, seen: &[Thread]) -> Result<bool> {
-        self.prepare()?;
-        let live = folder(self.0);
+    fn create(&self, id: &CallId, call: &Call, text: &str, seen: &[CallId]) -> Result<bool> {
+        self.project.calls_folder()?;
+        let live = folder(self.project);
         let _lock = live.lock()?;
-        let is_new = |thread: &Thread| {
-            thread.request.call == *call && !seen.iter().any(|known| known.id == thread.id)
-        };
-        if self.live()?.value.iter().any(is_new) || self.paths(id).iter().any(ProjectPath::exists) {
+        let mut is_taken = false;
+        self.each_live(&mut |thread| {
+            is_taken |= thread.request.call == *call && !seen.contains(&thread.id)
+        })?;
+        if is_taken || self.paths(id).iter().any(ProjectPath::exists) {
             return Ok(false);
         }
         live.create_dir()?;
+        live.parent().ignore_in_git()?;
         let [path, ..] = self.paths(id);
         let sharing = live
             .sharing()
@@ -130,26 +156,27 @@ impl Store for Local<'_> {
         Ok(true)
     }
 
-    fn add(&self, thread: &Thread, note: &Note) -> Result<bool> {
-        let [live, unsealed, past] = self.paths(&thread.id);
-        let Some(path) = [&live, &unsealed, &past]
-            .into_iter()
-            .find(|path| path.exists())
-        else {
+    fn add_if(
+        &self,
+        thread: &Thread,
+        note: &Note,
+        is_still_due: &dyn Fn() -> Result<bool>,
+    ) -> Result<bool> {
+        let Some(lock) = self.lock(&thread.id)? else {
             return Ok(false);
         };
-        let lock = path.lock()?;
-        if read(path)?.is_none_or(|now| now.bytes != thread.bytes) {
+        if read(lock.target())?.is_none_or(|now| now.bytes != thread.bytes) || !is_still_due()? {
             return Ok(false);
         }
         lock.append(&[note.line()])?;
-        if path.as_path() == past.as_path() {
+        let [_, unsealed, past] = self.paths(&thread.id);
+        if lock.target().as_path() == past.as_path() {
             past.move_to(&unsealed)?;
         }
         Ok(true)
     }
 
-    fn retire(&self, threads: &[&Thread]) -> Result<()> {
+    fn retire(&self, threads: &[CallSeal]) -> Result<()> {
         for thread in threads {
             let [live, unsealed, _] = self.paths(&thread.id);
             let _lock = live.lock()?;
@@ -157,25 +184,31 @@ impl Store for Local<'_> {
                 live.move_to(&unsealed)?;
             }
         }
-        // What callers that were killed have left.
-        let waiters = self.0.state("calls/waiters");
-        for name in waiters
-            .list(|_| true)?
-            .iter()
-            .filter(|name| !name.contains('.'))
-        {
-            if !waiters.join(name).is_held() {
-                waiters.join(name).remove()?;
-            }
-        }
         Ok(())
     }
 
+    fn clear_litter(&self) {
+        let live = folder(self.project);
+        let names = live.list(|_| true).unwrap_or_default();
+        live.parent().clear_dead_locks();
+        live.clear_dead_locks();
+        // A thread is written under the folder's lock or its own, and these were listed before that look.
+        for name in names.iter().filter_map(|name| name.strip_suffix(TEMPORARY)) {
+            if !live.is_locked() && !live.join(name).is_locked() {
+                let _ = live.join(name).temporary().remove();
+            }
+        }
+        let waiters = self.project.state("calls/waiters");
+        for name in waiters.list(|_| true).unwrap_or_default() {
+            waiters.join(name).remove_if_unheld();
+        }
+    }
+
     fn attend(&self, caller: &str) -> Result<Box<dyn std::any::Any>> {
-        self.prepare()?;
+        self.project.calls_folder()?;
         let path = self.waiter(caller).expect("our own name is hex");
         Ok(Box::new(Presence {
-            _held: path.replace_and_hold("")?,
+            _held: path.create_and_hold()?,
             path,
         }))
     }

@@ -6,6 +6,7 @@ use crate::core::base::error::{InputError, Result};
 use crate::core::base::store::remote::Remote;
 use crate::core::base::store::{CallId, Place, Project, Reading};
 use crate::core::base::time::Time;
+use crate::core::calls::store::Sight;
 use crate::core::calls::{Judged, Store, Thread};
 use crate::core::trust::OwnFiles;
 use crate::core::trust::identity::{self, ProjectId};
@@ -28,9 +29,16 @@ impl<'p> Calls<'p> {
     }
 
     pub fn store(&self) -> Box<dyn Store + 'p> {
+        self.store_seeing(Sight::All)
+    }
+
+    pub(super) fn store_seeing(&self, sight: Sight) -> Box<dyn Store + 'p> {
         match self {
-            Self::InProject(own) => Box::new(Local(own.project)),
-            Self::OnRemote(remote) => Box::new(OnRemote(remote)),
+            Self::InProject(own) => Box::new(Local {
+                project: own.project,
+                sight,
+            }),
+            Self::OnRemote(remote) => Box::new(OnRemote { remote, sight }),
         }
     }
 

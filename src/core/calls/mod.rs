@@ -16,12 +16,14 @@ pub mod seal;
 mod store;
 mod thread;
 mod ticket;
+mod tool_input;
+mod weigh;
 mod write;
 
 pub use answering::{CallAnswering, Posted};
 pub use answers::CallAnswer;
 pub use call::{Call, CallRequest, CallRule, PinnedFile, Work};
-pub use command::{Invocation, spell};
+pub use command::Invocation;
 pub use enforced::{Enforced, Trust};
 pub use judge::Judged;
 pub use local::folder;
@@ -31,3 +33,6 @@ pub use thread::{Ending, Note, Thread};
 pub use ticket::{CallOptions, Progress, Ticket};
 
 pub use write::CallWrite;
+
+pub use tool_input::ToolInput;
+pub use weigh::warnings;

@@ -8,21 +8,33 @@ use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
 use crate::core::base::js;
 use crate::core::base::store::remote::{REFS, Ref, Remote, Update};
-use crate::core::base::store::{CallId, Problem, ProblemKind, Problems, ProjectPath};
+use crate::core::base::store::{CallId, Problem, ProblemKind, Problems, ProjectPath, json};
+use crate::core::calls::store::{Sight, supersedes};
+use crate::core::trust::journal::CallSeal;
 
 const LIVE: &str = "live/";
 /// A push can fail on another's lock, before the ref has changed.
 const PUSHES: usize = 4;
 const RETIRED_AT_ONCE: usize = 50;
 
-pub(super) struct OnRemote<'r>(pub &'r Remote);
+pub(super) struct OnRemote<'r> {
+    pub remote: &'r Remote,
+    pub sight: Sight,
+}
 
 impl OnRemote<'_> {
+    fn visit(&self, start: &str, visit: impl FnMut(&Ref, Thread)) -> Result<Problems> {
+        self.visit_refs(&self.remote.fetch(start)?, visit)
+    }
+
     /// Whoever can push can put anything here, so what cannot be read is only named.
-    fn visit(&self, start: &str, mut visit: impl FnMut(&Ref, Thread)) -> Result<Problems> {
+    fn visit_refs(&self, refs: &[Ref], mut visit: impl FnMut(&Ref, Thread)) -> Result<Problems> {
         let mut problems = Problems::default();
-        self.0
-            .read(&self.0.fetch(start)?, MAX_THREAD_BYTES, |own, bytes| {
+        self.remote.read(
+            refs,
+            MAX_THREAD_BYTES,
+            |length| self.sight.covers(length),
+            |own, bytes| {
                 let path = ProjectPath::anywhere(format!("{REFS}{}", own.name).as_ref());
                 match bytes
                     .map_err(|why| path.damaged(None, why))
@@ -37,38 +49,42 @@ impl OnRemote<'_> {
                         ..Problem::from(&error)
                     }),
                 }
-            })?;
+            },
+        )?;
         Ok(problems)
     }
 
-    /// Of two refs with one request, the one that has seen it closed.
     fn find(&self, id: &CallId) -> Result<Option<(Ref, Thread)>> {
-        let mut found: Option<(Ref, Thread)> = None;
+        let mut known: Option<(Ref, Thread)> = None;
         for start in [LIVE.to_owned(), format!("past/{id}")] {
+            let mut copies = Vec::new();
             self.visit(&start, |own, thread| {
-                if thread.id == *id
-                    && found.as_ref().is_none_or(|(_, known)| {
-                        known.closing().is_none() && thread.closing().is_some()
-                    })
-                {
-                    found = Some((own.clone(), thread));
-                }
+                copies.extend((thread.id == *id).then(|| (own.clone(), thread)))
             })?;
-            if found.is_some() {
+            for (own, found) in copies {
+                if known
+                    .as_ref()
+                    .map_or(Ok(true), |(_, known)| supersedes(known, &found))?
+                {
+                    known = Some((own, found));
+                }
+            }
+            // An asker knows its request by the whole digest, and looks again and again.
+            if known.is_some() && matches!(self.sight, Sight::OfAsker(_)) {
                 break;
             }
         }
-        Ok(found)
+        Ok(known)
     }
 
     /// Whether the push landed. When git reports a failure, the remote is asked what really
     /// happened.
     fn swap(&self, name: &str, old: &str, bytes: &[u8]) -> Result<bool> {
         let new = self
-            .0
+            .remote
             .commit(Some(old).filter(|old| !old.is_empty()), bytes)?;
         for attempt in 1.. {
-            let Err(error) = self.0.push(&[Update {
+            let Err(error) = self.remote.push(&[Update {
                 name,
                 old: Some(old),
                 new: &new,
@@ -77,7 +93,7 @@ impl OnRemote<'_> {
             };
             pause(attempt);
             let now = self
-                .0
+                .remote
                 .fetch(if name.starts_with(LIVE) { LIVE } else { name })?
                 .into_iter()
                 .find(|own| own.name == name)
@@ -98,6 +114,10 @@ impl OnRemote<'_> {
 
 impl Store for OnRemote<'_> {
     fn each_live(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems> {
+        if let Sight::OfAsker(_) = self.sight {
+            return self.visit(LIVE, |_, thread| visit(thread));
+        }
+        // A request may be under two refs, and is listed once.
         let mut all = indexmap::IndexMap::new();
         let problems = self.visit(LIVE, |_, thread| {
             if thread.closing().is_some() || !all.contains_key(&thread.id) {
@@ -119,19 +139,14 @@ impl Store for OnRemote<'_> {
     }
 
     /// Callers that race to make one call pick the same name, so only one of them succeeds.
-    fn create(&self, _: &CallId, call: &Call, text: &str, seen: &[Thread]) -> Result<bool> {
-        let taken = self.0.fetch(LIVE)?;
+    fn create(&self, _: &CallId, call: &Call, text: &str, seen: &[CallId]) -> Result<bool> {
+        let taken = self.remote.fetch(LIVE)?;
         let mut is_new = false;
-        self.0.read(&taken, MAX_THREAD_BYTES, |_, bytes| {
-            let thread = bytes
-                .ok()
-                .and_then(|bytes| Thread::parse(&ProjectPath::anywhere(LIVE.as_ref()), bytes).ok());
-            is_new |= thread.is_some_and(|thread| {
-                thread.request.call == *call && !seen.iter().any(|known| known.id == thread.id)
-            });
+        self.visit_refs(&taken, |_, thread| {
+            is_new |= thread.request.call == *call && !seen.contains(&thread.id)
         })?;
         let key = CallId::of(Digest::of(js::canonical(
-            &serde_json::to_value(call).expect("our types serialise"),
+            &json::parse(&json::compact(call)).unwrap_or_default(),
         )));
         let is_free = |name: &String| {
             !taken
@@ -145,7 +160,8 @@ impl Store for OnRemote<'_> {
         Ok(!is_new && self.swap(&name, "", text.as_bytes())?)
     }
 
-    fn add(&self, thread: &Thread, note: &Note) -> Result<bool> {
+    /// Every answer here is in the thread, so one that has not changed has no new answer.
+    fn add_if(&self, thread: &Thread, note: &Note, _: &dyn Fn() -> Result<bool>) -> Result<bool> {
         let Some((own, _)) = self
             .find(&thread.id)?
             .filter(|(_, now)| now.bytes == thread.bytes)
@@ -165,13 +181,13 @@ impl Store for OnRemote<'_> {
         )
     }
 
-    fn retire(&self, threads: &[&Thread]) -> Result<()> {
+    fn retire(&self, threads: &[CallSeal]) -> Result<()> {
         if threads.is_empty() {
             return Ok(());
         }
         let mut moves = Vec::new();
         self.visit(LIVE, |own, thread| {
-            if threads.iter().any(|over| over.bytes == thread.bytes) {
+            if threads.contains(&thread.seal()) {
                 moves.push((own.clone(), format!("past/{}", thread.id)));
             }
         })?;
@@ -192,7 +208,7 @@ impl Store for OnRemote<'_> {
         if moves.is_empty() {
             Ok(())
         } else {
-            self.0.push(&updates.collect::<Vec<_>>())
+            self.remote.push(&updates.collect::<Vec<_>>())
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Committing the journal to what askers have written.
 
-use super::Thread;
 use super::local::Local;
+use super::{Store, Thread};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
 use crate::core::base::store::Project;
+use crate::core::calls::store::SHORT_THREAD_BYTES;
 use crate::core::trust::journal::{self, Act, CallSeal, Journal};
 
 impl Thread {
@@ -12,6 +13,7 @@ impl Thread {
         CallSeal {
             id: self.id.clone(),
             summary: self.request.summary(),
+            request: Some(self.sha256),
             bytes: self.bytes.len(),
             sha256: Digest::of(&self.bytes),
             closed: self.closing().map(|(how, _)| how),
@@ -38,7 +40,10 @@ impl Thread {
 
 /// Seal each call that has something new, with entries like `by`.
 pub fn all(project: &Project, journal: &mut Journal, by: &Act) -> Result<()> {
-    let local = Local(project);
+    let local = Local::of(project);
+    local.clear_litter();
+    project.state("calls/unsealed").clear_dead_locks();
+    let mut long_and_stale = Vec::new();
     let mut acts = Vec::new();
     let mut retired = Vec::new();
     for folder in ["live", "unsealed"] {
@@ -50,8 +55,12 @@ pub fn all(project: &Project, journal: &mut Journal, by: &Act) -> Result<()> {
                     ..by.clone()
                 });
             }
+            let length = thread.bytes.len() as u64;
             if folder == "unsealed" {
-                retired.push((thread.id, thread.bytes.len() as u64));
+                retired.push((thread.id, length));
+            } else if length > SHORT_THREAD_BYTES && thread.stale_since(project.now()).is_some() {
+                // No asker reads it, so none would ever take it off the live list.
+                long_and_stale.push(thread.seal());
             }
         })?;
     }
@@ -69,5 +78,5 @@ pub fn all(project: &Project, journal: &mut Journal, by: &Act) -> Result<()> {
             unsealed.move_to(&past)?;
         }
     }
-    Ok(())
+    local.retire(&long_and_stale)
 }

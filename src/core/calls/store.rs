@@ -1,11 +1,38 @@
 //! Where threads are kept. Each write is a compare-and-swap.
 
 use super::{Call, Note, Thread};
-use crate::core::base::error::{CallError, Result};
-use crate::core::base::store::{CallId, Problems, Reading};
+use crate::core::base::error::{CallError, InputError, Result};
+use crate::core::base::store::{CallId, Problems};
+use crate::core::trust::journal::CallSeal;
 
 /// How often a write may lose a race before that is an error.
 pub(super) const MAX_TRIES: usize = 200;
+
+/// A thread up to this long costs next to nothing to read.
+pub(super) const SHORT_THREAD_BYTES: u64 = 64 << 10;
+/// Room for all that a thread has besides its call.
+const NOTES_BYTES: u64 = 512 << 10;
+
+/// Which of the live threads are read.
+#[derive(Clone, Copy)]
+pub enum Sight {
+    All,
+    /// The short ones, and those that are as long as one for a call of this many bytes could be.
+    /// So asking costs the same whatever the other calls hold.
+    OfAsker(u64),
+}
+
+impl Sight {
+    pub(super) fn covers(self, thread_bytes: u64) -> bool {
+        match self {
+            Self::All => true,
+            Self::OfAsker(own) => {
+                thread_bytes <= SHORT_THREAD_BYTES
+                    || (own..own + NOTES_BYTES).contains(&thread_bytes)
+            }
+        }
+    }
+}
 
 pub trait Store {
     /// Visit the open calls and the latest closed ones. There are few, however many calls there have
@@ -17,19 +44,26 @@ pub trait Store {
 
     fn read(&self, id: &CallId) -> Result<Option<Thread>>;
 
-    /// Add a thread for this call, unless someone has added one since `seen` was the live list.
-    fn create(&self, id: &CallId, call: &Call, text: &str, seen: &[Thread]) -> Result<bool>;
+    /// Add a thread for this call, unless the live list has one for it that is not among `seen`.
+    fn create(&self, id: &CallId, call: &Call, text: &str, seen: &[CallId]) -> Result<bool>;
 
-    /// Add a note, unless the thread has changed since it was read.
-    fn add(&self, thread: &Thread, note: &Note) -> Result<bool>;
+    /// Add a note, unless the thread has changed since it was read, or `is_still_due` says no. No
+    /// answer can be given between that question and the note.
+    fn add_if(
+        &self,
+        thread: &Thread,
+        note: &Note,
+        is_still_due: &dyn Fn() -> Result<bool>,
+    ) -> Result<bool>;
 
     /// Take these off the live list.
-    fn retire(&self, threads: &[&Thread]) -> Result<()>;
+    fn retire(&self, threads: &[CallSeal]) -> Result<()>;
 
-    fn live(&self) -> Result<Reading<Vec<Thread>>> {
-        let mut value = Vec::new();
-        let problems = self.each_live(&mut |thread| value.push(thread))?;
-        Ok(Reading { value, problems })
+    /// Remove what killed processes have left.
+    fn clear_litter(&self) {}
+
+    fn add(&self, thread: &Thread, note: &Note) -> Result<bool> {
+        self.add_if(thread, note, &|| Ok(true))
     }
 
     /// Show that this caller lives, for as long as the result is kept.
@@ -56,4 +90,21 @@ pub trait Store {
         }
         Err(CallError::Contended.into())
     }
+}
+
+/// Whether `found` stands in place of an earlier thread with its ref: it does if only it has seen
+/// the call closed.
+pub(super) fn supersedes(known: &Thread, found: &Thread) -> Result<bool> {
+    if known.sha256 != found.sha256 {
+        // An asker picks its own nonce, and so can make two requests whose digests start alike.
+        let rows = [known, found]
+            .map(|thread| thread.source.path.clone())
+            .into();
+        return Err(InputError::SeveralRequests {
+            typed: found.id.to_string(),
+            rows,
+        }
+        .into());
+    }
+    Ok(known.closing().is_none() && found.closing().is_some())
 }

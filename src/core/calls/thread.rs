@@ -6,12 +6,13 @@ use super::CallRequest;
 use crate::core::base::digest::Digest;
 use crate::core::base::error::{Fault, Location, Result};
 use crate::core::base::store::{CallId, FormatVersion, ProblemKind, Problems, ProjectPath, json};
-use crate::core::base::time::Time;
+use crate::core::base::time::{DAY, MINUTE, Time};
 use crate::core::trust::journal::Closing;
 use crate::core::trust::signatures::{Signed, Signers};
 
 pub const MAX_REQUEST_MIB: usize = 5;
 pub const MAX_THREAD_BYTES: u64 = 8 << 20;
+const EXPIRED_CALLS_STAY: i64 = 7 * DAY;
 
 #[derive(Clone, Debug)]
 pub struct Thread {
@@ -20,6 +21,10 @@ pub struct Thread {
     /// Of the request's exact bytes.
     pub sha256: Digest,
     pub notes: Vec<Note>,
+    /// Where each of those starts, in bytes.
+    pub(super) offsets: Vec<usize>,
+    /// Where the last line starts that is no note. It may once have been a spend or a rejection.
+    pub(super) damaged_at: Option<usize>,
     pub source: Location,
     /// The lines that are no notes.
     pub problems: Problems,
@@ -43,10 +48,8 @@ pub enum Note {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         signed: Option<Signed>,
     },
-    /// A copy of a caller's signers, for display.
-    Signers {
-        signers: Option<Signers>,
-    },
+    #[serde(rename = "signers")]
+    Terms(Terms),
     Used {
         nonce: String,
         by: String,
@@ -66,6 +69,16 @@ pub enum Note {
     },
 }
 
+/// Whose answers a caller counts. It notes them so that approvers see the call as it does.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Terms {
+    /// With none, it counts the operators' answers.
+    pub signers: Option<Signers>,
+    /// RStack's signing key, which must then have signed an operator's journal entry.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key_id: Option<String>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
@@ -81,18 +94,30 @@ impl Thread {
         if let Some(version) = FormatVersion::later_in(first) {
             return Err(path.error(None, Fault::LaterFormat(version)));
         }
-        let request = path.parse(
-            str::from_utf8(first).map_err(|_| path.error(Some(1), Fault::Encoding("UTF-8")))?,
-        )?;
+        let text =
+            str::from_utf8(first).map_err(|_| path.error(Some(1), Fault::Encoding("UTF-8")))?;
+        let request =
+            serde_json::from_str(text).map_err(|error| path.error(Some(1), Fault::Json(error)))?;
         let sha256 = Digest::of(first);
         let mut notes = Vec::new();
         let mut problems = Problems::default();
         let mut first_bad = None;
-        for (index, line) in lines.enumerate().filter(|(_, line)| !line.is_empty()) {
+        let mut offsets = Vec::new();
+        let mut damaged_at = None;
+        let mut offset = first.len() + 1;
+        for (index, line) in lines.enumerate() {
             match serde_json::from_slice(line) {
-                Ok(note) => notes.push(note),
-                Err(_) => first_bad = first_bad.or(Some(index + 2)),
+                Ok(note) => {
+                    notes.push(note);
+                    offsets.push(offset);
+                }
+                Err(_) if line.is_empty() => {}
+                Err(_) => {
+                    first_bad.get_or_insert(index + 2);
+                    damaged_at = Some(offset);
+                }
             }
+            offset += line.len() + 1;
         }
         if first_bad.is_some() {
             problems.add(path.problem(
@@ -106,6 +131,8 @@ impl Thread {
             request,
             sha256,
             notes,
+            offsets,
+            damaged_at,
             source: path.location(None),
             problems,
             bytes,
@@ -129,13 +156,30 @@ impl Thread {
             .or(Some(self.request.expires_at).filter(|expiry| *expiry <= now))
     }
 
-    /// Whose signatures the latest caller said that it counts. With none, it counts the operators'
-    /// answers.
-    pub fn signers(&self) -> Option<&Signers> {
-        self.notes.iter().rev().find_map(|note| match note {
-            Note::Signers { signers } => Some(signers.as_ref()),
+    /// Those of the latest caller that noted any.
+    pub fn terms(&self) -> Terms {
+        let noted = self.notes.iter().rev().find_map(|note| match note {
+            Note::Terms(terms) => Some(terms.clone()),
             _ => None,
-        })?
+        });
+        noted.unwrap_or_default()
+    }
+
+    /// Whether the inbox lists it.
+    pub(super) fn is_live(&self) -> bool {
+        self.source.path.contains("/live/")
+    }
+
+    /// From when it may leave the live list. Only a clock says that a call has expired, and the
+    /// clock of whoever tidies may be fast, so such a call stays for some days more. One that
+    /// was never meant to last a minute is no loss.
+    pub(super) fn stale_since(&self, now: Time) -> Option<Time> {
+        let is_fleeting = self.request.expires_at.since(self.request.asked_at) < MINUTE;
+        self.over_since(if is_fleeting {
+            now
+        } else {
+            now.plus(-EXPIRED_CALLS_STAY)
+        })
     }
 
     pub fn ending(&self) -> Option<Ending> {
@@ -162,7 +206,8 @@ impl Thread {
 impl Note {
     fn closing(&self) -> Option<(Closing, Time)> {
         match self {
-            Self::Used { at, .. } => Some((Closing::Used, *at)),
+            // What has ended was started, even if the note of that is lost.
+            Self::Used { at, .. } | Self::Ended { at, .. } => Some((Closing::Used, *at)),
             Self::Withdrawn { at, .. } => Some((Closing::Withdrawn, *at)),
             Self::Replaced { at } => Some((Closing::Replaced, *at)),
             _ => None,

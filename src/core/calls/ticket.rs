@@ -7,12 +7,15 @@ use std::path::PathBuf;
 use super::store::MAX_TRIES;
 use super::thread::MAX_REQUEST_MIB;
 use super::{Call, CallRequest, Ending, Judged, Note, Store, Thread};
-use crate::core::base::digest::{self, Digest};
+use crate::core::base::digest::{self, Digest, SigningKey};
 use crate::core::base::error::{CallError, Result, SignatureError};
 use crate::core::base::store::{CallId, FormatVersion, Place, Problems, json};
 use crate::core::base::time::Time;
+use crate::core::calls::store::Sight;
+use crate::core::calls::thread::Terms;
 use crate::core::calls::{Calls, Enforced, Trust};
 use crate::core::gate::State;
+use crate::core::trust::journal::Head;
 use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::Signers;
 
@@ -24,11 +27,14 @@ pub struct CallOptions {
     pub by: String,
     pub reason: Option<String>,
     pub program: String,
+    pub matched: Vec<String>,
     pub is_dirty: bool,
     /// How long a request of its own would last, in milliseconds.
     pub lifetime: i64,
     /// When it will stop waiting, if that is before the request expires.
     pub until: Option<Time>,
+    /// Ask anew if the request expires before then.
+    pub renews: bool,
     /// Ask anew despite a rejection.
     pub again: bool,
     /// Count only signatures by the keys in this file. It is read at each look, so that a key can
@@ -48,9 +54,9 @@ pub struct Ticket<'p> {
     /// The note with which it tried to spend that request, once it had found it approved.
     spend: Option<Note>,
     presence: Option<Box<dyn Any>>,
-    signers: Option<Signers>,
-    /// The thread has been seen to show those signers.
-    has_shown_signers: bool,
+    terms: Terms,
+    /// The thread has been seen to show those terms.
+    has_noted_terms: bool,
     /// The request as it was last seen.
     pub latest: Option<Judged>,
     pub problems: Problems,
@@ -64,15 +70,16 @@ pub enum Progress {
 
 impl<'p> Ticket<'p> {
     pub fn new(place: &'p Place, asking: CallOptions) -> Self {
+        let sight = Sight::OfAsker(json::compact(&asking.call).len() as u64);
         Self {
             place,
-            store: Calls::at(place).store(),
+            store: Calls::at(place).store_seeing(sight),
             asking,
             caller: digest::random::<12>(),
             spend: None,
             request: None,
-            signers: None,
-            has_shown_signers: false,
+            terms: Terms::default(),
+            has_noted_terms: false,
             presence: None,
             latest: None,
             problems: Problems::default(),
@@ -82,7 +89,7 @@ impl<'p> Ticket<'p> {
     /// Go as far as can be gone without waiting. `check` is the last word before an approval is
     /// spent.
     pub fn advance(&mut self, check: &dyn Fn() -> Result<()>) -> Result<Progress> {
-        self.read_signers()?;
+        self.read_terms()?;
         for _ in 0..MAX_TRIES {
             let Some(thread) = self.own_thread()? else {
                 continue;
@@ -93,19 +100,17 @@ impl<'p> Ticket<'p> {
             self.latest = Some(judged.clone());
             let thread = &judged.thread;
             let now = self.place.now();
-            if self.must_note_signers(judged)? {
-                self.store.add(
-                    thread,
-                    &Note::Signers {
-                        signers: self.signers.clone(),
-                    },
-                )?;
+            if self.must_note_terms(judged)? {
+                self.store.add(thread, &Note::Terms(self.terms.clone()))?;
                 continue;
             }
             match &judged.state {
                 // The push that seemed to fail had landed.
                 State::Used if self.has_spent(judged) => return self.grant(check),
                 State::Used | State::Withdrawn => (self.request, self.spend) = (None, None),
+                State::Expired if self.asking.renews && self.asking.until > Some(now) => {
+                    self.request = None
+                }
                 State::Expired => return Err(CallError::Expired.into()),
                 State::Rejected(answer) => {
                     return Err(CallError::Rejected {
@@ -116,12 +121,15 @@ impl<'p> Ticket<'p> {
                 }
                 _ if let Some(permit) = enforced.permit() => {
                     check()?;
-                    let spend = self.spend.get_or_insert_with(|| Note::Used {
-                        nonce: digest::random::<16>(),
-                        by: self.asking.by.clone(),
-                        at: now,
-                    });
-                    if permit.spend(&*self.store, spend)? {
+                    let spend = self
+                        .spend
+                        .get_or_insert_with(|| Note::Used {
+                            nonce: digest::random::<16>(),
+                            by: self.asking.by.clone(),
+                            at: now,
+                        })
+                        .clone();
+                    if permit.spend(&*self.store, &spend, &|thread| self.count(thread))? {
                         self.latest = Some(Judged {
                             state: State::Used,
                             is_over: true,
@@ -130,6 +138,16 @@ impl<'p> Ticket<'p> {
                         });
                         return self.grant(check);
                     }
+                }
+                // Someone's fast clock has tidied it away, and no approver would ever see it.
+                _ if !thread.is_live() => {
+                    self.store.add(
+                        thread,
+                        &Note::Withdrawn {
+                            by: self.asking.by.clone(),
+                            at: now,
+                        },
+                    )?;
                 }
                 _ => match self.waits(thread.request.expires_at)? {
                     Some(note) if !thread.notes.contains(&note) => {
@@ -187,41 +205,25 @@ impl<'p> Ticket<'p> {
         })
     }
 
-    fn read_signers(&mut self) -> Result<()> {
-        let signers = match &self.asking.signers {
-            Some(file) => Some(Signers::read(file, self.place.now())?),
-            None if matches!(self.place, Place::Remote(_)) => {
-                return Err(SignatureError::NoSigners.into());
-            }
-            None => None,
-        };
-        let rule = &self.asking.call.rule;
-        Trust::in_signers(signers.as_ref()).check(rule)?;
-        let operators = match (self.place, &signers) {
-            (Place::Project(project), None) => Operators::read(project)?,
-            _ => Operators::default(),
-        };
-        for name in &rule.not_by {
-            if !signers.as_ref().map_or(
-                operators.is_empty() || operators.position(name).is_some(),
-                |signers| signers.knows(name),
-            ) {
-                self.problems.notice(format!(
-                    "nobody who can answer is named `{name}`, so excluding them changes nothing"
-                ));
+    fn read_terms(&mut self) -> Result<()> {
+        let mut terms = Terms::default();
+        match (&self.asking.signers, self.place) {
+            (Some(file), _) => terms.signers = Some(Signers::read(file, self.place.now())?),
+            (None, Place::Remote(_)) => return Err(SignatureError::NoSigners.into()),
+            (None, Place::Project(project)) => {
+                // While either is damaged nobody can reject a call, so none may run.
+                Operators::read(project)?;
+                Head::read(project)?;
+                terms.key_id = project.key().map(SigningKey::id);
             }
         }
-        let people = signers
-            .as_ref()
-            .map_or(operators.operators.len().max(1), Signers::people);
-        if people < usize::from(rule.approvals.get()) {
-            self.problems.notice(format!(
-                "{} people must approve, and only {people} can",
-                rule.approvals
-            ));
+        Trust::in_signers(terms.signers.as_ref()).check(&self.asking.call.rule)?;
+        // It was moved or lost, or another has taken its place.
+        if Calls::at(self.place).address()? != self.asking.call.place {
+            return Err(CallError::Changed("the project".to_owned()).into());
         }
-        self.has_shown_signers &= self.signers == signers;
-        self.signers = signers;
+        self.has_noted_terms &= self.terms == terms;
+        self.terms = terms;
         Ok(())
     }
 
@@ -236,7 +238,7 @@ impl<'p> Ticket<'p> {
         Enforced::count(
             &Calls::at(self.place),
             thread,
-            Trust::in_signers(self.signers.as_ref()),
+            Trust::in_signers(self.terms.signers.as_ref()),
         )
     }
 
@@ -244,13 +246,13 @@ impl<'p> Ticket<'p> {
         Ok(self.count(thread)?.judged().clone())
     }
 
-    /// Approvers see a call judged by the signers that its thread names, so each caller notes its
-    /// own there. Two callers with different signers would overwrite each other for ever. So one
-    /// that has done it once does it again only if it is alone, or if the other's signers make a
-    /// call look answered that it still waits for.
-    fn must_note_signers(&mut self, call: &Judged) -> Result<bool> {
-        let is_shown = call.thread.signers() == self.signers.as_ref();
-        self.has_shown_signers |= is_shown;
+    /// Approvers see a call judged on the terms that its thread names, so each caller notes its own
+    /// there. Two callers with different terms would overwrite each other for ever. So one that has
+    /// done it once does it again only if it is alone, or if the other's terms make a call look
+    /// answered that it still waits for.
+    fn must_note_terms(&mut self, call: &Judged) -> Result<bool> {
+        let is_shown = call.thread.terms() == self.terms;
+        self.has_noted_terms |= is_shown;
         if is_shown || call.is_over {
             return Ok(false);
         }
@@ -258,7 +260,7 @@ impl<'p> Ticket<'p> {
             && !Judged::as_shown(&Calls::at(self.place), call.thread.clone())?
                 .state
                 .needs_answer();
-        Ok(is_hidden || !self.has_shown_signers || self.is_alone(&call.thread))
+        Ok(is_hidden || !self.has_noted_terms || self.is_alone(&call.thread))
     }
 
     /// A push takes long enough for a file to change meanwhile.
@@ -295,13 +297,30 @@ impl<'p> Ticket<'p> {
     }
 
     fn join_or_ask(&mut self) -> Result<Option<Thread>> {
-        let live = self.problems.take(self.store.live()?);
+        self.store.clear_litter();
         let now = self.place.now();
-        let mut joinable = Vec::new();
-        for thread in live
+        let mut same = Vec::new();
+        let mut stale = Vec::new();
+        let problems = self.store.each_live(&mut |thread| {
+            stale.extend(
+                thread
+                    .stale_since(now)
+                    .map(|since| (Reverse(since), thread.seal())),
+            );
+            if thread.request.call == self.asking.call {
+                same.push(thread);
+            }
+        })?;
+        self.problems.absorb(problems);
+        // A remote may have a second copy of a request, which has not seen it closed.
+        let closed: Vec<_> = same
             .iter()
-            .filter(|thread| thread.request.call == self.asking.call)
-        {
+            .filter(|thread| thread.closing().is_some())
+            .map(|thread| thread.id.clone())
+            .collect();
+
+        let mut joinable = Vec::new();
+        for thread in same.iter().filter(|thread| !closed.contains(&thread.id)) {
             let judged = self.judge(thread.clone())?;
             match judged.state {
                 _ if judged.is_over => {}
@@ -316,16 +335,29 @@ impl<'p> Ticket<'p> {
                 _ => {}
             }
         }
-        match joinable
+        let best = joinable
             .into_iter()
-            .min_by_key(|judged| (judged.still_needed(), judged.thread.request.asked_at))
-        {
-            Some(judged) => Ok(Some(judged.thread)),
-            None => self.ask(&live, now),
+            .min_by_key(|judged| (judged.still_needed(), judged.thread.request.asked_at));
+        if let Some(judged) = best {
+            return Ok(Some(judged.thread));
         }
+        let seen: Vec<_> = same.into_iter().map(|thread| thread.id).collect();
+        let Some(id) = self.ask(&seen, now)? else {
+            return Ok(None);
+        };
+        stale.sort_by_key(|(since, _)| *since);
+        let oldest: Vec<_> = stale
+            .into_iter()
+            .skip(LATEST)
+            .map(|(_, seal)| seal)
+            .collect();
+        // The next caller tidies what this one could not.
+        let _ = self.store.retire(&oldest);
+        self.store.read(&id)
     }
 
-    fn ask(&mut self, live: &[Thread], now: Time) -> Result<Option<Thread>> {
+    /// `None` means that another caller has just asked for the same.
+    fn ask(&mut self, seen: &[CallId], now: Time) -> Result<Option<CallId>> {
         let CallOptions {
             call,
             by,
@@ -342,6 +374,7 @@ impl<'p> Ticket<'p> {
             by: by.clone(),
             reason: reason.clone(),
             program: program.clone(),
+            matched: self.asking.matched.clone(),
             is_dirty: *is_dirty,
             asked_at: now,
             expires_at: now.plus(*lifetime),
@@ -352,24 +385,14 @@ impl<'p> Ticket<'p> {
         }
         let id = CallId::of(Digest::of(&text));
         text.push('\n');
-        let signers = self.signers.clone().map(|signers| Note::Signers {
-            signers: Some(signers),
-        });
-        for note in signers.into_iter().chain(self.waits(request.expires_at)?) {
+        let terms = (self.terms != Terms::default()).then(|| Note::Terms(self.terms.clone()));
+        for note in terms.into_iter().chain(self.waits(request.expires_at)?) {
             text = text + &note.line() + "\n";
         }
-        if !self.store.create(&id, &request.call, &text, live)? {
-            return Ok(None);
-        }
-
-        let mut over: Vec<_> = live
-            .iter()
-            .filter(|thread| thread.over_since(now).is_some())
-            .collect();
-        over.sort_by_key(|thread| Reverse(thread.over_since(now)));
-        // The next caller tidies what this one could not.
-        let _ = self.store.retire(over.get(LATEST..).unwrap_or_default());
-        self.store.read(&id)
+        Ok(self
+            .store
+            .create(&id, &request.call, &text, seen)?
+            .then_some(id))
     }
 
     /// The note that this caller waits, unless its time is up.

@@ -27,7 +27,7 @@ impl CallWrite {
         let Self::CallAnswer { id, act_id, signed } = self;
         journal::calls::point_to_act(commit.project, &id, &act_id)?;
         // Whatever an asker has done to the thread, the answer stands.
-        let noted = Local(commit.project).update(&id, &|_| {
+        let noted = Local::of(commit.project).update(&id, &|_| {
             Some(Note::Answered {
                 signed: signed.clone(),
             })

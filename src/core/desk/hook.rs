@@ -4,11 +4,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use indexmap::IndexSet;
+
+use super::requests;
 use crate::core::base::error::{Code, Error, Result};
 use crate::core::base::git::Checkout;
-use crate::core::base::store::{Place, Project};
+use crate::core::base::store::{Place, Project, spell_from};
 use crate::core::base::time::MINUTE;
-use crate::core::calls::{self, Call, CallOptions, CallRule, Calls, Judged, Work};
+use crate::core::calls::{Call, CallOptions, CallRule, Calls, Judged, ToolInput, Work};
 use crate::core::guard::agents::{Agent, ToolCall};
 use crate::core::guard::effects::Site;
 use crate::core::guard::install::Settings;
@@ -16,6 +19,9 @@ use crate::core::guard::rules::{self, Match, RuleVerdict, Rules};
 
 /// How long a held call and its answer last, unless the hook waits longer.
 const LIFETIME: i64 = 60 * MINUTE;
+const PARTS_KEPT: usize = 20;
+/// Of a longer part, the start and the end are kept.
+const PART_BYTES: usize = 400;
 
 pub enum Ruling {
     Pass,
@@ -28,6 +34,8 @@ pub struct Held {
     agent: Agent,
     call: ToolCall,
     strictest: Match,
+    /// The parts that matched, the strictest first.
+    parts: Vec<String>,
 }
 
 /// Who asks for a held call, and how.
@@ -43,10 +51,18 @@ pub fn rule_on(agent: Agent, call: ToolCall, rules: &Rules, site: &Site) -> Ruli
         return Ruling::Pass;
     };
     if strictest.verdict != RuleVerdict::Deny {
+        let parts: IndexSet<_> = [&strictest]
+            .into_iter()
+            .chain(&matches)
+            .map(|found| &*found.part)
+            .filter(|part| !part.is_empty())
+            .collect();
+        let parts = parts.into_iter().take(PARTS_KEPT).map(abridge).collect();
         return Ruling::Hold(Box::new(Held {
             agent,
             call,
             strictest,
+            parts,
         }));
     }
     let way_out = if strictest.rule == rules::UNREADABLE {
@@ -74,11 +90,16 @@ impl Held {
             agent,
             call,
             strictest,
+            parts,
         } = self;
+        let exact = call
+            .unrounded_input
+            .as_deref()
+            .and_then(ToolInput::from_text);
         // On a remote, any clone must make the same call.
         let checkout = match place {
             Place::Project(_) => None,
-            Place::Remote(_) => Checkout::around(&call.cwd),
+            Place::Remote(_) => Checkout::around(&call.cwd)?,
         };
         let mut reasons = Vec::from_iter(Some(strictest.why.clone()).filter(|why| !why.is_empty()));
         reasons.extend(
@@ -90,19 +111,21 @@ impl Held {
         Ok(CallOptions {
             call: Call {
                 place: Calls::at(place).address_to_ask_at()?,
-                folder: calls::spell(&call.cwd, checkout.as_ref().map(|checkout| &*checkout.top)),
+                folder: spell_from(&call.cwd, checkout.as_ref().map(|checkout| &*checkout.top)),
                 rule: CallRule::new(&strictest.rule, strictest.approvals, &strictest.not_by),
                 work: Work::Tool {
                     agent: agent.name(),
                     tool: call.tool.clone(),
-                    input: call.input.clone(),
+                    input: exact.unwrap_or_else(|| (&call.input).into()),
                 },
             },
             by: format!("{} for {}", agent.name(), asker.user),
             reason: (!reasons.is_empty()).then(|| reasons.join(". ")),
             program: strictest.program.clone(),
             is_dirty: false,
-            lifetime: LIFETIME,
+            matched: parts.clone(),
+            lifetime: LIFETIME.max(timeout + MINUTE),
+            renews: true,
             until: Some(place.now().plus(timeout)),
             again: false,
             signers: asker.signers,
@@ -119,7 +142,7 @@ impl Held {
     }
 
     /// What the agent is told of a wait that ended in this error, unless that is a fault of ours.
-    pub fn refusal(&self, error: Error, latest: Option<&Judged>) -> Result<String> {
+    pub fn refusal(&self, place: &Place, error: Error, latest: Option<&Judged>) -> Result<String> {
         let Some(call) = latest else {
             return Err(error);
         };
@@ -127,14 +150,22 @@ impl Held {
         match error.code() {
             Code::Rejected => Ok(format!(
                 "A person rejected this call, and it did not run: {error}\nDo not try it again, \
-                 or look for another way to do the same."
+                 or look for another way to do the same. It is refused without asking until {}, \
+                 unless they run `rstackctl approvals approve {reference} --amend`.",
+                call.thread.request.expires_at
             )),
-            Code::Timeout => Ok(format!(
-                "This call needs a person's approval under {}. Nobody has answered yet, so it did \
-                 not run. Tell the user that request {reference} waits in `rstackctl review`. The \
-                 same call may be tried again, and runs once it is approved.",
-                rule_in_words(&self.strictest)
-            )),
+            Code::Timeout => {
+                let mut text = format!(
+                    "This call needs a person's approval under {}. Nobody has answered yet, so it \
+                     did not run. Tell the user that request {reference} waits in `rstackctl \
+                     review`. The same call may be tried again, and runs once it is approved.",
+                    rule_in_words(&self.strictest)
+                );
+                for warning in requests::warnings(place, call) {
+                    text += &format!(" Tell them too that {warning}.");
+                }
+                Ok(text)
+            }
             _ => Err(error),
         }
     }
@@ -146,4 +177,15 @@ fn rule_in_words(Match { rule, why, .. }: &Match) -> String {
     } else {
         format!("the rule `{rule}` ({why})")
     }
+}
+
+fn abridge(part: &str) -> String {
+    if part.len() <= PART_BYTES {
+        return part.to_owned();
+    }
+    let start = &part[..part.floor_char_boundary(PART_BYTES / 2)];
+    format!(
+        "{start} … {}",
+        &part[part.ceil_char_boundary(part.len() - PART_BYTES / 2)..]
+    )
 }

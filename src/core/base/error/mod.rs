@@ -41,6 +41,11 @@ pub enum Error {
     Signature(#[from] SignatureError),
     #[error("the remote {url} cannot be used: {why}")]
     Remote { url: String, why: String },
+    #[error("git cannot read the checkout at {}: {why}", .folder.display())]
+    Git {
+        folder: std::path::PathBuf,
+        why: String,
+    },
     #[error(transparent)]
     Cockpit(#[from] CockpitError),
     /// What was confirmed is no longer what is on disk.
@@ -73,6 +78,7 @@ impl Error {
             Self::Call(error) => error.code(),
             Self::Signature(error) => error.code(),
             Self::Remote { .. } => Code::Remote,
+            Self::Git { .. } => Code::Io,
             Self::Cockpit(error) => error.code(),
             Self::Changed(_) => Code::Changed,
             Self::After { source, .. } => source.code(),

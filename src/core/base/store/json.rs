@@ -107,6 +107,23 @@ pub fn word(variant: &impl Serialize) -> String {
     compact(variant).trim_matches('"').to_owned()
 }
 
+/// Whether parsing this text loses nothing: it has no number too long for a float, and no half of
+/// a surrogate pair.
+pub fn is_exact(text: &str) -> bool {
+    let mut digits = 0;
+    for byte in outside_strings(text) {
+        digits = if byte.is_ascii_digit() || byte == b'.' {
+            digits + 1
+        } else {
+            0
+        };
+        if digits > f64::DIGITS {
+            return false;
+        }
+    }
+    matches!(mend_surrogates(text), Cow::Borrowed(_))
+}
+
 /// The limit that parsing this text would pass.
 pub(super) fn excess(text: &str) -> Option<SizeLimit> {
     if text.len() <= MAX_CONTAINERS {

@@ -109,11 +109,30 @@ impl ProjectPath {
     pub fn clear_dead_locks(&self) {
         for name in self.list(|_| true).unwrap_or_default() {
             if name.ends_with(DRAFT) {
-                remove_draft(&self.join(name));
+                self.join(name).remove_if_unheld();
             } else if name.ends_with(LOCK) {
                 remove_if_dead(&self.join(name));
             }
         }
+    }
+
+    /// Make an empty file, and hold an `flock` on it for as long as the result stays open.
+    pub fn create_and_hold(&self) -> Result<File> {
+        self.parent().create_dir()?;
+        self.modify("create", |path| {
+            loop {
+                let file = self.open_to_append()?;
+                FileExt::lock_exclusive(&file)?;
+                // Someone who tidies may have removed it before it was held.
+                if platform::is_same_file(path, &file) {
+                    return Ok(file);
+                }
+            }
+        })
+    }
+
+    pub fn remove_if_unheld(&self) -> bool {
+        unheld(self).is_some_and(|_held| fs::remove_file(self.as_path()).is_ok())
     }
 
     /// Mark this folder as in use for as long as the file stays open, once any earlier user has
@@ -148,10 +167,6 @@ fn remove_if_dead(path: &ProjectPath) -> bool {
     let is_ours = Holder::read(&file)
         .is_some_and(|holder| holder.rstackctl_host == Some(platform::host_name()));
     is_ours && fs::remove_file(path.as_path()).is_ok()
-}
-
-fn remove_draft(path: &ProjectPath) -> bool {
-    unheld(path).is_some_and(|_held| fs::remove_file(path.as_path()).is_ok())
 }
 
 impl StaleWatch {
@@ -241,7 +256,7 @@ impl Lock {
                 .inspect_err(|_| drop(fs::remove_file(path.as_path())))?;
             Ok(file)
         };
-        remove_draft(&draft);
+        draft.remove_if_unheld();
         let file = write(&draft)?;
         let linked = fs::hard_link(draft.as_path(), path.as_path());
         let _ = fs::remove_file(draft.as_path());

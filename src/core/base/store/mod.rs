@@ -20,7 +20,7 @@ pub use format::FormatVersion;
 pub use ids::{ArtifactName, CallId, RunId, Stage, TaskId};
 pub use lines::{Hidden, Line};
 pub use lock::{Lock, LockTiming};
-pub use path::{ProjectPath, normalise};
+pub use path::{ProjectPath, normalise, spell_from};
 pub use problem::{Problem, ProblemKind, Problems, Reading};
 pub use project::{Environment, Project, known_projects};
 pub use read::{Element, HOW_TO_SAVE, Stored, why_hidden};

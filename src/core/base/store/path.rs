@@ -178,6 +178,19 @@ impl ProjectPath {
     }
 }
 
+/// A path as text, from `base` if it lies in that. No two paths get the same text: one that is not
+/// UTF-8 is quoted, with its bytes spelt out.
+pub fn spell_from(path: &Path, base: Option<&Path>) -> String {
+    let path = base
+        .and_then(|base| path.strip_prefix(base).ok())
+        .unwrap_or(path);
+    match path.to_str() {
+        Some("") => ".".to_owned(),
+        Some(text) if !text.starts_with('"') => text.to_owned(),
+        _ => format!("{path:?}"),
+    }
+}
+
 /// Remove `.` and `..` by spelling alone.
 pub fn normalise(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();

@@ -77,7 +77,18 @@ fn verify_answers(project: &Project, call: &Judged, has_signers: bool, gathered:
             ));
         }
     }
-    if call.state == State::Used && call.still_needed() > 0 {
+    if let Some(rejection) = call.rejection_defied() {
+        let detail = format!(
+            "{artifact} is noted as run, although {} had rejected it",
+            rejection.by
+        );
+        gathered.findings.push(Finding::new(
+            FindingCode::RejectedCallRan,
+            project.state("calls").location(None),
+            detail,
+            &artifact,
+        ));
+    } else if call.state == State::Used && call.still_needed() > 0 {
         let (code, lacking) = if has_signers {
             (UnprovenCode::NoSignature, "signatures")
         } else {
@@ -101,7 +112,9 @@ fn fault(thread: &Result<Option<Thread>>, seal: &CallSeal) -> Option<&'static st
 pub(super) fn timeline(calls: &Calls, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     calls.store().each(&mut |thread| {
         let judged = Judged::as_shown(calls, thread.clone()).ok();
-        let was_approved = judged.as_ref().is_some_and(|call| call.still_needed() == 0);
+        let was_approved = judged
+            .as_ref()
+            .is_some_and(|call| call.still_needed() == 0 && call.rejection_defied().is_none());
         entries.extend(life_of(&thread, was_approved, calls.now()));
         if let Some(call) = judged {
             entries.extend(
@@ -200,6 +213,7 @@ fn of_statement(thread: &Thread, answer: &CallAnswer) -> TimelineEntry {
         sha256: Some(thread.sha256.to_string()),
         proof: entry.proof.and(Some(answer.proof)),
         signed: answer.signed.clone(),
+        act_id: answer.act_id.clone(),
         detail,
         ..entry
     }

@@ -34,6 +34,8 @@ pub enum FindingCode {
     RunDeleted,
     /// A call is not as the journal sealed it.
     CallChanged,
+    /// A call is noted as run, although a rejection of it stood.
+    RejectedCallRan,
     /// A statement does not verify, or is about something else.
     BadSignature,
     SealedEdited,

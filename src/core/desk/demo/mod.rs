@@ -158,7 +158,7 @@ fn ask_to_push(project: &Project) -> Result<()> {
         work: calls::Work::Tool {
             agent: "claude".to_owned(),
             tool: "Bash".to_owned(),
-            input: serde_json::json!({ "command": "git push --force origin main" }),
+            input: (&serde_json::json!({ "command": "git push --force origin main" })).into(),
         },
     };
     let reason = "It rewrites or deletes what others have. The agent says: Push the tidied history"
@@ -168,6 +168,8 @@ fn ask_to_push(project: &Project) -> Result<()> {
         by: "claude for ben".to_owned(),
         reason: Some(reason),
         program: "git".to_owned(),
+        matched: Vec::new(),
+        renews: false,
         is_dirty: false,
         lifetime: 7 * DAY,
         until: Some(project.now()),

@@ -94,6 +94,7 @@ impl Change<Place> for Answering {
         match self.verdict {
             _ if plan.is_already_so() => Need::Nothing,
             Verdict::Approve => Need::Approver,
+            Verdict::Reject if plan.runs().next().is_none() => Need::Rejecter,
             Verdict::Reject => Need::Manager,
         }
     }

@@ -21,19 +21,36 @@ pub struct CallFile {
     pub note: Option<String>,
 }
 
+/// How much text is shown of all of a call's files together.
+const ALL_SHOWN_BYTES: u64 = 4 * SHOWN_BYTES;
+
 pub(super) fn of(project: Option<&Project>, call: &Call) -> Vec<CallFile> {
     match &call.work {
-        Work::Exec { files, .. } => files.iter().map(|file| pinned(project, file)).collect(),
-        Work::Tool { tool, input, .. } => agents::edits(tool, input)
-            .into_iter()
-            .map(|edit| edited(project, &call.folder, edit))
-            .collect(),
+        Work::Exec { files, .. } => {
+            let mut room = ALL_SHOWN_BYTES;
+            files
+                .iter()
+                .map(|file| pinned(project, file, &mut room))
+                .collect()
+        }
+        Work::Tool { tool, input, .. } => {
+            let input = input.value().unwrap_or_default();
+            Vec::from_iter(edited(project, &call.folder, &agents::edits(tool, &input)))
+        }
     }
 }
 
-fn pinned(project: Option<&Project>, file: &PinnedFile) -> CallFile {
-    let (text, note) = match read(project, Path::new(&file.path)) {
-        Some(Some(content)) if content.sha256 == file.sha256 => (content.text, content.note),
+fn pinned(project: Option<&Project>, file: &PinnedFile, room: &mut u64) -> CallFile {
+    let shown = SHOWN_BYTES.min(*room);
+    let (text, note) = match read(project, Path::new(&file.path), shown) {
+        Some(Some(content)) if content.sha256 == file.sha256 && shown == 0 => (
+            None,
+            Some("too much has been shown already, so only its digest is".to_owned()),
+        ),
+        Some(Some(content)) if content.sha256 == file.sha256 => {
+            *room -= shown.min(content.bytes);
+            (content.text, content.note)
+        }
         Some(_) => (
             None,
             Some("it has changed since the request, so the call will not run".to_owned()),
@@ -51,45 +68,92 @@ fn pinned(project: Option<&Project>, file: &PinnedFile) -> CallFile {
     }
 }
 
-fn edited(project: Option<&Project>, folder: &str, edit: Edit) -> CallFile {
-    let whole = || match read(project, &Path::new(folder).join(edit.path)) {
-        Some(None) => (String::new(), Some("it is a new file")),
+/// What these edits, which are all of one file, make of it.
+fn edited(project: Option<&Project>, folder: &str, edits: &[Edit]) -> Option<CallFile> {
+    let path = edits.first()?.path;
+    let mut notes = Vec::new();
+    let now = match read(project, &Path::new(folder).join(path), SHOWN_BYTES) {
+        Some(None) if edits[0].old.is_none() => {
+            notes.push("it is a new file");
+            Some(String::new())
+        }
         Some(Some(Content {
-            text: Some(text),
-            note: None,
-            ..
-        })) => (text, None),
-        _ => (
-            String::new(),
-            Some("it replaces whatever the file holds, which cannot be shown here"),
-        ),
+            text, note: None, ..
+        })) => text,
+        _ => None,
     };
-    let (old, remark) = edit
-        .old
-        .map_or_else(whole, |old| (format!("{old}\n"), None));
-    let new = if edit.old.is_some() {
-        format!("{}\n", edit.new)
+    let mut diff = String::new();
+    let mut compare = |old: &str, new: &str| {
+        let (own, note) = content::compare(old, new, ["now", "proposed"]);
+        notes.extend(note);
+        own.unwrap_or_default()
+    };
+    if let Some(now) = &now
+        && let Some(proposed) = apply(now, edits)
+    {
+        diff = compare(now, &proposed);
     } else {
-        edit.new.to_owned()
-    };
-    let (diff, note) = content::compare(&old, &new, ["now", "proposed"]);
-    let notes: Vec<_> = remark.into_iter().chain(note).collect();
-    CallFile {
-        path: edit.path.to_owned(),
-        text: None,
-        diff,
-        note: (!notes.is_empty()).then(|| notes.join("; ")),
+        for Edit { old, new, .. } in edits {
+            let own = match old {
+                Some(old) => compare(&format!("{old}\n"), &format!("{new}\n")),
+                None => compare("", new),
+            };
+            // The numbers would be of lines in the edit, and not in the file.
+            for line in own
+                .split_inclusive('\n')
+                .skip(if diff.is_empty() { 0 } else { 2 })
+            {
+                diff += if line.starts_with("@@") {
+                    "@@ somewhere in the file @@\n"
+                } else {
+                    line
+                };
+            }
+        }
+        notes.push(if edits[0].old.is_none() {
+            "it replaces whatever the file holds, which cannot be shown here"
+        } else {
+            "the text that it replaces cannot be found here, so only the edit is shown"
+        });
     }
+    notes.dedup();
+    Some(CallFile {
+        path: path.to_owned(),
+        text: None,
+        diff: (!diff.is_empty()).then_some(diff),
+        note: (!notes.is_empty()).then(|| notes.join("; ")),
+    })
+}
+
+/// `None` if an edit does not fit. One that fits in several places is made in each, which is the
+/// most that any agent would do.
+fn apply(now: &str, edits: &[Edit]) -> Option<String> {
+    let mut text = now.to_owned();
+    for Edit { old, new, .. } in edits {
+        let Some(old) = old else {
+            text = (*new).to_owned();
+            continue;
+        };
+        let places = text.matches(old).count();
+        if old.is_empty()
+            || places == 0
+            || (text.len() + places * new.len()) as u64 > ALL_SHOWN_BYTES
+        {
+            return None;
+        }
+        text = text.replace(old, new);
+    }
+    Some(text)
 }
 
 /// The asker chose the path, so only a file of the project is read. The inner `None` is a missing
 /// one.
-fn read(project: Option<&Project>, path: &Path) -> Option<Option<Content>> {
+fn read(project: Option<&Project>, path: &Path, shown: u64) -> Option<Option<Content>> {
     let project = project?;
     let root = project.root.as_path();
     let inside = path
         .strip_prefix(root)
         .ok()
         .or_else(|| path.strip_prefix(root.canonicalize().ok()?).ok())?;
-    Content::read(&project.root.join_stored(inside.to_str()?)?, SHOWN_BYTES).ok()
+    Content::read(&project.root.join_stored(inside.to_str()?)?, shown).ok()
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::{CallFile, Request, Source, call_files};
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::store::{Place, json};
-use crate::core::calls::{CallAnswer, Calls, Judged};
+use crate::core::calls::{self, CallAnswer, Calls, Judged};
 use crate::core::gate::Status;
 use crate::core::rstack::gates::{PastAnswer, RunDossier};
 use crate::core::rstack::run::Snapshot;
+use crate::core::trust::operators::Operators;
 
 #[derive(Clone, Debug)]
 pub enum Dossier {
@@ -23,6 +24,7 @@ pub struct CallDossier {
     pub files: Vec<CallFile>,
     /// Its place is not the one that it was found in.
     pub is_from_elsewhere: bool,
+    pub warnings: Vec<String>,
 }
 
 impl Dossier {
@@ -53,6 +55,7 @@ impl CallDossier {
         Self {
             files: call_files::of(place.project(), &call.thread.request.call),
             is_from_elsewhere: Calls::at(place).is_foreign(&call.thread).unwrap_or(true),
+            warnings: warnings(place, &call),
             call,
         }
     }
@@ -76,4 +79,20 @@ impl CallDossier {
         };
         self.call.answers.iter().map(past).collect()
     }
+}
+
+/// What keeps an open call's rule from doing what it says.
+pub fn warnings(place: &Place, call: &Judged) -> Vec<String> {
+    if call.is_over {
+        return Vec::new();
+    }
+    let project = place.project();
+    let operators = project.and_then(|project| Operators::read(project).ok());
+    let managers = project.and_then(|project| Snapshot::of(project).managers().ok());
+    calls::warnings(
+        &call.thread.request.call.rule,
+        call.signers.as_ref(),
+        &operators.unwrap_or_default(),
+        &managers.unwrap_or_default(),
+    )
 }

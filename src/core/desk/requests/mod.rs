@@ -8,7 +8,7 @@ mod verdict;
 
 pub use answering::{AnswerPlan, Answered, Answering};
 pub use call_files::CallFile;
-pub use dossier::{CallDossier, Dossier};
+pub use dossier::{CallDossier, Dossier, warnings};
 pub use find::{find, find_exactly, list, list_on, reload};
 pub use verdict::{Watch, caution, judge};
 

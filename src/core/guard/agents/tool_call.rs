@@ -14,6 +14,8 @@ pub struct ToolCall {
     pub tool: String,
     /// Without a built-in tool's description, which the model words anew on each try.
     pub input: Value,
+    /// The input's own text, where `input` is only near it.
+    pub unrounded_input: Option<String>,
     pub description: Option<String>,
     /// The agent's own folder.
     pub cwd: PathBuf,
@@ -67,6 +69,7 @@ impl ToolCall {
         Self {
             tool: "Bash".to_owned(),
             input: Value::Null,
+            unrounded_input: None,
             description: None,
             cwd,
             deeds: vec![Deed::Runs {
@@ -88,9 +91,15 @@ impl ToolCall {
         if !cwd.is_absolute() {
             return Err("its `cwd` is not an absolute path".to_owned());
         }
-        let mut input: Value = json::parse(sent.get()).map_err(|error| error.to_string())?;
+        let mut text = sent.get().to_owned();
+        let mut input: Value = json::parse(&text).map_err(|error| error.to_string())?;
         // Copilot may pass the arguments on as the model spelt them.
-        if let Some(Ok(fields @ Value::Object(_))) = input.as_str().map(json::parse) {
+        if let Some(inner) = input.as_str()
+            && let Ok(fields @ Value::Object(_)) = json::parse(inner)
+        {
+            if json::is_exact(&text) {
+                text = inner.to_owned();
+            }
             input = fields;
         }
 
@@ -104,6 +113,7 @@ impl ToolCall {
         }
         Ok(Self {
             description: description.and_then(|text| text.as_str().map(String::from)),
+            unrounded_input: (!json::is_exact(&text)).then_some(text),
             tool,
             input,
             cwd,

@@ -111,38 +111,60 @@ pub fn edits<'a>(tool: &str, input: &'a Value) -> Vec<Edit<'a>> {
         Some(path) if ToolKind::of(tool) == Some(ToolKind::Writer) => path,
         _ => return Vec::new(),
     };
-    let whole = text(input, CONTENT_KEYS).map(|new| Edit {
+    let mut edits = Vec::from_iter(text(input, CONTENT_KEYS).map(|new| Edit {
         path,
         old: None,
         new,
-    });
-    let part = text(input, OLD_KEYS)
-        .zip(text(input, NEW_KEYS))
-        .map(|(old, new)| Edit {
-            path,
-            old: Some(old),
-            new,
-        });
-    whole.into_iter().chain(part).collect()
+    }));
+    for edit in [input].into_iter().chain(several_edits(input)) {
+        if let Some((old, new)) = text(edit, OLD_KEYS).zip(text(edit, NEW_KEYS)) {
+            edits.push(Edit {
+                path,
+                old: Some(old),
+                new,
+            });
+        }
+    }
+    edits
+}
+
+/// The list of edits in an input, unless one of them has something that a diff would not show.
+fn several_edits(input: &Value) -> &[Value] {
+    let is_plain = |edit: &Value| {
+        let is_usual =
+            |key: &String| ["old_string", "new_string", "replace_all"].contains(&key.as_str());
+        text(edit, OLD_KEYS).and(text(edit, NEW_KEYS)).is_some()
+            && edit
+                .as_object()
+                .is_some_and(|fields| fields.keys().all(is_usual))
+    };
+    let edits = js::items(&input["edits"]);
+    if edits.iter().all(is_plain) {
+        edits
+    } else {
+        &[]
+    }
 }
 
 /// The keys whose values [`script`] and [`edits`] give. An approver must be shown all the others.
 pub fn main_keys(tool: &str, input: &Value) -> Vec<&'static str> {
-    let mut groups = Vec::new();
     if script(tool, input).is_some() {
-        groups.push(PATCH_KEYS);
+        return Vec::from_iter(key(input, PATCH_KEYS));
     }
-    for edit in edits(tool, input) {
-        groups.extend(if edit.old.is_some() {
-            &[PATH_KEYS, OLD_KEYS, NEW_KEYS][..]
-        } else {
-            &[PATH_KEYS, CONTENT_KEYS]
-        });
+    if edits(tool, input).is_empty() {
+        return Vec::new();
     }
-    groups
-        .into_iter()
+    let mut keys: Vec<_> = [PATH_KEYS, CONTENT_KEYS]
+        .iter()
         .filter_map(|keys| key(input, keys))
-        .collect()
+        .collect();
+    if let Some((old, new)) = key(input, OLD_KEYS).zip(key(input, NEW_KEYS)) {
+        keys.extend([old, new]);
+    }
+    if !several_edits(input).is_empty() {
+        keys.push("edits");
+    }
+    keys
 }
 
 fn key(input: &Value, keys: &[&'static str]) -> Option<&'static str> {

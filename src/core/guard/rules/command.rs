@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::core::guard::effects::Disk;
 use crate::core::guard::pattern::fits;
-use crate::core::guard::shell::{Arguments, Certainty, Command};
+use crate::core::guard::shell::{Arguments, Certainty, Command, SHORT_PART};
 
 /// A branch may be named like a file, but is rarely given one of these endings.
 const SOURCE_FILES: &str = "*.c *.cpp *.css *.go *.h *.html *.java *.js *.json *.jsx *.lock *.md \
@@ -35,9 +35,38 @@ impl CommandPattern {
             return None;
         }
         if self.says.is_empty() {
-            return Some(command.part.clone());
+            return Some(self.gist(command));
         }
         line_that_says(command, &self.says).map(Rc::from)
+    }
+
+    /// The command's text or, if that is long, its first words and those that this pattern names.
+    fn gist(&self, command: &Command) -> Rc<str> {
+        if command.part.len() <= SHORT_PART {
+            return command.part.clone();
+        }
+        let Arguments { words, options, .. } = &command.arguments;
+        let named: Vec<_> = [&self.run, &self.any]
+            .into_iter()
+            .flat_map(|list| list.split([' ', '|']))
+            .filter(|pattern| *pattern != "*")
+            .collect();
+        let mut is_kept: Vec<_> = words
+            .iter()
+            .map(|word| named.iter().any(|pattern| fits(pattern, &word.text)))
+            .collect();
+        for option in options {
+            is_kept[option.at] |= named.contains(&option.name.as_str());
+        }
+        let mut gist = vec![command.program.as_str()];
+        for (index, word) in words.iter().enumerate() {
+            if index < 3 || is_kept[index] {
+                gist.push(&word.text);
+            } else if gist.last() != Some(&"…") {
+                gist.push("…");
+            }
+        }
+        gist.join(" ").into()
     }
 
     fn matches(&self, command: &Command, disk: &Disk, build_folders: &str) -> bool {

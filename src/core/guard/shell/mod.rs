@@ -20,6 +20,10 @@ pub use arguments::Arguments;
 pub use words::{Certainty, Word};
 pub use writes::patched_paths;
 
+/// A part of a script up to this many bytes is shown as it was written. In a longer one, what
+/// matters could be lost among the rest.
+pub const SHORT_PART: usize = 72;
+
 #[derive(Debug, Default)]
 pub struct Script {
     /// Every simple command, at any depth. A wrapper and the command that it runs are both here.
@@ -82,12 +86,13 @@ impl Script {
 
     fn add(&mut self, command: Command) {
         for (path, is_deleted) in writes::targets(&command) {
+            let part = part_with(&command.part, &command.program, &path);
             self.writes.push(Written {
                 program: command.program.clone(),
                 path,
                 folders: command.folders.clone(),
                 is_deleted,
-                part: command.part.clone(),
+                part,
             });
         }
         self.commands.push(command);
@@ -99,7 +104,7 @@ impl Script {
             path: path.to_owned(),
             folders: folders.clone(),
             is_deleted: false,
-            part,
+            part: part_with(&part, ">", path),
         });
     }
 }
@@ -223,4 +228,13 @@ fn program_name(word: &Word) -> String {
         .next()
         .unwrap_or_default()
         .to_ascii_lowercase()
+}
+
+/// What to show of a command that writes this path.
+fn part_with(part: &Rc<str>, verb: &str, path: &str) -> Rc<str> {
+    if part.len() <= SHORT_PART {
+        part.clone()
+    } else {
+        format!("{verb} … {path}").into()
+    }
 }

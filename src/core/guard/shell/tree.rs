@@ -9,14 +9,14 @@ use super::heredoc::Heredoc;
 use super::parser::BoundedParser;
 use super::variables::Variables;
 use super::wrappers::{self, Inner, Runs, RunsIn};
-use super::{Arguments, Command, Folders, Input, Script, Unread, Word, program_name, raw};
+use super::{
+    Arguments, Command, Folders, Input, SHORT_PART, Script, Unread, Word, program_name, raw,
+};
 
 /// Nesting costs stack. A list of commands is no nesting, however long.
 const MAX_DEPTH: usize = 150;
 /// In bytes of all that is copied or followed: words, inputs, folders and inner scripts.
 const MAX_WORK: usize = 64 << 20;
-/// A pipeline up to this long is shown whole when one of its commands matches.
-const SHORT_PIPELINE: usize = 200;
 
 pub(super) struct Reader<'a> {
     parser: BoundedParser,
@@ -273,7 +273,7 @@ impl<'a> Reader<'a> {
         redirects: &[Node],
     ) -> Exits {
         let mut stage = scope.clone();
-        if text.len() <= SHORT_PIPELINE {
+        if text.len() <= SHORT_PART {
             stage
                 .part
                 .get_or_insert_with(|| Heredoc::unmark(text).into());

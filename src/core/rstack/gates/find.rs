@@ -110,8 +110,11 @@ impl RunGate {
 
 /// The gates whose ref this is. Only the runs that it could belong to are read.
 pub fn may_be_named(snapshot: &Snapshot, id: &str) -> Result<Vec<RunGate>> {
+    if !reference::is_well_formed(id) {
+        return Ok(Vec::new());
+    }
     let mut likely = snapshot.run_ids(None)?;
-    likely.retain(|run| reference::is_well_formed(id) && reference::may_be_in(id, run));
+    likely.retain(|run| reference::may_be_in(id, run));
     if likely.is_empty() {
         return Ok(Vec::new());
     }

@@ -42,6 +42,9 @@ pub enum Need {
     Nothing,
     Operator,
     Manager,
+    /// A manager or, while their list cannot be read, any operator. That list does not stop a call
+    /// from running, so it must not stop anyone from rejecting one.
+    Rejecter,
     /// A manager, who under `require_authenticated_principal` must also have a token.
     Approver,
     /// Nobody has a token yet.
@@ -138,7 +141,9 @@ pub fn authenticate(
         }
         None => unverified,
     };
-    if matches!(need, Need::Manager | Need::Approver) {
+    if matches!(need, Need::Manager | Need::Approver)
+        || (need == Need::Rejecter && managers.is_ok())
+    {
         managers?.require(&actor.name)?;
     }
     Ok(actor)

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::{Decider, Subject, Write};
 use crate::core::base::error::Result;
 use crate::core::base::store::{FormatVersion, Project, ProjectPath, Reading, TaskId, json};
-use crate::core::trust::journal::Stamp;
+use crate::core::trust::journal::{Act, Stamp};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Intent {
@@ -83,6 +83,37 @@ impl Intent {
         all
     }
 
+    /// The journal entries that mention this text, of acts that are decided and not yet finished.
+    /// Here, a folder or a file that cannot be read is an error.
+    pub fn entries_to_come(project: &Project, text: &str) -> Result<Vec<Act>> {
+        let folder = Self::folder(project);
+        let mut acts = Vec::new();
+        for name in folder
+            .list(|_| true)?
+            .iter()
+            .filter(|name| name.ends_with(".json"))
+        {
+            let path = folder.join(name);
+            let Some(stored) = path.text()?.filter(|stored| stored.contains(text)) else {
+                continue;
+            };
+            let intent: Self = path.parse(path.parse::<IntentFile>(&stored)?.intent.get())?;
+            if let Some(Step {
+                decider: Decider::Intent,
+                then,
+                ..
+            }) = intent.step
+            {
+                for write in then {
+                    if let Write::Entry(act) = write {
+                        acts.push(*act);
+                    }
+                }
+            }
+        }
+        Ok(acts)
+    }
+
     pub fn is_running(project: &Project, act_id: &str) -> bool {
         let stored = Self::folder(project).join_stored(&format!("{act_id}.json"));
         stored.is_some_and(|path| path.is_held())
@@ -107,7 +138,7 @@ impl Intent {
 
 impl Step {
     /// A last step that is decided by being stored.
-    pub(super) fn of_intent(effect: Option<&str>, then: Vec<Write>) -> Self {
+    pub fn of_intent(effect: Option<&str>, then: Vec<Write>) -> Self {
         Self {
             decider: Decider::Intent,
             then,

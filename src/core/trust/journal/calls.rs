@@ -18,6 +18,9 @@ pub struct CallSeal {
     pub id: CallId,
     /// The rule and the program.
     pub summary: String,
+    /// Of its request, of which the id is only the start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request: Option<Digest>,
     /// How long its thread was, and the digest of that much.
     pub bytes: usize,
     pub sha256: Digest,

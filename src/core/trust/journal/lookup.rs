@@ -5,13 +5,14 @@
 
 use std::collections::HashMap;
 use std::fs::File;
+use std::ops::Range;
 
 use super::index::{Index, Topic};
 use super::{Acceptances, Action, Checked, Entry, Outcome};
 use crate::core::base::digest::SigningKey;
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath};
-use crate::core::gate::Proof;
+use crate::core::gate::{Proof, same_name};
 
 pub struct Lookup {
     path: ProjectPath,
@@ -91,6 +92,34 @@ impl Lookup {
 
     pub fn first_enrolment(&self) -> Option<&Entry> {
         self.enrolments.first()
+    }
+
+    /// Who stands behind the credential that `name` had at the end of these entries. Whoever issues
+    /// one has seen it, so it is the issuer of any that they issued within them.
+    pub fn holder_of(&self, name: &str, entries: Range<u64>) -> String {
+        let mut holder = name;
+        for Entry { seq, act, .. } in self.enrolments.iter().rev() {
+            if entries.contains(seq)
+                && act.action != Action::RemoveOperator
+                && let (Some(issuer), Some(target)) = (&act.actor, &act.target)
+                && same_name(target, holder)
+            {
+                holder = issuer;
+            }
+        }
+        holder.to_owned()
+    }
+
+    /// Whether this operator was removed after that entry. A later one of that name is someone else.
+    pub fn was_removed(&self, name: &str, after: u64) -> bool {
+        self.enrolments.iter().any(|Entry { seq, act, .. }| {
+            *seq > after
+                && act.action == Action::RemoveOperator
+                && act
+                    .target
+                    .as_ref()
+                    .is_some_and(|target| same_name(target, name))
+        })
     }
 
     pub fn believes(&self, checked: &Checked) -> bool {

@@ -73,8 +73,13 @@ impl Signers {
         self.0.iter().any(|person| person.goes_by(name))
     }
 
-    pub fn people(&self) -> usize {
-        self.0.len()
+    /// How many people have a key that may sign now, and none of these names.
+    pub fn able_without(&self, names: &[String]) -> usize {
+        let is_able = |person: &&Person| {
+            person.keys.iter().any(|key| key.fault.is_none())
+                && !names.iter().any(|name| person.goes_by(name))
+        };
+        self.0.iter().filter(is_able).count()
     }
 
     /// Fail unless each line names its person, as a quorum and an exclusion need.
@@ -266,7 +271,7 @@ mod tests {
             ["ada", "ada", "Bo Li"]
         );
         assert!(
-            signers.people() == 2
+            signers.able_without(&[]) == 2
                 && signers.holder(&a).0.unwrap().goes_by("alias")
                 && signers.holder(&d).1.is_some()
         );

@@ -17,7 +17,9 @@ impl Address {
         let named = git::ask(folder, &["config", "--get", &format!("remote.{typed}.url")]);
         let top = named
             .as_ref()
-            .and_then(|_| Checkout::around(folder))
+            .map(|_| Checkout::around(folder))
+            .transpose()?
+            .flatten()
             .map(|checkout| checkout.top);
         let mut address = Self {
             url: named.clone().unwrap_or(typed.to_owned()),

@@ -123,11 +123,12 @@ impl Remote {
         Ok(refs)
     }
 
-    /// Visit the file of each ref, or the reason why it is not read.
+    /// Visit the file of each ref, or the reason why it is not read. `is_wanted` is given its length.
     pub fn read(
         &self,
         refs: &[Ref],
         most_bytes: u64,
+        is_wanted: impl Fn(u64) -> bool,
         mut visit: impl FnMut(&Ref, std::result::Result<Vec<u8>, String>),
     ) -> Result<()> {
         if refs.is_empty() {
@@ -153,6 +154,7 @@ impl Remote {
                     own,
                     Err(format!("is over the limit of {} MiB", most_bytes >> 20)),
                 ),
+                Some((_, size)) if !is_wanted(size) => {}
                 Some((blob, size)) => {
                     blobs = blobs + blob + "\n";
                     wanted.push((own, size));

@@ -1,0 +1,163 @@
+//! Which of a call's answers count, and in whose name.
+
+use super::answers::Found;
+use super::thread::Terms;
+use super::{CallAnswer, CallRule, Thread};
+use crate::core::gate::{self, Proof, Verdict, same_name};
+use crate::core::trust::access::Managers;
+use crate::core::trust::operators::Operators;
+use crate::core::trust::signatures::Signers;
+
+/// Each answer, with its fault if it has one.
+pub(super) fn all(found: Vec<Found>, thread: &Thread, terms: &Terms) -> Vec<CallAnswer> {
+    let rule = &thread.request.call.rule;
+    let damaged = found.iter().filter(|found| found.is_damaged());
+    let damaged_at = damaged
+        .map(|found| found.position)
+        .max()
+        .max(thread.damaged_at);
+    let mut weighed: Vec<Found> = Vec::new();
+    for mut found in found {
+        let mut fault = match &terms.signers {
+            Some(signers) => as_signer(&mut found, rule, signers),
+            None => as_operator(&found, rule, terms.key_id.as_ref()),
+        };
+        if fault.is_none() && found.answer.verdict == Verdict::Approve {
+            let is_before_damage = damaged_at >= Some(found.position) && thread.closing().is_none();
+            fault = is_before_damage.then(|| "a later line of this call's record is damaged, and may have used or withdrawn it".to_owned())
+                .or_else(|| against_earlier(&found, &weighed));
+        }
+        found.answer.fault = found.answer.fault.or(fault);
+        weighed.push(found);
+    }
+    weighed.into_iter().map(|found| found.answer).collect()
+}
+
+/// What a signed approval says that it follows. It takes back no rejection but these.
+pub(super) fn occasion(answers: &[CallAnswer]) -> String {
+    let rejections = answers
+        .iter()
+        .filter(|answer| answer.verdict == Verdict::Reject && answer.fault.is_none());
+    let tags: Vec<_> = rejections.map(CallAnswer::tag).collect();
+    if tags.is_empty() {
+        "after no rejection".to_owned()
+    } else {
+        format!("after the rejections {}", tags.join(", "))
+    }
+}
+
+/// What keeps a rule from doing what it says, among these signers or else these operators.
+pub fn warnings(
+    rule: &CallRule,
+    signers: Option<&Signers>,
+    operators: &Operators,
+    managers: &Managers,
+) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for name in &rule.not_by {
+        let is_known = match signers {
+            Some(signers) => signers.knows(name),
+            None => operators.is_empty() || operators.position(name).is_some(),
+        };
+        if !is_known {
+            warnings.push(format!(
+                "nobody who can answer is named `{name}`, so excluding them changes nothing"
+            ));
+        }
+    }
+    let able = match signers {
+        Some(signers) => signers.able_without(&rule.not_by),
+        None if operators.is_empty() => 1,
+        None => operators
+            .names()
+            .filter(|name| managers.allow(name) && !rule.excludes(name))
+            .count(),
+    };
+    match rule.approvals.get() {
+        needed if able >= usize::from(needed) => {}
+        1 => warnings.push("nobody can approve it".to_owned()),
+        needed => warnings.push(format!("{needed} people must approve, and only {able} can")),
+    }
+    warnings
+}
+
+/// Under signers, a key decides who has answered.
+fn as_signer(found: &mut Found, rule: &CallRule, signers: &Signers) -> Option<String> {
+    let Some(key) = &found.signer else {
+        return Some("only a signature counts for this call".to_owned());
+    };
+    let (person, fault) = signers.holder(key);
+    found.answer.by = signers.name_of(key);
+    found.answer.proof = Proof::Signature;
+    found.issuer = None;
+    let is_excluded =
+        person.is_some_and(|person| rule.not_by.iter().any(|name| person.goes_by(name)));
+    fault.or(is_excluded.then(|| format!("the caller's rule excludes {}", found.answer.by)))
+}
+
+fn as_operator(found: &Found, rule: &CallRule, key_id: Option<&String>) -> Option<String> {
+    let CallAnswer {
+        by, proof, verdict, ..
+    } = &found.answer;
+    if found.operator_fault.is_some() {
+        return found.operator_fault.clone();
+    }
+    if rule.excludes(by) {
+        return Some(format!("the caller's rule excludes {by}"));
+    }
+    if *verdict == Verdict::Reject {
+        return None;
+    }
+    if let Some(issuer) = found.issuer.as_ref().filter(|issuer| rule.excludes(issuer)) {
+        return Some(format!(
+            "{issuer}, whom the caller's rule excludes, issued the credential of {by} after the call \
+             was asked for"
+        ));
+    }
+    if key_id.is_some() && key_id != found.key_id.as_ref() {
+        return Some(
+            "its caller has RSTACK_APPROVAL_SIGNING_KEY, and it was not given with that key"
+                .to_owned(),
+        );
+    }
+    (*proof == Proof::Terminal && rule.approvals.get() > 1).then(|| {
+        "with no operators enrolled, there is no telling one person from another".to_owned()
+    })
+}
+
+/// Why an approval cannot follow the answers before it.
+fn against_earlier(found: &Found, earlier: &[Found]) -> Option<String> {
+    let by = &found.answer.by;
+    let person = |found: &Found| found.issuer.clone().unwrap_or(found.answer.by.clone());
+    let counting = earlier
+        .iter()
+        .filter(|earlier| earlier.answer.fault.is_none());
+    for standing in gate::one_each(counting, |found| &found.answer.by) {
+        let other = &standing.answer;
+        if !same_name(&other.by, by) {
+            if other.verdict == Verdict::Approve && same_name(&person(standing), &person(found)) {
+                return Some(format!(
+                    "{} and {by} count as one person, {}, who issued a credential after the call was \
+                     asked for",
+                    other.by,
+                    person(found)
+                ));
+            }
+        } else if other.verdict == Verdict::Reject {
+            if let Some(issuer) = &found.issuer {
+                return Some(format!(
+                    "{issuer} issued that credential after the call was asked for, and cannot take \
+                     back the rejection by {by}"
+                ));
+            }
+            if found
+                .occasion
+                .as_ref()
+                .is_some_and(|seen| !seen.contains(&other.tag()))
+            {
+                return Some(format!("it was signed before {by} rejected the call"));
+            }
+        }
+    }
+    None
+}
