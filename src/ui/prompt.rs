@@ -64,15 +64,22 @@ impl Ui {
 
     /// The index of the choice, or `None` if the person backs out with Esc or `q`.
     pub fn choose(&self, question: &str, labels: &[String]) -> Result<Option<usize>> {
-        self.menu(question, &Choice::numbered(labels.to_vec()), &mut || true)
+        self.menu(
+            question,
+            &Choice::numbered(labels.to_vec()),
+            Some(0),
+            &mut || true,
+        )
     }
 
-    /// As [`Self::choose`]. A choice is taken by its key, or with the arrows and Enter. Each second
+    /// As [`Self::choose`]. A choice is taken by its key, or with the arrows and Enter, which
+    /// does nothing while none is `selected`. Each second
     /// `is_wanted` is asked, and the menu closes with no choice once it says no.
     pub fn menu(
         &self,
         question: &str,
         choices: &[Choice],
+        mut selected: Option<usize>,
         is_wanted: &mut dyn FnMut() -> bool,
     ) -> Result<Option<usize>> {
         let keys = platform::KeyMode::enter();
@@ -88,11 +95,15 @@ impl Ui {
             "\n"
         };
         Stream::Err.write(&format!("{}\n", labels.join(separator)))?;
-        let mut selected = 0;
+
         let mut read = || loop {
             term.clear_line()?;
             term.write_str(&truncate_str(
-                &format!("{}: {}", defuse(question), defuse(&choices[selected].label)),
+                &format!(
+                    "{}: {}",
+                    defuse(question),
+                    defuse(selected.map_or("", |index| &choices[index].label))
+                ),
                 width,
                 "",
             ))?;
@@ -102,13 +113,13 @@ impl Ui {
                 }
             }
             match term.read_key()? {
-                Key::Enter => return Ok(Some(selected)),
+                Key::Enter if selected.is_some() => return Ok(selected),
                 Key::Escape => return Ok(None),
                 Key::ArrowDown | Key::ArrowRight | Key::Char('j') => {
-                    selected = (selected + 1) % choices.len()
+                    selected = Some((selected.unwrap_or(0) + 1) % choices.len())
                 }
                 Key::ArrowUp | Key::ArrowLeft | Key::Char('k') => {
-                    selected = (selected + choices.len() - 1) % choices.len()
+                    selected = Some((selected.unwrap_or(0) + choices.len() - 1) % choices.len())
                 }
                 Key::Char(key) => match choices.iter().position(|choice| choice.key == Some(key)) {
                     None if key != 'q' => {}

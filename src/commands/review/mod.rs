@@ -1,5 +1,6 @@
 //! `review`
 
+mod bell;
 mod reading;
 mod turn;
 
@@ -16,10 +17,11 @@ use super::options::RemoteOption;
 use super::perform::Consent;
 use crate::commands::listing::Origin;
 use crate::core::base::error::Code;
-use crate::core::base::store::Place;
+use crate::core::base::store::{CallId, Place};
 use crate::core::base::time::Time;
 use crate::core::desk::inbox::{AllowedAction, Filter, Item};
 use crate::ui::{CommandError, Reply, Result, Stream, Tone, text};
+use bell::Bell;
 
 /// Walk through what waits on a person, most urgent first
 ///
@@ -52,7 +54,10 @@ struct Sitting<'a> {
     args: &'a Args,
     /// Each by its place and its occurrence.
     skipped: HashSet<(String, String)>,
+    /// The calls that this person has answered, and that may still wait for others.
+    done: HashSet<(String, String)>,
     answered: usize,
+    bell: Bell,
     /// A token that was typed for one project is never tried on another.
     tokens: HashMap<String, SecretString>,
 }
@@ -63,6 +68,10 @@ struct Look {
     first: Option<NextItem>,
     to_review: usize,
     open: usize,
+    /// How many skipped items hold up a run or a caller.
+    skipped_blocking: usize,
+    /// A caller has started to wait since the last look.
+    has_news: bool,
     holds_until: Option<Time>,
 }
 
@@ -83,7 +92,9 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         context,
         args: &args,
         skipped: HashSet::new(),
+        done: HashSet::new(),
         answered: 0,
+        bell: Bell::default(),
         tokens: HashMap::new(),
     };
     let left = match sitting.go_through_items()? {
@@ -102,6 +113,8 @@ impl Sitting<'_> {
     fn go_through_items(&mut self) -> Result<usize> {
         let mut changes = self.args.watch.then(|| Changes::new(self.context));
         let mut is_idle = false;
+        let mut is_first_look = true;
+        let mut said_skipped = 0;
         loop {
             // Read again each time: an answer can open or close other items, and so can the
             // harness.
@@ -111,11 +124,11 @@ impl Sitting<'_> {
             }
             let look = self.look(&places)?;
             if let Some(waiting) = &look.first {
-                if is_idle {
-                    Stream::Err.write("\x07")?;
-                    is_idle = false;
+                if is_idle || (look.has_news && !is_first_look) {
+                    Bell::ring();
                 }
-                if !self.offer(waiting, look.to_review)? {
+                (is_idle, is_first_look) = (false, false);
+                if !self.offer(waiting, look.to_review, &places)? {
                     return Ok(look.open);
                 }
                 continue;
@@ -123,11 +136,12 @@ impl Sitting<'_> {
             let Some(changes) = &changes else {
                 return Ok(look.open);
             };
-            if !is_idle {
+            if !is_idle || look.skipped_blocking != said_skipped {
                 self.context.show(Stream::Err, |page| {
-                    page.say(Tone::Faint, "Waiting for the next item. Ctrl-C stops.")
-                })?;
+  if look.skipped_blocking > 0 { page.say(Tone::Warning, &format!("Still blocked: {} that you skipped. Start `rstackctl review` again to answer.", text::count(look.skipped_blocking, "item"))); }
+  page.say(Tone::Faint, "Waiting for the next item. Ctrl-C stops.") })?;
                 is_idle = true;
+                said_skipped = look.skipped_blocking;
             }
             if !changes.wait(look.holds_until) {
                 return Ok(look.open);
@@ -144,7 +158,14 @@ impl Sitting<'_> {
         for (origin, inbox) in inboxes {
             look.open += inbox.open;
             for item in inbox.items {
-                if !can_be_answered(&item) || self.skipped.contains(&name(&origin.place, &item)) {
+                let name = name(&origin.place, &item);
+                look.has_news |=
+                    item.blocking && self.bell.learn(&item.artifact.clone().unwrap_or_default());
+                look.skipped_blocking += usize::from(item.blocking && self.skipped.contains(&name));
+                if !can_be_answered(&item)
+                    || self.skipped.contains(&name)
+                    || self.done.contains(&name)
+                {
                     continue;
                 }
                 look.to_review += 1;
@@ -164,8 +185,9 @@ impl Sitting<'_> {
     }
 
     /// Put one item to the person. This says whether they want to go on.
-    fn offer(&mut self, waiting: &NextItem, to_review: usize) -> Result<bool> {
+    fn offer(&mut self, waiting: &NextItem, to_review: usize, places: &[Place]) -> Result<bool> {
         let context = self.context;
+        let meanwhile = || self.bell.tick(places);
         let review = Review {
             context,
             place: &waiting.origin.place,
@@ -175,6 +197,7 @@ impl Sitting<'_> {
                 ..Consent::default()
             },
             is_one_of_many: self.args.scope.all_projects,
+            meanwhile: &meanwhile,
         };
         let root = waiting.origin.place.to_string();
         context.typed_token.replace(self.tokens.remove(&root));
@@ -189,6 +212,16 @@ impl Sitting<'_> {
                 // A refusal ends only this turn: the item comes up again, to be retried or skipped.
                 let reply = reply.unwrap_or_else(|error| Reply::default().failing(Some(error)));
                 self.answered += usize::from(reply.error.is_none());
+                let is_call = waiting.item.run_id.is_none()
+                    && waiting
+                        .item
+                        .artifact
+                        .as_deref()
+                        .and_then(CallId::parse)
+                        .is_some();
+                if is_call && reply.error.is_none() {
+                    self.done.insert(name(&waiting.origin.place, &waiting.item));
+                }
                 context.focused(&waiting.origin.globals, || context.reply(&reply, false))?;
             }
             Turn::Skipped => {

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::reading::{AfterReading, FirstLook};
 use crate::commands::approvals::answer::Answers;
+use crate::commands::approvals::call;
 use crate::commands::context::Context;
 use crate::commands::decisions::close::{self, ClosedDecision};
 use crate::commands::decisions::show;
@@ -30,6 +31,8 @@ pub(super) struct Review<'a> {
     pub consent: Consent,
     /// There may be other projects, so this one is named.
     pub is_one_of_many: bool,
+    /// It is called each second while the person thinks.
+    pub meanwhile: &'a dyn Fn(),
 }
 
 pub(super) enum Turn {
@@ -113,6 +116,11 @@ impl Review<'_> {
             can_countersign: true,
         };
         if verdict == Verdict::Reject {
+            if let Dossier::Call(dossier) = seen {
+                self.context.show(Stream::Err, |page| {
+                    page.say(Tone::Faint, &call::how_long_rejected(&dossier.call))
+                })?;
+            }
             let reason = self.context.ui.input("Why is it rejected")?;
             change.comment = Some(reason).filter(|reason| !reason.is_empty());
 
@@ -179,7 +187,7 @@ impl Review<'_> {
         Ok(closed.reply(ClosedDecision::from))
     }
 
-    /// Skipping comes first, so that a stray Enter changes nothing.
+    /// Nothing is selected at first, so a stray Enter neither answers nor skips.
     /// A call that is answered elsewhere, or withdrawn, leaves the screen by itself.
     fn choose(
         &self,
@@ -197,6 +205,7 @@ impl Review<'_> {
         let mut looks = 0;
         let mut is_wanted = || {
             looks += 1;
+            (self.meanwhile)();
             if let Some(call) = call
                 && (self.place.project().is_some() || looks % 5 == 0)
             {
@@ -206,7 +215,10 @@ impl Review<'_> {
             }
             !is_gone
         };
-        let chosen = self.context.ui.menu("What now", &choices, &mut is_wanted)?;
+        let chosen = self
+            .context
+            .ui
+            .menu("What now", &choices, None, &mut is_wanted)?;
         if is_gone {
             self.context.show(Stream::Err, |page| {
                 page.say(
