@@ -14,6 +14,8 @@ mod look;
 mod remote;
 pub mod seal;
 mod store;
+#[cfg(test)]
+mod tests;
 mod thread;
 mod ticket;
 mod tool_input;

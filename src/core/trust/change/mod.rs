@@ -9,6 +9,8 @@ mod commit;
 mod decider;
 mod intent;
 mod recovery;
+#[cfg(test)]
+mod tests;
 mod wings;
 mod write;
 

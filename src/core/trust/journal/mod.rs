@@ -8,6 +8,8 @@ mod index;
 mod lookup;
 mod run_seal;
 pub mod seal;
+#[cfg(test)]
+mod tests;
 
 pub use acceptance::Acceptances;
 pub use calls::{CallSeal, Closing};
