@@ -11,7 +11,7 @@ use crate::world::*;
 const RESUME: &[&str] = &["cockpit", "resume", RUN, "--yes"];
 const NO_EXCHANGE: &str = "exchange=return";
 
-fn failing(world: &World, write: usize, fault: &str, also: &str) -> World {
+pub fn failing(world: &World, write: usize, fault: &str, also: &str) -> World {
     world.with(
         "FAILPOINTS",
         format!("{also};write={write}*off->return({fault})"),

@@ -5,6 +5,7 @@ use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::faults::failing;
 use crate::world::*;
 
 const AGENTS: [&str; 4] = ["claude", "codex", "gemini", "copilot"];
@@ -64,7 +65,24 @@ pub fn decision(agent: &str, child: Child) -> (String, String) {
     )
 }
 
-fn at_once(world: &World, agent: &str, payload: &str) -> (String, String) {
+/// Have this command held, and give its ref.
+pub fn hold(world: &World, command: &str) -> String {
+    ref_in(&at_once(world, "claude", &shell_payload(world, "claude", command)).1)
+}
+
+pub fn ref_in(refusal: &str) -> String {
+    let (_, rest) = refusal.split_once("request ").expect(refusal);
+    rest[..12].to_owned()
+}
+
+pub fn tool_payload(world: &World, tool: &str, input: &str) -> String {
+    format!(
+        r#"{{"cwd":{},"tool_name":"{tool}","tool_input":{input}}}"#,
+        json!(world.root)
+    )
+}
+
+pub fn at_once(world: &World, agent: &str, payload: &str) -> (String, String) {
     decision(agent, hook(world, &[agent, "--timeout", "0"], payload))
 }
 
@@ -172,14 +190,7 @@ fn writes_patches_and_mcp_tools_are_held_and_shown_whole() {
                 .replace("a.txt", ".env")
                 .replace("ping", "sdlc_approve"),
         );
-        let id = reason
-            .split("request ")
-            .nth(1)
-            .unwrap()
-            .split(' ')
-            .next()
-            .unwrap();
-        let shown = world.run(&["approvals", "show", id]).stdout;
+        let shown = world.run(&["approvals", "show", &ref_in(&reason)]).stdout;
         assert!(said == "deny" && shown.contains(change), "{shown}");
         if index < 3 {
             assert!(
@@ -424,4 +435,132 @@ fn claudes_hook_stands_down_for_copilot_only_where_copilots_own_is_installed() {
         ],
         ["", "deny"]
     );
+}
+
+#[test]
+fn an_edit_is_shown_in_its_place_in_the_file() {
+    let world = World::plain();
+    world.write(
+        ".env",
+        String::from_iter((1..=20).map(|line| format!("KEY{line}=old\n"))),
+    );
+    let edit = |line| json!({ "old_string": format!("KEY{line}=old"), "new_string": "KEY=new" });
+    let input = json!({ "file_path": ".env", "edits": [edit(10), edit(11)] });
+    let id = ref_in(
+        &at_once(
+            &world,
+            "claude",
+            &tool_payload(&world, "MultiEdit", &input.to_string()),
+        )
+        .1,
+    );
+    let shown = world.run(&["approvals", "show", &id]).stdout;
+    assert!(
+        shown.contains("| @@ -7,8 +7,8 @@\n|  KEY7=old\n")
+            && shown.contains("| -KEY11=old\n")
+            && !shown.contains("old_string"),
+        "{shown}"
+    );
+}
+
+#[test]
+fn a_call_lasts_as_long_as_its_hook_waits_and_a_refusal_says_for_how_long() {
+    let world = World::plain();
+    let child = hook(
+        &world,
+        &["claude", "--timeout", "2h"],
+        &shell_payload(&world, "claude", "rm -r logs"),
+    );
+    let id = world.held_call();
+    let expires = world.show(&id)["call"]["expires_at"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    assert!(expires > in_seconds(7000));
+    let rejected = world.run(&["approvals", "reject", &id, "--yes"]).stderr;
+    let (_, told) = decision("claude", child);
+    assert!(
+        told.contains(&expires)
+            && [rejected, told]
+                .iter()
+                .all(|text| text.contains(&format!("approve {id} --amend")))
+    );
+}
+
+#[test]
+fn a_rule_that_excludes_nobody_draws_a_warning() {
+    let world = World::plain();
+    world.write(
+        ".rstack/ctl/rules.toml",
+        "[[rule]]\nname = 'a'\nverdict = 'ask'\nnot_by = ['bne']\ncommands = [{ run = 'make' }]",
+    );
+    let (_, told) = at_once(&world, "claude", &shell_payload(&world, "claude", "make"));
+    let shown = world.run(&["approvals", "show", &ref_in(&told)]).stdout;
+    assert!(
+        told.contains("named `bne`") && shown.contains("named `bne`"),
+        "{shown}"
+    );
+    assert_eq!(check(&world, "rules"), "warn");
+}
+
+#[test]
+fn our_folders_outlast_a_stash_and_the_hook_stops_if_they_go() {
+    let world = World::plain();
+    let git = "git -c user.name=a -c user.email=a@example.com";
+    world.sh(&format!("git init -q; {git} commit -qm a --allow-empty"));
+    world.ok(&["hook", "install", "claude", "--yes"]);
+    let installed = world.get(CLAUDE)["hooks"]["PreToolUse"][0]["hooks"][0]["command"].clone();
+    hold(&world, "rm -r secret");
+    assert_eq!(
+        world.sh(&format!(
+            "{git} stash -qu; {git} stash -qu; git add -A; git ls-files"
+        )),
+        ""
+    );
+
+    // What the refusal advises really does spare them.
+    let (_, advice) = at_once(
+        &world,
+        "claude",
+        &shell_payload(&world, "claude", "git clean -fdx"),
+    );
+    assert!(advice.contains("`-- . ':!.rstack'`"), "{advice}");
+    world.sh(&format!("touch a; git clean -qfdx -- . ':!.rstack'; touch b; {git} stash -qa -- . ':!.rstack'; test ! -e a -a ! -e b"));
+    assert!(world.path(".rstack/ctl/rules.toml").exists());
+
+    world.remove(".rstack/ctl");
+    let mut shell = world.program("sh");
+    shell.args(["-c", installed.as_str().unwrap()]);
+    let ls = shell_payload(&world, "claude", "ls");
+    world.write(".rstack/.gitignore", "/ctl/\n");
+    for child in [feed(shell, &ls), hook(&world, &["claude"], &ls)] {
+        let output = finish(child);
+        assert!(
+            output.code == 2 && output.stderr.contains("rules.toml: has gone"),
+            "{output}"
+        );
+    }
+}
+
+#[test]
+fn installing_and_uninstalling_survive_a_kill_at_any_write() {
+    let world = World::plain();
+    world.put(CLAUDE, &json!({ "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": GUARD }] }] } }));
+    let installed = world.copy();
+    installed.ok(&["hook", "install", "claude", "--yes"]);
+    for (base, verb) in [(&world, "install"), (&installed, "uninstall")] {
+        for write in 0.. {
+            let world = base.copy();
+            let killed =
+                failing(&world, write, "crash", "").run(&["hook", verb, "claude", "--yes"]);
+            let is_guard_open = world.read(CLAUDE).contains("ALLOW_DESTRUCTIVE");
+            let stands_in = || world.path(".rstack/ctl/rstack-guard").exists();
+            assert!(stands_in() || !is_guard_open, "{verb} at {write}");
+            world.ok(&["audit", "seal", "--yes"]);
+            assert_eq!(stands_in(), is_guard_open, "{verb} at {write}");
+            if killed.code == 0 {
+                break;
+            }
+        }
+    }
 }

@@ -8,6 +8,8 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::termios::{LocalModes, tcgetattr};
 use serde_json::json;
 
+use crate::calls::MARK;
+use crate::hook::hold;
 use crate::world::*;
 
 const APPROVE: &[&str] = &["approvals", "approve", "plan.md"];
@@ -320,7 +322,7 @@ fn review_walks_the_inbox_and_asks_for_the_token_once() {
     terminal
         .sees("Approve release-readiness.json")
         .sees("Quit")
-        .types("\n");
+        .types("\ns");
     let screen = terminal
         .sees("Quit")
         .types("q")
@@ -467,17 +469,95 @@ fn one_key_answers_a_call_that_arrives_while_review_watches() {
     let world = World::plain();
     let mut terminal = Terminal::open(&world, &["review", "--watch"]);
     terminal.sees("Waiting for the next item");
-    let (child, _) = world.waiter(&[], crate::calls::MARK);
+    let (child, _) = world.waiter(&[], MARK);
     terminal
         .sees("sh -c 'echo ran >> marks'")
         .sees("What now")
         .types("a")
         .sees("approved");
     assert_eq!((finish(child).code, world.marks()), (0, 1));
-    let (child, id) = world.waiter(&[], crate::calls::MARK);
+    let (child, id) = world.waiter(&[], MARK);
     terminal.sees("What now");
     world.answer("reject", &id, &[]);
     assert_eq!(finish(child).code, 125);
     terminal.sees("It no longer waits").types("\x03");
     terminal.ends(130);
+}
+
+#[test]
+fn enter_skips_nothing_a_new_call_rings_and_a_skipped_one_is_said_to_block() {
+    let world = World::plain();
+    let (first, _) = world.waiter(&["--approvals", "2"], MARK);
+    let mut terminal = Terminal::open(&world, &["review", "--watch"]);
+    terminal.sees("What now").types("\n");
+    let (second, _) = world.waiter(&[], &["--", "true"]);
+    terminal.sees("\x07").types("a").sees("1 of 2 still needed");
+    // The first is not offered again to the person who has just approved it.
+    terminal.sees("Run true").sees("What now").types("s");
+    terminal
+        .sees("Still blocked: 1 item that you skipped")
+        .types("\x03")
+        .ends(130);
+    for mut child in [first, second] {
+        child.kill().unwrap();
+        finish(child);
+    }
+}
+
+#[test]
+fn the_part_that_matched_is_on_the_first_screen_and_beside_the_question() {
+    let world = World::plain();
+    let script = format!(
+        "{}rm -rf data\n{}",
+        "echo a harmless line that is long enough to wrap\n".repeat(32),
+        "ls\n".repeat(40)
+    );
+    let id = hold(&world, &script);
+    for size in ["rows 24 cols 80", "rows 24 cols 40"] {
+        let shown = Terminal::of_size(
+            &world.with("PAGER", "cat"),
+            size,
+            &["approvals", "show", &id],
+        )
+        .ends(0);
+        let first = Vec::from_iter(shown.lines().take(5)).join("\n");
+        assert!(
+            first.contains("Held for line 33:") && first.contains("rm -rf data"),
+            "{shown}"
+        );
+
+        let mut terminal = Terminal::of_size(&world.with("PAGER", "cat"), size, &["review"]);
+        terminal.sees("What now");
+        assert!(
+            terminal
+                .screen
+                .lines()
+                .rev()
+                .take(24)
+                .any(|line| line.contains("rm -rf data")),
+            "{}",
+            terminal.screen
+        );
+        terminal
+            .types("r")
+            .sees("--amend")
+            .sees("Why is it rejected")
+            .types("\x03")
+            .ends(130);
+    }
+}
+
+#[test]
+fn a_wrap_is_not_drawn_as_a_line_break() {
+    let world = World::plain().with("NO_COLOR", "1");
+    let comment = format!("rm -r a # {}", "x".repeat(27));
+    for (script, row) in [
+        (format!("{comment} reboot"), "x␣\r\n↪ reboot"),
+        (format!("{comment}\nreboot"), "x\r\n│ reboot"),
+    ] {
+        let id = hold(&world, &script);
+        let shown =
+            Terminal::of_size(&world, "rows 99 cols 40", &["approvals", "show", &id]).ends(0);
+        assert!(shown.contains(row), "{shown}");
+    }
 }
