@@ -139,9 +139,18 @@ fn checkpoint() {
             .unwrap()
             .iter()
             .find(|checkpoint| checkpoint["stage_id"] == case["stage"]);
-        found
-            .cloned()
-            .unwrap_or(json!({ "restorable": false, "reason": "no_checkpoint" }))
+        found.cloned().unwrap_or_else(|| {
+            // A stage with no checkpoint is not listed, so the verdict on it is a restore's.
+            world.put(
+                ".rstack/policy.json",
+                &json!({ "cockpit_controls": { "enabled": true } }),
+            );
+            let stage = case["stage"].as_str().unwrap();
+            let (code, answer) = world.json(&["cockpit", "restore", RUN, stage, "--dry-run"]);
+            let said = answer["error"]["message"].as_str().unwrap_or_default();
+            let reason = said.rsplit('(').next().unwrap().trim_end_matches(')');
+            json!({ "restorable": code == 0, "reason": reason })
+        })
     });
 }
 
