@@ -16,6 +16,7 @@ use crate::{Project, report};
 pub fn all() -> io::Result<()> {
     passing_hook()?;
     answer_to_waiter()?;
+    beside_long_calls()?;
     after_closed_calls()?;
     after_closed_calls_on_a_remote()
 }
@@ -93,6 +94,30 @@ fn answer_to_waiter() -> io::Result<()> {
         &format!("{usual:.1} ms, and {slowest:.1} ms at worst"),
         "50 ms",
         usual < 50.0,
+    )
+}
+
+fn beside_long_calls() -> io::Result<()> {
+    let alone = Project::new(1, 200, 0)?;
+    let crowded = Project::new(1, 200, 0)?;
+    let payload = crowded.root().join("payload.json");
+    for number in 0..20 {
+        let input = vec![number % 10; 2_000_000 - number];
+        let call =
+            json!({ "cwd": crowded.root(), "tool_name": "sdlc_approve", "tool_input": input });
+        fs::write(&payload, call.to_string())?;
+        let mut hook = crowded.command(&["hook", "run", "claude", "--timeout", "0"]);
+        assert!(hook.stdin(File::open(&payload)?).output()?.status.success());
+    }
+    let [least, ours] = race([&|| Ok(vec![ask(&alone, &[])]), &|| {
+        Ok(vec![ask(&crowded, &[])])
+    }])?;
+    let memory = measure::peak_memory(&ask(&crowded, &[]))?;
+    report(
+        "Asking beside twenty open calls of 4 MB, against none",
+        &format!("{ours:.1} ms, {:.1} ×; {memory:.0} MiB", ours / least),
+        "2 ×; 64 MiB",
+        ours <= 2.0 * least && memory < 64.0,
     )
 }
 

@@ -105,7 +105,6 @@ fn decisions(project: &Project, count: usize) -> io::Result<()> {
 
 pub fn of_the_queue() -> io::Result<()> {
     for (kind, open_every) in [("1% of them open", 100), ("all of them open", 1)] {
-        let project = Project::new(1, 200, 0)?;
         let line = |number: usize| {
             let mut entry = json!({ "status": "pending", "id": format!("gate:{}::gate-{number}",
                 run_id(0)), "runId": run_id(0), "artifact": format!("gate-{number}"),
@@ -117,17 +116,27 @@ pub fn of_the_queue() -> io::Result<()> {
             }
             entry
         };
-        write_lines(
-            &project.root().join(".rstack/approvals.jsonl"),
-            (0..100_000).map(line),
-        )?;
+        let [tenth, project] = [Project::new(1, 200, 0)?, Project::new(1, 200, 0)?];
+        for (project, count) in [(&tenth, 10_000), (&project, 100_000)] {
+            write_lines(
+                &project.root().join(".rstack/approvals.jsonl"),
+                (0..count).map(line),
+            )?;
+        }
+        let [less, ours] = race([&|| tenth.once(&["inbox", "--json"]), &|| {
+            project.once(&["inbox", "--json"])
+        }])?;
         let inbox = measure::peak_memory(&project.command(&["inbox", "--json"]))?;
         let list = measure::peak_memory(&project.command(&["approvals", "list", "--json"]))?;
         report(
             &format!("A queue of 100,000 requests, {kind}"),
-            &format!("`inbox` {inbox:.0} MiB; `approvals list` {list:.0} MiB"),
-            "512 MiB",
-            inbox.max(list) < 512.0,
+            &format!(
+                "`inbox` {ours:.0} ms, {:.1} × that at 10,000; {inbox:.0} MiB; `approvals list` \
+                 {list:.0} MiB",
+                ours / less
+            ),
+            "12 ×; 512 MiB",
+            ours <= 12.0 * less && inbox.max(list) < 512.0,
         )?;
     }
     Ok(())
