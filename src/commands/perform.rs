@@ -15,7 +15,7 @@ use crate::core::trust::change::{self, Change, Finished, Intent, Plan};
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, Tone, View};
 
 /// The gap, the menu and the question that follow a description.
-const PROMPT_ROWS: usize = 3;
+const PROMPT_ROWS: usize = 7;
 
 #[derive(clap::Args, Clone, Copy, Default)]
 pub struct Consent {

@@ -53,8 +53,11 @@ impl<'n> Page<'n> {
         self.is_long
     }
 
+    /// The rows that it takes, with those that the terminal itself wraps.
     pub fn height(&self) -> usize {
-        self.text.lines().count()
+        let width = self.width.unwrap_or(usize::MAX);
+        let rows = |line| dialoguer::console::measure_text_width(line).div_ceil(width);
+        self.text.lines().map(|line| rows(line).max(1)).sum()
     }
 
     /// Let the pager take this page if it does not fit the screen.

@@ -116,11 +116,7 @@ impl Review<'_> {
             can_countersign: true,
         };
         if verdict == Verdict::Reject {
-            if let Dossier::Call(dossier) = seen {
-                self.context.show(Stream::Err, |page| {
-                    page.say(Tone::Faint, &call::how_long_rejected(&dossier.call))
-                })?;
-            }
+            
             let reason = self.context.ui.input("Why is it rejected")?;
             change.comment = Some(reason).filter(|reason| !reason.is_empty());
 
