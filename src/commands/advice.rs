@@ -179,6 +179,13 @@ fn of_gate(bare: CommandError, error: GateError) -> CommandError {
         GateError::NobodyToTell => {
             bare.hint("leave out --tell; --comment keeps the words with the answer")
         }
+        GateError::WouldNotCount(_) => {
+            bare.remedy("see who may still approve", Remedy::ListApprovals)
+        }
+        GateError::CannotRework { run, .. } => {
+            bare.remedy("see its tasks", Remedy::ShowRun { run })
+        }
+        GateError::NothingToRework => bare.hint("leave out --rework"),
         GateError::RestoreDone => bare.hint("`rstackctl cockpit restore` asks for one"),
         GateError::NoEntry(_) => bare.hint("mend its name in policy.json"),
         GateError::ClockBehind { .. } => {

@@ -92,18 +92,29 @@ impl Credentials {
         Ok(())
     }
 
+    /// The operator whose token or key the caller has.
+    pub fn proven_name(&self) -> Option<String> {
+        let has_key = self
+            .caller
+            .key
+            .as_ref()
+            .is_some_and(|key| self.operators.holder_of_key(key).is_some());
+        (has_key || self.has_valid_token()).then(|| self.caller.name.clone())
+    }
+
+    /// Who the caller will probably turn out to be, if they can make a change at all.
+    pub fn likely_name(&self) -> Option<String> {
+        self.proven_name()
+            .or(self.caller.attended.then(|| self.caller.name.clone()))
+    }
+
     pub fn has_operators(&self) -> bool {
         !self.operators.is_empty()
     }
 
     /// Where the environment has no credential that works, ask a person for a token.
     pub fn ask_for_token(&mut self, context: &Context, retries: bool) -> Result<()> {
-        let has_key = self
-            .caller
-            .key
-            .as_ref()
-            .is_some_and(|key| self.operators.holder_of_key(key).is_some());
-        if self.operators.is_empty() || self.has_valid_token() || has_key {
+        if self.operators.is_empty() || self.proven_name().is_some() {
             return Ok(());
         }
         if let Some(fault) = &self.fault {

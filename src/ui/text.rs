@@ -121,10 +121,7 @@ pub fn minute(time: Option<Time>) -> String {
     )
 }
 
-/// `3 files`, `1 file`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
+pub use crate::core::base::words::count;
 
 #[cfg(test)]
 mod tests {

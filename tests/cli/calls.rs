@@ -572,7 +572,7 @@ fn a_quorum_counts_people_and_an_answer_that_does_not_count_blocks_nobody() {
     assert_eq!(world.ask(&options, MARK), id);
     assert_eq!(
         cy.answer("approve", &id, &[])["quorum"],
-        json!({ "approved_by": ["ada", "cy"], "still_needed": 0 })
+        json!({ "approved_by": ["ada", "cy"], "still_needed": 0, "may_still": [] })
     );
 
     world.ok(&["operators", "remove", "cy", "--yes"]);

@@ -422,7 +422,7 @@ fn the_agent_is_told_once() {
         &World::new(),
         &[
             "approvals",
-            "reject",
+            "approve",
             "plan.md",
             "--tell",
             tell::WORDS,

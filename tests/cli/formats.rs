@@ -132,12 +132,12 @@ fn format_1() {
 fn a_later_format_is_refused_by_name() {
     let world = World::new();
     world.edit(".rstack/ctl/operators.json", |file| {
-        file["version"] = json!(3)
+        file["version"] = json!(4)
     });
     assert!(
         world
             .refuses(&["approvals", "approve", "plan.md", "--yes"], 1, "damaged")
-            .contains("format version 3")
+            .contains("format version 4")
     );
 }
 

@@ -285,7 +285,7 @@ fn two_short_writes_in_a_row_are_no_alarm() {
 #[test]
 fn a_later_journal_is_refused_by_name_and_never_appended_to() {
     let world = World::ready();
-    world.append(JOURNAL, &json!({ "version": 3, "anything": [] }));
+    world.append(JOURNAL, &json!({ "version": 4, "anything": [] }));
     let before = world.read(JOURNAL);
     for command in [
         WITHDRAW,
@@ -295,7 +295,7 @@ fn a_later_journal_is_refused_by_name_and_never_appended_to() {
         assert!(
             world
                 .refuses(command, 1, "damaged")
-                .contains("format version 3")
+                .contains("format version 4")
         );
     }
     assert_eq!(

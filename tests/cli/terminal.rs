@@ -317,7 +317,9 @@ fn review_walks_the_inbox_and_asks_for_the_token_once() {
         .sees("How do staff sign in?")
         .sees("Quit")
         .types("2")
-        .sees("[y/N]")
+        .sees("Tell the agent")
+        .types("y\n")
+        .sees("Resolve DEC-001")
         .types("y\n");
     terminal
         .sees("Approve release-readiness.json")
@@ -330,6 +332,11 @@ fn review_walks_the_inbox_and_asks_for_the_token_once() {
         .ends(0);
     assert!(!screen.contains("error:"));
     assert_eq!(world.inbox().len(), 6);
+    assert!(
+        world
+            .read(".rstack/runs/2026-01-05T09-20-00-000Z-staff-login/tasks.json")
+            .contains("sign in? SAML")
+    );
     assert_eq!(
         world.ok(&["decisions", "log"])["decisions"][0]["resolution"],
         "SAML"
@@ -339,6 +346,29 @@ fn review_walks_the_inbox_and_asks_for_the_token_once() {
         "Too dear"
     );
     world.fails(&["review"], 2, "usage");
+}
+
+#[test]
+fn review_offers_to_send_the_work_behind_a_rejected_gate_back() {
+    let world = crate::rework::at_the_requirements();
+    Terminal::open(&world, &["review"])
+        .sees("Quit")
+        .types("r")
+        .sees("Why is it rejected")
+        .types("No refunds\n")
+        .sees("[2] 02-requirements")
+        .types("2")
+        .sees("[y/N]")
+        .types("y\n")
+        .sees("02-requirements will be done again")
+        .sees("Nothing waits")
+        .ends(0);
+    assert!(
+        crate::tell::task(&world)["description"]
+            .as_str()
+            .unwrap()
+            .ends_with("No refunds")
+    );
 }
 
 #[test]
@@ -540,7 +570,6 @@ fn the_part_that_matched_is_on_the_first_screen_and_beside_the_question() {
         );
         terminal
             .types("r")
-            .sees("--amend")
             .sees("Why is it rejected")
             .types("\x03")
             .ends(130);

@@ -6,17 +6,17 @@ use serde::Serialize;
 use super::printed::{Approval, PrintedRequest};
 use super::{call, draw_reminder, draw_rest, draw_summary, summary};
 use crate::commands::context::Context;
+use crate::commands::identify::Credentials;
 use crate::commands::perform::{Consent, Proposal, SigningConsent, perform_as};
 use crate::commands::{attribution, complete, examples, pick};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Code;
 use crate::core::base::store::{Place, TaskId, json};
+use crate::core::desk::hook;
 use crate::core::desk::inbox::NextStep;
-use crate::core::desk::requests::{
-    self, AnswerPlan, Answered, Answering, Dossier, Request, Source,
-};
+use crate::core::desk::requests::{self, AnswerPlan, Answered, Answering, Dossier, Source};
 use crate::core::gate::{State, Status, Verdict};
-use crate::core::rstack::kind::Kind;
+use crate::core::rstack::rework::Rework;
 use crate::ui::{CommandError, Page, Reply, Result, Tone, View, text};
 
 /// Approve a request, which opens its gate
@@ -48,14 +48,20 @@ pub struct ApproveArgs {
 /// Reject a request, which keeps its gate shut
 ///
 /// The comment is kept, and shown if the request comes back. It comes back when it is asked for
-/// again, or when its file changes.
+/// again, or when its file changes. With --rework, passed tasks are done again with your words in
+/// their packets, and it comes back once they have passed. That needs the cockpit, and grants no
+/// attempt.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
-    "approvals reject plan.md --run gift-cards --comment 'Refunds are missing'",
+    "approvals reject plan.md --run gift-cards --tell 'Refunds are missing'",
+    "approvals reject requirements.json --rework 02-requirements --tell 'Add refunds'",
 ]))]
 pub struct RejectArgs {
     #[command(flatten)]
     answer: AnswerArgs,
+    /// Send this passed task back, to be done again; repeat it for more
+    #[arg(long, value_name = "TASK")]
+    rework: Vec<String>,
 
     #[command(flatten)]
     consent: Consent,
@@ -75,7 +81,7 @@ struct AnswerArgs {
     #[arg(long, short = 'm', value_name = "TEXT", allow_hyphen_values = true)]
     comment: Option<String>,
 
-    /// Leave these words for the agent, in the packet of the task concerned
+    /// Leave these words for the agent; the result says how they reach it
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     tell: Option<String>,
 
@@ -88,6 +94,10 @@ struct AnswerArgs {
 pub struct Answers {
     /// As they now stand.
     approvals: Vec<AnsweredApproval>,
+    /// The tasks that were sent back.
+    reopened: Vec<TaskId>,
+    #[serde(skip)]
+    has_hook: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -95,14 +105,19 @@ pub struct Answers {
 struct AnsweredApproval {
     #[serde(flatten)]
     approval: Approval,
-    #[serde(skip)]
-    request: Request,
+
     /// The digest of the file, checkpoint or call that the answer is about.
     sha256: Option<Digest>,
     /// The same answer was there before.
     already: bool,
     /// The task whose packet gets the words of --tell.
     told: Option<TaskId>,
+    /// The tasks that were sent back.
+    reopened: Vec<TaskId>,
+    /// What the agent should hear, where no packet will tell it. Our hook says it, if installed.
+    to_paste: Option<String>,
+    #[serde(skip)]
+    answered: Answered,
 }
 
 pub fn approve(context: &Context, args: ApproveArgs) -> Result<Reply> {
@@ -112,27 +127,30 @@ pub fn approve(context: &Context, args: ApproveArgs) -> Result<Reply> {
                 .hint("approve one request at a time"),
         );
     }
-    args.answer.run(
-        context,
-        Verdict::Approve,
-        [args.sha256, args.evidence_sha256],
-        args.consent.consent(),
-    )
+    let answer = Answering {
+        sha256: args.sha256,
+        evidence_sha256: args.evidence_sha256,
+        ..Answering::new(Vec::new(), Verdict::Approve)
+    };
+    args.answer.run(context, answer, args.consent.consent())
 }
 
 pub fn reject(context: &Context, args: RejectArgs) -> Result<Reply> {
-    args.answer
-        .run(context, Verdict::Reject, [None; 2], args.consent)
+    if !args.rework.is_empty() && args.answer.ids.len() > 1 {
+        return Err(
+            CommandError::new(Code::Usage, "work is sent back with one request")
+                .hint("reject one request at a time"),
+        );
+    }
+    let answer = Answering {
+        rework: args.rework,
+        ..Answering::new(Vec::new(), Verdict::Reject)
+    };
+    args.answer.run(context, answer, args.consent)
 }
 
 impl AnswerArgs {
-    fn run(
-        self,
-        context: &Context,
-        verdict: Verdict,
-        [sha256, evidence_sha256]: [Option<Digest>; 2],
-        consent: Consent,
-    ) -> Result<Reply> {
+    fn run(self, context: &Context, answer: Answering, consent: Consent) -> Result<Reply> {
         let Self {
             mut ids,
             run,
@@ -155,36 +173,50 @@ impl AnswerArgs {
             context.check_run_name(project, run.as_deref());
             can_countersign = context.can_prove(project, consent);
         }
+        let by = Credentials::find(context, &place, consent).likely_name();
         let answer = Answering {
             ids,
             run,
-            verdict,
             comment,
-            sha256,
-            evidence_sha256,
             tell,
+            by,
             amend,
             can_countersign,
+            ..answer
         };
-        Ok(perform_as(context, &place, &answer, &answer, consent)?.reply(Answers::new))
+        Ok(perform_as(context, &place, &answer, &answer, consent)?
+            .reply(|answered| Answers::new(&place, answered)))
     }
 }
 
 impl Answers {
-    pub fn new(approvals: Vec<Answered>) -> Self {
+    pub fn new(place: &Place, approvals: Vec<Answered>) -> Self {
         let printed = |answered: Answered| AnsweredApproval {
             // Its digest is given below, and a key must not appear twice.
             approval: Approval {
                 sha256: None,
                 ..PrintedRequest(answered.request.clone()).into()
             },
-            request: answered.request,
             sha256: answered.sha256,
             already: answered.already,
-            told: answered.told,
+            told: answered.told.clone(),
+            reopened: answered
+                .reworks
+                .iter()
+                .map(|rework| rework.task.clone())
+                .collect(),
+            to_paste: answered.sentence.clone(),
+            answered,
         };
+        let approvals: Vec<_> = approvals.into_iter().map(printed).collect();
         Self {
-            approvals: approvals.into_iter().map(printed).collect(),
+            reopened: approvals
+                .iter()
+                .flat_map(|approval| approval.reopened.clone())
+                .collect(),
+            has_hook: approvals.iter().any(|approval| approval.to_paste.is_some())
+                && place.project().is_some_and(hook::is_installed),
+            approvals,
         }
     }
 }
@@ -205,13 +237,15 @@ impl Proposal<AnswerPlan> for Answering {
     fn next_steps(&self, place: &Place, plan: &AnswerPlan) -> Vec<NextStep> {
         let mut steps = Vec::new();
         for dossier in plan.to_answer() {
-            // Any other gate's next step is its run's.
-            if matches!(&dossier, Dossier::Run(run) if !run.request.kind.is_read_from_queue()) {
-                continue;
-            }
             let request = dossier.request();
-            let now = requests::reload(place, request.run_id(), &request.artifact);
-            steps.extend(now.iter().filter_map(NextStep::of_request));
+            let Ok(now) = requests::reload(place, request.run_id(), &request.artifact) else {
+                continue;
+            };
+            // Any other gate's next step is its run's.
+            if !matches!(&now.source, Source::Run(gate) if !gate.kind.is_read_from_queue() && gate.approved_by().is_empty())
+            {
+                steps.extend(NextStep::of_request(&now));
+            }
         }
         steps
     }
@@ -247,8 +281,8 @@ impl Proposal<AnswerPlan> for Answering {
         if let Some(comment) = &self.comment {
             page.field("Comment", comment);
         }
-        for told in plan.to_tell() {
-            summary::told(page, told);
+        for case in plan.runs() {
+            summary::consequences(page, case);
         }
     }
 
@@ -269,79 +303,126 @@ impl Proposal<AnswerPlan> for Answering {
 
 impl View for Answers {
     fn advise(&self, page: &mut Page) {
-        let is_unheard = |answered: &AnsweredApproval| {
-            matches!(answered.request.state, State::Rejected(_))
-                && matches!(&answered.request.source, Source::Run(gate) if matches!(gate.kind, Kind::Document(_) | Kind::Stage(_)))
-                && answered.told.is_none()
-                && !answered.already
-        };
-        for AnsweredApproval { request, .. } in &self.approvals {
-            if let (Source::Call(call), State::Rejected(_)) = (&request.source, &request.state)
-                && !call.is_over
-            {
-                page.hint(&call::how_long_rejected(call));
+        for AnsweredApproval { answered, .. } in &self.approvals {
+            if !matches!(answered.request.state, State::Rejected(_)) {
+                continue;
             }
-        }
-        if self.approvals.iter().any(is_unheard) {
-            page.hint(
-                "RStack shows the agent no comment; to say why, reject it again with --tell TEXT",
-            );
+            match &answered.request.source {
+                Source::Call(call) if !call.is_over => page.hint(&call::how_long_rejected(call)),
+                Source::Run(gate)
+                    if gate.kind.judges_work()
+                        && gate.words().is_none()
+                        && gate.awaited_tasks.is_empty()
+                        && !answered.already =>
+                {
+                    page.hint("RStack shows the agent no comment: --tell TEXT says why, and --rework TASK sends passed work back");
+                }
+                _ => {}
+            }
         }
     }
 
     fn render(&self, page: &mut Page) {
-        for AnsweredApproval {
-            request,
-            already,
-            told,
+        for AnsweredApproval { answered, .. } in &self.approvals {
+            draw_outcome(page, answered);
+            self.draw_words(page, answered);
+        }
+    }
+}
+
+impl Answers {
+    fn draw_words(&self, page: &mut Page, answered: &Answered) {
+        let with_words = if answered.told.is_some() {
+            ", with your words in its packet"
+        } else {
+            ""
+        };
+        for Rework {
+            task,
+            needs_override,
             ..
-        } in &self.approvals
+        } in &answered.reworks
         {
-            let (status, is_countersigned) = match &request.source {
-                Source::Call(_) if request.answered_by.is_none() => {
-                    let note = request.note.as_deref().unwrap_or_default();
-                    page.line(&format!(
-                        "Your answer to {} is on record: {note}.",
-                        request.name()
-                    ));
-                    continue;
-                }
-                // A caller that was waiting may have used the approval already.
-                Source::Call(_) if request.state == State::Used => (Status::Approved, false),
-                Source::Call(_) => (request.status(), false),
-                Source::Run(gate) => {
-                    let earlier = gate
-                        .approval()
-                        .and_then(|given| given.backing.countersigns());
-                    (request.status(), earlier.is_some())
-                }
-            };
-            let status = json::word(&status);
-            let by = attribution::name(
-                request.answered_by.as_deref().unwrap_or("someone"),
-                request.proof,
-            );
-            let what = match request.run_id() {
-                Some(run) => format!("{} in {run}", request.name()),
-                None => request.name(),
-            };
-            if *already {
-                page.line(&format!("Already {status} by {by}: {what}"));
-            } else if is_countersigned {
-                page.say(Tone::Good, &format!("{by} countersigned {what}"));
-            } else {
+            page.line(&format!("{task} will be done again{with_words}."));
+            if *needs_override {
                 page.say(
-                    if request.state.is_approved() {
-                        Tone::Good
-                    } else {
-                        Tone::Plain
-                    },
-                    &format!("{by} {status} {what}"),
+                    Tone::Warning,
+                    "It has no attempt left, so it will ask for an override first.",
                 );
             }
-            if let Some(task) = told {
-                page.line(&format!("Your words are in the packet of {task}."));
-            }
         }
+        match &answered.told {
+            Some(task) if answered.is_told_late => {
+                page.line(&format!("{task} is under way, and its agent has had its packet. Your words were added, but tell it yourself too."));
+            }
+            Some(task) if answered.reworks.is_empty() => page.line(&format!(
+                "Your words will be in the packet of {task}, if it is claimed."
+            )),
+            _ => {}
+        }
+        match &answered.sentence {
+            Some(_) if self.has_hook => {
+                page.line("An agent that has our hook gets your words at its next call of RStack.")
+            }
+            Some(sentence) => {
+                page.line("Nothing will show the agent your words now. Paste this to it:");
+                page.unwrapped(2, Tone::Strong, sentence);
+            }
+            None => {}
+        }
+    }
+}
+
+fn draw_outcome(
+    page: &mut Page,
+    Answered {
+        request,
+        already,
+        by,
+        ..
+    }: &Answered,
+) {
+    let what = match request.run_id() {
+        Some(run) => format!("{} in {run}", request.name()),
+        None => request.name(),
+    };
+    let note = request.note.as_deref().unwrap_or_default();
+    let (status, is_countersigned) = match &request.source {
+        Source::Call(_) if request.answered_by.is_none() => {
+            return page.line(&format!("Your answer to {what} is on record: {note}."));
+        }
+        Source::Run(gate) if !gate.approved_by().is_empty() => {
+            return page.line(&format!("Your approval of {what} is on record: {note}."));
+        }
+        // A caller that was waiting may have used the approval already.
+        Source::Call(_) if request.state == State::Used => (Status::Approved, false),
+        Source::Call(_) => (request.status(), false),
+        Source::Run(gate) => (
+            request.status(),
+            gate.approval()
+                .is_some_and(|given| given.backing.countersigns().is_some()),
+        ),
+    };
+    let status = json::word(&status);
+    let first = attribution::name(
+        request.answered_by.as_deref().unwrap_or("someone"),
+        request.proof,
+    );
+    if *already {
+        page.line(&format!("Already {status} by {first}: {what}"));
+    } else if let Some(by) = by {
+        page.say(
+            Tone::Good,
+            &format!("{by} also {status} {what}, after {first}"),
+        );
+    } else if is_countersigned {
+        page.say(Tone::Good, &format!("{first} countersigned {what}"));
+    } else {
+        let tone = if request.state.is_approved() {
+            Tone::Good
+        } else {
+            Tone::Plain
+        };
+        page.say(tone, &format!("{first} {status} {what}"));
     }
 }

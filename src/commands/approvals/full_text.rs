@@ -12,6 +12,20 @@ pub fn draw(page: &mut Page, dossier: &RunDossier) {
         format!("Since the last answer, {path} was {change}")
     });
     restore(page, &dossier.restore_diffs);
+    if dossier.concerns.len() > super::summary::CONCERNS_SHOWN
+        || dossier.concerns.iter().any(|concern| page.cuts(concern, 1))
+    {
+        page.heading("Every concern");
+        quote_each(page, "Concerns", &dossier.concerns);
+    }
+    if let Some(code) = dossier
+        .code
+        .as_ref()
+        .filter(|code| !code.changed.is_empty())
+    {
+        page.heading("What has changed in git since the run began");
+        quote_each(page, "Files", &code.changed);
+    }
     let evidence = &dossier.evidence;
     let hashed_file = |page: &mut Page, is_template| {
         if let Some(file) = dossier
@@ -66,13 +80,16 @@ fn what_the_summary_cut(page: &mut Page, dossier: &RunDossier) {
         page.heading("Why it was asked for");
         quote_each(page, "Reason", reasons);
     }
-    if dossier.history.len() > super::summary::HISTORY_SHOWN
+    let answers = dossier.answers();
+    if answers.len() > super::summary::HISTORY_SHOWN
         || request
             .comment()
-            .is_some_and(|comment| page.cuts(comment, 1))
+            .into_iter()
+            .chain(request.words())
+            .any(|said| page.cuts(said, 1))
     {
         page.heading("Every earlier answer");
-        for past in &dossier.history {
+        for past in &answers {
             page.line(&super::summary::past_answer(past));
         }
     }
@@ -124,6 +141,7 @@ fn report(page: &mut Page, task: &TaskReport) {
     quote_each(page, "Builder", &task.summary);
     quote_each(page, "Changed", &task.files_modified);
     quote_each(page, "Tests", &task.tests_run);
+    quote_each(page, "Concerns", &task.concerns);
     quote_each(page, "Risks", &task.risks);
     quote_each(page, "Validator", task.verdict.iter().chain(&task.issues));
     quote_each(page, "Problem", &task.problems);

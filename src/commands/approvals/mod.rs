@@ -116,7 +116,8 @@ pub fn draw_rest(page: &mut Page, dossier: &Dossier) {
 
 /// What must not have scrolled away by the time of the question.
 pub fn draw_reminder(page: &mut Page, dossier: &Dossier) {
-    if let Dossier::Call(dossier) = dossier {
-        call::draw_reminder(page, dossier);
+    match dossier {
+        Dossier::Run(dossier) => summary::draw_lead(page, dossier),
+        Dossier::Call(dossier) => call::draw_reminder(page, dossier),
     }
 }

@@ -48,7 +48,7 @@ pub struct Approval {
     /// For a call: the digest of its request.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sha256: Option<Digest>,
-    /// For a call: who has approved it, and how many more must.
+    /// For a call, or a gate with a quorum: who has approved it, and how many more must.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quorum: Option<Quorum>,
     /// Why approving it here could not open its gate.
@@ -66,6 +66,8 @@ pub enum Ended {
 pub struct Quorum {
     approved_by: Vec<String>,
     still_needed: usize,
+    /// Who could give the next approval, where that is known.
+    may_still: Vec<String>,
 }
 
 /// A request that is kept as it is, and becomes an [`Approval`] only as it is printed.
@@ -113,6 +115,11 @@ impl From<PrintedRequest> for Approval {
                 approval.countersigns = countersigns.map(String::from);
                 approval.one_shot = gate.kind.is_one_shot();
                 approval.evidence_changed = gate.evidence_changed;
+                approval.quorum = gate.quorum.map(|tally| Quorum {
+                    approved_by: tally.approved_by(),
+                    still_needed: tally.still_needed(),
+                    may_still: tally.may_still(),
+                });
                 approval.run_id = gate.run_id;
                 approval.task_id = gate.task_id;
             }
@@ -121,6 +128,7 @@ impl From<PrintedRequest> for Approval {
                 approval.quorum = Some(Quorum {
                     approved_by: call.approvers(),
                     still_needed: call.still_needed(),
+                    may_still: Vec::new(),
                 });
             }
         }

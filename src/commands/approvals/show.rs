@@ -14,6 +14,7 @@ use crate::core::base::time::Time;
 use crate::core::calls::{Call, CallAnswer, Thread};
 use crate::core::desk::requests::{self, CallDossier, CallFile, Dossier};
 use crate::core::rstack::checkpoints::RestorePreview;
+use crate::core::rstack::code::CodeHistory;
 use crate::core::rstack::content::{Content, Difference};
 use crate::core::rstack::evidence::{Evidence, FailedAttempt, Output, TaskReport};
 use crate::core::rstack::gates::{PastAnswer, RunDossier};
@@ -58,6 +59,10 @@ pub struct Shown {
     unfinished_outputs: Vec<Output>,
     /// What the builder and the validator said of each task behind the gate.
     tasks: Vec<TaskReport>,
+    /// What is wrong with the work or the run, worst first.
+    concerns: Vec<String>,
+    /// For a release: where its code stands in git.
+    code: Option<CodeHistory>,
     /// For an override: why each attempt failed.
     attempts: Vec<FailedAttempt>,
     /// What the run has cost so far.
@@ -126,6 +131,8 @@ impl Shown {
             unfinished_outputs: Vec::new(),
             tasks: Vec::new(),
             attempts: Vec::new(),
+            concerns: Vec::new(),
+            code: None,
             cost_usd: None,
             diff: None,
             changes: Vec::new(),
@@ -143,12 +150,15 @@ impl Shown {
             context.ui.warn(fault.to_string());
         }
         let gate = &dossier.request;
-        if self.next.is_none() && (gate.evidence_changed || gate.unproven().is_some()) {
+        if self.next.is_none()
+            && (gate.evidence_changed || gate.lacks_quorum || gate.unproven().is_some())
+        {
             self.next = Some(context.command(&Remedy::Approve {
                 reference: gate.reference(),
             }));
         }
         self.sha256 = dossier.file_digest();
+        self.history = dossier.answers();
         if let Some(file) = dossier.file {
             self.path = Some(file.path.to_string());
             self.is_template = file.is_template;
@@ -166,7 +176,8 @@ impl Shown {
         self.changes = dossier.changes;
         self.restore_diffs = dossier.restore_diffs;
         self.restore = dossier.restore;
-        self.history = dossier.history;
+        self.concerns = dossier.concerns;
+        self.code = dossier.code;
 
         let evidence = dossier.evidence;
         if let Some(last) = evidence.attempts.last() {

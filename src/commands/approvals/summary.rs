@@ -5,17 +5,22 @@ use indexmap::{IndexMap, IndexSet};
 use super::full_text::within_run;
 use crate::commands::attribution;
 use crate::core::base::js;
-use crate::core::base::store::json;
+use crate::core::base::store::{TaskId, json};
 use crate::core::gate::Status;
 use crate::core::rstack::checkpoints::{ChangeKind, FileChange, RestorePreview};
-use crate::core::rstack::evidence::{Evidence, FailedAttempt, TaskReport};
-use crate::core::rstack::gates::{PastAnswer, RunDossier};
+use crate::core::rstack::code::CodeHistory;
+use crate::core::rstack::content::Difference;
+use crate::core::rstack::evidence::{Evidence, FailedAttempt, RiskLevel, Section, TaskReport};
+use crate::core::rstack::gates::{PastAnswer, RunCase, RunDossier};
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::queue::FurtherRequest;
+use crate::core::rstack::rework::Rework;
 use crate::core::trust::journal::Told;
 use crate::ui::{Page, Tone, text};
 
-const RISKS_SHOWN: usize = 3;
+pub const CONCERNS_SHOWN: usize = 5;
+const GIST_ROWS: usize = 6;
+const RISKS_SHOWN: usize = 2;
 pub const HISTORY_SHOWN: usize = 2;
 const ATTEMPTS_SHOWN: usize = 3;
 
@@ -28,7 +33,74 @@ pub fn status_tone(status: Status) -> Tone {
     }
 }
 
+/// What is asked, the worst of it, and what its document says.
+pub fn draw_lead(page: &mut Page, dossier: &RunDossier) {
+    page.heading(&dossier.request.kind.title());
+    for problem in dossier
+        .fault
+        .iter()
+        .map(ToString::to_string)
+        .chain(dossier.request.obstacle.clone())
+    {
+        page.toned_field("Problem", Tone::Bad, &problem);
+    }
+    let attempts = &dossier.evidence.attempts;
+    for attempt in attempts.iter().rev().take(ATTEMPTS_SHOWN) {
+        failed_attempt(page, attempt);
+    }
+    concerns(page, &dossier.concerns);
+    if !dossier.changes.is_empty() {
+        page.toned_field(
+            "Since",
+            Tone::Bad,
+            &brief(page, &Difference::list(&dossier.changes)),
+        );
+    }
+    gist(page, &dossier.gist());
+}
+
+fn concerns(page: &mut Page, concerns: &[String]) {
+    let mut label = "Concerns";
+    let rows = if concerns.len() > 3 { 1 } else { 2 };
+    for concern in concerns.iter().take(CONCERNS_SHOWN) {
+        page.toned_field(
+            std::mem::take(&mut label),
+            Tone::Bad,
+            &page.brief(concern, rows),
+        );
+    }
+    if concerns.len() > CONCERNS_SHOWN {
+        page.toned_field(
+            "",
+            Tone::Bad,
+            &format!("and {} more, below", concerns.len() - CONCERNS_SHOWN),
+        );
+    }
+}
+
+fn gist(page: &mut Page, sections: &[Section]) {
+    let mut label = "It says";
+    for Section { name, points } in sections.iter().take(GIST_ROWS) {
+        let lead = match points.len() {
+            _ if name.is_empty() => String::new(),
+            1 => format!("{name}: "),
+            several => format!("{name} ({several}): "),
+        };
+        let rows = (GIST_ROWS / sections.len()).max(1);
+        let separator = if points.iter().all(|point| point.ends_with('.')) {
+            " "
+        } else {
+            "; "
+        };
+        page.field(
+            std::mem::take(&mut label),
+            &page.brief(&(lead + &points.join(separator)), rows),
+        );
+    }
+}
+
 pub fn draw(page: &mut Page, dossier: &RunDossier) {
+    draw_lead(page, dossier);
     request(page, dossier);
     page.toned_field("Effect", Tone::Strong, &dossier.effect);
     if let Some(preview) = &dossier.restore {
@@ -39,14 +111,6 @@ pub fn draw(page: &mut Page, dossier: &RunDossier) {
     }
     binding(page, dossier);
     answers(page, dossier);
-    for problem in dossier
-        .fault
-        .iter()
-        .map(ToString::to_string)
-        .chain(dossier.request.obstacle.clone())
-    {
-        page.toned_field("Problem", Tone::Bad, &problem);
-    }
 }
 
 pub fn told(page: &mut Page, told: &Told) {
@@ -61,6 +125,28 @@ pub fn told(page: &mut Page, told: &Told) {
     );
 }
 
+/// Where an answer's words would go, and what it would send back.
+pub fn consequences(page: &mut Page, case: &RunCase) {
+    for Rework {
+        task,
+        needs_override,
+        ..
+    } in &case.reworks
+    {
+        let attempts = if *needs_override {
+            "; it has no attempt left, so it will ask for an override"
+        } else {
+            ""
+        };
+        page.toned_field("Send back", Tone::Strong, &format!("{task}{attempts}"));
+    }
+    match (&case.telling, &case.words) {
+        (Some(words), _) => told(page, words),
+        (None, Some(words)) => page.toned_field("Tell", Tone::Strong, &text::defuse(words)),
+        (None, None) => {}
+    }
+}
+
 pub fn past_answer(past: &PastAnswer) -> String {
     let [status, approver] =
         [&past.status, &past.approver].map(|part| part.as_deref().unwrap_or("?"));
@@ -69,11 +155,18 @@ pub fn past_answer(past: &PastAnswer) -> String {
     } else {
         " (fails the audit)"
     };
-    let comment = past
-        .comment
-        .as_ref()
-        .map(|comment| format!(": {comment}"))
-        .unwrap_or_default();
+    let mut said = past.comment.clone().unwrap_or_default();
+    if let Some(words) = past.told.as_ref().filter(|words| **words != said) {
+        said = format!("{said} (to the agent: {words})").trim().to_owned();
+    }
+    let mut comment = if said.is_empty() {
+        said
+    } else {
+        format!(": {said}")
+    };
+    if !past.reopened.is_empty() {
+        comment = format!(", sending back {}{comment}", TaskId::join(&past.reopened));
+    }
     format!(
         "{}{doubt} by {}, {} UTC{comment}",
         js::cut(status, 20),
@@ -84,7 +177,6 @@ pub fn past_answer(past: &PastAnswer) -> String {
 
 fn request(page: &mut Page, dossier: &RunDossier) {
     let request = &dossier.request;
-    page.heading(&request.kind.title());
     let blocking = if request.is_blocking() {
         ", and blocking its run"
     } else {
@@ -100,7 +192,7 @@ fn request(page: &mut Page, dossier: &RunDossier) {
         ),
     );
     if let Some(note) = request.note() {
-        page.field("", &brief(page, &note));
+        page.field("", &page.brief(&note, 3));
     }
     if let Some(run) = &request.run_id {
         page.field("Run", run.as_str());
@@ -135,24 +227,17 @@ fn work(page: &mut Page, dossier: &RunDossier) {
         cost,
         ..
     } = &dossier.evidence;
-    for attempt in &attempts[attempts.len().saturating_sub(ATTEMPTS_SHOWN)..] {
-        failed_attempt(page, attempt);
+
+    if tasks.len() > 3 {
+        verdicts(page, tasks, !dossier.concerns.is_empty());
+    } else if attempts.is_empty() {
+        summaries(page, tasks);
     }
-    let is_behind_gate = |task: &&TaskReport| {
-        let id = task.task_id.as_str();
-        tasks.len() <= 3
-            || still_to_run.iter().any(|stage| id == stage.id())
-            || pinned.stages.iter().any(|stage| id.ends_with(stage.id()))
-    };
-    let behind: Vec<_> = tasks.iter().filter(is_behind_gate).collect();
-    if behind.len() < tasks.len() {
-        verdicts(page, tasks);
-    }
-    if attempts.is_empty() {
-        summaries(page, &behind);
+    if pinned.code.is_some() {
+        code(page, dossier.code.as_ref());
     }
     if !tasks.is_empty() {
-        results(page, &dossier.evidence);
+        results(page, &dossier.evidence, dossier.code.as_ref());
     }
     if !still_to_run.is_empty() {
         let ids: Vec<_> = still_to_run.iter().map(|stage| stage.id()).collect();
@@ -179,7 +264,7 @@ fn failed_attempt(page: &mut Page, attempt: &FailedAttempt) {
     page.toned_field("", Tone::Bad, &brief(page, &validator));
 }
 
-fn summaries(page: &mut Page, tasks: &[&TaskReport]) {
+fn summaries(page: &mut Page, tasks: &[TaskReport]) {
     let lines = if tasks.len() > 1 { 1 } else { 2 };
     for (index, task) in tasks.iter().enumerate() {
         let words = task
@@ -193,8 +278,33 @@ fn summaries(page: &mut Page, tasks: &[&TaskReport]) {
     }
 }
 
+fn code(page: &mut Page, history: Option<&CodeHistory>) {
+    let state = match history {
+        None => "every file outside .rstack, as it is now".to_owned(),
+        Some(CodeHistory { commit: None, .. }) => {
+            "the work tree, which has no commit yet".to_owned()
+        }
+        Some(CodeHistory {
+            commit: Some(commit),
+            uncommitted: 0,
+            ..
+        }) => format!("commit {commit}"),
+        Some(CodeHistory {
+            commit: Some(commit),
+            uncommitted,
+            ..
+        }) => {
+            format!(
+                "{} on top of commit {commit}",
+                text::count(*uncommitted, "uncommitted file")
+            )
+        }
+    };
+    page.field("Code", &page.brief(&state, 1));
+}
+
 /// What all the tasks made, changed, tested and warned of.
-fn results(page: &mut Page, evidence: &Evidence) {
+fn results(page: &mut Page, evidence: &Evidence, code: Option<&CodeHistory>) {
     let gather = |part: fn(&TaskReport) -> &Vec<String>| -> IndexSet<_> {
         evidence.tasks.iter().flat_map(part).cloned().collect()
     };
@@ -206,7 +316,8 @@ fn results(page: &mut Page, evidence: &Evidence) {
     let outputs = files.map(|file| file_name(&file.path)).collect();
     page.field("Outputs", &counted(page, &outputs));
     // The project's own files say more than the run's.
-    let mut changed = gather(|task| &task.files_modified);
+    let mut changed: IndexSet<_> = code.iter().flat_map(|code| code.changed.clone()).collect();
+    changed.extend(gather(|task| &task.files_modified));
     changed.sort_by_key(|path| path.starts_with(".rstack/"));
     let changed = changed.iter().map(|path| file_name(path)).collect();
     page.field("Changed", &counted(page, &changed));
@@ -215,7 +326,7 @@ fn results(page: &mut Page, evidence: &Evidence) {
 }
 
 /// Every task's verdict, with the tasks that share one together.
-fn verdicts(page: &mut Page, tasks: &[TaskReport]) {
+fn verdicts(page: &mut Page, tasks: &[TaskReport], has_concerns: bool) {
     let mut by_verdict: IndexMap<String, Vec<&str>> = IndexMap::new();
     for task in tasks {
         by_verdict
@@ -223,21 +334,27 @@ fn verdicts(page: &mut Page, tasks: &[TaskReport]) {
             .or_default()
             .push(task.task_id.as_str());
     }
+    by_verdict.sort_by_key(|verdict, _| verdict == "PASS");
     let mut label = "Verdicts";
     for (verdict, ids) in by_verdict {
-        let which = if ids.len() == tasks.len() {
-            format!("all {} tasks", ids.len())
-        } else {
-            text::defuse(&ids.join(", ")).into_owned()
+        let (tone, which) = match (verdict == "PASS", has_concerns) {
+            (true, false) if ids.len() == tasks.len() => {
+                (Tone::Good, format!("all {} tasks", ids.len()))
+            }
+            (true, false) => (Tone::Good, text::count(ids.len(), "task")),
+            (true, true) => (
+                Tone::Plain,
+                format!(
+                    "{}, in spite of the concerns above",
+                    text::count(ids.len(), "task")
+                ),
+            ),
+            (false, _) => (Tone::Bad, ids.join(", ")),
         };
         page.toned_field(
             std::mem::take(&mut label),
-            if verdict == "PASS" {
-                Tone::Good
-            } else {
-                Tone::Bad
-            },
-            &format!("{verdict}: {which}"),
+            tone,
+            &page.brief(&format!("{verdict}: {which}"), 1),
         );
     }
 }
@@ -245,6 +362,7 @@ fn verdicts(page: &mut Page, tasks: &[TaskReport]) {
 fn verdict(task: &TaskReport) -> String {
     // A pass that has since been taken back must not read as one.
     let verdict = match task.verdict.as_deref() {
+        Some("PASS") if task.status == "PASS" => task.builder_status.as_deref().unwrap_or("PASS"),
         Some("PASS") => &task.status,
         verdict => verdict.unwrap_or("no verdict"),
     };
@@ -334,7 +452,8 @@ fn binding(page: &mut Page, dossier: &RunDossier) {
 fn answers(page: &mut Page, dossier: &RunDossier) {
     let request = &dossier.request;
     let mut label = "History";
-    for past in &dossier.history[dossier.history.len().saturating_sub(HISTORY_SHOWN)..] {
+    let all = dossier.answers();
+    for past in &all[all.len().saturating_sub(HISTORY_SHOWN)..] {
         page.field(std::mem::take(&mut label), &brief(page, &past_answer(past)));
     }
     if let Some(unproven) = request.unproven() {
@@ -356,20 +475,6 @@ fn answers(page: &mut Page, dossier: &RunDossier) {
             ),
         );
     }
-    if !dossier.changes.is_empty() {
-        let changed = dossier
-            .changes
-            .iter()
-            .map(|change| {
-                format!(
-                    "{} {}",
-                    within_run(&change.path),
-                    json::word(&change.change)
-                )
-            })
-            .collect();
-        page.toned_field("Since", Tone::Bad, &counted(page, &changed));
-    }
 }
 
 /// A list on one line, with its length if it does not all fit.
@@ -388,23 +493,34 @@ fn counted(page: &Page, items: &IndexSet<String>) -> String {
     }
 }
 
+/// Those that call themselves critical or high lead the screen, as concerns.
 fn risks(page: &mut Page, risks: &IndexSet<String>) {
+    let (milder, grave): (Vec<_>, Vec<_>) = risks
+        .iter()
+        .map(String::as_str)
+        .partition(|risk| RiskLevel::of(risk) == RiskLevel::Other);
+    if risks.is_empty() {
+        return page.field("Risks", "none");
+    }
     let mut label = "Risks";
-    for risk in risks.iter().take(RISKS_SHOWN) {
+    if !grave.is_empty() || milder.len() > RISKS_SHOWN {
+        let above = if grave.is_empty() {
+            String::new()
+        } else {
+            format!(", {} of them among the concerns above", grave.len())
+        };
+        page.toned_field(
+            std::mem::take(&mut label),
+            Tone::Warning,
+            &format!("{} in all{above}", risks.len()),
+        );
+    }
+    for risk in milder.iter().take(RISKS_SHOWN) {
         page.toned_field(
             std::mem::take(&mut label),
             Tone::Warning,
             &page.brief(risk, 1),
         );
-    }
-    match risks.len() {
-        0 => page.field(label, "none"),
-        count if count > RISKS_SHOWN => page.toned_field(
-            "",
-            Tone::Warning,
-            &format!("and {} more, below", count - RISKS_SHOWN),
-        ),
-        _ => {}
     }
 }
 

@@ -145,6 +145,11 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
         permission,
         ..
     } = agent.dialect();
+    if hook::is_for_rstack(&call)
+        && let Some(words) = project.as_ref().and_then(hook::waiting_words)
+    {
+        return Ok(Some(refusal(&words)));
+    }
     let cwd = call.cwd.clone();
     let site = environment::site(project.as_ref(), &cwd);
     let held = match hook::rule_on(*agent, call, &options.read_rules(project.as_ref())?, &site) {

@@ -15,11 +15,13 @@ use super::examples;
 use super::listing::Scope;
 use super::options::RemoteOption;
 use super::perform::Consent;
+use crate::commands::identify::Credentials;
 use crate::commands::listing::Origin;
 use crate::core::base::error::Code;
 use crate::core::base::store::{CallId, Place};
 use crate::core::base::time::Time;
 use crate::core::desk::inbox::{AllowedAction, Filter, Item};
+use crate::core::gate::same_name;
 use crate::ui::{CommandError, Reply, Result, Stream, Tone, text};
 use bell::Bell;
 
@@ -163,6 +165,7 @@ impl Sitting<'_> {
                     item.blocking && self.bell.learn(&item.artifact.clone().unwrap_or_default());
                 look.skipped_blocking += usize::from(item.blocking && self.skipped.contains(&name));
                 if !can_be_answered(&item)
+                    || self.has_approved(&origin.place, &item)
                     || self.skipped.contains(&name)
                     || self.done.contains(&name)
                 {
@@ -182,6 +185,19 @@ impl Sitting<'_> {
             }
         }
         Ok(look)
+    }
+
+    /// Whether this person has done their part towards a quorum.
+    fn has_approved(&self, place: &Place, item: &Item) -> bool {
+        if item.approved_by.is_empty() {
+            return false;
+        }
+        self.context
+            .typed_token
+            .replace(self.tokens.get(&place.to_string()).cloned());
+        let name = Credentials::find(self.context, place, Consent::default()).proven_name();
+        self.context.typed_token.take();
+        name.is_some_and(|name| item.approved_by.iter().any(|other| same_name(other, &name)))
     }
 
     /// Put one item to the person. This says whether they want to go on.

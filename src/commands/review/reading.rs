@@ -52,8 +52,8 @@ impl Proposal<AnswerPlan> for AfterReading<'_, Answering, Dossier> {
         if self.has_changed(plan) {
             return self.change.describe(plan, page);
         }
-        for told in plan.to_tell() {
-            summary::told(page, told);
+        for case in plan.runs() {
+            summary::consequences(page, case);
         }
     }
 
@@ -92,6 +92,9 @@ impl Proposal<ClosePlan> for AfterReading<'_, CloseDecision, Decided> {
             return self.change.describe(plan, page);
         }
         page.toned_field("Answer", Tone::Strong, &text::defuse(&self.change.text));
+        if let Some(told) = &plan.telling {
+            summary::told(page, told);
+        }
     }
 
     fn question(&self, plan: &ClosePlan) -> Option<String> {

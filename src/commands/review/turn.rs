@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::time::Duration;
 
 use super::reading::{AfterReading, FirstLook};
+use crate::commands::advice::HOW_TO_ENABLE;
 use crate::commands::approvals::answer::Answers;
-use crate::commands::approvals::call;
 use crate::commands::context::Context;
 use crate::commands::decisions::close::{self, ClosedDecision};
 use crate::commands::decisions::show;
@@ -15,8 +15,9 @@ use crate::core::calls::{Calls, Judged};
 use crate::core::desk::inbox::Item;
 use crate::core::desk::requests::{self, Answering, Dossier};
 use crate::core::gate::Verdict;
+use crate::core::rstack::cockpit;
 use crate::core::rstack::decisions::{self, CloseDecision, Decided};
-use crate::core::rstack::gates::RunGate;
+use crate::core::rstack::gates::{RunDossier, RunGate};
 use crate::core::rstack::records::decisions::DecisionStatus;
 use crate::core::rstack::run::Snapshot;
 use crate::ui::{Choice, Reply, Result, Stream, Tone, text};
@@ -97,42 +98,72 @@ impl Review<'_> {
     }
 
     fn answer(&self, seen: &Dossier, verdict: Verdict) -> Result<Reply> {
-        let (sha256, has_task) = match seen {
-            Dossier::Call(dossier) => (Some(dossier.call.thread.sha256), false),
-            Dossier::Run(dossier) => {
-                let gate = &dossier.request;
-                (None, gate.task_id.is_some() && !gate.kind.is_restore())
-            }
-        };
         let mut change = Answering {
-            ids: vec![seen.request().reference],
-            run: None,
-            verdict,
-            comment: None,
-            sha256,
-            evidence_sha256: None,
-            tell: None,
             amend: standing_approval(seen).is_some(),
-            can_countersign: true,
+            ..Answering::new(vec![seen.request().reference], verdict)
         };
         if verdict == Verdict::Reject {
-            
             let reason = self.context.ui.input("Why is it rejected")?;
             change.comment = Some(reason).filter(|reason| !reason.is_empty());
-
-            if change.comment.is_some()
-                && has_task
-                && self.context.ui.confirm("Tell the agent that, too?")?
-            {
-                change.tell = change.comment.clone();
+        }
+        match seen {
+            Dossier::Call(dossier) => change.sha256 = Some(dossier.call.thread.sha256),
+            Dossier::Run(dossier) if verdict == Verdict::Reject => {
+                self.ask_about_the_work(dossier, &mut change)?
             }
+            Dossier::Run(_) => {}
         }
         let proposal = AfterReading {
             change: &change,
             seen,
         };
         let given = perform_as(self.context, self.place, &change, &proposal, self.consent)?;
-        Ok(given.reply(Answers::new))
+        Ok(given.reply(|answered| Answers::new(self.place, answered)))
+    }
+
+    /// Offer to send the work behind a rejected gate back, or else to tell the agent why.
+    fn ask_about_the_work(&self, dossier: &RunDossier, change: &mut Answering) -> Result<()> {
+        let ui = &self.context.ui;
+        let mut tasks = dossier.reworkable.clone();
+        let has_cockpit = self
+            .place
+            .project()
+            .is_some_and(|project| cockpit::is_enabled(&Snapshot::of(project)).unwrap_or(false));
+        if !has_cockpit && !tasks.is_empty() {
+            self.context.show(Stream::Err, |page| {
+                page.hint(&format!("to send work back, {HOW_TO_ENABLE}"))
+            })?;
+        }
+        while has_cockpit && !tasks.is_empty() {
+            let none = if change.rework.is_empty() {
+                "Send nothing back"
+            } else {
+                "No more"
+            };
+            let labels: Vec<_> = [none.to_owned()]
+                .into_iter()
+                .chain(tasks.iter().map(ToString::to_string))
+                .collect();
+            let question = "Which task should be done again";
+            let chosen = if labels.len() > 9 {
+                ui.search(question, &labels)?
+            } else {
+                ui.choose(question, &labels)?
+            };
+            match chosen {
+                Some(index @ 1..) => change.rework.push(tasks.remove(index - 1).to_string()),
+                _ => break,
+            }
+        }
+        let has_agent = dossier.request.run_id.is_some() && !dossier.request.kind.is_restore();
+        if change.rework.is_empty()
+            && change.comment.is_some()
+            && has_agent
+            && ui.confirm("Tell the agent that, too?")?
+        {
+            change.tell = change.comment.clone();
+        }
+        Ok(())
     }
 
     fn decision(&self, project: &Project, seen: &Decided, goal: Option<&str>) -> Result<Turn> {
@@ -166,13 +197,23 @@ impl Review<'_> {
         status: DecisionStatus,
         text: String,
     ) -> Result<Reply> {
+        let has_task = Snapshot::of(project)
+            .run(&seen.run_id)
+            .readable_tasks()
+            .iter()
+            .any(|task| !task.has_passed());
+        let tells = seen.is_pending()
+            && status == DecisionStatus::Resolved
+            && has_task
+            && self.context.ui.confirm("Tell the agent that, too?")?;
+        let tell = tells.then(|| format!("{} {text}", seen.question));
         let change = CloseDecision {
             id: seen.decision_id.clone(),
             run: Some(seen.run_id.to_string()),
             status,
             text,
             amend: !seen.is_pending(),
-            tell: None,
+            tell,
             can_countersign: true,
         };
         let proposal = AfterReading {

@@ -7,16 +7,18 @@ use crate::commands::context::Context;
 use crate::commands::perform::Consent;
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
+use crate::core::base::js::Number;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::json;
+use crate::core::base::words;
 use crate::core::desk::inbox;
 use crate::core::rstack::pipeline::{RunStatus, StageStatus};
 use crate::core::rstack::records::task_status::TaskStatus;
 use crate::core::rstack::run::Snapshot;
-use crate::ui::Column::Whole;
+use crate::ui::Column::{self, Whole};
 use crate::ui::{Cell, CommandLine, Page, Reply, Result, Row, Tone, View};
 
-/// Show a run's stages, and what it needs next
+/// Show a run's cost, its stages with their outputs, risks and concerns, and what it needs next
 ///
 /// Nothing is written.
 #[derive(clap::Args)]
@@ -32,6 +34,8 @@ pub struct ShownRun {
     run: RunWithStages,
     /// The same as the run's.
     stages: Vec<StageStatus>,
+    /// What it has cost so far.
+    cost_usd: Option<Number>,
     /// The commands that would move it on.
     next: Vec<CommandLine>,
 }
@@ -41,6 +45,7 @@ struct RunWithStages {
     #[serde(flatten)]
     status: RunStatus,
     stages: Vec<StageStatus>,
+    cost_usd: Option<Number>,
 }
 
 pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
@@ -75,7 +80,9 @@ pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
         run: RunWithStages {
             status,
             stages: stages.clone(),
+            cost_usd: run.cost().ok().map(Number),
         },
+        cost_usd: run.cost().ok().map(Number),
         stages,
         next,
     }))
@@ -93,6 +100,9 @@ impl View for ShownRun {
                 run.status, run.tasks_passed, run.tasks_total
             ),
         );
+        if let Some(Number(cost)) = self.cost_usd {
+            page.field("Cost", &format!("${cost:.2} so far"));
+        }
         page.toned_field(
             "Next",
             super::tone(run.next_action.kind),
@@ -110,7 +120,12 @@ impl View for ShownRun {
             .stages
             .iter()
             .any(|stage| stage.task_id.as_str() != stage.stage_id);
-        let mut columns = vec![Whole("STAGE"), Whole("STATUS"), Whole("ATTEMPTS")];
+        let mut columns = vec![
+            Whole("STAGE"),
+            Whole("STATUS"),
+            Whole("ATTEMPTS"),
+            Column::Prose("OUTPUTS"),
+        ];
         if has_own_names {
             columns.insert(0, Whole("TASK"));
         }
@@ -126,14 +141,30 @@ impl View for ShownRun {
                 .attempts
                 .zip(stage.max_attempts)
                 .map(|(attempts, limit)| format!("{attempts}/{limit}"));
-            rows.push(
-                Row::new([
-                    Cell::of(&stage.stage_id),
-                    Cell::of(&stage.status).toned(tone),
-                    Cell::maybe(attempts),
-                ])
-                .after(has_own_names.then(|| Cell::of(&stage.task_id))),
-            );
+            let folder = format!("/{}/", stage.stage_id);
+            let outputs: Vec<_> = stage
+                .outputs
+                .iter()
+                .filter_map(|path| Some(path.split_once(&folder)?.1))
+                .collect();
+            let status = if stage.meaning == TaskStatus::Pass && !stage.concerns.is_empty() {
+                Cell::of("PASS, with concerns").toned(Tone::Warning)
+            } else {
+                Cell::of(&stage.status).toned(tone)
+            };
+            let mut row = Row::new([
+                Cell::of(&stage.stage_id),
+                status,
+                Cell::maybe(attempts),
+                Cell::of(words::first_few(&outputs, 3, ", ")),
+            ])
+            .after(has_own_names.then(|| Cell::of(&stage.task_id)));
+            for (kind, all) in [("concern", &stage.concerns), ("risk", &stage.risks)] {
+                for text in all {
+                    row = row.note(Some(format!("{kind}: {text}")));
+                }
+            }
+            rows.push(row);
         }
         page.gap();
         page.table(&columns, rows);

@@ -1,8 +1,9 @@
 //! Asking the user's own `git` about a checkout.
 
-use std::io::{self, Read, Seek};
+use std::ffi::OsStr;
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use super::error::{Error, Result};
@@ -16,6 +17,94 @@ const STATUS_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct Checkout {
     pub top: PathBuf,
+}
+
+/// A checkout that someone else may have set up. git changes nothing in it, takes no lock, and runs
+/// none of the programs that its settings name.
+pub struct Inert {
+    pub top: PathBuf,
+    /// Each filter that the settings define.
+    filters: Vec<String>,
+}
+
+impl Inert {
+    /// The top of the checkout that this path is in, found without running git.
+    pub fn top_of(path: &Path) -> Option<&Path> {
+        path.ancestors()
+            .find(|top| top.join(".git").is_file() || top.join(".git/HEAD").exists())
+    }
+
+    pub fn at(top: &Path) -> Result<Self> {
+        let mut checkout = Self {
+            top: top.to_owned(),
+            filters: Vec::new(),
+        };
+        for key in checkout.list(&["config", "-z", "--name-only", "--get-regexp", r"^filter\."])? {
+            let key = String::from_utf8(key).map_err(|error| Error::Git {
+                folder: top.to_owned(),
+                why: error.to_string(),
+            })?;
+            checkout
+                .filters
+                .extend(key.rsplit_once('.').map(|(filter, _)| filter.to_owned()));
+        }
+        checkout.filters.dedup();
+        Ok(checkout)
+    }
+
+    /// What git prints, or `None` if it says no.
+    pub fn text(&self, arguments: &[&str]) -> Result<Option<String>> {
+        Ok(self
+            .run(arguments, &[])?
+            .map(|text| String::from_utf8_lossy(&text).into_owned()))
+    }
+
+    /// What git prints with `-z`.
+    pub fn list(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<Vec<u8>>> {
+        let all = self.run(arguments, &[])?.unwrap_or_default();
+        Ok(all
+            .split(|byte| *byte == 0)
+            .filter(|item| !item.is_empty())
+            .map(Vec::from)
+            .collect())
+    }
+
+    pub fn run(&self, arguments: &[impl AsRef<OsStr>], input: &[u8]) -> Result<Option<Vec<u8>>> {
+        let mut settings = Vec::new();
+        for (key, value) in [
+            ("core.fsmonitor", "false"),
+            ("core.hooksPath", "/dev/null"),
+            ("log.showSignature", "false"),
+            ("protocol.allow", "never"),
+        ] {
+            settings.push((key.to_owned(), value));
+        }
+        for filter in &self.filters {
+            for (key, value) in [("clean", ""), ("process", ""), ("required", "false")] {
+                settings.push((format!("{filter}.{key}"), value));
+            }
+        }
+
+        let mut git = Command::new("git");
+        git.args([
+            "--no-optional-locks",
+            "--no-pager",
+            "--git-dir=.git",
+            "--work-tree=.",
+        ])
+        .args(arguments);
+        // A partial clone would fetch what it lacks, by a program that its settings name.
+        git.env("GIT_NO_LAZY_FETCH", "1")
+            .env("GIT_ALLOW_PROTOCOL", "none")
+            .env_remove("GIT_INDEX_FILE");
+        // Unlike `-c`, these take a name that holds `=`.
+        git.env("GIT_CONFIG_COUNT", settings.len().to_string());
+        for (index, (key, value)) in settings.iter().enumerate() {
+            git.env(format!("GIT_CONFIG_KEY_{index}"), key)
+                .env(format!("GIT_CONFIG_VALUE_{index}"), value);
+        }
+        output(STATUS_LIMIT, &self.top, &mut git, input)
+    }
 }
 
 impl Checkout {
@@ -71,16 +160,28 @@ pub fn ask(folder: &Path, arguments: &[&str]) -> Option<String> {
 
 /// What git prints, or `None` if it exits 1, which is its way of saying no.
 fn run(limit: Duration, folder: &Path, arguments: &[&str]) -> Result<Option<Vec<u8>>> {
-    let attempt = || -> io::Result<_> {
-        let mut stdout = tempfile::tempfile()?;
-        let mut stderr = tempfile::tempfile()?;
-        let mut git = Command::new("git");
-        git.args(arguments)
-            .current_dir(folder)
-            .stdin(Stdio::null())
+    output(limit, folder, Command::new("git").args(arguments), &[])
+}
+
+fn output(
+    limit: Duration,
+    folder: &Path,
+    git: &mut Command,
+    input: &[u8],
+) -> Result<Option<Vec<u8>>> {
+    let mut attempt = || -> io::Result<_> {
+        let [mut stdin, mut stdout, mut stderr] = [
+            tempfile::tempfile()?,
+            tempfile::tempfile()?,
+            tempfile::tempfile()?,
+        ];
+        stdin.write_all(input)?;
+        stdin.rewind()?;
+        git.current_dir(folder)
+            .stdin(stdin)
             .stdout(stdout.try_clone()?)
             .stderr(stderr.try_clone()?);
-        let status = platform::wait_within(secrets::withhold_all(&mut git).spawn()?, limit)?
+        let status = platform::wait_within(secrets::withhold_all(git).spawn()?, limit)?
             .ok_or_else(|| io::Error::other(format!("it gave no answer within {limit:?}")))?;
         let mut output = Vec::new();
         let file = if status.success() {

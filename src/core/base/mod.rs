@@ -8,5 +8,6 @@ pub mod remedy;
 pub mod secrets;
 pub mod store;
 pub mod time;
+pub mod words;
 
 pub mod scratch;

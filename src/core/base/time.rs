@@ -38,6 +38,12 @@ impl Time {
     }
 }
 
+impl From<std::time::SystemTime> for Time {
+    fn from(time: std::time::SystemTime) -> Self {
+        Self(Timestamp::try_from(time).map_or(0, |time| time.as_millisecond()))
+    }
+}
+
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let bound = if self.0 < 0 {

@@ -132,11 +132,8 @@ impl CallAnswering {
         let thread = &call.thread;
         let stamp = commit.begin(self.subject(call))?;
         let answer = journal::JournalledAnswer {
-            record: Fingerprint::of(thread.sha256.to_string()),
             sha256: Some(thread.sha256),
-            evidence: None,
-            countersigns: None,
-            is_anothers: false,
+            ..journal::JournalledAnswer::of(Fingerprint::of(thread.sha256.to_string()))
         };
         let entry = Act {
             answer: Some(answer),

@@ -12,10 +12,11 @@ use crate::core::base::git::Checkout;
 use crate::core::base::store::{Place, Project, spell_from};
 use crate::core::base::time::MINUTE;
 use crate::core::calls::{Call, CallOptions, CallRule, Calls, Judged, ToolInput, Work};
-use crate::core::guard::agents::{Agent, ToolCall};
+use crate::core::guard::agents::{self, Agent, ToolCall};
 use crate::core::guard::effects::Site;
 use crate::core::guard::install::Settings;
 use crate::core::guard::rules::{self, Match, RuleVerdict, Rules};
+use crate::core::rstack::tell;
 
 /// How long a held call and its answer last, unless the hook waits longer.
 const LIFETIME: i64 = 60 * MINUTE;
@@ -74,6 +75,25 @@ pub fn rule_on(agent: Agent, call: ToolCall, rules: &Rules, site: &Site) -> Ruli
         "This call is refused by {}. No approval can allow it. {way_out}",
         rule_in_words(&strictest)
     ))
+}
+
+/// Whether a call goes to RStack: to one of its tools, or to its bridge through the shell.
+pub fn is_for_rstack(call: &ToolCall) -> bool {
+    call.tool.contains("sdlc_")
+        || agents::script(&call.tool, &call.input)
+            .is_some_and(|script| script.contains("sdlc_") && script.contains("bridge"))
+}
+
+/// What operators have left for the agent, if anything. It is said once.
+pub fn waiting_words(project: &Project) -> Option<String> {
+    let sentences = tell::take_waiting(project);
+    (!sentences.is_empty()).then(|| format!("{}\nThis call was stopped once, so that you would hear that. Act on it, and then go on.", sentences.join("\n")))
+}
+
+pub fn is_installed(project: &Project) -> bool {
+    Agent::ALL
+        .into_iter()
+        .any(|agent| Settings::read(project, agent).is_ok_and(|settings| settings.is_intact()))
 }
 
 /// Copilot runs Claude's hooks too, and one approval must not be asked for twice.

@@ -61,6 +61,13 @@ impl Wings for AllWings {
             Err(error) if error.is_lack_of_space() => return Err(error),
             sealed => drop(commit.problems.tolerate(sealed)),
         }
+        if let Ok(quorums) = Snapshot::of(commit.project).quorums()
+            && !quorums.is_journalled()
+            && (quorums.weakening().is_none() || act.action == Action::Accept)
+        {
+            let gates = Some(quorums.now.clone());
+            commit.journal()?.append(vec![Act { gates, ..by }])?;
+        }
         Ok(sealing::of_act(commit, act))
     }
 

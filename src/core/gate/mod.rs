@@ -4,8 +4,10 @@
 //! stored into [`Fact`]s, and [`evaluate`] alone says what they amount to.
 
 mod proof;
+mod quorum;
 mod status;
 pub use proof::Proof;
+pub use quorum::QuorumRule;
 pub use status::{Asked, Status, Urgency};
 #[cfg(test)]
 mod tests;

@@ -9,7 +9,8 @@ use similar::TextDiff;
 
 use crate::core::base::digest::{self, Digest};
 use crate::core::base::error::{Error, Result};
-use crate::core::base::store::{Project, ProjectPath};
+use crate::core::base::store::{Project, ProjectPath, json};
+use crate::core::base::words;
 use crate::core::rstack::checkpoints::{ChangeKind, RestorePreview, Slot};
 use crate::core::rstack::run::Run;
 use crate::platform::{self, Sharing};
@@ -98,7 +99,37 @@ impl Content {
     }
 }
 
+impl ChangeKind {
+    pub fn between<T>(before: Option<T>, now: Option<T>) -> Self {
+        match (before, now) {
+            (None, _) => Self::Added,
+            (_, None) => Self::Deleted,
+            _ => Self::Changed,
+        }
+    }
+}
+
 impl Difference {
+    pub fn unseen(path: &str, change: ChangeKind, note: Option<String>) -> Self {
+        Self {
+            path: path.to_owned(),
+            change,
+            diff: None,
+            note,
+        }
+    }
+
+    /// The first few, each with how it changed.
+    pub fn list(all: &[Self]) -> String {
+        let name = |file: &Self| {
+            let path = file
+                .path
+                .split_once("/artifacts/stages/")
+                .map_or(&*file.path, |(_, rest)| rest);
+            format!("{path} {}", json::word(&file.change))
+        };
+        words::first_few(&Vec::from_iter(all.iter().map(name)), 5, ", ")
+    }
     /// From the bytes that were kept under `before`, to the file as it is. Either may not exist.
     pub fn of(
         project: &Project,
@@ -112,11 +143,7 @@ impl Difference {
                 .ok()??
                 .whole_text(digest),
         };
-        let change = match (before, now) {
-            (None, _) => ChangeKind::Added,
-            (_, None) => ChangeKind::Deleted,
-            _ => ChangeKind::Changed,
-        };
+        let change = ChangeKind::between(before, now);
         let old = text(
             &before.map_or(path.clone(), |digest| kept_path(project, digest)),
             before,

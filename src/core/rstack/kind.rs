@@ -1,6 +1,7 @@
 //! What a gate is about. RStack spells that into the artifact's name, which is parsed only here.
 
 use crate::core::base::store::{RunId, Stage, TaskId};
+use crate::core::rstack::records::artifacts;
 
 const OVERRIDE: &str = "guardrail-override:";
 const DESTRUCTIVE: &str = "destructive-action";
@@ -93,6 +94,15 @@ impl Kind {
     /// The Hub's own writes have no run record.
     pub fn is_queue_only(&self) -> bool {
         matches!(self, Self::EnvWrite(_) | Self::ArtifactWrite(_))
+    }
+
+    /// Whether it judges what passed tasks have made.
+    pub fn judges_work(&self) -> bool {
+        matches!(self, Self::Document(_) | Self::Stage(_))
+    }
+
+    pub fn is_release(&self) -> bool {
+        matches!(self, Self::Document(name) if name == artifacts::RELEASE)
     }
 
     pub fn is_restore(&self) -> bool {

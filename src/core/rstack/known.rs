@@ -21,6 +21,8 @@ pub struct Known {
     pub witnesses: HashMap<Fingerprint, Witness>,
     /// By act id, each act that approved or rejected. In format 1 they named no fingerprint.
     pub acts: HashMap<String, Witness>,
+    /// Each of those acts, oldest first.
+    pub answers: Vec<Witness>,
     pub doubt: Option<Doubt>,
 }
 
@@ -34,6 +36,9 @@ pub struct Witness {
     pub actor: String,
     pub target: String,
     pub answer: Option<JournalledAnswer>,
+    /// Its comment, and any words for the agent.
+    pub comment: Option<String>,
+    pub words: Option<String>,
     pub recovered: bool,
     pub signature: Option<Box<Verified>>,
 }
@@ -54,6 +59,9 @@ impl Known {
             && witness.proof != Proof::None
         {
             self.witnesses.insert(fingerprint, witness.clone());
+        }
+        if matches!(act.action, Action::Approve | Action::Reject) {
+            self.answers.push(witness.clone());
         }
         if let Some(act_id) = &act.act_id {
             self.acts.insert(act_id.clone(), witness);
@@ -137,6 +145,12 @@ impl Witness {
             actor: act.actor.clone()?,
             target: act.target.clone()?,
             answer: act.answer.clone(),
+            comment: act.detail.clone(),
+            words: act
+                .answer
+                .as_ref()
+                .and_then(|answer| answer.words.clone())
+                .or(act.told.as_ref().map(|told| told.text.clone())),
             recovered: act.recovered,
             signature: act
                 .signature()

@@ -3,6 +3,7 @@
 pub mod backing;
 pub mod checkpoints;
 pub mod cockpit;
+pub mod code;
 pub mod content;
 pub mod decisions;
 pub mod evidence;
@@ -12,6 +13,7 @@ pub mod guardrails;
 pub mod kind;
 pub mod pipeline;
 pub mod records;
+pub mod rework;
 pub mod run;
 pub mod second_person;
 pub mod settings;

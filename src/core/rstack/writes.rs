@@ -16,7 +16,9 @@ use crate::core::rstack::records::queue::{
 };
 use crate::core::rstack::records::task_edit::{Claimed, TaskEdit};
 use crate::core::rstack::records::{ledger, manifest, request_log, traceability};
+use crate::core::rstack::rework::Rework;
 use crate::core::rstack::run::{Run, Snapshot};
+use crate::core::rstack::tell;
 use crate::core::trust::change::{Commit, Packed, Write};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,6 +31,8 @@ pub enum RStackWrite {
     },
     /// A line of `approvals-audit.jsonl`.
     Attempt(String),
+    /// The one ledger line of an action that another write has decided.
+    Ledger(String),
     /// The ledger line that ends a key, unless the act never started it or has ended it.
     EndKey {
         key: String,
@@ -50,6 +54,7 @@ impl RStackWrite {
             Self::Attempt(line) => {
                 request_log::path(project).add(std::slice::from_ref(line), again)
             }
+            Self::Ledger(line) => ledger::path(project).add(std::slice::from_ref(line), again),
             Self::EndKey { key, act_id, line } => {
                 if again && !ledger::is_left_open(project, key, act_id)? {
                     return Ok(());
@@ -123,6 +128,15 @@ pub enum RunWrite {
     Tell {
         task: TaskId,
         words: String,
+    },
+    SendBack {
+        rework: Rework,
+        words: Option<String>,
+    },
+    /// Words that no packet will carry.
+    LeaveWords {
+        artifact: String,
+        sentence: String,
     },
     Swap {
         stage: Stage,
@@ -204,6 +218,8 @@ impl RunWrite {
                 .join("prompt.md")
                 .replace(text),
             Self::Tell { task, words } => tell(run, task, words),
+            Self::SendBack { rework, words } => rework.apply(run, words.as_deref()),
+            Self::LeaveWords { artifact, sentence } => tell::leave(run, artifact, sentence),
             Self::MarkInProgress => manifest::mark_in_progress(&run.dir, now),
             Self::Swap {
                 stage,

@@ -41,6 +41,16 @@ pub enum GateError {
         obstacle: String,
         reference: String,
     },
+    #[error("this approval would not count: {0}")]
+    WouldNotCount(String),
+    #[error("{task} cannot be sent back: {why}")]
+    CannotRework {
+        task: String,
+        why: String,
+        run: String,
+    },
+    #[error("only a document or a stage of a run has work to send back")]
+    NothingToRework,
     #[error("there is no task left whose agent could be told")]
     NobodyToTell,
     #[error("this restore has been done, and nobody has asked for another")]
@@ -64,7 +74,12 @@ impl GateError {
             Self::AlreadyAnswered { .. } => Code::AlreadyResolved,
             Self::OtherDigest { .. } | Self::Overtaken { .. } => Code::Changed,
             Self::Obstructed { .. } | Self::ClockBehind { .. } => Code::AuditFailed,
-            Self::RestoreDone | Self::NobodyToTell | Self::NoEntry(_) => Code::NotEligible,
+            Self::WouldNotCount(_)
+            | Self::CannotRework { .. }
+            | Self::NothingToRework
+            | Self::RestoreDone
+            | Self::NobodyToTell
+            | Self::NoEntry(_) => Code::NotEligible,
             Self::CannotAccept { .. } => Code::Damaged,
         }
     }

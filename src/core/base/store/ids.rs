@@ -67,6 +67,9 @@ impl fmt::Display for RunId {
 pub struct TaskId(String);
 
 impl TaskId {
+    pub fn join(tasks: &[Self]) -> String {
+        Vec::from_iter(tasks.iter().map(Self::as_str)).join(", ")
+    }
     pub fn as_str(&self) -> &str {
         &self.0
     }

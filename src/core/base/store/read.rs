@@ -169,6 +169,18 @@ impl ProjectPath {
         json::parse(text).map_err(|error| self.json_error(text, error))
     }
 
+    pub fn parse_toml<T: DeserializeOwned>(&self, text: &str) -> Result<T> {
+        toml::from_str(text).map_err(|error| match error.span() {
+            Some(span) => self.damaged_at(text, span.start, error.message()),
+            None => self.damaged(None, error.message()),
+        })
+    }
+
+    /// The error for a mistake at this offset in the file's text.
+    pub fn damaged_at(&self, text: &str, offset: usize, mistake: impl Into<String>) -> Error {
+        self.damaged(Some(line_at(text, offset.min(text.len()))), mistake.into())
+    }
+
     pub(super) fn json_error(&self, text: &str, error: serde_json::Error) -> Error {
         let line = Some(error.line().max(1));
         if json::depth(text) > json::MAX_DEPTH {

@@ -44,6 +44,8 @@ pub enum FindingCode {
     SealedReordered,
     SealedTruncated,
     OperatorsChanged,
+    /// `gates.toml` is missing, or asks for less than it did.
+    GatesWeakened,
     JournalEdited,
     JournalBroken,
     JournalTruncated,
@@ -68,6 +70,10 @@ pub enum UnprovenCode {
     NoProof,
     /// An approval that none of the `--signers` has signed.
     NoSignature,
+    /// The work behind an approval has changed since.
+    EvidenceChanged,
+    /// A gate is open on fewer approvals than `gates.toml` asks for.
+    NoQuorum,
     /// `policy.json` is not the one that the latest change ran under.
     PolicyChanged,
     UnsignedEntries,
@@ -129,6 +135,7 @@ impl FindingCode {
                 | SealedTruncated
                 | OperatorsChanged
                 | Self::RunDeleted
+                | Self::GatesWeakened
         )
     }
 }

@@ -18,7 +18,7 @@ use serde::Deserialize;
 
 use self::chain::Chain;
 use self::finding::FindingCode;
-use crate::core::base::store::{ProblemKind, Problems, Project, ProjectPath, RunId};
+use crate::core::base::store::{ProblemKind, Problems, Project, ProjectPath, RunId, json};
 use crate::core::rstack::backing::Backing;
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::{events, ledger, queue, request_log};
@@ -206,6 +206,7 @@ fn of_run(run: &Run, chain: &Chain) -> (RunAudit, Gathered) {
     let mut gathered = sealed::of_run(run, chain);
     gathered.findings.splice(..0, findings);
     gathered.unproven = records::unproven(run);
+    gathered.unproven.extend(records::undermined(run));
     if run
         .history()
         .is_ok_and(|history| history.scanned.is_unreadable && !history.scanned.hidden)
@@ -236,6 +237,15 @@ fn of_project(snapshot: &Snapshot, chain: &Chain) -> Gathered {
     // Reading them is what reports their damage.
     let _ = (snapshot.policy(), snapshot.config());
     let mut gathered = sealed::of_project(project, chain);
+    if let Ok(quorums) = snapshot.quorums()
+        && let Some(how) = quorums.weakening()
+    {
+        let identity = json::compact(&quorums.now.sha256);
+        let at = quorums.path.location(None);
+        gathered
+            .findings
+            .push(Finding::new(FindingCode::GatesWeakened, at, how, identity));
+    }
     let read = queue::each(project, &[], |entry| {
         if entry.is_validly_approved()
             && Kind::of(entry.artifact()).is_queue_only()

@@ -13,6 +13,9 @@ use crate::core::base::store::{RunId, json};
 use crate::core::base::time::{MINUTE, Time};
 use crate::core::gate::State;
 use crate::core::rstack::backing::{self, Backing};
+use crate::core::rstack::content::Difference;
+use crate::core::rstack::evidence::Outputs;
+use crate::core::rstack::gates::Queue;
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::approvals::{Poison, Record, RecordCheck, RecordStatus, Records};
 use crate::core::rstack::records::events;
@@ -169,6 +172,43 @@ pub(super) fn unproven(run: &Run) -> Vec<Unproven> {
         }
     }
     unproven
+}
+
+/// Each approval whose evidence has changed, or that too few people have given.
+pub(super) fn undermined(run: &Run) -> Vec<Unproven> {
+    let mut found = Vec::new();
+    let has_quorums = run
+        .snapshot
+        .quorums()
+        .is_ok_and(|quorums| !quorums.now.rules.is_empty());
+    if !has_quorums && run.known().is_ok_and(|known| known.answers.is_empty()) {
+        return found;
+    }
+    for gate in Queue::default()
+        .requests_of(run)
+        .iter()
+        .filter(|gate| gate.state.is_approved())
+    {
+        let name = format!("{} in {}", gate.kind.short_name(), run.id);
+        let changes = gate
+            .pins()
+            .map(|pins| Outputs::changes_since(run, pins))
+            .unwrap_or_default();
+        if !changes.is_empty() {
+            let detail = format!(
+                "the work behind {name} has changed since it was approved: {}",
+                Difference::list(&changes)
+            );
+            found.push(Unproven::new(UnprovenCode::EvidenceChanged, detail));
+        }
+        if let Some(why) = gate.flagged_shortfall(run.snapshot) {
+            found.push(Unproven::new(
+                UnprovenCode::NoQuorum,
+                format!("{name} is open, but {why}"),
+            ));
+        }
+    }
+    found
 }
 
 pub fn rejections(run: &Run) -> Vec<Rejection> {

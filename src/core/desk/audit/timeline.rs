@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::core::base::error::Result;
 use crate::core::base::js::Date;
 use crate::core::base::store::remote::Remote;
-use crate::core::base::store::{Problems, Reading, RunId};
+use crate::core::base::store::{Problems, Reading, RunId, TaskId};
 use crate::core::base::time::Time;
 use crate::core::calls::Calls;
 use crate::core::gate::Proof;
@@ -164,6 +164,21 @@ fn of_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<P
         entry.signed = act.signed;
         if let Some(answer) = act.answer {
             entry.sha256 = answer.sha256.map(String::from);
+            let mut also = Vec::new();
+            if answer.is_unrecorded {
+                also.push("one approval among several".to_owned());
+            }
+            if !answer.reworks.is_empty() {
+                also.push(format!("sent back {}", TaskId::join(&answer.reworks)));
+            }
+            if let Some(words) = answer.words.filter(|_| entry.told.is_none()) {
+                also.push(format!("for the agent: {words}"));
+            }
+            entry.detail = entry
+                .detail
+                .into_iter()
+                .chain(also)
+                .reduce(|all, part| format!("{all}; {part}"));
             if let Some(name) = answer.countersigns {
                 let comment = entry
                     .detail
@@ -402,13 +417,11 @@ fn of_events(run: &Run, entries: &mut Vec<TimelineEntry>) {
                     "stage_id",
                     Some("by sdlc_rollback, which asks for no approval".to_owned()),
                 ),
-                _ => (
-                    "requested_by",
-                    Action::Approve,
-                    Outcome::Refused,
-                    "artifact",
-                    Some("the policy requires an authenticated principal".to_owned()),
-                ),
+                // The name is only the agent's word, so the entry has no actor.
+                _ => ("", Action::Approve, Outcome::Refused, "artifact", Some(format!(
+                    "an agent tried this in the name of {}, and the policy requires an authenticated principal",
+                    fields.text("requested_by").unwrap_or_default()
+                ))),
             };
             let entry =
                 TimelineEntry::new(&path, event.time(), fields.text(actor), action, outcome);

@@ -81,8 +81,8 @@ impl Harness<'_> {
         let dir = self.0.run_dir(run);
         let (status, summary) = match work {
             Built::Done if stage == Stage::DEPLOYMENT => (
-                "PASS",
-                "Built the shop on Node 24 and ran it on staging for a day",
+                "DONE_WITH_CONCERNS",
+                "Runs on Node 24, but thumbnails were not tried",
             ),
             Built::Done => ("PASS", "Listed the tools that the shop needs"),
             Built::Failed(why) => ("FAIL", why),
@@ -91,7 +91,10 @@ impl Harness<'_> {
             json!({ "stage_id": stage, "work_done": summary, "evidence": [stage.artifact()] });
         let (risks, report) = match stage {
             Stage::DEPLOYMENT => (
-                vec!["The image library has no Node 24 build for Arm"],
+                vec![
+                    "Staging has fewer products than the shop",
+                    "High: the image library has no Node 24 build for Arm",
+                ],
                 json!({ "staging": "healthy", "rollback": "redeploy build 412" }),
             ),
             _ => (

@@ -25,8 +25,9 @@ use crate::core::gate::Verdict;
 use crate::core::rstack::cockpit::{CockpitAction, EngineChoice, Restore, Resume};
 use crate::core::rstack::decisions::AddDecision;
 use crate::core::rstack::pipeline::BridgeSearch;
-use crate::core::rstack::records::artifacts::{ARCHITECTURE, PLAN, REQUIREMENTS};
+use crate::core::rstack::records::artifacts::{ARCHITECTURE, PLAN, RELEASE, REQUIREMENTS};
 use crate::core::rstack::records::decisions::Impact;
+use crate::core::rstack::settings::Quorums;
 use crate::core::trust::access::Caller;
 use crate::core::trust::change::{self, Change};
 use crate::core::trust::identity;
@@ -39,6 +40,8 @@ const POLICY: &str = r#"{
   "cockpit_controls": { "enabled": true }
 }
 "#;
+
+const QUORUM: &str = "[[gate]]\nartifact = \"release-readiness.json\"\napprovals = 2\n";
 
 pub struct Demo {
     /// One for each operator. The first operator may answer everything that waits.
@@ -71,6 +74,7 @@ pub fn write(project: &Project) -> Result<Demo> {
         ben = ben.enrols(name, file.as_path())?;
         token_files.push(file.as_path().to_owned());
     }
+    Quorums::path(project).replace(QUORUM)?;
     let harness = Harness(project);
     let waits_for_plan = waiting_for_its_plan(&harness, &ben)?;
     out_of_attempts(&harness, &ben)?;
@@ -146,7 +150,8 @@ fn unreleased(harness: &Harness, ben: &DemoOperator) -> Result<()> {
     let run = harness.start("09-50", "node-upgrade", goal, PROFILE, 9..10)?;
     ben.approves(&run, &[PLAN, REQUIREMENTS, ARCHITECTURE])?;
     ask_to_push(ben.project)?;
-    ben.passes(&run, Stage::DEPLOYMENT)
+    ben.passes(&run, Stage::DEPLOYMENT)?;
+    ben.approves(&run, &[RELEASE])
 }
 
 /// An agent's call that its hook held, and stopped waiting for.
@@ -226,15 +231,8 @@ impl<'p> DemoOperator<'p> {
     fn approves(&self, run: &RunId, artifacts: &[&str]) -> Result<()> {
         let ids = artifacts.iter().map(|name| (*name).to_owned()).collect();
         self.does(Answering {
-            ids,
             run: Some(run.to_string()),
-            verdict: Verdict::Approve,
-            comment: None,
-            sha256: None,
-            amend: false,
-            evidence_sha256: None,
-            tell: None,
-            can_countersign: true,
+            ..Answering::new(ids, Verdict::Approve)
         })
         .map(drop)
     }

@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use crate::core::base::error::Result;
 use crate::core::base::remedy::Remedy;
+use crate::core::base::words;
 use crate::core::desk::setup::Piece;
 use crate::core::desk::{audit, enrolment};
 use crate::core::rstack::pipeline::Bridge;
@@ -70,6 +71,7 @@ pub fn checks(snapshot: &Snapshot, around: Surroundings) -> Vec<(&'static str, C
         ("bridge", around.bridge.map(engine)),
         ("destructive_grants", grants(snapshot)),
         ("unproven_approvals", unproven(snapshot)),
+        ("quorums", quorums(snapshot)),
         ("audit", Ok(audit(snapshot))),
     ];
     let could_not_tell = |error| {
@@ -188,6 +190,41 @@ fn settings(snapshot: &Snapshot) -> Check {
     }
 }
 
+fn quorums(snapshot: &Snapshot) -> Result<Check> {
+    let quorums = snapshot.quorums()?;
+    if let Some(how) = quorums.weakening() {
+        let mend = Next::by_hand("put it back, or run `rstackctl audit accept`");
+        return Ok(Check::fail(format!("{} {how}", quorums.path), mend));
+    }
+    let people = gates::approvers(snapshot);
+    let mut rules = Vec::new();
+    for rule in &quorums.now.rules {
+        let able = people.iter().filter(|name| rule.counts(name)).count();
+        let takes = format!(
+            "`{}` takes {}",
+            rule.artifact,
+            words::count(rule.approvals.get().into(), "approval")
+        );
+        if able < rule.approvals.get().into() {
+            let why =
+                format!("{takes}, which cannot be met: {able} of those who count can approve");
+            return Ok(Check::fail(why, Next::Run(Remedy::AddOperator)));
+        }
+        rules.push(takes);
+    }
+    Ok(if !quorums.is_journalled() {
+        let why = format!(
+            "{} is not in the journal yet, so its loss would not show, and release 0.2.0 ignores it",
+            quorums.path
+        );
+        Check::warn(why, Next::by_hand("run `rstackctl audit seal`"))
+    } else if rules.is_empty() {
+        Check::ok("one approval opens each of RStack's gates")
+    } else {
+        Check::ok(first_few(&rules))
+    })
+}
+
 fn engine(bridge: Option<Bridge>) -> Check {
     let Some(bridge) = bridge else {
         return Check::ok(
@@ -275,16 +312,7 @@ fn audit(snapshot: &Snapshot) -> Check {
 }
 
 fn first_few(all: &[String]) -> String {
-    const SHOWN: usize = 3;
-    if all.len() <= SHOWN {
-        all.join("; ")
-    } else {
-        format!(
-            "{}; and {} more",
-            all[..SHOWN].join("; "),
-            all.len() - SHOWN
-        )
-    }
+    words::first_few(all, 3, "; ")
 }
 
 impl Check {

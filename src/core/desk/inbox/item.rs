@@ -40,6 +40,9 @@ pub struct Item {
     pub allowed_actions: Vec<AllowedAction>,
     #[serde(skip)]
     pub remedy: Option<Remedy>,
+    /// Those who have done their part, while it waits for others.
+    #[serde(skip)]
+    pub approved_by: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
@@ -128,6 +131,7 @@ impl Item {
             },
             allowed_actions: Vec::new(),
             remedy: None,
+            approved_by: Vec::new(),
         }
     }
 

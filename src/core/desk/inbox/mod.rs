@@ -20,7 +20,7 @@ use crate::core::desk::requests::Request;
 use crate::core::rstack::gates::{Queue, RunGate};
 use crate::core::rstack::guardrails::Alerts;
 use crate::core::rstack::run::{Run, Snapshot};
-use crate::core::rstack::settings;
+use crate::core::rstack::settings::{self, Quorums};
 use crate::core::trust::change::Intent;
 
 pub use item::{AllowedAction, Item, ItemType, Severity};
@@ -98,11 +98,12 @@ impl Inbox {
         }
 
         if only.is_none() {
-            inbox.add_gates(queue.requests_outside(snapshot, &ids));
+            inbox.add_gates(snapshot, queue.requests_outside(snapshot, &ids));
             inbox.add_calls(problems.take(Calls::of(snapshot.project).list(false)?));
             inbox.add(alerts.of_day(runs.iter().map(|run| run.cost_today).sum()));
         }
         inbox.add(problems.take(settings::issues(snapshot.project)));
+        problems.tolerate(snapshot.quorums().and_then(Quorums::require_upheld));
         for act in problems.take(Intent::all(snapshot.project)) {
             let run = act.intent.subject.run_id();
             if !act.is_running && (only.is_none() || only == run.as_ref()) {
@@ -159,11 +160,11 @@ impl Inbox {
     }
 
     /// Those that belong to no run here.
-    fn add_gates(&mut self, requests: Vec<RunGate>) {
+    fn add_gates(&mut self, snapshot: &Snapshot, requests: Vec<RunGate>) {
         for request in requests {
             // With no run to finish, a write that the Hub has made is history at once.
             if request.state.is_approved() {
-                self.add(unproven::of_request(&request));
+                self.add(unproven::of_request(snapshot, &request, false));
             }
             self.add([Request::from(request)]);
         }

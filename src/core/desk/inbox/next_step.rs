@@ -122,6 +122,18 @@ impl NextStep {
                 });
             }
         };
+        if let Some(tally) = gate
+            .quorum
+            .as_ref()
+            .filter(|_| !gate.approved_by().is_empty())
+        {
+            return Some(Self::operator(
+                tally.in_words(),
+                Some(Remedy::Approve {
+                    reference: gate.reference(),
+                }),
+            ));
+        }
         match request.remedy() {
             Some(remedy @ Remedy::Restore { .. }) => Some(Self::operator(
                 "the restore is approved, and has yet to be run",

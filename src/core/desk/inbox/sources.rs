@@ -11,7 +11,7 @@ use crate::core::desk::requests::{Request, Source};
 use crate::core::gate::{State, Status};
 use crate::core::rstack::backing;
 use crate::core::rstack::decisions::Decided;
-use crate::core::rstack::gates::Queue;
+use crate::core::rstack::gates::{Queue, RunGate};
 use crate::core::rstack::guardrails::{Alert, AlertLevel, Alerts};
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::pipeline::{self, Gates, NextAction};
@@ -43,10 +43,13 @@ pub(super) fn of_run(run: &Run, queue: &Queue, alerts: &Alerts, filter: Filter) 
         {
             recorded.insert(artifact);
         }
-        if !run.is_finished() {
-            items.extend(unproven::of_request(&request));
-            items.extend(unproven::of_changed_evidence(run, &request));
-        }
+        items.extend(unproven::of_request(
+            run.snapshot,
+            &request,
+            run.is_finished(),
+        ));
+        items.extend(unproven::of_changed_evidence(run, &request));
+        items.extend(unrun_restore(&request));
         items.push(Request::from(request).into());
     }
     items.extend(failures(run, &overrides).unwrap_or_default());
@@ -63,6 +66,27 @@ pub(super) fn of_run(run: &Run, queue: &Queue, alerts: &Alerts, filter: Filter) 
         items.push(alert.into());
     }
     items
+}
+
+fn unrun_restore(gate: &RunGate) -> Option<Item> {
+    let remedy = Some(gate.restore_to_run().filter(|_| !gate.lacks_quorum)?);
+    let title = format!("Run the approved {}", gate.kind.short_name());
+    Some(Item {
+        run_id: gate.run_id.clone(),
+        artifact: Some(gate.artifact()),
+        reference: Some(gate.reference()),
+        created_at: gate.answered_at(),
+        proof: gate.proof(),
+        allowed_actions: vec![AllowedAction::Restore],
+        remedy,
+        ..Item::new(
+            ItemType::Approval,
+            format!("unrun:{}", gate.id()),
+            Severity::Medium,
+            title,
+            gate.location.clone(),
+        )
+    })
 }
 
 fn decisions(run: &Run, filter: Filter) -> Result<Vec<Item>> {
@@ -325,6 +349,7 @@ pub(super) fn of_problem(problem: &Problem, finished: &HashSet<&RunId>) -> Optio
                     | "events.jsonl"
                     | "policy.json"
                     | "rstack.config.json"
+                    | "gates.toml"
             ),
         ),
         ProblemKind::Hidden => (
@@ -375,6 +400,10 @@ impl From<Request> for Item {
             ),
             Source::Call(call) => (true, false, None, call.thread.source.clone()),
         };
+        let approved_by = match &request.source {
+            Source::Run(gate) => gate.approved_by(),
+            Source::Call(call) => call.approvers(),
+        };
         let is_stray = is_untrusted && request.is_open() && !is_asked_for;
         let kind = if is_stray {
             ItemType::Audit
@@ -421,6 +450,7 @@ impl From<Request> for Item {
             },
             allowed_actions,
             remedy,
+            approved_by,
             ..item
         }
     }

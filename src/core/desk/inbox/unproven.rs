@@ -6,18 +6,21 @@ use crate::core::base::js;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::json;
 use crate::core::gate::Proof;
+use crate::core::rstack::content::Difference;
 use crate::core::rstack::decisions::Decided;
-use crate::core::rstack::evidence::Outputs;
+use crate::core::rstack::evidence::{self, Outputs};
 use crate::core::rstack::gates::RunGate;
 use crate::core::rstack::records::decisions::{Decision, DecisionStatus};
-use crate::core::rstack::run::Run;
+use crate::core::rstack::run::{Run, Snapshot};
 
 const DIFF_CHARS: usize = 8000;
 
 /// While a gate asks again, its own item stands for this one: approving there is a new grant, and
 /// no countersignature.
-pub(super) fn of_request(request: &RunGate) -> Option<Item> {
-    let detail = request.unproven()?;
+pub(super) fn of_request(snapshot: &Snapshot, request: &RunGate, is_history: bool) -> Option<Item> {
+    let detail = request
+        .flagged_shortfall(snapshot)
+        .or(request.unproven().filter(|_| !is_history))?;
     let reference = request.reference();
     let approval = request.approval()?;
     let title = format!(
@@ -31,6 +34,8 @@ pub(super) fn of_request(request: &RunGate) -> Option<Item> {
         artifact: Some(request.artifact()),
         reference: Some(reference.clone()),
         created_at: approval.at,
+        proof: Some(approval.backing.proof),
+        approved_by: request.approved_by(),
         allowed_actions: vec![AllowedAction::Approve, AllowedAction::Reject],
         remedy: Some(Remedy::Approve { reference }),
         ..item(request.id(), title, request.location.clone())
@@ -41,24 +46,16 @@ pub(super) fn of_changed_evidence(run: &Run, request: &RunGate) -> Option<Item> 
     if !request.evidence_changed {
         return None;
     }
-    let changes = Outputs::changes_since(run, request.pins()?);
-    let stages = format!("{}/", run.dir.join("artifacts/stages"));
-    let named: Vec<_> = changes
-        .iter()
-        .take(5)
-        .map(|file| {
-            format!(
-                "{} {}",
-                file.path.trim_start_matches(&stages),
-                json::word(&file.change)
-            )
-        })
-        .collect();
-    let more = if changes.len() > named.len() {
-        format!(", and {} more", changes.len() - named.len())
+    let pins = request.pins()?;
+    let changes = if run.is_finished() {
+        Outputs::changes_since(run, pins)
     } else {
-        String::new()
+        evidence::changes_since(run, pins)
     };
+    let quorum = request
+        .note()
+        .map(|note| format!("; {note}"))
+        .unwrap_or_default();
     let diff: String = changes
         .iter()
         .filter_map(|file| {
@@ -75,9 +72,10 @@ pub(super) fn of_changed_evidence(run: &Run, request: &RunGate) -> Option<Item> 
     );
     Some(Item {
         detail: Some(format!(
-            "RStack's gate stays open: {}{more}",
-            named.join(", ")
+            "RStack's gate stays open: {}{quorum}",
+            Difference::list(&changes)
         )),
+        approved_by: request.approved_by(),
         diff: Some(js::cut(&diff, DIFF_CHARS).to_owned()),
         run_id: request.run_id.clone(),
         artifact: Some(request.artifact()),

@@ -11,13 +11,14 @@ use crate::core::calls::{CallAnswering, Calls, Judged, Posted};
 use crate::core::gate::Verdict;
 use crate::core::rstack::evidence::Evidence;
 use crate::core::rstack::gates::{RunAnswering, RunCase, RunDossier};
+use crate::core::rstack::rework::Rework;
 use crate::core::rstack::run::Snapshot;
-use crate::core::rstack::signing_key;
+use crate::core::rstack::{signing_key, tell};
 use crate::core::trust::access::{Actor, Caller, Need};
 use crate::core::trust::change::{Change, Commit, Finished, Plan, Refusal, Subject};
-use crate::core::trust::journal::Told;
 use crate::core::trust::signatures::{Claim, Key, Statement, Verified};
 
+#[derive(Clone)]
 pub struct Answering {
     pub ids: Vec<String>,
     pub run: Option<String>,
@@ -29,6 +30,10 @@ pub struct Answering {
     pub evidence_sha256: Option<Digest>,
     /// Words for the agent.
     pub tell: Option<String>,
+    /// The tasks to send back, as typed.
+    pub rework: Vec<String>,
+    /// Who the caller seems to be. It only spares them repeating their own answer.
+    pub by: Option<String>,
     pub amend: bool,
     /// The caller could give proof to an approval that has none.
     pub can_countersign: bool,
@@ -53,6 +58,13 @@ pub struct Answered {
     pub already: bool,
     /// The task that got the operator's words.
     pub told: Option<TaskId>,
+    /// That task is under way, so its agent has had its packet.
+    pub is_told_late: bool,
+    /// What the agent should hear, where no packet will tell it.
+    pub sentence: Option<String>,
+    pub reworks: Vec<Rework>,
+    /// Who gave this answer, where the request does not bear their name.
+    pub by: Option<String>,
 }
 
 impl Change<Place> for Answering {
@@ -150,10 +162,7 @@ impl Change<Place> for Answering {
         let mut answered = Vec::new();
         for case in &plan.0 {
             answered.push(match case {
-                Case::Run(own) => Answered {
-                    request: self.of_runs().give(own, commit)?.into(),
-                    ..case.unanswered()
-                },
+                Case::Run(own) => self.answer_gate(own, case.unanswered(), commit)?,
                 Case::Call {
                     dossier,
                     is_needed: true,
@@ -228,6 +237,52 @@ impl Change<Place> for Answering {
 }
 
 impl Answering {
+    /// With nothing but the verdict.
+    pub fn new(ids: Vec<String>, verdict: Verdict) -> Self {
+        Self {
+            ids,
+            run: None,
+            verdict,
+            comment: None,
+            sha256: None,
+            evidence_sha256: None,
+            tell: None,
+            rework: Vec::new(),
+            by: None,
+            amend: false,
+            can_countersign: true,
+        }
+    }
+
+    fn answer_gate(
+        &self,
+        case: &RunCase,
+        before: Answered,
+        commit: &mut Commit,
+    ) -> Result<Answered> {
+        let gate = self.of_runs().give(case, commit)?;
+        let by = commit.actor.name();
+        let snapshot = Snapshot::of(commit.project);
+        let run = snapshot.existing_run(gate.run_id.as_ref());
+        let is_told_late = run
+            .as_ref()
+            .zip(before.told.as_ref())
+            .is_some_and(|(run, id)| run.task(id).is_ok_and(|task| task.is_running()));
+        let words = case
+            .words
+            .as_ref()
+            .filter(|_| case.is_needed() && case.leaves_words(self.verdict));
+        Ok(Answered {
+            is_told_late,
+            sentence: run
+                .zip(words)
+                .map(|(run, words)| tell::sentence(&run.id, &gate.kind.short_name(), by, words)),
+            by: (case.is_needed() && gate.answered_by() != Some(by)).then(|| by.to_owned()),
+            request: gate.into(),
+            ..before
+        })
+    }
+
     fn case(&self, place: &Place, found: &Request) -> Result<Case> {
         match (&found.source, place) {
             (Source::Run(gate), Place::Project(project)) => {
@@ -242,6 +297,9 @@ impl Answering {
             }
             (Source::Call(call), _) => {
                 self.check_pins(found, Some(call.thread.sha256), &Evidence::default())?;
+                if !self.rework.is_empty() {
+                    return Err(GateError::NothingToRework.into());
+                }
                 if self.tell.is_some() {
                     return Err(GateError::NobodyToTell.into());
                 }
@@ -288,6 +346,8 @@ impl Answering {
             verdict: self.verdict,
             comment: self.comment.clone(),
             tell: self.tell.clone(),
+            rework: self.rework.clone(),
+            by: self.by.clone(),
             amend: self.amend,
             can_countersign: self.can_countersign,
         }
@@ -303,11 +363,6 @@ impl Answering {
 }
 
 impl AnswerPlan {
-    /// The words that it would leave, and for which tasks.
-    pub fn to_tell(&self) -> impl Iterator<Item = &Told> {
-        self.runs().filter_map(|case| case.telling.as_ref())
-    }
-
     /// Whether every answer in it only repeats an approval that lacks proof.
     pub fn only_countersigns(&self) -> bool {
         self.calls().next().is_none() && self.runs().all(|case| case.countersigns.is_some())
@@ -332,7 +387,7 @@ impl AnswerPlan {
     }
 
     /// RStack's gates that lack the answer.
-    fn runs(&self) -> impl Iterator<Item = &RunCase> {
+    pub fn runs(&self) -> impl Iterator<Item = &RunCase> {
         self.0.iter().filter_map(|case| match case {
             Case::Run(case) if case.is_needed() => Some(&**case),
             _ => None,
@@ -391,7 +446,19 @@ impl Case {
                 request: case.dossier.request.clone().into(),
                 sha256: case.dossier.digest(),
                 already: !case.is_needed(),
-                told: case.telling.as_ref().map(|told| told.task_id.clone()),
+                told: case
+                    .telling
+                    .as_ref()
+                    .map(|told| told.task_id.clone())
+                    .or(case
+                        .words
+                        .as_ref()
+                        .and(case.reworks.first())
+                        .map(|first| first.task.clone())),
+                is_told_late: false,
+                sentence: None,
+                by: None,
+                reworks: case.reworks.clone(),
             },
             Self::Call { dossier, is_needed } => Posted {
                 call: Judged::clone(&dossier.call),
@@ -409,6 +476,10 @@ impl From<Posted> for Answered {
             request: call.into(),
             already,
             told: None,
+            is_told_late: false,
+            sentence: None,
+            by: None,
+            reworks: Vec::new(),
         }
     }
 }

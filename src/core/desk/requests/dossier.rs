@@ -67,7 +67,6 @@ impl CallDossier {
     /// Its answers, in the form of a run's records.
     pub fn history(&self) -> Vec<PastAnswer> {
         let past = |answer: &CallAnswer| PastAnswer {
-            record_id: None,
             status: Some(json::word(&Status::from(answer.verdict)).to_uppercase()),
             approver: Some(answer.by.clone()),
             proof: Some(answer.proof),
@@ -76,6 +75,7 @@ impl CallDossier {
             sha256: Some(self.call.thread.sha256.to_string()),
             signed: answer.signed.clone(),
             issues: answer.fault.iter().cloned().collect(),
+            ..PastAnswer::default()
         };
         self.call.answers.iter().map(past).collect()
     }

@@ -134,7 +134,7 @@ impl LedgerEnding {
     }
 }
 
-pub(super) fn ledger_line(
+pub fn ledger_line(
     project: &Project,
     action: &str,
     subject: &Subject,

@@ -14,6 +14,7 @@ mod status;
 mod undo;
 
 pub use action::{Acted, ActionPlan, CockpitAction, Operation};
+pub use ending::ledger_line;
 pub use log::{LogEntry, log};
 pub use restore::{Restore, RestoreReport};
 pub use resume::{EngineChoice, EngineName, Resume, ResumeReport};
@@ -27,7 +28,7 @@ pub fn is_enabled(snapshot: &Snapshot) -> Result<bool> {
     Ok(snapshot.project.env.cockpit_controls || snapshot.policy()?.enables_cockpit())
 }
 
-fn require_enabled(snapshot: &Snapshot) -> Result<()> {
+pub fn require_enabled(snapshot: &Snapshot) -> Result<()> {
     if !is_enabled(snapshot)? {
         return Err(CockpitError::Disabled.into());
     }

@@ -6,13 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::action::{ActionResult, Operation};
 use super::ending::LedgerEnding;
-use crate::core::base::error::{CockpitError, Error, InputError, Result};
-use crate::core::base::store::{Stage, TaskId};
+use crate::core::base::error::{CockpitError, Error, Result};
+use crate::core::base::store::TaskId;
 use crate::core::rstack::deciders::{RStackDecider, TaskState};
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::task_edit::TaskEdit;
 use crate::core::rstack::records::task_status::TaskStatus;
-use crate::core::rstack::records::tasks::Task;
 use crate::core::rstack::records::{SOURCE, ledger};
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::{pipeline, tell, writes};
@@ -53,11 +52,11 @@ impl Operation for Reopen {
     }
 
     fn find_part(&self, run: &Run) -> Result<Option<String>> {
-        Ok(Some(self.find(run)?.id.to_string()))
+        Ok(Some(run.task_named(&self.task)?.id.to_string()))
     }
 
     fn plan(&self, run: &Run, _: &[Finished]) -> Result<ReopenPlan> {
-        let task = self.find(run)?;
+        let task = run.task_named(&self.task)?;
         if !task.waits_for_a_person() {
             return Err(CockpitError::NotWaiting {
                 task: task.id.to_string(),
@@ -140,20 +139,5 @@ impl Operation for Reopen {
         drop(lock);
         commit.follow_up()?;
         Ok(performed)
-    }
-}
-
-impl Reopen {
-    fn find<'r>(&self, run: &'r Run) -> Result<&'r Task> {
-        let tasks = run.tasks()?;
-        let by_stage = || tasks.get(&Stage::named(&self.task).ok()?.id().into());
-        let found = tasks.get(&self.task.as_str().into()).or_else(by_stage);
-        found.ok_or_else(|| {
-            InputError::NoTask {
-                typed: self.task.clone(),
-                run: run.id.to_string(),
-            }
-            .into()
-        })
     }
 }

@@ -260,11 +260,8 @@ fn last_writes(plan: &ClosePlan, closed: &Decision, commit: &Commit) -> Vec<Writ
     }
     let is_countersignature = plan.work == CloseKind::Countersign;
     let answer = journal::JournalledAnswer {
-        record: closed.fingerprint(),
-        sha256: None,
-        evidence: None,
-        is_anothers: false,
         countersigns: is_countersignature.then(|| plan.decision.resolved_by.clone()),
+        ..journal::JournalledAnswer::of(closed.fingerprint())
     };
     writes.push(Write::entry(Act {
         answer: Some(answer),

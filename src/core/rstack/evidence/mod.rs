@@ -1,9 +1,13 @@
 //! The work that a gate stands for. RStack hashes one file, which is often its own untouched
 //! template; the agent's work is in the stages' folders and the tasks' reports.
 
+mod concerns;
+mod gist;
 mod outputs;
 mod reports;
 
+pub use concerns::{RiskLevel, concerns_of, worst};
+pub use gist::Section;
 pub use outputs::{Output, Outputs};
 pub use reports::{FailedAttempt, TaskReport};
 
@@ -11,6 +15,7 @@ use serde_json::Value;
 
 use crate::core::base::js;
 use crate::core::base::store::{Stage, json};
+use crate::core::rstack::content::Difference;
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::artifacts::{ARCHITECTURE, RELEASE, REQUIREMENTS};
 use crate::core::rstack::records::task_status::TaskStatus;
@@ -19,7 +24,7 @@ use crate::core::rstack::run::Run;
 use crate::core::trust::journal::Pins;
 
 /// The stages whose work is behind each of RStack's documents, by their place in the pipeline.
-const DOCUMENTS: [(&str, &[usize]); 8] = [
+const DOCUMENTS: [(&str, &[usize]); 7] = [
     ("product-brief.md", &[0, 1]),
     (REQUIREMENTS, &[2, 4, 5]),
     (ARCHITECTURE, &[6, 12, 14]),
@@ -27,7 +32,6 @@ const DOCUMENTS: [(&str, &[usize]); 8] = [
     ("qa-report.json", &[8]),
     ("security-review.md", &[12, 13]),
     ("handoff.md", &[3, 10]),
-    (RELEASE, &[9, 10, 11]),
 ];
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -52,7 +56,7 @@ impl Evidence {
             .into_iter()
             .partition(|stage| has_passed(*stage, tasks));
         let own_task = kind.task().and_then(|id| run.task(id).ok());
-        let is_release = *kind == Kind::Document(RELEASE.to_owned());
+        let is_release = kind.is_release();
         let is_relevant = |task: &&Task| {
             let has_failed_here = matches!(
                 task.status.exact,
@@ -100,6 +104,7 @@ fn stages_behind(kind: &Kind, tasks: &[Task]) -> Vec<Stage> {
                 Stage::all().filter(|stage| Stage::parse(name).is_none_or(|own| *stage < own));
             Vec::from_iter(earlier.filter(|stage| has_passed(*stage, tasks)).last())
         }
+        Kind::Document(name) if name == RELEASE => Stage::all().collect(),
         Kind::Document(name) => stages_of(name),
         _ => Vec::new(),
     };
@@ -118,9 +123,36 @@ fn tasks_of(stage: Stage, tasks: &[Task]) -> impl Iterator<Item = &Task> {
         .filter(move |task| task.recorded_stages().contains(&stage))
 }
 
-/// Whether what an answer pinned is no longer there as it was.
+/// Whether what an answer pinned is no longer there as it was. Code moves on after a run, so that
+/// counts only until it is finished.
 pub fn has_changed(run: &Run, pins: &Pins) -> bool {
-    Outputs::read(run, &pins.stages, false).sha256() != pins.sha256
+    Outputs::have_changed(run, pins)
+        || (!run.is_finished() && !Outputs::code_changes_since(run, pins).is_empty())
+}
+
+/// How all that an answer pinned differs now.
+pub fn changes_since(run: &Run, pins: &Pins) -> Vec<Difference> {
+    [
+        Outputs::changes_since(run, pins),
+        Outputs::code_changes_since(run, pins),
+    ]
+    .concat()
+}
+
+/// The passed tasks whose work an answer at this gate judges.
+pub fn tasks_behind<'r>(run: &'r Run, kind: &Kind) -> Vec<&'r Task> {
+    let tasks = run.readable_tasks();
+    let stages = stages_behind(kind, tasks);
+    let is_behind = |task: &&Task| {
+        task.recorded_stages()
+            .iter()
+            .any(|stage| stages.contains(stage))
+    };
+    tasks
+        .iter()
+        .filter(|task| task.has_passed())
+        .filter(is_behind)
+        .collect()
 }
 
 /// Whether this is the text that RStack's planning wrote, with nothing filled in.

@@ -1,15 +1,16 @@
 //! The files in some stages' folders. Whatever cannot be shown is still named.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use walkdir::WalkDir;
 
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
 use crate::core::base::store::{ProjectPath, Stage, json};
 use crate::core::rstack::checkpoints::ChangeKind;
+use crate::core::rstack::code::PinnedFile;
 use crate::core::rstack::content::{self, Content, Difference, SHOWN_BYTES};
 use crate::core::rstack::run::Run;
 use crate::core::trust::journal::Pins;
@@ -20,11 +21,15 @@ const SHOWN_IN_ALL: u64 = 4 * SHOWN_BYTES;
 const HASHED_BYTES: u64 = 1 << 30;
 /// The most files of which an answer keeps a copy.
 const KEPT_FILES: usize = 200;
+/// Stands for the work tree in a list of files.
+const CODE: &str = "the code";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outputs {
     pub stages: Vec<Stage>,
     pub files: Vec<Output>,
+    /// For a release: the digest of the list of the work tree's files.
+    pub code: Option<Digest>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -41,15 +46,6 @@ pub struct Output {
     pub note: Option<String>,
     /// What is pinned of something that has no digest.
     #[serde(skip)]
-    instead: Option<String>,
-}
-
-/// One line of the list that `evidence_sha256` is the digest of.
-#[derive(PartialEq, Serialize, Deserialize)]
-struct PinnedOutput {
-    path: String,
-    sha256: Option<Digest>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     instead: Option<String>,
 }
 
@@ -85,6 +81,7 @@ impl Outputs {
         Self {
             stages: stages.to_vec(),
             files,
+            code: None,
         }
     }
 
@@ -112,79 +109,81 @@ impl Outputs {
             }
         }
         content::keep_text(run.project, &self.list())?;
+        if self.code.is_some() {
+            content::keep_text(run.project, &json::compact(&run.snapshot.code()?.files))?;
+        }
         Ok(Some(Pins {
             stages: self.stages.clone(),
             sha256: self.sha256(),
+            code: self.code,
         }))
+    }
+
+    /// Whether a file of the pinned stages is no longer as it was.
+    pub fn have_changed(run: &Run, pins: &Pins) -> bool {
+        Self::as_pinned(run, pins).sha256() != pins.sha256
     }
 
     /// How each file of the pinned stages differs from what was pinned.
     pub fn changes_since(run: &Run, pins: &Pins) -> Vec<Difference> {
-        let now = Self::read(run, &pins.stages, false);
+        let now = Self::as_pinned(run, pins);
         if now.sha256() == pins.sha256 {
             return Vec::new();
         }
-        let Some(before) = content::kept_text(run.project, pins.sha256)
-            .and_then(|list| json::parse::<Vec<PinnedOutput>>(&list).ok())
-        else {
-            let note = "something in it has changed; the list of what was pinned is gone, so \
-                        there is no telling what"
-                .to_owned();
-            return vec![Difference {
-                path: run.dir.join("artifacts/stages").to_string(),
-                change: ChangeKind::Changed,
-                diff: None,
-                note: Some(note),
-            }];
-        };
-        let by_path = |files: Vec<PinnedOutput>| {
-            files
-                .into_iter()
-                .map(|file| (file.path.clone(), file))
-                .collect::<BTreeMap<_, _>>()
-        };
-        let before = by_path(before);
-        let now = by_path(now.pinned_files());
-        let mut changes = Vec::new();
-        for path in before.keys().chain(now.keys()).collect::<BTreeSet<_>>() {
-            let old = before.get(path);
-            let new = now.get(path);
-            if old == new {
-                continue;
-            }
-            let instead = new
+        let describe = |path: &str, old: Option<&PinnedFile>, new: Option<&PinnedFile>| {
+            let is_now = new
                 .and_then(|file| file.instead.as_ref())
                 .map(|what| format!("it is now {what}"));
-            let instead = instead.or(old
+            let was = old
                 .and_then(|file| file.instead.as_ref())
-                .map(|what| format!("it was {what}")));
-            changes.push(match (instead, run.project.root.join_stored(path)) {
-                (None, Some(file)) => Difference::of(
-                    run.project,
-                    &file,
-                    old.and_then(|file| file.sha256),
-                    new.and_then(|file| file.sha256),
-                ),
-                (note, _) => Difference {
-                    path: path.clone(),
-                    change: ChangeKind::Changed,
-                    diff: None,
-                    note,
-                },
-            });
-        }
-        changes
+                .map(|what| format!("it was {what}"));
+            let digest = |file: Option<&PinnedFile>| file?.sha256;
+            match (is_now.or(was), run.project.root.join_stored(path)) {
+                (None, Some(file)) => Difference::of(run.project, &file, digest(old), digest(new)),
+                (note, _) => Difference::unseen(path, ChangeKind::Changed, note),
+            }
+        };
+        let stages = run.dir.join("artifacts/stages").to_string();
+        compare_lists(run, &stages, pins.sha256, &now.pinned_files(), describe)
     }
 
-    fn pinned_files(&self) -> Vec<PinnedOutput> {
-        self.files
-            .iter()
-            .map(|file| PinnedOutput {
-                path: file.path.clone(),
-                sha256: file.sha256,
-                instead: file.instead.clone(),
-            })
-            .collect()
+    /// Which files of the work tree differ from what was pinned.
+    pub fn code_changes_since(run: &Run, pins: &Pins) -> Vec<Difference> {
+        let Some(pinned) = pins.code else {
+            return Vec::new();
+        };
+        match run.snapshot.code() {
+            Ok(code) if code.sha256 == pinned => Vec::new(),
+            Ok(code) => compare_lists(run, CODE, pinned, &code.files, |path, old, new| {
+                Difference::unseen(path, ChangeKind::between(old, new), None)
+            }),
+            Err(error) => vec![Difference::unseen(
+                CODE,
+                ChangeKind::Changed,
+                Some(error.to_string()),
+            )],
+        }
+    }
+
+    fn as_pinned(run: &Run, pins: &Pins) -> Self {
+        Self {
+            code: pins.code,
+            ..Self::read(run, &pins.stages, false)
+        }
+    }
+
+    fn pinned_files(&self) -> Vec<PinnedFile> {
+        let pin = |file: &Output| PinnedFile {
+            path: file.path.clone(),
+            sha256: file.sha256,
+            instead: file.instead.clone(),
+        };
+        let code = self.code.map(|sha256| PinnedFile {
+            path: CODE.to_owned(),
+            sha256: Some(sha256),
+            instead: None,
+        });
+        self.files.iter().map(pin).chain(code).collect()
     }
 
     fn list(&self) -> String {
@@ -243,4 +242,33 @@ impl Output {
             instead: Some(what),
         }
     }
+}
+
+/// Describe each file that differs between the list that was kept under `before`, and `now`.
+fn compare_lists(
+    run: &Run,
+    whole: &str,
+    before: Digest,
+    now: &[PinnedFile],
+    describe: impl Fn(&str, Option<&PinnedFile>, Option<&PinnedFile>) -> Difference,
+) -> Vec<Difference> {
+    let kept = content::kept_text(run.project, before);
+    let Some(before) = kept.and_then(|list| json::parse::<Vec<PinnedFile>>(&list).ok()) else {
+        let note = "something in it has changed; the list of what was pinned is gone, so there is no telling what";
+        return vec![Difference::unseen(
+            whole,
+            ChangeKind::Changed,
+            Some(note.to_owned()),
+        )];
+    };
+    let mut pairs = BTreeMap::<&str, [Option<&PinnedFile>; 2]>::new();
+    for (side, files) in [before.as_slice(), now].into_iter().enumerate() {
+        for file in files {
+            pairs.entry(&file.path).or_default()[side] = Some(file);
+        }
+    }
+    let differing = pairs.into_iter().filter(|(_, [old, new])| old != new);
+    differing
+        .map(|(path, [old, new])| describe(path, old, new))
+        .collect()
 }

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::RiskLevel;
 use crate::core::base::error::{Fault, Result};
 use crate::core::base::js;
 use crate::core::base::store::{Problem, TaskId};
@@ -17,10 +18,14 @@ pub struct TaskReport {
     pub task_id: TaskId,
     /// As `tasks.json` has it.
     pub status: String,
+    /// What the builder itself reported, such as `DONE_WITH_CONCERNS`.
+    pub builder_status: Option<String>,
     pub summary: Option<String>,
     pub files_modified: Vec<String>,
     pub tests_run: Vec<String>,
+    /// Those that call themselves critical or high come first.
     pub risks: Vec<String>,
+    pub concerns: Vec<String>,
     /// The validator's, if it has given one.
     pub verdict: Option<String>,
     /// The checks that the validator failed.
@@ -40,7 +45,7 @@ pub struct FailedAttempt {
 }
 
 impl TaskReport {
-    pub(super) fn read(run: &Run, task: &Task) -> Self {
+    pub fn read(run: &Run, task: &Task) -> Self {
         let mut problems = Vec::new();
         let mut read = |name: &str| {
             let read = || -> Result<_> {
@@ -69,13 +74,17 @@ impl TaskReport {
             (Some(name), Some(evidence)) => format!("{name}: {evidence}"),
             _ => words(issue).unwrap_or_default(),
         };
+        let mut risks = list(&builder["risks"]);
+        risks.sort_by_key(|risk| RiskLevel::of(risk));
         Self {
             task_id: task.id.clone(),
+            builder_status: words(&builder["status"]),
+            concerns: list(&builder["concerns"]),
             status: task.status.text.clone(),
             summary: words(&builder["summary"]),
             files_modified: list(&builder["files_modified"]),
             tests_run: list(&builder["tests_run"]),
-            risks: list(&builder["risks"]),
+            risks,
             verdict: words(&validation["status"]),
             issues: js::items(&validation["issues"]).iter().map(issue).collect(),
             problems,
@@ -124,16 +133,20 @@ impl FailedAttempt {
     }
 }
 
-/// Text as it stands, and any other value as its JSON.
-fn words(value: &Value) -> Option<String> {
+/// Text as it stands, an object by its fields, and any other value as its JSON.
+pub(super) fn words(value: &Value) -> Option<String> {
     match value {
         Value::Null => None,
         Value::String(text) => Some(text.clone()),
+        Value::Object(fields) => {
+            let field = |(key, value): (&String, &Value)| Some(format!("{key}: {}", words(value)?));
+            Some(Vec::from_iter(fields.iter().filter_map(field)).join(", "))
+        }
         other => Some(other.to_string()),
     }
 }
 
-fn list(value: &Value) -> Vec<String> {
+pub(super) fn list(value: &Value) -> Vec<String> {
     match value {
         Value::Array(items) => items.iter().filter_map(words).collect(),
         other => words(other).into_iter().collect(),

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::wants::{self, Want, Wants};
 use super::{Given, RunGate, restore};
 use crate::core::base::error::Result;
-use crate::core::base::store::{ArtifactName, RunId};
+use crate::core::base::store::{ArtifactName, RunId, TaskId};
 use crate::core::gate::{self, Asked, Fact, GateRule, State, Urgency, Verdict};
 use crate::core::rstack::backing::Backing;
 use crate::core::rstack::evidence;
@@ -68,6 +68,20 @@ pub(super) fn in_run(
         .or(want.and_then(|want| want.task.as_ref()));
     request.task_id = task.cloned().or(request.task_id);
     request.is_asked_for |= want.is_some();
+    let is_gate_entry = request.entry().is_some_and(|entry| {
+        entry
+            .task_id
+            .as_ref()
+            .is_none_or(|task| task.as_str().is_empty())
+    });
+    if is_gate_entry
+        && !request.kind.is_restore()
+        && run
+            .history()
+            .is_ok_and(|history| history.was_refused(artifact, &request.asked))
+    {
+        request.tried_as = request.asked.by.replace("the agent".to_owned());
+    }
     request.obstacle = obstacle(run, &request);
     judge(&mut request, run, want);
 
@@ -123,13 +137,29 @@ fn judge(request: &mut RunGate, run: &Run, want: Option<&Want>) {
     };
     let has_moved = request
         .pins()
-        .is_some_and(|pins| !run.is_finished() && evidence::has_changed(run, pins));
-    // New work is a new draft, though the file that RStack hashes may be as it was.
-    if has_moved {
+        .is_some_and(|pins| run.is_recent() && evidence::has_changed(run, pins));
+    let is_rejected =
+        matches!(facts.first(), Some(Fact::Answered(answer)) if answer.verdict == Verdict::Reject);
+    let reworks = if is_rejected {
+        request.reworks().to_vec()
+    } else {
+        Vec::new()
+    };
+    let is_awaited = |id: &&TaskId| run.task(id).is_ok_and(|task| !task.has_passed());
+    request.awaited_tasks = reworks.iter().filter(is_awaited).cloned().collect();
+    if !request.awaited_tasks.is_empty() {
+        // Half-done work is nothing to judge, whoever asks meanwhile.
+        facts.truncate(1);
+        if let Some(Fact::Answered(answer)) = facts.first_mut() {
+            answer.is_outdated = false;
+        }
+    } else if has_moved || !reworks.is_empty() {
+        // New work is a new draft, though the file that RStack hashes may be as it was.
         facts.push(Fact::Asked);
     }
     request.state = gate::evaluate(&GateRule::RSTACK, &facts, run.project.now());
     request.evidence_changed = has_moved && request.state.is_approved();
+    request.count_quorum(run.snapshot);
 }
 
 /// One of the Hub's own writes, or entries whose run is unnamed or gone. Only the queue speaks for
@@ -157,6 +187,7 @@ pub(super) fn without_run(
         _ => last.fact(distrust.unwrap_or("the Hub cannot accept its queue entry")),
     };
     request.state = gate::evaluate(&GateRule::RSTACK, &[fact], snapshot.project.now());
+    request.count_quorum(snapshot);
     if request.state.needs_answer() {
         request.urgency = Urgency::Open;
     }
@@ -250,6 +281,10 @@ fn from_queue(
         obstacle: None,
 
         evidence_changed: false,
+        quorum: None,
+        lacks_quorum: false,
+        awaited_tasks: Vec::new(),
+        tried_as: None,
         location: queue::path(snapshot.project).location(None),
         entries,
     };

@@ -3,20 +3,23 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{RunGate, effect};
+use super::{Queue, RunGate, effect};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::{Error, Result};
-use crate::core::base::store::{ProjectPath, json};
+use crate::core::base::store::{ProjectPath, TaskId, json};
 use crate::core::base::time::Time;
 use crate::core::gate::Proof;
 use crate::core::rstack::backing::Backing;
 use crate::core::rstack::checkpoints::{RestorePreview, Slot};
+use crate::core::rstack::code::CodeHistory;
 use crate::core::rstack::content::{self, Content, Difference, SHOWN_BYTES};
-use crate::core::rstack::evidence::{self, Evidence, Outputs};
+use crate::core::rstack::evidence::{self, Evidence, Section};
 use crate::core::rstack::kind::Kind;
+use crate::core::rstack::known::Witness;
 use crate::core::rstack::records::approvals::Record;
 use crate::core::rstack::records::artifacts;
 use crate::core::rstack::records::queue::FurtherRequest;
+use crate::core::rstack::rework;
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::trust::signatures::Signed;
 
@@ -32,6 +35,12 @@ pub struct RunDossier {
     /// The file that RStack hashes.
     pub file: Option<HashedFile>,
     pub evidence: Evidence,
+    /// What is wrong with the work or the run, worst first.
+    pub concerns: Vec<String>,
+    /// For a release: where its code stands in git.
+    pub code: Option<CodeHistory>,
+    /// The passed tasks behind it that could be sent back.
+    pub reworkable: Vec<TaskId>,
     /// How that file and the evidence differ from what was last answered.
     pub changes: Vec<Difference>,
     /// For a restore: what it would do now.
@@ -40,6 +49,8 @@ pub struct RunDossier {
 
     /// Earlier answers, oldest first.
     pub history: Vec<PastAnswer>,
+    /// The approvals that only our journal holds.
+    unrecorded: Vec<PastAnswer>,
     /// Why its file or stage could not be read. That stops an approval, but never a rejection.
     pub fault: Option<Error>,
 }
@@ -51,7 +62,7 @@ pub struct HashedFile {
     pub is_template: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct PastAnswer {
     pub record_id: Option<String>,
     /// As the record has it.
@@ -61,6 +72,10 @@ pub struct PastAnswer {
     pub proof: Option<Proof>,
     pub timestamp: Option<Time>,
     pub comment: Option<String>,
+    /// What was said for the agent.
+    pub told: Option<String>,
+    /// The tasks that were sent back.
+    pub reopened: Vec<TaskId>,
     pub sha256: Option<String>,
     /// The statement and its signature, for `ssh-keygen -Y verify`; null without one.
     pub signed: Option<Signed>,
@@ -70,6 +85,32 @@ pub struct PastAnswer {
 
 impl RunDossier {
     pub fn of(snapshot: &Snapshot, request: RunGate) -> Self {
+        let mut dossier = Self::alone(snapshot, request);
+        if let Some(run) = snapshot.existing_run(dossier.request.run_id.as_ref()) {
+            dossier.concerns = evidence::worst(&dossier.evidence);
+            dossier.concerns.extend(concerns_of_run(
+                &run,
+                &dossier.evidence,
+                &dossier.request.artifact(),
+            ));
+            let code = dossier
+                .evidence
+                .pinned
+                .code
+                .and_then(|_| snapshot.code().ok());
+            dossier.code = code.and_then(|code| code.history(run.manifest().ok()?.created_at()));
+        }
+        if let Some(name) = &dossier.request.tried_as {
+            dossier.concerns.push(format!(
+                "the agent tried to approve this itself, in the name of {name}"
+            ));
+            dossier.reason = None;
+        }
+        dossier
+    }
+
+    /// Without a look at the run's other gates, which may be looking at this one.
+    pub(super) fn alone(snapshot: &Snapshot, request: RunGate) -> Self {
         let run = snapshot.existing_run(request.run_id.as_ref());
         let mut dossier = Self {
             goal: run.as_ref().and_then(Run::goal),
@@ -80,6 +121,14 @@ impl RunDossier {
             effect: effect::of(run.as_ref(), &request),
             file: None,
             evidence: Evidence::default(),
+            concerns: Vec::new(),
+            code: None,
+            reworkable: Vec::new(),
+            unrecorded: request
+                .journalled_answers(snapshot)
+                .iter()
+                .filter_map(PastAnswer::unrecorded)
+                .collect(),
             changes: Vec::new(),
             restore: None,
             restore_diffs: Vec::new(),
@@ -94,6 +143,40 @@ impl RunDossier {
         }
 
         dossier
+    }
+
+    /// Every earlier answer, wherever it is held, oldest first.
+    pub fn answers(&self) -> Vec<PastAnswer> {
+        let mut all = self.history.clone();
+        for answer in &self.unrecorded {
+            let at = all
+                .iter()
+                .position(|other| other.timestamp > answer.timestamp);
+            all.insert(at.unwrap_or(all.len()), answer.clone());
+        }
+        all
+    }
+
+    /// What the document under judgement says. RStack's own file is often a template, and the work is
+    /// then its first stage's output.
+    pub fn gist(&self) -> Vec<Section> {
+        if !matches!(self.request.kind, Kind::Document(_)) || self.request.kind.is_release() {
+            return Vec::new();
+        }
+        let pinned = &self.evidence.pinned;
+        let own = self
+            .file
+            .iter()
+            .filter(|file| !file.is_template)
+            .map(|file| &file.content.text);
+        let outputs = pinned
+            .files
+            .iter()
+            .filter(|file| Some(&file.stage_id) == pinned.stages.first());
+        own.chain(outputs.map(|file| &file.text))
+            .flatten()
+            .flat_map(|text| Section::all(text))
+            .collect()
     }
 
     pub fn file_digest(&self) -> Option<Digest> {
@@ -168,14 +251,31 @@ impl RunDossier {
                 blocked.description
             ));
         }
+        if let Kind::Override(task) = kind
+            && let Some(retry) = run.history().ok().and_then(|history| history.retry(task))
+            && retry.cause() != retry.reason
+        {
+            self.reason = retry
+                .cause()
+                .map(|cause| format!("{task} has no attempt left: {cause}"));
+        }
         self.evidence = Evidence::of(run, kind);
+
+        let behind = evidence::tasks_behind(run, kind).into_iter();
+        self.reworkable = behind
+            .filter(|task| rework::obstacle(run, task, &artifact).is_none())
+            .map(|task| task.id.clone())
+            .collect();
         self.changes = self
             .request
             .pins()
-            .map(|pins| Outputs::changes_since(run, pins))
+            .map(|pins| evidence::changes_since(run, pins))
             .unwrap_or_default();
-
-        self.add_file(run, &artifact)
+        self.add_file(run, &artifact)?;
+        if self.request.kind.is_release() && run.tasks().is_ok_and(|tasks| tasks.all_passed()) {
+            self.evidence.pinned.code = Some(run.snapshot.code()?.sha256);
+        }
+        Ok(())
     }
 
     /// The file that an answer is bound to, and how it has changed since the last one.
@@ -213,23 +313,86 @@ impl RunDossier {
             .filter(|entry| entry.resolved_by.is_some())
         {
             self.history.push(PastAnswer {
-                record_id: None,
                 status: Some(json::word(&entry.status()).to_uppercase()),
                 approver: entry.resolved_by.0.clone(),
                 proof: Some(Backing::of_entry(snapshot, entry).proof),
                 timestamp: entry.resolved_at(),
                 comment: entry.comment().map(String::from),
-                sha256: None,
                 signed: Backing::of_entry(snapshot, entry).signed(),
-                issues: Vec::new(),
+                ..PastAnswer::default()
             });
         }
     }
 }
 
+/// The overrides that the gate's tasks needed, and the answers in its run that nobody is known to
+/// have given.
+fn concerns_of_run(run: &Run, evidence: &Evidence, artifact: &str) -> Vec<String> {
+    let mut concerns = Vec::new();
+    for task in &evidence.tasks {
+        let kind = Kind::Override(task.task_id.clone());
+        if let Ok(history) = run.history()
+            && history.last_spent(&kind).is_some()
+        {
+            concerns.push(format!(
+                "{}: needed an override, and has had {} attempts",
+                task.task_id,
+                history.attempts(&task.task_id)
+            ));
+        }
+    }
+    for other in Queue::default()
+        .requests_of(run)
+        .iter()
+        .filter(|other| other.artifact() != artifact)
+    {
+        let changed = other
+            .evidence_changed
+            .then(|| "its work has changed since it was approved".to_owned());
+        let doubt = other.shortfall().or(other.unproven()).or(changed);
+        concerns.extend(doubt.map(|doubt| format!("{}: {doubt}", other.kind.short_name())));
+    }
+    for decision in run.decisions().iter().flat_map(|file| &file.all) {
+        if Backing::of_decision(run, decision).is_some_and(|backing| backing.is_unproven) {
+            concerns.push(format!(
+                "{}: nothing shows that {} really decided it",
+                decision.decision_id, decision.resolved_by
+            ));
+        }
+    }
+    concerns
+}
+
 impl PastAnswer {
+    fn unrecorded(witness: &Witness) -> Option<Self> {
+        let answer = witness
+            .answer
+            .as_ref()
+            .filter(|answer| answer.is_unrecorded)?;
+        Some(Self {
+            status: Some("APPROVED".to_owned()),
+            approver: Some(witness.actor.clone()),
+            proof: Some(witness.proof),
+            timestamp: Some(witness.at),
+            comment: witness.comment.clone(),
+            told: witness.words.clone(),
+            sha256: answer.sha256.map(String::from),
+            signed: witness
+                .signature
+                .as_ref()
+                .map(|signature| signature.signed().clone()),
+            ..Self::default()
+        })
+    }
+
     fn of(run: &Run, record: &Record) -> Self {
+        let witness = Backing::of_record(run, record).witness;
         Self {
+            told: witness.as_ref().and_then(|witness| witness.words.clone()),
+            reopened: witness
+                .and_then(|witness| witness.answer)
+                .map(|answer| answer.reworks)
+                .unwrap_or_default(),
             record_id: record.id().map(String::from),
             status: record.claimed_status(),
             approver: record.approver().map(String::from),

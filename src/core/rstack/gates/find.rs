@@ -61,8 +61,8 @@ pub fn reload(snapshot: &Snapshot, run: Option<&RunId>, artifact: &str) -> Resul
         Some(run) => {
             let mut request =
                 derive::in_run(&run, artifact, entries, wants::of(&run).ok().as_ref());
-            // A listing passes over finished runs, but one request is always checked.
-            if run.is_finished() {
+            // A listing passes over runs that finished long ago, but one request is always checked.
+            if !run.is_recent() {
                 request.evidence_changed = request.state.is_approved()
                     && request
                         .pins()

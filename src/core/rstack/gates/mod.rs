@@ -12,6 +12,7 @@ mod effect;
 mod find;
 mod list;
 mod queue;
+mod quorum;
 mod reference;
 mod restore;
 mod signed;
@@ -35,6 +36,7 @@ pub use ask::{Ask, AskPlan};
 pub use dossier::{PastAnswer, RunDossier};
 pub use find::{find, may_be_named, reload};
 pub use list::list;
+pub use quorum::{Tally, approvers};
 pub use reference::reference;
 pub use restore::Grant;
 pub use signed::signature_fault;
@@ -58,6 +60,14 @@ pub struct RunGate {
     /// It is approved, but a file that the approval pinned has changed since. RStack's gate stays
     /// open.
     pub evidence_changed: bool,
+    /// Its approvals, where `gates.toml` has a rule for it.
+    pub quorum: Option<Box<Tally>>,
+    /// RStack's gate is open on fewer than that asks for.
+    pub lacks_quorum: bool,
+    /// The tasks that were sent back with its rejection, and have yet to pass again.
+    pub awaited_tasks: Vec<TaskId>,
+    /// The name under which an agent tried to approve it, and so came to ask for it.
+    pub tried_as: Option<String>,
     /// Why approving it here could not open its gate.
     pub obstacle: Option<String>,
     pub location: Location,
@@ -114,13 +124,29 @@ impl RunGate {
 
     /// Why it is in its state, where that needs saying.
     pub fn note(&self) -> Option<String> {
+        let waiting = self.quorum.as_ref().filter(|tally| {
+            !tally.is_met() && (self.state.needs_answer() || self.evidence_changed)
+        });
+        let quorum = self.shortfall().or(waiting.map(|tally| tally.in_words()));
+        self.state_note()
+            .into_iter()
+            .chain(quorum)
+            .reduce(|first, second| format!("{first}; {second}"))
+    }
+
+    fn state_note(&self) -> Option<String> {
         match &self.state {
+            State::Rejected(_) if !self.awaited_tasks.is_empty() => Some(format!(
+                "it comes back when {} has passed again",
+                TaskId::join(&self.awaited_tasks)
+            )),
             State::Pending(Waiting::AfterRejection(answer)) => Some(format!(
                 "{} rejected it before{}",
                 answer.by,
                 answer
                     .comment
-                    .as_ref()
+                    .as_deref()
+                    .or(self.words())
                     .map(|comment| format!(": {comment}"))
                     .unwrap_or_default()
             )),
@@ -166,6 +192,35 @@ impl RunGate {
     /// What its latest answer pinned.
     pub fn pins(&self) -> Option<&Pins> {
         self.answer.as_ref()?.backing.pins()
+    }
+
+    /// Who has approved towards a quorum that is still short.
+    pub fn approved_by(&self) -> Vec<String> {
+        self.quorum
+            .iter()
+            .filter(|tally| !tally.is_met())
+            .flat_map(|tally| tally.approved_by())
+            .collect()
+    }
+
+    /// The tasks that its latest answer sent back.
+    pub fn reworks(&self) -> &[TaskId] {
+        let answer = self
+            .answer
+            .as_ref()
+            .and_then(|given| given.backing.witness.as_ref()?.answer.as_ref());
+        answer.map_or(&[], |answer| &answer.reworks)
+    }
+
+    /// What its latest answer said for the agent.
+    pub fn words(&self) -> Option<&str> {
+        self.answer
+            .as_ref()?
+            .backing
+            .witness
+            .as_ref()?
+            .words
+            .as_deref()
     }
 
     /// What to say of an approval that nobody is known to have given.

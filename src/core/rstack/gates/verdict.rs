@@ -3,8 +3,9 @@
 use super::RunGate;
 use crate::core::base::error::{AccessError, GateError, Result};
 use crate::core::gate::Proof;
-use crate::core::rstack::run::Snapshot;
-use crate::core::rstack::signing_key;
+use crate::core::rstack::content::Difference;
+use crate::core::rstack::run::{Run, Snapshot};
+use crate::core::rstack::{evidence, signing_key};
 use crate::core::trust::journal::Doubt;
 use crate::core::trust::signatures::Signers;
 
@@ -41,6 +42,7 @@ pub fn verdict(snapshot: &Snapshot, request: &RunGate, demands: Demands) -> Resu
         request.note().as_deref(),
         request.comment(),
     )?;
+    request.require_quorum(snapshot)?;
     // Without the key a signature cannot be checked, but a record that has none is known to fail
     // under it.
     if !demands.signing_changed
@@ -55,6 +57,7 @@ pub fn verdict(snapshot: &Snapshot, request: &RunGate, demands: Demands) -> Resu
     }
     if demands.strict || demands.signers.is_some() {
         why = why
+            .or_else(|| run.as_ref().and_then(|run| changed_work(run, request)))
             .or_else(|| weakness(request))
             .or_else(|| doubt(snapshot, request).map(|doubt| doubt.to_string()));
     }
@@ -72,7 +75,7 @@ pub fn verdict(snapshot: &Snapshot, request: &RunGate, demands: Demands) -> Resu
 /// What a strict caller would refuse an open gate for, where anyone else should still be told.
 pub fn caution(snapshot: &Snapshot, request: &RunGate) -> Option<String> {
     if request.evidence_changed {
-        return weakness(request);
+        return changed_work(&snapshot.existing_run(request.run_id.as_ref())?, request);
     }
     if request.state.is_approved()
         && let Some(doubt) = doubt(snapshot, request)
@@ -90,14 +93,22 @@ fn doubt(snapshot: &Snapshot, request: &RunGate) -> Option<Doubt> {
     doubt.unwrap_or(Some(Doubt::Unreadable))
 }
 
+fn changed_work(run: &Run, request: &RunGate) -> Option<String> {
+    let changes = evidence::changes_since(run, request.pins()?);
+    let name = request.answered_by().unwrap_or("anyone");
+    (!changes.is_empty()).then(|| {
+        format!(
+            "the work that {name} was shown has changed since: {}",
+            Difference::list(&changes)
+        )
+    })
+}
+
 /// Why a strict caller should not go by this approval.
 fn weakness(request: &RunGate) -> Option<String> {
     let backing = request.approval().map(|approval| &approval.backing);
     let name = request.answered_by().unwrap_or("anyone");
     match backing {
-        _ if request.evidence_changed => Some(format!(
-            "the work that {name} was shown has changed since (`approvals show` has the diff)"
-        )),
         Some(backing) if backing.is_firm => None,
         Some(backing) if backing.proof == Proof::Hub => Some(format!(
             "only its own record says that {name} gave it in the Hub, and no signature bears that \

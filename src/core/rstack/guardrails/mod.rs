@@ -248,7 +248,7 @@ fn retries(run: &Run) -> Result<Vec<Retry>> {
                 .attempt_limit(task)
                 .ok()
                 .map(|limit| Number(limit.value)),
-            reason: note.and_then(|note| note.reason.clone()),
+            reason: note.and_then(|note| note.cause()),
         });
     }
     Ok(retries)

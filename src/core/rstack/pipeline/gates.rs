@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::core::base::error::Result;
 use crate::core::base::js::Number;
 use crate::core::base::store::Stage;
+use crate::core::base::words;
 use crate::core::gate::State;
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::artifacts::{self, ARCHITECTURE, PLAN, REQUIREMENTS};
@@ -95,7 +96,7 @@ impl<'r> Gates<'r> {
                 Gate::Attempt,
                 format!(
                     "{task} has used its {} and needs an override",
-                    count_attempts(self.attempts)
+                    words::count(self.attempts, "attempt")
                 ),
             )));
         }
@@ -153,10 +154,6 @@ pub fn name_missing(run: &Run, missing: &[impl AsRef<str>]) -> String {
         .join(", ")
 }
 
-pub fn count_attempts(attempts: usize) -> String {
-    format!("{attempts} attempt{}", if attempts == 1 { "" } else { "s" })
-}
-
 /// The attempt limit, if the task has reached it.
 pub fn spent_budget(run: &Run, task: &Task) -> Result<Option<Violation>> {
     let limit = run.attempt_limit(task)?;
@@ -168,7 +165,7 @@ pub fn spent_budget(run: &Run, task: &Task) -> Result<Option<Violation>> {
         reason: format!(
             "{} has had {}, and the limit is {}",
             task.id,
-            count_attempts(attempts),
+            words::count(attempts, "attempt"),
             Number(limit.value)
         ),
     }))

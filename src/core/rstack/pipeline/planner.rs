@@ -9,6 +9,7 @@ use super::gates::{self, Gate, Gates};
 use super::{Engine, Taken, builtin};
 use crate::core::base::error::Result;
 use crate::core::base::store::{Stage, TaskId};
+use crate::core::base::words;
 use crate::core::rstack::records::approvals::Record;
 use crate::core::rstack::records::artifacts;
 use crate::core::rstack::records::task_status::TaskStatus;
@@ -187,7 +188,7 @@ impl PlannedStep {
         }
         Ok(Self {
             refused_by: None,
-            detail: format!("claimed {}", list(&claimed)),
+            detail: format!("claimed {}", TaskId::join(&claimed)),
             task_ids: claimed,
             packets: written,
             ..self
@@ -261,7 +262,7 @@ fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<PlannedStep> 
         let detail = format!(
             "{} has used its {} and needs an override",
             task.id,
-            gates::count_attempts(run.history()?.attempts(&task.id))
+            words::count(run.history()?.attempts(&task.id), "attempt")
         );
         return Ok(PlannedStep::stop(
             StopReason::BlockedRetryPolicy,
@@ -286,13 +287,52 @@ fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<PlannedStep> 
     };
     let step = match parallel_group(run, tasks)? {
         Some(task_ids) if !is_retry => PlannedStep {
-            detail: format!("claim {} together", list(&task_ids)),
+            detail: format!("claim {} together", TaskId::join(&task_ids)),
             task_ids,
             ..PlannedStep::new(StepAction::ClaimGroup, None, String::new())
         },
         _ => claim(&gates),
     };
+    if refusal.is_none()
+        && let Some(detail) = lack_of_quorum(run, &step)?
+    {
+        return Ok(PlannedStep::stop(
+            StopReason::PendingApproval,
+            Some(task),
+            detail,
+        ));
+    }
     Ok(step.unless(refusal))
+}
+
+/// Why we will not make a claim that RStack would.
+fn lack_of_quorum(run: &Run, claim: &PlannedStep) -> Result<Option<String>> {
+    let quorums = run
+        .snapshot
+        .quorums()
+        .and_then(|quorums| quorums.require_upheld().map(|()| quorums));
+    let quorums = match quorums {
+        Ok(quorums) if quorums.now.rules.is_empty() => return Ok(None),
+        Ok(quorums) => quorums,
+        Err(error) => return Ok(Some(error.to_string())),
+    };
+    for id in claim.task_id.iter().chain(&claim.task_ids) {
+        let task = run.task(id)?;
+        let mut needed = gates::required_approvals(run, task)?;
+        needed.extend(gates::spent_budget(run, task)?.map(|_| artifacts::override_of(id)));
+        for artifact in needed
+            .iter()
+            .filter(|artifact| !quorums.of(artifact).is_empty())
+        {
+            if let Some(why) =
+                crate::core::rstack::gates::reload(run.snapshot, Some(&run.id), artifact)?
+                    .shortfall()
+            {
+                return Ok(Some(format!("{id} needs {artifact}, and {why}")));
+            }
+        }
+    }
+    Ok(None)
 }
 
 fn nothing_to_claim(tasks: &Tasks) -> PlannedStep {
@@ -367,12 +407,4 @@ fn parallel_group(run: &Run, tasks: &Tasks) -> Result<Option<Vec<TaskId>>> {
         && stages.iter().all(|id| Stage::parse(id).is_some())
         && groups.into_iter().any(covers);
     Ok(applies.then(|| fresh.iter().map(|task| task.id.clone()).collect()))
-}
-
-fn list(tasks: &[TaskId]) -> String {
-    tasks
-        .iter()
-        .map(TaskId::as_str)
-        .collect::<Vec<_>>()
-        .join(", ")
 }

@@ -8,6 +8,7 @@ use crate::core::base::error::Result;
 use crate::core::base::js::Number;
 use crate::core::base::store::{RunId, Stage, TaskId};
 use crate::core::base::time::Time;
+use crate::core::rstack::evidence::{self, Outputs, TaskReport};
 use crate::core::rstack::records::artifacts::{ARCHITECTURE, PLAN, RELEASE, REQUIREMENTS};
 use crate::core::rstack::records::task_status::TaskStatus;
 use crate::core::rstack::records::tasks::Task;
@@ -62,6 +63,12 @@ pub struct StageStatus {
     pub meaning: TaskStatus,
     pub attempts: Option<usize>,
     pub max_attempts: Option<Number>,
+    /// Its files, relative to the project.
+    pub outputs: Vec<String>,
+    /// Its builder's, those that call themselves critical or high first.
+    pub risks: Vec<String>,
+    /// Failed tests and checks, and its builder's own doubts.
+    pub concerns: Vec<String>,
 }
 
 impl RunStatus {
@@ -156,17 +163,24 @@ impl StageStatus {
             let stages = Some(task.stages())
                 .filter(|stages| !stages.is_empty())
                 .unwrap_or_else(|| vec![task.id.as_str()]);
-            let row = |stage: &str| Self {
-                stage_id: stage.to_owned(),
-                title: Stage::parse(stage).map(Stage::title),
-                task_id: task.id.clone(),
-                status: task.status.text.clone(),
-                meaning: task.status.exact,
-                attempts: run.history().ok().map(|history| history.attempts(&task.id)),
-                max_attempts: run
-                    .attempt_limit(task)
-                    .ok()
-                    .map(|limit| Number(limit.value)),
+            let report = TaskReport::read(run, task);
+            let row = |stage: &str| {
+                let outputs = Outputs::read(run, Stage::parse(stage).as_slice(), true).files;
+                Self {
+                    concerns: evidence::concerns_of(&report, &outputs),
+                    outputs: outputs.into_iter().map(|output| output.path).collect(),
+                    risks: report.risks.clone(),
+                    stage_id: stage.to_owned(),
+                    title: Stage::parse(stage).map(Stage::title),
+                    task_id: task.id.clone(),
+                    status: task.status.text.clone(),
+                    meaning: task.status.exact,
+                    attempts: run.history().ok().map(|history| history.attempts(&task.id)),
+                    max_attempts: run
+                        .attempt_limit(task)
+                        .ok()
+                        .map(|limit| Number(limit.value)),
+                }
             };
             stages.into_iter().map(row).collect::<Vec<_>>()
         };

@@ -9,7 +9,8 @@ use super::approvals::Record;
 use super::events::{self, Logged, Scanned};
 use crate::core::base::error::Result;
 use crate::core::base::store::{ProjectPath, Stage, TaskId};
-use crate::core::base::time::Time;
+use crate::core::base::time::{MINUTE, Time};
+use crate::core::gate::Asked;
 use crate::core::rstack::kind::Kind;
 
 #[derive(Debug, Default)]
@@ -19,6 +20,8 @@ pub struct History {
     pub restored: BTreeMap<Stage, Time>,
     /// The record id, artifact and status of each `approval_audit_failed`.
     pub audit_failures: BTreeSet<[String; 3]>,
+    /// The artifact of each `sdlc_approve` that RStack refused, and the name and time it gave.
+    refused_approvals: Vec<(String, Asked)>,
     pub has_goal_loop: bool,
     /// When a resume from the cockpit last ended.
     pub resumed_at: Option<Time>,
@@ -64,6 +67,19 @@ pub struct BlockedAction {
     pub description: String,
 }
 
+impl RetryNote {
+    /// Why the attempt failed. RStack blames the contract even where the builder simply gave up.
+    pub fn cause(&self) -> Option<String> {
+        let gave_up = self
+            .issues
+            .iter()
+            .any(|issue| issue.starts_with("builder_reported_not_pass"));
+        gave_up
+            .then(|| "the builder itself reported failure".to_owned())
+            .or(self.reason.clone())
+    }
+}
+
 impl History {
     pub fn read(run_dir: &ProjectPath, now: Time) -> Result<Self> {
         let wanted = |kind: &[u8]| {
@@ -79,6 +95,7 @@ impl History {
                     | b"destructive_action_blocked"
                     | b"cockpit_checkpoint_restored"
                     | b"approval_audit_failed"
+                    | b"approval_refused_unauthenticated"
                     | b"loop_iteration_started"
                     | b"goal_evaluated"
                     | b"cost_recorded"
@@ -123,6 +140,17 @@ impl History {
                 .is_some_and(|spent| record.time() <= Some(spent))
     }
 
+    /// Whether this request is what RStack made of an agent's own attempt to approve.
+    pub fn was_refused(&self, artifact: &str, asked: &Asked) -> bool {
+        self.refused_approvals.iter().any(|(own, refused)| {
+            let is_then = refused
+                .at
+                .zip(asked.at)
+                .is_some_and(|(one, other)| one.since(other).abs() < MINUTE);
+            own == artifact && refused.by == asked.by && is_then
+        })
+    }
+
     /// Whether an event says already that this record fails the audit.
     pub fn has_reported(&self, record: &Record) -> bool {
         let name = record.name_in_events().map(Option::unwrap_or_default);
@@ -143,6 +171,15 @@ impl History {
             }
             ("loop_iteration_started" | "goal_evaluated", _) => self.has_goal_loop = true,
             ("cockpit_resume_run", _) => self.resumed_at = event.time(),
+            ("approval_refused_unauthenticated", _) => {
+                let fields = event.fields();
+                let asked = Asked {
+                    by: fields.text("requested_by"),
+                    at: event.time(),
+                };
+                self.refused_approvals
+                    .push((fields.text("artifact").unwrap_or_default(), asked));
+            }
             ("approval_audit_failed", _) => {
                 let fields = event.fields();
                 let parts = ["record_id", "artifact", "status"]

@@ -14,6 +14,7 @@ use crate::core::trust::journal::{Action, Stamp};
 pub const RESUME: &str = "resume-run";
 pub const RESTORE: &str = "restore-checkpoint";
 pub const REOPEN: &str = "reopen-task";
+pub const REWORK: &str = "rework-task";
 pub const UNDO: &str = "undo-restore";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -142,6 +143,7 @@ pub fn action(name: &str) -> Action {
         RESTORE => Action::Restore,
         UNDO => Action::Undo,
         REOPEN => Action::Reopen,
+        REWORK => Action::Reject,
         _ => Action::Unknown,
     }
 }

@@ -19,6 +19,7 @@ pub struct Manifest {
     pub project_root: Loose<String>,
     mode: Loose<String>,
     created_at: Loose<String>,
+    updated_at: Loose<String>,
     started_by: Value,
 }
 
@@ -51,6 +52,10 @@ impl Manifest {
 
     pub fn created_at(&self) -> Option<Time> {
         self.created_at.time()
+    }
+
+    pub fn updated_at(&self) -> Option<Time> {
+        self.updated_at.time()
     }
 
     pub fn started_by(&self) -> Option<&str> {

@@ -7,12 +7,12 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 use crate::core::base::digest::Digest;
-use crate::core::base::error::{Error, Result};
+use crate::core::base::error::{Error, InputError, Result};
 use crate::core::base::js;
 use crate::core::base::store::{
     self, Problems, Project, ProjectPath, Reading, RunId, Stage, Stored, TaskId,
 };
-use crate::core::base::time::MINUTE;
+use crate::core::base::time::{DAY, MINUTE};
 use crate::core::rstack::known::Known;
 use crate::core::rstack::records::approvals::Records;
 use crate::core::rstack::records::artifacts;
@@ -154,6 +154,17 @@ impl Run<'_> {
         self.manifest().is_ok_and(Manifest::is_done) && self.tasks().is_ok_and(Tasks::all_passed)
     }
 
+    /// It is under way, or finished within the last week.
+    pub fn is_recent(&self) -> bool {
+        let updated_at = self.manifest().ok().and_then(Manifest::updated_at);
+        // The manifest is the agent's to write, so our own last answer counts too.
+        let answered_at = || Some(self.known().ok()?.answers.last()?.at);
+        !self.is_finished()
+            || updated_at
+                .max(answered_at())
+                .is_some_and(|at| self.project.now().since(at) < 7 * DAY)
+    }
+
     pub fn stage_dir(&self, stage: Stage) -> ProjectPath {
         self.dir.join("artifacts/stages").join(stage.id())
     }
@@ -277,6 +288,20 @@ impl Run<'_> {
         self.tasks()?
             .get(id)
             .ok_or_else(|| Error::changed(format_args!("task {id}")))
+    }
+
+    /// The task that a person means: by its id, or by its stage.
+    pub fn task_named(&self, typed: &str) -> Result<&Task> {
+        let tasks = self.tasks()?;
+        let by_stage = || tasks.get(&Stage::named(typed).ok()?.id().into());
+        let found = tasks.get(&typed.into()).or_else(by_stage);
+        found.ok_or_else(|| {
+            InputError::NoTask {
+                typed: typed.to_owned(),
+                run: self.id.to_string(),
+            }
+            .into()
+        })
     }
 
     fn stored_manifest(&self) -> Result<&Stored<Manifest>> {

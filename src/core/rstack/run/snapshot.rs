@@ -10,9 +10,10 @@ use super::{Run, borrow, gather};
 use crate::core::base::error::Result;
 use crate::core::base::store::{Problems, Project, ProjectPath, Reading, RunId};
 use crate::core::base::time::Time;
+use crate::core::rstack::code::Code;
 use crate::core::rstack::known::Known;
 use crate::core::rstack::records::request_log::{self, HubDecision};
-use crate::core::rstack::settings::{Config, Policy, SettingsFile};
+use crate::core::rstack::settings::{Config, Policy, Quorums, SettingsFile};
 use crate::core::trust::OwnFiles;
 use crate::core::trust::access::Managers;
 use crate::core::trust::journal::Topic;
@@ -22,6 +23,8 @@ pub struct Snapshot<'p> {
     pub own: OwnFiles<'p>,
     policy: OnceLock<Result<Policy>>,
     config: OnceLock<Result<Config>>,
+    quorums: OnceLock<Result<Quorums>>,
+    code: OnceLock<Result<Code>>,
     budget: OnceLock<Result<SettingsFile>>,
     runs: OnceLock<Result<Reading<Vec<RunId>>>>,
 
@@ -35,6 +38,8 @@ impl<'p> Snapshot<'p> {
             project,
             policy: OnceLock::new(),
             config: OnceLock::new(),
+            quorums: OnceLock::new(),
+            code: OnceLock::new(),
             budget: OnceLock::new(),
             runs: OnceLock::new(),
             own: OwnFiles::of(project),
@@ -49,6 +54,14 @@ impl<'p> Snapshot<'p> {
 
     pub fn config(&self) -> Result<&Config> {
         borrow(self.config.get_or_init(|| Config::read(self.project)))
+    }
+
+    pub fn quorums(&self) -> Result<&Quorums> {
+        borrow(self.quorums.get_or_init(|| Quorums::read(&self.own)))
+    }
+
+    pub fn code(&self) -> Result<&Code> {
+        borrow(self.code.get_or_init(|| Code::read(self.project)))
     }
 
     pub fn budget(&self) -> Result<&SettingsFile> {
@@ -90,6 +103,9 @@ impl<'p> Snapshot<'p> {
         let mut all = self.own.problems();
         gather(&mut all, self.policy.get(), Policy::problems);
         gather(&mut all, self.config.get(), Config::problems);
+        if let Some(quorums) = self.quorums.get() {
+            all.tolerate(borrow(quorums));
+        }
         gather(&mut all, self.budget.get(), |file| &file.problems);
         gather(&mut all, self.runs.get(), |runs| &runs.problems);
 

@@ -3,6 +3,9 @@
 mod config;
 mod issues;
 mod policy;
+mod quorums;
+
+pub use quorums::Quorums;
 
 pub use config::{Config, Limit, Profile};
 pub use issues::{Issue, issues};

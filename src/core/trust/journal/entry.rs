@@ -12,7 +12,7 @@ use crate::core::base::digest::{Digest, Fingerprint, SigningKey};
 use crate::core::base::js;
 use crate::core::base::store::{FormatVersion, Line, Stage, TaskId, json};
 use crate::core::base::time::Time;
-use crate::core::gate::Verdict;
+use crate::core::gate::{QuorumRule, Verdict};
 use crate::core::trust::signatures::{Signed, Statement, Verified};
 
 /// One line. The hash covers the exact bytes of `entry`, and the MAC covers the hash.
@@ -75,6 +75,8 @@ pub struct Act {
     pub told: Option<Told>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub call: Option<CallSeal>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gates: Option<GatesSeal>,
     /// The statement of an operator who has a key.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signed: Option<Signed>,
@@ -102,6 +104,43 @@ pub struct JournalledAnswer {
     /// The act did not write the record, and only stands behind it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_anothers: bool,
+    /// Which asking of the gate an approval answers. Approvals count together only within one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub round: Option<Fingerprint>,
+    /// The journal alone holds it: it is one of a quorum, or follows another person's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unrecorded: bool,
+    /// The tasks that must pass again before a rejected gate comes back.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reworks: Vec<TaskId>,
+    /// What was said for the agent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub words: Option<String>,
+}
+
+impl JournalledAnswer {
+    pub fn of(record: Fingerprint) -> Self {
+        Self {
+            record,
+            sha256: None,
+            evidence: None,
+            countersigns: None,
+            is_anothers: false,
+            round: None,
+            is_unrecorded: false,
+            reworks: Vec::new(),
+            words: None,
+        }
+    }
+}
+
+/// `gates.toml`, as an entry found it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GatesSeal {
+    /// Absent, with the time, when there is no file.
+    pub sha256: Option<Digest>,
+    pub written_at: Option<Time>,
+    pub rules: Vec<QuorumRule>,
 }
 
 /// The stages whose outputs were shown with an answer, and the digest of the list of those files.
@@ -109,6 +148,9 @@ pub struct JournalledAnswer {
 pub struct Pins {
     pub stages: Vec<Stage>,
     pub sha256: Digest,
+    /// Of the list of the work tree's files, which is the last line of that list.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<Digest>,
 }
 
 /// Words that an operator left for a task's agent.
@@ -276,6 +318,7 @@ impl Act {
             answer: None,
             told: None,
             call: None,
+            gates: None,
             signed: None,
             baseline: false,
         }
@@ -316,6 +359,7 @@ impl Act {
             || self.seal.is_some()
             || self.amends.is_some()
             || self.call.is_some()
+            || self.gates.is_some()
             || !self.accepts.is_empty()
     }
 }

@@ -176,7 +176,7 @@ impl<'a> Topic<'a> {
         match (act.run_id.as_deref().or(sealed), act.action) {
             (Some(run), _) => Some(Self::Run(run)),
             (None, Action::Approve | Action::Reject) => Some(Self::Queue),
-            (None, Action::Seal) => None,
+            (None, Action::Seal) if act.gates.is_none() => None,
             (None, _) => Some(Self::Project),
         }
     }

@@ -8,7 +8,7 @@ use std::fs::File;
 use std::ops::Range;
 
 use super::index::{Index, Topic};
-use super::{Acceptances, Action, Checked, Entry, Outcome};
+use super::{Acceptances, Action, Checked, Entry, GatesSeal, Outcome};
 use crate::core::base::digest::SigningKey;
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath};
@@ -23,6 +23,8 @@ pub struct Lookup {
     pub doubt: Option<Doubt>,
     /// Each change to the operators, oldest first.
     pub enrolments: Vec<Entry>,
+    /// Each form that `gates.toml` has had, oldest first.
+    pub gates: Vec<GatesSeal>,
     /// The latest change of key was to the present one.
     pub is_rekeyed: bool,
 }
@@ -51,10 +53,17 @@ impl Lookup {
             doubt: None,
             accepted: Acceptances::default(),
             enrolments: Vec::new(),
+            gates: Vec::new(),
             is_rekeyed: false,
         };
         let own = lookup.entries(Topic::Project).collect::<Result<Vec<_>>>()?;
         lookup.accepted = Acceptances::of(&own);
+        let believed = own
+            .iter()
+            .filter(|checked| lookup.accepted.believe(checked));
+        lookup.gates = believed
+            .filter_map(|checked| checked.entry.act.gates.clone())
+            .collect();
         let is_unaccepted =
             |offset: u64| offset > lookup.accepted.fresh_start || lookup.accepted.fresh_start == 0;
         let breaks = lookup.offsets.get(&Topic::Damage.tag());

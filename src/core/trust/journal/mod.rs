@@ -14,8 +14,8 @@ mod tests;
 pub use acceptance::Acceptances;
 pub use calls::{CallSeal, Closing};
 pub use entry::{
-    Act, Action, Amendment, Checked, Entry, Envelope, JournalledAnswer, Outcome, Pins, Stamp, Told,
-    damage_id,
+    Act, Action, Amendment, Checked, Entry, Envelope, GatesSeal, JournalledAnswer, Outcome, Pins,
+    Stamp, Told, damage_id,
 };
 pub use index::Topic;
 pub use lookup::{Doubt, Lookup};

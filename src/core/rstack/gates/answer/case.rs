@@ -5,13 +5,14 @@ use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{GateError, Result};
 use crate::core::base::store::{ArtifactName, json};
 use crate::core::base::time::{MINUTE, Time};
-use crate::core::gate::{Proof, State, Status, Verdict};
+use crate::core::gate::{Proof, State, Status, Verdict, same_name};
 use crate::core::rstack::checkpoints::Slot;
 use crate::core::rstack::gates::dossier::RunDossier;
 use crate::core::rstack::gates::find::reload;
-use crate::core::rstack::gates::{Given, RunGate, effect};
+use crate::core::rstack::gates::{Given, RunGate, Tally, effect};
 use crate::core::rstack::records::approvals::{HistoryMark, Record};
 use crate::core::rstack::records::queue::{self, EntryStatus, QueueEntry};
+use crate::core::rstack::rework::Rework;
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::tell;
 use crate::core::trust::journal::Told;
@@ -28,6 +29,11 @@ pub struct RunCase {
     pub countersigns: Option<String>,
     /// Absent also when the task has these words already.
     pub telling: Option<Told>,
+    /// What is said for the agent, wherever it goes.
+    pub words: Option<String>,
+    pub reworks: Vec<Rework>,
+    /// For an approval: those that it would join.
+    pub(super) tally: Option<Tally>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +47,8 @@ pub(super) enum AnswerWrite {
     /// The journal alone, standing behind an approval that has been used. A new record would grant
     /// another use.
     Witness(Fingerprint),
+    /// The journal alone, for one more person's approval of a gate that is open.
+    Second,
 
     Nothing,
 }
@@ -65,8 +73,19 @@ impl RunCase {
         );
         check_pins(&dossier)?;
         let run = ArtifactName::parse(&artifact).and(run);
-        let telling = answering.telling(run.as_ref(), &dossier.request)?;
-        let work = answering.work(snapshot, run.as_ref(), &dossier, telling.is_some())?;
+        let gate = &dossier.request;
+        let reworks = answering.reworks(run.as_ref(), gate)?;
+        let words = answering.words()?;
+        let telling = answering.telling(run.as_ref(), gate)?;
+        let is_news = !reworks.is_empty()
+            || telling.is_some()
+            || (answering.tell.is_some() && words.as_deref() != gate.words());
+        let mut tally = None;
+        if answering.verdict == Verdict::Approve {
+            snapshot.quorums()?.require_upheld()?;
+            tally = Some(Tally::now(snapshot, gate, || dossier.basis()));
+        }
+        let work = answering.work(snapshot, run.as_ref(), &dossier, is_news, tally.as_ref())?;
         let countersigns = answering
             .to_countersign(&dossier.request)
             .map(|approval| approval.by.clone().unwrap_or_default());
@@ -75,17 +94,34 @@ impl RunCase {
             work,
             countersigns,
             telling,
+            words,
+            reworks,
+            tally,
             history: history.unwrap_or_default(),
         })
+    }
+
+    /// Whether it would write what RStack goes by.
+    pub(super) fn may_open(&self) -> bool {
+        matches!(self.work, AnswerWrite::Record { .. } | AnswerWrite::Entry)
     }
 
     pub fn matches(&self, seen: &Self) -> bool {
         let is_as_seen = self.work == seen.work
             && self.telling == seen.telling
+            && self.reworks == seen.reworks
             && self.countersigns == seen.countersigns
             && self.dossier.pins() == seen.dossier.pins();
         self.dossier.request.is_same_gate(&seen.dossier.request)
             && (self.work == AnswerWrite::Nothing || is_as_seen)
+    }
+
+    /// Whether the words of a rejection have no packet that is about to be read.
+    pub fn leaves_words(&self, verdict: Verdict) -> bool {
+        verdict == Verdict::Reject
+            && self.words.is_some()
+            && self.reworks.is_empty()
+            && self.dossier.request.awaited_tasks.is_empty()
     }
 
     /// Whether answering would write anything.
@@ -95,16 +131,44 @@ impl RunCase {
 }
 
 impl RunAnswering {
-    fn telling(&self, run: Option<&Run>, request: &RunGate) -> Result<Option<Told>> {
+    fn reworks(&self, run: Option<&Run>, gate: &RunGate) -> Result<Vec<Rework>> {
+        if self.rework.is_empty() {
+            return Ok(Vec::new());
+        }
+        let run = run
+            .filter(|_| gate.kind.judges_work())
+            .ok_or(GateError::NothingToRework)?;
+        Rework::plan(run, &self.rework, &gate.artifact(), &gate.awaited_tasks)
+    }
+
+    /// Work is never sent back without the reason, if one was given.
+    fn words(&self) -> Result<Option<String>> {
+        let comment = self
+            .comment
+            .as_ref()
+            .filter(|comment| !self.rework.is_empty() && !comment.trim().is_empty());
+        self.tell
+            .as_ref()
+            .or(comment)
+            .map(|text| Ok(tell::checked(text)?.to_owned()))
+            .transpose()
+    }
+
+    /// The one packet that gets the words, apart from those of tasks that are sent back now.
+    fn telling(&self, run: Option<&Run>, gate: &RunGate) -> Result<Option<Told>> {
         let Some(text) = &self.tell else {
             return Ok(None);
         };
         let run = run.ok_or(GateError::NobodyToTell)?;
-        let waiting = effect::waiting_for(run, &request.artifact());
+        // The task that waits for a rejected document is a later stage, which cannot mend it.
+        if self.verdict == Verdict::Reject && gate.kind.judges_work() {
+            let awaited = gate.awaited_tasks.first();
+            return awaited.map_or(Ok(None), |task| tell::plan(run, Some(task), text));
+        }
+        let waiting = effect::waiting_for(run, &gate.artifact());
         tell::plan(
             run,
-            request
-                .task_id
+            gate.task_id
                 .as_ref()
                 .or(waiting.first().map(|task| &task.id)),
             text,
@@ -116,7 +180,8 @@ impl RunAnswering {
         snapshot: &Snapshot,
         run: Option<&Run>,
         dossier: &RunDossier,
-        has_words: bool,
+        is_news: bool,
+        tally: Option<&Tally>,
     ) -> Result<AnswerWrite> {
         let request = &dossier.request;
 
@@ -131,12 +196,31 @@ impl RunAnswering {
                 .or(request.entries.last().map(QueueEntry::fingerprint))
                 .map_or(AnswerWrite::Nothing, AnswerWrite::Witness));
         }
-        if !has_words
-            && !request.evidence_changed
+        let has_approved = tally
+            .zip(self.by.as_ref())
+            .is_some_and(|(tally, name)| tally.has(name));
+        if !is_news && has_approved && tally.is_some_and(|tally| !tally.is_met()) {
+            return Ok(AnswerWrite::Nothing);
+        }
+        let is_outdated = request.evidence_changed
+            || (request.state.is_approved() && !dossier.changes.is_empty());
+        if !is_news
+            && !is_outdated
+            && !request.lacks_quorum
             && self.to_countersign(request).is_none()
             && self.adds_nothing(request)
         {
-            return Ok(AnswerWrite::Nothing);
+            let is_another = self
+                .by
+                .as_deref()
+                .zip(request.answered_by())
+                .is_some_and(|(name, first)| !same_name(name, first));
+            let is_second = request.state.is_approved() && is_another && !has_approved;
+            return Ok(if is_second {
+                AnswerWrite::Second
+            } else {
+                AnswerWrite::Nothing
+            });
         }
         if !self.amend
             && let Some(answer) = self.opposite_answer(request)

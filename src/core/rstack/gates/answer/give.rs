@@ -14,25 +14,36 @@ use crate::core::rstack::records::ActorEvidence;
 use crate::core::rstack::records::approvals::{NewRecord, ORDERING_SLACK};
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::queue::{EntryStatus, QueueEntry, Queued, Resolution};
+use crate::core::rstack::rework::Rework;
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::second_person::SecondPerson;
 use crate::core::rstack::writes::{self, RStackWrite, RunWrite};
 use crate::core::rstack::{content, signing_key, tell};
 use crate::core::trust::access::Actor;
 use crate::core::trust::change::{Commit, Step, Write};
-use crate::core::trust::journal::{self, Act, Outcome, Pins, Stamp};
+use crate::core::trust::journal::{Act, JournalledAnswer, Outcome, Stamp};
 
+/// This says whether the gate should now have the answer. One of too few approvals leaves it as it was.
 pub(super) fn answer(
     answering: &RunAnswering,
     snapshot: &Snapshot,
     case: &RunCase,
     commit: &mut Commit,
-) -> Result<()> {
+) -> Result<bool> {
+    if let Some(tally) = case.tally.as_ref().filter(|_| case.may_open())
+        && !tally
+            .joined_by(snapshot, commit.actor.name(), commit.actor.is_verified())?
+            .is_met()
+    {
+        return journal_alone(answering, snapshot, case, commit).map(|()| false);
+    }
     let after = match case.work {
-        AnswerWrite::Nothing => return Ok(()),
+        AnswerWrite::Nothing => return Ok(true),
         AnswerWrite::Record { after } => after,
         AnswerWrite::Entry => None,
-        AnswerWrite::Witness(record) => return witness(answering, case, record, commit),
+        AnswerWrite::Witness(_) | AnswerWrite::Second => {
+            return journal_alone(answering, snapshot, case, commit).map(|()| true);
+        }
     };
     let project = snapshot.project;
     let request = &case.dossier.request;
@@ -59,15 +70,31 @@ pub(super) fn answer(
         Some(record) => after_record(record, &stamp, project.now()),
         None => Vec::new(),
     };
+    if let Some(run) = &run {
+        let by = commit.actor.name();
+        let occasion = format!(
+            "rejected {} and sent this task back",
+            request.kind.short_name()
+        );
+        let words = case
+            .words
+            .as_ref()
+            .map(|words| tell::paragraph(by, &occasion, words));
+        then.splice(
+            ..0,
+            Rework::writes(&case.reworks, run, &subject, by, &stamp, words.as_deref()),
+        );
+    }
     let attempt = answering.attempt(Some(request.id()), &subject, commit.actor.name(), &stamp);
     then.push(RStackWrite::Attempt(attempt.line(project, None)).into());
     let written = fingerprint(request, record.as_ref(), &resolution);
-    let pins = run
-        .as_ref()
-        .map(|run| case.dossier.evidence.pinned.pin(run))
-        .transpose()?
-        .flatten();
-    then.extend(last_writes(answering, case, written, pins, commit));
+    then.extend(last_writes(
+        answering,
+        snapshot,
+        case,
+        JournalledAnswer::of(written),
+        commit,
+    )?);
     let effect = format!(
         "{artifact} was {}",
         json::word(&Status::from(answering.verdict))
@@ -89,7 +116,7 @@ pub(super) fn answer(
         queued.set(to_resolve(&queued.entries, resolution.status), &resolution)
     })?;
     drop(queued);
-    commit.follow_up()
+    commit.follow_up().map(|()| true)
 }
 
 /// Of the answer as it will be stored: in its record, or else in the queue.
@@ -119,48 +146,83 @@ fn decider(request: &RunGate, record: Option<&NewRecord>, stamp: &Stamp) -> RSta
     }
 }
 
-fn witness(
+fn journal_alone(
     answering: &RunAnswering,
+    snapshot: &Snapshot,
     case: &RunCase,
-    record: Fingerprint,
     commit: &mut Commit,
 ) -> Result<()> {
-    commit.begin(answering.subject_of(&case.dossier.request))?;
-    commit.end(None, last_writes(answering, case, record, None, commit))
+    let stamp = commit.begin(answering.subject_of(&case.dossier.request))?;
+    let answer = match case.work {
+        AnswerWrite::Witness(record) => JournalledAnswer {
+            is_anothers: true,
+            ..JournalledAnswer::of(record)
+        },
+        _ => JournalledAnswer {
+            is_unrecorded: true,
+            ..JournalledAnswer::of(Fingerprint::of(&stamp.act_id))
+        },
+    };
+    let writes = last_writes(answering, snapshot, case, answer, commit)?;
+    commit.end(None, writes)
 }
 
 /// Any words for the agent, and the journal entry.
 fn last_writes(
     answering: &RunAnswering,
+    snapshot: &Snapshot,
     case: &RunCase,
-    record: Fingerprint,
-    evidence: Option<Pins>,
+    mut answer: JournalledAnswer,
     commit: &Commit,
-) -> Vec<Write> {
-    let request = &case.dossier.request;
+) -> Result<Vec<Write>> {
+    let gate = &case.dossier.request;
+    let by = commit.actor.name();
+    let name = gate.kind.short_name();
     let mut writes = Vec::new();
-    if let Some((run, told)) = request.run_id.as_ref().zip(case.telling.as_ref()) {
-        let occasion = format!(
-            "{} {}",
-            json::word(&Status::from(answering.verdict)),
-            request.kind.short_name()
-        );
-        writes.push(tell::write(run, told, commit.actor.name(), &occasion));
+    if let Some(run) = snapshot.existing_run(gate.run_id.as_ref()) {
+        if let Some(told) = &case.telling {
+            let occasion = format!("{} {name}", json::word(&Status::from(answering.verdict)));
+            writes.push(tell::write(&run.id, told, by, &occasion));
+        }
+        if let Some(words) = case
+            .words
+            .as_ref()
+            .filter(|_| case.leaves_words(answering.verdict))
+        {
+            let sentence = tell::sentence(&run.id, &name, by, words);
+            writes.push(
+                RunWrite::LeaveWords {
+                    artifact: gate.artifact(),
+                    sentence,
+                }
+                .of(&run.id),
+            );
+        }
+        if !answer.is_anothers && case.work != AnswerWrite::Entry {
+            answer.evidence = case.dossier.evidence.pinned.pin(&run)?;
+        }
     }
-    let is_anothers = matches!(case.work, AnswerWrite::Witness(_));
-    let answer = journal::JournalledAnswer {
-        record,
-        sha256: case.dossier.digest(),
-        evidence,
-        countersigns: case.countersigns.clone(),
-        is_anothers,
-    };
+    match answering.verdict {
+        Verdict::Approve => answer.round = (!answer.is_anothers).then(|| gate.round(snapshot)),
+        Verdict::Reject => {
+            let sent_back = case.reworks.iter().map(|rework| &rework.task);
+            answer.reworks = gate
+                .awaited_tasks
+                .iter()
+                .chain(sent_back)
+                .cloned()
+                .collect();
+        }
+    }
+    answer.sha256 = case.dossier.digest();
+    answer.countersigns = case.countersigns.clone();
+    answer.words = case.words.clone();
     writes.push(Write::entry(Act {
         answer: Some(answer),
         told: case.telling.clone(),
         ..commit.act(Outcome::Done, answering.comment.clone())
     }));
-    writes
+    Ok(writes)
 }
 
 /// Now, or just after what is being answered if another machine's clock is a little ahead.

@@ -12,7 +12,7 @@ use crate::core::base::store::{Project, ProjectPath, json};
 use crate::core::gate::{State, Status, Verdict};
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::request_log::{self, Attempt};
-use crate::core::rstack::records::{events, queue};
+use crate::core::rstack::records::{events, ledger, queue};
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::second_person::SecondPerson;
 use crate::core::rstack::signing_key;
@@ -26,6 +26,10 @@ pub struct RunAnswering {
     pub comment: Option<String>,
     /// Words for the agent.
     pub tell: Option<String>,
+    /// The tasks to send back, as typed.
+    pub rework: Vec<String>,
+    /// Who the caller seems to be. It only spares them repeating their own answer.
+    pub by: Option<String>,
     pub amend: bool,
     /// The caller could give proof to an approval that has none.
     pub can_countersign: bool,
@@ -66,6 +70,9 @@ impl RunAnswering {
                 .into());
             }
         }
+        if let Some(tally) = case.tally.as_ref().filter(|_| case.may_open()) {
+            tally.joined_by(&Snapshot::of(project), &name, actor.is_verified())?;
+        }
         if !caller.signing_changed && gate.run_id.is_some() && signing_key::would_be_first(project)
         {
             return Err(AccessError::FirstSignature.into());
@@ -96,14 +103,21 @@ impl RunAnswering {
         if let Some(dir) = dir.filter(ProjectPath::exists) {
             files.extend(events::files(&dir));
             files.push(dir.join("approvals.json"));
-            files.extend(self.tell.as_ref().map(|_| dir.join("tasks.json")));
+            files.extend(case.words.as_ref().map(|_| dir.join("tasks.json")));
+            if !case.reworks.is_empty() {
+                files.extend([
+                    dir.join("tasks.json"),
+                    dir.join("manifest.json"),
+                    ledger::path(project),
+                ]);
+            }
         }
         files
     }
 
     /// Give the answer, and return the gate as it then stands.
     pub fn give(&self, case: &RunCase, commit: &mut Commit) -> Result<RunGate> {
-        give::answer(self, &Snapshot::of(commit.project), case, commit)?;
+        let is_last = give::answer(self, &Snapshot::of(commit.project), case, commit)?;
         // Success is what the gate says now, not what was written.
         let before = &case.dossier.request;
         let gate = reload(
@@ -112,7 +126,7 @@ impl RunAnswering {
             &before.artifact(),
         )?;
         let is_used_already = self.verdict == Verdict::Approve && gate.state == State::Used;
-        if gate.status() != self.verdict.into() && !is_used_already {
+        if is_last && gate.status() != self.verdict.into() && !is_used_already {
             return Err(gate
                 .state
                 .overtook(gate.artifact(), gate.reference(), gate.note()));
@@ -133,13 +147,13 @@ impl RunAnswering {
 
     pub fn claim(&self, case: &RunCase) -> Claim {
         let dossier = &case.dossier;
-        let pinned = &dossier.evidence.pinned;
+        let (sha256, evidence_sha256) = dossier.basis();
         let earlier =
             matches!(case.work, AnswerWrite::Record { .. }).then_some(case.history.length);
         Claim {
             occasion: dossier.request.occasion(earlier),
-            sha256: dossier.digest(),
-            evidence_sha256: (!pinned.stages.is_empty()).then(|| pinned.sha256()),
+            sha256,
+            evidence_sha256,
             comment: self.comment.clone(),
             ..self.subject_of(&dossier.request).claim()
         }

@@ -1,0 +1,195 @@
+//! The code that a release covers: the work tree outside `.rstack/`, less what git ignores.
+//!
+//! Files are listed by their content, so committing them changes nothing.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use crate::core::base::digest::{self, Digest};
+use crate::core::base::error::Result;
+use crate::core::base::git::Inert;
+use crate::core::base::store::{Project, ProjectPath, json};
+use crate::core::base::time::Time;
+use crate::platform::{self, Sharing};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Code {
+    pub files: Vec<PinnedFile>,
+    pub sha256: Digest,
+    /// Of the checkout, if there is one.
+    top: Option<PathBuf>,
+}
+
+/// One line of a list that an answer pins.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PinnedFile {
+    pub path: String,
+    pub sha256: Option<Digest>,
+    /// What is pinned of it, other than a digest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instead: Option<String>,
+}
+
+/// Where the code stands in git. It is shown, and not pinned.
+#[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
+pub struct CodeHistory {
+    /// The start of its id, and its subject. Null before the first one.
+    pub commit: Option<String>,
+    /// How many files differ from that commit.
+    pub uncommitted: usize,
+    /// The files that differ from the last commit before the run began.
+    pub changed: BTreeSet<String>,
+}
+
+impl Code {
+    pub fn read(project: &Project) -> Result<Self> {
+        let root = project.root.as_path();
+        let mut top = Inert::top_of(root);
+        let mut paths = top.map(listed_by_git).transpose()?.unwrap_or_default();
+        // A checkout further up, such as one of dotfiles, may ignore the whole project.
+        if top != Some(root) && !paths.iter().any(|path| path.starts_with(root)) {
+            top = None;
+            paths = walk(project)?;
+        }
+        paths.sort();
+        paths.dedup();
+        let base = top.unwrap_or(root);
+        let read: Result<Vec<_>> = paths.par_iter().map(|path| pin(base, path)).collect();
+        let files: Vec<_> = read?.into_iter().flatten().collect();
+        Ok(Self {
+            sha256: Digest::of(json::compact(&files)),
+            files,
+            top: top.map(PathBuf::from),
+        })
+    }
+
+    pub fn history(&self, run_began: Option<Time>) -> Option<CodeHistory> {
+        let git = Inert::at(self.top.as_ref()?).ok()?;
+        let status = [
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--untracked-files=all",
+            "--ignore-submodules=dirty",
+        ];
+        let name = |path: &[u8]| {
+            Some(String::from_utf8_lossy(path).into_owned())
+                .filter(|path| !is_state(Path::new(path)))
+        };
+        let mut changed: BTreeSet<_> = git
+            .list(&status)
+            .ok()?
+            .iter()
+            .filter_map(|line| name(line.get(3..)?))
+            .collect();
+        let uncommitted = changed.len();
+        if let Some(began) = run_began {
+            let since = format!("--since={began}");
+            let committed = git.list(&[
+                "log",
+                "-z",
+                "--format=",
+                "--name-only",
+                "--no-renames",
+                &since,
+            ]);
+            changed.extend(committed.iter().flatten().filter_map(|path| name(path)));
+        }
+        let commit = git.text(&["log", "-1", "--format=%h %s"]).ok().flatten();
+        Some(CodeHistory {
+            commit,
+            uncommitted,
+            changed,
+        })
+    }
+}
+
+fn listed_by_git(top: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for name in Inert::at(top)?.list(&[
+        "ls-files",
+        "-z",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+    ])? {
+        let name = platform::path_of(name);
+        let path = top.join(&name);
+        if is_state(&name) {
+            continue;
+        }
+        // git lists a submodule, or any repository within this one, as one entry.
+        if path.is_dir() && !path.is_symlink() && Inert::top_of(&path) == Some(&path) {
+            paths.extend(listed_by_git(&path)?);
+        } else {
+            paths.push(path);
+        }
+    }
+    Ok(paths)
+}
+
+fn walk(project: &Project) -> Result<Vec<PathBuf>> {
+    let all = WalkDir::new(project.root.as_path())
+        .min_depth(1)
+        .into_iter();
+    all.filter_entry(|entry| entry.file_name() != ".rstack" && entry.file_name() != ".git")
+        .map(|entry| {
+            Ok(entry
+                .map_err(|error| project.root.io_error("read", error.into()))?
+                .into_path())
+        })
+        .collect()
+}
+
+fn is_state(path: &Path) -> bool {
+    path.iter().any(|part| part == ".rstack")
+}
+
+/// Nothing, for what is neither a file nor a link.
+fn pin(base: &Path, path: &Path) -> Result<Option<PinnedFile>> {
+    let read = || -> io::Result<_> {
+        let found = path.symlink_metadata()?;
+        if found.is_symlink() {
+            return Ok(Some((
+                None,
+                Some(format!("a symlink to {}", path.read_link()?.display())),
+            )));
+        }
+        if !found.is_file() {
+            return Ok(None);
+        }
+        let is_program = Sharing::of(&found).mode & 0o100 != 0;
+        let (_, sha256) = digest::copy(File::open(path)?, io::sink())?;
+        Ok(Some((
+            Some(sha256),
+            is_program.then(|| "executable".to_owned()),
+        )))
+    };
+    match read() {
+        Ok(found) => Ok(found.map(|(sha256, instead)| PinnedFile {
+            path: path
+                .strip_prefix(base)
+                .unwrap_or(path)
+                .display()
+                .to_string(),
+            sha256,
+            instead,
+        })),
+        Err(error)
+            if matches!(
+                error.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+            ) =>
+        {
+            Ok(None)
+        }
+        Err(error) => Err(ProjectPath::anywhere(path).io_error("read", error)),
+    }
+}

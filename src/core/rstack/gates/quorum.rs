@@ -1,0 +1,352 @@
+//! Counting the people who have approved one of RStack's gates.
+//!
+//! RStack opens a gate on its first approved record. So earlier approvals stay in our journal, and
+//! only the last one writes a record.
+
+use super::{RunDossier, RunGate};
+use crate::core::base::digest::{Digest, Fingerprint};
+use crate::core::base::error::{GateError, Result};
+use crate::core::base::store::json;
+use crate::core::base::time::Time;
+use crate::core::base::words;
+use crate::core::gate::{
+    self, Answer, Counting, Fact, GateRule, Proof, QuorumRule, State, Verdict, Waiting, same_name,
+};
+use crate::core::rstack::known::Witness;
+use crate::core::rstack::run::Snapshot;
+use crate::core::trust::journal::Action;
+
+/// The approvals that count together at one gate.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tally {
+    rules: Vec<QuorumRule>,
+    votes: Vec<Vote>,
+    /// Everyone who can approve in this project.
+    people: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Vote {
+    name: String,
+    /// Who stands behind their credential: its issuer, if it came after the first approval.
+    holder: String,
+    seq: u64,
+}
+
+/// The digests of the file and the evidence that an approval was given on.
+type Basis = (Option<Digest>, Option<Digest>);
+
+/// The operators who are managers.
+pub fn approvers(snapshot: &Snapshot) -> Vec<String> {
+    let (Ok(operators), Ok(managers)) = (snapshot.own.operators(), snapshot.managers()) else {
+        return Vec::new();
+    };
+    operators
+        .names()
+        .filter(|name| managers.allow(name))
+        .map(String::from)
+        .collect()
+}
+
+impl Tally {
+    /// The approvals of the gate as it is now. `basis` is called only if there are any.
+    pub(super) fn now(snapshot: &Snapshot, gate: &RunGate, basis: impl FnOnce() -> Basis) -> Self {
+        let mut given = gate.approvals_of_round(snapshot);
+        if !given.is_empty() {
+            let basis = basis();
+            let is_removed = |one: &Witness| {
+                snapshot
+                    .own
+                    .journal()
+                    .is_ok_and(|journal| journal.was_removed(&one.actor, one.seq))
+            };
+            given.retain(|one| basis_of(one) == basis && !is_removed(one));
+        }
+        Self::of(snapshot, gate, &given)
+    }
+
+    /// The approvals behind the record that one of our acts wrote.
+    fn behind(snapshot: &Snapshot, gate: &RunGate, last: &Witness) -> Self {
+        let mut given = gate.approvals_of_round(snapshot);
+        given.retain(|one| basis_of(one) == basis_of(last));
+        Self::of(snapshot, gate, &given)
+    }
+
+    fn of(snapshot: &Snapshot, gate: &RunGate, given: &[Witness]) -> Self {
+        let rules = snapshot
+            .quorums()
+            .map(|quorums| quorums.of(&gate.artifact()))
+            .unwrap_or_default();
+        let mut tally = Self {
+            rules,
+            votes: Vec::new(),
+            people: approvers(snapshot),
+        };
+        for one in given {
+            tally.votes.push(tally.vote(snapshot, &one.actor, one.seq));
+        }
+        tally
+    }
+
+    pub fn is_met(&self) -> bool {
+        self.still_needed() == 0
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.votes.iter().any(|vote| same_name(&vote.name, name))
+    }
+
+    pub fn approved_by(&self) -> Vec<String> {
+        let each = gate::one_each(&self.votes, |vote| &vote.holder);
+        each.iter().map(|vote| vote.holder.clone()).collect()
+    }
+
+    pub fn still_needed(&self) -> usize {
+        self.rules
+            .iter()
+            .map(|rule| self.short_of(rule))
+            .max()
+            .unwrap_or_default()
+    }
+
+    pub fn may_still(&self) -> Vec<String> {
+        let would_help = |name: &&String| {
+            !self.has(name)
+                && self
+                    .rules
+                    .iter()
+                    .any(|rule| rule.counts(name) && self.short_of(rule) > 0)
+        };
+        self.people.iter().filter(would_help).cloned().collect()
+    }
+
+    /// With this operator's approval, unless that would not count.
+    pub(super) fn joined_by(
+        &self,
+        snapshot: &Snapshot,
+        name: &str,
+        has_proof: bool,
+    ) -> Result<Self> {
+        let vote = self.vote(snapshot, name, u64::MAX);
+        let why = if self.rules.is_empty() || self.has(name) {
+            None
+        } else if !has_proof {
+            Some("a quorum counts only operators, each with a token or a key".to_owned())
+        } else if !self.rules.iter().any(|rule| vote.counts_under(rule)) {
+            Some(format!(
+                "gates.toml does not name {} for it",
+                if self.rules.iter().any(|rule| rule.counts(name)) {
+                    &vote.holder
+                } else {
+                    name
+                }
+            ))
+        } else if self
+            .votes
+            .iter()
+            .any(|earlier| same_name(&earlier.holder, &vote.holder))
+        {
+            Some(format!(
+                "{} issued the credential of {name} after the first approval, and has approved already",
+                vote.holder
+            ))
+        } else {
+            None
+        };
+        if let Some(why) = why {
+            return Err(GateError::WouldNotCount(why).into());
+        }
+        let mut joined = self.clone();
+        joined.votes.push(vote);
+        Ok(joined)
+    }
+
+    /// Who has approved, and who may still.
+    pub fn in_words(&self) -> String {
+        let approved = match self.approved_by().join(", ") {
+            nobody if nobody.is_empty() => String::new(),
+            names => format!("{names} approved; "),
+        };
+        let more = if approved.is_empty() {
+            "approval"
+        } else {
+            "more approval"
+        };
+        let needed = words::count(self.still_needed(), more);
+        match self.may_still() {
+            names if names.len() < self.still_needed() => {
+                format!("{approved}it takes {needed}, and too few people are left to give that")
+            }
+            names => format!(
+                "{approved}it takes {needed}, from among {}",
+                names.join(", ")
+            ),
+        }
+    }
+
+    fn vote(&self, snapshot: &Snapshot, name: &str, seq: u64) -> Vote {
+        let first = self.votes.first().map_or(seq, |first| first.seq);
+        let holder = snapshot.own.journal().map_or(name.to_owned(), |journal| {
+            journal.holder_of(name, first..seq)
+        });
+        Vote {
+            name: name.to_owned(),
+            holder,
+            seq,
+        }
+    }
+
+    fn short_of(&self, rule: &QuorumRule) -> usize {
+        let counted = self.votes.iter().filter(|vote| vote.counts_under(rule));
+        let facts: Vec<_> = counted
+            .map(|vote| Fact::Answered(Answer::new(Verdict::Approve, &vote.holder, None)))
+            .collect();
+        let people = GateRule {
+            counting: Counting::People {
+                needed: rule.approvals,
+            },
+            expires: None,
+        };
+        match gate::evaluate(&people, &facts, Time(0)) {
+            State::Pending(Waiting::ForApprovers(so_far)) => {
+                usize::from(rule.approvals.get()) - so_far.len()
+            }
+            _ => 0,
+        }
+    }
+}
+
+impl Vote {
+    fn counts_under(&self, rule: &QuorumRule) -> bool {
+        rule.counts(&self.name) && rule.counts(&self.holder)
+    }
+}
+
+impl RunGate {
+    /// Count its approvals, if `gates.toml` has a rule for it.
+    pub(super) fn count_quorum(&mut self, snapshot: &Snapshot) {
+        let has_rule = snapshot.quorums().is_ok_and(|quorums| {
+            !quorums.now.rules.is_empty() && !quorums.of(&self.artifact()).is_empty()
+        });
+        if !has_rule || !(self.state.is_approved() || self.state.needs_answer()) {
+            return;
+        }
+        let witness = self
+            .approval()
+            .and_then(|approval| approval.backing.witness.as_deref());
+        let behind = witness
+            .map(|last| Tally::behind(snapshot, self, last))
+            .filter(Tally::is_met);
+        let is_backed = behind.is_some();
+        let tally = behind
+            .filter(|_| !self.evidence_changed)
+            .unwrap_or_else(|| {
+                Tally::now(snapshot, self, || {
+                    RunDossier::alone(snapshot, self.clone()).basis()
+                })
+            });
+        self.lacks_quorum = self.state.is_approved() && !is_backed && !tally.is_met();
+        self.quorum = Some(Box::new(tally));
+    }
+
+    /// Why nothing of ours may go by this open gate.
+    pub fn shortfall(&self) -> Option<String> {
+        let tally = self.quorum.as_ref().filter(|_| self.lacks_quorum)?;
+        let how = match self.proof() {
+            Some(Proof::Hub) => "the Hub opened it alone",
+            _ => "it was opened without its quorum",
+        };
+        Some(format!("{how}: {}", tally.in_words()))
+    }
+
+    /// As [`Self::shortfall`], unless it is history from before there was a rule.
+    pub fn flagged_shortfall(&self, snapshot: &Snapshot) -> Option<String> {
+        let why = self.shortfall()?;
+        let is_finished = snapshot
+            .existing_run(self.run_id.as_ref())
+            .is_some_and(|run| run.is_finished());
+        (!is_finished || self.answered_at() >= snapshot.quorums().ok()?.since(&self.artifact()))
+            .then_some(why)
+    }
+
+    /// Fail if `gates.toml` keeps us from going by this gate.
+    pub fn require_quorum(&self, snapshot: &Snapshot) -> Result<()> {
+        snapshot.quorums()?.require_upheld()?;
+        match self.shortfall() {
+            Some(why) => Err(GateError::NotProven {
+                artifact: self.artifact(),
+                why,
+                reference: self.reference(),
+            }
+            .into()),
+            None => Ok(()),
+        }
+    }
+
+    /// Names this asking of the gate. A rejection or a use, by anyone, begins another.
+    pub(super) fn round(&self, snapshot: &Snapshot) -> Fingerprint {
+        let run = snapshot.existing_run(self.run_id.as_ref());
+        let artifact = self.artifact();
+        let endings = run.as_ref().and_then(|run| {
+            let records = run.records().ok()?.history(&artifact);
+            let ended = records
+                .filter(|record| !record.says_approved() && !record.awaits_answer())
+                .count();
+            Some((ended, run.history().ok()?.last_spent(&self.kind)))
+        });
+        let asked_at = self.asked.at.filter(|_| self.kind.is_read_from_queue());
+        Fingerprint::of(json::compact(&(endings, asked_at)))
+    }
+
+    /// Every answer that our journal has to this gate, oldest first.
+    pub(super) fn journalled_answers(&self, snapshot: &Snapshot) -> Vec<Witness> {
+        let run = snapshot.existing_run(self.run_id.as_ref());
+        let known = run
+            .as_ref()
+            .map_or_else(|| snapshot.known_of_queue(), |run| run.known());
+        let artifact = self.artifact();
+        let all = known.iter().flat_map(|known| &known.answers);
+        all.filter(|one| one.target == artifact).cloned().collect()
+    }
+
+    fn approvals_of_round(&self, snapshot: &Snapshot) -> Vec<Witness> {
+        let round = self.round(snapshot);
+        // Releases before there were rounds named none.
+        let standing = self
+            .approval()
+            .and_then(|approval| approval.backing.witness.as_ref())
+            .map(|witness| witness.seq);
+        let mut given = Vec::new();
+        for one in self.journalled_answers(snapshot) {
+            let is_of_round = Some(one.seq) == standing
+                || one
+                    .answer
+                    .as_ref()
+                    .is_some_and(|answer| answer.round == Some(round));
+            if one.action == Action::Reject {
+                given.clear();
+            } else if is_of_round && matches!(one.proof, Proof::Token | Proof::Signature) {
+                given.push(one);
+            }
+        }
+        given
+    }
+}
+
+impl RunDossier {
+    pub(super) fn basis(&self) -> Basis {
+        let pinned = &self.evidence.pinned;
+        (
+            self.digest(),
+            (!pinned.stages.is_empty()).then(|| pinned.sha256()),
+        )
+    }
+}
+
+fn basis_of(approval: &Witness) -> Basis {
+    let answer = approval.answer.as_ref();
+    (
+        answer.and_then(|answer| answer.sha256),
+        answer.and_then(|answer| Some(answer.evidence.as_ref()?.sha256)),
+    )
+}

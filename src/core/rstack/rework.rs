@@ -1,0 +1,161 @@
+//! Sending passed work back. RStack has no step for it, but claims a task that is `PENDING` again,
+//! with its description in the packet.
+
+use serde::{Deserialize, Serialize};
+
+use crate::core::base::error::{GateError, Result};
+use crate::core::base::store::TaskId;
+use crate::core::base::store::json::{self, Loose};
+use crate::core::rstack::records::SOURCE;
+use crate::core::rstack::records::events::Event;
+use crate::core::rstack::records::ledger::{self, IdempotencyKey, LedgerLine, LedgerPhase};
+use crate::core::rstack::records::task_edit::TaskEdit;
+use crate::core::rstack::records::task_status::TaskStatus;
+use crate::core::rstack::records::tasks::Task;
+use crate::core::rstack::run::Run;
+use crate::core::rstack::writes::{self, RStackWrite, RunWrite};
+use crate::core::rstack::{cockpit, pipeline};
+use crate::core::trust::change::{Subject, Write};
+use crate::core::trust::journal::Stamp;
+
+/// One task that goes back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rework {
+    pub task: TaskId,
+    /// How many it has had. Once it has had more, it has been done again.
+    attempts: usize,
+    pub needs_override: bool,
+}
+
+impl Rework {
+    /// `awaited` were sent back before, and stay as they are.
+    pub fn plan(
+        run: &Run,
+        typed: &[String],
+        artifact: &str,
+        awaited: &[TaskId],
+    ) -> Result<Vec<Self>> {
+        cockpit::require_enabled(run.snapshot)?;
+        if let Some(why) = run.unusable()? {
+            return Err(run.dir.join("tasks.json").damaged(None, why));
+        }
+        let mut all = Vec::<Self>::new();
+        for typed in typed {
+            let task = run.task_named(typed)?;
+            let is_sent_back = awaited.contains(&task.id) && !task.is_running();
+            if is_sent_back || all.iter().any(|earlier| earlier.task == task.id) {
+                continue;
+            }
+            if let Some(why) = obstacle(run, task, artifact) {
+                return Err(GateError::CannotRework {
+                    task: task.id.to_string(),
+                    why,
+                    run: run.id.to_string(),
+                }
+                .into());
+            }
+            all.push(Self {
+                task: task.id.clone(),
+                attempts: run.history()?.attempts(&task.id),
+                needs_override: pipeline::spent_budget(run, task)?.is_some(),
+            });
+        }
+        Ok(all)
+    }
+
+    /// All that follows the rejection's record.
+    pub fn writes(
+        all: &[Self],
+        run: &Run,
+        subject: &Subject,
+        actor: &str,
+        stamp: &Stamp,
+        words: Option<&str>,
+    ) -> Vec<Write> {
+        if all.is_empty() {
+            return Vec::new();
+        }
+        let mut then = Vec::new();
+        for rework in all {
+            then.push(
+                RunWrite::SendBack {
+                    rework: rework.clone(),
+                    words: words.map(String::from),
+                }
+                .of(&run.id),
+            );
+            let event = Event::TaskReopened {
+                actor,
+                task_id: &rework.task,
+                was: "PASS",
+                source: SOURCE,
+            };
+            then.push(writes::event(&run.id, &event, run.project.now()));
+        }
+        then.push(RunWrite::MarkInProgress.of(&run.id));
+
+        let tasks = TaskId::join(&Vec::from_iter(
+            all.iter().map(|rework| rework.task.clone()),
+        ));
+        let line = LedgerLine {
+            idempotency_key: Loose::of(IdempotencyKey::fresh().as_str()),
+            phase: Loose::of(LedgerPhase::Completed),
+            stage_id: Loose::of(&tasks),
+            outcome: Loose::of("accepted"),
+            detail: Loose::of(format!("sent back {tasks}")),
+            ..cockpit::ledger_line(run.project, ledger::REWORK, subject, actor, stamp)
+        };
+        then.push(RStackWrite::Ledger(json::compact(&line)).into());
+        then
+    }
+
+    /// The status and the words change in one write, so that no claim can come between them.
+    pub fn apply(&self, run: &Run, words: Option<&str>) -> Result<()> {
+        let lock = run.dir.join("tasks.json").lock()?;
+        let task = run.task(&self.task)?;
+        if !task.has_passed() || run.history()?.attempts(&task.id) != self.attempts {
+            return Ok(());
+        }
+        let mut edit = TaskEdit::of(&lock, run.tasks()?, task)?.ending(TaskStatus::Pending)?;
+        if let Some(words) = words {
+            edit = edit.describing_further(words)?;
+        }
+        edit.save(&lock)
+    }
+}
+
+/// Why this task cannot go back while `artifact` stays rejected.
+pub fn obstacle(run: &Run, task: &Task, artifact: &str) -> Option<String> {
+    if task.is_running() {
+        return Some("an agent is at work on it; wait until it has been validated".to_owned());
+    }
+    if !task.has_passed() {
+        return Some(format!(
+            "it is {}, and only passed work can be sent back",
+            task.status.text
+        ));
+    }
+    let needs_gate = |task: &Task| {
+        pipeline::required_approvals(run, task).is_ok_and(|required| required.contains(artifact))
+    };
+    if needs_gate(task) {
+        return Some(format!(
+            "it needs {artifact} itself, so RStack could not claim it"
+        ));
+    }
+    // RStack claims a failed task first, and then goes in the plan's order.
+    let tasks = run.readable_tasks();
+    let earlier = tasks
+        .iter()
+        .take_while(|other| other.id != task.id)
+        .filter(|other| other.status.exact.is_fresh());
+    let first = tasks
+        .iter()
+        .filter(|other| other.status.exact.is_retry())
+        .chain(earlier)
+        .find(|other| needs_gate(other))?;
+    Some(format!(
+        "RStack would claim {} first, which needs {artifact}",
+        first.id
+    ))
+}

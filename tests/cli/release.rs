@@ -1,0 +1,176 @@
+//! What a release's approval covers, and what its first screen says.
+
+use serde_json::json;
+
+use crate::quorum::require;
+use crate::rework::{GATE, OUTPUT, SEND_BACK, at_the_requirements, pass};
+use crate::world::*;
+
+const RELEASE: &str = "release-readiness.json";
+const CHECK: &[&str] = &["approvals", "check", RELEASE];
+const STRICT: &[&str] = &["approvals", "check", RELEASE, "--strict"];
+const COMMIT: &str =
+    "git add -A . && git -c user.name=a -c user.email=a@example.org commit -qm Work";
+
+/// Every task has passed, in a checkout with one commit and one file that is in none.
+fn finish_the_work(world: &World) {
+    world.sh(&format!(
+        "git init -q && printf '.rstack\\n*.log\\n' > .gitignore && echo one > lend.js && {COMMIT}"
+    ));
+    world.approve(GATE);
+    pass(world, "06-architecture", || {
+        world.write("return.js", "two\n")
+    });
+    world.approve("architecture.md");
+}
+
+fn at_the_release() -> World {
+    let world = at_the_requirements();
+    finish_the_work(&world);
+    world
+}
+
+fn mark_done(world: &World) {
+    world.edit("@/manifest.json", |manifest| {
+        manifest["status"] = json!("DONE")
+    });
+}
+
+#[test]
+fn from_rejected_requirements_to_a_release_that_two_people_approve() {
+    let world = at_the_requirements();
+    require(&world, RELEASE, 2, "");
+    world.ok(SEND_BACK);
+    pass(&world, STAGE, || {
+        world.put(
+            OUTPUT,
+            &json!({ "functional": ["Lend the cordless drill"] }),
+        )
+    });
+    finish_the_work(&world);
+    assert_eq!(world.answer("approve", RELEASE, &[])["status"], "pending");
+    world.fails(CHECK, 3, "not_approved");
+    assert_eq!(
+        world.acting_as("ben").answer("approve", RELEASE, &[])["status"],
+        "approved"
+    );
+    world.ok(STRICT);
+    assert_eq!((world.inbox().len(), world.findings().len()), (0, 0));
+
+    world.write("lend.js", "changed\n");
+    assert!(
+        world
+            .refuses(STRICT, 3, "not_approved")
+            .ends_with("lend.js changed")
+    );
+    world.ok(CHECK);
+}
+
+#[test]
+fn it_covers_the_content_of_the_code_and_of_every_stage() {
+    let world = at_the_release();
+    world.approve(RELEASE);
+    for harmless in [
+        COMMIT,
+        "echo noise > debug.log; touch lend.js",
+        "git checkout -qb other",
+    ] {
+        world.sh(harmless);
+        world.ok(STRICT);
+    }
+    for (change, named) in [
+        (
+            "git update-index --assume-unchanged lend.js; echo x >> lend.js",
+            "lend.js changed",
+        ),
+        ("rm return.js", "return.js deleted"),
+        (
+            "mkdir lib; cd lib; git init -q; echo x > a.js",
+            "lib/a.js added",
+        ),
+        ("chmod +x lend.js", "lend.js changed"),
+        (
+            "echo x > .rstack/runs/run-1/artifacts/stages/02-requirements/b",
+            "02-requirements/b added",
+        ),
+    ] {
+        let world = world.copy();
+        world.sh(change);
+        assert!(
+            world.refuses(STRICT, 3, "not_approved").ends_with(named),
+            "{change}"
+        );
+    }
+}
+
+#[test]
+fn once_the_run_is_done_only_changed_evidence_is_an_alarm() {
+    let world = at_the_release();
+    world.approve(RELEASE);
+    mark_done(&world);
+    world.write("lend.js", "later work\n");
+    assert_eq!(
+        (world.inbox().len(), world.ok(CHECK)["warnings"].clone()),
+        (0, json!([]))
+    );
+    world.fails(STRICT, 3, "not_approved");
+
+    world.write(OUTPUT, "{}");
+    assert_eq!(
+        column(&world.inbox().into(), "artifact"),
+        json!([GATE, RELEASE])
+    );
+    assert!(
+        world.ok(&["audit", "verify"])["unproven"]
+            .to_string()
+            .contains("evidence_changed")
+    );
+}
+
+#[test]
+fn the_approver_runs_no_program_that_the_checkout_names() {
+    let world = at_the_release();
+    let mark = world.outside().join("ran");
+    world.sh(&format!(
+        "printf '#!/bin/sh\\ntouch {}; cat' > .git/evil; chmod +x .git/evil; echo '* filter=a=b' > .gitattributes
+         for key in core.fsmonitor filter.a=b.clean gpg.program core.pager; do git config $key $PWD/.git/evil; done
+         cp .git/evil .git/hooks/post-index-change; echo owe > lend.js",
+        mark.display()
+    ));
+    assert_eq!(world.show(RELEASE)["code"]["uncommitted"], 3);
+    world.approve(RELEASE);
+    world.ok(STRICT);
+    assert!(!mark.exists());
+}
+
+#[test]
+fn the_worst_comes_first_and_a_document_leads_with_what_it_says() {
+    let world = at_the_release().with("COLUMNS", "80");
+    world.edit("@/tasks/06-architecture/builder.json", |report| {
+        report["status"] = json!("DONE_WITH_CONCERNS");
+        report["tests_run"] = json!(["npm test: 8 passed, 2 failed"]);
+        report["risks"] =
+            json!(["Slow on old phones", { "severity": "critical", "what": "No backup" }]);
+    });
+    let screen = |gate| world.run(&["approvals", "show", gate]).stdout;
+    assert_eq!(
+        Vec::from_iter(screen(RELEASE).lines().skip(1).take(3)),
+        [
+            "Concerns  06-architecture: npm test: 8 passed, 2 failed",
+            "          06-architecture: severity: critical, what: No backup",
+            "          06-architecture: DONE_WITH_CONCERNS: The drill is on loan",
+        ]
+    );
+    assert_eq!(
+        screen(GATE).lines().nth(1),
+        Some("It says   functional: Lend the drill")
+    );
+
+    let run = world.ok(&["runs", "show", RUN]);
+    assert_eq!(
+        run["stages"][0]["outputs"],
+        json!([".rstack/runs/run-1/artifacts/stages/02-requirements/requirements.json"])
+    );
+    assert_eq!(run["stages"][1]["risks"][1], "Slow on old phones");
+    assert_eq!(run["stages"][1]["concerns"].as_array().unwrap().len(), 2);
+}
