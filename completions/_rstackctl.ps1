@@ -255,7 +255,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that they belong to')
             [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'Say why; it is kept with the answer')
             [CompletionResult]::new('--comment', '--comment', [CompletionResultType]::ParameterName, 'Say why; it is kept with the answer')
-            [CompletionResult]::new('--tell', '--tell', [CompletionResultType]::ParameterName, 'Leave these words for the agent, in the packet of the task concerned')
+            [CompletionResult]::new('--tell', '--tell', [CompletionResultType]::ParameterName, 'Leave these words for the agent; the result says how they reach it')
             [CompletionResult]::new('--sha256', '--sha256', [CompletionResultType]::ParameterName, 'Approve only if the file, the checkpoint or the call has this digest')
             [CompletionResult]::new('--evidence-sha256', '--evidence-sha256', [CompletionResultType]::ParameterName, 'Approve only if the evidence has this digest, which `approvals show` gives')
             [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
@@ -275,7 +275,8 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that they belong to')
             [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'Say why; it is kept with the answer')
             [CompletionResult]::new('--comment', '--comment', [CompletionResultType]::ParameterName, 'Say why; it is kept with the answer')
-            [CompletionResult]::new('--tell', '--tell', [CompletionResultType]::ParameterName, 'Leave these words for the agent, in the packet of the task concerned')
+            [CompletionResult]::new('--tell', '--tell', [CompletionResultType]::ParameterName, 'Leave these words for the agent; the result says how they reach it')
+            [CompletionResult]::new('--rework', '--rework', [CompletionResultType]::ParameterName, 'Send this passed task back, to be done again; repeat it for more')
             [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--amend', '--amend', [CompletionResultType]::ParameterName, 'Replace the opposite answer')
@@ -529,7 +530,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the runs, oldest first, with what each needs next')
-            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show a run''s stages, and what it needs next')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show a run''s cost, its stages with their outputs, risks and concerns, and what it needs next')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -553,7 +554,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         }
         'rstackctl;runs;help' {
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the runs, oldest first, with what each needs next')
-            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show a run''s stages, and what it needs next')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show a run''s cost, its stages with their outputs, risks and concerns, and what it needs next')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -1095,7 +1096,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         }
         'rstackctl;help;runs' {
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the runs, oldest first, with what each needs next')
-            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show a run''s stages, and what it needs next')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show a run''s cost, its stages with their outputs, risks and concerns, and what it needs next')
             break
         }
         'rstackctl;help;runs;list' {

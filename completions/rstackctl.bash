@@ -828,7 +828,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__reject)
-            opts="-m -y -C -h --run --comment --tell --amend --dry-run --yes --remote --json --no-signing-key --help"
+            opts="-m -y -C -h --run --comment --tell --amend --rework --dry-run --yes --remote --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -847,6 +847,10 @@ _rstackctl() {
                     return 0
                     ;;
                 --tell)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rework)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

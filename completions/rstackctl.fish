@@ -181,7 +181,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l run -d 'The run that they belong to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -s m -l comment -d 'Say why; it is kept with the answer' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l tell -d 'Leave these words for the agent, in the packet of the task concerned' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l tell -d 'Leave these words for the agent; the result says how they reach it' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l sha256 -d 'Approve only if the file, the checkpoint or the call has this digest' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l evidence-sha256 -d 'Approve only if the evidence has this digest, which `approvals show` gives' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
@@ -195,7 +195,8 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from approve" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l run -d 'The run that they belong to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s m -l comment -d 'Say why; it is kept with the answer' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l tell -d 'Leave these words for the agent, in the packet of the task concerned' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l tell -d 'Leave these words for the agent; the result says how they reach it' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l rework -d 'Send this passed task back, to be done again; repeat it for more' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from reject" -l amend -d 'Replace the opposite answer'
@@ -336,7 +337,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -f -a "list" -d 'List the runs, oldest first, with what each needs next'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -f -a "show" -d 'Show a run\'s stages, and what it needs next'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -f -a "show" -d 'Show a run\'s cost, its stages with their outputs, risks and concerns, and what it needs next'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
@@ -349,7 +350,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from show" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the runs, oldest first, with what each needs next'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "show" -d 'Show a run\'s stages, and what it needs next'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "show" -d 'Show a run\'s cost, its stages with their outputs, risks and concerns, and what it needs next'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
@@ -605,7 +606,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "waive" -d 'Close a decision without answering it'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "readiness" -d 'Check the Definition of Ready, and exit 3 if any run fails it'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from runs" -f -a "list" -d 'List the runs, oldest first, with what each needs next'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from runs" -f -a "show" -d 'Show a run\'s stages, and what it needs next'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from runs" -f -a "show" -d 'Show a run\'s cost, its stages with their outputs, risks and concerns, and what it needs next'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "status" -d 'List each run\'s resume and restores, enabled or disabled with the reason'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "checkpoints" -d 'List a run\'s checkpoints, and whether each can be restored'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "resume" -d 'Move a run on, until a gate or an agent\'s work stops it'

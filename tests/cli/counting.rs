@@ -273,7 +273,8 @@ fn exec_runs_only_in_the_folder_and_on_the_commit_that_it_checked() {
     in_job.root = world.path("job");
     let (child, id) = in_job.waiter(&[], MARK);
     world.sh("mv job old; mkdir job");
-    world.answer("approve", &id, &[]);
+    // The caller may withdraw before the approver has looked at the result.
+    world.json(&["approvals", "approve", &id, "--yes"]);
     let output = finish(child);
     assert!(
         output.code == 125 && output.stderr.contains("the folder changed"),
@@ -283,7 +284,7 @@ fn exec_runs_only_in_the_folder_and_on_the_commit_that_it_checked() {
     world.sh("git init -q; git -c user.name=a -c user.email=a@b commit -qm a --allow-empty");
     let (child, id) = world.waiter(&[], MARK);
     world.write(".git/config", "[broken");
-    world.answer("approve", &id, &[]);
+    world.json(&["approvals", "approve", &id, "--yes"]);
     for output in [
         finish(child),
         world.run(&[&["exec", "--timeout", "0"], MARK].concat()),

@@ -28,6 +28,11 @@ fn the_demo_has_every_kind_of_gate_and_each_next_command_closes_its_item() {
         }
         world.ok(&words);
     }
+    assert_eq!(
+        column(&world.inbox().into(), "title"),
+        json!(["Run the approved restore of 00-environment"])
+    );
+    world.ok(&["cockpit", "restore", "search", "00", "--yes"]);
     assert_eq!(world.inbox().len(), 0);
     assert_eq!(world.findings(), [""; 0]);
     world.refuses(&["demo", "."], 6, "already_resolved");

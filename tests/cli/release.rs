@@ -18,10 +18,7 @@ fn finish_the_work(world: &World) {
         "git init -q && printf '.rstack\\n*.log\\n' > .gitignore && echo one > lend.js && {COMMIT}"
     ));
     world.approve(GATE);
-    pass(world, "06-architecture", || {
-        world.write("return.js", "two\n")
-    });
-    world.approve("architecture.md");
+    pass(world, "09-deployment", || world.write("return.js", "two\n"));
 }
 
 fn at_the_release() -> World {
@@ -146,7 +143,7 @@ fn the_approver_runs_no_program_that_the_checkout_names() {
 #[test]
 fn the_worst_comes_first_and_a_document_leads_with_what_it_says() {
     let world = at_the_release().with("COLUMNS", "80");
-    world.edit("@/tasks/06-architecture/builder.json", |report| {
+    world.edit("@/tasks/09-deployment/builder.json", |report| {
         report["status"] = json!("DONE_WITH_CONCERNS");
         report["tests_run"] = json!(["npm test: 8 passed, 2 failed"]);
         report["risks"] =
@@ -156,9 +153,9 @@ fn the_worst_comes_first_and_a_document_leads_with_what_it_says() {
     assert_eq!(
         Vec::from_iter(screen(RELEASE).lines().skip(1).take(3)),
         [
-            "Concerns  06-architecture: npm test: 8 passed, 2 failed",
-            "          06-architecture: severity: critical, what: No backup",
-            "          06-architecture: DONE_WITH_CONCERNS: The drill is on loan",
+            "Concerns  09-deployment: npm test: 8 passed, 2 failed",
+            "          09-deployment: severity: critical, what: No backup",
+            "          09-deployment: DONE_WITH_CONCERNS: The drill is on loan",
         ]
     );
     assert_eq!(

@@ -18,7 +18,7 @@ pub const SEND_BACK: &[&str] = &[
     WORDS,
     "--yes",
 ];
-const NEXT: &str = "06-architecture";
+const NEXT: &str = "09-deployment";
 
 /// Claim the next task, do it, and have it validated.
 pub fn pass(world: &World, stage: &str, work: impl FnOnce()) {
@@ -28,12 +28,13 @@ pub fn pass(world: &World, stage: &str, work: impl FnOnce()) {
     world.ok(&["cockpit", "resume", RUN, "--max-steps", "1", "--yes"]);
 }
 
-/// The requirements have passed, and the architecture waits for their approval.
+/// The requirements have passed, and the deployment waits for their approval.
 pub fn at_the_requirements() -> World {
     let world = World::new();
     world.add_run(RUN, &[STAGE, NEXT]);
     world.write("@/specs/architecture.md", "Status: DRAFT\n");
     world.approve("plan.md");
+    world.approve("architecture.md");
     pass(&world, STAGE, || {
         world.put(OUTPUT, &json!({ "functional": ["Lend the drill"] }))
     });
@@ -127,7 +128,7 @@ fn what_could_not_be_done_again_is_refused_with_the_reason() {
     failed.edit("@/tasks.json", |file| {
         file["tasks"][1]["status"] = json!("FAIL")
     });
-    assert!(refusal(&failed, GATE, STAGE).contains("would claim 06-architecture first"));
+    assert!(refusal(&failed, GATE, STAGE).contains("would claim 09-deployment first"));
     let switched_off = world.copy();
     switched_off.remove(".rstack/policy.json");
     switched_off.refuses(SEND_BACK, 4, "cockpit_disabled");
@@ -147,7 +148,7 @@ fn no_crash_leaves_it_half_done() {
         let told = world.read("@/tasks.json").matches(WORDS).count();
         assert_eq!(
             [
-                world.records().len() - 1,
+                world.records().len() - 2,
                 world.events("task_reopened").len(),
                 in_ledger,
                 told
