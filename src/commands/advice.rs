@@ -31,7 +31,7 @@ impl From<Error> for CommandError {
             Error::Cockpit(error) => of_cockpit(bare, error),
             Error::Changed(_) => bare.hint("run the command again to see it as it is now"),
             Error::After { source, .. } => match Self::from(*source) {
-                cause if cause.remedy.is_some() => Self {
+                cause if cause.remedy.is_some() || cause.code == Code::NotEligible => Self {
                     hint: cause.hint,
                     remedy: cause.remedy,
                     ..bare

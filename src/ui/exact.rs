@@ -11,6 +11,8 @@ const SPACE: char = '␣';
 const TAB: char = '⇥';
 const OPEN: char = '⟨';
 const CLOSE: char = '⟩';
+/// The Cyrillic, Greek and Armenian letters that pass for Latin ones.
+const LIKE_LATIN: &str = "аеіјорсѕухһԁԛԝӏАВЕІЈКМНОРСЅТУХανορυΑΒΕΖΗΙΚΜΝΟΡΤΥΧհոսօ";
 
 #[derive(Debug, PartialEq)]
 pub(super) struct ScreenRow {
@@ -56,19 +58,16 @@ pub(super) fn rows(line: &str, width: usize) -> Vec<ScreenRow> {
 
 fn spell(line: &str) -> String {
     let mut spelt = String::new();
-    let mut before = ' ';
-    let mut chars = line.chars().peekable();
-    while let Some(c) = chars.next() {
-        let is_in_latin_word =
-            before.is_ascii_alphabetic() || chars.peek().is_some_and(char::is_ascii_alphabetic);
-        match c {
-            '\t' => spelt.push(TAB),
-            _ if could_pass_for_another(c, is_in_latin_word) => {
-                spelt += &format!("{OPEN}{}{CLOSE}", c.escape_default())
+    for word in line.split_inclusive(|c: char| c.is_ascii() && !c.is_ascii_alphabetic()) {
+        let mut letters = word.chars().filter(|c| c.is_alphabetic());
+        let looks_latin = word.contains(|c: char| c.is_ascii_alphabetic()) || letters.all(|c| LIKE_LATIN.contains(c));
+        for c in word.chars() {
+            match c {
+                '\t' => spelt.push(TAB),
+                _ if could_pass_for_another(c, looks_latin) => spelt += &format!("{OPEN}{}{CLOSE}", c.escape_default()),
+                _ => spelt.push(c),
             }
-            _ => spelt.push(c),
         }
-        before = c;
     }
     spelt
 }
@@ -77,16 +76,14 @@ fn could_pass_for_another(c: char, is_in_latin_word: bool) -> bool {
     match c {
         ' '..='~' => false,
         SPACE | TAB | OPEN | CLOSE => true,
-        // Accents that combine, the Greek question mark, and the hyphens and slashes of typesetting.
-        '\u{300}'..='\u{36f}'
-        | '\u{37e}'
-        | '\u{2010}'..='\u{2012}'
-        | '\u{2044}'
-        | '\u{2212}'
-        | '\u{2215}'
-        | '\u{2223}' => true,
-        // Greek and Cyrillic.
-        '\u{370}'..='\u{52f}' => is_in_latin_word,
+        // Marks that look like quotes, accents that combine, and the Greek question mark.
+        '\u{b4}' | '\u{2b0}'..='\u{36f}' | '\u{374}' | '\u{37e}' | '\u{384}' => true,
+        // The dashes, quotes and slashes of typesetting.
+        '\u{2010}'..='\u{2024}' | '\u{2032}'..='\u{204e}' | '\u{2212}'..='\u{2223}' | '\u{2236}' => true,
+        // Symbols and numerals in the shape of letters, and ASCII in other widths and styles.
+        '\u{2100}'..='\u{218f}' | '\u{fe50}'..='\u{fe6f}' | '\u{ff01}'..='\u{ff5e}' | '\u{1d400}'..='\u{1d7ff}' => true,
+        // Other alphabets, up to the scripts of East Asia.
+        '\u{180}'..='\u{1dff}' if is_in_latin_word => true,
         _ => c.is_whitespace() || is_unsafe(c),
     }
 }
@@ -123,6 +120,9 @@ mod tests {
             r"ls⟨\u{a0}⟩# rm ⟨\u{430}⟩pp"
         );
         assert_eq!(spell("echo привет 漢字 é"), "echo привет 漢字 é");
+        for alike in ["\u{2b9}", "\u{441}\u{43e}\u{440}\u{443}", "\u{212a}ey", "l\u{585}g", "\u{2013}help", "\u{ff0f}"] {
+            assert!(spell(alike).starts_with([OPEN, 'l']) && spell(alike).contains(OPEN), "{alike}");
+        }
     }
 
     proptest! {

@@ -121,11 +121,11 @@ impl CallText {
 
     pub fn draw_matched(&self, page: &mut Page, matched: &[String]) {
         for part in matched.iter().take(PARTS_SHOWN) {
-            let label = match self.main.find(part).filter(|_| !self.is_diff) {
-                Some(at) => format!(
-                    "Held for line {}:",
-                    self.main[..at].matches('\n').count() + 1
-                ),
+            // A comment or a string may say the same, so a line is named only if no other could be meant.
+            let mut places = self.main.match_indices(part.as_str()).map(|(at, _)| at);
+            let only = places.next().filter(|_| places.next().is_none() && !self.is_diff);
+            let label = match only {
+                Some(at) => format!("Held for line {}:", self.main[..at].matches('\n').count() + 1),
                 None => "Held for:".to_owned(),
             };
             page.say(Tone::Warning, &label);

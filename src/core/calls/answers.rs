@@ -111,12 +111,13 @@ impl Journalled {
     pub fn answers(&self, own: &OwnFiles, thread: &Thread, is_over: bool) -> Result<Vec<Found>> {
         let mut all = Vec::new();
         // Every change seals the open calls first, so this is before any that followed the asking.
-        let asked = self
-            .entries
-            .iter()
-            .flatten()
-            .next()
-            .map_or(0, |first| first.entry.seq);
+        let mut asked = self.entries.iter().flatten().next().map_or(0, |first| first.entry.seq);
+        // Unless the asker moved its file aside meanwhile.
+        if asked > 0
+            && let Some(enrolment) = own.journal()?.enrolments.iter().find(|entry| entry.ts > thread.request.asked_at)
+        {
+            asked = asked.min(enrolment.seq);
+        }
         let last_lost = self.entries.iter().rposition(Option::is_none);
         for (index, checked) in self.entries.iter().enumerate() {
             let Some(checked) = checked else { continue };
@@ -145,6 +146,9 @@ impl Journalled {
                     _ if is_over => None,
                     _ if last_lost > Some(index) => {
                         Some("the journal has lost a later entry about this call".to_owned())
+                    }
+                    _ if act.call.as_ref().is_some_and(|seal| !thread.bears_out(seal)) => {
+                        Some("this call's record has lost lines since, and one may have used it".to_owned())
                     }
                     _ => found.lapse(own, *seq)?,
                 };
