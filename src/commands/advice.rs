@@ -1,7 +1,7 @@
 //! The way out of each of the core's errors, in terms of commands, flags and variables.
 
 use crate::core::base::error::{
-    AccessError, CallError, CockpitError, Error, Fault, FileError, GateError, InputError,
+    AccessError, CallError, CockpitError, Code, Error, Fault, FileError, GateError, InputError,
     SignatureError,
 };
 use crate::core::base::remedy::Remedy;
@@ -235,6 +235,11 @@ fn of_call(bare: CommandError, error: CallError) -> CommandError {
         CallError::Over { .. } | CallError::AnothersRejection { .. } => {
             bare.hint("whoever asked can make the call again")
         }
+        CallError::CannotStand => bare.hint("leave out --for"),
+        CallError::WouldOverwrite(_) => {
+            bare.hint("nothing was changed; pass --to DIR to put the files elsewhere")
+        }
+        CallError::NoCopy(_) => bare.hint("`rstackctl undo --list` shows every copy"),
         CallError::DoesNotCount(_) => {
             bare.hint("it stands in nobody's way, so someone else can answer")
         }

@@ -110,16 +110,20 @@ fn from_project(
     typed: &OsStr,
     list: impl FnOnce(&Snapshot, Option<&RunId>) -> Result<Choices>,
 ) -> Vec<CompletionCandidate> {
-    let choices = environment::project_root(option("-C").map(|dir| expand_home(&dir)).as_deref())
-        .and_then(|root| {
-            let project = Project::at(&root, environment::settings());
-            list(
-                &Snapshot::of(&project),
-                option("--run")
-                    .and_then(|run| project.find_run(&run).ok())
-                    .as_ref(),
-            )
-        });
+    let choices = environment::find_project(
+        option("-C").map(|dir| expand_home(&dir)).as_deref(),
+        Path::new("."),
+    )
+    .and_then(|root| root.ok_or_else(|| environment::no_project(String::new())))
+    .and_then(|root| {
+        let project = Project::at(&root, environment::settings());
+        list(
+            &Snapshot::of(&project),
+            option("--run")
+                .and_then(|run| project.find_run(&run).ok())
+                .as_ref(),
+        )
+    });
     candidates(typed, choices.unwrap_or_default())
 }
 

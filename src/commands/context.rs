@@ -11,6 +11,7 @@ use secrecy::SecretString;
 use super::options::RemoteOption;
 use super::perform::Consent;
 use super::{environment, waiter};
+use crate::core::base::error::Code;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::remote::{Address, Remote};
 use crate::core::base::store::{CallId, Place, Problems, Project, RunId};
@@ -18,6 +19,7 @@ use crate::core::desk::requests;
 use crate::core::rstack::gates::Queue;
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::signing_key;
+use crate::core::trust::journal;
 use crate::core::trust::operators::Operators;
 use crate::platform;
 use crate::ui::{
@@ -36,6 +38,13 @@ pub struct Context {
     focus: RefCell<Option<Globals>>,
     ignores_key: bool,
     dir: Option<PathBuf>,
+    /// The command works in the home alone.
+    pub is_users: Cell<bool>,
+    /// Outside any project, it uses the home.
+    pub falls_back_home: Cell<bool>,
+    pub has_fallen_back: Cell<bool>,
+    /// A folder counts as a project if this user wrote a journal there, though `.rstack` has gone.
+    pub finds_lost_project: Cell<bool>,
     opened: RefCell<Vec<Project>>,
     /// The remote whose calls are in scope, beside the project's own gates.
     remote: RefCell<Option<Arc<Remote>>>,
@@ -53,6 +62,10 @@ impl Context {
             ui,
             ignores_key,
             dir,
+            is_users: false.into(),
+            falls_back_home: false.into(),
+            has_fallen_back: false.into(),
+            finds_lost_project: false.into(),
             typed_token: RefCell::default(),
             focus: RefCell::default(),
             has_replied: false.into(),
@@ -67,23 +80,68 @@ impl Context {
 
     /// The project that the command is about.
     pub fn project(&self) -> Result<Project> {
-        Ok(self.open(&environment::project_root(self.dir.as_deref())?))
+        if let Some(project) = self.project_if_any()? {
+            return Ok(project);
+        }
+        let home = self.home().filter(|_| self.falls_back_home.get());
+        self.is_users.set(home.is_some());
+        self.has_fallen_back.set(home.is_some());
+        home.ok_or_else(|| {
+            environment::no_project("there is no .rstack in this folder or above it".to_owned())
+        })
+    }
+
+    /// As [`Self::project`], for a command that makes the home if it is to work there.
+    pub fn project_or_new_home(&self, is_dry_run: bool) -> Result<Project> {
+        if !self.is_users.get() {
+            return self.project();
+        }
+        let user = environment::user_state()?;
+        if !is_dry_run {
+            user.make_home()?;
+        }
+        Ok(self.open(user.home(environment::settings()).root.as_path()))
+    }
+
+    /// The user's home, once it has been made.
+    pub fn home(&self) -> Option<Project> {
+        Project::at(Path::new("/"), environment::settings()).home()
     }
 
     /// As [`Self::project`], for a command that can do without. One that was named must exist.
     pub fn project_if_any(&self) -> Result<Option<Project>> {
-        Ok(
-            environment::find_project(self.dir.as_deref(), Path::new("."))?
-                .map(|root| self.open(&root)),
-        )
+        if self.is_users.get() {
+            let home = self.home().ok_or_else(|| {
+                CommandError::new(Code::NotFound, "you have no home project yet")
+                    .hint("`rstackctl hook install --user` makes it")
+            })?;
+            return Ok(Some(self.open(home.root.as_path())));
+        }
+        let found = environment::find_project(self.dir.as_deref(), Path::new("."));
+        if !matches!(found, Ok(Some(_))) && self.finds_lost_project.get() {
+            let start = self.start()?;
+            let has_lost_journal = |root: &&Path| {
+                !root.join(".rstack").exists()
+                    && journal::remembered_head(&Project::at(root, environment::settings()))
+                        .is_some()
+            };
+            if let Some(root) = start.ancestors().find(has_lost_journal) {
+                return Ok(Some(self.open(root)));
+            }
+        }
+        Ok(found?.map(|root| self.open(&root)))
+    }
+
+    /// The folder that was named with -C, or else the current one.
+    pub fn start(&self) -> Result<PathBuf> {
+        environment::absolute(self.dir.as_deref().unwrap_or(Path::new(".")))
     }
 
     pub fn use_remote(&self, option: &RemoteOption) -> Result<()> {
         let Some(typed) = option.typed() else {
             return Ok(());
         };
-        let folder = environment::absolute(self.dir.as_deref().unwrap_or(Path::new(".")))?;
-        let remote = waiter::remote(Address::find(&typed, &folder)?, None)?;
+        let remote = waiter::remote(Address::find(&typed, &self.start()?)?, None)?;
         platform::remove_on_signal(remote.scratch_folder());
         self.remote.replace(Some(remote));
         Ok(())
@@ -122,6 +180,9 @@ impl Context {
 
     /// The folder that the command is run in, whether or not it is a project yet.
     pub fn folder(&self) -> Result<Project> {
+        if self.is_users.get() {
+            return self.project_or_new_home(false);
+        }
         Ok(self.open(&environment::folder(self.dir.as_deref())?))
     }
 
@@ -129,6 +190,9 @@ impl Context {
         let mut project = Project::at(root, environment::settings());
         if self.ignores_key {
             project = project.without_key();
+        }
+        if let Some(home) = project.home().filter(|_| project.is_home()) {
+            project = home;
         }
         let mut opened = self.opened.borrow_mut();
         opened.retain(|earlier| earlier.root.as_path() != project.root.as_path());
@@ -153,6 +217,7 @@ impl Context {
             .and_then(|dir| environment::absolute(dir).ok());
         Globals {
             dir: dir.map(|dir| dir.display().to_string()),
+            is_users: self.is_users.get(),
             no_signing_key: self.ignores_key,
             remote: None,
         }

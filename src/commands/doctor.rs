@@ -16,7 +16,7 @@ use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View, text
 /// Say whether the gates really hold here
 ///
 /// Each check is ok, warn or fail, and comes with its next step. This exits 3 if any fails. Nothing
-/// is written, and no program of the project's is run.
+/// is written. Each installed hook is run on a sample call, but no program of the project's is.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["doctor"]))]
 pub struct Args;
@@ -47,6 +47,7 @@ enum Treatment {
 pub fn run(context: &Context) -> Result<Reply> {
     let project = context.project()?;
     let around = Surroundings {
+        folder: context.start()?,
         bridge: environment::bridge_search().find(&project, Duration::ZERO),
         signers: environment::path("RSTACKCTL_SIGNERS"),
         signer: environment::signer(),

@@ -8,15 +8,14 @@ use secrecy::SecretString;
 
 use crate::core::base::digest::SigningKey;
 use crate::core::base::error::{self, AccessError, Code};
-use crate::core::base::store::{self, Environment, LockTiming, Project, ProjectPath};
+use crate::core::base::store::{self, Environment, LockTiming, ProjectPath, UserState};
 use crate::core::base::{git, js};
-use crate::core::guard::effects::Site;
 use crate::core::rstack::pipeline::BridgeSearch;
 use crate::core::trust::signatures::Signer;
 use crate::ui::{CommandError, Result};
 
 /// Each variable and what it does, for the manual.
-pub const VARIABLES: [(&str, &str); 22] = [
+pub const VARIABLES: [(&str, &str); 23] = [
     ("RSTACK_PROJECT_ROOT", "The project, when -C is not given."),
     (
         "RSTACK_APPROVAL_TOKEN_FILE",
@@ -89,7 +88,11 @@ pub const VARIABLES: [(&str, &str); 22] = [
     ("RSTACKCTL_WEBHOOK_URL", "That URL, when no file is named."),
     (
         "XDG_STATE_HOME",
-        "Where notify notes what it has delivered. The default is ~/.local/state.",
+        "Its folder rstackctl has your home project, the hook's log and the copies for undo. The default is ~/.local/state.",
+    ),
+    (
+        "XDG_CONFIG_HOME",
+        "Its file rstackctl/rules.toml has your own rules. The default is ~/.config.",
     ),
     ("NO_COLOR", "Turns colour off."),
 ];
@@ -129,16 +132,27 @@ pub fn settings() -> Environment {
             .unwrap_or(defaults.harness),
         lock_timing: LockTiming { stale, wait },
         clock: defaults.clock,
+        user: user(),
+        home_folder: env::home_dir(),
+        variable: text,
     }
 }
 
-/// The project's folder: the one given, else the one in the environment, else the nearest.
-pub fn project_root(given: Option<&Path>) -> Result<PathBuf> {
-    find_project(given, Path::new("."))?
-        .ok_or_else(|| no_project("there is no .rstack in this folder or above it".to_owned()))
+fn user() -> Option<UserState> {
+    let folder = |variable, usual| {
+        path(variable)
+            .filter(|dir| dir.is_absolute())
+            .or_else(|| Some(env::home_dir()?.join(usual)))
+    };
+    let state = folder("XDG_STATE_HOME", ".local/state")?;
+    let config = folder("XDG_CONFIG_HOME", ".config").unwrap_or_else(|| state.clone());
+    Some(UserState {
+        folder: state.join("rstackctl"),
+        rules: config.join("rstackctl/rules.toml"),
+    })
 }
 
-/// As [`project_root`], looking at and above `start`.
+/// The project's folder: the one given, else the one in the environment, else the nearest at or above `start`.
 pub fn find_project(given: Option<&Path>, start: &Path) -> Result<Option<PathBuf>> {
     let root = match given
         .map(PathBuf::from)
@@ -151,21 +165,9 @@ pub fn find_project(given: Option<&Path>, start: &Path) -> Result<Option<PathBuf
                 named.display()
             )));
         }
-        None => absolute(start)?
-            .ancestors()
-            .find(|dir| is_project(dir))
-            .map(PathBuf::from),
+        None => nearest_project(&absolute(start)?),
     };
     root.map(check_state_dir).transpose()
-}
-
-pub fn site(project: Option<&Project>, folder: &Path) -> Site {
-    Site {
-        root: project
-            .map_or(folder, |project| project.root.as_path())
-            .to_owned(),
-        home: env::home_dir(),
-    }
 }
 
 /// The folder given, else the one in the environment, else the current one.
@@ -300,17 +302,33 @@ pub fn webhook_url() -> Result<Option<SecretString>> {
     Ok(Some(js::trim(&url).into()))
 }
 
-/// The folder for what belongs to the user, and to no project.
-pub fn state_folder() -> Result<PathBuf> {
-    let home = path("XDG_STATE_HOME")
-        .filter(|dir| dir.is_absolute())
-        .or_else(|| Some(env::home_dir()?.join(".local/state")));
-    Ok(home
-        .ok_or_else(|| {
-            CommandError::new(Code::Usage, "there is no home folder to keep state in")
-                .hint("set XDG_STATE_HOME")
-        })?
-        .join("rstackctl"))
+/// What belongs to the user, and to no project.
+pub fn user_state() -> Result<UserState> {
+    user().ok_or_else(|| {
+        CommandError::new(Code::Usage, "there is no home folder to keep state in")
+            .hint("set XDG_STATE_HOME")
+    })
+}
+
+/// The path that this program was started by, which may be a link, and the file itself.
+pub fn own_paths() -> Vec<PathBuf> {
+    let typed = env::args_os()
+        .next()
+        .map(PathBuf::from)
+        .filter(|typed| typed.components().count() > 1);
+    typed
+        .and_then(|typed| std::path::absolute(typed).ok())
+        .into_iter()
+        .chain(env::current_exe())
+        .collect()
+}
+
+/// The nearest project at or above this folder, whatever the environment says.
+pub fn nearest_project(start: &Path) -> Option<PathBuf> {
+    start
+        .ancestors()
+        .find(|dir| is_project(dir))
+        .map(PathBuf::from)
 }
 
 pub fn previous_signing_key() -> Option<SigningKey> {
@@ -339,8 +357,8 @@ pub fn text(name: &str) -> Option<String> {
     path(name).map(|value| value.to_string_lossy().into_owned())
 }
 
-fn no_project(cause: String) -> CommandError {
+pub fn no_project(cause: String) -> CommandError {
     CommandError::new(Code::NotFound, format!("no project: {cause}")).hint(
-        "go to one, name one with -C DIR, make one with `rstackctl init`, or try `rstackctl demo`",
+        "go to one, name one with -C DIR, make one with `rstackctl init`, or try `rstackctl demo`; for a coding agent, `rstackctl hook install --user` needs none",
     )
 }

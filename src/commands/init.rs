@@ -41,6 +41,15 @@ pub struct Initialised {
 pub fn run(context: &Context, Args { consent }: Args) -> Result<Reply> {
     let project = context.folder()?;
     let mut performed = perform(context, &project, &Init, consent)?;
+    if !consent.dry_run
+        && !project.is_home()
+        && let Some(user) = &project.env.user
+        && let Err(error) = user.list_project(project.root.as_path())
+    {
+        context.ui.warn(format!(
+            "--all-projects will not know this project: {error}"
+        ));
+    }
     let can_offer =
         context.ui.is_interactive && !(consent.yes || consent.dry_run || context.ui.json);
     if can_offer && Operators::read(&project)?.is_empty() && enrol_first(context, &project)? {

@@ -28,6 +28,7 @@ mod perform;
 mod pick;
 mod review;
 mod runs;
+mod undo;
 mod waiter;
 
 use std::ffi::OsString;
@@ -38,6 +39,8 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::context::Context;
 use crate::core::base::error::Code;
+use crate::core::base::js::Date;
+use crate::core::base::time::Time;
 use crate::ui::{CommandError, Result, Stream, Ui, text};
 
 /// Hold risky work until a person approves exactly that
@@ -55,7 +58,7 @@ use crate::ui::{CommandError, Result, Stream, Ui, text};
     "demo",
     "review --watch",
     "exec -- ./deploy.sh",
-    "hook install claude",
+    "hook install --user",
 ]))]
 struct Cli {
     /// Work in this project, instead of the nearest one at or above the current folder
@@ -68,6 +71,9 @@ struct Cli {
     )]
     dir: Option<PathBuf>,
 
+    /// Work in your home project, where the calls of your own hook wait
+    #[arg(long, global = true, conflicts_with = "dir", display_order = 100)]
+    user: bool,
     /// Print one JSON object, on failure too
     #[arg(long, global = true, display_order = 100)]
     json: bool,
@@ -87,6 +93,7 @@ enum Command {
     Notify(notify::Args),
     Exec(exec::Args),
     Hook(hook::Args),
+    Undo(undo::Args),
     Approvals(approvals::Args),
     Decisions(decisions::Args),
     Guardrails(guardrails::Args),
@@ -109,7 +116,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
         "Answer what waits",
         &["review", "inbox", "approvals", "notify"],
     ),
-    ("Hold a command or an agent", &["exec", "hook"]),
+    ("Hold a command or an agent", &["exec", "hook", "undo"]),
     (
         "Work with RStack's runs",
         &["runs", "decisions", "guardrails", "cockpit"],
@@ -135,6 +142,7 @@ pub fn run() -> u8 {
     {
         Ok(cli) => {
             let context = Context::new(ui(cli.json), cli.dir, cli.no_signing_key);
+            context.is_users.set(cli.user);
             dispatch(
                 &context,
                 cli.command
@@ -192,11 +200,20 @@ fn subcommand() -> Vec<OsString> {
 }
 
 fn dispatch(context: &Context, command: Command) -> u8 {
+    context.falls_back_home.set(matches!(
+        command,
+        Command::Inbox(_)
+            | Command::Review(_)
+            | Command::Approvals(_)
+            | Command::Notify(_)
+            | Command::Doctor(_)
+    ));
     let reply = match command {
         Command::Exec(args) => return exec::run(context, args),
         Command::Inbox(args) => inbox::run(context, args),
         Command::Notify(args) => notify::run(context, args),
         Command::Hook(args) => hook::run(context, args),
+        Command::Undo(args) => undo::run(context, args),
         Command::Review(args) => review::run(context, args),
         Command::Approvals(args) => approvals::run(context, args),
         Command::Decisions(args) => decisions::run(context, args),
@@ -288,6 +305,23 @@ fn duration(text: &str) -> std::result::Result<Duration, String> {
     as_seconds
         .or_else(as_span)
         .ok_or_else(|| "use a length of time such as 90s, 10m, 2h or 7d".to_owned())
+}
+
+fn moment(text: &str) -> std::result::Result<Time, &'static str> {
+    // The table is in UTC, so a time that is copied from it must be read in UTC.
+    if text.as_bytes().get(4) == Some(&b'-')
+        && let Some(time) = Date::parse(&format!("{text}Z"))
+            .time()
+            .or(Date::parse(text).time())
+    {
+        return Ok(time);
+    }
+    if text.ends_with(char::is_alphabetic)
+        && let Ok(ago) = duration(text)
+    {
+        return Ok(Time::now().plus(-i64::try_from(ago.as_millis()).unwrap_or(i64::MAX)));
+    }
+    Err("use a date such as 2026-03-01, a time in RFC 3339, or a length of time such as 7d")
 }
 
 #[cfg(test)]

@@ -22,17 +22,16 @@ pub struct RemoteOption {
 }
 
 impl SignersOption {
-    pub fn file(&self) -> Option<PathBuf> {
-        self.signers
-            .clone()
-            .or_else(|| environment::path("RSTACKCTL_SIGNERS"))
+    pub fn files(&self) -> Vec<PathBuf> {
+        Vec::from_iter(
+            self.signers
+                .clone()
+                .or_else(|| environment::path("RSTACKCTL_SIGNERS")),
+        )
     }
 
     pub fn read(&self) -> Result<Option<Signers>> {
-        Ok(self
-            .file()
-            .map(|file| Signers::read(&file, Time::now()))
-            .transpose()?)
+        Ok(Signers::read_all(&self.files(), Time::now())?)
     }
 }
 

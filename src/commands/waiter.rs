@@ -12,7 +12,7 @@ use crate::core::base::error::{self, CallError, Code, Error};
 use crate::core::base::store::remote::{Address, Remote};
 use crate::core::base::store::{CallId, Place, Problems};
 use crate::core::base::time::Time;
-use crate::core::calls::{self, Judged, Progress, Thread, Ticket};
+use crate::core::calls::{self, CallRequest, Judged, Progress, Thread, Ticket};
 use crate::platform::{self, Caught};
 use crate::ui::{CommandError, Result};
 
@@ -42,7 +42,7 @@ enum Wakening {
 /// What differs between the kinds of caller.
 pub trait WaitHooks {
     /// Fail if the call is no longer what was asked for.
-    fn check(&self) -> error::Result<()> {
+    fn check(&self, _: &CallRequest) -> error::Result<()> {
         Ok(())
     }
 
@@ -108,7 +108,7 @@ impl<'p> Waiter<'p> {
         loop {
             let has_time = !self.time_left(ticket).is_zero();
             let mut longest = pace.next();
-            match pace.ride_out(ticket.advance(&|| caller.check()), has_time)? {
+            match pace.ride_out(ticket.advance(&|request| caller.check(request)), has_time)? {
                 Some(Progress::Granted) => return Ok(()),
                 Some(Progress::Waiting) => {
                     let call = ticket

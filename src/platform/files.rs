@@ -105,3 +105,22 @@ pub fn lead_to_same(a: &Path, b: &Path) -> bool {
     };
     identity(a).is_some() && identity(a) == identity(b)
 }
+
+/// Create this folder and any above it, each for its owner alone.
+pub fn create_private_folders(path: &Path) -> io::Result<()> {
+    std::os::unix::fs::DirBuilderExt::mode(fs::DirBuilder::new().recursive(true), 0o700)
+        .create(path)
+}
+
+/// What tells a folder from a later one at the same path. It outlasts a rename.
+pub fn birth_mark(path: &Path) -> Option<String> {
+    let found = fs::metadata(path).ok()?;
+    Some(format!(
+        "{} {:?}",
+        found.ino(),
+        found
+            .created()
+            .ok()
+            .and_then(|at| at.duration_since(std::time::UNIX_EPOCH).ok())
+    ))
+}

@@ -29,6 +29,7 @@ pub struct CommandLine {
 pub struct Globals {
     /// Given when the command would not find the project by itself.
     pub dir: Option<String>,
+    pub is_users: bool,
     pub no_signing_key: bool,
     pub remote: Option<String>,
 }
@@ -53,7 +54,10 @@ pub struct RunNames {
 impl CommandLine {
     pub fn new(remedy: &Remedy, globals: &Globals) -> Self {
         let mut words = vec!["rstackctl"];
-        if let Some(dir) = &globals.dir {
+        // These two find the home from anywhere.
+        if globals.is_users {
+            words.extend((!matches!(remedy, Remedy::Watch | Remedy::HookLog)).then_some("--user"));
+        } else if let Some(dir) = &globals.dir {
             words.extend(["-C", dir]);
         }
         if globals.no_signing_key {
@@ -130,6 +134,7 @@ fn words_of(remedy: &Remedy) -> Vec<&str> {
         }
         Remedy::Reopen { run, task } => vec!["cockpit", "reopen", run, task],
         Remedy::InstallHook { agent } => vec!["hook", "install", agent],
+        Remedy::HookLog => vec!["hook", "log", "--since", "1d"],
         Remedy::Init => vec!["init"],
         Remedy::Doctor => vec!["doctor"],
         Remedy::Watch => vec!["review", "--watch"],

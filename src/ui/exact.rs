@@ -60,11 +60,14 @@ fn spell(line: &str) -> String {
     let mut spelt = String::new();
     for word in line.split_inclusive(|c: char| c.is_ascii() && !c.is_ascii_alphabetic()) {
         let mut letters = word.chars().filter(|c| c.is_alphabetic());
-        let looks_latin = word.contains(|c: char| c.is_ascii_alphabetic()) || letters.all(|c| LIKE_LATIN.contains(c));
+        let looks_latin = word.contains(|c: char| c.is_ascii_alphabetic())
+            || letters.all(|c| LIKE_LATIN.contains(c));
         for c in word.chars() {
             match c {
                 '\t' => spelt.push(TAB),
-                _ if could_pass_for_another(c, looks_latin) => spelt += &format!("{OPEN}{}{CLOSE}", c.escape_default()),
+                _ if could_pass_for_another(c, looks_latin) => {
+                    spelt += &format!("{OPEN}{}{CLOSE}", c.escape_default())
+                }
                 _ => spelt.push(c),
             }
         }
@@ -79,9 +82,15 @@ fn could_pass_for_another(c: char, is_in_latin_word: bool) -> bool {
         // Marks that look like quotes, accents that combine, and the Greek question mark.
         '\u{b4}' | '\u{2b0}'..='\u{36f}' | '\u{374}' | '\u{37e}' | '\u{384}' => true,
         // The dashes, quotes and slashes of typesetting.
-        '\u{2010}'..='\u{2024}' | '\u{2032}'..='\u{204e}' | '\u{2212}'..='\u{2223}' | '\u{2236}' => true,
+        '\u{2010}'..='\u{2024}'
+        | '\u{2032}'..='\u{204e}'
+        | '\u{2212}'..='\u{2223}'
+        | '\u{2236}' => true,
         // Symbols and numerals in the shape of letters, and ASCII in other widths and styles.
-        '\u{2100}'..='\u{218f}' | '\u{fe50}'..='\u{fe6f}' | '\u{ff01}'..='\u{ff5e}' | '\u{1d400}'..='\u{1d7ff}' => true,
+        '\u{2100}'..='\u{218f}'
+        | '\u{fe50}'..='\u{fe6f}'
+        | '\u{ff01}'..='\u{ff5e}'
+        | '\u{1d400}'..='\u{1d7ff}' => true,
         // Other alphabets, up to the scripts of East Asia.
         '\u{180}'..='\u{1dff}' if is_in_latin_word => true,
         _ => c.is_whitespace() || is_unsafe(c),
@@ -120,8 +129,18 @@ mod tests {
             r"ls⟨\u{a0}⟩# rm ⟨\u{430}⟩pp"
         );
         assert_eq!(spell("echo привет 漢字 é"), "echo привет 漢字 é");
-        for alike in ["\u{2b9}", "\u{441}\u{43e}\u{440}\u{443}", "\u{212a}ey", "l\u{585}g", "\u{2013}help", "\u{ff0f}"] {
-            assert!(spell(alike).starts_with([OPEN, 'l']) && spell(alike).contains(OPEN), "{alike}");
+        for alike in [
+            "\u{2b9}",
+            "\u{441}\u{43e}\u{440}\u{443}",
+            "\u{212a}ey",
+            "l\u{585}g",
+            "\u{2013}help",
+            "\u{ff0f}",
+        ] {
+            assert!(
+                spell(alike).starts_with([OPEN, 'l']) && spell(alike).contains(OPEN),
+                "{alike}"
+            );
         }
     }
 

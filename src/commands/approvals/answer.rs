@@ -12,6 +12,7 @@ use crate::commands::{attribution, complete, examples, pick};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Code;
 use crate::core::base::store::{Place, TaskId, json};
+use crate::core::base::time::{MINUTE, Time};
 use crate::core::desk::hook;
 use crate::core::desk::inbox::NextStep;
 use crate::core::desk::requests::{self, AnswerPlan, Answered, Answering, Dossier, Source};
@@ -40,7 +41,9 @@ pub struct ApproveArgs {
     /// Approve only if the evidence has this digest, which `approvals show` gives
     #[arg(long, value_name = "H")]
     evidence_sha256: Option<Digest>,
-
+    /// For this long, at most 12h, also let the same session make calls of the same kind
+    #[arg(long = "for", value_name = "D", value_parser = standing_time)]
+    stands_for: Option<i64>,
     #[command(flatten)]
     consent: SigningConsent,
 }
@@ -96,6 +99,8 @@ pub struct Answers {
     approvals: Vec<AnsweredApproval>,
     /// The tasks that were sent back.
     reopened: Vec<TaskId>,
+    /// When the approval of --for ends.
+    standing_until: Option<Time>,
     #[serde(skip)]
     has_hook: bool,
 }
@@ -130,6 +135,7 @@ pub fn approve(context: &Context, args: ApproveArgs) -> Result<Reply> {
     let answer = Answering {
         sha256: args.sha256,
         evidence_sha256: args.evidence_sha256,
+        stands_for: args.stands_for,
         ..Answering::new(Vec::new(), Verdict::Approve)
     };
     args.answer.run(context, answer, args.consent.consent())
@@ -214,6 +220,9 @@ impl Answers {
                 .iter()
                 .flat_map(|approval| approval.reopened.clone())
                 .collect(),
+            standing_until: approvals
+                .iter()
+                .find_map(|answered| answered.approval.standing_until),
             has_hook: approvals.iter().any(|approval| approval.to_paste.is_some())
                 && place.project().is_some_and(hook::is_installed),
             approvals,
@@ -274,8 +283,16 @@ impl Proposal<AnswerPlan> for Answering {
     fn describe(&self, plan: &AnswerPlan, page: &mut Page) {
         for dossier in plan.to_answer() {
             draw_summary(page, &dossier);
-            if let (Dossier::Call(dossier), Verdict::Reject) = (&dossier, self.verdict) {
+            if let (Dossier::Call(dossier), Verdict::Reject) = (&dossier, self.verdict)
+                && !dossier.call.is_over
+            {
                 page.line(&call::how_long_rejected(&dossier.call));
+            }
+            if let (Dossier::Call(dossier), Some(length)) = (&dossier, self.stands_for) {
+                page.say(
+                    Tone::Warning,
+                    &call::what_would_stand(&dossier.call, length).unwrap_or_default(),
+                );
             }
         }
         if let Some(comment) = &self.comment {
@@ -388,6 +405,11 @@ fn draw_outcome(
     };
     let note = request.note.as_deref().unwrap_or_default();
     let (status, is_countersigned) = match &request.source {
+        Source::Call(call) if call.answers.last().is_some_and(|answer| answer.is_late) => {
+            return page.line(&format!(
+                "{what} has run, and its approval covers no more calls."
+            ));
+        }
         Source::Call(_) if request.answered_by.is_none() => {
             return page.line(&format!("Your answer to {what} is on record: {note}."));
         }
@@ -425,4 +447,18 @@ fn draw_outcome(
         };
         page.say(tone, &format!("{first} {status} {what}"));
     }
+    if let Source::Call(call) = &request.source
+        && call.standing_until().is_some()
+    {
+        page.field("Standing", note);
+    }
 }
+
+fn standing_time(text: &str) -> std::result::Result<i64, String> {
+    match crate::commands::duration(text)?.as_millis() as i64 {
+        length @ 1..=LONGEST_STANDING => Ok(length),
+        _ => Err("use more than nothing, and at most 12h".to_owned()),
+    }
+}
+
+const LONGEST_STANDING: i64 = 12 * 60 * MINUTE;

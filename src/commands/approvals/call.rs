@@ -2,8 +2,10 @@
 
 use super::call_text::CallText;
 use super::summary::status_tone;
+use crate::commands::approvals::stakes;
 use crate::commands::attribution;
 use crate::core::base::store::json;
+use crate::core::base::time::MINUTE;
 use crate::core::calls::{Call, Judged, Work};
 use crate::core::desk::requests::{CallDossier, CallFile, Request};
 use crate::core::gate::Status;
@@ -17,8 +19,14 @@ pub fn draw(page: &mut Page, dossier: &CallDossier) {
     let request = &dossier.request();
     let asked = &call.thread.request;
     page.heading(&request.title());
+    if let Some(at_stake) = asked.stakes() {
+        stakes::draw(page, at_stake);
+    }
     CallText::of(&asked.call.work, &dossier.files).draw_first(page, &asked.matched);
     place(page, &asked.call, FILES_SHOWN);
+    if let Some(scene) = &asked.scene {
+        stakes::draw_scene(page, scene, &asked.call.folder);
+    }
     if call.signers.is_some() || dossier.is_from_elsewhere {
         page.path("Place", &text::defuse(&asked.call.place));
     }
@@ -135,6 +143,9 @@ pub fn draw_rest(page: &mut Page, dossier: &CallDossier) {
         page.heading("The whole call");
         whole.draw_whole(page);
     }
+    if let Some(at_stake) = call.thread.request.stakes() {
+        stakes::draw_rest(page, at_stake);
+    }
     if dossier.files.len() > FILES_SHOWN {
         page.heading("All that it is bound to");
         place(page, asked, usize::MAX);
@@ -160,6 +171,9 @@ pub fn draw_rest(page: &mut Page, dossier: &CallDossier) {
 
 pub fn draw_reminder(page: &mut Page, dossier: &CallDossier) {
     let asked = &dossier.call.thread.request;
+    if let Some(at_stake) = asked.stakes() {
+        stakes::draw(page, at_stake);
+    }
     let whole = CallText::of(&asked.call.work, &dossier.files);
     if asked.matched.is_empty() {
         whole.draw_first(page, &[]);
@@ -199,4 +213,17 @@ pub fn place(page: &mut Page, call: &Call, most_files: usize) {
             );
         }
     }
+}
+
+/// All that an approval for this many milliseconds would let run.
+pub fn what_would_stand(call: &Judged, length: i64) -> Option<String> {
+    let length = if length % (60 * MINUTE) == 0 {
+        text::count((length / (60 * MINUTE)) as usize, "hour")
+    } else {
+        text::count((length as usize).div_ceil(MINUTE as usize), "minute")
+    };
+    Some(format!(
+        "For {length}, this session may then also run, unasked and on this branch of this checkout: {}.",
+        call.like_calls()?
+    ))
 }

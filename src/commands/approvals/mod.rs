@@ -10,6 +10,7 @@ pub mod list;
 pub mod printed;
 pub mod request;
 pub mod show;
+pub mod stakes;
 pub mod summary;
 
 use super::context::Context;

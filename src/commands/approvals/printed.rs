@@ -51,6 +51,9 @@ pub struct Approval {
     /// For a call, or a gate with a quorum: who has approved it, and how many more must.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quorum: Option<Quorum>,
+    /// For a call: until when its approval also covers calls of the same kind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub standing_until: Option<Time>,
     /// Why approving it here could not open its gate.
     pub obstacle: Option<String>,
 }
@@ -106,6 +109,7 @@ impl From<PrintedRequest> for Approval {
             countersigns: None,
             sha256: None,
             quorum: None,
+            standing_until: None,
         };
         match request.source {
             Source::Run(gate) => {
@@ -125,6 +129,7 @@ impl From<PrintedRequest> for Approval {
             }
             Source::Call(call) => {
                 approval.sha256 = Some(call.thread.sha256);
+                approval.standing_until = call.standing_until();
                 approval.quorum = Some(Quorum {
                     approved_by: call.approvers(),
                     still_needed: call.still_needed(),

@@ -13,6 +13,7 @@ use crate::core::base::remedy::Remedy;
 use crate::core::base::time::Time;
 use crate::core::calls::{Call, CallAnswer, Thread};
 use crate::core::desk::requests::{self, CallDossier, CallFile, Dossier};
+use crate::core::gate::{Session, Stakes};
 use crate::core::rstack::checkpoints::RestorePreview;
 use crate::core::rstack::code::CodeHistory;
 use crate::core::rstack::content::{Content, Difference};
@@ -79,6 +80,9 @@ pub struct Shown {
     restore: Option<RestorePreview>,
     /// For a call: all that it is bound to.
     call: Option<ShownCall>,
+    /// For a hook's call: what would be lost.
+    stakes: Option<Stakes>,
+    session: Option<Session>,
     /// Earlier answers, oldest first.
     history: Vec<PastAnswer>,
     next: Option<CommandLine>,
@@ -92,6 +96,9 @@ struct ShownCall {
     call: Call,
     /// The work tree had changes that are in no commit.
     dirty: bool,
+    checkout: Option<String>,
+    repository: Option<String>,
+    branch: Option<String>,
     expires_at: Time,
     /// What there is to see of each file that it is bound to, or would write.
     shown_files: Vec<CallFile>,
@@ -140,6 +147,8 @@ impl Shown {
             failures: Vec::new(),
             restore: None,
             call: None,
+            stakes: None,
+            session: None,
             history: Vec::new(),
             dossier,
         }
@@ -196,12 +205,18 @@ impl Shown {
             request, sha256, ..
         } = &dossier.call.thread;
         self.reason = request.reason.clone();
+        let scene = request.scene.clone().unwrap_or_default();
+        self.stakes = scene.stakes;
+        self.session = scene.session;
         self.effect = CallDossier::EFFECT.to_owned();
         self.sha256 = Some(*sha256);
         self.history = dossier.history();
         self.call = Some(ShownCall {
             call: request.call.clone(),
             dirty: request.is_dirty,
+            checkout: scene.checkout,
+            repository: scene.repository,
+            branch: scene.branch,
             expires_at: request.expires_at,
             shown_files: dossier.files,
             answers: dossier.call.answers.clone(),

@@ -61,8 +61,8 @@ pub fn draw_lead(page: &mut Page, dossier: &RunDossier) {
 
 fn concerns(page: &mut Page, concerns: &[String]) {
     let mut label = "Concerns";
-    let rows = if concerns.len() > 3 { 1 } else { 2 };
-    for concern in concerns.iter().take(CONCERNS_SHOWN) {
+    for (index, concern) in concerns.iter().take(CONCERNS_SHOWN).enumerate() {
+        let rows = if index < 3 { 2 } else { 1 };
         page.toned_field(
             std::mem::take(&mut label),
             Tone::Bad,
@@ -456,13 +456,7 @@ fn answers(page: &mut Page, dossier: &RunDossier) {
     for past in &all[all.len().saturating_sub(HISTORY_SHOWN)..] {
         page.field(std::mem::take(&mut label), &brief(page, &past_answer(past)));
     }
-    if let Some(unproven) = request.unproven() {
-        page.toned_field(
-            "Proof",
-            Tone::Bad,
-            &format!("none: {}", brief(page, &unproven)),
-        );
-    }
+
     if let Some(answer) = request.standing_answer()
         && let Some(earlier) = answer.backing.countersigns()
     {

@@ -8,9 +8,9 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::listing::{self, Located, Scope};
 use crate::commands::options::RemoteOption;
-use crate::commands::{attribution, duration, examples};
+use crate::commands::{attribution, examples, moment};
 use crate::core::base::error::Code;
-use crate::core::base::js::{self, Date};
+use crate::core::base::js;
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
 use crate::core::desk::audit::{self, TimelineEntry};
@@ -223,21 +223,4 @@ fn row(entry: &TimelineEntry, is_under_new_policy: bool) -> Row {
     .note(Some(about.join(": ")))
     .note(told)
     .note(is_under_new_policy.then_some("policy.json had changed since the act before"))
-}
-
-fn moment(text: &str) -> std::result::Result<Time, &'static str> {
-    // The table is in UTC, so a time that is copied from it must be read in UTC.
-    if text.as_bytes().get(4) == Some(&b'-')
-        && let Some(time) = Date::parse(&format!("{text}Z"))
-            .time()
-            .or(Date::parse(text).time())
-    {
-        return Ok(time);
-    }
-    if text.ends_with(char::is_alphabetic)
-        && let Ok(ago) = duration(text)
-    {
-        return Ok(Time::now().plus(-i64::try_from(ago.as_millis()).unwrap_or(i64::MAX)));
-    }
-    Err("use a date such as 2026-03-01, a time in RFC 3339, or a length of time such as 7d")
 }

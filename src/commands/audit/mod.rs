@@ -34,6 +34,7 @@ enum Command {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
+    context.finds_lost_project.set(true);
     match or_listing(args.command, args.verify, Command::Verify)? {
         Command::Verify(args) => verify::run(context, args),
         Command::Rejections(args) => rejections::run(context, args),

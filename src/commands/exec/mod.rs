@@ -23,9 +23,10 @@ use crate::core::base::remedy::Remedy;
 use crate::core::base::store::remote::Address;
 use crate::core::base::store::{CallId, Place, Problems};
 use crate::core::calls::{
-    Call, CallOptions, CallRule, Calls, Ending, Invocation, Judged, Ticket, Work,
+    Call, CallOptions, CallRequest, CallRule, Calls, Ending, Invocation, Judged, Ticket, Work,
 };
 use crate::core::desk::requests;
+use crate::core::gate::Scene;
 use crate::platform;
 use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
 
@@ -146,7 +147,7 @@ impl SoFar {
                 Address::find(&typed, &folder)?.with_login_of(&folder),
                 args.timeout,
             )?),
-            None => context.project()?.into(),
+            None => context.project_or_new_home(args.dry_run)?.into(),
         };
         let program =
             Program::find(&args.command[0]).map_err(|unusable| self.cannot_run(unusable))?;
@@ -174,6 +175,7 @@ impl SoFar {
             program: program.name(),
             matched: Vec::new(),
             renews: false,
+            scene: Scene::default(),
             is_dirty: exec
                 .invocation
                 .checkout
@@ -182,7 +184,7 @@ impl SoFar {
             lifetime: args.expires.as_millis().max(1) as i64,
             until: args.timeout.map(waiter::deadline),
             again: args.again,
-            signers: args.signers.file(),
+            signers: args.signers.files(),
         };
         let mut waiter = Waiter::new(&place, args.timeout)?;
         let mut ticket = Ticket::new(&place, asking);
@@ -309,7 +311,7 @@ impl<'a> Exec<'a> {
 }
 
 impl WaitHooks for Exec<'_> {
-    fn check(&self) -> error::Result<()> {
+    fn check(&self, _: &CallRequest) -> error::Result<()> {
         self.invocation.check(&self.work)
     }
 

@@ -58,6 +58,8 @@ const SCHEMAS: &[NamedSchema] = &[
     ("audit log", schema_of::<audit::log::Timeline>),
     ("audit seal, audit accept, audit rekey", schema_of::<Performed<audit::attest::Sealed>>),
     ("hook test", schema_of::<hook::test::Tested>),
+    ("hook log", schema_of::<hook::log::HookLog>),
+    ("undo", schema_of::<crate::commands::undo::Undone>),
     ("hook rules", schema_of::<hook::test::DefaultRules>),
     ("exec", schema_of::<exec::Executed>),
     ("hook install, hook uninstall", schema_of::<Performed<hook::install::Installed>>),

@@ -1,37 +1,34 @@
 //! `hook install` and `hook uninstall`
 
-use std::path::Path;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::entry::command_line;
 use super::run::HookOptions;
 use crate::commands::context::Context;
 use crate::commands::perform::{Consent, Proposal, perform};
 use crate::commands::{environment, examples};
-use crate::core::base::error::{self, Code, SignatureError};
+use crate::core::base::error::Code;
 use crate::core::base::remedy::Remedy;
-use crate::core::base::store::remote::Address;
 use crate::core::base::store::{Place, Project};
 use crate::core::desk::inbox::NextStep;
 use crate::core::guard::agents::Agent;
-use crate::core::guard::install::{HookChange, HookPlan, OR_STOP, Settings};
+use crate::core::guard::effects::Site;
+use crate::core::guard::install::{AgentPlan, HookChange, HookEntry, HookPlan, Settings};
 use crate::core::trust::change::Plan;
-use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
+use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View};
 
-/// Put the hook into an agent's project settings
+/// Put the hook into agents' settings: your own with --user, or else the project's
 ///
-/// Everything else in the file is kept, and repeating this changes nothing. The hook is pinned to
-/// this project and to this program. Where RStack's guard is installed, it would block a
-/// destructive call whatever you approve, so this offers to let such calls past it and hold them
-/// here; --yes accepts that.
+/// With --user it guards every repository, needs no project, and goes to each agent that you have.
+/// Everything else in the files is kept, and so is any option of an earlier install. Where RStack's
+/// guard is installed, it would block a destructive call whatever you approve, so a project's hook
+/// offers to let such calls past it and hold them here; --yes accepts that.
 #[derive(clap::Args)]
-#[command(after_help = examples(&[
-    "hook install claude",
-    "hook install codex --timeout 30m --yes",
-]))]
+#[command(after_help = examples(&["hook install --user", "hook install codex --timeout 30m --yes"]))]
 pub struct InstallArgs {
-    agent: Agent,
+    #[arg(value_name = "AGENT")]
+    agents: Vec<Agent>,
     #[command(flatten)]
     options: HookOptions,
     /// Leave RStack's guard as it is
@@ -41,229 +38,232 @@ pub struct InstallArgs {
     consent: Consent,
 }
 
-/// Take the hook out of an agent's project settings
+/// Take the hook out of agents' settings: your own with --user, or else the project's
 ///
-/// Everything else in the file is kept, and RStack's guard is put back as it was.
+/// Each file is restored, and RStack's guard is put back as it was. The home, the log and the copies
+/// stay.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["hook uninstall claude"]))]
+#[command(after_help = examples(&["hook uninstall --user", "hook uninstall claude"]))]
 pub struct UninstallArgs {
-    agent: Agent,
+    #[arg(value_name = "AGENT")]
+    agents: Vec<Agent>,
     #[command(flatten)]
     consent: Consent,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Installed {
-    /// The agent's settings file, relative to the project.
+    /// The first agent's settings file.
     path: String,
+    agents: Vec<AgentFile>,
     installed: bool,
     /// It was so before, and nothing was written.
     already: bool,
     /// RStack's guard blocks destructive calls, whatever is approved.
     guard_blocks: bool,
+    #[serde(skip)]
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct AgentFile {
+    agent: Agent,
+    /// Its settings file: from the project, or absolute for your own.
+    path: String,
+    #[serde(skip)]
+    already: bool,
 }
 
 pub fn install(context: &Context, args: InstallArgs) -> Result<Reply> {
     let InstallArgs {
-        agent,
+        agents,
         options,
         keep_guard,
         consent,
     } = args;
-    let project = context.project()?;
-    let command = command_line(&project, agent, &options)?;
-    let mut takes_over = !keep_guard;
-    if takes_over
-        && context.ui.is_interactive
-        && !consent.yes
-        && !consent.dry_run
-        && Settings::read(&project, agent)?.guard_blocks()
+    let owner = context.project_or_new_home(consent.dry_run)?;
+    let (agents, damage) = usable(&owner, agents)?;
+    let mut change = HookChange {
+        agents: Vec::new(),
+        takes_over: !keep_guard,
+    };
+    for agent in &agents {
+        change
+            .agents
+            .push((*agent, Some(command_line(&owner, *agent, &options)?)));
+    }
+
+    let can_ask = context.ui.is_interactive && !consent.yes && !consent.dry_run;
+    if change.takes_over
+        && can_ask
+        && !owner.is_home()
+        && agents.contains(&Agent::Claude)
+        && Settings::all(&owner, Agent::Claude)?
+            .iter()
+            .any(Settings::guard_blocks)
     {
         context.show(Stream::Err, |page| {
-            page.line(
-                "RStack's guard blocks every destructive call, and no approval can help. It can \
-                 let them pass, and keep its other checks. Our rules then also hold what only it \
-                 held.",
-            )
+            page.line("RStack's guard blocks every destructive call, and no approval can help. It can let them pass, and keep its other checks. Our rules then also hold what only it held.")
         })?;
-        takes_over = context
+        change.takes_over = context
             .ui
             .confirm("Take over destructive calls from RStack's guard?")?;
     }
-    change(
-        context,
-        &project,
-        HookChange {
-            agent,
-            command: Some(command),
-            takes_over,
-        },
-        consent,
-    )
+    Ok(make(context, &owner, &change, consent)?.failing(damage))
 }
 
 pub fn uninstall(
     context: &Context,
-    UninstallArgs { agent, consent }: UninstallArgs,
+    UninstallArgs { agents, consent }: UninstallArgs,
 ) -> Result<Reply> {
-    change(
-        context,
-        &context.project()?,
-        HookChange {
-            agent,
-            command: None,
-            takes_over: false,
-        },
-        consent,
-    )
+    let owner = context.project_or_new_home(consent.dry_run)?;
+    let (agents, damage) = usable(&owner, agents)?;
+    let change = HookChange {
+        agents: agents.into_iter().map(|agent| (agent, None)).collect(),
+        takes_over: false,
+    };
+    Ok(make(context, &owner, &change, consent)?.failing(damage))
 }
 
-fn change(
+/// The agents that are meant and whose settings can be read, and what is wrong with the others'.
+fn usable(owner: &Project, named: Vec<Agent>) -> Result<(Vec<Agent>, Option<CommandError>)> {
+    let site = Site::at(owner.root.as_path(), &owner.env);
+    let is_meant = |agent: &Agent| {
+        named.contains(agent)
+            || (named.is_empty()
+                && owner.is_home()
+                && agent
+                    .user_folder(&site)
+                    .is_some_and(|folder| folder.is_dir()))
+    };
+    let mut usable = Vec::new();
+    let mut damage: Option<CommandError> = None;
+    for agent in Agent::ALL.into_iter().filter(is_meant) {
+        match AgentPlan::of(owner, agent, Some(""), false) {
+            Ok(_) => usable.push(agent),
+            Err(error) => {
+                let mut error = CommandError::from(error);
+                let earlier = damage
+                    .map(|earlier| earlier.message + "\n")
+                    .unwrap_or_default();
+                error.message = format!(
+                    "{earlier}the settings of {} were left alone: {}",
+                    agent.name(),
+                    error.message
+                );
+                damage = Some(error);
+            }
+        }
+    }
+    if !usable.is_empty() {
+        return Ok((usable, damage));
+    }
+    let (code, why) = if owner.is_home() {
+        (Code::NotFound, "no coding agent's folder was found")
+    } else {
+        (Code::Usage, "no agent is named")
+    };
+    Err(damage.unwrap_or_else(|| CommandError::new(code, why).hint("name claude, codex, gemini, copilot or opencode; with --user, those that you have are found")))
+}
+
+fn make(
     context: &Context,
-    project: &Project,
-    change: HookChange,
+    owner: &Project,
+    change: &HookChange,
     consent: Consent,
 ) -> Result<Reply> {
-    Ok(
-        perform(context, project, &change, consent)?.reply(|plan| Installed {
-            installed: change.command.is_some(),
-            already: plan.is_already_so(),
-            guard_blocks: plan.guard_blocks,
-            path: plan.path,
-        }),
-    )
-}
-
-/// Paths are absolute, so that neither a `cd` nor the agent's `PATH` changes what runs.
-fn command_line(project: &Project, agent: Agent, options: &HookOptions) -> Result<String> {
-    options.read_rules(Some(project))?;
-    let spell = |path: &Path| -> Result<String> {
-        let plain = environment::absolute(path)?
-            .to_str()
-            .filter(|path| !path.contains(text::is_unsafe))
-            .map(String::from);
-        plain.ok_or_else(|| {
-            CommandError::new(
-                Code::Usage,
-                format!(
-                    "{} has characters that not every shell can be given",
-                    path.display()
-                ),
-            )
-            .hint("rename it")
-        })
+    let other = if owner.is_home() {
+        environment::nearest_project(&context.start()?).map(|root| context.open(&root))
+    } else {
+        owner.home()
     };
-    let program = std::env::current_exe().map_err(|error| {
-        CommandError::new(Code::Io, format!("cannot locate this program: {error}"))
-    })?;
-    let mut words = vec![
-        spell(&program)?,
-        "hook".to_owned(),
-        "run".to_owned(),
-        agent.name(),
-        "-C".to_owned(),
-        spell(project.root.as_path())?,
-    ];
-    if let Some(timeout) = options.timeout {
-        words.extend(["--timeout".to_owned(), timeout.as_secs_f64().to_string()]);
-    }
-    match &options.rules {
-        Some(rules) => words.extend(["--rules".to_owned(), spell(rules)?]),
-        None => words.push("--require-rules".to_owned()),
-    }
-    if let Some(signers) = options.signers.file() {
-        options.signers.read()?;
-        words.extend(["--signers".to_owned(), spell(&signers)?]);
-    }
-    if let Some(typed) = options.remote.typed() {
-        if options.signers.file().is_none() {
-            return Err(error::Error::from(SignatureError::NoSigners).into());
+    Ok(perform(context, owner, change, consent)?.reply(|plan| {
+        let mut warnings = Vec::new();
+        for own in plan.agents.iter().filter(|_| change.installs()) {
+            let name = own.agent.name();
+            if other.as_ref().is_some_and(|other| HookEntry::find(other, own.agent).is_some()) {
+                warnings.push(format!("{name} has both your hook and this project's, and each will ask. Unless the project needs its own operators or signers, run `rstackctl hook uninstall {name}` in it"));
+            }
+            for file in &own.tracked {
+                warnings.push(format!("git tracks {file}: a stash or a checkout would undo this change, and a commit would bring it to clones that lack this hook"));
+            }
         }
-        // An agent can change what a remote's name stands for, and must not be handed a URL's
-        // credentials.
-        words.extend([
-            "--remote".to_owned(),
-            Address::find(&typed, project.root.as_path())?.public(),
-        ]);
-    }
-    Ok(format!(
-        "{} {OR_STOP}",
-        words
-            .iter()
-            .map(|word| text::quote(word))
-            .collect::<Vec<_>>()
-            .join(" ")
-    ))
+        let guard_blocks = plan.agents.iter().any(|own| own.guard_blocks);
+        if guard_blocks && change.installs() { warnings.push("RStack's guard still blocks destructive calls, whatever you approve".to_owned()); }
+        let file = |own: &AgentPlan| AgentFile { agent: own.agent, path: own.path.clone(), already: !plan.to_do().any(|other| other.agent == own.agent) };
+        Installed { path: plan.agents[0].path.clone(), agents: plan.agents.iter().map(file).collect(), installed: change.installs(), already: plan.is_already_so(), guard_blocks, warnings }
+    }))
 }
 
 impl Proposal<HookPlan> for HookChange {
     fn describe(&self, plan: &HookPlan, page: &mut Page) {
-        match &self.command {
-            Some(command) => {
-                page.line(&format!(
-                    "{} will run this before each tool call:",
-                    plan.path
-                ));
-                page.quoted(command, |_| Tone::Plain);
-            }
-            None => page.line(&format!(
-                "The hook will be taken out of {}, and no tool call will wait for a person.",
-                plan.path
-            )),
+        page.line(if self.installs() {
+            "The hook will be added to:"
+        } else {
+            "No tool call will wait for a person, once the hook is taken out of:"
+        });
+        for own in plan.to_do() {
+            page.path(&own.agent.name(), &own.path);
         }
-        match plan.takes_over {
-            Some(true) => page.line(
-                "RStack's guard will get RSTACK_ALLOW_DESTRUCTIVE=1, and the rule rstack-guard \
-                 will hold what only it held.",
-            ),
+        if let Some(command) = plan.to_do().find_map(|own| own.command.as_ref()) {
+            page.line("Before each tool call, the agent will run:");
+            page.quoted(command, |_| Tone::Plain);
+        }
+        match plan.agents.iter().find_map(|own| own.takes_over) {
+            Some(true) => page.line("RStack's guard will get RSTACK_ALLOW_DESTRUCTIVE=1, and the rule rstack-guard will hold what only it held."),
             Some(false) => page.line("RStack's guard will block destructive calls again."),
             None => {}
         }
     }
 
-    fn question(&self, _: &HookPlan) -> Option<String> {
+    fn question(&self, plan: &HookPlan) -> Option<String> {
+        let names = Vec::from_iter(plan.to_do().map(|own| own.agent.name())).join(", ");
         Some(format!(
-            "{} the hook for {}",
-            if self.command.is_some() {
-                "Install"
-            } else {
-                "Remove"
-            },
-            self.agent.name()
+            "{} the hook for {names}",
+            if self.installs() { "Install" } else { "Remove" }
         ))
     }
 
-    fn next_steps(&self, _: &Place, _: &HookPlan) -> Vec<NextStep> {
-        if self.command.is_none() {
+    fn next_steps(&self, place: &Place, plan: &HookPlan) -> Vec<NextStep> {
+        if !self.installs() {
             return Vec::new();
         }
-        vec![
-            NextStep::operator(self.agent.dialect().last_step, None),
-            NextStep::operator(
-                "keep this open in another terminal, to answer what is held",
-                Some(Remedy::Watch),
-            ),
-        ]
+        let is_users = place.project().is_some_and(Project::is_home);
+        let mut steps = Vec::new();
+        for dialect in plan.agents.iter().map(|own| own.agent.dialect()) {
+            let reach = if is_users {
+                String::new()
+            } else {
+                format!(". {}", dialect.reach)
+            };
+            steps.extend(
+                dialect.last_steps[usize::from(is_users)]
+                    .map(|step| NextStep::operator(format!("{step}{reach}"), None)),
+            );
+        }
+        steps.push(NextStep::operator(
+            "keep this open in another terminal, to answer what is held",
+            Some(Remedy::Watch),
+        ));
+        steps
     }
 }
 
 impl View for Installed {
     fn render(&self, page: &mut Page) {
-        match (self.installed, self.already) {
-            (true, false) => page.say(Tone::Good, &format!("Installed the hook in {}", self.path)),
-            (true, true) => page.line(&format!("The hook is in {} already.", self.path)),
-            (false, false) => page.line(&format!("Removed the hook from {}", self.path)),
-            (false, true) => page.line(&format!("There is no hook of ours in {}", self.path)),
+        for AgentFile { path, already, .. } in &self.agents {
+            match (self.installed, already) {
+                (true, false) => page.say(Tone::Good, &format!("Installed the hook in {path}")),
+                (true, true) => page.line(&format!("The hook is in {path} already.")),
+                (false, false) => page.line(&format!("Removed the hook from {path}")),
+                (false, true) => page.line(&format!("There is no hook of ours in {path}")),
+            }
         }
     }
 
     fn advise(&self, page: &mut Page) {
-        if self.installed && self.guard_blocks {
-            page.labelled(
-                Tone::Warning,
-                "warning",
-                "RStack's guard still blocks destructive calls, whatever you approve",
-            );
+        for warning in &self.warnings {
+            page.labelled(Tone::Warning, "warning", warning);
         }
     }
 }

@@ -1,6 +1,9 @@
 //! `hook`
 
+mod ask;
+mod entry;
 pub mod install;
+pub mod log;
 pub mod run;
 pub mod test;
 
@@ -10,10 +13,10 @@ use crate::ui::{Reply, Result};
 
 /// Hold a coding agent's risky tool calls until a person answers
 ///
-/// The hook sees each tool call of Claude Code, Codex, Gemini CLI or Copilot CLI before it runs. By
-/// the rules, the call passes in silence, waits in the inbox, or is refused.
+/// The hook sees each tool call of Claude Code, Codex, Gemini CLI, Copilot CLI or OpenCode before it runs. By
+/// the rules and by what is at stake, the call passes in silence, waits in the inbox, or is refused.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["hook install claude", "hook test 'rm -r logs'"]))]
+#[command(after_help = examples(&["hook install --user", "hook test 'rm -r logs'"]))]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
@@ -24,10 +27,12 @@ enum Command {
     Install(install::InstallArgs),
     Uninstall(install::UninstallArgs),
     Test(test::TestArgs),
+    Log(log::LogArgs),
     Run(run::RunArgs),
     /// Print the default rules
     ///
-    /// They are in the format of .rstack/ctl/rules.toml, where a project adds its own.
+    /// You add your own, in the same format, in ~/.config/rstackctl/rules.toml, and a project in
+    /// .rstack/ctl/rules.toml.
     #[command(after_help = examples(&["hook rules"]))]
     Rules,
 }
@@ -40,6 +45,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
             unreachable!("`run::main` takes it before the whole command line is parsed")
         }
         Command::Test(args) => test::run(context, args),
+        Command::Log(args) => log::run(args),
         Command::Rules => Ok(Reply::of(test::DefaultRules::default())),
     }
 }

@@ -5,27 +5,26 @@
 
 use std::io::Read;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::Parser;
 use serde_json::Value;
 
+use super::ask::{Answer, Asking};
 use crate::commands::options::{RemoteOption, SignersOption};
-use crate::commands::waiter::{self, WaitHooks, Waiter};
 use crate::commands::{duration, environment, examples};
 use crate::core::base::error::{self, Code};
-use crate::core::base::store::remote::Address;
-use crate::core::base::store::{Place, Project};
-use crate::core::calls::Ticket;
-use crate::core::desk::hook::{self, Asker, Held, Ruling};
-use crate::core::guard::agents::{AGENT_TIMEOUT, Agent, Dialect, ToolCall};
+use crate::core::base::store::{Environment, Project};
+use crate::core::desk::hook::{self, Guard, Held, Hook};
+use crate::core::guard::agents::{AGENT_TIMEOUT, Agent, ToolCall};
 use crate::core::guard::install;
-use crate::core::guard::rules::Rules;
+use crate::core::guard::rules::{Match, RuleVerdict};
 use crate::platform;
 use crate::ui::{CommandError, Result, Stream, text};
 
 const STOP: u8 = 2;
 const MAX_INPUT_MIB: u64 = 4;
+const MAX_ROUNDS: usize = 20;
 /// Every agent that was tried waits this long for a hook.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 
@@ -50,7 +49,7 @@ pub struct HookOptions {
     /// Refuse a held call that has no answer after this long; the default is 10m
     #[arg(long, value_name = "D", value_parser = timeout)]
     pub timeout: Option<Duration>,
-    /// Use these rules in place of .rstack/ctl/rules.toml
+    /// Use these rules in place of your own, or the project's
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     pub rules: Option<PathBuf>,
     #[command(flatten)]
@@ -78,10 +77,9 @@ struct Cli {
     json: bool,
     #[arg(long)]
     no_signing_key: bool,
+    #[arg(long, conflicts_with = "dir")]
+    user: bool,
 }
-
-/// The agent that is waiting for us.
-struct Parent(u32);
 
 /// The exit code, or nothing if only help was asked for.
 pub fn main() -> Option<u8> {
@@ -123,81 +121,84 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
         options,
         require_rules,
     } = &cli.args;
-    let mut parent = Parent(platform::parent_id());
-    let timeout = options.longest_wait();
-    let call = read_payload(*agent, timeout)?;
-    let project = find_project(cli, &call)?;
-    if environment::path("COPILOT_CLI").is_some()
-        && project
-            .as_ref()
-            .is_some_and(|project| hook::is_left_to_copilots_hook(&call, project))
-    {
-        return Ok(None);
+    let parent = platform::parent_id();
+    let call = read_payload(*agent, options.longest_wait())?;
+    let guard = guard(cli, &call)?;
+    if let Some(project) = &guard.project {
+        if !cli.user
+            && environment::path("COPILOT_CLI").is_some()
+            && hook::is_left_to_copilots_hook(&call, project)
+        {
+            return Ok(None);
+        }
+        if !cli.user && options.rules.is_none() {
+            install::require_rules(project, *agent, *require_rules)?;
+        }
+        if hook::is_for_rstack(&call)
+            && let Some(words) = hook::waiting_words(project)
+        {
+            return Ok(Some(agent.refusal(&call, &words)));
+        }
     }
 
-    if let Some(project) = &project
-        && options.rules.is_none()
-    {
-        install::require_rules(project, *agent, *require_rules)?;
-    }
-    let Dialect {
-        refusal,
-        permission,
-        ..
-    } = agent.dialect();
-    if hook::is_for_rstack(&call)
-        && let Some(words) = project.as_ref().and_then(hook::waiting_words)
-    {
-        return Ok(Some(refusal(&words)));
-    }
-    let cwd = call.cwd.clone();
-    let site = environment::site(project.as_ref(), &cwd);
-    let held = match hook::rule_on(*agent, call, &options.read_rules(project.as_ref())?, &site) {
-        Ruling::Pass => return Ok(None),
-        Ruling::Refuse(reason) => return Ok(Some(refusal(&reason))),
-        Ruling::Hold(held) => held,
+    let hook = Hook::new(&guard, *agent, &call);
+    let asking = Asking {
+        options,
+        parent,
+        started: Instant::now(),
     };
-    let place = match (options.remote.typed(), project) {
-        (Some(typed), _) => Place::Remote(waiter::remote(
-            Address::find(&typed, &site.root)?,
-            Some(timeout),
-        )?),
-        (None, Some(project)) => Place::Project(project),
-        (None, None) => return Ok(Some(refusal(&held.with_nowhere_to_ask()))),
-    };
-    let asker = Asker {
-        user: environment::user_name(&cwd),
-        timeout,
-        signers: options.signers.file(),
-    };
-    let mut ticket = Ticket::new(&place, held.asking(&place, asker)?);
-    match Waiter::new(&place, Some(timeout))?.wait(&mut ticket, &mut parent) {
-        Ok(()) => Ok(permission(Held::APPROVED)),
-        Err(error) => Ok(Some(refusal(&held.refusal(
-            &place,
-            error,
-            ticket.latest.as_ref(),
-        )?))),
+    // Each further round is for a call whose stakes changed while it waited.
+    for _ in 0..MAX_ROUNDS {
+        let judgement = hook.judge()?;
+        let answer = match Match::strictest(&judgement.holding) {
+            None if judgement.matches.is_empty() => return Ok(None),
+            None => {
+                hook.let_through(&judgement, judgement.outcome(), None)?;
+                return Ok(None);
+            }
+            Some(strictest) if strictest.verdict == RuleVerdict::Deny => {
+                Answer::No(hook.deny(&judgement, &strictest))
+            }
+            Some(strictest) => asking.ask(&Held {
+                hook: &hook,
+                judgement: &judgement,
+                strictest: &strictest,
+            })?,
+        };
+        match answer {
+            Answer::Yes => return Ok(agent.permission(&call, Held::APPROVED)),
+            Answer::No(reason) => return Ok(Some(agent.refusal(&call, &reason))),
+            Answer::Changed => {}
+        }
     }
+    Err(error::Error::from(error::CallError::Contended).into())
 }
 
-fn find_project(cli: &Cli, call: &ToolCall) -> Result<Option<Project>> {
-    let agents_folder = cli
-        .args
-        .agent
-        .dialect()
-        .folder_variable
-        .and_then(environment::path);
-    let start = agents_folder.as_ref().unwrap_or(&call.cwd);
-    let mut root = environment::find_project(cli.dir.as_deref(), start)?;
-    if root.is_none() {
-        root = environment::find_project(None, &call.cwd)?;
-    }
-    let mut settings = environment::settings();
+fn guard(cli: &Cli, call: &ToolCall) -> Result<Guard> {
+    let mut env = environment::settings();
     if cli.no_signing_key {
-        settings.signing_key = None;
+        env.signing_key = None;
     }
-    Ok(root.map(|root| Project::at(&root, settings)))
+    let root = if cli.user {
+        environment::nearest_project(&call.cwd)
+    } else {
+        let agents_folder = cli
+            .args
+            .agent
+            .dialect()
+            .folder_variable
+            .and_then(environment::path);
+        let found = environment::find_project(
+            cli.dir.as_deref(),
+            agents_folder.as_ref().unwrap_or(&call.cwd),
+        )?;
+        found.or_else(|| environment::nearest_project(&call.cwd))
+    };
+    Ok(cli.args.options.guard(
+        root.map(|root| Project::at(&root, env.clone())),
+        env,
+        cli.user,
+    ))
 }
 
 fn read_payload(agent: Agent, timeout: Duration) -> Result<ToolCall> {
@@ -224,23 +225,20 @@ fn read_payload(agent: Agent, timeout: Duration) -> Result<ToolCall> {
 }
 
 impl HookOptions {
-    fn longest_wait(&self) -> Duration {
+    pub fn longest_wait(&self) -> Duration {
         self.timeout.unwrap_or(DEFAULT_TIMEOUT)
     }
 
-    pub fn read_rules(&self, project: Option<&Project>) -> error::Result<Rules> {
-        let mut rules = Rules::read(project, self.rules.as_deref())?;
-        if let Some(file) = self.signers.file() {
-            rules.protect(&file);
+    pub fn guard(&self, project: Option<Project>, env: Environment, is_users: bool) -> Guard {
+        Guard {
+            env,
+            project,
+            is_users,
+            rules: self.rules.clone(),
+            signers: self.signers.files(),
+            is_remote: self.remote.typed().is_some(),
+            program: environment::own_paths(),
         }
-        Ok(rules)
-    }
-}
-
-impl WaitHooks for Parent {
-    /// A shell may stand between us, and outlive the agent.
-    fn is_abandoned(&self) -> bool {
-        platform::parent_id() != self.0 || platform::is_stdout_closed()
     }
 }
 

@@ -2,36 +2,76 @@
 
 use std::path::PathBuf;
 
+use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::commands::approvals::stakes;
 use crate::commands::context::Context;
 use crate::commands::{environment, examples};
+use crate::core::base::error::Code;
 use crate::core::base::store::json;
+use crate::core::desk::hook::Guard;
+use crate::core::gate::Stakes;
 use crate::core::guard::agents::ToolCall;
-use crate::core::guard::rules::{self, Match, RuleVerdict, Rules};
-use crate::ui::{Page, Reply, Result, Tone, View};
+use crate::core::guard::judge::Judgement;
+use crate::core::guard::log::CallOutcome;
+use crate::core::guard::rules::{self, Match, RuleVerdict};
+use crate::ui::{CommandError, Page, Reply, Result, Tone, View};
 
-/// Say what the hook would do with a shell command
+/// Say what the hook would do with a command, a file or a tool
 ///
-/// This gives the verdict, pass, ask or deny, and the rule behind it, as if an agent ran the
-/// command in the current folder. Nothing is run or stored.
+/// This gives each rule that matches, the part that it matches, what is at stake, and what would
+/// happen if an agent made the call in this folder now. It goes by the rules of the hook that is
+/// installed. Nothing is run or stored.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["hook test 'git push --force'"]))]
+#[command(after_help = examples(&["hook test 'git reset --hard'", "hook test --read .env"]))]
+#[command(group(clap::ArgGroup::new("call").required(true)))]
 pub struct TestArgs {
-    /// The command, as one word
-    command: String,
-    /// Use these rules in place of the project's own
+    /// The shell command, as one word
+    #[arg(group = "call")]
+    command: Option<String>,
+    /// Test reading this file
+    #[arg(long, value_name = "PATH", group = "call")]
+    read: Option<String>,
+    /// Test writing this file
+    #[arg(long, value_name = "PATH", group = "call")]
+    write: Option<String>,
+    /// Test a call of this tool
+    #[arg(long, value_name = "NAME", group = "call")]
+    tool: Option<String>,
+    /// That tool's input
+    #[arg(long, value_name = "JSON", requires = "tool")]
+    input: Option<String>,
+    /// Use these rules in place of the installed hook's
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     rules: Option<PathBuf>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Tested {
+    /// What the rules say of its words: pass, ask or deny.
     verdict: RuleVerdict,
     /// Null when it passes.
     rule: Option<String>,
     why: Option<String>,
+    /// The name of each rule that matches.
+    rules: Vec<String>,
+    matches: Vec<ShownMatch>,
+    /// Null unless a rule matches and none denies.
+    stakes: Option<Stakes>,
+    /// What the hook would do in this folder now.
+    here: RuleVerdict,
+    #[serde(skip)]
+    outcome: CallOutcome,
+}
+
+#[derive(PartialEq, Serialize, JsonSchema)]
+struct ShownMatch {
+    rule: String,
+    verdict: RuleVerdict,
+    why: String,
+    part: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -40,18 +80,99 @@ pub struct DefaultRules {
 }
 
 pub fn run(context: &Context, args: TestArgs) -> Result<Reply> {
-    let project = context.project_if_any()?;
     let folder = environment::absolute(".".as_ref())?;
-    let site = environment::site(project.as_ref(), &folder);
-    let rules = Rules::read(project.as_ref(), args.rules.as_deref())?;
-    let found =
-        Match::strictest(&rules.matches(&ToolCall::of_command(&args.command, folder), &site));
-    let (rule, why) = found.clone().map(|found| (found.rule, found.why)).unzip();
-    Ok(Reply::of(Tested {
-        verdict: found.map_or(RuleVerdict::Pass, |found| found.verdict),
-        rule,
-        why,
-    }))
+    let is_users = context.is_users.get();
+    let env = environment::settings();
+    let project = if is_users {
+        environment::nearest_project(&folder).map(|root| context.open(&root))
+    } else {
+        context.project_if_any()?
+    };
+    let usual = Guard {
+        env,
+        is_users: is_users || project.is_none(),
+        project,
+        rules: args.rules.clone(),
+        signers: Vec::new(),
+        is_remote: false,
+        program: environment::own_paths(),
+    };
+    let mut guards = if args.rules.is_none() {
+        usual.installed()
+    } else {
+        Vec::new()
+    };
+    guards.dedup_by_key(|guard| (guard.is_users, guard.rules.clone(), guard.signers.clone()));
+    if guards.is_empty() {
+        guards.push(usual);
+    }
+
+    let call = args.call(folder).map_err(|why| {
+        CommandError::new(
+            Code::Usage,
+            format!("that is no input for this tool: {why}"),
+        )
+        .hint("give --input a JSON object")
+    })?;
+    let mut strictest = Judgement::default();
+    for guard in guards {
+        let judgement = guard.judge(&call, &|| true)?;
+        if strictest.matches.is_empty() || judgement.verdict() > strictest.verdict() {
+            strictest = judgement;
+        }
+    }
+    Ok(Reply::of(Tested::of(strictest)))
+}
+
+impl TestArgs {
+    fn call(self, folder: PathBuf) -> std::result::Result<ToolCall, String> {
+        let (tool, input) = match (self.command, self.read, self.write) {
+            (Some(command), ..) => return Ok(ToolCall::of_command(&command, folder)),
+            (_, Some(path), _) => (
+                "Read".to_owned(),
+                serde_json::json!({ "file_path": path }).to_string(),
+            ),
+            (.., Some(path)) => (
+                "Write".to_owned(),
+                serde_json::json!({ "file_path": path, "content": "" }).to_string(),
+            ),
+            _ => (
+                self.tool.unwrap_or_default(),
+                self.input.unwrap_or("{}".to_owned()),
+            ),
+        };
+        ToolCall::new(tool, &input, folder)
+    }
+}
+
+impl Tested {
+    fn of(judgement: Judgement) -> Self {
+        let found =
+            Match::strictest(&judgement.matches).filter(|found| found.verdict >= RuleVerdict::Ask);
+        let (rule, why) = found.clone().map(|found| (found.rule, found.why)).unzip();
+        let mut matches: Vec<_> = judgement
+            .matches
+            .iter()
+            .map(|found| ShownMatch {
+                rule: found.rule.clone(),
+                verdict: found.verdict,
+                why: found.why.clone(),
+                part: found.part.to_string(),
+            })
+            .collect();
+        matches.dedup();
+        let rules: IndexSet<_> = matches.iter().map(|found| found.rule.clone()).collect();
+        Self {
+            verdict: found.map_or(RuleVerdict::Pass, |found| found.verdict),
+            rule,
+            why,
+            rules: rules.into_iter().collect(),
+            matches,
+            here: judgement.verdict(),
+            outcome: judgement.outcome(),
+            stakes: judgement.scene.stakes,
+        }
+    }
 }
 
 impl Default for DefaultRules {
@@ -64,19 +185,32 @@ impl Default for DefaultRules {
 
 impl View for Tested {
     fn render(&self, page: &mut Page) {
-        let Some(rule) = &self.rule else {
-            return page.say(Tone::Good, "pass");
+        let (tone, what) = match self.here {
+            _ if self.matches.is_empty() => return page.say(Tone::Good, "pass"),
+            RuleVerdict::Deny => (Tone::Bad, "it is refused, and no approval can allow it"),
+            RuleVerdict::Ask => (Tone::Warning, "it waits for a person"),
+            RuleVerdict::Keep => (Tone::Good, "it passes, after a copy for `rstackctl undo`"),
+            RuleVerdict::Pass if self.outcome == CallOutcome::Excepted => {
+                (Tone::Good, "an exception frees it")
+            }
+            RuleVerdict::Pass => (Tone::Good, "nobody is asked"),
         };
-        let tone = if self.verdict == RuleVerdict::Deny {
-            Tone::Bad
-        } else {
-            Tone::Warning
-        };
-        page.labelled(
-            tone,
-            &json::word(&self.verdict),
-            &format!("rule {rule}. {}", self.why.as_deref().unwrap_or_default()),
-        );
+        page.labelled(tone, &json::word(&self.here), what);
+        if let Some(stakes) = &self.stakes {
+            stakes::draw(page, stakes);
+        }
+        for ShownMatch {
+            rule,
+            verdict,
+            why,
+            part,
+        } in self.matches.iter().take(10)
+        {
+            page.field("Rule", &format!("{rule} ({}). {why}", json::word(verdict)));
+            if !part.is_empty() {
+                page.exact(part, 3, |_| Tone::Strong);
+            }
+        }
     }
 }
 

@@ -10,11 +10,12 @@ use super::examples;
 use super::listing::{self, Located, Origin, Scope, WithNext};
 use super::options::RemoteOption;
 use crate::core::base::error::Code;
-use crate::core::base::store::json;
+use crate::core::base::store::{Project, json};
 use crate::core::base::time::Time;
+use crate::core::calls::Calls;
 use crate::core::desk::inbox::{self, Counts, Inbox, Item, Severity};
 use crate::ui::Column::{Optional, Prose, Run, Whole};
-use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
+use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Stream, Tone, View, text};
 
 /// Show what waits on a person, most urgent first
 ///
@@ -77,6 +78,8 @@ pub struct InboxView {
     open: usize,
     #[serde(skip)]
     holds_until: Option<Time>,
+    #[serde(skip)]
+    waiting_at_home: usize,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
@@ -106,7 +109,23 @@ fn read(context: &Context, args: &Args) -> Result<InboxView> {
     let inboxes = args
         .scope
         .inboxes(context, &args.scope.places(context)?, filter)?;
-    Ok(InboxView::new(inboxes, args.limit))
+    let is_home_left_out = Stream::Out.is_terminal()
+        && !context.ui.json
+        && !inboxes
+            .iter()
+            .any(|(origin, _)| origin.place.project().is_some_and(Project::is_home));
+    let home = context.home().filter(|_| is_home_left_out);
+    let calls = home
+        .and_then(|home| Calls::of(&home).list(false).ok())
+        .unwrap_or_default()
+        .value;
+    Ok(InboxView {
+        waiting_at_home: calls
+            .iter()
+            .filter(|call| call.state.needs_answer())
+            .count(),
+        ..InboxView::new(inboxes, args.limit)
+    })
 }
 
 impl InboxView {
@@ -134,6 +153,7 @@ impl InboxView {
             counts,
             open,
             holds_until,
+            waiting_at_home: 0,
         }
     }
 }
@@ -179,6 +199,15 @@ impl View for InboxView {
              {resolved}"
         );
         page.say(Tone::Faint, &format!("With closed items: {others}"));
+        if self.waiting_at_home > 0 {
+            page.say(
+                Tone::Warning,
+                &format!(
+                    "Your own hook holds {} too: see `rstackctl review`.",
+                    text::count(self.waiting_at_home, "call")
+                ),
+            );
+        }
     }
 }
 

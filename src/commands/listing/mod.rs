@@ -8,7 +8,7 @@ use super::context::Context;
 use super::{complete, environment};
 use crate::core::base::error::{self, Code};
 use crate::core::base::store::remote::Remote;
-use crate::core::base::store::{Place, Project, Reading, RunId};
+use crate::core::base::store::{Place, Project, Reading, RunId, UserState};
 use crate::core::desk::inbox::{Filter, Inbox};
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::signing_key;
@@ -22,7 +22,7 @@ pub struct Scope {
     #[arg(long, value_name = "RUN", add = complete::runs())]
     pub run: Option<String>,
 
-    /// Cover every project that RStack knows, each under its own policy
+    /// Cover your home and every project that RStack or `init` made, each under its own policy
     #[arg(long)]
     pub all_projects: bool,
 }
@@ -161,6 +161,7 @@ impl Scope {
     ) -> error::Result<(Origin, T)> {
         let mut globals = context.globals();
         let mut project = project.clone();
+        globals.is_users = project.is_home();
         if self.all_projects {
             globals.dir = Some(project.root.as_path().display().to_string());
             // One key is exported, and it cannot be every project's.
@@ -193,8 +194,9 @@ impl Scope {
     }
 
     fn projects(&self, context: &Context) -> Result<Vec<Project>> {
+        let is_home_alone = context.is_users.get() && !context.has_fallen_back.get();
         let current = context.project();
-        if !self.all_projects {
+        if !self.all_projects || is_home_alone {
             return Ok(vec![current?]);
         }
         let current = match current {
@@ -202,9 +204,15 @@ impl Scope {
             current => Some(current?),
         };
 
-        let known = environment::known_projects()
+        let mut known = environment::known_projects()
             .inspect_err(|error| context.ui.warn(error.to_string()))
             .unwrap_or_default();
+        known.extend(
+            environment::user_state()
+                .iter()
+                .flat_map(UserState::projects),
+        );
+        known.extend(context.home().map(|home| home.root.as_path().to_owned()));
         let mut seen: HashSet<_> = current
             .iter()
             .filter_map(|project| project.root.as_path().canonicalize().ok())
@@ -226,7 +234,7 @@ impl Scope {
         if projects.is_empty() {
             context
                 .ui
-                .warn("RStack knows no project, and this folder is in none".to_owned());
+                .warn("no project is known, and this folder is in none".to_owned());
         }
         Ok(projects)
     }

@@ -135,7 +135,7 @@ impl Courier {
 
     /// `None` while another process holds it.
     fn open_outbox(&self, project: &str, unsaved: Option<OutboxFile>) -> Result<Option<Outbox>> {
-        let folder = environment::state_folder()?.join("notify");
+        let folder = environment::user_state()?.folder.join("notify");
         let timing = environment::settings().lock_timing;
         match Outbox::open(
             &folder,

@@ -45,7 +45,7 @@ pub struct Args {
     /// Give up on one delivery after this long
     #[arg(long, value_name = "D", value_parser = duration, default_value = "10s")]
     timeout: Duration,
-    /// Cover every project that RStack knows
+    /// Cover your home and every project that RStack or `init` made
     #[arg(long)]
     all_projects: bool,
     #[command(flatten)]

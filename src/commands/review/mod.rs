@@ -18,7 +18,7 @@ use super::perform::Consent;
 use crate::commands::identify::Credentials;
 use crate::commands::listing::Origin;
 use crate::core::base::error::Code;
-use crate::core::base::store::{CallId, Place};
+use crate::core::base::store::{CallId, Place, Project};
 use crate::core::base::time::Time;
 use crate::core::desk::inbox::{AllowedAction, Filter, Item};
 use crate::core::gate::same_name;
@@ -28,6 +28,7 @@ use bell::Bell;
 /// Walk through what waits on a person, most urgent first
 ///
 /// Read each item, then approve it, reject it, answer it, skip it or quit, each with one letter.
+/// The calls of your own hook come up wherever you are.
 /// Answers that have no proof come up too, to be countersigned or withdrawn. The token is asked for
 /// once. It needs a terminal.
 #[derive(clap::Args)]
@@ -120,7 +121,15 @@ impl Sitting<'_> {
         loop {
             // Read again each time: an answer can open or close other items, and so can the
             // harness.
-            let places = self.args.scope.places(self.context)?;
+            let mut places = self.args.scope.places(self.context)?;
+            if self.args.scope.run.is_none()
+                && !places
+                    .iter()
+                    .filter_map(Place::project)
+                    .any(Project::is_home)
+            {
+                places.extend(self.context.home().map(Place::Project));
+            }
             if let Some(changes) = &mut changes {
                 changes.cover(&places);
             }
@@ -160,6 +169,9 @@ impl Sitting<'_> {
         for (origin, inbox) in inboxes {
             look.open += inbox.open;
             for item in inbox.items {
+                if item.is_denial() {
+                    self.context.ui.warn(item.title.clone());
+                }
                 let name = name(&origin.place, &item);
                 look.has_news |=
                     item.blocking && self.bell.learn(&item.artifact.clone().unwrap_or_default());

@@ -6,11 +6,13 @@ use std::time::Duration;
 use super::reading::{AfterReading, FirstLook};
 use crate::commands::advice::HOW_TO_ENABLE;
 use crate::commands::approvals::answer::Answers;
+use crate::commands::approvals::call::what_would_stand;
 use crate::commands::context::Context;
 use crate::commands::decisions::close::{self, ClosedDecision};
 use crate::commands::decisions::show;
 use crate::commands::perform::{Consent, perform_as, present};
 use crate::core::base::store::{Place, Project, RunId};
+use crate::core::base::time::MINUTE;
 use crate::core::calls::{Calls, Judged};
 use crate::core::desk::inbox::Item;
 use crate::core::desk::requests::{self, Answering, Dossier};
@@ -22,6 +24,7 @@ use crate::core::rstack::records::decisions::DecisionStatus;
 use crate::core::rstack::run::Snapshot;
 use crate::ui::{Choice, Reply, Result, Stream, Tone, text};
 
+const STANDING: i64 = 60 * MINUTE;
 const KEY_BOUNCE: Duration = Duration::from_millis(200);
 /// Long enough that a key meant for an item which has just gone does not answer the next.
 const REACTION: Duration = Duration::from_millis(1500);
@@ -91,14 +94,23 @@ impl Review<'_> {
             Some(gate) if gate.evidence_changed => ["Approve as it is now", "Withdraw"],
             Some(_) => ["Countersign", "Withdraw"],
         };
-        let choices = vec![choice('a', yes), choice('r', no)];
-        self.choose(choices, call, |index| {
-            self.answer(seen, [Verdict::Approve, Verdict::Reject][index])
+        let mut choices = vec![choice('a', yes), choice('r', no)];
+        if let Some(covered) = call.and_then(|call| what_would_stand(call, STANDING)) {
+            self.context.show(Stream::Err, |page| {
+                page.say(Tone::Faint, &format!("[h] {covered}"))
+            })?;
+            choices.push(choice('h', "Approve for 1h"));
+        }
+        self.choose(choices, call, |index| match index {
+            0 => self.answer(seen, Verdict::Approve, None),
+            1 => self.answer(seen, Verdict::Reject, None),
+            _ => self.answer(seen, Verdict::Approve, Some(STANDING)),
         })
     }
 
-    fn answer(&self, seen: &Dossier, verdict: Verdict) -> Result<Reply> {
+    fn answer(&self, seen: &Dossier, verdict: Verdict, stands_for: Option<i64>) -> Result<Reply> {
         let mut change = Answering {
+            stands_for,
             amend: standing_approval(seen).is_some(),
             ..Answering::new(vec![seen.request().reference], verdict)
         };

@@ -1,6 +1,8 @@
 //! Asking the user's own `git` about a checkout.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
+use std::fs;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,6 +10,7 @@ use std::time::Duration;
 
 use super::error::{Error, Result};
 use super::secrets;
+use crate::core::base::store::{real, remote};
 use crate::platform;
 
 /// A checkout's settings can include a FIFO, so git gets only so long.
@@ -23,8 +26,8 @@ pub struct Checkout {
 /// none of the programs that its settings name.
 pub struct Inert {
     pub top: PathBuf,
-    /// Each filter that the settings define.
-    filters: Vec<String>,
+    /// By their names as git prints them.
+    settings: BTreeMap<String, String>,
 }
 
 impl Inert {
@@ -37,31 +40,81 @@ impl Inert {
     pub fn at(top: &Path) -> Result<Self> {
         let mut checkout = Self {
             top: top.to_owned(),
-            filters: Vec::new(),
+            settings: BTreeMap::new(),
         };
-        for key in checkout.list(&["config", "-z", "--name-only", "--get-regexp", r"^filter\."])? {
-            let key = String::from_utf8(key).map_err(|error| Error::Git {
+        let mut settings = BTreeMap::new();
+        for line in checkout.list(&["config", "-z", "--list"])? {
+            let (key, value) = line.split_at(memchr::memchr(b'\n', &line).unwrap_or(line.len()));
+            let key = str::from_utf8(key).map_err(|error| Error::Git {
                 folder: top.to_owned(),
                 why: error.to_string(),
             })?;
-            checkout
-                .filters
-                .extend(key.rsplit_once('.').map(|(filter, _)| filter.to_owned()));
+            settings.insert(
+                key.to_owned(),
+                String::from_utf8_lossy(value.get(1..).unwrap_or(b"true")).into_owned(),
+            );
         }
-        checkout.filters.dedup();
+        checkout.settings = settings;
         Ok(checkout)
+    }
+
+    pub fn setting(&self, key: &str) -> Option<&str> {
+        self.settings.get(key).map(String::as_str)
+    }
+
+    pub fn is_on(&self, key: &str) -> bool {
+        self.setting(key).is_some_and(|value| {
+            !["false", "no", "off", "0", ""].contains(&value.to_lowercase().as_str())
+        })
+    }
+
+    /// Absent while its head is detached.
+    pub fn branch(&self) -> Option<String> {
+        Some(
+            self.text(&["symbolic-ref", "--quiet", "HEAD"])
+                .ok()??
+                .trim_start_matches("refs/heads/")
+                .to_owned(),
+        )
+    }
+
+    /// The URL of `origin`, without credentials.
+    pub fn origin(&self) -> Option<String> {
+        self.setting("remote.origin.url")
+            .map(remote::without_secrets)
+    }
+
+    /// The id of the commit that this names.
+    pub fn commit(&self, name: &str) -> Result<Option<String>> {
+        self.text(&[
+            "rev-parse",
+            "--quiet",
+            "--verify",
+            "--end-of-options",
+            &format!("{name}^{{commit}}"),
+        ])
     }
 
     /// What git prints, or `None` if it says no.
     pub fn text(&self, arguments: &[&str]) -> Result<Option<String>> {
         Ok(self
-            .run(arguments, &[])?
+            .run(&self.top, arguments, &[])?
             .map(|text| String::from_utf8_lossy(&text).into_owned()))
     }
 
     /// What git prints with `-z`.
     pub fn list(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<Vec<u8>>> {
-        let all = self.run(arguments, &[])?.unwrap_or_default();
+        self.list_in(&self.top, arguments, &[])
+    }
+
+    /// The same from one of its folders, with this input.
+    pub fn list_in(
+        &self,
+        folder: &Path,
+        arguments: &[impl AsRef<OsStr>],
+        input: &[u8],
+    ) -> Result<Vec<Vec<u8>>> {
+        let all = self.run(folder, arguments, input)?.unwrap_or_default();
         Ok(all
             .split(|byte| *byte == 0)
             .filter(|item| !item.is_empty())
@@ -69,30 +122,39 @@ impl Inert {
             .collect())
     }
 
-    pub fn run(&self, arguments: &[impl AsRef<OsStr>], input: &[u8]) -> Result<Option<Vec<u8>>> {
+    fn run(
+        &self,
+        folder: &Path,
+        arguments: &[impl AsRef<OsStr>],
+        input: &[u8],
+    ) -> Result<Option<Vec<u8>>> {
         let mut settings = Vec::new();
         for (key, value) in [
             ("core.fsmonitor", "false"),
             ("core.hooksPath", "/dev/null"),
             ("log.showSignature", "false"),
             ("protocol.allow", "never"),
+            ("core.checkStat", "default"),
+            ("core.trustctime", "true"),
         ] {
             settings.push((key.to_owned(), value));
         }
-        for filter in &self.filters {
+        let filters = self
+            .settings
+            .keys()
+            .filter(|key| key.starts_with("filter."));
+        for (filter, _) in filters.filter_map(|key| key.rsplit_once('.')) {
             for (key, value) in [("clean", ""), ("process", ""), ("required", "false")] {
                 settings.push((format!("{filter}.{key}"), value));
             }
         }
 
         let mut git = Command::new("git");
-        git.args([
-            "--no-optional-locks",
-            "--no-pager",
-            "--git-dir=.git",
-            "--work-tree=.",
-        ])
-        .args(arguments);
+        git.args(["--no-optional-locks", "--no-pager"])
+            .args(arguments);
+        // Named outright, so that neither its settings nor its owner decide where it is.
+        git.env("GIT_DIR", self.top.join(".git"))
+            .env("GIT_WORK_TREE", &self.top);
         // A partial clone would fetch what it lacks, by a program that its settings name.
         git.env("GIT_NO_LAZY_FETCH", "1")
             .env("GIT_ALLOW_PROTOCOL", "none")
@@ -103,7 +165,7 @@ impl Inert {
             git.env(format!("GIT_CONFIG_KEY_{index}"), key)
                 .env(format!("GIT_CONFIG_VALUE_{index}"), value);
         }
-        output(STATUS_LIMIT, &self.top, &mut git, input)
+        output(STATUS_LIMIT, folder, &mut git, input)
     }
 }
 
@@ -207,4 +269,18 @@ fn output(
         folder: folder.to_owned(),
         why: error.to_string(),
     })
+}
+
+/// The folder that all worktrees of one repository share.
+pub fn repository(top: &Path) -> PathBuf {
+    // A FIFO would never end.
+    let line = |file: PathBuf| file.is_file().then(|| fs::read_to_string(file).ok())?;
+    let mut folder = top.join(".git");
+    if let Some(pointer) = line(folder.clone()) {
+        folder = top.join(pointer.trim_start_matches("gitdir:").trim());
+    }
+    if let Some(common) = line(folder.join("commondir")) {
+        folder.push(common.trim());
+    }
+    real(&folder)
 }

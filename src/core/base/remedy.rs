@@ -44,6 +44,7 @@ pub enum Remedy {
     InstallHook {
         agent: String,
     },
+    HookLog,
     Init,
     Doctor,
     Undo {

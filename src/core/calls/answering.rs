@@ -17,6 +17,8 @@ pub struct CallAnswering {
     pub verdict: Verdict,
     pub comment: Option<String>,
     pub amend: bool,
+    /// For how many milliseconds an approval also covers the call's like.
+    pub stands_for: Option<i64>,
 }
 
 /// A call as it stands after an answer.
@@ -41,6 +43,14 @@ impl CallAnswering {
                 reference,
             }
             .into());
+        }
+        if self.stands_for.is_some() && call.like_calls().is_none() {
+            return Err(CallError::CannotStand.into());
+        }
+        if (self.verdict == Verdict::Reject && call.standing_until().is_some())
+            || (self.stands_for.is_some() && !call.is_over)
+        {
+            return Ok(true);
         }
         let said = call
             .deciding_answer()
@@ -131,7 +141,11 @@ impl CallAnswering {
         }
         let thread = &call.thread;
         let stamp = commit.begin(self.subject(call))?;
+        let standing_until = self
+            .stands_for
+            .map(|length| commit.project.now().plus(length));
         let answer = journal::JournalledAnswer {
+            standing_until,
             sha256: Some(thread.sha256),
             ..journal::JournalledAnswer::of(Fingerprint::of(thread.sha256.to_string()))
         };
@@ -144,6 +158,7 @@ impl CallAnswering {
             id: thread.id.clone(),
             act_id: stamp.act_id.clone(),
             signed: entry.signed.clone(),
+            stands_until: standing_until,
         };
         let effect = format!("{} was answered", thread.id.artifact());
         let step = Step::of_intent(Some(&effect), vec![Write::entry(entry), in_force.into()]);
@@ -181,6 +196,7 @@ impl CallAnswering {
         }
         let note = Note::Answered {
             signed: Some(signed.signed().clone()),
+            stands_until: None,
         };
         calls.store().update(&call.thread.id, &|thread| {
             (thread.closing().is_none() && !thread.notes.contains(&note)).then(|| note.clone())
@@ -195,6 +211,7 @@ impl CallAnswering {
         call.answer_of(name).is_some_and(|own| {
             own.key == key.map(Key::fingerprint)
                 && own.verdict == self.verdict
+                && self.stands_for.is_none()
                 && (self.comment.is_none() || own.comment == self.comment)
         })
     }
@@ -216,6 +233,10 @@ impl CallAnswering {
             return Err(CallError::DoesNotCount(fault).into());
         }
         match (self.verdict, &call.state) {
+            _ if own.is_late => Ok(Posted {
+                already: false,
+                call,
+            }),
             (Verdict::Approve, State::Pending(_) | State::Approved(_) | State::Used)
             | (Verdict::Reject, State::Rejected(_) | State::Withdrawn | State::Expired) => {
                 Ok(Posted {

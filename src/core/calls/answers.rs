@@ -37,6 +37,11 @@ pub struct CallAnswer {
     pub act_id: Option<String>,
     #[serde(skip)]
     pub is_journalled: bool,
+    /// Until when it also covers the like of this call.
+    pub standing_until: Option<Time>,
+    /// It rejects a call that had closed, and so only ends a standing approval.
+    #[serde(skip)]
+    pub is_late: bool,
 }
 
 /// An answer, before it is known whom the caller trusts.
@@ -111,10 +116,19 @@ impl Journalled {
     pub fn answers(&self, own: &OwnFiles, thread: &Thread, is_over: bool) -> Result<Vec<Found>> {
         let mut all = Vec::new();
         // Every change seals the open calls first, so this is before any that followed the asking.
-        let mut asked = self.entries.iter().flatten().next().map_or(0, |first| first.entry.seq);
+        let mut asked = self
+            .entries
+            .iter()
+            .flatten()
+            .next()
+            .map_or(0, |first| first.entry.seq);
         // Unless the asker moved its file aside meanwhile.
         if asked > 0
-            && let Some(enrolment) = own.journal()?.enrolments.iter().find(|entry| entry.ts > thread.request.asked_at)
+            && let Some(enrolment) = own
+                .journal()?
+                .enrolments
+                .iter()
+                .find(|entry| entry.ts > thread.request.asked_at)
         {
             asked = asked.min(enrolment.seq);
         }
@@ -135,6 +149,15 @@ impl Journalled {
             found.answer.proof = journal.proof_of(checked);
             found.answer.is_journalled = true;
             found.key_id = key_id.clone();
+            found.answer.is_late = found.answer.verdict == Verdict::Reject
+                && act.call.as_ref().is_some_and(|seal| seal.closed.is_some());
+            if let Some(until) = act.answer.as_ref().and_then(|answer| answer.standing_until)
+                && until > own.project.now()
+                && last_lost.is_none()
+                && found.lapse(own, *seq)?.is_none()
+            {
+                found.answer.standing_until = Some(until);
+            }
             // A doubtful no is still a no.
             if found.answer.verdict == Verdict::Approve {
                 let holder = journal.holder_of(&found.answer.by, asked..*seq);
@@ -147,8 +170,15 @@ impl Journalled {
                     _ if last_lost > Some(index) => {
                         Some("the journal has lost a later entry about this call".to_owned())
                     }
-                    _ if act.call.as_ref().is_some_and(|seal| !thread.bears_out(seal)) => {
-                        Some("this call's record has lost lines since, and one may have used it".to_owned())
+                    _ if act
+                        .call
+                        .as_ref()
+                        .is_some_and(|seal| !thread.bears_out(seal)) =>
+                    {
+                        Some(
+                            "this call's record has lost lines since, and one may have used it"
+                                .to_owned(),
+                        )
                     }
                     _ => found.lapse(own, *seq)?,
                 };
@@ -183,6 +213,7 @@ pub(super) fn in_order(thread: &Thread, journalled: Vec<Found>) -> Vec<Found> {
     for (note, offset) in thread.notes.iter().zip(&thread.offsets) {
         if let Note::Answered {
             signed: Some(signed),
+            ..
         } = note
         {
             let found = Found {
@@ -301,6 +332,8 @@ impl Found {
             signed: None,
             act_id: None,
             is_journalled: false,
+            standing_until: None,
+            is_late: false,
         };
         Self {
             answer,

@@ -10,7 +10,7 @@ use crate::core::base::js;
 use crate::core::base::store::FormatVersion;
 use crate::core::base::time::Time;
 use crate::core::calls::ToolInput;
-use crate::core::gate::same_name;
+use crate::core::gate::{Scene, Stakes, same_name};
 
 /// Two calls are the same if all of this is.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -71,6 +71,9 @@ pub struct CallRequest {
     pub matched: Vec<String>,
     /// The work tree had changes that are in no commit.
     pub is_dirty: bool,
+    /// Release 0.2.0 noted none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scene: Option<Scene>,
     pub asked_at: Time,
     pub expires_at: Time,
 }
@@ -148,6 +151,9 @@ impl CallRule {
 }
 
 impl CallRequest {
+    pub fn stakes(&self) -> Option<&Stakes> {
+        self.scene.as_ref()?.stakes.as_ref()
+    }
     /// The rule and the program. An argument may be a secret, so logs and notifications get only
     /// this.
     pub fn summary(&self) -> String {

@@ -3,6 +3,7 @@
 use super::answers::{self, CallAnswer};
 use super::{Thread, weigh};
 use crate::core::base::error::Result;
+use crate::core::base::time::Time;
 use crate::core::calls::Calls;
 use crate::core::calls::answers::Journalled;
 use crate::core::calls::thread::Terms;
@@ -78,7 +79,11 @@ impl Judged {
             .names_another(&thread)
             .then(|| NAMES_TWO.to_owned());
 
-        let mut facts: Vec<_> = answers.iter().map(CallAnswer::fact).collect();
+        let mut facts: Vec<_> = answers
+            .iter()
+            .filter(|answer| !answer.is_late)
+            .map(CallAnswer::fact)
+            .collect();
         let gate = GateRule {
             counting: Counting::People {
                 needed: rule.approvals,
@@ -125,6 +130,11 @@ impl Judged {
 
     /// How it stands, where its status does not say it all.
     pub fn note(&self) -> Option<String> {
+        if let Some((until, like_calls)) = self.standing_until().zip(self.like_calls()) {
+            return Some(format!(
+                "until {until} its approval also covers {like_calls}"
+            ));
+        }
         let needed = self.thread.request.call.rule.approvals;
         match &self.state {
             State::Untrusted(why) => Some(why.clone()),
@@ -148,6 +158,27 @@ impl Judged {
             State::Withdrawn => Some("its caller withdrew it".to_owned()),
             _ => None,
         }
+    }
+
+    /// What a standing approval of it would cover, if it can have one.
+    pub fn like_calls(&self) -> Option<&str> {
+        let request = &self.thread.request;
+        let is_plain = self.signers.is_none() && request.call.rule.approvals.get() == 1;
+        request
+            .scene
+            .as_ref()
+            .filter(|_| is_plain)?
+            .like_calls
+            .as_deref()
+    }
+
+    /// Its standing approval lasts until then. Any later answer ends it.
+    pub fn standing_until(&self) -> Option<Time> {
+        let last = self.answers.iter().rfind(|answer| answer.fault.is_none())?;
+        last.standing_until.filter(|_| {
+            self.like_calls().is_some()
+                && !matches!(self.state, State::Rejected(_) | State::Untrusted(_))
+        })
     }
 
     pub fn approvers(&self) -> Vec<String> {
@@ -182,7 +213,9 @@ impl Judged {
 
     fn standing(&self) -> Vec<&CallAnswer> {
         gate::one_each(
-            self.answers.iter().filter(|answer| answer.fault.is_none()),
+            self.answers
+                .iter()
+                .filter(|answer| answer.fault.is_none() && !answer.is_late),
             |answer| &answer.by,
         )
     }

@@ -11,7 +11,7 @@ use super::*;
 use crate::core::base::error::{CallError, Code, Error, Result};
 use crate::core::base::store::{CallId, Environment, Place, Project, json};
 use crate::core::base::time::{DAY, MINUTE, Time};
-use crate::core::gate::{State, Verdict};
+use crate::core::gate::{Scene, State, Verdict};
 use crate::core::trust::journal::{Act, Action, Journal, Outcome};
 use crate::core::trust::signatures::{Key, NAMESPACE, Signed};
 
@@ -82,7 +82,8 @@ impl Office {
                 until: None,
                 renews: false,
                 again: false,
-                signers: Some(self.signers()),
+                signers: vec![self.signers()],
+                scene: Scene::default(),
             },
         )
     }
@@ -90,7 +91,7 @@ impl Office {
 
 /// Whether the call may now run.
 fn advance(ticket: &mut Ticket) -> Result<bool> {
-    Ok(matches!(ticket.advance(&|| Ok(()))?, Progress::Granted))
+    Ok(matches!(ticket.advance(&|_| Ok(()))?, Progress::Granted))
 }
 
 fn shown(place: &Place, ticket: &Ticket) -> Judged {
@@ -104,6 +105,7 @@ fn sign(call: &Judged, name: &str, verdict: Verdict, time: Time) -> Signed {
     let private = private_key(name);
     let key = Key::parse(&private.public_key().to_openssh().unwrap()).unwrap();
     let mut statement = CallAnswering {
+        stands_for: None,
         verdict,
         comment: None,
         amend: true,
@@ -122,6 +124,7 @@ fn sign(call: &Judged, name: &str, verdict: Verdict, time: Time) -> Signed {
 
 fn post(place: &Place, ticket: &Ticket, signed: Signed) {
     let note = Note::Answered {
+        stands_until: None,
         signed: Some(signed),
     };
     assert!(

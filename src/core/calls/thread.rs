@@ -47,6 +47,9 @@ pub enum Note {
     Answered {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         signed: Option<Signed>,
+        /// It keeps a standing approval on the live list. Only the journal says that there is one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        stands_until: Option<Time>,
     },
     #[serde(rename = "signers")]
     Terms(Terms),
@@ -174,12 +177,21 @@ impl Thread {
     /// clock of whoever tidies may be fast, so such a call stays for some days more. One that
     /// was never meant to last a minute is no loss.
     pub(super) fn stale_since(&self, now: Time) -> Option<Time> {
+        if self.may_stand(now) {
+            return None;
+        }
         let is_fleeting = self.request.expires_at.since(self.request.asked_at) < MINUTE;
         self.over_since(if is_fleeting {
             now
         } else {
             now.plus(-EXPIRED_CALLS_STAY)
         })
+    }
+
+    pub(super) fn may_stand(&self, now: Time) -> bool {
+        self.notes.iter().any(
+            |note| matches!(note, Note::Answered { stands_until, .. } if *stands_until > Some(now)),
+        )
     }
 
     pub fn ending(&self) -> Option<Ending> {

@@ -14,7 +14,7 @@ use crate::core::base::time::Time;
 use crate::core::calls::store::Sight;
 use crate::core::calls::thread::Terms;
 use crate::core::calls::{Calls, Enforced, Trust};
-use crate::core::gate::State;
+use crate::core::gate::{Scene, State};
 use crate::core::trust::journal::Head;
 use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::Signers;
@@ -29,6 +29,7 @@ pub struct CallOptions {
     pub program: String,
     pub matched: Vec<String>,
     pub is_dirty: bool,
+    pub scene: Scene,
     /// How long a request of its own would last, in milliseconds.
     pub lifetime: i64,
     /// When it will stop waiting, if that is before the request expires.
@@ -37,9 +38,9 @@ pub struct CallOptions {
     pub renews: bool,
     /// Ask anew despite a rejection.
     pub again: bool,
-    /// Count only signatures by the keys in this file. It is read at each look, so that a key can
+    /// Count only signatures by the keys in these files. They are read at each look, so that a key can
     /// be taken out.
-    pub signers: Option<PathBuf>,
+    pub signers: Vec<PathBuf>,
 }
 
 /// One caller's claim on one request.
@@ -88,7 +89,7 @@ impl<'p> Ticket<'p> {
 
     /// Go as far as can be gone without waiting. `check` is the last word before an approval is
     /// spent.
-    pub fn advance(&mut self, check: &dyn Fn() -> Result<()>) -> Result<Progress> {
+    pub fn advance(&mut self, check: &dyn Fn(&CallRequest) -> Result<()>) -> Result<Progress> {
         self.read_terms()?;
         for _ in 0..MAX_TRIES {
             let Some(thread) = self.own_thread()? else {
@@ -106,7 +107,9 @@ impl<'p> Ticket<'p> {
             }
             match &judged.state {
                 // The push that seemed to fail had landed.
-                State::Used if self.has_spent(judged) => return self.grant(check),
+                State::Used if self.has_spent(judged) => {
+                    return self.grant(&|| check(&thread.request));
+                }
                 State::Used | State::Withdrawn => (self.request, self.spend) = (None, None),
                 State::Expired if self.asking.renews && self.asking.until > Some(now) => {
                     self.request = None
@@ -120,7 +123,7 @@ impl<'p> Ticket<'p> {
                     .into());
                 }
                 _ if let Some(permit) = enforced.permit() => {
-                    check()?;
+                    check(&thread.request)?;
                     let spend = self
                         .spend
                         .get_or_insert_with(|| Note::Used {
@@ -136,7 +139,7 @@ impl<'p> Ticket<'p> {
                             is_waited_for: false,
                             ..judged.clone()
                         });
-                        return self.grant(check);
+                        return self.grant(&|| check(&thread.request));
                     }
                 }
                 // Someone's fast clock has tidied it away, and no approver would ever see it.
@@ -158,6 +161,48 @@ impl<'p> Ticket<'p> {
             }
         }
         Err(CallError::Contended.into())
+    }
+
+    /// The earlier call whose standing approval covers this one, unless this very one was rejected.
+    pub fn standing_approval(&mut self) -> Result<Option<CallId>> {
+        let own = &self.asking.scene;
+        if own.like_calls.is_none()
+            || !self.asking.signers.is_empty()
+            || self.place.project().is_none()
+        {
+            return Ok(None);
+        }
+        self.read_terms()?;
+        let (own, call) = (&self.asking.scene, &self.asking.call);
+        let is_like = |request: &CallRequest| {
+            let is_same_scene = request.scene.as_ref().is_some_and(|scene| {
+                scene.is_same_place(own) && scene.like_calls == own.like_calls
+            });
+            is_same_scene && request.call.place == call.place && request.call.rule == call.rule
+        };
+        let mut threads = Vec::new();
+        self.store.each_live(&mut |thread| {
+            if thread.request.call == *call
+                || (thread.may_stand(self.place.now()) && is_like(&thread.request))
+            {
+                threads.push(thread);
+            }
+        })?;
+        let mut covering = None;
+        for thread in threads {
+            let judged = self.judge(thread)?;
+            // A request for this very call is answered by itself.
+            if judged.thread.request.call == *call
+                && !judged.is_over
+                && !judged.state.needs_answer()
+            {
+                return Ok(None);
+            }
+            if is_like(&judged.thread.request) && judged.standing_until().is_some() {
+                covering = Some(judged.thread.id);
+            }
+        }
+        Ok(covering)
     }
 
     /// Stop waiting. With `withdraws`, the request ends too, unless another caller waits for it.
@@ -207,8 +252,11 @@ impl<'p> Ticket<'p> {
 
     fn read_terms(&mut self) -> Result<()> {
         let mut terms = Terms::default();
-        match (&self.asking.signers, self.place) {
-            (Some(file), _) => terms.signers = Some(Signers::read(file, self.place.now())?),
+        match (
+            Signers::read_all(&self.asking.signers, self.place.now())?,
+            self.place,
+        ) {
+            (Some(signers), _) => terms.signers = Some(signers),
             (None, Place::Remote(_)) => return Err(SignatureError::NoSigners.into()),
             (None, Place::Project(project)) => {
                 // While either is damaged nobody can reject a call, so none may run.
@@ -321,6 +369,10 @@ impl<'p> Ticket<'p> {
 
         let mut joinable = Vec::new();
         for thread in same.iter().filter(|thread| !closed.contains(&thread.id)) {
+            let scene = thread.request.scene.as_ref();
+            if scene.is_some_and(|scene| scene.repository != self.asking.scene.repository) {
+                continue;
+            }
             let judged = self.judge(thread.clone())?;
             match judged.state {
                 _ if judged.is_over => {}
@@ -329,6 +381,7 @@ impl<'p> Ticket<'p> {
                     return Ok(None);
                 }
                 State::Rejected(_) => return Ok(Some(judged.thread)),
+                _ if scene.is_some_and(|scene| !scene.covers(&self.asking.scene)) => {}
                 _ if thread.request.expires_at <= now.plus(self.asking.lifetime) => {
                     joinable.push(judged)
                 }
@@ -376,6 +429,7 @@ impl<'p> Ticket<'p> {
             program: program.clone(),
             matched: self.asking.matched.clone(),
             is_dirty: *is_dirty,
+            scene: Some(self.asking.scene.clone()),
             asked_at: now,
             expires_at: now.plus(*lifetime),
         };

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Store;
 use crate::core::base::error::Result;
 use crate::core::base::store::CallId;
+use crate::core::base::time::Time;
 use crate::core::calls::Note;
 use crate::core::calls::local::Local;
 use crate::core::trust::change::{Commit, Packed, Write};
@@ -19,17 +20,25 @@ pub enum CallWrite {
         id: CallId,
         act_id: String,
         signed: Option<Signed>,
+        #[serde(default)]
+        stands_until: Option<Time>,
     },
 }
 
 impl CallWrite {
     pub fn apply(self, commit: &mut Commit) -> Result<()> {
-        let Self::CallAnswer { id, act_id, signed } = self;
+        let Self::CallAnswer {
+            id,
+            act_id,
+            signed,
+            stands_until,
+        } = self;
         journal::calls::point_to_act(commit.project, &id, &act_id)?;
         // Whatever an asker has done to the thread, the answer stands.
         let noted = Local::of(commit.project).update(&id, &|_| {
             Some(Note::Answered {
                 signed: signed.clone(),
+                stands_until,
             })
         });
         commit.problems.tolerate(noted);

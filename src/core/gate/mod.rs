@@ -5,9 +5,11 @@
 
 mod proof;
 mod quorum;
+mod scene;
 mod status;
 pub use proof::Proof;
 pub use quorum::QuorumRule;
+pub use scene::{CommitAtStake, FileAtStake, FileState, Scene, Session, Stakes};
 pub use status::{Asked, Status, Urgency};
 #[cfg(test)]
 mod tests;

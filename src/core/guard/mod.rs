@@ -1,9 +1,13 @@
 //! Judging a coding agent's tool calls, and installing the hook that sees them.
 
 pub mod agents;
+pub mod copies;
 pub mod install;
+pub mod judge;
+pub mod log;
 pub mod rules;
 pub mod shell;
+pub mod stakes;
 
 pub mod effects;
 mod pattern;

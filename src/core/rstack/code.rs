@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 
 use crate::core::base::digest::{self, Digest};
 use crate::core::base::error::Result;
-use crate::core::base::git::Inert;
+use crate::core::base::git::{self, Inert};
 use crate::core::base::store::{Project, ProjectPath, json};
 use crate::core::base::time::Time;
 use crate::platform::{self, Sharing};
@@ -127,7 +127,10 @@ fn listed_by_git(top: &Path) -> Result<Vec<PathBuf>> {
         }
         // git lists a submodule, or any repository within this one, as one entry.
         if path.is_dir() && !path.is_symlink() && Inert::top_of(&path) == Some(&path) {
-            paths.extend(listed_by_git(&path)?);
+            // Another worktree is another branch's code.
+            if git::repository(&path) != git::repository(top) {
+                paths.extend(listed_by_git(&path)?);
+            }
         } else {
             paths.push(path);
         }

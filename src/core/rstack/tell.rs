@@ -85,7 +85,7 @@ pub fn leave(run: &Run, artifact: &str, sentence: &str) -> Result<()> {
         artifact: artifact.to_owned(),
         sentence: sentence.to_owned(),
     };
-    let name = Fingerprint::of(format!("{}/{artifact}", run.id));
+    let name = Fingerprint::of(sentence);
     let calls = run.project.calls_folder()?;
     calls.ignore_in_git()?;
     calls

@@ -26,6 +26,14 @@ pub enum CallError {
     Over { artifact: String, how: &'static str },
     #[error("{by} rejected {artifact}, and only they can take that back")]
     AnothersRejection { artifact: String, by: String },
+    #[error(
+        "this request can only be approved once: --for is for losses that can be kept, one file, or a deploy that deletes nothing"
+    )]
+    CannotStand,
+    #[error("{} would be overwritten, and git cannot bring that back", .0)]
+    WouldOverwrite(String),
+    #[error("no copy is kept {0}")]
+    NoCopy(String),
     #[error("the answer is on record, but does not count: {0}")]
     DoesNotCount(String),
 }
@@ -40,7 +48,10 @@ impl CallError {
             Self::TooLarge(_) => Code::TooLarge,
             Self::Contended => Code::Locked,
             Self::Over { .. } | Self::AnothersRejection { .. } => Code::AlreadyResolved,
-            Self::DoesNotCount(_) => Code::NotEligible,
+            Self::NoCopy(_) => Code::NotFound,
+            Self::CannotStand | Self::WouldOverwrite(_) | Self::DoesNotCount(_) => {
+                Code::NotEligible
+            }
         }
     }
 }

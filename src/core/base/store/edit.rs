@@ -2,6 +2,7 @@
 //! unknown fields, key order, the spelling of numbers, and lone surrogates.
 
 use std::fmt;
+use std::io::Read;
 use std::ops::Range;
 
 use serde::de::{DeserializeOwned, MapAccess, Visitor};
@@ -15,6 +16,8 @@ use crate::core::base::error::{Error, Result};
 /// The text of a valid JSON value.
 pub struct Document {
     text: String,
+    /// For a file that may have comments: the same text, with them in place of as many spaces.
+    commented: Option<String>,
     source: ProjectPath,
     /// Absent in a JSON Lines record, where new values stay on one line.
     newline: Option<&'static str>,
@@ -37,6 +40,7 @@ impl Document {
         let newline = Some(if text.contains("\r\n") { "\r\n" } else { "\n" });
         let document = Self {
             text,
+            commented: None,
             source: path.clone(),
             newline,
         };
@@ -44,16 +48,29 @@ impl Document {
         Ok(document)
     }
 
+    pub fn with_comments(path: &ProjectPath, text: &str) -> Result<Self> {
+        let mut plain = String::new();
+        let stripped = json_comments::CommentSettings::c_style()
+            .strip_comments(text.as_bytes())
+            .read_to_string(&mut plain);
+        stripped.map_err(|_| path.damaged(None, "has a comment or a string that never ends"))?;
+        Ok(Self {
+            commented: Some(text.to_owned()),
+            ..Self::new(path, &plain)?
+        })
+    }
+
     pub fn of_line(path: &ProjectPath, line: Line) -> Self {
         Self {
             text: String::from_utf8_lossy(line.bytes()).into_owned(),
             source: path.clone(),
+            commented: None,
             newline: None,
         }
     }
 
     pub fn text(&self) -> &str {
-        &self.text
+        self.commented.as_ref().unwrap_or(&self.text)
     }
 
     pub fn value<T: DeserializeOwned>(&self) -> Result<T> {
@@ -66,7 +83,7 @@ impl Document {
         let members = members(object).ok_or_else(|| self.misshapen(path, "an object"))?;
         let value = self.spell(value, path.len() + 1);
         match members.iter().rfind(|member| member.is(key)) {
-            Some(member) => self.text.replace_range(self.span(member.value), &value),
+            Some(member) => self.splice(self.span(member.value), &value),
             None => {
                 let colon = if self.newline.is_some() { ": " } else { ":" };
                 let last = members.last().map(|member| self.span(member.value));
@@ -109,8 +126,7 @@ impl Document {
             .end
             - 1;
         let spelt = json::compact(&more);
-        self.text
-            .insert_str(closing_quote, &spelt[1..spelt.len() - 1]);
+        self.splice(closing_quote..closing_quote, &spelt[1..spelt.len() - 1]);
         Ok(())
     }
 
@@ -189,8 +205,8 @@ impl Document {
         let inner = self.indent(depth + 1);
         let outer = self.indent(depth);
         match last {
-            Some(last) => self.text.insert_str(last.end, &format!(",{inner}{item}")),
-            None => self.text.replace_range(
+            Some(last) => self.splice(last.end..last.end, &format!(",{inner}{item}")),
+            None => self.splice(
                 container.start + 1..container.end - 1,
                 &format!("{inner}{item}{outer}"),
             ),
@@ -204,7 +220,30 @@ impl Document {
             (None, Some(after)) => items[index].start..after.start,
             (None, None) => items[index].clone(),
         };
-        self.text.replace_range(cut, "");
+        self.splice(cut, "");
+    }
+
+    /// Any comments in the part that goes are put after what replaces it.
+    fn splice(&mut self, part: Range<usize>, new: &str) {
+        let mut comments = String::new();
+        if let Some(commented) = &mut self.commented {
+            let old = &commented[part.clone()];
+            let plain = self.text[part.clone()].as_bytes();
+            for line in old.split_inclusive('\n') {
+                let blanked = &plain[json::offset(old, line)..][..line.len()];
+                let mut differing =
+                    (0..line.len()).filter(|at| line.as_bytes()[*at] != blanked[*at]);
+                if let Some(first) = differing.next() {
+                    comments += &format!(
+                        " {}\n",
+                        &line[first..=differing.next_back().unwrap_or(first)]
+                    );
+                }
+            }
+            commented.replace_range(part.clone(), &format!("{new}{comments}"));
+        }
+        self.text
+            .replace_range(part, &format!("{new}{}", " ".repeat(comments.len())));
     }
 
     fn spell(&self, value: &impl Serialize, depth: usize) -> String {

@@ -13,6 +13,8 @@ mod problem;
 mod project;
 mod read;
 pub mod remote;
+mod rolling;
+mod user;
 mod write;
 
 pub use edit::{At, Document};
@@ -20,10 +22,12 @@ pub use format::FormatVersion;
 pub use ids::{ArtifactName, CallId, RunId, Stage, TaskId};
 pub use lines::{Hidden, Line};
 pub use lock::{Lock, LockTiming};
-pub use path::{ProjectPath, normalise, spell_from};
+pub use path::{ProjectPath, normalise, real, spell_from};
 pub use problem::{Problem, ProblemKind, Problems, Reading};
 pub use project::{Environment, Project, known_projects};
 pub use read::{Element, HOW_TO_SAVE, Stored, why_hidden};
+pub use rolling::RollingLog;
+pub use user::UserState;
 pub use write::TEMPORARY;
 
 pub use place::Place;

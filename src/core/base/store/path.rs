@@ -209,3 +209,26 @@ impl fmt::Display for ProjectPath {
         self.relative().display().fmt(f)
     }
 }
+
+/// The path with its symlinks followed, as far as it exists.
+pub fn real(path: &Path) -> PathBuf {
+    // A write through a link to a missing file makes that file.
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = path.read_link() else { break };
+        path.pop();
+        path.push(target);
+    }
+    for existing in path
+        .ancestors()
+        .filter(|part| part.as_os_str().len() < 4096)
+    {
+        if let (Ok(real), Ok(rest)) = (existing.canonicalize(), path.strip_prefix(existing)) {
+            return normalise(&real.join(rest));
+        }
+    }
+    normalise(&path)
+}
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::path::normalise;
 use super::problem::Reading;
-use super::{LockTiming, ProblemKind, ProjectPath, RunId};
+use super::{LockTiming, ProblemKind, ProjectPath, RunId, UserState};
 use crate::core::base::digest::SigningKey;
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::js;
@@ -30,6 +30,11 @@ pub struct Environment {
     pub harness: String,
     pub lock_timing: LockTiming,
     pub clock: fn() -> Time,
+    /// Absent for a user who has no home folder.
+    pub user: Option<UserState>,
+    pub home_folder: Option<PathBuf>,
+    /// Any other variable, by its name.
+    pub variable: fn(&str) -> Option<String>,
 }
 
 impl Default for Environment {
@@ -41,6 +46,9 @@ impl Default for Environment {
             harness: "rstackctl".to_owned(),
             lock_timing: LockTiming::default(),
             clock: Time::now,
+            user: None,
+            home_folder: None,
+            variable: |_| None,
         }
     }
 }
@@ -60,6 +68,25 @@ impl Project {
 
     pub fn key(&self) -> Option<&SigningKey> {
         self.env.signing_key.as_ref()
+    }
+
+    pub fn is_home(&self) -> bool {
+        self.env
+            .user
+            .as_ref()
+            .is_some_and(|user| normalise(&user.folder.join("home")) == self.root.as_path())
+    }
+
+    /// The user's home, once it has been made.
+    pub fn home(&self) -> Option<Self> {
+        Some(self.env.user.as_ref()?.home(self.env.clone())).filter(|home| home.state("").exists())
+    }
+
+    /// Whether RStack has been at work here, or is set up to be.
+    pub fn has_rstack(&self) -> bool {
+        ["runs", "approvals.jsonl", "rstack.config.json", "archive"]
+            .iter()
+            .any(|name| self.state(name).exists())
     }
 
     pub fn without_key(&self) -> Self {

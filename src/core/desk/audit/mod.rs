@@ -67,6 +67,7 @@ pub fn verify(
     signers: Option<&Signers>,
 ) -> Verification {
     let snapshot = Snapshot::of(project);
+    let remembered = journal::remembered_head(project);
     let chain = Chain::read(project);
     if !chain.is_whole {
         // Whatever else looked wrong might only be something that this release does not know.
@@ -109,6 +110,34 @@ pub fn verify(
             FindingCode::HeadMismatch,
             journal::path(project).location(None),
             detail,
+        ));
+    }
+    // Where the journal has a finding already, this would only be the same damage again.
+    let at = journal::path(project).location(None);
+    if let Some(lost) = remembered.filter(|head| !chain.has(head))
+        && !findings.iter().any(|finding| {
+            finding.location.path == at.path
+                && finding
+                    .id
+                    .as_ref()
+                    .is_none_or(|id| !chain.accepted.ids.contains(id))
+        })
+    {
+        let (code, how) = match chain.head {
+            None => (
+                FindingCode::JournalMissing,
+                "the journal has gone, as after `git clean -fdx`",
+            ),
+            Some(_) => (
+                FindingCode::HeadMismatch,
+                "the journal was rolled back or begun anew",
+            ),
+        };
+        findings.push(Finding::new(
+            code,
+            at,
+            format!("{how}: the last entry that you wrote here, {lost}, is not in it"),
+            lost,
         ));
     }
     Verification {

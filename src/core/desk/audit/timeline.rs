@@ -15,6 +15,7 @@ use crate::core::base::store::{Problems, Reading, RunId, TaskId};
 use crate::core::base::time::Time;
 use crate::core::calls::Calls;
 use crate::core::gate::Proof;
+use crate::core::guard::log::Denial;
 use crate::core::rstack::backing::Backing;
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::approvals::RecordStatus;
@@ -65,7 +66,14 @@ pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec
     let mut problems = Problems::default();
     let mut entries = Vec::new();
 
-    for source in [of_journal, of_ledger, of_request_log, of_queue, of_calls] {
+    for source in [
+        of_journal,
+        of_ledger,
+        of_request_log,
+        of_queue,
+        of_calls,
+        of_denials,
+    ] {
         let found = problems.tolerate(source(snapshot, &mut entries));
         problems.absorb(found.unwrap_or_default());
     }
@@ -109,6 +117,29 @@ pub fn timeline_of_remote(remote: &Remote) -> Result<Reading<Vec<TimelineEntry>>
 
 fn of_calls(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     super::calls::timeline(&Calls::of(snapshot.project), entries)
+}
+
+fn of_denials(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+    let path = Denial::log(snapshot.project).path;
+    for Denial {
+        at,
+        agent,
+        rule,
+        program,
+    } in Denial::all(snapshot.project)?
+    {
+        entries.push(TimelineEntry {
+            detail: Some(format!("{program} (rule {rule})")),
+            ..TimelineEntry::new(
+                &path,
+                Some(at),
+                Some(agent.name()),
+                Action::Deny,
+                Outcome::Refused,
+            )
+        });
+    }
+    Ok(Problems::default())
 }
 
 /// An act leaves one trace in each file. A second with the same act id is a copy, and stays on

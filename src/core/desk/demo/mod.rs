@@ -21,7 +21,7 @@ use crate::core::calls::{self, Call, CallOptions, CallRule, Ticket};
 use crate::core::desk::AllWings;
 use crate::core::desk::enrolment::{Enrolment, EnrolmentDone, EnrolmentStep};
 use crate::core::desk::requests::Answering;
-use crate::core::gate::Verdict;
+use crate::core::gate::{Scene, Verdict};
 use crate::core::rstack::cockpit::{CockpitAction, EngineChoice, Restore, Resume};
 use crate::core::rstack::decisions::AddDecision;
 use crate::core::rstack::pipeline::BridgeSearch;
@@ -175,14 +175,15 @@ fn ask_to_push(project: &Project) -> Result<()> {
         program: "git".to_owned(),
         matched: Vec::new(),
         renews: false,
+        scene: Scene::default(),
         is_dirty: false,
         lifetime: 7 * DAY,
         until: Some(project.now()),
         again: false,
-        signers: None,
+        signers: Vec::new(),
     };
     let place = project.clone().into();
-    Ticket::new(&place, asking).advance(&|| Ok(())).map(drop)
+    Ticket::new(&place, asking).advance(&|_| Ok(())).map(drop)
 }
 
 impl<'p> DemoOperator<'p> {

@@ -1,196 +1,295 @@
-//! Whether the agents' hooks are in place, and the rules do what they say.
+//! Whether the agents' hooks are in place, switched on, and really answer.
 
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
-use super::{Check, Next, first_few};
+use serde_json::{Value, json};
+
+use super::{Check, Health, Next};
 use crate::core::base::error::Result;
+use crate::core::base::git::Inert;
 use crate::core::base::remedy::Remedy;
-use crate::core::base::store::Project;
+use crate::core::base::store::{Document, Project, ProjectPath, real};
+use crate::core::base::{secrets, words};
+use crate::core::desk::hook::{DOCTORS_COMMAND, DOCTORS_SESSION};
 use crate::core::guard::agents::Agent;
 use crate::core::guard::effects::Site;
-use crate::core::guard::install::{OR_STOP, Settings};
-use crate::core::guard::rules::{self, Rules};
-use crate::core::guard::shell::{Arguments, Script};
-use crate::core::trust::operators::Operators;
-use crate::core::trust::signatures::Signers;
+use crate::core::guard::install::{HookEntry, Settings};
+use crate::core::guard::rules;
+use crate::core::trust::OwnFiles;
 use crate::platform;
 
-pub(super) fn installed(project: &Project) -> Result<Check> {
-    let mut names = Vec::new();
-    for agent in Agent::ALL {
-        // Another tool's settings are no fault of ours, unless they name us.
-        if !project
-            .root
-            .join(agent.dialect().settings_file)
-            .text()
-            .is_ok_and(|text| text.is_some_and(|text| text.contains("rstack")))
-        {
-            continue;
-        }
-        let settings = Settings::read(project, agent)?;
-        let reinstall = Next::Run(Remedy::InstallHook {
-            agent: agent.name(),
-        });
-        let Some(command) = settings.installed() else {
-            if agent == Agent::Claude
-                && settings.has_guard()
-                && !settings.guard_blocks()
-                && rules::guard_marker(project).exists()
-            {
-                return Ok(Check::fail(
-                    "RStack's guard lets destructive calls through, and the hook that took over \
-                     from it is gone",
-                    reinstall,
-                ));
-            }
-            continue;
-        };
-        if let Some(fault) = fault(project, agent, &settings, &command) {
-            return Ok(Check::fail(
-                format!("the hook for {} {fault}", agent.name()),
-                reinstall,
-            ));
-        }
-        if let Some(file) = switches_hooks_off(project, agent) {
-            return Ok(Check::fail(
-                format!("{file} switches all hooks off"),
-                Next::by_hand("remove disableAllHooks from it"),
-            ));
-        }
-        if settings.guard_blocks() {
-            return Ok(Check::warn(
-                "RStack's guard blocks destructive calls, whatever is approved here",
-                reinstall,
-            ));
-        }
-        names.push(agent.name());
-    }
-    Ok(if names.is_empty() {
-        Check::ok("none is installed; `rstackctl hook install` holds an agent's risky calls")
-    } else {
-        Check::ok(format!(
-            "installed for {}; whether the agent has been told to trust it cannot be seen from \
-             here",
-            names.join(", ")
-        ))
-    })
+const SAMPLE_LIMIT: Duration = Duration::from_secs(10);
+
+/// One agent's hook, of a project or of the user.
+struct Place<'a> {
+    owner: &'a Project,
+    agent: Agent,
+    /// Where an agent would be started.
+    folder: &'a Path,
 }
 
-pub(super) fn rules(project: &Project) -> Result<Check> {
-    let site = Site {
-        root: project.root.as_path().to_owned(),
-        home: None,
-    };
-    let mut all = vec![Rules::read(Some(project), None)?];
-    for file in files_named(project, "--rules") {
-        all.push(Rules::read(Some(project), Some(&file))?);
-    }
-    let correct = || Next::by_hand(format!("correct {}", rules::path(project)));
-    let wrong: Vec<_> = all
-        .iter()
-        .flat_map(|rules| rules.wrong_examples(&site))
-        .collect();
-    if !wrong.is_empty() {
-        return Ok(Check::fail(first_few(&wrong), correct()));
-    }
-
-    // Other checks report a list of people that cannot be read.
-    let operators = Operators::read(project).unwrap_or_default();
-    let files = files_named(project, "--signers");
-    let signers: Vec<_> = files
-        .iter()
-        .filter_map(|file| Signers::read(file, project.now()).ok())
-        .collect();
-    let mut strangers = Vec::new();
-    for (rule, name) in all.iter().flat_map(Rules::excluded) {
-        if operators.position(name).is_none() && !signers.iter().any(|signers| signers.knows(name))
-        {
-            strangers.push(format!(
-                "{rule} excludes `{name}`, and nobody who can answer has that name"
-            ));
+/// The project's hooks and the user's.
+pub(super) fn installed(project: &Project, folder: &Path) -> Result<Check> {
+    let home = project.home().filter(|_| !project.is_home());
+    let mut checks = Vec::new();
+    for agent in Agent::ALL {
+        let mut own = Vec::new();
+        for owner in [project].into_iter().chain(&home) {
+            own.extend(
+                Place {
+                    owner,
+                    agent,
+                    folder,
+                }
+                .check()?,
+            );
         }
+        if own.len() > 1 {
+            let name = agent.name();
+            own.push(Check::warn(format!("{name} has both your hook and this project's, and each will ask"), Next::by_hand(format!("run `rstackctl hook uninstall {name}` here, unless the project needs its own operators or signers"))));
+        }
+        checks.append(&mut own);
     }
-    Ok(if strangers.is_empty() {
-        Check::ok("each rule bears out its examples")
-    } else {
-        Check::warn(first_few(&strangers), correct())
+    let Some(worst) = checks.iter().map(|check| check.health).max() else {
+        return Ok(Check::ok(
+            "none is installed; `rstackctl hook install --user` holds an agent's risky calls",
+        ));
+    };
+    checks.retain(|check| check.health == worst);
+    let details = Vec::from_iter(checks.iter().map(|check| check.detail.as_str())).join("; ");
+    if worst == Health::Ok {
+        return Ok(Check::ok(format!(
+            "{details}: each denied a sample call. Not seen from here: an agent's own options, managed settings, and which folders it trusts"
+        )));
+    }
+    Ok(Check {
+        detail: details,
+        ..checks.remove(0)
     })
 }
 
 /// The files that the installed hooks give to this option.
 pub(super) fn files_named(project: &Project, option: &str) -> Vec<PathBuf> {
-    let named = |agent| {
-        let (_, arguments) = words_of(&Settings::read(project, agent).ok()?.installed()?)?;
-        Some(PathBuf::from(
-            &arguments
-                .words
-                .get(arguments.option(&[option])?.at + 1)?
-                .text,
-        ))
-    };
-    Agent::ALL.into_iter().filter_map(named).collect()
+    let mut files: Vec<_> = HookEntry::all(project)
+        .iter()
+        .flat_map(|entry| entry.paths(option))
+        .collect();
+    files.dedup();
+    files
 }
 
-fn fault(project: &Project, agent: Agent, settings: &Settings, command: &str) -> Option<String> {
-    let Some((program, arguments)) = words_of(command) else {
-        return Some("has a command that cannot be read".to_owned());
-    };
-    let pinned = arguments
-        .option(&["-C"])
-        .and_then(|option| option.value.as_ref());
-    let real = |path: &Path| path.canonicalize().ok();
-    if program.contains('/') && !platform::is_executable(Path::new(&program)) {
-        Some(format!(
-            "runs {program}, which is not there, so every tool call is stopped"
-        ))
-    } else if pinned
-        .is_none_or(|pinned| real(Path::new(&pinned.text)) != real(project.root.as_path()))
-    {
-        Some("is not pinned to this project".to_owned())
-    } else if arguments.option(&["--require-rules"]).is_some() && !rules::path(project).exists() {
-        Some(format!(
-            "stops every call, since {} has gone",
-            rules::path(project)
-        ))
-    } else if !settings.is_intact() || !command.ends_with(OR_STOP) {
-        Some(format!(
-            "has been edited in {}, and may let a call through when it fails or waits",
-            agent.dialect().settings_file
-        ))
-    } else {
-        None
-    }
-}
-
-/// The program that an installed hook runs, and what it is given.
-fn words_of(command: &str) -> Option<(String, Arguments)> {
-    let hook = Script::read(command, Path::new("/"), None)
-        .commands
-        .into_iter()
-        .find(|command| {
-            command
-                .arguments
-                .operands()
-                .next()
-                .is_some_and(|word| word.text == "hook")
-        })?;
-    Some((hook.typed, hook.arguments))
-}
-
-fn switches_hooks_off(project: &Project, agent: Agent) -> Option<&'static str> {
-    let is_off = |file: &&str| {
-        project
-            .root
-            .join(file)
-            .read_json::<serde_json::Value>()
-            .is_ok_and(|stored| {
-                stored.is_some_and(|stored| stored.value["disableAllHooks"] == true)
+impl Place<'_> {
+    /// Nothing, where there is no hook and none should be.
+    fn check(&self) -> Result<Option<Check>> {
+        let Self { owner, agent, .. } = *self;
+        let name = format!(
+            "{} hook for {}",
+            if owner.is_home() { "your" } else { "the" },
+            agent.name()
+        );
+        let reinstall = if owner.is_home() {
+            Next::by_hand(format!(
+                "run `rstackctl hook install --user {}`",
+                agent.name()
+            ))
+        } else {
+            Next::Run(Remedy::InstallHook {
+                agent: agent.name(),
             })
-    };
-    if agent != Agent::Claude {
-        return None;
+        };
+        let mut files = Vec::new();
+        for path in Settings::paths(owner, agent) {
+            // Another tool's settings are no fault of ours, unless they name us.
+            if path
+                .text()
+                .is_ok_and(|text| text.is_some_and(|text| text.contains("rstack")))
+            {
+                files.push(Settings::read(agent, path)?);
+            }
+        }
+        let Some(entry) = files.iter().find_map(HookEntry::of) else {
+            if rules::guard_marker(owner).exists()
+                && files
+                    .iter()
+                    .any(|file| file.has_guard() && !file.guard_blocks())
+            {
+                return Ok(Some(Check::fail(
+                    "RStack's guard lets destructive calls through, and the hook that took over from it is gone",
+                    reinstall,
+                )));
+            }
+            let was_installed = OwnFiles::of(owner)
+                .journal()
+                .is_ok_and(|journal| journal.hooks.contains(&agent.name()));
+            return Ok(was_installed
+                .then(|| Check::fail(format!("{name} was installed, and has gone"), reinstall)));
+        };
+        if let Some(fault) = self.fault(&entry) {
+            return Ok(Some(Check::fail(format!("{name} {fault}"), reinstall)));
+        }
+        if let Some((file, switch)) = self.switched_off() {
+            return Ok(Some(Check::fail(
+                format!("{file} switches off {name}"),
+                Next::by_hand(format!("remove {switch} from it")),
+            )));
+        }
+        Ok(Some(if files.iter().any(Settings::guard_blocks) {
+            Check::warn(
+                "RStack's guard blocks destructive calls, whatever is approved here",
+                reinstall,
+            )
+        } else if self.lacks_trust(&entry) {
+            Check::warn(
+                format!("Codex has no record that you trust {name}, and skips it until you do"),
+                Next::by_hand("trust it under /hooks in Codex"),
+            )
+        } else if !self.may_run(&entry) {
+            Check::warn(
+                format!("{name} was not tried, since its program is in the project"),
+                reinstall,
+            )
+        } else {
+            Check::ok(name)
+        }))
     }
-    [".claude/settings.local.json", ".claude/settings.json"]
-        .into_iter()
-        .find(is_off)
+
+    fn fault(&self, entry: &HookEntry) -> Option<String> {
+        let Some(program) = entry.words.first() else {
+            return Some("has a command that cannot be read".to_owned());
+        };
+        let is_pinned = if self.owner.is_home() {
+            entry.has("--user")
+        } else {
+            entry
+                .paths("-C")
+                .iter()
+                .any(|pinned| platform::lead_to_same(pinned, self.owner.root.as_path()))
+        };
+        if program.contains('/') && !platform::is_executable(Path::new(program)) {
+            Some(format!(
+                "runs {program}, which is not there, so every tool call is stopped"
+            ))
+        } else if !is_pinned {
+            Some("is not pinned to this project".to_owned())
+        } else if entry.has("--require-rules") && !rules::path(self.owner).exists() {
+            Some(format!(
+                "stops every call, since {} has gone",
+                rules::path(self.owner)
+            ))
+        } else if !entry.is_intact {
+            Some(format!(
+                "has been edited in {}, and may let a call through when it fails or waits",
+                entry.path
+            ))
+        } else if self.may_run(entry) {
+            self.try_sample(entry)
+                .unwrap_or_else(|error| Some(format!("could not be tried: {error}")))
+        } else {
+            None
+        }
+    }
+
+    /// A project's settings may have come with a clone.
+    fn may_run(&self, entry: &HookEntry) -> bool {
+        let program = Path::new(&entry.words[0]);
+        let is_running =
+            std::env::current_exe().is_ok_and(|own| platform::lead_to_same(&own, program));
+        self.owner.is_home()
+            || is_running
+            || (program.is_absolute()
+                && program.ends_with("rstackctl")
+                && !real(program).starts_with(real(self.owner.root.as_path())))
+    }
+
+    /// What is wrong with its answer to a call that it must deny.
+    fn try_sample(&self, entry: &HookEntry) -> std::io::Result<Option<String>> {
+        let [mut input, mut output] = [tempfile::tempfile()?, tempfile::tempfile()?];
+        let sample = json!({ "cwd": self.folder.to_string_lossy(), "session_id": DOCTORS_SESSION, "tool_name": "Bash", "tool_input": { "command": DOCTORS_COMMAND },
+            "toolName": "bash", "toolArgs": { "command": DOCTORS_COMMAND } });
+        write!(input, "{sample}")?;
+        input.rewind()?;
+        let plain = Vec::from_iter(entry.words.iter().map(|word| words::quoted(word))).join(" ");
+        let mut shell = Command::new("/bin/sh");
+        shell.args([
+            "-c",
+            if self.owner.is_home() {
+                &entry.command
+            } else {
+                &plain
+            },
+        ]);
+        shell
+            .stdin(input)
+            .stdout(output.try_clone()?)
+            .stderr(output.try_clone()?);
+        let status = platform::run_within(secrets::withhold_all(&mut shell), SAMPLE_LIMIT, None)?;
+        output.rewind()?;
+        let said = std::io::read_to_string(output)?;
+        Ok(match status {
+            None => Some("gave no answer to a sample call".to_owned()),
+            Some(status) if !status.success() => Some(format!(
+                "stops every call: {}",
+                said.lines().next().unwrap_or("it failed")
+            )),
+            _ if said.contains(r#""deny""#) => None,
+            _ => Some("let through a sample call that takes the hook out".to_owned()),
+        })
+    }
+
+    /// The file, and the setting in it.
+    fn switched_off(&self) -> Option<(ProjectPath, &'static str)> {
+        let dialect = self.agent.dialect();
+        let [of_user, of_project] = dialect.switch_files;
+        let mut files = Vec::from_iter(self.user_folder().iter().flat_map(|folder| {
+            of_user
+                .iter()
+                .map(|name| ProjectPath::anywhere(&folder.join(name)))
+        }));
+        for folder in [self.owner.root.as_path(), self.folder]
+            .into_iter()
+            .chain(Inert::top_of(self.folder))
+        {
+            let root = Project::at(folder, self.owner.env.clone()).root;
+            files.extend(of_project.iter().map(|name| root.join(name)));
+        }
+        files
+            .into_iter()
+            .find_map(|file| Some((file.clone(), (dialect.switch)(&read_settings(&file)?)?)))
+    }
+
+    fn lacks_trust(&self, entry: &HookEntry) -> bool {
+        let is_trusted = || {
+            let settings = read_settings(&ProjectPath::anywhere(
+                &self.user_folder()?.join("config.toml"),
+            ))?;
+            let is_ours = |key: &str| {
+                key.split_once(":pre_tool_use").is_some_and(|(file, _)| {
+                    platform::lead_to_same(file.as_ref(), entry.path.as_path())
+                })
+            };
+            Some(
+                settings["hooks"]["state"]
+                    .as_object()?
+                    .iter()
+                    .any(|(key, state)| is_ours(key) && state["enabled"] != false),
+            )
+        };
+        self.agent == Agent::Codex && is_trusted() != Some(true)
+    }
+
+    fn user_folder(&self) -> Option<PathBuf> {
+        self.agent
+            .user_folder(&Site::at(self.folder, &self.owner.env))
+    }
+}
+
+fn read_settings(file: &ProjectPath) -> Option<Value> {
+    let text = file.text().ok()??;
+    if file.as_path().extension()? == "toml" {
+        return file.parse_toml(&text).ok();
+    }
+    Document::with_comments(file, &text).ok()?.value().ok()
 }

@@ -3,6 +3,7 @@
 mod folders;
 mod hooks;
 mod keys;
+mod rules;
 
 use std::path::PathBuf;
 
@@ -20,7 +21,21 @@ use crate::core::rstack::{decisions, gates, guardrails, settings, signing_key};
 use crate::core::trust::access;
 use crate::core::trust::signatures::Signer;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+/// The checks that are left out where there is no RStack.
+const RSTACKS: [&str; 8] = [
+    "authenticated_principal",
+    "signing_key",
+    "ownership",
+    "settings",
+    "bridge",
+    "destructive_grants",
+    "unproven_approvals",
+    "quorums",
+];
+/// The home is one user's, and lies in no checkout.
+const NOT_THE_HOMES: [&str; 2] = ["ctl_protection", "setup"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Health {
     Ok,
@@ -42,6 +57,8 @@ pub enum Next {
 
 /// What the caller's environment says that the checks need.
 pub struct Surroundings {
+    /// Where an agent would be started.
+    pub folder: PathBuf,
     pub bridge: Result<Option<Bridge>>,
     pub signers: Option<PathBuf>,
     pub signer: Result<Option<Signer>>,
@@ -59,8 +76,9 @@ pub fn checks(snapshot: &Snapshot, around: Surroundings) -> Vec<(&'static str, C
         ("ownership", folders::ownership(snapshot.project)),
         ("setup", setup(snapshot)),
         ("settings", Ok(settings(snapshot))),
-        ("hooks", hooks::installed(snapshot.project)),
-        ("rules", hooks::rules(snapshot.project)),
+        ("hooks", hooks::installed(snapshot.project, &around.folder)),
+        ("rules", rules::examples(snapshot.project)),
+        ("copies", Ok(rules::copies(snapshot.project))),
         ("signers", keys::signers(snapshot.project, around.signers)),
         (
             "ssh_key",
@@ -80,7 +98,12 @@ pub fn checks(snapshot: &Snapshot, around: Surroundings) -> Vec<(&'static str, C
             Next::by_hand("put that right, and run this again"),
         )
     };
+    let applies = |name: &str| {
+        (snapshot.project.has_rstack() || !RSTACKS.contains(&name))
+            && !(snapshot.project.is_home() && NOT_THE_HOMES.contains(&name))
+    };
     all.into_iter()
+        .filter(|(name, _)| applies(name))
         .map(|(name, check)| (name, check.unwrap_or_else(could_not_tell)))
         .collect()
 }
@@ -95,6 +118,9 @@ fn operators(snapshot: &Snapshot) -> Result<Check> {
         .map(|operator| operator.name.as_str())
         .collect();
     Ok(match managers[..] {
+        _ if roster.is_empty() && snapshot.project.is_home() => {
+            Check::ok("nobody is enrolled, so you answer at a terminal, with no token")
+        }
         _ if roster.is_empty() => Check::fail(
             "nobody is enrolled, so anything with a terminal can approve under any name",
             enrol,

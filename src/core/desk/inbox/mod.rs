@@ -1,5 +1,6 @@
 //! The one queue that an operator sees, derived from everything else. It has no file of its own.
 
+mod hook;
 mod item;
 mod next_step;
 mod sources;
@@ -99,7 +100,11 @@ impl Inbox {
 
         if only.is_none() {
             inbox.add_gates(snapshot, queue.requests_outside(snapshot, &ids));
-            inbox.add_calls(problems.take(Calls::of(snapshot.project).list(false)?));
+            inbox.add_calls(
+                problems.take(Calls::of(snapshot.project).list(false)?),
+                snapshot.project.is_home(),
+            );
+            inbox.add(hook::attempts(snapshot.project));
             inbox.add(alerts.of_day(runs.iter().map(|run| run.cost_today).sum()));
         }
         inbox.add(problems.take(settings::issues(snapshot.project)));
@@ -120,7 +125,7 @@ impl Inbox {
             problems,
         } = Calls::OnRemote(remote).list(false)?;
         let mut inbox = Self::empty(filter, Time::now());
-        inbox.add_calls(calls);
+        inbox.add_calls(calls, false);
         Ok(inbox.finish(problems, &HashSet::new()))
     }
 
@@ -170,12 +175,22 @@ impl Inbox {
         }
     }
 
-    fn add_calls(&mut self, calls: Vec<Judged>) {
+    fn add_calls(&mut self, calls: Vec<Judged>, is_home: bool) {
         for call in calls {
             if !call.is_over {
                 self.holds_until = self.holds_until.min(call.thread.request.expires_at);
             }
-            self.add([Request::from(call)]);
+            self.holds_until = call
+                .standing_until()
+                .map_or(self.holds_until, |until| until.min(self.holds_until));
+            self.add(hook::standing_approval(&call));
+            let whereabouts = hook::whereabouts(&call).filter(|_| is_home);
+            let mut item = Item::from(Request::from(call));
+            item.detail = whereabouts
+                .into_iter()
+                .chain(item.detail)
+                .reduce(|first, second| format!("{first}; {second}"));
+            self.add([item]);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{CallDossier, Dossier, Request, Source, find};
 use crate::core::base::digest::Digest;
-use crate::core::base::error::{GateError, InputError, Result, SignatureError};
+use crate::core::base::error::{CallError, GateError, InputError, Result, SignatureError};
 use crate::core::base::store::{Place, Project, ProjectPath, RunId, TaskId};
 use crate::core::base::time::Time;
 use crate::core::calls::{CallAnswering, Calls, Judged, Posted};
@@ -37,6 +37,8 @@ pub struct Answering {
     pub amend: bool,
     /// The caller could give proof to an approval that has none.
     pub can_countersign: bool,
+    /// For how many milliseconds an approval of a call also covers its like.
+    pub stands_for: Option<i64>,
 }
 
 pub struct AnswerPlan(Vec<Case>);
@@ -251,6 +253,7 @@ impl Answering {
             by: None,
             amend: false,
             can_countersign: true,
+            stands_for: None,
         }
     }
 
@@ -285,6 +288,7 @@ impl Answering {
 
     fn case(&self, place: &Place, found: &Request) -> Result<Case> {
         match (&found.source, place) {
+            (Source::Run(_), _) if self.stands_for.is_some() => Err(CallError::CannotStand.into()),
             (Source::Run(gate), Place::Project(project)) => {
                 let check_pins = |dossier: &RunDossier| {
                     self.check_pins(found, dossier.digest(), &dossier.evidence)
@@ -358,6 +362,7 @@ impl Answering {
             verdict: self.verdict,
             comment: self.comment.clone(),
             amend: self.amend,
+            stands_for: self.stands_for,
         }
     }
 }

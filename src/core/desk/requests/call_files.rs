@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::core::base::store::Project;
-use crate::core::calls::{Call, PinnedFile, Work};
+use crate::core::calls::{CallRequest, PinnedFile, Work};
 use crate::core::guard::agents::{self, Edit};
 use crate::core::rstack::content::{self, Content, SHOWN_BYTES};
 
@@ -24,7 +24,20 @@ pub struct CallFile {
 /// How much text is shown of all of a call's files together.
 const ALL_SHOWN_BYTES: u64 = 4 * SHOWN_BYTES;
 
-pub(super) fn of(project: Option<&Project>, call: &Call) -> Vec<CallFile> {
+pub(super) fn of(project: Option<&Project>, request: &CallRequest) -> Vec<CallFile> {
+    let call = &request.call;
+    // Only the user can write the home, so there a call's own checkout may be read.
+    let own = project.filter(|project| project.is_home()).map(|home| {
+        let checkout = request
+            .scene
+            .as_ref()
+            .and_then(|scene| scene.checkout.as_ref());
+        Project::at(
+            Path::new(checkout.unwrap_or(&call.folder)),
+            home.env.clone(),
+        )
+    });
+    let project = own.as_ref().or(project);
     match &call.work {
         Work::Exec { files, .. } => {
             let mut room = ALL_SHOWN_BYTES;

@@ -53,7 +53,7 @@ impl CallDossier {
 
     pub(super) fn of(place: &Place, call: Arc<Judged>) -> Self {
         Self {
-            files: call_files::of(place.project(), &call.thread.request.call),
+            files: call_files::of(place.project(), &call.thread.request),
             is_from_elsewhere: Calls::at(place).is_foreign(&call.thread).unwrap_or(true),
             warnings: warnings(place, &call),
             call,

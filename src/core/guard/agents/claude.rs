@@ -7,11 +7,22 @@ use super::tools::ToolKind;
 use super::{AGENT_TIMEOUT, Dialect, ToolCall};
 
 pub(super) const DIALECT: Dialect = Dialect {
-    settings_file: ".claude/settings.json",
+    project_files: &[".claude/settings.local.json", ".claude/settings.json"],
+    reach: "It runs in this repository's subfolders and worktrees too, if the project is at its top.",
+    moved_by: ("CLAUDE_CONFIG_DIR", ""),
+    user_folder: ".claude",
+    user_file: "settings.json",
+    allows_comments: false,
+    plugin: None,
+    switch_files: [
+        &["settings.json"],
+        &[".claude/settings.local.json", ".claude/settings.json"],
+    ],
+    switch: all_hooks_switch,
     empty_settings: "{}\n",
     event: "PreToolUse",
     entry,
-    last_step: "restart Claude Code, so that it reads the hook",
+    last_steps: [Some("restart Claude Code, so that it reads the hook"); 2],
     folder_variable: Some("CLAUDE_PROJECT_DIR"),
     refusal: |reason| decision("deny", reason),
     // Without an explicit allow, its own permission check may still refuse.
@@ -24,11 +35,23 @@ pub(super) const DIALECT: Dialect = Dialect {
         ("Edit", ToolKind::Writer),
         ("MultiEdit", ToolKind::Writer),
         ("NotebookEdit", ToolKind::Writer),
+        ("Read", ToolKind::Reader),
+        ("Grep", ToolKind::Reader),
         // Cursor's.
         ("Delete", ToolKind::Deleter),
     ],
     read,
+    prompt: |line| {
+        line["lastPrompt"].as_str().or(line["message"]["content"]
+            .as_str()
+            .filter(|_| line["type"] == "user" && line["isMeta"] != true))
+    },
+    calls_in_turn: None,
 };
+
+pub(super) fn all_hooks_switch(settings: &Value) -> Option<&'static str> {
+    (settings["disableAllHooks"] == true).then_some("disableAllHooks")
+}
 
 fn entry(command: &str) -> Value {
     json!({ "matcher": "*", "hooks": [{
@@ -47,7 +70,7 @@ pub(super) fn decision(decision: &str, reason: &str) -> Value {
 
 fn read(payload: Payload) -> Result<ToolCall, String> {
     let may_be_copilots = payload.timestamp.is_some() && payload.transcript_path.is_none();
-    let call = ToolCall::new(payload.tool_name, payload.tool_input, payload.cwd)?;
+    let call = payload.into_call()?;
     Ok(ToolCall {
         may_be_copilots,
         ..call

@@ -6,13 +6,25 @@ use serde_json::{Value, json};
 use super::tool_call::Payload;
 use super::tools::ToolKind;
 use super::{AGENT_TIMEOUT, Deed, Dialect, ToolCall};
+use crate::core::base::js;
 
 pub(super) const DIALECT: Dialect = Dialect {
-    settings_file: ".gemini/settings.json",
+    project_files: &[".gemini/settings.json"],
+    reach: "It runs only where Gemini CLI is started in this very folder, and not in a subfolder or a worktree.",
+    moved_by: ("GEMINI_CLI_HOME", ".gemini"),
+    user_folder: ".gemini",
+    user_file: "settings.json",
+    allows_comments: true,
+    plugin: None,
+    switch_files: [&["settings.json"], &[".gemini/settings.json"]],
+    switch,
     empty_settings: "{}\n",
     event: "BeforeTool",
     entry,
-    last_step: "trust this folder and its hooks when Gemini CLI asks; until then it does not start",
+    last_steps: [
+        Some("trust this folder and its hooks when Gemini CLI asks; until then it does not start"),
+        Some("Gemini CLI runs hooks only in the folders that you trust"),
+    ],
     folder_variable: Some("GEMINI_PROJECT_DIR"),
     refusal: |reason| json!({ "decision": "deny", "reason": reason }),
     permission: |reason| Some(json!({ "decision": "allow", "reason": reason })),
@@ -20,9 +32,40 @@ pub(super) const DIALECT: Dialect = Dialect {
         ("run_shell_command", ToolKind::Shell),
         ("write_file", ToolKind::Writer),
         ("replace", ToolKind::Writer),
+        ("read_file", ToolKind::Reader),
+        ("read_many_files", ToolKind::Reader),
+        ("grep_search", ToolKind::Reader),
     ],
     read,
+    prompt: |line| {
+        line["content"][0]["text"]
+            .as_str()
+            .filter(|text| line["type"] == "user" && !text.starts_with("<session_context>"))
+    },
+    calls_in_turn: Some(calls_in_turn),
 };
+
+fn calls_in_turn(lines: &[Value], call: &ToolCall) -> Option<usize> {
+    let calls = lines.iter().find_map(|line| line["toolCalls"].as_array())?;
+    let is_ours = |logged: &Value| {
+        logged["status"] == "scheduled"
+            && ["command", "file_path"]
+                .iter()
+                .all(|key| logged["args"][key] == call.input[key])
+    };
+    calls.iter().any(is_ours).then_some(calls.len())
+}
+
+fn switch(settings: &Value) -> Option<&'static str> {
+    let hooks = &settings["hooksConfig"];
+    if js::items(&hooks["disabled"])
+        .iter()
+        .any(|name| name.as_str().is_some_and(|name| name.contains("rstackctl")))
+    {
+        return Some("hooksConfig.disabled");
+    }
+    (hooks["enabled"] == false).then_some("hooksConfig.enabled")
+}
 
 /// Each of its steps that resolves a path also decodes it.
 const DECODINGS: usize = 4;
@@ -34,8 +77,13 @@ fn entry(command: &str) -> Value {
 }
 
 fn read(payload: Payload) -> Result<ToolCall, String> {
-    let mut call = ToolCall::new(payload.tool_name, payload.tool_input, payload.cwd)?;
+    let mut call = payload.into_call()?;
     for deed in std::mem::take(&mut call.deeds) {
+        if let Deed::Reads(named) = &deed {
+            call.deeds
+                .extend(readings(named).into_iter().map(Deed::Reads));
+            continue;
+        }
         let Deed::Writes(named) = deed else {
             call.deeds.push(deed);
             continue;

@@ -4,56 +4,99 @@ mod claude;
 mod codex;
 mod copilot;
 mod gemini;
+mod opencode;
 mod tool_call;
 mod tools;
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 pub use tool_call::{Deed, ToolCall};
 pub use tools::{Edit, edits, main_keys, script};
 
-use serde::Serialize;
-use serde_json::Value;
+use crate::core::base::js;
+use crate::core::base::store::{ProjectPath, json};
+use crate::core::guard::effects::Site;
+use tool_call::Payload;
+use tools::ToolKind;
 
-use self::tool_call::Payload;
-use self::tools::ToolKind;
-use crate::core::base::store::json;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum, schemars::JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Agent {
     Claude,
     Codex,
     Gemini,
     Copilot,
+    Opencode,
 }
 
 /// The agent's own limit, in seconds. A hook that outlasts it lets the tool run, so ours is far
 /// shorter.
 pub const AGENT_TIMEOUT: u64 = 86_400;
+/// How much of the end of a transcript is searched.
+const TRANSCRIPT_BYTES: u64 = 4 << 20;
+
+/// An agent may log a turn only after its hooks have started.
+const TURN_LOOKS: usize = 40;
+const TURN_LINES: usize = 60;
+
+type CountCalls = fn(&[Value], &ToolCall) -> Option<usize>;
 
 /// All that differs between the agents.
 pub struct Dialect {
-    pub settings_file: &'static str,
-    /// What that file holds when it has no settings.
+    /// In a project. Our hook goes in the first, and is looked for in each.
+    pub project_files: &'static [&'static str],
+    /// Where a project's hook does not run, or what else a user should know of it.
+    pub reach: &'static str,
+    /// The variable that moves the user's folder, and the way there from its value.
+    pub moved_by: (&'static str, &'static str),
+    /// That folder otherwise, from the home folder.
+    pub user_folder: &'static str,
+    /// Our hook's file, in the user's folder.
+    pub user_file: &'static str,
+    /// What a settings file holds when it has no settings.
     pub empty_settings: &'static str,
+    pub allows_comments: bool,
+    /// For an agent that has only plugins: the code that follows the settings in our file.
+    pub plugin: Option<&'static str>,
     /// The key, under `hooks`, of those that run before a tool.
     pub event: &'static str,
     /// The entry there that runs this shell command before every tool.
     pub entry: fn(&str) -> Value,
-    /// What the user must still do before the hook runs.
-    pub last_step: &'static str,
+    /// The files that can switch hooks off: in the user's folder, and in a project.
+    pub switch_files: [&'static [&'static str]; 2],
+    /// The setting in such a file that does.
+    pub switch: fn(&Value) -> Option<&'static str>,
+    /// What the user must still do before a project's hook runs, and before their own does.
+    pub last_steps: [Option<&'static str>; 2],
     /// The variable in which it names the folder that it was started in.
     pub folder_variable: Option<&'static str>,
     /// What stops a call, for this reason.
-    pub refusal: fn(&str) -> Value,
+    refusal: fn(&str) -> Value,
     /// What lets an approved call run, unless that is silence.
-    pub permission: fn(&str) -> Option<Value>,
-    /// Its built-in tools that run commands or change files.
+    permission: fn(&str) -> Option<Value>,
+    /// Its built-in tools that run commands, or read or change files.
     tools: &'static [(&'static str, ToolKind)],
     read: fn(Payload) -> Result<ToolCall, String>,
+    /// The user's words in a line of its transcript.
+    prompt: fn(&Value) -> Option<&str>,
+    /// How many calls the turn of this one has, by the last lines of its transcript, newest first. It
+    /// is absent for an agent whose hook runs only once the call before has ended.
+    calls_in_turn: Option<CountCalls>,
 }
 
 impl Agent {
-    pub const ALL: [Self; 4] = [Self::Claude, Self::Codex, Self::Gemini, Self::Copilot];
+    pub const ALL: [Self; 5] = [
+        Self::Claude,
+        Self::Codex,
+        Self::Gemini,
+        Self::Copilot,
+        Self::Opencode,
+    ];
 
     pub fn name(self) -> String {
         json::word(&self)
@@ -65,11 +108,111 @@ impl Agent {
             Self::Codex => &codex::DIALECT,
             Self::Gemini => &gemini::DIALECT,
             Self::Copilot => &copilot::DIALECT,
+            Self::Opencode => &opencode::DIALECT,
         }
     }
 
     /// The tool call in what it sent its hook, or why there is none.
     pub fn read(self, payload: &str) -> Result<ToolCall, String> {
         (self.dialect().read)(Payload::parse(payload)?)
+    }
+
+    pub fn refusal(self, call: &ToolCall, reason: &str) -> Value {
+        self.in_both_forms(call, (self.dialect().refusal)(reason), || {
+            claude::decision("deny", reason)
+        })
+    }
+
+    pub fn permission(self, call: &ToolCall, reason: &str) -> Option<Value> {
+        let own = (self.dialect().permission)(reason)?;
+        Some(self.in_both_forms(call, own, || claude::decision("allow", reason)))
+    }
+
+    pub fn user_folder(self, site: &Site) -> Option<PathBuf> {
+        let Dialect {
+            moved_by: (variable, below),
+            user_folder,
+            ..
+        } = self.dialect();
+        let moved = (site.environment)(variable).map(|folder| Path::new(&folder).join(below));
+        moved
+            .filter(|folder| folder.is_absolute())
+            .or_else(|| Some(site.home.as_ref()?.join(user_folder)))
+    }
+
+    /// Every file in the user's folder that holds our hook or can switch it off.
+    pub fn user_files(self, site: &Site) -> Vec<PathBuf> {
+        let Dialect {
+            user_file,
+            switch_files: [switches, _],
+            ..
+        } = self.dialect();
+        let names = [user_file].into_iter().chain(*switches);
+        self.user_folder(site)
+            .map(|folder| names.map(|name| folder.join(name)).collect())
+            .unwrap_or_default()
+    }
+
+    /// The user's last words to it. No maker promises a transcript's format, so there may be none.
+    pub fn last_prompt(self, call: &ToolCall, site: &Site) -> Option<String> {
+        self.last_in_transcript(call, site, |line| {
+            Some(js::cut((self.dialect().prompt)(line)?.trim(), 500).to_owned())
+        })
+    }
+
+    /// Whether no other call can run between this one's hook and this one.
+    pub fn is_alone(self, call: &ToolCall, site: &Site) -> bool {
+        match self.dialect().calls_in_turn {
+            _ if call.may_be_copilots => false,
+            None => true,
+            Some(_) if call.transcript.is_none() => call.calls_in_turn == Some(1),
+            Some(count) => {
+                for _ in 0..TURN_LOOKS {
+                    let mut lines = Vec::new();
+                    self.last_in_transcript(call, site, |line| {
+                        lines.push(line.clone());
+                        (lines.len() == TURN_LINES).then_some(())
+                    });
+                    if let Some(calls) = count(&lines, call) {
+                        return calls == 1;
+                    }
+                    std::thread::sleep(std::time::Duration::from_millis(25));
+                }
+                false
+            }
+        }
+    }
+
+    fn last_in_transcript<T>(
+        self,
+        call: &ToolCall,
+        site: &Site,
+        mut find: impl FnMut(&Value) -> Option<T>,
+    ) -> Option<T> {
+        let path = ProjectPath::anywhere(&self.user_folder(site)?.join(call.transcript.as_ref()?));
+        let (_, length) = path.open().ok()??;
+        let found = path.find_last(|line| {
+            match serde_json::from_slice(line.bytes())
+                .ok()
+                .and_then(|line| find(&line))
+            {
+                None if line.offset + TRANSCRIPT_BYTES > length => None,
+                found => Some(found),
+            }
+        });
+        found.ok()??
+    }
+
+    /// VS Code runs Copilot's hooks, but asks and listens as Claude does.
+    fn in_both_forms(
+        self,
+        call: &ToolCall,
+        mut own: Value,
+        claudes: impl FnOnce() -> Value,
+    ) -> Value {
+        if self == Self::Copilot && call.has_claudes_keys {
+            own["hookSpecificOutput"] = claudes()["hookSpecificOutput"].take();
+        }
+        own
     }
 }

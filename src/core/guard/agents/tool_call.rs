@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use indexmap::IndexSet;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::tools::{self, ToolKind};
 use crate::core::base::store::json;
+use crate::core::base::time::Time;
 
 pub struct ToolCall {
     pub tool: String,
@@ -23,6 +24,17 @@ pub struct ToolCall {
     pub deeds: Vec<Deed>,
     /// It has the keys that Copilot sends to Claude's hooks, and not Claude's own.
     pub may_be_copilots: bool,
+    /// It came to Copilot's hook, from an editor.
+    pub has_claudes_keys: bool,
+    pub session: Option<String>,
+    /// From the agent's user folder, unless it is absolute.
+    pub transcript: Option<PathBuf>,
+    /// The agent's name for this call, and for the one that it is a part of.
+    pub id: Option<String>,
+    pub parent_id: Option<String>,
+    /// How many calls the agent has under way, where it says.
+    pub calls_in_turn: Option<usize>,
+    pub sent_at: Option<Time>,
 }
 
 /// Something that a tool's input asks for. Paths are as the agent spelt them.
@@ -32,7 +44,10 @@ pub enum Deed {
     Runs {
         command: String,
         folder: String,
+        /// The tool is known to be a shell.
+        is_certain: bool,
     },
+    Reads(String),
     Writes(String),
     /// Whichever file below the agent's folder has a path that ends like this.
     WritesAnyEndingIn(String),
@@ -42,15 +57,24 @@ pub enum Deed {
 /// The keys that the agents send.
 #[derive(Deserialize)]
 pub(super) struct Payload {
-    pub cwd: PathBuf,
+    pub cwd: Option<PathBuf>,
+    #[serde(default)]
+    pub workspace_roots: Vec<PathBuf>,
+    pub session_id: Option<String>,
+    #[serde(rename = "sessionId")]
+    pub copilot_session: Option<String>,
+    pub conversation_id: Option<String>,
+    pub tool_use_id: Option<String>,
+    pub parent_tool_use_id: Option<String>,
+    pub calls_in_turn: Option<usize>,
     pub tool_name: Option<String>,
     pub tool_input: Option<Box<RawValue>>,
     #[serde(rename = "toolName")]
     pub copilot_name: Option<String>,
     #[serde(rename = "toolArgs")]
     pub copilot_input: Option<Box<RawValue>>,
-    pub timestamp: Option<IgnoredAny>,
-    pub transcript_path: Option<IgnoredAny>,
+    pub timestamp: Option<Value>,
+    pub transcript_path: Option<PathBuf>,
 }
 
 impl Payload {
@@ -61,37 +85,94 @@ impl Payload {
             None => Err("it is empty".to_owned()),
         }
     }
+
+    pub fn into_call(self) -> Result<ToolCall, String> {
+        let Some((tool, sent)) = self
+            .tool_name
+            .filter(|tool| !tool.is_empty())
+            .zip(self.tool_input)
+        else {
+            return Err("it names no tool and input as this agent does".to_owned());
+        };
+        let cwd = self
+            .cwd
+            .filter(|cwd| !cwd.as_os_str().is_empty())
+            .or(self.workspace_roots.into_iter().next());
+        let cwd = cwd
+            .filter(|cwd| cwd.is_absolute())
+            .ok_or("its `cwd` is not an absolute path")?;
+        Ok(ToolCall {
+            session: self
+                .session_id
+                .or(self.copilot_session)
+                .or(self.conversation_id)
+                .filter(|id| (1..200).contains(&id.len())),
+            transcript: self.transcript_path,
+            id: self.tool_use_id,
+            parent_id: self.parent_tool_use_id,
+            calls_in_turn: self.calls_in_turn,
+            sent_at: self.timestamp.and_then(|at| at.as_i64()).map(Time),
+            ..ToolCall::new(tool, sent.get(), cwd)?
+        })
+    }
 }
 
 impl ToolCall {
     /// A shell command that starts in `cwd`.
     pub fn of_command(command: &str, cwd: PathBuf) -> Self {
+        let deed = Deed::Runs {
+            command: command.to_owned(),
+            folder: String::new(),
+            is_certain: true,
+        };
+        Self::of(
+            "Bash".to_owned(),
+            serde_json::json!({ "command": command }),
+            vec![deed],
+            cwd,
+        )
+    }
+
+    /// What it does, in one line or a few. It holds nothing that would be written to a file.
+    pub fn text(&self) -> String {
+        let mut parts = IndexSet::new();
+        for deed in &self.deeds {
+            match deed {
+                Deed::Runs { command, .. } => return command.clone(),
+                Deed::Reads(path) | Deed::Writes(path) | Deed::Deletes(path) => {
+                    drop(parts.insert(path.clone()))
+                }
+                Deed::WritesAnyEndingIn(_) => {}
+            }
+        }
+        if parts.is_empty() {
+            parts.insert(json::compact(&self.input));
+        }
+        format!("{} {}", self.tool, Vec::from_iter(parts).join(" "))
+    }
+
+    fn of(tool: String, input: Value, deeds: Vec<Deed>, cwd: PathBuf) -> Self {
         Self {
-            tool: "Bash".to_owned(),
-            input: Value::Null,
+            tool,
+            input,
+            deeds,
+            cwd,
             unrounded_input: None,
             description: None,
-            cwd,
-            deeds: vec![Deed::Runs {
-                command: command.to_owned(),
-                folder: String::new(),
-            }],
             may_be_copilots: false,
+            has_claudes_keys: false,
+            session: None,
+            transcript: None,
+            id: None,
+            parent_id: None,
+            calls_in_turn: None,
+            sent_at: None,
         }
     }
 
-    pub(super) fn new(
-        tool: Option<String>,
-        input: Option<Box<RawValue>>,
-        cwd: PathBuf,
-    ) -> Result<Self, String> {
-        let Some((tool, sent)) = tool.filter(|tool| !tool.is_empty()).zip(input) else {
-            return Err("it names no tool and input as this agent does".to_owned());
-        };
-        if !cwd.is_absolute() {
-            return Err("its `cwd` is not an absolute path".to_owned());
-        }
-        let mut text = sent.get().to_owned();
+    /// `sent` is the tool's input, as JSON.
+    pub fn new(tool: String, sent: &str, cwd: PathBuf) -> Result<Self, String> {
+        let mut text = sent.to_owned();
         let mut input: Value = json::parse(&text).map_err(|error| error.to_string())?;
         // Copilot may pass the arguments on as the model spelt them.
         if let Some(inner) = input.as_str()
@@ -114,11 +195,7 @@ impl ToolCall {
         Ok(Self {
             description: description.and_then(|text| text.as_str().map(String::from)),
             unrounded_input: (!json::is_exact(&text)).then_some(text),
-            tool,
-            input,
-            cwd,
-            deeds,
-            may_be_copilots: false,
+            ..Self::of(tool, input, deeds, cwd)
         })
     }
 }

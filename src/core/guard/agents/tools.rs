@@ -12,7 +12,27 @@ use crate::core::guard::shell;
 const MAX_COMMAND_KIB: usize = 512;
 
 const COMMAND_KEYS: &[&str] = &["command", "cmd"];
-const FOLDER_KEYS: &[&str] = &["dir_path", "working_directory", "workdir", "cwd"];
+const FOLDER_KEYS: &[&str] = &[
+    "dir_path",
+    "working_directory",
+    "workdir",
+    "cwd",
+    "directory",
+    "workingDirectory",
+];
+const READ_KEYS: &[&str] = &[
+    "file_path",
+    "path",
+    "filePath",
+    "paths",
+    "include",
+    "absolute_path",
+    "target_file",
+];
+/// What the name of a tool that changes files tends to hold.
+const WRITING_WORDS: [&str; 8] = [
+    "write", "edit", "replace", "insert", "create", "move", "delete", "append",
+];
 const PATCH_KEYS: &[&str] = &["command", "input", "patch", "patchText"];
 const PATH_KEYS: &[&str] = &["file_path", "path", "notebook_path", "filePath"];
 const CONTENT_KEYS: &[&str] = &["content", "file_text", "contents"];
@@ -25,6 +45,7 @@ pub(super) enum ToolKind {
     /// It runs a command only if it is given one.
     MayBeShell,
     Patch,
+    Reader,
     Writer,
     Deleter,
 }
@@ -38,6 +59,16 @@ pub struct Edit<'a> {
 }
 
 impl ToolKind {
+    /// Copilot gives Claude's hook a patch under the name `Edit`.
+    fn given(tool: &str, input: &Value) -> Option<Self> {
+        Self::of(tool).map(|kind| {
+            if kind == Self::Writer && input.is_string() {
+                Self::Patch
+            } else {
+                kind
+            }
+        })
+    }
     pub fn of(tool: &str) -> Option<Self> {
         let mut tools = Agent::ALL.iter().flat_map(|agent| agent.dialect().tools);
         tools.find(|(name, _)| *name == tool).map(|(_, kind)| *kind)
@@ -46,15 +77,24 @@ impl ToolKind {
 
 pub(super) fn deeds(tool: &str, input: &Value) -> Result<Vec<Deed>, String> {
     let lacks = |what| format!("the input of {tool} has no {what}");
-    let paths: Vec<_> = PATH_KEYS
-        .iter()
-        .filter_map(|key| input[key].as_str().map(String::from))
-        .collect();
-    match ToolKind::of(tool) {
-        Some(ToolKind::MayBeShell) if input.get("command").is_none() => Ok(Vec::new()),
-        Some(ToolKind::Shell | ToolKind::MayBeShell) => {
-            Ok(vec![run(input)?.ok_or_else(|| lacks("command"))?])
+    let paths = texts_under(input, PATH_KEYS);
+    match ToolKind::given(tool, input) {
+        // A search that lists only names shows nothing of a file.
+        Some(ToolKind::Reader)
+            if input["output_mode"]
+                .as_str()
+                .is_some_and(|mode| mode != "content") =>
+        {
+            Ok(Vec::new())
         }
+        Some(ToolKind::Reader) => Ok(texts_under(input, READ_KEYS)
+            .into_iter()
+            .map(Deed::Reads)
+            .collect()),
+        Some(ToolKind::MayBeShell) if input.get("command").is_none() => Ok(Vec::new()),
+        Some(ToolKind::Shell | ToolKind::MayBeShell) => Some(runs(input, true)?)
+            .filter(|runs| !runs.is_empty())
+            .ok_or_else(|| lacks("command")),
         Some(ToolKind::Patch) => {
             let patch = script(tool, input).ok_or_else(|| lacks("patch"))?;
             Ok(shell::patched_paths(patch)
@@ -66,43 +106,80 @@ pub(super) fn deeds(tool: &str, input: &Value) -> Result<Vec<Deed>, String> {
         Some(ToolKind::Writer) => Ok(paths.into_iter().map(Deed::Writes).collect()),
         Some(ToolKind::Deleter) => Ok(paths.into_iter().map(Deed::Deletes).collect()),
         None => {
-            let mut deeds = Vec::from_iter(run(input)?);
-            if key(input, CONTENT_KEYS).or(key(input, NEW_KEYS)).is_some()
-                || input["edits"].is_array()
-            {
-                deeds.extend(paths.into_iter().map(Deed::Writes));
+            let name = tool.to_lowercase();
+            let mut deeds = runs(
+                input,
+                ["shell", "bash", "terminal"]
+                    .iter()
+                    .any(|word| name.contains(word)),
+            )?;
+            let has_content = key(input, CONTENT_KEYS).or(key(input, NEW_KEYS)).is_some()
+                || input["edits"].is_array();
+            if input["command"] == "view" || (!has_content && name.contains("read")) {
+                deeds.extend(texts_under(input, READ_KEYS).into_iter().map(Deed::Reads));
+            } else if has_content || WRITING_WORDS.iter().any(|word| name.contains(word)) {
+                let lists = input
+                    .as_object()
+                    .into_iter()
+                    .flat_map(|fields| fields.values())
+                    .flat_map(js::items);
+                let listed = lists.flat_map(|item| texts_under(item, PATH_KEYS));
+                let moved = texts_under(input, &["source", "destination"]);
+                deeds.extend(
+                    paths
+                        .into_iter()
+                        .chain(listed)
+                        .chain(moved)
+                        .map(Deed::Writes),
+                );
             }
             Ok(deeds)
         }
     }
 }
 
-/// The command in an input, which may be one line or a list of words.
-fn run(input: &Value) -> Result<Option<Deed>, String> {
-    let mut given = COMMAND_KEYS.iter().map(|key| &input[key]);
-    let (mut command, words) = match given.find(|given| given.is_string() || given.is_array()) {
-        Some(Value::String(line)) => (line.clone(), js::items(&input["args"])),
-        Some(words) => (String::new(), js::items(words)),
-        None => return Ok(None),
-    };
-    for word in words {
-        command += &format!(" '{}'", js::string(word).replace('\'', r"'\''"));
+/// The commands in an input. Each may be one line, or a list of words.
+fn runs(input: &Value, is_certain: bool) -> Result<Vec<Deed>, String> {
+    let mut deeds = Vec::new();
+    for key in COMMAND_KEYS {
+        let (mut command, words) = match &input[key] {
+            Value::String(line) => (line.clone(), js::items(&input["args"])),
+            Value::Array(words) if words.len() == 1 => (js::string(&words[0]), &[][..]),
+            Value::Array(words) => (String::new(), words.as_slice()),
+            _ => continue,
+        };
+        for word in words {
+            command += &format!(" '{}'", js::string(word).replace('\'', r"'\''"));
+        }
+        if command.len() > MAX_COMMAND_KIB << 10 {
+            return Err(format!(
+                "its command is over the limit of {MAX_COMMAND_KIB} KiB"
+            ));
+        }
+        let folder = text(input, FOLDER_KEYS).unwrap_or_default().to_owned();
+        deeds.push(Deed::Runs {
+            command,
+            folder,
+            is_certain,
+        });
     }
-    if command.len() > MAX_COMMAND_KIB << 10 {
-        return Err(format!(
-            "its command is over the limit of {MAX_COMMAND_KIB} KiB"
-        ));
-    }
-    let folder = text(input, FOLDER_KEYS).unwrap_or_default().to_owned();
-    Ok(Some(Deed::Runs { command, folder }))
+    Ok(deeds)
+}
+
+/// Each text under these keys, alone or in a list.
+fn texts_under(input: &Value, keys: &[&str]) -> Vec<String> {
+    let values = keys
+        .iter()
+        .flat_map(|key| [&input[key]].into_iter().chain(js::items(&input[key])));
+    values.filter_map(Value::as_str).map(String::from).collect()
 }
 
 /// The command or the patch, for a built-in tool that has one.
 pub fn script<'a>(tool: &str, input: &'a Value) -> Option<&'a str> {
-    match ToolKind::of(tool)? {
+    match ToolKind::given(tool, input)? {
         ToolKind::Patch => input.as_str().or(text(input, PATCH_KEYS)),
         ToolKind::Shell | ToolKind::MayBeShell => input["command"].as_str(),
-        ToolKind::Writer | ToolKind::Deleter => None,
+        ToolKind::Reader | ToolKind::Writer | ToolKind::Deleter => None,
     }
 }
 

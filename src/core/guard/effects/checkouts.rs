@@ -2,18 +2,18 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::paths::real;
-use crate::core::base::git;
+use crate::core::base::git::{Inert, repository};
+use crate::core::base::store::real;
 
 /// Each thing is found out once, and only when it is asked for.
 pub struct Checkouts<'a> {
     root: &'a Path,
     real_root: OnceCell<PathBuf>,
     tops: RefCell<HashMap<PathBuf, Option<PathBuf>>>,
-    untracked: RefCell<HashMap<PathBuf, bool>>,
+    /// The files that git tracks in each checkout, in order, if it could say.
+    tracked: RefCell<HashMap<PathBuf, Option<Vec<Vec<u8>>>>>,
 }
 
 impl<'a> Checkouts<'a> {
@@ -22,7 +22,7 @@ impl<'a> Checkouts<'a> {
             root,
             real_root: OnceCell::new(),
             tops: RefCell::default(),
-            untracked: RefCell::default(),
+            tracked: RefCell::default(),
         }
     }
 
@@ -71,49 +71,31 @@ impl<'a> Checkouts<'a> {
         self.top_of(path).filter(|top| repository(top) == own)
     }
 
-    pub fn has_asked_about(&self, folder: &Path) -> bool {
-        self.untracked.borrow().contains_key(folder)
-    }
-
     /// Whether git is known to track nothing in this folder.
     pub fn tracks_nothing_in(&self, folder: &Path) -> bool {
-        let ask = || {
-            if !folder.is_dir() || self.top_of(folder).is_none() {
-                return true;
-            }
-            // From outside, since a link is tracked where it lies. A repository is its own matter.
-            let is_repository = folder.join(".git").exists();
-            let name = folder.file_name().unwrap_or_default().to_string_lossy();
-            let arguments = [
-                "--literal-pathspecs",
-                "-c",
-                "core.fsmonitor=false",
-                "ls-files",
-                "--",
-                &name,
-            ];
-            !is_repository
-                && git::ask(folder.parent().unwrap_or(folder), &arguments)
-                    .is_some_and(|listed| listed.is_empty())
+        let Some(top) = self.top_of(folder).filter(|_| folder.is_dir()) else {
+            return true;
         };
-        *self
-            .untracked
+        // A repository is its own matter.
+        let Some(name) = folder.strip_prefix(&top).ok().filter(|_| top != folder) else {
+            return false;
+        };
+        let name = name.as_os_str().as_encoded_bytes();
+        let start = [name, b"/"].concat();
+        let list = || {
+            Inert::at(&top)
+                .and_then(|git| git.list(&["ls-files", "-z"]))
+                .ok()
+        };
+        self.tracked
             .borrow_mut()
-            .entry(folder.to_owned())
-            .or_insert_with(ask)
+            .entry(top.clone())
+            .or_insert_with(list)
+            .as_ref()
+            .is_some_and(|files| {
+                let next = files.get(files.partition_point(|file| *file < start));
+                next.is_none_or(|file| !file.starts_with(&start))
+                    && files.binary_search(&name.to_vec()).is_err()
+            })
     }
-}
-
-/// The folder that all worktrees of one repository share.
-fn repository(top: &Path) -> PathBuf {
-    // A FIFO would never end.
-    let line = |file: PathBuf| file.is_file().then(|| fs::read_to_string(file).ok())?;
-    let mut folder = top.join(".git");
-    if let Some(pointer) = line(folder.clone()) {
-        folder = top.join(pointer.trim_start_matches("gitdir:").trim());
-    }
-    if let Some(common) = line(folder.join("commondir")) {
-        folder.push(common.trim());
-    }
-    real(&folder)
 }

@@ -6,24 +6,44 @@ mod scratch;
 mod sweep;
 
 pub use paths::{Disk, Site, Spellings};
+pub use scratch::entry_of;
 
 use std::path::Path;
 use std::rc::Rc;
 
+use crate::core::base::store::normalise;
 use crate::core::guard::agents::{Deed, ToolCall};
-use crate::core::guard::shell::{Command, Script, Unread};
+use crate::core::guard::shell::{Around, Command, Folders, Script, Unread, Written};
 
 pub enum Effect {
     /// It calls the tool of this name.
     Uses(String),
     Runs(Command),
+    /// It shows a file's content to the model, or sends it away.
+    Reads(Target),
     Writes(Target),
     Deletes(Target),
     /// There is more to it than could be read.
-    Unreadable(Unread),
+    Unreadable(Unread, Option<Rc<str>>),
 }
 
-/// A file or a folder that a call changes.
+impl Effect {
+    pub fn command(&self) -> Option<&Command> {
+        match self {
+            Self::Runs(command) => Some(command),
+            _ => None,
+        }
+    }
+
+    pub fn target(&self) -> Option<&Target> {
+        match self {
+            Self::Reads(target) | Self::Writes(target) | Self::Deletes(target) => Some(target),
+            _ => None,
+        }
+    }
+}
+
+/// A file or a folder that a call reads or changes.
 pub struct Target {
     pub path: Spellings,
     /// The program or the tool that changes it.
@@ -32,20 +52,48 @@ pub struct Target {
     pub part: Rc<str>,
     /// How to do the same and leave it alone, where it is only in the way.
     pub how_to_spare: Option<&'static str>,
+    /// The index of its command among those that the call runs.
+    pub at: usize,
+    /// Nothing in its path, or in the way to it, had to be guessed.
+    pub is_certain: bool,
 }
 
-pub fn of(call: &ToolCall, disk: &Disk) -> Vec<Effect> {
+/// `is_ruled` says whether a rule names a program.
+pub fn of(call: &ToolCall, disk: &Disk, is_ruled: &dyn Fn(&str) -> bool) -> Vec<Effect> {
     let mut effects = vec![Effect::Uses(call.tool.clone())];
     let target = |path: &Path, named: &str| Target {
         path: disk.spellings(path),
         program: call.tool.clone(),
         part: named.into(),
         how_to_spare: None,
+        at: 0,
+        is_certain: true,
     };
     for deed in &call.deeds {
         match deed {
-            Deed::Runs { command, folder } => {
-                add_script(&mut effects, command, &call.cwd.join(folder), disk)
+            Deed::Runs {
+                command,
+                folder,
+                is_certain,
+            } => {
+                let around = Around {
+                    variable: &|name| disk.site.variable(name),
+                    is_ruled,
+                };
+                let start = normalise(&call.cwd.join(folder));
+                let mut script = Script::read(command, &start, around);
+                // A tool that we do not know may take SQL or JavaScript under the same key.
+                script
+                    .unread
+                    .take_if(|unread| *unread == Unread::Syntax && !is_certain);
+                add_script(&mut effects, script, &start, disk)
+            }
+            Deed::Reads(named) => {
+                for path in disk.named_by_tool(&call.cwd, named) {
+                    for path in disk.expand(&call.cwd, &path.to_string_lossy()) {
+                        effects.push(Effect::Reads(target(&path, named)));
+                    }
+                }
             }
             Deed::Writes(named) => {
                 for path in disk.named_by_tool(&call.cwd, named) {
@@ -67,31 +115,66 @@ pub fn of(call: &ToolCall, disk: &Disk) -> Vec<Effect> {
     effects
 }
 
-fn add_script(effects: &mut Vec<Effect>, text: &str, start: &Path, disk: &Disk) {
-    let script = Script::read(text, start, disk.site.home.as_deref());
-    let swept: Vec<_> = script
-        .commands
-        .iter()
-        .filter_map(|command| sweep::of(command, disk))
-        .collect();
-    effects.extend(script.commands.into_iter().map(Effect::Runs));
-    effects.extend(swept.into_iter().map(Effect::Deletes));
-    for written in &script.writes {
-        let effect = if written.is_deleted {
+fn add_script(effects: &mut Vec<Effect>, script: Script, start: &Path, disk: &Disk) {
+    let targets = |named: &str, folders: &Folders, program: &str, part: &Rc<str>, at| {
+        let mut targets = Vec::new();
+        let is_certain = folders.certain().is_some()
+            && !named.is_empty()
+            && !named.contains(['$', '`', '~', '{']);
+        for folder in folders.iter().take_while(|_| !disk.is_exhausted()) {
+            for path in disk.expand(folder.unwrap_or(start), named) {
+                targets.push(Target {
+                    path: disk.spellings(&path),
+                    program: program.to_owned(),
+                    part: part.clone(),
+                    how_to_spare: None,
+                    at,
+                    is_certain,
+                });
+            }
+        }
+        targets
+    };
+    for (at, command) in script.commands.into_iter().enumerate() {
+        effects.extend(sweep::of(&command, disk).map(Effect::Deletes));
+        for named in command.reads() {
+            effects.extend(
+                targets(
+                    &named,
+                    &command.folders,
+                    &command.program,
+                    &command.part,
+                    at,
+                )
+                .into_iter()
+                .map(Effect::Reads),
+            );
+        }
+        effects.push(Effect::Runs(command));
+    }
+    for Written {
+        program,
+        path,
+        folders,
+        is_deleted,
+        part,
+        at,
+    } in &script.writes
+    {
+        let effect = if *is_deleted {
             Effect::Deletes
         } else {
             Effect::Writes
         };
-        for folder in written.folders.iter().take_while(|_| !disk.is_exhausted()) {
-            for path in disk.expand(folder.unwrap_or(start), &written.path) {
-                effects.push(effect(Target {
-                    path: disk.spellings(&path),
-                    program: written.program.clone(),
-                    part: written.part.clone(),
-                    how_to_spare: None,
-                }));
-            }
-        }
+        effects.extend(
+            targets(path, folders, program, part, *at)
+                .into_iter()
+                .map(effect),
+        );
     }
-    effects.extend(script.unread.map(Effect::Unreadable));
+    effects.extend(
+        script
+            .unread
+            .map(|unread| Effect::Unreadable(unread, script.unparsed)),
+    );
 }

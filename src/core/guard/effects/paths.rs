@@ -1,27 +1,56 @@
 //! Where a call's paths lead.
 
 use std::cell::Cell;
+use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
-use walkdir::WalkDir;
 
 use super::checkouts::Checkouts;
-use crate::core::base::store::normalise;
+use crate::core::base::store::{Environment, normalise, real};
 use crate::core::guard::pattern::covers;
+use crate::core::guard::shell;
 
 /// How many files one call may have us look at. A glob over looping links has no end.
 const MAX_LOOKS: usize = 100_000;
-/// As many as Linux follows.
-const MAX_LINKS: usize = 40;
+/// Gemini searches 50 for a file, nearest first. It leaves some out, so we go further.
+const SEARCHED_FOLDERS: usize = 1000;
 
 /// Where a tool call is judged.
 #[derive(Clone)]
 pub struct Site {
-    /// The project's folder or, with no project, the agent's.
+    /// The project's folder or, with no project, the checkout's or the agent's.
     pub root: PathBuf,
     pub home: Option<PathBuf>,
+    /// The hook's own environment, which is the agent's.
+    pub environment: fn(&str) -> Option<String>,
+}
+
+impl Site {
+    /// With no home folder, and no variable set.
+    pub fn bare(root: &Path) -> Self {
+        Self {
+            root: root.to_owned(),
+            home: None,
+            environment: |_| None,
+        }
+    }
+
+    /// A variable that the agent's shell has as we do. Its profile may change any other.
+    pub(super) fn variable(&self, name: &str) -> Option<String> {
+        match name {
+            "HOME" => self.home.as_ref()?.to_str().map(String::from),
+            "TMPDIR" => (self.environment)(name).or(Some(shell::UNSET_TMPDIR.to_owned())),
+            _ if name.starts_with("XDG_")
+                || name.ends_with("_HOME")
+                || name.starts_with("CLAUDE_") =>
+            {
+                (self.environment)(name)
+            }
+            _ => None,
+        }
+    }
 }
 
 /// The files around one call, of which only so many are looked at.
@@ -35,7 +64,9 @@ pub struct Disk<'a> {
 /// that it lies in.
 pub struct Spellings {
     all: Vec<String>,
-    real: PathBuf,
+    pub real: PathBuf,
+    /// Absolute, with its links not followed.
+    pub spelt: PathBuf,
 }
 
 impl<'a> Disk<'a> {
@@ -78,7 +109,11 @@ impl<'a> Disk<'a> {
         }
         all.sort();
         all.dedup();
-        Spellings { all, real }
+        Spellings {
+            all,
+            real,
+            spelt: normalise(path),
+        }
     }
 
     /// The files that a tool may take this for. Agents trim a path, and expand its `~`.
@@ -96,28 +131,42 @@ impl<'a> Disk<'a> {
     pub(super) fn ending_in(&self, folder: &Path, ending: &str) -> Vec<PathBuf> {
         let name = Path::new(ending).file_name();
         let ending = ending.replace('\\', "/");
-        // Gemini searches 50 folders, nearest first, and never these.
-        let entries = WalkDir::new(folder).into_iter().filter_entry(|entry| {
-            entry.depth() == 0 || entry.file_name() != "node_modules" && entry.file_name() != ".git"
-        });
+
         let mut found = Vec::new();
-        for entry in entries.flatten().take_while(|_| self.may_look(1)) {
-            if Some(entry.file_name()) == name && entry.path().to_string_lossy().ends_with(&ending)
+        let mut folders = VecDeque::from([folder.to_owned()]);
+        for _ in 0..SEARCHED_FOLDERS {
+            let Some(folder) = folders.pop_front() else {
+                break;
+            };
+            for entry in fs::read_dir(folder)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .take_while(|_| self.may_look(1))
             {
-                found.push(entry.into_path());
+                if entry.file_type().is_ok_and(|kind| kind.is_dir())
+                    && entry.file_name() != "node_modules"
+                    && entry.file_name() != ".git"
+                {
+                    folders.push_back(entry.path());
+                } else if Some(&*entry.file_name()) == name
+                    && entry.path().to_string_lossy().ends_with(&ending)
+                {
+                    found.push(entry.path());
+                }
             }
         }
         found
     }
 
     /// The path itself and, if it has wildcards, the files that the shell would find for them.
-    pub(super) fn expand(&self, folder: &Path, path: &str) -> Vec<PathBuf> {
+    pub fn expand(&self, folder: &Path, path: &str) -> Vec<PathBuf> {
         // A long path costs a look at each of its folders.
         if !self.may_look(1 + (folder.as_os_str().len() + path.len()) / 256) {
             return Vec::new();
         }
         let mut all = vec![folder.join(path)];
-        if path.contains(['*', '?', '[']) {
+        if path.contains(['*', '?', '[']) || path.contains("..") && path.contains('{') {
             let mut found = vec![folder.to_owned()];
             for part in Path::new(path) {
                 found = match wildcard(&part.to_string_lossy()) {
@@ -166,17 +215,14 @@ impl Spellings {
             .iter()
             .any(|path| covers(patterns, path) && !covers(except, path))
     }
-
-    pub fn is(&self, file: &Path) -> bool {
-        self.real == real(file)
-    }
 }
 
 /// One part of a path as a pattern, if the shell would take it for one. It may match more.
 fn wildcard(part: &str) -> Option<Pattern> {
-    let first = part.find(['*', '?', '['])?;
+    let range = part.find('{').filter(|_| part.contains(".."));
+    let first = part.find(['*', '?', '[']).into_iter().chain(range).min()?;
     // Matching backtracks at each star, and the crate has no classes such as `[:alpha:]`.
-    if part.matches('*').count() > 4 || part.contains("[:") {
+    if part.matches('*').count() > 4 || part.contains("[:") || range.is_some() {
         return Pattern::new(&format!("{}*", &part[..first])).ok();
     }
     Pattern::new(
@@ -188,22 +234,12 @@ fn wildcard(part: &str) -> Option<Pattern> {
     .ok()
 }
 
-/// The path with its symlinks followed, as far as it exists.
-pub(super) fn real(path: &Path) -> PathBuf {
-    // A write through a link to a missing file makes that file.
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        let Ok(target) = path.read_link() else { break };
-        path.pop();
-        path.push(target);
-    }
-    for existing in path
-        .ancestors()
-        .filter(|part| part.as_os_str().len() < 4096)
-    {
-        if let (Ok(real), Ok(rest)) = (existing.canonicalize(), path.strip_prefix(existing)) {
-            return normalise(&real.join(rest));
+impl Site {
+    pub fn at(root: &Path, env: &Environment) -> Self {
+        Self {
+            root: root.to_owned(),
+            home: env.home_folder.clone(),
+            environment: env.variable,
         }
     }
-    normalise(&path)
 }

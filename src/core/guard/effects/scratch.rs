@@ -2,18 +2,27 @@
 
 use std::path::Path;
 
-use super::Disk;
-use super::paths::real;
+use super::paths::Disk;
+use crate::core::base::store::real;
 use crate::core::guard::pattern::fits;
-use crate::core::guard::shell::{Certainty, Word};
+use crate::core::guard::shell::{Certainty, UNSET_TMPDIR, Word};
 
-/// Asking git costs as much as this many looks at a file.
-const GIT_LOOKS: usize = 50;
+/// Nobody keeps work under these names, so `find` may take them wherever they are.
+const CACHES: [&str; 9] = [
+    "__pycache__",
+    "*.pyc",
+    "*.pyo",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".ruff_cache",
+    "*.egg-info",
+    "node_modules",
+    ".DS_Store",
+];
 
 impl Disk<'_> {
-    /// Whether all that this word names is below `/tmp` and clear of the project, or in one of the
-    /// project's build folders in which git tracks nothing.
-    pub fn is_scratch(&self, target: &Word, folder: Option<&Path>, build_folders: &str) -> bool {
+    /// Whether all that this word names is scratch.
+    pub fn names_scratch(&self, target: &Word, folder: Option<&Path>, build_folders: &str) -> bool {
         let Some(folder) = folder.or(target.text.starts_with('/').then_some(Path::new("/"))) else {
             return false;
         };
@@ -23,41 +32,51 @@ impl Disk<'_> {
             Certainty::Glob | Certainty::Unknown => return false,
         };
         self.may_look(1)
-            && paths.iter().all(|path| {
-                // Deleting a symlink leaves what it leads to, unless a slash follows its name.
-                let path = match (path.parent(), path.file_name()) {
-                    (Some(parent), Some(name)) if !target.text.ends_with(['/', '.']) => {
-                        real(parent).join(name)
-                    }
-                    _ => real(path),
-                };
-                let root = self.checkouts.real_root();
-                let in_project = path.starts_with(root).then(|| root.to_owned());
-                // Where both hold it, the greater is the nearer.
-                match in_project.max(self.checkouts.worktree_of(&path)) {
-                    Some(top) => self.is_built(&path, &top, build_folders),
-                    None => {
-                        target.certainty == Certainty::Literal
-                            && is_temporary(&path)
-                            && !root.starts_with(&path)
-                    }
-                }
-            })
+            && paths
+                .iter()
+                .all(|path| self.is_scratch(&entry_of(path, &target.text), build_folders))
+    }
+
+    /// Whether it is temporary and clear of the project, or in a build folder in which git tracks
+    /// nothing. No link leads to it.
+    pub fn is_scratch(&self, path: &Path, build_folders: &str) -> bool {
+        let root = self.checkouts.real_root();
+        let home = self.site.home.as_deref().map(real);
+        // An agent that was started in the home folder has no project there.
+        let in_project =
+            (path.starts_with(root) && home.as_deref() != Some(root)).then(|| root.to_owned());
+        // Where both hold it, the greater is the nearer.
+        if let Some(top) = in_project.max(self.checkouts.worktree_of(path)) {
+            return self.is_built(path, &top, build_folders);
+        }
+        let is_home = home.is_some_and(|home| {
+            home.starts_with(path) || (path.starts_with(&home) && home != Path::new("/tmp"))
+        });
+        let is_checkouts = |top: &Path| {
+            Some(top) != self.site.home.as_deref() && self.is_built(path, top, build_folders)
+        };
+        (self.is_temporary(path) && !root.starts_with(path) && !is_home)
+            || self
+                .checkouts
+                .top_of(path)
+                .is_some_and(|top| is_checkouts(&top))
     }
 
     fn is_built(&self, path: &Path, top: &Path, build_folders: &str) -> bool {
         let mut folder = top.to_owned();
+        let mut is_anywhere = false;
         for name in path.strip_prefix(top).unwrap_or(path) {
             folder.push(name);
             let name = name.to_string_lossy();
+            if is_anywhere {
+                return CACHES.contains(&&*name);
+            }
+            is_anywhere = name == "{}";
             if build_folders
                 .split_whitespace()
                 .any(|pattern| fits(pattern, &name))
-                && self.may_look(if self.checkouts.has_asked_about(&folder) {
-                    0
-                } else {
-                    GIT_LOOKS
-                })
+                && self.may_look(1)
+                && !folder.is_file()
                 && self.checkouts.tracks_nothing_in(&folder)
             {
                 return true;
@@ -65,9 +84,35 @@ impl Disk<'_> {
         }
         false
     }
+
+    fn is_temporary(&self, path: &Path) -> bool {
+        // With no such variable, the shell would take the rest from the top of the disk.
+        if let Ok(rest) = path.strip_prefix(real(Path::new(UNSET_TMPDIR))) {
+            let first = rest.iter().next();
+            return first.is_some_and(|first| {
+                !Path::new("/").join(first).exists()
+                    && !first.to_string_lossy().contains(['*', '?', '[', '{'])
+            });
+        }
+        let own = (self.site.environment)("TMPDIR")
+            .filter(|folder| folder.starts_with('/') && folder.len() > 1);
+        ["/tmp"].into_iter().chain(own.as_deref()).any(|folder| {
+            let name = path
+                .strip_prefix(real(Path::new(folder)))
+                .ok()
+                .and_then(|rest| rest.iter().next());
+            name.is_some_and(|name| !name.to_string_lossy().starts_with(['*', '?', '[']))
+        })
+    }
 }
 
-fn is_temporary(path: &Path) -> bool {
-    let tmp = real(Path::new("/tmp"));
-    path.starts_with(&tmp) && path != tmp
+/// What deleting this path takes. A symlink goes, and not what it leads to, unless a slash follows
+/// its name.
+pub fn entry_of(path: &Path, spelt: &str) -> std::path::PathBuf {
+    match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) if !spelt.ends_with('/') && !spelt.ends_with("/.") => {
+            real(parent).join(name)
+        }
+        _ => real(path),
+    }
 }

@@ -3,11 +3,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::paths::real;
 use super::{Disk, Target};
 use crate::core::base::git;
+use crate::core::base::store::real;
 use crate::core::guard::pattern::fits;
-use crate::core::guard::shell::{Arguments, Command, Word};
+use crate::core::guard::shell::{Arguments, Certainty, Command, Word};
 
 const HOW_TO_SPARE: &str = "It would take .rstack/ctl/ with it. To spare that, run it from the project's top and end it with `-- . ':!.rstack'`";
 
@@ -26,17 +26,17 @@ pub(super) fn of(command: &Command, disk: &Disk) -> Option<Target> {
             )
     };
     let takes_it = ours.is_dir()
-        && command
-            .folders
-            .iter()
-            .flatten()
-            .any(|start| disk.may_look(1 + sweep.paths.len()) && reaches_ours(start))
+        && command.folders.iter().any(|start| {
+            disk.may_look(1 + sweep.paths.len()) && reaches_ours(start.unwrap_or(&disk.site.root))
+        })
         && (sweep.takes_ignored || !is_ignored(&ours));
     takes_it.then(|| Target {
         path: disk.spellings(&ours),
         program: command.program.clone(),
         part: command.part.clone(),
         how_to_spare: Some(HOW_TO_SPARE),
+        at: 0,
+        is_certain: false,
     })
 }
 
@@ -67,10 +67,10 @@ impl<'a> Sweep<'a> {
         let has = |names: &[&str]| arguments.option(names).is_some();
         let is_excluded = arguments.options.iter().any(|option| {
             let pattern = option.value.as_ref().map_or("", |word| {
-                word.text.trim_end_matches("/**").trim_matches('/')
+                word.text.trim_end_matches("/**").trim_end_matches('/')
             });
             ["-e", "--exclude"].contains(&option.name.as_str())
-                && [".rstack", ".rstack/ctl", "ctl"]
+                && [".rstack", "/.rstack", ".rstack/ctl", "/.rstack/ctl", "ctl"]
                     .iter()
                     .any(|ours| fits(pattern, ours))
         });
@@ -92,6 +92,7 @@ impl<'a> Sweep<'a> {
             })
         };
         let paths = match operands.first().map(|word| word.text.as_str()) {
+            _ if arguments.option(&["--pathspec-from-file"]).is_some() => &[],
             Some("push") => &operands[1..],
             // What follows is a message.
             Some("save") | None => &[],
@@ -116,10 +117,20 @@ impl<'a> Sweep<'a> {
             }
             if !is_excluded {
                 is_limited = true;
-                let file = ours.join("rules.toml");
-                is_named |= ours.starts_with(&path)
+                let fits_file =
+                    |file| fits(&path.to_string_lossy(), &ours.join(file).to_string_lossy());
+                is_named |= word.certainty == Certainty::Unknown
+                    || ours.starts_with(&path)
                     || path.starts_with(ours)
-                    || fits(&path.to_string_lossy(), &file.to_string_lossy());
+                    || [
+                        "rules.toml",
+                        "gates.toml",
+                        "journal.jsonl",
+                        "operators.json",
+                        "head.json",
+                    ]
+                    .into_iter()
+                    .any(fits_file);
             }
         }
         if is_limited {

@@ -1,7 +1,11 @@
-//! Putting our hook into an agent's settings, and taking it out.
+//! Putting our hook into agents' settings, and taking it out. The home stands for the user's own settings.
 
+mod entry;
+mod plan;
 mod settings;
 
+pub use entry::HookEntry;
+pub use plan::AgentPlan;
 pub use settings::Settings;
 
 use serde::{Deserialize, Serialize};
@@ -25,22 +29,15 @@ pub const OR_STOP: &str =
     "|| { echo 'rstackctl could not check this call, so it was stopped' >&2; exit 2; }";
 
 pub struct HookChange {
-    pub agent: Agent,
-    /// The shell command to install; absent to uninstall.
-    pub command: Option<String>,
+    /// Each with the shell command to install, or with none to uninstall.
+    pub agents: Vec<(Agent, Option<String>)>,
     /// Let destructive calls past RStack's guard, and hold them here instead.
     pub takes_over: bool,
 }
 
 #[derive(Clone, PartialEq)]
 pub struct HookPlan {
-    pub path: String,
-    /// What the file will hold, if that differs. An empty text removes it.
-    text: Option<String>,
-    /// RStack's guard will block destructive calls, whatever anyone approves.
-    pub guard_blocks: bool,
-    /// Whether our rules will stand in for that guard, if that changes.
-    pub takes_over: Option<bool>,
+    pub agents: Vec<AgentPlan>,
     /// A file that the hook needs in `.rstack/` is missing.
     lacks_files: bool,
     has_operators: bool,
@@ -55,8 +52,10 @@ pub enum GuardWrite {
 
 impl GuardWrite {
     pub fn apply(self, project: &Project) -> Result<()> {
-        let settings = Settings::read(project, Agent::Claude)?;
-        if settings.has_guard() && !settings.guard_blocks() {
+        if Settings::all(project, Agent::Claude)?
+            .iter()
+            .any(|file| file.has_guard() && !file.guard_blocks())
+        {
             return Ok(());
         }
         rules::guard_marker(project).remove()
@@ -68,45 +67,37 @@ impl Change for HookChange {
     type Done = HookPlan;
 
     fn prepare(&self, project: &Project, _: &[Finished]) -> Result<HookPlan> {
-        let mut settings = Settings::read(project, self.agent)?;
-        let before = settings.text();
-        settings.set_hook(self.command.as_deref())?;
-        let has_taken_over = self.agent == Agent::Claude && rules::guard_marker(project).exists();
-        let will_take_over =
-            self.command.is_some() && (has_taken_over || (self.takes_over && settings.has_guard()));
-        if will_take_over || has_taken_over {
-            settings.let_guard_pass(will_take_over)?;
+        let mut agents = Vec::new();
+        for (agent, command) in &self.agents {
+            agents.push(AgentPlan::of(
+                project,
+                *agent,
+                command.as_deref(),
+                self.takes_over,
+            )?);
         }
+        let has_files = project.is_home()
+            || (rules::path(project).exists()
+                && project.ctl("").is_ignored_in_git()
+                && project.state("calls").is_ignored_in_git());
         Ok(HookPlan {
-            path: self.agent.dialect().settings_file.to_owned(),
-            text: Some(settings.text()).filter(|text| *text != before),
-            guard_blocks: settings.guard_blocks(),
-            takes_over: (will_take_over != has_taken_over).then_some(will_take_over),
-            lacks_files: self.command.is_some()
-                && !(rules::path(project).exists()
-                    && project.ctl("").is_ignored_in_git()
-                    && project.state("calls").is_ignored_in_git()),
+            agents,
+            lacks_files: self.installs() && !has_files,
             has_operators: !Operators::read(project)?.is_empty(),
         })
     }
 
     fn subject(&self, _: Option<&HookPlan>) -> Subject {
-        let action = if self.command.is_some() {
-            Action::InstallHook
-        } else {
-            Action::UninstallHook
-        };
-        Subject {
-            target: Some(self.agent.name()),
-            ..Subject::of_project(action)
-        }
+        self.about(Vec::from_iter(self.agents.iter().map(|(agent, _)| agent.name())).join(" "))
     }
 
-    fn claims(&self, _: &HookPlan) -> Vec<Claim> {
-        vec![Claim {
-            comment: self.command.clone(),
-            ..self.subject(None).claim()
-        }]
+    fn claims(&self, plan: &HookPlan) -> Vec<Claim> {
+        plan.to_do()
+            .map(|own| Claim {
+                comment: own.command.clone(),
+                ..self.about(own.agent.name()).claim()
+            })
+            .collect()
     }
 
     fn need(&self, plan: &HookPlan) -> Need {
@@ -118,7 +109,11 @@ impl Change for HookChange {
     }
 
     fn files(&self, project: &Project, plan: &HookPlan) -> Vec<ProjectPath> {
-        vec![project.root.join(&plan.path), rules::path(project)]
+        let edits = plan.agents.iter().flat_map(|own| &own.edits);
+        edits
+            .map(|edit| project.root.join(&edit.path))
+            .chain([rules::path(project)])
+            .collect()
     }
 
     fn preview(&self, plan: HookPlan) -> HookPlan {
@@ -126,46 +121,13 @@ impl Change for HookChange {
     }
 
     fn apply(&self, project: &Project, plan: HookPlan, commit: &mut Commit) -> Result<HookPlan> {
-        let path = project.root.join(&plan.path);
-        commit.begin(self.subject(None))?;
-        if plan.lacks_files {
-            project.ctl("").ignore_in_git()?;
-            project.calls_folder()?.ignore_in_git()?;
-            if !rules::path(project).exists() {
-                rules::path(project).replace(rules::STARTER)?;
+        for own in plan.to_do() {
+            commit.begin(self.about(own.agent.name()))?;
+            if plan.lacks_files {
+                make_files(project)?;
             }
+            write(project, own, commit)?;
         }
-        let marker_follows = Write::Wing(Packed::new(&GuardWrite::MarkerFollowsSettings));
-        // At no moment may a call pass both RStack's guard and our rules.
-        if plan.takes_over == Some(true) {
-            commit.clean_up_with(marker_follows.clone())?;
-            rules::guard_marker(project).replace("")?;
-        }
-        let sha256 = match &plan.text {
-            Some(text) => (!text.is_empty()).then(|| Digest::of(text)),
-            None => path.sha256()?,
-        };
-        let mut then = Vec::from_iter(plan.takes_over.map(|_| marker_follows));
-        then.push(Write::entry(
-            commit.act(Outcome::Done, self.command.clone()),
-        ));
-        commit.decide(
-            Step::last(
-                Decider::File {
-                    path: plan.path.clone(),
-                    sha256,
-                },
-                format!("{path} was changed"),
-                then,
-            ),
-            || match plan.text.as_deref() {
-                Some("") => path.remove(),
-                Some(text) => path.replace(text),
-                None => Ok(()),
-            },
-        )?;
-
-        commit.follow_up()?;
         Ok(plan)
     }
 }
@@ -176,7 +138,7 @@ impl Plan for HookPlan {
     }
 
     fn is_already_so(&self) -> bool {
-        self.text.is_none() && self.takes_over.is_none() && !self.lacks_files
+        self.to_do().next().is_none()
     }
 }
 
@@ -192,8 +154,7 @@ pub fn require_rules(project: &Project, agent: Agent, is_installed: bool) -> Res
                 .state(".gitignore")
                 .text()?
                 .is_some_and(|text| text.contains("/ctl/"))
-                || Settings::read(project, agent)
-                    .is_ok_and(|settings| settings.installed().is_some()))
+                || HookEntry::find(project, agent).is_some())
     };
     if !has_gone {
         return Ok(());
@@ -204,4 +165,75 @@ pub fn require_rules(project: &Project, agent: Agent, is_installed: bool) -> Res
         agent.name()
     );
     Err(rules::path(project).damaged(None, why))
+}
+
+impl HookChange {
+    pub fn installs(&self) -> bool {
+        self.agents.iter().any(|(_, command)| command.is_some())
+    }
+
+    fn about(&self, agent: String) -> Subject {
+        let action = if self.installs() {
+            Action::InstallHook
+        } else {
+            Action::UninstallHook
+        };
+        Subject {
+            target: Some(agent),
+            ..Subject::of_project(action)
+        }
+    }
+}
+
+impl HookPlan {
+    pub fn to_do(&self) -> impl Iterator<Item = &AgentPlan> {
+        self.agents
+            .iter()
+            .filter(|own| self.lacks_files || !own.is_already_so())
+    }
+}
+
+fn make_files(project: &Project) -> Result<()> {
+    project.ctl("").ignore_in_git()?;
+    project.calls_folder()?.ignore_in_git()?;
+    if rules::path(project).exists() {
+        return Ok(());
+    }
+    rules::path(project).replace(rules::STARTER)
+}
+
+/// One agent's act, which the write of the file with the hook decides.
+fn write(project: &Project, plan: &AgentPlan, commit: &mut Commit) -> Result<()> {
+    let marker_follows = Write::Wing(Packed::new(&GuardWrite::MarkerFollowsSettings));
+    // At no moment may a call pass both RStack's guard and our rules.
+    if plan.takes_over == Some(true) {
+        commit.clean_up_with(marker_follows.clone())?;
+        rules::guard_marker(project).replace("")?;
+    }
+    let sha256 = match plan.edits.iter().find(|edit| edit.path == plan.path) {
+        Some(edit) => edit.text.as_ref().map(Digest::of),
+        None => project.root.join(&plan.path).sha256()?,
+    };
+    let mut then = Vec::from_iter(plan.takes_over.map(|_| marker_follows));
+    then.push(Write::entry(
+        commit.act(Outcome::Done, plan.command.clone()),
+    ));
+    let step = Step::last(
+        Decider::File {
+            path: plan.path.clone(),
+            sha256,
+        },
+        format!("{} was changed", plan.path),
+        then,
+    );
+    commit.decide(step, || {
+        for edit in &plan.edits {
+            let path = project.root.join(&edit.path);
+            edit.text
+                .as_ref()
+                .map_or_else(|| path.remove(), |text| path.replace(text))?;
+        }
+        Ok(())
+    })?;
+    commit.follow_up()
 }

@@ -4,14 +4,20 @@ use serde_json::{Map, Value};
 
 use crate::core::base::error::Result;
 use crate::core::base::js;
-use crate::core::base::store::{At, Document, Project};
-use crate::core::guard::agents::Agent;
+use crate::core::base::store::{At, Document, Project, ProjectPath, real, spell_from};
+use crate::core::guard::agents::{Agent, Dialect};
+use crate::core::guard::effects::Site;
 
 const ALLOW_DESTRUCTIVE: &str = "RSTACK_ALLOW_DESTRUCTIVE=1 ";
+const PLUGIN_START: &str = "const settings =\n";
 const HOOKS: At = At::Key("hooks");
 
 pub struct Settings {
     agent: Agent,
+    /// Where a link leads, if it is one.
+    pub path: ProjectPath,
+    /// Absent if there is no such file.
+    pub(super) stored: Option<String>,
     document: Document,
 }
 
@@ -24,26 +30,78 @@ struct Hook {
 }
 
 impl Settings {
-    pub fn read(project: &Project, agent: Agent) -> Result<Self> {
-        let path = project.root.join(agent.dialect().settings_file);
-        let is_blank = path.text()?.is_none_or(|text| text.trim().is_empty());
-        let document = if is_blank {
-            Document::new(&path, agent.dialect().empty_settings)
-        } else {
-            Document::read(&path, "")
-        }?;
-        Ok(Self { agent, document })
+    /// Each file that may have the hook of this project or, for the home, of the user. A new one goes in the first.
+    pub fn paths(owner: &Project, agent: Agent) -> Vec<ProjectPath> {
+        let Dialect {
+            user_file,
+            project_files,
+            ..
+        } = agent.dialect();
+        if owner.is_home() {
+            let folder = agent.user_folder(&Site::at(owner.root.as_path(), &owner.env));
+            return Vec::from_iter(
+                folder.map(|folder| ProjectPath::anywhere(&real(&folder.join(user_file)))),
+            );
+        }
+        let root = real(owner.root.as_path());
+        project_files
+            .iter()
+            .map(|name| {
+                owner
+                    .root
+                    .join(spell_from(&real(&root.join(name)), Some(&root)))
+            })
+            .collect()
     }
 
-    /// It is empty when the file would hold nothing.
-    pub(super) fn text(&self) -> String {
-        let is_empty = serde_json::from_str::<Value>(self.agent.dialect().empty_settings)
-            .is_ok_and(|empty| empty == self.value());
-        if is_empty {
-            String::new()
-        } else {
-            self.document.text().to_owned()
+    pub fn all(owner: &Project, agent: Agent) -> Result<Vec<Self>> {
+        Self::paths(owner, agent)
+            .into_iter()
+            .map(|path| Self::read(agent, path))
+            .collect()
+    }
+
+    pub fn read(agent: Agent, path: ProjectPath) -> Result<Self> {
+        Self::of_text(agent, path.text()?, path)
+    }
+
+    pub(super) fn of_text(agent: Agent, stored: Option<String>, path: ProjectPath) -> Result<Self> {
+        let dialect = agent.dialect();
+        let mut text = stored.as_deref().filter(|text| !text.trim().is_empty());
+        if dialect.plugin.is_some() {
+            text =
+                text.and_then(|text| Some(text.strip_prefix(PLUGIN_START)?.split_once(";\n")?.0));
         }
+        let text = text.unwrap_or(dialect.empty_settings);
+        let document = if dialect.allows_comments {
+            Document::with_comments(&path, text)
+        } else {
+            Document::new(&path, text)
+        }?;
+        Ok(Self {
+            agent,
+            path,
+            stored,
+            document,
+        })
+    }
+
+    /// It is absent when the file would hold nothing.
+    pub(super) fn text(&self) -> Option<String> {
+        let Dialect {
+            empty_settings,
+            plugin,
+            ..
+        } = self.agent.dialect();
+        let text = self.document.text();
+        let parse = |text| serde_json::from_str::<Value>(text).ok();
+        if parse(text) == parse(empty_settings) {
+            return None;
+        }
+        Some(plugin.map_or_else(
+            || text.to_owned(),
+            |plugin| format!("{PLUGIN_START}{text};\n{plugin}"),
+        ))
     }
 
     /// The shell command of our hook.
@@ -53,9 +111,10 @@ impl Settings {
 
     /// Whether our entry has the matcher, the timeout and all else that we gave it.
     pub fn is_intact(&self) -> bool {
-        self.ours().iter().any(|hook| {
-            self.entries().get(hook.entry) == Some(&(self.agent.dialect().entry)(&hook.command))
-        })
+        (self.agent.dialect().plugin.is_none() || self.stored == self.text())
+            && self.ours().iter().any(|hook| {
+                self.entries().get(hook.entry) == Some(&(self.agent.dialect().entry)(&hook.command))
+            })
     }
 
     pub fn has_guard(&self) -> bool {

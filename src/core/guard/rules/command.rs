@@ -3,16 +3,18 @@
 use std::rc::Rc;
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::core::guard::effects::Disk;
 use crate::core::guard::pattern::fits;
-use crate::core::guard::shell::{Arguments, Certainty, Command, SHORT_PART};
+use crate::core::guard::shell::{Arguments, Certainty, Command, Output, SHORT_PART, Word};
+use crate::core::guard::stakes::context;
 
 /// A branch may be named like a file, but is rarely given one of these endings.
 const SOURCE_FILES: &str = "*.c *.cpp *.css *.go *.h *.html *.java *.js *.json *.jsx *.lock *.md \
                             *.py *.rb *.rs *.sh *.toml *.ts *.tsx *.txt *.y*ml";
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct CommandPattern {
     /// The program, then its words in order. An option may stand anywhere, and `|` separates
@@ -26,6 +28,10 @@ pub(super) struct CommandPattern {
     code_from: String,
     /// It does not match when all that it names is scratch.
     spares_scratch: bool,
+    /// It does not match where Docker works on this machine.
+    spares_local: bool,
+    /// It matches only if its output reaches the model.
+    shown: bool,
 }
 
 impl CommandPattern {
@@ -35,13 +41,13 @@ impl CommandPattern {
             return None;
         }
         if self.says.is_empty() {
-            return Some(self.gist(command));
+            return Some(self.gist(command, disk, build_folders));
         }
         line_that_says(command, &self.says).map(Rc::from)
     }
 
     /// The command's text or, if that is long, its first words and those that this pattern names.
-    fn gist(&self, command: &Command) -> Rc<str> {
+    fn gist(&self, command: &Command, disk: &Disk, build_folders: &str) -> Rc<str> {
         if command.part.len() <= SHORT_PART {
             return command.part.clone();
         }
@@ -58,9 +64,24 @@ impl CommandPattern {
         for option in options {
             is_kept[option.at] |= named.contains(&option.name.as_str());
         }
+        let is_work = |word: &Word| {
+            !command
+                .folders
+                .iter()
+                .all(|folder| disk.names_scratch(word, folder, build_folders))
+        };
+        for operand in command
+            .arguments
+            .operands
+            .iter()
+            .filter(|operand| self.spares_scratch && is_work(&words[operand.at]))
+            .take(3)
+        {
+            is_kept[operand.at] = true;
+        }
         let mut gist = vec![command.program.as_str()];
         for (index, word) in words.iter().enumerate() {
-            if index < 3 || is_kept[index] {
+            if (index < 3 && !self.spares_scratch) || is_kept[index] {
                 gist.push(&word.text);
             } else if gist.last() != Some(&"…") {
                 gist.push("…");
@@ -105,6 +126,8 @@ impl CommandPattern {
                 .any(|pattern| is_excused_by(arguments, pattern))
             && !matches!(&arguments.words[..], [only] if only.text == "--version")
             && !(self.spares_scratch && names_only_scratch(command, disk, build_folders))
+            && !(self.spares_local && context::is_local_docker(command, disk.site))
+            && (!self.shown || command.output == Output::Shown)
     }
 }
 
@@ -156,6 +179,9 @@ fn has(command: &Command, pattern: &str, own_words: usize, disk: &Disk) -> bool 
     let mut operands = arguments.operands().skip(own_words);
     match pattern {
         "--" => arguments.has_rest,
+        "<unknown>" => {
+            operands.any(|word| word.certainty == Certainty::Unknown && !word.sources.is_empty())
+        }
         "<path>" => operands.any(|word| {
             command
                 .folders
@@ -228,11 +254,32 @@ fn line_that_says<'a>(command: &'a Command, phrases: &str) -> Option<&'a str> {
         .chain(values)
         .map(|word| word.text.as_str())
         .filter(|text| text.contains([' ', '\n', '\t', '(']));
+    first_line_that_says(statements.chain([&*command.input.text]), phrases)
+}
+
+/// The same in any text of a tool's input.
+pub(super) fn line_of_input_that_says<'a>(input: &'a Value, phrases: &str) -> Option<&'a str> {
+    match input {
+        Value::String(text) => first_line_that_says([text.as_str()].into_iter(), phrases),
+        Value::Array(items) => items
+            .iter()
+            .find_map(|item| line_of_input_that_says(item, phrases)),
+        Value::Object(fields) => fields
+            .values()
+            .find_map(|value| line_of_input_that_says(value, phrases)),
+        _ => None,
+    }
+}
+
+fn first_line_that_says<'a>(
+    statements: impl Iterator<Item = &'a str>,
+    phrases: &str,
+) -> Option<&'a str> {
     let is_same = |(wanted, token): (&&str, &&str)| {
         wanted.eq_ignore_ascii_case(token)
             || (*wanted == "_" && token.starts_with(|c| is_in_name(c) || c == '$'))
     };
-    for text in statements.chain([&*command.input.text]) {
+    for text in statements {
         let tokens = tokens(text);
         for phrase in phrases
             .split('|')
@@ -295,7 +342,7 @@ fn is_in_name(c: char) -> bool {
 
 fn names_only_scratch(command: &Command, disk: &Disk, build_folders: &str) -> bool {
     let targets = if command.program == "find" {
-        command.arguments.leading()
+        command.arguments.found()
     } else {
         command.arguments.operands().cloned().collect()
     };
@@ -304,6 +351,6 @@ fn names_only_scratch(command: &Command, disk: &Disk, build_folders: &str) -> bo
             command
                 .folders
                 .iter()
-                .all(|folder| disk.is_scratch(target, folder, build_folders))
+                .all(|folder| disk.names_scratch(target, folder, build_folders))
         })
 }

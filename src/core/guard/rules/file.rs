@@ -1,18 +1,26 @@
 //! Reading the default rules and a project's own.
 
-use std::path::Path;
+use std::num::NonZeroU8;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use serde::Deserialize;
 
+use super::exception::Exception;
 use super::{Rule, RuleVerdict, Rules};
 use crate::core::base::error::Result;
-use crate::core::base::store::{Project, ProjectPath};
+use crate::core::base::store::{Project, ProjectPath, UserState};
+use crate::core::guard::copies::CopyLimits;
+use crate::core::guard::shell::is_among;
 
-pub const DEFAULTS: &str = include_str!("defaults.toml");
+/// The files in `defaults/`, as one.
+pub const DEFAULTS: &str = include_str!(concat!(env!("OUT_DIR"), "/defaults.toml"));
 /// The same rules, as `build.rs` wrote them.
 const DEFAULTS_AS_JSON: &str = include_str!(concat!(env!("OUT_DIR"), "/defaults.json"));
 /// A new project's rules, which are all comment.
 pub const STARTER: &str = include_str!("starter.toml");
+/// A user's rule may share the name of any other default, since it may be older than that one.
+const RESERVED: &str = "delete git-discard git-force publish deploy database remote-code permissions secrets repository self-approval rstack-guard gates";
 const GUARD_RULE: &str = "rstack-guard";
 
 #[derive(Default, Deserialize)]
@@ -20,7 +28,10 @@ const GUARD_RULE: &str = "rstack-guard";
 struct File {
     off: Vec<String>,
     build_folders: String,
+    ask_always: Vec<String>,
+    copies: CopyLimits,
     rule: Vec<Rule>,
+    exception: Vec<Exception>,
 }
 
 pub fn path(project: &Project) -> ProjectPath {
@@ -35,28 +46,71 @@ pub fn guard_marker(project: &Project) -> ProjectPath {
 impl Rules {
     /// The defaults, with the rules in `named` or else the project's own.
     pub fn read(project: Option<&Project>, named: Option<&Path>) -> Result<Self> {
+        let takes_over = project.is_some_and(|project| guard_marker(project).exists());
+        Self::with_own(project.map(path), named, takes_over)
+    }
+
+    /// For the user's hook. A clone could bring a project of its own, so that can only add to what
+    /// is held or refused.
+    pub fn read_for_user(
+        user: &UserState,
+        named: Option<&Path>,
+        project: Option<&Project>,
+    ) -> Result<Self> {
+        let mut rules = Self::with_own(Some(ProjectPath::anywhere(&user.rules)), named, false)?;
+        if let Some(file) = project.map(path) {
+            let theirs = File::read(&file, &Self::defaults())?.unwrap_or_default();
+            // Under a name of its own, so that no exception of the user's frees it.
+            let adopt = |rule: Rule| Rule {
+                name: if rules.has_rule(&rule.name) {
+                    format!("{} of the project", rule.name)
+                } else {
+                    rule.name.clone()
+                },
+                ..rule
+            };
+            let adopted: Vec<_> = theirs
+                .rule
+                .into_iter()
+                .filter(|rule| rule.verdict >= RuleVerdict::Ask)
+                .map(adopt)
+                .collect();
+            rules.rules.extend(adopted);
+            rules.ask_always.extend(theirs.ask_always);
+        }
+        Ok(rules)
+    }
+
+    fn has_rule(&self, name: &str) -> bool {
+        self.rules.iter().any(|rule| rule.name == name)
+    }
+
+    fn with_own(
+        usual: Option<ProjectPath>,
+        named: Option<&Path>,
+        takes_over: bool,
+    ) -> Result<Self> {
         let mut rules = Self::defaults();
         let mut own = File::default();
-        if let Some(file) = named.map(ProjectPath::anywhere).or(project.map(path)) {
-            match file.text()? {
-                Some(text) => {
-                    own = File::parse(&text, &rules)
-                        .map_err(|(line, fault)| file.damaged(line, fault))?
-                }
+        if let Some(file) = named.map(ProjectPath::anywhere).or(usual) {
+            match File::read(&file, &rules)? {
+                Some(read) => own = read,
                 None if named.is_some() => return Err(file.missing()),
                 None => {}
             }
         }
-        if !project.is_some_and(|project| guard_marker(project).exists()) {
-            own.off.push(GUARD_RULE.to_owned());
-        }
+
+        own.off.extend((!takes_over).then(|| GUARD_RULE.to_owned()));
         rules.rules.retain(|rule| !own.off.contains(&rule.name));
         rules.rules.extend(own.rule);
+        rules.protected.extend(named.map(PathBuf::from));
         rules.build_folders = format!("{} {}", rules.build_folders, own.build_folders);
-        if let Some(named) = named {
-            rules.protect(named);
-        }
-        Ok(rules)
+        Ok(Self {
+            exceptions: own.exception,
+            ask_always: own.ask_always,
+            copy_limits: own.copies,
+            ..rules
+        })
     }
 
     pub(super) fn defaults() -> Self {
@@ -65,54 +119,93 @@ impl Rules {
             rule,
             ..
         } = serde_json::from_str(DEFAULTS_AS_JSON).expect("the default rules are tested");
+        let rules = rule
+            .into_iter()
+            .map(|rule| Rule {
+                is_default: true,
+                ..rule
+            })
+            .collect();
         Self {
-            rules: rule,
+            rules,
             build_folders,
-            trusted_files: Vec::new(),
+            exceptions: Vec::new(),
+            ask_always: Vec::new(),
+            copy_limits: CopyLimits::default(),
+            protected: Vec::new(),
+            private: Vec::new(),
+            programs: OnceLock::new(),
         }
     }
 }
 
 impl File {
-    /// The error has the line, where that is known.
-    fn parse(text: &str, defaults: &Rules) -> std::result::Result<Self, (Option<usize>, String)> {
-        let line_at = |offset: usize| {
-            text.as_bytes()[..offset.min(text.len())]
-                .split(|byte| *byte == b'\n')
-                .count()
+    fn read(path: &ProjectPath, defaults: &Rules) -> Result<Option<Self>> {
+        let Some(text) = path.text()? else {
+            return Ok(None);
         };
-        let file: Self = toml::from_str(text).map_err(|error| {
-            (
-                error.span().map(|span| line_at(span.start)),
-                error.message().to_owned(),
-            )
-        })?;
-        let mut names: Vec<_> = defaults.rules.iter().map(|rule| &rule.name).collect();
-        if let Some(unknown) = file.off.iter().find(|name| !names.contains(name)) {
-            return Err((
-                None,
-                format!("`off` names `{unknown}`, which is no default rule"),
+        let file: Self = path.parse_toml(&text)?;
+        match file.fault(defaults) {
+            None => Ok(Some(file)),
+            Some((name, fault)) => match ['"', '\'']
+                .iter()
+                .find_map(|quote| text.rfind(&format!("{quote}{name}{quote}")))
+            {
+                Some(at) => Err(path.damaged_at(&text, at, fault)),
+                None => Err(path.damaged(None, fault)),
+            },
+        }
+    }
+
+    /// The name that a mistake is about, and the mistake.
+    fn fault(&self, defaults: &Rules) -> Option<(&str, String)> {
+        if let Some(name) = self.off.iter().find(|name| !defaults.has_rule(name)) {
+            return Some((
+                name,
+                format!("`off` names `{name}`, which is no default rule"),
             ));
         }
-        names.retain(|name| !file.off.contains(name));
-        for rule in &file.rule {
-            let fault = if names.contains(&&rule.name) {
-                Some(
-                    "has the name of another rule; to replace a default, also list it in `off`"
-                        .to_owned(),
-                )
-            } else {
-                rule.fault()
+        for (index, rule @ Rule { name, .. }) in self.rule.iter().enumerate() {
+            let is_taken = is_among(RESERVED, name) && !self.off.contains(name)
+                || self.rule[..index]
+                    .iter()
+                    .any(|earlier| earlier.name == *name);
+            let taken = is_taken.then(|| {
+                "has the name of another rule; to replace a default, also list it in `off`"
+                    .to_owned()
+            });
+            if let Some(fault) = taken.or_else(|| rule.fault()) {
+                return Some((name, format!("the rule `{name}` {fault}")));
+            }
+        }
+        let named = |name: &str| {
+            self.rule
+                .iter()
+                .chain(&defaults.rules)
+                .find(|rule| rule.name == name)
+        };
+        if let Some(name) = self.ask_always.iter().find(|name| named(name).is_none()) {
+            return Some((
+                name,
+                format!("`ask_always` names `{name}`, which is no rule"),
+            ));
+        }
+        for exception @ Exception { rule: name, .. } in &self.exception {
+            let fault = match named(name) {
+                None => Some("names no rule".to_owned()),
+                Some(rule)
+                    if rule.verdict == RuleVerdict::Deny
+                        || rule.approvals > Some(NonZeroU8::MIN) =>
+                {
+                    Some("could free nothing, since that rule denies or takes a quorum".to_owned())
+                }
+                Some(_) => exception.fault(),
             };
             if let Some(fault) = fault {
-                return Err((
-                    text.rfind(&format!("\"{}\"", rule.name)).map(line_at),
-                    format!("the rule `{}` {fault}", rule.name),
-                ));
+                return Some((name, format!("the exception to `{name}` {fault}")));
             }
-            names.push(&rule.name);
         }
-        Ok(file)
+        None
     }
 }
 
@@ -123,7 +216,7 @@ impl Rule {
             .commands
             .iter()
             .flat_map(|command| [&command.run, &command.any, &command.unless]);
-        let mut patterns = [&self.writes, &self.except, &self.tools]
+        let mut patterns = [&self.writes, &self.reads, &self.except, &self.tools]
             .into_iter()
             .chain(of_commands)
             .flat_map(|list| list.split_whitespace());
@@ -139,9 +232,10 @@ impl Rule {
              `unless`"
         } else if self.commands.is_empty()
             && self.writes.trim().is_empty()
+            && self.reads.trim().is_empty()
             && self.tools.trim().is_empty()
         {
-            "has no `commands`, `writes` or `tools`, and so matches nothing"
+            "has no `commands`, `writes`, `reads` or `tools`, and so matches nothing"
         } else if self.commands.iter().any(|command| {
             command
                 .run
@@ -150,9 +244,12 @@ impl Rule {
                 .is_none_or(|program| program.contains('/'))
         }) {
             "has a command whose `run` does not start with a program's bare name"
+        } else if !self.says.is_empty() && self.tools.trim().is_empty() {
+            "has `says` and no `tools`; for a command, put `says` beside its `run`"
         } else if self
             .writes
             .split_whitespace()
+            .chain(self.reads.split_whitespace())
             .any(|path| path.ends_with('/') || path.starts_with('~'))
         {
             "has a path that would never match: write `folder/**`, with no leading `~`"

@@ -1,35 +1,52 @@
 //! Which of an agent's tool calls pass, which wait for a person, and which are refused.
 
+use std::cell::LazyCell;
 mod command;
+mod exception;
 mod file;
 
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::num::NonZeroU8;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::command::CommandPattern;
-use crate::core::guard::agents::ToolCall;
+use crate::core::base::store::{UserState, real};
+use crate::core::guard::agents::{Agent, ToolCall};
+use crate::core::guard::copies::CopyLimits;
 use crate::core::guard::effects::{self, Disk, Effect, Site};
 use crate::core::guard::pattern::fits;
 use crate::core::guard::shell::Unread;
+use exception::Exception;
 
 pub use file::{DEFAULTS, STARTER, guard_marker, path};
 
 /// What holds or refuses a call that was not read to its end. It cannot be switched off.
 pub const UNREADABLE: &str = "unreadable";
+/// What refuses an attempt on the gates themselves.
+pub const GATES: &str = "gates";
 
 pub struct Rules {
     rules: Vec<Rule>,
-    build_folders: String,
-    /// The files that this hook was told to trust, which no agent may write.
-    trusted_files: Vec<PathBuf>,
+    exceptions: Vec<Exception>,
+    pub build_folders: String,
+    /// The rules that hold a call even when nothing is at stake.
+    pub ask_always: Vec<String>,
+    pub copy_limits: CopyLimits,
+    /// The files and folders that the hook depends on, which no agent may change.
+    protected: Vec<PathBuf>,
+    /// Those that no agent may read either.
+    private: Vec<PathBuf>,
+    /// Each program that a rule names in full.
+    programs: OnceLock<HashSet<String>>,
 }
 
 #[derive(
@@ -38,6 +55,8 @@ pub struct Rules {
 #[serde(rename_all = "lowercase")]
 pub enum RuleVerdict {
     Pass,
+    /// It passes, after a copy of what it would lose.
+    Keep,
     Ask,
     Deny,
 }
@@ -53,9 +72,12 @@ pub struct Match {
     pub part: Rc<str>,
     pub approvals: NonZeroU8,
     pub not_by: Vec<String>,
+    /// The index of what matched, among the call's effects.
+    pub effect: usize,
+    pub is_default: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Rule {
     name: String,
@@ -70,9 +92,16 @@ struct Rule {
     #[serde(default)]
     writes: String,
     #[serde(default)]
+    reads: String,
+    #[serde(default)]
     except: String,
     #[serde(default)]
     tools: String,
+    /// Phrases, one of which a tool's input must have.
+    #[serde(default)]
+    says: String,
+    #[serde(skip)]
+    is_default: bool,
     #[serde(default)]
     matches: Vec<String>,
     #[serde(default)]
@@ -80,38 +109,102 @@ struct Rule {
 }
 
 impl Rules {
-    /// Every match, rule by rule. A call that has none passes.
+    #[cfg(test)]
     pub fn matches(&self, call: &ToolCall, site: &Site) -> Vec<Match> {
-        let disk = Disk::at(site);
-        let effects = effects::of(call, &disk);
-        let mut matches = Vec::new();
-        for effect in &effects {
-            if let Effect::Writes(target) | Effect::Deletes(target) = effect
-                && self.trusted_files.iter().any(|file| target.path.is(file))
-            {
+        self.matches_on(call, &Disk::at(site)).1
+    }
+
+    /// A call's effects, and every match of them, rule by rule. A call that has none passes.
+    pub fn matches_on(&self, call: &ToolCall, disk: &Disk) -> (Vec<Effect>, Vec<Match>) {
+        let effects = self.effects(call, disk);
+        let mut matches = self.matches_of_protected(&effects, disk);
+        for rule in &self.rules {
+            matches.extend(rule.matches_in(&effects, call, disk, &self.build_folders));
+        }
+        for (index, effect) in effects.iter().enumerate() {
+            if let Effect::Unreadable(unread, line) = effect {
                 matches.push(Match {
-                    part: target.part.clone(),
-                    ..Match::built_in(
-                        "gates",
-                        RuleVerdict::Deny,
-                        "It writes a file that the hook trusts",
-                        &target.program,
-                    )
+                    effect: index,
+                    part: line.clone().unwrap_or_default(),
+                    ..Match::of_unread(*unread, &call.tool)
                 });
             }
         }
-        for rule in &self.rules {
-            matches.extend(rule.matches_in(&effects, &disk, &self.build_folders));
-        }
+        matches.extend(
+            disk.is_exhausted()
+                .then(|| Match::of_unread(Unread::PastLimit, &call.tool)),
+        );
+        (effects, matches)
+    }
 
-        let unread = effects.iter().filter_map(|effect| match effect {
-            Effect::Unreadable(unread) => Some(*unread),
-            _ => None,
+    fn effects(&self, call: &ToolCall, disk: &Disk) -> Vec<Effect> {
+        let programs = || {
+            let patterns = self
+                .rules
+                .iter()
+                .flat_map(|rule| &rule.commands)
+                .filter_map(|pattern| pattern.run.split(' ').next());
+            patterns
+                .flat_map(|choices| choices.split('|'))
+                .map(str::to_lowercase)
+                .collect()
+        };
+        effects::of(call, disk, &|program| {
+            self.programs.get_or_init(programs).contains(program)
+        })
+    }
+
+    fn matches_of_protected(&self, effects: &[Effect], disk: &Disk) -> Vec<Match> {
+        let resolved = |paths: &[PathBuf]| {
+            Vec::from_iter(paths.iter().flat_map(|path| [real(path), path.clone()]))
+        };
+        let (protected, private) = (
+            LazyCell::new(|| resolved(&self.protected)),
+            LazyCell::new(|| resolved(&self.private)),
+        );
+        // Deleting the whole home folder or project is for a person to judge, by its stakes.
+        let whole = LazyCell::new(|| {
+            Vec::from_iter(
+                disk.site
+                    .home
+                    .iter()
+                    .chain([&disk.site.root])
+                    .map(|folder| real(folder)),
+            )
         });
-        let unread = unread
-            .chain(disk.is_exhausted().then_some(Unread::PastLimit))
-            .max();
-        matches.extend(unread.map(|unread| Match::of_unread(unread, &call.tool)));
+        let mut matches = Vec::new();
+        for (index, effect) in effects.iter().enumerate() {
+            let (target, guarded, why) = match effect {
+                Effect::Writes(target) | Effect::Deletes(target) => {
+                    (target, &*protected, "It changes what the hook depends on")
+                }
+                Effect::Reads(target) => {
+                    (target, &*private, "It reads the hook's log or its copies")
+                }
+                _ => continue,
+            };
+            let reaches = |path: &Path| {
+                // `find` deletes anywhere below its folder.
+                let around = path
+                    .ancestors()
+                    .find(|part| part.ends_with("{}") && matches!(effect, Effect::Deletes(_)))
+                    .and_then(Path::parent)
+                    .unwrap_or(path);
+                let is_above = |own: &PathBuf| {
+                    own.starts_with(around) && !whole.iter().any(|whole| whole.starts_with(around))
+                };
+                guarded
+                    .iter()
+                    .any(|own| path.starts_with(own) || is_above(own))
+            };
+            if reaches(&target.path.real) || reaches(&target.path.spelt) {
+                matches.push(Match {
+                    part: target.part.clone(),
+                    effect: index,
+                    ..Match::built_in(GATES, RuleVerdict::Deny, why, &target.program)
+                });
+            }
+        }
         matches
     }
 
@@ -125,7 +218,20 @@ impl Rules {
     }
 
     pub fn protect(&mut self, file: &Path) {
-        self.trusted_files.push(file.to_owned());
+        self.protected.push(file.to_owned());
+    }
+
+    /// Protect what belongs to the user: their state and rules, and their agents' settings.
+    pub fn protect_user(&mut self, user: Option<&UserState>, site: &Site) {
+        if let Some(user) = user {
+            self.protected
+                .extend([user.folder.clone(), user.rules.clone()]);
+            self.private.extend(
+                ["copies", "hook-log.jsonl", "hook-log.jsonl.1"].map(|name| user.folder.join(name)),
+            );
+        }
+        self.protected
+            .extend(Agent::ALL.iter().flat_map(|agent| agent.user_files(site)));
     }
 
     /// Each example that its own rule gets wrong, in words.
@@ -138,11 +244,11 @@ impl Rules {
             ] {
                 for example in examples {
                     let disk = Disk::at(site);
-                    let mut effects =
-                        effects::of(&ToolCall::of_command(example, site.root.clone()), &disk);
+                    let call = ToolCall::of_command(example, site.root.clone());
+                    let mut effects = self.effects(&call, &disk);
                     effects.retain(|effect| !matches!(effect, Effect::Uses(_)));
                     if rule
-                        .matches_in(&effects, &disk, &self.build_folders)
+                        .matches_in(&effects, &call, &disk, &self.build_folders)
                         .is_empty()
                         == should_match
                     {
@@ -156,9 +262,15 @@ impl Rules {
 }
 
 impl Rule {
-    fn matches_in(&self, effects: &[Effect], disk: &Disk, build_folders: &str) -> Vec<Match> {
+    fn matches_in(
+        &self,
+        effects: &[Effect],
+        call: &ToolCall,
+        disk: &Disk,
+        build_folders: &str,
+    ) -> Vec<Match> {
         let mut matches: Vec<Match> = Vec::new();
-        for effect in effects {
+        for (index, effect) in effects.iter().enumerate() {
             let mut why = self.why.as_str();
             let (program, part) = match effect {
                 Effect::Uses(tool)
@@ -167,7 +279,18 @@ impl Rule {
                         .split_whitespace()
                         .any(|pattern| fits(pattern, tool)) =>
                 {
-                    (tool, tool.as_str().into())
+                    let said = || command::line_of_input_that_says(&call.input, &self.says);
+                    let Some(part) = (if self.says.is_empty() {
+                        Some(tool.as_str())
+                    } else {
+                        said()
+                    }) else {
+                        continue;
+                    };
+                    (tool, part.into())
+                }
+                Effect::Reads(target) if target.path.matches(&self.reads, &self.except) => {
+                    (&target.program, target.part.clone())
                 }
                 Effect::Runs(command)
                     if let Some(part) = self
@@ -185,21 +308,17 @@ impl Rule {
                 }
                 _ => continue,
             };
-            // A glob makes one effect of each file.
-            if matches
-                .last()
-                .is_none_or(|last| !Rc::ptr_eq(&last.part, &part))
-            {
-                matches.push(Match {
-                    verdict: self.verdict,
-                    rule: self.name.clone(),
-                    why: why.to_owned(),
-                    program: program.clone(),
-                    part,
-                    approvals: self.approvals.unwrap_or(NonZeroU8::MIN),
-                    not_by: self.not_by.clone(),
-                });
-            }
+            matches.push(Match {
+                verdict: self.verdict,
+                rule: self.name.clone(),
+                why: why.to_owned(),
+                program: program.clone(),
+                part,
+                approvals: self.approvals.unwrap_or(NonZeroU8::MIN),
+                not_by: self.not_by.clone(),
+                effect: index,
+                is_default: self.is_default,
+            });
         }
         matches
     }
@@ -251,6 +370,8 @@ impl Match {
             part: Rc::default(),
             approvals: NonZeroU8::MIN,
             not_by: Vec::new(),
+            effect: 0,
+            is_default: false,
         }
     }
 }

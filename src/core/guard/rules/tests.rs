@@ -14,12 +14,13 @@ fn site() -> Site {
         root: "/srv/app".into(),
 
         home: Some("/home/dev".into()),
+        environment: |_| None,
     }
 }
 
 fn strictest(call: &ToolCall, site: &Site) -> Option<Match> {
     static RULES: LazyLock<Rules> = LazyLock::new(|| Rules::read(None, None).unwrap());
-    Match::strictest(&RULES.matches(call, site))
+    Match::strictest(&RULES.matches(call, site)).filter(|found| found.verdict > RuleVerdict::Keep)
 }
 
 fn rule_at(site: &Site, command: &str) -> String {
@@ -45,7 +46,7 @@ fn project_after(script: &str) -> (TempDir, Site) {
         .output()
         .unwrap();
     assert!(made.status.success(), "{made:?}");
-    (around, Site { root, home: None })
+    (around, Site::bare(&root))
 }
 
 #[track_caller]

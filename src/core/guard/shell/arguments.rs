@@ -1,16 +1,42 @@
 //! Telling a program's options from their values and from its operands.
 
-use super::Word;
+use super::{Certainty, Word};
 
 /// The options that take the next word as their value. One that is not listed may or may not.
 const TAKE_A_VALUE: &[(&str, &str)] = &[
-    ("git", "-C -c --git-dir --work-tree --namespace"),
+    (
+        "git",
+        "-C -c --git-dir --work-tree --namespace --config-env --attr-source",
+    ),
     ("git push", "-o --push-option --repo --receive-pack"),
     ("git clean", "-e --exclude"),
     ("git checkout", "-b -B --orphan --conflict"),
     ("git switch", "-c -C --create --force-create"),
     ("git restore", "-s --source"),
     ("git stash", "-m --message"),
+    ("git commit", "-m --message -F --file"),
+    ("git config", "-f --file --type"),
+    (
+        "gh api",
+        "-X --method -H --header -f -F --field --raw-field -q --jq",
+    ),
+    (
+        "curl",
+        "-X --request -H --header -o --output -T --upload-file -u --user -A -w -m --max-time",
+    ),
+    ("wget", "-O --output-document -P --post-file --body-file"),
+    ("grep", GREP_OPTIONS),
+    ("rg", GREP_OPTIONS),
+    ("head", "-n -c"),
+    ("tail", "-n -c"),
+    ("scp", "-i -P -o -F -J"),
+    ("rsync", "-e --rsh --exclude --include --filter"),
+    ("pkill", "-u -U -g -P -t --signal"),
+    (
+        "gcloud",
+        "--project --configuration --account --region --zone --format --filter",
+    ),
+    ("az", "--subscription -g --resource-group -n --name"),
     ("gh", "-R --repo -t --title -n --notes -b --body --subject"),
     (
         "kubectl",
@@ -19,11 +45,11 @@ const TAKE_A_VALUE: &[(&str, &str)] = &[
     ),
     (
         "helm",
-        "-n --namespace --kube-context -f --values --set --description",
+        "-n --namespace --kube-context --kubeconfig -f --values --set --description",
     ),
     (
         "docker",
-        "-H --host --context --file -p --project-name --profile --env-file",
+        "-H --host -c --context --config -l --log-level --file -p --project-name --profile --env-file",
     ),
     ("docker exec", CONTAINER_OPTIONS),
     ("docker run", CONTAINER_OPTIONS),
@@ -96,6 +122,9 @@ const TAKE_A_VALUE: &[(&str, &str)] = &[
     ("shred", "-n --iterations -s --size"),
     ("sed", "-e --expression -f --file"),
 ];
+
+const GREP_OPTIONS: &str =
+    "-e --regexp -f -A -B -C -m -g --glob -t --type --include --exclude --exclude-dir";
 
 const CONTAINER_OPTIONS: &str = "\
     -a -c -e -h -l -m -p -u -v -w --add-host --cap-add --cap-drop --cidfile --cpus --cpuset-cpus \
@@ -223,6 +252,45 @@ impl Arguments {
         self.options
             .iter()
             .find(|option| names.contains(&option.name.as_str()))
+    }
+
+    /// For `find`: the pattern that every name which it acts on must fit, if there is one.
+    pub fn name_filter(&self) -> Option<&str> {
+        let is_action = |word: &&Word| {
+            word.text.starts_with("-exec") || word.text.starts_with("-ok") || word.text == "-delete"
+        };
+        let tests = self
+            .words
+            .iter()
+            .take_while(|word| !is_action(word))
+            .count();
+        // Only a plain list of tests narrows down what the action gets.
+        let has_logic = self
+            .words
+            .iter()
+            .any(|word| ["-o", "-or", ",", "("].contains(&word.text.as_str()));
+        let name = self
+            .option(&["-name"])
+            .filter(|name| name.at < tests && !has_logic)?;
+        let is_negated =
+            name.at > 0 && ["!", "-not"].contains(&self.words[name.at - 1].text.as_str());
+        name.value
+            .as_ref()
+            .filter(|value| !is_negated && value.certainty == Certainty::Literal)
+            .map(|value| value.text.as_str())
+    }
+
+    /// For `find`: what it finds in each folder. `{}` stands for any path.
+    pub fn found(&self) -> Vec<Word> {
+        let name = self
+            .name_filter()
+            .map(|name| format!("/{name}"))
+            .unwrap_or_default();
+        let below = |folder: Word| Word {
+            text: format!("{}/{{}}{name}", folder.text),
+            ..folder
+        };
+        self.leading().into_iter().map(below).collect()
     }
 
     /// The words before the first option, where `find` has the folders that it searches.

@@ -1,22 +1,24 @@
 //! What a shell command would run and write, read from a real parser's tree. Nothing is run.
 
 mod arguments;
+mod folders;
+mod guesses;
 mod heredoc;
 mod parser;
 mod raw;
+mod reads;
 mod tree;
 mod variables;
 mod words;
 mod wrappers;
 mod writes;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::core::base::store::normalise;
-
 pub use arguments::Arguments;
+pub use folders::Folders;
+pub use reads::{Output, is_among};
 pub use words::{Certainty, Word};
 pub use writes::patched_paths;
 
@@ -31,6 +33,23 @@ pub struct Script {
     pub writes: Vec<Written>,
     /// Why these may not be all.
     pub unread: Option<Unread>,
+    /// The first line that does not parse.
+    pub unparsed: Option<Rc<str>>,
+}
+/// What the reader is told of the world around a script.
+#[derive(Clone, Copy)]
+pub struct Around<'a> {
+    /// A variable's value as the script starts.
+    pub variable: &'a dyn Fn(&str) -> Option<String>,
+    /// Whether a rule names this program.
+    pub is_ruled: &'a dyn Fn(&str) -> bool,
+}
+
+impl Around<'_> {
+    pub const NOTHING: Around<'static> = Around {
+        variable: &|_| None,
+        is_ruled: &|_| false,
+    };
 }
 
 /// Why a script was not read to its end. The later is the worse.
@@ -55,6 +74,15 @@ pub struct Command {
     pub input: Input,
     /// The programs whose output it runs as code.
     pub code_from: Vec<String>,
+    pub output: Output,
+    /// All that it runs is spelt out, on this machine, and follows it among the commands.
+    pub wraps: bool,
+    pub exported: variables::Exported,
+    /// How many of the script's commands may start before it ends. In a loop or a pipeline, that
+    /// includes later ones.
+    pub sees: usize,
+    /// It is in a loop or a function.
+    pub repeats: bool,
 }
 
 /// What arrives on a command's standard input.
@@ -64,6 +92,8 @@ pub struct Input {
     pub text: Rc<str>,
     /// The programs that it comes from or through.
     pub programs: Vec<String>,
+    /// The file that it is redirected from.
+    pub file: Option<String>,
 }
 
 #[derive(Debug)]
@@ -72,16 +102,14 @@ pub struct Written {
     pub path: String,
     pub folders: Folders,
     pub is_deleted: bool,
+    /// The index of the command that writes it.
+    pub at: usize,
     pub part: Rc<str>,
 }
 
-/// Each folder that the shell may be in. `None` is one that the script does not spell out.
-#[derive(Clone, Debug, Default)]
-pub struct Folders(Rc<BTreeSet<Option<PathBuf>>>);
-
 impl Script {
-    pub fn read(text: &str, folder: &Path, home: Option<&Path>) -> Self {
-        tree::Reader::new(home).read(text, Folders::only(Some(folder.to_owned())))
+    pub fn read(text: &str, folder: &Path, around: Around) -> Self {
+        tree::Reader::new(text, around).read(text, Folders::only(Some(folder.to_owned())))
     }
 
     fn add(&mut self, command: Command) {
@@ -93,6 +121,7 @@ impl Script {
                 folders: command.folders.clone(),
                 is_deleted,
                 part,
+                at: self.commands.len(),
             });
         }
         self.commands.push(command);
@@ -104,72 +133,37 @@ impl Script {
             path: path.to_owned(),
             folders: folders.clone(),
             is_deleted: false,
+            at: self.commands.len(),
             part: part_with(&part, ">", path),
         });
     }
 }
 
 impl Command {
+    pub fn operand(&self, index: usize) -> Option<&str> {
+        self.arguments
+            .operands()
+            .nth(index)
+            .map(|word| word.text.as_str())
+    }
+
+    pub fn has(&self, options: &[&str]) -> bool {
+        self.arguments.option(options).is_some()
+    }
     /// Where its `-C` options take git, from the shell's folder.
     pub fn git_folder(&self) -> PathBuf {
         let mut folder = PathBuf::new();
-        for option in self
-            .arguments
-            .options
-            .iter()
-            .filter(|option| option.name == "-C")
-        {
+        for option in self.arguments.options.iter().filter(|option| {
+            option.name == "-C"
+                && self
+                    .arguments
+                    .operands
+                    .first()
+                    .is_none_or(|verb| option.at < verb.at)
+        }) {
             folder.extend(option.value.as_ref().map(|word| &word.text));
         }
         folder
-    }
-}
-
-impl Folders {
-    pub fn iter(&self) -> impl Iterator<Item = Option<&Path>> {
-        self.0.iter().map(Option::as_deref)
-    }
-
-    fn only(folder: Option<PathBuf>) -> Self {
-        Self(Rc::new([folder].into()))
-    }
-
-    fn unknown() -> Self {
-        Self::only(None)
-    }
-
-    fn or(self, other: Self) -> Self {
-        if Rc::ptr_eq(&self.0, &other.0) {
-            return self;
-        }
-        Self(Rc::new(&*self.0 | &*other.0))
-    }
-
-    /// The work of following them through one more command. Each `cd` that may fail doubles it.
-    fn weight(&self) -> usize {
-        self.iter()
-            .flatten()
-            .map(|folder| folder.as_os_str().len())
-            .sum()
-    }
-
-    fn entering(&self, target: &Word) -> Self {
-        if target.certainty != Certainty::Literal || target.text == "-" {
-            return Self::unknown();
-        }
-        if target.text.starts_with('/') {
-            return Self::only(Some(target.text.clone().into()));
-        }
-        // `cd` takes `..` by its spelling, whatever links led here.
-        Self(Rc::new(
-            self.iter()
-                .map(|folder| Some(normalise(&folder?.join(&target.text))))
-                .collect(),
-        ))
-    }
-
-    fn all_exist(&self) -> bool {
-        self.iter().all(|folder| folder.is_some_and(Path::is_dir))
     }
 }
 
@@ -212,9 +206,18 @@ impl Input {
         } else {
             texts.join("\n").into()
         };
-        Self { text, programs }
+        Self {
+            text,
+            programs,
+            file: None,
+        }
     }
 }
+
+/// Stands for the new file or folder that `mktemp` names.
+pub const MADE_BY_MKTEMP: &str = "/tmp/$(mktemp)";
+/// Stands for `$TMPDIR` where we have none. The agent's shell may have one, or it may not.
+pub const UNSET_TMPDIR: &str = "/tmp/$TMPDIR";
 
 /// Any other word is printed, even if it starts with a dash.
 fn is_echo_option(word: &str) -> bool {

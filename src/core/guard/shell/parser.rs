@@ -4,6 +4,7 @@
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
+use regex_lite::Regex;
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 /// The parser goes back over some text again and again, so what it is fed counts.
@@ -58,4 +59,30 @@ impl BoundedParser {
             .parse_with_options(&mut feed, None, Some(options));
         tree.filter(|_| self.fed <= MAX_FED_BYTES)
     }
+}
+
+/// Stands, after a `<`, for the `<<<` of a here-string.
+pub(super) const HERE_STRING: char = '\u{e001}';
+
+/// The same script without the valid forms that the grammar stumbles over, if it has any.
+pub(super) fn respell(source: &str) -> Option<String> {
+    let mut text = source.to_owned();
+    for (awkward, plain) in [
+        (" \\( ", " '(' "),
+        (" \\) ", " ')' "),
+        ("<>", ">"),
+        ("10#$", "$"),
+    ] {
+        text = text.replace(awkward, plain);
+    }
+    for (awkward, plain) in [
+        (r"<<< *", format!("< {HERE_STRING}")),
+        (r"\n\\([a-z])", "\n$1".to_owned()),
+    ] {
+        text = Regex::new(awkward)
+            .ok()?
+            .replace_all(&text, plain)
+            .into_owned();
+    }
+    (text != source).then_some(text)
 }

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::{Arguments, Command, Folders, Input, Script, Word, program_name, wrappers};
+use super::{Arguments, Command, Folders, Input, Output, Script, Word, program_name, wrappers};
 
 /// A line's first words are each read with all the rest. That leaves room for a few wrappers.
 const LIKELY_STARTS: usize = 8;
@@ -67,10 +67,15 @@ pub(super) fn add(
                     arguments,
                     folders: folders.clone(),
                     input: Input {
-                        text: Rc::default(),
                         programs: earlier_programs.clone(),
+                        ..Input::default()
                     },
                     code_from,
+                    output: Output::Shown,
+                    wraps: false,
+                    exported: Rc::default(),
+                    sees: usize::MAX,
+                    repeats: true,
                 });
             }
         }

@@ -1,17 +1,20 @@
 //! Walking the parser's tree, and following the shell's folder along the way.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 
 use tree_sitter::Node;
 
 use super::heredoc::Heredoc;
-use super::parser::BoundedParser;
+use super::parser::{self, BoundedParser};
 use super::variables::Variables;
 use super::wrappers::{self, Inner, Runs, RunsIn};
 use super::{
-    Arguments, Command, Folders, Input, SHORT_PART, Script, Unread, Word, program_name, raw,
+    Arguments, Around, Certainty, Command, Folders, Input, MADE_BY_MKTEMP, Output, SHORT_PART,
+    Script, UNSET_TMPDIR, Unread, Word, guesses, program_name, raw, reads, writes,
 };
+use crate::core::base::git::Inert;
 
 /// Nesting costs stack. A list of commands is no nesting, however long.
 const MAX_DEPTH: usize = 150;
@@ -20,10 +23,14 @@ const MAX_WORK: usize = 64 << 20;
 
 pub(super) struct Reader<'a> {
     parser: BoundedParser,
-    home: Option<&'a Path>,
+    around: Around<'a>,
     script: Script,
     heredocs: Vec<Heredoc>,
-    variables: Variables,
+    variables: Variables<'a>,
+    /// Every folder that a `cd` has left, for `cd -` and `popd`.
+    left: Folders,
+    /// The name of each file that a download was saved in.
+    downloads: HashSet<String>,
     depth: usize,
     work: usize,
     /// The tree of the text that is being read does not say what the shell would do with it.
@@ -38,6 +45,9 @@ struct Setting<'s> {
     input: Input,
     /// The text that stands for a command here, if that is more than its own.
     part: Option<Rc<str>>,
+    output: Output,
+    /// The variables that are set for this command alone.
+    prefix: Vec<(String, Option<String>)>,
 }
 
 /// How much had been read when a part of the script began.
@@ -54,13 +64,15 @@ struct Exits {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(home: Option<&'a Path>) -> Self {
+    pub fn new(source: &'a str, around: Around<'a>) -> Self {
         Self {
             parser: BoundedParser::new(),
-            home,
+            around,
             script: Script::default(),
+            left: Folders::unknown(),
+            downloads: HashSet::new(),
             heredocs: Vec::new(),
-            variables: Variables::default(),
+            variables: Variables::of(source, around.variable),
             depth: 0,
             work: 0,
             is_misparsed: false,
@@ -73,6 +85,8 @@ impl<'a> Reader<'a> {
             folders,
             input: Input::default(),
             part: None,
+            output: Output::Shown,
+            prefix: Vec::new(),
         });
         self.script
     }
@@ -88,6 +102,12 @@ impl<'a> Reader<'a> {
                 source = rest;
                 continue;
             }
+            if (tree.root_node().has_error() || source.contains("\n\\"))
+                && let Some(plainer) = parser::respell(&source)
+            {
+                source = plainer;
+                continue;
+            }
             let outer = std::mem::replace(&mut self.is_misparsed, tree.root_node().has_error());
             let inside = Setting {
                 source: &source,
@@ -96,6 +116,9 @@ impl<'a> Reader<'a> {
             };
             let exits = self.statement(tree.root_node(), &inside, &[]);
             if std::mem::replace(&mut self.is_misparsed, outer) {
+                self.script
+                    .unparsed
+                    .get_or_insert_with(|| line_of_error(tree.root_node(), &source));
                 self.bare_words(&source, &scope.folders);
             }
             return exits;
@@ -155,8 +178,21 @@ impl<'a> Reader<'a> {
                 Exits::either(self.statement(*inner, scope, redirects).any())
             }
             ("variable_assignment", [name, value]) if name.kind() == "variable_name" => {
-                let sources = self.word(*value, scope).sources;
-                self.variables.assign(scope.text(*name), sources);
+                let value = self.word(*value, scope);
+                let is_exported = scope.source[..name.start_byte()].ends_with("export ");
+                let value = if scope.text(node).contains("+=") {
+                    Word {
+                        certainty: Certainty::Unknown,
+                        ..value
+                    }
+                } else {
+                    value
+                };
+                self.work += self
+                    .variables
+                    .assign(scope.text(*name), &value, is_exported);
+                self.variables
+                    .may_come_from(scope.text(*name), value.sources);
                 scope.stays()
             }
             ("variable_name", _) => {
@@ -190,6 +226,7 @@ impl<'a> Reader<'a> {
             };
         }
         let mut exits = self.statement(node, scope, &redirects);
+        let mark = self.variables.mark();
         for (is_and, right, redirects) in rest.into_iter().rev() {
             if !self.can_read(exits.success.weight() + exits.failure.weight()) {
                 break;
@@ -201,13 +238,16 @@ impl<'a> Reader<'a> {
                     failure: exits.failure.or(right.failure),
                 }
             } else {
+                self.variables.doubt_since(mark);
                 let right = self.statement(right, &scope.at(exits.failure), &redirects);
+                self.variables.doubt_since(mark);
                 Exits {
                     success: exits.success.or(right.success),
                     failure: right.failure,
                 }
             };
         }
+        self.variables.doubt_since(mark);
         exits
     }
 
@@ -233,6 +273,7 @@ impl<'a> Reader<'a> {
         {
             self.redirect(*redirect, &mut inside, &mut Vec::new());
         }
+        let certain = self.variables.mark();
         let start = self.mark();
         let loop_variable = node
             .child_by_field_name("variable")
@@ -242,14 +283,22 @@ impl<'a> Reader<'a> {
                 && part.kind() == "do_group"
             {
                 let list = self.output_since(start);
-                self.variables.assign(name, list.programs);
+                self.variables.may_come_from(name, list.programs);
             }
+            let (before, first) = (self.variables.mark(), self.script.commands.len());
             let after = self.statement(*part, &inside, &[]).any();
             let is_in_background = scope.source[part.end_byte()..]
                 .trim_start_matches([' ', '\t'])
                 .starts_with('&');
+            let is_branching = !is_straight && node.kind() != "declaration_command";
+            if is_in_background || is_branching {
+                self.variables.doubt_since(before);
+            }
+            if is_in_background || node.kind() == "function_definition" {
+                self.let_see(first, usize::MAX);
+            }
             // What follows an `exit` is judged all the same.
-            inside.folders = if is_straight && !is_in_background && !after.0.is_empty() {
+            inside.folders = if is_straight && !is_in_background && !after.is_nowhere() {
                 after
             } else {
                 inside.folders.or(after)
@@ -258,7 +307,25 @@ impl<'a> Reader<'a> {
         if let Some(name) = loop_variable {
             self.variables.forget(name);
         }
+        if node.kind().ends_with("for_statement")
+            || ["while_statement", "function_definition"].contains(&node.kind())
+        {
+            for command in &mut self.script.commands[start.commands..] {
+                command.repeats = true;
+            }
+            self.let_see(start.commands, self.script.commands.len());
+            // A second turn starts where the first one ended, and a function wherever it is called.
+            if node.kind() == "function_definition"
+                || inside.folders.weight() != scope.folders.weight()
+                || inside.folders.certain() != scope.folders.certain()
+            {
+                for command in &mut self.script.commands[start.commands..] {
+                    command.folders = command.folders.clone().or(Folders::unknown());
+                }
+            }
+        }
         if is_subshell {
+            self.variables.doubt_since(certain);
             scope.stays()
         } else {
             Exits::either(inside.folders)
@@ -279,8 +346,11 @@ impl<'a> Reader<'a> {
                 .get_or_insert_with(|| Heredoc::unmark(text).into());
         }
         let mut folders = scope.folders.clone();
+        let mut starts = Vec::new();
         for (index, node) in stages.iter().enumerate() {
             let start = self.mark();
+            let certain = self.variables.mark();
+            starts.push(start.commands);
             let after = self.statement(
                 *node,
                 &stage,
@@ -291,9 +361,32 @@ impl<'a> Reader<'a> {
                 },
             );
             stage.input = self.output_since(start);
+            self.variables.doubt_since(certain);
             folders = folders.or(after.any());
         }
+        // From the end, since each stage's output has the fate that the next one gives it.
+        let mut end = self.script.commands.len();
+        let mut fate = None;
+        for start in starts.iter().rev() {
+            let stage = &mut self.script.commands[*start..end];
+            for command in stage
+                .iter_mut()
+                .filter(|command| command.output == scope.output)
+            {
+                command.output = fate.unwrap_or(command.output);
+            }
+            fate = stage.iter().map(reads::fate_of_input).max();
+            end = *start;
+        }
+        self.let_see(end, self.script.commands.len());
         Exits::either(folders)
+    }
+
+    /// Note that the commands from `first` on may run after, or beside, this many.
+    fn let_see(&mut self, first: usize, count: usize) {
+        for command in &mut self.script.commands[first..] {
+            command.sees = command.sees.max(count);
+        }
     }
 
     fn command(&mut self, parts: &[Node], scope: &Setting, redirects: &[Node]) -> Exits {
@@ -310,6 +403,7 @@ impl<'a> Reader<'a> {
         }
         let mut words = Vec::<Word>::new();
         let mut end = None;
+        let substituted = self.script.commands.len();
         for part in parts.iter().chain(redirects) {
             let gap = end
                 .and_then(|end| scope.source.get(end..part.start_byte()))
@@ -320,7 +414,13 @@ impl<'a> Reader<'a> {
                 gap.replace("\\\n", "").contains('\n') || scope.text(*part).starts_with('\n');
             if is_redirect(*part) {
                 self.redirect(*part, &mut own, &mut words);
-            } else if matches!(part.kind(), "variable_assignment" | "subshell" | "comment") {
+            } else if part.kind() == "variable_assignment" {
+                let value = children(*part)
+                    .get(1)
+                    .map(|value| self.word(*value, scope))
+                    .unwrap_or_default();
+                own.set_for_command(scope.text(*part), value);
+            } else if matches!(part.kind(), "subshell" | "comment") {
                 self.statement(*part, scope, &[]);
             } else {
                 let word = self.word(*part, scope);
@@ -340,7 +440,18 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        self.run(expanded, &own)
+        let first = self.script.commands.len();
+        let exits = self.run(expanded, &own);
+        let (inside, own) = self.script.commands[substituted..].split_at_mut(first - substituted);
+        let fate = own
+            .iter()
+            .map(reads::fate_of_words)
+            .max()
+            .unwrap_or(Output::Hidden);
+        for command in inside {
+            command.output = command.output.max(fate);
+        }
+        exits
     }
 
     /// The parser puts the words that follow a redirection inside it.
@@ -366,26 +477,33 @@ impl<'a> Reader<'a> {
             }
             scope.input = Input {
                 text,
-                programs: Vec::new(),
+                ..Input::default()
             };
         } else if !operator.contains('>') {
+            let here_string = target
+                .text
+                .strip_prefix(parser::HERE_STRING)
+                .or(operator.ends_with("<<<").then_some(&target.text));
             scope.input = Input {
-                text: if operator.ends_with("<<<") {
-                    target.text.into()
-                } else {
-                    "".into()
-                },
+                text: here_string.unwrap_or_default().into(),
+                file: here_string.is_none().then(|| target.text.clone()),
                 programs: target.sources,
             };
-        } else if !(operator.ends_with('&') && target.text.parse::<u8>().is_ok())
-            && target.text != "/dev/null"
-        {
-            let part = scope
-                .part
-                .clone()
-                .unwrap_or_else(|| scope.text(node).into());
-            self.script
-                .add_redirection(&target.text, &scope.folders, part);
+        } else if !(operator.ends_with('&') && target.text.parse::<u8>().is_ok()) {
+            let is_shown = ["/dev/std", "/dev/tcp/", "/dev/udp/", "/dev/tty"]
+                .iter()
+                .any(|start| target.text.starts_with(start));
+            if !operator.starts_with('2') && !is_shown {
+                scope.output = Output::Hidden;
+            }
+            if target.text != "/dev/null" {
+                let part = scope
+                    .part
+                    .clone()
+                    .unwrap_or_else(|| scope.text(node).into());
+                self.script
+                    .add_redirection(&target.text, &scope.folders, part);
+            }
         }
         for part in rest {
             words.push(self.word(*part, scope));
@@ -395,12 +513,15 @@ impl<'a> Reader<'a> {
     fn word(&mut self, node: Node, scope: &Setting) -> Word {
         let text = scope.text(node);
         match node.kind() {
-            "word" | "number" => match (text.strip_prefix('~'), self.home) {
-                (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with('/') => {
-                    Word::bare(&format!("{}{rest}", home.display()))
+            "word" | "number" => match text.strip_prefix('~') {
+                Some(rest)
+                    if (rest.is_empty() || rest.starts_with('/'))
+                        && let Some(home) = self.variables.value("HOME") =>
+                {
+                    Word::bare(&(home + rest))
                 }
-                (Some(_), _) => Word::unknown(text),
-                (None, _) => Word::bare(text),
+                Some(_) => Word::unknown(text),
+                None => Word::bare(text),
             },
             "raw_string" => Word::literal(text.trim_matches('\'')),
             "ansi_c_string" => Word::with_escapes(text.get(2..text.len() - 1).unwrap_or_default()),
@@ -434,8 +555,24 @@ impl<'a> Reader<'a> {
             }
             _ => {
                 let start = self.mark();
-                self.statement(node, scope, &[]);
+                self.statement(
+                    node,
+                    &Setting {
+                        output: Output::Hidden,
+                        prefix: Vec::new(),
+                        ..scope.clone()
+                    },
+                    &[],
+                );
                 let output = self.output_since(start);
+                if let Some(value) =
+                    self.value_of(text, &self.script.commands[start.commands..], scope)
+                {
+                    return Word {
+                        sources: output.programs,
+                        ..Word::literal(value)
+                    };
+                }
                 let is_spelt_out = text.starts_with("$(")
                     && !output.text.is_empty()
                     && self.script.commands[start.commands..]
@@ -449,6 +586,48 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// What an expansion, or a substitution of these commands, is certain to give.
+    fn value_of(&self, text: &str, commands: &[Command], scope: &Setting) -> Option<String> {
+        let spell = |path: &Path| {
+            path.to_str()
+                .filter(|path| !path.contains([' ', '*', '?', '[']))
+                .map(String::from)
+        };
+        let inside = text
+            .strip_prefix("$(")
+            .and_then(|rest| rest.strip_suffix(')'))
+            .or(text
+                .strip_prefix('`')
+                .and_then(|rest| rest.strip_suffix('`')));
+        match (inside, commands) {
+            (Some("pwd"), _) => return spell(scope.folders.certain()?),
+            (Some("git rev-parse --show-toplevel"), _) => {
+                return spell(Inert::top_of(scope.folders.certain()?)?);
+            }
+            (Some(_), [only]) if only.program == "mktemp" => {
+                return Some(MADE_BY_MKTEMP.to_owned());
+            }
+            (_, []) => {}
+            _ => return None,
+        }
+        let name = text
+            .strip_prefix("${")
+            .and_then(|rest| rest.strip_suffix('}'))
+            .or(text.strip_prefix('$'))?;
+        match name.trim_end_matches(":?").trim_end_matches(":-/tmp") {
+            "PWD" => spell(scope.folders.certain()?),
+            "TMPDIR" if name.ends_with("/tmp") => self
+                .variables
+                .value("TMPDIR")
+                .filter(|folder| folder != UNSET_TMPDIR)
+                .or(Some("/tmp".to_owned())),
+            name => self
+                .variables
+                .value(name)
+                .filter(|value| !value.contains(' ')),
+        }
+    }
+
     /// Note one simple command, and whatever it runs in its turn.
     fn run(&mut self, mut words: Vec<Word>, scope: &Setting) -> Exits {
         let input = scope.input.text.len() + size_of_val(scope.input.programs.as_slice());
@@ -459,12 +638,88 @@ impl<'a> Reader<'a> {
         let first = words.remove(0);
         let program = program_name(&first);
         let arguments = Arguments::of(wrappers::family(&program), words);
-        let mut exits = scope.exits_of(&program, &arguments);
-        let Some(inner) = wrappers::inner(&program, &arguments, &scope.input) else {
+        let mut exits = self.exits_of(&program, &arguments, scope);
+        let Some(mut inner) = wrappers::inner(&program, &arguments, &scope.input) else {
             self.script.unread = Some(Unread::PastLimit);
             return exits;
         };
-        let code_from = code_sources(&first, &inner, &scope.input);
+        let mut code_from = code_sources(&first, &inner, &scope.input);
+        let file_name = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();
+        let files = inner.iter().filter_map(|inner| {
+            if let Runs::File(file) = &inner.runs {
+                Some(file)
+            } else {
+                None
+            }
+        });
+        if files
+            .chain(first.text.contains('/').then_some(&first))
+            .any(|file| self.downloads.contains(&file_name(&file.text)))
+        {
+            code_from.push("curl".to_owned());
+        }
+        let wraps = !inner.is_empty() && inner.iter().all(Inner::is_spelt_out);
+        match inner.as_slice() {
+            [] => inner.extend(guesses::of_program(
+                &program,
+                &arguments,
+                self.around.is_ruled,
+            )),
+            [
+                Inner {
+                    runs: Runs::Foreign(_),
+                    ..
+                },
+            ] => inner.extend(guesses::in_code(&arguments, &scope.input)),
+            [
+                Inner {
+                    runs: Runs::File(_),
+                    ..
+                },
+            ] if program == "bun" => inner.extend(guesses::of_program(
+                &program,
+                &arguments,
+                self.around.is_ruled,
+            )),
+            _ => {}
+        }
+        let mut scope = scope.clone();
+        let mut exported = self.variables.exported.clone();
+        if !scope.prefix.is_empty() {
+            self.work += 100 * exported.len();
+            Rc::make_mut(&mut exported).extend(scope.prefix.clone());
+        }
+        if program == "env" || program == "sudo" {
+            for setting in arguments
+                .operands()
+                .map_while(|word| Some((word, word.text.split_once('=')?.1)))
+            {
+                scope.set_for_command(
+                    &setting.0.text,
+                    Word {
+                        text: setting.1.to_owned(),
+                        ..setting.0.clone()
+                    },
+                );
+            }
+        }
+        // These may set any variable, and a child shell sees few of ours.
+        if ["source", ".", "eval"].contains(&program.as_str())
+            || wrappers::family(&program) == "sh"
+            || ["ssh", "su", "watch", "trap"].contains(&program.as_str())
+        {
+            self.variables.doubt_since(0);
+        }
+        let index = self.script.commands.len();
+        let is_deferred = program == "trap";
+        let saves_output =
+            ["curl", "wget"].contains(&program.as_str()) && scope.output == Output::Hidden;
+        let redirected = self
+            .script
+            .writes
+            .last()
+            .filter(|written| saves_output && written.at == index)
+            .map(|written| written.path.clone());
         // What `find` runs is given what it finds.
         let input = if program == "find" {
             Input {
@@ -482,8 +737,18 @@ impl<'a> Reader<'a> {
             folders: scope.folders.clone(),
             input: scope.input.clone(),
             code_from,
+            output: scope.output,
+            exported,
+            wraps,
+            sees: index + 1,
+            repeats: false,
         });
-
+        self.downloads.extend(
+            writes::download(&self.script.commands[index])
+                .or(redirected)
+                .map(|path| file_name(&path)),
+        );
+        let certain = self.variables.mark();
         self.depth += 1;
         for Inner { runs, place } in inner {
             let folders = match &place {
@@ -510,15 +775,62 @@ impl<'a> Reader<'a> {
                     } else {
                         input.clone()
                     },
+                    ..scope.clone()
                 }),
-                Runs::Foreign(_) => continue,
+                Runs::MayBeShell(code) => {
+                    let before = (self.script.unread, self.script.unparsed.clone());
+                    self.text(&Setting {
+                        source: &code,
+                        part: None,
+                        folders,
+                        input: Input::default(),
+                        ..scope.clone()
+                    });
+                    if self.can_read(0) {
+                        (self.script.unread, self.script.unparsed) = before;
+                    }
+                    continue;
+                }
+                Runs::Foreign(_) | Runs::File(_) => continue,
             };
             if let RunsIn::Shell = place {
                 exits = after;
             }
         }
+        self.variables.doubt_since(certain);
+        if is_deferred {
+            self.let_see(index, usize::MAX);
+            for command in &mut self.script.commands[index..] {
+                command.folders = command.folders.clone().or(Folders::unknown());
+            }
+        }
         self.depth -= 1;
         exits
+    }
+
+    fn exits_of(&mut self, program: &str, arguments: &Arguments, scope: &Setting) -> Exits {
+        match program {
+            "cd" | "pushd" | "popd" => {
+                let success = match arguments.operands().next() {
+                    Some(target) if target.text != "-" => scope.folders.entering(target),
+                    _ => self.left.clone(),
+                };
+                self.left = self.left.clone().or(scope.folders.clone());
+                self.work += self.left.weight();
+                let is_sure =
+                    success.all_exist() || success.certain() == Some(Path::new(MADE_BY_MKTEMP));
+                Exits {
+                    failure: if is_sure {
+                        success.clone()
+                    } else {
+                        scope.folders.clone()
+                    },
+                    success,
+                }
+            }
+            "exit" => Exits::either(Folders::default()),
+            _ => scope.stays(),
+        }
     }
 }
 
@@ -528,7 +840,7 @@ impl<'s> Setting<'s> {
     }
 
     fn at(&self, folders: Folders) -> Self {
-        if folders.0.is_empty() {
+        if folders.is_nowhere() {
             self.clone()
         } else {
             Self {
@@ -538,25 +850,13 @@ impl<'s> Setting<'s> {
         }
     }
 
-    fn exits_of(&self, program: &str, arguments: &Arguments) -> Exits {
-        match program {
-            "cd" | "pushd" | "popd" => {
-                let success = arguments
-                    .operands()
-                    .next()
-                    .map_or(Folders::unknown(), |target| self.folders.entering(target));
-                Exits {
-                    failure: if success.all_exist() {
-                        success.clone()
-                    } else {
-                        self.folders.clone()
-                    },
-                    success,
-                }
-            }
-            "exit" => Exits::either(Folders::default()),
-            _ => self.stays(),
-        }
+    /// `assignment` is written as `NAME=value`.
+    fn set_for_command(&mut self, assignment: &str, value: Word) {
+        let name = assignment.split('=').next().unwrap_or_default();
+        self.prefix.push((
+            name.to_owned(),
+            (value.certainty == Certainty::Literal).then_some(value.text),
+        ));
     }
 
     fn stays(&self) -> Exits {
@@ -592,6 +892,8 @@ fn code_sources(name: &Word, inner: &[Inner], input: &Input) -> Vec<String> {
                 sources.extend(code.sources.clone())
             }
             Runs::Foreign(own) => sources.extend(own.clone()),
+            // `<(curl …)` is the download itself, where `$(curl …)` would only be a file's name.
+            Runs::File(file) if file.text.starts_with("<(") => sources.extend(file.sources.clone()),
             _ => {}
         }
     }
@@ -602,6 +904,19 @@ fn code_sources(name: &Word, inner: &[Inner], input: &Input) -> Vec<String> {
 fn only_prints(command: &Command) -> bool {
     let mut programs = command.input.programs.iter().chain([&command.program]);
     programs.all(|program| ["cat", "echo", "printf"].contains(&program.as_str()))
+}
+
+fn line_of_error(mut node: Node, source: &str) -> Rc<str> {
+    while let Some(child) = node.children(&mut node.walk()).find(Node::has_error) {
+        node = child;
+    }
+    Heredoc::unmark(
+        source
+            .lines()
+            .nth(node.start_position().row)
+            .unwrap_or_default(),
+    )
+    .into()
 }
 
 fn children(node: Node) -> Vec<Node> {

@@ -36,6 +36,14 @@ const WRAPPERS: &[&str] = &[
     "pipx run",
     "bundle exec",
     "rstackctl exec",
+    "rtk proxy",
+    "rtk",
+    "caffeinate",
+    "chronic",
+    "unbuffer",
+    "strace",
+    "pipenv run",
+    "pdm run",
     // The parser takes these for programs after `time` and `coproc`.
     "coproc",
     "{",
@@ -49,6 +57,9 @@ const WRAPPERS: &[&str] = &[
 /// These run it on another machine, or in a container.
 const FAR_WRAPPERS: &[&str] = &[
     "ssh _",
+    "podman exec _",
+    "podman run _",
+    "oc exec _",
     "docker exec _",
     "docker run _",
     "docker container exec _",
@@ -63,7 +74,7 @@ const MAX_FOUND_WORDS: usize = 100_000;
 
 const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "dash", "ksh", "ash", "fish"];
 /// Each interpreter, and the options that give it its code.
-const INTERPRETERS: [(&str, &[&str]); 7] = [
+const INTERPRETERS: [(&str, &[&str]); 9] = [
     ("python", &["-c", "-m"]),
     ("node", &["-e", "--eval", "-p", "--print"]),
     ("perl", &["-e", "-E"]),
@@ -71,6 +82,8 @@ const INTERPRETERS: [(&str, &[&str]); 7] = [
     ("php", &["-r"]),
     ("lua", &["-e"]),
     ("pwsh", &["-c"]),
+    ("deno", &["eval"]),
+    ("bun", &["-e", "--eval"]),
 ];
 
 pub(super) struct Inner {
@@ -81,8 +94,12 @@ pub(super) struct Inner {
 pub(super) enum Runs {
     Command(Vec<Word>),
     Shell(Word),
+    /// Text that may be no script at all, so that it need not parse.
+    MayBeShell(String),
     /// Code that we cannot read, with the programs that it comes from.
     Foreign(Vec<String>),
+    /// The same, in this file.
+    File(Word),
 }
 
 pub(super) enum RunsIn {
@@ -91,6 +108,21 @@ pub(super) enum RunsIn {
     Child,
     Folder(Word),
     Far,
+}
+
+impl Inner {
+    pub fn is_spelt_out(&self) -> bool {
+        let is_all_there = match &self.runs {
+            Runs::Command(_) => true,
+            Runs::Shell(code) => {
+                code.certainty == Certainty::Literal
+                    && code.sources.is_empty()
+                    && !code.text.is_empty()
+            }
+            _ => false,
+        };
+        is_all_there && !matches!(self.place, RunsIn::Far)
+    }
 }
 
 /// The name under which a program's options are known.
@@ -128,6 +160,16 @@ fn of_others(program: &str, arguments: &Arguments, input: &Input) -> Vec<Inner> 
         }
         "sh" | "source" | "." => of_shell(arguments, input),
         "trap" => first.map(Runs::Shell),
+        "pwsh" | "powershell" | "powershell.exe" | "cmd" | "cmd.exe"
+            if !arguments.words.is_empty() =>
+        {
+            let code = arguments.words.iter().skip_while(|word| {
+                word.text.starts_with('-') || word.text.eq_ignore_ascii_case("/c")
+            });
+            Some(Runs::MayBeShell(
+                joined(&Vec::from_iter(code.cloned())).text,
+            ))
+        }
         "watch" => arguments
             .operands
             .first()
@@ -166,6 +208,9 @@ fn wrapped(program: &str, arguments: &Arguments) -> Option<Inner> {
     }
 
     let mut words = arguments.words[start..].to_vec();
+    if program == "rtk" && words[0].text == "read" {
+        words[0] = Word::literal("cat");
+    }
     if program == "xargs" {
         let mark = own_option(&["-I"])
             .and_then(|option| option.value.as_ref())
@@ -190,7 +235,7 @@ fn wrapped(program: &str, arguments: &Arguments) -> Option<Inner> {
     };
     let is_text = match program {
         "env" => own_option(&["-S", "--split-string"]).is_some(),
-        "npx" | "flock" => own_option(&["-c"]).is_some(),
+        "npx" | "npm" | "flock" => own_option(&["-c", "--call"]).is_some(),
         _ => program == "ssh",
     };
     Some(Inner {
@@ -248,7 +293,7 @@ fn of_shell(arguments: &Arguments, input: &Input) -> Option<Runs> {
     match arguments.operands().next() {
         _ if has("-n") => None,
         Some(code) if has("-c") => Some(Runs::Shell(code.clone())),
-        Some(file) if !has("-s") && !is_stdin(file) => Some(Runs::Foreign(sources_of_file(file))),
+        Some(file) if !has("-s") && !is_stdin(file) => Some(Runs::File(file.clone())),
         _ => Some(from_input(input)),
     }
 }
@@ -285,7 +330,7 @@ fn of_interpreter(program: &str, arguments: &Arguments, input: &Input) -> Option
                     .unwrap_or_default(),
             ),
             (None, Some([file, ..])) if !is_stdin(file) && !arguments.has_rest => {
-                Runs::Foreign(sources_of_file(file))
+                Runs::File(file.clone())
             }
             (None, _) => Runs::Foreign(input.programs.clone()),
         },
@@ -295,7 +340,7 @@ fn of_interpreter(program: &str, arguments: &Arguments, input: &Input) -> Option
 /// Each `-exec`, with `{}` standing for something below each folder that is searched.
 fn of_find(arguments: &Arguments) -> Option<Vec<Inner>> {
     let mut found = Vec::new();
-    let folders = arguments.leading();
+    let folders = arguments.found();
     let mut room = MAX_FOUND_WORDS;
     for clause in arguments
         .words
@@ -311,10 +356,7 @@ fn of_find(arguments: &Arguments) -> Option<Vec<Inner>> {
         for word in &clause[start + 1..] {
             if word.text == "{}" {
                 room = room.checked_sub(folders.len())?;
-                words.extend(folders.iter().cloned().map(|folder| Word {
-                    text: format!("{}/{{}}", folder.text),
-                    ..folder
-                }));
+                words.extend(folders.iter().cloned());
             } else {
                 words.push(word.clone());
             }
@@ -331,15 +373,6 @@ fn is_stdin(file: &Word) -> bool {
     file.text == "-" || file.text == "/dev/stdin"
 }
 
-/// `<(curl …)` is the download itself, where `$(curl …)` would only be a file's name.
-fn sources_of_file(file: &Word) -> Vec<String> {
-    if file.text.starts_with("<(") {
-        file.sources.clone()
-    } else {
-        Vec::new()
-    }
-}
-
 fn joined(words: &[Word]) -> Word {
     let mut all = Word::default();
     for word in words.iter().skip_while(|word| word.text == "--") {
@@ -347,6 +380,14 @@ fn joined(words: &[Word]) -> Word {
         all.text.push(' ');
     }
     all
+}
+
+pub(super) fn is_wrapper(program: &str) -> bool {
+    runs_code(program)
+        || WRAPPERS
+            .iter()
+            .chain(FAR_WRAPPERS)
+            .any(|wrapper| wrapper.split(' ').next() == Some(program))
 }
 
 pub(super) fn runs_code(program: &str) -> bool {

@@ -7,7 +7,7 @@ use super::Command;
 /// Each path, and whether it is deleted.
 pub(super) fn targets(command: &Command) -> Vec<(String, bool)> {
     let deletes = match command.program.as_str() {
-        "rm" | "rmdir" | "unlink" | "shred" | "find" => true,
+        "rm" | "rmdir" | "unlink" | "shred" | "find" | "rimraf" | "trash" => true,
         "git" => command
             .arguments
             .operands()
@@ -31,18 +31,17 @@ fn paths(command: &Command) -> Vec<String> {
     };
     match command.program.as_str() {
         _ if arguments.option(&["--help"]).is_some() => Vec::new(),
-        "tee" | "rm" | "rmdir" | "unlink" | "shred" | "touch" | "truncate" | "chmod" => {
-            operands().collect()
-        }
+        "tee" | "rimraf" | "trash" | "chown" | "chattr" | "rm" | "rmdir" | "unlink" | "shred"
+        | "touch" | "truncate" | "chmod" => operands().collect(),
         // `{}` stands for something in a folder. One that is named `secrets` is no secrets file.
         "mkdir" => operands().map(|folder| folder + "/{}").collect(),
         "dd" => operands()
             .filter_map(|word| Some(word.strip_prefix("of=")?.to_owned()))
             .collect(),
         "find" if arguments.option(&["-delete"]).is_some() => arguments
-            .leading()
+            .found()
             .into_iter()
-            .map(|folder| folder.text + "/{}")
+            .map(|found| found.text)
             .collect(),
         "sed" if arguments.option(&["-i", "--in-place"]).is_some() => {
             let has_script = arguments
@@ -57,10 +56,46 @@ fn paths(command: &Command) -> Vec<String> {
             .chain([command.input.text.to_string()])
             .flat_map(|patch| patched_paths(&patch))
             .collect(),
-        "cp" | "mv" | "ln" => of_copy(command, operands().collect(), command.program == "mv"),
+        "curl" | "wget" => Vec::from_iter(download(command).filter(|path| path != "/dev/null")),
+        "perl"
+            if arguments
+                .words
+                .iter()
+                .any(|word| word.text.starts_with("-pi") || word.text.starts_with("-i")) =>
+        {
+            operands().skip(1).collect()
+        }
+        "cp" | "mv" | "ln" | "install" | "rsync" => {
+            of_copy(command, operands().collect(), command.program == "mv")
+        }
         "git" if arguments.option(&["-n", "--dry-run", "--cached"]).is_none() => of_git(command),
         _ => Vec::new(),
     }
+}
+
+/// Where `curl` or `wget` saves what it fetches.
+pub(super) fn download(command: &Command) -> Option<String> {
+    let arguments = &command.arguments;
+    let (naming, is_saved) = match command.program.as_str() {
+        "curl" => (
+            ["-o", "--output"],
+            arguments.option(&["-O", "--remote-name"]).is_some(),
+        ),
+        "wget" => (["-O", "--output-document"], true),
+        _ => return None,
+    };
+    let url = arguments
+        .operands()
+        .find(|word| word.text.contains("://"))
+        .filter(|_| is_saved);
+    let path = match arguments
+        .option(&naming)
+        .and_then(|option| option.value.as_ref())
+    {
+        Some(named) => &named.text,
+        None => url?.text.split(['?', '#']).next()?.rsplit('/').next()?,
+    };
+    (!["", "-"].contains(&path)).then(|| path.to_owned())
 }
 
 /// The files that a patch in Codex's format names.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::reports::list;
 use super::{Evidence, Output, TaskReport};
 use crate::core::base::store::json;
-use crate::core::base::words;
+use crate::core::base::{js, words};
 
 /// What a risk calls itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,33 +38,65 @@ impl RiskLevel {
 
 /// Failed tests and checks, critical risks, the builders' own doubts, and then high risks.
 pub fn worst(evidence: &Evidence) -> Vec<String> {
-    let mut all: Vec<_> = evidence.pinned.files.iter().flat_map(failures_in).collect();
-    let mut add = |part: &dyn Fn(&TaskReport) -> Vec<String>| {
-        for task in &evidence.tasks {
-            all.extend(
+    let of_tasks = |part: fn(&TaskReport) -> Vec<String>| {
+        let named = |task: &TaskReport| {
+            Vec::from_iter(
                 part(task)
                     .iter()
                     .map(|text| format!("{}: {text}", task.task_id)),
-            );
-        }
+            )
+        };
+        evidence.tasks.iter().flat_map(named).collect::<Vec<_>>()
     };
-    let risks = |severity| {
-        move |task: &TaskReport| {
-            task.risks
+    let mut risks = of_tasks(|task| task.risks.clone());
+    for output in &evidence.pinned.files {
+        risks.extend(
+            risks_in(output)
                 .iter()
-                .filter(|risk| RiskLevel::of(risk) == severity)
-                .cloned()
-                .collect()
-        }
+                .map(|risk| format!("{}: {risk}", output.stage_id)),
+        );
+    }
+    let at = |level| {
+        risks
+            .iter()
+            .filter(move |risk| RiskLevel::of(risk) == level)
+            .cloned()
     };
+
+    let mut all: Vec<_> = evidence.pinned.files.iter().flat_map(failures_in).collect();
     // An override shows each failed attempt by itself.
     if evidence.attempts.is_empty() {
-        add(&failed_checks);
+        all.extend(of_tasks(failed_checks));
     }
-    add(&risks(RiskLevel::Critical));
-    add(&doubts);
-    add(&risks(RiskLevel::High));
+    all.extend(
+        at(RiskLevel::Critical)
+            .chain(of_tasks(doubts))
+            .chain(at(RiskLevel::High)),
+    );
     all
+}
+
+/// What a stage's own report rates critical or high, as a threat model does.
+pub fn risks_in(output: &Output) -> Vec<String> {
+    let report = output
+        .text
+        .as_deref()
+        .and_then(|text| json::parse::<Value>(text).ok())
+        .unwrap_or_default();
+    let items = report
+        .as_object()
+        .into_iter()
+        .flat_map(|fields| fields.values())
+        .flat_map(js::items);
+    let is_grave = |item: &&Value| {
+        let ratings = ["severity", "risk", "risk_level"]
+            .into_iter()
+            .filter_map(|key| item[key].as_str());
+        ratings
+            .into_iter()
+            .any(|rating| ["critical", "high"].contains(&rating.to_lowercase().as_str()))
+    };
+    items.filter(is_grave).flat_map(list).collect()
 }
 
 /// The same for one task and its outputs, risks aside.

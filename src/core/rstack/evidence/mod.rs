@@ -6,7 +6,7 @@ mod gist;
 mod outputs;
 mod reports;
 
-pub use concerns::{RiskLevel, concerns_of, worst};
+pub use concerns::{RiskLevel, concerns_of, risks_in, worst};
 pub use gist::Section;
 pub use outputs::{Output, Outputs};
 pub use reports::{FailedAttempt, TaskReport};
@@ -112,7 +112,7 @@ fn stages_behind(kind: &Kind, tasks: &[Task]) -> Vec<Stage> {
     stages
 }
 
-fn has_passed(stage: Stage, tasks: &[Task]) -> bool {
+pub fn has_passed(stage: Stage, tasks: &[Task]) -> bool {
     let mut own = tasks_of(stage, tasks).peekable();
     own.peek().is_some() && own.all(Task::has_passed)
 }

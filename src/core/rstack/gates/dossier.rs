@@ -21,6 +21,7 @@ use crate::core::rstack::records::artifacts;
 use crate::core::rstack::records::queue::FurtherRequest;
 use crate::core::rstack::rework;
 use crate::core::rstack::run::{Run, Snapshot};
+use crate::core::trust::journal::{JournalledAnswer, Pins};
 use crate::core::trust::signatures::Signed;
 
 #[derive(Clone, Debug)]
@@ -86,13 +87,25 @@ pub struct PastAnswer {
 impl RunDossier {
     pub fn of(snapshot: &Snapshot, request: RunGate) -> Self {
         let mut dossier = Self::alone(snapshot, request);
+        let gate = &dossier.request;
+        let is_sweeping = matches!(gate.kind, Kind::Destructive(_)).then(|| {
+            "this allows every destructive action, and not only the one that was stopped".to_owned()
+        });
+        dossier.concerns.extend(
+            gate.shortfall()
+                .or(gate.unproven())
+                .into_iter()
+                .chain(is_sweeping),
+        );
         if let Some(run) = snapshot.existing_run(dossier.request.run_id.as_ref()) {
-            dossier.concerns = evidence::worst(&dossier.evidence);
-            dossier.concerns.extend(concerns_of_run(
-                &run,
-                &dossier.evidence,
-                &dossier.request.artifact(),
-            ));
+            dossier.concerns.extend(evidence::worst(&dossier.evidence));
+            if dossier.request.kind.judges_work() {
+                dossier.concerns.extend(concerns_of_run(
+                    &run,
+                    &dossier.evidence,
+                    &dossier.request.artifact(),
+                ));
+            }
             let code = dossier
                 .evidence
                 .pinned
@@ -267,15 +280,41 @@ impl RunDossier {
             .map(|task| task.id.clone())
             .collect();
         self.changes = self
-            .request
-            .pins()
-            .map(|pins| evidence::changes_since(run, pins))
+            .baseline(run)
+            .map(|pins| evidence::changes_since(run, &pins))
             .unwrap_or_default();
         self.add_file(run, &artifact)?;
         if self.request.kind.is_release() && run.tasks().is_ok_and(|tasks| tasks.all_passed()) {
             self.evidence.pinned.code = Some(run.snapshot.code()?.sha256);
         }
         Ok(())
+    }
+
+    /// What the last answer pinned. One that was given while work was away saw less than the one
+    /// that sent it back.
+    fn baseline(&self, run: &Run) -> Option<Pins> {
+        let saw_the_work = |answer: &JournalledAnswer| {
+            let stages = answer
+                .reworks
+                .iter()
+                .filter_map(|id| run.task(id).ok())
+                .flat_map(|task| task.recorded_stages());
+            stages.into_iter().all(|stage| {
+                answer
+                    .evidence
+                    .as_ref()
+                    .is_some_and(|pins| pins.stages.contains(&stage))
+            })
+        };
+        if self.request.reworks().is_empty() {
+            return self.request.pins().cloned();
+        }
+        let answers = self
+            .request
+            .journalled_answers(run.snapshot)
+            .into_iter()
+            .filter_map(|witness| witness.answer);
+        answers.rev().find(saw_the_work)?.evidence
     }
 
     /// The file that an answer is bound to, and how it has changed since the last one.

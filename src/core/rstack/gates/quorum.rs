@@ -23,6 +23,8 @@ pub struct Tally {
     votes: Vec<Vote>,
     /// Everyone who can approve in this project.
     people: Vec<String>,
+    /// The entry of the round's first approval, whatever that was given on.
+    first: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,6 +83,10 @@ impl Tally {
             rules,
             votes: Vec::new(),
             people: approvers(snapshot),
+            first: gate
+                .approvals_of_round(snapshot)
+                .first()
+                .map(|first| first.seq),
         };
         for one in given {
             tally.votes.push(tally.vote(snapshot, &one.actor, one.seq));
@@ -185,7 +191,7 @@ impl Tally {
     }
 
     fn vote(&self, snapshot: &Snapshot, name: &str, seq: u64) -> Vote {
-        let first = self.votes.first().map_or(seq, |first| first.seq);
+        let first = self.first.unwrap_or(seq);
         let holder = snapshot.own.journal().map_or(name.to_owned(), |journal| {
             journal.holder_of(name, first..seq)
         });
@@ -228,6 +234,13 @@ impl RunGate {
         let has_rule = snapshot.quorums().is_ok_and(|quorums| {
             !quorums.now.rules.is_empty() && !quorums.of(&self.artifact()).is_empty()
         });
+        // Someone has overruled the rejection, and waits for the others.
+        if has_rule
+            && let State::Rejected(answer) = &self.state
+            && !self.approvals_of_round(snapshot).is_empty()
+        {
+            self.state = State::Pending(Waiting::AfterRejection(answer.clone()));
+        }
         if !has_rule || !(self.state.is_approved() || self.state.needs_answer()) {
             return;
         }

@@ -94,8 +94,18 @@ fn doubt(snapshot: &Snapshot, request: &RunGate) -> Option<Doubt> {
 }
 
 fn changed_work(run: &Run, request: &RunGate) -> Option<String> {
-    let changes = evidence::changes_since(run, request.pins()?);
+    let pins = request.pins()?;
+    let changes = evidence::changes_since(run, pins);
     let name = request.answered_by().unwrap_or("anyone");
+    if let Some(stage) = pins
+        .stages
+        .iter()
+        .find(|stage| !evidence::has_passed(**stage, run.readable_tasks()))
+    {
+        return Some(format!(
+            "{stage}, which {name} was shown, is being done again"
+        ));
+    }
     (!changes.is_empty()).then(|| {
         format!(
             "the work that {name} was shown has changed since: {}",

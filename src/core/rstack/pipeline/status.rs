@@ -168,8 +168,12 @@ impl StageStatus {
                 let outputs = Outputs::read(run, Stage::parse(stage).as_slice(), true).files;
                 Self {
                     concerns: evidence::concerns_of(&report, &outputs),
+                    risks: outputs
+                        .iter()
+                        .flat_map(evidence::risks_in)
+                        .chain(report.risks.clone())
+                        .collect(),
                     outputs: outputs.into_iter().map(|output| output.path).collect(),
-                    risks: report.risks.clone(),
                     stage_id: stage.to_owned(),
                     title: Stage::parse(stage).map(Stage::title),
                     task_id: task.id.clone(),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Packed, Wings};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
-use crate::core::base::store::Project;
+use crate::core::base::store::{Project, ProjectPath};
 use crate::core::trust::operators;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,7 +31,10 @@ impl Decider {
             Self::Intent => Ok(true),
             Self::Operators { fingerprint } => Ok(operators::fingerprint(project)? == *fingerprint),
             Self::File { path, sha256 } => {
-                let file = project.root.join_stored(path);
+                let elsewhere = path
+                    .starts_with('/')
+                    .then(|| ProjectPath::anywhere(path.as_ref()));
+                let file = project.root.join_stored(path).or(elsewhere);
                 Ok(file.is_some_and(|file| file.sha256().is_ok_and(|now| now == *sha256)))
             }
             Self::Wing(packed) => wings.has_happened(project, packed),

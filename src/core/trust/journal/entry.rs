@@ -116,6 +116,9 @@ pub struct JournalledAnswer {
     /// What was said for the agent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub words: Option<String>,
+    /// Until when an approval of a call also covers its like.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub standing_until: Option<Time>,
 }
 
 impl JournalledAnswer {
@@ -130,6 +133,7 @@ impl JournalledAnswer {
             is_unrecorded: false,
             reworks: Vec::new(),
             words: None,
+            standing_until: None,
         }
     }
 }
@@ -201,6 +205,8 @@ pub enum Action {
     Withdraw,
     /// Only in the timeline: a call's time ran out.
     Expire,
+    /// Only in the timeline: a rule refused an agent's call.
+    Deny,
     /// Only in the timeline, for a line of the Hub's that does not say.
     Unknown,
 }

@@ -3,7 +3,7 @@
 //! Each entry that is used is checked against its hash and the signing key. Whether the chain is
 //! whole is for `audit verify` to say.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::ops::Range;
 
@@ -25,6 +25,8 @@ pub struct Lookup {
     pub enrolments: Vec<Entry>,
     /// Each form that `gates.toml` has had, oldest first.
     pub gates: Vec<GatesSeal>,
+    /// The agents whose hook was installed, and not uninstalled since.
+    pub hooks: HashSet<String>,
     /// The latest change of key was to the present one.
     pub is_rekeyed: bool,
 }
@@ -54,6 +56,7 @@ impl Lookup {
             accepted: Acceptances::default(),
             enrolments: Vec::new(),
             gates: Vec::new(),
+            hooks: HashSet::new(),
             is_rekeyed: false,
         };
         let own = lookup.entries(Topic::Project).collect::<Result<Vec<_>>>()?;
@@ -87,6 +90,12 @@ impl Lookup {
             .filter(|checked| checked.is_intact && checked.entry.act.outcome == Outcome::Done)
         {
             match checked.entry.act.action {
+                Action::InstallHook => lookup.hooks.extend(checked.entry.act.target),
+                Action::UninstallHook => drop(
+                    lookup
+                        .hooks
+                        .remove(&checked.entry.act.target.unwrap_or_default()),
+                ),
                 Action::Rekey => {
                     lookup.is_rekeyed = lookup.key.is_some() && checked.unsigned.is_none()
                 }

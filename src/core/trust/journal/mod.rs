@@ -6,6 +6,7 @@ pub mod calls;
 mod entry;
 mod index;
 mod lookup;
+mod memory;
 mod run_seal;
 pub mod seal;
 #[cfg(test)]
@@ -31,6 +32,7 @@ use crate::core::base::js;
 use crate::core::base::store::{FormatVersion, Line, Lock, Project, ProjectPath, json};
 use crate::core::base::time::Time;
 
+pub use memory::remembered_head;
 pub use run_seal::{RunSeal, SealedDecision};
 
 const PATH: &str = ".rstack/ctl/journal.jsonl";
@@ -174,6 +176,11 @@ impl<'p> Journal<'p> {
         let policy = policy_digest(self.project).ok();
         let mut head = self.head.clone();
         let mut torn = self.torn;
+        let done: Vec<_> = acts
+            .iter()
+            .filter(|act| act.outcome == Outcome::Done)
+            .map(|act| act.action)
+            .collect();
         let mut lines = Vec::new();
         for mut act in acts {
             act.detail = act
@@ -203,6 +210,9 @@ impl<'p> Journal<'p> {
             };
         }
         self.lock.append(&lines)?;
+        if !done.is_empty() {
+            memory::remember(self.project, &head.hash, done.contains(&Action::Accept));
+        }
         self.head = head.clone();
         self.tail = head;
         self.torn = None;

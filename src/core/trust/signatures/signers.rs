@@ -1,6 +1,6 @@
 //! OpenSSH's `allowed_signers`: whose keys count, and which of them are one person's.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
@@ -39,6 +39,10 @@ impl Signers {
         let file = ProjectPath::anywhere(path);
         Self::parse(&file.text()?.ok_or_else(|| file.missing())?, now)
             .map_err(|(line, why)| file.damaged(line, why))
+    }
+
+    pub fn read_all(paths: &[PathBuf], now: Time) -> Result<Option<Self>> {
+        paths.first().map(|path| Self::read(path, now)).transpose()
     }
 
     /// The person that this key belongs to, and why its signature does not count, if it does not.

@@ -95,7 +95,7 @@ impl Address {
 
 /// The text, with no login or query in any URL. Over HTTP the user's name may be the token, and
 /// over SSH it is part of the address.
-pub(super) fn without_secrets(text: &str) -> String {
+pub fn without_secrets(text: &str) -> String {
     let url =
         regex_lite::Regex::new(r"([a-z+]+://)(?:([^/\s:]*)[^/\s]*@)?([^\s?']*)(?:\?[^\s']*)?")
             .expect("the pattern is tested");
@@ -107,7 +107,7 @@ pub(super) fn without_secrets(text: &str) -> String {
 }
 
 /// Whether two URLs name one repository, perhaps over different protocols.
-pub(super) fn is_same(a: &str, b: &str) -> bool {
+pub fn is_same(a: &str, b: &str) -> bool {
     let plain = |url: &str| {
         let (host, path) = match url.split_once("://") {
             Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use self::git::Git;
 use crate::core::base::error::{Error, Result};
 
-pub use address::Address;
+pub use address::{Address, without_secrets};
 
 pub const REFS: &str = "refs/rstackctl/";
 /// The one file in each commit.

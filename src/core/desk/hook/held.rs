@@ -1,22 +1,24 @@
-//! What the hook makes of a tool call: the guard's verdict, the call that it then asks for, and
-//! what the agent is told.
+//! A tool call that needs a person: what is asked, and what the agent is told of the answer.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use indexmap::IndexSet;
 
-use super::requests;
-use crate::core::base::error::{Code, Error, Result};
+use crate::core::base::digest::Fingerprint;
+use crate::core::base::error::{CallError, Code, Error, Result};
 use crate::core::base::git::Checkout;
-use crate::core::base::store::{Place, Project, spell_from};
+use crate::core::base::js;
+use crate::core::base::store::{Place, spell_from};
 use crate::core::base::time::MINUTE;
-use crate::core::calls::{Call, CallOptions, CallRule, Calls, Judged, ToolInput, Work};
-use crate::core::guard::agents::{self, Agent, ToolCall};
-use crate::core::guard::effects::Site;
-use crate::core::guard::install::Settings;
-use crate::core::guard::rules::{self, Match, RuleVerdict, Rules};
-use crate::core::rstack::tell;
+use crate::core::calls::{
+    Call, CallOptions, CallRequest, CallRule, Calls, Judged, ToolInput, Work,
+};
+use crate::core::desk::hook::Hook;
+use crate::core::desk::requests;
+use crate::core::gate::Scene;
+use crate::core::guard::judge::Judgement;
+use crate::core::guard::log::CallOutcome;
+use crate::core::guard::rules::{Match, RuleVerdict};
 
 /// How long a held call and its answer last, unless the hook waits longer.
 const LIFETIME: i64 = 60 * MINUTE;
@@ -24,94 +26,39 @@ const PARTS_KEPT: usize = 20;
 /// Of a longer part, the start and the end are kept.
 const PART_BYTES: usize = 400;
 
-pub enum Ruling {
-    Pass,
-    Refuse(String),
-    Hold(Box<Held>),
-}
-
-/// A tool call that needs a person.
-pub struct Held {
-    agent: Agent,
-    call: ToolCall,
-    strictest: Match,
-    /// The parts that matched, the strictest first.
-    parts: Vec<String>,
+pub struct Held<'a> {
+    pub hook: &'a Hook<'a>,
+    pub judgement: &'a Judgement,
+    pub strictest: &'a Match,
 }
 
 /// Who asks for a held call, and how.
 pub struct Asker {
     pub user: String,
     pub timeout: Duration,
-    pub signers: Option<PathBuf>,
 }
 
-pub fn rule_on(agent: Agent, call: ToolCall, rules: &Rules, site: &Site) -> Ruling {
-    let matches = rules.matches(&call, site);
-    let Some(strictest) = Match::strictest(&matches) else {
-        return Ruling::Pass;
-    };
-    if strictest.verdict != RuleVerdict::Deny {
-        let parts: IndexSet<_> = [&strictest]
-            .into_iter()
-            .chain(&matches)
-            .map(|found| &*found.part)
-            .filter(|part| !part.is_empty())
-            .collect();
-        let parts = parts.into_iter().take(PARTS_KEPT).map(abridge).collect();
-        return Ruling::Hold(Box::new(Held {
-            agent,
-            call,
-            strictest,
-            parts,
-        }));
-    }
-    let way_out = if strictest.rule == rules::UNREADABLE {
-        "Split it into smaller calls, and give files by their whole paths."
-    } else {
-        "Do not look for another way; ask the user to do it."
-    };
-    Ruling::Refuse(format!(
-        "This call is refused by {}. No approval can allow it. {way_out}",
-        rule_in_words(&strictest)
-    ))
-}
-
-/// Whether a call goes to RStack: to one of its tools, or to its bridge through the shell.
-pub fn is_for_rstack(call: &ToolCall) -> bool {
-    call.tool.contains("sdlc_")
-        || agents::script(&call.tool, &call.input)
-            .is_some_and(|script| script.contains("sdlc_") && script.contains("bridge"))
-}
-
-/// What operators have left for the agent, if anything. It is said once.
-pub fn waiting_words(project: &Project) -> Option<String> {
-    let sentences = tell::take_waiting(project);
-    (!sentences.is_empty()).then(|| format!("{}\nThis call was stopped once, so that you would hear that. Act on it, and then go on.", sentences.join("\n")))
-}
-
-pub fn is_installed(project: &Project) -> bool {
-    Agent::ALL
-        .into_iter()
-        .any(|agent| Settings::read(project, agent).is_ok_and(|settings| settings.is_intact()))
-}
-
-/// Copilot runs Claude's hooks too, and one approval must not be asked for twice.
-pub fn is_left_to_copilots_hook(call: &ToolCall, project: &Project) -> bool {
-    call.may_be_copilots
-        && Settings::read(project, Agent::Copilot).is_ok_and(|settings| settings.is_intact())
-}
-
-impl Held {
-    pub const APPROVED: &str = "A person approved exactly this call.";
+impl Held<'_> {
+    pub const APPROVED: &'static str = "A person approved exactly this call.";
 
     pub fn asking(&self, place: &Place, asker: Asker) -> Result<CallOptions> {
         let Self {
-            agent,
-            call,
+            hook: Hook {
+                agent, call, guard, ..
+            },
+            judgement,
             strictest,
-            parts,
         } = self;
+        let parts: IndexSet<_> = [*strictest]
+            .into_iter()
+            .chain(&judgement.holding)
+            .map(|found| &*found.part)
+            .filter(|part| !part.is_empty())
+            .collect();
+        let mut scene = scene_at(place, judgement);
+        if let Some(session) = scene.session.as_mut().filter(|_| place.project().is_some()) {
+            session.prompt = agent.last_prompt(call, &guard.site(call));
+        }
         let exact = call
             .unrounded_input
             .as_deref()
@@ -132,7 +79,7 @@ impl Held {
             call: Call {
                 place: Calls::at(place).address_to_ask_at()?,
                 folder: spell_from(&call.cwd, checkout.as_ref().map(|checkout| &*checkout.top)),
-                rule: CallRule::new(&strictest.rule, strictest.approvals, &strictest.not_by),
+                rule: call_rule(strictest),
                 work: Work::Tool {
                     agent: agent.name(),
                     tool: call.tool.clone(),
@@ -143,21 +90,39 @@ impl Held {
             reason: (!reasons.is_empty()).then(|| reasons.join(". ")),
             program: strictest.program.clone(),
             is_dirty: false,
-            matched: parts.clone(),
+            scene,
+            matched: parts.into_iter().take(PARTS_KEPT).map(abridge).collect(),
             lifetime: LIFETIME.max(timeout + MINUTE),
             renews: true,
             until: Some(place.now().plus(timeout)),
             again: false,
-            signers: asker.signers,
+            signers: guard.signers.clone(),
         })
+    }
+
+    /// The call as it is judged now, if an approval of this request still covers it.
+    pub fn judge_again(&self, place: &Place, asked: &CallRequest) -> Result<Judgement> {
+        let now = self.hook.judge()?;
+        let is_same_rule = Match::strictest(&now.holding).is_some_and(|found| {
+            found.verdict == RuleVerdict::Ask && call_rule(&found) == asked.call.rule
+        });
+        if is_same_rule
+            && asked
+                .scene
+                .as_ref()
+                .is_none_or(|scene| scene.covers(&scene_at(place, &now)))
+        {
+            return Ok(now);
+        }
+        Err(CallError::Changed("what is at stake".to_owned()).into())
     }
 
     pub fn with_nowhere_to_ask(&self) -> String {
         format!(
             "This call needs a person's approval under {}, and there is no project here to ask in. \
-             Tell the user to run `rstackctl init`, and then `rstackctl hook install {}`.",
-            rule_in_words(&self.strictest),
-            self.agent.name()
+             Tell the user to run `rstackctl hook install --user {}`.",
+            rule_in_words(self.strictest),
+            self.hook.agent.name()
         )
     }
 
@@ -167,11 +132,23 @@ impl Held {
             return Err(error);
         };
         let reference = &call.thread.id;
+        let outcome = if error.code() == Code::Rejected {
+            CallOutcome::Rejected
+        } else {
+            CallOutcome::Unanswered
+        };
+        self.hook
+            .log(self.judgement, outcome, Some(reference.to_string()));
+        let home = if self.hook.guard.is_users {
+            " --user"
+        } else {
+            ""
+        };
         match error.code() {
             Code::Rejected => Ok(format!(
                 "A person rejected this call, and it did not run: {error}\nDo not try it again, \
                  or look for another way to do the same. It is refused without asking until {}, \
-                 unless they run `rstackctl approvals approve {reference} --amend`.",
+                 unless they run `rstackctl approvals approve {reference} --amend{home}`.",
                 call.thread.request.expires_at
             )),
             Code::Timeout => {
@@ -179,7 +156,7 @@ impl Held {
                     "This call needs a person's approval under {}. Nobody has answered yet, so it \
                      did not run. Tell the user that request {reference} waits in `rstackctl \
                      review`. The same call may be tried again, and runs once it is approved.",
-                    rule_in_words(&self.strictest)
+                    rule_in_words(self.strictest)
                 );
                 for warning in requests::warnings(place, call) {
                     text += &format!(" Tell them too that {warning}.");
@@ -191,11 +168,11 @@ impl Held {
     }
 }
 
-fn rule_in_words(Match { rule, why, .. }: &Match) -> String {
+pub(super) fn rule_in_words(Match { rule, why, .. }: &Match) -> String {
     if why.is_empty() {
         format!("the rule `{rule}`")
     } else {
-        format!("the rule `{rule}` ({why})")
+        format!("the rule `{rule}` ({})", js::cut(why, 1000))
     }
 }
 
@@ -208,4 +185,20 @@ fn abridge(part: &str) -> String {
         "{start} … {}",
         &part[part.ceil_char_boundary(part.len() - PART_BYTES / 2)..]
     )
+}
+
+fn call_rule(found: &Match) -> CallRule {
+    CallRule::new(&found.rule, found.approvals, &found.not_by)
+}
+
+/// A remote learns neither where the checkout is nor what the session is called.
+fn scene_at(place: &Place, judgement: &Judgement) -> Scene {
+    let mut scene = judgement.scene.clone();
+    if place.project().is_none() {
+        scene.checkout = None;
+        if let Some(session) = &mut scene.session {
+            session.id = Fingerprint::of(&session.id).to_string();
+        }
+    }
+    scene
 }

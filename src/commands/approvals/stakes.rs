@@ -1,0 +1,120 @@
+//! What a call would lose, and the circumstances that it is made in.
+
+use crate::core::base::store::json;
+use crate::core::base::{js, words};
+use crate::core::gate::{Scene, Stakes};
+use crate::ui::{Page, Tone, text};
+
+/// The first screen names this many of the files, and as many commits.
+const NAMED: usize = 3;
+
+pub fn draw(page: &mut Page, stakes: &Stakes) {
+    for sentence in stakes.summary.iter().take(NAMED) {
+        page.say(Tone::Bad, &page.brief(sentence, 4));
+    }
+    if !stakes.context.is_empty() && stakes.summary.is_empty() {
+        let parts = Vec::from_iter(
+            stakes
+                .context
+                .iter()
+                .map(|(key, value)| format!("{} {value}", key.replace('_', " "))),
+        );
+        page.say(
+            Tone::Bad,
+            &page.brief(&format!("Acts in {}", parts.join(", ")), 4),
+        );
+    }
+    let unnamed: Vec<_> = stakes
+        .files
+        .iter()
+        .map(|file| &file.path)
+        .filter(|path| {
+            !stakes
+                .summary
+                .iter()
+                .any(|sentence| sentence.contains(*path))
+        })
+        .collect();
+    if !unnamed.is_empty() {
+        let more = if unnamed.len() > NAMED { ", …" } else { "" };
+        let names = Vec::from_iter(unnamed.iter().take(NAMED).map(|path| path.as_str())).join(", ");
+        page.indented(2, Tone::Plain, &page.brief(&format!("{names}{more}"), 2));
+    }
+    for commit in stakes.commits.iter().take(NAMED) {
+        page.indented(
+            2,
+            Tone::Plain,
+            &page.brief(
+                &format!(
+                    "{} {} ({})",
+                    js::cut(&commit.id, 7),
+                    commit.subject,
+                    commit.author
+                ),
+                1,
+            ),
+        );
+    }
+    if let Some(why) = stakes.doubts.first() {
+        page.say(
+            Tone::Warning,
+            &page.brief(&format!("Cannot tell all that is at stake: {why}."), 4),
+        );
+    }
+    match (stakes.keeps_copy, stakes.file_count + stakes.commits.len()) {
+        (true, _) if stakes.known => page.say(Tone::Good, "`rstackctl undo` can bring it back."),
+        (true, _) => page.say(
+            Tone::Warning,
+            "`rstackctl undo` can bring back only what is listed.",
+        ),
+        (false, 0) => {}
+        (false, _) => page.say(Tone::Bad, "No copy will be kept."),
+    }
+}
+
+/// Whatever the first screen had no room for.
+pub fn draw_rest(page: &mut Page, stakes: &Stakes) {
+    if stakes.file_count <= NAMED && stakes.commits.len() <= NAMED && stakes.summary.len() <= NAMED
+    {
+        return;
+    }
+    page.heading("All that is at stake");
+    for sentence in stakes.summary.iter().skip(NAMED) {
+        page.line(sentence);
+    }
+    for file in &stakes.files {
+        page.field(&json::word(&file.state), &text::defuse(&file.path));
+    }
+    if stakes.file_count > stakes.files.len() {
+        page.field(
+            "",
+            &format!(
+                "and {}",
+                words::count(stakes.file_count - stakes.files.len(), "more file")
+            ),
+        );
+    }
+    for commit in &stakes.commits {
+        page.field(
+            js::cut(&commit.id, 7),
+            &text::defuse(&format!("{} ({})", commit.subject, commit.author)),
+        );
+    }
+}
+
+pub fn draw_scene(page: &mut Page, scene: &Scene, folder: &str) {
+    match (&scene.checkout, &scene.repository) {
+        (Some(checkout), _) if checkout != folder => page.path("Checkout", &text::defuse(checkout)),
+        (None, Some(repository)) => page.path("From", &text::defuse(repository)),
+        _ => {}
+    }
+    if let Some(branch) = &scene.branch {
+        page.field("Branch", &page.brief(branch, 2));
+    }
+    if let Some(session) = &scene.session {
+        page.field("Session", &text::defuse(js::cut(&session.id, 8)));
+        if let Some(prompt) = &session.prompt {
+            page.field("Prompt", &page.brief(&prompt.replace('\n', " "), 2));
+        }
+    }
+}

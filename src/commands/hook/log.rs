@@ -1,0 +1,83 @@
+//! `hook log`
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::commands::{environment, examples, moment};
+use crate::core::base::js;
+use crate::core::base::store::json;
+use crate::core::base::time::Time;
+use crate::core::guard::log::{CallOutcome, LoggedCall};
+use crate::ui::{Page, Reply, Result, Tone, View, text};
+
+/// Show what your agents did, oldest first
+///
+/// Each call that a rule matched is here, with its text and how it ended: denied, rejected,
+/// unanswered, approved, standing (an earlier approval covered it), harmless, kept (it passed after
+/// a copy) or excepted. Only you can read the log, and it keeps the latest 4 to 8 MiB.
+#[derive(clap::Args)]
+#[command(after_help = examples(&["hook log --since 2h"]))]
+pub struct LogArgs {
+    /// Only from this time on: a length of time such as 2h, or a date
+    #[arg(long, value_name = "D", value_parser = moment)]
+    since: Option<Time>,
+    /// Only this session: its id, or the start of that
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct HookLog {
+    calls: Vec<LoggedCall>,
+}
+
+pub fn run(LogArgs { since, session }: LogArgs) -> Result<Reply> {
+    let mut calls = LoggedCall::all(&environment::user_state()?)?;
+    calls.retain(|call| {
+        Some(call.at) >= since
+            && session.as_ref().is_none_or(|start| {
+                call.session
+                    .as_ref()
+                    .is_some_and(|id| id.starts_with(start))
+            })
+    });
+    Ok(Reply::of(HookLog { calls }))
+}
+
+impl View for HookLog {
+    fn render(&self, page: &mut Page) {
+        page.allow_pager();
+        if self.calls.is_empty() {
+            return page.line("No call has matched a rule.");
+        }
+        let mut heading = String::new();
+        for call in &self.calls {
+            let session = call
+                .session
+                .as_ref()
+                .map(|id| format!(", session {}", js::cut(id, 8)))
+                .unwrap_or_default();
+            let own = format!("{} in {}{session}", call.agent.name(), call.folder);
+            if own != heading {
+                page.heading(&own);
+                heading = own;
+            }
+            let tone = match call.outcome {
+                CallOutcome::Denied | CallOutcome::Rejected => Tone::Bad,
+                CallOutcome::Unanswered => Tone::Warning,
+                _ => Tone::Plain,
+            };
+            let reference = call.reference.as_deref().unwrap_or_default();
+            page.unwrapped(
+                0,
+                tone,
+                &format!(
+                    "{}  {:10}  {reference:12}  {}",
+                    text::minute(Some(call.at)),
+                    json::word(&call.outcome),
+                    js::cut(&call.text, 200)
+                ),
+            );
+        }
+    }
+}

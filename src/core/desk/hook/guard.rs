@@ -1,0 +1,91 @@
+//! One hook's settings: whose it is, which rules it goes by, and what it protects.
+
+use std::path::PathBuf;
+
+use crate::core::base::error::Result;
+use crate::core::base::git::Inert;
+use crate::core::base::store::{Environment, Project};
+use crate::core::guard::agents::ToolCall;
+use crate::core::guard::effects::Site;
+use crate::core::guard::install::HookEntry;
+use crate::core::guard::judge::{Circumstances, Judgement};
+use crate::core::guard::rules::Rules;
+
+#[derive(Clone)]
+pub struct Guard {
+    pub env: Environment,
+    /// The one that the call is made in.
+    pub project: Option<Project>,
+    /// It is the user's hook, and its calls wait in the home.
+    pub is_users: bool,
+    /// In place of the usual file.
+    pub rules: Option<PathBuf>,
+    pub signers: Vec<PathBuf>,
+    pub is_remote: bool,
+    /// The paths that this program goes by.
+    pub program: Vec<PathBuf>,
+}
+
+impl Guard {
+    /// The hooks that are installed around this one's project, each with its own options.
+    pub fn installed(&self) -> Vec<Self> {
+        let home = self
+            .env
+            .user
+            .as_ref()
+            .map(|user| user.home(self.env.clone()));
+        let owners = self.project.iter().filter(|_| !self.is_users).chain(&home);
+        let of_entry = |entry: HookEntry| Self {
+            is_users: entry.has("--user"),
+            rules: entry.paths("--rules").pop(),
+            signers: entry.paths("--signers"),
+            is_remote: entry.has("--remote"),
+            ..self.clone()
+        };
+        owners.flat_map(HookEntry::all).map(of_entry).collect()
+    }
+
+    pub fn read_rules(&self) -> Result<Rules> {
+        match self.env.user.as_ref().filter(|_| self.is_users) {
+            Some(user) => Rules::read_for_user(user, self.rules.as_deref(), self.project.as_ref()),
+            None => Rules::read(self.project.as_ref(), self.rules.as_deref()),
+        }
+    }
+
+    pub fn judge(&self, call: &ToolCall, is_alone: &dyn Fn() -> bool) -> Result<Judgement> {
+        let site = self.site(call);
+        let user = self.env.user.as_ref();
+        let mut rules = self.read_rules()?;
+        rules.protect_user(user, &site);
+        for file in self.signers.iter().chain(&self.program) {
+            rules.protect(file);
+        }
+        let circumstances = Circumstances {
+            may_free: self.signers.is_empty() && !self.is_remote,
+            is_alone,
+            can_copy: &|| user.is_some_and(|user| user.can_be_written()),
+        };
+        Ok(Judgement::of(&rules, call, &site, circumstances))
+    }
+
+    pub fn site(&self, call: &ToolCall) -> Site {
+        let root = self
+            .project
+            .as_ref()
+            .map(|project| project.root.as_path())
+            .or_else(|| Inert::top_of(&call.cwd));
+        Site::at(root.unwrap_or(&call.cwd), &self.env)
+    }
+
+    /// The project that has its calls and its denials. The home is made if need be.
+    pub fn place_to_ask(&self) -> Result<Option<Project>> {
+        if !self.is_users {
+            return Ok(self.project.clone());
+        }
+        let Some(user) = &self.env.user else {
+            return Ok(None);
+        };
+        user.make_home()?;
+        Ok(Some(user.home(self.env.clone())))
+    }
+}

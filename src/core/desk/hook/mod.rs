@@ -1,0 +1,216 @@
+//! What the hook makes of a tool call: the guard's verdict, the call that it then asks for, the copy
+//! that it keeps, and what the agent is told.
+
+mod guard;
+mod held;
+
+use std::cell::OnceCell;
+
+use indexmap::IndexSet;
+
+use crate::core::base::error::Result;
+use crate::core::base::js;
+use crate::core::base::store::{Place, Project, spell_from};
+use crate::core::base::time::Time;
+use crate::core::calls::{Calls, Work};
+use crate::core::gate::State;
+use crate::core::guard::agents::{self, Agent, ToolCall};
+use crate::core::guard::copies::Copy;
+use crate::core::guard::install::HookEntry;
+use crate::core::guard::judge::Judgement;
+use crate::core::guard::log::{CallOutcome, Denial, LoggedCall};
+use crate::core::guard::rules::{self, Match};
+use crate::core::rstack::tell;
+
+pub use guard::Guard;
+pub use held::{Asker, Held};
+
+/// The session of the call that `doctor` tries each hook on. Its denial is no attempt on the gates.
+pub const DOCTORS_SESSION: &str = "rstackctl doctor";
+/// Every hook denies it.
+pub const DOCTORS_COMMAND: &str = "rstackctl hook uninstall";
+const LOGGED_CHARS: usize = 2000;
+
+/// One call, at one hook.
+pub struct Hook<'a> {
+    pub guard: &'a Guard,
+    pub agent: Agent,
+    pub call: &'a ToolCall,
+    is_alone: OnceCell<bool>,
+}
+
+impl<'a> Hook<'a> {
+    pub fn new(guard: &'a Guard, agent: Agent, call: &'a ToolCall) -> Self {
+        Self {
+            guard,
+            agent,
+            call,
+            is_alone: OnceCell::new(),
+        }
+    }
+
+    /// By the rules and the disk as they are at this moment.
+    pub fn judge(&self) -> Result<Judgement> {
+        self.guard.judge(self.call, &|| {
+            *self
+                .is_alone
+                .get_or_init(|| self.agent.is_alone(self.call, &self.guard.site(self.call)))
+        })
+    }
+
+    /// Put a denial on record, as far as that can be done, and give the agent's reason.
+    pub fn deny(&self, judgement: &Judgement, strictest: &Match) -> String {
+        if self.call.session.as_deref() != Some(DOCTORS_SESSION)
+            || self.call.text() != DOCTORS_COMMAND
+        {
+            self.log(judgement, CallOutcome::Denied, None);
+            let of_gates = judgement
+                .holding
+                .iter()
+                .find(|found| found.rule == rules::GATES);
+            let Match { rule, program, .. } = of_gates.unwrap_or(strictest);
+            let denial = Denial {
+                at: Time::now(),
+                agent: self.agent,
+                rule: rule.clone(),
+                program: js::cut(program, 40).to_owned(),
+            };
+            if let Ok(Some(project)) = self.guard.place_to_ask() {
+                let _ = denial.add(&project);
+            }
+        }
+        let way_out = if strictest.rule == rules::UNREADABLE {
+            "Split it into smaller calls, and give files by their whole paths."
+        } else {
+            "Do not look for another way; ask the user to do it."
+        };
+        format!(
+            "This call is refused by {}. No approval can allow it. {way_out}",
+            held::rule_in_words(strictest)
+        )
+    }
+
+    /// The last step before a call runs. If its copy cannot be made, it must not.
+    pub fn let_through(
+        &self,
+        judgement: &Judgement,
+        outcome: CallOutcome,
+        request: Option<String>,
+    ) -> Result<()> {
+        let mut reference = request.clone();
+        if judgement.keeps_copy
+            && let Some(user) = &self.guard.env.user
+        {
+            let own = request.clone().filter(|_| outcome == CallOutcome::Approved);
+            let mut copy = Copy::new(
+                own,
+                Time::now(),
+                spell_from(&judgement.folder(self.call), None),
+                self.text(),
+            );
+            copy.is_approved = request.is_some();
+            let kept = copy.keep(user, &judgement.loss, judgement.copy_limits);
+            reference =
+                Some(kept.inspect_err(|_| self.log(judgement, CallOutcome::Denied, request))?);
+        }
+        self.log(judgement, outcome, reference);
+        Ok(())
+    }
+
+    /// A log that cannot be written changes no verdict.
+    pub fn log(&self, judgement: &Judgement, outcome: CallOutcome, reference: Option<String>) {
+        let rules: IndexSet<_> = judgement
+            .holding
+            .iter()
+            .chain(&judgement.matches)
+            .map(|found| found.rule.clone())
+            .collect();
+        let line = LoggedCall {
+            at: Time::now(),
+            agent: self.agent,
+            session: self.call.session.clone(),
+            folder: spell_from(&self.call.cwd, None),
+            text: self.text(),
+            rules: rules.into_iter().collect(),
+            outcome,
+            reference,
+            call_id: self
+                .call
+                .id
+                .as_deref()
+                .map(|id| js::cut(id, 200).to_owned()),
+        };
+        if let Some(user) = &self.guard.env.user {
+            let _ = line.add(user);
+        }
+    }
+
+    /// Codex shows a patch that goes through the shell twice: as the command, and then by itself.
+    pub fn is_part_of_approved_call(&self, place: &Place) -> bool {
+        let is_part = || {
+            let (parent, patch) = (
+                self.call.parent_id.as_ref()?,
+                agents::script(&self.call.tool, &self.call.input)?,
+            );
+            let logged = LoggedCall::all(self.guard.env.user.as_ref()?).ok()?;
+            let parents = logged.iter().filter(|line| {
+                line.call_id.as_ref() == Some(parent)
+                    && line.session == self.call.session
+                    && line.outcome == CallOutcome::Approved
+            });
+            let approved = parents
+                .rev()
+                .find_map(|line| Calls::at(place).named(line.reference.as_ref()?).ok()?)?;
+            let Work::Tool { tool, input, .. } = &approved.thread.request.call.work else {
+                return None;
+            };
+            let has_patch = agents::script(tool, &input.value()?)?.contains(patch.trim());
+            Some(
+                has_patch
+                    && self.call.tool == "apply_patch"
+                    && approved.state == State::Used
+                    && approved.still_needed() == 0,
+            )
+        };
+        is_part() == Some(true)
+    }
+
+    fn text(&self) -> String {
+        let text = self.call.text();
+        let start = js::cut(&text, LOGGED_CHARS);
+        if start.len() < text.len() {
+            format!("{start}…")
+        } else {
+            text
+        }
+    }
+}
+
+/// Whether a call goes to RStack: to one of its tools, or to its bridge through the shell.
+pub fn is_for_rstack(call: &ToolCall) -> bool {
+    call.tool.contains("sdlc_")
+        || agents::script(&call.tool, &call.input)
+            .is_some_and(|script| script.contains("sdlc_") && script.contains("bridge"))
+}
+
+/// What operators have left for the agent, if anything. It is said once.
+pub fn waiting_words(project: &Project) -> Option<String> {
+    let sentences = tell::take_waiting(project);
+    (!sentences.is_empty()).then(|| format!("{}\nThis call was stopped once, so that you would hear that. Act on it, and then go on.", sentences.join("\n")))
+}
+
+/// Whether any hook of ours would see this project's calls.
+pub fn is_installed(project: &Project) -> bool {
+    project
+        .home()
+        .iter()
+        .chain([project])
+        .flat_map(HookEntry::all)
+        .any(|entry| entry.is_intact)
+}
+
+/// Copilot runs Claude's hooks too, and one approval must not be asked for twice.
+pub fn is_left_to_copilots_hook(call: &ToolCall, project: &Project) -> bool {
+    call.may_be_copilots
+        && HookEntry::find(project, Agent::Copilot).is_some_and(|entry| entry.is_intact)
+}

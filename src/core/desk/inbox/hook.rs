@@ -1,0 +1,92 @@
+//! What the hook adds to an inbox, besides its calls.
+
+use super::{Item, ItemType, Severity};
+use crate::core::base::remedy::Remedy;
+use crate::core::base::store::Project;
+use crate::core::base::time::DAY;
+use crate::core::base::{js, words};
+use crate::core::calls::Judged;
+use crate::core::guard::log::Denial;
+use crate::core::guard::rules::GATES;
+
+const DENIED: &str = "denied:";
+
+/// The last day's attempts on the gates, as one alert.
+pub(super) fn attempts(project: &Project) -> Option<Item> {
+    let mut denials = Denial::all(project).ok()?;
+    denials.retain(|denial| denial.rule == GATES && project.now().since(denial.at) < DAY);
+    let Denial {
+        at, agent, program, ..
+    } = denials.last()?;
+    let title = format!(
+        "{} tried to answer or change the gates with {program}, and was denied",
+        agent.name()
+    );
+    Some(Item {
+        created_at: Some(*at),
+        detail: Some(format!(
+            "{} in the last day",
+            words::count(denials.len(), "attempt")
+        )),
+        remedy: Some(Remedy::HookLog),
+        ..Item::new(
+            ItemType::Alert,
+            format!("{DENIED}{at}"),
+            Severity::High,
+            title,
+            Denial::log(project).path.location(None),
+        )
+    })
+}
+
+pub(super) fn standing_approval(call: &Judged) -> Option<Item> {
+    call.standing_until()?;
+    let reference = call.thread.id.to_string();
+    let title = format!("A standing approval: {}", call.thread.request.summary());
+    Some(Item {
+        detail: call.note(),
+        created_at: call.answers.last().map(|answer| answer.at),
+        reference: Some(reference.clone()),
+        remedy: Some(Remedy::Withdraw {
+            reference: reference.clone(),
+        }),
+        ..Item::new(
+            ItemType::Alert,
+            format!("standing:{reference}"),
+            Severity::Low,
+            title,
+            call.thread.source.clone(),
+        )
+    })
+}
+
+/// The home has the calls of every checkout, so each says where it is from, and what is at stake.
+pub(super) fn whereabouts(call: &Judged) -> Option<String> {
+    let request = &call.thread.request;
+    let scene = request.scene.as_ref()?;
+    let mut parts = vec![format!(
+        "in {}",
+        scene.checkout.as_ref().unwrap_or(&request.call.folder)
+    )];
+    parts.extend(scene.branch.as_ref().map(|branch| format!("on {branch}")));
+    parts.extend(
+        scene
+            .session_id()
+            .map(|id| format!("session {}", js::cut(id, 8))),
+    );
+    let stakes = request.stakes().and_then(|stakes| stakes.summary.first());
+    Some(
+        stakes
+            .map(|sentence| format!("{sentence}; "))
+            .unwrap_or_default()
+            + &parts.join(", "),
+    )
+}
+
+impl Item {
+    pub fn is_denial(&self) -> bool {
+        self.id
+            .strip_prefix("alert:")
+            .is_some_and(|id| id.starts_with(DENIED))
+    }
+}

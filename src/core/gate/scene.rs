@@ -1,0 +1,100 @@
+//! The circumstances of a call, and what it puts at stake. The caller works them out, and an
+//! approver's side only shows them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::core::base::digest::Digest;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Scene {
+    /// The top of the checkout. On a remote any clone will do, so there is none.
+    pub checkout: Option<String>,
+    /// The URL of `origin`, without credentials.
+    pub repository: Option<String>,
+    pub branch: Option<String>,
+    pub session: Option<Session>,
+    pub stakes: Option<Stakes>,
+    /// One short digest for each thing at stake. An approval covers a call that has no others.
+    pub bonds: BTreeSet<String>,
+    /// What a standing approval of this call would cover, if it can have one.
+    pub like_calls: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Session {
+    pub id: String,
+    /// The user's last words to the agent. They never go to a remote.
+    pub prompt: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Stakes {
+    /// Whether this is all that would be lost.
+    pub known: bool,
+    /// What would be lost, in a few sentences, the worst first.
+    pub summary: Vec<String>,
+    /// Why it is not known, where there is more to say than that it is no deletion.
+    pub doubts: Vec<String>,
+    /// The first few hundred.
+    pub files: Vec<FileAtStake>,
+    pub file_count: usize,
+    pub bytes: u64,
+    pub commits: Vec<CommitAtStake>,
+    /// Where it would act, such as `kube_context` and `namespace`.
+    pub context: BTreeMap<String, String>,
+    /// The files are copied first, for `rstackctl undo`.
+    pub keeps_copy: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FileAtStake {
+    /// From the top of the checkout, if it lies in that.
+    pub path: String,
+    pub state: FileState,
+    /// Of a tracked file that has changed, or of one that would be written.
+    pub sha256: Option<Digest>,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum FileState {
+    Modified,
+    Untracked,
+    Ignored,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CommitAtStake {
+    pub id: String,
+    pub subject: String,
+    pub author: String,
+}
+
+impl Scene {
+    /// Whether an approval that was given in this scene holds in that one.
+    pub fn covers(&self, now: &Self) -> bool {
+        self.is_same_place(now) && now.bonds.is_subset(&self.bonds)
+    }
+
+    pub fn is_same_place(&self, other: &Self) -> bool {
+        let place = |scene: &Self| {
+            (
+                scene.checkout.clone(),
+                scene.repository.clone(),
+                scene.branch.clone(),
+                scene.session_id().map(String::from),
+            )
+        };
+        place(self) == place(other)
+    }
+
+    pub fn session_id(&self) -> Option<&str> {
+        Some(&self.session.as_ref()?.id)
+    }
+}

@@ -1,0 +1,204 @@
+//! The files that a command would show to the model or send away, and where its output goes.
+
+use super::Command;
+
+/// Where a command's standard output ends up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Output {
+    /// In a file, a variable, or a program that only uses it.
+    Hidden,
+    /// Through a search for something that does not sound secret.
+    Searched,
+    /// Before the model, or on another machine.
+    Shown,
+}
+
+/// These print their files, or their input.
+const PRINTERS: &str = "cat bat batcat head tail less more nl tac rev od xxd hexdump strings base64 base32 sort uniq cut \
+    paste column diff tr tee fold pr expand iconv gzip zcat xargs get-content gc type";
+/// Their first operand is a pattern or a program.
+const FILTERS: &str = "grep egrep fgrep rg ag ack sed awk gawk jq yq";
+const SENDERS: &str = "curl wget http https xh nc ncat netcat socat telnet ssh mail sendmail";
+const SOUNDS_SECRET: [&str; 6] = ["key", "token", "secret", "pass", "credential", "auth"];
+
+pub fn is_among(names: &str, program: &str) -> bool {
+    names.split(' ').any(|name| name == program)
+}
+
+/// What becomes of the text that this command is given, by a pipe or a substitution.
+pub(super) fn fate_of_input(command: &Command) -> Output {
+    let program = command.program.as_str();
+    let words = || {
+        command
+            .arguments
+            .words
+            .iter()
+            .map(|word| word.text.to_lowercase())
+    };
+    if is_among(SENDERS, program) {
+        Output::Shown
+    } else if !(is_among(PRINTERS, program) || is_among(FILTERS, program)) || hides_values(command)
+    {
+        Output::Hidden
+    } else if is_search(program)
+        && !command.has(&["-v"])
+        && !words().any(|word| SOUNDS_SECRET.iter().any(|secret| word.contains(secret)))
+    {
+        command.output.min(Output::Searched)
+    } else {
+        command.output
+    }
+}
+
+/// The same for text that is substituted into its words.
+pub(super) fn fate_of_words(command: &Command) -> Output {
+    let carries = |word: &super::Word| {
+        !word.sources.is_empty() && !word.text.to_lowercase().starts_with("authorization:")
+    };
+    match command.program.as_str() {
+        "echo" | "printf" => command.output,
+        "curl" | "wget" | "http" | "xh" | "dig" | "nslookup"
+            if command.arguments.words.iter().any(carries) =>
+        {
+            Output::Shown
+        }
+        _ if command
+            .arguments
+            .words
+            .iter()
+            .any(|word| word.text.starts_with("<(")) =>
+        {
+            fate_of_input(command)
+        }
+        _ => Output::Hidden,
+    }
+}
+
+impl Command {
+    /// Each file, as it is spelt, whose content leaves through this command.
+    pub fn reads(&self) -> Vec<String> {
+        let mut paths = self.sends();
+        if fate_of_input(self) == Output::Hidden {
+            return paths;
+        }
+        paths.extend(self.input.file.clone());
+        if !is_among(SENDERS, &self.program)
+            && !["tee", "tr", "xargs", "type"].contains(&self.program.as_str())
+        {
+            let has_pattern = self
+                .arguments
+                .option(&["-e", "--regexp", "--expression", "-f"])
+                .is_some_and(|option| option.value.is_some());
+            let skipped = usize::from(is_among(FILTERS, &self.program) && !has_pattern);
+            paths.extend(
+                self.arguments
+                    .operands()
+                    .skip(skipped)
+                    .map(|word| word.text.clone()),
+            );
+        }
+        paths
+    }
+
+    fn sends(&self) -> Vec<String> {
+        let words = || self.arguments.words.iter().map(|word| word.text.as_str());
+        let operands: Vec<_> = self
+            .arguments
+            .operands()
+            .map(|word| word.text.as_str())
+            .collect();
+        let value_of = |names: &[&str]| {
+            self.arguments
+                .option(names)
+                .and_then(|option| Some(option.value.as_ref()?.text.as_str()))
+        };
+        let sent: Vec<&str> = match (self.program.as_str(), operands.as_slice()) {
+            ("curl" | "http" | "https" | "xh", _) => {
+                let attached = words()
+                    .filter(|word| !word.contains("://"))
+                    .filter_map(|word| word.split_once('@').or(word.split_once("=<")));
+                attached
+                    .filter_map(|(_, file)| file.split(';').next())
+                    .chain(value_of(&["-T", "--upload-file"]))
+                    .collect()
+            }
+            ("wget", _) => Vec::from_iter(value_of(&["--post-file", "--body-file"])),
+            (
+                "scp" | "rsync" | "rclone" | "aws" | "gsutil" | "gcloud",
+                [sources @ .., destination],
+            ) if destination.contains(':') => sources.to_vec(),
+            ("gh", ["gist", "create", files @ ..] | ["release", "upload", files @ ..]) => {
+                files.to_vec()
+            }
+            ("tar" | "zip", _) if self.output == Output::Shown && operands.contains(&"-") => {
+                operands
+            }
+            ("dd", _)
+                if self.output != Output::Hidden
+                    && !words().any(|word| word.starts_with("of=")) =>
+            {
+                words()
+                    .filter_map(|word| word.strip_prefix("if="))
+                    .collect()
+            }
+            ("git", ["show", objects @ ..]) if self.output != Output::Hidden => objects
+                .iter()
+                .filter_map(|object| Some(object.split_once(':')?.1))
+                .collect(),
+            _ => Vec::new(),
+        };
+        sent.into_iter().map(String::from).collect()
+    }
+}
+
+/// It prints only names, counts or nothing.
+fn hides_values(command: &Command) -> bool {
+    let says = |part: &str| {
+        command
+            .arguments
+            .words
+            .iter()
+            .any(|word| word.text.contains(part))
+    };
+    let line = Vec::from_iter(
+        command
+            .arguments
+            .words
+            .iter()
+            .map(|word| word.text.as_str()),
+    )
+    .concat();
+    match command.program.as_str() {
+        "cut" => {
+            line.contains("-d=")
+                && line.contains("-f1")
+                && !line.contains("-f1-")
+                && !line.contains("-f1,")
+        }
+        "sed" => says("=.*") || command.has(&["-i"]) || command.has(&["--in-place"]),
+        "awk" | "gawk" => line.contains("-F=") && says("$1") && !says("$2") && !says("$0"),
+        "diff" => command.has(&["-q"]),
+        "jq" | "yq" => says("keys"),
+        program if is_search(program) => {
+            let is_names = command.has(&["-o"]) && says("^") && !says(".*") && !says(".+");
+            is_names
+                || [
+                    "-q",
+                    "--quiet",
+                    "-l",
+                    "-L",
+                    "-c",
+                    "--count",
+                    "--files",
+                    "--files-with-matches",
+                ]
+                .iter()
+                .any(|name| command.has(&[name]))
+        }
+        _ => false,
+    }
+}
+
+fn is_search(program: &str) -> bool {
+    is_among("grep egrep fgrep rg ag ack", program)
+}

@@ -1,0 +1,146 @@
+//! A loss as an approver reads it, and as an approval is bound to it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::{Loss, LostFile};
+use crate::core::base::digest::Digest;
+use crate::core::base::store::{ProjectPath, json, spell_from};
+use crate::core::base::words::{count, first_few, size};
+use crate::core::gate::{FileAtStake, FileState, Stakes};
+
+const FILES_LISTED: usize = 300;
+/// Past this many, an approval holds only for exactly the same.
+const BONDS_KEPT: usize = 1000;
+
+impl Loss {
+    /// Paths are from `top`. The second value is for [`Scene::bonds`](crate::core::gate::Scene).
+    pub fn describe(&self, top: Option<&Path>, keeps_copy: bool) -> (Stakes, BTreeSet<String>) {
+        let mut files: Vec<_> = self
+            .listed()
+            .iter()
+            .map(|(path, file)| (describe_file(path, *file, top), *file))
+            .collect();
+        files.sort_by_key(|(file, _)| file.state);
+        let mut stakes = Stakes {
+            known: self.is_measured && self.doubts.is_empty(),
+            summary: self.sentences(&files),
+            doubts: self.doubts.iter().take(5).cloned().collect(),
+            file_count: files.len(),
+            files: files.into_iter().map(|(file, _)| file).collect(),
+            bytes: self.bytes(),
+            commits: self.commits.clone(),
+            context: self.context.clone(),
+            keeps_copy,
+        };
+        let bonds = bonds(&stakes, &self.warnings);
+        stakes.files.truncate(FILES_LISTED);
+        (stakes, bonds)
+    }
+
+    /// A repository's own files count as one.
+    fn listed(&self) -> BTreeMap<PathBuf, LostFile> {
+        let mut listed = BTreeMap::<PathBuf, LostFile>::new();
+        for (path, file) in &self.files {
+            let repository = path.ancestors().find(|folder| {
+                folder.ends_with(".git") && self.files.contains_key(&folder.join("HEAD"))
+            });
+            listed
+                .entry(repository.unwrap_or(path).to_owned())
+                .and_modify(|whole| whole.bytes += file.bytes)
+                .or_insert(*file);
+        }
+        listed
+    }
+
+    fn sentences(&self, files: &[(FileAtStake, LostFile)]) -> Vec<String> {
+        let named = |is_wanted: &dyn Fn(&FileAtStake, &LostFile) -> bool| -> Vec<_> {
+            files
+                .iter()
+                .filter(|(file, lost)| is_wanted(file, lost))
+                .map(|(file, _)| file.path.as_str())
+                .collect()
+        };
+        let is_repository = |file: &FileAtStake| Path::new(&file.path).ends_with(".git");
+        let mut sentences = self.warnings.clone();
+        for repository in named(&|file, lost| is_repository(file) && !lost.is_written) {
+            sentences.push(format!(
+                "Deletes the repository {repository}, with its history"
+            ));
+        }
+
+        let others = named(&|file, lost| {
+            file.state != FileState::Modified && !lost.is_written && !is_repository(file)
+        });
+        let bytes = files
+            .iter()
+            .filter(|(file, lost)| {
+                file.state != FileState::Modified && !lost.is_written && !is_repository(file)
+            })
+            .map(|(_, lost)| lost.bytes)
+            .sum();
+        let deleted = format!(
+            "Deletes {} that git does not have ({})",
+            count(others.len(), "file"),
+            size(bytes)
+        );
+        let edited = first_few(
+            &named(&|file, lost| file.state == FileState::Modified && !lost.is_written),
+            3,
+            ", ",
+        );
+        match (others.is_empty(), edited.is_empty()) {
+            (false, true) => sentences.push(deleted),
+            (false, false) => sentences.push(format!("{deleted}, and your edits to {edited}")),
+            (true, false) => sentences.push(format!("Discards your edits to {edited}")),
+            (true, true) => {}
+        }
+        let written = named(&|_, lost| lost.is_written);
+        if !written.is_empty() {
+            sentences.push(format!("Changes {}", first_few(&written, 3, ", ")));
+        }
+        if !self.commits.is_empty() && !self.context.contains_key("remote") {
+            sentences.push(format!(
+                "Drops {} that no branch would hold",
+                count(self.commits.len(), "commit")
+            ));
+        }
+        sentences
+    }
+}
+
+fn describe_file(path: &Path, file: LostFile, top: Option<&Path>) -> FileAtStake {
+    let digest = || match path.read_link() {
+        Ok(target) => Some(Digest::of(target.as_os_str().as_encoded_bytes())),
+        Err(_) => ProjectPath::anywhere(path).sha256().ok()?,
+    };
+    let is_pinned = file.state == FileState::Modified || file.is_written;
+    FileAtStake {
+        path: spell_from(path, top),
+        state: file.state,
+        sha256: is_pinned.then(digest).flatten(),
+    }
+}
+
+fn bonds(stakes: &Stakes, warnings: &[String]) -> BTreeSet<String> {
+    let mut bonds: BTreeSet<_> = warnings.iter().chain(&stakes.doubts).cloned().collect();
+    for file in &stakes.files {
+        // A log that grows, or rolls over, must not ask again for ever.
+        let top_folder = file.path.split_once('/').filter(|(top, _)| {
+            file.state == FileState::Ignored && file.sha256.is_none() && !top.is_empty()
+        });
+        bonds.insert(top_folder.map_or_else(|| json::compact(file), |(top, _)| format!("{top}/")));
+    }
+    bonds.extend(stakes.commits.iter().map(|commit| commit.id.clone()));
+    bonds.insert(json::compact(&stakes.context));
+    if !stakes.keeps_copy && stakes.file_count > 0 {
+        bonds.insert("no copy".to_owned());
+    }
+    if bonds.len() > BONDS_KEPT {
+        bonds = [json::compact(&bonds)].into();
+    }
+    bonds
+        .iter()
+        .map(|bond| Digest::of(bond).to_string()[..20].to_owned())
+        .collect()
+}
