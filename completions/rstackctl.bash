@@ -73,6 +73,9 @@ _rstackctl() {
             rstackctl,schema)
                 cmd="rstackctl__subcmd__schema"
                 ;;
+            rstackctl,undo)
+                cmd="rstackctl__subcmd__undo"
+                ;;
             rstackctl__subcmd__approvals,approve)
                 cmd="rstackctl__subcmd__approvals__subcmd__approve"
                 ;;
@@ -316,6 +319,9 @@ _rstackctl() {
             rstackctl__subcmd__help,schema)
                 cmd="rstackctl__subcmd__help__subcmd__schema"
                 ;;
+            rstackctl__subcmd__help,undo)
+                cmd="rstackctl__subcmd__help__subcmd__undo"
+                ;;
             rstackctl__subcmd__help__subcmd__approvals,approve)
                 cmd="rstackctl__subcmd__help__subcmd__approvals__subcmd__approve"
                 ;;
@@ -400,6 +406,9 @@ _rstackctl() {
             rstackctl__subcmd__help__subcmd__hook,install)
                 cmd="rstackctl__subcmd__help__subcmd__hook__subcmd__install"
                 ;;
+            rstackctl__subcmd__help__subcmd__hook,log)
+                cmd="rstackctl__subcmd__help__subcmd__hook__subcmd__log"
+                ;;
             rstackctl__subcmd__help__subcmd__hook,rules)
                 cmd="rstackctl__subcmd__help__subcmd__hook__subcmd__rules"
                 ;;
@@ -439,6 +448,9 @@ _rstackctl() {
             rstackctl__subcmd__hook,install)
                 cmd="rstackctl__subcmd__hook__subcmd__install"
                 ;;
+            rstackctl__subcmd__hook,log)
+                cmd="rstackctl__subcmd__hook__subcmd__log"
+                ;;
             rstackctl__subcmd__hook,rules)
                 cmd="rstackctl__subcmd__hook__subcmd__rules"
                 ;;
@@ -456,6 +468,9 @@ _rstackctl() {
                 ;;
             rstackctl__subcmd__hook__subcmd__help,install)
                 cmd="rstackctl__subcmd__hook__subcmd__help__subcmd__install"
+                ;;
+            rstackctl__subcmd__hook__subcmd__help,log)
+                cmd="rstackctl__subcmd__hook__subcmd__help__subcmd__log"
                 ;;
             rstackctl__subcmd__hook__subcmd__help,rules)
                 cmd="rstackctl__subcmd__hook__subcmd__help__subcmd__rules"
@@ -530,7 +545,7 @@ _rstackctl() {
 
     case "${cmd}" in
         rstackctl)
-            opts="-C -h -V --json --no-signing-key --help --version inbox review notify exec hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
+            opts="-C -h -V --user --json --no-signing-key --help --version inbox review notify exec hook undo approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -551,7 +566,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals)
-            opts="-C -h --all --run --all-projects --remote --json --no-signing-key --help list show approve reject request check wait help"
+            opts="-C -h --all --run --all-projects --remote --user --json --no-signing-key --help list show approve reject request check wait help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -580,7 +595,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__approve)
-            opts="-m -y -C -h --run --comment --tell --amend --sha256 --evidence-sha256 --dry-run --yes --signing-changed --remote --json --no-signing-key --help"
+            opts="-m -y -C -h --run --comment --tell --amend --sha256 --evidence-sha256 --for --dry-run --yes --signing-changed --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -610,6 +625,10 @@ _rstackctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --for)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --remote)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -629,7 +648,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__check)
-            opts="-C -h --run --strict --signers --signing-changed --remote --json --no-signing-key --help"
+            opts="-C -h --run --strict --signers --signing-changed --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -799,7 +818,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__list)
-            opts="-C -h --all --run --all-projects --remote --json --no-signing-key --help"
+            opts="-C -h --all --run --all-projects --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -828,7 +847,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__reject)
-            opts="-m -y -C -h --run --comment --tell --amend --rework --dry-run --yes --remote --json --no-signing-key --help"
+            opts="-m -y -C -h --run --comment --tell --amend --rework --dry-run --yes --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -873,7 +892,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__request)
-            opts="-m -y -C -h --run --comment --reason --dry-run --yes --remote --json --no-signing-key --help"
+            opts="-m -y -C -h --run --comment --reason --dry-run --yes --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -914,7 +933,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__show)
-            opts="-C -h --run --remote --json --no-signing-key --help"
+            opts="-C -h --run --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -943,7 +962,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__wait)
-            opts="-C -h --run --strict --signers --signing-changed --timeout --remote --json --no-signing-key --help"
+            opts="-C -h --run --strict --signers --signing-changed --timeout --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -991,7 +1010,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit)
-            opts="-C -h --head --run --all-projects --signers --json --no-signing-key --help verify rejections log seal accept rekey help"
+            opts="-C -h --head --run --all-projects --signers --user --json --no-signing-key --help verify rejections log seal accept rekey help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1035,7 +1054,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__accept)
-            opts="-m -y -C -h --reason --dry-run --yes --json --no-signing-key --help"
+            opts="-m -y -C -h --reason --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1176,7 +1195,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__log)
-            opts="-C -h --since --until --actor --csv --run --all-projects --remote --json --no-signing-key --help"
+            opts="-C -h --since --until --actor --csv --run --all-projects --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1217,7 +1236,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__rejections)
-            opts="-C -h --run --all-projects --json --no-signing-key --help"
+            opts="-C -h --run --all-projects --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1242,7 +1261,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__rekey)
-            opts="-y -C -h --dry-run --yes --json --no-signing-key --help"
+            opts="-y -C -h --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1263,7 +1282,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__seal)
-            opts="-y -C -h --dry-run --yes --json --no-signing-key --help"
+            opts="-y -C -h --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1284,7 +1303,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__verify)
-            opts="-C -h --head --run --all-projects --signers --json --no-signing-key --help"
+            opts="-C -h --head --run --all-projects --signers --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1328,7 +1347,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit)
-            opts="-C -h --run --all-projects --json --no-signing-key --help status checkpoints resume reopen restore undo log help"
+            opts="-C -h --run --all-projects --user --json --no-signing-key --help status checkpoints resume reopen restore undo log help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1353,7 +1372,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit__subcmd__checkpoints)
-            opts="-C -h --json --no-signing-key --help"
+            opts="-C -h --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1500,7 +1519,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit__subcmd__log)
-            opts="-C -h --run --all-projects --json --no-signing-key --help"
+            opts="-C -h --run --all-projects --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1525,7 +1544,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit__subcmd__reopen)
-            opts="-y -C -h --key --tell --dry-run --yes --json --no-signing-key --help"
+            opts="-y -C -h --key --tell --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1554,7 +1573,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit__subcmd__restore)
-            opts="-y -C -h --key --dry-run --yes --signing-changed --json --no-signing-key --help"
+            opts="-y -C -h --key --dry-run --yes --signing-changed --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1579,7 +1598,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit__subcmd__resume)
-            opts="-y -C -h --key --max-steps --engine --timeout --dry-run --yes --signing-changed --json --no-signing-key --help"
+            opts="-y -C -h --key --max-steps --engine --timeout --dry-run --yes --signing-changed --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1616,7 +1635,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit__subcmd__status)
-            opts="-C -h --run --all-projects --json --no-signing-key --help"
+            opts="-C -h --run --all-projects --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1641,7 +1660,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__cockpit__subcmd__undo)
-            opts="-y -C -h --key --dry-run --yes --json --no-signing-key --help"
+            opts="-y -C -h --key --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1666,7 +1685,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__completions)
-            opts="-C -h --live --json --no-signing-key --help bash elvish fish powershell zsh"
+            opts="-C -h --live --user --json --no-signing-key --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1687,7 +1706,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions)
-            opts="-C -h --pending --run --all-projects --json --no-signing-key --help list show log add resolve waive readiness help"
+            opts="-C -h --pending --run --all-projects --user --json --no-signing-key --help list show log add resolve waive readiness help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1712,7 +1731,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions__subcmd__add)
-            opts="-y -C -h --run --impact --stage --before --option --recommendation --owner --dry-run --yes --json --no-signing-key --help"
+            opts="-y -C -h --run --impact --stage --before --option --recommendation --owner --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1887,7 +1906,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions__subcmd__list)
-            opts="-C -h --pending --run --all-projects --json --no-signing-key --help"
+            opts="-C -h --pending --run --all-projects --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1912,7 +1931,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions__subcmd__log)
-            opts="-C -h --run --all-projects --json --no-signing-key --help"
+            opts="-C -h --run --all-projects --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1937,7 +1956,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions__subcmd__readiness)
-            opts="-C -h --stage --run --all-projects --json --no-signing-key --help"
+            opts="-C -h --stage --run --all-projects --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1966,7 +1985,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions__subcmd__resolve)
-            opts="-m -y -C -h --resolution --tell --run --amend --dry-run --yes --json --no-signing-key --help"
+            opts="-m -y -C -h --resolution --tell --run --amend --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2003,7 +2022,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions__subcmd__show)
-            opts="-C -h --run --json --no-signing-key --help"
+            opts="-C -h --run --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2028,7 +2047,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__decisions__subcmd__waive)
-            opts="-m -y -C -h --reason --run --amend --dry-run --yes --json --no-signing-key --help"
+            opts="-m -y -C -h --reason --run --amend --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2061,7 +2080,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__demo)
-            opts="-C -h --json --no-signing-key --help"
+            opts="-C -h --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2082,7 +2101,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__doctor)
-            opts="-C -h --json --no-signing-key --help"
+            opts="-C -h --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2103,7 +2122,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__exec)
-            opts="-m -C -h --reason --file --timeout --expires --again --approvals --not-by --signers --remote --withhold-signing-key --dry-run --json --no-signing-key --help"
+            opts="-m -C -h --reason --file --timeout --expires --again --approvals --not-by --signers --remote --withhold-signing-key --dry-run --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2182,7 +2201,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__guardrails)
-            opts="-C -h --run --all-projects --json --no-signing-key --help"
+            opts="-C -h --run --all-projects --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2207,7 +2226,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help)
-            opts="inbox review notify exec hook approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
+            opts="inbox review notify exec hook undo approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2739,7 +2758,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help__subcmd__hook)
-            opts="install uninstall test run rules"
+            opts="install uninstall test log run rules"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2753,6 +2772,20 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help__subcmd__hook__subcmd__install)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__help__subcmd__hook__subcmd__log)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -3032,8 +3065,22 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        rstackctl__subcmd__help__subcmd__undo)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         rstackctl__subcmd__hook)
-            opts="-C -h --json --no-signing-key --help install uninstall test run rules help"
+            opts="-C -h --user --json --no-signing-key --help install uninstall test log run rules help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3054,7 +3101,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__hook__subcmd__help)
-            opts="install uninstall test run rules help"
+            opts="install uninstall test log run rules help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3082,6 +3129,20 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__hook__subcmd__help__subcmd__install)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__hook__subcmd__help__subcmd__log)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -3152,7 +3213,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__hook__subcmd__install)
-            opts="-y -C -h --timeout --rules --signers --remote --keep-guard --dry-run --yes --json --no-signing-key --help claude codex gemini copilot"
+            opts="-y -C -h --timeout --rules --signers --remote --keep-guard --dry-run --yes --user --json --no-signing-key --help claude codex gemini copilot opencode"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3210,8 +3271,37 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        rstackctl__subcmd__hook__subcmd__log)
+            opts="-C -h --since --session --user --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --session)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         rstackctl__subcmd__hook__subcmd__rules)
-            opts="-C -h --json --no-signing-key --help"
+            opts="-C -h --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3232,7 +3322,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__hook__subcmd__run)
-            opts="-C -h --require-rules --timeout --rules --signers --remote --json --no-signing-key --help claude codex gemini copilot"
+            opts="-C -h --require-rules --timeout --rules --signers --remote --user --json --no-signing-key --help claude codex gemini copilot opencode"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3291,12 +3381,28 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__hook__subcmd__test)
-            opts="-C -h --rules --json --no-signing-key --help"
+            opts="-C -h --read --write --tool --input --rules --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --read)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --write)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tool)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --input)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --rules)
                     local oldifs
                     if [ -n "${IFS+x}" ]; then
@@ -3327,7 +3433,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__hook__subcmd__uninstall)
-            opts="-y -C -h --dry-run --yes --json --no-signing-key --help claude codex gemini copilot"
+            opts="-y -C -h --dry-run --yes --user --json --no-signing-key --help claude codex gemini copilot opencode"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3348,7 +3454,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__inbox)
-            opts="-C -h --filter --limit --watch --exit-code --run --all-projects --remote --json --no-signing-key --help"
+            opts="-C -h --filter --limit --watch --exit-code --run --all-projects --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3385,7 +3491,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__init)
-            opts="-y -C -h --dry-run --yes --json --no-signing-key --help"
+            opts="-y -C -h --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3406,7 +3512,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__man)
-            opts="-C -h --json --no-signing-key --help"
+            opts="-C -h --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3427,7 +3533,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__notify)
-            opts="-C -h --exec --once --remind --timeout --all-projects --remote --json --no-signing-key --help"
+            opts="-C -h --exec --once --remind --timeout --all-projects --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3464,7 +3570,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators)
-            opts="-C -h --all-projects --json --no-signing-key --help list add rotate remove export help"
+            opts="-C -h --all-projects --user --json --no-signing-key --help list add rotate remove export help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3485,7 +3591,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators__subcmd__add)
-            opts="-y -C -h --dry-run --yes --ssh-key --token-file --json --no-signing-key --help"
+            opts="-y -C -h --dry-run --yes --ssh-key --token-file --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3536,7 +3642,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators__subcmd__export)
-            opts="-C -h --json --no-signing-key --help"
+            opts="-C -h --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3655,7 +3761,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators__subcmd__list)
-            opts="-C -h --all-projects --json --no-signing-key --help"
+            opts="-C -h --all-projects --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3676,7 +3782,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators__subcmd__remove)
-            opts="-y -C -h --dry-run --yes --json --no-signing-key --help"
+            opts="-y -C -h --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3697,7 +3803,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__operators__subcmd__rotate)
-            opts="-y -C -h --dry-run --yes --ssh-key --token-file --json --no-signing-key --help"
+            opts="-y -C -h --dry-run --yes --ssh-key --token-file --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3748,7 +3854,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__review)
-            opts="-C -h --run --all-projects --remote --watch --signing-changed --json --no-signing-key --help"
+            opts="-C -h --run --all-projects --remote --watch --signing-changed --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3777,7 +3883,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__runs)
-            opts="-C -h --run --all-projects --json --no-signing-key --help list show help"
+            opts="-C -h --run --all-projects --user --json --no-signing-key --help list show help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3858,7 +3964,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__runs__subcmd__list)
-            opts="-C -h --run --all-projects --json --no-signing-key --help"
+            opts="-C -h --run --all-projects --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3883,7 +3989,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__runs__subcmd__show)
-            opts="-C -h --json --no-signing-key --help"
+            opts="-C -h --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3904,12 +4010,44 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__schema)
-            opts="-C -h --json --no-signing-key --help"
+            opts="-C -h --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__undo)
+            opts="-y -C -h --to --list --forget --dry-run --yes --user --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --to)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --forget)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then

@@ -24,7 +24,7 @@ impl From<Error> for CommandError {
             Error::Gate(error) => of_gate(bare, error),
             Error::Call(error) => of_call(bare, error),
             Error::Signature(error) => bare.hint(of_signature(&error)),
-            Error::Remote { .. } => {
+            Error::Remote { .. } | Error::Push { .. } => {
                 bare.hint("check that `git ls-remote` reaches it, and that you may push to it")
             }
             Error::Git { .. } => bare.hint("see that `git status` works there"),
@@ -234,6 +234,9 @@ fn of_call(bare: CommandError, error: CallError) -> CommandError {
         }
         CallError::Over { .. } | CallError::AnothersRejection { .. } => {
             bare.hint("whoever asked can make the call again")
+        }
+        CallError::NotText(_) | CallError::TooLargeToAttach { .. } => {
+            bare.hint("pin it with --file, and attach a text that describes it")
         }
         CallError::CannotStand => bare.hint("leave out --for"),
         CallError::WouldOverwrite(_) => {

@@ -48,6 +48,7 @@ pub fn run(context: &Context) -> Result<Reply> {
     let project = context.project()?;
     let around = Surroundings {
         folder: context.start()?,
+        program: environment::own_paths(),
         bridge: environment::bridge_search().find(&project, Duration::ZERO),
         signers: environment::path("RSTACKCTL_SIGNERS"),
         signer: environment::signer(),

@@ -9,13 +9,13 @@ use secrecy::SecretString;
 use crate::core::base::digest::SigningKey;
 use crate::core::base::error::{self, AccessError, Code};
 use crate::core::base::store::{self, Environment, LockTiming, ProjectPath, UserState};
-use crate::core::base::{git, js};
+use crate::core::base::{git, js, secrets};
 use crate::core::rstack::pipeline::BridgeSearch;
 use crate::core::trust::signatures::Signer;
 use crate::ui::{CommandError, Result};
 
 /// Each variable and what it does, for the manual.
-pub const VARIABLES: [(&str, &str); 23] = [
+pub const VARIABLES: [(&str, &str); 26] = [
     ("RSTACK_PROJECT_ROOT", "The project, when -C is not given."),
     (
         "RSTACK_APPROVAL_TOKEN_FILE",
@@ -61,7 +61,7 @@ pub const VARIABLES: [(&str, &str); 23] = [
     ),
     (
         "RSTACKCTL_SSH_PROGRAM",
-        "The program to run in place of ssh-keygen.",
+        "The program to run in place of ssh-keygen. With git's key, the default is your gpg.ssh.program.",
     ),
     ("RSTACKCTL_SIGNERS", "The default for --signers."),
     ("RSTACKCTL_REMOTE", "The default for --remote."),
@@ -93,6 +93,15 @@ pub const VARIABLES: [(&str, &str); 23] = [
     (
         "XDG_CONFIG_HOME",
         "Its file rstackctl/rules.toml has your own rules. The default is ~/.config.",
+    ),
+    ("RSTACKCTL_WEBHOOK_FORMAT", "The default for --format."),
+    (
+        "HTTPS_PROXY",
+        "The proxy for an https webhook. HTTP_PROXY, ALL_PROXY and NO_PROXY are read too, in either case.",
+    ),
+    (
+        "SSL_CERT_FILE",
+        "The certificate authorities that a webhook may use, in place of the system's.",
     ),
     ("NO_COLOR", "Turns colour off."),
 ];
@@ -250,33 +259,77 @@ pub fn token() -> error::Result<Option<SecretString>> {
     Err(AccessError::TokenFile { file, fault }.into())
 }
 
-/// The SSH key that is named for us. A checkout's own git settings are never asked, since an agent
-/// can write them.
+/// The SSH key that is named for us, or else the one that git signs with. A checkout's own settings
+/// never count, since an agent can write them.
 pub fn signer() -> error::Result<Option<Signer>> {
-    let of_git = || {
-        let setting = |name| {
-            git::ask(
-                Path::new("/"),
-                &[
-                    "config",
-                    "--global",
-                    "--includes",
-                    "--type=path",
-                    "--get",
-                    name,
-                ],
-            )
-        };
-        setting("gpg.format")
-            .filter(|format| format == "ssh")
-            .and_then(|_| setting("user.signingkey"))
-            .map(PathBuf::from)
+    let named_program = path("RSTACKCTL_SSH_PROGRAM");
+    if let Some(key) = path("RSTACKCTL_SSH_KEY") {
+        return Signer::new(&key, named_program.unwrap_or("ssh-keygen".into())).map(Some);
+    }
+    let settings = git::settings(
+        Path::new("."),
+        r"^(gpg\.(format|ssh\.program|ssh\.defaultkeycommand)|user\.signingkey)$",
+        &["--type=path"],
+    );
+    let setting = |name| {
+        settings
+            .iter()
+            .rfind(|setting| setting.is_users && setting.name == name)
+            .map(|setting| setting.value.clone())
     };
-    let program = path("RSTACKCTL_SSH_PROGRAM").unwrap_or("ssh-keygen".into());
-    path("RSTACKCTL_SSH_KEY")
-        .or_else(of_git)
-        .map(|named| Signer::new(&named, program))
+    if setting("gpg.format").as_deref() != Some("ssh") {
+        return Ok(None);
+    }
+    let of_command = || {
+        let mut shell = std::process::Command::new("/bin/sh");
+        let output =
+            secrets::withhold_all(shell.args(["-c", &setting("gpg.ssh.defaultkeycommand")?]))
+                .output()
+                .ok()?;
+        let first = String::from_utf8_lossy(&output.stdout)
+            .lines()
+            .next()?
+            .trim_start_matches("key::")
+            .to_owned();
+        output.status.success().then(|| format!("key::{first}"))
+    };
+    let program = named_program
+        .or(setting("gpg.ssh.program").map(PathBuf::from))
+        .unwrap_or("ssh-keygen".into());
+    setting("user.signingkey")
+        .or_else(of_command)
+        .map(|key| Signer::new(key.as_ref(), program))
         .transpose()
+}
+
+/// The link to the CI job that this runs in.
+pub fn job_link() -> Option<String> {
+    let on_github = || {
+        Some(format!(
+            "{}/{}/actions/runs/{}",
+            text("GITHUB_SERVER_URL")?,
+            text("GITHUB_REPOSITORY")?,
+            text("GITHUB_RUN_ID")?
+        ))
+    };
+    let link = on_github().or_else(|| {
+        [
+            "CI_JOB_URL",
+            "BUILDKITE_BUILD_URL",
+            "CIRCLE_BUILD_URL",
+            "BUILD_URL",
+        ]
+        .into_iter()
+        .find_map(text)
+    })?;
+    Some(store::remote::without_secrets(js::cut(&link, 500)))
+}
+
+/// A CI job's checkout is often on no branch.
+pub fn job_branch() -> Option<String> {
+    ["GITHUB_HEAD_REF", "GITHUB_REF_NAME", "CI_COMMIT_REF_NAME"]
+        .into_iter()
+        .find_map(text)
 }
 
 /// The caller's name by their own account, as RStack finds it.

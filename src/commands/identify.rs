@@ -7,6 +7,7 @@ use super::environment;
 use super::perform::Consent;
 use crate::core::base::error;
 use crate::core::base::store::Place;
+use crate::core::desk::requests::Dossier;
 use crate::core::trust::access::Caller;
 use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::{Signer, Statement, Verified};
@@ -180,4 +181,20 @@ pub fn sign(context: &Context, signer: &Signer, statements: &[Statement]) -> Res
         )
     })?;
     Ok(platform::lend_terminal(sign_all)?)
+}
+
+/// Why this person could not answer a call that takes only signatures. They should know before they read it.
+pub fn lack_of_key(dossier: &Dossier) -> Option<error::Error> {
+    match dossier {
+        Dossier::Call(dossier)
+            if dossier.call.signers.is_some() && dossier.call.state.needs_answer() =>
+        {
+            match environment::signer() {
+                Ok(Some(_)) => None,
+                Ok(None) => Some(error::SignatureError::NoKey.into()),
+                Err(error) => Some(error),
+            }
+        }
+        _ => None,
+    }
 }

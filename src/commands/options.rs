@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use super::environment;
+use crate::commands::context::Context;
 use crate::core::base::time::Time;
 use crate::core::trust::signatures::Signers;
 use crate::ui::Result;
 
 #[derive(clap::Args, Clone, Default, PartialEq)]
 pub struct SignersOption {
-    /// Count only signatures by the keys in this allowed_signers file
+    /// Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
-    signers: Option<PathBuf>,
+    signers: Vec<PathBuf>,
 }
 
 #[derive(clap::Args, Clone, Default, PartialEq)]
@@ -23,19 +24,27 @@ pub struct RemoteOption {
 
 impl SignersOption {
     pub fn files(&self) -> Vec<PathBuf> {
-        Vec::from_iter(
-            self.signers
-                .clone()
-                .or_else(|| environment::path("RSTACKCTL_SIGNERS")),
-        )
+        if self.signers.is_empty() {
+            Vec::from_iter(environment::path("RSTACKCTL_SIGNERS"))
+        } else {
+            self.signers.clone()
+        }
     }
 
-    pub fn read(&self) -> Result<Option<Signers>> {
-        Ok(Signers::read_all(&self.files(), Time::now())?)
+    pub fn read(&self, context: &Context) -> Result<Option<Signers>> {
+        let signers = Signers::read(&self.files(), Time::now())?;
+        for problem in signers.problems.iter() {
+            context.ui.warn(problem.to_string());
+        }
+        Ok(signers.value)
     }
 }
 
 impl RemoteOption {
+    /// It is on the command line, and not only in the environment.
+    pub fn is_given(&self) -> bool {
+        self.remote.is_some()
+    }
     pub fn typed(&self) -> Option<String> {
         self.remote
             .clone()

@@ -9,12 +9,16 @@ use crate::core::base::store::remote::Remote;
 
 const FIRST: Duration = Duration::from_secs(1);
 const SLOWEST: Duration = Duration::from_secs(10);
+/// GitHub asks for at most six pushes a minute.
+const AFTER_REFUSED_PUSH: Duration = Duration::from_secs(15);
 const LONGEST_OUTAGE: Duration = Duration::from_secs(300);
 
 pub struct Pace<'p> {
     remote: Option<&'p Remote>,
     interval: Duration,
     down_since: Option<Instant>,
+    /// Why the latest look failed, if it did.
+    pub failure: Option<Error>,
 }
 
 impl<'p> Pace<'p> {
@@ -27,10 +31,14 @@ impl<'p> Pace<'p> {
             remote,
             interval,
             down_since: None,
+            failure: None,
         }
     }
 
     pub fn next(&mut self) -> Duration {
+        if matches!(self.failure, Some(Error::Push { .. })) {
+            return AFTER_REFUSED_PUSH;
+        }
         let interval = self.interval;
         if self.remote.is_some() {
             self.interval = interval.mul_f32(1.15).min(SLOWEST);
@@ -42,16 +50,20 @@ impl<'p> Pace<'p> {
     /// more likely misspelt.
     pub fn ride_out<T>(&mut self, look: Result<T>, has_time: bool) -> Result<Option<T>> {
         match look {
-            Err(Error::Remote { .. })
-                if has_time
-                    && self.remote.is_some_and(Remote::was_reached)
-                    && self.down_since.get_or_insert_with(Instant::now).elapsed()
-                        < LONGEST_OUTAGE =>
+            Err(
+                error @ (Error::Remote { .. }
+                | Error::Push {
+                    is_passing: true, ..
+                }),
+            ) if has_time
+                && self.remote.is_some_and(Remote::was_reached)
+                && self.down_since.get_or_insert_with(Instant::now).elapsed() < LONGEST_OUTAGE =>
             {
+                self.failure = Some(error);
                 Ok(None)
             }
             look => {
-                self.down_since = None;
+                (self.down_since, self.failure) = (None, None);
                 look.map(Some)
             }
         }

@@ -153,7 +153,8 @@ pub fn perform_as<At: Clone + Into<Place>, C: Change<At>>(
     } else {
         proposal.question(&plan)
     };
-    if question.is_some() && caller.attended {
+    let lacks_key = takes_only_signatures && identity.caller.key.is_none();
+    if question.is_some() && caller.attended && !lacks_key {
         present(context, Stream::Err, proposal, &plan)?;
     }
     let need = change.need(&plan);

@@ -49,6 +49,12 @@ pub trait WaitHooks {
     /// It is about to wait for this request, or goes on waiting.
     fn waits(&mut self, _: &Judged, _: &Problems) {}
 
+    /// It has made this request, and not joined it.
+    fn has_asked(&mut self, _: &Judged) {}
+
+    /// A remote has failed, and will be tried again.
+    fn rides_out(&self, _: &Error) {}
+
     /// Whether whoever wanted the call has gone.
     fn is_abandoned(&self) -> bool {
         false
@@ -107,8 +113,10 @@ impl<'p> Waiter<'p> {
         let mut expiry: Option<(CallId, Instant)> = None;
         loop {
             let has_time = !self.time_left(ticket).is_zero();
+            let progress =
+                pace.ride_out(ticket.advance(&|request| caller.check(request)), has_time)?;
             let mut longest = pace.next();
-            match pace.ride_out(ticket.advance(&|request| caller.check(request)), has_time)? {
+            match progress {
                 Some(Progress::Granted) => return Ok(()),
                 Some(Progress::Waiting) => {
                     let call = ticket
@@ -116,6 +124,9 @@ impl<'p> Waiter<'p> {
                         .as_ref()
                         .expect("a ticket that waits has seen its request");
                     let Thread { id, request, .. } = &call.thread;
+                    if std::mem::take(&mut ticket.has_asked) {
+                        caller.has_asked(call);
+                    }
                     if self.time_left(ticket).is_zero() {
                         return Err(CallError::Unanswered {
                             reference: id.to_string(),
@@ -137,7 +148,11 @@ impl<'p> Waiter<'p> {
                     }
                     longest = longest.min(life_left);
                 }
-                None => {}
+                None => {
+                    if let Some(error) = &pace.failure {
+                        caller.rides_out(error);
+                    }
+                }
             }
             self.sleep(longest.min(self.time_left(ticket)))?;
             if caller.is_abandoned() {

@@ -3,6 +3,7 @@
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
+use std::sync::LazyLock;
 
 use rustix::process::{Pid, Signal};
 use signal_hook::consts::{SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
@@ -19,13 +20,15 @@ pub enum Caught {
     },
 }
 
+/// macOS names a sender even for a key's signal, so there our place at the terminal has to tell.
+const NAMES_EVERY_SENDER: bool = cfg!(target_os = "macos");
+
 /// From now on these signals go to `react`, on another thread.
 pub fn catch_signals(react: impl Fn(Caught) + Send + 'static) -> io::Result<()> {
-    let hangup = (!ignores_hangup()).then_some(SIGHUP);
     let mut signals = SignalsInfo::<WithOrigin>::new(
         [SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD]
             .into_iter()
-            .chain(hangup),
+            .chain(hangup()),
     )?;
     std::thread::spawn(move || {
         for origin in signals.forever() {
@@ -34,7 +37,7 @@ pub fn catch_signals(react: impl Fn(Caught) + Send + 'static) -> io::Result<()> 
                 number => Caught::Signal {
                     number,
                     is_from_keyboard: matches!(number, SIGINT | SIGQUIT)
-                        && origin.process.is_none(),
+                        && (origin.process.is_none() || (NAMES_EVERY_SENDER && is_in_foreground())),
                 },
             });
         }
@@ -74,11 +77,21 @@ pub fn parent_id() -> u32 {
     std::os::unix::process::parent_id()
 }
 
-/// As under `nohup`. Catching the signal would undo that, for the command too.
-fn ignores_hangup() -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    status
-        .lines()
-        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok())
-        .is_some_and(|ignored| ignored & 1 == 1)
+/// The signal to catch, unless it is ignored, as under `nohup`. Catching it would undo that, for the
+/// command too. A shell inherits that setting, so it outlives its own hangup only then.
+pub(super) fn hangup() -> Option<i32> {
+    static IS_IGNORED: LazyLock<bool> = LazyLock::new(|| {
+        Command::new("/bin/sh")
+            .args(["-c", "kill -HUP $$"])
+            .env_clear()
+            .status()
+            .is_ok_and(|status| status.success())
+    });
+    (!*IS_IGNORED).then_some(SIGHUP)
+}
+
+fn is_in_foreground() -> bool {
+    std::fs::File::open("/dev/tty").is_ok_and(|terminal| {
+        rustix::termios::tcgetpgrp(terminal) == Ok(rustix::process::getpgrp())
+    })
 }

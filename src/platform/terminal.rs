@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::termios::{self, LocalModes, OptionalActions, QueueSelector};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
+use signal_hook::consts::{SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
 use signal_hook::iterator::Signals;
 
 /// Another program has the terminal, and the keys that interrupt are meant for it.
@@ -78,7 +78,8 @@ pub fn lend_terminal<T>(run: impl FnOnce() -> T) -> T {
 /// Whether whatever read our output has gone.
 pub fn is_stdout_closed() -> bool {
     let stdout = io::stdout();
-    let mut watched = [PollFd::new(&stdout, PollFlags::empty())];
+    // macOS reports a hang-up only along with some event that was asked for.
+    let mut watched = [PollFd::new(&stdout, PollFlags::OUT)];
     rustix::event::poll(&mut watched, Some(&Timespec::default())).is_ok()
         && watched[0]
             .revents()
@@ -89,7 +90,11 @@ pub fn is_stdout_closed() -> bool {
 pub fn clean_up_on_signal() {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
-        let Ok(mut signals) = Signals::new([SIGINT, SIGQUIT, SIGTERM, SIGHUP]) else {
+        let Ok(mut signals) = Signals::new(
+            [SIGINT, SIGQUIT, SIGTERM]
+                .into_iter()
+                .chain(super::signals::hangup()),
+        ) else {
             return;
         };
         let modes = termios::tcgetattr(io::stdin()).ok();

@@ -45,6 +45,11 @@ impl<'n> Page<'n> {
         &self.text
     }
 
+    /// A part of a run's id that no other has.
+    pub fn run_name<'a>(&self, id: &'a str) -> &'a str {
+        self.names.short(id)
+    }
+
     pub fn is_wrapped(&self) -> bool {
         self.width.is_some()
     }
@@ -106,6 +111,16 @@ impl<'n> Page<'n> {
         for line in self.wrap(&defuse(text), indent) {
             self.push(&format!("{:indent$}{}", "", tone.paint(&line)));
         }
+    }
+
+    /// One row, cut short if need be.
+    pub fn clipped(&mut self, indent: usize, tone: Tone, text: &str) {
+        let room = self.width.unwrap_or(usize::MAX).saturating_sub(indent);
+        self.unwrapped(
+            indent,
+            tone,
+            &dialoguer::console::truncate_str(&defuse(text), room, "…"),
+        );
     }
 
     /// Text that a program will read, such as a token or a script.

@@ -96,6 +96,14 @@ pub(super) fn draw(page: &mut Page, columns: &[Column], mut rows: Vec<Row>) {
 fn measure(columns: &[Column], rows: &[Row]) -> Vec<Measured> {
     let mut measured = Vec::new();
     for (index, column) in columns.iter().enumerate() {
+        if *column == Column::Run
+            && !rows.is_empty()
+            && rows
+                .iter()
+                .all(|row| row.cells[index].text == Cell::maybe(None::<&str>).text)
+        {
+            continue;
+        }
         measured.push(Measured {
             column: *column,
             index,
@@ -105,7 +113,8 @@ fn measure(columns: &[Column], rows: &[Row]) -> Vec<Measured> {
         });
     }
     for row in rows {
-        for (own, Cell { text, .. }) in measured.iter_mut().zip(&row.cells) {
+        for own in &mut measured {
+            let text = &row.cells[own.index].text;
             let words = text.split(' ').map(display_width);
             own.longest_word = words.fold(own.longest_word, usize::max);
             let width = display_width(text);

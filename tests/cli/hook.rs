@@ -1,4 +1,4 @@
-//! The hook, on what the four agents really send.
+//! The hook, on what the agents really send.
 
 use std::io::Write;
 use std::process::{Child, Stdio};
@@ -10,6 +10,7 @@ use crate::world::*;
 
 const AGENTS: [&str; 4] = ["claude", "codex", "gemini", "copilot"];
 const CLAUDE: &str = ".claude/settings.json";
+const LOCAL: &str = ".claude/settings.local.json";
 const GUARD: &str = "npx --yes rstack-agents guard --context builder";
 
 fn payloads(world: &World, name: &str) -> Vec<String> {
@@ -26,7 +27,7 @@ pub fn shell_payload(world: &World, name: &str, command: &str) -> String {
     payloads(world, name)[0].replace("\"touch ran.txt\"", &json!(command).to_string())
 }
 
-fn feed(mut command: std::process::Command, payload: &str) -> Child {
+pub fn feed(mut command: std::process::Command, payload: &str) -> Child {
     let mut child = command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -90,11 +91,10 @@ pub fn at_once(world: &World, agent: &str, payload: &str) -> (String, String) {
 fn every_recorded_call_passes_in_silence_and_writes_nothing() {
     let world = World::plain();
     let before = world.files(".");
-    for (agent, name) in AGENTS
-        .into_iter()
-        .zip(AGENTS)
-        .chain([("claude", "copilot-as-claude")])
-    {
+    for (agent, name) in AGENTS.into_iter().zip(AGENTS).chain([
+        ("claude", "copilot-as-claude"),
+        ("claude", "copilot-as-claude-patch"),
+    ]) {
         for payload in payloads(&world, name) {
             assert_eq!(at_once(&world, agent, &payload), Default::default());
         }
@@ -276,7 +276,7 @@ fn with_no_project_what_would_be_held_is_refused_with_the_way_to_make_one() {
             &shell_payload(&world, "gemini", "rm -r logs")
         )
         .1
-        .contains("rstackctl init")
+        .contains("hook install --user gemini")
     );
     let tested = world.ok(&["hook", "test", "rm -r logs"]);
     assert_eq!(
@@ -330,7 +330,11 @@ fn installing_keeps_the_rest_is_safe_to_repeat_and_is_undone_exactly() {
             true
         );
         assert_eq!(world.read(&path).matches("hook run").count(), 1);
-        assert_eq!(check(&world, "hooks"), "ok");
+        assert_eq!(
+            check(&world, "hooks"),
+            if agent == "codex" { "warn" } else { "ok" }
+        );
+        assert!(world.read(&path).contains("--timeout 60"));
         world.ok(&["hook", "uninstall", agent, "--yes"]);
         assert_eq!(
             world.read(&path),
@@ -370,17 +374,14 @@ fn the_installed_command_is_pinned_to_its_project_and_stops_the_call_if_the_prog
         let mut shell = elsewhere.program("sh");
         shell.args([
             "-c",
-            world.get(CLAUDE)["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+            world.get(LOCAL)["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
                 .as_str()
                 .unwrap(),
         ]);
         feed(shell, &shell_payload(&elsewhere, "claude", "make"))
     };
     assert!(decision("claude", run()).1.contains("no-make"));
-    world.write(
-        CLAUDE,
-        world.read(CLAUDE).replace(PROGRAM, "/gone/rstackctl"),
-    );
+    world.write(LOCAL, world.read(LOCAL).replace(PROGRAM, "/gone/rstackctl"));
     let output = finish(run());
     assert!(
         output.code == 2 && output.stderr.contains("could not check this call"),
@@ -509,7 +510,7 @@ fn our_folders_outlast_a_stash_and_the_hook_stops_if_they_go() {
     let git = "git -c user.name=a -c user.email=a@example.com";
     world.sh(&format!("git init -q; {git} commit -qm a --allow-empty"));
     world.ok(&["hook", "install", "claude", "--yes"]);
-    let installed = world.get(CLAUDE)["hooks"]["PreToolUse"][0]["hooks"][0]["command"].clone();
+    let installed = world.get(LOCAL)["hooks"]["PreToolUse"][0]["hooks"][0]["command"].clone();
     hold(&world, "rm -r secret");
     assert_eq!(
         world.sh(&format!(
@@ -518,6 +519,7 @@ fn our_folders_outlast_a_stash_and_the_hook_stops_if_they_go() {
         ""
     );
 
+    assert_eq!(check(&world, "hooks"), "ok");
     // What the refusal advises really does spare them.
     let (_, advice) = at_once(
         &world,

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::hook::hold;
 use crate::world::*;
 
 const LOG: &str = "cat >> \"$HOME/delivered\"";
@@ -21,7 +22,7 @@ fn logged(world: &World, more: &[&str]) -> Value {
 }
 
 /// A server that gives these answers in turn, and then 200. An empty one is never given.
-fn with_webhook(world: &World, answers: &'static [&'static str]) -> (World, Receiver<String>) {
+pub fn with_webhook(world: &World, answers: &'static [&'static str]) -> (World, Receiver<String>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (sender, texts) = mpsc::channel();
     let url = format!("http://{}/{SECRET}", listener.local_addr().unwrap());
@@ -42,18 +43,16 @@ fn with_webhook(world: &World, answers: &'static [&'static str]) -> (World, Rece
             }
             let mut body = vec![0; length];
             reader.read_exact(&mut body).unwrap();
-            let _ = sender.send(
-                serde_json::from_slice::<Value>(&body).unwrap()["text"]
-                    .as_str()
-                    .unwrap()
-                    .to_owned(),
-            );
+            let slacks = serde_json::from_slice::<Value>(&body)
+                .ok()
+                .and_then(|body| Some(body["text"].as_str()?.to_owned()));
+            let _ = sender.send(slacks.unwrap_or(String::from_utf8(body).unwrap()));
             if answer.is_empty() {
                 unanswered.push(reader);
             } else {
                 write!(
                     reader.get_mut(),
-                    "HTTP/1.1 {answer}\r\nconnection: close\r\ncontent-length: 0\r\n\r\n"
+                    "HTTP/1.1 {answer}\r\nconnection: close\r\n\r\nno_service at /{SECRET}"
                 )
                 .unwrap();
             }
@@ -242,4 +241,70 @@ fn a_webhook_is_never_sent_the_answer_to_a_decision() {
     let sent: String = texts.try_iter().collect();
     assert!(sent.contains("Countersign or change the answer"), "{sent}");
     assert!(!sent.contains("hunter2"), "{sent}");
+}
+
+#[test]
+fn each_service_gets_its_own_form_and_a_refusal_gives_the_servers_reason() {
+    let world = World::plain();
+    hold(&world, "rm -r <b> @all");
+    let sent = |options: &[&str]| {
+        let (world, texts) = with_webhook(&world, &[]);
+        world.ok(&[ONCE, options].concat());
+        texts.recv().unwrap()
+    };
+    let discords: Value = serde_json::from_str(&sent(&["--format", "discord"])).unwrap();
+    assert!(
+        discords["content"]
+            .as_str()
+            .unwrap()
+            .contains("Let claude use")
+            && discords["allowed_mentions"]["parse"] == json!([])
+    );
+    let [plain, detailed] = [
+        &["--format", "text"][..],
+        &["--format", "text", "--details"],
+    ]
+    .map(sent);
+    assert!(
+        plain.starts_with("Waiting in project: Let claude")
+            && !plain.contains("rm -r")
+            && detailed.contains("\nrm -r <b> @all\n"),
+        "{detailed}"
+    );
+    let refusal = with_webhook(&world, &["404 Not Found"])
+        .0
+        .fails(ONCE, 1, "io")
+        .to_string();
+    assert!(
+        refusal.contains("no_service") && !refusal.contains("s3cret"),
+        "{refusal}"
+    );
+}
+
+#[test]
+fn a_proxy_is_chosen_by_the_urls_scheme_and_is_never_bypassed() {
+    const CLOSED: &str = "127.0.0.1:1";
+    for (variables, arrives) in [
+        (&["HTTPS_PROXY"][..], true),
+        (&["HTTP_PROXY"], false),
+        (&["ALL_PROXY"], false),
+        (&["HTTP_PROXY", "NO_PROXY"], true),
+    ] {
+        let (mut world, texts) = with_webhook(&World::new(), &[]);
+        for name in variables {
+            world = world.with(
+                name,
+                match *name {
+                    "NO_PROXY" => "127.0.0.1".to_owned(),
+                    "ALL_PROXY" => format!("socks5://{CLOSED}"),
+                    _ => format!("http://{CLOSED}"),
+                },
+            );
+        }
+        assert_eq!(
+            (world.json(ONCE).0 == 0, texts.try_recv().is_ok()),
+            (arrives, arrives),
+            "{variables:?}"
+        );
+    }
 }

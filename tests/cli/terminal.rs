@@ -550,7 +550,7 @@ fn the_part_that_matched_is_on_the_first_screen_and_beside_the_question() {
             &["approvals", "show", &id],
         )
         .ends(0);
-        let first = Vec::from_iter(shown.lines().take(5)).join("\n");
+        let first = Vec::from_iter(shown.lines().take(8)).join("\n");
         assert!(
             first.contains("Held for line 33:") && first.contains("rm -rf data"),
             "{shown}"

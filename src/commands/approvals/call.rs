@@ -2,7 +2,7 @@
 
 use super::call_text::CallText;
 use super::summary::status_tone;
-use crate::commands::approvals::stakes;
+use crate::commands::approvals::{deploy, stakes};
 use crate::commands::attribution;
 use crate::core::base::store::json;
 use crate::core::base::time::MINUTE;
@@ -24,6 +24,7 @@ pub fn draw(page: &mut Page, dossier: &CallDossier) {
     }
     CallText::of(&asked.call.work, &dossier.files).draw_first(page, &asked.matched);
     place(page, &asked.call, FILES_SHOWN);
+    deploy::draw_bound(page, &asked.call.work);
     if let Some(scene) = &asked.scene {
         stakes::draw_scene(page, scene, &asked.call.folder);
     }
@@ -34,6 +35,7 @@ pub fn draw(page: &mut Page, dossier: &CallDossier) {
     if let Some(reason) = &asked.reason {
         page.field("Why", &page.brief(reason, 2));
     }
+    deploy::draw_said(page, &asked.said);
     page.field(
         "Asked by",
         &format!(
@@ -43,6 +45,10 @@ pub fn draw(page: &mut Page, dossier: &CallDossier) {
         ),
     );
     status(page, request);
+    let able = call.may_still();
+    if call.state.needs_answer() && call.note().is_none() && !able.is_empty() {
+        page.field("Who may", &page.brief(&able.join(", "), 2));
+    }
     if !asked.call.rule.not_by.is_empty() {
         page.field("Not by", &page.brief(&asked.call.rule.not_by.join(", "), 2));
     }
@@ -89,7 +95,8 @@ fn cautions(page: &mut Page, dossier: &CallDossier, call: &Judged) {
         let caution = "that is where it would count, and is not the address that you gave";
         page.toned_field("", Tone::Warning, caution);
     }
-    if call.thread.request.is_dirty {
+    // A tool's stakes say what matters of that.
+    if call.thread.request.is_dirty && call.thread.request.stakes().is_none() {
         let caution = "the work tree had changes that are in no commit";
         page.toned_field("Warning", Tone::Warning, caution);
     }
@@ -151,6 +158,7 @@ pub fn draw_rest(page: &mut Page, dossier: &CallDossier) {
         place(page, asked, usize::MAX);
         notes(page, &dossier.files, usize::MAX);
     }
+    deploy::draw_rest(page, dossier);
     for CallFile { path, text, .. } in &dossier.files {
         if let Some(text) = text {
             page.heading(path);

@@ -72,7 +72,7 @@ pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
         .target
         .clone()
         .find(context, &place, requests::find_exactly)?;
-    let (request, error) = args.judge(&place, request)?;
+    let (request, error) = args.judge(context, &place, request)?;
     if error.is_none() {
         caution(context, &place, &request);
     }
@@ -94,9 +94,10 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
     {
         context.show(Stream::Err, |page| page.line(&label))?;
     }
+    args.check.signers.read(context)?;
     let (request, error) = context
         .ui
-        .working(&label, || args.poll(&place, &waiting, started))?;
+        .working(&label, || args.poll(context, &place, &waiting, started))?;
     if error.is_none() {
         caution(context, &place, &request);
     }
@@ -107,6 +108,7 @@ impl WaitArgs {
     /// The request as it was last seen, and why the wait failed if it did.
     fn poll(
         &self,
+        context: &Context,
         place: &Place,
         waiting: &Watch,
         started: Instant,
@@ -117,7 +119,7 @@ impl WaitArgs {
                 timeout.saturating_sub(started.elapsed())
             });
             if let Some(request) = pace.ride_out(waiting.look(), !remaining.is_zero())? {
-                let (request, mut error) = self.check.judge(place, request)?;
+                let (request, mut error) = self.check.judge(context, place, request)?;
                 let Some(not_yet) = error
                     .as_mut()
                     .filter(|error| error.code == Code::NotApproved)
@@ -149,8 +151,13 @@ fn caution(context: &Context, place: &Place, request: &Request) {
 
 impl CheckArgs {
     /// The request as these options judge it, and why its gate would not open.
-    fn judge(&self, place: &Place, request: Request) -> Result<(Request, Option<CommandError>)> {
-        let signers = self.signers.read()?;
+    fn judge(
+        &self,
+        context: &Context,
+        place: &Place,
+        request: Request,
+    ) -> Result<(Request, Option<CommandError>)> {
+        let signers = self.signers.read(context)?;
 
         let demands = Demands {
             strict: self.strict,

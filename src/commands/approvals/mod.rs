@@ -4,6 +4,7 @@ pub mod answer;
 pub mod call;
 pub mod call_text;
 pub mod check;
+pub mod deploy;
 pub mod full_text;
 
 pub mod list;
@@ -18,10 +19,10 @@ use super::options::RemoteOption;
 use super::perform::Consent;
 use super::{complete, examples, or_listing};
 use crate::commands::pick;
-use crate::core::base::error;
+use crate::core::base::error::{self, Code};
 use crate::core::base::store::Place;
 use crate::core::desk::requests::{Dossier, Request};
-use crate::ui::{Page, Reply, Result};
+use crate::ui::{CommandError, Page, Reply, Result};
 
 /// Read, approve and reject requests for approval
 ///
@@ -63,6 +64,13 @@ struct RequestArg {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
+    if args.remote.is_given() && matches!(args.command, Some(Command::Request(_))) {
+        return Err(CommandError::new(
+            Code::Usage,
+            "a remote holds only calls, and this request would stay in the project",
+        )
+        .hint("ask there with `rstackctl exec --remote`"));
+    }
     context.use_remote(&args.remote)?;
     match or_listing(args.command, args.list, Command::List)? {
         Command::List(args) => list::run(context, args),

@@ -133,7 +133,7 @@ impl From<PrintedRequest> for Approval {
                 approval.quorum = Some(Quorum {
                     approved_by: call.approvers(),
                     still_needed: call.still_needed(),
-                    may_still: Vec::new(),
+                    may_still: call.may_still(),
                 });
             }
         }

@@ -1,17 +1,19 @@
 //! `approvals show`
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::printed::PrintedRequest;
 use super::{RequestArg, draw_rest, draw_summary};
 use crate::commands::context::Context;
-use crate::commands::examples;
+use crate::commands::{examples, identify};
 use crate::core::base::digest::Digest;
 use crate::core::base::js::Number;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::time::Time;
-use crate::core::calls::{Call, CallAnswer, Thread};
+use crate::core::calls::{AskersWord, Attachment, Call, CallAnswer, Thread, Work};
 use crate::core::desk::requests::{self, CallDossier, CallFile, Dossier};
 use crate::core::gate::{Session, Stakes};
 use crate::core::rstack::checkpoints::RestorePreview;
@@ -82,6 +84,11 @@ pub struct Shown {
     call: Option<ShownCall>,
     /// For a hook's call: what would be lost.
     stakes: Option<Stakes>,
+    /// For `exec`: the texts that it carries, and the variables that it is bound to.
+    attachments: Vec<Attachment>,
+    env: BTreeMap<String, Option<String>>,
+    title: Option<String>,
+    askers_word: Option<AskersWord>,
     session: Option<Session>,
     /// Earlier answers, oldest first.
     history: Vec<PastAnswer>,
@@ -111,6 +118,11 @@ pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
     let dossier = context
         .ui
         .working("Reading the file", || Dossier::of(&place, request))?;
+    if context.ui.is_interactive
+        && let Some(error) = identify::lack_of_key(&dossier)
+    {
+        context.ui.warn(error.to_string());
+    }
     let mut shown = Shown::new(context, dossier.clone());
     match dossier {
         Dossier::Run(dossier) => shown.add_gate(context, *dossier),
@@ -148,6 +160,10 @@ impl Shown {
             restore: None,
             call: None,
             stakes: None,
+            attachments: Vec::new(),
+            env: BTreeMap::new(),
+            title: None,
+            askers_word: None,
             session: None,
             history: Vec::new(),
             dossier,
@@ -205,6 +221,14 @@ impl Shown {
             request, sha256, ..
         } = &dossier.call.thread;
         self.reason = request.reason.clone();
+        self.title = request.title.clone();
+        self.askers_word = Some(request.said.clone()).filter(|said| !said.is_empty());
+        if let Work::Exec {
+            attachments, env, ..
+        } = request.call.work.clone()
+        {
+            (self.attachments, self.env) = (attachments, env);
+        }
         let scene = request.scene.clone().unwrap_or_default();
         self.stakes = scene.stakes;
         self.session = scene.session;

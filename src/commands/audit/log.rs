@@ -23,7 +23,8 @@ use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
 /// Show who approved, rejected, decided, resumed, restored and was refused, oldest first
 ///
 /// It is one timeline from our journal and RStack's own files, with each act once. It reports what
-/// the files say; `audit verify` says whether they can be believed.
+/// the files say; `audit verify` says whether they can be believed. A narrow screen cuts long entries
+/// short, and a pipe never does.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
     "audit log --since 7d --actor ada",
@@ -53,11 +54,16 @@ pub struct LogArgs {
     remote: RemoteOption,
 }
 
+/// On a narrower screen, each entry takes one or two lines.
+const TABLE_WIDTH: usize = 118;
+
 #[derive(Serialize, JsonSchema)]
 pub struct Timeline {
     entries: Vec<Located<TimelineEntry>>,
     #[serde(skip)]
     as_csv: bool,
+    #[serde(skip)]
+    has_remote: bool,
 }
 
 pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
@@ -98,6 +104,7 @@ pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
     Ok(Reply::of(Timeline {
         entries,
         as_csv: args.csv,
+        has_remote: context.remote().is_some(),
     }))
 }
 
@@ -106,7 +113,7 @@ impl Timeline {
         let mut csv = csv::WriterBuilder::new()
             .quote_style(csv::QuoteStyle::Always)
             .from_writer(Vec::new());
-        csv.write_record([
+        let names = [
             "ts",
             "actor",
             "action",
@@ -121,7 +128,20 @@ impl Timeline {
             "seq",
             "policy_sha256",
             "told",
-        ])?;
+        ];
+        let of_calls: &[_] = if self.has_remote {
+            &[
+                "title",
+                "reason",
+                "repository",
+                "commit",
+                "quorum",
+                "approvers",
+            ]
+        } else {
+            &[]
+        };
+        csv.write_record(names.iter().chain(of_calls))?;
         for Located {
             row: entry,
             project,
@@ -147,6 +167,19 @@ impl Timeline {
                     .as_ref()
                     .map(|told| format!("{}: {}", told.task_id, told.text)),
             ];
+            let facts = entry.call.clone().map(|call| {
+                [
+                    Some(call.title),
+                    call.reason,
+                    call.repository,
+                    call.commit,
+                    Some(call.quorum.to_string()),
+                    Some(call.approvers.join(", ")),
+                ]
+            });
+            let cells = cells
+                .into_iter()
+                .chain(facts.unwrap_or_default().into_iter().take(of_calls.len()));
             csv.write_record(cells.map(|cell| text::spreadsheet_cell(&cell.unwrap_or_default())))?;
         }
         csv.into_inner().map_err(|error| error.into_error().into())
@@ -161,6 +194,12 @@ impl View for Timeline {
             ));
         }
         page.allow_pager();
+        if page.quoted_width() < TABLE_WIDTH && !self.entries.is_empty() {
+            for entry in &self.entries {
+                draw_briefly(page, &entry.row);
+            }
+            return;
+        }
         let columns = [
             Whole("WHEN (UTC)"),
             Prose("WHO"),
@@ -196,11 +235,6 @@ impl View for Timeline {
 }
 
 fn row(entry: &TimelineEntry, is_under_new_policy: bool) -> Row {
-    let tone = match entry.outcome {
-        Outcome::Done => Tone::Good,
-        Outcome::Refused | Outcome::Interrupted => Tone::Bad,
-        Outcome::Requested | Outcome::Noted => Tone::Plain,
-    };
     let target = entry
         .target
         .as_deref()
@@ -215,7 +249,7 @@ fn row(entry: &TimelineEntry, is_under_new_policy: bool) -> Row {
         Cell::maybe(entry.actor.as_ref()),
         attribution::cell(entry.proof),
         Cell::word(&entry.action),
-        Cell::word(&entry.outcome).toned(tone),
+        Cell::word(&entry.outcome).toned(tone(entry.outcome)),
         Cell::maybe(entry.run_id.as_ref()),
         Cell::maybe(entry.seq),
         Cell::maybe(entry.sha256.as_ref().map(|digest| js::cut(digest, 12))),
@@ -223,4 +257,42 @@ fn row(entry: &TimelineEntry, is_under_new_policy: bool) -> Row {
     .note(Some(about.join(": ")))
     .note(told)
     .note(is_under_new_policy.then_some("policy.json had changed since the act before"))
+}
+
+fn draw_briefly(page: &mut Page, entry: &TimelineEntry) {
+    let mut parts = vec![text::minute(entry.ts)];
+    parts.extend(
+        entry
+            .actor
+            .as_ref()
+            .map(|name| attribution::name(name, entry.proof)),
+    );
+    parts.push(json::word(&entry.action));
+    parts.extend(
+        matches!(entry.outcome, Outcome::Refused | Outcome::Interrupted)
+            .then(|| format!("({})", json::word(&entry.outcome))),
+    );
+    parts.extend(
+        entry
+            .target
+            .as_deref()
+            .map(|target| Kind::of(target).short_name()),
+    );
+    page.clipped(0, tone(entry.outcome), &parts.join("  "));
+    let run = entry
+        .run_id
+        .as_ref()
+        .map(|run| format!("in {}", page.run_name(run)));
+    let about: Vec<_> = run.into_iter().chain(entry.detail.clone()).collect();
+    if !about.is_empty() {
+        page.clipped(2, Tone::Faint, &about.join(": "));
+    }
+}
+
+fn tone(outcome: Outcome) -> Tone {
+    match outcome {
+        Outcome::Done => Tone::Good,
+        Outcome::Refused | Outcome::Interrupted => Tone::Bad,
+        Outcome::Requested | Outcome::Noted => Tone::Plain,
+    }
 }

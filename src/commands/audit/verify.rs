@@ -1,23 +1,28 @@
 //! `audit verify`
 
+use std::sync::Arc;
+
 use clap::builder::NonEmptyStringValueParser;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::commands::context::Context;
 use crate::commands::examples;
-use crate::commands::listing::{Located, Scope};
-use crate::commands::options::SignersOption;
-use crate::core::base::error::Code;
-use crate::core::base::store::{Reading, json};
+use crate::commands::listing::{Located, Origin, Scope};
+use crate::commands::options::{RemoteOption, SignersOption};
+use crate::core::base::error::{Code, Error, SignatureError};
+use crate::core::base::store::remote::Remote;
+use crate::core::base::store::{Place, Reading, json};
 use crate::core::desk::audit::{self, Finding, RunAudit, Unproven, UnprovenCode};
-use crate::ui::{CommandError, Page, Reply, Result, Tone, View, text};
+use crate::core::trust::signatures::Signers;
+use crate::ui::{CommandError, Globals, Page, Reply, Result, Tone, View, text};
 
 /// Check every approval, the journal and all that it sealed; exit 3 on any finding
 ///
 /// Each record goes through RStack's checks, and then those for replay, ordering, changed files and
 /// revived overrides. A file that cannot be read is a finding. What could be neither proved nor
-/// faulted is listed as unproven. Nothing is written, and no lock is taken.
+/// faulted is listed as unproven. Nothing is written, and no lock is taken. With --remote, it checks
+/// instead that each call which ran there had its quorum among the --signers.
 #[derive(clap::Args, Default, PartialEq)]
 #[command(after_help = examples(&["audit verify", "audit verify --head \"$(cat ~/shop.head)\""]))]
 pub struct VerifyArgs {
@@ -35,6 +40,8 @@ pub struct VerifyArgs {
     scope: Scope,
     #[command(flatten)]
     signers: SignersOption,
+    #[command(flatten)]
+    remote: RemoteOption,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -48,12 +55,28 @@ pub struct VerifyView {
     head: Option<String>,
     /// How many findings a manager has examined and accepted.
     accepted: usize,
+    /// With --remote: how many calls are noted as run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calls_run: Option<usize>,
     #[serde(skip)]
     is_of_many: bool,
 }
 
 pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
-    let signers = args.signers.read()?;
+    let signers = args.signers.read(context)?;
+    if args.remote.is_given()
+        || (args.remote.typed().is_some()
+            && !args.scope.all_projects
+            && context.project_if_any()?.is_none())
+    {
+        context.use_remote(&args.remote)?;
+    }
+    if let Some(remote) = context.remote() {
+        return of_remote(
+            &remote,
+            &signers.ok_or(Error::from(SignatureError::NoSigners))?,
+        );
+    }
     let parts = args.scope.survey(context, |place| {
         let found = audit::verify(
             place.snapshot.project,
@@ -71,6 +94,7 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
             head: found.head,
             accepted: found.accepted,
             is_of_many: false,
+            calls_run: None,
         }))
     })?;
     let mut all = VerifyView {
@@ -102,6 +126,29 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
     Ok(Reply::of(all).failing(error))
 }
 
+fn of_remote(remote: &Arc<Remote>, signers: &Signers) -> Result<Reply> {
+    let (found, ran) = audit::verify_remote(remote, signers)?;
+    let origin = Origin::new(Place::Remote(remote.clone()), Globals::on(remote), false);
+    let error = CommandError::new(Code::AuditFailed, format!("the audit has {}", text::count(found.findings.len(), "finding")))
+        .hint("`rstackctl audit log --remote` shows each call; the signers must list everyone who could approve at the time");
+    let error = (!found.findings.is_empty()).then_some(error);
+    let view = VerifyView {
+        findings: found
+            .findings
+            .into_iter()
+            .map(|finding| origin.locate(finding))
+            .collect(),
+        unproven: found
+            .unproven
+            .into_iter()
+            .map(|doubt| origin.locate(doubt))
+            .collect(),
+        calls_run: Some(ran),
+        ..VerifyView::default()
+    };
+    Ok(Reply::of(view).failing(error))
+}
+
 /// `place` goes before the path, when findings come from several projects.
 pub fn draw_finding(page: &mut Page, finding: &Finding, place: &str) {
     page.say(Tone::Bad, &json::word(&finding.code));
@@ -128,14 +175,16 @@ impl View for VerifyView {
         } else {
             (Tone::Bad, text::count(self.findings.len(), "finding"))
         };
-        page.say(
-            tone,
-            &format!(
-                "{verdict} in {}, with {} in force.",
+        let extent = match self.calls_run {
+            Some(ran) => format!(" in {} that ran", text::count(ran, "call")),
+            None if self.runs.is_empty() => String::new(),
+            None => format!(
+                " in {}, with {} in force",
                 text::count(self.runs.len(), "run"),
                 text::count(trusted, "approval")
             ),
-        );
+        };
+        page.say(tone, &format!("{verdict}{extent}."));
         if self.accepted > 0 {
             page.field(
                 "Accepted",

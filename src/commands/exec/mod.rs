@@ -1,10 +1,11 @@
 //! `exec`
 
+mod args;
 mod program;
 
-use std::num::NonZeroU8;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+pub use args::Args;
+
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -13,17 +14,18 @@ use self::program::{Program, Unusable};
 use super::approvals::call;
 use super::approvals::printed::PrintedRequest;
 use super::context::Context;
-use super::options::{RemoteOption, SignersOption};
+use super::environment;
 use super::waiter::{self, WaitHooks, Waiter};
-use super::{duration, environment, examples};
 use crate::commands::approvals::call_text::CallText;
+use crate::commands::approvals::deploy;
+use crate::commands::notify::Webhook;
 use crate::core::base::error::{self, Code};
 use crate::core::base::git::Checkout;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::remote::Address;
 use crate::core::base::store::{CallId, Place, Problems};
 use crate::core::calls::{
-    Call, CallOptions, CallRequest, CallRule, Calls, Ending, Invocation, Judged, Ticket, Work,
+    AskersWord, Call, CallOptions, CallRequest, CallRule, Calls, Ending, Invocation, Judged, Ticket,
 };
 use crate::core::desk::requests;
 use crate::core::gate::Scene;
@@ -31,60 +33,6 @@ use crate::platform;
 use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
 
 pub const REFUSED: u8 = 125;
-
-/// Run a command once a person has approved exactly that
-///
-/// This asks, waits, and on approval runs the command once, with its own streams, terminal, signals
-/// and exit status. The request is bound to the arguments, the folder, the git commit and each
-/// --file. Running the same command again joins its open request. Otherwise this exits 124 when the
-/// wait runs out, 125 for any other refusal or error, and 126 or 127 as a shell does. All our own
-/// output goes to stderr.
-#[derive(clap::Args)]
-#[command(after_help = examples(&[
-    "exec --file plan.out -- terraform apply plan.out",
-    "exec --reason 'Release 1.4' --timeout 0 -- ./deploy.sh",
-]))]
-pub struct Args {
-    /// Say why; the approver sees it
-    #[arg(long, short = 'm', value_name = "TEXT", allow_hyphen_values = true)]
-    reason: Option<String>,
-    /// Run only if this file is still as it was when the request was made
-    #[arg(long = "file", value_name = "PATH", value_hint = clap::ValueHint::FilePath)]
-    files: Vec<PathBuf>,
-    /// Stop waiting after this long, and leave the request open; 0 asks without waiting
-    #[arg(long, value_name = "D", value_parser = duration)]
-    timeout: Option<Duration>,
-    /// How long the request and its answers last
-    #[arg(long, value_name = "D", value_parser = duration, default_value = "12h")]
-    expires: Duration,
-    /// Ask anew although the same call was rejected
-    #[arg(long)]
-    again: bool,
-    /// How many people must approve
-    #[arg(long, value_name = "N", default_value = "1")]
-    approvals: NonZeroU8,
-    /// Do not count this person's answer
-    #[arg(long, value_name = "NAME", value_parser = name)]
-    not_by: Vec<String>,
-    #[command(flatten)]
-    signers: SignersOption,
-    #[command(flatten)]
-    remote: RemoteOption,
-    /// Keep RSTACK_APPROVAL_SIGNING_KEY from the command, which otherwise inherits it
-    #[arg(long)]
-    withhold_signing_key: bool,
-    /// Show the call; ask nobody and run nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// The command and its arguments
-    #[arg(
-        value_name = "CMD",
-        required = true,
-        trailing_var_arg = true,
-        value_hint = clap::ValueHint::CommandWithArguments
-    )]
-    command: Vec<String>,
-}
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Executed {
@@ -100,7 +48,7 @@ struct Exec<'a> {
     context: &'a Context,
     place: &'a Place,
     invocation: Invocation,
-    work: Work,
+    webhook: Option<Webhook>,
     /// The request that has been announced, and how it stood then.
     announced: Option<(CallId, usize)>,
 }
@@ -160,7 +108,7 @@ impl SoFar {
             },
             folder: exec.invocation.spell(&folder),
             rule: CallRule::new("exec", args.approvals, &args.not_by),
-            work: exec.work.clone(),
+            work: exec.invocation.work()?,
         };
         self.view.call = Some(call.clone());
         self.view.dry_run = args.dry_run;
@@ -168,14 +116,18 @@ impl SoFar {
             return Ok(());
         }
 
+        let scene = exec.invocation.scene()?;
+        let said = exec.askers_word(args.title.as_deref(), &scene)?;
         let asking = CallOptions {
             call,
+            title: args.title,
+            said,
             by: environment::user_name(&folder),
             reason: args.reason,
             program: program.name(),
             matched: Vec::new(),
             renews: false,
-            scene: Scene::default(),
+            scene,
             is_dirty: exec
                 .invocation
                 .checkout
@@ -244,17 +196,6 @@ impl SoFar {
     }
 }
 
-impl Args {
-    fn check_expiry(&self) -> Result<()> {
-        if self.expires.is_zero() || self.expires > waiter::LONGEST_WAIT {
-            let message = "--expires must be more than nothing, and at most 366 days";
-            return Err(CommandError::new(Code::Usage, message)
-                .hint("give a length of time such as 30m or 2d"));
-        }
-        Ok(())
-    }
-}
-
 impl<'a> Exec<'a> {
     fn new(
         context: &'a Context,
@@ -276,9 +217,27 @@ impl<'a> Exec<'a> {
             (Place::Remote(_), None) => (None, folder),
         };
         files.extend(program.lies_in(root).then(|| program.path.clone()));
+        let mut attachments = args
+            .attachments
+            .iter()
+            .map(|file| environment::absolute(file))
+            .collect::<Result<Vec<_>>>()?;
+        attachments.sort();
+        attachments.dedup();
+        let webhook = args
+            .notify
+            .then(|| {
+                args.webhook.webhook()?.ok_or_else(|| {
+                    CommandError::new(Code::Usage, "--notify has no webhook to post to")
+                        .hint("set RSTACKCTL_WEBHOOK_URL_FILE or RSTACKCTL_WEBHOOK_URL")
+                })
+            })
+            .transpose()?;
         let invocation = Invocation {
             args: args.command.clone(),
             files,
+            attachments,
+            env: args.env.iter().cloned().collect(),
             folder: folder.to_owned(),
             checkout,
             base,
@@ -286,9 +245,29 @@ impl<'a> Exec<'a> {
         Ok(Self {
             context,
             place,
-            work: invocation.work()?,
+            webhook,
             invocation,
             announced: None,
+        })
+    }
+
+    fn askers_word(&self, title: Option<&str>, scene: &Scene) -> Result<AskersWord> {
+        let last = match title {
+            Some(title) => Calls::at(self.place).last_run(
+                title,
+                scene.repository.as_ref(),
+                self.place.now(),
+            )?,
+            None => None,
+        };
+        let said = self.invocation.history(
+            last.as_ref()
+                .and_then(|last| last.request.call.work.commit()),
+        );
+        Ok(AskersWord {
+            branch: said.branch.or_else(environment::job_branch),
+            job: environment::job_link(),
+            ..said
         })
     }
 
@@ -311,8 +290,23 @@ impl<'a> Exec<'a> {
 }
 
 impl WaitHooks for Exec<'_> {
-    fn check(&self, _: &CallRequest) -> error::Result<()> {
-        self.invocation.check(&self.work)
+    fn check(&self, request: &CallRequest) -> error::Result<()> {
+        self.invocation.check(request)
+    }
+
+    fn has_asked(&mut self, call: &Judged) {
+        if let Some(webhook) = &self.webhook
+            && let Err(undelivered) = webhook.announce(self.place, self.context.globals(), call)
+        {
+            self.context.ui.warn(format!(
+                "nobody was told of this request: {}",
+                undelivered.why
+            ));
+        }
+    }
+
+    fn rides_out(&self, error: &error::Error) {
+        self.context.ui.warn(format!("{error}; trying again"));
     }
 
     fn waits(&mut self, call: &Judged, problems: &Problems) {
@@ -360,14 +354,7 @@ impl View for Executed {
             page.line("This would ask for:");
             CallText::of(&asked.work, &[]).draw_whole(page);
             call::place(page, asked, usize::MAX);
+            deploy::draw_bound(page, &asked.work);
         }
-    }
-}
-
-fn name(text: &str) -> std::result::Result<String, &'static str> {
-    if text.trim().is_empty() {
-        Err("an empty name would exclude nobody")
-    } else {
-        Ok(text.to_owned())
     }
 }

@@ -37,7 +37,7 @@ pub fn command_line(owner: &Project, agent: Agent, options: &HookOptions) -> Res
             .extend(kept("--signers").iter().map(PathBuf::from));
     }
     guard.read_rules()?;
-    Signers::read_all(&guard.signers, owner.now())?;
+    Signers::read(&guard.signers, owner.now())?;
 
     let mut words = vec![
         spell(&program()?)?,

@@ -39,7 +39,7 @@ pub struct WithNext<T> {
 }
 
 impl Origin {
-    pub(super) fn new(place: Place, globals: Globals, is_one_of_many: bool) -> Self {
+    pub fn new(place: Place, globals: Globals, is_one_of_many: bool) -> Self {
         Self {
             name: place.to_string(),
             place,

@@ -106,6 +106,11 @@ impl Courier {
             let notice = Notice {
                 item: located.clone(),
                 reminder: last.is_some(),
+                details: if args.webhook.details {
+                    waiting.details_of(item)
+                } else {
+                    Vec::new()
+                },
             };
             let Err(undelivered) = self.destination.deliver(&notice, args.timeout) else {
                 outbox.mark_delivered(item, now)?;

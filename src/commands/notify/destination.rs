@@ -4,23 +4,19 @@ use std::io::{self, Seek, Write};
 use std::process::Command;
 use std::time::Duration;
 
-use secrecy::{ExposeSecret, SecretString};
-use ureq::http::Uri;
+use secrecy::ExposeSecret;
 
-use super::{Notice, message};
-use crate::core::base::error::Code;
+use super::{Notice, Webhook};
 use crate::core::base::secrets;
 use crate::core::base::store::json;
-use crate::core::base::time::DAY;
 use crate::platform;
-use crate::ui::{CommandError, Result};
 
 pub enum Destination {
     Command(String),
-    Webhook(SecretString),
+    Webhook(Webhook),
 }
 
-/// Why a delivery failed. It never holds the URL, or anything that the server sent back.
+/// Why a delivery failed. It never holds the URL.
 pub struct Undelivered {
     pub why: String,
     /// How many milliseconds the destination asked us to wait.
@@ -30,19 +26,6 @@ pub struct Undelivered {
 }
 
 impl Destination {
-    pub fn webhook(url: SecretString) -> Result<Self> {
-        let is_web =
-            |uri: Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.host().is_some();
-        if !url.expose_secret().parse().is_ok_and(is_web) {
-            return Err(CommandError::new(
-                Code::Usage,
-                "the webhook's URL is not an http or https URL",
-            )
-            .hint("check RSTACKCTL_WEBHOOK_URL_FILE, or RSTACKCTL_WEBHOOK_URL"));
-        }
-        Ok(Self::Webhook(url))
-    }
-
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Command(_) => "command",
@@ -54,7 +37,7 @@ impl Destination {
     pub fn identity(&self) -> &str {
         match self {
             Self::Command(command) => command,
-            Self::Webhook(url) => url.expose_secret(),
+            Self::Webhook(webhook) => webhook.url.expose_secret(),
         }
     }
 
@@ -65,7 +48,7 @@ impl Destination {
     ) -> std::result::Result<(), Undelivered> {
         match self {
             Self::Command(command) => run(command, notice, limit),
-            Self::Webhook(url) => post(url, notice, limit),
+            Self::Webhook(webhook) => webhook.post(notice, limit),
         }
     }
 }
@@ -94,64 +77,4 @@ fn run(command: &str, notice: &Notice, limit: Duration) -> std::result::Result<(
         retry_after: None,
         is_down: false,
     })
-}
-
-fn post(
-    url: &SecretString,
-    notice: &Notice,
-    limit: Duration,
-) -> std::result::Result<(), Undelivered> {
-    // A redirected POST arrives as a GET, which would look delivered.
-    let agent = ureq::Agent::config_builder()
-        .timeout_global(Some(limit))
-        .http_status_as_error(false)
-        .max_redirects(0)
-        .build()
-        .new_agent();
-    let body = serde_json::json!({ "text": message::text(notice) }).to_string();
-    let response = agent
-        .post(url.expose_secret())
-        .content_type("application/json")
-        .send(body)
-        .map_err(|error| {
-            let cause = match error {
-                ureq::Error::Timeout(_) => "it did not answer in time".to_owned(),
-                ureq::Error::HostNotFound => "its host was not found".to_owned(),
-                ureq::Error::Io(error) => error.kind().to_string(),
-                _ => "the connection failed".to_owned(),
-            };
-            Undelivered {
-                why: format!("the webhook could not be reached: {cause}"),
-                retry_after: None,
-                is_down: true,
-            }
-        })?;
-    let status = response.status();
-    if status.is_success() {
-        return Ok(());
-    }
-    let retry_after = response
-        .headers()
-        .get("retry-after")
-        .and_then(|value| delay(value.to_str().ok()?));
-    Err(Undelivered {
-        why: format!("the webhook answered {status}"),
-        retry_after,
-        is_down: retry_after.is_some() || status.as_u16() == 429,
-    })
-}
-
-/// `Retry-After` is seconds or a date. No answer silences us for more than a day.
-fn delay(header: &str) -> Option<i64> {
-    let milliseconds = match header.trim().parse::<f64>() {
-        Ok(seconds) => (seconds * 1000.0) as i64,
-        Err(_) => {
-            jiff::fmt::rfc2822::parse(header)
-                .ok()?
-                .timestamp()
-                .as_millisecond()
-                - jiff::Timestamp::now().as_millisecond()
-        }
-    };
-    Some(milliseconds.clamp(0, DAY))
 }

@@ -1,14 +1,20 @@
 //! An item as a line of chat.
 
+use std::path::PathBuf;
+
 use super::Notice;
+use super::webhook::Format;
 use crate::core::base::js;
 use crate::core::base::remedy::Remedy;
-use crate::ui::text::defuse;
+use crate::core::calls::{Judged, Work};
+use crate::core::guard::agents::ToolCall;
+use crate::ui::text::{defuse, quote};
 
 const STORED_CHARS: usize = 300;
 
-/// The detail is left out: it can quote a command, and a command can hold a secret.
-pub fn text(notice: &Notice) -> String {
+/// The item's own detail is left out: it can quote a command, and a command can hold a secret.
+pub fn text(notice: &Notice, format: Format) -> String {
+    let inert = |stored: &str| inert(stored, format);
     let located = &notice.item;
     let item = &notice.item.row.row;
     let lead = match (notice.reminder, item.blocking) {
@@ -24,6 +30,9 @@ pub fn text(notice: &Notice) -> String {
     if let Some(run) = &item.run_id {
         text += &format!(" ({})", inert(run.as_str()));
     }
+    for detail in &notice.details {
+        text += &format!("\n{}", inert(detail));
+    }
     // Countersigning a decision repeats its answer.
     if let Some(next) = &located.row.next
         && !matches!(item.remedy, Some(Remedy::Countersign { .. }))
@@ -34,14 +43,37 @@ pub fn text(notice: &Notice) -> String {
 }
 
 /// Stored text as a code span, in which Slack and Discord find no mention, link label or emphasis.
-fn inert(stored: &str) -> String {
-    let text = defuse(js::cut(stored, STORED_CHARS))
-        .replace('`', "'")
-        .replace('@', "＠");
-    format!(
-        "`{}`",
-        text.replace('&', "&amp;")
+fn inert(stored: &str, format: Format) -> String {
+    let text = defuse(
+        stored
+            .get(..stored.floor_char_boundary(8 * STORED_CHARS))
+            .unwrap_or_default(),
+    );
+    let text = js::cut(&text, STORED_CHARS);
+    let span = format!("`{}`", text.replace('`', "'").replace('@', "＠"));
+    match format {
+        Format::Slack => span
+            .replace('&', "&amp;")
             .replace('<', "&lt;")
-            .replace('>', "&gt;")
-    )
+            .replace('>', "&gt;"),
+        Format::Discord => span,
+        Format::Text => text.to_owned(),
+    }
+}
+
+/// What `--details` adds: the command, and what is at stake. It has nothing that would be written to a file.
+pub fn details(call: &Judged) -> Vec<String> {
+    let request = &call.thread.request;
+    let command = match &request.call.work {
+        Work::Exec { args, .. } => Vec::from_iter(args.iter().map(|word| quote(word))).join(" "),
+        Work::Tool { tool, input, .. } => {
+            ToolCall::new(tool.clone(), input.text(), PathBuf::from("/"))
+                .map_or(tool.clone(), |call| call.text())
+        }
+    };
+    let stakes = request
+        .stakes()
+        .map(|stakes| stakes.summary.join(". "))
+        .filter(|summary| !summary.is_empty());
+    [command].into_iter().chain(stakes).collect()
 }

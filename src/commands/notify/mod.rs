@@ -3,6 +3,9 @@
 mod courier;
 mod destination;
 mod message;
+mod webhook;
+
+pub use webhook::{Webhook, WebhookOptions};
 
 use std::time::Duration;
 
@@ -15,17 +18,19 @@ use super::changes::Changes;
 use super::context::Context;
 use super::listing::{Located, Scope, WithNext};
 use super::options::RemoteOption;
-use super::{duration, environment, examples};
+use super::{duration, examples};
 use crate::core::base::error::Code;
+use crate::core::base::store::Place;
 use crate::core::base::time::Time;
+use crate::core::calls::Calls;
 use crate::core::desk::inbox::{Filter, Item};
 use crate::ui::{CommandError, Page, Reply, Result, View};
 
 /// Deliver each new inbox item to a command or a webhook
 ///
 /// This keeps running, and delivers every open item at least once. A failed delivery is tried
-/// again, and a restart repeats nothing that was delivered. The webhook takes Slack's form, and its
-/// URL comes from RSTACKCTL_WEBHOOK_URL_FILE or RSTACKCTL_WEBHOOK_URL. Nothing in the project is
+/// again, and a restart repeats nothing that was delivered. The webhook may be Slack's, Discord's or one for
+/// plain text, and its URL comes from RSTACKCTL_WEBHOOK_URL_FILE or RSTACKCTL_WEBHOOK_URL. Nothing in the project is
 /// written.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
@@ -49,6 +54,8 @@ pub struct Args {
     #[arg(long)]
     all_projects: bool,
     #[command(flatten)]
+    webhook: WebhookOptions,
+    #[command(flatten)]
     remote: RemoteOption,
 }
 
@@ -58,6 +65,8 @@ struct Notice {
     #[serde(flatten)]
     item: Located<WithNext<Item>>,
     reminder: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    details: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -77,6 +86,7 @@ struct Delivery {
 
 /// One project's open items.
 struct OpenItems {
+    place: Place,
     project: String,
     items: Vec<Located<WithNext<Item>>>,
     /// Every file was read, so an item that is not here has really closed.
@@ -155,9 +165,7 @@ fn couriers(args: &Args) -> Result<Vec<Courier>> {
         .clone()
         .filter(|command| !command.trim().is_empty())
         .map(Destination::Command);
-    let webhook = environment::webhook_url()?
-        .map(Destination::webhook)
-        .transpose()?;
+    let webhook = args.webhook.webhook()?.map(Destination::Webhook);
     let all: Vec<_> = command
         .into_iter()
         .chain(webhook)
@@ -181,6 +189,7 @@ fn read(context: &Context, scope: &Scope) -> Result<Vec<OpenItems>> {
             .and_then(|project| project.root.as_path().canonicalize().ok());
         let offer = |item: Item| origin.offer(item.remedy.clone(), item);
         all.push(OpenItems {
+            place: origin.place.clone(),
             project: real.map_or(origin.place.to_string(), |real| real.display().to_string()),
             items: inbox.items.into_iter().map(offer).collect(),
             is_complete: inbox.is_complete,
@@ -198,5 +207,13 @@ impl View for Deliveries {
         if self.delivered.is_empty() {
             page.line("Nothing was delivered.");
         }
+    }
+}
+
+impl OpenItems {
+    fn details_of(&self, item: &Item) -> Vec<String> {
+        let name = item.artifact.as_ref().filter(|_| item.run_id.is_none());
+        let call = name.and_then(|name| Calls::at(&self.place).named(name).ok()?);
+        call.as_ref().map(message::details).unwrap_or_default()
     }
 }

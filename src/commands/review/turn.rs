@@ -10,6 +10,7 @@ use crate::commands::approvals::call::what_would_stand;
 use crate::commands::context::Context;
 use crate::commands::decisions::close::{self, ClosedDecision};
 use crate::commands::decisions::show;
+use crate::commands::identify;
 use crate::commands::perform::{Consent, perform_as, present};
 use crate::core::base::store::{Place, Project, RunId};
 use crate::core::base::time::MINUTE;
@@ -80,6 +81,13 @@ impl Review<'_> {
     }
 
     fn approval(&self, seen: &Dossier) -> Result<Turn> {
+        if let Some(error) = identify::lack_of_key(seen) {
+            self.context
+                .show(Stream::Err, |page| page.heading(&seen.request().title()))?;
+            self.context
+                .reply(&Reply::default().failing(Some(error.into())), false)?;
+            return Ok(Turn::Skipped);
+        }
         present(self.context, Stream::Err, &FirstLook, seen)?;
         let call = match seen {
             Dossier::Call(dossier) => Some(&*dossier.call),

@@ -18,6 +18,15 @@ const LOOKUP_LIMIT: Duration = Duration::from_secs(3);
 /// `git status` walks the whole work tree.
 const STATUS_LIMIT: Duration = Duration::from_secs(60);
 
+const NOT_OURS: &str = ":(exclude,glob)**/.rstack/**";
+
+#[derive(PartialEq)]
+pub struct Setting {
+    pub name: String,
+    pub value: String,
+    pub is_users: bool,
+}
+
 pub struct Checkout {
     pub top: PathBuf,
 }
@@ -49,10 +58,13 @@ impl Inert {
                 folder: top.to_owned(),
                 why: error.to_string(),
             })?;
-            settings.insert(
-                key.to_owned(),
-                String::from_utf8_lossy(value.get(1..).unwrap_or(b"true")).into_owned(),
-            );
+            // The last value of a setting counts, but git fetches from a remote's first URL.
+            if !(key.ends_with(".url") && settings.contains_key(key)) {
+                settings.insert(
+                    key.to_owned(),
+                    String::from_utf8_lossy(value.get(1..).unwrap_or(b"true")).into_owned(),
+                );
+            }
         }
         checkout.settings = settings;
         Ok(checkout)
@@ -82,6 +94,20 @@ impl Inert {
     pub fn origin(&self) -> Option<String> {
         self.setting("remote.origin.url")
             .map(remote::without_secrets)
+    }
+
+    /// Whether it has changes or new files, outside `.rstack` and its submodules.
+    pub fn is_dirty(&self) -> bool {
+        !self
+            .text(&[
+                "status",
+                "--porcelain",
+                "--ignore-submodules",
+                "--",
+                ".",
+                NOT_OURS,
+            ])
+            .is_ok_and(|changes| changes.as_deref() == Some(""))
     }
 
     /// The id of the commit that this names.
@@ -200,18 +226,51 @@ impl Checkout {
 
     /// Whether it has changes or new files. What is in `.rstack` is no part of the work.
     pub fn is_dirty(&self) -> bool {
+        self.has_changes("--untracked-files=normal")
+    }
+
+    pub fn has_tracked_changes(&self) -> bool {
+        self.has_changes("--untracked-files=no")
+    }
+
+    fn has_changes(&self, untracked: &str) -> bool {
         let status = [
             "--no-optional-locks",
             "-c",
             "core.fsmonitor=false",
             "status",
             "--porcelain",
+            untracked,
             "--",
             ".",
-            ":(exclude,glob)**/.rstack/**",
+            NOT_OURS,
         ];
         !matches!(run(STATUS_LIMIT, &self.top, &status), Ok(Some(changes)) if changes.is_empty())
     }
+}
+
+/// The settings whose names match, in order, each with whether it is the user's own and not the
+/// checkout's. The folder decides which of the user's `includeIf` apply.
+pub fn settings(folder: &Path, pattern: &str, options: &[&str]) -> Vec<Setting> {
+    let arguments = [
+        &["config", "--null", "--show-scope"],
+        options,
+        &["--get-regexp", pattern],
+    ]
+    .concat();
+    let listed = run(LOOKUP_LIMIT, folder, &arguments)
+        .or_else(|_| run(LOOKUP_LIMIT, Path::new("/"), &arguments));
+    let listed = String::from_utf8_lossy(&listed.ok().flatten().unwrap_or_default()).into_owned();
+    let mut settings = Vec::new();
+    for pair in Vec::from_iter(listed.split('\0')).chunks_exact(2) {
+        let (name, value) = pair[1].split_once('\n').unwrap_or((pair[1], "true"));
+        settings.push(Setting {
+            name: name.to_owned(),
+            value: value.to_owned(),
+            is_users: !["local", "worktree"].contains(&pair[0]),
+        });
+    }
+    settings
 }
 
 /// What git prints, if it succeeds.

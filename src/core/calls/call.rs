@@ -1,5 +1,6 @@
 //! What a call is bound to, and the request that asks for it.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU8;
 
 use schemars::JsonSchema;
@@ -11,6 +12,8 @@ use crate::core::base::store::FormatVersion;
 use crate::core::base::time::Time;
 use crate::core::calls::ToolInput;
 use crate::core::gate::{Scene, Stakes, same_name};
+
+pub const MAX_TITLE: usize = 200;
 
 /// Two calls are the same if all of this is.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -32,6 +35,11 @@ pub enum Work {
         args: Vec<String>,
         commit: Option<String>,
         files: Vec<PinnedFile>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        attachments: Vec<Attachment>,
+        /// The variables that it is bound to; null for one that is not set.
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        env: BTreeMap<String, Option<String>>,
     },
     Tool {
         agent: String,
@@ -45,6 +53,30 @@ pub enum Work {
 pub struct PinnedFile {
     pub path: String,
     pub sha256: Digest,
+}
+
+/// A pinned file that the request carries.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Attachment {
+    pub path: String,
+    pub sha256: Digest,
+    pub text: String,
+}
+
+/// What the asker says of a call. It cannot change once it is asked, but nothing checks it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct AskersWord {
+    pub branch: Option<String>,
+    /// Of the commit.
+    pub subject: Option<String>,
+    /// The link to its CI job.
+    pub job: Option<String>,
+    /// The commit at which this title last ran, if the asker has it.
+    pub last_ran: Option<String>,
+    /// The latest commits since that, as `git log --oneline` has them. One that would be taken back starts with `<`.
+    pub commits: Vec<String>,
+    pub commit_count: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -64,6 +96,10 @@ pub struct CallRequest {
     pub(super) nonce: String,
     pub by: String,
     pub reason: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(default, skip_serializing_if = "AskersWord::is_empty")]
+    pub said: AskersWord,
     /// The program or tool that it is held for.
     pub program: String,
     /// The parts of a tool's command that the rules matched.
@@ -92,6 +128,10 @@ impl<'de> Deserialize<'de> for Call {
             commit: Option<String>,
             #[serde(default)]
             files: Vec<PinnedFile>,
+            #[serde(default)]
+            attachments: Vec<Attachment>,
+            #[serde(default)]
+            env: BTreeMap<String, Option<String>>,
             agent: Option<String>,
             tool: Option<String>,
             input: Option<ToolInput>,
@@ -104,6 +144,8 @@ impl<'de> Deserialize<'de> for Call {
             args,
             commit,
             files,
+            attachments,
+            env,
             agent,
             tool,
             input,
@@ -113,6 +155,8 @@ impl<'de> Deserialize<'de> for Call {
                 args,
                 commit,
                 files,
+                attachments,
+                env,
             },
             ("tool", Some(agent), Some(tool), Some(input)) => Work::Tool { agent, tool, input },
             _ => {
@@ -154,7 +198,11 @@ impl CallRequest {
     pub fn stakes(&self) -> Option<&Stakes> {
         self.scene.as_ref()?.stakes.as_ref()
     }
-    /// The rule and the program. An argument may be a secret, so logs and notifications get only
+    pub fn repository(&self) -> Option<&String> {
+        self.scene.as_ref()?.repository.as_ref()
+    }
+
+    /// Its title, or else the rule and the program. An argument may be a secret, so logs and notifications get only
     /// this.
     pub fn summary(&self) -> String {
         let brief = |name: &str| {
@@ -167,6 +215,9 @@ impl CallRequest {
             )
             .to_owned()
         };
+        if let Some(title) = &self.title {
+            return js::cut(title, MAX_TITLE).to_owned();
+        }
         match &self.call.work {
             Work::Exec { args, .. } => format!(
                 "Run {}",
@@ -182,6 +233,27 @@ impl CallRequest {
                 brief(&self.program),
                 brief(&self.call.rule.name)
             ),
+        }
+    }
+}
+
+impl AskersWord {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl Work {
+    pub fn commit(&self) -> Option<&String> {
+        match self {
+            Self::Exec { commit, .. } => commit.as_ref(),
+            Self::Tool { .. } => None,
+        }
+    }
+    pub fn attachments(&self) -> &[Attachment] {
+        match self {
+            Self::Exec { attachments, .. } => attachments,
+            Self::Tool { .. } => &[],
         }
     }
 }

@@ -73,7 +73,9 @@ impl<'a> Trust<'a> {
     /// Fail if this rule cannot be counted among these people.
     pub fn check(self, rule: &CallRule) -> Result<()> {
         match self {
-            Self::Signers(signers) if rule.approvals.get() > 1 || !rule.not_by.is_empty() => {
+            Self::Signers(signers)
+                if rule.approvals.get() > 1 || signers.teams() > 1 || !rule.not_by.is_empty() =>
+            {
                 signers.require_names()
             }
             _ => Ok(()),

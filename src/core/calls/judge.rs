@@ -1,12 +1,15 @@
 //! How a call stands, by the gate model.
 
+use std::num::NonZeroU8;
+
 use super::answers::{self, CallAnswer};
 use super::{Thread, weigh};
 use crate::core::base::error::Result;
 use crate::core::base::time::Time;
-use crate::core::calls::Calls;
+use crate::core::base::words;
 use crate::core::calls::answers::Journalled;
 use crate::core::calls::thread::Terms;
+use crate::core::calls::{CallRule, Calls};
 use crate::core::gate::{self, Counting, Fact, GateRule, State, Verdict, same_name};
 use crate::core::trust::journal::Closing;
 use crate::core::trust::signatures::{Key, Signers};
@@ -84,11 +87,22 @@ impl Judged {
             .filter(|answer| !answer.is_late)
             .map(CallAnswer::fact)
             .collect();
+        let expires = Some(thread.request.expires_at);
+        // A second approval from a team that has its own is one more than the rule asked for.
+        let approvals = approvals_among(&answers);
+        let needed = approvals.len()
+            + lacking(
+                rule,
+                terms.signers.as_ref(),
+                &teams_of(&approvals, terms.signers.as_ref()),
+            );
+        let needed = u8::try_from(needed)
+            .ok()
+            .and_then(NonZeroU8::new)
+            .unwrap_or(NonZeroU8::MAX);
         let gate = GateRule {
-            counting: Counting::People {
-                needed: rule.approvals,
-            },
-            expires: Some(thread.request.expires_at),
+            counting: Counting::People { needed },
+            expires,
         };
         match closing {
             Some(Closing::Used) => facts.push(Fact::Used),
@@ -135,18 +149,24 @@ impl Judged {
                 "until {until} its approval also covers {like_calls}"
             ));
         }
-        let needed = self.thread.request.call.rule.approvals;
+        let needed = self.quorum();
         match &self.state {
             State::Untrusted(why) => Some(why.clone()),
-            State::Pending(_) if needed.get() > 1 => {
+            State::Pending(_) if needed > 1 => {
                 let names = self.approvers();
                 let so_far = if names.is_empty() {
                     "nobody has approved".to_owned()
                 } else {
                     format!("approved by {}", names.join(", "))
                 };
+                let able = self.may_still();
+                let from = if able.is_empty() {
+                    String::new()
+                } else {
+                    format!(", from {}", words::first_few(&able, 8, ", "))
+                };
                 Some(format!(
-                    "{so_far}; {} of {needed} still needed",
+                    "{so_far}; {} of {needed} still needed{from}",
                     self.still_needed()
                 ))
             }
@@ -203,21 +223,12 @@ impl Judged {
             .find(|answer| same_name(&answer.by, name))
     }
 
-    /// The approvals that count, one for each person.
     fn approvals(&self) -> Vec<&CallAnswer> {
-        self.standing()
-            .into_iter()
-            .filter(|answer| answer.verdict == Verdict::Approve)
-            .collect()
+        approvals_among(&self.answers)
     }
 
     fn standing(&self) -> Vec<&CallAnswer> {
-        gate::one_each(
-            self.answers
-                .iter()
-                .filter(|answer| answer.fault.is_none() && !answer.is_late),
-            |answer| &answer.by,
-        )
+        standing_among(&self.answers)
     }
 
     /// The rejection that stood when it was noted as run.
@@ -229,9 +240,39 @@ impl Judged {
         standing.find(|answer| answer.verdict == Verdict::Reject)
     }
 
+    /// How many approvals it takes, from all its teams together.
+    pub fn quorum(&self) -> usize {
+        lacking(&self.thread.request.call.rule, self.signers.as_ref(), &[])
+    }
+
     pub fn still_needed(&self) -> usize {
-        usize::from(self.thread.request.call.rule.approvals.get())
-            .saturating_sub(self.approvals().len())
+        let signers = self.signers.as_ref();
+        lacking(
+            &self.thread.request.call.rule,
+            signers,
+            &teams_of(&self.approvals(), signers),
+        )
+    }
+
+    /// The signers whose approval would bring it nearer to running.
+    pub fn may_still(&self) -> Vec<String> {
+        let Some(signers) = self.signers.as_ref().filter(|_| !self.is_over) else {
+            return Vec::new();
+        };
+        let rule = &self.thread.request.call.rule;
+        let so_far = teams_of(&self.approvals(), Some(signers));
+        let helps = |teams: &Vec<usize>| {
+            lacking(
+                rule,
+                Some(signers),
+                &[so_far.as_slice(), std::slice::from_ref(teams)].concat(),
+            ) < self.still_needed()
+        };
+        let able = signers.able_without(&[self.approvers(), rule.not_by.clone()].concat());
+        able.into_iter()
+            .filter(|(_, teams)| helps(teams))
+            .map(|(name, _)| name)
+            .collect()
     }
 
     /// The answer that gave it its state.
@@ -242,4 +283,39 @@ impl Judged {
             _ => None,
         }
     }
+}
+
+fn standing_among(answers: &[CallAnswer]) -> Vec<&CallAnswer> {
+    gate::one_each(
+        answers
+            .iter()
+            .filter(|answer| answer.fault.is_none() && !answer.is_late),
+        |answer| &answer.by,
+    )
+}
+
+/// The approvals that count, one for each person.
+fn approvals_among(answers: &[CallAnswer]) -> Vec<&CallAnswer> {
+    standing_among(answers)
+        .into_iter()
+        .filter(|answer| answer.verdict == Verdict::Approve)
+        .collect()
+}
+
+/// The operators are one team.
+fn teams_of(approvals: &[&CallAnswer], signers: Option<&Signers>) -> Vec<Vec<usize>> {
+    let teams = |answer: &&CallAnswer| {
+        signers.map_or(vec![0], |signers| {
+            signers.teams_of(answer.key.as_deref().unwrap_or_default())
+        })
+    };
+    approvals.iter().map(teams).collect()
+}
+
+pub(super) fn lacking(rule: &CallRule, signers: Option<&Signers>, people: &[Vec<usize>]) -> usize {
+    gate::teams::lacking(
+        people,
+        signers.map_or(1, Signers::teams).max(1),
+        rule.approvals.get().into(),
+    )
 }

@@ -7,9 +7,10 @@ use crate::core::base::store::remote::Remote;
 use crate::core::base::store::{CallId, Place, Project, Reading};
 use crate::core::base::time::Time;
 use crate::core::calls::store::Sight;
-use crate::core::calls::{Judged, Store, Thread};
+use crate::core::calls::{Ending, Judged, Store, Thread};
 use crate::core::trust::OwnFiles;
 use crate::core::trust::identity::{self, ProjectId};
+use crate::core::trust::journal::Closing;
 
 pub enum Calls<'p> {
     InProject(Box<OwnFiles<'p>>),
@@ -106,6 +107,37 @@ impl<'p> Calls<'p> {
             .read(&id)?
             .map(|thread| self.shown(thread))
             .transpose()
+    }
+
+    /// The latest call of this title and repository that was approved and ran before `now`.
+    pub fn last_run(
+        &self,
+        title: &str,
+        repository: Option<&String>,
+        now: Time,
+    ) -> Result<Option<Thread>> {
+        let mut runs = Vec::new();
+        let mut add = |thread: Thread| {
+            let is_it = thread.request.title.as_deref() == Some(title)
+                && thread.request.repository() == repository
+                && thread.ending() != Some(Ending::NotStarted);
+            if let Some((Closing::Used, at)) = thread.closing().filter(|(_, at)| is_it && *at < now)
+                && Judged::as_shown(self, thread.clone()).is_ok_and(|call| call.still_needed() == 0)
+            {
+                if runs.iter().all(|(latest, _)| *latest < at) {
+                    runs = vec![(at, thread)];
+                }
+            }
+            !runs.is_empty()
+        };
+        // The latest calls are on the live list, which is far shorter.
+        let mut is_found = false;
+        self.store()
+            .each_live(&mut |thread| is_found = add(thread))?;
+        if !is_found {
+            self.store().each(&mut |thread| is_found = add(thread))?;
+        }
+        Ok(runs.pop().map(|(_, thread)| thread))
     }
 
     pub fn reload(&self, call: &Judged) -> Result<Judged> {

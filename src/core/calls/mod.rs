@@ -24,7 +24,7 @@ mod write;
 
 pub use answering::{CallAnswering, Posted};
 pub use answers::CallAnswer;
-pub use call::{Call, CallRequest, CallRule, PinnedFile, Work};
+pub use call::{AskersWord, Attachment, Call, CallRequest, CallRule, MAX_TITLE, PinnedFile, Work};
 pub use command::Invocation;
 pub use enforced::{Enforced, Trust};
 pub use judge::Judged;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::thread::MAX_THREAD_BYTES;
 use super::{Call, Note, Store, Thread};
 use crate::core::base::digest::Digest;
-use crate::core::base::error::Result;
+use crate::core::base::error::{Error, Result};
 use crate::core::base::js;
 use crate::core::base::store::remote::{REFS, Ref, Remote, Update};
 use crate::core::base::store::{CallId, Problem, ProblemKind, Problems, ProjectPath, json};
@@ -15,6 +15,27 @@ use crate::core::trust::journal::CallSeal;
 const LIVE: &str = "live/";
 /// A push can fail on another's lock, before the ref has changed.
 const PUSHES: usize = 4;
+const CONTENTION: &[&str] = &[
+    "cannot lock",
+    "unable to lock",
+    "failed to lock",
+    "failed to update ref",
+    "stale info",
+    "incorrect old value",
+];
+/// What a remote says when it throttles us, or fails for a moment.
+const PASSING: &[&str] = &[
+    "error: 429",
+    "http 429",
+    "error: 50",
+    "http 50",
+    "rate limit",
+    "too many",
+    "try again",
+    "hung up",
+    "connect",
+    "no answer within",
+];
 const RETIRED_AT_ONCE: usize = 50;
 
 pub(super) struct OnRemote<'r> {
@@ -104,8 +125,20 @@ impl OnRemote<'_> {
             if now != old {
                 return Ok(now == new);
             }
-            if attempt == PUSHES {
+            let Error::Remote { url, why } = error else {
                 return Err(error);
+            };
+            let says = |phrases: &[&str]| {
+                phrases
+                    .iter()
+                    .any(|phrase| why.to_lowercase().contains(phrase))
+            };
+            if attempt == PUSHES || !says(CONTENTION) {
+                return Err(Error::Push {
+                    is_passing: says(CONTENTION) || says(PASSING),
+                    url,
+                    why,
+                });
             }
         }
         Ok(true)

@@ -64,6 +64,8 @@ impl Office {
             folder: ".".to_owned(),
             rule: CallRule::new("exec", NonZeroU8::new(approvals).unwrap(), &[]),
             work: Work::Exec {
+                attachments: Vec::new(),
+                env: Default::default(),
                 args: vec![program.to_owned()],
                 commit: None,
                 files: Vec::new(),
@@ -84,6 +86,8 @@ impl Office {
                 again: false,
                 signers: vec![self.signers()],
                 scene: Scene::default(),
+                title: None,
+                said: AskersWord::default(),
             },
         )
     }

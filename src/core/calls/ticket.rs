@@ -13,7 +13,7 @@ use crate::core::base::store::{CallId, FormatVersion, Place, Problems, json};
 use crate::core::base::time::Time;
 use crate::core::calls::store::Sight;
 use crate::core::calls::thread::Terms;
-use crate::core::calls::{Calls, Enforced, Trust};
+use crate::core::calls::{AskersWord, Calls, Enforced, Trust, Work};
 use crate::core::gate::{Scene, State};
 use crate::core::trust::journal::Head;
 use crate::core::trust::operators::Operators;
@@ -26,6 +26,8 @@ pub struct CallOptions {
     pub call: Call,
     pub by: String,
     pub reason: Option<String>,
+    pub title: Option<String>,
+    pub said: AskersWord,
     pub program: String,
     pub matched: Vec<String>,
     pub is_dirty: bool,
@@ -60,6 +62,8 @@ pub struct Ticket<'p> {
     has_noted_terms: bool,
     /// The request as it was last seen.
     pub latest: Option<Judged>,
+    /// It made that request, and did not join it.
+    pub has_asked: bool,
     pub problems: Problems,
 }
 
@@ -83,6 +87,7 @@ impl<'p> Ticket<'p> {
             has_noted_terms: false,
             presence: None,
             latest: None,
+            has_asked: false,
             problems: Problems::default(),
         }
     }
@@ -253,7 +258,8 @@ impl<'p> Ticket<'p> {
     fn read_terms(&mut self) -> Result<()> {
         let mut terms = Terms::default();
         match (
-            Signers::read_all(&self.asking.signers, self.place.now())?,
+            self.problems
+                .take(Signers::read(&self.asking.signers, self.place.now())?),
             self.place,
         ) {
             (Some(signers), _) => terms.signers = Some(signers),
@@ -273,6 +279,14 @@ impl<'p> Ticket<'p> {
         self.has_noted_terms &= self.terms == terms;
         self.terms = terms;
         Ok(())
+    }
+
+    /// Whether this caller gives another reason or title. A model words its reason anew on each try.
+    fn is_asked_otherwise(&self, request: &CallRequest) -> bool {
+        let differs = |own: &Option<String>, theirs| own.is_some() && own != theirs;
+        matches!(request.call.work, Work::Exec { .. })
+            && (differs(&self.asking.reason, &request.reason)
+                || differs(&self.asking.title, &request.title))
     }
 
     fn is_alone(&self, thread: &Thread) -> bool {
@@ -382,6 +396,7 @@ impl<'p> Ticket<'p> {
                 }
                 State::Rejected(_) => return Ok(Some(judged.thread)),
                 _ if scene.is_some_and(|scene| !scene.covers(&self.asking.scene)) => {}
+                _ if self.is_asked_otherwise(&thread.request) => {}
                 _ if thread.request.expires_at <= now.plus(self.asking.lifetime) => {
                     joinable.push(judged)
                 }
@@ -398,6 +413,7 @@ impl<'p> Ticket<'p> {
         let Some(id) = self.ask(&seen, now)? else {
             return Ok(None);
         };
+        self.has_asked = true;
         stale.sort_by_key(|(since, _)| *since);
         let oldest: Vec<_> = stale
             .into_iter()
@@ -428,6 +444,8 @@ impl<'p> Ticket<'p> {
             reason: reason.clone(),
             program: program.clone(),
             matched: self.asking.matched.clone(),
+            title: self.asking.title.clone(),
+            said: self.asking.said.clone(),
             is_dirty: *is_dirty,
             scene: Some(self.asking.scene.clone()),
             asked_at: now,

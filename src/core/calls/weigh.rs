@@ -66,7 +66,20 @@ pub fn warnings(
         }
     }
     let able = match signers {
-        Some(signers) => signers.able_without(&rule.not_by),
+        Some(signers) => {
+            let able: Vec<_> = signers
+                .able_without(&rule.not_by)
+                .into_iter()
+                .map(|(_, teams)| teams)
+                .collect();
+            if signers.teams() > 1 && super::judge::lacking(rule, Some(signers), &able) > 0 {
+                warnings.push(
+                    "the signers files have too few people for each to give its own approvals"
+                        .to_owned(),
+                );
+            }
+            able.len()
+        }
         None if operators.is_empty() => 1,
         None => operators
             .names()

@@ -7,6 +7,7 @@ mod proof;
 mod quorum;
 mod scene;
 mod status;
+pub mod teams;
 pub use proof::Proof;
 pub use quorum::QuorumRule;
 pub use scene::{CommitAtStake, FileAtStake, FileState, Scene, Session, Stakes};

@@ -20,6 +20,10 @@ pub enum CallError {
     #[error("the request is over the limit of {0} MiB")]
     TooLarge(usize),
 
+    #[error("{path} is over the limit of {mib} MiB for an attachment")]
+    TooLargeToAttach { path: String, mib: u64 },
+    #[error("{0} is not text, so an approver could not read it")]
+    NotText(String),
     #[error("the request keeps changing under this caller")]
     Contended,
     #[error("{artifact} {how}, and takes no more answers")]
@@ -45,7 +49,8 @@ impl CallError {
             Self::Expired | Self::Unanswered { .. } => Code::Timeout,
             Self::Interrupted => Code::Declined,
             Self::Changed(_) => Code::Changed,
-            Self::TooLarge(_) => Code::TooLarge,
+            Self::TooLarge(_) | Self::TooLargeToAttach { .. } => Code::TooLarge,
+            Self::NotText(_) => Code::Usage,
             Self::Contended => Code::Locked,
             Self::Over { .. } | Self::AnothersRejection { .. } => Code::AlreadyResolved,
             Self::NoCopy(_) => Code::NotFound,

@@ -41,6 +41,13 @@ pub enum Error {
     Signature(#[from] SignatureError),
     #[error("the remote {url} cannot be used: {why}")]
     Remote { url: String, why: String },
+    /// It can be read, so trying again helps only if it `is_passing`.
+    #[error("the remote {url} refused our push: {why}")]
+    Push {
+        url: String,
+        why: String,
+        is_passing: bool,
+    },
     #[error("git cannot read the checkout at {}: {why}", .folder.display())]
     Git {
         folder: std::path::PathBuf,
@@ -77,7 +84,7 @@ impl Error {
             Self::Gate(error) => error.code(),
             Self::Call(error) => error.code(),
             Self::Signature(error) => error.code(),
-            Self::Remote { .. } => Code::Remote,
+            Self::Remote { .. } | Self::Push { .. } => Code::Remote,
             Self::Git { .. } => Code::Io,
             Self::Cockpit(error) => error.code(),
             Self::Changed(_) => Code::Changed,

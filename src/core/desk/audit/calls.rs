@@ -3,12 +3,16 @@
 use std::collections::HashSet;
 
 use memchr::memmem::Finder;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::finding::FindingCode;
-use super::{Finding, Gathered, TimelineEntry, Unproven, UnprovenCode};
-use crate::core::base::error::Result;
+use super::{Finding, Gathered, TimelineEntry, Unproven, UnprovenCode, Verification};
+use crate::core::base::error::{Location, Result};
+use crate::core::base::store::remote::Remote;
 use crate::core::base::store::{Problems, Project};
 use crate::core::base::time::Time;
+use crate::core::base::words;
 use crate::core::calls::{self, CallAnswer, Calls, Judged, Note, Thread};
 use crate::core::gate::State;
 use crate::core::rstack::run::Snapshot;
@@ -32,11 +36,73 @@ pub(super) fn verify(
     let problems = calls.store().each(&mut |thread| {
         gathered.unsealed += usize::from(thread.needs_seal(project));
         if let Some(call) = gathered.problems.tolerate(judge(thread)) {
-            verify_answers(project, &call, signers.is_some(), gathered);
+            verify_answers(
+                project.state("calls").location(None),
+                &call,
+                signers.is_some(),
+                gathered,
+            );
         }
     })?;
     gathered.problems.absorb(problems);
     Ok(())
+}
+
+/// Each call that ran must have had its quorum among these signers. The second value is how many ran.
+pub fn verify_remote(remote: &Remote, signers: &Signers) -> Result<(Verification, usize)> {
+    let calls = Calls::OnRemote(remote);
+    let mut gathered = Gathered::default();
+    let mut ran = 0;
+    let problems = calls.store().each(&mut |thread| {
+        let Some(call) =
+            gathered
+                .problems
+                .tolerate(Judged::by(&calls, thread, Some(signers.clone())))
+        else {
+            return;
+        };
+        let Thread {
+            id,
+            request,
+            source,
+            ..
+        } = &call.thread;
+        verify_answers(source.clone(), &call, true, &mut gathered);
+        ran += usize::from(call.state == State::Used);
+        let name = format!("{} ({})", id.artifact(), request.summary());
+        if call.state == State::Used && call.still_needed() > 0 {
+            let detail = format!(
+                "{name} is noted as run, and lacks {} by these signers",
+                words::count(call.still_needed(), "approval")
+            );
+            gathered.findings.push(Finding::lasting(
+                FindingCode::CallUnapproved,
+                source.clone(),
+                detail,
+            ));
+        }
+    })?;
+    gathered.problems.absorb(problems);
+    let mut findings = gathered.findings;
+    findings.extend(gathered.problems.iter().map(Finding::unreadable));
+    // A remote has no journal to accept them in.
+    for finding in &mut findings {
+        finding.id = None;
+    }
+    let unproven = vec![Unproven::new(
+        UnprovenCode::DeletedRefs,
+        "a call whose ref was deleted from the remote, or that ran with no gate, cannot be seen",
+    )];
+    Ok((
+        Verification {
+            findings,
+            runs: Vec::new(),
+            unproven,
+            head: None,
+            accepted: 0,
+        },
+        ran,
+    ))
 }
 
 /// Each call that the journal sealed must still be as it was.
@@ -64,14 +130,14 @@ fn verify_seals(project: &Project, gathered: &mut Gathered) -> Result<()> {
     Ok(())
 }
 
-fn verify_answers(project: &Project, call: &Judged, has_signers: bool, gathered: &mut Gathered) {
+fn verify_answers(at: Location, call: &Judged, has_signers: bool, gathered: &mut Gathered) {
     let artifact = call.thread.id.artifact();
     for answer in &call.answers {
         if has_signers && answer.is_forged() {
             let fault = answer.fault.as_deref().unwrap_or_default();
             gathered.findings.push(Finding::new(
                 FindingCode::BadSignature,
-                project.state("calls").location(None),
+                at.clone(),
                 format!("an answer to {artifact} is not what it seems: {fault}"),
                 format_args!("{artifact} {:?}", answer.signed),
             ));
@@ -84,7 +150,7 @@ fn verify_answers(project: &Project, call: &Judged, has_signers: bool, gathered:
         );
         gathered.findings.push(Finding::new(
             FindingCode::RejectedCallRan,
-            project.state("calls").location(None),
+            at.clone(),
             detail,
             &artifact,
         ));
@@ -115,6 +181,9 @@ pub(super) fn timeline(calls: &Calls, entries: &mut Vec<TimelineEntry>) -> Resul
         let was_approved = judged
             .as_ref()
             .is_some_and(|call| call.still_needed() == 0 && call.rejection_defied().is_none());
+        let first = entries.len();
+        let facts =
+            matches!(calls, Calls::OnRemote(_)).then(|| CallFacts::of(&thread, judged.as_ref()));
         entries.extend(life_of(&thread, was_approved, calls.now()));
         if let Some(call) = judged {
             entries.extend(
@@ -123,6 +192,9 @@ pub(super) fn timeline(calls: &Calls, entries: &mut Vec<TimelineEntry>) -> Resul
                     .filter(|answer| !answer.is_journalled)
                     .map(|answer| of_statement(&call.thread, answer)),
             );
+        }
+        for entry in &mut entries[first..] {
+            entry.call = facts.clone();
         }
     })
 }
@@ -216,5 +288,31 @@ fn of_statement(thread: &Thread, answer: &CallAnswer) -> TimelineEntry {
         act_id: answer.act_id.clone(),
         detail,
         ..entry
+    }
+}
+
+/// What was deployed, from where, why, and who approved.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct CallFacts {
+    pub title: String,
+    pub reason: Option<String>,
+    pub repository: Option<String>,
+    pub commit: Option<String>,
+    /// How many approvals it needed, from all its teams together.
+    pub quorum: usize,
+    /// Those whose approvals count, by the signers that its caller noted.
+    pub approvers: Vec<String>,
+}
+
+impl CallFacts {
+    fn of(Thread { request, .. }: &Thread, judged: Option<&Judged>) -> Self {
+        Self {
+            title: request.summary(),
+            reason: request.reason.clone(),
+            repository: request.repository().cloned(),
+            commit: request.call.work.commit().cloned(),
+            quorum: judged.map_or(request.call.rule.approvals.get().into(), Judged::quorum),
+            approvers: judged.map(Judged::approvers).unwrap_or_default(),
+        }
     }
 }

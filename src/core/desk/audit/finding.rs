@@ -36,6 +36,8 @@ pub enum FindingCode {
     CallChanged,
     /// A call is noted as run, although a rejection of it stood.
     RejectedCallRan,
+    /// A call on a remote is noted as run, without the signatures that it needed.
+    CallUnapproved,
     /// A statement does not verify, or is about something else.
     BadSignature,
     SealedEdited,
@@ -77,6 +79,8 @@ pub enum UnprovenCode {
     /// `policy.json` is not the one that the latest change ran under.
     PolicyChanged,
     UnsignedEntries,
+    /// A remote cannot show that no call's ref was deleted.
+    DeletedRefs,
     /// A line or a file that could not be fully used.
     Skipped,
 }

@@ -10,6 +10,8 @@ mod sealed;
 mod signatures;
 mod timeline;
 
+pub use calls::verify_remote;
+
 pub use attest::{Attest, AttestPlan, Attestation, Attested};
 pub use finding::{Finding, Unproven, UnprovenCode};
 pub use records::{Rejection, RunAudit, rejections};

@@ -8,6 +8,7 @@ use std::collections::{HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::calls::CallFacts;
 use crate::core::base::error::Result;
 use crate::core::base::js::Date;
 use crate::core::base::store::remote::Remote;
@@ -52,6 +53,9 @@ pub struct TimelineEntry {
     /// The digest of the `policy.json` that it ran under, or `absent`; null where that was not
     /// recorded.
     pub policy_sha256: Option<String>,
+    /// For a call on a remote.
+    #[serde(flatten)]
+    pub call: Option<CallFacts>,
     /// The file that it is taken from.
     pub path: String,
     #[serde(skip)]
@@ -529,6 +533,7 @@ impl TimelineEntry {
             told: None,
             signed: None,
             policy_sha256: None,
+            call: None,
             act_id: None,
             is_fallback: false,
         }

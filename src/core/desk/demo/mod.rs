@@ -17,7 +17,7 @@ use self::harness::{Built, Harness};
 use crate::core::base::error::{Code, InputError, Result};
 use crate::core::base::store::{Place, Project, RunId, Stage};
 use crate::core::base::time::DAY;
-use crate::core::calls::{self, Call, CallOptions, CallRule, Ticket};
+use crate::core::calls::{self, AskersWord, Call, CallOptions, CallRule, Ticket};
 use crate::core::desk::AllWings;
 use crate::core::desk::enrolment::{Enrolment, EnrolmentDone, EnrolmentStep};
 use crate::core::desk::requests::Answering;
@@ -175,7 +175,12 @@ fn ask_to_push(project: &Project) -> Result<()> {
         program: "git".to_owned(),
         matched: Vec::new(),
         renews: false,
-        scene: Scene::default(),
+        scene: Scene {
+            branch: Some("main".to_owned()),
+            ..Scene::default()
+        },
+        title: None,
+        said: AskersWord::default(),
         is_dirty: false,
         lifetime: 7 * DAY,
         until: Some(project.now()),

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Check, Health, Next};
+use super::{Check, Health, Next, Surroundings};
 use crate::core::base::error::Result;
 use crate::core::base::git::Inert;
 use crate::core::base::remedy::Remedy;
@@ -27,12 +27,11 @@ const SAMPLE_LIMIT: Duration = Duration::from_secs(10);
 struct Place<'a> {
     owner: &'a Project,
     agent: Agent,
-    /// Where an agent would be started.
-    folder: &'a Path,
+    around: &'a Surroundings,
 }
 
 /// The project's hooks and the user's.
-pub(super) fn installed(project: &Project, folder: &Path) -> Result<Check> {
+pub(super) fn installed(project: &Project, around: &Surroundings) -> Result<Check> {
     let home = project.home().filter(|_| !project.is_home());
     let mut checks = Vec::new();
     for agent in Agent::ALL {
@@ -42,7 +41,7 @@ pub(super) fn installed(project: &Project, folder: &Path) -> Result<Check> {
                 Place {
                     owner,
                     agent,
-                    folder,
+                    around,
                 }
                 .check()?,
             );
@@ -195,8 +194,11 @@ impl Place<'_> {
     /// A project's settings may have come with a clone.
     fn may_run(&self, entry: &HookEntry) -> bool {
         let program = Path::new(&entry.words[0]);
-        let is_running =
-            std::env::current_exe().is_ok_and(|own| platform::lead_to_same(&own, program));
+        let is_running = self
+            .around
+            .program
+            .iter()
+            .any(|own| platform::lead_to_same(own, program));
         self.owner.is_home()
             || is_running
             || (program.is_absolute()
@@ -207,7 +209,7 @@ impl Place<'_> {
     /// What is wrong with its answer to a call that it must deny.
     fn try_sample(&self, entry: &HookEntry) -> std::io::Result<Option<String>> {
         let [mut input, mut output] = [tempfile::tempfile()?, tempfile::tempfile()?];
-        let sample = json!({ "cwd": self.folder.to_string_lossy(), "session_id": DOCTORS_SESSION, "tool_name": "Bash", "tool_input": { "command": DOCTORS_COMMAND },
+        let sample = json!({ "cwd": self.around.folder.to_string_lossy(), "session_id": DOCTORS_SESSION, "tool_name": "Bash", "tool_input": { "command": DOCTORS_COMMAND },
             "toolName": "bash", "toolArgs": { "command": DOCTORS_COMMAND } });
         write!(input, "{sample}")?;
         input.rewind()?;
@@ -248,9 +250,9 @@ impl Place<'_> {
                 .iter()
                 .map(|name| ProjectPath::anywhere(&folder.join(name)))
         }));
-        for folder in [self.owner.root.as_path(), self.folder]
+        for folder in [self.owner.root.as_path(), &self.around.folder]
             .into_iter()
-            .chain(Inert::top_of(self.folder))
+            .chain(Inert::top_of(&self.around.folder))
         {
             let root = Project::at(folder, self.owner.env.clone()).root;
             files.extend(of_project.iter().map(|name| root.join(name)));
@@ -282,7 +284,7 @@ impl Place<'_> {
 
     fn user_folder(&self) -> Option<PathBuf> {
         self.agent
-            .user_folder(&Site::at(self.folder, &self.owner.env))
+            .user_folder(&Site::at(&self.around.folder, &self.owner.env))
     }
 }
 

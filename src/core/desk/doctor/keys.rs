@@ -16,7 +16,16 @@ pub(super) fn signers(project: &Project, named: Option<PathBuf>) -> Result<Check
     let mut files = hooks::files_named(project, "--signers");
     files.extend(named);
     for file in &files {
-        Signers::read(file, project.now())?;
+        if let Some(skipped) = Signers::read(std::slice::from_ref(file), project.now())?
+            .problems
+            .iter()
+            .next()
+        {
+            return Ok(Check::warn(
+                skipped.to_string(),
+                Next::by_hand("give that person a line with a key of their own"),
+            ));
+        }
         if let Some(path) = can_change(agent, file) {
             return Ok(Check::warn(
                 format!(

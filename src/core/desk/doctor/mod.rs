@@ -59,6 +59,8 @@ pub enum Next {
 pub struct Surroundings {
     /// Where an agent would be started.
     pub folder: PathBuf,
+    /// The paths that this program goes by.
+    pub program: Vec<PathBuf>,
     pub bridge: Result<Option<Bridge>>,
     pub signers: Option<PathBuf>,
     pub signer: Result<Option<Signer>>,
@@ -76,7 +78,7 @@ pub fn checks(snapshot: &Snapshot, around: Surroundings) -> Vec<(&'static str, C
         ("ownership", folders::ownership(snapshot.project)),
         ("setup", setup(snapshot)),
         ("settings", Ok(settings(snapshot))),
-        ("hooks", hooks::installed(snapshot.project, &around.folder)),
+        ("hooks", hooks::installed(snapshot.project, &around)),
         ("rules", rules::examples(snapshot.project)),
         ("copies", Ok(rules::copies(snapshot.project))),
         ("signers", keys::signers(snapshot.project, around.signers)),

@@ -35,9 +35,9 @@ pub(super) fn examples(project: &Project) -> Result<Check> {
 
     // Other checks report a list of people that cannot be read.
     let operators = Operators::read(project).unwrap_or_default();
-    let signers = Signers::read_all(&files_named(project, "--signers"), project.now())
+    let signers = Signers::read(&files_named(project, "--signers"), project.now())
         .ok()
-        .flatten()
+        .and_then(|signers| signers.value)
         .unwrap_or_default();
     let mut strangers = Vec::new();
     for (rule, name) in all.iter().flat_map(Rules::excluded) {

@@ -6,12 +6,12 @@ use indexmap::IndexSet;
 
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{CallError, Code, Error, Result};
-use crate::core::base::git::Checkout;
+use crate::core::base::git::{Checkout, Inert};
 use crate::core::base::js;
 use crate::core::base::store::{Place, spell_from};
 use crate::core::base::time::MINUTE;
 use crate::core::calls::{
-    Call, CallOptions, CallRequest, CallRule, Calls, Judged, ToolInput, Work,
+    AskersWord, Call, CallOptions, CallRequest, CallRule, Calls, Judged, ToolInput, Work,
 };
 use crate::core::desk::hook::Hook;
 use crate::core::desk::requests;
@@ -89,7 +89,11 @@ impl Held<'_> {
             by: format!("{} for {}", agent.name(), asker.user),
             reason: (!reasons.is_empty()).then(|| reasons.join(". ")),
             program: strictest.program.clone(),
-            is_dirty: false,
+            is_dirty: Inert::top_of(&call.cwd)
+                .and_then(|top| Inert::at(top).ok())
+                .is_some_and(|git| git.is_dirty()),
+            title: None,
+            said: AskersWord::default(),
             scene,
             matched: parts.into_iter().take(PARTS_KEPT).map(abridge).collect(),
             lifetime: LIFETIME.max(timeout + MINUTE),

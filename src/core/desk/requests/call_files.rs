@@ -1,13 +1,14 @@
 //! What there is to see of a call's files. It is worked out from what the call is bound to, so an
 //! asker cannot show one thing and do another.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::core::base::store::Project;
-use crate::core::calls::{CallRequest, PinnedFile, Work};
+use crate::core::base::store::{Environment, Place, Project};
+use crate::core::calls::{CallRequest, Calls, PinnedFile, Work};
 use crate::core::guard::agents::{self, Edit};
 use crate::core::rstack::content::{self, Content, SHOWN_BYTES};
 
@@ -24,8 +25,9 @@ pub struct CallFile {
 /// How much text is shown of all of a call's files together.
 const ALL_SHOWN_BYTES: u64 = 4 * SHOWN_BYTES;
 
-pub(super) fn of(project: Option<&Project>, request: &CallRequest) -> Vec<CallFile> {
+pub(super) fn of(place: &Place, request: &CallRequest) -> Vec<CallFile> {
     let call = &request.call;
+    let project = place.project();
     // Only the user can write the home, so there a call's own checkout may be read.
     let own = project.filter(|project| project.is_home()).map(|home| {
         let checkout = request
@@ -39,6 +41,17 @@ pub(super) fn of(project: Option<&Project>, request: &CallRequest) -> Vec<CallFi
     });
     let project = own.as_ref().or(project);
     match &call.work {
+        Work::Exec { files, .. } if let Place::Remote(remote) = place => {
+            let own = remote
+                .checkout
+                .as_ref()
+                .map(|top| Project::at(top, Environment::default()));
+            let mut room = ALL_SHOWN_BYTES;
+            files
+                .iter()
+                .map(|file| in_own_checkout(own.as_ref(), file, &mut room))
+                .collect()
+        }
         Work::Exec { files, .. } => {
             let mut room = ALL_SHOWN_BYTES;
             files
@@ -50,6 +63,47 @@ pub(super) fn of(project: Option<&Project>, request: &CallRequest) -> Vec<CallFi
             let input = input.value().unwrap_or_default();
             Vec::from_iter(edited(project, &call.folder, &agents::edits(tool, &input)))
         }
+    }
+}
+
+pub(super) fn attachment_diffs(place: &Place, request: &CallRequest) -> BTreeMap<String, String> {
+    let attachments = request.call.work.attachments();
+    let title = request.title.as_ref().filter(|_| !attachments.is_empty());
+    let last = title.and_then(|title| {
+        Calls::at(place)
+            .last_run(title, request.repository(), request.asked_at)
+            .ok()?
+    });
+    let mut diffs = BTreeMap::new();
+    for earlier in last
+        .iter()
+        .flat_map(|last| last.request.call.work.attachments())
+    {
+        if let Some(now) = attachments.iter().find(|now| now.path == earlier.path) {
+            let diff = content::compare(&earlier.text, &now.text, ["last run", "now"]).0;
+            diffs.extend(
+                diff.or((earlier.text == now.text).then(String::new))
+                    .map(|diff| (now.path.clone(), diff)),
+            );
+        }
+    }
+    diffs
+}
+
+/// A remote has only a pinned file's digest, but the approver may have the same file.
+fn in_own_checkout(checkout: Option<&Project>, file: &PinnedFile, room: &mut u64) -> CallFile {
+    let path = checkout.map(|checkout| checkout.root.as_path().join(&file.path));
+    match path.and_then(|path| read(checkout, &path, SHOWN_BYTES.min(*room))?) {
+        Some(content) if content.sha256 == file.sha256 => {
+            *room = room.saturating_sub(content.bytes);
+            CallFile {
+                path: file.path.clone(),
+                text: content.text,
+                diff: None,
+                note: content.note,
+            }
+        }
+        _ => pinned(None, file, room),
     }
 }
 

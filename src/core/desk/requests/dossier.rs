@@ -1,5 +1,6 @@
 //! Everything that a person needs in order to judge a request.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{CallFile, Request, Source, call_files};
@@ -25,6 +26,8 @@ pub struct CallDossier {
     /// Its place is not the one that it was found in.
     pub is_from_elsewhere: bool,
     pub warnings: Vec<String>,
+    /// By its path, how each attachment differs from that of the last call of this title that ran.
+    pub attachment_diffs: BTreeMap<String, String>,
 }
 
 impl Dossier {
@@ -53,7 +56,8 @@ impl CallDossier {
 
     pub(super) fn of(place: &Place, call: Arc<Judged>) -> Self {
         Self {
-            files: call_files::of(place.project(), &call.thread.request),
+            files: call_files::of(place, &call.thread.request),
+            attachment_diffs: call_files::attachment_diffs(place, &call.thread.request),
             is_from_elsewhere: Calls::at(place).is_foreign(&call.thread).unwrap_or(true),
             warnings: warnings(place, &call),
             call,

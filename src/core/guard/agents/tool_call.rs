@@ -140,7 +140,7 @@ impl ToolCall {
             match deed {
                 Deed::Runs { command, .. } => return command.clone(),
                 Deed::Reads(path) | Deed::Writes(path) | Deed::Deletes(path) => {
-                    drop(parts.insert(path.clone()))
+                    parts.insert(path.clone());
                 }
                 Deed::WritesAnyEndingIn(_) => {}
             }

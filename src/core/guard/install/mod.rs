@@ -206,8 +206,10 @@ fn make_files(project: &Project) -> Result<()> {
 fn write(project: &Project, plan: &AgentPlan, commit: &mut Commit) -> Result<()> {
     let marker_follows = Write::Wing(Packed::new(&GuardWrite::MarkerFollowsSettings));
     // At no moment may a call pass both RStack's guard and our rules.
-    if plan.takes_over == Some(true) {
+    if plan.takes_over.is_some() {
         commit.clean_up_with(marker_follows.clone())?;
+    }
+    if plan.takes_over == Some(true) {
         rules::guard_marker(project).replace("")?;
     }
     let sha256 = match plan.edits.iter().find(|edit| edit.path == plan.path) {

@@ -283,7 +283,7 @@ fn a_tool_is_judged_by_all_that_its_agent_may_make_of_its_input() {
             Agent::Claude,
             "editor",
             json!({ "command": "view", "path": ".env" }),
-            "pass",
+            "disclosure",
         ),
         (Agent::Claude, "Write", write(" .env "), "secrets"),
         (
@@ -495,12 +495,12 @@ fn what_is_not_read_to_its_end_is_held_or_refused() {
         );
     }
     let branching: String = (0..40).map(|number| format!("cd a{number}; ")).collect();
+    assert_eq!(rule_for(&format!("{branching}rm -r logs")), "delete");
     for script in [
         format!("{}ls{}", "$(".repeat(1000), ")".repeat(1000)),
         "eval ".repeat(1000),
         "sudo ".repeat(1000),
         format!("echo {}", "{a,b}".repeat(40)),
-        branching,
     ] {
         assert_eq!(
             (rule_for(&script).as_str(), verdict_at(&site(), &script)),

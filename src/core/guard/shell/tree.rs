@@ -263,6 +263,9 @@ impl<'a> Reader<'a> {
             node.kind(),
             "subshell" | "command_substitution" | "process_substitution"
         );
+        if ["declaration_command", "variable_assignment"].contains(&node.kind()) {
+            inside.output = Output::Hidden;
+        }
         let is_straight =
             is_subshell || matches!(node.kind(), "program" | "compound_statement" | "do_group");
 

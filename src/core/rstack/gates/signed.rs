@@ -35,6 +35,11 @@ pub fn signature_fault(
     let Some((approval, signature)) = signature else {
         return Ok(Some("it has no signature".to_owned()));
     };
+    if signers.teams() > 1 {
+        return Ok(Some(
+            "one signature cannot speak for several teams".to_owned(),
+        ));
+    }
     if let (_, Some(fault)) = signers.holder(signature.key()) {
         return Ok(Some(fault));
     }

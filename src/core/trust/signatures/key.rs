@@ -153,6 +153,7 @@ impl Signer {
         command
             .args(["-Y", "sign", "-n", NAMESPACE, "-f"])
             .arg(self.file.as_ref().unwrap_or(&public))
+            .args(self.file.is_none().then_some("-U"))
             .arg(&message);
         // It asks for a passphrase at the terminal only if its input is one.
         let output = secrets::withhold_all(&mut command)

@@ -1,17 +1,21 @@
-//! OpenSSH's `allowed_signers`: whose keys count, and which of them are one person's.
+//! OpenSSH's `allowed_signers`: whose keys count, and which of them are one person's. Of several
+//! files, each is a team that must give its own approvals.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::{Key, NAMESPACE};
-use crate::core::base::error::{Result, SignatureError};
-use crate::core::base::store::ProjectPath;
+use crate::core::base::digest::Fingerprint;
+use crate::core::base::error::{Fault, Result, SignatureError};
+use crate::core::base::store::{ProblemKind, ProjectPath, Reading};
 use crate::core::base::time::Time;
 use crate::core::gate::same_name;
 use crate::platform;
+
+const MAX_TEAMS: usize = 16;
 
 /// The file as it stands at one moment. Validity is judged now, and not at a time that a signer
 /// chose.
@@ -32,17 +36,68 @@ struct Listed {
     /// Why its line does not let it sign now.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     fault: Option<String>,
+    /// Which of the files lists it.
+    #[serde(default)]
+    team: usize,
 }
 
 impl Signers {
-    pub fn read(path: &Path, now: Time) -> Result<Self> {
-        let file = ProjectPath::anywhere(path);
-        Self::parse(&file.text()?.ok_or_else(|| file.missing())?, now)
-            .map_err(|(line, why)| file.damaged(line, why))
+    /// With no file, there are none. A line that only takes signers away is a warning.
+    pub fn read(paths: &[PathBuf], now: Time) -> Result<Reading<Option<Self>>> {
+        if let Some(path) = paths.get(MAX_TEAMS) {
+            return Err(ProjectPath::anywhere(path).damaged(
+                None,
+                format!("is over the limit of {MAX_TEAMS} signers files"),
+            ));
+        }
+        let mut signers = Reading::clean(Self::default());
+        for (team, path) in paths.iter().enumerate() {
+            let file = ProjectPath::anywhere(path);
+            let text = match file.text() {
+                // To OpenSSH a comment is any bytes.
+                Err(error)
+                    if matches!(
+                        error.file().map(|file| &file.fault),
+                        Some(Fault::Encoding(_))
+                    ) =>
+                {
+                    String::from_utf8_lossy(&std::fs::read(path).map_err(|_| error)?).into_owned()
+                }
+                text => text?.ok_or_else(|| file.missing())?,
+            };
+            let skipped = signers
+                .value
+                .add(&text, team, now)
+                .map_err(|(line, why)| file.damaged(Some(line), why))?;
+            for (line, why) in skipped {
+                signers.problems.add(file.problem(
+                    ProblemKind::Notice,
+                    Some(line),
+                    format!("skipped: {why}"),
+                ));
+            }
+            if paths.len() > 1 && signers.value.teams() <= team {
+                return Err(file.damaged(None, "lists nobody, so its team could never approve"));
+            }
+        }
+        Ok(signers.map(|signers| (!paths.is_empty()).then_some(signers)))
     }
 
-    pub fn read_all(paths: &[PathBuf], now: Time) -> Result<Option<Self>> {
-        paths.first().map(|path| Self::read(path, now)).transpose()
+    pub fn teams(&self) -> usize {
+        self.0
+            .iter()
+            .flat_map(|person| &person.keys)
+            .map(|key| key.team.min(MAX_TEAMS - 1) + 1)
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// The teams that a signature by the key with this fingerprint could count for.
+    pub fn teams_of(&self, fingerprint: &str) -> Vec<usize> {
+        let keys = self.0.iter().flat_map(|person| &person.keys);
+        keys.filter(|key| key.fingerprint == fingerprint && key.fault.is_none())
+            .map(|key| key.team)
+            .collect()
     }
 
     /// The person that this key belongs to, and why its signature does not count, if it does not.
@@ -77,13 +132,29 @@ impl Signers {
         self.0.iter().any(|person| person.goes_by(name))
     }
 
-    /// How many people have a key that may sign now, and none of these names.
-    pub fn able_without(&self, names: &[String]) -> usize {
-        let is_able = |person: &&Person| {
-            person.keys.iter().any(|key| key.fault.is_none())
-                && !names.iter().any(|name| person.goes_by(name))
-        };
-        self.0.iter().filter(is_able).count()
+    /// Each person who has a key that may sign now, and none of these names, with their teams.
+    pub fn able_without(&self, names: &[String]) -> Vec<(String, Vec<usize>)> {
+        let mut able = Vec::new();
+        for person in self
+            .0
+            .iter()
+            .filter(|person| !names.iter().any(|name| person.goes_by(name)))
+        {
+            let teams: Vec<_> = person
+                .keys
+                .iter()
+                .filter(|key| key.fault.is_none())
+                .map(|key| key.team)
+                .collect();
+            able.extend(
+                person
+                    .names
+                    .first()
+                    .filter(|_| !teams.is_empty())
+                    .map(|name| (name.clone(), teams)),
+            );
+        }
+        able
     }
 
     /// Fail unless each line names its person, as a quorum and an exclusion need.
@@ -99,6 +170,35 @@ impl Signers {
         }
     }
 
+    /// Add one file's lines, and give those that let nobody sign, each with its number.
+    fn add(
+        &mut self,
+        text: &str,
+        team: usize,
+        now: Time,
+    ) -> std::result::Result<Vec<(usize, String)>, (usize, String)> {
+        let mut skipped = Vec::new();
+        for (number, line) in (1..)
+            .zip(text.lines().map(str::trim))
+            .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+        {
+            let (own, why_skipped) =
+                Person::of_line(line, team, now).map_err(|why| (number, why))?;
+            skipped.extend(why_skipped.map(|why| (number, why)));
+            let (same, others): (Vec<_>, Vec<_>) = std::mem::take(&mut self.0)
+                .into_iter()
+                .partition(|known| known.overlaps(&own));
+            let mut merged = Person::default();
+            for part in same.into_iter().chain([own]) {
+                merged.names.extend(part.names);
+                merged.keys.extend(part.keys);
+            }
+            self.0 = others;
+            self.0.extend((!merged.names.is_empty()).then_some(merged));
+        }
+        Ok(skipped)
+    }
+
     /// The line that lets this person sign for us, unless the format cannot hold their name.
     pub fn line(name: &str, key: &Key) -> Option<String> {
         let name = match name {
@@ -109,28 +209,6 @@ impl Signers {
             _ => name.to_owned(),
         };
         Some(format!("{name} namespaces=\"{NAMESPACE}\" {key}\n"))
-    }
-
-    fn parse(text: &str, now: Time) -> std::result::Result<Self, (Option<usize>, String)> {
-        let mut people: Vec<Person> = Vec::new();
-        for (index, line) in text
-            .lines()
-            .map(str::trim)
-            .enumerate()
-            .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
-        {
-            let own = Person::of_line(line, now).map_err(|why| (Some(index + 1), why))?;
-            let (same, others): (Vec<_>, Vec<_>) =
-                people.into_iter().partition(|known| known.overlaps(&own));
-            let mut merged = Person::default();
-            for part in same.into_iter().chain([own]) {
-                merged.names.extend(part.names);
-                merged.keys.extend(part.keys);
-            }
-            people = others;
-            people.push(merged);
-        }
-        Ok(Self(people))
     }
 }
 
@@ -148,7 +226,12 @@ impl Person {
             })
     }
 
-    fn of_line(line: &str, now: Time) -> std::result::Result<Self, String> {
+    /// With why it is skipped, if it is. A key that we cannot use still ties its names together.
+    fn of_line(
+        line: &str,
+        team: usize,
+        now: Time,
+    ) -> std::result::Result<(Self, Option<String>), String> {
         let words = split_outside_quotes(line, &[' ', '\t']);
         let is_key = |word: &str| {
             ["ssh-", "ecdsa-", "sk-"]
@@ -172,15 +255,37 @@ impl Person {
         }
         let mut fault = None;
         for option in split_outside_quotes(options, &[',']) {
+            if option.eq_ignore_ascii_case("cert-authority") {
+                return Ok((
+                    Self::default(),
+                    Some(
+                        "certificate authorities are not supported: list each person's key"
+                            .to_owned(),
+                    ),
+                ));
+            }
             fault = fault.or(weigh(option, now)?);
         }
-        Ok(Self {
-            names,
-            keys: vec![Listed {
-                fingerprint: Key::parse(&key)?.fingerprint(),
-                fault,
-            }],
-        })
+        let (fingerprint, skipped) = match Key::parse(&key) {
+            Ok(key) => (key.fingerprint(), None),
+            Err(why)
+                if key.contains("-cert-") || ssh_key::PublicKey::from_openssh(&key).is_ok() =>
+            {
+                (Fingerprint::of(&key).to_string(), Some(why))
+            }
+            Err(why) => return Err(why),
+        };
+        Ok((
+            Self {
+                names,
+                keys: vec![Listed {
+                    fingerprint,
+                    fault: fault.or(skipped.clone()),
+                    team,
+                }],
+            },
+            skipped,
+        ))
     }
 }
 
@@ -199,11 +304,6 @@ fn weigh(option: &str, now: Time) -> std::result::Result<Option<String>, String>
         "namespaces" => (!allows_us(value()?)).then_some("its key may not sign for rstackctl"),
         "valid-after" => (now < time()?).then_some("its key is not valid yet"),
         "valid-before" => (now > time()?).then_some("its key is no longer valid"),
-        "cert-authority" => {
-            return Err(
-                "certificate authorities are not supported: list each person's key".to_owned(),
-            );
-        }
         _ => return Err(format!("has the unknown option `{name}`")),
     };
     Ok(fault.map(String::from))
@@ -255,6 +355,37 @@ mod tests {
     /// Noon UTC on 1 June 2026.
     const NOW: Time = Time(1_780_315_200_000);
 
+    impl Signers {
+        fn parse(text: &str, now: Time) -> std::result::Result<Self, (usize, String)> {
+            let mut signers = Self::default();
+            signers.add(text, 0, now)?;
+            Ok(signers)
+        }
+    }
+
+    #[test]
+    fn a_line_that_only_takes_signers_away_is_skipped() {
+        let mut signers = Signers::default();
+        let text = format!(
+            "*@example.com cert-authority {}\nada,al ssh-ed25519-cert-v01@openssh.com AAAA\nada {}\nal {}",
+            key(1),
+            key(2),
+            key(3)
+        );
+        assert_eq!(
+            Vec::from_iter(
+                signers
+                    .add(&text, 0, NOW)
+                    .unwrap()
+                    .iter()
+                    .map(|(line, _)| *line)
+            ),
+            [1, 2]
+        );
+        assert!(signers.require_names().is_ok() && signers.holder(&key(1)).1.is_some());
+        assert_eq!(signers.able_without(&[]).len(), 1);
+    }
+
     fn key(seed: u8) -> Key {
         Key::of(
             &ssh_key::public::KeyData::Ed25519(ssh_key::public::Ed25519PublicKey([seed; 32]))
@@ -275,7 +406,7 @@ mod tests {
             ["ada", "ada", "Bo Li"]
         );
         assert!(
-            signers.able_without(&[]) == 2
+            signers.able_without(&[]).len() == 2
                 && signers.holder(&a).0.unwrap().goes_by("alias")
                 && signers.holder(&d).1.is_some()
         );
@@ -309,7 +440,6 @@ mod tests {
     #[test]
     fn a_line_that_cannot_be_honoured_is_named() {
         for line in [
-            "ada cert-authority @",
             "ada no-touch-required @",
             "ada namespaces=git @",
             r#"ada valid-before="2026" @"#,
@@ -325,7 +455,7 @@ mod tests {
                 )
                 .unwrap_err()
                 .0,
-                Some(2),
+                2,
                 "{line}"
             );
         }

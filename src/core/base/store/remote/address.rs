@@ -1,29 +1,56 @@
 //! From a remote's name or URL to what git needs in order to reach it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::core::base::error::{Error, Result};
 use crate::core::base::git::{self, Checkout};
+
+const LOGIN: &str = r"^(http\.|credential\.|url\.|ssh\.|core\.(sshcommand|askpass)$)";
 
 pub struct Address {
     /// It may hold credentials.
     pub(super) url: String,
     pub(super) settings: Vec<(String, String)>,
+    /// The one that it was given in.
+    pub(super) checkout: Option<PathBuf>,
+    /// How its objects are named, as far as that is known.
+    pub(super) object_format: String,
 }
 
 impl Address {
     /// A name is looked up in the checkout around `folder`. Reading its settings runs nothing.
     pub fn find(typed: &str, folder: &Path) -> Result<Self> {
-        let named = git::ask(folder, &["config", "--get", &format!("remote.{typed}.url")]);
-        let top = named
+        // If git will not read the checkout, a remote's name must not be taken for a folder.
+        let checkout = if typed.contains([':', '/']) {
+            Checkout::around(folder).unwrap_or_default()
+        } else {
+            Checkout::around(folder)?
+        }
+        .map(|checkout| checkout.top);
+        let urls = git::ask(
+            folder,
+            &["config", "--get-all", &format!("remote.{typed}.url")],
+        );
+        let named = urls.and_then(|urls| urls.lines().next().map(String::from));
+        let top = checkout.clone().filter(|_| named.is_some());
+        // Git will run outside the checkout, where an `includeIf` of the user's would not apply.
+        let mut login = git::settings(folder, LOGIN, &[]);
+        login.retain(|setting| setting.is_users);
+        if !login.is_empty() {
+            let everywhere = git::settings(Path::new("/"), LOGIN, &[]);
+            login.retain(|setting| !everywhere.contains(setting));
+        }
+        let object_format = top
             .as_ref()
-            .map(|_| Checkout::around(folder))
-            .transpose()?
-            .flatten()
-            .map(|checkout| checkout.top);
+            .and_then(|top| git::ask(top, &["rev-parse", "--show-object-format"]));
         let mut address = Self {
             url: named.clone().unwrap_or(typed.to_owned()),
-            settings: Vec::new(),
+            settings: login
+                .into_iter()
+                .map(|setting| (setting.name, setting.value))
+                .collect(),
+            checkout,
+            object_format: object_format.unwrap_or("sha1".to_owned()),
         };
         let is_path = address
             .url
@@ -68,23 +95,11 @@ impl Address {
     /// Also use the checkout's own way to log in, where a CI job keeps its credentials. That can
     /// name a program, so it is only for whoever is about to run the checkout's code anyway.
     pub fn with_login_of(mut self, folder: &Path) -> Self {
-        let listed = git::ask(
-            folder,
-            &[
-                "config",
-                "--local",
-                "--includes",
-                "--null",
-                "--get-regexp",
-                r"^(http\.|credential\.|url\.|core\.sshcommand$)",
-            ],
-        )
-        .unwrap_or_default();
-        self.settings = listed
-            .split('\0')
-            .filter_map(|setting| setting.split_once('\n'))
-            .map(|(key, value)| (key.to_owned(), value.to_owned()))
-            .collect();
+        let own = git::settings(folder, LOGIN, &[])
+            .into_iter()
+            .filter(|setting| !setting.is_users);
+        self.settings
+            .extend(own.map(|setting| (setting.name, setting.value)));
         self
     }
 
@@ -143,14 +158,7 @@ mod tests {
                 "no password for 'http://git.example'",
             ),
         ] {
-            assert_eq!(
-                Address {
-                    url: url.to_owned(),
-                    settings: Vec::new()
-                }
-                .public(),
-                public
-            );
+            assert_eq!(without_secrets(url), public);
         }
     }
 

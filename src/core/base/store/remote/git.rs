@@ -47,8 +47,25 @@ impl Git {
             scratch,
             limit,
         };
-        git.run(&["init", "--quiet", "--bare", "--template="], b"")?;
+        git.start_empty(&git.address.object_format)?;
         Ok(git)
+    }
+
+    pub fn start_empty(&self, object_format: &str) -> Result<(), String> {
+        for name in ["HEAD", "config"] {
+            let _ = std::fs::remove_file(self.folder().join(name));
+        }
+        self.run(
+            &[
+                "init",
+                "--quiet",
+                "--bare",
+                "--template=",
+                &format!("--object-format={object_format}"),
+            ],
+            b"",
+        )
+        .map(drop)
     }
 
     pub fn folder(&self) -> &Path {

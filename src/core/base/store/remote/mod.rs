@@ -7,7 +7,7 @@ mod address;
 mod git;
 
 use std::io::{BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -26,6 +26,8 @@ const FRESH: Duration = Duration::from_millis(400);
 pub struct Remote {
     /// With no credentials.
     pub url: String,
+    /// The top of the checkout that it is used from.
+    pub checkout: Option<PathBuf>,
     git: Git,
     fetched: Mutex<Option<(String, Instant, Vec<Ref>)>>,
     was_reached: AtomicBool,
@@ -50,12 +52,14 @@ impl Remote {
     /// No git command may take longer than `limit`.
     pub fn open(address: Address, limit: Duration) -> Result<Self> {
         let url = address.public();
+        let checkout = address.checkout.clone();
         let git = Git::new(address, limit).map_err(|why| Error::Remote {
             url: url.clone(),
             why,
         })?;
         Ok(Self {
             url,
+            checkout,
             git,
             fetched: Mutex::default(),
             was_reached: AtomicBool::new(false),
@@ -85,19 +89,31 @@ impl Remote {
             return Ok(refs.clone());
         }
         let pattern = format!("{REFS}{start}*");
-        self.text(
-            &[
-                "fetch",
-                "--quiet",
-                "--prune",
-                "--no-tags",
-                "--no-write-fetch-head",
-                "--no-recurse-submodules",
-                "store",
-                &format!("+{pattern}:{pattern}"),
-            ],
-            b"",
-        )?;
+        let refspec = format!("+{pattern}:{pattern}");
+        let fetch = || {
+            self.text(
+                &[
+                    "fetch",
+                    "--quiet",
+                    "--prune",
+                    "--no-tags",
+                    "--no-write-fetch-head",
+                    "--no-recurse-submodules",
+                    "store",
+                    &refspec,
+                ],
+                b"",
+            )
+        };
+        match fetch() {
+            Err(Error::Remote { why, .. }) if why.contains("server sha256") => {
+                self.git
+                    .start_empty("sha256")
+                    .map_err(|why| self.error(why))?;
+                fetch()
+            }
+            fetched => fetched,
+        }?;
         self.was_reached.store(true, Ordering::Relaxed);
         let listed = self.text(
             &[

@@ -1,0 +1,246 @@
+//! Posting one notice to a webhook. Its URL is a secret, so no message holds any of it.
+
+use std::io::Read;
+use std::time::Duration;
+
+use clap::ValueEnum;
+use secrecy::{ExposeSecret, SecretString};
+use ureq::Proxy;
+use ureq::http::Uri;
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
+
+use super::destination::Undelivered;
+use super::{Notice, message};
+use crate::commands::environment;
+use crate::commands::listing::Origin;
+use crate::core::base::error::Code;
+use crate::core::base::js;
+use crate::core::base::store::Place;
+use crate::core::base::time::DAY;
+use crate::core::calls::Judged;
+use crate::core::desk::inbox::Item;
+use crate::core::desk::requests::Request;
+use crate::ui::{CommandError, Globals, Result};
+
+#[derive(clap::Args)]
+pub struct WebhookOptions {
+    /// What the webhook takes; the default is slack
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Also send a call's command and stakes, which may hold secrets; never a prompt or an attachment
+    #[arg(long)]
+    pub details: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Slack,
+    Discord,
+    /// Plain text, as for ntfy
+    Text,
+}
+
+pub struct Webhook {
+    pub url: SecretString,
+    format: Format,
+    sends_details: bool,
+    agent: ureq::Agent,
+}
+
+impl WebhookOptions {
+    /// The one that the environment names, if any.
+    pub fn webhook(&self) -> Result<Option<Webhook>> {
+        let Some(url) = environment::webhook_url()? else {
+            return Ok(None);
+        };
+        let misuse = |why: &str, hint: &str| CommandError::new(Code::Usage, why).hint(hint);
+        let uri = url.expose_secret().parse::<Uri>().ok().filter(|uri| {
+            matches!(uri.scheme_str(), Some("http" | "https")) && uri.host().is_some()
+        });
+        let uri = uri.ok_or_else(|| {
+            misuse(
+                "the webhook's URL is not an http or https URL",
+                "check RSTACKCTL_WEBHOOK_URL_FILE, or RSTACKCTL_WEBHOOK_URL",
+            )
+        })?;
+        let named = environment::text("RSTACKCTL_WEBHOOK_FORMAT")
+            .map(|name| Format::from_str(&name, true))
+            .transpose();
+        let named = named.map_err(|_| {
+            misuse(
+                "RSTACKCTL_WEBHOOK_FORMAT names no format",
+                "use slack, discord or text",
+            )
+        })?;
+        let proxy = proxy_for(&uri).map_err(|_| {
+            misuse(
+                "the proxy in the environment is not a proxy's URL",
+                "check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY",
+            )
+        })?;
+        // A redirected POST arrives as a GET, which would look delivered.
+        let config = ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .proxy(proxy);
+        let agent = config
+            .tls_config(TlsConfig::builder().root_certs(authorities()).build())
+            .build()
+            .new_agent();
+        Ok(Some(Webhook {
+            url,
+            format: self.format.or(named).unwrap_or(Format::Slack),
+            sends_details: self.details,
+            agent,
+        }))
+    }
+}
+
+impl Webhook {
+    /// For a caller that has just asked.
+    pub fn announce(
+        &self,
+        place: &Place,
+        globals: Globals,
+        call: &Judged,
+    ) -> std::result::Result<(), Undelivered> {
+        let item = Item::from(Request::from(call.clone()));
+        let notice = Notice {
+            item: Origin::new(place.clone(), globals, false).offer(item.remedy.clone(), item),
+            reminder: false,
+            details: if self.sends_details {
+                message::details(call)
+            } else {
+                Vec::new()
+            },
+        };
+        self.post(&notice, Duration::from_secs(10))
+    }
+
+    pub(super) fn post(
+        &self,
+        notice: &Notice,
+        limit: Duration,
+    ) -> std::result::Result<(), Undelivered> {
+        let text = message::text(notice, self.format);
+        let (kind, body) = match self.format {
+            Format::Slack => (
+                "application/json",
+                serde_json::json!({ "text": text }).to_string(),
+            ),
+            Format::Discord => (
+                "application/json",
+                serde_json::json!({ "content": text, "allowed_mentions": { "parse": [] } })
+                    .to_string(),
+            ),
+            Format::Text => ("text/plain; charset=utf-8", text),
+        };
+        let request = self
+            .agent
+            .post(self.url.expose_secret())
+            .config()
+            .timeout_global(Some(limit))
+            .build();
+        let mut response = request.content_type(kind).send(body).map_err(|error| {
+            let cause = match error {
+                ureq::Error::Timeout(_) => "it did not answer in time".to_owned(),
+                ureq::Error::HostNotFound => "its host was not found".to_owned(),
+                error if error.to_string().contains("certificate") => {
+                    format!("{error}; SSL_CERT_FILE can name a private authority")
+                }
+                error => error.to_string(),
+            };
+            Undelivered {
+                why: format!(
+                    "the webhook could not be reached: {}",
+                    self.without_url(&cause)
+                ),
+                retry_after: None,
+                is_down: true,
+            }
+        })?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(());
+        }
+        let retry_after = response
+            .headers()
+            .get("retry-after")
+            .and_then(|value| delay(value.to_str().ok()?));
+        let mut said = Vec::new();
+        let _ = response
+            .body_mut()
+            .as_reader()
+            .take(4096)
+            .read_to_end(&mut said);
+        let said = self.without_url(&String::from_utf8_lossy(&said));
+        let reason = if said.is_empty() {
+            said
+        } else {
+            format!(": {}", js::cut(&said, 200))
+        };
+        Err(Undelivered {
+            why: format!("the webhook answered {status}{reason}"),
+            retry_after,
+            is_down: retry_after.is_some() || status.as_u16() == 429,
+        })
+    }
+
+    /// On one line. A server may repeat the path that it was given.
+    fn without_url(&self, text: &str) -> String {
+        let mut text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        for part in self
+            .url
+            .expose_secret()
+            .split(['/', '?', '&', '=', ':', '@'])
+            .skip(1)
+            .filter(|part| part.len() >= 4)
+        {
+            text = text.replace(part, "…");
+        }
+        text
+    }
+}
+
+/// As curl chooses: by the URL's scheme, then `ALL_PROXY`, and none for a host in `NO_PROXY`.
+fn proxy_for(uri: &Uri) -> std::result::Result<Option<Proxy>, ureq::Error> {
+    let named = |name: &str| {
+        environment::text(&format!("{name}_proxy"))
+            .or_else(|| environment::text(&format!("{name}_proxy").to_uppercase()))
+    };
+    if Proxy::try_from_env().is_some_and(|any| any.is_no_proxy(uri)) {
+        return Ok(None);
+    }
+    named(uri.scheme_str().unwrap_or_default())
+        .or_else(|| named("all"))
+        .map(|proxy| Proxy::new(&proxy))
+        .transpose()
+}
+
+/// The system's, or those of `SSL_CERT_FILE`. A bare container has none, and gets the built-in list.
+fn authorities() -> RootCerts {
+    let found = rustls_native_certs::load_native_certs().certs;
+    if found.is_empty() {
+        return RootCerts::WebPki;
+    }
+    RootCerts::new_with_certs(&Vec::from_iter(
+        found
+            .iter()
+            .map(|found| Certificate::from_der(found).to_owned()),
+    ))
+}
+
+/// `Retry-After` is seconds or a date. No answer silences us for more than a day.
+fn delay(header: &str) -> Option<i64> {
+    let milliseconds = match header.trim().parse::<f64>() {
+        Ok(seconds) => (seconds * 1000.0) as i64,
+        Err(_) => {
+            jiff::fmt::rfc2822::parse(header)
+                .ok()?
+                .timestamp()
+                .as_millisecond()
+                - jiff::Timestamp::now().as_millisecond()
+        }
+    };
+    Some(milliseconds.clamp(0, DAY))
+}

@@ -1,0 +1,221 @@
+//! What an approval of a hook's call is bound to, the copies, and approvals that stand.
+
+use serde_json::json;
+
+use crate::faults::failing;
+use crate::hook::{decision, ref_in, shell_payload};
+use crate::world::*;
+
+const RESET: &str = "git reset --hard";
+
+fn approved(world: &World, command: &str, options: &[&str]) -> String {
+    let id = ref_in(&world.agent_tries(command).1);
+    world.answer("approve", &id, options);
+    id
+}
+
+#[test]
+fn a_discard_asks_only_if_an_edit_is_at_stake_and_undo_brings_that_back() {
+    let world = World::guarded();
+    assert_eq!(world.agent_tries(RESET).0, "");
+    world.write("src/a", "edited\n");
+    let tested = world.ok(&["hook", "test", RESET]);
+    assert_eq!(
+        json!([
+            tested["verdict"],
+            tested["here"],
+            tested["rules"],
+            tested["stakes"]["files"][0]["state"]
+        ]),
+        json!(["ask", "ask", ["git-discard"], "modified"])
+    );
+    let id = approved(&world, RESET, &[]);
+    assert_eq!(
+        world.run(&["approvals", "show", &id]).stdout.lines().nth(1),
+        Some("Discards your edits to src/a")
+    );
+    assert_eq!(world.agent_tries(RESET).0, "allow");
+    world.sh(RESET);
+
+    world.write("src/a", "newer\n");
+    world.refuses(&["undo", "--yes"], 3, "not_eligible");
+    world.ok(&["undo", &id, "--to", "../outside/saved", "--yes"]);
+    world.sh(RESET);
+    assert_eq!(world.ok(&["undo", "--yes"])["restored"], json!(["src/a"]));
+    assert_eq!(
+        ["src/a", "../outside/saved/src/a"].map(|file| world.read(file)),
+        ["edited\n"; 2]
+    );
+    assert_eq!(
+        world.outcomes(),
+        json!(["harmless", "unanswered", "approved"])
+    );
+    world.ok(&["undo", "--forget", &id, "--yes"]);
+    assert_eq!(world.ok(&["undo", "--list"])["copies"], json!([]));
+}
+
+#[test]
+fn an_approval_holds_only_for_its_session_branch_and_stakes() {
+    for (change, edit_payload) in [
+        ("echo b > notes/more", ""),
+        ("git checkout -qb other", ""),
+        ("true", "another session"),
+    ] {
+        let world = World::guarded();
+        let id = approved(&world, "rm -r notes", &[]);
+        world.sh(change);
+        let payload = shell_payload(&world, "claude", "rm -r notes")
+            .replace(
+                r#""session_id":""#,
+                &format!(r#""session_id":"{edit_payload}"#),
+            )
+            .replace(
+                r#""session_id": ""#,
+                &format!(r#""session_id": "{edit_payload}"#),
+            );
+        assert_ne!(
+            ref_in(&decision("claude", world.users_hook(&["--timeout", "0"], &payload)).1),
+            id,
+            "{change}"
+        );
+    }
+}
+
+#[test]
+fn a_call_is_judged_again_as_its_approval_is_spent() {
+    let world = World::guarded();
+    let child = world.users_hook(&[], &shell_payload(&world, "claude", "rm -r notes"));
+    let first = world.held_call();
+    world.write("notes/more", "b");
+    world.answer("approve", &first, &[]);
+    let second = world.held_call();
+    assert_eq!(world.show(&second)["stakes"]["file_count"], 2);
+    world.write(
+        "../.config/rstackctl/rules.toml",
+        "[[rule]]\nname = 'never'\nverdict = 'deny'\nwrites = 'notes'",
+    );
+    world.answer("approve", &second, &[]);
+    assert!(
+        decision("claude", child)
+            .1
+            .contains("refused by the rule `never`")
+    );
+}
+
+#[test]
+fn a_plain_rm_passes_after_a_copy_and_waits_if_that_would_be_too_large() {
+    let world = World::guarded();
+    assert_eq!(world.agent_tries("rm notes/n").0, "");
+    world.remove("notes");
+    world.ok(&["undo", "--yes"]);
+    assert_eq!(
+        (world.read("notes/n").as_str(), world.outcomes()),
+        ("mine\n", json!(["kept"]))
+    );
+    world.write("../.config/rstackctl/rules.toml", "[copies]\ncall_mib = 0");
+    assert_eq!(
+        world.show(&ref_in(&world.agent_tries("rm notes/n").1))["stakes"]["keeps_copy"],
+        false
+    );
+}
+
+#[test]
+fn no_call_runs_without_its_copy_and_an_undo_that_was_cut_short_can_be_repeated() {
+    for fault in ["crash", "full"] {
+        for write in 0.. {
+            let world = World::guarded();
+            world.write("notes/m", "too\n");
+            let payload = shell_payload(&world, "claude", "rm notes/*");
+            let output = finish(failing(&world, write, fault, "").users_hook(&[], &payload));
+            assert!(
+                output.code != 0 || world.ok(&["undo", "--list"])["copies"][0]["bytes"] == 9,
+                "{fault} at {write}"
+            );
+            world.agent_tries("rm notes/*");
+            world.remove("notes");
+            let undone = failing(&world, write, fault, "").run(&["undo", "--yes"]);
+            world.ok(&["undo", "--yes"]);
+            assert_eq!(world.sh("cat notes/*; ls -A notes"), "too\nmine\nm\nn");
+            if output.code == 0 && undone.code == 0 {
+                break;
+            }
+        }
+    }
+}
+
+#[test]
+fn a_standing_approval_covers_only_its_like_and_ends_when_it_is_taken_back() {
+    let world = World::guarded();
+    world.sh("mkdir more ../kept; echo a > more/a; echo a > ../kept/a; echo edit >> src/a");
+    let id = approved(&world, "rm -r notes", &["--for", "1h"]);
+    assert_eq!(
+        ["rm -r notes", "rm -r more"].map(|command| world.agent_tries(command).0),
+        ["allow"; 2]
+    );
+    assert!(
+        world.inbox()[0]["title"]
+            .as_str()
+            .unwrap()
+            .starts_with("A standing approval")
+    );
+    for other in [
+        RESET,
+        "rm -r ../kept",
+        "rm -r $(cat list)",
+        "rm -r more; git push -f",
+    ] {
+        assert_eq!(world.agent_tries(other).0, "deny", "{other}");
+    }
+    let push = ref_in(&world.agent_tries("git push -f").1);
+    world.fails(
+        &["approvals", "approve", &push, "--for", "1h", "--yes"],
+        3,
+        "not_eligible",
+    );
+    world.fails(
+        &["approvals", "approve", &push, "--for", "13h", "--yes"],
+        2,
+        "usage",
+    );
+    world.answer("reject", &id, &["--amend"]);
+    assert_eq!(world.agent_tries("rm -r more").0, "deny");
+    assert_eq!(world.outcomes()[2], "standing");
+}
+
+#[test]
+fn an_exception_frees_only_its_own_part_in_its_own_context() {
+    let world = World::guarded();
+    world.write("../.config/rstackctl/rules.toml", "ask_always = ['git-discard']\n[[exception]]\nrule = 'deploy'\ncommands = [{ run = 'kubectl *' }]\nwhen = { kube_context = 'kind-*' }");
+    world.write("../.kube/config", "current-context: kind-dev\n");
+    for (command, here) in [
+        ("kubectl delete pod a", "pass"),
+        ("kubectl --context prod delete pod a", "ask"),
+        ("kubectl delete pod a; rm -r notes", "ask"),
+        (
+            "kubectl config use-context prod; kubectl delete pod a",
+            "ask",
+        ),
+        (RESET, "ask"),
+    ] {
+        assert_eq!(
+            world.ok(&["hook", "test", command])["here"],
+            here,
+            "{command}"
+        );
+    }
+    assert_eq!(
+        world.ok(&["hook", "test", "--read", ".env"])["rule"],
+        "disclosure"
+    );
+    assert_eq!(
+        world.ok(&[
+            "hook",
+            "test",
+            "--tool",
+            "mcp__db__execute_sql",
+            "--input",
+            r#"{"query":"DROP TABLE a"}"#
+        ])["verdict"],
+        "ask"
+    );
+}
