@@ -23,7 +23,7 @@ pub fn all() -> io::Result<()> {
 
 fn passing_hook() -> io::Result<()> {
     let project = Project::new(1, 200, 0)?;
-    measure::time(project.once(&["hook", "install", "claude", "--yes", "--json"])?)?;
+
     let payload = project.root().join("payload.json");
     fs::write(
         &payload,
@@ -33,10 +33,11 @@ fn passing_hook() -> io::Result<()> {
     )?;
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..500 {
-        for (mut command, times) in [
-            Command::new("/bin/cat"),
-            project.command(&["hook", "run", "claude"]),
-        ]
+        for (mut command, times) in [Command::new("/bin/cat"), {
+            let mut hook = Command::new(crate::PROGRAM);
+            hook.args(["hook", "run", "claude", "--user"]);
+            hook
+        }]
         .into_iter()
         .zip(&mut times)
         {
@@ -52,10 +53,10 @@ fn passing_hook() -> io::Result<()> {
     }
     let [cat, ours] = times.map(measure::median);
     report(
-        "A hook call that passes",
+        "A call that no rule matches, at the user's hook",
         &format!("{ours:.2} ms, {:.2} × `cat` ({cat:.2} ms)", ours / cat),
-        "2.5 ×",
-        ours <= 2.5 * cat,
+        "2.0 ×",
+        ours <= 2.0 * cat,
     )
 }
 

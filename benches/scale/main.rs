@@ -5,6 +5,7 @@ mod calls;
 mod growth;
 mod measure;
 mod project;
+mod stakes;
 
 use std::cell::Cell;
 use std::fs;
@@ -60,7 +61,7 @@ fn main() -> io::Result<()> {
         "| Work | Measured | Target | Holds |\n|---|---|---|---|"
     )?;
     if arguments.iter().any(|word| word == "calls") {
-        return calls::all();
+        return calls::all().and_then(|()| stakes::all());
     }
     let small = Project::new(10, 200, 100)?;
     let large = Project::new(1000, 200, 100)?;
@@ -69,6 +70,7 @@ fn main() -> io::Result<()> {
     long_ledger()?;
     long_event_log()?;
     calls::all()?;
+    stakes::all()?;
     growth::of_the_queue()?;
     growth::of_one_run()?;
     growth::of_the_journal()
