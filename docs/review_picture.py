@@ -13,14 +13,23 @@ import termios
 from pathlib import Path
 
 COLUMNS = 80
+SET_UP = """
+git init -q -b checkout-flow; mkdir src notes; echo one > src/cart.js; git add .
+git -c user.name=ada -c user.email=ada@example.com commit -qm First
+echo two >> src/cart.js; seq 9000 > notes/prices.csv; echo plan > notes/plan.md
+"$0" hook install --user claude --yes
+"""
 COLOURS = {"2": "#8b949e", "31": "#ff7b72", "32": "#7ee787", "33": "#e3b341", "36": "#79c0ff"}
 
 
 def capture(program: str, project: Path) -> str:
     env = {"PATH": os.environ["PATH"], "HOME": str(project.parent), "RSTACK_USER": "ada", "TERM": "xterm"}
-    subprocess.run([program, "init", "--yes"], cwd=project, env=env, check=True, capture_output=True)
-    call = {"command": "rm -r logs && git push --force", "description": "Clean up and publish"}
-    payload = json.dumps({"cwd": str(project), "tool_name": "Bash", "tool_input": call})
+    subprocess.run(["sh", "-ec", SET_UP, program], cwd=project, env=env, check=True, capture_output=True)
+    transcript = project.parent / "transcript.jsonl"
+    transcript.write_text(json.dumps({"type": "user", "message": {"content": "Undo your last attempt"}}) + "\n")
+    call = {"command": "git reset --hard && git clean -fd"}
+    session = {"session_id": "7c1e04b2", "transcript_path": str(transcript)}
+    payload = json.dumps({"cwd": str(project), "tool_name": "Bash", "tool_input": call, **session})
 
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (30, COLUMNS))
@@ -29,12 +38,12 @@ def capture(program: str, project: Path) -> str:
     )
     shown = read_until(screen, b"Ctrl-C stops")
     hook = subprocess.Popen(
-        [program, "hook", "run", "claude"], env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        [program, "hook", "run", "claude", "--user"], env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     )
     assert hook.stdin is not None
     hook.stdin.write(payload)
     hook.stdin.close()
-    shown += read_until(screen, b"What now: Skip")
+    shown += read_until(screen, b"What now: ")
     for process in (review, hook):
         process.kill()
     return "\x1b[1m$ rstackctl review --watch\x1b[0m\n" + shown.decode()
