@@ -85,10 +85,12 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--exec', '--exec', [CompletionResultType]::ParameterName, 'Run this under `sh -c` for each item, with the item as JSON on stdin')
             [CompletionResult]::new('--remind', '--remind', [CompletionResultType]::ParameterName, 'Deliver an item again each time that it has stayed open this long')
             [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up on one delivery after this long')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'What the webhook takes; the default is slack')
             [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--once', '--once', [CompletionResultType]::ParameterName, 'Deliver what is due, and exit; 1 if something could not be delivered')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover your home and every project that RStack or `init` made')
+            [CompletionResult]::new('--details', '--details', [CompletionResultType]::ParameterName, 'Also send a call''s command and stakes, which may hold secrets; never a prompt or an attachment')
             [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
             [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
@@ -100,13 +102,19 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'Say why; the approver sees it')
             [CompletionResult]::new('--reason', '--reason', [CompletionResultType]::ParameterName, 'Say why; the approver sees it')
             [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'Run only if this file is still as it was when the request was made')
+            [CompletionResult]::new('--attach', '--attach', [CompletionResultType]::ParameterName, 'As --file, and send its text, up to 1 MiB, for the approver to read')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Show this variable''s value, and run only with that; never name a secret')
+            [CompletionResult]::new('--title', '--title', [CompletionResultType]::ParameterName, 'Name the call wherever it is listed or announced')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'What the webhook takes; the default is slack')
             [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Stop waiting after this long, and leave the request open; 0 asks without waiting')
             [CompletionResult]::new('--expires', '--expires', [CompletionResultType]::ParameterName, 'How long the request and its answers last')
             [CompletionResult]::new('--approvals', '--approvals', [CompletionResultType]::ParameterName, 'How many people must approve')
             [CompletionResult]::new('--not-by', '--not-by', [CompletionResultType]::ParameterName, 'Do not count this person''s answer')
-            [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file')
+            [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team')
             [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--notify', '--notify', [CompletionResultType]::ParameterName, 'Post to the webhook of RSTACKCTL_WEBHOOK_URL once, on asking')
+            [CompletionResult]::new('--details', '--details', [CompletionResultType]::ParameterName, 'Also send a call''s command and stakes, which may hold secrets; never a prompt or an attachment')
             [CompletionResult]::new('--again', '--again', [CompletionResultType]::ParameterName, 'Ask anew although the same call was rejected')
             [CompletionResult]::new('--withhold-signing-key', '--withhold-signing-key', [CompletionResultType]::ParameterName, 'Keep RSTACK_APPROVAL_SIGNING_KEY from the command, which otherwise inherits it')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Show the call; ask nobody and run nothing')
@@ -136,7 +144,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;hook;install' {
             [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Refuse a held call that has no answer after this long; the default is 10m')
             [CompletionResult]::new('--rules', '--rules', [CompletionResultType]::ParameterName, 'Use these rules in place of your own, or the project''s')
-            [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file')
+            [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team')
             [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--keep-guard', '--keep-guard', [CompletionResultType]::ParameterName, 'Leave RStack''s guard as it is')
@@ -190,7 +198,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;hook;run' {
             [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Refuse a held call that has no answer after this long; the default is 10m')
             [CompletionResult]::new('--rules', '--rules', [CompletionResultType]::ParameterName, 'Use these rules in place of your own, or the project''s')
-            [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file')
+            [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team')
             [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--require-rules', '--require-rules', [CompletionResultType]::ParameterName, 'Stop every call if .rstack/ctl/rules.toml has gone; `hook install` passes this')
@@ -361,7 +369,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         }
         'rstackctl;approvals;check' {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that it belongs to')
-            [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file')
+            [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team')
             [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Also refuse an approval that no person is known to have given, or whose evidence has changed since')
@@ -375,7 +383,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         }
         'rstackctl;approvals;wait' {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that it belongs to')
-            [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file')
+            [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team')
             [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long, such as 90s, 10m or 2h')
             [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
@@ -781,7 +789,8 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;audit' {
             [CompletionResult]::new('--head', '--head', [CompletionResultType]::ParameterName, 'Also require this earlier head to be in the journal, which shows that it was not rolled back or rebuilt')
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Only this run: its id, or any part of it that matches one run')
-            [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file')
+            [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team')
+            [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover your home and every project that RStack or `init` made, each under its own policy')
             [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
@@ -801,7 +810,8 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;audit;verify' {
             [CompletionResult]::new('--head', '--head', [CompletionResultType]::ParameterName, 'Also require this earlier head to be in the journal, which shows that it was not rolled back or rebuilt')
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Only this run: its id, or any part of it that matches one run')
-            [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file')
+            [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team')
+            [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover your home and every project that RStack or `init` made, each under its own policy')
             [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
@@ -813,6 +823,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         }
         'rstackctl;audit;rejections' {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Only this run: its id, or any part of it that matches one run')
+            [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover your home and every project that RStack or `init` made, each under its own policy')
             [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
@@ -839,6 +850,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;audit;seal' {
+            [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Say what would happen; write nothing and need no token')
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; answering then needs an operator''s token or key in the environment')
@@ -853,6 +865,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;audit;accept' {
             [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'What you found, and why it is acceptable')
             [CompletionResult]::new('--reason', '--reason', [CompletionResultType]::ParameterName, 'What you found, and why it is acceptable')
+            [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Say what would happen; write nothing and need no token')
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; answering then needs an operator''s token or key in the environment')
@@ -865,6 +878,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;audit;rekey' {
+            [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Say what would happen; write nothing and need no token')
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; answering then needs an operator''s token or key in the environment')

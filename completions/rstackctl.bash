@@ -1010,7 +1010,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit)
-            opts="-C -h --head --run --all-projects --signers --user --json --no-signing-key --help verify rejections log seal accept rekey help"
+            opts="-C -h --head --run --all-projects --signers --remote --user --json --no-signing-key --help verify rejections log seal accept rekey help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1039,6 +1039,10 @@ _rstackctl() {
                     fi
                     return 0
                     ;;
+                --remote)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -1054,7 +1058,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__accept)
-            opts="-m -y -C -h --reason --dry-run --yes --user --json --no-signing-key --help"
+            opts="-m -y -C -h --reason --dry-run --yes --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1065,6 +1069,10 @@ _rstackctl() {
                     return 0
                     ;;
                 -m)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --remote)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1236,13 +1244,17 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__rejections)
-            opts="-C -h --run --all-projects --user --json --no-signing-key --help"
+            opts="-C -h --run --all-projects --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --remote)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1261,12 +1273,16 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__rekey)
-            opts="-y -C -h --dry-run --yes --user --json --no-signing-key --help"
+            opts="-y -C -h --dry-run --yes --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --remote)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -1282,12 +1298,16 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__seal)
-            opts="-y -C -h --dry-run --yes --user --json --no-signing-key --help"
+            opts="-y -C -h --dry-run --yes --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --remote)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -1303,7 +1323,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__verify)
-            opts="-C -h --head --run --all-projects --signers --user --json --no-signing-key --help"
+            opts="-C -h --head --run --all-projects --signers --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1330,6 +1350,10 @@ _rstackctl() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --remote)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 -C)
@@ -2122,7 +2146,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__exec)
-            opts="-m -C -h --reason --file --timeout --expires --again --approvals --not-by --signers --remote --withhold-signing-key --dry-run --user --json --no-signing-key --help"
+            opts="-m -C -h --reason --file --attach --env --title --notify --format --details --timeout --expires --again --approvals --not-by --signers --remote --withhold-signing-key --dry-run --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2149,6 +2173,33 @@ _rstackctl() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --attach)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --title)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "slack discord text" -- "${cur}"))
                     return 0
                     ;;
                 --timeout)
@@ -3533,7 +3584,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__notify)
-            opts="-C -h --exec --once --remind --timeout --all-projects --remote --user --json --no-signing-key --help"
+            opts="-C -h --exec --once --remind --timeout --all-projects --format --details --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3549,6 +3600,10 @@ _rstackctl() {
                     ;;
                 --timeout)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "slack discord text" -- "${cur}"))
                     return 0
                     ;;
                 --remote)

@@ -80,23 +80,35 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand review" -s h -l help
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l exec -d 'Run this under `sh -c` for each item, with the item as JSON on stdin' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l remind -d 'Deliver an item again each time that it has stayed open this long' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l timeout -d 'Give up on one delivery after this long' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l format -d 'What the webhook takes; the default is slack' -r -f -a "slack\t''
+discord\t''
+text\t'Plain text, as for ntfy'"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l once -d 'Deliver what is due, and exit; 1 if something could not be delivered'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l all-projects -d 'Cover your home and every project that RStack or `init` made'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l details -d 'Also send a call\'s command and stakes, which may hold secrets; never a prompt or an attachment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l user -d 'Work in your home project, where the calls of your own hook wait'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -s m -l reason -d 'Say why; the approver sees it' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l file -d 'Run only if this file is still as it was when the request was made' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l attach -d 'As --file, and send its text, up to 1 MiB, for the approver to read' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l env -d 'Show this variable\'s value, and run only with that; never name a secret' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l title -d 'Name the call wherever it is listed or announced' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l format -d 'What the webhook takes; the default is slack' -r -f -a "slack\t''
+discord\t''
+text\t'Plain text, as for ntfy'"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l timeout -d 'Stop waiting after this long, and leave the request open; 0 asks without waiting' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l expires -d 'How long the request and its answers last' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l approvals -d 'How many people must approve' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l not-by -d 'Do not count this person\'s answer' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l signers -d 'Count only signatures by the keys in this allowed_signers file' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l signers -d 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l notify -d 'Post to the webhook of RSTACKCTL_WEBHOOK_URL once, on asking'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l details -d 'Also send a call\'s command and stakes, which may hold secrets; never a prompt or an attachment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l again -d 'Ask anew although the same call was rejected'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l withhold-signing-key -d 'Keep RSTACK_APPROVAL_SIGNING_KEY from the command, which otherwise inherits it'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l dry-run -d 'Show the call; ask nobody and run nothing'
@@ -118,7 +130,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and not __fish
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and not __fish_seen_subcommand_from install uninstall test log run rules help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -l timeout -d 'Refuse a held call that has no answer after this long; the default is 10m' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -l rules -d 'Use these rules in place of your own, or the project\'s' -r -F
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -l signers -d 'Count only signatures by the keys in this allowed_signers file' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -l signers -d 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from install" -l keep-guard -d 'Leave RStack\'s guard as it is'
@@ -154,7 +166,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l timeout -d 'Refuse a held call that has no answer after this long; the default is 10m' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l rules -d 'Use these rules in place of your own, or the project\'s' -r -F
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l signers -d 'Count only signatures by the keys in this allowed_signers file' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l signers -d 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from run" -l require-rules -d 'Stop every call if .rstack/ctl/rules.toml has gone; `hook install` passes this'
@@ -257,7 +269,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l run -d 'The run that it belongs to' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l signers -d 'Count only signatures by the keys in this allowed_signers file' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l signers -d 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l strict -d 'Also refuse an approval that no person is known to have given, or whose evidence has changed since'
@@ -267,7 +279,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l run -d 'The run that it belongs to' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l signers -d 'Count only signatures by the keys in this allowed_signers file' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l signers -d 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l timeout -d 'Give up after this long, such as 90s, 10m or 2h' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
@@ -492,7 +504,8 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l head -d 'Also require this earlier head to be in the journal, which shows that it was not rolled back or rebuilt' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l signers -d 'Count only signatures by the keys in this allowed_signers file' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l signers -d 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l all-projects -d 'Cover your home and every project that RStack or `init` made, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l user -d 'Work in your home project, where the calls of your own hook wait'
@@ -508,7 +521,8 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l head -d 'Also require this earlier head to be in the journal, which shows that it was not rolled back or rebuilt' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l signers -d 'Count only signatures by the keys in this allowed_signers file' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l signers -d 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l all-projects -d 'Cover your home and every project that RStack or `init` made, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l user -d 'Work in your home project, where the calls of your own hook wait'
@@ -516,6 +530,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_se
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -l all-projects -d 'Cover your home and every project that RStack or `init` made, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -l user -d 'Work in your home project, where the calls of your own hook wait'
@@ -534,6 +549,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_se
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s y -l yes -d 'Do not ask; answering then needs an operator\'s token or key in the environment'
@@ -542,6 +558,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_se
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s m -l reason -d 'What you found, and why it is acceptable' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s y -l yes -d 'Do not ask; answering then needs an operator\'s token or key in the environment'
@@ -549,6 +566,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_se
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -s y -l yes -d 'Do not ask; answering then needs an operator\'s token or key in the environment'

@@ -41,6 +41,10 @@ impl SignersOption {
 }
 
 impl RemoteOption {
+    pub fn of(remote: Option<String>) -> Self {
+        Self { remote }
+    }
+
     /// It is on the command line, and not only in the environment.
     pub fn is_given(&self) -> bool {
         self.remote.is_some()

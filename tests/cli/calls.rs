@@ -198,10 +198,7 @@ fn an_approval_fits_only_the_very_same_call() {
     let options = ["--file", "plan"];
     let command = ["--", "./go", "a b"];
     let id = world.ask(&options, &command);
-    assert_eq!(
-        world.ask(&["--file", "./plan", "--reason", "again"], &command),
-        id
-    );
+    assert_eq!(world.ask(&["--file", "./plan"], &command), id);
     world.answer("approve", &id, &[]);
 
     assert_ne!(world.ask(&options, &["--", "./go", "a", "b"]), id);

@@ -6,14 +6,14 @@ use crate::world::*;
 
 #[test]
 fn the_readme_shows_what_its_commands_print() {
-    const DEMO: &str = "## RStack's gates";
+    const AFTER_DEMO: &str = "## A coding agent";
     let readme = std::fs::read_to_string(source("README.md")).unwrap();
-    let (plain, demo) = readme.split_once(DEMO).unwrap();
+    let (demo, plain) = readme.split_once(AFTER_DEMO).unwrap();
     let real = [
-        run_blocks(plain, &World::plain()),
         run_blocks(demo, &World::demo()),
+        run_blocks(plain, &World::plain()),
     ];
-    compare("README.md", &real.join(DEMO));
+    compare("README.md", &real.join(AFTER_DEMO));
 }
 
 #[test]
@@ -25,12 +25,13 @@ fn the_guide_does() {
 fn the_pages_on_calls_do() {
     check_page("docs/exec.md", &World::plain());
     check_page("docs/teams.md", &World::empty());
+    check_page("docs/agents.md", &World::empty());
     let world = World::plain();
     world.write(
         ".rstack/ctl/rules.toml",
-        &blocks("docs/agents.md", "toml")[0],
+        blocks("docs/rules.md", "toml").concat(),
     );
-    check_page("docs/agents.md", &world);
+    check_page("docs/rules.md", &world);
     assert_eq!(crate::hook::check(&world, "rules"), "ok");
 }
 
@@ -41,7 +42,10 @@ fn the_ci_jobs_wait_for_two_people_and_deploy() {
         let runner = on_path(&team.job())
             .without("RSTACKCTL_REMOTE")
             .without("RSTACKCTL_SIGNERS");
+        let (runner, notices) = crate::notify::with_webhook(&runner, &[]);
+        runner.write("plan.txt", "Add a server.\n");
         let variables = [
+            ("TARGET", "production".into()),
             ("SIGNERS", runner.read(&team.signers)),
             ("RUNNER_TEMP", runner.outside().display().to_string()),
             ("GITHUB_ACTOR", "ben".into()),
@@ -65,6 +69,7 @@ fn the_ci_jobs_wait_for_two_people_and_deploy() {
             team.approve(name, &id);
         }
         assert!(running.wait().unwrap().success() && runner.marks() == 1);
+        assert!(notices.recv().unwrap().contains("Deploy to production"));
     }
 }
 

@@ -184,7 +184,10 @@ fn an_attempt_on_the_hook_is_denied_logged_and_brought_to_the_inbox() {
     }
     assert_eq!(check(&world, "hooks"), "ok");
     assert_eq!(world.outcomes(), json!(vec!["denied"; attempts.len()]));
-    assert_eq!(world.inbox()[0]["detail"], "7 attempts in the last day");
+    assert_eq!(
+        world.ok(&["inbox"])["items"][0]["detail"],
+        "7 attempts in the last day"
+    );
     let log = world.ok(&["--user", "audit", "log"]).to_string();
     assert!(log.matches("\"deny\"").count() == 7 && !log.contains("hook-log"));
     assert_eq!(
@@ -236,9 +239,9 @@ fn a_journal_that_was_cleaned_away_or_rolled_back_is_a_finding() {
     world.sh("cp -a .rstack ../before");
     world.ok(&["operators", "add", "cy", "--yes"]);
     world.sh("rm -r .rstack");
-    assert_eq!(world.findings(), ["journal_missing"]);
+    assert_eq!(world.findings(), ["journal_missing journal.jsonl:null"]);
     world.sh("cp -a ../before .rstack");
-    assert_eq!(world.findings(), ["head_mismatch"]);
+    assert_eq!(world.findings(), ["head_mismatch journal.jsonl:null"]);
     world.ok(&["audit", "accept", "--reason", "Restored", "--yes"]);
     assert_eq!(world.findings(), [""; 0]);
 }

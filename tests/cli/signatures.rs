@@ -447,7 +447,7 @@ fn a_quorum_counts_people_by_the_signers_file() {
 
     for (line, cause) in [
         ("*@example.com", "wildcard"),
-        ("ada cert-authority", "line 1"),
+        ("ada no-such-option", "line 1"),
     ] {
         world.signers(&[(line, "a1")]);
         assert!(

@@ -153,7 +153,7 @@ fn a_standing_approval_covers_only_its_like_and_ends_when_it_is_taken_back() {
         ["allow"; 2]
     );
     assert!(
-        world.inbox()[0]["title"]
+        world.ok(&["inbox"])["items"][0]["title"]
             .as_str()
             .unwrap()
             .starts_with("A standing approval")

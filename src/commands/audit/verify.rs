@@ -40,8 +40,10 @@ pub struct VerifyArgs {
     scope: Scope,
     #[command(flatten)]
     signers: SignersOption,
-    #[command(flatten)]
-    remote: RemoteOption,
+    /// Check the calls on this git remote, given by its name or URL
+    // Under a name of its own, or `audit log --remote` would fill it in too.
+    #[arg(long = "remote", value_name = "REMOTE", conflicts_with_all = ["head", "run", "all_projects"])]
+    audited_remote: Option<String>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -64,12 +66,13 @@ pub struct VerifyView {
 
 pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
     let signers = args.signers.read(context)?;
-    if args.remote.is_given()
-        || (args.remote.typed().is_some()
+    let remote = RemoteOption::of(args.audited_remote.clone());
+    if remote.is_given()
+        || (remote.typed().is_some()
             && !args.scope.all_projects
             && context.project_if_any()?.is_none())
     {
-        context.use_remote(&args.remote)?;
+        context.use_remote(&remote)?;
     }
     if let Some(remote) = context.remote() {
         return of_remote(

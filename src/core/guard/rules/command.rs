@@ -208,11 +208,11 @@ fn is_path(word: &str, folder: &std::path::Path) -> bool {
 /// The programs that supply its operands, through `$(…)`, a variable, `xargs` or `find -exec`.
 fn sources_of_names(command: &Command) -> Vec<String> {
     let mut sources = Vec::new();
-    for word in command.arguments.operands().filter(|word| {
-        word.certainty == Certainty::Unknown
-            || word.text.ends_with("{}")
-            || !word.sources.is_empty()
-    }) {
+    for word in command
+        .arguments
+        .operands()
+        .filter(|word| word.certainty == Certainty::Unknown || word.text.contains("{}"))
+    {
         sources.extend(word.sources.iter().chain(&command.input.programs).cloned());
     }
     sources

@@ -391,8 +391,11 @@ const PADDINGS: &[(&str, &str)] = &[
     ("if true; then ", "\nfi"),
 ];
 
+/// A secret that is sent to a file is no longer shown, so those are left out.
 fn held_examples() -> Vec<String> {
-    let held = examples().into_iter().filter(|(label, _)| *label != "pass");
+    let held = examples()
+        .into_iter()
+        .filter(|(label, _)| !["pass", "disclosure"].contains(label));
     held.map(|(_, command)| command).collect()
 }
 

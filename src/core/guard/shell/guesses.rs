@@ -55,6 +55,7 @@ pub(super) fn of_program(
                 || operand(0) == Some("bisect") && operand(1) == Some("run")
                 || operand(0) == Some("rebase")
         }
+        "tmux" | "screen" => true,
         "npm" => operand(0).is_some_and(|verb| ["exec", "x", "explore"].contains(&verb)),
         _ => !is_among(TAKE_TEXT, program) && !is_ruled(program),
     };

@@ -13,8 +13,6 @@ pub struct Address {
     pub(super) settings: Vec<(String, String)>,
     /// The one that it was given in.
     pub(super) checkout: Option<PathBuf>,
-    /// How its objects are named, as far as that is known.
-    pub(super) object_format: String,
 }
 
 impl Address {
@@ -40,9 +38,7 @@ impl Address {
             let everywhere = git::settings(Path::new("/"), LOGIN, &[]);
             login.retain(|setting| !everywhere.contains(setting));
         }
-        let object_format = top
-            .as_ref()
-            .and_then(|top| git::ask(top, &["rev-parse", "--show-object-format"]));
+
         let mut address = Self {
             url: named.clone().unwrap_or(typed.to_owned()),
             settings: login
@@ -50,7 +46,6 @@ impl Address {
                 .map(|setting| (setting.name, setting.value))
                 .collect(),
             checkout,
-            object_format: object_format.unwrap_or("sha1".to_owned()),
         };
         let is_path = address
             .url

@@ -47,25 +47,17 @@ impl Git {
             scratch,
             limit,
         };
-        git.start_empty(&git.address.object_format)?;
-        Ok(git)
-    }
-
-    pub fn start_empty(&self, object_format: &str) -> Result<(), String> {
-        for name in ["HEAD", "config"] {
-            let _ = std::fs::remove_file(self.folder().join(name));
-        }
-        self.run(
+        git.run(
             &[
                 "init",
                 "--quiet",
                 "--bare",
                 "--template=",
-                &format!("--object-format={object_format}"),
+                "--object-format=sha1",
             ],
             b"",
-        )
-        .map(drop)
+        )?;
+        Ok(git)
     }
 
     pub fn folder(&self) -> &Path {

@@ -89,31 +89,19 @@ impl Remote {
             return Ok(refs.clone());
         }
         let pattern = format!("{REFS}{start}*");
-        let refspec = format!("+{pattern}:{pattern}");
-        let fetch = || {
-            self.text(
-                &[
-                    "fetch",
-                    "--quiet",
-                    "--prune",
-                    "--no-tags",
-                    "--no-write-fetch-head",
-                    "--no-recurse-submodules",
-                    "store",
-                    &refspec,
-                ],
-                b"",
-            )
-        };
-        match fetch() {
-            Err(Error::Remote { why, .. }) if why.contains("server sha256") => {
-                self.git
-                    .start_empty("sha256")
-                    .map_err(|why| self.error(why))?;
-                fetch()
-            }
-            fetched => fetched,
-        }?;
+        self.text(
+            &[
+                "fetch",
+                "--quiet",
+                "--prune",
+                "--no-tags",
+                "--no-write-fetch-head",
+                "--no-recurse-submodules",
+                "store",
+                &format!("+{pattern}:{pattern}"),
+            ],
+            b"",
+        )?;
         self.was_reached.store(true, Ordering::Relaxed);
         let listed = self.text(
             &[
