@@ -56,6 +56,8 @@ pub struct Undone {
     dry_run: bool,
     #[serde(skip)]
     task: Task,
+    #[serde(skip)]
+    to: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -63,6 +65,8 @@ enum Task {
     #[default]
     List,
     Restore,
+    /// Its files are in place already.
+    Repeat,
     Forget,
 }
 
@@ -110,9 +114,15 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         .map(environment::absolute)
         .transpose()?
         .map(|to| real(&to));
-    undone.task = Task::Restore;
+    let plan = copy.clone().plan(&user, to.as_deref())?;
+    undone.task = if plan.is_done() {
+        Task::Repeat
+    } else {
+        Task::Restore
+    };
+    undone.to = to.clone();
     undone.commands = copy.commands.clone();
-    undone.restored = copy.clone().plan(&user, to.as_deref())?.names();
+    undone.restored = plan.names();
     if args.agrees(context, &undone, "Put that back?")? {
         // The files may have changed while the person was thinking.
         copy.plan(&user, to.as_deref())?.apply()?;
@@ -139,8 +149,7 @@ fn choose(copies: Vec<Copy>, reference: Option<&String>, here: &Path) -> error::
 
 impl Args {
     fn agrees(&self, context: &Context, undone: &Undone, question: &str) -> Result<bool> {
-        if self.dry_run || self.yes || (undone.task == Task::Restore && undone.restored.is_empty())
-        {
+        if self.dry_run || self.yes || undone.task == Task::Repeat {
             return Ok(!self.dry_run);
         }
         if !context.ui.is_interactive {
@@ -216,11 +225,29 @@ impl View for Undone {
                 page.line("This was a dry run: nothing was written.");
             }
             Task::Forget => page.line("The copy is deleted."),
-            Task::Restore if self.restored.is_empty() => page.line("That call lost no file."),
-            Task::Restore => page.say(
-                Tone::Good,
-                &format!("Put back {}", words::first_few(&self.restored, 10, ", ")),
-            ),
+            Task::Repeat => {
+                self.describe(page);
+                page.line("No file of that copy is missing or changed. `rstackctl undo --list` shows the others.");
+            }
+            Task::Restore => {
+                let place = self
+                    .to
+                    .as_ref()
+                    .map(|to| format!(" in {}", to.display()))
+                    .unwrap_or_default();
+                page.say(
+                    Tone::Good,
+                    &format!(
+                        "Put back {}{place}, from before:",
+                        words::first_few(&self.restored, 10, ", ")
+                    ),
+                );
+                page.exact(&self.copies[0].text, 2, |_| Tone::Plain);
+                page.say(
+                    Tone::Faint,
+                    "Files that git has were not copied; `git restore` brings those back.",
+                );
+            }
         }
         if !self.commands.is_empty() {
             page.line("To bring back what git had, run:");

@@ -135,6 +135,13 @@ fn each_team_gives_its_own_approval_and_the_audit_checks_that() {
 
     let verify = [&["audit", "verify", "--remote", &team.url], &teams[..]].concat();
     assert_eq!(team.desk.ok(&verify)["unproven"][0]["code"], "deleted_refs");
+    team.desk
+        .ok(&["audit", "verify", "--signers", &team.signers]);
+    team.desk.fails(
+        &["audit", "verify", "--signers", &security],
+        3,
+        "audit_failed",
+    );
     team.approve("ada", &job.ask(&[], DEPLOY));
     assert_eq!(job.try_exec(&[], DEPLOY).0, 0);
     assert_eq!(

@@ -181,17 +181,42 @@ fn format_2_with_calls() {
 fn format_3() {
     let world = stored("format-3");
     let world = world.with("XDG_STATE_HOME", world.outside());
-    world.sh(&format!("cp -R '{}' ../outside/rstackctl", source("tests/cli/format-3/state").display()));
+    world.sh(&format!(
+        "cp -R '{}' ../outside/rstackctl",
+        source("tests/cli/format-3/state").display()
+    ));
     let head = std::fs::read_to_string(source("tests/cli/format-3/head")).unwrap();
     let verify = ["audit", "verify", "--head", head.trim()];
     world.ok(&verify);
-    assert_eq!(world.show("plan.md")["approval"]["quorum"]["approved_by"], json!(["ben"]));
-    assert_eq!(world.approve("plan.md")["approvals"][0]["status"], "approved");
+    assert_eq!(
+        world.show("plan.md")["approval"]["quorum"]["approved_by"],
+        json!(["ben"])
+    );
+    assert_eq!(
+        world.approve("plan.md")["approvals"][0]["status"],
+        "approved"
+    );
 
     let (command, tool) = (world.show("3f40d8723f2a"), world.show("99a2bee41a75"));
-    assert_eq!(json!([command["title"], command["env"]["TARGET"], command["attachments"][0]["text"]]), json!(["Production", "prod", "Add a server.\n"]));
-    assert_eq!(json!([tool["approval"]["status"], tool["stakes"]["files"][0]["path"]]), json!(["consumed", "notes/n"]));
-    assert_eq!(world.outcomes(), json!(["unanswered", "approved", "denied"]));
+    assert_eq!(
+        json!([
+            command["title"],
+            command["env"]["TARGET"],
+            command["attachments"][0]["text"]
+        ]),
+        json!(["Production", "prod", "Add a server.\n"])
+    );
+    assert_eq!(
+        json!([
+            tool["approval"]["status"],
+            tool["stakes"]["files"][0]["path"]
+        ]),
+        json!(["consumed", "notes/n"])
+    );
+    assert_eq!(
+        world.outcomes(),
+        json!(["unanswered", "approved", "denied"])
+    );
     world.ok(&["undo", "99a2bee41a75", "--to", "rescued", "--yes"]);
     assert_eq!(world.read("rescued/notes/n"), "mine\n");
     world.ok(&verify);

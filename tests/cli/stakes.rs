@@ -190,6 +190,7 @@ fn an_exception_frees_only_its_own_part_in_its_own_context() {
     for (command, here) in [
         ("kubectl delete pod a", "pass"),
         ("kubectl --context prod delete pod a", "ask"),
+        ("kubectl delete pod a $FLAGS", "ask"),
         ("kubectl delete pod a; rm -r notes", "ask"),
         (
             "kubectl config use-context prod; kubectl delete pod a",
@@ -218,4 +219,26 @@ fn an_exception_frees_only_its_own_part_in_its_own_context() {
         ])["verdict"],
         "ask"
     );
+}
+
+#[test]
+fn an_exception_goes_by_the_branch_that_is_pushed_to_and_the_namespace_that_a_manifest_names() {
+    let world = World::guarded();
+    world.write("../.config/rstackctl/rules.toml", "[[exception]]\nrule = 'git-force'\ncommands = [{ run = 'git push' }]\nwhen = { branch = 'topic' }\n\
+        [[exception]]\nrule = 'deploy'\ncommands = [{ run = 'kubectl *' }]\nwhen = { namespace = 'default' }");
+    world.sh("git checkout -qb topic; echo 'kind: Pod' > plain.yaml; echo '  namespace: prod' > prod.yaml");
+    for (command, here) in [
+        ("git push -f origin topic", "pass"),
+        ("git push -f origin main", "ask"),
+        ("git push -f origin main topic", "ask"),
+        ("kubectl --context a delete -f plain.yaml", "pass"),
+        ("kubectl --context a delete -f prod.yaml", "ask"),
+        ("kubectl --context a delete ns prod", "ask"),
+    ] {
+        assert_eq!(
+            world.ok(&["hook", "test", command])["here"],
+            here,
+            "{command}"
+        );
+    }
 }

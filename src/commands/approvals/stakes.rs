@@ -62,7 +62,9 @@ pub fn draw(page: &mut Page, stakes: &Stakes) {
         );
     }
     match (stakes.keeps_copy, stakes.file_count + stakes.commits.len()) {
-        (true, _) if stakes.known => page.say(Tone::Good, "`rstackctl undo` can bring it back."),
+        (true, _) if stakes.known && !stakes.context.contains_key("remote") => {
+            page.say(Tone::Good, "`rstackctl undo` can bring it back.")
+        }
         (true, _) => page.say(
             Tone::Warning,
             "`rstackctl undo` can bring back only what is listed.",

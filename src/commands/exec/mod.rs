@@ -107,7 +107,7 @@ impl SoFar {
                 Calls::at(&place).address_to_ask_at()?
             },
             folder: exec.invocation.spell(&folder),
-            rule: CallRule::new("exec", args.approvals, &args.not_by),
+            rule: CallRule::new("exec", args.approvals, &args.not_by).among(&args.signers.files()),
             work: exec.invocation.work()?,
         };
         self.view.call = Some(call.clone());

@@ -23,9 +23,9 @@ pub struct Asking<'a> {
     pub started: Instant,
 }
 
+/// With what the agent is told.
 pub enum Answer {
-    Yes,
-    /// With what the agent is told.
+    Yes(&'static str),
     No(String),
     /// What was approved is no longer what would happen.
     Changed,
@@ -57,7 +57,7 @@ impl Asking<'_> {
             },
         };
         if hook.is_part_of_approved_call(&place) {
-            return Ok(Answer::Yes);
+            return Ok(Answer::Yes(Held::APPROVED));
         }
 
         let timeout = longest.saturating_sub(self.started.elapsed());
@@ -72,7 +72,7 @@ impl Asking<'_> {
                 CallOutcome::Standing,
                 Some(earlier.to_string()),
             )?;
-            return Ok(Answer::Yes);
+            return Ok(Answer::Yes(Held::COVERED));
         }
 
         let mut waiting = Waiting {
@@ -90,7 +90,7 @@ impl Asking<'_> {
                 let kept =
                     hook.let_through(&waiting.judgement.borrow(), CallOutcome::Approved, request);
                 kept.inspect_err(|_| drop(ticket.end(Ending::NotStarted)))?;
-                Ok(Answer::Yes)
+                Ok(Answer::Yes(Held::APPROVED))
             }
             Err(Error::Call(CallError::Changed(_))) if ticket.latest.is_some() => {
                 Ok(Answer::Changed)

@@ -55,7 +55,7 @@ pub struct UninstallArgs {
 pub struct Installed {
     /// The first agent's settings file.
     path: String,
-    agents: Vec<AgentFile>,
+    agents: Vec<HookFile>,
     installed: bool,
     /// It was so before, and nothing was written.
     already: bool,
@@ -66,7 +66,7 @@ pub struct Installed {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct AgentFile {
+struct HookFile {
     agent: Agent,
     /// Its settings file: from the project, or absolute for your own.
     path: String,
@@ -190,7 +190,7 @@ fn make(
         }
         let guard_blocks = plan.agents.iter().any(|own| own.guard_blocks);
         if guard_blocks && change.installs() { warnings.push("RStack's guard still blocks destructive calls, whatever you approve".to_owned()); }
-        let file = |own: &AgentPlan| AgentFile { agent: own.agent, path: own.path.clone(), already: !plan.to_do().any(|other| other.agent == own.agent) };
+        let file = |own: &AgentPlan| HookFile { agent: own.agent, path: own.path.clone(), already: !plan.to_do().any(|other| other.agent == own.agent) };
         Installed { path: plan.agents[0].path.clone(), agents: plan.agents.iter().map(file).collect(), installed: change.installs(), already: plan.is_already_so(), guard_blocks, warnings }
     }))
 }
@@ -226,7 +226,10 @@ impl Proposal<HookPlan> for HookChange {
 
     fn next_steps(&self, place: &Place, plan: &HookPlan) -> Vec<NextStep> {
         if !self.installs() {
-            return Vec::new();
+            return vec![NextStep::operator(
+                "restart any agent that is running",
+                None,
+            )];
         }
         let is_users = place.project().is_some_and(Project::is_home);
         let mut steps = Vec::new();
@@ -251,7 +254,7 @@ impl Proposal<HookPlan> for HookChange {
 
 impl View for Installed {
     fn render(&self, page: &mut Page) {
-        for AgentFile { path, already, .. } in &self.agents {
+        for HookFile { path, already, .. } in &self.agents {
             match (self.installed, already) {
                 (true, false) => page.say(Tone::Good, &format!("Installed the hook in {path}")),
                 (true, true) => page.line(&format!("The hook is in {path} already.")),

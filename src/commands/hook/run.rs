@@ -166,7 +166,7 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
             })?,
         };
         match answer {
-            Answer::Yes => return Ok(agent.permission(&call, Held::APPROVED)),
+            Answer::Yes(reason) => return Ok(agent.permission(&call, reason)),
             Answer::No(reason) => return Ok(Some(agent.refusal(&call, &reason))),
             Answer::Changed => {}
         }

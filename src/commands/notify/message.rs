@@ -68,6 +68,8 @@ pub fn details(call: &Judged) -> Vec<String> {
         Work::Exec { args, .. } => Vec::from_iter(args.iter().map(|word| quote(word))).join(" "),
         Work::Tool { tool, input, .. } => {
             ToolCall::new(tool.clone(), input.text(), PathBuf::from("/"))
+                .ok()
+                .filter(|call| !call.deeds.is_empty())
                 .map_or(tool.clone(), |call| call.text())
         }
     };

@@ -72,6 +72,12 @@ impl WebhookOptions {
                 "use slack, discord or text",
             )
         })?;
+        if environment::path("SSL_CERT_FILE").is_some_and(|file| !file.is_file()) {
+            return Err(misuse(
+                "the file that SSL_CERT_FILE names does not exist",
+                "correct it, or unset it",
+            ));
+        }
         let proxy = proxy_for(&uri).map_err(|_| {
             misuse(
                 "the proxy in the environment is not a proxy's URL",

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU8;
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
@@ -86,6 +87,9 @@ pub struct CallRule {
     pub approvals: NonZeroU8,
     /// Whose answers do not count.
     pub not_by: Vec<String>,
+    /// How many teams must each give those approvals, if more than one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub teams: Option<u8>,
 }
 
 /// It never changes, and an answer names the digest of its exact bytes.
@@ -186,6 +190,15 @@ impl CallRule {
             name: name.to_owned(),
             approvals,
             not_by,
+            teams: None,
+        }
+    }
+
+    /// For a caller that has these signers files.
+    pub fn among(self, signers: &[PathBuf]) -> Self {
+        Self {
+            teams: u8::try_from(signers.len()).ok().filter(|teams| *teams > 1),
+            ..self
         }
     }
 
@@ -198,6 +211,22 @@ impl CallRequest {
     pub fn stakes(&self) -> Option<&Stakes> {
         self.scene.as_ref()?.stakes.as_ref()
     }
+    /// The checkout, branch and session of a tool's call.
+    pub fn whereabouts(&self) -> Option<String> {
+        let scene = self.scene.as_ref().filter(|scene| scene.stakes.is_some())?;
+        let mut parts = vec![format!(
+            "in {}",
+            scene.checkout.as_ref().unwrap_or(&self.call.folder)
+        )];
+        parts.extend(scene.branch.as_ref().map(|branch| format!("on {branch}")));
+        parts.extend(
+            scene
+                .session_id()
+                .map(|id| format!("session {}", js::cut(id, 8))),
+        );
+        Some(parts.join(", "))
+    }
+
     pub fn repository(&self) -> Option<&String> {
         self.scene.as_ref()?.repository.as_ref()
     }

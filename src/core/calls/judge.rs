@@ -313,9 +313,8 @@ fn teams_of(approvals: &[&CallAnswer], signers: Option<&Signers>) -> Vec<Vec<usi
 }
 
 pub(super) fn lacking(rule: &CallRule, signers: Option<&Signers>, people: &[Vec<usize>]) -> usize {
-    gate::teams::lacking(
-        people,
-        signers.map_or(1, Signers::teams).max(1),
-        rule.approvals.get().into(),
-    )
+    let each = usize::from(rule.approvals.get());
+    // An auditor may have fewer files than the caller had.
+    let by_number = (each * usize::from(rule.teams.unwrap_or(1))).saturating_sub(people.len());
+    gate::teams::lacking(people, signers.map_or(1, Signers::teams).max(1), each).max(by_number)
 }

@@ -251,6 +251,14 @@ impl Restoring {
             .collect()
     }
 
+    /// Whether every file is as it was copied.
+    pub fn is_done(&self) -> bool {
+        self.copy
+            .files
+            .iter()
+            .all(|file| self.is_back(file, &self.place(&file.path)))
+    }
+
     /// Each file appears whole or not at all, so this can be done again after any failure.
     pub fn apply(&self) -> Result<()> {
         for obstacle in &self.obstacles {

@@ -87,6 +87,7 @@ impl Judgement {
             ..Self::default()
         };
         let mut is_alone = None;
+        let mut to_keep = Vec::new();
         for found in &matches {
             let folder = folder_of(found);
             let loss = losses.entry(found.effect).or_default();
@@ -96,10 +97,22 @@ impl Judgement {
             let is_excepted = loss.is_undisturbed
                 && rules.excepts(found, &effects, call, &disk, &|key| match key {
                     "folder" => Some(spell_from(&folder, None)),
+                    // A push acts on the one branch that it names.
+                    "branch"
+                        if let Some(push) = effects[found.effect].command().filter(|command| {
+                            command.program == "git" && command.operand(0) == Some("push")
+                        }) =>
+                    {
+                        loss.context
+                            .get(key)
+                            .filter(|_| push.operand(3).is_none())
+                            .cloned()
+                    }
                     "branch" => git_of(&folder)?.branch(),
                     _ => loss.context.get(key).cloned(),
                 });
             if found.verdict == RuleVerdict::Keep && !is_excepted {
+                to_keep.push(found);
                 continue;
             }
             if (may_be_freed || (is_excepted && !loss.context.is_empty()))
@@ -122,14 +135,10 @@ impl Judgement {
         if can_copy && !judgement.keeps_copy && judgement.holding.is_empty() {
             let too_large = |found: &Match| Match {
                 verdict: RuleVerdict::Ask,
-                why: "It is too large to keep a copy of".to_owned(),
+                why: "It is too large to keep a copy of, or cannot be read".to_owned(),
                 ..found.clone()
             };
-            judgement.holding = matches
-                .iter()
-                .filter(|found| found.verdict == RuleVerdict::Keep)
-                .map(too_large)
-                .collect();
+            judgement.holding = to_keep.into_iter().map(too_large).collect();
         }
 
         let folder = judgement
@@ -178,7 +187,7 @@ impl Judgement {
     pub fn outcome(&self) -> CallOutcome {
         if self.is_excepted {
             CallOutcome::Excepted
-        } else if self.loss.files.is_empty() && !self.keeps_copy {
+        } else if self.loss.files.is_empty() && self.loss.doubts.is_empty() && !self.keeps_copy {
             CallOutcome::Harmless
         } else {
             CallOutcome::Kept

@@ -24,7 +24,7 @@ use crate::platform;
 const SAMPLE_LIMIT: Duration = Duration::from_secs(10);
 
 /// One agent's hook, of a project or of the user.
-struct Place<'a> {
+struct Installation<'a> {
     owner: &'a Project,
     agent: Agent,
     around: &'a Surroundings,
@@ -38,7 +38,7 @@ pub(super) fn installed(project: &Project, around: &Surroundings) -> Result<Chec
         let mut own = Vec::new();
         for owner in [project].into_iter().chain(&home) {
             own.extend(
-                Place {
+                Installation {
                     owner,
                     agent,
                     around,
@@ -80,7 +80,7 @@ pub(super) fn files_named(project: &Project, option: &str) -> Vec<PathBuf> {
     files
 }
 
-impl Place<'_> {
+impl Installation<'_> {
     /// Nothing, where there is no hook and none should be.
     fn check(&self) -> Result<Option<Check>> {
         let Self { owner, agent, .. } = *self;

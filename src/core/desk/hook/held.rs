@@ -40,6 +40,7 @@ pub struct Asker {
 
 impl Held<'_> {
     pub const APPROVED: &'static str = "A person approved exactly this call.";
+    pub const COVERED: &'static str = "A person's standing approval covers this call.";
 
     pub fn asking(&self, place: &Place, asker: Asker) -> Result<CallOptions> {
         let Self {
@@ -79,7 +80,7 @@ impl Held<'_> {
             call: Call {
                 place: Calls::at(place).address_to_ask_at()?,
                 folder: spell_from(&call.cwd, checkout.as_ref().map(|checkout| &*checkout.top)),
-                rule: call_rule(strictest),
+                rule: self.call_rule(strictest),
                 work: Work::Tool {
                     agent: agent.name(),
                     tool: call.tool.clone(),
@@ -108,7 +109,7 @@ impl Held<'_> {
     pub fn judge_again(&self, place: &Place, asked: &CallRequest) -> Result<Judgement> {
         let now = self.hook.judge()?;
         let is_same_rule = Match::strictest(&now.holding).is_some_and(|found| {
-            found.verdict == RuleVerdict::Ask && call_rule(&found) == asked.call.rule
+            found.verdict == RuleVerdict::Ask && self.call_rule(&found) == asked.call.rule
         });
         if is_same_rule
             && asked
@@ -119,6 +120,10 @@ impl Held<'_> {
             return Ok(now);
         }
         Err(CallError::Changed("what is at stake".to_owned()).into())
+    }
+
+    fn call_rule(&self, found: &Match) -> CallRule {
+        CallRule::new(&found.rule, found.approvals, &found.not_by).among(&self.hook.guard.signers)
     }
 
     pub fn with_nowhere_to_ask(&self) -> String {
@@ -189,10 +194,6 @@ fn abridge(part: &str) -> String {
         "{start} … {}",
         &part[part.ceil_char_boundary(part.len() - PART_BYTES / 2)..]
     )
-}
-
-fn call_rule(found: &Match) -> CallRule {
-    CallRule::new(&found.rule, found.approvals, &found.not_by)
 }
 
 /// A remote learns neither where the checkout is nor what the session is called.

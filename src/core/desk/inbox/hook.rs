@@ -4,7 +4,7 @@ use super::{Item, ItemType, Severity};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::Project;
 use crate::core::base::time::DAY;
-use crate::core::base::{js, words};
+use crate::core::base::words;
 use crate::core::calls::Judged;
 use crate::core::guard::log::Denial;
 use crate::core::guard::rules::GATES;
@@ -63,23 +63,13 @@ pub(super) fn standing_approval(call: &Judged) -> Option<Item> {
 /// The home has the calls of every checkout, so each says where it is from, and what is at stake.
 pub(super) fn whereabouts(call: &Judged) -> Option<String> {
     let request = &call.thread.request;
-    let scene = request.scene.as_ref()?;
-    let mut parts = vec![format!(
-        "in {}",
-        scene.checkout.as_ref().unwrap_or(&request.call.folder)
-    )];
-    parts.extend(scene.branch.as_ref().map(|branch| format!("on {branch}")));
-    parts.extend(
-        scene
-            .session_id()
-            .map(|id| format!("session {}", js::cut(id, 8))),
-    );
+
     let stakes = request.stakes().and_then(|stakes| stakes.summary.first());
     Some(
         stakes
             .map(|sentence| format!("{sentence}; "))
             .unwrap_or_default()
-            + &parts.join(", "),
+            + &request.whereabouts()?,
     )
 }
 

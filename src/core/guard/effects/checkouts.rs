@@ -2,15 +2,17 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
 use crate::core::base::git::{Inert, repository};
-use crate::core::base::store::real;
+use crate::core::base::store::{ProjectPath, real};
 
 /// Each thing is found out once, and only when it is asked for.
 pub struct Checkouts<'a> {
     root: &'a Path,
     real_root: OnceCell<PathBuf>,
+    worktrees: OnceCell<Vec<PathBuf>>,
     tops: RefCell<HashMap<PathBuf, Option<PathBuf>>>,
     /// The files that git tracks in each checkout, in order, if it could say.
     tracked: RefCell<HashMap<PathBuf, Option<Vec<Vec<u8>>>>>,
@@ -21,6 +23,7 @@ impl<'a> Checkouts<'a> {
         Self {
             root,
             real_root: OnceCell::new(),
+            worktrees: OnceCell::new(),
             tops: RefCell::default(),
             tracked: RefCell::default(),
         }
@@ -69,6 +72,31 @@ impl<'a> Checkouts<'a> {
     pub fn worktree_of(&self, path: &Path) -> Option<PathBuf> {
         let own = repository(&self.top_of(self.real_root())?);
         self.top_of(path).filter(|top| repository(top) == own)
+    }
+
+    /// Whether a worktree of the project's repository is this folder, or lies in it.
+    pub fn has_worktree_in(&self, folder: &Path) -> bool {
+        let list = || {
+            let listed = repository(&self.top_of(self.real_root())?)
+                .join("worktrees")
+                .read_dir()
+                .ok()?;
+            let link = |entry: DirEntry| {
+                Some(real(
+                    &entry.path().join(
+                        ProjectPath::anywhere(&entry.path().join("gitdir"))
+                            .text()
+                            .ok()??
+                            .trim_end(),
+                    ),
+                ))
+            };
+            Some(listed.flatten().filter_map(link).collect())
+        };
+        self.worktrees
+            .get_or_init(|| list().unwrap_or_default())
+            .iter()
+            .any(|link| link.starts_with(folder))
     }
 
     /// Whether git is known to track nothing in this folder.

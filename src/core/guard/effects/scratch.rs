@@ -40,6 +40,9 @@ impl Disk<'_> {
     /// Whether it is temporary and clear of the project, or in a build folder in which git tracks
     /// nothing. No link leads to it.
     pub fn is_scratch(&self, path: &Path, build_folders: &str) -> bool {
+        if self.checkouts.has_worktree_in(path) {
+            return false;
+        }
         let root = self.checkouts.real_root();
         let home = self.site.home.as_deref().map(real);
         // An agent that was started in the home folder has no project there.
@@ -78,6 +81,7 @@ impl Disk<'_> {
                 && self.may_look(1)
                 && !folder.is_file()
                 && self.checkouts.tracks_nothing_in(&folder)
+                && !(folder == path && has_clone_in(path))
             {
                 return true;
             }
@@ -115,4 +119,13 @@ pub fn entry_of(path: &Path, spelt: &str) -> std::path::PathBuf {
         }
         _ => real(path),
     }
+}
+
+/// Only its own entries are looked at. Deeper down, a clone is a build tool's download.
+fn has_clone_in(folder: &Path) -> bool {
+    folder.read_dir().is_ok_and(|entries| {
+        entries.flatten().any(|entry| {
+            entry.file_type().is_ok_and(|kind| kind.is_dir()) && entry.path().join(".git").exists()
+        })
+    })
 }

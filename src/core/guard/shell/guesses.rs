@@ -57,7 +57,13 @@ pub(super) fn of_program(
         }
         "tmux" | "screen" => true,
         "npm" => operand(0).is_some_and(|verb| ["exec", "x", "explore"].contains(&verb)),
-        _ => !is_among(TAKE_TEXT, program) && !is_ruled(program),
+        _ if is_among(TAKE_TEXT, program) => false,
+        // A program that a rule names is no wrapper, except under such a verb.
+        _ => {
+            !is_ruled(program)
+                || (operand(0).is_some_and(|verb| is_among("run exec", verb))
+                    && !is_among("gh cargo docker", program))
+        }
     };
     if !runs_the_rest {
         return None;

@@ -814,10 +814,19 @@ impl<'a> Reader<'a> {
     fn exits_of(&mut self, program: &str, arguments: &Arguments, scope: &Setting) -> Exits {
         match program {
             "cd" | "pushd" | "popd" => {
-                let success = match arguments.operands().next() {
+                let mut success = match arguments.operands().next() {
                     Some(target) if target.text != "-" => scope.folders.entering(target),
                     _ => self.left.clone(),
                 };
+                // With these it may stay where it is, or follow links.
+                if arguments.operands().count() > 1
+                    || arguments
+                        .options
+                        .iter()
+                        .any(|option| !["-L", "--"].contains(&option.name.as_str()))
+                {
+                    success = success.or(scope.folders.clone());
+                }
                 self.left = self.left.clone().or(scope.folders.clone());
                 self.work += self.left.weight();
                 let is_sure =

@@ -7,7 +7,7 @@ use super::{Doubt, Loss, Measurer, Measuring};
 use crate::core::base::error::Result;
 use crate::core::base::git::{self, Inert};
 use crate::core::gate::CommitAtStake;
-use crate::core::guard::shell::Command;
+use crate::core::guard::shell::{Command, is_among};
 
 const MAX_LISTED: &str = "--max-count=200";
 
@@ -94,16 +94,36 @@ pub(super) fn of_stashes(measurer: &Measurer, loss: &mut Loss, command: &Command
 
 /// Turn each command's changes to refs into the commits that it loses.
 pub(super) fn add(losses: &mut [Loss], commands: &[&Command]) {
-    // A push moves the remote's branches, too.
-    let pushes = commands
-        .iter()
-        .any(|command| command.program == "git" && command.operand(0) == Some("push"));
+    let verbs = || {
+        commands
+            .iter()
+            .filter(|command| command.program == "git")
+            .filter_map(|command| Some((*command, command.operand(0)?)))
+    };
+    // These may move or prune the remote's branches.
+    let pushes = verbs().any(|(_, verb)| is_among("push fetch pull remote", verb));
+    let unfollowed = verbs().find(|(command, verb)| {
+        *verb == "update-ref"
+            || (is_among("tag branch", verb)
+                && command.has(&["-f", "--force", "-M"])
+                && !command.has(&["-D", "-d", "--delete"]))
+            || (*verb == "tag" && command.has(&["-d", "--delete"]))
+    });
     let all: Vec<_> = losses
         .iter_mut()
         .map(|loss| std::mem::take(&mut loss.refs))
         .collect();
     for (loss, own) in losses.iter_mut().zip(&all) {
         for change in own {
+            if let Some((other, _)) =
+                unfollowed.filter(|_| change.new.as_ref() != Some(&change.old))
+            {
+                loss.doubts.push(format!(
+                    "`{}` may move a ref that holds its commits",
+                    other.part
+                ));
+                super::add_new(&mut loss.ways_back, std::slice::from_ref(&change.way_back));
+            }
             match orphans(change, all.iter().flatten(), pushes) {
                 Ok(commits) if commits.is_empty() => {}
                 Ok(commits) => {

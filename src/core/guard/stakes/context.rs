@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::core::base::store::{ProjectPath, remote};
 use crate::core::guard::effects::Site;
-use crate::core::guard::shell::{Certainty, Command, is_among};
+use crate::core::guard::shell::{Arguments, Certainty, Command, Word, is_among};
 
 pub const KEYS: &str = "kube_context namespace terraform_workspace aws_profile aws_region gcloud_project azure_subscription docker_context database";
 
@@ -33,6 +33,15 @@ pub fn of(command: &Command, site: &Site) -> Option<Told<Context>> {
         "psql" | "dropdb" | "mysql" | "mariadb" | "redis-cli" | "mongosh" => Reader::database,
         _ => return None,
     };
+    // It could turn out to be an option that names another.
+    if let Some(word) = command
+        .arguments
+        .words
+        .iter()
+        .find(|word| word.certainty == Certainty::Unknown && word.text.starts_with(['$', '`']))
+    {
+        return Some(Err(format!("{} is not spelt out", word.text)));
+    }
     let pairs = read(&Reader { command, site });
     Some(pairs.map(|pairs| {
         pairs
@@ -70,6 +79,9 @@ impl Reader<'_> {
         {
             return Err(format!("{} names its cluster", option.name));
         }
+        if self.setting(&[], &["HELM_KUBEAPISERVER"])?.is_some() {
+            return Err("HELM_KUBEAPISERVER names its cluster".to_owned());
+        }
         let files = match self.setting(&["--kubeconfig"], &["KUBECONFIG"])? {
             Some(list) => list
                 .split(':')
@@ -99,15 +111,57 @@ impl Reader<'_> {
             &[]
         };
         let namespace = match self.setting(&["-n", "--namespace"], variables)? {
-            _ if self.command.has(&["-A", "--all-namespaces"]) => "every namespace".to_owned(),
-            named => named
-                .or(own.and_then(|item| field(item, "namespace")))
-                .unwrap_or("default".to_owned()),
+            _ if self.command.has(&["-A", "--all-namespaces"]) => {
+                Some("every namespace".to_owned())
+            }
+            _ if self.command.operand(1).is_some_and(|kind| {
+                is_among(
+                    "ns namespace namespaces",
+                    kind.split('/').next().unwrap_or(kind),
+                )
+            }) =>
+            {
+                None
+            }
+            Some(named) => Some(named),
+            None => Some(
+                own.and_then(|item| field(item, "namespace"))
+                    .unwrap_or("default".to_owned()),
+            )
+            .filter(|usual| self.manifests_stay_in(usual)),
         };
         Ok(vec![
             ("kube_context", Some(context)),
-            ("namespace", Some(namespace)),
+            ("namespace", namespace),
         ])
+    }
+
+    /// A manifest may name a namespace of its own.
+    fn manifests_stay_in(&self, namespace: &str) -> bool {
+        let Arguments { words, options, .. } = &self.command.arguments;
+        let stays = |name: &Word| {
+            let file = self.path(&name.text).ok().filter(|file| {
+                !file.is_dir() && name.text != "-" && !name.text.contains(['*', ':', ','])
+            });
+            file.is_some_and(|file| {
+                text(&file)
+                    .unwrap_or_default()
+                    .lines()
+                    .filter(|line| line.contains("namespace"))
+                    .all(|line| field(line, "namespace").as_deref() == Some(namespace))
+            })
+        };
+        let mut manifests = options
+            .iter()
+            .filter(|option| is_among("-f --filename -k --kustomize", &option.name));
+        self.command.program == "helm"
+            || manifests.all(|option| {
+                option
+                    .value
+                    .as_ref()
+                    .or(words.get(option.at + 1))
+                    .is_some_and(stays)
+            })
     }
 
     fn terraform(&self) -> Told<Pairs> {
@@ -222,11 +276,15 @@ impl Reader<'_> {
 
     fn database(&self) -> Told<Pairs> {
         let words = &self.command.arguments.words;
-        if let Some(word) = words
-            .iter()
-            .find(|word| word.certainty == Certainty::Unknown && word.text.starts_with('$'))
+        let names_otherwise = |word: &Word| {
+            ["host=", "hostaddr=", "service="]
+                .iter()
+                .any(|key| word.text.contains(key) && !word.text.starts_with("--host="))
+        };
+        if words.iter().any(names_otherwise)
+            || self.setting(&[], &["PGHOSTADDR", "PGSERVICE"])?.is_some()
         {
-            return Err(format!("{} is not spelt out", word.text));
+            return Err("it names its server in a way that we cannot follow".to_owned());
         }
         let url = words
             .iter()

@@ -13,6 +13,7 @@ use crate::core::gate::FileState;
 use crate::core::guard::effects::entry_of;
 use crate::core::guard::pattern::fits;
 use crate::core::guard::shell::{Certainty, Command, Word};
+use crate::platform;
 
 const MAX_FILES: usize = 100_000;
 const SYSTEM_FOLDERS: [&str; 12] = [
@@ -32,7 +33,13 @@ const SYSTEM_FOLDERS: [&str; 12] = [
 
 pub(super) fn of_rm(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
     loss.cannot_be_kept = command.program == "shred";
-    let is_recursive = command.program == "rimraf"
+    // With no name to go by, `find` may give it any file below a folder.
+    let is_given_any = command
+        .arguments
+        .operands()
+        .any(|word| word.text.ends_with("/{}"));
+    let is_recursive = is_given_any
+        || command.program == "rimraf"
         || command.arguments.options.iter().any(|option| {
             ["-r", "-R"].contains(&option.name.as_str()) || option.name.starts_with("--r")
         });
@@ -110,9 +117,10 @@ fn found_in(
     name: Option<&str>,
 ) -> Measuring<Vec<PathBuf>> {
     let starts = measurer.named(command, folder)?;
-    let Some(name) = name.filter(|name| !name.contains(['[', '\\']) && !name.contains("**")) else {
-        return Ok(starts);
-    };
+    let Some(name) = name else { return Ok(starts) };
+    if name.contains(['[', '\\']) || name.contains("**") {
+        return Err(Doubt(format!("we cannot follow the pattern {name}")));
+    }
     let mut found = Vec::new();
     let entries = starts
         .iter()
@@ -216,7 +224,11 @@ impl Measurer<'_> {
         }
 
         for (top, files) in by_checkout {
-            loss.upset.changes_ignores |= files.iter().any(|file| file.ends_with(".gitignore"));
+            // The user's own list of what git ignores may be any file outside the checkout.
+            loss.upset.changes_ignores |= top.is_none()
+                || files
+                    .iter()
+                    .any(|file| file.as_os_str().as_encoded_bytes().ends_with(b"ignore"));
             let untracked = || {
                 files
                     .iter()
@@ -233,6 +245,8 @@ impl Measurer<'_> {
             };
             for (path, state) in lost {
                 let bytes = path.symlink_metadata().map_or(0, |found| found.len());
+                loss.cannot_be_kept |=
+                    bytes > 0 && !path.is_symlink() && platform::open_to_read(&path).is_err();
                 loss.files.insert(
                     path,
                     LostFile {

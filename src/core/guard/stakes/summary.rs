@@ -33,7 +33,8 @@ impl Loss {
             context: self.context.clone(),
             keeps_copy,
         };
-        let bonds = bonds(&stakes, &self.warnings);
+        // The ways back name each staged version.
+        let bonds = bonds(&stakes, &[&self.warnings[..], &self.ways_back].concat());
         stakes.files.truncate(FILES_LISTED);
         (stakes, bonds)
     }

@@ -71,6 +71,9 @@ const COMMANDS: &[&str] = &[
     "rm -rf src/to-docs",
     "find src -name '*.log' -delete",
     "find docs -type f -delete",
+    "find docs -type f -exec rm {} +",
+    "find src -name '[a-u]*' -exec rm -f {} +",
+    "find src -name 'u*' -exec rm {} +",
     "git reset --hard",
     "git reset --hard side",
     "git reset --hard HEAD~1",
@@ -354,6 +357,28 @@ fn a_call_that_loses_nothing_passes_and_one_that_does_says_what() {
 }
 
 #[test]
+fn losses_that_are_easy_to_overlook_are_held() {
+    for (mess, call) in [
+        (
+            "git worktree add -q .cache/deep/tree merged; echo edit >> .cache/deep/tree/top",
+            "rm -rf .cache",
+        ),
+        ("git init -q build/clone", "rm -rf build"),
+        ("echo new > docs/new", "find docs -type f -exec rm {} +"),
+        (
+            "git update-ref refs/remotes/origin/side side",
+            "git branch -D side; git fetch --prune",
+        ),
+    ] {
+        assert_eq!(
+            Repository::after(mess).judge(call).verdict(),
+            RuleVerdict::Ask,
+            "{call}"
+        );
+    }
+}
+
+#[test]
 fn what_cannot_be_told_is_held_and_says_why() {
     let repository = Repository::after("");
     for call in [
@@ -363,6 +388,11 @@ fn what_cannot_be_told_is_held_and_says_why() {
         "ssh host rm -r docs",
         "git fetch && git push --force-with-lease",
         "echo a > docs/new; rm -r docs",
+        "pushd -n src; rm -r a",
+        "cd src docs; rm -r a",
+        "git branch -D merged; git tag -d v",
+        "kubectl --context a delete pod b $FLAGS",
+        "psql -h a 'host=b' -c 'drop table c'",
     ] {
         let judgement = repository.judge(call);
         assert_eq!(judgement.verdict(), RuleVerdict::Ask, "{call}");
