@@ -1058,7 +1058,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__accept)
-            opts="-m -y -C -h --reason --dry-run --yes --remote --user --json --no-signing-key --help"
+            opts="-m -y -C -h --reason --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1069,10 +1069,6 @@ _rstackctl() {
                     return 0
                     ;;
                 -m)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --remote)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1244,17 +1240,13 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__rejections)
-            opts="-C -h --run --all-projects --remote --user --json --no-signing-key --help"
+            opts="-C -h --run --all-projects --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --run)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --remote)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1273,16 +1265,12 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__rekey)
-            opts="-y -C -h --dry-run --yes --remote --user --json --no-signing-key --help"
+            opts="-y -C -h --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
-                --remote)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -1298,16 +1286,12 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__seal)
-            opts="-y -C -h --dry-run --yes --remote --user --json --no-signing-key --help"
+            opts="-y -C -h --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
-                --remote)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then

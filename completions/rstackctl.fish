@@ -505,7 +505,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l head -d 'Also require this earlier head to be in the journal, which shows that it was not rolled back or rebuilt' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l signers -d 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team' -r -F
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l remote -d 'Check the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l all-projects -d 'Cover your home and every project that RStack or `init` made, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fish_seen_subcommand_from verify rejections log seal accept rekey help" -l user -d 'Work in your home project, where the calls of your own hook wait'
@@ -522,7 +522,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and not __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l head -d 'Also require this earlier head to be in the journal, which shows that it was not rolled back or rebuilt' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l signers -d 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team' -r -F
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l remote -d 'Check the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l all-projects -d 'Cover your home and every project that RStack or `init` made, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l user -d 'Work in your home project, where the calls of your own hook wait'
@@ -530,7 +530,6 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_se
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from verify" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -l all-projects -d 'Cover your home and every project that RStack or `init` made, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rejections" -l user -d 'Work in your home project, where the calls of your own hook wait'
@@ -549,7 +548,6 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_se
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s y -l yes -d 'Do not ask; answering then needs an operator\'s token or key in the environment'
@@ -558,7 +556,6 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_se
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from seal" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s m -l reason -d 'What you found, and why it is acceptable' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s y -l yes -d 'Do not ask; answering then needs an operator\'s token or key in the environment'
@@ -566,7 +563,6 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_se
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from accept" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -l dry-run -d 'Say what would happen; write nothing and need no token'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from rekey" -s y -l yes -d 'Do not ask; answering then needs an operator\'s token or key in the environment'
