@@ -179,6 +179,10 @@ pub fn draw_rest(page: &mut Page, dossier: &CallDossier) {
 
 pub fn draw_reminder(page: &mut Page, dossier: &CallDossier) {
     let asked = &dossier.call.thread.request;
+    page.say(Tone::Strong, &page.brief(&asked.summary(), 2));
+    if let Some(whereabouts) = asked.whereabouts() {
+        page.say(Tone::Faint, &page.brief(&whereabouts, 3));
+    }
     if let Some(at_stake) = asked.stakes() {
         stakes::draw(page, at_stake);
     }
