@@ -62,7 +62,7 @@ pub(super) fn of_program(
         _ => {
             !is_ruled(program)
                 || (operand(0).is_some_and(|verb| is_among("run exec", verb))
-                    && !is_among("gh cargo docker", program))
+                    && !is_among("gh cargo docker rstackctl", program))
         }
     };
     if !runs_the_rest {

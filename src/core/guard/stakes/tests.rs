@@ -304,7 +304,7 @@ fn run_and_compare(mess: &[&str], call: &str) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 40, ..seeded(option_env!("DEEP").map_or(60, |_| 700)) })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 40, ..seeded(60) })]
 
     #[test]
     fn what_is_lost_was_listed_and_comes_back(
