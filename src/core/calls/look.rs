@@ -123,10 +123,9 @@ impl<'p> Calls<'p> {
                 && thread.ending() != Some(Ending::NotStarted);
             if let Some((Closing::Used, at)) = thread.closing().filter(|(_, at)| is_it && *at < now)
                 && Judged::as_shown(self, thread.clone()).is_ok_and(|call| call.still_needed() == 0)
+                && runs.iter().all(|(latest, _)| *latest < at)
             {
-                if runs.iter().all(|(latest, _)| *latest < at) {
-                    runs = vec![(at, thread)];
-                }
+                runs = vec![(at, thread)];
             }
             !runs.is_empty()
         };

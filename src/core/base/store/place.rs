@@ -8,6 +8,10 @@ use super::remote::Remote;
 use crate::core::base::time::Time;
 
 #[derive(Clone, Debug)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a command has a few places at most"
+)]
 pub enum Place {
     Project(Project),
     /// It holds calls and nothing else: no runs, operators or journal.
