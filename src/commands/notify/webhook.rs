@@ -89,10 +89,10 @@ impl WebhookOptions {
             .http_status_as_error(false)
             .max_redirects(0)
             .proxy(proxy);
-        let tls = TlsConfig::builder()
-            .root_certs(authorities())
-            .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
-        let agent = config.tls_config(tls.build()).build().new_agent();
+        let agent = config
+            .tls_config(TlsConfig::builder().root_certs(authorities()).build())
+            .build()
+            .new_agent();
         Ok(Some(Webhook {
             url,
             format: self.format.or(named).unwrap_or(Format::Slack),
