@@ -23,7 +23,7 @@ pub fn all() -> io::Result<()> {
 
 fn passing_hook() -> io::Result<()> {
     let project = Project::new(1, 200, 0)?;
-
+    let home = tempfile::tempdir()?;
     let payload = project.root().join("payload.json");
     fs::write(
         &payload,
@@ -43,7 +43,7 @@ fn passing_hook() -> io::Result<()> {
         {
             command
                 .env_clear()
-                .env("HOME", std::env::temp_dir())
+                .env("HOME", home.path())
                 .stdin(File::open(&payload)?)
                 .stdout(Stdio::null());
             let started = Instant::now();

@@ -11,7 +11,7 @@ use std::cell::Cell;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use measure::{peak_memory, race};
 use project::{READY, Size};
@@ -275,6 +275,7 @@ impl Project {
             .env("PATH", std::env::var_os("PATH").unwrap_or_default())
             .env("RSTACK_USER", "bench")
             .env("RSTACK_APPROVAL_TOKEN", &self.token)
+            .stdin(Stdio::null())
             .arg("-C")
             .arg(self.root())
             .args(arguments);

@@ -74,7 +74,6 @@ pub fn peak_memory_of_child(words: &[String]) -> io::Result<f64> {
 
 fn succeed(mut command: Command) -> io::Result<()> {
     match command
-        .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .status()?

@@ -20,8 +20,7 @@ pub fn all() -> io::Result<()> {
             .current_dir(&top)
             .env_clear()
             .env("PATH", "/usr/bin:/bin")
-            .env("HOME", home)
-            .stdout(std::process::Stdio::null());
+            .env("HOME", home);
         command
     };
     let hook = |call: &str| -> io::Result<Vec<Command>> {

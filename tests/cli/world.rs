@@ -579,7 +579,8 @@ pub fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
             return found;
         }
         assert!(started.elapsed().as_secs() < 60, "it never happened");
-        std::thread::yield_now();
+        // Most looks start a process, which would take a core from what is awaited.
+std::thread::sleep(std::time::Duration::from_millis(20));
     }
 }
 
