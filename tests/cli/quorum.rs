@@ -69,6 +69,19 @@ fn rstack_gets_one_record_with_the_last_answer() {
 }
 
 #[test]
+fn a_vote_that_was_given_before_does_not_stop_the_rest_of_a_batch() {
+    let world = half_way();
+    world.add_run("run-2", &[STAGE]);
+    let refs = column(&json!(world.inbox()), "ref");
+    let [first, second] = [0, 1].map(|index| refs[index].as_str().unwrap());
+    let answered = world.ok(&["approvals", "approve", first, second, "--yes"]);
+    assert_eq!(
+        column(&answered["approvals"], "already"),
+        json!([true, false])
+    );
+}
+
+#[test]
 fn keys_count_as_tokens_do() {
     let world = World::new();
     world.ok(&[

@@ -38,7 +38,7 @@ pub(super) fn answer(
         return journal_alone(answering, snapshot, case, commit).map(|()| false);
     }
     let after = match case.work {
-        AnswerWrite::Nothing => return Ok(true),
+        AnswerWrite::Nothing => return Ok(case.tally.as_ref().is_none_or(|tally| tally.is_met())),
         AnswerWrite::Record { after } => after,
         AnswerWrite::Entry => None,
         AnswerWrite::Witness(_) | AnswerWrite::Second => {
