@@ -111,15 +111,10 @@ pub fn take_waiting(project: &Project) -> Vec<String> {
             sentence,
             ..
         })) = path.read_versioned()
-            && path
-                .modify("remove", |path| std::fs::remove_file(path))
-                .is_ok()
-            && snapshot.run(&run).records().is_ok_and(|records| {
-                records
-                    .latest_answer(&artifact)
-                    .and_then(|record| record.verdict())
-                    == Some(Verdict::Reject)
-            })
+            // Words are removed only once it is known whether they still stand.
+&& let Ok(verdict) = snapshot.run(&run).records().map(|records| records.latest_answer(&artifact).and_then(|record| record.verdict()))
+&& path.modify("remove", |path| std::fs::remove_file(path)).is_ok()
+&& verdict == Some(Verdict::Reject)
         {
             sentences.push(sentence);
         }
