@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::faults::failing;
-use crate::hook::{decision, ref_in, shell_payload};
+use crate::hook::{decision, feed, ref_in, shell_payload};
 use crate::world::*;
 
 const RESET: &str = "git reset --hard";
@@ -192,6 +192,8 @@ fn an_exception_frees_only_its_own_part_in_its_own_context() {
         ("kubectl --context prod delete pod a", "ask"),
         ("kubectl delete pod a $FLAGS", "ask"),
         ("kubectl delete pod a; rm -r notes", "ask"),
+        ("unset KUBECONFIG; kubectl delete pod a", "ask"),
+        ("export -n KUBECONFIG; kubectl delete pod a", "ask"),
         (
             "kubectl config use-context prod; kubectl delete pod a",
             "ask",
@@ -219,6 +221,70 @@ fn an_exception_frees_only_its_own_part_in_its_own_context() {
         ])["verdict"],
         "ask"
     );
+}
+
+#[test]
+fn an_exception_frees_nothing_in_a_place_that_cannot_be_told() {
+    let world = World::guarded();
+    let rules = "
+        [[exception]]
+        rule = 'git-discard'
+        commands = [{ run = 'git reset' }]
+        when = { branch = 'main' }
+        [[exception]]
+        rule = 'secrets'
+        writes = '.env.test .env.link'";
+    world.write("../.config/rstackctl/rules.toml", rules);
+    world.sh("echo edit >> src/a; touch .env .env.test; ln -s .env .env.link");
+    for (command, here) in [
+        (RESET, "keep"),
+        ("git -C src reset --hard", "keep"),
+        ("cd \"$D\" && git reset --hard", "ask"),
+        ("git -C \"$D\" reset --hard", "ask"),
+        ("git --git-dir ../other/.git reset --hard", "ask"),
+        ("echo A=1 > .env.test", "keep"),
+        ("echo A=1 > .env.link", "ask"),
+        ("cd \"$D\" && echo A=1 > .env.test", "ask"),
+    ] {
+        assert_eq!(
+            world.ok(&["hook", "test", command])["here"],
+            here,
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn a_call_that_shares_its_turn_is_freed_by_nothing_that_was_measured() {
+    let world = World::guarded();
+    let rules = "
+        [[exception]]
+        rule = 'git-history'
+        commands = [{ run = 'git gc' }]
+        when = { branch = 'main' }";
+    world.write("../.config/rstackctl/rules.toml", rules);
+    let tries = |command: &str, calls: u8| {
+        let payload = json!({ "session_id": "s", "cwd": world.root, "calls_in_turn": calls,
+            "tool_name": "bash", "tool_input": { "command": command } });
+        let hook = world.command(&["hook", "run", "opencode", "--user", "--timeout", "0"]);
+        decision("opencode", feed(hook, &payload.to_string()))
+    };
+    world.answer(
+        "approve",
+        &ref_in(&tries("rm -r notes", 1).1),
+        &["--for", "1h"],
+    );
+    for command in [RESET, "git gc --prune=now", "rm -rf notes"] {
+        assert_ne!(tries(command, 1).0, "deny", "{command}");
+        assert_eq!(tries(command, 2).0, "deny", "{command}");
+    }
+}
+
+#[test]
+fn a_push_that_is_not_forced_is_not_said_to_overwrite() {
+    let world = World::guarded();
+    let stakes = &world.ok(&["hook", "test", "git push production main"])["stakes"];
+    assert_eq!(stakes["summary"], json!(["Pushes to production/main"]));
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! What the hook makes of a call here and now: the rules' matches, less what an exception or the
 //! stakes free.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::agents::ToolCall;
 use super::effects::{Disk, Effect, Site};
@@ -27,7 +29,7 @@ const GENTLE_VERBS: &str =
 pub struct Circumstances<'a> {
     /// Stakes may free a call. They may not where only signatures count.
     pub may_free: bool,
-    /// Whether no other call can run before this one. Finding out may take a moment.
+    /// Whether no other call can run before this one. The first answer may take a moment.
     pub is_alone: &'a dyn Fn() -> bool,
     pub can_copy: &'a dyn Fn() -> bool,
 }
@@ -46,13 +48,102 @@ pub struct Judgement {
     is_excepted: bool,
 }
 
+/// What would free one match of a rule.
+enum Release {
+    NothingAtStake,
+    /// It depends on where the call acts if the exception has a `when`.
+    Exception {
+        depends_on_place: bool,
+    },
+}
+
+/// A call that has been read and measured.
+struct Case<'a> {
+    rules: &'a Rules,
+    call: &'a ToolCall,
+    disk: &'a Disk<'a>,
+    measurer: &'a Measurer<'a>,
+    effects: &'a [Effect],
+    circumstances: Circumstances<'a>,
+}
+
+impl Case<'_> {
+    fn release(&self, found: &Match, loss: &Loss) -> Option<Release> {
+        let effect = &self.effects[found.effect];
+        let depends_on_place = Cell::new(false);
+        let known = |key: &str| {
+            depends_on_place.set(true);
+            self.known(key, effect, loss)
+        };
+        if loss.is_undisturbed
+            && self
+                .rules
+                .excepts(found, self.effects, self.call, self.disk, &known)
+        {
+            return Some(Release::Exception {
+                depends_on_place: depends_on_place.get(),
+            });
+        }
+        let may_free = self.circumstances.may_free && is_for_its_stakes(self.rules, found, effect);
+        (may_free && loss.is_nothing()).then_some(Release::NothingAtStake)
+    }
+
+    /// The value of a key of an exception's `when`, if it can be told.
+    fn known(&self, key: &str, effect: &Effect, loss: &Loss) -> Option<String> {
+        let folder = || match (effect.command(), effect.target()) {
+            (Some(command), _) => Some(real(&command.certain_folder()?)),
+            (_, Some(target)) if target.is_certain => target.path.real.parent().map(Path::to_owned),
+            (_, Some(_)) => None,
+            _ => Some(real(&self.call.cwd)),
+        };
+        let push = effect
+            .command()
+            .filter(|command| command.program == "git" && command.operand(0) == Some("push"));
+        match (key, push) {
+            ("folder", _) => Some(spell_from(&folder()?, None)),
+            ("branch", None) => self.git_at(&folder()?)?.branch(),
+            // A push acts on the branch that it names, and this one names several.
+            ("branch", Some(push)) if push.operand(3).is_some() => None,
+            _ => loss.context.get(key).cloned(),
+        }
+    }
+
+    fn git_at(&self, folder: &Path) -> Option<Rc<Inert>> {
+        self.measurer.trackers.git(Inert::top_of(folder)?).ok()
+    }
+
+    fn scene(&self, judgement: &Judgement, losses: &BTreeMap<usize, Loss>) -> Scene {
+        let first = judgement.holding.iter().chain(&judgement.matches).next();
+        let folder = first.and_then(|found| self.effects[found.effect].command()?.certain_folder());
+        let git = self.git_at(&real(folder.as_ref().unwrap_or(&self.call.cwd)));
+        let top = git.as_ref().map(|git| git.top.as_path());
+        let (stakes, bonds) = judgement.loss.describe(top, judgement.keeps_copy);
+        let may_stand = stakes.known && self.call.session.is_some();
+        Scene {
+            checkout: top.map(|top| spell_from(top, None)),
+            repository: git.as_ref().and_then(|git| git.origin()),
+            branch: git
+                .as_ref()
+                .filter(|_| !judgement.holding.is_empty())
+                .and_then(|git| git.branch()),
+            session: self
+                .call
+                .session
+                .clone()
+                .map(|id| Session { id, prompt: None }),
+            stakes: Some(stakes),
+            bonds,
+            like_calls: judgement
+                .like_calls(self.effects, losses, top)
+                .filter(|_| may_stand && (self.circumstances.is_alone)()),
+        }
+    }
+}
+
 impl Judgement {
     pub fn of(rules: &Rules, call: &ToolCall, site: &Site, circumstances: Circumstances) -> Self {
-        let disk = Disk::at(site);
-        let (effects, matches) = rules.matches_on(call, &disk);
-        if matches
-            .iter()
-            .all(|found| found.verdict == RuleVerdict::Pass)
+        let (effects, matches) = rules.matches_on(call, &Disk::at(site));
+        if matches.is_empty()
             || matches
                 .iter()
                 .any(|found| found.verdict == RuleVerdict::Deny)
@@ -71,103 +162,67 @@ impl Judgement {
             &effects,
             &BTreeSet::from_iter(matches.iter().map(|found| found.effect)),
         );
-        let folder_of = |found: &Match| {
-            real(
-                effects[found.effect]
-                    .command()
-                    .and_then(|command| Some(command.folders.certain()?.join(command.git_folder())))
-                    .as_ref()
-                    .unwrap_or(&call.cwd),
-            )
+        let case = Case {
+            rules,
+            call,
+            disk: &disk,
+            measurer: &measurer,
+            effects: &effects,
+            circumstances,
         };
-        let git_of = |folder: &Path| measurer.trackers.git(Inert::top_of(folder)?).ok();
-
         let mut judgement = Self {
             copy_limits: rules.copy_limits,
             ..Self::default()
         };
-        let mut is_alone = None;
         let mut to_keep = Vec::new();
         for found in &matches {
-            let folder = folder_of(found);
             let loss = losses.entry(found.effect).or_default();
-            let may_be_freed = circumstances.may_free
-                && is_for_its_stakes(rules, found, &effects[found.effect])
-                && loss.is_nothing();
-            let is_excepted = loss.is_undisturbed
-                && rules.excepts(found, &effects, call, &disk, &|key| match key {
-                    "folder" => Some(spell_from(&folder, None)),
-                    // A push acts on the one branch that it names.
-                    "branch"
-                        if let Some(push) = effects[found.effect].command().filter(|command| {
-                            command.program == "git" && command.operand(0) == Some("push")
-                        }) =>
-                    {
-                        loss.context
-                            .get(key)
-                            .filter(|_| push.operand(3).is_none())
-                            .cloned()
+            match case.release(found, loss) {
+                None | Some(Release::NothingAtStake) if found.verdict == RuleVerdict::Keep => {
+                    to_keep.push(found)
+                }
+                None => judgement.holding.push(found.clone()),
+                Some(
+                    Release::NothingAtStake
+                    | Release::Exception {
+                        depends_on_place: true,
+                    },
+                ) if !(circumstances.is_alone)() => {
+                    loss.doubts.push(
+                        "the agent may run another call first, from the same turn".to_owned(),
+                    );
+                    if found.verdict == RuleVerdict::Keep {
+                        to_keep.push(found);
+                    } else {
+                        judgement.holding.push(found.clone());
                     }
-                    "branch" => git_of(&folder)?.branch(),
-                    _ => loss.context.get(key).cloned(),
-                });
-            if found.verdict == RuleVerdict::Keep && !is_excepted {
-                to_keep.push(found);
-                continue;
+                }
+                Some(Release::NothingAtStake) => {}
+                Some(Release::Exception { .. }) => judgement.is_excepted = true,
             }
-            if (may_be_freed || (is_excepted && !loss.context.is_empty()))
-                && !*is_alone.get_or_insert_with(circumstances.is_alone)
-            {
-                loss.doubts
-                    .push("the agent may run another call first, from the same turn".to_owned());
-            } else if is_excepted || may_be_freed {
-                judgement.is_excepted |= is_excepted;
-                continue;
-            }
-            judgement.holding.push(found.clone());
         }
-
         judgement.loss = Loss::sum(losses.values());
-        let fits = rules.copy_limits.fits(&judgement.loss);
-        let has_content = !judgement.loss.files.is_empty() || !judgement.loss.ways_back.is_empty();
-        let can_copy = has_content && (circumstances.can_copy)();
-        judgement.keeps_copy = can_copy && fits && !judgement.loss.cannot_be_kept;
-        if can_copy && !judgement.keeps_copy && judgement.holding.is_empty() {
-            let too_large = |found: &Match| Match {
-                verdict: RuleVerdict::Ask,
-                why: "It is too large to keep a copy of, or cannot be read".to_owned(),
-                ..found.clone()
-            };
-            judgement.holding = to_keep.into_iter().map(too_large).collect();
-        }
-
-        let folder = judgement
-            .holding
-            .iter()
-            .chain(&matches)
-            .next()
-            .map(folder_of)
-            .unwrap_or_default();
-        let git = git_of(&folder);
-        let top = git.as_ref().map(|git| git.top.as_path());
-        let (stakes, bonds) = judgement.loss.describe(top, judgement.keeps_copy);
-        let is_known = stakes.known;
-        judgement.scene = Scene {
-            checkout: top.map(|top| spell_from(top, None)),
-            repository: git.as_ref().and_then(|git| git.origin()),
-            branch: git
-                .as_ref()
-                .filter(|_| !judgement.holding.is_empty())
-                .and_then(|git| git.branch()),
-            session: call.session.clone().map(|id| Session { id, prompt: None }),
-            stakes: Some(stakes),
-            bonds,
-            like_calls: (is_known && call.session.is_some())
-                .then(|| judgement.like_calls(&effects, &losses, top))
-                .flatten(),
-        };
+        judgement.plan_copy(&to_keep, circumstances);
         judgement.matches = matches;
+        judgement.scene = case.scene(&judgement, &losses);
         judgement
+    }
+
+    /// What passes only after a copy is held if that cannot be made.
+    fn plan_copy(&mut self, to_keep: &[&Match], circumstances: Circumstances) {
+        let has_content = !self.loss.files.is_empty() || !self.loss.ways_back.is_empty();
+        let can_copy = has_content && (circumstances.can_copy)();
+        self.keeps_copy =
+            can_copy && self.copy_limits.fits(&self.loss) && !self.loss.cannot_be_kept;
+        if can_copy && !self.keeps_copy && self.holding.is_empty() {
+            for found in to_keep {
+                self.holding.push(Match {
+                    verdict: RuleVerdict::Ask,
+                    why: "It is too large to keep a copy of, or cannot be read".to_owned(),
+                    ..(*found).clone()
+                });
+            }
+        }
     }
 
     pub fn verdict(&self) -> RuleVerdict {

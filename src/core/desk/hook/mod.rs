@@ -11,7 +11,6 @@ use indexmap::IndexSet;
 use crate::core::base::error::Result;
 use crate::core::base::js;
 use crate::core::base::store::{Place, Project, spell_from};
-use crate::core::base::time::Time;
 use crate::core::calls::{Calls, Work};
 use crate::core::gate::State;
 use crate::core::guard::agents::{self, Agent, ToolCall};
@@ -70,7 +69,7 @@ impl<'a> Hook<'a> {
                 .find(|found| found.rule == rules::GATES);
             let Match { rule, program, .. } = of_gates.unwrap_or(strictest);
             let denial = Denial {
-                at: Time::now(),
+                at: (self.guard.env.clock)(),
                 agent: self.agent,
                 rule: rule.clone(),
                 program: js::cut(program, 40).to_owned(),
@@ -104,7 +103,7 @@ impl<'a> Hook<'a> {
             let own = request.clone().filter(|_| outcome == CallOutcome::Approved);
             let mut copy = Copy::new(
                 own,
-                Time::now(),
+                (self.guard.env.clock)(),
                 spell_from(&judgement.folder(self.call), None),
                 self.text(),
             );
@@ -126,7 +125,7 @@ impl<'a> Hook<'a> {
             .map(|found| found.rule.clone())
             .collect();
         let line = LoggedCall {
-            at: Time::now(),
+            at: (self.guard.env.clock)(),
             agent: self.agent,
             session: self.call.session.clone(),
             folder: spell_from(&self.call.cwd, None),

@@ -64,6 +64,8 @@ pub struct Disk<'a> {
 /// that it lies in.
 pub struct Spellings {
     all: Vec<String>,
+    /// Those of the file that its links lead to.
+    followed: Vec<String>,
     pub real: PathBuf,
     /// Absolute, with its links not followed.
     pub spelt: PathBuf,
@@ -91,26 +93,25 @@ impl<'a> Disk<'a> {
 
     pub(super) fn spellings(&self, path: &Path) -> Spellings {
         let real = real(path);
-        let mut all = Vec::new();
-        for (path, root) in [
-            (&*normalise(path), &*self.site.root),
-            (&real, self.checkouts.real_root()),
-        ] {
+        let spell = |path: &Path, root: &Path| {
             let mut bases = self.checkouts.other_bases(path);
             bases.push(root.to_owned());
-            for base in bases {
-                all.push(
-                    path.strip_prefix(base)
-                        .unwrap_or(path)
-                        .to_string_lossy()
-                        .into_owned(),
-                );
-            }
-        }
+            let from = |base| {
+                path.strip_prefix(base)
+                    .unwrap_or(path)
+                    .to_string_lossy()
+                    .into_owned()
+            };
+            Vec::from_iter(bases.into_iter().map(from))
+        };
+        let followed = spell(&real, self.checkouts.real_root());
+        let mut all = spell(&normalise(path), &self.site.root);
+        all.extend(followed.clone());
         all.sort();
         all.dedup();
         Spellings {
             all,
+            followed,
             real,
             spelt: normalise(path),
         }
@@ -214,6 +215,11 @@ impl Spellings {
         self.all
             .iter()
             .any(|path| covers(patterns, path) && !covers(except, path))
+    }
+
+    /// The name of a link says nothing of the file behind it.
+    pub fn leads_to(&self, patterns: &str) -> bool {
+        self.followed.iter().any(|path| covers(patterns, path))
     }
 }
 

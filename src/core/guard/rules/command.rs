@@ -109,11 +109,9 @@ impl CommandPattern {
         is_from(&self.code_from, &command.code_from)
             && (self.names_from.is_empty() || is_from(&self.names_from, &sources_of_names(command)))
             && has_words(arguments, &words)
-            && options.iter().all(|choices| {
-                choices
-                    .split('|')
-                    .any(|option| has_option(arguments, option))
-            })
+            && options
+                .iter()
+                .all(|choices| choices.split('|').any(|option| has_option(command, option)))
             && (self.any.is_empty()
                 || self
                     .any
@@ -160,18 +158,24 @@ fn has_words(arguments: &Arguments, words: &[&str]) -> bool {
 }
 
 /// Many programs take the start of a long option for the whole.
-fn has_option(arguments: &Arguments, pattern: &str) -> bool {
-    arguments.options.iter().any(|option| {
-        let is_abbreviation = option.name.starts_with("--") && pattern.starts_with(&option.name);
-        let spelt = option
-            .value
-            .as_ref()
-            .map(|value| format!("{}={}", option.name, value.text));
-        option.name == pattern
-            || arguments.words[option.at].text == pattern
-            || is_abbreviation
-            || (pattern.contains('=') && spelt.is_some_and(|spelt| fits(pattern, &spelt)))
-    })
+fn has_option(command: &Command, pattern: &str) -> bool {
+    let arguments = &command.arguments;
+    arguments
+        .options
+        .iter()
+        .filter(|option| !command.is_folder_option(option))
+        .any(|option| {
+            let is_abbreviation =
+                option.name.starts_with("--") && pattern.starts_with(&option.name);
+            let spelt = option
+                .value
+                .as_ref()
+                .map(|value| format!("{}={}", option.name, value.text));
+            option.name == pattern
+                || arguments.words[option.at].text == pattern
+                || is_abbreviation
+                || (pattern.contains('=') && spelt.is_some_and(|spelt| fits(pattern, &spelt)))
+        })
 }
 
 fn has(command: &Command, pattern: &str, own_words: usize, disk: &Disk) -> bool {
@@ -183,13 +187,14 @@ fn has(command: &Command, pattern: &str, own_words: usize, disk: &Disk) -> bool 
             operands.any(|word| word.certainty == Certainty::Unknown && !word.sources.is_empty())
         }
         "<path>" => operands.any(|word| {
-            command
-                .folders
-                .iter()
-                .flatten()
-                .any(|folder| disk.may_look(1) && is_path(&word.text, folder))
+            command.folders.iter().any(|folder| match folder {
+                Some(folder) => {
+                    disk.may_look(1) && is_path(&word.text, &folder.join(command.git_folder()))
+                }
+                None => is_named_like_source(&word.text),
+            })
         }),
-        _ if pattern.starts_with('-') => has_option(arguments, pattern),
+        _ if pattern.starts_with('-') => has_option(command, pattern),
         _ => operands.any(|word| fits(pattern, &word.text)),
     }
 }
@@ -199,10 +204,11 @@ fn is_path(word: &str, folder: &std::path::Path) -> bool {
     let is_branch = folder
         .ancestors()
         .any(|top| top.join(".git/refs/heads").join(word).is_file());
-    !word.is_empty()
-        && !is_branch
-        && (folder.join(word).exists()
-            || SOURCE_FILES.split(' ').any(|pattern| fits(pattern, word)))
+    !word.is_empty() && !is_branch && (folder.join(word).exists() || is_named_like_source(word))
+}
+
+fn is_named_like_source(word: &str) -> bool {
+    SOURCE_FILES.split(' ').any(|pattern| fits(pattern, word))
 }
 
 /// The programs that supply its operands, through `$(…)`, a variable, `xargs` or `find -exec`.

@@ -62,9 +62,11 @@ impl Rules {
             });
             is_its_command
                 || match effect {
-                    Effect::Reads(target) => target.path.matches(&exception.reads, ""),
+                    Effect::Reads(target) => {
+                        target.is_certain && target.path.leads_to(&exception.reads)
+                    }
                     Effect::Writes(target) | Effect::Deletes(target) => {
-                        target.path.matches(&exception.writes, "")
+                        target.is_certain && target.path.leads_to(&exception.writes)
                     }
                     Effect::Uses(_) => exception
                         .tools

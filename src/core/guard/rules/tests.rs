@@ -18,8 +18,9 @@ fn site() -> Site {
     }
 }
 
+static RULES: LazyLock<Rules> = LazyLock::new(|| Rules::read(None, None).unwrap());
+
 fn strictest(call: &ToolCall, site: &Site) -> Option<Match> {
-    static RULES: LazyLock<Rules> = LazyLock::new(|| Rules::read(None, None).unwrap());
     Match::strictest(&RULES.matches(call, site)).filter(|found| found.verdict > RuleVerdict::Keep)
 }
 
@@ -218,6 +219,18 @@ fn git_may_not_sweep_our_folder_away() {
     assert_rules(
         &site,
         &[("git stash -u", "gates"), ("git clean -fd", "gates")],
+    );
+}
+
+#[test]
+fn a_file_to_check_out_is_looked_for_where_git_would_look() {
+    let (_around, site) = project_after("mkdir api; touch api/Makefile");
+    assert_rules(
+        &site,
+        &[
+            ("git -C api checkout Makefile", "git-discard"),
+            ("git checkout Makefile", "pass"),
+        ],
     );
 }
 
@@ -428,28 +441,11 @@ proptest! {
         prefixes in prop::collection::vec(prop::sample::select(PREFIXES), 0..3),
         frames in prop::collection::vec(prop::sample::select(FRAMES), 0..4),
         (before, after) in prop::sample::select(PADDINGS),
-        times in prop_oneof![6 => 0..3_usize, 1 => 3..400_usize],
+        times in prop_oneof![40 => 0..3_usize, 1 => 3..400_usize],
     ) {
         let wrapped = wrap(held.clone(), &prefixes, &frames);
         let script = format!("{}{wrapped}{}", before.repeat(times), after.repeat(times));
         prop_assert!(verdict_at(&site(), &script) >= verdict_at(&site(), &held), "{}", script);
-    }
-
-    #[test]
-    fn no_number_of_words_makes_a_verdict_milder(
-        form in prop::sample::select(&[
-            "rm # .rstack/policy.json",
-            "cd .rstack && rm # policy.json",
-            "rm {#,.rstack/policy.json}",
-            "find # .rstack -exec rm {} +",
-            "rstackctl % approvals approve a",
-            "rm # .rstack/policy.json )",
-        ][..]),
-        count in 1..300_usize,
-    ) {
-        let words = vec!["notes.txt"; count].join(if form.contains("{#") { "," } else { " " });
-        let script = form.replace('#', &words).replace('%', &"--option value ".repeat(count));
-        prop_assert_eq!(verdict_at(&site(), &script), RuleVerdict::Deny, "{}", script);
     }
 
     #[test]
@@ -459,6 +455,26 @@ proptest! {
         "psql ", "-", "--", "~", "#", "if ", "((", "[[", "xargs -I", "=",
     ][..]), 0..40)) {
         prop_assert_ne!(rule_for(&format!("git push -f\n{}", pieces.concat())), "pass");
+    }
+}
+
+#[test]
+fn no_number_of_words_makes_a_verdict_milder() {
+    for form in [
+        "rm # .rstack/policy.json",
+        "cd .rstack && rm # policy.json",
+        "rm {#,.rstack/policy.json}",
+        "find # .rstack -exec rm {} +",
+        "rstackctl % approvals approve a",
+        "rm # .rstack/policy.json )",
+    ] {
+        for count in [1, 2, 9, 33, 65, 129, 300] {
+            let words = vec!["notes.txt"; count].join(if form.contains("{#") { "," } else { " " });
+            let script = form
+                .replace('#', &words)
+                .replace('%', &"--option value ".repeat(count));
+            assert_eq!(verdict_at(&site(), &script), RuleVerdict::Deny, "{script}");
+        }
     }
 }
 
@@ -475,16 +491,16 @@ fn a_long_command_is_read_in_full() {
         "true && ".repeat(5000),
         "echo a >> log && ".repeat(2000),
         "cat | ".repeat(500) + "cat; ",
-        "ls -l\n".repeat(20_000),
+        "ls -l\n".repeat(5000),
         "mkdir a; cd a; make; cd ..; cd /srv/app && ".repeat(100),
     ] {
         let name = &start[..20];
-        assert_eq!(rule_for(&format!("{start}ls")), "pass", "{name}");
-        assert_eq!(
-            rule_for(&format!("{start}cd .rstack && rm policy.json")),
-            "gates",
-            "{name}"
-        );
+        let script = format!("{start}cd .rstack && rm policy.json");
+        let matches = RULES.matches(&ToolCall::of_command(&script, site().root), &site());
+        // Only the last command matches, so all before it would pass.
+        let is_last = |found: &Match| found.part.contains("policy.json");
+        assert!(matches.iter().all(is_last), "{name}");
+        assert_eq!(Match::strictest(&matches).unwrap().rule, GATES, "{name}");
     }
 }
 

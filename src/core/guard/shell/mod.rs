@@ -16,7 +16,7 @@ mod writes;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use arguments::Arguments;
+pub use arguments::{Arguments, Opt};
 pub use folders::Folders;
 pub use reads::{Output, is_among};
 pub use words::{Certainty, Word};
@@ -25,6 +25,8 @@ pub use writes::patched_paths;
 /// A part of a script up to this many bytes is shown as it was written. In a longer one, what
 /// matters could be lost among the rest.
 pub const SHORT_PART: usize = 72;
+/// Stands as the program of a write that the shell itself makes.
+pub const REDIRECTION: &str = "a redirection";
 
 #[derive(Debug, Default)]
 pub struct Script {
@@ -129,7 +131,7 @@ impl Script {
 
     fn add_redirection(&mut self, path: &str, folders: &Folders, part: Rc<str>) {
         self.writes.push(Written {
-            program: "a redirection".to_owned(),
+            program: REDIRECTION.to_owned(),
             path: path.to_owned(),
             folders: folders.clone(),
             is_deleted: false,
@@ -150,20 +152,36 @@ impl Command {
     pub fn has(&self, options: &[&str]) -> bool {
         self.arguments.option(options).is_some()
     }
+    /// Whether this is git's own `-C`, which names a folder, and not one of its verb's.
+    pub fn is_folder_option(&self, option: &Opt) -> bool {
+        let verb = self.arguments.operands.first();
+        self.program == "git" && option.name == "-C" && verb.is_none_or(|verb| option.at < verb.at)
+    }
+
+    fn folder_options(&self) -> impl Iterator<Item = &Word> {
+        let options = self.arguments.options.iter();
+        options
+            .filter(|option| self.is_folder_option(option))
+            .flat_map(|option| &option.value)
+    }
+
     /// Where its `-C` options take git, from the shell's folder.
     pub fn git_folder(&self) -> PathBuf {
-        let mut folder = PathBuf::new();
-        for option in self.arguments.options.iter().filter(|option| {
-            option.name == "-C"
-                && self
-                    .arguments
-                    .operands
-                    .first()
-                    .is_none_or(|verb| option.at < verb.at)
-        }) {
-            folder.extend(option.value.as_ref().map(|word| &word.text));
-        }
-        folder
+        self.folder_options().map(|word| &word.text).collect()
+    }
+
+    /// The one folder that it acts in, if that can be told.
+    pub fn certain_folder(&self) -> Option<PathBuf> {
+        let is_told = self
+            .folder_options()
+            .all(|word| word.certainty == Certainty::Literal)
+            && !self.has(&["--git-dir", "--work-tree"]);
+        Some(
+            self.folders
+                .certain()
+                .filter(|_| is_told)?
+                .join(self.git_folder()),
+        )
     }
 }
 

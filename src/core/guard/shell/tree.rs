@@ -12,7 +12,7 @@ use super::variables::Variables;
 use super::wrappers::{self, Inner, Runs, RunsIn};
 use super::{
     Arguments, Around, Certainty, Command, Folders, Input, MADE_BY_MKTEMP, Output, SHORT_PART,
-    Script, UNSET_TMPDIR, Unread, Word, guesses, program_name, raw, reads, writes,
+    Script, UNSET_TMPDIR, Unread, Word, guesses, is_among, program_name, raw, reads, writes,
 };
 use crate::core::base::git::Inert;
 
@@ -194,6 +194,17 @@ impl<'a> Reader<'a> {
                 self.variables
                     .may_come_from(scope.text(*name), value.sources);
                 scope.stays()
+            }
+            ("unset_command" | "declaration_command", _) => {
+                for name in parts
+                    .iter()
+                    .filter(|part| part.kind() != "variable_assignment")
+                {
+                    self.work += self
+                        .variables
+                        .export(scope.text(*name).trim_matches(['"', '\'']), None);
+                }
+                self.compound(node, &parts, scope, redirects)
             }
             ("variable_name", _) => {
                 self.work += self.variables.expand(scope.text(node));
@@ -912,10 +923,17 @@ fn code_sources(name: &Word, inner: &[Inner], input: &Input) -> Vec<String> {
     sources
 }
 
-/// Neither it nor anything that feeds it does more than pass text on.
+/// Neither it nor anything that it reads from does more than pass text on.
 fn only_prints(command: &Command) -> bool {
-    let mut programs = command.input.programs.iter().chain([&command.program]);
-    programs.all(|program| ["cat", "echo", "printf"].contains(&program.as_str()))
+    match command.program.as_str() {
+        "echo" | "printf" => true,
+        "cat" => command
+            .input
+            .programs
+            .iter()
+            .all(|program| is_among("cat echo printf", program)),
+        _ => false,
+    }
 }
 
 fn line_of_error(mut node: Node, source: &str) -> Rc<str> {

@@ -58,14 +58,20 @@ impl<'a> Variables<'a> {
         if is_certain {
             self.certain.push((name.to_owned(), value.text.clone()));
         }
+        self.certain.len()
+            + self.export(
+                name,
+                (is_certain && is_exported).then(|| value.text.clone()),
+            )
+    }
+
+    /// Note what later commands get under this name. Returns the bytes that it took.
+    pub fn export(&mut self, name: &str, value: Option<String>) -> usize {
         if name.contains(|c: char| c.is_ascii_lowercase()) {
-            return self.certain.len();
+            return 0;
         }
-        Rc::make_mut(&mut self.exported).insert(
-            name.to_owned(),
-            (is_certain && is_exported).then(|| value.text.clone()),
-        );
-        self.certain.len() + 100 * self.exported.len()
+        Rc::make_mut(&mut self.exported).insert(name.to_owned(), value);
+        100 * self.exported.len()
     }
 
     pub fn value(&self, name: &str) -> Option<String> {

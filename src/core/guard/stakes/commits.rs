@@ -9,7 +9,7 @@ use crate::core::base::git::{self, Inert};
 use crate::core::gate::CommitAtStake;
 use crate::core::guard::shell::{Command, is_among};
 
-const MAX_LISTED: &str = "--max-count=200";
+pub(super) const MAX_LISTED: usize = 200;
 
 /// A ref that is moved or deleted.
 pub(super) struct RefChange {
@@ -185,7 +185,15 @@ pub(super) fn listed(git: &Inert, tip: &str, holders: &[String]) -> Result<Vec<C
     let input: String = holders.iter().map(|id| format!("^{id}\n")).collect();
     Ok(parse(git.list_in(
         &git.top,
-        &["log", "-z", FORMAT, MAX_LISTED, tip, "--stdin", "--"],
+        &[
+            "log",
+            "-z",
+            FORMAT,
+            &format!("--max-count={MAX_LISTED}"),
+            tip,
+            "--stdin",
+            "--",
+        ],
         input.as_bytes(),
     )?))
 }

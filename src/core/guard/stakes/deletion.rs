@@ -63,7 +63,10 @@ pub(super) fn of_rm(measurer: &Measurer, loss: &mut Loss, command: &Command) -> 
         };
         match found {
             Ok(paths) => roots.extend(paths),
-            Err(Doubt(why)) => loss.doubts.push(why),
+            Err(Doubt(why)) => {
+                loss.doubts.push(why);
+                roots.extend(measurer.perhaps_named(command, word));
+            }
         }
     }
     roots.retain(|root| is_recursive || root.is_symlink() || !root.is_dir());
@@ -155,6 +158,21 @@ impl Measurer<'_> {
             .folders
             .certain()
             .ok_or_else(|| Doubt::new("there is no telling which folder it runs in"))
+    }
+
+    /// What a plain word names in each folder that the command may run in, so that it is copied.
+    fn perhaps_named(&self, command: &Command, word: &Word) -> Vec<PathBuf> {
+        let folders = command
+            .folders
+            .iter()
+            .flatten()
+            .filter(|_| word.certainty == Certainty::Literal);
+        folders
+            .map(|folder| entry_of(&folder.join(&word.text), &word.text))
+            .filter(|path| {
+                path.symlink_metadata().is_ok() && !self.disk.is_scratch(path, self.build_folders)
+            })
+            .collect()
     }
 
     /// What this word names, less any scratch. A link stands for itself.

@@ -2,7 +2,7 @@
 
 use super::{Loss, Measurer};
 use crate::core::guard::effects::Effect;
-use crate::core::guard::shell::{Certainty, Command, is_among};
+use crate::core::guard::shell::{Certainty, Command, REDIRECTION, is_among};
 
 const READ_ONLY: &str = "cd pushd popd exit true false : test [ echo printf pwd ls cat head tail wc grep cut tr diff date which \
     stat du df file sleep basename dirname realpath readlink whoami jq mktemp";
@@ -58,7 +58,7 @@ pub(super) fn disturbance(
     let before = |part: &str| Some(format!("`{part}` runs first, and may change what is there"));
     for effect in effects {
         if let Effect::Writes(target) = effect
-            && target.program == "a redirection"
+            && target.program == REDIRECTION
             && (target.at < at || (target.at < command.sees && losses[at].is_measured))
             && !measurer
                 .disk

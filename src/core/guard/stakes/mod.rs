@@ -197,6 +197,7 @@ impl<'a> Measurer<'a> {
                 )
             }));
             loss.doubts.append(&mut own.doubts);
+            loss.cannot_be_kept |= own.cannot_be_kept;
             return Ok(());
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();

@@ -86,11 +86,16 @@ pub(super) fn of_push(measurer: &Measurer, loss: &mut Loss, command: &Command) -
             ("remote".to_owned(), remote.to_owned()),
             ("branch".to_owned(), branch.to_owned()),
         ]);
+        let deletes = source.is_empty() || command.has(&["-d", "--delete"]);
+        let is_forced =
+            refspec.starts_with('+') || command.has(&["-f", "--force", "--force-with-lease"]);
+        if !deletes && !is_forced {
+            loss.warnings.push(format!("Pushes to {place}"));
+            continue;
+        }
         let theirs = git
             .commit(&tracking)?
             .ok_or_else(|| Doubt(format!("nothing has been fetched of {place}")))?;
-
-        let deletes = source.is_empty() || command.has(&["-d", "--delete"]);
         let kept = if deletes {
             Vec::from_iter(default.clone().filter(|_| !is_default))
         } else {
@@ -123,7 +128,7 @@ pub(super) fn of_push(measurer: &Measurer, loss: &mut Loss, command: &Command) -
         let is_own = authors.iter().all(|author| {
             git.setting("user.email")
                 .is_some_and(|own| own.eq_ignore_ascii_case(author))
-        }) && dropped.len() < 200;
+        }) && dropped.len() < commits::MAX_LISTED;
         if has_lease && !deletes && !is_default && is_own {
             default.as_ref().ok_or_else(|| Doubt(format!("the default branch of {remote} is not known; `git remote set-head {remote} --auto` finds it")))?;
             continue;
@@ -140,8 +145,13 @@ pub(super) fn of_push(measurer: &Measurer, loss: &mut Loss, command: &Command) -
             ", and whatever was pushed since the last fetch"
         };
         let verb = if deletes { "Deletes" } else { "Overwrites" };
+        let at_least = if dropped.len() == commits::MAX_LISTED {
+            "at least "
+        } else {
+            ""
+        };
         loss.warnings.push(format!(
-            "{verb} {place}, dropping {}{by}{unseen}",
+            "{verb} {place}, dropping {at_least}{}{by}{unseen}",
             words::count(dropped.len(), "commit")
         ));
         if !dropped.is_empty() {

@@ -249,7 +249,13 @@ fn run_and_compare(mess: &[&str], call: &str) {
     let lost_commits: Vec<_> = commits.iter().filter(|id| !in_git.contains(*id)).collect();
     let stakes = judgement.scene.stakes.clone().unwrap_or_default();
 
-    if judgement.verdict() == RuleVerdict::Pass {
+    // A plain `rm` passes even where it cannot be measured, but is then not called harmless.
+    let is_unmeasured_rm = !stakes.known
+        && judgement
+            .matches
+            .iter()
+            .any(|found| found.verdict == RuleVerdict::Keep);
+    if judgement.verdict() == RuleVerdict::Pass && !is_unmeasured_rm {
         assert!(
             lost.is_empty() && lost_commits.is_empty(),
             "it passed, and lost {lost:?} and {lost_commits:?}"
@@ -313,6 +319,17 @@ proptest! {
     ) {
         run_and_compare(&mess, &commands.join("; "));
     }
+}
+
+#[test]
+fn a_file_is_copied_from_each_folder_that_rm_may_run_in() {
+    let repository = Repository::after("echo edit >> src/a");
+    let judgement = repository.judge("cd src && make && cd ..; rm src/a");
+    assert_eq!(judgement.verdict(), RuleVerdict::Keep);
+    assert_eq!(
+        Vec::from_iter(judgement.loss.files.keys()),
+        [&repository.top.join("src/a")]
+    );
 }
 
 #[test]
