@@ -227,7 +227,11 @@ fn confirm<P>(
         .caveat(plan)
         .map(|caveat| caveat + " ")
         .unwrap_or_default();
-    if context.ui.confirm(&format!("{caveat}{question}?"))? {
+    require_yes(context, &format!("{caveat}{question}?"))
+}
+
+pub fn require_yes(context: &Context, question: &str) -> Result<()> {
+    if context.ui.confirm(question)? {
         Ok(())
     } else {
         Err(CommandError::new(

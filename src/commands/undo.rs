@@ -6,15 +6,15 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::context::Context;
-use super::{environment, examples};
-use crate::core::base::error::{self, CallError, Code};
+use super::{environment, examples, perform};
+use crate::core::base::error::{self, CallError};
 use crate::core::base::git::Inert;
 use crate::core::base::store::real;
 use crate::core::base::time::Time;
 use crate::core::base::{js, words};
 use crate::core::guard::copies::Copy;
 use crate::ui::Column::{Optional, Prose, Whole};
-use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Stream, Tone, View, text};
+use crate::ui::{Cell, Page, Reply, Result, Row, Stream, Tone, View, text};
 
 /// Put back the files that an agent's call deleted or discarded
 ///
@@ -156,14 +156,7 @@ impl Args {
             return Err(error::Error::from(error::AccessError::NoTerminal).into());
         }
         context.show(Stream::Err, |page| undone.describe(page))?;
-        if context.ui.confirm(question)? {
-            Ok(true)
-        } else {
-            Err(CommandError::new(
-                Code::Declined,
-                "not confirmed, so nothing was changed",
-            ))
-        }
+        perform::require_yes(context, question).map(|()| true)
     }
 }
 

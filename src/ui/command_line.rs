@@ -110,6 +110,7 @@ fn words_of(remedy: &Remedy) -> Vec<&str> {
         Remedy::Approve { reference } => vec!["approvals", "approve", reference],
         Remedy::Reject { reference } => vec!["approvals", "reject", reference],
         Remedy::Withdraw { reference } => vec!["approvals", "reject", reference, "--amend"],
+        Remedy::Lift { reference } => vec!["approvals", "approve", reference, "--amend"],
         Remedy::ShowApproval { reference } => vec!["approvals", "show", reference],
         Remedy::Resolve { run, decision } => on_decision("resolve", decision, &["--run", run]),
         Remedy::ShowDecision { run, decision } => on_decision("show", decision, &["--run", run]),

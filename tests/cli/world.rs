@@ -580,7 +580,7 @@ pub fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
         }
         assert!(started.elapsed().as_secs() < 60, "it never happened");
         // Most looks start a process, which would take a core from what is awaited.
-std::thread::sleep(std::time::Duration::from_millis(20));
+        std::thread::sleep(std::time::Duration::from_millis(20));
     }
 }
 

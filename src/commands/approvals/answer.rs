@@ -11,6 +11,7 @@ use crate::commands::perform::{Consent, Proposal, SigningConsent, perform_as};
 use crate::commands::{attribution, complete, examples, pick};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Code;
+use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{Place, TaskId, json};
 use crate::core::base::time::{MINUTE, Time};
 use crate::core::desk::hook;
@@ -18,7 +19,7 @@ use crate::core::desk::inbox::NextStep;
 use crate::core::desk::requests::{self, AnswerPlan, Answered, Answering, Dossier, Source};
 use crate::core::gate::{State, Status, Verdict};
 use crate::core::rstack::rework::Rework;
-use crate::ui::{CommandError, Page, Reply, Result, Tone, View, text};
+use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View, text};
 
 /// Approve a request, which opens its gate
 ///
@@ -122,6 +123,8 @@ struct AnsweredApproval {
     /// What the agent should hear, where no packet will tell it. Our hook says it, if installed.
     to_paste: Option<String>,
     #[serde(skip)]
+    lift: CommandLine,
+    #[serde(skip)]
     answered: Answered,
 }
 
@@ -191,12 +194,12 @@ impl AnswerArgs {
             ..answer
         };
         Ok(perform_as(context, &place, &answer, &answer, consent)?
-            .reply(|answered| Answers::new(&place, answered)))
+            .reply(|answered| Answers::new(context, &place, answered)))
     }
 }
 
 impl Answers {
-    pub fn new(place: &Place, approvals: Vec<Answered>) -> Self {
+    pub fn new(context: &Context, place: &Place, approvals: Vec<Answered>) -> Self {
         let printed = |answered: Answered| AnsweredApproval {
             // Its digest is given below, and a key must not appear twice.
             approval: Approval {
@@ -212,6 +215,9 @@ impl Answers {
                 .map(|rework| rework.task.clone())
                 .collect(),
             to_paste: answered.sentence.clone(),
+            lift: context.command(&Remedy::Lift {
+                reference: answered.request.reference.clone(),
+            }),
             answered,
         };
         let approvals: Vec<_> = approvals.into_iter().map(printed).collect();
@@ -320,12 +326,15 @@ impl Proposal<AnswerPlan> for Answering {
 
 impl View for Answers {
     fn advise(&self, page: &mut Page) {
-        for AnsweredApproval { answered, .. } in &self.approvals {
+        for AnsweredApproval { answered, lift, .. } in &self.approvals {
             if !matches!(answered.request.state, State::Rejected(_)) {
                 continue;
             }
             match &answered.request.source {
-                Source::Call(call) if !call.is_over => page.hint(&call::how_long_rejected(call)),
+                Source::Call(call) if !call.is_over => {
+                    page.hint(&format!("{} To lift it:", call::how_long_rejected(call)));
+                    page.command(6, lift);
+                }
                 Source::Run(gate)
                     if gate.kind.judges_work()
                         && gate.words().is_none()

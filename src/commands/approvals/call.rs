@@ -194,13 +194,10 @@ pub fn draw_reminder(page: &mut Page, dossier: &CallDossier) {
     }
 }
 
-/// For how long a rejection would answer this call, and how to take one back.
 pub fn how_long_rejected(call: &Judged) -> String {
     format!(
-        "A rejection also answers this same call until {} UTC. `rstackctl approvals approve {} \
-         --amend` lifts it.",
+        "A rejection also answers this same call until {} UTC.",
         text::minute(Some(call.thread.request.expires_at)),
-        call.thread.id
     )
 }
 

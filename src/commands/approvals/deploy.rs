@@ -75,10 +75,12 @@ pub fn draw_rest(page: &mut Page, dossier: &CallDossier) {
         page.quoted(text, |_| Tone::Plain);
         match dossier.attachment_diffs.get(path) {
             Some(diff) if diff.is_empty() => {
-                page.line("It is the same as when this title last ran.")
+                page.line("It is the same as when this title last ran, by the asker's word.")
             }
             Some(diff) => {
-                page.heading(&format!("How {path} differs from when this title last ran"));
+                page.heading(&format!(
+                    "How {path} differs from when this title last ran, by the asker's word"
+                ));
                 page.diff(diff);
             }
             None => {}

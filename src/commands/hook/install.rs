@@ -177,22 +177,49 @@ fn make(
     } else {
         owner.home()
     };
-    Ok(perform(context, owner, change, consent)?.reply(|plan| {
+    let performed = perform(context, owner, change, consent)?;
+    Ok(performed.reply(|plan| Installed::of(&plan, change.installs(), other.as_ref())))
+}
+
+impl Installed {
+    /// `other` is the project or home whose hook would ask beside this one.
+    fn of(plan: &HookPlan, installed: bool, other: Option<&Project>) -> Self {
         let mut warnings = Vec::new();
-        for own in plan.agents.iter().filter(|_| change.installs()) {
+        for own in plan.agents.iter().filter(|_| installed) {
             let name = own.agent.name();
-            if other.as_ref().is_some_and(|other| HookEntry::find(other, own.agent).is_some()) {
-                warnings.push(format!("{name} has both your hook and this project's, and each will ask. Unless the project needs its own operators or signers, run `rstackctl hook uninstall {name}` in it"));
+            if other.is_some_and(|other| HookEntry::find(other, own.agent).is_some()) {
+                warnings.push(format!(
+                    "{name} has both your hook and this project's, and each will ask. Unless the \
+                     project needs its own operators or signers, run `rstackctl hook uninstall \
+                     {name}` in it"
+                ));
             }
             for file in &own.tracked {
-                warnings.push(format!("git tracks {file}: a stash or a checkout would undo this change, and a commit would bring it to clones that lack this hook"));
+                warnings.push(format!(
+                    "git tracks {file}: a stash or a checkout would undo this change, and a \
+                     commit would bring it to clones that lack this hook"
+                ));
             }
         }
         let guard_blocks = plan.agents.iter().any(|own| own.guard_blocks);
-        if guard_blocks && change.installs() { warnings.push("RStack's guard still blocks destructive calls, whatever you approve".to_owned()); }
-        let file = |own: &AgentPlan| HookFile { agent: own.agent, path: own.path.clone(), already: !plan.to_do().any(|other| other.agent == own.agent) };
-        Installed { path: plan.agents[0].path.clone(), agents: plan.agents.iter().map(file).collect(), installed: change.installs(), already: plan.is_already_so(), guard_blocks, warnings }
-    }))
+        if guard_blocks && installed {
+            let warning = "RStack's guard still blocks destructive calls, whatever you approve";
+            warnings.push(warning.to_owned());
+        }
+        let file = |own: &AgentPlan| HookFile {
+            agent: own.agent,
+            path: own.path.clone(),
+            already: !plan.to_do().any(|other| other.agent == own.agent),
+        };
+        Self {
+            path: plan.agents[0].path.clone(),
+            agents: plan.agents.iter().map(file).collect(),
+            installed,
+            already: plan.is_already_so(),
+            guard_blocks,
+            warnings,
+        }
+    }
 }
 
 impl Proposal<HookPlan> for HookChange {

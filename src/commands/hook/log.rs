@@ -14,7 +14,8 @@ use crate::ui::{Page, Reply, Result, Tone, View, text};
 ///
 /// Each call that a rule matched is here, with its text and how it ended: denied, rejected,
 /// unanswered, approved, standing (an earlier approval covered it), harmless, kept (it passed after
-/// a copy) or excepted. Only you can read the log, and it keeps the latest 4 to 8 MiB.
+/// a copy, or is marked "no copy" if none could be made) or excepted. Only you can read the log, and
+/// it keeps the latest 4 to 8 MiB.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["hook log --since 2h"]))]
 pub struct LogArgs {
@@ -67,7 +68,11 @@ impl View for HookLog {
                 CallOutcome::Unanswered => Tone::Warning,
                 _ => Tone::Plain,
             };
-            let reference = call.reference.as_deref().unwrap_or_default();
+            let reference = match &call.reference {
+                Some(reference) => reference,
+                None if call.outcome == CallOutcome::Kept => "no copy",
+                None => "",
+            };
             page.unwrapped(
                 0,
                 tone,

@@ -149,8 +149,16 @@ impl Sitting<'_> {
             };
             if !is_idle || look.skipped_blocking != said_skipped {
                 self.context.show(Stream::Err, |page| {
-  if look.skipped_blocking > 0 { page.say(Tone::Warning, &format!("Still blocked: {} that you skipped. Start `rstackctl review` again to answer.", text::count(look.skipped_blocking, "item"))); }
-  page.say(Tone::Faint, "Waiting for the next item. Ctrl-C stops.") })?;
+                    if look.skipped_blocking > 0 {
+                        let items = text::count(look.skipped_blocking, "item");
+                        let advice = "Start `rstackctl review` again to answer.";
+                        page.say(
+                            Tone::Warning,
+                            &format!("Still blocked: {items} that you skipped. {advice}"),
+                        );
+                    }
+                    page.say(Tone::Faint, "Waiting for the next item. Ctrl-C stops.")
+                })?;
                 is_idle = true;
                 said_skipped = look.skipped_blocking;
             }

@@ -138,7 +138,7 @@ impl Review<'_> {
             seen,
         };
         let given = perform_as(self.context, self.place, &change, &proposal, self.consent)?;
-        Ok(given.reply(|answered| Answers::new(self.place, answered)))
+        Ok(given.reply(|answered| Answers::new(self.context, self.place, answered)))
     }
 
     /// Offer to send the work behind a rejected gate back, or else to tell the agent why.

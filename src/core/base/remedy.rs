@@ -41,6 +41,10 @@ pub enum Remedy {
     Withdraw {
         reference: String,
     },
+    /// Approve what was rejected.
+    Lift {
+        reference: String,
+    },
     InstallHook {
         agent: String,
     },

@@ -7,9 +7,9 @@ use indexmap::IndexSet;
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{CallError, Code, Error, Result};
 use crate::core::base::git::{Checkout, Inert};
-use crate::core::base::js;
 use crate::core::base::store::{Place, spell_from};
 use crate::core::base::time::MINUTE;
+use crate::core::base::{js, words};
 use crate::core::calls::{
     AskersWord, Call, CallOptions, CallRequest, CallRule, Calls, Judged, ToolInput, Work,
 };
@@ -148,16 +148,16 @@ impl Held<'_> {
         };
         self.hook
             .log(self.judgement, outcome, Some(reference.to_string()));
-        let home = if self.hook.guard.is_users {
-            " --user"
-        } else {
-            ""
+        let whereabouts = match place {
+            Place::Remote(remote) => format!(" --remote {}", words::quoted(&remote.url)),
+            Place::Project(_) if self.hook.guard.is_users => " --user".to_owned(),
+            Place::Project(_) => String::new(),
         };
         match error.code() {
             Code::Rejected => Ok(format!(
                 "A person rejected this call, and it did not run: {error}\nDo not try it again, \
                  or look for another way to do the same. It is refused without asking until {}, \
-                 unless they run `rstackctl approvals approve {reference} --amend{home}`.",
+                 unless they run `rstackctl approvals approve {reference} --amend{whereabouts}`.",
                 call.thread.request.expires_at
             )),
             Code::Timeout => {

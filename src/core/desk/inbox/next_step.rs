@@ -66,7 +66,7 @@ impl NextStep {
                  starts an agent"
             )),
             NextKind::Pending | NextKind::Retry | NextKind::Failed => agent(format!(
-                "tell it to go on; its next call of sdlc_build_next claims {task}"
+                "once told to go on, it calls sdlc_build_next, which claims {task}"
             )),
             NextKind::GuardrailBlocked => Self::operator(
                 format!(
@@ -112,7 +112,7 @@ impl NextStep {
                         request.remedy(),
                     ),
                     State::Approved(_) if !call.is_waited_for => Self::operator(
-                        "whoever asked makes the same call again, and it then runs once",
+                        "have the caller try again; the same call then runs once",
                         None,
                     ),
                     State::Approved(_) | State::Used => {
