@@ -13,7 +13,7 @@ mod decisions;
 mod deploy;
 mod docs;
 mod evidence;
-#[cfg(all(feature = "failpoints", debug_assertions))]
+#[cfg(failpoints)]
 mod faults;
 mod files;
 mod formats;
