@@ -11,15 +11,10 @@ const SUBJECTS: [&str; 8] = [
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let is_debug = env::var("PROFILE")? == "debug";
     // The tests start a debug build thousands of times. At a fixed address it has nothing to
     // relocate.
-    if is_debug && env::var("TARGET")?.ends_with("-linux-gnu") {
+    if env::var("PROFILE")? == "debug" && env::var("TARGET")?.ends_with("-linux-gnu") {
         println!("cargo::rustc-link-arg-bins=-no-pie");
-    }
-    println!("cargo::rustc-check-cfg=cfg(failpoints)");
-    if is_debug && env::var_os("CARGO_FEATURE_FAILPOINTS").is_some() {
-        println!("cargo::rustc-cfg=failpoints");
     }
     write_rules_as_json()
 }

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 /// Run the command line that this process was started with, and give its exit code.
 pub fn run() -> ExitCode {
-    #[cfg(failpoints)]
+    #[cfg(all(feature = "failpoints", debug_assertions))]
     let _fail_points = fail::FailScenario::setup();
     ExitCode::from(commands::run())
 }

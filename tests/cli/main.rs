@@ -13,7 +13,7 @@ mod decisions;
 mod deploy;
 mod docs;
 mod evidence;
-#[cfg(failpoints)]
+#[cfg(all(feature = "failpoints", debug_assertions))]
 mod faults;
 mod files;
 mod formats;

@@ -105,7 +105,7 @@ pub fn main() -> Option<u8> {
 }
 
 fn answer(cli: &Cli) -> Result<()> {
-    #[cfg(failpoints)]
+    #[cfg(all(feature = "failpoints", debug_assertions))]
     fail::fail_point!("hook");
     match decide(cli)? {
         Some(decision) if !Stream::Out.write(&format!("{decision}\n"))? => {

@@ -19,7 +19,7 @@ const SPARE_BYTES: u64 = 1 << 20;
 
 /// Marks a moment at which the tests crash the program or fill the disk.
 pub fn fail_point() -> io::Result<()> {
-    #[cfg(failpoints)]
+    #[cfg(all(feature = "failpoints", debug_assertions))]
     fail::fail_point!("write", |fault: Option<String>| match fault.as_deref() {
         Some("crash") => std::process::exit(137),
         _ => Err(ErrorKind::StorageFull.into()),

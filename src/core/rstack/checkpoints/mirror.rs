@@ -198,7 +198,7 @@ fn share_folder(folder: &ProjectPath, sharing: Sharing) -> Result<()> {
 
 /// The tests take the one-step swap away, to stand in for a file system without it.
 fn can_exchange() -> bool {
-    #[cfg(failpoints)]
+    #[cfg(all(feature = "failpoints", debug_assertions))]
     fail::fail_point!("exchange", |_| false);
     true
 }
