@@ -1,6 +1,5 @@
 //! Which of an agent's tool calls pass, which wait for a person, and which are refused.
 
-use std::cell::LazyCell;
 mod command;
 mod exception;
 mod file;
@@ -8,6 +7,7 @@ mod file;
 #[cfg(test)]
 mod tests;
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::num::NonZeroU8;
 use std::path::{Path, PathBuf};
