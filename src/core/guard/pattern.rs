@@ -5,18 +5,23 @@ use glob::{MatchOptions, Pattern};
 /// Whether a word fits a pattern, in which `*`, `?` and `[…]` are wildcards and case does not
 /// matter.
 pub fn fits(pattern: &str, word: &str) -> bool {
-    let (before, wild) = pattern.split_at(pattern.find(['*', '?', '[']).unwrap_or(pattern.len()));
-    let Some((start, rest)) = word.split_at_checked(before.len()) else {
-        return false;
-    };
-    // Most patterns are settled here, and the hook runs before every tool call.
-    start.eq_ignore_ascii_case(before)
-        && match wild {
-            "" => rest.is_empty(),
-            "*" => true,
-            _ => glob::Pattern::new(wild)
-                .is_ok_and(|wild| wild.matches_with(rest, glob::MatchOptions::default())),
-        }
+    // Most patterns are settled at their first letter, and the hook tries thousands on every call.
+    let (wanted, given) = (pattern.as_bytes(), word.as_bytes());
+    let mut same = 0;
+    while same < wanted.len()
+        && same < given.len()
+        && !matches!(wanted[same], b'*' | b'?' | b'[')
+        && wanted[same].eq_ignore_ascii_case(&given[same])
+    {
+        same += 1;
+    }
+    match wanted[same..] {
+        [] => same == given.len(),
+        [b'*'] => true,
+        [b'*' | b'?' | b'[', ..] => Pattern::new(&pattern[same..])
+            .is_ok_and(|wild| wild.matches_with(&word[same..], MatchOptions::default())),
+        _ => false,
+    }
 }
 
 /// A pattern with no slash matches a name in any folder, and `./name` only at the top.
@@ -39,6 +44,16 @@ pub fn covers(patterns: &str, path: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_word_fits_only_the_whole_of_a_pattern_in_any_case() {
+        for (pattern, word) in [("git", "Git"), ("é*", "é"), ("é?[ab]", "éüB"), ("", "")] {
+            assert!(fits(pattern, word), "{pattern} {word}");
+        }
+        for (pattern, word) in [("git", "gi"), ("gi", "git"), ("é*", "è"), ("a?", "a")] {
+            assert!(!fits(pattern, word), "{pattern} {word}");
+        }
+    }
 
     #[test]
     fn a_name_matches_in_any_folder_unless_a_dot_ties_it_to_the_top() {
