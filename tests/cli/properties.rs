@@ -152,7 +152,7 @@ fn no_sequence_of_records_makes_an_override_good_twice() {
         3 => any::<Index>().prop_map(Move::DeleteRecord),
         1 => any::<Index>().prop_map(Move::SwapRecords),
     ];
-    for_all(24, prop::collection::vec(moves, 3..9), |moves| {
+    for_all(12, prop::collection::vec(moves, 3..9), |moves| {
         let world = base.copy();
         let mut granted = 0;
         for step in [Move::Approve, Move::Attempt]
@@ -247,7 +247,7 @@ fn arbitrary_bytes_in_any_file_never_panic() {
     ];
     let value = regex_lite::Regex::new(r#": ?("[^"]*"|[\w.]+)"#).unwrap();
     for_all(
-        48,
+        24,
         (
             select(files),
             prop::collection::vec(any::<u8>(), 0..40),

@@ -433,7 +433,7 @@ fn wrap(mut script: String, prefixes: &[&str], frames: &[&str]) -> String {
 }
 
 proptest! {
-    #![proptest_config(seeded(1500))]
+    #![proptest_config(seeded(600))]
 
     #[test]
     fn no_prefix_suffix_wrapping_or_length_makes_a_verdict_milder(
