@@ -159,15 +159,19 @@ pub(super) fn depth(text: &str) -> usize {
     deepest
 }
 
+/// The text's bytes, with each string cut down to its closing quote.
 fn outside_strings(text: &str) -> impl Iterator<Item = u8> {
-    let mut in_string = false;
-    let mut is_escaped = false;
-    text.bytes().filter(move |byte| {
-        if *byte == b'"' && !is_escaped {
-            in_string = !in_string;
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        if at < bytes.len() && bytes[at] == b'"' {
+            at += 1;
+            while at < bytes.len() && bytes[at] != b'"' {
+                at += if bytes[at] == b'\\' { 2 } else { 1 };
+            }
         }
-        is_escaped = in_string && *byte == b'\\' && !is_escaped;
-        !in_string
+        at += 1;
+        (at <= bytes.len()).then(|| bytes[at - 1])
     })
 }
 
@@ -199,6 +203,13 @@ pub(super) fn mend_surrogates(text: &str) -> Cow<'_, str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn nothing_in_a_string_counts_and_one_that_never_ends_takes_the_rest() {
+        let outside = |text| String::from_iter(outside_strings(text).map(char::from));
+        assert_eq!(outside(r#"["a\"[", "\\", {"":1}]"#), r#"[", ", {":1}]"#);
+        assert_eq!(outside(r#"[1, "a\"#), "[1, ");
+    }
 
     #[test]
     fn only_lone_surrogates_are_replaced() {
