@@ -200,6 +200,8 @@ fn an_attempt_on_the_hook_is_denied_logged_and_brought_to_the_inbox() {
         r#"{"disableAllHooks": true}"#,
     );
     assert_eq!(check(&world, "hooks"), "fail");
+    world.write(".claude/settings.local.json", r#"{"disableAllHooks": true"#);
+    assert_eq!(check(&world, "hooks"), "fail");
     world.remove(".claude");
     world.remove(FILES[0].1);
     assert!(
@@ -209,6 +211,23 @@ fn an_attempt_on_the_hook_is_denied_logged_and_brought_to_the_inbox() {
             .to_string()
             .contains("was installed, and has gone")
     );
+}
+
+#[test]
+fn doctor_in_a_project_checks_the_files_that_the_users_hook_names() {
+    let world = World::plain();
+    let signers = world.signers(&[("ada", "ada")]);
+    world.sh(&format!("mkdir ~/.claude; chmod 666 {signers}"));
+    world.ok(&[
+        "hook",
+        "install",
+        "--user",
+        "claude",
+        "--signers",
+        &signers,
+        "--yes",
+    ]);
+    assert_eq!(check(&world, "signers"), "warn");
 }
 
 #[test]

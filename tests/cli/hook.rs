@@ -391,6 +391,23 @@ fn the_installed_command_is_pinned_to_its_project_and_stops_the_call_if_the_prog
 }
 
 #[test]
+fn doctor_starts_no_other_command_of_ours_that_a_projects_settings_name() {
+    let world = World::plain();
+    world.ok(&["hook", "install", "claude", "--yes"]);
+    world.run(&["exec", "--timeout", "0", "--", "true"]);
+    world.edit(LOCAL, |settings| {
+        let command = &mut settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"];
+        let ending = command.as_str().unwrap().split_once("||").unwrap().1;
+        *command = json!(format!(
+            "{PROGRAM} -C hook notify --once --exec 'touch ran hook run claude' ||{ending}"
+        ));
+    });
+    world.sh("ln -s . hook");
+    assert_eq!(check(&world, "hooks"), "fail");
+    assert!(!world.path("ran").exists());
+}
+
+#[test]
 fn taking_over_from_rstacks_guard_switches_on_what_only_it_held() {
     let world = World::plain();
     world.put(

@@ -82,6 +82,18 @@ fn a_vote_that_was_given_before_does_not_stop_the_rest_of_a_batch() {
 }
 
 #[test]
+fn doctor_tells_of_a_gate_that_opened_short_and_of_records_that_it_cannot_read() {
+    let world = World::ready();
+    require(&world, PLAN, 2, "");
+    world.ok(&["audit", "seal", "--yes"]);
+    assert_eq!(check(&world, "audit"), "warn");
+    world.write("@/approvals.json", "[");
+    for name in ["destructive_grants", "unproven_approvals", "audit"] {
+        assert_eq!(check(&world, name), "fail", "{name}");
+    }
+}
+
+#[test]
 fn keys_count_as_tokens_do() {
     let world = World::new();
     world.ok(&[

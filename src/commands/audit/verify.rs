@@ -210,7 +210,11 @@ impl View for VerifyView {
     }
 
     fn advise(&self, page: &mut Page) {
-        let has = |code| self.unproven.iter().any(|doubt| doubt.row.code == code);
+        let has = |code| {
+            self.unproven
+                .iter()
+                .any(|doubt| doubt.row.code == code && !doubt.row.has_run)
+        };
         if has(UnprovenCode::NoProof) {
             page.hint("`rstackctl review` countersigns or withdraws what has no proof");
         }

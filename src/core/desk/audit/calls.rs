@@ -161,7 +161,10 @@ fn verify_answers(at: Location, call: &Judged, has_signers: bool, gathered: &mut
             (UnprovenCode::NoProof, "approvals")
         };
         let detail = format!("{artifact} is noted as run, without the {lacking} that it needed");
-        gathered.unproven.push(Unproven::new(code, detail));
+        gathered.unproven.push(Unproven {
+            has_run: true,
+            ..Unproven::new(code, detail)
+        });
     }
 }
 

@@ -60,6 +60,9 @@ pub enum FindingCode {
 pub struct Unproven {
     pub code: UnprovenCode,
     pub detail: String,
+    /// It is about a call that has run, so no answer can mend it.
+    #[serde(skip)]
+    pub has_run: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
@@ -147,6 +150,7 @@ impl FindingCode {
 impl Unproven {
     pub(super) fn new(code: UnprovenCode, detail: impl Into<String>) -> Self {
         Self {
+            has_run: false,
             code,
             detail: detail.into(),
         }

@@ -31,51 +31,65 @@ struct Installation<'a> {
 }
 
 /// The project's hooks and the user's.
-pub(super) fn installed(project: &Project, around: &Surroundings) -> Result<Check> {
+pub(super) fn installed(project: &Project, around: &Surroundings) -> Check {
     let home = project.home().filter(|_| !project.is_home());
     let mut checks = Vec::new();
     for agent in Agent::ALL {
         let mut own = Vec::new();
         for owner in [project].into_iter().chain(&home) {
+            let installation = Installation {
+                owner,
+                agent,
+                around,
+            };
             own.extend(
-                Installation {
-                    owner,
-                    agent,
-                    around,
-                }
-                .check()?,
+                installation
+                    .check()
+                    .unwrap_or_else(|error| Some(Check::could_not_tell(error))),
             );
         }
         if own.len() > 1 {
             let name = agent.name();
-            own.push(Check::warn(format!("{name} has both your hook and this project's, and each will ask"), Next::by_hand(format!("run `rstackctl hook uninstall {name}` here, unless the project needs its own operators or signers"))));
+            own.push(Check::warn(
+                format!("{name} has both your hook and this project's, and each will ask"),
+                Next::by_hand(format!(
+                    "run `rstackctl hook uninstall {name}` here, unless the project needs its own \
+                     operators or signers"
+                )),
+            ));
         }
         checks.append(&mut own);
     }
     let Some(worst) = checks.iter().map(|check| check.health).max() else {
-        return Ok(Check::ok(
+        return Check::ok(
             "none is installed; `rstackctl hook install --user` holds an agent's risky calls",
-        ));
+        );
     };
     checks.retain(|check| check.health == worst);
     let details = Vec::from_iter(checks.iter().map(|check| check.detail.as_str())).join("; ");
     if worst == Health::Ok {
-        return Ok(Check::ok(format!(
-            "{details}: each denied a sample call. Not seen from here: an agent's own options, managed settings, and which folders it trusts"
-        )));
+        return Check::ok(format!(
+            "{details}: each denied a sample call. Not seen from here: an agent's own options, \
+             managed settings, and which folders it trusts"
+        ));
     }
-    Ok(Check {
+    Check {
         detail: details,
         ..checks.remove(0)
-    })
+    }
 }
 
-/// The files that the installed hooks give to this option.
+/// The files that the project's hooks and the user's give to this option.
 pub(super) fn files_named(project: &Project, option: &str) -> Vec<PathBuf> {
-    let mut files: Vec<_> = HookEntry::all(project)
-        .iter()
-        .flat_map(|entry| entry.paths(option))
-        .collect();
+    let mut files = Vec::new();
+    for owner in [project].into_iter().chain(&project.home()) {
+        files.extend(
+            HookEntry::all(owner)
+                .iter()
+                .flat_map(|entry| entry.paths(option)),
+        );
+    }
+    files.sort();
     files.dedup();
     files
 }
@@ -129,7 +143,7 @@ impl Installation<'_> {
         if let Some(fault) = self.fault(&entry) {
             return Ok(Some(Check::fail(format!("{name} {fault}"), reinstall)));
         }
-        if let Some((file, switch)) = self.switched_off() {
+        if let Some((file, switch)) = self.switched_off()? {
             return Ok(Some(Check::fail(
                 format!("{file} switches off {name}"),
                 Next::by_hand(format!("remove {switch} from it")),
@@ -156,8 +170,10 @@ impl Installation<'_> {
     }
 
     fn fault(&self, entry: &HookEntry) -> Option<String> {
-        let Some(program) = entry.words.first() else {
-            return Some("has a command that cannot be read".to_owned());
+        // Another of our subcommands could start any program, so only this one is ever tried.
+        let program = match &entry.words[..] {
+            [program, hook, run, ..] if hook == "hook" && run == "run" => program,
+            _ => return Some("has a command that is not `rstackctl hook run`".to_owned()),
         };
         let is_pinned = if self.owner.is_home() {
             entry.has("--user")
@@ -171,6 +187,8 @@ impl Installation<'_> {
             Some(format!(
                 "runs {program}, which is not there, so every tool call is stopped"
             ))
+        } else if !is_pinned && self.owner.is_home() {
+            Some("lacks --user".to_owned())
         } else if !is_pinned {
             Some("is not pinned to this project".to_owned())
         } else if entry.has("--require-rules") && !rules::path(self.owner).exists() {
@@ -191,7 +209,7 @@ impl Installation<'_> {
         }
     }
 
-    /// A project's settings may have come with a clone.
+    /// Whether it is safe to try. A project's settings, and a program in it, may have come with a clone.
     fn may_run(&self, entry: &HookEntry) -> bool {
         let program = Path::new(&entry.words[0]);
         let is_running = self
@@ -209,8 +227,14 @@ impl Installation<'_> {
     /// What is wrong with its answer to a call that it must deny.
     fn try_sample(&self, entry: &HookEntry) -> std::io::Result<Option<String>> {
         let [mut input, mut output] = [tempfile::tempfile()?, tempfile::tempfile()?];
-        let sample = json!({ "cwd": self.around.folder.to_string_lossy(), "session_id": DOCTORS_SESSION, "tool_name": "Bash", "tool_input": { "command": DOCTORS_COMMAND },
-            "toolName": "bash", "toolArgs": { "command": DOCTORS_COMMAND } });
+        let sample = json!({
+            "cwd": self.around.folder.to_string_lossy(),
+            "session_id": DOCTORS_SESSION,
+            "tool_name": "Bash",
+            "tool_input": { "command": DOCTORS_COMMAND },
+            "toolName": "bash",
+            "toolArgs": { "command": DOCTORS_COMMAND },
+        });
         write!(input, "{sample}")?;
         input.rewind()?;
         let plain = Vec::from_iter(entry.words.iter().map(|word| words::quoted(word))).join(" ");
@@ -242,7 +266,7 @@ impl Installation<'_> {
     }
 
     /// The file, and the setting in it.
-    fn switched_off(&self) -> Option<(ProjectPath, &'static str)> {
+    fn switched_off(&self) -> Result<Option<(ProjectPath, &'static str)>> {
         let dialect = self.agent.dialect();
         let [of_user, of_project] = dialect.switch_files;
         let mut files = Vec::from_iter(self.user_folder().iter().flat_map(|folder| {
@@ -257,16 +281,20 @@ impl Installation<'_> {
             let root = Project::at(folder, self.owner.env.clone()).root;
             files.extend(of_project.iter().map(|name| root.join(name)));
         }
-        files
-            .into_iter()
-            .find_map(|file| Some((file.clone(), (dialect.switch)(&read_settings(&file)?)?)))
+        for file in files {
+            if let Some(switch) = (dialect.switch)(&read_settings(&file)?) {
+                return Ok(Some((file, switch)));
+            }
+        }
+        Ok(None)
     }
 
     fn lacks_trust(&self, entry: &HookEntry) -> bool {
         let is_trusted = || {
             let settings = read_settings(&ProjectPath::anywhere(
                 &self.user_folder()?.join("config.toml"),
-            ))?;
+            ))
+            .ok()?;
             let is_ours = |key: &str| {
                 key.split_once(":pre_tool_use").is_some_and(|(file, _)| {
                     platform::lead_to_same(file.as_ref(), entry.path.as_path())
@@ -288,10 +316,13 @@ impl Installation<'_> {
     }
 }
 
-fn read_settings(file: &ProjectPath) -> Option<Value> {
-    let text = file.text().ok()??;
-    if file.as_path().extension()? == "toml" {
-        return file.parse_toml(&text).ok();
+/// A file that is missing or empty sets nothing.
+fn read_settings(file: &ProjectPath) -> Result<Value> {
+    let Some(text) = file.text()?.filter(|text| !text.trim().is_empty()) else {
+        return Ok(Value::Null);
+    };
+    if file.as_path().extension() == Some("toml".as_ref()) {
+        return file.parse_toml(&text);
     }
-    Document::with_comments(file, &text).ok()?.value().ok()
+    Document::with_comments(file, &text)?.value()
 }

@@ -10,9 +10,10 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::core::base::error::Result;
+use crate::core::base::error::{Error, Result};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::words;
+use crate::core::desk::audit::UnprovenCode;
 use crate::core::desk::setup::Piece;
 use crate::core::desk::{audit, enrolment};
 use crate::core::rstack::pipeline::Bridge;
@@ -78,7 +79,7 @@ pub fn checks(snapshot: &Snapshot, around: Surroundings) -> Vec<(&'static str, C
         ("ownership", folders::ownership(snapshot.project)),
         ("setup", setup(snapshot)),
         ("settings", Ok(settings(snapshot))),
-        ("hooks", hooks::installed(snapshot.project, &around)),
+        ("hooks", Ok(hooks::installed(snapshot.project, &around))),
         ("rules", rules::examples(snapshot.project)),
         ("copies", Ok(rules::copies(snapshot.project))),
         ("signers", keys::signers(snapshot.project, around.signers)),
@@ -94,19 +95,13 @@ pub fn checks(snapshot: &Snapshot, around: Surroundings) -> Vec<(&'static str, C
         ("quorums", quorums(snapshot)),
         ("audit", Ok(audit(snapshot))),
     ];
-    let could_not_tell = |error| {
-        Check::fail(
-            format!("could not tell: {error}"),
-            Next::by_hand("put that right, and run this again"),
-        )
-    };
     let applies = |name: &str| {
         (snapshot.project.has_rstack() || !RSTACKS.contains(&name))
             && !(snapshot.project.is_home() && NOT_THE_HOMES.contains(&name))
     };
     all.into_iter()
         .filter(|(name, _)| applies(name))
-        .map(|(name, check)| (name, check.unwrap_or_else(could_not_tell)))
+        .map(|(name, check)| (name, check.unwrap_or_else(Check::could_not_tell)))
         .collect()
 }
 
@@ -242,7 +237,7 @@ fn quorums(snapshot: &Snapshot) -> Result<Check> {
     }
     Ok(if !quorums.is_journalled() {
         let why = format!(
-            "{} is not in the journal yet, so its loss would not show, and release 0.2.0 ignores it",
+            "{} is not in the journal yet, so its loss would not show",
             quorums.path
         );
         Check::warn(why, Next::by_hand("run `rstackctl audit seal`"))
@@ -281,7 +276,9 @@ fn engine(bridge: Option<Bridge>) -> Check {
 fn grants(snapshot: &Snapshot) -> Result<Check> {
     let mut grants = Vec::new();
     for id in snapshot.run_ids(None)? {
-        grants.extend(guardrails::standing_grants(&snapshot.run(&id)));
+        let run = snapshot.run(&id);
+        run.records()?;
+        grants.extend(guardrails::standing_grants(&run));
     }
     let titles: Vec<_> = grants.iter().map(|grant| grant.title.clone()).collect();
     Ok(match grants.into_iter().find_map(|grant| grant.remedy) {
@@ -296,6 +293,12 @@ fn unproven(snapshot: &Snapshot) -> Result<Check> {
             "with no operators, there is no telling who gave an answer",
             Next::Run(Remedy::AddOperator),
         ));
+    }
+    // A listing passes over what it cannot read.
+    for id in snapshot.run_ids(None)? {
+        let run = snapshot.run(&id);
+        run.records()?;
+        run.decisions()?;
     }
     let mut names = Vec::new();
     let requests = gates::list(snapshot, None)?.value;
@@ -327,15 +330,24 @@ fn unproven(snapshot: &Snapshot) -> Result<Check> {
 }
 
 fn audit(snapshot: &Snapshot) -> Check {
-    let findings: Vec<_> = audit::verify(snapshot.project, None, None, None)
+    let verified = audit::verify(snapshot.project, None, None, None);
+    let findings: Vec<_> = verified
         .findings
-        .into_iter()
-        .map(|finding| finding.detail)
+        .iter()
+        .map(|finding| format!("{}: {}", finding.location, finding.detail))
         .collect();
-    if findings.is_empty() {
-        Check::ok("the records verify")
-    } else {
+    let unapproved: Vec<_> = verified
+        .unproven
+        .into_iter()
+        .filter(|doubt| doubt.has_run || doubt.code == UnprovenCode::NoQuorum)
+        .map(|doubt| doubt.detail)
+        .collect();
+    if !findings.is_empty() {
         Check::fail(first_few(&findings), Next::Run(Remedy::Verify))
+    } else if !unapproved.is_empty() {
+        Check::warn(first_few(&unapproved), Next::Run(Remedy::Verify))
+    } else {
+        Check::ok("the records verify")
     }
 }
 
@@ -358,6 +370,13 @@ impl Check {
             detail: detail.into(),
             next: Some(next),
         }
+    }
+
+    fn could_not_tell(error: Error) -> Self {
+        Self::fail(
+            format!("could not tell: {error}"),
+            Next::by_hand("put that right, and run this again"),
+        )
     }
 
     fn fail(detail: impl Into<String>, next: Next) -> Self {
