@@ -14,6 +14,9 @@ const CLOSE: char = '⟩';
 /// The Cyrillic, Greek and Armenian letters that pass for Latin ones.
 const LIKE_LATIN: &str = "аеіјорсѕухһԁԛԝӏАВЕІЈКМНОРСЅТУХανορυΑΒΕΖΗΙΚΜΝΟΡΤΥΧհոսօ";
 
+/// Common symbols that look like nothing in ASCII.
+const PLAIN_SYMBOLS: &str = "£¥€§©®°±µ←↑→↓✓✔✗✘⚠★";
+
 #[derive(Debug, PartialEq)]
 pub(super) struct ScreenRow {
     pub text: String,
@@ -59,13 +62,11 @@ pub(super) fn rows(line: &str, width: usize) -> Vec<ScreenRow> {
 fn spell(line: &str) -> String {
     let mut spelt = String::new();
     for word in line.split_inclusive(|c: char| c.is_ascii() && !c.is_ascii_alphabetic()) {
-        let mut letters = word.chars().filter(|c| c.is_alphabetic());
-        let looks_latin = word.contains(|c: char| c.is_ascii_alphabetic())
-            || letters.all(|c| LIKE_LATIN.contains(c));
+        let is_foreign = is_in_another_alphabet(word);
         for c in word.chars() {
             match c {
                 '\t' => spelt.push(TAB),
-                _ if could_pass_for_another(c, looks_latin) => {
+                _ if could_pass_for_another(c, is_foreign) => {
                     spelt += &format!("{OPEN}{}{CLOSE}", c.escape_default())
                 }
                 _ => spelt.push(c),
@@ -75,25 +76,30 @@ fn spell(line: &str) -> String {
     spelt
 }
 
-fn could_pass_for_another(c: char, is_in_latin_word: bool) -> bool {
+/// Whether it is plainly so. One letter, alone or repeated, may be drawn like a quote or a bar.
+fn is_in_another_alphabet(word: &str) -> bool {
+    let letters: Vec<_> = word.chars().filter(|c| c.is_alphabetic()).collect();
+    !letters.iter().any(char::is_ascii)
+        && letters.iter().any(|c| !LIKE_LATIN.contains(*c))
+        && letters.iter().any(|c| *c != letters[0])
+}
+
+/// There are too many look-alikes to list, so this lists what is none.
+fn could_pass_for_another(c: char, is_in_foreign_word: bool) -> bool {
+    let columns = display_width(c.encode_utf8(&mut [0; 4]));
     match c {
         ' '..='~' => false,
-        SPACE | TAB | OPEN | CLOSE => true,
-        // Marks that look like quotes, accents that combine, and the Greek question mark.
-        '\u{b4}' | '\u{2b0}'..='\u{36f}' | '\u{374}' | '\u{37e}' | '\u{384}' => true,
-        // The dashes, quotes and slashes of typesetting.
-        '\u{2010}'..='\u{2024}'
-        | '\u{2032}'..='\u{204e}'
-        | '\u{2212}'..='\u{2223}'
-        | '\u{2236}' => true,
-        // Symbols and numerals in the shape of letters, and ASCII in other widths and styles.
-        '\u{2100}'..='\u{218f}'
-        | '\u{fe50}'..='\u{fe6f}'
-        | '\u{ff01}'..='\u{ff5e}'
-        | '\u{1d400}'..='\u{1d7ff}' => true,
-        // Other alphabets, up to the scripts of East Asia.
-        '\u{180}'..='\u{1dff}' if is_in_latin_word => true,
-        _ => c.is_whitespace() || is_unsafe(c),
+        _ if c.is_whitespace() || is_unsafe(c) => true,
+        // Latin letters with accents.
+        'À'..='ž' | '\u{1e00}'..='\u{1eff}' => "×ıĲĳĸŉ".contains(c),
+        // Other alphabets, with their own accents.
+        '\u{386}'..='\u{1cff}' | '\u{1f00}'..='\u{1fff}' => {
+            !(is_in_foreign_word && (c.is_alphabetic() || columns == 0))
+        }
+        // Wide forms of ASCII, and of our own brackets.
+        '\u{2329}' | '\u{232a}' | '\u{3008}' | '\u{3009}' | '\u{fe10}'..='\u{ff60}' => true,
+        // What takes two columns is East Asian, or an emoji.
+        _ => columns != 2 && !PLAIN_SYMBOLS.contains(c),
     }
 }
 
@@ -128,7 +134,8 @@ mod tests {
             spell("ls\u{a0}# rm \u{430}pp"),
             r"ls⟨\u{a0}⟩# rm ⟨\u{430}⟩pp"
         );
-        assert_eq!(spell("echo привет 漢字 é"), "echo привет 漢字 é");
+        let plain = "echo привет नमस्ते 漢字 é Việt → 🎉";
+        assert_eq!(spell(plain), plain);
         for alike in [
             "\u{2b9}",
             "\u{441}\u{43e}\u{440}\u{443}",
@@ -136,6 +143,15 @@ mod tests {
             "l\u{585}g",
             "\u{2013}help",
             "\u{ff0f}",
+            "\u{a78c}",
+            "\u{5d9}\u{5d9}",
+            "l\u{131}b",
+            "\u{1c0}",
+            "\u{29f8}",
+            "\u{266f}",
+            "\u{20e5}",
+            "\u{3008}",
+            "\u{1fbd}",
         ] {
             assert!(
                 spell(alike).starts_with([OPEN, 'l']) && spell(alike).contains(OPEN),
