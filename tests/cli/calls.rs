@@ -604,6 +604,30 @@ fn a_note_that_the_caller_has_spent_its_approval_starts_nothing() {
 }
 
 #[test]
+fn a_call_whose_start_is_lost_is_still_in_the_log_as_run() {
+    let world = World::plain();
+    let exec = ["exec", "--timeout", "0", "--", "true"];
+    world.run(&exec);
+    let id = world.inbox()[0]["ref"].as_str().unwrap().to_owned();
+    world.answer("approve", &id, &[]);
+    world.run(&exec);
+    let file = world
+        .names(".rstack/calls")
+        .into_iter()
+        .find(|name| name.ends_with(&format!("{id}.jsonl")))
+        .unwrap();
+    world.edit_lines(&format!(".rstack/calls/{file}"), |lines| {
+        lines.retain(|line| !line.contains(r#""note":"used""#))
+    });
+    let entries = world.ok(&["audit", "log"])["entries"].clone();
+    let last = entries.as_array().unwrap().last().unwrap();
+    assert_eq!(
+        json!([last["action"], last["actor"], last["detail"]]),
+        json!(["run", null, "exit 0"])
+    );
+}
+
+#[test]
 fn a_script_with_no_first_line_runs_as_a_shell_would_run_it() {
     let world = World::plain();
     world.sh("echo 'echo $1 >> marks' > go; chmod +x go");

@@ -158,6 +158,12 @@ fn a_standing_approval_covers_only_its_like_and_ends_when_it_is_taken_back() {
             .unwrap()
             .starts_with("A standing approval")
     );
+    assert!(
+        world
+            .run(&["audit", "log", "--user"])
+            .stdout
+            .contains("stands for its like until")
+    );
     for other in [
         RESET,
         "rm -r ../kept",

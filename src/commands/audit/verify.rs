@@ -13,7 +13,7 @@ use crate::commands::options::{RemoteOption, SignersOption};
 use crate::core::base::error::{Code, Error, SignatureError};
 use crate::core::base::store::remote::Remote;
 use crate::core::base::store::{Place, Reading, json};
-use crate::core::desk::audit::{self, Finding, RunAudit, Unproven, UnprovenCode};
+use crate::core::desk::audit::{self, Finding, FindingCode, RunAudit, Unproven, UnprovenCode};
 use crate::core::trust::signatures::Signers;
 use crate::ui::{CommandError, Globals, Page, Reply, Result, Tone, View, text};
 
@@ -120,7 +120,12 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
             text::count(all.findings.len(), "finding")
         ),
     );
-    let hint = if all.findings.iter().all(|finding| finding.row.id.is_some()) {
+    let is_about_signature =
+        |finding: &Located<Finding>| finding.row.code == FindingCode::BadSignature;
+    let hint = if signers.is_some() && all.findings.iter().any(is_about_signature) {
+        "what only --signers finds cannot be accepted; if the project has moved, approve its open \
+         gates again"
+    } else if all.findings.iter().all(|finding| finding.row.id.is_some()) {
         "mend each cause or, once a manager has examined them, run `rstackctl audit accept`"
     } else {
         "mend what cannot be read; for a head that does not match, put back the journal that had it"

@@ -171,6 +171,7 @@ fn verify_answers(at: Location, call: &Judged, has_signers: bool, gathered: &mut
 fn fault(thread: &Result<Option<Thread>>, seal: &CallSeal) -> Option<&'static str> {
     match thread {
         Ok(Some(thread)) if thread.bears_out(seal) => None,
+        // That says nothing of its content, and reading the calls reports it.
         Err(error) if error.is_permission_denied() => None,
         Ok(None) => Some("has been deleted since it was sealed"),
         _ => Some("has been edited or cut short since it was sealed"),
@@ -179,11 +180,12 @@ fn fault(thread: &Result<Option<Thread>>, seal: &CallSeal) -> Option<&'static st
 
 /// What callers did, and the answers that are not in the journal.
 pub(super) fn timeline(calls: &Calls, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
-    calls.store().each(&mut |thread| {
-        let judged = Judged::as_shown(calls, thread.clone()).ok();
+    let mut problems = Problems::default();
+    let unreadable = calls.store().each(&mut |thread| {
+        let judged = problems.tolerate(Judged::as_shown(calls, thread.clone()));
         let was_approved = judged
             .as_ref()
-            .is_some_and(|call| call.still_needed() == 0 && call.rejection_defied().is_none());
+            .map(|call| call.still_needed() == 0 && call.rejection_defied().is_none());
         let first = entries.len();
         let facts =
             matches!(calls, Calls::OnRemote(_)).then(|| CallFacts::of(&thread, judged.as_ref()));
@@ -199,11 +201,13 @@ pub(super) fn timeline(calls: &Calls, entries: &mut Vec<TimelineEntry>) -> Resul
         for entry in &mut entries[first..] {
             entry.call = facts.clone();
         }
-    })
+    })?;
+    problems.absorb(unreadable);
+    Ok(problems)
 }
 
 /// What happened to a call, apart from its answers.
-fn life_of(thread: &Thread, was_approved: bool, now: Time) -> Vec<TimelineEntry> {
+fn life_of(thread: &Thread, was_approved: Option<bool>, now: Time) -> Vec<TimelineEntry> {
     let request = &thread.request;
     let mut entries = Vec::new();
     let mut add = |ts, actor: Option<&String>, action, outcome, detail: &str| {
@@ -228,11 +232,20 @@ fn life_of(thread: &Thread, was_approved: bool, now: Time) -> Vec<TimelineEntry>
         Outcome::Requested,
         &request.summary(),
     );
+    let has_start = thread
+        .notes
+        .iter()
+        .any(|note| matches!(note, Note::Used { .. }));
     for note in &thread.notes {
         match note {
             Note::Used { by, at, .. } => {
                 let ending = how_it_ran(thread, was_approved);
                 add(*at, Some(by), Action::Run, Outcome::Done, &ending);
+            }
+            // What has ended was started, even if the note of that is lost.
+            Note::Ended { at, .. } if !has_start => {
+                let ending = how_it_ran(thread, was_approved);
+                add(*at, None, Action::Run, Outcome::Done, &ending);
             }
             Note::Withdrawn { by, at } => {
                 add(*at, Some(by), Action::Withdraw, Outcome::Done, NOT_RUN)
@@ -252,16 +265,16 @@ fn life_of(thread: &Thread, was_approved: bool, now: Time) -> Vec<TimelineEntry>
     entries
 }
 
-fn how_it_ran(thread: &Thread, was_approved: bool) -> String {
+fn how_it_ran(thread: &Thread, was_approved: Option<bool>) -> String {
     let ending = match (thread.ending(), &thread.request.call.work) {
         (Some(ending), _) => ending.to_string(),
         (None, calls::Work::Tool { .. }) => "the agent was let through".to_owned(),
         (None, calls::Work::Exec { .. }) => "started, and no end is on record".to_owned(),
     };
-    if was_approved {
-        ending
-    } else {
-        format!("noted as run, without the approvals that it needed: {ending}")
+    match was_approved {
+        Some(true) => ending,
+        Some(false) => format!("noted as run, without the approvals that it needed: {ending}"),
+        None => format!("noted as run, and its answers cannot be read: {ending}"),
     }
 }
 

@@ -13,13 +13,12 @@ mod timeline;
 pub use calls::verify_remote;
 
 pub use attest::{Attest, AttestPlan, Attestation, Attested};
-pub use finding::{Finding, Unproven, UnprovenCode};
+pub use finding::{Finding, FindingCode, Unproven, UnprovenCode};
 pub use records::{Rejection, RunAudit, rejections};
 
 use serde::Deserialize;
 
 use self::chain::Chain;
-use self::finding::FindingCode;
 use crate::core::base::store::{ProblemKind, Problems, Project, ProjectPath, RunId, json};
 use crate::core::rstack::backing::Backing;
 use crate::core::rstack::kind::Kind;

@@ -203,6 +203,9 @@ fn of_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<P
             if answer.is_unrecorded {
                 also.push("one approval among several".to_owned());
             }
+            if let Some(until) = answer.standing_until {
+                also.push(format!("stands for its like until {until}"));
+            }
             if !answer.reworks.is_empty() {
                 also.push(format!("sent back {}", TaskId::join(&answer.reworks)));
             }
