@@ -65,7 +65,6 @@ pub fn is_executable(path: &Path) -> bool {
 
 /// Whether `path` still names the open file.
 pub fn is_same_file(path: &Path, file: &File) -> bool {
-    let identity = |found: Metadata| (found.dev(), found.ino());
     let named = fs::metadata(path).map(identity).ok();
     named.is_some() && named == file.metadata().map(identity).ok()
 }
@@ -98,12 +97,12 @@ pub fn path_of(bytes: Vec<u8>) -> std::path::PathBuf {
 
 /// Whether two paths lead to one file or folder.
 pub fn lead_to_same(a: &Path, b: &Path) -> bool {
-    let identity = |path: &Path| {
-        fs::metadata(path)
-            .map(|found| (found.dev(), found.ino()))
-            .ok()
-    };
-    identity(a).is_some() && identity(a) == identity(b)
+    let [a, b] = [a, b].map(|path| fs::metadata(path).map(identity).ok());
+    a.is_some() && a == b
+}
+
+fn identity(found: Metadata) -> (u64, u64) {
+    (found.dev(), found.ino())
 }
 
 /// Create this folder and any above it, each for its owner alone.

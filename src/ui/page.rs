@@ -371,6 +371,7 @@ impl Tone {
             _ => Self::Plain,
         }
     }
+
     pub(super) fn paint(self, text: &str) -> String {
         let style = match self {
             Self::Plain => return text.to_owned(),

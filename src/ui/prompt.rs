@@ -72,9 +72,9 @@ impl Ui {
         )
     }
 
-    /// As [`Self::choose`]. A choice is taken by its key, or with the arrows and Enter, which
-    /// does nothing while none is `selected`. Each second
-    /// `is_wanted` is asked, and the menu closes with no choice once it says no.
+    /// As [`Self::choose`]. A choice is taken by its key, or with the arrows and Enter, which does
+    /// nothing while none is `selected`. `is_wanted` is asked each second, and the menu closes with
+    /// no choice once it says no.
     pub fn menu(
         &self,
         question: &str,
@@ -154,8 +154,8 @@ impl Ui {
     }
 }
 
-/// Such a prompt changes the terminal's modes for each key. A signal from the keyboard could have
-/// them mended just before one such change, so the prompt reads Ctrl-C and raises it itself.
+/// The prompt reads Ctrl-C as a key. As a signal, it could restore the terminal just before the
+/// prompt changed its modes again, which would leave it without echo.
 fn ask_key_by_key<T>(prompt: impl FnOnce() -> dialoguer::Result<T>) -> Result<T> {
     let _keys = platform::KeyMode::enter_without_signals();
     ask(prompt)

@@ -6,6 +6,7 @@ use icu_properties::props::{DefaultIgnorableCodePoint, Emoji, GeneralCategory};
 use icu_properties::{CodePointMapData, CodePointSetData};
 
 use crate::core::base::time::{DAY, MINUTE, Time};
+pub use crate::core::base::words::count;
 
 /// Characters that move the cursor, reorder what is shown, or show as nothing.
 pub fn is_unsafe(c: char) -> bool {
@@ -120,8 +121,6 @@ pub fn minute(time: Option<Time>) -> String {
         },
     )
 }
-
-pub use crate::core::base::words::count;
 
 #[cfg(test)]
 mod tests {

@@ -93,6 +93,7 @@ impl LedgerLine {
             ..self
         }
     }
+
     pub fn is(&self, phase: LedgerPhase) -> bool {
         *self.phase == Some(phase)
     }
