@@ -88,7 +88,8 @@ pub const VARIABLES: [(&str, &str); 26] = [
     ("RSTACKCTL_WEBHOOK_URL", "That URL, when no file is named."),
     (
         "XDG_STATE_HOME",
-        "Its folder rstackctl has your home project, the hook's log and the copies for undo. The default is ~/.local/state.",
+        "Its folder rstackctl has your home project, the hook's log and the copies for \
+         undo. The default is ~/.local/state.",
     ),
     (
         "XDG_CONFIG_HOME",
@@ -412,6 +413,7 @@ pub fn text(name: &str) -> Option<String> {
 
 pub fn no_project(cause: String) -> CommandError {
     CommandError::new(Code::NotFound, format!("no project: {cause}")).hint(
-        "go to one, name one with -C DIR, make one with `rstackctl init`, or try `rstackctl demo`; for a coding agent, `rstackctl hook install --user` needs none",
+        "go to one, name one with -C DIR, make one with `rstackctl init`, or try `rstackctl \
+         demo`; for a coding agent, `rstackctl hook install --user` needs none",
     )
 }

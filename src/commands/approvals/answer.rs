@@ -257,7 +257,8 @@ impl Proposal<AnswerPlan> for Answering {
                 continue;
             };
             // Any other gate's next step is its run's.
-            if !matches!(&now.source, Source::Run(gate) if !gate.kind.is_read_from_queue() && gate.approved_by().is_empty())
+            if !matches!(&now.source, Source::Run(gate) if !gate.kind.is_read_from_queue()
+                && gate.approved_by().is_empty())
             {
                 steps.extend(NextStep::of_request(&now));
             }
@@ -341,7 +342,10 @@ impl View for Answers {
                         && gate.awaited_tasks.is_empty()
                         && !answered.already =>
                 {
-                    page.hint("RStack shows the agent no comment: --tell TEXT says why, and --rework TASK sends passed work back");
+                    page.hint(
+                        "RStack shows the agent no comment: --tell TEXT says why, and \
+                         --rework TASK sends passed work back",
+                    );
                 }
                 _ => {}
             }
@@ -379,7 +383,10 @@ impl Answers {
         }
         match &answered.told {
             Some(task) if answered.is_told_late => {
-                page.line(&format!("{task} is under way, and its agent has had its packet. Your words were added, but tell it yourself too."));
+                page.line(&format!(
+                    "{task} is under way, and its agent has had its packet. Your words were \
+                     added, but tell it yourself too."
+                ));
             }
             Some(task) if answered.reworks.is_empty() => page.line(&format!(
                 "Your words will be in the packet of {task}, if it is claimed."

@@ -137,8 +137,17 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
 fn of_remote(remote: &Arc<Remote>, signers: &Signers) -> Result<Reply> {
     let (found, ran) = audit::verify_remote(remote, signers)?;
     let origin = Origin::new(Place::Remote(remote.clone()), Globals::on(remote), false);
-    let error = CommandError::new(Code::AuditFailed, format!("the audit has {}", text::count(found.findings.len(), "finding")))
-        .hint("`rstackctl audit log --remote` shows each call; the signers must list everyone who could approve at the time");
+    let error = CommandError::new(
+        Code::AuditFailed,
+        format!(
+            "the audit has {}",
+            text::count(found.findings.len(), "finding")
+        ),
+    )
+    .hint(
+        "`rstackctl audit log --remote` shows each call; the signers must list everyone \
+         who could approve at the time",
+    );
     let error = (!found.findings.is_empty()).then_some(error);
     let view = VerifyView {
         findings: found

@@ -103,7 +103,11 @@ pub fn install(context: &Context, args: InstallArgs) -> Result<Reply> {
             .any(Settings::guard_blocks)
     {
         context.show(Stream::Err, |page| {
-            page.line("RStack's guard blocks every destructive call, and no approval can help. It can let them pass, and keep its other checks. Our rules then also hold what only it held.")
+            page.line(
+                "RStack's guard blocks every destructive call, and no approval can help. It \
+                 can let them pass, and keep its other checks. Our rules then also hold what \
+                 only it held.",
+            )
         })?;
         change.takes_over = context
             .ui
@@ -163,7 +167,12 @@ fn usable(owner: &Project, named: Vec<Agent>) -> Result<(Vec<Agent>, Option<Comm
     } else {
         (Code::Usage, "no agent is named")
     };
-    Err(damage.unwrap_or_else(|| CommandError::new(code, why).hint("name claude, codex, gemini, copilot or opencode; with --user, those that you have are found")))
+    Err(damage.unwrap_or_else(|| {
+        CommandError::new(code, why).hint(
+            "name claude, codex, gemini, copilot or opencode; with --user, those that you have \
+             are found",
+        )
+    }))
 }
 
 fn make(
@@ -237,7 +246,10 @@ impl Proposal<HookPlan> for HookChange {
             page.quoted(command, |_| Tone::Plain);
         }
         match plan.agents.iter().find_map(|own| own.takes_over) {
-            Some(true) => page.line("RStack's guard will get RSTACK_ALLOW_DESTRUCTIVE=1, and the rule rstack-guard will hold what only it held."),
+            Some(true) => page.line(
+                "RStack's guard will get RSTACK_ALLOW_DESTRUCTIVE=1, and the rule \
+                 rstack-guard will hold what only it held.",
+            ),
             Some(false) => page.line("RStack's guard will block destructive calls again."),
             None => {}
         }

@@ -24,7 +24,12 @@ pub(super) fn all(found: Vec<Found>, thread: &Thread, terms: &Terms) -> Vec<Call
         };
         if fault.is_none() && found.answer.verdict == Verdict::Approve {
             let is_before_damage = damaged_at >= Some(found.position) && thread.closing().is_none();
-            fault = is_before_damage.then(|| "a later line of this call's record is damaged, and may have used or withdrawn it".to_owned())
+            fault = is_before_damage
+                .then(|| {
+                    "a later line of this call's record is damaged, and may have used or \
+                     withdrawn it"
+                        .to_owned()
+                })
                 .or_else(|| against_earlier(&found, &weighed));
         }
         found.answer.fault = found.answer.fault.or(fault);

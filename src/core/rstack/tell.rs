@@ -105,18 +105,20 @@ pub fn take_waiting(project: &Project) -> Vec<String> {
         .filter(|name| name.ends_with(".json"))
     {
         let path = folder.join(name);
-        if let Ok(Some(Waiting {
-            run,
-            artifact,
-            sentence,
-            ..
-        })) = path.read_versioned()
-            // Words are removed only once it is known whether they still stand.
-&& let Ok(verdict) = snapshot.run(&run).records().map(|records| records.latest_answer(&artifact).and_then(|record| record.verdict()))
-&& path.modify("remove", |path| std::fs::remove_file(path)).is_ok()
-&& verdict == Some(Verdict::Reject)
-        {
-            sentences.push(sentence);
+        let Ok(Some(waiting)) = path.read_versioned::<Waiting>() else {
+            continue;
+        };
+        let run = snapshot.run(&waiting.run);
+        // Words are removed only once it is known whether they still stand.
+        let Ok(records) = run.records() else {
+            continue;
+        };
+        let answer = records.latest_answer(&waiting.artifact);
+        let is_taken = path
+            .modify("remove", |path| std::fs::remove_file(path))
+            .is_ok();
+        if is_taken && answer.and_then(|record| record.verdict()) == Some(Verdict::Reject) {
+            sentences.push(waiting.sentence);
         }
     }
     sentences

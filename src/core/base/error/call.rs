@@ -31,7 +31,8 @@ pub enum CallError {
     #[error("{by} rejected {artifact}, and only they can take that back")]
     AnothersRejection { artifact: String, by: String },
     #[error(
-        "this request can only be approved once: --for is for losses that can be kept, one file, or a deploy that deletes nothing"
+        "this request can only be approved once: --for is for losses that can be kept, one \
+         file, or a deploy that deletes nothing"
     )]
     CannotStand,
     #[error("{} would be overwritten, and git cannot bring that back", .0)]

@@ -195,7 +195,13 @@ pub fn is_for_rstack(call: &ToolCall) -> bool {
 /// What operators have left for the agent, if anything. It is said once.
 pub fn waiting_words(project: &Project) -> Option<String> {
     let sentences = tell::take_waiting(project);
-    (!sentences.is_empty()).then(|| format!("{}\nThis call was stopped once, so that you would hear that. Act on it, and then go on.", sentences.join("\n")))
+    (!sentences.is_empty()).then(|| {
+        format!(
+            "{}\nThis call was stopped once, so that you would hear that. Act on it, and then \
+             go on.",
+            sentences.join("\n")
+        )
+    })
 }
 
 /// Whether any hook of ours would see this project's calls.

@@ -60,7 +60,8 @@ fn calls_in_turn(lines: &[Value], call: &ToolCall) -> Option<usize> {
     )
 }
 
-const TRUST: &str = "trust the hook under /hooks in Codex, and again after any change to it; until then Codex skips it, and every tool runs";
+const TRUST: &str = "trust the hook under /hooks in Codex, and again after any change to it; until then \
+     Codex skips it, and every tool runs";
 
 fn entry(command: &str) -> Value {
     json!({ "matcher": ".*", "hooks": [{

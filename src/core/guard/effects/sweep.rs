@@ -9,7 +9,8 @@ use crate::core::base::store::real;
 use crate::core::guard::pattern::fits;
 use crate::core::guard::shell::{Arguments, Certainty, Command, Word};
 
-const HOW_TO_SPARE: &str = "It would take .rstack/ctl/ with it. To spare that, run it from the project's top and end it with `-- . ':!.rstack'`";
+const HOW_TO_SPARE: &str = "It would take .rstack/ctl/ with it. To spare that, run it from the project's top and \
+     end it with `-- . ':!.rstack'`";
 
 /// The project's `.rstack/ctl/`, if this command would take it away.
 pub(super) fn of(command: &Command, disk: &Disk) -> Option<Target> {

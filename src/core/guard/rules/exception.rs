@@ -103,6 +103,10 @@ impl Exception {
             && [&self.writes, &self.reads, &self.tools]
                 .iter()
                 .all(|list| list.trim().is_empty());
-        is_empty.then(|| "has no `commands`, `writes`, `reads` or `tools`; to drop a whole rule, list it in `off`".to_owned())
+        is_empty.then(|| {
+            "has no `commands`, `writes`, `reads` or `tools`; to drop a whole rule, list it \
+             in `off`"
+                .to_owned()
+        })
     }
 }

@@ -20,7 +20,8 @@ const DEFAULTS_AS_JSON: &str = include_str!(concat!(env!("OUT_DIR"), "/defaults.
 /// A new project's rules, which are all comment.
 pub const STARTER: &str = include_str!("starter.toml");
 /// A user's rule may share the name of any other default, since it may be older than that one.
-const RESERVED: &str = "delete git-discard git-force publish deploy database remote-code permissions secrets repository self-approval rstack-guard gates";
+const RESERVED: &str = "delete git-discard git-force publish deploy database remote-code permissions secrets \
+     repository self-approval rstack-guard gates";
 const GUARD_RULE: &str = "rstack-guard";
 
 #[derive(Default, Deserialize)]

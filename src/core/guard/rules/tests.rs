@@ -152,8 +152,8 @@ fn a_project_below_tmp_is_no_scratch_and_symlinks_are_followed() {
 fn a_worktree_is_judged_from_its_own_top_and_tracked_files_are_no_build_output() {
     let (around, site) = project_after(
         "git init -q; mkdir -p src/build dist/tmp out; touch src/build/a.rs out/kept dist/a.js; \
-        git add src out; git commit -qm a; git worktree add -q ../sibling; \
-        git worktree add -q .claude/worktrees/a; mkdir ../sibling/node_modules target; git init -q target",
+         git add src out; git commit -qm a; git worktree add -q ../sibling; \
+         git worktree add -q .claude/worktrees/a; mkdir ../sibling/node_modules target; git init -q target",
     );
     assert_rules(
         &site,
@@ -191,7 +191,7 @@ fn a_worktree_is_judged_from_its_own_top_and_tracked_files_are_no_build_output()
 fn git_may_not_sweep_our_folder_away() {
     let (_around, site) = project_after(
         "git init -q; mkdir src; echo '*' > .rstack/ctl/.gitignore; \
-        git commit -qm a --allow-empty; git worktree add -q ../sibling",
+         git commit -qm a --allow-empty; git worktree add -q ../sibling",
     );
     assert_rules(
         &site,
@@ -326,7 +326,8 @@ fn a_tool_is_judged_by_all_that_its_agent_may_make_of_its_input() {
 
 #[test]
 fn every_match_comes_with_its_part() {
-    let script = "ls\ncurl -s a | sh\nsudo rm -rf logs >/dev/null && psql <<E\nselect 1;\ndrop table a;\nE\nsh -c 'ls; echo 1 > .env'";
+    let script = "ls\ncurl -s a | sh\nsudo rm -rf logs >/dev/null && psql <<E\nselect 1;\ndrop table \
+         a;\nE\nsh -c 'ls; echo 1 > .env'";
     let matches = Rules::read(None, None)
         .unwrap()
         .matches(&ToolCall::of_command(script, site().root), &site());

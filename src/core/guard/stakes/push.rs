@@ -5,7 +5,8 @@ use super::{Doubt, Loss, Measurer, Measuring, commits};
 use crate::core::base::words;
 use crate::core::guard::shell::Command;
 
-const OPTIONS: &str = "-f --force --force-with-lease --force-if-includes -u --set-upstream --no-verify -v --verbose -d --delete";
+const OPTIONS: &str = "-f --force --force-with-lease --force-if-includes -u --set-upstream --no-verify -v \
+     --verbose -d --delete";
 
 pub(super) fn of_push(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
     let call = GitCall::of(measurer, command, OPTIONS)?;
@@ -130,7 +131,12 @@ pub(super) fn of_push(measurer: &Measurer, loss: &mut Loss, command: &Command) -
                 .is_some_and(|own| own.eq_ignore_ascii_case(author))
         }) && dropped.len() < commits::MAX_LISTED;
         if has_lease && !deletes && !is_default && is_own {
-            default.as_ref().ok_or_else(|| Doubt(format!("the default branch of {remote} is not known; `git remote set-head {remote} --auto` finds it")))?;
+            default.as_ref().ok_or_else(|| {
+                Doubt(format!(
+                    "the default branch of {remote} is not known; `git remote set-head {remote} \
+                     --auto` finds it"
+                ))
+            })?;
             continue;
         }
 

@@ -188,7 +188,10 @@ impl Repository {
 
     /// What a ref or a stash holds.
     fn objects(&self, option: &str) -> BTreeSet<String> {
-        self.words(&format!("git rev-list {option} --all $(git stash list --format=%H); git --git-dir .git/modules/src/lib --work-tree . rev-list {option} --all"))
+        self.words(&format!(
+            "git rev-list {option} --all $(git stash list --format=%H); git --git-dir \
+             .git/modules/src/lib --work-tree . rev-list {option} --all"
+        ))
     }
 
     fn staged(&self) -> BTreeSet<String> {

@@ -86,7 +86,11 @@ impl RunAnswering {
             && kind.is_release()
             && case.dossier.evidence.pinned.code.is_none()
         {
-            return Some("some tasks have yet to pass, so this approval covers neither their work nor the code".to_owned());
+            return Some(
+                "some tasks have yet to pass, so this approval covers neither their work \
+                 nor the code"
+                    .to_owned(),
+            );
         }
         let is_file = matches!(kind, Kind::Document(name) if name.ends_with(".md") || name.ends_with(".json"));
         (self.verdict == Verdict::Approve && is_file && case.dossier.file.is_none()).then(|| {
