@@ -269,15 +269,27 @@ fn run_and_compare(mess: &[&str], call: &str) {
         );
     }
     if stakes.known {
+        // A file that is as it was committed is listed by way of its commit.
+        let listed = Vec::from_iter(stakes.commits.iter().map(|commit| commit.id.as_str()));
+        let in_listed = repository.words(&format!("git rev-list --objects {}", listed.join(" ")));
         assert!(
             lost.iter()
-                .all(|path| judgement.loss.files.contains_key(*path)),
+                .all(|path| judgement.loss.files.contains_key(*path)
+                    || in_listed.contains(&blob_id(&before[*path].1))),
             "it lost {lost:?}, and listed {stakes:?}"
         );
+        // A stash keeps its index in a commit of its own, which is shown as part of it.
+        let is_listed = |id: &str| {
+            listed.contains(&id)
+                || stakes.commits.iter().any(|stash| {
+                    stash.subject.starts_with("WIP on")
+                        && repository
+                            .words(&format!("git rev-parse {}^2", stash.id))
+                            .contains(id)
+                })
+        };
         assert!(
-            lost_commits
-                .iter()
-                .all(|id| stakes.commits.iter().any(|commit| commit.id == **id)),
+            lost_commits.iter().all(|id| is_listed(id)),
             "it lost {lost_commits:?}, and listed {stakes:?}"
         );
     }
@@ -285,9 +297,11 @@ fn run_and_compare(mess: &[&str], call: &str) {
     let copy = Copy::all(&user).unwrap().remove(0);
     let elsewhere = repository.around.path().join("rescued");
     let in_place = copy.clone().plan(&user, None);
-    // In place it refuses only to overwrite what git cannot restore, which a call that we could measure does not leave.
+    // In place it refuses to overwrite what is in neither HEAD nor the index.
+    let may_leave_such =
+        call.contains("--source") || mess.iter().any(|step| step.contains("merge"));
     assert!(
-        in_place.is_ok() || !stakes.known || mess.iter().any(|step| step.contains("merge")),
+        in_place.is_ok() || !stakes.known || may_leave_such,
         "{:?}",
         in_place.err()
     );
@@ -313,12 +327,20 @@ fn run_and_compare(mess: &[&str], call: &str) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 40, ..seeded(60) })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 40, ..seeded(30) })]
 
     #[test]
-    fn what_is_lost_was_listed_and_comes_back(
+    fn what_one_command_loses_was_listed_and_comes_back(
+        mess in prop::collection::vec(prop::sample::select(MESS), 1..5),
+        command in prop::sample::select(COMMANDS),
+    ) {
+        run_and_compare(&mess, command);
+    }
+
+    #[test]
+    fn what_several_commands_lose_was_listed_and_comes_back(
+        commands in prop::collection::vec(prop::sample::select(COMMANDS), 2..4),
         mess in prop::collection::vec(prop::sample::select(MESS), 0..5),
-        commands in prop::collection::vec(prop::sample::select(COMMANDS), 1..4),
     ) {
         run_and_compare(&mess, &commands.join("; "));
     }
