@@ -87,14 +87,14 @@ fn a_call_is_judged_again_as_its_approval_is_spent() {
     let child = world.users_hook(&[], &shell_payload(&world, "claude", "rm -r notes"));
     let first = world.held_call();
     world.write("notes/more", "b");
-    world.answer("approve", &first, &[]);
+    world.approve_in_vain(&first);
     let second = world.held_call();
     assert_eq!(world.show(&second)["stakes"]["file_count"], 2);
     world.write(
         "../.config/rstackctl/rules.toml",
         "[[rule]]\nname = 'never'\nverdict = 'deny'\nwrites = 'notes'",
     );
-    world.answer("approve", &second, &[]);
+    world.approve_in_vain(&second);
     assert!(
         decision("claude", child)
             .1

@@ -135,6 +135,17 @@ impl World {
         self.ok(&[&["approvals", verb, id, "--yes"], more].concat())["approvals"][0].clone()
     }
 
+    /// Approve a call whose waiting caller will then withdraw it. If the caller is quick, the
+    /// approver is told so.
+    #[track_caller]
+    pub fn approve_in_vain(&self, id: &str) {
+        let (code, answer) = self.json(&["approvals", "approve", id, "--yes"]);
+        assert!(
+            code == 0 || answer["error"]["code"] == "changed",
+            "{answer}"
+        );
+    }
+
     #[track_caller]
     pub fn show(&self, id: &str) -> Value {
         self.ok(&["approvals", "show", id])
