@@ -113,13 +113,6 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
             all.head = part.head;
         }
     }
-    let error = CommandError::new(
-        Code::AuditFailed,
-        format!(
-            "the audit has {}",
-            text::count(all.findings.len(), "finding")
-        ),
-    );
     let is_about_signature =
         |finding: &Located<Finding>| finding.row.code == FindingCode::BadSignature;
     let hint = if signers.is_some() && all.findings.iter().any(is_about_signature) {
@@ -130,25 +123,23 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
     } else {
         "mend what cannot be read; for a head that does not match, put back the journal that had it"
     };
-    let error = (!all.findings.is_empty()).then(|| error.hint(hint));
+    let error = failure(all.findings.len(), hint);
     Ok(Reply::of(all).failing(error))
+}
+
+fn failure(findings: usize, hint: &str) -> Option<CommandError> {
+    let message = format!("the audit has {}", text::count(findings, "finding"));
+    (findings > 0).then(|| CommandError::new(Code::AuditFailed, message).hint(hint))
 }
 
 fn of_remote(remote: &Arc<Remote>, signers: &Signers) -> Result<Reply> {
     let (found, ran) = audit::verify_remote(remote, signers)?;
     let origin = Origin::new(Place::Remote(remote.clone()), Globals::on(remote), false);
-    let error = CommandError::new(
-        Code::AuditFailed,
-        format!(
-            "the audit has {}",
-            text::count(found.findings.len(), "finding")
-        ),
-    )
-    .hint(
+    let error = failure(
+        found.findings.len(),
         "`rstackctl audit log --remote` shows each call; the signers must list everyone \
          who could approve at the time",
     );
-    let error = (!found.findings.is_empty()).then_some(error);
     let view = VerifyView {
         findings: found
             .findings
