@@ -62,7 +62,7 @@ pub(super) fn rows(line: &str, width: usize) -> Vec<ScreenRow> {
 fn spell(line: &str) -> String {
     let mut spelt = String::new();
     for word in line.split_inclusive(|c: char| c.is_ascii() && !c.is_ascii_alphabetic()) {
-        let is_foreign = is_in_another_alphabet(word);
+        let is_foreign = !word.is_ascii() && is_in_another_alphabet(word);
         for c in word.chars() {
             match c {
                 '\t' => spelt.push(TAB),
@@ -86,7 +86,7 @@ fn is_in_another_alphabet(word: &str) -> bool {
 
 /// There are too many look-alikes to list, so this lists what is none.
 fn could_pass_for_another(c: char, is_in_foreign_word: bool) -> bool {
-    let columns = display_width(c.encode_utf8(&mut [0; 4]));
+    let columns = || display_width(c.encode_utf8(&mut [0; 4]));
     match c {
         ' '..='~' => false,
         _ if c.is_whitespace() || is_unsafe(c) => true,
@@ -94,12 +94,12 @@ fn could_pass_for_another(c: char, is_in_foreign_word: bool) -> bool {
         'À'..='ž' | '\u{1e00}'..='\u{1eff}' => "×ıĲĳĸŉ".contains(c),
         // Other alphabets, with their own accents.
         '\u{386}'..='\u{1cff}' | '\u{1f00}'..='\u{1fff}' => {
-            !(is_in_foreign_word && (c.is_alphabetic() || columns == 0))
+            !(is_in_foreign_word && (c.is_alphabetic() || columns() == 0))
         }
         // Wide forms of ASCII, and of our own brackets.
         '\u{2329}' | '\u{232a}' | '\u{3008}' | '\u{3009}' | '\u{fe10}'..='\u{ff60}' => true,
         // What takes two columns is East Asian, or an emoji.
-        _ => columns != 2 && !PLAIN_SYMBOLS.contains(c),
+        _ => columns() != 2 && !PLAIN_SYMBOLS.contains(c),
     }
 }
 
