@@ -32,7 +32,7 @@ struct Installation<'a> {
 
 /// The project's hooks and the user's.
 pub(super) fn installed(project: &Project, around: &Surroundings) -> Check {
-    let home = project.home().filter(|_| !project.is_home());
+    let home = separate_home(project);
     let mut checks = Vec::new();
     for agent in Agent::ALL {
         let mut own = Vec::new();
@@ -82,7 +82,7 @@ pub(super) fn installed(project: &Project, around: &Surroundings) -> Check {
 /// The files that the project's hooks and the user's give to this option.
 pub(super) fn files_named(project: &Project, option: &str) -> Vec<PathBuf> {
     let mut files = Vec::new();
-    for owner in [project].into_iter().chain(&project.home()) {
+    for owner in [project].into_iter().chain(&separate_home(project)) {
         files.extend(
             HookEntry::all(owner)
                 .iter()
@@ -92,6 +92,11 @@ pub(super) fn files_named(project: &Project, option: &str) -> Vec<PathBuf> {
     files.sort();
     files.dedup();
     files
+}
+
+/// The user's home, unless that is this very project.
+fn separate_home(project: &Project) -> Option<Project> {
+    project.home().filter(|_| !project.is_home())
 }
 
 impl Installation<'_> {
