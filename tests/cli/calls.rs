@@ -606,11 +606,9 @@ fn a_note_that_the_caller_has_spent_its_approval_starts_nothing() {
 #[test]
 fn a_call_whose_start_is_lost_is_still_in_the_log_as_run() {
     let world = World::plain();
-    let exec = ["exec", "--timeout", "0", "--", "true"];
-    world.run(&exec);
-    let id = world.inbox()[0]["ref"].as_str().unwrap().to_owned();
+    let id = world.ask(&[], MARK);
     world.answer("approve", &id, &[]);
-    world.run(&exec);
+    world.try_exec(&[], MARK);
     let file = world
         .names(".rstack/calls")
         .into_iter()
