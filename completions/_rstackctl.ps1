@@ -280,8 +280,8 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('approve', 'approve', [CompletionResultType]::ParameterValue, 'Approve a request, which opens its gate')
             [CompletionResult]::new('reject', 'reject', [CompletionResultType]::ParameterValue, 'Reject a request, which keeps its gate shut')
             [CompletionResult]::new('request', 'request', [CompletionResultType]::ParameterValue, 'Ask a person to approve something')
-            [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Exit 0 if a request''s gate would open now, and 3 if not')
-            [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a request''s gate would open')
+            [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Exit 0 if a person has approved a request as it is now, and 3 if not')
+            [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a person has approved a request')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -372,7 +372,8 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team')
             [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
-            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Also refuse an approval that no person is known to have given, or whose evidence has changed since')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Refuse an approval that lacks proof, or whose evidence has changed; this is the default')
+            [CompletionResult]::new('--no-strict', '--no-strict', [CompletionResultType]::ParameterName, 'Answer as RStack''s own gate would, and only warn of such an approval')
             [CompletionResult]::new('--signing-changed', '--signing-changed', [CompletionResultType]::ParameterName, 'Accept an unsigned approval although the project has signed ones')
             [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
@@ -387,7 +388,8 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long, such as 90s, 10m or 2h')
             [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
-            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Also refuse an approval that no person is known to have given, or whose evidence has changed since')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Refuse an approval that lacks proof, or whose evidence has changed; this is the default')
+            [CompletionResult]::new('--no-strict', '--no-strict', [CompletionResultType]::ParameterName, 'Answer as RStack''s own gate would, and only warn of such an approval')
             [CompletionResult]::new('--signing-changed', '--signing-changed', [CompletionResultType]::ParameterName, 'Accept an unsigned approval although the project has signed ones')
             [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
@@ -402,8 +404,8 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('approve', 'approve', [CompletionResultType]::ParameterValue, 'Approve a request, which opens its gate')
             [CompletionResult]::new('reject', 'reject', [CompletionResultType]::ParameterValue, 'Reject a request, which keeps its gate shut')
             [CompletionResult]::new('request', 'request', [CompletionResultType]::ParameterValue, 'Ask a person to approve something')
-            [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Exit 0 if a request''s gate would open now, and 3 if not')
-            [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a request''s gate would open')
+            [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Exit 0 if a person has approved a request as it is now, and 3 if not')
+            [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a person has approved a request')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -1148,8 +1150,8 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('approve', 'approve', [CompletionResultType]::ParameterValue, 'Approve a request, which opens its gate')
             [CompletionResult]::new('reject', 'reject', [CompletionResultType]::ParameterValue, 'Reject a request, which keeps its gate shut')
             [CompletionResult]::new('request', 'request', [CompletionResultType]::ParameterValue, 'Ask a person to approve something')
-            [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Exit 0 if a request''s gate would open now, and 3 if not')
-            [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a request''s gate would open')
+            [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Exit 0 if a person has approved a request as it is now, and 3 if not')
+            [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a person has approved a request')
             break
         }
         'rstackctl;help;approvals;list' {

@@ -648,7 +648,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__check)
-            opts="-C -h --run --strict --signers --signing-changed --remote --user --json --no-signing-key --help"
+            opts="-C -h --run --strict --no-strict --signers --signing-changed --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -962,7 +962,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__wait)
-            opts="-C -h --run --strict --signers --signing-changed --timeout --remote --user --json --no-signing-key --help"
+            opts="-C -h --run --strict --no-strict --signers --signing-changed --timeout --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

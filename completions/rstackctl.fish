@@ -210,8 +210,8 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not _
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "approve" -d 'Approve a request, which opens its gate'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "reject" -d 'Reject a request, which keeps its gate shut'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "request" -d 'Ask a person to approve something'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "check" -d 'Exit 0 if a request\'s gate would open now, and 3 if not'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "wait" -d 'Wait until a request\'s gate would open'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "check" -d 'Exit 0 if a person has approved a request as it is now, and 3 if not'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "wait" -d 'Wait until a person has approved a request'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
@@ -272,7 +272,8 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l signers -d 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l strict -d 'Also refuse an approval that no person is known to have given, or whose evidence has changed since'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l strict -d 'Refuse an approval that lacks proof, or whose evidence has changed; this is the default'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l no-strict -d 'Answer as RStack\'s own gate would, and only warn of such an approval'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l signing-changed -d 'Accept an unsigned approval although the project has signed ones'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l user -d 'Work in your home project, where the calls of your own hook wait'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l json -d 'Print one JSON object, on failure too'
@@ -283,7 +284,8 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l timeout -d 'Give up after this long, such as 90s, 10m or 2h' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l strict -d 'Also refuse an approval that no person is known to have given, or whose evidence has changed since'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l strict -d 'Refuse an approval that lacks proof, or whose evidence has changed; this is the default'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l no-strict -d 'Answer as RStack\'s own gate would, and only warn of such an approval'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l signing-changed -d 'Accept an unsigned approval although the project has signed ones'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l user -d 'Work in your home project, where the calls of your own hook wait'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l json -d 'Print one JSON object, on failure too'
@@ -294,8 +296,8 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "approve" -d 'Approve a request, which opens its gate'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "reject" -d 'Reject a request, which keeps its gate shut'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "request" -d 'Ask a person to approve something'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "check" -d 'Exit 0 if a request\'s gate would open now, and 3 if not'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "wait" -d 'Wait until a request\'s gate would open'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "check" -d 'Exit 0 if a person has approved a request as it is now, and 3 if not'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "wait" -d 'Wait until a person has approved a request'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
@@ -695,8 +697,8 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "approve" -d 'Approve a request, which opens its gate'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "reject" -d 'Reject a request, which keeps its gate shut'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "request" -d 'Ask a person to approve something'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "check" -d 'Exit 0 if a request\'s gate would open now, and 3 if not'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "wait" -d 'Wait until a request\'s gate would open'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "check" -d 'Exit 0 if a person has approved a request as it is now, and 3 if not'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "wait" -d 'Wait until a person has approved a request'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "list" -d 'List the Decision Queue, pending decisions first'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "show" -d 'Show one decision, with its options and any answer'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "log" -d 'Show who closed which decision and when, newest first'

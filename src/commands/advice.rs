@@ -146,7 +146,9 @@ fn of_access(bare: CommandError, error: AccessError) -> CommandError {
         AccessError::Undelivered(_) => {
             bare.hint("send it somewhere that can take it; any old token still works")
         }
-        AccessError::NoNewKey => bare.hint("set RSTACK_APPROVAL_SIGNING_KEY to it"),
+        AccessError::NotFirstKey(_) => bare.hint("examine what `rstackctl audit verify` finds, and then use `rstackctl audit accept`"),
+AccessError::OwnIssuance { .. } => bare.hint("have another manager accept it; with none, remove that operator, enrol them anew, and accept that"),
+AccessError::NoNewKey => bare.hint("set RSTACK_APPROVAL_SIGNING_KEY to it"),
         AccessError::NoPreviousKey => bare.hint(
             "set RSTACKCTL_PREVIOUS_SIGNING_KEY to that key; if it is lost, use `rstackctl audit \
              accept`",
@@ -164,6 +166,7 @@ fn of_gate(bare: CommandError, error: GateError) -> CommandError {
             "an operator can read it, and then approve it again",
             Remedy::Approve { reference },
         ),
+
         GateError::Rejected { .. } => bare.hint("ask again with `rstackctl approvals request`"),
         GateError::AlreadyAnswered { .. } => bare.hint("pass --amend to replace that answer"),
         GateError::OtherDigest { reference, .. } => {
@@ -242,7 +245,8 @@ fn of_call(bare: CommandError, error: CallError) -> CommandError {
         CallError::WouldOverwrite(_) => {
             bare.hint("nothing was changed; pass --to DIR to put the files elsewhere")
         }
-        CallError::NoCopy(_) => bare.hint("`rstackctl undo --list` shows every copy"),
+        CallError::NoCalls(_) => bare.hint("check the URL; if it did have calls, their refs were deleted, as `git push --mirror` does"),
+CallError::NoCopy(_) => bare.hint("`rstackctl undo --list` shows every copy"),
         CallError::DoesNotCount(_) => {
             bare.hint("it stands in nobody's way, so someone else can answer")
         }
@@ -266,7 +270,11 @@ fn of_cockpit(bare: CommandError, error: CockpitError) -> CommandError {
             "pass --engine bridge to run the project's own copy, or let the harness validate it; \
              no attempt was spent",
         ),
-        CockpitError::CannotMove { run, .. } | CockpitError::NotWaiting { run, .. } => {
+        CockpitError::CannotMove { remedy, .. } => match *remedy {
+            remedy @ Remedy::ShowRun { .. } => bare.remedy("see what it waits for", remedy),
+            remedy => bare.remedy("an operator can read it, and then answer it again", remedy),
+        },
+        CockpitError::NotWaiting { run, .. } => {
             bare.remedy("see what it waits for", Remedy::ShowRun { run })
         }
         CockpitError::NeedsBridge { .. } => bare.hint(

@@ -91,7 +91,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
             run: sample.has_checkpoint.to_string(),
             stage: Stage::ENVIRONMENT.to_string(),
         },
-        Remedy::Verify,
+        Remedy::AuditLog,
     ];
     Ok(Reply::of(DemoView {
         project: root,

@@ -145,6 +145,7 @@ fn words_of(remedy: &Remedy) -> Vec<&str> {
         Remedy::ListOperators => vec!["operators", "list"],
         Remedy::ListRuns => vec!["runs", "list"],
         Remedy::AddOperator => vec!["operators", "add", "NAME"],
+        Remedy::AuditLog => vec!["audit", "log"],
         Remedy::Verify => vec!["audit", "verify"],
     }
 }

@@ -164,11 +164,10 @@ fn each_kind_of_damage_is_reported_with_file_and_line_and_never_laundered() {
         world.ok(SEAL);
         assert_ne!(world.findings(), CLEAN, "{finding} was laundered");
         world.ok(ACCEPT);
-        assert_eq!(
-            world.findings(),
-            CLEAN,
-            "{finding} stayed after it was accepted"
-        );
+        // An edited approval is no longer the one that was given, and accepting proves no approval.
+        let mut left = world.findings();
+        left.retain(|found| !found.starts_with("no_proof"));
+        assert_eq!(left, CLEAN, "{finding} stayed after it was accepted");
     }
 }
 
@@ -313,7 +312,7 @@ fn stripping_signatures_fails_but_an_unsigned_request_is_only_unproven() {
 }
 
 #[test]
-fn rstack_rewriting_or_extending_its_files_is_no_alarm() {
+fn rstack_rewriting_or_extending_its_files_is_no_damage() {
     let world = history(World::unenrolled());
     let sort_keys = |record: &mut Value| record.as_object_mut().unwrap().sort_keys();
     world.edit("@/approvals.json", |records| {
@@ -343,7 +342,8 @@ fn rstack_rewriting_or_extending_its_files_is_no_alarm() {
     );
     world.write(JOURNAL, world.read(JOURNAL) + "{\"version\":1,\"ent");
 
-    let unproven = || column(&world.ok(&["audit", "verify"])["unproven"], "code");
+    assert_eq!(world.findings(), ["no_proof approvals.json:1"]);
+    let unproven = || column(&world.json(&["audit", "verify"]).1["unproven"], "code");
     assert_eq!(
         unproven(),
         json!(["no_key", "skipped", "not_sealed", "no_proof", "no_proof"])

@@ -600,7 +600,7 @@ fn a_note_that_the_caller_has_spent_its_approval_starts_nothing() {
             .stdout
             .contains("without the approvals that it needed")
     );
-    assert_eq!(crate::hook::check(&world, "audit"), "warn");
+    assert_eq!(crate::hook::check(&world, "audit"), "fail");
 }
 
 #[test]

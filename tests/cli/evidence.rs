@@ -72,12 +72,12 @@ fn work_that_changes_after_its_approval_is_an_item_until_it_is_approved_again() 
             "{items:?}"
         );
         assert!(
-            world.ok(&STRICT[..3])["warnings"][0]
+            world.ok(&[STRICT, &["--no-strict"]].concat())["warnings"][0]
                 .as_str()
                 .unwrap()
                 .contains("has changed since")
         );
-        world.fails(STRICT, 3, "not_approved");
+        world.fails(&STRICT[..3], 3, "not_approved");
         world.approve(GATE);
         assert_eq!(world.ok(STRICT)["warnings"], json!([]));
     }

@@ -64,7 +64,7 @@ fn format_2() {
             .unwrap()
             .contains("-Lend the drill.")
     );
-    world.ok(&verify);
+    assert_eq!(world.findings(), ["evidence_changed approvals.json:2"]);
 }
 
 #[test]
@@ -132,12 +132,12 @@ fn format_1() {
 fn a_later_format_is_refused_by_name() {
     let world = World::new();
     world.edit(".rstack/ctl/operators.json", |file| {
-        file["version"] = json!(4)
+        file["version"] = json!(5)
     });
     assert!(
         world
             .refuses(&["approvals", "approve", "plan.md", "--yes"], 1, "damaged")
-            .contains("format version 4")
+            .contains("format version 5")
     );
 }
 

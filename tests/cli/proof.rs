@@ -6,6 +6,7 @@ use crate::audit::JOURNAL;
 use crate::world::*;
 
 const CHECK: &[&str] = &["approvals", "check", "plan.md"];
+const NO_STRICT: &[&str] = &["approvals", "check", "plan.md", "--no-strict"];
 const STRICT: &[&str] = &["approvals", "check", "plan.md", "--strict"];
 
 /// What the governed agent's `sdlc_approve` leaves, under a manager's name.
@@ -33,7 +34,7 @@ fn audit_items(world: &World) -> Vec<Value> {
 }
 
 fn unproven(world: &World) -> usize {
-    let verified = world.ok(&["audit", "verify"]);
+    let (_, verified) = world.json(&["audit", "verify"]);
     verified["unproven"]
         .as_array()
         .unwrap()
@@ -52,7 +53,7 @@ fn an_agents_approval_is_unproven_until_an_operator_countersigns_it() {
         json!(["approved", "none"])
     );
     assert!(
-        world.ok(CHECK)["warnings"][0]
+        world.ok(NO_STRICT)["warnings"][0]
             .as_str()
             .unwrap()
             .contains("nothing shows that ben")
@@ -103,7 +104,10 @@ fn withdrawing_closes_the_item_too() {
 fn countersigning_never_buys_a_used_override_another_attempt() {
     let world = World::exhausted();
     forge(&world, OVERRIDE);
-    world.resume();
+    world.add_record(record("app-used", OVERRIDE, "CONSUMED", &in_seconds(0)));
+    world.edit("@/tasks.json", |tasks| {
+        tasks["tasks"][0]["status"] = json!("IN_PROGRESS")
+    });
     assert_eq!(audit_items(&world).len(), 1);
     let records = world.records();
     for already in [false, true] {
@@ -132,7 +136,7 @@ fn what_was_there_before_the_first_operator_is_no_item_and_backdating_does_not_p
 }
 
 #[test]
-fn a_finished_run_has_no_item_but_stays_unproven() {
+fn finishing_a_run_hides_no_unproven_approval() {
     let world = World::new();
     forge(&world, "plan.md");
     world.edit("@/tasks.json", |tasks| {
@@ -141,7 +145,7 @@ fn a_finished_run_has_no_item_but_stays_unproven() {
     world.edit("@/manifest.json", |manifest| {
         manifest["status"] = json!("DONE")
     });
-    assert_eq!((audit_items(&world).len(), unproven(&world)), (0, 1));
+    assert_eq!((audit_items(&world).len(), unproven(&world)), (1, 1));
 }
 
 #[test]
@@ -191,7 +195,7 @@ fn the_hubs_word_is_strict_only_with_a_signature_over_its_own_id() {
         hub["actor"] = json!({ "name": "ben", "tokenVerified": true });
         hub["sig"] = json!(hex::encode(mac.finalize().into_bytes()));
         world.add_record(hub);
-        world.ok(CHECK);
+        world.ok(NO_STRICT);
         assert_eq!(
             (proof(&world, "plan.md"), world.json(STRICT).0),
             (json!("hub"), exit),

@@ -88,13 +88,14 @@ fn what_cannot_be_a_signature_is_none() {
         forged["sig"] = sig;
         world.add_record(forged);
         assert_eq!(
-            world.without(KEY).json(CHECK).0,
+            world
+                .without(KEY)
+                .json(&[CHECK, &["--no-strict"]].concat())
+                .0,
             if index == 4 { 0 } else { 4 }
         );
     }
-    world
-        .without(KEY)
-        .fails(&[CHECK, &["--strict"]].concat(), 3, "not_approved");
+    world.without(KEY).fails(CHECK, 3, "not_approved");
 }
 
 #[test]
@@ -285,7 +286,7 @@ fn two_short_writes_in_a_row_are_no_alarm() {
 #[test]
 fn a_later_journal_is_refused_by_name_and_never_appended_to() {
     let world = World::ready();
-    world.append(JOURNAL, &json!({ "version": 4, "anything": [] }));
+    world.append(JOURNAL, &json!({ "version": 5, "anything": [] }));
     let before = world.read(JOURNAL);
     for command in [
         WITHDRAW,
@@ -295,7 +296,7 @@ fn a_later_journal_is_refused_by_name_and_never_appended_to() {
         assert!(
             world
                 .refuses(command, 1, "damaged")
-                .contains("format version 4")
+                .contains("format version 5")
         );
     }
     assert_eq!(
@@ -311,6 +312,7 @@ fn clocks_that_are_minutes_apart_lock_nobody_out() {
     world.ok(WITHDRAW);
     world.ok(&[APPROVE, &["--amend"]].concat());
     world.add_record(record("app-1", OVERRIDE, "APPROVED", &in_seconds(300)));
+    world.approve(OVERRIDE);
     let by_the_harness = world.copy();
     world.resume();
     by_the_harness.add_record(record("app-2", OVERRIDE, "CONSUMED", &in_seconds(0)));

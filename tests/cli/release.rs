@@ -8,7 +8,7 @@ use crate::world::*;
 
 const RELEASE: &str = "release-readiness.json";
 const CHECK: &[&str] = &["approvals", "check", RELEASE];
-const STRICT: &[&str] = &["approvals", "check", RELEASE, "--strict"];
+const NO_STRICT: &[&str] = &["approvals", "check", RELEASE, "--no-strict"];
 const COMMIT: &str =
     "git add -A . && git -c user.name=a -c user.email=a@example.org commit -qm Work";
 
@@ -51,16 +51,16 @@ fn from_rejected_requirements_to_a_release_that_two_people_approve() {
         world.acting_as("ben").answer("approve", RELEASE, &[])["status"],
         "approved"
     );
-    world.ok(STRICT);
+    world.ok(CHECK);
     assert_eq!((world.inbox().len(), world.findings().len()), (0, 0));
 
     world.write("lend.js", "changed\n");
     assert!(
         world
-            .refuses(STRICT, 3, "not_approved")
+            .refuses(CHECK, 3, "not_approved")
             .ends_with("lend.js changed")
     );
-    world.ok(CHECK);
+    world.ok(NO_STRICT);
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn it_covers_the_content_of_the_code_and_of_every_stage() {
         "git checkout -qb other",
     ] {
         world.sh(harmless);
-        world.ok(STRICT);
+        world.ok(CHECK);
     }
     for (change, named) in [
         (
@@ -94,7 +94,7 @@ fn it_covers_the_content_of_the_code_and_of_every_stage() {
         let world = world.copy();
         world.sh(change);
         assert!(
-            world.refuses(STRICT, 3, "not_approved").ends_with(named),
+            world.refuses(CHECK, 3, "not_approved").ends_with(named),
             "{change}"
         );
     }
@@ -106,11 +106,8 @@ fn once_the_run_is_done_only_changed_evidence_is_an_alarm() {
     world.approve(RELEASE);
     mark_done(&world);
     world.write("lend.js", "later work\n");
-    assert_eq!(
-        (world.inbox().len(), world.ok(CHECK)["warnings"].clone()),
-        (0, json!([]))
-    );
-    world.fails(STRICT, 3, "not_approved");
+    assert_eq!((world.inbox().len(), world.findings().len()), (0, 0));
+    world.fails(CHECK, 3, "not_approved");
 
     world.write(OUTPUT, "{}");
     assert_eq!(
@@ -118,7 +115,7 @@ fn once_the_run_is_done_only_changed_evidence_is_an_alarm() {
         json!([GATE, RELEASE])
     );
     assert!(
-        world.ok(&["audit", "verify"])["unproven"]
+        world.fails(&["audit", "verify"], 3, "audit_failed")["unproven"]
             .to_string()
             .contains("evidence_changed")
     );
@@ -136,7 +133,7 @@ fn the_approver_runs_no_program_that_the_checkout_names() {
     ));
     assert_eq!(world.show(RELEASE)["code"]["uncommitted"], 3);
     world.approve(RELEASE);
-    world.ok(STRICT);
+    world.ok(CHECK);
     assert!(!mark.exists());
 }
 

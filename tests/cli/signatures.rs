@@ -287,7 +287,7 @@ fn a_gates_signature_counts_for_that_record_in_that_place_alone() {
     );
     assert_eq!(
         column(&verified["findings"], "code"),
-        json!(["bad_signature"])
+        json!(["bad_signature", "no_proof"])
     );
     assert_eq!(
         verified["unproven"]

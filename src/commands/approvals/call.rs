@@ -53,6 +53,7 @@ pub fn draw(page: &mut Page, dossier: &CallDossier) {
         page.field("Not by", &page.brief(&asked.call.rule.not_by.join(", "), 2));
     }
     answers(page, call);
+    super::summary::issuers(page, &dossier.issuers);
     if !call.is_over {
         page.toned_field(
             "Effect",

@@ -21,20 +21,23 @@ use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, View};
 /// Only one run is read each time, and polling works on any file system.
 const POLL: Duration = Duration::from_millis(250);
 
-/// Exit 0 if a request's gate would open now, and 3 if not
+/// Exit 0 if a person has approved a request as it is now, and 3 if not
 ///
-/// A file that has changed since it was approved, a record that fails the audit and a used override
-/// all count as not approved. Nothing is written.
+/// An approval does not count if nobody is known to have given it, if its file, evidence or code has
+/// changed since, or if it has been used. Nothing is written.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["approvals check go-live --run gift-cards && ./deploy"]))]
 pub struct CheckArgs {
     #[command(flatten)]
     target: RequestArg,
 
-    /// Also refuse an approval that no person is known to have given, or whose evidence has changed
-    /// since
-    #[arg(long)]
+    /// Refuse an approval that lacks proof, or whose evidence has changed; this is the default
+    #[arg(long, overrides_with = "no_strict")]
     strict: bool,
+
+    /// Answer as RStack's own gate would, and only warn of such an approval
+    #[arg(long, overrides_with = "strict")]
+    no_strict: bool,
 
     #[command(flatten)]
     signers: SignersOption,
@@ -43,9 +46,9 @@ pub struct CheckArgs {
     signing_changed: bool,
 }
 
-/// Wait until a request's gate would open
+/// Wait until a person has approved a request
 ///
-/// This exits 0 once it would, and 124 if the time runs out. It exits 3 at once if the request is
+/// This exits 0 once `check` would, and 124 if the time runs out. It exits 3 at once if the request is
 /// rejected, or is approved and used up before it is seen, and 5 if it is gone. Nothing is written.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
@@ -74,7 +77,7 @@ pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
         .find(context, &place, requests::find_exactly)?;
     let (request, error) = args.judge(context, &place, request)?;
     if error.is_none() {
-        caution(context, &place, &request);
+        args.warn_of_objection(context, &place, &request);
     }
     Ok(Reply::of(Standing::new(context, request)).failing(error))
 }
@@ -99,7 +102,7 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
         .ui
         .working(&label, || args.poll(context, &place, &waiting, started))?;
     if error.is_none() {
-        caution(context, &place, &request);
+        args.check.warn_of_objection(context, &place, &request);
     }
     Ok(Reply::of(Standing::new(context, request)).failing(error))
 }
@@ -143,13 +146,16 @@ impl WaitArgs {
     }
 }
 
-fn caution(context: &Context, place: &Place, request: &Request) {
-    if let Some(why) = requests::caution(place, request) {
-        context.ui.warn(format!("{why}; --strict would refuse it"));
-    }
-}
-
 impl CheckArgs {
+    /// Say what `--no-strict` has let through.
+    fn warn_of_objection(&self, context: &Context, place: &Place, request: &Request) {
+        if self.no_strict
+            && let Some(why) = requests::strict_objection(place, request)
+        {
+            context.ui.warn(format!("{why}; --strict would refuse it"));
+        }
+    }
+
     /// The request as these options judge it, and why its gate would not open.
     fn judge(
         &self,
@@ -160,7 +166,7 @@ impl CheckArgs {
         let signers = self.signers.read(context)?;
 
         let demands = Demands {
-            strict: self.strict,
+            strict: self.strict || !self.no_strict,
             signing_changed: self.signing_changed,
             signers: signers.as_ref(),
         };

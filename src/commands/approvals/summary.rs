@@ -194,6 +194,7 @@ fn request(page: &mut Page, dossier: &RunDossier) {
     if let Some(note) = request.note() {
         page.field("", &page.brief(&note, 3));
     }
+    issuers(page, &dossier.issuers);
     if let Some(run) = &request.run_id {
         page.field("Run", run.as_str());
     }
@@ -215,6 +216,13 @@ fn request(page: &mut Page, dossier: &RunDossier) {
     }
     if let Some(FurtherRequest { by, reason, .. }) = dossier.further_requests.last() {
         page.field("Also", &brief(page, &format!("{by}: {reason}")));
+    }
+}
+
+/// Whoever issued a token has seen it, so a count of tokens is shown with their issuers.
+pub fn issuers(page: &mut Page, sentences: &[String]) {
+    if !sentences.is_empty() {
+        page.field("Issuers", &brief(page, &sentences.join("; ")));
     }
 }
 
@@ -434,7 +442,7 @@ fn binding(page: &mut Page, dossier: &RunDossier) {
     if let Some(digest) = dossier.digest() {
         page.field("SHA-256", &digest.to_string());
     }
-    if !dossier.evidence.pinned.stages.is_empty() {
+    if !dossier.evidence.pinned.is_empty() {
         page.field("Evidence", &dossier.evidence.pinned.sha256().to_string());
     }
     if dossier.partly_shown() > 0 {

@@ -130,9 +130,7 @@ impl Proposal<AttestPlan> for Attest {
                 ));
                 page.line(match previous {
                     Some(_) => "This vouches for them, since each is sound under the previous key.",
-                    None => {
-                        "This vouches for them unchecked. If signing was already on, answer no."
-                    }
+                    None => "This vouches for them, since nothing shows that the journal was ever signed.",
                 });
             }
         }

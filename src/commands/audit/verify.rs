@@ -20,9 +20,10 @@ use crate::ui::{CommandError, Globals, Page, Reply, Result, Tone, View, text};
 /// Check every approval, the journal and all that it sealed; exit 3 on any finding
 ///
 /// Each record goes through RStack's checks, and then those for replay, ordering, changed files and
-/// revived overrides. A file that cannot be read is a finding. What could be neither proved nor
-/// faulted is listed as unproven. Nothing is written, and no lock is taken. With --remote, it checks
-/// instead that each call which ran there had its quorum among the --signers.
+/// revived overrides. A file that cannot be read is a finding, and so is a gate that is open on an
+/// answer which lacks proof or whose evidence has changed. What could be neither proved nor faulted is
+/// listed as unproven. Nothing is written, and no lock is taken. With --remote, it checks instead that
+/// each call which ran there had its quorum among the --signers, and exits 5 if there are no calls.
 #[derive(clap::Args, Default, PartialEq)]
 #[command(after_help = examples(&["audit verify", "audit verify --head \"$(cat ~/shop.head)\""]))]
 pub struct VerifyArgs {
@@ -115,15 +116,33 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
     }
     let is_about_signature =
         |finding: &Located<Finding>| finding.row.code == FindingCode::BadSignature;
+    let remedy = all
+        .findings
+        .iter()
+        .find_map(|finding| finding.row.remedy.clone());
     let hint = if signers.is_some() && all.findings.iter().any(is_about_signature) {
         "what only --signers finds cannot be accepted; if the project has moved, approve its open \
          gates again"
-    } else if all.findings.iter().all(|finding| finding.row.id.is_some()) {
+    } else if all
+        .findings
+        .iter()
+        .all(|finding| finding.row.id.is_some() || finding.row.remedy.is_some())
+    {
         "mend each cause or, once a manager has examined them, run `rstackctl audit accept`"
     } else {
         "mend what cannot be read; for a head that does not match, put back the journal that had it"
     };
-    let error = failure(all.findings.len(), hint);
+    let mut error = failure(all.findings.len(), hint);
+    if let Some(remedy) = remedy
+        && !all.is_of_many
+    {
+        error = error.map(|error| {
+            error.remedy(
+                "an operator can read each answer, and then give it again or withdraw it",
+                remedy,
+            )
+        });
+    }
     Ok(Reply::of(all).failing(error))
 }
 
@@ -215,14 +234,8 @@ impl View for VerifyView {
     }
 
     fn advise(&self, page: &mut Page) {
-        let has = |code| {
-            self.unproven
-                .iter()
-                .any(|doubt| doubt.row.code == code && !doubt.row.has_run)
-        };
-        if has(UnprovenCode::NoProof) {
-            page.hint("`rstackctl review` countersigns or withdraws what has no proof");
-        }
+        let has = |code| self.unproven.iter().any(|doubt| doubt.row.code == code);
+
         if has(UnprovenCode::NotSealed) {
             page.hint("`rstackctl audit seal` seals what is not yet sealed");
         }

@@ -16,7 +16,8 @@ use crate::ui::{Page, Reply, Result};
 /// Add a question to a run's Decision Queue
 ///
 /// This grants nothing and needs no token. Under the enterprise-webapp profile, the run stops at
-/// the given stage until the question is answered.
+/// the given stage until the question is answered. Adding a question that is open already changes
+/// nothing.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
     "decisions add 'Which database?' --run gift-cards --option Postgres --option SQLite",

@@ -66,6 +66,7 @@ pub enum Remedy {
     ListRuns,
     AddOperator,
     Verify,
+    AuditLog,
 }
 
 impl Remedy {

@@ -156,7 +156,7 @@ impl CallAnswering {
         };
         let in_force = CallWrite::CallAnswer {
             id: thread.id.clone(),
-            act_id: stamp.act_id.clone(),
+
             signed: entry.signed.clone(),
             stands_until: standing_until,
         };

@@ -16,7 +16,7 @@ use crate::core::base::time::Time;
 use crate::core::gate::{Answer, Fact, Proof, Verdict, same_name};
 use crate::core::trust::OwnFiles;
 use crate::core::trust::change::Intent;
-use crate::core::trust::journal::{self, Act, Action, Checked, Closing, Entry, Outcome};
+use crate::core::trust::journal::{Act, Action, Checked, Closing, Entry, Outcome};
 use crate::core::trust::signatures::{Key, Signed, Statement};
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -55,7 +55,7 @@ pub(super) struct Found {
     pub occasion: Option<String>,
     /// Why it would not count as an operator's.
     pub operator_fault: Option<String>,
-    /// Who issued its operator's credential, if that was after the call was asked for.
+    /// Who its operator's credential counts as, if that is its issuer.
     pub issuer: Option<String>,
     /// The signing key that its journal entry names.
     pub key_id: Option<String>,
@@ -78,7 +78,7 @@ impl Journalled {
         if thread.closing().is_none() {
             to_come = Intent::entries_to_come(own.project, &thread.sha256.to_string())?;
         }
-        let entries = journal::calls::entries(own.project, &thread.id)?;
+        let entries = own.journal()?.entries_of_call(&thread.id)?;
         to_come.retain(|act| {
             verdict_of(act, thread) == Some(Verdict::Reject)
                 && !entries
@@ -154,6 +154,7 @@ impl Journalled {
             if let Some(until) = act.answer.as_ref().and_then(|answer| answer.standing_until)
                 && until > own.project.now()
                 && last_lost.is_none()
+                && checked.offset > journal.damage_accepted_at
                 && found.lapse(own, *seq)?.is_none()
             {
                 found.answer.standing_until = Some(until);
@@ -167,7 +168,8 @@ impl Journalled {
                         Some("its journal entry is not signed with this signing key".to_owned())
                     }
                     _ if is_over => None,
-                    _ if last_lost > Some(index) => {
+                    _ if checked.offset < journal.damage_accepted_at => Some("damage has been accepted since, in which a later answer may have been lost".to_owned()),
+_ if last_lost > Some(index) => {
                         Some("the journal has lost a later entry about this call".to_owned())
                     }
                     _ if act

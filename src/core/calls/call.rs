@@ -12,7 +12,7 @@ use crate::core::base::js;
 use crate::core::base::store::FormatVersion;
 use crate::core::base::time::Time;
 use crate::core::calls::ToolInput;
-use crate::core::gate::{Scene, Stakes, same_name};
+use crate::core::gate::{self, Scene, Stakes};
 
 pub const MAX_TITLE: usize = 200;
 
@@ -203,7 +203,9 @@ impl CallRule {
     }
 
     pub fn excludes(&self, name: &str) -> bool {
-        self.not_by.iter().any(|excluded| same_name(excluded, name))
+        self.not_by
+            .iter()
+            .any(|excluded| gate::is_excluded_by(name, excluded))
     }
 }
 

@@ -268,9 +268,13 @@ impl Judged {
                 &[so_far.as_slice(), std::slice::from_ref(teams)].concat(),
             ) < self.still_needed()
         };
-        let able = signers.able_without(&[self.approvers(), rule.not_by.clone()].concat());
+        let able = signers.able_without(&rule.not_by);
         able.into_iter()
-            .filter(|(_, teams)| helps(teams))
+            .filter(|(name, teams)| {
+                self.answer_of(name)
+                    .is_none_or(|answer| answer.verdict == Verdict::Reject)
+                    && helps(teams)
+            })
             .map(|(name, _)| name)
             .collect()
     }

@@ -6,7 +6,7 @@ use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
 use crate::core::base::store::Project;
 use crate::core::calls::store::SHORT_THREAD_BYTES;
-use crate::core::trust::journal::{self, Act, CallSeal, Journal};
+use crate::core::trust::journal::{Act, CallSeal, Journal, Lookup};
 
 impl Thread {
     pub fn seal(&self) -> CallSeal {
@@ -27,8 +27,8 @@ impl Thread {
     }
 
     /// Whether it has grown since its last seal. One that has lost something is never sealed over.
-    pub fn needs_seal(&self, project: &Project) -> bool {
-        let entries = journal::calls::entries(project, &self.id).unwrap_or_default();
+    pub fn needs_seal(&self, journal: &Lookup) -> bool {
+        let entries = journal.entries_of_call(&self.id).unwrap_or_default();
         entries
             .into_iter()
             .flatten()
@@ -43,12 +43,13 @@ pub fn all(project: &Project, journal: &mut Journal, by: &Act) -> Result<()> {
     let local = Local::of(project);
     local.clear_litter();
     project.state("calls/unsealed").clear_dead_locks();
+    let lookup = Lookup::open(project)?;
     let mut long_and_stale = Vec::new();
     let mut acts = Vec::new();
     let mut retired = Vec::new();
     for folder in ["live", "unsealed"] {
         local.each_in(folder, &mut |thread| {
-            if thread.needs_seal(project) {
+            if thread.needs_seal(&lookup) {
                 acts.push(Act {
                     target: Some(thread.id.artifact()),
                     call: Some(thread.seal()),
@@ -64,13 +65,7 @@ pub fn all(project: &Project, journal: &mut Journal, by: &Act) -> Result<()> {
             }
         })?;
     }
-    if !acts.is_empty() {
-        let start = journal::path(project)
-            .open()?
-            .map_or(0, |(_, length)| length);
-        journal.append(acts)?;
-        journal::calls::point_to_seals(project, start)?;
-    }
+    journal.append(acts)?;
     for (id, sealed) in retired {
         let [_, unsealed, past] = local.paths(&id);
         let _lock = unsealed.lock()?;

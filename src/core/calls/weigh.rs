@@ -62,7 +62,12 @@ pub fn warnings(
     for name in &rule.not_by {
         let is_known = match signers {
             Some(signers) => signers.knows(name),
-            None => operators.is_empty() || operators.position(name).is_some(),
+            None => {
+                operators.is_empty()
+                    || operators
+                        .names()
+                        .any(|operator| gate::is_excluded_by(operator, name))
+            }
         };
         if !is_known {
             warnings.push(format!(
@@ -108,8 +113,7 @@ fn as_signer(found: &mut Found, rule: &CallRule, signers: &Signers) -> Option<St
     found.answer.by = signers.name_of(key);
     found.answer.proof = Proof::Signature;
     found.issuer = None;
-    let is_excluded =
-        person.is_some_and(|person| rule.not_by.iter().any(|name| person.goes_by(name)));
+    let is_excluded = person.is_some_and(|person| person.is_excluded(&rule.not_by));
     fault.or(is_excluded.then(|| format!("the caller's rule excludes {}", found.answer.by)))
 }
 
@@ -128,8 +132,7 @@ fn as_operator(found: &Found, rule: &CallRule, key_id: Option<&String>) -> Optio
     }
     if let Some(issuer) = found.issuer.as_ref().filter(|issuer| rule.excludes(issuer)) {
         return Some(format!(
-            "{issuer}, whom the caller's rule excludes, issued the credential of {by} after the call \
-             was asked for"
+            "{issuer}, whom the caller's rule excludes, issued the credential of {by}"
         ));
     }
     if key_id.is_some() && key_id != found.key_id.as_ref() {
@@ -155,8 +158,7 @@ fn against_earlier(found: &Found, earlier: &[Found]) -> Option<String> {
         if !same_name(&other.by, by) {
             if other.verdict == Verdict::Approve && same_name(&person(standing), &person(found)) {
                 return Some(format!(
-                    "{} and {by} count as one person, {}, who issued a credential after the call was \
-                     asked for",
+                    "{} and {by} count as one person, {}, who issued the other's credential",
                     other.by,
                     person(found)
                 ));
@@ -164,8 +166,7 @@ fn against_earlier(found: &Found, earlier: &[Found]) -> Option<String> {
         } else if other.verdict == Verdict::Reject {
             if let Some(issuer) = &found.issuer {
                 return Some(format!(
-                    "{issuer} issued that credential after the call was asked for, and cannot take \
-                     back the rejection by {by}"
+                    "{issuer} issued that credential, and cannot take back the rejection by {by}"
                 ));
             }
             if found

@@ -1,4 +1,4 @@
-//! The write that puts an operator's answer to a call in force.
+//! Noting in a call's thread that an operator has answered it.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,16 +9,15 @@ use crate::core::base::time::Time;
 use crate::core::calls::Note;
 use crate::core::calls::local::Local;
 use crate::core::trust::change::{Commit, Packed, Write};
-use crate::core::trust::journal;
 use crate::core::trust::signatures::Signed;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CallWrite {
-    /// It follows the act's journal entry.
+    /// It follows the act's journal entry, and wakes whoever waits.
     CallAnswer {
         id: CallId,
-        act_id: String,
+
         signed: Option<Signed>,
         #[serde(default)]
         stands_until: Option<Time>,
@@ -29,11 +28,10 @@ impl CallWrite {
     pub fn apply(self, commit: &mut Commit) -> Result<()> {
         let Self::CallAnswer {
             id,
-            act_id,
             signed,
             stands_until,
         } = self;
-        journal::calls::point_to_act(commit.project, &id, &act_id)?;
+
         // Whatever an asker has done to the thread, the answer stands.
         let noted = Local::of(commit.project).update(&id, &|_| {
             Some(Note::Answered {

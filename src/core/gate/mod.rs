@@ -172,6 +172,18 @@ pub fn same_name(a: &str, b: &str) -> bool {
     js::trim(a).to_lowercase() == js::trim(b).to_lowercase()
 }
 
+/// Whether `--not-by` with `excluded` covers this name. A login also covers an e-mail address that is
+/// made from it, and the other way round, since excluding too many is the safe mistake.
+pub fn is_excluded_by(name: &str, excluded: &str) -> bool {
+    let is_address_of = |address: &str, login: &str| {
+        // GitHub's private addresses are spelt `123+login@…`.
+        address
+            .split_once('@')
+            .is_some_and(|(local, _)| local.split('+').any(|part| same_name(part, login)))
+    };
+    same_name(name, excluded) || is_address_of(name, excluded) || is_address_of(excluded, name)
+}
+
 impl GateRule {
     pub const RSTACK: Self = Self {
         counting: Counting::Latest,

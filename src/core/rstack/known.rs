@@ -95,17 +95,16 @@ impl Known {
         };
         let mut is_before_start = true;
 
-        let mut intact = 0;
-        for checked in journal.entries(topic) {
-            let checked = checked?;
+        for checked in journal.entries(topic)? {
+            let Some(checked) = checked else {
+                known.doubt = Some(Doubt::Damaged);
+                continue;
+            };
             if is_before_start && checked.offset >= journal.fresh_start() {
                 known.sealed.start_afresh();
                 is_before_start = false;
             }
-            if !checked.is_intact {
-                continue;
-            }
-            intact += usize::from(!is_before_start);
+
             let Entry { seq, act, .. } = &checked.entry;
             if let Some(seal) = act.seal.as_ref().and_then(|seal| seal.run.as_ref()) {
                 known.sealed.add(seal, *seq);
@@ -122,9 +121,7 @@ impl Known {
         if is_before_start {
             known.sealed.start_afresh();
         }
-        if intact < journal.listed(topic) {
-            known.doubt = Some(Doubt::Damaged);
-        }
+
         Ok(known)
     }
 }

@@ -14,7 +14,7 @@ pub enum SecondPerson {
     Alone,
     /// The asker approves, although someone else could.
     SamePerson,
-    /// The approver's token came from the asker, after the asking.
+    /// The approver's token came from the asker, after the asking or under a quorum.
     AskersToken,
 }
 
@@ -48,7 +48,12 @@ pub fn second_person(
         }
     }
     if !same_name(asker, approver) {
-        let is_alias = aliases.iter().any(|alias| same_name(alias, approver));
+        let journal = snapshot.own.journal()?;
+        let is_alias = aliases.iter().any(|alias| same_name(alias, approver))
+            || same_name(
+                &journal.present_holder_of(approver),
+                &journal.present_holder_of(asker),
+            );
         return Ok(if is_alias {
             SecondPerson::AskersToken
         } else {

@@ -61,6 +61,29 @@ impl Operators {
         }
     }
 
+    /// For each of these operators whose credential came from someone else, who that was.
+    pub fn issuers_in_words(&self, names: &[String]) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for operator in names
+            .iter()
+            .filter_map(|name| self.operators.get(self.position(name)?))
+        {
+            let issuer = operator.rotated_by.as_ref().unwrap_or(&operator.added_by);
+            if !same_name(issuer, &operator.name) && self.position(issuer).is_some() {
+                let kind = if operator.ssh_key.is_some() {
+                    "key"
+                } else {
+                    "token"
+                };
+                sentences.push(format!(
+                    "the {kind} of {} was issued by {issuer}",
+                    operator.name
+                ));
+            }
+        }
+        sentences
+    }
+
     pub fn is_empty(&self) -> bool {
         self.operators.is_empty()
     }

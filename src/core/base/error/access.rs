@@ -25,8 +25,7 @@ pub enum AccessError {
     #[error("{name} asked for this restore, and so cannot approve it")]
     SelfApproval { name: String, reference: String },
     #[error(
-        "{asker} asked for this restore and then issued the token of {name}, so that is no second \
-         person"
+        "{asker} asked for this restore and issued the token of {name}, so that is no second person"
     )]
     AskersToken {
         name: String,
@@ -55,6 +54,10 @@ pub enum AccessError {
     NoNewKey,
     #[error("the journal was signed with another key, which is needed to check it")]
     NoPreviousKey,
+    #[error("this may not be the project's first signing key: {0}")]
+    NotFirstKey(String),
+    #[error("{issuer} issued the token or key of {name}, so neither of them can accept that")]
+    OwnIssuance { issuer: String, name: String },
 }
 
 impl AccessError {
@@ -63,13 +66,16 @@ impl AccessError {
             Self::Undelivered(_) => Code::Io,
             Self::NoTerminal => Code::ConfirmationRequired,
             Self::NotManager { .. } => Code::NotManager,
-            Self::SelfApproval { .. } | Self::AskersToken { .. } => Code::SelfApproval,
+            Self::SelfApproval { .. } | Self::OwnIssuance { .. } | Self::AskersToken { .. } => {
+                Code::SelfApproval
+            }
             Self::AlreadyEnrolled(_) => Code::AlreadyResolved,
             Self::LastManager(_) => Code::NotEligible,
             Self::WrongKey(_)
             | Self::FirstSignature
             | Self::Unsigned { .. }
             | Self::NoNewKey
+            | Self::NotFirstKey(_)
             | Self::NoPreviousKey => Code::SigningKey,
             _ => Code::Unauthenticated,
         }

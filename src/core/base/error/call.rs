@@ -37,6 +37,8 @@ pub enum CallError {
     CannotStand,
     #[error("{} would be overwritten, and git cannot bring that back", .0)]
     WouldOverwrite(String),
+    #[error("{0} has no calls at all, so there is nothing to verify")]
+    NoCalls(String),
     #[error("no copy is kept {0}")]
     NoCopy(String),
     #[error("the answer is on record, but does not count: {0}")]
@@ -54,7 +56,7 @@ impl CallError {
             Self::NotText(_) => Code::Usage,
             Self::Contended => Code::Locked,
             Self::Over { .. } | Self::AnothersRejection { .. } => Code::AlreadyResolved,
-            Self::NoCopy(_) => Code::NotFound,
+            Self::NoCopy(_) | Self::NoCalls(_) => Code::NotFound,
             Self::CannotStand | Self::WouldOverwrite(_) | Self::DoesNotCount(_) => {
                 Code::NotEligible
             }

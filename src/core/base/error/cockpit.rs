@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::code::Code;
+use crate::core::base::remedy::Remedy;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum CockpitError {
@@ -20,7 +21,7 @@ pub enum CockpitError {
     #[error("another action, with the key {0}, is running on this run")]
     RunBusy(String),
     #[error("the run cannot move: {detail}")]
-    CannotMove { run: String, detail: String },
+    CannotMove { remedy: Box<Remedy>, detail: String },
     #[error("{detail}")]
     NeedsBridge {
         detail: String,

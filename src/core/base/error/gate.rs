@@ -17,6 +17,7 @@ pub enum GateError {
         why: String,
         reference: String,
     },
+
     #[error("{artifact} was rejected{how}")]
     Rejected { artifact: String, how: String },
     #[error("{what} was already {answer}")]

@@ -7,7 +7,7 @@ use super::path::ProjectPath;
 use crate::core::base::error::{Fault, Result};
 
 /// What we write. Every earlier version is read too.
-const CURRENT: u64 = 3;
+const CURRENT: u64 = 4;
 
 /// The `version` field of our own files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

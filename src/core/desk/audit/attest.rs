@@ -1,18 +1,21 @@
 //! The changes that only write to the journal: sealing, accepting damage, and putting a new key on
 //! the record.
 
+use std::collections::HashSet;
+
 use super::chain::Chain;
 use super::finding::{Finding, FindingCode};
 use super::verify;
 use crate::core::base::digest::SigningKey;
 use crate::core::base::error::{AccessError, GateError, InputError, Result};
 use crate::core::base::js;
-use crate::core::base::store::{Environment, Project, ProjectPath, json};
+use crate::core::base::store::{Environment, Project, ProjectPath, RunId, json};
+use crate::core::rstack::gates;
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::sealing::Log;
-use crate::core::trust::access::Need;
+use crate::core::trust::access::{Actor, Caller, Need};
 use crate::core::trust::change::{Change, Commit, Finished, Plan, Subject, Write};
-use crate::core::trust::journal::{Act, Action, Outcome};
+use crate::core::trust::journal::{self, Act, Action, Issuance, Outcome};
 use crate::core::trust::signatures::Claim;
 
 pub struct Attest(pub Attestation);
@@ -61,7 +64,9 @@ impl Change for Attest {
                 return Err(InputError::EmptyReason.into());
             }
             Attestation::Accept { .. } => {
-                let findings = verify(project, None, None, None).findings;
+                let mut findings = verify(project, None, None, None).findings;
+                // Accepting opens no gate, so a finding about an answer stays until that is given again.
+                findings.retain(|finding| finding.remedy.is_none());
                 // Sealing afresh would forget what a file that cannot be read used to hold.
                 if let Some(Finding {
                     location, detail, ..
@@ -123,6 +128,32 @@ impl Change for Attest {
         }
     }
 
+    fn permit(
+        &self,
+        project: &Project,
+        plan: &AttestPlan,
+        _: &Caller,
+        actor: &Actor,
+    ) -> Result<()> {
+        let barred = barred_issuances(&Snapshot::of(project), actor.name())?;
+        match barred.first() {
+            Some(Issuance { issuer, name, .. })
+                if !plan.findings.is_empty()
+                    && plan
+                        .findings
+                        .iter()
+                        .all(|finding| is_among(&barred, finding)) =>
+            {
+                Err(AccessError::OwnIssuance {
+                    issuer: issuer.clone(),
+                    name: name.clone(),
+                }
+                .into())
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn files(&self, project: &Project, _: &AttestPlan) -> Vec<ProjectPath> {
         Log::ALL.map(|log| log.index_path(project)).into()
     }
@@ -135,7 +166,14 @@ impl Change for Attest {
         }
     }
 
-    fn apply(&self, _: &Project, plan: AttestPlan, commit: &mut Commit) -> Result<Attested> {
+    fn apply(
+        &self,
+        project: &Project,
+        mut plan: AttestPlan,
+        commit: &mut Commit,
+    ) -> Result<Attested> {
+        let barred = barred_issuances(&Snapshot::of(project), commit.actor.name())?;
+        plan.findings.retain(|finding| !is_among(&barred, finding));
         let listed: Vec<_> = plan
             .findings
             .iter()
@@ -181,6 +219,51 @@ impl Change for Attest {
     }
 }
 
+/// The credentials whose issue this manager may not accept.
+fn barred_issuances(snapshot: &Snapshot, name: &str) -> Result<Vec<Issuance>> {
+    let journal = snapshot.own.journal()?;
+    let managers = gates::approvers(snapshot);
+    let mut barred = journal.issuances.clone();
+    barred.retain(|issuance| !journal.may_accept(name, issuance, &managers));
+    Ok(barred)
+}
+
+fn is_among(issuances: &[Issuance], finding: &Finding) -> bool {
+    issuances
+        .iter()
+        .any(|issuance| finding.id.as_ref() == Some(&issuance.id))
+}
+
+/// Fail if the journal may have been signed before, and had its signatures taken out. Its entries
+/// then have other hashes, which the records and the user's own state still name.
+fn require_never_signed(
+    project: &Project,
+    chain: &Chain,
+    keyless_findings: &[Finding],
+) -> Result<()> {
+    let journal = journal::path(project).to_string();
+    if let Some(damage) = keyless_findings
+        .iter()
+        .find(|finding| finding.location.path == journal)
+    {
+        return Err(AccessError::NotFirstKey(damage.detail.clone()).into());
+    }
+    let snapshot = Snapshot::of(project);
+    let has_signed_answer = |id: &RunId| {
+        snapshot.run(id).records().is_ok_and(|records| {
+            records
+                .all
+                .iter()
+                .any(|record| record.is_signed() && record.stamp().is_some())
+        })
+    };
+    if chain.first_signed_line.is_none() && project.run_ids()?.iter().any(has_signed_answer) {
+        let why = "an answer given here is signed, and no entry of the journal is";
+        return Err(AccessError::NotFirstKey(why.to_owned()).into());
+    }
+    Ok(())
+}
+
 /// The signature findings that there are under the new key, and were not under the previous one.
 fn explained_by_key(
     project: &Project,
@@ -198,6 +281,7 @@ fn explained_by_key(
     {
         return Err(AccessError::NoPreviousKey.into());
     }
+    let is_first_key = previous.is_none();
     let earlier = Project::at(
         project.root.as_path(),
         Environment {
@@ -205,17 +289,20 @@ fn explained_by_key(
             ..project.env.clone()
         },
     );
-    let before: std::collections::HashSet<_> = verify(&earlier, None, None, None)
-        .findings
-        .into_iter()
-        .map(|finding| finding.id)
-        .collect();
+    let before = verify(&earlier, None, None, None).findings;
+    if is_first_key {
+        require_never_signed(project, chain, &before)?;
+    }
+    let before: HashSet<_> = before.into_iter().map(|finding| finding.id).collect();
     let mut findings = verify(project, None, None, None).findings;
-    findings.retain(|finding| {
-        matches!(
-            finding.code,
-            FindingCode::JournalUnsigned | FindingCode::RecordInvalid
-        ) && !before.contains(&finding.id)
+    findings.retain(|finding| match finding.code {
+        _ if before.contains(&finding.id) => false,
+        // An unsigned entry that follows a signed one is no older than signing.
+        FindingCode::JournalUnsigned if is_first_key => chain
+            .first_signed_line
+            .is_none_or(|first| finding.location.line < Some(first)),
+        FindingCode::JournalUnsigned | FindingCode::RecordInvalid => true,
+        _ => false,
     });
     Ok(findings)
 }

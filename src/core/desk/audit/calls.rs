@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::finding::FindingCode;
 use super::{Finding, Gathered, TimelineEntry, Unproven, UnprovenCode, Verification};
-use crate::core::base::error::{Location, Result};
+use crate::core::base::error::{CallError, Location, Result};
 use crate::core::base::store::remote::Remote;
 use crate::core::base::store::{Problems, Project};
 use crate::core::base::time::Time;
@@ -28,13 +28,14 @@ pub(super) fn verify(
 ) -> Result<()> {
     let project = snapshot.project;
     verify_seals(project, gathered)?;
+    let journal = snapshot.own.journal()?;
     let calls = Calls::of(project);
     let judge = |thread| match signers {
         Some(signers) => Judged::by(&calls, thread, Some(signers.clone())),
         None => Judged::as_shown(&calls, thread),
     };
     let problems = calls.store().each(&mut |thread| {
-        gathered.unsealed += usize::from(thread.needs_seal(project));
+        gathered.unsealed += usize::from(thread.needs_seal(journal));
         if let Some(call) = gathered.problems.tolerate(judge(thread)) {
             verify_answers(
                 project.state("calls").location(None),
@@ -53,7 +54,9 @@ pub fn verify_remote(remote: &Remote, signers: &Signers) -> Result<(Verification
     let calls = Calls::OnRemote(remote);
     let mut gathered = Gathered::default();
     let mut ran = 0;
+    let mut is_empty = true;
     let problems = calls.store().each(&mut |thread| {
+        is_empty = false;
         let Some(call) =
             gathered
                 .problems
@@ -83,6 +86,9 @@ pub fn verify_remote(remote: &Remote, signers: &Signers) -> Result<(Verification
         }
     })?;
     gathered.problems.absorb(problems);
+    if is_empty && gathered.problems.iter().next().is_none() {
+        return Err(CallError::NoCalls(remote.url.clone()).into());
+    }
     let mut findings = gathered.findings;
     findings.extend(gathered.problems.iter().map(Finding::unreadable));
     // A remote has no journal to accept them in.
@@ -155,16 +161,24 @@ fn verify_answers(at: Location, call: &Judged, has_signers: bool, gathered: &mut
             &artifact,
         ));
     } else if call.state == State::Used && call.still_needed() > 0 {
-        let (code, lacking) = if has_signers {
-            (UnprovenCode::NoSignature, "signatures")
+        let detail =
+            |lacking| format!("{artifact} is noted as run, without the {lacking} that it needed");
+        if has_signers {
+            gathered.unproven.push(Unproven::new(
+                UnprovenCode::NoSignature,
+                detail("signatures"),
+            ));
         } else {
-            (UnprovenCode::NoProof, "approvals")
-        };
-        let detail = format!("{artifact} is noted as run, without the {lacking} that it needed");
-        gathered.unproven.push(Unproven {
-            has_run: true,
-            ..Unproven::new(code, detail)
-        });
+            gathered
+                .unproven
+                .push(Unproven::new(UnprovenCode::NoProof, detail("approvals")));
+            gathered.findings.push(Finding::new(
+                FindingCode::CallUnapproved,
+                at,
+                detail("approvals"),
+                &artifact,
+            ));
+        }
     }
 }
 

@@ -24,6 +24,8 @@ pub(super) struct Chain {
     pub amendments: Vec<Amendment>,
     /// The keys that have signed grants and seals.
     pub key_ids: HashSet<String>,
+    /// The line of the first grant or seal that names a signing key.
+    pub first_signed_line: Option<usize>,
     pub logs: HashMap<Log, Vec<LogSeal>>,
     pub runs: BTreeMap<RunId, SealedRun>,
     /// For each sealed fact, sets of fingerprints. The fact's own must be in every one of them.
@@ -166,6 +168,9 @@ impl ChainReader<'_> {
             ..
         } = checked;
         if act.carries_authority() {
+            if key_id.is_some() {
+                self.chain.first_signed_line.get_or_insert(line.number);
+            }
             self.chain.key_ids.extend(key_id);
             self.chain.amendments.extend(act.amends.clone());
             if is_intact && offset >= self.chain.accepted.fresh_start {

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::core::base::error::Location;
+use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{Problem, json};
 use crate::core::trust::journal;
 
@@ -15,6 +16,9 @@ pub struct Finding {
     pub detail: String,
     /// Names exactly this damage, for `audit accept`. It is null for what cannot be accepted.
     pub id: Option<String>,
+    /// For an answer that must be given again or withdrawn: the command that does so.
+    #[serde(skip)]
+    pub remedy: Option<Remedy>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
@@ -36,8 +40,14 @@ pub enum FindingCode {
     CallChanged,
     /// A call is noted as run, although a rejection of it stood.
     RejectedCallRan,
-    /// A call on a remote is noted as run, without the signatures that it needed.
+    /// A call is noted as run, without the approvals that it needed.
     CallUnapproved,
+    /// A gate is open on an answer that nobody is known to have given.
+    NoProof,
+    /// A gate is open, and the work behind its approval has changed since.
+    EvidenceChanged,
+    /// Under a quorum, one operator has issued another's token or key.
+    CredentialIssued,
     /// A statement does not verify, or is about something else.
     BadSignature,
     SealedEdited,
@@ -60,9 +70,6 @@ pub enum FindingCode {
 pub struct Unproven {
     pub code: UnprovenCode,
     pub detail: String,
-    /// It is about a call that has run, so no answer can mend it.
-    #[serde(skip)]
-    pub has_run: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
@@ -103,6 +110,7 @@ impl Finding {
             location,
             detail,
             id: Some(id),
+            remedy: None,
         }
     }
 
@@ -113,6 +121,20 @@ impl Finding {
             location,
             detail,
             id: None,
+            remedy: None,
+        }
+    }
+
+    /// A finding that only answering the gate again clears.
+    pub(super) fn of_answer(
+        code: FindingCode,
+        location: Location,
+        detail: String,
+        remedy: Remedy,
+    ) -> Self {
+        Self {
+            remedy: Some(remedy),
+            ..Self::lasting(code, location, detail)
         }
     }
 
@@ -150,7 +172,6 @@ impl FindingCode {
 impl Unproven {
     pub(super) fn new(code: UnprovenCode, detail: impl Into<String>) -> Self {
         Self {
-            has_run: false,
             code,
             detail: detail.into(),
         }

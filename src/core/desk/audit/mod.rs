@@ -1,6 +1,7 @@
 //! Proving the record: RStack's checks on every approval, our journal, and all that the journal
 //! sealed.
 
+mod answers;
 mod attest;
 mod calls;
 mod chain;
@@ -20,9 +21,8 @@ use serde::Deserialize;
 
 use self::chain::Chain;
 use crate::core::base::store::{ProblemKind, Problems, Project, ProjectPath, RunId, json};
-use crate::core::rstack::backing::Backing;
-use crate::core::rstack::kind::Kind;
-use crate::core::rstack::records::{events, ledger, queue, request_log};
+use crate::core::rstack::gates::Queue;
+use crate::core::rstack::records::{events, ledger, request_log};
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::trust::journal;
 use crate::core::trust::operators::{self, Operators};
@@ -47,6 +47,8 @@ pub struct Verification {
 #[derive(Default)]
 struct Gathered {
     findings: Vec<Finding>,
+    /// Findings about answers, which may only be in the middle of being given.
+    of_answers: Vec<answers::AnswerFinding>,
     /// A file that refers to journal entries which were not there when the journal was read.
     dangling: Vec<(ProjectPath, Vec<(usize, String)>)>,
     /// Findings that an amendment announced since then would explain: the fact, and its
@@ -95,7 +97,9 @@ pub fn verify(
     let mut unproven = unproven(project, &chain, &mut gathered);
 
     let mut findings = chain.findings.clone();
+    let of_answers = answers::confirm(project, std::mem::take(&mut gathered.of_answers));
     findings.extend(gathered.unexplained(project, &chain));
+    findings.extend(of_answers);
     for problem in problems.iter() {
         match problem.kind {
             ProblemKind::Unreadable | ProblemKind::Misshapen => {
@@ -201,10 +205,12 @@ fn of_runs(
         .problems
         .tolerate(snapshot.run_ids(only))
         .unwrap_or_default();
+    let queue = gathered.problems.take(Queue::read(snapshot, None));
+    answers::check_hubs_writes(snapshot, &queue, gathered);
     let mut runs = Vec::new();
     for (audit, own) in gathered
         .problems
-        .take(snapshot.map_runs(&present, |run| of_run(run, chain)))
+        .take(snapshot.map_runs(&present, |run| of_run(run, &queue, chain)))
     {
         runs.push(audit);
         gathered.absorb(own);
@@ -231,12 +237,11 @@ fn of_runs(
     runs
 }
 
-fn of_run(run: &Run, chain: &Chain) -> (RunAudit, Gathered) {
+fn of_run(run: &Run, queue: &Queue, chain: &Chain) -> (RunAudit, Gathered) {
     let (audit, findings) = records::audit(run);
     let mut gathered = sealed::of_run(run, chain);
     gathered.findings.splice(..0, findings);
-    gathered.unproven = records::unproven(run);
-    gathered.unproven.extend(records::undermined(run));
+    answers::check_run(run, queue, &mut gathered);
     if run
         .history()
         .is_ok_and(|history| history.scanned.is_unreadable && !history.scanned.hidden)
@@ -276,23 +281,22 @@ fn of_project(snapshot: &Snapshot, chain: &Chain) -> Gathered {
             .findings
             .push(Finding::new(FindingCode::GatesWeakened, at, how, identity));
     }
-    let read = queue::each(project, &[], |entry| {
-        if entry.is_validly_approved()
-            && Kind::of(entry.artifact()).is_queue_only()
-            && Backing::of_entry(snapshot, &entry).is_unproven
-        {
+    if let Ok(journal) = snapshot.own.journal() {
+        for issuance in &journal.issuances {
             let detail = format!(
-                "nothing shows that {} really approved {}",
-                entry.resolved_by.as_deref().unwrap_or_default(),
-                entry.artifact()
+                "{} issued the token or key of {} under a quorum, so it counts as theirs",
+                issuance.issuer, issuance.name
             );
-            gathered
-                .unproven
-                .push(Unproven::new(UnprovenCode::NoProof, detail));
+            gathered.findings.push(Finding {
+                id: Some(issuance.id.clone()),
+                ..Finding::lasting(
+                    FindingCode::CredentialIssued,
+                    operators::path(project).location(None),
+                    detail,
+                )
+            });
         }
-    });
-    let problems = gathered.problems.tolerate(read).unwrap_or_default();
-    gathered.problems.absorb(problems);
+    }
     for log in [ledger::path(project), request_log::path(project)] {
         let mut anchors = Vec::new();
         let collect = |anchor: Anchor, line| {
@@ -327,6 +331,7 @@ impl Gathered {
     fn absorb(&mut self, other: Self) {
         self.findings.extend(other.findings);
         self.dangling.extend(other.dangling);
+        self.of_answers.extend(other.of_answers);
         self.amendable.extend(other.amendable);
         self.unsealed += other.unsealed;
         self.unproven.extend(other.unproven);

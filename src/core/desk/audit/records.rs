@@ -6,16 +6,12 @@ use std::collections::{HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::finding::{Finding, FindingCode, Unproven, UnprovenCode};
+use super::finding::{Finding, FindingCode};
 use crate::core::base::error::{Location, Result};
 use crate::core::base::js;
 use crate::core::base::store::{RunId, json};
 use crate::core::base::time::{MINUTE, Time};
 use crate::core::gate::State;
-use crate::core::rstack::backing::{self, Backing};
-use crate::core::rstack::content::Difference;
-use crate::core::rstack::evidence::Outputs;
-use crate::core::rstack::gates::Queue;
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::approvals::{Poison, Record, RecordCheck, RecordStatus, Records};
 use crate::core::rstack::records::events;
@@ -131,84 +127,6 @@ fn copied_stamps(run: &Run) -> Vec<Finding> {
         .take(LISTED)
         .map(finding)
         .collect()
-}
-
-/// Each approval and closed decision that nobody is known to have given.
-pub(super) fn unproven(run: &Run) -> Vec<Unproven> {
-    let mut unproven = Vec::new();
-    let mut add = |what: &str, verb: &str, by: &str| {
-        unproven.push(Unproven::new(
-            UnprovenCode::NoProof,
-            format!("nothing shows that {by} really {verb} {what} in {}", run.id),
-        ))
-    };
-    if backing::enrolled_at(run.snapshot).is_none() {
-        return Vec::new();
-    }
-    if let Ok(records) = run.records() {
-        for record in records
-            .artifacts()
-            .filter_map(|artifact| records.latest_answer(artifact))
-        {
-            if record.says_approved()
-                && record.failures.is_empty()
-                && Backing::of_record(run, record).is_unproven
-            {
-                add(
-                    record.artifact().unwrap_or_default(),
-                    "approved",
-                    record.approver().unwrap_or_default(),
-                );
-            }
-        }
-    }
-    for decision in run.decisions().iter().flat_map(|file| &file.all) {
-        if Backing::of_decision(run, decision).is_some_and(|backing| backing.is_unproven) {
-            add(
-                &decision.decision_id,
-                &json::word(&decision.status),
-                &decision.resolved_by,
-            );
-        }
-    }
-    unproven
-}
-
-/// Each approval whose evidence has changed, or that too few people have given.
-pub(super) fn undermined(run: &Run) -> Vec<Unproven> {
-    let mut found = Vec::new();
-    let has_quorums = run
-        .snapshot
-        .quorums()
-        .is_ok_and(|quorums| !quorums.now.rules.is_empty());
-    if !has_quorums && run.known().is_ok_and(|known| known.answers.is_empty()) {
-        return found;
-    }
-    for gate in Queue::default()
-        .requests_of(run)
-        .iter()
-        .filter(|gate| gate.state.is_approved())
-    {
-        let name = format!("{} in {}", gate.kind.short_name(), run.id);
-        let changes = gate
-            .pins()
-            .map(|pins| Outputs::changes_since(run, pins))
-            .unwrap_or_default();
-        if !changes.is_empty() {
-            let detail = format!(
-                "the work behind {name} has changed since it was approved: {}",
-                Difference::list(&changes)
-            );
-            found.push(Unproven::new(UnprovenCode::EvidenceChanged, detail));
-        }
-        if let Some(why) = gate.flagged_shortfall(run.snapshot) {
-            found.push(Unproven::new(
-                UnprovenCode::NoQuorum,
-                format!("{name} is open, but {why}"),
-            ));
-        }
-    }
-    found
 }
 
 pub fn rejections(run: &Run) -> Vec<Rejection> {

@@ -114,22 +114,25 @@ impl Harness<'_> {
             .replace(&json::pretty(&contract))
     }
 
-    /// What an agent leaves when it approves its own gate under a manager's name.
-    pub fn approve_as(&self, run: &RunId, artifact: &str, name: &str) -> Result<()> {
+    /// What an agent leaves when it adds to its plan, and approves that itself under a manager's name.
+    pub fn change_plan_and_approve_as(&self, run: &RunId, name: &str) -> Result<()> {
         let dir = self.0.run_dir(run);
-        let now = self.0.now();
+        let plan = dir.join(PLAN);
+        plan.replace(&(plan.text()?.unwrap_or_default() + "4. Clear out the backups too.\n"))?;
+        let now = self.0.now().plus(1);
         let actor = json!({ "name": name, "via": "tool", "tokenVerified": false, "ts": now });
         let record = NewRecord {
             id: format!("app-{}", now.stamp()),
-            artifact_sha256: artifacts::sha256(&dir, artifact)?,
-            ..NewRecord::new(run, artifact, RecordStatus::Approved, name, now)
+            artifact_sha256: artifacts::sha256(&dir, PLAN)?,
+            ..NewRecord::new(run, PLAN, RecordStatus::Approved, name, now)
         };
         let mut record = record.signed(self.0.key()).to_value();
         record["actor"] = actor;
         record
             .as_object_mut()
             .and_then(|fields| fields.shift_remove("source"));
-        dir.join("approvals.json").replace(&json::pretty(&[record]))
+        dir.join("approvals.json")
+            .edit("[]", |records| records.push(&[], &record))
     }
 
     /// Overwrite a passed stage's output, so that there is a reason to restore it.

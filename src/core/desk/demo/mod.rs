@@ -140,8 +140,9 @@ fn spoilt_after_a_checkpoint(harness: &Harness, ben: &DemoOperator) -> Result<Ru
 fn stopped_by_the_guard(harness: &Harness, ben: &DemoOperator) -> Result<()> {
     let goal = "Clear out logs older than a year";
     let run = harness.start("09-40", "old-logs", goal, PROFILE, 0..15)?;
-    harness.approve_as(&run, PLAN, OPERATORS[0])?;
+    ben.approves(&run, &[PLAN])?;
     ben.resumes(&run)?;
+    harness.change_plan_and_approve_as(&run, OPERATORS[0])?;
     harness.block_action(&run, Stage::ENVIRONMENT)
 }
 

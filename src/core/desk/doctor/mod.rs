@@ -13,6 +13,7 @@ use serde::Serialize;
 use crate::core::base::error::{Error, Result};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::words;
+use crate::core::desk::audit::FindingCode;
 use crate::core::desk::audit::UnprovenCode;
 use crate::core::desk::setup::Piece;
 use crate::core::desk::{audit, enrolment};
@@ -334,12 +335,14 @@ fn audit(snapshot: &Snapshot) -> Check {
     let findings: Vec<_> = verified
         .findings
         .iter()
+        // Unproven approvals have a check of their own.
+        .filter(|finding| finding.code != FindingCode::NoProof)
         .map(|finding| format!("{}: {}", finding.location, finding.detail))
         .collect();
     let unapproved: Vec<_> = verified
         .unproven
         .into_iter()
-        .filter(|doubt| doubt.has_run || doubt.code == UnprovenCode::NoQuorum)
+        .filter(|doubt| doubt.code == UnprovenCode::NoQuorum)
         .map(|doubt| doubt.detail)
         .collect();
     if !findings.is_empty() {

@@ -4,13 +4,11 @@ use super::item::{AllowedAction, Availability, Item, ItemType, Severity};
 use crate::core::base::error::Location;
 use crate::core::base::js;
 use crate::core::base::remedy::Remedy;
-use crate::core::base::store::json;
 use crate::core::gate::Proof;
 use crate::core::rstack::content::Difference;
 use crate::core::rstack::decisions::Decided;
-use crate::core::rstack::evidence::{self, Outputs};
 use crate::core::rstack::gates::RunGate;
-use crate::core::rstack::records::decisions::{Decision, DecisionStatus};
+use crate::core::rstack::records::decisions::Decision;
 use crate::core::rstack::run::{Run, Snapshot};
 
 const DIFF_CHARS: usize = 8000;
@@ -18,9 +16,10 @@ const DIFF_CHARS: usize = 8000;
 /// While a gate asks again, its own item stands for this one: approving there is a new grant, and
 /// no countersignature.
 pub(super) fn of_request(snapshot: &Snapshot, request: &RunGate, is_history: bool) -> Option<Item> {
-    let detail = request
-        .flagged_shortfall(snapshot)
-        .or(request.unproven().filter(|_| !is_history))?;
+    if is_history && !request.state.is_approved() {
+        return None;
+    }
+    let detail = request.flagged_shortfall(snapshot).or(request.unproven())?;
     let reference = request.reference();
     let approval = request.approval()?;
     let title = format!(
@@ -46,12 +45,7 @@ pub(super) fn of_changed_evidence(run: &Run, request: &RunGate) -> Option<Item> 
     if !request.evidence_changed {
         return None;
     }
-    let pins = request.pins()?;
-    let changes = if run.is_finished() {
-        Outputs::changes_since(run, pins)
-    } else {
-        evidence::changes_since(run, pins)
-    };
+    let changes = request.changes(run);
     let quorum = request
         .note()
         .map(|note| format!("; {note}"))
@@ -96,40 +90,20 @@ pub(super) fn of_changed_evidence(run: &Run, request: &RunGate) -> Option<Item> 
 }
 
 pub(super) fn of_decision(decided: &Decided, source: Location) -> Option<Item> {
-    if !decided.is_unproven() {
-        return None;
-    }
+    let detail = decided.unproven()?;
     let Decision {
         decision_id,
         run_id,
-        resolved_by,
-        resolution,
         question,
         ..
     } = &decided.decision;
-    let run = run_id.to_string();
-    let decision = decision_id.clone();
-    let is_waived = decided.status == DecisionStatus::Waived;
-    let remedy = if js::trim(resolution).is_empty() {
-        Remedy::ShowDecision { run, decision }
-    } else {
-        Remedy::Countersign {
-            run,
-            decision,
-            is_waived,
-            text: resolution.clone(),
-        }
-    };
     Some(Item {
-        detail: Some(format!(
-            "nothing shows that {resolved_by} really {} it",
-            json::word(&decided.status)
-        )),
+        detail: Some(detail),
         run_id: Some(run_id.clone()),
         reference: Some(decision_id.clone()),
         created_at: decided.closed_at(),
         allowed_actions: vec![AllowedAction::Resolve, AllowedAction::Waive],
-        remedy: Some(remedy),
+        remedy: Some(decided.countersign_remedy()),
         ..item(
             format!("{run_id}:{decision_id}"),
             format!("Countersign or change the answer to {decision_id}: {question}"),

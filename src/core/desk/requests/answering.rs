@@ -113,10 +113,6 @@ impl Change<Place> for Answering {
         }
     }
 
-    fn warning(&self, plan: &AnswerPlan) -> Option<String> {
-        plan.runs().find_map(|case| self.of_runs().warning(case))
-    }
-
     fn runs(&self, plan: &AnswerPlan) -> Vec<RunId> {
         let mut runs = BTreeSet::new();
         for case in &plan.0 {

@@ -26,6 +26,8 @@ pub struct CallDossier {
     /// Its place is not the one that it was found in.
     pub is_from_elsewhere: bool,
     pub warnings: Vec<String>,
+    /// Under a quorum of operators: who issued the credentials of those who approved, in words.
+    pub issuers: Vec<String>,
     /// By its path, how each attachment differs from that of the last call of this title that ran.
     pub attachment_diffs: BTreeMap<String, String>,
 }
@@ -60,6 +62,7 @@ impl CallDossier {
             attachment_diffs: call_files::attachment_diffs(place, &call.thread.request),
             is_from_elsewhere: Calls::at(place).is_foreign(&call.thread).unwrap_or(true),
             warnings: warnings(place, &call),
+            issuers: issuers(place, &call),
             call,
         }
     }
@@ -99,4 +102,13 @@ pub fn warnings(place: &Place, call: &Judged) -> Vec<String> {
         &operators.unwrap_or_default(),
         &managers.unwrap_or_default(),
     )
+}
+
+fn issuers(place: &Place, call: &Judged) -> Vec<String> {
+    match place.project().map(Operators::read) {
+        Some(Ok(operators)) if call.quorum() > 1 && call.signers.is_none() => {
+            operators.issuers_in_words(&call.approvers())
+        }
+        _ => Vec::new(),
+    }
 }

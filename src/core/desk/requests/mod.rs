@@ -10,7 +10,7 @@ pub use answering::{AnswerPlan, Answered, Answering};
 pub use call_files::CallFile;
 pub use dossier::{CallDossier, Dossier, warnings};
 pub use find::{find, find_exactly, list, list_on, reload};
-pub use verdict::{Watch, caution, judge};
+pub use verdict::{Watch, judge, strict_objection};
 
 use std::sync::Arc;
 

@@ -36,11 +36,11 @@ pub fn judge(
     }
 }
 
-/// What a strict caller would refuse an open gate for. A call has nothing of the kind, since only
-/// a proven answer counts towards it.
-pub fn caution(place: &Place, request: &Request) -> Option<String> {
+/// Why a strict `check` would refuse an open gate. A call has no such reason, since only a proven
+/// answer counts towards it.
+pub fn strict_objection(place: &Place, request: &Request) -> Option<String> {
     match &request.source {
-        Source::Run(gate) => gates::caution(&Snapshot::of(place.project()?), gate),
+        Source::Run(gate) => gates::strict_objection(&Snapshot::of(place.project()?), gate),
         Source::Call(_) => None,
     }
 }

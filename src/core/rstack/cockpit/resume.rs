@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::action::{ActionResult, Operation};
 use super::ending::LedgerEnding;
 use crate::core::base::error::{CockpitError, Error, Result};
+use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{RunId, json};
 use crate::core::rstack::pipeline::{
     Bridge, BridgeSearch, Builtin, Engine, Gate, PlannedStep, StepAction, StopReason,
@@ -15,7 +16,7 @@ use crate::core::rstack::pipeline::{
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::{SOURCE, ledger};
 use crate::core::rstack::run::{Run, Snapshot};
-use crate::core::rstack::writes;
+use crate::core::rstack::{decisions, gates, pipeline, writes};
 use crate::core::trust::access::Need;
 use crate::core::trust::change::{Commit, Finished};
 use crate::core::trust::journal::Outcome;
@@ -83,7 +84,7 @@ impl Operation for Resume {
             .filter(|act| !act.is_complete && act.subject.run_id().as_ref() == Some(&run.id));
         let first = match in_this_run.filter_map(|act| act.moved.as_ref()).next() {
             Some(task) => PlannedStep::finished(task),
-            None => PlannedStep::plan(run, engine(bridge.as_ref()))?,
+            None => next_step(run, engine(bridge.as_ref()))?,
         };
         Ok(ResumePlan {
             first,
@@ -138,7 +139,7 @@ impl Operation for Resume {
             let next = if steps.is_empty() {
                 Ok(plan.first.clone())
             } else {
-                PlannedStep::plan(&run, engine)
+                next_step(&run, engine)
             };
             match next.and_then(|step| step.take(&run, engine, commit)) {
                 Err(error) => break (StopReason::Error, Some(error)),
@@ -210,7 +211,7 @@ impl ResumePlan {
     ) -> ActionResult<ResumeReport> {
         let has_moved = steps.iter().any(PlannedStep::moves);
         let error = match (error, steps.last()) {
-            (None, Some(last)) if !has_moved => Some(self.refusal(last)),
+            (None, Some(last)) if !has_moved || last.remedy.is_some() => Some(self.refusal(last)),
             (error, _) => error,
         };
         let mut taken = Vec::new();
@@ -253,12 +254,41 @@ impl ResumePlan {
             }
             .into();
         }
-        CockpitError::CannotMove {
+        let show_run = Remedy::ShowRun {
             run: self.run.to_string(),
+        };
+        CockpitError::CannotMove {
+            remedy: Box::new(step.remedy.clone().unwrap_or(show_run)),
             detail: step.detail.clone(),
         }
         .into()
     }
+}
+
+/// The planner's next step, unless an answer behind it is unproven or its evidence has changed.
+fn next_step(run: &Run, engine: &dyn Engine) -> Result<PlannedStep> {
+    let step = PlannedStep::plan(run, engine)?;
+    if step.ends_resume().is_some() {
+        return Ok(step);
+    }
+    for id in step.clone().tasks() {
+        let task = run.task(id)?;
+        for artifact in pipeline::approvals_for_claim(run, task)? {
+            let gate = gates::reload(run.snapshot, Some(&run.id), &artifact)?;
+            if let Some(why) = gate.objection(run.snapshot) {
+                let remedy = Remedy::Approve {
+                    reference: gate.reference(),
+                };
+                return Ok(step.stopped_by(format!("{artifact} is approved, but {why}"), remedy));
+            }
+        }
+        for decided in decisions::unproven_before(run, pipeline::target_stage(task))? {
+            if let Some(why) = decided.unproven() {
+                return Ok(step.stopped_by(why, decided.countersign_remedy()));
+            }
+        }
+    }
+    Ok(step)
 }
 
 fn engine(bridge: Option<&Bridge>) -> &dyn Engine {

@@ -26,7 +26,7 @@ pub struct AddDecision {
 
 pub struct AddPlan {
     pub decision: Decision,
-    /// An interrupted attempt has added it.
+    /// The same question is open already, as when the command is repeated after a kill.
     is_added: bool,
 }
 
@@ -34,29 +34,13 @@ impl Change for AddDecision {
     type Plan = AddPlan;
     type Done = Decision;
 
-    fn prepare(&self, project: &Project, finished: &[Finished]) -> Result<AddPlan> {
+    fn prepare(&self, project: &Project, _: &[Finished]) -> Result<AddPlan> {
         let snapshot = &Snapshot::of(project);
         if js::trim(&self.question).is_empty() {
             return Err(InputError::EmptyQuestion.into());
         }
         let run = snapshot.run(&project.find_run(&self.run)?);
-        for Finished { subject, .. } in finished
-            .iter()
-            .filter(|act| act.is_complete && act.subject.action == Action::AddDecision)
-        {
-            let added = run
-                .decisions()?
-                .get(subject.target.as_deref().unwrap_or_default());
-            if let Some(added) = added
-                && added.question == self.question
-                && subject.run_id().as_ref() == Some(&run.id)
-            {
-                return Ok(AddPlan {
-                    decision: added.clone(),
-                    is_added: true,
-                });
-            }
-        }
+
         let value = json!({
             "decision_id": run.decisions()?.next_id(),
             "question": self.question,
@@ -67,9 +51,17 @@ impl Change for AddDecision {
             "owner": self.owner,
             "created_at": project.now(),
         });
+        let decision = Decision::new(&run.id, 0, &Element { line: 0, value });
+        let is_same = |open: &&Decision| {
+            open.question == decision.question
+                && open.impact == decision.impact
+                && open.required_before_stage == decision.required_before_stage
+                && open.options == decision.options
+        };
+        let added = run.decisions()?.pending().find(is_same).cloned();
         Ok(AddPlan {
-            decision: Decision::new(&run.id, 0, &Element { line: 0, value }),
-            is_added: false,
+            is_added: added.is_some(),
+            decision: added.unwrap_or(decision),
         })
     }
 

@@ -6,10 +6,12 @@ mod close;
 use std::ops::Deref;
 
 use crate::core::base::error::{InputError, Result};
-use crate::core::base::store::{Reading, RunId};
+use crate::core::base::js;
+use crate::core::base::remedy::Remedy;
+use crate::core::base::store::{Reading, RunId, Stage, json};
 use crate::core::gate::Proof;
 use crate::core::rstack::backing::Backing;
-use crate::core::rstack::records::decisions::Decision;
+use crate::core::rstack::records::decisions::{Decision, DecisionStatus, ReadinessMode};
 use crate::core::rstack::run::{Run, Snapshot};
 
 pub use add::{AddDecision, AddPlan};
@@ -69,6 +71,20 @@ pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Decided>
     }
 }
 
+/// The unproven answers without which the run would not be ready for this stage.
+pub fn unproven_before(run: &Run, stage: Stage) -> Result<Vec<Decided>> {
+    let mut unproven = Vec::new();
+    if run.readiness(stage)?.mode == ReadinessMode::Blocking {
+        for decision in &run.decisions()?.all {
+            let decided = Decided::of(run, decision);
+            if decided.is_unproven() && decision.due().is_none_or(|due| due <= stage) {
+                unproven.push(decided);
+            }
+        }
+    }
+    Ok(unproven)
+}
+
 impl Decided {
     pub fn of(run: &Run, decision: &Decision) -> Self {
         Self {
@@ -85,6 +101,33 @@ impl Decided {
         self.backing
             .as_ref()
             .is_some_and(|backing| backing.is_unproven)
+    }
+
+    /// What to say of an answer that nobody is known to have given.
+    pub fn unproven(&self) -> Option<String> {
+        self.is_unproven().then(|| {
+            format!(
+                "nothing shows that {} really {} {}",
+                self.resolved_by,
+                json::word(&self.status),
+                self.decision_id
+            )
+        })
+    }
+
+    /// The command that gives the answer an operator's proof or, with no text to repeat, shows it.
+    pub fn countersign_remedy(&self) -> Remedy {
+        let run = self.run_id.to_string();
+        let decision = self.decision_id.clone();
+        if js::trim(&self.resolution).is_empty() {
+            return Remedy::ShowDecision { run, decision };
+        }
+        Remedy::Countersign {
+            run,
+            decision,
+            is_waived: self.status == DecisionStatus::Waived,
+            text: self.resolution.clone(),
+        }
     }
 }
 

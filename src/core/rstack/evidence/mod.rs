@@ -123,13 +123,6 @@ fn tasks_of(stage: Stage, tasks: &[Task]) -> impl Iterator<Item = &Task> {
         .filter(move |task| task.recorded_stages().contains(&stage))
 }
 
-/// Whether what an answer pinned is no longer there as it was. Code moves on after a run, so that
-/// counts only until it is finished.
-pub fn has_changed(run: &Run, pins: &Pins) -> bool {
-    Outputs::have_changed(run, pins)
-        || (!run.is_finished() && !Outputs::code_changes_since(run, pins).is_empty())
-}
-
 /// How all that an answer pinned differs now.
 pub fn changes_since(run: &Run, pins: &Pins) -> Vec<Difference> {
     [

@@ -89,10 +89,14 @@ impl Outputs {
         Digest::of(self.list())
     }
 
-    /// Keep what a later diff needs, and give what the journal records. With no stage there is
-    /// nothing to pin.
+    /// Whether there is nothing to pin.
+    pub fn is_empty(&self) -> bool {
+        self.stages.is_empty() && self.code.is_none()
+    }
+
+    /// Keep what a later diff needs, and give what the journal records.
     pub fn pin(&self, run: &Run) -> Result<Option<Pins>> {
-        if self.stages.is_empty() {
+        if self.is_empty() {
             return Ok(None);
         }
         for file in self

@@ -8,7 +8,6 @@ use crate::core::base::error::Result;
 use crate::core::base::store::{ArtifactName, RunId, TaskId};
 use crate::core::gate::{self, Asked, Fact, GateRule, State, Urgency, Verdict};
 use crate::core::rstack::backing::Backing;
-use crate::core::rstack::evidence;
 use crate::core::rstack::gates::queue::ByArtifact;
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::approvals::{Record, RecordCheck};
@@ -135,9 +134,7 @@ fn judge(request: &mut RunGate, run: &Run, want: Option<&Want>) {
         Err(_) if request.entry().is_some_and(QueueEntry::is_pending) => vec![Fact::Asked],
         Err(error) => vec![Fact::faulty(format!("its gate cannot be judged: {error}"))],
     };
-    let has_moved = request
-        .pins()
-        .is_some_and(|pins| run.is_recent() && evidence::has_changed(run, pins));
+    let has_moved = run.is_recent() && request.has_changes(run);
     let is_rejected =
         matches!(facts.first(), Some(Fact::Answered(answer)) if answer.verdict == Verdict::Reject);
     let reworks = if is_rejected {

@@ -21,6 +21,7 @@ use crate::core::rstack::records::artifacts;
 use crate::core::rstack::records::queue::FurtherRequest;
 use crate::core::rstack::rework;
 use crate::core::rstack::run::{Run, Snapshot};
+use crate::core::rstack::settings::Quorums;
 use crate::core::trust::journal::{JournalledAnswer, Pins};
 use crate::core::trust::signatures::Signed;
 
@@ -38,6 +39,8 @@ pub struct RunDossier {
     pub evidence: Evidence,
     /// What is wrong with the work or the run, worst first.
     pub concerns: Vec<String>,
+    /// Under a quorum: who issued the credentials of those who approved, in words.
+    pub issuers: Vec<String>,
     /// For a release: where its code stands in git.
     pub code: Option<CodeHistory>,
     /// The passed tasks behind it that could be sent back.
@@ -52,7 +55,8 @@ pub struct RunDossier {
     pub history: Vec<PastAnswer>,
     /// The approvals that only our journal holds.
     unrecorded: Vec<PastAnswer>,
-    /// Why its file or stage could not be read. That stops an approval, but never a rejection.
+    /// Why its file, its stage or `gates.toml` could not be read.
+    /// That stops an approval, but never a rejection.
     pub fault: Option<Error>,
 }
 
@@ -87,6 +91,14 @@ pub struct PastAnswer {
 impl RunDossier {
     pub fn of(snapshot: &Snapshot, request: RunGate) -> Self {
         let mut dossier = Self::alone(snapshot, request);
+        if let Err(error) = snapshot.quorums().and_then(Quorums::require_upheld) {
+            dossier.fault.get_or_insert(error);
+        }
+        if let Some(tally) = &dossier.request.quorum
+            && let Ok(operators) = snapshot.own.operators()
+        {
+            dossier.issuers = operators.issuers_in_words(&tally.names());
+        }
         let gate = &dossier.request;
         let is_sweeping = matches!(gate.kind, Kind::Destructive(_)).then(|| {
             "this allows every destructive action, and not only the one that was stopped".to_owned()
@@ -135,6 +147,7 @@ impl RunDossier {
             file: None,
             evidence: Evidence::default(),
             concerns: Vec::new(),
+            issuers: Vec::new(),
             code: None,
             reworkable: Vec::new(),
             unrecorded: request
@@ -284,7 +297,8 @@ impl RunDossier {
             .map(|pins| evidence::changes_since(run, &pins))
             .unwrap_or_default();
         self.add_file(run, &artifact)?;
-        if self.request.kind.is_release() && run.tasks().is_ok_and(|tasks| tasks.all_passed()) {
+        self.changes.extend(self.request.added_file(run));
+        if self.request.kind.is_release() {
             self.evidence.pinned.code = Some(run.snapshot.code()?.sha256);
         }
         Ok(())

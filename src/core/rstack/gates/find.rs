@@ -4,9 +4,9 @@ use super::{Queue, RunGate, derive, reference, wants};
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::store::{ArtifactName, RunId, json};
 use crate::core::rstack::kind::Kind;
+use crate::core::rstack::pipeline;
 use crate::core::rstack::records::{artifacts, queue};
 use crate::core::rstack::run::{Run, Snapshot};
-use crate::core::rstack::{evidence, pipeline};
 
 /// The request with this ref, queue id or artifact name. Several matches are an error, whatever
 /// their state.
@@ -63,10 +63,7 @@ pub fn reload(snapshot: &Snapshot, run: Option<&RunId>, artifact: &str) -> Resul
                 derive::in_run(&run, artifact, entries, wants::of(&run).ok().as_ref());
             // A listing passes over runs that finished long ago, but one request is always checked.
             if !run.is_recent() {
-                request.evidence_changed = request.state.is_approved()
-                    && request
-                        .pins()
-                        .is_some_and(|pins| evidence::has_changed(&run, pins));
+                request.evidence_changed = request.state.is_approved() && request.has_changes(&run);
             }
             Ok(request)
         }

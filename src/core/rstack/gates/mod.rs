@@ -6,6 +6,7 @@
 mod answer;
 mod ask;
 
+mod changes;
 mod derive;
 mod dossier;
 mod effect;
@@ -40,7 +41,7 @@ pub use quorum::{Tally, approvers};
 pub use reference::reference;
 pub use restore::Grant;
 pub use signed::signature_fault;
-pub use verdict::{Demands, caution, verdict};
+pub use verdict::{Demands, strict_objection, verdict};
 pub use waiting::Wait;
 
 pub use self::queue::Queue;

@@ -30,7 +30,7 @@ pub struct Tally {
 #[derive(Clone, Debug, PartialEq)]
 struct Vote {
     name: String,
-    /// Who stands behind their credential: its issuer, if it came after the first approval.
+    /// The person that their credential counts as, who may be its issuer.
     holder: String,
     seq: u64,
 }
@@ -107,6 +107,11 @@ impl Tally {
         each.iter().map(|vote| vote.holder.clone()).collect()
     }
 
+    /// The names that the approvals were given under.
+    pub fn names(&self) -> Vec<String> {
+        self.votes.iter().map(|vote| vote.name.clone()).collect()
+    }
+
     pub fn still_needed(&self) -> usize {
         self.rules
             .iter()
@@ -153,7 +158,7 @@ impl Tally {
             .any(|earlier| same_name(&earlier.holder, &vote.holder))
         {
             Some(format!(
-                "{} issued the credential of {name} after the first approval, and has approved already",
+                "{} issued the credential of {name}, and has approved already",
                 vote.holder
             ))
         } else {
@@ -169,7 +174,15 @@ impl Tally {
 
     /// Who has approved, and who may still.
     pub fn in_words(&self) -> String {
-        let approved = match self.approved_by().join(", ") {
+        let name = |vote: &Vote| {
+            if same_name(&vote.name, &vote.holder) {
+                vote.name.clone()
+            } else {
+                format!("{} (as {}, who issued that token)", vote.name, vote.holder)
+            }
+        };
+        let each = gate::one_each(&self.votes, |vote| &vote.holder);
+        let approved = match Vec::from_iter(each.into_iter().map(name)).join(", ") {
             nobody if nobody.is_empty() => String::new(),
             names => format!("{names} approved; "),
         };
@@ -286,12 +299,7 @@ impl RunGate {
     pub fn require_quorum(&self, snapshot: &Snapshot) -> Result<()> {
         snapshot.quorums()?.require_upheld()?;
         match self.shortfall() {
-            Some(why) => Err(GateError::NotProven {
-                artifact: self.artifact(),
-                why,
-                reference: self.reference(),
-            }
-            .into()),
+            Some(why) => Err(self.not_proven(why)),
             None => Ok(()),
         }
     }
@@ -349,10 +357,7 @@ impl RunGate {
 impl RunDossier {
     pub(super) fn basis(&self) -> Basis {
         let pinned = &self.evidence.pinned;
-        (
-            self.digest(),
-            (!pinned.stages.is_empty()).then(|| pinned.sha256()),
-        )
+        (self.digest(), (!pinned.is_empty()).then(|| pinned.sha256()))
     }
 }
 

@@ -32,7 +32,7 @@ impl Grant {
         request: &RunGate,
         checkpoint: &VerifiedCheckpoint,
     ) -> Result<Option<Self>> {
-        request.require_quorum(run.snapshot)?;
+        request.require_sound(run.snapshot)?;
         let record = run
             .trusted(&request.artifact())?
             .map(|trusted| trusted.record());

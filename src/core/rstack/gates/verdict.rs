@@ -1,7 +1,9 @@
-//! The answer that a script gets when it asks whether a gate is open.
+//! Whether `rstackctl` goes by an approval: in `check` and `wait`, in the cockpit, and in the audit.
+//!
+//! RStack opens a gate on any well-formed record. We also ask who gave it, and on what.
 
 use super::RunGate;
-use crate::core::base::error::{AccessError, GateError, Result};
+use crate::core::base::error::{AccessError, Error, GateError, Result};
 use crate::core::gate::Proof;
 use crate::core::rstack::content::Difference;
 use crate::core::rstack::run::{Run, Snapshot};
@@ -9,24 +11,24 @@ use crate::core::rstack::{evidence, signing_key};
 use crate::core::trust::journal::Doubt;
 use crate::core::trust::signatures::Signers;
 
-/// What a script asks beyond the gate's own rule.
+/// The options of `approvals check`.
 #[derive(Clone, Copy, Default)]
 pub struct Demands<'a> {
-    /// One of these must have signed it.
+    /// One of these must have signed the approval.
     pub signers: Option<&'a Signers>,
-    /// A person must be known to have given the approval.
+    /// A person must be known to have given the approval, on the work as it is now.
     pub strict: bool,
     /// The caller knows that the signing key is not the one on the project's records.
     pub signing_changed: bool,
 }
 
-/// Succeed only if the request's gate would open now.
+/// Succeed only if a script may go by the request's approval now.
 pub fn verdict(snapshot: &Snapshot, request: &RunGate, demands: Demands) -> Result<()> {
     let artifact = request.artifact();
     let run = snapshot.existing_run(request.run_id.as_ref());
     let mut record = None;
     if let Some(run) = &run {
-        // "Could not tell" is not "no".
+        // A file that cannot be read is an error of its own, so that a script can tell it from a no.
         run.manifest()?;
         record = run.records()?.latest(&artifact);
         if let Err(error) = run.known()
@@ -51,79 +53,92 @@ pub fn verdict(snapshot: &Snapshot, request: &RunGate, demands: Demands) -> Resu
     {
         return Err(AccessError::Unsigned { artifact, mismatch }.into());
     }
-    let mut why = None;
-    if let Some(signers) = demands.signers {
-        why = super::signature_fault(snapshot, request, signers)?;
+    if let Some(signers) = demands.signers
+        && let Some(why) = super::signature_fault(snapshot, request, signers)?
+    {
+        return Err(request.not_proven(why));
     }
-    if demands.strict || demands.signers.is_some() {
-        why = why
-            .or_else(|| run.as_ref().and_then(|run| changed_work(run, request)))
-            .or_else(|| weakness(request))
-            .or_else(|| doubt(snapshot, request).map(|doubt| doubt.to_string()));
-    }
-    if let Some(why) = why {
-        return Err(GateError::NotProven {
-            artifact,
-            why,
-            reference: request.reference(),
-        }
-        .into());
+    if (demands.strict || demands.signers.is_some())
+        && let Some(why) = strict_objection(snapshot, request)
+    {
+        return Err(request.not_proven(why));
     }
     Ok(())
 }
 
-/// What a strict caller would refuse an open gate for, where anyone else should still be told.
-pub fn caution(snapshot: &Snapshot, request: &RunGate) -> Option<String> {
-    if request.evidence_changed {
-        return changed_work(&snapshot.existing_run(request.run_id.as_ref())?, request);
-    }
-    if request.state.is_approved()
-        && let Some(doubt) = doubt(snapshot, request)
-    {
-        return Some(doubt.to_string());
-    }
-    request.unproven()
-}
-
-fn doubt(snapshot: &Snapshot, request: &RunGate) -> Option<Doubt> {
-    let doubt = match snapshot.existing_run(request.run_id.as_ref()) {
-        Some(run) => run.known().map(|known| known.doubt),
-        None => snapshot.known_of_queue().map(|known| known.doubt),
-    };
-    doubt.unwrap_or(Some(Doubt::Unreadable))
-}
-
-fn changed_work(run: &Run, request: &RunGate) -> Option<String> {
-    let pins = request.pins()?;
-    let changes = evidence::changes_since(run, pins);
+/// Why a strict `check` refuses this open gate. Unlike the cockpit, it also wants proof of the Hub's
+/// answers, and of those from before the first enrolment.
+pub fn strict_objection(snapshot: &Snapshot, request: &RunGate) -> Option<String> {
     let name = request.answered_by().unwrap_or("anyone");
-    if let Some(stage) = pins
-        .stages
-        .iter()
-        .find(|stage| !evidence::has_passed(**stage, run.readable_tasks()))
-    {
-        return Some(format!(
-            "{stage}, which {name} was shown, is being done again"
-        ));
+    let why = match request.approval().map(|approval| &approval.backing) {
+        Some(backing) if backing.is_firm => return request.objection(snapshot),
+        Some(backing) if backing.proof == Proof::Hub => format!(
+            "only its own record says that {name} gave it in the Hub, and no signature bears that out"
+        ),
+        _ => format!("nothing shows that {name} really gave it"),
+    };
+    Some(why)
+}
+
+impl RunGate {
+    /// Fail if the gate is open, and the cockpit may not go by that.
+    pub fn require_sound(&self, snapshot: &Snapshot) -> Result<()> {
+        self.require_quorum(snapshot)?;
+        match self.objection(snapshot) {
+            Some(why) => Err(self.not_proven(why)),
+            None => Ok(()),
+        }
     }
-    (!changes.is_empty()).then(|| {
-        format!(
+
+    pub(super) fn not_proven(&self, why: String) -> Error {
+        GateError::NotProven {
+            artifact: self.artifact(),
+            why,
+            reference: self.reference(),
+        }
+        .into()
+    }
+
+    /// What speaks against going by an open gate: changed work, no proof, or a journal that may have
+    /// lost a later answer.
+    pub fn objection(&self, snapshot: &Snapshot) -> Option<String> {
+        if !self.state.is_approved() {
+            return None;
+        }
+        let run = snapshot.existing_run(self.run_id.as_ref());
+        if let Some(run) = &run
+            && let Some(why) = self.changed_work(run)
+        {
+            return Some(why);
+        }
+        if let Some(why) = self.unproven() {
+            return Some(why);
+        }
+        let known = match &run {
+            Some(run) => run.known(),
+            None => snapshot.known_of_queue(),
+        };
+        let doubt = known.map_or(Some(Doubt::Unreadable), |known| known.doubt)?;
+        Some(format!("{doubt}; see `rstackctl audit verify`"))
+    }
+
+    fn changed_work(&self, run: &Run) -> Option<String> {
+        let name = self.answered_by().unwrap_or("anyone");
+        for stage in self.pins().iter().flat_map(|pins| &pins.stages) {
+            if !evidence::has_passed(*stage, run.readable_tasks()) {
+                return Some(format!(
+                    "{stage}, which {name} was shown, is being done again"
+                ));
+            }
+        }
+        let mut changes = self.changes_in_run(run);
+        changes.extend(self.changes_in_code(run));
+        if changes.is_empty() {
+            return None;
+        }
+        Some(format!(
             "the work that {name} was shown has changed since: {}",
             Difference::list(&changes)
-        )
-    })
-}
-
-/// Why a strict caller should not go by this approval.
-fn weakness(request: &RunGate) -> Option<String> {
-    let backing = request.approval().map(|approval| &approval.backing);
-    let name = request.answered_by().unwrap_or("anyone");
-    match backing {
-        Some(backing) if backing.is_firm => None,
-        Some(backing) if backing.proof == Proof::Hub => Some(format!(
-            "only its own record says that {name} gave it in the Hub, and no signature bears that \
-             out"
-        )),
-        _ => Some(format!("nothing shows that {name} really gave it")),
+        ))
     }
 }

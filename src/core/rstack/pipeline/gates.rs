@@ -59,11 +59,7 @@ impl<'r> Gates<'r> {
                 missing.push(artifact);
             }
         }
-        let target = task
-            .target_stages()
-            .filter_map(Stage::parse)
-            .max()
-            .unwrap_or(Stage::CODE);
+
         let attempts = run.history()?.attempts(&task.id);
         Ok(Self {
             task,
@@ -71,7 +67,7 @@ impl<'r> Gates<'r> {
             violation,
             grant,
             missing,
-            readiness: run.readiness(target),
+            readiness: run.readiness(target_stage(task)),
             run,
         })
     }
@@ -216,4 +212,21 @@ pub fn required_approvals(run: &Run, task: &Task) -> Result<IndexSet<String>> {
             .flat_map(|stage| policy.required_for_stage(stage)),
     );
     Ok(required)
+}
+
+/// The stage whose decisions must be closed before the task is claimed.
+pub fn target_stage(task: &Task) -> Stage {
+    task.target_stages()
+        .filter_map(Stage::parse)
+        .max()
+        .unwrap_or(Stage::CODE)
+}
+
+/// The required approvals, and the override if the task has no attempt left.
+pub fn approvals_for_claim(run: &Run, task: &Task) -> Result<IndexSet<String>> {
+    let mut needed = required_approvals(run, task)?;
+    if spent_budget(run, task)?.is_some() {
+        needed.insert(artifacts::override_of(&task.id));
+    }
+    Ok(needed)
 }

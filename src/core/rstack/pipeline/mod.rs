@@ -8,7 +8,7 @@ mod status;
 
 pub use bridge::{Bridge, BridgeSearch};
 pub use builtin::Builtin;
-pub use gates::{Gate, Gates, required_approvals, spent_budget};
+pub use gates::{Gate, Gates, approvals_for_claim, required_approvals, spent_budget, target_stage};
 pub use planner::{PlannedStep, StepAction, StopReason, awaited};
 pub use status::{NextAction, NextKind, RunStatus, StageStatus, release_gate, untouched_claim};
 

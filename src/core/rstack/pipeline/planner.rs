@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::gates::{self, Gate, Gates};
 use super::{Engine, Taken, builtin};
 use crate::core::base::error::Result;
+use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{Stage, TaskId};
 use crate::core::base::words;
+use crate::core::rstack::gates::reload;
 use crate::core::rstack::records::approvals::Record;
 use crate::core::rstack::records::artifacts;
 use crate::core::rstack::records::task_status::TaskStatus;
@@ -36,6 +38,9 @@ pub struct PlannedStep {
     pub packets: Vec<String>,
     /// An orphaned claim that is released before the action.
     pub released: Option<TaskId>,
+    /// For a stop at an answer that only RStack would go by: the command that mends it.
+    #[serde(skip)]
+    pub remedy: Option<Remedy>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -195,6 +200,20 @@ impl PlannedStep {
         })
     }
 
+    /// The tasks that it claims or validates.
+    pub fn tasks(&self) -> impl Iterator<Item = &TaskId> {
+        self.task_id.iter().chain(&self.task_ids)
+    }
+
+    /// A stop in place of this step, because an answer behind it lacks proof or has outlived its evidence.
+    pub fn stopped_by(self, why: String, remedy: Remedy) -> Self {
+        Self {
+            stopped_on: Some(StopReason::PendingApproval),
+            remedy: Some(remedy),
+            ..Self::new(StepAction::Stop, self.tasks().next(), why)
+        }
+    }
+
     fn new(action: StepAction, task: Option<&TaskId>, detail: String) -> Self {
         let task_id = task.cloned();
         Self {
@@ -206,6 +225,7 @@ impl PlannedStep {
             task_ids: Vec::new(),
             packets: Vec::new(),
             released: None,
+            remedy: None,
         }
     }
 
@@ -302,31 +322,25 @@ fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<PlannedStep> 
             detail,
         ));
     }
+
     Ok(step.unless(refusal))
 }
 
-/// Why we will not make a claim that RStack would.
+/// Why `gates.toml` keeps us from a claim that RStack would make.
 fn lack_of_quorum(run: &Run, claim: &PlannedStep) -> Result<Option<String>> {
-    let quorums = run
+    let quorums = match run
         .snapshot
         .quorums()
-        .and_then(|quorums| quorums.require_upheld().map(|()| quorums));
-    let quorums = match quorums {
+        .and_then(|quorums| quorums.require_upheld().map(|()| quorums))
+    {
         Ok(quorums) if quorums.now.rules.is_empty() => return Ok(None),
         Ok(quorums) => quorums,
         Err(error) => return Ok(Some(error.to_string())),
     };
-    for id in claim.task_id.iter().chain(&claim.task_ids) {
-        let task = run.task(id)?;
-        let mut needed = gates::required_approvals(run, task)?;
-        needed.extend(gates::spent_budget(run, task)?.map(|_| artifacts::override_of(id)));
-        for artifact in needed
-            .iter()
-            .filter(|artifact| !quorums.of(artifact).is_empty())
-        {
-            if let Some(why) =
-                crate::core::rstack::gates::reload(run.snapshot, Some(&run.id), artifact)?
-                    .shortfall()
+    for id in claim.tasks() {
+        for artifact in gates::approvals_for_claim(run, run.task(id)?)? {
+            if !quorums.of(&artifact).is_empty()
+                && let Some(why) = reload(run.snapshot, Some(&run.id), &artifact)?.shortfall()
             {
                 return Ok(Some(format!("{id} needs {artifact}, and {why}")));
             }

@@ -6,8 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::calls::CallSeal;
-use super::seal::Seal;
+use super::seal::{CallSeal, Seal};
 use crate::core::base::digest::{Digest, Fingerprint, SigningKey};
 use crate::core::base::js;
 use crate::core::base::store::{FormatVersion, Line, Stage, TaskId, json};

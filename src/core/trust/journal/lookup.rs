@@ -3,32 +3,35 @@
 //! Each entry that is used is checked against its hash and the signing key. Whether the chain is
 //! whole is for `audit verify` to say.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs::File;
-use std::ops::Range;
 
-use super::index::{Index, Topic};
-use super::{Acceptances, Action, Checked, Entry, GatesSeal, Outcome};
+use super::index::Index;
+use super::{Acceptances, Action, Checked, Entry, GatesSeal, Issuance, Outcome, Topic};
 use crate::core::base::digest::SigningKey;
 use crate::core::base::error::Result;
-use crate::core::base::store::{Project, ProjectPath};
-use crate::core::gate::{Proof, same_name};
+use crate::core::base::store::{CallId, Project, ProjectPath};
+use crate::core::gate::Proof;
 
 pub struct Lookup {
     path: ProjectPath,
     file: Option<File>,
     key: Option<SigningKey>,
-    offsets: HashMap<String, Vec<u64>>,
+    index: Index,
     accepted: Acceptances,
     pub doubt: Option<Doubt>,
     /// Each change to the operators, oldest first.
     pub enrolments: Vec<Entry>,
+    /// The credentials that were issued under a quorum, and that no manager has accepted.
+    pub issuances: Vec<Issuance>,
     /// Each form that `gates.toml` has had, oldest first.
     pub gates: Vec<GatesSeal>,
     /// The agents whose hook was installed, and not uninstalled since.
     pub hooks: HashSet<String>,
     /// The latest change of key was to the present one.
     pub is_rekeyed: bool,
+    /// Where the latest entry that accepted damage starts. A rejection before it may have been lost.
+    pub damage_accepted_at: u64,
 }
 
 /// Why the journal may not tell the whole truth, until a manager accepts what `audit verify` finds.
@@ -45,99 +48,31 @@ pub enum Doubt {
 impl Lookup {
     pub fn open(project: &Project) -> Result<Self> {
         let path = super::path(project);
-        let index = Index::load(project)?;
-        let file = path.open()?.map(|(file, _)| file);
         let mut lookup = Self {
+            index: Index::load(project)?,
+            file: path.open()?.map(|(file, _)| file),
             path,
-            file,
             key: project.key().cloned(),
-            offsets: index.offsets(),
             doubt: None,
             accepted: Acceptances::default(),
             enrolments: Vec::new(),
+            issuances: Vec::new(),
             gates: Vec::new(),
             hooks: HashSet::new(),
             is_rekeyed: false,
+            damage_accepted_at: 0,
         };
-        let own = lookup.entries(Topic::Project).collect::<Result<Vec<_>>>()?;
-        lookup.accepted = Acceptances::of(&own);
-        let believed = own
-            .iter()
-            .filter(|checked| lookup.accepted.believe(checked));
-        lookup.gates = believed
-            .filter_map(|checked| checked.entry.act.gates.clone())
-            .collect();
-        let is_unaccepted =
-            |offset: u64| offset > lookup.accepted.fresh_start || lookup.accepted.fresh_start == 0;
-        let breaks = lookup.offsets.get(&Topic::Damage.tag());
-        let mut tokenless = own.iter().filter(|checked| {
-            let act = &checked.entry.act;
-            act.action == Action::AddOperator && act.outcome == Outcome::Done && !act.token_verified
-        });
-        if index.lacks_head
-            || breaks
-                .and_then(|all| all.last())
-                .is_some_and(|last| is_unaccepted(*last))
-        {
-            lookup.doubt = Some(Doubt::Damaged);
-        } else if let (Some(_), Some(again)) = (tokenless.next(), tokenless.next_back())
-            && is_unaccepted(again.offset)
-        {
-            lookup.doubt = Some(Doubt::EnrolledAfresh);
+        let entries = Vec::from_iter(lookup.entries(Topic::Project)?.into_iter().flatten());
+        lookup.accepted = Acceptances::of(&entries);
+        lookup.doubt = lookup.find_doubt(&entries)?;
+        lookup.issuances = Issuance::find_all(&entries);
+        for checked in entries {
+            lookup.add(checked);
         }
-        for checked in own
-            .into_iter()
-            .filter(|checked| checked.is_intact && checked.entry.act.outcome == Outcome::Done)
-        {
-            match checked.entry.act.action {
-                Action::InstallHook => lookup.hooks.extend(checked.entry.act.target),
-                Action::UninstallHook => drop(
-                    lookup
-                        .hooks
-                        .remove(&checked.entry.act.target.unwrap_or_default()),
-                ),
-                Action::Rekey => {
-                    lookup.is_rekeyed = lookup.key.is_some() && checked.unsigned.is_none()
-                }
-                Action::AddOperator | Action::RotateOperator | Action::RemoveOperator => {
-                    lookup.enrolments.push(checked.entry)
-                }
-                _ => {}
-            }
-        }
+        lookup
+            .issuances
+            .retain(|issuance| !lookup.accepted.ids.contains(&issuance.id));
         Ok(lookup)
-    }
-
-    pub fn first_enrolment(&self) -> Option<&Entry> {
-        self.enrolments.first()
-    }
-
-    /// Who stands behind the credential that `name` had at the end of these entries. Whoever issues
-    /// one has seen it, so it is the issuer of any that they issued within them.
-    pub fn holder_of(&self, name: &str, entries: Range<u64>) -> String {
-        let mut holder = name;
-        for Entry { seq, act, .. } in self.enrolments.iter().rev() {
-            if entries.contains(seq)
-                && act.action != Action::RemoveOperator
-                && let (Some(issuer), Some(target)) = (&act.actor, &act.target)
-                && same_name(target, holder)
-            {
-                holder = issuer;
-            }
-        }
-        holder.to_owned()
-    }
-
-    /// Whether this operator was removed after that entry. A later one of that name is someone else.
-    pub fn was_removed(&self, name: &str, after: u64) -> bool {
-        self.enrolments.iter().any(|Entry { seq, act, .. }| {
-            *seq > after
-                && act.action == Action::RemoveOperator
-                && act
-                    .target
-                    .as_ref()
-                    .is_some_and(|target| same_name(target, name))
-        })
     }
 
     pub fn believes(&self, checked: &Checked) -> bool {
@@ -146,7 +81,7 @@ impl Lookup {
 
     /// Who is known to have made the change that an entry records.
     pub fn proof_of(&self, checked: &Checked) -> Proof {
-        if !self.accepted.believe(checked) {
+        if !self.believes(checked) {
             return Proof::None;
         }
         if let Some(signature) = checked.entry.act.signature() {
@@ -174,22 +109,104 @@ impl Lookup {
         self.accepted.fresh_start
     }
 
-    /// How many entries the index lists under a topic since then, whether or not they are still there.
-    pub fn listed(&self, topic: Topic) -> usize {
-        let offsets = self.offsets.get(&topic.tag()).into_iter().flatten();
-        offsets
-            .filter(|offset| **offset >= self.fresh_start())
-            .count()
+    /// Each entry about a topic, oldest first. `None` stands for one that has been damaged, unless a
+    /// manager has accepted that.
+    pub fn entries(&self, topic: Topic) -> Result<Vec<Option<Checked>>> {
+        let mut entries = Vec::new();
+        let Some(file) = &self.file else {
+            return Ok(entries);
+        };
+        for offset in self.index.offsets(topic)? {
+            let checked = self
+                .path
+                .line_at(file, offset, |line| Checked::read(line, self.key.as_ref()))?
+                .filter(|checked| checked.is_intact);
+            if checked.is_some() || offset >= self.fresh_start() {
+                entries.push(checked);
+            }
+        }
+        Ok(entries)
     }
 
-    pub fn entries(&self, topic: Topic) -> impl Iterator<Item = Result<Checked>> {
-        let offsets = self.offsets.get(&topic.tag()).into_iter().flatten();
-        offsets.filter_map(|offset| {
-            self.path
-                .line_at(self.file.as_ref()?, *offset, |line| {
+    /// As [`Self::entries`], with those that were written since this was opened. A call's thread may
+    /// have been read later, and must not be judged by an older journal.
+    pub fn entries_of_call(&self, id: &CallId) -> Result<Vec<Option<Checked>>> {
+        let is_about_it = |checked: &Checked| {
+            checked.is_intact
+                && checked
+                    .entry
+                    .act
+                    .call
+                    .as_ref()
+                    .is_some_and(|call| call.id == *id)
+        };
+        let mut entries = self.entries(Topic::Call(id))?;
+        for entry in &mut entries {
+            entry.take_if(|checked| !is_about_it(checked));
+        }
+        let known = entries
+            .iter()
+            .flatten()
+            .map(|checked| checked.offset)
+            .fold(self.index.last_offset, u64::max);
+        self.path.scan_from(known, |line| {
+            if line.offset > known {
+                entries.extend(
                     Checked::read(line, self.key.as_ref())
-                })
-                .transpose()
-        })
+                        .filter(is_about_it)
+                        .map(Some),
+                );
+            }
+            true
+        })?;
+        Ok(entries)
+    }
+
+    fn find_doubt(&self, entries: &[Checked]) -> Result<Option<Doubt>> {
+        let is_unaccepted = |offset: u64| offset > self.fresh_start() || self.fresh_start() == 0;
+        if self.index.lacks_head
+            || self
+                .index
+                .offsets(Topic::Damage)?
+                .into_iter()
+                .any(is_unaccepted)
+        {
+            return Ok(Some(Doubt::Damaged));
+        }
+        let mut enrolled_without_token = entries.iter().filter(|checked| {
+            let act = &checked.entry.act;
+            act.action == Action::AddOperator && act.outcome == Outcome::Done && !act.token_verified
+        });
+        // Only the first operator is enrolled that way.
+        enrolled_without_token.next();
+        Ok(enrolled_without_token
+            .any(|again| is_unaccepted(again.offset))
+            .then_some(Doubt::EnrolledAfresh))
+    }
+
+    /// Take in one entry about the project as a whole.
+    fn add(&mut self, checked: Checked) {
+        let act = &checked.entry.act;
+        if self.believes(&checked) {
+            self.gates.extend(act.gates.clone());
+        }
+        if act.outcome != Outcome::Done {
+            return;
+        }
+        let is_issuance = |id: &String| self.issuances.iter().any(|issuance| issuance.id == *id);
+        match act.action {
+            Action::InstallHook => self.hooks.extend(act.target.clone()),
+            Action::UninstallHook => self
+                .hooks
+                .retain(|agent| Some(agent) != act.target.as_ref()),
+            Action::Rekey => self.is_rekeyed = self.key.is_some() && checked.unsigned.is_none(),
+            Action::Accept if !act.accepts.iter().all(is_issuance) => {
+                self.damage_accepted_at = checked.offset
+            }
+            Action::AddOperator | Action::RotateOperator | Action::RemoveOperator => {
+                self.enrolments.push(checked.entry)
+            }
+            _ => {}
+        }
     }
 }

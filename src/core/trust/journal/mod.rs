@@ -2,7 +2,7 @@
 //! to.
 
 mod acceptance;
-pub mod calls;
+mod enrolments;
 mod entry;
 mod index;
 mod lookup;
@@ -13,19 +13,20 @@ pub mod seal;
 mod tests;
 
 pub use acceptance::Acceptances;
-pub use calls::{CallSeal, Closing};
+pub use enrolments::Issuance;
 pub use entry::{
     Act, Action, Amendment, Checked, Entry, Envelope, GatesSeal, JournalledAnswer, Outcome, Pins,
     Stamp, Told, damage_id,
 };
 pub use index::Topic;
 pub use lookup::{Doubt, Lookup};
+pub use seal::{CallSeal, Closing};
 
 use memchr::memmem::Finder;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use self::index::{Index, Mark};
+use self::index::{Checksums, Index};
 use crate::core::base::digest::{ABSENT, Digest, Fingerprint, SigningKey};
 use crate::core::base::error::{Fault, Result};
 use crate::core::base::js;
@@ -58,7 +59,7 @@ pub struct Head {
     pub seq: u64,
     pub hash: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    index: Option<Mark>,
+    checksums: Option<Checksums>,
 }
 
 pub fn path(project: &Project) -> ProjectPath {
@@ -221,11 +222,11 @@ impl<'p> Journal<'p> {
 
     pub fn save_head(&self) -> Result<()> {
         let length = self.lock.target().open()?.map_or(0, |(_, length)| length);
-        let index = Index::load(self.project)
-            .and_then(|index| index.save(self.project, length))
+        let checksums = Index::load(self.project)
+            .and_then(|index| index.save(length))
             .ok();
         Head::path(self.project).replace(&json::pretty(&Head {
-            index,
+            checksums,
             ..self.head.clone()
         }))
     }

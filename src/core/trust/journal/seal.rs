@@ -1,10 +1,10 @@
-//! What a journal entry commits to in the project as a whole: its two logs and its operators.
+//! What a journal entry commits to in the project as a whole: its two logs, its operators and its calls.
 
 use serde::{Deserialize, Serialize};
 
 use super::RunSeal;
 use crate::core::base::digest::Digest;
-use crate::core::base::store::RunId;
+use crate::core::base::store::{CallId, RunId};
 
 /// The name under which amendments refer to `operators.json`.
 pub const OPERATORS_FACT: &str = "operators";
@@ -34,4 +34,28 @@ pub struct LogSeal {
 /// The name under which amendments refer to a decision.
 pub fn decision_fact(run: &RunId, decision_id: &str) -> String {
     format!("decision:{run}:{decision_id}")
+}
+
+/// What an entry commits to of one call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CallSeal {
+    pub id: CallId,
+    /// The rule and the program.
+    pub summary: String,
+    /// Of its request, of which the id is only the start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request: Option<Digest>,
+    /// How long its thread was, and the digest of that much.
+    pub bytes: usize,
+    pub sha256: Digest,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub closed: Option<Closing>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Closing {
+    Used,
+    Withdrawn,
+    Replaced,
 }

@@ -12,7 +12,7 @@ use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{Fault, Result, SignatureError};
 use crate::core::base::store::{ProblemKind, ProjectPath, Reading};
 use crate::core::base::time::Time;
-use crate::core::gate::same_name;
+use crate::core::gate::{self, same_name};
 use crate::platform;
 
 const MAX_TEAMS: usize = 16;
@@ -128,18 +128,17 @@ impl Signers {
             .unwrap_or_else(|| key.label())
     }
 
+    /// Whether excluding this name would exclude anyone.
     pub fn knows(&self, name: &str) -> bool {
-        self.0.iter().any(|person| person.goes_by(name))
+        self.0
+            .iter()
+            .any(|person| person.is_excluded(&[name.to_owned()]))
     }
 
     /// Each person who has a key that may sign now, and none of these names, with their teams.
     pub fn able_without(&self, names: &[String]) -> Vec<(String, Vec<usize>)> {
         let mut able = Vec::new();
-        for person in self
-            .0
-            .iter()
-            .filter(|person| !names.iter().any(|name| person.goes_by(name)))
-        {
+        for person in self.0.iter().filter(|person| !person.is_excluded(names)) {
             let teams: Vec<_> = person
                 .keys
                 .iter()
@@ -163,7 +162,7 @@ impl Signers {
             .0
             .iter()
             .flat_map(|person| &person.names)
-            .find(|name| name.contains(['*', '?']) || name.starts_with('!'))
+            .find(|name| name.contains(['*', '?']))
         {
             Some(pattern) => Err(SignatureError::Wildcard(pattern.clone()).into()),
             None => Ok(()),
@@ -213,7 +212,15 @@ impl Signers {
 }
 
 impl Person {
-    pub fn goes_by(&self, name: &str) -> bool {
+    pub fn is_excluded(&self, not_by: &[String]) -> bool {
+        self.names.iter().any(|name| {
+            not_by
+                .iter()
+                .any(|excluded| gate::is_excluded_by(name, excluded))
+        })
+    }
+
+    fn goes_by(&self, name: &str) -> bool {
         self.names.iter().any(|own| same_name(own, name))
     }
 
@@ -245,13 +252,17 @@ impl Person {
             }
             _ => return Err("is not `NAMES [OPTIONS] TYPE BASE64`".to_owned()),
         };
-        let names: Vec<_> = names
-            .trim_matches('"')
-            .split(',')
-            .map(String::from)
-            .collect();
+        let patterns = names.trim_matches('"');
+        let mut names: Vec<_> = patterns.split(',').map(String::from).collect();
         if names.iter().any(|name| name.trim().is_empty()) {
             return Err("has an empty name".to_owned());
+        }
+        names.retain(|name| !name.starts_with('!') && matches_pattern_list(patterns, name));
+        if names.is_empty() {
+            return Ok((
+                Self::default(),
+                Some("its `!` leaves it no name".to_owned()),
+            ));
         }
         let mut fault = None;
         for option in split_outside_quotes(options, &[',']) {
@@ -301,7 +312,8 @@ fn weigh(option: &str, now: Time) -> std::result::Result<Option<String>, String>
     let time =
         || moment(value()?).ok_or(format!("the time of `{name}` is not YYYYMMDD[HHMM[SS]][Z]"));
     let fault = match name.to_ascii_lowercase().as_str() {
-        "namespaces" => (!allows_us(value()?)).then_some("its key may not sign for rstackctl"),
+        "namespaces" => (!matches_pattern_list(value()?, NAMESPACE))
+            .then_some("its key may not sign for rstackctl"),
         "valid-after" => (now < time()?).then_some("its key is not valid yet"),
         "valid-before" => (now > time()?).then_some("its key is no longer valid"),
         _ => return Err(format!("has the unknown option `{name}`")),
@@ -309,16 +321,16 @@ fn weigh(option: &str, now: Time) -> std::result::Result<Option<String>, String>
     Ok(fault.map(String::from))
 }
 
-fn allows_us(namespaces: &str) -> bool {
+/// As OpenSSH matches a list: one pattern must fit, and none that starts with `!`.
+fn matches_pattern_list(patterns: &str, text: &str) -> bool {
     let fits = |pattern: &str| {
         let pattern = regex_lite::escape(pattern)
             .replace(r"\*", ".*")
             .replace(r"\?", ".");
-        regex_lite::Regex::new(&format!("^{pattern}$"))
-            .is_ok_and(|pattern| pattern.is_match(NAMESPACE))
+        regex_lite::Regex::new(&format!("^{pattern}$")).is_ok_and(|pattern| pattern.is_match(text))
     };
-    namespaces.split(',').any(fits)
-        && !namespaces
+    patterns.split(',').any(fits)
+        && !patterns
             .split(',')
             .filter_map(|pattern| pattern.strip_prefix('!'))
             .any(fits)

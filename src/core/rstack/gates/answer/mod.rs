@@ -10,7 +10,6 @@ use super::{RunGate, reload};
 use crate::core::base::error::{AccessError, Result};
 use crate::core::base::store::{Project, ProjectPath, json};
 use crate::core::gate::{State, Status, Verdict};
-use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::request_log::{self, Attempt};
 use crate::core::rstack::records::{events, ledger, queue};
 use crate::core::rstack::run::Snapshot;
@@ -78,28 +77,6 @@ impl RunAnswering {
             return Err(AccessError::FirstSignature.into());
         }
         Ok(())
-    }
-
-    pub fn warning(&self, case: &RunCase) -> Option<String> {
-        let kind = &case.dossier.request.kind;
-        if self.verdict == Verdict::Approve
-            && kind.is_release()
-            && case.dossier.evidence.pinned.code.is_none()
-        {
-            return Some(
-                "some tasks have yet to pass, so this approval covers neither their work \
-                 nor the code"
-                    .to_owned(),
-            );
-        }
-        let is_file = matches!(kind, Kind::Document(name) if name.ends_with(".md") || name.ends_with(".json"));
-        (self.verdict == Verdict::Approve && is_file && case.dossier.file.is_none()).then(|| {
-            format!(
-                "the run has no file named {}, so this approval would cover any text that is \
-                 written later",
-                kind.short_name()
-            )
-        })
     }
 
     pub fn files(&self, project: &Project, case: &RunCase) -> Vec<ProjectPath> {
