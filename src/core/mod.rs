@@ -12,5 +12,6 @@ pub mod rstack;
 pub mod trust;
 
 pub mod gate;
+pub mod shell;
 
 pub mod base;

@@ -10,7 +10,7 @@ use crate::world::source;
 /// The core's groups from the bottom up. Those on one level may not use each other.
 const LEVELS: [&[&str]; 5] = [
     &["base"],
-    &["gate"],
+    &["gate", "shell"],
     &["trust"],
     &["calls", "guard", "rstack"],
     &["desk"],

@@ -10,13 +10,13 @@ use super::agents::ToolCall;
 use super::effects::{Disk, Effect, Site};
 use super::log::CallOutcome;
 use super::rules::{Match, RuleVerdict, Rules};
-use super::shell::{Command, is_among};
 use super::stakes::{Loss, Measurer};
 use crate::core::base::git::Inert;
 use crate::core::base::store::{real, spell_from};
 use crate::core::base::words;
 use crate::core::gate::{Scene, Session};
 use crate::core::guard::copies::CopyLimits;
+use crate::core::shell::{Command, is_among};
 
 /// The default rules that hold a call only for what it would lose.
 const FREED_BY_STAKES: &str = "delete git-discard git-force";

@@ -2,12 +2,10 @@
 
 pub mod agents;
 pub mod copies;
+pub mod effects;
 pub mod install;
 pub mod judge;
 pub mod log;
 pub mod rules;
-pub mod shell;
-pub mod stakes;
 
-pub mod effects;
-mod pattern;
+pub mod stakes;

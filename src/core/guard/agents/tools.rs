@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Agent, Deed};
 use crate::core::base::js;
-use crate::core::guard::shell;
+use crate::core::shell;
 
 const MAX_COMMAND_KIB: usize = 512;
 

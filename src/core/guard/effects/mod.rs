@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 use crate::core::base::store::normalise;
 use crate::core::guard::agents::{Deed, ToolCall};
-use crate::core::guard::shell::{Around, Command, Folders, Script, Unread, Written};
+use crate::core::shell::{Around, Command, Folders, Script, Unread, Written};
 
 pub enum Effect {
     /// It calls the tool of this name.

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 
 use super::checkouts::Checkouts;
+use crate::core::base::pattern::covers;
 use crate::core::base::store::{Environment, normalise, real};
-use crate::core::guard::pattern::covers;
-use crate::core::guard::shell;
+use crate::core::shell;
 
 /// How many files one call may have us look at. A glob over looping links has no end.
 const MAX_LOOKS: usize = 100_000;

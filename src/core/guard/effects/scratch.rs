@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::paths::Disk;
+use crate::core::base::pattern::fits;
 use crate::core::base::store::real;
-use crate::core::guard::pattern::fits;
-use crate::core::guard::shell::{Certainty, UNSET_TMPDIR, Word};
+use crate::core::shell::{Certainty, UNSET_TMPDIR, Word};
 
 /// Nobody keeps work under these names, so `find` may take them wherever they are.
 const CACHES: [&str; 9] = [

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::{Disk, Target};
 use crate::core::base::git;
+use crate::core::base::pattern::fits;
 use crate::core::base::store::real;
-use crate::core::guard::pattern::fits;
-use crate::core::guard::shell::{Arguments, Certainty, Command, Word};
+use crate::core::shell::{Arguments, Certainty, Command, Word};
 
 const HOW_TO_SPARE: &str = "It would take .rstack/ctl/ with it. To spare that, run it from the project's top and \
      end it with `-- . ':!.rstack'`";

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{OR_STOP, Settings};
 use crate::core::base::store::{Project, ProjectPath};
 use crate::core::guard::agents::Agent;
-use crate::core::guard::shell::{Around, Script};
+use crate::core::shell::{Around, Script};
 
 pub struct HookEntry {
     pub path: ProjectPath,

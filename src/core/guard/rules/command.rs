@@ -5,10 +5,10 @@ use std::rc::Rc;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::core::base::pattern::fits;
 use crate::core::guard::effects::Disk;
-use crate::core::guard::pattern::fits;
-use crate::core::guard::shell::{Arguments, Certainty, Command, Output, SHORT_PART, Word};
 use crate::core::guard::stakes::context;
+use crate::core::shell::{Arguments, Certainty, Command, Output, SHORT_PART, Word};
 
 /// A branch may be named like a file, but is rarely given one of these endings.
 const SOURCE_FILES: &str = "*.c *.cpp *.css *.go *.h *.html *.java *.js *.json *.jsx *.lock *.md \

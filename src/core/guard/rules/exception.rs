@@ -6,11 +6,11 @@ use serde::Deserialize;
 
 use super::command::CommandPattern;
 use super::{Match, RuleVerdict, Rules};
+use crate::core::base::pattern::fits;
 use crate::core::guard::agents::ToolCall;
 use crate::core::guard::effects::{Disk, Effect};
-use crate::core::guard::pattern::fits;
-use crate::core::guard::shell::is_among;
 use crate::core::guard::stakes::context;
+use crate::core::shell::is_among;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -11,7 +11,7 @@ use super::{Rule, RuleVerdict, Rules};
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath, UserState};
 use crate::core::guard::copies::CopyLimits;
-use crate::core::guard::shell::is_among;
+use crate::core::shell::is_among;
 
 /// The files in `defaults/`, as one.
 pub const DEFAULTS: &str = include_str!(concat!(env!("OUT_DIR"), "/defaults.toml"));

@@ -19,12 +19,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::command::CommandPattern;
+use crate::core::base::pattern::fits;
 use crate::core::base::store::{UserState, real};
 use crate::core::guard::agents::{Agent, ToolCall};
 use crate::core::guard::copies::CopyLimits;
 use crate::core::guard::effects::{self, Disk, Effect, Site};
-use crate::core::guard::pattern::fits;
-use crate::core::guard::shell::Unread;
+use crate::core::shell::Unread;
 use exception::Exception;
 
 pub use file::{DEFAULTS, STARTER, guard_marker, path};

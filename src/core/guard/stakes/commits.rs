@@ -7,7 +7,7 @@ use super::{Doubt, Loss, Measurer, Measuring};
 use crate::core::base::error::Result;
 use crate::core::base::git::{self, Inert};
 use crate::core::gate::CommitAtStake;
-use crate::core::guard::shell::{Command, is_among};
+use crate::core::shell::{Command, is_among};
 
 pub(super) const MAX_LISTED: usize = 200;
 

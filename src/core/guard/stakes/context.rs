@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::core::base::store::{ProjectPath, remote};
 use crate::core::guard::effects::Site;
-use crate::core::guard::shell::{Arguments, Certainty, Command, Word, is_among};
+use crate::core::shell::{Arguments, Certainty, Command, Word, is_among};
 
 pub const KEYS: &str = "kube_context namespace terraform_workspace aws_profile aws_region gcloud_project \
      azure_subscription docker_context database";

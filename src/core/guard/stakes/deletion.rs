@@ -8,11 +8,11 @@ use walkdir::WalkDir;
 use super::tracking::Survivor;
 use super::{Doubt, Loss, LostFile, Measurer, Measuring};
 use crate::core::base::git::Inert;
+use crate::core::base::pattern::fits;
 use crate::core::base::store::real;
 use crate::core::gate::FileState;
 use crate::core::guard::effects::entry_of;
-use crate::core::guard::pattern::fits;
-use crate::core::guard::shell::{Certainty, Command, Word};
+use crate::core::shell::{Certainty, Command, Word};
 use crate::platform;
 
 const MAX_FILES: usize = 100_000;

@@ -10,7 +10,7 @@ use crate::core::base::git::Inert;
 use crate::core::base::store::real;
 use crate::core::base::words;
 use crate::core::gate::FileState;
-use crate::core::guard::shell::{Certainty, Command, Word, is_among};
+use crate::core::shell::{Certainty, Command, Word, is_among};
 use crate::platform;
 
 type Measure = fn(&Measurer, &mut Loss, &Command) -> Measuring;

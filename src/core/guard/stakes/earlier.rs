@@ -2,7 +2,7 @@
 
 use super::{Loss, Measurer};
 use crate::core::guard::effects::Effect;
-use crate::core::guard::shell::{Certainty, Command, REDIRECTION, is_among};
+use crate::core::shell::{Certainty, Command, REDIRECTION, is_among};
 
 const READ_ONLY: &str = "cd pushd popd exit true false : test [ echo printf pwd ls cat head tail wc grep cut tr diff date which \
     stat du df file sleep basename dirname realpath readlink whoami jq mktemp";

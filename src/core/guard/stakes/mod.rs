@@ -18,11 +18,11 @@ use std::path::{Path, PathBuf};
 
 use crate::core::base::error::Error;
 use crate::core::base::git::Inert;
+use crate::core::base::pattern::fits;
 use crate::core::base::store::spell_from;
 use crate::core::gate::{CommitAtStake, FileState};
 use crate::core::guard::effects::{Disk, Effect, Target};
-use crate::core::guard::pattern::fits;
-use crate::core::guard::shell::Command;
+use crate::core::shell::Command;
 use commits::RefChange;
 use tracking::{Survivor, Trackers};
 

@@ -3,7 +3,7 @@
 use super::discard::GitCall;
 use super::{Doubt, Loss, Measurer, Measuring, commits};
 use crate::core::base::words;
-use crate::core::guard::shell::Command;
+use crate::core::shell::Command;
 
 const OPTIONS: &str = "-f --force --force-with-lease --force-if-includes -u --set-upstream --no-verify -v \
      --verbose -d --delete";
