@@ -8,6 +8,7 @@ mod audit;
 mod bridge;
 mod calls;
 mod conformance;
+mod contexts;
 mod counting;
 mod decisions;
 mod deploy;

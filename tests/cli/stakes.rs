@@ -194,7 +194,8 @@ fn an_exception_frees_only_its_own_part_in_its_own_context() {
     world.write("../.config/rstackctl/rules.toml", "ask_always = ['git-discard']\n[[exception]]\nrule = 'deploy'\ncommands = [{ run = 'kubectl *' }]\nwhen = { kube_context = 'kind-*' }");
     world.write("../.kube/config", "current-context: kind-dev\n");
     for (command, here) in [
-        ("kubectl delete pod a", "pass"),
+        ("kubectl --context kind-dev delete pod a", "pass"),
+        ("kubectl delete pod a", "deny"),
         ("kubectl --context prod delete pod a", "ask"),
         ("kubectl delete pod a $FLAGS", "ask"),
         ("kubectl delete pod a; rm -r notes", "ask"),
@@ -298,14 +299,17 @@ fn an_exception_goes_by_the_branch_that_is_pushed_to_and_the_namespace_that_a_ma
     let world = World::guarded();
     world.write("../.config/rstackctl/rules.toml", "[[exception]]\nrule = 'git-force'\ncommands = [{ run = 'git push' }]\nwhen = { branch = 'topic' }\n\
         [[exception]]\nrule = 'deploy'\ncommands = [{ run = 'kubectl *' }]\nwhen = { namespace = 'default' }");
-    world.sh("git checkout -qb topic; echo 'kind: Pod' > plain.yaml; echo '  namespace: prod' > prod.yaml");
+    world.sh("git checkout -qb topic; echo 'kind: Pod' > plain.yaml; printf 'kind: Pod\\nmetadata: {namespace: prod}' > prod.yaml");
     for (command, here) in [
         ("git push -f origin topic", "pass"),
         ("git push -f origin main", "ask"),
         ("git push -f origin main topic", "ask"),
-        ("kubectl --context a delete -f plain.yaml", "pass"),
-        ("kubectl --context a delete -f prod.yaml", "ask"),
-        ("kubectl --context a delete ns prod", "ask"),
+        (
+            "kubectl --context a -n default delete -f plain.yaml",
+            "pass",
+        ),
+        ("kubectl --context a -n default delete -f prod.yaml", "ask"),
+        ("kubectl --context a -n default delete ns prod", "ask"),
     ] {
         assert_eq!(
             world.ok(&["hook", "test", command])["here"],

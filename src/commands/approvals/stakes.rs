@@ -19,9 +19,14 @@ pub fn draw(page: &mut Page, stakes: &Stakes) {
                 .iter()
                 .map(|(key, value)| format!("{} {value}", key.replace('_', " "))),
         );
+        let acts = if stakes.likely.is_empty() {
+            "Acts"
+        } else {
+            "Likely acts"
+        };
         page.say(
             Tone::Bad,
-            &page.brief(&format!("Acts in {}", parts.join(", ")), 4),
+            &page.brief(&format!("{acts} in {}", parts.join(", ")), 4),
         );
     }
     let unnamed: Vec<_> = stakes

@@ -67,6 +67,12 @@ impl Asking<'_> {
         };
         let mut ticket = Ticket::new(&place, held.asking(&place, asker)?);
         if let Some(earlier) = ticket.standing_approval()? {
+            let guesses = &held.judgement.loss.guesses;
+            if !guesses.is_empty() {
+                return Ok(Answer::No(
+                    hook.deny_guess(held.judgement, guesses.values()),
+                ));
+            }
             hook.let_through(
                 held.judgement,
                 CallOutcome::Standing,

@@ -159,6 +159,9 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
             Some(strictest) if strictest.verdict == RuleVerdict::Deny => {
                 Answer::No(hook.deny(&judgement, &strictest))
             }
+            Some(_) if !judgement.words_to_add.is_empty() => {
+                Answer::No(hook.deny_guess(&judgement, &judgement.words_to_add))
+            }
             Some(strictest) => asking.ask(&Held {
                 hook: &hook,
                 judgement: &judgement,

@@ -62,6 +62,8 @@ pub struct Tested {
     stakes: Option<Stakes>,
     /// What the hook would do in this folder now.
     here: RuleVerdict,
+    /// What the call would have to spell out, for an exception to free it.
+    words_to_add: Vec<String>,
     #[serde(skip)]
     outcome: CallOutcome,
 }
@@ -170,6 +172,7 @@ impl Tested {
             matches,
             here: judgement.verdict(),
             outcome: judgement.outcome(),
+            words_to_add: judgement.words_to_add.into_iter().collect(),
             stakes: judgement.scene.stakes,
         }
     }
@@ -185,8 +188,15 @@ impl Default for DefaultRules {
 
 impl View for Tested {
     fn render(&self, page: &mut Page) {
+        let with_words = format!(
+            "an exception frees it only with {}",
+            self.words_to_add.join(" ")
+        );
         let (tone, what) = match self.here {
             _ if self.matches.is_empty() => return page.say(Tone::Good, "pass"),
+            RuleVerdict::Deny if !self.words_to_add.is_empty() => {
+                (Tone::Warning, with_words.as_str())
+            }
             RuleVerdict::Deny => (Tone::Bad, "it is refused, and no approval can allow it"),
             RuleVerdict::Ask => (Tone::Warning, "it waits for a person"),
             RuleVerdict::Keep => (Tone::Good, "it passes, after a copy for `rstackctl undo`"),

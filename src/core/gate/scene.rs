@@ -46,6 +46,10 @@ pub struct Stakes {
     pub commits: Vec<CommitAtStake>,
     /// Where it would act, such as `kube_context` and `namespace`.
     pub context: BTreeMap<String, String>,
+    /// The keys of the context that the call does not spell out. Their values come from the hook's environment or a
+    /// settings file, so they free nothing.
+    #[serde(default)]
+    pub likely: Vec<String>,
     /// The files are copied first, for `rstackctl undo`.
     pub keeps_copy: bool,
 }

@@ -2,9 +2,12 @@
 //! stakes free.
 
 use std::cell::Cell;
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+use indexmap::IndexSet;
 
 use super::agents::ToolCall;
 use super::effects::{Disk, Effect, Site};
@@ -23,6 +26,18 @@ const FREED_BY_STAKES: &str = "delete git-discard git-force";
 /// The verbs of `kubectl` and `helm` that delete nothing.
 const GENTLE_VERBS: &str =
     "apply create patch scale autoscale set label annotate rollout expose install upgrade";
+
+/// With one of these, a program works in another folder than the one that it starts in.
+const FOLDER_OPTIONS: &[&str] = &[
+    "-chdir",
+    "-C",
+    "--prefix",
+    "--cwd",
+    "--dir",
+    "--directory",
+    "--project-directory",
+    "--manifest-path",
+];
 
 /// What the caller knows of how a call is being judged.
 #[derive(Clone, Copy)]
@@ -45,6 +60,8 @@ pub struct Judgement {
     pub copy_limits: CopyLimits,
     /// It has no prompt, and no stakes unless a rule matched and none refuses.
     pub scene: Scene,
+    /// An exception would free all that is held, if the call had these words to spell out its context.
+    pub words_to_add: IndexSet<String>,
     is_excepted: bool,
 }
 
@@ -74,6 +91,7 @@ impl Case<'_> {
         let known = |key: &str| {
             depends_on_place.set(true);
             self.known(key, effect, loss)
+                .filter(|_| !loss.guesses.contains_key(key))
         };
         if loss.is_undisturbed
             && self
@@ -88,9 +106,34 @@ impl Case<'_> {
         (may_free && loss.is_nothing()).then_some(Release::NothingAtStake)
     }
 
+    /// The words that every held part lacks for an exception to free it, if that is all that they lack.
+    fn words_to_add(&self, holding: &[Match], losses: &BTreeMap<usize, Loss>) -> IndexSet<String> {
+        let mut words = IndexSet::new();
+        for found in holding {
+            let (effect, loss) = (&self.effects[found.effect], &losses[&found.effect]);
+            let lacking = RefCell::new(Vec::new());
+            let known = |key: &str| {
+                lacking.borrow_mut().extend(loss.guesses.get(key).cloned());
+                self.known(key, effect, loss)
+            };
+            let would_be_freed = !loss.guesses.is_empty()
+                && loss.is_undisturbed
+                && self
+                    .rules
+                    .excepts(found, self.effects, self.call, self.disk, &known)
+                && (self.circumstances.is_alone)();
+            if !would_be_freed {
+                return IndexSet::new();
+            }
+            words.extend(lacking.into_inner());
+        }
+        words
+    }
+
     /// The value of a key of an exception's `when`, if it can be told.
     fn known(&self, key: &str, effect: &Effect, loss: &Loss) -> Option<String> {
         let folder = || match (effect.command(), effect.target()) {
+            (Some(command), _) if works_elsewhere(command) => None,
             (Some(command), _) => Some(real(&command.certain_folder()?)),
             (_, Some(target)) if target.is_certain => target.path.real.parent().map(Path::to_owned),
             (_, Some(_)) => None,
@@ -204,6 +247,7 @@ impl Judgement {
         judgement.loss = Loss::sum(losses.values());
         judgement.plan_copy(&to_keep, circumstances);
         judgement.matches = matches;
+        judgement.words_to_add = case.words_to_add(&judgement.holding, &losses);
         judgement.scene = case.scene(&judgement, &losses);
         judgement
     }
@@ -226,6 +270,9 @@ impl Judgement {
     }
 
     pub fn verdict(&self) -> RuleVerdict {
+        if !self.words_to_add.is_empty() {
+            return RuleVerdict::Deny;
+        }
         let keeps = if self.keeps_copy {
             RuleVerdict::Keep
         } else {
@@ -311,6 +358,16 @@ fn is_for_its_stakes(rules: &Rules, found: &Match, effect: &Effect) -> bool {
     found.is_default
         && (is_among(FREED_BY_STAKES, &found.rule) || is_new_env)
         && !rules.ask_always.contains(&found.rule)
+}
+
+/// Git's own `-C` is followed, and so is no such option.
+fn works_elsewhere(command: &Command) -> bool {
+    let names = command
+        .arguments
+        .words
+        .iter()
+        .filter_map(|word| word.text.split('=').next());
+    command.program != "git" && names.into_iter().any(|name| FOLDER_OPTIONS.contains(&name))
 }
 
 fn gentle_deploy(command: &Command, loss: &Loss) -> Option<String> {

@@ -1,6 +1,7 @@
 //! Judging a coding agent's tool calls, and installing the hook that sees them.
 
 pub mod agents;
+mod context;
 pub mod copies;
 pub mod effects;
 pub mod install;

@@ -37,7 +37,10 @@ pub struct Script {
     pub unread: Option<Unread>,
     /// The first line that does not parse.
     pub unparsed: Option<Rc<str>>,
+    /// A command so far has changed which server Docker talks to.
+    has_switched_docker: bool,
 }
+
 /// What the reader is told of the world around a script.
 #[derive(Clone, Copy)]
 pub struct Around<'a> {
@@ -114,7 +117,13 @@ impl Script {
         tree::Reader::new(text, around).read(text, Folders::only(Some(folder.to_owned())))
     }
 
-    fn add(&mut self, command: Command) {
+    fn add(&mut self, mut command: Command) {
+        if self.has_switched_docker {
+            Rc::make_mut(&mut command.exported)
+                .entry("DOCKER_CONTEXT".to_owned())
+                .or_insert(None);
+        }
+        self.has_switched_docker |= command.switches_docker();
         for (path, is_deleted) in writes::targets(&command) {
             let part = part_with(&command.part, &command.program, &path);
             self.writes.push(Written {
@@ -156,6 +165,14 @@ impl Command {
     pub fn is_folder_option(&self, option: &Opt) -> bool {
         let verb = self.arguments.operands.first();
         self.program == "git" && option.name == "-C" && verb.is_none_or(|verb| option.at < verb.at)
+    }
+
+    fn switches_docker(&self) -> bool {
+        match (self.program.as_str(), self.operand(0), self.operand(1)) {
+            ("docker", Some("context"), Some(verb)) => matches!(verb, "use" | "update" | "import"),
+            ("docker-machine", Some("env"), _) | ("minikube", Some("docker-env"), _) => true,
+            _ => false,
+        }
     }
 
     fn folder_options(&self) -> impl Iterator<Item = &Word> {

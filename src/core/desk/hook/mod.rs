@@ -89,6 +89,19 @@ impl<'a> Hook<'a> {
         )
     }
 
+    /// Refuse a call that only a guess at its context would free, and tell the agent how to spell that out.
+    pub fn deny_guess<'w>(
+        &self,
+        judgement: &Judgement,
+        words: impl IntoIterator<Item = &'w String>,
+    ) -> String {
+        self.log(judgement, CallOutcome::Denied, None);
+        let words = Vec::from_iter(words.into_iter().map(String::as_str)).join(" ");
+        format!(
+            "This call does not say where it acts, so it did not run. If you mean it to act there, add `{words}` to the command and try again. It then needs no approval."
+        )
+    }
+
     /// The last step before a call runs. If its copy cannot be made, it must not.
     pub fn let_through(
         &self,

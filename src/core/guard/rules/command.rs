@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::core::base::pattern::fits;
+use crate::core::guard::context;
 use crate::core::guard::effects::Disk;
-use crate::core::guard::stakes::context;
 use crate::core::shell::{Arguments, Certainty, Command, Output, SHORT_PART, Word};
 
 /// A branch may be named like a file, but is rarely given one of these endings.

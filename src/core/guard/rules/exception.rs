@@ -8,9 +8,8 @@ use super::command::CommandPattern;
 use super::{Match, RuleVerdict, Rules};
 use crate::core::base::pattern::fits;
 use crate::core::guard::agents::ToolCall;
+use crate::core::guard::context;
 use crate::core::guard::effects::{Disk, Effect};
-use crate::core::guard::stakes::context;
-use crate::core::shell::is_among;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -89,14 +88,12 @@ impl Rules {
 
 impl Exception {
     pub fn fault(&self) -> Option<String> {
-        if let Some(key) = self
-            .when
-            .keys()
-            .find(|key| !is_among(context::KEYS, key) && !is_among("branch folder", key))
-        {
+        if let Some(key) = self.when.keys().find(|key| {
+            !context::KEYS.contains(&key.as_str()) && !matches!(key.as_str(), "branch" | "folder")
+        }) {
             return Some(format!(
                 "has `{key}` in `when`, which takes branch, folder, {}",
-                context::KEYS.replace(' ', ", ")
+                context::KEYS.join(", ")
             ));
         }
         let is_empty = self.commands.is_empty()

@@ -3,7 +3,7 @@
 //! A wrong "nothing" is the worst result, so whatever is not understood becomes a doubt.
 
 mod commits;
-pub mod context;
+
 mod deletion;
 mod discard;
 mod earlier;
@@ -21,6 +21,7 @@ use crate::core::base::git::Inert;
 use crate::core::base::pattern::fits;
 use crate::core::base::store::spell_from;
 use crate::core::gate::{CommitAtStake, FileState};
+use crate::core::guard::context::{self, Context, Unknown};
 use crate::core::guard::effects::{Disk, Effect, Target};
 use crate::core::shell::Command;
 use commits::RefChange;
@@ -43,6 +44,8 @@ pub struct Loss {
     /// The git commands that bring back what is no file.
     pub ways_back: Vec<String>,
     pub context: BTreeMap<String, String>,
+    /// For each key of the context whose value is a guess, the words that would spell it out.
+    pub guesses: BTreeMap<String, String>,
     /// It is of a kind that we can measure.
     pub is_measured: bool,
     /// Nothing else ran before it that could have changed what we saw.
@@ -163,9 +166,11 @@ impl<'a> Measurer<'a> {
     /// Where it would act, and the files that it would write.
     fn of_other_command(&self, command: &Command, at: Option<usize>, effects: &[Effect]) -> Loss {
         let mut loss = Loss::default();
-        match context::of(command, self.disk.site) {
-            Some(Ok(context)) => (loss.context, loss.is_measured) = (context, true),
-            Some(Err(why)) => loss.doubts.push(why),
+        match context::read(command, self.disk.site) {
+            Some(Ok(Context { values, guesses })) => {
+                (loss.context, loss.guesses, loss.is_measured) = (values, guesses, true)
+            }
+            Some(Err(Unknown(why))) => loss.doubts.push(why),
             None => {}
         }
         for effect in effects {
@@ -262,6 +267,7 @@ impl Loss {
         for part in parts {
             all.files.extend(part.files.clone());
             all.empty_folders.extend(part.empty_folders.clone());
+            all.guesses.extend(part.guesses.clone());
             all.is_measured &= part.is_measured;
             all.cannot_be_kept |= part.cannot_be_kept;
             add_new(&mut all.commits, &part.commits);

@@ -31,6 +31,7 @@ impl Loss {
             bytes: self.bytes(),
             commits: self.commits.clone(),
             context: self.context.clone(),
+            likely: self.guesses.keys().cloned().collect(),
             keeps_copy,
         };
         // The ways back name each staged version.
