@@ -28,8 +28,23 @@ fn write_rules_as_json() -> Result<(), Box<dyn Error>> {
     }
     let text = texts.join("\n");
     let rules: serde_json::Value = toml::from_str(&text)?;
+    pass_on_secret_files(&rules);
     let folder = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(folder.join("defaults.toml"), text)?;
     fs::write(folder.join("defaults.json"), rules.to_string())?;
     Ok(())
+}
+
+/// The files whose values are masked are those that two of the rules guard, so they are listed once.
+fn pass_on_secret_files(rules: &serde_json::Value) {
+    for rule in rules["rule"].as_array().into_iter().flatten() {
+        let (name, files) = match rule["name"].as_str() {
+            Some("secrets") => ("SECRETS", "writes"),
+            Some("disclosure") => ("DISCLOSURE", "reads"),
+            _ => continue,
+        };
+        let patterns = |key: &str| rule[key].as_str().unwrap_or_default().replace('\n', " ");
+        println!("cargo::rustc-env={name}_FILES={}", patterns(files));
+        println!("cargo::rustc-env={name}_EXCEPT={}", patterns("except"));
+    }
 }

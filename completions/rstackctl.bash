@@ -2130,7 +2130,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__exec)
-            opts="-m -C -h --reason --file --attach --env --title --notify --format --details --timeout --expires --again --approvals --not-by --signers --remote --withhold-signing-key --dry-run --user --json --no-signing-key --help"
+            opts="-m -C -h --reason --file --attach --env --title --notify --format --details --timeout --expires --again --approvals --not-by --signers --remote --pass-signing-key --withhold-signing-key --dry-run --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

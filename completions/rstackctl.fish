@@ -95,7 +95,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -s h -l help
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -s m -l reason -d 'Say why; the approver sees it' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l file -d 'Run only if this file is still as it was when the request was made' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l attach -d 'As --file, and send its text, up to 1 MiB, for the approver to read' -r -F
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l env -d 'Show this variable\'s value, and run only with that; never name a secret' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l env -d 'Show this variable\'s value, and run only with that; a secret is refused' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l title -d 'Name the call wherever it is listed or announced' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l format -d 'What the webhook takes; the default is slack' -r -f -a "slack\t''
 discord\t''
@@ -110,7 +110,8 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -s C -d 'Work 
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l notify -d 'Post to the webhook of RSTACKCTL_WEBHOOK_URL once, on asking'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l details -d 'Also send a call\'s command and stakes, which may hold secrets; never a prompt or an attachment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l again -d 'Ask anew although the same call was rejected'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l withhold-signing-key -d 'Keep RSTACK_APPROVAL_SIGNING_KEY from the command, which otherwise inherits it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l pass-signing-key -d 'Let the command inherit RSTACK_APPROVAL_SIGNING_KEY'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l withhold-signing-key -d 'Keep that key from the command, which is the default'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l dry-run -d 'Show the call; ask nobody and run nothing'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l user -d 'Work in your home project, where the calls of your own hook wait'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l json -d 'Print one JSON object, on failure too'

@@ -1,6 +1,7 @@
 //! What the process's environment says about the project, the caller and their credentials.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -145,7 +146,15 @@ pub fn settings() -> Environment {
         user: user(),
         home_folder: env::home_dir(),
         variable: text,
+        variables,
     }
+}
+
+fn variables() -> Vec<(String, String)> {
+    let as_text = |(name, value): (OsString, OsString)| {
+        Some((name.into_string().ok()?, value.into_string().ok()?))
+    };
+    env::vars_os().filter_map(as_text).collect()
 }
 
 fn user() -> Option<UserState> {

@@ -138,6 +138,7 @@ pub fn run() -> u8 {
     let ui = if is_exec { Ui::on_stderr } else { Ui::new };
     match cli()
         .try_get_matches()
+        .inspect(options::hide_remote_login)
         .and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches))
     {
         Ok(cli) => {

@@ -2,10 +2,15 @@
 
 use std::path::PathBuf;
 
+use clap::ArgMatches;
+
 use super::environment;
 use crate::commands::context::Context;
+use crate::core::base::secrets::REMOTE_LOGIN;
+use crate::core::base::store::remote::without_secrets;
 use crate::core::base::time::Time;
 use crate::core::trust::signatures::Signers;
+use crate::platform;
 use crate::ui::Result;
 
 #[derive(clap::Args, Clone, Default, PartialEq)]
@@ -50,8 +55,38 @@ impl RemoteOption {
         self.remote.is_some()
     }
     pub fn typed(&self) -> Option<String> {
-        self.remote
-            .clone()
+        let with_login =
+            environment::text(REMOTE_LOGIN).filter(|url| Some(without_secrets(url)) == self.remote);
+        with_login
+            .or(self.remote.clone())
             .or_else(|| environment::text("RSTACKCTL_REMOTE"))
+    }
+}
+
+/// Any user can read a command line. So if `--remote` has a login, start again with that in the environment.
+pub fn hide_remote_login(matches: &ArgMatches) {
+    if let Some((_, inner)) = matches.subcommand() {
+        return hide_remote_login(inner);
+    }
+    let Ok(Some(url)) = matches.try_get_one::<String>("remote") else {
+        return;
+    };
+    let public = without_secrets(url);
+    if public != *url
+        && let Ok(program) = std::env::current_exe()
+    {
+        let mut words = Vec::from_iter(std::env::args_os());
+        if let Some(word) = words
+            .iter_mut()
+            .find(|word| word.as_encoded_bytes().ends_with(url.as_bytes()))
+        {
+            *word = word.to_string_lossy().replace(url, &public).into();
+            platform::replace_process(
+                std::process::Command::new(program)
+                    .args(&words[1..])
+                    .env(REMOTE_LOGIN, url),
+                &words[0],
+            );
+        }
     }
 }

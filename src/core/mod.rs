@@ -9,6 +9,7 @@ pub mod calls;
 pub mod guard;
 pub mod rstack;
 
+pub mod mask;
 pub mod trust;
 
 pub mod gate;

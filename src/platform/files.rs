@@ -111,6 +111,17 @@ pub fn create_private_folders(path: &Path) -> io::Result<()> {
         .create(path)
 }
 
+/// What differs after any change to a file, and says nothing of its content.
+pub fn change_mark(path: &Path) -> Option<String> {
+    let found = fs::metadata(path).ok()?;
+    Some(format!(
+        "{} {}.{}",
+        found.ino(),
+        found.ctime(),
+        found.ctime_nsec()
+    ))
+}
+
 /// What tells a folder from a later one at the same path. It outlasts a rename.
 pub fn birth_mark(path: &Path) -> Option<String> {
     let found = fs::metadata(path).ok()?;

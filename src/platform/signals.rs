@@ -95,3 +95,8 @@ fn is_in_foreground() -> bool {
         rustix::termios::tcgetpgrp(terminal) == Ok(rustix::process::getpgrp())
     })
 }
+
+/// Become this program, under this name. If that fails, we go on as we are.
+pub fn replace_process(command: &mut Command, name: &std::ffi::OsStr) {
+    let _ = command.arg0(name).exec();
+}

@@ -324,19 +324,3 @@ fn an_expired_call_is_called_expired() {
     );
     assert_eq!(world.show(&id)["approval"]["status"], "rejected");
 }
-
-#[test]
-fn the_signing_key_reaches_the_command_unless_it_is_withheld() {
-    let world = World::plain().with(KEY, "a-key");
-    let command = [
-        "--",
-        "sh",
-        "-c",
-        "echo \"[$RSTACK_APPROVAL_SIGNING_KEY]\" >> marks",
-    ];
-    for options in [&[][..], &["--withhold-signing-key"]] {
-        world.answer("approve", &world.ask(options, &command), &[]);
-        world.try_exec(options, &command);
-    }
-    assert_eq!(world.read("marks"), "[a-key]\n[]\n");
-}

@@ -169,11 +169,11 @@ fn our_deadline_refuses_and_a_retry_uses_the_answer_once() {
 #[test]
 fn writes_patches_and_mcp_tools_are_held_and_shown_whole() {
     let world = World::plain();
-    world.write(".env", "zero\n");
+    world.write(".github/workflows/a", "zero\n");
     for (agent, index, change) in [
         ("claude", 1, "| -zero\n| +one\n"),
         ("claude", 2, "| -one\n| +two\n| \"replace_all\": false\n"),
-        ("codex", 1, "| *** Add File: .env\n| +one\n"),
+        ("codex", 1, "| *** Add File: .github/workflows/a\n| +one\n"),
         ("gemini", 1, "| +one\n"),
         ("gemini", 2, "| +two\n"),
         ("copilot", 1, "| +one\n"),
@@ -187,7 +187,7 @@ fn writes_patches_and_mcp_tools_are_held_and_shown_whole() {
             &world,
             agent,
             &payload
-                .replace("a.txt", ".env")
+                .replace("a.txt", ".github/workflows/a")
                 .replace("ping", "sdlc_approve"),
         );
         let shown = world.run(&["approvals", "show", &ref_in(&reason)]).stdout;
@@ -459,11 +459,11 @@ fn claudes_hook_stands_down_for_copilot_only_where_copilots_own_is_installed() {
 fn an_edit_is_shown_in_its_place_in_the_file() {
     let world = World::plain();
     world.write(
-        ".env",
+        ".github/workflows/a",
         String::from_iter((1..=20).map(|line| format!("KEY{line}=old\n"))),
     );
     let edit = |line| json!({ "old_string": format!("KEY{line}=old"), "new_string": "KEY=new" });
-    let input = json!({ "file_path": ".env", "edits": [edit(10), edit(11)] });
+    let input = json!({ "file_path": ".github/workflows/a", "edits": [edit(10), edit(11)] });
     let id = ref_in(
         &at_once(
             &world,

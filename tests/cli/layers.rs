@@ -11,7 +11,7 @@ use crate::world::source;
 const LEVELS: [&[&str]; 5] = [
     &["base"],
     &["gate", "shell"],
-    &["trust"],
+    &["mask", "trust"],
     &["calls", "guard", "rstack"],
     &["desk"],
 ];

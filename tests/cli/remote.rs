@@ -46,7 +46,7 @@ impl Team {
         self.desk.signing_as(name).answer("approve", id, &[])
     }
 
-    fn in_remote(&self, script: &str) -> String {
+    pub fn in_remote(&self, script: &str) -> String {
         self.desk.sh(&format!("cd {}; {script}", self.url))
     }
 }

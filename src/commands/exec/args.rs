@@ -9,6 +9,7 @@ use crate::commands::options::{RemoteOption, SignersOption};
 use crate::commands::{duration, examples, waiter};
 use crate::core::base::error::Code;
 use crate::core::calls::MAX_TITLE;
+use crate::core::mask::{Masker, Syntax, is_secret_name};
 use crate::ui::{CommandError, Result};
 
 /// Run a command once a person has approved exactly that
@@ -34,7 +35,7 @@ pub struct Args {
     /// As --file, and send its text, up to 1 MiB, for the approver to read
     #[arg(long = "attach", value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     pub(super) attachments: Vec<PathBuf>,
-    /// Show this variable's value, and run only with that; never name a secret
+    /// Show this variable's value, and run only with that; a secret is refused
     #[arg(long, value_name = "NAME", value_parser = variable)]
     pub(super) env: Vec<(String, Option<String>)>,
     /// Name the call wherever it is listed or announced
@@ -64,9 +65,12 @@ pub struct Args {
     pub(super) signers: SignersOption,
     #[command(flatten)]
     pub(super) remote: RemoteOption,
-    /// Keep RSTACK_APPROVAL_SIGNING_KEY from the command, which otherwise inherits it
-    #[arg(long)]
-    pub(super) withhold_signing_key: bool,
+    /// Let the command inherit RSTACK_APPROVAL_SIGNING_KEY
+    #[arg(long, overrides_with = "withhold_signing_key")]
+    pub(super) pass_signing_key: bool,
+    /// Keep that key from the command, which is the default
+    #[arg(long, overrides_with = "pass_signing_key")]
+    withhold_signing_key: bool,
     /// Show the call; ask nobody and run nothing
     #[arg(long)]
     pub(super) dry_run: bool,
@@ -81,6 +85,23 @@ pub struct Args {
 }
 
 impl Args {
+    /// `--env` is for showing a value. A URL can be shown without its password, and a bare secret not at all.
+    pub(super) fn check_variables(&self, masker: &Masker) -> Result<()> {
+        for (name, value) in &self.env {
+            let value = value.as_deref().unwrap_or_default();
+            if is_secret_name(name)
+                || (!value.contains("://") && masker.clone().mask(value, Syntax::Text) != value)
+            {
+                return Err(CommandError::new(
+                    Code::Usage,
+                    format!("--env {name} would show a secret to the approver"),
+                )
+                .hint("leave it out: the command still inherits the variable"));
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn check_expiry(&self) -> Result<()> {
         if self.expires.is_zero() || self.expires > waiter::LONGEST_WAIT {
             let message = "--expires must be more than nothing, and at most 366 days";

@@ -24,11 +24,13 @@ use crate::core::base::git::Checkout;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::remote::Address;
 use crate::core::base::store::{CallId, Place, Problems};
+use crate::core::calls::Work;
 use crate::core::calls::{
     AskersWord, Call, CallOptions, CallRequest, CallRule, Calls, Ending, Invocation, Judged, Ticket,
 };
 use crate::core::desk::requests;
 use crate::core::gate::Scene;
+use crate::core::mask::Masker;
 use crate::platform;
 use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
 
@@ -48,6 +50,8 @@ struct Exec<'a> {
     context: &'a Context,
     place: &'a Place,
     invocation: Invocation,
+    /// What the invocation amounted to when it asked.
+    work: Work,
     webhook: Option<Webhook>,
     /// The request that has been announced, and how it stood then.
     announced: Option<(CallId, usize)>,
@@ -90,6 +94,9 @@ impl SoFar {
     fn attempt(&mut self, context: &Context, args: Args) -> Result<()> {
         args.check_expiry()?;
         let folder = environment::absolute(Path::new("."))?;
+        let env = environment::settings();
+        let masker = Masker::around(&env, &folder);
+        args.check_variables(&masker)?;
         let place = match args.remote.typed() {
             Some(typed) => context.work_on(waiter::remote(
                 Address::find(&typed, &folder)?.with_login_of(&folder),
@@ -108,9 +115,12 @@ impl SoFar {
             },
             folder: exec.invocation.spell(&folder),
             rule: CallRule::new("exec", args.approvals, &args.not_by).among(&args.signers.files()),
-            work: exec.invocation.work()?,
+            work: exec.work.clone(),
         };
-        self.view.call = Some(call.clone());
+        self.view
+            .call
+            .insert(call.clone())
+            .mask(&mut masker.clone(), &place);
         self.view.dry_run = args.dry_run;
         if args.dry_run {
             return Ok(());
@@ -137,6 +147,8 @@ impl SoFar {
             until: args.timeout.map(waiter::deadline),
             again: args.again,
             signers: args.signers.files(),
+            masker,
+            user: env.user,
         };
         let mut waiter = Waiter::new(&place, args.timeout)?;
         let mut ticket = Ticket::new(&place, asking);
@@ -158,7 +170,7 @@ impl SoFar {
         self.end(
             context,
             &ticket,
-            program.run(&args.command, args.withhold_signing_key, &waiter),
+            program.run(&args.command, args.pass_signing_key, &waiter),
         )
     }
 
@@ -246,6 +258,7 @@ impl<'a> Exec<'a> {
             context,
             place,
             webhook,
+            work: invocation.work()?,
             invocation,
             announced: None,
         })
@@ -291,7 +304,7 @@ impl<'a> Exec<'a> {
 
 impl WaitHooks for Exec<'_> {
     fn check(&self, request: &CallRequest) -> error::Result<()> {
-        self.invocation.check(request)
+        self.invocation.check(&self.work, request)
     }
 
     fn has_asked(&mut self, call: &Judged) {

@@ -72,7 +72,7 @@ impl Program {
     pub fn run(
         &self,
         words: &[String],
-        withholds_signing_key: bool,
+        passes_signing_key: bool,
         waiter: &Waiter,
     ) -> Result<Ending, Unusable> {
         while let Some(caught) = waiter.caught(Some(Duration::ZERO)) {
@@ -85,7 +85,7 @@ impl Program {
             cause,
         };
         let start = |command: &mut Command| {
-            if withholds_signing_key {
+            if !passes_signing_key {
                 secrets::withhold_all(command);
             }
             secrets::withhold_credentials(command)

@@ -8,6 +8,7 @@ use crate::core::base::js;
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
 use crate::core::guard::log::{CallOutcome, LoggedCall};
+use crate::core::mask::{Masker, Syntax};
 use crate::ui::{Page, Reply, Result, Tone, View, text};
 
 /// Show what your agents did, oldest first
@@ -42,6 +43,10 @@ pub fn run(LogArgs { since, session }: LogArgs) -> Result<Reply> {
                     .is_some_and(|id| id.starts_with(start))
             })
     });
+    // A line from before format 4 was logged with its secrets.
+    for call in &mut calls {
+        call.text = Masker::default().mask(&call.text, Syntax::Shell);
+    }
     Ok(Reply::of(HookLog { calls }))
 }
 

@@ -159,7 +159,7 @@ impl Tested {
                 rule: found.rule.clone(),
                 verdict: found.verdict,
                 why: found.why.clone(),
-                part: found.part.to_string(),
+                part: judgement.part(found),
             })
             .collect();
         matches.dedup();

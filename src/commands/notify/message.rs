@@ -8,6 +8,7 @@ use crate::core::base::js;
 use crate::core::base::remedy::Remedy;
 use crate::core::calls::{Judged, Work};
 use crate::core::guard::agents::ToolCall;
+use crate::core::mask::Masker;
 use crate::ui::text::{defuse, quote};
 
 const STORED_CHARS: usize = 300;
@@ -70,7 +71,7 @@ pub fn details(call: &Judged) -> Vec<String> {
             ToolCall::new(tool.clone(), input.text(), PathBuf::from("/"))
                 .ok()
                 .filter(|call| !call.deeds.is_empty())
-                .map_or(tool.clone(), |call| call.text())
+                .map_or(tool.clone(), |call| call.text(&mut Masker::default()))
         }
     };
     let stakes = request

@@ -2,7 +2,10 @@
 
 use std::process::Command;
 
-const CREDENTIALS: [&str; 6] = [
+/// Holds the URL that `--remote` was given with a login, so that no command line shows it.
+pub const REMOTE_LOGIN: &str = "RSTACKCTL_REMOTE_LOGIN";
+const CREDENTIALS: [&str; 7] = [
+    REMOTE_LOGIN,
     "RSTACKCTL_SSH_KEY",
     "RSTACKCTL_WEBHOOK_URL",
     "RSTACKCTL_WEBHOOK_URL_FILE",

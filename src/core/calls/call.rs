@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use super::secrets::Binding;
 use crate::core::base::digest::Digest;
 use crate::core::base::js;
 use crate::core::base::store::FormatVersion;
@@ -114,6 +115,12 @@ pub struct CallRequest {
     /// Release 0.2.0 noted none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scene: Option<Scene>,
+    /// Its secrets were masked before it was stored.
+    #[serde(default)]
+    pub(super) is_masked: bool,
+    /// There is none unless something was masked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) binding: Option<Binding>,
     pub asked_at: Time,
     pub expires_at: Time,
 }

@@ -137,9 +137,8 @@ impl Invocation {
         }
     }
 
-    /// Fail unless it is still the work that was asked for.
-    pub fn check(&self, request: &CallRequest) -> Result<()> {
-        let asked = &request.call.work;
+    /// Fail unless it is still the work that was asked for. The request has that work only with its masks.
+    pub fn check(&self, asked: &Work, request: &CallRequest) -> Result<()> {
         // A process stays in its folder when that is renamed, and the paths here do not follow it.
         if !platform::lead_to_same(Path::new("."), &self.folder) {
             return Err(CallError::Changed("the folder".to_owned()).into());

@@ -13,6 +13,7 @@ mod local;
 mod look;
 mod remote;
 pub mod seal;
+mod secrets;
 mod store;
 #[cfg(test)]
 mod tests;

@@ -74,6 +74,8 @@ impl Office {
         Ticket::new(
             place,
             CallOptions {
+                masker: Default::default(),
+                user: None,
                 call,
                 by: "ci".to_owned(),
                 reason: None,

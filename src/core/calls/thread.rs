@@ -99,8 +99,9 @@ impl Thread {
         }
         let text =
             str::from_utf8(first).map_err(|_| path.error(Some(1), Fault::Encoding("UTF-8")))?;
-        let request =
+        let mut request: CallRequest =
             serde_json::from_str(text).map_err(|error| path.error(Some(1), Fault::Json(error)))?;
+        request.mask_if_stored_unmasked();
         let sha256 = Digest::of(first);
         let mut notes = Vec::new();
         let mut problems = Problems::default();

@@ -4,17 +4,20 @@ use std::any::Any;
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
+use super::secrets::Unmasked;
 use super::store::MAX_TRIES;
 use super::thread::MAX_REQUEST_MIB;
 use super::{Call, CallRequest, Ending, Judged, Note, Store, Thread};
 use crate::core::base::digest::{self, Digest, SigningKey};
 use crate::core::base::error::{CallError, Result, SignatureError};
+use crate::core::base::store::UserState;
 use crate::core::base::store::{CallId, FormatVersion, Place, Problems, json};
 use crate::core::base::time::Time;
 use crate::core::calls::store::Sight;
 use crate::core::calls::thread::Terms;
 use crate::core::calls::{AskersWord, Calls, Enforced, Trust, Work};
 use crate::core::gate::{Scene, State};
+use crate::core::mask::Masker;
 use crate::core::trust::journal::Head;
 use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::Signers;
@@ -43,13 +46,18 @@ pub struct CallOptions {
     /// Count only signatures by the keys in these files. They are read at each look, so that a key can
     /// be taken out.
     pub signers: Vec<PathBuf>,
+    /// It knows the secrets that are around the call.
+    pub masker: Masker,
+    pub user: Option<UserState>,
 }
 
 /// One caller's claim on one request.
 pub struct Ticket<'p> {
     place: &'p Place,
     store: Box<dyn Store + 'p>,
+    /// Its call is masked.
     pub asking: CallOptions,
+    unmasked: Unmasked,
     /// The name on its notes, which anyone can read and so repeat.
     caller: String,
     /// The digest of the request that it has made or joined.
@@ -74,12 +82,19 @@ pub enum Progress {
 }
 
 impl<'p> Ticket<'p> {
-    pub fn new(place: &'p Place, asking: CallOptions) -> Self {
+    pub fn new(place: &'p Place, mut asking: CallOptions) -> Self {
+        let unmasked = Unmasked::take(
+            &mut asking.call,
+            &mut asking.masker,
+            place,
+            asking.user.as_ref(),
+        );
         let sight = Sight::OfAsker(json::compact(&asking.call).len() as u64);
         Self {
             place,
             store: Calls::at(place).store_seeing(sight),
             asking,
+            unmasked,
             caller: digest::random::<12>(),
             spend: None,
             request: None,
@@ -284,9 +299,9 @@ impl<'p> Ticket<'p> {
     /// Whether this caller gives another reason or title. A model words its reason anew on each try.
     fn is_asked_otherwise(&self, request: &CallRequest) -> bool {
         let differs = |own: &Option<String>, theirs| own.is_some() && own != theirs;
+        let own = self.request_at(request.asked_at);
         matches!(request.call.work, Work::Exec { .. })
-            && (differs(&self.asking.reason, &request.reason)
-                || differs(&self.asking.title, &request.title))
+            && (differs(&own.reason, &request.reason) || differs(&own.title, &request.title))
     }
 
     fn is_alone(&self, thread: &Thread) -> bool {
@@ -384,7 +399,10 @@ impl<'p> Ticket<'p> {
         let mut joinable = Vec::new();
         for thread in same.iter().filter(|thread| !closed.contains(&thread.id)) {
             let scene = thread.request.scene.as_ref();
-            if scene.is_some_and(|scene| scene.repository != self.asking.scene.repository) {
+            let has_same_secrets = self.unmasked.is_bound_by(&thread.request);
+            if has_same_secrets == Some(false)
+                || scene.is_some_and(|scene| scene.repository != self.asking.scene.repository)
+            {
                 continue;
             }
             let judged = self.judge(thread.clone())?;
@@ -396,6 +414,8 @@ impl<'p> Ticket<'p> {
                 }
                 State::Rejected(_) => return Ok(Some(judged.thread)),
                 _ if scene.is_some_and(|scene| !scene.covers(&self.asking.scene)) => {}
+                // A rejection holds for a call that may be the same, and an approval only for one that is.
+                _ if has_same_secrets.is_none() => {}
                 _ if self.is_asked_otherwise(&thread.request) => {}
                 _ if thread.request.expires_at <= now.plus(self.asking.lifetime) => {
                     joinable.push(judged)
@@ -425,32 +445,34 @@ impl<'p> Ticket<'p> {
         self.store.read(&id)
     }
 
+    /// A new request for this call.
+    fn request_at(&self, now: Time) -> CallRequest {
+        let asking = &self.asking;
+        let nonce = digest::random::<16>();
+        let mut request = CallRequest {
+            version: FormatVersion,
+            call: asking.call.clone(),
+            is_masked: true,
+            binding: self.unmasked.bind(&nonce),
+            nonce,
+            by: asking.by.clone(),
+            reason: asking.reason.clone(),
+            program: asking.program.clone(),
+            matched: asking.matched.clone(),
+            title: asking.title.clone(),
+            said: asking.said.clone(),
+            is_dirty: asking.is_dirty,
+            scene: Some(asking.scene.clone()),
+            asked_at: now,
+            expires_at: now.plus(asking.lifetime),
+        };
+        request.mask_remarks(&asking.masker);
+        request
+    }
+
     /// `None` means that another caller has just asked for the same.
     fn ask(&mut self, seen: &[CallId], now: Time) -> Result<Option<CallId>> {
-        let CallOptions {
-            call,
-            by,
-            reason,
-            program,
-            is_dirty,
-            lifetime,
-            ..
-        } = &self.asking;
-        let request = CallRequest {
-            version: FormatVersion,
-            call: call.clone(),
-            nonce: digest::random::<16>(),
-            by: by.clone(),
-            reason: reason.clone(),
-            program: program.clone(),
-            matched: self.asking.matched.clone(),
-            title: self.asking.title.clone(),
-            said: self.asking.said.clone(),
-            is_dirty: *is_dirty,
-            scene: Some(self.asking.scene.clone()),
-            asked_at: now,
-            expires_at: now.plus(*lifetime),
-        };
+        let request = self.request_at(now);
         let mut text = json::compact(&request);
         if text.len() > MAX_REQUEST_MIB << 20 || json::parse::<CallRequest>(&text).is_err() {
             return Err(CallError::TooLarge(MAX_REQUEST_MIB).into());

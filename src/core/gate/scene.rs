@@ -59,7 +59,7 @@ pub struct FileAtStake {
     /// From the top of the checkout, if it lies in that.
     pub path: String,
     pub state: FileState,
-    /// Of a tracked file that has changed, or of one that would be written.
+    /// Of a tracked file that has changed, or of one that would be written, unless it holds secrets.
     pub sha256: Option<Digest>,
 }
 

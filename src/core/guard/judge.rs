@@ -19,6 +19,7 @@ use crate::core::base::store::{real, spell_from};
 use crate::core::base::words;
 use crate::core::gate::{Scene, Session};
 use crate::core::guard::copies::CopyLimits;
+use crate::core::mask::{Masker, Syntax};
 use crate::core::shell::{Command, is_among};
 
 /// The default rules that hold a call only for what it would lose.
@@ -62,6 +63,10 @@ pub struct Judgement {
     pub scene: Scene,
     /// An exception would free all that is held, if the call had these words to spell out its context.
     pub words_to_add: IndexSet<String>,
+    /// The call, as it is logged.
+    pub text: String,
+    /// It knows the call's secrets, for any text that quotes the call.
+    masker: Masker,
     is_excepted: bool,
 }
 
@@ -250,6 +255,20 @@ impl Judgement {
         judgement.words_to_add = case.words_to_add(&judgement.holding, &losses);
         judgement.scene = case.scene(&judgement, &losses);
         judgement
+    }
+
+    /// Make it fit to be stored and shown.
+    pub fn mask(&mut self, call: &ToolCall, mut masker: Masker) {
+        self.text = call.text(&mut masker);
+        self.masker = masker.into_informed();
+        if let Some(stakes) = &mut self.scene.stakes {
+            self.masker.mask_stakes(stakes);
+        }
+    }
+
+    /// The part of the call that a rule matched, masked.
+    pub fn part(&self, found: &Match) -> String {
+        self.masker.clone().mask(&found.part, Syntax::Shell)
     }
 
     /// What passes only after a copy is held if that cannot be made.

@@ -35,6 +35,8 @@ pub struct Environment {
     pub home_folder: Option<PathBuf>,
     /// Any other variable, by its name.
     pub variable: fn(&str) -> Option<String>,
+    /// Every variable, so that the values of the secret ones can be masked.
+    pub variables: fn() -> Vec<(String, String)>,
 }
 
 impl Default for Environment {
@@ -49,6 +51,7 @@ impl Default for Environment {
             user: None,
             home_folder: None,
             variable: |_| None,
+            variables: Vec::new,
         }
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Environment, Project, ProjectPath, real};
 use crate::core::base::digest::Fingerprint;
+use crate::core::base::digest::{self, SigningKey};
 use crate::core::base::error::Result;
 use crate::platform;
 
@@ -16,6 +17,8 @@ pub struct UserState {
 }
 
 impl UserState {
+    pub const KEY_FILE: &str = "key";
+
     /// The project in which the calls of the user's hook wait. RStack never signs anything there.
     pub fn home(&self, env: Environment) -> Project {
         Project::at(
@@ -55,6 +58,18 @@ impl UserState {
             .ancestors()
             .find(|folder| folder.symlink_metadata().is_ok());
         existing.is_some_and(|folder| folder.is_dir() && platform::check_writable(folder).is_ok())
+    }
+
+    /// The user's own key, which is made on first use. A digest under it tells others nothing.
+    pub fn private_key(&self) -> Result<SigningKey> {
+        self.make("")?;
+        let file = self.path(Self::KEY_FILE);
+        if file.text()?.is_none() {
+            file.replace(&digest::random::<32>())?;
+        }
+        file.text()?
+            .and_then(|key| SigningKey::new(&key))
+            .ok_or_else(|| file.damaged(None, "is empty"))
     }
 
     /// The file, in one of the folders here, that is about this project.

@@ -22,6 +22,7 @@ use crate::core::desk::AllWings;
 use crate::core::desk::enrolment::{Enrolment, EnrolmentDone, EnrolmentStep};
 use crate::core::desk::requests::Answering;
 use crate::core::gate::{Scene, Verdict};
+use crate::core::mask::Masker;
 use crate::core::rstack::cockpit::{CockpitAction, EngineChoice, Restore, Resume};
 use crate::core::rstack::decisions::AddDecision;
 use crate::core::rstack::pipeline::BridgeSearch;
@@ -142,8 +143,8 @@ fn stopped_by_the_guard(harness: &Harness, ben: &DemoOperator) -> Result<()> {
     let run = harness.start("09-40", "old-logs", goal, PROFILE, 0..15)?;
     ben.approves(&run, &[PLAN])?;
     ben.resumes(&run)?;
-    harness.change_plan_and_approve_as(&run, OPERATORS[0])?;
-    harness.block_action(&run, Stage::ENVIRONMENT)
+    harness.block_action(&run, Stage::ENVIRONMENT)?;
+    harness.change_plan_and_approve_as(&run, OPERATORS[0])
 }
 
 fn unreleased(harness: &Harness, ben: &DemoOperator) -> Result<()> {
@@ -170,6 +171,8 @@ fn ask_to_push(project: &Project) -> Result<()> {
     let reason = "It rewrites or deletes what others have. The agent says: Push the tidied history"
         .to_owned();
     let asking = CallOptions {
+        masker: Masker::default(),
+        user: None,
         call,
         by: "claude for ben".to_owned(),
         reason: Some(reason),

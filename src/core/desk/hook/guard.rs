@@ -10,6 +10,7 @@ use crate::core::guard::effects::Site;
 use crate::core::guard::install::HookEntry;
 use crate::core::guard::judge::{Circumstances, Judgement};
 use crate::core::guard::rules::Rules;
+use crate::core::mask::Masker;
 
 #[derive(Clone)]
 pub struct Guard {
@@ -65,7 +66,11 @@ impl Guard {
             is_alone,
             can_copy: &|| user.is_some_and(|user| user.can_be_written()),
         };
-        Ok(Judgement::of(&rules, call, &site, circumstances))
+        let mut judgement = Judgement::of(&rules, call, &site, circumstances);
+        if !judgement.matches.is_empty() {
+            judgement.mask(call, Masker::around(&self.env, &call.cwd));
+        }
+        Ok(judgement)
     }
 
     pub fn site(&self, call: &ToolCall) -> Site {

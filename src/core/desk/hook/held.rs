@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{CallError, Code, Error, Result};
@@ -19,6 +19,7 @@ use crate::core::gate::Scene;
 use crate::core::guard::judge::Judgement;
 use crate::core::guard::log::CallOutcome;
 use crate::core::guard::rules::{Match, RuleVerdict};
+use crate::core::mask::Masker;
 
 /// How long a held call and its answer last, unless the hook waits longer.
 const LIFETIME: i64 = 60 * MINUTE;
@@ -50,12 +51,14 @@ impl Held<'_> {
             judgement,
             strictest,
         } = self;
-        let parts: IndexSet<_> = [*strictest]
-            .into_iter()
-            .chain(&judgement.holding)
-            .map(|found| &*found.part)
-            .filter(|part| !part.is_empty())
-            .collect();
+        let mut parts = IndexMap::new();
+        for found in [*strictest].into_iter().chain(&judgement.holding) {
+            if !found.part.is_empty() && parts.len() < PARTS_KEPT {
+                parts
+                    .entry(&found.part)
+                    .or_insert_with(|| abridge(&judgement.part(found)));
+            }
+        }
         let mut scene = scene_at(place, judgement);
         if let Some(session) = scene.session.as_mut().filter(|_| place.project().is_some()) {
             session.prompt = agent.last_prompt(call, &guard.site(call));
@@ -96,12 +99,14 @@ impl Held<'_> {
             title: None,
             said: AskersWord::default(),
             scene,
-            matched: parts.into_iter().take(PARTS_KEPT).map(abridge).collect(),
+            matched: parts.into_values().collect(),
             lifetime: LIFETIME.max(timeout + MINUTE),
             renews: true,
             until: Some(place.now().plus(timeout)),
             again: false,
             signers: guard.signers.clone(),
+            masker: Masker::around(&guard.env, &call.cwd),
+            user: guard.env.user.clone(),
         })
     }
 

@@ -19,6 +19,7 @@ use crate::core::guard::install::HookEntry;
 use crate::core::guard::judge::Judgement;
 use crate::core::guard::log::{CallOutcome, Denial, LoggedCall};
 use crate::core::guard::rules::{self, Match};
+use crate::core::mask::{Masker, Syntax};
 use crate::core::rstack::tell;
 
 pub use guard::Guard;
@@ -60,7 +61,7 @@ impl<'a> Hook<'a> {
     /// Put a denial on record, as far as that can be done, and give the agent's reason.
     pub fn deny(&self, judgement: &Judgement, strictest: &Match) -> String {
         if self.call.session.as_deref() != Some(DOCTORS_SESSION)
-            || self.call.text() != DOCTORS_COMMAND
+            || judgement.text != DOCTORS_COMMAND
         {
             self.log(judgement, CallOutcome::Denied, None);
             let of_gates = judgement
@@ -118,7 +119,7 @@ impl<'a> Hook<'a> {
                 own,
                 (self.guard.env.clock)(),
                 spell_from(&judgement.folder(self.call), None),
-                self.text(),
+                logged_text(judgement),
             );
             copy.is_approved = request.is_some();
             let kept = copy.keep(user, &judgement.loss, judgement.copy_limits);
@@ -142,7 +143,7 @@ impl<'a> Hook<'a> {
             agent: self.agent,
             session: self.call.session.clone(),
             folder: spell_from(&self.call.cwd, None),
-            text: self.text(),
+            text: logged_text(judgement),
             rules: rules.into_iter().collect(),
             outcome,
             reference,
@@ -176,7 +177,9 @@ impl<'a> Hook<'a> {
             let Work::Tool { tool, input, .. } = &approved.thread.request.call.work else {
                 return None;
             };
-            let has_patch = agents::script(tool, &input.value()?)?.contains(patch.trim());
+            let masked =
+                Masker::around(&self.guard.env, &self.call.cwd).mask(patch.trim(), Syntax::Text);
+            let has_patch = agents::script(tool, &input.value()?)?.contains(&masked);
             Some(
                 has_patch
                     && self.call.tool == "apply_patch"
@@ -186,15 +189,14 @@ impl<'a> Hook<'a> {
         };
         is_part() == Some(true)
     }
+}
 
-    fn text(&self) -> String {
-        let text = self.call.text();
-        let start = js::cut(&text, LOGGED_CHARS);
-        if start.len() < text.len() {
-            format!("{start}…")
-        } else {
-            text
-        }
+fn logged_text(Judgement { text, .. }: &Judgement) -> String {
+    let start = js::cut(text, LOGGED_CHARS);
+    if start.len() < text.len() {
+        format!("{start}…")
+    } else {
+        text.clone()
     }
 }
 

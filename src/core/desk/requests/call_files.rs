@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::core::base::store::{Environment, Place, Project};
 use crate::core::calls::{CallRequest, Calls, PinnedFile, Work};
 use crate::core::guard::agents::{self, Edit};
+use crate::core::mask::{self, Masker, Syntax};
 use crate::core::rstack::content::{self, Content, SHOWN_BYTES};
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -183,6 +184,9 @@ fn edited(project: Option<&Project>, folder: &str, edits: &[Edit]) -> Option<Cal
             "the text that it replaces cannot be found here, so only the edit is shown"
         });
     }
+    if edits.iter().any(|edit| edit.new.contains(mask::START)) {
+        notes.push("its secrets are masked, so a new value of the same length does not show");
+    }
     notes.dedup();
     Some(CallFile {
         path: path.to_owned(),
@@ -213,7 +217,7 @@ fn apply(now: &str, edits: &[Edit]) -> Option<String> {
     Some(text)
 }
 
-/// The asker chose the path, so only a file of the project is read. The inner `None` is a missing
+/// The asker chose the path, so only a file of the project is read, and it is masked. The inner `None` is a missing
 /// one.
 fn read(project: Option<&Project>, path: &Path, shown: u64) -> Option<Option<Content>> {
     let project = project?;
@@ -222,5 +226,9 @@ fn read(project: Option<&Project>, path: &Path, shown: u64) -> Option<Option<Con
         .strip_prefix(root)
         .ok()
         .or_else(|| path.strip_prefix(root.canonicalize().ok()?).ok())?;
-    Content::read(&project.root.join_stored(inside.to_str()?)?, shown).ok()
+    let mut content = Content::read(&project.root.join_stored(inside.to_str()?)?, shown).ok()?;
+    if let Some(text) = content.as_mut().and_then(|content| content.text.as_mut()) {
+        *text = Masker::around(&project.env, root).mask(text, Syntax::of_file(path));
+    }
+    Some(content)
 }

@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 use super::tools::{self, ToolKind};
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
+use crate::core::mask::{Masker, Syntax};
 
 pub struct ToolCall {
     pub tool: String,
@@ -133,20 +134,20 @@ impl ToolCall {
         )
     }
 
-    /// What it does, in one line or a few. It holds nothing that would be written to a file.
-    pub fn text(&self) -> String {
+    /// What it does, in one line or a few. It holds no secret, and nothing that would be written to a file.
+    pub fn text(&self, masker: &mut Masker) -> String {
         let mut parts = IndexSet::new();
         for deed in &self.deeds {
             match deed {
-                Deed::Runs { command, .. } => return command.clone(),
+                Deed::Runs { command, .. } => return masker.mask(command, Syntax::Shell),
                 Deed::Reads(path) | Deed::Writes(path) | Deed::Deletes(path) => {
-                    parts.insert(path.clone());
+                    parts.insert(masker.mask(path, Syntax::Text));
                 }
                 Deed::WritesAnyEndingIn(_) => {}
             }
         }
         if parts.is_empty() {
-            parts.insert(json::compact(&self.input));
+            parts.insert(masker.mask_json(&json::compact(&self.input), &self.cwd));
         }
         format!("{} {}", self.tool, Vec::from_iter(parts).join(" "))
     }

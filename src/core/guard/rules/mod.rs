@@ -178,9 +178,11 @@ impl Rules {
                 Effect::Writes(target) | Effect::Deletes(target) => {
                     (target, &*protected, "It changes what the hook depends on")
                 }
-                Effect::Reads(target) => {
-                    (target, &*private, "It reads the hook's log or its copies")
-                }
+                Effect::Reads(target) => (
+                    target,
+                    &*private,
+                    "It reads the hook's log, requests or copies",
+                ),
                 _ => continue,
             };
             let reaches = |path: &Path| {
@@ -227,7 +229,14 @@ impl Rules {
             self.protected
                 .extend([user.folder.clone(), user.rules.clone()]);
             self.private.extend(
-                ["copies", "hook-log.jsonl", "hook-log.jsonl.1"].map(|name| user.folder.join(name)),
+                [
+                    "copies",
+                    "home",
+                    "hook-log.jsonl",
+                    "hook-log.jsonl.1",
+                    UserState::KEY_FILE,
+                ]
+                .map(|name| user.folder.join(name)),
             );
         }
         self.protected

@@ -8,6 +8,8 @@ use crate::core::base::digest::Digest;
 use crate::core::base::store::{ProjectPath, json, spell_from};
 use crate::core::base::words::{count, first_few, size};
 use crate::core::gate::{FileAtStake, FileState, Stakes};
+use crate::core::mask::{Masker, Syntax, is_secret_file};
+use crate::platform;
 
 const FILES_LISTED: usize = 300;
 /// Past this many, an approval holds only for exactly the same.
@@ -35,7 +37,15 @@ impl Loss {
             keeps_copy,
         };
         // The ways back name each staged version.
-        let bonds = bonds(&stakes, &[&self.warnings[..], &self.ways_back].concat());
+        let mut others = [&self.warnings[..], &self.ways_back].concat();
+        // A digest of a secret file would let whoever reads the request try passwords against it.
+        others.extend(
+            self.files
+                .iter()
+                .filter(|(path, file)| file.is_pinned() && is_secret_file(path))
+                .filter_map(|(path, _)| platform::change_mark(path)),
+        );
+        let bonds = bonds(&stakes, &others);
         stakes.files.truncate(FILES_LISTED);
         (stakes, bonds)
     }
@@ -111,12 +121,19 @@ impl Loss {
     }
 }
 
+impl LostFile {
+    /// Whether an approval holds only while its content stays the same.
+    fn is_pinned(&self) -> bool {
+        self.state == FileState::Modified || self.is_written
+    }
+}
+
 fn describe_file(path: &Path, file: LostFile, top: Option<&Path>) -> FileAtStake {
     let digest = || match path.read_link() {
         Ok(target) => Some(Digest::of(target.as_os_str().as_encoded_bytes())),
         Err(_) => ProjectPath::anywhere(path).sha256().ok()?,
     };
-    let is_pinned = file.state == FileState::Modified || file.is_written;
+    let is_pinned = file.is_pinned() && !is_secret_file(path);
     FileAtStake {
         path: spell_from(path, top),
         state: file.state,
@@ -125,7 +142,13 @@ fn describe_file(path: &Path, file: LostFile, top: Option<&Path>) -> FileAtStake
 }
 
 fn bonds(stakes: &Stakes, warnings: &[String]) -> BTreeSet<String> {
-    let mut bonds: BTreeSet<_> = warnings.iter().chain(&stakes.doubts).cloned().collect();
+    let mut bonds: BTreeSet<_> = warnings.iter().cloned().collect();
+    bonds.extend(
+        stakes
+            .doubts
+            .iter()
+            .map(|doubt| Masker::default().mask(doubt, Syntax::Text)),
+    );
     for file in &stakes.files {
         // A log that grows, or rolls over, must not ask again for ever.
         let top_folder = file.path.split_once('/').filter(|(top, _)| {

@@ -98,6 +98,19 @@ impl Address {
         self
     }
 
+    /// The server's URL with a name and a password, if it is reached over HTTP with a secret. A long name alone is a token.
+    pub(super) fn login(&self) -> Option<String> {
+        let (scheme, rest) = self
+            .url
+            .split_once("://")
+            .filter(|(scheme, _)| scheme.starts_with("http"))?;
+        let (login, host) = rest.split('/').next()?.rsplit_once('@')?;
+        if login.contains(':') {
+            return Some(format!("{scheme}://{login}@{host}"));
+        }
+        (login.len() >= 20).then(|| format!("{scheme}://{login}:@{host}"))
+    }
+
     pub fn public(&self) -> String {
         without_secrets(&self.url)
     }

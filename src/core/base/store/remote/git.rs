@@ -31,6 +31,9 @@ const SETTINGS: [&str; 7] = [
     "user.email=rstackctl@invalid",
 ];
 
+/// A credential helper that answers with the login in a URL.
+const LOGIN_HELPER: &str = r#"!f() { printf 'url=%s\n' "$RSTACKCTL_GIT_LOGIN"; }; f"#;
+
 pub(super) struct Git {
     address: Address,
     scratch: Scratch,
@@ -74,8 +77,23 @@ impl Git {
             .arg(self.folder())
             .args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
         // A value may be a credential, and any user can read a command line.
-        let url = ("remote.store.url".to_owned(), self.address.url.clone());
-        for (index, (key, value)) in self.address.settings.iter().chain([&url]).enumerate() {
+        let mut settings = self.address.settings.clone();
+        let url = match self.address.login() {
+            // Git would pass the login on in the command line of its helper for HTTP.
+            Some(login) => {
+                let key = format!(
+                    "credential.{}.helper",
+                    super::address::without_secrets(&login)
+                );
+                // An empty value drops the user's own helpers, which would store the login.
+                settings.extend(["", LOGIN_HELPER].map(|helper| (key.clone(), helper.to_owned())));
+                git.env("RSTACKCTL_GIT_LOGIN", login);
+                self.address.public()
+            }
+            None => self.address.url.clone(),
+        };
+        settings.push(("remote.store.url".to_owned(), url));
+        for (index, (key, value)) in settings.iter().enumerate() {
             git.arg(format!("--config-env={key}=RSTACKCTL_GIT_{index}"))
                 .env(format!("RSTACKCTL_GIT_{index}"), value);
         }
