@@ -356,6 +356,20 @@ fn rstack_rewriting_or_extending_its_files_is_no_damage() {
 }
 
 #[test]
+fn rekey_vouches_for_no_journal_that_was_stripped_of_its_signatures() {
+    let world = signed();
+    world.edit_lines(JOURNAL, |lines| {
+        for line in lines {
+            if let Some((start, _)) = line.split_once(",\"mac\":") {
+                *line = format!("{start}}}");
+            }
+        }
+    });
+    world.fails(REKEY, 4, "signing_key");
+    assert_ne!(world.findings(), CLEAN);
+}
+
+#[test]
 fn turning_the_key_on_and_rotating_it_stay_on_the_record() {
     let world = history(World::unenrolled()).with(KEY, "first key");
     assert_ne!(world.findings(), CLEAN);
