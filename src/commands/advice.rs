@@ -5,7 +5,7 @@ use crate::core::base::error::{
     SignatureError,
 };
 use crate::core::base::remedy::Remedy;
-use crate::core::base::store::{self, Stage};
+use crate::core::base::store::Stage;
 use crate::ui::CommandError;
 
 pub const HOW_TO_ENABLE: &str = "set RSTACK_COCKPIT_CONTROLS=1, or add \"cockpit_controls\": \
@@ -53,9 +53,8 @@ fn of_file(error: &FileError) -> String {
         Fault::Encoding(_) => "save it as UTF-8",
         Fault::NotAFile => "move it away, or put the real file in its place",
         Fault::Symlink => "put the real file or folder in its place",
-        Fault::MixedEncodings => store::HOW_TO_SAVE,
-        Fault::WouldReveal { .. } => {
-            return format!("check what it holds, then {}", store::HOW_TO_SAVE);
+        Fault::ByteOrderMark => {
+            "check what it holds, then save it as UTF-8 without a byte-order mark"
         }
         Fault::LaterFormat(_) => "upgrade rstackctl; the file has been left as it is",
         Fault::TooLarge(_) => "no real run comes near this limit, so look at what wrote the file",

@@ -221,7 +221,7 @@ fn a_gate_that_rstack_cannot_see_is_not_left_to_the_bridge() {
             json!({ "approvals": { "every_stage": true } })
         ),
     );
-    world.fails(RESUME, 3, "not_eligible");
+    world.fails(RESUME, 1, "damaged");
     assert_eq!(calls(&world), "");
 }
 

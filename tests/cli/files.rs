@@ -72,64 +72,53 @@ fn line_endings_and_blank_lines_change_nothing() {
 }
 
 #[test]
-fn a_file_with_a_bom_is_read_restricts_and_is_listed() {
-    for save in WITH_BOM {
-        let world = World::ready().with("RSTACK_COCKPIT_CONTROLS", "1");
-        world.edit(POLICY, |policy| {
-            (policy["managers"], policy["required_approvals"]) =
-                (json!(["ada"]), json!({ STAGE: ["légal"] }))
-        });
-        resave(&world, POLICY, save);
-        assert_eq!(
-            column(&world.inbox().into(), "type"),
-            json!(["approval", "configuration"])
-        );
-        world.acting_as("ben").refuses(
-            &["approvals", "approve", "légal", "--yes"],
-            4,
-            "not_manager",
-        );
-        world
-            .without("RSTACK_COCKPIT_CONTROLS")
-            .refuses(RESUME, 4, "cockpit_disabled");
-        world.fails(RESUME, 3, "not_eligible");
-
-        for log in [
-            QUEUE,
-            "@/events.jsonl",
-            ".rstack/cockpit-actions.jsonl",
-            ".rstack/ctl/journal.jsonl",
-            ".rstack/ctl/operators.json",
-        ] {
-            resave(&world, log, save);
+fn a_file_with_a_bom_is_named_and_shuts_its_gates_until_it_is_saved_without() {
+    let base = World::ready();
+    base.write(".rstack/rstack.config.json", "{}");
+    for file in [
+        POLICY,
+        ".rstack/rstack.config.json",
+        "@/manifest.json",
+        "@/tasks.json",
+        "@/approvals.json",
+        "@/events.jsonl",
+    ] {
+        for save in WITH_BOM {
+            let world = base.copy();
+            resave(&world, file, save);
+            let item = &world.inbox()[0];
+            assert!(
+                item["blocking"] == true
+                    && item["title"].as_str().unwrap().contains("byte-order mark"),
+                "{file}: {item}"
+            );
+            assert!(
+                world
+                    .refuses(RESUME, 1, "damaged")
+                    .contains("RStack cannot read it"),
+                "{file}"
+            );
+            world.write(file, base.read(file));
+            world.resume();
         }
-        world.approve("légal");
-        assert_eq!(world.lines(QUEUE)[0]["status"], "approved");
-        world.resume();
-        assert_eq!(world.findings(), [""; 0]);
     }
 }
 
 #[test]
-fn a_file_with_a_bom_never_makes_a_gate_read_open() {
-    for save in WITH_BOM {
-        let world = World::exhausted();
-        world.write(
-            ".rstack/rstack.config.json",
-            save(r#"{"guardrails": {"maxTaskAttempts": 9}}"#),
-        );
-        world.refuses(RESUME, 3, "not_eligible");
-
-        resave(&world, "@/approvals.json", save);
-        world.fails(&["approvals", "check", "plan.md"], 3, "not_approved");
-        assert!(
-            world
-                .refuses(&["approvals", "approve", OVERRIDE, "--yes"], 1, "damaged")
-                .contains("plan.md")
-        );
-        world.ok(APPROVE);
-        assert_eq!(world.records().len(), 2);
-    }
+fn an_approval_that_rstack_cannot_read_opens_nothing() {
+    let world = World::ready();
+    resave(&world, "@/approvals.json", WITH_BOM[0]);
+    assert_ne!(
+        world
+            .json(&["approvals", "check", "plan.md", "--no-strict"])
+            .0,
+        0
+    );
+    world.refuses(
+        &["approvals", "approve", "go-live", "--run", RUN, "--yes"],
+        1,
+        "damaged",
+    );
 }
 
 #[test]
@@ -597,8 +586,12 @@ fn dropping_the_queues_bom_never_arms_another_approval() {
         QUEUE,
         format!("\u{feff}{approved}\n{}\n", entry(STAGE, "plan.md")),
     );
-    world.fails(&["approvals", "check", "env-write:K"], 3, "not_approved");
-    assert!(world.refuses(APPROVE, 1, "damaged").contains("env-write:K"));
+    assert_ne!(world.json(&["approvals", "check", "env-write:K"]).0, 0);
+    assert!(
+        world
+            .refuses(APPROVE, 1, "damaged")
+            .contains("byte-order mark")
+    );
 }
 
 #[test]

@@ -117,14 +117,7 @@ fn unignored(text: &str) -> Vec<&'static str> {
 
 fn with_principal(project: &Project) -> Result<Document> {
     let path = Piece::Principal.path(project);
-    // Saving it would put every other setting in force unannounced, some of which loosen.
-    if Policy::read(project)?.is_hidden_from_rstack() {
-        return Err(path.damaged(
-            None,
-            "RStack ignores this file for its encoding; save it as UTF-8 with no byte-order mark \
-             first",
-        ));
-    }
+
     let mut policy = Document::read(&path, "{}\n")?;
     if policy.value::<serde_json::Value>()?["approvals"].is_null() {
         policy.set(&[], "approvals", &serde_json::Map::new())?;

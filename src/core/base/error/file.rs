@@ -34,14 +34,8 @@ pub enum Fault {
     NotAFile,
     #[error("is a symlink, and nothing is written through one")]
     Symlink,
-    #[error("is UTF-16 with other bytes mixed in")]
-    MixedEncodings,
-    /// Saving the file would let RStack read it, and so put an unseen approval in force.
-    #[error("{reason}, and saving it would also put the approval of {artifact} in force")]
-    WouldReveal {
-        reason: &'static str,
-        artifact: String,
-    },
+    #[error("starts with a byte-order mark, so RStack cannot read it")]
+    ByteOrderMark,
     #[error("format version {0} needs a later release of rstackctl")]
     LaterFormat(u64),
     #[error(transparent)]

@@ -58,7 +58,7 @@ impl Lock {
         for line in lines {
             path.check_line_length(line.len(), None)?;
         }
-        self.ensure_utf8()?;
+        self.target().check_encoding()?;
         if path.exists() && platform::check_writable(path.as_path()).is_err() {
             // Another user's log, in a folder that we share: a copy of it is ours to extend.
             path.check_writable()?;

@@ -35,7 +35,7 @@ impl ProjectPath {
             Some(version) => Err(self.error(None, Fault::LaterFormat(version))),
             None => self.parse(text),
         };
-        Ok(self.with_text(parse)?.map(|stored| stored.value))
+        self.with_text(parse)
     }
 }
 

@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 
 use encoding_rs::{Encoding, UTF_8};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::memmem::Finder;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
@@ -30,36 +29,6 @@ pub struct Line<'a> {
     pub terminated: bool,
 }
 
-/// What a pass over a file learnt about the file itself.
-#[derive(Debug, Default)]
-pub struct Scan {
-    pub hidden: Hidden,
-    pub problems: Problems,
-}
-
-/// The lines that we can read and RStack cannot.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Hidden {
-    #[default]
-    Nothing,
-    FirstLine,
-    Everything,
-}
-
-impl Hidden {
-    pub fn covers(self, line: usize) -> bool {
-        self == Self::Everything || (self == Self::FirstLine && line == 1)
-    }
-
-    fn of(start: &[u8]) -> Self {
-        match Encoding::for_bom(start) {
-            None => Self::Nothing,
-            Some((encoding, _)) if encoding == UTF_8 => Self::FirstLine,
-            Some(_) => Self::Everything,
-        }
-    }
-}
-
 impl<'a> Line<'a> {
     pub fn bytes(self) -> &'a [u8] {
         self.raw.trim_ascii()
@@ -74,12 +43,12 @@ impl<'a> Line<'a> {
 
 impl ProjectPath {
     /// Visit each line that is not blank; `visit` says whether it made sense of it.
-    pub fn scan(&self, visit: impl FnMut(Line) -> bool) -> Result<Scan> {
+    pub fn scan(&self, visit: impl FnMut(Line) -> bool) -> Result<Problems> {
         self.scan_from(0, visit)
     }
 
     /// As [`Self::scan`], from the line that starts at `offset`. Lines are counted from there.
-    pub fn scan_from(&self, offset: u64, visit: impl FnMut(Line) -> bool) -> Result<Scan> {
+    pub fn scan_from(&self, offset: u64, visit: impl FnMut(Line) -> bool) -> Result<Problems> {
         self.scan_within(offset, usize::MAX, visit)
     }
 
@@ -88,10 +57,10 @@ impl ProjectPath {
         offset: u64,
         most_lines: usize,
         mut visit: impl FnMut(Line) -> bool,
-    ) -> Result<Scan> {
+    ) -> Result<Problems> {
         let mut first_bad = None;
         let mut bad = 0;
-        let hidden = self.each_line(offset, |line| {
+        self.each_line(offset, |line| {
             if line.number > most_lines {
                 return Err(self.error(None, Fault::TooLarge(SizeLimit::Lines(most_lines))));
             }
@@ -104,7 +73,7 @@ impl ProjectPath {
             }
             Ok(())
         })?;
-        let mut problems = self.problems_if_hidden(hidden != Hidden::Nothing && !self.is_ours());
+        let mut problems = Problems::default();
         if bad > 0 {
             let others = if bad > 1 {
                 format!(", and {} more like it", bad - 1)
@@ -114,7 +83,7 @@ impl ProjectPath {
             let message = format!("skipped a line that is not a readable JSON record{others}");
             problems.add(self.problem(ProblemKind::BadLines, first_bad, message));
         }
-        Ok(Scan { hidden, problems })
+        Ok(problems)
     }
 
     /// Parse each line that contains one of `needles`, or every line if there are none.
@@ -122,7 +91,7 @@ impl ProjectPath {
         &self,
         needles: &[&str],
         mut visit: impl FnMut(T, usize),
-    ) -> Result<Scan> {
+    ) -> Result<Problems> {
         self.scan(matching(needles, |record, line| visit(record, line.number)))
     }
 
@@ -132,7 +101,7 @@ impl ProjectPath {
         &self,
         needles: &[&str],
         visit: impl FnMut(T, Line),
-    ) -> Result<Scan> {
+    ) -> Result<Problems> {
         if self
             .open()?
             .is_some_and(|(_, length)| length > MAX_HELD_MIB << 20)
@@ -142,14 +111,24 @@ impl ProjectPath {
         self.scan_within(0, json::MAX_ELEMENTS, matching(needles, visit))
     }
 
-    pub fn hidden_lines(&self) -> Result<Hidden> {
-        let mut start = Vec::new();
-        let peek = |(file, _): (File, u64)| file.take(3).read_to_end(&mut start);
-        self.open()?
-            .map(peek)
-            .transpose()
-            .map_err(|error| self.io_error("read", error))?;
-        Ok(Hidden::of(&start))
+    /// Fail if lines of UTF-8 could not be added to this file, because of its byte-order mark.
+    pub fn check_encoding(&self) -> Result<()> {
+        match self.open()? {
+            Some((file, _)) => self.length_of_byte_order_mark(&file).map(drop),
+            None => Ok(()),
+        }
+    }
+
+    fn length_of_byte_order_mark(&self, file: &File) -> Result<u64> {
+        let mut start = [0; 3];
+        let count =
+            platform::read_at(file, &mut start, 0).map_err(|error| self.io_error("read", error))?;
+        self.refuse_byte_order_mark(&start[..count])?;
+        match Encoding::for_bom(&start[..count]) {
+            None => Ok(0),
+            Some((encoding, length)) if encoding == UTF_8 => Ok(length as u64),
+            Some(_) => Err(self.error(Some(1), Fault::Encoding("UTF-8"))),
+        }
     }
 
     /// Whether a whole record in this file contains the text.
@@ -224,28 +203,15 @@ impl ProjectPath {
         }
     }
 
-    fn each_line(
-        &self,
-        mut offset: u64,
-        mut visit: impl FnMut(Line) -> Result<()>,
-    ) -> Result<Hidden> {
+    fn each_line(&self, mut offset: u64, mut visit: impl FnMut(Line) -> Result<()>) -> Result<()> {
         let Some((mut file, length)) = self.open()? else {
-            return Ok(Hidden::Nothing);
+            return Ok(());
         };
-        let mut start = [0; 3];
+        offset = offset.max(self.length_of_byte_order_mark(&file)?);
         if offset > 0 {
             file.seek(SeekFrom::Start(offset))
                 .map_err(|error| self.io_error("read", error))?;
         }
-        let peeked = file
-            .read(&mut start)
-            .map_err(|error| self.io_error("read", error))?;
-        offset += Encoding::for_bom(&start[..peeked]).map_or(0, |(_, length)| length as u64);
-
-        let mut reader = DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(start[..peeked].chain(file));
         let mut buffer = vec![0; BLOCK.min(length as usize + 16)];
         let mut filled = 0;
         let mut number = 1;
@@ -254,7 +220,7 @@ impl ProjectPath {
                 self.check_line_length(filled, Some(number))?;
                 buffer.resize(filled * 2, 0);
             }
-            let count = reader
+            let count = file
                 .read(&mut buffer[filled..])
                 .map_err(|error| self.io_error("read", error))?;
             if count == 0 {
@@ -266,7 +232,7 @@ impl ProjectPath {
                         terminated: false,
                     })?;
                 }
-                return Ok(Hidden::of(&start[..peeked]));
+                return Ok(());
             }
             let mut begin = 0;
             for end in
@@ -309,12 +275,10 @@ fn matching<T: DeserializeOwned>(
 
 impl Lock {
     /// Replace the lines for which `edit` gives new text. Every other line keeps its bytes.
-    pub fn rewrite_lines(&self, edit: impl FnMut(Line) -> Result<Option<String>>) -> Result<()> {
-        self.ensure_utf8()?;
-        self.copy_lines(edit)
-    }
-
-    fn copy_lines(&self, mut edit: impl FnMut(Line) -> Result<Option<String>>) -> Result<()> {
+    pub fn rewrite_lines(
+        &self,
+        mut edit: impl FnMut(Line) -> Result<Option<String>>,
+    ) -> Result<()> {
         let path = self.target();
         self.replace_with(|file| {
             let mut out = std::io::BufWriter::with_capacity(BLOCK, file);
@@ -327,22 +291,5 @@ impl Lock {
             })?;
             out.flush().map_err(|error| path.io_error("write", error))
         })
-    }
-
-    /// Turn a UTF-16 log into UTF-8, so that new lines can join it.
-    pub(super) fn ensure_utf8(&self) -> Result<()> {
-        let path = self.target();
-        if path.hidden_lines()? != Hidden::Everything {
-            return Ok(());
-        }
-        // RStack appends UTF-8 to whatever is there, and decoding that as UTF-16 would destroy it.
-        let check = |line: Line| {
-            if line.bytes().is_empty() || line.parse::<IgnoredAny>().is_some() {
-                Ok(None)
-            } else {
-                Err(path.error(Some(line.number), Fault::MixedEncodings))
-            }
-        };
-        self.copy_lines(check)
     }
 }

@@ -19,8 +19,7 @@ pub enum ProblemKind {
     Unreadable,
     /// It parses, but does not hold the list it should, so RStack reads it as empty.
     Misshapen,
-    /// We can read the file, but RStack cannot.
-    Hidden,
+
     /// Some lines were skipped.
     BadLines,
     /// Worth a warning, but no damage.
@@ -63,6 +62,13 @@ impl Problems {
                 self.add(Problem::from(&error));
                 None
             }
+        }
+    }
+
+    /// Keep the error of a file that may not have been read at all.
+    pub fn note_failure<T>(&mut self, read: Option<&Result<T>>) {
+        if let Some(Err(error)) = read {
+            self.add(Problem::from(error));
         }
     }
 

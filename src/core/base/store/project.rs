@@ -182,7 +182,7 @@ impl Project {
 /// The project folders in RStack's `known-projects.json`.
 pub fn known_projects(registry: &Path) -> Result<Vec<PathBuf>> {
     let file = ProjectPath::anywhere(registry).join("known-projects.json");
-    let known = file.read_json::<Value>()?.unwrap_or_default().value;
+    let known = file.read_json::<Value>()?.unwrap_or_default();
     Ok(js::items(&known)
         .iter()
         .filter_map(Value::as_str)

@@ -1,6 +1,5 @@
 //! Reading whole files. A missing file is `None`; anything else that goes wrong is an error.
 
-use std::fmt;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 
@@ -16,15 +15,6 @@ use crate::core::base::error::{Error, Fault, Result, SizeLimit};
 use crate::platform;
 
 const MAX_FILE_MIB: u64 = 64;
-pub const HOW_TO_SAVE: &str = "save it as UTF-8 without a byte-order mark";
-
-#[derive(Clone, Debug, Default)]
-pub struct Stored<T> {
-    pub value: T,
-    /// RStack cannot read the file, although we can.
-    pub hidden: bool,
-    pub problems: Problems,
-}
 
 /// The array in a JSON file.
 #[derive(Debug, Default)]
@@ -32,7 +22,6 @@ pub struct List {
     pub elements: Vec<Element>,
     /// The file holds something other than the array.
     pub misshapen: bool,
-    pub hidden: bool,
     pub problems: Problems,
 }
 
@@ -40,11 +29,6 @@ pub struct List {
 pub struct Element {
     pub line: usize,
     pub value: Value,
-}
-
-/// What to tell a person of a file that is hidden from RStack.
-pub fn why_hidden(file: impl fmt::Display) -> String {
-    format!("RStack cannot read {file}: {HOW_TO_SAVE}")
 }
 
 impl ProjectPath {
@@ -73,7 +57,7 @@ impl ProjectPath {
         Ok(Some(digest))
     }
 
-    pub fn with_text<T>(&self, read: impl FnOnce(&str) -> Result<T>) -> Result<Option<Stored<T>>> {
+    pub fn with_text<T>(&self, read: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
         let Some((file, length)) = self.open()? else {
             return Ok(None);
         };
@@ -82,40 +66,29 @@ impl ProjectPath {
         }
         let bytes = platform::read_start(&file, length as usize)
             .map_err(|error| self.io_error("read", error))?;
+        self.refuse_byte_order_mark(&bytes)?;
         let (text, encoding, malformed) = UTF_8.decode(&bytes);
         if malformed {
             let line = text.find('\u{fffd}').map(|at| line_at(&text, at));
             return Err(self.error(line, Fault::Encoding(encoding.name())));
         }
-        let hidden = Encoding::for_bom(&bytes).is_some() && !self.is_ours();
-        Ok(Some(Stored {
-            value: read(&text)?,
-            hidden,
-            problems: self.problems_if_hidden(hidden),
-        }))
+        read(&text).map(Some)
     }
 
     pub fn text(&self) -> Result<Option<String>> {
-        Ok(self
-            .with_text(|text| Ok(text.to_owned()))?
-            .map(|stored| stored.value))
+        self.with_text(|text| Ok(text.to_owned()))
     }
 
-    pub fn read_json<T: DeserializeOwned>(&self) -> Result<Option<Stored<T>>> {
+    pub fn read_json<T: DeserializeOwned>(&self) -> Result<Option<T>> {
         self.with_text(|text| self.parse(text))
     }
 
     /// The array that is the whole file or, given a `key`, stands under it.
     pub fn read_list(&self, key: Option<&str>) -> Result<List> {
-        let stored = self.with_text(|text| self.elements(text, key))?;
-        let Some(Stored {
-            value,
-            hidden,
-            mut problems,
-        }) = stored
-        else {
+        let Some(value) = self.with_text(|text| self.elements(text, key))? else {
             return Ok(List::default());
         };
+        let mut problems = Problems::default();
         if value.is_none() {
             let what = key.map_or("the top level".to_owned(), |key| format!("`{key}`"));
             problems.add(self.problem(
@@ -127,7 +100,6 @@ impl ProjectPath {
         Ok(List {
             misshapen: value.is_none(),
             elements: value.unwrap_or_default(),
-            hidden,
             problems,
         })
     }
@@ -192,27 +164,17 @@ impl ProjectPath {
         }
     }
 
-    /// The refusal to save a file without its byte-order mark, when RStack would then see an
-    /// approval in it.
-    pub fn would_reveal(&self, artifact: &str) -> Error {
-        self.error(
-            Some(1),
-            Fault::WouldReveal {
-                reason: "starts with a byte-order mark",
-                artifact: artifact.to_owned(),
-            },
-        )
-    }
-
-    pub(super) fn problems_if_hidden(&self, is_hidden: bool) -> Problems {
-        let mut problems = Problems::default();
-        if is_hidden {
-            let message = format!(
-                "RStack cannot read a file that starts with a byte-order mark; {HOW_TO_SAVE}"
-            );
-            problems.add(self.problem(ProblemKind::Hidden, Some(1), message));
+    /// RStack cannot parse a JSON file that starts with a byte-order mark. If we went by such a file, we could call a
+    /// gate open that RStack keeps shut.
+    pub(super) fn refuse_byte_order_mark(&self, start: &[u8]) -> Result<()> {
+        let is_json = self
+            .as_path()
+            .extension()
+            .is_some_and(|extension| extension == "json" || extension == "jsonl");
+        if Encoding::for_bom(start).is_some() && is_json && self.is_state() && !self.is_ours() {
+            return Err(self.error(Some(1), Fault::ByteOrderMark));
         }
-        problems
+        Ok(())
     }
 }
 

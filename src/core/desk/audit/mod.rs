@@ -244,7 +244,7 @@ fn of_run(run: &Run, queue: &Queue, chain: &Chain) -> (RunAudit, Gathered) {
     answers::check_run(run, queue, &mut gathered);
     if run
         .history()
-        .is_ok_and(|history| history.scanned.is_unreadable && !history.scanned.hidden)
+        .is_ok_and(|history| history.scanned.is_unreadable)
     {
         gathered.problems.add(events::path(&run.dir).problem(
             ProblemKind::Unreadable,
@@ -307,11 +307,11 @@ fn of_project(snapshot: &Snapshot, chain: &Chain) -> Gathered {
                     .map(|head| (line, head)),
             )
         };
-        if let Some(scan) = gathered
+        if let Some(problems) = gathered
             .problems
             .tolerate(log.scan_for(&["\"journal_head\""], collect))
         {
-            gathered.problems.absorb(scan.problems);
+            gathered.problems.absorb(problems);
         }
         gathered.refer(&log, anchors, chain);
     }

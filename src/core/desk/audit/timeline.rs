@@ -230,7 +230,7 @@ fn of_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<P
         entries.push(entry);
         true
     });
-    Ok(read?.problems)
+    read
 }
 
 fn of_ledger(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
@@ -264,7 +264,7 @@ fn of_ledger(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Pr
             ..entry
         });
     });
-    Ok(read?.problems)
+    read
 }
 
 fn of_request_log(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
@@ -317,7 +317,7 @@ fn of_request_log(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Resu
             ..entry.stamped(attempt.stamp)
         });
     });
-    Ok(read?.problems)
+    read
 }
 
 fn of_queue(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {

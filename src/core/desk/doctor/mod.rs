@@ -140,12 +140,7 @@ fn operators(snapshot: &Snapshot) -> Result<Check> {
 
 fn principal(snapshot: &Snapshot) -> Result<Check> {
     let policy = snapshot.policy()?;
-    Ok(if policy.is_hidden_from_rstack() {
-        Check::fail(
-            "RStack ignores policy.json for its encoding, and with it every rule there",
-            Next::by_hand("save it as UTF-8 with no byte-order mark"),
-        )
-    } else if policy.requires_authenticated_principal() {
+    Ok(if policy.requires_authenticated_principal() {
         Check::ok("RStack's sdlc_approve is shut out")
     } else {
         Check::fail(

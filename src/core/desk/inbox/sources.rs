@@ -258,15 +258,14 @@ fn dead_end(run: &Run, next: &NextAction) -> Option<Item> {
         return None;
     }
     let task = run.tasks().ok()?.get(next.task_id.as_ref()?)?;
-    let is_damage =
-        run.decisions().is_ok_and(|decisions| decisions.hidden) || run.has_hidden_file();
+
     let item = failure(
         run,
         Some(task).filter(|task| !task.status.loose.is_retry()),
         Severity::Critical,
         next.text.clone(),
     );
-    (!is_damage).then_some(Item {
+    Some(Item {
         blocking: true,
         ..item
     })
@@ -352,10 +351,7 @@ pub(super) fn of_problem(problem: &Problem, finished: &HashSet<&RunId>) -> Optio
                     | "gates.toml"
             ),
         ),
-        ProblemKind::Hidden => (
-            Severity::High,
-            matches!(file, "manifest.json" | "tasks.json" | "decisions.json"),
-        ),
+
         ProblemKind::Misshapen => (Severity::High, false),
         ProblemKind::BadLines => (Severity::Low, false),
         ProblemKind::Notice => return None,

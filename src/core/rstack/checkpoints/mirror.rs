@@ -32,7 +32,7 @@ impl Swap {
     /// refuse that step, and are copied file by file, in a way that can be taken up again at any
     /// point.
     pub fn complete(&self, incoming: Digest) -> Result<()> {
-        let mut progress = self.progress_path().read_json()?.map(|stored| stored.value);
+        let mut progress = self.progress_path().read_json()?;
         if progress.is_none() {
             if Tree::read(&self.other)?.identity() != incoming || self.exchange()? {
                 self.progress_path().temporary().remove()?;

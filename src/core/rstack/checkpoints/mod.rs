@@ -98,8 +98,7 @@ impl Slot {
             .manifest_path()
             .read_json::<Value>()
             .map_err(|_| Defect::CorruptManifest)?;
-        let stored = stored.ok_or(Defect::LegacyUnverified)?;
-        let manifest = &stored.value;
+        let manifest = stored.ok_or(Defect::LegacyUnverified)?;
         let is_entry = |entry: &Value| entry["path"].is_string() && entry["sha256"].is_string();
         let listed = manifest["files"]
             .as_array()
@@ -107,7 +106,7 @@ impl Slot {
         let is_ours = manifest["schema_version"].as_f64() == Some(1.0)
             && manifest["stage_id"] == self.stage.id();
         let listed = match listed {
-            Some(listed) if is_ours && !stored.hidden => listed,
+            Some(listed) if is_ours => listed,
             _ => return Err(Defect::CorruptManifest),
         };
 

@@ -7,7 +7,7 @@ use super::mirror::{Swap, mirror};
 use super::tree::ListedFile;
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
-use crate::core::base::store::{Stage, Stored, TaskId, json};
+use crate::core::base::store::{Stage, TaskId, json};
 use crate::core::base::time::Time;
 use crate::core::rstack::run::Run;
 
@@ -71,7 +71,7 @@ impl Slot {
 
     fn finish_saving(&self) -> Result<()> {
         let staging = self.dir.temporary();
-        if let Some(Stored { value: ready, .. }) = staging.join("ready").read_json::<Ready>()? {
+        if let Some(ready) = staging.join("ready").read_json::<Ready>()? {
             if !self.dir.as_path().is_dir() {
                 self.dir.remove()?;
             }

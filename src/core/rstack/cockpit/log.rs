@@ -41,7 +41,7 @@ pub fn log(project: &Project, only: Option<&RunId>) -> Result<Reading<Vec<LogEnt
         .collect();
     let mut entries = Vec::new();
     let mut unended = HashMap::new();
-    let scan = ledger::path(project).scan_for(
+    let problems = ledger::path(project).scan_for(
         only.map(RunId::as_str).as_slice(),
         |line: LedgerLine, _| {
             if only.is_some_and(|run| line.run_id.as_deref() != Some(run.as_str())) {
@@ -74,7 +74,7 @@ pub fn log(project: &Project, only: Option<&RunId>) -> Result<Reading<Vec<LogEnt
     }
     Ok(Reading {
         value: entries,
-        problems: scan.problems,
+        problems,
     })
 }
 

@@ -54,7 +54,7 @@ impl TaskReport {
                 path.read_json::<Value>()
             };
             match read() {
-                Ok(Some(stored)) => return stored.value,
+                Ok(Some(report)) => return report,
                 Ok(None) if task.status.loose.is_fresh() || task.is_running() => {}
                 Ok(None) => problems.push(format!("there is no {name}")),
                 Err(error)

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::Result;
 use crate::core::base::js::{self, Number};
-use crate::core::base::store::{self, Element, Problems, ProjectPath, RunId, Stage};
+use crate::core::base::store::{Element, Problems, ProjectPath, RunId, Stage};
 use crate::core::base::time::{DAY, Time};
 use crate::core::rstack::settings::Profile;
 use crate::core::trust::journal::Stamp;
@@ -18,7 +18,7 @@ use crate::core::trust::journal::Stamp;
 pub struct Decisions {
     pub path: ProjectPath,
     pub all: Vec<Decision>,
-    pub hidden: bool,
+
     /// Where in `all` each id first stands.
     by_id: HashMap<String, usize>,
     pub problems: Problems,
@@ -120,7 +120,7 @@ impl Decisions {
             path,
             all,
             by_id,
-            hidden: list.hidden,
+
             problems: list.problems,
         })
     }
@@ -165,7 +165,6 @@ impl Decisions {
             .map(|decision| decision.decision_id.clone())
             .collect();
         let problem = match self.pending().find(|decision| decision.due().is_none()) {
-            _ if self.hidden => Some(store::why_hidden(&self.path)),
             Some(odd) => Some(format!(
                 "{} is due before `{}`, which is not a stage",
                 odd.decision_id, odd.required_before_stage

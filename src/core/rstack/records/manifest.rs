@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use crate::core::base::error::Result;
 use crate::core::base::js;
+use crate::core::base::store::ProjectPath;
 use crate::core::base::store::json::Loose;
-use crate::core::base::store::{ProjectPath, Reading, Stored};
 use crate::core::base::time::Time;
 
 #[derive(Debug, Default, Deserialize)]
@@ -30,7 +30,7 @@ struct CostMetrics {
 }
 
 impl Manifest {
-    pub fn read(run_dir: &ProjectPath) -> Result<Stored<Self>> {
+    pub fn read(run_dir: &ProjectPath) -> Result<Self> {
         let path = run_dir.join("manifest.json");
         let missing = || {
             path.damaged(
@@ -71,13 +71,10 @@ pub fn mark_in_progress(run_dir: &ProjectPath, now: Time) -> Result<()> {
 }
 
 /// What the run has cost so far, in US dollars.
-pub fn cost(run_dir: &ProjectPath) -> Result<Reading<f64>> {
-    let metrics: Stored<CostMetrics> = run_dir
+pub fn cost(run_dir: &ProjectPath) -> Result<f64> {
+    let metrics: CostMetrics = run_dir
         .join("metrics.json")
         .read_json()?
         .unwrap_or_default();
-    Ok(Reading {
-        value: js::number(&metrics.value.cumulative_cost_usd).unwrap_or_default(),
-        problems: metrics.problems,
-    })
+    Ok(js::number(&metrics.cumulative_cost_usd).unwrap_or_default())
 }

@@ -8,7 +8,7 @@ use super::task_status::{StoredStatus, TaskStatus};
 use crate::core::base::error::Result;
 use crate::core::base::js;
 use crate::core::base::store::json::{Lazy, Loose};
-use crate::core::base::store::{ProjectPath, RunId, Stage, Stored, TaskId};
+use crate::core::base::store::{ProjectPath, RunId, Stage, TaskId};
 use crate::core::base::time::Time;
 
 #[derive(Debug, Default, Deserialize)]
@@ -65,7 +65,7 @@ pub struct TaskClaim {
 }
 
 impl Tasks {
-    pub fn read(run_dir: &ProjectPath) -> Result<Stored<Self>> {
+    pub fn read(run_dir: &ProjectPath) -> Result<Self> {
         let path = run_dir.join("tasks.json");
         let parse = |text: &str| {
             if !text.trim_start().starts_with('[') {

@@ -2,7 +2,6 @@
 //! model.
 
 use crate::core::base::error::Result;
-use crate::core::base::store;
 use crate::core::gate::{self, Answer, Fact, GateRule, State, Verdict};
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::approvals::{Record, RecordCheck, RecordStatus};
@@ -129,10 +128,7 @@ impl Run<'_> {
             .failures
             .iter()
             .all(|check| *check == RecordCheck::RunBinding);
-        Ok(is_valid
-            && !records.hidden
-            && records.poison(artifact).is_none()
-            && !self.history()?.has_spent(record))
+        Ok(is_valid && records.poison(artifact).is_none() && !self.history()?.has_spent(record))
     }
 
     fn is_doubted(&self, artifact: &str) -> bool {
@@ -152,9 +148,7 @@ impl Run<'_> {
         if let Some(poison) = records.poison(artifact) {
             return Ok(Some(poison.explain()));
         }
-        if records.hidden {
-            return Ok(Some(store::why_hidden("approvals.json")));
-        }
+
         let has_manifest = self.manifest().is_ok() || self.dir.join("manifest.json").exists();
         Ok((!has_manifest).then(|| "the run has no manifest.json".to_owned()))
     }

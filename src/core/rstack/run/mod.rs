@@ -9,9 +9,7 @@ use std::collections::{HashMap, HashSet};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::{Error, InputError, Result};
 use crate::core::base::js;
-use crate::core::base::store::{
-    self, Problems, Project, ProjectPath, Reading, RunId, Stage, Stored, TaskId,
-};
+use crate::core::base::store::{Problems, Project, ProjectPath, RunId, Stage, TaskId};
 use crate::core::base::time::{DAY, MINUTE};
 use crate::core::rstack::known::Known;
 use crate::core::rstack::records::approvals::Records;
@@ -34,12 +32,12 @@ pub struct Run<'s> {
     pub dir: ProjectPath,
     pub project: &'s Project,
     pub snapshot: &'s Snapshot<'s>,
-    manifest: OnceCell<Result<Stored<Manifest>>>,
-    tasks: OnceCell<Result<Stored<Tasks>>>,
+    manifest: OnceCell<Result<Manifest>>,
+    tasks: OnceCell<Result<Tasks>>,
     history: OnceCell<Result<History>>,
     records: OnceCell<Result<Records>>,
     decisions: OnceCell<Result<Decisions>>,
-    cost: OnceCell<Result<Reading<f64>>>,
+    cost: OnceCell<Result<f64>>,
     known: OnceCell<Result<Known>>,
     doubted: OnceCell<HashSet<String>>,
     /// Of each artifact's file, if it has one.
@@ -48,11 +46,11 @@ pub struct Run<'s> {
 
 impl Run<'_> {
     pub fn manifest(&self) -> Result<&Manifest> {
-        Ok(&self.stored_manifest()?.value)
+        borrow(self.manifest.get_or_init(|| Manifest::read(&self.dir)))
     }
 
     pub fn tasks(&self) -> Result<&Tasks> {
-        Ok(&self.stored_tasks()?.value)
+        borrow(self.tasks.get_or_init(|| Tasks::read(&self.dir)))
     }
 
     /// The tasks, or none if their file cannot be read.
@@ -104,7 +102,7 @@ impl Run<'_> {
 
     /// In US dollars.
     pub fn cost(&self) -> Result<f64> {
-        Ok(borrow(self.cost.get_or_init(|| manifest::cost(&self.dir)))?.value)
+        self.cost.get_or_init(|| manifest::cost(&self.dir)).clone()
     }
 
     /// The digest that an approval of this name is bound to, if it has a file.
@@ -119,14 +117,15 @@ impl Run<'_> {
     /// What is wrong with those of the run's files that have been read.
     pub fn problems(&self) -> Problems {
         let mut all = Problems::default();
-        gather(&mut all, self.manifest.get(), |file| &file.problems);
-        gather(&mut all, self.tasks.get(), |file| &file.problems);
+        all.note_failure(self.manifest.get());
+        all.note_failure(self.tasks.get());
+        all.note_failure(self.cost.get());
         gather(&mut all, self.history.get(), |history| {
             &history.scanned.problems
         });
         gather(&mut all, self.records.get(), |file| &file.problems);
         gather(&mut all, self.decisions.get(), |file| &file.problems);
-        gather(&mut all, self.cost.get(), |cost| &cost.problems);
+
         for digest in self.digests.borrow().values() {
             all.tolerate(borrow(digest));
         }
@@ -215,10 +214,7 @@ impl Run<'_> {
                 js::cut(&js::string(&issue["evidence"]), 600)
             )
         };
-        js::items(&verdict.value["issues"])
-            .iter()
-            .map(describe)
-            .collect()
+        js::items(&verdict["issues"]).iter().map(describe).collect()
     }
 
     pub fn attempt_limit(&self, task: &Task) -> Result<Limit> {
@@ -246,23 +242,9 @@ impl Run<'_> {
 
     /// Why RStack could neither claim nor validate in this run, whatever its gates say.
     pub fn unusable(&self) -> Result<Option<String>> {
-        let tasks = self.stored_tasks()?;
-        let hidden = [
-            ("manifest.json", self.stored_manifest()?.hidden),
-            ("tasks.json", tasks.hidden),
-        ];
-        Ok(match hidden.into_iter().find(|(_, hidden)| *hidden) {
-            Some((file, _)) => Some(store::why_hidden(file)),
-            None => tasks.value.is_bare.then(|| {
-                "tasks.json is a bare array; RStack needs an object with `tasks`".to_owned()
-            }),
-        })
-    }
-
-    /// Whether RStack cannot read what the run is.
-    pub fn has_hidden_file(&self) -> bool {
-        self.stored_manifest().is_ok_and(|manifest| manifest.hidden)
-            || self.stored_tasks().is_ok_and(|tasks| tasks.hidden)
+        self.manifest()?;
+        let why = "tasks.json is a bare array; RStack needs an object with `tasks`";
+        Ok(self.tasks()?.is_bare.then(|| why.to_owned()))
     }
 
     /// The planner looks by task id, where the two steps look in `output_dir`.
@@ -302,14 +284,6 @@ impl Run<'_> {
             }
             .into()
         })
-    }
-
-    fn stored_manifest(&self) -> Result<&Stored<Manifest>> {
-        borrow(self.manifest.get_or_init(|| Manifest::read(&self.dir)))
-    }
-
-    fn stored_tasks(&self) -> Result<&Stored<Tasks>> {
-        borrow(self.tasks.get_or_init(|| Tasks::read(&self.dir)))
     }
 }
 

@@ -101,12 +101,10 @@ impl<'p> Snapshot<'p> {
     /// What is wrong with those of the project's own files that have been read.
     pub fn problems(&self) -> Problems {
         let mut all = self.own.problems();
-        gather(&mut all, self.policy.get(), Policy::problems);
-        gather(&mut all, self.config.get(), Config::problems);
-        if let Some(quorums) = self.quorums.get() {
-            all.tolerate(borrow(quorums));
-        }
-        gather(&mut all, self.budget.get(), |file| &file.problems);
+        all.note_failure(self.policy.get());
+        all.note_failure(self.config.get());
+        all.note_failure(self.quorums.get());
+        all.note_failure(self.budget.get());
         gather(&mut all, self.runs.get(), |runs| &runs.problems);
 
         all

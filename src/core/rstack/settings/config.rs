@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{SettingsFile, amount};
 use crate::core::base::error::Result;
 use crate::core::base::js;
-use crate::core::base::store::{Problems, Project, Stage};
+use crate::core::base::store::{Project, Stage};
 
 #[derive(Clone, Debug)]
 pub struct Config(pub(super) SettingsFile);
@@ -70,14 +70,6 @@ impl Config {
         SettingsFile::read(project, "rstack.config.json").map(Self)
     }
 
-    pub fn problems(&self) -> &Problems {
-        &self.0.problems
-    }
-
-    pub fn is_hidden_from_rstack(&self) -> bool {
-        self.0.hidden
-    }
-
     pub fn profile_name(&self) -> String {
         let value = &self.0.value;
         js::text(&value["profile"])
@@ -87,11 +79,9 @@ impl Config {
 
     /// The guardrail as this project sets it.
     pub fn limit(&self, default: Limit) -> Limit {
-        let read = |config: &Value| {
-            amount(config["guardrails"].get(default.name)).unwrap_or(default.value)
-        };
+        let set = amount(self.0.value["guardrails"].get(default.name));
         Limit {
-            value: self.0.readings().map(read).fold(f64::INFINITY, f64::min),
+            value: set.unwrap_or(default.value),
             ..default
         }
     }
@@ -129,20 +119,18 @@ impl Config {
 
     /// Whether RStack would run a command in its sandbox for a task with these stages.
     pub fn runs_sandbox(&self, has_test_command: bool, stages: &[&str]) -> bool {
-        self.0.readings().any(|config| {
-            let sandbox = &config["sandbox"];
-            let per_stage = if sandbox["per_stage"].is_null() {
-                &sandbox["perStage"]
-            } else {
-                &sandbox["per_stage"]
-            };
-            let mut commands = stages
-                .iter()
-                .map(|stage| &per_stage[stage]["command"])
-                .chain([&sandbox["command"]]);
-            sandbox["enabled"] != false
-                && (has_test_command || commands.any(|command| js::non_blank(command).is_some()))
-        })
+        let sandbox = &self.0.value["sandbox"];
+        let per_stage = if sandbox["per_stage"].is_null() {
+            &sandbox["perStage"]
+        } else {
+            &sandbox["per_stage"]
+        };
+        let mut commands = stages
+            .iter()
+            .map(|stage| &per_stage[stage]["command"])
+            .chain([&sandbox["command"]]);
+        sandbox["enabled"] != false
+            && (has_test_command || commands.any(|command| js::non_blank(command).is_some()))
     }
 }
 

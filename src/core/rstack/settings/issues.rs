@@ -60,7 +60,7 @@ pub fn issues(project: &Project) -> Reading<Vec<Issue>> {
         else {
             continue;
         };
-        found.problems.absorb(file.problems.clone());
+
         let mut problems = Vec::new();
         match file.value.as_object() {
             Some(fields) => check(&mut Section {

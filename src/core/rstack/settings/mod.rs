@@ -15,33 +15,22 @@ use serde_json::Value;
 
 use crate::core::base::error::Result;
 use crate::core::base::js;
-use crate::core::base::store::{Problems, Project, ProjectPath};
+use crate::core::base::store::{Project, ProjectPath};
 
 /// A settings file. One that is absent is `null`, which gives every default.
 #[derive(Clone, Debug)]
 pub struct SettingsFile {
     path: ProjectPath,
-    value: Value,
-    hidden: bool,
-    pub problems: Problems,
+    pub value: Value,
 }
 
 impl SettingsFile {
     pub fn read(project: &Project, name: &str) -> Result<Self> {
         let path = project.state(name);
-        let stored = path.read_json()?.unwrap_or_default();
         Ok(Self {
+            value: path.read_json()?.unwrap_or_default(),
             path,
-            value: stored.value,
-            hidden: stored.hidden,
-            problems: stored.problems,
         })
-    }
-
-    /// What the file says and, if RStack cannot read it, the defaults that RStack
-    /// uses. A rule takes the stricter of the two.
-    pub fn readings(&self) -> impl Iterator<Item = &Value> + Clone {
-        std::iter::once(&self.value).chain(self.hidden.then_some(&Value::Null))
     }
 }
 

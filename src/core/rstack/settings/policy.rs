@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Config, SettingsFile, names};
 use crate::core::base::error::Result;
 use crate::core::base::js;
-use crate::core::base::store::{Problems, Project, Stage, TaskId};
+use crate::core::base::store::{Project, Stage, TaskId};
 
 pub(super) const MANAGER_KEYS: [&str; 3] = ["managers", "manager_users", "manager_allowlist"];
 
@@ -25,14 +25,6 @@ pub struct ReviewPolicy {
 impl Policy {
     pub fn read(project: &Project) -> Result<Self> {
         SettingsFile::read(project, "policy.json").map(Self)
-    }
-
-    pub fn problems(&self) -> &Problems {
-        &self.0.problems
-    }
-
-    pub fn is_hidden_from_rstack(&self) -> bool {
-        self.0.hidden
     }
 
     /// RStack reads a misshapen list as no list, which lets anyone approve. We refuse it.
@@ -63,9 +55,7 @@ impl Policy {
     }
 
     pub fn enables_cockpit(&self) -> bool {
-        self.0
-            .readings()
-            .all(|policy| policy["cockpit_controls"]["enabled"] == true)
+        self.0.value["cockpit_controls"]["enabled"] == true
     }
 
     pub fn enforces_in_express(&self) -> bool {
@@ -117,14 +107,8 @@ impl Policy {
         names(&self.0.value["required_stage_approvals"][stage.id()]).map(String::from)
     }
 
-    /// The review policy under each reading of the two files, the one as written first.
-    pub fn review(&self, config: &Config) -> Vec<ReviewPolicy> {
-        let each_policy = |config| {
-            self.0
-                .readings()
-                .map(move |policy| ReviewPolicy::new(config, &policy["review_policy"]))
-        };
-        config.0.readings().flat_map(each_policy).collect()
+    pub fn review(&self, config: &Config) -> ReviewPolicy {
+        ReviewPolicy::new(&config.0.value, &self.0.value["review_policy"])
     }
 }
 

@@ -84,7 +84,7 @@ pub fn is_torn(line: Line) -> bool {
 pub fn policy_digest(project: &Project) -> Result<String> {
     let path = project.state("policy.json");
     let digest = match path.read_json() {
-        Ok(stored) => stored.map(|stored| Digest::of(js::canonical(&stored.value))),
+        Ok(stored) => stored.map(|policy| Digest::of(js::canonical(&policy))),
         Err(_) => path.sha256()?,
     };
     Ok(digest.map_or(ABSENT.to_owned(), String::from))

@@ -234,7 +234,7 @@ impl RunAnswering {
         if self.verdict == Verdict::Approve {
             check_approvable(dossier)?;
         }
-        queue::check_rewritable(snapshot.project, &request.artifact())?;
+        queue::path(snapshot.project).check_encoding()?;
         match run {
             Some(run) => Ok(AnswerWrite::Record {
                 after: self.check_record(run, request)?,
@@ -315,7 +315,7 @@ impl RunAnswering {
     fn check_record(&self, run: &Run, request: &RunGate) -> Result<Option<Time>> {
         let artifact = request.artifact();
         run.manifest()?;
-        run.records()?.check_appendable(&artifact)?;
+        run.records()?.check_appendable()?;
         let mut latest = run.records()?.latest_time(&artifact);
         if request.kind.is_one_shot() {
             let consumed_at = request

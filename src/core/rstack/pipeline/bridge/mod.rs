@@ -247,18 +247,14 @@ impl Engine for Bridge {
     }
 }
 
-/// Whether a gate is shut for a reason that RStack cannot see: a file it ignores, or a record that
-/// is gone.
+/// Whether a gate is shut for a reason that RStack cannot see: a record that is gone.
 fn only_we_would_refuse(run: &Run, task: &TaskId) -> Result<bool> {
-    let is_hidden = run.snapshot.policy()?.is_hidden_from_rstack()
-        || run.snapshot.config()?.is_hidden_from_rstack()
-        || run.history()?.scanned.hidden;
     let gates = Gates::of(run, run.task(task)?)?;
     let mut is_revived = run.is_revived(&artifacts::override_of(task))?;
     for artifact in &gates.missing {
         is_revived |= run.is_revived(artifact)?;
     }
-    Ok((is_hidden || is_revived) && gates.refusal()?.is_some())
+    Ok(is_revived && gates.refusal()?.is_some())
 }
 
 fn tail(file: &mut File, bytes: u64) -> io::Result<String> {

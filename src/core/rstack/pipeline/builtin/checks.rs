@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::core::base::error::{Code, Result};
-use crate::core::base::store::{self, ProjectPath};
+use crate::core::base::store::ProjectPath;
 
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct ContractCheck {
@@ -71,8 +71,7 @@ impl AgentFile {
     pub fn read(path: &ProjectPath) -> Result<Self> {
         match path.read_json() {
             Ok(None) => Ok(Self::Missing),
-            Ok(Some(stored)) if stored.hidden => Ok(Self::Unparsable(store::why_hidden(path))),
-            Ok(Some(stored)) => Ok(Self::Parsed(stored.value)),
+            Ok(Some(value)) => Ok(Self::Parsed(value)),
             Err(error) if error.code() == Code::Damaged => Ok(Self::Unparsable(error.to_string())),
             Err(error) => Err(error),
         }

@@ -215,7 +215,7 @@ fn report_invalid_records(run: &Run, task_id: &TaskId, followup: &mut Followup) 
     for record in records
         .all
         .iter()
-        .filter(|record| !record.failures.is_empty() && !records.hidden)
+        .filter(|record| !record.failures.is_empty())
     {
         if !run.history()?.has_reported(record) {
             let [record_id, artifact, status] = record.name_in_events();

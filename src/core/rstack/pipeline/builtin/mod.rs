@@ -56,11 +56,7 @@ impl Engine for Builtin {
                 "runs a command in its sandbox",
             ),
             (
-                run.snapshot
-                    .policy()?
-                    .review(config)
-                    .iter()
-                    .any(|review| review.can_fail_a_task()),
+                run.snapshot.policy()?.review(config).can_fail_a_task(),
                 "enforces independent review",
             ),
             (

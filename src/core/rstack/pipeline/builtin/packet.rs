@@ -76,10 +76,11 @@ fn outputs(run: &Run, task: &Task) -> String {
 }
 
 fn required_checks(run: &Run, task: &Task) -> Result<String> {
-    let profiles = ValidatorProfile::readings(run, task)?;
-    let ids = profiles.iter().flat_map(|profile| &profile.required_checks);
+    let ids = ValidatorProfile::for_task(run, task)?
+        .required_checks
+        .into_iter();
     Ok(bullets(
-        ids.map(|id| format!("`{id}`: {}", rules::describe(id))),
+        ids.map(|id| format!("`{id}`: {}", rules::describe(&id))),
     ))
 }
 

@@ -28,28 +28,14 @@ pub(super) struct ValidatorProfile {
 }
 
 impl ValidatorProfile {
-    /// The task's profile under each reading of the overrides file: one, unless RStack cannot read
-    /// that file.
-    pub fn readings(run: &Run, task: &Task) -> Result<Vec<Self>> {
-        let overrides = SettingsFile::read(run.project, "validators/registry.json")?;
-        let select = |overrides: &Value| {
-            let registered = task
-                .target_stages()
-                .filter_map(Stage::parse)
-                .filter_map(|stage| Self::of(stage, &overrides[stage.id()]));
-            registered
-                .reduce(|best, next| {
-                    if next.priority > best.priority {
-                        next
-                    } else {
-                        best
-                    }
-                })
-                .unwrap_or_else(Self::generic)
-        };
-        let mut profiles: Vec<_> = overrides.readings().map(select).collect();
-        profiles.dedup();
-        Ok(profiles)
+    /// Of the profiles of the task's stages, the first with the highest priority.
+    pub fn for_task(run: &Run, task: &Task) -> Result<Self> {
+        let overrides = SettingsFile::read(run.project, "validators/registry.json")?.value;
+        let stages = task.target_stages().filter_map(Stage::parse);
+        let registered = stages.filter_map(|stage| Self::of(stage, &overrides[stage.id()]));
+        Ok(registered
+            .min_by(|a, b| b.priority.total_cmp(&a.priority))
+            .unwrap_or_else(Self::generic))
     }
 
     pub fn check(

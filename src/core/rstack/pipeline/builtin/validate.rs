@@ -142,11 +142,8 @@ fn judge<'a>(
 ) -> Result<Report<'a>> {
     let mut checks = Checks::default();
     let evidence = check_contract(&mut checks, run, task, output, file, exceeded);
-    let mut profiles = ValidatorProfile::readings(run, task)?;
-    for profile in &profiles {
-        profile.check(&mut checks, run, task, &evidence)?;
-    }
-    let profile = profiles.swap_remove(0);
+    let profile = ValidatorProfile::for_task(run, task)?;
+    profile.check(&mut checks, run, task, &evidence)?;
     check_stages(&mut checks, run, task)?;
     let status = if checks.all_hold() {
         CheckStatus::Pass
@@ -162,7 +159,7 @@ fn judge<'a>(
         status: Some(json::word(&status)),
     };
     let independence = Independence::of(
-        &run.snapshot.policy()?.review(run.snapshot.config()?)[0],
+        &run.snapshot.policy()?.review(run.snapshot.config()?),
         output,
         evidence.contract,
         own,

@@ -26,8 +26,7 @@ pub struct Records {
     pub all: Vec<Record>,
     /// Where in `all` each artifact's records are.
     by_artifact: IndexMap<String, Vec<usize>>,
-    /// RStack reads a file that is hidden from it, or one that is not an array, as empty.
-    pub hidden: bool,
+    /// The file holds no array, so RStack reads it as empty.
     pub misshapen: bool,
     pub problems: Problems,
 }
@@ -67,7 +66,7 @@ impl Records {
             path,
             all,
             by_artifact,
-            hidden: list.hidden,
+
             problems: list.problems,
             misshapen: list.misshapen,
         })
@@ -127,19 +126,12 @@ impl Records {
         None
     }
 
-    /// Fail unless appending keeps the file whole and changes nothing for other artifacts.
-    pub fn check_appendable(&self, artifact: &str) -> Result<()> {
+    /// Fail if appending a record would destroy what the file holds.
+    pub fn check_appendable(&self) -> Result<()> {
         if self.misshapen {
             return Err(self.path.damaged(Some(1), "the top level is not an array"));
         }
-        let approves_another = |other: &&str| {
-            *other != artifact && self.latest(other).is_some_and(Record::says_approved)
-        };
-        if self.hidden
-            && let Some(other) = self.artifacts().find(approves_another)
-        {
-            return Err(self.path.would_reveal(other));
-        }
+
         Ok(())
     }
 

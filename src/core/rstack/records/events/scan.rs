@@ -7,7 +7,7 @@ use super::path;
 use crate::core::base::error::Result;
 use crate::core::base::js::{self, Date, Number};
 use crate::core::base::store::json::Loose;
-use crate::core::base::store::{Hidden, Line, Problems, ProjectPath, TaskId};
+use crate::core::base::store::{Line, Problems, ProjectPath, TaskId};
 use crate::core::base::time::Time;
 
 /// A stored event: the fields that nearly every reader wants, and the line for the rest.
@@ -28,8 +28,7 @@ pub struct Scanned {
     pub last_event_at: Option<Time>,
     /// There are lines, and RStack can read none of them.
     pub is_unreadable: bool,
-    /// RStack cannot read some of the lines that we can.
-    pub hidden: bool,
+
     pub problems: Problems,
 }
 
@@ -42,7 +41,7 @@ pub fn scan(
     let mut last_ts = Vec::new();
     let mut good = false;
     let mut bad = false;
-    let scan = path(run_dir).scan(|line| {
+    let problems = path(run_dir).scan(|line| {
         let mut saw = |ts: &[u8]| {
             last_ts.clear();
             last_ts.extend_from_slice(ts);
@@ -68,9 +67,8 @@ pub fn scan(
     let last_event_at = Date::parse(&String::from_utf8_lossy(&last_ts)).time();
     Ok(Scanned {
         last_event_at,
-        is_unreadable: (bad && !good) || scan.hidden == Hidden::Everything,
-        hidden: scan.hidden != Hidden::Nothing,
-        problems: scan.problems,
+        is_unreadable: bad && !good,
+        problems,
     })
 }
 

@@ -25,7 +25,7 @@ use crate::core::gate::{Answer, Fact, Verdict};
 use crate::core::rstack::kind::Kind;
 use crate::core::trust::journal::Stamp;
 
-pub use write::{NewEntry, Queued, Resolution, check_rewritable, open};
+pub use write::{NewEntry, Queued, Resolution, open};
 
 /// What `encodeURIComponent` escapes.
 const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
@@ -66,9 +66,6 @@ pub struct QueueEntry {
     consumed_at: Loose<String>,
     #[serde(skip)]
     pub line: usize,
-    /// RStack cannot read this line.
-    #[serde(skip)]
-    hidden: bool,
 }
 
 /// How an entry was answered, by its own account.
@@ -137,12 +134,12 @@ pub fn each(
 ) -> Result<Problems> {
     let path = path(project);
     let mut problems = Problems::default();
-    let hidden = path.hidden_lines()?;
+
     let scan = path.scan_to_hold(needles, |entry: QueueEntry, line| {
         if entry.artifact.is_some() {
             visit(QueueEntry {
                 line: line.number,
-                hidden: hidden.covers(line.number),
+
                 ..entry
             });
         } else {
@@ -153,7 +150,7 @@ pub fn each(
             ));
         }
     })?;
-    problems.absorb(scan.problems);
+    problems.absorb(scan);
     Ok(problems)
 }
 
@@ -259,10 +256,7 @@ impl QueueEntry {
             .resolved_by
             .as_deref()
             .is_some_and(|name| !js::trim(name).is_empty());
-        self.status() == EntryStatus::Approved
-            && has_approver
-            && self.resolved_at().is_some()
-            && !self.hidden
+        self.status() == EntryStatus::Approved && has_approver && self.resolved_at().is_some()
     }
 
     pub fn requested_at(&self) -> Option<Time> {

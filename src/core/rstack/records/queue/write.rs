@@ -5,12 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{EntryStatus, FurtherRequest, QueueEntry, entries_of, path, read};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
-use crate::core::base::store::{
-    Document, Hidden, Line, Lock, Project, ProjectPath, RunId, TaskId, json,
-};
+use crate::core::base::store::{Document, Line, Lock, Project, ProjectPath, RunId, TaskId, json};
 use crate::core::base::time::Time;
 use crate::core::gate::Verdict;
-use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::approvals::Record;
 use crate::core::rstack::records::{ActorEvidence, SOURCE};
 use crate::core::trust::journal::Stamp;
@@ -54,28 +51,6 @@ pub struct Resolution {
     pub stamp: Option<Stamp>,
 }
 
-/// Writing the queue lets RStack read all of it. Fail if that would put another approval in force
-/// at the Hub.
-pub fn check_rewritable(project: &Project, artifact: &str) -> Result<()> {
-    let is_at_stake = |entry: &QueueEntry| {
-        entry.hidden
-            && entry.status() == EntryStatus::Approved
-            && entry.artifact() != artifact
-            && Kind::of(entry.artifact()).is_read_from_queue()
-    };
-    let entries = if path(project).hidden_lines()? != Hidden::Nothing {
-        read(project, &[])?.value
-    } else {
-        Vec::new()
-    };
-    entries
-        .into_iter()
-        .find(is_at_stake)
-        .map_or(Ok(()), |entry| {
-            Err(path(project).would_reveal(entry.artifact()))
-        })
-}
-
 /// Make this request pending, adding it if its id is new. An earlier answer's traces are cleared.
 /// With `again`, an entry that has been written or answered since `now` is left alone.
 pub fn open(project: &Project, request: &NewEntry, now: Time, again: bool) -> Result<()> {
@@ -96,7 +71,7 @@ pub fn open(project: &Project, request: &NewEntry, now: Time, again: bool) -> Re
         updated_at: now,
     };
     let lock = path(project).lock()?;
-    check_rewritable(project, &request.artifact)?;
+
     let entries = read(project, &[json::compact(&request.id).trim_matches('"')])?.value;
     let Some(existing) = entries
         .iter()
@@ -129,7 +104,7 @@ pub struct Queued {
 impl Queued {
     pub fn lock(project: &Project, run: Option<&RunId>, artifact: &str) -> Result<Self> {
         let lock = path(project).lock()?;
-        check_rewritable(project, artifact)?;
+
         Ok(Self {
             lock,
             entries: entries_of(project, run, artifact)?,
