@@ -131,8 +131,8 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
         {
             return Ok(None);
         }
-        if !cli.user && options.rules.is_none() {
-            install::require_rules(project, *agent, *require_rules)?;
+        if *require_rules && !cli.user && options.rules.is_none() {
+            install::require_rules(project, *agent)?;
         }
         if hook::is_for_rstack(&call)
             && let Some(words) = hook::waiting_words(project)

@@ -173,15 +173,12 @@ impl CallAnswering {
     /// What someone who is no operator signs with this key.
     pub fn statement(&self, call: &Judged, key: &Key, now: Time) -> Statement {
         let name = call.name_for("", Some(key));
-        // A caller of release 0.2.0 orders answers by this time.
-        let time = call
-            .answer_of(&name)
-            .map_or(now, |own| now.max(own.at.plus(1)));
+
         Statement::new(
             &call.thread.request.call.place,
             self.claim(call),
             &name,
-            time,
+            now,
         )
     }
 

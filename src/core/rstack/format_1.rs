@@ -52,19 +52,8 @@ pub fn has_any(project: &Project) -> bool {
         .any(|folder| !stored(project, folder).is_empty())
 }
 
-/// Whether the process of this act lives, whichever format it notes that in.
-pub fn is_running(project: &Project, act_id: &str) -> bool {
-    let marker = project.ctl("live").join_stored(&format!("{act_id}.json"));
-    Intent::is_running(project, act_id) || marker.is_some_and(|path| path.is_held())
-}
-
 pub fn migrate(project: &Project) -> Result<()> {
-    let markers = stored(project, "live");
-    // The earlier release is at work, and its files are its own.
-    if markers.iter().any(|(_, path)| path.is_held()) {
-        return Ok(());
-    }
-    for (act_id, path) in markers {
+    for (act_id, path) in stored(project, "live") {
         if let Some(marker) = path.read_versioned()?
             && let Some(intent) = of_marker(project, &act_id, marker)?
         {

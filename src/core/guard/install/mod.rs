@@ -144,19 +144,8 @@ impl Plan for HookPlan {
 
 /// Fail if the project has had rules of its own, and they have gone: `git clean -x` and
 /// `git stash --all` take them. The defaults alone would pass what those held or refused.
-pub fn require_rules(project: &Project, agent: Agent, is_installed: bool) -> Result<()> {
-    let has_gone = if is_installed {
-        !rules::path(project).exists()
-    } else {
-        // An entry of release 0.2.0 does not say that it was installed.
-        !project.ctl("").exists()
-            && (project
-                .state(".gitignore")
-                .text()?
-                .is_some_and(|text| text.contains("/ctl/"))
-                || HookEntry::find(project, agent).is_some())
-    };
-    if !has_gone {
+pub fn require_rules(project: &Project, agent: Agent) -> Result<()> {
+    if rules::path(project).exists() {
         return Ok(());
     }
     let why = format!(

@@ -4,8 +4,8 @@ use serde_json::value::RawValue;
 
 use crate::core::base::error::{CockpitError, Result};
 use crate::core::base::store::{Project, RunId};
-use crate::core::rstack::format_1;
 use crate::core::rstack::records::ledger::{self, IdempotencyKey, LedgerLine, LedgerPhase};
+use crate::core::trust::change::Intent;
 
 /// What a key is for.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,7 +47,7 @@ pub(super) fn state(
         return Ok(KeyState::Free);
     };
     match started.stamp() {
-        Some(stamp) if !format_1::is_running(project, &stamp.act_id) => {
+        Some(stamp) if !Intent::is_running(project, &stamp.act_id) => {
             Ok(KeyState::Abandoned(started.into()))
         }
         Some(_) => Err(CockpitError::KeyRunning(key.to_owned()).into()),

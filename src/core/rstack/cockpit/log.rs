@@ -8,7 +8,6 @@ use serde::Serialize;
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, Reading, RunId};
 use crate::core::base::time::Time;
-use crate::core::rstack::format_1;
 use crate::core::rstack::records::ledger::{self, LedgerLine, LedgerPhase};
 use crate::core::trust::change::Intent;
 use crate::core::trust::journal::Stamp;
@@ -59,7 +58,7 @@ pub fn log(project: &Project, only: Option<&RunId>) -> Result<Reading<Vec<LogEnt
     )?;
     for (index, stamp) in unended.into_values() {
         let has_died = stamp.is_some_and(|Stamp { act_id, .. }| {
-            !running.contains(&act_id) && !format_1::is_running(project, &act_id)
+            !running.contains(&act_id) && !Intent::is_running(project, &act_id)
         });
         let (outcome, detail) = if has_died {
             (
