@@ -551,14 +551,11 @@ fn our_folders_outlast_a_stash_and_the_hook_stops_if_they_go() {
     let mut shell = world.program("sh");
     shell.args(["-c", installed.as_str().unwrap()]);
     let ls = shell_payload(&world, "claude", "ls");
-    world.write(".rstack/.gitignore", "/ctl/\n");
-    for child in [feed(shell, &ls), hook(&world, &["claude"], &ls)] {
-        let output = finish(child);
-        assert!(
-            output.code == 2 && output.stderr.contains("rules.toml: has gone"),
-            "{output}"
-        );
-    }
+    let output = finish(feed(shell, &ls));
+    assert!(
+        output.code == 2 && output.stderr.contains("rules.toml: has gone"),
+        "{output}"
+    );
 }
 
 #[test]

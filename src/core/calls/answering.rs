@@ -123,7 +123,7 @@ impl CallAnswering {
             });
         }
         // A spend takes this lock too. So it has happened by now, or it will see this act's intent.
-        let lock = match Local::of(commit.project).lock(&call.thread.id) {
+        let lock = match Local::new(commit.project).lock(&call.thread.id) {
             Err(error) if error.code() == Code::Locked => return Err(error),
             // An asker must not be able to keep a rejection out by spoiling its own folder.
             lock => commit.problems.tolerate(lock).flatten(),

@@ -3,7 +3,7 @@
 //! A thread starts in `live/`. An asker moves it to `unsealed/` once it is no longer among the
 //! latest, and an operator's change seals it and moves it to `past/`.
 
-use std::fs::{DirEntry, File};
+use std::fs::File;
 
 use super::thread::MAX_THREAD_BYTES;
 use super::{Call, Note, Store, Thread};
@@ -11,13 +11,12 @@ use crate::core::base::error::{Fault, Result, SizeLimit};
 use crate::core::base::store::{
     CallId, Lock, Problem, ProblemKind, Problems, Project, ProjectPath, TEMPORARY,
 };
-use crate::core::calls::store::{Sight, supersedes};
+use crate::core::calls::store::supersedes;
 use crate::core::trust::journal::CallSeal;
 use crate::platform;
 
 pub(super) struct Local<'p> {
     pub project: &'p Project,
-    pub sight: Sight,
 }
 
 /// A waiter's file, on which it holds an `flock`.
@@ -32,11 +31,8 @@ pub fn folder(project: &Project) -> ProjectPath {
 }
 
 impl<'p> Local<'p> {
-    pub(super) fn of(project: &'p Project) -> Self {
-        Self {
-            project,
-            sight: Sight::All,
-        }
+    pub(super) fn new(project: &'p Project) -> Self {
+        Self { project }
     }
 
     /// Lock a call's thread wherever it now is, unless it is gone.
@@ -63,13 +59,8 @@ impl<'p> Local<'p> {
     pub(super) fn each_in(&self, folder: &str, visit: &mut dyn FnMut(Thread)) -> Result<Problems> {
         let folder = self.project.state(&format!("calls/{folder}"));
         let mut problems = Problems::default();
-        let is_in_sight = |entry: &DirEntry| {
-            entry
-                .metadata()
-                .is_ok_and(|found| self.sight.covers(found.len()))
-        };
         for name in folder
-            .list(is_in_sight)?
+            .list(|_| true)?
             .iter()
             .filter(|name| name.ends_with(".jsonl"))
         {

@@ -1,12 +1,13 @@
 //! One look at the calls of a project or a remote.
 
+use indexmap::IndexMap;
+
 use super::local::Local;
 use super::remote::OnRemote;
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::store::remote::Remote;
 use crate::core::base::store::{CallId, Place, Project, Reading};
 use crate::core::base::time::Time;
-use crate::core::calls::store::Sight;
 use crate::core::calls::{Ending, Judged, Store, Thread};
 use crate::core::trust::OwnFiles;
 use crate::core::trust::identity::{self, ProjectId};
@@ -30,16 +31,9 @@ impl<'p> Calls<'p> {
     }
 
     pub fn store(&self) -> Box<dyn Store + 'p> {
-        self.store_seeing(Sight::All)
-    }
-
-    pub(super) fn store_seeing(&self, sight: Sight) -> Box<dyn Store + 'p> {
         match self {
-            Self::InProject(own) => Box::new(Local {
-                project: own.project,
-                sight,
-            }),
-            Self::OnRemote(remote) => Box::new(OnRemote { remote, sight }),
+            Self::InProject(own) => Box::new(Local::new(own.project)),
+            Self::OnRemote(remote) => Box::new(OnRemote { remote }),
         }
     }
 
@@ -77,11 +71,14 @@ impl<'p> Calls<'p> {
 
     /// The open calls and the latest closed ones or, with `all`, every one.
     pub fn list(&self, all: bool) -> Result<Reading<Vec<Judged>>> {
-        let mut listed = Reading::clean(Vec::new());
-        let mut add = |thread| {
-            listed
-                .value
-                .extend(listed.problems.tolerate(self.shown(thread)))
+        let mut listed = Reading::clean(IndexMap::new());
+        let mut add = |thread: Thread| {
+            // A remote may have a request under two refs. The copy that has seen it closed counts.
+            if (thread.closing().is_some() || !listed.value.contains_key(&thread.id))
+                && let Some(call) = listed.problems.tolerate(self.shown(thread))
+            {
+                listed.value.insert(call.thread.id.clone(), call);
+            }
         };
         let read = if all {
             self.store().each(&mut add)
@@ -95,7 +92,7 @@ impl<'p> Calls<'p> {
             }
             read => listed.problems.absorb(read?),
         }
-        Ok(listed)
+        Ok(listed.map(|calls| calls.into_values().collect()))
     }
 
     /// The call with this ref or artifact name, if there is one.

@@ -9,7 +9,7 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::js;
 use crate::core::base::store::remote::{REFS, Ref, Remote, Update};
 use crate::core::base::store::{CallId, Problem, ProblemKind, Problems, ProjectPath, json};
-use crate::core::calls::store::{Sight, supersedes};
+use crate::core::calls::store::supersedes;
 use crate::core::trust::journal::CallSeal;
 
 const LIVE: &str = "live/";
@@ -40,7 +40,6 @@ const RETIRED_AT_ONCE: usize = 50;
 
 pub(super) struct OnRemote<'r> {
     pub remote: &'r Remote,
-    pub sight: Sight,
 }
 
 impl OnRemote<'_> {
@@ -51,51 +50,53 @@ impl OnRemote<'_> {
     /// Whoever can push can put anything here, so what cannot be read is only named.
     fn visit_refs(&self, refs: &[Ref], mut visit: impl FnMut(&Ref, Thread)) -> Result<Problems> {
         let mut problems = Problems::default();
-        self.remote.read(
-            refs,
-            MAX_THREAD_BYTES,
-            |length| self.sight.covers(length),
-            |own, bytes| {
-                let path = ProjectPath::anywhere(format!("{REFS}{}", own.name).as_ref());
-                match bytes
-                    .map_err(|why| path.damaged(None, why))
-                    .and_then(|bytes| Thread::parse(&path, bytes))
-                {
-                    Ok(thread) => {
-                        problems.absorb(thread.problems.clone());
-                        visit(own, thread);
-                    }
-                    Err(error) => problems.add(Problem {
-                        kind: ProblemKind::Notice,
-                        ..Problem::from(&error)
-                    }),
+        self.remote.read(refs, MAX_THREAD_BYTES, |own, bytes| {
+            let path = ProjectPath::anywhere(format!("{REFS}{}", own.name).as_ref());
+            match bytes
+                .map_err(|why| path.damaged(None, why))
+                .and_then(|bytes| Thread::parse(&path, bytes))
+            {
+                Ok(thread) => {
+                    problems.absorb(thread.problems.clone());
+                    visit(own, thread);
                 }
-            },
-        )?;
+                Err(error) => problems.add(Problem {
+                    kind: ProblemKind::Notice,
+                    ..Problem::from(&error)
+                }),
+            }
+        })?;
         Ok(problems)
     }
 
-    fn find(&self, id: &CallId) -> Result<Option<(Ref, Thread)>> {
-        let mut known: Option<(Ref, Thread)> = None;
-        for start in [LIVE.to_owned(), format!("past/{id}")] {
-            let mut copies = Vec::new();
-            self.visit(&start, |own, thread| {
-                copies.extend((thread.id == *id).then(|| (own.clone(), thread)))
-            })?;
-            for (own, found) in copies {
-                if known
-                    .as_ref()
-                    .map_or(Ok(true), |(_, known)| supersedes(known, &found))?
-                {
-                    known = Some((own, found));
+    /// The call among the refs whose names start with one of `prefixes`.
+    fn find(&self, id: &CallId, prefixes: &[&str]) -> Result<Option<(Ref, Thread)>> {
+        let mut copies = Vec::new();
+        for prefix in prefixes {
+            self.visit(prefix, |own, thread| {
+                if thread.id == *id {
+                    copies.push((own.clone(), thread));
                 }
-            }
-            // An asker knows its request by the whole digest, and looks again and again.
-            if known.is_some() && matches!(self.sight, Sight::OfAsker(_)) {
-                break;
+            })?;
+        }
+        let mut known: Option<(Ref, Thread)> = None;
+        for (own, found) in copies {
+            if known
+                .as_ref()
+                .map_or(Ok(true), |(_, known)| supersedes(known, &found))?
+            {
+                known = Some((own, found));
             }
         }
         Ok(known)
+    }
+
+    /// A caller looks again and again, so it fetches from `past/` only if its call is not live.
+    fn find_live_first(&self, id: &CallId) -> Result<Option<(Ref, Thread)>> {
+        match self.find(id, &[LIVE])? {
+            None => self.find(id, &[&format!("past/{id}")]),
+            live => Ok(live),
+        }
     }
 
     /// Whether the push landed. When git reports a failure, the remote is asked what really
@@ -147,20 +148,7 @@ impl OnRemote<'_> {
 
 impl Store for OnRemote<'_> {
     fn each_live(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems> {
-        if let Sight::OfAsker(_) = self.sight {
-            return self.visit(LIVE, |_, thread| visit(thread));
-        }
-        // A request may be under two refs, and is listed once.
-        let mut all = indexmap::IndexMap::new();
-        let problems = self.visit(LIVE, |_, thread| {
-            if thread.closing().is_some() || !all.contains_key(&thread.id) {
-                all.insert(thread.id.clone(), thread);
-            }
-        })?;
-        for thread in all.into_values() {
-            visit(thread);
-        }
-        Ok(problems)
+        self.visit(LIVE, |_, thread| visit(thread))
     }
 
     fn each(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems> {
@@ -168,7 +156,13 @@ impl Store for OnRemote<'_> {
     }
 
     fn read(&self, id: &CallId) -> Result<Option<Thread>> {
-        Ok(self.find(id)?.map(|(_, thread)| thread))
+        Ok(self
+            .find(id, &[LIVE, &format!("past/{id}")])?
+            .map(|(_, thread)| thread))
+    }
+
+    fn read_own(&self, id: &CallId) -> Result<Option<Thread>> {
+        Ok(self.find_live_first(id)?.map(|(_, thread)| thread))
     }
 
     /// Callers that race to make one call pick the same name, so only one of them succeeds.
@@ -196,7 +190,7 @@ impl Store for OnRemote<'_> {
     /// Every answer here is in the thread, so one that has not changed has no new answer.
     fn add_if(&self, thread: &Thread, note: &Note, _: &dyn Fn() -> Result<bool>) -> Result<bool> {
         let Some((own, _)) = self
-            .find(&thread.id)?
+            .find_live_first(&thread.id)?
             .filter(|(_, now)| now.bytes == thread.bytes)
         else {
             return Ok(false);

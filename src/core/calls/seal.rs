@@ -5,7 +5,6 @@ use super::{Store, Thread};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
 use crate::core::base::store::Project;
-use crate::core::calls::store::SHORT_THREAD_BYTES;
 use crate::core::trust::journal::{Act, CallSeal, Journal, Lookup};
 
 impl Thread {
@@ -40,11 +39,11 @@ impl Thread {
 
 /// Seal each call that has something new, with entries like `by`.
 pub fn all(project: &Project, journal: &mut Journal, by: &Act) -> Result<()> {
-    let local = Local::of(project);
+    let local = Local::new(project);
     local.clear_litter();
     project.state("calls/unsealed").clear_dead_locks();
     let lookup = Lookup::open(project)?;
-    let mut long_and_stale = Vec::new();
+
     let mut acts = Vec::new();
     let mut retired = Vec::new();
     for folder in ["live", "unsealed"] {
@@ -56,12 +55,8 @@ pub fn all(project: &Project, journal: &mut Journal, by: &Act) -> Result<()> {
                     ..by.clone()
                 });
             }
-            let length = thread.bytes.len() as u64;
             if folder == "unsealed" {
-                retired.push((thread.id, length));
-            } else if length > SHORT_THREAD_BYTES && thread.stale_since(project.now()).is_some() {
-                // No asker reads it, so none would ever take it off the live list.
-                long_and_stale.push(thread.seal());
+                retired.push((thread.id, thread.bytes.len() as u64));
             }
         })?;
     }
@@ -73,5 +68,5 @@ pub fn all(project: &Project, journal: &mut Journal, by: &Act) -> Result<()> {
             unsealed.move_to(&past)?;
         }
     }
-    local.retire(&long_and_stale)
+    Ok(())
 }

@@ -8,32 +8,6 @@ use crate::core::trust::journal::CallSeal;
 /// How often a write may lose a race before that is an error.
 pub(super) const MAX_TRIES: usize = 200;
 
-/// A thread up to this long costs next to nothing to read.
-pub(super) const SHORT_THREAD_BYTES: u64 = 64 << 10;
-/// Room for all that a thread has besides its call.
-const NOTES_BYTES: u64 = 512 << 10;
-
-/// Which of the live threads are read.
-#[derive(Clone, Copy)]
-pub enum Sight {
-    All,
-    /// The short ones, and those that are as long as one for a call of this many bytes could be.
-    /// So asking costs the same whatever the other calls hold.
-    OfAsker(u64),
-}
-
-impl Sight {
-    pub(super) fn covers(self, thread_bytes: u64) -> bool {
-        match self {
-            Self::All => true,
-            Self::OfAsker(own) => {
-                thread_bytes <= SHORT_THREAD_BYTES
-                    || (own..own + NOTES_BYTES).contains(&thread_bytes)
-            }
-        }
-    }
-}
-
 pub trait Store {
     /// Visit the open calls and the latest closed ones. There are few, however many calls there have
     /// been.
@@ -43,6 +17,11 @@ pub trait Store {
     fn each(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems>;
 
     fn read(&self, id: &CallId) -> Result<Option<Thread>>;
+
+    /// As [`Self::read`], for the caller, who knows its request's whole digest and so needs no search for other copies.
+    fn read_own(&self, id: &CallId) -> Result<Option<Thread>> {
+        self.read(id)
+    }
 
     /// Add a thread for this call, unless the live list has one for it that is not among `seen`.
     fn create(&self, id: &CallId, call: &Call, text: &str, seen: &[CallId]) -> Result<bool>;

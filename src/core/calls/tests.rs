@@ -286,7 +286,7 @@ fn a_ref_that_names_two_requests_is_not_answered() {
     let office = Office::new();
     let place = office.at(|| NOON.plus(-365 * DAY));
     let project = place.project().unwrap();
-    let [live, unsealed, _] = local::Local::of(project).paths(&id);
+    let [live, unsealed, _] = local::Local::new(project).paths(&id);
     let read = || Calls::at(&place).store().read(&id);
     live.replace(&request(5_063_059)).unwrap();
     unsealed.replace(&request(7_972_362)).unwrap();

@@ -13,7 +13,6 @@ use crate::core::base::error::{CallError, Result, SignatureError};
 use crate::core::base::store::UserState;
 use crate::core::base::store::{CallId, FormatVersion, Place, Problems, json};
 use crate::core::base::time::Time;
-use crate::core::calls::store::Sight;
 use crate::core::calls::thread::Terms;
 use crate::core::calls::{AskersWord, Calls, Enforced, Trust, Work};
 use crate::core::gate::{Scene, State};
@@ -89,10 +88,10 @@ impl<'p> Ticket<'p> {
             place,
             asking.user.as_ref(),
         );
-        let sight = Sight::OfAsker(json::compact(&asking.call).len() as u64);
+
         Self {
             place,
-            store: Calls::at(place).store_seeing(sight),
+            store: Calls::at(place).store(),
             asking,
             unmasked,
             caller: digest::random::<12>(),
@@ -362,7 +361,7 @@ impl<'p> Ticket<'p> {
         let thread = match self.request {
             Some(request) => self
                 .store
-                .read(&CallId::of(request))?
+                .read_own(&CallId::of(request))?
                 .filter(|thread| thread.sha256 == request),
             None => self.join_or_ask()?,
         };
@@ -442,7 +441,7 @@ impl<'p> Ticket<'p> {
             .collect();
         // The next caller tidies what this one could not.
         let _ = self.store.retire(&oldest);
-        self.store.read(&id)
+        self.store.read_own(&id)
     }
 
     /// A new request for this call.

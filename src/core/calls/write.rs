@@ -33,7 +33,7 @@ impl CallWrite {
         } = self;
 
         // Whatever an asker has done to the thread, the answer stands.
-        let noted = Local::of(commit.project).update(&id, &|_| {
+        let noted = Local::new(commit.project).update(&id, &|_| {
             Some(Note::Answered {
                 signed: signed.clone(),
                 stands_until,

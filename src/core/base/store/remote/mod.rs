@@ -132,7 +132,7 @@ impl Remote {
         &self,
         refs: &[Ref],
         most_bytes: u64,
-        is_wanted: impl Fn(u64) -> bool,
+
         mut visit: impl FnMut(&Ref, std::result::Result<Vec<u8>, String>),
     ) -> Result<()> {
         if refs.is_empty() {
@@ -158,7 +158,7 @@ impl Remote {
                     own,
                     Err(format!("is over the limit of {} MiB", most_bytes >> 20)),
                 ),
-                Some((_, size)) if !is_wanted(size) => {}
+
                 Some((blob, size)) => {
                     blobs = blobs + blob + "\n";
                     wanted.push((own, size));
