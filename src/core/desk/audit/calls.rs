@@ -1,8 +1,5 @@
 //! Calls in the audit: whether each is as it was sealed, and what happened to it.
 
-use std::collections::HashSet;
-
-use memchr::memmem::Finder;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -16,7 +13,7 @@ use crate::core::base::words;
 use crate::core::calls::{self, CallAnswer, Calls, Judged, Note, Thread};
 use crate::core::gate::State;
 use crate::core::rstack::run::Snapshot;
-use crate::core::trust::journal::{self, Action, CallSeal, Envelope, Outcome};
+use crate::core::trust::journal::{Action, CallSeal, Outcome};
 use crate::core::trust::signatures::Signers;
 
 const NOT_RUN: &str = "it did not run";
@@ -27,7 +24,6 @@ pub(super) fn verify(
     gathered: &mut Gathered,
 ) -> Result<()> {
     let project = snapshot.project;
-    verify_seals(project, gathered)?;
     let journal = snapshot.own.journal()?;
     let calls = Calls::of(project);
     let judge = |thread| match signers {
@@ -111,29 +107,16 @@ pub fn verify_remote(remote: &Remote, signers: &Signers) -> Result<(Verification
     ))
 }
 
-/// Each call that the journal sealed must still be as it was.
-fn verify_seals(project: &Project, gathered: &mut Gathered) -> Result<()> {
-    let store = Calls::of(project).store();
-    let finder = Finder::new(r#""call":{"#);
-    let mut faulted = HashSet::new();
-    journal::path(project).scan(|line| {
-        if finder.find(line.bytes()).is_some()
-            && let Some((_, entry)) = Envelope::read(line)
-            && let Some(seal) = entry.act.call
-            && let Some(fault) = fault(&store.read(&seal.id), &seal)
-            && faulted.insert(seal.id.clone())
-        {
-            let detail = format!("{} ({}) {fault}", seal.id.artifact(), seal.summary);
-            gathered.findings.push(Finding::new(
-                FindingCode::CallChanged,
-                project.state("calls").location(None),
-                detail,
-                format_args!("{} {fault}", seal.id),
-            ));
-        }
-        true
-    })?;
-    Ok(())
+/// A finding, if the call's file no longer starts with what this entry sealed of it.
+pub(super) fn check_seal(project: &Project, seal: &CallSeal) -> Option<Finding> {
+    let fault = fault(&Calls::of(project).store().read(&seal.id), seal)?;
+    let detail = format!("{} ({}) {fault}", seal.id.artifact(), seal.summary);
+    Some(Finding::new(
+        FindingCode::CallChanged,
+        project.state("calls").location(None),
+        detail,
+        format_args!("{} {fault}", seal.id),
+    ))
 }
 
 fn verify_answers(at: Location, call: &Judged, has_signers: bool, gathered: &mut Gathered) {

@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
-use memchr::memmem::Finder;
-
 use super::finding::{Finding, FindingCode, Unproven, UnprovenCode};
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{Error, Fault};
 use crate::core::base::store::{FormatVersion, Line, Problems, Project, ProjectPath, RunId};
 use crate::core::rstack::sealed_run::SealedRun;
 use crate::core::rstack::sealing::Log;
+use crate::core::trust::journal::Lookup;
 use crate::core::trust::journal::seal::{self, LogSeal};
 use crate::core::trust::journal::{self, Acceptances, Act, Amendment, Checked, Entry, Head};
 
@@ -61,12 +60,21 @@ struct OddLine {
 
 impl Chain {
     pub fn read(project: &Project) -> Self {
+        Self::read_and_visit(project, &mut |_, _| {})
+    }
+
+    /// `visit` gets each entry with its line number, so that other checks need no pass of their own.
+    pub fn read_and_visit(project: &Project, visit: &mut dyn FnMut(&Checked, usize)) -> Self {
         let mut problems = Problems::default();
         // The head is written after its entry, so it is read before.
         let recorded = problems.tolerate(Head::read(project)).flatten();
         let path = journal::path(project);
+        // An acceptance can excuse any entry before it, so those are looked up first.
+        let accepted = Lookup::open(project)
+            .map(|journal| journal.accepted)
+            .unwrap_or_default();
         let chain = Self {
-            accepted: acceptances(project),
+            accepted,
             ..Self::default()
         };
         let mut reader = ChainReader {
@@ -81,7 +89,7 @@ impl Chain {
             later_format: None,
         };
         problems.tolerate(path.scan(|line| {
-            reader.visit(line);
+            reader.visit(line, visit);
             reader
                 .odd
                 .last()
@@ -115,21 +123,8 @@ impl Chain {
     }
 }
 
-/// These are read first, since one can excuse any entry before it.
-fn acceptances(project: &Project) -> Acceptances {
-    let finder = Finder::new(b"\"accept");
-    let mut entries = Vec::new();
-    let _ = journal::path(project).scan(|line| {
-        if finder.find(line.bytes()).is_some() {
-            entries.extend(Checked::read(line, project.key()));
-        }
-        true
-    });
-    Acceptances::of(&entries)
-}
-
 impl ChainReader<'_> {
-    fn visit(&mut self, line: Line) {
+    fn visit(&mut self, line: Line, visit: &mut dyn FnMut(&Checked, usize)) {
         if self.later_format.is_some() {
             return;
         }
@@ -150,6 +145,7 @@ impl ChainReader<'_> {
             }
             return;
         };
+        visit(&checked, line.number);
         self.judge_odd_lines(checked.entry.torn);
         self.check_link(&checked, line);
         let Checked {

@@ -17,6 +17,8 @@ pub use attest::{Attest, AttestPlan, Attestation, Attested};
 pub use finding::{Finding, FindingCode, Unproven, UnprovenCode};
 pub use records::{Rejection, RunAudit, rejections};
 
+use std::collections::HashSet;
+
 use serde::Deserialize;
 
 use self::chain::Chain;
@@ -24,6 +26,7 @@ use crate::core::base::store::{ProblemKind, Problems, Project, ProjectPath, RunI
 use crate::core::rstack::gates::Queue;
 use crate::core::rstack::records::{events, ledger, request_log};
 use crate::core::rstack::run::{Run, Snapshot};
+use crate::core::trust::identity;
 use crate::core::trust::journal;
 use crate::core::trust::operators::{self, Operators};
 use crate::core::trust::signatures::Signers;
@@ -71,7 +74,7 @@ pub fn verify(
 ) -> Verification {
     let snapshot = Snapshot::of(project);
     let remembered = journal::remembered_head(project);
-    let chain = Chain::read(project);
+    let (chain, of_entries) = read_journal(project, only.is_none(), signers.is_some());
     if !chain.is_whole {
         // Whatever else looked wrong might only be something that this release does not know.
         let findings = chain.problems.iter().map(Finding::unreadable).collect();
@@ -89,8 +92,11 @@ pub fn verify(
         let verified = calls::verify(&snapshot, signers, &mut gathered);
         gathered.problems.tolerate(verified);
     }
-    let verified = signatures::verify(&snapshot, only, signers, &mut gathered);
-    gathered.problems.tolerate(verified);
+    gathered.absorb(of_entries);
+    if let Some(signers) = signers {
+        let checked = signatures::check_approvals(&snapshot, only, signers, &mut gathered);
+        gathered.problems.tolerate(checked);
+    }
     let mut problems = chain.problems.clone();
     problems.absorb(std::mem::take(&mut gathered.problems));
     problems.absorb(snapshot.problems());
@@ -152,6 +158,31 @@ pub fn verify(
         unproven,
         head: chain.head,
     }
+}
+
+/// The one pass over the journal. It checks the chain, each entry's signature and each call that an entry seals.
+fn read_journal(project: &Project, checks_calls: bool, checks_place: bool) -> (Chain, Gathered) {
+    let mut gathered = Gathered::default();
+    let place = gathered
+        .problems
+        .tolerate(identity::place(project))
+        .filter(|_| checks_place);
+    let mut changed_calls = HashSet::new();
+    let chain = Chain::read_and_visit(project, &mut |checked, line| {
+        if checks_calls
+            && let Some(seal) = &checked.entry.act.call
+            && let Some(finding) = calls::check_seal(project, seal)
+            && changed_calls.insert(seal.id.clone())
+        {
+            gathered.findings.push(finding);
+        }
+        gathered.findings.extend(signatures::check_entry(
+            checked,
+            || journal::path(project).location(Some(line)),
+            place.as_ref(),
+        ));
+    });
+    (chain, gathered)
 }
 
 /// Gives the number dropped.

@@ -18,7 +18,7 @@ pub struct Lookup {
     file: Option<File>,
     key: Option<SigningKey>,
     index: Index,
-    accepted: Acceptances,
+    pub accepted: Acceptances,
     pub doubt: Option<Doubt>,
     /// Each change to the operators, oldest first.
     pub enrolments: Vec<Entry>,
