@@ -145,7 +145,7 @@ impl Difference {
         };
         let change = ChangeKind::between(before, now);
         let old = text(
-            &before.map_or(path.clone(), |digest| kept_path(project, digest)),
+            &before.map_or(path.clone(), |digest| project.answered_files().path(digest)),
             before,
         );
         let (diff, note) = match (old, text(path, now)) {
@@ -239,10 +239,10 @@ pub fn compare(
 
 /// Keep a copy of the file, and fail unless it still has the digest that was shown.
 pub fn keep(project: &Project, path: &ProjectPath, sha256: Digest) -> Result<()> {
-    let kept = kept_path(project, sha256);
+    let blobs = project.answered_files();
     // A link could otherwise have the operator copy one of their own secrets to where an agent can
     // read it.
-    if path.leads_outside() || is_kept(&kept, sha256) {
+    if path.leads_outside() || blobs.contains(sha256) {
         return Ok(());
     }
     let (source, length) = path.open()?.ok_or_else(|| Error::changed(path))?;
@@ -256,41 +256,9 @@ pub fn keep(project: &Project, path: &ProjectPath, sha256: Digest) -> Result<()>
             ..sharing.within(0o600)
         };
     }
-    kept.parent().create_dir()?;
+    blobs.folder.create_dir()?;
     if sharing.mode & 0o004 != 0 {
-        sharing = kept.parent().sharing().map_err(unreadable)?.for_file();
+        sharing = blobs.folder.sharing().map_err(unreadable)?.for_file();
     }
-    kept.replace_shared(sharing, |copy| {
-        let (_, digest) =
-            digest::copy(source, copy).map_err(|error| kept.io_error("write", error))?;
-        if digest == sha256 {
-            Ok(())
-        } else {
-            Err(Error::changed(path))
-        }
-    })
-}
-
-/// Keep text of our own under its digest.
-pub fn keep_text(project: &Project, text: &str) -> Result<()> {
-    let kept = kept_path(project, Digest::of(text));
-    if is_kept(&kept, Digest::of(text)) {
-        Ok(())
-    } else {
-        kept.replace(text)
-    }
-}
-
-pub fn kept_text(project: &Project, sha256: Digest) -> Option<String> {
-    Content::read(&kept_path(project, sha256), COMPARED_BYTES)
-        .ok()??
-        .whole_text(sha256)
-}
-
-fn is_kept(kept: &ProjectPath, sha256: Digest) -> bool {
-    kept.sha256().is_ok_and(|digest| digest == Some(sha256))
-}
-
-fn kept_path(project: &Project, sha256: Digest) -> ProjectPath {
-    project.ctl(&format!("approved/v1/{sha256}"))
+    blobs.add(source, sha256, sharing, path)
 }

@@ -1,6 +1,7 @@
 //! The only code that touches `.rstack/`: paths, reading, locks and crash-safe writes.
 
 mod append;
+mod blobs;
 mod edit;
 mod format;
 mod ids;
@@ -17,6 +18,7 @@ mod rolling;
 mod user;
 mod write;
 
+pub use blobs::BlobStore;
 pub use edit::{At, Document};
 pub use format::FormatVersion;
 pub use ids::{ArtifactName, CallId, RunId, Stage, TaskId};

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::BlobStore;
 use super::path::normalise;
 use super::problem::Reading;
 use super::{LockTiming, ProblemKind, ProjectPath, RunId, UserState};
@@ -110,6 +111,13 @@ impl Project {
     /// A path under `.rstack/ctl/`, where our own files are.
     pub fn ctl(&self, name: &str) -> ProjectPath {
         self.root.join(format!(".rstack/ctl/{name}"))
+    }
+
+    /// The content of each file that was answered, for showing how it has changed since.
+    pub fn answered_files(&self) -> BlobStore {
+        BlobStore {
+            folder: self.ctl("approved/v1"),
+        }
     }
 
     /// `.rstack/calls/`, which is made if need be. A command may hold a secret, so it is closed to other

@@ -112,9 +112,11 @@ impl Outputs {
                 content::keep(run.project, &path, sha256)?;
             }
         }
-        content::keep_text(run.project, &self.list())?;
+        run.project.answered_files().add_text(&self.list())?;
         if self.code.is_some() {
-            content::keep_text(run.project, &json::compact(&run.snapshot.code()?.files))?;
+            run.project
+                .answered_files()
+                .add_text(&json::compact(&run.snapshot.code()?.files))?;
         }
         Ok(Some(Pins {
             stages: self.stages.clone(),
@@ -256,7 +258,7 @@ fn compare_lists(
     now: &[PinnedFile],
     describe: impl Fn(&str, Option<&PinnedFile>, Option<&PinnedFile>) -> Difference,
 ) -> Vec<Difference> {
-    let kept = content::kept_text(run.project, before);
+    let kept = run.project.answered_files().text(before);
     let Some(before) = kept.and_then(|list| json::parse::<Vec<PinnedFile>>(&list).ok()) else {
         let note = "something in it has changed; the list of what was pinned is gone, so there is no telling what";
         return vec![Difference::unseen(
