@@ -145,9 +145,11 @@ fn of_access(bare: CommandError, error: AccessError) -> CommandError {
         AccessError::Undelivered(_) => {
             bare.hint("send it somewhere that can take it; any old token still works")
         }
-        AccessError::NotFirstKey(_) => bare.hint("examine what `rstackctl audit verify` finds, and then use `rstackctl audit accept`"),
-AccessError::OwnIssuance { .. } => bare.hint("have another manager accept it; with none, remove that operator, enrol them anew, and accept that"),
-AccessError::NoNewKey => bare.hint("set RSTACK_APPROVAL_SIGNING_KEY to it"),
+        AccessError::NotFirstKey(_) => bare.hint(
+            "examine what `rstackctl audit verify` finds, and then use `rstackctl audit accept`",
+        ),
+        AccessError::OwnIssuance { .. } => bare.hint("have another manager accept it"),
+        AccessError::NoNewKey => bare.hint("set RSTACK_APPROVAL_SIGNING_KEY to it"),
         AccessError::NoPreviousKey => bare.hint(
             "set RSTACKCTL_PREVIOUS_SIGNING_KEY to that key; if it is lost, use `rstackctl audit \
              accept`",
@@ -162,8 +164,8 @@ fn of_gate(bare: CommandError, error: GateError) -> CommandError {
             Remedy::Approve { reference },
         ),
         GateError::NotProven { reference, .. } => bare.remedy(
-            "an operator can read it, and then approve it again",
-            Remedy::Approve { reference },
+            "an operator can read it and approve it again",
+            Remedy::ApproveAgain { reference },
         ),
 
         GateError::Rejected { .. } => bare.hint("ask again with `rstackctl approvals request`"),

@@ -22,6 +22,8 @@ pub struct CommandLine {
     words: Vec<String>,
     /// The one word that may be shortened.
     run: Option<String>,
+    /// Where `approve` stands among the words, in a first approval of a request.
+    approve_at: Option<usize>,
 }
 
 /// The options that go before any command.
@@ -64,6 +66,7 @@ impl CommandLine {
             words.push("--no-signing-key");
         }
         let own = words_of(remedy);
+        let approve_at = matches!(remedy, Remedy::Approve { .. }).then_some(words.len() + 1);
         words.extend(&own);
         if let Some(url) = &globals.remote
             && ["approvals", "review"].contains(&own[0])
@@ -73,19 +76,15 @@ impl CommandLine {
         Self {
             words: words.into_iter().map(String::from).collect(),
             run: remedy.run().map(String::from),
+            approve_at,
         }
     }
 
     /// For a person who has read nothing yet: showing a request, where this would approve it.
     pub fn to_read_first(&self) -> Self {
         let mut own = self.clone();
-        if let Some(at) = self
-            .words
-            .windows(2)
-            .position(|pair| pair == ["approvals", "approve"])
-            && self.run.is_none()
-        {
-            own.words[at + 1] = "show".to_owned();
+        if let Some(at) = self.approve_at {
+            own.words[at] = "show".to_owned();
         }
         own
     }
@@ -107,7 +106,9 @@ impl CommandLine {
 
 fn words_of(remedy: &Remedy) -> Vec<&str> {
     match remedy {
-        Remedy::Approve { reference } => vec!["approvals", "approve", reference],
+        Remedy::Approve { reference } | Remedy::ApproveAgain { reference } => {
+            vec!["approvals", "approve", reference]
+        }
         Remedy::Reject { reference } => vec!["approvals", "reject", reference],
         Remedy::Withdraw { reference } => vec!["approvals", "reject", reference, "--amend"],
         Remedy::Lift { reference } => vec!["approvals", "approve", reference, "--amend"],

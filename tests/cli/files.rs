@@ -114,11 +114,7 @@ fn an_approval_that_rstack_cannot_read_opens_nothing() {
             .0,
         0
     );
-    world.refuses(
-        &["approvals", "approve", "go-live", "--run", RUN, "--yes"],
-        1,
-        "damaged",
-    );
+    world.refuses(&[APPROVE, &["--run", RUN]].concat(), 1, "damaged");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::remote::Team;
 use crate::world::*;
 
 #[test]
-fn an_asker_does_not_read_a_long_call_that_cannot_be_its_own() {
+fn a_long_call_is_joined_and_a_damaged_one_stops_no_other() {
     let world = World::plain();
     let payload = tool_payload(
         &world,
@@ -19,11 +19,10 @@ fn an_asker_does_not_read_a_long_call_that_cannot_be_its_own() {
     let told = at_once(&world, "claude", &payload);
     assert_eq!(at_once(&world, "claude", &payload), told);
 
-    // Reading this would draw a warning.
     world.write(".rstack/calls/live/0123456789ab.jsonl", "x".repeat(1 << 20));
     let asked = world.run(&[&["exec", "--timeout", "0"], MARK].concat());
     assert!(
-        asked.code == 124 && !asked.stderr.contains("0123456789ab"),
+        asked.code == 124 && asked.stderr.contains("0123456789ab"),
         "{asked}"
     );
     assert!(world.run(&["inbox"]).stderr.contains("0123456789ab"));

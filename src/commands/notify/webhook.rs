@@ -27,7 +27,7 @@ pub struct WebhookOptions {
     /// What the webhook takes; the default is slack
     #[arg(long, value_enum)]
     format: Option<Format>,
-    /// Also send a call's command and stakes, which may hold secrets; never a prompt or an attachment
+    /// Also send a call's command and stakes, with secrets masked; never a prompt or an attachment
     #[arg(long)]
     pub details: bool,
 }

@@ -41,6 +41,10 @@ pub enum Remedy {
     Withdraw {
         reference: String,
     },
+    /// Approve a gate that is open on an unproven answer, or on evidence that has changed.
+    ApproveAgain {
+        reference: String,
+    },
     /// Approve what was rejected.
     Lift {
         reference: String,

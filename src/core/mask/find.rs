@@ -23,17 +23,11 @@ const TOKEN_SHAPES: &[(&str, usize)] = &[
 ];
 /// Whoever knows the rest of such a URL can post to it.
 const WEBHOOKS: [&str; 2] = ["hooks.slack.com/services/", "discord.com/api/webhooks/"];
-/// A word of a command, and the short option of that command which takes a password.
-const PASSWORD_OPTIONS: [(&str, &str); 9] = [
-    ("mysql", "-p"),
-    ("mysqldump", "-p"),
-    ("mariadb", "-p"),
-    ("mongosh", "-p"),
-    ("sshpass", "-p"),
-    ("login", "-p"),
-    ("redis-cli", "-a"),
-    ("curl", "-u"),
-    ("curl", "--user"),
+/// A word of a command, and the option of that command which takes a password.
+#[rustfmt::skip]
+const PASSWORD_OPTIONS: &[(&str, &str)] = &[
+    ("mysql", "-p"), ("mysqladmin", "-p"), ("mysqldump", "-p"), ("mariadb", "-p"), ("mongosh", "-p"), ("sshpass", "-p"),
+    ("login", "-p"), ("redis-cli", "-a"), ("curl", "-u"), ("curl", "--user"), ("secret", "--body"), ("secret", "-b"),
 ];
 
 #[derive(Clone, Debug)]
@@ -103,6 +97,21 @@ pub(super) fn could_be_secret(value: &str) -> bool {
     !is_reference && !is_switch && !value.starts_with(super::START)
 }
 
+/// Whether a value reads as the name of a thing, such as `acme-prod` or `backups/db.sql`.
+pub(super) fn looks_like_a_name(value: &str) -> bool {
+    value.contains(['-', '_', '/', '.'])
+        && value
+            .chars()
+            .all(|c| c.is_ascii_lowercase() || "-_/.".contains(c))
+}
+
+/// As [`could_be_secret`], where no shell expands the value. A password may start with `$`.
+fn could_be_literal_secret(value: &str) -> bool {
+    let has_lower_case = value.contains(|c: char| c.is_ascii_lowercase());
+    could_be_secret(value)
+        || (value.starts_with('$') && !value[1..].starts_with(['{', '(']) && has_lower_case)
+}
+
 impl Secret {
     fn new(range: Range<usize>, kind: Kind) -> Self {
         Self {
@@ -132,16 +141,24 @@ impl Secret {
         })
     }
 
-    /// Whether it has spaces or shell syntax, and the script expands the variable that holds it.
-    pub fn is_expanded_as_several_words(&self, text: &str) -> bool {
+    /// Whether the script uses the variable that holds this value, and the value may be code or name a target.
+    pub fn tells_what_runs(&self, text: &str) -> bool {
         let Some(name) = self.name.clone().map(|name| &text[name]) else {
             return false;
         };
         let value = &text[self.range.clone()];
+        let runs_text = ["eval", "exec", "sh -c"]
+            .iter()
+            .any(|word| text.contains(word));
         let may_be_code = value.contains(char::is_whitespace)
-            || (value.contains([';', '|', '&', '>'])
-                && (text.contains("eval") || text.contains("sh -c")));
-        may_be_code && (text.contains(&format!("${name}")) || text.contains(&format!("${{{name}")))
+            || (value.contains([';', '|', '&', '>']) && runs_text);
+        let may_be_target = self.kind == Kind::Value && looks_like_a_name(value);
+        let uses = [
+            format!("${name}"),
+            format!("${{{name}"),
+            format!("({name})"),
+        ];
+        (may_be_code || may_be_target) && uses.iter().any(|usage| text.contains(usage))
     }
 }
 
@@ -170,10 +187,13 @@ fn add_tokens(text: &str, found: &mut Vec<Secret>) {
                 + text[start..start + run_length(&text[start..], is_in_name)]
                     .trim_end_matches('.')
                     .len();
-            // A name such as `npm_config_registry` is all in lower case, and has several parts.
+            // A name such as `npm_config_registry` or `sk-12-fix-login` has short parts, all in one case.
             let rest = text.get(start + prefix.len()..end).unwrap_or_default();
-            let is_name = rest.contains(['-', '_'])
-                && !rest.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
+            let has_both_cases =
+                rest.contains(char::is_uppercase) && rest.contains(char::is_lowercase);
+            let is_name = !has_both_cases
+                && rest.contains(['-', '_'])
+                && rest.split(['-', '_']).all(|part| part.len() < 16);
             if rest.len() >= *least && !is_name {
                 found.push(Secret::new(start..end, Kind::Token));
             }
@@ -221,12 +241,22 @@ fn add_private_keys(text: &str, found: &mut Vec<Secret>) {
 fn add_url_passwords(text: &str, found: &mut Vec<Secret>) {
     for at in memmem::find_iter(text.as_bytes(), "://") {
         let start = at + 3;
-        let authority = &text[start
+        let url = &text[start
             ..start
                 + run_length(&text[start..], |c| {
-                    !c.is_whitespace() && !"/'\"`".contains(c)
+                    !c.is_whitespace() && !"'\"`".contains(c)
                 })];
-        let Some((login, _)) = authority.rsplit_once('@') else {
+        let authority = url.split('/').next().unwrap_or(url);
+        // What follows the colon is no port, so it is a password that holds a slash.
+        let has_slash = !authority.contains('@')
+            && authority
+                .split_once(':')
+                .is_some_and(|(_, port)| port.starts_with(char::is_alphabetic));
+        let Some((login, _)) = (if has_slash {
+            url.split_once('@')
+        } else {
+            authority.rsplit_once('@')
+        }) else {
             continue;
         };
         let end = start + login.len();
@@ -300,8 +330,27 @@ fn values_in_line(line: &str, scope: Scope) -> Vec<Secret> {
 /// The value in `NAME=value`, `"name": "value"`, `--name value` or `set name value`.
 fn named_value(line: &str, name: Range<usize>, previous: &str, scope: Scope) -> Option<Secret> {
     let (before, word) = (&line[..name.start], &line[name.clone()]);
+    if before.ends_with("${")
+        && is_secret_name(word)
+        && let Some(default) = line[name.end..].strip_prefix(":-")
+    {
+        let start = line.len() - default.len();
+        return Some(Secret::new(
+            without_substitution(line, start..start + default.find('}')?, could_be_secret)?,
+            Kind::of_name(word),
+        ));
+    }
     if before.ends_with('$') || before.ends_with("${") {
         return None;
+    }
+    let quote_before = before
+        .chars()
+        .next_back()
+        .filter(|c| matches!(c, '"' | '\''));
+    if let Some(quote) = quote_before
+        && let Some(secret) = header_value(line, name.clone(), quote)
+    {
+        return Some(secret);
     }
     let after_name = line[name.end..].trim_start_matches(['\\', '"', '\'', ']']);
     let operator = after_name.trim_start();
@@ -327,7 +376,7 @@ fn named_value(line: &str, name: Range<usize>, previous: &str, scope: Scope) -> 
         let is_sql = (word.eq_ignore_ascii_case("password")
             || previous.eq_ignore_ascii_case("identified"))
             && rest.starts_with('\'');
-        let is_option = (word.starts_with("--") || previous == "set")
+        let is_option = (word.starts_with(['-', '_']) || previous == "set")
             && !rest.starts_with('-')
             && is_secret_name(word);
         if !is_sql && !is_option {
@@ -355,16 +404,14 @@ fn named_value(line: &str, name: Range<usize>, previous: &str, scope: Scope) -> 
         .find_map(|scheme| rest.strip_prefix(scheme))
         .unwrap_or(rest);
     let start = line.len() - rest.len();
-    let range = if scope == Scope::WholeFile && !rest.starts_with(['"', '\'', '{', '[']) {
+    let is_structure = rest.starts_with(['{', '[']) && (rest.contains('"') || rest.len() <= 3);
+    let range = if scope == Scope::WholeFile && !rest.starts_with(['"', '\'']) && !is_structure {
         rest_of_line(line, start)?
     } else {
         value_at(
             line,
             start,
-            before
-                .chars()
-                .next_back()
-                .filter(|c| matches!(c, '"' | '\'') && after_name.len() == line.len() - name.end),
+            quote_before.filter(|_| after_name.len() == line.len() - name.end),
         )?
     };
     // As in "the token: it has expired".
@@ -379,12 +426,43 @@ fn named_value(line: &str, name: Range<usize>, previous: &str, scope: Scope) -> 
     })
 }
 
+/// The value of an HTTP header that fills a quoted word, as in `'Authorization: Bot SECRET'`. Its scheme stays.
+fn header_value(line: &str, name: Range<usize>, quote: char) -> Option<Secret> {
+    let word = &line[name.clone()];
+    let (value, _) = line[name.end..].strip_prefix(':')?.split_once(quote)?;
+    if !is_secret_name(word)
+        || !(word.contains('-')
+            || word.eq_ignore_ascii_case("authorization")
+            || word.eq_ignore_ascii_case("cookie"))
+    {
+        return None;
+    }
+    let end = name.end + 1 + value.trim_end_matches('\\').len();
+    let value = line[name.end + 1..end].trim_start();
+    let secret = match value.split_once(' ') {
+        Some((scheme, rest)) if scheme.chars().all(char::is_alphabetic) => rest,
+        _ => value,
+    };
+    Some(Secret::new(
+        without_substitution(line, end - secret.len()..end, could_be_secret)?,
+        Kind::Value,
+    ))
+}
+
 /// The password in `mysql -pSECRET`, `sshpass -p SECRET` or `curl -u user:SECRET`.
 fn password_option(line: &str, name: Range<usize>, command: &str) -> Option<Secret> {
     let word = &line[name.clone()];
-    let (_, option) = PASSWORD_OPTIONS
-        .iter()
-        .find(|(known, option)| *known == command && word.starts_with(option))?;
+    // In `curl -su`, the option ends a group of short ones.
+    let ends_group =
+        command == "curl" && word.len() <= 5 && word.starts_with('-') && word.ends_with('u');
+    let option = if ends_group {
+        &word
+    } else {
+        &PASSWORD_OPTIONS
+            .iter()
+            .find(|(known, option)| *known == command && word.starts_with(option))?
+            .1
+    };
     let mut rest = &line[name.start + option.len()..];
     // After MySQL's `-p`, a separate word is the database.
     if !command.starts_with("mysql") && command != "mariadb" {
@@ -397,7 +475,8 @@ fn password_option(line: &str, name: Range<usize>, command: &str) -> Option<Secr
     if command == "curl" {
         range.start += line[range.clone()].find(':')? + 1;
     }
-    could_be_secret(&line[range.clone()]).then(|| Secret::new(range, Kind::Password))
+    (!line[range.clone()].is_empty() && !line[range.clone()].starts_with('$'))
+        .then(|| Secret::new(range, Kind::Password))
 }
 
 /// The quoted or bare value that starts here. `open_quote` is the quote that its name stands in.
@@ -436,9 +515,30 @@ fn value_at(line: &str, start: usize, open_quote: Option<char>) -> Option<Range<
         {
             return None;
         }
-        start..start + rest[..length].trim_end_matches([',', '\\']).len()
+        // In `password=a,replicas=0`, the comma starts another setting.
+        let next_setting = rest[..length]
+            .match_indices(',')
+            .map(|(at, _)| at)
+            .find(|at| {
+                rest[at + 1..length]
+                    .trim_start_matches(is_in_name)
+                    .starts_with('=')
+            });
+        start
+            ..start
+                + rest[..next_setting.unwrap_or(length)]
+                    .trim_end_matches([',', '\\'])
+                    .len()
     };
-    without_substitution(line, range)
+    without_substitution(
+        line,
+        range,
+        if rest.starts_with('\'') {
+            could_be_literal_secret
+        } else {
+            could_be_secret
+        },
+    )
 }
 
 /// The length of a shell word up to its first quote or operator that has no backslash.
@@ -454,7 +554,8 @@ fn bare_length(text: &str) -> usize {
 /// A bare value in a secret file. The file may be run by a shell, so a command after it stays.
 fn rest_of_line(line: &str, start: usize) -> Option<Range<usize>> {
     let rest = &line[start..];
-    let has_command = rest.contains(' ') && rest.contains([';', '|', '&', '<', '>']);
+    let uncommented = rest.split(" #").next().unwrap_or(rest).trim_end();
+    let has_command = uncommented.contains(' ') && uncommented.contains([';', '|', '&', '<', '>']);
     without_substitution(
         line,
         start
@@ -464,15 +565,20 @@ fn rest_of_line(line: &str, start: usize) -> Option<Range<usize>> {
                 } else {
                     rest.len()
                 },
+        could_be_literal_secret,
     )
 }
 
-fn without_substitution(line: &str, mut range: Range<usize>) -> Option<Range<usize>> {
+fn without_substitution(
+    line: &str,
+    mut range: Range<usize>,
+    is_secret: fn(&str) -> bool,
+) -> Option<Range<usize>> {
     let value = &line[range.clone()];
     if let Some(at) = value.find("$(").into_iter().chain(value.find('`')).min() {
         range.end = range.start + at;
     }
-    could_be_secret(&line[range.clone()]).then_some(range)
+    is_secret(&line[range.clone()]).then_some(range)
 }
 
 /// A line of a secret file that is neither a comment, a heading nor an entry with nothing to mask.
@@ -492,13 +598,24 @@ fn nameless_value(line: &str, is_patch: bool) -> Option<Secret> {
             && !rest.ends_with(':')
             && name.contains(char::is_lowercase);
         !is_padding
-            && (name.starts_with('"')
+            && (name.trim_end().ends_with('"')
                 || !could_be_secret(value.trim_matches([' ', '"', '\'']))
                 || value.contains(['`', '{', '[']))
     });
     if is_structure || is_entry {
         return None;
     }
+    // A shell that reads the file would run such a line, so its program stays.
+    let rest = match rest.split_once(' ') {
+        Some((program, words))
+            if program
+                .chars()
+                .all(|c| c.is_ascii_lowercase() || "./".contains(c)) =>
+        {
+            words
+        }
+        _ => rest,
+    };
     Some(Secret::new(
         rest_of_line(line, line.len() - rest.len())?,
         Kind::Value,

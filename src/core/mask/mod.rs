@@ -7,6 +7,7 @@
 mod find;
 mod json;
 mod names;
+mod script;
 #[cfg(test)]
 mod tests;
 
@@ -16,6 +17,7 @@ use indexmap::IndexSet;
 
 use self::find::{Kind, Secret};
 pub use self::names::{is_secret_file, is_secret_name};
+use self::script::Outline;
 use crate::core::base::store::{Environment, ProjectPath};
 use crate::core::base::words::quoted;
 use crate::core::gate::Stakes;
@@ -88,11 +90,12 @@ impl Masker {
     /// A masker that also knows what this one has masked, for text that was worked out from the same
     /// call. That may quote a value without its name.
     pub fn into_informed(mut self) -> Self {
-        for (_, value) in std::mem::take(&mut self.found) {
+        for (kind, value) in std::mem::take(&mut self.found) {
             // An ordinary word or number, such as `postgres`, would be masked where it is no secret.
             let is_ordinary = value.len() < 6
                 || value.bytes().all(|byte| byte.is_ascii_lowercase())
-                || value.bytes().all(|byte| byte.is_ascii_digit());
+                || value.bytes().all(|byte| byte.is_ascii_digit())
+                || (kind == Kind::Value && find::looks_like_a_name(&value));
             if !is_ordinary && self.known.len() < MAX_KNOWN_VALUES {
                 self.known.insert(value);
             }
@@ -168,18 +171,14 @@ impl Masker {
     /// The secrets whose masks hide nothing that the script runs or writes.
     fn secrets_in_script(&self, text: &str) -> Vec<Secret> {
         // Most commands have nothing like a value, and need no parse.
-        if find::secrets(text, find::Scope::AllNames, &self.known).is_empty() {
+        let may_echo = text.contains("echo") || text.contains("printf");
+        if !may_echo && find::secrets(text, find::Scope::AllNames, &self.known).is_empty() {
             return Vec::new();
         }
-        let original = Outline::read(text);
-        let scope = if original.writes_secret_file {
-            find::Scope::AllNames
-        } else {
-            find::Scope::SecretNames
-        };
-        let mut candidates = find::secrets(text, scope, &self.known);
-        // The reader follows no variable of several words, which `eval` or `psql -c` would run.
-        candidates.retain(|secret| !secret.is_expanded_as_several_words(text));
+        let script = Script::read(text, Path::new("/"), Around::NOTHING);
+        let original = Outline::new(&script);
+        let mut candidates = script::candidates(text, &script, self.known.clone());
+        candidates.retain(|secret| !secret.tells_what_runs(text));
         if !original.is_complete {
             return candidates
                 .iter()
@@ -187,7 +186,11 @@ impl Masker {
                 .collect();
         }
         let hides_nothing = |secrets: &[Secret]| {
-            Outline::read(&replace(text, secrets, |_| "masked".to_owned())) == original
+            Outline::new(&Script::read(
+                &replace(text, secrets, |_| "masked".to_owned()),
+                Path::new("/"),
+                Around::NOTHING,
+            )) == original
         };
         if candidates.is_empty() || hides_nothing(&candidates) {
             return candidates;
@@ -210,43 +213,6 @@ impl Masker {
             );
         }
         safe
-    }
-}
-
-/// What a script does, as far as a mask must leave it alone.
-#[derive(PartialEq)]
-struct Outline {
-    /// Each program, with how many of its words are options.
-    programs: Vec<(String, usize)>,
-    written: Vec<String>,
-    writes_secret_file: bool,
-    is_complete: bool,
-}
-
-impl Outline {
-    fn read(text: &str) -> Self {
-        let script = Script::read(text, Path::new("/"), Around::NOTHING);
-        let mut programs = Vec::new();
-        for command in &script.commands {
-            let options = command
-                .arguments
-                .words
-                .iter()
-                .filter(|word| word.text.starts_with('-'));
-            programs.push((command.typed.clone(), options.count()));
-        }
-        // A patch says which of its lines go to which file, and `find` follows that.
-        let writes_secret_file = !text.contains(find::PATCH_START)
-            && script
-                .writes
-                .iter()
-                .any(|write| !write.is_deleted && is_secret_file(Path::new(&write.path)));
-        Self {
-            programs,
-            writes_secret_file,
-            is_complete: script.unread.is_none(),
-            written: script.writes.into_iter().map(|write| write.path).collect(),
-        }
     }
 }
 

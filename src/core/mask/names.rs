@@ -10,8 +10,10 @@ use crate::core::base::store::real;
 const ABOUT_A_SECRET: &[&str] = &[
     "file", "files", "path", "dir", "name", "names", "id", "ids", "arn", "ref", "url", "uri", "endpoint", "type",
     "length", "count", "limit", "ttl", "expiry", "stdin", "helper", "sock", "enabled", "required", "header",
+    "project", "region", "budget", "store", "manager", "bucket", "prefix", "namespace", "version", "mode", "provider",
+    "backend", "size", "timeout", "host", "port", "user", "username",
 ];
-/// After one of these, `key` is no secret.
+/// After one of these, `key` is no secret. The `s` is what is left of `S3`.
 const HARMLESS_KEYS: &[&str] = &[
     "public",
     "pub",
@@ -24,6 +26,12 @@ const HARMLESS_KEYS: &[&str] = &[
     "object",
     "row",
     "host",
+    "s",
+    "project",
+    "issue",
+    "index",
+    "routing",
+    "kms",
 ];
 
 /// As in `DB_PASSWORD`, `--api-key` and `clientSecret`.
@@ -38,7 +46,9 @@ pub fn is_secret_name(name: &str) -> bool {
     let is_secret_word = |(index, word): (usize, &String)| match word.as_str() {
         "key" => index > 0 && !HARMLESS_KEYS.contains(&words[index - 1].as_str()),
         "pwd" | "auth" | "pat" => index > 0 && word == last,
-        "pass" | "pw" | "credential" | "credentials" | "authorization" | "cookie" => word == last,
+        "pass" | "sshpass" | "pw" | "credential" | "credentials" | "authorization" | "cookie" => {
+            word == last
+        }
         _ => [
             "password",
             "passwd",

@@ -42,6 +42,10 @@ fn secrets_are_masked_in_the_ways_that_commands_carry_them() {
         "curl -H 'Authorization: Bearer «abc.123»' -u me:«hunter2» 'https://a.example/?api_key=«k1»&page=2'",
         r#"curl -d "{\"clientSecret\": \"«s3 cret»\"}" -d '{"password":"«x$y»"}' a.example"#,
         "docker run -e 'API_KEY=«a&b»' web && docker login -p «hunter2» && docker run -p 80:80 web",
+        "curl -H 'Authorization:Bot «a1»' -H \"X-API-Key:«k1»\" -H 'Cookie: «a=1; session=s1»' -su bob:«p1» -token «t1» a.example",
+        "gh secret set API_KEY --body «k1»; npm config set //a.example/:_authToken «t1»; mysqladmin -p«p1» drop shop",
+        "echo «Hunter22» | docker login --password-stdin; echo «s.abc123» > .vault-token; echo done",
+        "DB_PASSWORD='«$ecret1»' SSHPASS=«p1» deploy ${API_KEY:-«k1»} postgres://a:«pa/ss»@db/x http://db:80/a@b",
         "mysql -p«hunter2» shop; mysql -p shop; deploy --api-key «k1» --password=«p1» --token-file ./t",
         "aws configure set aws_secret_access_key «abc/def+1»",
         "psql -c \"ALTER ROLE a PASSWORD '«hunter2»'\"",
@@ -74,6 +78,12 @@ fn nothing_that_would_run_hides_under_a_mask() {
         "sh -c 'TOKEN=«a»;reboot'",
         "curl https://a:«b»;reboot;@c",
         "env --token reboot",
+        "python3 -c 'token=\"import os;os.remove(1)\"; exec(token)'",
+        "SECRET=prod-db-creds; kubectl delete secret $SECRET",
+        "S3_KEY=a/1.sql aws s3 rm s3://ASIA-PACIFIC-BACKUPS-2024",
+        "git branch -D sk-1234-fix-the-login-page-bug",
+        "helm upgrade a . --set auth.password=«abc»,persistence.enabled=false,replicas=0",
+        "echo PORT=«3000» >> .env && make deploy ENV=production && AWS_PROFILE=prod aws s3 rb s3://x && psql -c 'delete from a where id=id'",
         "echo -----BEGIN PRIVATE KEY-----\n/usr/sbin/poweroff\nrm -rf /\necho -----END",
     ] {
         check(marked, Syntax::Shell);
@@ -84,6 +94,10 @@ fn nothing_that_would_run_hides_under_a_mask() {
 fn every_value_of_a_secret_file_is_masked() {
     check(
         "# Ours\r\nPORT=«3000»\r\nexport A = \"«b c»\"\nDEBUG=true\nEMPTY=\n[default]\n«c2VjcmV0cw==»\nB=«x»; rm -rf /\nC=$(reboot)\n",
+        Syntax::SecretFile,
+    );
+    check(
+        "A=«$leak1»\nB=«[leak»\nC=«{leak»\nD=«ab&leak # prod»\nE=${HOME}\nhosts: «[leak]»\n«\"a:b\",»\ncurl «a.example -o x»\n",
         Syntax::SecretFile,
     );
     check(
@@ -120,6 +134,7 @@ fn a_secret_variables_value_is_masked_wherever_it_stands() {
             ("DB_PASSWORD", "Hunter22"),
             ("PG_PASSWORD", "postgres"),
             ("TARGET", "Prod-1"),
+            ("DEPLOY_KEY", "acme-prod"),
         ]
         .map(|(name, value)| (name.to_owned(), value.to_owned()))
         .into()
@@ -131,10 +146,10 @@ fn a_secret_variables_value_is_masked_wherever_it_stands() {
         },
         Path::new("/nowhere"),
     );
-    let words = ["deploy", "postgres", "Prod-1", "it's Hunter22"].map(String::from);
+    let words = ["acme-prod", "postgres", "Prod-1", "it's Hunter22"].map(String::from);
     assert_eq!(
         masker.mask_words(&words),
-        ["deploy", "postgres", "Prod-1", "it's [masked:value:8]"]
+        ["acme-prod", "postgres", "Prod-1", "it's [masked:value:8]"]
     );
 }
 

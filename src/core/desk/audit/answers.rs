@@ -138,7 +138,7 @@ fn check_decisions(run: &Run, gathered: &mut Gathered) {
 }
 
 fn finding(code: FindingCode, gate: &RunGate, detail: String) -> AnswerFinding {
-    let remedy = Remedy::Approve {
+    let remedy = Remedy::ApproveAgain {
         reference: gate.reference(),
     };
     AnswerFinding {

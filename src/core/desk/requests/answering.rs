@@ -9,6 +9,7 @@ use crate::core::base::store::{Place, Project, ProjectPath, RunId, TaskId};
 use crate::core::base::time::Time;
 use crate::core::calls::{CallAnswering, Calls, Judged, Posted};
 use crate::core::gate::Verdict;
+use crate::core::mask::{Masker, Syntax};
 use crate::core::rstack::evidence::Evidence;
 use crate::core::rstack::gates::{RunAnswering, RunCase, RunDossier};
 use crate::core::rstack::rework::Rework;
@@ -356,7 +357,10 @@ impl Answering {
     fn of_calls(&self) -> CallAnswering {
         CallAnswering {
             verdict: self.verdict,
-            comment: self.comment.clone(),
+            comment: self
+                .comment
+                .as_ref()
+                .map(|comment| Masker::default().mask(comment, Syntax::Text)),
             amend: self.amend,
             stands_for: self.stands_for,
         }

@@ -54,6 +54,19 @@ pub(super) fn aws(reader: &Reader) -> Result<Settings, Unknown> {
     if !reader.command.has(&["--profile"]) && reader.value(&[], &["AWS_ACCESS_KEY_ID"])?.is_some() {
         return Err(Unknown("AWS_ACCESS_KEY_ID decides its account".to_owned()));
     }
+    let (profile, default) = (
+        reader.value(&[], &["AWS_PROFILE"])?,
+        reader.value(&[], &["AWS_DEFAULT_PROFILE"])?,
+    );
+    if !reader.command.has(&["--profile"])
+        && profile.is_some()
+        && default.is_some()
+        && profile != default
+    {
+        return Err(Unknown(
+            "AWS_PROFILE and AWS_DEFAULT_PROFILE differ".to_owned(),
+        ));
+    }
     let mut settings = only(
         "aws_profile",
         reader.setting(
@@ -93,13 +106,19 @@ pub(super) fn gcloud(reader: &Reader) -> Result<Settings, Unknown> {
         ],
         &["--flags-file", "--organization", "--folder", "--dataset_id"],
     )?;
-    // A bucket belongs to whichever project made it, and BigQuery takes `project:dataset` and SQL.
+    // A bucket, an image or an account may be another project's, and BigQuery takes `project.dataset` and SQL.
+    let is_qualified = |name: &str| {
+        name.contains(['@', ':'])
+            || (name.contains('/') && !name.starts_with('.'))
+            || (is_bq && name.matches('.').count() > 1)
+    };
     let names_another = reader.has_word_with("projects/")
-        || reader.has_word_with("gs://")
-        || (is_bq
-            && (reader.has_word_with(":")
-                || reader.has_word_with("`")
-                || reader.command.operand(0) == Some("query")));
+        || reader
+            .command
+            .arguments
+            .operands()
+            .any(|word| is_qualified(&word.text))
+        || (is_bq && reader.command.operand(0) == Some("query"));
     let mut groups = reader.command.arguments.operands().take(2);
     if names_another
         || reader.command.program == "gsutil"

@@ -276,7 +276,7 @@ fn next_step(run: &Run, engine: &dyn Engine) -> Result<PlannedStep> {
         for artifact in pipeline::approvals_for_claim(run, task)? {
             let gate = gates::reload(run.snapshot, Some(&run.id), &artifact)?;
             if let Some(why) = gate.objection(run.snapshot) {
-                let remedy = Remedy::Approve {
+                let remedy = Remedy::ApproveAgain {
                     reference: gate.reference(),
                 };
                 return Ok(step.stopped_by(format!("{artifact} is approved, but {why}"), remedy));
