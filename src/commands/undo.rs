@@ -8,10 +8,9 @@ use serde::Serialize;
 use super::context::Context;
 use super::{environment, examples, perform};
 use crate::core::base::error::{self, CallError};
-use crate::core::base::git::Inert;
 use crate::core::base::store::real;
 use crate::core::base::time::Time;
-use crate::core::base::{js, words};
+use crate::core::base::{git, js, words};
 use crate::core::guard::copies::Copy;
 use crate::ui::Column::{Optional, Prose, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, Stream, Tone, View, text};
@@ -131,7 +130,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
 }
 
 fn choose(copies: Vec<Copy>, reference: Option<&String>, here: &Path) -> error::Result<Copy> {
-    let folder = Inert::top_of(here).unwrap_or(here);
+    let folder = git::find_worktree_root(here).unwrap_or(here);
     let is_meant = |copy: &Copy| {
         reference.map_or(Path::new(&copy.folder) == folder, |typed| {
             typed.trim_start_matches("call:") == copy.reference

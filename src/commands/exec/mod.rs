@@ -20,13 +20,13 @@ use crate::commands::approvals::call_text::CallText;
 use crate::commands::approvals::deploy;
 use crate::commands::notify::Webhook;
 use crate::core::base::error::{self, Code};
-use crate::core::base::git::Checkout;
+use crate::core::base::git::{self, Inert};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::remote::Address;
 use crate::core::base::store::{CallId, Place, Problems};
-use crate::core::calls::Work;
 use crate::core::calls::{
-    AskersWord, Call, CallOptions, CallRequest, CallRule, Calls, Ending, Invocation, Judged, Ticket,
+    AskersWord, Call, CallOptions, CallRequest, CallRule, Calls, Ending, Invocation, Judged,
+    Ticket, Work,
 };
 use crate::core::desk::requests;
 use crate::core::gate::Scene;
@@ -126,7 +126,7 @@ impl SoFar {
             return Ok(());
         }
 
-        let scene = exec.invocation.scene()?;
+        let scene = exec.invocation.scene();
         let said = exec.askers_word(args.title.as_deref(), &scene)?;
         let asking = CallOptions {
             call,
@@ -142,7 +142,7 @@ impl SoFar {
                 .invocation
                 .checkout
                 .as_ref()
-                .is_some_and(Checkout::is_dirty),
+                .is_some_and(|checkout| checkout.has_changes_for_its_user(true)),
             lifetime: args.expires.as_millis().max(1) as i64,
             until: args.timeout.map(waiter::deadline),
             again: args.again,
@@ -216,7 +216,9 @@ impl<'a> Exec<'a> {
         program: &Program,
         folder: &Path,
     ) -> Result<Self> {
-        let checkout = Checkout::around(folder)?;
+        let checkout = git::readable_worktree_root(folder)?
+            .map(|root| Inert::at(&root))
+            .transpose()?;
         let mut files = args
             .files
             .iter()

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use super::error::{Error, Result};
@@ -27,8 +27,12 @@ pub struct Setting {
     pub is_users: bool,
 }
 
-pub struct Checkout {
-    pub top: PathBuf,
+/// How a run of git ended.
+pub struct Output {
+    pub status: ExitStatus,
+    /// A file, since the output may be larger than memory.
+    pub stdout: File,
+    pub stderr: String,
 }
 
 /// A checkout that someone else may have set up. git changes nothing in it, takes no lock, and runs
@@ -39,13 +43,27 @@ pub struct Inert {
     settings: BTreeMap<String, String>,
 }
 
-impl Inert {
-    /// The top of the checkout that this path is in, found without running git.
-    pub fn top_of(path: &Path) -> Option<&Path> {
-        path.ancestors()
-            .find(|top| top.join(".git").is_file() || top.join(".git/HEAD").exists())
-    }
+/// The root of the work tree that a path lies in, found without running git. Like git, this passes over an empty `.git`.
+pub fn find_worktree_root(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|root| {
+        let git_dir = root.join(".git");
+        git_dir.exists()
+            && !git_dir
+                .read_dir()
+                .is_ok_and(|mut entries| entries.next().is_none())
+    })
+}
 
+/// As [`find_worktree_root`], but fails if git will not read the repository there.
+pub fn readable_worktree_root(folder: &Path) -> Result<Option<PathBuf>> {
+    let Some(root) = find_worktree_root(folder) else {
+        return Ok(None);
+    };
+    run_as_user(LOOKUP_LIMIT, folder, &["rev-parse", "--git-dir"])?;
+    Ok(Some(real(root)))
+}
+
+impl Inert {
     pub fn at(top: &Path) -> Result<Self> {
         let mut checkout = Self {
             top: top.to_owned(),
@@ -108,6 +126,28 @@ impl Inert {
                 NOT_OURS,
             ])
             .is_ok_and(|changes| changes.as_deref() == Some(""))
+    }
+
+    /// Whether `git status` lists anything. This runs the checkout's own filters, as in Git LFS, and looks in its
+    /// submodules. So it is only for a caller that is about to run the checkout's code anyway.
+    pub fn has_changes_for_its_user(&self, counts_untracked: bool) -> bool {
+        let untracked = if counts_untracked {
+            "--untracked-files=normal"
+        } else {
+            "--untracked-files=no"
+        };
+        let status = [
+            "--no-optional-locks",
+            "-c",
+            "core.fsmonitor=false",
+            "status",
+            "--porcelain",
+            untracked,
+            "--",
+            ".",
+            NOT_OURS,
+        ];
+        !matches!(run_as_user(STATUS_LIMIT, &self.top, &status), Ok(Some(changes)) if changes.is_empty())
     }
 
     /// The id of the commit that this names.
@@ -195,60 +235,6 @@ impl Inert {
     }
 }
 
-impl Checkout {
-    /// The checkout that this folder is in. It is an error if git cannot say.
-    pub fn around(folder: &Path) -> Result<Option<Self>> {
-        let Some(top) = folder.ancestors().find(|top| top.join(".git").exists()) else {
-            return Ok(None);
-        };
-        // An empty `.git` is no repository, and git looks further up.
-        let is_empty = top
-            .join(".git")
-            .read_dir()
-            .is_ok_and(|mut entries| entries.next().is_none());
-        match run(LOOKUP_LIMIT, folder, &["rev-parse", "--show-toplevel"]) {
-            Err(_) if is_empty => Ok(None),
-            top => Ok(top?.map(|top| Self {
-                top: platform::path_of(top),
-            })),
-        }
-    }
-
-    /// Absent before the first one.
-    pub fn commit(&self) -> Result<Option<String>> {
-        let commit = run(
-            LOOKUP_LIMIT,
-            &self.top,
-            &["rev-parse", "--quiet", "--verify", "HEAD"],
-        )?;
-        Ok(commit.map(|id| String::from_utf8_lossy(&id).into_owned()))
-    }
-
-    /// Whether it has changes or new files. What is in `.rstack` is no part of the work.
-    pub fn is_dirty(&self) -> bool {
-        self.has_changes("--untracked-files=normal")
-    }
-
-    pub fn has_tracked_changes(&self) -> bool {
-        self.has_changes("--untracked-files=no")
-    }
-
-    fn has_changes(&self, untracked: &str) -> bool {
-        let status = [
-            "--no-optional-locks",
-            "-c",
-            "core.fsmonitor=false",
-            "status",
-            "--porcelain",
-            untracked,
-            "--",
-            ".",
-            NOT_OURS,
-        ];
-        !matches!(run(STATUS_LIMIT, &self.top, &status), Ok(Some(changes)) if changes.is_empty())
-    }
-}
-
 /// The settings whose names match, in order, each with whether it is the user's own and not the
 /// checkout's. The folder decides which of the user's `includeIf` apply.
 pub fn settings(folder: &Path, pattern: &str, options: &[&str]) -> Vec<Setting> {
@@ -258,8 +244,8 @@ pub fn settings(folder: &Path, pattern: &str, options: &[&str]) -> Vec<Setting> 
         &["--get-regexp", pattern],
     ]
     .concat();
-    let listed = run(LOOKUP_LIMIT, folder, &arguments)
-        .or_else(|_| run(LOOKUP_LIMIT, Path::new("/"), &arguments));
+    let listed = run_as_user(LOOKUP_LIMIT, folder, &arguments)
+        .or_else(|_| run_as_user(LOOKUP_LIMIT, Path::new("/"), &arguments));
     let listed = String::from_utf8_lossy(&listed.ok().flatten().unwrap_or_default()).into_owned();
     let mut settings = Vec::new();
     for pair in Vec::from_iter(listed.split('\0')).chunks_exact(2) {
@@ -275,49 +261,58 @@ pub fn settings(folder: &Path, pattern: &str, options: &[&str]) -> Vec<Setting> 
 
 /// What git prints, if it succeeds.
 pub fn ask(folder: &Path, arguments: &[&str]) -> Option<String> {
-    let output = run(LOOKUP_LIMIT, folder, arguments).ok()??;
+    let output = run_as_user(LOOKUP_LIMIT, folder, arguments).ok()??;
     Some(String::from_utf8_lossy(&output).into_owned())
 }
 
-/// What git prints, or `None` if it exits 1, which is its way of saying no.
-fn run(limit: Duration, folder: &Path, arguments: &[&str]) -> Result<Option<Vec<u8>>> {
+/// Run git with every setting of the user and of the checkout.
+fn run_as_user(limit: Duration, folder: &Path, arguments: &[&str]) -> Result<Option<Vec<u8>>> {
     output(limit, folder, Command::new("git").args(arguments), &[])
 }
 
+/// Every git process starts here. It gets none of the operator's secrets, and is killed at the time limit.
+pub fn run(git: &mut Command, input: &[u8], limit: Duration) -> io::Result<Output> {
+    let [mut stdin, mut stdout, mut stderr] = [
+        tempfile::tempfile()?,
+        tempfile::tempfile()?,
+        tempfile::tempfile()?,
+    ];
+    stdin.write_all(input)?;
+    stdin.rewind()?;
+    git.stdin(stdin)
+        .stdout(stdout.try_clone()?)
+        .stderr(stderr.try_clone()?);
+    let status = platform::wait_within(secrets::withhold_all(git).spawn()?, limit)?
+        .ok_or_else(|| io::Error::other(format!("it gave no answer within {limit:?}")))?;
+    stdout.rewind()?;
+    stderr.rewind()?;
+    let mut said = Vec::new();
+    stderr.read_to_end(&mut said)?;
+    Ok(Output {
+        status,
+        stdout,
+        stderr: String::from_utf8_lossy(&said).into_owned(),
+    })
+}
+
+/// What git prints, or `None` if it exits 1 in silence, which is its way of saying no.
 fn output(
     limit: Duration,
     folder: &Path,
     git: &mut Command,
     input: &[u8],
 ) -> Result<Option<Vec<u8>>> {
-    let mut attempt = || -> io::Result<_> {
-        let [mut stdin, mut stdout, mut stderr] = [
-            tempfile::tempfile()?,
-            tempfile::tempfile()?,
-            tempfile::tempfile()?,
-        ];
-        stdin.write_all(input)?;
-        stdin.rewind()?;
-        git.current_dir(folder)
-            .stdin(stdin)
-            .stdout(stdout.try_clone()?)
-            .stderr(stderr.try_clone()?);
-        let status = platform::wait_within(secrets::withhold_all(git).spawn()?, limit)?
-            .ok_or_else(|| io::Error::other(format!("it gave no answer within {limit:?}")))?;
-        let mut output = Vec::new();
-        let file = if status.success() {
-            &mut stdout
-        } else {
-            &mut stderr
-        };
-        file.rewind()?;
-        file.read_to_end(&mut output)?;
-        output.pop_if(|last| *last == b'\n');
-        match (
-            status.code(),
-            String::from_utf8_lossy(&output).lines().next(),
-        ) {
-            (Some(0), _) => Ok(Some(output)),
+    let mut attempt = || {
+        let Output {
+            status,
+            mut stdout,
+            stderr,
+        } = run(git.current_dir(folder), input, limit)?;
+        let mut printed = Vec::new();
+        stdout.read_to_end(&mut printed)?;
+        printed.pop_if(|last| *last == b'\n');
+        match (status.code(), stderr.lines().next()) {
+            (Some(0), _) => Ok(Some(printed)),
             (Some(1), None) => Ok(None),
             (_, said) => Err(io::Error::other(
                 said.map_or(status.to_string(), String::from),

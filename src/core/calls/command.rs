@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{PinnedFile, Work};
 use crate::core::base::error::{CallError, Result};
-use crate::core::base::git::{Checkout, Inert};
+use crate::core::base::git::Inert;
 use crate::core::base::js;
 use crate::core::base::store::{ProjectPath, spell_from};
 use crate::core::calls::{AskersWord, Attachment, CallRequest};
@@ -25,7 +25,7 @@ pub struct Invocation {
     pub files: Vec<PathBuf>,
     pub attachments: Vec<PathBuf>,
     pub env: BTreeMap<String, Option<String>>,
-    pub checkout: Option<Checkout>,
+    pub checkout: Option<Inert>,
     /// The folder that paths are spelt from, if they are not to be absolute.
     pub base: Option<PathBuf>,
 }
@@ -51,7 +51,7 @@ impl Invocation {
             commit: self
                 .checkout
                 .as_ref()
-                .map(Checkout::commit)
+                .map(|checkout| checkout.commit("HEAD"))
                 .transpose()?
                 .flatten(),
             files,
@@ -65,28 +65,24 @@ impl Invocation {
     }
 
     /// Its repository, and whether a tracked file differs from the commit.
-    pub fn scene(&self) -> Result<Scene> {
+    pub fn scene(&self) -> Scene {
         let Some(checkout) = &self.checkout else {
-            return Ok(Scene::default());
+            return Scene::default();
         };
-        Ok(Scene {
-            repository: Inert::at(&checkout.top)?.origin(),
+        Scene {
+            repository: checkout.origin(),
             bonds: BTreeSet::from_iter(
                 checkout
-                    .has_tracked_changes()
+                    .has_changes_for_its_user(false)
                     .then(|| TRACKED_CHANGES.to_owned()),
             ),
             ..Scene::default()
-        })
+        }
     }
 
     /// What git says of its commit, and of those since `last_ran`.
     pub fn history(&self, last_ran: Option<&String>) -> AskersWord {
-        let Some(git) = self
-            .checkout
-            .as_ref()
-            .and_then(|checkout| Inert::at(&checkout.top).ok())
-        else {
+        let Some(git) = &self.checkout else {
             return AskersWord::default();
         };
         let ask = |arguments: &[&str]| git.text(arguments).ok().flatten();
@@ -145,7 +141,7 @@ impl Invocation {
         }
         let what = match (self.work(), asked) {
             (Ok(now), _) if now == *asked => {
-                let now = self.scene()?;
+                let now = self.scene();
                 match &request.scene {
                     Some(scene) if scene.repository != now.repository => {
                         "the repository".to_owned()

@@ -13,14 +13,12 @@ use walkdir::WalkDir;
 
 use super::stakes::tracking::{Survivor, Trackers};
 use super::stakes::{Loss, in_the_way};
-use crate::core::base::digest;
 use crate::core::base::error::{CallError, Result};
-use crate::core::base::git::Inert;
 use crate::core::base::store::{
     FormatVersion, ProjectPath, TEMPORARY, UserState, json, spell_from,
 };
 use crate::core::base::time::{DAY, Time};
-use crate::core::base::words;
+use crate::core::base::{digest, git, words};
 use crate::platform::{self, Sharing};
 
 const FOLDER: &str = "copies";
@@ -177,7 +175,7 @@ impl Copy {
                 if !entry.file_type().is_dir() {
                     let top = obstacle
                         .parent()
-                        .and_then(Inert::top_of)
+                        .and_then(git::find_worktree_root)
                         .filter(|_| to.is_none());
                     by_checkout
                         .entry(top.map(PathBuf::from))

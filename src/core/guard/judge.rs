@@ -1,8 +1,7 @@
 //! What the hook makes of a call here and now: the rules' matches, less what an exception or the
 //! stakes free.
 
-use std::cell::Cell;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -14,7 +13,7 @@ use super::effects::{Disk, Effect, Site};
 use super::log::CallOutcome;
 use super::rules::{Match, RuleVerdict, Rules};
 use super::stakes::{Loss, Measurer};
-use crate::core::base::git::Inert;
+use crate::core::base::git::{self, Inert};
 use crate::core::base::store::{real, spell_from};
 use crate::core::base::words;
 use crate::core::gate::{Scene, Session};
@@ -157,7 +156,10 @@ impl Case<'_> {
     }
 
     fn git_at(&self, folder: &Path) -> Option<Rc<Inert>> {
-        self.measurer.trackers.git(Inert::top_of(folder)?).ok()
+        self.measurer
+            .trackers
+            .git(git::find_worktree_root(folder)?)
+            .ok()
     }
 
     fn scene(&self, judgement: &Judgement, losses: &BTreeMap<usize, Loss>) -> Scene {

@@ -50,7 +50,7 @@ pub struct CodeHistory {
 impl Code {
     pub fn read(project: &Project) -> Result<Self> {
         let root = project.root.as_path();
-        let mut top = Inert::top_of(root);
+        let mut top = git::find_worktree_root(root);
         let mut paths = top.map(listed_by_git).transpose()?.unwrap_or_default();
         // A checkout further up, such as one of dotfiles, may ignore the whole project.
         if top != Some(root) && !paths.iter().any(|path| path.starts_with(root)) {
@@ -126,7 +126,7 @@ fn listed_by_git(top: &Path) -> Result<Vec<PathBuf>> {
             continue;
         }
         // git lists a submodule, or any repository within this one, as one entry.
-        if path.is_dir() && !path.is_symlink() && Inert::top_of(&path) == Some(&path) {
+        if path.is_dir() && !path.is_symlink() && git::find_worktree_root(&path) == Some(&path) {
             // Another worktree is another branch's code.
             if git::repository(&path) != git::repository(top) {
                 paths.extend(listed_by_git(&path)?);

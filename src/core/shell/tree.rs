@@ -14,7 +14,7 @@ use super::{
     Arguments, Around, Certainty, Command, Folders, Input, MADE_BY_MKTEMP, Output, SHORT_PART,
     Script, UNSET_TMPDIR, Unread, Word, guesses, is_among, program_name, raw, reads, writes,
 };
-use crate::core::base::git::Inert;
+use crate::core::base::git;
 
 /// Nesting costs stack. A list of commands is no nesting, however long.
 const MAX_DEPTH: usize = 150;
@@ -616,7 +616,7 @@ impl<'a> Reader<'a> {
         match (inside, commands) {
             (Some("pwd"), _) => return spell(scope.folders.certain()?),
             (Some("git rev-parse --show-toplevel"), _) => {
-                return spell(Inert::top_of(scope.folders.certain()?)?);
+                return spell(git::find_worktree_root(scope.folders.certain()?)?);
             }
             (Some(_), [only]) if only.program == "mktemp" => {
                 return Some(MADE_BY_MKTEMP.to_owned());

@@ -9,10 +9,9 @@ use serde_json::{Value, json};
 
 use super::{Check, Health, Next, Surroundings};
 use crate::core::base::error::Result;
-use crate::core::base::git::Inert;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{Document, Project, ProjectPath, real};
-use crate::core::base::{secrets, words};
+use crate::core::base::{git, secrets, words};
 use crate::core::desk::hook::{DOCTORS_COMMAND, DOCTORS_SESSION};
 use crate::core::guard::agents::Agent;
 use crate::core::guard::effects::Site;
@@ -281,7 +280,7 @@ impl Installation<'_> {
         }));
         for folder in [self.owner.root.as_path(), &self.around.folder]
             .into_iter()
-            .chain(Inert::top_of(&self.around.folder))
+            .chain(git::find_worktree_root(&self.around.folder))
         {
             let root = Project::at(folder, self.owner.env.clone()).root;
             files.extend(of_project.iter().map(|name| root.join(name)));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::core::base::error::Result;
-use crate::core::base::git::Inert;
+use crate::core::base::git;
 use crate::core::base::store::{Environment, Project};
 use crate::core::guard::agents::ToolCall;
 use crate::core::guard::effects::Site;
@@ -78,7 +78,7 @@ impl Guard {
             .project
             .as_ref()
             .map(|project| project.root.as_path())
-            .or_else(|| Inert::top_of(&call.cwd));
+            .or_else(|| git::find_worktree_root(&call.cwd));
         Site::at(root.unwrap_or(&call.cwd), &self.env)
     }
 

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{CallError, Code, Error, Result};
-use crate::core::base::git::{Checkout, Inert};
+use crate::core::base::git::{self, Inert};
 use crate::core::base::store::{Place, spell_from};
 use crate::core::base::time::MINUTE;
 use crate::core::base::{js, words};
@@ -70,7 +70,7 @@ impl Held<'_> {
         // On a remote, any clone must make the same call.
         let checkout = match place {
             Place::Project(_) => None,
-            Place::Remote(_) => Checkout::around(&call.cwd)?,
+            Place::Remote(_) => git::readable_worktree_root(&call.cwd)?,
         };
         let mut reasons = Vec::from_iter(Some(strictest.why.clone()).filter(|why| !why.is_empty()));
         reasons.extend(
@@ -82,7 +82,7 @@ impl Held<'_> {
         Ok(CallOptions {
             call: Call {
                 place: Calls::at(place).address_to_ask_at()?,
-                folder: spell_from(&call.cwd, checkout.as_ref().map(|checkout| &*checkout.top)),
+                folder: spell_from(&call.cwd, checkout.as_deref()),
                 rule: self.call_rule(strictest),
                 work: Work::Tool {
                     agent: agent.name(),
@@ -93,7 +93,7 @@ impl Held<'_> {
             by: format!("{} for {}", agent.name(), asker.user),
             reason: (!reasons.is_empty()).then(|| reasons.join(". ")),
             program: strictest.program.clone(),
-            is_dirty: Inert::top_of(&call.cwd)
+            is_dirty: git::find_worktree_root(&call.cwd)
                 .and_then(|top| Inert::at(top).ok())
                 .is_some_and(|git| git.is_dirty()),
             title: None,

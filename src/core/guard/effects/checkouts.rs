@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
-use crate::core::base::git::{Inert, repository};
+use crate::core::base::git::{self, Inert, repository};
 use crate::core::base::store::{ProjectPath, real};
 
 /// Each thing is found out once, and only when it is asked for.
@@ -35,13 +35,12 @@ impl<'a> Checkouts<'a> {
 
     /// The top of the nearest checkout that is this folder or holds it.
     pub fn top_of(&self, folder: &Path) -> Option<PathBuf> {
+        // No longer path can exist, and trying each of its ancestors would take quadratic time.
         let find = || {
-            let mut ancestors = folder
+            let longest = folder
                 .ancestors()
-                .filter(|part| part.as_os_str().len() < 4096);
-            ancestors
-                .find(|top| top.join(".git").exists())
-                .map(PathBuf::from)
+                .find(|part| part.as_os_str().len() < 4096)?;
+            git::find_worktree_root(longest).map(PathBuf::from)
         };
         self.tops
             .borrow_mut()

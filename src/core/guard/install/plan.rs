@@ -153,8 +153,8 @@ impl AgentPlan {
     /// A file that git ignores outlasts `git stash -u`, and is not committed by mistake.
     fn keep_from_git(&mut self, owner: &Project, file: &ProjectPath) -> Result<()> {
         let whole = real(file.as_path());
-        let Some(top) =
-            Inert::top_of(&whole).filter(|_| whole.starts_with(real(owner.root.as_path())))
+        let Some(top) = git::find_worktree_root(&whole)
+            .filter(|_| whole.starts_with(real(owner.root.as_path())))
         else {
             return Ok(());
         };
@@ -225,5 +225,6 @@ fn is_tracked(file: &ProjectPath) -> bool {
             &spell_from(&path, Some(top)),
         ])
     };
-    Inert::top_of(&path).is_some_and(|top| listed(top).is_ok_and(|files| !files.is_empty()))
+    git::find_worktree_root(&path)
+        .is_some_and(|top| listed(top).is_ok_and(|files| !files.is_empty()))
 }

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::tracking::Survivor;
 use super::{Doubt, Loss, LostFile, Measurer, Measuring};
-use crate::core::base::git::Inert;
+use crate::core::base::git;
 use crate::core::base::pattern::fits;
 use crate::core::base::store::real;
 use crate::core::gate::FileState;
@@ -236,7 +236,7 @@ impl Measurer<'_> {
             }
             let top = root
                 .parent()
-                .and_then(Inert::top_of)
+                .and_then(git::find_worktree_root)
                 .filter(|top| !root.starts_with(top.join(".git")));
             walked = walked.and(self.walk(loss, &root, top, &mut by_checkout));
         }

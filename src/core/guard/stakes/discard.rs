@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::tracking::{self, Blob, SUBMODULE, Survivor};
 use super::{Doubt, Loss, LostFile, Measurer, Measuring, commits, push};
-use crate::core::base::git::Inert;
+use crate::core::base::git::{self, Inert};
 use crate::core::base::store::real;
 use crate::core::base::words;
 use crate::core::gate::FileState;
@@ -72,7 +72,7 @@ impl<'c> GitCall<'c> {
             )));
         }
         let folder = real(&measurer.folder(command)?.join(command.git_folder()));
-        let top = Inert::top_of(&folder)
+        let top = git::find_worktree_root(&folder)
             .filter(|top| folder.is_dir() && !folder.starts_with(top.join(".git")));
         let git = measurer
             .trackers

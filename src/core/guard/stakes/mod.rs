@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::core::base::error::Error;
-use crate::core::base::git::Inert;
+use crate::core::base::git;
 use crate::core::base::pattern::fits;
 use crate::core::base::store::spell_from;
 use crate::core::gate::{CommitAtStake, FileState};
@@ -219,7 +219,7 @@ impl<'a> Measurer<'a> {
         };
         loss.warnings.push(format!(
             "Creates {}{tracked}",
-            spell_from(path, Inert::top_of(path))
+            spell_from(path, git::find_worktree_root(path))
         ));
         Ok(())
     }

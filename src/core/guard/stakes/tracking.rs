@@ -12,7 +12,7 @@ use std::rc::Rc;
 use sha2::Digest;
 
 use crate::core::base::error::Result;
-use crate::core::base::git::Inert;
+use crate::core::base::git::{self, Inert};
 use crate::core::gate::FileState;
 use crate::platform::{self, Sharing};
 
@@ -82,7 +82,7 @@ impl Trackers {
     }
 
     pub fn is_ignored(&self, path: &Path) -> Result<bool> {
-        let Some(top) = Inert::top_of(path) else {
+        let Some(top) = git::find_worktree_root(path) else {
             return Ok(false);
         };
         let name = path.strip_prefix(top).unwrap_or(path);

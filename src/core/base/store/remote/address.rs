@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::core::base::error::{Error, Result};
-use crate::core::base::git::{self, Checkout};
+use crate::core::base::git::{self};
 
 const LOGIN: &str = r"^(http\.|credential\.|url\.|ssh\.|core\.(sshcommand|askpass)$)";
 
@@ -20,11 +20,10 @@ impl Address {
     pub fn find(typed: &str, folder: &Path) -> Result<Self> {
         // If git will not read the checkout, a remote's name must not be taken for a folder.
         let checkout = if typed.contains([':', '/']) {
-            Checkout::around(folder).unwrap_or_default()
+            git::readable_worktree_root(folder).unwrap_or_default()
         } else {
-            Checkout::around(folder)?
-        }
-        .map(|checkout| checkout.top);
+            git::readable_worktree_root(folder)?
+        };
         let urls = git::ask(
             folder,
             &["config", "--get-all", &format!("remote.{typed}.url")],

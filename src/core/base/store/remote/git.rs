@@ -1,15 +1,13 @@
 //! Running git in a scratch repository, within a time limit.
 
 use std::fs::File;
-use std::io::{self, Seek, Write};
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use super::Address;
+use crate::core::base::git;
 use crate::core::base::scratch::Scratch;
-use crate::core::base::secrets;
-use crate::platform;
 
 /// These would point git at a checkout again.
 const CHECKOUT_VARIABLES: [&str; 7] = [
@@ -97,27 +95,13 @@ impl Git {
             git.arg(format!("--config-env={key}=RSTACKCTL_GIT_{index}"))
                 .env(format!("RSTACKCTL_GIT_{index}"), value);
         }
-        let mut attempt = || -> io::Result<Result<File, String>> {
-            let mut stdin = tempfile::tempfile()?;
-            let mut stdout = tempfile::tempfile()?;
-            let mut stderr = tempfile::tempfile()?;
-            stdin.write_all(input).and_then(|()| stdin.rewind())?;
-            let child = secrets::withhold_all(&mut git)
-                .args(arguments)
-                .stdin(stdin)
-                .stdout(stdout.try_clone()?)
-                .stderr(stderr.try_clone()?)
-                .spawn()?;
-            Ok(match platform::wait_within(child, self.limit)? {
-                None => Err(format!("git gave no answer within {:?}", self.limit)),
-                Some(status) if status.success() => Ok(stdout.rewind().map(|()| stdout)?),
-                Some(status) => Err(cause(
-                    &stderr.rewind().and_then(|()| io::read_to_string(stderr))?,
-                )
-                .unwrap_or(format!("git ended with {status}"))),
-            })
-        };
-        attempt().map_err(|error| format!("cannot run git: {error}"))?
+        match git::run(git.args(arguments), input, self.limit) {
+            Ok(output) if output.status.success() => Ok(output.stdout),
+            Ok(output) => {
+                Err(cause(&output.stderr).unwrap_or(format!("git ended with {}", output.status)))
+            }
+            Err(error) => Err(format!("git failed: {error}")),
+        }
     }
 }
 
