@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 
 use super::text::defuse;
-use super::{Column, CommandLine, Row, RunNames, exact, table};
+use super::{CommandLine, RunNames, exact};
 
 const LABEL_WIDTH: usize = 10;
 const NO_BREAK: &str = "\u{a0}";
@@ -302,10 +302,6 @@ impl<'n> Page<'n> {
             &diff.split_terminator('\n').map(spell).collect::<String>(),
             Tone::of_diff_line,
         );
-    }
-
-    pub fn table(&mut self, columns: &[Column], rows: impl IntoIterator<Item = Row>) {
-        table::draw(self, columns, rows.into_iter().collect());
     }
 
     pub(super) fn push(&mut self, line: &str) {

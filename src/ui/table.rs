@@ -341,3 +341,9 @@ impl Tone {
         }
     }
 }
+
+impl Page<'_> {
+    pub fn table(&mut self, columns: &[Column], rows: impl IntoIterator<Item = Row>) {
+        draw(self, columns, rows.into_iter().collect());
+    }
+}

@@ -189,3 +189,7 @@ fn could_mislead(name: &str) -> bool {
         .any(|word| word.is_empty() || word.contains(char::is_whitespace))
         || name.split(|c: char| !c.is_alphabetic()).any(is_mixed)
 }
+
+pub fn override_of(task: &TaskId) -> String {
+    Kind::Override(task.clone()).artifact()
+}

@@ -5,18 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::core::base::error::{GateError, Result};
 use crate::core::base::store::TaskId;
-use crate::core::base::store::json::{self, Loose};
-use crate::core::rstack::records::SOURCE;
-use crate::core::rstack::records::events::Event;
-use crate::core::rstack::records::ledger::{self, IdempotencyKey, LedgerLine, LedgerPhase};
 use crate::core::rstack::records::task_edit::TaskEdit;
 use crate::core::rstack::records::task_status::TaskStatus;
 use crate::core::rstack::records::tasks::Task;
 use crate::core::rstack::run::Run;
-use crate::core::rstack::writes::{self, RStackWrite, RunWrite};
 use crate::core::rstack::{cockpit, pipeline};
-use crate::core::trust::change::{Subject, Write};
-use crate::core::trust::journal::Stamp;
 
 /// One task that goes back.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,52 +54,6 @@ impl Rework {
             });
         }
         Ok(all)
-    }
-
-    /// All that follows the rejection's record.
-    pub fn writes(
-        all: &[Self],
-        run: &Run,
-        subject: &Subject,
-        actor: &str,
-        stamp: &Stamp,
-        words: Option<&str>,
-    ) -> Vec<Write> {
-        if all.is_empty() {
-            return Vec::new();
-        }
-        let mut then = Vec::new();
-        for rework in all {
-            then.push(
-                RunWrite::SendBack {
-                    rework: rework.clone(),
-                    words: words.map(String::from),
-                }
-                .of(&run.id),
-            );
-            let event = Event::TaskReopened {
-                actor,
-                task_id: &rework.task,
-                was: "PASS",
-                source: SOURCE,
-            };
-            then.push(writes::event(&run.id, &event, run.project.now()));
-        }
-        then.push(RunWrite::MarkInProgress.of(&run.id));
-
-        let tasks = TaskId::join(&Vec::from_iter(
-            all.iter().map(|rework| rework.task.clone()),
-        ));
-        let line = LedgerLine {
-            idempotency_key: Loose::of(IdempotencyKey::fresh().as_str()),
-            phase: Loose::of(LedgerPhase::Completed),
-            stage_id: Loose::of(&tasks),
-            outcome: Loose::of("accepted"),
-            detail: Loose::of(format!("sent back {tasks}")),
-            ..cockpit::ledger_line(run.project, ledger::REWORK, subject, actor, stamp)
-        };
-        then.push(RStackWrite::Ledger(json::compact(&line)).into());
-        then
     }
 
     /// The status and the words change in one write, so that no claim can come between them.

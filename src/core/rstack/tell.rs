@@ -10,8 +10,6 @@ use crate::core::base::store::{FormatVersion, Project, RunId, TaskId, json};
 use crate::core::gate::Verdict;
 use crate::core::rstack::records::task_edit::TaskEdit;
 use crate::core::rstack::run::{Run, Snapshot};
-use crate::core::rstack::writes::RunWrite;
-use crate::core::trust::change::Write;
 use crate::core::trust::journal::Told;
 
 const MAX_CHARS: usize = 4000;
@@ -56,15 +54,6 @@ pub fn plan(run: &Run, concerned: Option<&TaskId>, text: &str) -> Result<Option<
         task_id: task.id.clone(),
         text: text.to_owned(),
     }))
-}
-
-/// `occasion` says what the operator did, as in `rejected plan.md`.
-pub fn write(run: &RunId, told: &Told, by: &str, occasion: &str) -> Write {
-    RunWrite::Tell {
-        task: told.task_id.clone(),
-        words: paragraph(by, occasion, &told.text),
-    }
-    .of(run)
 }
 
 /// What is added to a task's description.

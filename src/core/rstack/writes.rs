@@ -1,5 +1,12 @@
 //! The writes to RStack's files that follow a deciding one. Each can be done twice without harm.
 
+use super::cockpit;
+use super::records::SOURCE;
+use super::records::ledger::{IdempotencyKey, LedgerLine, LedgerPhase};
+use super::tell::paragraph;
+use crate::core::base::store::json::{self, Loose};
+use crate::core::trust::change::{Commit, Packed, Subject, Write};
+use crate::core::trust::journal::{Stamp, Told};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -19,7 +26,6 @@ use crate::core::rstack::records::{ledger, manifest, request_log, traceability};
 use crate::core::rstack::rework::Rework;
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::tell;
-use crate::core::trust::change::{Commit, Packed, Write};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -292,4 +298,61 @@ fn queue_follows(run: &Run, artifact: &str) -> Result<()> {
         _ => false,
     };
     queued.set(queued.entries.iter().filter(is_overruled), &resolution)
+}
+
+impl Rework {
+    /// All that follows the rejection's record.
+    pub fn writes(
+        all: &[Self],
+        run: &Run,
+        subject: &Subject,
+        actor: &str,
+        stamp: &Stamp,
+        words: Option<&str>,
+    ) -> Vec<Write> {
+        if all.is_empty() {
+            return Vec::new();
+        }
+        let mut then = Vec::new();
+        for rework in all {
+            then.push(
+                RunWrite::SendBack {
+                    rework: rework.clone(),
+                    words: words.map(String::from),
+                }
+                .of(&run.id),
+            );
+            let event = Event::TaskReopened {
+                actor,
+                task_id: &rework.task,
+                was: "PASS",
+                source: SOURCE,
+            };
+            then.push(self::event(&run.id, &event, run.project.now()));
+        }
+        then.push(RunWrite::MarkInProgress.of(&run.id));
+
+        let tasks = TaskId::join(&Vec::from_iter(
+            all.iter().map(|rework| rework.task.clone()),
+        ));
+        let line = LedgerLine {
+            idempotency_key: Loose::of(IdempotencyKey::fresh().as_str()),
+            phase: Loose::of(LedgerPhase::Completed),
+            stage_id: Loose::of(&tasks),
+            outcome: Loose::of("accepted"),
+            detail: Loose::of(format!("sent back {tasks}")),
+            ..cockpit::ledger_line(run.project, ledger::REWORK, subject, actor, stamp)
+        };
+        then.push(RStackWrite::Ledger(json::compact(&line)).into());
+        then
+    }
+}
+
+/// `occasion` says what the operator did, as in `rejected plan.md`.
+pub fn tell_agent(run: &RunId, told: &Told, by: &str, occasion: &str) -> Write {
+    RunWrite::Tell {
+        task: told.task_id.clone(),
+        words: paragraph(by, occasion, &told.text),
+    }
+    .of(run)
 }

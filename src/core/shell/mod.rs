@@ -1,12 +1,15 @@
 //! What a shell command would run and write, read from a real parser's tree. Nothing is run.
 
 mod arguments;
+mod expand;
 mod folders;
 mod guesses;
 mod heredoc;
 mod parser;
+mod place;
 mod raw;
 mod reads;
+mod simple;
 mod tree;
 mod variables;
 mod words;

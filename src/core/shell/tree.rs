@@ -1,7 +1,7 @@
 //! Walking the parser's tree, and following the shell's folder along the way.
 
+use super::place::{Exits, Setting};
 use std::collections::HashSet;
-use std::path::Path;
 use std::rc::Rc;
 
 use tree_sitter::Node;
@@ -9,12 +9,9 @@ use tree_sitter::Node;
 use super::heredoc::Heredoc;
 use super::parser::{self, BoundedParser};
 use super::variables::Variables;
-use super::wrappers::{self, Inner, Runs, RunsIn};
 use super::{
-    Arguments, Around, Certainty, Command, Folders, Input, MADE_BY_MKTEMP, Output, SHORT_PART,
-    Script, UNSET_TMPDIR, Unread, Word, guesses, is_among, program_name, raw, reads, writes,
+    Around, Certainty, Folders, Input, Output, SHORT_PART, Script, Unread, Word, raw, reads,
 };
-use crate::core::base::git;
 
 /// Nesting costs stack. A list of commands is no nesting, however long.
 const MAX_DEPTH: usize = 150;
@@ -23,44 +20,25 @@ const MAX_WORK: usize = 64 << 20;
 
 pub(super) struct Reader<'a> {
     parser: BoundedParser,
-    around: Around<'a>,
-    script: Script,
+    pub(super) around: Around<'a>,
+    pub(super) script: Script,
     heredocs: Vec<Heredoc>,
-    variables: Variables<'a>,
+    pub(super) variables: Variables<'a>,
     /// Every folder that a `cd` has left, for `cd -` and `popd`.
-    left: Folders,
+    pub(super) left: Folders,
     /// The name of each file that a download was saved in.
-    downloads: HashSet<String>,
-    depth: usize,
-    work: usize,
+    pub(super) downloads: HashSet<String>,
+    pub(super) depth: usize,
+    pub(super) work: usize,
     /// The tree of the text that is being read does not say what the shell would do with it.
     is_misparsed: bool,
 }
 
-/// Where a statement runs.
-#[derive(Clone)]
-struct Setting<'s> {
-    source: &'s str,
-    folders: Folders,
-    input: Input,
-    /// The text that stands for a command here, if that is more than its own.
-    part: Option<Rc<str>>,
-    output: Output,
-    /// The variables that are set for this command alone.
-    prefix: Vec<(String, Option<String>)>,
-}
-
 /// How much had been read when a part of the script began.
 #[derive(Clone, Copy)]
-struct Position {
-    commands: usize,
+pub(super) struct Position {
+    pub(super) commands: usize,
     expansions: usize,
-}
-
-/// Where the shell may be after a statement.
-struct Exits {
-    success: Folders,
-    failure: Folders,
 }
 
 impl<'a> Reader<'a> {
@@ -91,7 +69,7 @@ impl<'a> Reader<'a> {
         self.script
     }
 
-    fn text(&mut self, scope: &Setting) -> Exits {
+    pub(super) fn text(&mut self, scope: &Setting) -> Exits {
         let mut source = scope.source.to_owned();
         while !source.is_empty() && self.can_read(source.len()) {
             let Some(tree) = self.parser.parse(&source) else {
@@ -136,7 +114,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Count this much more work, and say whether reading may go on.
-    fn can_read(&mut self, work: usize) -> bool {
+    pub(super) fn can_read(&mut self, work: usize) -> bool {
         self.work += work;
         if self.depth > MAX_DEPTH || self.work > MAX_WORK {
             self.script.unread = Some(Unread::PastLimit);
@@ -144,14 +122,14 @@ impl<'a> Reader<'a> {
         self.script.unread != Some(Unread::PastLimit)
     }
 
-    fn mark(&self) -> Position {
+    pub(super) fn mark(&self) -> Position {
         Position {
             commands: self.script.commands.len(),
             expansions: self.variables.expanded.len(),
         }
     }
 
-    fn output_since(&self, start: Position) -> Input {
+    pub(super) fn output_since(&self, start: Position) -> Input {
         Input::after(
             &self.script.commands[start.commands..],
             &self.variables.expanded[start.expansions..],
@@ -160,7 +138,7 @@ impl<'a> Reader<'a> {
 
     /// The parser hangs a redirection on a whole list or pipeline, so it is handed down to their
     /// last command.
-    fn statement(&mut self, node: Node, scope: &Setting, redirects: &[Node]) -> Exits {
+    pub(super) fn statement(&mut self, node: Node, scope: &Setting, redirects: &[Node]) -> Exits {
         if !self.can_read(0) {
             return scope.stays();
         }
@@ -397,7 +375,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Note that the commands from `first` on may run after, or beside, this many.
-    fn let_see(&mut self, first: usize, count: usize) {
+    pub(super) fn let_see(&mut self, first: usize, count: usize) {
         for command in &mut self.script.commands[first..] {
             command.sees = command.sees.max(count);
         }
@@ -523,417 +501,6 @@ impl<'a> Reader<'a> {
             words.push(self.word(*part, scope));
         }
     }
-
-    fn word(&mut self, node: Node, scope: &Setting) -> Word {
-        let text = scope.text(node);
-        match node.kind() {
-            "word" | "number" => match text.strip_prefix('~') {
-                Some(rest)
-                    if (rest.is_empty() || rest.starts_with('/'))
-                        && let Some(home) = self.variables.value("HOME") =>
-                {
-                    Word::bare(&(home + rest))
-                }
-                Some(_) => Word::unknown(text),
-                None => Word::bare(text),
-            },
-            "raw_string" => Word::literal(text.trim_matches('\'')),
-            "ansi_c_string" => Word::with_escapes(text.get(2..text.len() - 1).unwrap_or_default()),
-            "command_name" | "concatenation" | "translated_string" => {
-                let mut whole = Word::default();
-                for part in children(node) {
-                    whole.push(self.word(part, scope));
-                }
-                whole
-            }
-            "string" => {
-                let mut whole = Word::default();
-                let mut at = node.start_byte() + 1;
-                for part in children(node)
-                    .into_iter()
-                    .filter(|part| part.kind() != "string_content")
-                {
-                    whole.push(Word::quoted(
-                        scope.source.get(at..part.start_byte()).unwrap_or_default(),
-                    ));
-                    whole.push(self.word(part, scope));
-                    at = part.end_byte();
-                }
-                whole.push(Word::quoted(
-                    scope
-                        .source
-                        .get(at..node.end_byte().saturating_sub(1))
-                        .unwrap_or_default(),
-                ));
-                whole
-            }
-            _ => {
-                let start = self.mark();
-                self.statement(
-                    node,
-                    &Setting {
-                        output: Output::Hidden,
-                        prefix: Vec::new(),
-                        ..scope.clone()
-                    },
-                    &[],
-                );
-                let output = self.output_since(start);
-                if let Some(value) =
-                    self.value_of(text, &self.script.commands[start.commands..], scope)
-                {
-                    return Word {
-                        sources: output.programs,
-                        ..Word::literal(value)
-                    };
-                }
-                let is_spelt_out = text.starts_with("$(")
-                    && !output.text.is_empty()
-                    && self.script.commands[start.commands..]
-                        .iter()
-                        .all(only_prints);
-                Word {
-                    sources: output.programs,
-                    ..Word::unknown(if is_spelt_out { &output.text } else { text })
-                }
-            }
-        }
-    }
-
-    /// What an expansion, or a substitution of these commands, is certain to give.
-    fn value_of(&self, text: &str, commands: &[Command], scope: &Setting) -> Option<String> {
-        let spell = |path: &Path| {
-            path.to_str()
-                .filter(|path| !path.contains([' ', '*', '?', '[']))
-                .map(String::from)
-        };
-        let inside = text
-            .strip_prefix("$(")
-            .and_then(|rest| rest.strip_suffix(')'))
-            .or(text
-                .strip_prefix('`')
-                .and_then(|rest| rest.strip_suffix('`')));
-        match (inside, commands) {
-            (Some("pwd"), _) => return spell(scope.folders.certain()?),
-            (Some("git rev-parse --show-toplevel"), _) => {
-                return spell(git::find_worktree_root(scope.folders.certain()?)?);
-            }
-            (Some(_), [only]) if only.program == "mktemp" => {
-                return Some(MADE_BY_MKTEMP.to_owned());
-            }
-            (_, []) => {}
-            _ => return None,
-        }
-        let name = text
-            .strip_prefix("${")
-            .and_then(|rest| rest.strip_suffix('}'))
-            .or(text.strip_prefix('$'))?;
-        match name.trim_end_matches(":?").trim_end_matches(":-/tmp") {
-            "PWD" => spell(scope.folders.certain()?),
-            "TMPDIR" if name.ends_with("/tmp") => self
-                .variables
-                .value("TMPDIR")
-                .filter(|folder| folder != UNSET_TMPDIR)
-                .or(Some("/tmp".to_owned())),
-            name => self
-                .variables
-                .value(name)
-                .filter(|value| !value.contains(' ')),
-        }
-    }
-
-    /// Note one simple command, and whatever it runs in its turn.
-    fn run(&mut self, mut words: Vec<Word>, scope: &Setting) -> Exits {
-        let input = scope.input.text.len() + size_of_val(scope.input.programs.as_slice());
-        if words.is_empty() || !self.can_read(Word::weight(&words) + input + scope.folders.weight())
-        {
-            return scope.stays();
-        }
-        let first = words.remove(0);
-        let program = program_name(&first);
-        let arguments = Arguments::of(wrappers::family(&program), words);
-        let mut exits = self.exits_of(&program, &arguments, scope);
-        let Some(mut inner) = wrappers::inner(&program, &arguments, &scope.input) else {
-            self.script.unread = Some(Unread::PastLimit);
-            return exits;
-        };
-        let mut code_from = code_sources(&first, &inner, &scope.input);
-        let file_name = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();
-        let files = inner.iter().filter_map(|inner| {
-            if let Runs::File(file) = &inner.runs {
-                Some(file)
-            } else {
-                None
-            }
-        });
-        if files
-            .chain(first.text.contains('/').then_some(&first))
-            .any(|file| self.downloads.contains(&file_name(&file.text)))
-        {
-            code_from.push("curl".to_owned());
-        }
-        let wraps = !inner.is_empty() && inner.iter().all(Inner::is_spelt_out);
-        match inner.as_slice() {
-            [] => inner.extend(guesses::of_program(
-                &program,
-                &arguments,
-                self.around.is_ruled,
-            )),
-            [
-                Inner {
-                    runs: Runs::Foreign(_),
-                    ..
-                },
-            ] => inner.extend(guesses::in_code(&arguments, &scope.input)),
-            [
-                Inner {
-                    runs: Runs::File(_),
-                    ..
-                },
-            ] if program == "bun" => inner.extend(guesses::of_program(
-                &program,
-                &arguments,
-                self.around.is_ruled,
-            )),
-            _ => {}
-        }
-        let mut scope = scope.clone();
-        let mut exported = self.variables.exported.clone();
-        if !scope.prefix.is_empty() {
-            self.work += 100 * exported.len();
-            Rc::make_mut(&mut exported).extend(scope.prefix.clone());
-        }
-        if program == "env" || program == "sudo" {
-            for setting in arguments
-                .operands()
-                .map_while(|word| Some((word, word.text.split_once('=')?.1)))
-            {
-                scope.set_for_command(
-                    &setting.0.text,
-                    Word {
-                        text: setting.1.to_owned(),
-                        ..setting.0.clone()
-                    },
-                );
-            }
-        }
-        // These may set any variable, and a child shell sees few of ours.
-        if ["source", ".", "eval"].contains(&program.as_str())
-            || wrappers::family(&program) == "sh"
-            || ["ssh", "su", "watch", "trap"].contains(&program.as_str())
-        {
-            self.variables.doubt_since(0);
-        }
-        let index = self.script.commands.len();
-        let is_deferred = program == "trap";
-        let saves_output =
-            ["curl", "wget"].contains(&program.as_str()) && scope.output == Output::Hidden;
-        let redirected = self
-            .script
-            .writes
-            .last()
-            .filter(|written| saves_output && written.at == index)
-            .map(|written| written.path.clone());
-        // What `find` runs is given what it finds.
-        let input = if program == "find" {
-            Input {
-                programs: vec![program.clone()],
-                ..Input::default()
-            }
-        } else {
-            scope.input.clone()
-        };
-        self.script.add(Command {
-            program,
-            typed: first.text,
-            part: scope.part.clone().unwrap_or_default(),
-            arguments,
-            folders: scope.folders.clone(),
-            input: scope.input.clone(),
-            code_from,
-            output: scope.output,
-            exported,
-            wraps,
-            sees: index + 1,
-            repeats: false,
-        });
-        self.downloads.extend(
-            writes::download(&self.script.commands[index])
-                .or(redirected)
-                .map(|path| file_name(&path)),
-        );
-        let certain = self.variables.mark();
-        self.depth += 1;
-        for Inner { runs, place } in inner {
-            let folders = match &place {
-                RunsIn::Shell | RunsIn::Child => scope.folders.clone(),
-                RunsIn::Folder(folder) => scope.folders.entering(folder),
-                RunsIn::Far => Folders::unknown(),
-            };
-            let after = match runs {
-                Runs::Command(words) => self.run(
-                    words,
-                    &Setting {
-                        folders,
-                        input: input.clone(),
-                        ..scope.clone()
-                    },
-                ),
-                // A script that came on standard input has used that up.
-                Runs::Shell(code) => self.text(&Setting {
-                    source: &code.text,
-                    part: None,
-                    folders,
-                    input: if *code.text == *input.text {
-                        Input::default()
-                    } else {
-                        input.clone()
-                    },
-                    ..scope.clone()
-                }),
-                Runs::MayBeShell(code) => {
-                    let before = (self.script.unread, self.script.unparsed.clone());
-                    self.text(&Setting {
-                        source: &code,
-                        part: None,
-                        folders,
-                        input: Input::default(),
-                        ..scope.clone()
-                    });
-                    if self.can_read(0) {
-                        (self.script.unread, self.script.unparsed) = before;
-                    }
-                    continue;
-                }
-                Runs::Foreign(_) | Runs::File(_) => continue,
-            };
-            if let RunsIn::Shell = place {
-                exits = after;
-            }
-        }
-        self.variables.doubt_since(certain);
-        if is_deferred {
-            self.let_see(index, usize::MAX);
-            for command in &mut self.script.commands[index..] {
-                command.folders = command.folders.clone().or(Folders::unknown());
-            }
-        }
-        self.depth -= 1;
-        exits
-    }
-
-    fn exits_of(&mut self, program: &str, arguments: &Arguments, scope: &Setting) -> Exits {
-        match program {
-            "cd" | "pushd" | "popd" => {
-                let mut success = match arguments.operands().next() {
-                    Some(target) if target.text != "-" => scope.folders.entering(target),
-                    _ => self.left.clone(),
-                };
-                // With these it may stay where it is, or follow links.
-                if arguments.operands().count() > 1
-                    || arguments
-                        .options
-                        .iter()
-                        .any(|option| !["-L", "--"].contains(&option.name.as_str()))
-                {
-                    success = success.or(scope.folders.clone());
-                }
-                self.left = self.left.clone().or(scope.folders.clone());
-                self.work += self.left.weight();
-                let is_sure =
-                    success.all_exist() || success.certain() == Some(Path::new(MADE_BY_MKTEMP));
-                Exits {
-                    failure: if is_sure {
-                        success.clone()
-                    } else {
-                        scope.folders.clone()
-                    },
-                    success,
-                }
-            }
-            "exit" => Exits::either(Folders::default()),
-            _ => scope.stays(),
-        }
-    }
-}
-
-impl<'s> Setting<'s> {
-    fn text(&self, node: Node) -> &'s str {
-        self.source.get(node.byte_range()).unwrap_or_default()
-    }
-
-    fn at(&self, folders: Folders) -> Self {
-        if folders.is_nowhere() {
-            self.clone()
-        } else {
-            Self {
-                folders,
-                ..self.clone()
-            }
-        }
-    }
-
-    /// `assignment` is written as `NAME=value`.
-    fn set_for_command(&mut self, assignment: &str, value: Word) {
-        let name = assignment.split('=').next().unwrap_or_default();
-        self.prefix.push((
-            name.to_owned(),
-            (value.certainty == Certainty::Literal).then_some(value.text),
-        ));
-    }
-
-    fn stays(&self) -> Exits {
-        Exits::either(self.folders.clone())
-    }
-}
-
-impl Exits {
-    fn either(folders: Folders) -> Self {
-        Self {
-            success: folders.clone(),
-            failure: folders,
-        }
-    }
-
-    fn any(self) -> Folders {
-        self.success.or(self.failure)
-    }
-}
-
-/// The programs whose output a command runs as code: as its own name, or as what it gives a shell
-/// or an interpreter.
-fn code_sources(name: &Word, inner: &[Inner], input: &Input) -> Vec<String> {
-    let is_substituted = |word: &Word| word.text.starts_with(['$', '`']);
-    let mut sources = if is_substituted(name) && !name.text.contains(")/") {
-        name.sources.clone()
-    } else {
-        Vec::new()
-    };
-    for Inner { runs, .. } in inner {
-        match runs {
-            Runs::Shell(code) if is_substituted(code) || *code.text == *input.text => {
-                sources.extend(code.sources.clone())
-            }
-            Runs::Foreign(own) => sources.extend(own.clone()),
-            // `<(curl …)` is the download itself, where `$(curl …)` would only be a file's name.
-            Runs::File(file) if file.text.starts_with("<(") => sources.extend(file.sources.clone()),
-            _ => {}
-        }
-    }
-    sources
-}
-
-/// Neither it nor anything that it reads from does more than pass text on.
-fn only_prints(command: &Command) -> bool {
-    match command.program.as_str() {
-        "echo" | "printf" => true,
-        "cat" => command
-            .input
-            .programs
-            .iter()
-            .all(|program| is_among("cat echo printf", program)),
-        _ => false,
-    }
 }
 
 fn line_of_error(mut node: Node, source: &str) -> Rc<str> {
@@ -949,7 +516,7 @@ fn line_of_error(mut node: Node, source: &str) -> Rc<str> {
     .into()
 }
 
-fn children(node: Node) -> Vec<Node> {
+pub(super) fn children(node: Node) -> Vec<Node> {
     node.named_children(&mut node.walk()).collect()
 }
 

@@ -3,6 +3,7 @@
 //! Node never calls `flock`, so the lock file alone excludes. We hold an `flock` on it as well,
 //! only so that another `rstackctl` can tell at once that we have died.
 
+use super::path::{LockTiming, ProjectPath};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::sync::Arc;
@@ -14,7 +15,6 @@ use fs2::FileExt;
 use serde::{Deserialize, Serialize};
 
 use super::json;
-use super::path::ProjectPath;
 use crate::core::base::digest;
 use crate::core::base::error::{Fault, Result};
 use crate::core::base::time::Time;
@@ -24,23 +24,6 @@ const RETRY: Duration = Duration::from_millis(25);
 const LOCK: &str = ".lock";
 /// A lock file before it has its name.
 const DRAFT: &str = ".new.lock";
-
-#[derive(Clone, Copy, Debug)]
-pub struct LockTiming {
-    /// A lock with no heartbeat for this long may be taken over.
-    pub stale: Duration,
-    /// How long to wait for a live holder.
-    pub wait: Duration,
-}
-
-impl Default for LockTiming {
-    fn default() -> Self {
-        Self {
-            stale: Duration::from_secs(10),
-            wait: Duration::from_secs(15),
-        }
-    }
-}
 
 /// The lock on one file. Dropping it unlocks.
 pub struct Lock {

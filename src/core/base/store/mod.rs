@@ -18,12 +18,13 @@ mod rolling;
 mod user;
 mod write;
 
+pub use self::path::LockTiming;
 pub use blobs::BlobStore;
 pub use edit::{At, Document};
 pub use format::FormatVersion;
 pub use ids::{ArtifactName, CallId, RunId, Stage, TaskId};
 pub use lines::Line;
-pub use lock::{Lock, LockTiming};
+pub use lock::Lock;
 pub use path::{ProjectPath, normalise, real, spell_from};
 pub use problem::{Problem, ProblemKind, Problems, Reading};
 pub use project::{Environment, Project, known_projects};

@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 use std::{fmt, fs, io};
 
-use super::LockTiming;
 use crate::core::base::error::{Error, Fault, FileError, Location, Result};
 
 #[derive(Clone, Debug)]
@@ -232,3 +232,20 @@ pub fn real(path: &Path) -> PathBuf {
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
+
+#[derive(Clone, Copy, Debug)]
+pub struct LockTiming {
+    /// A lock with no heartbeat for this long may be taken over.
+    pub stale: Duration,
+    /// How long to wait for a live holder.
+    pub wait: Duration,
+}
+
+impl Default for LockTiming {
+    fn default() -> Self {
+        Self {
+            stale: Duration::from_secs(10),
+            wait: Duration::from_secs(15),
+        }
+    }
+}

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::BlobStore;
 use super::path::normalise;
 use super::problem::Reading;
-use super::{LockTiming, ProblemKind, ProjectPath, RunId, UserState};
+use super::{BlobStore, LockTiming, ProblemKind, ProjectPath, RunId, UserState};
 use crate::core::base::digest::SigningKey;
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::js;
@@ -202,5 +201,19 @@ pub fn known_projects(registry: &Path) -> Result<Vec<PathBuf>> {
 impl std::fmt::Display for Project {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{}", self.root.as_path().display())
+    }
+}
+
+impl UserState {
+    /// The project in which the calls of the user's hook wait. RStack never signs anything there.
+    pub fn home(&self, env: Environment) -> Project {
+        Project::at(
+            &self.folder.join("home"),
+            Environment {
+                signing_key: None,
+                managers: Vec::new(),
+                ..env
+            },
+        )
     }
 }

@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Environment, Project, ProjectPath, real};
-use crate::core::base::digest::Fingerprint;
-use crate::core::base::digest::{self, SigningKey};
+use super::{ProjectPath, real};
+use crate::core::base::digest::{self, Fingerprint, SigningKey};
 use crate::core::base::error::Result;
 use crate::platform;
 
@@ -18,18 +17,6 @@ pub struct UserState {
 
 impl UserState {
     pub const KEY_FILE: &str = "key";
-
-    /// The project in which the calls of the user's hook wait. RStack never signs anything there.
-    pub fn home(&self, env: Environment) -> Project {
-        Project::at(
-            &self.folder.join("home"),
-            Environment {
-                signing_key: None,
-                managers: Vec::new(),
-                ..env
-            },
-        )
-    }
 
     /// Make the home, and put everything here out of other users' reach.
     pub fn make_home(&self) -> Result<()> {

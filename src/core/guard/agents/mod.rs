@@ -13,7 +13,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use tool_call::{Deed, ToolCall};
+pub use self::tools::Deed;
+pub use tool_call::ToolCall;
 pub use tools::{Edit, edits, main_keys, script};
 
 use crate::core::base::js;

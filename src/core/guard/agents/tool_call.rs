@@ -1,5 +1,6 @@
 //! One tool call, in the same terms whichever agent makes it.
 
+use super::tools::{self, Deed, ToolKind};
 use std::path::PathBuf;
 
 use indexmap::IndexSet;
@@ -7,7 +8,6 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::tools::{self, ToolKind};
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
 use crate::core::mask::{Masker, Syntax};
@@ -36,23 +36,6 @@ pub struct ToolCall {
     /// How many calls the agent has under way, where it says.
     pub calls_in_turn: Option<usize>,
     pub sent_at: Option<Time>,
-}
-
-/// Something that a tool's input asks for. Paths are as the agent spelt them.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Deed {
-    /// A shell command, and the folder that it starts in, from the agent's own.
-    Runs {
-        command: String,
-        folder: String,
-        /// The tool is known to be a shell.
-        is_certain: bool,
-    },
-    Reads(String),
-    Writes(String),
-    /// Whichever file below the agent's folder has a path that ends like this.
-    WritesAnyEndingIn(String),
-    Deletes(String),
 }
 
 /// The keys that the agents send.

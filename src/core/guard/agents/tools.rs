@@ -5,7 +5,7 @@
 
 use serde_json::Value;
 
-use super::{Agent, Deed};
+use super::Agent;
 use crate::core::base::js;
 use crate::core::shell;
 
@@ -250,4 +250,21 @@ fn key(input: &Value, keys: &[&'static str]) -> Option<&'static str> {
 
 fn text<'a>(input: &'a Value, keys: &[&'static str]) -> Option<&'a str> {
     input[key(input, keys)?].as_str()
+}
+
+/// Something that a tool's input asks for. Paths are as the agent spelt them.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Deed {
+    /// A shell command, and the folder that it starts in, from the agent's own.
+    Runs {
+        command: String,
+        folder: String,
+        /// The tool is known to be a shell.
+        is_certain: bool,
+    },
+    Reads(String),
+    Writes(String),
+    /// Whichever file below the agent's folder has a path that ends like this.
+    WritesAnyEndingIn(String),
+    Deletes(String),
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::discard::GitCall;
+use super::git_call::GitCall;
 use super::{Doubt, Loss, Measurer, Measuring};
 use crate::core::base::error::Result;
 use crate::core::base::git::{self, Inert};

@@ -1,28 +1,14 @@
 //! What git's own commands would throw away. An option that is not listed here is a doubt.
 
-use std::ffi::OsString;
+use super::git_call::GitCall;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
-use super::tracking::{self, Blob, SUBMODULE, Survivor};
-use super::{Doubt, Loss, LostFile, Measurer, Measuring, commits, push};
-use crate::core::base::git::{self, Inert};
+use super::tracking::Survivor;
+use super::{Doubt, Loss, Measurer, Measuring, commits, push};
 use crate::core::base::store::real;
-use crate::core::base::words;
-use crate::core::gate::FileState;
-use crate::core::shell::{Certainty, Command, Word, is_among};
-use crate::platform;
+use crate::core::shell::{Command, Word, is_among};
 
 type Measure = fn(&Measurer, &mut Loss, &Command) -> Measuring;
-
-/// One git command, in the checkout that it works on.
-pub(super) struct GitCall<'c> {
-    pub git: Rc<Inert>,
-    pub command: &'c Command,
-    folder: PathBuf,
-    /// Those after its verb.
-    pub operands: Vec<&'c Word>,
-}
 
 pub(super) fn measure_for(verb: &str, command: &Command) -> Option<Measure> {
     Some(match (verb, command.operand(1)) {
@@ -41,243 +27,6 @@ pub(super) fn measure_for(verb: &str, command: &Command) -> Option<Measure> {
         ("push", _) => push::of_push,
         _ => return None,
     })
-}
-
-impl<'c> GitCall<'c> {
-    /// `known` are the options that we understand.
-    pub fn of(measurer: &Measurer, command: &'c Command, known: &str) -> Measuring<Self> {
-        let verb = command.arguments.operands.first().map_or(0, |verb| verb.at);
-        for option in &command.arguments.options {
-            let known = if option.at < verb {
-                "-C --no-pager -P"
-            } else {
-                known
-            };
-            if !is_among(known, &option.name) && !is_among("-q --quiet", &option.name) {
-                return Err(Doubt(format!(
-                    "we do not know what its option {} changes",
-                    option.name
-                )));
-            }
-        }
-        if let Some(word) = command
-            .arguments
-            .words
-            .iter()
-            .find(|word| word.certainty == Certainty::Unknown)
-        {
-            return Err(Doubt(format!(
-                "{} is not spelt out, or comes from another program",
-                word.text
-            )));
-        }
-        let folder = real(&measurer.folder(command)?.join(command.git_folder()));
-        let top = git::find_worktree_root(&folder)
-            .filter(|top| folder.is_dir() && !folder.starts_with(top.join(".git")));
-        let git = measurer
-            .trackers
-            .git(top.ok_or_else(|| Doubt::new("it runs in no checkout that we can find"))?)?;
-        if git.setting("core.worktree").is_some() && git.top.join(".git").is_dir() {
-            return Err(Doubt::new("the repository keeps its files elsewhere"));
-        }
-        Ok(Self {
-            git,
-            command,
-            folder,
-            operands: command.arguments.operands().skip(1).collect(),
-        })
-    }
-
-    pub fn commit(&self, name: &str) -> Measuring<String> {
-        self.git
-            .commit(name)?
-            .ok_or_else(|| Doubt(format!("{name} names no commit here")))
-    }
-
-    /// The tracked or other files that git takes these words for, from the top.
-    fn list(
-        &self,
-        measurer: &Measurer,
-        options: &[&str],
-        words: &[&Word],
-    ) -> Measuring<Vec<PathBuf>> {
-        let mut arguments: Vec<OsString> = ["ls-files", "-z", "--full-name"]
-            .iter()
-            .chain(options)
-            .chain(&["--"])
-            .map(Into::into)
-            .collect();
-        for word in words {
-            arguments.push((&word.text).into());
-            if word.certainty == Certainty::Glob {
-                let found = measurer
-                    .disk
-                    .expand(measurer.folder(self.command)?, &word.text);
-                let from = measurer.folder(self.command)?;
-                arguments.extend(
-                    found
-                        .iter()
-                        .map(|path| path.strip_prefix(from).unwrap_or(path).into()),
-                );
-            }
-        }
-        Ok(self
-            .git
-            .list_in(&self.folder, &arguments, &[])?
-            .into_iter()
-            .map(platform::path_of)
-            .collect())
-    }
-
-    /// Add what is lost when git writes or removes these paths, and whatever stands in their way.
-    fn overwrite(
-        &self,
-        measurer: &Measurer,
-        loss: &mut Loss,
-        names: &[PathBuf],
-        survivor: Survivor,
-    ) -> Measuring {
-        let top = &self.git.top;
-        let index = measurer.trackers.index(top)?;
-        loss.upset.restores_files = true;
-        loss.upset.changes_ignores |= names.iter().any(|name| name.ends_with(".gitignore"));
-        for name in names.iter().filter(|_| survivor == Survivor::Head) {
-            let path = top.join(name);
-            // A staged version that is also the file's own is kept with that.
-            if let Some(staged @ Blob { mode, id }) = index.staged(name)
-                && Blob::of_file(&path, id.len()).ok().as_ref() != Some(staged)
-            {
-                loss.files.insert(
-                    path,
-                    LostFile {
-                        state: FileState::Modified,
-                        bytes: 0,
-                        is_written: false,
-                    },
-                );
-                loss.ways_back.push(self.spell(&[
-                    "update-index",
-                    "--add",
-                    "--cacheinfo",
-                    &format!("{mode},{id},{}", name.display()),
-                ]));
-            }
-        }
-        measurer.take(
-            loss,
-            names
-                .iter()
-                .filter_map(|name| in_the_way(top, name))
-                .collect(),
-            survivor,
-        )
-    }
-
-    /// As `reset --hard` does: every tracked file becomes what it is in this commit.
-    fn force_tree(
-        &self,
-        measurer: &Measurer,
-        loss: &mut Loss,
-        target: &str,
-        is_forced: bool,
-    ) -> Measuring {
-        let index = measurer.trackers.index(&self.git.top)?;
-        let mut names: Vec<_> = index
-            .entries
-            .keys()
-            .chain(index.differing.keys())
-            .filter(|name| is_forced && index.may_differ(name))
-            .cloned()
-            .collect();
-        names.retain(|name| !index.is_submodule(name) || !self.git.top.join(name).is_dir());
-        if target != "HEAD" {
-            loss.upset.moves_head = true;
-            let raw = self.git.list(&[
-                "diff-tree",
-                "-r",
-                "-z",
-                "--no-renames",
-                "--no-abbrev",
-                "HEAD",
-                target,
-                "--",
-            ])?;
-            for (name, [old, new]) in tracking::changes(raw) {
-                // git leaves a submodule's folder as it is.
-                if ![old, new]
-                    .iter()
-                    .flatten()
-                    .all(|blob| blob.mode == SUBMODULE)
-                    || !self.git.top.join(&name).is_dir()
-                {
-                    names.push(name);
-                }
-            }
-        }
-        names.sort();
-        names.dedup();
-        self.overwrite(measurer, loss, &names, Survivor::Head)?;
-        self.doubt_submodules()
-    }
-
-    fn restore_paths(
-        &self,
-        measurer: &Measurer,
-        loss: &mut Loss,
-        source: Option<&str>,
-        paths: &[&Word],
-        keeps_index: bool,
-    ) -> Measuring {
-        let source = source.map(|name| self.commit(name)).transpose()?;
-        let with_tree = source
-            .as_ref()
-            .map(|commit| format!("--with-tree={commit}"));
-        let mut names = self.list(measurer, with_tree.as_deref().as_slice(), paths)?;
-        if names.is_empty() || paths.is_empty() {
-            return Err(Doubt::new(
-                "it names no file that git tracks, so we may have misread the command",
-            ));
-        }
-        let index = measurer.trackers.index(&self.git.top)?;
-        let is_from_elsewhere = source.is_some() && source != self.git.commit("HEAD")?;
-        loss.upset.moves_head = is_from_elsewhere;
-        names.retain(|name| {
-            (is_from_elsewhere || index.may_differ(name))
-                && !(index.is_submodule(name)
-                    && self.git.top.join(name).is_dir()
-                    && !is_from_elsewhere)
-        });
-        self.overwrite(
-            measurer,
-            loss,
-            &names,
-            if keeps_index {
-                Survivor::HeadOrIndex
-            } else {
-                Survivor::Head
-            },
-        )?;
-        self.doubt_submodules()
-    }
-
-    fn doubt_submodules(&self) -> Measuring {
-        if self.git.is_on("submodule.recurse") && self.git.top.join(".gitmodules").exists() {
-            return Err(Doubt::new("git is set to do the same in each submodule"));
-        }
-        Ok(())
-    }
-
-    /// A git command for a person to run, from anywhere.
-    pub fn spell(&self, arguments: &[&str]) -> String {
-        let top = self.git.top.to_string_lossy();
-        Vec::from_iter(
-            ["git", "-C", &top]
-                .iter()
-                .chain(arguments)
-                .map(|word| words::quoted(word)),
-        )
-        .join(" ")
-    }
 }
 
 /// What is at this path or, where one of its folders is a file or a link, that.
@@ -307,7 +56,7 @@ fn reset(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
     }
 }
 
-fn checkout(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
+pub(super) fn checkout(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
     let call = GitCall::of(
         measurer,
         command,

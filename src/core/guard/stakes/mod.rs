@@ -3,6 +3,7 @@
 //! A wrong "nothing" is the worst result, so whatever is not understood becomes a doubt.
 
 mod commits;
+mod git_call;
 
 mod deletion;
 mod discard;

@@ -1,6 +1,6 @@
 //! What a forced push would take from a remote, as far as the last fetch shows.
 
-use super::discard::GitCall;
+use super::git_call::GitCall;
 use super::{Doubt, Loss, Measurer, Measuring, commits};
 use crate::core::base::words;
 use crate::core::shell::Command;

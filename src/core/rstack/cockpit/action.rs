@@ -1,9 +1,9 @@
 //! What every cockpit action shares: the switch, the idempotency key, and the ledger.
 
+use super::ending::{ActionResult, LedgerEnding, ledger_line};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::ending::{LedgerEnding, ledger_line};
 use super::keys::{self, KeyState, KeyTarget};
 use crate::core::base::error::{CockpitError, Code, Error, Result};
 use crate::core::base::store::json::{self, Loose};
@@ -64,15 +64,6 @@ pub trait Operation {
         commit: &mut Commit,
         ending: &LedgerEnding,
     ) -> Result<ActionResult<Self::Report>>;
-}
-
-pub struct ActionResult<R> {
-    pub report: R,
-    pub outcome: Outcome,
-    /// One line for the logs.
-    pub summary: String,
-    /// Why the action did not complete. Its key can then be used again.
-    pub error: Option<Error>,
 }
 
 pub struct CockpitAction<O> {

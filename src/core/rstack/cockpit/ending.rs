@@ -1,10 +1,9 @@
 //! The lines with which a cockpit action starts and ends, in the ledger and the journal.
 
+use crate::core::base::error::{Error, Result};
 use serde::Serialize;
 
-use super::action::ActionResult;
 use super::keys::KeyTarget;
-use crate::core::base::error::Result;
 use crate::core::base::store::json::{self, Loose};
 use crate::core::base::store::{Project, RunId};
 use crate::core::base::time::Time;
@@ -152,4 +151,13 @@ pub fn ledger_line(
         journal_head: Loose::of(&stamp.journal_head),
         ..LedgerLine::default()
     }
+}
+
+pub struct ActionResult<R> {
+    pub report: R,
+    pub outcome: Outcome,
+    /// One line for the logs.
+    pub summary: String,
+    /// Why the action did not complete. Its key can then be used again.
+    pub error: Option<Error>,
 }

@@ -4,8 +4,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::action::{ActionResult, Operation};
-use super::ending::LedgerEnding;
+use super::action::Operation;
+use super::ending::{ActionResult, LedgerEnding};
 use crate::core::base::error::{CockpitError, Error, Result};
 use crate::core::base::store::TaskId;
 use crate::core::rstack::deciders::{RStackDecider, TaskState};
@@ -102,7 +102,7 @@ impl Operation for Reopen {
         let mut then: Vec<_> = plan
             .telling
             .iter()
-            .map(|told| tell::write(&run.id, told, actor, "reopened this task"))
+            .map(|told| writes::tell_agent(&run.id, told, actor, "reopened this task"))
             .collect();
         then.push(writes::event(
             &run.id,

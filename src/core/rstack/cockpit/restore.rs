@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::action::{ActionResult, Operation};
-use super::ending::LedgerEnding;
+use super::action::Operation;
+use super::ending::{ActionResult, LedgerEnding};
 use crate::core::base::error::{CockpitError, Error, Result};
 use crate::core::base::store::{Stage, json};
 use crate::core::base::time::Time;

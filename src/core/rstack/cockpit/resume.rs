@@ -5,8 +5,8 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::action::{ActionResult, Operation};
-use super::ending::LedgerEnding;
+use super::action::Operation;
+use super::ending::{ActionResult, LedgerEnding};
 use crate::core::base::error::{CockpitError, Error, Result};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{RunId, json};

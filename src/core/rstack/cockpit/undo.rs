@@ -1,8 +1,8 @@
 //! Undoing a restore: put back the files that it replaced.
 
 use super::RestoreReport;
-use super::action::{ActionResult, Operation};
-use super::ending::LedgerEnding;
+use super::action::Operation;
+use super::ending::{ActionResult, LedgerEnding};
 use crate::core::base::error::{CockpitError, Error, Result};
 use crate::core::base::store::Stage;
 use crate::core::base::time::Time;

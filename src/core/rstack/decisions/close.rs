@@ -251,7 +251,7 @@ fn last_writes(plan: &ClosePlan, closed: &Decision, commit: &Commit) -> Vec<Writ
     let mut writes = Vec::new();
     if let Some(told) = &plan.telling {
         let occasion = format!("{} {}", json::word(&closed.status), closed.decision_id);
-        writes.push(tell::write(
+        writes.push(writes::tell_agent(
             &closed.run_id,
             told,
             &closed.resolved_by,

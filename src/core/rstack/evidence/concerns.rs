@@ -1,40 +1,13 @@
 //! What is wrong with the work behind a gate, worst first. RStack passes a task on the form of its
 //! report, so a pass says nothing of these.
 
+use super::reports::{RiskLevel, list};
 use regex_lite::Regex;
 use serde_json::Value;
 
-use super::reports::list;
 use super::{Evidence, Output, TaskReport};
 use crate::core::base::store::json;
 use crate::core::base::{js, words};
-
-/// What a risk calls itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum RiskLevel {
-    Critical,
-    High,
-    Other,
-}
-
-impl RiskLevel {
-    pub fn of(risk: &str) -> Self {
-        let risk = risk.to_lowercase();
-        let says = |word: &str| {
-            let mut words = risk.split(|c: char| !c.is_alphanumeric() && c != '-');
-            words.any(|own| {
-                [word, &format!("{word}-risk"), &format!("{word}-severity")].contains(&own)
-            }) && !risk.contains(&format!("not {word}"))
-        };
-        if says("critical") {
-            Self::Critical
-        } else if says("high") {
-            Self::High
-        } else {
-            Self::Other
-        }
-    }
-}
 
 /// Failed tests and checks, critical risks, the builders' own doubts, and then high risks.
 pub fn worst(evidence: &Evidence) -> Vec<String> {

@@ -6,7 +6,10 @@ mod gist;
 mod outputs;
 mod reports;
 
-pub use concerns::{RiskLevel, concerns_of, risks_in, worst};
+pub use self::reports::RiskLevel;
+pub use concerns::concerns_of;
+pub use concerns::risks_in;
+pub use concerns::worst;
 pub use gist::Section;
 pub use outputs::{Output, Outputs};
 pub use reports::{FailedAttempt, TaskReport};

@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::RiskLevel;
 use crate::core::base::error::{Fault, Result};
 use crate::core::base::js;
 use crate::core::base::store::{Problem, TaskId};
@@ -150,5 +149,32 @@ pub(super) fn list(value: &Value) -> Vec<String> {
     match value {
         Value::Array(items) => items.iter().filter_map(words).collect(),
         other => words(other).into_iter().collect(),
+    }
+}
+
+/// What a risk calls itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RiskLevel {
+    Critical,
+    High,
+    Other,
+}
+
+impl RiskLevel {
+    pub fn of(risk: &str) -> Self {
+        let risk = risk.to_lowercase();
+        let says = |word: &str| {
+            let mut words = risk.split(|c: char| !c.is_alphanumeric() && c != '-');
+            words.any(|own| {
+                [word, &format!("{word}-risk"), &format!("{word}-severity")].contains(&own)
+            }) && !risk.contains(&format!("not {word}"))
+        };
+        if says("critical") {
+            Self::Critical
+        } else if says("high") {
+            Self::High
+        } else {
+            Self::Other
+        }
     }
 }

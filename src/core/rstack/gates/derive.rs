@@ -1,6 +1,6 @@
 //! Working out which requests a run has, and gathering the facts of each for the gate model.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::wants::{self, Want, Wants};
 use super::{Given, RunGate, restore};
@@ -8,7 +8,6 @@ use crate::core::base::error::Result;
 use crate::core::base::store::{ArtifactName, RunId, TaskId};
 use crate::core::gate::{self, Asked, Fact, GateRule, State, Urgency, Verdict};
 use crate::core::rstack::backing::Backing;
-use crate::core::rstack::gates::queue::ByArtifact;
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::approvals::{Record, RecordCheck};
 use crate::core::rstack::records::manifest::Manifest;
@@ -345,3 +344,6 @@ impl Given {
         })
     }
 }
+
+/// Each artifact's entries, in the order that the artifacts were first asked for.
+pub(super) type ByArtifact = IndexMap<String, Vec<QueueEntry>>;

@@ -1,17 +1,13 @@
 //! RStack's queue, grouped by run and then by artifact.
 
+use super::derive::ByArtifact;
 use std::collections::BTreeMap;
-
-use indexmap::IndexMap;
 
 use super::{RunGate, derive};
 use crate::core::base::error::Result;
 use crate::core::base::store::{Problems, Reading, RunId};
-use crate::core::rstack::records::queue::{self, QueueEntry};
+use crate::core::rstack::records::queue::{self};
 use crate::core::rstack::run::{Run, Snapshot};
-
-/// Each artifact's entries, in the order that the artifacts were first asked for.
-pub(super) type ByArtifact = IndexMap<String, Vec<QueueEntry>>;
 
 #[derive(Default)]
 pub struct Queue(BTreeMap<Option<RunId>, ByArtifact>);

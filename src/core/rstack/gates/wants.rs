@@ -5,10 +5,9 @@ use indexmap::IndexMap;
 use crate::core::base::error::Result;
 use crate::core::base::store::TaskId;
 use crate::core::base::time::Time;
-use crate::core::rstack::kind::Kind;
+use crate::core::rstack::kind::{self, Kind};
 use crate::core::rstack::pipeline::{self, Gates};
 use crate::core::rstack::records::approvals::Record;
-use crate::core::rstack::records::artifacts;
 use crate::core::rstack::run::Run;
 
 #[derive(Clone, Default)]
@@ -43,7 +42,7 @@ pub(super) fn of(run: &Run) -> Result<Wants> {
         };
         if gates.lacks_override() {
             wants
-                .entry(artifacts::override_of(&gates.task.id))
+                .entry(kind::override_of(&gates.task.id))
                 .or_insert(want.clone());
         }
         for artifact in gates.missing {

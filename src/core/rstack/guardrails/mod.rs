@@ -14,14 +14,13 @@ use crate::core::base::store::{Reading, RunId, TaskId};
 use crate::core::base::time::Time;
 use crate::core::gate::{Proof, State};
 use crate::core::rstack::backing::Backing;
-use crate::core::rstack::gates;
 use crate::core::rstack::pipeline::{self, NextAction};
 use crate::core::rstack::records::approvals::Record;
-use crate::core::rstack::records::artifacts;
 use crate::core::rstack::records::events::{self, Logged};
 use crate::core::rstack::records::history::RetryState;
 use crate::core::rstack::records::task_status::TaskStatus;
 use crate::core::rstack::run::{Run, Snapshot};
+use crate::core::rstack::{gates, kind};
 
 #[derive(Debug, Default)]
 pub struct Guardrails {
@@ -188,7 +187,7 @@ impl Guardrails {
 
 impl Trigger {
     fn look_up_override(&mut self, run: &Run) -> Result<()> {
-        let artifact = artifacts::override_of(&self.task_id);
+        let artifact = kind::override_of(&self.task_id);
         let recorded_at = run.records()?.latest(&artifact).and_then(Record::time);
         let (state, by) = match run.gate(&artifact)? {
             State::Approved(mut approvers) => (OverrideState::Approved, approvers.pop()),

@@ -9,8 +9,8 @@ use crate::core::base::js::Number;
 use crate::core::base::store::Stage;
 use crate::core::base::words;
 use crate::core::gate::State;
-use crate::core::rstack::kind::Kind;
-use crate::core::rstack::records::artifacts::{self, ARCHITECTURE, PLAN, REQUIREMENTS};
+use crate::core::rstack::kind::{self, Kind};
+use crate::core::rstack::records::artifacts::{ARCHITECTURE, PLAN, REQUIREMENTS};
 use crate::core::rstack::records::decisions::{Readiness, ReadinessStatus};
 use crate::core::rstack::records::events::Violation;
 use crate::core::rstack::records::tasks::Task;
@@ -49,7 +49,7 @@ impl<'r> Gates<'r> {
     pub fn of(run: &'r Run, task: &'r Task) -> Result<Self> {
         let violation = spent_budget(run, task)?;
         let grant = if violation.is_some() {
-            run.trusted(&artifacts::override_of(&task.id))?
+            run.trusted(&kind::override_of(&task.id))?
         } else {
             None
         };
@@ -226,7 +226,7 @@ pub fn target_stage(task: &Task) -> Stage {
 pub fn approvals_for_claim(run: &Run, task: &Task) -> Result<IndexSet<String>> {
     let mut needed = required_approvals(run, task)?;
     if spent_budget(run, task)?.is_some() {
-        needed.insert(artifacts::override_of(&task.id));
+        needed.insert(kind::override_of(&task.id));
     }
     Ok(needed)
 }

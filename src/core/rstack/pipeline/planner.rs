@@ -12,8 +12,8 @@ use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{Stage, TaskId};
 use crate::core::base::words;
 use crate::core::rstack::gates::reload;
+use crate::core::rstack::kind;
 use crate::core::rstack::records::approvals::Record;
-use crate::core::rstack::records::artifacts;
 use crate::core::rstack::records::task_status::TaskStatus;
 use crate::core::rstack::records::tasks::{Task, Tasks};
 use crate::core::rstack::run::{Run, Snapshot};
@@ -277,7 +277,7 @@ fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<PlannedStep> 
     let is_retry = task.status.loose.is_retry();
     if is_retry
         && gates::spent_budget(run, task)?.is_some()
-        && !run.planner_accepts(&artifacts::override_of(&task.id))?
+        && !run.planner_accepts(&kind::override_of(&task.id))?
     {
         let detail = format!(
             "{} has used its {} and needs an override",

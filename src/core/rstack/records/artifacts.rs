@@ -2,17 +2,12 @@
 
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
-use crate::core::base::store::{ArtifactName, ProjectPath, TaskId};
-use crate::core::rstack::kind::Kind;
+use crate::core::base::store::{ArtifactName, ProjectPath};
 
 pub const PLAN: &str = "plan.md";
 pub const REQUIREMENTS: &str = "requirements.json";
 pub const ARCHITECTURE: &str = "architecture.md";
 pub const RELEASE: &str = "release-readiness.json";
-
-pub fn override_of(task: &TaskId) -> String {
-    Kind::Override(task.clone()).artifact()
-}
 
 /// The file that an approval of this name is bound to. A folder has no digest, so it binds nothing.
 pub fn file(run_dir: &ProjectPath, artifact: &str) -> Option<ProjectPath> {

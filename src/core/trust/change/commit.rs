@@ -1,10 +1,11 @@
 //! A change in progress: who makes it, the journal that records it, and its stored intent.
 
+use super::write::Packed;
+use crate::core::base::store::{Problems, Project, Reading, RunId};
 use std::fs::File;
 
-use super::{Intent, Step, Subject, Wings, Write};
+use super::{Intent, Step, Subject, Write};
 use crate::core::base::error::{Error, Result};
-use crate::core::base::store::{Problems, Project, Reading};
 use crate::core::base::time::{MINUTE, Time};
 use crate::core::base::{digest, js};
 use crate::core::trust::access::{self, Actor, Caller, Managers, Need};
@@ -340,4 +341,47 @@ impl<'p> Commit<'p> {
         self.held = None;
         Ok(())
     }
+}
+
+impl Commit<'_> {
+    /// `again` says that an interrupted attempt may have made this write already.
+    pub(super) fn write(&mut self, write: &Write, again: bool) -> Result<()> {
+        match write {
+            Write::RemoveFirstOperatorMarker => {
+                access::first_operator_marker(self.project).remove()
+            }
+            Write::Entry(act) => self.record(act, again),
+            Write::SealRuns { by } => self.wings.seal_runs(self, by),
+            Write::Wing(packed) => self.wings.write(self, packed, again),
+        }
+    }
+}
+
+pub trait Wings {
+    fn managers(&self, project: &Project) -> Result<Managers>;
+
+    /// The run that a person means by this text, for the log.
+    fn run_named(&self, project: &Project, typed: &str) -> Option<RunId>;
+
+    /// The most that a change may need on the disk, in bytes.
+    fn room_needed(&self, project: &Project) -> u64;
+
+    /// `again` says that an interrupted attempt may have made this write already.
+    fn write(&self, commit: &mut Commit, write: &Packed, again: bool) -> Result<()>;
+
+    fn has_happened(&self, project: &Project, decider: &Packed) -> Result<bool>;
+
+    /// What the entry of an act that was done commits to. It may append entries of its own first.
+    fn seal(&self, commit: &mut Commit, act: &Act) -> Result<Seal>;
+
+    /// Seal each run that has something new, with entries like `by`.
+    fn seal_runs(&self, commit: &mut Commit, by: &Act) -> Result<()>;
+
+    /// Whether a crash left work in format 1, which had no intents.
+    fn has_format_1_work(&self, project: &Project) -> bool;
+
+    fn migrate_format_1_work(&self, project: &Project) -> Result<()>;
+
+    /// Clear what the dead process of an interrupted act may still be in the way of.
+    fn clear_way(&self, project: &Project, subject: &Subject);
 }

@@ -11,7 +11,6 @@ mod intent;
 mod recovery;
 #[cfg(test)]
 mod tests;
-mod wings;
 mod write;
 
 use std::fmt;
@@ -27,11 +26,12 @@ use crate::core::trust::identity;
 use crate::core::trust::journal::{self, Action, Outcome, Stamp};
 use crate::core::trust::signatures::{Claim, Key, Statement, Verified};
 
+pub use self::commit::Wings;
+pub use self::write::Packed;
 pub use commit::Commit;
 pub use decider::Decider;
 pub use intent::{Intent, Step, Unfinished};
 pub use recovery::{Finished, recover};
-pub use wings::{Packed, Wings};
 pub use write::Write;
 
 /// `At` is a project, or a [`Place`] for a change that can also be made on a remote.

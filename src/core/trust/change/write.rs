@@ -1,10 +1,10 @@
 //! The writes that follow a deciding one. Each can be stored, and done a second time without harm.
 
+use crate::core::base::store::json;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::{Commit, Packed};
-use crate::core::base::error::Result;
-use crate::core::trust::access;
 use crate::core::trust::journal::Act;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,16 +26,18 @@ impl Write {
     }
 }
 
-impl Commit<'_> {
-    /// `again` says that an interrupted attempt may have made this write already.
-    pub(super) fn write(&mut self, write: &Write, again: bool) -> Result<()> {
-        match write {
-            Write::RemoveFirstOperatorMarker => {
-                access::first_operator_marker(self.project).remove()
-            }
-            Write::Entry(act) => self.record(act, again),
-            Write::SealRuns { by } => self.wings.seal_runs(self, by),
-            Write::Wing(packed) => self.wings.write(self, packed, again),
-        }
+/// One wing's write or decider, under the tag that it is stored with.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Packed(Value);
+
+impl Packed {
+    pub fn new(own: &impl Serialize) -> Self {
+        Self(serde_json::to_value(own).expect("our types serialise"))
+    }
+
+    /// `None` if it is another wing's.
+    pub fn unpack<T: DeserializeOwned>(&self) -> Option<T> {
+        // Through text, since some of RStack's types keep parts of it.
+        json::parse(&json::compact(&self.0)).ok()
     }
 }

@@ -5,6 +5,7 @@ mod acceptance;
 mod enrolments;
 mod entry;
 mod index;
+mod issuance;
 mod lookup;
 mod memory;
 mod run_seal;
@@ -12,8 +13,8 @@ pub mod seal;
 #[cfg(test)]
 mod tests;
 
+pub use self::issuance::Issuance;
 pub use acceptance::Acceptances;
-pub use enrolments::Issuance;
 pub use entry::{
     Act, Action, Amendment, Checked, Entry, Envelope, GatesSeal, JournalledAnswer, Outcome, Pins,
     Stamp, Told, damage_id,

@@ -182,7 +182,7 @@ fn last_writes(
     if let Some(run) = snapshot.existing_run(gate.run_id.as_ref()) {
         if let Some(told) = &case.telling {
             let occasion = format!("{} {name}", json::word(&Status::from(answering.verdict)));
-            writes.push(tell::write(&run.id, told, by, &occasion));
+            writes.push(writes::tell_agent(&run.id, told, by, &occasion));
         }
         if let Some(words) = case
             .words

@@ -16,8 +16,8 @@ use serde_json::json;
 use crate::core::base::error::{CockpitError, Error, Result};
 use crate::core::base::secrets;
 use crate::core::base::store::{TaskId, json};
+use crate::core::rstack::kind;
 use crate::core::rstack::pipeline::{Builtin, Engine, Gate, Gates, Taken};
-use crate::core::rstack::records::artifacts;
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::trust::change::Commit;
 use crate::platform;
@@ -250,7 +250,7 @@ impl Engine for Bridge {
 /// Whether a gate is shut for a reason that RStack cannot see: a record that is gone.
 fn only_we_would_refuse(run: &Run, task: &TaskId) -> Result<bool> {
     let gates = Gates::of(run, run.task(task)?)?;
-    let mut is_revived = run.is_revived(&artifacts::override_of(task))?;
+    let mut is_revived = run.is_revived(&kind::override_of(task))?;
     for artifact in &gates.missing {
         is_revived |= run.is_revived(artifact)?;
     }

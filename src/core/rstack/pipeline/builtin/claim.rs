@@ -9,9 +9,9 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{Lock, TaskId};
 use crate::core::rstack::checkpoints::CheckpointPhase;
 use crate::core::rstack::deciders::{RStackDecider, TaskState};
+use crate::core::rstack::kind;
 use crate::core::rstack::pipeline::{Gate, Gates, Taken};
 use crate::core::rstack::records::approvals::NewRecord;
-use crate::core::rstack::records::artifacts;
 use crate::core::rstack::records::decisions::ReadinessStatus;
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::task_edit::{Claimed, NewClaim, TaskEdit};
@@ -55,7 +55,7 @@ fn refuse(
             let request = gate_request(
                 run,
                 task_id,
-                &artifacts::override_of(task_id),
+                &kind::override_of(task_id),
                 "guardrail_gate_blocked",
                 violation.reason.clone(),
             )?;
@@ -146,7 +146,7 @@ fn grant(
     let step = followup.into_step(decider, Some(&format!("claimed {}", task.id)));
     commit.decide(step, || {
         if gates.grant.is_some() {
-            let artifact = artifacts::override_of(&task.id);
+            let artifact = kind::override_of(&task.id);
             let comments = format!("spent on attempt {attempt} of {}", task.id);
             run.records()?
                 .consume(&run.id, &artifact, &marker, &comments, now)?;
@@ -191,7 +191,7 @@ fn hand_over(run: &Run, gates: &Gates, followup: &mut Followup) -> Result<()> {
     if let Some((violation, grant)) = gates.violation.as_ref().zip(gates.grant) {
         followup.event(Event::GuardrailOverridden {
             task_id,
-            artifact: &artifacts::override_of(task_id),
+            artifact: &kind::override_of(task_id),
             violations: [violation],
             record_id: grant.record().id(),
         });

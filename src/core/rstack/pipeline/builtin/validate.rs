@@ -16,13 +16,14 @@ use crate::core::base::js::{self, Number};
 use crate::core::base::store::{Lock, ProjectPath, Stage, TaskId, json};
 use crate::core::rstack::checkpoints::CheckpointPhase;
 use crate::core::rstack::deciders::TaskState;
+use crate::core::rstack::kind;
 use crate::core::rstack::pipeline::{Engine, Taken, gates};
 use crate::core::rstack::records::events::{Event, RetryEvent, Violation};
+use crate::core::rstack::records::manifest;
 use crate::core::rstack::records::metrics::MetricsUpdate;
 use crate::core::rstack::records::task_edit::TaskEdit;
 use crate::core::rstack::records::task_status::TaskStatus;
 use crate::core::rstack::records::tasks::Task;
-use crate::core::rstack::records::{artifacts, manifest};
 use crate::core::rstack::run::Run;
 use crate::core::rstack::settings::Config;
 use crate::core::rstack::writes::RunWrite;
@@ -356,7 +357,7 @@ fn fail(
     let request = gate_request(
         run,
         task_id,
-        &artifacts::override_of(task_id),
+        &kind::override_of(task_id),
         "retry_budget_exhausted",
         reason.clone(),
     )?;

@@ -1,12 +1,12 @@
 //! A run record that we write, and what its signature covers.
 
+use super::record::signed_payload;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::RecordStatus;
 use crate::core::base::digest::{self, Digest, SigningKey};
-use crate::core::base::js;
-use crate::core::base::store::{RunId, json};
+use crate::core::base::store::RunId;
 use crate::core::base::time::Time;
 use crate::core::rstack::records::{ActorEvidence, SOURCE};
 use crate::core::trust::journal::Stamp;
@@ -83,22 +83,6 @@ impl NewRecord {
     pub fn to_value(&self) -> Value {
         serde_json::to_value(self).expect("our types serialise")
     }
-}
-
-pub(super) fn signed_payload(record: &Value) -> String {
-    let fields = [
-        "artifact",
-        "status",
-        "run_id",
-        "id",
-        "timestamp",
-        "approver",
-        "artifact_sha256",
-    ];
-    let parts = ["rstack-approval-v1".to_owned()]
-        .into_iter()
-        .chain(fields.map(|field| js::string(&record[field])));
-    json::compact(&parts.collect::<Vec<_>>())
 }
 
 #[cfg(test)]

@@ -6,7 +6,6 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::new::signed_payload;
 use crate::core::base::digest::{Digest, Fingerprint, SigningKey};
 use crate::core::base::js::{self, Date};
 use crate::core::base::store::{ArtifactName, Element, RunId, json};
@@ -289,4 +288,20 @@ impl RecordCheck {
             Self::Signature => "it is not signed with the signing key",
         }
     }
+}
+
+pub(super) fn signed_payload(record: &Value) -> String {
+    let fields = [
+        "artifact",
+        "status",
+        "run_id",
+        "id",
+        "timestamp",
+        "approver",
+        "artifact_sha256",
+    ];
+    let parts = ["rstack-approval-v1".to_owned()]
+        .into_iter()
+        .chain(fields.map(|field| js::string(&record[field])));
+    json::compact(&parts.collect::<Vec<_>>())
 }
