@@ -87,7 +87,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l remote -d
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l once -d 'Deliver what is due, and exit; 1 if something could not be delivered'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l all-projects -d 'Cover your home and every project that RStack or `init` made'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l details -d 'Also send a call\'s command and stakes, which may hold secrets; never a prompt or an attachment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l details -d 'Also send a call\'s command and stakes, with secrets masked; never a prompt or an attachment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l user -d 'Work in your home project, where the calls of your own hook wait'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand notify" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
@@ -108,7 +108,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l signers -d 
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l notify -d 'Post to the webhook of RSTACKCTL_WEBHOOK_URL once, on asking'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l details -d 'Also send a call\'s command and stakes, which may hold secrets; never a prompt or an attachment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l details -d 'Also send a call\'s command and stakes, with secrets masked; never a prompt or an attachment'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l again -d 'Ask anew although the same call was rejected'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l pass-signing-key -d 'Let the command inherit RSTACK_APPROVAL_SIGNING_KEY'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l withhold-signing-key -d 'Keep that key from the command, which is the default'

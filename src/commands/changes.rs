@@ -7,10 +7,10 @@ use std::time::{Duration, Instant, SystemTime};
 
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::context::Context;
 use crate::core::base::store::Place;
 use crate::core::base::time::Time;
 use crate::platform;
+use crate::ui::CommandError;
 
 /// One change is several writes, so they are given a moment to finish.
 const SETTLE: Duration = Duration::from_millis(150);
@@ -27,11 +27,12 @@ pub struct Changes {
     watched: HashSet<(PathBuf, Option<SystemTime>)>,
     signals: Receiver<()>,
     reread: Duration,
+    /// Why the latest look left the remote out. A watch outlasts that.
+    pub outage: Option<CommandError>,
 }
 
 impl Changes {
-    pub fn new(context: &Context) -> Self {
-        context.is_watching.set(true);
+    pub fn new() -> Self {
         let (signal, signals) = mpsc::sync_channel(1);
         let resized = signal.clone();
         platform::on_resize(move || {
@@ -44,6 +45,7 @@ impl Changes {
             watched: HashSet::new(),
             reread: REREAD,
             signals,
+            outage: None,
         }
     }
 

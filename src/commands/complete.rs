@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap_complete::{ArgValueCompleter, CompleteEnv, CompletionCandidate};
 
-use super::environment;
-use crate::core::base::store::{Project, RunId, Stage, json};
+use super::scope::{Fallback, Scope, ScopeOptions};
+use crate::core::base::store::{RunId, Stage, json};
 use crate::core::desk::requests;
 use crate::core::rstack::decisions;
 use crate::core::rstack::run::Snapshot;
@@ -61,7 +61,7 @@ pub fn approvals() -> ArgValueCompleter {
                 .filter(is_wanted)
                 .map(|request| {
                     (
-                        request.reference.clone(),
+                        request.reference().clone(),
                         Some(format!(
                             "{} ({})",
                             request.title(),
@@ -110,20 +110,20 @@ fn from_project(
     typed: &OsStr,
     list: impl FnOnce(&Snapshot, Option<&RunId>) -> Result<Choices>,
 ) -> Vec<CompletionCandidate> {
-    let choices = environment::find_project(
-        option("-C").map(|dir| expand_home(&dir)).as_deref(),
-        Path::new("."),
-    )
-    .and_then(|root| root.ok_or_else(|| environment::no_project(String::new())))
-    .and_then(|root| {
-        let project = Project::at(&root, environment::settings());
-        list(
-            &Snapshot::of(&project),
-            option("--run")
-                .and_then(|run| project.find_run(&run).ok())
-                .as_ref(),
-        )
-    });
+    let options = ScopeOptions {
+        dir: option("-C").map(|dir| expand_home(&dir)),
+        ..ScopeOptions::default()
+    };
+    let choices = Scope::resolve(options, Fallback::Nothing)
+        .project()
+        .and_then(|project| {
+            list(
+                &Snapshot::of(&project),
+                option("--run")
+                    .and_then(|run| project.find_run(&run).ok())
+                    .as_ref(),
+            )
+        });
     candidates(typed, choices.unwrap_or_default())
 }
 

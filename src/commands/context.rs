@@ -1,159 +1,68 @@
-//! What one invocation works with: the terminal, the projects it has opened, and the token it was
-//! given.
+//! What one command works with: its scope, and the terminal that it reports to.
 
 use std::cell::{Cell, RefCell};
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use secrecy::SecretString;
 
-use super::options::RemoteOption;
-use super::perform::Consent;
-use super::{environment, waiter};
-use crate::core::base::error::Code;
+use super::scope::Scope;
 use crate::core::base::remedy::Remedy;
-use crate::core::base::store::remote::{Address, Remote};
+use crate::core::base::store::remote::Remote;
 use crate::core::base::store::{CallId, Place, Problems, Project, RunId};
 use crate::core::desk::requests;
 use crate::core::rstack::gates::Queue;
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::signing_key;
-use crate::core::trust::journal;
-use crate::core::trust::operators::Operators;
-use crate::platform;
 use crate::ui::{
-    CommandError, CommandLine, Failure, Globals, Page, Reply, Result, RunNames, Stream, Ui,
-    exit_code,
+    CommandLine, Failure, Globals, Page, Reply, Result, RunNames, Stream, Ui, exit_code,
 };
 
 pub struct Context {
     pub ui: Ui,
+    pub scope: Scope,
     /// A token that was typed and found valid, so that it is asked for once.
     pub typed_token: RefCell<Option<SecretString>>,
-
-    /// The result is out already, and only a failure is left to report.
+    /// The result has been printed, and only a failure is left to report.
     has_replied: Cell<bool>,
-    /// The one of several projects that is being worked on.
+    /// The options for printed commands, while the work is in another place than the scope's project.
     focus: RefCell<Option<Globals>>,
-    ignores_key: bool,
-    dir: Option<PathBuf>,
-    /// The command works in the home alone.
-    pub is_users: Cell<bool>,
-    /// Outside any project, it uses the home.
-    pub falls_back_home: Cell<bool>,
-    pub has_fallen_back: Cell<bool>,
-    /// A folder counts as a project if this user wrote a journal there, though `.rstack` has gone.
-    pub finds_lost_project: Cell<bool>,
-    opened: RefCell<Vec<Project>>,
-    /// The remote whose calls are in scope, beside the project's own gates.
-    remote: RefCell<Option<Arc<Remote>>>,
-    /// The one thing that the command is about is on that remote.
-    is_on_remote: Cell<bool>,
-    /// The command looks again and again, so a remote that stops answering does not end it.
-    pub is_watching: Cell<bool>,
-    /// Why the latest look left the remote out.
-    pub outage: RefCell<Option<CommandError>>,
+    /// The projects used so far. Runs get short names that are unique among them.
+    used: RefCell<Vec<Project>>,
 }
 
 impl Context {
-    pub fn new(ui: Ui, dir: Option<PathBuf>, ignores_key: bool) -> Self {
+    pub fn new(ui: Ui, scope: Scope) -> Self {
         Self {
             ui,
-            ignores_key,
-            dir,
-            is_users: false.into(),
-            falls_back_home: false.into(),
-            has_fallen_back: false.into(),
-            finds_lost_project: false.into(),
+            scope,
             typed_token: RefCell::default(),
+            has_replied: Cell::new(false),
             focus: RefCell::default(),
-            has_replied: false.into(),
-
-            opened: RefCell::default(),
-            remote: RefCell::default(),
-            is_on_remote: false.into(),
-            is_watching: false.into(),
-            outage: RefCell::default(),
+            used: RefCell::default(),
         }
     }
 
-    /// The project that the command is about.
     pub fn project(&self) -> Result<Project> {
-        if let Some(project) = self.project_if_any()? {
-            return Ok(project);
-        }
-        let home = self.home().filter(|_| self.falls_back_home.get());
-        self.is_users.set(home.is_some());
-        self.has_fallen_back.set(home.is_some());
-        home.ok_or_else(|| {
-            environment::no_project("there is no .rstack in this folder or above it".to_owned())
-        })
+        Ok(self.using(self.scope.project()?))
     }
 
-    /// As [`Self::project`], for a command that makes the home if it is to work there.
-    pub fn project_or_new_home(&self, is_dry_run: bool) -> Result<Project> {
-        if !self.is_users.get() {
-            return self.project();
-        }
-        let user = environment::user_state()?;
-        if !is_dry_run {
-            user.make_home()?;
-        }
-        Ok(self.open(user.home(environment::settings()).root.as_path()))
+    pub fn open(&self, root: &Path) -> Project {
+        self.using(self.scope.options.open(root))
     }
 
-    /// The user's home, once it has been made.
-    pub fn home(&self) -> Option<Project> {
-        Project::at(Path::new("/"), environment::settings()).home()
-    }
-
-    /// As [`Self::project`], for a command that can do without. One that was named must exist.
-    pub fn project_if_any(&self) -> Result<Option<Project>> {
-        if self.is_users.get() {
-            let home = self.home().ok_or_else(|| {
-                CommandError::new(Code::NotFound, "you have no home project yet")
-                    .hint("`rstackctl hook install --user` makes it")
-            })?;
-            return Ok(Some(self.open(home.root.as_path())));
-        }
-        let found = environment::find_project(self.dir.as_deref(), Path::new("."));
-        if !matches!(found, Ok(Some(_))) && self.finds_lost_project.get() {
-            let start = self.start()?;
-            let has_lost_journal = |root: &&Path| {
-                !root.join(".rstack").exists()
-                    && journal::remembered_head(&Project::at(root, environment::settings()))
-                        .is_some()
-            };
-            if let Some(root) = start.ancestors().find(has_lost_journal) {
-                return Ok(Some(self.open(root)));
-            }
-        }
-        Ok(found?.map(|root| self.open(&root)))
-    }
-
-    /// The folder that was named with -C, or else the current one.
-    pub fn start(&self) -> Result<PathBuf> {
-        environment::absolute(self.dir.as_deref().unwrap_or(Path::new(".")))
-    }
-
-    pub fn use_remote(&self, option: &RemoteOption) -> Result<()> {
-        let Some(typed) = option.typed() else {
-            return Ok(());
-        };
-        let remote = waiter::remote(Address::find(&typed, &self.start()?)?, None)?;
-        platform::remove_on_signal(remote.scratch_folder());
-        self.remote.replace(Some(remote));
-        Ok(())
-    }
-
-    pub fn remote(&self) -> Option<Arc<Remote>> {
-        self.remote.borrow().clone()
+    /// Note that output may name this project's runs.
+    pub fn using(&self, project: Project) -> Project {
+        let mut used = self.used.borrow_mut();
+        used.retain(|earlier| earlier.root.as_path() != project.root.as_path());
+        used.push(project.clone());
+        project
     }
 
     /// Where the request of this name is: on the remote, unless the project here has it.
     pub fn place_of(&self, id: Option<&str>, is_run_named: bool) -> Result<Place> {
-        let remote = match self.remote() {
+        let remote = match self.scope.remote.clone() {
             Some(remote) if !is_run_named => remote,
             _ => return Ok(self.project()?.into()),
         };
@@ -162,65 +71,26 @@ impl Context {
                 CallId::parse(id).is_none() || requests::find(local, id, None).is_ok()
             })
         };
-        let local = self.project_if_any()?.map(Place::from).filter(has_it);
+        let local = self
+            .scope
+            .project_if_any()?
+            .map(|project| self.using(project).into())
+            .filter(has_it);
         Ok(local.unwrap_or_else(|| self.work_on(remote)))
     }
 
     /// From now on, printed commands name this remote.
     pub fn work_on(&self, remote: Arc<Remote>) -> Place {
-        self.remote.replace(Some(remote.clone()));
-        self.is_on_remote.set(true);
+        self.focus.replace(Some(Globals::on(&remote)));
         Place::Remote(remote)
     }
 
-    /// Remove the remote's scratch folder, before the process ends in a way that would not.
-    pub fn close(&self) {
-        self.remote.take();
-    }
-
-    /// The folder that the command is run in, whether or not it is a project yet.
-    pub fn folder(&self) -> Result<Project> {
-        if self.is_users.get() {
-            return self.project_or_new_home(false);
-        }
-        Ok(self.open(&environment::folder(self.dir.as_deref())?))
-    }
-
-    pub fn open(&self, root: &Path) -> Project {
-        let mut project = Project::at(root, environment::settings());
-        if self.ignores_key {
-            project = project.without_key();
-        }
-        if let Some(home) = project.home().filter(|_| project.is_home()) {
-            project = home;
-        }
-        let mut opened = self.opened.borrow_mut();
-        opened.retain(|earlier| earlier.root.as_path() != project.root.as_path());
-        opened.push(project.clone());
-        project
-    }
-
-    /// The options that printed commands need in order to find the project again, and judge it as
-    /// we do.
+    /// The options that a printed command needs in order to work in the same place.
     pub fn globals(&self) -> Globals {
-        if let Some(globals) = self.focus.borrow().clone() {
-            return globals;
-        }
-        if self.is_on_remote.get()
-            && let Some(remote) = self.remote()
-        {
-            return Globals::on(&remote);
-        }
-        let dir = self
-            .dir
-            .as_ref()
-            .and_then(|dir| environment::absolute(dir).ok());
-        Globals {
-            dir: dir.map(|dir| dir.display().to_string()),
-            is_users: self.is_users.get(),
-            no_signing_key: self.ignores_key,
-            remote: None,
-        }
+        self.focus
+            .borrow()
+            .clone()
+            .unwrap_or_else(|| self.scope.globals())
     }
 
     /// Do some work whose printed commands need these options.
@@ -229,12 +99,6 @@ impl Context {
         let done = work();
         self.focus.take();
         done
-    }
-
-    /// Whether an answer given by this caller would have proof.
-    pub fn can_prove(&self, project: &Project, consent: Consent) -> bool {
-        (self.ui.is_interactive && !consent.yes)
-            || !Operators::read(project).is_ok_and(|operators| operators.is_empty())
     }
 
     /// Warn when a run was matched in the middle of a word, as `release-1` matches `release-12`.
@@ -332,7 +196,7 @@ impl Context {
     }
 
     pub fn warn_in(&self, place: &impl fmt::Display, warning: impl fmt::Display) {
-        if self.opened.borrow().len() > 1 {
+        if self.used.borrow().len() > 1 {
             self.ui.warn(format!("{place}: {warning}"));
         } else {
             self.ui.warn(warning.to_string());
@@ -340,7 +204,7 @@ impl Context {
     }
 
     fn names(&self) -> RunNames {
-        RunNames::new(self.opened.borrow().clone())
+        RunNames::new(self.used.borrow().clone())
     }
 }
 

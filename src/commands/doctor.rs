@@ -47,7 +47,7 @@ enum Treatment {
 pub fn run(context: &Context) -> Result<Reply> {
     let project = context.project()?;
     let around = Surroundings {
-        folder: context.start()?,
+        folder: context.scope.options.start()?,
         program: environment::own_paths(),
         bridge: environment::bridge_search().find(&project, Duration::ZERO),
         signers: environment::path("RSTACKCTL_SIGNERS"),

@@ -171,69 +171,6 @@ fn user() -> Option<UserState> {
     })
 }
 
-/// The project's folder: the one given, else the one in the environment, else the nearest at or above `start`.
-pub fn find_project(given: Option<&Path>, start: &Path) -> Result<Option<PathBuf>> {
-    let root = match given
-        .map(PathBuf::from)
-        .or_else(|| path("RSTACK_PROJECT_ROOT"))
-    {
-        Some(named) if named.join(".rstack").is_dir() => Some(absolute(&named)?),
-        Some(named) => {
-            return Err(no_project(format!(
-                "{} has no .rstack folder",
-                named.display()
-            )));
-        }
-        None => nearest_project(&absolute(start)?),
-    };
-    root.map(check_state_dir).transpose()
-}
-
-/// The folder given, else the one in the environment, else the current one.
-pub fn folder(given: Option<&Path>) -> Result<PathBuf> {
-    let folder = absolute(
-        &given
-            .map(PathBuf::from)
-            .or_else(|| path("RSTACK_PROJECT_ROOT"))
-            .unwrap_or(".".into()),
-    )?;
-    if !folder.is_dir() {
-        return Err(CommandError::new(
-            Code::NotFound,
-            format!("{} is not a folder", folder.display()),
-        )
-        .hint("make it first"));
-    }
-    check_state_dir(folder)
-}
-
-fn check_state_dir(root: PathBuf) -> Result<PathBuf> {
-    match path("RSTACK_STATE_DIR") {
-        Some(state) if state.canonicalize().ok() != root.join(".rstack").canonicalize().ok() => {
-            let error = CommandError::new(
-                Code::Usage,
-                format!(
-                    "RSTACK_STATE_DIR is {}, which is not the project's .rstack",
-                    state.display()
-                ),
-            );
-            Err(error.hint(
-                "unset it: RStack honours it only in part, and would split a run between two \
-                 folders",
-            ))
-        }
-        _ => Ok(root),
-    }
-}
-
-/// RStack keeps its list of projects in `~/.rstack`, which makes no project of the home folder.
-fn is_project(dir: &Path) -> bool {
-    let state = dir.join(".rstack");
-    let is_registry = state.join("known-projects.json").exists()
-        || env::home_dir().is_some_and(|home| home == dir);
-    state.is_dir() && (!is_registry || ["runs", "ctl"].iter().any(|name| state.join(name).is_dir()))
-}
-
 pub fn absolute(path: &Path) -> Result<PathBuf> {
     std::path::absolute(path).map_err(|error| {
         CommandError::new(
@@ -386,14 +323,6 @@ pub fn own_paths() -> Vec<PathBuf> {
         .collect()
 }
 
-/// The nearest project at or above this folder, whatever the environment says.
-pub fn nearest_project(start: &Path) -> Option<PathBuf> {
-    start
-        .ancestors()
-        .find(|dir| is_project(dir))
-        .map(PathBuf::from)
-}
-
 pub fn previous_signing_key() -> Option<SigningKey> {
     SigningKey::new(&text("RSTACKCTL_PREVIOUS_SIGNING_KEY")?)
 }
@@ -418,11 +347,4 @@ pub fn path(name: &str) -> Option<PathBuf> {
 
 pub fn text(name: &str) -> Option<String> {
     path(name).map(|value| value.to_string_lossy().into_owned())
-}
-
-pub fn no_project(cause: String) -> CommandError {
-    CommandError::new(Code::NotFound, format!("no project: {cause}")).hint(
-        "go to one, name one with -C DIR, make one with `rstackctl init`, or try `rstackctl \
-         demo`; for a coding agent, `rstackctl hook install --user` needs none",
-    )
 }

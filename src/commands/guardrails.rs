@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::examples;
-use super::listing::{self, Located, Scope, WithNext};
+use super::listing::{self, Coverage, Located, WithNext};
 use crate::commands::attribution;
 use crate::core::base::js::Number;
 use crate::core::base::store::Reading;
@@ -24,7 +24,7 @@ use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
 #[command(after_help = examples(&["guardrails", "guardrails --run csv-import"]))]
 pub struct Args {
     #[command(flatten)]
-    scope: Scope,
+    coverage: Coverage,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -36,7 +36,7 @@ pub struct GuardrailsView {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
-    let parts = args.scope.survey(context, |place| {
+    let parts = args.coverage.survey(context, |place| {
         let Reading { value, problems } = Guardrails::read(place.snapshot, place.only)?;
         let Guardrails {
             retries,

@@ -2,9 +2,9 @@
 
 use secrecy::ExposeSecret;
 
+use super::consent::Consent;
 use super::context::Context;
 use super::environment;
-use super::perform::Consent;
 use crate::core::base::error;
 use crate::core::base::store::Place;
 use crate::core::desk::requests::Dossier;

@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use secrecy::ExposeSecret;
 use serde::Serialize;
 
+use super::consent::Consent;
 use super::context::Context;
-use super::perform::{Consent, Performed, Proposal, perform};
+use super::perform::{Performed, Proposal, perform};
 use super::{environment, examples};
 use crate::core::base::error::Code;
 use crate::core::base::remedy::Remedy;
@@ -39,7 +40,7 @@ pub struct Initialised {
 }
 
 pub fn run(context: &Context, Args { consent }: Args) -> Result<Reply> {
-    let project = context.folder()?;
+    let project = context.scope.folder()?;
     let mut performed = perform(context, &project, &Init, consent)?;
     if !consent.dry_run
         && !project.is_home()

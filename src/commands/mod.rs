@@ -7,6 +7,7 @@ mod audit;
 mod changes;
 mod cockpit;
 mod complete;
+mod consent;
 mod context;
 mod decisions;
 mod demo;
@@ -28,6 +29,7 @@ mod perform;
 mod pick;
 mod review;
 mod runs;
+mod scope;
 mod undo;
 mod waiter;
 
@@ -38,6 +40,7 @@ use std::time::Duration;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::context::Context;
+use self::scope::{Fallback, Scope, ScopeOptions};
 use crate::core::base::error::Code;
 use crate::core::base::js::Date;
 use crate::core::base::time::Time;
@@ -142,10 +145,14 @@ pub fn run() -> u8 {
         .and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches))
     {
         Ok(cli) => {
-            let context = Context::new(ui(cli.json), cli.dir, cli.no_signing_key);
-            context.is_users.set(cli.user);
+            let options = ScopeOptions {
+                dir: cli.dir,
+                is_users: cli.user,
+                no_signing_key: cli.no_signing_key,
+            };
             dispatch(
-                &context,
+                ui(cli.json),
+                options,
                 cli.command
                     .unwrap_or_else(|| Command::Inbox(inbox::Args::default())),
             )
@@ -165,11 +172,11 @@ pub fn run() -> u8 {
                     .unwrap_or_default()
                     .trim_start_matches("error: ")
                     .trim_end();
-                Context::new(ui(true), None, false).finish(Err(CommandError::new(
-                    Code::Usage,
-                    cause,
+                Context::new(
+                    ui(true),
+                    Scope::resolve(ScopeOptions::default(), Fallback::Nothing),
                 )
-                .hint("see --help")));
+                .finish(Err(CommandError::new(Code::Usage, cause).hint("see --help")));
             } else {
                 let _ = Stream::Err.write(
                     &message
@@ -200,15 +207,15 @@ fn subcommand() -> Vec<OsString> {
     found
 }
 
-fn dispatch(context: &Context, command: Command) -> u8 {
-    context.falls_back_home.set(matches!(
-        command,
-        Command::Inbox(_)
-            | Command::Review(_)
-            | Command::Approvals(_)
-            | Command::Notify(_)
-            | Command::Doctor(_)
-    ));
+fn dispatch(ui: Ui, options: ScopeOptions, command: Command) -> u8 {
+    let mut scope = Scope::resolve(options, command.fallback());
+    let added = command
+        .remote(&scope)
+        .map_or(Ok(()), |typed| scope.add_remote(&typed));
+    let context = &Context::new(ui, scope);
+    if let Err(error) = added {
+        return context.finish(Err(error));
+    }
     let reply = match command {
         Command::Exec(args) => return exec::run(context, args),
         Command::Inbox(args) => inbox::run(context, args),
@@ -231,6 +238,32 @@ fn dispatch(context: &Context, command: Command) -> u8 {
         Command::Schema(args) => generate::schema::run(args),
     };
     context.finish(reply)
+}
+
+impl Command {
+    fn fallback(&self) -> Fallback {
+        match self {
+            Self::Inbox(_)
+            | Self::Review(_)
+            | Self::Approvals(_)
+            | Self::Notify(_)
+            | Self::Doctor(_) => Fallback::Home,
+            Self::Audit(_) => Fallback::LostProject,
+            _ => Fallback::Nothing,
+        }
+    }
+
+    /// The remote whose calls it covers. `exec` and the hook ask on a remote, and open that themselves.
+    fn remote(&self, scope: &Scope) -> Option<String> {
+        match self {
+            Self::Inbox(args) => args.remote.typed(),
+            Self::Review(args) => args.remote.typed(),
+            Self::Approvals(args) => args.remote.typed(),
+            Self::Notify(args) => args.remote.typed(),
+            Self::Audit(args) => args.remote(scope),
+            _ => None,
+        }
+    }
 }
 
 fn cli() -> clap::Command {

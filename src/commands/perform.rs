@@ -1,5 +1,6 @@
 //! The person's side of a change: show it, find out who is asking, confirm, and only then commit.
 
+use super::consent::Consent;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -16,34 +17,6 @@ use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, Tone, Vi
 
 /// The gap, the menu and the question that follow a description.
 const PROMPT_ROWS: usize = 7;
-
-#[derive(clap::Args, Clone, Copy, Default)]
-pub struct Consent {
-    /// Say what would happen; write nothing and need no token
-    #[arg(long, display_order = 90)]
-    pub dry_run: bool,
-
-    /// Do not ask; answering then needs an operator's token or key in the environment
-    #[arg(long, short, display_order = 90)]
-    pub yes: bool,
-
-    #[arg(skip)]
-    pub signing_changed: bool,
-    /// Ask again after a wrong token, instead of failing.
-    #[arg(skip)]
-    pub retries_token: bool,
-}
-
-// For the changes that depend on the signing key.
-#[derive(clap::Args, Clone, Copy, Default)]
-pub struct SigningConsent {
-    #[command(flatten)]
-    consent: Consent,
-
-    /// Go on although the signing key is not the one on the project's records
-    #[arg(long, display_order = 90)]
-    signing_changed: bool,
-}
 
 /// How a change is put to a person.
 pub trait Proposal<P> {
@@ -361,15 +334,6 @@ pub fn present<P>(
         }
     })?;
     Ok(())
-}
-
-impl SigningConsent {
-    pub fn consent(self) -> Consent {
-        Consent {
-            signing_changed: self.signing_changed,
-            ..self.consent
-        }
-    }
 }
 
 impl<D> Performed<D> {

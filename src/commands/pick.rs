@@ -1,8 +1,8 @@
 //! Letting a person pick a target that was left out. Without a terminal, leaving it out is a usage
 //! error.
 
+use super::consent::Consent;
 use super::context::Context;
-use super::perform::Consent;
 use crate::core::base::error::Code;
 use crate::core::base::store::{Place, Project, RunId};
 use crate::core::desk::requests::{self, Request};
@@ -161,11 +161,11 @@ pub fn request(
             let names = RunNames::new(Vec::from_iter(place.project().cloned()));
             let mut choices = Vec::new();
             for request in listed.value.into_iter().filter(Request::is_open) {
-                let mut label = format!("{}  {}", request.reference, request.title());
+                let mut label = format!("{}  {}", request.reference(), request.title());
                 if let Some(run) = request.run_id() {
                     label += &format!(" ({})", names.short(run.as_str()));
                 }
-                choices.push((label, request.reference));
+                choices.push((label, request.reference()));
             }
             Ok(choices)
         },

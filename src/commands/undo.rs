@@ -92,7 +92,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
     let copy = choose(
         copies,
         args.forget.as_ref().or(args.reference.as_ref()),
-        &real(&context.start()?),
+        &real(&context.scope.options.start()?),
     )?;
     let mut undone = Undone {
         copies: vec![ListedCopy::of(&copy)],

@@ -5,9 +5,10 @@ use serde::Serialize;
 
 use super::printed::{Approval, PrintedRequest};
 use super::{call, draw_reminder, draw_rest, draw_summary, summary};
+use crate::commands::consent::{Consent, SigningConsent};
 use crate::commands::context::Context;
 use crate::commands::identify::Credentials;
-use crate::commands::perform::{Consent, Proposal, SigningConsent, perform_as};
+use crate::commands::perform::{Proposal, perform_as};
 use crate::commands::{attribution, complete, examples, pick};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Code;
@@ -16,7 +17,7 @@ use crate::core::base::store::{Place, TaskId, json};
 use crate::core::base::time::{MINUTE, Time};
 use crate::core::desk::hook;
 use crate::core::desk::inbox::NextStep;
-use crate::core::desk::requests::{self, AnswerPlan, Answered, Answering, Dossier, Source};
+use crate::core::desk::requests::{self, AnswerPlan, Answered, Answering, Dossier, Request};
 use crate::core::gate::{State, Status, Verdict};
 use crate::core::rstack::rework::Rework;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View, text};
@@ -180,7 +181,7 @@ impl AnswerArgs {
         let mut can_countersign = false;
         if let Place::Project(project) = &place {
             context.check_run_name(project, run.as_deref());
-            can_countersign = context.can_prove(project, consent);
+            can_countersign = consent.can_prove(context, project);
         }
         let by = Credentials::find(context, &place, consent).likely_name();
         let answer = Answering {
@@ -216,7 +217,7 @@ impl Answers {
                 .collect(),
             to_paste: answered.sentence.clone(),
             lift: context.command(&Remedy::Lift {
-                reference: answered.request.reference.clone(),
+                reference: answered.request.reference().clone(),
             }),
             answered,
         };
@@ -253,11 +254,11 @@ impl Proposal<AnswerPlan> for Answering {
         let mut steps = Vec::new();
         for dossier in plan.to_answer() {
             let request = dossier.request();
-            let Ok(now) = requests::reload(place, request.run_id(), &request.artifact) else {
+            let Ok(now) = requests::reload(place, request.run_id(), &request.artifact()) else {
                 continue;
             };
             // Any other gate's next step is its run's.
-            if !matches!(&now.source, Source::Run(gate) if !gate.kind.is_read_from_queue()
+            if !matches!(&now, Request::Run(gate) if !gate.kind.is_read_from_queue()
                 && gate.approved_by().is_empty())
             {
                 steps.extend(NextStep::of_request(&now));
@@ -328,15 +329,15 @@ impl Proposal<AnswerPlan> for Answering {
 impl View for Answers {
     fn advise(&self, page: &mut Page) {
         for AnsweredApproval { answered, lift, .. } in &self.approvals {
-            if !matches!(answered.request.state, State::Rejected(_)) {
+            if !matches!(answered.request.state(), State::Rejected(_)) {
                 continue;
             }
-            match &answered.request.source {
-                Source::Call(call) if !call.is_over => {
+            match &answered.request {
+                Request::Call(call) if !call.is_over => {
                     page.hint(&format!("{} To lift it:", call::how_long_rejected(call)));
                     page.command(6, lift);
                 }
-                Source::Run(gate)
+                Request::Run(gate)
                     if gate.kind.judges_work()
                         && gate.words().is_none()
                         && gate.awaited_tasks.is_empty()
@@ -419,23 +420,23 @@ fn draw_outcome(
         Some(run) => format!("{} in {run}", request.name()),
         None => request.name(),
     };
-    let note = request.note.as_deref().unwrap_or_default();
-    let (status, is_countersigned) = match &request.source {
-        Source::Call(call) if call.answers.last().is_some_and(|answer| answer.is_late) => {
+    let note = request.note().unwrap_or_default();
+    let (status, is_countersigned) = match request {
+        Request::Call(call) if call.answers.last().is_some_and(|answer| answer.is_late) => {
             return page.line(&format!(
                 "{what} has run, and its approval covers no more calls."
             ));
         }
-        Source::Call(_) if request.answered_by.is_none() => {
+        Request::Call(_) if request.answered_by().is_none() => {
             return page.line(&format!("Your answer to {what} is on record: {note}."));
         }
-        Source::Run(gate) if !gate.approved_by().is_empty() => {
+        Request::Run(gate) if !gate.approved_by().is_empty() => {
             return page.line(&format!("Your approval of {what} is on record: {note}."));
         }
         // A caller that was waiting may have used the approval already.
-        Source::Call(_) if request.state == State::Used => (Status::Approved, false),
-        Source::Call(_) => (request.status(), false),
-        Source::Run(gate) => (
+        Request::Call(_) if *request.state() == State::Used => (Status::Approved, false),
+        Request::Call(_) => (request.status(), false),
+        Request::Run(gate) => (
             request.status(),
             gate.approval()
                 .is_some_and(|given| given.backing.countersigns().is_some()),
@@ -443,8 +444,8 @@ fn draw_outcome(
     };
     let status = json::word(&status);
     let first = attribution::name(
-        request.answered_by.as_deref().unwrap_or("someone"),
-        request.proof,
+        request.answered_by().as_deref().unwrap_or("someone"),
+        request.proof(),
     );
     if *already {
         page.line(&format!("Already {status} by {first}: {what}"));
@@ -456,17 +457,17 @@ fn draw_outcome(
     } else if is_countersigned {
         page.say(Tone::Good, &format!("{first} countersigned {what}"));
     } else {
-        let tone = if request.state.is_approved() {
+        let tone = if request.state().is_approved() {
             Tone::Good
         } else {
             Tone::Plain
         };
         page.say(tone, &format!("{first} {status} {what}"));
     }
-    if let Source::Call(call) = &request.source
+    if let Request::Call(call) = request
         && call.standing_until().is_some()
     {
-        page.field("Standing", note);
+        page.field("Standing", &note);
     }
 }
 

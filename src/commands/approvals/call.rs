@@ -66,7 +66,7 @@ pub fn draw(page: &mut Page, dossier: &CallDossier) {
         );
     }
     page.field("SHA-256", &call.thread.sha256.to_string());
-    if let Some(obstacle) = &request.obstacle {
+    if let Some(obstacle) = &request.obstacle() {
         page.toned_field("Problem", Tone::Bad, &page.brief(obstacle, 3));
     }
 }
@@ -82,11 +82,11 @@ fn status(page: &mut Page, request: &Request) {
         status_tone(request.status()),
         &format!(
             "{}{waiting} (ref {})",
-            request.state.in_words(),
-            request.reference
+            request.state().in_words(),
+            request.reference()
         ),
     );
-    if let Some(note) = &request.note {
+    if let Some(note) = &request.note() {
         page.field("", &page.brief(note, 2));
     }
 }
@@ -125,17 +125,19 @@ fn answers(page: &mut Page, call: &Judged) {
     let mut label = "Answers";
     for answer in &call.answers[call.answers.len().saturating_sub(ANSWERS_SHOWN)..] {
         let said = answer
+            .answer
             .fault
             .as_ref()
             .map(|fault| format!(", which does not count: {fault}"))
             .or(answer
+                .answer
                 .comment
                 .as_ref()
                 .map(|comment| format!(": {comment}")));
         let line = format!(
             "{} by {}{}",
-            json::word(&Status::from(answer.verdict)),
-            attribution::name(&answer.by, Some(answer.proof)),
+            json::word(&Status::from(answer.answer.verdict)),
+            attribution::name(&answer.answer.by, Some(answer.proof)),
             said.unwrap_or_default()
         );
         page.field(std::mem::take(&mut label), &page.brief(&line, 3));

@@ -88,9 +88,9 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
     let target = args.check.target.clone();
     let found = target.find(context, &place, requests::find_exactly)?;
     let waiting = Watch::start(&place, &found);
-    let label = format!("Waiting for approval {}", found.reference);
+    let label = format!("Waiting for approval {}", found.reference());
     // A terminal gets a spinner instead.
-    if found.state.needs_answer()
+    if found.state().needs_answer()
         && !context.ui.json
         && !Stream::Err.is_terminal()
         && args.timeout != Some(Duration::ZERO)
@@ -130,7 +130,7 @@ impl WaitArgs {
                     return Ok((request, error));
                 };
                 if waiting.has_missed(&request) {
-                    let artifact = &request.artifact;
+                    let artifact = &request.artifact();
                     not_yet.message =
                         format!("{artifact} was approved, and that approval has been used up");
                     return Ok((request, error));
@@ -187,9 +187,9 @@ impl Standing {
 impl View for Standing {
     fn render(&self, page: &mut Page) {
         let request = &self.approval;
-        let by = match &request.answered_by {
+        let by = match &request.answered_by() {
             Some(name) if !request.is_open() => {
-                format!(" by {}", attribution::name(name, request.proof))
+                format!(" by {}", attribution::name(name, request.proof()))
             }
             _ => String::new(),
         };
@@ -201,9 +201,9 @@ impl View for Standing {
             status_tone(request.status()),
             &format!(
                 "{} {}{place}: {}{by}",
-                request.reference,
+                request.reference(),
                 request.name(),
-                request.state.in_words()
+                request.state().in_words()
             ),
         );
     }

@@ -1,5 +1,6 @@
 //! What follows a request's first screen: each change, each report and each file, whole.
 
+use super::summary::within_run;
 use crate::core::base::store::json;
 use crate::core::rstack::content::Difference;
 use crate::core::rstack::evidence::{Output, TaskReport};
@@ -117,13 +118,6 @@ fn differences(page: &mut Page, all: &[Difference], heading: fn(&str, &str) -> S
             page.say(Tone::Warning, &format!("({note})"));
         }
     }
-}
-
-/// A path of the run's, without the run's own folder.
-pub fn within_run(path: &str) -> &str {
-    path.strip_prefix(".rstack/runs/")
-        .and_then(|rest| Some(rest.split_once('/')?.1))
-        .unwrap_or(path)
 }
 
 fn file_text(page: &mut Page, path: &str, text: Option<&str>, note: Option<&str>) {

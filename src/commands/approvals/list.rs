@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::printed::PrintedRequest;
 use super::summary::status_tone;
 use crate::commands::context::Context;
-use crate::commands::listing::{self, Located, Scope, WithNext};
+use crate::commands::listing::{self, Coverage, Located, WithNext};
 use crate::commands::{attribution, examples};
 use crate::core::base::time::Time;
 use crate::core::desk::requests::{self, Request};
@@ -29,7 +29,7 @@ pub struct ListArgs {
     all: bool,
 
     #[command(flatten)]
-    scope: Scope,
+    coverage: Coverage,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -41,9 +41,10 @@ pub struct ApprovalList {
 
 pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
     let mut approvals = Vec::new();
-    let listed = args.scope.survey_places(
+    let listed = args.coverage.survey_places(
         context,
-        &args.scope.places(context)?,
+        &args.coverage.places(context)?,
+        None,
         |visit| requests::list(visit.snapshot, visit.only, args.all),
         |remote| requests::list_on(remote, args.all),
     )?;
@@ -73,7 +74,7 @@ fn rank(request: &Request) -> impl Ord + use<> {
     };
     let run = request.run_id().cloned();
     (
-        request.urgency,
+        request.urgency(),
         waits_since,
         Reverse(closed_at),
         run.is_none(),
@@ -84,7 +85,7 @@ fn rank(request: &Request) -> impl Ord + use<> {
 /// When it was asked for or, once it is closed, when it closed.
 fn since(request: &Request) -> Option<Time> {
     if request.is_open() {
-        request.asked.at
+        request.asked().at
     } else {
         request.closed_at()
     }
@@ -92,14 +93,14 @@ fn since(request: &Request) -> Option<Time> {
 
 fn row(WithNext { row: request, .. }: &WithNext<PrintedRequest>) -> Row {
     Row::new([
-        Cell::of(&request.reference),
-        Cell::of(request.state.in_words()).toned(status_tone(request.status())),
+        Cell::of(&request.reference()),
+        Cell::of(request.state().in_words()).toned(status_tone(request.status())),
         Cell::of(text::age(since(request))),
         Cell::maybe(request.run_id()),
         Cell::of(request.name()),
-        attribution::cell(request.proof),
-        Cell::maybe(request.answered_by.as_ref()),
-        Cell::maybe(request.asked.by.as_ref()),
+        attribution::cell(request.proof()),
+        Cell::maybe(request.answered_by().as_ref()),
+        Cell::maybe(request.asked().by.as_ref()),
     ])
 }
 

@@ -14,9 +14,9 @@ pub mod show;
 pub mod stakes;
 pub mod summary;
 
+use super::consent::Consent;
 use super::context::Context;
 use super::options::RemoteOption;
-use super::perform::Consent;
 use super::{complete, examples, or_listing};
 use crate::commands::pick;
 use crate::core::base::error::{self, Code};
@@ -37,7 +37,7 @@ pub struct Args {
     #[command(flatten)]
     list: list::ListArgs,
     #[command(flatten)]
-    remote: RemoteOption,
+    pub remote: RemoteOption,
 }
 
 #[derive(clap::Subcommand)]
@@ -71,7 +71,6 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         )
         .hint("ask there with `rstackctl exec --remote`"));
     }
-    context.use_remote(&args.remote)?;
     match or_listing(args.command, args.list, Command::List)? {
         Command::List(args) => list::run(context, args),
         Command::Show(args) => show::run(context, args),

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::core::base::digest::Digest;
 use crate::core::base::store::{RunId, TaskId};
 use crate::core::base::time::Time;
-use crate::core::desk::requests::{Request, Source};
+use crate::core::desk::requests::Request;
 use crate::core::gate::{Proof, State, Status};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -82,62 +82,54 @@ pub struct PrintedRequest(pub Request);
 
 impl From<PrintedRequest> for Approval {
     fn from(PrintedRequest(request): PrintedRequest) -> Self {
-        let mut approval = Self {
-            ended: match request.state {
+        let (gate, call) = match &request {
+            Request::Run(gate) => (Some(gate), None),
+            Request::Call(call) => (None, Some(call)),
+        };
+        let quorum = match &request {
+            Request::Run(gate) => gate.quorum.as_ref().map(|tally| Quorum {
+                approved_by: tally.approved_by(),
+                still_needed: tally.still_needed(),
+                may_still: tally.may_still(),
+            }),
+            Request::Call(call) => Some(Quorum {
+                approved_by: call.approvers(),
+                still_needed: call.still_needed(),
+                may_still: call.may_still(),
+            }),
+        };
+        let asked = request.asked();
+        Self {
+            id: request.id(),
+            reference: request.reference(),
+            run_id: request.run_id().cloned(),
+            task_id: gate.and_then(|gate| gate.task_id.clone()),
+            artifact: request.artifact(),
+            status: request.status(),
+            note: request.note(),
+            open: request.is_open(),
+            blocking: request.is_blocking(),
+            one_shot: gate.is_none_or(|gate| gate.kind.is_one_shot()),
+            requested_by: asked.by,
+            requested_at: asked.at,
+            resolved_by: request.answered_by(),
+            resolved_at: request.answered_at(),
+            proof: request.proof(),
+            countersigns: gate
+                .and_then(|gate| gate.standing_answer()?.backing.countersigns())
+                .map(String::from),
+            evidence_changed: gate.is_some_and(|gate| gate.evidence_changed),
+            comment: request.comment(),
+            ended: match request.state() {
                 State::Expired => Some(Ended::Expired),
                 State::Withdrawn => Some(Ended::Withdrawn),
                 _ => None,
             },
-            status: request.status(),
-            open: request.is_open(),
-            blocking: request.is_blocking(),
-            id: request.id,
-            reference: request.reference,
-            artifact: request.artifact,
-            note: request.note,
-            resolved_by: request.answered_by,
-            resolved_at: request.answered_at,
-            proof: request.proof,
-            comment: request.comment,
-            requested_by: request.asked.by,
-            requested_at: request.asked.at,
-            obstacle: request.obstacle,
-            run_id: None,
-            task_id: None,
-            one_shot: true,
-            evidence_changed: false,
-            countersigns: None,
-            sha256: None,
-            quorum: None,
-            standing_until: None,
-        };
-        match request.source {
-            Source::Run(gate) => {
-                let countersigns = gate
-                    .standing_answer()
-                    .and_then(|answer| answer.backing.countersigns());
-                approval.countersigns = countersigns.map(String::from);
-                approval.one_shot = gate.kind.is_one_shot();
-                approval.evidence_changed = gate.evidence_changed;
-                approval.quorum = gate.quorum.map(|tally| Quorum {
-                    approved_by: tally.approved_by(),
-                    still_needed: tally.still_needed(),
-                    may_still: tally.may_still(),
-                });
-                approval.run_id = gate.run_id;
-                approval.task_id = gate.task_id;
-            }
-            Source::Call(call) => {
-                approval.sha256 = Some(call.thread.sha256);
-                approval.standing_until = call.standing_until();
-                approval.quorum = Some(Quorum {
-                    approved_by: call.approvers(),
-                    still_needed: call.still_needed(),
-                    may_still: call.may_still(),
-                });
-            }
+            sha256: call.map(|call| call.thread.sha256),
+            quorum,
+            standing_until: call.and_then(|call| call.standing_until()),
+            obstacle: request.obstacle(),
         }
-        approval
     }
 }
 

@@ -1,8 +1,9 @@
 //! `approvals request`
 
 use super::check::Standing;
+use crate::commands::consent::Consent;
 use crate::commands::context::Context;
-use crate::commands::perform::{Consent, Proposal, perform};
+use crate::commands::perform::{Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
 use crate::core::base::store::Place;

@@ -13,8 +13,8 @@ use crate::core::base::digest::Digest;
 use crate::core::base::js::Number;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::time::Time;
-use crate::core::calls::{AskersWord, Attachment, Call, CallAnswer, Thread, Work};
-use crate::core::desk::requests::{self, CallDossier, CallFile, Dossier};
+use crate::core::calls::{AskersWord, Attachment, Call, CallAnswer, Work};
+use crate::core::desk::requests::{self, CallDossier, CallFile, Dossier, Request};
 use crate::core::gate::{Session, Stakes};
 use crate::core::rstack::checkpoints::RestorePreview;
 use crate::core::rstack::code::CodeHistory;
@@ -39,25 +39,41 @@ pub struct ShowArgs {
 #[derive(Serialize, JsonSchema)]
 pub struct Shown {
     approval: PrintedRequest,
-    /// The goal of its run.
-    goal: Option<String>,
     /// Why it was asked for, in the asker's words.
     reason: Option<String>,
-    /// Later requests for the same thing, each with a reason of its own.
-    further_requests: Vec<FurtherRequest>,
     /// What approving it allows.
     effect: String,
+    /// The digest of the file or the call that an approval is bound to; null without either.
+    sha256: Option<Digest>,
+    /// The digest of the list of evidence, for `approve --evidence-sha256`.
+    evidence_sha256: Digest,
+    #[serde(flatten)]
+    of_gate: GateDetails,
+    #[serde(flatten)]
+    of_call: CallDetails,
+    /// Earlier answers, oldest first.
+    history: Vec<PastAnswer>,
+    next: Option<CommandLine>,
+    #[serde(skip)]
+    dossier: Dossier,
+}
+
+// Every key is printed for a call too, as null or empty.
+#[derive(Default, Serialize, JsonSchema)]
+struct GateDetails {
+    /// The goal of its run.
+    goal: Option<String>,
+    /// Later requests for the same thing, each with a reason of its own.
+    further_requests: Vec<FurtherRequest>,
     /// The file that an approval is bound to, relative to the project.
     path: Option<String>,
-    /// That file's digest, or a call's; null without either.
-    sha256: Option<Digest>,
+
     content: Option<Content>,
     /// That file is still the template that RStack's planning wrote.
     is_template: bool,
     /// The outputs of the passed stages behind the gate. An answer pins them.
     evidence: Vec<Output>,
-    /// The digest of their list, for `approve --evidence-sha256`.
-    evidence_sha256: Digest,
+
     /// The outputs of the task that failed or is at work. They are not pinned.
     unfinished_outputs: Vec<Output>,
     /// What the builder and the validator said of each task behind the gate.
@@ -80,6 +96,10 @@ pub struct Shown {
     failures: Vec<String>,
     /// For a restore: what it would do now.
     restore: Option<RestorePreview>,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+struct CallDetails {
     /// For a call: all that it is bound to.
     call: Option<ShownCall>,
     /// For a hook's call: what would be lost.
@@ -90,11 +110,6 @@ pub struct Shown {
     title: Option<String>,
     askers_word: Option<AskersWord>,
     session: Option<Session>,
-    /// Earlier answers, oldest first.
-    history: Vec<PastAnswer>,
-    next: Option<CommandLine>,
-    #[serde(skip)]
-    dossier: Dossier,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -123,128 +138,116 @@ pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
     {
         context.ui.warn(error.to_string());
     }
-    let mut shown = Shown::new(context, dossier.clone());
-    match dossier {
-        Dossier::Run(dossier) => shown.add_gate(context, *dossier),
-        Dossier::Call(dossier) => shown.add_call(dossier),
+    if let Dossier::Run(gate) = &dossier
+        && let Some(fault) = &gate.fault
+    {
+        context.ui.warn(fault.to_string());
     }
-    Ok(Reply::of(shown))
+    Ok(Reply::of(Shown::new(context, dossier)))
 }
 
 impl Shown {
     fn new(context: &Context, dossier: Dossier) -> Self {
         let request = dossier.request();
-        Self {
-            next: request.remedy().map(|remedy| context.command(&remedy)),
-            approval: PrintedRequest(request),
-            goal: None,
-            reason: None,
-            further_requests: Vec::new(),
-            effect: String::new(),
-            path: None,
-            sha256: None,
-            content: None,
-            is_template: false,
-            evidence: Vec::new(),
-            evidence_sha256: Evidence::default().pinned.sha256(),
-            unfinished_outputs: Vec::new(),
-            tasks: Vec::new(),
-            attempts: Vec::new(),
-            concerns: Vec::new(),
-            code: None,
-            cost_usd: None,
-            diff: None,
-            changes: Vec::new(),
-            restore_diffs: Vec::new(),
-            failures: Vec::new(),
-            restore: None,
-            call: None,
-            stakes: None,
-            attachments: Vec::new(),
-            env: BTreeMap::new(),
-            title: None,
-            askers_word: None,
-            session: None,
-            history: Vec::new(),
-            dossier,
+        let needs_approving_again = matches!(&request, Request::Run(gate) if gate.evidence_changed || gate.lacks_quorum || gate.unproven().is_some());
+        let remedy = request
+            .remedy()
+            .or(needs_approving_again.then(|| Remedy::Approve {
+                reference: request.reference(),
+            }));
+        let (approval, next) = (
+            PrintedRequest(request),
+            remedy.map(|remedy| context.command(&remedy)),
+        );
+        match &dossier {
+            Dossier::Run(gate) => Self {
+                approval,
+                reason: gate.reason.clone(),
+                effect: gate.effect.clone(),
+                sha256: gate.file_digest(),
+                evidence_sha256: gate.evidence.pinned.sha256(),
+                of_gate: GateDetails::from(RunDossier::clone(gate)),
+                of_call: CallDetails::default(),
+                history: gate.answers(),
+                next,
+                dossier,
+            },
+            Dossier::Call(call) => Self {
+                approval,
+                reason: call.call.thread.request.reason.clone(),
+                effect: CallDossier::EFFECT.to_owned(),
+                sha256: Some(call.call.thread.sha256),
+                evidence_sha256: Evidence::default().pinned.sha256(),
+                of_gate: GateDetails::default(),
+                of_call: CallDetails::from(call),
+                history: call.history(),
+                next,
+                dossier,
+            },
         }
     }
+}
 
-    fn add_gate(&mut self, context: &Context, dossier: RunDossier) {
-        if let Some(fault) = &dossier.fault {
-            context.ui.warn(fault.to_string());
-        }
-        let gate = &dossier.request;
-        if self.next.is_none()
-            && (gate.evidence_changed || gate.lacks_quorum || gate.unproven().is_some())
-        {
-            self.next = Some(context.command(&Remedy::Approve {
-                reference: gate.reference(),
-            }));
-        }
-        self.sha256 = dossier.file_digest();
-        self.history = dossier.answers();
-        if let Some(file) = dossier.file {
-            self.path = Some(file.path.to_string());
-            self.is_template = file.is_template;
-            self.content = Some(file.content);
-        }
-        let of_file = dossier
+impl From<RunDossier> for GateDetails {
+    fn from(dossier: RunDossier) -> Self {
+        let path = dossier.file.as_ref().map(|file| file.path.to_string());
+        let change_of_file = dossier
             .changes
             .iter()
-            .find(|change| Some(&change.path) == self.path.as_ref());
-        self.diff = of_file.and_then(|change| change.diff.clone());
-        self.goal = dossier.goal;
-        self.reason = dossier.reason;
-        self.further_requests = dossier.further_requests;
-        self.effect = dossier.effect;
-        self.changes = dossier.changes;
-        self.restore_diffs = dossier.restore_diffs;
-        self.restore = dossier.restore;
-        self.concerns = dossier.concerns;
-        self.code = dossier.code;
-
+            .find(|change| Some(&change.path) == path.as_ref());
         let evidence = dossier.evidence;
-        if let Some(last) = evidence.attempts.last() {
-            self.failures = last.issues.clone();
+        Self {
+            goal: dossier.goal,
+            further_requests: dossier.further_requests,
+            diff: change_of_file.and_then(|change| change.diff.clone()),
+            path,
+            is_template: dossier.file.as_ref().is_some_and(|file| file.is_template),
+            content: dossier.file.map(|file| file.content),
+            evidence: evidence.pinned.files,
+            unfinished_outputs: evidence.unfinished.files,
+            tasks: evidence.tasks,
+            concerns: dossier.concerns,
+            code: dossier.code,
+            failures: evidence
+                .attempts
+                .last()
+                .map(|last| last.issues.clone())
+                .unwrap_or_default(),
+            attempts: evidence.attempts,
+            cost_usd: evidence.cost.map(Number),
+            changes: dossier.changes,
+            restore_diffs: dossier.restore_diffs,
+            restore: dossier.restore,
         }
-        self.evidence_sha256 = evidence.pinned.sha256();
-        self.evidence = evidence.pinned.files;
-        self.unfinished_outputs = evidence.unfinished.files;
-        self.tasks = evidence.tasks;
-        self.attempts = evidence.attempts;
-        self.cost_usd = evidence.cost.map(Number);
     }
+}
 
-    fn add_call(&mut self, dossier: CallDossier) {
-        let Thread {
-            request, sha256, ..
-        } = &dossier.call.thread;
-        self.reason = request.reason.clone();
-        self.title = request.title.clone();
-        self.askers_word = Some(request.said.clone()).filter(|said| !said.is_empty());
-        if let Work::Exec {
-            attachments, env, ..
-        } = request.call.work.clone()
-        {
-            (self.attachments, self.env) = (attachments, env);
+impl From<&CallDossier> for CallDetails {
+    fn from(dossier: &CallDossier) -> Self {
+        let request = dossier.call.thread.request.clone();
+        let scene = request.scene.unwrap_or_default();
+        let env = match &request.call.work {
+            Work::Exec { env, .. } => env.clone(),
+            Work::Tool { .. } => BTreeMap::new(),
+        };
+        Self {
+            stakes: scene.stakes,
+            attachments: request.call.work.attachments().to_vec(),
+            env,
+            title: request.title,
+            askers_word: Some(request.said).filter(|said| !said.is_empty()),
+            session: scene.session,
+            call: Some(ShownCall {
+                call: request.call,
+                dirty: request.is_dirty,
+                checkout: scene.checkout,
+                repository: scene.repository,
+                branch: scene.branch,
+                expires_at: request.expires_at,
+                shown_files: dossier.files.clone(),
+                answers: dossier.call.answers.clone(),
+            }),
         }
-        let scene = request.scene.clone().unwrap_or_default();
-        self.stakes = scene.stakes;
-        self.session = scene.session;
-        self.effect = CallDossier::EFFECT.to_owned();
-        self.sha256 = Some(*sha256);
-        self.history = dossier.history();
-        self.call = Some(ShownCall {
-            call: request.call.clone(),
-            dirty: request.is_dirty,
-            checkout: scene.checkout,
-            repository: scene.repository,
-            branch: scene.branch,
-            expires_at: request.expires_at,
-            shown_files: dossier.files,
-            answers: dossier.call.answers.clone(),
-        });
     }
 }
 

@@ -2,7 +2,6 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::full_text::within_run;
 use crate::commands::attribution;
 use crate::core::base::js;
 use crate::core::base::store::{TaskId, json};
@@ -600,4 +599,11 @@ pub fn changes(page: &mut Page, changes: &[FileChange]) {
 /// On two lines at most.
 fn brief(page: &Page, stored: &str) -> String {
     page.brief(stored, 2)
+}
+
+/// A path of the run's, without the run's own folder.
+pub fn within_run(path: &str) -> &str {
+    path.strip_prefix(".rstack/runs/")
+        .and_then(|rest| Some(rest.split_once('/')?.1))
+        .unwrap_or(path)
 }

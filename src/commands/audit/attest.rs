@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::verify::draw_finding;
+use crate::commands::consent::Consent;
 use crate::commands::context::Context;
-use crate::commands::perform::{Consent, Proposal, perform};
+use crate::commands::perform::{Proposal, perform};
 use crate::commands::{environment, examples};
 use crate::core::desk::audit::{Attest, AttestPlan, Attestation, Attested, Finding};
 use crate::ui::{Page, Reply, Result, View, text};

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::commands::context::Context;
-use crate::commands::listing::{self, Located, Scope};
+use crate::commands::listing::{self, Coverage, Located};
 use crate::commands::options::RemoteOption;
 use crate::commands::{attribution, examples, moment};
 use crate::core::base::error::Code;
@@ -49,9 +49,9 @@ pub struct LogArgs {
     csv: bool,
 
     #[command(flatten)]
-    scope: Scope,
+    coverage: Coverage,
     #[command(flatten)]
-    remote: RemoteOption,
+    pub remote: RemoteOption,
 }
 
 /// On a narrower screen, each entry takes one or two lines.
@@ -73,10 +73,10 @@ pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
                 .hint("pass one of them"),
         );
     }
-    context.use_remote(&args.remote)?;
-    let timelines = args.scope.survey_places(
+    let timelines = args.coverage.survey_places(
         context,
-        &args.scope.places(context)?,
+        &args.coverage.places(context)?,
+        None,
         |visit| audit::timeline(visit.snapshot, visit.only),
         audit::timeline_of_remote,
     )?;
@@ -104,7 +104,7 @@ pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
     Ok(Reply::of(Timeline {
         entries,
         as_csv: args.csv,
-        has_remote: context.remote().is_some(),
+        has_remote: context.scope.remote.is_some(),
     }))
 }
 

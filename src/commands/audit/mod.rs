@@ -6,6 +6,7 @@ pub mod rejections;
 pub mod verify;
 
 use super::context::Context;
+use super::scope::Scope;
 use super::{examples, or_listing};
 use crate::ui::{Reply, Result};
 
@@ -33,8 +34,18 @@ enum Command {
     Rekey(attest::RekeyArgs),
 }
 
+impl Args {
+    pub fn remote(&self, scope: &Scope) -> Option<String> {
+        match &self.command {
+            None => self.verify.remote(scope),
+            Some(Command::Verify(args)) => args.remote(scope),
+            Some(Command::Log(args)) => args.remote.typed(),
+            Some(_) => None,
+        }
+    }
+}
+
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
-    context.finds_lost_project.set(true);
     match or_listing(args.command, args.verify, Command::Verify)? {
         Command::Verify(args) => verify::run(context, args),
         Command::Rejections(args) => rejections::run(context, args),

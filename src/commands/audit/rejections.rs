@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::commands::context::Context;
 use crate::commands::examples;
-use crate::commands::listing::{self, Located, Scope};
+use crate::commands::listing::{self, Coverage, Located};
 use crate::core::desk::audit::{self, Rejection};
 use crate::ui::Column::{Prose, Run};
 use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View};
@@ -18,7 +18,7 @@ use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View};
 #[command(after_help = examples(&["audit rejections"]))]
 pub struct RejectionsArgs {
     #[command(flatten)]
-    scope: Scope,
+    coverage: Coverage,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -27,7 +27,7 @@ pub struct Rejections {
 }
 
 pub fn run(context: &Context, args: RejectionsArgs) -> Result<Reply> {
-    let rejections = args.scope.rows(context, |place| {
+    let rejections = args.coverage.rows(context, |place| {
         Ok(place.map_runs(audit::rejections)?.flatten())
     })?;
     Ok(Reply::of(Rejections { rejections }))

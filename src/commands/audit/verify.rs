@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use crate::commands::context::Context;
 use crate::commands::examples;
-use crate::commands::listing::{Located, Origin, Scope};
+use crate::commands::listing::{Coverage, Located, Origin};
 use crate::commands::options::{RemoteOption, SignersOption};
+use crate::commands::scope::Scope;
 use crate::core::base::error::{Code, Error, SignatureError};
 use crate::core::base::store::remote::Remote;
 use crate::core::base::store::{Place, Reading, json};
@@ -38,7 +39,7 @@ pub struct VerifyArgs {
     head: Option<String>,
 
     #[command(flatten)]
-    scope: Scope,
+    coverage: Coverage,
     #[command(flatten)]
     signers: SignersOption,
     /// Check the calls on this git remote, given by its name or URL
@@ -65,23 +66,29 @@ pub struct VerifyView {
     is_of_many: bool,
 }
 
+impl VerifyArgs {
+    /// A remote that only the environment names is audited when there is no project to audit.
+    pub fn remote(&self, scope: &Scope) -> Option<String> {
+        let remote = RemoteOption::of(self.audited_remote.clone());
+        let is_only_place =
+            !self.coverage.all_projects && matches!(scope.project_if_any(), Ok(None));
+        if remote.is_given() || is_only_place {
+            remote.typed()
+        } else {
+            None
+        }
+    }
+}
+
 pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
     let signers = args.signers.read(context)?;
-    let remote = RemoteOption::of(args.audited_remote.clone());
-    if remote.is_given()
-        || (remote.typed().is_some()
-            && !args.scope.all_projects
-            && context.project_if_any()?.is_none())
-    {
-        context.use_remote(&remote)?;
-    }
-    if let Some(remote) = context.remote() {
+    if let Some(remote) = &context.scope.remote {
         return of_remote(
-            &remote,
+            remote,
             &signers.ok_or(Error::from(SignatureError::NoSigners))?,
         );
     }
-    let parts = args.scope.survey(context, |place| {
+    let parts = args.coverage.survey(context, |place| {
         let found = audit::verify(
             place.snapshot.project,
             place.only,
@@ -102,7 +109,7 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
         }))
     })?;
     let mut all = VerifyView {
-        is_of_many: args.scope.all_projects,
+        is_of_many: args.coverage.all_projects,
         ..VerifyView::default()
     };
     for part in parts {

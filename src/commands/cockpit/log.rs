@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::commands::context::Context;
 use crate::commands::examples;
-use crate::commands::listing::{self, Located, Scope};
+use crate::commands::listing::{self, Coverage, Located};
 use crate::core::rstack::cockpit::{self, LogEntry};
 use crate::core::rstack::records::ledger::LedgerPhase;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
@@ -19,7 +19,7 @@ use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View, text};
 #[command(after_help = examples(&["cockpit log", "cockpit log --run search"]))]
 pub struct LogArgs {
     #[command(flatten)]
-    scope: Scope,
+    coverage: Coverage,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -29,7 +29,7 @@ pub struct Ledger {
 
 pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
     Ok(Reply::of(Ledger {
-        entries: args.scope.rows(context, |place| {
+        entries: args.coverage.rows(context, |place| {
             cockpit::log(place.snapshot.project, place.only)
         })?,
     }))

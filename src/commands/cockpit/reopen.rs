@@ -2,8 +2,9 @@
 
 use super::{Keyed, Receipt};
 use crate::commands::approvals::summary;
+use crate::commands::consent::Consent;
 use crate::commands::context::Context;
-use crate::commands::perform::{Consent, Proposal, perform};
+use crate::commands::perform::{Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
 use crate::core::rstack::cockpit::{ActionPlan, CockpitAction, Reopen, ReopenReport};

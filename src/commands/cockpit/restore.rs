@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::{Keyed, Receipt};
 use crate::commands::approvals::{full_text, summary};
+use crate::commands::consent::{Consent, SigningConsent};
 use crate::commands::context::Context;
-use crate::commands::perform::{Consent, Proposal, SigningConsent, perform};
+use crate::commands::perform::{Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
 use crate::core::base::remedy::Remedy;

@@ -4,8 +4,9 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use super::{Keyed, Receipt};
+use crate::commands::consent::SigningConsent;
 use crate::commands::context::Context;
-use crate::commands::perform::{Proposal, SigningConsent, perform};
+use crate::commands::perform::{Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{duration, environment, examples};
 use crate::core::rstack::cockpit::{

@@ -7,7 +7,7 @@ use super::resume;
 use crate::commands::advice::HOW_TO_ENABLE;
 use crate::commands::context::Context;
 use crate::commands::examples;
-use crate::commands::listing::{self, Located, Scope};
+use crate::commands::listing::{self, Coverage, Located};
 use crate::core::base::store::Reading;
 use crate::core::rstack::cockpit::{self, RunControls};
 use crate::ui::Column::{Prose, Run, Whole};
@@ -21,7 +21,7 @@ use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View};
 #[command(after_help = examples(&["cockpit status", "cockpit status --run search"]))]
 pub struct StatusArgs {
     #[command(flatten)]
-    scope: Scope,
+    coverage: Coverage,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -34,7 +34,7 @@ pub struct CockpitStatus {
 
 pub fn run(context: &Context, args: StatusArgs) -> Result<Reply> {
     let resume = resume::ResumeOptions::default().into_resume();
-    let projects = args.scope.survey(context, |place| {
+    let projects = args.coverage.survey(context, |place| {
         if !cockpit::is_enabled(place.snapshot).unwrap_or(false) {
             return Ok(Reading::clean(None));
         }

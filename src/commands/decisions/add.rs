@@ -3,8 +3,9 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::show::{self, ShownDecision};
+use crate::commands::consent::Consent;
 use crate::commands::context::Context;
-use crate::commands::perform::{Consent, Proposal, perform};
+use crate::commands::perform::{Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
 use crate::core::base::store::Stage;

@@ -6,8 +6,9 @@ use serde::Serialize;
 use super::printed::PrintedDecision;
 use super::{DecisionArg, show};
 use crate::commands::approvals::summary;
+use crate::commands::consent::Consent;
 use crate::commands::context::Context;
-use crate::commands::perform::{Consent, Proposal, perform};
+use crate::commands::perform::{Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{attribution, examples};
 use crate::core::base::error::Code;
@@ -152,7 +153,7 @@ impl CloseArgs {
             status,
             amend: self.amend,
             tell,
-            can_countersign: context.can_prove(&project, self.consent),
+            can_countersign: self.consent.can_prove(context, &project),
         };
         Ok(perform(context, &project, &close, self.consent)?.reply(ClosedDecision::from))
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::printed::PrintedDecision;
 use crate::commands::context::Context;
-use crate::commands::listing::{self, Located, Scope, Visit};
+use crate::commands::listing::{self, Coverage, Located, Visit};
 use crate::commands::{attribution, examples};
 use crate::core::base::error;
 use crate::core::base::store::Reading;
@@ -27,7 +27,7 @@ pub struct ListArgs {
     pending: bool,
 
     #[command(flatten)]
-    scope: Scope,
+    coverage: Coverage,
 }
 
 /// Show who closed which decision and when, newest first
@@ -37,7 +37,7 @@ pub struct ListArgs {
 #[command(after_help = examples(&["decisions log"]))]
 pub struct LogArgs {
     #[command(flatten)]
-    scope: Scope,
+    coverage: Coverage,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -51,14 +51,14 @@ pub struct DecisionLog {
 }
 
 pub fn list(context: &Context, args: ListArgs) -> Result<Reply> {
-    let mut decisions = args.scope.rows(context, read)?;
+    let mut decisions = args.coverage.rows(context, read)?;
     decisions.retain(|decision| decision.row.is_pending() || !args.pending);
     decisions.sort_by_key(|decision| !decision.row.is_pending());
     Ok(Reply::of(DecisionList { decisions }))
 }
 
 pub fn log(context: &Context, args: LogArgs) -> Result<Reply> {
-    let mut decisions = args.scope.rows(context, read)?;
+    let mut decisions = args.coverage.rows(context, read)?;
     decisions.retain(|decision| !decision.row.is_pending());
     decisions.sort_by_key(|decision| Reverse(decision.row.closed_at()));
     Ok(Reply::of(DecisionLog { decisions }))

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::commands::context::Context;
-use crate::commands::listing::{self, Located, Scope};
+use crate::commands::listing::{self, Coverage, Located};
 use crate::commands::{complete, examples};
 use crate::core::base::error::Code;
 use crate::core::base::remedy::Remedy;
@@ -29,7 +29,7 @@ pub struct ReadinessArgs {
     stage: String,
 
     #[command(flatten)]
-    scope: Scope,
+    coverage: Coverage,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -39,7 +39,7 @@ pub struct ReadinessList {
 
 pub fn run(context: &Context, args: ReadinessArgs) -> Result<Reply> {
     let stage = Stage::named(&args.stage)?;
-    let readiness = args.scope.rows(context, |place| {
+    let readiness = args.coverage.rows(context, |place| {
         place.map_runs(|run| {
             let judged = run.readiness(stage);
             judged.unwrap_or_else(|error| Readiness::unknown(&run.id, stage, error.to_string()))

@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::DecisionArg;
 use super::printed::PrintedDecision;
+use crate::commands::consent::Consent;
 use crate::commands::context::Context;
-use crate::commands::perform::Consent;
 use crate::commands::pick::Picker;
 use crate::commands::{attribution, examples};
 use crate::core::base::remedy::Remedy;

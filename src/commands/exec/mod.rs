@@ -82,7 +82,7 @@ pub fn run(context: &Context, args: Args) -> u8 {
         }
     });
     context.finish(Ok(Reply::of(view).failing(error)));
-    context.close();
+
     match exit {
         Some(Exit::Code(code)) => code,
         Some(Exit::Signal(signal)) => platform::die_of(signal),
@@ -102,7 +102,7 @@ impl SoFar {
                 Address::find(&typed, &folder)?.with_login_of(&folder),
                 args.timeout,
             )?),
-            None => context.project_or_new_home(args.dry_run)?.into(),
+            None => context.scope.project_or_new_home(args.dry_run)?.into(),
         };
         let program =
             Program::find(&args.command[0]).map_err(|unusable| self.cannot_run(unusable))?;
@@ -334,11 +334,13 @@ impl WaitHooks for Exec<'_> {
         match self.announced.replace((id.clone(), call.answers.len())) {
             Some((announced, heard)) if announced == *id => {
                 for answer in call.answers.iter().skip(heard) {
-                    let effect = answer.fault.as_ref().map_or(
+                    let effect = answer.answer.fault.as_ref().map_or(
                         format!("{} more must approve", call.still_needed()),
                         |fault| format!("that does not count: {fault}"),
                     );
-                    self.say(|page| page.line(&format!("{} has answered; {effect}.", answer.by)));
+                    self.say(|page| {
+                        page.line(&format!("{} has answered; {effect}.", answer.answer.by))
+                    });
                 }
             }
             _ => self.say(|page| {

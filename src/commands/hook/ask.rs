@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::time::Instant;
 
-use super::run::HookOptions;
+use super::options::HookOptions;
 use crate::commands::environment;
 use crate::commands::waiter::{self, WaitHooks, Waiter};
 use crate::core::base::error::{self, CallError, Error};

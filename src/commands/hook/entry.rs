@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::run::HookOptions;
+use super::options::HookOptions;
 use crate::commands::environment;
 use crate::core::base::error::{self, Code, SignatureError};
 use crate::core::base::store::Project;

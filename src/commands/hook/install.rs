@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::entry::command_line;
-use super::run::HookOptions;
+use super::options::HookOptions;
+use crate::commands::consent::Consent;
 use crate::commands::context::Context;
-use crate::commands::perform::{Consent, Proposal, perform};
-use crate::commands::{environment, examples};
+use crate::commands::examples;
+use crate::commands::perform::{Proposal, perform};
 use crate::core::base::error::Code;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{Place, Project};
@@ -81,7 +82,7 @@ pub fn install(context: &Context, args: InstallArgs) -> Result<Reply> {
         keep_guard,
         consent,
     } = args;
-    let owner = context.project_or_new_home(consent.dry_run)?;
+    let owner = context.scope.project_or_new_home(consent.dry_run)?;
     let (agents, damage) = usable(&owner, agents)?;
     let mut change = HookChange {
         agents: Vec::new(),
@@ -120,7 +121,7 @@ pub fn uninstall(
     context: &Context,
     UninstallArgs { agents, consent }: UninstallArgs,
 ) -> Result<Reply> {
-    let owner = context.project_or_new_home(consent.dry_run)?;
+    let owner = context.scope.project_or_new_home(consent.dry_run)?;
     let (agents, damage) = usable(&owner, agents)?;
     let change = HookChange {
         agents: agents.into_iter().map(|agent| (agent, None)).collect(),
@@ -182,7 +183,8 @@ fn make(
     consent: Consent,
 ) -> Result<Reply> {
     let other = if owner.is_home() {
-        environment::nearest_project(&context.start()?).map(|root| context.open(&root))
+        crate::commands::scope::nearest_project(&context.scope.options.start()?)
+            .map(|root| context.open(&root))
     } else {
         owner.home()
     };

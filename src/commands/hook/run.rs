@@ -3,6 +3,7 @@
 //! Most failures of a hook let the tool run. So this ends in one of three ways: silence, the
 //! agent's own JSON, or text on stderr and exit 2.
 
+use super::options::HookOptions;
 use std::io::Read;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -11,12 +12,11 @@ use clap::Parser;
 use serde_json::Value;
 
 use super::ask::{Answer, Asking};
-use crate::commands::options::{RemoteOption, SignersOption};
-use crate::commands::{duration, environment, examples};
+use crate::commands::scope::ScopeOptions;
+use crate::commands::{environment, examples};
 use crate::core::base::error::{self, Code};
-use crate::core::base::store::{Environment, Project};
 use crate::core::desk::hook::{self, Guard, Held, Hook};
-use crate::core::guard::agents::{AGENT_TIMEOUT, Agent, ToolCall};
+use crate::core::guard::agents::{Agent, ToolCall};
 use crate::core::guard::install;
 use crate::core::guard::rules::{Match, RuleVerdict};
 use crate::platform;
@@ -25,8 +25,6 @@ use crate::ui::{CommandError, Result, Stream, text};
 const STOP: u8 = 2;
 const MAX_INPUT_MIB: u64 = 4;
 const MAX_ROUNDS: usize = 20;
-/// Every agent that was tried waits this long for a hook.
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// Judge one tool call, as an agent's hook
 ///
@@ -42,20 +40,6 @@ pub struct RunArgs {
     require_rules: bool,
     #[command(flatten)]
     options: HookOptions,
-}
-
-#[derive(clap::Args)]
-pub struct HookOptions {
-    /// Refuse a held call that has no answer after this long; the default is 10m
-    #[arg(long, value_name = "D", value_parser = timeout)]
-    pub timeout: Option<Duration>,
-    /// Use these rules in place of your own, or the project's
-    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
-    pub rules: Option<PathBuf>,
-    #[command(flatten)]
-    pub signers: SignersOption,
-    #[command(flatten)]
-    pub remote: RemoteOption,
 }
 
 // Building the whole program's parser would take longer than all the rest of a call that passes.
@@ -182,26 +166,20 @@ fn guard(cli: &Cli, call: &ToolCall) -> Result<Guard> {
     if cli.no_signing_key {
         env.signing_key = None;
     }
-    let root = if cli.user {
-        environment::nearest_project(&call.cwd)
-    } else {
-        let agents_folder = cli
-            .args
-            .agent
-            .dialect()
-            .folder_variable
-            .and_then(environment::path);
-        let found = environment::find_project(
-            cli.dir.as_deref(),
-            agents_folder.as_ref().unwrap_or(&call.cwd),
-        )?;
-        found.or_else(|| environment::nearest_project(&call.cwd))
+    let options = ScopeOptions {
+        dir: cli.dir.clone(),
+        is_users: cli.user,
+        no_signing_key: cli.no_signing_key,
     };
-    Ok(cli.args.options.guard(
-        root.map(|root| Project::at(&root, env.clone())),
-        env,
-        cli.user,
-    ))
+    let agents_folder = cli
+        .args
+        .agent
+        .dialect()
+        .folder_variable
+        .and_then(environment::path);
+    let project =
+        options.project_of_hook(agents_folder.as_ref().unwrap_or(&call.cwd), &call.cwd)?;
+    Ok(cli.args.options.guard(project, env, cli.user))
 }
 
 fn read_payload(agent: Agent, timeout: Duration) -> Result<ToolCall> {
@@ -225,30 +203,4 @@ fn read_payload(agent: Agent, timeout: Duration) -> Result<ToolCall> {
         )));
     }
     agent.read(&text).map_err(unreadable)
-}
-
-impl HookOptions {
-    pub fn longest_wait(&self) -> Duration {
-        self.timeout.unwrap_or(DEFAULT_TIMEOUT)
-    }
-
-    pub fn guard(&self, project: Option<Project>, env: Environment, is_users: bool) -> Guard {
-        Guard {
-            env,
-            project,
-            is_users,
-            rules: self.rules.clone(),
-            signers: self.signers.files(),
-            is_remote: self.remote.typed().is_some(),
-            program: environment::own_paths(),
-        }
-    }
-}
-
-fn timeout(text: &str) -> std::result::Result<Duration, String> {
-    let timeout = duration(text)?;
-    if timeout.as_secs() > AGENT_TIMEOUT / 2 {
-        return Err("use at most 12h: an agent that stops waiting first runs the tool".to_owned());
-    }
-    Ok(timeout)
 }

@@ -83,13 +83,9 @@ pub struct DefaultRules {
 
 pub fn run(context: &Context, args: TestArgs) -> Result<Reply> {
     let folder = environment::absolute(".".as_ref())?;
-    let is_users = context.is_users.get();
+    let is_users = context.scope.options.is_users;
     let env = environment::settings();
-    let project = if is_users {
-        environment::nearest_project(&folder).map(|root| context.open(&root))
-    } else {
-        context.project_if_any()?
-    };
+    let project = context.scope.options.project_of_hook(&folder, &folder)?;
     let usual = Guard {
         env,
         is_users: is_users || project.is_none(),

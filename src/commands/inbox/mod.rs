@@ -5,10 +5,11 @@ mod watch;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::changes::Changes;
 use super::context::Context;
-use super::examples;
-use super::listing::{self, Located, Origin, Scope, WithNext};
+use super::listing::{self, Coverage, Located, Origin, WithNext};
 use super::options::RemoteOption;
+use super::{examples, scope};
 use crate::core::base::error::Code;
 use crate::core::base::store::{Project, json};
 use crate::core::base::time::Time;
@@ -45,9 +46,9 @@ pub struct Args {
     exit_code: bool,
 
     #[command(flatten)]
-    scope: Scope,
+    coverage: Coverage,
     #[command(flatten)]
-    remote: RemoteOption,
+    pub remote: RemoteOption,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Default)]
@@ -83,11 +84,10 @@ pub struct InboxView {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
-    context.use_remote(&args.remote)?;
     if args.watch {
         return watch::run(context, &args);
     }
-    let view = read(context, &args)?;
+    let view = read(context, &args, None)?;
     let error = CommandError::new(
         Code::NotReady,
         format!("the inbox has {}", text::count(view.open, "open item")),
@@ -97,7 +97,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
     Ok(Reply::of(view).failing(error))
 }
 
-fn read(context: &Context, args: &Args) -> Result<InboxView> {
+fn read(context: &Context, args: &Args, watch: Option<&mut Changes>) -> Result<InboxView> {
     let filter = match args.filter {
         FilterOption::All => inbox::Filter::All,
         FilterOption::Blocking => inbox::Filter::Blocking,
@@ -107,14 +107,18 @@ fn read(context: &Context, args: &Args) -> Result<InboxView> {
         FilterOption::Resolved => inbox::Filter::Resolved,
     };
     let inboxes = args
-        .scope
-        .inboxes(context, &args.scope.places(context)?, filter)?;
+        .coverage
+        .inboxes(context, &args.coverage.places(context)?, watch, filter)?;
     let is_home_left_out = Stream::Out.is_terminal()
         && !context.ui.json
         && !inboxes
             .iter()
             .any(|(origin, _)| origin.place.project().is_some_and(Project::is_home));
-    let home = context.home().filter(|_| is_home_left_out);
+    let home = if is_home_left_out {
+        scope::home()
+    } else {
+        None
+    };
     let calls = home
         .and_then(|home| Calls::of(&home).list(false).ok())
         .unwrap_or_default()

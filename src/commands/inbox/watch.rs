@@ -7,16 +7,16 @@ use crate::core::base::store::json;
 use crate::ui::{Reply, Result, Stream, Tone, View};
 
 pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
-    let mut changes = Changes::new(context);
+    let mut changes = Changes::new();
     let mut shown = String::new();
     let is_screen = !context.ui.json && Stream::Out.is_terminal();
     loop {
         // Watching starts before reading, so that no change falls between the two.
-        changes.cover(&args.scope.places(context)?);
+        changes.cover(&args.coverage.places(context)?);
         context.ui.forget_warnings();
-        let view = read(context, args)?;
+        let view = read(context, args, Some(&mut changes))?;
         let holds_until = view.holds_until;
-        let outage = context.outage.take();
+        let outage = changes.outage.take();
         let state = json::compact(&(&view, outage.is_some()));
         let is_polling = changes.is_polling();
         if is_screen {

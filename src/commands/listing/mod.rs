@@ -4,6 +4,7 @@ mod rows;
 
 use std::collections::HashSet;
 
+use super::changes::Changes;
 use super::context::Context;
 use super::{complete, environment};
 use crate::core::base::error::{self, Code};
@@ -17,7 +18,7 @@ use crate::ui::{Globals, Result};
 pub use rows::{Located, Origin, WithNext, draw};
 
 #[derive(clap::Args, Clone, Default, PartialEq)]
-pub struct Scope {
+pub struct Coverage {
     /// Only this run: its id, or any part of it that matches one run
     #[arg(long, value_name = "RUN", add = complete::runs())]
     pub run: Option<String>,
@@ -34,7 +35,7 @@ pub struct Visit<'a> {
     pub origin: Origin,
 }
 
-impl Scope {
+impl Coverage {
     /// Look at each project in scope. Among many, one that cannot be read is a warning.
     pub fn survey<T>(
         &self,
@@ -50,12 +51,13 @@ impl Scope {
         &self,
         context: &Context,
         places: &[Place],
+        mut watch: Option<&mut Changes>,
         in_project: impl Fn(&Visit) -> error::Result<Reading<T>>,
         on_remote: impl Fn(&Remote) -> error::Result<Reading<T>>,
     ) -> Result<Vec<(Origin, T)>> {
         let projects: Vec<_> = places.iter().filter_map(Place::project).cloned().collect();
         let mut found = self.visit_all(context, &projects, in_project)?;
-        context.outage.take();
+
         for place in places {
             let Place::Remote(remote) = place else {
                 continue;
@@ -71,11 +73,13 @@ impl Scope {
                         reading.value,
                     ));
                 }
-                Err(error) if context.is_watching.get() && remote.was_reached() => {
-                    context.ui.warn(error.to_string());
-                    context.outage.replace(Some(error.into()));
-                }
-                Err(error) => return Err(error.into()),
+                Err(error) => match &mut watch {
+                    Some(watch) if remote.was_reached() => {
+                        context.ui.warn(error.to_string());
+                        watch.outage = Some(error.into());
+                    }
+                    _ => return Err(error.into()),
+                },
             }
         }
         Ok(found)
@@ -86,11 +90,13 @@ impl Scope {
         &self,
         context: &Context,
         places: &[Place],
+        watch: Option<&mut Changes>,
         filter: Filter,
     ) -> Result<Vec<(Origin, Inbox)>> {
         self.survey_places(
             context,
             places,
+            watch,
             |visit| Inbox::read(visit.snapshot, visit.only, filter),
             |remote| Inbox::of_remote(remote, filter),
         )
@@ -140,9 +146,18 @@ impl Scope {
     /// The projects in scope, and any remote.
     pub fn places(&self, context: &Context) -> Result<Vec<Place>> {
         // A remote holds calls, which belong to no run.
-        let remote = context.remote().filter(|_| self.run.is_none());
+        let remote = if self.run.is_none() {
+            context.scope.remote.clone()
+        } else {
+            None
+        };
         let projects = if remote.is_some() && !self.all_projects {
-            Vec::from_iter(context.project_if_any()?)
+            Vec::from_iter(
+                context
+                    .scope
+                    .project_if_any()?
+                    .map(|project| context.using(project)),
+            )
         } else {
             self.projects(context)?
         };
@@ -194,9 +209,8 @@ impl Scope {
     }
 
     fn projects(&self, context: &Context) -> Result<Vec<Project>> {
-        let is_home_alone = context.is_users.get() && !context.has_fallen_back.get();
         let current = context.project();
-        if !self.all_projects || is_home_alone {
+        if !self.all_projects || context.scope.options.is_users {
             return Ok(vec![current?]);
         }
         let current = match current {
@@ -212,7 +226,7 @@ impl Scope {
                 .iter()
                 .flat_map(UserState::projects),
         );
-        known.extend(context.home().map(|home| home.root.as_path().to_owned()));
+        known.extend(crate::commands::scope::home().map(|home| home.root.as_path().to_owned()));
         let mut seen: HashSet<_> = current
             .iter()
             .filter_map(|project| project.root.as_path().canonicalize().ok())

@@ -1,12 +1,12 @@
 //! Handing one item to a command or a webhook.
 
+use super::{Notice, Undelivered, Webhook};
 use std::io::{self, Seek, Write};
 use std::process::Command;
 use std::time::Duration;
 
 use secrecy::ExposeSecret;
 
-use super::{Notice, Webhook};
 use crate::core::base::secrets;
 use crate::core::base::store::json;
 use crate::platform;
@@ -14,15 +14,6 @@ use crate::platform;
 pub enum Destination {
     Command(String),
     Webhook(Webhook),
-}
-
-/// Why a delivery failed. It never holds the URL.
-pub struct Undelivered {
-    pub why: String,
-    /// How many milliseconds the destination asked us to wait.
-    pub retry_after: Option<i64>,
-    /// The fault is the destination's, so the other items would fail too.
-    pub is_down: bool,
 }
 
 impl Destination {

@@ -1,9 +1,9 @@
 //! An item as a line of chat.
 
+use clap::ValueEnum;
 use std::path::PathBuf;
 
 use super::Notice;
-use super::webhook::Format;
 use crate::core::base::js;
 use crate::core::base::remedy::Remedy;
 use crate::core::calls::{Judged, Work};
@@ -79,4 +79,12 @@ pub fn details(call: &Judged) -> Vec<String> {
         .map(|stakes| stakes.summary.join(". "))
         .filter(|summary| !summary.is_empty());
     [command].into_iter().chain(stakes).collect()
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Slack,
+    Discord,
+    /// Plain text, as for ntfy
+    Text,
 }

@@ -16,7 +16,7 @@ use self::courier::{Courier, Round};
 use self::destination::Destination;
 use super::changes::Changes;
 use super::context::Context;
-use super::listing::{Located, Scope, WithNext};
+use super::listing::{Coverage, Located, WithNext};
 use super::options::RemoteOption;
 use super::{duration, examples};
 use crate::core::base::error::Code;
@@ -56,7 +56,7 @@ pub struct Args {
     #[command(flatten)]
     webhook: WebhookOptions,
     #[command(flatten)]
-    remote: RemoteOption,
+    pub remote: RemoteOption,
 }
 
 /// What a command gets: the item as `inbox --json` has it.
@@ -107,17 +107,16 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         );
     }
     let mut couriers = couriers(&args)?;
-    context.use_remote(&args.remote)?;
-    let scope = Scope {
+    let coverage = Coverage {
         run: None,
         all_projects: args.all_projects,
     };
-    let mut changes = (!args.once).then(|| Changes::new(context));
+    let mut changes = (!args.once).then(Changes::new);
     loop {
         if let Some(changes) = &mut changes {
-            changes.cover(&scope.places(context)?);
+            changes.cover(&coverage.places(context)?);
         }
-        let projects = read(context, &scope)?;
+        let projects = read(context, &coverage, changes.as_mut())?;
         let mut round = Round::default();
         for courier in &mut couriers {
             for waiting in &projects {
@@ -180,9 +179,15 @@ fn couriers(args: &Args) -> Result<Vec<Courier>> {
     Ok(all)
 }
 
-fn read(context: &Context, scope: &Scope) -> Result<Vec<OpenItems>> {
+fn read(
+    context: &Context,
+    coverage: &Coverage,
+    watch: Option<&mut Changes>,
+) -> Result<Vec<OpenItems>> {
     let mut all = Vec::new();
-    for (origin, inbox) in scope.inboxes(context, &scope.places(context)?, Filter::All)? {
+    for (origin, inbox) in
+        coverage.inboxes(context, &coverage.places(context)?, watch, Filter::All)?
+    {
         let real = origin
             .place
             .project()
@@ -216,4 +221,13 @@ impl OpenItems {
         let call = name.and_then(|name| Calls::at(&self.place).named(name).ok()?);
         call.as_ref().map(message::details).unwrap_or_default()
     }
+}
+
+/// Why a delivery failed. It never holds the URL.
+pub struct Undelivered {
+    pub why: String,
+    /// How many milliseconds the destination asked us to wait.
+    pub retry_after: Option<i64>,
+    /// The fault is the destination's, so the other items would fail too.
+    pub is_down: bool,
 }

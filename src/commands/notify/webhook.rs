@@ -1,5 +1,6 @@
 //! Posting one notice to a webhook. Its URL is a secret, so no message holds any of it.
 
+use super::message::Format;
 use std::io::Read;
 use std::time::Duration;
 
@@ -9,8 +10,7 @@ use ureq::Proxy;
 use ureq::http::Uri;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
-use super::destination::Undelivered;
-use super::{Notice, message};
+use super::{Notice, Undelivered, message};
 use crate::commands::environment;
 use crate::commands::listing::Origin;
 use crate::core::base::error::Code;
@@ -30,14 +30,6 @@ pub struct WebhookOptions {
     /// Also send a call's command and stakes, with secrets masked; never a prompt or an attachment
     #[arg(long)]
     pub details: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
-    Slack,
-    Discord,
-    /// Plain text, as for ntfy
-    Text,
 }
 
 pub struct Webhook {

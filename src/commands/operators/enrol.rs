@@ -7,8 +7,9 @@ use schemars::JsonSchema;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
 
+use crate::commands::consent::Consent;
 use crate::commands::context::Context;
-use crate::commands::perform::{Consent, Performed, Proposal, perform};
+use crate::commands::perform::{Performed, Proposal, perform};
 use crate::core::base::error::Code;
 use crate::core::desk::enrolment::{
     Enrolled, Enrolment, EnrolmentDone, EnrolmentPlan, EnrolmentStep,

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::commands::context::Context;
 use crate::commands::examples;
-use crate::commands::listing::{self, Located, Scope};
+use crate::commands::listing::{self, Coverage, Located};
 use crate::core::base::store::Reading;
 use crate::core::desk::enrolment::{self, Enrolled};
 use crate::ui::Column::{Prose, Whole};
@@ -28,7 +28,7 @@ pub struct OperatorList {
 }
 
 pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
-    let scope = Scope {
+    let scope = Coverage {
         run: None,
         all_projects: args.all_projects,
     };

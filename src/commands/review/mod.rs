@@ -10,11 +10,11 @@ use secrecy::SecretString;
 
 use self::turn::{Review, Turn};
 use super::changes::Changes;
+use super::consent::Consent;
 use super::context::Context;
 use super::examples;
-use super::listing::Scope;
+use super::listing::Coverage;
 use super::options::RemoteOption;
-use super::perform::Consent;
 use crate::commands::identify::Credentials;
 use crate::commands::listing::Origin;
 use crate::core::base::error::Code;
@@ -39,9 +39,9 @@ use bell::Bell;
 ]))]
 pub struct Args {
     #[command(flatten)]
-    scope: Scope,
+    coverage: Coverage,
     #[command(flatten)]
-    remote: RemoteOption,
+    pub remote: RemoteOption,
     /// Stay open, and present each item as it arrives
     #[arg(long)]
     watch: bool,
@@ -90,7 +90,6 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
                 .hint("in a script, use `inbox --json` and the commands that it names"),
         );
     }
-    context.use_remote(&args.remote)?;
     let mut sitting = Sitting {
         context,
         args: &args,
@@ -114,26 +113,26 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
 impl Sitting<'_> {
     /// Gives the number of items that are still open at the end.
     fn go_through_items(&mut self) -> Result<usize> {
-        let mut changes = self.args.watch.then(|| Changes::new(self.context));
+        let mut changes = self.args.watch.then(Changes::new);
         let mut is_idle = false;
         let mut is_first_look = true;
         let mut said_skipped = 0;
         loop {
             // Read again each time: an answer can open or close other items, and so can the
             // harness.
-            let mut places = self.args.scope.places(self.context)?;
-            if self.args.scope.run.is_none()
+            let mut places = self.args.coverage.places(self.context)?;
+            if self.args.coverage.run.is_none()
                 && !places
                     .iter()
                     .filter_map(Place::project)
                     .any(Project::is_home)
             {
-                places.extend(self.context.home().map(Place::Project));
+                places.extend(super::scope::home().map(Place::Project));
             }
             if let Some(changes) = &mut changes {
                 changes.cover(&places);
             }
-            let look = self.look(&places)?;
+            let look = self.look(&places, changes.as_mut())?;
             if let Some(waiting) = &look.first {
                 if is_idle || (look.has_news && !is_first_look) {
                     Bell::ring();
@@ -168,8 +167,11 @@ impl Sitting<'_> {
         }
     }
 
-    fn look(&self, places: &[Place]) -> Result<Look> {
-        let inboxes = self.args.scope.inboxes(self.context, places, Filter::All)?;
+    fn look(&self, places: &[Place], watch: Option<&mut Changes>) -> Result<Look> {
+        let inboxes = self
+            .args
+            .coverage
+            .inboxes(self.context, places, watch, Filter::All)?;
         let mut look = Look {
             holds_until: inboxes.iter().map(|(_, inbox)| inbox.holds_until).min(),
             ..Look::default()
@@ -232,7 +234,7 @@ impl Sitting<'_> {
                 retries_token: true,
                 ..Consent::default()
             },
-            is_one_of_many: self.args.scope.all_projects,
+            is_one_of_many: self.args.coverage.all_projects,
             meanwhile: &meanwhile,
         };
         let root = waiting.origin.place.to_string();

@@ -7,11 +7,12 @@ use super::reading::{AfterReading, FirstLook};
 use crate::commands::advice::HOW_TO_ENABLE;
 use crate::commands::approvals::answer::Answers;
 use crate::commands::approvals::call::what_would_stand;
+use crate::commands::consent::Consent;
 use crate::commands::context::Context;
 use crate::commands::decisions::close::{self, ClosedDecision};
 use crate::commands::decisions::show;
 use crate::commands::identify;
-use crate::commands::perform::{Consent, perform_as, present};
+use crate::commands::perform::{perform_as, present};
 use crate::core::base::store::{Place, Project, RunId};
 use crate::core::base::time::MINUTE;
 use crate::core::calls::{Calls, Judged};
@@ -120,7 +121,7 @@ impl Review<'_> {
         let mut change = Answering {
             stands_for,
             amend: standing_approval(seen).is_some(),
-            ..Answering::new(vec![seen.request().reference], verdict)
+            ..Answering::new(vec![seen.request().reference()], verdict)
         };
         if verdict == Verdict::Reject {
             let reason = self.context.ui.input("Why is it rejected")?;

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::commands::context::Context;
 use crate::commands::examples;
-use crate::commands::listing::{self, Located, Scope};
+use crate::commands::listing::{self, Coverage, Located};
 use crate::core::rstack::pipeline::{NextKind, RunStatus};
 use crate::ui::Column::{Optional, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, View};
@@ -17,7 +17,7 @@ use crate::ui::{Cell, Page, Reply, Result, Row, View};
 #[command(after_help = examples(&["runs list", "runs list --all-projects"]))]
 pub struct ListArgs {
     #[command(flatten)]
-    scope: Scope,
+    coverage: Coverage,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -28,7 +28,7 @@ pub struct RunList {
 pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
     Ok(Reply::of(RunList {
         runs: args
-            .scope
+            .coverage
             .rows(context, |place| place.map_runs(RunStatus::of))?,
     }))
 }

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::commands::consent::Consent;
 use crate::commands::context::Context;
-use crate::commands::perform::Consent;
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
 use crate::core::base::js::Number;

@@ -54,7 +54,7 @@ impl CallAnswering {
         }
         let said = call
             .deciding_answer()
-            .and_then(|answer| answer.comment.as_ref());
+            .and_then(|answer| answer.answer.comment.as_ref());
         let says_nothing_new = self.comment.is_none() || self.comment.as_ref() == said;
         let how = match (&call.state, self.verdict) {
             (State::Approved(_), Verdict::Approve) | (State::Rejected(_), Verdict::Reject)
@@ -85,8 +85,12 @@ impl CallAnswering {
             .into());
         }
         match call.answer_of(name) {
-            Some(own) if own.verdict != self.verdict && !self.amend => {
-                let answer = format!("{} by {}", json::word(&Status::from(own.verdict)), own.by);
+            Some(own) if own.answer.verdict != self.verdict && !self.amend => {
+                let answer = format!(
+                    "{} by {}",
+                    json::word(&Status::from(own.answer.verdict)),
+                    own.answer.by
+                );
                 Err(GateError::AlreadyAnswered {
                     what: artifact,
                     answer,
@@ -207,9 +211,9 @@ impl CallAnswering {
     fn is_given(&self, call: &Judged, name: &str, key: Option<&Key>) -> bool {
         call.answer_of(name).is_some_and(|own| {
             own.key == key.map(Key::fingerprint)
-                && own.verdict == self.verdict
+                && own.answer.verdict == self.verdict
                 && self.stands_for.is_none()
-                && (self.comment.is_none() || own.comment == self.comment)
+                && (self.comment.is_none() || own.answer.comment == self.comment)
         })
     }
 
@@ -226,7 +230,7 @@ impl CallAnswering {
             self.is_needed(&call)?;
             return Err(Error::changed(call.thread.id.artifact()));
         };
-        if let Some(fault) = own.fault.clone() {
+        if let Some(fault) = own.answer.fault.clone() {
             return Err(CallError::DoesNotCount(fault).into());
         }
         match (self.verdict, &call.state) {

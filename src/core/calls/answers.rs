@@ -13,7 +13,7 @@ use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::Result;
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
-use crate::core::gate::{Answer, Fact, Proof, Verdict, same_name};
+use crate::core::gate::{Answer, Proof, Verdict, same_name};
 use crate::core::trust::OwnFiles;
 use crate::core::trust::change::Intent;
 use crate::core::trust::journal::{Act, Action, Checked, Closing, Entry, Outcome};
@@ -21,15 +21,13 @@ use crate::core::trust::signatures::{Key, Signed, Statement};
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct CallAnswer {
-    pub by: String,
-    pub verdict: Verdict,
+    #[serde(flatten)]
+    pub answer: Answer,
     pub at: Time,
-    pub comment: Option<String>,
     pub proof: Proof,
     /// The fingerprint of the key that signed it.
     pub key: Option<String>,
-    /// Why it does not count; null if it does.
-    pub fault: Option<String>,
+
     #[serde(skip)]
     pub signed: Option<Signed>,
     /// The operator's act that gave it.
@@ -42,11 +40,13 @@ pub struct CallAnswer {
     /// It rejects a call that had closed, and so only ends a standing approval.
     #[serde(skip)]
     pub is_late: bool,
+    #[serde(skip)]
+    pub(super) origin: Origin,
 }
 
-/// An answer, before it is known whom the caller trusts.
-pub(super) struct Found {
-    pub answer: CallAnswer,
+/// What decides whether an answer counts, once it is known whom the caller trusts.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Origin {
     /// How long the thread was when it was given.
     pub position: usize,
     /// The key that really signed this answer to this request.
@@ -113,7 +113,12 @@ impl Journalled {
         })
     }
 
-    pub fn answers(&self, own: &OwnFiles, thread: &Thread, is_over: bool) -> Result<Vec<Found>> {
+    pub fn answers(
+        &self,
+        own: &OwnFiles,
+        thread: &Thread,
+        is_over: bool,
+    ) -> Result<Vec<CallAnswer>> {
         let mut all = Vec::new();
         // Every change seals the open calls first, so this is before any that followed the asking.
         let mut asked = self
@@ -142,14 +147,14 @@ impl Journalled {
                 key_id,
                 ..
             } = &checked.entry;
-            let Some(mut found) = Found::in_act(thread, act, *ts) else {
+            let Some(mut found) = CallAnswer::in_act(thread, act, *ts) else {
                 continue;
             };
             let journal = own.journal()?;
-            found.answer.proof = journal.proof_of(checked);
-            found.answer.is_journalled = true;
-            found.key_id = key_id.clone();
-            found.answer.is_late = found.answer.verdict == Verdict::Reject
+            found.proof = journal.proof_of(checked);
+            found.is_journalled = true;
+            found.origin.key_id = key_id.clone();
+            found.is_late = found.answer.verdict == Verdict::Reject
                 && act.call.as_ref().is_some_and(|seal| seal.closed.is_some());
             if let Some(until) = act.answer.as_ref().and_then(|answer| answer.standing_until)
                 && until > own.project.now()
@@ -157,13 +162,14 @@ impl Journalled {
                 && checked.offset > journal.damage_accepted_at
                 && found.lapse(own, *seq)?.is_none()
             {
-                found.answer.standing_until = Some(until);
+                found.standing_until = Some(until);
             }
             // A doubtful no is still a no.
             if found.answer.verdict == Verdict::Approve {
                 let holder = journal.holder_of(&found.answer.by, asked..*seq);
-                found.issuer = Some(holder).filter(|holder| !same_name(holder, &found.answer.by));
-                found.operator_fault = match found.answer.proof {
+                found.origin.issuer =
+                    Some(holder).filter(|holder| !same_name(holder, &found.answer.by));
+                found.origin.operator_fault = match found.proof {
                     Proof::None => {
                         Some("its journal entry is not signed with this signing key".to_owned())
                     }
@@ -188,28 +194,27 @@ _ if last_lost > Some(index) => {
             all.push(found);
         }
         for act in &self.to_come {
-            all.extend(Found::in_act(thread, act, own.project.now()));
+            all.extend(CallAnswer::in_act(thread, act, own.project.now()));
         }
         Ok(all)
     }
 }
 
 /// The operators' answers and the thread's statements as one list, oldest first.
-pub(super) fn in_order(thread: &Thread, journalled: Vec<Found>) -> Vec<Found> {
+pub(super) fn in_order(thread: &Thread, journalled: Vec<CallAnswer>) -> Vec<CallAnswer> {
     // Only its first copy counts, or repeating an old statement would undo a later one. A signature
     // can be spelt in several ways, so a copy is known by its text and its key.
-    let identity = |found: &Found| {
+    let identity = |found: &CallAnswer| {
         found
-            .answer
             .signed
             .as_ref()
-            .map(|signed| (signed.statement.clone(), found.answer.key.clone()))
+            .map(|signed| (signed.statement.clone(), found.key.clone()))
     };
     let mut seen: HashSet<_> = journalled.iter().map(identity).collect();
     let mut ranked = Vec::new();
     let mut rank = 0;
     for found in journalled {
-        rank = rank.max(found.position);
+        rank = rank.max(found.origin.position);
         ranked.push((rank, found));
     }
     for (note, offset) in thread.notes.iter().zip(&thread.offsets) {
@@ -218,10 +223,8 @@ pub(super) fn in_order(thread: &Thread, journalled: Vec<Found>) -> Vec<Found> {
             ..
         } = note
         {
-            let found = Found {
-                position: *offset,
-                ..Found::in_statement(thread, signed)
-            };
+            let mut found = CallAnswer::in_statement(thread, signed);
+            found.origin.position = *offset;
             if seen.insert(identity(&found)) {
                 ranked.push((*offset, found));
             }
@@ -241,7 +244,7 @@ fn verdict_of(act: &Act, thread: &Thread) -> Option<Verdict> {
     }
 }
 
-impl Found {
+impl CallAnswer {
     fn in_act(thread: &Thread, act: &Act, at: Time) -> Option<Self> {
         let verdict = verdict_of(act, thread)?;
         let by = act.actor.clone().unwrap_or_default();
@@ -250,9 +253,9 @@ impl Found {
             None => Self::unsigned(&by, verdict, at, act.detail.clone()),
         };
         found.answer.by = by;
-        found.answer.act_id = act.act_id.clone();
-        found.operator_fault = None;
-        found.position = match &act.call {
+        found.act_id = act.act_id.clone();
+        found.origin.operator_fault = None;
+        found.origin.position = match &act.call {
             // Editing the thread must not move an older approval behind a rejection.
             Some(seal) if verdict == Verdict::Approve || thread.bears_out(seal) => seal.bytes,
             _ => usize::MAX,
@@ -265,13 +268,14 @@ impl Found {
         let by = &self.answer.by;
         let (journal, operators) = (own.journal()?, own.operators()?);
         Ok(
-            if self.answer.proof != Proof::Terminal && operators.position(by).is_none() {
+            if self.proof != Proof::Terminal && operators.position(by).is_none() {
                 Some(format!("{by} is no longer an operator"))
             } else if journal.was_removed(by, seq) {
                 Some(format!(
                     "{by} has since been removed, and the name enrolled anew"
                 ))
             } else if self
+                .origin
                 .signer
                 .as_ref()
                 .is_some_and(|key| operators.holder_of_key(key).is_none())
@@ -287,8 +291,8 @@ impl Found {
 
     fn in_statement(thread: &Thread, signed: &Signed) -> Self {
         let mut found = Self::unsigned("someone", Verdict::Approve, thread.request.asked_at, None);
-        found.answer.signed = Some(signed.clone());
-        found.operator_fault = Some("its key is no operator's".to_owned());
+        found.signed = Some(signed.clone());
+        found.origin.operator_fault = Some("its key is no operator's".to_owned());
         let verified = match signed.verify() {
             Ok(verified) => verified,
             Err(why) => {
@@ -304,18 +308,18 @@ impl Found {
             .find(|verdict| claim.action == json::word(verdict));
         // The name in a statement is only its signer's word.
         found.answer.by = verified.key().label();
-        found.answer.key = Some(verified.key().fingerprint());
+        found.key = Some(verified.key().fingerprint());
         found.answer.verdict = stated.unwrap_or(Verdict::Reject);
-        found.answer.at = *time;
+        found.at = *time;
         found.answer.comment = claim.comment.clone();
-        found.occasion = claim.occasion.clone();
+        found.origin.occasion = claim.occasion.clone();
         if stated.is_some()
             && claim.sha256 == Some(thread.sha256)
             && claim.target == Some(thread.id.artifact())
             && claim.run.is_none()
             && *place == thread.request.call.place
         {
-            found.signer = Some(verified.key().clone());
+            found.origin.signer = Some(verified.key().clone());
         } else {
             found.answer.fault = Some("its statement is about another request".to_owned());
         }
@@ -323,28 +327,17 @@ impl Found {
     }
 
     fn unsigned(by: &str, verdict: Verdict, at: Time, comment: Option<String>) -> Self {
-        let answer = CallAnswer {
-            by: by.to_owned(),
-            verdict,
+        Self {
+            answer: Answer::new(verdict, by, comment.as_deref()),
             at,
-            comment,
             proof: Proof::None,
             key: None,
-            fault: None,
             signed: None,
             act_id: None,
             is_journalled: false,
             standing_until: None,
             is_late: false,
-        };
-        Self {
-            answer,
-            position: 0,
-            signer: None,
-            occasion: None,
-            operator_fault: None,
-            issuer: None,
-            key_id: None,
+            origin: Origin::default(),
         }
     }
 
@@ -355,16 +348,13 @@ impl Found {
                 statement.claim.action == json::word(&Verdict::Approve)
             })
         };
-        self.answer.key.is_none()
+        self.key.is_none()
             && self
-                .answer
                 .signed
                 .as_ref()
                 .is_some_and(|signed| !says_approve(signed))
     }
-}
 
-impl CallAnswer {
     /// It carries a statement that is no signed answer to this request.
     pub fn is_forged(&self) -> bool {
         self.signed.is_some() && self.proof == Proof::None
@@ -378,12 +368,5 @@ impl CallAnswer {
             .map(|signed| &signed.statement)
             .or(self.act_id.as_ref());
         Fingerprint::of(own.map_or("", String::as_str)).to_string()
-    }
-
-    pub(super) fn fact(&self) -> Fact {
-        Fact::Answered(Answer {
-            fault: self.fault.clone(),
-            ..Answer::new(self.verdict, &self.by, self.comment.as_deref())
-        })
     }
 }

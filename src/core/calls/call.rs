@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::secrets::Binding;
+use super::binding::Binding;
 use crate::core::base::digest::Digest;
 use crate::core::base::js;
 use crate::core::base::store::FormatVersion;

@@ -1,5 +1,6 @@
 //! How a call stands, by the gate model.
 
+use super::weigh::lacking;
 use std::num::NonZeroU8;
 
 use super::answers::{self, CallAnswer};
@@ -7,9 +8,9 @@ use super::{Thread, weigh};
 use crate::core::base::error::Result;
 use crate::core::base::time::Time;
 use crate::core::base::words;
+use crate::core::calls::Calls;
 use crate::core::calls::answers::Journalled;
 use crate::core::calls::thread::Terms;
-use crate::core::calls::{CallRule, Calls};
 use crate::core::gate::{self, Counting, Fact, GateRule, State, Verdict, same_name};
 use crate::core::trust::journal::Closing;
 use crate::core::trust::signatures::{Key, Signers};
@@ -85,7 +86,7 @@ impl Judged {
         let mut facts: Vec<_> = answers
             .iter()
             .filter(|answer| !answer.is_late)
-            .map(CallAnswer::fact)
+            .map(|given| Fact::Answered(given.answer.clone()))
             .collect();
         let expires = Some(thread.request.expires_at);
         // A second approval from a team that has its own is one more than the rule asked for.
@@ -194,7 +195,10 @@ impl Judged {
 
     /// Its standing approval lasts until then. Any later answer ends it.
     pub fn standing_until(&self) -> Option<Time> {
-        let last = self.answers.iter().rfind(|answer| answer.fault.is_none())?;
+        let last = self
+            .answers
+            .iter()
+            .rfind(|answer| answer.answer.fault.is_none())?;
         last.standing_until.filter(|_| {
             self.like_calls().is_some()
                 && !matches!(self.state, State::Rejected(_) | State::Untrusted(_))
@@ -204,7 +208,7 @@ impl Judged {
     pub fn approvers(&self) -> Vec<String> {
         self.approvals()
             .iter()
-            .map(|answer| answer.by.clone())
+            .map(|answer| answer.answer.by.clone())
             .collect()
     }
 
@@ -220,7 +224,7 @@ impl Judged {
     pub fn answer_of(&self, name: &str) -> Option<&CallAnswer> {
         self.standing()
             .into_iter()
-            .find(|answer| same_name(&answer.by, name))
+            .find(|answer| same_name(&answer.answer.by, name))
     }
 
     fn approvals(&self) -> Vec<&CallAnswer> {
@@ -237,7 +241,7 @@ impl Judged {
             .standing()
             .into_iter()
             .filter(|_| self.state == State::Used);
-        standing.find(|answer| answer.verdict == Verdict::Reject)
+        standing.find(|answer| answer.answer.verdict == Verdict::Reject)
     }
 
     /// How many approvals it takes, from all its teams together.
@@ -272,7 +276,7 @@ impl Judged {
         able.into_iter()
             .filter(|(name, teams)| {
                 self.answer_of(name)
-                    .is_none_or(|answer| answer.verdict == Verdict::Reject)
+                    .is_none_or(|answer| answer.answer.verdict == Verdict::Reject)
                     && helps(teams)
             })
             .map(|(name, _)| name)
@@ -293,8 +297,8 @@ fn standing_among(answers: &[CallAnswer]) -> Vec<&CallAnswer> {
     gate::one_each(
         answers
             .iter()
-            .filter(|answer| answer.fault.is_none() && !answer.is_late),
-        |answer| &answer.by,
+            .filter(|answer| answer.answer.fault.is_none() && !answer.is_late),
+        |answer| &answer.answer.by,
     )
 }
 
@@ -302,7 +306,7 @@ fn standing_among(answers: &[CallAnswer]) -> Vec<&CallAnswer> {
 fn approvals_among(answers: &[CallAnswer]) -> Vec<&CallAnswer> {
     standing_among(answers)
         .into_iter()
-        .filter(|answer| answer.verdict == Verdict::Approve)
+        .filter(|answer| answer.answer.verdict == Verdict::Approve)
         .collect()
 }
 
@@ -314,11 +318,4 @@ fn teams_of(approvals: &[&CallAnswer], signers: Option<&Signers>) -> Vec<Vec<usi
         })
     };
     approvals.iter().map(teams).collect()
-}
-
-pub(super) fn lacking(rule: &CallRule, signers: Option<&Signers>, people: &[Vec<usize>]) -> usize {
-    let each = usize::from(rule.approvals.get());
-    // An auditor may have fewer files than the caller had.
-    let by_number = (each * usize::from(rule.teams.unwrap_or(1))).saturating_sub(people.len());
-    gate::teams::lacking(people, signers.map_or(1, Signers::teams).max(1), each).max(by_number)
 }

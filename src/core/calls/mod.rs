@@ -5,10 +5,12 @@
 
 mod answering;
 mod answers;
+mod binding;
 mod call;
 mod command;
 mod enforced;
 mod judge;
+mod list;
 mod local;
 mod look;
 mod remote;

@@ -1,24 +1,13 @@
 //! A request holds no secret. It holds a mask, and a digest that binds it to what was masked.
 
+use super::binding::Binding;
 use std::path::Path;
-
-use serde::{Deserialize, Serialize};
 
 use super::{Call, CallRequest, ToolInput, Work};
 use crate::core::base::digest::{self, Digest, SigningKey};
 use crate::core::base::js;
 use crate::core::base::store::{Place, ProjectPath, UserState, json};
 use crate::core::mask::{Masker, Syntax, is_secret_file};
-
-/// Tells two calls apart that differ only under their masks.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Binding {
-    /// Of the request's nonce, which salts it, and then of the unmasked work.
-    digest: String,
-    /// The asker's own key, if the digest is under that.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    key_id: Option<String>,
-}
 
 /// What only the caller knows of its call.
 pub(super) struct Unmasked {
@@ -64,16 +53,6 @@ impl Unmasked {
         let key = self.key.as_ref().filter(|_| binding.key_id.is_some());
         let own = Binding::new(&request.nonce, &self.work, key);
         (own.key_id == binding.key_id).then(|| own == *binding)
-    }
-}
-
-impl Binding {
-    fn new(nonce: &str, work: &str, key: Option<&SigningKey>) -> Self {
-        let salted = format!("{nonce}\n{work}");
-        Self {
-            digest: key.map_or_else(|| Digest::of(&salted).to_string(), |key| key.sign(&salted)),
-            key_id: key.map(SigningKey::id),
-        }
     }
 }
 

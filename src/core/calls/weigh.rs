@@ -1,29 +1,28 @@
 //! Which of a call's answers count, and in whose name.
-
-use super::answers::Found;
 use super::thread::Terms;
 use super::{CallAnswer, CallRule, Thread};
-use crate::core::gate::{self, Proof, Verdict, same_name};
+use crate::core::gate::{self, Answer, Proof, Verdict, same_name};
 use crate::core::trust::access::Managers;
 use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::Signers;
 
 /// Each answer, with its fault if it has one.
-pub(super) fn all(found: Vec<Found>, thread: &Thread, terms: &Terms) -> Vec<CallAnswer> {
+pub(super) fn all(found: Vec<CallAnswer>, thread: &Thread, terms: &Terms) -> Vec<CallAnswer> {
     let rule = &thread.request.call.rule;
     let damaged = found.iter().filter(|found| found.is_damaged());
     let damaged_at = damaged
-        .map(|found| found.position)
+        .map(|found| found.origin.position)
         .max()
         .max(thread.damaged_at);
-    let mut weighed: Vec<Found> = Vec::new();
+    let mut weighed: Vec<CallAnswer> = Vec::new();
     for mut found in found {
         let mut fault = match &terms.signers {
             Some(signers) => as_signer(&mut found, rule, signers),
             None => as_operator(&found, rule, terms.key_id.as_ref()),
         };
         if fault.is_none() && found.answer.verdict == Verdict::Approve {
-            let is_before_damage = damaged_at >= Some(found.position) && thread.closing().is_none();
+            let is_before_damage =
+                damaged_at >= Some(found.origin.position) && thread.closing().is_none();
             fault = is_before_damage
                 .then(|| {
                     "a later line of this call's record is damaged, and may have used or \
@@ -35,14 +34,14 @@ pub(super) fn all(found: Vec<Found>, thread: &Thread, terms: &Terms) -> Vec<Call
         found.answer.fault = found.answer.fault.or(fault);
         weighed.push(found);
     }
-    weighed.into_iter().map(|found| found.answer).collect()
+    weighed
 }
 
 /// What a signed approval says that it follows. It takes back no rejection but these.
 pub(super) fn occasion(answers: &[CallAnswer]) -> String {
     let rejections = answers
         .iter()
-        .filter(|answer| answer.verdict == Verdict::Reject && answer.fault.is_none());
+        .filter(|answer| answer.answer.verdict == Verdict::Reject && answer.answer.fault.is_none());
     let tags: Vec<_> = rejections.map(CallAnswer::tag).collect();
     if tags.is_empty() {
         "after no rejection".to_owned()
@@ -82,7 +81,7 @@ pub fn warnings(
                 .into_iter()
                 .map(|(_, teams)| teams)
                 .collect();
-            if signers.teams() > 1 && super::judge::lacking(rule, Some(signers), &able) > 0 {
+            if signers.teams() > 1 && lacking(rule, Some(signers), &able) > 0 {
                 warnings.push(
                     "the signers files have too few people for each to give its own approvals"
                         .to_owned(),
@@ -105,24 +104,22 @@ pub fn warnings(
 }
 
 /// Under signers, a key decides who has answered.
-fn as_signer(found: &mut Found, rule: &CallRule, signers: &Signers) -> Option<String> {
-    let Some(key) = &found.signer else {
+fn as_signer(found: &mut CallAnswer, rule: &CallRule, signers: &Signers) -> Option<String> {
+    let Some(key) = &found.origin.signer else {
         return Some("only a signature counts for this call".to_owned());
     };
     let (person, fault) = signers.holder(key);
     found.answer.by = signers.name_of(key);
-    found.answer.proof = Proof::Signature;
-    found.issuer = None;
+    found.proof = Proof::Signature;
+    found.origin.issuer = None;
     let is_excluded = person.is_some_and(|person| person.is_excluded(&rule.not_by));
     fault.or(is_excluded.then(|| format!("the caller's rule excludes {}", found.answer.by)))
 }
 
-fn as_operator(found: &Found, rule: &CallRule, key_id: Option<&String>) -> Option<String> {
-    let CallAnswer {
-        by, proof, verdict, ..
-    } = &found.answer;
-    if found.operator_fault.is_some() {
-        return found.operator_fault.clone();
+fn as_operator(found: &CallAnswer, rule: &CallRule, key_id: Option<&String>) -> Option<String> {
+    let Answer { by, verdict, .. } = &found.answer;
+    if found.origin.operator_fault.is_some() {
+        return found.origin.operator_fault.clone();
     }
     if rule.excludes(by) {
         return Some(format!("the caller's rule excludes {by}"));
@@ -130,26 +127,37 @@ fn as_operator(found: &Found, rule: &CallRule, key_id: Option<&String>) -> Optio
     if *verdict == Verdict::Reject {
         return None;
     }
-    if let Some(issuer) = found.issuer.as_ref().filter(|issuer| rule.excludes(issuer)) {
+    if let Some(issuer) = found
+        .origin
+        .issuer
+        .as_ref()
+        .filter(|issuer| rule.excludes(issuer))
+    {
         return Some(format!(
             "{issuer}, whom the caller's rule excludes, issued the credential of {by}"
         ));
     }
-    if key_id.is_some() && key_id != found.key_id.as_ref() {
+    if key_id.is_some() && key_id != found.origin.key_id.as_ref() {
         return Some(
             "its caller has RSTACK_APPROVAL_SIGNING_KEY, and it was not given with that key"
                 .to_owned(),
         );
     }
-    (*proof == Proof::Terminal && rule.approvals.get() > 1).then(|| {
+    (found.proof == Proof::Terminal && rule.approvals.get() > 1).then(|| {
         "with no operators enrolled, there is no telling one person from another".to_owned()
     })
 }
 
 /// Why an approval cannot follow the answers before it.
-fn against_earlier(found: &Found, earlier: &[Found]) -> Option<String> {
+fn against_earlier(found: &CallAnswer, earlier: &[CallAnswer]) -> Option<String> {
     let by = &found.answer.by;
-    let person = |found: &Found| found.issuer.clone().unwrap_or(found.answer.by.clone());
+    let person = |found: &CallAnswer| {
+        found
+            .origin
+            .issuer
+            .clone()
+            .unwrap_or(found.answer.by.clone())
+    };
     let counting = earlier
         .iter()
         .filter(|earlier| earlier.answer.fault.is_none());
@@ -164,19 +172,27 @@ fn against_earlier(found: &Found, earlier: &[Found]) -> Option<String> {
                 ));
             }
         } else if other.verdict == Verdict::Reject {
-            if let Some(issuer) = &found.issuer {
+            if let Some(issuer) = &found.origin.issuer {
                 return Some(format!(
                     "{issuer} issued that credential, and cannot take back the rejection by {by}"
                 ));
             }
             if found
+                .origin
                 .occasion
                 .as_ref()
-                .is_some_and(|seen| !seen.contains(&other.tag()))
+                .is_some_and(|seen| !seen.contains(&standing.tag()))
             {
                 return Some(format!("it was signed before {by} rejected the call"));
             }
         }
     }
     None
+}
+
+pub(super) fn lacking(rule: &CallRule, signers: Option<&Signers>, people: &[Vec<usize>]) -> usize {
+    let each = usize::from(rule.approvals.get());
+    // An auditor may have fewer files than the caller had.
+    let by_number = (each * usize::from(rule.teams.unwrap_or(1))).saturating_sub(people.len());
+    gate::count_lacking(people, signers.map_or(1, Signers::teams).max(1), each).max(by_number)
 }

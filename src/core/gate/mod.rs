@@ -7,11 +7,12 @@ mod proof;
 mod quorum;
 mod scene;
 mod status;
-pub mod teams;
+mod teams;
 pub use proof::Proof;
 pub use quorum::QuorumRule;
 pub use scene::{CommitAtStake, FileAtStake, FileState, Scene, Session, Stakes};
 pub use status::{Asked, Status, Urgency};
+pub use teams::count_lacking;
 #[cfg(test)]
 mod tests;
 
@@ -51,14 +52,15 @@ pub enum Fact {
     Lapsed,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Answer {
     pub verdict: Verdict,
     pub by: String,
     pub comment: Option<String>,
-    /// Why it does not count.
+    /// Why it does not count; null if it does.
     pub fault: Option<String>,
     /// What the person saw is no longer what the gate is about.
+    #[serde(skip)]
     pub is_outdated: bool,
 }
 

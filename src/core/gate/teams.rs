@@ -2,7 +2,7 @@
 
 /// How many approvals are lacking, at best, if each of `teams` needs `each`. A person is given by
 /// the teams that they are in.
-pub fn lacking(people: &[Vec<usize>], teams: usize, each: usize) -> usize {
+pub fn count_lacking(people: &[Vec<usize>], teams: usize, each: usize) -> usize {
     let mut seats = vec![None; teams * each];
     for person in 0..people.len() {
         seat(
@@ -39,17 +39,20 @@ fn seat(
 
 #[cfg(test)]
 mod tests {
-    use super::lacking;
+    use super::count_lacking;
 
     #[test]
     fn one_person_counts_for_one_team_whichever_came_first() {
-        assert_eq!(lacking(&[vec![0, 1]], 2, 1), 1);
-        assert_eq!(lacking(&[vec![0], vec![0]], 2, 1), 1);
-        assert_eq!(lacking(&[vec![0, 1], vec![0]], 2, 1), 0);
+        assert_eq!(count_lacking(&[vec![0, 1]], 2, 1), 1);
+        assert_eq!(count_lacking(&[vec![0], vec![0]], 2, 1), 1);
+        assert_eq!(count_lacking(&[vec![0, 1], vec![0]], 2, 1), 0);
         assert_eq!(
-            lacking(&[vec![0, 1], vec![0, 1], vec![0], vec![0], vec![0]], 2, 2),
+            count_lacking(&[vec![0, 1], vec![0, 1], vec![0], vec![0], vec![0]], 2, 2),
             0
         );
-        assert_eq!(lacking(&[vec![1], vec![0], vec![0], vec![0]], 2, 2), 1);
+        assert_eq!(
+            count_lacking(&[vec![1], vec![0], vec![0], vec![0]], 2, 2),
+            1
+        );
     }
 }

@@ -5,7 +5,7 @@ use crate::core::base::time::Time;
 use crate::core::gate::same_name;
 use crate::core::rstack::run::Snapshot;
 use crate::core::trust::access::Managers;
-use crate::core::trust::journal::Action;
+use crate::core::trust::journal::{Action, Entry};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SecondPerson {
@@ -24,41 +24,41 @@ pub fn second_person(
     asked_at: Option<Time>,
     approver: &str,
 ) -> Result<SecondPerson> {
-    // Whoever issues a token has seen it, and so has whoever holds a token that they issued.
-    let mut aliases = vec![asker.to_owned()];
-    let mut removed = Vec::new();
-
-    for entry in snapshot
-        .own
-        .journal()?
-        .enrolments
-        .iter()
-        .filter(|entry| Some(entry.ts) >= asked_at)
-    {
-        let (Some(actor), Some(target)) = (&entry.act.actor, &entry.act.target) else {
-            continue;
-        };
-        let is_by_asker = aliases.iter().any(|alias| same_name(alias, actor));
-        match entry.act.action {
-            // Removing the others does not make the asker the only one who could answer.
-            Action::RemoveOperator if is_by_asker => removed.push(target.as_str()),
-            Action::RemoveOperator => {}
-            _ if is_by_asker => aliases.push(target.clone()),
-            _ => aliases.retain(|alias| same_name(alias, asker) || !same_name(alias, target)),
-        }
-    }
+    let journal = snapshot.own.journal()?;
+    let since_asking = Vec::from_iter(
+        journal
+            .enrolments
+            .iter()
+            .filter(|entry| Some(entry.ts) >= asked_at),
+    );
+    let start = since_asking.first().map_or(u64::MAX, |entry| entry.seq);
+    let is_asker = |name: &str, end: u64| {
+        let holder = journal.holder_of(name, start..end);
+        same_name(&holder, asker)
+            || (!same_name(&holder, name)
+                && same_name(&holder, &journal.holder_of(asker, start..end)))
+    };
     if !same_name(asker, approver) {
-        let journal = snapshot.own.journal()?;
-        let is_alias = aliases.iter().any(|alias| same_name(alias, approver))
-            || same_name(
-                &journal.present_holder_of(approver),
-                &journal.present_holder_of(asker),
-            );
-        return Ok(if is_alias {
+        let is_same_person =
+            is_asker(approver, u64::MAX) || same_name(approver, &journal.present_holder_of(asker));
+        return Ok(if is_same_person {
             SecondPerson::AskersToken
         } else {
             SecondPerson::Yes
         });
+    }
+
+    // Removing the others does not make the asker the only one who could answer.
+    let mut removed = Vec::new();
+    for Entry { seq, act, .. } in since_asking {
+        if act.action == Action::RemoveOperator
+            && act
+                .actor
+                .as_ref()
+                .is_some_and(|actor| is_asker(actor, *seq))
+        {
+            removed.extend(act.target.as_deref());
+        }
     }
     // The caller controls the environment, so its list of managers may name more people, but never
     // fewer.

@@ -6,9 +6,7 @@ use std::collections::BTreeSet;
 
 use super::{Finding, FindingCode, Gathered, Unproven, UnprovenCode};
 use crate::core::base::remedy::Remedy;
-use crate::core::base::store::Project;
-use crate::core::base::store::RunId;
-use crate::core::base::store::Stage;
+use crate::core::base::store::{Project, RunId, Stage};
 use crate::core::rstack::backing;
 use crate::core::rstack::content::Difference;
 use crate::core::rstack::decisions::{self, Decided};

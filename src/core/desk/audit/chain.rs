@@ -9,9 +9,10 @@ use crate::core::base::error::{Error, Fault};
 use crate::core::base::store::{FormatVersion, Line, Problems, Project, ProjectPath, RunId};
 use crate::core::rstack::sealed_run::SealedRun;
 use crate::core::rstack::sealing::Log;
-use crate::core::trust::journal::Lookup;
 use crate::core::trust::journal::seal::{self, LogSeal};
-use crate::core::trust::journal::{self, Acceptances, Act, Amendment, Checked, Entry, Head};
+use crate::core::trust::journal::{
+    self, Acceptances, Act, Amendment, Checked, Entry, Head, Lookup,
+};
 
 #[derive(Default)]
 pub(super) struct Chain {

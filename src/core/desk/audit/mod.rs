@@ -3,6 +3,7 @@
 
 mod answers;
 mod attest;
+mod call_timeline;
 mod calls;
 mod chain;
 mod finding;
@@ -10,6 +11,7 @@ mod records;
 mod sealed;
 mod signatures;
 mod timeline;
+mod timeline_entry;
 
 pub use calls::verify_remote;
 
@@ -26,12 +28,13 @@ use crate::core::base::store::{ProblemKind, Problems, Project, ProjectPath, RunI
 use crate::core::rstack::gates::Queue;
 use crate::core::rstack::records::{events, ledger, request_log};
 use crate::core::rstack::run::{Run, Snapshot};
-use crate::core::trust::identity;
-use crate::core::trust::journal;
 use crate::core::trust::operators::{self, Operators};
 use crate::core::trust::signatures::Signers;
+use crate::core::trust::{identity, journal};
 
-pub use timeline::{TimelineEntry, timeline, timeline_of_remote};
+pub use self::timeline_entry::TimelineEntry;
+pub use timeline::timeline;
+pub use timeline::timeline_of_remote;
 
 #[derive(Clone, Debug)]
 pub struct Verification {

@@ -2,8 +2,7 @@
 
 use super::finding::FindingCode;
 use super::{Finding, Gathered, Unproven, UnprovenCode};
-use crate::core::base::error::Location;
-use crate::core::base::error::Result;
+use crate::core::base::error::{Location, Result};
 use crate::core::base::store::RunId;
 use crate::core::rstack::gates::{self, RunGate};
 use crate::core::rstack::run::Snapshot;

@@ -3,17 +3,13 @@
 //! Our own acts come from the journal. Their traces in RStack's files carry the same act id and are
 //! passed over.
 
+use super::timeline_entry::TimelineEntry;
 use std::collections::{HashMap, HashSet};
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use super::calls::CallFacts;
 use crate::core::base::error::Result;
 use crate::core::base::js::Date;
 use crate::core::base::store::remote::Remote;
 use crate::core::base::store::{Problems, Reading, RunId, TaskId};
-use crate::core::base::time::Time;
 use crate::core::calls::Calls;
 use crate::core::gate::Proof;
 use crate::core::guard::log::Denial;
@@ -26,44 +22,7 @@ use crate::core::rstack::records::ledger::{self, LedgerLine, LedgerPhase};
 use crate::core::rstack::records::queue::{self, EntryStatus};
 use crate::core::rstack::records::request_log::{self, Attempt};
 use crate::core::rstack::run::{Run, Snapshot};
-use crate::core::trust::journal::{self, Action, Checked, Outcome, Stamp, Told};
-use crate::core::trust::signatures::Signed;
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct TimelineEntry {
-    pub ts: Option<Time>,
-    pub actor: Option<String>,
-    pub action: Action,
-    pub outcome: Outcome,
-    pub run_id: Option<String>,
-    /// The artifact, decision, stage or operator.
-    pub target: Option<String>,
-    pub detail: Option<String>,
-    /// What shows that `actor` really did it; null for a request or a refusal.
-    pub proof: Option<Proof>,
-    /// The digest of the file or checkpoint that an answer was about.
-    pub sha256: Option<String>,
-    /// What the operator told a task's agent with it.
-    pub told: Option<Told>,
-    /// The statement and its signature, for `ssh-keygen -Y verify`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub signed: Option<Signed>,
-    /// Its number in our journal; null for what only RStack's files hold.
-    pub seq: Option<u64>,
-    /// The digest of the `policy.json` that it ran under, or `absent`; null where that was not
-    /// recorded.
-    pub policy_sha256: Option<String>,
-    /// For a call on a remote.
-    #[serde(flatten)]
-    pub call: Option<CallFacts>,
-    /// The file that it is taken from.
-    pub path: String,
-    #[serde(skip)]
-    pub(super) act_id: Option<String>,
-    /// It only shows how things stand, and gives way to any log of how they came to.
-    #[serde(skip)]
-    pub(super) is_fallback: bool,
-}
+use crate::core::trust::journal::{self, Action, Checked, Outcome, Stamp};
 
 /// Oldest first.
 pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<TimelineEntry>>> {
@@ -115,12 +74,12 @@ pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec
 /// A remote has only calls, and one that cannot be read must not look empty.
 pub fn timeline_of_remote(remote: &Remote) -> Result<Reading<Vec<TimelineEntry>>> {
     let mut value = Vec::new();
-    let problems = super::calls::timeline(&Calls::OnRemote(remote), &mut value)?;
+    let problems = super::call_timeline::timeline(&Calls::OnRemote(remote), &mut value)?;
     Ok(Reading { value, problems })
 }
 
 fn of_calls(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
-    super::calls::timeline(&Calls::of(snapshot.project), entries)
+    super::call_timeline::timeline(&Calls::of(snapshot.project), entries)
 }
 
 fn of_denials(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
@@ -510,42 +469,5 @@ fn answer_named(status: Option<&str>) -> Action {
         Some("resolved") => Action::Resolve,
         Some("waived") => Action::Waive,
         _ => Action::Unknown,
-    }
-}
-
-impl TimelineEntry {
-    pub(super) fn new(
-        path: &impl ToString,
-        ts: Option<Time>,
-        actor: Option<String>,
-        action: Action,
-        outcome: Outcome,
-    ) -> Self {
-        Self {
-            ts,
-            actor,
-            action,
-            outcome,
-            run_id: None,
-            target: None,
-            detail: None,
-            path: path.to_string(),
-            proof: (outcome == Outcome::Done).then_some(Proof::None),
-            sha256: None,
-            seq: None,
-            told: None,
-            signed: None,
-            policy_sha256: None,
-            call: None,
-            act_id: None,
-            is_fallback: false,
-        }
-    }
-
-    fn stamped(self, stamp: Option<Stamp>) -> Self {
-        Self {
-            act_id: stamp.map(|stamp| stamp.act_id),
-            ..self
-        }
     }
 }

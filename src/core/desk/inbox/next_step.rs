@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::item::Item;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::TaskId;
-use crate::core::desk::requests::{Request, Source};
+use crate::core::desk::requests::Request;
 use crate::core::gate::State;
 use crate::core::rstack::pipeline::{NextAction, NextKind};
 use crate::core::rstack::run::Run;
@@ -103,10 +103,10 @@ impl NextStep {
 
     /// What one request waits for apart from its run, if anything.
     pub fn of_request(request: &Request) -> Option<Self> {
-        let gate = match &request.source {
-            Source::Run(gate) => gate,
-            Source::Call(call) => {
-                return Some(match request.state {
+        let gate = match request {
+            Request::Run(gate) => gate,
+            Request::Call(call) => {
+                return Some(match request.state() {
                     State::Pending(_) => Self::operator(
                         format!("{} more must approve", call.still_needed()),
                         request.remedy(),
@@ -140,7 +140,7 @@ impl NextStep {
                 Some(remedy),
             )),
             Some(remedy) => Some(Self::operator("read it, and answer", Some(remedy))),
-            None if request.state.is_approved() && gate.kind.is_queue_only() => Some(
+            None if request.state().is_approved() && gate.kind.is_queue_only() => Some(
                 Self::operator("whoever asked submits the write in the Hub again", None),
             ),
             None => None,

@@ -7,7 +7,7 @@ use super::{Filter, unproven};
 use crate::core::base::error::{Location, Result};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{Problem, ProblemKind, RunId, TaskId};
-use crate::core::desk::requests::{Request, Source};
+use crate::core::desk::requests::Request;
 use crate::core::gate::{State, Status};
 use crate::core::rstack::backing;
 use crate::core::rstack::decisions::Decided;
@@ -387,18 +387,18 @@ pub(super) fn of_problem(problem: &Problem, finished: &HashSet<&RunId>) -> Optio
 impl From<Request> for Item {
     fn from(request: Request) -> Self {
         let is_untrusted = request.status() == Status::Untrusted;
-        let (is_asked_for, is_override, task_id, location) = match &request.source {
-            Source::Run(gate) => (
+        let (is_asked_for, is_override, task_id, location) = match &request {
+            Request::Run(gate) => (
                 gate.is_asked_for,
                 matches!(gate.kind, Kind::Override(_)),
                 gate.task_id.clone(),
                 gate.location.clone(),
             ),
-            Source::Call(call) => (true, false, None, call.thread.source.clone()),
+            Request::Call(call) => (true, false, None, call.thread.source.clone()),
         };
-        let approved_by = match &request.source {
-            Source::Run(gate) => gate.approved_by(),
-            Source::Call(call) => call.approvers(),
+        let approved_by = match &request {
+            Request::Run(gate) => gate.approved_by(),
+            Request::Call(call) => call.approvers(),
         };
         let is_stray = is_untrusted && request.is_open() && !is_asked_for;
         let kind = if is_stray {
@@ -412,7 +412,7 @@ impl From<Request> for Item {
         } else {
             Severity::High
         };
-        let status = match request.state {
+        let status = match request.state() {
             _ if request.is_open() => ItemStatus::Open,
             State::Approved(_) => ItemStatus::Approved,
             State::Used => ItemStatus::Consumed,
@@ -426,19 +426,19 @@ impl From<Request> for Item {
             None if request.is_open() => vec![AllowedAction::Reject],
             None => Vec::new(),
         };
-        let item = Self::new(kind, &request.id, severity, request.title(), location);
+        let item = Self::new(kind, &request.id(), severity, request.title(), location);
         let is_open = request.is_open();
         Self {
             blocking: request.is_blocking(),
             run_id: request.run_id().cloned(),
             status,
             task_id,
-            detail: request.obstacle.filter(|_| is_open).or(request.note),
-            artifact: Some(request.artifact),
-            reference: Some(request.reference),
-            created_at: request.asked.at,
-            resolved_at: request.answered_at.filter(|_| !is_open),
-            proof: request.proof,
+            detail: request.obstacle().filter(|_| is_open).or(request.note()),
+            artifact: Some(request.artifact()),
+            reference: Some(request.reference()),
+            created_at: request.asked().at,
+            resolved_at: request.answered_at().filter(|_| !is_open),
+            proof: request.proof(),
             availability: if is_untrusted {
                 Availability::Invalid
             } else {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{CallDossier, Dossier, Request, Source, find};
+use super::{CallDossier, Dossier, Request, find};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::{CallError, GateError, InputError, Result, SignatureError};
 use crate::core::base::store::{Place, Project, ProjectPath, RunId, TaskId};
@@ -79,7 +79,7 @@ impl Change<Place> for Answering {
         let mut seen = BTreeSet::new();
         for id in &self.ids {
             let found = find(place, id, self.run.as_deref())?;
-            if seen.insert((found.run_id().cloned(), found.artifact.clone())) {
+            if seen.insert((found.run_id().cloned(), found.artifact().clone())) {
                 cases.push(self.case(place, &found)?);
             }
         }
@@ -284,19 +284,19 @@ impl Answering {
     }
 
     fn case(&self, place: &Place, found: &Request) -> Result<Case> {
-        match (&found.source, place) {
-            (Source::Run(_), _) if self.stands_for.is_some() => Err(CallError::CannotStand.into()),
-            (Source::Run(gate), Place::Project(project)) => {
+        match (found, place) {
+            (Request::Run(_), _) if self.stands_for.is_some() => Err(CallError::CannotStand.into()),
+            (Request::Run(gate), Place::Project(project)) => {
                 let check_pins = |dossier: &RunDossier| {
                     self.check_pins(found, dossier.digest(), &dossier.evidence)
                 };
                 let case = RunCase::of(&self.of_runs(), &Snapshot::of(project), gate, check_pins)?;
                 Ok(Case::Run(Box::new(case)))
             }
-            (Source::Run(_), Place::Remote(_)) => {
-                Err(InputError::NoRequest(found.reference.clone()).into())
+            (Request::Run(_), Place::Remote(_)) => {
+                Err(InputError::NoRequest(found.reference().clone()).into())
             }
-            (Source::Call(call), _) => {
+            (Request::Call(call), _) => {
                 self.check_pins(found, Some(call.thread.sha256), &Evidence::default())?;
                 if !self.rework.is_empty() {
                     return Err(GateError::NothingToRework.into());
@@ -318,7 +318,7 @@ impl Answering {
         digest: Option<Digest>,
         evidence: &Evidence,
     ) -> Result<()> {
-        let artifact = &request.artifact;
+        let artifact = &request.artifact();
         for (what, expected, actual) in [
             (artifact.clone(), self.sha256, digest),
             (
@@ -334,7 +334,7 @@ impl Answering {
                     artifact: what,
                     actual: actual.map_or("none".to_owned(), String::from),
                     expected: expected.to_string(),
-                    reference: request.reference.clone(),
+                    reference: request.reference().clone(),
                 }
                 .into());
             }

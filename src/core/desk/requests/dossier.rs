@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{CallFile, Request, Source, call_files};
+use super::{CallFile, Request, call_files};
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::store::{Place, json};
 use crate::core::calls::{self, CallAnswer, Calls, Judged};
@@ -34,13 +34,13 @@ pub struct CallDossier {
 
 impl Dossier {
     pub fn of(place: &Place, request: Request) -> Result<Self> {
-        match (request.source, place) {
-            (Source::Call(call), _) => Ok(Self::Call(CallDossier::of(place, call))),
-            (Source::Run(gate), Place::Project(project)) => Ok(Self::Run(Box::new(
+        match (request, place) {
+            (Request::Call(call), _) => Ok(Self::Call(CallDossier::of(place, call))),
+            (Request::Run(gate), Place::Project(project)) => Ok(Self::Run(Box::new(
                 RunDossier::of(&Snapshot::of(project), *gate),
             ))),
-            (Source::Run(_), Place::Remote(_)) => {
-                Err(InputError::NoRequest(request.reference).into())
+            (Request::Run(gate), Place::Remote(_)) => {
+                Err(InputError::NoRequest(gate.reference()).into())
             }
         }
     }
@@ -68,20 +68,20 @@ impl CallDossier {
     }
 
     pub fn request(&self) -> Request {
-        Judged::clone(&self.call).into()
+        Request::Call(self.call.clone())
     }
 
     /// Its answers, in the form of a run's records.
     pub fn history(&self) -> Vec<PastAnswer> {
-        let past = |answer: &CallAnswer| PastAnswer {
-            status: Some(json::word(&Status::from(answer.verdict)).to_uppercase()),
-            approver: Some(answer.by.clone()),
-            proof: Some(answer.proof),
-            timestamp: Some(answer.at),
-            comment: answer.comment.clone(),
+        let past = |given: &CallAnswer| PastAnswer {
+            status: Some(json::word(&Status::from(given.answer.verdict)).to_uppercase()),
+            approver: Some(given.answer.by.clone()),
+            proof: Some(given.proof),
+            timestamp: Some(given.at),
+            comment: given.answer.comment.clone(),
             sha256: Some(self.call.thread.sha256.to_string()),
-            signed: answer.signed.clone(),
-            issues: answer.fault.iter().cloned().collect(),
+            signed: given.signed.clone(),
+            issues: given.answer.fault.iter().cloned().collect(),
             ..PastAnswer::default()
         };
         self.call.answers.iter().map(past).collect()

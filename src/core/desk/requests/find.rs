@@ -1,6 +1,6 @@
 //! Listing requests, and going from what a person typed to exactly one.
 
-use super::{Request, Source};
+use super::Request;
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::store::remote::Remote;
 use crate::core::base::store::{Place, Reading, RunId, json};
@@ -53,9 +53,9 @@ pub fn find(place: &Place, id: &str, run: Option<&str>) -> Result<Request> {
     }
     rows.push(format!(
         "{}  {:<9}  {}",
-        call.reference,
+        call.reference(),
         json::word(&call.status()),
-        call.id
+        call.id()
     ));
     Err(InputError::SeveralRequests {
         typed: id.to_owned(),
@@ -68,8 +68,8 @@ pub fn find(place: &Place, id: &str, run: Option<&str>) -> Result<Request> {
 /// vouches for will not do.
 pub fn find_exactly(place: &Place, id: &str, run: Option<&str>) -> Result<Request> {
     let request = find(place, id, run)?;
-    match &request.source {
-        Source::Run(gate) if !gate.goes_by(id) => Err(InputError::NoRequest(id.to_owned()).into()),
+    match request {
+        Request::Run(gate) if !gate.goes_by(id) => Err(InputError::NoRequest(id.to_owned()).into()),
         _ => Ok(request),
     }
 }

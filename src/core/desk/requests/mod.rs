@@ -17,89 +17,163 @@ use std::sync::Arc;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::RunId;
 use crate::core::base::time::Time;
-use crate::core::calls::{Judged, Thread};
+use crate::core::calls::Judged;
 use crate::core::gate::{Asked, Proof, State, Status, Urgency};
 use crate::core::rstack::gates::RunGate;
 
-/// What can be said of any request, and its source for the rest.
+/// One thing that waits at a gate, or once did.
 #[derive(Clone, Debug)]
-pub struct Request {
-    pub source: Source,
-    /// Its queue id or, with no entry, the one that it would have.
-    pub id: String,
-    pub reference: String,
-    pub artifact: String,
-    pub state: State,
-    pub urgency: Urgency,
-    pub asked: Asked,
-    /// The answer that it has now. One that waits again has none.
-    pub answered_by: Option<String>,
-    pub answered_at: Option<Time>,
-    pub proof: Option<Proof>,
-    /// What was said with the latest answer, even if the request has come back since.
-    pub comment: Option<String>,
-    /// Why it is in its state, where that needs saying.
-    pub note: Option<String>,
-    /// Why approving it here could not open its gate.
-    pub obstacle: Option<String>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Source {
+pub enum Request {
     Run(Box<RunGate>),
     Call(Arc<Judged>),
 }
 
 impl Request {
+    /// Its queue id or, with no queue entry, the id that it would have.
+    pub fn id(&self) -> String {
+        match self {
+            Self::Run(gate) => gate.id(),
+            Self::Call(_) => self.artifact(),
+        }
+    }
+
+    pub fn reference(&self) -> String {
+        match self {
+            Self::Run(gate) => gate.reference(),
+            Self::Call(call) => call.thread.id.to_string(),
+        }
+    }
+
+    pub fn artifact(&self) -> String {
+        match self {
+            Self::Run(gate) => gate.artifact(),
+            Self::Call(call) => call.thread.id.artifact(),
+        }
+    }
+
+    pub fn state(&self) -> &State {
+        match self {
+            Self::Run(gate) => &gate.state,
+            Self::Call(call) => &call.state,
+        }
+    }
+
+    pub fn urgency(&self) -> Urgency {
+        match self {
+            Self::Run(gate) => gate.urgency,
+            Self::Call(call) if !call.state.needs_answer() => Urgency::Closed,
+            Self::Call(call) if call.is_waited_for => Urgency::Blocking,
+            Self::Call(_) => Urgency::Open,
+        }
+    }
+
+    pub fn asked(&self) -> Asked {
+        match self {
+            Self::Run(gate) => gate.asked.clone(),
+            Self::Call(call) => Asked {
+                by: Some(call.thread.request.by.clone()),
+                at: Some(call.thread.request.asked_at),
+            },
+        }
+    }
+
+    /// Who gave its present answer. A request that waits again has none.
+    pub fn answered_by(&self) -> Option<String> {
+        match self {
+            Self::Run(gate) => gate.answered_by().map(String::from),
+            Self::Call(call) => Some(call.deciding_answer()?.answer.by.clone()),
+        }
+    }
+
+    pub fn answered_at(&self) -> Option<Time> {
+        match self {
+            Self::Run(gate) => gate.answered_at(),
+            Self::Call(call) => Some(call.deciding_answer()?.at),
+        }
+    }
+
+    pub fn proof(&self) -> Option<Proof> {
+        match self {
+            Self::Run(gate) => gate.proof(),
+            Self::Call(call) => Some(call.deciding_answer()?.proof),
+        }
+    }
+
+    /// What was said with the latest answer, even if the request has come back since.
+    pub fn comment(&self) -> Option<String> {
+        match self {
+            Self::Run(gate) => gate.comment().map(String::from),
+            Self::Call(call) => call.deciding_answer()?.answer.comment.clone(),
+        }
+    }
+
+    /// Why it is in its state, where the status alone does not say.
+    pub fn note(&self) -> Option<String> {
+        match self {
+            Self::Run(gate) => gate.note(),
+            Self::Call(call) => call.note(),
+        }
+    }
+
+    /// Why approving it here could not open its gate.
+    pub fn obstacle(&self) -> Option<String> {
+        match self {
+            Self::Run(gate) => gate.obstacle.clone(),
+            Self::Call(call) => call.obstacle.clone(),
+        }
+    }
+
     pub fn status(&self) -> Status {
-        self.state.status()
+        self.state().status()
     }
 
     pub fn is_open(&self) -> bool {
-        self.urgency != Urgency::Closed
+        self.urgency() != Urgency::Closed
     }
 
     pub fn is_blocking(&self) -> bool {
-        self.urgency == Urgency::Blocking
+        self.urgency() == Urgency::Blocking
     }
 
     pub fn run_id(&self) -> Option<&RunId> {
-        match &self.source {
-            Source::Run(gate) => gate.run_id.as_ref(),
-            Source::Call(_) => None,
+        match self {
+            Self::Run(gate) => gate.run_id.as_ref(),
+            Self::Call(_) => None,
         }
     }
 
     /// What it asks for, in a few words.
     pub fn title(&self) -> String {
-        match &self.source {
-            Source::Run(gate) => gate.kind.title(),
-            Source::Call(call) => call.thread.request.summary(),
+        match self {
+            Self::Run(gate) => gate.kind.title(),
+            Self::Call(call) => call.thread.request.summary(),
         }
     }
 
     /// What to call it within a sentence.
     pub fn name(&self) -> String {
-        match &self.source {
-            Source::Run(gate) => gate.kind.short_name(),
-            Source::Call(_) => format!("\"{}\"", self.title()),
+        match self {
+            Self::Run(gate) => gate.kind.short_name(),
+            Self::Call(_) => format!("\"{}\"", self.title()),
         }
     }
 
     /// When it was answered or, for a call that never was, when it ended.
     pub fn closed_at(&self) -> Option<Time> {
-        match &self.source {
-            Source::Run(_) => self.answered_at,
-            Source::Call(call) => self.answered_at.or(call.thread.over_since(Time(i64::MAX))),
+        match self {
+            Self::Run(_) => self.answered_at(),
+            Self::Call(call) => self
+                .answered_at()
+                .or(call.thread.over_since(Time(i64::MAX))),
         }
     }
 
     /// What to do about it now, if anything can be done from here.
     pub fn remedy(&self) -> Option<Remedy> {
-        match &self.source {
-            Source::Run(gate) if !self.is_open() => gate.restore_to_run(),
-            _ => (self.is_open() && self.obstacle.is_none()).then(|| Remedy::Approve {
-                reference: self.reference.clone(),
+        match self {
+            Self::Run(gate) if !self.is_open() => gate.restore_to_run(),
+            _ => (self.is_open() && self.obstacle().is_none()).then(|| Remedy::Approve {
+                reference: self.reference().clone(),
             }),
         }
     }
@@ -107,49 +181,12 @@ impl Request {
 
 impl From<RunGate> for Request {
     fn from(gate: RunGate) -> Self {
-        Self {
-            id: gate.id(),
-            reference: gate.reference(),
-            artifact: gate.artifact(),
-            state: gate.state.clone(),
-            urgency: gate.urgency,
-            asked: gate.asked.clone(),
-            answered_by: gate.answered_by().map(String::from),
-            answered_at: gate.answered_at(),
-            proof: gate.proof(),
-            comment: gate.comment().map(String::from),
-            note: gate.note(),
-            obstacle: gate.obstacle.clone(),
-            source: Source::Run(Box::new(gate)),
-        }
+        Self::Run(Box::new(gate))
     }
 }
 
 impl From<Judged> for Request {
     fn from(call: Judged) -> Self {
-        let Thread { id, request, .. } = &call.thread;
-        let answer = call.deciding_answer();
-        Self {
-            id: id.artifact(),
-            reference: id.to_string(),
-            artifact: id.artifact(),
-            state: call.state.clone(),
-            urgency: match (call.state.needs_answer(), call.is_waited_for) {
-                (true, true) => Urgency::Blocking,
-                (true, false) => Urgency::Open,
-                (false, _) => Urgency::Closed,
-            },
-            asked: Asked {
-                by: Some(request.by.clone()),
-                at: Some(request.asked_at),
-            },
-            answered_by: answer.map(|answer| answer.by.clone()),
-            answered_at: answer.map(|answer| answer.at),
-            proof: answer.map(|answer| answer.proof),
-            comment: answer.and_then(|answer| answer.comment.clone()),
-            note: call.note(),
-            obstacle: call.obstacle.clone(),
-            source: Source::Call(Arc::new(call)),
-        }
+        Self::Call(Arc::new(call))
     }
 }

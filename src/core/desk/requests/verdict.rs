@@ -1,6 +1,6 @@
 //! What a script is told when it asks whether a request is approved, once or again and again.
 
-use super::{Request, Source, reload};
+use super::{Request, reload};
 use crate::core::base::error::{Error, InputError, Result};
 use crate::core::base::store::{Place, Project};
 use crate::core::calls::{Calls, Enforced};
@@ -14,22 +14,24 @@ pub fn judge(
     request: Request,
     demands: Demands,
 ) -> Result<(Request, Option<Error>)> {
-    match (&request.source, place) {
-        (Source::Run(gate), Place::Project(project)) => {
+    match (&request, place) {
+        (Request::Run(gate), Place::Project(project)) => {
             let refusal = gates::verdict(&Snapshot::of(project), gate, demands).err();
             Ok((request, refusal))
         }
-        (Source::Run(_), Place::Remote(_)) => Err(InputError::NoRequest(request.reference).into()),
+        (Request::Run(_), Place::Remote(_)) => {
+            Err(InputError::NoRequest(request.reference()).into())
+        }
         // A listing goes by the store's copy of a call's signers, and this never does.
-        (Source::Call(shown), _) => {
+        (Request::Call(shown), _) => {
             let enforced = Enforced::recount(&Calls::at(place), shown, demands.signers)?;
             let call = Request::from(enforced.judged().clone());
-            let approved = call.state.require_approved(
-                call.artifact.clone(),
-                call.reference.clone(),
-                call.answered_by.as_deref(),
-                call.note.as_deref(),
-                call.comment.as_deref(),
+            let approved = call.state().require_approved(
+                call.artifact().clone(),
+                call.reference().clone(),
+                call.answered_by().as_deref(),
+                call.note().as_deref(),
+                call.comment().as_deref(),
             );
             Ok((call, approved.err()))
         }
@@ -39,9 +41,9 @@ pub fn judge(
 /// Why a strict `check` would refuse an open gate. A call has no such reason, since only a proven
 /// answer counts towards it.
 pub fn strict_objection(place: &Place, request: &Request) -> Option<String> {
-    match &request.source {
-        Source::Run(gate) => gates::strict_objection(&Snapshot::of(place.project()?), gate),
-        Source::Call(_) => None,
+    match request {
+        Request::Run(gate) => gates::strict_objection(&Snapshot::of(place.project()?), gate),
+        Request::Call(_) => None,
     }
 }
 
@@ -53,8 +55,8 @@ pub enum Watch<'a> {
 
 impl<'a> Watch<'a> {
     pub fn start(place: &'a Place, first: &'a Request) -> Self {
-        match (&first.source, place) {
-            (Source::Run(gate), Place::Project(project)) => {
+        match (first, place) {
+            (Request::Run(gate), Place::Project(project)) => {
                 Self::Run(project, Wait::start(&Snapshot::of(project), gate))
             }
             _ => Self::Call(place, first),
@@ -65,17 +67,17 @@ impl<'a> Watch<'a> {
     pub fn look(&self) -> Result<Request> {
         match self {
             Self::Run(project, wait) => Ok(wait.look(&Snapshot::of(project))?.into()),
-            Self::Call(place, first) => reload(place, None, &first.artifact),
+            Self::Call(place, first) => reload(place, None, &first.artifact()),
         }
     }
 
     /// Whether an approval came and was used up since the start.
     pub fn has_missed(&self, request: &Request) -> bool {
-        match (self, &request.source) {
-            (Self::Run(project, wait), Source::Run(gate)) => {
+        match (self, request) {
+            (Self::Run(project, wait), Request::Run(gate)) => {
                 wait.has_missed(&Snapshot::of(project), gate)
             }
-            _ => request.state == State::Used,
+            _ => *request.state() == State::Used,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What git's own commands would throw away. An option that is not listed here is a doubt.
 
 use super::git_call::GitCall;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::tracking::Survivor;
 use super::{Doubt, Loss, Measurer, Measuring, commits, push};
@@ -27,18 +27,6 @@ pub(super) fn measure_for(verb: &str, command: &Command) -> Option<Measure> {
         ("push", _) => push::of_push,
         _ => return None,
     })
-}
-
-/// What is at this path or, where one of its folders is a file or a link, that.
-pub fn in_the_way(top: &Path, name: &Path) -> Option<PathBuf> {
-    let mut path = top.to_owned();
-    for part in name {
-        path.push(part);
-        if !path.symlink_metadata().ok()?.is_dir() {
-            break;
-        }
-    }
-    Some(path)
 }
 
 fn reset(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {

@@ -1,6 +1,5 @@
 //! One git command, with the checkout that it would run in.
 
-use super::discard::in_the_way;
 use super::tracking::{self, Blob, SUBMODULE, Survivor};
 use super::{Doubt, Loss, LostFile, Measurer, Measuring};
 use crate::core::base::git::{self, Inert};
@@ -10,6 +9,7 @@ use crate::core::gate::FileState;
 use crate::core::shell::{Certainty, Command, Word, is_among};
 use crate::platform;
 use std::ffi::OsString;
+use std::path::Path;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -257,4 +257,16 @@ impl<'c> GitCall<'c> {
         )
         .join(" ")
     }
+}
+
+/// What is at this path or, where one of its folders is a file or a link, that.
+pub fn in_the_way(top: &Path, name: &Path) -> Option<PathBuf> {
+    let mut path = top.to_owned();
+    for part in name {
+        path.push(part);
+        if !path.symlink_metadata().ok()?.is_dir() {
+            break;
+        }
+    }
+    Some(path)
 }

@@ -28,7 +28,7 @@ use crate::core::shell::Command;
 use commits::RefChange;
 use tracking::{Survivor, Trackers};
 
-pub use discard::in_the_way;
+pub use self::git_call::in_the_way;
 
 /// What one part of a call would lose.
 #[derive(Default)]

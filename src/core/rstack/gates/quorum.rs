@@ -7,11 +7,8 @@ use super::{RunDossier, RunGate};
 use crate::core::base::digest::{Digest, Fingerprint};
 use crate::core::base::error::{GateError, Result};
 use crate::core::base::store::json;
-use crate::core::base::time::Time;
 use crate::core::base::words;
-use crate::core::gate::{
-    self, Answer, Counting, Fact, GateRule, Proof, QuorumRule, State, Verdict, Waiting, same_name,
-};
+use crate::core::gate::{self, Proof, QuorumRule, State, Waiting, same_name};
 use crate::core::rstack::known::Witness;
 use crate::core::rstack::run::Snapshot;
 use crate::core::trust::journal::Action;
@@ -217,21 +214,9 @@ impl Tally {
 
     fn short_of(&self, rule: &QuorumRule) -> usize {
         let counted = self.votes.iter().filter(|vote| vote.counts_under(rule));
-        let facts: Vec<_> = counted
-            .map(|vote| Fact::Answered(Answer::new(Verdict::Approve, &vote.holder, None)))
-            .collect();
-        let people = GateRule {
-            counting: Counting::People {
-                needed: rule.approvals,
-            },
-            expires: None,
-        };
-        match gate::evaluate(&people, &facts, Time(0)) {
-            State::Pending(Waiting::ForApprovers(so_far)) => {
-                usize::from(rule.approvals.get()) - so_far.len()
-            }
-            _ => 0,
-        }
+        // The operators are all of one team.
+        let people = vec![vec![0]; gate::one_each(counted, |vote| &vote.holder).len()];
+        gate::count_lacking(&people, 1, rule.approvals.get().into())
     }
 }
 

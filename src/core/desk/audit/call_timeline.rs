@@ -1,0 +1,145 @@
+//! The lines of `audit log` that come from the calls' own files.
+
+use super::TimelineEntry;
+use super::timeline_entry::CallFacts;
+use crate::core::base::error::Result;
+use crate::core::base::store::Problems;
+use crate::core::base::time::Time;
+use crate::core::calls::{self, CallAnswer, Calls, Judged, Note, Thread};
+use crate::core::trust::journal::{Action, Outcome};
+
+/// What callers did, and the answers that are not in the journal.
+pub(super) fn timeline(calls: &Calls, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+    let mut problems = Problems::default();
+    let unreadable = calls.store().each(&mut |thread| {
+        let judged = problems.tolerate(Judged::as_shown(calls, thread.clone()));
+        let was_approved = judged
+            .as_ref()
+            .map(|call| call.still_needed() == 0 && call.rejection_defied().is_none());
+        let first = entries.len();
+        let facts =
+            matches!(calls, Calls::OnRemote(_)).then(|| CallFacts::of(&thread, judged.as_ref()));
+        entries.extend(life_of(&thread, was_approved, calls.now()));
+        if let Some(call) = judged {
+            entries.extend(
+                call.answers
+                    .iter()
+                    .filter(|answer| !answer.is_journalled)
+                    .map(|answer| of_statement(&call.thread, answer)),
+            );
+        }
+        for entry in &mut entries[first..] {
+            entry.call = facts.clone();
+        }
+    })?;
+    problems.absorb(unreadable);
+    Ok(problems)
+}
+
+/// What happened to a call, apart from its answers.
+pub(super) fn life_of(
+    thread: &Thread,
+    was_approved: Option<bool>,
+    now: Time,
+) -> Vec<TimelineEntry> {
+    let request = &thread.request;
+    let mut entries = Vec::new();
+    let mut add = |ts, actor: Option<&String>, action, outcome, detail: &str| {
+        entries.push(TimelineEntry {
+            target: Some(thread.id.artifact()),
+            sha256: Some(thread.sha256.to_string()),
+            detail: Some(detail.to_owned()),
+            proof: None,
+            ..TimelineEntry::new(
+                &thread.source.path,
+                Some(ts),
+                actor.cloned(),
+                action,
+                outcome,
+            )
+        });
+    };
+    add(
+        request.asked_at,
+        Some(&request.by),
+        Action::Request,
+        Outcome::Requested,
+        &request.summary(),
+    );
+    let has_start = thread
+        .notes
+        .iter()
+        .any(|note| matches!(note, Note::Used { .. }));
+    for note in &thread.notes {
+        match note {
+            Note::Used { by, at, .. } => {
+                let ending = how_it_ran(thread, was_approved);
+                add(*at, Some(by), Action::Run, Outcome::Done, &ending);
+            }
+            // What has ended was started, even if the note of that is lost.
+            Note::Ended { at, .. } if !has_start => {
+                let ending = how_it_ran(thread, was_approved);
+                add(*at, None, Action::Run, Outcome::Done, &ending);
+            }
+            Note::Withdrawn { by, at } => {
+                add(*at, Some(by), Action::Withdraw, Outcome::Done, NOT_RUN)
+            }
+            _ => {}
+        }
+    }
+    if thread.closing().is_none() && request.expires_at <= now {
+        add(
+            request.expires_at,
+            None,
+            Action::Expire,
+            Outcome::Noted,
+            NOT_RUN,
+        );
+    }
+    entries
+}
+
+pub(super) fn how_it_ran(thread: &Thread, was_approved: Option<bool>) -> String {
+    let ending = match (thread.ending(), &thread.request.call.work) {
+        (Some(ending), _) => ending.to_string(),
+        (None, calls::Work::Tool { .. }) => "the agent was let through".to_owned(),
+        (None, calls::Work::Exec { .. }) => "started, and no end is on record".to_owned(),
+    };
+    match was_approved {
+        Some(true) => ending,
+        Some(false) => format!("noted as run, without the approvals that it needed: {ending}"),
+        None => format!("noted as run, and its answers cannot be read: {ending}"),
+    }
+}
+
+pub(super) fn of_statement(thread: &Thread, answer: &CallAnswer) -> TimelineEntry {
+    let outcome = if answer.answer.fault.is_none() {
+        Outcome::Done
+    } else {
+        Outcome::Refused
+    };
+    let entry = TimelineEntry::new(
+        &thread.source.path,
+        Some(answer.at),
+        Some(answer.answer.by.clone()),
+        answer.answer.verdict.into(),
+        outcome,
+    );
+    let detail = answer
+        .answer
+        .fault
+        .as_ref()
+        .map(|fault| format!("it does not count: {fault}"))
+        .or(answer.answer.comment.clone());
+    TimelineEntry {
+        target: Some(thread.id.artifact()),
+        sha256: Some(thread.sha256.to_string()),
+        proof: entry.proof.and(Some(answer.proof)),
+        signed: answer.signed.clone(),
+        act_id: answer.act_id.clone(),
+        detail,
+        ..entry
+    }
+}
+
+pub(super) const NOT_RUN: &str = "it did not run";

@@ -1,0 +1,108 @@
+//! One line of `audit log`.
+
+use crate::core::base::time::Time;
+use crate::core::calls::{Judged, Thread};
+use crate::core::gate::Proof;
+use crate::core::trust::journal::{Action, Outcome, Stamp, Told};
+use crate::core::trust::signatures::Signed;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// What was deployed, from where, why, and who approved.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct CallFacts {
+    pub title: String,
+    pub reason: Option<String>,
+    pub repository: Option<String>,
+    pub commit: Option<String>,
+    /// How many approvals it needed, from all its teams together.
+    pub quorum: usize,
+    /// Those whose approvals count, by the signers that its caller noted.
+    pub approvers: Vec<String>,
+}
+
+impl CallFacts {
+    pub(super) fn of(Thread { request, .. }: &Thread, judged: Option<&Judged>) -> Self {
+        Self {
+            title: request.summary(),
+            reason: request.reason.clone(),
+            repository: request.repository().cloned(),
+            commit: request.call.work.commit().cloned(),
+            quorum: judged.map_or(request.call.rule.approvals.get().into(), Judged::quorum),
+            approvers: judged.map(Judged::approvers).unwrap_or_default(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct TimelineEntry {
+    pub ts: Option<Time>,
+    pub actor: Option<String>,
+    pub action: Action,
+    pub outcome: Outcome,
+    pub run_id: Option<String>,
+    /// The artifact, decision, stage or operator.
+    pub target: Option<String>,
+    pub detail: Option<String>,
+    /// What shows that `actor` really did it; null for a request or a refusal.
+    pub proof: Option<Proof>,
+    /// The digest of the file or checkpoint that an answer was about.
+    pub sha256: Option<String>,
+    /// What the operator told a task's agent with it.
+    pub told: Option<Told>,
+    /// The statement and its signature, for `ssh-keygen -Y verify`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signed: Option<Signed>,
+    /// Its number in our journal; null for what only RStack's files hold.
+    pub seq: Option<u64>,
+    /// The digest of the `policy.json` that it ran under, or `absent`; null where that was not
+    /// recorded.
+    pub policy_sha256: Option<String>,
+    /// For a call on a remote.
+    #[serde(flatten)]
+    pub call: Option<CallFacts>,
+    /// The file that it is taken from.
+    pub path: String,
+    #[serde(skip)]
+    pub(super) act_id: Option<String>,
+    /// It only shows how things stand, and gives way to any log of how they came to.
+    #[serde(skip)]
+    pub(super) is_fallback: bool,
+}
+
+impl TimelineEntry {
+    pub(super) fn new(
+        path: &impl ToString,
+        ts: Option<Time>,
+        actor: Option<String>,
+        action: Action,
+        outcome: Outcome,
+    ) -> Self {
+        Self {
+            ts,
+            actor,
+            action,
+            outcome,
+            run_id: None,
+            target: None,
+            detail: None,
+            path: path.to_string(),
+            proof: (outcome == Outcome::Done).then_some(Proof::None),
+            sha256: None,
+            seq: None,
+            told: None,
+            signed: None,
+            policy_sha256: None,
+            call: None,
+            act_id: None,
+            is_fallback: false,
+        }
+    }
+
+    pub(super) fn stamped(self, stamp: Option<Stamp>) -> Self {
+        Self {
+            act_id: stamp.map(|stamp| stamp.act_id),
+            ..self
+        }
+    }
+}
