@@ -17,18 +17,18 @@ impl From<Error> for CommandError {
         match error {
             Error::File(error) => Self {
                 location: Some(Box::new(error.location.clone())),
-                ..bare.hint(of_file(&error))
+                ..bare.hint(file_hint(&error))
             },
-            Error::Input(error) => of_input(bare, error),
-            Error::Access(error) => of_access(bare, error),
-            Error::Gate(error) => of_gate(bare, error),
-            Error::Call(error) => of_call(bare, error),
-            Error::Signature(error) => bare.hint(of_signature(&error)),
+            Error::Input(error) => input_advice(bare, error),
+            Error::Access(error) => access_advice(bare, error),
+            Error::Gate(error) => gate_advice(bare, error),
+            Error::Call(error) => call_advice(bare, error),
+            Error::Signature(error) => bare.hint(signature_advice(&error)),
             Error::Remote { .. } | Error::Push { .. } => {
                 bare.hint("check that `git ls-remote` reaches it, and that you may push to it")
             }
             Error::Git { .. } => bare.hint("see that `git status` works there"),
-            Error::Cockpit(error) => of_cockpit(bare, error),
+            Error::Cockpit(error) => cockpit_advice(bare, error),
             Error::Changed(_) => bare.hint("run the command again to see it as it is now"),
             Error::After { source, .. } => match Self::from(*source) {
                 cause if cause.remedy.is_some() || cause.code == Code::NotEligible => Self {
@@ -42,7 +42,7 @@ impl From<Error> for CommandError {
     }
 }
 
-fn of_file(error: &FileError) -> String {
+fn file_hint(error: &FileError) -> String {
     let hint = match &error.fault {
         fault if fault.is_lack_of_space() => "free some disk space, then run the command again",
         Fault::Io { .. } => "check the path and its permissions, then run the command again",
@@ -64,7 +64,7 @@ fn of_file(error: &FileError) -> String {
     hint.to_owned()
 }
 
-fn of_input(bare: CommandError, error: InputError) -> CommandError {
+fn input_advice(bare: CommandError, error: InputError) -> CommandError {
     match error {
         InputError::NoRun(_) => bare.remedy("list the runs", Remedy::ListRuns),
         InputError::NoRequest(_) | InputError::RequestGone(_) => {
@@ -103,7 +103,7 @@ fn of_input(bare: CommandError, error: InputError) -> CommandError {
     }
 }
 
-fn of_access(bare: CommandError, error: AccessError) -> CommandError {
+fn access_advice(bare: CommandError, error: AccessError) -> CommandError {
     match error {
         AccessError::NoTerminal => bare.hint("pass --yes, or --dry-run to see what it would do"),
         AccessError::NoToken { attended: true } | AccessError::UnknownToken { attended: true } => {
@@ -157,7 +157,7 @@ fn of_access(bare: CommandError, error: AccessError) -> CommandError {
     }
 }
 
-fn of_gate(bare: CommandError, error: GateError) -> CommandError {
+fn gate_advice(bare: CommandError, error: GateError) -> CommandError {
     match error {
         GateError::NotApproved { reference, .. } => bare.remedy(
             "an operator can read it and answer",
@@ -202,7 +202,7 @@ fn of_gate(bare: CommandError, error: GateError) -> CommandError {
     }
 }
 
-fn of_signature(error: &SignatureError) -> &'static str {
+fn signature_advice(error: &SignatureError) -> &'static str {
     match error {
         SignatureError::NoKey | SignatureError::NotEnrolled(_) => {
             "set RSTACKCTL_SSH_KEY to your key's file, or to its public half if ssh-agent has the \
@@ -220,7 +220,7 @@ fn of_signature(error: &SignatureError) -> &'static str {
     }
 }
 
-fn of_call(bare: CommandError, error: CallError) -> CommandError {
+fn call_advice(bare: CommandError, error: CallError) -> CommandError {
     match error {
         CallError::Rejected { .. } => bare
             .hint("that answers the same call until the request expires; `exec --again` asks anew"),
@@ -254,7 +254,7 @@ CallError::NoCopy(_) => bare.hint("`rstackctl undo --list` shows every copy"),
     }
 }
 
-fn of_cockpit(bare: CommandError, error: CockpitError) -> CommandError {
+fn cockpit_advice(bare: CommandError, error: CockpitError) -> CommandError {
     match error {
         CockpitError::Disabled => bare.hint(HOW_TO_ENABLE),
         CockpitError::KeyReused { .. } => bare.hint("use a new key"),

@@ -15,7 +15,7 @@ pub fn tone(proof: Proof) -> Tone {
 pub fn cell(proof: Option<Proof>) -> Cell {
     match proof {
         Some(proof) => Cell::word(&proof).toned(tone(proof)),
-        None => Cell::of("-"),
+        None => Cell::plain("-"),
     }
 }
 

@@ -118,7 +118,7 @@ fn from_project(
         .project()
         .and_then(|project| {
             list(
-                &Snapshot::of(&project),
+                &Snapshot::new(&project),
                 option("--run")
                     .and_then(|run| project.find_run(&run).ok())
                     .as_ref(),

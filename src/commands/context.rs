@@ -182,7 +182,7 @@ impl Context {
 
     /// Warn of whatever is wrong with the files behind one run's gates.
     pub fn check_files(&self, project: &Project, run: Option<&RunId>) {
-        let snapshot = Snapshot::of(project);
+        let snapshot = Snapshot::new(project);
         let mut problems = Queue::read(&snapshot, run).problems;
         if let Some(run) = run
             .map(|id| snapshot.run(id))

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::inbox::InboxView;
-use super::listing::Visit;
+use super::listing::ProjectInScope;
 use super::{environment, examples};
 use crate::core::base::error::Code;
 use crate::core::base::remedy::Remedy;
@@ -59,9 +59,9 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
     let sample = context
         .ui
         .working("Writing the sample project", || demo::write(&project))?;
-    let snapshot = Snapshot::of(&project);
+    let snapshot = Snapshot::new(&project);
     let inbox = Inbox::read(&snapshot, None, Filter::All)?.value;
-    let inbox = InboxView::new(vec![(Visit::alone(&snapshot).origin, inbox)], None);
+    let inbox = InboxView::new(vec![(ProjectInScope::alone(&snapshot).origin, inbox)], None);
 
     let root = project.root.as_path().display().to_string();
     let token_files: Vec<_> = sample
@@ -93,7 +93,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         },
         Remedy::AuditLog,
     ];
-    Ok(Reply::of(DemoView {
+    Ok(Reply::new(DemoView {
         project: root,
         token_files,
         setup,

@@ -9,7 +9,7 @@ use super::context::Context;
 use super::{environment, examples};
 use crate::core::base::error::Code;
 use crate::core::base::store::json;
-use crate::core::desk::doctor::{self, Health, Next, Surroundings};
+use crate::core::desk::doctor::{self, DoctorEnvironment, Health, Next};
 use crate::core::rstack::run::Snapshot;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View, text};
 
@@ -33,20 +33,20 @@ struct PrintedCheck {
     status: Health,
     detail: String,
     /// A command to run, or a step in words.
-    next: Option<Treatment>,
+    next: Option<Fix>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 #[schemars(rename = "Step")]
-enum Treatment {
+enum Fix {
     Command(CommandLine),
     Words(String),
 }
 
 pub fn run(context: &Context) -> Result<Reply> {
     let project = context.project()?;
-    let around = Surroundings {
+    let around = DoctorEnvironment {
         folder: context.scope.options.start()?,
         program: environment::own_paths(),
         bridge: environment::bridge_search().find(&project, Duration::ZERO),
@@ -56,11 +56,11 @@ pub fn run(context: &Context) -> Result<Reply> {
     };
     let mut checks = Vec::new();
     for (name, check) in context.ui.working("Checking the project", || {
-        doctor::checks(&Snapshot::of(&project), around)
+        doctor::checks(&Snapshot::new(&project), around)
     }) {
         let next = check.next.map(|next| match next {
-            Next::Run(remedy) => Treatment::Command(context.command(&remedy)),
-            Next::Do(words) => Treatment::Words(words),
+            Next::Run(remedy) => Fix::Command(context.command(&remedy)),
+            Next::Do(words) => Fix::Words(words),
         });
         checks.push(PrintedCheck {
             name,
@@ -78,7 +78,7 @@ pub fn run(context: &Context) -> Result<Reply> {
         format!("{} failed", text::count(failed, "check")),
     )
     .hint("take each next step, from the top");
-    Ok(Reply::of(Diagnosis { checks }).failing((failed > 0).then_some(error)))
+    Ok(Reply::new(Diagnosis { checks }).failing((failed > 0).then_some(error)))
 }
 
 impl View for Diagnosis {
@@ -101,8 +101,8 @@ impl View for Diagnosis {
                 &format!("{}: {detail}", name.replace('_', " ")),
             );
             match next {
-                Some(Treatment::Command(command)) => page.command(6, command),
-                Some(Treatment::Words(words)) => {
+                Some(Fix::Command(command)) => page.command(6, command),
+                Some(Fix::Words(words)) => {
                     page.indented(6, Tone::Command, &format!("Next, {words}."))
                 }
                 None => {}

@@ -8,7 +8,7 @@ use super::examples;
 use super::listing::{self, Coverage, Located, WithNext};
 use crate::commands::attribution;
 use crate::core::base::js::Number;
-use crate::core::base::store::Reading;
+use crate::core::base::store::WithProblems;
 use crate::core::rstack::guardrails::{
     Alert, AlertLevel, Guardrails, OverrideState, Pressure, Retry, Trigger,
 };
@@ -37,7 +37,7 @@ pub struct GuardrailsView {
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
     let parts = args.coverage.survey(context, |place| {
-        let Reading { value, problems } = Guardrails::read(place.snapshot, place.only)?;
+        let WithProblems { value, problems } = Guardrails::read(place.snapshot, place.only)?;
         let Guardrails {
             retries,
             triggers,
@@ -53,7 +53,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
             alerts: place.locate(alerts),
             context_pressure: place.locate(context_pressure),
         };
-        Ok(Reading { value, problems })
+        Ok(WithProblems { value, problems })
     })?;
     let mut view = GuardrailsView::default();
     for part in parts {
@@ -62,7 +62,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         view.alerts.extend(part.alerts);
         view.context_pressure.extend(part.context_pressure);
     }
-    Ok(Reply::of(view))
+    Ok(Reply::new(view))
 }
 
 impl View for GuardrailsView {
@@ -104,8 +104,8 @@ fn retry_row(retry: &Retry) -> Row {
         _ => Tone::Bad,
     };
     Row::new([
-        Cell::of(&retry.run_id),
-        Cell::of(&retry.task_id),
+        Cell::plain(&retry.run_id),
+        Cell::plain(&retry.task_id),
         Cell::word(&retry.state).toned(tone),
         out_of(Some(Number(retry.attempt as f64)), retry.max_attempts),
     ])
@@ -117,18 +117,18 @@ fn trigger_row(WithNext { row: trigger, next }: &WithNext<Trigger>) -> Row {
         trigger.proof,
     );
     let state = match trigger.override_state {
-        OverrideState::Consumed => Cell::of("consumed").toned(Tone::Faint),
-        OverrideState::Approved => Cell::of(format!("approved by {by}")).toned(Tone::Good),
-        OverrideState::Rejected => Cell::of(format!("rejected by {by}")).toned(Tone::Bad),
-        OverrideState::None => Cell::of("none on file").toned(Tone::Warning),
+        OverrideState::Consumed => Cell::plain("consumed").toned(Tone::Faint),
+        OverrideState::Approved => Cell::plain(format!("approved by {by}")).toned(Tone::Good),
+        OverrideState::Rejected => Cell::plain(format!("rejected by {by}")).toned(Tone::Bad),
+        OverrideState::None => Cell::plain("none on file").toned(Tone::Warning),
     };
     let current = number(trigger.current_value);
     let limit = number(trigger.limit_value);
     Row::new([
-        Cell::of(&trigger.run_id),
-        Cell::of(&trigger.task_id),
-        Cell::of(text::age(trigger.created_at)),
-        Cell::of(format!("{} {current}/{limit}", trigger.limit_name)),
+        Cell::plain(&trigger.run_id),
+        Cell::plain(&trigger.task_id),
+        Cell::plain(text::age(trigger.created_at)),
+        Cell::plain(format!("{} {current}/{limit}", trigger.limit_name)),
         state,
     ])
     .command(next.as_ref())
@@ -142,22 +142,22 @@ fn alert_row(alert: &Alert) -> Row {
     Row::new([
         Cell::word(&alert.level).toned(tone),
         Cell::maybe(alert.run_id.as_ref()),
-        Cell::of(&alert.title),
+        Cell::plain(&alert.title),
     ])
 }
 
 fn pressure_row(warning: &Pressure) -> Row {
     let source = [&warning.source, &warning.metric].map(|part| part.as_deref().unwrap_or_default());
     Row::new([
-        Cell::of(&warning.run_id),
+        Cell::plain(&warning.run_id),
         Cell::maybe(warning.task_id.as_ref()),
-        Cell::of(source.join(" ")),
+        Cell::plain(source.join(" ")),
         out_of(warning.size, warning.threshold),
     ])
 }
 
 fn out_of(value: Option<Number>, limit: Option<Number>) -> Cell {
-    Cell::of(format!("{}/{}", number(value), number(limit)))
+    Cell::plain(format!("{}/{}", number(value), number(limit)))
 }
 
 fn number(value: Option<Number>) -> String {

@@ -7,7 +7,7 @@ use super::context::Context;
 use super::environment;
 use crate::core::base::error;
 use crate::core::base::store::Place;
-use crate::core::desk::requests::Dossier;
+use crate::core::desk::requests::RequestDetails;
 use crate::core::trust::access::Caller;
 use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::{Signer, Statement, Verified};
@@ -184,10 +184,10 @@ pub fn sign(context: &Context, signer: &Signer, statements: &[Statement]) -> Res
 }
 
 /// Why this person could not answer a call that takes only signatures. They should know before they read it.
-pub fn lack_of_key(dossier: &Dossier) -> Option<error::Error> {
-    match dossier {
-        Dossier::Call(dossier)
-            if dossier.call.signers.is_some() && dossier.call.state.needs_answer() =>
+pub fn lack_of_key(details: &RequestDetails) -> Option<error::Error> {
+    match details {
+        RequestDetails::Call(details)
+            if details.call.signers.is_some() && details.call.state.needs_answer() =>
         {
             match environment::signer() {
                 Ok(Some(_)) => None,

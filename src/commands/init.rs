@@ -14,7 +14,7 @@ use crate::core::base::store::{Place, Project};
 use crate::core::desk::enrolment::{Enrolment, EnrolmentDone, EnrolmentStep};
 use crate::core::desk::inbox::NextStep;
 use crate::core::desk::init::{Init, InitPlan};
-use crate::core::desk::setup::Piece;
+use crate::core::desk::setup::SetupFile;
 use crate::core::trust::operators::Operators;
 use crate::ui::{Page, Reply, Result, Stream, Tone, View};
 
@@ -119,12 +119,14 @@ impl Proposal<InitPlan> for Init {
     fn describe(&self, plan: &InitPlan, page: &mut Page) {
         for (piece, path) in &plan.missing {
             page.line(&match piece {
-                Piece::GitIgnore => format!("{path} will keep local and secret state out of git."),
-                Piece::CtlIgnore | Piece::CallsIgnore => {
+                SetupFile::GitIgnore => {
+                    format!("{path} will keep local and secret state out of git.")
+                }
+                SetupFile::CtlIgnore | SetupFile::CallsIgnore => {
                     format!("{path} will keep its folder out of git, even after a stash.")
                 }
-                Piece::Id => format!("{path} will give the project its id."),
-                Piece::Principal => format!(
+                SetupFile::Id => format!("{path} will give the project its id."),
+                SetupFile::Principal => format!(
                     "{path} will get approvals.require_authenticated_principal. RStack's \
                      sdlc_approve then refuses everyone, so gates are answered here or with the \
                      Hub's token."
@@ -135,7 +137,7 @@ impl Proposal<InitPlan> for Init {
 
     fn question(&self, plan: &InitPlan) -> Option<String> {
         Some(
-            if matches!(plan.missing[..], [(Piece::Principal, _)]) {
+            if matches!(plan.missing[..], [(SetupFile::Principal, _)]) {
                 "Shut out sdlc_approve"
             } else {
                 "Set this up"

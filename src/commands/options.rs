@@ -46,7 +46,7 @@ impl SignersOption {
 }
 
 impl RemoteOption {
-    pub fn of(remote: Option<String>) -> Self {
+    pub fn new(remote: Option<String>) -> Self {
         Self { remote }
     }
 

@@ -225,13 +225,13 @@ fn next_steps<At, C: Change<At>>(
     if steps.is_empty()
         && let Place::Project(project) = place
     {
-        let snapshot = Snapshot::of(project);
+        let snapshot = Snapshot::new(project);
         steps.extend(
             change
                 .runs(plan)
                 .iter()
                 .filter_map(|run| snapshot.existing_run(Some(run)))
-                .map(|run| NextStep::of(&run)),
+                .map(|run| NextStep::for_run(&run)),
         );
     }
     if steps.is_empty() {
@@ -360,7 +360,7 @@ impl<D> Performed<D> {
         } else {
             Vec::new()
         };
-        Reply::of(Performed {
+        Reply::new(Performed {
             view,
             dry_run: self.dry_run,
             next_steps,

@@ -7,7 +7,7 @@ use crate::core::base::error::Code;
 use crate::core::base::store::{Place, Project, RunId};
 use crate::core::desk::requests::{self, Request};
 use crate::core::rstack::checkpoints::Slot;
-use crate::core::rstack::decisions::{self, Decided};
+use crate::core::rstack::decisions::{self, DecisionWithProof};
 use crate::core::rstack::pipeline::RunStatus;
 use crate::core::rstack::run::Snapshot;
 use crate::ui::{CommandError, Result, RunNames};
@@ -24,7 +24,7 @@ impl<'a> Picker<'a> {
         let can_ask = context.ui.is_interactive && !consent.yes;
         Self {
             context,
-            snapshot: Snapshot::of(project),
+            snapshot: Snapshot::new(project),
             can_ask,
             names: RunNames::new(vec![project.clone()]),
         }
@@ -37,7 +37,7 @@ impl<'a> Picker<'a> {
         pick(self.context, self.can_ask, given, "run", || {
             let runs = self
                 .snapshot
-                .map_runs(&self.snapshot.run_ids(None)?, RunStatus::of)
+                .map_runs(&self.snapshot.run_ids(None)?, RunStatus::read)
                 .value
                 .into_iter()
                 .rev();
@@ -74,7 +74,7 @@ impl<'a> Picker<'a> {
                     .value
                     .into_iter()
                     .filter(|decision| decision.is_pending());
-                let choice = |Decided { decision, .. }| {
+                let choice = |DecisionWithProof { decision, .. }| {
                     let label = format!(
                         "{} ({})  {}",
                         decision.decision_id,
@@ -154,7 +154,7 @@ pub fn request(
             let listed = match place {
                 Place::Project(project) => {
                     let only = run.map(|run| project.find_run(run)).transpose()?;
-                    requests::list(&Snapshot::of(project), only.as_ref(), false)?
+                    requests::list(&Snapshot::new(project), only.as_ref(), false)?
                 }
                 Place::Remote(remote) => requests::list_on(remote, false)?,
             };

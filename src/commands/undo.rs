@@ -84,7 +84,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
     let user = environment::user_state()?;
     let copies = Copy::all(&user)?;
     if args.list {
-        return Ok(Reply::of(Undone {
+        return Ok(Reply::new(Undone {
             copies: copies.iter().map(ListedCopy::of).collect(),
             ..Undone::default()
         }));
@@ -104,7 +104,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         if args.agrees(context, &undone, "Delete this copy for good?")? {
             copy.forget(&user)?;
         }
-        return Ok(Reply::of(undone));
+        return Ok(Reply::new(undone));
     }
 
     let to = args
@@ -126,7 +126,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         // The files may have changed while the person was thinking.
         copy.plan(&user, to.as_deref())?.apply()?;
     }
-    Ok(Reply::of(undone))
+    Ok(Reply::new(undone))
 }
 
 fn choose(copies: Vec<Copy>, reference: Option<&String>, here: &Path) -> error::Result<Copy> {
@@ -194,11 +194,11 @@ impl View for Undone {
             Task::List => {
                 let row = |copy: &ListedCopy| {
                     Row::new([
-                        Cell::of(&copy.reference),
-                        Cell::of(text::age(Some(copy.at))),
-                        Cell::of(words::size(copy.bytes)),
-                        Cell::of(js::cut(&copy.text, 200)),
-                        Cell::of(&copy.folder),
+                        Cell::plain(&copy.reference),
+                        Cell::plain(text::age(Some(copy.at))),
+                        Cell::plain(words::size(copy.bytes)),
+                        Cell::plain(js::cut(&copy.text, 200)),
+                        Cell::plain(&copy.folder),
                     ])
                 };
                 page.table(

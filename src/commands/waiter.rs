@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::changes;
-use super::pace::Pace;
+use super::poll_interval::PollInterval;
 use crate::core::base::error::{self, CallError, Code, Error};
 use crate::core::base::store::remote::{Address, Remote};
 use crate::core::base::store::{CallId, Place, Problems};
 use crate::core::base::time::Time;
-use crate::core::calls::{self, CallRequest, Judged, Progress, Thread, Ticket};
+use crate::core::calls::{self, CallLog, CallRequest, EvaluatedCall, PendingCall, Progress};
 use crate::platform::{self, Caught};
 use crate::ui::{CommandError, Result};
 
@@ -27,14 +27,14 @@ pub struct Waiter<'p> {
     place: &'p Place,
     /// When the wait ends, by a clock that cannot be set back.
     deadline: Option<Instant>,
-    events: Receiver<Wakening>,
+    events: Receiver<WakeReason>,
     watcher: Option<RecommendedWatcher>,
-    sender: mpsc::Sender<Wakening>,
+    sender: mpsc::Sender<WakeReason>,
     /// The signal that ended the wait.
     pub interrupt: Option<i32>,
 }
 
-enum Wakening {
+enum WakeReason {
     Changed,
     Caught(Caught),
 }
@@ -47,10 +47,10 @@ pub trait WaitHooks {
     }
 
     /// It is about to wait for this request, or goes on waiting.
-    fn waits(&mut self, _: &Judged, _: &Problems) {}
+    fn waits(&mut self, _: &EvaluatedCall, _: &Problems) {}
 
     /// It has made this request, and not joined it.
-    fn has_asked(&mut self, _: &Judged) {}
+    fn has_asked(&mut self, _: &EvaluatedCall) {}
 
     /// A remote has failed, and will be tried again.
     fn rides_out(&self, _: &Error) {}
@@ -65,7 +65,7 @@ impl<'p> Waiter<'p> {
     pub fn new(place: &'p Place, timeout: Option<Duration>) -> Result<Self> {
         let (sender, events) = mpsc::channel();
         let signals = sender.clone();
-        platform::catch_signals(move |caught| drop(signals.send(Wakening::Caught(caught))))
+        platform::catch_signals(move |caught| drop(signals.send(WakeReason::Caught(caught))))
             .map_err(|error| {
                 CommandError::new(Code::Io, format!("cannot catch signals: {error}"))
             })?;
@@ -80,17 +80,21 @@ impl<'p> Waiter<'p> {
     }
 
     /// Return once this caller has spent an approval.
-    pub fn wait(&mut self, ticket: &mut Ticket, caller: &mut impl WaitHooks) -> error::Result<()> {
-        let outcome = self.follow(ticket, caller);
+    pub fn wait(
+        &mut self,
+        pending: &mut PendingCall,
+        caller: &mut impl WaitHooks,
+    ) -> error::Result<()> {
+        let outcome = self.follow(pending, caller);
         self.watcher = None;
         if let Err(error) = &outcome
             && error.code() != Code::Remote
         {
-            let left = ticket.leave(matches!(
+            let left = pending.leave(matches!(
                 error,
                 Error::Call(CallError::Interrupted | CallError::Changed(_))
             ));
-            ticket.problems.tolerate(left);
+            pending.problems.tolerate(left);
         }
         outcome
     }
@@ -102,32 +106,36 @@ impl<'p> Waiter<'p> {
                 Some(limit) => self.events.recv_timeout(limit).ok(),
                 None => self.events.recv().ok(),
             };
-            if let Wakening::Caught(caught) = event? {
+            if let WakeReason::Caught(caught) = event? {
                 return Some(caught);
             }
         }
     }
 
-    fn follow(&mut self, ticket: &mut Ticket, caller: &mut impl WaitHooks) -> error::Result<()> {
-        let mut pace = Pace::new(self.place, LOOK_AGAIN);
+    fn follow(
+        &mut self,
+        pending: &mut PendingCall,
+        caller: &mut impl WaitHooks,
+    ) -> error::Result<()> {
+        let mut pace = PollInterval::new(self.place, LOOK_AGAIN);
         let mut expiry: Option<(CallId, Instant)> = None;
         loop {
-            let has_time = !self.time_left(ticket).is_zero();
+            let has_time = !self.time_left(pending).is_zero();
             let progress =
-                pace.ride_out(ticket.advance(&|request| caller.check(request)), has_time)?;
+                pace.ride_out(pending.advance(&|request| caller.check(request)), has_time)?;
             let mut longest = pace.next();
             match progress {
                 Some(Progress::Granted) => return Ok(()),
                 Some(Progress::Waiting) => {
-                    let call = ticket
+                    let call = pending
                         .latest
                         .as_ref()
-                        .expect("a ticket that waits has seen its request");
-                    let Thread { id, request, .. } = &call.thread;
-                    if std::mem::take(&mut ticket.has_asked) {
+                        .expect("a caller that waits has seen its request");
+                    let CallLog { id, request, .. } = &call.log;
+                    if std::mem::take(&mut pending.has_asked) {
                         caller.has_asked(call);
                     }
-                    if self.time_left(ticket).is_zero() {
+                    if self.time_left(pending).is_zero() {
                         return Err(CallError::Unanswered {
                             reference: id.to_string(),
                         }
@@ -138,10 +146,10 @@ impl<'p> Waiter<'p> {
                     expiry.take_if(|(known, _)| known != id);
                     let (_, expires) = expiry
                         .get_or_insert((id.clone(), Instant::now() + life_left.min(LONGEST_WAIT)));
-                    if !ticket.asking.renews && *expires <= Instant::now() {
+                    if !pending.asking.renews && *expires <= Instant::now() {
                         return Err(CallError::Expired.into());
                     }
-                    caller.waits(call, &ticket.problems);
+                    caller.waits(call, &pending.problems);
                     // An answer may have come just before the watch began.
                     if self.start_watching() {
                         continue;
@@ -154,7 +162,7 @@ impl<'p> Waiter<'p> {
                     }
                 }
             }
-            self.sleep(longest.min(self.time_left(ticket)))?;
+            self.sleep(longest.min(self.time_left(pending)))?;
             if caller.is_abandoned() {
                 return Err(CallError::Interrupted.into());
             }
@@ -162,11 +170,11 @@ impl<'p> Waiter<'p> {
     }
 
     /// The wall clock has a say too, since the other stands still while the machine sleeps.
-    fn time_left(&self, ticket: &Ticket) -> Duration {
+    fn time_left(&self, pending: &PendingCall) -> Duration {
         let steady = self.deadline.map_or(Duration::MAX, |deadline| {
             deadline.saturating_duration_since(Instant::now())
         });
-        steady.min(ticket.asking.until.map_or(Duration::MAX, until))
+        steady.min(pending.asking.until.map_or(Duration::MAX, until))
     }
 
     fn start_watching(&mut self) -> bool {
@@ -174,7 +182,7 @@ impl<'p> Waiter<'p> {
             return false;
         };
         let sender = self.sender.clone();
-        self.watcher = changes::watcher(move || drop(sender.send(Wakening::Changed)));
+        self.watcher = changes::watcher(move || drop(sender.send(WakeReason::Changed)));
         self.watcher.as_mut().is_some_and(|watcher| {
             watcher
                 .watch(
@@ -188,7 +196,7 @@ impl<'p> Waiter<'p> {
     fn sleep(&mut self, at_most: Duration) -> error::Result<()> {
         let first = self.events.recv_timeout(at_most).ok();
         for event in first.into_iter().chain(self.events.try_iter()) {
-            if let Wakening::Caught(Caught::Signal { number, .. }) = event {
+            if let WakeReason::Caught(Caught::Signal { number, .. }) = event {
                 self.interrupt = Some(number);
                 return Err(CallError::Interrupted.into());
             }

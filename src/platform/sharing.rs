@@ -18,7 +18,7 @@ pub struct Sharing {
 }
 
 impl Sharing {
-    pub fn of(found: &Metadata) -> Self {
+    pub fn from_metadata(found: &Metadata) -> Self {
         Self {
             user: found.uid(),
             group: found.gid(),

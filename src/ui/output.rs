@@ -104,7 +104,7 @@ impl<V: View> AnyView for V {
 }
 
 impl Reply {
-    pub fn of(view: impl View) -> Self {
+    pub fn new(view: impl View) -> Self {
         Self {
             view: Some(Box::new(view)),
             error: None,

@@ -300,7 +300,7 @@ impl<'n> Page<'n> {
         };
         self.quoted(
             &diff.split_terminator('\n').map(spell).collect::<String>(),
-            Tone::of_diff_line,
+            Tone::for_diff_line,
         );
     }
 
@@ -359,7 +359,7 @@ pub(super) fn wrapping(width: usize) -> textwrap::Options<'static> {
 }
 
 impl Tone {
-    pub fn of_diff_line(line: &str) -> Self {
+    pub fn for_diff_line(line: &str) -> Self {
         match line.as_bytes().first() {
             Some(b'+') => Self::Good,
             Some(b'-') => Self::Bad,

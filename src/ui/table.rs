@@ -301,7 +301,7 @@ impl Column {
 }
 
 impl Cell {
-    pub fn of(text: impl ToString) -> Self {
+    pub fn plain(text: impl ToString) -> Self {
         Self {
             text: defuse(&text.to_string()).into_owned(),
             tone: Tone::Plain,
@@ -310,7 +310,7 @@ impl Cell {
 
     /// A dash stands for nothing, so that every row has every column.
     pub fn maybe(text: Option<impl ToString>) -> Self {
-        Self::of(
+        Self::plain(
             text.map(|text| text.to_string())
                 .filter(|text| !text.is_empty())
                 .unwrap_or_else(|| "-".to_owned()),
@@ -319,7 +319,7 @@ impl Cell {
 
     /// An enum's variant, under the name it has in the JSON.
     pub fn word(variant: &impl Serialize) -> Self {
-        Self::of(json::word(variant))
+        Self::plain(json::word(variant))
     }
 
     pub fn toned(self, tone: Tone) -> Self {

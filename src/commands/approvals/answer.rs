@@ -17,7 +17,7 @@ use crate::core::base::store::{Place, TaskId, json};
 use crate::core::base::time::{MINUTE, Time};
 use crate::core::desk::hook;
 use crate::core::desk::inbox::NextStep;
-use crate::core::desk::requests::{self, AnswerPlan, Answered, Answering, Dossier, Request};
+use crate::core::desk::requests::{self, AnswerPlan, Answered, Answering, Request, RequestDetails};
 use crate::core::gate::{State, Status, Verdict};
 use crate::core::rstack::rework::Rework;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Tone, View, text};
@@ -239,21 +239,21 @@ impl Answers {
 
 impl Proposal<AnswerPlan> for Answering {
     fn exhibit(&self, plan: &AnswerPlan, page: &mut Page) {
-        for dossier in plan.to_answer() {
-            draw_rest(page, &dossier);
+        for details in plan.to_answer() {
+            draw_rest(page, &details);
         }
     }
 
     fn remind(&self, plan: &AnswerPlan, page: &mut Page) {
-        for dossier in plan.to_answer() {
-            draw_reminder(page, &dossier);
+        for details in plan.to_answer() {
+            draw_reminder(page, &details);
         }
     }
 
     fn next_steps(&self, place: &Place, plan: &AnswerPlan) -> Vec<NextStep> {
         let mut steps = Vec::new();
-        for dossier in plan.to_answer() {
-            let request = dossier.request();
+        for details in plan.to_answer() {
+            let request = details.request();
             let Ok(now) = requests::reload(place, request.run_id(), &request.artifact()) else {
                 continue;
             };
@@ -261,7 +261,7 @@ impl Proposal<AnswerPlan> for Answering {
             if !matches!(&now, Request::Run(gate) if !gate.kind.is_read_from_queue()
                 && gate.approved_by().is_empty())
             {
-                steps.extend(NextStep::of_request(&now));
+                steps.extend(NextStep::for_request(&now));
             }
         }
         steps
@@ -269,15 +269,15 @@ impl Proposal<AnswerPlan> for Answering {
 
     fn caveat(&self, plan: &AnswerPlan) -> Option<String> {
         let mut partly_shown = 0;
-        for dossier in plan.to_answer() {
-            match dossier {
-                Dossier::Call(call) if call.is_from_elsewhere => {
+        for details in plan.to_answer() {
+            match details {
+                RequestDetails::Call(call) if call.is_from_elsewhere => {
                     return Some(
                         "It was asked for under another address: check its place.".to_owned(),
                     );
                 }
-                Dossier::Call(_) => {}
-                Dossier::Run(run) => partly_shown += run.partly_shown(),
+                RequestDetails::Call(_) => {}
+                RequestDetails::Run(run) => partly_shown += run.partly_shown(),
             }
         }
         (partly_shown > 0).then(|| {
@@ -289,17 +289,17 @@ impl Proposal<AnswerPlan> for Answering {
     }
 
     fn describe(&self, plan: &AnswerPlan, page: &mut Page) {
-        for dossier in plan.to_answer() {
-            draw_summary(page, &dossier);
-            if let (Dossier::Call(dossier), Verdict::Reject) = (&dossier, self.verdict)
-                && !dossier.call.is_over
+        for details in plan.to_answer() {
+            draw_summary(page, &details);
+            if let (RequestDetails::Call(details), Verdict::Reject) = (&details, self.verdict)
+                && !details.call.is_over
             {
-                page.line(&call::how_long_rejected(&dossier.call));
+                page.line(&call::how_long_rejected(&details.call));
             }
-            if let (Dossier::Call(dossier), Some(length)) = (&dossier, self.stands_for) {
+            if let (RequestDetails::Call(details), Some(length)) = (&details, self.stands_for) {
                 page.say(
                     Tone::Warning,
-                    &call::what_would_stand(&dossier.call, length).unwrap_or_default(),
+                    &call::what_would_stand(&details.call, length).unwrap_or_default(),
                 );
             }
         }
@@ -439,7 +439,7 @@ fn draw_outcome(
         Request::Run(gate) => (
             request.status(),
             gate.approval()
-                .is_some_and(|given| given.backing.countersigns().is_some()),
+                .is_some_and(|given| given.provenance.countersigns().is_some()),
         ),
     };
     let status = json::word(&status);

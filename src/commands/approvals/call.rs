@@ -6,32 +6,32 @@ use crate::commands::approvals::{deploy, stakes};
 use crate::commands::attribution;
 use crate::core::base::store::json;
 use crate::core::base::time::MINUTE;
-use crate::core::calls::{Call, Judged, Work};
-use crate::core::desk::requests::{CallDossier, CallFile, Request};
+use crate::core::calls::{Call, EvaluatedCall, Work};
+use crate::core::desk::requests::{CallDetails, CallFile, Request};
 use crate::core::gate::Status;
 use crate::ui::{Page, Tone, text};
 
 const ANSWERS_SHOWN: usize = 10;
 const FILES_SHOWN: usize = 5;
 
-pub fn draw(page: &mut Page, dossier: &CallDossier) {
-    let call = &dossier.call;
-    let request = &dossier.request();
-    let asked = &call.thread.request;
+pub fn draw(page: &mut Page, details: &CallDetails) {
+    let call = &details.call;
+    let request = &details.request();
+    let asked = &call.log.request;
     page.heading(&request.title());
     if let Some(at_stake) = asked.stakes() {
         stakes::draw(page, at_stake);
     }
-    CallText::of(&asked.call.work, &dossier.files).draw_first(page, &asked.matched);
+    CallText::new(&asked.call.work, &details.files).draw_first(page, &asked.matched);
     place(page, &asked.call, FILES_SHOWN);
     deploy::draw_bound(page, &asked.call.work);
     if let Some(scene) = &asked.scene {
         stakes::draw_scene(page, scene, &asked.call.folder);
     }
-    if call.signers.is_some() || dossier.is_from_elsewhere {
+    if call.signers.is_some() || details.is_from_elsewhere {
         page.path("Place", &text::defuse(&asked.call.place));
     }
-    cautions(page, dossier, call);
+    cautions(page, details, call);
     if let Some(reason) = &asked.reason {
         page.field("Why", &page.brief(reason, 2));
     }
@@ -53,19 +53,19 @@ pub fn draw(page: &mut Page, dossier: &CallDossier) {
         page.field("Not by", &page.brief(&asked.call.rule.not_by.join(", "), 2));
     }
     answers(page, call);
-    super::summary::issuers(page, &dossier.issuers);
+    super::summary::issuers(page, &details.issuers);
     if !call.is_over {
         page.toned_field(
             "Effect",
             Tone::Strong,
             &format!(
                 "{} It expires at {} UTC.",
-                CallDossier::EFFECT,
+                CallDetails::EFFECT,
                 text::minute(Some(asked.expires_at))
             ),
         );
     }
-    page.field("SHA-256", &call.thread.sha256.to_string());
+    page.field("SHA-256", &call.log.sha256.to_string());
     if let Some(obstacle) = &request.obstacle() {
         page.toned_field("Problem", Tone::Bad, &page.brief(obstacle, 3));
     }
@@ -82,7 +82,7 @@ fn status(page: &mut Page, request: &Request) {
         status_tone(request.status()),
         &format!(
             "{}{waiting} (ref {})",
-            request.state().in_words(),
+            request.state().describe(),
             request.reference()
         ),
     );
@@ -91,20 +91,20 @@ fn status(page: &mut Page, request: &Request) {
     }
 }
 
-fn cautions(page: &mut Page, dossier: &CallDossier, call: &Judged) {
-    if dossier.is_from_elsewhere {
+fn cautions(page: &mut Page, details: &CallDetails, call: &EvaluatedCall) {
+    if details.is_from_elsewhere {
         let caution = "that is where it would count, and is not the address that you gave";
         page.toned_field("", Tone::Warning, caution);
     }
     // A tool's stakes say what matters of that.
-    if call.thread.request.is_dirty && call.thread.request.stakes().is_none() {
+    if call.log.request.is_dirty && call.log.request.stakes().is_none() {
         let caution = "the work tree had changes that are in no commit";
         page.toned_field("Warning", Tone::Warning, caution);
     }
-    for warning in &dossier.warnings {
+    for warning in &details.warnings {
         page.toned_field("Warning", Tone::Warning, &page.brief(warning, 3));
     }
-    notes(page, &dossier.files, FILES_SHOWN);
+    notes(page, &details.files, FILES_SHOWN);
 }
 
 fn notes(page: &mut Page, files: &[CallFile], most: usize) {
@@ -121,7 +121,7 @@ fn notes(page: &mut Page, files: &[CallFile], most: usize) {
     }
 }
 
-fn answers(page: &mut Page, call: &Judged) {
+fn answers(page: &mut Page, call: &EvaluatedCall) {
     let mut label = "Answers";
     for answer in &call.answers[call.answers.len().saturating_sub(ANSWERS_SHOWN)..] {
         let said = answer
@@ -145,31 +145,31 @@ fn answers(page: &mut Page, call: &Judged) {
 }
 
 /// Whatever did not fit the first screen.
-pub fn draw_rest(page: &mut Page, dossier: &CallDossier) {
-    let call = &dossier.call;
-    let asked = &call.thread.request.call;
-    let whole = CallText::of(&asked.work, &dossier.files);
+pub fn draw_rest(page: &mut Page, details: &CallDetails) {
+    let call = &details.call;
+    let asked = &call.log.request.call;
+    let whole = CallText::new(&asked.work, &details.files);
     if !whole.fits(page) {
         page.heading("The whole call");
         whole.draw_whole(page);
     }
-    if let Some(at_stake) = call.thread.request.stakes() {
+    if let Some(at_stake) = call.log.request.stakes() {
         stakes::draw_rest(page, at_stake);
     }
-    if dossier.files.len() > FILES_SHOWN {
+    if details.files.len() > FILES_SHOWN {
         page.heading("All that it is bound to");
         place(page, asked, usize::MAX);
-        notes(page, &dossier.files, usize::MAX);
+        notes(page, &details.files, usize::MAX);
     }
-    deploy::draw_rest(page, dossier);
-    for CallFile { path, text, .. } in &dossier.files {
+    deploy::draw_rest(page, details);
+    for CallFile { path, text, .. } in &details.files {
         if let Some(text) = text {
             page.heading(path);
             page.quoted(text, |_| Tone::Plain);
         }
     }
     if let Some(reason) = call
-        .thread
+        .log
         .request
         .reason
         .as_ref()
@@ -180,8 +180,8 @@ pub fn draw_rest(page: &mut Page, dossier: &CallDossier) {
     }
 }
 
-pub fn draw_reminder(page: &mut Page, dossier: &CallDossier) {
-    let asked = &dossier.call.thread.request;
+pub fn draw_reminder(page: &mut Page, details: &CallDetails) {
+    let asked = &details.call.log.request;
     page.say(Tone::Strong, &page.brief(&asked.summary(), 2));
     if let Some(whereabouts) = asked.whereabouts() {
         page.say(Tone::Faint, &page.brief(&whereabouts, 3));
@@ -189,7 +189,7 @@ pub fn draw_reminder(page: &mut Page, dossier: &CallDossier) {
     if let Some(at_stake) = asked.stakes() {
         stakes::draw(page, at_stake);
     }
-    let whole = CallText::of(&asked.call.work, &dossier.files);
+    let whole = CallText::new(&asked.call.work, &details.files);
     if asked.matched.is_empty() {
         whole.draw_first(page, &[]);
     } else {
@@ -197,10 +197,10 @@ pub fn draw_reminder(page: &mut Page, dossier: &CallDossier) {
     }
 }
 
-pub fn how_long_rejected(call: &Judged) -> String {
+pub fn how_long_rejected(call: &EvaluatedCall) -> String {
     format!(
         "A rejection also answers this same call until {} UTC.",
-        text::minute(Some(call.thread.request.expires_at)),
+        text::minute(Some(call.log.request.expires_at)),
     )
 }
 
@@ -228,7 +228,7 @@ pub fn place(page: &mut Page, call: &Call, most_files: usize) {
 }
 
 /// All that an approval for this many milliseconds would let run.
-pub fn what_would_stand(call: &Judged, length: i64) -> Option<String> {
+pub fn what_would_stand(call: &EvaluatedCall, length: i64) -> Option<String> {
     let length = if length % (60 * MINUTE) == 0 {
         text::count((length / (60 * MINUTE)) as usize, "hour")
     } else {
@@ -236,6 +236,6 @@ pub fn what_would_stand(call: &Judged, length: i64) -> Option<String> {
     };
     Some(format!(
         "For {length}, this session may then also run, unasked and on this branch of this checkout: {}.",
-        call.like_calls()?
+        call.similar_calls()?
     ))
 }

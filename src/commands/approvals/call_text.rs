@@ -25,7 +25,7 @@ pub struct CallText {
 }
 
 impl CallText {
-    pub fn of(work: &Work, files: &[CallFile]) -> Self {
+    pub fn new(work: &Work, files: &[CallFile]) -> Self {
         let plain = |main| Self {
             main,
             rest: Vec::new(),
@@ -149,7 +149,7 @@ impl CallText {
 
     fn tone(&self, line: &str) -> Tone {
         if self.is_diff {
-            Tone::of_diff_line(line)
+            Tone::for_diff_line(line)
         } else {
             Tone::Strong
         }

@@ -10,12 +10,12 @@ use super::printed::PrintedRequest;
 use super::summary::status_tone;
 use crate::commands::context::Context;
 use crate::commands::options::SignersOption;
-use crate::commands::pace::Pace;
+use crate::commands::poll_interval::PollInterval;
 use crate::commands::{attribution, duration, examples};
 use crate::core::base::error::Code;
 use crate::core::base::store::Place;
 use crate::core::desk::requests::{self, Request, Watch};
-use crate::core::rstack::gates::Demands;
+use crate::core::rstack::gates::CheckOptions;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, View};
 
 /// Only one run is read each time, and polling works on any file system.
@@ -64,7 +64,7 @@ pub struct WaitArgs {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Standing {
+pub struct CheckResult {
     approval: PrintedRequest,
     next: Option<CommandLine>,
 }
@@ -79,7 +79,7 @@ pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
     if error.is_none() {
         args.warn_of_objection(context, &place, &request);
     }
-    Ok(Reply::of(Standing::new(context, request)).failing(error))
+    Ok(Reply::new(CheckResult::new(context, request)).failing(error))
 }
 
 pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
@@ -104,7 +104,7 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
     if error.is_none() {
         args.check.warn_of_objection(context, &place, &request);
     }
-    Ok(Reply::of(Standing::new(context, request)).failing(error))
+    Ok(Reply::new(CheckResult::new(context, request)).failing(error))
 }
 
 impl WaitArgs {
@@ -116,7 +116,7 @@ impl WaitArgs {
         waiting: &Watch,
         started: Instant,
     ) -> Result<(Request, Option<CommandError>)> {
-        let mut pace = Pace::new(place, POLL);
+        let mut pace = PollInterval::new(place, POLL);
         loop {
             let remaining = self.timeout.map_or(Duration::MAX, |timeout| {
                 timeout.saturating_sub(started.elapsed())
@@ -165,7 +165,7 @@ impl CheckArgs {
     ) -> Result<(Request, Option<CommandError>)> {
         let signers = self.signers.read(context)?;
 
-        let demands = Demands {
+        let demands = CheckOptions {
             strict: self.strict || !self.no_strict,
             signing_changed: self.signing_changed,
             signers: signers.as_ref(),
@@ -175,7 +175,7 @@ impl CheckArgs {
     }
 }
 
-impl Standing {
+impl CheckResult {
     pub fn new(context: &Context, approval: Request) -> Self {
         Self {
             next: approval.remedy().map(|remedy| context.command(&remedy)),
@@ -184,7 +184,7 @@ impl Standing {
     }
 }
 
-impl View for Standing {
+impl View for CheckResult {
     fn render(&self, page: &mut Page) {
         let request = &self.approval;
         let by = match &request.answered_by() {
@@ -203,7 +203,7 @@ impl View for Standing {
                 "{} {}{place}: {}{by}",
                 request.reference(),
                 request.name(),
-                request.state().in_words()
+                request.state().describe()
             ),
         );
     }

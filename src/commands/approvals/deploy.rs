@@ -2,7 +2,7 @@
 
 use crate::core::base::{js, words};
 use crate::core::calls::{AskersWord, Attachment, Work};
-use crate::core::desk::requests::CallDossier;
+use crate::core::desk::requests::CallDetails;
 use crate::ui::{Page, Tone, text};
 
 const COMMITS_SHOWN: usize = 3;
@@ -68,12 +68,12 @@ pub fn draw_said(page: &mut Page, said: &AskersWord) {
     }
 }
 
-pub fn draw_rest(page: &mut Page, dossier: &CallDossier) {
-    let request = &dossier.call.thread.request;
+pub fn draw_rest(page: &mut Page, details: &CallDetails) {
+    let request = &details.call.log.request;
     for Attachment { path, text, .. } in request.call.work.attachments() {
         page.heading(path);
         page.quoted(text, |_| Tone::Plain);
-        match dossier.attachment_diffs.get(path) {
+        match details.attachment_diffs.get(path) {
             Some(diff) if diff.is_empty() => {
                 page.line("It is the same as when this title last ran, by the asker's word.")
             }

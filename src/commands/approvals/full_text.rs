@@ -4,22 +4,22 @@ use super::summary::within_run;
 use crate::core::base::store::json;
 use crate::core::rstack::content::Difference;
 use crate::core::rstack::evidence::{Output, TaskReport};
-use crate::core::rstack::gates::RunDossier;
+use crate::core::rstack::gates::GateDetails;
 use crate::ui::{Page, Tone, text};
 
-pub fn draw(page: &mut Page, dossier: &RunDossier) {
+pub fn draw(page: &mut Page, details: &GateDetails) {
     // The changes come first, since they are what there is to judge.
-    differences(page, &dossier.changes, |path, change| {
+    differences(page, &details.changes, |path, change| {
         format!("Since the last answer, {path} was {change}")
     });
-    restore(page, &dossier.restore_diffs);
-    if dossier.concerns.len() > super::summary::CONCERNS_SHOWN
-        || dossier.concerns.iter().any(|concern| page.cuts(concern, 1))
+    restore(page, &details.restore_diffs);
+    if details.concerns.len() > super::summary::CONCERNS_SHOWN
+        || details.concerns.iter().any(|concern| page.cuts(concern, 1))
     {
         page.heading("Every concern");
-        quote_each(page, "Concerns", &dossier.concerns);
+        quote_each(page, "Concerns", &details.concerns);
     }
-    if let Some(code) = dossier
+    if let Some(code) = details
         .code
         .as_ref()
         .filter(|code| !code.changed.is_empty())
@@ -27,9 +27,9 @@ pub fn draw(page: &mut Page, dossier: &RunDossier) {
         page.heading("What has changed in git since the run began");
         quote_each(page, "Files", &code.changed);
     }
-    let evidence = &dossier.evidence;
+    let evidence = &details.evidence;
     let hashed_file = |page: &mut Page, is_template| {
-        if let Some(file) = dossier
+        if let Some(file) = details
             .file
             .as_ref()
             .filter(|file| file.is_template == is_template)
@@ -62,16 +62,16 @@ pub fn draw(page: &mut Page, dossier: &RunDossier) {
         quote_each(page, "Validator", &attempt.issues);
     }
     hashed_file(page, true);
-    what_the_summary_cut(page, dossier);
+    what_the_summary_cut(page, details);
 }
 
-fn what_the_summary_cut(page: &mut Page, dossier: &RunDossier) {
-    let request = &dossier.request;
-    let reasons: Vec<_> = dossier
+fn what_the_summary_cut(page: &mut Page, details: &GateDetails) {
+    let request = &details.request;
+    let reasons: Vec<_> = details
         .reason
         .iter()
         .chain(
-            dossier
+            details
                 .further_requests
                 .iter()
                 .map(|further| &further.reason),
@@ -81,7 +81,7 @@ fn what_the_summary_cut(page: &mut Page, dossier: &RunDossier) {
         page.heading("Why it was asked for");
         quote_each(page, "Reason", reasons);
     }
-    let answers = dossier.answers();
+    let answers = details.answers();
     if answers.len() > super::summary::HISTORY_SHOWN
         || request
             .comment()

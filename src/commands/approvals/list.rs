@@ -59,7 +59,7 @@ pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
         let open = approvals.partition_point(|located| located.row.row.is_open());
         approvals.truncate(open + CLOSED_SHOWN);
     }
-    Ok(Reply::of(ApprovalList {
+    Ok(Reply::new(ApprovalList {
         omitted: count - approvals.len(),
         approvals,
     }))
@@ -93,11 +93,11 @@ fn since(request: &Request) -> Option<Time> {
 
 fn row(WithNext { row: request, .. }: &WithNext<PrintedRequest>) -> Row {
     Row::new([
-        Cell::of(&request.reference()),
-        Cell::of(request.state().in_words()).toned(status_tone(request.status())),
-        Cell::of(text::age(since(request))),
+        Cell::plain(&request.reference()),
+        Cell::plain(request.state().describe()).toned(status_tone(request.status())),
+        Cell::plain(text::age(since(request))),
         Cell::maybe(request.run_id()),
-        Cell::of(request.name()),
+        Cell::plain(request.name()),
         attribution::cell(request.proof()),
         Cell::maybe(request.answered_by().as_ref()),
         Cell::maybe(request.asked().by.as_ref()),

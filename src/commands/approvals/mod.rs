@@ -21,7 +21,7 @@ use super::{complete, examples, or_listing};
 use crate::commands::pick;
 use crate::core::base::error::{self, Code};
 use crate::core::base::store::Place;
-use crate::core::desk::requests::{Dossier, Request};
+use crate::core::desk::requests::{Request, RequestDetails};
 use crate::ui::{CommandError, Page, Reply, Result};
 
 /// Read, approve and reject requests for approval
@@ -107,25 +107,25 @@ impl RequestArg {
 }
 
 /// A request's first screen, for `show`, for the confirmation, and for `review`.
-pub fn draw_summary(page: &mut Page, dossier: &Dossier) {
-    match dossier {
-        Dossier::Run(dossier) => summary::draw(page, dossier),
-        Dossier::Call(dossier) => call::draw(page, dossier),
+pub fn draw_summary(page: &mut Page, details: &RequestDetails) {
+    match details {
+        RequestDetails::Run(details) => summary::draw(page, details),
+        RequestDetails::Call(details) => call::draw(page, details),
     }
 }
 
 /// What follows the first screen.
-pub fn draw_rest(page: &mut Page, dossier: &Dossier) {
-    match dossier {
-        Dossier::Run(dossier) => full_text::draw(page, dossier),
-        Dossier::Call(dossier) => call::draw_rest(page, dossier),
+pub fn draw_rest(page: &mut Page, details: &RequestDetails) {
+    match details {
+        RequestDetails::Run(details) => full_text::draw(page, details),
+        RequestDetails::Call(details) => call::draw_rest(page, details),
     }
 }
 
 /// What must not have scrolled away by the time of the question.
-pub fn draw_reminder(page: &mut Page, dossier: &Dossier) {
-    match dossier {
-        Dossier::Run(dossier) => summary::draw_lead(page, dossier),
-        Dossier::Call(dossier) => call::draw_reminder(page, dossier),
+pub fn draw_reminder(page: &mut Page, details: &RequestDetails) {
+    match details {
+        RequestDetails::Run(details) => summary::draw_lead(page, details),
+        RequestDetails::Call(details) => call::draw_reminder(page, details),
     }
 }

@@ -116,7 +116,7 @@ impl From<PrintedRequest> for Approval {
             resolved_at: request.answered_at(),
             proof: request.proof(),
             countersigns: gate
-                .and_then(|gate| gate.standing_answer()?.backing.countersigns())
+                .and_then(|gate| gate.standing_answer()?.provenance.countersigns())
                 .map(String::from),
             evidence_changed: gate.is_some_and(|gate| gate.evidence_changed),
             comment: request.comment(),
@@ -125,7 +125,7 @@ impl From<PrintedRequest> for Approval {
                 State::Withdrawn => Some(Ended::Withdrawn),
                 _ => None,
             },
-            sha256: call.map(|call| call.thread.sha256),
+            sha256: call.map(|call| call.log.sha256),
             quorum,
             standing_until: call.and_then(|call| call.standing_until()),
             obstacle: request.obstacle(),

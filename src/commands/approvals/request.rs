@@ -1,6 +1,6 @@
 //! `approvals request`
 
-use super::check::Standing;
+use super::check::CheckResult;
 use crate::commands::consent::Consent;
 use crate::commands::context::Context;
 use crate::commands::perform::{Proposal, perform};
@@ -50,7 +50,7 @@ pub fn run(context: &Context, args: RequestArgs) -> Result<Reply> {
         reason: args.reason,
     };
     Ok(perform(context, &project, &ask, args.consent)?
-        .reply(|request| Standing::new(context, request.into())))
+        .reply(|request| CheckResult::new(context, request.into())))
 }
 
 impl Proposal<AskPlan> for Ask {
@@ -64,7 +64,7 @@ impl Proposal<AskPlan> for Ask {
 
     fn next_steps(&self, place: &Place, AskPlan { request, .. }: &AskPlan) -> Vec<NextStep> {
         let now = requests::reload(place, request.run_id.as_ref(), &request.artifact());
-        now.iter().filter_map(NextStep::of_request).collect()
+        now.iter().filter_map(NextStep::for_request).collect()
     }
 
     fn question(&self, _: &AskPlan) -> Option<String> {

@@ -14,13 +14,13 @@ use crate::core::base::js::Number;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::time::Time;
 use crate::core::calls::{AskersWord, Attachment, Call, CallAnswer, Work};
-use crate::core::desk::requests::{self, CallDossier, CallFile, Dossier, Request};
+use crate::core::desk::requests::{self, CallDetails, CallFile, Request, RequestDetails};
 use crate::core::gate::{Session, Stakes};
 use crate::core::rstack::checkpoints::RestorePreview;
 use crate::core::rstack::code::CodeHistory;
 use crate::core::rstack::content::{Content, Difference};
 use crate::core::rstack::evidence::{Evidence, FailedAttempt, Output, TaskReport};
-use crate::core::rstack::gates::{PastAnswer, RunDossier};
+use crate::core::rstack::gates::{GateDetails, PastAnswer};
 use crate::core::rstack::records::queue::FurtherRequest;
 use crate::ui::{CommandLine, Page, Reply, Result, View};
 
@@ -48,19 +48,19 @@ pub struct Shown {
     /// The digest of the list of evidence, for `approve --evidence-sha256`.
     evidence_sha256: Digest,
     #[serde(flatten)]
-    of_gate: GateDetails,
+    of_gate: PrintedGate,
     #[serde(flatten)]
-    of_call: CallDetails,
+    of_call: PrintedCall,
     /// Earlier answers, oldest first.
     history: Vec<PastAnswer>,
     next: Option<CommandLine>,
     #[serde(skip)]
-    dossier: Dossier,
+    details: RequestDetails,
 }
 
 // Every key is printed for a call too, as null or empty.
 #[derive(Default, Serialize, JsonSchema)]
-struct GateDetails {
+struct PrintedGate {
     /// The goal of its run.
     goal: Option<String>,
     /// Later requests for the same thing, each with a reason of its own.
@@ -99,7 +99,7 @@ struct GateDetails {
 }
 
 #[derive(Default, Serialize, JsonSchema)]
-struct CallDetails {
+struct PrintedCall {
     /// For a call: all that it is bound to.
     call: Option<ShownCall>,
     /// For a hook's call: what would be lost.
@@ -130,25 +130,25 @@ struct ShownCall {
 pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
     let place = args.target.place(context)?;
     let request = args.target.find(context, &place, requests::find)?;
-    let dossier = context
+    let details = context
         .ui
-        .working("Reading the file", || Dossier::of(&place, request))?;
+        .working("Reading the file", || RequestDetails::read(&place, request))?;
     if context.ui.is_interactive
-        && let Some(error) = identify::lack_of_key(&dossier)
+        && let Some(error) = identify::lack_of_key(&details)
     {
         context.ui.warn(error.to_string());
     }
-    if let Dossier::Run(gate) = &dossier
+    if let RequestDetails::Run(gate) = &details
         && let Some(fault) = &gate.fault
     {
         context.ui.warn(fault.to_string());
     }
-    Ok(Reply::of(Shown::new(context, dossier)))
+    Ok(Reply::new(Shown::new(context, details)))
 }
 
 impl Shown {
-    fn new(context: &Context, dossier: Dossier) -> Self {
-        let request = dossier.request();
+    fn new(context: &Context, details: RequestDetails) -> Self {
+        let request = details.request();
         let needs_approving_again = matches!(&request, Request::Run(gate) if gate.evidence_changed || gate.lacks_quorum || gate.unproven().is_some());
         let remedy = request
             .remedy()
@@ -159,55 +159,55 @@ impl Shown {
             PrintedRequest(request),
             remedy.map(|remedy| context.command(&remedy)),
         );
-        match &dossier {
-            Dossier::Run(gate) => Self {
+        match &details {
+            RequestDetails::Run(gate) => Self {
                 approval,
                 reason: gate.reason.clone(),
                 effect: gate.effect.clone(),
                 sha256: gate.file_digest(),
                 evidence_sha256: gate.evidence.pinned.sha256(),
-                of_gate: GateDetails::from(RunDossier::clone(gate)),
-                of_call: CallDetails::default(),
+                of_gate: PrintedGate::from(GateDetails::clone(gate)),
+                of_call: PrintedCall::default(),
                 history: gate.answers(),
                 next,
-                dossier,
+                details,
             },
-            Dossier::Call(call) => Self {
+            RequestDetails::Call(call) => Self {
                 approval,
-                reason: call.call.thread.request.reason.clone(),
-                effect: CallDossier::EFFECT.to_owned(),
-                sha256: Some(call.call.thread.sha256),
+                reason: call.call.log.request.reason.clone(),
+                effect: CallDetails::EFFECT.to_owned(),
+                sha256: Some(call.call.log.sha256),
                 evidence_sha256: Evidence::default().pinned.sha256(),
-                of_gate: GateDetails::default(),
-                of_call: CallDetails::from(call),
+                of_gate: PrintedGate::default(),
+                of_call: PrintedCall::from(call),
                 history: call.history(),
                 next,
-                dossier,
+                details,
             },
         }
     }
 }
 
-impl From<RunDossier> for GateDetails {
-    fn from(dossier: RunDossier) -> Self {
-        let path = dossier.file.as_ref().map(|file| file.path.to_string());
-        let change_of_file = dossier
+impl From<GateDetails> for PrintedGate {
+    fn from(details: GateDetails) -> Self {
+        let path = details.file.as_ref().map(|file| file.path.to_string());
+        let change_of_file = details
             .changes
             .iter()
             .find(|change| Some(&change.path) == path.as_ref());
-        let evidence = dossier.evidence;
+        let evidence = details.evidence;
         Self {
-            goal: dossier.goal,
-            further_requests: dossier.further_requests,
+            goal: details.goal,
+            further_requests: details.further_requests,
             diff: change_of_file.and_then(|change| change.diff.clone()),
             path,
-            is_template: dossier.file.as_ref().is_some_and(|file| file.is_template),
-            content: dossier.file.map(|file| file.content),
+            is_template: details.file.as_ref().is_some_and(|file| file.is_template),
+            content: details.file.map(|file| file.content),
             evidence: evidence.pinned.files,
             unfinished_outputs: evidence.unfinished.files,
             tasks: evidence.tasks,
-            concerns: dossier.concerns,
-            code: dossier.code,
+            concerns: details.concerns,
+            code: details.code,
             failures: evidence
                 .attempts
                 .last()
@@ -215,16 +215,16 @@ impl From<RunDossier> for GateDetails {
                 .unwrap_or_default(),
             attempts: evidence.attempts,
             cost_usd: evidence.cost.map(Number),
-            changes: dossier.changes,
-            restore_diffs: dossier.restore_diffs,
-            restore: dossier.restore,
+            changes: details.changes,
+            restore_diffs: details.restore_diffs,
+            restore: details.restore,
         }
     }
 }
 
-impl From<&CallDossier> for CallDetails {
-    fn from(dossier: &CallDossier) -> Self {
-        let request = dossier.call.thread.request.clone();
+impl From<&CallDetails> for PrintedCall {
+    fn from(details: &CallDetails) -> Self {
+        let request = details.call.log.request.clone();
         let scene = request.scene.unwrap_or_default();
         let env = match &request.call.work {
             Work::Exec { env, .. } => env.clone(),
@@ -244,8 +244,8 @@ impl From<&CallDossier> for CallDetails {
                 repository: scene.repository,
                 branch: scene.branch,
                 expires_at: request.expires_at,
-                shown_files: dossier.files.clone(),
-                answers: dossier.call.answers.clone(),
+                shown_files: details.files.clone(),
+                answers: details.call.answers.clone(),
             }),
         }
     }
@@ -254,8 +254,8 @@ impl From<&CallDossier> for CallDetails {
 impl View for Shown {
     fn render(&self, page: &mut Page) {
         page.allow_pager();
-        draw_summary(page, &self.dossier);
-        draw_rest(page, &self.dossier);
+        draw_summary(page, &self.details);
+        draw_rest(page, &self.details);
     }
 
     fn advise(&self, page: &mut Page) {

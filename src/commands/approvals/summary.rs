@@ -10,7 +10,7 @@ use crate::core::rstack::checkpoints::{ChangeKind, FileChange, RestorePreview};
 use crate::core::rstack::code::CodeHistory;
 use crate::core::rstack::content::Difference;
 use crate::core::rstack::evidence::{Evidence, FailedAttempt, RiskLevel, Section, TaskReport};
-use crate::core::rstack::gates::{PastAnswer, RunCase, RunDossier};
+use crate::core::rstack::gates::{GateDetails, PastAnswer, RunCase};
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::queue::FurtherRequest;
 use crate::core::rstack::rework::Rework;
@@ -33,29 +33,29 @@ pub fn status_tone(status: Status) -> Tone {
 }
 
 /// What is asked, the worst of it, and what its document says.
-pub fn draw_lead(page: &mut Page, dossier: &RunDossier) {
-    page.heading(&dossier.request.kind.title());
-    for problem in dossier
+pub fn draw_lead(page: &mut Page, details: &GateDetails) {
+    page.heading(&details.request.kind.title());
+    for problem in details
         .fault
         .iter()
         .map(ToString::to_string)
-        .chain(dossier.request.obstacle.clone())
+        .chain(details.request.obstacle.clone())
     {
         page.toned_field("Problem", Tone::Bad, &problem);
     }
-    let attempts = &dossier.evidence.attempts;
+    let attempts = &details.evidence.attempts;
     for attempt in attempts.iter().rev().take(ATTEMPTS_SHOWN) {
         failed_attempt(page, attempt);
     }
-    concerns(page, &dossier.concerns);
-    if !dossier.changes.is_empty() {
+    concerns(page, &details.concerns);
+    if !details.changes.is_empty() {
         page.toned_field(
             "Since",
             Tone::Bad,
-            &brief(page, &Difference::list(&dossier.changes)),
+            &brief(page, &Difference::list(&details.changes)),
         );
     }
-    gist(page, &dossier.gist());
+    gist(page, &details.gist());
 }
 
 fn concerns(page: &mut Page, concerns: &[String]) {
@@ -98,18 +98,18 @@ fn gist(page: &mut Page, sections: &[Section]) {
     }
 }
 
-pub fn draw(page: &mut Page, dossier: &RunDossier) {
-    draw_lead(page, dossier);
-    request(page, dossier);
-    page.toned_field("Effect", Tone::Strong, &dossier.effect);
-    if let Some(preview) = &dossier.restore {
+pub fn draw(page: &mut Page, details: &GateDetails) {
+    draw_lead(page, details);
+    request(page, details);
+    page.toned_field("Effect", Tone::Strong, &details.effect);
+    if let Some(preview) = &details.restore {
         restore(page, preview);
     }
-    if dossier.request.run_id.is_some() && !dossier.request.kind.is_restore() {
-        work(page, dossier);
+    if details.request.run_id.is_some() && !details.request.kind.is_restore() {
+        work(page, details);
     }
-    binding(page, dossier);
-    answers(page, dossier);
+    binding(page, details);
+    answers(page, details);
 }
 
 pub fn told(page: &mut Page, told: &Told) {
@@ -174,8 +174,8 @@ pub fn past_answer(past: &PastAnswer) -> String {
     )
 }
 
-fn request(page: &mut Page, dossier: &RunDossier) {
-    let request = &dossier.request;
+fn request(page: &mut Page, details: &GateDetails) {
+    let request = &details.request;
     let blocking = if request.is_blocking() {
         ", and blocking its run"
     } else {
@@ -186,18 +186,18 @@ fn request(page: &mut Page, dossier: &RunDossier) {
         status_tone(request.status()),
         &format!(
             "{}{blocking} (ref {})",
-            request.state.in_words(),
+            request.state.describe(),
             request.reference()
         ),
     );
     if let Some(note) = request.note() {
         page.field("", &page.brief(&note, 3));
     }
-    issuers(page, &dossier.issuers);
+    issuers(page, &details.issuers);
     if let Some(run) = &request.run_id {
         page.field("Run", run.as_str());
     }
-    if let Some(goal) = &dossier.goal {
+    if let Some(goal) = &details.goal {
         page.field("Goal", &brief(page, goal));
     }
     if let Some(name) = &request.asked.by {
@@ -210,10 +210,10 @@ fn request(page: &mut Page, dossier: &RunDossier) {
             ),
         );
     }
-    if let Some(reason) = &dossier.reason {
+    if let Some(reason) = &details.reason {
         page.field("Why", &brief(page, reason));
     }
-    if let Some(FurtherRequest { by, reason, .. }) = dossier.further_requests.last() {
+    if let Some(FurtherRequest { by, reason, .. }) = details.further_requests.last() {
         page.field("Also", &brief(page, &format!("{by}: {reason}")));
     }
 }
@@ -225,7 +225,7 @@ pub fn issuers(page: &mut Page, sentences: &[String]) {
     }
 }
 
-fn work(page: &mut Page, dossier: &RunDossier) {
+fn work(page: &mut Page, details: &GateDetails) {
     let Evidence {
         pinned,
         still_to_run,
@@ -233,18 +233,18 @@ fn work(page: &mut Page, dossier: &RunDossier) {
         attempts,
         cost,
         ..
-    } = &dossier.evidence;
+    } = &details.evidence;
 
     if tasks.len() > 3 {
-        verdicts(page, tasks, !dossier.concerns.is_empty());
+        verdicts(page, tasks, !details.concerns.is_empty());
     } else if attempts.is_empty() {
         summaries(page, tasks);
     }
     if pinned.code.is_some() {
-        code(page, dossier.code.as_ref());
+        code(page, details.code.as_ref());
     }
     if !tasks.is_empty() {
-        results(page, &dossier.evidence, dossier.code.as_ref());
+        results(page, &details.evidence, details.code.as_ref());
     }
     if !still_to_run.is_empty() {
         let ids: Vec<_> = still_to_run.iter().map(|stage| stage.id()).collect();
@@ -406,10 +406,10 @@ fn failed_checks(issues: &[String]) -> String {
 }
 
 /// What an approval would be bound to.
-fn binding(page: &mut Page, dossier: &RunDossier) {
-    let kind = &dossier.request.kind;
-    match &dossier.file {
-        _ if dossier.fault.is_some() => {}
+fn binding(page: &mut Page, details: &GateDetails) {
+    let kind = &details.request.kind;
+    match &details.file {
+        _ if details.fault.is_some() => {}
         Some(file) if file.is_template => page.toned_field(
             "File",
             Tone::Warning,
@@ -426,7 +426,7 @@ fn binding(page: &mut Page, dossier: &RunDossier) {
                 file.content.bytes
             ),
         ),
-        None if kind.is_restore() && dossier.restore.is_none() => page.toned_field(
+        None if kind.is_restore() && details.restore.is_none() => page.toned_field(
             "Problem",
             Tone::Bad,
             "the stage has no checkpoint that can be restored",
@@ -438,34 +438,34 @@ fn binding(page: &mut Page, dossier: &RunDossier) {
         ),
         None => {}
     }
-    if let Some(digest) = dossier.digest() {
+    if let Some(digest) = details.digest() {
         page.field("SHA-256", &digest.to_string());
     }
-    if !dossier.evidence.pinned.is_empty() {
-        page.field("Evidence", &dossier.evidence.pinned.sha256().to_string());
+    if !details.evidence.pinned.is_empty() {
+        page.field("Evidence", &details.evidence.pinned.sha256().to_string());
     }
-    if dossier.partly_shown() > 0 {
+    if details.partly_shown() > 0 {
         page.toned_field(
             "Unseen",
             Tone::Warning,
             &format!(
                 "{} cannot be shown in full",
-                text::count(dossier.partly_shown(), "file")
+                text::count(details.partly_shown(), "file")
             ),
         );
     }
 }
 
-fn answers(page: &mut Page, dossier: &RunDossier) {
-    let request = &dossier.request;
+fn answers(page: &mut Page, details: &GateDetails) {
+    let request = &details.request;
     let mut label = "History";
-    let all = dossier.answers();
+    let all = details.answers();
     for past in &all[all.len().saturating_sub(HISTORY_SHOWN)..] {
         page.field(std::mem::take(&mut label), &brief(page, &past_answer(past)));
     }
 
     if let Some(answer) = request.standing_answer()
-        && let Some(earlier) = answer.backing.countersigns()
+        && let Some(earlier) = answer.provenance.countersigns()
     {
         let by = attribution::name(answer.by.as_deref().unwrap_or_default(), request.proof());
         page.field(
@@ -499,7 +499,7 @@ fn risks(page: &mut Page, risks: &IndexSet<String>) {
     let (milder, grave): (Vec<_>, Vec<_>) = risks
         .iter()
         .map(String::as_str)
-        .partition(|risk| RiskLevel::of(risk) == RiskLevel::Other);
+        .partition(|risk| RiskLevel::parse(risk) == RiskLevel::Other);
     if risks.is_empty() {
         return page.field("Risks", "none");
     }

@@ -101,7 +101,7 @@ pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
                 .is_none_or(|name| is_by(&entry.row, name))
     });
     entries.sort_by_key(|entry| entry.row.ts);
-    Ok(Reply::of(Timeline {
+    Ok(Reply::new(Timeline {
         entries,
         as_csv: args.csv,
         has_remote: context.scope.remote.is_some(),
@@ -238,14 +238,14 @@ fn row(entry: &TimelineEntry, is_under_new_policy: bool) -> Row {
     let target = entry
         .target
         .as_deref()
-        .map(|target| Kind::of(target).short_name());
+        .map(|target| Kind::parse(target).short_name());
     let about: Vec<_> = target.into_iter().chain(entry.detail.clone()).collect();
     let told = entry
         .told
         .as_ref()
         .map(|told| format!("told {}: {}", told.task_id, told.text));
     Row::new([
-        Cell::of(text::minute(entry.ts)),
+        Cell::plain(text::minute(entry.ts)),
         Cell::maybe(entry.actor.as_ref()),
         attribution::cell(entry.proof),
         Cell::word(&entry.action),
@@ -276,7 +276,7 @@ fn draw_briefly(page: &mut Page, entry: &TimelineEntry) {
         entry
             .target
             .as_deref()
-            .map(|target| Kind::of(target).short_name()),
+            .map(|target| Kind::parse(target).short_name()),
     );
     page.clipped(0, tone(entry.outcome), &parts.join("  "));
     let run = entry

@@ -30,7 +30,7 @@ pub fn run(context: &Context, args: RejectionsArgs) -> Result<Reply> {
     let rejections = args.coverage.rows(context, |place| {
         Ok(place.map_runs(audit::rejections)?.flatten())
     })?;
-    Ok(Reply::of(Rejections { rejections }))
+    Ok(Reply::new(Rejections { rejections }))
 }
 
 impl View for Rejections {
@@ -52,7 +52,7 @@ impl View for Rejections {
                     ..
                 } = rejection;
                 let row = Row::new([
-                    Cell::of(run_id),
+                    Cell::plain(run_id),
                     Cell::maybe(artifact.as_ref()).toned(Tone::Bad),
                     Cell::maybe(status.as_ref()),
                     Cell::maybe(record_id.as_ref()),

@@ -13,7 +13,7 @@ use crate::commands::options::{RemoteOption, SignersOption};
 use crate::commands::scope::Scope;
 use crate::core::base::error::{Code, Error, SignatureError};
 use crate::core::base::store::remote::Remote;
-use crate::core::base::store::{Place, Reading, json};
+use crate::core::base::store::{Place, WithProblems, json};
 use crate::core::desk::audit::{self, Finding, FindingCode, RunAudit, Unproven, UnprovenCode};
 use crate::core::trust::signatures::Signers;
 use crate::ui::{CommandError, Globals, Page, Reply, Result, Tone, View, text};
@@ -69,7 +69,7 @@ pub struct VerifyView {
 impl VerifyArgs {
     /// A remote that only the environment names is audited when there is no project to audit.
     pub fn remote(&self, scope: &Scope) -> Option<String> {
-        let remote = RemoteOption::of(self.audited_remote.clone());
+        let remote = RemoteOption::new(self.audited_remote.clone());
         let is_only_place =
             !self.coverage.all_projects && matches!(scope.project_if_any(), Ok(None));
         if remote.is_given() || is_only_place {
@@ -83,7 +83,7 @@ impl VerifyArgs {
 pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
     let signers = args.signers.read(context)?;
     if let Some(remote) = &context.scope.remote {
-        return of_remote(
+        return verify_remote(
             remote,
             &signers.ok_or(Error::from(SignatureError::NoSigners))?,
         );
@@ -98,7 +98,7 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
         let findings = place.locate(found.findings);
         let runs = place.locate(found.runs);
         let unproven = place.locate(found.unproven);
-        Ok(Reading::clean(VerifyView {
+        Ok(WithProblems::clean(VerifyView {
             findings,
             runs,
             unproven,
@@ -150,7 +150,7 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
             )
         });
     }
-    Ok(Reply::of(all).failing(error))
+    Ok(Reply::new(all).failing(error))
 }
 
 fn failure(findings: usize, hint: &str) -> Option<CommandError> {
@@ -158,7 +158,7 @@ fn failure(findings: usize, hint: &str) -> Option<CommandError> {
     (findings > 0).then(|| CommandError::new(Code::AuditFailed, message).hint(hint))
 }
 
-fn of_remote(remote: &Arc<Remote>, signers: &Signers) -> Result<Reply> {
+fn verify_remote(remote: &Arc<Remote>, signers: &Signers) -> Result<Reply> {
     let (found, ran) = audit::verify_remote(remote, signers)?;
     let origin = Origin::new(Place::Remote(remote.clone()), Globals::on(remote), false);
     let error = failure(
@@ -180,7 +180,7 @@ fn of_remote(remote: &Arc<Remote>, signers: &Signers) -> Result<Reply> {
         calls_run: Some(ran),
         ..VerifyView::default()
     };
-    Ok(Reply::of(view).failing(error))
+    Ok(Reply::new(view).failing(error))
 }
 
 /// `place` goes before the path, when findings come from several projects.

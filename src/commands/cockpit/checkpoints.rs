@@ -36,9 +36,9 @@ pub fn run(context: &Context, args: CheckpointsArgs) -> Result<Reply> {
     let run_id =
         project.find_run(&Picker::new(context, &project, Consent::default()).run(args.run)?)?;
     let checkpoints = context.ui.working("Verifying the checkpoints", || {
-        cockpit::checkpoints(&Snapshot::of(&project).run(&run_id))
+        cockpit::checkpoints(&Snapshot::new(&project).run(&run_id))
     })?;
-    Ok(Reply::of(CheckpointList {
+    Ok(Reply::new(CheckpointList {
         run_id,
         checkpoints,
     }))
@@ -63,14 +63,14 @@ impl View for CheckpointList {
 fn row(checkpoint: &Checkpoint) -> Row {
     let state = match &checkpoint.reason {
         Some(defect) => Cell::word(defect).toned(Tone::Bad),
-        None => Cell::of("restorable").toned(Tone::Good),
+        None => Cell::plain("restorable").toned(Tone::Good),
     };
     Row::new([
-        Cell::of(checkpoint.stage_id),
+        Cell::plain(checkpoint.stage_id),
         state,
         Cell::maybe(checkpoint.phase.as_ref()),
         Cell::maybe(checkpoint.file_count),
-        Cell::of(text::minute(checkpoint.created_at)),
+        Cell::plain(text::minute(checkpoint.created_at)),
     ])
     .note(checkpoint.reason.map(|defect| defect.explain()))
 }

@@ -28,7 +28,7 @@ pub struct Ledger {
 }
 
 pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
-    Ok(Reply::of(Ledger {
+    Ok(Reply::new(Ledger {
         entries: args.coverage.rows(context, |place| {
             cockpit::log(place.snapshot.project, place.only)
         })?,
@@ -66,7 +66,7 @@ impl View for Ledger {
                 .as_deref()
                 .and_then(|action| action.split('-').next());
             let cells = [
-                Cell::of(text::minute(entry.ts)),
+                Cell::plain(text::minute(entry.ts)),
                 Cell::maybe(entry.actor.as_ref()),
                 Cell::maybe(action),
                 Cell::maybe(entry.run_id.as_ref()),
@@ -77,7 +77,7 @@ impl View for Ledger {
                 .map_or_else(|| "denied".to_owned(), |key| format!("key {key}"));
             let row = Row::new(cells.into_iter().chain([
                 Cell::maybe(entry.outcome.as_ref()).toned(tone),
-                Cell::of(&entry.source),
+                Cell::plain(&entry.source),
             ]));
             row.note(Some(format!(
                 "{key}: {}",

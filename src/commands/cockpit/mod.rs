@@ -14,7 +14,7 @@ use super::context::Context;
 use super::{complete, examples, or_listing};
 use crate::core::base::error;
 use crate::core::base::store::RunId;
-use crate::core::rstack::cockpit::{Acted, ActionPlan, Operation};
+use crate::core::rstack::cockpit::{ActionOutcome, ActionPlan, Operation};
 use crate::ui::{Page, Reply, Result, Tone};
 
 /// Resume a run, reopen a task, or restore a stage from its checkpoint
@@ -44,7 +44,7 @@ enum Command {
 }
 
 #[derive(clap::Args, Default)]
-pub struct Keyed {
+pub struct KeyOption {
     /// The run: its id, or any part of it that matches one run
     #[arg(add = complete::runs())]
     pub run: Option<String>,
@@ -90,14 +90,14 @@ fn introduce<O: Operation>(page: &mut Page, title: &str, plan: &ActionPlan<O>) {
 }
 
 impl<R> Receipt<R> {
-    fn of(
-        Acted {
+    fn new(
+        ActionOutcome {
             run_id,
             key,
             replayed,
             report,
             error,
-        }: Acted<R>,
+        }: ActionOutcome<R>,
     ) -> (Self, Option<error::Error>) {
         (
             Self {

@@ -1,6 +1,6 @@
 //! `cockpit reopen`
 
-use super::{Keyed, Receipt};
+use super::{KeyOption, Receipt};
 use crate::commands::approvals::summary;
 use crate::commands::consent::Consent;
 use crate::commands::context::Context;
@@ -21,7 +21,7 @@ use crate::ui::{Page, Reply, Result, Tone, View, text};
 ]))]
 pub struct ReopenArgs {
     #[command(flatten)]
-    keyed: Keyed,
+    keyed: KeyOption,
 
     /// The task, such as 07-code
     #[arg(add = complete::stages())]
@@ -49,7 +49,7 @@ pub fn run(context: &Context, args: ReopenArgs) -> Result<Reply> {
         &CockpitAction::new(reopen, run, args.keyed.key),
         args.consent,
     )?
-    .reply_failing(Receipt::of))
+    .reply_failing(Receipt::new))
 }
 
 impl Proposal<ActionPlan<Reopen>> for CockpitAction<Reopen> {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Keyed, Receipt};
+use super::{KeyOption, Receipt};
 use crate::commands::approvals::{full_text, summary};
 use crate::commands::consent::{Consent, SigningConsent};
 use crate::commands::context::Context;
@@ -51,7 +51,7 @@ pub struct UndoArgs {
 #[derive(clap::Args)]
 struct StageArg {
     #[command(flatten)]
-    keyed: Keyed,
+    keyed: KeyOption,
 
     /// The stage, such as 07-code
     #[arg(add = complete::stages())]
@@ -100,7 +100,7 @@ impl StageArg {
                     run: acted.run_id.to_string(),
                     stage: stage_id.clone(),
                 };
-                let (receipt, error) = Receipt::of(acted);
+                let (receipt, error) = Receipt::new(acted);
                 (
                     StageChange {
                         stage_id,

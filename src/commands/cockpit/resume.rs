@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use super::{Keyed, Receipt};
+use super::{KeyOption, Receipt};
 use crate::commands::consent::SigningConsent;
 use crate::commands::context::Context;
 use crate::commands::perform::{Proposal, perform};
@@ -33,7 +33,7 @@ const TIME_LIMIT: &str = "15m";
 ]))]
 pub struct ResumeArgs {
     #[command(flatten)]
-    keyed: Keyed,
+    keyed: KeyOption,
 
     #[command(flatten)]
     options: ResumeOptions,
@@ -77,7 +77,7 @@ pub fn run(context: &Context, args: ResumeArgs) -> Result<Reply> {
         Picker::new(context, project, consent).run(keyed.run)?,
         keyed.key,
     );
-    Ok(perform(context, project, &action, consent)?.reply_failing(Receipt::of))
+    Ok(perform(context, project, &action, consent)?.reply_failing(Receipt::new))
 }
 
 impl ResumeOptions {

@@ -8,7 +8,7 @@ use crate::commands::advice::HOW_TO_ENABLE;
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Coverage, Located};
-use crate::core::base::store::Reading;
+use crate::core::base::store::WithProblems;
 use crate::core::rstack::cockpit::{self, RunControls};
 use crate::ui::Column::{Prose, Run, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, Tone, View};
@@ -36,12 +36,12 @@ pub fn run(context: &Context, args: StatusArgs) -> Result<Reply> {
     let resume = resume::ResumeOptions::default().into_resume();
     let projects = args.coverage.survey(context, |place| {
         if !cockpit::is_enabled(place.snapshot).unwrap_or(false) {
-            return Ok(Reading::clean(None));
+            return Ok(WithProblems::clean(None));
         }
         let runs = place.map_runs(|run| cockpit::controls(run, &resume))?;
         Ok(runs.map(|runs| Some(place.locate(runs))))
     })?;
-    Ok(Reply::of(CockpitStatus {
+    Ok(Reply::new(CockpitStatus {
         enabled: projects.iter().any(Option::is_some),
         runs: projects.into_iter().flatten().flatten().collect(),
     }))
@@ -74,13 +74,13 @@ impl View for CockpitStatus {
                     .stage_id
                     .map_or_else(|| "resume".to_owned(), |stage| format!("restore {stage}"));
                 let state = if action.enabled {
-                    Cell::of("enabled").toned(Tone::Good)
+                    Cell::plain("enabled").toned(Tone::Good)
                 } else {
-                    Cell::of("disabled").toned(Tone::Faint)
+                    Cell::plain("disabled").toned(Tone::Faint)
                 };
                 Row::new([
-                    Cell::of(run),
-                    Cell::of(name),
+                    Cell::plain(run),
+                    Cell::plain(name),
                     state,
                     Cell::maybe(action.disabled_reason.as_ref().or(action.detail.as_ref())),
                 ])

@@ -9,7 +9,7 @@ use crate::commands::perform::{Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
 use crate::core::base::store::Stage;
-use crate::core::rstack::decisions::{AddDecision, AddPlan, Decided};
+use crate::core::rstack::decisions::{AddDecision, AddPlan, DecisionWithProof};
 use crate::core::rstack::records::decisions::Impact;
 use crate::core::rstack::run::Snapshot;
 use crate::ui::{Page, Reply, Result};
@@ -86,10 +86,10 @@ pub fn run(context: &Context, args: AddArgs) -> Result<Reply> {
         perform(context, &project, &add, consent)?.reply(|decision| {
             ShownDecision::new(
                 context,
-                &Snapshot::of(&project),
-                Decided {
+                &Snapshot::new(&project),
+                DecisionWithProof {
                     decision,
-                    backing: None,
+                    provenance: None,
                 },
             )
         }),
@@ -100,9 +100,9 @@ impl Proposal<AddPlan> for AddDecision {
     fn describe(&self, AddPlan { decision, .. }: &AddPlan, page: &mut Page) {
         show::draw(
             page,
-            &Decided {
+            &DecisionWithProof {
                 decision: decision.clone(),
-                backing: None,
+                provenance: None,
             },
             None,
         );

@@ -135,7 +135,7 @@ impl CloseArgs {
             } else {
                 "--resolution"
             })?;
-            let decision = decisions::find(&Snapshot::of(&project), &id, run.as_deref())?;
+            let decision = decisions::find(&Snapshot::new(&project), &id, run.as_deref())?;
             if status == DecisionStatus::Waived {
                 return ask_reason_to_waive(context);
             }

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::printed::PrintedDecision;
 use crate::commands::context::Context;
-use crate::commands::listing::{self, Coverage, Located, Visit};
+use crate::commands::listing::{self, Coverage, Located, ProjectInScope};
 use crate::commands::{attribution, examples};
 use crate::core::base::error;
-use crate::core::base::store::Reading;
+use crate::core::base::store::WithProblems;
 use crate::core::base::time::Time;
 use crate::core::rstack::decisions;
 use crate::ui::Column::{Optional, Prose, Run, Whole};
@@ -54,17 +54,17 @@ pub fn list(context: &Context, args: ListArgs) -> Result<Reply> {
     let mut decisions = args.coverage.rows(context, read)?;
     decisions.retain(|decision| decision.row.is_pending() || !args.pending);
     decisions.sort_by_key(|decision| !decision.row.is_pending());
-    Ok(Reply::of(DecisionList { decisions }))
+    Ok(Reply::new(DecisionList { decisions }))
 }
 
 pub fn log(context: &Context, args: LogArgs) -> Result<Reply> {
     let mut decisions = args.coverage.rows(context, read)?;
     decisions.retain(|decision| !decision.row.is_pending());
     decisions.sort_by_key(|decision| Reverse(decision.row.closed_at()));
-    Ok(Reply::of(DecisionLog { decisions }))
+    Ok(Reply::new(DecisionLog { decisions }))
 }
 
-fn read(place: &Visit) -> error::Result<Reading<Vec<PrintedDecision>>> {
+fn read(place: &ProjectInScope) -> error::Result<WithProblems<Vec<PrintedDecision>>> {
     Ok(decisions::list(place.snapshot, place.only)?
         .map(|all| all.into_iter().map(PrintedDecision).collect()))
 }
@@ -92,17 +92,16 @@ impl View for DecisionList {
                     Tone::Faint
                 });
                 let cells = [
-                    Cell::of(&decision.decision_id),
+                    Cell::plain(&decision.decision_id),
                     status,
-                    Cell::of(&decision.run_id),
+                    Cell::plain(&decision.run_id),
                     attribution::cell(decision.proof()),
-                    Cell::of(&decision.required_before_stage),
+                    Cell::plain(&decision.required_before_stage),
                 ];
-                let row = Row::new(
-                    cells
-                        .into_iter()
-                        .chain([Cell::word(&decision.impact), Cell::of(&decision.question)]),
-                );
+                let row = Row::new(cells.into_iter().chain([
+                    Cell::word(&decision.impact),
+                    Cell::plain(&decision.question),
+                ]));
                 row.note(
                     decision
                         .is_stale(Time::now())
@@ -130,16 +129,15 @@ impl View for DecisionLog {
             "No decision has been closed.",
             |decision| {
                 let cells = [
-                    Cell::of(text::minute(decision.closed_at())),
-                    Cell::of(&decision.resolved_by),
+                    Cell::plain(text::minute(decision.closed_at())),
+                    Cell::plain(&decision.resolved_by),
                     attribution::cell(decision.proof()),
                     Cell::word(&decision.status),
                 ];
-                let row = Row::new(
-                    cells
-                        .into_iter()
-                        .chain([Cell::of(&decision.decision_id), Cell::of(&decision.run_id)]),
-                );
+                let row = Row::new(cells.into_iter().chain([
+                    Cell::plain(&decision.decision_id),
+                    Cell::plain(&decision.run_id),
+                ]));
                 row.note(Some(format!("Q: {}", decision.question)))
                     .note(Some(format!("A: {}", decision.resolution)))
             },

@@ -10,7 +10,7 @@ use crate::core::base::js::Number;
 use crate::core::base::store::RunId;
 use crate::core::base::time::Time;
 use crate::core::gate::Proof;
-use crate::core::rstack::decisions::Decided;
+use crate::core::rstack::decisions::DecisionWithProof;
 use crate::core::rstack::records::decisions::{DecisionStatus, Impact};
 
 /// A decision with RStack's fields, each filled in as RStack fills it.
@@ -40,7 +40,7 @@ pub struct DecisionFields {
 #[derive(Clone, Serialize, JsonSchema)]
 #[serde(into = "DecisionFields")]
 #[schemars(with = "DecisionFields", inline, rename = "Decision")]
-pub struct PrintedDecision(pub Decided);
+pub struct PrintedDecision(pub DecisionWithProof);
 
 impl From<PrintedDecision> for DecisionFields {
     fn from(PrintedDecision(decided): PrintedDecision) -> Self {
@@ -69,8 +69,8 @@ impl From<PrintedDecision> for DecisionFields {
 }
 
 impl Deref for PrintedDecision {
-    type Target = Decided;
-    fn deref(&self) -> &Decided {
+    type Target = DecisionWithProof;
+    fn deref(&self) -> &DecisionWithProof {
         &self.0
     }
 }

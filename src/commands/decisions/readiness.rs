@@ -41,8 +41,8 @@ pub fn run(context: &Context, args: ReadinessArgs) -> Result<Reply> {
     let stage = Stage::named(&args.stage)?;
     let readiness = args.coverage.rows(context, |place| {
         place.map_runs(|run| {
-            let judged = run.readiness(stage);
-            judged.unwrap_or_else(|error| Readiness::unknown(&run.id, stage, error.to_string()))
+            let evaluated = run.readiness(stage);
+            evaluated.unwrap_or_else(|error| Readiness::unknown(&run.id, stage, error.to_string()))
         })
     })?;
     let failing = readiness
@@ -54,7 +54,7 @@ pub fn run(context: &Context, args: ReadinessArgs) -> Result<Reply> {
         format!("not ready for {stage}: {}", text::count(failing, "run")),
     )
     .remedy("see what is pending", Remedy::ListDecisions);
-    Ok(Reply::of(ReadinessList { readiness }).failing((failing > 0).then_some(error)))
+    Ok(Reply::new(ReadinessList { readiness }).failing((failing > 0).then_some(error)))
 }
 
 impl View for ReadinessList {
@@ -79,9 +79,9 @@ impl View for ReadinessList {
                 };
                 let waits_for = Cell::maybe(Some(run.pending_required.join(", ")));
                 Row::new([
-                    Cell::of(&run.run_id),
+                    Cell::plain(&run.run_id),
                     Cell::word(&run.status).toned(tone),
-                    Cell::of(run.score),
+                    Cell::plain(run.score),
                     Cell::word(&run.mode),
                     waits_for,
                 ])

@@ -11,7 +11,7 @@ use crate::commands::pick::Picker;
 use crate::commands::{attribution, examples};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::json;
-use crate::core::rstack::decisions::{self, Decided};
+use crate::core::rstack::decisions::{self, DecisionWithProof};
 use crate::core::rstack::run::Snapshot;
 use crate::ui::{CommandLine, Page, Reply, Result, Tone, View, text};
 
@@ -37,12 +37,12 @@ pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
     let project = context.project()?;
     let (id, run) = Picker::new(context, &project, Consent::default())
         .decision(args.target.id, args.target.run)?;
-    let snapshot = Snapshot::of(&project);
+    let snapshot = Snapshot::new(&project);
     let decision = decisions::find(&snapshot, &id, run.as_deref())?;
-    Ok(Reply::of(ShownDecision::new(context, &snapshot, decision)))
+    Ok(Reply::new(ShownDecision::new(context, &snapshot, decision)))
 }
 
-pub fn draw(page: &mut Page, decision: &Decided, goal: Option<&str>) {
+pub fn draw(page: &mut Page, decision: &DecisionWithProof, goal: Option<&str>) {
     page.heading(&format!("{}: {}", decision.decision_id, decision.question));
     page.toned_field(
         "Status",
@@ -83,7 +83,7 @@ pub fn draw(page: &mut Page, decision: &Decided, goal: Option<&str>) {
 }
 
 impl ShownDecision {
-    pub fn new(context: &Context, snapshot: &Snapshot, decision: Decided) -> Self {
+    pub fn new(context: &Context, snapshot: &Snapshot, decision: DecisionWithProof) -> Self {
         let remedy = Remedy::Resolve {
             run: decision.run_id.to_string(),
             decision: decision.decision_id.clone(),

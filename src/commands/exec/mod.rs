@@ -20,13 +20,13 @@ use crate::commands::approvals::call_text::CallText;
 use crate::commands::approvals::deploy;
 use crate::commands::notify::Webhook;
 use crate::core::base::error::{self, Code};
-use crate::core::base::git::{self, Inert};
+use crate::core::base::git::{self, Checkout};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::remote::Address;
 use crate::core::base::store::{CallId, Place, Problems};
 use crate::core::calls::{
-    AskersWord, Call, CallOptions, CallRequest, CallRule, Calls, Ending, Invocation, Judged,
-    Ticket, Work,
+    AskersWord, Call, CallOptions, CallRequest, CallRule, Calls, Ending, EvaluatedCall, Invocation,
+    PendingCall, Work,
 };
 use crate::core::desk::requests;
 use crate::core::gate::Scene;
@@ -59,7 +59,7 @@ struct Exec<'a> {
 
 /// What there is to report, however far the call got.
 #[derive(Default)]
-struct SoFar {
+struct PartialResult {
     view: Executed,
     exit: Option<Exit>,
 }
@@ -71,9 +71,9 @@ enum Exit {
 }
 
 pub fn run(context: &Context, args: Args) -> u8 {
-    let mut outcome = SoFar::default();
+    let mut outcome = PartialResult::default();
     let error = outcome.attempt(context, args).err();
-    let SoFar { view, exit } = outcome;
+    let PartialResult { view, exit } = outcome;
     let refusal = error.as_ref().map(|error| {
         if error.code == Code::Timeout {
             124
@@ -81,7 +81,7 @@ pub fn run(context: &Context, args: Args) -> u8 {
             REFUSED
         }
     });
-    context.finish(Ok(Reply::of(view).failing(error)));
+    context.finish(Ok(Reply::new(view).failing(error)));
 
     match exit {
         Some(Exit::Code(code)) => code,
@@ -90,7 +90,7 @@ pub fn run(context: &Context, args: Args) -> u8 {
     }
 }
 
-impl SoFar {
+impl PartialResult {
     fn attempt(&mut self, context: &Context, args: Args) -> Result<()> {
         args.check_expiry()?;
         let folder = environment::absolute(Path::new("."))?;
@@ -151,25 +151,25 @@ impl SoFar {
             user: env.user,
         };
         let mut waiter = Waiter::new(&place, args.timeout)?;
-        let mut ticket = Ticket::new(&place, asking);
-        let waited = waiter.wait(&mut ticket, &mut exec);
-        context.warn(&place, &ticket.problems);
-        if let Some(call) = &ticket.latest {
+        let mut pending = PendingCall::new(&place, asking);
+        let waited = waiter.wait(&mut pending, &mut exec);
+        context.warn(&place, &pending.problems);
+        if let Some(call) = &pending.latest {
             exec.warn_of_rule(call);
         }
-        self.view.approval = ticket
+        self.view.approval = pending
             .latest
             .clone()
             .map(|call| PrintedRequest(call.into()));
         self.exit = waiter.interrupt.map(Exit::Signal);
         waited?;
 
-        if let Some(call) = &ticket.latest {
+        if let Some(call) = &pending.latest {
             exec.say_approved(call);
         }
         self.end(
             context,
-            &ticket,
+            &pending,
             program.run(&args.command, args.pass_signing_key, &waiter),
         )
     }
@@ -177,10 +177,10 @@ impl SoFar {
     fn end(
         &mut self,
         context: &Context,
-        ticket: &Ticket,
+        pending: &PendingCall,
         ran: std::result::Result<Ending, Unusable>,
     ) -> Result<()> {
-        if let Err(error) = ticket.end(*ran.as_ref().unwrap_or(&Ending::NotStarted)) {
+        if let Err(error) = pending.end(*ran.as_ref().unwrap_or(&Ending::NotStarted)) {
             context.ui.warn(format!(
                 "how the command ended could not be put on record: {error}"
             ));
@@ -217,7 +217,7 @@ impl<'a> Exec<'a> {
         folder: &Path,
     ) -> Result<Self> {
         let checkout = git::readable_worktree_root(folder)?
-            .map(|root| Inert::at(&root))
+            .map(|root| Checkout::open(&root))
             .transpose()?;
         let mut files = args
             .files
@@ -292,13 +292,13 @@ impl<'a> Exec<'a> {
         }
     }
 
-    fn warn_of_rule(&self, call: &Judged) {
+    fn warn_of_rule(&self, call: &EvaluatedCall) {
         for warning in requests::warnings(self.place, call) {
             self.context.ui.warn(warning);
         }
     }
 
-    fn say_approved(&self, call: &Judged) {
+    fn say_approved(&self, call: &EvaluatedCall) {
         let names = call.approvers();
         self.say(|page| page.say(Tone::Good, &format!("Approved by {}.", names.join(" and "))));
     }
@@ -309,7 +309,7 @@ impl WaitHooks for Exec<'_> {
         self.invocation.check(&self.work, request)
     }
 
-    fn has_asked(&mut self, call: &Judged) {
+    fn has_asked(&mut self, call: &EvaluatedCall) {
         if let Some(webhook) = &self.webhook
             && let Err(undelivered) = webhook.announce(self.place, self.context.globals(), call)
         {
@@ -324,13 +324,13 @@ impl WaitHooks for Exec<'_> {
         self.context.ui.warn(format!("{error}; trying again"));
     }
 
-    fn waits(&mut self, call: &Judged, problems: &Problems) {
+    fn waits(&mut self, call: &EvaluatedCall, problems: &Problems) {
         for problem in problems.iter() {
             self.context.ui.warn(problem.to_string());
         }
         self.warn_of_rule(call);
-        let id = &call.thread.id;
-        let request = &call.thread.request;
+        let id = &call.log.id;
+        let request = &call.log.request;
         match self.announced.replace((id.clone(), call.answers.len())) {
             Some((announced, heard)) if announced == *id => {
                 for answer in call.answers.iter().skip(heard) {
@@ -369,7 +369,7 @@ impl View for Executed {
             && let Some(asked) = &self.call
         {
             page.line("This would ask for:");
-            CallText::of(&asked.work, &[]).draw_whole(page);
+            CallText::new(&asked.work, &[]).draw_whole(page);
             call::place(page, asked, usize::MAX);
             deploy::draw_bound(page, &asked.work);
         }

@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Result<Reply> {
             .expect("writing to memory cannot fail"),
         _ => clap_complete::generate(args.shell, &mut cli(), NAME, &mut script),
     }
-    Ok(Reply::of(CompletionScript {
+    Ok(Reply::new(CompletionScript {
         script: String::from_utf8_lossy(&script).into_owned(),
     }))
 }

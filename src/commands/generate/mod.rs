@@ -34,7 +34,7 @@ fn write(folder: &Path, files: Vec<(String, String)>) -> Result<Reply> {
         )
         .hint("name a folder that you can write in")
     })?;
-    Ok(Reply::of(Generated {
+    Ok(Reply::new(Generated {
         folder: folder.display().to_string(),
         files: files.into_iter().map(|(name, _)| name).collect(),
     }))

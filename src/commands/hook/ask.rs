@@ -9,9 +9,9 @@ use crate::commands::waiter::{self, WaitHooks, Waiter};
 use crate::core::base::error::{self, CallError, Error};
 use crate::core::base::store::Place;
 use crate::core::base::store::remote::Address;
-use crate::core::calls::{CallRequest, Ending, Ticket};
-use crate::core::desk::hook::{Asker, Held};
-use crate::core::guard::judge::Judgement;
+use crate::core::calls::{CallRequest, Ending, PendingCall};
+use crate::core::desk::hook::{Asker, HeldCall};
+use crate::core::guard::judge::Evaluation;
 use crate::core::guard::log::CallOutcome;
 use crate::platform;
 use crate::ui::Result;
@@ -32,15 +32,15 @@ pub enum Answer {
 }
 
 struct Waiting<'a> {
-    held: &'a Held<'a>,
+    held: &'a HeldCall<'a>,
     place: &'a Place,
     parent: u32,
     /// As it was judged just before its approval was spent.
-    judgement: RefCell<Judgement>,
+    evaluation: RefCell<Evaluation>,
 }
 
 impl Asking<'_> {
-    pub fn ask(&self, held: &Held) -> Result<Answer> {
+    pub fn ask(&self, held: &HeldCall) -> Result<Answer> {
         let hook = held.hook;
         let longest = self.options.longest_wait();
         let place = match self.options.remote.typed() {
@@ -51,13 +51,13 @@ impl Asking<'_> {
             None => match hook.guard.place_to_ask()? {
                 Some(project) => Place::Project(project),
                 None => {
-                    hook.log(held.judgement, CallOutcome::Unanswered, None);
+                    hook.log(held.evaluation, CallOutcome::Unanswered, None);
                     return Ok(Answer::No(held.with_nowhere_to_ask()));
                 }
             },
         };
         if hook.is_part_of_approved_call(&place) {
-            return Ok(Answer::Yes(Held::APPROVED));
+            return Ok(Answer::Yes(HeldCall::APPROVED));
         }
 
         let timeout = longest.saturating_sub(self.started.elapsed());
@@ -65,46 +65,43 @@ impl Asking<'_> {
             user: environment::user_name(&hook.call.cwd),
             timeout,
         };
-        let mut ticket = Ticket::new(&place, held.asking(&place, asker)?);
-        if let Some(earlier) = ticket.standing_approval()? {
-            let guesses = &held.judgement.loss.guesses;
+        let mut pending = PendingCall::new(&place, held.asking(&place, asker)?);
+        if let Some(earlier) = pending.standing_approval()? {
+            let guesses = &held.evaluation.loss.guesses;
             if !guesses.is_empty() {
                 return Ok(Answer::No(
-                    hook.deny_guess(held.judgement, guesses.values()),
+                    hook.deny_guess(held.evaluation, guesses.values()),
                 ));
             }
             hook.let_through(
-                held.judgement,
+                held.evaluation,
                 CallOutcome::Standing,
                 Some(earlier.to_string()),
             )?;
-            return Ok(Answer::Yes(Held::COVERED));
+            return Ok(Answer::Yes(HeldCall::COVERED));
         }
 
         let mut waiting = Waiting {
             held,
             place: &place,
             parent: self.parent,
-            judgement: RefCell::default(),
+            evaluation: RefCell::default(),
         };
-        match Waiter::new(&place, Some(timeout))?.wait(&mut ticket, &mut waiting) {
+        match Waiter::new(&place, Some(timeout))?.wait(&mut pending, &mut waiting) {
             Ok(()) => {
-                let request = ticket
-                    .latest
-                    .as_ref()
-                    .map(|call| call.thread.id.to_string());
+                let request = pending.latest.as_ref().map(|call| call.log.id.to_string());
                 let kept =
-                    hook.let_through(&waiting.judgement.borrow(), CallOutcome::Approved, request);
-                kept.inspect_err(|_| drop(ticket.end(Ending::NotStarted)))?;
-                Ok(Answer::Yes(Held::APPROVED))
+                    hook.let_through(&waiting.evaluation.borrow(), CallOutcome::Approved, request);
+                kept.inspect_err(|_| drop(pending.end(Ending::NotStarted)))?;
+                Ok(Answer::Yes(HeldCall::APPROVED))
             }
-            Err(Error::Call(CallError::Changed(_))) if ticket.latest.is_some() => {
+            Err(Error::Call(CallError::Changed(_))) if pending.latest.is_some() => {
                 Ok(Answer::Changed)
             }
             Err(error) => Ok(Answer::No(held.refusal(
                 &place,
                 error,
-                ticket.latest.as_ref(),
+                pending.latest.as_ref(),
             )?)),
         }
     }
@@ -112,7 +109,7 @@ impl Asking<'_> {
 
 impl WaitHooks for Waiting<'_> {
     fn check(&self, asked: &CallRequest) -> error::Result<()> {
-        self.judgement
+        self.evaluation
             .replace(self.held.judge_again(self.place, asked)?);
         Ok(())
     }

@@ -144,7 +144,7 @@ fn usable(owner: &Project, named: Vec<Agent>) -> Result<(Vec<Agent>, Option<Comm
     let mut usable = Vec::new();
     let mut damage: Option<CommandError> = None;
     for agent in Agent::ALL.into_iter().filter(is_meant) {
-        match AgentPlan::of(owner, agent, Some(""), false) {
+        match AgentPlan::prepare(owner, agent, Some(""), false) {
             Ok(_) => usable.push(agent),
             Err(error) => {
                 let mut error = CommandError::from(error);
@@ -189,12 +189,12 @@ fn make(
         owner.home()
     };
     let performed = perform(context, owner, change, consent)?;
-    Ok(performed.reply(|plan| Installed::of(&plan, change.installs(), other.as_ref())))
+    Ok(performed.reply(|plan| Installed::new(&plan, change.installs(), other.as_ref())))
 }
 
 impl Installed {
     /// `other` is the project or home whose hook would ask beside this one.
-    fn of(plan: &HookPlan, installed: bool, other: Option<&Project>) -> Self {
+    fn new(plan: &HookPlan, installed: bool, other: Option<&Project>) -> Self {
         let mut warnings = Vec::new();
         for own in plan.agents.iter().filter(|_| installed) {
             let name = own.agent.name();
@@ -274,14 +274,14 @@ impl Proposal<HookPlan> for HookChange {
         }
         let is_users = place.project().is_some_and(Project::is_home);
         let mut steps = Vec::new();
-        for dialect in plan.agents.iter().map(|own| own.agent.dialect()) {
+        for protocol in plan.agents.iter().map(|own| own.agent.protocol()) {
             let reach = if is_users {
                 String::new()
             } else {
-                format!(". {}", dialect.reach)
+                format!(". {}", protocol.reach)
             };
             steps.extend(
-                dialect.last_steps[usize::from(is_users)]
+                protocol.last_steps[usize::from(is_users)]
                     .map(|step| NextStep::operator(format!("{step}{reach}"), None)),
             );
         }

@@ -47,7 +47,7 @@ pub fn run(LogArgs { since, session }: LogArgs) -> Result<Reply> {
     for call in &mut calls {
         call.text = Masker::default().mask(&call.text, Syntax::Shell);
     }
-    Ok(Reply::of(HookLog { calls }))
+    Ok(Reply::new(HookLog { calls }))
 }
 
 impl View for HookLog {

@@ -47,6 +47,6 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         }
         Command::Test(args) => test::run(context, args),
         Command::Log(args) => log::run(args),
-        Command::Rules => Ok(Reply::of(test::DefaultRules::default())),
+        Command::Rules => Ok(Reply::new(test::DefaultRules::default())),
     }
 }

@@ -15,7 +15,7 @@ use super::ask::{Answer, Asking};
 use crate::commands::scope::ScopeOptions;
 use crate::commands::{environment, examples};
 use crate::core::base::error::{self, Code};
-use crate::core::desk::hook::{self, Guard, Held, Hook};
+use crate::core::desk::hook::{self, Guard, HeldCall, Hook};
 use crate::core::guard::agents::{Agent, ToolCall};
 use crate::core::guard::install;
 use crate::core::guard::rules::{Match, RuleVerdict};
@@ -133,22 +133,22 @@ fn decide(cli: &Cli) -> Result<Option<Value>> {
     };
     // Each further round is for a call whose stakes changed while it waited.
     for _ in 0..MAX_ROUNDS {
-        let judgement = hook.judge()?;
-        let answer = match Match::strictest(&judgement.holding) {
-            None if judgement.matches.is_empty() => return Ok(None),
+        let evaluation = hook.judge()?;
+        let answer = match Match::strictest(&evaluation.holding) {
+            None if evaluation.matches.is_empty() => return Ok(None),
             None => {
-                hook.let_through(&judgement, judgement.outcome(), None)?;
+                hook.let_through(&evaluation, evaluation.outcome(), None)?;
                 return Ok(None);
             }
             Some(strictest) if strictest.verdict == RuleVerdict::Deny => {
-                Answer::No(hook.deny(&judgement, &strictest))
+                Answer::No(hook.deny(&evaluation, &strictest))
             }
-            Some(_) if !judgement.words_to_add.is_empty() => {
-                Answer::No(hook.deny_guess(&judgement, &judgement.words_to_add))
+            Some(_) if !evaluation.words_to_add.is_empty() => {
+                Answer::No(hook.deny_guess(&evaluation, &evaluation.words_to_add))
             }
-            Some(strictest) => asking.ask(&Held {
+            Some(strictest) => asking.ask(&HeldCall {
                 hook: &hook,
-                judgement: &judgement,
+                evaluation: &evaluation,
                 strictest: &strictest,
             })?,
         };
@@ -174,7 +174,7 @@ fn guard(cli: &Cli, call: &ToolCall) -> Result<Guard> {
     let agents_folder = cli
         .args
         .agent
-        .dialect()
+        .protocol()
         .folder_variable
         .and_then(environment::path);
     let project =

@@ -14,7 +14,7 @@ use crate::core::base::store::json;
 use crate::core::desk::hook::Guard;
 use crate::core::gate::Stakes;
 use crate::core::guard::agents::ToolCall;
-use crate::core::guard::judge::Judgement;
+use crate::core::guard::judge::Evaluation;
 use crate::core::guard::log::CallOutcome;
 use crate::core::guard::rules::{self, Match, RuleVerdict};
 use crate::ui::{CommandError, Page, Reply, Result, Tone, View};
@@ -112,20 +112,20 @@ pub fn run(context: &Context, args: TestArgs) -> Result<Reply> {
         )
         .hint("give --input a JSON object")
     })?;
-    let mut strictest = Judgement::default();
+    let mut strictest = Evaluation::default();
     for guard in guards {
-        let judgement = guard.judge(&call, &|| true)?;
-        if strictest.matches.is_empty() || judgement.verdict() > strictest.verdict() {
-            strictest = judgement;
+        let evaluation = guard.judge(&call, &|| true)?;
+        if strictest.matches.is_empty() || evaluation.verdict() > strictest.verdict() {
+            strictest = evaluation;
         }
     }
-    Ok(Reply::of(Tested::of(strictest)))
+    Ok(Reply::new(Tested::new(strictest)))
 }
 
 impl TestArgs {
     fn call(self, folder: PathBuf) -> std::result::Result<ToolCall, String> {
         let (tool, input) = match (self.command, self.read, self.write) {
-            (Some(command), ..) => return Ok(ToolCall::of_command(&command, folder)),
+            (Some(command), ..) => return Ok(ToolCall::from_command(&command, folder)),
             (_, Some(path), _) => (
                 "Read".to_owned(),
                 serde_json::json!({ "file_path": path }).to_string(),
@@ -144,18 +144,18 @@ impl TestArgs {
 }
 
 impl Tested {
-    fn of(judgement: Judgement) -> Self {
+    fn new(evaluation: Evaluation) -> Self {
         let found =
-            Match::strictest(&judgement.matches).filter(|found| found.verdict >= RuleVerdict::Ask);
+            Match::strictest(&evaluation.matches).filter(|found| found.verdict >= RuleVerdict::Ask);
         let (rule, why) = found.clone().map(|found| (found.rule, found.why)).unzip();
-        let mut matches: Vec<_> = judgement
+        let mut matches: Vec<_> = evaluation
             .matches
             .iter()
             .map(|found| ShownMatch {
                 rule: found.rule.clone(),
                 verdict: found.verdict,
                 why: found.why.clone(),
-                part: judgement.part(found),
+                part: evaluation.part(found),
             })
             .collect();
         matches.dedup();
@@ -166,10 +166,10 @@ impl Tested {
             why,
             rules: rules.into_iter().collect(),
             matches,
-            here: judgement.verdict(),
-            outcome: judgement.outcome(),
-            words_to_add: judgement.words_to_add.into_iter().collect(),
-            stakes: judgement.scene.stakes,
+            here: evaluation.verdict(),
+            outcome: evaluation.outcome(),
+            words_to_add: evaluation.words_to_add.into_iter().collect(),
+            stakes: evaluation.scene.stakes,
         }
     }
 }

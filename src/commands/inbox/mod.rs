@@ -94,7 +94,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
     )
     .hint("each is listed with the command that deals with it");
     let error = (args.exit_code && view.open > 0).then_some(error);
-    Ok(Reply::of(view).failing(error))
+    Ok(Reply::new(view).failing(error))
 }
 
 fn read(context: &Context, args: &Args, watch: Option<&mut Changes>) -> Result<InboxView> {
@@ -120,7 +120,7 @@ fn read(context: &Context, args: &Args, watch: Option<&mut Changes>) -> Result<I
         None
     };
     let calls = home
-        .and_then(|home| Calls::of(&home).list(false).ok())
+        .and_then(|home| Calls::in_project(&home).list(false).ok())
         .unwrap_or_default()
         .value;
     Ok(InboxView {
@@ -219,7 +219,7 @@ fn row(WithNext { row: item, next }: &WithNext<Item>) -> Row {
     let status = if !item.is_open() {
         Cell::word(&item.status).toned(Tone::Faint)
     } else if item.blocking {
-        Cell::of("blocking").toned(Tone::Bad)
+        Cell::plain("blocking").toned(Tone::Bad)
     } else {
         Cell::word(&item.status)
     };
@@ -232,10 +232,10 @@ fn row(WithNext { row: item, next }: &WithNext<Item>) -> Row {
         status,
         Cell::word(&item.severity).toned(tone),
         Cell::word(&item.kind),
-        Cell::of(text::age(item.created_at)),
+        Cell::plain(text::age(item.created_at)),
         Cell::maybe(item.run_id.as_ref()),
-        Cell::of(&item.title),
-        Cell::of(&item.source),
+        Cell::plain(&item.title),
+        Cell::plain(&item.source),
     ])
     .note(item.detail.as_ref());
     if !item.is_open() {

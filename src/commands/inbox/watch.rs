@@ -44,7 +44,7 @@ pub(super) fn run(context: &Context, args: &Args) -> Result<Reply> {
         }
         if state != shown
             && !is_screen
-            && !context.reply(&Reply::of(view.clone()).failing(outage), true)?
+            && !context.reply(&Reply::new(view.clone()).failing(outage), true)?
         {
             return Ok(Reply::default());
         }

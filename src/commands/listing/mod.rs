@@ -9,7 +9,7 @@ use super::context::Context;
 use super::{complete, environment};
 use crate::core::base::error::{self, Code};
 use crate::core::base::store::remote::Remote;
-use crate::core::base::store::{Place, Project, Reading, RunId, UserState};
+use crate::core::base::store::{Place, Project, RunId, UserState, WithProblems};
 use crate::core::desk::inbox::{Filter, Inbox};
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::signing_key;
@@ -29,7 +29,7 @@ pub struct Coverage {
 }
 
 /// One project of a listing.
-pub struct Visit<'a> {
+pub struct ProjectInScope<'a> {
     pub snapshot: &'a Snapshot<'a>,
     pub only: Option<&'a RunId>,
     pub origin: Origin,
@@ -40,7 +40,7 @@ impl Coverage {
     pub fn survey<T>(
         &self,
         context: &Context,
-        look: impl Fn(&Visit) -> error::Result<Reading<T>>,
+        look: impl Fn(&ProjectInScope) -> error::Result<WithProblems<T>>,
     ) -> Result<Vec<T>> {
         let visited = self.visit_all(context, &self.projects(context)?, look)?;
         Ok(visited.into_iter().map(|(_, seen)| seen).collect())
@@ -52,8 +52,8 @@ impl Coverage {
         context: &Context,
         places: &[Place],
         mut watch: Option<&mut Changes>,
-        in_project: impl Fn(&Visit) -> error::Result<Reading<T>>,
-        on_remote: impl Fn(&Remote) -> error::Result<Reading<T>>,
+        in_project: impl Fn(&ProjectInScope) -> error::Result<WithProblems<T>>,
+        on_remote: impl Fn(&Remote) -> error::Result<WithProblems<T>>,
     ) -> Result<Vec<(Origin, T)>> {
         let projects: Vec<_> = places.iter().filter_map(Place::project).cloned().collect();
         let mut found = self.visit_all(context, &projects, in_project)?;
@@ -98,7 +98,7 @@ impl Coverage {
             places,
             watch,
             |visit| Inbox::read(visit.snapshot, visit.only, filter),
-            |remote| Inbox::of_remote(remote, filter),
+            |remote| Inbox::read_remote(remote, filter),
         )
     }
 
@@ -106,7 +106,7 @@ impl Coverage {
         &self,
         context: &Context,
         projects: &[Project],
-        look: impl Fn(&Visit) -> error::Result<Reading<T>>,
+        look: impl Fn(&ProjectInScope) -> error::Result<WithProblems<T>>,
     ) -> Result<Vec<(Origin, T)>> {
         let mut found = Vec::new();
         let mut missing = None;
@@ -132,7 +132,7 @@ impl Coverage {
     pub fn rows<T>(
         &self,
         context: &Context,
-        look: impl Fn(&Visit) -> error::Result<Reading<Vec<T>>>,
+        look: impl Fn(&ProjectInScope) -> error::Result<WithProblems<Vec<T>>>,
     ) -> Result<Vec<Located<T>>> {
         Ok(self
             .survey(context, |place| {
@@ -172,7 +172,7 @@ impl Coverage {
         &self,
         context: &Context,
         project: &Project,
-        look: impl Fn(&Visit) -> error::Result<Reading<T>>,
+        look: impl Fn(&ProjectInScope) -> error::Result<WithProblems<T>>,
     ) -> error::Result<(Origin, T)> {
         let mut globals = context.globals();
         let mut project = project.clone();
@@ -196,8 +196,8 @@ impl Coverage {
             .map(|run| project.find_run(run))
             .transpose()?;
         context.check_key(&project, only.as_ref());
-        let snapshot = Snapshot::of(&project);
-        let place = Visit {
+        let snapshot = Snapshot::new(&project);
+        let place = ProjectInScope {
             snapshot: &snapshot,
             only: only.as_ref(),
             origin: Origin::new(project.clone().into(), globals, self.all_projects),
@@ -254,7 +254,7 @@ impl Coverage {
     }
 }
 
-impl<'a> Visit<'a> {
+impl<'a> ProjectInScope<'a> {
     /// A whole project, for commands that are run inside it.
     pub fn alone(snapshot: &'a Snapshot<'a>) -> Self {
         Self {
@@ -274,7 +274,7 @@ impl<'a> Visit<'a> {
     pub fn map_runs<T: Send>(
         &self,
         look: impl Fn(&Run) -> T + Sync,
-    ) -> error::Result<Reading<Vec<T>>> {
+    ) -> error::Result<WithProblems<Vec<T>>> {
         Ok(self
             .snapshot
             .map_runs(&self.snapshot.run_ids(self.only)?, look))

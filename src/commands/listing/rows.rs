@@ -104,7 +104,7 @@ pub fn draw<T>(
         } else {
             project
         };
-        fill(row).after(Some(Cell::of(name)))
+        fill(row).after(Some(Cell::plain(name)))
     };
     let columns = [&[Column::Whole("PROJECT")], columns].concat();
     page.table(&columns, rows.iter().map(with_project));

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::Notice;
 use crate::core::base::js;
 use crate::core::base::remedy::Remedy;
-use crate::core::calls::{Judged, Work};
+use crate::core::calls::{EvaluatedCall, Work};
 use crate::core::guard::agents::ToolCall;
 use crate::core::mask::Masker;
 use crate::ui::text::{defuse, quote};
@@ -63,14 +63,14 @@ fn inert(stored: &str, format: Format) -> String {
 }
 
 /// What `--details` adds: the command, and what is at stake. It has nothing that would be written to a file.
-pub fn details(call: &Judged) -> Vec<String> {
-    let request = &call.thread.request;
+pub fn details(call: &EvaluatedCall) -> Vec<String> {
+    let request = &call.log.request;
     let command = match &request.call.work {
         Work::Exec { args, .. } => Vec::from_iter(args.iter().map(|word| quote(word))).join(" "),
         Work::Tool { tool, input, .. } => {
             ToolCall::new(tool.clone(), input.text(), PathBuf::from("/"))
                 .ok()
-                .filter(|call| !call.deeds.is_empty())
+                .filter(|call| !call.actions.is_empty())
                 .map_or(tool.clone(), |call| call.text(&mut Masker::default()))
         }
     };

@@ -1,8 +1,8 @@
 //! `notify`
 
-mod courier;
 mod destination;
 mod message;
+mod notifier;
 mod webhook;
 
 pub use webhook::{Webhook, WebhookOptions};
@@ -12,8 +12,8 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::courier::{Courier, Round};
 use self::destination::Destination;
+use self::notifier::{DeliveryResults, Notifier};
 use super::changes::Changes;
 use super::context::Context;
 use super::listing::{Coverage, Located, WithNext};
@@ -106,7 +106,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
                 .hint("give --remind and --timeout at least 1s"),
         );
     }
-    let mut couriers = couriers(&args)?;
+    let mut notifiers = notifiers(&args)?;
     let coverage = Coverage {
         run: None,
         all_projects: args.all_projects,
@@ -117,13 +117,13 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
             changes.cover(&coverage.places(context)?);
         }
         let projects = read(context, &coverage, changes.as_mut())?;
-        let mut round = Round::default();
-        for courier in &mut couriers {
+        let mut round = DeliveryResults::default();
+        for notifier in &mut notifiers {
             for waiting in &projects {
-                courier.deliver(&args, waiting, &mut round)?;
+                notifier.deliver(&args, waiting, &mut round)?;
             }
         }
-        let Round {
+        let DeliveryResults {
             delivered,
             failure,
             unsaved,
@@ -139,7 +139,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
             CommandError::new(Code::Io, format!("not everything was delivered: {why}"))
                 .hint("what is left is kept for the next try")
         });
-        let reply = Reply::of(Deliveries { delivered }).failing(failure);
+        let reply = Reply::new(Deliveries { delivered }).failing(failure);
         let Some(changes) = &changes else {
             return Ok(reply);
         };
@@ -158,7 +158,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
     }
 }
 
-fn couriers(args: &Args) -> Result<Vec<Courier>> {
+fn notifiers(args: &Args) -> Result<Vec<Notifier>> {
     let command = args
         .exec
         .clone()
@@ -168,7 +168,7 @@ fn couriers(args: &Args) -> Result<Vec<Courier>> {
     let all: Vec<_> = command
         .into_iter()
         .chain(webhook)
-        .map(Courier::new)
+        .map(Notifier::new)
         .collect();
     if all.is_empty() {
         return Err(

@@ -17,7 +17,7 @@ use crate::core::base::error::Code;
 use crate::core::base::js;
 use crate::core::base::store::Place;
 use crate::core::base::time::DAY;
-use crate::core::calls::Judged;
+use crate::core::calls::EvaluatedCall;
 use crate::core::desk::inbox::Item;
 use crate::core::desk::requests::Request;
 use crate::ui::{CommandError, Globals, Result};
@@ -100,7 +100,7 @@ impl Webhook {
         &self,
         place: &Place,
         globals: Globals,
-        call: &Judged,
+        call: &EvaluatedCall,
     ) -> std::result::Result<(), Undelivered> {
         let item = Item::from(Request::from(call.clone()));
         let notice = Notice {

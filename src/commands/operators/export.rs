@@ -16,9 +16,9 @@ pub struct Exported {
 
 pub fn run(context: &Context) -> Result<Reply> {
     let project = context.project()?;
-    let file = enrolment::export(&Snapshot::of(&project))?;
+    let file = enrolment::export(&Snapshot::new(&project))?;
     context.warn(&project, &file.problems);
-    Ok(Reply::of(Exported {
+    Ok(Reply::new(Exported {
         allowed_signers: file.value,
     }))
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::examples;
 use crate::commands::listing::{self, Coverage, Located};
-use crate::core::base::store::Reading;
+use crate::core::base::store::WithProblems;
 use crate::core::desk::enrolment::{self, Enrolled};
 use crate::ui::Column::{Prose, Whole};
 use crate::ui::{Cell, Page, Reply, Result, Row, View, text};
@@ -32,9 +32,9 @@ pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
         run: None,
         all_projects: args.all_projects,
     };
-    Ok(Reply::of(OperatorList {
+    Ok(Reply::new(OperatorList {
         operators: scope.rows(context, |place| {
-            enrolment::roster(place.snapshot).map(Reading::clean)
+            enrolment::roster(place.snapshot).map(WithProblems::clean)
         })?,
     }))
 }
@@ -57,16 +57,16 @@ impl View for OperatorList {
             |operator| {
                 let made = text::minute(operator.rotated_at.or(Some(operator.added_at)));
                 Row::new([
-                    Cell::of(&operator.name),
-                    Cell::of(if operator.manager { "yes" } else { "no" }),
-                    Cell::of(if operator.ssh_key.is_some() {
+                    Cell::plain(&operator.name),
+                    Cell::plain(if operator.manager { "yes" } else { "no" }),
+                    Cell::plain(if operator.ssh_key.is_some() {
                         "key"
                     } else {
                         "token"
                     }),
-                    Cell::of(&operator.added_by),
+                    Cell::plain(&operator.added_by),
                     Cell::maybe(operator.issued_by.as_ref()),
-                    Cell::of(made),
+                    Cell::plain(made),
                 ])
                 .note(operator.ssh_key.as_ref())
             },

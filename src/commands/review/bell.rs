@@ -33,7 +33,7 @@ impl Bell {
             for call in Calls::at(place).list(false).unwrap_or_default().value {
                 has_news |= call.is_waited_for
                     && call.state.needs_answer()
-                    && self.learn(&call.thread.id.artifact());
+                    && self.learn(&call.log.id.artifact());
             }
         }
         if has_news {

@@ -52,7 +52,7 @@ pub struct Args {
 }
 
 /// What has happened since `review` started.
-struct Sitting<'a> {
+struct ReviewSession<'a> {
     context: &'a Context,
     args: &'a Args,
     /// Each by its place and its occurrence.
@@ -67,7 +67,7 @@ struct Sitting<'a> {
 
 /// One look at the inbox of every project in scope.
 #[derive(Default)]
-struct Look {
+struct InboxSummary {
     first: Option<NextItem>,
     to_review: usize,
     open: usize,
@@ -90,7 +90,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
                 .hint("in a script, use `inbox --json` and the commands that it names"),
         );
     }
-    let mut sitting = Sitting {
+    let mut session = ReviewSession {
         context,
         args: &args,
         skipped: HashSet::new(),
@@ -99,18 +99,18 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         bell: Bell::default(),
         tokens: HashMap::new(),
     };
-    let left = match sitting.go_through_items()? {
+    let left = match session.go_through_items()? {
         0 => "Nothing waits on a person.".to_owned(),
         open => format!("The inbox has {}.", text::count(open, "open item")),
     };
-    let answered = text::count(sitting.answered, "item");
+    let answered = text::count(session.answered, "item");
     context.show(Stream::Err, |page| {
         page.line(&format!("You answered {answered}. {left}"))
     })?;
     Ok(Reply::default())
 }
 
-impl Sitting<'_> {
+impl ReviewSession<'_> {
     /// Gives the number of items that are still open at the end.
     fn go_through_items(&mut self) -> Result<usize> {
         let mut changes = self.args.watch.then(Changes::new);
@@ -167,14 +167,14 @@ impl Sitting<'_> {
         }
     }
 
-    fn look(&self, places: &[Place], watch: Option<&mut Changes>) -> Result<Look> {
+    fn look(&self, places: &[Place], watch: Option<&mut Changes>) -> Result<InboxSummary> {
         let inboxes = self
             .args
             .coverage
             .inboxes(self.context, places, watch, Filter::All)?;
-        let mut look = Look {
+        let mut look = InboxSummary {
             holds_until: inboxes.iter().map(|(_, inbox)| inbox.holds_until).min(),
-            ..Look::default()
+            ..InboxSummary::default()
         };
         for (origin, inbox) in inboxes {
             look.open += inbox.open;

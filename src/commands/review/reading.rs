@@ -4,8 +4,8 @@ use crate::commands::approvals::{draw_reminder, draw_rest, draw_summary, summary
 use crate::commands::perform::Proposal;
 use crate::core::base::store::Place;
 use crate::core::desk::inbox::NextStep;
-use crate::core::desk::requests::{AnswerPlan, Answering, Dossier};
-use crate::core::rstack::decisions::{CloseDecision, ClosePlan, Decided};
+use crate::core::desk::requests::{AnswerPlan, Answering, RequestDetails};
+use crate::core::rstack::decisions::{CloseDecision, ClosePlan, DecisionWithProof};
 use crate::ui::{Page, Tone, text};
 
 /// Puts a change to someone who has just read `seen`. It is shown again only if it is no longer
@@ -18,36 +18,36 @@ pub(super) struct AfterReading<'a, C, S> {
 /// A request, as it is shown before any answer is chosen.
 pub(super) struct FirstLook;
 
-impl Proposal<Dossier> for FirstLook {
-    fn describe(&self, dossier: &Dossier, page: &mut Page) {
-        draw_summary(page, dossier);
+impl Proposal<RequestDetails> for FirstLook {
+    fn describe(&self, details: &RequestDetails, page: &mut Page) {
+        draw_summary(page, details);
     }
 
-    fn exhibit(&self, dossier: &Dossier, page: &mut Page) {
-        draw_rest(page, dossier);
+    fn exhibit(&self, details: &RequestDetails, page: &mut Page) {
+        draw_rest(page, details);
     }
 
-    fn remind(&self, dossier: &Dossier, page: &mut Page) {
-        draw_reminder(page, dossier);
+    fn remind(&self, details: &RequestDetails, page: &mut Page) {
+        draw_reminder(page, details);
     }
 
-    fn question(&self, _: &Dossier) -> Option<String> {
+    fn question(&self, _: &RequestDetails) -> Option<String> {
         None
     }
 }
 
-impl AfterReading<'_, Answering, Dossier> {
+impl AfterReading<'_, Answering, RequestDetails> {
     fn has_changed(&self, plan: &AnswerPlan) -> bool {
-        let Dossier::Run(seen) = self.seen else {
+        let RequestDetails::Run(seen) = self.seen else {
             return false;
         };
         plan.to_answer()
             .iter()
-            .any(|now| matches!(now, Dossier::Run(now) if now.pins() != seen.pins()))
+            .any(|now| matches!(now, RequestDetails::Run(now) if now.pins() != seen.pins()))
     }
 }
 
-impl Proposal<AnswerPlan> for AfterReading<'_, Answering, Dossier> {
+impl Proposal<AnswerPlan> for AfterReading<'_, Answering, RequestDetails> {
     fn describe(&self, plan: &AnswerPlan, page: &mut Page) {
         if self.has_changed(plan) {
             return self.change.describe(plan, page);
@@ -80,13 +80,13 @@ impl Proposal<AnswerPlan> for AfterReading<'_, Answering, Dossier> {
     fn question(&self, plan: &AnswerPlan) -> Option<String> {
         match self.seen {
             // A call cannot have changed since it was shown, so the menu's key is confirmation enough.
-            Dossier::Call(call) if !call.is_from_elsewhere => None,
+            RequestDetails::Call(call) if !call.is_from_elsewhere => None,
             _ => self.change.question(plan),
         }
     }
 }
 
-impl Proposal<ClosePlan> for AfterReading<'_, CloseDecision, Decided> {
+impl Proposal<ClosePlan> for AfterReading<'_, CloseDecision, DecisionWithProof> {
     fn describe(&self, plan: &ClosePlan, page: &mut Page) {
         if plan.decision != *self.seen {
             return self.change.describe(plan, page);

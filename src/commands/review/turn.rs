@@ -15,13 +15,13 @@ use crate::commands::identify;
 use crate::commands::perform::{perform_as, present};
 use crate::core::base::store::{Place, Project, RunId};
 use crate::core::base::time::MINUTE;
-use crate::core::calls::{Calls, Judged};
+use crate::core::calls::{Calls, EvaluatedCall};
 use crate::core::desk::inbox::Item;
-use crate::core::desk::requests::{self, Answering, Dossier};
+use crate::core::desk::requests::{self, Answering, RequestDetails};
 use crate::core::gate::Verdict;
 use crate::core::rstack::cockpit;
-use crate::core::rstack::decisions::{self, CloseDecision, Decided};
-use crate::core::rstack::gates::{RunDossier, RunGate};
+use crate::core::rstack::decisions::{self, CloseDecision, DecisionWithProof};
+use crate::core::rstack::gates::{GateDetails, RunGate};
 use crate::core::rstack::records::decisions::DecisionStatus;
 use crate::core::rstack::run::Snapshot;
 use crate::ui::{Choice, Reply, Result, Stream, Tone, text};
@@ -62,7 +62,7 @@ impl Review<'_> {
         let run = item.run_id.as_ref();
         let turn = match (&item.artifact, self.place) {
             (None, Place::Project(project)) => {
-                let snapshot = Snapshot::of(project);
+                let snapshot = Snapshot::new(project);
                 let id = item.reference.as_deref().unwrap_or_default();
                 decisions::find(&snapshot, id, run.map(RunId::as_str)).map(|seen| {
                     self.decision(project, &seen, snapshot.run(&seen.run_id).goal().as_deref())
@@ -70,7 +70,7 @@ impl Review<'_> {
             }
             (artifact, _) => {
                 requests::reload(self.place, run, artifact.as_deref().unwrap_or_default())
-                    .and_then(|request| Dossier::of(self.place, request))
+                    .and_then(|request| RequestDetails::read(self.place, request))
                     .map(|seen| self.approval(&seen))
             }
         };
@@ -81,7 +81,7 @@ impl Review<'_> {
         })
     }
 
-    fn approval(&self, seen: &Dossier) -> Result<Turn> {
+    fn approval(&self, seen: &RequestDetails) -> Result<Turn> {
         if let Some(error) = identify::lack_of_key(seen) {
             self.context
                 .show(Stream::Err, |page| page.heading(&seen.request().title()))?;
@@ -91,8 +91,8 @@ impl Review<'_> {
         }
         present(self.context, Stream::Err, &FirstLook, seen)?;
         let call = match seen {
-            Dossier::Call(dossier) => Some(&*dossier.call),
-            Dossier::Run(_) => None,
+            RequestDetails::Call(details) => Some(&*details.call),
+            RequestDetails::Run(_) => None,
         };
         // One key approves a call, so a second press meant for the item before must not reach it.
         if call.is_some() {
@@ -117,7 +117,12 @@ impl Review<'_> {
         })
     }
 
-    fn answer(&self, seen: &Dossier, verdict: Verdict, stands_for: Option<i64>) -> Result<Reply> {
+    fn answer(
+        &self,
+        seen: &RequestDetails,
+        verdict: Verdict,
+        stands_for: Option<i64>,
+    ) -> Result<Reply> {
         let mut change = Answering {
             stands_for,
             amend: standing_approval(seen).is_some(),
@@ -128,11 +133,11 @@ impl Review<'_> {
             change.comment = Some(reason).filter(|reason| !reason.is_empty());
         }
         match seen {
-            Dossier::Call(dossier) => change.sha256 = Some(dossier.call.thread.sha256),
-            Dossier::Run(dossier) if verdict == Verdict::Reject => {
-                self.ask_about_the_work(dossier, &mut change)?
+            RequestDetails::Call(details) => change.sha256 = Some(details.call.log.sha256),
+            RequestDetails::Run(details) if verdict == Verdict::Reject => {
+                self.ask_about_the_work(details, &mut change)?
             }
-            Dossier::Run(_) => {}
+            RequestDetails::Run(_) => {}
         }
         let proposal = AfterReading {
             change: &change,
@@ -143,13 +148,13 @@ impl Review<'_> {
     }
 
     /// Offer to send the work behind a rejected gate back, or else to tell the agent why.
-    fn ask_about_the_work(&self, dossier: &RunDossier, change: &mut Answering) -> Result<()> {
+    fn ask_about_the_work(&self, details: &GateDetails, change: &mut Answering) -> Result<()> {
         let ui = &self.context.ui;
-        let mut tasks = dossier.reworkable.clone();
+        let mut tasks = details.reworkable.clone();
         let has_cockpit = self
             .place
             .project()
-            .is_some_and(|project| cockpit::is_enabled(&Snapshot::of(project)).unwrap_or(false));
+            .is_some_and(|project| cockpit::is_enabled(&Snapshot::new(project)).unwrap_or(false));
         if !has_cockpit && !tasks.is_empty() {
             self.context.show(Stream::Err, |page| {
                 page.hint(&format!("to send work back, {HOW_TO_ENABLE}"))
@@ -176,7 +181,7 @@ impl Review<'_> {
                 _ => break,
             }
         }
-        let has_agent = dossier.request.run_id.is_some() && !dossier.request.kind.is_restore();
+        let has_agent = details.request.run_id.is_some() && !details.request.kind.is_restore();
         if change.rework.is_empty()
             && change.comment.is_some()
             && has_agent
@@ -187,7 +192,12 @@ impl Review<'_> {
         Ok(())
     }
 
-    fn decision(&self, project: &Project, seen: &Decided, goal: Option<&str>) -> Result<Turn> {
+    fn decision(
+        &self,
+        project: &Project,
+        seen: &DecisionWithProof,
+        goal: Option<&str>,
+    ) -> Result<Turn> {
         self.context.show(Stream::Err, |page| {
             show::draw(page, seen, goal);
             page.gap();
@@ -214,11 +224,11 @@ impl Review<'_> {
     fn close(
         &self,
         project: &Project,
-        seen: &Decided,
+        seen: &DecisionWithProof,
         status: DecisionStatus,
         text: String,
     ) -> Result<Reply> {
-        let has_task = Snapshot::of(project)
+        let has_task = Snapshot::new(project)
             .run(&seen.run_id)
             .readable_tasks()
             .iter()
@@ -250,7 +260,7 @@ impl Review<'_> {
     fn choose(
         &self,
         answers: Vec<Choice>,
-        call: Option<&Judged>,
+        call: Option<&EvaluatedCall>,
         answer: impl FnOnce(usize) -> Result<Reply>,
     ) -> Result<Turn> {
         let count = answers.len();
@@ -296,11 +306,11 @@ impl Review<'_> {
 }
 
 /// A gate that is up for review although it is approved.
-fn standing_approval(seen: &Dossier) -> Option<&RunGate> {
-    let Dossier::Run(dossier) = seen else {
+fn standing_approval(seen: &RequestDetails) -> Option<&RunGate> {
+    let RequestDetails::Run(details) = seen else {
         return None;
     };
-    Some(&dossier.request).filter(|gate| gate.approval().is_some() && !gate.is_open())
+    Some(&details.request).filter(|gate| gate.approval().is_some() && !gate.is_open())
 }
 
 fn choice(key: char, label: &str) -> Choice {

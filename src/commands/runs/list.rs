@@ -26,10 +26,10 @@ pub struct RunList {
 }
 
 pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
-    Ok(Reply::of(RunList {
+    Ok(Reply::new(RunList {
         runs: args
             .coverage
-            .rows(context, |place| place.map_runs(RunStatus::of))?,
+            .rows(context, |place| place.map_runs(RunStatus::read))?,
     }))
 }
 
@@ -40,8 +40,8 @@ impl View for RunList {
             let tasks = format!("{}/{}", run.tasks_passed, run.tasks_total);
             let next = &run.next_action;
             Row::new([
-                Cell::of(&run.run_id),
-                Cell::of(tasks),
+                Cell::plain(&run.run_id),
+                Cell::plain(tasks),
                 Cell::word(&next.kind).toned(super::tone(next.kind)),
                 Cell::maybe(run.goal.as_ref()),
             ])

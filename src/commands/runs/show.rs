@@ -53,10 +53,10 @@ pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
     let id =
         project.find_run(&Picker::new(context, &project, Consent::default()).run(args.run)?)?;
     context.check_key(&project, Some(&id));
-    let snapshot = Snapshot::of(&project);
+    let snapshot = Snapshot::new(&project);
     let run = snapshot.run(&id);
     let (status, stages) = context.ui.working("Reading the run", || {
-        (RunStatus::of(&run), StageStatus::all(&run))
+        (RunStatus::read(&run), StageStatus::all(&run))
     });
     let remedies = if status.next_action.kind.can_resume() {
         status
@@ -76,7 +76,7 @@ pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
         .iter()
         .map(|remedy| context.command(remedy))
         .collect();
-    Ok(Reply::of(ShownRun {
+    Ok(Reply::new(ShownRun {
         run: RunWithStages {
             status,
             stages: stages.clone(),
@@ -148,17 +148,17 @@ impl View for ShownRun {
                 .filter_map(|path| Some(path.split_once(&folder)?.1))
                 .collect();
             let status = if stage.meaning == TaskStatus::Pass && !stage.concerns.is_empty() {
-                Cell::of("PASS, with concerns").toned(Tone::Warning)
+                Cell::plain("PASS, with concerns").toned(Tone::Warning)
             } else {
-                Cell::of(&stage.status).toned(tone)
+                Cell::plain(&stage.status).toned(tone)
             };
             let mut row = Row::new([
-                Cell::of(&stage.stage_id),
+                Cell::plain(&stage.stage_id),
                 status,
                 Cell::maybe(attempts),
-                Cell::of(words::first_few(&outputs, 3, ", ")),
+                Cell::plain(words::first_few(&outputs, 3, ", ")),
             ])
-            .after(has_own_names.then(|| Cell::of(&stage.task_id)));
+            .after(has_own_names.then(|| Cell::plain(&stage.task_id)));
             for (kind, all) in [("concern", &stage.concerns), ("risk", &stage.risks)] {
                 for text in all {
                     row = row.note(Some(format!("{kind}: {text}")));

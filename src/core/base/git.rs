@@ -37,7 +37,7 @@ pub struct Output {
 
 /// A checkout that someone else may have set up. git changes nothing in it, takes no lock, and runs
 /// none of the programs that its settings name.
-pub struct Inert {
+pub struct Checkout {
     pub top: PathBuf,
     /// By their names as git prints them.
     settings: BTreeMap<String, String>,
@@ -63,8 +63,8 @@ pub fn readable_worktree_root(folder: &Path) -> Result<Option<PathBuf>> {
     Ok(Some(real(root)))
 }
 
-impl Inert {
-    pub fn at(top: &Path) -> Result<Self> {
+impl Checkout {
+    pub fn open(top: &Path) -> Result<Self> {
         let mut checkout = Self {
             top: top.to_owned(),
             settings: BTreeMap::new(),

@@ -19,7 +19,7 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new() -> io::Result<Self> {
-        clear_litter(&tempfile::env::temp_dir());
+        remove_stale_files(&tempfile::env::temp_dir());
         loop {
             let folder = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
             // Another process may take it for litter until it is held.
@@ -44,13 +44,13 @@ impl Scratch {
     }
 }
 
-fn clear_litter(around: &Path) {
+fn remove_stale_files(around: &Path) {
     for entry in fs::read_dir(around).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with(PREFIX)
             && let Ok(folder) = platform::open_folder(&entry.path())
             && folder
                 .metadata()
-                .is_ok_and(|found| Sharing::of(&found).user == platform::user_id())
+                .is_ok_and(|found| Sharing::from_metadata(&found).user == platform::user_id())
             && FileExt::try_lock_exclusive(&folder).is_ok()
         {
             let _ = fs::remove_dir_all(entry.path());

@@ -7,7 +7,7 @@ use crate::core::base::error::{CallError, Code, Error, GateError, Result};
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
 use crate::core::calls::local::Local;
-use crate::core::calls::{CallAnswer, CallWrite, Calls, Judged, Note};
+use crate::core::calls::{CallAnswer, CallWrite, Calls, EvaluatedCall, Note};
 use crate::core::gate::{State, Status, Verdict, same_name};
 use crate::core::trust::change::{Commit, Step, Subject, Write};
 use crate::core::trust::journal::{self, Act, Outcome};
@@ -22,21 +22,21 @@ pub struct CallAnswering {
 }
 
 /// A call as it stands after an answer.
-pub struct Posted {
-    pub call: Judged,
+pub struct PostedAnswer {
+    pub call: EvaluatedCall,
     /// The same answer was there before, and nothing was written.
     pub already: bool,
 }
 
 impl CallAnswering {
     /// Whether the call lacks this answer. It is an error if it can take none.
-    pub fn is_needed(&self, call: &Judged) -> Result<bool> {
-        let artifact = call.thread.id.artifact();
+    pub fn is_needed(&self, call: &EvaluatedCall) -> Result<bool> {
+        let artifact = call.log.id.artifact();
         if self.verdict == Verdict::Approve
             && !call.is_over
             && let Some(obstacle) = call.obstacle.clone()
         {
-            let reference = call.thread.id.to_string();
+            let reference = call.log.id.to_string();
             return Err(GateError::Obstructed {
                 artifact,
                 obstacle,
@@ -44,7 +44,7 @@ impl CallAnswering {
             }
             .into());
         }
-        if self.stands_for.is_some() && call.like_calls().is_none() {
+        if self.stands_for.is_some() && call.similar_calls().is_none() {
             return Err(CallError::CannotStand.into());
         }
         if (self.verdict == Verdict::Reject && call.standing_until().is_some())
@@ -72,8 +72,8 @@ impl CallAnswering {
     }
 
     /// Fail unless this person may give this answer now.
-    pub fn permit(&self, call: &Judged, name: &str) -> Result<()> {
-        let artifact = call.thread.id.artifact();
+    pub fn permit(&self, call: &EvaluatedCall, name: &str) -> Result<()> {
+        let artifact = call.log.id.artifact();
         if let State::Rejected(rejection) = &call.state
             && self.verdict == Verdict::Approve
             && !same_name(&rejection.by, name)
@@ -101,16 +101,16 @@ impl CallAnswering {
         }
     }
 
-    pub fn subject(&self, call: &Judged) -> Subject {
+    pub fn subject(&self, call: &EvaluatedCall) -> Subject {
         Subject {
-            target: Some(call.thread.id.artifact()),
-            ..Subject::of_project(self.verdict.into())
+            target: Some(call.log.id.artifact()),
+            ..Subject::whole_project(self.verdict.into())
         }
     }
 
-    pub fn claim(&self, call: &Judged) -> Claim {
+    pub fn claim(&self, call: &EvaluatedCall) -> Claim {
         Claim {
-            sha256: Some(call.thread.sha256),
+            sha256: Some(call.log.sha256),
             occasion: (self.verdict == Verdict::Approve).then(|| weigh::occasion(&call.answers)),
             comment: self.comment.clone(),
             ..self.subject(call).claim()
@@ -118,79 +118,79 @@ impl CallAnswering {
     }
 
     /// As an operator, in the journal.
-    pub fn give(&self, call: &Judged, commit: &mut Commit) -> Result<Posted> {
+    pub fn give(&self, call: &EvaluatedCall, commit: &mut Commit) -> Result<PostedAnswer> {
         let name = call.name_for(commit.actor.name(), commit.actor.key());
         if self.is_given(call, &name, commit.actor.key()) {
-            return Ok(Posted {
+            return Ok(PostedAnswer {
                 call: call.clone(),
                 already: true,
             });
         }
         // A spend takes this lock too. So it has happened by now, or it will see this act's intent.
-        let lock = match Local::new(commit.project).lock(&call.thread.id) {
+        let lock = match Local::new(commit.project).lock(&call.log.id) {
             Err(error) if error.code() == Code::Locked => return Err(error),
             // An asker must not be able to keep a rejection out by spoiling its own folder.
             lock => commit.problems.tolerate(lock).flatten(),
         };
-        let now = Calls::of(commit.project).reload(call)?;
-        if now.thread.sha256 != call.thread.sha256 {
-            return Err(Error::changed(call.thread.id.artifact()));
+        let now = Calls::in_project(commit.project).reload(call)?;
+        if now.log.sha256 != call.log.sha256 {
+            return Err(Error::changed(call.log.id.artifact()));
         }
         let call = &now;
         if !self.is_needed(call)? {
-            return Ok(Posted {
+            return Ok(PostedAnswer {
                 call: call.clone(),
                 already: true,
             });
         }
-        let thread = &call.thread;
+        let log = &call.log;
         let stamp = commit.begin(self.subject(call))?;
         let standing_until = self
             .stands_for
             .map(|length| commit.project.now().plus(length));
         let answer = journal::JournalledAnswer {
             standing_until,
-            sha256: Some(thread.sha256),
-            ..journal::JournalledAnswer::of(Fingerprint::of(thread.sha256.to_string()))
+            sha256: Some(log.sha256),
+            ..journal::JournalledAnswer::new(Fingerprint::of(log.sha256.to_string()))
         };
         let entry = Act {
             answer: Some(answer),
-            call: Some(thread.seal()),
+            call: Some(log.seal()),
             ..commit.act(Outcome::Done, self.comment.clone())
         };
         let in_force = CallWrite::CallAnswer {
-            id: thread.id.clone(),
+            id: log.id.clone(),
 
             signed: entry.signed.clone(),
             stands_until: standing_until,
         };
-        let effect = format!("{} was answered", thread.id.artifact());
-        let step = Step::of_intent(Some(&effect), vec![Write::entry(entry), in_force.into()]);
+        let effect = format!("{} was answered", log.id.artifact());
+        let step = Step::from_intent(Some(&effect), vec![Write::entry(entry), in_force.into()]);
         commit.decide(step, || Ok(()))?;
         drop(lock);
         commit.follow_up()?;
-        self.outcome(&Calls::of(commit.project), call, |answer| {
+        self.outcome(&Calls::in_project(commit.project), call, |answer| {
             answer.act_id.as_ref() == Some(&stamp.act_id)
         })
     }
 
     /// What someone who is no operator signs with this key.
-    pub fn statement(&self, call: &Judged, key: &Key, now: Time) -> Statement {
+    pub fn statement(&self, call: &EvaluatedCall, key: &Key, now: Time) -> Statement {
         let name = call.name_for("", Some(key));
 
-        Statement::new(
-            &call.thread.request.call.place,
-            self.claim(call),
-            &name,
-            now,
-        )
+        Statement::new(&call.log.request.call.place, self.claim(call), &name, now)
     }
 
     /// Add that statement to the call's thread.
-    pub fn post(&self, calls: &Calls, call: &Judged, signed: &Verified) -> Result<Posted> {
+    pub fn post(
+        &self,
+        calls: &Calls,
+        call: &EvaluatedCall,
+        signed: &Verified,
+    ) -> Result<PostedAnswer> {
         let name = &signed.statement().name;
         if self.is_given(call, name, Some(signed.key())) {
-            return Ok(Posted {
+            return Ok(PostedAnswer {
                 call: call.clone(),
                 already: true,
             });
@@ -199,8 +199,8 @@ impl CallAnswering {
             signed: Some(signed.signed().clone()),
             stands_until: None,
         };
-        calls.store().update(&call.thread.id, &|thread| {
-            (thread.closing().is_none() && !thread.notes.contains(&note)).then(|| note.clone())
+        calls.store().update(&call.log.id, &|log| {
+            (log.closing().is_none() && !log.notes.contains(&note)).then(|| note.clone())
         })?;
         self.outcome(calls, call, |answer| {
             answer.signed.as_ref() == Some(signed.signed())
@@ -208,7 +208,7 @@ impl CallAnswering {
     }
 
     /// Only this very key's answer will do, since the names come from the store.
-    fn is_given(&self, call: &Judged, name: &str, key: Option<&Key>) -> bool {
+    fn is_given(&self, call: &EvaluatedCall, name: &str, key: Option<&Key>) -> bool {
         call.answer_of(name).is_some_and(|own| {
             own.key == key.map(Key::fingerprint)
                 && own.answer.verdict == self.verdict
@@ -221,32 +221,32 @@ impl CallAnswering {
     fn outcome(
         &self,
         calls: &Calls,
-        before: &Judged,
+        before: &EvaluatedCall,
         is_own: impl Fn(&CallAnswer) -> bool,
-    ) -> Result<Posted> {
+    ) -> Result<PostedAnswer> {
         let call = calls.reload(before)?;
         let Some(own) = call.answers.iter().rfind(|answer| is_own(answer)) else {
             // It closed first, so nothing was written.
             self.is_needed(&call)?;
-            return Err(Error::changed(call.thread.id.artifact()));
+            return Err(Error::changed(call.log.id.artifact()));
         };
         if let Some(fault) = own.answer.fault.clone() {
             return Err(CallError::DoesNotCount(fault).into());
         }
         match (self.verdict, &call.state) {
-            _ if own.is_late => Ok(Posted {
+            _ if own.is_late => Ok(PostedAnswer {
                 already: false,
                 call,
             }),
             (Verdict::Approve, State::Pending(_) | State::Approved(_) | State::Used)
             | (Verdict::Reject, State::Rejected(_) | State::Withdrawn | State::Expired) => {
-                Ok(Posted {
+                Ok(PostedAnswer {
                     already: false,
                     call,
                 })
             }
             (_, state) => {
-                let id = &call.thread.id;
+                let id = &call.log.id;
                 Err(state.overtook(id.artifact(), id.to_string(), call.note()))
             }
         }

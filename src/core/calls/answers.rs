@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Note, Thread};
+use super::{CallLog, Note};
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::Result;
 use crate::core::base::store::json;
@@ -41,12 +41,12 @@ pub struct CallAnswer {
     #[serde(skip)]
     pub is_late: bool,
     #[serde(skip)]
-    pub(super) origin: Origin,
+    pub(super) origin: AnswerOrigin,
 }
 
 /// What decides whether an answer counts, once it is known whom the caller trusts.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Origin {
+pub(super) struct AnswerOrigin {
     /// How long the thread was when it was given.
     pub position: usize,
     /// The key that really signed this answer to this request.
@@ -63,7 +63,7 @@ pub(super) struct Origin {
 
 /// What the operators' folder has on one call. An asker cannot change any of it.
 #[derive(Default)]
-pub(super) struct Journalled {
+pub(super) struct CallEntries {
     /// Oldest first. `None` stands for one that is no longer there.
     entries: Vec<Option<Checked>>,
     /// Rejections that are decided, and whose entries are not in force yet.
@@ -71,16 +71,16 @@ pub(super) struct Journalled {
     pub closed: Option<Closing>,
 }
 
-impl Journalled {
-    pub fn read(own: &OwnFiles, thread: &Thread) -> Result<Self> {
+impl CallEntries {
+    pub fn read(own: &OwnFiles, log: &CallLog) -> Result<Self> {
         // An act's intent goes only once its entry is in force, so in this order none is missed.
         let mut to_come = Vec::new();
-        if thread.closing().is_none() {
-            to_come = Intent::entries_to_come(own.project, &thread.sha256.to_string())?;
+        if log.closing().is_none() {
+            to_come = Intent::entries_to_come(own.project, &log.sha256.to_string())?;
         }
-        let entries = own.journal()?.entries_of_call(&thread.id)?;
+        let entries = own.journal()?.entries_of_call(&log.id)?;
         to_come.retain(|act| {
-            verdict_of(act, thread) == Some(Verdict::Reject)
+            verdict_of(act, log) == Some(Verdict::Reject)
                 && !entries
                     .iter()
                     .flatten()
@@ -100,7 +100,7 @@ impl Journalled {
     }
 
     /// Whether this call's ref has also stood for another request.
-    pub fn names_another(&self, thread: &Thread) -> bool {
+    pub fn names_another(&self, log: &CallLog) -> bool {
         self.entries.iter().flatten().any(|checked| {
             let act = &checked.entry.act;
             let of_answer = act.answer.as_ref().and_then(|answer| answer.sha256);
@@ -109,16 +109,11 @@ impl Journalled {
                 .as_ref()
                 .and_then(|seal| seal.request)
                 .or(of_answer);
-            request.is_some_and(|request| request != thread.sha256)
+            request.is_some_and(|request| request != log.sha256)
         })
     }
 
-    pub fn answers(
-        &self,
-        own: &OwnFiles,
-        thread: &Thread,
-        is_over: bool,
-    ) -> Result<Vec<CallAnswer>> {
+    pub fn answers(&self, own: &OwnFiles, log: &CallLog, is_over: bool) -> Result<Vec<CallAnswer>> {
         let mut all = Vec::new();
         // Every change seals the open calls first, so this is before any that followed the asking.
         let mut asked = self
@@ -133,7 +128,7 @@ impl Journalled {
                 .journal()?
                 .enrolments
                 .iter()
-                .find(|entry| entry.ts > thread.request.asked_at)
+                .find(|entry| entry.ts > log.request.asked_at)
         {
             asked = asked.min(enrolment.seq);
         }
@@ -147,7 +142,7 @@ impl Journalled {
                 key_id,
                 ..
             } = &checked.entry;
-            let Some(mut found) = CallAnswer::in_act(thread, act, *ts) else {
+            let Some(mut found) = CallAnswer::in_act(log, act, *ts) else {
                 continue;
             };
             let journal = own.journal()?;
@@ -181,7 +176,7 @@ _ if last_lost > Some(index) => {
                     _ if act
                         .call
                         .as_ref()
-                        .is_some_and(|seal| !thread.bears_out(seal)) =>
+                        .is_some_and(|seal| !log.matches_seal(seal)) =>
                     {
                         Some(
                             "this call's record has lost lines since, and one may have used it"
@@ -194,14 +189,14 @@ _ if last_lost > Some(index) => {
             all.push(found);
         }
         for act in &self.to_come {
-            all.extend(CallAnswer::in_act(thread, act, own.project.now()));
+            all.extend(CallAnswer::in_act(log, act, own.project.now()));
         }
         Ok(all)
     }
 }
 
 /// The operators' answers and the thread's statements as one list, oldest first.
-pub(super) fn in_order(thread: &Thread, journalled: Vec<CallAnswer>) -> Vec<CallAnswer> {
+pub(super) fn in_order(log: &CallLog, journalled: Vec<CallAnswer>) -> Vec<CallAnswer> {
     // Only its first copy counts, or repeating an old statement would undo a later one. A signature
     // can be spelt in several ways, so a copy is known by its text and its key.
     let identity = |found: &CallAnswer| {
@@ -217,13 +212,13 @@ pub(super) fn in_order(thread: &Thread, journalled: Vec<CallAnswer>) -> Vec<Call
         rank = rank.max(found.origin.position);
         ranked.push((rank, found));
     }
-    for (note, offset) in thread.notes.iter().zip(&thread.offsets) {
+    for (note, offset) in log.notes.iter().zip(&log.offsets) {
         if let Note::Answered {
             signed: Some(signed),
             ..
         } = note
         {
-            let mut found = CallAnswer::in_statement(thread, signed);
+            let mut found = CallAnswer::in_statement(log, signed);
             found.origin.position = *offset;
             if seen.insert(identity(&found)) {
                 ranked.push((*offset, found));
@@ -234,9 +229,8 @@ pub(super) fn in_order(thread: &Thread, journalled: Vec<CallAnswer>) -> Vec<Call
     ranked.into_iter().map(|(_, found)| found).collect()
 }
 
-fn verdict_of(act: &Act, thread: &Thread) -> Option<Verdict> {
-    let is_answer =
-        act.outcome == Outcome::Done && act.answer.as_ref()?.sha256 == Some(thread.sha256);
+fn verdict_of(act: &Act, log: &CallLog) -> Option<Verdict> {
+    let is_answer = act.outcome == Outcome::Done && act.answer.as_ref()?.sha256 == Some(log.sha256);
     match act.action {
         Action::Approve if is_answer => Some(Verdict::Approve),
         Action::Reject if is_answer => Some(Verdict::Reject),
@@ -245,11 +239,11 @@ fn verdict_of(act: &Act, thread: &Thread) -> Option<Verdict> {
 }
 
 impl CallAnswer {
-    fn in_act(thread: &Thread, act: &Act, at: Time) -> Option<Self> {
-        let verdict = verdict_of(act, thread)?;
+    fn in_act(log: &CallLog, act: &Act, at: Time) -> Option<Self> {
+        let verdict = verdict_of(act, log)?;
         let by = act.actor.clone().unwrap_or_default();
         let mut found = match &act.signed {
-            Some(signed) => Self::in_statement(thread, signed),
+            Some(signed) => Self::in_statement(log, signed),
             None => Self::unsigned(&by, verdict, at, act.detail.clone()),
         };
         found.answer.by = by;
@@ -257,7 +251,7 @@ impl CallAnswer {
         found.origin.operator_fault = None;
         found.origin.position = match &act.call {
             // Editing the thread must not move an older approval behind a rejection.
-            Some(seal) if verdict == Verdict::Approve || thread.bears_out(seal) => seal.bytes,
+            Some(seal) if verdict == Verdict::Approve || log.matches_seal(seal) => seal.bytes,
             _ => usize::MAX,
         };
         Some(found)
@@ -289,8 +283,8 @@ impl CallAnswer {
         )
     }
 
-    fn in_statement(thread: &Thread, signed: &Signed) -> Self {
-        let mut found = Self::unsigned("someone", Verdict::Approve, thread.request.asked_at, None);
+    fn in_statement(log: &CallLog, signed: &Signed) -> Self {
+        let mut found = Self::unsigned("someone", Verdict::Approve, log.request.asked_at, None);
         found.signed = Some(signed.clone());
         found.origin.operator_fault = Some("its key is no operator's".to_owned());
         let verified = match signed.verify() {
@@ -314,10 +308,10 @@ impl CallAnswer {
         found.answer.comment = claim.comment.clone();
         found.origin.occasion = claim.occasion.clone();
         if stated.is_some()
-            && claim.sha256 == Some(thread.sha256)
-            && claim.target == Some(thread.id.artifact())
+            && claim.sha256 == Some(log.sha256)
+            && claim.target == Some(log.id.artifact())
             && claim.run.is_none()
-            && *place == thread.request.call.place
+            && *place == log.request.call.place
         {
             found.origin.signer = Some(verified.key().clone());
         } else {
@@ -337,7 +331,7 @@ impl CallAnswer {
             is_journalled: false,
             standing_until: None,
             is_late: false,
-            origin: Origin::default(),
+            origin: AnswerOrigin::default(),
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{PinnedFile, Work};
 use crate::core::base::error::{CallError, Result};
-use crate::core::base::git::Inert;
+use crate::core::base::git::Checkout;
 use crate::core::base::js;
 use crate::core::base::store::{ProjectPath, spell_from};
 use crate::core::calls::{AskersWord, Attachment, CallRequest};
@@ -25,7 +25,7 @@ pub struct Invocation {
     pub files: Vec<PathBuf>,
     pub attachments: Vec<PathBuf>,
     pub env: BTreeMap<String, Option<String>>,
-    pub checkout: Option<Inert>,
+    pub checkout: Option<Checkout>,
     /// The folder that paths are spelt from, if they are not to be absolute.
     pub base: Option<PathBuf>,
 }
@@ -71,7 +71,7 @@ impl Invocation {
         };
         Scene {
             repository: checkout.origin(),
-            bonds: BTreeSet::from_iter(
+            stake_digests: BTreeSet::from_iter(
                 checkout
                     .has_changes_for_its_user(false)
                     .then(|| TRACKED_CHANGES.to_owned()),
@@ -147,7 +147,7 @@ impl Invocation {
                         "the repository".to_owned()
                     }
                     Some(scene) if scene.covers(&now) => return Ok(()),
-                    None if request.is_dirty || now.bonds.is_empty() => return Ok(()),
+                    None if request.is_dirty || now.stake_digests.is_empty() => return Ok(()),
                     _ => "a tracked file".to_owned(),
                 }
             }

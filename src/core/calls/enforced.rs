@@ -1,7 +1,7 @@
 //! A call as its caller counts it. The store is the asker's to write, so only this may be acted on.
 
 use crate::core::base::error::{Result, SignatureError};
-use crate::core::calls::{CallRule, Calls, Judged, Note, Store, Thread};
+use crate::core::calls::{CallLog, CallRule, Calls, EvaluatedCall, Note, Store};
 use crate::core::trust::signatures::Signers;
 
 /// Whose answers count, by the caller's own word.
@@ -11,42 +11,46 @@ pub enum Trust<'a> {
     Signers(&'a Signers),
 }
 
-/// Only [`Enforced::count`] makes one.
-pub struct Enforced(Judged);
+/// Only [`EnforcedCall::count`] makes one.
+pub struct EnforcedCall(EvaluatedCall);
 
 /// Proof that a call has the approvals that its caller demands. Spending takes one.
-pub struct Permit<'e>(&'e Thread);
+pub struct Permit<'e>(&'e CallLog);
 
-impl Enforced {
+impl EnforcedCall {
     /// A caller first makes sure that the request's rule is its own.
-    pub fn count(calls: &Calls, thread: Thread, trust: Trust) -> Result<Self> {
-        trust.check(&thread.request.call.rule)?;
+    pub fn count(calls: &Calls, log: CallLog, trust: Trust) -> Result<Self> {
+        trust.check(&log.request.call.rule)?;
         let signers = match trust {
             Trust::Operators => None,
             Trust::Signers(signers) => Some(signers.clone()),
         };
-        Judged::by(calls, thread, signers).map(Self)
+        EvaluatedCall::by(calls, log, signers).map(Self)
     }
 
     /// For a script that asks about a listed call, and may name its own signers.
-    pub fn recount(calls: &Calls, shown: &Judged, signers: Option<&Signers>) -> Result<Self> {
+    pub fn recount(
+        calls: &Calls,
+        shown: &EvaluatedCall,
+        signers: Option<&Signers>,
+    ) -> Result<Self> {
         if signers.is_none() && shown.signers.is_some() {
             return Err(SignatureError::NoSigners.into());
         }
-        let Self(call) = Self::count(calls, shown.thread.clone(), Trust::in_signers(signers))?;
-        Ok(Self(if calls.is_foreign(&call.thread)? {
+        let Self(call) = Self::count(calls, shown.log.clone(), Trust::in_signers(signers))?;
+        Ok(Self(if calls.is_foreign(&call.log)? {
             call.made_elsewhere()
         } else {
             call
         }))
     }
 
-    pub fn judged(&self) -> &Judged {
+    pub fn evaluated(&self) -> &EvaluatedCall {
         &self.0
     }
 
     pub fn permit(&self) -> Option<Permit<'_>> {
-        self.0.state.is_approved().then_some(Permit(&self.0.thread))
+        self.0.state.is_approved().then_some(Permit(&self.0.log))
     }
 }
 
@@ -57,7 +61,7 @@ impl Permit<'_> {
         self,
         store: &dyn Store,
         used: &Note,
-        count: &dyn Fn(Thread) -> Result<Enforced>,
+        count: &dyn Fn(CallLog) -> Result<EnforcedCall>,
     ) -> Result<bool> {
         store.add_if(self.0, used, &|| {
             Ok(count(self.0.clone())?.permit().is_some())

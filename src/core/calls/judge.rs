@@ -4,13 +4,13 @@ use super::weigh::lacking;
 use std::num::NonZeroU8;
 
 use super::answers::{self, CallAnswer};
-use super::{Thread, weigh};
+use super::{CallLog, weigh};
 use crate::core::base::error::Result;
 use crate::core::base::time::Time;
 use crate::core::base::words;
 use crate::core::calls::Calls;
-use crate::core::calls::answers::Journalled;
-use crate::core::calls::thread::Terms;
+use crate::core::calls::answers::CallEntries;
+use crate::core::calls::log::CallerPolicy;
 use crate::core::gate::{self, Counting, Fact, GateRule, State, Verdict, same_name};
 use crate::core::trust::journal::Closing;
 use crate::core::trust::signatures::{Key, Signers};
@@ -18,10 +18,10 @@ use crate::core::trust::signatures::{Key, Signers};
 const NAMES_TWO: &str =
     "its ref has also named another request, which may be the one that you read";
 
-/// A call and how it stands, to be displayed. Nothing runs on this: see [`super::Enforced`].
+/// A call and how it stands, to be displayed. Nothing runs on this: see [`super::EnforcedCall`].
 #[derive(Clone, Debug)]
-pub struct Judged {
-    pub thread: Thread,
+pub struct EvaluatedCall {
+    pub log: CallLog,
     pub state: State,
     /// Oldest first.
     pub answers: Vec<CallAnswer>,
@@ -34,10 +34,10 @@ pub struct Judged {
     pub obstacle: Option<String>,
 }
 
-impl Judged {
+impl EvaluatedCall {
     /// By whoever the thread says that its caller trusts.
-    pub fn as_shown(calls: &Calls, thread: Thread) -> Result<Self> {
-        let mut terms = thread.terms();
+    pub fn as_shown(calls: &Calls, log: CallLog) -> Result<Self> {
+        let mut terms = log.terms();
         match calls {
             Calls::OnRemote(_) => drop(terms.signers.get_or_insert_default()),
             // A caller that noted the old key will have the new one when it comes back.
@@ -49,46 +49,44 @@ impl Judged {
             }
             Calls::InProject(_) => {}
         }
-        Self::on_terms(calls, thread, terms)
+        Self::on_terms(calls, log, terms)
     }
 
     /// By these signers or, with none, by the operators.
-    pub fn by(calls: &Calls, thread: Thread, signers: Option<Signers>) -> Result<Self> {
+    pub fn by(calls: &Calls, log: CallLog, signers: Option<Signers>) -> Result<Self> {
         Self::on_terms(
             calls,
-            thread,
-            Terms {
+            log,
+            CallerPolicy {
                 signers,
                 key_id: None,
             },
         )
     }
 
-    fn on_terms(calls: &Calls, thread: Thread, terms: Terms) -> Result<Self> {
+    fn on_terms(calls: &Calls, log: CallLog, terms: CallerPolicy) -> Result<Self> {
         let now = calls.now();
         let journalled = match calls {
-            Calls::InProject(own) => Journalled::read(own, &thread)?,
-            Calls::OnRemote(_) => Journalled::default(),
+            Calls::InProject(own) => CallEntries::read(own, &log)?,
+            Calls::OnRemote(_) => CallEntries::default(),
         };
         // An asker can take a note back, but not its seal.
-        let closing = journalled.closed.or(thread.closing().map(|(how, _)| how));
-        let is_over = closing.is_some() || thread.request.expires_at <= now;
+        let closing = journalled.closed.or(log.closing().map(|(how, _)| how));
+        let is_over = closing.is_some() || log.request.expires_at <= now;
         let of_operators = match calls {
-            Calls::InProject(own) => journalled.answers(own, &thread, is_over)?,
+            Calls::InProject(own) => journalled.answers(own, &log, is_over)?,
             Calls::OnRemote(_) => Vec::new(),
         };
-        let answers = weigh::all(answers::in_order(&thread, of_operators), &thread, &terms);
-        let rule = &thread.request.call.rule;
-        let obstacle = journalled
-            .names_another(&thread)
-            .then(|| NAMES_TWO.to_owned());
+        let answers = weigh::all(answers::in_order(&log, of_operators), &log, &terms);
+        let rule = &log.request.call.rule;
+        let obstacle = journalled.names_another(&log).then(|| NAMES_TWO.to_owned());
 
         let mut facts: Vec<_> = answers
             .iter()
             .filter(|answer| !answer.is_late)
             .map(|given| Fact::Answered(given.answer.clone()))
             .collect();
-        let expires = Some(thread.request.expires_at);
+        let expires = Some(log.request.expires_at);
         // A second approval from a team that has its own is one more than the rule asked for.
         let approvals = approvals_among(&answers);
         let needed = approvals.len()
@@ -116,13 +114,13 @@ impl Judged {
             _ => {}
         }
         let is_waited_for = !is_over
-            && thread
+            && log
                 .waiters(now)
                 .iter()
                 .any(|caller| calls.store().may_be_alive(caller));
         Ok(Self {
             state: gate::evaluate(&gate, &facts, now),
-            thread,
+            log,
             answers,
             signers: terms.signers,
             is_over,
@@ -134,7 +132,7 @@ impl Judged {
     pub(super) fn made_elsewhere(mut self) -> Self {
         let why = format!(
             "it was made in another place: {}",
-            self.thread.request.call.place
+            self.log.request.call.place
         );
         if self.state.is_approved() {
             self.state = State::Untrusted(why.clone());
@@ -145,9 +143,9 @@ impl Judged {
 
     /// How it stands, where its status does not say it all.
     pub fn note(&self) -> Option<String> {
-        if let Some((until, like_calls)) = self.standing_until().zip(self.like_calls()) {
+        if let Some((until, similar_calls)) = self.standing_until().zip(self.similar_calls()) {
             return Some(format!(
-                "until {until} its approval also covers {like_calls}"
+                "until {until} its approval also covers {similar_calls}"
             ));
         }
         let needed = self.quorum();
@@ -172,7 +170,7 @@ impl Judged {
                 ))
             }
             State::Used => self
-                .thread
+                .log
                 .ending()
                 .map(|ending| format!("it ended: {ending}")),
             State::Expired => Some("it expired".to_owned()),
@@ -182,14 +180,14 @@ impl Judged {
     }
 
     /// What a standing approval of it would cover, if it can have one.
-    pub fn like_calls(&self) -> Option<&str> {
-        let request = &self.thread.request;
+    pub fn similar_calls(&self) -> Option<&str> {
+        let request = &self.log.request;
         let is_plain = self.signers.is_none() && request.call.rule.approvals.get() == 1;
         request
             .scene
             .as_ref()
             .filter(|_| is_plain)?
-            .like_calls
+            .similar_calls
             .as_deref()
     }
 
@@ -200,7 +198,7 @@ impl Judged {
             .iter()
             .rfind(|answer| answer.answer.fault.is_none())?;
         last.standing_until.filter(|_| {
-            self.like_calls().is_some()
+            self.similar_calls().is_some()
                 && !matches!(self.state, State::Rejected(_) | State::Untrusted(_))
         })
     }
@@ -246,13 +244,13 @@ impl Judged {
 
     /// How many approvals it takes, from all its teams together.
     pub fn quorum(&self) -> usize {
-        lacking(&self.thread.request.call.rule, self.signers.as_ref(), &[])
+        lacking(&self.log.request.call.rule, self.signers.as_ref(), &[])
     }
 
     pub fn still_needed(&self) -> usize {
         let signers = self.signers.as_ref();
         lacking(
-            &self.thread.request.call.rule,
+            &self.log.request.call.rule,
             signers,
             &teams_of(&self.approvals(), signers),
         )
@@ -263,7 +261,7 @@ impl Judged {
         let Some(signers) = self.signers.as_ref().filter(|_| !self.is_over) else {
             return Vec::new();
         };
-        let rule = &self.thread.request.call.rule;
+        let rule = &self.log.request.call.rule;
         let so_far = teams_of(&self.approvals(), Some(signers));
         let helps = |teams: &Vec<usize>| {
             lacking(

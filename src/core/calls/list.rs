@@ -1,23 +1,23 @@
 //! Listing and finding calls, each with its state.
 
 use super::look::Calls;
-use super::{Ending, Judged, Thread};
+use super::{CallLog, Ending, EvaluatedCall};
 use crate::core::base::error::{InputError, Result};
-use crate::core::base::store::{CallId, Reading};
+use crate::core::base::store::{CallId, WithProblems};
 use crate::core::base::time::Time;
 use crate::core::trust::journal::Closing;
 use indexmap::IndexMap;
 
 impl Calls<'_> {
     /// The open calls and the latest closed ones or, with `all`, every one.
-    pub fn list(&self, all: bool) -> Result<Reading<Vec<Judged>>> {
-        let mut listed = Reading::clean(IndexMap::new());
-        let mut add = |thread: Thread| {
+    pub fn list(&self, all: bool) -> Result<WithProblems<Vec<EvaluatedCall>>> {
+        let mut listed = WithProblems::clean(IndexMap::new());
+        let mut add = |log: CallLog| {
             // A remote may have a request under two refs. The copy that has seen it closed counts.
-            if (thread.closing().is_some() || !listed.value.contains_key(&thread.id))
-                && let Some(call) = listed.problems.tolerate(self.shown(thread))
+            if (log.closing().is_some() || !listed.value.contains_key(&log.id))
+                && let Some(call) = listed.problems.tolerate(self.shown(log))
             {
-                listed.value.insert(call.thread.id.clone(), call);
+                listed.value.insert(call.log.id.clone(), call);
             }
         };
         let read = if all {
@@ -36,13 +36,13 @@ impl Calls<'_> {
     }
 
     /// The call with this ref or artifact name, if there is one.
-    pub fn named(&self, name: &str) -> Result<Option<Judged>> {
+    pub fn named(&self, name: &str) -> Result<Option<EvaluatedCall>> {
         let Some(id) = CallId::parse(name) else {
             return Ok(None);
         };
         self.store()
             .read(&id)?
-            .map(|thread| self.shown(thread))
+            .map(|log| self.shown(log))
             .transpose()
     }
 
@@ -52,40 +52,40 @@ impl Calls<'_> {
         title: &str,
         repository: Option<&String>,
         now: Time,
-    ) -> Result<Option<Thread>> {
+    ) -> Result<Option<CallLog>> {
         let mut runs = Vec::new();
-        let mut add = |thread: Thread| {
-            let is_it = thread.request.title.as_deref() == Some(title)
-                && thread.request.repository() == repository
-                && thread.ending() != Some(Ending::NotStarted);
-            if let Some((Closing::Used, at)) = thread.closing().filter(|(_, at)| is_it && *at < now)
-                && Judged::as_shown(self, thread.clone()).is_ok_and(|call| call.still_needed() == 0)
+        let mut add = |log: CallLog| {
+            let is_it = log.request.title.as_deref() == Some(title)
+                && log.request.repository() == repository
+                && log.ending() != Some(Ending::NotStarted);
+            if let Some((Closing::Used, at)) = log.closing().filter(|(_, at)| is_it && *at < now)
+                && EvaluatedCall::as_shown(self, log.clone())
+                    .is_ok_and(|call| call.still_needed() == 0)
                 && runs.iter().all(|(latest, _)| *latest < at)
             {
-                runs = vec![(at, thread)];
+                runs = vec![(at, log)];
             }
             !runs.is_empty()
         };
         // The latest calls are on the live list, which is far shorter.
         let mut is_found = false;
-        self.store()
-            .each_live(&mut |thread| is_found = add(thread))?;
+        self.store().each_live(&mut |log| is_found = add(log))?;
         if !is_found {
-            self.store().each(&mut |thread| is_found = add(thread))?;
+            self.store().each(&mut |log| is_found = add(log))?;
         }
-        Ok(runs.pop().map(|(_, thread)| thread))
+        Ok(runs.pop().map(|(_, log)| log))
     }
 
-    pub fn reload(&self, call: &Judged) -> Result<Judged> {
-        let artifact = call.thread.id.artifact();
+    pub fn reload(&self, call: &EvaluatedCall) -> Result<EvaluatedCall> {
+        let artifact = call.log.id.artifact();
         self.named(&artifact)?
             .ok_or_else(|| InputError::RequestGone(artifact).into())
     }
 
-    pub(super) fn shown(&self, thread: Thread) -> Result<Judged> {
-        let call = Judged::as_shown(self, thread)?;
+    pub(super) fn shown(&self, log: CallLog) -> Result<EvaluatedCall> {
+        let call = EvaluatedCall::as_shown(self, log)?;
         // An approver may know a remote by quite another address, so there it is for them to judge.
-        let is_foreign = matches!(self, Self::InProject(_)) && self.is_foreign(&call.thread)?;
+        let is_foreign = matches!(self, Self::InProject(_)) && self.is_foreign(&call.log)?;
         Ok(if is_foreign {
             call.made_elsewhere()
         } else {

@@ -5,8 +5,8 @@
 
 use std::fs::File;
 
-use super::thread::MAX_THREAD_BYTES;
-use super::{Call, Note, Store, Thread};
+use super::log::MAX_LOG_BYTES;
+use super::{Call, CallLog, Note, Store};
 use crate::core::base::error::{Fault, Result, SizeLimit};
 use crate::core::base::store::{
     CallId, Lock, Problem, ProblemKind, Problems, Project, ProjectPath, TEMPORARY,
@@ -20,7 +20,7 @@ pub(super) struct Local<'p> {
 }
 
 /// A waiter's file, on which it holds an `flock`.
-struct Presence {
+struct WaiterFile {
     path: ProjectPath,
     _held: File,
 }
@@ -56,7 +56,7 @@ impl<'p> Local<'p> {
     }
 
     /// Any asker can put a bad file here, so one is only named.
-    pub(super) fn each_in(&self, folder: &str, visit: &mut dyn FnMut(Thread)) -> Result<Problems> {
+    pub(super) fn each_in(&self, folder: &str, visit: &mut dyn FnMut(CallLog)) -> Result<Problems> {
         let folder = self.project.state(&format!("calls/{folder}"));
         let mut problems = Problems::default();
         for name in folder
@@ -65,9 +65,9 @@ impl<'p> Local<'p> {
             .filter(|name| name.ends_with(".jsonl"))
         {
             match read(&folder.join(name)) {
-                Ok(Some(thread)) => {
-                    problems.absorb(thread.problems.clone());
-                    visit(thread);
+                Ok(Some(log)) => {
+                    problems.absorb(log.problems.clone());
+                    visit(log);
                 }
                 Ok(None) => {}
                 Err(error) => problems.add(Problem {
@@ -85,16 +85,16 @@ impl<'p> Local<'p> {
 }
 
 impl Store for Local<'_> {
-    fn each_live(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems> {
+    fn each_live(&self, visit: &mut dyn FnMut(CallLog)) -> Result<Problems> {
         self.each_in("live", visit)
     }
 
-    fn each(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems> {
+    fn each(&self, visit: &mut dyn FnMut(CallLog)) -> Result<Problems> {
         let mut problems = Problems::default();
         let mut seen = std::collections::HashSet::new();
-        let mut once = |thread: Thread| {
-            if seen.insert(thread.id.clone()) {
-                visit(thread)
+        let mut once = |log: CallLog| {
+            if seen.insert(log.id.clone()) {
+                visit(log)
             }
         };
         for folder in ["live", "unsealed"] {
@@ -110,8 +110,8 @@ impl Store for Local<'_> {
         Ok(problems)
     }
 
-    fn read(&self, id: &CallId) -> Result<Option<Thread>> {
-        let mut known: Option<Thread> = None;
+    fn read(&self, id: &CallId) -> Result<Option<CallLog>> {
+        let mut known: Option<CallLog> = None;
         for path in self.paths(id) {
             if let Some(found) = read(&path)?
                 && known
@@ -129,8 +129,8 @@ impl Store for Local<'_> {
         let live = folder(self.project);
         let _lock = live.lock()?;
         let mut is_taken = false;
-        self.each_live(&mut |thread| {
-            is_taken |= thread.request.call == *call && !seen.contains(&thread.id)
+        self.each_live(&mut |log| {
+            is_taken |= log.request.call == *call && !seen.contains(&log.id)
         })?;
         if is_taken || self.paths(id).iter().any(ProjectPath::exists) {
             return Ok(false);
@@ -149,27 +149,27 @@ impl Store for Local<'_> {
 
     fn add_if(
         &self,
-        thread: &Thread,
+        log: &CallLog,
         note: &Note,
         is_still_due: &dyn Fn() -> Result<bool>,
     ) -> Result<bool> {
-        let Some(lock) = self.lock(&thread.id)? else {
+        let Some(lock) = self.lock(&log.id)? else {
             return Ok(false);
         };
-        if read(lock.target())?.is_none_or(|now| now.bytes != thread.bytes) || !is_still_due()? {
+        if read(lock.target())?.is_none_or(|now| now.bytes != log.bytes) || !is_still_due()? {
             return Ok(false);
         }
         lock.append(&[note.line()])?;
-        let [_, unsealed, past] = self.paths(&thread.id);
+        let [_, unsealed, past] = self.paths(&log.id);
         if lock.target().as_path() == past.as_path() {
             past.move_to(&unsealed)?;
         }
         Ok(true)
     }
 
-    fn retire(&self, threads: &[CallSeal]) -> Result<()> {
-        for thread in threads {
-            let [live, unsealed, _] = self.paths(&thread.id);
+    fn retire(&self, logs: &[CallSeal]) -> Result<()> {
+        for log in logs {
+            let [live, unsealed, _] = self.paths(&log.id);
             let _lock = live.lock()?;
             if live.exists() {
                 live.move_to(&unsealed)?;
@@ -178,7 +178,7 @@ impl Store for Local<'_> {
         Ok(())
     }
 
-    fn clear_litter(&self) {
+    fn remove_stale_files(&self) {
         let live = folder(self.project);
         let names = live.list(|_| true).unwrap_or_default();
         live.parent().clear_dead_locks();
@@ -198,7 +198,7 @@ impl Store for Local<'_> {
     fn attend(&self, caller: &str) -> Result<Box<dyn std::any::Any>> {
         self.project.calls_folder()?;
         let path = self.waiter(caller).expect("our own name is hex");
-        Ok(Box::new(Presence {
+        Ok(Box::new(WaiterFile {
             _held: path.create_and_hold()?,
             path,
         }))
@@ -209,28 +209,25 @@ impl Store for Local<'_> {
     }
 }
 
-impl Drop for Presence {
+impl Drop for WaiterFile {
     fn drop(&mut self) {
         let _ = self.path.remove();
     }
 }
 
-fn read(path: &ProjectPath) -> Result<Option<Thread>> {
+fn read(path: &ProjectPath) -> Result<Option<CallLog>> {
     path.refuse_symlinks()?;
     let Some((file, length)) = path.open()? else {
         return Ok(None);
     };
-    if length > MAX_THREAD_BYTES {
-        return Err(path.error(
-            None,
-            Fault::TooLarge(SizeLimit::Log(MAX_THREAD_BYTES >> 20)),
-        ));
+    if length > MAX_LOG_BYTES {
+        return Err(path.error(None, Fault::TooLarge(SizeLimit::Log(MAX_LOG_BYTES >> 20))));
     }
     let bytes = platform::read_start(&file, length as usize)
         .map_err(|error| path.io_error("read", error))?;
-    let thread = Thread::parse(path, bytes)?;
-    if !path.as_path().ends_with(format!("{}.jsonl", thread.id)) {
+    let log = CallLog::parse(path, bytes)?;
+    if !path.as_path().ends_with(format!("{}.jsonl", log.id)) {
         return Err(path.damaged(Some(1), "the request has been changed since it was made"));
     }
-    Ok(Some(thread))
+    Ok(Some(log))
 }

@@ -6,7 +6,7 @@ use crate::core::base::error::Result;
 use crate::core::base::store::remote::Remote;
 use crate::core::base::store::{Place, Project};
 use crate::core::base::time::Time;
-use crate::core::calls::{Store, Thread};
+use crate::core::calls::{CallLog, Store};
 use crate::core::trust::OwnFiles;
 use crate::core::trust::identity::{self, ProjectId};
 
@@ -18,13 +18,13 @@ pub enum Calls<'p> {
 impl<'p> Calls<'p> {
     pub fn at(place: &'p Place) -> Self {
         match place {
-            Place::Project(project) => Self::of(project),
+            Place::Project(project) => Self::in_project(project),
             Place::Remote(remote) => Self::OnRemote(remote),
         }
     }
 
-    pub fn of(project: &'p Project) -> Self {
-        Self::InProject(Box::new(OwnFiles::of(project)))
+    pub fn in_project(project: &'p Project) -> Self {
+        Self::InProject(Box::new(OwnFiles::new(project)))
     }
 
     pub fn store(&self) -> Box<dyn Store + 'p> {
@@ -58,11 +58,11 @@ impl<'p> Calls<'p> {
     }
 
     /// Whether it was asked for somewhere else, and copied here.
-    pub fn is_foreign(&self, thread: &Thread) -> Result<bool> {
-        let asked = &thread.request.call.place;
+    pub fn is_foreign(&self, log: &CallLog) -> Result<bool> {
+        let asked = &log.request.call.place;
         match self {
             Self::InProject(_) => Ok(self.address()? != *asked),
-            Self::OnRemote(remote) => Ok(!remote.goes_by(asked)),
+            Self::OnRemote(remote) => Ok(!remote.is_named(asked)),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Calls: one exact command or tool call that waits for a person, and then runs once.
 //!
-//! A call's request, and all that is noted of it afterwards, is one [`Thread`] in a [`Store`].
+//! A call's request, and all that is noted of it afterwards, is one [`CallLog`] in a [`Store`].
 //! Whoever may ask can write the store, so a caller counts the answers under its own rule.
 
 mod answering;
@@ -12,30 +12,30 @@ mod enforced;
 mod judge;
 mod list;
 mod local;
+mod log;
 mod look;
+mod pending;
 mod remote;
 pub mod seal;
 mod secrets;
 mod store;
 #[cfg(test)]
 mod tests;
-mod thread;
-mod ticket;
 mod tool_input;
 mod weigh;
 mod write;
 
-pub use answering::{CallAnswering, Posted};
+pub use answering::{CallAnswering, PostedAnswer};
 pub use answers::CallAnswer;
 pub use call::{AskersWord, Attachment, Call, CallRequest, CallRule, MAX_TITLE, PinnedFile, Work};
 pub use command::Invocation;
-pub use enforced::{Enforced, Trust};
-pub use judge::Judged;
+pub use enforced::{EnforcedCall, Trust};
+pub use judge::EvaluatedCall;
 pub use local::folder;
+pub use log::{CallLog, Ending, Note};
 pub use look::Calls;
+pub use pending::{CallOptions, PendingCall, Progress};
 pub use store::Store;
-pub use thread::{Ending, Note, Thread};
-pub use ticket::{CallOptions, Progress, Ticket};
 
 pub use write::CallWrite;
 

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::thread::MAX_THREAD_BYTES;
-use super::{Call, Note, Store, Thread};
+use super::log::MAX_LOG_BYTES;
+use super::{Call, CallLog, Note, Store};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::{Error, Result};
 use crate::core::base::js;
@@ -43,22 +43,22 @@ pub(super) struct OnRemote<'r> {
 }
 
 impl OnRemote<'_> {
-    fn visit(&self, start: &str, visit: impl FnMut(&Ref, Thread)) -> Result<Problems> {
+    fn visit(&self, start: &str, visit: impl FnMut(&Ref, CallLog)) -> Result<Problems> {
         self.visit_refs(&self.remote.fetch(start)?, visit)
     }
 
     /// Whoever can push can put anything here, so what cannot be read is only named.
-    fn visit_refs(&self, refs: &[Ref], mut visit: impl FnMut(&Ref, Thread)) -> Result<Problems> {
+    fn visit_refs(&self, refs: &[Ref], mut visit: impl FnMut(&Ref, CallLog)) -> Result<Problems> {
         let mut problems = Problems::default();
-        self.remote.read(refs, MAX_THREAD_BYTES, |own, bytes| {
+        self.remote.read(refs, MAX_LOG_BYTES, |own, bytes| {
             let path = ProjectPath::anywhere(format!("{REFS}{}", own.name).as_ref());
             match bytes
                 .map_err(|why| path.damaged(None, why))
-                .and_then(|bytes| Thread::parse(&path, bytes))
+                .and_then(|bytes| CallLog::parse(&path, bytes))
             {
-                Ok(thread) => {
-                    problems.absorb(thread.problems.clone());
-                    visit(own, thread);
+                Ok(log) => {
+                    problems.absorb(log.problems.clone());
+                    visit(own, log);
                 }
                 Err(error) => problems.add(Problem {
                     kind: ProblemKind::Notice,
@@ -70,16 +70,16 @@ impl OnRemote<'_> {
     }
 
     /// The call among the refs whose names start with one of `prefixes`.
-    fn find(&self, id: &CallId, prefixes: &[&str]) -> Result<Option<(Ref, Thread)>> {
+    fn find(&self, id: &CallId, prefixes: &[&str]) -> Result<Option<(Ref, CallLog)>> {
         let mut copies = Vec::new();
         for prefix in prefixes {
-            self.visit(prefix, |own, thread| {
-                if thread.id == *id {
-                    copies.push((own.clone(), thread));
+            self.visit(prefix, |own, log| {
+                if log.id == *id {
+                    copies.push((own.clone(), log));
                 }
             })?;
         }
-        let mut known: Option<(Ref, Thread)> = None;
+        let mut known: Option<(Ref, CallLog)> = None;
         for (own, found) in copies {
             if known
                 .as_ref()
@@ -92,7 +92,7 @@ impl OnRemote<'_> {
     }
 
     /// A caller looks again and again, so it fetches from `past/` only if its call is not live.
-    fn find_live_first(&self, id: &CallId) -> Result<Option<(Ref, Thread)>> {
+    fn find_live_first(&self, id: &CallId) -> Result<Option<(Ref, CallLog)>> {
         match self.find(id, &[LIVE])? {
             None => self.find(id, &[&format!("past/{id}")]),
             live => Ok(live),
@@ -147,32 +147,32 @@ impl OnRemote<'_> {
 }
 
 impl Store for OnRemote<'_> {
-    fn each_live(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems> {
-        self.visit(LIVE, |_, thread| visit(thread))
+    fn each_live(&self, visit: &mut dyn FnMut(CallLog)) -> Result<Problems> {
+        self.visit(LIVE, |_, log| visit(log))
     }
 
-    fn each(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems> {
-        self.visit("", |_, thread| visit(thread))
+    fn each(&self, visit: &mut dyn FnMut(CallLog)) -> Result<Problems> {
+        self.visit("", |_, log| visit(log))
     }
 
-    fn read(&self, id: &CallId) -> Result<Option<Thread>> {
+    fn read(&self, id: &CallId) -> Result<Option<CallLog>> {
         Ok(self
             .find(id, &[LIVE, &format!("past/{id}")])?
-            .map(|(_, thread)| thread))
+            .map(|(_, log)| log))
     }
 
-    fn read_own(&self, id: &CallId) -> Result<Option<Thread>> {
-        Ok(self.find_live_first(id)?.map(|(_, thread)| thread))
+    fn read_own(&self, id: &CallId) -> Result<Option<CallLog>> {
+        Ok(self.find_live_first(id)?.map(|(_, log)| log))
     }
 
     /// Callers that race to make one call pick the same name, so only one of them succeeds.
     fn create(&self, _: &CallId, call: &Call, text: &str, seen: &[CallId]) -> Result<bool> {
         let taken = self.remote.fetch(LIVE)?;
         let mut is_new = false;
-        self.visit_refs(&taken, |_, thread| {
-            is_new |= thread.request.call == *call && !seen.contains(&thread.id)
+        self.visit_refs(&taken, |_, log| {
+            is_new |= log.request.call == *call && !seen.contains(&log.id)
         })?;
-        let key = CallId::of(Digest::of(js::canonical(
+        let key = CallId::from_digest(Digest::of(js::canonical(
             &json::parse(&json::compact(call)).unwrap_or_default(),
         )));
         let is_free = |name: &String| {
@@ -188,10 +188,10 @@ impl Store for OnRemote<'_> {
     }
 
     /// Every answer here is in the thread, so one that has not changed has no new answer.
-    fn add_if(&self, thread: &Thread, note: &Note, _: &dyn Fn() -> Result<bool>) -> Result<bool> {
+    fn add_if(&self, log: &CallLog, note: &Note, _: &dyn Fn() -> Result<bool>) -> Result<bool> {
         let Some((own, _)) = self
-            .find_live_first(&thread.id)?
-            .filter(|(_, now)| now.bytes == thread.bytes)
+            .find_live_first(&log.id)?
+            .filter(|(_, now)| now.bytes == log.bytes)
         else {
             return Ok(false);
         };
@@ -199,7 +199,7 @@ impl Store for OnRemote<'_> {
             &own.name,
             &own.commit,
             &[
-                thread.bytes.trim_ascii_end(),
+                log.bytes.trim_ascii_end(),
                 b"\n",
                 note.line().as_bytes(),
                 b"\n",
@@ -208,14 +208,14 @@ impl Store for OnRemote<'_> {
         )
     }
 
-    fn retire(&self, threads: &[CallSeal]) -> Result<()> {
-        if threads.is_empty() {
+    fn retire(&self, logs: &[CallSeal]) -> Result<()> {
+        if logs.is_empty() {
             return Ok(());
         }
         let mut moves = Vec::new();
-        self.visit(LIVE, |own, thread| {
-            if threads.contains(&thread.seal()) {
-                moves.push((own.clone(), format!("past/{}", thread.id)));
+        self.visit(LIVE, |own, log| {
+            if logs.contains(&log.seal()) {
+                moves.push((own.clone(), format!("past/{}", log.id)));
             }
         })?;
         let updates = moves.iter().take(RETIRED_AT_ONCE).flat_map(|(own, past)| {

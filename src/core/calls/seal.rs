@@ -1,13 +1,13 @@
 //! Committing the journal to what askers have written.
 
 use super::local::Local;
-use super::{Store, Thread};
+use super::{CallLog, Store};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
 use crate::core::base::store::Project;
 use crate::core::trust::journal::{Act, CallSeal, Journal, Lookup};
 
-impl Thread {
+impl CallLog {
     pub fn seal(&self) -> CallSeal {
         CallSeal {
             id: self.id.clone(),
@@ -19,7 +19,7 @@ impl Thread {
         }
     }
 
-    pub fn bears_out(&self, seal: &CallSeal) -> bool {
+    pub fn matches_seal(&self, seal: &CallSeal) -> bool {
         self.bytes
             .get(..seal.bytes)
             .is_some_and(|sealed| Digest::of(sealed) == seal.sha256)
@@ -33,30 +33,30 @@ impl Thread {
             .flatten()
             .filter_map(|checked| checked.entry.act.call)
             .next_back()
-            .is_none_or(|last| last.bytes < self.bytes.len() && self.bears_out(&last))
+            .is_none_or(|last| last.bytes < self.bytes.len() && self.matches_seal(&last))
     }
 }
 
 /// Seal each call that has something new, with entries like `by`.
 pub fn all(project: &Project, journal: &mut Journal, by: &Act) -> Result<()> {
     let local = Local::new(project);
-    local.clear_litter();
+    local.remove_stale_files();
     project.state("calls/unsealed").clear_dead_locks();
     let lookup = Lookup::open(project)?;
 
     let mut acts = Vec::new();
     let mut retired = Vec::new();
     for folder in ["live", "unsealed"] {
-        local.each_in(folder, &mut |thread| {
-            if thread.needs_seal(&lookup) {
+        local.each_in(folder, &mut |log| {
+            if log.needs_seal(&lookup) {
                 acts.push(Act {
-                    target: Some(thread.id.artifact()),
-                    call: Some(thread.seal()),
+                    target: Some(log.id.artifact()),
+                    call: Some(log.seal()),
                     ..by.clone()
                 });
             }
             if folder == "unsealed" {
-                retired.push((thread.id, thread.bytes.len() as u64));
+                retired.push((log.id, log.bytes.len() as u64));
             }
         })?;
     }

@@ -132,7 +132,7 @@ impl Work {
                     *value = value.as_ref().map(|value| masker.mask_value(name, value));
                 }
                 for file in attachments {
-                    let masked = masker.mask(&file.text, Syntax::of_file(Path::new(&file.path)));
+                    let masked = masker.mask(&file.text, Syntax::for_file(Path::new(&file.path)));
                     if masked != file.text {
                         (file.sha256, file.text) = (Digest::of(&masked), masked);
                     }

@@ -1,6 +1,6 @@
 //! Where threads are kept. Each write is a compare-and-swap.
 
-use super::{Call, Note, Thread};
+use super::{Call, CallLog, Note};
 use crate::core::base::error::{CallError, InputError, Result};
 use crate::core::base::store::{CallId, Problems};
 use crate::core::trust::journal::CallSeal;
@@ -11,15 +11,15 @@ pub(super) const MAX_TRIES: usize = 200;
 pub trait Store {
     /// Visit the open calls and the latest closed ones. There are few, however many calls there have
     /// been.
-    fn each_live(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems>;
+    fn each_live(&self, visit: &mut dyn FnMut(CallLog)) -> Result<Problems>;
 
     /// Visit every call.
-    fn each(&self, visit: &mut dyn FnMut(Thread)) -> Result<Problems>;
+    fn each(&self, visit: &mut dyn FnMut(CallLog)) -> Result<Problems>;
 
-    fn read(&self, id: &CallId) -> Result<Option<Thread>>;
+    fn read(&self, id: &CallId) -> Result<Option<CallLog>>;
 
     /// As [`Self::read`], for the caller, who knows its request's whole digest and so needs no search for other copies.
-    fn read_own(&self, id: &CallId) -> Result<Option<Thread>> {
+    fn read_own(&self, id: &CallId) -> Result<Option<CallLog>> {
         self.read(id)
     }
 
@@ -30,19 +30,19 @@ pub trait Store {
     /// answer can be given between that question and the note.
     fn add_if(
         &self,
-        thread: &Thread,
+        log: &CallLog,
         note: &Note,
         is_still_due: &dyn Fn() -> Result<bool>,
     ) -> Result<bool>;
 
     /// Take these off the live list.
-    fn retire(&self, threads: &[CallSeal]) -> Result<()>;
+    fn retire(&self, logs: &[CallSeal]) -> Result<()>;
 
     /// Remove what killed processes have left.
-    fn clear_litter(&self) {}
+    fn remove_stale_files(&self) {}
 
-    fn add(&self, thread: &Thread, note: &Note) -> Result<bool> {
-        self.add_if(thread, note, &|| Ok(true))
+    fn add(&self, log: &CallLog, note: &Note) -> Result<bool> {
+        self.add_if(log, note, &|| Ok(true))
     }
 
     /// Show that this caller lives, for as long as the result is kept.
@@ -55,15 +55,15 @@ pub trait Store {
     }
 
     /// Add the note that `decide` gives for the thread as it then is.
-    fn update(&self, id: &CallId, decide: &dyn Fn(&Thread) -> Option<Note>) -> Result<()> {
+    fn update(&self, id: &CallId, decide: &dyn Fn(&CallLog) -> Option<Note>) -> Result<()> {
         for _ in 0..MAX_TRIES {
-            let Some(thread) = self.read(id)? else {
+            let Some(log) = self.read(id)? else {
                 return Ok(());
             };
-            let Some(note) = decide(&thread) else {
+            let Some(note) = decide(&log) else {
                 return Ok(());
             };
-            if self.add(&thread, &note)? {
+            if self.add(&log, &note)? {
                 return Ok(());
             }
         }
@@ -73,12 +73,10 @@ pub trait Store {
 
 /// Whether `found` stands in place of an earlier thread with its ref: it does if only it has seen
 /// the call closed.
-pub(super) fn supersedes(known: &Thread, found: &Thread) -> Result<bool> {
+pub(super) fn supersedes(known: &CallLog, found: &CallLog) -> Result<bool> {
     if known.sha256 != found.sha256 {
         // An asker picks its own nonce, and so can make two requests whose digests start alike.
-        let rows = [known, found]
-            .map(|thread| thread.source.path.clone())
-            .into();
+        let rows = [known, found].map(|log| log.source.path.clone()).into();
         return Err(InputError::SeveralRequests {
             typed: found.id.to_string(),
             rows,

@@ -58,7 +58,7 @@ impl Office {
         .into()
     }
 
-    fn ticket<'p>(&self, place: &'p Place, program: &str, approvals: u8) -> Ticket<'p> {
+    fn pending<'p>(&self, place: &'p Place, program: &str, approvals: u8) -> PendingCall<'p> {
         let call = Call {
             place: Calls::at(place).address_to_ask_at().unwrap(),
             folder: ".".to_owned(),
@@ -71,7 +71,7 @@ impl Office {
                 files: Vec::new(),
             },
         };
-        Ticket::new(
+        PendingCall::new(
             place,
             CallOptions {
                 masker: Default::default(),
@@ -96,18 +96,18 @@ impl Office {
 }
 
 /// Whether the call may now run.
-fn advance(ticket: &mut Ticket) -> Result<bool> {
-    Ok(matches!(ticket.advance(&|_| Ok(()))?, Progress::Granted))
+fn advance(pending: &mut PendingCall) -> Result<bool> {
+    Ok(matches!(pending.advance(&|_| Ok(()))?, Progress::Granted))
 }
 
-fn shown(place: &Place, ticket: &Ticket) -> Judged {
+fn shown(place: &Place, pending: &PendingCall) -> EvaluatedCall {
     Calls::at(place)
-        .reload(ticket.latest.as_ref().unwrap())
+        .reload(pending.latest.as_ref().unwrap())
         .unwrap()
 }
 
 /// A statement by this person, on the call as it stands, dated by their own clock.
-fn sign(call: &Judged, name: &str, verdict: Verdict, time: Time) -> Signed {
+fn sign(call: &EvaluatedCall, name: &str, verdict: Verdict, time: Time) -> Signed {
     let private = private_key(name);
     let key = Key::parse(&private.public_key().to_openssh().unwrap()).unwrap();
     let mut statement = CallAnswering {
@@ -128,7 +128,7 @@ fn sign(call: &Judged, name: &str, verdict: Verdict, time: Time) -> Signed {
     }
 }
 
-fn post(place: &Place, ticket: &Ticket, signed: Signed) {
+fn post(place: &Place, pending: &PendingCall, signed: Signed) {
     let note = Note::Answered {
         stands_until: None,
         signed: Some(signed),
@@ -136,14 +136,20 @@ fn post(place: &Place, ticket: &Ticket, signed: Signed) {
     assert!(
         Calls::at(place)
             .store()
-            .add(&shown(place, ticket).thread, &note)
+            .add(&shown(place, pending).log, &note)
             .unwrap()
     );
 }
 
-fn answer(place: &Place, ticket: &Ticket, name: &str, verdict: Verdict, time: Time) -> Signed {
-    let signed = sign(&shown(place, ticket), name, verdict, time);
-    post(place, ticket, signed.clone());
+fn answer(
+    place: &Place,
+    pending: &PendingCall,
+    name: &str,
+    verdict: Verdict,
+    time: Time,
+) -> Signed {
+    let signed = sign(&shown(place, pending), name, verdict, time);
+    post(place, pending, signed.clone());
     signed
 }
 
@@ -151,34 +157,34 @@ fn answer(place: &Place, ticket: &Ticket, name: &str, verdict: Verdict, time: Ti
 fn the_later_line_is_the_later_answer_whatever_the_signers_clock_said() {
     let office = Office::new();
     let place = office.at(|| NOON);
-    let mut ticket = office.ticket(&place, "deploy", 1);
-    assert!(!advance(&mut ticket).unwrap());
-    answer(&place, &ticket, "ada", Verdict::Approve, NOON.plus(DAY));
-    answer(&place, &ticket, "ada", Verdict::Reject, NOON);
-    assert_eq!(advance(&mut ticket).unwrap_err().code(), Code::Rejected);
-    answer(&place, &ticket, "ada", Verdict::Approve, NOON.plus(-DAY));
-    assert!(advance(&mut ticket).unwrap());
+    let mut pending = office.pending(&place, "deploy", 1);
+    assert!(!advance(&mut pending).unwrap());
+    answer(&place, &pending, "ada", Verdict::Approve, NOON.plus(DAY));
+    answer(&place, &pending, "ada", Verdict::Reject, NOON);
+    assert_eq!(advance(&mut pending).unwrap_err().code(), Code::Rejected);
+    answer(&place, &pending, "ada", Verdict::Approve, NOON.plus(-DAY));
+    assert!(advance(&mut pending).unwrap());
 }
 
 #[test]
 fn an_approval_that_is_repeated_or_held_back_does_not_undo_a_rejection() {
     let office = Office::new();
     let place = office.at(|| NOON);
-    let mut ticket = office.ticket(&place, "deploy", 1);
-    advance(&mut ticket).unwrap();
+    let mut pending = office.pending(&place, "deploy", 1);
+    advance(&mut pending).unwrap();
     let held_back = sign(
-        &shown(&place, &ticket),
+        &shown(&place, &pending),
         "ada",
         Verdict::Approve,
         NOON.plus(MINUTE),
     );
-    let mut respelt = answer(&place, &ticket, "ada", Verdict::Approve, NOON);
+    let mut respelt = answer(&place, &pending, "ada", Verdict::Approve, NOON);
     respelt.signature = respelt.signature.replace('\n', "\r\n");
     assert!(respelt.verify().is_ok());
-    answer(&place, &ticket, "ada", Verdict::Reject, NOON);
+    answer(&place, &pending, "ada", Verdict::Reject, NOON);
     for old in [respelt, held_back] {
-        post(&place, &ticket, old);
-        assert_eq!(advance(&mut ticket).unwrap_err().code(), Code::Rejected);
+        post(&place, &pending, old);
+        assert_eq!(advance(&mut pending).unwrap_err().code(), Code::Rejected);
     }
 }
 
@@ -186,43 +192,43 @@ fn an_approval_that_is_repeated_or_held_back_does_not_undo_a_rejection() {
 fn a_rejection_that_no_longer_verifies_does_not_revive_the_approval_before_it() {
     let office = Office::new();
     let place = office.at(|| NOON);
-    let mut ticket = office.ticket(&place, "deploy", 1);
-    advance(&mut ticket).unwrap();
-    answer(&place, &ticket, "ada", Verdict::Approve, NOON);
-    let mut rejection = sign(&shown(&place, &ticket), "ada", Verdict::Reject, NOON);
+    let mut pending = office.pending(&place, "deploy", 1);
+    advance(&mut pending).unwrap();
+    answer(&place, &pending, "ada", Verdict::Approve, NOON);
+    let mut rejection = sign(&shown(&place, &pending), "ada", Verdict::Reject, NOON);
     rejection.signature.truncate(100);
-    post(&place, &ticket, rejection);
-    assert!(!advance(&mut ticket).unwrap());
+    post(&place, &pending, rejection);
+    assert!(!advance(&mut pending).unwrap());
 }
 
 #[test]
 fn a_quorum_takes_two_listed_people_before_the_call_expires() {
     let office = Office::new();
     let place = office.at(|| NOON);
-    let mut ticket = office.ticket(&place, "deploy", 2);
-    advance(&mut ticket).unwrap();
+    let mut pending = office.pending(&place, "deploy", 2);
+    advance(&mut pending).unwrap();
     for (name, minutes) in [("ada", 0), ("ada", 1), ("stranger", 2)] {
         answer(
             &place,
-            &ticket,
+            &pending,
             name,
             Verdict::Approve,
             NOON.plus(minutes * MINUTE),
         );
     }
-    assert_eq!(shown(&place, &ticket).still_needed(), 1);
-    answer(&place, &ticket, "ben", Verdict::Approve, NOON);
+    assert_eq!(shown(&place, &pending).still_needed(), 1);
+    answer(&place, &pending, "ben", Verdict::Approve, NOON);
     assert!(
-        shown(&office.at(|| NOON.plus(DAY / 2 - 1)), &ticket)
+        shown(&office.at(|| NOON.plus(DAY / 2 - 1)), &pending)
             .state
             .is_approved()
     );
     assert_eq!(
-        shown(&office.at(|| NOON.plus(DAY / 2)), &ticket).state,
+        shown(&office.at(|| NOON.plus(DAY / 2)), &pending).state,
         State::Expired
     );
-    assert!(advance(&mut ticket).unwrap());
-    assert_eq!(shown(&place, &ticket).state, State::Used);
+    assert!(advance(&mut pending).unwrap());
+    assert_eq!(shown(&place, &pending).state, State::Used);
 }
 
 #[test]
@@ -234,19 +240,19 @@ fn a_fast_clock_that_tidies_leaves_no_call_waiting_unseen() {
     for (fast, is_kept) in clocks {
         let office = Office::new();
         let (place, elsewhere) = (office.at(|| NOON), office.at(fast));
-        let mut ticket = office.ticket(&place, "deploy", 1);
-        advance(&mut ticket).unwrap();
-        let first = shown(&place, &ticket).thread.id;
+        let mut pending = office.pending(&place, "deploy", 1);
+        advance(&mut pending).unwrap();
+        let first = shown(&place, &pending).log.id;
         for number in 0..23 {
-            let mut other = office.ticket(&elsewhere, &number.to_string(), 1);
+            let mut other = office.pending(&elsewhere, &number.to_string(), 1);
             advance(&mut other).unwrap();
             other.leave(true).unwrap();
         }
-        advance(&mut ticket).unwrap();
+        advance(&mut pending).unwrap();
         let listed = Calls::at(&place).list(false).unwrap().value;
         let open: Vec<_> = listed.iter().filter(|call| call.is_waited_for).collect();
         assert_eq!(open.len(), 1);
-        assert_eq!(open[0].thread.id == first, is_kept);
+        assert_eq!(open[0].log.id == first, is_kept);
     }
 }
 
@@ -255,20 +261,17 @@ fn an_expired_request_ends_the_wait_unless_the_caller_renews_it() {
     static NOW: std::sync::atomic::AtomicI64 = std::sync::atomic::AtomicI64::new(NOON.0);
     let office = Office::new();
     let place = office.at(|| Time(NOW.load(std::sync::atomic::Ordering::Relaxed)));
-    let mut ticket = office.ticket(&place, "deploy", 1);
-    ticket.asking.until = Some(NOON.plus(2 * DAY));
-    advance(&mut ticket).unwrap();
+    let mut pending = office.pending(&place, "deploy", 1);
+    pending.asking.until = Some(NOON.plus(2 * DAY));
+    advance(&mut pending).unwrap();
     NOW.store(NOON.plus(DAY).0, std::sync::atomic::Ordering::Relaxed);
     assert!(matches!(
-        advance(&mut ticket),
+        advance(&mut pending),
         Err(Error::Call(CallError::Expired))
     ));
-    ticket.asking.renews = true;
-    assert!(!advance(&mut ticket).unwrap());
-    assert_eq!(
-        shown(&place, &ticket).thread.request.asked_at,
-        NOON.plus(DAY)
-    );
+    pending.asking.renews = true;
+    assert!(!advance(&mut pending).unwrap());
+    assert_eq!(shown(&place, &pending).log.request.asked_at, NOON.plus(DAY));
 }
 
 #[test]
@@ -297,7 +300,7 @@ fn a_ref_that_names_two_requests_is_not_answered() {
     let by = Act::new(Action::Seal, Outcome::Noted);
     seal::all(project, &mut Journal::open(project).unwrap(), &by).unwrap();
     let obstacle = || {
-        Judged::as_shown(&Calls::at(&place), read().unwrap().unwrap())
+        EvaluatedCall::as_shown(&Calls::at(&place), read().unwrap().unwrap())
             .unwrap()
             .obstacle
     };

@@ -1,19 +1,19 @@
 //! Which of a call's answers count, and in whose name.
-use super::thread::Terms;
-use super::{CallAnswer, CallRule, Thread};
+use super::log::CallerPolicy;
+use super::{CallAnswer, CallLog, CallRule};
 use crate::core::gate::{self, Answer, Proof, Verdict, same_name};
 use crate::core::trust::access::Managers;
 use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::Signers;
 
 /// Each answer, with its fault if it has one.
-pub(super) fn all(found: Vec<CallAnswer>, thread: &Thread, terms: &Terms) -> Vec<CallAnswer> {
-    let rule = &thread.request.call.rule;
+pub(super) fn all(found: Vec<CallAnswer>, log: &CallLog, terms: &CallerPolicy) -> Vec<CallAnswer> {
+    let rule = &log.request.call.rule;
     let damaged = found.iter().filter(|found| found.is_damaged());
     let damaged_at = damaged
         .map(|found| found.origin.position)
         .max()
-        .max(thread.damaged_at);
+        .max(log.damaged_at);
     let mut weighed: Vec<CallAnswer> = Vec::new();
     for mut found in found {
         let mut fault = match &terms.signers {
@@ -22,7 +22,7 @@ pub(super) fn all(found: Vec<CallAnswer>, thread: &Thread, terms: &Terms) -> Vec
         };
         if fault.is_none() && found.answer.verdict == Verdict::Approve {
             let is_before_damage =
-                damaged_at >= Some(found.origin.position) && thread.closing().is_none();
+                damaged_at >= Some(found.origin.position) && log.closing().is_none();
             fault = is_before_damage
                 .then(|| {
                     "a later line of this call's record is damaged, and may have used or \

@@ -8,7 +8,7 @@ use crate::core::base::store::CallId;
 use crate::core::base::time::Time;
 use crate::core::calls::Note;
 use crate::core::calls::local::Local;
-use crate::core::trust::change::{Commit, Packed, Write};
+use crate::core::trust::change::{Commit, WingPayload, Write};
 use crate::core::trust::signatures::Signed;
 
 #[derive(Serialize, Deserialize)]
@@ -46,6 +46,6 @@ impl CallWrite {
 
 impl From<CallWrite> for Write {
     fn from(write: CallWrite) -> Self {
-        Self::Wing(Packed::new(&write))
+        Self::Wing(WingPayload::new(&write))
     }
 }

@@ -9,13 +9,17 @@ use serde::Serialize;
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{AccessError, InputError, Result, SignatureError};
 use crate::core::base::js;
-use crate::core::base::store::{At, Document, FormatVersion, Project, ProjectPath, Reading, json};
+use crate::core::base::store::{
+    At, Document, FormatVersion, Project, ProjectPath, WithProblems, json,
+};
 use crate::core::base::time::Time;
 use crate::core::gate::same_name;
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::sealing;
 use crate::core::trust::access::Need;
-use crate::core::trust::change::{Change, Commit, Decider, Finished, Plan, Step, Subject, Write};
+use crate::core::trust::change::{
+    Change, Commit, CommitPoint, Finished, Plan, Step, Subject, Write,
+};
 use crate::core::trust::journal::{Act, Action, Amendment, Outcome, seal};
 use crate::core::trust::operators::{self, Credential, Operator, Operators};
 use crate::core::trust::signatures::{Claim, Key, Signers};
@@ -74,9 +78,9 @@ pub fn roster(snapshot: &Snapshot) -> Result<Vec<Enrolled>> {
 
 /// An `allowed_signers` file for the managers who have keys, and why each other operator is left
 /// out.
-pub fn export(snapshot: &Snapshot) -> Result<Reading<String>> {
+pub fn export(snapshot: &Snapshot) -> Result<WithProblems<String>> {
     let managers = snapshot.managers()?;
-    let mut file = Reading::clean(String::new());
+    let mut file = WithProblems::clean(String::new());
     for Operator { name, ssh_key, .. } in &snapshot.own.operators()?.operators {
         let why = match ssh_key.as_ref().map(|key| Signers::line(name, key)) {
             _ if !managers.allow(name) => "they are not a manager",
@@ -130,7 +134,7 @@ impl Change for Enrolment<'_> {
     type Done = EnrolmentDone;
 
     fn prepare(&self, project: &Project, finished: &[Finished]) -> Result<EnrolmentPlan> {
-        let snapshot = &Snapshot::of(project);
+        let snapshot = &Snapshot::new(project);
         let before = Operators::read(project)?;
         let managers = snapshot.managers()?;
         let typed = js::trim(&self.name);
@@ -192,7 +196,7 @@ impl Change for Enrolment<'_> {
         };
         Subject {
             target: Some(plan.map_or(&self.name, |plan| &plan.name).clone()),
-            ..Subject::of_project(action)
+            ..Subject::whole_project(action)
         }
     }
 
@@ -231,7 +235,7 @@ impl Change for Enrolment<'_> {
         plan: EnrolmentPlan,
         commit: &mut Commit,
     ) -> Result<EnrolmentDone> {
-        let snapshot = &Snapshot::of(project);
+        let snapshot = &Snapshot::new(project);
         let stamp = commit.begin(self.subject(Some(&plan)))?;
         let path = operators::path(project);
         let credential = self.key.clone().map_or_else(
@@ -268,7 +272,7 @@ impl Change for Enrolment<'_> {
             Write::RemoveFirstOperatorMarker,
         ];
         let step = Step::last(
-            Decider::Operators { fingerprint },
+            CommitPoint::Operators { fingerprint },
             format!("the change to {} took effect", plan.name),
             then,
         );

@@ -2,7 +2,7 @@
 
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath};
-use crate::core::desk::setup::Piece;
+use crate::core::desk::setup::SetupFile;
 use crate::core::trust::access::Need;
 use crate::core::trust::change::{Change, Commit, Finished, Plan, Subject, Write};
 use crate::core::trust::journal::{Action, Outcome};
@@ -11,7 +11,7 @@ use crate::core::trust::operators::Operators;
 pub struct Init;
 
 pub struct InitPlan {
-    pub missing: Vec<(Piece, ProjectPath)>,
+    pub missing: Vec<(SetupFile, ProjectPath)>,
     has_operators: bool,
 }
 
@@ -22,7 +22,7 @@ impl Change for Init {
 
     fn prepare(&self, project: &Project, _: &[Finished]) -> Result<InitPlan> {
         Ok(InitPlan {
-            missing: Piece::missing(project)?
+            missing: SetupFile::missing(project)?
                 .into_iter()
                 .map(|piece| (piece, piece.path(project)))
                 .collect(),
@@ -31,7 +31,7 @@ impl Change for Init {
     }
 
     fn subject(&self, _: Option<&InitPlan>) -> Subject {
-        Subject::of_project(Action::Init)
+        Subject::whole_project(Action::Init)
     }
 
     fn need(&self, plan: &InitPlan) -> Need {
@@ -55,7 +55,7 @@ impl Change for Init {
 
     fn apply(&self, _: &Project, plan: InitPlan, commit: &mut Commit) -> Result<Vec<String>> {
         commit.begin(self.subject(None))?;
-        let mut writes: Vec<_> = plan.pieces().map(Piece::write).collect();
+        let mut writes: Vec<_> = plan.pieces().map(SetupFile::write).collect();
         let files = self.preview(plan);
         writes.push(Write::entry(
             commit.act(Outcome::Done, Some(files.join(", "))),
@@ -66,7 +66,7 @@ impl Change for Init {
 }
 
 impl InitPlan {
-    fn pieces(&self) -> impl Iterator<Item = Piece> {
+    fn pieces(&self) -> impl Iterator<Item = SetupFile> {
         self.missing.iter().map(|(piece, _)| *piece)
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::core::base::error::Result;
 use crate::core::base::store::{At, Document, Project, ProjectPath};
 use crate::core::rstack::settings::Policy;
-use crate::core::trust::change::{Packed, Write};
+use crate::core::trust::change::{WingPayload, Write};
 use crate::core::trust::identity::ProjectId;
 use crate::core::trust::operators::Operators;
 
@@ -21,7 +21,7 @@ const IGNORED: [&str; 6] = [
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Piece {
+pub enum SetupFile {
     GitIgnore,
     /// `git stash -u` takes that file away, so these two folders also ignore themselves.
     CtlIgnore,
@@ -34,12 +34,12 @@ pub enum Piece {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SetupWrite {
-    SetUp(Piece),
+    SetUp(SetupFile),
 }
 
-impl Piece {
+impl SetupFile {
     pub fn write(self) -> Write {
-        Write::Wing(Packed::new(&SetupWrite::SetUp(self)))
+        Write::Wing(WingPayload::new(&SetupWrite::SetUp(self)))
     }
     /// Of those that are our own, whatever RStack's policy says.
     pub fn missing_files(project: &Project) -> Result<Vec<Self>> {
@@ -116,7 +116,7 @@ fn unignored(text: &str) -> Vec<&'static str> {
 }
 
 fn with_principal(project: &Project) -> Result<Document> {
-    let path = Piece::Principal.path(project);
+    let path = SetupFile::Principal.path(project);
 
     let mut policy = Document::read(&path, "{}\n")?;
     if policy.value::<serde_json::Value>()?["approvals"].is_null() {

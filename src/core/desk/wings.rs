@@ -5,13 +5,13 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{Project, RunId};
 use crate::core::calls::{self, CallWrite};
 use crate::core::guard::install::GuardWrite;
-use crate::core::rstack::deciders::RStackDecider;
+use crate::core::rstack::deciders::RStackCommitPoint;
 use crate::core::rstack::records::queue;
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::writes::RStackWrite;
 use crate::core::rstack::{format_1, sealing};
 use crate::core::trust::access::Managers;
-use crate::core::trust::change::{Commit, Intent, Packed, Subject, Wings};
+use crate::core::trust::change::{Commit, Intent, Subject, WingPayload, Wings};
 use crate::core::trust::journal::seal::Seal;
 use crate::core::trust::journal::{Act, Action, Outcome};
 
@@ -19,7 +19,7 @@ pub struct AllWings;
 
 impl Wings for AllWings {
     fn managers(&self, project: &Project) -> Result<Managers> {
-        Snapshot::of(project).managers()
+        Snapshot::new(project).managers()
     }
 
     fn run_named(&self, project: &Project, typed: &str) -> Option<RunId> {
@@ -32,7 +32,7 @@ impl Wings for AllWings {
         queue.map_or(0, |queue| queue.len())
     }
 
-    fn write(&self, commit: &mut Commit, write: &Packed, again: bool) -> Result<()> {
+    fn write(&self, commit: &mut Commit, write: &WingPayload, again: bool) -> Result<()> {
         if let Some(write) = write.unpack::<RStackWrite>() {
             write.apply(commit, again)
         } else if let Some(write) = write.unpack::<CallWrite>() {
@@ -46,8 +46,8 @@ impl Wings for AllWings {
         }
     }
 
-    fn has_happened(&self, project: &Project, decider: &Packed) -> Result<bool> {
-        let decider: RStackDecider = decider.unpack().ok_or_else(|| unknown_step(project))?;
+    fn has_happened(&self, project: &Project, decider: &WingPayload) -> Result<bool> {
+        let decider: RStackCommitPoint = decider.unpack().ok_or_else(|| unknown_step(project))?;
         decider.has_happened(project)
     }
 
@@ -61,14 +61,14 @@ impl Wings for AllWings {
             Err(error) if error.is_lack_of_space() => return Err(error),
             sealed => drop(commit.problems.tolerate(sealed)),
         }
-        if let Ok(quorums) = Snapshot::of(commit.project).quorums()
+        if let Ok(quorums) = Snapshot::new(commit.project).quorums()
             && !quorums.is_journalled()
             && (quorums.weakening().is_none() || act.action == Action::Accept)
         {
             let gates = Some(quorums.now.clone());
             commit.journal()?.append(vec![Act { gates, ..by }])?;
         }
-        Ok(sealing::of_act(commit, act))
+        Ok(sealing::seal_for_act(commit, act))
     }
 
     fn seal_runs(&self, commit: &mut Commit, by: &Act) -> Result<()> {

@@ -19,9 +19,11 @@ pub struct Scene {
     pub session: Option<Session>,
     pub stakes: Option<Stakes>,
     /// One short digest for each thing at stake. An approval covers a call that has no others.
-    pub bonds: BTreeSet<String>,
+    #[serde(rename = "bonds")]
+    pub stake_digests: BTreeSet<String>,
     /// What a standing approval of this call would cover, if it can have one.
-    pub like_calls: Option<String>,
+    #[serde(rename = "like_calls")]
+    pub similar_calls: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -83,7 +85,7 @@ pub struct CommitAtStake {
 impl Scene {
     /// Whether an approval that was given in this scene holds in that one.
     pub fn covers(&self, now: &Self) -> bool {
-        self.is_same_place(now) && now.bonds.is_subset(&self.bonds)
+        self.is_same_place(now) && now.stake_digests.is_subset(&self.stake_digests)
     }
 
     pub fn is_same_place(&self, other: &Self) -> bool {

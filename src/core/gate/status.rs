@@ -50,7 +50,7 @@ impl State {
     }
 
     /// Its status for a person, with the endings told apart that scripts know as `rejected`.
-    pub fn in_words(&self) -> String {
+    pub fn describe(&self) -> String {
         match self {
             Self::Expired => "expired".to_owned(),
             Self::Withdrawn => "withdrawn".to_owned(),

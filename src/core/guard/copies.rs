@@ -220,7 +220,7 @@ impl Copy {
                 .map_err(|error| ProjectPath::anywhere(path).io_error("keep a copy of", error))?;
             self.files.push(KeptFile {
                 path: encode(path),
-                mode: Sharing::of(&found).mode,
+                mode: Sharing::from_metadata(&found).mode,
                 is_link: found.is_symlink(),
                 offset: self.bytes,
                 bytes,
@@ -230,7 +230,7 @@ impl Copy {
                 match folder.metadata() {
                     Ok(found) if !self.folders.contains_key(&encode(folder)) => self
                         .folders
-                        .insert(encode(folder), Sharing::of(&found).mode),
+                        .insert(encode(folder), Sharing::from_metadata(&found).mode),
                     _ => break,
                 };
             }
@@ -329,7 +329,7 @@ impl Restoring {
             if found.is_dir()
                 || found.len() != file.bytes
                 || found.is_symlink() != file.is_link
-                || Sharing::of(&found).mode != file.mode
+                || Sharing::from_metadata(&found).mode != file.mode
             {
                 return Ok(false);
             }

@@ -13,7 +13,7 @@ use super::effects::{Disk, Effect, Site};
 use super::log::CallOutcome;
 use super::rules::{Match, RuleVerdict, Rules};
 use super::stakes::{Loss, Measurer};
-use crate::core::base::git::{self, Inert};
+use crate::core::base::git::{self, Checkout};
 use crate::core::base::store::{real, spell_from};
 use crate::core::base::words;
 use crate::core::gate::{Scene, Session};
@@ -41,7 +41,7 @@ const FOLDER_OPTIONS: &[&str] = &[
 
 /// What the caller knows of how a call is being judged.
 #[derive(Clone, Copy)]
-pub struct Circumstances<'a> {
+pub struct EvaluationOptions<'a> {
     /// Stakes may free a call. They may not where only signatures count.
     pub may_free: bool,
     /// Whether no other call can run before this one. The first answer may take a moment.
@@ -50,7 +50,7 @@ pub struct Circumstances<'a> {
 }
 
 #[derive(Default)]
-pub struct Judgement {
+pub struct Evaluation {
     /// By the call's words.
     pub matches: Vec<Match>,
     /// Those that still hold or refuse it.
@@ -70,7 +70,7 @@ pub struct Judgement {
 }
 
 /// What would free one match of a rule.
-enum Release {
+enum Exemption {
     NothingAtStake,
     /// It depends on where the call acts if the exception has a `when`.
     Exception {
@@ -79,17 +79,17 @@ enum Release {
 }
 
 /// A call that has been read and measured.
-struct Case<'a> {
+struct MeasuredCall<'a> {
     rules: &'a Rules,
     call: &'a ToolCall,
     disk: &'a Disk<'a>,
     measurer: &'a Measurer<'a>,
     effects: &'a [Effect],
-    circumstances: Circumstances<'a>,
+    circumstances: EvaluationOptions<'a>,
 }
 
-impl Case<'_> {
-    fn release(&self, found: &Match, loss: &Loss) -> Option<Release> {
+impl MeasuredCall<'_> {
+    fn exemption(&self, found: &Match, loss: &Loss) -> Option<Exemption> {
         let effect = &self.effects[found.effect];
         let depends_on_place = Cell::new(false);
         let known = |key: &str| {
@@ -102,12 +102,12 @@ impl Case<'_> {
                 .rules
                 .excepts(found, self.effects, self.call, self.disk, &known)
         {
-            return Some(Release::Exception {
+            return Some(Exemption::Exception {
                 depends_on_place: depends_on_place.get(),
             });
         }
         let may_free = self.circumstances.may_free && is_for_its_stakes(self.rules, found, effect);
-        (may_free && loss.is_nothing()).then_some(Release::NothingAtStake)
+        (may_free && loss.is_nothing()).then_some(Exemption::NothingAtStake)
     }
 
     /// The words that every held part lacks for an exception to free it, if that is all that they lack.
@@ -155,26 +155,26 @@ impl Case<'_> {
         }
     }
 
-    fn git_at(&self, folder: &Path) -> Option<Rc<Inert>> {
+    fn git_at(&self, folder: &Path) -> Option<Rc<Checkout>> {
         self.measurer
             .trackers
             .git(git::find_worktree_root(folder)?)
             .ok()
     }
 
-    fn scene(&self, judgement: &Judgement, losses: &BTreeMap<usize, Loss>) -> Scene {
-        let first = judgement.holding.iter().chain(&judgement.matches).next();
+    fn scene(&self, evaluation: &Evaluation, losses: &BTreeMap<usize, Loss>) -> Scene {
+        let first = evaluation.holding.iter().chain(&evaluation.matches).next();
         let folder = first.and_then(|found| self.effects[found.effect].command()?.certain_folder());
         let git = self.git_at(&real(folder.as_ref().unwrap_or(&self.call.cwd)));
         let top = git.as_ref().map(|git| git.top.as_path());
-        let (stakes, bonds) = judgement.loss.describe(top, judgement.keeps_copy);
-        let may_stand = stakes.known && self.call.session.is_some();
+        let (stakes, stake_digests) = evaluation.loss.describe(top, evaluation.keeps_copy);
+        let allows_standing = stakes.known && self.call.session.is_some();
         Scene {
             checkout: top.map(|top| spell_from(top, None)),
             repository: git.as_ref().and_then(|git| git.origin()),
             branch: git
                 .as_ref()
-                .filter(|_| !judgement.holding.is_empty())
+                .filter(|_| !evaluation.holding.is_empty())
                 .and_then(|git| git.branch()),
             session: self
                 .call
@@ -182,16 +182,21 @@ impl Case<'_> {
                 .clone()
                 .map(|id| Session { id, prompt: None }),
             stakes: Some(stakes),
-            bonds,
-            like_calls: judgement
-                .like_calls(self.effects, losses, top)
-                .filter(|_| may_stand && (self.circumstances.is_alone)()),
+            stake_digests,
+            similar_calls: evaluation
+                .similar_calls(self.effects, losses, top)
+                .filter(|_| allows_standing && (self.circumstances.is_alone)()),
         }
     }
 }
 
-impl Judgement {
-    pub fn of(rules: &Rules, call: &ToolCall, site: &Site, circumstances: Circumstances) -> Self {
+impl Evaluation {
+    pub fn evaluate(
+        rules: &Rules,
+        call: &ToolCall,
+        site: &Site,
+        circumstances: EvaluationOptions,
+    ) -> Self {
         let (effects, matches) = rules.matches_on(call, &Disk::at(site));
         if matches.is_empty()
             || matches
@@ -212,7 +217,7 @@ impl Judgement {
             &effects,
             &BTreeSet::from_iter(matches.iter().map(|found| found.effect)),
         );
-        let case = Case {
+        let case = MeasuredCall {
             rules,
             call,
             disk: &disk,
@@ -220,21 +225,21 @@ impl Judgement {
             effects: &effects,
             circumstances,
         };
-        let mut judgement = Self {
+        let mut evaluation = Self {
             copy_limits: rules.copy_limits,
             ..Self::default()
         };
         let mut to_keep = Vec::new();
         for found in &matches {
             let loss = losses.entry(found.effect).or_default();
-            match case.release(found, loss) {
-                None | Some(Release::NothingAtStake) if found.verdict == RuleVerdict::Keep => {
+            match case.exemption(found, loss) {
+                None | Some(Exemption::NothingAtStake) if found.verdict == RuleVerdict::Keep => {
                     to_keep.push(found)
                 }
-                None => judgement.holding.push(found.clone()),
+                None => evaluation.holding.push(found.clone()),
                 Some(
-                    Release::NothingAtStake
-                    | Release::Exception {
+                    Exemption::NothingAtStake
+                    | Exemption::Exception {
                         depends_on_place: true,
                     },
                 ) if !(circumstances.is_alone)() => {
@@ -244,19 +249,19 @@ impl Judgement {
                     if found.verdict == RuleVerdict::Keep {
                         to_keep.push(found);
                     } else {
-                        judgement.holding.push(found.clone());
+                        evaluation.holding.push(found.clone());
                     }
                 }
-                Some(Release::NothingAtStake) => {}
-                Some(Release::Exception { .. }) => judgement.is_excepted = true,
+                Some(Exemption::NothingAtStake) => {}
+                Some(Exemption::Exception { .. }) => evaluation.is_excepted = true,
             }
         }
-        judgement.loss = Loss::sum(losses.values());
-        judgement.plan_copy(&to_keep, circumstances);
-        judgement.matches = matches;
-        judgement.words_to_add = case.words_to_add(&judgement.holding, &losses);
-        judgement.scene = case.scene(&judgement, &losses);
-        judgement
+        evaluation.loss = Loss::sum(losses.values());
+        evaluation.plan_copy(&to_keep, circumstances);
+        evaluation.matches = matches;
+        evaluation.words_to_add = case.words_to_add(&evaluation.holding, &losses);
+        evaluation.scene = case.scene(&evaluation, &losses);
+        evaluation
     }
 
     /// Make it fit to be stored and shown.
@@ -274,7 +279,7 @@ impl Judgement {
     }
 
     /// What passes only after a copy is held if that cannot be made.
-    fn plan_copy(&mut self, to_keep: &[&Match], circumstances: Circumstances) {
+    fn plan_copy(&mut self, to_keep: &[&Match], circumstances: EvaluationOptions) {
         let has_content = !self.loss.files.is_empty() || !self.loss.ways_back.is_empty();
         let can_copy = has_content && (circumstances.can_copy)();
         self.keeps_copy =
@@ -318,7 +323,7 @@ impl Judgement {
     }
 
     /// What a standing approval would cover. Every part that is held must be of that one kind.
-    fn like_calls(
+    fn similar_calls(
         &self,
         effects: &[Effect],
         losses: &BTreeMap<usize, Loss>,

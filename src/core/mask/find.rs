@@ -163,7 +163,7 @@ impl Secret {
 }
 
 impl Kind {
-    pub fn of_name(name: &str) -> Self {
+    pub fn for_name(name: &str) -> Self {
         if is_password_name(name) {
             Self::Password
         } else {
@@ -337,7 +337,7 @@ fn named_value(line: &str, name: Range<usize>, previous: &str, scope: Scope) -> 
         let start = line.len() - default.len();
         return Some(Secret::new(
             without_substitution(line, start..start + default.find('}')?, could_be_secret)?,
-            Kind::of_name(word),
+            Kind::for_name(word),
         ));
     }
     if before.ends_with('$') || before.ends_with("${") {
@@ -385,7 +385,7 @@ fn named_value(line: &str, name: Range<usize>, previous: &str, scope: Scope) -> 
         let kind = if is_sql {
             Kind::Password
         } else {
-            Kind::of_name(word)
+            Kind::for_name(word)
         };
         return Some(Secret::new(
             value_at(line, line.len() - rest.len(), None)?,
@@ -421,7 +421,7 @@ fn named_value(line: &str, name: Range<usize>, previous: &str, scope: Scope) -> 
         });
     (!is_prose || scope == Scope::WholeFile).then(|| Secret {
         range,
-        kind: Kind::of_name(word),
+        kind: Kind::for_name(word),
         name: Some(name),
     })
 }

@@ -29,7 +29,7 @@ impl Masker {
         let mut files = fields
             .iter()
             .filter(is_path)
-            .map(|field| Syntax::of_file(&folder.join(field.value.trim())));
+            .map(|field| Syntax::for_file(&folder.join(field.value.trim())));
         let of_content = files
             .find(|syntax| *syntax != Syntax::Text)
             .unwrap_or(Syntax::Text);

@@ -21,7 +21,7 @@ use self::script::Outline;
 use crate::core::base::store::{Environment, ProjectPath};
 use crate::core::base::words::quoted;
 use crate::core::gate::Stakes;
-use crate::core::shell::{Around, Script};
+use crate::core::shell::{Script, ShellEnvironment};
 
 /// How each mask starts.
 pub const START: &str = "[masked:";
@@ -48,7 +48,7 @@ pub struct Masker {
 }
 
 impl Syntax {
-    pub fn of_file(path: &Path) -> Self {
+    pub fn for_file(path: &Path) -> Self {
         if is_secret_file(path) {
             Self::SecretFile
         } else if path
@@ -78,7 +78,7 @@ impl Masker {
         );
         for (name, value) in (env.variables)() {
             if is_secret_name(&name) {
-                masker.found.push((Kind::of_name(&name), value));
+                masker.found.push((Kind::for_name(&name), value));
             }
         }
         masker.found.retain(|(_, value)| {
@@ -134,7 +134,7 @@ impl Masker {
         }
         let secret = Secret {
             range: 0..value.len(),
-            kind: Kind::of_name(name),
+            kind: Kind::for_name(name),
             name: None,
         };
         self.found.push((secret.kind, value.to_owned()));
@@ -175,7 +175,7 @@ impl Masker {
         if !may_echo && find::secrets(text, find::Scope::AllNames, &self.known).is_empty() {
             return Vec::new();
         }
-        let script = Script::read(text, Path::new("/"), Around::NOTHING);
+        let script = Script::read(text, Path::new("/"), ShellEnvironment::NOTHING);
         let original = Outline::new(&script);
         let mut candidates = script::candidates(text, &script, self.known.clone());
         candidates.retain(|secret| !secret.tells_what_runs(text));
@@ -189,7 +189,7 @@ impl Masker {
             Outline::new(&Script::read(
                 &replace(text, secrets, |_| "masked".to_owned()),
                 Path::new("/"),
-                Around::NOTHING,
+                ShellEnvironment::NOTHING,
             )) == original
         };
         if candidates.is_empty() || hides_nothing(&candidates) {

@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 
 use crate::core::base::digest::{self, Digest};
 use crate::core::base::error::Result;
-use crate::core::base::git::{self, Inert};
+use crate::core::base::git::{self, Checkout};
 use crate::core::base::store::{Project, ProjectPath, json};
 use crate::core::base::time::Time;
 use crate::platform::{self, Sharing};
@@ -70,7 +70,7 @@ impl Code {
     }
 
     pub fn history(&self, run_began: Option<Time>) -> Option<CodeHistory> {
-        let git = Inert::at(self.top.as_ref()?).ok()?;
+        let git = Checkout::open(self.top.as_ref()?).ok()?;
         let status = [
             "status",
             "--porcelain",
@@ -113,7 +113,7 @@ impl Code {
 
 fn listed_by_git(top: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
-    for name in Inert::at(top)?.list(&[
+    for name in Checkout::open(top)?.list(&[
         "ls-files",
         "-z",
         "--cached",
@@ -168,7 +168,7 @@ fn pin(base: &Path, path: &Path) -> Result<Option<PinnedFile>> {
         if !found.is_file() {
             return Ok(None);
         }
-        let is_program = Sharing::of(&found).mode & 0o100 != 0;
+        let is_program = Sharing::from_metadata(&found).mode & 0o100 != 0;
         let (_, sha256) = digest::copy(File::open(path)?, io::sink())?;
         Ok(Some((
             Some(sha256),

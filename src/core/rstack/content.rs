@@ -131,7 +131,7 @@ impl Difference {
         words::first_few(&Vec::from_iter(all.iter().map(name)), 5, ", ")
     }
     /// From the bytes that were kept under `before`, to the file as it is. Either may not exist.
-    pub fn of(
+    pub fn between(
         project: &Project,
         path: &ProjectPath,
         before: Option<Digest>,
@@ -174,7 +174,7 @@ impl Difference {
 pub fn restore_diffs(run: &Run, preview: &RestorePreview) -> Vec<Difference> {
     let folders = [
         run.stage_dir(preview.stage_id),
-        Slot::of(run, preview.stage_id).dir,
+        Slot::new(run, preview.stage_id).dir,
     ];
     let text = |path: ProjectPath| {
         path.refuse_symlinks().ok()?;
@@ -249,7 +249,7 @@ pub fn keep(project: &Project, path: &ProjectPath, sha256: Digest) -> Result<()>
     project.state("").check_space(length)?;
     // The copy must be no easier to read than the file, or than whatever a link leads to.
     let unreadable = |error| path.io_error("read", error);
-    let mut sharing = Sharing::of(&source.metadata().map_err(unreadable)?).within(0o666);
+    let mut sharing = Sharing::from_metadata(&source.metadata().map_err(unreadable)?).within(0o666);
     if path.refuse_symlinks().is_err() {
         sharing = Sharing {
             user: platform::user_id(),

@@ -11,11 +11,11 @@ use crate::core::rstack::records::queue;
 use crate::core::rstack::records::task_status::TaskStatus;
 use crate::core::rstack::records::tasks::Task;
 use crate::core::rstack::run::{Run, Snapshot};
-use crate::core::trust::change::{Decider, Packed};
+use crate::core::trust::change::{CommitPoint, WingPayload};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum RStackDecider {
+pub enum RStackCommitPoint {
     Record {
         run: RunId,
         id: String,
@@ -63,15 +63,15 @@ pub struct TaskState {
     pub verdict_sha256: Option<Digest>,
 }
 
-impl From<RStackDecider> for Decider {
-    fn from(decider: RStackDecider) -> Self {
-        Self::Wing(Packed::new(&decider))
+impl From<RStackCommitPoint> for CommitPoint {
+    fn from(decider: RStackCommitPoint) -> Self {
+        Self::Wing(WingPayload::new(&decider))
     }
 }
 
-impl RStackDecider {
+impl RStackCommitPoint {
     pub fn has_happened(&self, project: &Project) -> Result<bool> {
-        let snapshot = Snapshot::of(project);
+        let snapshot = Snapshot::new(project);
         let has_record = |run, id: &str| -> Result<bool> {
             Ok(snapshot
                 .run(run)

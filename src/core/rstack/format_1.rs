@@ -6,7 +6,7 @@ use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath, RunId, Stage, TaskId, json};
 use crate::core::base::time::Time;
 use crate::core::rstack::checkpoints::CheckpointPhase;
-use crate::core::rstack::deciders::{RStackDecider, TaskState};
+use crate::core::rstack::deciders::{RStackCommitPoint, TaskState};
 use crate::core::rstack::records::ledger;
 use crate::core::rstack::records::metrics::MetricsUpdate;
 use crate::core::rstack::records::queue::NewEntry;
@@ -55,7 +55,7 @@ pub fn has_any(project: &Project) -> bool {
 pub fn migrate(project: &Project) -> Result<()> {
     for (act_id, path) in stored(project, "live") {
         if let Some(marker) = path.read_versioned()?
-            && let Some(intent) = of_marker(project, &act_id, marker)?
+            && let Some(intent) = intent_from_marker(project, &act_id, marker)?
         {
             intent.store(project)?;
         }
@@ -63,7 +63,7 @@ pub fn migrate(project: &Project) -> Result<()> {
     }
     for (run, path) in stored(project, "steps") {
         if let Some((run, followup)) = RunId::parse(&run).zip(path.read_versioned()?) {
-            of_followup(&run, followup).store(project)?;
+            intent_from_followup(&run, followup).store(project)?;
         }
         path.remove()?;
     }
@@ -79,7 +79,7 @@ fn stored(project: &Project, folder: &str) -> Vec<(String, ProjectPath)> {
         .collect()
 }
 
-fn of_marker(
+fn intent_from_marker(
     project: &Project,
     act_id: &str,
     Marker { run_id, key }: Marker,
@@ -120,7 +120,7 @@ fn of_marker(
     }))
 }
 
-fn of_followup(
+fn intent_from_followup(
     run: &RunId,
     StoredFollowup {
         task,
@@ -131,7 +131,7 @@ fn of_followup(
 ) -> Intent {
     let write = |effect| match effect {
         Effect::Request(entry) => writes::request(*entry, at),
-        Effect::Events(lines) => RunWrite::Events(lines).of(run),
+        Effect::Events(lines) => RunWrite::Events(lines).in_run(run),
         Effect::Checkpoint {
             stage,
             phase,
@@ -142,19 +142,19 @@ fn of_followup(
             task: task.clone(),
             events,
         }
-        .of(run),
-        Effect::Metrics(update) => RunWrite::Metrics(update).of(run),
-        Effect::Evidence(line) => RunWrite::Evidence(line).of(run),
+        .in_run(run),
+        Effect::Metrics(update) => RunWrite::Metrics(update).in_run(run),
+        Effect::Evidence(line) => RunWrite::Evidence(line).in_run(run),
         Effect::Packet(text) => RunWrite::Packet {
             task: task.clone(),
             text,
         }
-        .of(run),
-        Effect::MarkInProgress => RunWrite::MarkInProgress.of(run),
+        .in_run(run),
+        Effect::MarkInProgress => RunWrite::MarkInProgress.in_run(run),
     };
     let then = effects.into_iter().map(write).collect();
     let step = Step {
-        decider: RStackDecider::Task {
+        decider: RStackCommitPoint::Task {
             run: run.clone(),
             task: task.clone(),
             left,

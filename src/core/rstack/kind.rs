@@ -32,7 +32,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub fn of(artifact: &str) -> Self {
+    pub fn parse(artifact: &str) -> Self {
         if let Some(task) = artifact.strip_prefix(OVERRIDE) {
             return Self::Override(task.into());
         }
@@ -59,8 +59,8 @@ impl Kind {
     }
 
     /// The restore or `.env` write that has this id in the queue.
-    pub fn of_queue_id(id: &str) -> Option<Self> {
-        let kind = Self::of(&format!("{DESTRUCTIVE}:{id}"));
+    pub fn from_queue_id(id: &str) -> Option<Self> {
+        let kind = Self::parse(&format!("{DESTRUCTIVE}:{id}"));
         matches!(kind, Self::Restore(_) | Self::EnvWrite(_)).then_some(kind)
     }
 

@@ -1,6 +1,5 @@
 //! RStack's runs and gates, read and written in place beside its harness.
 
-pub mod backing;
 pub mod checkpoints;
 pub mod cockpit;
 pub mod code;
@@ -12,6 +11,7 @@ pub mod gates;
 pub mod guardrails;
 pub mod kind;
 pub mod pipeline;
+pub mod provenance;
 pub mod records;
 pub mod rework;
 pub mod run;
@@ -21,7 +21,7 @@ pub mod signing_key;
 pub mod tell;
 
 pub mod deciders;
-pub mod known;
+pub mod journal_view;
 pub mod sealed_run;
 pub mod sealing;
 pub mod writes;

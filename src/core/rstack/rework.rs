@@ -63,7 +63,7 @@ impl Rework {
         if !task.has_passed() || run.history()?.attempts(&task.id) != self.attempts {
             return Ok(());
         }
-        let mut edit = TaskEdit::of(&lock, run.tasks()?, task)?.ending(TaskStatus::Pending)?;
+        let mut edit = TaskEdit::new(&lock, run.tasks()?, task)?.ending(TaskStatus::Pending)?;
         if let Some(words) = words {
             edit = edit.describing_further(words)?;
         }

@@ -105,7 +105,7 @@ pub fn is_whole(line: Line) -> bool {
 }
 
 /// What an act that was done commits to: both logs, and its run.
-pub fn of_act(commit: &mut Commit, act: &Act) -> Seal {
+pub fn seal_for_act(commit: &mut Commit, act: &Act) -> Seal {
     let project = commit.project;
     let run = act.run_id.as_deref().and_then(RunId::parse);
     if project.key().is_none()
@@ -116,7 +116,7 @@ pub fn of_act(commit: &mut Commit, act: &Act) -> Seal {
     let afresh = act.action == Action::Accept;
     let [ledger, attempts] =
         Log::ALL.map(|log| commit.problems.tolerate(log.seal(project, afresh)));
-    let run = run.and_then(|run| storable(commit, Snapshot::of(project).run(&run).next_seal()));
+    let run = run.and_then(|run| storable(commit, Snapshot::new(project).run(&run).next_seal()));
     Seal {
         ledger,
         attempts,
@@ -128,7 +128,7 @@ pub fn of_act(commit: &mut Commit, act: &Act) -> Seal {
 /// Seal each run that has something new. With `only_answered`, one that holds nothing is passed
 /// over.
 pub fn runs(commit: &mut Commit, by: &Act, only_answered: bool) -> Result<()> {
-    let snapshot = Snapshot::of(commit.project);
+    let snapshot = Snapshot::new(commit.project);
     let mut seals = commit
         .problems
         .take(snapshot.map_runs(&snapshot.run_ids(None)?, |run| run.next_seal()));

@@ -51,7 +51,7 @@ pub fn warning(project: &Project, target: Option<&RunId>) -> Option<String> {
 /// Whether nothing shows that this project has ever used a signing key.
 pub fn is_never_signed(project: &Project) -> bool {
     let keyless = project.without_key();
-    let snapshot = Snapshot::of(&keyless);
+    let snapshot = Snapshot::new(&keyless);
     let is_enrolled_under_key = snapshot.own.journal().is_ok_and(|journal| {
         journal
             .first_enrolment()
@@ -82,7 +82,7 @@ pub fn is_never_signed(project: &Project) -> bool {
 /// tell every other manager that they lack the key.
 pub fn would_be_first(project: &Project) -> bool {
     let keyless = project.without_key();
-    let snapshot = Snapshot::of(&keyless);
+    let snapshot = Snapshot::new(&keyless);
     let has_accepted_unsigned = |id: &RunId| {
         let run = snapshot.run(id);
         let has_begun = || {

@@ -85,7 +85,7 @@ pub fn leave(run: &Run, artifact: &str, sentence: &str) -> Result<()> {
 /// The words on each gate that is still rejected. Of two callers, only one gets them.
 pub fn take_waiting(project: &Project) -> Vec<String> {
     let folder = project.state("calls/words");
-    let snapshot = Snapshot::of(project);
+    let snapshot = Snapshot::new(project);
     let mut sentences = Vec::new();
     for name in folder
         .list(|_| true)

@@ -4,8 +4,8 @@ use super::cockpit;
 use super::records::SOURCE;
 use super::records::ledger::{IdempotencyKey, LedgerLine, LedgerPhase};
 use super::tell::paragraph;
-use crate::core::base::store::json::{self, Loose};
-use crate::core::trust::change::{Commit, Packed, Subject, Write};
+use crate::core::base::store::json::{self, Lenient};
+use crate::core::trust::change::{Commit, Subject, WingPayload, Write};
 use crate::core::trust::journal::{Stamp, Told};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,7 +15,7 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{Problems, RunId, Stage, TaskId};
 use crate::core::base::time::Time;
 use crate::core::gate::{State, Verdict};
-use crate::core::rstack::checkpoints::{CheckpointPhase, Kept, KeptState, Slot};
+use crate::core::rstack::checkpoints::{BackupState, CheckpointPhase, RestoreBackup, Slot};
 use crate::core::rstack::records::events::{self, Event};
 use crate::core::rstack::records::metrics::MetricsUpdate;
 use crate::core::rstack::records::queue::{
@@ -52,7 +52,7 @@ impl RStackWrite {
         let project = commit.project;
         match self {
             // A run that has been archived since must not be brought back as a stub.
-            Self::InRun(run, write) => match Snapshot::of(project).existing_run(Some(run)) {
+            Self::InRun(run, write) => match Snapshot::new(project).existing_run(Some(run)) {
                 Some(run) => write.apply(&run, again, &mut commit.problems),
                 None => Ok(()),
             },
@@ -73,12 +73,12 @@ impl RStackWrite {
 
 impl From<RStackWrite> for Write {
     fn from(write: RStackWrite) -> Self {
-        Self::Wing(Packed::new(&write))
+        Self::Wing(WingPayload::new(&write))
     }
 }
 
 pub fn event(run: &RunId, event: &Event, at: Time) -> Write {
-    RunWrite::Events(vec![event.at(at)]).of(run)
+    RunWrite::Events(vec![event.at(at)]).in_run(run)
 }
 
 pub fn request(entry: NewEntry, at: Time) -> Write {
@@ -148,7 +148,7 @@ pub enum RunWrite {
         stage: Stage,
         kept: u64,
         incoming: Digest,
-        to: KeptState,
+        to: BackupState,
     },
     Discard {
         stage: Stage,
@@ -157,7 +157,7 @@ pub enum RunWrite {
 }
 
 impl RunWrite {
-    pub fn of(self, run: &RunId) -> Write {
+    pub fn in_run(self, run: &RunId) -> Write {
         RStackWrite::InRun(run.clone(), Box::new(self)).into()
     }
 
@@ -206,7 +206,7 @@ impl RunWrite {
                 let saved = if is_saved {
                     Ok(true)
                 } else {
-                    Slot::of(run, *stage).save(run, *phase, task)
+                    Slot::new(run, *stage).save(run, *phase, task)
                 };
                 match saved {
                     Ok(true) => events::append(&run.dir, events, again),
@@ -233,11 +233,11 @@ impl RunWrite {
                 incoming,
                 to,
             } => {
-                let kept = Kept::read(run, *stage, *kept)?
+                let kept = RestoreBackup::read(run, *stage, *kept)?
                     .ok_or_else(|| Error::changed(format_args!("the copy of {stage}")))?;
                 kept.swap(run, *incoming, *to)
             }
-            Self::Discard { stage, kept } => Kept::discard(run, *stage, *kept),
+            Self::Discard { stage, kept } => RestoreBackup::discard(run, *stage, *kept),
         }
     }
 }
@@ -245,7 +245,7 @@ impl RunWrite {
 fn tell(run: &Run, id: &TaskId, words: &str) -> Result<()> {
     let lock = run.dir.join("tasks.json").lock()?;
     let task = run.task(id)?;
-    let edit = TaskEdit::of(&lock, run.tasks()?, task)?;
+    let edit = TaskEdit::new(&lock, run.tasks()?, task)?;
     if !edit.description()?.ends_with(words) {
         edit.describing_further(words)?.save(&lock)?;
     }
@@ -270,7 +270,7 @@ fn finish_claim(run: &Run, id: &TaskId, fields: &Claimed) -> Result<()> {
         return Err(Error::changed(format_args!("task {id}")));
     }
     run.output_dir(task)?.join("builder.json").remove()?;
-    TaskEdit::of(&lock, run.tasks()?, task)?
+    TaskEdit::new(&lock, run.tasks()?, task)?
         .setting(fields)?
         .save(&lock)
 }
@@ -320,7 +320,7 @@ impl Rework {
                     rework: rework.clone(),
                     words: words.map(String::from),
                 }
-                .of(&run.id),
+                .in_run(&run.id),
             );
             let event = Event::TaskReopened {
                 actor,
@@ -330,17 +330,17 @@ impl Rework {
             };
             then.push(self::event(&run.id, &event, run.project.now()));
         }
-        then.push(RunWrite::MarkInProgress.of(&run.id));
+        then.push(RunWrite::MarkInProgress.in_run(&run.id));
 
         let tasks = TaskId::join(&Vec::from_iter(
             all.iter().map(|rework| rework.task.clone()),
         ));
         let line = LedgerLine {
-            idempotency_key: Loose::of(IdempotencyKey::fresh().as_str()),
-            phase: Loose::of(LedgerPhase::Completed),
-            stage_id: Loose::of(&tasks),
-            outcome: Loose::of("accepted"),
-            detail: Loose::of(format!("sent back {tasks}")),
+            idempotency_key: Lenient::new(IdempotencyKey::fresh().as_str()),
+            phase: Lenient::new(LedgerPhase::Completed),
+            stage_id: Lenient::new(&tasks),
+            outcome: Lenient::new("accepted"),
+            detail: Lenient::new(format!("sent back {tasks}")),
             ..cockpit::ledger_line(run.project, ledger::REWORK, subject, actor, stamp)
         };
         then.push(RStackWrite::Ledger(json::compact(&line)).into());
@@ -354,5 +354,5 @@ pub fn tell_agent(run: &RunId, told: &Told, by: &str, occasion: &str) -> Write {
         task: told.task_id.clone(),
         words: paragraph(by, occasion, &told.text),
     }
-    .of(run)
+    .in_run(run)
 }

@@ -190,7 +190,7 @@ pub struct Operand {
 }
 
 impl Arguments {
-    pub(super) fn of(program: &str, words: Vec<Word>) -> Self {
+    pub(super) fn parse(program: &str, words: Vec<Word>) -> Self {
         let mut found = Self::default();
         let mut valued = options_with_values(program, None);
         let mut at = 0;
@@ -382,7 +382,7 @@ mod tests {
             ("container run -v data:/data db", "container run db"),
             ("container rm -v db", "container rm db"),
         ] {
-            let arguments = Arguments::of("docker", line.split(' ').map(Word::bare).collect());
+            let arguments = Arguments::parse("docker", line.split(' ').map(Word::bare).collect());
             let found: Vec<_> = arguments.operands().map(|word| &*word.text).collect();
             assert_eq!(found.join(" "), operands);
         }

@@ -1,6 +1,6 @@
 //! Working out the text of a word, with its quotes, variables and substitutions.
 
-use super::place::Setting;
+use super::location::Location;
 use super::tree::{Reader, children};
 use super::{Command, MADE_BY_MKTEMP, Output, UNSET_TMPDIR, Word, is_among};
 use crate::core::base::git;
@@ -8,7 +8,7 @@ use std::path::Path;
 use tree_sitter::Node;
 
 impl Reader<'_> {
-    pub(super) fn word(&mut self, node: Node, scope: &Setting) -> Word {
+    pub(super) fn word(&mut self, node: Node, scope: &Location) -> Word {
         let text = scope.text(node);
         match node.kind() {
             "word" | "number" => match text.strip_prefix('~') {
@@ -55,7 +55,7 @@ impl Reader<'_> {
                 let start = self.mark();
                 self.statement(
                     node,
-                    &Setting {
+                    &Location {
                         output: Output::Hidden,
                         prefix: Vec::new(),
                         ..scope.clone()
@@ -71,14 +71,14 @@ impl Reader<'_> {
                         ..Word::literal(value)
                     };
                 }
-                let is_spelt_out = text.starts_with("$(")
+                let is_literal = text.starts_with("$(")
                     && !output.text.is_empty()
                     && self.script.commands[start.commands..]
                         .iter()
                         .all(only_prints);
                 Word {
                     sources: output.programs,
-                    ..Word::unknown(if is_spelt_out { &output.text } else { text })
+                    ..Word::unknown(if is_literal { &output.text } else { text })
                 }
             }
         }
@@ -89,7 +89,7 @@ impl Reader<'_> {
         &self,
         text: &str,
         commands: &[Command],
-        scope: &Setting,
+        scope: &Location,
     ) -> Option<String> {
         let spell = |path: &Path| {
             path.to_str()

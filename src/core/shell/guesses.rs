@@ -1,11 +1,11 @@
 //! Commands that may be run by a program which we do not know to be a wrapper, or by inline code.
 
 use super::reads::is_among;
-use super::wrappers::{self, Inner, Runs, RunsIn};
+use super::wrappers::{self, InnerCommand, Runs, RunsIn};
 use super::{Arguments, Input, Word, program_name};
 
 /// Whatever these are given is text, a name or a file, and is not run.
-const TAKE_TEXT: &str = "echo printf cat head tail less wc sort uniq cut tr tee diff grep egrep fgrep rg ag ack fd sed awk \
+const PROGRAMS_THAT_TAKE_TEXT: &str = "echo printf cat head tail less wc sort uniq cut tr tee diff grep egrep fgrep rg ag ack fd sed awk \
     jq yq ls tree stat file cd pushd mkdir touch cp mv ln test [ which whereis type hash alias man info help tldr \
     whatis apropos read export local declare unset set ps pgrep lsof apt apt-get apt-cache dpkg dnf yum apk pacman \
     brew snap port pip pip3 pipx conda mamba gem go make just cmake pytest jest vitest claude codex gemini copilot \
@@ -14,7 +14,7 @@ const TAKE_TEXT: &str = "echo printf cat head tail less wc sort uniq cut tr tee 
 
 /// These run a package's program by its bare name, unless the name is one of their own verbs.
 const PACKAGE_MANAGERS: &str = "yarn pnpm bun";
-const THEIR_VERBS: &str = "rm env set find unlink patch kill";
+const PACKAGE_MANAGER_VERBS: &str = "rm env set find unlink patch kill";
 
 /// What starts a command, in the languages that are given code inline.
 const STARTERS: [&str; 9] = [
@@ -29,11 +29,11 @@ const STARTERS: [&str; 9] = [
     "shell_exec(",
 ];
 
-pub(super) fn of_program(
+pub(super) fn in_arguments(
     program: &str,
     arguments: &Arguments,
-    is_ruled: &dyn Fn(&str) -> bool,
-) -> Option<Inner> {
+    has_rule: &dyn Fn(&str) -> bool,
+) -> Option<InnerCommand> {
     let mut words = arguments.words.as_slice();
     let operand = |index: usize| {
         arguments
@@ -45,8 +45,8 @@ pub(super) fn of_program(
         let first = arguments
             .operands
             .first()
-            .filter(|first| !is_among(THEIR_VERBS, &words[first.at].text))?;
-        let is_program = is_ruled(&program_name(&words[first.at]));
+            .filter(|first| !is_among(PACKAGE_MANAGER_VERBS, &words[first.at].text))?;
+        let is_program = has_rule(&program_name(&words[first.at]));
         return is_program.then(|| guess(Runs::Command(words[first.at..].to_vec())));
     }
     let runs_the_rest = match program {
@@ -57,10 +57,10 @@ pub(super) fn of_program(
         }
         "tmux" | "screen" => true,
         "npm" => operand(0).is_some_and(|verb| ["exec", "x", "explore"].contains(&verb)),
-        _ if is_among(TAKE_TEXT, program) => false,
+        _ if is_among(PROGRAMS_THAT_TAKE_TEXT, program) => false,
         // A program that a rule names is no wrapper, except under such a verb.
         _ => {
-            !is_ruled(program)
+            !has_rule(program)
                 || (operand(0).is_some_and(|verb| is_among("run exec", verb))
                     && !is_among("gh cargo docker rstackctl", program))
         }
@@ -68,8 +68,9 @@ pub(super) fn of_program(
     if !runs_the_rest {
         return None;
     }
-    let is_known =
-        |name: &str| is_ruled(name) || wrappers::is_wrapper(name) || is_among(TAKE_TEXT, name);
+    let is_known = |name: &str| {
+        has_rule(name) || wrappers::is_wrapper(name) || is_among(PROGRAMS_THAT_TAKE_TEXT, name)
+    };
     while let [word, rest @ ..] = words {
         words = rest;
         let text = word
@@ -98,7 +99,7 @@ pub(super) fn of_program(
 }
 
 /// What an interpreter's inline code hands to the system, as far as it is spelt out.
-pub(super) fn in_code(arguments: &Arguments, input: &Input) -> Vec<Inner> {
+pub(super) fn in_code(arguments: &Arguments, input: &Input) -> Vec<InnerCommand> {
     let mut found = Vec::new();
     for code in arguments
         .words
@@ -126,8 +127,8 @@ pub(super) fn in_code(arguments: &Arguments, input: &Input) -> Vec<Inner> {
     found
 }
 
-fn guess(runs: Runs) -> Inner {
-    Inner {
+fn guess(runs: Runs) -> InnerCommand {
+    InnerCommand {
         runs,
         place: RunsIn::Child,
     }

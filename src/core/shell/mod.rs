@@ -5,8 +5,8 @@ mod expand;
 mod folders;
 mod guesses;
 mod heredoc;
+mod location;
 mod parser;
-mod place;
 mod raw;
 mod reads;
 mod simple;
@@ -46,17 +46,17 @@ pub struct Script {
 
 /// What the reader is told of the world around a script.
 #[derive(Clone, Copy)]
-pub struct Around<'a> {
+pub struct ShellEnvironment<'a> {
     /// A variable's value as the script starts.
     pub variable: &'a dyn Fn(&str) -> Option<String>,
     /// Whether a rule names this program.
-    pub is_ruled: &'a dyn Fn(&str) -> bool,
+    pub has_rule: &'a dyn Fn(&str) -> bool,
 }
 
-impl Around<'_> {
-    pub const NOTHING: Around<'static> = Around {
+impl ShellEnvironment<'_> {
+    pub const NOTHING: ShellEnvironment<'static> = ShellEnvironment {
         variable: &|_| None,
-        is_ruled: &|_| false,
+        has_rule: &|_| false,
     };
 }
 
@@ -116,7 +116,7 @@ pub struct Written {
 }
 
 impl Script {
-    pub fn read(text: &str, folder: &Path, around: Around) -> Self {
+    pub fn read(text: &str, folder: &Path, around: ShellEnvironment) -> Self {
         tree::Reader::new(text, around).read(text, Folders::only(Some(folder.to_owned())))
     }
 

@@ -45,7 +45,7 @@ pub(super) fn add(
                     return;
                 }
                 let program = program_name(&Word::literal(*word));
-                let arguments = Arguments::of(&program, following);
+                let arguments = Arguments::parse(&program, following);
                 if ["cd", "pushd"].contains(&program.as_str())
                     && let Some(target) = arguments.operands().next()
                 {

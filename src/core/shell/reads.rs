@@ -26,7 +26,7 @@ pub fn is_among(names: &str, program: &str) -> bool {
 }
 
 /// What becomes of the text that this command is given, by a pipe or a substitution.
-pub(super) fn fate_of_input(command: &Command) -> Output {
+pub(super) fn output_of_piped_input(command: &Command) -> Output {
     let program = command.program.as_str();
     let words = || {
         command
@@ -51,7 +51,7 @@ pub(super) fn fate_of_input(command: &Command) -> Output {
 }
 
 /// The same for text that is substituted into its words.
-pub(super) fn fate_of_words(command: &Command) -> Output {
+pub(super) fn output_of_arguments(command: &Command) -> Output {
     let carries = |word: &super::Word| {
         !word.sources.is_empty() && !word.text.to_lowercase().starts_with("authorization:")
     };
@@ -68,7 +68,7 @@ pub(super) fn fate_of_words(command: &Command) -> Output {
             .iter()
             .any(|word| word.text.starts_with("<(")) =>
         {
-            fate_of_input(command)
+            output_of_piped_input(command)
         }
         _ => Output::Hidden,
     }
@@ -78,7 +78,7 @@ impl Command {
     /// Each file, as it is spelt, whose content leaves through this command.
     pub fn reads(&self) -> Vec<String> {
         let mut paths = self.sends();
-        if fate_of_input(self) == Output::Hidden {
+        if output_of_piped_input(self) == Output::Hidden {
             return paths;
         }
         paths.extend(self.input.file.clone());

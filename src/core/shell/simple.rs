@@ -1,8 +1,8 @@
 //! Reading one simple command, and whatever it runs in its turn.
 
-use super::place::{Exits, Setting};
+use super::location::{ExitFolders, Location};
 use super::tree::Reader;
-use super::wrappers::{self, Inner, Runs, RunsIn};
+use super::wrappers::{self, InnerCommand, Runs, RunsIn};
 use super::{
     Arguments, Command, Folders, Input, MADE_BY_MKTEMP, Output, Unread, Word, guesses,
     program_name, writes,
@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 impl Reader<'_> {
     /// Note one simple command, and whatever it runs in its turn.
-    pub(super) fn run(&mut self, mut words: Vec<Word>, scope: &Setting) -> Exits {
+    pub(super) fn run(&mut self, mut words: Vec<Word>, scope: &Location) -> ExitFolders {
         let input = scope.input.text.len() + size_of_val(scope.input.programs.as_slice());
         if words.is_empty() || !self.can_read(Word::weight(&words) + input + scope.folders.weight())
         {
@@ -20,7 +20,7 @@ impl Reader<'_> {
         }
         let first = words.remove(0);
         let program = program_name(&first);
-        let arguments = Arguments::of(wrappers::family(&program), words);
+        let arguments = Arguments::parse(wrappers::family(&program), words);
         let mut exits = self.exits_of(&program, &arguments, scope);
         let Some(mut inner) = wrappers::inner(&program, &arguments, &scope.input) else {
             self.script.unread = Some(Unread::PastLimit);
@@ -41,28 +41,28 @@ impl Reader<'_> {
         {
             code_from.push("curl".to_owned());
         }
-        let wraps = !inner.is_empty() && inner.iter().all(Inner::is_spelt_out);
+        let wraps = !inner.is_empty() && inner.iter().all(InnerCommand::is_literal);
         match inner.as_slice() {
-            [] => inner.extend(guesses::of_program(
+            [] => inner.extend(guesses::in_arguments(
                 &program,
                 &arguments,
-                self.around.is_ruled,
+                self.around.has_rule,
             )),
             [
-                Inner {
+                InnerCommand {
                     runs: Runs::Foreign(_),
                     ..
                 },
             ] => inner.extend(guesses::in_code(&arguments, &scope.input)),
             [
-                Inner {
+                InnerCommand {
                     runs: Runs::File(_),
                     ..
                 },
-            ] if program == "bun" => inner.extend(guesses::of_program(
+            ] if program == "bun" => inner.extend(guesses::in_arguments(
                 &program,
                 &arguments,
-                self.around.is_ruled,
+                self.around.has_rule,
             )),
             _ => {}
         }
@@ -133,7 +133,7 @@ impl Reader<'_> {
         );
         let certain = self.variables.mark();
         self.depth += 1;
-        for Inner { runs, place } in inner {
+        for InnerCommand { runs, place } in inner {
             let folders = match &place {
                 RunsIn::Shell | RunsIn::Child => scope.folders.clone(),
                 RunsIn::Folder(folder) => scope.folders.entering(folder),
@@ -142,14 +142,14 @@ impl Reader<'_> {
             let after = match runs {
                 Runs::Command(words) => self.run(
                     words,
-                    &Setting {
+                    &Location {
                         folders,
                         input: input.clone(),
                         ..scope.clone()
                     },
                 ),
                 // A script that came on standard input has used that up.
-                Runs::Shell(code) => self.text(&Setting {
+                Runs::Shell(code) => self.text(&Location {
                     source: &code.text,
                     part: None,
                     folders,
@@ -162,7 +162,7 @@ impl Reader<'_> {
                 }),
                 Runs::MayBeShell(code) => {
                     let before = (self.script.unread, self.script.unparsed.clone());
-                    self.text(&Setting {
+                    self.text(&Location {
                         source: &code,
                         part: None,
                         folders,
@@ -182,7 +182,7 @@ impl Reader<'_> {
         }
         self.variables.doubt_since(certain);
         if is_deferred {
-            self.let_see(index, usize::MAX);
+            self.mark_as_concurrent(index, usize::MAX);
             for command in &mut self.script.commands[index..] {
                 command.folders = command.folders.clone().or(Folders::unknown());
             }
@@ -195,8 +195,8 @@ impl Reader<'_> {
         &mut self,
         program: &str,
         arguments: &Arguments,
-        scope: &Setting,
-    ) -> Exits {
+        scope: &Location,
+    ) -> ExitFolders {
         match program {
             "cd" | "pushd" | "popd" => {
                 let mut success = match arguments.operands().next() {
@@ -216,7 +216,7 @@ impl Reader<'_> {
                 self.work += self.left.weight();
                 let is_sure =
                     success.all_exist() || success.certain() == Some(Path::new(MADE_BY_MKTEMP));
-                Exits {
+                ExitFolders {
                     failure: if is_sure {
                         success.clone()
                     } else {
@@ -225,7 +225,7 @@ impl Reader<'_> {
                     success,
                 }
             }
-            "exit" => Exits::either(Folders::default()),
+            "exit" => ExitFolders::either(Folders::default()),
             _ => scope.stays(),
         }
     }
@@ -233,14 +233,14 @@ impl Reader<'_> {
 
 /// The programs whose output a command runs as code: as its own name, or as what it gives a shell
 /// or an interpreter.
-pub(super) fn code_sources(name: &Word, inner: &[Inner], input: &Input) -> Vec<String> {
+pub(super) fn code_sources(name: &Word, inner: &[InnerCommand], input: &Input) -> Vec<String> {
     let is_substituted = |word: &Word| word.text.starts_with(['$', '`']);
     let mut sources = if is_substituted(name) && !name.text.contains(")/") {
         name.sources.clone()
     } else {
         Vec::new()
     };
-    for Inner { runs, .. } in inner {
+    for InnerCommand { runs, .. } in inner {
         match runs {
             Runs::Shell(code) if is_substituted(code) || *code.text == *input.text => {
                 sources.extend(code.sources.clone())

@@ -1,6 +1,6 @@
 //! Walking the parser's tree, and following the shell's folder along the way.
 
-use super::place::{Exits, Setting};
+use super::location::{ExitFolders, Location};
 use std::collections::HashSet;
 use std::rc::Rc;
 
@@ -10,7 +10,8 @@ use super::heredoc::Heredoc;
 use super::parser::{self, BoundedParser};
 use super::variables::Variables;
 use super::{
-    Around, Certainty, Folders, Input, Output, SHORT_PART, Script, Unread, Word, raw, reads,
+    Certainty, Folders, Input, Output, SHORT_PART, Script, ShellEnvironment, Unread, Word, raw,
+    reads,
 };
 
 /// Nesting costs stack. A list of commands is no nesting, however long.
@@ -20,7 +21,7 @@ const MAX_WORK: usize = 64 << 20;
 
 pub(super) struct Reader<'a> {
     parser: BoundedParser,
-    pub(super) around: Around<'a>,
+    pub(super) around: ShellEnvironment<'a>,
     pub(super) script: Script,
     heredocs: Vec<Heredoc>,
     pub(super) variables: Variables<'a>,
@@ -42,7 +43,7 @@ pub(super) struct Position {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(source: &'a str, around: Around<'a>) -> Self {
+    pub fn new(source: &'a str, around: ShellEnvironment<'a>) -> Self {
         Self {
             parser: BoundedParser::new(),
             around,
@@ -50,7 +51,7 @@ impl<'a> Reader<'a> {
             left: Folders::unknown(),
             downloads: HashSet::new(),
             heredocs: Vec::new(),
-            variables: Variables::of(source, around.variable),
+            variables: Variables::new(source, around.variable),
             depth: 0,
             work: 0,
             is_misparsed: false,
@@ -58,7 +59,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read(mut self, source: &str, folders: Folders) -> Script {
-        self.text(&Setting {
+        self.text(&Location {
             source,
             folders,
             input: Input::default(),
@@ -69,7 +70,7 @@ impl<'a> Reader<'a> {
         self.script
     }
 
-    pub(super) fn text(&mut self, scope: &Setting) -> Exits {
+    pub(super) fn text(&mut self, scope: &Location) -> ExitFolders {
         let mut source = scope.source.to_owned();
         while !source.is_empty() && self.can_read(source.len()) {
             let Some(tree) = self.parser.parse(&source) else {
@@ -87,7 +88,7 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let outer = std::mem::replace(&mut self.is_misparsed, tree.root_node().has_error());
-            let inside = Setting {
+            let inside = Location {
                 source: &source,
                 part: None,
                 ..scope.clone()
@@ -138,7 +139,12 @@ impl<'a> Reader<'a> {
 
     /// The parser hangs a redirection on a whole list or pipeline, so it is handed down to their
     /// last command.
-    pub(super) fn statement(&mut self, node: Node, scope: &Setting, redirects: &[Node]) -> Exits {
+    pub(super) fn statement(
+        &mut self,
+        node: Node,
+        scope: &Location,
+        redirects: &[Node],
+    ) -> ExitFolders {
         if !self.can_read(0) {
             return scope.stays();
         }
@@ -153,7 +159,7 @@ impl<'a> Reader<'a> {
             ("pipeline", _) => self.pipeline(scope.text(node), &parts, scope, redirects),
             ("list", _) => self.list(node, scope, redirects),
             ("negated_command", [inner]) => {
-                Exits::either(self.statement(*inner, scope, redirects).any())
+                ExitFolders::either(self.statement(*inner, scope, redirects).any())
             }
             ("variable_assignment", [name, value]) if name.kind() == "variable_name" => {
                 let value = self.word(*value, scope);
@@ -195,7 +201,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The parser nests `a && b && c` to the left, as deep as the list is long.
-    fn list(&mut self, mut node: Node, scope: &Setting, redirects: &[Node]) -> Exits {
+    fn list(&mut self, mut node: Node, scope: &Location, redirects: &[Node]) -> ExitFolders {
         let mut redirects = redirects.to_vec();
         let mut rest = Vec::new();
         loop {
@@ -222,7 +228,7 @@ impl<'a> Reader<'a> {
             }
             exits = if is_and {
                 let right = self.statement(right, &scope.at(exits.success), &redirects);
-                Exits {
+                ExitFolders {
                     success: right.success,
                     failure: exits.failure.or(right.failure),
                 }
@@ -230,7 +236,7 @@ impl<'a> Reader<'a> {
                 self.variables.doubt_since(mark);
                 let right = self.statement(right, &scope.at(exits.failure), &redirects);
                 self.variables.doubt_since(mark);
-                Exits {
+                ExitFolders {
                     success: exits.success.or(right.success),
                     failure: right.failure,
                 }
@@ -244,9 +250,9 @@ impl<'a> Reader<'a> {
         &mut self,
         node: Node,
         parts: &[Node],
-        scope: &Setting,
+        scope: &Location,
         redirects: &[Node],
-    ) -> Exits {
+    ) -> ExitFolders {
         let mut inside = scope.clone();
         let is_subshell = matches!(
             node.kind(),
@@ -287,7 +293,7 @@ impl<'a> Reader<'a> {
                 self.variables.doubt_since(before);
             }
             if is_in_background || node.kind() == "function_definition" {
-                self.let_see(first, usize::MAX);
+                self.mark_as_concurrent(first, usize::MAX);
             }
             // What follows an `exit` is judged all the same.
             inside.folders = if is_straight && !is_in_background && !after.is_nowhere() {
@@ -305,7 +311,7 @@ impl<'a> Reader<'a> {
             for command in &mut self.script.commands[start.commands..] {
                 command.repeats = true;
             }
-            self.let_see(start.commands, self.script.commands.len());
+            self.mark_as_concurrent(start.commands, self.script.commands.len());
             // A second turn starts where the first one ended, and a function wherever it is called.
             if node.kind() == "function_definition"
                 || inside.folders.weight() != scope.folders.weight()
@@ -320,7 +326,7 @@ impl<'a> Reader<'a> {
             self.variables.doubt_since(certain);
             scope.stays()
         } else {
-            Exits::either(inside.folders)
+            ExitFolders::either(inside.folders)
         }
     }
 
@@ -328,9 +334,9 @@ impl<'a> Reader<'a> {
         &mut self,
         text: &str,
         stages: &[Node],
-        scope: &Setting,
+        scope: &Location,
         redirects: &[Node],
-    ) -> Exits {
+    ) -> ExitFolders {
         let mut stage = scope.clone();
         if text.len() <= SHORT_PART {
             stage
@@ -367,21 +373,21 @@ impl<'a> Reader<'a> {
             {
                 command.output = fate.unwrap_or(command.output);
             }
-            fate = stage.iter().map(reads::fate_of_input).max();
+            fate = stage.iter().map(reads::output_of_piped_input).max();
             end = *start;
         }
-        self.let_see(end, self.script.commands.len());
-        Exits::either(folders)
+        self.mark_as_concurrent(end, self.script.commands.len());
+        ExitFolders::either(folders)
     }
 
     /// Note that the commands from `first` on may run after, or beside, this many.
-    pub(super) fn let_see(&mut self, first: usize, count: usize) {
+    pub(super) fn mark_as_concurrent(&mut self, first: usize, count: usize) {
         for command in &mut self.script.commands[first..] {
             command.sees = command.sees.max(count);
         }
     }
 
-    fn command(&mut self, parts: &[Node], scope: &Setting, redirects: &[Node]) -> Exits {
+    fn command(&mut self, parts: &[Node], scope: &Location, redirects: &[Node]) -> ExitFolders {
         let mut own = scope.clone();
         if own.part.is_none()
             && let (Some(first), Some(last)) = (parts.first(), redirects.last().or(parts.last()))
@@ -437,7 +443,7 @@ impl<'a> Reader<'a> {
         let (inside, own) = self.script.commands[substituted..].split_at_mut(first - substituted);
         let fate = own
             .iter()
-            .map(reads::fate_of_words)
+            .map(reads::output_of_arguments)
             .max()
             .unwrap_or(Output::Hidden);
         for command in inside {
@@ -447,7 +453,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The parser puts the words that follow a redirection inside it.
-    fn redirect(&mut self, node: Node, scope: &mut Setting, words: &mut Vec<Word>) {
+    fn redirect(&mut self, node: Node, scope: &mut Location, words: &mut Vec<Word>) {
         // One that is left has no end.
         self.is_misparsed |= node.kind() == "heredoc_redirect";
         let mut parts = children(node);
@@ -462,7 +468,7 @@ impl<'a> Reader<'a> {
         {
             let text = heredoc.body.as_str().into();
             for source in &heredoc.substitutions() {
-                self.text(&Setting {
+                self.text(&Location {
                     source,
                     ..scope.clone()
                 });

@@ -27,7 +27,7 @@ pub(super) struct Variables<'a> {
 }
 
 impl<'a> Variables<'a> {
-    pub fn of(source: &'a str, outer: &'a dyn Fn(&str) -> Option<String>) -> Self {
+    pub fn new(source: &'a str, outer: &'a dyn Fn(&str) -> Option<String>) -> Self {
         Self {
             source,
             outer,

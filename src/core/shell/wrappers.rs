@@ -86,7 +86,7 @@ const INTERPRETERS: [(&str, &[&str]); 9] = [
     ("bun", &["-e", "--eval"]),
 ];
 
-pub(super) struct Inner {
+pub(super) struct InnerCommand {
     pub runs: Runs,
     pub place: RunsIn,
 }
@@ -110,8 +110,8 @@ pub(super) enum RunsIn {
     Far,
 }
 
-impl Inner {
-    pub fn is_spelt_out(&self) -> bool {
+impl InnerCommand {
+    pub fn is_literal(&self) -> bool {
         let is_all_there = match &self.runs {
             Runs::Command(_) => true,
             Runs::Shell(code) => {
@@ -137,28 +137,32 @@ pub(super) fn family(program: &str) -> &str {
 }
 
 /// What this command runs in its turn, or `None` if that is too much to read.
-pub(super) fn inner(program: &str, arguments: &Arguments, input: &Input) -> Option<Vec<Inner>> {
+pub(super) fn inner(
+    program: &str,
+    arguments: &Arguments,
+    input: &Input,
+) -> Option<Vec<InnerCommand>> {
     if program == "find" {
-        of_find(arguments)
+        inner_of_find(arguments)
     } else {
-        Some(of_others(program, arguments, input))
+        Some(inner_of_wrapper(program, arguments, input))
     }
 }
 
-fn of_others(program: &str, arguments: &Arguments, input: &Input) -> Vec<Inner> {
+fn inner_of_wrapper(program: &str, arguments: &Arguments, input: &Input) -> Vec<InnerCommand> {
     let first = arguments.operands().next().cloned();
     let runs = match family(program) {
         "docker" | "docker-compose" => {
-            let readings = [of_entrypoint(arguments), wrapped(program, arguments)];
+            let readings = [inner_of_entrypoint(arguments), wrapped(program, arguments)];
             return readings.into_iter().flatten().collect();
         }
         "eval" => {
-            return vec![Inner {
+            return vec![InnerCommand {
                 runs: Runs::Shell(joined(&arguments.words)),
                 place: RunsIn::Shell,
             }];
         }
-        "sh" | "source" | "." => of_shell(arguments, input),
+        "sh" | "source" | "." => inner_of_shell(arguments, input),
         "trap" => first.map(Runs::Shell),
         "pwsh" | "powershell" | "powershell.exe" | "cmd" | "cmd.exe"
             if !arguments.words.is_empty() =>
@@ -185,10 +189,10 @@ fn of_others(program: &str, arguments: &Arguments, input: &Input) -> Vec<Inner> 
         }
         _ => match wrapped(program, arguments) {
             Some(inner) => return vec![inner],
-            None => of_interpreter(program, arguments, input),
+            None => inner_of_interpreter(program, arguments, input),
         },
     };
-    runs.map(|runs| Inner {
+    runs.map(|runs| InnerCommand {
         runs,
         place: RunsIn::Child,
     })
@@ -196,7 +200,7 @@ fn of_others(program: &str, arguments: &Arguments, input: &Input) -> Vec<Inner> 
     .collect()
 }
 
-fn wrapped(program: &str, arguments: &Arguments) -> Option<Inner> {
+fn wrapped(program: &str, arguments: &Arguments) -> Option<InnerCommand> {
     let start_of_command = |wrapper: &&str| start_of_command(wrapper, program, arguments);
     let far = FAR_WRAPPERS.iter().find_map(start_of_command);
     let start = far.or_else(|| WRAPPERS.iter().find_map(start_of_command))?;
@@ -238,7 +242,7 @@ fn wrapped(program: &str, arguments: &Arguments) -> Option<Inner> {
         "npx" | "npm" | "flock" => own_option(&["-c", "--call"]).is_some(),
         _ => program == "ssh",
     };
-    Some(Inner {
+    Some(InnerCommand {
         runs: if is_text {
             Runs::Shell(joined(&words))
         } else {
@@ -249,12 +253,12 @@ fn wrapped(program: &str, arguments: &Arguments) -> Option<Inner> {
 }
 
 /// A container's `--entrypoint` is given the words after the image.
-fn of_entrypoint(arguments: &Arguments) -> Option<Inner> {
+fn inner_of_entrypoint(arguments: &Arguments) -> Option<InnerCommand> {
     let option = arguments.option(&["--entrypoint"])?;
     let image = arguments.operands.iter().find(|word| word.at > option.at)?;
     let mut words = vec![option.value.clone()?];
     words.extend_from_slice(&arguments.words[image.at + 1..]);
-    Some(Inner {
+    Some(InnerCommand {
         runs: Runs::Command(words),
         place: RunsIn::Far,
     })
@@ -283,7 +287,7 @@ fn start_of_command(wrapper: &str, program: &str, arguments: &Arguments) -> Opti
     operands.find(|at| !is_setting(text(*at)))
 }
 
-fn of_shell(arguments: &Arguments, input: &Input) -> Option<Runs> {
+fn inner_of_shell(arguments: &Arguments, input: &Input) -> Option<Runs> {
     let script = arguments.operands.first();
     let has = |name| {
         arguments
@@ -305,7 +309,7 @@ fn from_input(input: &Input) -> Runs {
     })
 }
 
-fn of_interpreter(program: &str, arguments: &Arguments, input: &Input) -> Option<Runs> {
+fn inner_of_interpreter(program: &str, arguments: &Arguments, input: &Input) -> Option<Runs> {
     let language = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let (_, options) = INTERPRETERS.iter().find(|(name, _)| *name == language)?;
     let first = arguments.operands.first();
@@ -338,7 +342,7 @@ fn of_interpreter(program: &str, arguments: &Arguments, input: &Input) -> Option
 }
 
 /// Each `-exec`, with `{}` standing for something below each folder that is searched.
-fn of_find(arguments: &Arguments) -> Option<Vec<Inner>> {
+fn inner_of_find(arguments: &Arguments) -> Option<Vec<InnerCommand>> {
     let mut found = Vec::new();
     let folders = arguments.found();
     let mut room = MAX_FOUND_WORDS;
@@ -361,7 +365,7 @@ fn of_find(arguments: &Arguments) -> Option<Vec<Inner>> {
                 words.push(word.clone());
             }
         }
-        found.push(Inner {
+        found.push(InnerCommand {
             runs: Runs::Command(words),
             place: RunsIn::Child,
         });

@@ -66,9 +66,11 @@ fn paths(command: &Command) -> Vec<String> {
             operands().skip(1).collect()
         }
         "cp" | "mv" | "ln" | "install" | "rsync" => {
-            of_copy(command, operands().collect(), command.program == "mv")
+            copy_targets(command, operands().collect(), command.program == "mv")
         }
-        "git" if arguments.option(&["-n", "--dry-run", "--cached"]).is_none() => of_git(command),
+        "git" if arguments.option(&["-n", "--dry-run", "--cached"]).is_none() => {
+            git_targets(command)
+        }
         _ => Vec::new(),
     }
 }
@@ -109,20 +111,20 @@ pub fn patched_paths(patch: &str) -> Vec<String> {
     patch.lines().filter_map(path).collect()
 }
 
-fn of_git(command: &Command) -> Vec<String> {
+fn git_targets(command: &Command) -> Vec<String> {
     let folder = command.git_folder();
     let mut operands = command.arguments.operands();
     let verb = operands.next().map(|word| word.text.as_str());
     let paths = operands.map(|word| folder.join(&word.text).display().to_string());
     match verb {
         Some("rm") => paths.collect(),
-        Some("mv") => of_copy(command, paths.collect(), true),
+        Some("mv") => copy_targets(command, paths.collect(), true),
         _ => Vec::new(),
     }
 }
 
 /// A move also takes its sources away.
-fn of_copy(command: &Command, mut sources: Vec<String>, is_move: bool) -> Vec<String> {
+fn copy_targets(command: &Command, mut sources: Vec<String>, is_move: bool) -> Vec<String> {
     let named = command
         .arguments
         .option(&["-t", "--target-directory"])

@@ -14,7 +14,7 @@ pub struct OwnFiles<'p> {
 }
 
 impl<'p> OwnFiles<'p> {
-    pub fn of(project: &'p Project) -> Self {
+    pub fn new(project: &'p Project) -> Self {
         Self {
             project,
             operators: OnceLock::new(),

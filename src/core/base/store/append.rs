@@ -43,7 +43,7 @@ impl ProjectPath {
         let file = platform::open_to_append(self.as_path())?;
         // An empty private file of ours is one whose creation was cut short.
         let found = file.metadata()?;
-        if is_new || (found.len() == 0 && Sharing::of(&found).mode == 0o600) {
+        if is_new || (found.len() == 0 && Sharing::from_metadata(&found).mode == 0o600) {
             self.share_new_file(&file);
         }
         Ok(file)

@@ -60,7 +60,7 @@ impl Document {
         })
     }
 
-    pub fn of_line(path: &ProjectPath, line: Line) -> Self {
+    pub fn from_line(path: &ProjectPath, line: Line) -> Self {
         Self {
             text: String::from_utf8_lossy(line.bytes()).into_owned(),
             source: path.clone(),

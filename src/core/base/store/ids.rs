@@ -226,7 +226,7 @@ impl CallId {
     const DIGITS: usize = 12;
     const PREFIX: &str = "call:";
 
-    pub fn of(request: Digest) -> Self {
+    pub fn from_digest(request: Digest) -> Self {
         Self(request.to_string()[..Self::DIGITS].to_owned())
     }
 

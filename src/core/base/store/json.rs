@@ -21,10 +21,10 @@ pub(super) const MAX_DEPTH: usize = 127;
 
 /// A field that reads as absent when it has the wrong JSON type.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Loose<T>(pub Option<T>);
+pub struct Lenient<T>(pub Option<T>);
 
-impl<T> Loose<T> {
-    pub fn of(value: impl Into<T>) -> Self {
+impl<T> Lenient<T> {
+    pub fn new(value: impl Into<T>) -> Self {
         Self(Some(value.into()))
     }
 
@@ -33,13 +33,13 @@ impl<T> Loose<T> {
     }
 }
 
-impl<T> Default for Loose<T> {
+impl<T> Default for Lenient<T> {
     fn default() -> Self {
         Self(None)
     }
 }
 
-impl<T> Deref for Loose<T> {
+impl<T> Deref for Lenient<T> {
     type Target = Option<T>;
 
     fn deref(&self) -> &Option<T> {
@@ -47,7 +47,7 @@ impl<T> Deref for Loose<T> {
     }
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Loose<T> {
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Lenient<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Self(
             serde_json::from_str(<&RawValue>::deserialize(deserializer)?.get()).ok(),
@@ -55,7 +55,7 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Loose<T> {
     }
 }
 
-/// As [`Loose`], parsed when it is first used. A listing passes over most of a task.
+/// As [`Lenient`], parsed when it is first used. A listing passes over most of a task.
 #[derive(Clone, Debug, Default)]
 pub struct Lazy<T> {
     text: Option<Box<RawValue>>,
@@ -80,7 +80,7 @@ impl<'de, T> Deserialize<'de> for Lazy<T> {
     }
 }
 
-impl Loose<String> {
+impl Lenient<String> {
     /// The text as JavaScript reads a date.
     pub fn time(&self) -> Option<Time> {
         Date::parse(self.as_deref()?).time()

@@ -26,7 +26,7 @@ pub use ids::{ArtifactName, CallId, RunId, Stage, TaskId};
 pub use lines::Line;
 pub use lock::Lock;
 pub use path::{ProjectPath, normalise, real, spell_from};
-pub use problem::{Problem, ProblemKind, Problems, Reading};
+pub use problem::{Problem, ProblemKind, Problems, WithProblems};
 pub use project::{Environment, Project, known_projects};
 pub use read::Element;
 pub use rolling::RollingLog;

@@ -32,7 +32,7 @@ pub struct Problems(BTreeSet<Problem>);
 
 /// A value, and what was wrong in the files that it came from.
 #[derive(Clone, Debug, Default)]
-pub struct Reading<T> {
+pub struct WithProblems<T> {
     pub value: T,
     pub problems: Problems,
 }
@@ -73,7 +73,7 @@ impl Problems {
     }
 
     /// The value of a reading, whose problems join these.
-    pub fn take<T>(&mut self, reading: Reading<T>) -> T {
+    pub fn take<T>(&mut self, reading: WithProblems<T>) -> T {
         self.absorb(reading.problems);
         reading.value
     }
@@ -83,7 +83,7 @@ impl Problems {
     }
 }
 
-impl<T> Reading<T> {
+impl<T> WithProblems<T> {
     pub fn clean(value: T) -> Self {
         Self {
             value,
@@ -91,16 +91,16 @@ impl<T> Reading<T> {
         }
     }
 
-    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Reading<U> {
-        Reading {
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> WithProblems<U> {
+        WithProblems {
             value: change(self.value),
             problems: self.problems,
         }
     }
 }
 
-impl<T> Reading<Vec<Vec<T>>> {
-    pub fn flatten(self) -> Reading<Vec<T>> {
+impl<T> WithProblems<Vec<Vec<T>>> {
+    pub fn flatten(self) -> WithProblems<Vec<T>> {
         self.map(|lists| lists.into_iter().flatten().collect())
     }
 }

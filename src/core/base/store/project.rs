@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::path::normalise;
-use super::problem::Reading;
+use super::problem::WithProblems;
 use super::{BlobStore, LockTiming, ProblemKind, ProjectPath, RunId, UserState};
 use crate::core::base::digest::SigningKey;
 use crate::core::base::error::{InputError, Result};
@@ -145,12 +145,12 @@ impl Project {
         Ok(self.read_run_ids()?.value)
     }
 
-    pub fn read_run_ids(&self) -> Result<Reading<Vec<RunId>>> {
+    pub fn read_run_ids(&self) -> Result<WithProblems<Vec<RunId>>> {
         let runs = self.state("runs");
         let is_folder = |entry: &fs::DirEntry| {
             entry.file_type().is_ok_and(|kind| kind.is_dir()) || entry.path().is_dir()
         };
-        let mut ids = Reading::clean(Vec::new());
+        let mut ids = WithProblems::clean(Vec::new());
         for name in runs.list(is_folder)? {
             match RunId::parse(&name) {
                 Some(id) => ids.value.push(id),

@@ -209,7 +209,7 @@ impl ProjectPath {
     }
 
     pub fn sharing(&self) -> io::Result<Sharing> {
-        Ok(Sharing::of(&self.as_path().metadata()?))
+        Ok(Sharing::from_metadata(&self.as_path().metadata()?))
     }
 
     pub fn share_new_file(&self, file: &File) {

@@ -4,13 +4,13 @@
 
 use std::collections::BTreeSet;
 
-use super::{Finding, FindingCode, Gathered, Unproven, UnprovenCode};
+use super::{AuditResults, Finding, FindingCode, Unproven, UnprovenCode};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{Project, RunId, Stage};
-use crate::core::rstack::backing;
 use crate::core::rstack::content::Difference;
-use crate::core::rstack::decisions::{self, Decided};
+use crate::core::rstack::decisions::{self, DecisionWithProof};
 use crate::core::rstack::gates::{Queue, RunGate};
+use crate::core::rstack::provenance;
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::trust::change::{Intent, Unfinished};
 
@@ -35,9 +35,9 @@ pub(super) fn confirm(project: &Project, mut suspects: Vec<AnswerFinding>) -> Ve
                 || intent.subject.target.as_ref() != Some(&one.target)
         });
     }
-    let snapshot = Snapshot::of(project);
+    let snapshot = Snapshot::new(project);
     let queue = Queue::read(&snapshot, None).value;
-    let mut again = Gathered::default();
+    let mut again = AuditResults::default();
     check_hubs_writes(&snapshot, &queue, &mut again);
     for id in BTreeSet::from_iter(suspects.iter().filter_map(|one| one.run.as_ref())) {
         check_run(&snapshot.run(id), &queue, &mut again);
@@ -46,25 +46,27 @@ pub(super) fn confirm(project: &Project, mut suspects: Vec<AnswerFinding>) -> Ve
     suspects.into_iter().map(|one| one.finding).collect()
 }
 
-pub(super) fn check_hubs_writes(snapshot: &Snapshot, queue: &Queue, gathered: &mut Gathered) {
+pub(super) fn check_hubs_writes(snapshot: &Snapshot, queue: &Queue, results: &mut AuditResults) {
     for gate in queue.requests_outside(snapshot, &snapshot.run_ids(None).unwrap_or_default()) {
         if gate.kind.is_queue_only() {
-            check_gate(snapshot, &gate, gathered);
+            check_gate(snapshot, &gate, results);
         }
     }
 }
 
-pub(super) fn check_run(run: &Run, queue: &Queue, gathered: &mut Gathered) {
+pub(super) fn check_run(run: &Run, queue: &Queue, results: &mut AuditResults) {
     let has_quorums = run
         .snapshot
         .quorums()
         .is_ok_and(|quorums| !quorums.now.rules.is_empty());
-    let has_our_answers = !run.known().is_ok_and(|known| known.answers.is_empty());
-    if !has_quorums && !has_our_answers && backing::enrolled_at(run.snapshot).is_none() {
+    let has_our_answers = !run
+        .journal_view()
+        .is_ok_and(|known| known.answers.is_empty());
+    if !has_quorums && !has_our_answers && provenance::enrolled_at(run.snapshot).is_none() {
         return;
     }
     for gate in queue.requests_of(run) {
-        check_gate(run.snapshot, &gate, gathered);
+        check_gate(run.snapshot, &gate, results);
         let changes = gate.changes(run);
         if gate.state.is_approved() && !changes.is_empty() {
             let detail = format!(
@@ -72,56 +74,56 @@ pub(super) fn check_run(run: &Run, queue: &Queue, gathered: &mut Gathered) {
                 name(&gate),
                 Difference::list(&changes)
             );
-            gathered
+            results
                 .of_answers
                 .push(finding(FindingCode::EvidenceChanged, &gate, detail.clone()));
-            gathered
+            results
                 .unproven
                 .push(Unproven::new(UnprovenCode::EvidenceChanged, detail));
         }
     }
-    check_decisions(run, gathered);
+    check_decisions(run, results);
 }
 
-fn check_gate(snapshot: &Snapshot, gate: &RunGate, gathered: &mut Gathered) {
+fn check_gate(snapshot: &Snapshot, gate: &RunGate, results: &mut AuditResults) {
     if gate.unproven().is_some() {
         let by = gate.answered_by().unwrap_or("anyone");
         let detail = format!("nothing shows that {by} really approved {}", name(gate));
         if gate.state.is_approved() {
-            gathered
+            results
                 .of_answers
                 .push(finding(FindingCode::NoProof, gate, detail.clone()));
         }
-        gathered
+        results
             .unproven
             .push(Unproven::new(UnprovenCode::NoProof, detail));
     }
     if let Some(why) = gate.flagged_shortfall(snapshot) {
         let detail = format!("{} is open, but {why}", name(gate));
-        gathered
+        results
             .unproven
             .push(Unproven::new(UnprovenCode::NoQuorum, detail));
     }
 }
 
-fn check_decisions(run: &Run, gathered: &mut Gathered) {
+fn check_decisions(run: &Run, results: &mut AuditResults) {
     let Ok(file) = run.decisions() else {
         return;
     };
     let last_stage = Stage::all().last().expect("there are stages");
     let opening_gates = decisions::unproven_before(run, last_stage).unwrap_or_default();
     for decision in &file.all {
-        let decided = Decided::of(run, decision);
+        let decided = DecisionWithProof::new(run, decision);
         let Some(why) = decided.unproven() else {
             continue;
         };
         let detail = format!("{why} in {}", run.id);
         if opening_gates.contains(&decided) {
             let location = file.path.location(Some(decision.line));
-            gathered.of_answers.push(AnswerFinding {
+            results.of_answers.push(AnswerFinding {
                 run: Some(run.id.clone()),
                 target: decision.decision_id.clone(),
-                finding: Finding::of_answer(
+                finding: Finding::about_answer(
                     FindingCode::NoProof,
                     location,
                     detail.clone(),
@@ -129,7 +131,7 @@ fn check_decisions(run: &Run, gathered: &mut Gathered) {
                 ),
             });
         }
-        gathered
+        results
             .unproven
             .push(Unproven::new(UnprovenCode::NoProof, detail));
     }
@@ -142,7 +144,7 @@ fn finding(code: FindingCode, gate: &RunGate, detail: String) -> AnswerFinding {
     AnswerFinding {
         run: gate.run_id.clone(),
         target: gate.artifact(),
-        finding: Finding::of_answer(code, gate.location.clone(), detail, remedy),
+        finding: Finding::about_answer(code, gate.location.clone(), detail, remedy),
     }
 }
 

@@ -51,7 +51,7 @@ impl Change for Attest {
     type Done = Attested;
 
     fn prepare(&self, project: &Project, finished: &[Finished]) -> Result<AttestPlan> {
-        let snapshot = &Snapshot::of(project);
+        let snapshot = &Snapshot::new(project);
         let chain = Chain::read(project);
         let (findings, is_already_so) = match &self.0 {
             Attestation::Seal => (
@@ -95,7 +95,7 @@ impl Change for Attest {
     }
 
     fn subject(&self, _: Option<&AttestPlan>) -> Subject {
-        Subject::of_project(match self.0 {
+        Subject::whole_project(match self.0 {
             Attestation::Seal => Action::Seal,
             Attestation::Accept { .. } => Action::Accept,
             Attestation::Rekey { .. } => Action::Rekey,
@@ -135,7 +135,7 @@ impl Change for Attest {
         _: &Caller,
         actor: &Actor,
     ) -> Result<()> {
-        let barred = barred_issuances(&Snapshot::of(project), actor.name())?;
+        let barred = barred_issuances(&Snapshot::new(project), actor.name())?;
         match barred.first() {
             Some(Issuance { issuer, name, .. })
                 if !plan.findings.is_empty()
@@ -172,7 +172,7 @@ impl Change for Attest {
         mut plan: AttestPlan,
         commit: &mut Commit,
     ) -> Result<Attested> {
-        let barred = barred_issuances(&Snapshot::of(project), commit.actor.name())?;
+        let barred = barred_issuances(&Snapshot::new(project), commit.actor.name())?;
         plan.findings.retain(|finding| !is_among(&barred, finding));
         let listed: Vec<_> = plan
             .findings
@@ -248,7 +248,7 @@ fn require_never_signed(
     {
         return Err(AccessError::NotFirstKey(damage.detail.clone()).into());
     }
-    let snapshot = Snapshot::of(project);
+    let snapshot = Snapshot::new(project);
     let has_signed_answer = |id: &RunId| {
         snapshot.run(id).records().is_ok_and(|records| {
             records

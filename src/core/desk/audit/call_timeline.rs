@@ -5,27 +5,27 @@ use super::timeline_entry::CallFacts;
 use crate::core::base::error::Result;
 use crate::core::base::store::Problems;
 use crate::core::base::time::Time;
-use crate::core::calls::{self, CallAnswer, Calls, Judged, Note, Thread};
+use crate::core::calls::{self, CallAnswer, CallLog, Calls, EvaluatedCall, Note};
 use crate::core::trust::journal::{Action, Outcome};
 
 /// What callers did, and the answers that are not in the journal.
 pub(super) fn timeline(calls: &Calls, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let mut problems = Problems::default();
-    let unreadable = calls.store().each(&mut |thread| {
-        let judged = problems.tolerate(Judged::as_shown(calls, thread.clone()));
-        let was_approved = judged
+    let unreadable = calls.store().each(&mut |log| {
+        let evaluated = problems.tolerate(EvaluatedCall::as_shown(calls, log.clone()));
+        let was_approved = evaluated
             .as_ref()
             .map(|call| call.still_needed() == 0 && call.rejection_defied().is_none());
         let first = entries.len();
         let facts =
-            matches!(calls, Calls::OnRemote(_)).then(|| CallFacts::of(&thread, judged.as_ref()));
-        entries.extend(life_of(&thread, was_approved, calls.now()));
-        if let Some(call) = judged {
+            matches!(calls, Calls::OnRemote(_)).then(|| CallFacts::new(&log, evaluated.as_ref()));
+        entries.extend(call_entries(&log, was_approved, calls.now()));
+        if let Some(call) = evaluated {
             entries.extend(
                 call.answers
                     .iter()
                     .filter(|answer| !answer.is_journalled)
-                    .map(|answer| of_statement(&call.thread, answer)),
+                    .map(|answer| statement_entry(&call.log, answer)),
             );
         }
         for entry in &mut entries[first..] {
@@ -37,26 +37,20 @@ pub(super) fn timeline(calls: &Calls, entries: &mut Vec<TimelineEntry>) -> Resul
 }
 
 /// What happened to a call, apart from its answers.
-pub(super) fn life_of(
-    thread: &Thread,
+pub(super) fn call_entries(
+    log: &CallLog,
     was_approved: Option<bool>,
     now: Time,
 ) -> Vec<TimelineEntry> {
-    let request = &thread.request;
+    let request = &log.request;
     let mut entries = Vec::new();
     let mut add = |ts, actor: Option<&String>, action, outcome, detail: &str| {
         entries.push(TimelineEntry {
-            target: Some(thread.id.artifact()),
-            sha256: Some(thread.sha256.to_string()),
+            target: Some(log.id.artifact()),
+            sha256: Some(log.sha256.to_string()),
             detail: Some(detail.to_owned()),
             proof: None,
-            ..TimelineEntry::new(
-                &thread.source.path,
-                Some(ts),
-                actor.cloned(),
-                action,
-                outcome,
-            )
+            ..TimelineEntry::new(&log.source.path, Some(ts), actor.cloned(), action, outcome)
         });
     };
     add(
@@ -66,19 +60,19 @@ pub(super) fn life_of(
         Outcome::Requested,
         &request.summary(),
     );
-    let has_start = thread
+    let has_start = log
         .notes
         .iter()
         .any(|note| matches!(note, Note::Used { .. }));
-    for note in &thread.notes {
+    for note in &log.notes {
         match note {
             Note::Used { by, at, .. } => {
-                let ending = how_it_ran(thread, was_approved);
+                let ending = how_it_ran(log, was_approved);
                 add(*at, Some(by), Action::Run, Outcome::Done, &ending);
             }
             // What has ended was started, even if the note of that is lost.
             Note::Ended { at, .. } if !has_start => {
-                let ending = how_it_ran(thread, was_approved);
+                let ending = how_it_ran(log, was_approved);
                 add(*at, None, Action::Run, Outcome::Done, &ending);
             }
             Note::Withdrawn { by, at } => {
@@ -87,7 +81,7 @@ pub(super) fn life_of(
             _ => {}
         }
     }
-    if thread.closing().is_none() && request.expires_at <= now {
+    if log.closing().is_none() && request.expires_at <= now {
         add(
             request.expires_at,
             None,
@@ -99,8 +93,8 @@ pub(super) fn life_of(
     entries
 }
 
-pub(super) fn how_it_ran(thread: &Thread, was_approved: Option<bool>) -> String {
-    let ending = match (thread.ending(), &thread.request.call.work) {
+pub(super) fn how_it_ran(log: &CallLog, was_approved: Option<bool>) -> String {
+    let ending = match (log.ending(), &log.request.call.work) {
         (Some(ending), _) => ending.to_string(),
         (None, calls::Work::Tool { .. }) => "the agent was let through".to_owned(),
         (None, calls::Work::Exec { .. }) => "started, and no end is on record".to_owned(),
@@ -112,14 +106,14 @@ pub(super) fn how_it_ran(thread: &Thread, was_approved: Option<bool>) -> String 
     }
 }
 
-pub(super) fn of_statement(thread: &Thread, answer: &CallAnswer) -> TimelineEntry {
+pub(super) fn statement_entry(log: &CallLog, answer: &CallAnswer) -> TimelineEntry {
     let outcome = if answer.answer.fault.is_none() {
         Outcome::Done
     } else {
         Outcome::Refused
     };
     let entry = TimelineEntry::new(
-        &thread.source.path,
+        &log.source.path,
         Some(answer.at),
         Some(answer.answer.by.clone()),
         answer.answer.verdict.into(),
@@ -132,8 +126,8 @@ pub(super) fn of_statement(thread: &Thread, answer: &CallAnswer) -> TimelineEntr
         .map(|fault| format!("it does not count: {fault}"))
         .or(answer.answer.comment.clone());
     TimelineEntry {
-        target: Some(thread.id.artifact()),
-        sha256: Some(thread.sha256.to_string()),
+        target: Some(log.id.artifact()),
+        sha256: Some(log.sha256.to_string()),
         proof: entry.proof.and(Some(answer.proof)),
         signed: answer.signed.clone(),
         act_id: answer.act_id.clone(),

@@ -1,12 +1,12 @@
 //! Calls in the audit: whether each is as it was sealed, and what happened to it.
 
 use super::finding::FindingCode;
-use super::{Finding, Gathered, Unproven, UnprovenCode, Verification};
+use super::{AuditResults, Finding, Unproven, UnprovenCode, Verification};
 use crate::core::base::error::{CallError, Location, Result};
 use crate::core::base::store::Project;
 use crate::core::base::store::remote::Remote;
 use crate::core::base::words;
-use crate::core::calls::{Calls, Judged, Thread};
+use crate::core::calls::{CallLog, Calls, EvaluatedCall};
 use crate::core::gate::State;
 use crate::core::rstack::run::Snapshot;
 use crate::core::trust::journal::CallSeal;
@@ -15,52 +15,52 @@ use crate::core::trust::signatures::Signers;
 pub(super) fn verify(
     snapshot: &Snapshot,
     signers: Option<&Signers>,
-    gathered: &mut Gathered,
+    results: &mut AuditResults,
 ) -> Result<()> {
     let project = snapshot.project;
     let journal = snapshot.own.journal()?;
-    let calls = Calls::of(project);
-    let judge = |thread| match signers {
-        Some(signers) => Judged::by(&calls, thread, Some(signers.clone())),
-        None => Judged::as_shown(&calls, thread),
+    let calls = Calls::in_project(project);
+    let judge = |log| match signers {
+        Some(signers) => EvaluatedCall::by(&calls, log, Some(signers.clone())),
+        None => EvaluatedCall::as_shown(&calls, log),
     };
-    let problems = calls.store().each(&mut |thread| {
-        gathered.unsealed += usize::from(thread.needs_seal(journal));
-        if let Some(call) = gathered.problems.tolerate(judge(thread)) {
+    let problems = calls.store().each(&mut |log| {
+        results.unsealed += usize::from(log.needs_seal(journal));
+        if let Some(call) = results.problems.tolerate(judge(log)) {
             verify_answers(
                 project.state("calls").location(None),
                 &call,
                 signers.is_some(),
-                gathered,
+                results,
             );
         }
     })?;
-    gathered.problems.absorb(problems);
+    results.problems.absorb(problems);
     Ok(())
 }
 
 /// Each call that ran must have had its quorum among these signers. The second value is how many ran.
 pub fn verify_remote(remote: &Remote, signers: &Signers) -> Result<(Verification, usize)> {
     let calls = Calls::OnRemote(remote);
-    let mut gathered = Gathered::default();
+    let mut results = AuditResults::default();
     let mut ran = 0;
     let mut is_empty = true;
-    let problems = calls.store().each(&mut |thread| {
+    let problems = calls.store().each(&mut |log| {
         is_empty = false;
         let Some(call) =
-            gathered
+            results
                 .problems
-                .tolerate(Judged::by(&calls, thread, Some(signers.clone())))
+                .tolerate(EvaluatedCall::by(&calls, log, Some(signers.clone())))
         else {
             return;
         };
-        let Thread {
+        let CallLog {
             id,
             request,
             source,
             ..
-        } = &call.thread;
-        verify_answers(source.clone(), &call, true, &mut gathered);
+        } = &call.log;
+        verify_answers(source.clone(), &call, true, &mut results);
         ran += usize::from(call.state == State::Used);
         let name = format!("{} ({})", id.artifact(), request.summary());
         if call.state == State::Used && call.still_needed() > 0 {
@@ -68,19 +68,19 @@ pub fn verify_remote(remote: &Remote, signers: &Signers) -> Result<(Verification
                 "{name} is noted as run, and lacks {} by these signers",
                 words::count(call.still_needed(), "approval")
             );
-            gathered.findings.push(Finding::lasting(
+            results.findings.push(Finding::lasting(
                 FindingCode::CallUnapproved,
                 source.clone(),
                 detail,
             ));
         }
     })?;
-    gathered.problems.absorb(problems);
-    if is_empty && gathered.problems.iter().next().is_none() {
+    results.problems.absorb(problems);
+    if is_empty && results.problems.iter().next().is_none() {
         return Err(CallError::NoCalls(remote.url.clone()).into());
     }
-    let mut findings = gathered.findings;
-    findings.extend(gathered.problems.iter().map(Finding::unreadable));
+    let mut findings = results.findings;
+    findings.extend(results.problems.iter().map(Finding::unreadable));
     // A remote has no journal to accept them in.
     for finding in &mut findings {
         finding.id = None;
@@ -103,7 +103,7 @@ pub fn verify_remote(remote: &Remote, signers: &Signers) -> Result<(Verification
 
 /// A finding, if the call's file no longer starts with what this entry sealed of it.
 pub(super) fn check_seal(project: &Project, seal: &CallSeal) -> Option<Finding> {
-    let fault = fault(&Calls::of(project).store().read(&seal.id), seal)?;
+    let fault = fault(&Calls::in_project(project).store().read(&seal.id), seal)?;
     let detail = format!("{} ({}) {fault}", seal.id.artifact(), seal.summary);
     Some(Finding::new(
         FindingCode::CallChanged,
@@ -113,12 +113,17 @@ pub(super) fn check_seal(project: &Project, seal: &CallSeal) -> Option<Finding> 
     ))
 }
 
-fn verify_answers(at: Location, call: &Judged, has_signers: bool, gathered: &mut Gathered) {
-    let artifact = call.thread.id.artifact();
+fn verify_answers(
+    at: Location,
+    call: &EvaluatedCall,
+    has_signers: bool,
+    results: &mut AuditResults,
+) {
+    let artifact = call.log.id.artifact();
     for answer in &call.answers {
         if has_signers && answer.is_forged() {
             let fault = answer.answer.fault.as_deref().unwrap_or_default();
-            gathered.findings.push(Finding::new(
+            results.findings.push(Finding::new(
                 FindingCode::BadSignature,
                 at.clone(),
                 format!("an answer to {artifact} is not what it seems: {fault}"),
@@ -131,7 +136,7 @@ fn verify_answers(at: Location, call: &Judged, has_signers: bool, gathered: &mut
             "{artifact} is noted as run, although {} had rejected it",
             rejection.answer.by
         );
-        gathered.findings.push(Finding::new(
+        results.findings.push(Finding::new(
             FindingCode::RejectedCallRan,
             at.clone(),
             detail,
@@ -141,15 +146,15 @@ fn verify_answers(at: Location, call: &Judged, has_signers: bool, gathered: &mut
         let detail =
             |lacking| format!("{artifact} is noted as run, without the {lacking} that it needed");
         if has_signers {
-            gathered.unproven.push(Unproven::new(
+            results.unproven.push(Unproven::new(
                 UnprovenCode::NoSignature,
                 detail("signatures"),
             ));
         } else {
-            gathered
+            results
                 .unproven
                 .push(Unproven::new(UnprovenCode::NoProof, detail("approvals")));
-            gathered.findings.push(Finding::new(
+            results.findings.push(Finding::new(
                 FindingCode::CallUnapproved,
                 at,
                 detail("approvals"),
@@ -159,9 +164,9 @@ fn verify_answers(at: Location, call: &Judged, has_signers: bool, gathered: &mut
     }
 }
 
-pub(super) fn fault(thread: &Result<Option<Thread>>, seal: &CallSeal) -> Option<&'static str> {
-    match thread {
-        Ok(Some(thread)) if thread.bears_out(seal) => None,
+pub(super) fn fault(log: &Result<Option<CallLog>>, seal: &CallSeal) -> Option<&'static str> {
+    match log {
+        Ok(Some(log)) if log.matches_seal(seal) => None,
         // That says nothing of its content, and reading the calls reports it.
         Err(error) if error.is_permission_denied() => None,
         Ok(None) => Some("has been deleted since it was sealed"),

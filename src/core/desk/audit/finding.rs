@@ -126,7 +126,7 @@ impl Finding {
     }
 
     /// A finding that only answering the gate again clears.
-    pub(super) fn of_answer(
+    pub(super) fn about_answer(
         code: FindingCode,
         location: Location,
         detail: String,

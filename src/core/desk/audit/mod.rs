@@ -51,7 +51,7 @@ pub struct Verification {
 
 /// What is gathered from one file or run.
 #[derive(Default)]
-struct Gathered {
+struct AuditResults {
     findings: Vec<Finding>,
     /// Findings about answers, which may only be in the middle of being given.
     of_answers: Vec<answers::AnswerFinding>,
@@ -75,7 +75,7 @@ pub fn verify(
     head: Option<&str>,
     signers: Option<&Signers>,
 ) -> Verification {
-    let snapshot = Snapshot::of(project);
+    let snapshot = Snapshot::new(project);
     let remembered = journal::remembered_head(project);
     let (chain, of_entries) = read_journal(project, only.is_none(), signers.is_some());
     if !chain.is_whole {
@@ -89,25 +89,25 @@ pub fn verify(
             accepted: 0,
         };
     }
-    let mut gathered = of_project(&snapshot, &chain);
-    let runs = of_runs(&snapshot, only, &chain, &mut gathered);
+    let mut results = verify_project(&snapshot, &chain);
+    let runs = verify_runs(&snapshot, only, &chain, &mut results);
     if only.is_none() {
-        let verified = calls::verify(&snapshot, signers, &mut gathered);
-        gathered.problems.tolerate(verified);
+        let verified = calls::verify(&snapshot, signers, &mut results);
+        results.problems.tolerate(verified);
     }
-    gathered.absorb(of_entries);
+    results.absorb(of_entries);
     if let Some(signers) = signers {
-        let checked = signatures::check_approvals(&snapshot, only, signers, &mut gathered);
-        gathered.problems.tolerate(checked);
+        let checked = signatures::check_approvals(&snapshot, only, signers, &mut results);
+        results.problems.tolerate(checked);
     }
     let mut problems = chain.problems.clone();
-    problems.absorb(std::mem::take(&mut gathered.problems));
+    problems.absorb(std::mem::take(&mut results.problems));
     problems.absorb(snapshot.problems());
-    let mut unproven = unproven(project, &chain, &mut gathered);
+    let mut unproven = unproven(project, &chain, &mut results);
 
     let mut findings = chain.findings.clone();
-    let of_answers = answers::confirm(project, std::mem::take(&mut gathered.of_answers));
-    findings.extend(gathered.unexplained(project, &chain));
+    let of_answers = answers::confirm(project, std::mem::take(&mut results.of_answers));
+    findings.extend(results.unexplained(project, &chain));
     findings.extend(of_answers);
     for problem in problems.iter() {
         match problem.kind {
@@ -164,9 +164,13 @@ pub fn verify(
 }
 
 /// The one pass over the journal. It checks the chain, each entry's signature and each call that an entry seals.
-fn read_journal(project: &Project, checks_calls: bool, checks_place: bool) -> (Chain, Gathered) {
-    let mut gathered = Gathered::default();
-    let place = gathered
+fn read_journal(
+    project: &Project,
+    checks_calls: bool,
+    checks_place: bool,
+) -> (Chain, AuditResults) {
+    let mut results = AuditResults::default();
+    let place = results
         .problems
         .tolerate(identity::place(project))
         .filter(|_| checks_place);
@@ -177,15 +181,15 @@ fn read_journal(project: &Project, checks_calls: bool, checks_place: bool) -> (C
             && let Some(finding) = calls::check_seal(project, seal)
             && changed_calls.insert(seal.id.clone())
         {
-            gathered.findings.push(finding);
+            results.findings.push(finding);
         }
-        gathered.findings.extend(signatures::check_entry(
+        results.findings.extend(signatures::check_entry(
             checked,
             || journal::path(project).location(Some(line)),
             place.as_ref(),
         ));
     });
-    (chain, gathered)
+    (chain, results)
 }
 
 /// Gives the number dropped.
@@ -201,7 +205,7 @@ fn drop_accepted(findings: &mut Vec<Finding>, chain: &Chain) -> usize {
     before - findings.len()
 }
 
-fn unproven(project: &Project, chain: &Chain, gathered: &mut Gathered) -> Vec<Unproven> {
+fn unproven(project: &Project, chain: &Chain, results: &mut AuditResults) -> Vec<Unproven> {
     let mut unproven = Vec::new();
     if project.key().is_none() {
         unproven.push(Unproven::new(
@@ -211,10 +215,10 @@ fn unproven(project: &Project, chain: &Chain, gathered: &mut Gathered) -> Vec<Un
         ));
     }
     unproven.extend(chain.unproven.iter().cloned());
-    if gathered.unsealed > 0 {
+    if results.unsealed > 0 {
         unproven.push(Unproven::new(
             UnprovenCode::NotSealed,
-            format!("records not yet sealed: {}", gathered.unsealed),
+            format!("records not yet sealed: {}", results.unsealed),
         ));
     }
     if let Some((policy, seq)) = &chain.policy
@@ -225,29 +229,29 @@ fn unproven(project: &Project, chain: &Chain, gathered: &mut Gathered) -> Vec<Un
             format!("policy.json has changed since the latest change, entry {seq}, ran under it"),
         ));
     }
-    unproven.append(&mut gathered.unproven);
+    unproven.append(&mut results.unproven);
     unproven
 }
 
-fn of_runs(
+fn verify_runs(
     snapshot: &Snapshot,
     only: Option<&RunId>,
     chain: &Chain,
-    gathered: &mut Gathered,
+    results: &mut AuditResults,
 ) -> Vec<RunAudit> {
-    let present = gathered
+    let present = results
         .problems
         .tolerate(snapshot.run_ids(only))
         .unwrap_or_default();
-    let queue = gathered.problems.take(Queue::read(snapshot, None));
-    answers::check_hubs_writes(snapshot, &queue, gathered);
+    let queue = results.problems.take(Queue::read(snapshot, None));
+    answers::check_hubs_writes(snapshot, &queue, results);
     let mut runs = Vec::new();
-    for (audit, own) in gathered
+    for (audit, own) in results
         .problems
-        .take(snapshot.map_runs(&present, |run| of_run(run, &queue, chain)))
+        .take(snapshot.map_runs(&present, |run| verify_run(run, &queue, chain)))
     {
         runs.push(audit);
-        gathered.absorb(own);
+        results.absorb(own);
     }
     for id in chain
         .runs
@@ -257,7 +261,7 @@ fn of_runs(
         let Some(run) = snapshot.live_or_archived(id) else {
             let detail =
                 "this sealed run has been deleted: it is not in the archive either".to_owned();
-            gathered.findings.push(Finding::new(
+            results.findings.push(Finding::new(
                 FindingCode::RunDeleted,
                 snapshot.project.run_dir(id).location(None),
                 detail,
@@ -265,22 +269,22 @@ fn of_runs(
             ));
             continue;
         };
-        gathered.absorb(sealed::of_run(&run, chain));
-        gathered.problems.absorb(run.problems());
+        results.absorb(sealed::verify_run(&run, chain));
+        results.problems.absorb(run.problems());
     }
     runs
 }
 
-fn of_run(run: &Run, queue: &Queue, chain: &Chain) -> (RunAudit, Gathered) {
+fn verify_run(run: &Run, queue: &Queue, chain: &Chain) -> (RunAudit, AuditResults) {
     let (audit, findings) = records::audit(run);
-    let mut gathered = sealed::of_run(run, chain);
-    gathered.findings.splice(..0, findings);
-    answers::check_run(run, queue, &mut gathered);
+    let mut results = sealed::verify_run(run, chain);
+    results.findings.splice(..0, findings);
+    answers::check_run(run, queue, &mut results);
     if run
         .history()
         .is_ok_and(|history| history.scanned.is_unreadable)
     {
-        gathered.problems.add(events::path(&run.dir).problem(
+        results.problems.add(events::path(&run.dir).problem(
             ProblemKind::Unreadable,
             Some(1),
             "none of its lines is an event",
@@ -291,12 +295,12 @@ fn of_run(run: &Run, queue: &Queue, chain: &Chain) -> (RunAudit, Gathered) {
             .all
             .iter()
             .filter_map(|record| Some((record.line, record.stamp()?.journal_head)));
-        gathered.refer(&records.path, anchors, chain);
+        results.refer(&records.path, anchors, chain);
     }
-    (audit, gathered)
+    (audit, results)
 }
 
-fn of_project(snapshot: &Snapshot, chain: &Chain) -> Gathered {
+fn verify_project(snapshot: &Snapshot, chain: &Chain) -> AuditResults {
     #[derive(Deserialize)]
     struct Anchor {
         journal_head: Option<String>,
@@ -305,13 +309,13 @@ fn of_project(snapshot: &Snapshot, chain: &Chain) -> Gathered {
     let project = snapshot.project;
     // Reading them is what reports their damage.
     let _ = (snapshot.policy(), snapshot.config());
-    let mut gathered = sealed::of_project(project, chain);
+    let mut results = sealed::verify_project(project, chain);
     if let Ok(quorums) = snapshot.quorums()
         && let Some(how) = quorums.weakening()
     {
         let identity = json::compact(&quorums.now.sha256);
         let at = quorums.path.location(None);
-        gathered
+        results
             .findings
             .push(Finding::new(FindingCode::GatesWeakened, at, how, identity));
     }
@@ -321,7 +325,7 @@ fn of_project(snapshot: &Snapshot, chain: &Chain) -> Gathered {
                 "{} issued the token or key of {} under a quorum, so it counts as theirs",
                 issuance.issuer, issuance.name
             );
-            gathered.findings.push(Finding {
+            results.findings.push(Finding {
                 id: Some(issuance.id.clone()),
                 ..Finding::lasting(
                     FindingCode::CredentialIssued,
@@ -341,27 +345,27 @@ fn of_project(snapshot: &Snapshot, chain: &Chain) -> Gathered {
                     .map(|head| (line, head)),
             )
         };
-        if let Some(problems) = gathered
+        if let Some(problems) = results
             .problems
             .tolerate(log.scan_for(&["\"journal_head\""], collect))
         {
-            gathered.problems.absorb(problems);
+            results.problems.absorb(problems);
         }
-        gathered.refer(&log, anchors, chain);
+        results.refer(&log, anchors, chain);
     }
-    let operators = gathered
+    let operators = results
         .problems
         .tolerate(Operators::read(project))
         .filter(|operators| !operators.is_empty());
-    gathered.refer(
+    results.refer(
         &operators::path(project),
         operators.map(|operators| (1, operators.journal_head)),
         chain,
     );
-    gathered
+    results
 }
 
-impl Gathered {
+impl AuditResults {
     fn absorb(&mut self, other: Self) {
         self.findings.extend(other.findings);
         self.dangling.extend(other.dangling);

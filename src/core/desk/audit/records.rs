@@ -92,18 +92,18 @@ pub(super) fn audit(run: &Run) -> (RunAudit, Vec<Finding>) {
 
 /// The records that borrow an act's id, in order to pass for its work.
 fn copied_stamps(run: &Run) -> Vec<Finding> {
-    let (Ok(records), Ok(known)) = (run.records(), run.known()) else {
+    let (Ok(records), Ok(known)) = (run.records(), run.journal_view()) else {
         return Vec::new();
     };
     let written: HashSet<_> = records
         .all
         .iter()
-        .filter(|record| known.witness_of(record).is_some())
+        .filter(|record| known.entry_for(record).is_some())
         .filter_map(Record::stamp)
         .map(|stamp| stamp.act_id)
         .collect();
     let is_copy = |record: &&Record| {
-        known.witness_of(record).is_none()
+        known.entry_for(record).is_none()
             && record
                 .stamp()
                 .is_some_and(|stamp| written.contains(&stamp.act_id))
@@ -226,7 +226,7 @@ fn is_skewed_marker(records: &Records, poison: Poison) -> bool {
 
 /// The override that was spent last, if no record after it says so.
 fn revived<'r>(run: &Run, records: &'r Records, artifact: &str) -> Option<&'r Record> {
-    if !matches!(Kind::of(artifact), Kind::Override(_)) {
+    if !matches!(Kind::parse(artifact), Kind::Override(_)) {
         return None;
     }
     let history = run.history().ok()?;

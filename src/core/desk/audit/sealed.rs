@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp};
 
-use super::Gathered;
+use super::AuditResults;
 use super::chain::Chain;
 use super::finding::{Finding, FindingCode};
 use crate::core::base::digest::{ABSENT, Digest, Fingerprint};
@@ -18,36 +18,36 @@ use crate::core::trust::journal::seal::{self, LogSeal};
 use crate::core::trust::operators;
 
 /// A record as it is now.
-struct Present {
+struct CurrentRecord {
     fingerprint: Fingerprint,
     line: usize,
 }
 
-pub(super) fn of_project(project: &Project, chain: &Chain) -> Gathered {
-    let mut gathered = Gathered::default();
+pub(super) fn verify_project(project: &Project, chain: &Chain) -> AuditResults {
+    let mut results = AuditResults::default();
     for log in Log::ALL {
         let mut present = Vec::new();
         let read = log.path(project).scan(|line| {
             if sealing::is_whole(line) {
-                present.push(Present {
+                present.push(CurrentRecord {
                     fingerprint: Fingerprint::of(line.bytes()),
                     line: line.number,
                 });
             }
             true
         });
-        if gathered.problems.tolerate(read).is_some() {
+        if results.problems.tolerate(read).is_some() {
             let parts = chain.logs.get(&log).map_or(&[][..], Vec::as_slice);
-            gathered
+            results
                 .findings
-                .extend(of_log(project, log, &present, parts));
+                .extend(verify_log(project, log, &present, parts));
             // Anyone's refused attempt adds to the other log, so an unsealed line there is no news.
             if log == Log::Ledger {
-                gathered.unsealed = present.len().saturating_sub(sealed_length(parts));
+                results.unsealed = present.len().saturating_sub(sealed_length(parts));
             }
         }
     }
-    if let Some(now) = gathered
+    if let Some(now) = results
         .problems
         .tolerate(operators::fingerprint(project))
         .filter(|now| !chain.holds(seal::OPERATORS_FACT, now))
@@ -63,19 +63,19 @@ pub(super) fn of_project(project: &Project, chain: &Chain) -> Gathered {
             detail.to_owned(),
             &now,
         );
-        gathered
+        results
             .amendable
             .push((seal::OPERATORS_FACT.to_owned(), now, finding));
     }
-    gathered
+    results
 }
 
-pub(super) fn of_run(run: &Run, chain: &Chain) -> Gathered {
-    let mut gathered = Gathered::default();
+pub(super) fn verify_run(run: &Run, chain: &Chain) -> AuditResults {
+    let mut results = AuditResults::default();
     let sealed = chain.runs.get(&run.id);
     if let Ok(records) = run.records() {
         let lists = sealed.map_or(&[][..], |sealed| &sealed.approvals);
-        gathered.unsealed = records
+        results.unsealed = records
             .all
             .len()
             .saturating_sub(lists.last().map_or(0, Vec::len));
@@ -83,12 +83,12 @@ pub(super) fn of_run(run: &Run, chain: &Chain) -> Gathered {
             let present: Vec<_> = records
                 .all
                 .iter()
-                .map(|record| Present {
+                .map(|record| CurrentRecord {
                     fingerprint: record.fingerprint(),
                     line: record.line,
                 })
                 .collect();
-            gathered.findings.extend(
+            results.findings.extend(
                 lists
                     .iter()
                     .flat_map(|list| compare(&records.path, list, &present)),
@@ -101,30 +101,35 @@ pub(super) fn of_run(run: &Run, chain: &Chain) -> Gathered {
                 .facts
                 .contains_key(&seal::decision_fact(&run.id, &decision.decision_id))
         };
-        gathered.unsealed += decisions
+        results.unsealed += decisions
             .all
             .iter()
             .filter(|decision| !decision.is_pending() && !is_sealed(decision))
             .count();
         for list in sealed.iter().flat_map(|sealed| &sealed.decisions) {
-            of_decisions(run, decisions, list, chain, &mut gathered);
+            verify_decisions(run, decisions, list, chain, &mut results);
         }
     }
     let mut seen = HashSet::new();
-    gathered
+    results
         .findings
         .retain(|finding| seen.insert(finding.id.clone()));
-    gathered
+    results
         .amendable
         .retain(|(.., finding)| seen.insert(finding.id.clone()));
-    gathered
+    results
 }
 
 fn sealed_length(parts: &[LogSeal]) -> usize {
     parts.iter().map(|part| part.to).max().unwrap_or(0)
 }
 
-fn of_log(project: &Project, log: Log, present: &[Present], parts: &[LogSeal]) -> Vec<Finding> {
+fn verify_log(
+    project: &Project,
+    log: Log,
+    present: &[CurrentRecord],
+    parts: &[LogSeal],
+) -> Vec<Finding> {
     let matches = |part: &LogSeal, fingerprints: &[Fingerprint]| {
         let lines = fingerprints
             .get(part.from..part.to)
@@ -160,12 +165,12 @@ fn of_log(project: &Project, log: Log, present: &[Present], parts: &[LogSeal]) -
     )]
 }
 
-fn of_decisions(
+fn verify_decisions(
     run: &Run,
     file: &Decisions,
     sealed: &[SealedDecision],
     chain: &Chain,
-    gathered: &mut Gathered,
+    results: &mut AuditResults,
 ) {
     let finding = |code, line, id: &str, what: &str| {
         let detail = format!("the closed decision {id} was {what}");
@@ -188,7 +193,7 @@ fn of_decisions(
         let Some(decision) = file.get(id) else {
             let line = previous.map_or(1, |previous| previous.line);
             let deleted = finding(FindingCode::SealedDeleted, line, id, "deleted");
-            gathered.findings.push(deleted);
+            results.findings.push(deleted);
             continue;
         };
         let fact = seal::decision_fact(&run.id, id);
@@ -198,11 +203,11 @@ fn of_decisions(
             .any(|earlier| chain.holds(&fact, &earlier.to_string()))
         {
             let edited = finding(FindingCode::SealedEdited, decision.line, id, "changed");
-            gathered.amendable.push((fact, now, edited));
+            results.amendable.push((fact, now, edited));
         }
         if previous.is_some_and(|previous| previous.index > decision.index) {
             let moved = finding(FindingCode::SealedReordered, decision.line, id, "moved");
-            gathered.findings.push(moved);
+            results.findings.push(moved);
         }
         previous = Some(decision);
     }
@@ -213,7 +218,7 @@ fn of_decisions(
     } in unsealed_and_closed(before_last_sealed, sealed)
     {
         let what = "inserted among sealed ones";
-        gathered.findings.push(finding(
+        results.findings.push(finding(
             FindingCode::SealedInserted,
             *line,
             decision_id,
@@ -243,7 +248,7 @@ fn unsealed_and_closed<'d>(
 }
 
 /// Say how `present` fails to begin with `sealed`.
-fn compare(path: &ProjectPath, sealed: &[Fingerprint], present: &[Present]) -> Vec<Finding> {
+fn compare(path: &ProjectPath, sealed: &[Fingerprint], present: &[CurrentRecord]) -> Vec<Finding> {
     let old = sealed;
     let new: Vec<_> = present.iter().map(|record| record.fingerprint).collect();
     if new.starts_with(old) {
@@ -301,7 +306,7 @@ fn identity_of_change(start: usize, lost: &[Fingerprint], next: Option<&Fingerpr
 }
 
 /// The line of a record, or the one after the last record.
-fn line_of(present: &[Present], index: usize) -> usize {
+fn line_of(present: &[CurrentRecord], index: usize) -> usize {
     present.get(index).map_or_else(
         || present.last().map_or(1, |last| last.line + 1),
         |record| record.line,

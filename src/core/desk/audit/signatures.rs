@@ -1,7 +1,7 @@
 //! Each statement in the journal, and each approval that the named signers have not signed.
 
 use super::finding::FindingCode;
-use super::{Finding, Gathered, Unproven, UnprovenCode};
+use super::{AuditResults, Finding, Unproven, UnprovenCode};
 use crate::core::base::error::{Location, Result};
 use crate::core::base::store::RunId;
 use crate::core::rstack::gates::{self, RunGate};
@@ -36,7 +36,7 @@ pub(super) fn check_approvals(
     snapshot: &Snapshot,
     only: Option<&RunId>,
     signers: &Signers,
-    gathered: &mut Gathered,
+    results: &mut AuditResults,
 ) -> Result<()> {
     let is_approved_gate = |gate: &&RunGate| gate.approval().is_some();
     for request in gates::list(snapshot, only)?
@@ -50,7 +50,7 @@ pub(super) fn check_approvals(
                 .as_ref()
                 .map(|run| format!(" in {run}"))
                 .unwrap_or_default();
-            gathered.unproven.push(Unproven::new(
+            results.unproven.push(Unproven::new(
                 UnprovenCode::NoSignature,
                 format!("the approval of {}{run}: {why}", request.artifact()),
             ));

@@ -9,12 +9,12 @@ use std::collections::{HashMap, HashSet};
 use crate::core::base::error::Result;
 use crate::core::base::js::Date;
 use crate::core::base::store::remote::Remote;
-use crate::core::base::store::{Problems, Reading, RunId, TaskId};
+use crate::core::base::store::{Problems, RunId, TaskId, WithProblems};
 use crate::core::calls::Calls;
 use crate::core::gate::Proof;
 use crate::core::guard::log::Denial;
-use crate::core::rstack::backing::Backing;
 use crate::core::rstack::kind::Kind;
+use crate::core::rstack::provenance::Provenance;
 use crate::core::rstack::records::approvals::RecordStatus;
 use crate::core::rstack::records::decisions::DecisionStatus;
 use crate::core::rstack::records::events;
@@ -25,17 +25,20 @@ use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::trust::journal::{self, Action, Checked, Outcome, Stamp};
 
 /// Oldest first.
-pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<TimelineEntry>>> {
+pub fn timeline(
+    snapshot: &Snapshot,
+    only: Option<&RunId>,
+) -> Result<WithProblems<Vec<TimelineEntry>>> {
     let mut problems = Problems::default();
     let mut entries = Vec::new();
 
     for source in [
-        of_journal,
-        of_ledger,
-        of_request_log,
-        of_queue,
-        of_calls,
-        of_denials,
+        add_journal,
+        add_ledger,
+        add_request_log,
+        add_queue,
+        add_calls,
+        add_denials,
     ] {
         let found = problems.tolerate(source(snapshot, &mut entries));
         problems.absorb(found.unwrap_or_default());
@@ -43,7 +46,7 @@ pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec
     entries.extend(
         problems.take(
             snapshot
-                .map_runs(&snapshot.run_ids(only)?, of_run)
+                .map_runs(&snapshot.run_ids(only)?, run_entries)
                 .flatten(),
         ),
     );
@@ -65,24 +68,24 @@ pub fn timeline(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec
     entries.retain(|entry| !entry.is_fallback || !logged.contains(&what(entry)));
     entries.retain(|entry| only.is_none_or(|run| entry.run_id.as_deref() == Some(run.as_str())));
     entries.sort_by_key(|entry| entry.ts);
-    Ok(Reading {
+    Ok(WithProblems {
         value: entries,
         problems,
     })
 }
 
 /// A remote has only calls, and one that cannot be read must not look empty.
-pub fn timeline_of_remote(remote: &Remote) -> Result<Reading<Vec<TimelineEntry>>> {
+pub fn timeline_of_remote(remote: &Remote) -> Result<WithProblems<Vec<TimelineEntry>>> {
     let mut value = Vec::new();
     let problems = super::call_timeline::timeline(&Calls::OnRemote(remote), &mut value)?;
-    Ok(Reading { value, problems })
+    Ok(WithProblems { value, problems })
 }
 
-fn of_calls(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
-    super::call_timeline::timeline(&Calls::of(snapshot.project), entries)
+fn add_calls(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+    super::call_timeline::timeline(&Calls::in_project(snapshot.project), entries)
 }
 
-fn of_denials(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+fn add_denials(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let path = Denial::log(snapshot.project).path;
     for Denial {
         at,
@@ -128,7 +131,7 @@ fn drop_traces(entries: &mut Vec<TimelineEntry>) {
     *entries = kept;
 }
 
-fn of_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+fn add_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let path = journal::path(snapshot.project);
     let lookup = snapshot.own.journal()?;
     let read = path.scan(|line| {
@@ -192,7 +195,7 @@ fn of_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<P
     read
 }
 
-fn of_ledger(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+fn add_ledger(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let project = snapshot.project;
     let path = ledger::path(project);
     let read = path.scan_for(&[], |line: LedgerLine, _| {
@@ -226,14 +229,14 @@ fn of_ledger(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Pr
     read
 }
 
-fn of_request_log(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+fn add_request_log(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let project = snapshot.project;
     let path = request_log::path(project);
     let read = path.scan_for(&[], |attempt: Attempt, _| {
         let id = attempt.id.as_deref().unwrap_or_default();
         let (run, target) = match queue::parse_gate_id(id) {
             Some((run, artifact)) => (Some(run.to_string()), artifact.into_owned()),
-            None => match Kind::of_queue_id(id) {
+            None => match Kind::from_queue_id(id) {
                 Some(kind) => (
                     kind.restore_target().map(|(run, _)| run.to_string()),
                     kind.artifact(),
@@ -245,7 +248,7 @@ fn of_request_log(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Resu
         // A run's own records tell of its approvals.
         if attempt.succeeded()
             && !attempt.is_decision()
-            && !(is_answer && Kind::of(&target).is_queue_only())
+            && !(is_answer && Kind::parse(&target).is_queue_only())
         {
             return;
         }
@@ -279,13 +282,13 @@ fn of_request_log(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Resu
     read
 }
 
-fn of_queue(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
+fn add_queue(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let project = snapshot.project;
     let queue = queue::read(project, &[])?;
     for entry in queue
         .value
         .into_iter()
-        .filter(|entry| Kind::of(entry.artifact()).is_queue_only())
+        .filter(|entry| Kind::parse(entry.artifact()).is_queue_only())
     {
         let action = match entry.status() {
             EntryStatus::Approved | EntryStatus::Consumed => Action::Approve,
@@ -302,7 +305,7 @@ fn of_queue(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Pro
         .stamped(entry.stamp());
         entries.push(TimelineEntry {
             detail: entry.comment().map(String::from),
-            proof: Some(Backing::of_entry(snapshot, &entry).proof),
+            proof: Some(Provenance::for_queue_entry(snapshot, &entry).proof),
             target: entry.artifact.0,
             is_fallback: true,
             ..answer
@@ -311,18 +314,18 @@ fn of_queue(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Pro
     Ok(queue.problems)
 }
 
-fn of_run(run: &Run) -> Vec<TimelineEntry> {
+fn run_entries(run: &Run) -> Vec<TimelineEntry> {
     let mut entries = Vec::new();
-    of_records(run, &mut entries);
-    of_events(run, &mut entries);
-    of_decisions(run, &mut entries);
+    add_records(run, &mut entries);
+    add_events(run, &mut entries);
+    add_decisions(run, &mut entries);
     for entry in &mut entries {
         entry.run_id = Some(run.id.to_string());
     }
     entries
 }
 
-fn of_records(run: &Run, entries: &mut Vec<TimelineEntry>) {
+fn add_records(run: &Run, entries: &mut Vec<TimelineEntry>) {
     for (path, record) in run
         .records()
         .iter()
@@ -351,12 +354,12 @@ fn of_records(run: &Run, entries: &mut Vec<TimelineEntry>) {
             action,
             outcome,
         );
-        let backing = Backing::of_record(run, record);
-        let proof = backing.of_writer();
-        let is_own = backing.witness.is_some() && proof != Proof::None;
+        let provenance = Provenance::for_record(run, record);
+        let proof = provenance.writers_proof();
+        let is_own = provenance.answer_entry.is_some() && proof != Proof::None;
         let is_journalled = |stamp: &Stamp| {
             is_own
-                || run.known().is_ok_and(|known| {
+                || run.journal_view().is_ok_and(|known| {
                     known.acts.get(&stamp.act_id).is_some_and(|act| {
                         act.proof == Proof::None && record.artifact() == Some(&act.target)
                     })
@@ -376,7 +379,7 @@ fn of_records(run: &Run, entries: &mut Vec<TimelineEntry>) {
     }
 }
 
-fn of_events(run: &Run, entries: &mut Vec<TimelineEntry>) {
+fn add_events(run: &Run, entries: &mut Vec<TimelineEntry>) {
     let decisions = run.decisions().ok();
     let path = events::path(&run.dir);
     let wanted = |kind: &[u8]| {
@@ -432,7 +435,7 @@ fn of_events(run: &Run, entries: &mut Vec<TimelineEntry>) {
     });
 }
 
-fn of_decisions(run: &Run, entries: &mut Vec<TimelineEntry>) {
+fn add_decisions(run: &Run, entries: &mut Vec<TimelineEntry>) {
     for (path, decision) in run
         .decisions()
         .iter()
@@ -455,7 +458,7 @@ fn of_decisions(run: &Run, entries: &mut Vec<TimelineEntry>) {
         entries.push(TimelineEntry {
             target: Some(decision.decision_id.clone()),
             detail: Some(decision.resolution.clone()),
-            proof: Backing::of_decision(run, decision).map(|backing| backing.proof),
+            proof: Provenance::for_decision(run, decision).map(|provenance| provenance.proof),
             is_fallback: true,
             ..entry
         });

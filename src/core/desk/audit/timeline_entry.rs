@@ -1,7 +1,7 @@
 //! One line of `audit log`.
 
 use crate::core::base::time::Time;
-use crate::core::calls::{Judged, Thread};
+use crate::core::calls::{CallLog, EvaluatedCall};
 use crate::core::gate::Proof;
 use crate::core::trust::journal::{Action, Outcome, Stamp, Told};
 use crate::core::trust::signatures::Signed;
@@ -22,14 +22,20 @@ pub struct CallFacts {
 }
 
 impl CallFacts {
-    pub(super) fn of(Thread { request, .. }: &Thread, judged: Option<&Judged>) -> Self {
+    pub(super) fn new(
+        CallLog { request, .. }: &CallLog,
+        evaluated: Option<&EvaluatedCall>,
+    ) -> Self {
         Self {
             title: request.summary(),
             reason: request.reason.clone(),
             repository: request.repository().cloned(),
             commit: request.call.work.commit().cloned(),
-            quorum: judged.map_or(request.call.rule.approvals.get().into(), Judged::quorum),
-            approvers: judged.map(Judged::approvers).unwrap_or_default(),
+            quorum: evaluated.map_or(
+                request.call.rule.approvals.get().into(),
+                EvaluatedCall::quorum,
+            ),
+            approvers: evaluated.map(EvaluatedCall::approvers).unwrap_or_default(),
         }
     }
 }

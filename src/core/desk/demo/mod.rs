@@ -17,7 +17,7 @@ use self::harness::{Built, Harness};
 use crate::core::base::error::{Code, InputError, Result};
 use crate::core::base::store::{Place, Project, RunId, Stage};
 use crate::core::base::time::DAY;
-use crate::core::calls::{self, AskersWord, Call, CallOptions, CallRule, Ticket};
+use crate::core::calls::{self, AskersWord, Call, CallOptions, CallRule, PendingCall};
 use crate::core::desk::AllWings;
 use crate::core::desk::enrolment::{Enrolment, EnrolmentDone, EnrolmentStep};
 use crate::core::desk::requests::Answering;
@@ -192,7 +192,9 @@ fn ask_to_push(project: &Project) -> Result<()> {
         signers: Vec::new(),
     };
     let place = project.clone().into();
-    Ticket::new(&place, asking).advance(&|_| Ok(())).map(drop)
+    PendingCall::new(&place, asking)
+        .advance(&|_| Ok(()))
+        .map(drop)
 }
 
 impl<'p> DemoOperator<'p> {

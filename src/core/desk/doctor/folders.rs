@@ -63,7 +63,7 @@ pub(super) fn can_change(who: Sharing, path: &Path) -> Option<PathBuf> {
     let spelt = std::path::absolute(path).ok()?;
     let real = path.canonicalize().unwrap_or(path.to_owned());
     let is_in_reach = |part: &&Path| {
-        let Ok(sharing) = part.metadata().map(|found| Sharing::of(&found)) else {
+        let Ok(sharing) = part.metadata().map(|found| Sharing::from_metadata(&found)) else {
             return false;
         };
         // In a sticky folder, only an entry's owner can rename it.
@@ -79,8 +79,9 @@ pub(super) fn can_change(who: Sharing, path: &Path) -> Option<PathBuf> {
 /// Whether the owner of `who` gets through to this file, and has this permission on it.
 pub(super) fn can_use(who: Sharing, path: &Path, permission: u32) -> bool {
     let has = |path: &Path, permission| {
-        path.metadata()
-            .is_ok_and(|found| who.user == 0 || Sharing::of(&found).lets(who, permission))
+        path.metadata().is_ok_and(|found| {
+            who.user == 0 || Sharing::from_metadata(&found).lets(who, permission)
+        })
     };
     path.canonicalize().is_ok_and(|real| {
         has(&real, permission) && real.ancestors().skip(1).all(|folder| has(folder, 0o1))

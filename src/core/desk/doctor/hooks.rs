@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Check, Health, Next, Surroundings};
+use super::{Check, DoctorEnvironment, Health, Next};
 use crate::core::base::error::Result;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{Document, Project, ProjectPath, real};
@@ -26,11 +26,11 @@ const SAMPLE_LIMIT: Duration = Duration::from_secs(10);
 struct Installation<'a> {
     owner: &'a Project,
     agent: Agent,
-    around: &'a Surroundings,
+    around: &'a DoctorEnvironment,
 }
 
 /// The project's hooks and the user's.
-pub(super) fn installed(project: &Project, around: &Surroundings) -> Check {
+pub(super) fn installed(project: &Project, around: &DoctorEnvironment) -> Check {
     let home = separate_home(project);
     let mut checks = Vec::new();
     for agent in Agent::ALL {
@@ -127,7 +127,7 @@ impl Installation<'_> {
                 files.push(Settings::read(agent, path)?);
             }
         }
-        let Some(entry) = files.iter().find_map(HookEntry::of) else {
+        let Some(entry) = files.iter().find_map(HookEntry::in_settings) else {
             if rules::guard_marker(owner).exists()
                 && files
                     .iter()
@@ -138,7 +138,7 @@ impl Installation<'_> {
                     reinstall,
                 )));
             }
-            let was_installed = OwnFiles::of(owner)
+            let was_installed = OwnFiles::new(owner)
                 .journal()
                 .is_ok_and(|journal| journal.hooks.contains(&agent.name()));
             return Ok(was_installed
@@ -271,8 +271,8 @@ impl Installation<'_> {
 
     /// The file, and the setting in it.
     fn switched_off(&self) -> Result<Option<(ProjectPath, &'static str)>> {
-        let dialect = self.agent.dialect();
-        let [of_user, of_project] = dialect.switch_files;
+        let protocol = self.agent.protocol();
+        let [of_user, of_project] = protocol.switch_files;
         let mut files = Vec::from_iter(self.user_folder().iter().flat_map(|folder| {
             of_user
                 .iter()
@@ -286,7 +286,7 @@ impl Installation<'_> {
             files.extend(of_project.iter().map(|name| root.join(name)));
         }
         for file in files {
-            if let Some(switch) = (dialect.switch)(&read_settings(&file)?) {
+            if let Some(switch) = (protocol.switch)(&read_settings(&file)?) {
                 return Ok(Some((file, switch)));
             }
         }

@@ -14,7 +14,7 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::words;
 use crate::core::desk::audit::{FindingCode, UnprovenCode};
-use crate::core::desk::setup::Piece;
+use crate::core::desk::setup::SetupFile;
 use crate::core::desk::{audit, enrolment};
 use crate::core::rstack::pipeline::Bridge;
 use crate::core::rstack::run::Snapshot;
@@ -57,7 +57,7 @@ pub enum Next {
 }
 
 /// What the caller's environment says that the checks need.
-pub struct Surroundings {
+pub struct DoctorEnvironment {
     /// Where an agent would be started.
     pub folder: PathBuf,
     /// The paths that this program goes by.
@@ -70,7 +70,7 @@ pub struct Surroundings {
 }
 
 /// Each check by its name. One that cannot be made has failed.
-pub fn checks(snapshot: &Snapshot, around: Surroundings) -> Vec<(&'static str, Check)> {
+pub fn checks(snapshot: &Snapshot, around: DoctorEnvironment) -> Vec<(&'static str, Check)> {
     let all = [
         ("operators", operators(snapshot)),
         ("authenticated_principal", principal(snapshot)),
@@ -176,7 +176,7 @@ fn signing_key(snapshot: &Snapshot) -> Check {
 
 fn setup(snapshot: &Snapshot) -> Result<Check> {
     let project = snapshot.project;
-    let missing: Vec<_> = Piece::missing_files(project)?
+    let missing: Vec<_> = SetupFile::missing_files(project)?
         .into_iter()
         .map(|piece| piece.path(project).to_string())
         .collect();

@@ -8,7 +8,7 @@ use crate::core::base::store::{Environment, Project};
 use crate::core::guard::agents::ToolCall;
 use crate::core::guard::effects::Site;
 use crate::core::guard::install::HookEntry;
-use crate::core::guard::judge::{Circumstances, Judgement};
+use crate::core::guard::judge::{Evaluation, EvaluationOptions};
 use crate::core::guard::rules::Rules;
 use crate::core::mask::Masker;
 
@@ -53,7 +53,7 @@ impl Guard {
         }
     }
 
-    pub fn judge(&self, call: &ToolCall, is_alone: &dyn Fn() -> bool) -> Result<Judgement> {
+    pub fn judge(&self, call: &ToolCall, is_alone: &dyn Fn() -> bool) -> Result<Evaluation> {
         let site = self.site(call);
         let user = self.env.user.as_ref();
         let mut rules = self.read_rules()?;
@@ -61,16 +61,16 @@ impl Guard {
         for file in self.signers.iter().chain(&self.program) {
             rules.protect(file);
         }
-        let circumstances = Circumstances {
+        let circumstances = EvaluationOptions {
             may_free: self.signers.is_empty() && !self.is_remote,
             is_alone,
             can_copy: &|| user.is_some_and(|user| user.can_be_written()),
         };
-        let mut judgement = Judgement::of(&rules, call, &site, circumstances);
-        if !judgement.matches.is_empty() {
-            judgement.mask(call, Masker::around(&self.env, &call.cwd));
+        let mut evaluation = Evaluation::evaluate(&rules, call, &site, circumstances);
+        if !evaluation.matches.is_empty() {
+            evaluation.mask(call, Masker::around(&self.env, &call.cwd));
         }
-        Ok(judgement)
+        Ok(evaluation)
     }
 
     pub fn site(&self, call: &ToolCall) -> Site {

@@ -6,17 +6,17 @@ use indexmap::IndexMap;
 
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{CallError, Code, Error, Result};
-use crate::core::base::git::{self, Inert};
+use crate::core::base::git::{self, Checkout};
 use crate::core::base::store::{Place, spell_from};
 use crate::core::base::time::MINUTE;
 use crate::core::base::{js, words};
 use crate::core::calls::{
-    AskersWord, Call, CallOptions, CallRequest, CallRule, Calls, Judged, ToolInput, Work,
+    AskersWord, Call, CallOptions, CallRequest, CallRule, Calls, EvaluatedCall, ToolInput, Work,
 };
 use crate::core::desk::hook::Hook;
 use crate::core::desk::requests;
 use crate::core::gate::Scene;
-use crate::core::guard::judge::Judgement;
+use crate::core::guard::judge::Evaluation;
 use crate::core::guard::log::CallOutcome;
 use crate::core::guard::rules::{Match, RuleVerdict};
 use crate::core::mask::Masker;
@@ -27,9 +27,9 @@ const PARTS_KEPT: usize = 20;
 /// Of a longer part, the start and the end are kept.
 const PART_BYTES: usize = 400;
 
-pub struct Held<'a> {
+pub struct HeldCall<'a> {
     pub hook: &'a Hook<'a>,
-    pub judgement: &'a Judgement,
+    pub evaluation: &'a Evaluation,
     pub strictest: &'a Match,
 }
 
@@ -39,7 +39,7 @@ pub struct Asker {
     pub timeout: Duration,
 }
 
-impl Held<'_> {
+impl HeldCall<'_> {
     pub const APPROVED: &'static str = "A person approved exactly this call.";
     pub const COVERED: &'static str = "A person's standing approval covers this call.";
 
@@ -48,18 +48,18 @@ impl Held<'_> {
             hook: Hook {
                 agent, call, guard, ..
             },
-            judgement,
+            evaluation,
             strictest,
         } = self;
         let mut parts = IndexMap::new();
-        for found in [*strictest].into_iter().chain(&judgement.holding) {
+        for found in [*strictest].into_iter().chain(&evaluation.holding) {
             if !found.part.is_empty() && parts.len() < PARTS_KEPT {
                 parts
                     .entry(&found.part)
-                    .or_insert_with(|| abridge(&judgement.part(found)));
+                    .or_insert_with(|| abridge(&evaluation.part(found)));
             }
         }
-        let mut scene = scene_at(place, judgement);
+        let mut scene = scene_at(place, evaluation);
         if let Some(session) = scene.session.as_mut().filter(|_| place.project().is_some()) {
             session.prompt = agent.last_prompt(call, &guard.site(call));
         }
@@ -94,7 +94,7 @@ impl Held<'_> {
             reason: (!reasons.is_empty()).then(|| reasons.join(". ")),
             program: strictest.program.clone(),
             is_dirty: git::find_worktree_root(&call.cwd)
-                .and_then(|top| Inert::at(top).ok())
+                .and_then(|top| Checkout::open(top).ok())
                 .is_some_and(|git| git.is_dirty()),
             title: None,
             said: AskersWord::default(),
@@ -111,7 +111,7 @@ impl Held<'_> {
     }
 
     /// The call as it is judged now, if an approval of this request still covers it.
-    pub fn judge_again(&self, place: &Place, asked: &CallRequest) -> Result<Judgement> {
+    pub fn judge_again(&self, place: &Place, asked: &CallRequest) -> Result<Evaluation> {
         let now = self.hook.judge()?;
         let is_same_rule = Match::strictest(&now.holding).is_some_and(|found| {
             found.verdict == RuleVerdict::Ask && self.call_rule(&found) == asked.call.rule
@@ -141,18 +141,23 @@ impl Held<'_> {
     }
 
     /// What the agent is told of a wait that ended in this error, unless that is a fault of ours.
-    pub fn refusal(&self, place: &Place, error: Error, latest: Option<&Judged>) -> Result<String> {
+    pub fn refusal(
+        &self,
+        place: &Place,
+        error: Error,
+        latest: Option<&EvaluatedCall>,
+    ) -> Result<String> {
         let Some(call) = latest else {
             return Err(error);
         };
-        let reference = &call.thread.id;
+        let reference = &call.log.id;
         let outcome = if error.code() == Code::Rejected {
             CallOutcome::Rejected
         } else {
             CallOutcome::Unanswered
         };
         self.hook
-            .log(self.judgement, outcome, Some(reference.to_string()));
+            .log(self.evaluation, outcome, Some(reference.to_string()));
         let whereabouts = match place {
             Place::Remote(remote) => format!(" --remote {}", words::quoted(&remote.url)),
             Place::Project(_) if self.hook.guard.is_users => " --user".to_owned(),
@@ -163,7 +168,7 @@ impl Held<'_> {
                 "A person rejected this call, and it did not run: {error}\nDo not try it again, \
                  or look for another way to do the same. It is refused without asking until {}, \
                  unless they run `rstackctl approvals approve {reference} --amend{whereabouts}`.",
-                call.thread.request.expires_at
+                call.log.request.expires_at
             )),
             Code::Timeout => {
                 let mut text = format!(
@@ -202,8 +207,8 @@ fn abridge(part: &str) -> String {
 }
 
 /// A remote learns neither where the checkout is nor what the session is called.
-fn scene_at(place: &Place, judgement: &Judgement) -> Scene {
-    let mut scene = judgement.scene.clone();
+fn scene_at(place: &Place, evaluation: &Evaluation) -> Scene {
+    let mut scene = evaluation.scene.clone();
     if place.project().is_none() {
         scene.checkout = None;
         if let Some(session) = &mut scene.session {

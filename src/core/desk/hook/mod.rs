@@ -16,14 +16,14 @@ use crate::core::gate::State;
 use crate::core::guard::agents::{self, Agent, ToolCall};
 use crate::core::guard::copies::Copy;
 use crate::core::guard::install::HookEntry;
-use crate::core::guard::judge::Judgement;
+use crate::core::guard::judge::Evaluation;
 use crate::core::guard::log::{CallOutcome, Denial, LoggedCall};
 use crate::core::guard::rules::{self, Match};
 use crate::core::mask::{Masker, Syntax};
 use crate::core::rstack::tell;
 
 pub use guard::Guard;
-pub use held::{Asker, Held};
+pub use held::{Asker, HeldCall};
 
 /// The session of the call that `doctor` tries each hook on. Its denial is no attempt on the gates.
 pub const DOCTORS_SESSION: &str = "rstackctl doctor";
@@ -50,7 +50,7 @@ impl<'a> Hook<'a> {
     }
 
     /// By the rules and the disk as they are at this moment.
-    pub fn judge(&self) -> Result<Judgement> {
+    pub fn judge(&self) -> Result<Evaluation> {
         self.guard.judge(self.call, &|| {
             *self
                 .is_alone
@@ -59,12 +59,12 @@ impl<'a> Hook<'a> {
     }
 
     /// Put a denial on record, as far as that can be done, and give the agent's reason.
-    pub fn deny(&self, judgement: &Judgement, strictest: &Match) -> String {
+    pub fn deny(&self, evaluation: &Evaluation, strictest: &Match) -> String {
         if self.call.session.as_deref() != Some(DOCTORS_SESSION)
-            || judgement.text != DOCTORS_COMMAND
+            || evaluation.text != DOCTORS_COMMAND
         {
-            self.log(judgement, CallOutcome::Denied, None);
-            let of_gates = judgement
+            self.log(evaluation, CallOutcome::Denied, None);
+            let of_gates = evaluation
                 .holding
                 .iter()
                 .find(|found| found.rule == rules::GATES);
@@ -93,10 +93,10 @@ impl<'a> Hook<'a> {
     /// Refuse a call that only a guess at its context would free, and tell the agent how to spell that out.
     pub fn deny_guess<'w>(
         &self,
-        judgement: &Judgement,
+        evaluation: &Evaluation,
         words: impl IntoIterator<Item = &'w String>,
     ) -> String {
-        self.log(judgement, CallOutcome::Denied, None);
+        self.log(evaluation, CallOutcome::Denied, None);
         let words = Vec::from_iter(words.into_iter().map(String::as_str)).join(" ");
         format!(
             "This call does not say where it acts, so it did not run. If you mean it to act there, add `{words}` to the command and try again. It then needs no approval."
@@ -106,36 +106,36 @@ impl<'a> Hook<'a> {
     /// The last step before a call runs. If its copy cannot be made, it must not.
     pub fn let_through(
         &self,
-        judgement: &Judgement,
+        evaluation: &Evaluation,
         outcome: CallOutcome,
         request: Option<String>,
     ) -> Result<()> {
         let mut reference = request.clone();
-        if judgement.keeps_copy
+        if evaluation.keeps_copy
             && let Some(user) = &self.guard.env.user
         {
             let own = request.clone().filter(|_| outcome == CallOutcome::Approved);
             let mut copy = Copy::new(
                 own,
                 (self.guard.env.clock)(),
-                spell_from(&judgement.folder(self.call), None),
-                logged_text(judgement),
+                spell_from(&evaluation.folder(self.call), None),
+                logged_text(evaluation),
             );
             copy.is_approved = request.is_some();
-            let kept = copy.keep(user, &judgement.loss, judgement.copy_limits);
+            let kept = copy.keep(user, &evaluation.loss, evaluation.copy_limits);
             reference =
-                Some(kept.inspect_err(|_| self.log(judgement, CallOutcome::Denied, request))?);
+                Some(kept.inspect_err(|_| self.log(evaluation, CallOutcome::Denied, request))?);
         }
-        self.log(judgement, outcome, reference);
+        self.log(evaluation, outcome, reference);
         Ok(())
     }
 
     /// A log that cannot be written changes no verdict.
-    pub fn log(&self, judgement: &Judgement, outcome: CallOutcome, reference: Option<String>) {
-        let rules: IndexSet<_> = judgement
+    pub fn log(&self, evaluation: &Evaluation, outcome: CallOutcome, reference: Option<String>) {
+        let rules: IndexSet<_> = evaluation
             .holding
             .iter()
-            .chain(&judgement.matches)
+            .chain(&evaluation.matches)
             .map(|found| found.rule.clone())
             .collect();
         let line = LoggedCall {
@@ -143,7 +143,7 @@ impl<'a> Hook<'a> {
             agent: self.agent,
             session: self.call.session.clone(),
             folder: spell_from(&self.call.cwd, None),
-            text: logged_text(judgement),
+            text: logged_text(evaluation),
             rules: rules.into_iter().collect(),
             outcome,
             reference,
@@ -174,7 +174,7 @@ impl<'a> Hook<'a> {
             let approved = parents
                 .rev()
                 .find_map(|line| Calls::at(place).named(line.reference.as_ref()?).ok()?)?;
-            let Work::Tool { tool, input, .. } = &approved.thread.request.call.work else {
+            let Work::Tool { tool, input, .. } = &approved.log.request.call.work else {
                 return None;
             };
             let masked =
@@ -191,7 +191,7 @@ impl<'a> Hook<'a> {
     }
 }
 
-fn logged_text(Judgement { text, .. }: &Judgement) -> String {
+fn logged_text(Evaluation { text, .. }: &Evaluation) -> String {
     let start = js::cut(text, LOGGED_CHARS);
     if start.len() < text.len() {
         format!("{start}…")

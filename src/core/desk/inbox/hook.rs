@@ -5,7 +5,7 @@ use crate::core::base::remedy::Remedy;
 use crate::core::base::store::Project;
 use crate::core::base::time::DAY;
 use crate::core::base::words;
-use crate::core::calls::Judged;
+use crate::core::calls::EvaluatedCall;
 use crate::core::guard::log::Denial;
 use crate::core::guard::rules::GATES;
 
@@ -39,10 +39,10 @@ pub(super) fn attempts(project: &Project) -> Option<Item> {
     })
 }
 
-pub(super) fn standing_approval(call: &Judged) -> Option<Item> {
+pub(super) fn standing_approval(call: &EvaluatedCall) -> Option<Item> {
     call.standing_until()?;
-    let reference = call.thread.id.to_string();
-    let title = format!("A standing approval: {}", call.thread.request.summary());
+    let reference = call.log.id.to_string();
+    let title = format!("A standing approval: {}", call.log.request.summary());
     Some(Item {
         detail: call.note(),
         created_at: call.answers.last().map(|answer| answer.at),
@@ -55,14 +55,14 @@ pub(super) fn standing_approval(call: &Judged) -> Option<Item> {
             format!("standing:{reference}"),
             Severity::Low,
             title,
-            call.thread.source.clone(),
+            call.log.source.clone(),
         )
     })
 }
 
 /// The home has the calls of every checkout, so each says where it is from, and what is at stake.
-pub(super) fn whereabouts(call: &Judged) -> Option<String> {
-    let request = &call.thread.request;
+pub(super) fn whereabouts(call: &EvaluatedCall) -> Option<String> {
+    let request = &call.log.request;
 
     let stakes = request.stakes().and_then(|stakes| stakes.summary.first());
     Some(

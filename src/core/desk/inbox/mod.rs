@@ -14,9 +14,9 @@ use serde::Serialize;
 use crate::core::base::error::Result;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::remote::Remote;
-use crate::core::base::store::{ProblemKind, Problems, Reading, RunId};
+use crate::core::base::store::{ProblemKind, Problems, RunId, WithProblems};
 use crate::core::base::time::{DAY, Time};
-use crate::core::calls::{Calls, Judged};
+use crate::core::calls::{Calls, EvaluatedCall};
 use crate::core::desk::requests::Request;
 use crate::core::rstack::gates::{Queue, RunGate};
 use crate::core::rstack::guardrails::Alerts;
@@ -75,7 +75,7 @@ impl Inbox {
         snapshot: &Snapshot,
         only: Option<&RunId>,
         filter: Filter,
-    ) -> Result<Reading<Self>> {
+    ) -> Result<WithProblems<Self>> {
         let now = snapshot.project.now();
         let (ids, queue) = rayon::join(|| snapshot.run_ids(only), || Queue::read(snapshot, only));
         let ids = ids?;
@@ -84,8 +84,8 @@ impl Inbox {
         let alerts = Alerts::new(snapshot);
 
         let mut runs = problems.take(snapshot.map_runs(&ids, |run| {
-            let items = sources::of_run(run, &queue, &alerts, filter);
-            RunFacts::of(run, items)
+            let items = sources::run_items(run, &queue, &alerts, filter);
+            RunFacts::gather(run, items)
         }));
         let mut inbox = Self::empty(filter, now);
         let mut finished = HashSet::new();
@@ -101,26 +101,26 @@ impl Inbox {
         if only.is_none() {
             inbox.add_gates(snapshot, queue.requests_outside(snapshot, &ids));
             inbox.add_calls(
-                problems.take(Calls::of(snapshot.project).list(false)?),
+                problems.take(Calls::in_project(snapshot.project).list(false)?),
                 snapshot.project.is_home(),
             );
             inbox.add(hook::attempts(snapshot.project));
-            inbox.add(alerts.of_day(runs.iter().map(|run| run.cost_today).sum()));
+            inbox.add(alerts.for_day(runs.iter().map(|run| run.cost_today).sum()));
         }
         inbox.add(problems.take(settings::issues(snapshot.project)));
         problems.tolerate(snapshot.quorums().and_then(Quorums::require_upheld));
         for act in problems.take(Intent::all(snapshot.project)) {
             let run = act.intent.subject.run_id();
             if !act.is_running && (only.is_none() || only == run.as_ref()) {
-                inbox.add([sources::of_interrupted(&act)]);
+                inbox.add([sources::interrupted_item(&act)]);
             }
         }
         problems.absorb(snapshot.problems());
         Ok(inbox.finish(problems, &finished))
     }
 
-    pub fn of_remote(remote: &Remote, filter: Filter) -> Result<Reading<Self>> {
-        let Reading {
+    pub fn read_remote(remote: &Remote, filter: Filter) -> Result<WithProblems<Self>> {
+        let WithProblems {
             value: calls,
             problems,
         } = Calls::OnRemote(remote).list(false)?;
@@ -130,13 +130,13 @@ impl Inbox {
     }
 
     /// Add an item for each damaged file, and put all in order.
-    fn finish(mut self, problems: Problems, finished_runs: &HashSet<&RunId>) -> Reading<Self> {
+    fn finish(mut self, problems: Problems, finished_runs: &HashSet<&RunId>) -> WithProblems<Self> {
         for problem in problems.iter() {
             self.is_complete &= problem.kind != ProblemKind::Unreadable;
-            self.add(sources::of_problem(problem, finished_runs));
+            self.add(sources::problem_item(problem, finished_runs));
         }
         self.items.sort_by_cached_key(Item::rank);
-        Reading {
+        WithProblems {
             value: self,
             problems,
         }
@@ -156,7 +156,7 @@ impl Inbox {
     fn add(&mut self, items: impl IntoIterator<Item: Into<Item>>) {
         for item in items {
             let item = item.into();
-            self.counts += Counts::of(&item);
+            self.counts += Counts::for_item(&item);
             if self.filter.shows(&item) {
                 self.open += usize::from(item.is_open());
                 self.items.push(item);
@@ -169,16 +169,16 @@ impl Inbox {
         for request in requests {
             // With no run to finish, a write that the Hub has made is history at once.
             if request.state.is_approved() {
-                self.add(unproven::of_request(snapshot, &request, false));
+                self.add(unproven::approval_item(snapshot, &request, false));
             }
             self.add([Request::from(request)]);
         }
     }
 
-    fn add_calls(&mut self, calls: Vec<Judged>, is_home: bool) {
+    fn add_calls(&mut self, calls: Vec<EvaluatedCall>, is_home: bool) {
         for call in calls {
             if !call.is_over {
-                self.holds_until = self.holds_until.min(call.thread.request.expires_at);
+                self.holds_until = self.holds_until.min(call.log.request.expires_at);
             }
             self.holds_until = call
                 .standing_until()
@@ -196,7 +196,7 @@ impl Inbox {
 }
 
 impl RunFacts {
-    fn of(run: &Run, items: Vec<Item>) -> Self {
+    fn gather(run: &Run, items: Vec<Item>) -> Self {
         let is_finished = run.is_finished();
         Self {
             items,
@@ -222,7 +222,7 @@ pub fn ways_to_unblock(run: &Run) -> Vec<Remedy> {
 fn blocking(run: &Run) -> Vec<Item> {
     let queue = Queue::read(run.snapshot, Some(&run.id)).value;
     let alerts = Alerts::new(run.snapshot);
-    let mut items = sources::of_run(run, &queue, &alerts, Filter::Blocking);
+    let mut items = sources::run_items(run, &queue, &alerts, Filter::Blocking);
     items.retain(|item| item.blocking);
     items
 }
@@ -241,7 +241,7 @@ impl Filter {
 }
 
 impl Counts {
-    fn of(item: &Item) -> Self {
+    fn for_item(item: &Item) -> Self {
         let count = |filter: Filter| usize::from(filter.shows(item));
         Self {
             all: count(Filter::All),

@@ -27,7 +27,7 @@ pub enum Party {
 }
 
 impl NextStep {
-    pub fn of(run: &Run) -> Self {
+    pub fn for_run(run: &Run) -> Self {
         let agent = |what: String| Self {
             who: Party::Agent,
             what,
@@ -45,7 +45,7 @@ impl NextStep {
         let show_run = Some(Remedy::ShowRun {
             run: run.id.to_string(),
         });
-        let next = match NextAction::of(run) {
+        let next = match NextAction::for_run(run) {
             Ok(next) => next,
             Err(error) => {
                 return Self::operator(format!("the run cannot be read: {error}"), show_run);
@@ -102,7 +102,7 @@ impl NextStep {
     }
 
     /// What one request waits for apart from its run, if anything.
-    pub fn of_request(request: &Request) -> Option<Self> {
+    pub fn for_request(request: &Request) -> Option<Self> {
         let gate = match request {
             Request::Run(gate) => gate,
             Request::Call(call) => {
@@ -128,7 +128,7 @@ impl NextStep {
             .filter(|_| !gate.approved_by().is_empty())
         {
             return Some(Self::operator(
-                tally.in_words(),
+                tally.describe(),
                 Some(Remedy::Approve {
                     reference: gate.reference(),
                 }),

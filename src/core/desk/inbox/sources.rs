@@ -9,12 +9,12 @@ use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{Problem, ProblemKind, RunId, TaskId};
 use crate::core::desk::requests::Request;
 use crate::core::gate::{State, Status};
-use crate::core::rstack::backing;
-use crate::core::rstack::decisions::Decided;
+use crate::core::rstack::decisions::DecisionWithProof;
 use crate::core::rstack::gates::{Queue, RunGate};
 use crate::core::rstack::guardrails::{Alert, AlertLevel, Alerts};
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::pipeline::{self, Gates, NextAction};
+use crate::core::rstack::provenance;
 use crate::core::rstack::records::decisions::{Decision, DecisionStatus, Impact, ReadinessStatus};
 use crate::core::rstack::records::task_status::TaskStatus;
 use crate::core::rstack::records::tasks::Task;
@@ -25,7 +25,7 @@ use crate::core::trust::change::{Intent, Unfinished};
 /// A file of nothing but junk would otherwise bury the inbox.
 const STRAYS_LISTED: usize = 100;
 
-pub(super) fn of_run(run: &Run, queue: &Queue, alerts: &Alerts, filter: Filter) -> Vec<Item> {
+pub(super) fn run_items(run: &Run, queue: &Queue, alerts: &Alerts, filter: Filter) -> Vec<Item> {
     // A file that cannot be read becomes an item of its own, from the run's problems.
     let mut items = decisions(run, filter).unwrap_or_default();
     let mut overrides = HashSet::new();
@@ -43,12 +43,12 @@ pub(super) fn of_run(run: &Run, queue: &Queue, alerts: &Alerts, filter: Filter) 
         {
             recorded.insert(artifact);
         }
-        items.extend(unproven::of_request(
+        items.extend(unproven::approval_item(
             run.snapshot,
             &request,
             run.is_finished(),
         ));
-        items.extend(unproven::of_changed_evidence(run, &request));
+        items.extend(unproven::changed_evidence_item(run, &request));
         items.extend(unrun_restore(&request));
         items.push(Request::from(request).into());
     }
@@ -57,12 +57,12 @@ pub(super) fn of_run(run: &Run, queue: &Queue, alerts: &Alerts, filter: Filter) 
     let next = if run.is_finished() {
         None
     } else {
-        NextAction::of(run).ok()
+        NextAction::for_run(run).ok()
     };
     if !items.iter().any(|item| item.blocking) {
         items.extend(next.as_ref().and_then(|next| dead_end(run, next)));
     }
-    for alert in alerts.of_run(run, || next.is_some_and(|next| next.kind.can_resume())) {
+    for alert in alerts.for_run(run, || next.is_some_and(|next| next.kind.can_resume())) {
         items.push(alert.into());
     }
     items
@@ -94,7 +94,7 @@ fn decisions(run: &Run, filter: Filter) -> Result<Vec<Item>> {
     let blocking = blocking_decisions(run);
     // Proof takes more reading, so it is worked out only where it could show.
     let wants_proof = matches!(filter, Filter::Decisions | Filter::Resolved)
-        || (!run.is_finished() && backing::enrolled_at(run.snapshot).is_some());
+        || (!run.is_finished() && provenance::enrolled_at(run.snapshot).is_some());
     let mut items = Vec::new();
     for decision in &file.all {
         let Decision {
@@ -135,10 +135,10 @@ fn decisions(run: &Run, filter: Filter) -> Result<Vec<Item>> {
             item.detail = Some(decision.resolution.clone());
             item.resolved_at = decision.closed_at();
             if wants_proof {
-                let decided = Decided::of(run, decision);
+                let decided = DecisionWithProof::new(run, decision);
                 item.proof = decided.proof();
                 if !run.is_finished() {
-                    items.extend(unproven::of_decision(&decided, item.source.clone()));
+                    items.extend(unproven::decision_item(&decided, item.source.clone()));
                 }
             }
         }
@@ -165,7 +165,7 @@ fn blocking_decisions(run: &Run) -> HashSet<String> {
     HashSet::new()
 }
 
-pub(super) fn of_interrupted(act: &Unfinished) -> Item {
+pub(super) fn interrupted_item(act: &Unfinished) -> Item {
     let Intent {
         subject,
         stamp,
@@ -329,7 +329,7 @@ fn stray_records(run: &Run, with_request: &HashSet<String>) -> Vec<Item> {
         .collect()
 }
 
-pub(super) fn of_problem(problem: &Problem, finished: &HashSet<&RunId>) -> Option<Item> {
+pub(super) fn problem_item(problem: &Problem, finished: &HashSet<&RunId>) -> Option<Item> {
     let location = problem.location.clone()?;
     let file = location.path.rsplit('/').next().unwrap_or_default();
     let run_id = location
@@ -394,7 +394,7 @@ impl From<Request> for Item {
                 gate.task_id.clone(),
                 gate.location.clone(),
             ),
-            Request::Call(call) => (true, false, None, call.thread.source.clone()),
+            Request::Call(call) => (true, false, None, call.log.source.clone()),
         };
         let approved_by = match &request {
             Request::Run(gate) => gate.approved_by(),

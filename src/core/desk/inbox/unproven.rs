@@ -6,7 +6,7 @@ use crate::core::base::js;
 use crate::core::base::remedy::Remedy;
 use crate::core::gate::Proof;
 use crate::core::rstack::content::Difference;
-use crate::core::rstack::decisions::Decided;
+use crate::core::rstack::decisions::DecisionWithProof;
 use crate::core::rstack::gates::RunGate;
 use crate::core::rstack::records::decisions::Decision;
 use crate::core::rstack::run::{Run, Snapshot};
@@ -15,7 +15,11 @@ const DIFF_CHARS: usize = 8000;
 
 /// While a gate asks again, its own item stands for this one: approving there is a new grant, and
 /// no countersignature.
-pub(super) fn of_request(snapshot: &Snapshot, request: &RunGate, is_history: bool) -> Option<Item> {
+pub(super) fn approval_item(
+    snapshot: &Snapshot,
+    request: &RunGate,
+    is_history: bool,
+) -> Option<Item> {
     if is_history && !request.state.is_approved() {
         return None;
     }
@@ -33,7 +37,7 @@ pub(super) fn of_request(snapshot: &Snapshot, request: &RunGate, is_history: boo
         artifact: Some(request.artifact()),
         reference: Some(reference.clone()),
         created_at: approval.at,
-        proof: Some(approval.backing.proof),
+        proof: Some(approval.provenance.proof),
         approved_by: request.approved_by(),
         allowed_actions: vec![AllowedAction::Approve, AllowedAction::Reject],
         remedy: Some(Remedy::Approve { reference }),
@@ -41,7 +45,7 @@ pub(super) fn of_request(snapshot: &Snapshot, request: &RunGate, is_history: boo
     })
 }
 
-pub(super) fn of_changed_evidence(run: &Run, request: &RunGate) -> Option<Item> {
+pub(super) fn changed_evidence_item(run: &Run, request: &RunGate) -> Option<Item> {
     if !request.evidence_changed {
         return None;
     }
@@ -89,7 +93,7 @@ pub(super) fn of_changed_evidence(run: &Run, request: &RunGate) -> Option<Item> 
     })
 }
 
-pub(super) fn of_decision(decided: &Decided, source: Location) -> Option<Item> {
+pub(super) fn decision_item(decided: &DecisionWithProof, source: Location) -> Option<Item> {
     let detail = decided.unproven()?;
     let Decision {
         decision_id,

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::{CallDossier, Dossier, Request, find};
+use super::{CallDetails, Request, RequestDetails, find};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::{CallError, GateError, InputError, Result, SignatureError};
 use crate::core::base::store::{Place, Project, ProjectPath, RunId, TaskId};
 use crate::core::base::time::Time;
-use crate::core::calls::{CallAnswering, Calls, Judged, Posted};
+use crate::core::calls::{CallAnswering, Calls, EvaluatedCall, PostedAnswer};
 use crate::core::gate::Verdict;
 use crate::core::mask::{Masker, Syntax};
 use crate::core::rstack::evidence::Evidence;
-use crate::core::rstack::gates::{RunAnswering, RunCase, RunDossier};
+use crate::core::rstack::gates::{GateDetails, RunAnswering, RunCase};
 use crate::core::rstack::rework::Rework;
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::{signing_key, tell};
@@ -47,7 +47,7 @@ pub struct AnswerPlan(Vec<Case>);
 enum Case {
     Run(Box<RunCase>),
     Call {
-        dossier: CallDossier,
+        details: CallDetails,
         is_needed: bool,
     },
 }
@@ -88,8 +88,8 @@ impl Change<Place> for Answering {
 
     fn subject(&self, plan: Option<&AnswerPlan>) -> Subject {
         match plan.map(|plan| plan.0.as_slice()) {
-            Some([Case::Run(case)]) => self.of_runs().subject_of(&case.dossier.request),
-            Some([Case::Call { dossier, .. }]) => self.of_calls().subject(&dossier.call),
+            Some([Case::Run(case)]) => self.for_gates().subject_of(&case.details.request),
+            Some([Case::Call { details, .. }]) => self.for_calls().subject(&details.call),
             _ => Subject::new(
                 self.verdict.into(),
                 self.run.as_ref(),
@@ -99,9 +99,9 @@ impl Change<Place> for Answering {
     }
 
     fn claims(&self, plan: &AnswerPlan) -> Vec<Claim> {
-        let of_runs = plan.runs().map(|case| self.of_runs().claim(case));
+        let of_runs = plan.runs().map(|case| self.for_gates().claim(case));
         of_runs
-            .chain(plan.calls().map(|call| self.of_calls().claim(call)))
+            .chain(plan.calls().map(|call| self.for_calls().claim(call)))
             .collect()
     }
 
@@ -118,7 +118,7 @@ impl Change<Place> for Answering {
         let mut runs = BTreeSet::new();
         for case in &plan.0 {
             if let Case::Run(case) = case {
-                runs.extend(case.dossier.request.run_id.clone());
+                runs.extend(case.details.request.run_id.clone());
             }
         }
         runs.into_iter().collect()
@@ -132,12 +132,12 @@ impl Change<Place> for Answering {
         actor: &Actor,
     ) -> Result<()> {
         for call in plan.calls() {
-            self.of_calls()
+            self.for_calls()
                 .permit(call, &call.name_for(actor.name(), actor.key()))?;
         }
         for case in &plan.0 {
             match case {
-                Case::Run(case) => self.of_runs().permit(project, case, caller, actor)?,
+                Case::Run(case) => self.for_gates().permit(project, case, caller, actor)?,
                 Case::Call { .. } if self.verdict == Verdict::Approve => {
                     signing_key::require(project, None, caller)?
                 }
@@ -149,7 +149,7 @@ impl Change<Place> for Answering {
 
     fn files(&self, project: &Project, plan: &AnswerPlan) -> Vec<ProjectPath> {
         plan.runs()
-            .flat_map(|case| self.of_runs().files(project, case))
+            .flat_map(|case| self.for_gates().files(project, case))
             .collect()
     }
 
@@ -163,9 +163,9 @@ impl Change<Place> for Answering {
             answered.push(match case {
                 Case::Run(own) => self.answer_gate(own, case.unanswered(), commit)?,
                 Case::Call {
-                    dossier,
+                    details,
                     is_needed: true,
-                } => self.of_calls().give(&dossier.call, commit)?.into(),
+                } => self.for_calls().give(&details.call, commit)?.into(),
                 Case::Call { .. } => case.unanswered(),
             });
         }
@@ -174,7 +174,7 @@ impl Change<Place> for Answering {
 
     fn takes_only_signatures(&self, plan: &AnswerPlan) -> bool {
         plan.0.iter().any(
-            |case| matches!(case, Case::Call { dossier, .. } if dossier.call.signers.is_some()),
+            |case| matches!(case, Case::Call { details, .. } if details.call.signers.is_some()),
         )
     }
 
@@ -189,8 +189,8 @@ impl Change<Place> for Answering {
         }
         let mut statements = Vec::new();
         for call in plan.calls() {
-            let statement = self.of_calls().statement(call, key, now);
-            self.of_calls().permit(call, &statement.name)?;
+            let statement = self.for_calls().statement(call, key, now);
+            self.for_calls().permit(call, &statement.name)?;
             statements.push(statement);
         }
         Ok(statements)
@@ -201,14 +201,14 @@ impl Change<Place> for Answering {
         let mut answered = Vec::new();
         for case in &plan.0 {
             if let Case::Call {
-                dossier,
+                details,
                 is_needed: true,
             } = case
                 && let Some(signed) = signed.next()
             {
                 answered.push(
-                    self.of_calls()
-                        .post(&Calls::at(place), &dossier.call, signed)?
+                    self.for_calls()
+                        .post(&Calls::at(place), &details.call, signed)?
                         .into(),
                 );
             } else {
@@ -221,7 +221,7 @@ impl Change<Place> for Answering {
     fn log_refusal(&self, project: &Project, refusal: &Refusal) -> Result<()> {
         let Subject { run, target, .. } = &refusal.subject;
         let is_call = |name: &String| {
-            Calls::of(project)
+            Calls::in_project(project)
                 .named(name)
                 .is_ok_and(|call| call.is_some())
         };
@@ -231,7 +231,7 @@ impl Change<Place> for Answering {
         {
             return Ok(());
         }
-        self.of_runs().log_refusal(project, refusal)
+        self.for_gates().log_refusal(project, refusal)
     }
 }
 
@@ -260,9 +260,9 @@ impl Answering {
         before: Answered,
         commit: &mut Commit,
     ) -> Result<Answered> {
-        let gate = self.of_runs().give(case, commit)?;
+        let gate = self.for_gates().give(case, commit)?;
         let by = commit.actor.name();
-        let snapshot = Snapshot::of(commit.project);
+        let snapshot = Snapshot::new(commit.project);
         let run = snapshot.existing_run(gate.run_id.as_ref());
         let is_told_late = run
             .as_ref()
@@ -287,17 +287,18 @@ impl Answering {
         match (found, place) {
             (Request::Run(_), _) if self.stands_for.is_some() => Err(CallError::CannotStand.into()),
             (Request::Run(gate), Place::Project(project)) => {
-                let check_pins = |dossier: &RunDossier| {
-                    self.check_pins(found, dossier.digest(), &dossier.evidence)
+                let check_pins = |details: &GateDetails| {
+                    self.check_pins(found, details.digest(), &details.evidence)
                 };
-                let case = RunCase::of(&self.of_runs(), &Snapshot::of(project), gate, check_pins)?;
+                let case =
+                    RunCase::prepare(&self.for_gates(), &Snapshot::new(project), gate, check_pins)?;
                 Ok(Case::Run(Box::new(case)))
             }
             (Request::Run(_), Place::Remote(_)) => {
                 Err(InputError::NoRequest(found.reference().clone()).into())
             }
             (Request::Call(call), _) => {
-                self.check_pins(found, Some(call.thread.sha256), &Evidence::default())?;
+                self.check_pins(found, Some(call.log.sha256), &Evidence::default())?;
                 if !self.rework.is_empty() {
                     return Err(GateError::NothingToRework.into());
                 }
@@ -305,8 +306,8 @@ impl Answering {
                     return Err(GateError::NobodyToTell.into());
                 }
                 Ok(Case::Call {
-                    is_needed: self.of_calls().is_needed(call)?,
-                    dossier: CallDossier::of(place, call.clone()),
+                    is_needed: self.for_calls().is_needed(call)?,
+                    details: CallDetails::read(place, call.clone()),
                 })
             }
         }
@@ -342,7 +343,7 @@ impl Answering {
         Ok(())
     }
 
-    fn of_runs(&self) -> RunAnswering {
+    fn for_gates(&self) -> RunAnswering {
         RunAnswering {
             verdict: self.verdict,
             comment: self.comment.clone(),
@@ -354,7 +355,7 @@ impl Answering {
         }
     }
 
-    fn of_calls(&self) -> CallAnswering {
+    fn for_calls(&self) -> CallAnswering {
         CallAnswering {
             verdict: self.verdict,
             comment: self
@@ -374,21 +375,21 @@ impl AnswerPlan {
     }
 
     /// What has to be judged: the requests that do not already have this answer on record.
-    pub fn to_answer(&self) -> Vec<Dossier> {
-        let mut dossiers = Vec::new();
+    pub fn to_answer(&self) -> Vec<RequestDetails> {
+        let mut all_details = Vec::new();
         for case in &self.0 {
             match case {
                 Case::Run(case) if case.is_needed() => {
-                    dossiers.push(Dossier::Run(Box::new(case.dossier.clone())))
+                    all_details.push(RequestDetails::Run(Box::new(case.details.clone())))
                 }
                 Case::Call {
-                    dossier,
+                    details,
                     is_needed: true,
-                } => dossiers.push(Dossier::Call(dossier.clone())),
+                } => all_details.push(RequestDetails::Call(details.clone())),
                 _ => {}
             }
         }
-        dossiers
+        all_details
     }
 
     /// RStack's gates that lack the answer.
@@ -400,12 +401,12 @@ impl AnswerPlan {
     }
 
     /// The calls that lack it.
-    fn calls(&self) -> impl Iterator<Item = &Judged> {
+    fn calls(&self) -> impl Iterator<Item = &EvaluatedCall> {
         self.0.iter().filter_map(|case| match case {
             Case::Call {
-                dossier,
+                details,
                 is_needed: true,
-            } => Some(&*dossier.call),
+            } => Some(&*details.call),
             _ => None,
         })
     }
@@ -432,14 +433,12 @@ impl Case {
             (Self::Run(now), Self::Run(seen)) => now.matches(seen),
             // A call's request never changes, and other people's answers are no reason to ask again.
             (
-                Self::Call { dossier, is_needed },
+                Self::Call { details, is_needed },
                 Self::Call {
-                    dossier: seen,
+                    details: seen,
                     is_needed: was_needed,
                 },
-            ) => {
-                dossier.call.thread.sha256 == seen.call.thread.sha256 && (*was_needed || !is_needed)
-            }
+            ) => details.call.log.sha256 == seen.call.log.sha256 && (*was_needed || !is_needed),
             _ => false,
         }
     }
@@ -448,8 +447,8 @@ impl Case {
     fn unanswered(&self) -> Answered {
         match self {
             Self::Run(case) => Answered {
-                request: case.dossier.request.clone().into(),
-                sha256: case.dossier.digest(),
+                request: case.details.request.clone().into(),
+                sha256: case.details.digest(),
                 already: !case.is_needed(),
                 told: case
                     .telling
@@ -465,8 +464,8 @@ impl Case {
                 by: None,
                 reworks: case.reworks.clone(),
             },
-            Self::Call { dossier, is_needed } => Posted {
-                call: Judged::clone(&dossier.call),
+            Self::Call { details, is_needed } => PostedAnswer {
+                call: EvaluatedCall::clone(&details.call),
                 already: !is_needed,
             }
             .into(),
@@ -474,10 +473,10 @@ impl Case {
     }
 }
 
-impl From<Posted> for Answered {
-    fn from(Posted { call, already }: Posted) -> Self {
+impl From<PostedAnswer> for Answered {
+    fn from(PostedAnswer { call, already }: PostedAnswer) -> Self {
         Self {
-            sha256: Some(call.thread.sha256),
+            sha256: Some(call.log.sha256),
             request: call.into(),
             already,
             told: None,

@@ -26,7 +26,7 @@ pub struct CallFile {
 /// How much text is shown of all of a call's files together.
 const ALL_SHOWN_BYTES: u64 = 4 * SHOWN_BYTES;
 
-pub(super) fn of(place: &Place, request: &CallRequest) -> Vec<CallFile> {
+pub(super) fn list(place: &Place, request: &CallRequest) -> Vec<CallFile> {
     let call = &request.call;
     let project = place.project();
     // Only the user can write the home, so there a call's own checkout may be read.
@@ -228,7 +228,7 @@ fn read(project: Option<&Project>, path: &Path, shown: u64) -> Option<Option<Con
         .or_else(|| path.strip_prefix(root.canonicalize().ok()?).ok())?;
     let mut content = Content::read(&project.root.join_stored(inside.to_str()?)?, shown).ok()?;
     if let Some(text) = content.as_mut().and_then(|content| content.text.as_mut()) {
-        *text = Masker::around(&project.env, root).mask(text, Syntax::of_file(path));
+        *text = Masker::around(&project.env, root).mask(text, Syntax::for_file(path));
     }
     Some(content)
 }

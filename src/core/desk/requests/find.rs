@@ -3,7 +3,7 @@
 use super::Request;
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::store::remote::Remote;
-use crate::core::base::store::{Place, Reading, RunId, json};
+use crate::core::base::store::{Place, RunId, WithProblems, json};
 use crate::core::calls::Calls;
 use crate::core::rstack::gates::{self, RunGate};
 use crate::core::rstack::run::Snapshot;
@@ -13,16 +13,16 @@ pub fn list(
     snapshot: &Snapshot,
     only: Option<&RunId>,
     with_past_calls: bool,
-) -> Result<Reading<Vec<Request>>> {
+) -> Result<WithProblems<Vec<Request>>> {
     let mut listed = gates::list(snapshot, only)?.map(requests);
     if only.is_none() {
-        let calls = Calls::of(snapshot.project).list(with_past_calls)?;
+        let calls = Calls::in_project(snapshot.project).list(with_past_calls)?;
         listed.value.extend(requests(listed.problems.take(calls)));
     }
     Ok(listed)
 }
 
-pub fn list_on(remote: &Remote, with_past_calls: bool) -> Result<Reading<Vec<Request>>> {
+pub fn list_on(remote: &Remote, with_past_calls: bool) -> Result<WithProblems<Vec<Request>>> {
     Ok(Calls::OnRemote(remote).list(with_past_calls)?.map(requests))
 }
 
@@ -39,7 +39,7 @@ pub fn find(place: &Place, id: &str, run: Option<&str>) -> Result<Request> {
             .ok_or_else(|| InputError::NoRequest(id.to_owned()))?
             .into());
     };
-    let snapshot = Snapshot::of(project);
+    let snapshot = Snapshot::new(project);
     let Some(call) = call.map(Request::from) else {
         return Ok(gates::find(&snapshot, id, run)?.into());
     };
@@ -69,7 +69,9 @@ pub fn find(place: &Place, id: &str, run: Option<&str>) -> Result<Request> {
 pub fn find_exactly(place: &Place, id: &str, run: Option<&str>) -> Result<Request> {
     let request = find(place, id, run)?;
     match request {
-        Request::Run(gate) if !gate.goes_by(id) => Err(InputError::NoRequest(id.to_owned()).into()),
+        Request::Run(gate) if !gate.is_named(id) => {
+            Err(InputError::NoRequest(id.to_owned()).into())
+        }
         _ => Ok(request),
     }
 }
@@ -78,12 +80,14 @@ pub fn find_exactly(place: &Place, id: &str, run: Option<&str>) -> Result<Reques
 pub fn reload(place: &Place, run: Option<&RunId>, artifact: &str) -> Result<Request> {
     if run.is_none()
         && let Some(call) = Calls::at(place).named(artifact)?
-        && call.thread.id.artifact() == artifact
+        && call.log.id.artifact() == artifact
     {
         return Ok(call.into());
     }
     match place {
-        Place::Project(project) => Ok(gates::reload(&Snapshot::of(project), run, artifact)?.into()),
+        Place::Project(project) => {
+            Ok(gates::reload(&Snapshot::new(project), run, artifact)?.into())
+        }
         Place::Remote(_) => Err(InputError::RequestGone(artifact.to_owned()).into()),
     }
 }

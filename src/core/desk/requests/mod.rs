@@ -2,13 +2,13 @@
 
 mod answering;
 mod call_files;
-mod dossier;
+mod details;
 mod find;
 mod verdict;
 
 pub use answering::{AnswerPlan, Answered, Answering};
 pub use call_files::CallFile;
-pub use dossier::{CallDossier, Dossier, warnings};
+pub use details::{CallDetails, RequestDetails, warnings};
 pub use find::{find, find_exactly, list, list_on, reload};
 pub use verdict::{Watch, judge, strict_objection};
 
@@ -17,7 +17,7 @@ use std::sync::Arc;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::RunId;
 use crate::core::base::time::Time;
-use crate::core::calls::Judged;
+use crate::core::calls::EvaluatedCall;
 use crate::core::gate::{Asked, Proof, State, Status, Urgency};
 use crate::core::rstack::gates::RunGate;
 
@@ -25,7 +25,7 @@ use crate::core::rstack::gates::RunGate;
 #[derive(Clone, Debug)]
 pub enum Request {
     Run(Box<RunGate>),
-    Call(Arc<Judged>),
+    Call(Arc<EvaluatedCall>),
 }
 
 impl Request {
@@ -40,14 +40,14 @@ impl Request {
     pub fn reference(&self) -> String {
         match self {
             Self::Run(gate) => gate.reference(),
-            Self::Call(call) => call.thread.id.to_string(),
+            Self::Call(call) => call.log.id.to_string(),
         }
     }
 
     pub fn artifact(&self) -> String {
         match self {
             Self::Run(gate) => gate.artifact(),
-            Self::Call(call) => call.thread.id.artifact(),
+            Self::Call(call) => call.log.id.artifact(),
         }
     }
 
@@ -71,8 +71,8 @@ impl Request {
         match self {
             Self::Run(gate) => gate.asked.clone(),
             Self::Call(call) => Asked {
-                by: Some(call.thread.request.by.clone()),
-                at: Some(call.thread.request.asked_at),
+                by: Some(call.log.request.by.clone()),
+                at: Some(call.log.request.asked_at),
             },
         }
     }
@@ -146,7 +146,7 @@ impl Request {
     pub fn title(&self) -> String {
         match self {
             Self::Run(gate) => gate.kind.title(),
-            Self::Call(call) => call.thread.request.summary(),
+            Self::Call(call) => call.log.request.summary(),
         }
     }
 
@@ -162,9 +162,7 @@ impl Request {
     pub fn closed_at(&self) -> Option<Time> {
         match self {
             Self::Run(_) => self.answered_at(),
-            Self::Call(call) => self
-                .answered_at()
-                .or(call.thread.over_since(Time(i64::MAX))),
+            Self::Call(call) => self.answered_at().or(call.log.over_since(Time(i64::MAX))),
         }
     }
 
@@ -185,8 +183,8 @@ impl From<RunGate> for Request {
     }
 }
 
-impl From<Judged> for Request {
-    fn from(call: Judged) -> Self {
+impl From<EvaluatedCall> for Request {
+    fn from(call: EvaluatedCall) -> Self {
         Self::Call(Arc::new(call))
     }
 }

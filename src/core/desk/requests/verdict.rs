@@ -3,20 +3,20 @@
 use super::{Request, reload};
 use crate::core::base::error::{Error, InputError, Result};
 use crate::core::base::store::{Place, Project};
-use crate::core::calls::{Calls, Enforced};
+use crate::core::calls::{Calls, EnforcedCall};
 use crate::core::gate::State;
-use crate::core::rstack::gates::{self, Demands, Wait};
+use crate::core::rstack::gates::{self, CheckOptions, Wait};
 use crate::core::rstack::run::Snapshot;
 
 /// The request as these demands judge it, and why its gate would not open.
 pub fn judge(
     place: &Place,
     request: Request,
-    demands: Demands,
+    demands: CheckOptions,
 ) -> Result<(Request, Option<Error>)> {
     match (&request, place) {
         (Request::Run(gate), Place::Project(project)) => {
-            let refusal = gates::verdict(&Snapshot::of(project), gate, demands).err();
+            let refusal = gates::verdict(&Snapshot::new(project), gate, demands).err();
             Ok((request, refusal))
         }
         (Request::Run(_), Place::Remote(_)) => {
@@ -24,8 +24,8 @@ pub fn judge(
         }
         // A listing goes by the store's copy of a call's signers, and this never does.
         (Request::Call(shown), _) => {
-            let enforced = Enforced::recount(&Calls::at(place), shown, demands.signers)?;
-            let call = Request::from(enforced.judged().clone());
+            let enforced = EnforcedCall::recount(&Calls::at(place), shown, demands.signers)?;
+            let call = Request::from(enforced.evaluated().clone());
             let approved = call.state().require_approved(
                 call.artifact().clone(),
                 call.reference().clone(),
@@ -42,7 +42,7 @@ pub fn judge(
 /// answer counts towards it.
 pub fn strict_objection(place: &Place, request: &Request) -> Option<String> {
     match request {
-        Request::Run(gate) => gates::strict_objection(&Snapshot::of(place.project()?), gate),
+        Request::Run(gate) => gates::strict_objection(&Snapshot::new(place.project()?), gate),
         Request::Call(_) => None,
     }
 }
@@ -57,7 +57,7 @@ impl<'a> Watch<'a> {
     pub fn start(place: &'a Place, first: &'a Request) -> Self {
         match (first, place) {
             (Request::Run(gate), Place::Project(project)) => {
-                Self::Run(project, Wait::start(&Snapshot::of(project), gate))
+                Self::Run(project, Wait::start(&Snapshot::new(project), gate))
             }
             _ => Self::Call(place, first),
         }
@@ -66,7 +66,7 @@ impl<'a> Watch<'a> {
     /// The request as it is now. It is an error if nobody can answer it any more.
     pub fn look(&self) -> Result<Request> {
         match self {
-            Self::Run(project, wait) => Ok(wait.look(&Snapshot::of(project))?.into()),
+            Self::Run(project, wait) => Ok(wait.look(&Snapshot::new(project))?.into()),
             Self::Call(place, first) => reload(place, None, &first.artifact()),
         }
     }
@@ -75,7 +75,7 @@ impl<'a> Watch<'a> {
     pub fn has_missed(&self, request: &Request) -> bool {
         match (self, request) {
             (Self::Run(project, wait), Request::Run(gate)) => {
-                wait.has_missed(&Snapshot::of(project), gate)
+                wait.has_missed(&Snapshot::new(project), gate)
             }
             _ => *request.state() == State::Used,
         }

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::tool_call::Payload;
 use super::tools::ToolKind;
-use super::{AGENT_TIMEOUT, Dialect, ToolCall};
+use super::{AGENT_TIMEOUT, AgentProtocol, ToolCall};
 
-pub(super) const DIALECT: Dialect = Dialect {
+pub(super) const PROTOCOL: AgentProtocol = AgentProtocol {
     project_files: &[".claude/settings.local.json", ".claude/settings.json"],
     reach: "It runs in this repository's subfolders and worktrees too, if the project is at its top.",
     moved_by: ("CLAUDE_CONFIG_DIR", ""),

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::tool_call::Payload;
 use super::tools::ToolKind;
-use super::{AGENT_TIMEOUT, Dialect, ToolCall, claude};
+use super::{AGENT_TIMEOUT, AgentProtocol, ToolCall, claude};
 
-pub(super) const DIALECT: Dialect = Dialect {
+pub(super) const PROTOCOL: AgentProtocol = AgentProtocol {
     project_files: &[".codex/hooks.json"],
     reach: "It does not run in a worktree.",
     moved_by: ("CODEX_HOME", ""),

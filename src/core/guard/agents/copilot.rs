@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::tool_call::Payload;
 use super::tools::ToolKind;
-use super::{AGENT_TIMEOUT, Dialect, ToolCall, claude};
+use super::{AGENT_TIMEOUT, AgentProtocol, ToolCall, claude};
 use crate::core::base::js;
 
-pub(super) const DIALECT: Dialect = Dialect {
+pub(super) const PROTOCOL: AgentProtocol = AgentProtocol {
     project_files: &[".github/hooks/rstackctl.json"],
     reach: "It does not run in a worktree.",
     moved_by: ("COPILOT_HOME", ""),

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::tool_call::Payload;
 use super::tools::ToolKind;
-use super::{AGENT_TIMEOUT, Deed, Dialect, ToolCall};
+use super::{AGENT_TIMEOUT, AgentProtocol, ToolAction, ToolCall};
 use crate::core::base::js;
 
-pub(super) const DIALECT: Dialect = Dialect {
+pub(super) const PROTOCOL: AgentProtocol = AgentProtocol {
     project_files: &[".gemini/settings.json"],
     reach: "It runs only where Gemini CLI is started in this very folder, and not in a subfolder or a worktree.",
     moved_by: ("GEMINI_CLI_HOME", ".gemini"),
@@ -78,22 +78,23 @@ fn entry(command: &str) -> Value {
 
 fn read(payload: Payload) -> Result<ToolCall, String> {
     let mut call = payload.into_call()?;
-    for deed in std::mem::take(&mut call.deeds) {
-        if let Deed::Reads(named) = &deed {
-            call.deeds
-                .extend(readings(named).into_iter().map(Deed::Reads));
+    for action in std::mem::take(&mut call.actions) {
+        if let ToolAction::Reads(named) = &action {
+            call.actions
+                .extend(readings(named).into_iter().map(ToolAction::Reads));
             continue;
         }
-        let Deed::Writes(named) = deed else {
-            call.deeds.push(deed);
+        let ToolAction::Writes(named) = action else {
+            call.actions.push(action);
             continue;
         };
         for path in readings(&named) {
             // Given a path that is not there, `replace` looks for a file whose path ends that way.
             if call.tool == "replace" && !path.starts_with('/') && !call.cwd.join(&path).exists() {
-                call.deeds.push(Deed::WritesAnyEndingIn(path.clone()));
+                call.actions
+                    .push(ToolAction::WritesAnyEndingIn(path.clone()));
             }
-            call.deeds.push(Deed::Writes(path));
+            call.actions.push(ToolAction::Writes(path));
         }
     }
     Ok(call)

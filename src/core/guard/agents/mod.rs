@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::tools::Deed;
+pub use self::tools::ToolAction;
 pub use tool_call::ToolCall;
 pub use tools::{Edit, edits, main_keys, script};
 
@@ -48,7 +48,7 @@ const TURN_LINES: usize = 60;
 type CountCalls = fn(&[Value], &ToolCall) -> Option<usize>;
 
 /// All that differs between the agents.
-pub struct Dialect {
+pub struct AgentProtocol {
     /// In a project. Our hook goes in the first, and is looked for in each.
     pub project_files: &'static [&'static str],
     /// Where a project's hook does not run, or what else a user should know of it.
@@ -103,38 +103,38 @@ impl Agent {
         json::word(&self)
     }
 
-    pub fn dialect(self) -> &'static Dialect {
+    pub fn protocol(self) -> &'static AgentProtocol {
         match self {
-            Self::Claude => &claude::DIALECT,
-            Self::Codex => &codex::DIALECT,
-            Self::Gemini => &gemini::DIALECT,
-            Self::Copilot => &copilot::DIALECT,
-            Self::Opencode => &opencode::DIALECT,
+            Self::Claude => &claude::PROTOCOL,
+            Self::Codex => &codex::PROTOCOL,
+            Self::Gemini => &gemini::PROTOCOL,
+            Self::Copilot => &copilot::PROTOCOL,
+            Self::Opencode => &opencode::PROTOCOL,
         }
     }
 
     /// The tool call in what it sent its hook, or why there is none.
     pub fn read(self, payload: &str) -> Result<ToolCall, String> {
-        (self.dialect().read)(Payload::parse(payload)?)
+        (self.protocol().read)(Payload::parse(payload)?)
     }
 
     pub fn refusal(self, call: &ToolCall, reason: &str) -> Value {
-        self.in_both_forms(call, (self.dialect().refusal)(reason), || {
+        self.in_both_forms(call, (self.protocol().refusal)(reason), || {
             claude::decision("deny", reason)
         })
     }
 
     pub fn permission(self, call: &ToolCall, reason: &str) -> Option<Value> {
-        let own = (self.dialect().permission)(reason)?;
+        let own = (self.protocol().permission)(reason)?;
         Some(self.in_both_forms(call, own, || claude::decision("allow", reason)))
     }
 
     pub fn user_folder(self, site: &Site) -> Option<PathBuf> {
-        let Dialect {
+        let AgentProtocol {
             moved_by: (variable, below),
             user_folder,
             ..
-        } = self.dialect();
+        } = self.protocol();
         let moved = (site.environment)(variable).map(|folder| Path::new(&folder).join(below));
         moved
             .filter(|folder| folder.is_absolute())
@@ -143,11 +143,11 @@ impl Agent {
 
     /// Every file in the user's folder that holds our hook or can switch it off.
     pub fn user_files(self, site: &Site) -> Vec<PathBuf> {
-        let Dialect {
+        let AgentProtocol {
             user_file,
             switch_files: [switches, _],
             ..
-        } = self.dialect();
+        } = self.protocol();
         let names = [user_file].into_iter().chain(*switches);
         self.user_folder(site)
             .map(|folder| names.map(|name| folder.join(name)).collect())
@@ -157,13 +157,13 @@ impl Agent {
     /// The user's last words to it. No maker promises a transcript's format, so there may be none.
     pub fn last_prompt(self, call: &ToolCall, site: &Site) -> Option<String> {
         self.last_in_transcript(call, site, |line| {
-            Some(js::cut((self.dialect().prompt)(line)?.trim(), 500).to_owned())
+            Some(js::cut((self.protocol().prompt)(line)?.trim(), 500).to_owned())
         })
     }
 
     /// Whether no other call can run between this one's hook and this one.
     pub fn is_alone(self, call: &ToolCall, site: &Site) -> bool {
-        match self.dialect().calls_in_turn {
+        match self.protocol().calls_in_turn {
             _ if call.may_be_copilots => false,
             None => true,
             Some(_) if call.transcript.is_none() => call.calls_in_turn == Some(1),

@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::tool_call::Payload;
 use super::tools::ToolKind;
-use super::{Dialect, claude};
+use super::{AgentProtocol, claude};
 
-pub(super) const DIALECT: Dialect = Dialect {
+pub(super) const PROTOCOL: AgentProtocol = AgentProtocol {
     project_files: &[".opencode/plugins/rstackctl.js"],
     reach: "It does not run in a worktree.",
     moved_by: ("XDG_CONFIG_HOME", "opencode"),

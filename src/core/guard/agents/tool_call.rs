@@ -1,6 +1,6 @@
 //! One tool call, in the same terms whichever agent makes it.
 
-use super::tools::{self, Deed, ToolKind};
+use super::tools::{self, ToolAction, ToolKind};
 use std::path::PathBuf;
 
 use indexmap::IndexSet;
@@ -22,7 +22,7 @@ pub struct ToolCall {
     /// The agent's own folder.
     pub cwd: PathBuf,
     /// There are none where only the tool's name says what it does.
-    pub deeds: Vec<Deed>,
+    pub actions: Vec<ToolAction>,
     /// It has the keys that Copilot sends to Claude's hooks, and not Claude's own.
     pub may_be_copilots: bool,
     /// It came to Copilot's hook, from an editor.
@@ -103,16 +103,16 @@ impl Payload {
 
 impl ToolCall {
     /// A shell command that starts in `cwd`.
-    pub fn of_command(command: &str, cwd: PathBuf) -> Self {
-        let deed = Deed::Runs {
+    pub fn from_command(command: &str, cwd: PathBuf) -> Self {
+        let action = ToolAction::Runs {
             command: command.to_owned(),
             folder: String::new(),
             is_certain: true,
         };
-        Self::of(
+        Self::from_parts(
             "Bash".to_owned(),
             serde_json::json!({ "command": command }),
-            vec![deed],
+            vec![action],
             cwd,
         )
     }
@@ -120,13 +120,13 @@ impl ToolCall {
     /// What it does, in one line or a few. It holds no secret, and nothing that would be written to a file.
     pub fn text(&self, masker: &mut Masker) -> String {
         let mut parts = IndexSet::new();
-        for deed in &self.deeds {
-            match deed {
-                Deed::Runs { command, .. } => return masker.mask(command, Syntax::Shell),
-                Deed::Reads(path) | Deed::Writes(path) | Deed::Deletes(path) => {
+        for action in &self.actions {
+            match action {
+                ToolAction::Runs { command, .. } => return masker.mask(command, Syntax::Shell),
+                ToolAction::Reads(path) | ToolAction::Writes(path) | ToolAction::Deletes(path) => {
                     parts.insert(masker.mask(path, Syntax::Text));
                 }
-                Deed::WritesAnyEndingIn(_) => {}
+                ToolAction::WritesAnyEndingIn(_) => {}
             }
         }
         if parts.is_empty() {
@@ -135,11 +135,11 @@ impl ToolCall {
         format!("{} {}", self.tool, Vec::from_iter(parts).join(" "))
     }
 
-    fn of(tool: String, input: Value, deeds: Vec<Deed>, cwd: PathBuf) -> Self {
+    fn from_parts(tool: String, input: Value, actions: Vec<ToolAction>, cwd: PathBuf) -> Self {
         Self {
             tool,
             input,
-            deeds,
+            actions,
             cwd,
             unrounded_input: None,
             description: None,
@@ -168,10 +168,10 @@ impl ToolCall {
             input = fields;
         }
 
-        let deeds = tools::deeds(&tool, &input)?;
+        let actions = tools::actions(&tool, &input)?;
         let mut description = None;
-        if ToolKind::of(&tool).is_some()
-            && !deeds.is_empty()
+        if ToolKind::from_name(&tool).is_some()
+            && !actions.is_empty()
             && let Some(fields) = input.as_object_mut()
         {
             description = fields.shift_remove("description");
@@ -179,7 +179,7 @@ impl ToolCall {
         Ok(Self {
             description: description.and_then(|text| text.as_str().map(String::from)),
             unrounded_input: (!json::is_exact(&text)).then_some(text),
-            ..Self::of(tool, input, deeds, cwd)
+            ..Self::from_parts(tool, input, actions, cwd)
         })
     }
 }

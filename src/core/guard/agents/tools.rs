@@ -61,7 +61,7 @@ pub struct Edit<'a> {
 impl ToolKind {
     /// Copilot gives Claude's hook a patch under the name `Edit`.
     fn given(tool: &str, input: &Value) -> Option<Self> {
-        Self::of(tool).map(|kind| {
+        Self::from_name(tool).map(|kind| {
             if kind == Self::Writer && input.is_string() {
                 Self::Patch
             } else {
@@ -69,13 +69,13 @@ impl ToolKind {
             }
         })
     }
-    pub fn of(tool: &str) -> Option<Self> {
-        let mut tools = Agent::ALL.iter().flat_map(|agent| agent.dialect().tools);
+    pub fn from_name(tool: &str) -> Option<Self> {
+        let mut tools = Agent::ALL.iter().flat_map(|agent| agent.protocol().tools);
         tools.find(|(name, _)| *name == tool).map(|(_, kind)| *kind)
     }
 }
 
-pub(super) fn deeds(tool: &str, input: &Value) -> Result<Vec<Deed>, String> {
+pub(super) fn actions(tool: &str, input: &Value) -> Result<Vec<ToolAction>, String> {
     let lacks = |what| format!("the input of {tool} has no {what}");
     let paths = texts_under(input, PATH_KEYS);
     match ToolKind::given(tool, input) {
@@ -89,7 +89,7 @@ pub(super) fn deeds(tool: &str, input: &Value) -> Result<Vec<Deed>, String> {
         }
         Some(ToolKind::Reader) => Ok(texts_under(input, READ_KEYS)
             .into_iter()
-            .map(Deed::Reads)
+            .map(ToolAction::Reads)
             .collect()),
         Some(ToolKind::MayBeShell) if input.get("command").is_none() => Ok(Vec::new()),
         Some(ToolKind::Shell | ToolKind::MayBeShell) => Some(runs(input, true)?)
@@ -99,15 +99,15 @@ pub(super) fn deeds(tool: &str, input: &Value) -> Result<Vec<Deed>, String> {
             let patch = script(tool, input).ok_or_else(|| lacks("patch"))?;
             Ok(shell::patched_paths(patch)
                 .into_iter()
-                .map(Deed::Writes)
+                .map(ToolAction::Writes)
                 .collect())
         }
         Some(ToolKind::Writer | ToolKind::Deleter) if paths.is_empty() => Err(lacks("path")),
-        Some(ToolKind::Writer) => Ok(paths.into_iter().map(Deed::Writes).collect()),
-        Some(ToolKind::Deleter) => Ok(paths.into_iter().map(Deed::Deletes).collect()),
+        Some(ToolKind::Writer) => Ok(paths.into_iter().map(ToolAction::Writes).collect()),
+        Some(ToolKind::Deleter) => Ok(paths.into_iter().map(ToolAction::Deletes).collect()),
         None => {
             let name = tool.to_lowercase();
-            let mut deeds = runs(
+            let mut actions = runs(
                 input,
                 ["shell", "bash", "terminal"]
                     .iter()
@@ -116,7 +116,11 @@ pub(super) fn deeds(tool: &str, input: &Value) -> Result<Vec<Deed>, String> {
             let has_content = key(input, CONTENT_KEYS).or(key(input, NEW_KEYS)).is_some()
                 || input["edits"].is_array();
             if input["command"] == "view" || (!has_content && name.contains("read")) {
-                deeds.extend(texts_under(input, READ_KEYS).into_iter().map(Deed::Reads));
+                actions.extend(
+                    texts_under(input, READ_KEYS)
+                        .into_iter()
+                        .map(ToolAction::Reads),
+                );
             } else if has_content || WRITING_WORDS.iter().any(|word| name.contains(word)) {
                 let lists = input
                     .as_object()
@@ -125,22 +129,22 @@ pub(super) fn deeds(tool: &str, input: &Value) -> Result<Vec<Deed>, String> {
                     .flat_map(js::items);
                 let listed = lists.flat_map(|item| texts_under(item, PATH_KEYS));
                 let moved = texts_under(input, &["source", "destination"]);
-                deeds.extend(
+                actions.extend(
                     paths
                         .into_iter()
                         .chain(listed)
                         .chain(moved)
-                        .map(Deed::Writes),
+                        .map(ToolAction::Writes),
                 );
             }
-            Ok(deeds)
+            Ok(actions)
         }
     }
 }
 
 /// The commands in an input. Each may be one line, or a list of words.
-fn runs(input: &Value, is_certain: bool) -> Result<Vec<Deed>, String> {
-    let mut deeds = Vec::new();
+fn runs(input: &Value, is_certain: bool) -> Result<Vec<ToolAction>, String> {
+    let mut actions = Vec::new();
     for key in COMMAND_KEYS {
         let (mut command, words) = match &input[key] {
             Value::String(line) => (line.clone(), js::items(&input["args"])),
@@ -157,13 +161,13 @@ fn runs(input: &Value, is_certain: bool) -> Result<Vec<Deed>, String> {
             ));
         }
         let folder = text(input, FOLDER_KEYS).unwrap_or_default().to_owned();
-        deeds.push(Deed::Runs {
+        actions.push(ToolAction::Runs {
             command,
             folder,
             is_certain,
         });
     }
-    Ok(deeds)
+    Ok(actions)
 }
 
 /// Each text under these keys, alone or in a list.
@@ -185,7 +189,7 @@ pub fn script<'a>(tool: &str, input: &'a Value) -> Option<&'a str> {
 
 pub fn edits<'a>(tool: &str, input: &'a Value) -> Vec<Edit<'a>> {
     let path = match text(input, PATH_KEYS) {
-        Some(path) if ToolKind::of(tool) == Some(ToolKind::Writer) => path,
+        Some(path) if ToolKind::from_name(tool) == Some(ToolKind::Writer) => path,
         _ => return Vec::new(),
     };
     let mut edits = Vec::from_iter(text(input, CONTENT_KEYS).map(|new| Edit {
@@ -254,7 +258,7 @@ fn text<'a>(input: &'a Value, keys: &[&'static str]) -> Option<&'a str> {
 
 /// Something that a tool's input asks for. Paths are as the agent spelt them.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Deed {
+pub enum ToolAction {
     /// A shell command, and the folder that it starts in, from the agent's own.
     Runs {
         command: String,

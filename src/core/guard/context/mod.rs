@@ -97,7 +97,7 @@ impl FromIterator<(&'static str, Setting)> for Context {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::core::shell::{Around, Script};
+    use crate::core::shell::{Script, ShellEnvironment};
 
     /// The context of a script's last command, with `?` after each guess.
     fn describe(script: &str) -> String {
@@ -135,7 +135,7 @@ mod tests {
             home: Some(home.path().into()),
             environment: |name| (name == "AWS_PROFILE").then(|| "dev".to_owned()),
         };
-        let script = Script::read(script, home.path(), Around::NOTHING);
+        let script = Script::read(script, home.path(), ShellEnvironment::NOTHING);
         let Ok(context) = read(script.commands.last().unwrap(), &site).unwrap() else {
             return "unknown".to_owned();
         };

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
-use crate::core::base::git::{self, Inert, repository};
+use crate::core::base::git::{self, Checkout, repository};
 use crate::core::base::store::{ProjectPath, real};
 
 /// Each thing is found out once, and only when it is asked for.
@@ -110,7 +110,7 @@ impl<'a> Checkouts<'a> {
         let name = name.as_os_str().as_encoded_bytes();
         let start = [name, b"/"].concat();
         let list = || {
-            Inert::at(&top)
+            Checkout::open(&top)
                 .and_then(|git| git.list(&["ls-files", "-z"]))
                 .ok()
         };

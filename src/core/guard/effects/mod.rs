@@ -5,15 +5,15 @@ mod paths;
 mod scratch;
 mod sweep;
 
-pub use paths::{Disk, Site, Spellings};
+pub use paths::{Disk, PathForms, Site};
 pub use scratch::entry_of;
 
 use std::path::Path;
 use std::rc::Rc;
 
 use crate::core::base::store::normalise;
-use crate::core::guard::agents::{Deed, ToolCall};
-use crate::core::shell::{Around, Command, Folders, Script, Unread, Written};
+use crate::core::guard::agents::{ToolAction, ToolCall};
+use crate::core::shell::{Command, Folders, Script, ShellEnvironment, Unread, Written};
 
 pub enum Effect {
     /// It calls the tool of this name.
@@ -45,7 +45,7 @@ impl Effect {
 
 /// A file or a folder that a call reads or changes.
 pub struct Target {
-    pub path: Spellings,
+    pub path: PathForms,
     /// The program or the tool that changes it.
     pub program: String,
     /// The part of the call that does.
@@ -59,7 +59,7 @@ pub struct Target {
 }
 
 /// `is_ruled` says whether a rule names a program.
-pub fn of(call: &ToolCall, disk: &Disk, is_ruled: &dyn Fn(&str) -> bool) -> Vec<Effect> {
+pub fn list(call: &ToolCall, disk: &Disk, has_rule: &dyn Fn(&str) -> bool) -> Vec<Effect> {
     let mut effects = vec![Effect::Uses(call.tool.clone())];
     let target = |path: &Path, named: &str| Target {
         path: disk.spellings(path),
@@ -69,16 +69,16 @@ pub fn of(call: &ToolCall, disk: &Disk, is_ruled: &dyn Fn(&str) -> bool) -> Vec<
         at: 0,
         is_certain: true,
     };
-    for deed in &call.deeds {
-        match deed {
-            Deed::Runs {
+    for action in &call.actions {
+        match action {
+            ToolAction::Runs {
                 command,
                 folder,
                 is_certain,
             } => {
-                let around = Around {
+                let around = ShellEnvironment {
                     variable: &|name| disk.site.variable(name),
-                    is_ruled,
+                    has_rule,
                 };
                 let start = normalise(&call.cwd.join(folder));
                 let mut script = Script::read(command, &start, around);
@@ -88,24 +88,24 @@ pub fn of(call: &ToolCall, disk: &Disk, is_ruled: &dyn Fn(&str) -> bool) -> Vec<
                     .take_if(|unread| *unread == Unread::Syntax && !is_certain);
                 add_script(&mut effects, script, &start, disk)
             }
-            Deed::Reads(named) => {
+            ToolAction::Reads(named) => {
                 for path in disk.named_by_tool(&call.cwd, named) {
                     for path in disk.expand(&call.cwd, &path.to_string_lossy()) {
                         effects.push(Effect::Reads(target(&path, named)));
                     }
                 }
             }
-            Deed::Writes(named) => {
+            ToolAction::Writes(named) => {
                 for path in disk.named_by_tool(&call.cwd, named) {
                     effects.push(Effect::Writes(target(&path, named)));
                 }
             }
-            Deed::Deletes(named) => {
+            ToolAction::Deletes(named) => {
                 for path in disk.named_by_tool(&call.cwd, named) {
                     effects.push(Effect::Deletes(target(&path, named)));
                 }
             }
-            Deed::WritesAnyEndingIn(ending) => {
+            ToolAction::WritesAnyEndingIn(ending) => {
                 for path in disk.ending_in(&call.cwd, ending) {
                     effects.push(Effect::Writes(target(&path, &path.to_string_lossy())));
                 }
@@ -136,7 +136,7 @@ fn add_script(effects: &mut Vec<Effect>, script: Script, start: &Path, disk: &Di
         targets
     };
     for (at, command) in script.commands.into_iter().enumerate() {
-        effects.extend(sweep::of(&command, disk).map(Effect::Deletes));
+        effects.extend(sweep::target(&command, disk).map(Effect::Deletes));
         for named in command.reads() {
             effects.extend(
                 targets(

@@ -62,7 +62,7 @@ pub struct Disk<'a> {
 
 /// A path as it is spelt and as its symlinks lead, from the project and from any other checkout
 /// that it lies in.
-pub struct Spellings {
+pub struct PathForms {
     all: Vec<String>,
     /// Those of the file that its links lead to.
     followed: Vec<String>,
@@ -91,7 +91,7 @@ impl<'a> Disk<'a> {
         self.looks.get() > MAX_LOOKS
     }
 
-    pub(super) fn spellings(&self, path: &Path) -> Spellings {
+    pub(super) fn spellings(&self, path: &Path) -> PathForms {
         let real = real(path);
         let spell = |path: &Path, root: &Path| {
             let mut bases = self.checkouts.other_bases(path);
@@ -109,7 +109,7 @@ impl<'a> Disk<'a> {
         all.extend(followed.clone());
         all.sort();
         all.dedup();
-        Spellings {
+        PathForms {
             all,
             followed,
             real,
@@ -210,7 +210,7 @@ impl<'a> Disk<'a> {
     }
 }
 
-impl Spellings {
+impl PathForms {
     pub fn matches(&self, patterns: &str, except: &str) -> bool {
         self.all
             .iter()

@@ -13,8 +13,8 @@ const HOW_TO_SPARE: &str = "It would take .rstack/ctl/ with it. To spare that, r
      end it with `-- . ':!.rstack'`";
 
 /// The project's `.rstack/ctl/`, if this command would take it away.
-pub(super) fn of(command: &Command, disk: &Disk) -> Option<Target> {
-    let sweep = Sweep::of(command)?;
+pub(super) fn target(command: &Command, disk: &Disk) -> Option<Target> {
+    let sweep = UntrackedSelection::parse(command)?;
     let ours = disk.checkouts.real_root().join(".rstack/ctl");
     let top = disk.checkouts.top_of(&ours);
     let reaches_ours = |start: &Path| {
@@ -42,15 +42,15 @@ pub(super) fn of(command: &Command, disk: &Disk) -> Option<Target> {
 }
 
 /// Which untracked files a command takes.
-struct Sweep<'a> {
+struct UntrackedSelection<'a> {
     paths: Vec<&'a Word>,
     takes_ignored: bool,
     /// With no paths, it starts at the top of the checkout, and not where it is run.
     is_from_top: bool,
 }
 
-impl<'a> Sweep<'a> {
-    fn of(command: &'a Command) -> Option<Self> {
+impl<'a> UntrackedSelection<'a> {
+    fn parse(command: &'a Command) -> Option<Self> {
         if command.program != "git" {
             return None;
         }
@@ -58,13 +58,13 @@ impl<'a> Sweep<'a> {
         let operands: Vec<_> = arguments.operands().collect();
         let (verb, rest) = operands.split_first()?;
         match verb.text.as_str() {
-            "clean" => Self::of_clean(arguments, rest),
-            "stash" => Self::of_stash(arguments, rest),
+            "clean" => Self::from_clean(arguments, rest),
+            "stash" => Self::from_stash(arguments, rest),
             _ => None,
         }
     }
 
-    fn of_clean(arguments: &Arguments, paths: &[&'a Word]) -> Option<Self> {
+    fn from_clean(arguments: &Arguments, paths: &[&'a Word]) -> Option<Self> {
         let has = |names: &[&str]| arguments.option(names).is_some();
         let is_excluded = arguments.options.iter().any(|option| {
             let pattern = option.value.as_ref().map_or("", |word| {
@@ -86,7 +86,7 @@ impl<'a> Sweep<'a> {
         })
     }
 
-    fn of_stash(arguments: &Arguments, operands: &[&'a Word]) -> Option<Self> {
+    fn from_stash(arguments: &Arguments, operands: &[&'a Word]) -> Option<Self> {
         let has = |short: &str, long: &str| {
             arguments.options.iter().any(|option| {
                 option.name == short || (option.name.len() > 2 && long.starts_with(&option.name))

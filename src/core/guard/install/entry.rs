@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{OR_STOP, Settings};
 use crate::core::base::store::{Project, ProjectPath};
 use crate::core::guard::agents::Agent;
-use crate::core::shell::{Around, Script};
+use crate::core::shell::{Script, ShellEnvironment};
 
 pub struct HookEntry {
     pub path: ProjectPath,
@@ -21,7 +21,7 @@ impl HookEntry {
     pub fn find(owner: &Project, agent: Agent) -> Option<Self> {
         Settings::paths(owner, agent)
             .into_iter()
-            .find_map(|path| Self::of(&Settings::read(agent, path).ok()?))
+            .find_map(|path| Self::in_settings(&Settings::read(agent, path).ok()?))
     }
 
     /// Of every agent.
@@ -32,9 +32,9 @@ impl HookEntry {
             .collect()
     }
 
-    pub fn of(settings: &Settings) -> Option<Self> {
+    pub fn in_settings(settings: &Settings) -> Option<Self> {
         let command = settings.installed()?;
-        let script = Script::read(&command, Path::new("/"), Around::NOTHING);
+        let script = Script::read(&command, Path::new("/"), ShellEnvironment::NOTHING);
         let mut words = Vec::new();
         if let Some(hook) = script
             .commands

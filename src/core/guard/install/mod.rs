@@ -17,7 +17,7 @@ use crate::core::guard::agents::Agent;
 use crate::core::guard::rules;
 use crate::core::trust::access::Need;
 use crate::core::trust::change::{
-    Change, Commit, Decider, Finished, Packed, Plan, Step, Subject, Write,
+    Change, Commit, CommitPoint, Finished, Plan, Step, Subject, WingPayload, Write,
 };
 use crate::core::trust::journal::{Action, Outcome};
 use crate::core::trust::operators::Operators;
@@ -69,7 +69,7 @@ impl Change for HookChange {
     fn prepare(&self, project: &Project, _: &[Finished]) -> Result<HookPlan> {
         let mut agents = Vec::new();
         for (agent, command) in &self.agents {
-            agents.push(AgentPlan::of(
+            agents.push(AgentPlan::prepare(
                 project,
                 *agent,
                 command.as_deref(),
@@ -169,7 +169,7 @@ impl HookChange {
         };
         Subject {
             target: Some(agent),
-            ..Subject::of_project(action)
+            ..Subject::whole_project(action)
         }
     }
 }
@@ -193,7 +193,7 @@ fn make_files(project: &Project) -> Result<()> {
 
 /// One agent's act, which the write of the file with the hook decides.
 fn write(project: &Project, plan: &AgentPlan, commit: &mut Commit) -> Result<()> {
-    let marker_follows = Write::Wing(Packed::new(&GuardWrite::MarkerFollowsSettings));
+    let marker_follows = Write::Wing(WingPayload::new(&GuardWrite::MarkerFollowsSettings));
     // At no moment may a call pass both RStack's guard and our rules.
     if plan.takes_over.is_some() {
         commit.clean_up_with(marker_follows.clone())?;
@@ -210,7 +210,7 @@ fn write(project: &Project, plan: &AgentPlan, commit: &mut Commit) -> Result<()>
         commit.act(Outcome::Done, plan.command.clone()),
     ));
     let step = Step::last(
-        Decider::File {
+        CommitPoint::File {
             path: plan.path.clone(),
             sha256,
         },

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Settings;
 use crate::core::base::digest::{Digest, Fingerprint};
 use crate::core::base::error::Result;
-use crate::core::base::git::{self, Inert};
+use crate::core::base::git::{self, Checkout};
 use crate::core::base::store::{FormatVersion, Project, ProjectPath, json, real, spell_from};
 use crate::core::guard::agents::Agent;
 use crate::core::guard::rules;
@@ -50,7 +50,7 @@ struct Original {
 }
 
 impl AgentPlan {
-    pub fn of(
+    pub fn prepare(
         owner: &Project,
         agent: Agent,
         command: Option<&str>,
@@ -68,7 +68,7 @@ impl AgentPlan {
             .to_string();
         let is_missed = had_hook.is_none()
             && command.is_none()
-            && OwnFiles::of(owner)
+            && OwnFiles::new(owner)
                 .journal()
                 .is_ok_and(|journal| journal.hooks.contains(&agent.name()));
 
@@ -94,7 +94,7 @@ impl AgentPlan {
                 file.let_guard_pass(will_take_over)?;
             }
             plan.guard_blocks |= file.guard_blocks();
-            let is_stale_plugin = agent.dialect().plugin.is_some() && file.stored != file.text();
+            let is_stale_plugin = agent.protocol().plugin.is_some() && file.stored != file.text();
             if file.text() != before || is_stale_plugin {
                 plan.change(owner, file, original, will_take_over || has_taken_over)?;
             }
@@ -188,7 +188,7 @@ fn original_of(owner: &Project, agent: Agent, file: &Settings) -> Result<Option<
     let Some(stored) = file
         .stored
         .as_ref()
-        .filter(|_| agent.dialect().plugin.is_none())
+        .filter(|_| agent.protocol().plugin.is_none())
     else {
         return Ok(None);
     };
@@ -202,7 +202,7 @@ fn original_of(owner: &Project, agent: Agent, file: &Settings) -> Result<Option<
 }
 
 fn without_hook(agent: Agent, text: &str, path: &ProjectPath) -> Result<Option<String>> {
-    let mut settings = Settings::of_text(agent, Some(text.to_owned()), path.clone())?;
+    let mut settings = Settings::from_text(agent, Some(text.to_owned()), path.clone())?;
     settings.set_hook(None)?;
     Ok(settings.text())
 }
@@ -217,7 +217,7 @@ fn memory_of(owner: &Project, file: &ProjectPath) -> ProjectPath {
 fn is_tracked(file: &ProjectPath) -> bool {
     let path = real(file.as_path());
     let listed = |top: &Path| {
-        Inert::at(top)?.list(&[
+        Checkout::open(top)?.list(&[
             "--literal-pathspecs",
             "ls-files",
             "-z",

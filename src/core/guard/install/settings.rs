@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use crate::core::base::error::Result;
 use crate::core::base::js;
 use crate::core::base::store::{At, Document, Project, ProjectPath, real, spell_from};
-use crate::core::guard::agents::{Agent, Dialect};
+use crate::core::guard::agents::{Agent, AgentProtocol};
 use crate::core::guard::effects::Site;
 
 const ALLOW_DESTRUCTIVE: &str = "RSTACK_ALLOW_DESTRUCTIVE=1 ";
@@ -32,11 +32,11 @@ struct Hook {
 impl Settings {
     /// Each file that may have the hook of this project or, for the home, of the user. A new one goes in the first.
     pub fn paths(owner: &Project, agent: Agent) -> Vec<ProjectPath> {
-        let Dialect {
+        let AgentProtocol {
             user_file,
             project_files,
             ..
-        } = agent.dialect();
+        } = agent.protocol();
         if owner.is_home() {
             let folder = agent.user_folder(&Site::at(owner.root.as_path(), &owner.env));
             return Vec::from_iter(
@@ -62,18 +62,22 @@ impl Settings {
     }
 
     pub fn read(agent: Agent, path: ProjectPath) -> Result<Self> {
-        Self::of_text(agent, path.text()?, path)
+        Self::from_text(agent, path.text()?, path)
     }
 
-    pub(super) fn of_text(agent: Agent, stored: Option<String>, path: ProjectPath) -> Result<Self> {
-        let dialect = agent.dialect();
+    pub(super) fn from_text(
+        agent: Agent,
+        stored: Option<String>,
+        path: ProjectPath,
+    ) -> Result<Self> {
+        let protocol = agent.protocol();
         let mut text = stored.as_deref().filter(|text| !text.trim().is_empty());
-        if dialect.plugin.is_some() {
+        if protocol.plugin.is_some() {
             text =
                 text.and_then(|text| Some(text.strip_prefix(PLUGIN_START)?.split_once(";\n")?.0));
         }
-        let text = text.unwrap_or(dialect.empty_settings);
-        let document = if dialect.allows_comments {
+        let text = text.unwrap_or(protocol.empty_settings);
+        let document = if protocol.allows_comments {
             Document::with_comments(&path, text)
         } else {
             Document::new(&path, text)
@@ -88,11 +92,11 @@ impl Settings {
 
     /// It is absent when the file would hold nothing.
     pub(super) fn text(&self) -> Option<String> {
-        let Dialect {
+        let AgentProtocol {
             empty_settings,
             plugin,
             ..
-        } = self.agent.dialect();
+        } = self.agent.protocol();
         let text = self.document.text();
         let parse = |text| serde_json::from_str::<Value>(text).ok();
         if parse(text) == parse(empty_settings) {
@@ -111,9 +115,10 @@ impl Settings {
 
     /// Whether our entry has the matcher, the timeout and all else that we gave it.
     pub fn is_intact(&self) -> bool {
-        (self.agent.dialect().plugin.is_none() || self.stored == self.text())
+        (self.agent.protocol().plugin.is_none() || self.stored == self.text())
             && self.ours().iter().any(|hook| {
-                self.entries().get(hook.entry) == Some(&(self.agent.dialect().entry)(&hook.command))
+                self.entries().get(hook.entry)
+                    == Some(&(self.agent.protocol().entry)(&hook.command))
             })
     }
 
@@ -130,7 +135,7 @@ impl Settings {
     /// Make this our only hook or, with none, remove ours.
     pub(super) fn set_hook(&mut self, command: Option<&str>) -> Result<()> {
         let ours = self.ours();
-        let event = self.agent.dialect().event;
+        let event = self.agent.protocol().event;
         if ours.len() == 1 && self.is_intact() && command == Some(&ours[0].command) {
             return Ok(());
         }
@@ -157,7 +162,7 @@ impl Settings {
                 }
                 self.document.push(
                     &[HOOKS, At::Key(event)],
-                    &(self.agent.dialect().entry)(command),
+                    &(self.agent.protocol().entry)(command),
                 )
             }
             None if ours.is_empty() || !self.entries().is_empty() => Ok(()),
@@ -190,7 +195,7 @@ impl Settings {
                 self.document.set(
                     &[
                         HOOKS,
-                        At::Key(self.agent.dialect().event),
+                        At::Key(self.agent.protocol().event),
                         At::Index(entry),
                         HOOKS,
                         At::Index(inner),
@@ -208,7 +213,7 @@ impl Settings {
     }
 
     fn entries(&self) -> Vec<Value> {
-        js::items(&self.value()["hooks"][self.agent.dialect().event]).to_vec()
+        js::items(&self.value()["hooks"][self.agent.protocol().event]).to_vec()
     }
 
     fn ours(&self) -> Vec<Hook> {

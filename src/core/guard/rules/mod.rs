@@ -126,13 +126,13 @@ impl Rules {
                 matches.push(Match {
                     effect: index,
                     part: line.clone().unwrap_or_default(),
-                    ..Match::of_unread(*unread, &call.tool)
+                    ..Match::for_unreadable(*unread, &call.tool)
                 });
             }
         }
         matches.extend(
             disk.is_exhausted()
-                .then(|| Match::of_unread(Unread::PastLimit, &call.tool)),
+                .then(|| Match::for_unreadable(Unread::PastLimit, &call.tool)),
         );
         (effects, matches)
     }
@@ -149,7 +149,7 @@ impl Rules {
                 .map(str::to_lowercase)
                 .collect()
         };
-        effects::of(call, disk, &|program| {
+        effects::list(call, disk, &|program| {
             self.programs.get_or_init(programs).contains(program)
         })
     }
@@ -253,7 +253,7 @@ impl Rules {
             ] {
                 for example in examples {
                     let disk = Disk::at(site);
-                    let call = ToolCall::of_command(example, site.root.clone());
+                    let call = ToolCall::from_command(example, site.root.clone());
                     let mut effects = self.effects(&call, &disk);
                     effects.retain(|effect| !matches!(effect, Effect::Uses(_)));
                     if rule
@@ -356,7 +356,7 @@ impl Match {
     }
 
     /// A call past a limit is refused and not held, or padding would turn a refusal into a question.
-    fn of_unread(unread: Unread, tool: &str) -> Self {
+    fn for_unreadable(unread: Unread, tool: &str) -> Self {
         let (verdict, why) = match unread {
             Unread::Syntax => (
                 RuleVerdict::Ask,

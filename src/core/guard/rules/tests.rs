@@ -25,12 +25,12 @@ fn strictest(call: &ToolCall, site: &Site) -> Option<Match> {
 }
 
 fn rule_at(site: &Site, command: &str) -> String {
-    let found = strictest(&ToolCall::of_command(command, site.root.clone()), site);
+    let found = strictest(&ToolCall::from_command(command, site.root.clone()), site);
     found.map_or("pass".to_owned(), |found| found.rule)
 }
 
 fn verdict_at(site: &Site, command: &str) -> RuleVerdict {
-    let found = strictest(&ToolCall::of_command(command, site.root.clone()), site);
+    let found = strictest(&ToolCall::from_command(command, site.root.clone()), site);
     found.map_or(RuleVerdict::Pass, |found| found.verdict)
 }
 
@@ -106,7 +106,7 @@ fn the_defaults_and_the_starter_bear_out_their_own_examples() {
     let rules = Rules::read(None, Some(file.path())).unwrap();
     assert_eq!(rules.wrong_examples(&site()), [""; 0]);
     let judge = |command: &str| {
-        Match::strictest(&rules.matches(&ToolCall::of_command(command, site().root), &site()))
+        Match::strictest(&rules.matches(&ToolCall::from_command(command, site().root), &site()))
     };
     assert_eq!(judge("chmod -R 777 ."), None);
     let strictest = judge("rm -r logs; make release").unwrap();
@@ -182,7 +182,7 @@ fn a_worktree_is_judged_from_its_own_top_and_tracked_files_are_no_build_output()
         (".claude/worktrees/a", 1),
         ("src", 0),
     ] {
-        let call = ToolCall::of_command("touch migrations/1.sql", site.root.join(top));
+        let call = ToolCall::from_command("touch migrations/1.sql", site.root.join(top));
         assert_eq!(rules.matches(&call, &site).len(), count, "{top}");
     }
 }
@@ -330,7 +330,7 @@ fn every_match_comes_with_its_part() {
          a;\nE\nsh -c 'ls; echo 1 > .env'";
     let matches = Rules::read(None, None)
         .unwrap()
-        .matches(&ToolCall::of_command(script, site().root), &site());
+        .matches(&ToolCall::from_command(script, site().root), &site());
     let parts: Vec<_> = matches
         .iter()
         .map(|found| (found.rule.as_str(), &*found.part))
@@ -497,7 +497,7 @@ fn a_long_command_is_read_in_full() {
     ] {
         let name = &start[..20];
         let script = format!("{start}cd .rstack && rm policy.json");
-        let matches = RULES.matches(&ToolCall::of_command(&script, site().root), &site());
+        let matches = RULES.matches(&ToolCall::from_command(&script, site().root), &site());
         // Only the last command matches, so all before it would pass.
         let is_last = |found: &Match| found.part.contains("policy.json");
         assert!(matches.iter().all(is_last), "{name}");

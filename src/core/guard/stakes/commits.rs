@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::git_call::GitCall;
 use super::{Doubt, Loss, Measurer, Measuring};
 use crate::core::base::error::Result;
-use crate::core::base::git::{self, Inert};
+use crate::core::base::git::{self, Checkout};
 use crate::core::gate::CommitAtStake;
 use crate::core::shell::{Command, is_among};
 
@@ -13,7 +13,7 @@ pub(super) const MAX_LISTED: usize = 200;
 
 /// A ref that is moved or deleted.
 pub(super) struct RefChange {
-    git: Rc<Inert>,
+    git: Rc<Checkout>,
     /// In full. A stash goes by its commit.
     name: String,
     old: String,
@@ -181,7 +181,7 @@ fn orphans<'r>(
 }
 
 /// The commits of `tip` that none of `holders` has, newest first.
-pub(super) fn listed(git: &Inert, tip: &str, holders: &[String]) -> Result<Vec<CommitAtStake>> {
+pub(super) fn listed(git: &Checkout, tip: &str, holders: &[String]) -> Result<Vec<CommitAtStake>> {
     let input: String = holders.iter().map(|id| format!("^{id}\n")).collect();
     Ok(parse(git.list_in(
         &git.top,
@@ -200,7 +200,7 @@ pub(super) fn listed(git: &Inert, tip: &str, holders: &[String]) -> Result<Vec<C
 
 const FORMAT: &str = "--format=%H %ae %s";
 
-fn stashes(git: &Inert) -> Result<Vec<CommitAtStake>> {
+fn stashes(git: &Checkout) -> Result<Vec<CommitAtStake>> {
     if git.commit("refs/stash")?.is_none() {
         return Ok(Vec::new());
     }

@@ -2,7 +2,7 @@
 
 use super::tracking::{self, Blob, SUBMODULE, Survivor};
 use super::{Doubt, Loss, LostFile, Measurer, Measuring};
-use crate::core::base::git::{self, Inert};
+use crate::core::base::git::{self, Checkout};
 use crate::core::base::store::real;
 use crate::core::base::words;
 use crate::core::gate::FileState;
@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 /// One git command, in the checkout that it works on.
 pub(super) struct GitCall<'c> {
-    pub git: Rc<Inert>,
+    pub git: Rc<Checkout>,
     pub command: &'c Command,
     pub(super) folder: PathBuf,
     /// Those after its verb.

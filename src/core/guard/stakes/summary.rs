@@ -16,7 +16,7 @@ const FILES_LISTED: usize = 300;
 const BONDS_KEPT: usize = 1000;
 
 impl Loss {
-    /// Paths are from `top`. The second value is for [`Scene::bonds`](crate::core::gate::Scene).
+    /// Paths are from `top`. The second value is for [`Scene::stake_digests`](crate::core::gate::Scene).
     pub fn describe(&self, top: Option<&Path>, keeps_copy: bool) -> (Stakes, BTreeSet<String>) {
         let mut files: Vec<_> = self
             .listed()
@@ -45,9 +45,9 @@ impl Loss {
                 .filter(|(path, file)| file.is_pinned() && is_secret_file(path))
                 .filter_map(|(path, _)| platform::change_mark(path)),
         );
-        let bonds = bonds(&stakes, &others);
+        let stake_digests = stake_digests(&stakes, &others);
         stakes.files.truncate(FILES_LISTED);
-        (stakes, bonds)
+        (stakes, stake_digests)
     }
 
     /// A repository's own files count as one.
@@ -141,9 +141,9 @@ fn describe_file(path: &Path, file: LostFile, top: Option<&Path>) -> FileAtStake
     }
 }
 
-fn bonds(stakes: &Stakes, warnings: &[String]) -> BTreeSet<String> {
-    let mut bonds: BTreeSet<_> = warnings.iter().cloned().collect();
-    bonds.extend(
+fn stake_digests(stakes: &Stakes, warnings: &[String]) -> BTreeSet<String> {
+    let mut stake_digests: BTreeSet<_> = warnings.iter().cloned().collect();
+    stake_digests.extend(
         stakes
             .doubts
             .iter()
@@ -154,17 +154,18 @@ fn bonds(stakes: &Stakes, warnings: &[String]) -> BTreeSet<String> {
         let top_folder = file.path.split_once('/').filter(|(top, _)| {
             file.state == FileState::Ignored && file.sha256.is_none() && !top.is_empty()
         });
-        bonds.insert(top_folder.map_or_else(|| json::compact(file), |(top, _)| format!("{top}/")));
+        stake_digests
+            .insert(top_folder.map_or_else(|| json::compact(file), |(top, _)| format!("{top}/")));
     }
-    bonds.extend(stakes.commits.iter().map(|commit| commit.id.clone()));
-    bonds.insert(json::compact(&stakes.context));
+    stake_digests.extend(stakes.commits.iter().map(|commit| commit.id.clone()));
+    stake_digests.insert(json::compact(&stakes.context));
     if !stakes.keeps_copy && stakes.file_count > 0 {
-        bonds.insert("no copy".to_owned());
+        stake_digests.insert("no copy".to_owned());
     }
-    if bonds.len() > BONDS_KEPT {
-        bonds = [json::compact(&bonds)].into();
+    if stake_digests.len() > BONDS_KEPT {
+        stake_digests = [json::compact(&stake_digests)].into();
     }
-    bonds
+    stake_digests
         .iter()
         .map(|bond| Digest::of(bond).to_string()[..20].to_owned())
         .collect()

@@ -15,7 +15,7 @@ use crate::core::base::time::Time;
 use crate::core::guard::agents::ToolCall;
 use crate::core::guard::copies::Copy;
 use crate::core::guard::effects::Site;
-use crate::core::guard::judge::{Circumstances, Judgement};
+use crate::core::guard::judge::{Evaluation, EvaluationOptions};
 use crate::core::guard::rules::{RuleVerdict, Rules};
 use crate::platform::Sharing;
 use crate::seeded::seeded;
@@ -150,16 +150,16 @@ impl Repository {
             .collect()
     }
 
-    fn judge(&self, command: &str) -> Judgement {
+    fn judge(&self, command: &str) -> Evaluation {
         static RULES: LazyLock<Rules> = LazyLock::new(|| Rules::read(None, None).unwrap());
-        let circumstances = Circumstances {
+        let circumstances = EvaluationOptions {
             may_free: true,
             is_alone: &|| true,
             can_copy: &|| true,
         };
-        Judgement::of(
+        Evaluation::evaluate(
             &RULES,
-            &ToolCall::of_command(command, self.top.clone()),
+            &ToolCall::from_command(command, self.top.clone()),
             &Site::bare(&self.top),
             circumstances,
         )
@@ -180,7 +180,10 @@ impl Repository {
             );
             files.insert(
                 entry.path().to_owned(),
-                (Sharing::of(&entry.metadata().unwrap()).mode, bytes),
+                (
+                    Sharing::from_metadata(&entry.metadata().unwrap()).mode,
+                    bytes,
+                ),
             );
         }
         files
@@ -208,7 +211,7 @@ fn blob_id(bytes: &[u8]) -> String {
 
 fn run_and_compare(mess: &[&str], call: &str) {
     let repository = Repository::after(&mess.join("\n"));
-    let judgement = repository.judge(call);
+    let evaluation = repository.judge(call);
     let (before, commits, staged) = (
         repository.files(),
         repository.objects(""),
@@ -226,7 +229,7 @@ fn run_and_compare(mess: &[&str], call: &str) {
         repository.top.display().to_string(),
         call.to_owned(),
     )
-    .keep(&user, &judgement.loss, judgement.copy_limits)
+    .keep(&user, &evaluation.loss, evaluation.copy_limits)
     .unwrap();
 
     repository.run(call);
@@ -250,15 +253,15 @@ fn run_and_compare(mess: &[&str], call: &str) {
         .map(|(path, _)| path)
         .collect();
     let lost_commits: Vec<_> = commits.iter().filter(|id| !in_git.contains(*id)).collect();
-    let stakes = judgement.scene.stakes.clone().unwrap_or_default();
+    let stakes = evaluation.scene.stakes.clone().unwrap_or_default();
 
     // A plain `rm` passes even where it cannot be measured, but is then not called harmless.
     let is_unmeasured_rm = !stakes.known
-        && judgement
+        && evaluation
             .matches
             .iter()
             .any(|found| found.verdict == RuleVerdict::Keep);
-    if judgement.verdict() == RuleVerdict::Pass && !is_unmeasured_rm {
+    if evaluation.verdict() == RuleVerdict::Pass && !is_unmeasured_rm {
         assert!(
             lost.is_empty() && lost_commits.is_empty(),
             "it passed, and lost {lost:?} and {lost_commits:?}"
@@ -274,7 +277,7 @@ fn run_and_compare(mess: &[&str], call: &str) {
         let in_listed = repository.words(&format!("git rev-list --objects {}", listed.join(" ")));
         assert!(
             lost.iter()
-                .all(|path| judgement.loss.files.contains_key(*path)
+                .all(|path| evaluation.loss.files.contains_key(*path)
                     || in_listed.contains(&blob_id(&before[*path].1))),
             "it lost {lost:?}, and listed {stakes:?}"
         );
@@ -309,7 +312,7 @@ fn run_and_compare(mess: &[&str], call: &str) {
         Ok(plan) => {
             plan.apply().unwrap();
             let restored = repository.files();
-            for path in judgement
+            for path in evaluation
                 .loss
                 .files
                 .keys()
@@ -349,10 +352,10 @@ proptest! {
 #[test]
 fn a_file_is_copied_from_each_folder_that_rm_may_run_in() {
     let repository = Repository::after("echo edit >> src/a");
-    let judgement = repository.judge("cd src && make && cd ..; rm src/a");
-    assert_eq!(judgement.verdict(), RuleVerdict::Keep);
+    let evaluation = repository.judge("cd src && make && cd ..; rm src/a");
+    assert_eq!(evaluation.verdict(), RuleVerdict::Keep);
     assert_eq!(
-        Vec::from_iter(judgement.loss.files.keys()),
+        Vec::from_iter(evaluation.loss.files.keys()),
         [&repository.top.join("src/a")]
     );
 }
@@ -383,17 +386,17 @@ fn a_call_that_loses_nothing_passes_and_one_that_does_says_what() {
             "Drops 1 commit that no branch would hold",
         ),
     ] {
-        let judgement = Repository::after(mess).judge(call);
+        let evaluation = Repository::after(mess).judge(call);
         assert_eq!(
-            judgement.scene.stakes.as_ref().unwrap().summary.join(". "),
+            evaluation.scene.stakes.as_ref().unwrap().summary.join(". "),
             expected,
             "{call}"
         );
         assert_eq!(
-            judgement.verdict() == RuleVerdict::Pass,
+            evaluation.verdict() == RuleVerdict::Pass,
             expected.is_empty(),
             "{call}: {:?}",
-            judgement.scene
+            evaluation.scene
         );
     }
 }
@@ -436,8 +439,11 @@ fn what_cannot_be_told_is_held_and_says_why() {
         "kubectl --context a delete pod b $FLAGS",
         "psql -h a 'host=b' -c 'drop table c'",
     ] {
-        let judgement = repository.judge(call);
-        assert_eq!(judgement.verdict(), RuleVerdict::Ask, "{call}");
-        assert!(!judgement.scene.stakes.unwrap().doubts.is_empty(), "{call}");
+        let evaluation = repository.judge(call);
+        assert_eq!(evaluation.verdict(), RuleVerdict::Ask, "{call}");
+        assert!(
+            !evaluation.scene.stakes.unwrap().doubts.is_empty(),
+            "{call}"
+        );
     }
 }

@@ -12,7 +12,7 @@ use std::rc::Rc;
 use sha2::Digest;
 
 use crate::core::base::error::Result;
-use crate::core::base::git::{self, Inert};
+use crate::core::base::git::{self, Checkout};
 use crate::core::gate::FileState;
 use crate::platform::{self, Sharing};
 
@@ -39,7 +39,7 @@ pub enum Survivor {
 /// Each checkout is read once.
 #[derive(Default)]
 pub struct Trackers {
-    gits: RefCell<HashMap<PathBuf, Result<Rc<Inert>>>>,
+    gits: RefCell<HashMap<PathBuf, Result<Rc<Checkout>>>>,
     indexes: RefCell<HashMap<PathBuf, Result<Rc<Index>>>>,
 }
 
@@ -64,11 +64,11 @@ pub struct Blob {
 }
 
 impl Trackers {
-    pub fn git(&self, top: &Path) -> Result<Rc<Inert>> {
+    pub fn git(&self, top: &Path) -> Result<Rc<Checkout>> {
         self.gits
             .borrow_mut()
             .entry(top.to_owned())
-            .or_insert_with(|| Inert::at(top).map(Rc::new))
+            .or_insert_with(|| Checkout::open(top).map(Rc::new))
             .clone()
     }
 
@@ -129,7 +129,7 @@ impl Trackers {
 }
 
 impl Index {
-    fn read(git: &Inert) -> Result<Self> {
+    fn read(git: &Checkout) -> Result<Self> {
         let (listed, differing) = std::thread::scope(|scope| {
             let listing = scope.spawn(|| git.list(&["ls-files", "-z", "-v", "--stage"]));
             // It goes by times and sizes, so it also lists a file that was only touched.
@@ -199,7 +199,7 @@ impl Index {
             .is_some_and(|entry| entry.blobs.iter().all(|blob| blob.mode == SUBMODULE))
     }
 
-    fn has_copy(&self, git: &Inert, name: &Path, survivor: Survivor) -> bool {
+    fn has_copy(&self, git: &Checkout, name: &Path, survivor: Survivor) -> bool {
         let entry = self.entries.get(name);
         let staged = entry.map_or(&[][..], |entry| &entry.blobs);
         let is_in_conflict = entry.is_some_and(|entry| entry.is_in_conflict);
@@ -246,16 +246,17 @@ impl Blob {
     /// As git would store it with no filter, under an id of this many digits.
     pub fn of_file(path: &Path, digits: usize) -> io::Result<Self> {
         let found = path.symlink_metadata()?;
-        let (mode, content): (_, Box<dyn io::Read>) = match Sharing::of(&found).mode & 0o100 {
-            _ if found.is_symlink() => (
-                "120000",
-                Box::new(io::Cursor::new(
-                    path.read_link()?.into_os_string().into_encoded_bytes(),
-                )),
-            ),
-            0 => ("100644", Box::new(platform::open_to_read(path)?)),
-            _ => ("100755", Box::new(platform::open_to_read(path)?)),
-        };
+        let (mode, content): (_, Box<dyn io::Read>) =
+            match Sharing::from_metadata(&found).mode & 0o100 {
+                _ if found.is_symlink() => (
+                    "120000",
+                    Box::new(io::Cursor::new(
+                        path.read_link()?.into_os_string().into_encoded_bytes(),
+                    )),
+                ),
+                0 => ("100644", Box::new(platform::open_to_read(path)?)),
+                _ => ("100755", Box::new(platform::open_to_read(path)?)),
+            };
         let id = if digits == 40 {
             hash::<sha1::Sha1>(found.len(), content)
         } else {
@@ -290,7 +291,7 @@ pub fn changes(raw: Vec<Vec<u8>>) -> impl Iterator<Item = (PathBuf, [Option<Blob
     })
 }
 
-fn ignored(git: &Inert, names: &[&Path]) -> Result<HashSet<PathBuf>> {
+fn ignored(git: &Checkout, names: &[&Path]) -> Result<HashSet<PathBuf>> {
     Ok(
         ask_about(git, &["check-ignore", "-z", "--stdin", "--no-index"], names)?
             .into_iter()
@@ -299,7 +300,7 @@ fn ignored(git: &Inert, names: &[&Path]) -> Result<HashSet<PathBuf>> {
     )
 }
 
-fn converted(git: &Inert, names: &[&Path]) -> Result<HashSet<PathBuf>> {
+fn converted(git: &Checkout, names: &[&Path]) -> Result<HashSet<PathBuf>> {
     let listed = ask_about(git, &["check-attr", "-z", "--stdin", "--all"], names)?;
     let mut found = HashSet::new();
     // An empty value is left out of the list, so each attribute is found by its name.
@@ -312,7 +313,7 @@ fn converted(git: &Inert, names: &[&Path]) -> Result<HashSet<PathBuf>> {
     Ok(found)
 }
 
-fn ask_about(git: &Inert, arguments: &[&str], names: &[&Path]) -> Result<Vec<Vec<u8>>> {
+fn ask_about(git: &Checkout, arguments: &[&str], names: &[&Path]) -> Result<Vec<Vec<u8>>> {
     let mut input = Vec::new();
     for name in names {
         // A name that starts with a colon would be taken for magic.

@@ -178,7 +178,7 @@ fn copy_file(source: &ProjectPath, target: &ProjectPath) -> Result<()> {
     let found = file
         .metadata()
         .map_err(|error| source.io_error("read", error))?;
-    target.replace_shared(Sharing::of(&found), |copy| {
+    target.replace_shared(Sharing::from_metadata(&found), |copy| {
         io::copy(&mut file, copy)
             .map(drop)
             .map_err(|error| target.io_error("write", error))

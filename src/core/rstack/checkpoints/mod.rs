@@ -1,11 +1,11 @@
 //! A stage's one checkpoint: verifying it, saving it, and swapping it with the stage.
 
-mod kept;
+mod backup;
 mod mirror;
 mod save;
 mod tree;
 
-pub use kept::{Kept, KeptState};
+pub use backup::{BackupState, RestoreBackup};
 pub use save::CheckpointPhase;
 
 use schemars::JsonSchema;
@@ -62,7 +62,7 @@ pub enum Defect {
 }
 
 impl Slot {
-    pub fn of(run: &Run, stage: Stage) -> Self {
+    pub fn new(run: &Run, stage: Stage) -> Self {
         Self {
             stage,
             dir: run.dir.join("checkpoints").join(stage.id()),
@@ -162,7 +162,7 @@ impl VerifiedCheckpoint {
 }
 
 impl RestorePreview {
-    pub fn of(run: &Run, stage: Stage, checkpoint: &VerifiedCheckpoint) -> Result<Self> {
+    pub fn compare(run: &Run, stage: Stage, checkpoint: &VerifiedCheckpoint) -> Result<Self> {
         let live = Tree::read(&run.stage_dir(stage))?;
         let tasks = run.readable_tasks();
         let running = tasks

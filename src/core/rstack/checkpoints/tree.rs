@@ -193,7 +193,7 @@ impl Node {
     fn read(path: &ProjectPath) -> Result<Self> {
         let unreadable = |error| path.io_error("read", error);
         let found = path.as_path().symlink_metadata().map_err(unreadable)?;
-        let mode = Sharing::of(&found).mode;
+        let mode = Sharing::from_metadata(&found).mode;
         if found.is_symlink() {
             return Ok(Self::Link(
                 fs::read_link(path.as_path()).map_err(unreadable)?,

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::keys::{self, KeyState, KeyTarget};
 use crate::core::base::error::{CockpitError, Code, Error, Result};
-use crate::core::base::store::json::{self, Loose};
+use crate::core::base::store::json::{self, Lenient};
 use crate::core::base::store::{Project, ProjectPath, RunId, Stage};
 use crate::core::rstack::records::ledger::{self, IdempotencyKey, LedgerLine, LedgerPhase};
 use crate::core::rstack::records::{events, queue};
@@ -77,11 +77,11 @@ pub struct ActionPlan<O: Operation> {
     pub goal: Option<String>,
     target: KeyTarget,
     key: IdempotencyKey,
-    course: Course<O>,
+    course: PlannedAction<O>,
     certain_refusal: Option<Error>,
 }
 
-enum Course<O: Operation> {
+enum PlannedAction<O: Operation> {
     Perform(O::Plan),
     Refuse(Error),
     /// Give the stored result of the key.
@@ -90,7 +90,7 @@ enum Course<O: Operation> {
     Report(O::Report),
 }
 
-pub struct Acted<R> {
+pub struct ActionOutcome<R> {
     pub run_id: RunId,
     pub key: String,
     pub replayed: bool,
@@ -144,10 +144,10 @@ impl<O: Operation> CockpitAction<O> {
 
 impl<O: Operation> Change for CockpitAction<O> {
     type Plan = ActionPlan<O>;
-    type Done = Acted<O::Report>;
+    type Done = ActionOutcome<O::Report>;
 
     fn prepare(&self, project: &Project, finished: &[Finished]) -> Result<ActionPlan<O>> {
-        let snapshot = &Snapshot::of(project);
+        let snapshot = &Snapshot::new(project);
         let given = self.key.as_deref().map(IdempotencyKey::parse).transpose()?;
         let run = snapshot.run(&project.find_run(&self.run)?);
         super::require_enabled(snapshot)?;
@@ -165,9 +165,9 @@ impl<O: Operation> Change for CockpitAction<O> {
                 .and_then(|result| json::parse(result.get()).ok())
                 .unwrap_or_default();
             let course = if retried.is_some() {
-                Course::Report(report)
+                PlannedAction::Report(report)
             } else {
-                Course::Replay(report)
+                PlannedAction::Replay(report)
             };
             return Ok(ActionPlan {
                 goal: run.goal(),
@@ -178,14 +178,14 @@ impl<O: Operation> Change for CockpitAction<O> {
             });
         }
         let course = match self.operation.plan(&run, finished) {
-            Err(error) if error.code() == Code::NotEligible => Course::Refuse(error),
-            plan => Course::Perform(plan?),
+            Err(error) if error.code() == Code::NotEligible => PlannedAction::Refuse(error),
+            plan => PlannedAction::Perform(plan?),
         };
         let certain_refusal = match &course {
-            Course::Perform(plan) if self.operation.is_inert(plan) => {
+            PlannedAction::Perform(plan) if self.operation.is_inert(plan) => {
                 self.operation.preview(plan).error
             }
-            Course::Refuse(error) => Some(error.clone()),
+            PlannedAction::Refuse(error) => Some(error.clone()),
             _ => None,
         };
         Ok(ActionPlan {
@@ -238,17 +238,17 @@ impl<O: Operation> Change for CockpitAction<O> {
         events::files(&dir).into_iter().chain(own).collect()
     }
 
-    fn preview(&self, plan: ActionPlan<O>) -> Acted<O::Report> {
-        let replayed = matches!(plan.course, Course::Replay(_));
+    fn preview(&self, plan: ActionPlan<O>) -> ActionOutcome<O::Report> {
+        let replayed = matches!(plan.course, PlannedAction::Replay(_));
         let (report, error) = match plan.course {
-            Course::Replay(report) | Course::Report(report) => (report, None),
-            Course::Refuse(error) => (O::Report::default(), Some(error)),
-            Course::Perform(work) => {
+            PlannedAction::Replay(report) | PlannedAction::Report(report) => (report, None),
+            PlannedAction::Refuse(error) => (O::Report::default(), Some(error)),
+            PlannedAction::Perform(work) => {
                 let performed = self.operation.preview(&work);
                 (performed.report, performed.error)
             }
         };
-        Acted {
+        ActionOutcome {
             run_id: plan.target.run,
             key: plan.key.as_str().to_owned(),
             replayed,
@@ -262,8 +262,8 @@ impl<O: Operation> Change for CockpitAction<O> {
         project: &Project,
         plan: ActionPlan<O>,
         commit: &mut Commit,
-    ) -> Result<Acted<O::Report>> {
-        let snapshot = &Snapshot::of(project);
+    ) -> Result<ActionOutcome<O::Report>> {
+        let snapshot = &Snapshot::new(project);
         let subject = self.subject(Some(&plan));
         for Unfinished { intent, .. } in Intent::all(project).value {
             if let Some(key) = intent.key
@@ -276,9 +276,9 @@ impl<O: Operation> Change for CockpitAction<O> {
         self.start(&plan, &ending, project)?;
         let run = snapshot.run(&plan.target.run);
         let performed = match plan.course {
-            Course::Perform(work) => self.operation.perform(&run, work, commit, &ending),
-            Course::Refuse(error) => Err(error),
-            Course::Replay(_) | Course::Report(_) => Err(Error::changed("the key")),
+            PlannedAction::Perform(work) => self.operation.perform(&run, work, commit, &ending),
+            PlannedAction::Refuse(error) => Err(error),
+            PlannedAction::Replay(_) | PlannedAction::Report(_) => Err(Error::changed("the key")),
         };
         let mut performed = performed.unwrap_or_else(|error| ActionResult {
             report: O::Report::default(),
@@ -296,7 +296,7 @@ impl<O: Operation> Change for CockpitAction<O> {
                 .error
                 .or(ended.err().map(|error| commit.explain(error)));
         }
-        Ok(Acted {
+        Ok(ActionOutcome {
             run_id: run.id,
             key: plan.key.as_str().to_owned(),
             replayed: false,
@@ -318,9 +318,9 @@ impl<O: Operation> Change for CockpitAction<O> {
             &refusal.stamp,
         );
         let denied = LedgerLine {
-            phase: Loose::of(LedgerPhase::Denied),
-            outcome: Loose::of(outcome),
-            reason: Loose::of(refusal.error.summary()),
+            phase: Lenient::new(LedgerPhase::Denied),
+            outcome: Lenient::new(outcome),
+            reason: Lenient::new(refusal.error.summary()),
             ..line
         };
         ledger::path(project).append(&[json::compact(&denied)])
@@ -339,7 +339,7 @@ impl<O: Operation> ActionPlan<O> {
     /// What would be performed, unless this is a replay or a refusal.
     pub fn work(&self) -> Option<&O::Plan> {
         match &self.course {
-            Course::Perform(plan) => Some(plan),
+            PlannedAction::Perform(plan) => Some(plan),
             _ => None,
         }
     }
@@ -351,11 +351,14 @@ impl<O: Operation> Plan for ActionPlan<O> {
     }
 
     fn is_already_so(&self) -> bool {
-        matches!(self.course, Course::Replay(_) | Course::Report(_))
+        matches!(
+            self.course,
+            PlannedAction::Replay(_) | PlannedAction::Report(_)
+        )
     }
 
     fn replayed_key(&self) -> Option<&str> {
-        matches!(self.course, Course::Replay(_)).then_some(self.key.as_str())
+        matches!(self.course, PlannedAction::Replay(_)).then_some(self.key.as_str())
     }
 
     fn certain_refusal(&self) -> Option<&Error> {

@@ -4,7 +4,7 @@ use crate::core::base::error::{Error, Result};
 use serde::Serialize;
 
 use super::keys::KeyTarget;
-use crate::core::base::store::json::{self, Loose};
+use crate::core::base::store::json::{self, Lenient};
 use crate::core::base::store::{Project, RunId};
 use crate::core::base::time::Time;
 use crate::core::rstack::records::SOURCE;
@@ -47,7 +47,7 @@ impl LedgerEnding {
         let project = commit.project;
         let stamp = commit.begin(subject.clone())?;
         let line = LedgerLine {
-            idempotency_key: Loose::of(key.as_str()),
+            idempotency_key: Lenient::new(key.as_str()),
             ..ledger_line(
                 project,
                 target.action,
@@ -75,7 +75,7 @@ impl LedgerEnding {
 
     pub(super) fn started(&self) -> String {
         json::compact(&LedgerLine {
-            phase: Loose::of(LedgerPhase::Started),
+            phase: Lenient::new(LedgerPhase::Started),
             ..self.line.clone()
         })
     }
@@ -89,13 +89,13 @@ impl LedgerEnding {
             error,
         } = performed;
         let mut line = LedgerLine {
-            ts: Loose::of((self.clock)().to_string()),
-            detail: Loose::of(summary),
+            ts: Lenient::new((self.clock)().to_string()),
+            detail: Lenient::new(summary),
             ..self.line.clone()
         };
         if let Some(error) = error {
-            line.phase = Loose::of(LedgerPhase::Failed);
-            line.outcome = Loose::of(json::word(&error.code()));
+            line.phase = Lenient::new(LedgerPhase::Failed);
+            line.outcome = Lenient::new(json::word(&error.code()));
         } else {
             let KeyTarget { action, run, part } = &self.target;
             let actor = self.line.actor.as_deref().unwrap_or_default();
@@ -110,8 +110,8 @@ impl LedgerEnding {
                 report,
             };
             line.result = serde_json::value::to_raw_value(&stored).ok();
-            line.phase = Loose::of(LedgerPhase::Completed);
-            line.outcome = Loose::of("accepted");
+            line.phase = Lenient::new(LedgerPhase::Completed);
+            line.outcome = Lenient::new("accepted");
         }
         vec![
             self.end_key(&line),
@@ -141,14 +141,14 @@ pub fn ledger_line(
     stamp: &Stamp,
 ) -> LedgerLine {
     LedgerLine {
-        ts: Loose::of(project.now().to_string()),
-        action: Loose::of(action),
-        run_id: Loose(subject.run.clone()),
-        stage_id: Loose(subject.target.clone()),
-        actor: Loose::of(actor),
-        source: Loose::of(SOURCE),
-        act_id: Loose::of(&stamp.act_id),
-        journal_head: Loose::of(&stamp.journal_head),
+        ts: Lenient::new(project.now().to_string()),
+        action: Lenient::new(action),
+        run_id: Lenient(subject.run.clone()),
+        stage_id: Lenient(subject.target.clone()),
+        actor: Lenient::new(actor),
+        source: Lenient::new(SOURCE),
+        act_id: Lenient::new(&stamp.act_id),
+        journal_head: Lenient::new(&stamp.journal_head),
         ..LedgerLine::default()
     }
 }

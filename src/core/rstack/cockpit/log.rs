@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::core::base::error::Result;
-use crate::core::base::store::{Project, Reading, RunId};
+use crate::core::base::store::{Project, RunId, WithProblems};
 use crate::core::base::time::Time;
 use crate::core::rstack::records::ledger::{self, LedgerLine, LedgerPhase};
 use crate::core::trust::change::Intent;
@@ -30,7 +30,7 @@ pub struct LogEntry {
 }
 
 /// The ledger's lines, oldest first.
-pub fn log(project: &Project, only: Option<&RunId>) -> Result<Reading<Vec<LogEntry>>> {
+pub fn log(project: &Project, only: Option<&RunId>) -> Result<WithProblems<Vec<LogEntry>>> {
     // These come first: an action that ends while the ledger is being read must not look dead.
     let running: Vec<_> = Intent::all(project)
         .value
@@ -71,7 +71,7 @@ pub fn log(project: &Project, only: Option<&RunId>) -> Result<Reading<Vec<LogEnt
         entries[index].outcome = Some(outcome.to_owned());
         entries[index].detail = Some(detail.to_owned());
     }
-    Ok(Reading {
+    Ok(WithProblems {
         value: entries,
         problems,
     })

@@ -13,7 +13,7 @@ mod resume;
 mod status;
 mod undo;
 
-pub use action::{Acted, ActionPlan, CockpitAction, Operation};
+pub use action::{ActionOutcome, ActionPlan, CockpitAction, Operation};
 pub use ending::ledger_line;
 pub use log::{LogEntry, log};
 pub use restore::{Restore, RestoreReport};

@@ -8,7 +8,7 @@ use super::action::Operation;
 use super::ending::{ActionResult, LedgerEnding};
 use crate::core::base::error::{CockpitError, Error, Result};
 use crate::core::base::store::TaskId;
-use crate::core::rstack::deciders::{RStackDecider, TaskState};
+use crate::core::rstack::deciders::{RStackCommitPoint, TaskState};
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::task_edit::TaskEdit;
 use crate::core::rstack::records::task_status::TaskStatus;
@@ -120,14 +120,14 @@ impl Operation for Reopen {
         }
 
         let lock = run.dir.join("tasks.json").lock()?;
-        let snapshot = Snapshot::of(run.project);
+        let snapshot = Snapshot::new(run.project);
         let fresh = snapshot.run(&run.id);
         let task = fresh.task(&plan.task)?;
         if task.status.text != plan.status {
             return Err(Error::changed(format_args!("task {}", plan.task)));
         }
-        let tasks = TaskEdit::of(&lock, fresh.tasks()?, task)?.ending(TaskStatus::Ready)?;
-        let decider = RStackDecider::Task {
+        let tasks = TaskEdit::new(&lock, fresh.tasks()?, task)?.ending(TaskStatus::Ready)?;
+        let decider = RStackCommitPoint::Task {
             run: run.id.clone(),
             task: plan.task.clone(),
             left: TaskState::with_status(TaskStatus::Ready),

@@ -9,7 +9,9 @@ use crate::core::base::error::{CockpitError, Error, Result};
 use crate::core::base::store::{Stage, json};
 use crate::core::base::time::Time;
 use crate::core::gate::State;
-use crate::core::rstack::checkpoints::{FileChange, Kept, KeptState, RestorePreview, Slot, Tree};
+use crate::core::rstack::checkpoints::{
+    BackupState, FileChange, RestoreBackup, RestorePreview, Slot, Tree,
+};
 use crate::core::rstack::content::{self, Difference};
 use crate::core::rstack::gates::{self, Grant};
 use crate::core::rstack::kind::Kind;
@@ -72,7 +74,7 @@ impl Operation for Restore {
 
     fn plan(&self, run: &Run, _: &[Finished]) -> Result<RestorePlan> {
         let stage = Stage::named(&self.stage)?;
-        let checkpoint = Slot::of(run, stage).require()?;
+        let checkpoint = Slot::new(run, stage).require()?;
         run.manifest()?;
         run.snapshot.policy()?;
         let request = gates::reload(
@@ -80,11 +82,11 @@ impl Operation for Restore {
             Some(&run.id),
             &Kind::restore(&run.id, stage).artifact(),
         )?;
-        let preview = RestorePreview::of(run, stage, &checkpoint)?;
+        let preview = RestorePreview::compare(run, stage, &checkpoint)?;
         Ok(RestorePlan {
             diffs: content::restore_diffs(run, &preview),
             preview,
-            grant: Grant::of(run, &request, &checkpoint)?,
+            grant: Grant::find(run, &request, &checkpoint)?,
             pending_for: (matches!(request.state, State::Pending(_)) && request.is_asked_for)
                 .then(|| request.asked.by.clone().unwrap_or_default()),
             note: if request.is_asked_for {
@@ -164,15 +166,16 @@ impl Operation for Restore {
             return Ok(performed);
         };
         run.project.state("").check_space(plan.bytes)?;
-        let number = Kept::next_number(run, stage)?;
+        let number = RestoreBackup::next_number(run, stage)?;
         commit.clean_up_with(
             RunWrite::Discard {
                 stage,
                 kept: number,
             }
-            .of(&run.id),
+            .in_run(&run.id),
         )?;
-        let (kept, files) = Kept::prepare(run, stage, number, plan.preview.stage_sha256, actor)?;
+        let (kept, files) =
+            RestoreBackup::prepare(run, stage, number, plan.preview.stage_sha256, actor)?;
         // The copy is what gets swapped in, so the copy is what must match the approval.
         if kept.note.after != plan.preview.checkpoint_sha256
             || Tree::read(&run.stage_dir(stage))?.sha256() != plan.preview.stage_sha256
@@ -191,9 +194,9 @@ impl Operation for Restore {
                 stage,
                 kept: number,
                 incoming: files.identity(),
-                to: KeptState::Restored,
+                to: BackupState::Restored,
             }
-            .of(&run.id),
+            .in_run(&run.id),
             writes::event(&run.id, &event, now),
         ];
         then.extend(ending.writes(&performed));

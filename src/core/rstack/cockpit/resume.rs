@@ -134,7 +134,7 @@ impl Operation for Resume {
         let engine = engine(plan.bridge.as_ref());
         let mut steps = Vec::<PlannedStep>::new();
         let (stopped_on, error) = loop {
-            let snapshot = Snapshot::of(run.project);
+            let snapshot = Snapshot::new(run.project);
             let run = snapshot.run(&run.id);
             let next = if steps.is_empty() {
                 Ok(plan.first.clone())

@@ -64,9 +64,9 @@ pub fn controls(run: &Run, resume: &Resume) -> RunControls {
         }
     });
     let restore = |stage| {
-        let preview = Slot::of(run, stage)
+        let preview = Slot::new(run, stage)
             .require()
-            .and_then(|checkpoint| RestorePreview::of(run, stage, &checkpoint));
+            .and_then(|checkpoint| RestorePreview::compare(run, stage, &checkpoint));
         let verdict =
             preview
                 .map_err(|error| error.to_string())
@@ -91,7 +91,7 @@ pub fn controls(run: &Run, resume: &Resume) -> RunControls {
 /// Each stage that has a checkpoint, verified down to the last byte.
 pub fn checkpoints(run: &Run) -> Result<Vec<Checkpoint>> {
     let describe = |stage_id| {
-        let verdict = Slot::of(run, stage_id).verify();
+        let verdict = Slot::new(run, stage_id).verify();
         let verified = verdict.as_ref().ok();
         Checkpoint {
             stage_id,

@@ -6,7 +6,7 @@ use super::ending::{ActionResult, LedgerEnding};
 use crate::core::base::error::{CockpitError, Error, Result};
 use crate::core::base::store::Stage;
 use crate::core::base::time::Time;
-use crate::core::rstack::checkpoints::{FileChange, Kept, KeptState, Tree};
+use crate::core::rstack::checkpoints::{BackupState, FileChange, RestoreBackup, Tree};
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::{SOURCE, ledger};
 use crate::core::rstack::run::Run;
@@ -43,7 +43,7 @@ impl Operation for Undo {
     fn plan(&self, run: &Run, _: &[Finished]) -> Result<UndoPlan> {
         let stage = Stage::named(&self.stage)?;
         let (kept, files) =
-            Kept::undoable(run, stage)?.ok_or(CockpitError::NothingToUndo(stage.id()))?;
+            RestoreBackup::undoable(run, stage)?.ok_or(CockpitError::NothingToUndo(stage.id()))?;
         let live = Tree::read(&run.stage_dir(stage))?;
         if live.sha256() != kept.note.after {
             return Err(CockpitError::ChangedSinceRestore {
@@ -84,7 +84,7 @@ impl Operation for Undo {
         ending: &LedgerEnding,
     ) -> Result<ActionResult<RestoreReport>> {
         let (kept, files) =
-            Kept::undoable(run, plan.stage)?.ok_or_else(|| Error::changed(plan.stage))?;
+            RestoreBackup::undoable(run, plan.stage)?.ok_or_else(|| Error::changed(plan.stage))?;
         let mut performed = self.preview(&plan);
         performed.report.kept_in = Some(kept.files().to_string());
         kept.check_swappable(run)?;
@@ -98,10 +98,10 @@ impl Operation for Undo {
             stage: plan.stage,
             kept: kept.number,
             incoming: files.identity(),
-            to: KeptState::Undone,
+            to: BackupState::Undone,
         };
         let mut writes = vec![
-            swap.of(&run.id),
+            swap.in_run(&run.id),
             writes::event(&run.id, &event, run.project.now()),
         ];
         writes.extend(ending.writes(&performed));

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::js;
 use crate::core::base::store::{Document, Element, Project, ProjectPath, Stage, json};
-use crate::core::rstack::deciders::RStackDecider;
+use crate::core::rstack::deciders::RStackCommitPoint;
 use crate::core::rstack::records::decisions::{Decision, Decisions, Impact};
 use crate::core::rstack::records::events::{self, Event};
 use crate::core::rstack::run::Snapshot;
@@ -35,7 +35,7 @@ impl Change for AddDecision {
     type Done = Decision;
 
     fn prepare(&self, project: &Project, _: &[Finished]) -> Result<AddPlan> {
-        let snapshot = &Snapshot::of(project);
+        let snapshot = &Snapshot::new(project);
         if js::trim(&self.question).is_empty() {
             return Err(InputError::EmptyQuestion.into());
         }
@@ -130,7 +130,7 @@ impl Change for AddDecision {
             ),
             Write::entry(commit.act(Outcome::Requested, Some(question.clone()))),
         ];
-        let decider = RStackDecider::DecisionAdded {
+        let decider = RStackCommitPoint::DecisionAdded {
             run,
             id: decision_id.clone(),
             question: question.clone(),

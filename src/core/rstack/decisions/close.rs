@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::Decided;
+use super::DecisionWithProof;
 use crate::core::base::error::{Error, GateError, InputError, Result};
 use crate::core::base::js;
 use crate::core::base::store::{At, Project, ProjectPath, json};
 use crate::core::base::time::Time;
 use crate::core::gate::Proof;
-use crate::core::rstack::deciders::RStackDecider;
+use crate::core::rstack::deciders::RStackCommitPoint;
 use crate::core::rstack::records::decisions::{Decision, DecisionStatus, Decisions};
 use crate::core::rstack::records::events::{self, Event};
 use crate::core::rstack::records::request_log::{self, Attempt};
@@ -34,7 +34,7 @@ pub struct CloseDecision {
 }
 
 pub struct ClosePlan {
-    pub decision: Decided,
+    pub decision: DecisionWithProof,
     pub goal: Option<String>,
     /// Absent also when the task has these words already.
     pub telling: Option<Told>,
@@ -50,7 +50,7 @@ enum CloseKind {
 }
 
 pub struct Closed {
-    pub decision: Decided,
+    pub decision: DecisionWithProof,
     /// The same answer was there before.
     pub already: bool,
 }
@@ -71,7 +71,7 @@ impl Change for CloseDecision {
     type Done = Closed;
 
     fn prepare(&self, project: &Project, _: &[Finished]) -> Result<ClosePlan> {
-        let snapshot = &Snapshot::of(project);
+        let snapshot = &Snapshot::new(project);
         if js::trim(&self.text).is_empty() {
             return Err(InputError::EmptyAnswer.into());
         }
@@ -194,7 +194,7 @@ impl Change for CloseDecision {
         let mut then = Vec::from(traces_of(&closed, &stamp.act_id, now));
         then.push(RStackWrite::Attempt(attempt.line(project, None)).into());
         then.extend(last_writes(&plan, &closed, commit));
-        let decider = RStackDecider::DecisionClosed {
+        let decider = RStackCommitPoint::DecisionClosed {
             run: run.clone(),
             fingerprint,
         };
@@ -211,7 +211,7 @@ impl Change for CloseDecision {
         commit.decide(step, || closing.write(&project.run_dir(run), seen))?;
         commit.follow_up()?;
         Ok(Closed {
-            decision: Decided::of(&Snapshot::of(project).run(run), &closed),
+            decision: DecisionWithProof::new(&Snapshot::new(project).run(run), &closed),
             already: false,
         })
     }
@@ -242,7 +242,7 @@ fn traces_of(closed: &Decision, act_id: &str, now: Time) -> [Write; 2] {
     };
     [
         writes::event(&closed.run_id, &event, now),
-        trace.of(&closed.run_id),
+        trace.in_run(&closed.run_id),
     ]
 }
 
@@ -261,7 +261,7 @@ fn last_writes(plan: &ClosePlan, closed: &Decision, commit: &Commit) -> Vec<Writ
     let is_countersignature = plan.work == CloseKind::Countersign;
     let answer = journal::JournalledAnswer {
         countersigns: is_countersignature.then(|| plan.decision.resolved_by.clone()),
-        ..journal::JournalledAnswer::of(closed.fingerprint())
+        ..journal::JournalledAnswer::new(closed.fingerprint())
     };
     writes.push(Write::entry(Act {
         answer: Some(answer),

@@ -8,9 +8,9 @@ use std::ops::Deref;
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::js;
 use crate::core::base::remedy::Remedy;
-use crate::core::base::store::{Reading, RunId, Stage, json};
+use crate::core::base::store::{RunId, Stage, WithProblems, json};
 use crate::core::gate::Proof;
-use crate::core::rstack::backing::Backing;
+use crate::core::rstack::provenance::Provenance;
 use crate::core::rstack::records::decisions::{Decision, DecisionStatus, ReadinessMode};
 use crate::core::rstack::run::{Run, Snapshot};
 
@@ -19,18 +19,21 @@ pub use close::{CloseDecision, ClosePlan, Closed};
 
 /// A decision, and who is known to have closed it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Decided {
+pub struct DecisionWithProof {
     pub decision: Decision,
-    pub backing: Option<Backing>,
+    pub provenance: Option<Provenance>,
 }
 
 /// Every decision of one run or of all, in file order. A damaged file is skipped.
-pub fn list(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<Decided>>> {
+pub fn list(
+    snapshot: &Snapshot,
+    only: Option<&RunId>,
+) -> Result<WithProblems<Vec<DecisionWithProof>>> {
     let of_run = |run: &Run| {
         run.decisions()
             .iter()
             .flat_map(|file| &file.all)
-            .map(|decision| Decided::of(run, decision))
+            .map(|decision| DecisionWithProof::new(run, decision))
             .collect()
     };
     Ok(snapshot
@@ -40,14 +43,14 @@ pub fn list(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<Dec
 
 /// The one decision with this id. Of two in one run, a pending one is meant, so that each can be
 /// closed.
-pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Decided> {
+pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<DecisionWithProof> {
     let only = run.map(|run| snapshot.project.find_run(run)).transpose()?;
     let look = |run: &Run| -> Result<_> {
         let file = run.decisions()?;
         let pending = file.pending().find(|decision| decision.decision_id == id);
         Ok(pending
             .or(file.get(id))
-            .map(|decision| Decided::of(run, decision)))
+            .map(|decision| DecisionWithProof::new(run, decision)))
     };
     let mut matches = Vec::new();
     for found in snapshot
@@ -72,11 +75,11 @@ pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<Decided>
 }
 
 /// The unproven answers without which the run would not be ready for this stage.
-pub fn unproven_before(run: &Run, stage: Stage) -> Result<Vec<Decided>> {
+pub fn unproven_before(run: &Run, stage: Stage) -> Result<Vec<DecisionWithProof>> {
     let mut unproven = Vec::new();
     if run.readiness(stage)?.mode == ReadinessMode::Blocking {
         for decision in &run.decisions()?.all {
-            let decided = Decided::of(run, decision);
+            let decided = DecisionWithProof::new(run, decision);
             if decided.is_unproven() && decision.due().is_none_or(|due| due <= stage) {
                 unproven.push(decided);
             }
@@ -85,22 +88,22 @@ pub fn unproven_before(run: &Run, stage: Stage) -> Result<Vec<Decided>> {
     Ok(unproven)
 }
 
-impl Decided {
-    pub fn of(run: &Run, decision: &Decision) -> Self {
+impl DecisionWithProof {
+    pub fn new(run: &Run, decision: &Decision) -> Self {
         Self {
-            backing: Backing::of_decision(run, decision),
+            provenance: Provenance::for_decision(run, decision),
             decision: decision.clone(),
         }
     }
 
     pub fn proof(&self) -> Option<Proof> {
-        self.backing.as_ref().map(|backing| backing.proof)
+        self.provenance.as_ref().map(|provenance| provenance.proof)
     }
 
     pub fn is_unproven(&self) -> bool {
-        self.backing
+        self.provenance
             .as_ref()
-            .is_some_and(|backing| backing.is_unproven)
+            .is_some_and(|provenance| provenance.is_unproven)
     }
 
     /// What to say of an answer that nobody is known to have given.
@@ -131,7 +134,7 @@ impl Decided {
     }
 }
 
-impl Deref for Decided {
+impl Deref for DecisionWithProof {
     type Target = Decision;
     fn deref(&self) -> &Decision {
         &self.decision

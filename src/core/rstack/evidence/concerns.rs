@@ -32,7 +32,7 @@ pub fn worst(evidence: &Evidence) -> Vec<String> {
     let at = |level| {
         risks
             .iter()
-            .filter(move |risk| RiskLevel::of(risk) == level)
+            .filter(move |risk| RiskLevel::parse(risk) == level)
             .cloned()
     };
 
@@ -184,7 +184,7 @@ mod tests {
             ),
             ("This is not critical", RiskLevel::Other),
         ] {
-            assert_eq!(RiskLevel::of(risk), severity, "{risk}");
+            assert_eq!(RiskLevel::parse(risk), severity, "{risk}");
         }
     }
 

@@ -28,21 +28,23 @@ pub struct Section {
 impl Section {
     pub fn all(text: &str) -> Vec<Self> {
         let mut sections = match json::parse::<Value>(text) {
-            Ok(value) => of_json("", &value),
-            Err(_) => of_markdown(text),
+            Ok(value) => json_sections("", &value),
+            Err(_) => markdown_sections(text),
         };
         sections.retain(|section| !section.points.is_empty());
         sections
     }
 }
 
-fn of_json(name: &str, value: &Value) -> Vec<Section> {
+fn json_sections(name: &str, value: &Value) -> Vec<Section> {
     let points = match value {
         Value::Object(fields) => {
             let own = fields
                 .iter()
                 .filter(|(key, _)| !BOILERPLATE.contains(&key.as_str()));
-            return own.flat_map(|(key, value)| of_json(key, value)).collect();
+            return own
+                .flat_map(|(key, value)| json_sections(key, value))
+                .collect();
         }
         Value::Array(items) => items.iter().filter_map(point).collect(),
         other => Vec::from_iter(words(other)),
@@ -68,7 +70,7 @@ fn point(item: &Value) -> Option<String> {
     }
 }
 
-fn of_markdown(text: &str) -> Vec<Section> {
+fn markdown_sections(text: &str) -> Vec<Section> {
     let mut sections = Vec::new();
     let mut section = Section::default();
     for line in text

@@ -53,7 +53,7 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn of(run: &Run, kind: &Kind) -> Self {
+    pub fn gather(run: &Run, kind: &Kind) -> Self {
         let tasks = run.readable_tasks();
         let (passed, still_to_run): (Vec<_>, Vec<_>) = stages_behind(kind, tasks)
             .into_iter()

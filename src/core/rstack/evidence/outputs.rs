@@ -145,7 +145,9 @@ impl Outputs {
                 .map(|what| format!("it was {what}"));
             let digest = |file: Option<&PinnedFile>| file?.sha256;
             match (is_now.or(was), run.project.root.join_stored(path)) {
-                (None, Some(file)) => Difference::of(run.project, &file, digest(old), digest(new)),
+                (None, Some(file)) => {
+                    Difference::between(run.project, &file, digest(old), digest(new))
+                }
                 (note, _) => Difference::unseen(path, ChangeKind::Changed, note),
             }
         };

@@ -74,7 +74,7 @@ impl TaskReport {
             _ => words(issue).unwrap_or_default(),
         };
         let mut risks = list(&builder["risks"]);
-        risks.sort_by_key(|risk| RiskLevel::of(risk));
+        risks.sort_by_key(|risk| RiskLevel::parse(risk));
         Self {
             task_id: task.id.clone(),
             builder_status: words(&builder["status"]),
@@ -161,7 +161,7 @@ pub enum RiskLevel {
 }
 
 impl RiskLevel {
-    pub fn of(risk: &str) -> Self {
+    pub fn parse(risk: &str) -> Self {
         let risk = risk.to_lowercase();
         let says = |word: &str| {
             let mut words = risk.split(|c: char| !c.is_alphanumeric() && c != '-');

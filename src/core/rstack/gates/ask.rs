@@ -36,11 +36,11 @@ impl Change for Ask {
     type Done = RunGate;
 
     fn prepare(&self, project: &Project, _: &[Finished]) -> Result<AskPlan> {
-        let snapshot = &Snapshot::of(project);
+        let snapshot = &Snapshot::new(project);
         if ArtifactName::parse(&self.artifact).is_none() || js::trim(&self.artifact).is_empty() {
             return Err(InputError::BadArtifact(self.artifact.clone()).into());
         }
-        if Kind::of(&self.artifact).is_read_from_queue() {
+        if Kind::parse(&self.artifact).is_read_from_queue() {
             return Err(InputError::NotRequestable(self.artifact.clone()).into());
         }
         let run = snapshot.run(&project.find_run(&self.run)?);
@@ -86,7 +86,7 @@ impl Change for Ask {
     }
 
     fn apply(&self, project: &Project, plan: AskPlan, commit: &mut Commit) -> Result<RunGate> {
-        let snapshot = &Snapshot::of(project);
+        let snapshot = &Snapshot::new(project);
         let run = &plan.run;
         commit.begin(self.subject(Some(&plan)))?;
         let by = commit.actor.name().to_owned();
@@ -104,7 +104,7 @@ impl Change for Ask {
                 artifact: self.artifact.clone(),
                 request: FurtherRequest { by, at, reason },
             }
-            .of(run)
+            .in_run(run)
         } else {
             let entry = NewEntry {
                 id: queue::gate_id(run, "", &self.artifact),
@@ -120,7 +120,7 @@ impl Change for Ask {
         };
         let entry = Write::entry(commit.act(Outcome::Requested, self.reason.clone()));
         commit.end_after(write, vec![entry])?;
-        reload(&Snapshot::of(project), Some(run), &self.artifact)
+        reload(&Snapshot::new(project), Some(run), &self.artifact)
     }
 }
 

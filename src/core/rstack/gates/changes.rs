@@ -48,8 +48,8 @@ impl RunGate {
         let answer = self
             .answer
             .as_ref()?
-            .backing
-            .witness
+            .provenance
+            .answer_entry
             .as_ref()?
             .answer
             .as_ref()?;
@@ -58,6 +58,6 @@ impl RunGate {
         }
         let now = run.digest(name).ok()??;
         let path = artifacts::place(&run.dir, name)?;
-        Some(Difference::of(run.project, &path, None, Some(now)))
+        Some(Difference::between(run.project, &path, None, Some(now)))
     }
 }

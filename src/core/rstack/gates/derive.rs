@@ -2,33 +2,31 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::wants::{self, Want, Wants};
-use super::{Given, RunGate, restore};
+use super::wants::{self, AwaitedGate, AwaitedGates};
+use super::{RecordedAnswer, RunGate, restore};
 use crate::core::base::error::Result;
 use crate::core::base::store::{ArtifactName, RunId, TaskId};
 use crate::core::gate::{self, Asked, Fact, GateRule, State, Urgency, Verdict};
-use crate::core::rstack::backing::Backing;
 use crate::core::rstack::kind::Kind;
+use crate::core::rstack::provenance::Provenance;
 use crate::core::rstack::records::approvals::{Record, RecordCheck};
 use crate::core::rstack::records::manifest::Manifest;
 use crate::core::rstack::records::queue::{self, EntryStatus, QueueEntry};
 use crate::core::rstack::run::{Run, Snapshot};
 
-pub(super) fn of_run(run: &Run, queued: &ByArtifact) -> Vec<RunGate> {
-    let wants = wants::of(run).ok();
+pub(super) fn gates_in_run(run: &Run, queued: &ByArtifact) -> Vec<RunGate> {
+    let wants = wants::list(run).ok();
     let mut others: IndexSet<&str> = wants
         .iter()
-        .flat_map(Wants::keys)
+        .flat_map(AwaitedGates::keys)
         .map(String::as_str)
         .collect();
     if let Ok(records) = run.records() {
         // A record for one of the Hub's own writes has no effect, and one with an unsafe name is
         // only an audit finding.
-        others.extend(
-            records.artifacts().filter(|name| {
-                ArtifactName::parse(name).is_some() && !Kind::of(name).is_queue_only()
-            }),
-        );
+        others.extend(records.artifacts().filter(|name| {
+            ArtifactName::parse(name).is_some() && !Kind::parse(name).is_queue_only()
+        }));
     }
     let mut requests = Vec::new();
     for (artifact, entries) in queued {
@@ -48,14 +46,14 @@ pub(super) fn in_run(
     run: &Run,
     artifact: &str,
     entries: Vec<QueueEntry>,
-    wants: Option<&Wants>,
+    wants: Option<&AwaitedGates>,
 ) -> RunGate {
     let want = wants.and_then(|wants| wants.get(artifact));
     let mut request = from_queue(run.snapshot, Some(&run.id), artifact, entries);
     let records = run.records().ok();
     let latest = records.and_then(|records| records.latest(artifact));
     if let Some(record) = records.and_then(|records| records.latest_answer(artifact)) {
-        request.answer = Given::in_record(run, record).map(Box::new);
+        request.answer = RecordedAnswer::in_record(run, record).map(Box::new);
     }
     if request.entries.is_empty() {
         describe_unqueued(&mut request, run, latest, want);
@@ -108,7 +106,7 @@ fn describe_unqueued(
     request: &mut RunGate,
     run: &Run,
     latest: Option<&Record>,
-    want: Option<&Want>,
+    want: Option<&AwaitedGate>,
 ) {
     request.location = match latest {
         Some(record) => run.dir.join("approvals.json").location(Some(record.line)),
@@ -122,7 +120,7 @@ fn describe_unqueued(
     }
 }
 
-fn judge(request: &mut RunGate, run: &Run, want: Option<&Want>) {
+fn judge(request: &mut RunGate, run: &Run, want: Option<&AwaitedGate>) {
     let facts = if request.kind.is_restore() {
         restore::facts(run, request)
     } else {
@@ -191,7 +189,7 @@ pub(super) fn without_run(
 }
 
 /// What the claim goes by, and then whether the gate has been asked for since.
-fn facts(run: &Run, request: &RunGate, want: Option<&Want>) -> Result<Vec<Fact>> {
+fn facts(run: &Run, request: &RunGate, want: Option<&AwaitedGate>) -> Result<Vec<Fact>> {
     let artifact = request.artifact();
     let mut facts = run.facts(&artifact)?;
     let mut pending = request.entries.iter().filter(|entry| entry.is_pending());
@@ -219,7 +217,7 @@ fn facts(run: &Run, request: &RunGate, want: Option<&Want>) -> Result<Vec<Fact>>
 }
 
 /// What the queue amounts to, for a gate that the run has no answer to.
-fn unrecorded(request: &RunGate, want: Option<&Want>) -> Fact {
+fn unrecorded(request: &RunGate, want: Option<&AwaitedGate>) -> Fact {
     match request.entry() {
         Some(last)
             if !last.is_pending() && (want.is_none() || last.status() == EntryStatus::Approved) =>
@@ -230,7 +228,7 @@ fn unrecorded(request: &RunGate, want: Option<&Want>) -> Fact {
     }
 }
 
-fn asked_by_gate(run: &Run, want: &Want) -> Asked {
+fn asked_by_gate(run: &Run, want: &AwaitedGate) -> Asked {
     let last_event_at = || run.history().ok()?.scanned.last_event_at;
     Asked {
         by: run
@@ -264,7 +262,7 @@ fn from_queue(
 ) -> RunGate {
     let mut request = RunGate {
         run_id: run.cloned(),
-        kind: Kind::of(artifact),
+        kind: Kind::parse(artifact),
         task_id: None,
         state: State::unanswered(),
         urgency: Urgency::Closed,
@@ -272,7 +270,7 @@ fn from_queue(
         is_asked_for: !entries.is_empty(),
         answer: entries
             .last()
-            .and_then(|entry| Given::in_entry(snapshot, entry))
+            .and_then(|entry| RecordedAnswer::in_entry(snapshot, entry))
             .map(Box::new),
         obstacle: None,
 
@@ -295,14 +293,14 @@ fn from_queue(
     request
 }
 
-impl Given {
+impl RecordedAnswer {
     fn in_record(run: &Run, record: &Record) -> Option<Self> {
-        let backing = Backing::of_record(run, record);
+        let provenance = Provenance::for_record(run, record);
         // Countersigning an approval that has been used leaves its record as it is.
-        let by = backing
-            .witness
+        let by = provenance
+            .answer_entry
             .as_ref()
-            .map(|witness| witness.actor.as_str())
+            .map(|answer_entry| answer_entry.actor.as_str())
             .or(record.approver())
             .map(String::from);
         Some(Self {
@@ -310,7 +308,7 @@ impl Given {
             at: record.time(),
             comment: record.comments().map(String::from),
             verdict: record.verdict()?,
-            backing,
+            provenance,
             record: Some(record.index),
         })
     }
@@ -320,11 +318,11 @@ impl Given {
         {
             return None;
         }
-        let backing = Backing::of_entry(snapshot, entry);
-        let by = backing
-            .witness
+        let provenance = Provenance::for_queue_entry(snapshot, entry);
+        let by = provenance
+            .answer_entry
             .as_ref()
-            .map(|witness| witness.actor.clone())
+            .map(|answer_entry| answer_entry.actor.clone())
             .or(entry.resolved_by.0.clone());
         let verdict = if matches!(
             entry.status(),
@@ -339,7 +337,7 @@ impl Given {
             at: entry.resolved_at(),
             comment: entry.comment().map(String::from),
             verdict,
-            backing,
+            provenance,
             record: None,
         })
     }

@@ -8,7 +8,7 @@ use crate::core::rstack::records::artifacts;
 use crate::core::rstack::records::tasks::Task;
 use crate::core::rstack::run::Run;
 
-pub(super) fn of(run: Option<&Run>, request: &RunGate) -> String {
+pub(super) fn describe(run: Option<&Run>, request: &RunGate) -> String {
     let is_used = request.state == State::Used;
     if is_used && request.proof() == Some(Proof::None) {
         return "It has been used. Approving now only countersigns it, and grants nothing more."

@@ -17,7 +17,7 @@ pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<RunGate>
     let named = match (run, &gate) {
         (Some(run), _) => Some(project.find_run(run)?),
         (None, Some((run, _))) => Some(run.clone()),
-        (None, None) => Kind::of_queue_id(id)
+        (None, None) => Kind::from_queue_id(id)
             .and_then(|kind| kind.restore_target())
             .map(|(run, _)| run),
     };
@@ -28,7 +28,7 @@ pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<RunGate>
     // known name.
     let (matches, others): (Vec<_>, Vec<_>) = candidates(snapshot, id, &runs, named.is_some())?
         .into_iter()
-        .partition(|request| request.goes_by(id));
+        .partition(|request| request.is_named(id));
     if !matches.is_empty() {
         let found = only_one(id, matches)?;
         return reload(snapshot, found.run_id.as_ref(), &found.artifact());
@@ -60,7 +60,7 @@ pub fn reload(snapshot: &Snapshot, run: Option<&RunId>, artifact: &str) -> Resul
     match snapshot.existing_run(run) {
         Some(run) => {
             let mut request =
-                derive::in_run(&run, artifact, entries, wants::of(&run).ok().as_ref());
+                derive::in_run(&run, artifact, entries, wants::list(&run).ok().as_ref());
             // A listing passes over runs that finished long ago, but one request is always checked.
             if !run.is_recent() {
                 request.evidence_changed = request.state.is_approved() && request.has_changes(&run);
@@ -75,14 +75,14 @@ pub fn reload(snapshot: &Snapshot, run: Option<&RunId>, artifact: &str) -> Resul
 impl RunGate {
     /// Whether this name follows from the request's run and artifact, as all of RStack's queue ids
     /// do.
-    pub fn goes_by(&self, id: &str) -> bool {
+    pub fn is_named(&self, id: &str) -> bool {
         let artifact = self.artifact();
         let is_gate = queue::parse_gate_id(id)
             .is_some_and(|(run, named)| self.run_id == Some(run) && artifact == named);
         artifact == id
             || is_gate
             || reference::names(id, self.run_id.as_ref(), &artifact)
-            || Kind::of_queue_id(id).as_ref() == Some(&self.kind)
+            || Kind::from_queue_id(id).as_ref() == Some(&self.kind)
     }
 
     /// One line that tells it from the others that a name matches.
@@ -115,8 +115,8 @@ pub fn may_be_named(snapshot: &Snapshot, id: &str) -> Result<Vec<RunGate>> {
     if likely.is_empty() {
         return Ok(Vec::new());
     }
-    let mut matches = of_runs(snapshot, &likely)?;
-    matches.retain(|request| request.goes_by(id));
+    let mut matches = gates_in_runs(snapshot, &likely)?;
+    matches.retain(|request| request.is_named(id));
     Ok(matches)
 }
 
@@ -128,7 +128,7 @@ fn candidates(
     is_run_named: bool,
 ) -> Result<Vec<RunGate>> {
     if is_run_named {
-        return of_runs(snapshot, runs);
+        return gates_in_runs(snapshot, runs);
     }
     if reference::is_well_formed(id) {
         let likely: Vec<_> = runs
@@ -136,8 +136,8 @@ fn candidates(
             .filter(|run| reference::may_be_in(id, run))
             .cloned()
             .collect();
-        let requests = of_runs(snapshot, &likely)?;
-        if requests.iter().any(|request| request.goes_by(id)) {
+        let requests = gates_in_runs(snapshot, &likely)?;
+        if requests.iter().any(|request| request.is_named(id)) {
             return Ok(requests);
         }
     }
@@ -147,9 +147,9 @@ fn candidates(
 }
 
 /// The requests of a few runs, without parsing the rest of the queue.
-fn of_runs(snapshot: &Snapshot, runs: &[RunId]) -> Result<Vec<RunGate>> {
+fn gates_in_runs(snapshot: &Snapshot, runs: &[RunId]) -> Result<Vec<RunGate>> {
     let needles: Vec<_> = runs.iter().map(RunId::as_str).collect();
-    let queue = Queue::of_runs(snapshot, &needles)?.value;
+    let queue = Queue::read_for_runs(snapshot, &needles)?.value;
     Ok(runs
         .iter()
         .flat_map(|run| queue.requests_of(&snapshot.run(run)))
@@ -177,7 +177,7 @@ fn knows(run: &Run, artifact: &str) -> bool {
     let requires_it = |task| {
         pipeline::required_approvals(run, task).is_ok_and(|required| required.contains(artifact))
     };
-    match Kind::of(artifact) {
+    match Kind::parse(artifact) {
         // RStack's guard names the task `unknown` when none is in progress.
         Kind::Destructive(Some(id)) if id.as_str() == "unknown" => true,
         Kind::NoTests(id) | Kind::Override(id) | Kind::Destructive(Some(id)) => {

@@ -2,11 +2,11 @@
 
 use super::{Queue, RunGate};
 use crate::core::base::error::Result;
-use crate::core::base::store::{Problems, Reading, RunId};
+use crate::core::base::store::{Problems, RunId, WithProblems};
 use crate::core::rstack::run::Snapshot;
 
 /// The requests of one run or of the whole project, in the order of their runs.
-pub fn list(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<RunGate>>> {
+pub fn list(snapshot: &Snapshot, only: Option<&RunId>) -> Result<WithProblems<Vec<RunGate>>> {
     let ids = snapshot.run_ids(only)?;
     let mut problems = Problems::default();
     let queue = problems.take(Queue::read(snapshot, only));
@@ -18,5 +18,5 @@ pub fn list(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Vec<Run
     if only.is_none() {
         value.extend(queue.requests_outside(snapshot, &ids));
     }
-    Ok(Reading { value, problems })
+    Ok(WithProblems { value, problems })
 }

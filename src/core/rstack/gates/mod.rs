@@ -8,7 +8,7 @@ mod ask;
 
 mod changes;
 mod derive;
-mod dossier;
+mod details;
 mod effect;
 mod find;
 mod list;
@@ -26,22 +26,22 @@ use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{RunId, TaskId};
 use crate::core::base::time::Time;
 use crate::core::gate::{Asked, Proof, State, Status, Urgency, Verdict, Waiting};
-use crate::core::rstack::backing::Backing;
 use crate::core::rstack::kind::Kind;
+use crate::core::rstack::provenance::Provenance;
 use crate::core::rstack::records::queue::{FurtherRequest, QueueEntry, gate_id};
 use crate::core::trust::journal::Pins;
 
 pub use answer::{RunAnswering, RunCase};
 pub use ask::{Ask, AskPlan};
 
-pub use dossier::{PastAnswer, RunDossier};
+pub use details::{GateDetails, PastAnswer};
 pub use find::{find, may_be_named, reload};
 pub use list::list;
-pub use quorum::{Tally, approvers};
+pub use quorum::{ApprovalCount, approvers};
 pub use reference::reference;
 pub use restore::Grant;
 pub use signed::signature_fault;
-pub use verdict::{Demands, strict_objection, verdict};
+pub use verdict::{CheckOptions, strict_objection, verdict};
 pub use waiting::Wait;
 
 pub use self::queue::Queue;
@@ -57,12 +57,12 @@ pub struct RunGate {
     /// Someone or something is asking for it, beyond there being a record of it.
     pub is_asked_for: bool,
     /// The latest answer, even if the request has come back since.
-    pub answer: Option<Box<Given>>,
+    pub answer: Option<Box<RecordedAnswer>>,
     /// It is approved, but a file that the approval pinned has changed since. RStack's gate stays
     /// open.
     pub evidence_changed: bool,
     /// Its approvals, where `gates.toml` has a rule for it.
-    pub quorum: Option<Box<Tally>>,
+    pub quorum: Option<Box<ApprovalCount>>,
     /// RStack's gate is open on fewer than that asks for.
     pub lacks_quorum: bool,
     /// The tasks that were sent back with its rejection, and have yet to pass again.
@@ -77,12 +77,12 @@ pub struct RunGate {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Given {
+pub struct RecordedAnswer {
     pub by: Option<String>,
     pub at: Option<Time>,
     pub comment: Option<String>,
     pub verdict: Verdict,
-    pub backing: Backing,
+    pub provenance: Provenance,
     /// Its place among the run's records, if one of those holds it.
     record: Option<usize>,
 }
@@ -128,7 +128,7 @@ impl RunGate {
         let waiting = self.quorum.as_ref().filter(|tally| {
             !tally.is_met() && (self.state.needs_answer() || self.evidence_changed)
         });
-        let quorum = self.shortfall().or(waiting.map(|tally| tally.in_words()));
+        let quorum = self.shortfall().or(waiting.map(|tally| tally.describe()));
         self.state_note()
             .into_iter()
             .chain(quorum)
@@ -163,7 +163,7 @@ impl RunGate {
     }
 
     /// The answer that it has now. One that waits again has none.
-    pub fn standing_answer(&self) -> Option<&Given> {
+    pub fn standing_answer(&self) -> Option<&RecordedAnswer> {
         match self.state {
             State::Pending(_) => None,
             _ => self.answer.as_deref(),
@@ -175,11 +175,11 @@ impl RunGate {
     }
 
     pub fn proof(&self) -> Option<Proof> {
-        Some(self.standing_answer()?.backing.proof)
+        Some(self.standing_answer()?.provenance.proof)
     }
 
     /// The approval that is in force or has been used.
-    pub fn approval(&self) -> Option<&Given> {
+    pub fn approval(&self) -> Option<&RecordedAnswer> {
         let answer = self
             .answer
             .as_deref()
@@ -192,7 +192,7 @@ impl RunGate {
 
     /// What its latest answer pinned.
     pub fn pins(&self) -> Option<&Pins> {
-        self.answer.as_ref()?.backing.pins()
+        self.answer.as_ref()?.provenance.pins()
     }
 
     /// Who has approved towards a quorum that is still short.
@@ -209,7 +209,7 @@ impl RunGate {
         let answer = self
             .answer
             .as_ref()
-            .and_then(|given| given.backing.witness.as_ref()?.answer.as_ref());
+            .and_then(|given| given.provenance.answer_entry.as_ref()?.answer.as_ref());
         answer.map_or(&[], |answer| &answer.reworks)
     }
 
@@ -217,8 +217,8 @@ impl RunGate {
     pub fn words(&self) -> Option<&str> {
         self.answer
             .as_ref()?
-            .backing
-            .witness
+            .provenance
+            .answer_entry
             .as_ref()?
             .words
             .as_deref()
@@ -228,7 +228,7 @@ impl RunGate {
     pub fn unproven(&self) -> Option<String> {
         let approval = self
             .approval()
-            .filter(|approval| approval.backing.is_unproven)?;
+            .filter(|approval| approval.provenance.is_unproven)?;
         Some(format!(
             "nothing shows that {} really gave this approval",
             approval.by.as_deref().unwrap_or("anyone")

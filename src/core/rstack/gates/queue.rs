@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{RunGate, derive};
 use crate::core::base::error::Result;
-use crate::core::base::store::{Problems, Reading, RunId};
+use crate::core::base::store::{Problems, RunId, WithProblems};
 use crate::core::rstack::records::queue::{self};
 use crate::core::rstack::run::{Run, Snapshot};
 
@@ -14,15 +14,18 @@ pub struct Queue(BTreeMap<Option<RunId>, ByArtifact>);
 
 impl Queue {
     /// A queue that cannot be read counts as empty: the gates still show.
-    pub fn read(snapshot: &Snapshot, only: Option<&RunId>) -> Reading<Self> {
+    pub fn read(snapshot: &Snapshot, only: Option<&RunId>) -> WithProblems<Self> {
         let mut problems = Problems::default();
-        let read = problems.tolerate(Self::of_runs(snapshot, only.map(RunId::as_str).as_slice()));
+        let read = problems.tolerate(Self::read_for_runs(
+            snapshot,
+            only.map(RunId::as_str).as_slice(),
+        ));
         let value = problems.take(read.unwrap_or_default());
-        Reading { value, problems }
+        WithProblems { value, problems }
     }
 
     /// The entries whose lines mention one of these runs; all of them if there are none.
-    pub(super) fn of_runs(snapshot: &Snapshot, runs: &[&str]) -> Result<Reading<Self>> {
+    pub(super) fn read_for_runs(snapshot: &Snapshot, runs: &[&str]) -> Result<WithProblems<Self>> {
         let mut value = Self::default();
         let problems = queue::each(snapshot.project, runs, |entry| {
             let of_run = value.0.entry(entry.run()).or_default();
@@ -32,12 +35,12 @@ impl Queue {
                 .or_insert_with(|| Vec::with_capacity(1))
                 .push(entry);
         })?;
-        Ok(Reading { value, problems })
+        Ok(WithProblems { value, problems })
     }
 
     pub fn requests_of(&self, run: &Run) -> Vec<RunGate> {
         let queued = self.0.get(&Some(run.id.clone()));
-        derive::of_run(run, queued.unwrap_or(&ByArtifact::new()))
+        derive::gates_in_run(run, queued.unwrap_or(&ByArtifact::new()))
     }
 
     /// The requests that belong to none of `runs`, which are sorted.

@@ -3,21 +3,21 @@
 //! RStack opens a gate on its first approved record. So earlier approvals stay in our journal, and
 //! only the last one writes a record.
 
-use super::{RunDossier, RunGate};
+use super::{GateDetails, RunGate};
 use crate::core::base::digest::{Digest, Fingerprint};
 use crate::core::base::error::{GateError, Result};
 use crate::core::base::store::json;
 use crate::core::base::words;
 use crate::core::gate::{self, Proof, QuorumRule, State, Waiting, same_name};
-use crate::core::rstack::known::Witness;
+use crate::core::rstack::journal_view::AnswerEntry;
 use crate::core::rstack::run::Snapshot;
 use crate::core::trust::journal::Action;
 
 /// The approvals that count together at one gate.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Tally {
+pub struct ApprovalCount {
     rules: Vec<QuorumRule>,
-    votes: Vec<Vote>,
+    votes: Vec<CountedApproval>,
     /// Everyone who can approve in this project.
     people: Vec<String>,
     /// The entry of the round's first approval, whatever that was given on.
@@ -25,7 +25,7 @@ pub struct Tally {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Vote {
+struct CountedApproval {
     name: String,
     /// The person that their credential counts as, who may be its issuer.
     holder: String,
@@ -33,7 +33,7 @@ struct Vote {
 }
 
 /// The digests of the file and the evidence that an approval was given on.
-type Basis = (Option<Digest>, Option<Digest>);
+type ApprovedDigests = (Option<Digest>, Option<Digest>);
 
 /// The operators who are managers.
 pub fn approvers(snapshot: &Snapshot) -> Vec<String> {
@@ -47,13 +47,17 @@ pub fn approvers(snapshot: &Snapshot) -> Vec<String> {
         .collect()
 }
 
-impl Tally {
+impl ApprovalCount {
     /// The approvals of the gate as it is now. `basis` is called only if there are any.
-    pub(super) fn now(snapshot: &Snapshot, gate: &RunGate, basis: impl FnOnce() -> Basis) -> Self {
+    pub(super) fn current(
+        snapshot: &Snapshot,
+        gate: &RunGate,
+        basis: impl FnOnce() -> ApprovedDigests,
+    ) -> Self {
         let mut given = gate.approvals_of_round(snapshot);
         if !given.is_empty() {
             let basis = basis();
-            let is_removed = |one: &Witness| {
+            let is_removed = |one: &AnswerEntry| {
                 snapshot
                     .own
                     .journal()
@@ -61,20 +65,20 @@ impl Tally {
             };
             given.retain(|one| basis_of(one) == basis && !is_removed(one));
         }
-        Self::of(snapshot, gate, &given)
+        Self::from_approvals(snapshot, gate, &given)
     }
 
     /// The approvals behind the record that one of our acts wrote.
-    fn behind(snapshot: &Snapshot, gate: &RunGate, last: &Witness) -> Self {
+    fn for_record(snapshot: &Snapshot, gate: &RunGate, last: &AnswerEntry) -> Self {
         let mut given = gate.approvals_of_round(snapshot);
         given.retain(|one| basis_of(one) == basis_of(last));
-        Self::of(snapshot, gate, &given)
+        Self::from_approvals(snapshot, gate, &given)
     }
 
-    fn of(snapshot: &Snapshot, gate: &RunGate, given: &[Witness]) -> Self {
+    fn from_approvals(snapshot: &Snapshot, gate: &RunGate, given: &[AnswerEntry]) -> Self {
         let rules = snapshot
             .quorums()
-            .map(|quorums| quorums.of(&gate.artifact()))
+            .map(|quorums| quorums.rules_for(&gate.artifact()))
             .unwrap_or_default();
         let mut tally = Self {
             rules,
@@ -170,8 +174,8 @@ impl Tally {
     }
 
     /// Who has approved, and who may still.
-    pub fn in_words(&self) -> String {
-        let name = |vote: &Vote| {
+    pub fn describe(&self) -> String {
+        let name = |vote: &CountedApproval| {
             if same_name(&vote.name, &vote.holder) {
                 vote.name.clone()
             } else {
@@ -200,12 +204,12 @@ impl Tally {
         }
     }
 
-    fn vote(&self, snapshot: &Snapshot, name: &str, seq: u64) -> Vote {
+    fn vote(&self, snapshot: &Snapshot, name: &str, seq: u64) -> CountedApproval {
         let first = self.first.unwrap_or(seq);
         let holder = snapshot.own.journal().map_or(name.to_owned(), |journal| {
             journal.holder_of(name, first..seq)
         });
-        Vote {
+        CountedApproval {
             name: name.to_owned(),
             holder,
             seq,
@@ -220,7 +224,7 @@ impl Tally {
     }
 }
 
-impl Vote {
+impl CountedApproval {
     fn counts_under(&self, rule: &QuorumRule) -> bool {
         rule.counts(&self.name) && rule.counts(&self.holder)
     }
@@ -230,7 +234,7 @@ impl RunGate {
     /// Count its approvals, if `gates.toml` has a rule for it.
     pub(super) fn count_quorum(&mut self, snapshot: &Snapshot) {
         let has_rule = snapshot.quorums().is_ok_and(|quorums| {
-            !quorums.now.rules.is_empty() && !quorums.of(&self.artifact()).is_empty()
+            !quorums.now.rules.is_empty() && !quorums.rules_for(&self.artifact()).is_empty()
         });
         // Someone has overruled the rejection, and waits for the others.
         if has_rule
@@ -242,18 +246,18 @@ impl RunGate {
         if !has_rule || !(self.state.is_approved() || self.state.needs_answer()) {
             return;
         }
-        let witness = self
+        let answer_entry = self
             .approval()
-            .and_then(|approval| approval.backing.witness.as_deref());
-        let behind = witness
-            .map(|last| Tally::behind(snapshot, self, last))
-            .filter(Tally::is_met);
+            .and_then(|approval| approval.provenance.answer_entry.as_deref());
+        let behind = answer_entry
+            .map(|last| ApprovalCount::for_record(snapshot, self, last))
+            .filter(ApprovalCount::is_met);
         let is_backed = behind.is_some();
         let tally = behind
             .filter(|_| !self.evidence_changed)
             .unwrap_or_else(|| {
-                Tally::now(snapshot, self, || {
-                    RunDossier::alone(snapshot, self.clone()).basis()
+                ApprovalCount::current(snapshot, self, || {
+                    GateDetails::alone(snapshot, self.clone()).basis()
                 })
             });
         self.lacks_quorum = self.state.is_approved() && !is_backed && !tally.is_met();
@@ -267,7 +271,7 @@ impl RunGate {
             Some(Proof::Hub) => "the Hub opened it alone",
             _ => "it was opened without its quorum",
         };
-        Some(format!("{how}: {}", tally.in_words()))
+        Some(format!("{how}: {}", tally.describe()))
     }
 
     /// As [`Self::shortfall`], unless it is history from before there was a rule.
@@ -305,23 +309,23 @@ impl RunGate {
     }
 
     /// Every answer that our journal has to this gate, oldest first.
-    pub(super) fn journalled_answers(&self, snapshot: &Snapshot) -> Vec<Witness> {
+    pub(super) fn journalled_answers(&self, snapshot: &Snapshot) -> Vec<AnswerEntry> {
         let run = snapshot.existing_run(self.run_id.as_ref());
         let known = run
             .as_ref()
-            .map_or_else(|| snapshot.known_of_queue(), |run| run.known());
+            .map_or_else(|| snapshot.queue_journal_view(), |run| run.journal_view());
         let artifact = self.artifact();
         let all = known.iter().flat_map(|known| &known.answers);
         all.filter(|one| one.target == artifact).cloned().collect()
     }
 
-    fn approvals_of_round(&self, snapshot: &Snapshot) -> Vec<Witness> {
+    fn approvals_of_round(&self, snapshot: &Snapshot) -> Vec<AnswerEntry> {
         let round = self.round(snapshot);
         // Releases before there were rounds named none.
         let standing = self
             .approval()
-            .and_then(|approval| approval.backing.witness.as_ref())
-            .map(|witness| witness.seq);
+            .and_then(|approval| approval.provenance.answer_entry.as_ref())
+            .map(|answer_entry| answer_entry.seq);
         let mut given = Vec::new();
         for one in self.journalled_answers(snapshot) {
             let is_of_round = Some(one.seq) == standing
@@ -339,14 +343,14 @@ impl RunGate {
     }
 }
 
-impl RunDossier {
-    pub(super) fn basis(&self) -> Basis {
+impl GateDetails {
+    pub(super) fn basis(&self) -> ApprovedDigests {
         let pinned = &self.evidence.pinned;
         (self.digest(), (!pinned.is_empty()).then(|| pinned.sha256()))
     }
 }
 
-fn basis_of(approval: &Witness) -> Basis {
+fn basis_of(approval: &AnswerEntry) -> ApprovedDigests {
     let answer = approval.answer.as_ref();
     (
         answer.and_then(|answer| answer.sha256),

@@ -9,7 +9,7 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::time::Time;
 use crate::core::gate::{Answer, Fact, State, Verdict};
 use crate::core::rstack::checkpoints::{Slot, VerifiedCheckpoint};
-use crate::core::rstack::deciders::RStackDecider;
+use crate::core::rstack::deciders::RStackCommitPoint;
 use crate::core::rstack::records::approvals::{ID_PREFIX, NewRecord, Record};
 use crate::core::rstack::records::queue::{self, EntryStatus, QueueEntry, Queued};
 use crate::core::rstack::run::{Run, Snapshot};
@@ -27,7 +27,7 @@ pub struct Grant {
 
 impl Grant {
     /// The grant of an approved request, if that is an approval of exactly this checkpoint.
-    pub fn of(
+    pub fn find(
         run: &Run,
         request: &RunGate,
         checkpoint: &VerifiedCheckpoint,
@@ -62,7 +62,7 @@ impl Grant {
         let now = run.project.now();
         let queued = Queued::lock(run.project, Some(&run.id), &artifact)?;
         // A rejection may have reached the records and not yet the queue.
-        let snapshot = Snapshot::of(run.project);
+        let snapshot = Snapshot::new(run.project);
         let fresh = snapshot.run(&run.id);
         let still_stands = fresh
             .trusted(&artifact)?
@@ -82,10 +82,10 @@ impl Grant {
                 id: NewRecord::new_id(now),
                 comments: "spent on a restore".to_owned(),
             }
-            .of(&run.id),
+            .in_run(&run.id),
         );
         let step = Step::last(
-            RStackDecider::QueueSpent {
+            RStackCommitPoint::QueueSpent {
                 run: run.id.clone(),
                 artifact,
                 at: consumed_at,
@@ -170,7 +170,7 @@ fn weigh(run: &Run, request: &RunGate, record: &Record) -> Result<Fact> {
     let checkpoint = request
         .kind
         .restored_stage(&run.id)
-        .and_then(|stage| Slot::of(run, stage).verify().ok());
+        .and_then(|stage| Slot::new(run, stage).verify().ok());
     let is_outdated = !checkpoint.is_some_and(|checkpoint| fits(record, &checkpoint));
     Ok(Fact::Answered(Answer {
         is_outdated,

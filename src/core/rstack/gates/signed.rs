@@ -1,7 +1,7 @@
 //! Whether one of the named signers stands behind an approval. Whoever can write the project can
 //! rewrite the journal too, so everything is checked against the statement.
 
-use super::{RunDossier, RunGate};
+use super::{GateDetails, RunGate};
 use crate::core::base::error::{Error, Result};
 use crate::core::base::store::json;
 use crate::core::gate::Verdict;
@@ -29,7 +29,12 @@ pub fn signature_fault(
     let signature = request.approval().and_then(|approval| {
         Some((
             approval,
-            approval.backing.witness.as_ref()?.signature.as_ref()?,
+            approval
+                .provenance
+                .answer_entry
+                .as_ref()?
+                .signature
+                .as_ref()?,
         ))
     });
     let Some((approval, signature)) = signature else {
@@ -60,7 +65,7 @@ pub fn signature_fault(
         _ if !request.state.is_approved() => true,
         Some((run, index)) => {
             let records = run.records()?;
-            let dossier = RunDossier::of(snapshot, request.clone());
+            let details = GateDetails::read(snapshot, request.clone());
             let record = records
                 .all
                 .get(index)
@@ -70,7 +75,7 @@ pub fn signature_fault(
                 .filter(|earlier| earlier.index < index)
                 .count();
             claim.occasion == request.occasion(Some(earlier))
-                && claim.sha256 == dossier.digest()
+                && claim.sha256 == details.digest()
                 && record.seen_sha256() == claim.sha256.map(String::from).as_deref()
                 && record.approver() == Some(name)
                 && record.comments().unwrap_or_default()

@@ -8,12 +8,12 @@ use crate::core::gate::Proof;
 use crate::core::rstack::content::Difference;
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::{evidence, signing_key};
-use crate::core::trust::journal::Doubt;
+use crate::core::trust::journal::JournalFault;
 use crate::core::trust::signatures::Signers;
 
 /// The options of `approvals check`.
 #[derive(Clone, Copy, Default)]
-pub struct Demands<'a> {
+pub struct CheckOptions<'a> {
     /// One of these must have signed the approval.
     pub signers: Option<&'a Signers>,
     /// A person must be known to have given the approval, on the work as it is now.
@@ -23,7 +23,7 @@ pub struct Demands<'a> {
 }
 
 /// Succeed only if a script may go by the request's approval now.
-pub fn verdict(snapshot: &Snapshot, request: &RunGate, demands: Demands) -> Result<()> {
+pub fn verdict(snapshot: &Snapshot, request: &RunGate, demands: CheckOptions) -> Result<()> {
     let artifact = request.artifact();
     let run = snapshot.existing_run(request.run_id.as_ref());
     let mut record = None;
@@ -31,7 +31,7 @@ pub fn verdict(snapshot: &Snapshot, request: &RunGate, demands: Demands) -> Resu
         // A file that cannot be read is an error of its own, so that a script can tell it from a no.
         run.manifest()?;
         record = run.records()?.latest(&artifact);
-        if let Err(error) = run.known()
+        if let Err(error) = run.journal_view()
             && !error.is_permission_denied()
         {
             return Err(error);
@@ -70,9 +70,9 @@ pub fn verdict(snapshot: &Snapshot, request: &RunGate, demands: Demands) -> Resu
 /// answers, and of those from before the first enrolment.
 pub fn strict_objection(snapshot: &Snapshot, request: &RunGate) -> Option<String> {
     let name = request.answered_by().unwrap_or("anyone");
-    let why = match request.approval().map(|approval| &approval.backing) {
-        Some(backing) if backing.is_firm => return request.objection(snapshot),
-        Some(backing) if backing.proof == Proof::Hub => format!(
+    let why = match request.approval().map(|approval| &approval.provenance) {
+        Some(provenance) if provenance.is_hard_to_forge => return request.objection(snapshot),
+        Some(provenance) if provenance.proof == Proof::Hub => format!(
             "only its own record says that {name} gave it in the Hub, and no signature bears that out"
         ),
         _ => format!("nothing shows that {name} really gave it"),
@@ -115,10 +115,10 @@ impl RunGate {
             return Some(why);
         }
         let known = match &run {
-            Some(run) => run.known(),
-            None => snapshot.known_of_queue(),
+            Some(run) => run.journal_view(),
+            None => snapshot.queue_journal_view(),
         };
-        let doubt = known.map_or(Some(Doubt::Unreadable), |known| known.doubt)?;
+        let doubt = known.map_or(Some(JournalFault::Unreadable), |known| known.doubt)?;
         Some(format!("{doubt}; see `rstackctl audit verify`"))
     }
 

@@ -11,7 +11,7 @@ use crate::core::rstack::records::approvals::Record;
 use crate::core::rstack::run::Run;
 
 #[derive(Clone, Default)]
-pub(super) struct Want {
+pub(super) struct AwaitedGate {
     pub task: Option<TaskId>,
     pub blocks: bool,
     /// When the gate last asked, if it says.
@@ -19,15 +19,15 @@ pub(super) struct Want {
 }
 
 /// By artifact.
-pub(super) type Wants = IndexMap<String, Want>;
+pub(super) type AwaitedGates = IndexMap<String, AwaitedGate>;
 
-pub(super) fn of(run: &Run) -> Result<Wants> {
+pub(super) fn list(run: &Run) -> Result<AwaitedGates> {
     let tasks = run.tasks()?;
-    let blocking = Want {
+    let blocking = AwaitedGate {
         blocks: true,
-        ..Want::default()
+        ..AwaitedGate::default()
     };
-    let mut wants = Wants::new();
+    let mut wants = AwaitedGates::new();
     for artifact in pipeline::awaited(run)?
         .into_iter()
         .filter_map(Record::artifact)
@@ -35,7 +35,7 @@ pub(super) fn of(run: &Run) -> Result<Wants> {
         wants.insert(artifact.to_owned(), blocking.clone());
     }
     if let Some(gates) = Gates::next(run)? {
-        let want = Want {
+        let want = AwaitedGate {
             task: Some(gates.task.id.clone()),
             blocks: tasks.first_running().is_none(),
             asked_at: None,
@@ -55,7 +55,7 @@ pub(super) fn of(run: &Run) -> Result<Wants> {
     for task in tasks.list.iter().filter(|task| task.is_running()) {
         if let Some(blocked) = run.history()?.blocked_action(&task.id) {
             // The agent may find another way, so the run is not known to be stuck.
-            let want = Want {
+            let want = AwaitedGate {
                 task: Some(task.id.clone()),
                 blocks: false,
                 asked_at: blocked.at,

@@ -6,8 +6,8 @@ use serde::Serialize;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{RunId, TaskId, json};
 use crate::core::base::time::{MINUTE, Time};
-use crate::core::rstack::backing::Backing;
 use crate::core::rstack::kind::Kind;
+use crate::core::rstack::provenance::Provenance;
 use crate::core::rstack::records::task_status::TaskStatus;
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::settings::{Budget, Profile};
@@ -63,7 +63,7 @@ impl<'s> Alerts<'s> {
 
     /// A run that waits for a person is quiet for a reason, so only one that `could_move` can
     /// stall.
-    pub fn of_run(&self, run: &Run, could_move: impl FnOnce() -> bool) -> Vec<Alert> {
+    pub fn for_run(&self, run: &Run, could_move: impl FnOnce() -> bool) -> Vec<Alert> {
         if run.is_finished() {
             return Vec::new();
         }
@@ -123,7 +123,7 @@ impl<'s> Alerts<'s> {
         alerts
     }
 
-    pub fn of_day(&self, cost_today: f64) -> Option<Alert> {
+    pub fn for_day(&self, cost_today: f64) -> Option<Alert> {
         let profile = self
             .snapshot
             .config()
@@ -163,12 +163,12 @@ pub fn standing_grants(run: &Run) -> Vec<Alert> {
     };
     let mut alerts = Vec::new();
     for artifact in records.artifacts() {
-        if let Kind::Destructive(task) = Kind::of(artifact)
+        if let Kind::Destructive(task) = Kind::parse(artifact)
             && run.records_approve(artifact).unwrap_or(false)
             && let Some(record) = records.latest(artifact)
         {
             let by = record.approver().unwrap_or_default();
-            let proof = json::word(&Backing::of_record(run, record).proof);
+            let proof = json::word(&Provenance::for_record(run, record).proof);
             let title = format!(
                 "Destructive actions stand allowed in {}, by {by} (proof: {proof})",
                 task.as_ref().map_or("the whole run", TaskId::as_str)

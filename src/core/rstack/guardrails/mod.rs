@@ -10,11 +10,11 @@ use serde::Serialize;
 use crate::core::base::error::Result;
 use crate::core::base::js::Number;
 use crate::core::base::remedy::Remedy;
-use crate::core::base::store::{Reading, RunId, TaskId};
+use crate::core::base::store::{RunId, TaskId, WithProblems};
 use crate::core::base::time::Time;
 use crate::core::gate::{Proof, State};
-use crate::core::rstack::backing::Backing;
 use crate::core::rstack::pipeline::{self, NextAction};
+use crate::core::rstack::provenance::Provenance;
 use crate::core::rstack::records::approvals::Record;
 use crate::core::rstack::records::events::{self, Logged};
 use crate::core::rstack::records::history::RetryState;
@@ -82,21 +82,21 @@ pub struct Pressure {
 
 impl Guardrails {
     /// Triggers and warnings come newest first.
-    pub fn read(snapshot: &Snapshot, only: Option<&RunId>) -> Result<Reading<Self>> {
+    pub fn read(snapshot: &Snapshot, only: Option<&RunId>) -> Result<WithProblems<Self>> {
         let alerts = Alerts::new(snapshot);
-        let of_run = |run: &Run| {
-            let mut own = Self::of_run(run).unwrap_or_default();
-            own.alerts = alerts.of_run(run, || {
-                NextAction::of(run).is_ok_and(|next| next.kind.can_resume())
+        let for_run = |run: &Run| {
+            let mut own = Self::for_run(run).unwrap_or_default();
+            own.alerts = alerts.for_run(run, || {
+                NextAction::for_run(run).is_ok_and(|next| next.kind.can_resume())
             });
             (own, run.history().map_or(0.0, |history| history.cost_today))
         };
         let mut all = Self::default();
         let mut cost_today = 0.0;
-        let Reading {
+        let WithProblems {
             value: runs,
             problems,
-        } = snapshot.map_runs(&snapshot.run_ids(only)?, of_run);
+        } = snapshot.map_runs(&snapshot.run_ids(only)?, for_run);
         for (own, cost) in runs {
             all.retries.extend(own.retries);
             all.triggers.extend(own.triggers);
@@ -105,19 +105,19 @@ impl Guardrails {
             cost_today += cost;
         }
         if only.is_none() {
-            all.alerts.extend(alerts.of_day(cost_today));
+            all.alerts.extend(alerts.for_day(cost_today));
         }
         all.triggers
             .sort_by_key(|trigger| std::cmp::Reverse(trigger.created_at));
         all.context_pressure
             .sort_by_key(|warning| std::cmp::Reverse(warning.created_at));
-        Ok(Reading {
+        Ok(WithProblems {
             value: all,
             problems,
         })
     }
 
-    fn of_run(run: &Run) -> Result<Self> {
+    fn for_run(run: &Run) -> Result<Self> {
         let mut own = Self {
             retries: retries(run)?,
             ..Self::default()
@@ -200,7 +200,7 @@ impl Trigger {
         if let Some(record) = run.records()?.latest(&artifact)
             && by.is_some()
         {
-            self.proof = Some(Backing::of_record(run, record).proof);
+            self.proof = Some(Provenance::for_record(run, record).proof);
         }
         self.override_state = state;
         self.override_by = by;

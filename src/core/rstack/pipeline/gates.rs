@@ -46,7 +46,7 @@ pub struct Gates<'r> {
 }
 
 impl<'r> Gates<'r> {
-    pub fn of(run: &'r Run, task: &'r Task) -> Result<Self> {
+    pub fn for_task(run: &'r Run, task: &'r Task) -> Result<Self> {
         let violation = spent_budget(run, task)?;
         let grant = if violation.is_some() {
             run.trusted(&kind::override_of(&task.id))?
@@ -76,7 +76,7 @@ impl<'r> Gates<'r> {
     pub fn next(run: &'r Run) -> Result<Option<Self>> {
         run.tasks()?
             .candidate()
-            .map(|task| Self::of(run, task))
+            .map(|task| Self::for_task(run, task))
             .transpose()
     }
 

@@ -20,10 +20,10 @@ use crate::core::trust::change::Commit;
 /// Takes RStack's two steps. Each reads the run afresh under its own locks.
 pub trait Engine {
     /// Claim `task`, which the planner chose.
-    fn claim(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<Taken>;
+    fn claim(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<StepResult>;
 
     /// Judge the contract of `task`, which is in progress.
-    fn validate(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<Taken>;
+    fn validate(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<StepResult>;
 
     /// Why this engine would give no verdict on `task`.
     fn cannot_judge(&self, run: &Run, task: &TaskId) -> Result<Option<String>>;
@@ -31,13 +31,13 @@ pub trait Engine {
 
 /// What came of a step.
 #[derive(Clone, Debug)]
-pub struct Taken {
+pub struct StepResult {
     pub refused_by: Option<Gate>,
     pub detail: String,
     pub packets: Vec<String>,
 }
 
-impl Taken {
+impl StepResult {
     fn done(detail: String) -> Self {
         Self {
             refused_by: None,

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::gates::{self, Gate, Gates};
-use super::{Engine, Taken, builtin};
+use super::{Engine, StepResult, builtin};
 use crate::core::base::error::Result;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{Stage, TaskId};
@@ -121,7 +121,7 @@ impl PlannedStep {
             builtin::release(run, orphan, commit)?;
         }
         let task = &self.task_id.clone().unwrap_or_default();
-        let Taken {
+        let StepResult {
             refused_by,
             detail,
             packets,
@@ -164,13 +164,13 @@ impl PlannedStep {
         let mut claimed = Vec::<TaskId>::new();
         let mut written = Vec::new();
         for task in &self.task_ids {
-            let snapshot = Snapshot::of(run.project);
+            let snapshot = Snapshot::new(run.project);
             let run = snapshot.run(&run.id);
-            if !claimed.is_empty() && Gates::of(&run, run.task(task)?)?.refusal()?.is_some() {
+            if !claimed.is_empty() && Gates::for_task(&run, run.task(task)?)?.refusal()?.is_some() {
                 break;
             }
             match engine.claim(&run, task, commit)? {
-                Taken {
+                StepResult {
                     refused_by: None,
                     packets,
                     ..
@@ -178,7 +178,7 @@ impl PlannedStep {
                     claimed.push(task.clone());
                     written.extend(packets);
                 }
-                Taken {
+                StepResult {
                     refused_by, detail, ..
                 } if claimed.is_empty() => {
                     return Ok(Self {
@@ -300,7 +300,7 @@ fn decide(run: &Run, tasks: &Tasks, engine: &dyn Engine) -> Result<PlannedStep> 
                 .unless(Some((Gate::Format, refusal))),
         );
     };
-    let gates = Gates::of(run, task)?;
+    let gates = Gates::for_task(run, task)?;
     let refusal = match run.unusable()? {
         Some(why) => Some((Gate::Format, why)),
         None => gates.refusal()?,
@@ -339,7 +339,7 @@ fn lack_of_quorum(run: &Run, claim: &PlannedStep) -> Result<Option<String>> {
     };
     for id in claim.tasks() {
         for artifact in gates::approvals_for_claim(run, run.task(id)?)? {
-            if !quorums.of(&artifact).is_empty()
+            if !quorums.rules_for(&artifact).is_empty()
                 && let Some(why) = reload(run.snapshot, Some(&run.id), &artifact)?.shortfall()
             {
                 return Ok(Some(format!("{id} needs {artifact}, and {why}")));

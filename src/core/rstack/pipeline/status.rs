@@ -73,10 +73,10 @@ pub struct StageStatus {
 
 impl RunStatus {
     /// A file that cannot be read leaves the next action unknown.
-    pub fn of(run: &Run) -> Self {
+    pub fn read(run: &Run) -> Self {
         let manifest = run.manifest().ok();
         let tasks = run.readable_tasks();
-        let next_action = NextAction::of(run).unwrap_or_else(|error| {
+        let next_action = NextAction::for_run(run).unwrap_or_else(|error| {
             let text = error.to_string();
 
             NextAction {
@@ -101,7 +101,7 @@ impl RunStatus {
 }
 
 impl NextAction {
-    pub fn of(run: &Run) -> Result<Self> {
+    pub fn for_run(run: &Run) -> Result<Self> {
         let step = PlannedStep::plan(run, &Builtin)?;
         let task = step
             .task_id

@@ -129,7 +129,7 @@ impl History {
 
     /// Whether the events show that this approval has been used.
     pub fn has_spent(&self, record: &Record) -> bool {
-        let kind = Kind::of(record.artifact().unwrap_or_default());
+        let kind = Kind::parse(record.artifact().unwrap_or_default());
         let task = kind.task().and_then(|task| self.tasks.get(task));
         let is_named = task
             .zip(record.id())

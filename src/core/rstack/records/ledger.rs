@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use crate::core::base::digest;
 use crate::core::base::error::{InputError, Result};
-use crate::core::base::store::json::Loose;
+use crate::core::base::store::json::Lenient;
 use crate::core::base::store::{Project, ProjectPath};
 use crate::core::base::time::Time;
 use crate::core::trust::journal::{Action, Stamp};
@@ -20,29 +20,29 @@ pub const UNDO: &str = "undo-restore";
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct LedgerLine {
-    pub ts: Loose<String>,
-    pub phase: Loose<LedgerPhase>,
-    #[serde(skip_serializing_if = "Loose::is_absent")]
-    pub idempotency_key: Loose<String>,
-    pub action: Loose<String>,
-    pub run_id: Loose<String>,
-    pub stage_id: Loose<String>,
-    pub actor: Loose<String>,
-    pub remote: Loose<String>,
-    pub origin: Loose<String>,
-    #[serde(skip_serializing_if = "Loose::is_absent")]
-    pub outcome: Loose<String>,
-    #[serde(skip_serializing_if = "Loose::is_absent")]
-    pub detail: Loose<String>,
-    #[serde(skip_serializing_if = "Loose::is_absent")]
-    pub reason: Loose<String>,
+    pub ts: Lenient<String>,
+    pub phase: Lenient<LedgerPhase>,
+    #[serde(skip_serializing_if = "Lenient::is_absent")]
+    pub idempotency_key: Lenient<String>,
+    pub action: Lenient<String>,
+    pub run_id: Lenient<String>,
+    pub stage_id: Lenient<String>,
+    pub actor: Lenient<String>,
+    pub remote: Lenient<String>,
+    pub origin: Lenient<String>,
+    #[serde(skip_serializing_if = "Lenient::is_absent")]
+    pub outcome: Lenient<String>,
+    #[serde(skip_serializing_if = "Lenient::is_absent")]
+    pub detail: Lenient<String>,
+    #[serde(skip_serializing_if = "Lenient::is_absent")]
+    pub reason: Lenient<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Box<RawValue>>,
-    pub source: Loose<String>,
+    pub source: Lenient<String>,
     #[serde(rename = "act_id")]
-    pub act_id: Loose<String>,
+    pub act_id: Lenient<String>,
     #[serde(rename = "journal_head")]
-    pub journal_head: Loose<String>,
+    pub journal_head: Lenient<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -87,9 +87,9 @@ impl LedgerLine {
     /// The line that ends this action if its process dies.
     pub fn interrupted(self) -> Self {
         Self {
-            phase: Loose::of(LedgerPhase::Failed),
-            outcome: Loose::of("interrupted"),
-            detail: Loose::of("its process died before it ended"),
+            phase: Lenient::new(LedgerPhase::Failed),
+            outcome: Lenient::new("interrupted"),
+            detail: Lenient::new("its process died before it ended"),
             ..self
         }
     }

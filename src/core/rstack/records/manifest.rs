@@ -6,20 +6,20 @@ use serde_json::Value;
 use crate::core::base::error::Result;
 use crate::core::base::js;
 use crate::core::base::store::ProjectPath;
-use crate::core::base::store::json::Loose;
+use crate::core::base::store::json::Lenient;
 use crate::core::base::time::Time;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Manifest {
-    pub run_id: Loose<String>,
-    pub goal: Loose<String>,
-    pub status: Loose<String>,
+    pub run_id: Lenient<String>,
+    pub goal: Lenient<String>,
+    pub status: Lenient<String>,
     pub profile: Value,
-    pub project_root: Loose<String>,
-    mode: Loose<String>,
-    created_at: Loose<String>,
-    updated_at: Loose<String>,
+    pub project_root: Lenient<String>,
+    mode: Lenient<String>,
+    created_at: Lenient<String>,
+    updated_at: Lenient<String>,
     started_by: Value,
 }
 

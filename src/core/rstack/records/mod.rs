@@ -34,7 +34,7 @@ pub struct ActorEvidence {
 }
 
 impl ActorEvidence {
-    pub fn of(actor: &Actor, ts: Time) -> Self {
+    pub fn new(actor: &Actor, ts: Time) -> Self {
         Self {
             name: actor.name().to_owned(),
             via: SOURCE,

@@ -16,7 +16,7 @@ pub struct TaskEdit {
 
 impl TaskEdit {
     /// `tasks` was read under the same lock, and `task` is one of them.
-    pub fn of(lock: &Lock, tasks: &Tasks, task: &Task) -> Result<Self> {
+    pub fn new(lock: &Lock, tasks: &Tasks, task: &Task) -> Result<Self> {
         Self::read(lock.target(), tasks, task)
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::core::base::store::json::{self, Loose};
+use crate::core::base::store::json::{self, Lenient};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -22,7 +22,7 @@ pub enum TaskStatus {
 
 /// A status as it is stored, and what each of RStack's readers makes of it.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(from = "Loose<String>")]
+#[serde(from = "Lenient<String>")]
 pub struct StoredStatus {
     pub text: String,
     /// For a claim or a validation.
@@ -64,8 +64,8 @@ impl TaskStatus {
     }
 }
 
-impl From<Loose<String>> for StoredStatus {
-    fn from(stored: Loose<String>) -> Self {
+impl From<Lenient<String>> for StoredStatus {
+    fn from(stored: Lenient<String>) -> Self {
         let text = stored.0.unwrap_or_default();
         let exact = TaskStatus::exact(&text);
         let loose = if exact == TaskStatus::Unknown {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::task_status::{StoredStatus, TaskStatus};
 use crate::core::base::error::Result;
 use crate::core::base::js;
-use crate::core::base::store::json::{Lazy, Loose};
+use crate::core::base::store::json::{Lazy, Lenient};
 use crate::core::base::store::{ProjectPath, RunId, Stage, TaskId};
 use crate::core::base::time::Time;
 
@@ -28,23 +28,23 @@ pub struct Task {
     #[serde(default)]
     pub status: StoredStatus,
     #[serde(default)]
-    pub output_dir: Loose<String>,
+    pub output_dir: Lenient<String>,
     #[serde(default)]
-    stage_artifacts: Lazy<Vec<Loose<StageArtifact>>>,
+    stage_artifacts: Lazy<Vec<Lenient<StageArtifact>>>,
     #[serde(default)]
-    pipeline_agents: Lazy<Vec<Loose<String>>>,
+    pipeline_agents: Lazy<Vec<Lenient<String>>>,
     #[serde(default)]
-    stage_id: Loose<String>,
+    stage_id: Lenient<String>,
     #[serde(default)]
-    agent: Loose<String>,
+    agent: Lenient<String>,
     #[serde(default)]
-    destructive: Loose<bool>,
+    destructive: Lenient<bool>,
     #[serde(default)]
-    risk_level: Loose<String>,
+    risk_level: Lenient<String>,
     #[serde(default)]
-    test_command: Loose<String>,
+    test_command: Lenient<String>,
     #[serde(default, rename = "_started_at")]
-    started_at: Loose<f64>,
+    started_at: Lenient<f64>,
     #[serde(default, rename = "_claim")]
     pub claim: Lazy<TaskClaim>,
 }
@@ -52,16 +52,16 @@ pub struct Task {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 struct StageArtifact {
-    stage_id: Loose<String>,
-    artifact_path: Loose<String>,
+    stage_id: Lenient<String>,
+    artifact_path: Lenient<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct TaskClaim {
-    pub nonce: Loose<String>,
-    pub run_id: Loose<String>,
-    claimed_at: Loose<String>,
+    pub nonce: Lenient<String>,
+    pub run_id: Lenient<String>,
+    claimed_at: Lenient<String>,
 }
 
 impl Tasks {

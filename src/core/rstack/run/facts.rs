@@ -79,7 +79,7 @@ impl Run<'_> {
             if let Some(fault) = self.why_no_approval_counts(artifact)? {
                 return Ok(vec![Fact::faulty(fault)]);
             }
-            if Kind::of(artifact).is_one_shot() && self.history()?.has_spent(record) {
+            if Kind::parse(artifact).is_one_shot() && self.history()?.has_spent(record) {
                 return Ok(vec![Fact::Used]);
             }
         }
@@ -133,10 +133,10 @@ impl Run<'_> {
 
     fn is_doubted(&self, artifact: &str) -> bool {
         let doubted = || -> Result<_> {
-            let known = self.known()?;
+            let known = self.journal_view()?;
             Ok(known
                 .sealed
-                .doubted(self.records()?, |record| known.witness_of(record).is_some()))
+                .doubted(self.records()?, |record| known.entry_for(record).is_some()))
         };
         self.doubted
             .get_or_init(|| doubted().unwrap_or_default())

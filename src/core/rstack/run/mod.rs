@@ -11,7 +11,7 @@ use crate::core::base::error::{Error, InputError, Result};
 use crate::core::base::js;
 use crate::core::base::store::{Problems, Project, ProjectPath, RunId, Stage, TaskId};
 use crate::core::base::time::{DAY, MINUTE};
-use crate::core::rstack::known::Known;
+use crate::core::rstack::journal_view::JournalView;
 use crate::core::rstack::records::approvals::Records;
 use crate::core::rstack::records::artifacts;
 use crate::core::rstack::records::decisions::{Decisions, Readiness};
@@ -38,7 +38,7 @@ pub struct Run<'s> {
     records: OnceCell<Result<Records>>,
     decisions: OnceCell<Result<Decisions>>,
     cost: OnceCell<Result<f64>>,
-    known: OnceCell<Result<Known>>,
+    known: OnceCell<Result<JournalView>>,
     doubted: OnceCell<HashSet<String>>,
     /// Of each artifact's file, if it has one.
     digests: RefCell<HashMap<String, Result<Option<Digest>>>>,
@@ -80,9 +80,9 @@ impl Run<'_> {
     }
 
     /// What our journal knows of it.
-    pub fn known(&self) -> Result<&Known> {
+    pub fn journal_view(&self) -> Result<&JournalView> {
         borrow(self.known.get_or_init(|| {
-            Known::read(self.snapshot.own.journal()?, Topic::Run(self.id.as_str()))
+            JournalView::read(self.snapshot.own.journal()?, Topic::Run(self.id.as_str()))
         }))
     }
 
@@ -97,7 +97,10 @@ impl Run<'_> {
             .decisions()
             .ok()
             .map(|decisions| decisions.all.as_slice());
-        Ok(self.known()?.sealed.next_seal(&self.id, records, decisions))
+        Ok(self
+            .journal_view()?
+            .sealed
+            .next_seal(&self.id, records, decisions))
     }
 
     /// In US dollars.
@@ -157,7 +160,7 @@ impl Run<'_> {
     pub fn is_recent(&self) -> bool {
         let updated_at = self.manifest().ok().and_then(Manifest::updated_at);
         // The manifest is the agent's to write, so our own last answer counts too.
-        let answered_at = || Some(self.known().ok()?.answers.last()?.at);
+        let answered_at = || Some(self.journal_view().ok()?.answers.last()?.at);
         !self.is_finished()
             || updated_at
                 .max(answered_at())

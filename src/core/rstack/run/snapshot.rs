@@ -8,10 +8,10 @@ use rayon::prelude::*;
 
 use super::{Run, borrow, gather};
 use crate::core::base::error::Result;
-use crate::core::base::store::{Problems, Project, ProjectPath, Reading, RunId};
+use crate::core::base::store::{Problems, Project, ProjectPath, RunId, WithProblems};
 use crate::core::base::time::Time;
 use crate::core::rstack::code::Code;
-use crate::core::rstack::known::Known;
+use crate::core::rstack::journal_view::JournalView;
 use crate::core::rstack::records::request_log::{self, HubDecision};
 use crate::core::rstack::settings::{Config, Policy, Quorums, SettingsFile};
 use crate::core::trust::OwnFiles;
@@ -26,14 +26,14 @@ pub struct Snapshot<'p> {
     quorums: OnceLock<Result<Quorums>>,
     code: OnceLock<Result<Code>>,
     budget: OnceLock<Result<SettingsFile>>,
-    runs: OnceLock<Result<Reading<Vec<RunId>>>>,
+    runs: OnceLock<Result<WithProblems<Vec<RunId>>>>,
 
-    known_of_queue: OnceLock<Result<Known>>,
+    queue_journal_view: OnceLock<Result<JournalView>>,
     hub_decisions: OnceLock<HashMap<HubDecision, Option<Time>>>,
 }
 
 impl<'p> Snapshot<'p> {
-    pub fn of(project: &'p Project) -> Self {
+    pub fn new(project: &'p Project) -> Self {
         Self {
             project,
             policy: OnceLock::new(),
@@ -42,8 +42,8 @@ impl<'p> Snapshot<'p> {
             code: OnceLock::new(),
             budget: OnceLock::new(),
             runs: OnceLock::new(),
-            own: OwnFiles::of(project),
-            known_of_queue: OnceLock::new(),
+            own: OwnFiles::new(project),
+            queue_journal_view: OnceLock::new(),
             hub_decisions: OnceLock::new(),
         }
     }
@@ -85,10 +85,10 @@ impl<'p> Snapshot<'p> {
     }
 
     /// What the journal knows of the answers that belong to no run.
-    pub fn known_of_queue(&self) -> Result<&Known> {
+    pub fn queue_journal_view(&self) -> Result<&JournalView> {
         borrow(
-            self.known_of_queue
-                .get_or_init(|| Known::read(self.own.journal()?, Topic::Queue)),
+            self.queue_journal_view
+                .get_or_init(|| JournalView::read(self.own.journal()?, Topic::Queue)),
         )
     }
 
@@ -189,11 +189,11 @@ impl<'p> Snapshot<'p> {
         &self,
         ids: &[RunId],
         look: impl Fn(&Run) -> T + Sync,
-    ) -> Reading<Vec<T>> {
+    ) -> WithProblems<Vec<T>> {
         let read = |id| {
             let run = self.run(id);
             let value = look(&run);
-            Reading {
+            WithProblems {
                 value,
                 problems: run.problems(),
             }
@@ -207,6 +207,6 @@ impl<'p> Snapshot<'p> {
             .into_iter()
             .map(|reading| problems.take(reading))
             .collect();
-        Reading { value, problems }
+        WithProblems { value, problems }
     }
 }

@@ -6,7 +6,7 @@ use super::config::{PRESSURE_THRESHOLDS, pressure_setting};
 use super::policy::MANAGER_KEYS;
 use super::{Limit, SettingsFile, amount};
 use crate::core::base::js;
-use crate::core::base::store::{Project, Reading, Stage};
+use crate::core::base::store::{Project, Stage, WithProblems};
 
 #[derive(Clone, Debug)]
 pub struct Issue {
@@ -35,7 +35,7 @@ const AMOUNT: Expectation = (
 );
 
 /// Every issue in the settings files. A file that does not parse is a problem instead.
-pub fn issues(project: &Project) -> Reading<Vec<Issue>> {
+pub fn issues(project: &Project) -> WithProblems<Vec<Issue>> {
     type Checker = fn(&mut Section);
     let files: [(&str, Checker); 7] = [
         ("rstack.config.json", config),
@@ -51,7 +51,7 @@ pub fn issues(project: &Project) -> Reading<Vec<Issue>> {
         ("integrations.json", |_| {}),
         ("validators/registry.json", |_| {}),
     ];
-    let mut found = Reading::clean(Vec::new());
+    let mut found = WithProblems::clean(Vec::new());
     for (name, check) in files {
         let Some(file) = found
             .problems

@@ -55,7 +55,7 @@ impl Quorums {
         project.ctl("gates.toml")
     }
 
-    pub fn of(&self, artifact: &str) -> Vec<QuorumRule> {
+    pub fn rules_for(&self, artifact: &str) -> Vec<QuorumRule> {
         self.now
             .rules
             .iter()

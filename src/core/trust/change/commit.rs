@@ -1,7 +1,7 @@
 //! A change in progress: who makes it, the journal that records it, and its stored intent.
 
-use super::write::Packed;
-use crate::core::base::store::{Problems, Project, Reading, RunId};
+use super::write::WingPayload;
+use crate::core::base::store::{Problems, Project, RunId, WithProblems};
 use std::fs::File;
 
 use super::{Intent, Step, Subject, Write};
@@ -190,16 +190,16 @@ impl<'p> Commit<'p> {
 
     /// End the act with writes that nothing else decides.
     pub fn end(&mut self, effect: Option<&str>, then: Vec<Write>) -> Result<()> {
-        self.decide(Step::of_intent(effect, then), || Ok(()))?;
+        self.decide(Step::from_intent(effect, then), || Ok(()))?;
         self.follow_up()
     }
 
     /// As [`Self::end`], where `first` changes nothing if it fails, and so leaves nothing to finish.
     pub fn end_after(&mut self, first: Write, then: Vec<Write>) -> Result<()> {
         let all = [vec![first.clone()], then.clone()].concat();
-        self.decide(Step::of_intent(None, all), || Ok(()))?;
+        self.decide(Step::from_intent(None, all), || Ok(()))?;
         let written = self.write(&first, false);
-        self.intent_mut().step = written.is_ok().then(|| Step::of_intent(None, then));
+        self.intent_mut().step = written.is_ok().then(|| Step::from_intent(None, then));
         written?;
         self.follow_up()
     }
@@ -271,10 +271,10 @@ impl<'p> Commit<'p> {
         self.is_journalled
     }
 
-    pub(super) fn close<T>(mut self, done: Result<T>) -> Result<Reading<T>> {
+    pub(super) fn close<T>(mut self, done: Result<T>) -> Result<WithProblems<T>> {
         let error = match done {
             Ok(value) => {
-                return Ok(Reading {
+                return Ok(WithProblems {
                     value,
                     problems: self.problems,
                 });
@@ -367,9 +367,9 @@ pub trait Wings {
     fn room_needed(&self, project: &Project) -> u64;
 
     /// `again` says that an interrupted attempt may have made this write already.
-    fn write(&self, commit: &mut Commit, write: &Packed, again: bool) -> Result<()>;
+    fn write(&self, commit: &mut Commit, write: &WingPayload, again: bool) -> Result<()>;
 
-    fn has_happened(&self, project: &Project, decider: &Packed) -> Result<bool>;
+    fn has_happened(&self, project: &Project, decider: &WingPayload) -> Result<bool>;
 
     /// What the entry of an act that was done commits to. It may append entries of its own first.
     fn seal(&self, commit: &mut Commit, act: &Act) -> Result<Seal>;

@@ -8,9 +8,9 @@ use std::fs::File;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::{Decider, Subject, Write};
+use super::{CommitPoint, Subject, Write};
 use crate::core::base::error::Result;
-use crate::core::base::store::{FormatVersion, Project, ProjectPath, Reading, TaskId, json};
+use crate::core::base::store::{FormatVersion, Project, ProjectPath, TaskId, WithProblems, json};
 use crate::core::trust::journal::{Act, Stamp};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,7 +32,7 @@ pub struct Intent {
 /// One deciding write, and all that must follow if it happened.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
-    pub decider: Decider,
+    pub decider: CommitPoint,
     /// Each can be done twice without harm.
     pub then: Vec<Write>,
     /// What stands once it has happened, in words.
@@ -64,9 +64,9 @@ impl Intent {
     }
 
     /// Every act that is running or was interrupted.
-    pub fn all(project: &Project) -> Reading<Vec<Unfinished>> {
+    pub fn all(project: &Project) -> WithProblems<Vec<Unfinished>> {
         let folder = Self::folder(project);
-        let mut all = Reading::clean(Vec::new());
+        let mut all = WithProblems::clean(Vec::new());
         // A user who is kept out of the folder has nothing to finish in it.
         for name in folder
             .list(|_| true)
@@ -99,7 +99,7 @@ impl Intent {
             };
             let intent: Self = path.parse(path.parse::<IntentFile>(&stored)?.intent.get())?;
             if let Some(Step {
-                decider: Decider::Intent,
+                decider: CommitPoint::Intent,
                 then,
                 ..
             }) = intent.step
@@ -138,9 +138,9 @@ impl Intent {
 
 impl Step {
     /// A last step that is decided by being stored.
-    pub fn of_intent(effect: Option<&str>, then: Vec<Write>) -> Self {
+    pub fn from_intent(effect: Option<&str>, then: Vec<Write>) -> Self {
         Self {
-            decider: Decider::Intent,
+            decider: CommitPoint::Intent,
             then,
             effect: effect.map(String::from),
             moves: None,
@@ -148,7 +148,11 @@ impl Step {
         }
     }
     /// The step with which an act ends.
-    pub fn last(decider: impl Into<Decider>, effect: impl Into<String>, then: Vec<Write>) -> Self {
+    pub fn last(
+        decider: impl Into<CommitPoint>,
+        effect: impl Into<String>,
+        then: Vec<Write>,
+    ) -> Self {
         Self {
             decider: decider.into(),
             then,

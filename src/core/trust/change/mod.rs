@@ -6,7 +6,7 @@
 //! finish the act if this one dies.
 
 mod commit;
-mod decider;
+mod commit_point;
 mod intent;
 mod recovery;
 #[cfg(test)]
@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::core::base::error::{Code, Error, Result, SignatureError};
 use crate::core::base::js;
-use crate::core::base::store::{Place, Project, ProjectPath, Reading, RunId, json};
+use crate::core::base::store::{Place, Project, ProjectPath, RunId, WithProblems, json};
 use crate::core::base::time::Time;
 use crate::core::trust::access::{self, Actor, Caller, Need};
 use crate::core::trust::identity;
@@ -27,9 +27,9 @@ use crate::core::trust::journal::{self, Action, Outcome, Stamp};
 use crate::core::trust::signatures::{Claim, Key, Statement, Verified};
 
 pub use self::commit::Wings;
-pub use self::write::Packed;
+pub use self::write::WingPayload;
 pub use commit::Commit;
-pub use decider::Decider;
+pub use commit_point::CommitPoint;
 pub use intent::{Intent, Step, Unfinished};
 pub use recovery::{Finished, recover};
 pub use write::Write;
@@ -184,7 +184,7 @@ pub fn commit<At: Clone + Into<Place>, C: Change<At>>(
     confirmed: &C::Plan,
     caller: &Caller,
     finished: &[Finished],
-) -> Result<Reading<C::Done>> {
+) -> Result<WithProblems<C::Done>> {
     let place = at.clone().into();
     let mut finished = finished.to_vec();
     let is_outsider =
@@ -235,7 +235,7 @@ pub fn commit<At: Clone + Into<Place>, C: Change<At>>(
     }
 
     let Some(mut commit) = commit else {
-        return change.post(at, plan, &signed).map(Reading::clean);
+        return change.post(at, plan, &signed).map(WithProblems::clean);
     };
     commit.actor = actor;
     commit.signed = signed;
@@ -332,7 +332,7 @@ impl Subject {
         }
     }
 
-    pub fn of_project(action: Action) -> Self {
+    pub fn whole_project(action: Action) -> Self {
         Self {
             action,
             run: None,

@@ -2,7 +2,7 @@
 
 use super::{Change, Commit, Intent, Plan, Subject, Unfinished, Wings, Write};
 use crate::core::base::error::Result;
-use crate::core::base::store::{Place, Reading, TEMPORARY, TaskId};
+use crate::core::base::store::{Place, TEMPORARY, TaskId, WithProblems};
 use crate::core::trust::access::Caller;
 use crate::core::trust::journal::{self, Act, Outcome};
 
@@ -26,9 +26,9 @@ pub fn recover<At: Clone + Into<Place>>(
     wings: &dyn Wings,
     change: &impl Change<At>,
     caller: &Caller,
-) -> Result<Reading<Vec<Finished>>> {
+) -> Result<WithProblems<Vec<Finished>>> {
     let Place::Project(project) = &at.clone().into() else {
-        return Ok(Reading::default());
+        return Ok(WithProblems::default());
     };
     for folder in [project.state(""), project.ctl("")] {
         folder.clear_dead_locks();
@@ -39,7 +39,7 @@ pub fn recover<At: Clone + Into<Place>>(
         .is_empty()
         || wings.has_format_1_work(project);
     if !has_work || journal::check_writable(project).is_err() {
-        return Ok(Reading::default());
+        return Ok(WithProblems::default());
     }
     // A replay promises to do nothing, so it finishes no act but its own.
     if let Ok(plan) = change.prepare(at, &[])
@@ -49,7 +49,7 @@ pub fn recover<At: Clone + Into<Place>>(
             .iter()
             .any(|act| act.intent.key.as_deref() == Some(key))
     {
-        return Ok(Reading::default());
+        return Ok(WithProblems::default());
     }
     let mut commit = Commit::open(project, wings, caller)?;
     let finished = commit.finish_interrupted(caller);

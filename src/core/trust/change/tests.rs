@@ -41,7 +41,7 @@ impl Wings for TestWings {
     fn room_needed(&self, _: &Project) -> u64 {
         0
     }
-    fn write(&self, commit: &mut Commit, write: &Packed, _: bool) -> Result<()> {
+    fn write(&self, commit: &mut Commit, write: &WingPayload, _: bool) -> Result<()> {
         if self.is_failing.get() {
             return Err(Error::changed("the wing"));
         }
@@ -50,7 +50,7 @@ impl Wings for TestWings {
             .state("second")
             .replace(&write.unpack::<String>().unwrap())
     }
-    fn has_happened(&self, _: &Project, _: &Packed) -> Result<bool> {
+    fn has_happened(&self, _: &Project, _: &WingPayload) -> Result<bool> {
         unreachable!("the change uses a file's digest")
     }
     fn seal(&self, _: &mut Commit, _: &Act) -> Result<Seal> {
@@ -82,7 +82,7 @@ impl Change for Rewrite {
         project.state("first").text().map(Seen)
     }
     fn subject(&self, _: Option<&Seen>) -> Subject {
-        Subject::of_project(Action::Init)
+        Subject::whole_project(Action::Init)
     }
     fn need(&self, _: &Seen) -> Need {
         Need::Manager
@@ -93,12 +93,12 @@ impl Change for Rewrite {
     fn preview(&self, _: Seen) {}
     fn apply(&self, project: &Project, _: Seen, commit: &mut Commit) -> Result<()> {
         commit.begin(self.subject(None))?;
-        let decider = Decider::File {
+        let decider = CommitPoint::File {
             path: ".rstack/first".to_owned(),
             sha256: Some(Digest::of("new")),
         };
         let then = vec![
-            Write::Wing(Packed::new(&"new")),
+            Write::Wing(WingPayload::new(&"new")),
             Write::entry(commit.act(Outcome::Done, None)),
         ];
         commit.decide(Step::last(decider, "it was rewritten", then), || {

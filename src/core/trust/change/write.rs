@@ -17,7 +17,7 @@ pub enum Write {
         by: Box<Act>,
     },
     #[serde(untagged)]
-    Wing(Packed),
+    Wing(WingPayload),
 }
 
 impl Write {
@@ -28,9 +28,9 @@ impl Write {
 
 /// One wing's write or decider, under the tag that it is stored with.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Packed(Value);
+pub struct WingPayload(Value);
 
-impl Packed {
+impl WingPayload {
     pub fn new(own: &impl Serialize) -> Self {
         Self(serde_json::to_value(own).expect("our types serialise"))
     }

@@ -15,7 +15,7 @@ pub struct Acceptances {
 
 impl Acceptances {
     /// `entries` includes every `accept` and `rekey`, in order.
-    pub fn of(entries: &[Checked]) -> Self {
+    pub fn from_entries(entries: &[Checked]) -> Self {
         let mut accepted = Self::default();
         // From the end, since a later entry can vouch for one that was signed with an earlier key.
         for checked in entries.iter().rev() {

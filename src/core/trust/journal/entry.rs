@@ -102,7 +102,8 @@ pub struct JournalledAnswer {
     pub countersigns: Option<String>,
     /// The act did not write the record, and only stands behind it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_anothers: bool,
+    #[serde(rename = "is_anothers")]
+    pub is_countersignature: bool,
     /// Which asking of the gate an approval answers. Approvals count together only within one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub round: Option<Fingerprint>,
@@ -121,13 +122,13 @@ pub struct JournalledAnswer {
 }
 
 impl JournalledAnswer {
-    pub fn of(record: Fingerprint) -> Self {
+    pub fn new(record: Fingerprint) -> Self {
         Self {
             record,
             sha256: None,
             evidence: None,
             countersigns: None,
-            is_anothers: false,
+            is_countersignature: false,
             round: None,
             is_unrecorded: false,
             reworks: Vec::new(),
@@ -334,7 +335,7 @@ impl Act {
         let fits = |Statement { claim, name, .. }: &Statement| {
             let is_same_answer = self.answer.as_ref().is_none_or(|answer| {
                 claim.sha256 == answer.sha256
-                    && (answer.is_anothers
+                    && (answer.is_countersignature
                         || claim.evidence_sha256
                             == answer.evidence.as_ref().map(|pins| pins.sha256))
                     && claim

@@ -175,7 +175,7 @@ impl Index {
             if !checked.is_intact || checked.entry.prev != previous {
                 index.add(Topic::Damage, line.offset);
             }
-            if let Some(topic) = Topic::of(&checked.entry.act) {
+            if let Some(topic) = Topic::for_act(&checked.entry.act) {
                 index.add(topic, line.offset);
             }
             index.lacks_head &= checked.hash != head_hash;
@@ -260,7 +260,7 @@ impl<'a> Topic<'a> {
         Fingerprint::of(name).to_string()[..TAG_BYTES].to_owned()
     }
 
-    fn of(act: &'a Act) -> Option<Self> {
+    fn for_act(act: &'a Act) -> Option<Self> {
         if !act.carries_authority() {
             return None;
         }

@@ -19,7 +19,7 @@ pub struct Lookup {
     key: Option<SigningKey>,
     index: Index,
     pub accepted: Acceptances,
-    pub doubt: Option<Doubt>,
+    pub doubt: Option<JournalFault>,
     /// Each change to the operators, oldest first.
     pub enrolments: Vec<Entry>,
     /// The credentials that were issued under a quorum, and that no manager has accepted.
@@ -36,7 +36,7 @@ pub struct Lookup {
 
 /// Why the journal may not tell the whole truth, until a manager accepts what `audit verify` finds.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub enum Doubt {
+pub enum JournalFault {
     #[error("the journal is damaged, and may have lost a later answer")]
     Damaged,
     #[error("the operators were replaced by someone who had no token")]
@@ -63,7 +63,7 @@ impl Lookup {
             damage_accepted_at: 0,
         };
         let entries = Vec::from_iter(lookup.entries(Topic::Project)?.into_iter().flatten());
-        lookup.accepted = Acceptances::of(&entries);
+        lookup.accepted = Acceptances::from_entries(&entries);
         lookup.doubt = lookup.find_doubt(&entries)?;
         lookup.issuances = Issuance::find_all(&entries);
         for checked in entries {
@@ -162,7 +162,7 @@ impl Lookup {
         Ok(entries)
     }
 
-    fn find_doubt(&self, entries: &[Checked]) -> Result<Option<Doubt>> {
+    fn find_doubt(&self, entries: &[Checked]) -> Result<Option<JournalFault>> {
         let is_unaccepted = |offset: u64| offset > self.fresh_start() || self.fresh_start() == 0;
         if self.index.lacks_head
             || self
@@ -171,7 +171,7 @@ impl Lookup {
                 .into_iter()
                 .any(is_unaccepted)
         {
-            return Ok(Some(Doubt::Damaged));
+            return Ok(Some(JournalFault::Damaged));
         }
         let mut enrolled_without_token = entries.iter().filter(|checked| {
             let act = &checked.entry.act;
@@ -181,7 +181,7 @@ impl Lookup {
         enrolled_without_token.next();
         Ok(enrolled_without_token
             .any(|again| is_unaccepted(again.offset))
-            .then_some(Doubt::EnrolledAfresh))
+            .then_some(JournalFault::EnrolledAfresh))
     }
 
     /// Take in one entry about the project as a whole.

@@ -20,7 +20,7 @@ pub use entry::{
     Stamp, Told, damage_id,
 };
 pub use index::Topic;
-pub use lookup::{Doubt, Lookup};
+pub use lookup::{JournalFault, Lookup};
 pub use seal::{CallSeal, Closing};
 
 use memchr::memmem::Finder;

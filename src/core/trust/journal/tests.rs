@@ -91,7 +91,10 @@ fn a_lost_end_stays_in_doubt_however_much_is_added() {
         text.split_inclusive('\n').take(2).collect()
     });
     for _ in 0..2 {
-        assert_eq!(Lookup::open(&project).unwrap().doubt, Some(Doubt::Damaged));
+        assert_eq!(
+            Lookup::open(&project).unwrap().doubt,
+            Some(JournalFault::Damaged)
+        );
         append(&project, vec![by("ada", Action::Init, "b")]);
     }
 }

@@ -27,7 +27,7 @@ pub struct Signer {
 }
 
 impl Key {
-    pub(super) fn of(key: &PublicKey) -> Self {
+    pub(super) fn from_public(key: &PublicKey) -> Self {
         Self(PublicKey::from(key.key_data().clone()).to_string())
     }
 
@@ -51,7 +51,7 @@ impl Key {
             | Algorithm::Ecdsa { .. }
             | Algorithm::Rsa { .. }
             | Algorithm::SkEd25519
-            | Algorithm::SkEcdsaSha2NistP256 => Ok(Self::of(&key)),
+            | Algorithm::SkEcdsaSha2NistP256 => Ok(Self::from_public(&key)),
             other => Err(format!("keys of the type {other} are not supported")),
         }
     }

@@ -99,7 +99,7 @@ impl Signed {
             .filter(|statement: &Statement| statement.rstackctl_statement == VERSION);
         Ok(Verified {
             statement: statement.ok_or("its statement is not one that this release can read")?,
-            key: Key::of(&key),
+            key: Key::from_public(&key),
             signed: self.clone(),
         })
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Key, NAMESPACE};
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{Fault, Result, SignatureError};
-use crate::core::base::store::{ProblemKind, ProjectPath, Reading};
+use crate::core::base::store::{ProblemKind, ProjectPath, WithProblems};
 use crate::core::base::time::Time;
 use crate::core::gate::{self, same_name};
 use crate::platform;
@@ -27,11 +27,11 @@ pub struct Signers(Vec<Person>);
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Person {
     names: Vec<String>,
-    keys: Vec<Listed>,
+    keys: Vec<SignerLine>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Listed {
+struct SignerLine {
     fingerprint: String,
     /// Why its line does not let it sign now.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -43,14 +43,14 @@ struct Listed {
 
 impl Signers {
     /// With no file, there are none. A line that only takes signers away is a warning.
-    pub fn read(paths: &[PathBuf], now: Time) -> Result<Reading<Option<Self>>> {
+    pub fn read(paths: &[PathBuf], now: Time) -> Result<WithProblems<Option<Self>>> {
         if let Some(path) = paths.get(MAX_TEAMS) {
             return Err(ProjectPath::anywhere(path).damaged(
                 None,
                 format!("is over the limit of {MAX_TEAMS} signers files"),
             ));
         }
-        let mut signers = Reading::clean(Self::default());
+        let mut signers = WithProblems::clean(Self::default());
         for (team, path) in paths.iter().enumerate() {
             let file = ProjectPath::anywhere(path);
             let text = match file.text() {
@@ -182,7 +182,7 @@ impl Signers {
             .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
         {
             let (own, why_skipped) =
-                Person::of_line(line, team, now).map_err(|why| (number, why))?;
+                Person::parse_line(line, team, now).map_err(|why| (number, why))?;
             skipped.extend(why_skipped.map(|why| (number, why)));
             let (same, others): (Vec<_>, Vec<_>) = std::mem::take(&mut self.0)
                 .into_iter()
@@ -220,12 +220,12 @@ impl Person {
         })
     }
 
-    fn goes_by(&self, name: &str) -> bool {
+    fn is_named(&self, name: &str) -> bool {
         self.names.iter().any(|own| same_name(own, name))
     }
 
     fn overlaps(&self, other: &Self) -> bool {
-        other.names.iter().any(|name| self.goes_by(name))
+        other.names.iter().any(|name| self.is_named(name))
             || other.keys.iter().any(|key| {
                 self.keys
                     .iter()
@@ -234,7 +234,7 @@ impl Person {
     }
 
     /// With why it is skipped, if it is. A key that we cannot use still ties its names together.
-    fn of_line(
+    fn parse_line(
         line: &str,
         team: usize,
         now: Time,
@@ -289,7 +289,7 @@ impl Person {
         Ok((
             Self {
                 names,
-                keys: vec![Listed {
+                keys: vec![SignerLine {
                     fingerprint,
                     fault: fault.or(skipped.clone()),
                     team,
@@ -399,7 +399,7 @@ mod tests {
     }
 
     fn key(seed: u8) -> Key {
-        Key::of(
+        Key::from_public(
             &ssh_key::public::KeyData::Ed25519(ssh_key::public::Ed25519PublicKey([seed; 32]))
                 .into(),
         )
@@ -419,7 +419,7 @@ mod tests {
         );
         assert!(
             signers.able_without(&[]).len() == 2
-                && signers.holder(&a).0.unwrap().goes_by("alias")
+                && signers.holder(&a).0.unwrap().is_named("alias")
                 && signers.holder(&d).1.is_some()
         );
         assert!(

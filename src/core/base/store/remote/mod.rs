@@ -74,7 +74,7 @@ impl Remote {
         self.was_reached.load(Ordering::Relaxed)
     }
 
-    pub fn goes_by(&self, url: &str) -> bool {
+    pub fn is_named(&self, url: &str) -> bool {
         address::is_same(&self.url, url)
     }
 

@@ -7,9 +7,9 @@ use crate::core::base::store::{ArtifactName, json};
 use crate::core::base::time::{MINUTE, Time};
 use crate::core::gate::{Proof, State, Status, Verdict, same_name};
 use crate::core::rstack::checkpoints::Slot;
-use crate::core::rstack::gates::dossier::RunDossier;
+use crate::core::rstack::gates::details::GateDetails;
 use crate::core::rstack::gates::find::reload;
-use crate::core::rstack::gates::{Given, RunGate, Tally, effect};
+use crate::core::rstack::gates::{ApprovalCount, RecordedAnswer, RunGate, effect};
 use crate::core::rstack::records::approvals::{HistoryMark, Record};
 use crate::core::rstack::records::queue::{self, EntryStatus, QueueEntry};
 use crate::core::rstack::rework::Rework;
@@ -21,7 +21,7 @@ use crate::core::trust::journal::Told;
 const CLOCK_SKEW: i64 = 8 * MINUTE;
 
 pub struct RunCase {
-    pub dossier: RunDossier,
+    pub details: GateDetails,
     pub(super) work: AnswerWrite,
     /// The artifact's records, as they were before anything else was read.
     pub(super) history: HistoryMark,
@@ -33,7 +33,7 @@ pub struct RunCase {
     pub words: Option<String>,
     pub reworks: Vec<Rework>,
     /// For an approval: those that it would join.
-    pub(super) tally: Option<Tally>,
+    pub(super) tally: Option<ApprovalCount>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,7 +46,7 @@ pub(super) enum AnswerWrite {
     Entry,
     /// The journal alone, standing behind an approval that has been used. A new record would grant
     /// another use.
-    Witness(Fingerprint),
+    AnswerEntry(Fingerprint),
     /// The journal alone, for one more person's approval of a gate that is open.
     Second,
 
@@ -54,11 +54,11 @@ pub(super) enum AnswerWrite {
 }
 
 impl RunCase {
-    pub fn of(
+    pub fn prepare(
         answering: &RunAnswering,
         snapshot: &Snapshot,
         found: &RunGate,
-        check_pins: impl FnOnce(&RunDossier) -> Result<()>,
+        check_pins: impl FnOnce(&GateDetails) -> Result<()>,
     ) -> Result<Self> {
         let artifact = found.artifact();
         let run = snapshot.existing_run(found.run_id.as_ref());
@@ -67,13 +67,13 @@ impl RunCase {
             .as_ref()
             .and_then(|run| run.records().ok())
             .map(|records| records.history_mark(&artifact));
-        let dossier = RunDossier::of(
+        let details = GateDetails::read(
             snapshot,
             reload(snapshot, found.run_id.as_ref(), &artifact)?,
         );
-        check_pins(&dossier)?;
+        check_pins(&details)?;
         let run = ArtifactName::parse(&artifact).and(run);
-        let gate = &dossier.request;
+        let gate = &details.request;
         let reworks = answering.reworks(run.as_ref(), gate)?;
         let words = answering.words()?;
         let telling = answering.telling(run.as_ref(), gate)?;
@@ -83,14 +83,14 @@ impl RunCase {
         let mut tally = None;
         if answering.verdict == Verdict::Approve {
             snapshot.quorums()?.require_upheld()?;
-            tally = Some(Tally::now(snapshot, gate, || dossier.basis()));
+            tally = Some(ApprovalCount::current(snapshot, gate, || details.basis()));
         }
-        let work = answering.work(snapshot, run.as_ref(), &dossier, is_news, tally.as_ref())?;
+        let work = answering.work(snapshot, run.as_ref(), &details, is_news, tally.as_ref())?;
         let countersigns = answering
-            .to_countersign(&dossier.request)
+            .to_countersign(&details.request)
             .map(|approval| approval.by.clone().unwrap_or_default());
         Ok(Self {
-            dossier,
+            details,
             work,
             countersigns,
             telling,
@@ -111,8 +111,8 @@ impl RunCase {
             && self.telling == seen.telling
             && self.reworks == seen.reworks
             && self.countersigns == seen.countersigns
-            && self.dossier.pins() == seen.dossier.pins();
-        self.dossier.request.is_same_gate(&seen.dossier.request)
+            && self.details.pins() == seen.details.pins();
+        self.details.request.is_same_gate(&seen.details.request)
             && (self.work == AnswerWrite::Nothing || is_as_seen)
     }
 
@@ -121,7 +121,7 @@ impl RunCase {
         verdict == Verdict::Reject
             && self.words.is_some()
             && self.reworks.is_empty()
-            && self.dossier.request.awaited_tasks.is_empty()
+            && self.details.request.awaited_tasks.is_empty()
     }
 
     /// Whether answering would write anything.
@@ -179,11 +179,11 @@ impl RunAnswering {
         &self,
         snapshot: &Snapshot,
         run: Option<&Run>,
-        dossier: &RunDossier,
+        details: &GateDetails,
         is_news: bool,
-        tally: Option<&Tally>,
+        tally: Option<&ApprovalCount>,
     ) -> Result<AnswerWrite> {
-        let request = &dossier.request;
+        let request = &details.request;
 
         if request.state == State::Used
             && let Some(approval) = self.to_countersign(request)
@@ -194,7 +194,7 @@ impl RunAnswering {
             return Ok(record
                 .map(Record::fingerprint)
                 .or(request.entries.last().map(QueueEntry::fingerprint))
-                .map_or(AnswerWrite::Nothing, AnswerWrite::Witness));
+                .map_or(AnswerWrite::Nothing, AnswerWrite::AnswerEntry));
         }
         let has_approved = tally
             .zip(self.by.as_ref())
@@ -203,7 +203,7 @@ impl RunAnswering {
             return Ok(AnswerWrite::Nothing);
         }
         let is_outdated = request.evidence_changed
-            || (request.state.is_approved() && !dossier.changes.is_empty());
+            || (request.state.is_approved() && !details.changes.is_empty());
         if !is_news
             && !is_outdated
             && !request.lacks_quorum
@@ -232,7 +232,7 @@ impl RunAnswering {
             .into());
         }
         if self.verdict == Verdict::Approve {
-            check_approvable(dossier)?;
+            check_approvable(details)?;
         }
         queue::path(snapshot.project).check_encoding()?;
         match run {
@@ -247,15 +247,15 @@ impl RunAnswering {
     }
 
     /// The approval that this answer would give proof to.
-    fn to_countersign<'r>(&self, request: &'r RunGate) -> Option<&'r Given> {
+    fn to_countersign<'r>(&self, request: &'r RunGate) -> Option<&'r RecordedAnswer> {
         if self.verdict != Verdict::Approve || !self.can_countersign {
             return None;
         }
         let approval = request.approval()?;
         let lacks_proof = if request.state == State::Used {
-            approval.backing.proof == Proof::None
+            approval.provenance.proof == Proof::None
         } else {
-            !approval.backing.is_firm
+            !approval.provenance.is_hard_to_forge
         };
         lacks_proof.then_some(approval)
     }
@@ -265,13 +265,13 @@ impl RunAnswering {
         // countersignature or was cut short.
         if self.verdict == Verdict::Approve
             && request.state == State::Used
-            && let Some(Given { backing, .. }) = request.approval()
+            && let Some(RecordedAnswer { provenance, .. }) = request.approval()
         {
-            return backing.countersigns().is_some()
-                || backing
-                    .witness
+            return provenance.countersigns().is_some()
+                || provenance
+                    .answer_entry
                     .as_ref()
-                    .is_some_and(|witness| witness.recovered);
+                    .is_some_and(|answer_entry| answer_entry.recovered);
         }
         if self.comment.is_some() && self.comment.as_deref() != request.comment() {
             return false;
@@ -331,7 +331,7 @@ impl RunAnswering {
             return Ok(latest);
         }
         if let Some(stage) = request.kind.restored_stage(&run.id) {
-            Slot::of(run, stage).require()?;
+            Slot::new(run, stage).require()?;
         }
         match latest {
             Some(latest) if latest.since(run.project.now()) > CLOCK_SKEW => {
@@ -346,8 +346,8 @@ impl RunAnswering {
     }
 }
 
-fn check_approvable(dossier: &RunDossier) -> Result<()> {
-    let request = &dossier.request;
+fn check_approvable(details: &GateDetails) -> Result<()> {
+    let request = &details.request;
     if let Some(obstacle) = request.obstacle.clone() {
         return Err(GateError::Obstructed {
             artifact: request.artifact(),
@@ -356,7 +356,7 @@ fn check_approvable(dossier: &RunDossier) -> Result<()> {
         }
         .into());
     }
-    if let Some(fault) = &dossier.fault {
+    if let Some(fault) = &details.fault {
         return Err(fault.clone());
     }
     // With nobody asking, one manager could approve and restore alone, under the last asker's name.

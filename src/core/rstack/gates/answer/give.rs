@@ -7,8 +7,8 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
 use crate::core::gate::{Status, Verdict};
-use crate::core::rstack::deciders::RStackDecider;
-use crate::core::rstack::gates::dossier::RunDossier;
+use crate::core::rstack::deciders::RStackCommitPoint;
+use crate::core::rstack::gates::details::GateDetails;
 use crate::core::rstack::gates::{RunGate, restore};
 use crate::core::rstack::records::ActorEvidence;
 use crate::core::rstack::records::approvals::{NewRecord, ORDERING_SLACK};
@@ -41,16 +41,16 @@ pub(super) fn answer(
         AnswerWrite::Nothing => return Ok(case.tally.as_ref().is_none_or(|tally| tally.is_met())),
         AnswerWrite::Record { after } => after,
         AnswerWrite::Entry => None,
-        AnswerWrite::Witness(_) | AnswerWrite::Second => {
+        AnswerWrite::AnswerEntry(_) | AnswerWrite::Second => {
             return journal_alone(answering, snapshot, case, commit).map(|()| true);
         }
     };
     let project = snapshot.project;
-    let request = &case.dossier.request;
+    let request = &case.details.request;
     let artifact = request.artifact();
     let subject = answering.subject_of(request);
     let stamp = commit.begin(subject.clone())?;
-    let actor = ActorEvidence::of(&commit.actor, time_after(after, request, commit.now()));
+    let actor = ActorEvidence::new(&commit.actor, time_after(after, request, commit.now()));
     let resolution = Resolution::new(
         answering.verdict,
         actor,
@@ -63,7 +63,7 @@ pub(super) fn answer(
     };
     let record = run
         .as_ref()
-        .map(|run| new_record(answering, run, &case.dossier, &resolution, &commit.actor))
+        .map(|run| new_record(answering, run, &case.details, &resolution, &commit.actor))
         .transpose()?;
 
     let mut then = match &record {
@@ -92,7 +92,7 @@ pub(super) fn answer(
         answering,
         snapshot,
         case,
-        JournalledAnswer::of(written),
+        JournalledAnswer::new(written),
         commit,
     )?);
     let effect = format!(
@@ -132,13 +132,13 @@ fn fingerprint(
     entry.resolved(resolution).fingerprint()
 }
 
-fn decider(request: &RunGate, record: Option<&NewRecord>, stamp: &Stamp) -> RStackDecider {
+fn decider(request: &RunGate, record: Option<&NewRecord>, stamp: &Stamp) -> RStackCommitPoint {
     match record {
-        Some(record) => RStackDecider::Record {
+        Some(record) => RStackCommitPoint::Record {
             run: record.run_id.clone(),
             id: record.id.clone(),
         },
-        None => RStackDecider::QueueAnswer {
+        None => RStackCommitPoint::QueueAnswer {
             run: request.run_id.clone(),
             artifact: request.artifact(),
             act_id: stamp.act_id.clone(),
@@ -152,15 +152,15 @@ fn journal_alone(
     case: &RunCase,
     commit: &mut Commit,
 ) -> Result<()> {
-    let stamp = commit.begin(answering.subject_of(&case.dossier.request))?;
+    let stamp = commit.begin(answering.subject_of(&case.details.request))?;
     let answer = match case.work {
-        AnswerWrite::Witness(record) => JournalledAnswer {
-            is_anothers: true,
-            ..JournalledAnswer::of(record)
+        AnswerWrite::AnswerEntry(record) => JournalledAnswer {
+            is_countersignature: true,
+            ..JournalledAnswer::new(record)
         },
         _ => JournalledAnswer {
             is_unrecorded: true,
-            ..JournalledAnswer::of(Fingerprint::of(&stamp.act_id))
+            ..JournalledAnswer::new(Fingerprint::of(&stamp.act_id))
         },
     };
     let writes = last_writes(answering, snapshot, case, answer, commit)?;
@@ -175,7 +175,7 @@ fn last_writes(
     mut answer: JournalledAnswer,
     commit: &Commit,
 ) -> Result<Vec<Write>> {
-    let gate = &case.dossier.request;
+    let gate = &case.details.request;
     let by = commit.actor.name();
     let name = gate.kind.short_name();
     let mut writes = Vec::new();
@@ -195,15 +195,17 @@ fn last_writes(
                     artifact: gate.artifact(),
                     sentence,
                 }
-                .of(&run.id),
+                .in_run(&run.id),
             );
         }
-        if !answer.is_anothers && case.work != AnswerWrite::Entry {
-            answer.evidence = case.dossier.evidence.pinned.pin(&run)?;
+        if !answer.is_countersignature && case.work != AnswerWrite::Entry {
+            answer.evidence = case.details.evidence.pinned.pin(&run)?;
         }
     }
     match answering.verdict {
-        Verdict::Approve => answer.round = (!answer.is_anothers).then(|| gate.round(snapshot)),
+        Verdict::Approve => {
+            answer.round = (!answer.is_countersignature).then(|| gate.round(snapshot))
+        }
         Verdict::Reject => {
             let sent_back = case.reworks.iter().map(|rework| &rework.task);
             answer.reworks = gate
@@ -214,7 +216,7 @@ fn last_writes(
                 .collect();
         }
     }
-    answer.sha256 = case.dossier.digest();
+    answer.sha256 = case.details.digest();
     answer.countersigns = case.countersigns.clone();
     answer.words = case.words.clone();
     writes.push(Write::entry(Act {
@@ -239,11 +241,11 @@ fn time_after(latest: Option<Time>, request: &RunGate, now: Time) -> Time {
 fn new_record(
     answering: &RunAnswering,
     run: &Run,
-    dossier: &RunDossier,
+    details: &GateDetails,
     resolution: &Resolution,
     actor: &Actor,
 ) -> Result<NewRecord> {
-    let artifact = dossier.request.artifact();
+    let artifact = details.request.artifact();
     let mut record = NewRecord {
         comments: resolution.comment.clone(),
         actor: Some(resolution.actor.clone()),
@@ -256,18 +258,18 @@ fn new_record(
             resolution.resolved_at,
         )
     };
-    match (answering.verdict, &dossier.restore) {
+    match (answering.verdict, &details.restore) {
         (verdict, Some(preview)) => {
             record.id = restore::bind_id(&record.id, preview.checkpoint_sha256);
             record.checkpoint_sha256 = Some(preview.checkpoint_sha256);
             record.self_approved = verdict == Verdict::Approve
-                && dossier.request.second_person(run.snapshot, actor.name())?
+                && details.request.second_person(run.snapshot, actor.name())?
                     == SecondPerson::Alone;
         }
-        (Verdict::Reject, None) => record.rejected_sha256 = dossier.file_digest(),
-        (Verdict::Approve, None) => record.artifact_sha256 = dossier.file_digest(),
+        (Verdict::Reject, None) => record.rejected_sha256 = details.file_digest(),
+        (Verdict::Approve, None) => record.artifact_sha256 = details.file_digest(),
     }
-    if let Some(file) = &dossier.file {
+    if let Some(file) = &details.file {
         let kept = content::keep(run.project, &file.path, file.content.sha256);
         // Nothing about its file may stand in the way of a rejection.
         if answering.verdict == Verdict::Approve {
@@ -295,7 +297,7 @@ fn after_record(record: &NewRecord, stamp: &Stamp, now: Time) -> Vec<Write> {
         RunWrite::QueueFollows {
             artifact: artifact.clone(),
         }
-        .of(run),
+        .in_run(run),
         writes::event(
             run,
             &Event::ApprovalGate {
@@ -310,7 +312,7 @@ fn after_record(record: &NewRecord, stamp: &Stamp, now: Time) -> Vec<Write> {
             act_id: stamp.act_id.clone(),
             fields: record.to_value(),
         }
-        .of(run),
+        .in_run(run),
     ]
 }
 

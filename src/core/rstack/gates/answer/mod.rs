@@ -46,7 +46,7 @@ impl RunAnswering {
         if self.verdict == Verdict::Reject {
             return Ok(());
         }
-        let gate = &case.dossier.request;
+        let gate = &case.details.request;
         // Even "already approved" is a claim about the gate, which takes the harness's key.
         signing_key::require(project, gate.run_id.as_ref(), caller)?;
         if !case.is_needed() {
@@ -54,7 +54,7 @@ impl RunAnswering {
         }
         let name = actor.name().to_owned();
         let reference = gate.reference();
-        match gate.second_person(&Snapshot::of(project), &name)? {
+        match gate.second_person(&Snapshot::new(project), &name)? {
             SecondPerson::Yes | SecondPerson::Alone => {}
             SecondPerson::SamePerson => {
                 return Err(AccessError::SelfApproval { name, reference }.into());
@@ -70,7 +70,7 @@ impl RunAnswering {
             }
         }
         if let Some(tally) = case.tally.as_ref().filter(|_| case.may_open()) {
-            tally.joined_by(&Snapshot::of(project), &name, actor.is_verified())?;
+            tally.joined_by(&Snapshot::new(project), &name, actor.is_verified())?;
         }
         if !caller.signing_changed && gate.run_id.is_some() && signing_key::would_be_first(project)
         {
@@ -82,7 +82,7 @@ impl RunAnswering {
     pub fn files(&self, project: &Project, case: &RunCase) -> Vec<ProjectPath> {
         let mut files = vec![queue::path(project), request_log::path(project)];
         let dir = case
-            .dossier
+            .details
             .request
             .run_id
             .as_ref()
@@ -104,11 +104,11 @@ impl RunAnswering {
 
     /// Give the answer, and return the gate as it then stands.
     pub fn give(&self, case: &RunCase, commit: &mut Commit) -> Result<RunGate> {
-        let is_last = give::answer(self, &Snapshot::of(commit.project), case, commit)?;
+        let is_last = give::answer(self, &Snapshot::new(commit.project), case, commit)?;
         // Success is what the gate says now, not what was written.
-        let before = &case.dossier.request;
+        let before = &case.details.request;
         let gate = reload(
-            &Snapshot::of(commit.project),
+            &Snapshot::new(commit.project),
             before.run_id.as_ref(),
             &before.artifact(),
         )?;
@@ -133,16 +133,16 @@ impl RunAnswering {
     }
 
     pub fn claim(&self, case: &RunCase) -> Claim {
-        let dossier = &case.dossier;
-        let (sha256, evidence_sha256) = dossier.basis();
+        let details = &case.details;
+        let (sha256, evidence_sha256) = details.basis();
         let earlier =
             matches!(case.work, AnswerWrite::Record { .. }).then_some(case.history.length);
         Claim {
-            occasion: dossier.request.occasion(earlier),
+            occasion: details.request.occasion(earlier),
             sha256,
             evidence_sha256,
             comment: self.comment.clone(),
-            ..self.subject_of(&dossier.request).claim()
+            ..self.subject_of(&details.request).claim()
         }
     }
 

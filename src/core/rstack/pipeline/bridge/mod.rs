@@ -17,7 +17,7 @@ use crate::core::base::error::{CockpitError, Error, Result};
 use crate::core::base::secrets;
 use crate::core::base::store::{TaskId, json};
 use crate::core::rstack::kind;
-use crate::core::rstack::pipeline::{Builtin, Engine, Gate, Gates, Taken};
+use crate::core::rstack::pipeline::{Builtin, Engine, Gate, Gates, StepResult};
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::trust::change::Commit;
 use crate::platform;
@@ -172,47 +172,47 @@ impl Bridge {
 }
 
 impl Engine for Bridge {
-    fn claim(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<Taken> {
+    fn claim(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<StepResult> {
         if only_we_would_refuse(run, task)? {
             return Builtin.claim(run, task, commit);
         }
         commit.unlock();
         let details = self.call(run, "sdlc_build_next", json!({ "run_id": run.id }))?;
         let Some(ClaimedTask { id }) = details.task else {
-            return Ok(Taken::refused(
+            return Ok(StepResult::refused(
                 Gate::Format,
                 "RStack found no task to claim".to_owned(),
             ));
         };
         if details.guardrail_violations.is_some() {
-            return Ok(Taken::refused(
+            return Ok(StepResult::refused(
                 Gate::Attempt,
                 format!("{id} has used its attempts and needs an override"),
             ));
         }
         if let Some(missing) = details.missing_approvals {
-            return Ok(Taken::refused(
+            return Ok(StepResult::refused(
                 Gate::Approval,
                 format!("{id} needs approval of {}", missing.join(", ")),
             ));
         }
         if details.readiness.is_some() {
-            return Ok(Taken::refused(
+            return Ok(StepResult::refused(
                 Gate::Readiness,
                 format!("{id} waits for a decision"),
             ));
         }
-        let snapshot = Snapshot::of(run.project);
+        let snapshot = Snapshot::new(run.project);
         let after = snapshot.run(&run.id);
         match after.tasks()?.get(&id) {
-            Some(task) if task.is_running() => Taken::claimed(&after, &id),
+            Some(task) if task.is_running() => StepResult::claimed(&after, &id),
             _ => Err(self.failed(format_args!(
                 "said that it claimed {id}, but tasks.json does not show it"
             ))),
         }
     }
 
-    fn validate(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<Taken> {
+    fn validate(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<StepResult> {
         commit.unlock();
         let details = self.call(
             run,
@@ -220,12 +220,12 @@ impl Engine for Bridge {
             json!({ "run_id": run.id, "task_id": task }),
         )?;
         let Some(verdict) = details.status else {
-            return Ok(Taken::refused(
+            return Ok(StepResult::refused(
                 Gate::Format,
                 format!("RStack gave no verdict, because {task} is not claimed"),
             ));
         };
-        let snapshot = Snapshot::of(run.project);
+        let snapshot = Snapshot::new(run.project);
         let after = snapshot.run(&run.id);
         match after.task(task)? {
             now if now.is_running() || now.has_passed() != (verdict == "PASS") => {
@@ -234,8 +234,8 @@ impl Engine for Bridge {
                     now.status.text
                 )))
             }
-            now if now.has_passed() => Ok(Taken::done(format!("{task} passed"))),
-            now => Ok(Taken::done(format!(
+            now if now.has_passed() => Ok(StepResult::done(format!("{task} passed"))),
+            now => Ok(StepResult::done(format!(
                 "{task} failed, and is now {}",
                 now.status.text
             ))),
@@ -249,7 +249,7 @@ impl Engine for Bridge {
 
 /// Whether a gate is shut for a reason that RStack cannot see: a record that is gone.
 fn only_we_would_refuse(run: &Run, task: &TaskId) -> Result<bool> {
-    let gates = Gates::of(run, run.task(task)?)?;
+    let gates = Gates::for_task(run, run.task(task)?)?;
     let mut is_revived = run.is_revived(&kind::override_of(task))?;
     for artifact in &gates.missing {
         is_revived |= run.is_revived(artifact)?;

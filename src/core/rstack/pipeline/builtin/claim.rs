@@ -8,9 +8,9 @@ use super::{gate_request, packet, telemetry};
 use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{Lock, TaskId};
 use crate::core::rstack::checkpoints::CheckpointPhase;
-use crate::core::rstack::deciders::{RStackDecider, TaskState};
+use crate::core::rstack::deciders::{RStackCommitPoint, TaskState};
 use crate::core::rstack::kind;
-use crate::core::rstack::pipeline::{Gate, Gates, Taken};
+use crate::core::rstack::pipeline::{Gate, Gates, StepResult};
 use crate::core::rstack::records::approvals::NewRecord;
 use crate::core::rstack::records::decisions::ReadinessStatus;
 use crate::core::rstack::records::events::Event;
@@ -18,26 +18,26 @@ use crate::core::rstack::records::task_edit::{Claimed, NewClaim, TaskEdit};
 use crate::core::rstack::records::task_status::TaskStatus;
 use crate::core::rstack::run::Run;
 use crate::core::rstack::writes::RunWrite;
-use crate::core::trust::change::{Commit, Decider};
+use crate::core::trust::change::{Commit, CommitPoint};
 
 pub(super) fn claim(
     run: &Run,
     task_id: &TaskId,
     lock: &Lock,
     commit: &mut Commit,
-) -> Result<Taken> {
+) -> Result<StepResult> {
     let Some(task) = run.tasks()?.candidate().filter(|task| task.id == *task_id) else {
         return Err(Error::changed(format_args!("task {task_id}")));
     };
-    let gates = Gates::of(run, task)?;
+    let gates = Gates::for_task(run, task)?;
     let mut followup = Followup::new(run, task_id);
     report_invalid_records(run, task_id, &mut followup)?;
     if let Some((gate, detail)) = gates.refusal()? {
         refuse(run, &gates, gate, lock, followup, commit)?;
-        return Ok(Taken::refused(gate, detail));
+        return Ok(StepResult::refused(gate, detail));
     }
     grant(run, &gates, lock, followup, commit)?;
-    Taken::claimed(run, task_id)
+    StepResult::claimed(run, task_id)
 }
 
 fn refuse(
@@ -60,7 +60,7 @@ fn refuse(
                 violation.reason.clone(),
             )?;
             followup.request(request);
-            let tasks = TaskEdit::of(lock, run.tasks()?, gates.task)?
+            let tasks = TaskEdit::new(lock, run.tasks()?, gates.task)?
                 .setting(&json!({ "status": TaskStatus::Blocked }))?;
             let decider = followup.leaving(TaskState::with_status(TaskStatus::Blocked));
             return commit.decide(followup.into_step(decider, None), || tasks.save(lock));
@@ -91,7 +91,7 @@ fn refuse(
         }
         _ => {}
     }
-    commit.decide(followup.into_step(Decider::Intent, None), || Ok(()))
+    commit.decide(followup.into_step(CommitPoint::Intent, None), || Ok(()))
 }
 
 fn grant(
@@ -119,7 +119,7 @@ fn grant(
         claim,
         agent: task.agent().map(String::from),
     };
-    let tasks = TaskEdit::of(lock, run.tasks()?, task)?.setting(&fields)?;
+    let tasks = TaskEdit::new(lock, run.tasks()?, task)?.setting(&fields)?;
 
     let marker = NewRecord::new_id(now);
     let decider = if gates.grant.is_some() {
@@ -128,7 +128,7 @@ fn grant(
             task: task.id.clone(),
             fields,
         });
-        RStackDecider::Override {
+        RStackCommitPoint::Override {
             run: run.id.clone(),
             marker: marker.clone(),
             task: task.id.clone(),

@@ -3,12 +3,12 @@
 use crate::core::base::store::{RunId, Stage, TaskId};
 use crate::core::base::time::Time;
 use crate::core::rstack::checkpoints::CheckpointPhase;
-use crate::core::rstack::deciders::{RStackDecider, TaskState};
+use crate::core::rstack::deciders::{RStackCommitPoint, TaskState};
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::queue::NewEntry;
 use crate::core::rstack::run::Run;
 use crate::core::rstack::writes::{RStackWrite, RunWrite};
-use crate::core::trust::change::{Decider, Step, Write};
+use crate::core::trust::change::{CommitPoint, Step, Write};
 
 pub(super) struct Followup {
     run: RunId,
@@ -61,8 +61,8 @@ impl Followup {
     }
 
     /// Tells a step that happened by the state that it leaves its task in.
-    pub fn leaving(&self, left: TaskState) -> RStackDecider {
-        RStackDecider::Task {
+    pub fn leaving(&self, left: TaskState) -> RStackCommitPoint {
+        RStackCommitPoint::Task {
             run: self.run.clone(),
             task: self.task.clone(),
             left,
@@ -70,7 +70,7 @@ impl Followup {
     }
 
     /// `effect` says how the step moves the run on. A refusal has none.
-    pub fn into_step(self, decider: impl Into<Decider>, effect: Option<&str>) -> Step {
+    pub fn into_step(self, decider: impl Into<CommitPoint>, effect: Option<&str>) -> Step {
         Step {
             decider: decider.into(),
             then: self.writes.into_iter().map(Write::from).collect(),

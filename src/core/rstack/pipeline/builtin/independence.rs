@@ -44,7 +44,7 @@ pub(super) struct Validator {
 
 impl Independence {
     /// A policy that could fail the task never gets here: the engine stops with `needs_bridge`.
-    pub fn of(
+    pub fn evaluate(
         policy: &ReviewPolicy,
         output: &ProjectPath,
         contract: &Value,

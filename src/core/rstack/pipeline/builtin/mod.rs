@@ -15,7 +15,7 @@ mod telemetry;
 mod validate;
 
 use self::followup::Followup;
-use super::{Engine, Taken};
+use super::{Engine, StepResult};
 use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{Lock, Stage, TaskId};
 use crate::core::rstack::deciders::TaskState;
@@ -29,13 +29,13 @@ use crate::core::trust::change::Commit;
 pub struct Builtin;
 
 impl Engine for Builtin {
-    fn claim(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<Taken> {
+    fn claim(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<StepResult> {
         step(run, commit, |run, lock, commit| {
             claim::claim(run, task, lock, commit)
         })
     }
 
-    fn validate(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<Taken> {
+    fn validate(&self, run: &Run, task: &TaskId, commit: &mut Commit) -> Result<StepResult> {
         step(run, commit, |run, lock, commit| {
             validate::validate(run, task, lock, commit)
         })
@@ -80,7 +80,7 @@ fn step<T>(
     // The journal's lock always comes first.
     commit.journal()?;
     let lock = run.dir.join("tasks.json").lock()?;
-    let snapshot = Snapshot::of(run.project);
+    let snapshot = Snapshot::new(run.project);
     let taken = decide(&snapshot.run(&run.id), &lock, commit)?;
     drop(lock);
     commit.follow_up()?;
@@ -94,7 +94,7 @@ pub(super) fn release(run: &Run, id: &TaskId, commit: &mut Commit) -> Result<()>
         if !run.is_orphan(task) {
             return Err(Error::changed(format_args!("task {id}")));
         }
-        let tasks = TaskEdit::of(lock, run.tasks()?, task)?.ending(TaskStatus::Ready)?;
+        let tasks = TaskEdit::new(lock, run.tasks()?, task)?.ending(TaskStatus::Ready)?;
         let mut followup = Followup::new(run, id);
         followup.event(Event::ClaimReclaimed {
             task_id: id,

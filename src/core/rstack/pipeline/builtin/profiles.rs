@@ -32,7 +32,7 @@ impl ValidatorProfile {
     pub fn for_task(run: &Run, task: &Task) -> Result<Self> {
         let overrides = SettingsFile::read(run.project, "validators/registry.json")?.value;
         let stages = task.target_stages().filter_map(Stage::parse);
-        let registered = stages.filter_map(|stage| Self::of(stage, &overrides[stage.id()]));
+        let registered = stages.filter_map(|stage| Self::for_stage(stage, &overrides[stage.id()]));
         Ok(registered
             .min_by(|a, b| b.priority.total_cmp(&a.priority))
             .unwrap_or_else(Self::generic))
@@ -100,7 +100,7 @@ impl ValidatorProfile {
     }
 
     /// A stage's own profile, with the project's entry for it merged on top.
-    fn of(stage: Stage, entry: &Value) -> Option<Self> {
+    fn for_stage(stage: Stage, entry: &Value) -> Option<Self> {
         let mut profile = match built_in(stage) {
             Some((priority, model_hint, validator_type, ids)) => Self {
                 stage_id: Some(stage),

@@ -21,7 +21,7 @@ pub(super) struct Telemetry<'a> {
 }
 
 impl<'a> Telemetry<'a> {
-    pub fn of(contract: &'a Value) -> Self {
+    pub fn from_contract(contract: &'a Value) -> Self {
         let cost = &contract["cost"];
         let context = &contract["context"];
         let [input, output] = ["input_tokens", "output_tokens"].map(|key| counted(&cost[key]));

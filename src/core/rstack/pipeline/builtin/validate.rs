@@ -17,7 +17,7 @@ use crate::core::base::store::{Lock, ProjectPath, Stage, TaskId, json};
 use crate::core::rstack::checkpoints::CheckpointPhase;
 use crate::core::rstack::deciders::TaskState;
 use crate::core::rstack::kind;
-use crate::core::rstack::pipeline::{Engine, Taken, gates};
+use crate::core::rstack::pipeline::{Engine, StepResult, gates};
 use crate::core::rstack::records::events::{Event, RetryEvent, Violation};
 use crate::core::rstack::records::manifest;
 use crate::core::rstack::records::metrics::MetricsUpdate;
@@ -53,7 +53,7 @@ pub(super) fn validate(
     task_id: &TaskId,
     lock: &Lock,
     commit: &mut Commit,
-) -> Result<Taken> {
+) -> Result<StepResult> {
     let task = run.task(task_id)?;
     if !task.is_claimed_in(&run.id) || Builtin.cannot_judge(run, task_id)?.is_some() {
         return Err(Error::changed(format_args!("task {task_id}")));
@@ -80,7 +80,12 @@ pub(super) fn validate(
         followup.event(violation.event(task_id));
     }
     if let Some(contract) = file.value() {
-        record_telemetry(&Telemetry::of(contract), task, config, &mut followup);
+        record_telemetry(
+            &Telemetry::from_contract(contract),
+            task,
+            config,
+            &mut followup,
+        );
     }
     followup.event(quality_score(task_id, &report.checks));
     let summary = file
@@ -96,7 +101,7 @@ pub(super) fn validate(
     followup.then(RunWrite::Evidence(evidence.to_string()));
 
     let text = json::pretty(&report);
-    let tasks = TaskEdit::of(lock, run.tasks()?, task)?.ending(status)?;
+    let tasks = TaskEdit::new(lock, run.tasks()?, task)?.ending(status)?;
     path.replace(&text)?;
     let decider = followup.leaving(TaskState {
         verdict_sha256: Some(Digest::of(&text)),
@@ -105,7 +110,7 @@ pub(super) fn validate(
     commit.decide(followup.into_step(decider, Some(&detail)), || {
         tasks.save(lock)
     })?;
-    Ok(Taken::done(detail))
+    Ok(StepResult::done(detail))
 }
 
 fn record_telemetry(telemetry: &Telemetry, task: &Task, config: &Config, followup: &mut Followup) {
@@ -159,7 +164,7 @@ fn judge<'a>(
         model: None,
         status: Some(json::word(&status)),
     };
-    let independence = Independence::of(
+    let independence = Independence::evaluate(
         &run.snapshot.policy()?.review(run.snapshot.config()?),
         output,
         evidence.contract,

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::path;
 use crate::core::base::error::Result;
 use crate::core::base::js::{self, Date, Number};
-use crate::core::base::store::json::Loose;
+use crate::core::base::store::json::Lenient;
 use crate::core::base::store::{Line, Problems, ProjectPath, TaskId};
 use crate::core::base::time::Time;
 
@@ -15,9 +15,9 @@ use crate::core::base::time::Time;
 #[serde(default)]
 pub struct Logged<'a> {
     #[serde(rename = "type")]
-    kind: Loose<String>,
-    ts: Loose<String>,
-    pub task_id: Loose<TaskId>,
+    kind: Lenient<String>,
+    ts: Lenient<String>,
+    pub task_id: Lenient<TaskId>,
     #[serde(skip)]
     line: Option<Line<'a>>,
 }

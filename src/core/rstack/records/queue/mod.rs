@@ -16,9 +16,9 @@ use super::approvals::Record;
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::Result;
 use crate::core::base::js;
-use crate::core::base::store::json::{self, Loose};
+use crate::core::base::store::json::{self, Lenient};
 use crate::core::base::store::{
-    ArtifactName, ProblemKind, Problems, Project, ProjectPath, Reading, RunId, TaskId,
+    ArtifactName, ProblemKind, Problems, Project, ProjectPath, RunId, TaskId, WithProblems,
 };
 use crate::core::base::time::Time;
 use crate::core::gate::{Answer, Fact, Verdict};
@@ -42,28 +42,28 @@ const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct QueueEntry {
-    pub id: Loose<String>,
-    pub artifact: Loose<String>,
-    pub task_id: Loose<TaskId>,
-    pub title: Loose<String>,
-    pub detail: Loose<String>,
-    pub requested_by: Loose<String>,
-    pub resolved_by: Loose<String>,
-    comment: Loose<String>,
-    actor: Loose<Via>,
+    pub id: Lenient<String>,
+    pub artifact: Lenient<String>,
+    pub task_id: Lenient<TaskId>,
+    pub title: Lenient<String>,
+    pub detail: Lenient<String>,
+    pub requested_by: Lenient<String>,
+    pub resolved_by: Lenient<String>,
+    comment: Lenient<String>,
+    actor: Lenient<Via>,
     /// Later requests for the same thing, each with a reason of its own.
-    pub further_requests: Loose<Vec<FurtherRequest>>,
+    pub further_requests: Lenient<Vec<FurtherRequest>>,
 
     #[serde(rename = "act_id")]
-    act_id: Loose<String>,
+    act_id: Lenient<String>,
     #[serde(rename = "journal_head")]
-    journal_head: Loose<String>,
+    journal_head: Lenient<String>,
     #[serde(deserialize_with = "present")]
     run_id: Option<Value>,
     status: Value,
-    ts: Loose<String>,
-    resolved_at: Loose<String>,
-    consumed_at: Loose<String>,
+    ts: Lenient<String>,
+    resolved_at: Lenient<String>,
+    consumed_at: Lenient<String>,
     #[serde(skip)]
     pub line: usize,
 }
@@ -120,10 +120,10 @@ pub fn parse_gate_id(id: &str) -> Option<(RunId, Cow<'_, str>)> {
 }
 
 /// The entries whose lines contain one of `needles`; all of them if there are none.
-pub fn read(project: &Project, needles: &[&str]) -> Result<Reading<Vec<QueueEntry>>> {
+pub fn read(project: &Project, needles: &[&str]) -> Result<WithProblems<Vec<QueueEntry>>> {
     let mut value = Vec::new();
     let problems = each(project, needles, |entry| value.push(entry))?;
-    Ok(Reading { value, problems })
+    Ok(WithProblems { value, problems })
 }
 
 /// As [`read`], one entry at a time.
@@ -209,7 +209,7 @@ impl QueueEntry {
 
     /// The Hub's own writes belong to no run, whatever the entry says.
     pub fn run(&self) -> Option<RunId> {
-        if Kind::of(self.artifact()).is_queue_only() {
+        if Kind::parse(self.artifact()).is_queue_only() {
             return None;
         }
         RunId::parse(self.run_id.as_ref()?.as_str()?)
@@ -291,8 +291,8 @@ impl QueueEntry {
     pub fn resolved(&self, resolution: &Resolution) -> Self {
         Self {
             status: json::word(&resolution.status).into(),
-            resolved_by: Loose::of(&resolution.resolved_by),
-            resolved_at: Loose::of(resolution.resolved_at.to_string()),
+            resolved_by: Lenient::new(&resolution.resolved_by),
+            resolved_at: Lenient::new(resolution.resolved_at.to_string()),
             ..self.clone()
         }
     }

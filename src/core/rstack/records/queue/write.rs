@@ -187,7 +187,7 @@ fn patch(
     if lines.binary_search(&line.number).is_err() {
         return Ok(None);
     }
-    let mut entry = Document::of_line(path, line);
+    let mut entry = Document::from_line(path, line);
     change(&mut entry)?;
     Ok(Some(entry.text().to_owned()))
 }

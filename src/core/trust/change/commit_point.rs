@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Packed, Wings};
+use super::{WingPayload, Wings};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath};
@@ -10,7 +10,7 @@ use crate::core::trust::operators;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Decider {
+pub enum CommitPoint {
     /// Storing the intent was itself what decided it.
     Intent,
     Operators {
@@ -22,10 +22,10 @@ pub enum Decider {
         sha256: Option<Digest>,
     },
     #[serde(untagged)]
-    Wing(Packed),
+    Wing(WingPayload),
 }
 
-impl Decider {
+impl CommitPoint {
     pub(super) fn has_happened(&self, project: &Project, wings: &dyn Wings) -> Result<bool> {
         match self {
             Self::Intent => Ok(true),

@@ -11,11 +11,11 @@ use crate::core::trust::journal::Closing;
 use crate::core::trust::signatures::{Signed, Signers};
 
 pub const MAX_REQUEST_MIB: usize = 5;
-pub const MAX_THREAD_BYTES: u64 = 8 << 20;
+pub const MAX_LOG_BYTES: u64 = 8 << 20;
 const EXPIRED_CALLS_STAY: i64 = 7 * DAY;
 
 #[derive(Clone, Debug)]
-pub struct Thread {
+pub struct CallLog {
     pub id: CallId,
     pub request: CallRequest,
     /// Of the request's exact bytes.
@@ -52,7 +52,7 @@ pub enum Note {
         stands_until: Option<Time>,
     },
     #[serde(rename = "signers")]
-    Terms(Terms),
+    CallerPolicy(CallerPolicy),
     Used {
         nonce: String,
         by: String,
@@ -74,7 +74,7 @@ pub enum Note {
 
 /// Whose answers a caller counts. It notes them so that approvers see the call as it does.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Terms {
+pub struct CallerPolicy {
     /// With none, it counts the operators' answers.
     pub signers: Option<Signers>,
     /// RStack's signing key, which must then have signed an operator's journal entry.
@@ -90,7 +90,7 @@ pub enum Ending {
     NotStarted,
 }
 
-impl Thread {
+impl CallLog {
     pub(super) fn parse(path: &ProjectPath, bytes: Vec<u8>) -> Result<Self> {
         let mut lines = bytes.split(|byte| *byte == b'\n');
         let first = lines.next().unwrap_or_default();
@@ -131,7 +131,7 @@ impl Thread {
             ));
         }
         Ok(Self {
-            id: CallId::of(sha256),
+            id: CallId::from_digest(sha256),
             request,
             sha256,
             notes,
@@ -161,9 +161,9 @@ impl Thread {
     }
 
     /// Those of the latest caller that noted any.
-    pub fn terms(&self) -> Terms {
+    pub fn terms(&self) -> CallerPolicy {
         let noted = self.notes.iter().rev().find_map(|note| match note {
-            Note::Terms(terms) => Some(terms.clone()),
+            Note::CallerPolicy(terms) => Some(terms.clone()),
             _ => None,
         });
         noted.unwrap_or_default()
@@ -178,7 +178,7 @@ impl Thread {
     /// clock of whoever tidies may be fast, so such a call stays for some days more. One that
     /// was never meant to last a minute is no loss.
     pub(super) fn stale_since(&self, now: Time) -> Option<Time> {
-        if self.may_stand(now) {
+        if self.allows_standing(now) {
             return None;
         }
         let is_fleeting = self.request.expires_at.since(self.request.asked_at) < MINUTE;
@@ -189,7 +189,7 @@ impl Thread {
         })
     }
 
-    pub(super) fn may_stand(&self, now: Time) -> bool {
+    pub(super) fn allows_standing(&self, now: Time) -> bool {
         self.notes.iter().any(
             |note| matches!(note, Note::Answered { stands_until, .. } if *stands_until > Some(now)),
         )

@@ -13,7 +13,7 @@ use crate::ui::{CommandError, Result};
 const FIRST_BACKOFF: i64 = 1000;
 const LONGEST_BACKOFF: i64 = 5 * MINUTE;
 
-pub struct Courier {
+pub struct Notifier {
     destination: Destination,
     /// While the destination itself fails.
     down: Option<Backoff>,
@@ -25,7 +25,7 @@ pub struct Courier {
 
 /// What came of one look at the inbox.
 #[derive(Default)]
-pub struct Round {
+pub struct DeliveryResults {
     pub delivered: Vec<Delivery>,
     /// Why something is left.
     pub failure: Option<String>,
@@ -41,7 +41,7 @@ struct Backoff {
     until: Time,
 }
 
-impl Courier {
+impl Notifier {
     pub fn new(destination: Destination) -> Self {
         Self {
             destination,
@@ -51,7 +51,12 @@ impl Courier {
         }
     }
 
-    pub fn deliver(&mut self, args: &Args, waiting: &OpenItems, round: &mut Round) -> Result<()> {
+    pub fn deliver(
+        &mut self,
+        args: &Args,
+        waiting: &OpenItems,
+        round: &mut DeliveryResults,
+    ) -> Result<()> {
         let unsaved = self.unsaved.remove(&waiting.project);
         let Some(mut outbox) = self.open_outbox(&waiting.project, unsaved.clone())? else {
             self.unsaved
@@ -72,7 +77,7 @@ impl Courier {
         outbox: &mut Outbox,
         args: &Args,
         waiting: &OpenItems,
-        round: &mut Round,
+        round: &mut DeliveryResults,
     ) -> Result<()> {
         if waiting.is_complete {
             outbox.keep_only(waiting.items.iter().map(|located| &located.row.row))?;

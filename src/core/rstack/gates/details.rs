@@ -9,13 +9,13 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{ProjectPath, TaskId, json};
 use crate::core::base::time::Time;
 use crate::core::gate::Proof;
-use crate::core::rstack::backing::Backing;
 use crate::core::rstack::checkpoints::{RestorePreview, Slot};
 use crate::core::rstack::code::CodeHistory;
 use crate::core::rstack::content::{self, Content, Difference, SHOWN_BYTES};
 use crate::core::rstack::evidence::{self, Evidence, Section};
+use crate::core::rstack::journal_view::AnswerEntry;
 use crate::core::rstack::kind::Kind;
-use crate::core::rstack::known::Witness;
+use crate::core::rstack::provenance::Provenance;
 use crate::core::rstack::records::approvals::Record;
 use crate::core::rstack::records::artifacts;
 use crate::core::rstack::records::queue::FurtherRequest;
@@ -26,7 +26,7 @@ use crate::core::trust::journal::{JournalledAnswer, Pins};
 use crate::core::trust::signatures::Signed;
 
 #[derive(Clone, Debug)]
-pub struct RunDossier {
+pub struct GateDetails {
     pub request: RunGate,
     pub goal: Option<String>,
     /// Why it was asked for, in the asker's words.
@@ -88,62 +88,62 @@ pub struct PastAnswer {
     pub issues: Vec<String>,
 }
 
-impl RunDossier {
-    pub fn of(snapshot: &Snapshot, request: RunGate) -> Self {
-        let mut dossier = Self::alone(snapshot, request);
+impl GateDetails {
+    pub fn read(snapshot: &Snapshot, request: RunGate) -> Self {
+        let mut details = Self::alone(snapshot, request);
         if let Err(error) = snapshot.quorums().and_then(Quorums::require_upheld) {
-            dossier.fault.get_or_insert(error);
+            details.fault.get_or_insert(error);
         }
-        if let Some(tally) = &dossier.request.quorum
+        if let Some(tally) = &details.request.quorum
             && let Ok(operators) = snapshot.own.operators()
         {
-            dossier.issuers = operators.issuers_in_words(&tally.names());
+            details.issuers = operators.issuers_in_words(&tally.names());
         }
-        let gate = &dossier.request;
+        let gate = &details.request;
         let is_sweeping = matches!(gate.kind, Kind::Destructive(_)).then(|| {
             "this allows every destructive action, and not only the one that was stopped".to_owned()
         });
-        dossier.concerns.extend(
+        details.concerns.extend(
             gate.shortfall()
                 .or(gate.unproven())
                 .into_iter()
                 .chain(is_sweeping),
         );
-        if let Some(run) = snapshot.existing_run(dossier.request.run_id.as_ref()) {
-            dossier.concerns.extend(evidence::worst(&dossier.evidence));
-            if dossier.request.kind.judges_work() {
-                dossier.concerns.extend(concerns_of_run(
+        if let Some(run) = snapshot.existing_run(details.request.run_id.as_ref()) {
+            details.concerns.extend(evidence::worst(&details.evidence));
+            if details.request.kind.judges_work() {
+                details.concerns.extend(concerns_of_run(
                     &run,
-                    &dossier.evidence,
-                    &dossier.request.artifact(),
+                    &details.evidence,
+                    &details.request.artifact(),
                 ));
             }
-            let code = dossier
+            let code = details
                 .evidence
                 .pinned
                 .code
                 .and_then(|_| snapshot.code().ok());
-            dossier.code = code.and_then(|code| code.history(run.manifest().ok()?.created_at()));
+            details.code = code.and_then(|code| code.history(run.manifest().ok()?.created_at()));
         }
-        if let Some(name) = &dossier.request.tried_as {
-            dossier.concerns.push(format!(
+        if let Some(name) = &details.request.tried_as {
+            details.concerns.push(format!(
                 "the agent tried to approve this itself, in the name of {name}"
             ));
-            dossier.reason = None;
+            details.reason = None;
         }
-        dossier
+        details
     }
 
     /// Without a look at the run's other gates, which may be looking at this one.
     pub(super) fn alone(snapshot: &Snapshot, request: RunGate) -> Self {
         let run = snapshot.existing_run(request.run_id.as_ref());
-        let mut dossier = Self {
+        let mut details = Self {
             goal: run.as_ref().and_then(Run::goal),
             reason: request
                 .entry()
                 .and_then(|entry| entry.detail.0.clone().or(entry.title.0.clone())),
             further_requests: request.further_requests(),
-            effect: effect::of(run.as_ref(), &request),
+            effect: effect::describe(run.as_ref(), &request),
             file: None,
             evidence: Evidence::default(),
             concerns: Vec::new(),
@@ -164,11 +164,11 @@ impl RunDossier {
             request,
         };
         match run {
-            Some(run) => dossier.fault = dossier.add_run(&run).err(),
-            None => dossier.add_queue_answers(snapshot),
+            Some(run) => details.fault = details.add_run(&run).err(),
+            None => details.add_queue_answers(snapshot),
         }
 
-        dossier
+        details
     }
 
     /// Every earlier answer, wherever it is held, oldest first.
@@ -254,13 +254,13 @@ impl RunDossier {
         self.history = records
             .iter()
             .flat_map(|records| records.history(&artifact))
-            .map(|record| PastAnswer::of(run, record))
+            .map(|record| PastAnswer::from_record(run, record))
             .collect();
         if kind.is_restore() {
             if let Some(stage) = kind.restored_stage(&run.id)
-                && let Ok(checkpoint) = Slot::of(run, stage).verify()
+                && let Ok(checkpoint) = Slot::new(run, stage).verify()
             {
-                let preview = RestorePreview::of(run, stage, &checkpoint)?;
+                let preview = RestorePreview::compare(run, stage, &checkpoint)?;
                 self.restore_diffs = content::restore_diffs(run, &preview);
                 self.restore = Some(preview);
             }
@@ -285,7 +285,7 @@ impl RunDossier {
                 .cause()
                 .map(|cause| format!("{task} has no attempt left: {cause}"));
         }
-        self.evidence = Evidence::of(run, kind);
+        self.evidence = Evidence::gather(run, kind);
 
         let behind = evidence::tasks_behind(run, kind).into_iter();
         self.reworkable = behind
@@ -327,7 +327,7 @@ impl RunDossier {
             .request
             .journalled_answers(run.snapshot)
             .into_iter()
-            .filter_map(|witness| witness.answer);
+            .filter_map(|answer_entry| answer_entry.answer);
         answers.rev().find(saw_the_work)?.evidence
     }
 
@@ -352,7 +352,7 @@ impl RunDossier {
         });
         if seen.is_some() && seen != self.file_digest() {
             let path = path.unwrap_or(run.dir.join(artifact));
-            let change = Difference::of(run.project, &path, seen, self.file_digest());
+            let change = Difference::between(run.project, &path, seen, self.file_digest());
             self.changes.insert(0, change);
         }
         Ok(())
@@ -368,10 +368,10 @@ impl RunDossier {
             self.history.push(PastAnswer {
                 status: Some(json::word(&entry.status()).to_uppercase()),
                 approver: entry.resolved_by.0.clone(),
-                proof: Some(Backing::of_entry(snapshot, entry).proof),
+                proof: Some(Provenance::for_queue_entry(snapshot, entry).proof),
                 timestamp: entry.resolved_at(),
                 comment: entry.comment().map(String::from),
-                signed: Backing::of_entry(snapshot, entry).signed(),
+                signed: Provenance::for_queue_entry(snapshot, entry).signed(),
                 ..PastAnswer::default()
             });
         }
@@ -406,7 +406,8 @@ fn concerns_of_run(run: &Run, evidence: &Evidence, artifact: &str) -> Vec<String
         concerns.extend(doubt.map(|doubt| format!("{}: {doubt}", other.kind.short_name())));
     }
     for decision in run.decisions().iter().flat_map(|file| &file.all) {
-        if Backing::of_decision(run, decision).is_some_and(|backing| backing.is_unproven) {
+        if Provenance::for_decision(run, decision).is_some_and(|provenance| provenance.is_unproven)
+        {
             concerns.push(format!(
                 "{}: nothing shows that {} really decided it",
                 decision.decision_id, decision.resolved_by
@@ -417,20 +418,20 @@ fn concerns_of_run(run: &Run, evidence: &Evidence, artifact: &str) -> Vec<String
 }
 
 impl PastAnswer {
-    fn unrecorded(witness: &Witness) -> Option<Self> {
-        let answer = witness
+    fn unrecorded(answer_entry: &AnswerEntry) -> Option<Self> {
+        let answer = answer_entry
             .answer
             .as_ref()
             .filter(|answer| answer.is_unrecorded)?;
         Some(Self {
             status: Some("APPROVED".to_owned()),
-            approver: Some(witness.actor.clone()),
-            proof: Some(witness.proof),
-            timestamp: Some(witness.at),
-            comment: witness.comment.clone(),
-            told: witness.words.clone(),
+            approver: Some(answer_entry.actor.clone()),
+            proof: Some(answer_entry.proof),
+            timestamp: Some(answer_entry.at),
+            comment: answer_entry.comment.clone(),
+            told: answer_entry.words.clone(),
             sha256: answer.sha256.map(String::from),
-            signed: witness
+            signed: answer_entry
                 .signature
                 .as_ref()
                 .map(|signature| signature.signed().clone()),
@@ -438,12 +439,14 @@ impl PastAnswer {
         })
     }
 
-    fn of(run: &Run, record: &Record) -> Self {
-        let witness = Backing::of_record(run, record).witness;
+    fn from_record(run: &Run, record: &Record) -> Self {
+        let answer_entry = Provenance::for_record(run, record).answer_entry;
         Self {
-            told: witness.as_ref().and_then(|witness| witness.words.clone()),
-            reopened: witness
-                .and_then(|witness| witness.answer)
+            told: answer_entry
+                .as_ref()
+                .and_then(|answer_entry| answer_entry.words.clone()),
+            reopened: answer_entry
+                .and_then(|answer_entry| answer_entry.answer)
                 .map(|answer| answer.reworks)
                 .unwrap_or_default(),
             record_id: record.id().map(String::from),
@@ -451,11 +454,11 @@ impl PastAnswer {
             approver: record.approver().map(String::from),
             proof: record
                 .verdict()
-                .map(|_| Backing::of_record(run, record).of_writer()),
+                .map(|_| Provenance::for_record(run, record).writers_proof()),
             timestamp: record.time(),
             comment: record.comments().map(String::from),
             sha256: record.seen_sha256().map(String::from),
-            signed: Backing::of_record(run, record).signed(),
+            signed: Provenance::for_record(run, record).signed(),
             issues: record.issues(),
         }
     }

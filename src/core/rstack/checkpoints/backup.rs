@@ -14,19 +14,19 @@ use crate::core::base::store::{FormatVersion, ProjectPath, Stage, json};
 use crate::core::base::time::Time;
 use crate::core::rstack::run::Run;
 
-pub struct Kept {
+pub struct RestoreBackup {
     pub number: u64,
-    pub note: KeptNote,
+    pub note: BackupNote,
     stage: Stage,
     dir: ProjectPath,
 }
 
 /// `restore.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct KeptNote {
+pub struct BackupNote {
     version: FormatVersion,
     /// The last step known to be complete. After a crash the folders may be one swap ahead of it.
-    state: KeptState,
+    state: BackupState,
     pub restored_at: Time,
     pub restored_by: String,
     /// The digests of the stage before and after the restore.
@@ -36,13 +36,13 @@ pub struct KeptNote {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum KeptState {
+pub enum BackupState {
     Copied,
     Restored,
     Undone,
 }
 
-impl Kept {
+impl RestoreBackup {
     pub fn next_number(run: &Run, stage: Stage) -> Result<u64> {
         Ok(Self::numbers(run, stage)?
             .last()
@@ -59,12 +59,12 @@ impl Kept {
     ) -> Result<(Self, Tree)> {
         Swap::check(&run.stage_dir(stage))?;
         let dir = Self::dir(run, stage, number);
-        let slot = Slot::of(run, stage);
+        let slot = Slot::new(run, stage);
         let _lock = slot.lock()?;
         let files = mirror(&slot.dir, &dir.join("files"))?;
-        let note = KeptNote {
+        let note = BackupNote {
             version: FormatVersion,
-            state: KeptState::Copied,
+            state: BackupState::Copied,
             restored_at: run.project.now(),
             restored_by: actor.to_owned(),
             before,
@@ -97,7 +97,7 @@ impl Kept {
             let Some(kept) = Self::read(run, stage, number)? else {
                 continue;
             };
-            let KeptNote {
+            let BackupNote {
                 state,
                 before,
                 after,
@@ -106,15 +106,15 @@ impl Kept {
             let files = Tree::read(&kept.files())?;
             let holds_checkpoint = files.sha256() == after;
             match state {
-                KeptState::Copied if holds_checkpoint => continue,
-                KeptState::Undone => return Ok(None),
-                KeptState::Restored if holds_checkpoint && before != after => return Ok(None),
-                KeptState::Restored if files.sha256() != before => {
+                BackupState::Copied if holds_checkpoint => continue,
+                BackupState::Undone => return Ok(None),
+                BackupState::Restored if holds_checkpoint && before != after => return Ok(None),
+                BackupState::Restored if files.sha256() != before => {
                     return Err(kept
                         .dir
                         .damaged(None, "the kept files have changed since the restore"));
                 }
-                KeptState::Copied | KeptState::Restored => return Ok(Some((kept, files))),
+                BackupState::Copied | BackupState::Restored => return Ok(Some((kept, files))),
             }
         }
         Ok(None)
@@ -135,18 +135,18 @@ impl Kept {
 
     /// Swap the kept files, whose identity is `incoming`, with the stage's. Doing it again does
     /// nothing.
-    pub fn swap(mut self, run: &Run, incoming: Digest, to: KeptState) -> Result<()> {
+    pub fn swap(mut self, run: &Run, incoming: Digest, to: BackupState) -> Result<()> {
         if self.note.state == to {
             return Ok(());
         }
-        let _lock = Slot::of(run, self.stage).lock()?;
+        let _lock = Slot::new(run, self.stage).lock()?;
         Swap {
             live: run.stage_dir(self.stage),
             other: self.files(),
         }
         .complete(incoming)?;
         // An agent may have written to the stage at the last moment; that is kept too.
-        if to == KeptState::Restored {
+        if to == BackupState::Restored {
             self.note.before = Tree::read(&self.files())?.sha256();
         }
         self.note.state = to;

@@ -6,21 +6,21 @@ use std::sync::Arc;
 use super::{CallFile, Request, call_files};
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::store::{Place, json};
-use crate::core::calls::{self, CallAnswer, Calls, Judged};
+use crate::core::calls::{self, CallAnswer, Calls, EvaluatedCall};
 use crate::core::gate::Status;
-use crate::core::rstack::gates::{PastAnswer, RunDossier};
+use crate::core::rstack::gates::{GateDetails, PastAnswer};
 use crate::core::rstack::run::Snapshot;
 use crate::core::trust::operators::Operators;
 
 #[derive(Clone, Debug)]
-pub enum Dossier {
-    Run(Box<RunDossier>),
-    Call(CallDossier),
+pub enum RequestDetails {
+    Run(Box<GateDetails>),
+    Call(CallDetails),
 }
 
 #[derive(Clone, Debug)]
-pub struct CallDossier {
-    pub call: Arc<Judged>,
+pub struct CallDetails {
+    pub call: Arc<EvaluatedCall>,
     /// Each file that it is bound to, or would write.
     pub files: Vec<CallFile>,
     /// Its place is not the one that it was found in.
@@ -32,12 +32,12 @@ pub struct CallDossier {
     pub attachment_diffs: BTreeMap<String, String>,
 }
 
-impl Dossier {
-    pub fn of(place: &Place, request: Request) -> Result<Self> {
+impl RequestDetails {
+    pub fn read(place: &Place, request: Request) -> Result<Self> {
         match (request, place) {
-            (Request::Call(call), _) => Ok(Self::Call(CallDossier::of(place, call))),
+            (Request::Call(call), _) => Ok(Self::Call(CallDetails::read(place, call))),
             (Request::Run(gate), Place::Project(project)) => Ok(Self::Run(Box::new(
-                RunDossier::of(&Snapshot::of(project), *gate),
+                GateDetails::read(&Snapshot::new(project), *gate),
             ))),
             (Request::Run(gate), Place::Remote(_)) => {
                 Err(InputError::NoRequest(gate.reference()).into())
@@ -47,20 +47,20 @@ impl Dossier {
 
     pub fn request(&self) -> Request {
         match self {
-            Self::Run(dossier) => dossier.request.clone().into(),
-            Self::Call(dossier) => dossier.request(),
+            Self::Run(details) => details.request.clone().into(),
+            Self::Call(details) => details.request(),
         }
     }
 }
 
-impl CallDossier {
+impl CallDetails {
     pub const EFFECT: &str = "It lets exactly this run once.";
 
-    pub(super) fn of(place: &Place, call: Arc<Judged>) -> Self {
+    pub(super) fn read(place: &Place, call: Arc<EvaluatedCall>) -> Self {
         Self {
-            files: call_files::of(place, &call.thread.request),
-            attachment_diffs: call_files::attachment_diffs(place, &call.thread.request),
-            is_from_elsewhere: Calls::at(place).is_foreign(&call.thread).unwrap_or(true),
+            files: call_files::list(place, &call.log.request),
+            attachment_diffs: call_files::attachment_diffs(place, &call.log.request),
+            is_from_elsewhere: Calls::at(place).is_foreign(&call.log).unwrap_or(true),
             warnings: warnings(place, &call),
             issuers: issuers(place, &call),
             call,
@@ -79,7 +79,7 @@ impl CallDossier {
             proof: Some(given.proof),
             timestamp: Some(given.at),
             comment: given.answer.comment.clone(),
-            sha256: Some(self.call.thread.sha256.to_string()),
+            sha256: Some(self.call.log.sha256.to_string()),
             signed: given.signed.clone(),
             issues: given.answer.fault.iter().cloned().collect(),
             ..PastAnswer::default()
@@ -89,22 +89,22 @@ impl CallDossier {
 }
 
 /// What keeps an open call's rule from doing what it says.
-pub fn warnings(place: &Place, call: &Judged) -> Vec<String> {
+pub fn warnings(place: &Place, call: &EvaluatedCall) -> Vec<String> {
     if call.is_over {
         return Vec::new();
     }
     let project = place.project();
     let operators = project.and_then(|project| Operators::read(project).ok());
-    let managers = project.and_then(|project| Snapshot::of(project).managers().ok());
+    let managers = project.and_then(|project| Snapshot::new(project).managers().ok());
     calls::warnings(
-        &call.thread.request.call.rule,
+        &call.log.request.call.rule,
         call.signers.as_ref(),
         &operators.unwrap_or_default(),
         &managers.unwrap_or_default(),
     )
 }
 
-fn issuers(place: &Place, call: &Judged) -> Vec<String> {
+fn issuers(place: &Place, call: &EvaluatedCall) -> Vec<String> {
     match place.project().map(Operators::read) {
         Some(Ok(operators)) if call.quorum() > 1 && call.signers.is_none() => {
             operators.issuers_in_words(&call.approvers())

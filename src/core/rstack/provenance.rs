@@ -3,7 +3,7 @@
 use crate::core::base::store::json;
 use crate::core::base::time::{MINUTE, Time};
 use crate::core::gate::Proof;
-use crate::core::rstack::known::Witness;
+use crate::core::rstack::journal_view::AnswerEntry;
 use crate::core::rstack::records::approvals::Record;
 use crate::core::rstack::records::decisions::Decision;
 use crate::core::rstack::records::queue::{EntryStatus, QueueEntry};
@@ -13,20 +13,24 @@ use crate::core::trust::journal::{Action, Pins};
 use crate::core::trust::signatures::Signed;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Backing {
+pub struct Provenance {
     pub proof: Proof,
     /// The act in our journal that gives the proof.
-    pub witness: Option<Box<Witness>>,
+    pub answer_entry: Option<Box<AnswerEntry>>,
     /// Whether the proof would be hard for an agent to make up.
-    pub is_firm: bool,
+    pub is_hard_to_forge: bool,
     /// It has no proof, and was not there when the first operator was enrolled.
     pub is_unproven: bool,
 }
 
-impl Backing {
-    pub fn of_record(run: &Run, record: &Record) -> Self {
-        if let Some(witness) = run.known().ok().and_then(|known| known.witness_of(record)) {
-            return Self::witnessed(witness);
+impl Provenance {
+    pub fn for_record(run: &Run, record: &Record) -> Self {
+        if let Some(answer_entry) = run
+            .journal_view()
+            .ok()
+            .and_then(|known| known.entry_for(record))
+        {
+            return Self::from_entry(answer_entry);
         }
         if record.says_hub_checked_token() {
             // The signature covers the id, and not the claim about the token.
@@ -39,13 +43,18 @@ impl Backing {
                         .is_some_and(|key| record.is_signed_by(key)),
             );
         }
-        let first_sealed = || run.known().ok()?.sealed.first_sealed(record.fingerprint());
+        let first_sealed = || {
+            run.journal_view()
+                .ok()?
+                .sealed
+                .first_sealed(record.fingerprint())
+        };
         Self::none(is_after_enrolment(run, record.time(), first_sealed))
     }
 
     /// For an answer that only the queue holds.
-    pub fn of_entry(snapshot: &Snapshot, entry: &QueueEntry) -> Self {
-        let known = snapshot.known_of_queue().ok();
+    pub fn for_queue_entry(snapshot: &Snapshot, entry: &QueueEntry) -> Self {
+        let known = snapshot.queue_journal_view().ok();
         let of_format_1 = || {
             let act = known?
                 .acts
@@ -60,10 +69,10 @@ impl Backing {
                 .then_some(act)
         };
         match known
-            .and_then(|known| known.witnesses.get(&entry.fingerprint()))
+            .and_then(|known| known.by_fingerprint.get(&entry.fingerprint()))
             .or_else(of_format_1)
         {
-            Some(witness) => Self::witnessed(witness),
+            Some(answer_entry) => Self::from_entry(answer_entry),
             None if entry.says_hub_checked_token() => Self::hub(false),
             None => Self::none(
                 enrolled_at(snapshot)
@@ -73,17 +82,17 @@ impl Backing {
     }
 
     /// Absent while the decision is pending.
-    pub fn of_decision(run: &Run, decision: &Decision) -> Option<Self> {
+    pub fn for_decision(run: &Run, decision: &Decision) -> Option<Self> {
         if decision.is_pending() {
             return None;
         }
-        let known = run.known().ok();
-        if let Some(known) = known.filter(|known| !known.witnesses.is_empty())
-            && let Some(witness) = decision
+        let known = run.journal_view().ok();
+        if let Some(known) = known.filter(|known| !known.by_fingerprint.is_empty())
+            && let Some(answer_entry) = decision
                 .possible_fingerprints()
-                .find_map(|own| known.witnesses.get(&own))
+                .find_map(|own| known.by_fingerprint.get(&own))
         {
-            return Some(Self::witnessed(witness));
+            return Some(Self::from_entry(answer_entry));
         }
         let in_hub = HubDecision {
             run: run.id.to_string(),
@@ -113,7 +122,7 @@ impl Backing {
 
     /// The name on the answer that an operator repeated, if that is how it got its proof.
     pub fn countersigns(&self) -> Option<&str> {
-        self.witness
+        self.answer_entry
             .as_ref()?
             .answer
             .as_ref()?
@@ -122,12 +131,12 @@ impl Backing {
     }
 
     /// The proof of whoever wrote the record. Countersigning a used approval leaves that as it was.
-    pub fn of_writer(&self) -> Proof {
+    pub fn writers_proof(&self) -> Proof {
         let only_countersigns = self
-            .witness
+            .answer_entry
             .as_ref()
-            .and_then(|witness| witness.answer.as_ref())
-            .is_some_and(|answer| answer.is_anothers);
+            .and_then(|answer_entry| answer_entry.answer.as_ref())
+            .is_some_and(|answer| answer.is_countersignature);
         if only_countersigns {
             Proof::None
         } else {
@@ -136,28 +145,40 @@ impl Backing {
     }
 
     pub fn signed(&self) -> Option<Signed> {
-        Some(self.witness.as_ref()?.signature.as_ref()?.signed().clone())
+        Some(
+            self.answer_entry
+                .as_ref()?
+                .signature
+                .as_ref()?
+                .signed()
+                .clone(),
+        )
     }
 
     /// The evidence that the answer was given on.
     pub fn pins(&self) -> Option<&Pins> {
-        self.witness.as_ref()?.answer.as_ref()?.evidence.as_ref()
+        self.answer_entry
+            .as_ref()?
+            .answer
+            .as_ref()?
+            .evidence
+            .as_ref()
     }
 
-    fn witnessed(witness: &Witness) -> Self {
+    fn from_entry(answer_entry: &AnswerEntry) -> Self {
         Self {
-            proof: witness.proof,
-            witness: Some(Box::new(witness.clone())),
-            is_firm: true,
+            proof: answer_entry.proof,
+            answer_entry: Some(Box::new(answer_entry.clone())),
+            is_hard_to_forge: true,
             is_unproven: false,
         }
     }
 
-    fn hub(is_firm: bool) -> Self {
+    fn hub(is_hard_to_forge: bool) -> Self {
         Self {
             proof: Proof::Hub,
-            witness: None,
-            is_firm,
+            answer_entry: None,
+            is_hard_to_forge,
             is_unproven: false,
         }
     }
@@ -165,8 +186,8 @@ impl Backing {
     fn none(is_unproven: bool) -> Self {
         Self {
             proof: Proof::None,
-            witness: None,
-            is_firm: false,
+            answer_entry: None,
+            is_hard_to_forge: false,
             is_unproven,
         }
     }
@@ -212,7 +233,7 @@ fn is_after_enrolment(
         let seal = if first.act.baseline {
             Some(first.seq)
         } else {
-            run.known()
+            run.journal_view()
                 .ok()
                 .and_then(|known| known.sealed.first_seal_after(first.seq))
         };

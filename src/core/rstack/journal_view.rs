@@ -9,26 +9,26 @@ use crate::core::gate::Proof;
 use crate::core::rstack::records::approvals::Record;
 use crate::core::rstack::sealed_run::SealedRun;
 use crate::core::trust::journal::{
-    Act, Action, Checked, Doubt, Entry, JournalledAnswer, Lookup, Outcome, Topic,
+    Act, Action, Checked, Entry, JournalFault, JournalledAnswer, Lookup, Outcome, Topic,
 };
 use crate::core::trust::signatures::Verified;
 
 /// What the journal knows of one run, or of the queue.
 #[derive(Debug, Default)]
-pub struct Known {
+pub struct JournalView {
     pub sealed: SealedRun,
     /// By the fingerprint of the answer. A later act replaces an earlier one.
-    pub witnesses: HashMap<Fingerprint, Witness>,
+    pub by_fingerprint: HashMap<Fingerprint, AnswerEntry>,
     /// By act id, each act that approved or rejected. In format 1 they named no fingerprint.
-    pub acts: HashMap<String, Witness>,
+    pub acts: HashMap<String, AnswerEntry>,
     /// Each of those acts, oldest first.
-    pub answers: Vec<Witness>,
-    pub doubt: Option<Doubt>,
+    pub answers: Vec<AnswerEntry>,
+    pub doubt: Option<JournalFault>,
 }
 
 /// An act that stands behind an answer.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Witness {
+pub struct AnswerEntry {
     pub proof: Proof,
     pub seq: u64,
     pub at: Time,
@@ -43,8 +43,8 @@ pub struct Witness {
     pub signature: Option<Box<Verified>>,
 }
 
-impl Known {
-    fn add(&mut self, act: &Act, witness: Witness) {
+impl JournalView {
+    fn add(&mut self, act: &Act, answer_entry: AnswerEntry) {
         // In format 1, the entry's own seal is what names the decision that it closed.
         let decisions = act
             .seal
@@ -52,24 +52,27 @@ impl Known {
             .and_then(|seal| seal.run.as_ref()?.decisions.as_ref());
         let mut closed = None;
         if let (Action::Resolve | Action::Waive, Some(all)) = (act.action, decisions) {
-            let own = all.iter().find(|decision| decision.id == witness.target);
+            let own = all
+                .iter()
+                .find(|decision| decision.id == answer_entry.target);
             closed = own.and_then(|decision| decision.closed);
         }
         if let Some(fingerprint) = act.answer.as_ref().map(|answer| answer.record).or(closed)
-            && witness.proof != Proof::None
+            && answer_entry.proof != Proof::None
         {
-            self.witnesses.insert(fingerprint, witness.clone());
+            self.by_fingerprint
+                .insert(fingerprint, answer_entry.clone());
         }
         if matches!(act.action, Action::Approve | Action::Reject) {
-            self.answers.push(witness.clone());
+            self.answers.push(answer_entry.clone());
         }
         if let Some(act_id) = &act.act_id {
-            self.acts.insert(act_id.clone(), witness);
+            self.acts.insert(act_id.clone(), answer_entry);
         }
     }
 
     /// The act that wrote or countersigned this very record. A copied act id proves nothing.
-    pub fn witness_of(&self, record: &Record) -> Option<&Witness> {
+    pub fn entry_for(&self, record: &Record) -> Option<&AnswerEntry> {
         if self.acts.is_empty() {
             return None;
         }
@@ -83,7 +86,7 @@ impl Known {
             (is_same_act && self.sealed.first_sealed(record.fingerprint()) == Some(act.seq))
                 .then_some(act)
         };
-        self.witnesses
+        self.by_fingerprint
             .get(&record.fingerprint())
             .or_else(of_format_1)
     }
@@ -97,7 +100,7 @@ impl Known {
 
         for checked in journal.entries(topic)? {
             let Some(checked) = checked else {
-                known.doubt = Some(Doubt::Damaged);
+                known.doubt = Some(JournalFault::Damaged);
                 continue;
             };
             if is_before_start && checked.offset >= journal.fresh_start() {
@@ -114,8 +117,8 @@ impl Known {
                     known.sealed.name_rejection(*seq, artifact);
                 }
             }
-            if let Some(witness) = Witness::of(journal, &checked) {
-                known.add(act, witness);
+            if let Some(answer_entry) = AnswerEntry::from_entry(journal, &checked) {
+                known.add(act, answer_entry);
             }
         }
         if is_before_start {
@@ -126,15 +129,15 @@ impl Known {
     }
 }
 
-impl Witness {
-    fn of(journal: &Lookup, checked: &Checked) -> Option<Witness> {
+impl AnswerEntry {
+    fn from_entry(journal: &Lookup, checked: &Checked) -> Option<AnswerEntry> {
         let Entry { seq, ts, act, .. } = &checked.entry;
         let is_answer = matches!(
             act.action,
             Action::Approve | Action::Reject | Action::Resolve | Action::Waive
         );
         (is_answer && act.outcome == Outcome::Done).then_some(())?;
-        Some(Witness {
+        Some(AnswerEntry {
             proof: journal.proof_of(checked),
             seq: *seq,
             at: *ts,

@@ -4,16 +4,16 @@ use std::any::Any;
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
+use super::log::MAX_REQUEST_MIB;
 use super::secrets::Unmasked;
 use super::store::MAX_TRIES;
-use super::thread::MAX_REQUEST_MIB;
-use super::{Call, CallRequest, Ending, Judged, Note, Store, Thread};
+use super::{Call, CallLog, CallRequest, Ending, EvaluatedCall, Note, Store};
 use crate::core::base::digest::{self, Digest, SigningKey};
 use crate::core::base::error::{CallError, Result, SignatureError};
 use crate::core::base::store::{CallId, FormatVersion, Place, Problems, UserState, json};
 use crate::core::base::time::Time;
-use crate::core::calls::thread::Terms;
-use crate::core::calls::{AskersWord, Calls, Enforced, Trust, Work};
+use crate::core::calls::log::CallerPolicy;
+use crate::core::calls::{AskersWord, Calls, EnforcedCall, Trust, Work};
 use crate::core::gate::{Scene, State};
 use crate::core::mask::Masker;
 use crate::core::trust::journal::Head;
@@ -50,7 +50,7 @@ pub struct CallOptions {
 }
 
 /// One caller's claim on one request.
-pub struct Ticket<'p> {
+pub struct PendingCall<'p> {
     place: &'p Place,
     store: Box<dyn Store + 'p>,
     /// Its call is masked.
@@ -63,11 +63,11 @@ pub struct Ticket<'p> {
     /// The note with which it tried to spend that request, once it had found it approved.
     spend: Option<Note>,
     presence: Option<Box<dyn Any>>,
-    terms: Terms,
+    terms: CallerPolicy,
     /// The thread has been seen to show those terms.
     has_noted_terms: bool,
     /// The request as it was last seen.
-    pub latest: Option<Judged>,
+    pub latest: Option<EvaluatedCall>,
     /// It made that request, and did not join it.
     pub has_asked: bool,
     pub problems: Problems,
@@ -79,7 +79,7 @@ pub enum Progress {
     Granted,
 }
 
-impl<'p> Ticket<'p> {
+impl<'p> PendingCall<'p> {
     pub fn new(place: &'p Place, mut asking: CallOptions) -> Self {
         let unmasked = Unmasked::take(
             &mut asking.call,
@@ -96,7 +96,7 @@ impl<'p> Ticket<'p> {
             caller: digest::random::<12>(),
             spend: None,
             request: None,
-            terms: Terms::default(),
+            terms: CallerPolicy::default(),
             has_noted_terms: false,
             presence: None,
             latest: None,
@@ -110,23 +110,24 @@ impl<'p> Ticket<'p> {
     pub fn advance(&mut self, check: &dyn Fn(&CallRequest) -> Result<()>) -> Result<Progress> {
         self.read_terms()?;
         for _ in 0..MAX_TRIES {
-            let Some(thread) = self.own_thread()? else {
+            let Some(log) = self.own_log()? else {
                 continue;
             };
-            let enforced = self.count(thread)?;
-            let judged = enforced.judged();
-            self.problems.absorb(judged.thread.problems.clone());
-            self.latest = Some(judged.clone());
-            let thread = &judged.thread;
+            let enforced = self.count(log)?;
+            let evaluated = enforced.evaluated();
+            self.problems.absorb(evaluated.log.problems.clone());
+            self.latest = Some(evaluated.clone());
+            let log = &evaluated.log;
             let now = self.place.now();
-            if self.must_note_terms(judged)? {
-                self.store.add(thread, &Note::Terms(self.terms.clone()))?;
+            if self.must_note_terms(evaluated)? {
+                self.store
+                    .add(log, &Note::CallerPolicy(self.terms.clone()))?;
                 continue;
             }
-            match &judged.state {
+            match &evaluated.state {
                 // The push that seemed to fail had landed.
-                State::Used if self.has_spent(judged) => {
-                    return self.grant(&|| check(&thread.request));
+                State::Used if self.has_spent(evaluated) => {
+                    return self.grant(&|| check(&log.request));
                 }
                 State::Used | State::Withdrawn => (self.request, self.spend) = (None, None),
                 State::Expired if self.asking.renews && self.asking.until > Some(now) => {
@@ -141,7 +142,7 @@ impl<'p> Ticket<'p> {
                     .into());
                 }
                 _ if let Some(permit) = enforced.permit() => {
-                    check(&thread.request)?;
+                    check(&log.request)?;
                     let spend = self
                         .spend
                         .get_or_insert_with(|| Note::Used {
@@ -150,29 +151,29 @@ impl<'p> Ticket<'p> {
                             at: now,
                         })
                         .clone();
-                    if permit.spend(&*self.store, &spend, &|thread| self.count(thread))? {
-                        self.latest = Some(Judged {
+                    if permit.spend(&*self.store, &spend, &|log| self.count(log))? {
+                        self.latest = Some(EvaluatedCall {
                             state: State::Used,
                             is_over: true,
                             is_waited_for: false,
-                            ..judged.clone()
+                            ..evaluated.clone()
                         });
-                        return self.grant(&|| check(&thread.request));
+                        return self.grant(&|| check(&log.request));
                     }
                 }
                 // Someone's fast clock has tidied it away, and no approver would ever see it.
-                _ if !thread.is_live() => {
+                _ if !log.is_live() => {
                     self.store.add(
-                        thread,
+                        log,
                         &Note::Withdrawn {
                             by: self.asking.by.clone(),
                             at: now,
                         },
                     )?;
                 }
-                _ => match self.waits(thread.request.expires_at)? {
-                    Some(note) if !thread.notes.contains(&note) => {
-                        self.store.add(thread, &note)?;
+                _ => match self.waits(log.request.expires_at)? {
+                    Some(note) if !log.notes.contains(&note) => {
+                        self.store.add(log, &note)?;
                     }
                     _ => return Ok(Progress::Waiting),
                 },
@@ -184,7 +185,7 @@ impl<'p> Ticket<'p> {
     /// The earlier call whose standing approval covers this one, unless this very one was rejected.
     pub fn standing_approval(&mut self) -> Result<Option<CallId>> {
         let own = &self.asking.scene;
-        if own.like_calls.is_none()
+        if own.similar_calls.is_none()
             || !self.asking.signers.is_empty()
             || self.place.project().is_none()
         {
@@ -194,30 +195,30 @@ impl<'p> Ticket<'p> {
         let (own, call) = (&self.asking.scene, &self.asking.call);
         let is_like = |request: &CallRequest| {
             let is_same_scene = request.scene.as_ref().is_some_and(|scene| {
-                scene.is_same_place(own) && scene.like_calls == own.like_calls
+                scene.is_same_place(own) && scene.similar_calls == own.similar_calls
             });
             is_same_scene && request.call.place == call.place && request.call.rule == call.rule
         };
-        let mut threads = Vec::new();
-        self.store.each_live(&mut |thread| {
-            if thread.request.call == *call
-                || (thread.may_stand(self.place.now()) && is_like(&thread.request))
+        let mut logs = Vec::new();
+        self.store.each_live(&mut |log| {
+            if log.request.call == *call
+                || (log.allows_standing(self.place.now()) && is_like(&log.request))
             {
-                threads.push(thread);
+                logs.push(log);
             }
         })?;
         let mut covering = None;
-        for thread in threads {
-            let judged = self.judge(thread)?;
+        for log in logs {
+            let evaluated = self.judge(log)?;
             // A request for this very call is answered by itself.
-            if judged.thread.request.call == *call
-                && !judged.is_over
-                && !judged.state.needs_answer()
+            if evaluated.log.request.call == *call
+                && !evaluated.is_over
+                && !evaluated.state.needs_answer()
             {
                 return Ok(None);
             }
-            if is_like(&judged.thread.request) && judged.standing_until().is_some() {
-                covering = Some(judged.thread.id);
+            if is_like(&evaluated.log.request) && evaluated.standing_until().is_some() {
+                covering = Some(evaluated.log.id);
             }
         }
         Ok(covering)
@@ -225,20 +226,20 @@ impl<'p> Ticket<'p> {
 
     /// Stop waiting. With `withdraws`, the request ends too, unless another caller waits for it.
     pub fn leave(&mut self, withdraws: bool) -> Result<()> {
-        let Some(id) = self.request.map(CallId::of) else {
+        let Some(id) = self.request.map(CallId::from_digest) else {
             return Ok(());
         };
         let now = self.place.now();
-        self.store.update(&id, &|thread| {
-            let waiters = thread.waiters(now);
+        self.store.update(&id, &|log| {
+            let waiters = log.waiters(now);
 
             // Withdrawing a rejected request would let the same call ask again.
             let is_open = || {
-                self.judge(thread.clone()).is_ok_and(|judged| {
-                    matches!(judged.state, State::Pending(_) | State::Approved(_))
+                self.judge(log.clone()).is_ok_and(|evaluated| {
+                    matches!(evaluated.state, State::Pending(_) | State::Approved(_))
                 })
             };
-            if withdraws && self.is_alone(thread) && is_open() {
+            if withdraws && self.is_alone(log) && is_open() {
                 return Some(Note::Withdrawn {
                     by: self.asking.by.clone(),
                     at: now,
@@ -249,19 +250,19 @@ impl<'p> Ticket<'p> {
             })
         })?;
         self.presence = None;
-        if let Some(thread) = self.store.read(&id)? {
-            self.latest = Some(self.judge(thread)?);
+        if let Some(log) = self.store.read(&id)? {
+            self.latest = Some(self.judge(log)?);
         }
         Ok(())
     }
 
     /// Put on record how the work ended.
     pub fn end(&self, ending: Ending) -> Result<()> {
-        let Some(id) = self.request.map(CallId::of) else {
+        let Some(id) = self.request.map(CallId::from_digest) else {
             return Ok(());
         };
-        self.store.update(&id, &|thread| {
-            thread.ending().is_none().then(|| Note::Ended {
+        self.store.update(&id, &|log| {
+            log.ending().is_none().then(|| Note::Ended {
                 at: self.place.now(),
                 ending,
             })
@@ -269,7 +270,7 @@ impl<'p> Ticket<'p> {
     }
 
     fn read_terms(&mut self) -> Result<()> {
-        let mut terms = Terms::default();
+        let mut terms = CallerPolicy::default();
         match (
             self.problems
                 .take(Signers::read(&self.asking.signers, self.place.now())?),
@@ -302,40 +303,39 @@ impl<'p> Ticket<'p> {
             && (differs(&own.reason, &request.reason) || differs(&own.title, &request.title))
     }
 
-    fn is_alone(&self, thread: &Thread) -> bool {
-        !thread
-            .waiters(self.place.now())
+    fn is_alone(&self, log: &CallLog) -> bool {
+        !log.waiters(self.place.now())
             .iter()
             .any(|other| *other != self.caller && self.store.may_be_alive(other))
     }
 
-    fn count(&self, thread: Thread) -> Result<Enforced> {
-        Enforced::count(
+    fn count(&self, log: CallLog) -> Result<EnforcedCall> {
+        EnforcedCall::count(
             &Calls::at(self.place),
-            thread,
+            log,
             Trust::in_signers(self.terms.signers.as_ref()),
         )
     }
 
-    fn judge(&self, thread: Thread) -> Result<Judged> {
-        Ok(self.count(thread)?.judged().clone())
+    fn judge(&self, log: CallLog) -> Result<EvaluatedCall> {
+        Ok(self.count(log)?.evaluated().clone())
     }
 
     /// Approvers see a call judged on the terms that its thread names, so each caller notes its own
     /// there. Two callers with different terms would overwrite each other for ever. So one that has
     /// done it once does it again only if it is alone, or if the other's terms make a call look
     /// answered that it still waits for.
-    fn must_note_terms(&mut self, call: &Judged) -> Result<bool> {
-        let is_shown = call.thread.terms() == self.terms;
+    fn must_note_terms(&mut self, call: &EvaluatedCall) -> Result<bool> {
+        let is_shown = call.log.terms() == self.terms;
         self.has_noted_terms |= is_shown;
         if is_shown || call.is_over {
             return Ok(false);
         }
         let is_hidden = call.state.needs_answer()
-            && !Judged::as_shown(&Calls::at(self.place), call.thread.clone())?
+            && !EvaluatedCall::as_shown(&Calls::at(self.place), call.log.clone())?
                 .state
                 .needs_answer();
-        Ok(is_hidden || !self.has_noted_terms || self.is_alone(&call.thread))
+        Ok(is_hidden || !self.has_noted_terms || self.is_alone(&call.log))
     }
 
     /// A push takes long enough for a file to change meanwhile.
@@ -349,85 +349,84 @@ impl<'p> Ticket<'p> {
         Ok(Progress::Granted)
     }
 
-    fn has_spent(&self, call: &Judged) -> bool {
+    fn has_spent(&self, call: &EvaluatedCall) -> bool {
         self.spend.is_some()
-            && call.thread.closing_note() == self.spend.as_ref()
+            && call.log.closing_note() == self.spend.as_ref()
             && call.still_needed() == 0
     }
 
     /// `None` means that a race was lost, or that the request is gone.
-    fn own_thread(&mut self) -> Result<Option<Thread>> {
-        let thread = match self.request {
+    fn own_log(&mut self) -> Result<Option<CallLog>> {
+        let log = match self.request {
             Some(request) => self
                 .store
-                .read_own(&CallId::of(request))?
-                .filter(|thread| thread.sha256 == request),
+                .read_own(&CallId::from_digest(request))?
+                .filter(|log| log.sha256 == request),
             None => self.join_or_ask()?,
         };
-        self.request = thread.as_ref().map(|thread| thread.sha256);
-        if thread.is_none() {
+        self.request = log.as_ref().map(|log| log.sha256);
+        if log.is_none() {
             self.spend = None;
         }
-        Ok(thread)
+        Ok(log)
     }
 
-    fn join_or_ask(&mut self) -> Result<Option<Thread>> {
-        self.store.clear_litter();
+    fn join_or_ask(&mut self) -> Result<Option<CallLog>> {
+        self.store.remove_stale_files();
         let now = self.place.now();
         let mut same = Vec::new();
         let mut stale = Vec::new();
-        let problems = self.store.each_live(&mut |thread| {
+        let problems = self.store.each_live(&mut |log| {
             stale.extend(
-                thread
-                    .stale_since(now)
-                    .map(|since| (Reverse(since), thread.seal())),
+                log.stale_since(now)
+                    .map(|since| (Reverse(since), log.seal())),
             );
-            if thread.request.call == self.asking.call {
-                same.push(thread);
+            if log.request.call == self.asking.call {
+                same.push(log);
             }
         })?;
         self.problems.absorb(problems);
         // A remote may have a second copy of a request, which has not seen it closed.
         let closed: Vec<_> = same
             .iter()
-            .filter(|thread| thread.closing().is_some())
-            .map(|thread| thread.id.clone())
+            .filter(|log| log.closing().is_some())
+            .map(|log| log.id.clone())
             .collect();
 
         let mut joinable = Vec::new();
-        for thread in same.iter().filter(|thread| !closed.contains(&thread.id)) {
-            let scene = thread.request.scene.as_ref();
-            let has_same_secrets = self.unmasked.is_bound_by(&thread.request);
+        for log in same.iter().filter(|log| !closed.contains(&log.id)) {
+            let scene = log.request.scene.as_ref();
+            let has_same_secrets = self.unmasked.is_bound_by(&log.request);
             if has_same_secrets == Some(false)
                 || scene.is_some_and(|scene| scene.repository != self.asking.scene.repository)
             {
                 continue;
             }
-            let judged = self.judge(thread.clone())?;
-            match judged.state {
-                _ if judged.is_over => {}
+            let evaluated = self.judge(log.clone())?;
+            match evaluated.state {
+                _ if evaluated.is_over => {}
                 State::Rejected(_) if self.asking.again => {
-                    self.store.add(thread, &Note::Replaced { at: now })?;
+                    self.store.add(log, &Note::Replaced { at: now })?;
                     return Ok(None);
                 }
-                State::Rejected(_) => return Ok(Some(judged.thread)),
+                State::Rejected(_) => return Ok(Some(evaluated.log)),
                 _ if scene.is_some_and(|scene| !scene.covers(&self.asking.scene)) => {}
                 // A rejection holds for a call that may be the same, and an approval only for one that is.
                 _ if has_same_secrets.is_none() => {}
-                _ if self.is_asked_otherwise(&thread.request) => {}
-                _ if thread.request.expires_at <= now.plus(self.asking.lifetime) => {
-                    joinable.push(judged)
+                _ if self.is_asked_otherwise(&log.request) => {}
+                _ if log.request.expires_at <= now.plus(self.asking.lifetime) => {
+                    joinable.push(evaluated)
                 }
                 _ => {}
             }
         }
         let best = joinable
             .into_iter()
-            .min_by_key(|judged| (judged.still_needed(), judged.thread.request.asked_at));
-        if let Some(judged) = best {
-            return Ok(Some(judged.thread));
+            .min_by_key(|evaluated| (evaluated.still_needed(), evaluated.log.request.asked_at));
+        if let Some(evaluated) = best {
+            return Ok(Some(evaluated.log));
         }
-        let seen: Vec<_> = same.into_iter().map(|thread| thread.id).collect();
+        let seen: Vec<_> = same.into_iter().map(|log| log.id).collect();
         let Some(id) = self.ask(&seen, now)? else {
             return Ok(None);
         };
@@ -475,9 +474,10 @@ impl<'p> Ticket<'p> {
         if text.len() > MAX_REQUEST_MIB << 20 || json::parse::<CallRequest>(&text).is_err() {
             return Err(CallError::TooLarge(MAX_REQUEST_MIB).into());
         }
-        let id = CallId::of(Digest::of(&text));
+        let id = CallId::from_digest(Digest::of(&text));
         text.push('\n');
-        let terms = (self.terms != Terms::default()).then(|| Note::Terms(self.terms.clone()));
+        let terms =
+            (self.terms != CallerPolicy::default()).then(|| Note::CallerPolicy(self.terms.clone()));
         for note in terms.into_iter().chain(self.waits(request.expires_at)?) {
             text = text + &note.line() + "\n";
         }

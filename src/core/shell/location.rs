@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 /// Where a statement runs.
 #[derive(Clone)]
-pub(super) struct Setting<'s> {
+pub(super) struct Location<'s> {
     pub(super) source: &'s str,
     pub(super) folders: Folders,
     pub(super) input: Input,
@@ -17,7 +17,7 @@ pub(super) struct Setting<'s> {
     pub(super) prefix: Vec<(String, Option<String>)>,
 }
 
-impl<'s> Setting<'s> {
+impl<'s> Location<'s> {
     pub(super) fn text(&self, node: Node) -> &'s str {
         self.source.get(node.byte_range()).unwrap_or_default()
     }
@@ -42,18 +42,18 @@ impl<'s> Setting<'s> {
         ));
     }
 
-    pub(super) fn stays(&self) -> Exits {
-        Exits::either(self.folders.clone())
+    pub(super) fn stays(&self) -> ExitFolders {
+        ExitFolders::either(self.folders.clone())
     }
 }
 
 /// Where the shell may be after a statement.
-pub(super) struct Exits {
+pub(super) struct ExitFolders {
     pub(super) success: Folders,
     pub(super) failure: Folders,
 }
 
-impl Exits {
+impl ExitFolders {
     pub(super) fn either(folders: Folders) -> Self {
         Self {
             success: folders.clone(),

@@ -13,7 +13,7 @@ const SLOWEST: Duration = Duration::from_secs(10);
 const AFTER_REFUSED_PUSH: Duration = Duration::from_secs(15);
 const LONGEST_OUTAGE: Duration = Duration::from_secs(300);
 
-pub struct Pace<'p> {
+pub struct PollInterval<'p> {
     remote: Option<&'p Remote>,
     interval: Duration,
     down_since: Option<Instant>,
@@ -21,7 +21,7 @@ pub struct Pace<'p> {
     pub failure: Option<Error>,
 }
 
-impl<'p> Pace<'p> {
+impl<'p> PollInterval<'p> {
     pub fn new(place: &'p Place, locally: Duration) -> Self {
         let (remote, interval) = match place {
             Place::Project(_) => (None, locally),
