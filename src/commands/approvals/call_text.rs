@@ -123,9 +123,10 @@ impl CallText {
         for part in matched.iter().take(PARTS_SHOWN) {
             // A comment or a string may say the same, so a line is named only if no other could be meant.
             let mut places = self.main.match_indices(part.as_str()).map(|(at, _)| at);
-            let only = places
-                .next()
-                .filter(|_| places.next().is_none() && !self.is_diff);
+            let only = match (places.next(), places.next()) {
+                (Some(place), None) if !self.is_diff => Some(place),
+                _ => None,
+            };
             let label = match only {
                 Some(at) => format!(
                     "Held for line {}:",

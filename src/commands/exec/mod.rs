@@ -152,26 +152,29 @@ impl PartialResult {
         };
         let mut waiter = Waiter::new(&place, args.timeout)?;
         let mut pending = PendingCall::new(&place, asking);
-        let waited = waiter.wait(&mut pending, &mut exec);
-        context.warn(&place, &pending.problems);
-        if let Some(call) = &pending.latest {
-            exec.warn_of_rule(call);
-        }
-        self.view.approval = pending
-            .latest
-            .clone()
-            .map(|call| PrintedRequest(call.into()));
-        self.exit = waiter.interrupt.map(Exit::Signal);
-        waited?;
+        self.wait(&mut exec, &mut waiter, &mut pending)?;
+        let ran = program.run(&args.command, args.pass_signing_key, &waiter);
+        self.end(context, &pending, ran)
+    }
 
+    /// Wait until the approval is spent, and keep the request for the report however the wait ends.
+    fn wait(
+        &mut self,
+        exec: &mut Exec,
+        waiter: &mut Waiter,
+        pending: &mut PendingCall,
+    ) -> Result<()> {
+        let waited = waiter.wait(pending, exec);
+        exec.context.warn(exec.place, &pending.problems);
+        self.exit = waiter.interrupt.map(Exit::Signal);
         if let Some(call) = &pending.latest {
-            exec.say_approved(call);
+            self.view.approval = Some(PrintedRequest(call.clone().into()));
+            exec.warn_of_rule(call);
+            if waited.is_ok() {
+                exec.say_approved(call);
+            }
         }
-        self.end(
-            context,
-            &pending,
-            program.run(&args.command, args.pass_signing_key, &waiter),
-        )
+        Ok(waited?)
     }
 
     fn end(

@@ -26,7 +26,7 @@ pub fn command_line(owner: &Project, agent: Agent, options: &HookOptions) -> Res
     };
     let is_users = owner.is_home();
     let mut guard: Guard = options.guard(
-        Some(owner.clone()).filter(|_| !is_users),
+        (!is_users).then(|| owner.clone()),
         owner.env.clone(),
         is_users,
     );
@@ -80,20 +80,26 @@ pub fn command_line(owner: &Project, agent: Agent, options: &HookOptions) -> Res
         ]);
     }
 
-    // An agent that is started from a desktop may not have the variables of the user's shell.
-    let mut line = String::new();
-    for name in ["XDG_STATE_HOME", "XDG_CONFIG_HOME"]
-        .iter()
-        .filter(|_| is_users)
-    {
-        if let Some(folder) = environment::path(name).filter(|folder| folder.is_absolute()) {
-            line += &format!("{name}={} ", text::quote(&spell(&folder)?));
-        }
-    }
+    let mut line = if is_users {
+        xdg_assignments()?
+    } else {
+        String::new()
+    };
     for word in &words {
         line += &format!("{} ", text::quote(word));
     }
     Ok(line + OR_STOP)
+}
+
+/// The user's XDG folders, since an agent that is started from a desktop may lack the shell's variables.
+fn xdg_assignments() -> Result<String> {
+    let mut line = String::new();
+    for name in ["XDG_STATE_HOME", "XDG_CONFIG_HOME"] {
+        if let Some(folder) = environment::path(name).filter(|folder| folder.is_absolute()) {
+            line += &format!("{name}={} ", text::quote(&spell(&folder)?));
+        }
+    }
+    Ok(line)
 }
 
 /// A link on `PATH` outlasts an upgrade, and the versioned file behind it may not.

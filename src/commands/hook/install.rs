@@ -196,7 +196,12 @@ impl Installed {
     /// `other` is the project or home whose hook would ask beside this one.
     fn new(plan: &HookPlan, installed: bool, other: Option<&Project>) -> Self {
         let mut warnings = Vec::new();
-        for own in plan.agents.iter().filter(|_| installed) {
+        let installed_agents = if installed {
+            plan.agents.as_slice()
+        } else {
+            &[]
+        };
+        for own in installed_agents {
             let name = own.agent.name();
             if other.is_some_and(|other| HookEntry::find(other, own.agent).is_some()) {
                 warnings.push(format!(

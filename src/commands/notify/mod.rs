@@ -217,7 +217,11 @@ impl View for Deliveries {
 
 impl OpenItems {
     fn details_of(&self, item: &Item) -> Vec<String> {
-        let name = item.artifact.as_ref().filter(|_| item.run_id.is_none());
+        let name = if item.run_id.is_none() {
+            item.artifact.as_ref()
+        } else {
+            None
+        };
         let call = name.and_then(|name| Calls::at(&self.place).named(name).ok()?);
         call.as_ref().map(message::details).unwrap_or_default()
     }

@@ -129,45 +129,13 @@ impl View for ShownRun {
         if has_own_names {
             columns.insert(0, Whole("TASK"));
         }
-        let mut rows = Vec::new();
-        for stage in &self.stages {
-            let tone = match stage.meaning {
-                TaskStatus::Pass => Tone::Good,
-                TaskStatus::InProgress => Tone::Warning,
-                TaskStatus::Pending | TaskStatus::Ready => Tone::Faint,
-                _ => Tone::Bad,
-            };
-            let attempts = stage
-                .attempts
-                .zip(stage.max_attempts)
-                .map(|(attempts, limit)| format!("{attempts}/{limit}"));
-            let folder = format!("/{}/", stage.stage_id);
-            let outputs: Vec<_> = stage
-                .outputs
-                .iter()
-                .filter_map(|path| Some(path.split_once(&folder)?.1))
-                .collect();
-            let status = if stage.meaning == TaskStatus::Pass && !stage.concerns.is_empty() {
-                Cell::plain("PASS, with concerns").toned(Tone::Warning)
-            } else {
-                Cell::plain(&stage.status).toned(tone)
-            };
-            let mut row = Row::new([
-                Cell::plain(&stage.stage_id),
-                status,
-                Cell::maybe(attempts),
-                Cell::plain(words::first_few(&outputs, 3, ", ")),
-            ])
-            .after(has_own_names.then(|| Cell::plain(&stage.task_id)));
-            for (kind, all) in [("concern", &stage.concerns), ("risk", &stage.risks)] {
-                for text in all {
-                    row = row.note(Some(format!("{kind}: {text}")));
-                }
-            }
-            rows.push(row);
-        }
         page.gap();
-        page.table(&columns, rows);
+        page.table(
+            &columns,
+            self.stages
+                .iter()
+                .map(|stage| stage_row(stage, has_own_names)),
+        );
     }
 
     fn advise(&self, page: &mut Page) {
@@ -175,4 +143,39 @@ impl View for ShownRun {
             page.next(next);
         }
     }
+}
+
+fn stage_row(stage: &StageStatus, names_task: bool) -> Row {
+    let status = match stage.meaning {
+        TaskStatus::Pass if !stage.concerns.is_empty() => {
+            Cell::plain("PASS, with concerns").toned(Tone::Warning)
+        }
+        TaskStatus::Pass => Cell::plain(&stage.status).toned(Tone::Good),
+        TaskStatus::InProgress => Cell::plain(&stage.status).toned(Tone::Warning),
+        TaskStatus::Pending | TaskStatus::Ready => Cell::plain(&stage.status).toned(Tone::Faint),
+        _ => Cell::plain(&stage.status).toned(Tone::Bad),
+    };
+    let attempts = stage
+        .attempts
+        .zip(stage.max_attempts)
+        .map(|(attempts, limit)| format!("{attempts}/{limit}"));
+    let folder = format!("/{}/", stage.stage_id);
+    let outputs: Vec<_> = stage
+        .outputs
+        .iter()
+        .filter_map(|path| Some(path.split_once(&folder)?.1))
+        .collect();
+    let mut row = Row::new([
+        Cell::plain(&stage.stage_id),
+        status,
+        Cell::maybe(attempts),
+        Cell::plain(words::first_few(&outputs, 3, ", ")),
+    ])
+    .after(names_task.then(|| Cell::plain(&stage.task_id)));
+    for (kind, all) in [("concern", &stage.concerns), ("risk", &stage.risks)] {
+        for text in all {
+            row = row.note(Some(format!("{kind}: {text}")));
+        }
+    }
+    row
 }

@@ -113,25 +113,26 @@ impl CallEntries {
         })
     }
 
+    /// The journal's position when the call was asked for. A credential issued after that counts as its issuer.
+    fn seq_when_asked(&self, own: &OwnFiles, log: &CallLog) -> Result<u64> {
+        // Every change seals the open calls first, so the call's first entry comes before any later enrolment.
+        let Some(first) = self.entries.iter().flatten().next() else {
+            return Ok(0);
+        };
+        // An asker could have moved the call's file aside meanwhile, so the times are compared too.
+        let later = own
+            .journal()?
+            .enrolments
+            .iter()
+            .find(|entry| entry.ts > log.request.asked_at);
+        Ok(later.map_or(first.entry.seq, |enrolment| {
+            enrolment.seq.min(first.entry.seq)
+        }))
+    }
+
     pub fn answers(&self, own: &OwnFiles, log: &CallLog, is_over: bool) -> Result<Vec<CallAnswer>> {
         let mut all = Vec::new();
-        // Every change seals the open calls first, so this is before any that followed the asking.
-        let mut asked = self
-            .entries
-            .iter()
-            .flatten()
-            .next()
-            .map_or(0, |first| first.entry.seq);
-        // Unless the asker moved its file aside meanwhile.
-        if asked > 0
-            && let Some(enrolment) = own
-                .journal()?
-                .enrolments
-                .iter()
-                .find(|entry| entry.ts > log.request.asked_at)
-        {
-            asked = asked.min(enrolment.seq);
-        }
+        let asked = self.seq_when_asked(own, log)?;
         let last_lost = self.entries.iter().rposition(Option::is_none);
         for (index, checked) in self.entries.iter().enumerate() {
             let Some(checked) = checked else { continue };

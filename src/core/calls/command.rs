@@ -102,7 +102,7 @@ impl Invocation {
             subject: ask(&["log", "-1", "--format=%s"])
                 .map(|subject| js::cut(&subject, 200).to_owned()),
             job: None,
-            last_ran: last_ran.filter(|_| since.is_some()),
+            last_ran: since.as_ref().and(last_ran),
             commits: lines
                 .iter()
                 .take(COMMITS_LISTED)

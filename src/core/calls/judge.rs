@@ -183,12 +183,11 @@ impl EvaluatedCall {
     pub fn similar_calls(&self) -> Option<&str> {
         let request = &self.log.request;
         let is_plain = self.signers.is_none() && request.call.rule.approvals.get() == 1;
-        request
-            .scene
-            .as_ref()
-            .filter(|_| is_plain)?
-            .similar_calls
-            .as_deref()
+        if is_plain {
+            request.scene.as_ref()?.similar_calls.as_deref()
+        } else {
+            None
+        }
     }
 
     /// Its standing approval lasts until then. Any later answer ends it.
@@ -197,10 +196,9 @@ impl EvaluatedCall {
             .answers
             .iter()
             .rfind(|answer| answer.answer.fault.is_none())?;
-        last.standing_until.filter(|_| {
-            self.similar_calls().is_some()
-                && !matches!(self.state, State::Rejected(_) | State::Untrusted(_))
-        })
+        let is_void = self.similar_calls().is_none()
+            || matches!(self.state, State::Rejected(_) | State::Untrusted(_));
+        if is_void { None } else { last.standing_until }
     }
 
     pub fn approvers(&self) -> Vec<String> {
@@ -235,11 +233,12 @@ impl EvaluatedCall {
 
     /// The rejection that stood when it was noted as run.
     pub fn rejection_defied(&self) -> Option<&CallAnswer> {
-        let mut standing = self
-            .standing()
+        if self.state != State::Used {
+            return None;
+        }
+        self.standing()
             .into_iter()
-            .filter(|_| self.state == State::Used);
-        standing.find(|answer| answer.answer.verdict == Verdict::Reject)
+            .find(|answer| answer.answer.verdict == Verdict::Reject)
     }
 
     /// How many approvals it takes, from all its teams together.
@@ -258,7 +257,7 @@ impl EvaluatedCall {
 
     /// The signers whose approval would bring it nearer to running.
     pub fn may_still(&self) -> Vec<String> {
-        let Some(signers) = self.signers.as_ref().filter(|_| !self.is_over) else {
+        let (Some(signers), false) = (&self.signers, self.is_over) else {
             return Vec::new();
         };
         let rule = &self.log.request.call.rule;

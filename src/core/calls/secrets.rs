@@ -50,7 +50,11 @@ impl Unmasked {
         let Some(binding) = &request.binding else {
             return Some(!self.has_secrets);
         };
-        let key = self.key.as_ref().filter(|_| binding.key_id.is_some());
+        let key = if binding.key_id.is_some() {
+            self.key.as_ref()
+        } else {
+            None
+        };
         let own = Binding::new(&request.nonce, &self.work, key);
         (own.key_id == binding.key_id).then(|| own == *binding)
     }

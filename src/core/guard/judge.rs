@@ -19,13 +19,25 @@ use crate::core::base::words;
 use crate::core::gate::{Scene, Session};
 use crate::core::guard::copies::CopyLimits;
 use crate::core::mask::{Masker, Syntax};
-use crate::core::shell::{Command, is_among};
+use crate::core::shell::Command;
 
 /// The default rules that hold a call only for what it would lose.
-const FREED_BY_STAKES: &str = "delete git-discard git-force";
+const FREED_BY_STAKES: &[&str] = &["delete", "git-discard", "git-force"];
 /// The verbs of `kubectl` and `helm` that delete nothing.
-const GENTLE_VERBS: &str =
-    "apply create patch scale autoscale set label annotate rollout expose install upgrade";
+const GENTLE_VERBS: &[&str] = &[
+    "apply",
+    "create",
+    "patch",
+    "scale",
+    "autoscale",
+    "set",
+    "label",
+    "annotate",
+    "rollout",
+    "expose",
+    "install",
+    "upgrade",
+];
 
 /// With one of these, a program works in another folder than the one that it starts in.
 const FOLDER_OPTIONS: &[&str] = &[
@@ -94,8 +106,11 @@ impl MeasuredCall<'_> {
         let depends_on_place = Cell::new(false);
         let known = |key: &str| {
             depends_on_place.set(true);
-            self.known(key, effect, loss)
-                .filter(|_| !loss.guesses.contains_key(key))
+            if loss.guesses.contains_key(key) {
+                None
+            } else {
+                self.known(key, effect, loss)
+            }
         };
         if loss.is_undisturbed
             && self
@@ -168,14 +183,19 @@ impl MeasuredCall<'_> {
         let git = self.git_at(&real(folder.as_ref().unwrap_or(&self.call.cwd)));
         let top = git.as_ref().map(|git| git.top.as_path());
         let (stakes, stake_digests) = evaluation.loss.describe(top, evaluation.keeps_copy);
-        let allows_standing = stakes.known && self.call.session.is_some();
+        let similar_calls = evaluation.similar_calls(self.effects, losses, top);
+        let allows_standing = similar_calls.is_some()
+            && stakes.known
+            && self.call.session.is_some()
+            && (self.circumstances.is_alone)();
         Scene {
             checkout: top.map(|top| spell_from(top, None)),
             repository: git.as_ref().and_then(|git| git.origin()),
-            branch: git
-                .as_ref()
-                .filter(|_| !evaluation.holding.is_empty())
-                .and_then(|git| git.branch()),
+            branch: if evaluation.holding.is_empty() {
+                None
+            } else {
+                git.as_ref().and_then(|git| git.branch())
+            },
             session: self
                 .call
                 .session
@@ -183,9 +203,7 @@ impl MeasuredCall<'_> {
                 .map(|id| Session { id, prompt: None }),
             stakes: Some(stakes),
             stake_digests,
-            similar_calls: evaluation
-                .similar_calls(self.effects, losses, top)
-                .filter(|_| allows_standing && (self.circumstances.is_alone)()),
+            similar_calls: if allows_standing { similar_calls } else { None },
         }
     }
 }
@@ -342,18 +360,21 @@ impl Evaluation {
                     spell_from(&target.path.real, top)
                 )),
                 Effect::Runs(command) if !loss.context.is_empty() => {
-                    gentle_deploy(command, loss).filter(|_| found.rule == "deploy")
+                    if found.rule == "deploy" {
+                        gentle_deploy(command, loss)
+                    } else {
+                        None
+                    }
                 }
                 Effect::Runs(command)
                     if (self.keeps_copy || self.loss.is_nothing())
                         && loss.is_within(top?)
                         && loss.warnings.is_empty() =>
                 {
-                    let verb = command
-                        .operand(0)
-                        .filter(|_| program == "git")
-                        .map(|verb| format!(" {verb}"))
-                        .unwrap_or_default();
+                    let verb = match command.operand(0) {
+                        Some(verb) if program == "git" => format!(" {verb}"),
+                        _ => String::new(),
+                    };
                     Some(format!(
                         "any `{program}{verb}` whose losses are in this checkout, and are copied first"
                     ))
@@ -366,7 +387,10 @@ impl Evaluation {
             .iter()
             .map(|found| Some((&found.rule, kind(found)?)))
             .collect();
-        let (_, only) = kinds.first().filter(|_| kinds.len() == 1)?.clone()?;
+        if kinds.len() != 1 {
+            return None;
+        }
+        let (_, only) = kinds.first()?.clone()?;
         Some(only)
     }
 
@@ -382,7 +406,7 @@ impl Evaluation {
 fn is_for_its_stakes(rules: &Rules, found: &Match, effect: &Effect) -> bool {
     let is_new_env = found.rule == "secrets" && matches!(effect, Effect::Writes(_));
     found.is_default
-        && (is_among(FREED_BY_STAKES, &found.rule) || is_new_env)
+        && (FREED_BY_STAKES.contains(&found.rule.as_str()) || is_new_env)
         && !rules.ask_always.contains(&found.rule)
 }
 
@@ -399,7 +423,7 @@ fn works_elsewhere(command: &Command) -> bool {
 fn gentle_deploy(command: &Command, loss: &Loss) -> Option<String> {
     let verb = command
         .operand(0)
-        .filter(|verb| is_among(GENTLE_VERBS, verb))?;
+        .filter(|verb| GENTLE_VERBS.contains(&verb))?;
     let may_delete = command.has(&[
         "--prune",
         "--force",

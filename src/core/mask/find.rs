@@ -327,7 +327,7 @@ fn values_in_line(line: &str, scope: Scope) -> Vec<Secret> {
     found
 }
 
-/// The value in `NAME=value`, `"name": "value"`, `--name value` or `set name value`.
+/// The value that a name is given, as in `NAME=value` or `"name": "value"`.
 fn named_value(line: &str, name: Range<usize>, previous: &str, scope: Scope) -> Option<Secret> {
     let (before, word) = (&line[..name.start], &line[name.clone()]);
     if before.ends_with("${")
@@ -354,43 +354,8 @@ fn named_value(line: &str, name: Range<usize>, previous: &str, scope: Scope) -> 
     }
     let after_name = line[name.end..].trim_start_matches(['\\', '"', '\'', ']']);
     let operator = after_name.trim_start();
-    let rest = if let Some(rest) = operator.strip_prefix("=>").or(operator.strip_prefix(":=")) {
-        rest.trim_start()
-    } else if let Some(rest) = operator
-        .strip_prefix('=')
-        .filter(|rest| !rest.starts_with('='))
-    {
-        // In `NAME= command`, the value is empty.
-        if operator.len() < after_name.len() || scope == Scope::WholeFile {
-            rest.trim_start()
-        } else {
-            rest
-        }
-    } else if let Some(rest) = after_name
-        .strip_prefix(':')
-        .filter(|rest| rest.starts_with([' ', '\t', '"', '\'', '\\']))
-    {
-        rest.trim_start()
-    } else {
-        let rest = line[name.end..].strip_prefix(' ')?.trim_start();
-        let is_sql = (word.eq_ignore_ascii_case("password")
-            || previous.eq_ignore_ascii_case("identified"))
-            && rest.starts_with('\'');
-        let is_option = (word.starts_with(['-', '_']) || previous == "set")
-            && !rest.starts_with('-')
-            && is_secret_name(word);
-        if !is_sql && !is_option {
-            return None;
-        }
-        let kind = if is_sql {
-            Kind::Password
-        } else {
-            Kind::for_name(word)
-        };
-        return Some(Secret::new(
-            value_at(line, line.len() - rest.len(), None)?,
-            kind,
-        ));
+    let Some(rest) = after_operator(after_name, scope) else {
+        return value_after_space(line, name, previous);
     };
     let is_secret = is_secret_name(word);
     // An option is no entry of a file, even in a command that writes one.
@@ -411,7 +376,11 @@ fn named_value(line: &str, name: Range<usize>, previous: &str, scope: Scope) -> 
         value_at(
             line,
             start,
-            quote_before.filter(|_| after_name.len() == line.len() - name.end),
+            if after_name.len() == line.len() - name.end {
+                quote_before
+            } else {
+                None
+            },
         )?
     };
     // As in "the token: it has expired".
@@ -424,6 +393,53 @@ fn named_value(line: &str, name: Range<usize>, previous: &str, scope: Scope) -> 
         kind: Kind::for_name(word),
         name: Some(name),
     })
+}
+
+/// What follows the `=`, `:`, `:=` or `=>` that comes after a name.
+fn after_operator(after_name: &str, scope: Scope) -> Option<&str> {
+    let operator = after_name.trim_start();
+    if let Some(rest) = operator.strip_prefix("=>").or(operator.strip_prefix(":=")) {
+        return Some(rest.trim_start());
+    }
+    if let Some(rest) = operator
+        .strip_prefix('=')
+        .filter(|rest| !rest.starts_with('='))
+    {
+        // In `NAME= command`, the value is empty.
+        let allows_space = operator.len() < after_name.len() || scope == Scope::WholeFile;
+        return Some(if allows_space {
+            rest.trim_start()
+        } else {
+            rest
+        });
+    }
+    let rest = after_name.strip_prefix(':')?;
+    rest.starts_with([' ', '\t', '"', '\'', '\\'])
+        .then(|| rest.trim_start())
+}
+
+/// The value in `--name value`, `set name value` or SQL's `PASSWORD 'value'`.
+fn value_after_space(line: &str, name: Range<usize>, previous: &str) -> Option<Secret> {
+    let word = &line[name.clone()];
+    let rest = line[name.end..].strip_prefix(' ')?.trim_start();
+    let is_sql = (word.eq_ignore_ascii_case("password")
+        || previous.eq_ignore_ascii_case("identified"))
+        && rest.starts_with('\'');
+    let is_option = (word.starts_with(['-', '_']) || previous == "set")
+        && !rest.starts_with('-')
+        && is_secret_name(word);
+    if !is_sql && !is_option {
+        return None;
+    }
+    let kind = if is_sql {
+        Kind::Password
+    } else {
+        Kind::for_name(word)
+    };
+    Some(Secret::new(
+        value_at(line, line.len() - rest.len(), None)?,
+        kind,
+    ))
 }
 
 /// The value of an HTTP header that fills a quoted word, as in `'Authorization: Bot SECRET'`. Its scheme stays.

@@ -2,7 +2,7 @@
 
 use super::location::Location;
 use super::tree::{Reader, children};
-use super::{Command, MADE_BY_MKTEMP, Output, UNSET_TMPDIR, Word, is_among};
+use super::{Command, MADE_BY_MKTEMP, Output, UNSET_TMPDIR, Word};
 use crate::core::base::git;
 use std::path::Path;
 use tree_sitter::Node;
@@ -140,7 +140,7 @@ pub(super) fn only_prints(command: &Command) -> bool {
             .input
             .programs
             .iter()
-            .all(|program| is_among("cat echo printf", program)),
+            .all(|program| matches!(program.as_str(), "cat" | "echo" | "printf")),
         _ => false,
     }
 }

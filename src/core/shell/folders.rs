@@ -21,7 +21,11 @@ impl Folders {
 
     /// The one folder that it must be in.
     pub fn certain(&self) -> Option<&Path> {
-        self.iter().next().filter(|_| self.0.len() == 1)?
+        if self.0.len() == 1 {
+            self.iter().next()?
+        } else {
+            None
+        }
     }
 
     pub(super) fn only(folder: Option<PathBuf>) -> Self {
@@ -85,9 +89,11 @@ impl Folders {
             .count()
             == 1
             && !target.text.contains("**");
+        if !is_simple {
+            return Self::unknown();
+        }
         let patterns = spelt
             .flatten()
-            .filter(|_| is_simple)
             .filter_map(|pattern| glob::glob(pattern.to_str()?).ok());
         Self(Rc::new(
             patterns

@@ -1,20 +1,125 @@
 //! Commands that may be run by a program which we do not know to be a wrapper, or by inline code.
 
-use super::reads::is_among;
 use super::wrappers::{self, InnerCommand, Runs, RunsIn};
 use super::{Arguments, Input, Word, program_name};
 
 /// Whatever these are given is text, a name or a file, and is not run.
-const PROGRAMS_THAT_TAKE_TEXT: &str = "echo printf cat head tail less wc sort uniq cut tr tee diff grep egrep fgrep rg ag ack fd sed awk \
-    jq yq ls tree stat file cd pushd mkdir touch cp mv ln test [ which whereis type hash alias man info help tldr \
-    whatis apropos read export local declare unset set ps pgrep lsof apt apt-get apt-cache dpkg dnf yum apk pacman \
-    brew snap port pip pip3 pipx conda mamba gem go make just cmake pytest jest vitest claude codex gemini copilot \
-    opencode aider llm say notify-send logger curl wget tar zip unzip code vim vi nano open basename dirname \
-    systemctl service journalctl hg svn jj glab";
+const PROGRAMS_THAT_TAKE_TEXT: &[&str] = &[
+    "echo",
+    "printf",
+    "cat",
+    "head",
+    "tail",
+    "less",
+    "wc",
+    "sort",
+    "uniq",
+    "cut",
+    "tr",
+    "tee",
+    "diff",
+    "grep",
+    "egrep",
+    "fgrep",
+    "rg",
+    "ag",
+    "ack",
+    "fd",
+    "sed",
+    "awk",
+    "jq",
+    "yq",
+    "ls",
+    "tree",
+    "stat",
+    "file",
+    "cd",
+    "pushd",
+    "mkdir",
+    "touch",
+    "cp",
+    "mv",
+    "ln",
+    "test",
+    "[",
+    "which",
+    "whereis",
+    "type",
+    "hash",
+    "alias",
+    "man",
+    "info",
+    "help",
+    "tldr",
+    "whatis",
+    "apropos",
+    "read",
+    "export",
+    "local",
+    "declare",
+    "unset",
+    "set",
+    "ps",
+    "pgrep",
+    "lsof",
+    "apt",
+    "apt-get",
+    "apt-cache",
+    "dpkg",
+    "dnf",
+    "yum",
+    "apk",
+    "pacman",
+    "brew",
+    "snap",
+    "port",
+    "pip",
+    "pip3",
+    "pipx",
+    "conda",
+    "mamba",
+    "gem",
+    "go",
+    "make",
+    "just",
+    "cmake",
+    "pytest",
+    "jest",
+    "vitest",
+    "claude",
+    "codex",
+    "gemini",
+    "copilot",
+    "opencode",
+    "aider",
+    "llm",
+    "say",
+    "notify-send",
+    "logger",
+    "curl",
+    "wget",
+    "tar",
+    "zip",
+    "unzip",
+    "code",
+    "vim",
+    "vi",
+    "nano",
+    "open",
+    "basename",
+    "dirname",
+    "systemctl",
+    "service",
+    "journalctl",
+    "hg",
+    "svn",
+    "jj",
+    "glab",
+];
 
 /// These run a package's program by its bare name, unless the name is one of their own verbs.
-const PACKAGE_MANAGERS: &str = "yarn pnpm bun";
-const PACKAGE_MANAGER_VERBS: &str = "rm env set find unlink patch kill";
+const PACKAGE_MANAGERS: &[&str] = &["yarn", "pnpm", "bun"];
+const PACKAGE_MANAGER_VERBS: &[&str] = &["rm", "env", "set", "find", "unlink", "patch", "kill"];
 
 /// What starts a command, in the languages that are given code inline.
 const STARTERS: [&str; 9] = [
@@ -41,11 +146,11 @@ pub(super) fn in_arguments(
             .nth(index)
             .map(|word| word.text.as_str())
     };
-    if is_among(PACKAGE_MANAGERS, program) {
+    if PACKAGE_MANAGERS.contains(&program) {
         let first = arguments
             .operands
             .first()
-            .filter(|first| !is_among(PACKAGE_MANAGER_VERBS, &words[first.at].text))?;
+            .filter(|first| !PACKAGE_MANAGER_VERBS.contains(&words[first.at].text.as_str()))?;
         let is_program = has_rule(&program_name(&words[first.at]));
         return is_program.then(|| guess(Runs::Command(words[first.at..].to_vec())));
     }
@@ -57,19 +162,19 @@ pub(super) fn in_arguments(
         }
         "tmux" | "screen" => true,
         "npm" => operand(0).is_some_and(|verb| ["exec", "x", "explore"].contains(&verb)),
-        _ if is_among(PROGRAMS_THAT_TAKE_TEXT, program) => false,
+        _ if PROGRAMS_THAT_TAKE_TEXT.contains(&program) => false,
         // A program that a rule names is no wrapper, except under such a verb.
         _ => {
             !has_rule(program)
-                || (operand(0).is_some_and(|verb| is_among("run exec", verb))
-                    && !is_among("gh cargo docker rstackctl", program))
+                || (operand(0).is_some_and(|verb| matches!(verb, "run" | "exec"))
+                    && !matches!(program, "gh" | "cargo" | "docker" | "rstackctl"))
         }
     };
     if !runs_the_rest {
         return None;
     }
     let is_known = |name: &str| {
-        has_rule(name) || wrappers::is_wrapper(name) || is_among(PROGRAMS_THAT_TAKE_TEXT, name)
+        has_rule(name) || wrappers::is_wrapper(name) || PROGRAMS_THAT_TAKE_TEXT.contains(&name)
     };
     while let [word, rest @ ..] = words {
         words = rest;

@@ -196,12 +196,11 @@ impl Command {
             .folder_options()
             .all(|word| word.certainty == Certainty::Literal)
             && !self.has(&["--git-dir", "--work-tree"]);
-        Some(
-            self.folders
-                .certain()
-                .filter(|_| is_told)?
-                .join(self.git_folder()),
-        )
+        if is_told {
+            Some(self.folders.certain()?.join(self.git_folder()))
+        } else {
+            None
+        }
     }
 }
 

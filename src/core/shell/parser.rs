@@ -36,11 +36,10 @@ impl BoundedParser {
     pub fn parse(&mut self, source: &str) -> Option<Tree> {
         let fed = Cell::from_mut(&mut self.fed);
         let mut feed = |at: usize, _| {
-            let rest = source
-                .as_bytes()
-                .get(at..)
-                .filter(|_| fed.get() <= MAX_FED_BYTES)
-                .unwrap_or_default();
+            let rest = match source.as_bytes().get(at..) {
+                Some(rest) if fed.get() <= MAX_FED_BYTES => rest,
+                _ => &[],
+            };
             let piece = &rest[..rest.len().min(PIECE)];
             fed.set(fed.get() + piece.len());
             piece
@@ -57,7 +56,11 @@ impl BoundedParser {
         let tree = self
             .parser
             .parse_with_options(&mut feed, None, Some(options));
-        tree.filter(|_| self.fed <= MAX_FED_BYTES)
+        if self.fed <= MAX_FED_BYTES {
+            tree
+        } else {
+            None
+        }
     }
 }
 

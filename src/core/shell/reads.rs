@@ -14,11 +14,50 @@ pub enum Output {
 }
 
 /// These print their files, or their input.
-const PRINTERS: &str = "cat bat batcat head tail less more nl tac rev od xxd hexdump strings base64 base32 sort uniq cut \
-    paste column diff tr tee fold pr expand iconv gzip zcat xargs get-content gc type";
+const PRINTERS: &[&str] = &[
+    "cat",
+    "bat",
+    "batcat",
+    "head",
+    "tail",
+    "less",
+    "more",
+    "nl",
+    "tac",
+    "rev",
+    "od",
+    "xxd",
+    "hexdump",
+    "strings",
+    "base64",
+    "base32",
+    "sort",
+    "uniq",
+    "cut",
+    "paste",
+    "column",
+    "diff",
+    "tr",
+    "tee",
+    "fold",
+    "pr",
+    "expand",
+    "iconv",
+    "gzip",
+    "zcat",
+    "xargs",
+    "get-content",
+    "gc",
+    "type",
+];
 /// Their first operand is a pattern or a program.
-const FILTERS: &str = "grep egrep fgrep rg ag ack sed awk gawk jq yq";
-const SENDERS: &str = "curl wget http https xh nc ncat netcat socat telnet ssh mail sendmail";
+const FILTERS: &[&str] = &[
+    "grep", "egrep", "fgrep", "rg", "ag", "ack", "sed", "awk", "gawk", "jq", "yq",
+];
+const SENDERS: &[&str] = &[
+    "curl", "wget", "http", "https", "xh", "nc", "ncat", "netcat", "socat", "telnet", "ssh",
+    "mail", "sendmail",
+];
 const SOUNDS_SECRET: [&str; 6] = ["key", "token", "secret", "pass", "credential", "auth"];
 
 pub fn is_among(names: &str, program: &str) -> bool {
@@ -35,9 +74,9 @@ pub(super) fn output_of_piped_input(command: &Command) -> Output {
             .iter()
             .map(|word| word.text.to_lowercase())
     };
-    if is_among(SENDERS, program) {
+    if SENDERS.contains(&program) {
         Output::Shown
-    } else if !(is_among(PRINTERS, program) || is_among(FILTERS, program)) || hides_values(command)
+    } else if !(PRINTERS.contains(&program) || FILTERS.contains(&program)) || hides_values(command)
     {
         Output::Hidden
     } else if is_search(program)
@@ -82,14 +121,14 @@ impl Command {
             return paths;
         }
         paths.extend(self.input.file.clone());
-        if !is_among(SENDERS, &self.program)
+        if !SENDERS.contains(&self.program.as_str())
             && !["tee", "tr", "xargs", "type"].contains(&self.program.as_str())
         {
             let has_pattern = self
                 .arguments
                 .option(&["-e", "--regexp", "--expression", "-f"])
                 .is_some_and(|option| option.value.is_some());
-            let skipped = usize::from(is_among(FILTERS, &self.program) && !has_pattern);
+            let skipped = usize::from(FILTERS.contains(&self.program.as_str()) && !has_pattern);
             paths.extend(
                 self.arguments
                     .operands()
@@ -200,5 +239,5 @@ fn hides_values(command: &Command) -> bool {
 }
 
 fn is_search(program: &str) -> bool {
-    is_among("grep egrep fgrep rg ag ack", program)
+    matches!(program, "grep" | "egrep" | "fgrep" | "rg" | "ag" | "ack")
 }

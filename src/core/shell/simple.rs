@@ -2,6 +2,7 @@
 
 use super::location::{ExitFolders, Location};
 use super::tree::Reader;
+use super::variables::Exported;
 use super::wrappers::{self, InnerCommand, Runs, RunsIn};
 use super::{
     Arguments, Command, Folders, Input, MADE_BY_MKTEMP, Output, Unread, Word, guesses,
@@ -13,106 +14,40 @@ use std::rc::Rc;
 impl Reader<'_> {
     /// Note one simple command, and whatever it runs in its turn.
     pub(super) fn run(&mut self, mut words: Vec<Word>, scope: &Location) -> ExitFolders {
-        let input = scope.input.text.len() + size_of_val(scope.input.programs.as_slice());
-        if words.is_empty() || !self.can_read(Word::weight(&words) + input + scope.folders.weight())
+        let input_size = scope.input.text.len() + size_of_val(scope.input.programs.as_slice());
+        if words.is_empty()
+            || !self.can_read(Word::weight(&words) + input_size + scope.folders.weight())
         {
             return scope.stays();
         }
         let first = words.remove(0);
         let program = program_name(&first);
         let arguments = Arguments::parse(wrappers::family(&program), words);
-        let mut exits = self.exits_of(&program, &arguments, scope);
+        let exits = self.exits_of(&program, &arguments, scope);
         let Some(mut inner) = wrappers::inner(&program, &arguments, &scope.input) else {
             self.script.unread = Some(Unread::PastLimit);
             return exits;
         };
         let mut code_from = code_sources(&first, &inner, &scope.input);
-        let file_name = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();
-        let files = inner.iter().filter_map(|inner| {
-            if let Runs::File(file) = &inner.runs {
-                Some(file)
-            } else {
-                None
-            }
-        });
-        if files
-            .chain(first.text.contains('/').then_some(&first))
-            .any(|file| self.downloads.contains(&file_name(&file.text)))
-        {
+        if self.runs_download(&first, &inner) {
             code_from.push("curl".to_owned());
         }
         let wraps = !inner.is_empty() && inner.iter().all(InnerCommand::is_literal);
-        match inner.as_slice() {
-            [] => inner.extend(guesses::in_arguments(
-                &program,
-                &arguments,
-                self.around.has_rule,
-            )),
-            [
-                InnerCommand {
-                    runs: Runs::Foreign(_),
-                    ..
-                },
-            ] => inner.extend(guesses::in_code(&arguments, &scope.input)),
-            [
-                InnerCommand {
-                    runs: Runs::File(_),
-                    ..
-                },
-            ] if program == "bun" => inner.extend(guesses::in_arguments(
-                &program,
-                &arguments,
-                self.around.has_rule,
-            )),
-            _ => {}
-        }
-        let mut scope = scope.clone();
-        let mut exported = self.variables.exported.clone();
-        if !scope.prefix.is_empty() {
-            self.work += 100 * exported.len();
-            Rc::make_mut(&mut exported).extend(scope.prefix.clone());
-        }
-        if program == "env" || program == "sudo" {
-            for setting in arguments
-                .operands()
-                .map_while(|word| Some((word, word.text.split_once('=')?.1)))
-            {
-                scope.set_for_command(
-                    &setting.0.text,
-                    Word {
-                        text: setting.1.to_owned(),
-                        ..setting.0.clone()
-                    },
-                );
-            }
-        }
-        // These may set any variable, and a child shell sees few of ours.
-        if ["source", ".", "eval"].contains(&program.as_str())
-            || wrappers::family(&program) == "sh"
-            || ["ssh", "su", "watch", "trap"].contains(&program.as_str())
+        inner.extend(self.guess_inner(&program, &arguments, &inner, &scope.input));
+
+        let exported = self.exported_at(scope);
+        let inner_scope = scope.inside(&program, &arguments);
+        // These may set any variable, and a child shell sees few of the script's.
+        if matches!(
+            program.as_str(),
+            "source" | "." | "eval" | "ssh" | "su" | "watch" | "trap"
+        ) || wrappers::family(&program) == "sh"
         {
             self.variables.doubt_since(0);
         }
         let index = self.script.commands.len();
         let is_deferred = program == "trap";
-        let saves_output =
-            ["curl", "wget"].contains(&program.as_str()) && scope.output == Output::Hidden;
-        let redirected = self
-            .script
-            .writes
-            .last()
-            .filter(|written| saves_output && written.at == index)
-            .map(|written| written.path.clone());
-        // What `find` runs is given what it finds.
-        let input = if program == "find" {
-            Input {
-                programs: vec![program.clone()],
-                ..Input::default()
-            }
-        } else {
-            scope.input.clone()
-        };
-        self.script.add(Command {
+        self.add(Command {
             program,
             typed: first.text,
             part: scope.part.clone().unwrap_or_default(),
@@ -126,11 +61,77 @@ impl Reader<'_> {
             sees: index + 1,
             repeats: false,
         });
-        self.downloads.extend(
-            writes::download(&self.script.commands[index])
-                .or(redirected)
-                .map(|path| file_name(&path)),
-        );
+        let exits_of_inner = self.run_inner(inner, &inner_scope);
+        if is_deferred {
+            self.mark_as_concurrent(index, usize::MAX);
+            for command in &mut self.script.commands[index..] {
+                command.folders = command.folders.clone().or(Folders::unknown());
+            }
+        }
+        exits_of_inner.unwrap_or(exits)
+    }
+
+    /// Whether the command runs a file that an earlier one downloaded.
+    fn runs_download(&self, program: &Word, inner: &[InnerCommand]) -> bool {
+        let is_download = |file: &Word| self.downloads.contains(file_name(&file.text));
+        (program.text.contains('/') && is_download(program))
+            || inner
+                .iter()
+                .any(|inner| matches!(&inner.runs, Runs::File(file) if is_download(file)))
+    }
+
+    /// The commands that a program may run, where it is no wrapper that we know.
+    fn guess_inner(
+        &self,
+        program: &str,
+        arguments: &Arguments,
+        known: &[InnerCommand],
+        input: &Input,
+    ) -> Vec<InnerCommand> {
+        match known {
+            [] => guesses::in_arguments(program, arguments, self.around.has_rule)
+                .into_iter()
+                .collect(),
+            [only] if matches!(only.runs, Runs::File(_)) && program == "bun" => {
+                self.guess_inner(program, arguments, &[], input)
+            }
+            [only] if matches!(only.runs, Runs::Foreign(_)) => {
+                guesses::in_code(arguments, input).into_iter().collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The variables that the script exports to a command here.
+    fn exported_at(&mut self, scope: &Location) -> Exported {
+        let mut exported = self.variables.exported.clone();
+        if !scope.prefix.is_empty() {
+            self.work += 100 * exported.len();
+            Rc::make_mut(&mut exported).extend(scope.prefix.clone());
+        }
+        exported
+    }
+
+    /// Add a command to the script, and remember the file that it downloads to.
+    fn add(&mut self, command: Command) {
+        let saves_output =
+            matches!(command.program.as_str(), "curl" | "wget") && command.output == Output::Hidden;
+        let redirection = self
+            .script
+            .writes
+            .last()
+            .filter(|written| saves_output && written.at == self.script.commands.len());
+        if let Some(path) =
+            writes::download(&command).or(redirection.map(|written| written.path.clone()))
+        {
+            self.downloads.insert(file_name(&path).to_owned());
+        }
+        self.script.add(command);
+    }
+
+    /// Read what a command runs in its turn. This gives exit folders only if that runs in the script's own shell.
+    fn run_inner(&mut self, inner: Vec<InnerCommand>, scope: &Location) -> Option<ExitFolders> {
+        let mut exits = None;
         let certain = self.variables.mark();
         self.depth += 1;
         for InnerCommand { runs, place } in inner {
@@ -139,64 +140,54 @@ impl Reader<'_> {
                 RunsIn::Folder(folder) => scope.folders.entering(folder),
                 RunsIn::Far => Folders::unknown(),
             };
+            let scope = Location {
+                folders,
+                ..scope.clone()
+            };
             let after = match runs {
-                Runs::Command(words) => self.run(
-                    words,
-                    &Location {
-                        folders,
-                        input: input.clone(),
-                        ..scope.clone()
-                    },
-                ),
+                Runs::Command(words) => self.run(words, &scope),
                 // A script that came on standard input has used that up.
+                Runs::Shell(code) if *code.text == *scope.input.text => self.text(&Location {
+                    source: &code.text,
+                    part: None,
+                    input: Input::default(),
+                    ..scope
+                }),
                 Runs::Shell(code) => self.text(&Location {
                     source: &code.text,
                     part: None,
-                    folders,
-                    input: if *code.text == *input.text {
-                        Input::default()
-                    } else {
-                        input.clone()
-                    },
-                    ..scope.clone()
+                    ..scope
                 }),
                 Runs::MayBeShell(code) => {
-                    let before = (self.script.unread, self.script.unparsed.clone());
-                    self.text(&Location {
-                        source: &code,
-                        part: None,
-                        folders,
-                        input: Input::default(),
-                        ..scope.clone()
-                    });
-                    if self.can_read(0) {
-                        (self.script.unread, self.script.unparsed) = before;
-                    }
+                    self.text_or_other(&code, scope);
                     continue;
                 }
                 Runs::Foreign(_) | Runs::File(_) => continue,
             };
             if let RunsIn::Shell = place {
-                exits = after;
+                exits = Some(after);
             }
         }
         self.variables.doubt_since(certain);
-        if is_deferred {
-            self.mark_as_concurrent(index, usize::MAX);
-            for command in &mut self.script.commands[index..] {
-                command.folders = command.folders.clone().or(Folders::unknown());
-            }
-        }
         self.depth -= 1;
         exits
     }
 
-    pub(super) fn exits_of(
-        &mut self,
-        program: &str,
-        arguments: &Arguments,
-        scope: &Location,
-    ) -> ExitFolders {
+    /// Read text that may be no shell script, so that a syntax error in it is no fault.
+    fn text_or_other(&mut self, source: &str, scope: Location) {
+        let before = (self.script.unread, self.script.unparsed.clone());
+        self.text(&Location {
+            source,
+            part: None,
+            input: Input::default(),
+            ..scope
+        });
+        if self.can_read(0) {
+            (self.script.unread, self.script.unparsed) = before;
+        }
+    }
+
+    fn exits_of(&mut self, program: &str, arguments: &Arguments, scope: &Location) -> ExitFolders {
         match program {
             "cd" | "pushd" | "popd" => {
                 let mut success = match arguments.operands().next() {
@@ -252,4 +243,36 @@ pub(super) fn code_sources(name: &Word, inner: &[InnerCommand], input: &Input) -
         }
     }
     sources
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+impl Location<'_> {
+    /// Where the commands run that this program runs. `env` and `sudo` set their variables, and `find` feeds them.
+    fn inside(&self, program: &str, arguments: &Arguments) -> Self {
+        let mut inside = self.clone();
+        if matches!(program, "env" | "sudo") {
+            for word in arguments.operands() {
+                let Some((_, value)) = word.text.split_once('=') else {
+                    break;
+                };
+                inside.set_for_command(
+                    &word.text,
+                    Word {
+                        text: value.to_owned(),
+                        ..word.clone()
+                    },
+                );
+            }
+        }
+        if program == "find" {
+            inside.input = Input {
+                programs: vec![program.to_owned()],
+                ..Input::default()
+            };
+        }
+        inside
+    }
 }

@@ -77,7 +77,10 @@ impl<'a> Variables<'a> {
     pub fn value(&self, name: &str) -> Option<String> {
         match self.certain.iter().find(|(own, _)| own == name) {
             Some((_, value)) => Some(value.clone()),
-            None => (self.outer)(name).filter(|_| self.mentions_of(name) == 0),
+            None if let Some(value) = (self.outer)(name) => {
+                (self.mentions_of(name) == 0).then_some(value)
+            }
+            None => None,
         }
     }
 

@@ -86,10 +86,11 @@ pub(super) fn download(command: &Command) -> Option<String> {
         "wget" => (["-O", "--output-document"], true),
         _ => return None,
     };
-    let url = arguments
-        .operands()
-        .find(|word| word.text.contains("://"))
-        .filter(|_| is_saved);
+    let url = if is_saved {
+        arguments.operands().find(|word| word.text.contains("://"))
+    } else {
+        None
+    };
     let path = match arguments
         .option(&naming)
         .and_then(|option| option.value.as_ref())

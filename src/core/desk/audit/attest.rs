@@ -142,7 +142,7 @@ impl Change for Attest {
                     && plan
                         .findings
                         .iter()
-                        .all(|finding| is_among(&barred, finding)) =>
+                        .all(|finding| is_barred(&barred, finding)) =>
             {
                 Err(AccessError::OwnIssuance {
                     issuer: issuer.clone(),
@@ -173,7 +173,7 @@ impl Change for Attest {
         commit: &mut Commit,
     ) -> Result<Attested> {
         let barred = barred_issuances(&Snapshot::new(project), commit.actor.name())?;
-        plan.findings.retain(|finding| !is_among(&barred, finding));
+        plan.findings.retain(|finding| !is_barred(&barred, finding));
         let listed: Vec<_> = plan
             .findings
             .iter()
@@ -228,7 +228,7 @@ fn barred_issuances(snapshot: &Snapshot, name: &str) -> Result<Vec<Issuance>> {
     Ok(barred)
 }
 
-fn is_among(issuances: &[Issuance], finding: &Finding) -> bool {
+fn is_barred(issuances: &[Issuance], finding: &Finding) -> bool {
     issuances
         .iter()
         .any(|issuance| finding.id.as_ref() == Some(&issuance.id))

@@ -24,6 +24,7 @@ use std::collections::HashSet;
 use serde::Deserialize;
 
 use self::chain::Chain;
+use crate::core::base::error::Location;
 use crate::core::base::store::{ProblemKind, Problems, Project, ProjectPath, RunId, json};
 use crate::core::rstack::gates::Queue;
 use crate::core::rstack::records::{events, ledger, request_log};
@@ -117,43 +118,17 @@ pub fn verify(
             _ => unproven.push(Unproven::new(UnprovenCode::Skipped, problem.to_string())),
         }
     }
+    let at = journal::path(project).location(None);
     if let Some(head) = head.filter(|head| !chain.has(&head.to_ascii_lowercase())) {
         let detail =
             format!("the head {head} is not in the journal, so it was rolled back or rebuilt");
         findings.push(Finding::lasting(
             FindingCode::HeadMismatch,
-            journal::path(project).location(None),
+            at.clone(),
             detail,
         ));
     }
-    // Where the journal has a finding already, this would only be the same damage again.
-    let at = journal::path(project).location(None);
-    if let Some(lost) = remembered.filter(|head| !chain.has(head))
-        && !findings.iter().any(|finding| {
-            finding.location.path == at.path
-                && finding
-                    .id
-                    .as_ref()
-                    .is_none_or(|id| !chain.accepted.ids.contains(id))
-        })
-    {
-        let (code, how) = match chain.head {
-            None => (
-                FindingCode::JournalMissing,
-                "the journal has gone, as after `git clean -fdx`",
-            ),
-            Some(_) => (
-                FindingCode::HeadMismatch,
-                "the journal was rolled back or begun anew",
-            ),
-        };
-        findings.push(Finding::new(
-            code,
-            at,
-            format!("{how}: the last entry that you wrote here, {lost}, is not in it"),
-            lost,
-        ));
-    }
+    findings.extend(remembered.and_then(|head| lost_head(&head, at, &chain, &findings)));
     Verification {
         accepted: drop_accepted(&mut findings, &chain),
         findings,
@@ -163,6 +138,42 @@ pub fn verify(
     }
 }
 
+/// A finding, if the journal lacks the last entry that this user wrote in it.
+fn lost_head(
+    head: &str,
+    journal: Location,
+    chain: &Chain,
+    findings: &[Finding],
+) -> Option<Finding> {
+    // Where the journal has a finding already, this would only be the same damage again.
+    let is_reported = findings.iter().any(|finding| {
+        finding.location.path == journal.path
+            && finding
+                .id
+                .as_ref()
+                .is_none_or(|id| !chain.accepted.ids.contains(id))
+    });
+    if chain.has(head) || is_reported {
+        return None;
+    }
+    let (code, how) = match chain.head {
+        None => (
+            FindingCode::JournalMissing,
+            "the journal has gone, as after `git clean -fdx`",
+        ),
+        Some(_) => (
+            FindingCode::HeadMismatch,
+            "the journal was rolled back or begun anew",
+        ),
+    };
+    Some(Finding::new(
+        code,
+        journal,
+        format!("{how}: the last entry that you wrote here, {head}, is not in it"),
+        head,
+    ))
+}
+
 /// The one pass over the journal. It checks the chain, each entry's signature and each call that an entry seals.
 fn read_journal(
     project: &Project,
@@ -170,10 +181,11 @@ fn read_journal(
     checks_place: bool,
 ) -> (Chain, AuditResults) {
     let mut results = AuditResults::default();
-    let place = results
-        .problems
-        .tolerate(identity::place(project))
-        .filter(|_| checks_place);
+    let place = if checks_place {
+        results.problems.tolerate(identity::place(project))
+    } else {
+        None
+    };
     let mut changed_calls = HashSet::new();
     let chain = Chain::read_and_visit(project, &mut |checked, line| {
         if checks_calls

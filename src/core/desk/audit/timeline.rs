@@ -171,7 +171,9 @@ fn add_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<
             if !answer.reworks.is_empty() {
                 also.push(format!("sent back {}", TaskId::join(&answer.reworks)));
             }
-            if let Some(words) = answer.words.filter(|_| entry.told.is_none()) {
+            if entry.told.is_none()
+                && let Some(words) = answer.words
+            {
                 also.push(format!("for the agent: {words}"));
             }
             entry.detail = entry

@@ -95,7 +95,11 @@ pub(super) fn files_named(project: &Project, option: &str) -> Vec<PathBuf> {
 
 /// The user's home, unless that is this very project.
 fn separate_home(project: &Project) -> Option<Project> {
-    project.home().filter(|_| !project.is_home())
+    if project.is_home() {
+        None
+    } else {
+        project.home()
+    }
 }
 
 impl Installation<'_> {

@@ -35,7 +35,13 @@ impl Guard {
             .user
             .as_ref()
             .map(|user| user.home(self.env.clone()));
-        let owners = self.project.iter().filter(|_| !self.is_users).chain(&home);
+        let owners = if self.is_users {
+            None
+        } else {
+            self.project.as_ref()
+        }
+        .into_iter()
+        .chain(&home);
         let of_entry = |entry: HookEntry| Self {
             is_users: entry.has("--user"),
             rules: entry.paths("--rules").pop(),
@@ -47,9 +53,11 @@ impl Guard {
     }
 
     pub fn read_rules(&self) -> Result<Rules> {
-        match self.env.user.as_ref().filter(|_| self.is_users) {
-            Some(user) => Rules::read_for_user(user, self.rules.as_deref(), self.project.as_ref()),
-            None => Rules::read(self.project.as_ref(), self.rules.as_deref()),
+        match &self.env.user {
+            Some(user) if self.is_users => {
+                Rules::read_for_user(user, self.rules.as_deref(), self.project.as_ref())
+            }
+            _ => Rules::read(self.project.as_ref(), self.rules.as_deref()),
         }
     }
 

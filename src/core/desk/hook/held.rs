@@ -60,7 +60,9 @@ impl HeldCall<'_> {
             }
         }
         let mut scene = scene_at(place, evaluation);
-        if let Some(session) = scene.session.as_mut().filter(|_| place.project().is_some()) {
+        if place.project().is_some()
+            && let Some(session) = scene.session.as_mut()
+        {
             session.prompt = agent.last_prompt(call, &guard.site(call));
         }
         let exact = call

@@ -114,7 +114,11 @@ impl<'a> Hook<'a> {
         if evaluation.keeps_copy
             && let Some(user) = &self.guard.env.user
         {
-            let own = request.clone().filter(|_| outcome == CallOutcome::Approved);
+            let own = if outcome == CallOutcome::Approved {
+                request.clone()
+            } else {
+                None
+            };
             let mut copy = Copy::new(
                 own,
                 (self.guard.env.clock)(),

@@ -184,7 +184,11 @@ impl Inbox {
                 .standing_until()
                 .map_or(self.holds_until, |until| until.min(self.holds_until));
             self.add(hook::standing_approval(&call));
-            let whereabouts = hook::whereabouts(&call).filter(|_| is_home);
+            let whereabouts = if is_home {
+                hook::whereabouts(&call)
+            } else {
+                None
+            };
             let mut item = Item::from(Request::from(call));
             item.detail = whereabouts
                 .into_iter()

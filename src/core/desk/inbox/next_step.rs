@@ -122,10 +122,8 @@ impl NextStep {
                 });
             }
         };
-        if let Some(tally) = gate
-            .quorum
-            .as_ref()
-            .filter(|_| !gate.approved_by().is_empty())
+        if !gate.approved_by().is_empty()
+            && let Some(tally) = gate.quorum.as_ref()
         {
             return Some(Self::operator(
                 tally.describe(),

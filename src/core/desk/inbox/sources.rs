@@ -69,7 +69,10 @@ pub(super) fn run_items(run: &Run, queue: &Queue, alerts: &Alerts, filter: Filte
 }
 
 fn unrun_restore(gate: &RunGate) -> Option<Item> {
-    let remedy = Some(gate.restore_to_run().filter(|_| !gate.lacks_quorum)?);
+    if gate.lacks_quorum {
+        return None;
+    }
+    let remedy = Some(gate.restore_to_run()?);
     let title = format!("Run the approved {}", gate.kind.short_name());
     Some(Item {
         run_id: gate.run_id.clone(),
@@ -433,11 +436,15 @@ impl From<Request> for Item {
             run_id: request.run_id().cloned(),
             status,
             task_id,
-            detail: request.obstacle().filter(|_| is_open).or(request.note()),
+            detail: if is_open {
+                request.obstacle().or(request.note())
+            } else {
+                request.note()
+            },
             artifact: Some(request.artifact()),
             reference: Some(request.reference()),
             created_at: request.asked().at,
-            resolved_at: request.answered_at().filter(|_| !is_open),
+            resolved_at: if is_open { None } else { request.answered_at() },
             proof: request.proof(),
             availability: if is_untrusted {
                 Availability::Invalid

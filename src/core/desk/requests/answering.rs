@@ -268,10 +268,11 @@ impl Answering {
             .as_ref()
             .zip(before.told.as_ref())
             .is_some_and(|(run, id)| run.task(id).is_ok_and(|task| task.is_running()));
-        let words = case
-            .words
-            .as_ref()
-            .filter(|_| case.is_needed() && case.leaves_words(self.verdict));
+        let words = if case.is_needed() && case.leaves_words(self.verdict) {
+            case.words.as_ref()
+        } else {
+            None
+        };
         Ok(Answered {
             is_told_late,
             sentence: run

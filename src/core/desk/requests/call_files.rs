@@ -69,7 +69,11 @@ pub(super) fn list(place: &Place, request: &CallRequest) -> Vec<CallFile> {
 
 pub(super) fn attachment_diffs(place: &Place, request: &CallRequest) -> BTreeMap<String, String> {
     let attachments = request.call.work.attachments();
-    let title = request.title.as_ref().filter(|_| !attachments.is_empty());
+    let title = if !attachments.is_empty() {
+        request.title.as_ref()
+    } else {
+        None
+    };
     let last = title.and_then(|title| {
         Calls::at(place)
             .last_run(title, request.repository(), request.asked_at)

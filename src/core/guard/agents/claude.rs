@@ -42,9 +42,12 @@ pub(super) const PROTOCOL: AgentProtocol = AgentProtocol {
     ],
     read,
     prompt: |line| {
-        line["lastPrompt"].as_str().or(line["message"]["content"]
-            .as_str()
-            .filter(|_| line["type"] == "user" && line["isMeta"] != true))
+        let is_typed = line["type"] == "user" && line["isMeta"] != true;
+        line["lastPrompt"].as_str().or(if is_typed {
+            line["message"]["content"].as_str()
+        } else {
+            None
+        })
     },
     calls_in_turn: None,
 };

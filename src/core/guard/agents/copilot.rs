@@ -48,9 +48,12 @@ pub(super) const PROTOCOL: AgentProtocol = AgentProtocol {
     ],
     read,
     prompt: |line| {
-        line["data"]["content"]
-            .as_str()
-            .filter(|_| line["type"] == "user.message" && line["agentId"].is_null())
+        let is_typed = line["type"] == "user.message" && line["agentId"].is_null();
+        if is_typed {
+            line["data"]["content"].as_str()
+        } else {
+            None
+        }
     },
     calls_in_turn: Some(calls_in_turn),
 };

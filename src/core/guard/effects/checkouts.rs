@@ -100,11 +100,15 @@ impl<'a> Checkouts<'a> {
 
     /// Whether git is known to track nothing in this folder.
     pub fn tracks_nothing_in(&self, folder: &Path) -> bool {
-        let Some(top) = self.top_of(folder).filter(|_| folder.is_dir()) else {
+        let (true, Some(top)) = (folder.is_dir(), self.top_of(folder)) else {
             return true;
         };
         // A repository is its own matter.
-        let Some(name) = folder.strip_prefix(&top).ok().filter(|_| top != folder) else {
+        let Some(name) = folder
+            .strip_prefix(&top)
+            .ok()
+            .filter(|name| !name.as_os_str().is_empty())
+        else {
             return false;
         };
         let name = name.as_os_str().as_encoded_bytes();

@@ -225,7 +225,11 @@ impl PathForms {
 
 /// One part of a path as a pattern, if the shell would take it for one. It may match more.
 fn wildcard(part: &str) -> Option<Pattern> {
-    let range = part.find('{').filter(|_| part.contains(".."));
+    let range = if part.contains("..") {
+        part.find('{')
+    } else {
+        None
+    };
     let first = part.find(['*', '?', '[']).into_iter().chain(range).min()?;
     // Matching backtracks at each star, and the crate has no classes such as `[:alpha:]`.
     if part.matches('*').count() > 4 || part.contains("[:") || range.is_some() {

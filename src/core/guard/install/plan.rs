@@ -61,11 +61,10 @@ impl AgentPlan {
             return Err(owner.root.missing());
         };
         let had_hook = files.iter().find(|file| file.installed().is_some());
-        let path = had_hook
-            .filter(|_| command.is_none())
-            .unwrap_or(first)
-            .path
-            .to_string();
+        let path = match (command, had_hook) {
+            (None, Some(file)) => file.path.to_string(),
+            _ => first.path.to_string(),
+        };
         let is_missed = had_hook.is_none()
             && command.is_none()
             && OwnFiles::new(owner)
@@ -89,7 +88,7 @@ impl AgentPlan {
         for (index, file) in files.iter_mut().enumerate() {
             let before = file.text();
             let original = original_of(owner, agent, file)?;
-            file.set_hook(command.filter(|_| index == 0))?;
+            file.set_hook(if index == 0 { command } else { None })?;
             if will_take_over || has_taken_over {
                 file.let_guard_pass(will_take_over)?;
             }
@@ -153,9 +152,8 @@ impl AgentPlan {
     /// A file that git ignores outlasts `git stash -u`, and is not committed by mistake.
     fn keep_from_git(&mut self, owner: &Project, file: &ProjectPath) -> Result<()> {
         let whole = real(file.as_path());
-        let Some(top) = git::find_worktree_root(&whole)
-            .filter(|_| whole.starts_with(real(owner.root.as_path())))
-        else {
+        let is_in_project = whole.starts_with(real(owner.root.as_path()));
+        let (true, Some(top)) = (is_in_project, git::find_worktree_root(&whole)) else {
             return Ok(());
         };
         let list = ProjectPath::anywhere(&real(&git::repository(top).join("info/exclude")));
@@ -185,11 +183,7 @@ impl AgentPlan {
 
 /// What the file would hold if it had never had our hook.
 fn original_of(owner: &Project, agent: Agent, file: &Settings) -> Result<Option<String>> {
-    let Some(stored) = file
-        .stored
-        .as_ref()
-        .filter(|_| agent.protocol().plugin.is_none())
-    else {
+    let (Some(stored), None) = (&file.stored, &agent.protocol().plugin) else {
         return Ok(None);
     };
     if file.installed().is_none() {

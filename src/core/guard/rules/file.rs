@@ -11,7 +11,6 @@ use super::{Rule, RuleVerdict, Rules};
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath, UserState};
 use crate::core::guard::copies::CopyLimits;
-use crate::core::shell::is_among;
 
 /// The files in `defaults/`, as one.
 pub const DEFAULTS: &str = include_str!(concat!(env!("OUT_DIR"), "/defaults.toml"));
@@ -20,8 +19,21 @@ const DEFAULTS_AS_JSON: &str = include_str!(concat!(env!("OUT_DIR"), "/defaults.
 /// A new project's rules, which are all comment.
 pub const STARTER: &str = include_str!("starter.toml");
 /// A user's rule may share the name of any other default, since it may be older than that one.
-const RESERVED: &str = "delete git-discard git-force publish deploy database remote-code permissions secrets \
-     repository self-approval rstack-guard gates";
+const RESERVED: &[&str] = &[
+    "delete",
+    "git-discard",
+    "git-force",
+    "publish",
+    "deploy",
+    "database",
+    "remote-code",
+    "permissions",
+    "secrets",
+    "repository",
+    "self-approval",
+    "rstack-guard",
+    "gates",
+];
 const GUARD_RULE: &str = "rstack-guard";
 
 #[derive(Default, Deserialize)]
@@ -167,7 +179,7 @@ impl File {
             ));
         }
         for (index, rule @ Rule { name, .. }) in self.rule.iter().enumerate() {
-            let is_taken = is_among(RESERVED, name) && !self.off.contains(name)
+            let is_taken = RESERVED.contains(&name.as_str()) && !self.off.contains(name)
                 || self.rule[..index]
                     .iter()
                     .any(|earlier| earlier.name == *name);

@@ -1,18 +1,50 @@
 //! What a forced push would take from a remote, as far as the last fetch shows.
 
+use std::collections::BTreeSet;
+
 use super::git_call::GitCall;
 use super::{Doubt, Loss, Measurer, Measuring, commits};
+use crate::core::base::git::Checkout;
 use crate::core::base::words;
+use crate::core::gate::CommitAtStake;
 use crate::core::shell::Command;
 
 const OPTIONS: &str = "-f --force --force-with-lease --force-if-includes -u --set-upstream --no-verify -v \
      --verbose -d --delete";
 
+/// One remote branch that a push would change.
+struct Update<'a> {
+    remote: &'a str,
+    branch: String,
+    /// What is pushed to the branch. It is empty for a deletion.
+    source: &'a str,
+    /// The refspec starts with `+`.
+    has_plus: bool,
+    /// The remote-tracking ref of the remote's default branch, if git knows it.
+    default: Option<String>,
+}
+
 pub(super) fn of_push(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
     let call = GitCall::of(measurer, command, OPTIONS)?;
     loss.upset.moves_head = true;
+    let (remote, refspecs) = remote_and_refspecs(&call, command)?;
+    for refspec in &refspecs {
+        let update = Update::parse(&call.git, &remote, refspec)?;
+        loss.context.extend([
+            ("remote".to_owned(), remote.clone()),
+            ("branch".to_owned(), update.branch.clone()),
+        ]);
+        update.measure(&call, command, loss)?;
+    }
+    if loss.warnings.is_empty() {
+        loss.context.clear();
+    }
+    Ok(())
+}
+
+/// What the command names, or else what git would choose for the current branch.
+fn remote_and_refspecs(call: &GitCall, command: &Command) -> Measuring<(String, Vec<String>)> {
     let git = &call.git;
-    let current = || git.branch().ok_or_else(|| Doubt::new("it is on no branch"));
     let usual = git
         .text(&[
             "rev-parse",
@@ -39,42 +71,55 @@ pub(super) fn of_push(measurer: &Measurer, loss: &mut Loss, command: &Command) -
             "git's settings decide what is pushed to {remote}"
         )));
     }
-
     let mut refspecs: Vec<_> = call
         .operands
         .iter()
         .skip(1)
         .map(|word| word.text.clone())
         .collect();
-    match usual.filter(|(own, _)| *own == remote) {
+    match usual {
         _ if !refspecs.is_empty() => {}
-        Some((_, branch)) => refspecs.push(format!("HEAD:{branch}")),
-        None => refspecs.push(current()?),
+        Some((own, branch)) if own == remote => refspecs.push(format!("HEAD:{branch}")),
+        _ => refspecs.push(current_branch(git)?),
     }
-    let default = git.text(&[
-        "symbolic-ref",
-        "--quiet",
-        &format!("refs/remotes/{remote}/HEAD"),
-    ])?;
-    for refspec in &refspecs {
+    Ok((remote.to_owned(), refspecs))
+}
+
+fn current_branch(git: &Checkout) -> Measuring<String> {
+    git.branch().ok_or_else(|| Doubt::new("it is on no branch"))
+}
+
+impl<'a> Update<'a> {
+    fn parse(git: &Checkout, remote: &'a str, refspec: &'a str) -> Measuring<Self> {
         let plain = refspec.trim_start_matches('+');
         let (source, branch) = match plain.split_once(':') {
             Some((source, branch)) => (source, branch.to_owned()),
-            None if plain == "HEAD" => (plain, current()?),
-            // Under that setting, a bare name goes to the branch that it follows.
-            None if git
-                .setting("push.default")
-                .is_some_and(|how| how == "upstream" || how == "tracking") =>
-            {
+            None if plain == "HEAD" => (plain, current_branch(git)?),
+            // Under this setting, a bare name goes to its upstream branch.
+            None if matches!(git.setting("push.default"), Some("upstream" | "tracking")) => {
                 return Err(Doubt::new(
                     "git's settings decide which branch it is pushed to",
                 ));
             }
             None => (plain, plain.to_owned()),
         };
-        let branch = branch.trim_start_matches("refs/heads/");
+        Ok(Self {
+            remote,
+            branch: branch.trim_start_matches("refs/heads/").to_owned(),
+            source,
+            has_plus: refspec.starts_with('+'),
+            default: git.text(&[
+                "symbolic-ref",
+                "--quiet",
+                &format!("refs/remotes/{remote}/HEAD"),
+            ])?,
+        })
+    }
+
+    fn measure(&self, call: &GitCall, command: &Command, loss: &mut Loss) -> Measuring {
+        let Self { remote, branch, .. } = self;
         let tracking = format!("refs/remotes/{remote}/{branch}");
-        let is_default = default.as_ref() == Some(&tracking);
+        let is_default = self.default.as_ref() == Some(&tracking);
         let place = format!(
             "{remote}/{branch}{}",
             if is_default {
@@ -83,82 +128,40 @@ pub(super) fn of_push(measurer: &Measurer, loss: &mut Loss, command: &Command) -
                 ""
             }
         );
-        loss.context.extend([
-            ("remote".to_owned(), remote.to_owned()),
-            ("branch".to_owned(), branch.to_owned()),
-        ]);
-        let deletes = source.is_empty() || command.has(&["-d", "--delete"]);
-        let is_forced =
-            refspec.starts_with('+') || command.has(&["-f", "--force", "--force-with-lease"]);
-        if !deletes && !is_forced {
+        let deletes = self.source.is_empty() || command.has(&["-d", "--delete"]);
+        if !deletes && !self.has_plus && !command.has(&["-f", "--force", "--force-with-lease"]) {
             loss.warnings.push(format!("Pushes to {place}"));
-            continue;
-        }
-        let theirs = git
-            .commit(&tracking)?
-            .ok_or_else(|| Doubt(format!("nothing has been fetched of {place}")))?;
-        let kept = if deletes {
-            Vec::from_iter(default.clone().filter(|_| !is_default))
-        } else {
-            vec![call.commit(source)?]
-        };
-        let dropped = commits::listed(git, &theirs, &kept)?;
-        let mut authors: Vec<_> = dropped
-            .iter()
-            .map(|commit| commit.author.as_str())
-            .collect();
-        authors.sort();
-        authors.dedup();
-        // A lease that names its own commit, or another branch, is not the one that we checked.
-        let leases = command
-            .arguments
-            .options
-            .iter()
-            .filter(|option| option.name == "--force-with-lease");
-        let has_lease = leases
-            .map(|lease| {
-                lease
-                    .value
-                    .as_ref()
-                    .is_none_or(|value| value.text == branch)
-            })
-            .min()
-            == Some(true)
-            && !command.has(&["-f", "--force"])
-            && !refspec.starts_with('+');
-        let is_own = authors.iter().all(|author| {
-            git.setting("user.email")
-                .is_some_and(|own| own.eq_ignore_ascii_case(author))
-        }) && dropped.len() < commits::MAX_LISTED;
-        if has_lease && !deletes && !is_default && is_own {
-            default.as_ref().ok_or_else(|| {
-                Doubt(format!(
-                    "the default branch of {remote} is not known; `git remote set-head {remote} \
-                     --auto` finds it"
-                ))
-            })?;
-            continue;
+            return Ok(());
         }
 
-        let by = if authors.is_empty() {
-            String::new()
-        } else {
-            format!(" by {}", words::first_few(&authors, 3, ", "))
+        let theirs = call
+            .git
+            .commit(&tracking)?
+            .ok_or_else(|| Doubt(format!("nothing has been fetched of {place}")))?;
+        let kept = match (deletes, is_default) {
+            (false, _) => Some(call.commit(self.source)?),
+            (true, false) => self.default.clone(),
+            (true, true) => None,
         };
+        let dropped = commits::listed(&call.git, &theirs, kept.as_slice())?;
+        let has_lease = self.has_lease(command);
+        if has_lease && !deletes && !is_default && are_users_own(&call.git, &dropped) {
+            let unknown = || {
+                Doubt(format!(
+                    "the default branch of {remote} is not known; `git remote set-head {remote} --auto` finds it"
+                ))
+            };
+            return self.default.as_ref().map(drop).ok_or_else(unknown);
+        }
+        let verb = if deletes { "Deletes" } else { "Overwrites" };
         let unseen = if has_lease {
             ""
         } else {
             ", and whatever was pushed since the last fetch"
         };
-        let verb = if deletes { "Deletes" } else { "Overwrites" };
-        let at_least = if dropped.len() == commits::MAX_LISTED {
-            "at least "
-        } else {
-            ""
-        };
         loss.warnings.push(format!(
-            "{verb} {place}, dropping {at_least}{}{by}{unseen}",
-            words::count(dropped.len(), "commit")
+            "{verb} {place}, dropping {}{unseen}",
+            describe(&dropped)
         ));
         if !dropped.is_empty() {
             loss.ways_back.push(call.spell(&[
@@ -168,9 +171,50 @@ pub(super) fn of_push(measurer: &Measurer, loss: &mut Loss, command: &Command) -
             ]));
         }
         loss.commits.extend(dropped);
+        Ok(())
     }
-    if loss.warnings.is_empty() {
-        loss.context.clear();
+
+    /// Whether the push fails if the branch has moved since the last fetch. A lease that names a commit or another branch does not count.
+    fn has_lease(&self, command: &Command) -> bool {
+        let leases = Vec::from_iter(
+            command
+                .arguments
+                .options
+                .iter()
+                .filter(|option| option.name == "--force-with-lease"),
+        );
+        let are_for_branch = leases.iter().all(|lease| {
+            lease
+                .value
+                .as_ref()
+                .is_none_or(|value| value.text == self.branch)
+        });
+        !leases.is_empty() && are_for_branch && !self.has_plus && !command.has(&["-f", "--force"])
     }
-    Ok(())
+}
+
+fn are_users_own(git: &Checkout, dropped: &[CommitAtStake]) -> bool {
+    let is_own = |commit: &CommitAtStake| {
+        git.setting("user.email")
+            .is_some_and(|own| own.eq_ignore_ascii_case(&commit.author))
+    };
+    dropped.len() < commits::MAX_LISTED && dropped.iter().all(is_own)
+}
+
+/// As in "2 commits by ada@example.com".
+fn describe(dropped: &[CommitAtStake]) -> String {
+    let authors = Vec::from_iter(BTreeSet::from_iter(
+        dropped.iter().map(|commit| commit.author.as_str()),
+    ));
+    let by = if authors.is_empty() {
+        String::new()
+    } else {
+        format!(" by {}", words::first_few(&authors, 3, ", "))
+    };
+    let at_least = if dropped.len() == commits::MAX_LISTED {
+        "at least "
+    } else {
+        ""
+    };
+    format!("{at_least}{}{by}", words::count(dropped.len(), "commit"))
 }

@@ -253,20 +253,22 @@ impl RunGate {
             .map(|last| ApprovalCount::for_record(snapshot, self, last))
             .filter(ApprovalCount::is_met);
         let is_backed = behind.is_some();
-        let tally = behind
-            .filter(|_| !self.evidence_changed)
-            .unwrap_or_else(|| {
-                ApprovalCount::current(snapshot, self, || {
-                    GateDetails::alone(snapshot, self.clone()).basis()
-                })
-            });
+        let tally = match behind {
+            Some(tally) if !self.evidence_changed => tally,
+            _ => ApprovalCount::current(snapshot, self, || {
+                GateDetails::alone(snapshot, self.clone()).basis()
+            }),
+        };
         self.lacks_quorum = self.state.is_approved() && !is_backed && !tally.is_met();
         self.quorum = Some(Box::new(tally));
     }
 
     /// Why nothing of ours may go by this open gate.
     pub fn shortfall(&self) -> Option<String> {
-        let tally = self.quorum.as_ref().filter(|_| self.lacks_quorum)?;
+        if !self.lacks_quorum {
+            return None;
+        }
+        let tally = self.quorum.as_ref()?;
         let how = match self.proof() {
             Some(Proof::Hub) => "the Hub opened it alone",
             _ => "it was opened without its quorum",
@@ -304,7 +306,11 @@ impl RunGate {
                 .count();
             Some((ended, run.history().ok()?.last_spent(&self.kind)))
         });
-        let asked_at = self.asked.at.filter(|_| self.kind.is_read_from_queue());
+        let asked_at = if self.kind.is_read_from_queue() {
+            self.asked.at
+        } else {
+            None
+        };
         Fingerprint::of(json::compact(&(endings, asked_at)))
     }
 

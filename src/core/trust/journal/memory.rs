@@ -35,7 +35,7 @@ pub fn remembered_head(project: &Project) -> Option<String> {
 /// A head that has been lost stays remembered, until its loss is accepted. A failure here must not
 /// fail a change, so it is only a `None`.
 pub(super) fn remember(project: &Project, hash: &str, accepts_loss: bool) -> Option<()> {
-    if let Some(earlier) = remembered_head(project).filter(|_| !accepts_loss) {
+    if !accepts_loss && let Some(earlier) = remembered_head(project) {
         let finder = Finder::new(&earlier);
         super::path(project)
             .find_last(|line| finder.find(line.bytes()))

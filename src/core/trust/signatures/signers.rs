@@ -145,13 +145,11 @@ impl Signers {
                 .filter(|key| key.fault.is_none())
                 .map(|key| key.team)
                 .collect();
-            able.extend(
-                person
-                    .names
-                    .first()
-                    .filter(|_| !teams.is_empty())
-                    .map(|name| (name.clone(), teams)),
-            );
+            if !teams.is_empty()
+                && let Some(name) = person.names.first()
+            {
+                able.push((name.clone(), teams));
+            }
         }
         able
     }

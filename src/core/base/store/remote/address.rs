@@ -29,7 +29,11 @@ impl Address {
             &["config", "--get-all", &format!("remote.{typed}.url")],
         );
         let named = urls.and_then(|urls| urls.lines().next().map(String::from));
-        let top = checkout.clone().filter(|_| named.is_some());
+        let top = if named.is_some() {
+            checkout.clone()
+        } else {
+            None
+        };
         // Git will run outside the checkout, where an `includeIf` of the user's would not apply.
         let mut login = git::settings(folder, LOGIN, &[]);
         login.retain(|setting| setting.is_users);

@@ -135,9 +135,9 @@ impl RunAnswering {
         if self.rework.is_empty() {
             return Ok(Vec::new());
         }
-        let run = run
-            .filter(|_| gate.kind.judges_work())
-            .ok_or(GateError::NothingToRework)?;
+        let (Some(run), true) = (run, gate.kind.judges_work()) else {
+            return Err(GateError::NothingToRework.into());
+        };
         Rework::plan(run, &self.rework, &gate.artifact(), &gate.awaited_tasks)
     }
 

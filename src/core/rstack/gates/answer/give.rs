@@ -20,6 +20,7 @@ use crate::core::rstack::second_person::SecondPerson;
 use crate::core::rstack::writes::{self, RStackWrite, RunWrite};
 use crate::core::rstack::{content, signing_key, tell};
 use crate::core::trust::access::Actor;
+use crate::core::trust::change::Subject;
 use crate::core::trust::change::{Commit, Step, Write};
 use crate::core::trust::journal::{Act, JournalledAnswer, Outcome, Stamp};
 
@@ -30,7 +31,8 @@ pub(super) fn answer(
     case: &RunCase,
     commit: &mut Commit,
 ) -> Result<bool> {
-    if let Some(tally) = case.tally.as_ref().filter(|_| case.may_open())
+    if case.may_open()
+        && let Some(tally) = case.tally.as_ref()
         && !tally
             .joined_by(snapshot, commit.actor.name(), commit.actor.is_verified())?
             .is_met()
@@ -66,35 +68,17 @@ pub(super) fn answer(
         .map(|run| new_record(answering, run, &case.details, &resolution, &commit.actor))
         .transpose()?;
 
-    let mut then = match &record {
-        Some(record) => after_record(record, &stamp, project.now()),
-        None => Vec::new(),
-    };
+    let mut then = Vec::new();
     if let Some(run) = &run {
-        let by = commit.actor.name();
-        let occasion = format!(
-            "rejected {} and sent this task back",
-            request.kind.short_name()
-        );
-        let words = case
-            .words
-            .as_ref()
-            .map(|words| tell::paragraph(by, &occasion, words));
-        then.splice(
-            ..0,
-            Rework::writes(&case.reworks, run, &subject, by, &stamp, words.as_deref()),
-        );
+        then = rework_writes(case, run, &subject, commit.actor.name(), &stamp);
+    }
+    if let Some(record) = &record {
+        then.extend(after_record(record, &stamp, project.now()));
     }
     let attempt = answering.attempt(Some(request.id()), &subject, commit.actor.name(), &stamp);
     then.push(RStackWrite::Attempt(attempt.line(project, None)).into());
-    let written = fingerprint(request, record.as_ref(), &resolution);
-    then.extend(last_writes(
-        answering,
-        snapshot,
-        case,
-        JournalledAnswer::new(written),
-        commit,
-    )?);
+    let written = JournalledAnswer::new(fingerprint(request, record.as_ref(), &resolution));
+    then.extend(last_writes(answering, snapshot, case, written, commit)?);
     let effect = format!(
         "{artifact} was {}",
         json::word(&Status::from(answering.verdict))
@@ -117,6 +101,25 @@ pub(super) fn answer(
     })?;
     drop(queued);
     commit.follow_up().map(|()| true)
+}
+
+/// The writes that send a rejected gate's tasks back, with the operator's words.
+fn rework_writes(
+    case: &RunCase,
+    run: &Run,
+    subject: &Subject,
+    by: &str,
+    stamp: &Stamp,
+) -> Vec<Write> {
+    let occasion = format!(
+        "rejected {} and sent this task back",
+        case.details.request.kind.short_name()
+    );
+    let words = case
+        .words
+        .as_ref()
+        .map(|words| tell::paragraph(by, &occasion, words));
+    Rework::writes(&case.reworks, run, subject, by, stamp, words.as_deref())
 }
 
 /// Of the answer as it will be stored: in its record, or else in the queue.
@@ -184,10 +187,8 @@ fn last_writes(
             let occasion = format!("{} {name}", json::word(&Status::from(answering.verdict)));
             writes.push(writes::tell_agent(&run.id, told, by, &occasion));
         }
-        if let Some(words) = case
-            .words
-            .as_ref()
-            .filter(|_| case.leaves_words(answering.verdict))
+        if case.leaves_words(answering.verdict)
+            && let Some(words) = case.words.as_ref()
         {
             let sentence = tell::sentence(&run.id, &name, by, words);
             writes.push(

@@ -69,7 +69,9 @@ impl RunAnswering {
                 .into());
             }
         }
-        if let Some(tally) = case.tally.as_ref().filter(|_| case.may_open()) {
+        if case.may_open()
+            && let Some(tally) = case.tally.as_ref()
+        {
             tally.joined_by(&Snapshot::new(project), &name, actor.is_verified())?;
         }
         if !caller.signing_changed && gate.run_id.is_some() && signing_key::would_be_first(project)
