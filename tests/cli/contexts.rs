@@ -69,7 +69,7 @@ fn a_standing_approval_covers_only_a_call_that_spells_out_its_context() {
 #[test]
 fn a_call_that_moves_elsewhere_first_is_not_where_it_seems() {
     let world = World::guarded();
-    world.write(RULES, &format!("[[exception]]\nrule = 'deploy'\ncommands = [{{ run = 'terraform *' }}]\nwhen = {{ folder = '{}' }}", world.root.display()));
+    world.write(RULES, format!("[[exception]]\nrule = 'deploy'\ncommands = [{{ run = 'terraform *' }}]\nwhen = {{ folder = '{}' }}", world.root.display()));
     for (command, here) in [
         ("terraform apply", "pass"),
         ("terraform -chdir=prod apply", "ask"),

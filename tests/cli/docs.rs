@@ -78,7 +78,7 @@ fn every_link_leads_to_a_file_and_a_heading() {
     let pages = std::fs::read_dir(source("docs"))
         .unwrap()
         .map(|entry| entry.unwrap().path())
-        .chain([source("README.md")]);
+        .chain(["README.md", "CHANGELOG.md"].map(source));
     for page in pages.filter(|page| page.extension().unwrap() == "md") {
         for link in Regex::new(r"\]\(([^):#]*)#?([\w-]*)\)")
             .unwrap()
@@ -160,9 +160,10 @@ fn run_blocks(written: &str, world: &World) -> String {
     let mut run = |command: &str| {
         let typed = command.replace(CALL, call.as_deref().unwrap_or(CALL));
         let output = world.sh(&format!(
-            "set +e; touch ~/shell; . ~/shell; {{ {typed}\n}} > ~/printed 2>&1; export -p > \
-             ~/shell; cat ~/printed"
-        ));
+            "set +e; touch ~/shell; . ~/shell; {{ {typed}\n}} > ~/printed 2>&1; echo $? > ~/status; export -p > ~/shell; cat ~/printed"));
+        let has_failed = world.read("../status") != "0\n";
+        let shows_error = output.lines().any(|line| line.starts_with("error: "));
+        assert_eq!(has_failed, shows_error, "{command}\n{output}");
         if command.contains(" exec ") && call.is_none() {
             call = Regex::new(r"show (\w{12})")
                 .unwrap()

@@ -2,6 +2,7 @@
 //! the environment.
 
 use std::fs;
+use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
@@ -116,5 +117,84 @@ fn the_terminal_layer_knows_no_command_and_platform_calls_are_in_one_folder() {
                 || !(code.contains("os::unix") || code.contains("rustix")),
             "{file}"
         );
+    }
+}
+
+/// Whether one file imports another: its module, or an item that it defines.
+fn imports((file, code): &(String, String), (other, others_code): &(String, String)) -> bool {
+    static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^use (?:super|crate)::[^;]*|[ (&<]super::[\w:]+").unwrap()
+    });
+    static ITEM: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^pub\S* (?:struct|enum|trait|type|const) (\w+)").unwrap()
+    });
+    let (folder, module) = other
+        .trim_end_matches(".rs")
+        .trim_end_matches("/mod")
+        .rsplit_once('/')
+        .unwrap_or_default();
+    let is_sibling = file
+        .trim_end_matches(".rs")
+        .trim_end_matches("/mod")
+        .rsplit_once('/')
+        .unwrap_or_default()
+        .0
+        == folder;
+    let absolute = format!("crate::{}::", folder.replace('/', "::"));
+    IMPORT.find_iter(code).any(|import| {
+        let import = import
+            .as_str()
+            .trim_start_matches("use ")
+            .trim_start_matches([' ', '(', '&', '<']);
+        let Some(names) = import.strip_prefix(&absolute).or(if is_sibling {
+            import.strip_prefix("super::")
+        } else {
+            None
+        }) else {
+            return false;
+        };
+        let first_names = Vec::from_iter(
+            names
+                .trim_start_matches('{')
+                .split(',')
+                .filter_map(|path| path.trim().split([':', '}']).next()),
+        );
+        first_names.contains(&module)
+            || ITEM
+                .captures_iter(others_code)
+                .any(|item| first_names.contains(&&item[1]))
+    })
+}
+
+#[test]
+fn no_two_files_import_each_other() {
+    let file = |name: &str, code: &str| (name.to_owned(), code.to_owned());
+    let page = file("ui/page.rs", "pub struct Page;");
+    for code in [
+        "use super::{Page, text};",
+        "use crate::ui::page::Page;",
+        "fn a() { super::page::draw() }",
+    ] {
+        assert!(imports(&file("ui/table.rs", code), &page), "{code}");
+    }
+
+    let files = code_under("src");
+    for (index, one) in files.iter().enumerate() {
+        for other in &files[..index] {
+            // A folder's `mod.rs` holds what its files share, so it and they may use each other.
+            let is_within = |a: &str, b: &str| {
+                b.strip_suffix("mod.rs")
+                    .is_some_and(|folder| a.starts_with(folder))
+            };
+            let is_one_module = is_within(&one.0, &other.0) || is_within(&other.0, &one.0);
+            let shares_a_group = one.0.split('/').take(2).eq(other.0.split('/').take(2))
+                || !one.0.starts_with("core/");
+            assert!(
+                is_one_module || !shares_a_group || !(imports(one, other) && imports(other, one)),
+                "{} and {}",
+                one.0,
+                other.0
+            );
+        }
     }
 }

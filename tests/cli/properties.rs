@@ -8,10 +8,12 @@ use serde_json::{Value, json};
 use crate::audit::{JOURNAL, LEDGER, history};
 use crate::world::*;
 
+/// The cases are the same on every run, unless `TEST_SEED` asks for others.
 fn for_all<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
+    let seed = std::env::var("TEST_SEED").map_or(7, |seed| seed.parse().unwrap());
     let config = Config {
         cases,
-        rng_seed: RngSeed::Fixed(7),
+        rng_seed: RngSeed::Fixed(seed),
         failure_persistence: None,
         max_shrink_iters: 20,
         ..Config::default()
@@ -216,11 +218,7 @@ fn arbitrary_bytes_in_any_file_never_panic() {
         ".rstack/rstack.config.json",
         r#"{"guardrails": {"maxTaskAttempts": 3}, "context_pressure": {"stage_summary_chars": 5}}"#,
     );
-    let files: Vec<_> = base
-        .files(".")
-        .into_keys()
-        .filter(|name| name.contains(".json") || name.contains("index"))
-        .collect();
+    let files: Vec<_> = base.names(".");
     let odd_values = select(vec![
         "null",
         "-1e308",
@@ -246,18 +244,16 @@ fn arbitrary_bytes_in_any_file_never_panic() {
         &["cockpit", "resume", RUN, "--yes"],
     ];
     let value = regex_lite::Regex::new(r#": ?("[^"]*"|[\w.]+)"#).unwrap();
-    for_all(
-        24,
-        (
-            select(files),
-            prop::collection::vec(any::<u8>(), 0..40),
-            any::<Index>(),
-            odd_values,
-            0..4,
-        ),
-        |(file, noise, at, odd, how)| {
+    let damage = (
+        prop::collection::vec(any::<u8>(), 0..40),
+        any::<Index>(),
+        odd_values,
+        0..4,
+    );
+    for_all(2, prop::collection::vec(damage, files.len()), |damages| {
+        for (file, (noise, at, odd, how)) in files.iter().zip(damages) {
             let world = base.copy().with("COLUMNS", "60");
-            let text = base.read(&file);
+            let text = base.read(file);
             let (cut, values): (_, Vec<_>) = (
                 at.index(text.len() + 1),
                 value
@@ -277,11 +273,11 @@ fn arbitrary_bytes_in_any_file_never_panic() {
                 .concat()
                 .into(),
             };
-            world.write(&file, content);
+            world.write(file, content);
             for args in commands {
                 let output = world.run(args);
-                assert!((0..=6).contains(&output.code), "{args:?}: {output}");
+                assert!((0..=6).contains(&output.code), "{file}, {args:?}: {output}");
             }
-        },
-    );
+        }
+    });
 }

@@ -636,10 +636,23 @@ pub fn source(path: &str) -> PathBuf {
 pub fn check_schema(args: &[&str], answer: &Value) {
     static VALIDATORS: LazyLock<Mutex<HashMap<PathBuf, Arc<jsonschema::Validator>>>> =
         LazyLock::new(Mutex::default);
+    let mut args = args;
+    while let [option, rest @ ..] = args
+        && option.starts_with('-')
+    {
+        args = if *option == "-C" { &rest[1..] } else { rest };
+    }
+    let args = if args.is_empty() { &["inbox"] } else { args };
     let names = [args.len().min(2), args.len().min(1)]
         .map(|words| source(&format!("schemas/{}.json", args[..words].join("-"))));
     let Some(path) = names.into_iter().find(|path| path.exists()) else {
-        return;
+        // A bare group runs its listing, whose schema has a longer name. A script has no schema.
+        return assert!(
+            answer["ok"] == false
+                || args[0] == "completions"
+                || args.get(1).is_none_or(|word| word.starts_with('-')),
+            "{args:?} has no schema"
+        );
     };
     let compile = |path: &PathBuf| {
         Arc::new(

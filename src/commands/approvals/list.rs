@@ -93,7 +93,7 @@ fn since(request: &Request) -> Option<Time> {
 
 fn row(WithNext { row: request, .. }: &WithNext<PrintedRequest>) -> Row {
     Row::new([
-        Cell::plain(&request.reference()),
+        Cell::plain(request.reference()),
         Cell::plain(request.state().describe()).toned(status_tone(request.status())),
         Cell::plain(text::age(since(request))),
         Cell::maybe(request.run_id()),

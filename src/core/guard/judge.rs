@@ -423,7 +423,7 @@ fn works_elsewhere(command: &Command) -> bool {
 fn gentle_deploy(command: &Command, loss: &Loss) -> Option<String> {
     let verb = command
         .operand(0)
-        .filter(|verb| GENTLE_VERBS.contains(&verb))?;
+        .filter(|verb| GENTLE_VERBS.contains(verb))?;
     let may_delete = command.has(&[
         "--prune",
         "--force",

@@ -193,3 +193,24 @@ fn could_mislead(name: &str) -> bool {
 pub fn override_of(task: &TaskId) -> String {
     Kind::Override(task.clone()).artifact()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_artifact_name_reads_back_and_only_a_grant_is_used_up() {
+        for (artifact, is_one_shot) in [
+            ("plan.md", false),
+            ("go-live", false),
+            ("stage-approval:07-code", false),
+            ("guardrail-override:07-code", true),
+        ] {
+            let kind = Kind::parse(artifact);
+            assert_eq!(
+                (kind.artifact().as_str(), kind.is_one_shot()),
+                (artifact, is_one_shot)
+            );
+        }
+    }
+}

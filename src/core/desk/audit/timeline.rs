@@ -134,7 +134,7 @@ fn drop_traces(entries: &mut Vec<TimelineEntry>) {
 fn add_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let path = journal::path(snapshot.project);
     let lookup = snapshot.own.journal()?;
-    let read = path.scan(|line| {
+    path.scan(|line| {
         let Some(checked) = Checked::read(line, snapshot.project.key()) else {
             return false;
         };
@@ -193,14 +193,13 @@ fn add_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<
         }
         entries.push(entry);
         true
-    });
-    read
+    })
 }
 
 fn add_ledger(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let project = snapshot.project;
     let path = ledger::path(project);
-    let read = path.scan_for(&[], |line: LedgerLine, _| {
+    path.scan_for(&[], |line: LedgerLine, _| {
         let outcome = match (*line.phase, line.outcome.as_deref()) {
             (Some(LedgerPhase::Completed), _) => Outcome::Done,
             (Some(LedgerPhase::Failed), Some("approval_required")) => Outcome::Requested,
@@ -227,14 +226,13 @@ fn add_ledger(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<P
             act_id: line.act_id.0,
             ..entry
         });
-    });
-    read
+    })
 }
 
 fn add_request_log(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let project = snapshot.project;
     let path = request_log::path(project);
-    let read = path.scan_for(&[], |attempt: Attempt, _| {
+    path.scan_for(&[], |attempt: Attempt, _| {
         let id = attempt.id.as_deref().unwrap_or_default();
         let (run, target) = match queue::parse_gate_id(id) {
             Some((run, artifact)) => (Some(run.to_string()), artifact.into_owned()),
@@ -280,8 +278,7 @@ fn add_request_log(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Res
             detail: attempt.reason,
             ..entry.stamped(attempt.stamp)
         });
-    });
-    read
+    })
 }
 
 fn add_queue(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {

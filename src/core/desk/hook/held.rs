@@ -219,3 +219,17 @@ fn scene_at(place: &Place, evaluation: &Evaluation) -> Scene {
     }
     scene
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_part_keeps_its_start_and_its_end_in_whole_characters() {
+        assert_eq!(abridge("rm -rf src"), "rm -rf src");
+        let short = abridge(&format!("rm {} /etc", "é".repeat(1000)));
+        assert!(
+            short.starts_with("rm é") && short.ends_with("é /etc") && short.len() < PART_BYTES + 10
+        );
+    }
+}

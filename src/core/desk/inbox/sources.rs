@@ -429,7 +429,7 @@ impl From<Request> for Item {
             None if request.is_open() => vec![AllowedAction::Reject],
             None => Vec::new(),
         };
-        let item = Self::new(kind, &request.id(), severity, request.title(), location);
+        let item = Self::new(kind, request.id(), severity, request.title(), location);
         let is_open = request.is_open();
         Self {
             blocking: request.is_blocking(),

@@ -164,13 +164,15 @@ impl Decisions {
         let pending_required: Vec<_> = required
             .map(|decision| decision.decision_id.clone())
             .collect();
-        let problem = match self.pending().find(|decision| decision.due().is_none()) {
-            Some(odd) => Some(format!(
-                "{} is due before `{}`, which is not a stage",
-                odd.decision_id, odd.required_before_stage
-            )),
-            None => None,
-        };
+        let problem = self
+            .pending()
+            .find(|decision| decision.due().is_none())
+            .map(|odd| {
+                format!(
+                    "{} is due before `{}`, which is not a stage",
+                    odd.decision_id, odd.required_before_stage
+                )
+            });
         let status = match mode {
             _ if problem.is_some() => ReadinessStatus::Fail,
             _ if pending_required.is_empty() => ReadinessStatus::Pass,

@@ -147,3 +147,35 @@ fn fault(rule: &QuorumRule) -> Option<String> {
         )
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_that_could_not_work_is_named_with_its_line() {
+        let path = ProjectPath::anywhere("/gates.toml".as_ref());
+        for (rule, cause) in [
+            (
+                "artifact = 'specs/plan.md'\napprovals = 2",
+                "would match nothing",
+            ),
+            ("artifact = 'plan[.md'\napprovals = 2", "has the pattern"),
+            (
+                "artifact = '*'\napprovals = 2\nby = ['ada', ' Ada']",
+                "`by` names 1",
+            ),
+        ] {
+            let error = parse(&path, &format!("# Ours\n[[gate]]\n{rule}"))
+                .unwrap_err()
+                .to_string();
+            assert!(error.contains("line 2") && error.contains(cause), "{error}");
+        }
+        assert_eq!(
+            parse(&path, "[[gate]]\nartifact = '*.md'\napprovals = 2")
+                .unwrap()
+                .len(),
+            1
+        );
+    }
+}
