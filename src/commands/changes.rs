@@ -12,7 +12,7 @@ use crate::core::base::time::Time;
 use crate::platform;
 use crate::ui::CommandError;
 
-/// One change is several writes, so they are given a moment to finish.
+/// How long to wait after a file changes, since one command makes several writes.
 const SETTLE: Duration = Duration::from_millis(150);
 /// How often to look when the system will not tell us of changes.
 const POLL: Duration = Duration::from_secs(2);
@@ -104,8 +104,8 @@ impl Changes {
         self.watcher.is_none()
     }
 
-    /// Sleep until it is worth looking again, which is by `until` at the latest. This says whether
-    /// anyone still reads our output.
+    /// Sleep until a file changes, or until `until` at the latest. Returns false once nobody reads
+    /// stdout.
     pub fn wait(&self, until: Option<Time>) -> bool {
         let remaining = until.map_or(REREAD, |time| {
             Duration::from_millis(time.since(Time::now()).max(0) as u64)

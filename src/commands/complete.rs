@@ -29,7 +29,7 @@ pub fn answer_the_shell() {
     }
 }
 
-/// Short names where they fit what has been typed, else whole ids.
+/// Complete a run: by its short name if that fits what was typed, or else by its whole id.
 pub fn runs() -> ArgValueCompleter {
     ArgValueCompleter::new(|typed: &OsStr| {
         from_project(typed, |snapshot, _| {

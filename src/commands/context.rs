@@ -1,4 +1,4 @@
-//! What one command works with: its scope, and the terminal that it reports to.
+//! The state of one command: its scope, and the terminal that it reports to.
 
 use std::cell::{Cell, RefCell};
 use std::fmt;

@@ -69,7 +69,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         .iter()
         .map(|file| file.display().to_string())
         .collect();
-    // Left set, these would send the commands below to a real project.
+    // The user must unset these variables, or the commands below would work on a real project.
     let overrides = ["RSTACK_PROJECT_ROOT", "RSTACK_STATE_DIR"]
         .into_iter()
         .filter(|name| environment::path(name).is_some());

@@ -23,7 +23,7 @@ pub struct Credentials {
 }
 
 impl Credentials {
-    /// Nothing is asked yet.
+    /// Find the caller's token and key in the environment, without prompting.
     pub fn find(context: &Context, place: &Place, consent: Consent) -> Self {
         let operators = place
             .project()

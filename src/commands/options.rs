@@ -50,7 +50,7 @@ impl RemoteOption {
         Self { remote }
     }
 
-    /// It is on the command line, and not only in the environment.
+    /// Whether `--remote` is on the command line, and not only in the environment.
     pub fn is_given(&self) -> bool {
         self.remote.is_some()
     }

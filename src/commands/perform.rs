@@ -349,7 +349,7 @@ impl<D> Performed<D> {
         self.reply_failing(|done| (view(done), None))
     }
 
-    /// For a change that has something to report even when it fails.
+    /// As [`Self::reply`], for a change that has a result to report even when it fails.
     pub fn reply_failing<V: View>(
         self,
         split: impl FnOnce(D) -> (V, Option<error::Error>),

@@ -213,7 +213,8 @@ fn check_state_dir(root: PathBuf) -> Result<PathBuf> {
     }
 }
 
-/// RStack keeps its list of projects in `~/.rstack`, which makes no project of the home folder.
+/// Whether a folder is a project. RStack keeps its list of projects in `~/.rstack`, and that alone
+/// does not count.
 fn is_project(dir: &Path) -> bool {
     let state = dir.join(".rstack");
     let is_registry = state.join("known-projects.json").exists()

@@ -46,7 +46,7 @@ pub struct Args {
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Undone {
-    /// From the copy's checkout, or from --to.
+    /// The restored paths, relative to the copy's checkout or to --to.
     restored: Vec<String>,
     /// The git commands that bring back commits, branches and staged versions.
     commands: Vec<String>,
@@ -64,7 +64,7 @@ enum Task {
     #[default]
     List,
     Restore,
-    /// Its files are in place already.
+    /// The copy's files are already in place.
     Repeat,
     Forget,
 }
@@ -75,7 +75,7 @@ struct ListedCopy {
     reference: String,
     at: Time,
     folder: String,
-    /// The call that it was made for.
+    /// The call that the copy was made for.
     text: String,
     bytes: u64,
 }

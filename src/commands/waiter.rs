@@ -46,10 +46,10 @@ pub trait WaitHooks {
         Ok(())
     }
 
-    /// It is about to wait for this request, or goes on waiting.
+    /// Called each time that the caller is about to sleep on this request.
     fn waits(&mut self, _: &EvaluatedCall, _: &Problems) {}
 
-    /// It has made this request, and not joined it.
+    /// Called when the caller has made a new request, instead of joining an open one.
     fn has_asked(&mut self, _: &EvaluatedCall) {}
 
     /// A remote has failed, and will be tried again.

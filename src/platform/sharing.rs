@@ -26,7 +26,8 @@ impl Sharing {
         }
     }
 
-    /// For a new folder inside this one. A public folder, such as `/tmp`, passes nothing on.
+    /// The sharing of a new folder inside this folder. A public folder, such as `/tmp`, passes
+    /// nothing on.
     pub fn for_folder(self) -> Self {
         if !(self.is_sticky() && self.lets_anyone_write()) {
             return self;
@@ -38,7 +39,7 @@ impl Sharing {
         }
     }
 
-    /// For a new file inside this folder.
+    /// The sharing of a new file inside this folder.
     pub fn for_file(self) -> Self {
         self.for_folder().within(0o666)
     }
@@ -85,7 +86,8 @@ impl Sharing {
             mode |= (mode >> 3) & folder.mode & GROUP;
         }
         if fchown(file, None, Some(group)).is_err() {
-            // It is left in a group that nobody chose.
+            // The file stays in a group that nobody chose, so that group gets no more access than
+            // everyone.
             mode = (mode & !GROUP) | (mode & (mode & OTHERS) << 3);
         }
         // Some network file systems have no modes.

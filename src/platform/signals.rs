@@ -53,7 +53,7 @@ pub fn send_signal(child: &Child, number: i32) {
 
 /// End as this signal ends a process. If it does not, this gives the exit code that a shell would.
 pub fn die_of(number: i32) -> u8 {
-    // The core that matters is the command's, and ours would overwrite it.
+    // The command's core dump is the useful one, and this process's would overwrite it.
     let _ = rustix::process::setrlimit(
         rustix::process::Resource::Core,
         rustix::process::Rlimit {

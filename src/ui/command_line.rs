@@ -56,7 +56,7 @@ pub struct RunNames {
 impl CommandLine {
     pub fn new(remedy: &Remedy, globals: &Globals) -> Self {
         let mut words = vec!["rstackctl"];
-        // These two find the home from anywhere.
+        // `review --watch` and `hook log` find the home from anywhere, and need no `--user`.
         if globals.is_users {
             words.extend((!matches!(remedy, Remedy::Watch | Remedy::HookLog)).then_some("--user"));
         } else if let Some(dir) = &globals.dir {

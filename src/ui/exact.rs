@@ -20,11 +20,11 @@ const PLAIN_SYMBOLS: &str = "£¥€§©®°±µ←↑→↓✓✔✗✘⚠★";
 #[derive(Debug, PartialEq)]
 pub(super) struct ScreenRow {
     pub text: String,
-    /// It goes on from the row before, with no line break between them.
+    /// The row continues the previous row, with no line break between them.
     pub is_continued: bool,
 }
 
-/// One line, as rows of at most this many columns.
+/// Wrap one line into rows of at most `width` columns.
 pub(super) fn rows(line: &str, width: usize) -> Vec<ScreenRow> {
     let mut rows = Vec::new();
     let mut row = String::new();
@@ -76,7 +76,8 @@ fn spell(line: &str) -> String {
     spelt
 }
 
-/// Whether it is plainly so. One letter, alone or repeated, may be drawn like a quote or a bar.
+/// Whether a word is clearly in another alphabet. A single letter, even repeated, may look like a
+/// quote or a bar.
 fn is_in_another_alphabet(word: &str) -> bool {
     let letters: Vec<_> = word.chars().filter(|c| c.is_alphabetic()).collect();
     !letters.iter().any(char::is_ascii)

@@ -58,7 +58,7 @@ impl<'n> Page<'n> {
         self.is_long
     }
 
-    /// The rows that it takes, with those that the terminal itself wraps.
+    /// The page's height in rows, including those that the terminal wraps.
     pub fn height(&self) -> usize {
         let width = self.width.unwrap_or(usize::MAX);
         let rows = |line| dialoguer::console::measure_text_width(line).div_ceil(width);
@@ -113,7 +113,7 @@ impl<'n> Page<'n> {
         }
     }
 
-    /// One row, cut short if need be.
+    /// Add one row, cut short if need be.
     pub fn clipped(&mut self, indent: usize, tone: Tone, text: &str) {
         let room = self.width.unwrap_or(usize::MAX).saturating_sub(indent);
         self.unwrapped(
@@ -224,7 +224,7 @@ impl<'n> Page<'n> {
         self.push(&format!("{:indent$}{}", "", tone.paint(&defuse(text))));
     }
 
-    /// Someone else's text, set off by a bar so that it cannot pass for ours.
+    /// Add someone else's text, set off by a bar so that it cannot pass for the program's own.
     pub fn quoted(&mut self, text: &str, tone_of: impl Fn(&str) -> Tone) {
         for line in text.lines() {
             let tone = tone_of(line);

@@ -128,7 +128,7 @@ fn measure(columns: &[Column], rows: &[Row]) -> Vec<Measured> {
 }
 
 impl Measured {
-    /// How far it can shrink. Its words stay whole, unless one is too long to be a name.
+    /// The least width of the column. Words stay whole, unless a word is too long to be a name.
     fn narrowest(&self) -> usize {
         match self.column {
             Column::Prose(_) => self

@@ -56,7 +56,7 @@ fn shapes_its_neighbours(before: char, c: char, after: char) -> bool {
     }
 }
 
-/// One word that a shell reads back as exactly this text.
+/// Quote a word so that a shell reads it back as exactly this text.
 pub fn quote(word: &str) -> Cow<'_, str> {
     if !word.is_empty()
         && word

@@ -97,7 +97,7 @@ struct AnswerArgs {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Answers {
-    /// As they now stand.
+    /// The requests, as they stand after the answer.
     approvals: Vec<AnsweredApproval>,
     /// The tasks that were sent back.
     reopened: Vec<TaskId>,
@@ -202,7 +202,7 @@ impl AnswerArgs {
 impl Answers {
     pub fn new(context: &Context, place: &Place, approvals: Vec<Answered>) -> Self {
         let printed = |answered: Answered| AnsweredApproval {
-            // Its digest is given below, and a key must not appear twice.
+            // The request's own `sha256` is left out, because this struct has a key of that name.
             approval: Approval {
                 sha256: None,
                 ..PrintedRequest(answered.request.clone()).into()
@@ -257,7 +257,7 @@ impl Proposal<AnswerPlan> for Answering {
             let Ok(now) = requests::reload(place, request.run_id(), &request.artifact()) else {
                 continue;
             };
-            // Any other gate's next step is its run's.
+            // For any other gate, the next step is whatever its run waits for.
             if !matches!(&now, Request::Run(gate) if !gate.kind.is_read_from_queue()
                 && gate.approved_by().is_empty())
             {

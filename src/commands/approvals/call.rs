@@ -204,7 +204,7 @@ pub fn how_long_rejected(call: &EvaluatedCall) -> String {
     )
 }
 
-/// Where it would run, and on what.
+/// Draw the folder, the commit and the pinned files of a call.
 pub fn place(page: &mut Page, call: &Call, most_files: usize) {
     page.path("Folder", &text::defuse(&call.folder));
     if let Work::Exec { commit, files, .. } = &call.work {

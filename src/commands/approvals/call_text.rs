@@ -15,7 +15,7 @@ const FIRST_BYTES: usize = 600;
 const PARTS_SHOWN: usize = 3;
 const ROWS_AFTER_PARTS: usize = 4;
 
-/// All that the work is bound to.
+/// The lines that show a call's command or tool input.
 pub struct CallText {
     /// A command, a patch, or a tool's name with its diff and its input.
     main: String,
@@ -91,7 +91,8 @@ impl CallText {
             && all().map(|text| page.rows_for(text)).sum::<usize>() <= FIRST_ROWS
     }
 
-    /// All of it if that fits, and otherwise the parts that matched and its start.
+    /// Draw the whole call if it fits the first screen, and otherwise the matched parts and the
+    /// call's start.
     pub fn draw_first(&self, page: &mut Page, matched: &[String]) {
         if self.fits(page) {
             return self.draw_whole(page);
@@ -157,7 +158,7 @@ impl CallText {
     }
 }
 
-/// A part on one line, with its middle left out if it would take more than two rows.
+/// Put a matched part on one line, and leave out its middle if that would take more than two rows.
 fn on_two_rows(page: &Page, part: &str) -> String {
     let mut shown = part.replace("\\\n", " ").replace('\n', " ⏎ ");
     let chars: Vec<_> = shown.chars().collect();

@@ -18,7 +18,7 @@ use crate::core::desk::requests::{self, Request, Watch};
 use crate::core::rstack::gates::CheckOptions;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, View};
 
-/// Only one run is read each time, and polling works on any file system.
+/// How often `wait` reads the request. Polling one run is cheap, and works on any file system.
 const POLL: Duration = Duration::from_millis(250);
 
 /// Exit 0 if a person has approved a request as it is now, and 3 if not
@@ -108,7 +108,8 @@ pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
 }
 
 impl WaitArgs {
-    /// The request as it was last seen, and why the wait failed if it did.
+    /// Poll until the gate opens or the wait fails. Gives the last reading of the request, and any
+    /// failure.
     fn poll(
         &self,
         context: &Context,
@@ -156,7 +157,7 @@ impl CheckArgs {
         }
     }
 
-    /// The request as these options judge it, and why its gate would not open.
+    /// Evaluate the request under these options. The error says why its gate would not open.
     fn judge(
         &self,
         context: &Context,

@@ -7,7 +7,7 @@ use crate::ui::{Page, Tone, text};
 
 const COMMITS_SHOWN: usize = 3;
 
-/// Its variables and attachments.
+/// Draw the variables and attachments that an `exec` call is bound to.
 pub fn draw_bound(page: &mut Page, work: &Work) {
     let Work::Exec {
         attachments, env, ..

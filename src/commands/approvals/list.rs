@@ -82,7 +82,7 @@ fn rank(request: &Request) -> impl Ord + use<> {
     )
 }
 
-/// When it was asked for or, once it is closed, when it closed.
+/// The time that a listing shows: when the request was made or, if it is closed, when it closed.
 fn since(request: &Request) -> Option<Time> {
     if request.is_open() {
         request.asked().at

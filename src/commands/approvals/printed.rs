@@ -14,7 +14,7 @@ use crate::core::gate::{Proof, State, Status};
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[schemars(rename = "Request")]
 pub struct Approval {
-    /// Its queue id, or `gate:<run>::<artifact>` if it has no queue entry.
+    /// The request's queue id, or `gate:<run>::<artifact>` if it has no queue entry.
     pub id: String,
     /// A short name for it that never changes.
     #[serde(rename = "ref")]
@@ -23,11 +23,11 @@ pub struct Approval {
     pub task_id: Option<TaskId>,
     pub artifact: String,
     pub status: Status,
-    /// Why it has this status, where that needs saying.
+    /// Why the request has this status, if the status alone does not say.
     pub note: Option<String>,
-    /// Whether it waits for a person.
+    /// Whether the request waits for a person.
     pub open: bool,
-    /// Whether its run, or a waiting caller, cannot move without it.
+    /// Whether the request stops its run, or a waiting caller.
     pub blocking: bool,
     /// Whether an approval is used up by what it allows.
     pub one_shot: bool,
@@ -43,9 +43,9 @@ pub struct Approval {
     pub evidence_changed: bool,
     /// What was said with the latest answer, even if the request has come back since.
     pub comment: Option<String>,
-    /// For a request that is `rejected` although nobody rejected it: how it ended.
+    /// How the request ended, if its status is `rejected` although nobody rejected it.
     pub ended: Option<Ended>,
-    /// For a call: the digest of its request.
+    /// The digest of a call's request.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sha256: Option<Digest>,
     /// For a call, or a gate with a quorum: who has approved it, and how many more must.
@@ -54,7 +54,7 @@ pub struct Approval {
     /// For a call: until when its approval also covers calls of the same kind.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub standing_until: Option<Time>,
-    /// Why approving it here could not open its gate.
+    /// Why an approval given here could not open the gate.
     pub obstacle: Option<String>,
 }
 

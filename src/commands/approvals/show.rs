@@ -39,9 +39,9 @@ pub struct ShowArgs {
 #[derive(Serialize, JsonSchema)]
 pub struct Shown {
     approval: PrintedRequest,
-    /// Why it was asked for, in the asker's words.
+    /// The reason that the asker gave.
     reason: Option<String>,
-    /// What approving it allows.
+    /// What an approval would allow.
     effect: String,
     /// The digest of the file or the call that an approval is bound to; null without either.
     sha256: Option<Digest>,
@@ -61,7 +61,7 @@ pub struct Shown {
 // Every key is printed for a call too, as null or empty.
 #[derive(Default, Serialize, JsonSchema)]
 struct PrintedGate {
-    /// The goal of its run.
+    /// The goal of the request's run.
     goal: Option<String>,
     /// Later requests for the same thing, each with a reason of its own.
     further_requests: Vec<FurtherRequest>,
@@ -80,7 +80,7 @@ struct PrintedGate {
     tasks: Vec<TaskReport>,
     /// What is wrong with the work or the run, worst first.
     concerns: Vec<String>,
-    /// For a release: where its code stands in git.
+    /// Where the code of a release stands in git.
     code: Option<CodeHistory>,
     /// For an override: why each attempt failed.
     attempts: Vec<FailedAttempt>,
@@ -94,15 +94,15 @@ struct PrintedGate {
     restore_diffs: Vec<Difference>,
     /// For an override: why the task's last attempt failed.
     failures: Vec<String>,
-    /// For a restore: what it would do now.
+    /// What a restore would do now.
     restore: Option<RestorePreview>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
 struct PrintedCall {
-    /// For a call: all that it is bound to.
+    /// All that a call is bound to.
     call: Option<ShownCall>,
-    /// For a hook's call: what would be lost.
+    /// What a hook's call would lose.
     stakes: Option<Stakes>,
     /// For `exec`: the texts that it carries, and the variables that it is bound to.
     attachments: Vec<Attachment>,

@@ -478,7 +478,7 @@ fn answers(page: &mut Page, details: &GateDetails) {
     }
 }
 
-/// A list on one line, with its length if it does not all fit.
+/// Join a list on one line, and add its length if not every item fits.
 fn counted(page: &Page, items: &IndexSet<String>) -> String {
     let all = items
         .iter()
@@ -494,7 +494,7 @@ fn counted(page: &Page, items: &IndexSet<String>) -> String {
     }
 }
 
-/// Those that call themselves critical or high lead the screen, as concerns.
+/// Draw the risks, except the critical and high ones, which lead the screen as concerns.
 fn risks(page: &mut Page, risks: &IndexSet<String>) {
     let (milder, grave): (Vec<_>, Vec<_>) = risks
         .iter()

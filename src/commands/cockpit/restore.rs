@@ -63,7 +63,7 @@ pub struct StageChange {
     stage_id: String,
     #[serde(flatten)]
     receipt: Receipt<RestoreReport>,
-    /// Absent for an undo.
+    /// The command that undoes this restore. An undo has none.
     #[serde(skip)]
     way_back: Option<CommandLine>,
 }

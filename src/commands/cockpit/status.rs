@@ -28,7 +28,7 @@ pub struct StatusArgs {
 pub struct CockpitStatus {
     /// Whether the cockpit is on; among several projects, in any of them.
     enabled: bool,
-    /// Only those of projects in which it is on.
+    /// The runs of the projects whose cockpit is on.
     runs: Vec<Located<RunControls>>,
 }
 

@@ -28,7 +28,7 @@ pub struct ShowArgs {
 #[derive(Serialize, JsonSchema)]
 pub struct ShownDecision {
     decision: PrintedDecision,
-    /// The goal of its run.
+    /// The goal of the decision's run.
     goal: Option<String>,
     next: Option<CommandLine>,
 }

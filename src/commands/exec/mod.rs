@@ -39,7 +39,7 @@ pub const REFUSED: u8 = 125;
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Executed {
     call: Option<Call>,
-    /// Its request, as it was last seen; null in a dry run.
+    /// The call's request, as it was last seen; null in a dry run.
     approval: Option<PrintedRequest>,
     /// The command's exit status, with 128 added to a signal's number; null if it did not run.
     exit_code: Option<u8>,

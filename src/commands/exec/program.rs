@@ -11,7 +11,8 @@ use crate::core::base::secrets;
 use crate::core::calls::Ending;
 use crate::platform::{self, Caught};
 
-/// It is found before anyone is asked, so that the file which runs is the one that was hashed.
+/// The program that `exec` will run. It is looked up before anyone is asked, so that the file which
+/// runs is the file that was hashed.
 pub struct Program {
     pub path: PathBuf,
 }
@@ -58,7 +59,7 @@ impl Program {
             .into_owned()
     }
 
-    /// By its name, or by where a symlink leads.
+    /// Whether the program is inside this folder, by its own path or by where its symlink leads.
     pub fn lies_in(&self, folder: &Path) -> bool {
         let Ok(folder) = folder.canonicalize() else {
             return false;

@@ -23,7 +23,7 @@ pub struct Asking<'a> {
     pub started: Instant,
 }
 
-/// With what the agent is told.
+/// How a held call ended, with the reason that the agent is given.
 pub enum Answer {
     Yes(&'static str),
     No(String),
@@ -35,7 +35,7 @@ struct Waiting<'a> {
     held: &'a HeldCall<'a>,
     place: &'a Place,
     parent: u32,
-    /// As it was judged just before its approval was spent.
+    /// The evaluation made just before the approval was spent.
     evaluation: RefCell<Evaluation>,
 }
 

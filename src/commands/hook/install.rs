@@ -58,7 +58,7 @@ pub struct Installed {
     path: String,
     agents: Vec<HookFile>,
     installed: bool,
-    /// It was so before, and nothing was written.
+    /// The hook was already in this state, and nothing was written.
     already: bool,
     /// RStack's guard blocks destructive calls, whatever is approved.
     guard_blocks: bool,
@@ -69,7 +69,7 @@ pub struct Installed {
 #[derive(Serialize, JsonSchema)]
 struct HookFile {
     agent: Agent,
-    /// Its settings file: from the project, or absolute for your own.
+    /// The agent's settings file: relative to the project, or absolute for the user's hook.
     path: String,
     #[serde(skip)]
     already: bool,
@@ -193,7 +193,7 @@ fn make(
 }
 
 impl Installed {
-    /// `other` is the project or home whose hook would ask beside this one.
+    /// `other` is the project or home that may have a second hook for the same agent.
     fn new(plan: &HookPlan, installed: bool, other: Option<&Project>) -> Self {
         let mut warnings = Vec::new();
         let installed_agents = if installed {

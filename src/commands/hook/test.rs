@@ -52,7 +52,7 @@ pub struct TestArgs {
 pub struct Tested {
     /// What the rules say of its words: pass, ask or deny.
     verdict: RuleVerdict,
-    /// Null when it passes.
+    /// The strictest rule that asks or denies; null if the call passes.
     rule: Option<String>,
     why: Option<String>,
     /// The name of each rule that matches.

@@ -179,7 +179,7 @@ impl Coverage {
         globals.is_users = project.is_home();
         if self.all_projects {
             globals.dir = Some(project.root.as_path().display().to_string());
-            // One key is exported, and it cannot be every project's.
+            // The environment holds one signing key, which cannot be right for every project.
             if project.key().is_some() && signing_key::is_never_signed(&project) {
                 context.warn_in(
                     &project,

@@ -24,7 +24,7 @@ impl Destination {
         }
     }
 
-    /// What tells it from any other.
+    /// The command or the URL, which tells this destination from any other.
     pub fn identity(&self) -> &str {
         match self {
             Self::Command(command) => command,

@@ -19,11 +19,12 @@ pub struct Notifier {
     down: Option<Backoff>,
     /// By project, what could not be saved. It is kept so that nothing is delivered twice.
     unsaved: HashMap<String, OutboxFile>,
-    /// By project and occurrence, each item that it would not take.
+    /// The items that the destination refused, by project and occurrence, each with the time of its
+    /// next try.
     refused: HashMap<(String, String), Backoff>,
 }
 
-/// What came of one look at the inbox.
+/// What was delivered, and what failed, in one pass over the inbox.
 #[derive(Default)]
 pub struct DeliveryResults {
     pub delivered: Vec<Delivery>,

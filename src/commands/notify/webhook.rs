@@ -1,4 +1,4 @@
-//! Posting one notice to a webhook. Its URL is a secret, so no message holds any of it.
+//! Posting one notice to a webhook. The URL is a secret, so no error message quotes it.
 
 use super::message::Format;
 use std::io::Read;
@@ -40,7 +40,7 @@ pub struct Webhook {
 }
 
 impl WebhookOptions {
-    /// The one that the environment names, if any.
+    /// The webhook that the environment names, if any.
     pub fn webhook(&self) -> Result<Option<Webhook>> {
         let Some(url) = environment::webhook_url()? else {
             return Ok(None);
@@ -95,7 +95,7 @@ impl WebhookOptions {
 }
 
 impl Webhook {
-    /// For a caller that has just asked.
+    /// Post a notice of a request that `exec --notify` has just made.
     pub fn announce(
         &self,
         place: &Place,
@@ -184,7 +184,8 @@ impl Webhook {
         })
     }
 
-    /// On one line. A server may repeat the path that it was given.
+    /// The text on one line, with the webhook's URL taken out. A server's reply may repeat that
+    /// URL.
     fn without_url(&self, text: &str) -> String {
         let mut text = text.split_whitespace().collect::<Vec<_>>().join(" ");
         for part in self
@@ -215,7 +216,8 @@ fn proxy_for(uri: &Uri) -> std::result::Result<Option<Proxy>, ureq::Error> {
         .transpose()
 }
 
-/// The system's, or those of `SSL_CERT_FILE`. A bare container has none, and gets the built-in list.
+/// The certificate authorities to trust: the system's, or those in `SSL_CERT_FILE`. A bare
+/// container has neither, and gets the built-in list.
 fn authorities() -> RootCerts {
     let found = rustls_native_certs::load_native_certs().certs;
     if found.is_empty() {

@@ -55,7 +55,7 @@ pub struct Args {
 struct ReviewSession<'a> {
     context: &'a Context,
     args: &'a Args,
-    /// Each by its place and its occurrence.
+    /// The items that the person skipped, each by its place and its occurrence.
     skipped: HashSet<(String, String)>,
     /// The calls that this person has answered, and that may still wait for others.
     done: HashSet<(String, String)>,
@@ -65,7 +65,7 @@ struct ReviewSession<'a> {
     tokens: HashMap<String, SecretString>,
 }
 
-/// One look at the inbox of every project in scope.
+/// What the inboxes of all the projects in scope hold at one moment.
 #[derive(Default)]
 struct InboxSummary {
     first: Option<NextItem>,
@@ -222,7 +222,7 @@ impl ReviewSession<'_> {
         name.is_some_and(|name| item.approved_by.iter().any(|other| same_name(other, &name)))
     }
 
-    /// Put one item to the person. This says whether they want to go on.
+    /// Show one item and take the answer. Returns false if the person quits.
     fn offer(&mut self, waiting: &NextItem, to_review: usize, places: &[Place]) -> Result<bool> {
         let context = self.context;
         let meanwhile = || self.bell.tick(places);

@@ -1,4 +1,4 @@
-//! One item of a review: showing it, and taking the person's answer.
+//! Showing one item of a review, and taking the person's answer.
 
 use std::cmp::Ordering;
 use std::time::Duration;
@@ -35,9 +35,9 @@ pub(super) struct Review<'a> {
     pub context: &'a Context,
     pub place: &'a Place,
     pub consent: Consent,
-    /// There may be other projects, so this one is named.
+    /// The review covers several projects, so each item names its own.
     pub is_one_of_many: bool,
-    /// It is called each second while the person thinks.
+    /// Called each second while the person thinks.
     pub meanwhile: &'a dyn Fn(),
 }
 
@@ -94,7 +94,8 @@ impl Review<'_> {
             RequestDetails::Call(details) => Some(&*details.call),
             RequestDetails::Run(_) => None,
         };
-        // One key approves a call, so a second press meant for the item before must not reach it.
+        // A single key approves a call. Pause, so that a double press on the previous item cannot
+        // answer this call.
         if call.is_some() {
             std::thread::sleep(KEY_BOUNCE);
         }

@@ -34,7 +34,7 @@ pub struct ShownRun {
     run: RunWithStages,
     /// The same as the run's.
     stages: Vec<StageStatus>,
-    /// What it has cost so far.
+    /// What the run has cost so far.
     cost_usd: Option<Number>,
     /// The commands that would move it on.
     next: Vec<CommandLine>,
@@ -115,7 +115,7 @@ impl View for ShownRun {
         if self.stages.is_empty() {
             return;
         }
-        // Only adopted and older runs name their tasks otherwise than their stages.
+        // A task's id is usually its stage's, and then needs no column.
         let has_own_names = self
             .stages
             .iter()

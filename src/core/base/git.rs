@@ -39,7 +39,7 @@ pub struct Output {
 /// none of the programs that its settings name.
 pub struct Checkout {
     pub top: PathBuf,
-    /// By their names as git prints them.
+    /// The checkout's git settings, by name.
     settings: BTreeMap<String, String>,
 }
 
@@ -98,7 +98,7 @@ impl Checkout {
         })
     }
 
-    /// Absent while its head is detached.
+    /// The current branch, or `None` while `HEAD` is detached.
     pub fn branch(&self) -> Option<String> {
         Some(
             self.text(&["symbolic-ref", "--quiet", "HEAD"])
@@ -114,7 +114,7 @@ impl Checkout {
             .map(remote::without_secrets)
     }
 
-    /// Whether it has changes or new files, outside `.rstack` and its submodules.
+    /// Whether the work tree has changes or new files, outside `.rstack` and submodules.
     pub fn is_dirty(&self) -> bool {
         !self
             .text(&[
@@ -173,7 +173,7 @@ impl Checkout {
         self.list_in(&self.top, arguments, &[])
     }
 
-    /// The same from one of its folders, with this input.
+    /// As [`Self::list`], but run in `folder` and with `input` on stdin.
     pub fn list_in(
         &self,
         folder: &Path,
@@ -225,7 +225,8 @@ impl Checkout {
         git.env("GIT_NO_LAZY_FETCH", "1")
             .env("GIT_ALLOW_PROTOCOL", "none")
             .env_remove("GIT_INDEX_FILE");
-        // Unlike `-c`, these take a name that holds `=`.
+        // These variables are used in place of `-c`, which cannot take a setting whose name holds
+        // `=`.
         git.env("GIT_CONFIG_COUNT", settings.len().to_string());
         for (index, (key, value)) in settings.iter().enumerate() {
             git.env(format!("GIT_CONFIG_KEY_{index}"), key)

@@ -74,7 +74,7 @@ pub enum Remedy {
 }
 
 impl Remedy {
-    /// The run that its command names.
+    /// The run that the suggested command names.
     pub fn run(&self) -> Option<&str> {
         match self {
             Self::Resolve { run, .. }

@@ -11,7 +11,8 @@ use crate::platform::{self, Sharing};
 
 const PREFIX: &str = "rstackctl-scratch-";
 
-/// Its process holds an `flock` on it, so one that nobody holds is litter.
+/// A temporary folder. Its process holds an `flock` on it, so an unlocked folder was left by a
+/// crash.
 pub struct Scratch {
     folder: TempDir,
     _held: File,
@@ -22,7 +23,7 @@ impl Scratch {
         remove_stale_files(&tempfile::env::temp_dir());
         loop {
             let folder = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
-            // Another process may take it for litter until it is held.
+            // Another process may take it for stale until it is held.
             let held = match platform::open_folder(folder.path()) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
                 held => held?,

@@ -1,5 +1,5 @@
 //! Answering a call. Each person has one answer, which is a journal entry or a statement in the
-//! thread.
+//! call log.
 
 use super::weigh;
 use crate::core::base::digest::Fingerprint;
@@ -17,7 +17,7 @@ pub struct CallAnswering {
     pub verdict: Verdict,
     pub comment: Option<String>,
     pub amend: bool,
-    /// For how many milliseconds an approval also covers the call's like.
+    /// For how many milliseconds an approval also covers similar calls.
     pub stands_for: Option<i64>,
 }
 
@@ -181,7 +181,7 @@ impl CallAnswering {
         Statement::new(&call.log.request.call.place, self.claim(call), &name, now)
     }
 
-    /// Add that statement to the call's thread.
+    /// Add that statement to the call's call log.
     pub fn post(
         &self,
         calls: &Calls,
@@ -226,7 +226,7 @@ impl CallAnswering {
     ) -> Result<PostedAnswer> {
         let call = calls.reload(before)?;
         let Some(own) = call.answers.iter().rfind(|answer| is_own(answer)) else {
-            // It closed first, so nothing was written.
+            // The call closed before the answer could be written.
             self.is_needed(&call)?;
             return Err(Error::changed(call.log.id.artifact()));
         };

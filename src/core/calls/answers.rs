@@ -1,7 +1,7 @@
-//! Finding a call's answers, in the journal and in its thread, and putting them in order.
+//! Finding a call's answers, in the journal and in its call log, and putting them in order.
 //!
 //! No clock has a say in that order. A statement stands where its line does, and a journal entry
-//! where the thread ended when it was given.
+//! where the call log ended when it was given.
 
 use std::collections::HashSet;
 
@@ -35,9 +35,9 @@ pub struct CallAnswer {
     pub act_id: Option<String>,
     #[serde(skip)]
     pub is_journalled: bool,
-    /// Until when it also covers the like of this call.
+    /// The end of a standing approval, until which similar calls run unasked.
     pub standing_until: Option<Time>,
-    /// It rejects a call that had closed, and so only ends a standing approval.
+    /// A rejection given after the call had closed. It only ends a standing approval.
     #[serde(skip)]
     pub is_late: bool,
     #[serde(skip)]
@@ -47,15 +47,15 @@ pub struct CallAnswer {
 /// What decides whether an answer counts, once it is known whom the caller trusts.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct AnswerOrigin {
-    /// How long the thread was when it was given.
+    /// How long the call log was when it was given.
     pub position: usize,
     /// The key that really signed this answer to this request.
     pub signer: Option<Key>,
-    /// Which rejections its signer says that they had seen.
+    /// The rejections that the signer had seen, according to the signed statement.
     pub occasion: Option<String>,
-    /// Why it would not count as an operator's.
+    /// Why the answer would not count if the caller trusts the operators.
     pub operator_fault: Option<String>,
-    /// Who its operator's credential counts as, if that is its issuer.
+    /// The operator who issued the answerer's credential, if the answer counts as theirs.
     pub issuer: Option<String>,
     /// The signing key that its journal entry names.
     pub key_id: Option<String>,
@@ -196,10 +196,10 @@ _ if last_lost > Some(index) => {
     }
 }
 
-/// The operators' answers and the thread's statements as one list, oldest first.
+/// The operators' answers and the call log's statements as one list, oldest first.
 pub(super) fn in_order(log: &CallLog, journalled: Vec<CallAnswer>) -> Vec<CallAnswer> {
-    // Only its first copy counts, or repeating an old statement would undo a later one. A signature
-    // can be spelt in several ways, so a copy is known by its text and its key.
+    // Only the first copy of a statement counts, or repeating an old statement would undo a later
+    // answer. A signature can be encoded in several ways, so copies are matched by text and key.
     let identity = |found: &CallAnswer| {
         found
             .signed
@@ -251,7 +251,7 @@ impl CallAnswer {
         found.act_id = act.act_id.clone();
         found.origin.operator_fault = None;
         found.origin.position = match &act.call {
-            // Editing the thread must not move an older approval behind a rejection.
+            // Editing the call log must not move an older approval behind a rejection.
             Some(seal) if verdict == Verdict::Approve || log.matches_seal(seal) => seal.bytes,
             _ => usize::MAX,
         };
@@ -336,7 +336,7 @@ impl CallAnswer {
         }
     }
 
-    /// Whether it is a statement that does not verify, and may have been a rejection.
+    /// Whether this is a statement that does not verify, and may have been a rejection.
     pub fn is_damaged(&self) -> bool {
         let says_approve = |signed: &Signed| {
             serde_json::from_str(&signed.statement).is_ok_and(|statement: Statement| {
@@ -350,7 +350,7 @@ impl CallAnswer {
                 .is_some_and(|signed| !says_approve(signed))
     }
 
-    /// It carries a statement that is no signed answer to this request.
+    /// Whether this carries a statement that is not a valid signed answer to the request.
     pub fn is_forged(&self) -> bool {
         self.signed.is_some() && self.proof == Proof::None
     }

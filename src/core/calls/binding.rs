@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// Tells two calls apart that differ only under their masks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Binding {
-    /// Of the request's nonce, which salts it, and then of the unmasked work.
+    /// The digest of the request's nonce, as a salt, followed by the unmasked work.
     digest: String,
     /// The asker's own key, if the digest is under that.
     #[serde(default, skip_serializing_if = "Option::is_none")]

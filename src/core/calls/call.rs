@@ -22,7 +22,8 @@ pub const MAX_TITLE: usize = 200;
 pub struct Call {
     /// The project's id and path, or the remote's URL.
     pub place: String,
-    /// With a remote, it is relative to the top of the checkout, as the files are.
+    /// The folder that the call runs in. On a remote, this and the files are relative to the top of
+    /// the checkout.
     pub folder: String,
     pub rule: CallRule,
     #[serde(flatten)]
@@ -39,7 +40,7 @@ pub enum Work {
         files: Vec<PinnedFile>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         attachments: Vec<Attachment>,
-        /// The variables that it is bound to; null for one that is not set.
+        /// The variables that the call is bound to; null for an unset variable.
         #[serde(skip_serializing_if = "BTreeMap::is_empty")]
         env: BTreeMap<String, Option<String>>,
     },
@@ -70,9 +71,9 @@ pub struct Attachment {
 #[serde(default)]
 pub struct AskersWord {
     pub branch: Option<String>,
-    /// Of the commit.
+    /// The commit's subject.
     pub subject: Option<String>,
-    /// The link to its CI job.
+    /// The link to the CI job that asks.
     pub job: Option<String>,
     /// The commit at which this title last ran, if the asker has it.
     pub last_ran: Option<String>,
@@ -93,7 +94,8 @@ pub struct CallRule {
     pub teams: Option<u8>,
 }
 
-/// It never changes, and an answer names the digest of its exact bytes.
+/// The first line of a call log. A request never changes, and each answer names the digest of its
+/// exact bytes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CallRequest {
     pub(super) version: FormatVersion,
@@ -115,17 +117,18 @@ pub struct CallRequest {
     /// Release 0.2.0 noted none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scene: Option<Scene>,
-    /// Its secrets were masked before it was stored.
+    /// Whether secrets were masked before the request was stored. Formats 2 and 3 did not mask.
     #[serde(default)]
     pub(super) is_masked: bool,
-    /// There is none unless something was masked.
+    /// Binds the request to its secrets, if any were masked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) binding: Option<Binding>,
     pub asked_at: Time,
     pub expires_at: Time,
 }
 
-/// The derived one would parse a tool's input on its way to finding `kind`.
+/// Written by hand, because a derived implementation would parse a tool's whole input to find
+/// `kind`.
 impl<'de> Deserialize<'de> for Call {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
@@ -201,7 +204,7 @@ impl CallRule {
         }
     }
 
-    /// For a caller that has these signers files.
+    /// Require the approvals from each team, if there are several signers files.
     pub fn among(self, signers: &[PathBuf]) -> Self {
         Self {
             teams: u8::try_from(signers.len()).ok().filter(|teams| *teams > 1),
@@ -240,8 +243,8 @@ impl CallRequest {
         self.scene.as_ref()?.repository.as_ref()
     }
 
-    /// Its title, or else the rule and the program. An argument may be a secret, so logs and notifications get only
-    /// this.
+    /// The call's title, or else its rule and program. Logs and notifications get only this, in
+    /// case an argument is an unrecognised secret.
     pub fn summary(&self) -> String {
         let brief = |name: &str| {
             js::cut(

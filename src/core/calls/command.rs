@@ -1,4 +1,4 @@
-//! The call that one command line amounts to, at this moment.
+//! Working out what an `exec` call is bound to: its commit, files and variables.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -14,14 +14,15 @@ use crate::platform;
 
 const MAX_ATTACHMENT_MIB: u64 = 1;
 const COMMITS_LISTED: usize = 50;
-/// The one bond of a command: an approval on a clean tree does not cover it.
+/// Stands among a command's stake digests if tracked files have changed. An approval given on a
+/// clean tree then does not cover the command.
 const TRACKED_CHANGES: &str = "tracked changes";
 
 pub struct Invocation {
     pub args: Vec<String>,
-    /// The folder that it is run in, by its path.
+    /// The absolute path of the folder that the command runs in.
     pub folder: PathBuf,
-    /// These are absolute.
+    /// The absolute paths of the files to pin.
     pub files: Vec<PathBuf>,
     pub attachments: Vec<PathBuf>,
     pub env: BTreeMap<String, Option<String>>,
@@ -64,7 +65,7 @@ impl Invocation {
         })
     }
 
-    /// Its repository, and whether a tracked file differs from the commit.
+    /// The command's repository, and whether a tracked file differs from the commit.
     pub fn scene(&self) -> Scene {
         let Some(checkout) = &self.checkout else {
             return Scene::default();
@@ -133,7 +134,8 @@ impl Invocation {
         }
     }
 
-    /// Fail unless it is still the work that was asked for. The request has that work only with its masks.
+    /// Fail if the command's files, commit or folder have changed since `asked`. The request holds
+    /// only a masked copy of that work.
     pub fn check(&self, asked: &Work, request: &CallRequest) -> Result<()> {
         // A process stays in its folder when that is renamed, and the paths here do not follow it.
         if !platform::lead_to_same(Path::new("."), &self.folder) {

@@ -1,4 +1,5 @@
-//! A call as its caller counts it. The store is the asker's to write, so only this may be acted on.
+//! A call as its caller counts it. Askers can write the call log, so a caller acts on this count
+//! alone.
 
 use crate::core::base::error::{Result, SignatureError};
 use crate::core::calls::{CallLog, CallRule, Calls, EvaluatedCall, Note, Store};
@@ -11,7 +12,8 @@ pub enum Trust<'a> {
     Signers(&'a Signers),
 }
 
-/// Only [`EnforcedCall::count`] makes one.
+/// A call that was evaluated by the caller's own rule and signers. Only [`EnforcedCall::count`]
+/// makes one.
 pub struct EnforcedCall(EvaluatedCall);
 
 /// Proof that a call has the approvals that its caller demands. Spending takes one.
@@ -28,7 +30,7 @@ impl EnforcedCall {
         EvaluatedCall::by(calls, log, signers).map(Self)
     }
 
-    /// For a script that asks about a listed call, and may name its own signers.
+    /// Count a listed call again for `approvals check`, which may name its own signers.
     pub fn recount(
         calls: &Calls,
         shown: &EvaluatedCall,
@@ -56,7 +58,7 @@ impl EnforcedCall {
 
 impl Permit<'_> {
     /// Whether this caller, and no other, has now used the approval. An operator's rejection is
-    /// not in the thread, so the answers are counted once more where none can come in between.
+    /// not in the call log, so the answers are counted once more where none can come in between.
     pub(super) fn spend(
         self,
         store: &dyn Store,

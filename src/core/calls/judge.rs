@@ -23,19 +23,19 @@ const NAMES_TWO: &str =
 pub struct EvaluatedCall {
     pub log: CallLog,
     pub state: State,
-    /// Oldest first.
+    /// Every answer, oldest first.
     pub answers: Vec<CallAnswer>,
-    /// The signers that it was judged by.
+    /// The signers whose answers were counted. Without any, the operators' were.
     pub signers: Option<Signers>,
-    /// It is closed or has expired, and takes no more answers.
+    /// The call is closed or has expired, and takes no more answers.
     pub is_over: bool,
     pub is_waited_for: bool,
-    /// Why approving it here could not let it run.
+    /// Why an approval given here could not let the call run.
     pub obstacle: Option<String>,
 }
 
 impl EvaluatedCall {
-    /// By whoever the thread says that its caller trusts.
+    /// Evaluate a call for display, by the signers that its caller noted in the call log.
     pub fn as_shown(calls: &Calls, log: CallLog) -> Result<Self> {
         let mut terms = log.terms();
         match calls {
@@ -52,7 +52,7 @@ impl EvaluatedCall {
         Self::on_terms(calls, log, terms)
     }
 
-    /// By these signers or, with none, by the operators.
+    /// Evaluate a call by these signers or, if there are none, by the operators.
     pub fn by(calls: &Calls, log: CallLog, signers: Option<Signers>) -> Result<Self> {
         Self::on_terms(
             calls,
@@ -141,7 +141,7 @@ impl EvaluatedCall {
         self
     }
 
-    /// How it stands, where its status does not say it all.
+    /// What the status leaves unsaid, such as who must still approve.
     pub fn note(&self) -> Option<String> {
         if let Some((until, similar_calls)) = self.standing_until().zip(self.similar_calls()) {
             return Some(format!(
@@ -190,7 +190,7 @@ impl EvaluatedCall {
         }
     }
 
-    /// Its standing approval lasts until then. Any later answer ends it.
+    /// When the call's standing approval ends, if it has one. Any later answer ends it early.
     pub fn standing_until(&self) -> Option<Time> {
         let last = self
             .answers
@@ -216,7 +216,7 @@ impl EvaluatedCall {
             .map_or(name.to_owned(), |(signers, key)| signers.name_of(key))
     }
 
-    /// This person's one answer that counts.
+    /// The answer that counts for this person.
     pub fn answer_of(&self, name: &str) -> Option<&CallAnswer> {
         self.standing()
             .into_iter()
@@ -241,7 +241,7 @@ impl EvaluatedCall {
             .find(|answer| answer.answer.verdict == Verdict::Reject)
     }
 
-    /// How many approvals it takes, from all its teams together.
+    /// How many approvals the call needs, from all teams together.
     pub fn quorum(&self) -> usize {
         lacking(&self.log.request.call.rule, self.signers.as_ref(), &[])
     }
@@ -307,7 +307,7 @@ fn approvals_among(answers: &[CallAnswer]) -> Vec<&CallAnswer> {
         .collect()
 }
 
-/// The operators are one team.
+/// The teams that each approver is in. Without signers, all are in team 0.
 fn teams_of(approvals: &[&CallAnswer], signers: Option<&Signers>) -> Vec<Vec<usize>> {
     let teams = |answer: &&CallAnswer| {
         signers.map_or(vec![0], |signers| {

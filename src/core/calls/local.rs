@@ -1,6 +1,6 @@
 //! `.rstack/calls/`: the only folder that askers write.
 //!
-//! A thread starts in `live/`. An asker moves it to `unsealed/` once it is no longer among the
+//! A call log starts in `live/`. An asker moves it to `unsealed/` once it is no longer among the
 //! latest, and an operator's change seals it and moves it to `past/`.
 
 use std::fs::File;
@@ -35,7 +35,7 @@ impl<'p> Local<'p> {
         Self { project }
     }
 
-    /// Lock a call's thread wherever it now is, unless it is gone.
+    /// Lock a call log wherever it now is, unless it is gone.
     pub(super) fn lock(&self, id: &CallId) -> Result<Option<Lock>> {
         for path in self.paths(id).iter().filter(|path| path.exists()) {
             let lock = path.lock()?;
@@ -45,7 +45,8 @@ impl<'p> Local<'p> {
         }
         Ok(None)
     }
-    /// In the order that it moves, so that a reader who tries each in turn finds it.
+    /// The paths that a call log can have, in the order that it moves through them. A reader who
+    /// tries each in turn cannot miss it.
     pub(super) fn paths(&self, id: &CallId) -> [ProjectPath; 3] {
         [
             format!("live/{id}"),
@@ -55,7 +56,8 @@ impl<'p> Local<'p> {
         .map(|name| self.project.state(&format!("calls/{name}.jsonl")))
     }
 
-    /// Any asker can put a bad file here, so one is only named.
+    /// Visit each call log in a folder. Any asker can put a bad file there, so that is a warning
+    /// and no error.
     pub(super) fn each_in(&self, folder: &str, visit: &mut dyn FnMut(CallLog)) -> Result<Problems> {
         let folder = self.project.state(&format!("calls/{folder}"));
         let mut problems = Problems::default();
@@ -183,7 +185,7 @@ impl Store for Local<'_> {
         let names = live.list(|_| true).unwrap_or_default();
         live.parent().clear_dead_locks();
         live.clear_dead_locks();
-        // A thread is written under the folder's lock or its own, and these were listed before that look.
+        // A call log is written under the folder's lock or its own, and these were listed before that look.
         for name in names.iter().filter_map(|name| name.strip_suffix(TEMPORARY)) {
             if !live.is_locked() && !live.join(name).is_locked() {
                 let _ = live.join(name).temporary().remove();

@@ -1,4 +1,4 @@
-//! One call's file: its request on the first line, and then a line for each thing that happened.
+//! A call log: the request on the first line, and then a note for each thing that happened.
 
 use serde::{Deserialize, Serialize};
 
@@ -18,24 +18,24 @@ const EXPIRED_CALLS_STAY: i64 = 7 * DAY;
 pub struct CallLog {
     pub id: CallId,
     pub request: CallRequest,
-    /// Of the request's exact bytes.
+    /// The digest of the request's exact bytes.
     pub sha256: Digest,
     pub notes: Vec<Note>,
-    /// Where each of those starts, in bytes.
+    /// Where each note starts in the file, in bytes.
     pub(super) offsets: Vec<usize>,
     /// Where the last line starts that is no note. It may once have been a spend or a rejection.
     pub(super) damaged_at: Option<usize>,
     pub source: Location,
     /// The lines that are no notes.
     pub problems: Problems,
-    /// All of it, as it was read.
+    /// The whole file, as it was read.
     pub bytes: Vec<u8>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "note", rename_all = "snake_case")]
 pub enum Note {
-    /// `caller` is a random name that one process goes by.
+    /// A caller waits until this time. `caller` is a random name for its process.
     Waits {
         caller: String,
         until: Time,
@@ -47,7 +47,8 @@ pub enum Note {
     Answered {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         signed: Option<Signed>,
-        /// It keeps a standing approval on the live list. Only the journal says that there is one.
+        /// Keeps a call with a standing approval on the live list. The approval itself is only in
+        /// the journal.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         stands_until: Option<Time>,
     },
@@ -66,7 +67,7 @@ pub enum Note {
         by: String,
         at: Time,
     },
-    /// It was rejected, and a caller has asked anew.
+    /// The call was rejected, and a caller has asked again with `--again`.
     Replaced {
         at: Time,
     },
@@ -75,7 +76,7 @@ pub enum Note {
 /// Whose answers a caller counts. It notes them so that approvers see the call as it does.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CallerPolicy {
-    /// With none, it counts the operators' answers.
+    /// The signers that the caller trusts. Without any, it counts the operators' answers.
     pub signers: Option<Signers>,
     /// RStack's signing key, which must then have signed an operator's journal entry.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -143,7 +144,7 @@ impl CallLog {
         })
     }
 
-    /// How it was closed, and when.
+    /// How the call was closed, and when.
     pub fn closing(&self) -> Option<(Closing, Time)> {
         self.closing_note()?.closing()
     }
@@ -153,14 +154,14 @@ impl CallLog {
         self.notes.iter().find(|note| note.closing().is_some())
     }
 
-    /// When it closed or expired, if it has.
+    /// When the call closed or expired, if it has.
     pub fn over_since(&self, now: Time) -> Option<Time> {
         self.closing()
             .map(|(_, at)| at)
             .or(Some(self.request.expires_at).filter(|expiry| *expiry <= now))
     }
 
-    /// Those of the latest caller that noted any.
+    /// The policy that the latest caller noted.
     pub fn terms(&self) -> CallerPolicy {
         let noted = self.notes.iter().rev().find_map(|note| match note {
             Note::CallerPolicy(terms) => Some(terms.clone()),
@@ -174,9 +175,9 @@ impl CallLog {
         self.source.path.contains("/live/")
     }
 
-    /// From when it may leave the live list. Only a clock says that a call has expired, and the
-    /// clock of whoever tidies may be fast, so such a call stays for some days more. One that
-    /// was never meant to last a minute is no loss.
+    /// From when the call may leave the live list. An expired call stays some days more, because
+    /// the clock of whoever tidies may be fast. A call that was made to last under a minute gets no
+    /// such grace.
     pub(super) fn stale_since(&self, now: Time) -> Option<Time> {
         if self.allows_standing(now) {
             return None;

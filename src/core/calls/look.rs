@@ -1,4 +1,4 @@
-//! One look at the calls of a project or a remote.
+//! The calls of one project or one remote.
 
 use super::local::Local;
 use super::remote::OnRemote;
@@ -57,7 +57,7 @@ impl<'p> Calls<'p> {
         self.address()
     }
 
-    /// Whether it was asked for somewhere else, and copied here.
+    /// Whether the call was made for another place, and copied here.
     pub fn is_foreign(&self, log: &CallLog) -> Result<bool> {
         let asked = &log.request.call.place;
         match self {

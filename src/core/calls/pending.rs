@@ -35,7 +35,7 @@ pub struct CallOptions {
     pub scene: Scene,
     /// How long a request of its own would last, in milliseconds.
     pub lifetime: i64,
-    /// When it will stop waiting, if that is before the request expires.
+    /// When the caller stops waiting, if that is before the request expires.
     pub until: Option<Time>,
     /// Ask anew if the request expires before then.
     pub renews: bool,
@@ -44,19 +44,19 @@ pub struct CallOptions {
     /// Count only signatures by the keys in these files. They are read at each look, so that a key can
     /// be taken out.
     pub signers: Vec<PathBuf>,
-    /// It knows the secrets that are around the call.
+    /// Knows the values of the secrets in the caller's environment.
     pub masker: Masker,
     pub user: Option<UserState>,
 }
 
-/// One caller's claim on one request.
+/// The caller's side of one call, from asking until the approval is spent.
 pub struct PendingCall<'p> {
     place: &'p Place,
     store: Box<dyn Store + 'p>,
-    /// Its call is masked.
+    /// What the caller asks for, with the call already masked.
     pub asking: CallOptions,
     unmasked: Unmasked,
-    /// The name on its notes, which anyone can read and so repeat.
+    /// The random name on this caller's notes. Anyone can read and repeat it, so it proves nothing.
     caller: String,
     /// The digest of the request that it has made or joined.
     request: Option<Digest>,
@@ -64,11 +64,11 @@ pub struct PendingCall<'p> {
     spend: Option<Note>,
     presence: Option<Box<dyn Any>>,
     terms: CallerPolicy,
-    /// The thread has been seen to show those terms.
+    /// The call log has been seen to show those terms.
     has_noted_terms: bool,
     /// The request as it was last seen.
     pub latest: Option<EvaluatedCall>,
-    /// It made that request, and did not join it.
+    /// Whether this caller made the request, instead of joining an open one.
     pub has_asked: bool,
     pub problems: Problems,
 }
@@ -182,7 +182,8 @@ impl<'p> PendingCall<'p> {
         Err(CallError::Contended.into())
     }
 
-    /// The earlier call whose standing approval covers this one, unless this very one was rejected.
+    /// The earlier call whose standing approval covers this call. A call that has been answered
+    /// itself gets none.
     pub fn standing_approval(&mut self) -> Result<Option<CallId>> {
         let own = &self.asking.scene;
         if own.similar_calls.is_none()
@@ -286,7 +287,7 @@ impl<'p> PendingCall<'p> {
             }
         }
         Trust::in_signers(terms.signers.as_ref()).check(&self.asking.call.rule)?;
-        // It was moved or lost, or another has taken its place.
+        // The project was moved or deleted, or another has taken its path.
         if Calls::at(self.place).address()? != self.asking.call.place {
             return Err(CallError::Changed("the project".to_owned()).into());
         }
@@ -321,7 +322,7 @@ impl<'p> PendingCall<'p> {
         Ok(self.count(log)?.evaluated().clone())
     }
 
-    /// Approvers see a call judged on the terms that its thread names, so each caller notes its own
+    /// Approvers see a call judged on the terms that its call log names, so each caller notes its own
     /// there. Two callers with different terms would overwrite each other for ever. So one that has
     /// done it once does it again only if it is alone, or if the other's terms make a call look
     /// answered that it still waits for.
@@ -437,7 +438,7 @@ impl<'p> PendingCall<'p> {
             .skip(LATEST)
             .map(|(_, seal)| seal)
             .collect();
-        // The next caller tidies what this one could not.
+        // If this fails, the next caller retires them.
         let _ = self.store.retire(&oldest);
         self.store.read_own(&id)
     }

@@ -121,8 +121,8 @@ impl OnRemote<'_> {
                 .find(|own| own.name == name)
                 .map(|own| own.commit)
                 .unwrap_or_default();
-            // If ours landed and another followed it, the caller finds its own note on its next
-            // look.
+            // If our push landed and another followed, the caller finds its note on the next
+            // reading.
             if now != old {
                 return Ok(now == new);
             }
@@ -187,7 +187,7 @@ impl Store for OnRemote<'_> {
         Ok(!is_new && self.swap(&name, "", text.as_bytes())?)
     }
 
-    /// Every answer here is in the thread, so one that has not changed has no new answer.
+    /// Every answer here is in the call log, so one that has not changed has no new answer.
     fn add_if(&self, log: &CallLog, note: &Note, _: &dyn Fn() -> Result<bool>) -> Result<bool> {
         let Some((own, _)) = self
             .find_live_first(&log.id)?

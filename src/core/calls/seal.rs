@@ -25,7 +25,8 @@ impl CallLog {
             .is_some_and(|sealed| Digest::of(sealed) == seal.sha256)
     }
 
-    /// Whether it has grown since its last seal. One that has lost something is never sealed over.
+    /// Whether the call log has grown since its last seal. A log that has lost lines is never
+    /// sealed again.
     pub fn needs_seal(&self, journal: &Lookup) -> bool {
         let entries = journal.entries_of_call(&self.id).unwrap_or_default();
         entries

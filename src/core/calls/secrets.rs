@@ -13,7 +13,7 @@ use crate::core::mask::{Masker, Syntax, is_secret_file};
 pub(super) struct Unmasked {
     work: String,
     has_secrets: bool,
-    /// With a plain digest on a remote, whoever reads that could try one password after another.
+    /// The key for the binding. On a remote, readers could try passwords against an unkeyed digest.
     key: Option<SigningKey>,
 }
 
@@ -104,7 +104,7 @@ impl CallRequest {
 }
 
 impl Call {
-    /// Make it as it is stored in this place.
+    /// Mask the call's secrets, as they are stored in this place.
     pub fn mask(&mut self, masker: &mut Masker, place: &Place) {
         self.work.mask(masker, Path::new(&self.folder));
         let (Work::Exec { files, .. }, Place::Remote(remote)) = (&mut self.work, place) else {

@@ -1,4 +1,4 @@
-//! Where threads are kept. Each write is a compare-and-swap.
+//! Where call logs are kept. Each write is a compare-and-swap.
 
 use super::{Call, CallLog, Note};
 use crate::core::base::error::{CallError, InputError, Result};
@@ -23,10 +23,10 @@ pub trait Store {
         self.read(id)
     }
 
-    /// Add a thread for this call, unless the live list has one for it that is not among `seen`.
+    /// Add a call log for this call, unless the live list has one for it that is not among `seen`.
     fn create(&self, id: &CallId, call: &Call, text: &str, seen: &[CallId]) -> Result<bool>;
 
-    /// Add a note, unless the thread has changed since it was read, or `is_still_due` says no. No
+    /// Add a note, unless the call log has changed since it was read, or `is_still_due` says no. No
     /// answer can be given between that question and the note.
     fn add_if(
         &self,
@@ -35,7 +35,7 @@ pub trait Store {
         is_still_due: &dyn Fn() -> Result<bool>,
     ) -> Result<bool>;
 
-    /// Take these off the live list.
+    /// Take these calls off the live list.
     fn retire(&self, logs: &[CallSeal]) -> Result<()>;
 
     /// Remove what killed processes have left.
@@ -54,7 +54,7 @@ pub trait Store {
         true
     }
 
-    /// Add the note that `decide` gives for the thread as it then is.
+    /// Add the note that `decide` gives for the call log as it then is.
     fn update(&self, id: &CallId, decide: &dyn Fn(&CallLog) -> Option<Note>) -> Result<()> {
         for _ in 0..MAX_TRIES {
             let Some(log) = self.read(id)? else {
@@ -71,7 +71,7 @@ pub trait Store {
     }
 }
 
-/// Whether `found` stands in place of an earlier thread with its ref: it does if only it has seen
+/// Whether `found` stands in place of an earlier call log with its ref: it does if only it has seen
 /// the call closed.
 pub(super) fn supersedes(known: &CallLog, found: &CallLog) -> Result<bool> {
     if known.sha256 != found.sha256 {

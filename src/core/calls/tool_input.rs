@@ -13,7 +13,8 @@ pub struct ToolInput(Box<RawValue>);
 impl ToolInput {
     /// `None` unless the text is JSON.
     pub fn from_text(text: &str) -> Option<Self> {
-        // A request takes one line, and a line break in JSON is never inside a string.
+        // A request must fit on one line. JSON has no raw line break inside a string, so replacing
+        // them changes no value.
         RawValue::from_string(text.replace(['\n', '\r'], " "))
             .ok()
             .map(Self)
@@ -23,7 +24,7 @@ impl ToolInput {
         self.0.get()
     }
 
-    /// `None` if parsing it would lose something.
+    /// The parsed input, or `None` if parsing would round a number or drop a key.
     pub fn value(&self) -> Option<Value> {
         json::is_exact(self.text()).then(|| json::parse(self.text()).ok())?
     }

@@ -6,7 +6,7 @@ use crate::core::trust::access::Managers;
 use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::Signers;
 
-/// Each answer, with its fault if it has one.
+/// Decide which answers count, and set the fault of each that does not.
 pub(super) fn all(found: Vec<CallAnswer>, log: &CallLog, terms: &CallerPolicy) -> Vec<CallAnswer> {
     let rule = &log.request.call.rule;
     let damaged = found.iter().filter(|found| found.is_damaged());

@@ -1,4 +1,4 @@
-//! Noting in a call's thread that an operator has answered it.
+//! Noting in a call log that an operator has answered it.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,7 @@ use crate::core::trust::signatures::Signed;
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CallWrite {
-    /// It follows the act's journal entry, and wakes whoever waits.
+    /// Note an answer in the call log, after its journal entry. The note wakes the waiting caller.
     CallAnswer {
         id: CallId,
 
@@ -32,7 +32,7 @@ impl CallWrite {
             stands_until,
         } = self;
 
-        // Whatever an asker has done to the thread, the answer stands.
+        // Whatever an asker has done to the call log, the answer stands.
         let noted = Local::new(commit.project).update(&id, &|_| {
             Some(Note::Answered {
                 signed: signed.clone(),

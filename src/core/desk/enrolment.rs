@@ -53,7 +53,7 @@ pub struct EnrolmentPlan {
 }
 
 pub struct EnrolmentDone {
-    /// Never stored, so it can be shown only now.
+    /// The new token. Only its hash is stored, so it can be shown only now.
     pub token: Option<SecretString>,
     pub operators: Vec<Enrolled>,
 }
@@ -66,7 +66,7 @@ pub struct Enrolled {
     pub added_by: String,
     pub added_at: Time,
     pub rotated_at: Option<Time>,
-    /// The fingerprint of their SSH key; null if they have a token.
+    /// The fingerprint of the operator's SSH key; null for an operator with a token.
     pub ssh_key: Option<String>,
     /// Who issued the token that works now. Whoever that is has seen it.
     pub issued_by: Option<String>,
@@ -283,7 +283,8 @@ impl Change for Enrolment<'_> {
                 self.hand_over(credential, &operators)
             })
         })?;
-        // The change stands, and any token is out. The next change writes what this one could not.
+        // The enrolment stands and its token is printed, so a failure here is only reported. The
+        // next change finishes the writes.
         let recorded = commit.follow_up();
         commit.problems.tolerate(recorded);
         Ok(EnrolmentDone {

@@ -1,5 +1,5 @@
-//! What one destination has been told of one project's inbox. It is the user's own record, kept
-//! outside the project so that an agent cannot mark its requests as delivered.
+//! The inbox items that one destination has been sent. The record is kept outside the project, so
+//! that an agent cannot mark its own requests as delivered.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,7 +12,8 @@ use crate::core::base::store::{FormatVersion, Lock, LockTiming, ProjectPath, jso
 use crate::core::base::time::Time;
 use crate::core::desk::inbox::Item;
 
-/// Holding it keeps a second notifier from delivering the same items.
+/// A destination's record of deliveries. It holds a lock, so that two notifiers never send the same
+/// item.
 pub struct Outbox {
     /// A full disk has no room even for this.
     lock: Result<Lock>,
@@ -81,7 +82,7 @@ impl Outbox {
         self.save()
     }
 
-    /// Forget the items that have closed, so that one which opens again is new.
+    /// Forget the items that have closed, so that an item which reopens is delivered again.
     pub fn keep_only<'a>(&mut self, open: impl Iterator<Item = &'a Item>) -> Result<()> {
         let (open, before): (std::collections::HashSet<_>, _) =
             (open.map(key).collect(), self.stored.delivered.len());
@@ -93,7 +94,7 @@ impl Outbox {
         }
     }
 
-    /// What it knows and its file does not, and why.
+    /// The deliveries that could not be saved, with the cause.
     pub fn unsaved(self) -> Option<(OutboxFile, Error)> {
         Some((self.stored, self.lack_of_space?))
     }

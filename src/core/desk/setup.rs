@@ -41,7 +41,7 @@ impl SetupFile {
     pub fn write(self) -> Write {
         Write::Wing(WingPayload::new(&SetupWrite::SetUp(self)))
     }
-    /// Of those that are our own, whatever RStack's policy says.
+    /// The setup files of rstackctl that the project lacks. RStack's policy is not among them.
     pub fn missing_files(project: &Project) -> Result<Vec<Self>> {
         let mut missing = Vec::new();
         if !unignored(&Self::GitIgnore.text(project)?).is_empty() {

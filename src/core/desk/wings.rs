@@ -86,7 +86,7 @@ impl Wings for AllWings {
     fn clear_way(&self, project: &Project, subject: &Subject) {
         if let Some(run) = subject.run_id() {
             let dir = project.run_dir(&run);
-            // A bridge that it started may still be stopping.
+            // A bridge that the dead process started may still be stopping, so wait for its lock.
             drop(dir.occupy());
             dir.clear_dead_locks();
             dir.join("checkpoints").clear_dead_locks();

@@ -48,7 +48,7 @@ pub enum Fact {
     /// An approval was spent on what it allows.
     Used,
     Withdrawn,
-    /// Its source gave it up as too old.
+    /// RStack expired the request as too old.
     Lapsed,
 }
 
@@ -57,7 +57,7 @@ pub struct Answer {
     pub verdict: Verdict,
     pub by: String,
     pub comment: Option<String>,
-    /// Why it does not count; null if it does.
+    /// Why the answer does not count; null if it does.
     pub fault: Option<String>,
     /// What the person saw is no longer what the gate is about.
     #[serde(skip)]
@@ -74,7 +74,7 @@ pub enum Verdict {
 #[derive(Clone, Debug, PartialEq)]
 pub enum State {
     Pending(Waiting),
-    /// By these people.
+    /// Approved by these people.
     Approved(Vec<String>),
     Rejected(Box<Answer>),
     /// Approved by this person, but what they approved has changed.
@@ -89,7 +89,7 @@ pub enum State {
 /// What came before a gate's present wait.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Waiting {
-    /// These people have approved, and they are too few. Usually there are none.
+    /// The people who have approved so far, who are too few. The list is usually empty.
     ForApprovers(Vec<String>),
     AfterRejection(Box<Answer>),
     AfterUse,
@@ -156,7 +156,7 @@ fn by_people(history: &[Fact], needed: NonZeroU8) -> State {
     State::Approved(approvers)
 }
 
-/// Each person has one answer, their latest.
+/// Keep only each person's latest answer.
 pub fn one_each<'a, T>(
     answers: impl IntoIterator<Item = &'a T>,
     by: fn(&T) -> &String,

@@ -12,9 +12,9 @@ pub enum Proof {
     Token,
     /// The same, from a person at a terminal in a project with no operators.
     Terminal,
-    /// It says that the Hub's shared token was checked. The name is self-declared, and anyone could
-    /// write the claim.
+    /// The record says that the Hub checked its shared token. The name is self-declared, and anyone
+    /// could write that claim.
     Hub,
-    /// Nothing does.
+    /// Nothing shows who gave the answer.
     None,
 }

@@ -18,7 +18,8 @@ pub struct Scene {
     pub branch: Option<String>,
     pub session: Option<Session>,
     pub stakes: Option<Stakes>,
-    /// One short digest for each thing at stake. An approval covers a call that has no others.
+    /// A short digest for each thing at stake. An approval still covers the call while no new
+    /// digest appears.
     #[serde(rename = "bonds")]
     pub stake_digests: BTreeSet<String>,
     /// What a standing approval of this call would cover, if it can have one.
@@ -39,14 +40,14 @@ pub struct Stakes {
     pub known: bool,
     /// What would be lost, in a few sentences, the worst first.
     pub summary: Vec<String>,
-    /// Why it is not known, where there is more to say than that it is no deletion.
+    /// Why the stakes are not fully known. A call that is no deletion has no reason here.
     pub doubts: Vec<String>,
     /// The first few hundred.
     pub files: Vec<FileAtStake>,
     pub file_count: usize,
     pub bytes: u64,
     pub commits: Vec<CommitAtStake>,
-    /// Where it would act, such as `kube_context` and `namespace`.
+    /// Where the call would act, such as `kube_context` and `namespace`.
     pub context: BTreeMap<String, String>,
     /// The keys of the context that the call does not spell out. Their values come from the hook's environment or a
     /// settings file, so they free nothing.
@@ -58,10 +59,11 @@ pub struct Stakes {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FileAtStake {
-    /// From the top of the checkout, if it lies in that.
+    /// Relative to the top of the checkout, if the file lies in that.
     pub path: String,
     pub state: FileState,
-    /// Of a tracked file that has changed, or of one that would be written, unless it holds secrets.
+    /// The digest of a changed tracked file, or of a file that would be written. A file of secrets
+    /// has none.
     pub sha256: Option<Digest>,
 }
 
@@ -83,7 +85,7 @@ pub struct CommitAtStake {
 }
 
 impl Scene {
-    /// Whether an approval that was given in this scene holds in that one.
+    /// Whether an approval that was given in this scene still holds in the scene `now`.
     pub fn covers(&self, now: &Self) -> bool {
         self.is_same_place(now) && now.stake_digests.is_subset(&self.stake_digests)
     }

@@ -24,9 +24,9 @@ pub enum Status {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Urgency {
-    /// Its run or its caller cannot move without it.
+    /// The request stops its run or its caller.
     Blocking,
-    /// It waits for a person.
+    /// The request waits for a person.
     Open,
     Closed,
 }
@@ -49,7 +49,8 @@ impl State {
         }
     }
 
-    /// Its status for a person, with the endings told apart that scripts know as `rejected`.
+    /// The status in words. Unlike the JSON status, this tells an expired or withdrawn request from
+    /// a rejected one.
     pub fn describe(&self) -> String {
         match self {
             Self::Expired => "expired".to_owned(),
@@ -58,7 +59,8 @@ impl State {
         }
     }
 
-    /// Fail unless it is open. `by` and `comment` are of its answer, and `note` explains its state.
+    /// Fail unless the gate is open. `by` and `comment` come from its answer, and `note` explains
+    /// its state.
     pub fn require_approved(
         &self,
         artifact: String,

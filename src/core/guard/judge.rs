@@ -39,7 +39,7 @@ const GENTLE_VERBS: &[&str] = &[
     "upgrade",
 ];
 
-/// With one of these, a program works in another folder than the one that it starts in.
+/// The options that make a program work in another folder than the one it starts in.
 const FOLDER_OPTIONS: &[&str] = &[
     "-chdir",
     "-C",
@@ -56,27 +56,27 @@ const FOLDER_OPTIONS: &[&str] = &[
 pub struct EvaluationOptions<'a> {
     /// Stakes may free a call. They may not where only signatures count.
     pub may_free: bool,
-    /// Whether no other call can run before this one. The first answer may take a moment.
+    /// Whether no other call can run before this call. Finding out may mean reading a transcript.
     pub is_alone: &'a dyn Fn() -> bool,
     pub can_copy: &'a dyn Fn() -> bool,
 }
 
 #[derive(Default)]
 pub struct Evaluation {
-    /// By the call's words.
+    /// Every match of a rule, going by the call's text alone.
     pub matches: Vec<Match>,
-    /// Those that still hold or refuse it.
+    /// The matches that still hold or refuse the call, after exceptions and stakes.
     pub holding: Vec<Match>,
     pub loss: Loss,
     pub keeps_copy: bool,
     pub copy_limits: CopyLimits,
-    /// It has no prompt, and no stakes unless a rule matched and none refuses.
+    /// The call's scene, without its prompt. It has stakes only if a rule matched and none refuses.
     pub scene: Scene,
     /// An exception would free all that is held, if the call had these words to spell out its context.
     pub words_to_add: IndexSet<String>,
-    /// The call, as it is logged.
+    /// The call's text, as it is logged.
     pub text: String,
-    /// It knows the call's secrets, for any text that quotes the call.
+    /// Knows the call's secrets, for masking any text that quotes the call.
     masker: Masker,
     is_excepted: bool,
 }
@@ -84,7 +84,7 @@ pub struct Evaluation {
 /// What would free one match of a rule.
 enum Exemption {
     NothingAtStake,
-    /// It depends on where the call acts if the exception has a `when`.
+    /// An exception matches. If that has a `when`, it depends on where the call acts.
     Exception {
         depends_on_place: bool,
     },
@@ -164,7 +164,7 @@ impl MeasuredCall<'_> {
         match (key, push) {
             ("folder", _) => Some(spell_from(&folder()?, None)),
             ("branch", None) => self.git_at(&folder()?)?.branch(),
-            // A push acts on the branch that it names, and this one names several.
+            // A push acts on the branch that it names, and this push names several.
             ("branch", Some(push)) if push.operand(3).is_some() => None,
             _ => loss.context.get(key).cloned(),
         }
@@ -282,7 +282,7 @@ impl Evaluation {
         evaluation
     }
 
-    /// Make it fit to be stored and shown.
+    /// Mask the secrets in the call's text and stakes.
     pub fn mask(&mut self, call: &ToolCall, mut masker: Masker) {
         self.text = call.text(&mut masker);
         self.masker = masker.into_informed();
@@ -340,7 +340,8 @@ impl Evaluation {
         }
     }
 
-    /// What a standing approval would cover. Every part that is held must be of that one kind.
+    /// The kind of call that a standing approval would cover. Every held part must be of the same
+    /// kind.
     fn similar_calls(
         &self,
         effects: &[Effect],
@@ -394,7 +395,8 @@ impl Evaluation {
         Some(only)
     }
 
-    /// The checkout that its copy belongs to or, outside any, its folder.
+    /// The checkout that the call's copy belongs to, or the call's folder if that is in no
+    /// checkout.
     pub fn folder(&self, call: &ToolCall) -> PathBuf {
         self.scene
             .checkout

@@ -19,7 +19,7 @@ pub struct LoggedCall {
     pub text: String,
     pub rules: Vec<String>,
     pub outcome: CallOutcome,
-    /// Of its request or, with none, of its copy.
+    /// The ref of the call's request, or else of its copy.
     #[serde(rename = "ref")]
     pub reference: Option<String>,
     /// The agent's own name for the call.
@@ -55,7 +55,7 @@ impl LoggedCall {
         Self::log(user).add(self)
     }
 
-    /// Oldest first.
+    /// Every logged call, oldest first.
     pub fn all(user: &UserState) -> Result<Vec<Self>> {
         let mut calls: Vec<Self> = Self::log(user).read()?;
         calls.sort_by_key(|call| call.at);

@@ -22,7 +22,7 @@ use crate::platform::{self, Sharing};
 pub struct Code {
     pub files: Vec<PinnedFile>,
     pub sha256: Digest,
-    /// Of the checkout, if there is one.
+    /// The top of the checkout, if there is one.
     top: Option<PathBuf>,
 }
 
@@ -39,7 +39,7 @@ pub struct PinnedFile {
 /// Where the code stands in git. It is shown, and not pinned.
 #[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
 pub struct CodeHistory {
-    /// The start of its id, and its subject. Null before the first one.
+    /// The short id and the subject of `HEAD`; null before the first commit.
     pub commit: Option<String>,
     /// How many files differ from that commit.
     pub uncommitted: usize,
@@ -125,7 +125,7 @@ fn listed_by_git(top: &Path) -> Result<Vec<PathBuf>> {
         if is_state(&name) {
             continue;
         }
-        // git lists a submodule, or any repository within this one, as one entry.
+        // Git lists a submodule or a nested repository as a single entry.
         if path.is_dir() && !path.is_symlink() && git::find_worktree_root(&path) == Some(&path) {
             // Another worktree is another branch's code.
             if git::repository(&path) != git::repository(top) {

@@ -23,7 +23,7 @@ const COMPARED_BYTES: u64 = 16 << 20;
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Content {
     pub bytes: u64,
-    /// Absent for a file that is not shown.
+    /// The text, unless the file cannot be shown.
     pub text: Option<String>,
     /// Why the text is absent or incomplete.
     pub note: Option<String>,
@@ -89,7 +89,7 @@ impl Content {
         }))
     }
 
-    /// The text, if it is all of the bytes that have this digest.
+    /// The text, if it is complete and has this digest.
     fn whole_text(self, digest: Digest) -> Option<String> {
         if self.sha256 == digest && self.note.is_none() {
             self.text
@@ -130,7 +130,8 @@ impl Difference {
         };
         words::first_few(&Vec::from_iter(all.iter().map(name)), 5, ", ")
     }
-    /// From the bytes that were kept under `before`, to the file as it is. Either may not exist.
+    /// Compare the stored content whose digest is `before` with the file as it is now. Either side
+    /// may be absent.
     pub fn between(
         project: &Project,
         path: &ProjectPath,

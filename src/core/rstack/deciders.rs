@@ -1,4 +1,4 @@
-//! Telling, after a crash, whether a deciding write to RStack's files happened.
+//! Telling, after a crash, whether a commit point to RStack's files happened.
 
 use serde::{Deserialize, Serialize};
 

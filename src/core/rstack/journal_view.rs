@@ -21,7 +21,7 @@ pub struct JournalView {
     pub by_fingerprint: HashMap<Fingerprint, AnswerEntry>,
     /// By act id, each act that approved or rejected. In format 1 they named no fingerprint.
     pub acts: HashMap<String, AnswerEntry>,
-    /// Each of those acts, oldest first.
+    /// Each entry that approved or rejected, oldest first.
     pub answers: Vec<AnswerEntry>,
     pub doubt: Option<JournalFault>,
 }
@@ -36,7 +36,7 @@ pub struct AnswerEntry {
     pub actor: String,
     pub target: String,
     pub answer: Option<JournalledAnswer>,
-    /// Its comment, and any words for the agent.
+    /// The answer's comment.
     pub comment: Option<String>,
     pub words: Option<String>,
     pub recovered: bool,

@@ -21,9 +21,9 @@ pub enum Kind {
     NoTests(TaskId),
     /// One more attempt at a task.
     Override(TaskId),
-    /// Destructive actions by one task or, with none, by the whole run.
+    /// Destructive actions by one task, or by the whole run if no task is named.
     Destructive(Option<TaskId>),
-    /// Of `<run>:<stage>`, which may be neither.
+    /// A restore. The text should be `<run>:<stage>`, but is not checked.
     Restore(String),
     /// The Hub writing this key to `.env`.
     EnvWrite(String),
@@ -96,7 +96,7 @@ impl Kind {
         matches!(self, Self::EnvWrite(_) | Self::ArtifactWrite(_))
     }
 
-    /// Whether it judges what passed tasks have made.
+    /// Whether the gate is about the work of tasks that have passed.
     pub fn judges_work(&self) -> bool {
         matches!(self, Self::Document(_) | Self::Stage(_))
     }
@@ -142,7 +142,7 @@ impl Kind {
         (named == *run).then_some(stage)
     }
 
-    /// What it asks for, in a few words.
+    /// What the gate asks for, in a few words.
     pub fn title(&self) -> String {
         match self {
             _ if could_mislead(&self.artifact()) => format!("Approve {}", self.short_name()),
@@ -161,7 +161,7 @@ impl Kind {
         }
     }
 
-    /// Its name without the long prefix and the run id that some kinds repeat.
+    /// The artifact's name, without the long prefix and the run id that some kinds repeat.
     pub fn short_name(&self) -> String {
         match self {
             _ if could_mislead(&self.artifact()) => {

@@ -19,7 +19,7 @@ pub struct Provenance {
     pub answer_entry: Option<Box<AnswerEntry>>,
     /// Whether the proof would be hard for an agent to make up.
     pub is_hard_to_forge: bool,
-    /// It has no proof, and was not there when the first operator was enrolled.
+    /// The answer has no proof, and came after the first operator was enrolled.
     pub is_unproven: bool,
 }
 
@@ -52,7 +52,7 @@ impl Provenance {
         Self::none(is_after_enrolment(run, record.time(), first_sealed))
     }
 
-    /// For an answer that only the queue holds.
+    /// The provenance of an answer that only the queue holds.
     pub fn for_queue_entry(snapshot: &Snapshot, entry: &QueueEntry) -> Self {
         let known = snapshot.queue_journal_view().ok();
         let of_format_1 = || {
@@ -81,7 +81,7 @@ impl Provenance {
         }
     }
 
-    /// Absent while the decision is pending.
+    /// The provenance of a decision's answer, or `None` while it is pending.
     pub fn for_decision(run: &Run, decision: &Decision) -> Option<Self> {
         if decision.is_pending() {
             return None;
@@ -101,7 +101,8 @@ impl Provenance {
             by: decision.resolved_by.clone(),
         };
         let logged_at = run.snapshot.hub_decisions().get(&in_hub).copied().flatten();
-        // The log does not hold the answer, so only the time ties its line to this one.
+        // The Hub's log does not hold the answer's text, so only the time ties its line to this
+        // answer.
         if logged_at
             .zip(decision.closed_at())
             .is_some_and(|(logged, closed)| logged.since(closed).abs() < HUB_DELAY)

@@ -11,11 +11,11 @@ use crate::core::rstack::records::tasks::Task;
 use crate::core::rstack::run::Run;
 use crate::core::rstack::{cockpit, pipeline};
 
-/// One task that goes back.
+/// A passed task that a rejection sends back.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rework {
     pub task: TaskId,
-    /// How many it has had. Once it has had more, it has been done again.
+    /// The task's attempts when it was sent back. A higher count means that it has been done again.
     attempts: usize,
     pub needs_override: bool,
 }

@@ -80,7 +80,7 @@ impl SealedRun {
         }
     }
 
-    /// The number of the first entry after this one that sealed the run.
+    /// The number of the first entry after `seq` that sealed the run.
     pub fn first_seal_after(&self, seq: u64) -> Option<u64> {
         self.entries
             .get(self.entries.partition_point(|sealed| *sealed <= seq))

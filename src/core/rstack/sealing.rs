@@ -65,7 +65,8 @@ impl Log {
         let mut add = |fingerprint: Fingerprint| {
             let entry = fingerprint.line();
             hasher.update(entry);
-            // Without its index, a finding only names the changed lines less exactly.
+            // The index is optional: without it, a finding gives a range of lines instead of the
+            // exact line.
             if let Ok(index) =
                 index.get_or_insert_with(|| self.open_index(project, (from * entry.len()) as u64))
             {

@@ -66,7 +66,7 @@ pub fn sentence(run: &RunId, name: &str, by: &str, text: &str) -> String {
     format!("The operator {by} rejected {name} in the RStack run {run}, and says: {text}")
 }
 
-/// They wait beside the calls, where the agent's user can take them.
+/// Leave words for the hook to pass on. They go in `calls/`, which the agent's user can write.
 pub fn leave(run: &Run, artifact: &str, sentence: &str) -> Result<()> {
     let waiting = Waiting {
         version: FormatVersion,

@@ -1,4 +1,4 @@
-//! The writes to RStack's files that follow a deciding one. Each can be done twice without harm.
+//! The writes to RStack's files that follow a commit point. Each can be done twice without harm.
 
 use super::cockpit;
 use super::records::SOURCE;
@@ -37,7 +37,7 @@ pub enum RStackWrite {
     },
     /// A line of `approvals-audit.jsonl`.
     Attempt(String),
-    /// The one ledger line of an action that another write has decided.
+    /// The ledger line of an action whose commit point is another write.
     Ledger(String),
     /// The ledger line that ends a key, unless the act never started it or has ended it.
     EndKey {
@@ -301,7 +301,7 @@ fn queue_follows(run: &Run, artifact: &str) -> Result<()> {
 }
 
 impl Rework {
-    /// All that follows the rejection's record.
+    /// The writes that send these tasks back, after the rejection's record.
     pub fn writes(
         all: &[Self],
         run: &Run,

@@ -133,7 +133,7 @@ const CONTAINER_OPTIONS: &str = "\
     --platform --publish --pull --restart --runtime --security-opt --shm-size --stop-signal \
     --stop-timeout --sysctl --tmpfs --ulimit --user --userns --volume --volumes-from --workdir";
 
-/// These take no value in any program, and nor does an option that starts with `--no-`.
+/// The options that take no value in any program. Nor does an option that starts with `--no-`.
 const FLAGS: [&str; 16] = [
     "--verbose",
     "--quiet",
@@ -153,7 +153,7 @@ const FLAGS: [&str; 16] = [
     "-y",
 ];
 
-/// Their long options have one dash, so `-delete` is no bundle of letters.
+/// The programs whose long options have one dash, so that `-delete` is not a bundle of letters.
 const NEVER_BUNDLE: [&str; 6] = [
     "find",
     "terraform",
@@ -178,14 +178,14 @@ pub struct Arguments {
 pub struct Opt {
     pub name: String,
     pub value: Option<Word>,
-    /// The index of its word.
+    /// The index of the option's word among the arguments.
     pub at: usize,
 }
 
 #[derive(Debug)]
 pub struct Operand {
     pub at: usize,
-    /// It follows an option that we do not know.
+    /// The operand follows an unknown option, and so may be that option's value.
     pub may_be_value: bool,
 }
 

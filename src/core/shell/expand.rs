@@ -132,7 +132,7 @@ impl Reader<'_> {
     }
 }
 
-/// Neither it nor anything that it reads from does more than pass text on.
+/// Whether a command, and every command that it reads from, only passes text on.
 pub(super) fn only_prints(command: &Command) -> bool {
     match command.program.as_str() {
         "echo" | "printf" => true,

@@ -19,7 +19,7 @@ impl Folders {
         self.0.iter().map(Option::as_deref)
     }
 
-    /// The one folder that it must be in.
+    /// The shell's folder, if there is only one possibility.
     pub fn certain(&self) -> Option<&Path> {
         if self.0.len() == 1 {
             self.iter().next()?

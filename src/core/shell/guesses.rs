@@ -3,7 +3,7 @@
 use super::wrappers::{self, InnerCommand, Runs, RunsIn};
 use super::{Arguments, Input, Word, program_name};
 
-/// Whatever these are given is text, a name or a file, and is not run.
+/// The programs that never run their arguments.
 const PROGRAMS_THAT_TAKE_TEXT: &[&str] = &[
     "echo",
     "printf",
@@ -117,7 +117,8 @@ const PROGRAMS_THAT_TAKE_TEXT: &[&str] = &[
     "glab",
 ];
 
-/// These run a package's program by its bare name, unless the name is one of their own verbs.
+/// The package managers that run a package's program by its bare name, unless that name is one of
+/// their own verbs.
 const PACKAGE_MANAGERS: &[&str] = &["yarn", "pnpm", "bun"];
 const PACKAGE_MANAGER_VERBS: &[&str] = &["rm", "env", "set", "find", "unlink", "patch", "kill"];
 

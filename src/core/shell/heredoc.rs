@@ -10,7 +10,7 @@ const MARK: char = '\u{e000}';
 
 pub(super) struct Heredoc {
     pub body: String,
-    /// Its delimiter is quoted, so nothing in it is run.
+    /// The delimiter is quoted, so the shell expands nothing in the body.
     pub is_quoted: bool,
 }
 

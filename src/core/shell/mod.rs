@@ -36,7 +36,7 @@ pub struct Script {
     /// Every simple command, at any depth. A wrapper and the command that it runs are both here.
     pub commands: Vec<Command>,
     pub writes: Vec<Written>,
-    /// Why these may not be all.
+    /// Why the lists of commands and writes may be incomplete.
     pub unread: Option<Unread>,
     /// The first line that does not parse.
     pub unparsed: Option<Rc<str>>,
@@ -63,7 +63,7 @@ impl ShellEnvironment<'_> {
 /// Why a script was not read to its end. The later is the worse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Unread {
-    /// Some of it does not parse, and was taken as bare words.
+    /// Some of the script does not parse, and was read as bare words.
     Syntax,
     /// Reading stopped at a limit, so the rest could be anything.
     PastLimit,
@@ -71,11 +71,11 @@ pub enum Unread {
 
 #[derive(Debug)]
 pub struct Command {
-    /// Without its folder.
+    /// The program's name, without its folder.
     pub program: String,
-    /// With it.
+    /// The program as it was typed, with any folder.
     pub typed: String,
-    /// Its text in the script, with its pipeline if that is short.
+    /// The command's text in the script, with its pipeline if that is short.
     pub part: Rc<str>,
     pub arguments: Arguments,
     pub folders: Folders,
@@ -83,13 +83,14 @@ pub struct Command {
     /// The programs whose output it runs as code.
     pub code_from: Vec<String>,
     pub output: Output,
-    /// All that it runs is spelt out, on this machine, and follows it among the commands.
+    /// The command only wraps other commands, which are literal, run on this machine, and come next
+    /// in the script's list.
     pub wraps: bool,
     pub exported: variables::Exported,
     /// How many of the script's commands may start before it ends. In a loop or a pipeline, that
     /// includes later ones.
     pub sees: usize,
-    /// It is in a loop or a function.
+    /// The command is in a loop or a function.
     pub repeats: bool,
 }
 
@@ -98,9 +99,9 @@ pub struct Command {
 pub struct Input {
     /// As far as the script spells it out, in a heredoc or an `echo`.
     pub text: Rc<str>,
-    /// The programs that it comes from or through.
+    /// The programs that the input comes from, or passes through.
     pub programs: Vec<String>,
-    /// The file that it is redirected from.
+    /// The file that the input is redirected from.
     pub file: Option<String>,
 }
 
@@ -185,12 +186,12 @@ impl Command {
             .flat_map(|option| &option.value)
     }
 
-    /// Where its `-C` options take git, from the shell's folder.
+    /// The folder that git's `-C` options lead to, relative to the shell's folder.
     pub fn git_folder(&self) -> PathBuf {
         self.folder_options().map(|word| &word.text).collect()
     }
 
-    /// The one folder that it acts in, if that can be told.
+    /// The folder that the command acts in, if that is certain.
     pub fn certain_folder(&self) -> Option<PathBuf> {
         let is_told = self
             .folder_options()
@@ -256,7 +257,8 @@ pub const MADE_BY_MKTEMP: &str = "/tmp/$(mktemp)";
 /// Stands for `$TMPDIR` where we have none. The agent's shell may have one, or it may not.
 pub const UNSET_TMPDIR: &str = "/tmp/$TMPDIR";
 
-/// Any other word is printed, even if it starts with a dash.
+/// Whether `echo` takes this word as an option. It prints any other word, even one that starts with
+/// a dash.
 fn is_echo_option(word: &str) -> bool {
     word.starts_with('-') && word.chars().all(|c| "-neE".contains(c))
 }

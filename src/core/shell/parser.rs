@@ -10,7 +10,7 @@ use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 /// The parser goes back over some text again and again, so what it is fed counts.
 const MAX_FED_BYTES: usize = 48 << 20;
 const PIECE: usize = 256;
-/// It reports after every hundred of its steps.
+/// The limit on the parser's progress reports, of which it makes one every hundred steps.
 const MAX_REPORTS: usize = 40_000;
 
 pub(super) struct BoundedParser {

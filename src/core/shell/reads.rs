@@ -5,7 +5,7 @@ use super::Command;
 /// Where a command's standard output ends up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Output {
-    /// In a file, a variable, or a program that only uses it.
+    /// The output goes to a file, a variable, or a program that does not print it.
     Hidden,
     /// Through a search for something that does not sound secret.
     Searched,
@@ -13,7 +13,7 @@ pub enum Output {
     Shown,
 }
 
-/// These print their files, or their input.
+/// The programs that print their files or their input.
 const PRINTERS: &[&str] = &[
     "cat",
     "bat",
@@ -50,7 +50,7 @@ const PRINTERS: &[&str] = &[
     "gc",
     "type",
 ];
-/// Their first operand is a pattern or a program.
+/// The programs that print their files, and whose first operand is a pattern or a script.
 const FILTERS: &[&str] = &[
     "grep", "egrep", "fgrep", "rg", "ag", "ack", "sed", "awk", "gawk", "jq", "yq",
 ];
@@ -114,7 +114,7 @@ pub(super) fn output_of_arguments(command: &Command) -> Output {
 }
 
 impl Command {
-    /// Each file, as it is spelt, whose content leaves through this command.
+    /// The files whose content this command shows or sends away, with their paths as typed.
     pub fn reads(&self) -> Vec<String> {
         let mut paths = self.sends();
         if output_of_piped_input(self) == Output::Hidden {
@@ -190,7 +190,7 @@ impl Command {
     }
 }
 
-/// It prints only names, counts or nothing.
+/// Whether a command prints only names or counts, or nothing.
 fn hides_values(command: &Command) -> bool {
     let says = |part: &str| {
         command

@@ -37,7 +37,8 @@ impl Reader<'_> {
 
         let exported = self.exported_at(scope);
         let inner_scope = scope.inside(&program, &arguments);
-        // These may set any variable, and a child shell sees few of the script's.
+        // These programs may set any variable, or start a shell that sees few of the script's
+        // variables.
         if matches!(
             program.as_str(),
             "source" | "." | "eval" | "ssh" | "su" | "watch" | "trap"
@@ -194,7 +195,7 @@ impl Reader<'_> {
                     Some(target) if target.text != "-" => scope.folders.entering(target),
                     _ => self.left.clone(),
                 };
-                // With these it may stay where it is, or follow links.
+                // With extra operands or options, `cd` may stay where it is, or follow links.
                 if arguments.operands().count() > 1
                     || arguments
                         .options

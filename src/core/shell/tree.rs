@@ -362,7 +362,8 @@ impl<'a> Reader<'a> {
             self.variables.doubt_since(certain);
             folders = folders.or(after.any());
         }
-        // From the end, since each stage's output has the fate that the next one gives it.
+        // Go from the last stage to the first, since the next stage decides whether a stage's
+        // output is shown.
         let mut end = self.script.commands.len();
         let mut fate = None;
         for start in starts.iter().rev() {
@@ -454,7 +455,8 @@ impl<'a> Reader<'a> {
 
     /// The parser puts the words that follow a redirection inside it.
     fn redirect(&mut self, node: Node, scope: &mut Location, words: &mut Vec<Word>) {
-        // One that is left has no end.
+        // Finished heredocs were cut out before parsing, so a heredoc that is still here has no
+        // end.
         self.is_misparsed |= node.kind() == "heredoc_redirect";
         let mut parts = children(node);
         parts.retain(|part| part.kind() != "file_descriptor");

@@ -13,7 +13,7 @@ pub type Exported = Rc<BTreeMap<String, Option<String>>>;
 pub(super) struct Variables<'a> {
     /// The whole script.
     source: &'a str,
-    /// The values that it starts with.
+    /// Looks up the value that a variable has when the script starts.
     outer: &'a dyn Fn(&str) -> Option<String>,
     /// How often each name stands where it could be set.
     mentions: OnceCell<HashMap<&'a str, usize>>,
@@ -52,7 +52,8 @@ impl<'a> Variables<'a> {
         // Unquoted, such a value would be split or taken for a pattern.
         let is_one_word = !value.text.contains([' ', '\t', '\n', '*', '?', '[', '{'])
             && self.mentions_of("IFS") == 0;
-        // With one assignment, no loop or function can have changed it.
+        // If the script mentions the variable only in this assignment, no loop or function can
+        // change it.
         let is_certain =
             value.certainty == Certainty::Literal && is_one_word && self.mentions_of(name) == 1;
         if is_certain {

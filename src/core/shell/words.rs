@@ -4,7 +4,7 @@ const MAX_EXPANDED_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Word {
-    /// Without its quotes. A variable or a substitution stays as it was written.
+    /// The word without its quotes. A variable or a substitution stays as it was written.
     pub text: String,
     pub certainty: Certainty,
     /// The programs whose output is substituted into it.
@@ -117,7 +117,7 @@ impl Word {
         Some(done)
     }
 
-    /// The memory that these take.
+    /// The memory that these words take, in bytes.
     pub(super) fn weight(words: &[Self]) -> usize {
         words
             .iter()

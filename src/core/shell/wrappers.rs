@@ -44,7 +44,7 @@ const WRAPPERS: &[&str] = &[
     "strace",
     "pipenv run",
     "pdm run",
-    // The parser takes these for programs after `time` and `coproc`.
+    // The parser takes these keywords for programs after `time` and `coproc`.
     "coproc",
     "{",
     "!",
@@ -54,7 +54,7 @@ const WRAPPERS: &[&str] = &[
     "if",
     "while",
 ];
-/// These run it on another machine, or in a container.
+/// The wrappers that run their command on another machine, or in a container.
 const FAR_WRAPPERS: &[&str] = &[
     "ssh _",
     "podman exec _",
@@ -103,7 +103,7 @@ pub(super) enum Runs {
 }
 
 pub(super) enum RunsIn {
-    /// In the shell itself, so that a `cd` lasts.
+    /// The command runs in the script's own shell, so a `cd` lasts.
     Shell,
     Child,
     Folder(Word),

@@ -61,7 +61,8 @@ impl Operators {
         }
     }
 
-    /// For each of these operators whose credential came from someone else, who that was.
+    /// A sentence that names the issuer, for each of these operators whose credential someone else
+    /// issued.
     pub fn issuers_in_words(&self, names: &[String]) -> Vec<String> {
         let mut sentences = Vec::new();
         for operator in names

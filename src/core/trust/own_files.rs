@@ -1,4 +1,5 @@
-//! One look at our own files in a project. Each is read at most once, and only when asked for.
+//! The journal and the operators of a project at one moment. Each is read at most once, and only
+//! when needed.
 
 use std::sync::OnceLock;
 

@@ -25,7 +25,7 @@ pub enum Fault {
     Json(#[source] serde_json::Error),
     #[error("is not valid {0}")]
     Encoding(&'static str),
-    /// It parses, but does not hold what it should.
+    /// The file parses, but does not hold what it should.
     #[error("{0}")]
     Content(String),
     #[error("does not exist")]

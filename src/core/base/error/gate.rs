@@ -29,7 +29,7 @@ pub enum GateError {
         expected: String,
         reference: String,
     },
-    /// Someone else's write came straight after ours.
+    /// Someone else answered straight after this answer was written.
     #[error("{artifact} is now {state}")]
     Overtaken {
         artifact: String,

@@ -41,7 +41,7 @@ pub enum Error {
     Signature(#[from] SignatureError),
     #[error("the remote {url} cannot be used: {why}")]
     Remote { url: String, why: String },
-    /// It can be read, so trying again helps only if it `is_passing`.
+    /// The remote can be read, but refused a push. Trying again helps only if `is_passing`.
     #[error("the remote {url} refused our push: {why}")]
     Push {
         url: String,

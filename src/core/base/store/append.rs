@@ -41,7 +41,7 @@ impl ProjectPath {
     pub fn open_to_append(&self) -> io::Result<File> {
         let is_new = !self.exists();
         let file = platform::open_to_append(self.as_path())?;
-        // An empty private file of ours is one whose creation was cut short.
+        // An empty, private file that we own was being created when its process died.
         let found = file.metadata()?;
         if is_new || (found.len() == 0 && Sharing::from_metadata(&found).mode == 0o600) {
             self.share_new_file(&file);
@@ -51,7 +51,7 @@ impl ProjectPath {
 }
 
 impl Lock {
-    /// Add lines in one write. After a torn last line they start on a line of their own.
+    /// Append lines in one write. If the file's last line is unfinished, start a new line first.
     pub fn append(&self, lines: &[String]) -> Result<()> {
         let path = self.target();
         // A line that we could not read back would make the whole log unreadable.
@@ -60,7 +60,8 @@ impl Lock {
         }
         self.target().check_encoding()?;
         if path.exists() && platform::check_writable(path.as_path()).is_err() {
-            // Another user's log, in a folder that we share: a copy of it is ours to extend.
+            // The log is another user's, in a shared folder. Replace it with a copy that we can
+            // write.
             path.check_writable()?;
             self.rewrite_lines(|_| Ok(None))?;
         }

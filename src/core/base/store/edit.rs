@@ -19,11 +19,11 @@ pub struct Document {
     /// For a file that may have comments: the same text, with them in place of as many spaces.
     commented: Option<String>,
     source: ProjectPath,
-    /// Absent in a JSON Lines record, where new values stay on one line.
+    /// The file's line ending. A JSON Lines record has none, because its values stay on one line.
     newline: Option<&'static str>,
 }
 
-/// One step down into a document.
+/// A key or an index, as one part of a path into a document.
 #[derive(Clone, Copy, Debug)]
 pub enum At<'a> {
     Key(&'a str),
@@ -223,7 +223,7 @@ impl Document {
         self.splice(cut, "");
     }
 
-    /// Any comments in the part that goes are put after what replaces it.
+    /// Replace a range of the text. Any comments in that range move to after the new text.
     fn splice(&mut self, part: Range<usize>, new: &str) {
         let mut comments = String::new();
         if let Some(commented) = &mut self.commented {

@@ -15,7 +15,7 @@ const CURRENT: u64 = 4;
 pub struct FormatVersion;
 
 impl FormatVersion {
-    /// The version that this JSON object declares, if that is later than ours.
+    /// The version that this JSON object declares, if it is later than this release can read.
     pub fn later_in(text: &[u8]) -> Option<u64> {
         #[derive(Deserialize)]
         struct Versioned {
@@ -28,8 +28,8 @@ impl FormatVersion {
 }
 
 impl ProjectPath {
-    /// Read one of our own JSON files. One from a later release is refused as such, whatever it
-    /// holds.
+    /// Read one of rstackctl's own JSON files. A file in a later format is refused by its version,
+    /// before it is parsed.
     pub fn read_versioned<T: DeserializeOwned>(&self) -> Result<Option<T>> {
         let parse = |text: &str| match FormatVersion::later_in(text.as_bytes()) {
             Some(version) => Err(self.error(None, Fault::LaterFormat(version))),

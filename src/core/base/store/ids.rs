@@ -230,7 +230,7 @@ impl CallId {
         Self(request.to_string()[..Self::DIGITS].to_owned())
     }
 
-    /// From the id alone, or from the name of its artifact.
+    /// Parse a call's id, or its artifact name `call:<id>`.
     pub fn parse(text: &str) -> Option<Self> {
         let id = text.strip_prefix(Self::PREFIX).unwrap_or(text);
         (id.len() == Self::DIGITS

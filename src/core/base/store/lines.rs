@@ -21,7 +21,7 @@ const BLOCK: usize = 128 * 1024;
 pub struct Line<'a> {
     /// Counted from 1.
     pub number: usize,
-    /// Where it starts in the file, in bytes.
+    /// Where the line starts in the file, in bytes.
     pub offset: u64,
     /// As stored, without the line feed.
     raw: &'a [u8],

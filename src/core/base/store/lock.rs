@@ -40,7 +40,8 @@ struct Holder {
     pid: u32,
     ts: String,
     token: String,
-    /// Marks the lock as ours. An `flock` says nothing about a process on another host.
+    /// Set only by rstackctl, to its host's name. An `flock` says nothing about a process on
+    /// another host.
     rstackctl_host: Option<String>,
 }
 
@@ -197,7 +198,7 @@ impl Lock {
         Some(Time(jiff::Timestamp::try_from(beat).ok()?.as_millisecond()))
     }
 
-    /// Fail unless the lock is still ours.
+    /// Fail if another process has taken the lock over.
     pub(super) fn fence(&self) -> Result<()> {
         if !self.is_ours() {
             return Err(self.target.error(None, Fault::LockLost));

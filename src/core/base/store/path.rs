@@ -151,7 +151,7 @@ impl ProjectPath {
         self.error(None, Fault::Io { verb, source })
     }
 
-    /// Whether this is one of our own files, which RStack never reads.
+    /// Whether this is one of rstackctl's own files, which RStack never reads.
     pub(super) fn is_ours(&self) -> bool {
         self.relative().starts_with(".rstack/ctl")
     }

@@ -14,7 +14,7 @@ use crate::core::base::time::Time;
 )]
 pub enum Place {
     Project(Project),
-    /// It holds calls and nothing else: no runs, operators or journal.
+    /// A git remote. It holds only calls: no runs, operators or journal.
     Remote(Arc<Remote>),
 }
 
@@ -37,7 +37,7 @@ impl From<Project> for Place {
     }
 }
 
-/// Its folder, or its URL.
+/// The project's folder, or the remote's URL.
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {

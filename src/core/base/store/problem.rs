@@ -17,7 +17,7 @@ pub struct Problem {
 pub enum ProblemKind {
     /// The whole file is of no use.
     Unreadable,
-    /// It parses, but does not hold the list it should, so RStack reads it as empty.
+    /// The file parses but holds no list, so RStack reads it as empty.
     Misshapen,
 
     /// Some lines were skipped.

@@ -30,10 +30,10 @@ pub struct Environment {
     pub harness: String,
     pub lock_timing: LockTiming,
     pub clock: fn() -> Time,
-    /// Absent for a user who has no home folder.
+    /// The user's own state. A user with no home folder has none.
     pub user: Option<UserState>,
     pub home_folder: Option<PathBuf>,
-    /// Any other variable, by its name.
+    /// Looks up an environment variable by its name.
     pub variable: fn(&str) -> Option<String>,
     /// Every variable, so that the values of the secret ones can be masked.
     pub variables: fn() -> Vec<(String, String)>,

@@ -32,7 +32,7 @@ impl RollingLog {
         })
     }
 
-    /// Oldest first.
+    /// Read the log's records, oldest first.
     pub fn read<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
         let mut entries = Vec::new();
         for path in [&self.earlier(), &self.path] {

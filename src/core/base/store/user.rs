@@ -9,7 +9,7 @@ use crate::platform;
 
 #[derive(Clone, Debug)]
 pub struct UserState {
-    /// Ours, under `$XDG_STATE_HOME`.
+    /// `$XDG_STATE_HOME/rstackctl`.
     pub folder: PathBuf,
     /// The user's own rules, under `$XDG_CONFIG_HOME`.
     pub rules: PathBuf,
@@ -59,7 +59,7 @@ impl UserState {
             .ok_or_else(|| file.damaged(None, "is empty"))
     }
 
-    /// The file, in one of the folders here, that is about this project.
+    /// The file in the state folder `kind` that belongs to the project at `root`.
     pub fn about(&self, kind: &str, root: &Path) -> ProjectPath {
         self.path(kind)
             .join(Fingerprint::of(real(root).as_os_str().as_encoded_bytes()).to_string())
@@ -75,7 +75,7 @@ impl UserState {
         platform::symlink(real(root), link.as_path()).map_err(|error| link.io_error("write", error))
     }
 
-    /// Those that are still there.
+    /// The listed projects that still exist.
     pub fn projects(&self) -> Vec<PathBuf> {
         let folder = self.path("projects");
         let links = folder.list(|_| true).unwrap_or_default();

@@ -28,7 +28,8 @@ pub fn fail_point() -> io::Result<()> {
 }
 
 impl ProjectPath {
-    /// Do one thing to this path, which no symlink may lead to.
+    /// Apply `action` to this path, after checking that no symlink leads to it. `verb` names the
+    /// action in an error.
     pub fn modify<T>(
         &self,
         verb: &'static str,
@@ -92,7 +93,7 @@ impl ProjectPath {
         self.join(".gitignore").exists()
     }
 
-    /// Let us write in this folder, if it is ours and read-only.
+    /// Make this folder writable, if it is read-only and the user owns it.
     pub fn open_to_owner(&self) -> io::Result<()> {
         if platform::check_writable(self.as_path()).is_ok() {
             return Ok(());
@@ -105,7 +106,7 @@ impl ProjectPath {
         self.replace_with(|file| self.write_text(file, text))
     }
 
-    /// Fill a new file beside this one, sync it, and rename it into place.
+    /// Fill a temporary file, sync it, and rename it over this path.
     pub fn replace_with(&self, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
         self.replace_as(None, fill, || Ok(()))
     }
@@ -202,8 +203,9 @@ impl ProjectPath {
             .map_err(|error| self.io_error("sync", error))
     }
 
-    /// A name beside this one, of the form that the Hub sweeps up. It is always the same, so
-    /// writing the file again clears what a crash left. No process of RStack's has the id 0.
+    /// The temporary name for this file, in the form that the Hub cleans up. The name never varies,
+    /// so the next write replaces what a crash left. Its 0 cannot be the id of one of RStack's
+    /// processes.
     pub fn temporary(&self) -> Self {
         self.with_suffix(TEMPORARY)
     }

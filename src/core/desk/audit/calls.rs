@@ -167,7 +167,7 @@ fn verify_answers(
 pub(super) fn fault(log: &Result<Option<CallLog>>, seal: &CallSeal) -> Option<&'static str> {
     match log {
         Ok(Some(log)) if log.matches_seal(seal) => None,
-        // That says nothing of its content, and reading the calls reports it.
+        // An unreadable file may be intact, and listing the calls reports the error.
         Err(error) if error.is_permission_denied() => None,
         Ok(None) => Some("has been deleted since it was sealed"),
         _ => Some("has been edited or cut short since it was sealed"),

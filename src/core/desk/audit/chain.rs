@@ -32,7 +32,7 @@ pub(super) struct Chain {
     pub facts: HashMap<String, Vec<Vec<String>>>,
     /// The policy that the latest change ran under, and that change's entry.
     pub policy: Option<(String, u64)>,
-    /// Whether it could be read to its end. If not, nothing can be compared with it.
+    /// Whether the journal could be read to its end. If not, nothing can be compared with it.
     pub is_whole: bool,
     pub problems: Problems,
     hashes: HashSet<Fingerprint>,

@@ -148,8 +148,8 @@ impl Finding {
 }
 
 impl FindingCode {
-    /// Accepting these seals things afresh. Their ids excuse nothing, or the same damage could be
-    /// done again unseen.
+    /// Whether `audit accept` ends this finding by sealing afresh. Such a finding's id excuses
+    /// nothing, or the same damage could be repeated unseen.
     pub(super) fn ends_by_sealing(self) -> bool {
         use FindingCode::{
             OperatorsChanged, SealedDeleted, SealedEdited, SealedInserted, SealedReordered,

@@ -204,7 +204,7 @@ fn read_journal(
     (chain, results)
 }
 
-/// Gives the number dropped.
+/// Remove the findings that a manager has accepted, and give their number.
 fn drop_accepted(findings: &mut Vec<Finding>, chain: &Chain) -> usize {
     let before = findings.len();
     findings.retain(|finding| {
@@ -319,7 +319,7 @@ fn verify_project(snapshot: &Snapshot, chain: &Chain) -> AuditResults {
     }
 
     let project = snapshot.project;
-    // Reading them is what reports their damage.
+    // The snapshot reports a damaged settings file only once that has been read.
     let _ = (snapshot.policy(), snapshot.config());
     let mut results = sealed::verify_project(project, chain);
     if let Ok(quorums) = snapshot.quorums()

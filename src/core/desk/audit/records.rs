@@ -30,7 +30,7 @@ pub struct RunAudit {
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct RejectedRecord {
-    /// Its place in `approvals.json`, counted from 0.
+    /// The record's index in `approvals.json`, counted from 0.
     pub index: usize,
     pub checks: Vec<RecordCheck>,
 }
@@ -197,7 +197,7 @@ fn computed(run: &Run, records: &Records) -> Vec<Rejection> {
     rejections
 }
 
-/// Our code for it, and the name of RStack's check.
+/// The finding's code for a poisoned history, and the name of RStack's check.
 fn check_failed_by(poison: Poison) -> (FindingCode, &'static str) {
     match poison {
         Poison::Replay(_) => (FindingCode::RecordReplayed, "approval_no_replay"),
@@ -207,8 +207,8 @@ fn check_failed_by(poison: Poison) -> (FindingCode, &'static str) {
     }
 }
 
-/// The harness dates its marker by its own clock, which may be a little behind the approver's. That
-/// shuts the gate, as the inbox says, but it is nobody's tampering.
+/// Whether the history is out of order only because the harness dated a `CONSUMED` record by a
+/// slower clock. That shuts the gate, but is not tampering.
 fn is_skewed_marker(records: &Records, poison: Poison) -> bool {
     let Poison::Ordering(marker) = poison else {
         return false;

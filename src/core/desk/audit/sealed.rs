@@ -178,8 +178,7 @@ fn verify_decisions(
     };
     let mut previous = None::<&Decision>;
     let mut seen = HashSet::new();
-    // Closed in any seal, not just this one: a decision that was reopened is pending in all later
-    // seals.
+    // Look in every seal, because a reopened decision is pending in all later seals.
     let was_closed = |id: &str| {
         chain
             .facts

@@ -1,7 +1,7 @@
-//! One timeline of who did what, from our journal and from RStack's files, with each act once.
+//! The timeline of who did what, from the journal and from RStack's files.
 //!
-//! Our own acts come from the journal. Their traces in RStack's files carry the same act id and are
-//! passed over.
+//! An act of rstackctl comes from the journal. Its traces in RStack's files have the same act id,
+//! and are left out.
 
 use super::timeline_entry::TimelineEntry;
 use std::collections::{HashMap, HashSet};
@@ -24,7 +24,7 @@ use crate::core::rstack::records::request_log::{self, Attempt};
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::trust::journal::{self, Action, Checked, Outcome, Stamp};
 
-/// Oldest first.
+/// The timeline of one run or of the whole project, oldest first.
 pub fn timeline(
     snapshot: &Snapshot,
     only: Option<&RunId>,
@@ -108,8 +108,8 @@ fn add_denials(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<
     Ok(Problems::default())
 }
 
-/// An act leaves one trace in each file. A second with the same act id is a copy, and stays on
-/// show.
+/// Drop the traces of journalled acts. An act leaves one trace in each file, so a second with the
+/// same act id is a copy, and stays.
 fn drop_traces(entries: &mut Vec<TimelineEntry>) {
     let mut acts = HashMap::new();
     let mut traces = HashSet::new();

@@ -15,9 +15,9 @@ pub struct CallFacts {
     pub reason: Option<String>,
     pub repository: Option<String>,
     pub commit: Option<String>,
-    /// How many approvals it needed, from all its teams together.
+    /// How many approvals the call needed, from all teams together.
     pub quorum: usize,
-    /// Those whose approvals count, by the signers that its caller noted.
+    /// The people whose approvals count, by the signers that the caller noted.
     pub approvers: Vec<String>,
 }
 
@@ -59,19 +59,19 @@ pub struct TimelineEntry {
     /// The statement and its signature, for `ssh-keygen -Y verify`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub signed: Option<Signed>,
-    /// Its number in our journal; null for what only RStack's files hold.
+    /// The entry's number in the journal; null if only RStack's files have it.
     pub seq: Option<u64>,
     /// The digest of the `policy.json` that it ran under, or `absent`; null where that was not
     /// recorded.
     pub policy_sha256: Option<String>,
-    /// For a call on a remote.
+    /// The details of a call on a remote.
     #[serde(flatten)]
     pub call: Option<CallFacts>,
-    /// The file that it is taken from.
+    /// The file that the entry comes from.
     pub path: String,
     #[serde(skip)]
     pub(super) act_id: Option<String>,
-    /// It only shows how things stand, and gives way to any log of how they came to.
+    /// The entry is inferred from present state, and is dropped if a log records the same act.
     #[serde(skip)]
     pub(super) is_fallback: bool,
 }

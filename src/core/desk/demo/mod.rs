@@ -45,7 +45,7 @@ const POLICY: &str = r#"{
 const QUORUM: &str = "[[gate]]\nartifact = \"release-readiness.json\"\napprovals = 2\n";
 
 pub struct Demo {
-    /// One for each operator. The first operator may answer everything that waits.
+    /// A token file for each operator. The first operator may answer everything that waits.
     pub token_files: Vec<PathBuf>,
     pub waits_for_plan: RunId,
     pub has_checkpoint: RunId,

@@ -123,7 +123,7 @@ impl Installation<'_> {
         };
         let mut files = Vec::new();
         for path in Settings::paths(owner, agent) {
-            // Another tool's settings are no fault of ours, unless they name us.
+            // A damaged settings file is our concern only if it mentions rstack.
             if path
                 .text()
                 .is_ok_and(|text| text.is_some_and(|text| text.contains("rstack")))
@@ -178,7 +178,8 @@ impl Installation<'_> {
     }
 
     fn fault(&self, entry: &HookEntry) -> Option<String> {
-        // Another of our subcommands could start any program, so only this one is ever tried.
+        // Only `hook run` is tried, because another subcommand, such as `exec`, could start any
+        // program.
         let program = match &entry.words[..] {
             [program, hook, run, ..] if hook == "hook" && run == "run" => program,
             _ => return Some("has a command that is not `rstackctl hook run`".to_owned()),
@@ -217,7 +218,8 @@ impl Installation<'_> {
         }
     }
 
-    /// Whether it is safe to try. A project's settings, and a program in it, may have come with a clone.
+    /// Whether the hook's command is safe to try. A program inside the project may have come with a
+    /// clone.
     fn may_run(&self, entry: &HookEntry) -> bool {
         let program = Path::new(&entry.words[0]);
         let is_running = self

@@ -33,7 +33,7 @@ const RSTACKS: [&str; 8] = [
     "unproven_approvals",
     "quorums",
 ];
-/// The home is one user's, and lies in no checkout.
+/// The checks that do not apply to the home, which is private and lies in no checkout.
 const NOT_THE_HOMES: [&str; 2] = ["ctl_protection", "setup"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -69,7 +69,7 @@ pub struct DoctorEnvironment {
     pub agent_socket: Option<PathBuf>,
 }
 
-/// Each check by its name. One that cannot be made has failed.
+/// Run every check. A check that cannot be made counts as failed.
 pub fn checks(snapshot: &Snapshot, around: DoctorEnvironment) -> Vec<(&'static str, Check)> {
     let all = [
         ("operators", operators(snapshot)),

@@ -1,4 +1,4 @@
-//! One hook's settings: whose it is, which rules it goes by, and what it protects.
+//! One hook's settings: its owner, its rules, and the files that it protects.
 
 use std::path::PathBuf;
 
@@ -15,11 +15,11 @@ use crate::core::mask::Masker;
 #[derive(Clone)]
 pub struct Guard {
     pub env: Environment,
-    /// The one that the call is made in.
+    /// The project that the call is made in.
     pub project: Option<Project>,
-    /// It is the user's hook, and its calls wait in the home.
+    /// Whether this is the user's hook, whose calls wait in the home.
     pub is_users: bool,
-    /// In place of the usual file.
+    /// A rules file to use in place of the usual one.
     pub rules: Option<PathBuf>,
     pub signers: Vec<PathBuf>,
     pub is_remote: bool,
@@ -28,7 +28,7 @@ pub struct Guard {
 }
 
 impl Guard {
-    /// The hooks that are installed around this one's project, each with its own options.
+    /// The hooks that are installed for this project and for the user, each with its own options.
     pub fn installed(&self) -> Vec<Self> {
         let home = self
             .env

@@ -24,7 +24,7 @@ use crate::core::mask::Masker;
 /// How long a held call and its answer last, unless the hook waits longer.
 const LIFETIME: i64 = 60 * MINUTE;
 const PARTS_KEPT: usize = 20;
-/// Of a longer part, the start and the end are kept.
+/// The most that is stored of a matched part. A longer part keeps its start and its end.
 const PART_BYTES: usize = 400;
 
 pub struct HeldCall<'a> {
@@ -112,7 +112,7 @@ impl HeldCall<'_> {
         })
     }
 
-    /// The call as it is judged now, if an approval of this request still covers it.
+    /// Evaluate the call again, and fail if an approval of this request no longer covers it.
     pub fn judge_again(&self, place: &Place, asked: &CallRequest) -> Result<Evaluation> {
         let now = self.hook.judge()?;
         let is_same_rule = Match::strictest(&now.holding).is_some_and(|found| {
@@ -142,7 +142,8 @@ impl HeldCall<'_> {
         )
     }
 
-    /// What the agent is told of a wait that ended in this error, unless that is a fault of ours.
+    /// The reason that the agent is given for a rejection or a timeout. Any other error is passed
+    /// on.
     pub fn refusal(
         &self,
         place: &Place,

@@ -27,11 +27,11 @@ pub use held::{Asker, HeldCall};
 
 /// The session of the call that `doctor` tries each hook on. Its denial is no attempt on the gates.
 pub const DOCTORS_SESSION: &str = "rstackctl doctor";
-/// Every hook denies it.
+/// The command that `doctor` tries each hook on, since every hook denies it.
 pub const DOCTORS_COMMAND: &str = "rstackctl hook uninstall";
 const LOGGED_CHARS: usize = 2000;
 
-/// One call, at one hook.
+/// One tool call, with the hook that it came to.
 pub struct Hook<'a> {
     pub guard: &'a Guard,
     pub agent: Agent,
@@ -49,7 +49,7 @@ impl<'a> Hook<'a> {
         }
     }
 
-    /// By the rules and the disk as they are at this moment.
+    /// Evaluate the call by the rules and the disk as they are now.
     pub fn judge(&self) -> Result<Evaluation> {
         self.guard.judge(self.call, &|| {
             *self
@@ -223,7 +223,7 @@ pub fn waiting_words(project: &Project) -> Option<String> {
     })
 }
 
-/// Whether any hook of ours would see this project's calls.
+/// Whether an installed hook would see this project's calls.
 pub fn is_installed(project: &Project) -> bool {
     project
         .home()

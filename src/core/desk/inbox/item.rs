@@ -17,12 +17,12 @@ pub struct Item {
     #[serde(rename = "type")]
     pub kind: ItemType,
     pub severity: Severity,
-    /// Its run or its caller cannot move until it is dealt with.
+    /// The item stops its run or its caller.
     pub blocking: bool,
     pub status: ItemStatus,
     pub title: String,
     pub detail: Option<String>,
-    /// For evidence that has changed since it was approved: the start of the diff.
+    /// The start of the diff, for evidence that has changed since its approval.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
     pub run_id: Option<RunId>,
@@ -40,7 +40,7 @@ pub struct Item {
     pub allowed_actions: Vec<AllowedAction>,
     #[serde(skip)]
     pub remedy: Option<Remedy>,
-    /// Those who have done their part, while it waits for others.
+    /// Who has approved so far, while the request waits for more approvals.
     #[serde(skip)]
     pub approved_by: Vec<String>,
 }
@@ -81,7 +81,7 @@ pub enum ItemStatus {
 #[serde(rename_all = "lowercase")]
 pub enum Availability {
     Available,
-    /// Its record failed the audit.
+    /// The item's record fails RStack's checks.
     Invalid,
 }
 

@@ -50,9 +50,9 @@ pub struct Counts {
 
 #[derive(Debug)]
 pub struct Inbox {
-    /// Those that the filter shows, most urgent first.
+    /// The items that the filter shows, most urgent first.
     pub items: Vec<Item>,
-    /// How many of those are open.
+    /// How many of the items are open.
     pub open: usize,
     pub counts: Counts,
     /// When time alone may next change it.
@@ -164,7 +164,7 @@ impl Inbox {
         }
     }
 
-    /// Those that belong to no run here.
+    /// Add the gates that belong to no run in this project.
     fn add_gates(&mut self, snapshot: &Snapshot, requests: Vec<RunGate>) {
         for request in requests {
             // With no run to finish, a write that the Hub has made is history at once.

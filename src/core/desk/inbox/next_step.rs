@@ -101,7 +101,7 @@ impl NextStep {
         }
     }
 
-    /// What one request waits for apart from its run, if anything.
+    /// The next step for one request, if that differs from its run's.
     pub fn for_request(request: &Request) -> Option<Self> {
         let gate = match request {
             Request::Run(gate) => gate,

@@ -189,7 +189,7 @@ pub(super) fn interrupted_item(act: &Unfinished) -> Item {
     }
 }
 
-/// Failed tasks, except those that a request for an override already speaks for.
+/// An item for each failed task, unless a request for an override already stands for it.
 fn failures(run: &Run, overrides: &HashSet<TaskId>) -> Result<Vec<Item>> {
     let tasks = run.tasks()?;
     let mut items = Vec::new();
@@ -237,7 +237,7 @@ fn failures(run: &Run, overrides: &HashSet<TaskId>) -> Result<Vec<Item>> {
     Ok(items)
 }
 
-/// Its severity, the end of its title, and its detail.
+/// The severity, the end of the title and the detail of a failed task's item.
 fn describe_failure(task: &Task, is_spent: bool) -> (Severity, &'static str, &'static str) {
     let is_claimable = task.status.exact.is_retry();
     if is_claimable && is_spent {

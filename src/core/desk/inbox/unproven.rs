@@ -13,8 +13,8 @@ use crate::core::rstack::run::{Run, Snapshot};
 
 const DIFF_CHARS: usize = 8000;
 
-/// While a gate asks again, its own item stands for this one: approving there is a new grant, and
-/// no countersignature.
+/// The item for an approval that lacks proof or a quorum. A gate that asks again gets none, since
+/// approving it there would be a new grant.
 pub(super) fn approval_item(
     snapshot: &Snapshot,
     request: &RunGate,

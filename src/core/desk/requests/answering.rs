@@ -38,7 +38,7 @@ pub struct Answering {
     pub amend: bool,
     /// The caller could give proof to an approval that has none.
     pub can_countersign: bool,
-    /// For how many milliseconds an approval of a call also covers its like.
+    /// How long an approval also covers similar calls, in milliseconds.
     pub stands_for: Option<i64>,
 }
 
@@ -61,7 +61,7 @@ pub struct Answered {
     pub already: bool,
     /// The task that got the operator's words.
     pub told: Option<TaskId>,
-    /// That task is under way, so its agent has had its packet.
+    /// The task that was told is under way, so its agent has already read the packet.
     pub is_told_late: bool,
     /// What the agent should hear, where no packet will tell it.
     pub sentence: Option<String>,
@@ -225,7 +225,7 @@ impl Change<Place> for Answering {
                 .named(name)
                 .is_ok_and(|call| call.is_some())
         };
-        // That log is RStack's, which knows no calls.
+        // The request log is RStack's, and has no place for calls.
         if !project.state("runs").exists()
             || (run.is_none() && target.as_ref().is_some_and(is_call))
         {
@@ -236,7 +236,7 @@ impl Change<Place> for Answering {
 }
 
 impl Answering {
-    /// With nothing but the verdict.
+    /// An answer with a verdict, and no other option.
     pub fn new(ids: Vec<String>, verdict: Verdict) -> Self {
         Self {
             ids,

@@ -140,7 +140,7 @@ fn pinned(project: Option<&Project>, file: &PinnedFile, room: &mut u64) -> CallF
     }
 }
 
-/// What these edits, which are all of one file, make of it.
+/// The diff that these edits would make. All of them are to one file.
 fn edited(project: Option<&Project>, folder: &str, edits: &[Edit]) -> Option<CallFile> {
     let path = edits.first()?.path;
     let mut notes = Vec::new();

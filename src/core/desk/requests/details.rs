@@ -21,14 +21,14 @@ pub enum RequestDetails {
 #[derive(Clone, Debug)]
 pub struct CallDetails {
     pub call: Arc<EvaluatedCall>,
-    /// Each file that it is bound to, or would write.
+    /// Each file that the call is bound to, or would write.
     pub files: Vec<CallFile>,
-    /// Its place is not the one that it was found in.
+    /// The call names another place than the one that it was found in.
     pub is_from_elsewhere: bool,
     pub warnings: Vec<String>,
     /// Under a quorum of operators: who issued the credentials of those who approved, in words.
     pub issuers: Vec<String>,
-    /// By its path, how each attachment differs from that of the last call of this title that ran.
+    /// How each attachment differs from when this title last ran, by its path.
     pub attachment_diffs: BTreeMap<String, String>,
 }
 
@@ -71,7 +71,7 @@ impl CallDetails {
         Request::Call(self.call.clone())
     }
 
-    /// Its answers, in the form of a run's records.
+    /// The call's answers, in the form of a run's records.
     pub fn history(&self) -> Vec<PastAnswer> {
         let past = |given: &CallAnswer| PastAnswer {
             status: Some(json::word(&Status::from(given.answer.verdict)).to_uppercase()),

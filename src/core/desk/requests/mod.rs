@@ -29,7 +29,7 @@ pub enum Request {
 }
 
 impl Request {
-    /// Its queue id or, with no queue entry, the id that it would have.
+    /// The request's queue id, or the id that it would have in the queue.
     pub fn id(&self) -> String {
         match self {
             Self::Run(gate) => gate.id(),
@@ -77,7 +77,7 @@ impl Request {
         }
     }
 
-    /// Who gave its present answer. A request that waits again has none.
+    /// Who gave the present answer. A request that waits again has no answer.
     pub fn answered_by(&self) -> Option<String> {
         match self {
             Self::Run(gate) => gate.answered_by().map(String::from),
@@ -107,7 +107,7 @@ impl Request {
         }
     }
 
-    /// Why it is in its state, where the status alone does not say.
+    /// What the status leaves unsaid, such as who must still approve.
     pub fn note(&self) -> Option<String> {
         match self {
             Self::Run(gate) => gate.note(),
@@ -115,7 +115,7 @@ impl Request {
         }
     }
 
-    /// Why approving it here could not open its gate.
+    /// Why an approval given here could not open the gate.
     pub fn obstacle(&self) -> Option<String> {
         match self {
             Self::Run(gate) => gate.obstacle.clone(),
@@ -142,7 +142,7 @@ impl Request {
         }
     }
 
-    /// What it asks for, in a few words.
+    /// What is asked for, in a few words.
     pub fn title(&self) -> String {
         match self {
             Self::Run(gate) => gate.kind.title(),
@@ -150,7 +150,7 @@ impl Request {
         }
     }
 
-    /// What to call it within a sentence.
+    /// The request's name, for use within a sentence.
     pub fn name(&self) -> String {
         match self {
             Self::Run(gate) => gate.kind.short_name(),
@@ -158,7 +158,7 @@ impl Request {
         }
     }
 
-    /// When it was answered or, for a call that never was, when it ended.
+    /// When the request was answered or, for an unanswered call, when it ended.
     pub fn closed_at(&self) -> Option<Time> {
         match self {
             Self::Run(_) => self.answered_at(),

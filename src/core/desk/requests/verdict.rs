@@ -8,7 +8,7 @@ use crate::core::gate::State;
 use crate::core::rstack::gates::{self, CheckOptions, Wait};
 use crate::core::rstack::run::Snapshot;
 
-/// The request as these demands judge it, and why its gate would not open.
+/// Evaluate a request for `check` and `wait`. The error says why its gate would not open.
 pub fn judge(
     place: &Place,
     request: Request,
@@ -47,7 +47,7 @@ pub fn strict_objection(place: &Place, request: &Request) -> Option<String> {
     }
 }
 
-/// Looks at one request again and again.
+/// Reads one request repeatedly, for `approvals wait`.
 pub enum Watch<'a> {
     Run(&'a Project, Wait<'a>),
     Call(&'a Place, &'a Request),
@@ -63,7 +63,7 @@ impl<'a> Watch<'a> {
         }
     }
 
-    /// The request as it is now. It is an error if nobody can answer it any more.
+    /// Read the request again. This fails if nobody can answer it any more.
     pub fn look(&self) -> Result<Request> {
         match self {
             Self::Run(project, wait) => Ok(wait.look(&Snapshot::new(project))?.into()),

@@ -25,7 +25,7 @@ pub(super) const PROTOCOL: AgentProtocol = AgentProtocol {
     last_steps: [Some("restart Claude Code, so that it reads the hook"); 2],
     folder_variable: Some("CLAUDE_PROJECT_DIR"),
     refusal: |reason| decision("deny", reason),
-    // Without an explicit allow, its own permission check may still refuse.
+    // Claude's own permission check may still refuse a call, unless the hook allows it explicitly.
     permission: |reason| Some(decision("allow", reason)),
     tools: &[
         ("Bash", ToolKind::Shell),

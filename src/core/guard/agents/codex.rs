@@ -27,7 +27,7 @@ pub(super) const PROTOCOL: AgentProtocol = AgentProtocol {
     last_steps: [Some(TRUST); 2],
     folder_variable: None,
     refusal: |reason| claude::decision("deny", reason),
-    // It takes an allow for a failure of the hook.
+    // Codex treats an explicit allow as a failure of the hook.
     permission: |_| None,
     tools: &[("Bash", ToolKind::Shell), ("apply_patch", ToolKind::Patch)],
     read: Payload::into_call,

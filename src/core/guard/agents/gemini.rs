@@ -67,7 +67,7 @@ fn switch(settings: &Value) -> Option<&'static str> {
     (hooks["enabled"] == false).then_some("hooksConfig.enabled")
 }
 
-/// Each of its steps that resolves a path also decodes it.
+/// How many times Gemini may URL-decode a path: once in each step that resolves it.
 const DECODINGS: usize = 4;
 
 fn entry(command: &str) -> Value {
@@ -100,7 +100,7 @@ fn read(payload: Payload) -> Result<ToolCall, String> {
     Ok(call)
 }
 
-/// Every path that it may take this one for.
+/// Every path that Gemini may take `named` to mean.
 fn readings(named: &str) -> Vec<String> {
     let mut path = named.replace('\0', "");
     let mut readings = Vec::new();

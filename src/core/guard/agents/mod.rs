@@ -35,8 +35,8 @@ pub enum Agent {
     Opencode,
 }
 
-/// The agent's own limit, in seconds. A hook that outlasts it lets the tool run, so ours is far
-/// shorter.
+/// The agent's own limit on a hook, in seconds. The tool runs if a hook outlasts that, so the hook
+/// gives up far sooner.
 pub const AGENT_TIMEOUT: u64 = 86_400;
 /// How much of the end of a transcript is searched.
 const TRANSCRIPT_BYTES: u64 = 4 << 20;
@@ -55,7 +55,7 @@ pub struct AgentProtocol {
     pub reach: &'static str,
     /// The variable that moves the user's folder, and the way there from its value.
     pub moved_by: (&'static str, &'static str),
-    /// That folder otherwise, from the home folder.
+    /// The agent's usual settings folder, relative to the user's home folder.
     pub user_folder: &'static str,
     /// Our hook's file, in the user's folder.
     pub user_file: &'static str,
@@ -80,13 +80,13 @@ pub struct AgentProtocol {
     refusal: fn(&str) -> Value,
     /// What lets an approved call run, unless that is silence.
     permission: fn(&str) -> Option<Value>,
-    /// Its built-in tools that run commands, or read or change files.
+    /// The agent's built-in tools that run commands, or read or change files.
     tools: &'static [(&'static str, ToolKind)],
     read: fn(Payload) -> Result<ToolCall, String>,
     /// The user's words in a line of its transcript.
     prompt: fn(&Value) -> Option<&str>,
-    /// How many calls the turn of this one has, by the last lines of its transcript, newest first. It
-    /// is absent for an agent whose hook runs only once the call before has ended.
+    /// Counts the calls in the current turn, from the transcript's last lines, newest first. An
+    /// agent that runs each hook only after the previous call has ended needs no count.
     calls_in_turn: Option<CountCalls>,
 }
 
@@ -161,7 +161,7 @@ impl Agent {
         })
     }
 
-    /// Whether no other call can run between this one's hook and this one.
+    /// Whether no other call can run between this call's hook and the call itself.
     pub fn is_alone(self, call: &ToolCall, site: &Site) -> bool {
         match self.protocol().calls_in_turn {
             _ if call.may_be_copilots => false,

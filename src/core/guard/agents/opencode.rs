@@ -1,4 +1,5 @@
-//! OpenCode. It has no command hooks, so a plugin of ours runs one, and asks as Claude Code does.
+//! OpenCode. It has no command hooks, so our plugin runs the hook, with a payload like Claude
+//! Code's.
 
 use serde_json::json;
 
@@ -30,6 +31,6 @@ pub(super) const PROTOCOL: AgentProtocol = AgentProtocol {
     ],
     read: Payload::into_call,
     prompt: |_| None,
-    // The plugin counts them.
+    // The plugin sends the count in the payload.
     calls_in_turn: Some(|_, _| None),
 };

@@ -21,14 +21,14 @@ pub struct ToolCall {
     pub description: Option<String>,
     /// The agent's own folder.
     pub cwd: PathBuf,
-    /// There are none where only the tool's name says what it does.
+    /// What the input asks for. This is empty for a tool that is known only by its name.
     pub actions: Vec<ToolAction>,
-    /// It has the keys that Copilot sends to Claude's hooks, and not Claude's own.
+    /// The payload has the keys that Copilot sends to Claude's hooks, and lacks Claude's own.
     pub may_be_copilots: bool,
-    /// It came to Copilot's hook, from an editor.
+    /// The payload came to Copilot's hook from an editor, which uses Claude's keys.
     pub has_claudes_keys: bool,
     pub session: Option<String>,
-    /// From the agent's user folder, unless it is absolute.
+    /// The session's transcript: absolute, or relative to the agent's settings folder.
     pub transcript: Option<PathBuf>,
     /// The agent's name for this call, and for the one that it is a part of.
     pub id: Option<String>,
@@ -117,7 +117,8 @@ impl ToolCall {
         )
     }
 
-    /// What it does, in one line or a few. It holds no secret, and nothing that would be written to a file.
+    /// What the call does, in a line or a few. Secrets are masked, and new file content is left
+    /// out.
     pub fn text(&self, masker: &mut Masker) -> String {
         let mut parts = IndexSet::new();
         for action in &self.actions {

@@ -42,7 +42,7 @@ const NEW_KEYS: &[&str] = &["new_string", "new_str", "newString"];
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum ToolKind {
     Shell,
-    /// It runs a command only if it is given one.
+    /// A tool that runs a command only if its input has one.
     MayBeShell,
     Patch,
     Reader,
@@ -53,7 +53,7 @@ pub(super) enum ToolKind {
 /// One change that a tool would make to a file.
 pub struct Edit<'a> {
     pub path: &'a str,
-    /// Absent when the whole file is replaced.
+    /// The text to replace, or `None` to replace the whole file.
     pub old: Option<&'a str>,
     pub new: &'a str,
 }

@@ -49,8 +49,8 @@ impl<'a> Checkouts<'a> {
             .clone()
     }
 
-    /// For a path in another checkout than the project's: that one's top, and the folder there that
-    /// stands where the project does in its own.
+    /// The folders that rules' paths start from, for a path outside the project's checkout: the top
+    /// of its own checkout, and the project's counterpart there.
     pub fn other_bases(&self, path: &Path) -> Vec<PathBuf> {
         let own = self.top_of(self.real_root());
         let Some(top) = self
@@ -103,7 +103,7 @@ impl<'a> Checkouts<'a> {
         let (true, Some(top)) = (folder.is_dir(), self.top_of(folder)) else {
             return true;
         };
-        // A repository is its own matter.
+        // The top of a checkout always counts as tracked.
         let Some(name) = folder
             .strip_prefix(&top)
             .ok()

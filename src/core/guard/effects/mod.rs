@@ -16,14 +16,14 @@ use crate::core::guard::agents::{ToolAction, ToolCall};
 use crate::core::shell::{Command, Folders, Script, ShellEnvironment, Unread, Written};
 
 pub enum Effect {
-    /// It calls the tool of this name.
+    /// The call uses the tool of this name.
     Uses(String),
     Runs(Command),
-    /// It shows a file's content to the model, or sends it away.
+    /// The call shows a file's content to the model, or sends it away.
     Reads(Target),
     Writes(Target),
     Deletes(Target),
-    /// There is more to it than could be read.
+    /// Part of the call could not be read.
     Unreadable(Unread, Option<Rc<str>>),
 }
 
@@ -52,9 +52,9 @@ pub struct Target {
     pub part: Rc<str>,
     /// How to do the same and leave it alone, where it is only in the way.
     pub how_to_spare: Option<&'static str>,
-    /// The index of its command among those that the call runs.
+    /// The index of the target's command among the call's commands.
     pub at: usize,
-    /// Nothing in its path, or in the way to it, had to be guessed.
+    /// No part of the path, or of the folder that it starts from, had to be guessed.
     pub is_certain: bool,
 }
 

@@ -12,7 +12,7 @@ use crate::core::base::pattern::covers;
 use crate::core::base::store::{Environment, normalise, real};
 use crate::core::shell;
 
-/// How many files one call may have us look at. A glob over looping links has no end.
+/// How many files may be examined for one call. A glob over looping links would never end.
 const MAX_LOOKS: usize = 100_000;
 /// Gemini searches 50 for a file, nearest first. It leaves some out, so we go further.
 const SEARCHED_FOLDERS: usize = 1000;
@@ -28,7 +28,7 @@ pub struct Site {
 }
 
 impl Site {
-    /// With no home folder, and no variable set.
+    /// A site with no home folder and no variables.
     pub fn bare(root: &Path) -> Self {
         Self {
             root: root.to_owned(),
@@ -53,21 +53,21 @@ impl Site {
     }
 }
 
-/// The files around one call, of which only so many are looked at.
+/// Access to the file system for one call, with a limit on how many files are examined.
 pub struct Disk<'a> {
     pub site: &'a Site,
     pub(super) checkouts: Checkouts<'a>,
     looks: Cell<usize>,
 }
 
-/// A path as it is spelt and as its symlinks lead, from the project and from any other checkout
-/// that it lies in.
+/// The forms of one path that rules are matched against: as written and with links followed, each
+/// relative to the project and to any other checkout.
 pub struct PathForms {
     all: Vec<String>,
-    /// Those of the file that its links lead to.
+    /// The forms of the path that the links lead to.
     followed: Vec<String>,
     pub real: PathBuf,
-    /// Absolute, with its links not followed.
+    /// The absolute path, with no link followed.
     pub spelt: PathBuf,
 }
 
@@ -223,7 +223,8 @@ impl PathForms {
     }
 }
 
-/// One part of a path as a pattern, if the shell would take it for one. It may match more.
+/// One component of a path as a glob, if the shell would expand it. The glob may match more than
+/// the shell would.
 fn wildcard(part: &str) -> Option<Pattern> {
     let range = if part.contains("..") {
         part.find('{')

@@ -37,8 +37,8 @@ impl Disk<'_> {
                 .all(|path| self.is_scratch(&entry_of(path, &target.text), build_folders))
     }
 
-    /// Whether it is temporary and clear of the project, or in a build folder in which git tracks
-    /// nothing. No link leads to it.
+    /// Whether a path may be deleted freely: it is temporary and outside the project, or in a build
+    /// folder where git tracks nothing. The path must have its links resolved.
     pub fn is_scratch(&self, path: &Path, build_folders: &str) -> bool {
         if self.checkouts.has_worktree_in(path) {
             return false;
@@ -48,7 +48,7 @@ impl Disk<'_> {
         // An agent that was started in the home folder has no project there.
         let in_project =
             (path.starts_with(root) && home.as_deref() != Some(root)).then(|| root.to_owned());
-        // Where both hold it, the greater is the nearer.
+        // If both the project and a worktree hold the path, the longer of the two is the nearer.
         if let Some(top) = in_project.max(self.checkouts.worktree_of(path)) {
             return self.is_built(path, &top, build_folders);
         }
@@ -121,7 +121,8 @@ pub fn entry_of(path: &Path, spelt: &str) -> std::path::PathBuf {
     }
 }
 
-/// Only its own entries are looked at. Deeper down, a clone is a build tool's download.
+/// Whether a direct child of this folder is a clone. A clone deeper down is a build tool's
+/// download.
 fn has_clone_in(folder: &Path) -> bool {
     folder.read_dir().is_ok_and(|entries| {
         entries.flatten().any(|entry| {

@@ -45,7 +45,7 @@ pub(super) fn target(command: &Command, disk: &Disk) -> Option<Target> {
 struct UntrackedSelection<'a> {
     paths: Vec<&'a Word>,
     takes_ignored: bool,
-    /// With no paths, it starts at the top of the checkout, and not where it is run.
+    /// With no paths, the command starts at the top of the checkout, and not in the current folder.
     is_from_top: bool,
 }
 
@@ -76,7 +76,7 @@ impl<'a> UntrackedSelection<'a> {
                     .any(|ours| fits(pattern, ours))
         });
         let is_dry = has(&["-n", "--dry-run", "-h", "--help"]) && !has(&["--no-dry-run"]);
-        // Under `-X`, what is excluded is what goes.
+        // Under `-X`, the excluded files are the ones that are deleted.
         let is_spared =
             is_dry || (is_excluded && !has(&["-X"])) || (paths.is_empty() && !has(&["-d"]));
         (!is_spared).then(|| Self {
@@ -142,7 +142,7 @@ impl<'a> UntrackedSelection<'a> {
     }
 }
 
-/// Whether one of git's paths excludes, and what it names.
+/// Whether a git pathspec excludes, and the path that it names.
 fn pathspec(text: &str, folder: &Path, top: &Path) -> (bool, PathBuf) {
     let (magic, path) = match text.strip_prefix(':') {
         Some(rest) if rest.starts_with('(') => rest.split_once(')').unwrap_or((rest, "")),

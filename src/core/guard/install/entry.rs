@@ -10,9 +10,9 @@ use crate::core::shell::{Script, ShellEnvironment};
 pub struct HookEntry {
     pub path: ProjectPath,
     pub command: String,
-    /// It has the matcher, the timeout and the ending that we gave it.
+    /// The entry still has the matcher, the timeout and the ending that were installed.
     pub is_intact: bool,
-    /// The program and its arguments. There are none if the command cannot be read.
+    /// The program and its arguments, or nothing if the command cannot be parsed.
     pub words: Vec<String>,
 }
 
@@ -24,7 +24,7 @@ impl HookEntry {
             .find_map(|path| Self::in_settings(&Settings::read(agent, path).ok()?))
     }
 
-    /// Of every agent.
+    /// The owner's hook entries for every agent.
     pub fn all(owner: &Project) -> Vec<Self> {
         Agent::ALL
             .into_iter()
@@ -52,7 +52,7 @@ impl HookEntry {
         })
     }
 
-    /// What it gives to this option, each time.
+    /// Each value that the entry gives to this option.
     pub fn values(&self, option: &str) -> Vec<String> {
         self.words
             .windows(2)

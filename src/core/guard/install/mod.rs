@@ -23,8 +23,8 @@ use crate::core::trust::journal::{Action, Outcome};
 use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::Claim;
 
-/// It ends the installed command, since most agents run the tool when its hook is killed or
-/// missing.
+/// The end of the installed command. Most agents run the tool when a hook is killed or missing, and
+/// exit 2 stops that.
 pub const OR_STOP: &str =
     "|| { echo 'rstackctl could not check this call, so it was stopped' >&2; exit 2; }";
 
@@ -191,7 +191,8 @@ fn make_files(project: &Project) -> Result<()> {
     rules::path(project).replace(rules::STARTER)
 }
 
-/// One agent's act, which the write of the file with the hook decides.
+/// Install or remove one agent's hook, as an act of its own. Writing the settings file is the
+/// commit point.
 fn write(project: &Project, plan: &AgentPlan, commit: &mut Commit) -> Result<()> {
     let marker_follows = Write::Wing(WingPayload::new(&GuardWrite::MarkerFollowsSettings));
     // At no moment may a call pass both RStack's guard and our rules.

@@ -18,7 +18,7 @@ const EXCLUDED: &str = "# This has the hook of rstackctl, which is for this clon
 #[derive(Clone, PartialEq)]
 pub struct AgentPlan {
     pub agent: Agent,
-    /// Absent to uninstall.
+    /// The command to install, or `None` to uninstall.
     pub command: Option<String>,
     /// The file that has the hook, from the project if it lies in that.
     pub path: String,
@@ -37,11 +37,12 @@ pub struct AgentPlan {
 #[derive(Clone, PartialEq)]
 pub(super) struct FileEdit {
     pub path: String,
-    /// With none, the file goes.
+    /// The file's new text, or `None` to delete the file.
     pub text: Option<String>,
 }
 
-/// A file as it was before our hook, kept only where taking the hook out would not give it back.
+/// A settings file as it was before the hook. It is kept only if removing the hook would not give
+/// the same bytes.
 #[derive(Serialize, Deserialize)]
 struct Original {
     version: FormatVersion,

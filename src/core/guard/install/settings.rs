@@ -1,4 +1,4 @@
-//! One agent's settings file. Everything in it that is not ours keeps its bytes.
+//! One agent's settings file. Everything but rstackctl's hook keeps its bytes.
 
 use serde_json::{Map, Value};
 
@@ -16,7 +16,7 @@ pub struct Settings {
     agent: Agent,
     /// Where a link leads, if it is one.
     pub path: ProjectPath,
-    /// Absent if there is no such file.
+    /// The file's text, or `None` if there is no such file.
     pub(super) stored: Option<String>,
     document: Document,
 }
@@ -24,7 +24,7 @@ pub struct Settings {
 /// One hook among those that run before a tool.
 struct Hook {
     entry: usize,
-    /// Its place in the entry's own list. Copilot's entries are hooks themselves.
+    /// The hook's index in its entry's list. Copilot's entries have no list.
     inner: Option<usize>,
     command: String,
 }
@@ -90,7 +90,7 @@ impl Settings {
         })
     }
 
-    /// It is absent when the file would hold nothing.
+    /// The text to save, or `None` if the file would hold nothing.
     pub(super) fn text(&self) -> Option<String> {
         let AgentProtocol {
             empty_settings,
@@ -132,7 +132,8 @@ impl Settings {
             .any(|guard| !guard.command.contains(ALLOW_DESTRUCTIVE))
     }
 
-    /// Make this our only hook or, with none, remove ours.
+    /// Make this command rstackctl's only hook in the file, or remove that hook if there is no
+    /// command.
     pub(super) fn set_hook(&mut self, command: Option<&str>) -> Result<()> {
         let ours = self.ours();
         let event = self.agent.protocol().event;

@@ -26,11 +26,11 @@ pub(super) struct CommandPattern {
     says: String,
     names_from: String,
     code_from: String,
-    /// It does not match when all that it names is scratch.
+    /// Do not match if every path that the command names is temporary or a build folder.
     spares_scratch: bool,
-    /// It does not match where Docker works on this machine.
+    /// Do not match if Docker works on this machine.
     spares_local: bool,
-    /// It matches only if its output reaches the model.
+    /// Match only if the command's output reaches the model.
     shown: bool,
 }
 

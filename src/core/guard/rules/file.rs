@@ -18,7 +18,8 @@ pub const DEFAULTS: &str = include_str!(concat!(env!("OUT_DIR"), "/defaults.toml
 const DEFAULTS_AS_JSON: &str = include_str!(concat!(env!("OUT_DIR"), "/defaults.json"));
 /// A new project's rules, which are all comment.
 pub const STARTER: &str = include_str!("starter.toml");
-/// A user's rule may share the name of any other default, since it may be older than that one.
+/// The names that a user's rule may not take. Default rules that were added later are left out, so
+/// that a user's older rule of that name still works.
 const RESERVED: &[&str] = &[
     "delete",
     "git-discard",
@@ -51,7 +52,7 @@ pub fn path(project: &Project) -> ProjectPath {
     project.ctl("rules.toml")
 }
 
-/// It exists while our hook stands in for RStack's guard.
+/// The marker file that exists while the hook stands in for RStack's guard.
 pub fn guard_marker(project: &Project) -> ProjectPath {
     project.ctl(GUARD_RULE)
 }
@@ -73,7 +74,7 @@ impl Rules {
         let mut rules = Self::with_own(Some(ProjectPath::anywhere(&user.rules)), named, false)?;
         if let Some(file) = project.map(path) {
             let theirs = File::read(&file, &Self::defaults())?.unwrap_or_default();
-            // Under a name of its own, so that no exception of the user's frees it.
+            // A project's rule is renamed, so that none of the user's exceptions can free it.
             let adopt = |rule: Rule| Rule {
                 name: if rules.has_rule(&rule.name) {
                     format!("{} of the project", rule.name)
@@ -223,7 +224,7 @@ impl File {
 }
 
 impl Rule {
-    /// What would keep it from holding what its author meant it to.
+    /// A mistake that would keep the rule from holding what its author meant.
     fn fault(&self) -> Option<String> {
         let of_commands = self
             .commands

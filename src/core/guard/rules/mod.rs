@@ -43,7 +43,7 @@ pub struct Rules {
     pub copy_limits: CopyLimits,
     /// The files and folders that the hook depends on, which no agent may change.
     protected: Vec<PathBuf>,
-    /// Those that no agent may read either.
+    /// The protected paths that no agent may even read.
     private: Vec<PathBuf>,
     /// Each program that a rule names in full.
     programs: OnceLock<HashSet<String>>,
@@ -55,7 +55,7 @@ pub struct Rules {
 #[serde(rename_all = "lowercase")]
 pub enum RuleVerdict {
     Pass,
-    /// It passes, after a copy of what it would lose.
+    /// The call passes, after a copy of what it would lose.
     Keep,
     Ask,
     Deny,
@@ -243,7 +243,7 @@ impl Rules {
             .extend(Agent::ALL.iter().flat_map(|agent| agent.user_files(site)));
     }
 
-    /// Each example that its own rule gets wrong, in words.
+    /// A sentence for each example that its own rule gets wrong.
     pub fn wrong_examples(&self, site: &Site) -> Vec<String> {
         let mut wrong = Vec::new();
         for rule in &self.rules {
@@ -334,7 +334,7 @@ impl Rule {
 }
 
 impl Match {
-    /// The strictest of these. Where several are as strict, it takes the reasons and the demands of all.
+    /// The strictest match. If several are equally strict, their reasons and quorums are combined.
     pub fn strictest(matches: &[Self]) -> Option<Self> {
         let first = matches
             .iter()

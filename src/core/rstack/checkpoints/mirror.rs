@@ -26,11 +26,10 @@ enum MirrorProgress {
 }
 
 impl Swap {
-    /// Swap them, unless an earlier attempt has. `incoming` is what `other` held beforehand.
+    /// Swap the folders, unless an earlier attempt did. `incoming` is what `other` held beforehand.
     ///
-    /// One step does it on most local disks. NFS, a lower layer of overlayfs and a read-only folder
-    /// refuse that step, and are copied file by file, in a way that can be taken up again at any
-    /// point.
+    /// Most local disks swap in one step. NFS, a lower layer of overlayfs and a read-only folder
+    /// cannot, so there the files are copied in steps that can be resumed.
     pub fn complete(&self, incoming: Digest) -> Result<()> {
         let mut progress = self.progress_path().read_json()?;
         if progress.is_none() {
@@ -90,7 +89,7 @@ impl Swap {
         Ok(is_swapped)
     }
 
-    /// Keep what an agent wrote between an interrupted attempt and this one.
+    /// Keep the files that an agent wrote since an interrupted attempt.
     fn save_late_work(&self) -> Result<()> {
         let saved = Tree::read(&self.spare())?;
         let incoming = Tree::read(&self.other)?;

@@ -44,10 +44,10 @@ pub struct FileChange {
     /// Relative to the stage's folder.
     pub path: String,
     pub change: ChangeKind,
-    /// Where it will point, if it will be a symlink.
+    /// The target, if the file will be a symlink.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub link_target: Option<String>,
-    /// Its permissions before and after, such as `644 to 755`, if they change.
+    /// The permissions before and after, such as `644 to 755`, if they change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mode: Option<String>,
 }
@@ -150,7 +150,7 @@ impl Tree {
         changes
     }
 
-    /// In path order, so a folder comes before what it holds.
+    /// Every entry in path order, so that a folder comes before its content.
     pub(super) fn nodes(&self) -> impl DoubleEndedIterator<Item = (&Path, &Node)> {
         self.0.iter().map(|(path, node)| (path.as_path(), node))
     }
@@ -159,7 +159,7 @@ impl Tree {
         self.0.get(path)
     }
 
-    /// The top one first.
+    /// Every folder, starting with the top.
     pub(super) fn folders(&self) -> impl DoubleEndedIterator<Item = &Path> {
         let inner = self
             .nodes()

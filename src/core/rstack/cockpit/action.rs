@@ -23,13 +23,13 @@ pub trait Operation {
     type Plan: PartialEq;
     /// Stored in the ledger, to be replayed.
     type Report: Default + Serialize + DeserializeOwned;
-    /// Its name in the ledger.
+    /// The action's name in the ledger.
     const NAME: &'static str;
     const NEED: Need;
-    /// Whether it acts on approvals, which a wrong signing key would misjudge.
+    /// Whether the action goes by approvals, which a wrong signing key would misjudge.
     const USES_APPROVALS: bool;
 
-    /// Its stage or its task, as typed.
+    /// The stage or the task that the action is on, as typed.
     fn part(&self) -> Option<&str>;
 
     /// The whole id of that.
@@ -56,7 +56,7 @@ pub trait Operation {
         false
     }
 
-    /// Do it, and end the act with what `ending` gives.
+    /// Carry out the action, and end the act with the writes that `ending` gives.
     fn perform(
         &self,
         run: &Run,

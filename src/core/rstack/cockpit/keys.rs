@@ -12,7 +12,7 @@ use crate::core::trust::change::Intent;
 pub(super) struct KeyTarget {
     pub action: &'static str,
     pub run: RunId,
-    /// The id of its stage or its task.
+    /// The id of the action's stage or task.
     pub part: Option<String>,
 }
 

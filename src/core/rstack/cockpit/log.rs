@@ -31,7 +31,8 @@ pub struct LogEntry {
 
 /// The ledger's lines, oldest first.
 pub fn log(project: &Project, only: Option<&RunId>) -> Result<WithProblems<Vec<LogEntry>>> {
-    // These come first: an action that ends while the ledger is being read must not look dead.
+    // List the running actions before reading the ledger, or one that ends meanwhile would look
+    // dead.
     let running: Vec<_> = Intent::all(project)
         .value
         .into_iter()

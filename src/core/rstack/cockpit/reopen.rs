@@ -28,7 +28,7 @@ pub struct Reopen {
 pub struct ReopenPlan {
     pub task: TaskId,
     pub status: String,
-    /// Why its last validation failed.
+    /// Why the task's last validation failed.
     pub failures: Vec<String>,
     pub needs_override: bool,
     pub telling: Option<Told>,

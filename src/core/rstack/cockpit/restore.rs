@@ -35,7 +35,7 @@ pub struct Restore {
 pub struct RestorePlan {
     pub preview: RestorePreview,
     pub diffs: Vec<Difference>,
-    /// Without one, the action only asks for approval.
+    /// The approval to spend. Without it, the action only asks for approval.
     pub grant: Option<Grant>,
     /// Who asked, if a request is in the queue already.
     pub pending_for: Option<String>,

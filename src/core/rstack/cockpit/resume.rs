@@ -25,7 +25,7 @@ pub struct Resume {
     pub max_steps: usize,
     pub engine: EngineChoice,
     pub search: BridgeSearch,
-    /// For each call of the bridge.
+    /// The limit on each call of the bridge.
     pub time_limit: Duration,
 }
 
@@ -39,7 +39,7 @@ pub enum EngineChoice {
 #[derive(Debug, PartialEq)]
 pub struct ResumePlan {
     pub first: PlannedStep,
-    /// Absent for the built-in engine.
+    /// The bridge to call, or `None` for the built-in engine.
     pub bridge: Option<Bridge>,
     /// Why a bridge that was found is not used.
     pub passed_over: Option<String>,

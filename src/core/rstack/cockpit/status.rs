@@ -28,7 +28,7 @@ pub struct Control {
     pub requires_approval: bool,
     pub enabled: bool,
     pub disabled_reason: Option<String>,
-    /// What it would do, when it is enabled.
+    /// What the control would do, if it is enabled.
     pub detail: Option<String>,
 }
 

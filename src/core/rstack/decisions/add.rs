@@ -146,7 +146,7 @@ impl Change for AddDecision {
 }
 
 impl Plan for AddPlan {
-    /// Only the id and the time can differ, and nobody confirmed those.
+    /// Two plans differ at most in the id and the time, which nobody confirmed.
     fn matches(&self, confirmed: &Self) -> bool {
         self.decision.run_id == confirmed.decision.run_id
     }

@@ -36,7 +36,7 @@ pub struct CloseDecision {
 pub struct ClosePlan {
     pub decision: DecisionWithProof,
     pub goal: Option<String>,
-    /// Absent also when the task has these words already.
+    /// The words for the agent. There are none if the task already has them.
     pub telling: Option<Told>,
     work: CloseKind,
 }

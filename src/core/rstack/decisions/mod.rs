@@ -41,8 +41,8 @@ pub fn list(
         .flatten())
 }
 
-/// The one decision with this id. Of two in one run, a pending one is meant, so that each can be
-/// closed.
+/// Find a decision by its id. If a run has two with that id, a pending one is preferred, so that
+/// each can be closed.
 pub fn find(snapshot: &Snapshot, id: &str, run: Option<&str>) -> Result<DecisionWithProof> {
     let only = run.map(|run| snapshot.project.find_run(run)).transpose()?;
     let look = |run: &Run| -> Result<_> {

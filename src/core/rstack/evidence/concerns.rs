@@ -72,7 +72,7 @@ pub fn risks_in(output: &Output) -> Vec<String> {
     items.filter(is_grave).flat_map(list).collect()
 }
 
-/// The same for one task and its outputs, risks aside.
+/// The concerns of one task and its outputs, other than risks.
 pub fn concerns_of(task: &TaskReport, outputs: &[Output]) -> Vec<String> {
     let failures = outputs.iter().flat_map(failures_in);
     failures

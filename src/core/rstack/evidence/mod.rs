@@ -39,14 +39,14 @@ const DOCUMENTS: [(&str, &[usize]); 7] = [
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Evidence {
-    /// Of the stages that have passed. An answer pins these.
+    /// The outputs of the stages that have passed. An answer pins these.
     pub pinned: Outputs,
-    /// Of the task that failed or is at work. They are shown, and will change.
+    /// The outputs of the task that failed or is at work. They are shown, but not pinned.
     pub unfinished: Outputs,
     /// The stages behind the gate that have not passed, and so are no part of it.
     pub still_to_run: Vec<Stage>,
     pub tasks: Vec<TaskReport>,
-    /// For an override.
+    /// The failed attempts behind an override.
     pub attempts: Vec<FailedAttempt>,
     /// What the run has cost so far, in US dollars.
     pub cost: Option<f64>,

@@ -15,21 +15,21 @@ use crate::core::rstack::run::Run;
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct TaskReport {
     pub task_id: TaskId,
-    /// As `tasks.json` has it.
+    /// The status in `tasks.json`.
     pub status: String,
     /// What the builder itself reported, such as `DONE_WITH_CONCERNS`.
     pub builder_status: Option<String>,
     pub summary: Option<String>,
     pub files_modified: Vec<String>,
     pub tests_run: Vec<String>,
-    /// Those that call themselves critical or high come first.
+    /// The builder's risks, with the critical and high ones first.
     pub risks: Vec<String>,
     pub concerns: Vec<String>,
-    /// The validator's, if it has given one.
+    /// The validator's verdict, if there is one.
     pub verdict: Option<String>,
     /// The checks that the validator failed.
     pub issues: Vec<String>,
-    /// Why one of the two files says nothing.
+    /// Why `builder.json` or `validation.json` could not be used.
     pub problems: Vec<String>,
 }
 
@@ -132,7 +132,7 @@ impl FailedAttempt {
     }
 }
 
-/// Text as it stands, an object by its fields, and any other value as its JSON.
+/// A value as text: a string as it is, an object by its fields, and anything else as JSON.
 pub(super) fn words(value: &Value) -> Option<String> {
     match value {
         Value::Null => None,

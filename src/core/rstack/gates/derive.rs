@@ -40,8 +40,8 @@ pub(super) fn gates_in_run(run: &Run, queued: &ByArtifact) -> Vec<RunGate> {
     requests
 }
 
-/// One request, which need not have been asked for. `wants` is absent when the gates cannot be
-/// read.
+/// The gate of one artifact, whether or not anyone has asked for it. `wants` is `None` if the run's
+/// gates cannot be read.
 pub(super) fn in_run(
     run: &Run,
     artifact: &str,
@@ -156,8 +156,8 @@ fn judge(request: &mut RunGate, run: &Run, want: Option<&AwaitedGate>) {
     request.count_quorum(run.snapshot);
 }
 
-/// One of the Hub's own writes, or entries whose run is unnamed or gone. Only the queue speaks for
-/// these.
+/// A gate that only the queue knows of: one of the Hub's own writes, or a request whose run is
+/// unnamed or gone.
 pub(super) fn without_run(
     snapshot: &Snapshot,
     run: Option<&RunId>,

@@ -29,10 +29,10 @@ use crate::core::trust::signatures::Signed;
 pub struct GateDetails {
     pub request: RunGate,
     pub goal: Option<String>,
-    /// Why it was asked for, in the asker's words.
+    /// The reason that the asker gave.
     pub reason: Option<String>,
     pub further_requests: Vec<FurtherRequest>,
-    /// What approving it allows.
+    /// What an approval would allow.
     pub effect: String,
     /// The file that RStack hashes.
     pub file: Option<HashedFile>,
@@ -41,13 +41,13 @@ pub struct GateDetails {
     pub concerns: Vec<String>,
     /// Under a quorum: who issued the credentials of those who approved, in words.
     pub issuers: Vec<String>,
-    /// For a release: where its code stands in git.
+    /// Where the code of a release stands in git.
     pub code: Option<CodeHistory>,
     /// The passed tasks behind it that could be sent back.
     pub reworkable: Vec<TaskId>,
     /// How that file and the evidence differ from what was last answered.
     pub changes: Vec<Difference>,
-    /// For a restore: what it would do now.
+    /// What a restore would do now.
     pub restore: Option<RestorePreview>,
     pub restore_diffs: Vec<Difference>,
 
@@ -55,8 +55,8 @@ pub struct GateDetails {
     pub history: Vec<PastAnswer>,
     /// The approvals that only our journal holds.
     unrecorded: Vec<PastAnswer>,
-    /// Why its file, its stage or `gates.toml` could not be read.
-    /// That stops an approval, but never a rejection.
+    /// Why the gate's file, its stage or `gates.toml` could not be read. This stops an approval,
+    /// but never a rejection.
     pub fault: Option<Error>,
 }
 
@@ -134,7 +134,7 @@ impl GateDetails {
         details
     }
 
-    /// Without a look at the run's other gates, which may be looking at this one.
+    /// Read the details of one gate without those of the run's other gates, which would recurse.
     pub(super) fn alone(snapshot: &Snapshot, request: RunGate) -> Self {
         let run = snapshot.existing_run(request.run_id.as_ref());
         let mut details = Self {
@@ -219,7 +219,7 @@ impl GateDetails {
 
     /// What an answer is given about. A gate that merely asks again changes none of it.
     pub fn pins(&self) -> impl PartialEq {
-        // For these, the request itself is all that there is to judge.
+        // A gate that is read from the queue has no file, so its digest covers the request itself.
         let asked = self
             .request
             .kind
@@ -235,7 +235,7 @@ impl GateDetails {
         )
     }
 
-    /// How many of its files and changes cannot be shown in full.
+    /// How many of the gate's files and changes cannot be shown in full.
     pub fn partly_shown(&self) -> usize {
         let outputs = self
             .evidence

@@ -1,4 +1,4 @@
-//! From what a person typed to exactly one request.
+//! Finding the one gate that a person's ref, queue id or artifact name stands for.
 
 use super::{Queue, RunGate, derive, reference, wants};
 use crate::core::base::error::{InputError, Result};
@@ -85,7 +85,7 @@ impl RunGate {
             || Kind::from_queue_id(id).as_ref() == Some(&self.kind)
     }
 
-    /// One line that tells it from the others that a name matches.
+    /// A line that tells this gate from the others, when a name is ambiguous.
     pub fn as_choice(&self) -> String {
         let place = self
             .run_id

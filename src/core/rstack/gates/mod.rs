@@ -58,10 +58,10 @@ pub struct RunGate {
     pub is_asked_for: bool,
     /// The latest answer, even if the request has come back since.
     pub answer: Option<Box<RecordedAnswer>>,
-    /// It is approved, but a file that the approval pinned has changed since. RStack's gate stays
-    /// open.
+    /// The gate is approved, but a file that the approval pinned has changed since. RStack's gate
+    /// stays open.
     pub evidence_changed: bool,
-    /// Its approvals, where `gates.toml` has a rule for it.
+    /// The gate's approvals, if `gates.toml` has a rule for it.
     pub quorum: Option<Box<ApprovalCount>>,
     /// RStack's gate is open on fewer than that asks for.
     pub lacks_quorum: bool,
@@ -69,10 +69,10 @@ pub struct RunGate {
     pub awaited_tasks: Vec<TaskId>,
     /// The name under which an agent tried to approve it, and so came to ask for it.
     pub tried_as: Option<String>,
-    /// Why approving it here could not open its gate.
+    /// Why an approval given here could not open the gate.
     pub obstacle: Option<String>,
     pub location: Location,
-    /// Its lines in the queue.
+    /// The gate's lines in the queue.
     entries: Vec<QueueEntry>,
 }
 
@@ -83,7 +83,7 @@ pub struct RecordedAnswer {
     pub comment: Option<String>,
     pub verdict: Verdict,
     pub provenance: Provenance,
-    /// Its place among the run's records, if one of those holds it.
+    /// The answer's index among the run's records, if a record holds it.
     record: Option<usize>,
 }
 
@@ -92,7 +92,7 @@ impl RunGate {
         self.kind.artifact()
     }
 
-    /// Its queue id or, with no entry, the one that it would have.
+    /// The gate's queue id, or the id that it would have in the queue.
     pub fn id(&self) -> String {
         if let Some(id) = self.entry().and_then(|entry| entry.id.0.clone()) {
             return id;
@@ -123,7 +123,7 @@ impl RunGate {
         self.state.status()
     }
 
-    /// Why it is in its state, where that needs saying.
+    /// What the status leaves unsaid, such as who must still approve.
     pub fn note(&self) -> Option<String> {
         let waiting = self.quorum.as_ref().filter(|tally| {
             !tally.is_met() && (self.state.needs_answer() || self.evidence_changed)
@@ -162,7 +162,7 @@ impl RunGate {
         }
     }
 
-    /// The answer that it has now. One that waits again has none.
+    /// The gate's present answer. A gate that waits again has none.
     pub fn standing_answer(&self) -> Option<&RecordedAnswer> {
         match self.state {
             State::Pending(_) => None,
@@ -190,7 +190,7 @@ impl RunGate {
         }
     }
 
-    /// What its latest answer pinned.
+    /// The evidence that the latest answer pinned.
     pub fn pins(&self) -> Option<&Pins> {
         self.answer.as_ref()?.provenance.pins()
     }
@@ -204,7 +204,7 @@ impl RunGate {
             .collect()
     }
 
-    /// The tasks that its latest answer sent back.
+    /// The tasks that the latest answer sent back.
     pub fn reworks(&self) -> &[TaskId] {
         let answer = self
             .answer
@@ -213,7 +213,7 @@ impl RunGate {
         answer.map_or(&[], |answer| &answer.reworks)
     }
 
-    /// What its latest answer said for the agent.
+    /// The words that the latest answer had for the agent.
     pub fn words(&self) -> Option<&str> {
         self.answer
             .as_ref()?
@@ -243,7 +243,7 @@ impl RunGate {
         self.answer.as_ref()?.comment.as_deref()
     }
 
-    /// The restore that it has approved, if that has yet to be run.
+    /// The command that runs this restore, if it is approved and not yet used.
     pub fn restore_to_run(&self) -> Option<Remedy> {
         let run = self.run_id.as_ref()?;
         let stage = self.kind.restored_stage(run)?;

@@ -27,7 +27,7 @@ pub struct ApprovalCount {
 #[derive(Clone, Debug, PartialEq)]
 struct CountedApproval {
     name: String,
-    /// The person that their credential counts as, who may be its issuer.
+    /// The person that the approver's credential counts as, who may be its issuer.
     holder: String,
     seq: u64,
 }
@@ -68,7 +68,7 @@ impl ApprovalCount {
         Self::from_approvals(snapshot, gate, &given)
     }
 
-    /// The approvals behind the record that one of our acts wrote.
+    /// The approvals that led to a record which rstackctl wrote.
     fn for_record(snapshot: &Snapshot, gate: &RunGate, last: &AnswerEntry) -> Self {
         let mut given = gate.approvals_of_round(snapshot);
         given.retain(|one| basis_of(one) == basis_of(last));
@@ -231,7 +231,7 @@ impl CountedApproval {
 }
 
 impl RunGate {
-    /// Count its approvals, if `gates.toml` has a rule for it.
+    /// Count the gate's approvals, if `gates.toml` has a rule for it.
     pub(super) fn count_quorum(&mut self, snapshot: &Snapshot) {
         let has_rule = snapshot.quorums().is_ok_and(|quorums| {
             !quorums.now.rules.is_empty() && !quorums.rules_for(&self.artifact()).is_empty()
@@ -263,7 +263,7 @@ impl RunGate {
         self.quorum = Some(Box::new(tally));
     }
 
-    /// Why nothing of ours may go by this open gate.
+    /// Why this open gate falls short of its quorum.
     pub fn shortfall(&self) -> Option<String> {
         if !self.lacks_quorum {
             return None;
@@ -276,7 +276,8 @@ impl RunGate {
         Some(format!("{how}: {}", tally.describe()))
     }
 
-    /// As [`Self::shortfall`], unless it is history from before there was a rule.
+    /// As [`Self::shortfall`], but nothing for a finished run that was approved before the rule
+    /// existed.
     pub fn flagged_shortfall(&self, snapshot: &Snapshot) -> Option<String> {
         let why = self.shortfall()?;
         let is_finished = snapshot

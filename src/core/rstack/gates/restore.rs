@@ -17,7 +17,7 @@ use crate::core::rstack::second_person::{self, SecondPerson};
 use crate::core::rstack::writes::RunWrite;
 use crate::core::trust::change::{Commit, Step, Write};
 
-/// Permission for one restore. It cannot be copied, and spending it uses it up.
+/// Permission for one restore. It cannot be cloned, and [`Grant::spend`] consumes it.
 #[derive(Debug, PartialEq)]
 pub struct Grant {
     pub approver: String,
@@ -45,10 +45,10 @@ impl Grant {
             }))
     }
 
-    /// Spend it, as the write that decides the act. `then` does what it allows.
+    /// Spend the approval, as the act's commit point. `then` holds the writes of the restore.
     ///
-    /// The queue entry goes first: the Hub reads only that, and could otherwise use the approval
-    /// too.
+    /// The queue entry is written first, because the Hub reads only that and could otherwise use
+    /// the approval too.
     pub fn spend(self, run: &Run, commit: &mut Commit, mut then: Vec<Write>) -> Result<()> {
         #[derive(Serialize)]
         #[serde(rename_all = "camelCase")]
@@ -186,7 +186,7 @@ pub(super) fn is_spent(record: &Record, entries: &[QueueEntry]) -> bool {
 }
 
 impl RunGate {
-    /// Only a restore needs one.
+    /// Whether the approver differs from the asker. Only a restore requires that.
     pub(super) fn second_person(
         &self,
         snapshot: &Snapshot,

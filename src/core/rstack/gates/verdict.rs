@@ -14,7 +14,7 @@ use crate::core::trust::signatures::Signers;
 /// The options of `approvals check`.
 #[derive(Clone, Copy, Default)]
 pub struct CheckOptions<'a> {
-    /// One of these must have signed the approval.
+    /// The signers, one of whom must have signed the approval.
     pub signers: Option<&'a Signers>,
     /// A person must be known to have given the approval, on the work as it is now.
     pub strict: bool,

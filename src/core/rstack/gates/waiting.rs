@@ -1,4 +1,4 @@
-//! Looking at one request again and again, and noticing what happened between two looks.
+//! Reading one gate repeatedly, and noticing what happened between two readings.
 
 use super::{RunGate, reload};
 use crate::core::base::error::{InputError, Result};
@@ -21,7 +21,7 @@ impl<'r> Wait<'r> {
         }
     }
 
-    /// The request as it is now. It is an error if nobody can answer it any more.
+    /// Read the gate again. This fails if nobody can answer it any more.
     pub fn look(&self, snapshot: &Snapshot) -> Result<RunGate> {
         let run = self.first.run_id.as_ref();
         let artifact = self.first.artifact();

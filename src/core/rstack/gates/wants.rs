@@ -18,7 +18,7 @@ pub(super) struct AwaitedGate {
     pub asked_at: Option<Time>,
 }
 
-/// By artifact.
+/// The gates that a run waits for, by artifact.
 pub(super) type AwaitedGates = IndexMap<String, AwaitedGate>;
 
 pub(super) fn list(run: &Run) -> Result<AwaitedGates> {

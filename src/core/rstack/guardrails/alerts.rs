@@ -25,7 +25,7 @@ pub struct Alert {
     pub title: String,
     pub run_id: Option<RunId>,
     pub created_at: Option<Time>,
-    /// The file that it comes from.
+    /// The file that the alert comes from.
     pub path: String,
     #[serde(skip)]
     pub remedy: Option<Remedy>,

@@ -52,7 +52,7 @@ pub struct Trigger {
     pub override_state: OverrideState,
     /// Who approved or rejected the override.
     pub override_by: Option<String>,
-    /// What shows that they really did.
+    /// What shows that the named person really gave the override.
     pub proof: Option<Proof>,
     pub created_at: Option<Time>,
     #[serde(skip)]
@@ -65,7 +65,7 @@ pub enum OverrideState {
     Consumed,
     Approved,
     Rejected,
-    /// None is on file that the gate would accept.
+    /// There is no override that the gate would accept.
     None,
 }
 

@@ -147,7 +147,7 @@ impl PlannedStep {
         self.released.is_some() || self.ends_resume().is_none()
     }
 
-    /// Why no step can follow this one.
+    /// Why the resume ends after this step, if it does.
     pub fn ends_resume(&self) -> Option<StopReason> {
         self.stopped_on.or(self.refused_by.map(|gate| match gate {
             Gate::Attempt => StopReason::BlockedRetryPolicy,
@@ -158,8 +158,8 @@ impl PlannedStep {
         }))
     }
 
-    /// Claim members until one is refused. The next step then meets that refusal by itself, so it
-    /// is written once.
+    /// Claim a group's tasks until one is refused. The next step reports that refusal, so that it
+    /// is written only once.
     fn claim_group(self, run: &Run, engine: &dyn Engine, commit: &mut Commit) -> Result<Self> {
         let mut claimed = Vec::<TaskId>::new();
         let mut written = Vec::new();
@@ -200,7 +200,7 @@ impl PlannedStep {
         })
     }
 
-    /// The tasks that it claims or validates.
+    /// The tasks that the step claims or validates.
     pub fn tasks(&self) -> impl Iterator<Item = &TaskId> {
         self.task_id.iter().chain(&self.task_ids)
     }

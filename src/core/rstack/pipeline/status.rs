@@ -63,9 +63,9 @@ pub struct StageStatus {
     pub meaning: TaskStatus,
     pub attempts: Option<usize>,
     pub max_attempts: Option<Number>,
-    /// Its files, relative to the project.
+    /// The stage's files, relative to the project.
     pub outputs: Vec<String>,
-    /// Its builder's, those that call themselves critical or high first.
+    /// The builder's risks, with the critical and high ones first.
     pub risks: Vec<String>,
     /// Failed tests and checks, and its builder's own doubts.
     pub concerns: Vec<String>,

@@ -47,7 +47,7 @@ pub struct Decision {
     pub index: usize,
     #[serde(skip)]
     pub line: usize,
-    /// Ours, until RStack next rewrites the file and drops it.
+    /// The stamp of rstackctl's act. RStack drops it when it next rewrites the file.
     #[serde(skip)]
     pub stamp: Option<Stamp>,
 }
@@ -251,8 +251,8 @@ impl Decision {
         Fingerprint::of_value(&serde_json::json!(self))
     }
 
-    /// Its fingerprint, and those that it may have had before RStack made up a missing question or
-    /// time for it.
+    /// The decision's fingerprint, and those that it had before RStack filled in a missing question
+    /// or time.
     pub fn possible_fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
         let times = [
             (self.created_at, self.updated_at),

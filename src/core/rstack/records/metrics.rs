@@ -75,8 +75,8 @@ impl MetricsUpdate {
                 metrics.set(&["applied_telemetry_keys"], &keys)?;
                 metrics.add(&["cumulative_cost_usd"], cost.unwrap_or_default().0)?;
                 metrics.add(&["cumulative_tool_calls"], tool_calls.unwrap_or_default().0)?;
-                // Written even when it is all zeros: without it, RStack would add the earlier cost
-                // events in again.
+                // The tokens are written even if all are zero. Otherwise RStack would add the
+                // earlier cost events again.
                 metrics.add_tokens(&["cumulative_tokens"], tokens.unwrap_or_default(), 1.0)?;
                 let shares = stages.len() as f64;
                 stages.iter().try_for_each(|stage| {

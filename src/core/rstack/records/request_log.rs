@@ -46,7 +46,7 @@ pub struct HubDecision {
     pub by: String,
 }
 
-/// With the time of the latest line about each.
+/// The decisions that the Hub has closed, each with the time of its latest line in the log.
 pub fn hub_decisions(project: &Project) -> Result<HashMap<HubDecision, Option<Time>>> {
     let mut closed = HashMap::new();
     path(project).scan_for(&["\"kind\""], |attempt: Attempt, _| {
@@ -83,7 +83,7 @@ impl Attempt {
         self.kind.as_deref() == Some("decision")
     }
 
-    /// Its line as a success, or as refused for `error`.
+    /// The line for the log: a success, or a refusal for `error`.
     pub fn line(self, project: &Project, error: Option<&Error>) -> String {
         let outcome = match error.map(|error| error.code()) {
             None => "success",

@@ -20,7 +20,7 @@ impl TaskEdit {
         Self::read(lock.target(), tasks, task)
     }
 
-    /// For looking only.
+    /// Open a task for reading only, without the file's lock.
     pub fn read(path: &ProjectPath, tasks: &Tasks, task: &Task) -> Result<Self> {
         let document = Document::read(path, "")?;
         let index = tasks

@@ -25,7 +25,7 @@ pub enum TaskStatus {
 #[serde(from = "Lenient<String>")]
 pub struct StoredStatus {
     pub text: String,
-    /// For a claim or a validation.
+    /// The status as a claim or a validation reads it.
     pub exact: TaskStatus,
     /// For the planner, which ignores case and knows some synonyms.
     pub loose: TaskStatus,

@@ -121,7 +121,7 @@ impl Task {
         self.status.loose == TaskStatus::Pass
     }
 
-    /// Whether it is in the state in which RStack gives a verdict.
+    /// Whether the task is in the state in which RStack would validate it.
     pub fn is_claimed_in(&self, run: &RunId) -> bool {
         let claimed_in = self
             .claim
@@ -130,7 +130,7 @@ impl Task {
         self.status.exact == TaskStatus::InProgress && claimed_in == Some(run.as_str())
     }
 
-    /// It has stopped in a status from which RStack never claims it again.
+    /// Whether the task has stopped in a status from which RStack never claims it again.
     pub fn waits_for_a_person(&self) -> bool {
         matches!(
             self.status.loose,

@@ -1,4 +1,4 @@
-//! One look at a run. Each file is read at most once, and only when asked for.
+//! A run's files at one moment. Each is read at most once, and only when needed.
 
 mod facts;
 mod snapshot;
@@ -40,7 +40,7 @@ pub struct Run<'s> {
     cost: OnceCell<Result<f64>>,
     known: OnceCell<Result<JournalView>>,
     doubted: OnceCell<HashSet<String>>,
-    /// Of each artifact's file, if it has one.
+    /// The digest of each artifact's file, if there is a file.
     digests: RefCell<HashMap<String, Result<Option<Digest>>>>,
 }
 
@@ -103,7 +103,7 @@ impl Run<'_> {
             .next_seal(&self.id, records, decisions))
     }
 
-    /// In US dollars.
+    /// What the run has cost, in US dollars.
     pub fn cost(&self) -> Result<f64> {
         self.cost.get_or_init(|| manifest::cost(&self.dir)).clone()
     }
@@ -151,12 +151,12 @@ impl Run<'_> {
         self.manifest().ok()?.goal.0.clone()
     }
 
-    /// RStack has marked it done, and no task has been reopened since.
+    /// Whether RStack has marked the run done, and no task has been reopened since.
     pub fn is_finished(&self) -> bool {
         self.manifest().is_ok_and(Manifest::is_done) && self.tasks().is_ok_and(Tasks::all_passed)
     }
 
-    /// It is under way, or finished within the last week.
+    /// Whether the run is under way, or finished within the last week.
     pub fn is_recent(&self) -> bool {
         let updated_at = self.manifest().ok().and_then(Manifest::updated_at);
         // The manifest is the agent's to write, so our own last answer counts too.

@@ -1,4 +1,4 @@
-//! One look at RStack's files in a project. Each is read at most once, and only when asked for.
+//! RStack's files in a project at one moment. Each is read at most once, and only when needed.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
@@ -172,7 +172,7 @@ impl<'p> Snapshot<'p> {
         ids
     }
 
-    /// One run, or all of them.
+    /// The id of the run `only`, or else of every run.
     pub fn run_ids(&self, only: Option<&RunId>) -> Result<Vec<RunId>> {
         match only {
             Some(id) => Ok(vec![id.clone()]),

@@ -10,7 +10,7 @@ use crate::core::base::store::{Project, Stage};
 #[derive(Clone, Debug)]
 pub struct Config(pub(super) SettingsFile);
 
-/// From the most lenient to the strictest.
+/// RStack's profiles, from the most lenient to the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Profile {
     Lean,

@@ -13,7 +13,7 @@ use crate::core::trust::journal::GatesSeal;
 pub struct Quorums {
     pub path: ProjectPath,
     pub now: GatesSeal,
-    /// Oldest first.
+    /// Each form of the file that the journal has recorded, oldest first.
     journalled: Vec<GatesSeal>,
 }
 
@@ -76,7 +76,7 @@ impl Quorums {
         self.journalled.last().and_then(|last| last.sha256) == self.now.sha256
     }
 
-    /// How it asks for less than it did when it was last journalled.
+    /// How the file asks for less than it did when it was last journalled.
     pub fn weakening(&self) -> Option<String> {
         let is_upheld = |earlier| self.now.rules.iter().any(|rule| rule.upholds(earlier));
         let lost = self

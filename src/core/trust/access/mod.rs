@@ -31,14 +31,14 @@ pub struct Actor {
     token_verified: bool,
     /// The key that must sign each of their acts.
     key: Option<Key>,
-    /// They are no operator here, and have only that key's word.
+    /// The actor is not an operator here, and is known only by an SSH key.
     is_outsider: bool,
 }
 
 /// What a change asks of its caller.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Need {
-    /// It grants nothing.
+    /// The change grants nothing, so anyone may make it.
     Nothing,
     Operator,
     Manager,
@@ -52,7 +52,7 @@ pub enum Need {
 }
 
 impl Caller {
-    /// Their key, if it is no operator's in this place.
+    /// The caller's SSH key, if no operator in this place has it.
     pub fn outside_key(&self, place: &Place) -> Option<&Key> {
         let operators = place
             .project()
@@ -62,7 +62,7 @@ impl Caller {
             .as_ref()
             .filter(|key| operators.holder_of_key(key).is_none())
     }
-    /// Tells one caller's token from another's, without holding it.
+    /// A digest that tells one caller's token from another's.
     pub fn credential(&self) -> Option<String> {
         // A public key is no secret, so a signer's act is never taken for a later caller's.
         self.token.as_ref().map(operators::hash).or(self

@@ -23,12 +23,12 @@ pub struct Commit<'p> {
     /// The actor's statements, if they have a key.
     pub(super) signed: Vec<Verified>,
     credential: Option<String>,
-    /// Absent while another program runs.
+    /// The locked journal. The lock is released while another program runs.
     journal: Option<Journal<'p>>,
     is_journalled: bool,
     /// The act under way.
     intent: Option<Intent>,
-    /// Its file, once it is stored.
+    /// The intent's file, locked, once the intent is stored.
     held: Option<File>,
     /// The writes that clear up after an act that gets no further, without its ending.
     pub clean_ups: Vec<Write>,
@@ -156,7 +156,7 @@ impl<'p> Commit<'p> {
         self.store()
     }
 
-    /// Store a step, then make its deciding write. [`Self::follow_up`] comes next, once the
+    /// Store a step, then make its commit point. [`Self::follow_up`] comes next, once the
     /// caller's locks are released.
     pub fn decide(&mut self, step: Step, write: impl FnOnce() -> Result<()>) -> Result<()> {
         let intent = self.intent_mut();
@@ -243,8 +243,8 @@ impl<'p> Commit<'p> {
         }
     }
 
-    /// Now, or the file system's time if our clock is some minutes ahead of that. The harness would
-    /// date its next record before ours, and so shut the gate for good.
+    /// The time for a new record: now, or the file system's time if our clock is minutes ahead.
+    /// Otherwise the harness would date its next record earlier, and shut the gate for good.
     pub fn now(&self) -> Time {
         let now = self.project.now();
         match self.journal.as_ref().and_then(Journal::file_system_time) {
@@ -281,7 +281,7 @@ impl<'p> Commit<'p> {
             }
             Err(error) => self.explain(error),
         };
-        // An intent with nothing to finish would only be litter.
+        // An intent with nothing to finish would only be stale.
         if self
             .intent
             .as_ref()

@@ -1,4 +1,4 @@
-//! Telling, after a crash, whether an act's deciding write happened.
+//! Telling, after a crash, whether an act's commit point happened.
 
 use serde::{Deserialize, Serialize};
 

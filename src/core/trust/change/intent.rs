@@ -1,6 +1,6 @@
 //! `.rstack/ctl/pending/<act id>.json`: what an act still has to write.
 //!
-//! It is stored before the act's deciding write and removed after its last. Its process holds an
+//! It is stored before the act's commit point and removed after its last. Its process holds an
 //! `flock` on it, so one that nobody holds belongs to a process that died.
 
 use std::fs::File;
@@ -29,15 +29,15 @@ pub struct Intent {
     pub if_cut_short: Vec<Write>,
 }
 
-/// One deciding write, and all that must follow if it happened.
+/// A commit point, and the writes that must follow once it has happened.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
     pub decider: CommitPoint,
     /// Each can be done twice without harm.
     pub then: Vec<Write>,
-    /// What stands once it has happened, in words.
+    /// What has taken effect after the commit point, in words.
     pub effect: Option<String>,
-    /// The task that it moves on.
+    /// The task that the step moves on.
     pub moves: Option<TaskId>,
     pub is_last: bool,
 }

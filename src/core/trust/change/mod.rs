@@ -46,7 +46,7 @@ pub trait Change<At = Project> {
     /// What the logs say was attempted, if it is refused. There is no plan when preparing failed.
     fn subject(&self, plan: Option<&Self::Plan>) -> Subject;
 
-    /// The runs that it may move on.
+    /// The runs that the change may let move.
     fn runs(&self, plan: &Self::Plan) -> Vec<RunId> {
         self.subject(Some(plan)).run_id().into_iter().collect()
     }
@@ -69,8 +69,8 @@ pub trait Change<At = Project> {
         Ok(())
     }
 
-    /// The files that committing writes, so that one that is read-only or locked is found before
-    /// any is touched.
+    /// The files that committing writes. They are checked first, so that a read-only or locked file
+    /// stops the change before any write.
     fn files(&self, project: &Project, plan: &Self::Plan) -> Vec<ProjectPath>;
 
     /// The result if nothing is written: for a dry run, and for a plan that is already so.
@@ -89,7 +89,8 @@ pub trait Change<At = Project> {
         Err(SignatureError::NotEnrolled(key.fingerprint()).into())
     }
 
-    /// [`Self::apply`] for those statements, in their order. Nothing is journalled.
+    /// As [`Self::apply`], for a signer who is no operator. The statements are posted in order, and
+    /// nothing is journalled.
     fn post(&self, _: &At, plan: Self::Plan, _: &[Verified]) -> Result<Self::Done> {
         Ok(self.preview(plan))
     }
@@ -104,7 +105,7 @@ pub trait Plan {
     /// Whether `self`, prepared just now, is still what the caller confirmed.
     fn matches(&self, confirmed: &Self) -> bool;
 
-    /// Nothing will be written.
+    /// Whether the project is already as the change would leave it.
     fn is_already_so(&self) -> bool {
         false
     }
@@ -261,7 +262,7 @@ fn check_can_write(project: &Project, wings: &dyn Wings, files: &[ProjectPath]) 
     folder.check_space(wings.room_needed(project))
 }
 
-/// Of what the caller signed, the signature of each of these statements.
+/// Find the caller's signature for each of these statements.
 fn signatures_of(wanted: Vec<Statement>, actor: &Actor, caller: &Caller) -> Result<Vec<Verified>> {
     let mut signatures = Vec::new();
     for wanted in wanted {
@@ -353,8 +354,8 @@ impl Subject {
         RunId::parse(self.run.as_deref()?)
     }
 
-    /// With the run's whole id if it names one. Anyone can be refused, so what they typed is kept
-    /// short.
+    /// The subject as a refusal logs it: with the run's whole id, and with typed text cut short,
+    /// since anyone can cause a refusal.
     fn for_the_log(self, project: &Project, wings: &dyn Wings) -> Self {
         let cut = |text: String| js::cut(&text, 600).to_owned();
         let run = self.run.map(|typed| {

@@ -12,9 +12,9 @@ pub struct Finished {
     pub subject: Subject,
     pub actor: String,
     pub key: Option<String>,
-    /// It took effect in full. Otherwise it is on the record as interrupted, or left no trace.
+    /// The act took effect in full. Otherwise it was journalled as interrupted, or left no trace.
     pub is_complete: bool,
-    /// The task that it moved on.
+    /// The task that the act moved on.
     pub moved: Option<TaskId>,
     /// The present caller has shown the same credential as its own did.
     pub is_same_caller: bool,

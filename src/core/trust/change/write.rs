@@ -1,4 +1,4 @@
-//! The writes that follow a deciding one. Each can be stored, and done a second time without harm.
+//! The writes that follow a commit point. Each can be stored, and done a second time without harm.
 
 use crate::core::base::store::json;
 use serde::de::DeserializeOwned;
@@ -26,7 +26,7 @@ impl Write {
     }
 }
 
-/// One wing's write or decider, under the tag that it is stored with.
+/// A wing's write or commit point, as stored JSON that only that wing can read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WingPayload(Value);
 
@@ -35,7 +35,7 @@ impl WingPayload {
         Self(serde_json::to_value(own).expect("our types serialise"))
     }
 
-    /// `None` if it is another wing's.
+    /// Parse the payload, or give `None` if it belongs to another wing.
     pub fn unpack<T: DeserializeOwned>(&self) -> Option<T> {
         // Through text, since some of RStack's types keep parts of it.
         json::parse(&json::compact(&self.0)).ok()

@@ -17,7 +17,8 @@ impl Acceptances {
     /// `entries` includes every `accept` and `rekey`, in order.
     pub fn from_entries(entries: &[Checked]) -> Self {
         let mut accepted = Self::default();
-        // From the end, since a later entry can vouch for one that was signed with an earlier key.
+        // Go backwards, since a later entry can vouch for an entry that was signed with an earlier
+        // key.
         for checked in entries.iter().rev() {
             let act = &checked.entry.act;
             if act.outcome == Outcome::Done && accepted.believe(checked) {

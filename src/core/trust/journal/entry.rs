@@ -14,7 +14,8 @@ use crate::core::base::time::Time;
 use crate::core::gate::{QuorumRule, Verdict};
 use crate::core::trust::signatures::{Signed, Statement, Verified};
 
-/// One line. The hash covers the exact bytes of `entry`, and the MAC covers the hash.
+/// One line of the journal. The hash covers the exact bytes of `entry`, and the MAC covers the
+/// hash.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Envelope {
@@ -34,7 +35,7 @@ pub struct Entry {
     /// The signing key, named inside the hash so that a stripped MAC shows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub key_id: Option<String>,
-    /// The fingerprint of an unfinished line just before this one.
+    /// The fingerprint of an unfinished line just before this entry.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub torn: Option<Fingerprint>,
     /// The digest of the `policy.json` that it ran under, or `absent`.
@@ -79,10 +80,10 @@ pub struct Act {
     /// The statement of an operator who has a key.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signed: Option<Signed>,
-    /// It enrols the first operator, and every run was sealed just before it.
+    /// The act enrols the first operator, and every run was sealed just before it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub baseline: bool,
-    /// Its process died, and a later one wrote this entry for it.
+    /// The act's process died, and a later process wrote this entry.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub recovered: bool,
 }
@@ -90,9 +91,9 @@ pub struct Act {
 /// The answer that an act stands behind.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct JournalledAnswer {
-    /// Of the run record, the queue entry or the closed decision.
+    /// The fingerprint of the run record, the queue entry or the closed decision.
     pub record: Fingerprint,
-    /// Of the file or the checkpoint that was shown.
+    /// The digest of the file or the checkpoint that was shown.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sha256: Option<Digest>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -116,7 +117,7 @@ pub struct JournalledAnswer {
     /// What was said for the agent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub words: Option<String>,
-    /// Until when an approval of a call also covers its like.
+    /// The end of a standing approval, until which similar calls run unasked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub standing_until: Option<Time>,
 }
@@ -152,7 +153,7 @@ pub struct GatesSeal {
 pub struct Pins {
     pub stages: Vec<Stage>,
     pub sha256: Digest,
-    /// Of the list of the work tree's files, which is the last line of that list.
+    /// The digest of the list of the work tree's files. That list is the last item of the evidence.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub code: Option<Digest>,
 }
@@ -172,7 +173,7 @@ pub struct Checked {
     pub is_intact: bool,
     /// What is wrong with its signature, and the id of the finding that reports it.
     pub unsigned: Option<(&'static str, String)>,
-    /// Its signature is not this key's, which for a request or a refusal is no fault.
+    /// The entry is not signed with the present key. That is no fault in a request or a refusal.
     pub is_of_other_key: bool,
 }
 
@@ -203,7 +204,7 @@ pub enum Action {
     Run,
     /// Only in the timeline: a caller gave up its request.
     Withdraw,
-    /// Only in the timeline: a call's time ran out.
+    /// A call expired. This appears only in the timeline, and never in the journal.
     Expire,
     /// Only in the timeline: a rule refused an agent's call.
     Deny,
@@ -330,7 +331,8 @@ impl Act {
         }
     }
 
-    /// Its statement, if it has one, or why that does not bear it out.
+    /// The act's verified statement, or why the statement does not match the act. An unsigned act
+    /// has none.
     pub fn signature(&self) -> Option<Result<Verified, &'static str>> {
         let fits = |Statement { claim, name, .. }: &Statement| {
             let is_same_answer = self.answer.as_ref().is_none_or(|answer| {
@@ -359,7 +361,7 @@ impl Act {
         }))
     }
 
-    /// Whether it grants or seals anything. Anyone at all can cause the other kind.
+    /// Whether the act grants or seals anything. Anyone can cause an act that does neither.
     pub fn carries_authority(&self) -> bool {
         self.outcome == Outcome::Done
             || self.seal.is_some()

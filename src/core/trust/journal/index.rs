@@ -43,7 +43,8 @@ pub(super) struct Checksums {
     journal_bytes: u64,
     /// The length and the fingerprint of each shard that has any lines, by its name.
     shards: BTreeMap<String, (usize, Fingerprint)>,
-    /// With a signing key, nobody who lacks it can make up an index that leaves out an entry.
+    /// A MAC under the signing key, so that nobody without the key can forge an index that omits an
+    /// entry.
     mac: Option<String>,
 }
 
@@ -223,7 +224,7 @@ impl Index {
 }
 
 impl Checksums {
-    /// Whether these were made for this journal, when it ended with this head.
+    /// Whether the checksums were made for this journal, when it ended with this head.
     fn fit(&self, project: &Project, journal: &File, head_hash: &str) -> bool {
         // An entry's hash is near the end of its line.
         let mut ending = vec![0; self.journal_bytes.min(200) as usize];

@@ -7,17 +7,18 @@ use crate::core::gate::same_name;
 /// until `audit accept`, or else one manager could make up a quorum.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Issuance {
-    /// Of the finding that reports it.
+    /// The id of the finding that reports the issuance.
     pub id: String,
     pub name: String,
     pub issuer: String,
     pub(super) seq: u64,
-    /// It enrolled the name, and replaced no credential.
+    /// The issuer enrolled a new name, and replaced no credential.
     pub(super) is_new_operator: bool,
 }
 
 impl Issuance {
-    /// Every one among these entries, which include each enrolment and each form of `gates.toml`.
+    /// Find the issuances among these entries, which must include each enrolment and each form of
+    /// `gates.toml`.
     pub(super) fn find_all(entries: &[Checked]) -> Vec<Self> {
         let mut all = Vec::new();
         let mut has_quorum = false;

@@ -128,8 +128,8 @@ impl Lookup {
         Ok(entries)
     }
 
-    /// As [`Self::entries`], with those that were written since this was opened. A call's thread may
-    /// have been read later, and must not be judged by an older journal.
+    /// As [`Self::entries`], including entries written since the lookup was opened. A call log may
+    /// have been read later, and must not be evaluated against an older journal.
     pub fn entries_of_call(&self, id: &CallId) -> Result<Vec<Option<Checked>>> {
         let is_about_it = |checked: &Checked| {
             checked.is_intact

@@ -14,7 +14,7 @@ const FOLDER: &str = "heads";
 #[derive(Serialize, Deserialize)]
 struct Remembered {
     version: FormatVersion,
-    /// Of the project's folder, since another may come to have its path.
+    /// Identifies the project's folder, since another project may later have the same path.
     birth_mark: String,
     hash: String,
 }

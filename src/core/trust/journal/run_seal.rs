@@ -14,14 +14,15 @@ pub struct RunSeal {
     /// has nothing new.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approvals: Option<Vec<Fingerprint>>,
-    /// For each of those, `r` for a rejection or `a` for anything else, and the tag of its
-    /// artifact.
+    /// For each sealed record, `r` for a rejection or `a` for anything else, and then the tag of
+    /// its artifact.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gates: Vec<String>,
     /// Every decision, when there is no earlier list to extend.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decisions: Option<Vec<SealedDecision>>,
-    /// Otherwise those that are new or changed, each with its place.
+    /// The new or changed decisions, each with its index. This is used when the whole list is not
+    /// sealed again.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub decision_changes: Vec<(usize, SealedDecision)>,
 }
@@ -29,7 +30,7 @@ pub struct RunSeal {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SealedDecision {
     pub id: String,
-    /// The fingerprint, once it is closed.
+    /// The decision's fingerprint, once it is closed.
     pub closed: Option<Fingerprint>,
 }
 
@@ -41,7 +42,7 @@ impl RunSeal {
             .chain(self.decision_changes.iter().map(|(_, decision)| decision))
     }
 
-    /// Whether it seals only that there is nothing.
+    /// Whether the seal only says that the run has no records.
     pub fn is_blank(&self) -> bool {
         self.gates.is_empty() && self.all_decisions().next().is_none()
     }

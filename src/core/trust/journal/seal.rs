@@ -27,7 +27,7 @@ pub struct Seal {
 pub struct LogSeal {
     pub from: usize,
     pub to: usize,
-    /// Of their fingerprints, each followed by a line feed.
+    /// The digest of the lines' fingerprints, each followed by a line feed.
     pub sha256: Digest,
 }
 
@@ -42,10 +42,10 @@ pub struct CallSeal {
     pub id: CallId,
     /// The rule and the program.
     pub summary: String,
-    /// Of its request, of which the id is only the start.
+    /// The whole digest of the call's request. The id is only its start.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub request: Option<Digest>,
-    /// How long its thread was, and the digest of that much.
+    /// The length of the call log when it was sealed. `sha256` covers that many bytes.
     pub bytes: usize,
     pub sha256: Digest,
     #[serde(default, skip_serializing_if = "Option::is_none")]

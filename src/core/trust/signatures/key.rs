@@ -13,7 +13,7 @@ use crate::core::base::scratch::Scratch;
 use crate::core::base::secrets;
 use crate::core::base::store::ProjectPath;
 
-/// Its type and its Base64, with no comment.
+/// An SSH public key: its type and its Base64, with no comment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Key(String);
@@ -21,7 +21,7 @@ pub struct Key(String);
 #[derive(Clone, Debug)]
 pub struct Signer {
     pub key: Key,
-    /// Absent when only `ssh-agent` has the key.
+    /// The private key's file, or `None` if only `ssh-agent` has the key.
     pub file: Option<PathBuf>,
     program: PathBuf,
 }
@@ -155,7 +155,7 @@ impl Signer {
             .arg(self.file.as_ref().unwrap_or(&public))
             .args(self.file.is_none().then_some("-U"))
             .arg(&message);
-        // It asks for a passphrase at the terminal only if its input is one.
+        // `ssh-keygen` asks for a passphrase only if its stdin is a terminal.
         let output = secrets::withhold_all(&mut command)
             .stdin(Stdio::inherit())
             .output()?;

@@ -18,7 +18,7 @@ pub use signers::Signers;
 pub const NAMESPACE: &str = "rstackctl";
 const VERSION: u8 = 1;
 
-/// What one change is, as far as its signer vouches for it.
+/// The facts of a change that its signer vouches for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
     pub action: String,
@@ -26,7 +26,7 @@ pub struct Claim {
     pub target: Option<String>,
     /// Tells this answer from an earlier one to the same gate, so that it cannot be used again.
     pub occasion: Option<String>,
-    /// Of the file, the checkpoint or the call's request that was shown.
+    /// The digest of the file, the checkpoint or the call's request that was shown.
     pub sha256: Option<Digest>,
     pub evidence_sha256: Option<Digest>,
     pub comment: Option<String>,

@@ -17,8 +17,8 @@ use crate::platform;
 
 const MAX_TEAMS: usize = 16;
 
-/// The file as it stands at one moment. Validity is judged now, and not at a time that a signer
-/// chose.
+/// The people in the signers files. A key's validity is judged at the time of reading, and not at a
+/// time that a signer chose.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Signers(Vec<Person>);
@@ -33,7 +33,7 @@ pub struct Person {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct SignerLine {
     fingerprint: String,
-    /// Why its line does not let it sign now.
+    /// Why this line does not let its key sign now.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     fault: Option<String>,
     /// Which of the files lists it.
@@ -167,7 +167,8 @@ impl Signers {
         }
     }
 
-    /// Add one file's lines, and give those that let nobody sign, each with its number.
+    /// Add the lines of one signers file. Gives the number and the reason of each line that was
+    /// skipped.
     fn add(
         &mut self,
         text: &str,
@@ -231,7 +232,8 @@ impl Person {
             })
     }
 
-    /// With why it is skipped, if it is. A key that we cannot use still ties its names together.
+    /// Parse one line, and say why it is skipped, if it is. A skipped key still shows that its
+    /// names are one person.
     fn parse_line(
         line: &str,
         team: usize,
@@ -298,7 +300,7 @@ impl Person {
     }
 }
 
-/// What one option has against signing now.
+/// Why one option of a signers line forbids signing now, if it does.
 fn weigh(option: &str, now: Time) -> std::result::Result<Option<String>, String> {
     let (name, value) = option.split_once('=').unwrap_or((option, ""));
     let value = || {

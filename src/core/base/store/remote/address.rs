@@ -1,4 +1,4 @@
-//! From a remote's name or URL to what git needs in order to reach it.
+//! Resolving a remote's name or URL into what git needs in order to reach it.
 
 use std::path::{Path, PathBuf};
 
@@ -8,10 +8,10 @@ use crate::core::base::git::{self};
 const LOGIN: &str = r"^(http\.|credential\.|url\.|ssh\.|core\.(sshcommand|askpass)$)";
 
 pub struct Address {
-    /// It may hold credentials.
+    /// The URL, which may hold credentials.
     pub(super) url: String,
     pub(super) settings: Vec<(String, String)>,
-    /// The one that it was given in.
+    /// The checkout in which the remote was named.
     pub(super) checkout: Option<PathBuf>,
 }
 

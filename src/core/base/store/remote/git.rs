@@ -9,7 +9,7 @@ use super::Address;
 use crate::core::base::git;
 use crate::core::base::scratch::Scratch;
 
-/// These would point git at a checkout again.
+/// These variables would point git at the user's checkout instead of the scratch repository.
 const CHECKOUT_VARIABLES: [&str; 7] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -65,7 +65,7 @@ impl Git {
         self.scratch.path()
     }
 
-    /// What it printed, or why it failed.
+    /// Run git, and give its output or the cause of its failure.
     pub fn run(&self, arguments: &[&str], input: &[u8]) -> Result<File, String> {
         let mut git = Command::new("git");
         for name in CHECKOUT_VARIABLES {

@@ -1,7 +1,7 @@
 //! Files in the refs of a git remote, read and written with the user's own `git`.
 //!
-//! Git works in an empty repository of ours, so no checkout's branches, index, hooks or settings
-//! come into it.
+//! Git works in an empty scratch repository, so no checkout's branches, index, hooks or settings
+//! are involved.
 
 mod address;
 mod git;
@@ -20,11 +20,11 @@ pub use address::{Address, without_secrets};
 pub const REFS: &str = "refs/rstackctl/";
 /// The one file in each commit.
 const FILE: &str = "call.jsonl";
-/// One command reads the same refs several times in a row.
+/// How long a fetch is reused, since one command reads the same refs several times in a row.
 const FRESH: Duration = Duration::from_millis(400);
 
 pub struct Remote {
-    /// With no credentials.
+    /// The URL, without credentials.
     pub url: String,
     /// The top of the checkout that it is used from.
     pub checkout: Option<PathBuf>,

@@ -1,4 +1,4 @@
-//! Whether one request can take an answer, and what writing it would come to.
+//! Whether a gate can take an answer, and which writes that would need.
 
 use super::RunAnswering;
 use crate::core::base::digest::Fingerprint;
@@ -25,14 +25,14 @@ pub struct RunCase {
     pub(super) work: AnswerWrite,
     /// The artifact's records, as they were before anything else was read.
     pub(super) history: HistoryMark,
-    /// The name on the approval that this one would repeat.
+    /// The name on the unproven approval that this answer would countersign.
     pub countersigns: Option<String>,
-    /// Absent also when the task has these words already.
+    /// The words for the agent. There are none if the task already has them.
     pub telling: Option<Told>,
     /// What is said for the agent, wherever it goes.
     pub words: Option<String>,
     pub reworks: Vec<Rework>,
-    /// For an approval: those that it would join.
+    /// The approvals that a new approval would join.
     pub(super) tally: Option<ApprovalCount>,
 }
 
@@ -101,7 +101,7 @@ impl RunCase {
         })
     }
 
-    /// Whether it would write what RStack goes by.
+    /// Whether the answer would write the record or the queue entry that RStack goes by.
     pub(super) fn may_open(&self) -> bool {
         matches!(self.work, AnswerWrite::Record { .. } | AnswerWrite::Entry)
     }
@@ -154,7 +154,7 @@ impl RunAnswering {
             .transpose()
     }
 
-    /// The one packet that gets the words, apart from those of tasks that are sent back now.
+    /// The task whose packet gets the words. Tasks that this answer sends back get them separately.
     fn telling(&self, run: Option<&Run>, gate: &RunGate) -> Result<Option<Told>> {
         let Some(text) = &self.tell else {
             return Ok(None);
@@ -290,7 +290,7 @@ impl RunAnswering {
         }
     }
 
-    /// The answer that this one would overrule, in words.
+    /// The standing answer that this answer would overrule, in words.
     fn opposite_answer(&self, request: &RunGate) -> Option<String> {
         let say = |status: Status, by: Option<&str>| {
             Some(format!(
@@ -359,7 +359,8 @@ fn check_approvable(details: &GateDetails) -> Result<()> {
     if let Some(fault) = &details.fault {
         return Err(fault.clone());
     }
-    // With nobody asking, one manager could approve and restore alone, under the last asker's name.
+    // A used restore needs a new request. Otherwise one manager could approve and restore alone,
+    // under the last asker's name.
     if request.kind.is_restore() && request.state == State::Used {
         return Err(GateError::RestoreDone.into());
     }

@@ -1,4 +1,4 @@
-//! Writing one answer: the record that opens the gate decides it, and the journal entry comes last.
+//! Writing one answer. The run's record is the commit point, and the journal entry comes last.
 
 use super::RunAnswering;
 use super::case::{AnswerWrite, RunCase};
@@ -84,8 +84,8 @@ pub(super) fn answer(
         json::word(&Status::from(answering.verdict))
     );
 
-    // The Hub answers in the queue first. With that locked, its answer comes wholly before ours, or
-    // after.
+    // The Hub writes the queue first. Holding the queue's lock puts the Hub's answer wholly before
+    // or after this answer.
     let queued = Queued::lock(project, request.run_id.as_ref(), &artifact)?;
     if answers_in(&queued.entries, request) != answers_in(&request.entries, request) {
         return Err(Error::changed(&artifact));
@@ -122,7 +122,7 @@ fn rework_writes(
     Rework::writes(&case.reworks, run, subject, by, stamp, words.as_deref())
 }
 
-/// Of the answer as it will be stored: in its record, or else in the queue.
+/// The fingerprint of the answer as it will be stored: in the run's record, or else in the queue.
 fn fingerprint(
     request: &RunGate,
     record: Option<&NewRecord>,
@@ -272,7 +272,7 @@ fn new_record(
     }
     if let Some(file) = &details.file {
         let kept = content::keep(run.project, &file.path, file.content.sha256);
-        // Nothing about its file may stand in the way of a rejection.
+        // Only an approval needs the file, so an unreadable file never stops a rejection.
         if answering.verdict == Verdict::Approve {
             kept?;
         }

@@ -30,7 +30,7 @@ const MAX_ANSWER_BYTES: u64 = 64 << 20;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bridge {
     pub program: PathBuf,
-    /// It is in the project's `node_modules`, where an agent can write.
+    /// The bridge is in the project's `node_modules`, which an agent can write.
     pub is_in_project: bool,
     /// The `tsx` that runs it, when it is a script that would otherwise call `npx`.
     pub interpreter: Option<PathBuf>,

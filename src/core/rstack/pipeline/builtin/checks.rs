@@ -59,8 +59,8 @@ impl Checks {
     }
 }
 
-/// A JSON file that an agent wrote. What is wrong with it is a verdict on the agent, not an error
-/// of ours.
+/// A JSON file that an agent wrote. A fault in it fails the validation, and is no error of the
+/// command.
 pub(super) enum AgentFile {
     Parsed(Value),
     Missing,

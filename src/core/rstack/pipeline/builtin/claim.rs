@@ -209,7 +209,7 @@ fn hand_over(run: &Run, gates: &Gates, followup: &mut Followup) -> Result<()> {
     Ok(())
 }
 
-/// One event for each invalid record that earlier claims have not reported.
+/// Add an event for each invalid record that earlier claims have not reported.
 fn report_invalid_records(run: &Run, task_id: &TaskId, followup: &mut Followup) -> Result<()> {
     let records = run.records()?;
     for record in records

@@ -41,7 +41,8 @@ impl Engine for Builtin {
         })
     }
 
-    /// Each of these can turn RStack's pass into a failure, and none can be judged here.
+    /// Why only RStack can validate this task. Each listed feature could turn a pass into a
+    /// failure, and the built-in engine has none of them.
     fn cannot_judge(&self, run: &Run, id: &TaskId) -> Result<Option<String>> {
         let task = run.task(id)?;
         let config = run.snapshot.config()?;

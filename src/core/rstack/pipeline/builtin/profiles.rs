@@ -28,7 +28,7 @@ pub(super) struct ValidatorProfile {
 }
 
 impl ValidatorProfile {
-    /// Of the profiles of the task's stages, the first with the highest priority.
+    /// The profile with the highest priority among the task's stages. The first wins a tie.
     pub fn for_task(run: &Run, task: &Task) -> Result<Self> {
         let overrides = SettingsFile::read(run.project, "validators/registry.json")?.value;
         let stages = task.target_stages().filter_map(Stage::parse);

@@ -17,7 +17,7 @@ const STUB_SCAN_BYTES: u64 = 65_536;
 /// What the required checks look at.
 pub(super) struct RequiredEvidence<'a> {
     pub root: &'a ProjectPath,
-    /// `null` if it did not parse.
+    /// The builder's contract, or `null` if that did not parse.
     pub contract: &'a Value,
     pub contract_is_complete: bool,
     pub files_exist: bool,

@@ -197,7 +197,7 @@ fn judge<'a>(
     })
 }
 
-/// Gives what the later checks go by.
+/// Check `builder.json`, and give the evidence that the later checks need.
 fn check_contract<'a>(
     checks: &mut Checks,
     run: &'a Run,

@@ -187,8 +187,8 @@ impl Records {
         )
     }
 
-    /// Now or, if a clock that is ahead dated an earlier record, just after that one. A record
-    /// dated before another could poison the history.
+    /// The time for a new record: now, or just after the latest record if a fast clock dated that.
+    /// Records out of order would poison the history.
     pub fn time_for(&self, artifact: &str, now: Time) -> Time {
         self.latest_time(artifact)
             .map_or(now, |latest| now.max(latest.plus(1)))

@@ -126,7 +126,7 @@ impl Record {
         self.text("artifact")
     }
 
-    /// Its id, artifact and status, cut as RStack cuts them for an event.
+    /// The record's id, artifact and status, cut as RStack cuts them for an event.
     pub fn name_in_events(&self) -> [Option<String>; 3] {
         [self.id(), self.artifact(), self.claimed_status().as_deref()]
             .map(|part| part.map(|text| js::cut(text, 200).to_owned()))
@@ -214,7 +214,7 @@ impl Record {
         })
     }
 
-    /// Whether it has something that could be a signature.
+    /// Whether the record has a `sig` in the form of a signature.
     pub fn is_signed(&self) -> bool {
         self.text("sig")
             .is_some_and(|sig| sig.parse::<Digest>().is_ok_and(|digest| digest.is(sig)))

@@ -195,7 +195,7 @@ pub struct RetryEvent<'a> {
     pub retry_recommendation: &'a str,
     pub reason: &'a str,
     pub issues: Vec<String>,
-    /// Ours. The next claim deletes the contract that holds it.
+    /// Added by rstackctl, because the next claim deletes the contract that holds the summary.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub builder_summary: Option<&'a str>,
 }

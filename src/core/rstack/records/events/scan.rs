@@ -26,7 +26,7 @@ pub struct Logged<'a> {
 #[derive(Debug, Default)]
 pub struct Scanned {
     pub last_event_at: Option<Time>,
-    /// There are lines, and RStack can read none of them.
+    /// The file has lines, and RStack can read none of them.
     pub is_unreadable: bool,
 
     pub problems: Problems,
@@ -94,7 +94,7 @@ impl Logged<'_> {
         self.line.map(|line| line.number)
     }
 
-    /// All its fields.
+    /// Parse all the event's fields.
     pub fn fields(&self) -> EventFields {
         EventFields(self.line.and_then(Line::parse).unwrap_or_default())
     }

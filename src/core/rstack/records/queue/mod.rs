@@ -227,7 +227,8 @@ impl QueueEntry {
         }
     }
 
-    /// What it would mean at a gate. No approval in it counts, for the reason given.
+    /// The entry as a fact for the gate model. An approval in it does not count, and `distrust`
+    /// gives the reason.
     pub fn fact(&self, distrust: &str) -> Fact {
         match self.status() {
             EntryStatus::Pending => Fact::Asked,
@@ -250,7 +251,7 @@ impl QueueEntry {
         self.status() == EntryStatus::Pending
     }
 
-    /// Whether it is approved in a way that the Hub can read and accepts.
+    /// Whether the entry is approved in a form that the Hub accepts.
     pub fn is_validly_approved(&self) -> bool {
         let has_approver = self
             .resolved_by
@@ -263,8 +264,8 @@ impl QueueEntry {
         self.ts.time()
     }
 
-    /// Whether its request is newer than this answer. One that bears the answer's marks was
-    /// reopened, whatever the clocks say.
+    /// Whether the entry was asked for after this answer. An entry that still has the answer's
+    /// stamp was reopened, whatever the clocks say.
     pub fn is_asked_after(&self, answer: &Record) -> bool {
         let bears_it = (answer.stamp().is_some() && self.stamp() == answer.stamp())
             || (self.resolved_at().is_some() && self.resolved_at() == answer.time());
@@ -274,7 +275,7 @@ impl QueueEntry {
                 .is_none_or(|asked| Some(asked) > answer.time())
     }
 
-    /// Of its answer, and of the request that was answered.
+    /// The fingerprint of the entry's answer, together with the request that was answered.
     pub fn fingerprint(&self) -> Fingerprint {
         let is_approval = matches!(self.status(), EntryStatus::Approved | EntryStatus::Consumed);
         Fingerprint::of(json::compact(&(
@@ -287,7 +288,7 @@ impl QueueEntry {
         )))
     }
 
-    /// As it will be once it is answered.
+    /// The entry as it will be once it is answered.
     pub fn resolved(&self, resolution: &Resolution) -> Self {
         Self {
             status: json::word(&resolution.status).into(),
@@ -297,7 +298,7 @@ impl QueueEntry {
         }
     }
 
-    /// Whether it says that its latest answer was given here.
+    /// Whether the entry says that rstackctl gave its latest answer.
     pub fn is_ours(&self) -> bool {
         self.actor.as_ref().is_some_and(|actor| actor.via == SOURCE)
     }
