@@ -646,10 +646,10 @@ pub fn check_schema(args: &[&str], answer: &Value) {
     let names = [args.len().min(2), args.len().min(1)]
         .map(|words| source(&format!("schemas/{}.json", args[..words].join("-"))));
     let Some(path) = names.into_iter().find(|path| path.exists()) else {
-        // A bare group runs its listing, whose schema has a longer name. A script has no schema.
+        // A bare group runs its listing, whose schema has a longer name. The schemas are gone for a moment while they are regenerated.
         return assert!(
             answer["ok"] == false
-                || args[0] == "completions"
+                || std::env::var_os("UPDATE_GENERATED").is_some()
                 || args.get(1).is_none_or(|word| word.starts_with('-')),
             "{args:?} has no schema"
         );

@@ -1,10 +1,19 @@
-//! Turning what a crash left in format 1, under `live/` and `steps/`, into intents.
+//! Reading what format 1 stored.
+//!
+//! Its journal entries named no fingerprint, so they are matched to their answers by act id. It had no
+//! intents, so what a crash left under `live/` and `steps/` is turned into those.
 
 use serde::Deserialize;
 
+use super::journal_view::{AnswerEntry, JournalView};
+use super::records::approvals::Record;
+use super::records::queue::{EntryStatus, QueueEntry};
+use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath, RunId, Stage, TaskId, json};
+use crate::core::base::time::MINUTE;
 use crate::core::base::time::Time;
+use crate::core::gate::Proof;
 use crate::core::rstack::checkpoints::CheckpointPhase;
 use crate::core::rstack::deciders::{RStackCommitPoint, TaskState};
 use crate::core::rstack::records::ledger;
@@ -44,6 +53,49 @@ enum Effect {
     Evidence(String),
     Packet(String),
     MarkInProgress,
+}
+
+impl JournalView {
+    /// The entry that wrote a run's record. A copied act id proves nothing, so the entry must also have sealed the record.
+    pub(super) fn format_1_entry_for(&self, record: &Record) -> Option<&AnswerEntry> {
+        let entry = self.format_1_entry(&record.stamp()?)?;
+        let is_same_act =
+            record.artifact() == Some(&entry.target) && record.approver() == Some(&entry.actor);
+        (is_same_act && self.sealed.first_sealed(record.fingerprint()) == Some(entry.seq))
+            .then_some(entry)
+    }
+
+    /// The entry that answered a request in the queue.
+    pub(super) fn format_1_entry_for_queue(&self, queued: &QueueEntry) -> Option<&AnswerEntry> {
+        let entry = self.format_1_entry(&queued.stamp()?)?;
+        let is_same_answer = (entry.action == Action::Reject)
+            == (queued.status() == EntryStatus::Rejected)
+            && queued.resolved_by.as_ref() == Some(&entry.actor);
+        (is_same_answer
+            && entry.target == queued.artifact()
+            && entry.at.since(queued.resolved_at()?).abs() < MINUTE)
+            .then_some(entry)
+    }
+
+    fn format_1_entry(&self, stamp: &Stamp) -> Option<&AnswerEntry> {
+        self.acts
+            .get(&stamp.act_id)
+            .filter(|entry| entry.answer.is_none() && entry.proof != Proof::None)
+    }
+}
+
+impl AnswerEntry {
+    /// The fingerprint of the decision that this entry closed, which only the entry's seal gives.
+    pub(super) fn format_1_decision(&self, act: &Act) -> Option<Fingerprint> {
+        if !matches!(act.action, Action::Resolve | Action::Waive) {
+            return None;
+        }
+        let decisions = act.seal.as_ref()?.run.as_ref()?.decisions.as_ref()?;
+        decisions
+            .iter()
+            .find(|decision| decision.id == self.target)?
+            .closed
+    }
 }
 
 pub fn has_any(project: &Project) -> bool {

@@ -45,19 +45,11 @@ pub struct AnswerEntry {
 
 impl JournalView {
     fn add(&mut self, act: &Act, answer_entry: AnswerEntry) {
-        // In format 1, the entry's own seal is what names the decision that it closed.
-        let decisions = act
-            .seal
+        if let Some(fingerprint) = act
+            .answer
             .as_ref()
-            .and_then(|seal| seal.run.as_ref()?.decisions.as_ref());
-        let mut closed = None;
-        if let (Action::Resolve | Action::Waive, Some(all)) = (act.action, decisions) {
-            let own = all
-                .iter()
-                .find(|decision| decision.id == answer_entry.target);
-            closed = own.and_then(|decision| decision.closed);
-        }
-        if let Some(fingerprint) = act.answer.as_ref().map(|answer| answer.record).or(closed)
+            .map(|answer| answer.record)
+            .or_else(|| answer_entry.format_1_decision(act))
             && answer_entry.proof != Proof::None
         {
             self.by_fingerprint
@@ -76,19 +68,10 @@ impl JournalView {
         if self.acts.is_empty() {
             return None;
         }
-        let of_format_1 = || {
-            let act = self
-                .acts
-                .get(&record.stamp()?.act_id)
-                .filter(|act| act.answer.is_none() && act.proof != Proof::None)?;
-            let is_same_act =
-                record.artifact() == Some(&act.target) && record.approver() == Some(&act.actor);
-            (is_same_act && self.sealed.first_sealed(record.fingerprint()) == Some(act.seq))
-                .then_some(act)
-        };
+
         self.by_fingerprint
             .get(&record.fingerprint())
-            .or_else(of_format_1)
+            .or_else(|| self.format_1_entry_for(record))
     }
 
     pub fn read(journal: &Lookup, topic: Topic) -> Result<Self> {

@@ -1,15 +1,15 @@
 //! Who is known to stand behind an approval or a closed decision.
 
 use crate::core::base::store::json;
-use crate::core::base::time::{MINUTE, Time};
+use crate::core::base::time::Time;
 use crate::core::gate::Proof;
 use crate::core::rstack::journal_view::AnswerEntry;
 use crate::core::rstack::records::approvals::Record;
 use crate::core::rstack::records::decisions::Decision;
-use crate::core::rstack::records::queue::{EntryStatus, QueueEntry};
+use crate::core::rstack::records::queue::QueueEntry;
 use crate::core::rstack::records::request_log::HubDecision;
 use crate::core::rstack::run::{Run, Snapshot};
-use crate::core::trust::journal::{Action, Pins};
+use crate::core::trust::journal::Pins;
 use crate::core::trust::signatures::Signed;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,22 +55,10 @@ impl Provenance {
     /// The provenance of an answer that only the queue holds.
     pub fn for_queue_entry(snapshot: &Snapshot, entry: &QueueEntry) -> Self {
         let known = snapshot.queue_journal_view().ok();
-        let of_format_1 = || {
-            let act = known?
-                .acts
-                .get(&entry.stamp()?.act_id)
-                .filter(|act| act.answer.is_none() && act.proof != Proof::None)?;
-            let is_same_answer = (act.action == Action::Reject)
-                == (entry.status() == EntryStatus::Rejected)
-                && entry.resolved_by.as_ref() == Some(&act.actor);
-            (is_same_answer
-                && act.target == entry.artifact()
-                && act.at.since(entry.resolved_at()?).abs() < MINUTE)
-                .then_some(act)
-        };
+
         match known
             .and_then(|known| known.by_fingerprint.get(&entry.fingerprint()))
-            .or_else(of_format_1)
+            .or_else(|| known?.format_1_entry_for_queue(entry))
         {
             Some(answer_entry) => Self::from_entry(answer_entry),
             None if entry.says_hub_checked_token() => Self::hub(false),
