@@ -182,7 +182,7 @@ fn candidates(typed: &OsStr, choices: Choices) -> Vec<CompletionCandidate> {
     fitting
         .map(|(value, help)| {
             CompletionCandidate::new(value)
-                .help(help.map(|help| text::defuse(&help).into_owned().into()))
+                .help(help.map(|help| text::escape_unsafe(&help).into_owned().into()))
         })
         .collect()
 }

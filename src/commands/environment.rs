@@ -221,7 +221,7 @@ pub fn signer() -> error::Result<Option<Signer>> {
     let setting = |name| {
         settings
             .iter()
-            .rfind(|setting| setting.is_users && setting.name == name)
+            .rfind(|setting| setting.is_user_level && setting.name == name)
             .map(|setting| setting.value.clone())
     };
     if setting("gpg.format").as_deref() != Some("ssh") {

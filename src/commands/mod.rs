@@ -147,7 +147,7 @@ pub fn run() -> u8 {
         Ok(cli) => {
             let options = ScopeOptions {
                 dir: cli.dir,
-                is_users: cli.user,
+                is_user_level: cli.user,
                 no_signing_key: cli.no_signing_key,
             };
             dispatch(
@@ -181,7 +181,7 @@ pub fn run() -> u8 {
                 let _ = Stream::Err.write(
                     &message
                         .lines()
-                        .map(|line| text::defuse(line).into_owned() + "\n")
+                        .map(|line| text::escape_unsafe(line).into_owned() + "\n")
                         .collect::<String>(),
                 );
             }
@@ -341,7 +341,7 @@ fn duration(text: &str) -> std::result::Result<Duration, String> {
         .ok_or_else(|| "use a length of time such as 90s, 10m, 2h or 7d".to_owned())
 }
 
-fn moment(text: &str) -> std::result::Result<Time, &'static str> {
+fn parse_time(text: &str) -> std::result::Result<Time, &'static str> {
     // The table is in UTC, so a time that is copied from it must be read in UTC.
     if text.as_bytes().get(4) == Some(&b'-')
         && let Some(time) = Date::parse(&format!("{text}Z"))

@@ -26,7 +26,7 @@ pub trait Proposal<P> {
     }
 
     /// Long material that follows the description, which may go through the pager.
-    fn exhibit(&self, _: &P, _: &mut Page) {}
+    fn draw_details(&self, _: &P, _: &mut Page) {}
 
     fn describe(&self, plan: &P, page: &mut Page);
 
@@ -82,7 +82,7 @@ pub fn perform_as<At: Clone + Into<Place>, C: Change<At>>(
     consent: Consent,
 ) -> Result<Performed<C::Done>> {
     if consent.dry_run {
-        return rehearse(context, at, change, proposal);
+        return dry_run(context, at, change, proposal);
     }
     let place = &at.clone().into();
     let mut identity = Credentials::find(context, place, consent);
@@ -248,7 +248,7 @@ fn next_steps<At, C: Change<At>>(
 }
 
 /// A dry run.
-fn rehearse<At: Clone + Into<Place>, C: Change<At>>(
+fn dry_run<At: Clone + Into<Place>, C: Change<At>>(
     context: &Context,
     at: &At,
     change: &C,
@@ -319,7 +319,7 @@ pub fn present<P>(
         proposal.describe(plan, page);
         let described = page.height();
         is_too_tall = overflows(page);
-        proposal.exhibit(plan, page);
+        proposal.draw_details(plan, page);
         is_pushed_off = page.height() > described && overflows(page);
         page.gap();
     })?;

@@ -17,7 +17,7 @@ use crate::ui::{CommandError, Globals, Result};
 #[derive(Clone, Default)]
 pub struct ScopeOptions {
     pub dir: Option<PathBuf>,
-    pub is_users: bool,
+    pub is_user_level: bool,
     pub no_signing_key: bool,
 }
 
@@ -73,7 +73,7 @@ impl Scope {
 
     /// As [`Self::project`], for a command that makes the home if it is to work there.
     pub fn project_or_new_home(&self, is_dry_run: bool) -> Result<Project> {
-        if !self.options.is_users {
+        if !self.options.is_user_level {
             return self.project();
         }
         let user = environment::user_state()?;
@@ -85,7 +85,7 @@ impl Scope {
 
     /// The folder that the command is run in, whether or not it is a project yet.
     pub fn folder(&self) -> Result<Project> {
-        if self.options.is_users {
+        if self.options.is_user_level {
             return self.project_or_new_home(false);
         }
         Ok(self
@@ -98,7 +98,7 @@ impl Scope {
         let dir = self.options.dir.as_ref().and_then(|dir| absolute(dir).ok());
         Globals {
             dir: dir.map(|dir| dir.display().to_string()),
-            is_users: self.options.is_users || self.fallback.is_some(),
+            is_user_level: self.options.is_user_level || self.fallback.is_some(),
             no_signing_key: self.options.no_signing_key,
             remote: None,
         }
@@ -122,7 +122,7 @@ impl ScopeOptions {
 
     /// The project whose rules apply to a tool call in `cwd`. A project's hook searches from the agent's own folder first.
     pub fn project_of_hook(&self, agents_folder: &Path, cwd: &Path) -> Result<Option<Project>> {
-        let named = if self.is_users {
+        let named = if self.is_user_level {
             None
         } else {
             find_project(self.dir.as_deref(), agents_folder)?
@@ -133,7 +133,7 @@ impl ScopeOptions {
     }
 
     fn find(&self, fallback: Fallback) -> Result<Option<Project>> {
-        if self.is_users {
+        if self.is_user_level {
             let no_home = || {
                 CommandError::new(Code::NotFound, "you have no home project yet")
                     .hint("`rstackctl hook install --user` makes it")

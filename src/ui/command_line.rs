@@ -31,7 +31,7 @@ pub struct CommandLine {
 pub struct Globals {
     /// Given when the command would not find the project by itself.
     pub dir: Option<String>,
-    pub is_users: bool,
+    pub is_user_level: bool,
     pub no_signing_key: bool,
     pub remote: Option<String>,
 }
@@ -57,7 +57,7 @@ impl CommandLine {
     pub fn new(remedy: &Remedy, globals: &Globals) -> Self {
         let mut words = vec!["rstackctl"];
         // `review --watch` and `hook log` find the home from anywhere, and need no `--user`.
-        if globals.is_users {
+        if globals.is_user_level {
             words.extend((!matches!(remedy, Remedy::Watch | Remedy::HookLog)).then_some("--user"));
         } else if let Some(dir) = &globals.dir {
             words.extend(["-C", dir]);
@@ -90,7 +90,7 @@ impl CommandLine {
     }
 
     /// With `names`, the run goes by its short name.
-    pub fn spell(&self, names: Option<&RunNames>) -> String {
+    pub fn to_text(&self, names: Option<&RunNames>) -> String {
         let position = (1..self.words.len()).find(|index| {
             Some(&self.words[*index]) == self.run.as_ref() && self.words[index - 1] != "-C"
         });
@@ -162,7 +162,7 @@ fn on_decision<'a>(verb: &'a str, id: &'a str, options: &[&'a str]) -> Vec<&'a s
 
 impl Serialize for CommandLine {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.spell(None))
+        serializer.serialize_str(&self.to_text(None))
     }
 }
 

@@ -147,8 +147,9 @@ impl Failure {
             .as_ref()
             .map(|remedy| CommandLine::new(remedy, globals));
         let hint = error.hint.as_ref().map(|hint| {
-            next.as_ref()
-                .map_or(hint.clone(), |next| format!("{hint}: {}", next.spell(None)))
+            next.as_ref().map_or(hint.clone(), |next| {
+                format!("{hint}: {}", next.to_text(None))
+            })
         });
         Self {
             code: error.code,

@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 
-use super::text::defuse;
+use super::text::escape_unsafe;
 use super::{CommandLine, RunNames, exact};
 
 const LABEL_WIDTH: usize = 10;
@@ -108,7 +108,7 @@ impl<'n> Page<'n> {
     }
 
     pub fn indented(&mut self, indent: usize, tone: Tone, text: &str) {
-        for line in self.wrap(&defuse(text), indent) {
+        for line in self.wrap(&escape_unsafe(text), indent) {
             self.push(&format!("{:indent$}{}", "", tone.paint(&line)));
         }
     }
@@ -119,7 +119,7 @@ impl<'n> Page<'n> {
         self.unwrapped(
             indent,
             tone,
-            &dialoguer::console::truncate_str(&defuse(text), room, "…"),
+            &dialoguer::console::truncate_str(&escape_unsafe(text), room, "…"),
         );
     }
 
@@ -140,7 +140,7 @@ impl<'n> Page<'n> {
             .saturating_sub(LABEL_WIDTH + 1)
             .max(20);
         let mut shown =
-            defuse(&stored[..stored.floor_char_boundary(room * lines * 8)]).into_owned();
+            escape_unsafe(&stored[..stored.floor_char_boundary(room * lines * 8)]).into_owned();
         let wrapped = textwrap::wrap(
             &shown,
             wrapping(room).word_separator(textwrap::WordSeparator::AsciiSpace),
@@ -153,7 +153,7 @@ impl<'n> Page<'n> {
 
     /// Whether [`Self::brief`] would leave some of it out.
     pub fn cuts(&self, stored: &str, lines: usize) -> bool {
-        self.brief(stored, lines) != defuse(stored)
+        self.brief(stored, lines) != escape_unsafe(stored)
     }
 
     /// A path cannot be wrapped, so a long one gets a line of its own.
@@ -171,7 +171,7 @@ impl<'n> Page<'n> {
     pub fn toned_field(&mut self, label: &str, tone: Tone, value: &str) {
         let indent = LABEL_WIDTH.max(display_width(label) + 1);
         self.hanging(
-            &Tone::Faint.paint(&format!("{:indent$}", defuse(label))),
+            &Tone::Faint.paint(&format!("{:indent$}", escape_unsafe(label))),
             indent,
             tone,
             value,
@@ -221,14 +221,18 @@ impl<'n> Page<'n> {
     }
 
     pub fn unwrapped(&mut self, indent: usize, tone: Tone, text: &str) {
-        self.push(&format!("{:indent$}{}", "", tone.paint(&defuse(text))));
+        self.push(&format!(
+            "{:indent$}{}",
+            "",
+            tone.paint(&escape_unsafe(text))
+        ));
     }
 
     /// Add someone else's text, set off by a bar so that it cannot pass for the program's own.
     pub fn quoted(&mut self, text: &str, tone_of: impl Fn(&str) -> Tone) {
         for line in text.lines() {
             let tone = tone_of(line);
-            let line = defuse(&line.replace('\t', "    ")).into_owned();
+            let line = escape_unsafe(&line.replace('\t', "    ")).into_owned();
             let pieces = self.width.map_or_else(
                 || vec![line.as_str().into()],
                 |width| textwrap::wrap(&line, width.saturating_sub(2).max(1)),
@@ -310,13 +314,13 @@ impl<'n> Page<'n> {
     }
 
     fn spell(&self, command: &CommandLine) -> String {
-        command.spell(self.width.map(|_| self.names))
+        command.to_text(self.width.map(|_| self.names))
     }
 
     fn hanging(&mut self, lead: &str, indent: usize, tone: Tone, text: &str) {
         let lines: Vec<_> = text
             .split('\n')
-            .flat_map(|line| self.wrap(&defuse(line), indent))
+            .flat_map(|line| self.wrap(&escape_unsafe(line), indent))
             .collect();
         for (index, line) in lines.iter().enumerate() {
             let lead = if index == 0 {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::text::defuse;
+use super::text::escape_unsafe;
 use super::{Stream, Ui};
 
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -26,7 +26,7 @@ impl Ui {
                     let spinner = ProgressBar::new_spinner()
                         .with_style(style)
                         .with_elapsed(PATIENCE)
-                        .with_message(defuse(what).into_owned());
+                        .with_message(escape_unsafe(what).into_owned());
                     while waiting.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                         spinner.tick();
                     }

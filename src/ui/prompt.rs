@@ -6,7 +6,7 @@ use dialoguer::console::{Key, truncate_str};
 use dialoguer::{FuzzySelect, Input, Password};
 use secrecy::SecretString;
 
-use super::text::defuse;
+use super::text::escape_unsafe;
 use super::{CommandError, Result, Stream, Ui};
 use crate::core::base::error::Code;
 use crate::platform;
@@ -43,11 +43,15 @@ impl Ui {
 
     pub fn input(&self, question: &str) -> Result<String> {
         let prompt = Input::<String>::new()
-            .with_prompt(defuse(question))
+            .with_prompt(escape_unsafe(question))
             .allow_empty(true)
             .report(false);
         let answer = ask_key_by_key(|| prompt.interact())?;
-        Stream::Err.write(&format!("{}: {}\n", defuse(question), defuse(&answer)))?;
+        Stream::Err.write(&format!(
+            "{}: {}\n",
+            escape_unsafe(question),
+            escape_unsafe(&answer)
+        ))?;
         Ok(answer.trim().to_owned())
     }
 
@@ -87,7 +91,13 @@ impl Ui {
         let width = usize::from(term.size().1).saturating_sub(1).max(1);
         let labels: Vec<_> = choices
             .iter()
-            .map(|choice| format!("[{}] {}", choice.key.unwrap_or(' '), defuse(&choice.label)))
+            .map(|choice| {
+                format!(
+                    "[{}] {}",
+                    choice.key.unwrap_or(' '),
+                    escape_unsafe(&choice.label)
+                )
+            })
             .collect();
         let separator = if labels.join("  ").len() < width {
             "  "
@@ -101,8 +111,8 @@ impl Ui {
             term.write_str(&truncate_str(
                 &format!(
                     "{}: {}",
-                    defuse(question),
-                    defuse(selected.map_or("", |index| &choices[index].label))
+                    escape_unsafe(question),
+                    escape_unsafe(selected.map_or("", |index| &choices[index].label))
                 ),
                 width,
                 "",
@@ -142,7 +152,9 @@ impl Ui {
         }
         let labels: Vec<_> = labels
             .iter()
-            .map(|label| truncate_str(&defuse(label), usize::from(columns) - 3, "…").into_owned())
+            .map(|label| {
+                truncate_str(&escape_unsafe(label), usize::from(columns) - 3, "…").into_owned()
+            })
             .collect();
         ask_key_by_key(|| {
             FuzzySelect::new()

@@ -10,7 +10,7 @@ use serde::Serialize;
 use textwrap::core::display_width;
 
 use super::page::wrapping;
-use super::text::defuse;
+use super::text::escape_unsafe;
 use super::{CommandLine, Page, Tone};
 use crate::core::base::js;
 use crate::core::base::store::json;
@@ -172,7 +172,7 @@ fn draw_grid(page: &mut Page, columns: &[Measured], rows: &[Row], has_header: bo
             row.draw_notes(page);
         } else {
             let mut parts: Vec<_> = own.chain(row.notes.iter().cloned()).collect();
-            parts.extend(row.command.as_ref().map(|command| command.spell(None)));
+            parts.extend(row.command.as_ref().map(|command| command.to_text(None)));
             page.push(&parts.join("  "));
         }
     }
@@ -238,7 +238,7 @@ impl Row {
 
     pub fn note(mut self, text: Option<impl ToString>) -> Self {
         self.notes.extend(
-            text.map(|text| defuse(&text.to_string()).into_owned())
+            text.map(|text| escape_unsafe(&text.to_string()).into_owned())
                 .filter(|text| !text.is_empty()),
         );
         self
@@ -303,7 +303,7 @@ impl Column {
 impl Cell {
     pub fn plain(text: impl ToString) -> Self {
         Self {
-            text: defuse(&text.to_string()).into_owned(),
+            text: escape_unsafe(&text.to_string()).into_owned(),
             tone: Tone::Plain,
         }
     }

@@ -25,7 +25,7 @@ pub fn is_unsafe(c: char) -> bool {
 }
 
 /// The text on one line, with each unsafe character spelt out.
-pub fn defuse(text: &str) -> Cow<'_, str> {
+pub fn escape_unsafe(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unsafe) {
         return text.into();
     }
@@ -89,7 +89,7 @@ pub fn quote(word: &str) -> Cow<'_, str> {
 
 /// A CSV cell that a spreadsheet will not run as a formula.
 pub fn spreadsheet_cell(text: &str) -> String {
-    let text = defuse(text);
+    let text = escape_unsafe(text);
     if text.trim_start().starts_with(['=', '+', '-', '@']) {
         format!("'{text}")
     } else {
@@ -137,7 +137,7 @@ mod tests {
             "a\u{fe0f}",
             "\u{e0041}",
         ] {
-            assert!(defuse(hidden).is_ascii(), "{hidden:?}");
+            assert!(escape_unsafe(hidden).is_ascii(), "{hidden:?}");
         }
         for readable in [
             "👩\u{200d}💻",
@@ -146,7 +146,7 @@ mod tests {
             "क्\u{200d}ष",
             "é 漢字",
         ] {
-            assert_eq!(defuse(readable), readable);
+            assert_eq!(escape_unsafe(readable), readable);
         }
     }
 

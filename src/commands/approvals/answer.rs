@@ -238,7 +238,7 @@ impl Answers {
 }
 
 impl Proposal<AnswerPlan> for Answering {
-    fn exhibit(&self, plan: &AnswerPlan, page: &mut Page) {
+    fn draw_details(&self, plan: &AnswerPlan, page: &mut Page) {
         for details in plan.to_answer() {
             draw_rest(page, &details);
         }

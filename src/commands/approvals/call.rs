@@ -29,7 +29,7 @@ pub fn draw(page: &mut Page, details: &CallDetails) {
         stakes::draw_scene(page, scene, &asked.call.folder);
     }
     if call.signers.is_some() || details.is_from_elsewhere {
-        page.path("Place", &text::defuse(&asked.call.place));
+        page.path("Place", &text::escape_unsafe(&asked.call.place));
     }
     cautions(page, details, call);
     if let Some(reason) = &asked.reason {
@@ -206,13 +206,13 @@ pub fn how_long_rejected(call: &EvaluatedCall) -> String {
 
 /// Draw the folder, the commit and the pinned files of a call.
 pub fn place(page: &mut Page, call: &Call, most_files: usize) {
-    page.path("Folder", &text::defuse(&call.folder));
+    page.path("Folder", &text::escape_unsafe(&call.folder));
     if let Work::Exec { commit, files, .. } = &call.work {
         if let Some(commit) = commit {
             page.field("Commit", &page.brief(commit, 1));
         }
         for file in files.iter().take(most_files) {
-            page.path("File", &text::defuse(&file.path));
+            page.path("File", &text::escape_unsafe(&file.path));
             page.field("", &file.sha256.to_string());
         }
         if files.len() > most_files {

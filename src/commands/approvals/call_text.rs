@@ -37,7 +37,7 @@ impl CallText {
             }
             Work::Tool { tool, input, .. } => (tool, input),
         };
-        let mut lines = vec![format!("tool {}", text::defuse(tool))];
+        let mut lines = vec![format!("tool {}", text::escape_unsafe(tool))];
         let Some(input) = stored.value() else {
             return plain(format!("{}\n{}", lines[0], stored.text()));
         };
@@ -70,7 +70,7 @@ impl CallText {
             };
         }
         for CallFile { path, diff, .. } in files {
-            lines.push(format!("file {}", text::defuse(path)));
+            lines.push(format!("file {}", text::escape_unsafe(path)));
             let hunks = diff
                 .iter()
                 .flat_map(|diff| diff.split_terminator('\n').skip(2));

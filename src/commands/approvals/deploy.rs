@@ -51,12 +51,12 @@ pub fn draw_said(page: &mut Page, said: &AskersWord) {
         }
     }
     if let Some(job) = &said.job {
-        page.path("  Job", &text::defuse(js::cut(job, 500)));
+        page.path("  Job", &text::escape_unsafe(js::cut(job, 500)));
     }
     if let Some(last) = &said.last_ran {
         page.field(
             "  Since",
-            &text::defuse(&format!(
+            &text::escape_unsafe(&format!(
                 "{} since it last ran, at {}",
                 words::count(said.commit_count, "commit"),
                 js::cut(last, 7)

@@ -143,6 +143,6 @@ fn report(page: &mut Page, task: &TaskReport) {
 
 fn quote_each<'a>(page: &mut Page, mut label: &str, texts: impl IntoIterator<Item = &'a String>) {
     for text in texts {
-        page.field(std::mem::take(&mut label), &text::defuse(text));
+        page.field(std::mem::take(&mut label), &text::escape_unsafe(text));
     }
 }

@@ -90,7 +90,7 @@ pub fn draw_rest(page: &mut Page, stakes: &Stakes) {
         page.line(sentence);
     }
     for file in &stakes.files {
-        page.field(&json::word(&file.state), &text::defuse(&file.path));
+        page.field(&json::word(&file.state), &text::escape_unsafe(&file.path));
     }
     if stakes.file_count > stakes.files.len() {
         page.field(
@@ -104,22 +104,24 @@ pub fn draw_rest(page: &mut Page, stakes: &Stakes) {
     for commit in &stakes.commits {
         page.field(
             js::cut(&commit.id, 7),
-            &text::defuse(&format!("{} ({})", commit.subject, commit.author)),
+            &text::escape_unsafe(&format!("{} ({})", commit.subject, commit.author)),
         );
     }
 }
 
 pub fn draw_scene(page: &mut Page, scene: &Scene, folder: &str) {
     match (&scene.checkout, &scene.repository) {
-        (Some(checkout), _) if checkout != folder => page.path("Checkout", &text::defuse(checkout)),
-        (None, Some(repository)) => page.path("From", &text::defuse(repository)),
+        (Some(checkout), _) if checkout != folder => {
+            page.path("Checkout", &text::escape_unsafe(checkout))
+        }
+        (None, Some(repository)) => page.path("From", &text::escape_unsafe(repository)),
         _ => {}
     }
     if let Some(branch) = &scene.branch {
         page.field("Branch", &page.brief(branch, 2));
     }
     if let Some(session) = &scene.session {
-        page.field("Session", &text::defuse(js::cut(&session.id, 8)));
+        page.field("Session", &text::escape_unsafe(js::cut(&session.id, 8)));
         if let Some(prompt) = &session.prompt {
             page.field("Prompt", &page.brief(&prompt.replace('\n', " "), 2));
         }

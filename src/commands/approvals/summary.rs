@@ -119,7 +119,7 @@ pub fn told(page: &mut Page, told: &Told) {
         &format!(
             "{} gets these words in its packet: {}",
             told.task_id,
-            text::defuse(&told.text)
+            text::escape_unsafe(&told.text)
         ),
     );
 }
@@ -141,7 +141,7 @@ pub fn consequences(page: &mut Page, case: &RunCase) {
     }
     match (&case.telling, &case.words) {
         (Some(words), _) => told(page, words),
-        (None, Some(words)) => page.toned_field("Tell", Tone::Strong, &text::defuse(words)),
+        (None, Some(words)) => page.toned_field("Tell", Tone::Strong, &text::escape_unsafe(words)),
         (None, None) => {}
     }
 }
@@ -373,7 +373,7 @@ fn verdict(task: &TaskReport) -> String {
         Some("PASS") => &task.status,
         verdict => verdict.unwrap_or("no verdict"),
     };
-    text::defuse(js::cut(verdict, 20)).into_owned()
+    text::escape_unsafe(js::cut(verdict, 20)).into_owned()
 }
 
 /// The builder's own giving up is shown in its words, and a long path says little.
@@ -422,7 +422,7 @@ fn binding(page: &mut Page, details: &GateDetails) {
             "File",
             &format!(
                 "{}, {} bytes",
-                text::defuse(within_run(&file.path.to_string())),
+                text::escape_unsafe(within_run(&file.path.to_string())),
                 file.content.bytes
             ),
         ),
@@ -590,7 +590,7 @@ pub fn changes(page: &mut Page, changes: &[FileChange]) {
             &format!(
                 "{:<7} {}",
                 json::word(change),
-                text::defuse(&format!("{path}{link}{mode}"))
+                text::escape_unsafe(&format!("{path}{link}{mode}"))
             ),
         );
     }

@@ -104,7 +104,7 @@ fn attest(context: &Context, attestation: Attestation, consent: Consent) -> Resu
 }
 
 impl Proposal<AttestPlan> for Attest {
-    fn exhibit(&self, plan: &AttestPlan, page: &mut Page) {
+    fn draw_details(&self, plan: &AttestPlan, page: &mut Page) {
         if matches!(self.0, Attestation::Accept { .. }) {
             for finding in &plan.findings {
                 draw_finding(page, finding, "");

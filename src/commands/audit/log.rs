@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::commands::context::Context;
 use crate::commands::listing::{self, Coverage, Located};
 use crate::commands::options::RemoteOption;
-use crate::commands::{attribution, examples, moment};
+use crate::commands::{attribution, examples, parse_time};
 use crate::core::base::error::Code;
 use crate::core::base::js;
 use crate::core::base::store::json;
@@ -33,11 +33,11 @@ use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
 pub struct LogArgs {
     /// Only from this time on: a date or a time, in UTC unless it names a zone, or a length of time
     /// such as 7d
-    #[arg(long, value_name = "T", value_parser = moment)]
+    #[arg(long, value_name = "T", value_parser = parse_time)]
     since: Option<Time>,
 
     /// Only before this time, given in the same ways
-    #[arg(long, value_name = "T", value_parser = moment)]
+    #[arg(long, value_name = "T", value_parser = parse_time)]
     until: Option<Time>,
 
     /// Only this person's acts

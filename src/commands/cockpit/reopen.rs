@@ -58,9 +58,9 @@ impl Proposal<ActionPlan<Reopen>> for CockpitAction<Reopen> {
             return;
         };
         super::introduce(page, &format!("Reopen {}", work.task), plan);
-        page.field("Status", &text::defuse(&work.status));
+        page.field("Status", &text::escape_unsafe(&work.status));
         for failure in &work.failures {
-            page.field("Failed", &text::defuse(failure));
+            page.field("Failed", &text::escape_unsafe(failure));
         }
         let attempts = if work.needs_override {
             "It has used its attempts, so it will still need an override."

@@ -115,7 +115,7 @@ impl StageArg {
 }
 
 impl Proposal<ActionPlan<Restore>> for CockpitAction<Restore> {
-    fn exhibit(&self, plan: &ActionPlan<Restore>, page: &mut Page) {
+    fn draw_details(&self, plan: &ActionPlan<Restore>, page: &mut Page) {
         if let Some(work) = plan.work() {
             full_text::restore(page, &work.diffs);
         }

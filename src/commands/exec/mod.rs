@@ -72,7 +72,7 @@ enum Exit {
 
 pub fn run(context: &Context, args: Args) -> u8 {
     let mut outcome = PartialResult::default();
-    let error = outcome.attempt(context, args).err();
+    let error = outcome.try_run(context, args).err();
     let PartialResult { view, exit } = outcome;
     let refusal = error.as_ref().map(|error| {
         if error.code == Code::Timeout {
@@ -91,7 +91,7 @@ pub fn run(context: &Context, args: Args) -> u8 {
 }
 
 impl PartialResult {
-    fn attempt(&mut self, context: &Context, args: Args) -> Result<()> {
+    fn try_run(&mut self, context: &Context, args: Args) -> Result<()> {
         args.check_expiry()?;
         let folder = environment::absolute(Path::new("."))?;
         let env = environment::settings();
@@ -113,7 +113,7 @@ impl PartialResult {
             } else {
                 Calls::at(&place).address_to_ask_at()?
             },
-            folder: exec.invocation.spell(&folder),
+            folder: exec.invocation.stored_path(&folder),
             rule: CallRule::new("exec", args.approvals, &args.not_by).among(&args.signers.files()),
             work: exec.work.clone(),
         };
@@ -171,7 +171,7 @@ impl PartialResult {
             self.view.approval = Some(PrintedRequest(call.clone().into()));
             exec.warn_of_rule(call);
             if waited.is_ok() {
-                exec.say_approved(call);
+                exec.print_approved(call);
             }
         }
         Ok(waited?)
@@ -301,7 +301,7 @@ impl<'a> Exec<'a> {
         }
     }
 
-    fn say_approved(&self, call: &EvaluatedCall) {
+    fn print_approved(&self, call: &EvaluatedCall) {
         let names = call.approvers();
         self.say(|page| page.say(Tone::Good, &format!("Approved by {}.", names.join(" and "))));
     }

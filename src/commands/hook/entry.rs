@@ -24,11 +24,11 @@ pub fn command_line(owner: &Project, agent: Agent, options: &HookOptions) -> Res
             .map(|entry| entry.values(option))
             .unwrap_or_default()
     };
-    let is_users = owner.is_home();
+    let is_user_level = owner.is_home();
     let mut guard: Guard = options.guard(
-        (!is_users).then(|| owner.clone()),
+        (!is_user_level).then(|| owner.clone()),
         owner.env.clone(),
-        is_users,
+        is_user_level,
     );
     guard.rules = guard.rules.or(kept("--rules").pop().map(PathBuf::from));
     if guard.signers.is_empty() {
@@ -40,15 +40,15 @@ pub fn command_line(owner: &Project, agent: Agent, options: &HookOptions) -> Res
     Signers::read(&guard.signers, owner.now())?;
 
     let mut words = vec![
-        spell(&program()?)?,
+        absolute_text(&program()?)?,
         "hook".to_owned(),
         "run".to_owned(),
         agent.name(),
     ];
-    if is_users {
+    if is_user_level {
         words.push("--user".to_owned());
     } else {
-        words.extend(["-C".to_owned(), spell(owner.root.as_path())?]);
+        words.extend(["-C".to_owned(), absolute_text(owner.root.as_path())?]);
     }
     if let Some(seconds) = options
         .timeout
@@ -58,18 +58,18 @@ pub fn command_line(owner: &Project, agent: Agent, options: &HookOptions) -> Res
         words.extend(["--timeout".to_owned(), seconds]);
     }
     match &guard.rules {
-        Some(rules) => words.extend(["--rules".to_owned(), spell(rules)?]),
-        None => words.extend((!is_users).then(|| "--require-rules".to_owned())),
+        Some(rules) => words.extend(["--rules".to_owned(), absolute_text(rules)?]),
+        None => words.extend((!is_user_level).then(|| "--require-rules".to_owned())),
     }
     for file in &guard.signers {
-        words.extend(["--signers".to_owned(), spell(file)?]);
+        words.extend(["--signers".to_owned(), absolute_text(file)?]);
     }
     if let Some(typed) = options.remote.typed().or(kept("--remote").pop()) {
         if guard.signers.is_empty() {
             return Err(error::Error::from(SignatureError::NoSigners).into());
         }
         // An agent can change what a remote's name stands for, and must not be handed a URL's credentials.
-        let folder = if is_users {
+        let folder = if is_user_level {
             environment::absolute(Path::new("."))?
         } else {
             owner.root.as_path().to_owned()
@@ -80,7 +80,7 @@ pub fn command_line(owner: &Project, agent: Agent, options: &HookOptions) -> Res
         ]);
     }
 
-    let mut line = if is_users {
+    let mut line = if is_user_level {
         xdg_assignments()?
     } else {
         String::new()
@@ -96,7 +96,7 @@ fn xdg_assignments() -> Result<String> {
     let mut line = String::new();
     for name in ["XDG_STATE_HOME", "XDG_CONFIG_HOME"] {
         if let Some(folder) = environment::path(name).filter(|folder| folder.is_absolute()) {
-            line += &format!("{name}={} ", text::quote(&spell(&folder)?));
+            line += &format!("{name}={} ", text::quote(&absolute_text(&folder)?));
         }
     }
     Ok(line)
@@ -121,7 +121,7 @@ fn program() -> Result<PathBuf> {
         .unwrap_or(file.clone()))
 }
 
-fn spell(path: &Path) -> Result<String> {
+fn absolute_text(path: &Path) -> Result<String> {
     let plain = environment::absolute(path)?
         .to_str()
         .filter(|path| !path.contains(text::is_unsafe))

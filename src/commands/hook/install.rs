@@ -277,16 +277,16 @@ impl Proposal<HookPlan> for HookChange {
                 None,
             )];
         }
-        let is_users = place.project().is_some_and(Project::is_home);
+        let is_user_level = place.project().is_some_and(Project::is_home);
         let mut steps = Vec::new();
         for protocol in plan.agents.iter().map(|own| own.agent.protocol()) {
-            let reach = if is_users {
+            let reach = if is_user_level {
                 String::new()
             } else {
                 format!(". {}", protocol.reach)
             };
             steps.extend(
-                protocol.last_steps[usize::from(is_users)]
+                protocol.last_steps[usize::from(is_user_level)]
                     .map(|step| NextStep::operator(format!("{step}{reach}"), None)),
             );
         }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::commands::{environment, examples, moment};
+use crate::commands::{environment, examples, parse_time};
 use crate::core::base::js;
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
@@ -21,7 +21,7 @@ use crate::ui::{Page, Reply, Result, Tone, View, text};
 #[command(after_help = examples(&["hook log --since 2h"]))]
 pub struct LogArgs {
     /// Only from this time on: a length of time such as 2h, or a date
-    #[arg(long, value_name = "D", value_parser = moment)]
+    #[arg(long, value_name = "D", value_parser = parse_time)]
     since: Option<Time>,
     /// Only this session: its id, or the start of that
     #[arg(long, value_name = "ID")]

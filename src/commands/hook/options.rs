@@ -27,11 +27,11 @@ impl HookOptions {
         self.timeout.unwrap_or(DEFAULT_TIMEOUT)
     }
 
-    pub fn guard(&self, project: Option<Project>, env: Environment, is_users: bool) -> Guard {
+    pub fn guard(&self, project: Option<Project>, env: Environment, is_user_level: bool) -> Guard {
         Guard {
             env,
             project,
-            is_users,
+            is_user_level,
             rules: self.rules.clone(),
             signers: self.signers.files(),
             is_remote: self.remote.typed().is_some(),

@@ -81,7 +81,8 @@ pub fn main() -> Option<u8> {
         Ok(Some(Err(error))) => error.message,
         Err(_) => "it has a bug".to_owned(),
     };
-    let cause = text::defuse(&cause.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned();
+    let cause =
+        text::escape_unsafe(&cause.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned();
     let _ = Stream::Err.write(&format!(
         "rstackctl could not check this call, so it did not run. Tell the user: {cause}\n"
     ));
@@ -168,7 +169,7 @@ fn guard(cli: &Cli, call: &ToolCall) -> Result<Guard> {
     }
     let options = ScopeOptions {
         dir: cli.dir.clone(),
-        is_users: cli.user,
+        is_user_level: cli.user,
         no_signing_key: cli.no_signing_key,
     };
     let agents_folder = cli

@@ -83,12 +83,12 @@ pub struct DefaultRules {
 
 pub fn run(context: &Context, args: TestArgs) -> Result<Reply> {
     let folder = environment::absolute(".".as_ref())?;
-    let is_users = context.scope.options.is_users;
+    let is_user_level = context.scope.options.is_user_level;
     let env = environment::settings();
     let project = context.scope.options.project_of_hook(&folder, &folder)?;
     let usual = Guard {
         env,
-        is_users: is_users || project.is_none(),
+        is_user_level: is_user_level || project.is_none(),
         project,
         rules: args.rules.clone(),
         signers: Vec::new(),
@@ -100,7 +100,13 @@ pub fn run(context: &Context, args: TestArgs) -> Result<Reply> {
     } else {
         Vec::new()
     };
-    guards.dedup_by_key(|guard| (guard.is_users, guard.rules.clone(), guard.signers.clone()));
+    guards.dedup_by_key(|guard| {
+        (
+            guard.is_user_level,
+            guard.rules.clone(),
+            guard.signers.clone(),
+        )
+    });
     if guards.is_empty() {
         guards.push(usual);
     }

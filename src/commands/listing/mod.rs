@@ -176,7 +176,7 @@ impl Coverage {
     ) -> error::Result<(Origin, T)> {
         let mut globals = context.globals();
         let mut project = project.clone();
-        globals.is_users = project.is_home();
+        globals.is_user_level = project.is_home();
         if self.all_projects {
             globals.dir = Some(project.root.as_path().display().to_string());
             // The environment holds one signing key, which cannot be right for every project.
@@ -210,7 +210,7 @@ impl Coverage {
 
     fn projects(&self, context: &Context) -> Result<Vec<Project>> {
         let current = context.project();
-        if !self.all_projects || context.scope.options.is_users {
+        if !self.all_projects || context.scope.options.is_user_level {
             return Ok(vec![current?]);
         }
         let current = match current {

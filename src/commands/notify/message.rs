@@ -9,7 +9,7 @@ use crate::core::base::remedy::Remedy;
 use crate::core::calls::{EvaluatedCall, Work};
 use crate::core::guard::agents::ToolCall;
 use crate::core::mask::Masker;
-use crate::ui::text::{defuse, quote};
+use crate::ui::text::{escape_unsafe, quote};
 
 const STORED_CHARS: usize = 300;
 
@@ -38,14 +38,14 @@ pub fn text(notice: &Notice, format: Format) -> String {
     if let Some(next) = &located.row.next
         && !matches!(item.remedy, Some(Remedy::Countersign { .. }))
     {
-        text += &format!("\n{}", inert(&next.to_read_first().spell(None)));
+        text += &format!("\n{}", inert(&next.to_read_first().to_text(None)));
     }
     text
 }
 
 /// Stored text as a code span, in which Slack and Discord find no mention, link label or emphasis.
 fn inert(stored: &str, format: Format) -> String {
-    let text = defuse(
+    let text = escape_unsafe(
         stored
             .get(..stored.floor_char_boundary(8 * STORED_CHARS))
             .unwrap_or_default(),

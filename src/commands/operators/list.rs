@@ -34,7 +34,7 @@ pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
     };
     Ok(Reply::new(OperatorList {
         operators: scope.rows(context, |place| {
-            enrolment::roster(place.snapshot).map(WithProblems::clean)
+            enrolment::operator_list(place.snapshot).map(WithProblems::clean)
         })?,
     }))
 }

@@ -23,7 +23,7 @@ impl Proposal<RequestDetails> for FirstLook {
         draw_summary(page, details);
     }
 
-    fn exhibit(&self, details: &RequestDetails, page: &mut Page) {
+    fn draw_details(&self, details: &RequestDetails, page: &mut Page) {
         draw_rest(page, details);
     }
 
@@ -57,9 +57,9 @@ impl Proposal<AnswerPlan> for AfterReading<'_, Answering, RequestDetails> {
         }
     }
 
-    fn exhibit(&self, plan: &AnswerPlan, page: &mut Page) {
+    fn draw_details(&self, plan: &AnswerPlan, page: &mut Page) {
         if self.has_changed(plan) {
-            self.change.exhibit(plan, page);
+            self.change.draw_details(plan, page);
         }
     }
 
@@ -91,7 +91,11 @@ impl Proposal<ClosePlan> for AfterReading<'_, CloseDecision, DecisionWithProof> 
         if plan.decision != *self.seen {
             return self.change.describe(plan, page);
         }
-        page.toned_field("Answer", Tone::Strong, &text::defuse(&self.change.text));
+        page.toned_field(
+            "Answer",
+            Tone::Strong,
+            &text::escape_unsafe(&self.change.text),
+        );
         if let Some(told) = &plan.telling {
             summary::told(page, told);
         }

@@ -24,7 +24,7 @@ const NOT_OURS: &str = ":(exclude,glob)**/.rstack/**";
 pub struct Setting {
     pub name: String,
     pub value: String,
-    pub is_users: bool,
+    pub is_user_level: bool,
 }
 
 /// How a run of git ended.
@@ -254,7 +254,7 @@ pub fn settings(folder: &Path, pattern: &str, options: &[&str]) -> Vec<Setting> 
         settings.push(Setting {
             name: name.to_owned(),
             value: value.to_owned(),
-            is_users: !["local", "worktree"].contains(&pair[0]),
+            is_user_level: !["local", "worktree"].contains(&pair[0]),
         });
     }
     settings

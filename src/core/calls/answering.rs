@@ -1,7 +1,7 @@
 //! Answering a call. Each person has one answer, which is a journal entry or a statement in the
 //! call log.
 
-use super::weigh;
+use super::counting;
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{CallError, Code, Error, GateError, Result};
 use crate::core::base::store::json;
@@ -111,7 +111,7 @@ impl CallAnswering {
     pub fn claim(&self, call: &EvaluatedCall) -> Claim {
         Claim {
             sha256: Some(call.log.sha256),
-            occasion: (self.verdict == Verdict::Approve).then(|| weigh::occasion(&call.answers)),
+            occasion: (self.verdict == Verdict::Approve).then(|| counting::occasion(&call.answers)),
             comment: self.comment.clone(),
             ..self.subject(call).claim()
         }

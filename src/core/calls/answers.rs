@@ -67,19 +67,19 @@ pub(super) struct CallEntries {
     /// Oldest first. `None` stands for one that is no longer there.
     entries: Vec<Option<Checked>>,
     /// Rejections that are decided, and whose entries are not in force yet.
-    to_come: Vec<Act>,
+    pending_rejections: Vec<Act>,
     pub closed: Option<Closing>,
 }
 
 impl CallEntries {
     pub fn read(own: &OwnFiles, log: &CallLog) -> Result<Self> {
         // An act's intent goes only once its entry is in force, so in this order none is missed.
-        let mut to_come = Vec::new();
+        let mut pending_rejections = Vec::new();
         if log.closing().is_none() {
-            to_come = Intent::entries_to_come(own.project, &log.sha256.to_string())?;
+            pending_rejections = Intent::entries_to_come(own.project, &log.sha256.to_string())?;
         }
         let entries = own.journal()?.entries_of_call(&log.id)?;
-        to_come.retain(|act| {
+        pending_rejections.retain(|act| {
             verdict_of(act, log) == Some(Verdict::Reject)
                 && !entries
                     .iter()
@@ -88,19 +88,19 @@ impl CallEntries {
         });
         let mut closed = None;
         for checked in entries.iter().flatten() {
-            if own.journal()?.believes(checked) {
+            if own.journal()?.trusts(checked) {
                 closed = closed.or(checked.entry.act.call.as_ref().and_then(|seal| seal.closed));
             }
         }
         Ok(Self {
             entries,
-            to_come,
+            pending_rejections,
             closed,
         })
     }
 
     /// Whether this call's ref has also stood for another request.
-    pub fn names_another(&self, log: &CallLog) -> bool {
+    pub fn has_other_request(&self, log: &CallLog) -> bool {
         self.entries.iter().flatten().any(|checked| {
             let act = &checked.entry.act;
             let of_answer = act.answer.as_ref().and_then(|answer| answer.sha256);
@@ -156,7 +156,7 @@ impl CallEntries {
                 && until > own.project.now()
                 && last_lost.is_none()
                 && checked.offset > journal.damage_accepted_at
-                && found.lapse(own, *seq)?.is_none()
+                && found.why_lapsed(own, *seq)?.is_none()
             {
                 found.standing_until = Some(until);
             }
@@ -184,12 +184,12 @@ _ if last_lost > Some(index) => {
                                 .to_owned(),
                         )
                     }
-                    _ => found.lapse(own, *seq)?,
+                    _ => found.why_lapsed(own, *seq)?,
                 };
             }
             all.push(found);
         }
-        for act in &self.to_come {
+        for act in &self.pending_rejections {
             all.extend(CallAnswer::in_act(log, act, own.project.now()));
         }
         Ok(all)
@@ -259,7 +259,7 @@ impl CallAnswer {
     }
 
     /// Why the approval in this entry of the journal no longer speaks for its operator.
-    fn lapse(&self, own: &OwnFiles, seq: u64) -> Result<Option<String>> {
+    fn why_lapsed(&self, own: &OwnFiles, seq: u64) -> Result<Option<String>> {
         let by = &self.answer.by;
         let (journal, operators) = (own.journal()?, own.operators()?);
         Ok(

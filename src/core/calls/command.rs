@@ -7,7 +7,7 @@ use super::{PinnedFile, Work};
 use crate::core::base::error::{CallError, Result};
 use crate::core::base::git::Checkout;
 use crate::core::base::js;
-use crate::core::base::store::{ProjectPath, spell_from};
+use crate::core::base::store::{ProjectPath, relative_path};
 use crate::core::calls::{AskersWord, Attachment, CallRequest};
 use crate::core::gate::Scene;
 use crate::platform;
@@ -32,8 +32,8 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub fn spell(&self, path: &Path) -> String {
-        spell_from(path, self.base.as_deref())
+    pub fn stored_path(&self, path: &Path) -> String {
+        relative_path(path, self.base.as_deref())
     }
 
     pub fn work(&self) -> Result<Work> {
@@ -41,7 +41,7 @@ impl Invocation {
         for path in &self.files {
             let file = ProjectPath::anywhere(path);
             files.push(PinnedFile {
-                path: self.spell(path),
+                path: self.stored_path(path),
                 sha256: file.sha256()?.ok_or_else(|| file.missing())?,
             });
         }
@@ -126,7 +126,7 @@ impl Invocation {
         let sha256 = file.sha256()?.ok_or_else(|| file.missing())?;
         match file.text() {
             Ok(Some(text)) if !text.contains('\0') => Ok(Attachment {
-                path: self.spell(path),
+                path: self.stored_path(path),
                 sha256,
                 text,
             }),

@@ -41,7 +41,7 @@ impl EnforcedCall {
         }
         let Self(call) = Self::count(calls, shown.log.clone(), Trust::in_signers(signers))?;
         Ok(Self(if calls.is_foreign(&call.log)? {
-            call.made_elsewhere()
+            call.mark_foreign()
         } else {
             call
         }))

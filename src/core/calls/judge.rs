@@ -1,10 +1,10 @@
 //! How a call stands, by the gate model.
 
-use super::weigh::lacking;
+use super::counting::lacking;
 use std::num::NonZeroU8;
 
 use super::answers::{self, CallAnswer};
-use super::{CallLog, weigh};
+use super::{CallLog, counting};
 use crate::core::base::error::Result;
 use crate::core::base::time::Time;
 use crate::core::base::words;
@@ -36,25 +36,25 @@ pub struct EvaluatedCall {
 
 impl EvaluatedCall {
     /// Evaluate a call for display, by the signers that its caller noted in the call log.
-    pub fn as_shown(calls: &Calls, log: CallLog) -> Result<Self> {
-        let mut terms = log.terms();
+    pub fn for_display(calls: &Calls, log: CallLog) -> Result<Self> {
+        let mut policy = log.policy();
         match calls {
-            Calls::OnRemote(_) => drop(terms.signers.get_or_insert_default()),
+            Calls::OnRemote(_) => drop(policy.signers.get_or_insert_default()),
             // A caller that noted the old key will have the new one when it comes back.
             Calls::InProject(own)
-                if terms.key_id.is_some()
+                if policy.key_id.is_some()
                     && own.journal().is_ok_and(|journal| journal.is_rekeyed) =>
             {
-                terms.key_id = None
+                policy.key_id = None
             }
             Calls::InProject(_) => {}
         }
-        Self::on_terms(calls, log, terms)
+        Self::by_policy(calls, log, policy)
     }
 
     /// Evaluate a call by these signers or, if there are none, by the operators.
     pub fn by(calls: &Calls, log: CallLog, signers: Option<Signers>) -> Result<Self> {
-        Self::on_terms(
+        Self::by_policy(
             calls,
             log,
             CallerPolicy {
@@ -64,7 +64,7 @@ impl EvaluatedCall {
         )
     }
 
-    fn on_terms(calls: &Calls, log: CallLog, terms: CallerPolicy) -> Result<Self> {
+    fn by_policy(calls: &Calls, log: CallLog, policy: CallerPolicy) -> Result<Self> {
         let now = calls.now();
         let journalled = match calls {
             Calls::InProject(own) => CallEntries::read(own, &log)?,
@@ -77,9 +77,11 @@ impl EvaluatedCall {
             Calls::InProject(own) => journalled.answers(own, &log, is_over)?,
             Calls::OnRemote(_) => Vec::new(),
         };
-        let answers = weigh::all(answers::in_order(&log, of_operators), &log, &terms);
+        let answers = counting::mark_faults(answers::in_order(&log, of_operators), &log, &policy);
         let rule = &log.request.call.rule;
-        let obstacle = journalled.names_another(&log).then(|| NAMES_TWO.to_owned());
+        let obstacle = journalled
+            .has_other_request(&log)
+            .then(|| NAMES_TWO.to_owned());
 
         let mut facts: Vec<_> = answers
             .iter()
@@ -92,8 +94,8 @@ impl EvaluatedCall {
         let needed = approvals.len()
             + lacking(
                 rule,
-                terms.signers.as_ref(),
-                &teams_of(&approvals, terms.signers.as_ref()),
+                policy.signers.as_ref(),
+                &teams_of(&approvals, policy.signers.as_ref()),
             );
         let needed = u8::try_from(needed)
             .ok()
@@ -122,14 +124,14 @@ impl EvaluatedCall {
             state: gate::evaluate(&gate, &facts, now),
             log,
             answers,
-            signers: terms.signers,
+            signers: policy.signers,
             is_over,
             is_waited_for,
             obstacle,
         })
     }
 
-    pub(super) fn made_elsewhere(mut self) -> Self {
+    pub(super) fn mark_foreign(mut self) -> Self {
         let why = format!(
             "it was made in another place: {}",
             self.log.request.call.place
@@ -232,7 +234,7 @@ impl EvaluatedCall {
     }
 
     /// The rejection that stood when it was noted as run.
-    pub fn rejection_defied(&self) -> Option<&CallAnswer> {
+    pub fn ignored_rejection(&self) -> Option<&CallAnswer> {
         if self.state != State::Used {
             return None;
         }

@@ -1,6 +1,6 @@
 //! Listing and finding calls, each with its state.
 
-use super::look::Calls;
+use super::place::Calls;
 use super::{CallLog, Ending, EvaluatedCall};
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::store::{CallId, WithProblems};
@@ -59,7 +59,7 @@ impl Calls<'_> {
                 && log.request.repository() == repository
                 && log.ending() != Some(Ending::NotStarted);
             if let Some((Closing::Used, at)) = log.closing().filter(|(_, at)| is_it && *at < now)
-                && EvaluatedCall::as_shown(self, log.clone())
+                && EvaluatedCall::for_display(self, log.clone())
                     .is_ok_and(|call| call.still_needed() == 0)
                 && runs.iter().all(|(latest, _)| *latest < at)
             {
@@ -83,11 +83,11 @@ impl Calls<'_> {
     }
 
     pub(super) fn shown(&self, log: CallLog) -> Result<EvaluatedCall> {
-        let call = EvaluatedCall::as_shown(self, log)?;
+        let call = EvaluatedCall::for_display(self, log)?;
         // An approver may know a remote by quite another address, so there it is for them to judge.
         let is_foreign = matches!(self, Self::InProject(_)) && self.is_foreign(&call.log)?;
         Ok(if is_foreign {
-            call.made_elsewhere()
+            call.mark_foreign()
         } else {
             call
         })

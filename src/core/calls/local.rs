@@ -197,7 +197,7 @@ impl Store for Local<'_> {
         }
     }
 
-    fn attend(&self, caller: &str) -> Result<Box<dyn std::any::Any>> {
+    fn mark_waiting(&self, caller: &str) -> Result<Box<dyn std::any::Any>> {
         self.project.calls_folder()?;
         let path = self.waiter(caller).expect("our own name is hex");
         Ok(Box::new(WaiterFile {

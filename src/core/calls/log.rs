@@ -162,9 +162,9 @@ impl CallLog {
     }
 
     /// The policy that the latest caller noted.
-    pub fn terms(&self) -> CallerPolicy {
+    pub fn policy(&self) -> CallerPolicy {
         let noted = self.notes.iter().rev().find_map(|note| match note {
-            Note::CallerPolicy(terms) => Some(terms.clone()),
+            Note::CallerPolicy(policy) => Some(policy.clone()),
             _ => None,
         });
         noted.unwrap_or_default()

@@ -8,13 +8,14 @@ mod answers;
 mod binding;
 mod call;
 mod command;
+mod counting;
 mod enforced;
 mod judge;
 mod list;
 mod local;
 mod log;
-mod look;
 mod pending;
+mod place;
 mod remote;
 pub mod seal;
 mod secrets;
@@ -22,7 +23,6 @@ mod store;
 #[cfg(test)]
 mod tests;
 mod tool_input;
-mod weigh;
 mod write;
 
 pub use answering::{CallAnswering, PostedAnswer};
@@ -33,11 +33,11 @@ pub use enforced::{EnforcedCall, Trust};
 pub use judge::EvaluatedCall;
 pub use local::folder;
 pub use log::{CallLog, Ending, Note};
-pub use look::Calls;
 pub use pending::{CallOptions, PendingCall, Progress};
+pub use place::Calls;
 pub use store::Store;
 
 pub use write::CallWrite;
 
+pub use counting::warnings;
 pub use tool_input::ToolInput;
-pub use weigh::warnings;

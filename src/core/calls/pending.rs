@@ -63,9 +63,9 @@ pub struct PendingCall<'p> {
     /// The note with which it tried to spend that request, once it had found it approved.
     spend: Option<Note>,
     presence: Option<Box<dyn Any>>,
-    terms: CallerPolicy,
+    policy: CallerPolicy,
     /// The call log has been seen to show those terms.
-    has_noted_terms: bool,
+    has_noted_policy: bool,
     /// The request as it was last seen.
     pub latest: Option<EvaluatedCall>,
     /// Whether this caller made the request, instead of joining an open one.
@@ -96,8 +96,8 @@ impl<'p> PendingCall<'p> {
             caller: digest::random::<12>(),
             spend: None,
             request: None,
-            terms: CallerPolicy::default(),
-            has_noted_terms: false,
+            policy: CallerPolicy::default(),
+            has_noted_policy: false,
             presence: None,
             latest: None,
             has_asked: false,
@@ -108,7 +108,7 @@ impl<'p> PendingCall<'p> {
     /// Go as far as can be gone without waiting. `check` is the last word before an approval is
     /// spent.
     pub fn advance(&mut self, check: &dyn Fn(&CallRequest) -> Result<()>) -> Result<Progress> {
-        self.read_terms()?;
+        self.read_policy()?;
         for _ in 0..MAX_TRIES {
             let Some(log) = self.own_log()? else {
                 continue;
@@ -119,9 +119,9 @@ impl<'p> PendingCall<'p> {
             self.latest = Some(evaluated.clone());
             let log = &evaluated.log;
             let now = self.place.now();
-            if self.must_note_terms(evaluated)? {
+            if self.must_note_policy(evaluated)? {
                 self.store
-                    .add(log, &Note::CallerPolicy(self.terms.clone()))?;
+                    .add(log, &Note::CallerPolicy(self.policy.clone()))?;
                 continue;
             }
             match &evaluated.state {
@@ -192,7 +192,7 @@ impl<'p> PendingCall<'p> {
         {
             return Ok(None);
         }
-        self.read_terms()?;
+        self.read_policy()?;
         let (own, call) = (&self.asking.scene, &self.asking.call);
         let is_like = |request: &CallRequest| {
             let is_same_scene = request.scene.as_ref().is_some_and(|scene| {
@@ -270,29 +270,29 @@ impl<'p> PendingCall<'p> {
         })
     }
 
-    fn read_terms(&mut self) -> Result<()> {
-        let mut terms = CallerPolicy::default();
+    fn read_policy(&mut self) -> Result<()> {
+        let mut policy = CallerPolicy::default();
         match (
             self.problems
                 .take(Signers::read(&self.asking.signers, self.place.now())?),
             self.place,
         ) {
-            (Some(signers), _) => terms.signers = Some(signers),
+            (Some(signers), _) => policy.signers = Some(signers),
             (None, Place::Remote(_)) => return Err(SignatureError::NoSigners.into()),
             (None, Place::Project(project)) => {
                 // While either is damaged nobody can reject a call, so none may run.
                 Operators::read(project)?;
                 Head::read(project)?;
-                terms.key_id = project.key().map(SigningKey::id);
+                policy.key_id = project.key().map(SigningKey::id);
             }
         }
-        Trust::in_signers(terms.signers.as_ref()).check(&self.asking.call.rule)?;
+        Trust::in_signers(policy.signers.as_ref()).check(&self.asking.call.rule)?;
         // The project was moved or deleted, or another has taken its path.
         if Calls::at(self.place).address()? != self.asking.call.place {
             return Err(CallError::Changed("the project".to_owned()).into());
         }
-        self.has_noted_terms &= self.terms == terms;
-        self.terms = terms;
+        self.has_noted_policy &= self.policy == policy;
+        self.policy = policy;
         Ok(())
     }
 
@@ -314,7 +314,7 @@ impl<'p> PendingCall<'p> {
         EnforcedCall::count(
             &Calls::at(self.place),
             log,
-            Trust::in_signers(self.terms.signers.as_ref()),
+            Trust::in_signers(self.policy.signers.as_ref()),
         )
     }
 
@@ -326,17 +326,17 @@ impl<'p> PendingCall<'p> {
     /// there. Two callers with different terms would overwrite each other for ever. So one that has
     /// done it once does it again only if it is alone, or if the other's terms make a call look
     /// answered that it still waits for.
-    fn must_note_terms(&mut self, call: &EvaluatedCall) -> Result<bool> {
-        let is_shown = call.log.terms() == self.terms;
-        self.has_noted_terms |= is_shown;
+    fn must_note_policy(&mut self, call: &EvaluatedCall) -> Result<bool> {
+        let is_shown = call.log.policy() == self.policy;
+        self.has_noted_policy |= is_shown;
         if is_shown || call.is_over {
             return Ok(false);
         }
         let is_hidden = call.state.needs_answer()
-            && !EvaluatedCall::as_shown(&Calls::at(self.place), call.log.clone())?
+            && !EvaluatedCall::for_display(&Calls::at(self.place), call.log.clone())?
                 .state
                 .needs_answer();
-        Ok(is_hidden || !self.has_noted_terms || self.is_alone(&call.log))
+        Ok(is_hidden || !self.has_noted_policy || self.is_alone(&call.log))
     }
 
     /// A push takes long enough for a file to change meanwhile.
@@ -477,9 +477,9 @@ impl<'p> PendingCall<'p> {
         }
         let id = CallId::from_digest(Digest::of(&text));
         text.push('\n');
-        let terms =
-            (self.terms != CallerPolicy::default()).then(|| Note::CallerPolicy(self.terms.clone()));
-        for note in terms.into_iter().chain(self.waits(request.expires_at)?) {
+        let policy = (self.policy != CallerPolicy::default())
+            .then(|| Note::CallerPolicy(self.policy.clone()));
+        for note in policy.into_iter().chain(self.waits(request.expires_at)?) {
             text = text + &note.line() + "\n";
         }
         Ok(self
@@ -498,7 +498,7 @@ impl<'p> PendingCall<'p> {
             return Ok(None);
         }
         if self.presence.is_none() {
-            self.presence = Some(self.store.attend(&self.caller)?);
+            self.presence = Some(self.store.mark_waiting(&self.caller)?);
         }
         Ok(Some(Note::Waits {
             caller: self.caller.clone(),

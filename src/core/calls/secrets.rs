@@ -63,7 +63,7 @@ impl Unmasked {
 impl CallRequest {
     /// Mask what is said of the call. `masker` has masked the call itself, and so knows its secrets.
     pub(super) fn mask_remarks(&mut self, masker: &Masker) {
-        let mut masker = masker.clone().into_informed();
+        let mut masker = masker.clone().with_found_as_known();
         let prompt = self
             .scene
             .as_mut()
@@ -93,7 +93,7 @@ impl CallRequest {
             .has_masked()
             .then(|| Binding::new(&self.nonce, &work, None));
         self.mask_remarks(&masker);
-        let mut masker = masker.into_informed();
+        let mut masker = masker.with_found_as_known();
         for part in &mut self.matched {
             *part = masker.mask(part, Syntax::Shell);
         }

@@ -46,7 +46,7 @@ pub trait Store {
     }
 
     /// Show that this caller lives, for as long as the result is kept.
-    fn attend(&self, _caller: &str) -> Result<Box<dyn std::any::Any>> {
+    fn mark_waiting(&self, _caller: &str) -> Result<Box<dyn std::any::Any>> {
         Ok(Box::new(()))
     }
 

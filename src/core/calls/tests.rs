@@ -300,7 +300,7 @@ fn a_ref_that_names_two_requests_is_not_answered() {
     let by = Act::new(Action::Seal, Outcome::Noted);
     seal::all(project, &mut Journal::open(project).unwrap(), &by).unwrap();
     let obstacle = || {
-        EvaluatedCall::as_shown(&Calls::at(&place), read().unwrap().unwrap())
+        EvaluatedCall::for_display(&Calls::at(&place), read().unwrap().unwrap())
             .unwrap()
             .obstacle
     };

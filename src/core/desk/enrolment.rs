@@ -46,7 +46,7 @@ pub struct EnrolmentPlan {
     pub name: String,
     pub is_first: bool,
     before: Operators,
-    roster: Vec<Enrolled>,
+    operator_list: Vec<Enrolled>,
     /// Who made this same change in an attempt that was interrupted, and may have lost its token.
     retried_by: Option<String>,
     is_done: bool,
@@ -72,7 +72,7 @@ pub struct Enrolled {
     pub issued_by: Option<String>,
 }
 
-pub fn roster(snapshot: &Snapshot) -> Result<Vec<Enrolled>> {
+pub fn operator_list(snapshot: &Snapshot) -> Result<Vec<Enrolled>> {
     Ok(describe(snapshot, Operators::read(snapshot.project)?))
 }
 
@@ -154,7 +154,7 @@ impl Change for Enrolment<'_> {
                 name: act.subject.target.clone().unwrap_or_default(),
                 is_first: false,
                 before,
-                roster: roster(snapshot)?,
+                operator_list: operator_list(snapshot)?,
                 retried_by: Some(act.actor.clone()),
                 is_done: self.step == EnrolmentStep::Remove,
             });
@@ -182,7 +182,7 @@ impl Change for Enrolment<'_> {
             name,
             is_first: before.is_empty(),
             before,
-            roster: roster(snapshot)?,
+            operator_list: operator_list(snapshot)?,
             retried_by: None,
             is_done: false,
         })
@@ -225,7 +225,7 @@ impl Change for Enrolment<'_> {
     fn preview(&self, plan: EnrolmentPlan) -> EnrolmentDone {
         EnrolmentDone {
             token: None,
-            operators: plan.roster,
+            operators: plan.operator_list,
         }
     }
 

@@ -55,7 +55,7 @@ impl Change for Init {
 
     fn apply(&self, _: &Project, plan: InitPlan, commit: &mut Commit) -> Result<Vec<String>> {
         commit.begin(self.subject(None))?;
-        let mut writes: Vec<_> = plan.pieces().map(SetupFile::write).collect();
+        let mut writes: Vec<_> = plan.missing_files().map(SetupFile::write).collect();
         let files = self.preview(plan);
         writes.push(Write::entry(
             commit.act(Outcome::Done, Some(files.join(", "))),
@@ -66,14 +66,14 @@ impl Change for Init {
 }
 
 impl InitPlan {
-    fn pieces(&self) -> impl Iterator<Item = SetupFile> {
+    fn missing_files(&self) -> impl Iterator<Item = SetupFile> {
         self.missing.iter().map(|(piece, _)| *piece)
     }
 }
 
 impl Plan for InitPlan {
     fn matches(&self, confirmed: &Self) -> bool {
-        self.pieces().eq(confirmed.pieces())
+        self.missing_files().eq(confirmed.missing_files())
     }
 
     fn is_already_so(&self) -> bool {

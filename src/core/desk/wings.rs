@@ -5,7 +5,7 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{Project, RunId};
 use crate::core::calls::{self, CallWrite};
 use crate::core::guard::install::GuardWrite;
-use crate::core::rstack::deciders::RStackCommitPoint;
+use crate::core::rstack::commit_points::RStackCommitPoint;
 use crate::core::rstack::records::queue;
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::writes::RStackWrite;

@@ -15,7 +15,7 @@ use super::stakes::tracking::{Survivor, Trackers};
 use super::stakes::{Loss, in_the_way};
 use crate::core::base::error::{CallError, Result};
 use crate::core::base::store::{
-    FormatVersion, ProjectPath, TEMPORARY, UserState, json, spell_from,
+    FormatVersion, ProjectPath, TEMPORARY, UserState, json, relative_path,
 };
 use crate::core::base::time::{DAY, Time};
 use crate::core::base::{digest, git, words};
@@ -361,7 +361,7 @@ impl Restoring {
     }
 
     fn name(&self, path: &Path) -> String {
-        spell_from(
+        relative_path(
             path,
             Some(self.to.as_deref().unwrap_or(self.copy.folder.as_ref())),
         )

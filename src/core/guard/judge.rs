@@ -14,7 +14,7 @@ use super::log::CallOutcome;
 use super::rules::{Match, RuleVerdict, Rules};
 use super::stakes::{Loss, Measurer};
 use crate::core::base::git::{self, Checkout};
-use crate::core::base::store::{real, spell_from};
+use crate::core::base::store::{real, relative_path};
 use crate::core::base::words;
 use crate::core::gate::{Scene, Session};
 use crate::core::guard::copies::CopyLimits;
@@ -162,7 +162,7 @@ impl MeasuredCall<'_> {
             .command()
             .filter(|command| command.program == "git" && command.operand(0) == Some("push"));
         match (key, push) {
-            ("folder", _) => Some(spell_from(&folder()?, None)),
+            ("folder", _) => Some(relative_path(&folder()?, None)),
             ("branch", None) => self.git_at(&folder()?)?.branch(),
             // A push acts on the branch that it names, and this push names several.
             ("branch", Some(push)) if push.operand(3).is_some() => None,
@@ -189,7 +189,7 @@ impl MeasuredCall<'_> {
             && self.call.session.is_some()
             && (self.circumstances.is_alone)();
         Scene {
-            checkout: top.map(|top| spell_from(top, None)),
+            checkout: top.map(|top| relative_path(top, None)),
             repository: git.as_ref().and_then(|git| git.origin()),
             branch: if evaluation.holding.is_empty() {
                 None
@@ -285,7 +285,7 @@ impl Evaluation {
     /// Mask the secrets in the call's text and stakes.
     pub fn mask(&mut self, call: &ToolCall, mut masker: Masker) {
         self.text = call.text(&mut masker);
-        self.masker = masker.into_informed();
+        self.masker = masker.with_found_as_known();
         if let Some(stakes) = &mut self.scene.stakes {
             self.masker.mask_stakes(stakes);
         }
@@ -354,11 +354,11 @@ impl Evaluation {
                 _ if found.approvals.get() > 1 || !found.not_by.is_empty() => None,
                 Effect::Reads(target) => Some(format!(
                     "{program} reading {}",
-                    spell_from(&target.path.real, top)
+                    relative_path(&target.path.real, top)
                 )),
                 Effect::Writes(target) => Some(format!(
                     "{program} writing {}",
-                    spell_from(&target.path.real, top)
+                    relative_path(&target.path.real, top)
                 )),
                 Effect::Runs(command) if !loss.context.is_empty() => {
                     if found.rule == "deploy" {

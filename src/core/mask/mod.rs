@@ -84,12 +84,12 @@ impl Masker {
         masker.found.retain(|(_, value)| {
             !value.contains(char::is_whitespace) && !value.starts_with(['-', '/'])
         });
-        masker.into_informed()
+        masker.with_found_as_known()
     }
 
     /// A masker that also knows what this one has masked, for text that was worked out from the same
     /// call. That may quote a value without its name.
-    pub fn into_informed(mut self) -> Self {
+    pub fn with_found_as_known(mut self) -> Self {
         for (kind, value) in std::mem::take(&mut self.found) {
             // An ordinary word or number, such as `postgres`, would be masked where it is no secret.
             let is_ordinary = value.len() < 6

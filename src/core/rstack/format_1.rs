@@ -15,7 +15,7 @@ use crate::core::base::time::MINUTE;
 use crate::core::base::time::Time;
 use crate::core::gate::Proof;
 use crate::core::rstack::checkpoints::CheckpointPhase;
-use crate::core::rstack::deciders::{RStackCommitPoint, TaskState};
+use crate::core::rstack::commit_points::{RStackCommitPoint, TaskState};
 use crate::core::rstack::records::ledger;
 use crate::core::rstack::records::metrics::MetricsUpdate;
 use crate::core::rstack::records::queue::NewEntry;

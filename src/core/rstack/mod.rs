@@ -20,7 +20,7 @@ pub mod settings;
 pub mod signing_key;
 pub mod tell;
 
-pub mod deciders;
+pub mod commit_points;
 pub mod journal_view;
 pub mod sealed_run;
 pub mod sealing;

@@ -42,7 +42,7 @@ impl<'s> Location<'s> {
         ));
     }
 
-    pub(super) fn stays(&self) -> ExitFolders {
+    pub(super) fn unchanged(&self) -> ExitFolders {
         ExitFolders::either(self.folders.clone())
     }
 }

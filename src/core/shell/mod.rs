@@ -89,7 +89,7 @@ pub struct Command {
     pub exported: variables::Exported,
     /// How many of the script's commands may start before it ends. In a loop or a pipeline, that
     /// includes later ones.
-    pub sees: usize,
+    pub may_follow: usize,
     /// The command is in a loop or a function.
     pub repeats: bool,
 }

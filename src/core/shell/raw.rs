@@ -74,7 +74,7 @@ pub(super) fn add(
                     output: Output::Shown,
                     wraps: false,
                     exported: Rc::default(),
-                    sees: usize::MAX,
+                    may_follow: usize::MAX,
                     repeats: true,
                 });
             }

@@ -18,7 +18,7 @@ impl Reader<'_> {
         if words.is_empty()
             || !self.can_read(Word::weight(&words) + input_size + scope.folders.weight())
         {
-            return scope.stays();
+            return scope.unchanged();
         }
         let first = words.remove(0);
         let program = program_name(&first);
@@ -44,7 +44,7 @@ impl Reader<'_> {
             "source" | "." | "eval" | "ssh" | "su" | "watch" | "trap"
         ) || wrappers::family(&program) == "sh"
         {
-            self.variables.doubt_since(0);
+            self.variables.mark_uncertain_since(0);
         }
         let index = self.script.commands.len();
         let is_deferred = program == "trap";
@@ -59,7 +59,7 @@ impl Reader<'_> {
             output: scope.output,
             exported,
             wraps,
-            sees: index + 1,
+            may_follow: index + 1,
             repeats: false,
         });
         let exits_of_inner = self.run_inner(inner, &inner_scope);
@@ -169,7 +169,7 @@ impl Reader<'_> {
                 exits = Some(after);
             }
         }
-        self.variables.doubt_since(certain);
+        self.variables.mark_uncertain_since(certain);
         self.depth -= 1;
         exits
     }
@@ -218,7 +218,7 @@ impl Reader<'_> {
                 }
             }
             "exit" => ExitFolders::either(Folders::default()),
-            _ => scope.stays(),
+            _ => scope.unchanged(),
         }
     }
 }

@@ -98,14 +98,14 @@ impl<'a> Reader<'a> {
                 self.script
                     .unparsed
                     .get_or_insert_with(|| line_of_error(tree.root_node(), &source));
-                self.bare_words(&source, &scope.folders);
+                self.read_as_bare_words(&source, &scope.folders);
             }
             return exits;
         }
-        scope.stays()
+        scope.unchanged()
     }
 
-    fn bare_words(&mut self, source: &str, folders: &Folders) {
+    fn read_as_bare_words(&mut self, source: &str, folders: &Folders) {
         self.script.unread = self.script.unread.max(Some(Unread::Syntax));
         raw::add(&mut self.script, source, folders, |work| {
             self.work += work;
@@ -146,7 +146,7 @@ impl<'a> Reader<'a> {
         redirects: &[Node],
     ) -> ExitFolders {
         if !self.can_read(0) {
-            return scope.stays();
+            return scope.unchanged();
         }
         self.depth += 1;
         let parts = children(node);
@@ -177,7 +177,7 @@ impl<'a> Reader<'a> {
                     .assign(scope.text(*name), &value, is_exported);
                 self.variables
                     .may_come_from(scope.text(*name), value.sources);
-                scope.stays()
+                scope.unchanged()
             }
             ("unset_command" | "declaration_command", _) => {
                 for name in parts
@@ -192,7 +192,7 @@ impl<'a> Reader<'a> {
             }
             ("variable_name", _) => {
                 self.work += self.variables.expand(scope.text(node));
-                scope.stays()
+                scope.unchanged()
             }
             _ => self.compound(node, &parts, scope, redirects),
         };
@@ -233,16 +233,16 @@ impl<'a> Reader<'a> {
                     failure: exits.failure.or(right.failure),
                 }
             } else {
-                self.variables.doubt_since(mark);
+                self.variables.mark_uncertain_since(mark);
                 let right = self.statement(right, &scope.at(exits.failure), &redirects);
-                self.variables.doubt_since(mark);
+                self.variables.mark_uncertain_since(mark);
                 ExitFolders {
                     success: exits.success.or(right.success),
                     failure: right.failure,
                 }
             };
         }
-        self.variables.doubt_since(mark);
+        self.variables.mark_uncertain_since(mark);
         exits
     }
 
@@ -290,7 +290,7 @@ impl<'a> Reader<'a> {
                 .starts_with('&');
             let is_branching = !is_straight && node.kind() != "declaration_command";
             if is_in_background || is_branching {
-                self.variables.doubt_since(before);
+                self.variables.mark_uncertain_since(before);
             }
             if is_in_background || node.kind() == "function_definition" {
                 self.mark_as_concurrent(first, usize::MAX);
@@ -323,8 +323,8 @@ impl<'a> Reader<'a> {
             }
         }
         if is_subshell {
-            self.variables.doubt_since(certain);
-            scope.stays()
+            self.variables.mark_uncertain_since(certain);
+            scope.unchanged()
         } else {
             ExitFolders::either(inside.folders)
         }
@@ -359,7 +359,7 @@ impl<'a> Reader<'a> {
                 },
             );
             stage.input = self.output_since(start);
-            self.variables.doubt_since(certain);
+            self.variables.mark_uncertain_since(certain);
             folders = folders.or(after.any());
         }
         // Go from the last stage to the first, since the next stage decides whether a stage's
@@ -384,7 +384,7 @@ impl<'a> Reader<'a> {
     /// Note that the commands from `first` on may run after, or beside, this many.
     pub(super) fn mark_as_concurrent(&mut self, first: usize, count: usize) {
         for command in &mut self.script.commands[first..] {
-            command.sees = command.sees.max(count);
+            command.may_follow = command.may_follow.max(count);
         }
     }
 

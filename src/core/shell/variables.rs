@@ -90,7 +90,7 @@ impl<'a> Variables<'a> {
     }
 
     /// What was assigned since the mark may not have been, from here on.
-    pub fn doubt_since(&mut self, mark: usize) {
+    pub fn mark_uncertain_since(&mut self, mark: usize) {
         for (name, _) in self.certain.drain(mark.min(self.certain.len())..) {
             if self.exported.contains_key(&name) {
                 Rc::make_mut(&mut self.exported).insert(name, None);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::core::base::digest;
 use crate::core::base::error::Result;
-use crate::core::base::store::{FormatVersion, Project, ProjectPath, json, spell_from};
+use crate::core::base::store::{FormatVersion, Project, ProjectPath, json, relative_path};
 
 #[derive(Serialize, Deserialize)]
 pub struct ProjectId {
@@ -44,6 +44,6 @@ pub fn place(project: &Project) -> Result<String> {
     let id = ProjectId::read(project)?.map_or("with no id".to_owned(), |identity| identity.id);
     Ok(format!(
         "project {id} at {}",
-        spell_from(root.canonicalize().as_deref().unwrap_or(root), None)
+        relative_path(root.canonicalize().as_deref().unwrap_or(root), None)
     ))
 }

@@ -47,7 +47,7 @@ struct Holder {
 
 /// How long a lock's heartbeat has been still, by our own clock.
 struct StaleWatch {
-    beat: Option<SystemTime>,
+    heartbeat: Option<SystemTime>,
     since: Instant,
 }
 
@@ -57,7 +57,7 @@ impl ProjectPath {
         let path = self.with_suffix(LOCK);
         let started = Instant::now();
         let mut watch = StaleWatch {
-            beat: None,
+            heartbeat: None,
             since: started,
         };
         loop {
@@ -164,21 +164,24 @@ impl StaleWatch {
         if file.as_ref().is_some_and(is_held) {
             return false;
         }
-        let Ok(beat) = path
+        let Ok(heartbeat) = path
             .as_path()
             .symlink_metadata()
             .and_then(|found| found.modified())
         else {
             return false;
         };
-        if self.beat != Some(beat) {
+        if self.heartbeat != Some(heartbeat) {
             *self = Self {
-                beat: Some(beat),
+                heartbeat: Some(heartbeat),
                 since: Instant::now(),
             };
         }
         // A beat from a clock that is ahead has no age, but it still has to move.
-        let age = beat.elapsed().unwrap_or_default().max(self.since.elapsed());
+        let age = heartbeat
+            .elapsed()
+            .unwrap_or_default()
+            .max(self.since.elapsed());
         let aside = path.with_suffix(&format!(".stale.{}", std::process::id()));
         age >= path.timing().stale
             && fs::rename(path.as_path(), aside.as_path())
@@ -194,8 +197,10 @@ impl Lock {
 
     /// The time by the file system's clock, which every machine that works in the project shares.
     pub fn file_system_time(&self) -> Option<Time> {
-        let beat = self.file.metadata().ok()?.modified().ok()?;
-        Some(Time(jiff::Timestamp::try_from(beat).ok()?.as_millisecond()))
+        let heartbeat = self.file.metadata().ok()?.modified().ok()?;
+        Some(Time(
+            jiff::Timestamp::try_from(heartbeat).ok()?.as_millisecond(),
+        ))
     }
 
     /// Fail if another process has taken the lock over.
@@ -250,10 +255,10 @@ impl Lock {
             // The file system has no hard links.
             Err(_) => write(&path)?,
         };
-        Self::beat(target, token, file.into())
+        Self::heartbeat(target, token, file.into())
     }
 
-    fn beat(target: &ProjectPath, token: String, file: Arc<File>) -> io::Result<Self> {
+    fn heartbeat(target: &ProjectPath, token: String, file: Arc<File>) -> io::Result<Self> {
         let (stop, stopped) = mpsc::channel();
         let interval = RETRY.max(target.timing().stale / 3);
         let beating = Arc::downgrade(&file);
@@ -327,11 +332,11 @@ mod tests {
         let _lock = file_in(&dir, 75).lock().unwrap();
         let held = File::open(dir.path().join("tasks.json.lock")).unwrap();
         held.set_modified(SystemTime::UNIX_EPOCH).unwrap();
-        let beat = (0..1000).any(|_| {
+        let heartbeat = (0..1000).any(|_| {
             thread::sleep(Duration::from_millis(10));
             held.metadata().unwrap().modified().unwrap() > SystemTime::UNIX_EPOCH
         });
-        assert!(beat);
+        assert!(heartbeat);
     }
 
     #[test]

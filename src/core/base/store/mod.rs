@@ -25,7 +25,7 @@ pub use format::FormatVersion;
 pub use ids::{ArtifactName, CallId, RunId, Stage, TaskId};
 pub use lines::Line;
 pub use lock::Lock;
-pub use path::{ProjectPath, normalise, real, spell_from};
+pub use path::{ProjectPath, normalise, real, relative_path};
 pub use problem::{Problem, ProblemKind, Problems, WithProblems};
 pub use project::{Environment, Project, known_projects};
 pub use read::Element;

@@ -180,7 +180,7 @@ impl ProjectPath {
 
 /// A path as text, from `base` if it lies in that. No two paths get the same text: one that is not
 /// UTF-8 is quoted, with its bytes spelt out.
-pub fn spell_from(path: &Path, base: Option<&Path>) -> String {
+pub fn relative_path(path: &Path, base: Option<&Path>) -> String {
     let path = base
         .and_then(|base| path.strip_prefix(base).ok())
         .unwrap_or(path);

@@ -12,10 +12,10 @@ use crate::core::trust::journal::{Action, Outcome};
 pub(super) fn timeline(calls: &Calls, entries: &mut Vec<TimelineEntry>) -> Result<Problems> {
     let mut problems = Problems::default();
     let unreadable = calls.store().each(&mut |log| {
-        let evaluated = problems.tolerate(EvaluatedCall::as_shown(calls, log.clone()));
+        let evaluated = problems.tolerate(EvaluatedCall::for_display(calls, log.clone()));
         let was_approved = evaluated
             .as_ref()
-            .map(|call| call.still_needed() == 0 && call.rejection_defied().is_none());
+            .map(|call| call.still_needed() == 0 && call.ignored_rejection().is_none());
         let first = entries.len();
         let facts =
             matches!(calls, Calls::OnRemote(_)).then(|| CallFacts::new(&log, evaluated.as_ref()));

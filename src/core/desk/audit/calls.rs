@@ -22,7 +22,7 @@ pub(super) fn verify(
     let calls = Calls::in_project(project);
     let judge = |log| match signers {
         Some(signers) => EvaluatedCall::by(&calls, log, Some(signers.clone())),
-        None => EvaluatedCall::as_shown(&calls, log),
+        None => EvaluatedCall::for_display(&calls, log),
     };
     let problems = calls.store().each(&mut |log| {
         results.unsealed += usize::from(log.needs_seal(journal));
@@ -131,7 +131,7 @@ fn verify_answers(
             ));
         }
     }
-    if let Some(rejection) = call.rejection_defied() {
+    if let Some(rejection) = call.ignored_rejection() {
         let detail = format!(
             "{artifact} is noted as run, although {} had rejected it",
             rejection.answer.by

@@ -106,7 +106,7 @@ pub fn checks(snapshot: &Snapshot, around: DoctorEnvironment) -> Vec<(&'static s
 }
 
 fn operators(snapshot: &Snapshot) -> Result<Check> {
-    let roster = enrolment::roster(snapshot)?;
+    let roster = enrolment::operator_list(snapshot)?;
     let enrol = Next::Run(Remedy::AddOperator);
     let marker = access::first_operator_marker(snapshot.project);
     let managers: Vec<_> = roster

@@ -18,7 +18,7 @@ pub struct Guard {
     /// The project that the call is made in.
     pub project: Option<Project>,
     /// Whether this is the user's hook, whose calls wait in the home.
-    pub is_users: bool,
+    pub is_user_level: bool,
     /// A rules file to use in place of the usual one.
     pub rules: Option<PathBuf>,
     pub signers: Vec<PathBuf>,
@@ -35,7 +35,7 @@ impl Guard {
             .user
             .as_ref()
             .map(|user| user.home(self.env.clone()));
-        let owners = if self.is_users {
+        let owners = if self.is_user_level {
             None
         } else {
             self.project.as_ref()
@@ -43,7 +43,7 @@ impl Guard {
         .into_iter()
         .chain(&home);
         let of_entry = |entry: HookEntry| Self {
-            is_users: entry.has("--user"),
+            is_user_level: entry.has("--user"),
             rules: entry.paths("--rules").pop(),
             signers: entry.paths("--signers"),
             is_remote: entry.has("--remote"),
@@ -54,7 +54,7 @@ impl Guard {
 
     pub fn read_rules(&self) -> Result<Rules> {
         match &self.env.user {
-            Some(user) if self.is_users => {
+            Some(user) if self.is_user_level => {
                 Rules::read_for_user(user, self.rules.as_deref(), self.project.as_ref())
             }
             _ => Rules::read(self.project.as_ref(), self.rules.as_deref()),
@@ -92,7 +92,7 @@ impl Guard {
 
     /// The project that has its calls and its denials. The home is made if need be.
     pub fn place_to_ask(&self) -> Result<Option<Project>> {
-        if !self.is_users {
+        if !self.is_user_level {
             return Ok(self.project.clone());
         }
         let Some(user) = &self.env.user else {

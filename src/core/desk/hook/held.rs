@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{CallError, Code, Error, Result};
 use crate::core::base::git::{self, Checkout};
-use crate::core::base::store::{Place, spell_from};
+use crate::core::base::store::{Place, relative_path};
 use crate::core::base::time::MINUTE;
 use crate::core::base::{js, words};
 use crate::core::calls::{
@@ -84,7 +84,7 @@ impl HeldCall<'_> {
         Ok(CallOptions {
             call: Call {
                 place: Calls::at(place).address_to_ask_at()?,
-                folder: spell_from(&call.cwd, checkout.as_deref()),
+                folder: relative_path(&call.cwd, checkout.as_deref()),
                 rule: self.call_rule(strictest),
                 work: Work::Tool {
                     agent: agent.name(),
@@ -163,7 +163,7 @@ impl HeldCall<'_> {
             .log(self.evaluation, outcome, Some(reference.to_string()));
         let whereabouts = match place {
             Place::Remote(remote) => format!(" --remote {}", words::quoted(&remote.url)),
-            Place::Project(_) if self.hook.guard.is_users => " --user".to_owned(),
+            Place::Project(_) if self.hook.guard.is_user_level => " --user".to_owned(),
             Place::Project(_) => String::new(),
         };
         match error.code() {

@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 
 use crate::core::base::error::Result;
 use crate::core::base::js;
-use crate::core::base::store::{Place, Project, spell_from};
+use crate::core::base::store::{Place, Project, relative_path};
 use crate::core::calls::{Calls, Work};
 use crate::core::gate::State;
 use crate::core::guard::agents::{self, Agent, ToolCall};
@@ -122,7 +122,7 @@ impl<'a> Hook<'a> {
             let mut copy = Copy::new(
                 own,
                 (self.guard.env.clock)(),
-                spell_from(&evaluation.folder(self.call), None),
+                relative_path(&evaluation.folder(self.call), None),
                 logged_text(evaluation),
             );
             copy.is_approved = request.is_some();
@@ -146,7 +146,7 @@ impl<'a> Hook<'a> {
             at: (self.guard.env.clock)(),
             agent: self.agent,
             session: self.call.session.clone(),
-            folder: spell_from(&self.call.cwd, None),
+            folder: relative_path(&self.call.cwd, None),
             text: logged_text(evaluation),
             rules: rules.into_iter().collect(),
             outcome,

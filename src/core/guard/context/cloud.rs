@@ -112,7 +112,7 @@ pub(super) fn gcloud(reader: &Reader) -> Result<Settings, Unknown> {
             || (name.contains('/') && !name.starts_with('.'))
             || (is_bq && name.matches('.').count() > 1)
     };
-    let names_another = reader.has_word_with("projects/")
+    let has_other_request = reader.has_word_with("projects/")
         || reader
             .command
             .arguments
@@ -120,7 +120,7 @@ pub(super) fn gcloud(reader: &Reader) -> Result<Settings, Unknown> {
             .any(|word| is_qualified(&word.text))
         || (is_bq && reader.command.operand(0) == Some("query"));
     let mut groups = reader.command.arguments.operands().take(2);
-    if names_another
+    if has_other_request
         || reader.command.program == "gsutil"
         || groups.any(|group| {
             matches!(

@@ -62,7 +62,7 @@ pub struct Target {
 pub fn list(call: &ToolCall, disk: &Disk, has_rule: &dyn Fn(&str) -> bool) -> Vec<Effect> {
     let mut effects = vec![Effect::Uses(call.tool.clone())];
     let target = |path: &Path, named: &str| Target {
-        path: disk.spellings(path),
+        path: disk.path_forms(path),
         program: call.tool.clone(),
         part: named.into(),
         how_to_spare: None,
@@ -124,7 +124,7 @@ fn add_script(effects: &mut Vec<Effect>, script: Script, start: &Path, disk: &Di
         for folder in folders.iter().take_while(|_| !disk.is_exhausted()) {
             for path in disk.expand(folder.unwrap_or(start), named) {
                 targets.push(Target {
-                    path: disk.spellings(&path),
+                    path: disk.path_forms(&path),
                     program: program.to_owned(),
                     part: part.clone(),
                     how_to_spare: None,

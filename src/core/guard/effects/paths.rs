@@ -91,7 +91,7 @@ impl<'a> Disk<'a> {
         self.looks.get() > MAX_LOOKS
     }
 
-    pub(super) fn spellings(&self, path: &Path) -> PathForms {
+    pub(super) fn path_forms(&self, path: &Path) -> PathForms {
         let real = real(path);
         let spell = |path: &Path, root: &Path| {
             let mut bases = self.checkouts.other_bases(path);

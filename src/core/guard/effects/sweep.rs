@@ -32,7 +32,7 @@ pub(super) fn target(command: &Command, disk: &Disk) -> Option<Target> {
         })
         && (sweep.takes_ignored || !is_ignored(&ours));
     takes_it.then(|| Target {
-        path: disk.spellings(&ours),
+        path: disk.path_forms(&ours),
         program: command.program.clone(),
         part: command.part.clone(),
         how_to_spare: Some(HOW_TO_SPARE),

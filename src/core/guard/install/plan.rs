@@ -8,7 +8,7 @@ use super::Settings;
 use crate::core::base::digest::{Digest, Fingerprint};
 use crate::core::base::error::Result;
 use crate::core::base::git::{self, Checkout};
-use crate::core::base::store::{FormatVersion, Project, ProjectPath, json, real, spell_from};
+use crate::core::base::store::{FormatVersion, Project, ProjectPath, json, real, relative_path};
 use crate::core::guard::agents::Agent;
 use crate::core::guard::rules;
 use crate::core::trust::OwnFiles;
@@ -158,7 +158,7 @@ impl AgentPlan {
             return Ok(());
         };
         let list = ProjectPath::anywhere(&real(&git::repository(top).join("info/exclude")));
-        let name: String = spell_from(&whole, Some(top))
+        let name: String = relative_path(&whole, Some(top))
             .chars()
             .flat_map(|c| "*?[\\".contains(c).then_some('\\').into_iter().chain([c]))
             .collect();
@@ -217,7 +217,7 @@ fn is_tracked(file: &ProjectPath) -> bool {
             "ls-files",
             "-z",
             "--",
-            &spell_from(&path, Some(top)),
+            &relative_path(&path, Some(top)),
         ])
     };
     git::find_worktree_root(&path)

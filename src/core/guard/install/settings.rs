@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::core::base::error::Result;
 use crate::core::base::js;
-use crate::core::base::store::{At, Document, Project, ProjectPath, real, spell_from};
+use crate::core::base::store::{At, Document, Project, ProjectPath, real, relative_path};
 use crate::core::guard::agents::{Agent, AgentProtocol};
 use crate::core::guard::effects::Site;
 
@@ -49,7 +49,7 @@ impl Settings {
             .map(|name| {
                 owner
                     .root
-                    .join(spell_from(&real(&root.join(name)), Some(&root)))
+                    .join(relative_path(&real(&root.join(name)), Some(&root)))
             })
             .collect()
     }

@@ -59,7 +59,7 @@ pub(super) fn disturbance(
     for effect in effects {
         if let Effect::Writes(target) = effect
             && target.program == REDIRECTION
-            && (target.at < at || (target.at < command.sees && losses[at].is_measured))
+            && (target.at < at || (target.at < command.may_follow && losses[at].is_measured))
             && !measurer
                 .disk
                 .is_scratch(&target.path.real, measurer.build_folders)
@@ -69,7 +69,12 @@ pub(super) fn disturbance(
     }
 
     let mut has_lost = false;
-    for (index, (other, loss)) in commands.iter().zip(losses).enumerate().take(command.sees) {
+    for (index, (other, loss)) in commands
+        .iter()
+        .zip(losses)
+        .enumerate()
+        .take(command.may_follow)
+    {
         let is_harmless = match other.program.as_str() {
             _ if index == at => true,
             _ if !is_the_usual_program(other) => false,

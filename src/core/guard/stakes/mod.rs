@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use crate::core::base::error::Error;
 use crate::core::base::git;
 use crate::core::base::pattern::fits;
-use crate::core::base::store::spell_from;
+use crate::core::base::store::relative_path;
 use crate::core::gate::{CommitAtStake, FileState};
 use crate::core::guard::context::{self, Context, Unknown};
 use crate::core::guard::effects::{Disk, Effect, Target};
@@ -94,7 +94,7 @@ impl<'a> Measurer<'a> {
             .collect();
         let reach = owners
             .iter()
-            .map(|(_, at)| commands[*at].sees)
+            .map(|(_, at)| commands[*at].may_follow)
             .max()
             .unwrap_or_default();
         let mut of_commands: Vec<_> = commands
@@ -220,7 +220,7 @@ impl<'a> Measurer<'a> {
         };
         loss.warnings.push(format!(
             "Creates {}{tracked}",
-            spell_from(path, git::find_worktree_root(path))
+            relative_path(path, git::find_worktree_root(path))
         ));
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Loss, LostFile};
 use crate::core::base::digest::Digest;
-use crate::core::base::store::{ProjectPath, json, spell_from};
+use crate::core::base::store::{ProjectPath, json, relative_path};
 use crate::core::base::words::{count, first_few, size};
 use crate::core::gate::{FileAtStake, FileState, Stakes};
 use crate::core::mask::{Masker, Syntax, is_secret_file};
@@ -135,7 +135,7 @@ fn describe_file(path: &Path, file: LostFile, top: Option<&Path>) -> FileAtStake
     };
     let is_pinned = file.is_pinned() && !is_secret_file(path);
     FileAtStake {
-        path: spell_from(path, top),
+        path: relative_path(path, top),
         state: file.state,
         sha256: is_pinned.then(digest).flatten(),
     }

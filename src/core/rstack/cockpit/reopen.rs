@@ -8,7 +8,7 @@ use super::action::Operation;
 use super::ending::{ActionResult, LedgerEnding};
 use crate::core::base::error::{CockpitError, Error, Result};
 use crate::core::base::store::TaskId;
-use crate::core::rstack::deciders::{RStackCommitPoint, TaskState};
+use crate::core::rstack::commit_points::{RStackCommitPoint, TaskState};
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::task_edit::TaskEdit;
 use crate::core::rstack::records::task_status::TaskStatus;

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::js;
 use crate::core::base::store::{Document, Element, Project, ProjectPath, Stage, json};
-use crate::core::rstack::deciders::RStackCommitPoint;
+use crate::core::rstack::commit_points::RStackCommitPoint;
 use crate::core::rstack::records::decisions::{Decision, Decisions, Impact};
 use crate::core::rstack::records::events::{self, Event};
 use crate::core::rstack::run::Snapshot;

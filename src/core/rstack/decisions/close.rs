@@ -8,7 +8,7 @@ use crate::core::base::js;
 use crate::core::base::store::{At, Project, ProjectPath, json};
 use crate::core::base::time::Time;
 use crate::core::gate::Proof;
-use crate::core::rstack::deciders::RStackCommitPoint;
+use crate::core::rstack::commit_points::RStackCommitPoint;
 use crate::core::rstack::records::decisions::{Decision, DecisionStatus, Decisions};
 use crate::core::rstack::records::events::{self, Event};
 use crate::core::rstack::records::request_log::{self, Attempt};

@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::wants::{self, AwaitedGate, AwaitedGates};
+use super::awaited::{self, AwaitedGate, AwaitedGates};
 use super::{RecordedAnswer, RunGate, restore};
 use crate::core::base::error::Result;
 use crate::core::base::store::{ArtifactName, RunId, TaskId};
@@ -15,7 +15,7 @@ use crate::core::rstack::records::queue::{self, EntryStatus, QueueEntry};
 use crate::core::rstack::run::{Run, Snapshot};
 
 pub(super) fn gates_in_run(run: &Run, queued: &ByArtifact) -> Vec<RunGate> {
-    let wants = wants::list(run).ok();
+    let wants = awaited::list(run).ok();
     let mut others: IndexSet<&str> = wants
         .iter()
         .flat_map(AwaitedGates::keys)

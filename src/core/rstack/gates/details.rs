@@ -90,7 +90,7 @@ pub struct PastAnswer {
 
 impl GateDetails {
     pub fn read(snapshot: &Snapshot, request: RunGate) -> Self {
-        let mut details = Self::alone(snapshot, request);
+        let mut details = Self::read_alone(snapshot, request);
         if let Err(error) = snapshot.quorums().and_then(Quorums::require_upheld) {
             details.fault.get_or_insert(error);
         }
@@ -135,7 +135,7 @@ impl GateDetails {
     }
 
     /// Read the details of one gate without those of the run's other gates, which would recurse.
-    pub(super) fn alone(snapshot: &Snapshot, request: RunGate) -> Self {
+    pub(super) fn read_alone(snapshot: &Snapshot, request: RunGate) -> Self {
         let run = snapshot.existing_run(request.run_id.as_ref());
         let mut details = Self {
             goal: run.as_ref().and_then(Run::goal),

@@ -1,6 +1,6 @@
 //! Finding the one gate that a person's ref, queue id or artifact name stands for.
 
-use super::{Queue, RunGate, derive, reference, wants};
+use super::{Queue, RunGate, awaited, derive, reference};
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::store::{ArtifactName, RunId, json};
 use crate::core::rstack::kind::Kind;
@@ -60,7 +60,7 @@ pub fn reload(snapshot: &Snapshot, run: Option<&RunId>, artifact: &str) -> Resul
     match snapshot.existing_run(run) {
         Some(run) => {
             let mut request =
-                derive::in_run(&run, artifact, entries, wants::list(&run).ok().as_ref());
+                derive::in_run(&run, artifact, entries, awaited::list(&run).ok().as_ref());
             // A listing passes over runs that finished long ago, but one request is always checked.
             if !run.is_recent() {
                 request.evidence_changed = request.state.is_approved() && request.has_changes(&run);

@@ -6,6 +6,7 @@
 mod answer;
 mod ask;
 
+mod awaited;
 mod changes;
 mod derive;
 mod details;
@@ -19,7 +20,6 @@ mod restore;
 mod signed;
 mod verdict;
 mod waiting;
-mod wants;
 
 use crate::core::base::error::Location;
 use crate::core::base::remedy::Remedy;

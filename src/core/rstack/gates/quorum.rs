@@ -17,7 +17,7 @@ use crate::core::trust::journal::Action;
 #[derive(Clone, Debug, PartialEq)]
 pub struct ApprovalCount {
     rules: Vec<QuorumRule>,
-    votes: Vec<CountedApproval>,
+    approvals: Vec<CountedApproval>,
     /// Everyone who can approve in this project.
     people: Vec<String>,
     /// The entry of the round's first approval, whatever that was given on.
@@ -52,18 +52,18 @@ impl ApprovalCount {
     pub(super) fn current(
         snapshot: &Snapshot,
         gate: &RunGate,
-        basis: impl FnOnce() -> ApprovedDigests,
+        approved_digests: impl FnOnce() -> ApprovedDigests,
     ) -> Self {
         let mut given = gate.approvals_of_round(snapshot);
         if !given.is_empty() {
-            let basis = basis();
+            let approved_digests = approved_digests();
             let is_removed = |one: &AnswerEntry| {
                 snapshot
                     .own
                     .journal()
                     .is_ok_and(|journal| journal.was_removed(&one.actor, one.seq))
             };
-            given.retain(|one| basis_of(one) == basis && !is_removed(one));
+            given.retain(|one| approved_digests_of(one) == approved_digests && !is_removed(one));
         }
         Self::from_approvals(snapshot, gate, &given)
     }
@@ -71,7 +71,7 @@ impl ApprovalCount {
     /// The approvals that led to a record which rstackctl wrote.
     fn for_record(snapshot: &Snapshot, gate: &RunGate, last: &AnswerEntry) -> Self {
         let mut given = gate.approvals_of_round(snapshot);
-        given.retain(|one| basis_of(one) == basis_of(last));
+        given.retain(|one| approved_digests_of(one) == approved_digests_of(last));
         Self::from_approvals(snapshot, gate, &given)
     }
 
@@ -82,7 +82,7 @@ impl ApprovalCount {
             .unwrap_or_default();
         let mut tally = Self {
             rules,
-            votes: Vec::new(),
+            approvals: Vec::new(),
             people: approvers(snapshot),
             first: gate
                 .approvals_of_round(snapshot)
@@ -90,7 +90,9 @@ impl ApprovalCount {
                 .map(|first| first.seq),
         };
         for one in given {
-            tally.votes.push(tally.vote(snapshot, &one.actor, one.seq));
+            tally
+                .approvals
+                .push(tally.approval_by(snapshot, &one.actor, one.seq));
         }
         tally
     }
@@ -100,23 +102,30 @@ impl ApprovalCount {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.votes.iter().any(|vote| same_name(&vote.name, name))
+        self.approvals
+            .iter()
+            .any(|approval_by| same_name(&approval_by.name, name))
     }
 
     pub fn approved_by(&self) -> Vec<String> {
-        let each = gate::one_each(&self.votes, |vote| &vote.holder);
-        each.iter().map(|vote| vote.holder.clone()).collect()
+        let each = gate::one_each(&self.approvals, |approval_by| &approval_by.holder);
+        each.iter()
+            .map(|approval_by| approval_by.holder.clone())
+            .collect()
     }
 
     /// The names that the approvals were given under.
     pub fn names(&self) -> Vec<String> {
-        self.votes.iter().map(|vote| vote.name.clone()).collect()
+        self.approvals
+            .iter()
+            .map(|approval_by| approval_by.name.clone())
+            .collect()
     }
 
     pub fn still_needed(&self) -> usize {
         self.rules
             .iter()
-            .map(|rule| self.short_of(rule))
+            .map(|rule| self.still_needed_under(rule))
             .max()
             .unwrap_or_default()
     }
@@ -127,7 +136,7 @@ impl ApprovalCount {
                 && self
                     .rules
                     .iter()
-                    .any(|rule| rule.counts(name) && self.short_of(rule) > 0)
+                    .any(|rule| rule.counts(name) && self.still_needed_under(rule) > 0)
         };
         self.people.iter().filter(would_help).cloned().collect()
     }
@@ -139,28 +148,28 @@ impl ApprovalCount {
         name: &str,
         has_proof: bool,
     ) -> Result<Self> {
-        let vote = self.vote(snapshot, name, u64::MAX);
+        let approval_by = self.approval_by(snapshot, name, u64::MAX);
         let why = if self.rules.is_empty() || self.has(name) {
             None
         } else if !has_proof {
             Some("a quorum counts only operators, each with a token or a key".to_owned())
-        } else if !self.rules.iter().any(|rule| vote.counts_under(rule)) {
+        } else if !self.rules.iter().any(|rule| approval_by.counts_under(rule)) {
             Some(format!(
                 "gates.toml does not name {} for it",
                 if self.rules.iter().any(|rule| rule.counts(name)) {
-                    &vote.holder
+                    &approval_by.holder
                 } else {
                     name
                 }
             ))
         } else if self
-            .votes
+            .approvals
             .iter()
-            .any(|earlier| same_name(&earlier.holder, &vote.holder))
+            .any(|earlier| same_name(&earlier.holder, &approval_by.holder))
         {
             Some(format!(
                 "{} issued the credential of {name}, and has approved already",
-                vote.holder
+                approval_by.holder
             ))
         } else {
             None
@@ -169,20 +178,23 @@ impl ApprovalCount {
             return Err(GateError::WouldNotCount(why).into());
         }
         let mut joined = self.clone();
-        joined.votes.push(vote);
+        joined.approvals.push(approval_by);
         Ok(joined)
     }
 
     /// Who has approved, and who may still.
     pub fn describe(&self) -> String {
-        let name = |vote: &CountedApproval| {
-            if same_name(&vote.name, &vote.holder) {
-                vote.name.clone()
+        let name = |approval_by: &CountedApproval| {
+            if same_name(&approval_by.name, &approval_by.holder) {
+                approval_by.name.clone()
             } else {
-                format!("{} (as {}, who issued that token)", vote.name, vote.holder)
+                format!(
+                    "{} (as {}, who issued that token)",
+                    approval_by.name, approval_by.holder
+                )
             }
         };
-        let each = gate::one_each(&self.votes, |vote| &vote.holder);
+        let each = gate::one_each(&self.approvals, |approval_by| &approval_by.holder);
         let approved = match Vec::from_iter(each.into_iter().map(name)).join(", ") {
             nobody if nobody.is_empty() => String::new(),
             names => format!("{names} approved; "),
@@ -204,7 +216,7 @@ impl ApprovalCount {
         }
     }
 
-    fn vote(&self, snapshot: &Snapshot, name: &str, seq: u64) -> CountedApproval {
+    fn approval_by(&self, snapshot: &Snapshot, name: &str, seq: u64) -> CountedApproval {
         let first = self.first.unwrap_or(seq);
         let holder = snapshot.own.journal().map_or(name.to_owned(), |journal| {
             journal.holder_of(name, first..seq)
@@ -216,10 +228,14 @@ impl ApprovalCount {
         }
     }
 
-    fn short_of(&self, rule: &QuorumRule) -> usize {
-        let counted = self.votes.iter().filter(|vote| vote.counts_under(rule));
+    fn still_needed_under(&self, rule: &QuorumRule) -> usize {
+        let counted = self
+            .approvals
+            .iter()
+            .filter(|approval_by| approval_by.counts_under(rule));
         // The operators are all of one team.
-        let people = vec![vec![0]; gate::one_each(counted, |vote| &vote.holder).len()];
+        let people =
+            vec![vec![0]; gate::one_each(counted, |approval_by| &approval_by.holder).len()];
         gate::count_lacking(&people, 1, rule.approvals.get().into())
     }
 }
@@ -256,7 +272,7 @@ impl RunGate {
         let tally = match behind {
             Some(tally) if !self.evidence_changed => tally,
             _ => ApprovalCount::current(snapshot, self, || {
-                GateDetails::alone(snapshot, self.clone()).basis()
+                GateDetails::read_alone(snapshot, self.clone()).approved_digests()
             }),
         };
         self.lacks_quorum = self.state.is_approved() && !is_backed && !tally.is_met();
@@ -351,13 +367,13 @@ impl RunGate {
 }
 
 impl GateDetails {
-    pub(super) fn basis(&self) -> ApprovedDigests {
+    pub(super) fn approved_digests(&self) -> ApprovedDigests {
         let pinned = &self.evidence.pinned;
         (self.digest(), (!pinned.is_empty()).then(|| pinned.sha256()))
     }
 }
 
-fn basis_of(approval: &AnswerEntry) -> ApprovedDigests {
+fn approved_digests_of(approval: &AnswerEntry) -> ApprovedDigests {
     let answer = approval.answer.as_ref();
     (
         answer.and_then(|answer| answer.sha256),

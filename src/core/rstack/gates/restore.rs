@@ -9,7 +9,7 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::time::Time;
 use crate::core::gate::{Answer, Fact, State, Verdict};
 use crate::core::rstack::checkpoints::{Slot, VerifiedCheckpoint};
-use crate::core::rstack::deciders::RStackCommitPoint;
+use crate::core::rstack::commit_points::RStackCommitPoint;
 use crate::core::rstack::records::approvals::{ID_PREFIX, NewRecord, Record};
 use crate::core::rstack::records::queue::{self, EntryStatus, QueueEntry, Queued};
 use crate::core::rstack::run::{Run, Snapshot};

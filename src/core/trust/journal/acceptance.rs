@@ -21,7 +21,7 @@ impl Acceptances {
         // key.
         for checked in entries.iter().rev() {
             let act = &checked.entry.act;
-            if act.outcome == Outcome::Done && accepted.believe(checked) {
+            if act.outcome == Outcome::Done && accepted.is_trusted(checked) {
                 accepted.ids.extend(act.accepts.iter().cloned());
                 if act.action == Action::Accept {
                     accepted.fresh_start = accepted.fresh_start.max(checked.offset);
@@ -31,7 +31,7 @@ impl Acceptances {
         accepted
     }
 
-    pub fn believe(&self, checked: &Checked) -> bool {
+    pub fn is_trusted(&self, checked: &Checked) -> bool {
         checked.is_intact
             && checked
                 .unsigned

@@ -75,13 +75,13 @@ impl Lookup {
         Ok(lookup)
     }
 
-    pub fn believes(&self, checked: &Checked) -> bool {
-        self.accepted.believe(checked)
+    pub fn trusts(&self, checked: &Checked) -> bool {
+        self.accepted.is_trusted(checked)
     }
 
     /// Who is known to have made the change that an entry records.
     pub fn proof_of(&self, checked: &Checked) -> Proof {
-        if !self.believes(checked) {
+        if !self.trusts(checked) {
             return Proof::None;
         }
         if let Some(signature) = checked.entry.act.signature() {
@@ -187,7 +187,7 @@ impl Lookup {
     /// Take in one entry about the project as a whole.
     fn add(&mut self, checked: Checked) {
         let act = &checked.entry.act;
-        if self.believes(&checked) {
+        if self.trusts(&checked) {
             self.gates.extend(act.gates.clone());
         }
         if act.outcome != Outcome::Done {

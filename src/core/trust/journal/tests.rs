@@ -116,7 +116,7 @@ fn an_entry_that_is_edited_or_lacks_the_signing_key_is_not_believed() {
     edit(&project, |text| text.replace("edited", "EDITED"));
     let lookup = Lookup::open(&project).unwrap();
     assert_eq!(
-        Vec::from_iter(read(&project)[1..].iter().map(|own| lookup.believes(own))),
+        Vec::from_iter(read(&project)[1..].iter().map(|own| lookup.trusts(own))),
         [true, false, false]
     );
 }

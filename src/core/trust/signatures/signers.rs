@@ -275,7 +275,7 @@ impl Person {
                     ),
                 ));
             }
-            fault = fault.or(weigh(option, now)?);
+            fault = fault.or(option_fault(option, now)?);
         }
         let (fingerprint, skipped) = match Key::parse(&key) {
             Ok(key) => (key.fingerprint(), None),
@@ -301,7 +301,7 @@ impl Person {
 }
 
 /// Why one option of a signers line forbids signing now, if it does.
-fn weigh(option: &str, now: Time) -> std::result::Result<Option<String>, String> {
+fn option_fault(option: &str, now: Time) -> std::result::Result<Option<String>, String> {
     let (name, value) = option.split_once('=').unwrap_or((option, ""));
     let value = || {
         value

@@ -36,7 +36,7 @@ impl Address {
         };
         // Git will run outside the checkout, where an `includeIf` of the user's would not apply.
         let mut login = git::settings(folder, LOGIN, &[]);
-        login.retain(|setting| setting.is_users);
+        login.retain(|setting| setting.is_user_level);
         if !login.is_empty() {
             let everywhere = git::settings(Path::new("/"), LOGIN, &[]);
             login.retain(|setting| !everywhere.contains(setting));
@@ -95,7 +95,7 @@ impl Address {
     pub fn with_login_of(mut self, folder: &Path) -> Self {
         let own = git::settings(folder, LOGIN, &[])
             .into_iter()
-            .filter(|setting| !setting.is_users);
+            .filter(|setting| !setting.is_user_level);
         self.settings
             .extend(own.map(|setting| (setting.name, setting.value)));
         self

@@ -83,7 +83,9 @@ impl RunCase {
         let mut tally = None;
         if answering.verdict == Verdict::Approve {
             snapshot.quorums()?.require_upheld()?;
-            tally = Some(ApprovalCount::current(snapshot, gate, || details.basis()));
+            tally = Some(ApprovalCount::current(snapshot, gate, || {
+                details.approved_digests()
+            }));
         }
         let work = answering.work(snapshot, run.as_ref(), &details, is_news, tally.as_ref())?;
         let countersigns = answering

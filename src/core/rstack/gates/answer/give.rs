@@ -7,7 +7,7 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
 use crate::core::gate::{Status, Verdict};
-use crate::core::rstack::deciders::RStackCommitPoint;
+use crate::core::rstack::commit_points::RStackCommitPoint;
 use crate::core::rstack::gates::details::GateDetails;
 use crate::core::rstack::gates::{RunGate, restore};
 use crate::core::rstack::records::ActorEvidence;
@@ -90,8 +90,8 @@ pub(super) fn answer(
     if answers_in(&queued.entries, request) != answers_in(&request.entries, request) {
         return Err(Error::changed(&artifact));
     }
-    let decider = decider(request, record.as_ref(), &stamp);
-    commit.decide(Step::last(decider, effect, then), || {
+    let commit_point = commit_point(request, record.as_ref(), &stamp);
+    commit.decide(Step::last(commit_point, effect, then), || {
         if let Some(run) = &run
             && let Some(record) = &record
         {
@@ -135,7 +135,7 @@ fn fingerprint(
     entry.resolved(resolution).fingerprint()
 }
 
-fn decider(request: &RunGate, record: Option<&NewRecord>, stamp: &Stamp) -> RStackCommitPoint {
+fn commit_point(request: &RunGate, record: Option<&NewRecord>, stamp: &Stamp) -> RStackCommitPoint {
     match record {
         Some(record) => RStackCommitPoint::Record {
             run: record.run_id.clone(),

@@ -136,7 +136,7 @@ impl RunAnswering {
 
     pub fn claim(&self, case: &RunCase) -> Claim {
         let details = &case.details;
-        let (sha256, evidence_sha256) = details.basis();
+        let (sha256, evidence_sha256) = details.approved_digests();
         let earlier =
             matches!(case.work, AnswerWrite::Record { .. }).then_some(case.history.length);
         Claim {

@@ -8,7 +8,7 @@ use super::{gate_request, packet, telemetry};
 use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{Lock, TaskId};
 use crate::core::rstack::checkpoints::CheckpointPhase;
-use crate::core::rstack::deciders::{RStackCommitPoint, TaskState};
+use crate::core::rstack::commit_points::{RStackCommitPoint, TaskState};
 use crate::core::rstack::kind;
 use crate::core::rstack::pipeline::{Gate, Gates, StepResult};
 use crate::core::rstack::records::approvals::NewRecord;

@@ -3,7 +3,7 @@
 use crate::core::base::store::{RunId, Stage, TaskId};
 use crate::core::base::time::Time;
 use crate::core::rstack::checkpoints::CheckpointPhase;
-use crate::core::rstack::deciders::{RStackCommitPoint, TaskState};
+use crate::core::rstack::commit_points::{RStackCommitPoint, TaskState};
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::queue::NewEntry;
 use crate::core::rstack::run::Run;

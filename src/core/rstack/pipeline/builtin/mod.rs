@@ -18,7 +18,7 @@ use self::followup::Followup;
 use super::{Engine, StepResult};
 use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{Lock, Stage, TaskId};
-use crate::core::rstack::deciders::TaskState;
+use crate::core::rstack::commit_points::TaskState;
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::queue::{self, NewEntry};
 use crate::core::rstack::records::task_edit::TaskEdit;

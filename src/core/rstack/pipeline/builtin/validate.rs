@@ -15,7 +15,7 @@ use crate::core::base::error::{Error, Result};
 use crate::core::base::js::{self, Number};
 use crate::core::base::store::{Lock, ProjectPath, Stage, TaskId, json};
 use crate::core::rstack::checkpoints::CheckpointPhase;
-use crate::core::rstack::deciders::TaskState;
+use crate::core::rstack::commit_points::TaskState;
 use crate::core::rstack::kind;
 use crate::core::rstack::pipeline::{Engine, StepResult, gates};
 use crate::core::rstack::records::events::{Event, RetryEvent, Violation};

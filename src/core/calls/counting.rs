@@ -7,18 +7,22 @@ use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::Signers;
 
 /// Decide which answers count, and set the fault of each that does not.
-pub(super) fn all(found: Vec<CallAnswer>, log: &CallLog, terms: &CallerPolicy) -> Vec<CallAnswer> {
+pub(super) fn mark_faults(
+    found: Vec<CallAnswer>,
+    log: &CallLog,
+    policy: &CallerPolicy,
+) -> Vec<CallAnswer> {
     let rule = &log.request.call.rule;
     let damaged = found.iter().filter(|found| found.is_damaged());
     let damaged_at = damaged
         .map(|found| found.origin.position)
         .max()
         .max(log.damaged_at);
-    let mut weighed: Vec<CallAnswer> = Vec::new();
+    let mut counted: Vec<CallAnswer> = Vec::new();
     for mut found in found {
-        let mut fault = match &terms.signers {
+        let mut fault = match &policy.signers {
             Some(signers) => as_signer(&mut found, rule, signers),
-            None => as_operator(&found, rule, terms.key_id.as_ref()),
+            None => as_operator(&found, rule, policy.key_id.as_ref()),
         };
         if fault.is_none() && found.answer.verdict == Verdict::Approve {
             let is_before_damage =
@@ -29,12 +33,12 @@ pub(super) fn all(found: Vec<CallAnswer>, log: &CallLog, terms: &CallerPolicy) -
                      withdrawn it"
                         .to_owned()
                 })
-                .or_else(|| against_earlier(&found, &weighed));
+                .or_else(|| conflict_with_earlier(&found, &counted));
         }
         found.answer.fault = found.answer.fault.or(fault);
-        weighed.push(found);
+        counted.push(found);
     }
-    weighed
+    counted
 }
 
 /// What a signed approval says that it follows. It takes back no rejection but these.
@@ -149,7 +153,7 @@ fn as_operator(found: &CallAnswer, rule: &CallRule, key_id: Option<&String>) -> 
 }
 
 /// Why an approval cannot follow the answers before it.
-fn against_earlier(found: &CallAnswer, earlier: &[CallAnswer]) -> Option<String> {
+fn conflict_with_earlier(found: &CallAnswer, earlier: &[CallAnswer]) -> Option<String> {
     let by = &found.answer.by;
     let person = |found: &CallAnswer| {
         found
