@@ -55,31 +55,6 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Lenient<T> {
     }
 }
 
-/// As [`Lenient`], parsed when it is first used. A listing passes over most of a task.
-#[derive(Clone, Debug, Default)]
-pub struct Lazy<T> {
-    text: Option<Box<RawValue>>,
-    value: std::sync::OnceLock<Option<T>>,
-}
-
-impl<T: DeserializeOwned> Deref for Lazy<T> {
-    type Target = Option<T>;
-
-    fn deref(&self) -> &Option<T> {
-        self.value
-            .get_or_init(|| serde_json::from_str(self.text.as_ref()?.get()).ok())
-    }
-}
-
-impl<'de, T> Deserialize<'de> for Lazy<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self {
-            text: Some(Deserialize::deserialize(deserializer)?),
-            value: std::sync::OnceLock::new(),
-        })
-    }
-}
-
 impl Lenient<String> {
     /// The text as JavaScript reads a date.
     pub fn time(&self) -> Option<Time> {
