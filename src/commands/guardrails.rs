@@ -37,7 +37,7 @@ pub struct GuardrailsView {
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
     let parts = args.coverage.survey(context, |place| {
-        let WithProblems { value, problems } = Guardrails::read(place.snapshot, place.only)?;
+        let WithProblems { value, problems } = Guardrails::read(place.snapshot, place.run_filter)?;
         let Guardrails {
             retries,
             triggers,

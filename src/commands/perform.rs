@@ -391,7 +391,7 @@ impl<V: View> View for Performed<V> {
             };
             page.labelled(Tone::Command, "next", &format!("{who}: {what}"));
             if let Some(command) = command {
-                page.command(6, &command.to_read_first());
+                page.command(6, &command.with_show_for_approve());
             }
         }
     }

@@ -80,8 +80,8 @@ impl CommandLine {
         }
     }
 
-    /// For a person who has read nothing yet: showing a request, where this would approve it.
-    pub fn to_read_first(&self) -> Self {
+    /// The same command with `show` in place of `approve`, for a person who has not read the request yet.
+    pub fn with_show_for_approve(&self) -> Self {
         let mut own = self.clone();
         if let Some(at) = self.approve_at {
             own.words[at] = "show".to_owned();

@@ -85,7 +85,7 @@ impl Ui {
 
     /// Write a page. This says whether anyone is still reading: a closed pipe is no error.
     pub fn print(&self, stream: Stream, page: &Page) -> Result<bool> {
-        if page.is_long() && self.is_interactive && pager::show(stream, page.as_str()) {
+        if page.allows_pager() && self.is_interactive && pager::show(stream, page.as_str()) {
             return Ok(true);
         }
         stream.write(page.as_str())

@@ -1,4 +1,4 @@
-//! Text for a person. Everything that goes onto a page is defused on the way.
+//! Text for a person. Unsafe characters are escaped on the way, except by `verbatim` and `push`.
 
 use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
@@ -15,7 +15,7 @@ pub struct Page<'n> {
     pub(super) width: Option<usize>,
     pub(super) is_terminal: bool,
     pub(super) names: &'n RunNames,
-    is_long: bool,
+    allows_pager: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -37,7 +37,7 @@ impl<'n> Page<'n> {
             width,
             is_terminal,
             names,
-            is_long: false,
+            allows_pager: false,
         }
     }
 
@@ -45,7 +45,7 @@ impl<'n> Page<'n> {
         &self.text
     }
 
-    /// A part of a run's id that no other has.
+    /// A short form of the run's id that is unique among the runs.
     pub fn run_name<'a>(&self, id: &'a str) -> &'a str {
         self.names.short(id)
     }
@@ -54,8 +54,8 @@ impl<'n> Page<'n> {
         self.width.is_some()
     }
 
-    pub(super) fn is_long(&self) -> bool {
-        self.is_long
+    pub(super) fn allows_pager(&self) -> bool {
+        self.allows_pager
     }
 
     /// The page's height in rows, including those that the terminal wraps.
@@ -67,7 +67,7 @@ impl<'n> Page<'n> {
 
     /// Let the pager take this page if it does not fit the screen.
     pub fn allow_pager(&mut self) {
-        self.is_long = true;
+        self.allows_pager = true;
     }
 
     /// Keep only what fits on a screen of this height.
@@ -178,7 +178,7 @@ impl<'n> Page<'n> {
         );
     }
 
-    /// An error, with any further lines indented so that none can pass for a message of its own.
+    /// `label: message`, with any further lines indented so that none can pass for a message of its own.
     pub fn labelled(&mut self, tone: Tone, label: &str, message: &str) {
         self.hanging(
             &format!("{} ", tone.paint(&format!("{label}:"))),
@@ -194,7 +194,7 @@ impl<'n> Page<'n> {
 
     /// A hint that ends in a command.
     pub fn suggest(&mut self, text: &str, command: &CommandLine) {
-        let command = &command.to_read_first();
+        let command = &command.with_show_for_approve();
         let joined = format!("{text}: {}", self.spell(command));
         if self
             .width
@@ -332,7 +332,7 @@ impl<'n> Page<'n> {
         }
     }
 
-    /// Words and `commands` stay whole, since they may be there to be copied.
+    /// Words, and rstackctl's commands in backticks, stay whole, since they may be there to be copied.
     fn wrap(&self, text: &str, indent: usize) -> Vec<String> {
         let Some(width) = self.width else {
             return vec![text.to_owned()];

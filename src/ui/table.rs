@@ -253,7 +253,7 @@ impl Row {
 
     pub fn command(self, command: Option<&CommandLine>) -> Self {
         Self {
-            command: command.map(CommandLine::to_read_first),
+            command: command.map(CommandLine::with_show_for_approve),
             ..self
         }
     }

@@ -45,7 +45,7 @@ pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
         context,
         &args.coverage.places(context)?,
         None,
-        |visit| requests::list(visit.snapshot, visit.only, args.all),
+        |visit| requests::list(visit.snapshot, visit.run_filter, args.all),
         |remote| requests::list_on(remote, args.all),
     )?;
     for (origin, requests) in listed {

@@ -21,6 +21,7 @@ pub struct Approval {
     pub reference: String,
     pub run_id: Option<RunId>,
     pub task_id: Option<TaskId>,
+    /// RStack's name for the gate or, for a call, `call:` and its ref.
     pub artifact: String,
     pub status: Status,
     /// Why the request has this status, if the status alone does not say.
@@ -37,7 +38,7 @@ pub struct Approval {
     pub resolved_at: Option<Time>,
     /// What shows that `resolved_by` really gave the answer; null while there is none.
     pub proof: Option<Proof>,
-    /// The name on the unproven approval that `resolved_by` countersigned.
+    /// The name on an earlier, unproven approval, which `resolved_by` confirmed with their own.
     pub countersigns: Option<String>,
     /// A file that the approval pinned has changed since. RStack's gate stays open.
     pub evidence_changed: bool,
@@ -54,7 +55,7 @@ pub struct Approval {
     /// For a call: until when its approval also covers calls of the same kind.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub standing_until: Option<Time>,
-    /// Why an approval given here could not open the gate.
+    /// Why an approval given with rstackctl could not open the gate.
     pub obstacle: Option<String>,
 }
 
@@ -116,7 +117,7 @@ impl From<PrintedRequest> for Approval {
             resolved_at: request.answered_at(),
             proof: request.proof(),
             countersigns: gate
-                .and_then(|gate| gate.standing_answer()?.provenance.countersigns())
+                .and_then(|gate| gate.current_answer()?.provenance.countersigns())
                 .map(String::from),
             evidence_changed: gate.is_some_and(|gate| gate.evidence_changed),
             comment: request.comment(),

@@ -464,7 +464,7 @@ fn answers(page: &mut Page, details: &GateDetails) {
         page.field(std::mem::take(&mut label), &brief(page, &past_answer(past)));
     }
 
-    if let Some(answer) = request.standing_answer()
+    if let Some(answer) = request.current_answer()
         && let Some(earlier) = answer.provenance.countersigns()
     {
         let by = attribution::name(answer.by.as_deref().unwrap_or_default(), request.proof());

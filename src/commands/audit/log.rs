@@ -77,7 +77,7 @@ pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
         context,
         &args.coverage.places(context)?,
         None,
-        |visit| audit::timeline(visit.snapshot, visit.only),
+        |visit| audit::timeline(visit.snapshot, visit.run_filter),
         audit::timeline_of_remote,
     )?;
     let mut entries = Vec::new();

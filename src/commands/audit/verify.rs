@@ -91,7 +91,7 @@ pub fn run(context: &Context, args: VerifyArgs) -> Result<Reply> {
     let parts = args.coverage.survey(context, |place| {
         let found = audit::verify(
             place.snapshot.project,
-            place.only,
+            place.run_filter,
             args.head.as_deref().map(str::trim),
             signers.as_ref(),
         );

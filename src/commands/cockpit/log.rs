@@ -30,7 +30,7 @@ pub struct Ledger {
 pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
     Ok(Reply::new(Ledger {
         entries: args.coverage.rows(context, |place| {
-            cockpit::log(place.snapshot.project, place.only)
+            cockpit::log(place.snapshot.project, place.run_filter)
         })?,
     }))
 }

@@ -65,7 +65,7 @@ pub fn log(context: &Context, args: LogArgs) -> Result<Reply> {
 }
 
 fn read(place: &ProjectInScope) -> error::Result<WithProblems<Vec<PrintedDecision>>> {
-    Ok(decisions::list(place.snapshot, place.only)?
+    Ok(decisions::list(place.snapshot, place.run_filter)?
         .map(|all| all.into_iter().map(PrintedDecision).collect()))
 }
 

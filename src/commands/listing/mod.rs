@@ -17,6 +17,7 @@ use crate::ui::{Globals, Result};
 
 pub use rows::{Located, Origin, WithNext, draw};
 
+// Which projects and runs a listing covers.
 #[derive(clap::Args, Clone, Default, PartialEq)]
 pub struct Coverage {
     /// Only this run: its id, or any part of it that matches one run
@@ -31,7 +32,7 @@ pub struct Coverage {
 /// One project of a listing.
 pub struct ProjectInScope<'a> {
     pub snapshot: &'a Snapshot<'a>,
-    pub only: Option<&'a RunId>,
+    pub run_filter: Option<&'a RunId>,
     pub origin: Origin,
 }
 
@@ -97,7 +98,7 @@ impl Coverage {
             context,
             places,
             watch,
-            |visit| Inbox::read(visit.snapshot, visit.only, filter),
+            |visit| Inbox::read(visit.snapshot, visit.run_filter, filter),
             |remote| Inbox::read_remote(remote, filter),
         )
     }
@@ -199,7 +200,7 @@ impl Coverage {
         let snapshot = Snapshot::new(&project);
         let place = ProjectInScope {
             snapshot: &snapshot,
-            only: only.as_ref(),
+            run_filter: only.as_ref(),
             origin: Origin::new(project.clone().into(), globals, self.all_projects),
         };
         let mut reading = context.ui.working("Reading the runs", || look(&place))?;
@@ -259,7 +260,7 @@ impl<'a> ProjectInScope<'a> {
     pub fn alone(snapshot: &'a Snapshot<'a>) -> Self {
         Self {
             snapshot,
-            only: None,
+            run_filter: None,
             origin: Origin::new(snapshot.project.clone().into(), Globals::default(), false),
         }
     }
@@ -277,6 +278,6 @@ impl<'a> ProjectInScope<'a> {
     ) -> error::Result<WithProblems<Vec<T>>> {
         Ok(self
             .snapshot
-            .map_runs(&self.snapshot.run_ids(self.only)?, look))
+            .map_runs(&self.snapshot.run_ids(self.run_filter)?, look))
     }
 }

@@ -38,7 +38,7 @@ pub fn text(notice: &Notice, format: Format) -> String {
     if let Some(next) = &located.row.next
         && !matches!(item.remedy, Some(Remedy::Countersign { .. }))
     {
-        text += &format!("\n{}", inert(&next.to_read_first().to_text(None)));
+        text += &format!("\n{}", inert(&next.with_show_for_approve().to_text(None)));
     }
     text
 }

@@ -162,7 +162,7 @@ impl Date {
         }
     }
 
-    /// Our own calendar ends with the year 9999.
+    /// Invalid beyond JavaScript's range, and unsure beyond jiff's, which ends with the year 9999.
     fn at(time: Time) -> Self {
         if time.0.abs() > FARTHEST_DATE {
             Self::Invalid
@@ -191,7 +191,7 @@ fn has_usual_form(text: &[u8]) -> bool {
 }
 
 fn from_iso(parts: &regex_lite::Captures) -> Option<Time> {
-    // A far year is read as similar calls in our own calendar, and then moved back.
+    // A far year is moved into jiff's range by whole cycles of 400 years, and the result is moved back.
     let year: i64 = parts[1].parse().ok()?;
     let cycles = (year - year.clamp(-9000, 9000)) / 400;
     Some(in_year(year - cycles * 400, parts)?.plus(cycles * CALENDAR_CYCLE))

@@ -46,9 +46,10 @@ impl Wings for AllWings {
         }
     }
 
-    fn has_happened(&self, project: &Project, decider: &WingPayload) -> Result<bool> {
-        let decider: RStackCommitPoint = decider.unpack().ok_or_else(|| unknown_step(project))?;
-        decider.has_happened(project)
+    fn has_happened(&self, project: &Project, commit_point: &WingPayload) -> Result<bool> {
+        let commit_point: RStackCommitPoint =
+            commit_point.unpack().ok_or_else(|| unknown_step(project))?;
+        commit_point.has_happened(project)
     }
 
     fn seal(&self, commit: &mut Commit, act: &Act) -> Result<Seal> {

@@ -64,8 +64,8 @@ pub struct TaskState {
 }
 
 impl From<RStackCommitPoint> for CommitPoint {
-    fn from(decider: RStackCommitPoint) -> Self {
-        Self::Wing(WingPayload::new(&decider))
+    fn from(commit_point: RStackCommitPoint) -> Self {
+        Self::Wing(WingPayload::new(&commit_point))
     }
 }
 

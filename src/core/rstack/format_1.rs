@@ -206,7 +206,7 @@ fn intent_from_followup(
     };
     let then = effects.into_iter().map(write).collect();
     let step = Step {
-        decider: RStackCommitPoint::Task {
+        commit_point: RStackCommitPoint::Task {
             run: run.clone(),
             task: task.clone(),
             left,

@@ -26,6 +26,7 @@ impl Place {
         }
     }
 
+    /// The project's clock, which tests can set, or the system's for a remote.
     pub fn now(&self) -> Time {
         self.project().map_or_else(Time::now, Project::now)
     }

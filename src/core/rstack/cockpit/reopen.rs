@@ -127,13 +127,13 @@ impl Operation for Reopen {
             return Err(Error::changed(format_args!("task {}", plan.task)));
         }
         let tasks = TaskEdit::new(&lock, fresh.tasks()?, task)?.ending(TaskStatus::Ready)?;
-        let decider = RStackCommitPoint::Task {
+        let commit_point = RStackCommitPoint::Task {
             run: run.id.clone(),
             task: plan.task.clone(),
             left: TaskState::with_status(TaskStatus::Ready),
         };
         commit.decide(
-            Step::last(decider, format!("{} was reopened", plan.task), then),
+            Step::last(commit_point, format!("{} was reopened", plan.task), then),
             || tasks.save(&lock),
         )?;
         drop(lock);

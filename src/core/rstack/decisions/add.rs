@@ -130,13 +130,13 @@ impl Change for AddDecision {
             ),
             Write::entry(commit.act(Outcome::Requested, Some(question.clone()))),
         ];
-        let decider = RStackCommitPoint::DecisionAdded {
+        let commit_point = RStackCommitPoint::DecisionAdded {
             run,
             id: decision_id.clone(),
             question: question.clone(),
         };
         commit.decide(
-            Step::last(decider, format!("{decision_id} was added"), then),
+            Step::last(commit_point, format!("{decision_id} was added"), then),
             || lock.replace(document.text()),
         )?;
         drop(lock);

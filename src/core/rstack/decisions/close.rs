@@ -194,12 +194,12 @@ impl Change for CloseDecision {
         let mut then = Vec::from(traces_of(&closed, &stamp.act_id, now));
         then.push(RStackWrite::Attempt(attempt.line(project, None)).into());
         then.extend(last_writes(&plan, &closed, commit));
-        let decider = RStackCommitPoint::DecisionClosed {
+        let commit_point = RStackCommitPoint::DecisionClosed {
             run: run.clone(),
             fingerprint,
         };
         let effect = format!("{} was {}", closed.decision_id, json::word(&self.status));
-        let step = Step::last(decider, effect, then);
+        let step = Step::last(commit_point, effect, then);
         let closing = ClosedFields {
             status: self.status,
             resolution: &closed.resolution,

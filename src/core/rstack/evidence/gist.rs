@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::reports::words;
 use crate::core::base::store::json;
 
-/// What RStack writes at the top of every document. The screen has the goal already.
+/// The keys that RStack writes at the top of every document. The goal is among them, since `review` shows it anyway.
 const BOILERPLATE: [&str; 10] = [
     "run_id",
     "title",
@@ -55,7 +55,7 @@ fn json_sections(name: &str, value: &Value) -> Vec<Section> {
     }]
 }
 
-/// An object stands for its own texts, such as its id and its description.
+/// One item of a list, in a line. An object is given by its strings, such as its id and its description.
 fn point(item: &Value) -> Option<String> {
     let texts: Vec<_> = item
         .as_object()
@@ -79,7 +79,7 @@ fn markdown_sections(text: &str) -> Vec<Section> {
     {
         let label = line.split_once(':').map(|(label, _)| label.to_lowercase());
         if line.starts_with('#') {
-            // The title names the whole, which the screen has done.
+            // The document's title is skipped, since `review` names the document anyway.
             let name = if line.starts_with("##") {
                 line.trim_start_matches(['#', ' '])
             } else {

@@ -163,7 +163,7 @@ impl RunGate {
     }
 
     /// The gate's present answer. A gate that waits again has none.
-    pub fn standing_answer(&self) -> Option<&RecordedAnswer> {
+    pub fn current_answer(&self) -> Option<&RecordedAnswer> {
         match self.state {
             State::Pending(_) => None,
             _ => self.answer.as_deref(),
@@ -171,11 +171,11 @@ impl RunGate {
     }
 
     pub fn answered_by(&self) -> Option<&str> {
-        self.standing_answer()?.by.as_deref()
+        self.current_answer()?.by.as_deref()
     }
 
     pub fn proof(&self) -> Option<Proof> {
-        Some(self.standing_answer()?.provenance.proof)
+        Some(self.current_answer()?.provenance.proof)
     }
 
     /// The approval that is in force or has been used.
@@ -236,7 +236,7 @@ impl RunGate {
     }
 
     pub fn answered_at(&self) -> Option<Time> {
-        self.standing_answer()?.at
+        self.current_answer()?.at
     }
 
     pub fn comment(&self) -> Option<&str> {

@@ -1,5 +1,4 @@
-//! What a run's records and events say about one gate: RStack's trust rule, as facts for the gate
-//! model.
+//! What a run's records and events say about one gate: RStack's rule for which approval counts, as facts for the gate model.
 
 use crate::core::base::error::Result;
 use crate::core::gate::{self, Answer, Fact, GateRule, State, Verdict};
@@ -7,7 +6,7 @@ use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::approvals::{Record, RecordCheck, RecordStatus};
 use crate::core::rstack::run::Run;
 
-/// Proof that a record opens its gate. Only [`Run::trusted`] makes one.
+/// A record that is known to open its gate. Only [`Run::trusted`] makes one.
 #[derive(Clone, Copy, Debug)]
 pub struct Trusted<'r>(&'r Record);
 
@@ -57,8 +56,8 @@ impl Run<'_> {
         .is_approved())
     }
 
-    /// Only the latest record counts. Ours is the rule that a used approval stays used without its
-    /// marker.
+    /// Only the latest record counts. Unlike RStack, this takes an approval for used if the events show it spent,
+    /// even when its `CONSUMED` record has gone.
     fn recorded_facts(&self, artifact: &str) -> Result<Vec<Fact>> {
         let Some(record) = self.records()?.latest(artifact) else {
             return Ok(Vec::new());
@@ -114,7 +113,7 @@ impl Run<'_> {
         Ok(says_approved && (self.gate(artifact)? == State::Used || self.is_doubted(artifact)))
     }
 
-    /// Whether RStack's planner would try a claim on the strength of this override.
+    /// Whether RStack, in choosing the next task, would try a claim on the strength of this override.
     /// It checks neither the record's run nor its digest; the claim that follows does.
     pub fn planner_accepts(&self, artifact: &str) -> Result<bool> {
         let records = self.records()?;
@@ -131,6 +130,8 @@ impl Run<'_> {
         Ok(is_valid && records.poison(artifact).is_none() && !self.history()?.has_spent(record))
     }
 
+    /// Whether a sealed record that may overrule this artifact's latest one was deleted, edited or moved.
+    /// A file that cannot be read raises no doubt here, since reading it for the gate fails too.
     fn is_doubted(&self, artifact: &str) -> bool {
         let doubted = || -> Result<_> {
             let known = self.journal_view()?;

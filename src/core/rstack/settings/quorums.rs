@@ -12,6 +12,7 @@ use crate::core::trust::journal::GatesSeal;
 
 pub struct Quorums {
     pub path: ProjectPath,
+    /// The file as it is on the disk.
     pub now: GatesSeal,
     /// Each form of the file that the journal has recorded, oldest first.
     journalled: Vec<GatesSeal>,
@@ -31,7 +32,7 @@ impl Quorums {
             written_at: None,
             rules: Vec::new(),
         };
-        // Someone who is kept out of the whole folder is told so by the journal's reading.
+        // Any error counts as no file, since reading the journal reports a folder that cannot be read.
         if let Ok(found) = path.as_path().symlink_metadata() {
             let text = path
                 .text()?
@@ -101,7 +102,7 @@ impl Quorums {
         ))
     }
 
-    /// Fail unless gates may be opened by it.
+    /// Fail if `gates.toml` is weaker than the journal last recorded it.
     pub fn require_upheld(&self) -> Result<()> {
         match self.weakening() {
             Some(how) => Err(self.path.damaged(

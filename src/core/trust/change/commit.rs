@@ -218,7 +218,7 @@ impl<'p> Commit<'p> {
         };
         // If there is no telling now, the next change can tell.
         intent.step.take_if(|step| {
-            step.decider
+            step.commit_point
                 .has_happened(project, wings)
                 .is_ok_and(|has| !has)
         });
@@ -369,7 +369,7 @@ pub trait Wings {
     /// `again` says that an interrupted attempt may have made this write already.
     fn write(&self, commit: &mut Commit, write: &WingPayload, again: bool) -> Result<()>;
 
-    fn has_happened(&self, project: &Project, decider: &WingPayload) -> Result<bool>;
+    fn has_happened(&self, project: &Project, commit_point: &WingPayload) -> Result<bool>;
 
     /// What the entry of an act that was done commits to. It may append entries of its own first.
     fn seal(&self, commit: &mut Commit, act: &Act) -> Result<Seal>;

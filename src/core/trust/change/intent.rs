@@ -32,7 +32,7 @@ pub struct Intent {
 /// A commit point, and the writes that must follow once it has happened.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
-    pub decider: CommitPoint,
+    pub commit_point: CommitPoint,
     /// Each can be done twice without harm.
     pub then: Vec<Write>,
     /// What has taken effect after the commit point, in words.
@@ -99,7 +99,7 @@ impl Intent {
             };
             let intent: Self = path.parse(path.parse::<IntentFile>(&stored)?.intent.get())?;
             if let Some(Step {
-                decider: CommitPoint::Intent,
+                commit_point: CommitPoint::Intent,
                 then,
                 ..
             }) = intent.step
@@ -140,7 +140,7 @@ impl Step {
     /// A last step that is decided by being stored.
     pub fn from_intent(effect: Option<&str>, then: Vec<Write>) -> Self {
         Self {
-            decider: CommitPoint::Intent,
+            commit_point: CommitPoint::Intent,
             then,
             effect: effect.map(String::from),
             moves: None,
@@ -149,12 +149,12 @@ impl Step {
     }
     /// The step with which an act ends.
     pub fn last(
-        decider: impl Into<CommitPoint>,
+        commit_point: impl Into<CommitPoint>,
         effect: impl Into<String>,
         then: Vec<Write>,
     ) -> Self {
         Self {
-            decider: decider.into(),
+            commit_point: commit_point.into(),
             then,
             effect: Some(effect.into()),
             moves: None,

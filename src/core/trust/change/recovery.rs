@@ -102,7 +102,7 @@ impl Commit<'_> {
             && (intent.credential.is_some() || caller.may_enrol_first_operator(project));
         self.wings.clear_way(project, &intent.subject);
         let step = match intent.step {
-            Some(step) if step.decider.has_happened(project, self.wings)? => Some(step),
+            Some(step) if step.commit_point.has_happened(project, self.wings)? => Some(step),
             _ => None,
         };
         let is_complete = step.as_ref().is_some_and(|step| step.is_last);

@@ -93,7 +93,7 @@ impl Change for Rewrite {
     fn preview(&self, _: Seen) {}
     fn apply(&self, project: &Project, _: Seen, commit: &mut Commit) -> Result<()> {
         commit.begin(self.subject(None))?;
-        let decider = CommitPoint::File {
+        let commit_point = CommitPoint::File {
             path: ".rstack/first".to_owned(),
             sha256: Some(Digest::of("new")),
         };
@@ -101,7 +101,7 @@ impl Change for Rewrite {
             Write::Wing(WingPayload::new(&"new")),
             Write::entry(commit.act(Outcome::Done, None)),
         ];
-        commit.decide(Step::last(decider, "it was rewritten", then), || {
+        commit.decide(Step::last(commit_point, "it was rewritten", then), || {
             if self.fails_to_decide {
                 return Err(Error::changed("the disk"));
             }

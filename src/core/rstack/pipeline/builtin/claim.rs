@@ -36,7 +36,7 @@ pub(super) fn claim(
         refuse(run, &gates, gate, lock, followup, commit)?;
         return Ok(StepResult::refused(gate, detail));
     }
-    grant(run, &gates, lock, followup, commit)?;
+    start_task(run, &gates, lock, followup, commit)?;
     StepResult::claimed(run, task_id)
 }
 
@@ -62,8 +62,9 @@ fn refuse(
             followup.request(request);
             let tasks = TaskEdit::new(lock, run.tasks()?, gates.task)?
                 .setting(&json!({ "status": TaskStatus::Blocked }))?;
-            let decider = followup.leaving(TaskState::with_status(TaskStatus::Blocked));
-            return commit.decide(followup.into_step(decider, None), || tasks.save(lock));
+            let commit_point =
+                followup.commit_point_at(TaskState::with_status(TaskStatus::Blocked));
+            return commit.decide(followup.into_step(commit_point, None), || tasks.save(lock));
         }
         (Gate::Approval, ..) => {
             followup.event(Event::ApprovalGateBlocked {
@@ -94,7 +95,7 @@ fn refuse(
     commit.decide(followup.into_step(CommitPoint::Intent, None), || Ok(()))
 }
 
-fn grant(
+fn start_task(
     run: &Run,
     gates: &Gates,
     lock: &Lock,
@@ -121,8 +122,8 @@ fn grant(
     };
     let tasks = TaskEdit::new(lock, run.tasks()?, task)?.setting(&fields)?;
 
-    let marker = NewRecord::new_id(now);
-    let decider = if gates.grant.is_some() {
+    let consumed_id = NewRecord::new_id(now);
+    let commit_point = if gates.grant.is_some() {
         // Once the override is spent, the claim that it paid for follows even after a crash.
         followup.then(RunWrite::Claim {
             task: task.id.clone(),
@@ -130,26 +131,26 @@ fn grant(
         });
         RStackCommitPoint::Override {
             run: run.id.clone(),
-            marker: marker.clone(),
+            marker: consumed_id.clone(),
             task: task.id.clone(),
             nonce,
             last_claimed_at: task.claimed_at(),
         }
     } else {
-        followup.leaving(TaskState {
+        followup.commit_point_at(TaskState {
             nonce: Some(nonce),
             ..TaskState::with_status(TaskStatus::InProgress)
         })
     };
     hand_over(run, gates, &mut followup)?;
     write_readiness(run, gates.readiness.as_ref().map_err(Clone::clone)?)?;
-    let step = followup.into_step(decider, Some(&format!("claimed {}", task.id)));
+    let step = followup.into_step(commit_point, Some(&format!("claimed {}", task.id)));
     commit.decide(step, || {
         if gates.grant.is_some() {
             let artifact = kind::override_of(&task.id);
             let comments = format!("spent on attempt {attempt} of {}", task.id);
             run.records()?
-                .consume(&run.id, &artifact, &marker, &comments, now)?;
+                .consume(&run.id, &artifact, &consumed_id, &comments, now)?;
         }
         output.join("builder.json").remove()?;
         tasks.save(lock)
@@ -196,8 +197,8 @@ fn hand_over(run: &Run, gates: &Gates, followup: &mut Followup) -> Result<()> {
             record_id: grant.record().id(),
         });
     }
-    let text = packet::write(run, gates)?;
-    if let Some(warning) = telemetry::packet_pressure(config, task_id, &text) {
+    let text = packet::render(run, gates)?;
+    if let Some(warning) = telemetry::packet_size_warning(config, task_id, &text) {
         followup.event(warning);
     }
     followup.then(RunWrite::Packet {

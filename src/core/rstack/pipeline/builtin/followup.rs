@@ -60,8 +60,8 @@ impl Followup {
             .push(RStackWrite::InRun(self.run.clone(), Box::new(write)));
     }
 
-    /// Tells a step that happened by the state that it leaves its task in.
-    pub fn leaving(&self, left: TaskState) -> RStackCommitPoint {
+    /// The commit point of a step that has happened once its task is in this state.
+    pub fn commit_point_at(&self, left: TaskState) -> RStackCommitPoint {
         RStackCommitPoint::Task {
             run: self.run.clone(),
             task: self.task.clone(),
@@ -70,9 +70,9 @@ impl Followup {
     }
 
     /// `effect` says how the step moves the run on. A refusal has none.
-    pub fn into_step(self, decider: impl Into<CommitPoint>, effect: Option<&str>) -> Step {
+    pub fn into_step(self, commit_point: impl Into<CommitPoint>, effect: Option<&str>) -> Step {
         Step {
-            decider: decider.into(),
+            commit_point: commit_point.into(),
             then: self.writes.into_iter().map(Write::from).collect(),
             effect: effect.map(String::from),
             moves: effect.and(Some(self.task)),

@@ -101,9 +101,12 @@ pub(super) fn release(run: &Run, id: &TaskId, commit: &mut Commit) -> Result<()>
             task_id: id,
             claimed_at: task.started_at().map(|time| time.0),
         });
-        let decider = followup.leaving(TaskState::with_status(TaskStatus::Ready));
+        let commit_point = followup.commit_point_at(TaskState::with_status(TaskStatus::Ready));
         commit.decide(
-            followup.into_step(decider, Some(&format!("the claim on {id} was released"))),
+            followup.into_step(
+                commit_point,
+                Some(&format!("the claim on {id} was released")),
+            ),
             || tasks.save(lock),
         )
     })

@@ -12,7 +12,7 @@ use crate::core::rstack::records::tasks::Task;
 use crate::core::rstack::run::Run;
 use crate::core::rstack::settings::Limit;
 
-pub(super) fn write(run: &Run, gates: &Gates) -> Result<String> {
+pub(super) fn render(run: &Run, gates: &Gates) -> Result<String> {
     let task = gates.task;
     let stored = run.dir.join("tasks.json").read_list(Some("tasks"))?;
     let fields = stored

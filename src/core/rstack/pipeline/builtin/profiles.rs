@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::checks::{AgentFile, CheckStatus, Checks};
-use super::rules::{RequiredEvidence, ValidatorRule, rule};
+use super::rules::{CheckInputs, ValidatorRule, rule};
 use crate::core::base::error::Result;
 use crate::core::base::js;
 use crate::core::base::store::{ProjectPath, Stage};
@@ -43,7 +43,7 @@ impl ValidatorProfile {
         checks: &mut Checks,
         run: &Run,
         task: &Task,
-        evidence: &RequiredEvidence,
+        evidence: &CheckInputs,
     ) -> Result<()> {
         let path = self
             .stage_id
@@ -62,7 +62,7 @@ impl ValidatorProfile {
                 (Some((text, ValidatorRule::OnContract(holds))), _) => {
                     checks.require(name, holds(evidence), text)
                 }
-                (Some((text, ValidatorRule::OnArtifact(holds))), Some(artifact)) => {
+                (Some((text, ValidatorRule::OnStageOutput(holds))), Some(artifact)) => {
                     checks.require(name, holds(artifact), text)
                 }
                 (Some(_), None) => match (&file, &path) {

@@ -1,4 +1,5 @@
-//! What each required check asks for.
+//! The checks that RStack requires of a finished task. They read its contract, `builder.json`, which is the
+//! agent's report of its work.
 
 use std::io::Read;
 use std::sync::LazyLock;
@@ -15,7 +16,7 @@ const STUB_SCAN_FILES: usize = 50;
 const STUB_SCAN_BYTES: u64 = 65_536;
 
 /// What the required checks look at.
-pub(super) struct RequiredEvidence<'a> {
+pub(super) struct CheckInputs<'a> {
     pub root: &'a ProjectPath,
     /// The builder's contract, or `null` if that did not parse.
     pub contract: &'a Value,
@@ -24,9 +25,9 @@ pub(super) struct RequiredEvidence<'a> {
 }
 
 pub(super) enum ValidatorRule {
-    OnContract(fn(&RequiredEvidence) -> bool),
+    OnContract(fn(&CheckInputs) -> bool),
     /// Fails without the stage's artifact.
-    OnArtifact(fn(&Value) -> bool),
+    OnStageOutput(fn(&Value) -> bool),
     /// Left to a reviewer; it adds no check.
     Delegated,
 }
@@ -37,7 +38,7 @@ pub(super) fn describe(id: &str) -> &'static str {
 }
 
 pub(super) fn rule(id: &str) -> Option<(&'static str, ValidatorRule)> {
-    use ValidatorRule::{Delegated, OnArtifact, OnContract};
+    use ValidatorRule::{Delegated, OnContract, OnStageOutput};
     Some(match id {
         "builder_contract_complete" => (
             "builder.json is well formed and complete",
@@ -68,47 +69,47 @@ pub(super) fn rule(id: &str) -> Option<(&'static str, ValidatorRule)> {
         | "threat_model_artifact_present"
         | "compliance_report_present" => (
             "the stage's artifact exists and is JSON",
-            OnArtifact(|_| true),
+            OnStageOutput(|_| true),
         ),
         "environment_run_mode_valid" => (
             "`run_mode` is greenfield, brownfield or feature",
-            OnArtifact(|report| is_run_mode(&report["run_mode"])),
+            OnStageOutput(|report| is_run_mode(&report["run_mode"])),
         ),
         "transcript_has_goals" => (
             "`goals` is filled in",
-            OnArtifact(|transcript| is_filled(&transcript["goals"])),
+            OnStageOutput(|transcript| is_filled(&transcript["goals"])),
         ),
         "components_and_interfaces_defined" => (
             "`components` and `interfaces` are filled in",
-            OnArtifact(|design| {
+            OnStageOutput(|design| {
                 is_filled(&design["components"]) && is_filled(&design["interfaces"])
             }),
         ),
         "tradeoffs_documented" => (
             "`tradeoffs` is filled in",
-            OnArtifact(|design| is_filled(&design["tradeoffs"])),
+            OnStageOutput(|design| is_filled(&design["tradeoffs"])),
         ),
         "security_boundaries_identified" => (
             "`security_boundaries` is filled in",
-            OnArtifact(|design| is_filled(&design["security_boundaries"])),
+            OnStageOutput(|design| is_filled(&design["security_boundaries"])),
         ),
         "test_results_counted" => (
             "`totals` is filled in",
-            OnArtifact(|report| is_filled(&report["totals"])),
+            OnStageOutput(|report| is_filled(&report["totals"])),
         ),
         "failures_have_root_cause" => (
             "`failures` is a list, each with a `root_cause`",
-            OnArtifact(|report| each_has(&report["failures"], "root_cause")),
+            OnStageOutput(|report| each_has(&report["failures"], "root_cause")),
         ),
         "stride_categories_covered" => (
             "`threats` has entries, each with a `category`",
-            OnArtifact(|model| {
+            OnStageOutput(|model| {
                 is_filled(&model["threats"]) && each_has(&model["threats"], "category")
             }),
         ),
         "high_risks_have_mitigation" => (
             "each high or critical threat has a `mitigation`",
-            OnArtifact(|model| {
+            OnStageOutput(|model| {
                 js::items(&model["threats"])
                     .iter()
                     .filter(|threat| is_high_risk(threat))
@@ -117,11 +118,11 @@ pub(super) fn rule(id: &str) -> Option<(&'static str, ValidatorRule)> {
         ),
         "frameworks_enumerated" => (
             "`frameworks` is filled in",
-            OnArtifact(|report| is_filled(&report["frameworks"])),
+            OnStageOutput(|report| is_filled(&report["frameworks"])),
         ),
         "gaps_have_remediation" => (
             "`gaps` is a list, each with a `remediation`",
-            OnArtifact(|report| each_has(&report["gaps"], "remediation")),
+            OnStageOutput(|report| each_has(&report["gaps"], "remediation")),
         ),
         "no_silent_skips" => (
             "every skipped test says why (judged by a reviewer)",
@@ -160,7 +161,7 @@ fn is_high_risk(threat: &Value) -> bool {
     ["high", "critical"].contains(&js::string(level).to_lowercase().as_str())
 }
 
-fn has_stub(seen: &RequiredEvidence) -> bool {
+fn has_stub(seen: &CheckInputs) -> bool {
     static STUB: LazyLock<Regex> = LazyLock::new(|| {
         // JavaScript's `\s` takes in Unicode's spaces.
         let space =

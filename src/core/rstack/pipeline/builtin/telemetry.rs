@@ -175,7 +175,7 @@ impl<'a> Telemetry<'a> {
     }
 }
 
-pub(super) fn packet_pressure<'a>(
+pub(super) fn packet_size_warning<'a>(
     config: &Config,
     task_id: &'a TaskId,
     packet: &str,

@@ -7,7 +7,7 @@ use super::checks::{AgentFile, CheckStatus, Checks, ContractCheck};
 use super::followup::Followup;
 use super::independence::{Independence, Validator};
 use super::profiles::ValidatorProfile;
-use super::rules::RequiredEvidence;
+use super::rules::CheckInputs;
 use super::telemetry::Telemetry;
 use super::{Builtin, contract, environment, gate_request};
 use crate::core::base::digest::Digest;
@@ -103,11 +103,11 @@ pub(super) fn validate(
     let text = json::pretty(&report);
     let tasks = TaskEdit::new(lock, run.tasks()?, task)?.ending(status)?;
     path.replace(&text)?;
-    let decider = followup.leaving(TaskState {
+    let commit_point = followup.commit_point_at(TaskState {
         verdict_sha256: Some(Digest::of(&text)),
         ..TaskState::with_status(status)
     });
-    commit.decide(followup.into_step(decider, Some(&detail)), || {
+    commit.decide(followup.into_step(commit_point, Some(&detail)), || {
         tasks.save(lock)
     })?;
     Ok(StepResult::done(detail))
@@ -205,8 +205,8 @@ fn check_contract<'a>(
     output: &ProjectPath,
     file: &'a AgentFile,
     exceeded: &[Violation],
-) -> RequiredEvidence<'a> {
-    let mut evidence = RequiredEvidence {
+) -> CheckInputs<'a> {
+    let mut evidence = CheckInputs {
         root: &run.project.root,
         contract: &Value::Null,
         contract_is_complete: false,
