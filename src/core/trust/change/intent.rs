@@ -32,6 +32,7 @@ pub struct Intent {
 /// A commit point, and the writes that must follow once it has happened.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
+    #[serde(rename = "decider")]
     pub commit_point: CommitPoint,
     /// Each can be done twice without harm.
     pub then: Vec<Write>,
