@@ -35,6 +35,7 @@ enum Command {
 }
 
 impl Args {
+    /// The remote that the subcommand reads. `log` reads one only if the command line names it.
     pub fn remote(&self, scope: &Scope) -> Option<String> {
         match &self.command {
             None => self.verify.remote(scope),

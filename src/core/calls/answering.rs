@@ -108,6 +108,8 @@ impl CallAnswering {
         }
     }
 
+    /// What a key signs for this answer. An approval also names the answers before it, so that it cannot be used again
+    /// after a rejection.
     pub fn claim(&self, call: &EvaluatedCall) -> Claim {
         Claim {
             sha256: Some(call.log.sha256),

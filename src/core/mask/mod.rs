@@ -103,7 +103,7 @@ impl Masker {
         self
     }
 
-    /// The one function that decides what is masked.
+    /// Replace each secret in a text with its mask.
     pub fn mask(&mut self, text: &str, syntax: Syntax) -> String {
         let secrets = match syntax {
             Syntax::Text => find::secrets(text, find::Scope::SecretNames, &self.known),

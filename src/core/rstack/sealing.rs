@@ -1,4 +1,4 @@
-//! Committing the journal to RStack's logs and runs.
+//! Sealing RStack's logs and runs: putting their digests in the journal.
 
 use std::collections::BTreeSet;
 use std::io::{BufWriter, Write};
@@ -126,8 +126,7 @@ pub fn seal_for_act(commit: &mut Commit, act: &Act) -> Seal {
     }
 }
 
-/// Seal each run that has something new. With `only_answered`, one that holds nothing is passed
-/// over.
+/// Seal each run that has something new. With `only_answered`, a run with no gate and no decision is passed over.
 pub fn runs(commit: &mut Commit, by: &Act, only_answered: bool) -> Result<()> {
     let snapshot = Snapshot::new(commit.project);
     let mut seals = commit

@@ -64,6 +64,8 @@ pub(super) fn in_run(
         .or(want.and_then(|want| want.task.as_ref()));
     request.task_id = task.cloned().or(request.task_id);
     request.is_asked_for |= want.is_some();
+    // RStack queues an entry with no task when it refuses an agent's own attempt to approve. The name in it is the
+    // one that the agent tried.
     let is_gate_entry = request.entry().is_some_and(|entry| {
         entry
             .task_id
@@ -120,6 +122,8 @@ fn describe_unqueued(
     }
 }
 
+/// Set the gate's state and quorum. A rejected gate stays rejected until the tasks that it sent back pass again.
+/// Then, or when its evidence changes in a recent run, it is asked anew.
 fn judge(request: &mut RunGate, run: &Run, want: Option<&AwaitedGate>) {
     let facts = if request.kind.is_restore() {
         restore::facts(run, request)
@@ -131,7 +135,7 @@ fn judge(request: &mut RunGate, run: &Run, want: Option<&AwaitedGate>) {
         Err(_) if request.entry().is_some_and(QueueEntry::is_pending) => vec![Fact::Asked],
         Err(error) => vec![Fact::faulty(format!("its gate cannot be judged: {error}"))],
     };
-    let has_moved = run.is_recent() && request.has_changes(run);
+    let has_new_evidence = run.is_recent() && request.has_changes(run);
     let is_rejected =
         matches!(facts.first(), Some(Fact::Answered(answer)) if answer.verdict == Verdict::Reject);
     let reworks = if is_rejected {
@@ -147,12 +151,12 @@ fn judge(request: &mut RunGate, run: &Run, want: Option<&AwaitedGate>) {
         if let Some(Fact::Answered(answer)) = facts.first_mut() {
             answer.is_outdated = false;
         }
-    } else if has_moved || !reworks.is_empty() {
+    } else if has_new_evidence || !reworks.is_empty() {
         // New work is a new draft, though the file that RStack hashes may be as it was.
         facts.push(Fact::Asked);
     }
     request.state = gate::evaluate(&GateRule::RSTACK, &facts, run.project.now());
-    request.evidence_changed = has_moved && request.state.is_approved();
+    request.evidence_changed = has_new_evidence && request.state.is_approved();
     request.count_quorum(run.snapshot);
 }
 
@@ -188,7 +192,7 @@ pub(super) fn without_run(
     Some(request)
 }
 
-/// What the claim goes by, and then whether the gate has been asked for since.
+/// The facts that decide whether a task may start, and then whether the gate has been asked for since.
 fn facts(run: &Run, request: &RunGate, want: Option<&AwaitedGate>) -> Result<Vec<Fact>> {
     let artifact = request.artifact();
     let mut facts = run.facts(&artifact)?;
@@ -240,6 +244,7 @@ fn asked_by_gate(run: &Run, want: &AwaitedGate) -> Asked {
     }
 }
 
+/// Why an approval could not open this gate, if anything prevents that.
 fn obstacle(run: &Run, request: &RunGate) -> Option<String> {
     let artifact = request.artifact();
     if ArtifactName::parse(&artifact).is_none() {

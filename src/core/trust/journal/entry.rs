@@ -101,14 +101,14 @@ pub struct JournalledAnswer {
     /// The name on the unproven answer that it repeats.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub countersigns: Option<String>,
-    /// The act did not write the record, and only stands behind it.
+    /// The act did not write the record. It confirms an answer that was already there without proof.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     #[serde(rename = "is_anothers")]
     pub is_countersignature: bool,
     /// Which asking of the gate an approval answers. Approvals count together only within one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub round: Option<Fingerprint>,
-    /// The journal alone holds it: it is one of a quorum, or follows another person's.
+    /// Only the journal holds this answer: its quorum is not yet met, or another person's answer has the record.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_unrecorded: bool,
     /// The tasks that must pass again before a rejected gate comes back.
@@ -171,9 +171,9 @@ pub struct Checked {
     pub hash: String,
     pub offset: u64,
     pub is_intact: bool,
-    /// What is wrong with its signature, and the id of the finding that reports it.
+    /// What is wrong with the entry's MAC, and the id of the finding that reports it.
     pub unsigned: Option<(&'static str, String)>,
-    /// The entry is not signed with the present key. That is no fault in a request or a refusal.
+    /// There is a signing key, and the entry names another or none. That is no fault in a request or a refusal.
     pub is_of_other_key: bool,
 }
 
@@ -228,6 +228,7 @@ pub enum Outcome {
 /// Written before something sealed is changed on purpose, so that either state verifies meanwhile.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Amendment {
+    /// Names what was sealed. `from` and `to` are its values before and after.
     pub fact: String,
     pub from: String,
     pub to: String,

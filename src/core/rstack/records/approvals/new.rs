@@ -1,4 +1,4 @@
-//! A run record that we write, and what its signature covers.
+//! Building and signing a record for a run's `approvals.json`.
 
 use super::record::signed_payload;
 use serde::Serialize;
