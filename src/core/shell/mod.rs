@@ -92,6 +92,8 @@ pub struct Command {
     pub may_follow: usize,
     /// The command is in a loop or a function.
     pub repeats: bool,
+    /// The command runs on another machine, or in a container.
+    pub is_far: bool,
 }
 
 /// What arrives on a command's standard input.
@@ -118,6 +120,8 @@ pub struct Written {
 
 impl Script {
     pub fn read(text: &str, folder: &Path, around: ShellEnvironment) -> Self {
+        // zsh writes `>!` for bash's `>|`.
+        let text = &text.replace(">>! ", ">>  ").replace(">! ", ">| ");
         tree::Reader::new(text, around).read(text, Folders::only(Some(folder.to_owned())))
     }
 
@@ -263,13 +267,22 @@ fn is_echo_option(word: &str) -> bool {
     word.starts_with('-') && word.chars().all(|c| "-neE".contains(c))
 }
 
+const GNU_TOOLS: &str = "rm rmdir unlink shred sed find xargs cp mv ln tee dd tar truncate chmod chown cat head tail grep env timeout install";
+
 /// The name that a program goes by: `rm` for `/bin/rm`, and `vercel` for `vercel@latest`.
 fn program_name(word: &Word) -> String {
     let name = word.text.rsplit('/').next().unwrap_or_default();
-    name.split('@')
+    let name = name
+        .split('@')
         .next()
         .unwrap_or_default()
-        .to_ascii_lowercase()
+        .to_ascii_lowercase();
+    // zsh finds `=rm` on the `PATH`, and Homebrew installs GNU's `rm` as `grm`.
+    let name = name.strip_prefix('=').unwrap_or(&name);
+    name.strip_prefix('g')
+        .filter(|plain| is_among(GNU_TOOLS, plain))
+        .unwrap_or(name)
+        .to_owned()
 }
 
 /// What to show of a command that writes this path.

@@ -76,6 +76,7 @@ pub(super) fn add(
                     exported: Rc::default(),
                     may_follow: usize::MAX,
                     repeats: true,
+                    is_far: false,
                 });
             }
         }

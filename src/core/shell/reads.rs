@@ -58,7 +58,11 @@ const SENDERS: &[&str] = &[
     "curl", "wget", "http", "https", "xh", "nc", "ncat", "netcat", "socat", "telnet", "ssh",
     "mail", "sendmail",
 ];
-const SOUNDS_SECRET: [&str; 6] = ["key", "token", "secret", "pass", "credential", "auth"];
+/// A search for one of these is likely to find a secret. Most services put their own name in the names of their keys.
+const SOUNDS_SECRET: &str = "key token secret pass credential auth api aws azure gcp google github gh_ gitlab npm_ openai anthropic stripe \
+slack twilio sendgrid supabase cloudflare vault database db_ dsn jwt smtp private";
+/// The programs whose output is a copy of their files, in some form.
+const COPIERS: &str = "cp tar zip 7z gzip bzip2 xz zstd cat base64 openssl gpg install ln mv";
 
 pub fn is_among(names: &str, program: &str) -> bool {
     names.split(' ').any(|name| name == program)
@@ -81,7 +85,7 @@ pub(super) fn output_of_piped_input(command: &Command) -> Output {
         Output::Hidden
     } else if is_search(program)
         && !command.has(&["-v"])
-        && !words().any(|word| SOUNDS_SECRET.iter().any(|secret| word.contains(secret)))
+        && !words().any(|word| SOUNDS_SECRET.split(' ').any(|secret| word.contains(secret)))
     {
         command.output.min(Output::Searched)
     } else {
@@ -139,6 +143,56 @@ impl Command {
         paths
     }
 
+    /// The files that this command copies or packs, if the copy, which may be `redirected`, is among the `wanted` files.
+    pub fn copies_to(&self, redirected: &[&str], wanted: &[String]) -> Vec<String> {
+        if !is_among(COPIERS, &self.program) {
+            return Vec::new();
+        }
+        let words = || self.arguments.words.iter().map(|word| word.text.as_str());
+        let is_wanted = |path: &str| {
+            wanted
+                .iter()
+                .any(|own| own.trim_start_matches("./") == path.trim_start_matches("./"))
+        };
+        let has_wanted_copy = match self.program.as_str() {
+            "cat" | "base64" => false,
+            "cp" | "mv" | "ln" | "install" => words().next_back().is_some_and(is_wanted),
+            _ => words().any(is_wanted),
+        };
+        if !has_wanted_copy && !redirected.iter().any(|path| is_wanted(path)) {
+            return Vec::new();
+        }
+        words()
+            .filter(|word| !word.starts_with('-') && !is_wanted(word))
+            .map(String::from)
+            .collect()
+    }
+
+    /// The plain words that a search looks for, if it prints only the lines that have one.
+    pub fn searched_words(&self) -> Option<Vec<String>> {
+        let is_plain = self
+            .arguments
+            .options
+            .iter()
+            .all(|option| is_among("-i -n -E -F -w -h -H -s", &option.name));
+        let pattern = self.arguments.operands().next().filter(|word| {
+            is_plain && is_search(&self.program) && word.certainty == super::Certainty::Literal
+        })?;
+        let words = Vec::from_iter(
+            pattern
+                .text
+                .replace("\\|", "|")
+                .split('|')
+                .map(|word| word.trim_matches(['^', '(', ')', '=']).to_lowercase()),
+        );
+        words
+            .iter()
+            .all(|word| {
+                word.len() >= 3 && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+            })
+            .then_some(words)
+    }
+
     fn sends(&self) -> Vec<String> {
         let words = || self.arguments.words.iter().map(|word| word.text.as_str());
         let operands: Vec<_> = self
@@ -166,6 +220,7 @@ impl Command {
                 "scp" | "rsync" | "rclone" | "aws" | "gsutil" | "gcloud",
                 [sources @ .., destination],
             ) if destination.contains(':') => sources.to_vec(),
+            ("rstackctl", ["undo", paths @ ..]) if self.has(&["--diff"]) => paths.to_vec(),
             ("gh", ["gist", "create", files @ ..] | ["release", "upload", files @ ..]) => {
                 files.to_vec()
             }
@@ -217,7 +272,9 @@ fn hides_values(command: &Command) -> bool {
         "sed" => says("=.*") || command.has(&["-i"]) || command.has(&["--in-place"]),
         "awk" | "gawk" => line.contains("-F=") && says("$1") && !says("$2") && !says("$0"),
         "diff" => command.has(&["-q"]),
-        "jq" | "yq" => says("keys"),
+        "jq" | "yq" => {
+            says("keys") || (says(".metadata") && !says(".data") && !says("annotations"))
+        }
         program if is_search(program) => {
             let is_names = command.has(&["-o"]) && says("^") && !says(".*") && !says(".+");
             is_names

@@ -60,6 +60,7 @@ impl Reader<'_> {
             exported,
             wraps,
             may_follow: index + 1,
+            is_far: false,
             repeats: false,
         });
         let exits_of_inner = self.run_inner(inner, &inner_scope);
@@ -145,28 +146,37 @@ impl Reader<'_> {
                 folders,
                 ..scope.clone()
             };
+            let first = self.script.commands.len();
             let after = match runs {
-                Runs::Command(words) => self.run(words, &scope),
+                Runs::Command(words) => Some(self.run(words, &scope)),
                 // A script that came on standard input has used that up.
-                Runs::Shell(code) if *code.text == *scope.input.text => self.text(&Location {
+                Runs::Shell(code) if *code.text == *scope.input.text => {
+                    Some(self.text(&Location {
+                        source: &code.text,
+                        part: None,
+                        input: Input::default(),
+                        ..scope
+                    }))
+                }
+                Runs::Shell(code) => Some(self.text(&Location {
                     source: &code.text,
                     part: None,
-                    input: Input::default(),
                     ..scope
-                }),
-                Runs::Shell(code) => self.text(&Location {
-                    source: &code.text,
-                    part: None,
-                    ..scope
-                }),
+                })),
                 Runs::MayBeShell(code) => {
                     self.text_or_other(&code, scope);
-                    continue;
+                    None
                 }
-                Runs::Foreign(_) | Runs::File(_) => continue,
+                Runs::Foreign(_) | Runs::File(_) => None,
             };
-            if let RunsIn::Shell = place {
-                exits = Some(after);
+            match place {
+                RunsIn::Shell => exits = after.or(exits),
+                RunsIn::Far => {
+                    for command in &mut self.script.commands[first..] {
+                        command.is_far = true;
+                    }
+                }
+                RunsIn::Child | RunsIn::Folder(_) => {}
             }
         }
         self.variables.mark_uncertain_since(certain);

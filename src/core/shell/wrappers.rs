@@ -1,5 +1,6 @@
 //! Programs that run other programs, or code.
 
+use super::is_among;
 use super::{Arguments, Certainty, Input, Word};
 
 /// Each wrapper's own words, with `_` for an operand. The command that it runs comes next.
@@ -69,6 +70,9 @@ const FAR_WRAPPERS: &[&str] = &[
     "docker compose run _",
     "kubectl exec _",
 ];
+/// The wrappers whose command follows `--`.
+const DASHED_WRAPPERS: &str = "mise rtx fnm doppler op infisical aws-vault dotenv dotenvx devbox";
+
 /// How many words the `{}`s of one `find` may stand for.
 const MAX_FOUND_WORDS: usize = 100_000;
 
@@ -98,7 +102,7 @@ pub(super) enum Runs {
     MayBeShell(String),
     /// Code that we cannot read, with the programs that it comes from.
     Foreign(Vec<String>),
-    /// The same, in this file.
+    /// A script file that the command runs.
     File(Word),
 }
 
@@ -111,6 +115,7 @@ pub(super) enum RunsIn {
 }
 
 impl InnerCommand {
+    /// Whether it runs on this machine, and is a list of words or shell code that is given in full.
     pub fn is_literal(&self) -> bool {
         let is_all_there = match &self.runs {
             Runs::Command(_) => true,
@@ -203,7 +208,13 @@ fn inner_of_wrapper(program: &str, arguments: &Arguments, input: &Input) -> Vec<
 fn wrapped(program: &str, arguments: &Arguments) -> Option<InnerCommand> {
     let start_of_command = |wrapper: &&str| start_of_command(wrapper, program, arguments);
     let far = FAR_WRAPPERS.iter().find_map(start_of_command);
-    let start = far.or_else(|| WRAPPERS.iter().find_map(start_of_command))?;
+    let after_dashes = || {
+        let start = arguments.words.iter().position(|word| word.text == "--")? + 1;
+        (is_among(DASHED_WRAPPERS, program) && start < arguments.words.len()).then_some(start)
+    };
+    let start = far
+        .or_else(|| WRAPPERS.iter().find_map(start_of_command))
+        .or_else(after_dashes)?;
     let own_option = |names: &[&str]| arguments.option(names).filter(|option| option.at < start);
     if own_option(&["--help", "--dry-run"]).is_some()
         || (program == "command" && own_option(&["-v", "-V"]).is_some())
@@ -216,11 +227,16 @@ fn wrapped(program: &str, arguments: &Arguments) -> Option<InnerCommand> {
         words[0] = Word::literal("cat");
     }
     if program == "xargs" {
+        let is_shell = SHELLS.contains(&words[0].text.as_str());
         let mark = own_option(&["-I"])
             .and_then(|option| option.value.as_ref())
             .map_or("{}", |mark| &mark.text);
         for word in words.iter_mut().filter(|word| word.text.contains(mark)) {
             word.certainty = Certainty::Unknown;
+            // The parser takes a bare `{}` in a script for a block.
+            if is_shell {
+                word.text = word.text.replace("{}", "$_");
+            }
         }
         if own_option(&["-I", "-i"]).is_none() {
             words.push(Word::unknown(""));
