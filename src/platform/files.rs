@@ -134,3 +134,46 @@ pub fn birth_mark(path: &Path) -> Option<String> {
             .and_then(|at| at.duration_since(std::time::UNIX_EPOCH).ok())
     ))
 }
+
+/// What tells that a file has changed, without reading it.
+#[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Stat {
+    /// The permission bits.
+    pub mode: u32,
+    pub bytes: u64,
+    /// The `ctime`, in nanoseconds. Unlike the `mtime`, no program can set it back.
+    pub changed_at: i64,
+    modified_at: i64,
+    inode: u64,
+}
+
+impl From<&fs::Metadata> for Stat {
+    fn from(found: &fs::Metadata) -> Self {
+        let nanoseconds =
+            |seconds: i64, rest: i64| seconds.saturating_mul(1_000_000_000).saturating_add(rest);
+        Self {
+            mode: found.mode() & 0o7777,
+            bytes: found.len(),
+            changed_at: nanoseconds(found.ctime(), found.ctime_nsec()),
+            modified_at: nanoseconds(found.mtime(), found.mtime_nsec()),
+            inode: found.ino(),
+        }
+    }
+}
+
+impl Stat {
+    /// Whether the file could change after `now` and keep these times. A file system with round times may tick only every two seconds.
+    pub fn is_racy(&self, now: i64) -> bool {
+        let tick = if self.changed_at % 10_000_000 == 0 {
+            2_000_000_000
+        } else {
+            0
+        };
+        self.changed_at.saturating_add(tick) >= now
+    }
+}
+
+/// Write out all that the system has buffered.
+pub fn sync_file_systems() {
+    rustix::fs::sync();
+}

@@ -1,6 +1,7 @@
 //! Asking the user's own `git` about a checkout.
 
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
@@ -18,6 +19,8 @@ const LOOKUP_LIMIT: Duration = Duration::from_secs(3);
 /// `git status` walks the whole work tree.
 const STATUS_LIMIT: Duration = Duration::from_secs(60);
 
+/// A partial clone would fetch what it lacks, by a program that its settings name.
+const NO_FETCHING: [(&str, &str); 2] = [("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "none")];
 const NOT_OURS: &str = ":(exclude,glob)**/.rstack/**";
 
 #[derive(PartialEq)]
@@ -202,6 +205,7 @@ impl Checkout {
             ("protocol.allow", "never"),
             ("core.checkStat", "default"),
             ("core.trustctime", "true"),
+            ("core.quotePath", "false"),
         ] {
             settings.push((key.to_owned(), value));
         }
@@ -221,10 +225,10 @@ impl Checkout {
         // Named outright, so that neither its settings nor its owner decide where it is.
         git.env("GIT_DIR", self.top.join(".git"))
             .env("GIT_WORK_TREE", &self.top);
-        // A partial clone would fetch what it lacks, by a program that its settings name.
-        git.env("GIT_NO_LAZY_FETCH", "1")
-            .env("GIT_ALLOW_PROTOCOL", "none")
-            .env_remove("GIT_INDEX_FILE");
+
+        git.envs(NO_FETCHING).env_remove("GIT_INDEX_FILE");
+        // `git clean -n` answers in sentences.
+        git.env("LC_ALL", "C");
         // These variables are used in place of `-c`, which cannot take a setting whose name holds
         // `=`.
         git.env("GIT_CONFIG_COUNT", settings.len().to_string());
@@ -264,6 +268,17 @@ pub fn settings(folder: &Path, pattern: &str, options: &[&str]) -> Vec<Setting> 
 pub fn ask(folder: &Path, arguments: &[&str]) -> Option<String> {
     let output = run_as_user(LOOKUP_LIMIT, folder, arguments).ok()??;
     Some(String::from_utf8_lossy(&output).into_owned())
+}
+
+/// These blobs of a repository, as `git cat-file --batch` prints them.
+pub fn cat_blobs(repository: &Path, ids: &BTreeSet<String>, limit: Duration) -> io::Result<File> {
+    let input = String::from_iter(ids.iter().map(|id| format!("{id}\n")));
+    let mut git = Command::new("git");
+    git.args(["--no-replace-objects", "cat-file", "--batch"])
+        .current_dir("/")
+        .env("GIT_DIR", repository)
+        .envs(NO_FETCHING);
+    Ok(run(&mut git, input.as_bytes(), limit)?.stdout)
 }
 
 /// Run git with every setting of the user and of the checkout.

@@ -1,5 +1,7 @@
 //! A store of content by digest: one file for each distinct content, named by its SHA-256.
 
+use std::fs::{self, File};
+use std::io;
 use std::io::Read;
 
 use super::ProjectPath;
@@ -41,6 +43,34 @@ impl BlobStore {
                 Err(Error::changed(source))
             }
         })
+    }
+
+    /// Store content without waiting for the disk, and give its digest with the number of bytes that the store grew by.
+    /// The caller must hold a lock, since there is one temporary name.
+    pub fn add_unsynced(&self, content: impl Read) -> Result<(Digest, u64)> {
+        let temporary = self.folder.join("writing");
+        let written = temporary.modify("write", |path| {
+            digest::copy(content, &mut File::create(path)?)
+        });
+        let (bytes, digest) =
+            written.inspect_err(|_| drop(fs::remove_file(temporary.as_path())))?;
+        if self.contains(digest) {
+            temporary.modify("remove", |path| fs::remove_file(path))?;
+            return Ok((digest, 0));
+        }
+        self.path(digest)
+            .modify("write", |path| fs::rename(temporary.as_path(), path))?;
+        Ok((digest, bytes))
+    }
+
+    /// Fails if the blob is missing or damaged.
+    pub fn read(&self, digest: Digest) -> io::Result<Vec<u8>> {
+        let content = fs::read(self.path(digest).as_path())?;
+        if Digest::of(&content) == digest {
+            Ok(content)
+        } else {
+            Err(io::Error::other("its saved content is damaged"))
+        }
     }
 
     pub fn add_text(&self, text: &str) -> Result<()> {
