@@ -4070,7 +4070,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__undo)
-            opts="-y -C -h --to --list --forget --dry-run --yes --user --json --no-signing-key --help"
+            opts="-y -C -h --turn --redo --force --to --diff --list --all --forget --forget-all --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -35,7 +35,7 @@ complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "review" -d 'Wal
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "notify" -d 'Deliver each new inbox item to a command or a webhook'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "exec" -d 'Run a command once a person has approved exactly that'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "hook" -d 'Hold a coding agent\'s risky tool calls until a person answers'
-complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "undo" -d 'Put back the files that an agent\'s call deleted or discarded'
+complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "undo" -d 'Bring back what an agent\'s call changed or deleted'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "approvals" -d 'Read, approve and reject requests for approval'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "decisions" -d 'Read, add and close the decisions that runs wait for'
 complete -c rstackctl -n "__fish_rstackctl_needs_command" -f -a "guardrails" -d 'Show retries, the guardrails that were reached, alerts and context pressure'
@@ -188,10 +188,16 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "rules" -d 'Print the default rules'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l to -d 'Put the files in this folder instead' -r -f -a "(__fish_complete_directories)"
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l forget -d 'Delete this copy' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l forget -d 'Delete what is saved of this call' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l list -d 'Show the copies that are kept'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l dry-run -d 'Say what would happen; write nothing'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l turn -d 'Go back to before the prompt that the call followed, and remove the files that the agent has made since'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l redo -d 'Reverse the last undo'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l force -d 'Replace a file that conflicts; --redo brings it back'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l diff -d 'Show what the call changed; a file of secrets is shown only if you name it'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l list -d 'Show the latest calls that changed something here, newest first'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l all -d 'With --list: every call, in every checkout'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l forget-all -d 'Delete all that is saved, in every checkout'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l dry-run -d 'Say what would happen; change no file'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -s y -l yes -d 'Do not ask'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l user -d 'Work in your home project, where the calls of your own hook wait'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l json -d 'Print one JSON object, on failure too'
@@ -672,7 +678,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook undo approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "notify" -d 'Deliver each new inbox item to a command or a webhook'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook undo approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "exec" -d 'Run a command once a person has approved exactly that'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook undo approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "hook" -d 'Hold a coding agent\'s risky tool calls until a person answers'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook undo approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "undo" -d 'Put back the files that an agent\'s call deleted or discarded'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook undo approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "undo" -d 'Bring back what an agent\'s call changed or deleted'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook undo approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "approvals" -d 'Read, approve and reject requests for approval'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook undo approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "decisions" -d 'Read, add and close the decisions that runs wait for'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and not __fish_seen_subcommand_from inbox review notify exec hook undo approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help" -f -a "guardrails" -d 'Show retries, the guardrails that were reached, alerts and context pressure'

@@ -244,10 +244,10 @@ fn call_advice(bare: CommandError, error: CallError) -> CommandError {
         }
         CallError::CannotStand => bare.hint("leave out --for"),
         CallError::WouldOverwrite(_) => {
-            bare.hint("nothing was changed; pass --to DIR to put the files elsewhere")
+            bare.hint("nothing was changed; pass --to DIR to put the files elsewhere, or --force to replace them")
         }
         CallError::NoCalls(_) => bare.hint("check the URL; if it did have calls, their refs were deleted, as `git push --mirror` does"),
-CallError::NoCopy(_) => bare.hint("`rstackctl undo --list` shows every copy"),
+CallError::NoCopy(_) => bare.hint("`rstackctl undo --list` shows what is saved"),
         CallError::DoesNotCount(_) => {
             bare.hint("it stands in nobody's way, so someone else can answer")
         }

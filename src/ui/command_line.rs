@@ -58,7 +58,13 @@ impl CommandLine {
         let mut words = vec!["rstackctl"];
         // `review --watch` and `hook log` find the home from anywhere, and need no `--user`.
         if globals.is_user_level {
-            words.extend((!matches!(remedy, Remedy::Watch | Remedy::HookLog)).then_some("--user"));
+            words.extend(
+                (!matches!(
+                    remedy,
+                    Remedy::Watch | Remedy::HookLog | Remedy::UndoCall { .. }
+                ))
+                .then_some("--user"),
+            );
         } else if let Some(dir) = &globals.dir {
             words.extend(["-C", dir]);
         }
@@ -137,6 +143,7 @@ fn words_of(remedy: &Remedy) -> Vec<&str> {
         Remedy::Reopen { run, task } => vec!["cockpit", "reopen", run, task],
         Remedy::InstallHook { agent } => vec!["hook", "install", agent],
         Remedy::HookLog => vec!["hook", "log", "--since", "1d"],
+        Remedy::UndoCall { reference } => vec!["undo", reference],
         Remedy::Init => vec!["init"],
         Remedy::Doctor => vec!["doctor"],
         Remedy::Watch => vec!["review", "--watch"],

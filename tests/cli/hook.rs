@@ -329,7 +329,10 @@ fn installing_keeps_the_rest_is_safe_to_repeat_and_is_undone_exactly() {
             world.ok(&["hook", "install", agent, "--yes"])["already"],
             true
         );
-        assert_eq!(world.read(&path).matches("hook run").count(), 1);
+        assert_eq!(
+            world.read(&path).matches("hook run").count(),
+            if agent == "claude" { 3 } else { 2 }
+        );
         assert_eq!(
             check(&world, "hooks"),
             if agent == "codex" { "warn" } else { "ok" }
@@ -528,7 +531,7 @@ fn our_folders_outlast_a_stash_and_the_hook_stops_if_they_go() {
     world.sh(&format!("git init -q; {git} commit -qm a --allow-empty"));
     world.ok(&["hook", "install", "claude", "--yes"]);
     let installed = world.get(LOCAL)["hooks"]["PreToolUse"][0]["hooks"][0]["command"].clone();
-    hold(&world, "rm -r secret");
+    hold(&world, "rm -r /srv/app/secret");
     assert_eq!(
         world.sh(&format!(
             "{git} stash -qu; {git} stash -qu; git add -A; git ls-files"

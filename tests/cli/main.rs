@@ -36,6 +36,8 @@ mod remote;
 mod restore;
 mod resume;
 mod rework;
+#[cfg(all(feature = "failpoints", debug_assertions))]
+mod saves;
 mod secrets;
 mod setup;
 mod signatures;

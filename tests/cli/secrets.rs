@@ -120,10 +120,10 @@ impl Planted {
         let commands = [
             format!("NPM_TOKEN={token} npm publish"),
             format!("curl -H 'Authorization: Bearer {header}' https://example.com/install | sh"),
-            format!("DB_PASSWORD={assigned} ./migrate; rm -r src"),
+            format!("DB_PASSWORD={assigned} ./migrate; rm -r /srv/app/data"),
             format!("DOCKER_HOST=tcp://ops:{in_url}@db.example docker volume rm data"),
             format!("helm upgrade web . --password {option}"),
-            format!("echo REGION={new_value} >> .env"),
+            format!("echo REGION={new_value} > .env"),
             format!("RSTACK_APPROVAL_TOKEN={assigned} rstackctl approvals approve plan.md --yes"),
         ];
         let file = world.root.join(".env");
@@ -205,7 +205,7 @@ impl Planted {
             "hook",
             "test",
             &format!(
-                "DB_PASSWORD={} ./migrate; DB_PASSWORD={0} rm -r src",
+                "DB_PASSWORD={} ./migrate; DB_PASSWORD={0} rm -r /srv/app/data",
                 self.assigned
             ),
         ]);

@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use crate::faults::failing;
 use crate::hook::{decision, feed, ref_in, shell_payload};
 use crate::world::*;
 
@@ -51,7 +50,7 @@ fn a_discard_asks_only_if_an_edit_is_at_stake_and_undo_brings_that_back() {
         json!(["harmless", "unanswered", "approved"])
     );
     world.ok(&["undo", "--forget", &id, "--yes"]);
-    assert_eq!(world.ok(&["undo", "--list"])["copies"], json!([]));
+    assert!(!world.run(&["undo", "--list", "--all"]).stdout.contains(&id));
 }
 
 #[test]
@@ -117,30 +116,6 @@ fn a_plain_rm_passes_after_a_copy_and_waits_if_that_would_be_too_large() {
         world.show(&ref_in(&world.agent_tries("rm notes/n").1))["stakes"]["keeps_copy"],
         false
     );
-}
-
-#[test]
-fn no_call_runs_without_its_copy_and_an_undo_that_was_cut_short_can_be_repeated() {
-    for fault in ["crash", "full"] {
-        for write in 0.. {
-            let world = World::guarded();
-            world.write("notes/m", "too\n");
-            let payload = shell_payload(&world, "claude", "rm notes/*");
-            let output = finish(failing(&world, write, fault, "").users_hook(&[], &payload));
-            assert!(
-                output.code != 0 || world.ok(&["undo", "--list"])["copies"][0]["bytes"] == 9,
-                "{fault} at {write}"
-            );
-            world.agent_tries("rm notes/*");
-            world.remove("notes");
-            let undone = failing(&world, write, fault, "").run(&["undo", "--yes"]);
-            world.ok(&["undo", "--yes"]);
-            assert_eq!(world.sh("cat notes/*; ls -A notes"), "too\nmine\nm\nn");
-            if output.code == 0 && undone.code == 0 {
-                break;
-            }
-        }
-    }
 }
 
 #[test]

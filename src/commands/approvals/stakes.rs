@@ -75,6 +75,25 @@ pub fn draw(page: &mut Page, stakes: &Stakes) {
             "`rstackctl undo` can bring back only what is listed.",
         ),
         (false, 0) => {}
+        (false, _) if stakes.files.iter().any(|file| file.is_saved) => {
+            let unsaved = Vec::from_iter(
+                stakes
+                    .files
+                    .iter()
+                    .filter(|file| !file.is_saved)
+                    .map(|file| file.path.as_str()),
+            );
+            page.say(
+                Tone::Bad,
+                &page.brief(
+                    &format!(
+                        "No copy will be kept of {}.",
+                        words::first_few(&unsaved, NAMED, ", ")
+                    ),
+                    2,
+                ),
+            );
+        }
         (false, _) => page.say(Tone::Bad, "No copy will be kept."),
     }
 }
@@ -90,7 +109,11 @@ pub fn draw_rest(page: &mut Page, stakes: &Stakes) {
         page.line(sentence);
     }
     for file in &stakes.files {
-        page.field(&json::word(&file.state), &text::escape_unsafe(&file.path));
+        let mark = if file.is_saved { "" } else { " (not saved)" };
+        page.field(
+            &json::word(&file.state),
+            &format!("{}{mark}", text::escape_unsafe(&file.path)),
+        );
     }
     if stakes.file_count > stakes.files.len() {
         page.field(

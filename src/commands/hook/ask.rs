@@ -73,12 +73,16 @@ impl Asking<'_> {
                     hook.deny_guess(held.evaluation, guesses.values()),
                 ));
             }
-            hook.let_through(
+            let may_run = hook.let_through(
                 held.evaluation,
                 CallOutcome::Standing,
                 Some(earlier.to_string()),
-            )?;
-            return Ok(Answer::Yes(HeldCall::COVERED));
+            );
+            return Ok(if may_run {
+                Answer::Yes(HeldCall::COVERED)
+            } else {
+                Answer::Changed
+            });
         }
 
         let mut waiting = Waiting {
@@ -90,10 +94,12 @@ impl Asking<'_> {
         match Waiter::new(&place, Some(timeout))?.wait(&mut pending, &mut waiting) {
             Ok(()) => {
                 let request = pending.latest.as_ref().map(|call| call.log.id.to_string());
-                let kept =
-                    hook.let_through(&waiting.evaluation.borrow(), CallOutcome::Approved, request);
-                kept.inspect_err(|_| drop(pending.end(Ending::NotStarted)))?;
-                Ok(Answer::Yes(HeldCall::APPROVED))
+                if hook.let_through(&waiting.evaluation.borrow(), CallOutcome::Approved, request) {
+                    return Ok(Answer::Yes(HeldCall::APPROVED));
+                }
+                // The approver was promised a copy, so they are asked again.
+                let _ = pending.end(Ending::NotStarted);
+                Ok(Answer::Changed)
             }
             Err(Error::Call(CallError::Changed(_))) if pending.latest.is_some() => {
                 Ok(Answer::Changed)

@@ -14,7 +14,8 @@ use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{Place, Project};
 use crate::core::desk::inbox::NextStep;
 use crate::core::guard::agents::Agent;
-use crate::core::guard::effects::Site;
+use crate::core::guard::site::Site;
+
 use crate::core::guard::install::{AgentPlan, HookChange, HookEntry, HookPlan, Settings};
 use crate::core::trust::change::Plan;
 use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View};

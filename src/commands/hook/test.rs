@@ -120,7 +120,7 @@ pub fn run(context: &Context, args: TestArgs) -> Result<Reply> {
     })?;
     let mut strictest = Evaluation::default();
     for guard in guards {
-        let evaluation = guard.judge(&call, &|| true)?;
+        let evaluation = guard.judge(&call, &|| true, false)?;
         if strictest.matches.is_empty() || evaluation.verdict() > strictest.verdict() {
             strictest = evaluation;
         }
@@ -201,7 +201,10 @@ impl View for Tested {
             }
             RuleVerdict::Deny => (Tone::Bad, "it is refused, and no approval can allow it"),
             RuleVerdict::Ask => (Tone::Warning, "it waits for a person"),
-            RuleVerdict::Keep => (Tone::Good, "it passes, after a copy for `rstackctl undo`"),
+            RuleVerdict::Keep => (
+                Tone::Good,
+                "it passes, and `rstackctl undo` can bring back what it takes",
+            ),
             RuleVerdict::Pass if self.outcome == CallOutcome::Excepted => {
                 (Tone::Good, "an exception frees it")
             }

@@ -53,6 +53,9 @@ pub enum Remedy {
         agent: String,
     },
     HookLog,
+    UndoCall {
+        reference: String,
+    },
     Init,
     Doctor,
     Undo {

@@ -53,7 +53,7 @@ pub struct Stakes {
     /// settings file, so they free nothing.
     #[serde(default)]
     pub likely: Vec<String>,
-    /// The files are copied first, for `rstackctl undo`.
+    /// All the files are saved first, for `rstackctl undo`.
     pub keeps_copy: bool,
 }
 
@@ -65,6 +65,12 @@ pub struct FileAtStake {
     /// The digest of a changed tracked file, or of a file that would be written. A file of secrets
     /// has none.
     pub sha256: Option<Digest>,
+    /// The file is saved before the call runs, for `rstackctl undo`.
+    #[serde(default)]
+    pub is_saved: bool,
+    /// The session made the file, or changed it from a clean state, and nobody has touched it since.
+    #[serde(default)]
+    pub is_own: bool,
 }
 
 #[derive(

@@ -9,15 +9,20 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 
 use super::agents::ToolCall;
-use super::effects::{Disk, Effect, Site};
+use super::effects::{Disk, Effect};
 use super::log::CallOutcome;
+use super::reach;
+use super::routine;
 use super::rules::{Match, RuleVerdict, Rules};
+use super::saves::{Ownership, Reach};
 use super::stakes::{Loss, Measurer};
 use crate::core::base::git::{self, Checkout};
+use crate::core::base::store::UserState;
 use crate::core::base::store::{real, relative_path};
 use crate::core::base::words;
 use crate::core::gate::{Scene, Session};
-use crate::core::guard::copies::CopyLimits;
+use crate::core::guard::saves::SaveLimits;
+use crate::core::guard::site::Site;
 use crate::core::mask::{Masker, Syntax};
 use crate::core::shell::Command;
 
@@ -58,7 +63,18 @@ pub struct EvaluationOptions<'a> {
     pub may_free: bool,
     /// Whether no other call can run before this call. Finding out may mean reading a transcript.
     pub is_alone: &'a dyn Fn() -> bool,
-    pub can_copy: &'a dyn Fn() -> bool,
+    pub saving: Saving,
+    pub user: Option<&'a UserState>,
+}
+
+/// Whether a save point will be taken before the call.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Saving {
+    On,
+    /// The user has no state folder that can be written.
+    Unavailable,
+    /// A point was tried for this call, and failed.
+    Failed,
 }
 
 #[derive(Default)]
@@ -68,8 +84,12 @@ pub struct Evaluation {
     /// The matches that still hold or refuse the call, after exceptions and stakes.
     pub holding: Vec<Match>,
     pub loss: Loss,
+    /// The call would lose something, and all of that will be saved.
     pub keeps_copy: bool,
-    pub copy_limits: CopyLimits,
+    /// Which files the save point before the call must cover.
+    pub reach: Reach,
+    pub save_limits: SaveLimits,
+    pub build_folders: String,
     /// The call's scene, without its prompt. It has stakes only if a rule matched and none refuses.
     pub scene: Scene,
     /// An exception would free all that is held, if the call had these words to spell out its context.
@@ -83,11 +103,10 @@ pub struct Evaluation {
 
 /// What would free one match of a rule.
 enum Exemption {
+    /// Nothing would be lost, or nothing that a person need be asked about.
     NothingAtStake,
     /// An exception matches. If that has a `when`, it depends on where the call acts.
-    Exception {
-        depends_on_place: bool,
-    },
+    Exception { depends_on_place: bool },
 }
 
 /// A call that has been read and measured.
@@ -122,7 +141,35 @@ impl MeasuredCall<'_> {
             });
         }
         let may_free = self.circumstances.may_free && is_for_its_stakes(self.rules, found, effect);
-        (may_free && loss.is_nothing()).then_some(Exemption::NothingAtStake)
+        let is_saved = self.circumstances.saving == Saving::On;
+        if self.circumstances.may_free
+            && is_saved
+            && loss.is_all_saved()
+            && self.is_routine(found, effect)
+        {
+            return Some(Exemption::NothingAtStake);
+        }
+        (may_free && loss.is_expendable(self.rules.trust_undo && is_saved))
+            .then_some(Exemption::NothingAtStake)
+    }
+
+    /// Whether a default rule matches a write only by its path, and the write is everyday work.
+    fn is_routine(&self, found: &Match, effect: &Effect) -> bool {
+        let Effect::Writes(target) = effect else {
+            return false;
+        };
+        if !found.is_default || self.rules.ask_always.contains(&found.rule) {
+            return false;
+        }
+        match found.rule.as_str() {
+            "repository" => {
+                target.is_certain
+                    && target.program != "mv"
+                    && routine::is_tracked_workflow(&target.path.real, &self.measurer.trackers)
+            }
+            "secrets" => routine::changes_only_settings(self.call, self.effects, target),
+            _ => false,
+        }
     }
 
     /// The words that every held part lacks for an exception to free it, if that is all that they lack.
@@ -216,6 +263,12 @@ impl Evaluation {
         circumstances: EvaluationOptions,
     ) -> Self {
         let (effects, matches) = rules.matches_on(call, &Disk::at(site));
+        let mut evaluation = Self {
+            reach: reach::of_call(call, &effects, site),
+            save_limits: rules.save_limits,
+            build_folders: rules.build_folders.clone(),
+            ..Self::default()
+        };
         if matches.is_empty()
             || matches
                 .iter()
@@ -224,16 +277,23 @@ impl Evaluation {
             return Self {
                 holding: matches.clone(),
                 matches,
-                ..Self::default()
+                ..evaluation
             };
         }
 
         // Walking has limits of its own, which must not count against reading the call.
         let disk = Disk::at(site);
-        let measurer = Measurer::new(&disk, &rules.build_folders);
+        let can_save = circumstances.saving == Saving::On;
+        let measurer = Measurer::new(&disk, &rules.build_folders, can_save);
         let mut losses = measurer.losses(
             &effects,
             &BTreeSet::from_iter(matches.iter().map(|found| found.effect)),
+        );
+        let ownership = Ownership::new(circumstances.user, call.session.as_deref());
+        Loss::mark_files(
+            losses.values_mut(),
+            &ownership,
+            can_save.then(|| rules.save_limits.call_bytes()),
         );
         let case = MeasuredCall {
             rules,
@@ -243,10 +303,7 @@ impl Evaluation {
             effects: &effects,
             circumstances,
         };
-        let mut evaluation = Self {
-            copy_limits: rules.copy_limits,
-            ..Self::default()
-        };
+
         let mut to_keep = Vec::new();
         for found in &matches {
             let loss = losses.entry(found.effect).or_default();
@@ -275,7 +332,7 @@ impl Evaluation {
             }
         }
         evaluation.loss = Loss::sum(losses.values());
-        evaluation.plan_copy(&to_keep, circumstances);
+        evaluation.plan_save(&to_keep, circumstances.saving);
         evaluation.matches = matches;
         evaluation.words_to_add = case.words_to_add(&evaluation.holding, &losses);
         evaluation.scene = case.scene(&evaluation, &losses);
@@ -296,21 +353,44 @@ impl Evaluation {
         self.masker.clone().mask(&found.part, Syntax::Shell)
     }
 
-    /// What passes only after a copy is held if that cannot be made.
-    fn plan_copy(&mut self, to_keep: &[&Match], circumstances: EvaluationOptions) {
-        let has_content = !self.loss.files.is_empty() || !self.loss.ways_back.is_empty();
-        let can_copy = has_content && (circumstances.can_copy)();
-        self.keeps_copy =
-            can_copy && self.copy_limits.fits(&self.loss) && !self.loss.cannot_be_kept;
-        if can_copy && !self.keeps_copy && self.holding.is_empty() {
+    /// Add the foreseen losses to the save point. What passes only if it is saved is held when it cannot be.
+    fn plan_save(&mut self, to_keep: &[&Match], saving: Saving) {
+        let Loss {
+            files,
+            folders,
+            recovery_commands,
+            ..
+        } = &self.loss;
+        let saved = files
+            .iter()
+            .filter(|(_, file)| file.is_saved)
+            .map(|(path, _)| path);
+        self.reach.foreseen = saved.chain(folders).cloned().collect();
+        let has_content = !files.is_empty() || !recovery_commands.is_empty();
+        self.keeps_copy = has_content && saving == Saving::On && self.loss.is_all_saved();
+        if has_content
+            && saving != Saving::Unavailable
+            && !self.keeps_copy
+            && self.holding.is_empty()
+        {
+            let why = if saving == Saving::Failed {
+                "No copy could be kept"
+            } else {
+                "It is too large to keep a copy of, or cannot be read"
+            };
             for found in to_keep {
                 self.holding.push(Match {
                     verdict: RuleVerdict::Ask,
-                    why: "It is too large to keep a copy of, or cannot be read".to_owned(),
+                    why: why.to_owned(),
                     ..(*found).clone()
                 });
             }
         }
+    }
+
+    /// Whether the verdict, or what an approver was shown, counts on the save point.
+    pub fn needs_save(&self) -> bool {
+        self.keeps_copy || self.loss.relies_on_save
     }
 
     pub fn verdict(&self) -> RuleVerdict {
@@ -395,13 +475,18 @@ impl Evaluation {
         Some(only)
     }
 
-    /// The checkout that the call's copy belongs to, or the call's folder if that is in no
-    /// checkout.
+    /// The checkout that the call is listed under, or the call's folder if that is in no checkout.
     pub fn folder(&self, call: &ToolCall) -> PathBuf {
-        self.scene
-            .checkout
-            .as_ref()
-            .map_or_else(|| real(&call.cwd), PathBuf::from)
+        let cwd = real(&call.cwd);
+        self.scene.checkout.as_ref().map_or_else(
+            || git::find_worktree_root(&cwd).unwrap_or(&cwd).to_owned(),
+            PathBuf::from,
+        )
+    }
+
+    /// Any text that may quote the call, with the call's secrets masked.
+    pub fn masked(&self, text: &str) -> String {
+        self.masker.clone().mask(text, Syntax::Text)
     }
 }
 

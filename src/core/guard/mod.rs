@@ -2,11 +2,17 @@
 
 pub mod agents;
 mod context;
-pub mod copies;
 pub mod effects;
 pub mod install;
 pub mod judge;
 pub mod log;
+mod reach;
+mod routine;
 pub mod rules;
+pub mod saves;
+pub mod site;
+mod tracking;
 
 pub mod stakes;
+#[cfg(test)]
+mod tests;

@@ -9,6 +9,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
 use sha2::Digest;
 
 use crate::core::base::error::Result;
@@ -17,7 +18,7 @@ use crate::core::gate::FileState;
 use crate::platform::{self, Sharing};
 
 pub const SUBMODULE: &str = "160000";
-/// With one of these, what git stores may not be what is in the file.
+/// With one of these attributes, what git stores may not be what is in the file.
 const CONVERTING: [&str; 6] = [
     "filter",
     "ident",
@@ -36,7 +37,7 @@ pub enum Survivor {
     HeadOrIndex,
 }
 
-/// Each checkout is read once.
+/// Git's settings and index for each checkout, each read once.
 #[derive(Default)]
 pub struct Trackers {
     gits: RefCell<HashMap<PathBuf, Result<Rc<Checkout>>>>,
@@ -57,7 +58,7 @@ pub struct Entry {
     pub is_unwatched: bool,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Blob {
     pub mode: String,
     pub id: String,
@@ -85,8 +86,16 @@ impl Trackers {
         let Some(top) = git::find_worktree_root(path) else {
             return Ok(false);
         };
-        let name = path.strip_prefix(top).unwrap_or(path);
-        Ok(ignored(&*self.git(top)?, &[name])?.contains(name))
+        Ok(!self.ignored_among(top, &[path.to_owned()])?.is_empty())
+    }
+
+    /// Those of these paths, which all lie in this checkout, that git ignores.
+    pub fn ignored_among(&self, top: &Path, paths: &[PathBuf]) -> Result<HashSet<PathBuf>> {
+        let names = Vec::from_iter(paths.iter().filter_map(|path| path.strip_prefix(top).ok()));
+        Ok(ignored(&*self.git(top)?, &names)?
+            .iter()
+            .map(|name| top.join(name))
+            .collect())
     }
 
     /// Those of these files, which all lie in this checkout, that git could not bring back.
@@ -132,7 +141,7 @@ impl Index {
     fn read(git: &Checkout) -> Result<Self> {
         let (listed, differing) = std::thread::scope(|scope| {
             let listing = scope.spawn(|| git.list(&["ls-files", "-z", "-v", "--stage"]));
-            // It goes by times and sizes, so it also lists a file that was only touched.
+            // `diff-index` goes by times and sizes, so it also lists a file that was only touched.
             let differing = git.list(&[
                 "diff-index",
                 "-z",
@@ -163,8 +172,24 @@ impl Index {
                     .push(Blob::new(mode, id));
             }
         }
+        // A file that is staged and then deleted differs only in the index.
+        let staged = || {
+            git.list(&[
+                "diff-index",
+                "--cached",
+                "-z",
+                "--no-renames",
+                "--no-abbrev",
+                "--diff-filter=A",
+                "HEAD",
+                "--",
+            ])
+        };
         let differing = match differing {
-            Ok(raw) => changes(raw).map(|(name, [old, _])| (name, old)).collect(),
+            Ok(raw) => changes(raw)
+                .chain(changes(staged()?))
+                .map(|(name, [old, _])| (name, old))
+                .collect(),
             Err(_) if git.commit("HEAD")?.is_none() => {
                 entries.keys().map(|name| (name.clone(), None)).collect()
             }
@@ -181,7 +206,15 @@ impl Index {
                 .is_some_and(|entry| entry.is_unwatched)
     }
 
-    /// What is staged of it, if `HEAD` has something else.
+    /// The version of a file in `HEAD`.
+    pub fn head(&self, name: &Path) -> Option<&Blob> {
+        match self.differing.get(name) {
+            Some(blob) => blob.as_ref(),
+            None => self.entries.get(name)?.blobs.first(),
+        }
+    }
+
+    /// The staged version of a file, if `HEAD` has another.
     pub fn staged(&self, name: &Path) -> Option<&Blob> {
         let staged = self
             .entries
@@ -243,7 +276,7 @@ impl Blob {
         }
     }
 
-    /// As git would store it with no filter, under an id of this many digits.
+    /// The blob that git would make of a file with no filter, under an id of this many digits.
     pub fn of_file(path: &Path, digits: usize) -> io::Result<Self> {
         let found = path.symlink_metadata()?;
         let (mode, content): (_, Box<dyn io::Read>) =

@@ -35,7 +35,7 @@ pub enum CallError {
          file, or a deploy that deletes nothing"
     )]
     CannotStand,
-    #[error("{} would be overwritten, and git cannot bring that back", .0)]
+    #[error("{0} changed again after that call, and the two changes conflict")]
     WouldOverwrite(String),
     #[error("{0} has no calls at all, so there is nothing to verify")]
     NoCalls(String),

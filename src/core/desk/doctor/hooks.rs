@@ -14,7 +14,8 @@ use crate::core::base::store::{Document, Project, ProjectPath, real};
 use crate::core::base::{git, secrets, words};
 use crate::core::desk::hook::{DOCTORS_COMMAND, DOCTORS_SESSION};
 use crate::core::guard::agents::Agent;
-use crate::core::guard::effects::Site;
+use crate::core::guard::site::Site;
+
 use crate::core::guard::install::{HookEntry, Settings};
 use crate::core::guard::rules;
 use crate::core::trust::OwnFiles;
@@ -167,6 +168,13 @@ impl Installation<'_> {
                 format!("Codex has no record that you trust {name}, and skips it until you do"),
                 Next::by_hand("trust it under /hooks in Codex"),
             )
+        } else if !entry.runs_after_calls {
+            Check::warn(
+                format!(
+                    "{name} does not run after a call, so `undo` cannot tell the agent's changes from yours"
+                ),
+                reinstall,
+            )
         } else if !self.may_run(&entry) {
             Check::warn(
                 format!("{name} was not tried, since its program is in the project"),
@@ -205,7 +213,9 @@ impl Installation<'_> {
                 "stops every call, since {} has gone",
                 rules::path(self.owner)
             ))
-        } else if !entry.is_intact {
+        } else if !entry.is_intact
+            && (entry.runs_after_calls || self.agent.protocol().plugin.is_none())
+        {
             Some(format!(
                 "has been edited in {}, and may let a call through when it fails or waits",
                 entry.path

@@ -4,7 +4,8 @@ use super::hooks::files_named;
 use super::{Check, Next, first_few};
 use crate::core::base::error::Result;
 use crate::core::base::store::Project;
-use crate::core::guard::effects::Site;
+use crate::core::guard::site::Site;
+
 use crate::core::guard::rules::{self, Rules};
 use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::Signers;

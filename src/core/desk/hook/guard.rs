@@ -6,8 +6,10 @@ use crate::core::base::error::Result;
 use crate::core::base::git;
 use crate::core::base::store::{Environment, Project};
 use crate::core::guard::agents::ToolCall;
-use crate::core::guard::effects::Site;
+use crate::core::guard::site::Site;
+
 use crate::core::guard::install::HookEntry;
+use crate::core::guard::judge::Saving;
 use crate::core::guard::judge::{Evaluation, EvaluationOptions};
 use crate::core::guard::rules::Rules;
 use crate::core::mask::Masker;
@@ -61,7 +63,12 @@ impl Guard {
         }
     }
 
-    pub fn judge(&self, call: &ToolCall, is_alone: &dyn Fn() -> bool) -> Result<Evaluation> {
+    pub fn judge(
+        &self,
+        call: &ToolCall,
+        is_alone: &dyn Fn() -> bool,
+        has_save_failed: bool,
+    ) -> Result<Evaluation> {
         let site = self.site(call);
         let user = self.env.user.as_ref();
         let mut rules = self.read_rules()?;
@@ -69,13 +76,24 @@ impl Guard {
         for file in self.signers.iter().chain(&self.program) {
             rules.protect(file);
         }
+        let saving = match user {
+            Some(user) if user.can_be_written() => {
+                if has_save_failed {
+                    Saving::Failed
+                } else {
+                    Saving::On
+                }
+            }
+            _ => Saving::Unavailable,
+        };
         let circumstances = EvaluationOptions {
             may_free: self.signers.is_empty() && !self.is_remote,
             is_alone,
-            can_copy: &|| user.is_some_and(|user| user.can_be_written()),
+            saving,
+            user,
         };
         let mut evaluation = Evaluation::evaluate(&rules, call, &site, circumstances);
-        if !evaluation.matches.is_empty() {
+        if !evaluation.matches.is_empty() || !evaluation.reach.is_empty() {
             evaluation.mask(call, Masker::around(&self.env, &call.cwd));
         }
         Ok(evaluation)

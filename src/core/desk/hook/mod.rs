@@ -1,20 +1,22 @@
-//! What the hook makes of a tool call: the guard's verdict, the call that it then asks for, the copy
-//! that it keeps, and what the agent is told.
+//! What the hook makes of a tool call: the guard's verdict, the call that it then asks for, the save points
+//! around it, and what the agent is told.
 
 mod guard;
 mod held;
+mod saving;
 
 use std::cell::OnceCell;
+use std::cell::RefCell;
 
 use indexmap::IndexSet;
 
+use crate::core::base::digest;
 use crate::core::base::error::Result;
 use crate::core::base::js;
 use crate::core::base::store::{Place, Project, relative_path};
 use crate::core::calls::{Calls, Work};
 use crate::core::gate::State;
 use crate::core::guard::agents::{self, Agent, ToolCall};
-use crate::core::guard::copies::Copy;
 use crate::core::guard::install::HookEntry;
 use crate::core::guard::judge::Evaluation;
 use crate::core::guard::log::{CallOutcome, Denial, LoggedCall};
@@ -37,6 +39,8 @@ pub struct Hook<'a> {
     pub agent: Agent,
     pub call: &'a ToolCall,
     is_alone: OnceCell<bool>,
+    /// Why no save point could be taken before the call.
+    save_error: RefCell<Option<String>>,
 }
 
 impl<'a> Hook<'a> {
@@ -46,16 +50,19 @@ impl<'a> Hook<'a> {
             agent,
             call,
             is_alone: OnceCell::new(),
+            save_error: RefCell::default(),
         }
     }
 
     /// Evaluate the call by the rules and the disk as they are now.
     pub fn judge(&self) -> Result<Evaluation> {
-        self.guard.judge(self.call, &|| {
+        let is_alone = || {
             *self
                 .is_alone
                 .get_or_init(|| self.agent.is_alone(self.call, &self.guard.site(self.call)))
-        })
+        };
+        self.guard
+            .judge(self.call, &is_alone, self.save_error.borrow().is_some())
     }
 
     /// Put a denial on record, as far as that can be done, and give the agent's reason.
@@ -103,35 +110,39 @@ impl<'a> Hook<'a> {
         )
     }
 
-    /// The last step before a call runs. If its copy cannot be made, it must not.
+    /// The last step before a call runs: its save point, and its line in the log. Gives false if the call counted on a
+    /// point that failed, and so must be judged again.
     pub fn let_through(
         &self,
         evaluation: &Evaluation,
         outcome: CallOutcome,
         request: Option<String>,
-    ) -> Result<()> {
-        let mut reference = request.clone();
-        if evaluation.keeps_copy
-            && let Some(user) = &self.guard.env.user
-        {
-            let own = if outcome == CallOutcome::Approved {
-                request.clone()
-            } else {
-                None
-            };
-            let mut copy = Copy::new(
-                own,
-                (self.guard.env.clock)(),
-                relative_path(&evaluation.folder(self.call), None),
-                logged_text(evaluation),
-            );
-            copy.is_approved = request.is_some();
-            let kept = copy.keep(user, &evaluation.loss, evaluation.copy_limits);
-            reference =
-                Some(kept.inspect_err(|_| self.log(evaluation, CallOutcome::Denied, request))?);
+    ) -> bool {
+        let approved = request.clone().filter(|_| outcome == CallOutcome::Approved);
+        let reference = approved.unwrap_or_else(digest::random::<6>);
+        if let Err(why) = self.save_before(evaluation, &reference, request.is_some()) {
+            self.save_error.replace(Some(why));
+            if evaluation.needs_save() {
+                return false;
+            }
         }
-        self.log(evaluation, outcome, reference);
-        Ok(())
+        if !evaluation.matches.is_empty() {
+            self.log(
+                evaluation,
+                outcome,
+                if evaluation.keeps_copy {
+                    Some(reference)
+                } else {
+                    request
+                },
+            );
+        }
+        true
+    }
+
+    /// What to tell the user of a call that runs with no save point.
+    pub fn warning(&self) -> Option<String> {
+        self.save_error.borrow().as_ref().map(|why| format!("rstackctl could not save your files before this call, so it cannot be undone: {why}"))
     }
 
     /// A log that cannot be written changes no verdict.
@@ -147,7 +158,7 @@ impl<'a> Hook<'a> {
             agent: self.agent,
             session: self.call.session.clone(),
             folder: relative_path(&self.call.cwd, None),
-            text: logged_text(evaluation),
+            text: shorten(&evaluation.text, LOGGED_CHARS),
             rules: rules.into_iter().collect(),
             outcome,
             reference,
@@ -195,12 +206,12 @@ impl<'a> Hook<'a> {
     }
 }
 
-fn logged_text(Evaluation { text, .. }: &Evaluation) -> String {
-    let start = js::cut(text, LOGGED_CHARS);
+fn shorten(text: &str, chars: usize) -> String {
+    let start = js::cut(text, chars);
     if start.len() < text.len() {
         format!("{start}…")
     } else {
-        text.clone()
+        text.to_owned()
     }
 }
 

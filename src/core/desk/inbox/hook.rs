@@ -3,11 +3,13 @@
 use super::{Item, ItemType, Severity};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::Project;
+use crate::core::base::store::real;
 use crate::core::base::time::DAY;
 use crate::core::base::words;
 use crate::core::calls::EvaluatedCall;
 use crate::core::guard::log::Denial;
 use crate::core::guard::rules::GATES;
+use crate::core::guard::saves::History;
 
 const DENIED: &str = "denied:";
 
@@ -37,6 +39,47 @@ pub(super) fn attempts(project: &Project) -> Option<Item> {
             Denial::log(project).path.location(None),
         )
     })
+}
+
+/// An alert for each call of the last day that took the person's work without naming it. The home has every checkout's.
+pub(super) fn losses(project: &Project) -> Vec<Item> {
+    let Some(user) = &project.env.user else {
+        return Vec::new();
+    };
+    let root = real(project.root.as_path());
+    let mut items = Vec::new();
+    for call in History::alerts(user, project.now()) {
+        if !project.is_home()
+            && !root.starts_with(&call.folder.0)
+            && !call.folder.0.starts_with(&root)
+        {
+            continue;
+        }
+        let names = Vec::from_iter(
+            call.losses_of_person()
+                .iter()
+                .map(|change| call.name(&change.path.0)),
+        );
+        let title = format!(
+            "An agent's call took your work in {}",
+            words::first_few(&names, 3, ", ")
+        );
+        items.push(Item {
+            created_at: Some(call.at),
+            detail: Some(format!("{}, in {}", call.text, call.folder.0.display())),
+            remedy: Some(Remedy::UndoCall {
+                reference: call.reference.clone(),
+            }),
+            ..Item::new(
+                ItemType::Alert,
+                format!("loss:{}", call.reference),
+                Severity::High,
+                title,
+                History::log(user).location(None),
+            )
+        });
+    }
+    items
 }
 
 pub(super) fn standing_approval(call: &EvaluatedCall) -> Option<Item> {

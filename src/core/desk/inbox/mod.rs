@@ -105,6 +105,7 @@ impl Inbox {
                 snapshot.project.is_home(),
             );
             inbox.add(hook::attempts(snapshot.project));
+            inbox.add(hook::losses(snapshot.project));
             inbox.add(alerts.for_day(runs.iter().map(|run| run.cost_today).sum()));
         }
         inbox.add(problems.take(settings::issues(snapshot.project)));

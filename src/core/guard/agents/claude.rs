@@ -21,6 +21,8 @@ pub(super) const PROTOCOL: AgentProtocol = AgentProtocol {
     switch: all_hooks_switch,
     empty_settings: "{}\n",
     event: "PreToolUse",
+    after_events: &["PostToolUse", "PostToolUseFailure"],
+    shows_messages: true,
     entry,
     last_steps: [Some("restart Claude Code, so that it reads the hook"); 2],
     folder_variable: Some("CLAUDE_PROJECT_DIR"),

@@ -23,6 +23,8 @@ pub(super) const PROTOCOL: AgentProtocol = AgentProtocol {
     },
     empty_settings: "{}\n",
     event: "PreToolUse",
+    after_events: &["PostToolUse"],
+    shows_messages: true,
     entry,
     last_steps: [Some(TRUST); 2],
     folder_variable: None,

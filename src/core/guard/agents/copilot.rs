@@ -28,6 +28,8 @@ pub(super) const PROTOCOL: AgentProtocol = AgentProtocol {
     switch: claude::all_hooks_switch,
     empty_settings: "{\n  \"version\": 1\n}\n",
     event: "preToolUse",
+    after_events: &["postToolUse"],
+    shows_messages: false,
     entry: |command| json!({ "type": "command", "bash": command, "timeoutSec": AGENT_TIMEOUT }),
     last_steps: [
         Some("trust this folder in Copilot CLI; until then it skips the hook, and every tool runs"),

@@ -20,6 +20,8 @@ pub(super) const PROTOCOL: AgentProtocol = AgentProtocol {
     switch,
     empty_settings: "{}\n",
     event: "BeforeTool",
+    after_events: &["AfterTool"],
+    shows_messages: true,
     entry,
     last_steps: [
         Some("trust this folder and its hooks when Gemini CLI asks; until then it does not start"),

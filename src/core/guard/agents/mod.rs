@@ -14,12 +14,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use self::tools::ToolAction;
-pub use tool_call::ToolCall;
-pub use tools::{Edit, edits, main_keys, script};
+pub use tool_call::{ToolCall, after_event};
+pub use tools::{Edit, edits, main_keys, may_write_unnamed_files, script};
 
 use crate::core::base::js;
 use crate::core::base::store::{ProjectPath, json};
-use crate::core::guard::effects::Site;
+use crate::core::guard::site::Site;
+
+use serde_json::json;
 use tool_call::Payload;
 use tools::ToolKind;
 
@@ -66,7 +68,9 @@ pub struct AgentProtocol {
     pub plugin: Option<&'static str>,
     /// The key, under `hooks`, of those that run before a tool.
     pub event: &'static str,
-    /// The entry there that runs this shell command before every tool.
+    /// The keys of the hooks that run after a tool. A plugin needs none.
+    pub after_events: &'static [&'static str],
+    /// The entry that runs this shell command before every tool.
     pub entry: fn(&str) -> Value,
     /// The files that can switch hooks off: in the user's folder, and in a project.
     pub switch_files: [&'static [&'static str]; 2],
@@ -80,6 +84,8 @@ pub struct AgentProtocol {
     refusal: fn(&str) -> Value,
     /// What lets an approved call run, unless that is silence.
     permission: fn(&str) -> Option<Value>,
+    /// The agent shows a hook's `systemMessage` to the user.
+    shows_messages: bool,
     /// The agent's built-in tools that run commands, or read or change files.
     tools: &'static [(&'static str, ToolKind)],
     read: fn(Payload) -> Result<ToolCall, String>,
@@ -127,6 +133,21 @@ impl Agent {
     pub fn permission(self, call: &ToolCall, reason: &str) -> Option<Value> {
         let own = (self.protocol().permission)(reason)?;
         Some(self.in_both_forms(call, own, || claude::decision("allow", reason)))
+    }
+
+    /// What shows a line to the user before a call, and leaves the verdict alone. Not every agent can.
+    pub fn message(self, text: &str) -> Option<Value> {
+        self.protocol()
+            .shows_messages
+            .then(|| json!({ "systemMessage": text }))
+    }
+
+    /// What gives a line to the user and to the model after a call.
+    pub fn notice(self, event: &str, text: &str) -> Value {
+        if self == Self::Copilot {
+            return json!({ "additionalContext": text });
+        }
+        json!({ "systemMessage": text, "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } })
     }
 
     pub fn user_folder(self, site: &Site) -> Option<PathBuf> {

@@ -17,6 +17,8 @@ pub(super) const PROTOCOL: AgentProtocol = AgentProtocol {
     allows_comments: false,
     plugin: Some(include_str!("opencode.js")),
     event: "before",
+    after_events: &[],
+    shows_messages: false,
     entry: |command| json!({ "bash": command }),
     switch_files: [&[], &[]],
     switch: |_| None,

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::core::base::digest::Fingerprint;
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
 use crate::core::mask::{Masker, Syntax};
@@ -33,6 +34,8 @@ pub struct ToolCall {
     /// The agent's name for this call, and for the one that it is a part of.
     pub id: Option<String>,
     pub parent_id: Option<String>,
+    /// The agent's name for the user's prompt that the call follows.
+    pub turn: Option<String>,
     /// How many calls the agent has under way, where it says.
     pub calls_in_turn: Option<usize>,
     pub sent_at: Option<Time>,
@@ -50,6 +53,8 @@ pub(super) struct Payload {
     pub conversation_id: Option<String>,
     pub tool_use_id: Option<String>,
     pub parent_tool_use_id: Option<String>,
+    pub prompt_id: Option<String>,
+    pub turn_id: Option<String>,
     pub calls_in_turn: Option<usize>,
     pub tool_name: Option<String>,
     pub tool_input: Option<Box<RawValue>>,
@@ -59,6 +64,22 @@ pub(super) struct Payload {
     pub copilot_input: Option<Box<RawValue>>,
     pub timestamp: Option<Value>,
     pub transcript_path: Option<PathBuf>,
+}
+
+/// The name of the event, if this payload comes after a call. Copilot names none, and is told by its result.
+pub fn after_event(payload: &str) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Event {
+        hook_event_name: Option<String>,
+        #[serde(rename = "toolResult")]
+        result: Option<serde::de::IgnoredAny>,
+    }
+
+    let event: Event = serde_json::from_str(payload).ok()?;
+    let name = event
+        .hook_event_name
+        .or(event.result.map(|_| "postToolUse".to_owned()))?;
+    (name.to_lowercase().starts_with("posttooluse") || name == "AfterTool").then_some(name)
 }
 
 impl Payload {
@@ -94,6 +115,7 @@ impl Payload {
             transcript: self.transcript_path,
             id: self.tool_use_id,
             parent_id: self.parent_tool_use_id,
+            turn: self.prompt_id.or(self.turn_id),
             calls_in_turn: self.calls_in_turn,
             sent_at: self.timestamp.and_then(|at| at.as_i64()).map(Time),
             ..ToolCall::new(tool, sent.get(), cwd)?
@@ -115,6 +137,16 @@ impl ToolCall {
             vec![action],
             cwd,
         )
+    }
+
+    /// What matches the event after a call to the event before it. Not every agent gives a call an id.
+    pub fn key(&self) -> String {
+        let input = if self.id.is_some() {
+            &Value::Null
+        } else {
+            &self.input
+        };
+        Fingerprint::of(json::compact(&(&self.session, &self.id, &self.tool, input))).to_string()
     }
 
     /// What the call does, in a line or a few. Secrets are masked, and new file content is left
@@ -150,6 +182,7 @@ impl ToolCall {
             transcript: None,
             id: None,
             parent_id: None,
+            turn: None,
             calls_in_turn: None,
             sent_at: None,
         }

@@ -28,11 +28,17 @@ const READ_KEYS: &[&str] = &[
     "include",
     "absolute_path",
     "target_file",
+    "glob",
+    "include_pattern",
 ];
 /// What the name of a tool that changes files tends to hold.
 const WRITING_WORDS: [&str; 8] = [
     "write", "edit", "replace", "insert", "create", "move", "delete", "append",
 ];
+/// The agents' own tools that change no file. A subagent's calls come to the hook one by one.
+const HARMLESS_TOOLS: &str = "task agent glob ls list list_directory todowrite todoread write_todos update_todo update_plan taskcreate taskupdate \
+tasklist taskget taskoutput bashoutput read_bash webfetch web_fetch websearch web_search google_web_search toolsearch askuserquestion ask_user \
+question enterplanmode exitplanmode report_intent view_image sql";
 const PATCH_KEYS: &[&str] = &["command", "input", "patch", "patchText"];
 const PATH_KEYS: &[&str] = &["file_path", "path", "notebook_path", "filePath"];
 const CONTENT_KEYS: &[&str] = &["content", "file_text", "contents"];
@@ -142,10 +148,22 @@ pub(super) fn actions(tool: &str, input: &Value) -> Result<Vec<ToolAction>, Stri
     }
 }
 
+/// Whether a tool that is no shell may change files that its input does not name. Any unknown tool may.
+pub fn may_write_unnamed_files(tool: &str) -> bool {
+    ToolKind::from_name(tool).is_none() && !shell::is_among(HARMLESS_TOOLS, &tool.to_lowercase())
+}
+
 /// The commands in an input. Each may be one line, or a list of words.
 fn runs(input: &Value, is_certain: bool) -> Result<Vec<ToolAction>, String> {
     let mut actions = Vec::new();
-    for key in COMMAND_KEYS {
+    let is_shell_code = input["language"]
+        .as_str()
+        .is_some_and(|language| shell::is_among("shell bash sh zsh", &language.to_lowercase()));
+    for key in COMMAND_KEYS.iter().chain(if is_shell_code {
+        &["code", "script"][..]
+    } else {
+        &[]
+    }) {
         let (mut command, words) = match &input[key] {
             Value::String(line) => (line.clone(), js::items(&input["args"])),
             Value::Array(words) if words.len() == 1 => (js::string(&words[0]), &[][..]),

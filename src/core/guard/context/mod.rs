@@ -10,7 +10,8 @@ mod reader;
 use std::collections::BTreeMap;
 
 use self::reader::{Reader, Setting};
-use crate::core::guard::effects::Site;
+use crate::core::guard::site::Site;
+
 use crate::core::shell::{Certainty, Command};
 
 /// The keys that an exception's `when` may name, besides `branch` and `folder`.
@@ -70,8 +71,7 @@ pub fn is_local_docker(command: &Command, site: &Site) -> bool {
         ) || value.starts_with("colima")
             || value.starts_with("unix://")
     };
-    command.folders.iter().any(|folder| folder.is_some())
-        && settings.iter().all(|(_, setting)| is_local(setting))
+    settings.iter().all(|(_, setting)| is_local(setting))
 }
 
 impl FromIterator<(&'static str, Setting)> for Context {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use super::Unknown;
 use crate::core::base::store::ProjectPath;
 use crate::core::base::words::quoted;
-use crate::core::guard::effects::Site;
+use crate::core::guard::site::Site;
+
 use crate::core::shell::{Certainty, Command, Opt};
 
 pub(super) struct Reader<'a> {

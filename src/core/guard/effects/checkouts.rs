@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
-use crate::core::base::git::{self, Checkout, repository};
+use crate::core::base::git::{self, repository};
 use crate::core::base::store::{ProjectPath, real};
+use crate::core::guard::tracking::Trackers;
 
 /// Each thing is found out once, and only when it is asked for.
 pub struct Checkouts<'a> {
@@ -16,6 +17,8 @@ pub struct Checkouts<'a> {
     tops: RefCell<HashMap<PathBuf, Option<PathBuf>>>,
     /// The files that git tracks in each checkout, in order, if it could say.
     tracked: RefCell<HashMap<PathBuf, Option<Vec<Vec<u8>>>>>,
+    ignored: RefCell<HashMap<PathBuf, bool>>,
+    trackers: Trackers,
 }
 
 impl<'a> Checkouts<'a> {
@@ -26,6 +29,8 @@ impl<'a> Checkouts<'a> {
             worktrees: OnceCell::new(),
             tops: RefCell::default(),
             tracked: RefCell::default(),
+            ignored: RefCell::default(),
+            trackers: Trackers::default(),
         }
     }
 
@@ -98,6 +103,23 @@ impl<'a> Checkouts<'a> {
             .any(|link| link.starts_with(folder))
     }
 
+    /// Whether git ignores this folder. One that is not there, or is in no checkout, counts too.
+    pub fn is_ignored_or_missing(&self, folder: &Path) -> bool {
+        let (true, Some(top)) = (folder.is_dir(), self.top_of(folder)) else {
+            return true;
+        };
+        let ask = || {
+            self.trackers
+                .ignored_among(&top, &[folder.to_owned()])
+                .is_ok_and(|ignored| !ignored.is_empty())
+        };
+        *self
+            .ignored
+            .borrow_mut()
+            .entry(folder.to_owned())
+            .or_insert_with(ask)
+    }
+
     /// Whether git is known to track nothing in this folder.
     pub fn tracks_nothing_in(&self, folder: &Path) -> bool {
         let (true, Some(top)) = (folder.is_dir(), self.top_of(folder)) else {
@@ -114,7 +136,8 @@ impl<'a> Checkouts<'a> {
         let name = name.as_os_str().as_encoded_bytes();
         let start = [name, b"/"].concat();
         let list = || {
-            Checkout::open(&top)
+            self.trackers
+                .git(&top)
                 .and_then(|git| git.list(&["ls-files", "-z"]))
                 .ok()
         };

@@ -1,11 +1,13 @@
 //! What a tool call would do. This is all that the rules see of it.
 
 mod checkouts;
+pub mod env_files;
 mod paths;
 mod scratch;
 mod sweep;
 
-pub use paths::{Disk, PathForms, Site};
+pub use paths::Disk;
+pub use paths::PathForms;
 pub use scratch::entry_of;
 
 use std::path::Path;
@@ -14,6 +16,9 @@ use std::rc::Rc;
 use crate::core::base::store::normalise;
 use crate::core::guard::agents::{ToolAction, ToolCall};
 use crate::core::shell::{Command, Folders, Script, ShellEnvironment, Unread, Written};
+
+/// A file that is copied and then shown or sent counts as read. This many files are followed so.
+const MAX_FOLLOWED_COPIES: usize = 100;
 
 pub enum Effect {
     /// The call uses the tool of this name.
@@ -58,7 +63,7 @@ pub struct Target {
     pub is_certain: bool,
 }
 
-/// `is_ruled` says whether a rule names a program.
+/// `has_rule` says whether a rule names a program.
 pub fn list(call: &ToolCall, disk: &Disk, has_rule: &dyn Fn(&str) -> bool) -> Vec<Effect> {
     let mut effects = vec![Effect::Uses(call.tool.clone())];
     let target = |path: &Path, named: &str| Target {
@@ -135,20 +140,37 @@ fn add_script(effects: &mut Vec<Effect>, script: Script, start: &Path, disk: &Di
         }
         targets
     };
+    let shown = Vec::from_iter(
+        script
+            .commands
+            .iter()
+            .flat_map(Command::reads)
+            .take(MAX_FOLLOWED_COPIES),
+    );
     for (at, command) in script.commands.into_iter().enumerate() {
         effects.extend(sweep::target(&command, disk).map(Effect::Deletes));
-        for named in command.reads() {
-            effects.extend(
-                targets(
-                    &named,
-                    &command.folders,
-                    &command.program,
-                    &command.part,
-                    at,
-                )
-                .into_iter()
-                .map(Effect::Reads),
-            );
+        let mut reads = command.reads();
+        if !shown.is_empty() {
+            let redirected = script
+                .writes
+                .iter()
+                .take(MAX_FOLLOWED_COPIES)
+                .filter(|written| written.at == at)
+                .map(|written| written.path.as_str());
+            reads.extend(command.copies_to(&Vec::from_iter(redirected), &shown));
+        }
+        for named in reads {
+            for target in targets(
+                &named,
+                &command.folders,
+                &command.program,
+                &command.part,
+                at,
+            ) {
+                if !env_files::finds_no_secret(&command, &target) {
+                    effects.push(Effect::Reads(target));
+                }
+            }
         }
         effects.push(Effect::Runs(command));
     }

@@ -1,5 +1,6 @@
 //! Where a call's paths lead.
 
+use crate::core::guard::site::Site;
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::fs;
@@ -9,49 +10,12 @@ use glob::{MatchOptions, Pattern};
 
 use super::checkouts::Checkouts;
 use crate::core::base::pattern::covers;
-use crate::core::base::store::{Environment, normalise, real};
-use crate::core::shell;
+use crate::core::base::store::{normalise, real};
 
 /// How many files may be examined for one call. A glob over looping links would never end.
 const MAX_LOOKS: usize = 100_000;
 /// Gemini searches 50 for a file, nearest first. It leaves some out, so we go further.
 const SEARCHED_FOLDERS: usize = 1000;
-
-/// Where a tool call is judged.
-#[derive(Clone)]
-pub struct Site {
-    /// The project's folder or, with no project, the checkout's or the agent's.
-    pub root: PathBuf,
-    pub home: Option<PathBuf>,
-    /// The hook's own environment, which is the agent's.
-    pub environment: fn(&str) -> Option<String>,
-}
-
-impl Site {
-    /// A site with no home folder and no variables.
-    pub fn bare(root: &Path) -> Self {
-        Self {
-            root: root.to_owned(),
-            home: None,
-            environment: |_| None,
-        }
-    }
-
-    /// A variable that the agent's shell has as we do. Its profile may change any other.
-    pub(super) fn variable(&self, name: &str) -> Option<String> {
-        match name {
-            "HOME" => self.home.as_ref()?.to_str().map(String::from),
-            "TMPDIR" => (self.environment)(name).or(Some(shell::UNSET_TMPDIR.to_owned())),
-            _ if name.starts_with("XDG_")
-                || name.ends_with("_HOME")
-                || name.starts_with("CLAUDE_") =>
-            {
-                (self.environment)(name)
-            }
-            _ => None,
-        }
-    }
-}
 
 /// Access to the file system for one call, with a limit on how many files are examined.
 pub struct Disk<'a> {
@@ -243,14 +207,4 @@ fn wildcard(part: &str) -> Option<Pattern> {
             .replace("[^", "[!"),
     )
     .ok()
-}
-
-impl Site {
-    pub fn at(root: &Path, env: &Environment) -> Self {
-        Self {
-            root: root.to_owned(),
-            home: env.home_folder.clone(),
-            environment: env.variable,
-        }
-    }
 }

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use super::Target;
+use super::env_files::is_env_file;
 use super::paths::Disk;
 use crate::core::base::pattern::fits;
 use crate::core::base::store::real;
@@ -38,7 +40,7 @@ impl Disk<'_> {
     }
 
     /// Whether a path may be deleted freely: it is temporary and outside the project, or in a build
-    /// folder where git tracks nothing. The path must have its links resolved.
+    /// folder that git ignores and tracks nothing in. The path must have its links resolved.
     pub fn is_scratch(&self, path: &Path, build_folders: &str) -> bool {
         if self.checkouts.has_worktree_in(path) {
             return false;
@@ -65,6 +67,15 @@ impl Disk<'_> {
                 .is_some_and(|top| is_checkouts(&top))
     }
 
+    /// Whether the target is a `.env` file that is temporary and in no checkout, as a test's is.
+    pub fn is_temporary_env_file(&self, target: &Target) -> bool {
+        let path = &target.path.real;
+        target.is_certain
+            && is_env_file(path)
+            && self.checkouts.top_of(path).is_none()
+            && self.is_scratch(path, "")
+    }
+
     fn is_built(&self, path: &Path, top: &Path, build_folders: &str) -> bool {
         let mut folder = top.to_owned();
         let mut is_anywhere = false;
@@ -81,6 +92,8 @@ impl Disk<'_> {
                 && self.may_look(1)
                 && !folder.is_file()
                 && self.checkouts.tracks_nothing_in(&folder)
+                && (CACHES.iter().any(|cache| fits(cache, &name))
+                    || self.checkouts.is_ignored_or_missing(&folder))
                 && !(folder == path && has_clone_in(path))
             {
                 return true;

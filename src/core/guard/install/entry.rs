@@ -12,6 +12,8 @@ pub struct HookEntry {
     pub command: String,
     /// The entry still has the matcher, the timeout and the ending that were installed.
     pub is_intact: bool,
+    /// The hook also runs after each call. Without that, no change is known to be the agent's own.
+    pub runs_after_calls: bool,
     /// The program and its arguments, or nothing if the command cannot be parsed.
     pub words: Vec<String>,
 }
@@ -46,6 +48,7 @@ impl HookEntry {
         }
         Some(Self {
             path: settings.path.clone(),
+            runs_after_calls: settings.runs_after_calls(),
             is_intact: settings.is_intact() && command.ends_with(OR_STOP),
             command,
             words,

@@ -6,7 +6,7 @@ use crate::core::base::error::Result;
 use crate::core::base::js;
 use crate::core::base::store::{At, Document, Project, ProjectPath, real, relative_path};
 use crate::core::guard::agents::{Agent, AgentProtocol};
-use crate::core::guard::effects::Site;
+use crate::core::guard::site::Site;
 
 const ALLOW_DESTRUCTIVE: &str = "RSTACK_ALLOW_DESTRUCTIVE=1 ";
 const PLUGIN_START: &str = "const settings =\n";
@@ -21,7 +21,7 @@ pub struct Settings {
     document: Document,
 }
 
-/// One hook among those that run before a tool.
+/// One hook among those of an event.
 struct Hook {
     entry: usize,
     /// The hook's index in its entry's list. Copilot's entries have no list.
@@ -110,16 +110,38 @@ impl Settings {
 
     /// The shell command of our hook.
     pub fn installed(&self) -> Option<String> {
-        self.ours().pop().map(|hook| hook.command)
+        self.ours(self.agent.protocol().event)
+            .pop()
+            .map(|hook| hook.command)
+    }
+
+    /// Whether our hook also runs after each call.
+    pub fn runs_after_calls(&self) -> bool {
+        let protocol = self.agent.protocol();
+        if protocol.plugin.is_some() {
+            return self
+                .stored
+                .as_ref()
+                .is_some_and(|code| code.contains("PostToolUse"));
+        }
+        protocol
+            .after_events
+            .iter()
+            .all(|event| !self.ours(event).is_empty())
     }
 
     /// Whether our entry has the matcher, the timeout and all else that we gave it.
     pub fn is_intact(&self) -> bool {
-        (self.agent.protocol().plugin.is_none() || self.stored == self.text())
-            && self.ours().iter().any(|hook| {
-                self.entries().get(hook.entry)
-                    == Some(&(self.agent.protocol().entry)(&hook.command))
-            })
+        let AgentProtocol {
+            event,
+            entry,
+            plugin,
+            ..
+        } = self.agent.protocol();
+        let is_as_written =
+            |hook: &Hook| self.entries(event).get(hook.entry) == Some(&entry(&hook.command));
+        (plugin.is_none() || self.stored == self.text())
+            && self.ours(event).iter().any(is_as_written)
     }
 
     pub fn has_guard(&self) -> bool {
@@ -135,14 +157,39 @@ impl Settings {
     /// Make this command rstackctl's only hook in the file, or remove that hook if there is no
     /// command.
     pub(super) fn set_hook(&mut self, command: Option<&str>) -> Result<()> {
-        let ours = self.ours();
-        let event = self.agent.protocol().event;
-        if ours.len() == 1 && self.is_intact() && command == Some(&ours[0].command) {
+        let AgentProtocol {
+            event,
+            after_events,
+            entry,
+            ..
+        } = self.agent.protocol();
+        self.set_entry(event, command.map(entry))?;
+        for event in *after_events {
+            self.set_entry(event, command.map(|command| self.after_entry(command)))?;
+        }
+        Ok(())
+    }
+
+    /// The entry that runs the hook after a call. It never blocks, since the call has already run.
+    fn after_entry(&self, command: &str) -> Value {
+        let mut entry = (self.agent.protocol().entry)(&command.replace(super::OR_STOP, "|| true"));
+        if let Some(hook) = entry.pointer_mut("/hooks/0").and_then(Value::as_object_mut) {
+            hook.shift_remove("onFailure");
+            hook.shift_remove("statusMessage");
+        }
+        entry
+    }
+
+    fn set_entry(&mut self, event: &'static str, entry: Option<Value>) -> Result<()> {
+        let ours = self.ours(event);
+        if let [only] = &ours[..]
+            && self.entries(event).get(only.entry) == entry.as_ref()
+        {
             return Ok(());
         }
         for hook in ours.iter().rev() {
             match hook.inner {
-                Some(inner) if js::items(&self.entries()[hook.entry]["hooks"]).len() > 1 => {
+                Some(inner) if js::items(&self.entries(event)[hook.entry]["hooks"]).len() > 1 => {
                     self.document.remove_element(
                         &[HOOKS, At::Key(event), At::Index(hook.entry), HOOKS],
                         inner,
@@ -153,20 +200,17 @@ impl Settings {
                     .remove_element(&[HOOKS, At::Key(event)], hook.entry)?,
             }
         }
-        match command {
-            Some(command) => {
+        match entry {
+            Some(entry) => {
                 if self.value()["hooks"].is_null() {
                     self.document.set(&[], "hooks", &Map::new())?;
                 }
                 if self.value()["hooks"][event].is_null() {
                     self.document.set(&[HOOKS], event, &[(); 0])?;
                 }
-                self.document.push(
-                    &[HOOKS, At::Key(event)],
-                    &(self.agent.protocol().entry)(command),
-                )
+                self.document.push(&[HOOKS, At::Key(event)], &entry)
             }
-            None if ours.is_empty() || !self.entries().is_empty() => Ok(()),
+            None if ours.is_empty() || !self.entries(event).is_empty() => Ok(()),
             None => {
                 self.document.remove(&[HOOKS], event)?;
                 if self.value()["hooks"].as_object().is_some_and(Map::is_empty) {
@@ -213,19 +257,19 @@ impl Settings {
         self.document.value().unwrap_or_default()
     }
 
-    fn entries(&self) -> Vec<Value> {
-        js::items(&self.value()["hooks"][self.agent.protocol().event]).to_vec()
+    fn entries(&self, event: &str) -> Vec<Value> {
+        js::items(&self.value()["hooks"][event]).to_vec()
     }
 
-    fn ours(&self) -> Vec<Hook> {
-        self.hooks(|command| {
+    fn ours(&self, event: &str) -> Vec<Hook> {
+        self.hooks(event, |command| {
             command.contains("rstackctl")
                 && command.contains(&format!(" hook run {}", self.agent.name()))
         })
     }
 
     fn guards(&self) -> Vec<Hook> {
-        self.hooks(|command| {
+        self.hooks(self.agent.protocol().event, |command| {
             self.agent == Agent::Claude
                 && command.contains("rstack-agents")
                 && command.contains(" guard")
@@ -233,9 +277,9 @@ impl Settings {
         })
     }
 
-    fn hooks(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Hook> {
+    fn hooks(&self, event: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<Hook> {
         let mut found = Vec::new();
-        for (entry, value) in self.entries().iter().enumerate() {
+        for (entry, value) in self.entries(event).iter().enumerate() {
             let inner = js::items(&value["hooks"])
                 .iter()
                 .enumerate()

@@ -10,7 +10,7 @@ use super::exception::Exception;
 use super::{Rule, RuleVerdict, Rules};
 use crate::core::base::error::Result;
 use crate::core::base::store::{Project, ProjectPath, UserState};
-use crate::core::guard::copies::CopyLimits;
+use crate::core::guard::saves::SaveLimits;
 
 /// The files in `defaults/`, as one.
 pub const DEFAULTS: &str = include_str!(concat!(env!("OUT_DIR"), "/defaults.toml"));
@@ -43,7 +43,8 @@ struct File {
     off: Vec<String>,
     build_folders: String,
     ask_always: Vec<String>,
-    copies: CopyLimits,
+    copies: SaveLimits,
+    trust_undo: bool,
     rule: Vec<Rule>,
     exception: Vec<Exception>,
 }
@@ -122,12 +123,13 @@ impl Rules {
         Ok(Self {
             exceptions: own.exception,
             ask_always: own.ask_always,
-            copy_limits: own.copies,
+            save_limits: own.copies,
+            trust_undo: own.trust_undo,
             ..rules
         })
     }
 
-    pub(super) fn defaults() -> Self {
+    pub fn defaults() -> Self {
         let File {
             build_folders,
             rule,
@@ -145,7 +147,8 @@ impl Rules {
             build_folders,
             exceptions: Vec::new(),
             ask_always: Vec::new(),
-            copy_limits: CopyLimits::default(),
+            save_limits: SaveLimits::default(),
+            trust_undo: false,
             protected: Vec::new(),
             private: Vec::new(),
             programs: OnceLock::new(),

@@ -22,8 +22,9 @@ use self::command::CommandPattern;
 use crate::core::base::pattern::fits;
 use crate::core::base::store::{UserState, real};
 use crate::core::guard::agents::{Agent, ToolCall};
-use crate::core::guard::copies::CopyLimits;
-use crate::core::guard::effects::{self, Disk, Effect, Site};
+use crate::core::guard::effects::{self, Disk, Effect};
+use crate::core::guard::saves::SaveLimits;
+use crate::core::guard::site::Site;
 use crate::core::shell::Unread;
 use exception::Exception;
 
@@ -40,7 +41,9 @@ pub struct Rules {
     pub build_folders: String,
     /// The rules that hold a call even when nothing is at stake.
     pub ask_always: Vec<String>,
-    pub copy_limits: CopyLimits,
+    pub save_limits: SaveLimits,
+    /// An agent may throw away the person's work unasked, if all of it is saved.
+    pub trust_undo: bool,
     /// The files and folders that the hook depends on, which no agent may change.
     protected: Vec<PathBuf>,
     /// The protected paths that no agent may even read.
@@ -55,7 +58,7 @@ pub struct Rules {
 #[serde(rename_all = "lowercase")]
 pub enum RuleVerdict {
     Pass,
-    /// The call passes, after a copy of what it would lose.
+    /// The call passes if what it would lose is saved.
     Keep,
     Ask,
     Deny,
@@ -120,6 +123,17 @@ impl Rules {
         let mut matches = self.matches_of_protected(&effects, disk);
         for rule in &self.rules {
             matches.extend(rule.matches_in(&effects, call, disk, &self.build_folders));
+        }
+        for found in matches.iter_mut().filter(|found| found.rule == GATES) {
+            if let Effect::Writes(target) = &effects[found.effect]
+                && super::routine::leaves_hooks_alone(call, target)
+            {
+                (found.rule, found.verdict, found.why) = (
+                    "agents".to_owned(),
+                    RuleVerdict::Ask,
+                    "It changes an agent's settings, but not its hooks".to_owned(),
+                );
+            }
         }
         for (index, effect) in effects.iter().enumerate() {
             if let Effect::Unreadable(unread, line) = effect {
@@ -231,6 +245,7 @@ impl Rules {
             self.private.extend(
                 [
                     "copies",
+                    "saves",
                     "home",
                     "hook-log.jsonl",
                     "hook-log.jsonl.1",
@@ -280,6 +295,14 @@ impl Rule {
     ) -> Vec<Match> {
         let mut matches: Vec<Match> = Vec::new();
         for (index, effect) in effects.iter().enumerate() {
+            if self.is_default
+                && effect
+                    .target()
+                    .is_some_and(|target| disk.is_temporary_env_file(target))
+                && self.name != GATES
+            {
+                continue;
+            }
             let mut why = self.why.as_str();
             let (program, part) = match effect {
                 Effect::Uses(tool)

@@ -151,7 +151,7 @@ fn a_project_below_tmp_is_no_scratch_and_symlinks_are_followed() {
 #[test]
 fn a_worktree_is_judged_from_its_own_top_and_tracked_files_are_no_build_output() {
     let (around, site) = project_after(
-        "git init -q; mkdir -p src/build dist/tmp out; touch src/build/a.rs out/kept dist/a.js; \
+        "git init -q; echo dist > .git/info/exclude; mkdir -p src/build dist/tmp out; touch src/build/a.rs out/kept dist/a.js; \
          git add src out; git commit -qm a; git worktree add -q ../sibling; \
          git worktree add -q .claude/worktrees/a; mkdir ../sibling/node_modules target; git init -q target",
     );
@@ -303,7 +303,7 @@ fn a_tool_is_judged_by_all_that_its_agent_may_make_of_its_input() {
             Agent::Gemini,
             "write_file",
             write("@.gemini/settings.json"),
-            "gates",
+            "agents",
         ),
         (
             Agent::Gemini,

@@ -18,7 +18,7 @@ pub(super) struct RefChange {
     name: String,
     old: String,
     new: Option<String>,
-    way_back: String,
+    recovery_command: String,
 }
 
 /// Move this branch or, with none, `HEAD` itself.
@@ -30,38 +30,47 @@ pub(super) fn move_ref(
 ) -> Measuring {
     let name = branch.map_or("HEAD".to_owned(), |branch| format!("refs/heads/{branch}"));
     if let Some(old) = call.git.commit(&name)? {
-        let way_back = call.spell(&["branch", &format!("recovered-{}", &old[..8]), &old]);
+        let recovery_command =
+            call.command_line(&["branch", &format!("recovered-{}", &old[..8]), &old]);
         loss.refs.push(RefChange {
             git: call.git.clone(),
             name,
             old,
             new: Some(target.to_owned()),
-            way_back,
+            recovery_command,
         });
     }
     Ok(())
 }
 
-pub(super) fn of_branches(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
-    let call = GitCall::of(measurer, command, "-d -D --delete -f --force")?;
+pub(super) fn measure_branches(
+    measurer: &Measurer,
+    loss: &mut Loss,
+    command: &Command,
+) -> Measuring {
+    let call = GitCall::new(measurer, command, "-d -D --delete -f --force")?;
     for branch in &call.operands {
         let name = format!("refs/heads/{}", branch.text);
         let old = call.commit(&name)?;
-        let way_back = call.spell(&["branch", &branch.text, &old]);
+        let recovery_command = call.command_line(&["branch", &branch.text, &old]);
         loss.refs.push(RefChange {
             git: call.git.clone(),
             name,
             old,
             new: None,
-            way_back,
+            recovery_command,
         });
     }
-    loss.upset.deletes_branches = true;
+    loss.side_effects.deletes_branches = true;
     Ok(())
 }
 
-pub(super) fn of_stashes(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
-    let call = GitCall::of(measurer, command, "")?;
+pub(super) fn measure_stashes(
+    measurer: &Measurer,
+    loss: &mut Loss,
+    command: &Command,
+) -> Measuring {
+    let call = GitCall::new(measurer, command, "")?;
     let all = stashes(&call.git)?;
     let number = command.operand(2).map_or(Some(0), |name| {
         name.trim_start_matches("stash@{")
@@ -79,16 +88,17 @@ pub(super) fn of_stashes(measurer: &Measurer, loss: &mut Loss, command: &Command
         }
     };
     for stash in dropped.iter().rev() {
-        let way_back = call.spell(&["stash", "store", "-m", &stash.subject, &stash.id]);
+        let recovery_command =
+            call.command_line(&["stash", "store", "-m", &stash.subject, &stash.id]);
         loss.refs.push(RefChange {
             git: call.git.clone(),
             name: stash.id.clone(),
             old: stash.id.clone(),
             new: None,
-            way_back,
+            recovery_command,
         });
     }
-    loss.upset.moves_head = true;
+    loss.side_effects.moves_head = true;
     Ok(())
 }
 
@@ -122,13 +132,19 @@ pub(super) fn add(losses: &mut [Loss], commands: &[&Command]) {
                     "`{}` may move a ref that holds its commits",
                     other.part
                 ));
-                super::add_new(&mut loss.ways_back, std::slice::from_ref(&change.way_back));
+                super::add_new(
+                    &mut loss.recovery_commands,
+                    std::slice::from_ref(&change.recovery_command),
+                );
             }
             match orphans(change, all.iter().flatten(), pushes) {
                 Ok(commits) if commits.is_empty() => {}
                 Ok(commits) => {
                     super::add_new(&mut loss.commits, &commits);
-                    super::add_new(&mut loss.ways_back, std::slice::from_ref(&change.way_back));
+                    super::add_new(
+                        &mut loss.recovery_commands,
+                        std::slice::from_ref(&change.recovery_command),
+                    );
                 }
                 Err(error) => loss.doubts.push(error.to_string()),
             }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::tracking::Survivor;
 use super::{Doubt, Loss, LostFile, Measurer, Measuring};
 use crate::core::base::git;
 use crate::core::base::pattern::fits;
 use crate::core::base::store::real;
 use crate::core::gate::FileState;
 use crate::core::guard::effects::entry_of;
+use crate::core::guard::tracking::Survivor;
 use crate::core::shell::{Certainty, Command, Word};
 use crate::platform;
 
@@ -31,9 +31,8 @@ const SYSTEM_FOLDERS: [&str; 12] = [
     "/System",
 ];
 
-pub(super) fn of_rm(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
-    loss.cannot_be_kept = command.program == "shred";
-    // With no name to go by, `find` may give it any file below a folder.
+pub(super) fn measure_rm(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
+    // With no name to go by, `find` may give `rm` any file below a folder.
     let is_given_any = command
         .arguments
         .operands()
@@ -46,9 +45,10 @@ pub(super) fn of_rm(measurer: &Measurer, loss: &mut Loss, command: &Command) -> 
     let mut roots = Vec::new();
     for word in command.arguments.operands() {
         let found = match word.text.split_once("/{}") {
-            // `find` gives it what it finds.
+            // `find -exec` gives `rm` each file that it finds.
             Some((folder, name)) if command.input.programs == ["find"] => found_in(
                 measurer,
+                loss,
                 command,
                 &Word {
                     text: folder.to_owned(),
@@ -59,38 +59,43 @@ pub(super) fn of_rm(measurer: &Measurer, loss: &mut Loss, command: &Command) -> 
             _ if command.program == "rimraf" && word.text.contains(['*', '?', '[', '{']) => {
                 Err(Doubt::new("it has patterns of its own"))
             }
-            _ => measurer.named(command, word),
+            _ => measurer.paths_of(loss, command, word),
         };
         match found {
             Ok(paths) => roots.extend(paths),
             Err(Doubt(why)) => {
                 loss.doubts.push(why);
-                roots.extend(measurer.perhaps_named(command, word));
+                roots.extend(measurer.possible_paths(command, word));
             }
         }
     }
     roots.retain(|root| is_recursive || root.is_symlink() || !root.is_dir());
     if command.program == "shred" {
-        return measurer.take(
+        let taken = measurer.take(
             loss,
             roots.iter().map(|root| real(root)).collect(),
             Survivor::Head,
         );
+        for file in loss.files.values_mut() {
+            file.is_saved = false;
+        }
+        return taken;
     }
     measurer.take(loss, roots, Survivor::Head)
 }
 
-pub(super) fn of_find(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
+pub(super) fn measure_find(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
     let mut roots = Vec::new();
     for folder in command.arguments.leading() {
         roots.extend(found_in(
             measurer,
+            loss,
             command,
             &folder,
             command.arguments.name_filter(),
         )?);
     }
-    // It deletes no folder that has anything in it.
+    // `find -delete` takes no folder that has anything in it.
     roots.retain(|root| {
         command.arguments.name_filter().is_none() || root.is_symlink() || !root.is_dir()
     });
@@ -115,11 +120,12 @@ pub(super) fn of_find(measurer: &Measurer, loss: &mut Loss, command: &Command) -
 /// All that `find` could find here under this name, whatever its other tests say.
 fn found_in(
     measurer: &Measurer,
+    loss: &mut Loss,
     command: &Command,
     folder: &Word,
     name: Option<&str>,
 ) -> Measuring<Vec<PathBuf>> {
-    let starts = measurer.named(command, folder)?;
+    let starts = measurer.paths_of(loss, command, folder)?;
     let Some(name) = name else { return Ok(starts) };
     if name.contains(['[', '\\']) || name.contains("**") {
         return Err(Doubt(format!("we cannot follow the pattern {name}")));
@@ -160,8 +166,8 @@ impl Measurer<'_> {
             .ok_or_else(|| Doubt::new("there is no telling which folder it runs in"))
     }
 
-    /// What a plain word names in each folder that the command may run in, so that it is copied.
-    fn perhaps_named(&self, command: &Command, word: &Word) -> Vec<PathBuf> {
+    /// The paths that a plain word names in each folder that the command may run in. All are saved, to be safe.
+    fn possible_paths(&self, command: &Command, word: &Word) -> Vec<PathBuf> {
         let folders = command
             .folders
             .iter()
@@ -175,8 +181,13 @@ impl Measurer<'_> {
             .collect()
     }
 
-    /// What this word names, less any scratch. A link stands for itself.
-    pub(super) fn named(&self, command: &Command, word: &Word) -> Measuring<Vec<PathBuf>> {
+    /// The paths that this word names, without build folders and temporary files. A link stands for itself.
+    pub(super) fn paths_of(
+        &self,
+        loss: &mut Loss,
+        command: &Command,
+        word: &Word,
+    ) -> Measuring<Vec<PathBuf>> {
         // Shells differ over these.
         let is_exotic = word.certainty == Certainty::Glob
             && (word.text.contains(['[', '{', '(']) || word.text.contains("**"));
@@ -204,11 +215,12 @@ impl Measurer<'_> {
             .map(|path| entry_of(path, &word.text))
             .collect();
         let is_scratch = |path: &PathBuf| self.disk.is_scratch(path, self.build_folders);
-        if !paths
+        let is_missing = !paths
             .iter()
-            .any(|path| path.symlink_metadata().is_ok() || is_scratch(path))
-            || self.disk.is_exhausted()
-        {
+            .any(|path| path.symlink_metadata().is_ok() || is_scratch(path));
+        let is_saved = self.is_in_saved_checkout(&entry_of(&folder.join(&word.text), &word.text));
+        loss.relies_on_save |= is_missing && is_saved;
+        if (is_missing && !is_saved) || self.disk.is_exhausted() {
             return Err(Doubt(format!(
                 "{} is not there, so we may have misread the command",
                 word.text
@@ -228,9 +240,9 @@ impl Measurer<'_> {
         let mut by_checkout = BTreeMap::<Option<PathBuf>, Vec<PathBuf>>::new();
         let mut walked = Ok(());
         for root in roots {
-            if let Some(what) = self.is_vast(&root) {
+            if let Some(what) = self.describe_if_vast(&root) {
                 loss.warnings.push(format!("Deletes {what}"));
-                loss.cannot_be_kept = true;
+
                 walked = Err(Doubt::new("that is too much to list"));
                 continue;
             }
@@ -238,12 +250,13 @@ impl Measurer<'_> {
                 .parent()
                 .and_then(git::find_worktree_root)
                 .filter(|top| !root.starts_with(top.join(".git")));
+            loss.reaches_unsaved |= !top.is_some_and(|top| self.is_in_saved_checkout(top));
             walked = walked.and(self.walk(loss, &root, top, &mut by_checkout));
         }
 
         for (top, files) in by_checkout {
             // The user's own list of what git ignores may be any file outside the checkout.
-            loss.upset.changes_ignores |= top.is_none()
+            loss.side_effects.changes_ignores |= top.is_none()
                 || files
                     .iter()
                     .any(|file| file.as_os_str().as_encoded_bytes().ends_with(b"ignore"));
@@ -263,14 +276,12 @@ impl Measurer<'_> {
             };
             for (path, state) in lost {
                 let bytes = path.symlink_metadata().map_or(0, |found| found.len());
-                loss.cannot_be_kept |=
-                    bytes > 0 && !path.is_symlink() && platform::open_to_read(&path).is_err();
+                let is_saved = path.is_symlink() || platform::open_to_read(&path).is_ok();
                 loss.files.insert(
                     path,
                     LostFile {
-                        state,
-                        bytes,
-                        is_written: false,
+                        is_saved,
+                        ..LostFile::new(state, bytes)
                     },
                 );
             }
@@ -278,7 +289,7 @@ impl Measurer<'_> {
         walked
     }
 
-    /// `top` is of the checkout whose git could have these files.
+    /// Add each file below `root` to `files`, under the checkout, `top`, whose git may have it.
     fn walk(
         &self,
         loss: &mut Loss,
@@ -286,19 +297,19 @@ impl Measurer<'_> {
         top: Option<&Path>,
         files: &mut BTreeMap<Option<PathBuf>, Vec<PathBuf>>,
     ) -> Measuring {
-        loss.upset.changes_repository |= root.iter().any(|part| part == ".git");
+        loss.side_effects.changes_repository |= root.iter().any(|part| part == ".git");
         let mut repository = None::<PathBuf>;
         let mut entries = WalkDir::new(root).follow_root_links(false).into_iter();
         let mut count = 0;
         while let Some(entry) = entries.next() {
             count += 1;
-            loss.cannot_be_kept |= count > MAX_FILES;
+
             let entry = entry
                 .ok()
                 .filter(|_| count <= MAX_FILES)
                 .ok_or_else(too_many)?;
             let (path, kind) = (entry.path(), entry.file_type());
-            // What a repository that goes had committed goes with it.
+            // A nested repository is deleted with its commits, so git has none of its files.
             repository.take_if(|repository| !path.starts_with(repository));
             if kind.is_file() || kind.is_symlink() {
                 files
@@ -308,18 +319,18 @@ impl Measurer<'_> {
             } else if !kind.is_dir() {
                 continue;
             } else if entry.file_name() == ".git" || path.join(".git").symlink_metadata().is_ok() {
-                loss.upset.changes_repository = true;
+                loss.side_effects.changes_repository = true;
                 repository.get_or_insert(path.to_owned());
-            } else if path.iter().any(|part| part == ".git") {
-                loss.empty_folders.push(path.to_owned());
-            } else if self.is_build_folder(path) {
+            } else if !path.iter().any(|part| part == ".git") && self.is_build_folder(path) {
                 entries.skip_current_dir();
+                continue;
             }
+            loss.folders.extend(kind.is_dir().then(|| path.to_owned()));
         }
         Ok(())
     }
 
-    pub(super) fn is_build_folder(&self, path: &Path) -> bool {
+    fn is_build_folder(&self, path: &Path) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         self.build_folders
             .split_whitespace()
@@ -327,7 +338,7 @@ impl Measurer<'_> {
             && self.disk.is_scratch(path, self.build_folders)
     }
 
-    fn is_vast(&self, root: &Path) -> Option<String> {
+    fn describe_if_vast(&self, root: &Path) -> Option<String> {
         let home = self.disk.site.home.as_deref().map(real);
         if !root.is_dir() || root.is_symlink() {
             None

@@ -1,12 +1,13 @@
 //! What git's own commands would throw away. An option that is not listed here is a doubt.
 
 use super::git_call::GitCall;
-use std::path::PathBuf;
 
-use super::tracking::Survivor;
 use super::{Doubt, Loss, Measurer, Measuring, commits, push};
 use crate::core::base::store::real;
+use crate::core::guard::effects::entry_of;
+use crate::core::guard::tracking::Survivor;
 use crate::core::shell::{Command, Word, is_among};
+use crate::platform;
 
 type Measure = fn(&Measurer, &mut Loss, &Command) -> Measuring;
 
@@ -22,15 +23,15 @@ pub(super) fn measure_for(verb: &str, command: &Command) -> Option<Measure> {
         ("clean", _) if !command.has(&["-n", "--dry-run"]) => clean,
         ("rm", _) if !command.has(&["--cached", "-n", "--dry-run"]) => remove,
         ("worktree", Some("remove")) => remove_worktree,
-        ("branch", _) if command.has(&["-d", "-D", "--delete"]) => commits::of_branches,
-        ("stash", Some("drop" | "clear")) => commits::of_stashes,
-        ("push", _) => push::of_push,
+        ("branch", _) if command.has(&["-d", "-D", "--delete"]) => commits::measure_branches,
+        ("stash", Some("drop" | "clear")) => commits::measure_stashes,
+        ("push", _) => push::measure_push,
         _ => return None,
     })
 }
 
 fn reset(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
-    let call = GitCall::of(measurer, command, "--hard")?;
+    let call = GitCall::new(measurer, command, "--hard")?;
     match call.operands[..] {
         [] => call.force_tree(measurer, loss, "HEAD", true),
         [word] if word.text == "HEAD" => call.force_tree(measurer, loss, "HEAD", true),
@@ -45,7 +46,7 @@ fn reset(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
 }
 
 pub(super) fn checkout(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
-    let call = GitCall::of(
+    let call = GitCall::new(
         measurer,
         command,
         "-f --force --discard-changes --ours --theirs -b -B -c -C --create --force-create --detach",
@@ -109,7 +110,7 @@ pub(super) fn checkout(measurer: &Measurer, loss: &mut Loss, command: &Command) 
 }
 
 fn restore(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
-    let call = GitCall::of(
+    let call = GitCall::new(
         measurer,
         command,
         "-s --source -S --staged -W --worktree --ours --theirs",
@@ -128,71 +129,61 @@ fn restore(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring
 }
 
 fn remove(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
-    let call = GitCall::of(measurer, command, "-r -f --force --ignore-unmatch")?;
+    let call = GitCall::new(measurer, command, "-r -f --force --ignore-unmatch")?;
     let names = call.list(measurer, &[], &call.operands)?;
-    if names.is_empty() {
-        return Err(Doubt::new(
-            "it names no file that git tracks, so we may have misread the command",
-        ));
-    }
+    call.require_tracked(measurer, loss, &names)?;
     call.overwrite(measurer, loss, &names, Survivor::Head)
 }
 
 fn clean(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
-    let call = GitCall::of(measurer, command, "-f --force -d -x -X -e --exclude")?;
-    let options = &command.arguments.options;
-    let excluded: Vec<_> = options
+    let call = GitCall::new(measurer, command, "-f --force -d -x -X -e --exclude")?;
+    let mut arguments = vec!["clean", "--dry-run"];
+    for option in command
+        .arguments
+        .options
         .iter()
-        .filter(|option| is_among("-e --exclude", &option.name))
-        .filter_map(|option| option.value.as_ref())
-        .map(|pattern| format!("--exclude={}", pattern.text))
-        .collect();
-    let mut listing = vec!["--others"];
-    listing.extend((!command.has(&["-x"])).then_some("--exclude-standard"));
-    listing.extend(command.has(&["-X"]).then_some("--ignored"));
-    listing.extend(excluded.iter().map(String::as_str));
-    let enters_folders = command.has(&["-d", "-X"]) || !call.operands.is_empty();
-    listing.extend((!enters_folders).then_some("--directory"));
-    // A folder is listed whole only if it is a repository, and that takes a second `-f`.
-    let takes_repositories = enters_folders
-        && options
-            .iter()
-            .filter(|option| is_among("-f --force", &option.name))
-            .count()
-            > 1;
-
-    let top = &call.git.top;
-    let mut paths = Vec::new();
-    let mut build_folder = None::<PathBuf>;
-    for name in call.list(measurer, &listing, &call.operands)? {
-        let path = top.join(name.components().as_path());
-        if build_folder
-            .as_ref()
-            .is_some_and(|folder| path.starts_with(folder))
-        {
-            continue;
-        }
-        build_folder = path
-            .ancestors()
-            .skip(1)
-            .take_while(|folder| folder != top)
-            .find(|folder| measurer.is_build_folder(folder))
-            .map(PathBuf::from);
-        if build_folder.is_none() && (takes_repositories || path.is_symlink() || !path.is_dir()) {
-            paths.push(path);
-        }
+        .filter(|option| is_among("-f --force -d -x -X -e --exclude", &option.name))
+    {
+        arguments.push(&option.name);
+        arguments.extend(
+            option
+                .value
+                .as_ref()
+                .filter(|_| is_among("-e --exclude", &option.name))
+                .map(|pattern| pattern.text.as_str()),
+        );
     }
-    loss.upset.follows_ignores = true;
+    let mut paths = Vec::new();
+    for line in call
+        .run_on(measurer, &arguments, &call.operands)?
+        .concat()
+        .split(|byte| *byte == b'\n')
+    {
+        let Some(name) = line.strip_prefix(b"Would remove ") else {
+            continue;
+        };
+        // git quotes an unusual name as C would, which for the usual escapes is also JSON.
+        let name = if name.starts_with(b"\"") {
+            serde_json::from_slice::<String>(name)
+                .map_err(|_| Doubt::new("it takes a file whose name cannot be read"))?
+                .into_bytes()
+        } else {
+            name.to_vec()
+        };
+        paths.push(entry_of(&call.folder.join(platform::path_of(name)), ""));
+    }
+    loss.side_effects.follows_ignores = true;
     measurer.take(loss, paths, Survivor::Head)
 }
 
 fn remove_worktree(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
-    let call = GitCall::of(measurer, command, "-f --force")?;
+    let call = GitCall::new(measurer, command, "-f --force")?;
     let top = real(
         &call
             .folder
             .join(call.operands.get(1).map_or("", |word| &word.text)),
     );
+    loss.reaches_unsaved = true;
     if !top.join(".git").is_file() || call.operands.len() != 2 {
         return Err(Doubt::new("its worktree is not where it is named"));
     }
@@ -223,6 +214,6 @@ fn remove_worktree(measurer: &Measurer, loss: &mut Loss, command: &Command) -> M
         inside.filter(|path| !path.ends_with(".git")).collect(),
         Survivor::Head,
     )?;
-    loss.upset.changes_repository = true;
+    loss.side_effects.changes_repository = true;
     Ok(())
 }

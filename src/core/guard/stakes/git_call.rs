@@ -1,11 +1,11 @@
 //! One git command, with the checkout that it would run in.
 
-use super::tracking::{self, Blob, SUBMODULE, Survivor};
 use super::{Doubt, Loss, LostFile, Measurer, Measuring};
 use crate::core::base::git::{self, Checkout};
 use crate::core::base::store::real;
 use crate::core::base::words;
 use crate::core::gate::FileState;
+use crate::core::guard::tracking::{self, Blob, SUBMODULE, Survivor};
 use crate::core::shell::{Certainty, Command, Word, is_among};
 use crate::platform;
 use std::ffi::OsString;
@@ -18,13 +18,13 @@ pub(super) struct GitCall<'c> {
     pub git: Rc<Checkout>,
     pub command: &'c Command,
     pub(super) folder: PathBuf,
-    /// Those after its verb.
+    /// The operands after the verb.
     pub operands: Vec<&'c Word>,
 }
 
 impl<'c> GitCall<'c> {
-    /// `known` are the options that we understand.
-    pub fn of(measurer: &Measurer, command: &'c Command, known: &str) -> Measuring<Self> {
+    /// Fails if the command has an option that is not among the `known`.
+    pub fn new(measurer: &Measurer, command: &'c Command, known: &str) -> Measuring<Self> {
         let verb = command.arguments.operands.first().map_or(0, |verb| verb.at);
         for option in &command.arguments.options {
             let known = if option.at < verb {
@@ -80,12 +80,23 @@ impl<'c> GitCall<'c> {
         options: &[&str],
         words: &[&Word],
     ) -> Measuring<Vec<PathBuf>> {
-        let mut arguments: Vec<OsString> = ["ls-files", "-z", "--full-name"]
-            .iter()
-            .chain(options)
-            .chain(&["--"])
-            .map(Into::into)
-            .collect();
+        let listed = self.run_on(
+            measurer,
+            &[&["ls-files", "-z", "--full-name"], options].concat(),
+            words,
+        )?;
+        Ok(listed.into_iter().map(platform::path_of).collect())
+    }
+
+    /// What git prints when these words, with their globs expanded, follow its arguments as paths.
+    pub(super) fn run_on(
+        &self,
+        measurer: &Measurer,
+        arguments: &[&str],
+        words: &[&Word],
+    ) -> Measuring<Vec<Vec<u8>>> {
+        let mut arguments: Vec<OsString> =
+            arguments.iter().chain(&["--"]).map(Into::into).collect();
         for word in words {
             arguments.push((&word.text).into());
             if word.certainty == Certainty::Glob {
@@ -100,12 +111,7 @@ impl<'c> GitCall<'c> {
                 );
             }
         }
-        Ok(self
-            .git
-            .list_in(&self.folder, &arguments, &[])?
-            .into_iter()
-            .map(platform::path_of)
-            .collect())
+        Ok(self.git.list_in(&self.folder, &arguments, &[])?)
     }
 
     /// Add what is lost when git writes or removes these paths, and whatever stands in their way.
@@ -118,23 +124,17 @@ impl<'c> GitCall<'c> {
     ) -> Measuring {
         let top = &self.git.top;
         let index = measurer.trackers.index(top)?;
-        loss.upset.restores_files = true;
-        loss.upset.changes_ignores |= names.iter().any(|name| name.ends_with(".gitignore"));
+        loss.side_effects.restores_files = true;
+        loss.side_effects.changes_ignores |= names.iter().any(|name| name.ends_with(".gitignore"));
         for name in names.iter().filter(|_| survivor == Survivor::Head) {
             let path = top.join(name);
             // A staged version that is also the file's own is kept with that.
             if let Some(staged @ Blob { mode, id }) = index.staged(name)
                 && Blob::of_file(&path, id.len()).ok().as_ref() != Some(staged)
             {
-                loss.files.insert(
-                    path,
-                    LostFile {
-                        state: FileState::Modified,
-                        bytes: 0,
-                        is_written: false,
-                    },
-                );
-                loss.ways_back.push(self.spell(&[
+                loss.files
+                    .insert(path, LostFile::new(FileState::Modified, 0));
+                loss.recovery_commands.push(self.command_line(&[
                     "update-index",
                     "--add",
                     "--cacheinfo",
@@ -170,7 +170,7 @@ impl<'c> GitCall<'c> {
             .collect();
         names.retain(|name| !index.is_submodule(name) || !self.git.top.join(name).is_dir());
         if target != "HEAD" {
-            loss.upset.moves_head = true;
+            loss.side_effects.moves_head = true;
             let raw = self.git.list(&[
                 "diff-tree",
                 "-r",
@@ -212,14 +212,15 @@ impl<'c> GitCall<'c> {
             .as_ref()
             .map(|commit| format!("--with-tree={commit}"));
         let mut names = self.list(measurer, with_tree.as_deref().as_slice(), paths)?;
-        if names.is_empty() || paths.is_empty() {
+        if paths.is_empty() {
             return Err(Doubt::new(
-                "it names no file that git tracks, so we may have misread the command",
+                "it names no file, so we may have misread the command",
             ));
         }
+        self.require_tracked(measurer, loss, &names)?;
         let index = measurer.trackers.index(&self.git.top)?;
         let is_from_elsewhere = source.is_some() && source != self.git.commit("HEAD")?;
-        loss.upset.moves_head = is_from_elsewhere;
+        loss.side_effects.moves_head = is_from_elsewhere;
         names.retain(|name| {
             (is_from_elsewhere || index.may_differ(name))
                 && !(index.is_submodule(name)
@@ -239,6 +240,22 @@ impl<'c> GitCall<'c> {
         self.doubt_submodules()
     }
 
+    /// A command that names no tracked file may have been misread, which matters only where nothing is saved.
+    pub(super) fn require_tracked(
+        &self,
+        measurer: &Measurer,
+        loss: &mut Loss,
+        names: &[PathBuf],
+    ) -> Measuring {
+        loss.relies_on_save |= names.is_empty();
+        if names.is_empty() && !measurer.is_in_saved_checkout(&self.git.top) {
+            return Err(Doubt::new(
+                "it names no file that git tracks, so we may have misread the command",
+            ));
+        }
+        Ok(())
+    }
+
     fn doubt_submodules(&self) -> Measuring {
         if self.git.is_on("submodule.recurse") && self.git.top.join(".gitmodules").exists() {
             return Err(Doubt::new("git is set to do the same in each submodule"));
@@ -247,7 +264,7 @@ impl<'c> GitCall<'c> {
     }
 
     /// A git command for a person to run, from anywhere.
-    pub fn spell(&self, arguments: &[&str]) -> String {
+    pub fn command_line(&self, arguments: &[&str]) -> String {
         let top = self.git.top.to_string_lossy();
         Vec::from_iter(
             ["git", "-C", &top]
@@ -259,8 +276,8 @@ impl<'c> GitCall<'c> {
     }
 }
 
-/// What is at this path or, where one of its folders is a file or a link, that.
-pub fn in_the_way(top: &Path, name: &Path) -> Option<PathBuf> {
+/// The entry at this path or, if a file or a link stands in place of one of its folders, that entry.
+fn in_the_way(top: &Path, name: &Path) -> Option<PathBuf> {
     let mut path = top.to_owned();
     for part in name {
         path.push(part);

@@ -12,57 +12,75 @@ mod push;
 mod summary;
 #[cfg(test)]
 mod tests;
-pub mod tracking;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::effects::env_files::is_env_file;
+use super::saves::{Ownership, is_database};
+use super::tracking::{Survivor, Trackers};
 use crate::core::base::error::Error;
 use crate::core::base::git;
-use crate::core::base::pattern::fits;
 use crate::core::base::store::relative_path;
 use crate::core::gate::{CommitAtStake, FileState};
 use crate::core::guard::context::{self, Context, Unknown};
 use crate::core::guard::effects::{Disk, Effect, Target};
+use crate::core::mask::is_secret_file;
 use crate::core::shell::Command;
 use commits::RefChange;
-use tracking::{Survivor, Trackers};
 
-pub use self::git_call::in_the_way;
+pub use self::earlier::only_reads;
 
 /// What one part of a call would lose.
 #[derive(Default)]
 pub struct Loss {
-    /// By their real paths.
+    /// The files that git could not bring back, by their real paths.
     pub files: BTreeMap<PathBuf, LostFile>,
-    /// They are at stake for nobody, but a repository that is put back needs them.
-    pub empty_folders: Vec<PathBuf>,
+    /// The folders that go too. They are saved, so that an empty one comes back.
+    pub folders: Vec<PathBuf>,
     pub commits: Vec<CommitAtStake>,
     /// What else is at stake, in words.
     pub warnings: Vec<String>,
-    /// Why this may not be all.
+    /// Why the loss may be greater than what is listed.
     pub doubts: Vec<String>,
     /// The git commands that bring back what is no file.
-    pub ways_back: Vec<String>,
+    pub recovery_commands: Vec<String>,
     pub context: BTreeMap<String, String>,
     /// For each key of the context whose value is a guess, the words that would spell it out.
     pub guesses: BTreeMap<String, String>,
-    /// It is of a kind that we can measure.
+    /// The command is of a kind whose loss can be measured.
     pub is_measured: bool,
-    /// Nothing else ran before it that could have changed what we saw.
+    /// Nothing runs before the command that could change what was measured.
     pub is_undisturbed: bool,
-    /// It overwrites on purpose, or is too wide to copy.
-    pub cannot_be_kept: bool,
+    /// The measure passes over something unknown, because a save point will cover it.
+    pub relies_on_save: bool,
+    /// Something that the command takes lies where no save point covers a whole checkout.
+    reaches_unsaved: bool,
     refs: Vec<RefChange>,
-    upset: earlier::Upset,
+    side_effects: earlier::SideEffects,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LostFile {
     pub state: FileState,
     pub bytes: u64,
-    /// It is written to, and not deleted or put back.
+    /// The file is written to, and not deleted or put back.
     pub is_written: bool,
+    pub is_saved: bool,
+    /// The file is the session's own work.
+    pub is_own: bool,
+}
+
+impl LostFile {
+    fn new(state: FileState, bytes: u64) -> Self {
+        Self {
+            state,
+            bytes,
+            is_written: false,
+            is_saved: true,
+            is_own: false,
+        }
+    }
 }
 
 /// Why a part of a call cannot be measured.
@@ -74,15 +92,23 @@ pub struct Measurer<'a> {
     disk: &'a Disk<'a>,
     build_folders: &'a str,
     pub trackers: Trackers,
+    /// A save point will be taken before the call.
+    can_save: bool,
 }
 
 impl<'a> Measurer<'a> {
-    pub fn new(disk: &'a Disk<'a>, build_folders: &'a str) -> Self {
+    pub fn new(disk: &'a Disk<'a>, build_folders: &'a str, can_save: bool) -> Self {
         Self {
             disk,
             build_folders,
+            can_save,
             trackers: Trackers::default(),
         }
+    }
+
+    /// Whether a save point will cover the whole checkout around this path.
+    fn is_in_saved_checkout(&self, path: &Path) -> bool {
+        self.can_save && self.disk.site.saved_checkout(path).is_some()
     }
 
     /// The loss of each of these effects, by its index.
@@ -97,21 +123,19 @@ impl<'a> Measurer<'a> {
             .map(|(_, at)| commands[*at].may_follow)
             .max()
             .unwrap_or_default();
-        let mut of_commands: Vec<_> = commands
+        let mut command_losses: Vec<_> = commands
             .iter()
             .take(reach)
-            .map(|command| self.of_command(command))
+            .map(|command| self.measure_command(command))
             .collect();
-        commits::add(&mut of_commands, &commands);
-        let disturbances: BTreeMap<_, _> = owners
-            .iter()
-            .map(|(_, at)| {
-                (
-                    *at,
-                    earlier::disturbance(self, *at, &commands, &of_commands, effects),
-                )
-            })
-            .collect();
+        commits::add(&mut command_losses, &commands);
+        let mut disturbances = BTreeMap::new();
+        for (_, at) in &owners {
+            disturbances.insert(
+                *at,
+                earlier::disturbance(self, *at, &commands, &command_losses, effects),
+            );
+        }
 
         let mut losses = BTreeMap::new();
         for index in wanted {
@@ -122,17 +146,17 @@ impl<'a> Measurer<'a> {
             let mut loss = match &effects[*index] {
                 // What a deletion takes is measured once, with its command.
                 Effect::Runs(_) | Effect::Deletes(_)
-                    if let Some(at) = at.filter(|at| of_commands[*at].is_measured) =>
+                    if let Some(at) = at.filter(|at| command_losses[*at].is_measured) =>
                 {
                     std::mem::replace(
-                        &mut of_commands[at],
+                        &mut command_losses[at],
                         Loss {
                             is_measured: true,
                             ..Loss::default()
                         },
                     )
                 }
-                Effect::Runs(command) => self.of_other_command(command, at, effects),
+                Effect::Runs(command) => self.measure_other_command(command, at, effects),
                 Effect::Writes(target) | Effect::Deletes(target) => {
                     Loss::measured(|loss| self.write(loss, target))
                 }
@@ -144,18 +168,20 @@ impl<'a> Measurer<'a> {
             };
             let disturbance = at.and_then(|at| disturbances[&at].clone());
             loss.is_undisturbed = disturbance.is_none();
-            if let Some(why) = disturbance.filter(|_| loss.is_measured) {
-                loss.doubts.insert(0, why);
+            match disturbance.filter(|_| loss.is_measured) {
+                Some(found) if found.is_covered_by_save => loss.relies_on_save = true,
+                Some(found) => loss.doubts.insert(0, found.why),
+                None => {}
             }
             losses.insert(*index, loss);
         }
         losses
     }
 
-    fn of_command(&self, command: &Command) -> Loss {
+    fn measure_command(&self, command: &Command) -> Loss {
         let measure = match (command.program.as_str(), command.operand(0)) {
-            ("rm" | "rimraf" | "unlink" | "rmdir" | "shred", _) => deletion::of_rm,
-            ("find", _) if command.has(&["-delete"]) => deletion::of_find,
+            ("rm" | "rimraf" | "unlink" | "rmdir" | "shred", _) => deletion::measure_rm,
+            ("find", _) if command.has(&["-delete"]) => deletion::measure_find,
             ("git", Some(verb)) if let Some(measure) = discard::measure_for(verb, command) => {
                 measure
             }
@@ -164,8 +190,13 @@ impl<'a> Measurer<'a> {
         Loss::measured(|loss| measure(self, loss, command))
     }
 
-    /// Where it would act, and the files that it would write.
-    fn of_other_command(&self, command: &Command, at: Option<usize>, effects: &[Effect]) -> Loss {
+    /// Where a command that deletes nothing would act, and the files that it would write.
+    fn measure_other_command(
+        &self,
+        command: &Command,
+        at: Option<usize>,
+        effects: &[Effect],
+    ) -> Loss {
         let mut loss = Loss::default();
         match context::read(command, self.disk.site) {
             Some(Ok(Context { values, guesses })) => {
@@ -203,13 +234,10 @@ impl<'a> Measurer<'a> {
                 )
             }));
             loss.doubts.append(&mut own.doubts);
-            loss.cannot_be_kept |= own.cannot_be_kept;
+
             return Ok(());
         }
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_env = [".env", ".env.*", "*.env"]
-            .iter()
-            .any(|pattern| fits(pattern, &name));
+        let is_env = is_env_file(path);
         if is_env && self.trackers.is_ignored(path)? {
             return Ok(());
         }
@@ -238,14 +266,50 @@ fn owner(effects: &[Effect], index: usize, commands: &[&Command]) -> Option<usiz
 }
 
 impl Loss {
-    /// It is known to lose nothing.
+    /// Whether the command is known to lose nothing.
     pub fn is_nothing(&self) -> bool {
+        self.is_only_files_and_commits() && self.files.is_empty() && self.commits.is_empty()
+    }
+
+    /// Whether nobody need be asked: all is saved, and is the session's own or of no worth to the person.
+    /// Under `trust_undo`, it is enough that all is saved.
+    pub fn is_expendable(&self, trust_undo: bool) -> bool {
+        let is_expendable = |(path, file): (&PathBuf, &LostFile)| {
+            let is_by_product =
+                file.state == FileState::Ignored && !is_secret_file(path) && !is_database(path);
+            file.is_saved && (file.is_own || (!file.is_written && (is_by_product || trust_undo)))
+        };
+        self.is_only_files_and_commits()
+            && (self.commits.is_empty() || trust_undo)
+            && self.files.iter().all(is_expendable)
+    }
+
+    pub fn is_all_saved(&self) -> bool {
+        self.files.values().all(|file| file.is_saved)
+    }
+
+    fn is_only_files_and_commits(&self) -> bool {
         self.is_measured
             && self.doubts.is_empty()
-            && self.files.is_empty()
-            && self.commits.is_empty()
             && self.warnings.is_empty()
             && self.context.is_empty()
+    }
+
+    /// Mark which files are the session's own, and which fit into `room` bytes, smallest first. With no room, none is saved.
+    pub fn mark_files<'l>(
+        losses: impl Iterator<Item = &'l mut Self>,
+        ownership: &Ownership,
+        mut room: Option<u64>,
+    ) {
+        let mut files = Vec::from_iter(losses.flat_map(|loss| &mut loss.files));
+        files.sort_by_key(|(_, file)| file.bytes);
+        for (path, file) in files {
+            file.is_own = ownership.is_own(path);
+            if file.is_saved {
+                room = room.and_then(|room| room.checked_sub(file.bytes));
+                file.is_saved = room.is_some();
+            }
+        }
     }
 
     fn measured(measure: impl FnOnce(&mut Self) -> Measuring) -> Self {
@@ -259,7 +323,7 @@ impl Loss {
         loss
     }
 
-    /// All of these together.
+    /// The losses of several parts of a call, as one.
     pub fn sum<'l>(parts: impl IntoIterator<Item = &'l Self>) -> Self {
         let mut all = Self {
             is_measured: true,
@@ -267,14 +331,14 @@ impl Loss {
         };
         for part in parts {
             all.files.extend(part.files.clone());
-            all.empty_folders.extend(part.empty_folders.clone());
+            all.folders.extend(part.folders.clone());
             all.guesses.extend(part.guesses.clone());
             all.is_measured &= part.is_measured;
-            all.cannot_be_kept |= part.cannot_be_kept;
+            all.relies_on_save |= part.relies_on_save;
             add_new(&mut all.commits, &part.commits);
             add_new(&mut all.warnings, &part.warnings);
             add_new(&mut all.doubts, &part.doubts);
-            add_new(&mut all.ways_back, &part.ways_back);
+            add_new(&mut all.recovery_commands, &part.recovery_commands);
             for (key, value) in &part.context {
                 let known = all
                     .context

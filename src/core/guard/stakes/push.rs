@@ -24,9 +24,9 @@ struct Update<'a> {
     default: Option<String>,
 }
 
-pub(super) fn of_push(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
-    let call = GitCall::of(measurer, command, OPTIONS)?;
-    loss.upset.moves_head = true;
+pub(super) fn measure_push(measurer: &Measurer, loss: &mut Loss, command: &Command) -> Measuring {
+    let call = GitCall::new(measurer, command, OPTIONS)?;
+    loss.side_effects.moves_head = true;
     let (remote, refspecs) = remote_and_refspecs(&call, command)?;
     for refspec in &refspecs {
         let update = Update::parse(&call.git, &remote, refspec)?;
@@ -164,7 +164,7 @@ impl<'a> Update<'a> {
             describe(&dropped)
         ));
         if !dropped.is_empty() {
-            loss.ways_back.push(call.spell(&[
+            loss.recovery_commands.push(call.command_line(&[
                 "branch",
                 &format!("recovered-{}", &theirs[..8]),
                 &theirs,

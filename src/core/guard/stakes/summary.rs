@@ -12,8 +12,8 @@ use crate::core::mask::{Masker, Syntax, is_secret_file};
 use crate::platform;
 
 const FILES_LISTED: usize = 300;
-/// Past this many, an approval holds only for exactly the same.
-const BONDS_KEPT: usize = 1000;
+/// Past this many stakes, an approval holds only while all of them stay the same.
+const DIGESTS_KEPT: usize = 1000;
 
 impl Loss {
     /// Paths are from `top`. The second value is for [`Scene::stake_digests`](crate::core::gate::Scene).
@@ -23,7 +23,7 @@ impl Loss {
             .iter()
             .map(|(path, file)| (describe_file(path, *file, top), *file))
             .collect();
-        files.sort_by_key(|(file, _)| file.state);
+        files.sort_by_key(|(file, _)| (file.is_saved, file.is_own, file.state));
         let mut stakes = Stakes {
             known: self.is_measured && self.doubts.is_empty(),
             summary: self.sentences(&files),
@@ -37,7 +37,7 @@ impl Loss {
             keeps_copy,
         };
         // The ways back name each staged version.
-        let mut others = [&self.warnings[..], &self.ways_back].concat();
+        let mut others = [&self.warnings[..], &self.recovery_commands].concat();
         // A digest of a secret file would let whoever reads the request try passwords against it.
         others.extend(
             self.files
@@ -59,7 +59,10 @@ impl Loss {
             });
             listed
                 .entry(repository.unwrap_or(path).to_owned())
-                .and_modify(|whole| whole.bytes += file.bytes)
+                .and_modify(|whole| {
+                    whole.bytes += file.bytes;
+                    whole.is_saved &= file.is_saved;
+                })
                 .or_insert(*file);
         }
         listed
@@ -138,6 +141,8 @@ fn describe_file(path: &Path, file: LostFile, top: Option<&Path>) -> FileAtStake
         path: relative_path(path, top),
         state: file.state,
         sha256: is_pinned.then(digest).flatten(),
+        is_saved: file.is_saved,
+        is_own: file.is_own,
     }
 }
 
@@ -154,19 +159,21 @@ fn stake_digests(stakes: &Stakes, warnings: &[String]) -> BTreeSet<String> {
         let top_folder = file.path.split_once('/').filter(|(top, _)| {
             file.state == FileState::Ignored && file.sha256.is_none() && !top.is_empty()
         });
-        stake_digests
-            .insert(top_folder.map_or_else(|| json::compact(file), |(top, _)| format!("{top}/")));
+        stake_digests.insert(top_folder.map_or_else(
+            || json::compact(&(&file.path, file.state, file.sha256, file.is_saved)),
+            |(top, _)| format!("{top}/"),
+        ));
     }
     stake_digests.extend(stakes.commits.iter().map(|commit| commit.id.clone()));
     stake_digests.insert(json::compact(&stakes.context));
     if !stakes.keeps_copy && stakes.file_count > 0 {
         stake_digests.insert("no copy".to_owned());
     }
-    if stake_digests.len() > BONDS_KEPT {
+    if stake_digests.len() > DIGESTS_KEPT {
         stake_digests = [json::compact(&stake_digests)].into();
     }
     stake_digests
         .iter()
-        .map(|bond| Digest::of(bond).to_string()[..20].to_owned())
+        .map(|stake| Digest::of(stake).to_string()[..20].to_owned())
         .collect()
 }
