@@ -28,7 +28,7 @@ pub(super) struct CommandPattern {
     code_from: String,
     /// Do not match if every path that the command names is temporary or a build folder.
     spares_scratch: bool,
-    /// Do not match if Docker works on this machine.
+    /// Do not match if the command, and the Docker that it talks to, work on this machine.
     spares_local: bool,
     /// Match only if the command's output reaches the model.
     shown: bool,
@@ -124,9 +124,14 @@ impl CommandPattern {
                 .any(|pattern| is_excused_by(arguments, pattern))
             && !matches!(&arguments.words[..], [only] if only.text == "--version")
             && !(self.spares_scratch && names_only_scratch(command, disk, build_folders))
-            && !(self.spares_local && context::is_local_docker(command, disk.site))
+            && !(self.spares_local && is_local(command, disk))
             && (!self.shown || command.output == Output::Shown)
     }
+}
+
+fn is_local(command: &Command, disk: &Disk) -> bool {
+    !command.is_far
+        && (!command.program.starts_with("docker") || context::is_local_docker(command, disk.site))
 }
 
 fn fits_one(choices: &str, word: &str) -> bool {
@@ -165,16 +170,17 @@ fn has_option(command: &Command, pattern: &str) -> bool {
         .iter()
         .filter(|option| !command.is_folder_option(option))
         .any(|option| {
-            let is_abbreviation =
-                option.name.starts_with("--") && pattern.starts_with(&option.name);
-            let spelt = option
-                .value
-                .as_ref()
-                .map(|value| format!("{}={}", option.name, value.text));
-            option.name == pattern
-                || arguments.words[option.at].text == pattern
-                || is_abbreviation
-                || (pattern.contains('=') && spelt.is_some_and(|spelt| fits(pattern, &spelt)))
+            let (name, wanted) = pattern
+                .split_once('=')
+                .map_or((pattern, None), |(name, value)| (name, Some(value)));
+            let has_name = option.name == name
+                || (option.name.starts_with("--") && name.starts_with(&option.name));
+            // The value of an option that is not known to take one is the next word.
+            let value = option.value.as_ref().or(arguments.words.get(option.at + 1));
+            arguments.words[option.at].text == pattern
+                || (has_name
+                    && wanted
+                        .is_none_or(|wanted| value.is_some_and(|value| fits(wanted, &value.text))))
         })
 }
 
@@ -248,6 +254,7 @@ fn is_excused_by(arguments: &Arguments, pattern: &str) -> bool {
 }
 
 /// The first line of a statement with one of these phrases, in which `_` stands for any name.
+/// A phrase that ends in `!word` matches only a statement without that word.
 fn line_that_says<'a>(command: &'a Command, phrases: &str) -> Option<&'a str> {
     let values = command
         .arguments
@@ -291,12 +298,17 @@ fn first_line_that_says<'a>(
             .split('|')
             .filter(|phrase| !phrase.trim().is_empty())
         {
+            let (phrase, lacking) = phrase.split_once(" !").unwrap_or((phrase, ""));
             let phrase: Vec<_> = phrase.split_whitespace().collect();
-            if let Some(found) = tokens
-                .windows(phrase.len())
-                .find(|window| phrase.iter().zip(*window).all(is_same))
+            let is_found = |start: &usize| {
+                let mut statement = tokens[*start..].iter().take_while(|token| **token != ";");
+                phrase.iter().zip(&tokens[*start..]).all(is_same)
+                    && (lacking.is_empty()
+                        || !statement.any(|token| token.eq_ignore_ascii_case(lacking)))
+            };
+            if let Some(start) = (0..(tokens.len() + 1).saturating_sub(phrase.len())).find(is_found)
             {
-                return text[found[0].as_ptr().addr() - text.as_ptr().addr()..]
+                return text[tokens[start].as_ptr().addr() - text.as_ptr().addr()..]
                     .lines()
                     .next();
             }
@@ -313,7 +325,13 @@ fn tokens(mut text: &str) -> Vec<&str> {
     while let Some(c) = text.chars().next() {
         // A quote that is not closed on its line is more likely an apostrophe.
         let line = || text.split('\n').next().unwrap_or(text);
+        let is_query = matches!(
+            tokens[..],
+            [.., "query" | "execute" | "exec" | "raw" | "prepare", "("]
+        );
         let skipped = match c {
+            // The string that a program gives to its database is itself a statement.
+            '\'' if is_query => Some(&text[1..]),
             '\'' => text[1..]
                 .find(['\'', '\n'])
                 .and_then(|end| text[end + 1..].strip_prefix('\'')),
