@@ -28,7 +28,7 @@ fn passing_hook() -> io::Result<()> {
     fs::write(
         &payload,
         json!({ "cwd": project.root(), "tool_name": "Bash",
-        "tool_input": { "command": "git status && cargo test 2>&1 | tail -20" } })
+        "tool_input": { "command": "git status && git log --oneline 2>&1 | tail -20" } })
         .to_string(),
     )?;
     let mut times = [Vec::new(), Vec::new()];

@@ -5,6 +5,7 @@ mod calls;
 mod growth;
 mod measure;
 mod project;
+mod saves;
 mod stakes;
 
 use std::cell::Cell;
@@ -60,6 +61,9 @@ fn main() -> io::Result<()> {
         io::stdout(),
         "| Work | Measured | Target | Holds |\n|---|---|---|---|"
     )?;
+    if arguments.iter().any(|word| word == "saves") {
+        return saves::all();
+    }
     if arguments.iter().any(|word| word == "calls") {
         return calls::all().and_then(|()| stakes::all());
     }
@@ -71,6 +75,7 @@ fn main() -> io::Result<()> {
     long_event_log()?;
     calls::all()?;
     stakes::all()?;
+    saves::all()?;
     growth::of_the_queue()?;
     growth::of_one_run()?;
     growth::of_the_journal()

@@ -1,4 +1,4 @@
-//! Working out what a call would lose, and keeping a copy of it.
+//! Working out what a call would lose.
 
 use std::fs::{self, File};
 use std::io;
@@ -51,37 +51,10 @@ pub fn all() -> io::Result<()> {
             ours <= 3.0 * status,
         )?;
     }
-
-    write_files(&top.join("data"), 1000, 100_000)?;
-    let tidy = || {
-        measure::time(vec![run(
-            "sh",
-            &[
-                "-c",
-                "rm -rf ../copy ../.local/state/rstackctl/copies; sync",
-            ],
-        )])
-    };
-    let [plain, ours] = race([
-        &|| tidy().map(|_| vec![run("cp", &["-a", "data", "../copy"]), run("sync", &[])]),
-        &|| tidy().and_then(|_| hook("rm data/*/*")),
-    ])?;
-    assert_eq!(
-        fs::read_dir(home.join(".local/state/rstackctl/copies"))?.count(),
-        1
-    );
-    report(
-        "Keeping 1,000 files of 100 KB",
-        &format!(
-            "{ours:.0} ms, {:.1} × `cp -a` and `sync` ({plain:.0} ms)",
-            ours / plain
-        ),
-        "2 ×",
-        ours <= 2.0 * plain,
-    )
+    Ok(())
 }
 
-fn write_files(folder: &Path, count: usize, bytes: usize) -> io::Result<()> {
+pub fn write_files(folder: &Path, count: usize, bytes: usize) -> io::Result<()> {
     for number in 0..count {
         let folder = folder.join((number / 100).to_string());
         fs::create_dir_all(&folder)?;

@@ -134,7 +134,7 @@ impl Planted {
             ),
             (
                 "Edit",
-                json!({ "file_path": file, "old_string": format!("REGION={old_value}"), "new_string": format!("REGION={new_value}") }),
+                json!({ "file_path": file, "old_string": format!("REGION={old_value}"), "new_string": format!("API_KEY=1\nREGION={new_value}") }),
             ),
             (
                 "mcp__rstack__sdlc_approve",
