@@ -14,8 +14,8 @@ use crate::ui::{Page, Reply, Result, Tone, View, text};
 /// Show what your agents did, oldest first
 ///
 /// Each call that a rule matched is here, with its text and how it ended: denied, rejected,
-/// unanswered, approved, standing (an earlier approval covered it), harmless, kept (it passed after
-/// a copy, or is marked "no copy" if none could be made) or excepted. Only you can read the log, and
+/// unanswered, approved, standing (an earlier approval covered it), harmless, kept (it passed once
+/// its losses were saved, or is marked "no copy" if they could not be listed) or excepted. Only you can read the log, and
 /// it keeps the latest 4 to 8 MiB.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["hook log --since 2h"]))]
