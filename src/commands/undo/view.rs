@@ -24,7 +24,7 @@ pub struct Undone {
     pub(super) restored: Vec<String>,
     /// The paths that --turn or --redo removed.
     pub(super) removed: Vec<String>,
-    /// The paths that could not be put back, since they were left out, evicted or damaged.
+    /// What could not be put back, since it was left out, evicted, damaged, or pruned by git.
     pub(super) unsaved: Vec<String>,
     /// What came back in git: branches, tags, stashes and staged versions.
     pub(super) restored_in_git: Vec<String>,
@@ -207,6 +207,7 @@ impl Undone {
                 .map(|(path, _)| path.clone())
                 .collect()
         };
+        let pruned = Vec::from_iter(plan.git.iter().flat_map(|git| git.pruned.clone()));
         let commands = plan
             .git
             .iter()
@@ -215,7 +216,7 @@ impl Undone {
         Self {
             restored: with(&[FileAction::Restore, FileAction::Merge, FileAction::Replace]),
             removed: with(&[FileAction::Remove]),
-            unsaved: with(&[FileAction::Unsaved]),
+            unsaved: [with(&[FileAction::Unsaved]), pruned].concat(),
             restored_in_git: plan
                 .git
                 .iter()
@@ -275,6 +276,15 @@ impl Undone {
         let back = [&self.restored[..], &self.restored_in_git].concat();
         if back.is_empty() && self.removed.is_empty() {
             self.preview(page);
+            if !self.unsaved.is_empty() {
+                return page.say(
+                    Tone::Bad,
+                    &format!(
+                        "No copy is kept of {}.",
+                        words::first_few(&self.unsaved, 10, ", ")
+                    ),
+                );
+            }
             return page.line(
                 "No file needs putting back. `rstackctl undo --list` shows the other calls.",
             );

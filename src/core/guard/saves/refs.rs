@@ -50,6 +50,8 @@ pub struct GitPlan {
     pub steps: Vec<(Vec<String>, String)>,
     /// The commands that would move `HEAD` or a branch, which are left to the person.
     pub commands: Vec<String>,
+    /// A description of each thing that cannot come back, because git has pruned it.
+    pub pruned: Vec<String>,
 }
 
 /// See [`GitState::mark`].
@@ -231,6 +233,7 @@ impl GitChanges {
                 now.refs.contains_key(name),
             ) {
                 (_, false) if name.starts_with("refs/") => plan.add_step(
+                    id,
                     &["update-ref", name, id, ""],
                     name.replace("refs/heads/", "the branch ")
                         .replace("refs/tags/", "the tag "),
@@ -253,11 +256,14 @@ impl GitChanges {
             .filter(|(id, _)| !now.stashes.iter().any(|(own, _)| own == id))
         {
             plan.add_step(
+                id,
                 &["stash", "store", "-m", message, id],
                 format!("the stash \"{message}\""),
             );
         }
+        // A nested clone that has gone comes back with its refs, as files.
         if !is_own_checkout {
+            plan.pruned.clear();
             return plan;
         }
         for (StoredPath(name), Blob { mode, id }) in &self.staged {
@@ -271,7 +277,7 @@ impl GitChanges {
                 &format!("{mode},{id},{text}"),
             ];
             match now.staged.get(&StoredPath(name.clone())) {
-                None => plan.add_step(&arguments, format!("the staged version of {text}")),
+                None => plan.add_step(id, &arguments, format!("the staged version of {text}")),
                 Some(newer) if newer.id != *id => plan.add_command(&arguments),
                 Some(_) => {}
             }
@@ -299,7 +305,13 @@ impl GitPlan {
         Ok(())
     }
 
-    fn add_step(&mut self, arguments: &[&str], what: String) {
+    fn add_step(&mut self, id: &str, arguments: &[&str], what: String) {
+        if !matches!(
+            Checkout::open(&self.top.0).and_then(|git| git.text(&["cat-file", "-e", id])),
+            Ok(Some(_))
+        ) {
+            return self.pruned.push(what);
+        }
         self.steps.push((
             arguments.iter().map(|word| (*word).to_owned()).collect(),
             what,

@@ -256,18 +256,25 @@ impl Scan<'_> {
             ) else {
                 continue;
             };
-            listing
-                .repositories
-                .insert(StoredPath(git::repository(&top)));
+            let repository = git::repository(&top);
+            // A nested clone can be deleted together with its history, so none of its files is left to git.
+            let is_nested =
+                repository.starts_with(self.top) && !repository.starts_with(self.top.join(".git"));
+            listing.repositories.insert(StoredPath(repository));
             for Suspect { path, entry, .. } in suspects {
+                let name = path.strip_prefix(&top).unwrap_or(path);
+                let is_in_conflict = index
+                    .entries
+                    .get(name)
+                    .is_some_and(|entry| entry.is_in_conflict);
                 entry.version.head = index
-                    .head(path.strip_prefix(&top).unwrap_or(path))
+                    .head(name)
+                    .filter(|_| !is_nested)
                     .map(|blob| blob.id.clone());
                 entry.version.is_clean = entry.version.head.is_some()
                     && !lost.contains_key(path)
-                    && index
-                        .staged(path.strip_prefix(&top).unwrap_or(path))
-                        .is_none();
+                    && index.staged(name).is_none()
+                    && !is_in_conflict;
                 entry.version.is_ignored = lost.get(path) == Some(&FileState::Ignored);
             }
         }

@@ -188,7 +188,15 @@ fn assert_same(found: &Tree, wanted: &Tree, when: &str) {
             .keys()
             .chain(wanted.keys())
             .filter(|path| found.get(*path) != wanted.get(*path))
-            .map(|path| (path, found.get(path), wanted.get(path))),
+            .map(|path| {
+                (
+                    path,
+                    [found, wanted].map(|tree| {
+                        tree.get(path)
+                            .map(|(mode, content)| format!("{mode:o} {}", content.escape_ascii()))
+                    }),
+                )
+            }),
     );
     assert!(differing.is_empty(), "{when}: {differing:?}");
 }
