@@ -21,7 +21,7 @@ pub(super) type Name = Vec<u8>;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Listing {
-    pub entries: HashMap<Name, Entry>,
+    pub entries: foldhash::HashMap<Name, Entry>,
     pub git: GitState,
     /// The repositories that hold the content of the clean files, a submodule's included.
     pub repositories: BTreeSet<StoredPath>,

@@ -128,7 +128,7 @@ impl SaveStore {
         };
         self.status.open_calls[index].call.is_exact = true;
         self.status.open_calls[index].call.discarded.clear();
-        self.catch_up(index, build_folders, true)?;
+        self.catch_up(index, build_folders, true, &[])?;
         let open = &mut self.status.open_calls[index];
         let losses = if open.was_asked {
             Vec::new()
@@ -149,7 +149,7 @@ impl SaveStore {
     /// Let the present disk stand in for the end of each open call, so that `undo` sees what they have done.
     pub fn catch_up_all(&mut self, build_folders: &str) -> Result<()> {
         for index in (0..self.status.open_calls.len()).rev() {
-            self.catch_up(index, build_folders, false)?;
+            self.catch_up(index, build_folders, false, &[])?;
         }
         self.commit()
     }
@@ -193,8 +193,18 @@ impl SaveStore {
         Ok(())
     }
 
-    fn catch_up(&mut self, index: usize, build_folders: &str, has_ended: bool) -> Result<()> {
+    /// Add to an open call what has changed within its reach. The `fresh` checkouts have just been looked at.
+    fn catch_up(
+        &mut self,
+        index: usize,
+        build_folders: &str,
+        has_ended: bool,
+        fresh: &[StoredPath],
+    ) -> Result<()> {
         for (top, only) in self.status.open_calls[index].parts() {
+            if fresh.iter().any(|own| own.0 == top) {
+                continue;
+            }
             self.update(
                 &top,
                 only.as_deref(),
@@ -324,7 +334,7 @@ impl SaveStore {
             };
             if has_ended {
                 // Its own checkout may be another than the new call's, and its extra files always are.
-                let _ = self.catch_up(index, build_folders, false);
+                let _ = self.catch_up(index, build_folders, false, &new.checkouts);
                 self.close(index)?;
             }
         }
