@@ -225,7 +225,18 @@ fn run_undo_and_redo(session: &Session, command: &str, has_rival: bool) {
         return assert_same(&after, &before, "the call was not logged");
     };
     let plan = session.reverse(&[call], true);
-    assert_same(&tree(repository), &before, "after the undo");
+    // An undo never removes a repository that the call made, since it may have commits by now.
+    let mut undone = tree(repository);
+    let made = Vec::from_iter(
+        undone
+            .keys()
+            .filter(|path| path.ends_with(".git") && !before.contains_key(*path))
+            .cloned(),
+    );
+    undone.retain(|path, _| {
+        before.contains_key(path) || !made.iter().any(|git| git.starts_with(path))
+    });
+    assert_same(&undone, &before, "after the undo");
     assert!(!has_rival || rivals_file.exists());
     let commands = Vec::from_iter(plan.git.iter().flat_map(|git| git.commands.clone())).join("\n");
     let mut reachable = repository.objects("--objects");
