@@ -7,6 +7,7 @@ use crate::core::base::error::Code;
 use crate::core::base::store::{Place, Project, RunId};
 use crate::core::desk::requests::{self, Request};
 use crate::core::rstack::checkpoints::Slot;
+use crate::core::rstack::cockpit::GivenBack;
 use crate::core::rstack::decisions::{self, DecisionWithProof};
 use crate::core::rstack::pipeline::RunStatus;
 use crate::core::rstack::run::Snapshot;
@@ -106,11 +107,9 @@ impl<'a> Picker<'a> {
     pub fn waiting_task(&self, given: Option<String>, run: &str) -> Result<String> {
         pick(self.context, self.can_ask, given, "task", || {
             let run = self.snapshot.run(&self.snapshot.project.find_run(run)?);
-            let waiting = run
-                .tasks()?
-                .list
-                .iter()
-                .filter(|task| task.waits_for_a_person());
+            let waiting = run.tasks()?.list.iter().filter(|task| {
+                task.waits_for_a_person() || GivenBack::of_task(&run, task).is_some()
+            });
             Ok(waiting
                 .map(|task| {
                     (

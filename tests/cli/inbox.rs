@@ -104,7 +104,7 @@ fn a_gate_blocks_only_once_the_run_cannot_move_without_it() {
 fn failed_tasks_say_what_can_be_done() {
     let world = World::ready();
     for (status, blocking, next) in [
-        ("FAIL", false, json!("rstackctl cockpit resume run-1")),
+        ("FAIL", false, json!("rstackctl runs show run-1")),
         (
             "NEEDS_CONTEXT",
             true,

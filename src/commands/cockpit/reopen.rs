@@ -7,13 +7,14 @@ use crate::commands::context::Context;
 use crate::commands::perform::{Proposal, perform};
 use crate::commands::pick::Picker;
 use crate::commands::{complete, examples};
+use crate::core::base::store::json;
 use crate::core::rstack::cockpit::{ActionPlan, CockpitAction, Reopen, ReopenReport};
 use crate::ui::{Page, Reply, Result, Tone, View, text};
 
-/// Make a task that waits on a person claimable again
+/// Make a task claimable again, or give back a claim that nobody works on
 ///
-/// RStack never again claims a task that needs context, or that ended in an error. This sets it to
-/// READY. It skips no gate and grants no attempt: a task that has used its attempts still needs an
+/// RStack never again claims a task that needs context, that ended in an error, or that is claimed
+/// already. This lets it. It skips no gate and gives back no attempt: a task that has used its attempts still needs an
 /// override.
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
@@ -70,8 +71,11 @@ impl Proposal<ActionPlan<Reopen>> for CockpitAction<Reopen> {
         page.toned_field(
             "Effect",
             Tone::Strong,
-            &format!("It becomes READY. {attempts}"),
+            &format!("It becomes {}. {attempts}", json::word(&work.becomes)),
         );
+        if let Some(claim) = &work.claim {
+            page.toned_field("Claim", Tone::Warning, &format!("It was claimed at {} UTC, and that attempt still counts. If an agent is at work on it, RStack will refuse its report.", text::minute(claim.claimed_at)));
+        }
         if let Some(told) = &work.telling {
             summary::told(page, told);
         }

@@ -127,6 +127,14 @@ impl Proposal<ActionPlan<Resume>> for CockpitAction<Resume> {
                 .as_ref()
                 .map_or_else(|| "built-in".to_owned(), program),
         );
+        if work.first.moves()
+            && matches!(
+                work.first.action,
+                StepAction::Claim | StepAction::ClaimGroup
+            )
+        {
+            page.toned_field("Attempt", Tone::Warning, "A claim spends one. If no agent works from its packet, `rstackctl cockpit reopen` gives the claim back, but not the attempt.");
+        }
         match (work.first.moves(), self.operation.max_steps - 1) {
             (false, _) => page.toned_field(
                 "Effect",

@@ -12,6 +12,7 @@ use crate::core::base::remedy::Remedy;
 use crate::core::base::store::json;
 use crate::core::base::words;
 use crate::core::desk::inbox;
+use crate::core::rstack::pipeline::NextKind;
 use crate::core::rstack::pipeline::{RunStatus, StageStatus};
 use crate::core::rstack::records::task_status::TaskStatus;
 use crate::core::rstack::run::Snapshot;
@@ -59,9 +60,8 @@ pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
         (RunStatus::read(&run), StageStatus::all(&run))
     });
     let remedies = if status.next_action.kind.can_resume() {
-        status
-            .next_action
-            .moves
+        // A resume that claims would strand the task, unless an agent works from its packet.
+        (status.next_action.moves && status.next_action.kind == NextKind::Active)
             .then(|| Remedy::Resume {
                 run: id.to_string(),
             })

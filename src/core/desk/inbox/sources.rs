@@ -211,7 +211,8 @@ fn failures(run: &Run, overrides: &HashSet<TaskId>) -> Result<Vec<Item>> {
             (true, true) => (None, None),
             (true, false) => (
                 Some(AllowedAction::Resume),
-                Some(Remedy::Resume {
+                // A resume would claim the task, and strand it unless an agent works from its packet.
+                Some(Remedy::ShowRun {
                     run: run.id.to_string(),
                 }),
             ),
@@ -244,7 +245,11 @@ fn describe_failure(task: &Task, is_spent: bool) -> (Severity, &'static str, &'s
         let detail = "it will ask for an override when its turn comes";
         (Severity::High, "has used its attempts", detail)
     } else if is_claimable {
-        (Severity::Medium, "failed", "it can be tried again")
+        (
+            Severity::Medium,
+            "failed",
+            "its agent can try again, with sdlc_build_next",
+        )
     } else if task.status.loose == TaskStatus::NeedsContext {
         let detail = "review independence failed, as a rule: arrange another validator or a \
                       waiver, then reopen it";

@@ -8,7 +8,7 @@ mod log;
 
 mod reopen;
 mod restore;
-pub use reopen::{Reopen, ReopenReport};
+pub use reopen::{GivenBack, Reopen, ReopenReport};
 mod resume;
 mod status;
 mod undo;
@@ -17,7 +17,7 @@ pub use action::{ActionOutcome, ActionPlan, CockpitAction, Operation};
 pub use ending::ledger_line;
 pub use log::{LogEntry, log};
 pub use restore::{Restore, RestoreReport};
-pub use resume::{EngineChoice, EngineName, Resume, ResumeReport};
+pub use resume::{EngineChoice, EngineName, Resume, ResumeReport, objection};
 pub use status::{Checkpoint, RunControls, checkpoints, controls};
 pub use undo::Undo;
 

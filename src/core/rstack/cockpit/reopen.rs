@@ -1,5 +1,5 @@
-//! Making a task that waits on a person claimable again. Its gates and its attempts stay as they
-//! are.
+//! Making a task claimable again: one that waits on a person, or whose claim nobody works on. Its gates and its
+//! attempts stay as they are.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,10 +8,12 @@ use super::action::Operation;
 use super::ending::{ActionResult, LedgerEnding};
 use crate::core::base::error::{CockpitError, Error, Result};
 use crate::core::base::store::TaskId;
+use crate::core::base::time::Time;
 use crate::core::rstack::commit_points::{RStackCommitPoint, TaskState};
 use crate::core::rstack::records::events::Event;
 use crate::core::rstack::records::task_edit::TaskEdit;
 use crate::core::rstack::records::task_status::TaskStatus;
+use crate::core::rstack::records::tasks::Task;
 use crate::core::rstack::records::{SOURCE, ledger};
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::{pipeline, tell, writes};
@@ -31,7 +33,26 @@ pub struct ReopenPlan {
     /// Why the task's last validation failed.
     pub failures: Vec<String>,
     pub needs_override: bool,
+    /// The claim that is given back, if the task has one.
+    pub claim: Option<GivenBack>,
+    pub becomes: TaskStatus,
     pub telling: Option<Told>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct GivenBack {
+    nonce: Option<String>,
+    pub claimed_at: Option<Time>,
+}
+
+impl GivenBack {
+    /// The task's claim, unless its agent has written a report, which must be validated.
+    pub fn of_task(run: &Run, task: &Task) -> Option<Self> {
+        (task.is_running() && !run.task_has_file(task, "builder.json")).then(|| Self {
+            nonce: task.nonce().map(String::from),
+            claimed_at: task.started_at(),
+        })
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -57,7 +78,8 @@ impl Operation for Reopen {
 
     fn plan(&self, run: &Run, _: &[Finished]) -> Result<ReopenPlan> {
         let task = run.task_named(&self.task)?;
-        if !task.waits_for_a_person() {
+        let claim = GivenBack::of_task(run, task);
+        if !task.waits_for_a_person() && claim.is_none() {
             return Err(CockpitError::NotWaiting {
                 task: task.id.to_string(),
                 status: task.status.text.clone(),
@@ -65,8 +87,16 @@ impl Operation for Reopen {
             }
             .into());
         }
+        // RStack hands out a failed task before any other, and the task must keep that place.
+        let has_failed = claim.is_some() && run.history()?.retry(&task.id).is_some();
         Ok(ReopenPlan {
             task: task.id.clone(),
+            claim,
+            becomes: if has_failed {
+                TaskStatus::Fail
+            } else {
+                TaskStatus::Ready
+            },
             status: task.status.text.clone(),
             failures: run.failed_checks(task),
             needs_override: pipeline::spent_budget(run, task)?.is_some(),
@@ -114,6 +144,13 @@ impl Operation for Reopen {
             },
             run.project.now(),
         ));
+        if let Some(claim) = &plan.claim {
+            let event = Event::ClaimReclaimed {
+                task_id: &plan.task,
+                claimed_at: claim.claimed_at.map(|time| time.0),
+            };
+            then.push(writes::event(&run.id, &event, run.project.now()));
+        }
         then.extend(ending.writes(&performed));
         if let Some(Write::Entry(act)) = then.last_mut() {
             act.told = plan.telling;
@@ -123,14 +160,14 @@ impl Operation for Reopen {
         let snapshot = Snapshot::new(run.project);
         let fresh = snapshot.run(&run.id);
         let task = fresh.task(&plan.task)?;
-        if task.status.text != plan.status {
+        if task.status.text != plan.status || GivenBack::of_task(&fresh, task) != plan.claim {
             return Err(Error::changed(format_args!("task {}", plan.task)));
         }
-        let tasks = TaskEdit::new(&lock, fresh.tasks()?, task)?.ending(TaskStatus::Ready)?;
+        let tasks = TaskEdit::new(&lock, fresh.tasks()?, task)?.ending(plan.becomes)?;
         let commit_point = RStackCommitPoint::Task {
             run: run.id.clone(),
             task: plan.task.clone(),
-            left: TaskState::with_status(TaskStatus::Ready),
+            left: TaskState::with_status(plan.becomes),
         };
         commit.decide(
             Step::last(commit_point, format!("{} was reopened", plan.task), then),

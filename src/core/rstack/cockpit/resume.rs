@@ -10,6 +10,7 @@ use super::ending::{ActionResult, LedgerEnding};
 use crate::core::base::error::{CockpitError, Error, Result};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::{RunId, json};
+use crate::core::rstack::gates::Queue;
 use crate::core::rstack::pipeline::{
     Bridge, BridgeSearch, Builtin, Engine, Gate, PlannedStep, StepAction, StopReason,
 };
@@ -263,6 +264,21 @@ impl ResumePlan {
         }
         .into()
     }
+}
+
+/// Why the run must not go on although RStack would let it: an answer is unproven, or its evidence has changed.
+pub fn objection(run: &Run) -> Result<Option<String>> {
+    let step = next_step(run, &Builtin)?;
+    if step.ends_resume() == Some(StopReason::Complete) {
+        let release = Queue::default()
+            .requests_of(run)
+            .into_iter()
+            .find(|gate| gate.kind.is_release());
+        return Ok(release
+            .and_then(|gate| gate.objection(run.snapshot))
+            .map(|why| format!("the release is approved, but {why}")));
+    }
+    Ok(step.remedy.is_some().then_some(step.detail))
 }
 
 /// The planner's next step, unless an answer behind it is unproven or its evidence has changed.
