@@ -168,3 +168,33 @@ fn the_worst_comes_first_and_a_document_leads_with_what_it_says() {
     assert_eq!(run["stages"][1]["risks"][1], "Slow on old phones");
     assert_eq!(run["stages"][1]["concerns"].as_array().unwrap().len(), 2);
 }
+
+#[test]
+fn a_release_shows_its_diff_but_no_secret_and_names_what_it_leaves_out() {
+    let world = at_the_requirements();
+    world.edit("@/manifest.json", |manifest| {
+        manifest["created_at"] = json!(EARLY)
+    });
+    world.sh(&format!("git init -q; printf '.rstack\n' > .gitignore; echo one > lend.js; export GIT_COMMITTER_DATE=2020-01-01T00:00:00Z; {COMMIT}"));
+    world.approve(GATE);
+    pass(&world, "09-deployment", || {
+        world.sh(&format!("echo '*.js -diff' > .gitattributes; echo two > lend.js; echo A=hunter2 > .env; {COMMIT}; echo new > return.js; printf '\\0' > logo.png; echo a > yarn.lock"));
+    });
+    let code = world.ok(&["approvals", "show", RELEASE])["code"].clone();
+    assert_eq!(
+        json!([code["base"], code["base_is_inferred"]]),
+        json!([world.sh("git rev-parse HEAD~"), true])
+    );
+    assert_eq!(
+        column(&code["not_shown"], "path"),
+        json!([".env", "logo.png", "yarn.lock"])
+    );
+    let screen = world.run(&["approvals", "show", RELEASE]).stdout;
+    assert!(
+        ["-one", "+two", "+new", "logo.png has changed"]
+            .iter()
+            .all(|text| screen.contains(text))
+            && !screen.contains("hunter2"),
+        "{screen}"
+    );
+}

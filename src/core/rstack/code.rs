@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
+use super::code_diff::CodeDiff;
 use crate::core::base::digest::{self, Digest};
 use crate::core::base::error::Result;
 use crate::core::base::git::{self, Checkout};
@@ -45,6 +46,8 @@ pub struct CodeHistory {
     pub uncommitted: usize,
     /// The files that differ from the last commit before the run began.
     pub changed: BTreeSet<String>,
+    #[serde(flatten)]
+    pub since_base: CodeDiff,
 }
 
 impl Code {
@@ -103,7 +106,11 @@ impl Code {
             changed.extend(committed.iter().flatten().filter_map(|path| name(path)));
         }
         let commit = git.text(&["log", "-1", "--format=%h %s"]).ok().flatten();
+        let since_base = run_began
+            .and_then(|began| CodeDiff::read(&git, began).ok())
+            .unwrap_or_default();
         Some(CodeHistory {
+            since_base,
             commit,
             uncommitted,
             changed,
