@@ -259,7 +259,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace a file that conflicts; --redo brings it back')
             [CompletionResult]::new('--diff', '--diff', [CompletionResultType]::ParameterName, 'Show what the call changed; a file of secrets is shown only if you name it')
             [CompletionResult]::new('--list', '--list', [CompletionResultType]::ParameterName, 'Show the latest calls that changed something here, newest first')
-            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'With --list: every call, in every checkout')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'With --list: every call and every undo, in every checkout')
             [CompletionResult]::new('--forget-all', '--forget-all', [CompletionResultType]::ParameterName, 'Delete all that is saved, in every checkout')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Say what would happen; change no file')
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask')
@@ -614,6 +614,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the runs, oldest first, with what each needs next')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show a run''s cost, its stages with their outputs, risks and concerns, and what it needs next')
+            [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a run can go on, and print the words for its agent')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -637,9 +638,20 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
+        'rstackctl;runs;wait' {
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long, such as 90s, 10m or 2h')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
         'rstackctl;runs;help' {
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the runs, oldest first, with what each needs next')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show a run''s cost, its stages with their outputs, risks and concerns, and what it needs next')
+            [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a run can go on, and print the words for its agent')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -647,6 +659,9 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;runs;help;show' {
+            break
+        }
+        'rstackctl;runs;help;wait' {
             break
         }
         'rstackctl;runs;help;help' {
@@ -664,7 +679,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'List each run''s resume and restores, enabled or disabled with the reason')
             [CompletionResult]::new('checkpoints', 'checkpoints', [CompletionResultType]::ParameterValue, 'List a run''s checkpoints, and whether each can be restored')
             [CompletionResult]::new('resume', 'resume', [CompletionResultType]::ParameterValue, 'Move a run on, until a gate or an agent''s work stops it')
-            [CompletionResult]::new('reopen', 'reopen', [CompletionResultType]::ParameterValue, 'Make a task that waits on a person claimable again')
+            [CompletionResult]::new('reopen', 'reopen', [CompletionResultType]::ParameterValue, 'Make a task claimable again, or give back a claim that nobody works on')
             [CompletionResult]::new('restore', 'restore', [CompletionResultType]::ParameterValue, 'Replace a stage''s files with its checkpoint, once a manager has approved it')
             [CompletionResult]::new('undo', 'undo', [CompletionResultType]::ParameterValue, 'Put back the files that the latest restore of a stage replaced')
             [CompletionResult]::new('log', 'log', [CompletionResultType]::ParameterValue, 'Show the ledger of cockpit actions, ours and the Hub''s, oldest first')
@@ -764,7 +779,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'List each run''s resume and restores, enabled or disabled with the reason')
             [CompletionResult]::new('checkpoints', 'checkpoints', [CompletionResultType]::ParameterValue, 'List a run''s checkpoints, and whether each can be restored')
             [CompletionResult]::new('resume', 'resume', [CompletionResultType]::ParameterValue, 'Move a run on, until a gate or an agent''s work stops it')
-            [CompletionResult]::new('reopen', 'reopen', [CompletionResultType]::ParameterValue, 'Make a task that waits on a person claimable again')
+            [CompletionResult]::new('reopen', 'reopen', [CompletionResultType]::ParameterValue, 'Make a task claimable again, or give back a claim that nobody works on')
             [CompletionResult]::new('restore', 'restore', [CompletionResultType]::ParameterValue, 'Replace a stage''s files with its checkpoint, once a manager has approved it')
             [CompletionResult]::new('undo', 'undo', [CompletionResultType]::ParameterValue, 'Put back the files that the latest restore of a stage replaced')
             [CompletionResult]::new('log', 'log', [CompletionResultType]::ParameterValue, 'Show the ledger of cockpit actions, ours and the Hub''s, oldest first')
@@ -1219,6 +1234,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;help;runs' {
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the runs, oldest first, with what each needs next')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show a run''s cost, its stages with their outputs, risks and concerns, and what it needs next')
+            [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a run can go on, and print the words for its agent')
             break
         }
         'rstackctl;help;runs;list' {
@@ -1227,11 +1243,14 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;help;runs;show' {
             break
         }
+        'rstackctl;help;runs;wait' {
+            break
+        }
         'rstackctl;help;cockpit' {
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'List each run''s resume and restores, enabled or disabled with the reason')
             [CompletionResult]::new('checkpoints', 'checkpoints', [CompletionResultType]::ParameterValue, 'List a run''s checkpoints, and whether each can be restored')
             [CompletionResult]::new('resume', 'resume', [CompletionResultType]::ParameterValue, 'Move a run on, until a gate or an agent''s work stops it')
-            [CompletionResult]::new('reopen', 'reopen', [CompletionResultType]::ParameterValue, 'Make a task that waits on a person claimable again')
+            [CompletionResult]::new('reopen', 'reopen', [CompletionResultType]::ParameterValue, 'Make a task claimable again, or give back a claim that nobody works on')
             [CompletionResult]::new('restore', 'restore', [CompletionResultType]::ParameterValue, 'Replace a stage''s files with its checkpoint, once a manager has approved it')
             [CompletionResult]::new('undo', 'undo', [CompletionResultType]::ParameterValue, 'Put back the files that the latest restore of a stage replaced')
             [CompletionResult]::new('log', 'log', [CompletionResultType]::ParameterValue, 'Show the ledger of cockpit actions, ours and the Hub''s, oldest first')

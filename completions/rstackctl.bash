@@ -442,6 +442,9 @@ _rstackctl() {
             rstackctl__subcmd__help__subcmd__runs,show)
                 cmd="rstackctl__subcmd__help__subcmd__runs__subcmd__show"
                 ;;
+            rstackctl__subcmd__help__subcmd__runs,wait)
+                cmd="rstackctl__subcmd__help__subcmd__runs__subcmd__wait"
+                ;;
             rstackctl__subcmd__hook,help)
                 cmd="rstackctl__subcmd__hook__subcmd__help"
                 ;;
@@ -529,6 +532,9 @@ _rstackctl() {
             rstackctl__subcmd__runs,show)
                 cmd="rstackctl__subcmd__runs__subcmd__show"
                 ;;
+            rstackctl__subcmd__runs,wait)
+                cmd="rstackctl__subcmd__runs__subcmd__wait"
+                ;;
             rstackctl__subcmd__runs__subcmd__help,help)
                 cmd="rstackctl__subcmd__runs__subcmd__help__subcmd__help"
                 ;;
@@ -537,6 +543,9 @@ _rstackctl() {
                 ;;
             rstackctl__subcmd__runs__subcmd__help,show)
                 cmd="rstackctl__subcmd__runs__subcmd__help__subcmd__show"
+                ;;
+            rstackctl__subcmd__runs__subcmd__help,wait)
+                cmd="rstackctl__subcmd__runs__subcmd__help__subcmd__wait"
                 ;;
             *)
                 ;;
@@ -3045,7 +3054,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help__subcmd__runs)
-            opts="list show"
+            opts="list show wait"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3073,6 +3082,20 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help__subcmd__runs__subcmd__show)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__help__subcmd__runs__subcmd__wait)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -3922,7 +3945,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__runs)
-            opts="-C -h --run --all-projects --user --json --no-signing-key --help list show help"
+            opts="-C -h --run --all-projects --user --json --no-signing-key --help list show wait help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3947,7 +3970,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__runs__subcmd__help)
-            opts="list show help"
+            opts="list show wait help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4002,6 +4025,20 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        rstackctl__subcmd__runs__subcmd__help__subcmd__wait)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         rstackctl__subcmd__runs__subcmd__list)
             opts="-C -h --run --all-projects --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -4034,6 +4071,31 @@ _rstackctl() {
                 return 0
             fi
             case "${prev}" in
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__runs__subcmd__wait)
+            opts="-C -h --timeout --user --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then

@@ -195,7 +195,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l redo -d 'Re
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l force -d 'Replace a file that conflicts; --redo brings it back'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l diff -d 'Show what the call changed; a file of secrets is shown only if you name it'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l list -d 'Show the latest calls that changed something here, newest first'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l all -d 'With --list: every call, in every checkout'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l all -d 'With --list: every call and every undo, in every checkout'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l forget-all -d 'Delete all that is saved, in every checkout'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l dry-run -d 'Say what would happen; change no file'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -s y -l yes -d 'Do not ask'
@@ -404,16 +404,17 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -l user 
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -l all-projects -d 'Cover your home and every project that RStack or `init` made, each under its own policy'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -l user -d 'Work in your home project, where the calls of your own hook wait'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -l json -d 'Print one JSON object, on failure too'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -f -a "list" -d 'List the runs, oldest first, with what each needs next'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -f -a "show" -d 'Show a run\'s cost, its stages with their outputs, risks and concerns, and what it needs next'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -l all-projects -d 'Cover your home and every project that RStack or `init` made, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -l user -d 'Work in your home project, where the calls of your own hook wait'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -f -a "list" -d 'List the runs, oldest first, with what each needs next'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -f -a "show" -d 'Show a run\'s cost, its stages with their outputs, risks and concerns, and what it needs next'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -f -a "wait" -d 'Wait until a run can go on, and print the words for its agent'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -l all-projects -d 'Cover your home and every project that RStack or `init` made, each under its own policy'
@@ -426,8 +427,15 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from show" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from show" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from wait" -l timeout -d 'Give up after this long, such as 90s, 10m or 2h' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from wait" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from wait" -l user -d 'Work in your home project, where the calls of your own hook wait'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from wait" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from wait" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from wait" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the runs, oldest first, with what each needs next'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "show" -d 'Show a run\'s cost, its stages with their outputs, risks and concerns, and what it needs next'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "wait" -d 'Wait until a run can go on, and print the words for its agent'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
@@ -439,7 +447,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __f
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "status" -d 'List each run\'s resume and restores, enabled or disabled with the reason'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "checkpoints" -d 'List a run\'s checkpoints, and whether each can be restored'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "resume" -d 'Move a run on, until a gate or an agent\'s work stops it'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "reopen" -d 'Make a task that waits on a person claimable again'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "reopen" -d 'Make a task claimable again, or give back a claim that nobody works on'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "restore" -d 'Replace a stage\'s files with its checkpoint, once a manager has approved it'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "undo" -d 'Put back the files that the latest restore of a stage replaced'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -f -a "log" -d 'Show the ledger of cockpit actions, ours and the Hub\'s, oldest first'
@@ -506,7 +514,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "status" -d 'List each run\'s resume and restores, enabled or disabled with the reason'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "checkpoints" -d 'List a run\'s checkpoints, and whether each can be restored'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "resume" -d 'Move a run on, until a gate or an agent\'s work stops it'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "reopen" -d 'Make a task that waits on a person claimable again'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "reopen" -d 'Make a task claimable again, or give back a claim that nobody works on'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "restore" -d 'Replace a stage\'s files with its checkpoint, once a manager has approved it'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "undo" -d 'Put back the files that the latest restore of a stage replaced'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and __fish_seen_subcommand_from help" -f -a "log" -d 'Show the ledger of cockpit actions, ours and the Hub\'s, oldest first'
@@ -715,10 +723,11 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "readiness" -d 'Check the Definition of Ready, and exit 3 if any run fails it'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from runs" -f -a "list" -d 'List the runs, oldest first, with what each needs next'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from runs" -f -a "show" -d 'Show a run\'s cost, its stages with their outputs, risks and concerns, and what it needs next'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from runs" -f -a "wait" -d 'Wait until a run can go on, and print the words for its agent'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "status" -d 'List each run\'s resume and restores, enabled or disabled with the reason'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "checkpoints" -d 'List a run\'s checkpoints, and whether each can be restored'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "resume" -d 'Move a run on, until a gate or an agent\'s work stops it'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "reopen" -d 'Make a task that waits on a person claimable again'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "reopen" -d 'Make a task claimable again, or give back a claim that nobody works on'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "restore" -d 'Replace a stage\'s files with its checkpoint, once a manager has approved it'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "undo" -d 'Put back the files that the latest restore of a stage replaced'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "log" -d 'Show the ledger of cockpit actions, ours and the Hub\'s, oldest first'

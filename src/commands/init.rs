@@ -37,6 +37,8 @@ pub struct Initialised {
     project: String,
     /// The files that were made or added to.
     created: Vec<String>,
+    #[serde(skip)]
+    has_runs: bool,
 }
 
 pub fn run(context: &Context, Args { consent }: Args) -> Result<Reply> {
@@ -77,6 +79,7 @@ pub fn run(context: &Context, Args { consent }: Args) -> Result<Reply> {
     Ok(performed.reply(|created| Initialised {
         project: project.root.as_path().display().to_string(),
         created,
+        has_runs: project.state("runs").exists(),
     }))
 }
 
@@ -169,6 +172,10 @@ impl View for Initialised {
         page.say(Tone::Good, &format!("Set up {}", self.project));
         for file in &self.created {
             page.indented(2, Tone::Plain, file);
+        }
+        if self.has_runs {
+            page.line("So that an answer moves the run, put this in your agent's instructions:");
+            page.unwrapped(2, Tone::Strong, "When RStack waits for a person, run `rstackctl runs wait RUN_ID` and do as it says.");
         }
     }
 }

@@ -25,6 +25,7 @@ mod hook;
 mod inbox;
 mod layers;
 mod leftovers;
+mod moving_on;
 mod notify;
 mod proof;
 mod properties;

@@ -47,6 +47,7 @@ const SCHEMAS: &[NamedSchema] = &[
     ("guardrails", schema_of::<guardrails::GuardrailsView>),
     ("runs list", schema_of::<runs::list::RunList>),
     ("runs show", schema_of::<runs::show::ShownRun>),
+    ("runs wait", schema_of::<runs::wait::WaitedRun>),
     ("cockpit status", schema_of::<cockpit::status::CockpitStatus>),
     ("cockpit checkpoints", schema_of::<cockpit::checkpoints::CheckpointList>),
     ("cockpit resume", schema_of::<Performed<cockpit::Receipt<ResumeReport>>>),

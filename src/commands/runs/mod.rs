@@ -2,6 +2,7 @@
 
 pub mod list;
 pub mod show;
+pub mod wait;
 
 use super::context::Context;
 use super::{examples, or_listing};
@@ -25,12 +26,14 @@ pub struct Args {
 enum Command {
     List(list::ListArgs),
     Show(show::ShowArgs),
+    Wait(wait::WaitArgs),
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
     match or_listing(args.command, args.list, Command::List)? {
         Command::List(args) => list::run(context, args),
         Command::Show(args) => show::run(context, args),
+        Command::Wait(args) => wait::run(context, args),
     }
 }
 

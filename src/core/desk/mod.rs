@@ -1,5 +1,6 @@
 //! Where the three wings meet: one inbox, one audit, and one way to answer.
 
+pub mod agent_words;
 pub mod audit;
 pub mod demo;
 pub mod doctor;
