@@ -21,7 +21,7 @@ use crate::ui::{Page, Reply, Result, Tone};
 ///
 /// The cockpit is off until RSTACK_COCKPIT_CONTROLS or the project's policy turns it on. Each
 /// action has a key: given again, a key that completed replays its result and does nothing. Alone,
-/// this shows the status.
+/// this shows one line for each run.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["cockpit", "cockpit resume search"]))]
 pub struct Args {
@@ -69,8 +69,9 @@ pub struct Receipt<R> {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
+    let is_brief = args.command.is_none() && args.status == status::StatusArgs::default();
     match or_listing(args.command, args.status, Command::Status)? {
-        Command::Status(args) => status::run(context, args),
+        Command::Status(args) => status::run(context, args, is_brief),
         Command::Checkpoints(args) => checkpoints::run(context, args),
         Command::Resume(args) => resume::run(context, args),
         Command::Reopen(args) => reopen::run(context, args),

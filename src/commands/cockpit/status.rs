@@ -30,9 +30,12 @@ pub struct CockpitStatus {
     enabled: bool,
     /// The runs of the projects whose cockpit is on.
     runs: Vec<Located<RunControls>>,
+    /// Draw one line for each run, in place of one for each action.
+    #[serde(skip)]
+    is_brief: bool,
 }
 
-pub fn run(context: &Context, args: StatusArgs) -> Result<Reply> {
+pub fn run(context: &Context, args: StatusArgs, is_brief: bool) -> Result<Reply> {
     let resume = resume::ResumeOptions::default().into_resume();
     let projects = args.coverage.survey(context, |place| {
         if !cockpit::is_enabled(place.snapshot).unwrap_or(false) {
@@ -42,13 +45,44 @@ pub fn run(context: &Context, args: StatusArgs) -> Result<Reply> {
         Ok(runs.map(|runs| Some(place.locate(runs))))
     })?;
     Ok(Reply::new(CockpitStatus {
+        is_brief,
         enabled: projects.iter().any(Option::is_some),
         runs: projects.into_iter().flatten().flatten().collect(),
     }))
 }
 
+impl CockpitStatus {
+    fn draw_briefly(&self, page: &mut Page) {
+        listing::draw(
+            page,
+            &self.runs,
+            &[Run, Whole("RESTORES"), Prose("RESUME")],
+            "There are no runs.",
+            |run| {
+                let (restores, resumes): (Vec<_>, Vec<_>) = run
+                    .actions
+                    .iter()
+                    .partition(|action| action.stage_id.is_some());
+                let enabled = restores.iter().filter(|action| action.enabled).count();
+                let resume = resumes.first().map(|resume| match &resume.disabled_reason {
+                    Some(why) => format!("disabled: {why}"),
+                    None => format!("enabled: {}", resume.detail.as_deref().unwrap_or_default()),
+                });
+                Row::new([
+                    Cell::plain(&run.run_id),
+                    Cell::plain(format!("{enabled} of {}", restores.len())),
+                    Cell::maybe(resume),
+                ])
+            },
+        );
+    }
+}
+
 impl View for CockpitStatus {
     fn render(&self, page: &mut Page) {
+        if self.is_brief && self.enabled {
+            return self.draw_briefly(page);
+        }
         let rows: Vec<_> = self
             .runs
             .iter()
@@ -91,6 +125,8 @@ impl View for CockpitStatus {
     fn advise(&self, page: &mut Page) {
         if !self.enabled {
             page.hint(HOW_TO_ENABLE);
+        } else if self.is_brief && !self.runs.is_empty() {
+            page.hint("`rstackctl cockpit status --run RUN` lists each restore");
         }
     }
 }
