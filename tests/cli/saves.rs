@@ -396,3 +396,13 @@ fn a_copy_of_format_3_still_restores() {
         "first\na\nran"
     );
 }
+
+#[test]
+fn a_plain_undo_leaves_the_edits_that_follow_a_call_which_never_ran() {
+    let world = World::guarded();
+    world.agent_runs("echo theirs > notes/n");
+    world.agent_tries("npm test");
+    world.sh("echo mine >> src/a");
+    assert_eq!(world.ok(&["undo", "--yes"])["restored"], json!(["notes/n"]));
+    assert_eq!(world.read("src/a"), "one\nmine\n");
+}

@@ -264,6 +264,10 @@ impl Undone {
         for what in &self.restored_in_git {
             page.field("restore", &text::escape_unsafe(what));
         }
+        self.warn_if_inexact(page);
+    }
+
+    fn warn_if_inexact(&self, page: &mut Page) {
         if self.copies.iter().any(|call| !call.is_exact) {
             page.say(
                 Tone::Warning,
@@ -313,6 +317,7 @@ impl Undone {
                 ),
             );
         }
+        self.warn_if_inexact(page);
         if to.is_none() && !self.copies[0].text.starts_with("(undo") {
             page.say(Tone::Faint, "`rstackctl undo --redo` reverses this.");
         }

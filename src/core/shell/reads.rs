@@ -220,7 +220,13 @@ impl Command {
                 "scp" | "rsync" | "rclone" | "aws" | "gsutil" | "gcloud",
                 [sources @ .., destination],
             ) if destination.contains(':') => sources.to_vec(),
-            ("rstackctl", ["undo", paths @ ..]) if self.has(&["--diff"]) => paths.to_vec(),
+            ("rstackctl", _) if self.has(&["--diff"]) => {
+                let folder = std::path::Path::new(value_of(&["-C"]).unwrap_or_default());
+                return operands
+                    .iter()
+                    .map(|path| folder.join(path).display().to_string())
+                    .collect();
+            }
             ("gh", ["gist", "create", files @ ..] | ["release", "upload", files @ ..]) => {
                 files.to_vec()
             }

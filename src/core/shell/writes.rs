@@ -145,6 +145,10 @@ fn copy_targets(command: &Command, mut sources: Vec<String>, is_move: bool) -> V
     let mut targets = Vec::new();
     if is_folder {
         for source in &sources {
+            // `cp a/. b` and `rsync a/ b` copy what is in the folder.
+            if source.ends_with("/.") || (source.ends_with('/') && command.program == "rsync") {
+                targets.push(format!("{destination}/{{}}"));
+            }
             targets.push(format!(
                 "{destination}/{}",
                 Path::new(source)

@@ -150,6 +150,15 @@ impl FileChange {
             .all(|version| version.kind == FileKind::Folder && !version.is_left_out)
     }
 
+    /// Whether the call deleted a file that was neither the session's own, nor ignored, nor in git.
+    pub(super) fn deletes_persons_file(&self, owner: &Option<String>) -> bool {
+        owner.is_none()
+            && self.after.is_none()
+            && self.before.as_ref().is_some_and(|before| {
+                before.sha256.is_some() && !before.is_clean && !before.is_ignored
+            })
+    }
+
     /// Whether the call deleted or emptied the person's work, or returned it to what git has.
     fn takes_persons_work(&self) -> bool {
         let Some(before) = &self.before else {
@@ -189,6 +198,14 @@ impl SavedCall {
     pub(super) fn is_rewritten(&self, change: &FileChange) -> bool {
         self.discarded.contains(&change.path)
             && change.after.as_ref().is_some_and(|after| !after.is_clean)
+    }
+
+    /// What a later point found may be the person's edit. So of a call that is not exact, keep only deletions and discards.
+    pub(super) fn drop_doubtful_changes(&mut self) {
+        if !self.is_exact {
+            self.changes
+                .retain(|change| change.after.is_none() || self.discarded.contains(&change.path));
+        }
     }
 
     /// The changes to show. A folder is among them only if nothing in it is.
@@ -281,7 +298,9 @@ impl SavedCall {
         });
         self.changes
             .retain(|change| match (&change.before, &change.after) {
-                (Some(before), Some(after)) => !before.is_same(after),
+                (Some(before), Some(after)) => {
+                    !before.is_same(after) || is_database(&change.path.0)
+                }
                 (None, None) => false,
                 _ => true,
             });
@@ -318,7 +337,7 @@ pub(super) fn main_database(path: &Path) -> PathBuf {
     platform::path_of(main.unwrap_or(bytes).to_vec())
 }
 
-/// The path itself, and each file that SQLite would keep beside it.
+/// A database's own file, and then its `-wal`, `-journal` and `-shm`.
 pub(super) fn with_companions(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let main = main_database(path);
     [""].into_iter()

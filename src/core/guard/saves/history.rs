@@ -220,6 +220,9 @@ impl SaveStore {
                 .filter(|change| !history.is_file_undone(&call, &change.path.0))
                 .collect();
             call.all_changes = None;
+            if paths.is_empty() && self.status.ending_sessions.contains(&call.session) {
+                call.drop_doubtful_changes();
+            }
             if !call.has_loss() {
                 return true;
             }
@@ -269,12 +272,7 @@ impl SaveStore {
             has_met_turn |= call.reference == anchor.reference;
             if is_open_to_undo {
                 self.complete(&mut call);
-                // What a later point found may be the person's edit, so only deletions and discards are reversed.
-                if !call.is_exact {
-                    call.changes.retain(|change| {
-                        change.after.is_none() || call.discarded.contains(&change.path)
-                    });
-                }
+                call.drop_doubtful_changes();
                 calls.push(call);
             }
             true

@@ -54,6 +54,14 @@ pub(super) struct Step {
     pub action: FileAction,
     pub now: Option<Version>,
     pub wanted: Option<Version>,
+    /// The file is written again even if it is as wanted.
+    pub rewrites: bool,
+}
+
+impl Step {
+    pub fn changes_file(&self) -> bool {
+        self.rewrites || !is_same(&self.now, &self.wanted)
+    }
 }
 
 struct Planner<'a> {
@@ -124,9 +132,10 @@ impl SaveStore {
                 git.extend(call.git.iter().map(|changes| changes.plan(here)));
             }
         }
-        planner.steps.retain(|_, step| {
-            step.action <= FileAction::Unsaved || !is_same(&step.now, &step.wanted)
-        });
+        planner
+            .steps
+            .retain(|_, step| step.action <= FileAction::Unsaved || step.changes_file());
+        planner.rewrite_databases()?;
         if let Some(first) = calls.last() {
             planner.clear_stale_companions(first.at)?;
         }
@@ -216,6 +225,7 @@ impl Planner<'_> {
             self.set(path, FileAction::Restore, Some(before.clone()));
         } else if let Some(current) = &current
             && self.options.to.is_none()
+            && !super::is_database(&path)
             && let Some(merged) = self.store.merge(call, change, current)?
         {
             self.set(path, FileAction::Merge, Some(merged));
@@ -235,6 +245,7 @@ impl Planner<'_> {
                     action: FileAction::Restore,
                     wanted: now.clone(),
                     now,
+                    rewrites: false,
                 },
             );
         }
@@ -259,6 +270,28 @@ impl Planner<'_> {
         } else {
             FileAction::Conflict
         }
+    }
+
+    /// A database whose `-wal` is put back becomes a new file too. A program that still has the old one open would
+    /// otherwise write its own `-wal` into it on closing.
+    fn rewrite_databases(&mut self) -> Result<()> {
+        let is_put_back = |(path, step): &(&PathBuf, &Step)| {
+            step.action > FileAction::Unsaved && super::is_database(path)
+        };
+        for main in BTreeSet::from_iter(
+            self.steps
+                .iter()
+                .filter(is_put_back)
+                .map(|(path, _)| main_database(path)),
+        ) {
+            if !self.steps.contains_key(&main) && main.is_file() {
+                self.step(&main)?;
+                self.steps
+                    .entry(main)
+                    .and_modify(|step| step.rewrites = true);
+            }
+        }
+        Ok(())
     }
 
     /// SQLite would apply a newer `-wal` or `-journal` to the database that is put back, and so damage it.
@@ -356,7 +389,7 @@ impl Planner<'_> {
     }
 }
 
-pub(super) fn is_same(a: &Option<Version>, b: &Option<Version>) -> bool {
+fn is_same(a: &Option<Version>, b: &Option<Version>) -> bool {
     match (a, b) {
         (Some(a), Some(b)) => a.is_same(b),
         (a, b) => a.is_none() && b.is_none(),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::change::{FileChange, SavedCall, with_companions};
 use super::listing::{Listing, name_in};
+use super::refs::GitChanges;
 use super::scan::{Scan, Scanned};
 use super::store::{OpenCall, SaveStore};
 use super::stored_path::StoredPath;
@@ -19,6 +20,8 @@ const SHORT_CALL: i64 = MINUTE;
 const STALE_CALL: i64 = 30 * MINUTE;
 /// Under a hook entry with no event after a call, a session's calls stay open. Only this many do.
 const OPEN_CALLS: usize = 16;
+
+const ENDING_SESSIONS: usize = 64;
 
 /// Which files a call may change.
 #[derive(Clone, Debug, Default)]
@@ -129,6 +132,11 @@ impl SaveStore {
         self.status.open_calls[index].call.is_exact = true;
         self.status.open_calls[index].call.discarded.clear();
         self.catch_up(index, build_folders, true, &[])?;
+        let session = self.status.open_calls[index].call.session.clone();
+        if !self.status.ending_sessions.contains(&session) {
+            self.status.ending_sessions.insert(0, session);
+            self.status.ending_sessions.truncate(ENDING_SESSIONS);
+        }
         let open = &mut self.status.open_calls[index];
         let losses = if open.was_asked {
             Vec::new()
@@ -272,6 +280,12 @@ impl SaveStore {
                 .filter(|(_, owner)| owner.is_none())
                 .filter_map(|(change, _)| change.before.as_ref()?.sha256),
         );
+        // A stash or a file of the person's that has gone may have gone into any file that the call wrote.
+        let moves_work = scanned.git.as_ref().is_some_and(GitChanges::dropped_stash)
+            || scanned
+                .changes
+                .iter()
+                .any(|(change, owner)| change.deletes_persons_file(owner));
         let mut by_call = vec![Vec::new(); calls.len()];
         for (mut change, owner) in without_git_internals(scanned.changes) {
             let naming = ended
@@ -289,6 +303,7 @@ impl SaveStore {
             change.was_own = owner.is_some() && owner == open.call.session;
             let is_surely_its = ended == Some(index)
                 && !open.moves_work
+                && !moves_work
                 && (naming.is_some() || (!has_rival && self.now.since(open.call.at) <= SHORT_CALL));
             let is_persons_content = change
                 .after

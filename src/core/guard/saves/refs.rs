@@ -205,6 +205,10 @@ impl GitChanges {
         .then_some(changes)
     }
 
+    pub(super) fn dropped_stash(&self) -> bool {
+        !self.stashes.is_empty()
+    }
+
     pub(super) fn made_stash(&self) -> bool {
         self.made_stash
     }
@@ -273,6 +277,7 @@ impl GitChanges {
             let arguments = [
                 "update-index",
                 "--add",
+                "--replace",
                 "--cacheinfo",
                 &format!("{mode},{id},{text}"),
             ];

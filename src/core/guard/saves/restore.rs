@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::change::{FileChange, FileKind, SavedCall, Version};
-use super::plan::{FileAction, Step, UndoPlan, is_same};
+use super::plan::{FileAction, Step, UndoPlan};
 use super::store::SaveStore;
 use super::stored_path::StoredPath;
 use crate::core::base::digest::{self, Digest};
@@ -28,9 +28,11 @@ impl SaveStore {
         text: String,
         is_elsewhere: bool,
     ) -> Result<()> {
-        let steps = Vec::from_iter(plan.steps.iter().filter(|(_, step)| {
-            step.action > FileAction::Unsaved && !is_same(&step.now, &step.wanted)
-        }));
+        let steps = Vec::from_iter(
+            plan.steps
+                .iter()
+                .filter(|(_, step)| step.action > FileAction::Unsaved && step.changes_file()),
+        );
         let changes = steps.iter().map(|(path, step)| FileChange {
             path: StoredPath((*path).clone()),
             before: step.now.clone(),

@@ -1,8 +1,10 @@
 //! Bringing a listing up to date with the disk, and saving each file that git could not bring back.
 
+use std::collections::BTreeSet;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::change::{ChangeKind, is_database, with_companions};
 use super::change::{FileChange, FileKind, Version, main_database};
 use super::listing::{Entry, Listing, Name, name_in};
 use super::refs::{self, GitChanges, GitState};
@@ -80,6 +82,7 @@ impl Scan<'_> {
         for suspect in suspects {
             self.enter(suspect, listing, &was_left_out, &mut scanned);
         }
+        self.complete_databases(listing, &mut scanned);
         if asks_git && self.only.is_none() {
             let now = GitState::read(self.top, mark, &self.trackers);
             scanned.git = GitChanges::between(self.top, &listing.git, &now, &self.trackers);
@@ -339,6 +342,49 @@ impl Scan<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A SQLite database makes sense only with its `-wal`, so if one of its files has changed, the others are noted too.
+    /// Its `-shm` changes with every read, and SQLite makes it again.
+    fn complete_databases(&self, listing: &Listing, scanned: &mut Scanned) {
+        let is_rewritten_index = |change: &FileChange| {
+            change.kind() == ChangeKind::Changed
+                && is_database(&change.path.0)
+                && change
+                    .path
+                    .0
+                    .as_os_str()
+                    .as_encoded_bytes()
+                    .ends_with(b"-shm")
+        };
+        scanned
+            .changes
+            .retain(|(change, _)| !is_rewritten_index(change));
+        let changed = BTreeSet::from_iter(
+            scanned
+                .changes
+                .iter()
+                .map(|(change, _)| change.path.0.clone())
+                .filter(|path| is_database(path)),
+        );
+        let members = BTreeSet::from_iter(
+            changed
+                .iter()
+                .flat_map(|path| with_companions(path).take(3)),
+        );
+        for path in members.difference(&changed) {
+            if let Some(Entry { version, owner, .. }) =
+                listing.entries.get(&name_in(self.top, path))
+            {
+                let change = FileChange {
+                    path: StoredPath(path.clone()),
+                    before: Some(version.clone()),
+                    after: Some(version.clone()),
+                    was_own: false,
+                };
+                scanned.changes.push((change, owner.clone()));
+            }
+        }
     }
 
     /// Put a suspect in the listing, and note the change if it is one.

@@ -53,6 +53,8 @@ pub(super) struct Status {
     version: FormatVersion,
     /// The calls that have begun and not ended, oldest first.
     pub open_calls: Vec<OpenCall>,
+    /// The latest sessions whose hook also runs after a call. A call of theirs that never ended most likely never ran.
+    pub ending_sessions: Vec<Option<String>>,
     /// The size of the content and the log.
     pub bytes: u64,
     pub pruned_at: Option<Time>,

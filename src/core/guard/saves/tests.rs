@@ -273,7 +273,8 @@ if let Some(name) = edited && fs::read_to_string(repository.top.join(name)).is_o
 fn a_file_is_the_sessions_own_only_if_it_began_clean_and_nobody_touched_it() {
     let repository = Repository::after("echo mine >> src/a; echo mine > notes");
     let session = Session::new(&repository, "agent");
-    session.run("echo x >> top; echo x >> src/a; echo x > made; echo x > touched; mv notes moved");
+    session.run("echo x >> top; echo x >> src/a; echo x > made; echo x > touched");
+    session.run("mv notes moved");
     repository.run("echo y >> touched");
     for (name, is_own) in [
         ("top", true),
@@ -430,4 +431,82 @@ fn a_call_that_only_reads_needs_no_point_and_a_tool_needs_only_its_file() {
     let write = reach("Write", r#"{"file_path": "top", "content": ""}"#);
     assert!(write.checkouts.is_empty() && write.named == [repository.top.join("top")].into());
     assert!(reach("TodoWrite", "{}").is_empty() && !reach("mcp__any__tool", "{}").is_empty());
+}
+
+#[test]
+fn a_database_comes_back_with_its_wal_or_not_at_all() {
+    let repository = Repository::after("echo pages > dev.db; echo first > dev.db-wal");
+    let session = Session::new(&repository, "agent");
+    let reference = session.run("sh -c 'echo second >> dev.db-wal'");
+    repository.run("echo checkpointed >> dev.db; rm dev.db-wal");
+    assert!(
+        session
+            .undo(&reference)
+            .contains(&("dev.db".into(), FileAction::Conflict))
+    );
+    assert!(!repository.top.join("dev.db-wal").exists());
+
+    repository
+        .run("echo pages > dev.db; printf 'first\nsecond\n' > dev.db-wal; ln dev.db ../still-open");
+    assert_eq!(
+        session.undo(&reference),
+        [
+            ("dev.db".into(), FileAction::Restore),
+            ("dev.db-wal".into(), FileAction::Restore)
+        ]
+    );
+    assert_eq!(
+        repository.run("echo late >> ../still-open; cat dev.db dev.db-wal"),
+        b"pages\nfirst\n"
+    );
+}
+
+#[test]
+fn a_file_is_saved_however_the_call_comes_by_its_name() {
+    for (command, file) in [
+        ("for f in *.md; do echo x > \"$f\"; done", "notes.md"),
+        ("echo x > \"$(ls *.md)\"", "notes.md"),
+        ("cp -r src/. ../papers", "../papers/a"),
+        ("for f in ../lib/*.md; do rm \"$f\"; done", "../lib/w.md"),
+    ] {
+        let repository = Repository::after(
+            "git init -q ../lib; mkdir ../papers; echo mine | tee notes.md ../papers/a ../lib/w.md",
+        );
+        let session = Session::new(&repository, "agent");
+        session.undo(&session.run(command));
+        assert_eq!(
+            fs::read_to_string(repository.top.join(file)).unwrap(),
+            "mine\n",
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn the_persons_work_stays_theirs_when_a_call_moves_it() {
+    for (mess, command, file) in [
+        (
+            "echo mine > notes; git stash -qu; echo 'git stash pop' > ../s.sh",
+            "sh ../s.sh",
+            "notes",
+        ),
+        (
+            "echo mine >> top; git stash -q",
+            "git show stash@{0}:top > top",
+            "top",
+        ),
+        (
+            "echo mine > notes",
+            "mv notes moved && echo x >> moved",
+            "moved",
+        ),
+    ] {
+        let repository = Repository::after(mess);
+        let session = Session::new(&repository, "agent");
+        session.run(command);
+        assert!(
+            repository.top.join(file).exists() && !session.owns(file),
+            "{command}"
+        );
+    }
 }
