@@ -406,3 +406,16 @@ fn a_plain_undo_leaves_the_edits_that_follow_a_call_which_never_ran() {
     assert_eq!(world.ok(&["undo", "--yes"])["restored"], json!(["notes/n"]));
     assert_eq!(world.read("src/a"), "one\nmine\n");
 }
+
+#[test]
+fn a_turn_also_removes_what_a_call_made_that_was_undone_by_itself() {
+    let world = World::guarded();
+    world.agent_runs("echo two > src/a");
+    world.agent_runs("rm notes/n; touch made");
+    assert_eq!(world.ok(&["undo", "--yes"])["removed"], json!([]));
+    let undone = world.ok(&["undo", "--turn", "--yes"]);
+    assert_eq!(
+        json!([undone["restored"], undone["removed"]]),
+        json!([["src/a"], ["made"]])
+    );
+}

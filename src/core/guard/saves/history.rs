@@ -248,39 +248,51 @@ impl SaveStore {
 
     /// The session's calls since the prompt that the named call followed, or the latest call here. They come newest first.
     pub fn select_turn(&self, selection: &Selection) -> Result<Vec<SavedCall>> {
-        let mut anchor = selection
-            .reference
-            .map(|_| self.select(selection))
-            .transpose()?
-            .and_then(|mut calls| calls.pop());
+        let anchor = match selection.reference {
+            Some(_) => self.select(selection)?.remove(0),
+            None => self
+                .latest_call(selection.here)?
+                .ok_or_else(|| CallError::NoCopy(format!("for {}", selection.here.display())))?,
+        };
         let mut calls = Vec::new();
-        let mut has_met_turn = false;
+        let mut has_met_anchor = false;
         self.each_call(&mut |mut call, history| {
-            let is_open_to_undo = call.undoes.is_empty() && !history.is_undone(&call);
-            if anchor.is_none() && is_open_to_undo && call.belongs_to(selection.here) {
-                anchor = Some(call.clone());
-            }
-            let Some(anchor) = anchor
-                .as_ref()
-                .filter(|anchor| call.undoes.is_empty() && anchor.session == call.session)
-            else {
+            if !call.undoes.is_empty() || call.session != anchor.session {
                 return true;
-            };
-            if call.turn != anchor.turn && has_met_turn {
+            }
+            if call.turn != anchor.turn && has_met_anchor {
                 return false;
             }
-            has_met_turn |= call.reference == anchor.reference;
-            if is_open_to_undo {
-                self.complete(&mut call);
-                call.drop_doubtful_changes();
+            has_met_anchor |= call.reference == anchor.reference;
+            self.complete(&mut call);
+            call.drop_doubtful_changes();
+            if history.is_undone(&call) {
+                // A plain undo removes nothing, so the files that the call made may still be there.
+                call.changes
+                    .retain(|change| change.before.is_none() && call.turn == anchor.turn);
+                (call.git, call.commands) = (Vec::new(), Vec::new());
+            }
+            if !history.is_undone(&call)
+                || !call.changes.is_empty()
+                || call.reference == anchor.reference
+            {
                 calls.push(call);
             }
             true
         })?;
-        if calls.is_empty() {
-            return Err(CallError::NoCopy(format!("for {}", selection.here.display())).into());
-        }
         Ok(calls)
+    }
+
+    /// The latest call here that has not been undone.
+    fn latest_call(&self, here: &Path) -> Result<Option<SavedCall>> {
+        let mut found = None;
+        self.each_call(&mut |call, history| {
+            if call.undoes.is_empty() && !history.is_undone(&call) && call.belongs_to(here) {
+                found = Some(call);
+            }
+            found.is_none()
+        })?;
+        Ok(found)
     }
 
     /// The latest undo here that has not been reversed. A redo is not among them, so a second redo steps further back.
