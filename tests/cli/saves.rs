@@ -419,3 +419,29 @@ fn a_turn_also_removes_what_a_call_made_that_was_undone_by_itself() {
         json!([["src/a"], ["made"]])
     );
 }
+
+#[test]
+fn an_eviction_that_is_cut_short_keeps_the_last_version_of_a_file_that_is_gone() {
+    const REWRITE: &str = "head -c 400000 /dev/urandom > a.log";
+    for fault in ["crash", "full"] {
+        for write in 0.. {
+            let world = World::guarded();
+            world.write(RULES, "[copies]\ntotal_mib = 1");
+            world.sh(&format!("echo '*.log' > .git/info/exclude; {REWRITE}"));
+            world.agent_runs("rm notes/n");
+            world.agent_runs(REWRITE);
+            world.sh(REWRITE);
+            let output = finish(
+                failing(&world, write, fault, "")
+                    .users_hook(&[], &shell_payload(&world, "claude", "make")),
+            );
+            world.agent_runs(REWRITE);
+            world.ok(&["undo", "notes", "--yes"]);
+            assert_eq!(world.read("notes/n"), "mine\n", "{fault} at {write}");
+            // With a full disk, a pruning that fails is silent, so every write is tried.
+            if output.code == 0 && write > 12 {
+                break;
+            }
+        }
+    }
+}

@@ -125,6 +125,24 @@ impl Command {
             return paths;
         }
         paths.extend(self.input.file.clone());
+        if is_search(&self.program) {
+            let globs = self
+                .arguments
+                .options
+                .iter()
+                .filter(|option| is_among("-g --glob --include", &option.name));
+            paths.extend(
+                globs
+                    .filter_map(|option| {
+                        option
+                            .value
+                            .as_ref()
+                            .or(self.arguments.words.get(option.at + 1))
+                    })
+                    .map(|glob| glob.text.clone())
+                    .filter(|glob| !glob.starts_with('!')),
+            );
+        }
         if !SENDERS.contains(&self.program.as_str())
             && !["tee", "tr", "xargs", "type"].contains(&self.program.as_str())
         {

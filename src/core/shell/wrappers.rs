@@ -233,9 +233,8 @@ fn wrapped(program: &str, arguments: &Arguments) -> Option<InnerCommand> {
             .map_or("{}", |mark| &mark.text);
         for word in words.iter_mut().filter(|word| word.text.contains(mark)) {
             word.certainty = Certainty::Unknown;
-            // The parser takes a bare `{}` in a script for a block.
             if is_shell {
-                word.text = word.text.replace("{}", "$_");
+                *word = with_variable_for_braces(word);
             }
         }
         if own_option(&["-I", "-i"]).is_none() {
@@ -298,7 +297,7 @@ fn start_of_command(wrapper: &str, program: &str, arguments: &Arguments) -> Opti
         word == "-"
             || word
                 .split_once('=')
-                .is_some_and(|(name, _)| !name.contains([' ', '/']))
+                .is_some_and(|(name, _)| !name.is_empty() && !name.contains([' ', '/']))
     };
     operands.find(|at| !is_setting(text(*at)))
 }
@@ -377,6 +376,8 @@ fn inner_of_find(arguments: &Arguments) -> Option<Vec<InnerCommand>> {
             if word.text == "{}" {
                 room = room.checked_sub(folders.len())?;
                 words.extend(folders.iter().cloned());
+            } else if SHELLS.contains(&clause[start + 1].text.as_str()) {
+                words.push(with_variable_for_braces(word));
             } else {
                 words.push(word.clone());
             }
@@ -387,6 +388,14 @@ fn inner_of_find(arguments: &Arguments) -> Option<Vec<InnerCommand>> {
         });
     }
     Some(found)
+}
+
+/// A script in which `{}` stands for a file's name. The parser would take it for a block, so it becomes a variable.
+fn with_variable_for_braces(script: &Word) -> Word {
+    Word {
+        text: script.text.replace("{}", "$_"),
+        ..script.clone()
+    }
 }
 
 fn is_stdin(file: &Word) -> bool {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::core::base::git;
 use crate::core::base::pattern::fits;
 use crate::core::guard::context;
 use crate::core::guard::effects::Disk;
@@ -192,6 +193,11 @@ fn has(command: &Command, pattern: &str, own_words: usize, disk: &Disk) -> bool 
         "<unknown>" => {
             operands.any(|word| word.certainty == Certainty::Unknown && !word.sources.is_empty())
         }
+        "<tag>" => operands.any(|word| {
+            command
+                .certain_folder()
+                .is_some_and(|folder| disk.may_look(1) && is_tag(&word.text, &folder))
+        }),
         "<path>" => operands.any(|word| {
             command.folders.iter().any(|folder| match folder {
                 Some(folder) => {
@@ -211,6 +217,13 @@ fn is_path(word: &str, folder: &std::path::Path) -> bool {
         .ancestors()
         .any(|top| top.join(".git/refs/heads").join(word).is_file());
     !word.is_empty() && !is_branch && (folder.join(word).exists() || is_named_like_source(word))
+}
+
+/// Whether the repository has a tag of this name that git has not yet packed, as a new tag is.
+fn is_tag(word: &str, folder: &std::path::Path) -> bool {
+    git::find_worktree_root(folder).is_some_and(|top| {
+        !word.starts_with('/') && git::repository(top).join("refs/tags").join(word).is_file()
+    })
 }
 
 fn is_named_like_source(word: &str) -> bool {
