@@ -151,9 +151,21 @@ impl SaveStore {
         }
 
         kept.sort();
+        let limit = self.limits.total_bytes();
+        let needed: u64 = kept
+            .iter()
+            .filter(|((worth, _), ..)| *worth == Worth::Needed)
+            .map(|(.., bytes)| bytes)
+            .sum();
         let mut evicted = HashSet::new();
         for ((worth, _), digest, bytes) in kept {
-            if worth == Worth::Needed || self.status.bytes <= self.limits.total_bytes() / 10 * 9 {
+            // The last version of a file is not given up for spare room, or where that could not meet the limit anyway.
+            let is_done = if worth == Worth::Last {
+                self.status.bytes <= limit || needed > limit
+            } else {
+                self.status.bytes <= limit / 10 * 9
+            };
+            if is_done || worth == Worth::Needed {
                 break;
             }
             evicted.insert(digest);
