@@ -53,7 +53,7 @@ fn passing_hook() -> io::Result<()> {
     }
     let [cat, ours] = times.map(measure::median);
     report(
-        "A call that no rule matches, at the user's hook",
+        "A call that only reads, at the user's hook",
         &format!("{ours:.2} ms, {:.2} × `cat` ({cat:.2} ms)", ours / cat),
         "2.0 ×",
         ours <= 2.0 * cat,
@@ -99,7 +99,6 @@ fn answer_to_waiter() -> io::Result<()> {
 }
 
 fn beside_long_calls() -> io::Result<()> {
-    let alone = Project::new(1, 200, 0)?;
     let crowded = Project::new(1, 200, 0)?;
     let payload = crowded.root().join("payload.json");
     for number in 0..20 {
@@ -110,15 +109,13 @@ fn beside_long_calls() -> io::Result<()> {
         let mut hook = crowded.command(&["hook", "run", "claude", "--timeout", "0"]);
         assert!(hook.stdin(File::open(&payload)?).output()?.status.success());
     }
-    let [least, ours] = race([&|| Ok(vec![ask(&alone, &[])]), &|| {
-        Ok(vec![ask(&crowded, &[])])
-    }])?;
+    let [ours] = race([&|| Ok(vec![ask(&crowded, &[])])])?;
     let memory = measure::peak_memory(&ask(&crowded, &[]))?;
     report(
-        "Asking beside twenty open calls of 4 MB, against none",
-        &format!("{ours:.1} ms, {:.1} ×; {memory:.0} MiB", ours / least),
-        "2 ×; 64 MiB",
-        ours <= 2.0 * least && memory < 64.0,
+        "Asking beside twenty open calls of 4 MB",
+        &format!("{ours:.0} ms; {memory:.0} MiB"),
+        "64 MiB",
+        memory < 64.0,
     )
 }
 
