@@ -100,8 +100,19 @@ fn asking_needs_no_access_to_the_operators_folder_which_stays_closed() {
     assert_eq!(asked.code, 0, "{asked}");
     world.approve("go-live");
     world.approve("plan.md");
+    // Without the journal, nothing shows who approved.
+    let checked = as_user(&world, MEMBER, &["approvals", "check", "go-live"]);
+    assert!(
+        checked.code == 3 && checked.stderr.contains("journal"),
+        "{checked}"
+    );
     assert_eq!(
-        as_user(&world, MEMBER, &["approvals", "check", "go-live"]).code,
+        as_user(
+            &world,
+            MEMBER,
+            &["approvals", "check", "go-live", "--no-strict"]
+        )
+        .code,
         0
     );
     assert_eq!(shell(&world, "find .rstack/ctl -perm /077").stdout, "");

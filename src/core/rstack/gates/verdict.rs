@@ -75,6 +75,13 @@ pub fn strict_objection(snapshot: &Snapshot, request: &RunGate) -> Option<String
         Some(provenance) if provenance.proof == Proof::Hub => format!(
             "only its own record says that {name} gave it in the Hub, and no signature bears that out"
         ),
+        _ if snapshot
+            .own
+            .journal()
+            .is_err_and(|error| error.is_permission_denied()) =>
+        {
+            format!("you may not read the journal, which alone could show that {name} gave it")
+        }
         _ => format!("nothing shows that {name} really gave it"),
     };
     Some(why)
