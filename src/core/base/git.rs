@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use super::error::{Error, Result};
 use super::secrets;
+use super::words;
 use crate::core::base::store::{real, remote};
 use crate::platform;
 
@@ -339,6 +340,18 @@ fn output(
         folder: folder.to_owned(),
         why: error.to_string(),
     })
+}
+
+/// A git command in this checkout, for a person to run from anywhere.
+pub fn command_line(top: &Path, arguments: &[&str]) -> String {
+    let top = top.to_string_lossy();
+    Vec::from_iter(
+        ["git", "-C", &top]
+            .iter()
+            .chain(arguments)
+            .map(|word| words::quoted(word)),
+    )
+    .join(" ")
 }
 
 /// The folder that all worktrees of one repository share.

@@ -20,13 +20,16 @@ pub fn is_env_file(path: &Path) -> bool {
 /// Whether every line is empty, a comment, or gives a value that is no secret to a name that is none.
 pub fn has_only_settings(text: &str) -> bool {
     let is_setting = |line: &str| match line.trim_start_matches("export ").split_once('=') {
-        Some((name, value)) => {
-            !is_secret_name(name) && !name.to_lowercase().contains("key") && is_plain_value(value)
-        }
+        Some((name, value)) => !may_name_secret(name) && is_plain_value(value),
         None => line.is_empty() || line.starts_with('#'),
     };
     text.lines().map(str::trim).all(is_setting)
         && Masker::default().mask(text, Syntax::Text) == text
+}
+
+/// Any name with `key` in it counts here, since a wrong guess would let a call pass unasked.
+fn may_name_secret(name: &str) -> bool {
+    is_secret_name(name) || name.to_lowercase().contains("key")
 }
 
 /// A short value, or a URL with no credentials and no query. Any other long value may be a secret under a harmless name.
@@ -40,11 +43,10 @@ pub(super) fn finds_no_secret(command: &Command, target: &Target) -> bool {
     if !target.is_certain || command.is_far || !is_env_file(path) {
         return false;
     }
-    let Some(words) = command.searched_words().filter(|words| {
-        !words
-            .iter()
-            .any(|word| is_secret_name(word) || word.contains("key"))
-    }) else {
+    let Some(words) = command
+        .searched_words()
+        .filter(|words| !words.iter().any(|word| may_name_secret(word)))
+    else {
         return false;
     };
     if path.metadata().is_ok_and(|found| found.len() > MAX_BYTES) {

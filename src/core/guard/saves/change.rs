@@ -220,6 +220,10 @@ impl SavedCall {
         })
     }
 
+    pub(super) fn has_changed_anything(&self) -> bool {
+        self.has_loss() || !self.changes.is_empty()
+    }
+
     /// Whether there is anything for `undo` to bring back.
     pub fn has_loss(&self) -> bool {
         self.all_changes.is_some()

@@ -110,7 +110,7 @@ impl SaveStore {
                 .open_calls
                 .iter()
                 .map(|open| open.call.clone())
-                .filter(|call| call.has_loss() || !call.changes.is_empty()),
+                .filter(SavedCall::has_changed_anything),
         );
         let mut history = History::default();
         let mut goes_on = true;
@@ -251,7 +251,7 @@ impl SaveStore {
         let anchor = match selection.reference {
             Some(_) => self.select(selection)?.remove(0),
             None => self
-                .latest_call(selection.here)?
+                .latest(selection.here, |call| call.undoes.is_empty())?
                 .ok_or_else(|| CallError::NoCopy(format!("for {}", selection.here.display())))?,
         };
         let mut calls = Vec::new();
@@ -283,11 +283,15 @@ impl SaveStore {
         Ok(calls)
     }
 
-    /// The latest call here that has not been undone.
-    fn latest_call(&self, here: &Path) -> Result<Option<SavedCall>> {
+    /// The latest wanted call or undo here that has not been reversed.
+    fn latest(
+        &self,
+        here: &Path,
+        is_wanted: impl Fn(&SavedCall) -> bool,
+    ) -> Result<Option<SavedCall>> {
         let mut found = None;
         self.each_call(&mut |call, history| {
-            if call.undoes.is_empty() && !history.is_undone(&call) && call.belongs_to(here) {
+            if is_wanted(&call) && !history.is_undone(&call) && call.belongs_to(here) {
                 found = Some(call);
             }
             found.is_none()
@@ -297,21 +301,11 @@ impl SaveStore {
 
     /// The latest undo here that has not been reversed. A redo is not among them, so a second redo steps further back.
     pub fn select_undo(&self, here: &Path) -> Result<Vec<SavedCall>> {
-        let mut found = None;
-        self.each_call(&mut |mut call, history| {
-            if !call.undoes.is_empty()
-                && !call.is_redo
-                && !history.is_undone(&call)
-                && call.belongs_to(here)
-            {
-                self.complete(&mut call);
-                found = Some(call);
-            }
-            found.is_none()
-        })?;
-        Ok(vec![found.ok_or_else(|| {
-            CallError::NoCopy(format!("of an undo in {}", here.display()))
-        })?])
+        let found = self.latest(here, |call| !call.undoes.is_empty() && !call.is_redo)?;
+        let mut undo =
+            found.ok_or_else(|| CallError::NoCopy(format!("of an undo in {}", here.display())))?;
+        self.complete(&mut undo);
+        Ok(vec![undo])
     }
 
     /// Whether some of what the call lost is no longer in the store.

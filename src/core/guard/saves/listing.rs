@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -49,7 +50,8 @@ pub struct Ownership<'a> {
 
 impl Listing {
     /// The file that holds the listing of a checkout, or of one call's files outside any.
-    pub fn path(user: &UserState, key: &[u8]) -> ProjectPath {
+    pub fn path(user: &UserState, key: impl AsRef<OsStr>) -> ProjectPath {
+        let key = key.as_ref().as_encoded_bytes();
         user.path(FOLDER).join(Fingerprint::of(key).to_string())
     }
 
@@ -87,9 +89,9 @@ impl<'a> Ownership<'a> {
             return false;
         };
         let mut listings = self.listings.borrow_mut();
-        let listing = listings.entry(top.to_owned()).or_insert_with(|| {
-            Listing::read(&Listing::path(user, top.as_os_str().as_encoded_bytes()))
-        });
+        let listing = listings
+            .entry(top.to_owned())
+            .or_insert_with(|| Listing::read(&Listing::path(user, top)));
         let Some(entry) = listing.entries.get(&name_in(top, path)) else {
             return false;
         };

@@ -1,6 +1,7 @@
 //! The save points before and after a call, and which call each change is put down to.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::change::{FileChange, SavedCall, with_companions};
@@ -166,7 +167,7 @@ impl SaveStore {
     pub(super) fn close(&mut self, index: usize) -> Result<()> {
         let open = self.status.open_calls.remove(index);
         let listing = self.extra_listing(&open);
-        if open.call.has_loss() || !open.call.changes.is_empty() {
+        if open.call.has_changed_anything() {
             self.append(open.call)?;
         }
         self.write_status()?;
@@ -180,7 +181,7 @@ impl SaveStore {
                 .iter()
                 .filter_map(|path| git::find_worktree_root(path.parent()?)),
         ) {
-            let file = Listing::path(&self.user, top.as_os_str().as_encoded_bytes());
+            let file = Listing::path(&self.user, top);
             let mut listing = Listing::read(&file);
             let only = Vec::from_iter(
                 paths
@@ -235,7 +236,7 @@ impl SaveStore {
         build_folders: &str,
         ended: Option<usize>,
     ) -> Result<Listing> {
-        let file = Listing::path(&self.user, top.as_os_str().as_encoded_bytes());
+        let file = Listing::path(&self.user, top);
         let mut listing = Listing::read(&file);
         let scanned = Scan {
             top,
@@ -382,7 +383,7 @@ impl SaveStore {
     }
 
     fn extra_listing(&self, open: &OpenCall) -> ProjectPath {
-        Listing::path(&self.user, open.key.as_bytes())
+        Listing::path(&self.user, &open.key)
     }
 }
 
@@ -414,11 +415,11 @@ impl OpenCall {
     }
 
     /// What the listings that the call needs are stored under.
-    pub(super) fn listing_keys(&self) -> Vec<Vec<u8>> {
+    pub(super) fn listing_keys(&self) -> Vec<OsString> {
         self.parts()
             .into_iter()
-            .map(|(top, _)| top.into_os_string().into_encoded_bytes())
-            .chain([self.key.clone().into_bytes()])
+            .map(|(top, _)| top.into_os_string())
+            .chain([self.key.clone().into()])
             .collect()
     }
 

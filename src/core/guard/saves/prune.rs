@@ -89,7 +89,7 @@ impl SaveStore {
         })?;
         let mut shared = HashSet::new();
         for top in BTreeSet::from_iter(paths.iter().flat_map(|path| path.ancestors())) {
-            let file = Listing::path(&self.user, top.as_os_str().as_encoded_bytes());
+            let file = Listing::path(&self.user, top);
             let mut listing = Listing::read(&file);
             for path in paths {
                 doomed.extend(

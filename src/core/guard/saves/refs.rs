@@ -10,7 +10,7 @@ use super::stored_path::StoredPath;
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::Result;
 use crate::core::base::git::{self, Checkout};
-use crate::core::base::words;
+
 use crate::core::guard::tracking::{Blob, Trackers};
 use crate::platform::Stat;
 
@@ -222,7 +222,8 @@ impl GitChanges {
         } else {
             checkout
         };
-        let now = GitState::read(top, None, &Trackers::default());
+        let trackers = Trackers::default();
+        let now = GitState::read(top, None, &trackers);
         let mut plan = GitPlan {
             top: StoredPath(top.to_owned()),
             ..GitPlan::default()
@@ -237,6 +238,7 @@ impl GitChanges {
                 now.refs.contains_key(name),
             ) {
                 (_, false) if name.starts_with("refs/") => plan.add_step(
+                    &trackers,
                     id,
                     &["update-ref", name, id, ""],
                     name.replace("refs/heads/", "the branch ")
@@ -260,6 +262,7 @@ impl GitChanges {
             .filter(|(id, _)| !now.stashes.iter().any(|(own, _)| own == id))
         {
             plan.add_step(
+                &trackers,
                 id,
                 &["stash", "store", "-m", message, id],
                 format!("the stash \"{message}\""),
@@ -282,7 +285,12 @@ impl GitChanges {
                 &format!("{mode},{id},{text}"),
             ];
             match now.staged.get(&StoredPath(name.clone())) {
-                None => plan.add_step(id, &arguments, format!("the staged version of {text}")),
+                None => plan.add_step(
+                    &trackers,
+                    id,
+                    &arguments,
+                    format!("the staged version of {text}"),
+                ),
                 Some(newer) if newer.id != *id => plan.add_command(&arguments),
                 Some(_) => {}
             }
@@ -310,9 +318,11 @@ impl GitPlan {
         Ok(())
     }
 
-    fn add_step(&mut self, id: &str, arguments: &[&str], what: String) {
+    fn add_step(&mut self, trackers: &Trackers, id: &str, arguments: &[&str], what: String) {
         if !matches!(
-            Checkout::open(&self.top.0).and_then(|git| git.text(&["cat-file", "-e", id])),
+            trackers
+                .git(&self.top.0)
+                .and_then(|git| git.text(&["cat-file", "-e", id])),
             Ok(Some(_))
         ) {
             return self.pruned.push(what);
@@ -324,15 +334,7 @@ impl GitPlan {
     }
 
     fn add_command(&mut self, arguments: &[&str]) {
-        let top = self.top.0.to_string_lossy();
-        self.commands.push(
-            Vec::from_iter(
-                ["git", "-C", &top]
-                    .iter()
-                    .chain(arguments)
-                    .map(|word| words::quoted(word)),
-            )
-            .join(" "),
-        );
+        self.commands
+            .push(git::command_line(&self.top.0, arguments));
     }
 }

@@ -3,7 +3,7 @@
 use super::{Doubt, Loss, LostFile, Measurer, Measuring};
 use crate::core::base::git::{self, Checkout};
 use crate::core::base::store::real;
-use crate::core::base::words;
+
 use crate::core::gate::FileState;
 use crate::core::guard::tracking::{self, Blob, SUBMODULE, Survivor};
 use crate::core::shell::{Certainty, Command, Word, is_among};
@@ -265,14 +265,7 @@ impl<'c> GitCall<'c> {
 
     /// A git command for a person to run, from anywhere.
     pub fn command_line(&self, arguments: &[&str]) -> String {
-        let top = self.git.top.to_string_lossy();
-        Vec::from_iter(
-            ["git", "-C", &top]
-                .iter()
-                .chain(arguments)
-                .map(|word| words::quoted(word)),
-        )
-        .join(" ")
+        git::command_line(&self.git.top, arguments)
     }
 }
 
