@@ -1,9 +1,8 @@
 //! What follows a request's first screen: each change, each report and each file, whole.
 
 use super::summary::within_run;
-use crate::core::base::js;
 use crate::core::base::store::json;
-use crate::core::rstack::code_diff::CodeDiff;
+
 use crate::core::rstack::content::Difference;
 use crate::core::rstack::evidence::{Output, TaskReport};
 use crate::core::rstack::gates::GateDetails;
@@ -21,16 +20,8 @@ pub fn draw(page: &mut Page, details: &GateDetails) {
         page.heading("Every concern");
         quote_each(page, "Concerns", &details.concerns);
     }
-    if let Some(code) = details
-        .code
-        .as_ref()
-        .filter(|code| !code.changed.is_empty())
-    {
-        page.heading("What has changed in git since the run began");
-        quote_each(page, "Files", &code.changed);
-    }
     if let Some(code) = &details.code {
-        code_diff(page, &code.since_base);
+        super::code::draw_diff(page, code);
     }
     let evidence = &details.evidence;
     let hashed_file = |page: &mut Page, is_template| {
@@ -107,30 +98,6 @@ pub fn restore(page: &mut Page, diffs: &[Difference]) {
     });
 }
 
-fn code_diff(page: &mut Page, code: &CodeDiff) {
-    let (Some(base), Some(diff)) = (&code.base, &code.diff) else {
-        return page.say(
-            Tone::Warning,
-            "There is no diff of the code, since no commit from before the run was found.",
-        );
-    };
-    page.heading(&format!(
-        "The code since {}, the last commit dated before the run",
-        js::cut(base, 7)
-    ));
-    for file in &code.not_shown {
-        page.say(
-            Tone::Warning,
-            &format!(
-                "{} has changed, and is not shown: {}",
-                text::escape_unsafe(&file.path),
-                file.why
-            ),
-        );
-    }
-    page.diff(diff);
-}
-
 fn differences(page: &mut Page, all: &[Difference], heading: fn(&str, &str) -> String) {
     for Difference {
         path,
@@ -170,7 +137,11 @@ fn report(page: &mut Page, task: &TaskReport) {
     quote_each(page, "Problem", &task.problems);
 }
 
-fn quote_each<'a>(page: &mut Page, mut label: &str, texts: impl IntoIterator<Item = &'a String>) {
+pub fn quote_each<'a>(
+    page: &mut Page,
+    mut label: &str,
+    texts: impl IntoIterator<Item = &'a String>,
+) {
     for text in texts {
         page.field(std::mem::take(&mut label), &text::escape_unsafe(text));
     }

@@ -4,6 +4,7 @@ pub mod answer;
 pub mod call;
 pub mod call_text;
 pub mod check;
+mod code;
 pub mod deploy;
 pub mod full_text;
 

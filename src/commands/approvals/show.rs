@@ -17,9 +17,11 @@ use crate::core::calls::{AskersWord, Attachment, Call, CallAnswer, Work};
 use crate::core::desk::requests::{self, CallDetails, CallFile, Request, RequestDetails};
 use crate::core::gate::{Session, Stakes};
 use crate::core::rstack::checkpoints::RestorePreview;
-use crate::core::rstack::code::CodeHistory;
+
+use crate::core::rstack::code_history::CodeHistory;
 use crate::core::rstack::content::{Content, Difference};
 use crate::core::rstack::evidence::{Evidence, FailedAttempt, Output, TaskReport};
+use crate::core::rstack::gates::Lapsed;
 use crate::core::rstack::gates::{GateDetails, PastAnswer};
 use crate::core::rstack::records::queue::FurtherRequest;
 use crate::ui::{CommandLine, Page, Reply, Result, View};
@@ -80,8 +82,10 @@ struct PrintedGate {
     tasks: Vec<TaskReport>,
     /// What is wrong with the work or the run, worst first.
     concerns: Vec<String>,
-    /// Where the code of a release stands in git.
+    /// The diff of the code, for a release, an override or work that was done again.
     code: Option<CodeHistory>,
+    /// The approvals that no longer count, since what they were given on has changed.
+    lapsed: Vec<Lapsed>,
     /// For an override: why each attempt failed.
     attempts: Vec<FailedAttempt>,
     /// What the run has cost so far.
@@ -208,6 +212,7 @@ impl From<GateDetails> for PrintedGate {
             tasks: evidence.tasks,
             concerns: details.concerns,
             code: details.code,
+            lapsed: details.lapsed,
             failures: evidence
                 .attempts
                 .last()

@@ -5,11 +5,15 @@ use indexmap::{IndexMap, IndexSet};
 use crate::commands::attribution;
 use crate::core::base::js;
 use crate::core::base::store::{TaskId, json};
+use crate::core::base::time::MINUTE;
 use crate::core::gate::Status;
 use crate::core::rstack::checkpoints::{ChangeKind, FileChange, RestorePreview};
-use crate::core::rstack::code::CodeHistory;
+
+use crate::core::rstack::code_history::CodeHistory;
 use crate::core::rstack::content::Difference;
+use crate::core::rstack::evidence;
 use crate::core::rstack::evidence::{Evidence, FailedAttempt, RiskLevel, Section, TaskReport};
+use crate::core::rstack::gates::Lapsed;
 use crate::core::rstack::gates::{GateDetails, PastAnswer, RunCase};
 use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::queue::FurtherRequest;
@@ -53,6 +57,23 @@ pub fn draw_lead(page: &mut Page, details: &GateDetails) {
             "Since",
             Tone::Bad,
             &brief(page, &Difference::list(&details.changes)),
+        );
+    }
+    if details.is_unchanged {
+        page.toned_field(
+            "Since",
+            Tone::Bad,
+            "nothing has changed since it was rejected",
+        );
+    }
+    for Lapsed { by, how, .. } in &details.lapsed {
+        page.toned_field(
+            "Lapsed",
+            Tone::Warning,
+            &brief(
+                page,
+                &format!("the approval of {by} no longer counts: {how}"),
+            ),
         );
     }
     gist(page, &details.gist());
@@ -241,7 +262,7 @@ fn work(page: &mut Page, details: &GateDetails) {
         summaries(page, tasks);
     }
     if pinned.code.is_some() {
-        code(page, details.code.as_ref());
+        super::code::draw_state(page, details.code.as_ref());
     }
     if !tasks.is_empty() {
         results(page, &details.evidence, details.code.as_ref());
@@ -285,31 +306,6 @@ fn summaries(page: &mut Page, tasks: &[TaskReport]) {
     }
 }
 
-fn code(page: &mut Page, history: Option<&CodeHistory>) {
-    let state = match history {
-        None => "every file outside .rstack, as it is now".to_owned(),
-        Some(CodeHistory { commit: None, .. }) => {
-            "the work tree, which has no commit yet".to_owned()
-        }
-        Some(CodeHistory {
-            commit: Some(commit),
-            uncommitted: 0,
-            ..
-        }) => format!("commit {commit}"),
-        Some(CodeHistory {
-            commit: Some(commit),
-            uncommitted,
-            ..
-        }) => {
-            format!(
-                "{} on top of commit {commit}",
-                text::count(*uncommitted, "uncommitted file")
-            )
-        }
-    };
-    page.field("Code", &page.brief(&state, 1));
-}
-
 /// What all the tasks made, changed, tested and warned of.
 fn results(page: &mut Page, evidence: &Evidence, code: Option<&CodeHistory>) {
     let gather = |part: fn(&TaskReport) -> &Vec<String>| -> IndexSet<_> {
@@ -322,14 +318,30 @@ fn results(page: &mut Page, evidence: &Evidence, code: Option<&CodeHistory>) {
         .chain(&evidence.unfinished.files);
     let outputs = files.map(|file| file_name(&file.path)).collect();
     page.field("Outputs", &counted(page, &outputs));
-    // The project's own files say more than the run's.
-    let mut changed: IndexSet<_> = code.iter().flat_map(|code| code.changed.clone()).collect();
-    changed.extend(gather(|task| &task.files_modified));
-    changed.sort_by_key(|path| path.starts_with(".rstack/"));
-    let changed = changed.iter().map(|path| file_name(path)).collect();
-    page.field("Changed", &counted(page, &changed));
-    page.field("Tests", &counted(page, &gather(|task| &task.tests_run)));
-    risks(page, &gather(|task| &task.risks));
+    if let Some(code) = code {
+        super::code::draw_counts(page, code);
+    } else {
+        // The project's own files say more than the run's.
+        let mut reported = gather(|task| &task.files_modified);
+        reported.sort_by_key(|path| path.starts_with(".rstack/"));
+        page.field(
+            "Reported",
+            &counted(page, &reported.iter().map(|path| file_name(path)).collect()),
+        );
+    }
+    let mut tests = IndexSet::new();
+    for task in &evidence.tasks {
+        let age = task
+            .predates
+            .as_ref()
+            .map(|redone| format!(" (before {redone} was redone)"))
+            .unwrap_or_default();
+        tests.extend(task.tests_run.iter().map(|test| format!("{test}{age}")));
+    }
+    page.field("Tests", &counted(page, &tests));
+    let mut all_risks = gather(|task| &task.risks);
+    all_risks.extend(evidence.pinned.files.iter().flat_map(evidence::risks_in));
+    risks(page, &all_risks);
 }
 
 /// Every task's verdict, with the tasks that share one together.
@@ -461,7 +473,20 @@ fn answers(page: &mut Page, details: &GateDetails) {
     let mut label = "History";
     let all = details.answers();
     for past in &all[all.len().saturating_sub(HISTORY_SHOWN)..] {
-        page.field(std::mem::take(&mut label), &brief(page, &past_answer(past)));
+        let has_lapsed = |lapsed: &Lapsed| {
+            past.status.as_deref() == Some("APPROVED")
+                && past.approver.as_ref() == Some(&lapsed.by)
+                && past.timestamp <= Some(lapsed.at.plus(MINUTE))
+        };
+        let lead = if details.lapsed.iter().any(has_lapsed) {
+            "(lapsed) "
+        } else {
+            ""
+        };
+        page.field(
+            std::mem::take(&mut label),
+            &brief(page, &format!("{lead}{}", past_answer(past))),
+        );
     }
 
     if let Some(answer) = request.current_answer()

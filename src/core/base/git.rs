@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs::{self, File};
+use std::io::BufRead;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
@@ -20,8 +21,11 @@ const LOOKUP_LIMIT: Duration = Duration::from_secs(3);
 /// `git status` walks the whole work tree.
 const STATUS_LIMIT: Duration = Duration::from_secs(60);
 
+const BLOBS_LIMIT: Duration = Duration::from_secs(600);
 /// A partial clone would fetch what it lacks, by a program that its settings name.
 const NO_FETCHING: [(&str, &str); 2] = [("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "none")];
+/// The mode of a submodule in an index or a tree.
+pub const SUBMODULE: &str = "160000";
 const NOT_OURS: &str = ":(exclude,glob)**/.rstack/**";
 
 #[derive(PartialEq)]
@@ -271,15 +275,51 @@ pub fn ask(folder: &Path, arguments: &[&str]) -> Option<String> {
     Some(String::from_utf8_lossy(&output).into_owned())
 }
 
-/// These blobs of a repository, as `git cat-file --batch` prints them.
-pub fn cat_blobs(repository: &Path, ids: &BTreeSet<String>, limit: Duration) -> io::Result<File> {
+/// Visit each of these blobs that the repository has, with its id, its length and its content.
+pub fn cat_blobs(
+    repository: &Path,
+    ids: &BTreeSet<String>,
+    mut visit: impl FnMut(&str, u64, &mut dyn Read) -> Result<()>,
+) -> Result<()> {
     let input = String::from_iter(ids.iter().map(|id| format!("{id}\n")));
     let mut git = Command::new("git");
-    git.args(["--no-replace-objects", "cat-file", "--batch"])
+    git.args(["--no-replace-objects", "cat-file", "--batch", "--buffer"])
         .current_dir("/")
         .env("GIT_DIR", repository)
         .envs(NO_FETCHING);
-    Ok(run(&mut git, input.as_bytes(), limit)?.stdout)
+    let failed = |error: io::Error| Error::Git {
+        folder: repository.to_owned(),
+        why: error.to_string(),
+    };
+    let mut output = io::BufReader::new(
+        run(&mut git, input.as_bytes(), BLOBS_LIMIT)
+            .map_err(failed)?
+            .stdout,
+    );
+    let mut header = String::new();
+    while output.read_line(&mut header).map_err(failed)? > 0 {
+        if let [id, "blob", bytes] = Vec::from_iter(header.split_whitespace())[..]
+            && let Ok(bytes) = bytes.parse()
+        {
+            let mut blob = (&mut output).take(bytes);
+            visit(id, bytes, &mut blob)?;
+            io::copy(&mut blob, &mut io::sink()).map_err(failed)?;
+        }
+        header.clear();
+    }
+    Ok(())
+}
+
+/// The fields and the path of a line from `ls-files --stage` or `ls-tree`.
+pub fn split_entry(line: &[u8]) -> (Vec<&str>, PathBuf) {
+    let (fields, path) = line.split_at(memchr::memchr(b'\t', line).map_or(0, |tab| tab + 1));
+    (
+        str::from_utf8(fields)
+            .unwrap_or_default()
+            .split_whitespace()
+            .collect(),
+        platform::path_of(path.to_vec()),
+    )
 }
 
 /// Run git with every setting of the user and of the checkout.

@@ -2,7 +2,6 @@
 //!
 //! Files are listed by their content, so committing them changes nothing.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,12 +10,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::code_diff::CodeDiff;
 use crate::core::base::digest::{self, Digest};
 use crate::core::base::error::Result;
 use crate::core::base::git::{self, Checkout};
 use crate::core::base::store::{Project, ProjectPath, json};
-use crate::core::base::time::Time;
 use crate::platform::{self, Sharing};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,7 +21,7 @@ pub struct Code {
     pub files: Vec<PinnedFile>,
     pub sha256: Digest,
     /// The top of the checkout, if there is one.
-    top: Option<PathBuf>,
+    pub top: Option<PathBuf>,
 }
 
 /// One line of a list that an answer pins.
@@ -35,19 +32,6 @@ pub struct PinnedFile {
     /// What is pinned of it, other than a digest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub instead: Option<String>,
-}
-
-/// Where the code stands in git. It is shown, and not pinned.
-#[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
-pub struct CodeHistory {
-    /// The short id and the subject of `HEAD`; null before the first commit.
-    pub commit: Option<String>,
-    /// How many files differ from that commit.
-    pub uncommitted: usize,
-    /// The files that differ from the last commit before the run began.
-    pub changed: BTreeSet<String>,
-    #[serde(flatten)]
-    pub since_base: CodeDiff,
 }
 
 impl Code {
@@ -69,51 +53,6 @@ impl Code {
             sha256: Digest::of(json::compact(&files)),
             files,
             top: top.map(PathBuf::from),
-        })
-    }
-
-    pub fn history(&self, run_began: Option<Time>) -> Option<CodeHistory> {
-        let git = Checkout::open(self.top.as_ref()?).ok()?;
-        let status = [
-            "status",
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "--untracked-files=all",
-            "--ignore-submodules=dirty",
-        ];
-        let name = |path: &[u8]| {
-            Some(String::from_utf8_lossy(path).into_owned())
-                .filter(|path| !is_state(Path::new(path)))
-        };
-        let mut changed: BTreeSet<_> = git
-            .list(&status)
-            .ok()?
-            .iter()
-            .filter_map(|line| name(line.get(3..)?))
-            .collect();
-        let uncommitted = changed.len();
-        if let Some(began) = run_began {
-            let since = format!("--since={began}");
-            let committed = git.list(&[
-                "log",
-                "-z",
-                "--format=",
-                "--name-only",
-                "--no-renames",
-                &since,
-            ]);
-            changed.extend(committed.iter().flatten().filter_map(|path| name(path)));
-        }
-        let commit = git.text(&["log", "-1", "--format=%h %s"]).ok().flatten();
-        let since_base = run_began
-            .and_then(|began| CodeDiff::read(&git, began).ok())
-            .unwrap_or_default();
-        Some(CodeHistory {
-            since_base,
-            commit,
-            uncommitted,
-            changed,
         })
     }
 }
@@ -158,7 +97,8 @@ fn walk(project: &Project) -> Result<Vec<PathBuf>> {
         .collect()
 }
 
-fn is_state(path: &Path) -> bool {
+/// Whether a path is RStack's state, and so no part of the code.
+pub fn is_state(path: &Path) -> bool {
     path.iter().any(|part| part == ".rstack")
 }
 

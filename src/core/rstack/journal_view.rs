@@ -8,6 +8,7 @@ use crate::core::base::time::Time;
 use crate::core::gate::Proof;
 use crate::core::rstack::records::approvals::Record;
 use crate::core::rstack::sealed_run::SealedRun;
+use crate::core::trust::journal::seal::CodeSeal;
 use crate::core::trust::journal::{
     Act, Action, Checked, Entry, JournalFault, JournalledAnswer, Lookup, Outcome, Topic,
 };
@@ -23,6 +24,8 @@ pub struct JournalView {
     pub acts: HashMap<String, AnswerEntry>,
     /// Each entry that approved or rejected, oldest first.
     pub answers: Vec<AnswerEntry>,
+    /// The checkout as each entry noted it, by the entry's number, oldest first.
+    pub code: Vec<(u64, CodeSeal)>,
     pub doubt: Option<JournalFault>,
 }
 
@@ -63,6 +66,14 @@ impl JournalView {
         }
     }
 
+    /// The checkout as it was at this answer.
+    pub fn code_at(&self, answer: &AnswerEntry) -> Option<&CodeSeal> {
+        self.code
+            .iter()
+            .find(|(seq, _)| *seq == answer.seq)
+            .map(|(_, seal)| seal)
+    }
+
     /// The act that wrote or countersigned this very record. A copied act id proves nothing.
     pub fn entry_for(&self, record: &Record) -> Option<&AnswerEntry> {
         if self.acts.is_empty() {
@@ -100,6 +111,11 @@ impl JournalView {
                     known.sealed.name_rejection(*seq, artifact);
                 }
             }
+            known.code.extend(
+                act.seal
+                    .as_ref()
+                    .and_then(|seal| Some((*seq, seal.code.clone()?))),
+            );
             if let Some(answer_entry) = AnswerEntry::from_entry(journal, &checked) {
                 known.add(act, answer_entry);
             }

@@ -4,6 +4,7 @@ pub mod checkpoints;
 pub mod cockpit;
 pub mod code;
 pub mod code_diff;
+pub mod code_history;
 pub mod content;
 pub mod decisions;
 pub mod evidence;

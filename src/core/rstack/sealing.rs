@@ -6,10 +6,12 @@ use std::io::{BufWriter, Write};
 use serde::de::IgnoredAny;
 use sha2::{Digest as _, Sha256};
 
+use super::code_history;
 use crate::core::base::digest::{Digest, Fingerprint};
 use crate::core::base::error::Result;
 use crate::core::base::store::{Line, Project, ProjectPath, RunId, json};
 use crate::core::rstack::records::{ledger, request_log};
+use crate::core::rstack::run::Run;
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::signing_key;
 use crate::core::trust::change::Commit;
@@ -117,11 +119,19 @@ pub fn seal_for_act(commit: &mut Commit, act: &Act) -> Seal {
     let afresh = act.action == Action::Accept;
     let [ledger, attempts] =
         Log::ALL.map(|log| commit.problems.tolerate(log.seal(project, afresh)));
-    let run = run.and_then(|run| storable(commit, Snapshot::new(project).run(&run).next_seal()));
+    let snapshot = Snapshot::new(project);
+    let run = run.and_then(|id| snapshot.live_or_archived(&id));
+    let notes_code = |run: &&Run| {
+        act.answer.is_some() || run.journal_view().is_ok_and(|known| known.code.is_empty())
+    };
     Seal {
         ledger,
         attempts,
-        run,
+        code: run
+            .as_ref()
+            .filter(notes_code)
+            .and_then(|run| commit.problems.tolerate(code_history::seal(run))?),
+        run: run.and_then(|run| storable(commit, run.next_seal())),
         operators: None,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -229,20 +229,11 @@ impl SaveStore {
             if ids.is_empty() {
                 break;
             }
-            let Ok(output) = git::cat_blobs(repository, &ids, GIT_LIMIT) else {
-                continue;
-            };
-            let mut output = BufReader::new(output);
-            let mut header = String::new();
-            while output.read_line(&mut header).is_ok_and(|count| count > 0) {
-                if let [id, "blob", size] = Vec::from_iter(header.split_whitespace())[..]
-                    && let Ok(size) = size.parse()
-                {
-                    fetched.insert(id.to_owned(), self.save((&mut output).take(size))?);
-                    ids.remove(id);
-                }
-                header.clear();
-            }
+            git::cat_blobs(repository, &ids, |id, _, blob| {
+                fetched.insert(id.to_owned(), self.save(blob)?);
+                Ok(())
+            })?;
+            ids.retain(|id| !fetched.contains_key(id));
         }
         Ok(fetched)
     }

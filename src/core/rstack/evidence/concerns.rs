@@ -105,9 +105,14 @@ fn doubts(task: &TaskReport) -> Vec<String> {
     let has_doubts = task.builder_status.as_deref() == Some("DONE_WITH_CONCERNS");
     let summary = task.summary.as_deref().unwrap_or("no summary");
     let status = has_doubts.then(|| format!("DONE_WITH_CONCERNS: {summary}"));
+    let outdated = task
+        .predates
+        .as_ref()
+        .map(|redone| format!("its tests ran before {redone} was done again"));
     status
         .into_iter()
         .chain(task.concerns.iter().cloned())
+        .chain(outdated)
         .collect()
 }
 

@@ -76,12 +76,15 @@ impl Evidence {
                     .iter()
                     .any(|stage| passed.contains(stage))
         };
-        Self {
-            tasks: tasks
+        let mut reports = Vec::from_iter(
+            tasks
                 .iter()
                 .filter(is_relevant)
-                .map(|task| TaskReport::read(run, task))
-                .collect(),
+                .map(|task| TaskReport::read(run, task)),
+        );
+        reports::mark_outdated(run, &mut reports);
+        Self {
+            tasks: reports,
             unfinished: Outputs::read(
                 run,
                 &own_task.map(Task::recorded_stages).unwrap_or_default(),

@@ -22,6 +22,8 @@ pub struct TaskReport {
     pub summary: Option<String>,
     pub files_modified: Vec<String>,
     pub tests_run: Vec<String>,
+    /// An earlier task that was done again after this one's tests ran.
+    pub predates: Option<TaskId>,
     /// The builder's risks, with the critical and high ones first.
     pub risks: Vec<String>,
     pub concerns: Vec<String>,
@@ -83,11 +85,39 @@ impl TaskReport {
             summary: words(&builder["summary"]),
             files_modified: list(&builder["files_modified"]),
             tests_run: list(&builder["tests_run"]),
+            predates: None,
             risks,
             verdict: words(&validation["status"]),
             issues: js::items(&validation["issues"]).iter().map(issue).collect(),
             problems,
         }
+    }
+}
+
+/// Mark each report whose tests ran before an earlier task last passed, going by the order of the run's events.
+pub(super) fn mark_outdated(run: &Run, reports: &mut [TaskReport]) {
+    let mut validated = Vec::new();
+    // Events that cannot be read shut the gate, and are reported for that.
+    let _ = events::scan(
+        &run.dir,
+        |kind| kind == b"task_validated",
+        |event| validated.extend(event.task_id.0.clone()),
+    );
+    for report in reports
+        .iter_mut()
+        .filter(|report| !report.tests_run.is_empty())
+    {
+        let Some(own) = validated.iter().rposition(|id| *id == report.task_id) else {
+            continue;
+        };
+        let mut earlier = run
+            .readable_tasks()
+            .iter()
+            .map(|task| &task.id)
+            .take_while(|id| **id != report.task_id);
+        report.predates = earlier
+            .find(|id| validated[..own].contains(id) && validated[own..].contains(id))
+            .cloned();
     }
 }
 

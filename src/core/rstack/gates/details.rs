@@ -3,14 +3,19 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::changes::Lapsed;
 use super::{Queue, RunGate, effect};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{ProjectPath, TaskId, json};
 use crate::core::base::time::Time;
 use crate::core::gate::Proof;
+use crate::core::gate::State;
+use crate::core::gate::Waiting;
 use crate::core::rstack::checkpoints::{RestorePreview, Slot};
-use crate::core::rstack::code::CodeHistory;
+
+use crate::core::rstack::code_history::CodeHistory;
+use crate::core::rstack::code_history::Since;
 use crate::core::rstack::content::{self, Content, Difference, SHOWN_BYTES};
 use crate::core::rstack::evidence::{self, Evidence, Section};
 use crate::core::rstack::journal_view::AnswerEntry;
@@ -22,7 +27,6 @@ use crate::core::rstack::records::queue::FurtherRequest;
 use crate::core::rstack::rework;
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::settings::Quorums;
-use crate::core::trust::journal::{JournalledAnswer, Pins};
 use crate::core::trust::signatures::Signed;
 
 #[derive(Clone, Debug)]
@@ -41,8 +45,12 @@ pub struct GateDetails {
     pub concerns: Vec<String>,
     /// Under a quorum: who issued the credentials of those who approved, in words.
     pub issuers: Vec<String>,
-    /// Where the code of a release stands in git.
+    /// The diff of the code, for a release, an override or work that was done again.
     pub code: Option<CodeHistory>,
+    /// The approvals that no longer count, since what they were given on has changed.
+    pub lapsed: Vec<Lapsed>,
+    /// The gate was rejected, and has come back with nothing changed.
+    pub is_unchanged: bool,
     /// The passed tasks behind it that could be sent back.
     pub reworkable: Vec<TaskId>,
     /// How that file and the evidence differ from what was last answered.
@@ -90,7 +98,18 @@ pub struct PastAnswer {
 
 impl GateDetails {
     pub fn read(snapshot: &Snapshot, request: RunGate) -> Self {
+        // A release's files are hashed and compared with its base at the same time, since each takes a while.
+        let (code, _) = rayon::join(
+            || request.code_history(snapshot),
+            || request.kind.is_release().then(|| snapshot.code()),
+        );
         let mut details = Self::read_alone(snapshot, request);
+        details.code = code.unwrap_or_else(|error| {
+            details
+                .concerns
+                .push(format!("there is no diff of the code: {error}"));
+            None
+        });
         if let Err(error) = snapshot.quorums().and_then(Quorums::require_upheld) {
             details.fault.get_or_insert(error);
         }
@@ -118,12 +137,7 @@ impl GateDetails {
                     &details.request.artifact(),
                 ));
             }
-            let code = details
-                .evidence
-                .pinned
-                .code
-                .and_then(|_| snapshot.code().ok());
-            details.code = code.and_then(|code| code.history(run.manifest().ok()?.created_at()));
+            details.add_what_changed(&run);
         }
         if let Some(name) = &details.request.tried_as {
             details.concerns.push(format!(
@@ -149,6 +163,8 @@ impl GateDetails {
             concerns: Vec::new(),
             issuers: Vec::new(),
             code: None,
+            lapsed: Vec::new(),
+            is_unchanged: false,
             reworkable: Vec::new(),
             unrecorded: request
                 .journalled_answers(snapshot)
@@ -293,7 +309,9 @@ impl GateDetails {
             .map(|task| task.id.clone())
             .collect();
         self.changes = self
-            .baseline(run)
+            .request
+            .baseline(run.snapshot)
+            .and_then(|entry| entry.answer?.evidence)
             .map(|pins| evidence::changes_since(run, &pins))
             .unwrap_or_default();
         self.add_file(run, &artifact)?;
@@ -304,31 +322,39 @@ impl GateDetails {
         Ok(())
     }
 
-    /// What the last answer pinned. One that was given while work was away saw less than the one
-    /// that sent it back.
-    fn baseline(&self, run: &Run) -> Option<Pins> {
-        let saw_the_work = |answer: &JournalledAnswer| {
-            let stages = answer
-                .reworks
-                .iter()
-                .filter_map(|id| run.task(id).ok())
-                .flat_map(|task| task.recorded_stages());
-            stages.into_iter().all(|stage| {
-                answer
-                    .evidence
-                    .as_ref()
-                    .is_some_and(|pins| pins.stages.contains(&stage))
-            })
-        };
-        if self.request.reworks().is_empty() {
-            return self.request.pins().cloned();
+    /// Say how things stand against the earlier answers.
+    fn add_what_changed(&mut self, run: &Run) {
+        self.lapsed = self.request.lapsed(run, self.approved_digests());
+        let baseline = self.request.baseline(run.snapshot);
+        if self.request.kind.is_release()
+            && !self.changes.is_empty()
+            && let Some(seal) = baseline
+                .as_ref()
+                .and_then(|answer| run.journal_view().ok()?.code_at(answer))
+            && let Ok(Some(since_answer)) = CodeHistory::read(run, Some(seal))
+            && since_answer.since == Since::LastAnswer
+        {
+            for change in &mut self.changes {
+                if let Some(with_diff) = since_answer
+                    .files
+                    .iter()
+                    .find(|file| file.path == change.path)
+                {
+                    *change = with_diff.clone();
+                }
+            }
         }
-        let answers = self
-            .request
-            .journalled_answers(run.snapshot)
-            .into_iter()
-            .filter_map(|answer_entry| answer_entry.answer);
-        answers.rev().find(saw_the_work)?.evidence
+        let has_new_code = self
+            .code
+            .as_ref()
+            .is_some_and(|code| !self.request.kind.is_release() && !code.changed.is_empty());
+        self.is_unchanged = matches!(
+            self.request.state,
+            State::Pending(Waiting::AfterRejection(_))
+        ) && self.request.kind.judges_work()
+            && baseline.is_some()
+            && self.changes.is_empty()
+            && !has_new_code;
     }
 
     /// The file that an answer is bound to, and how it has changed since the last one.

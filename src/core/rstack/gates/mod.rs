@@ -34,6 +34,7 @@ use crate::core::trust::journal::Pins;
 pub use answer::{RunAnswering, RunCase};
 pub use ask::{Ask, AskPlan};
 
+pub use changes::Lapsed;
 pub use details::{GateDetails, PastAnswer};
 pub use find::{find, may_be_named, reload};
 pub use list::list;

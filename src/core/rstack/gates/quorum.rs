@@ -18,6 +18,8 @@ use crate::core::trust::journal::Action;
 pub struct ApprovalCount {
     rules: Vec<QuorumRule>,
     approvals: Vec<CountedApproval>,
+    /// The people whose approvals were given on work that has changed since.
+    lapsed: Vec<String>,
     /// Everyone who can approve in this project.
     people: Vec<String>,
     /// The entry of the round's first approval, whatever that was given on.
@@ -33,7 +35,7 @@ struct CountedApproval {
 }
 
 /// The digests of the file and the evidence that an approval was given on.
-type ApprovedDigests = (Option<Digest>, Option<Digest>);
+pub(super) type ApprovedDigests = (Option<Digest>, Option<Digest>);
 
 /// The operators who are managers.
 pub fn approvers(snapshot: &Snapshot) -> Vec<String> {
@@ -54,6 +56,7 @@ impl ApprovalCount {
         gate: &RunGate,
         approved_digests: impl FnOnce() -> ApprovedDigests,
     ) -> Self {
+        let mut lapsed = Vec::new();
         let mut given = gate.approvals_of_round(snapshot);
         if !given.is_empty() {
             let approved_digests = approved_digests();
@@ -63,9 +66,18 @@ impl ApprovalCount {
                     .journal()
                     .is_ok_and(|journal| journal.was_removed(&one.actor, one.seq))
             };
+            let latest = gate::one_each(&given, |one| &one.actor).into_iter();
+            lapsed.extend(
+                latest
+                    .filter(|one| approved_digests_of(one) != approved_digests)
+                    .map(|one| one.actor.clone()),
+            );
             given.retain(|one| approved_digests_of(one) == approved_digests && !is_removed(one));
         }
-        Self::from_approvals(snapshot, gate, &given)
+        Self {
+            lapsed,
+            ..Self::from_approvals(snapshot, gate, &given)
+        }
     }
 
     /// The approvals that led to a record which rstackctl wrote.
@@ -83,6 +95,7 @@ impl ApprovalCount {
         let mut tally = Self {
             rules,
             approvals: Vec::new(),
+            lapsed: Vec::new(),
             people: approvers(snapshot),
             first: gate
                 .approvals_of_round(snapshot)
@@ -195,7 +208,7 @@ impl ApprovalCount {
             }
         };
         let each = gate::one_each(&self.approvals, |approval_by| &approval_by.holder);
-        let approved = match Vec::from_iter(each.into_iter().map(name)).join(", ") {
+        let mut approved = match Vec::from_iter(each.into_iter().map(name)).join(", ") {
             nobody if nobody.is_empty() => String::new(),
             names => format!("{names} approved; "),
         };
@@ -205,6 +218,9 @@ impl ApprovalCount {
             "more approval"
         };
         let needed = words::count(self.still_needed(), more);
+        for name in self.lapsed.iter().filter(|name| !self.has(name)) {
+            approved += &format!("the work has changed since {name} approved; ");
+        }
         match self.may_still() {
             names if names.len() < self.still_needed() => {
                 format!("{approved}it takes {needed}, and too few people are left to give that")
@@ -342,7 +358,14 @@ impl RunGate {
         all.filter(|one| one.target == artifact).cloned().collect()
     }
 
+    /// The approvals of this round that can count towards a quorum.
     fn approvals_of_round(&self, snapshot: &Snapshot) -> Vec<AnswerEntry> {
+        let mut given = self.approvals_with_any_proof(snapshot);
+        given.retain(|one| matches!(one.proof, Proof::Token | Proof::Signature));
+        given
+    }
+
+    pub(super) fn approvals_with_any_proof(&self, snapshot: &Snapshot) -> Vec<AnswerEntry> {
         let round = self.round(snapshot);
         // Releases before there were rounds named none.
         let standing = self
@@ -358,7 +381,7 @@ impl RunGate {
                     .is_some_and(|answer| answer.round == Some(round));
             if one.action == Action::Reject {
                 given.clear();
-            } else if is_of_round && matches!(one.proof, Proof::Token | Proof::Signature) {
+            } else if is_of_round && one.proof != Proof::None {
                 given.push(one);
             }
         }
@@ -373,7 +396,7 @@ impl GateDetails {
     }
 }
 
-fn approved_digests_of(approval: &AnswerEntry) -> ApprovedDigests {
+pub(super) fn approved_digests_of(approval: &AnswerEntry) -> ApprovedDigests {
     let answer = approval.answer.as_ref();
     (
         answer.and_then(|answer| answer.sha256),

@@ -20,6 +20,21 @@ pub struct Seal {
     pub operators: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run: Option<RunSeal>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<CodeSeal>,
+}
+
+/// The checkout, as an act in a run found it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CodeSeal {
+    /// The id of `HEAD`, which is absent before the first commit.
+    pub commit: Option<String>,
+    /// How many files differed from it.
+    pub uncommitted: usize,
+    /// The digest of the list of those files.
+    pub files: Digest,
+    /// No task of the run had been claimed, so none of its work is in the commit.
+    pub is_before_work: bool,
 }
 
 /// A log's records `from..to`, which earlier entries had not yet sealed.
