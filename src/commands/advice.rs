@@ -189,6 +189,9 @@ fn gate_advice(bare: CommandError, error: GateError) -> CommandError {
         GateError::CannotRework { run, .. } => {
             bare.remedy("see its tasks", Remedy::ShowRun { run })
         }
+        GateError::NotReleased(_) => bare
+            .hint("check out the code that was approved, or have this code approved and exported"),
+        GateError::NoRelease(_) => bare.hint("name a run's release-readiness.json"),
         GateError::NothingToRework => bare.hint("leave out --rework"),
         GateError::RestoreDone => bare.hint("`rstackctl cockpit restore` asks for one"),
         GateError::NoEntry(_) => bare.hint("mend its name in policy.json"),

@@ -1,5 +1,6 @@
 //! `approvals check` and `approvals wait`
 
+use std::num::NonZeroU8;
 use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
@@ -8,14 +9,23 @@ use serde::Serialize;
 use super::RequestArg;
 use super::printed::PrintedRequest;
 use super::summary::status_tone;
+use crate::commands::PathBuf;
 use crate::commands::context::Context;
+use crate::commands::environment;
 use crate::commands::options::SignersOption;
 use crate::commands::poll_interval::PollInterval;
 use crate::commands::{attribution, duration, examples};
 use crate::core::base::error::Code;
+use crate::core::base::error::Error;
+use crate::core::base::error::SignatureError;
 use crate::core::base::store::Place;
+use crate::core::base::store::real;
+use crate::core::base::words;
 use crate::core::desk::requests::{self, Request, Watch};
 use crate::core::rstack::gates::CheckOptions;
+use crate::core::rstack::release_record::ProvenRelease;
+use crate::core::rstack::release_record::ReleaseRecord;
+use crate::ui::Tone;
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, View};
 
 /// How often `wait` reads the request. Polling one run is cheap, and works on any file system.
@@ -24,10 +34,29 @@ const POLL: Duration = Duration::from_millis(250);
 /// Exit 0 if a person has approved a request as it is now, and 3 if not
 ///
 /// An approval does not count if nobody is known to have given it, if its file, evidence or code has
-/// changed since, or if it has been used. Nothing is written.
+/// changed since, or if it has been used. Nothing is written. With --record it needs no project, and asks whether enough
+/// signers approved the code of this checkout.
 #[derive(clap::Args)]
-#[command(after_help = examples(&["approvals check go-live --run gift-cards && ./deploy"]))]
-pub struct CheckArgs {
+#[command(after_help = examples(&[
+    "approvals check go-live --run gift-cards && ./deploy",
+    "approvals check --record ../release.json --signers ~/signers --approvals 2",
+]))]
+pub struct OnceArgs {
+    #[command(flatten)]
+    check: CheckArgs,
+
+    /// Check a record from `approvals export`, instead of a request
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath, conflicts_with_all = ["id", "run", "no_strict", "signing_changed"])]
+    record: Option<PathBuf>,
+
+    /// How many signers must have approved that record; the default is 1
+    #[arg(long, value_name = "N", requires = "record")]
+    approvals: Option<NonZeroU8>,
+}
+
+// What `check` and `wait` share.
+#[derive(clap::Args)]
+struct CheckArgs {
     #[command(flatten)]
     target: RequestArg,
 
@@ -69,7 +98,51 @@ pub struct CheckResult {
     next: Option<CommandLine>,
 }
 
-pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
+#[derive(Serialize, JsonSchema)]
+pub struct CheckedRecord {
+    release: ProvenRelease,
+}
+
+/// What `check` prints, without `--record` and with it.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Checked {
+    Request(CheckResult),
+    Record(CheckedRecord),
+}
+
+pub fn check(
+    context: &Context,
+    OnceArgs {
+        check: args,
+        record,
+        approvals,
+    }: OnceArgs,
+) -> Result<Reply> {
+    if let Some(record) = record {
+        let signers = args
+            .signers
+            .read(context)?
+            .ok_or(Error::from(SignatureError::NoSigners))?;
+        let files = args
+            .signers
+            .files()
+            .iter()
+            .map(|file| environment::absolute(file))
+            .collect::<Result<Vec<_>>>()?;
+        let folder = real(&context.scope.options.start()?);
+        let release = ReleaseRecord::check(
+            &environment::absolute(&record)?,
+            &folder,
+            &signers,
+            approvals.unwrap_or(NonZeroU8::MIN),
+            &files,
+        )?;
+        context.ui.warn(
+            "a record cannot show that an approval was withdrawn after it was exported".to_owned(),
+        );
+        return Ok(Reply::new(Checked::Record(CheckedRecord { release })));
+    }
     let place = args.target.place(context)?;
     let request = args
         .target
@@ -79,7 +152,7 @@ pub fn check(context: &Context, args: CheckArgs) -> Result<Reply> {
     if error.is_none() {
         args.warn_of_objection(context, &place, &request);
     }
-    Ok(Reply::new(CheckResult::new(context, request)).failing(error))
+    Ok(Reply::new(Checked::Request(CheckResult::new(context, request))).failing(error))
 }
 
 pub fn wait(context: &Context, args: WaitArgs) -> Result<Reply> {
@@ -181,6 +254,22 @@ impl CheckResult {
         Self {
             next: approval.remedy().map(|remedy| context.command(&remedy)),
             approval: PrintedRequest(approval),
+        }
+    }
+}
+
+impl View for Checked {
+    fn render(&self, page: &mut Page) {
+        match self {
+            Self::Request(result) => result.render(page),
+            Self::Record(CheckedRecord { release }) => page.say(
+                Tone::Good,
+                &format!(
+                    "{} approved this code, as the release of {}",
+                    words::and_list(&release.approvers),
+                    release.run_id
+                ),
+            ),
         }
     }
 }

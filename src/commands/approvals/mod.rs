@@ -6,6 +6,7 @@ pub mod call_text;
 pub mod check;
 mod code;
 pub mod deploy;
+pub mod export;
 pub mod full_text;
 
 pub mod list;
@@ -48,8 +49,9 @@ enum Command {
     Approve(answer::ApproveArgs),
     Reject(answer::RejectArgs),
     Request(request::RequestArgs),
-    Check(check::CheckArgs),
+    Check(check::OnceArgs),
     Wait(check::WaitArgs),
+    Export(export::ExportArgs),
 }
 
 // One approval. A doc comment here would become the help of the commands that use it.
@@ -80,6 +82,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         Command::Request(args) => request::run(context, args),
         Command::Check(args) => check::check(context, args),
         Command::Wait(args) => check::wait(context, args),
+        Command::Export(args) => export::run(context, args),
     }
 }
 

@@ -13,6 +13,7 @@ use std::time::Duration;
 use super::error::{Error, Result};
 use super::secrets;
 use super::words;
+use crate::core::base::scratch::Scratch;
 use crate::core::base::store::{real, remote};
 use crate::platform;
 
@@ -49,6 +50,8 @@ pub struct Checkout {
     pub top: PathBuf,
     /// The checkout's git settings, by name.
     settings: BTreeMap<String, String>,
+    /// The folder of an index that stands in for the checkout's own.
+    index: Option<Scratch>,
 }
 
 /// The root of the work tree that a path lies in, found without running git. Like git, this passes over an empty `.git`.
@@ -76,6 +79,7 @@ impl Checkout {
         let mut checkout = Self {
             top: top.to_owned(),
             settings: BTreeMap::new(),
+            index: None,
         };
         let mut settings = BTreeMap::new();
         for line in checkout.list(&["config", "-z", "--list"])? {
@@ -94,6 +98,19 @@ impl Checkout {
         }
         checkout.settings = settings;
         Ok(checkout)
+    }
+
+    /// The same work tree with an index of its own, which git may change.
+    pub fn with_empty_index(&self) -> Result<Self> {
+        let index = Scratch::new().map_err(|error| Error::Git {
+            folder: self.top.clone(),
+            why: format!("cannot make a temporary folder: {error}"),
+        })?;
+        Ok(Self {
+            top: self.top.clone(),
+            settings: self.settings.clone(),
+            index: Some(index),
+        })
     }
 
     pub fn setting(&self, key: &str) -> Option<&str> {
@@ -211,6 +228,9 @@ impl Checkout {
             ("core.checkStat", "default"),
             ("core.trustctime", "true"),
             ("core.quotePath", "false"),
+            ("core.splitIndex", "false"),
+            ("core.safecrlf", "false"),
+            ("core.ignoreStat", "false"),
         ] {
             settings.push((key.to_owned(), value));
         }
@@ -232,6 +252,11 @@ impl Checkout {
             .env("GIT_WORK_TREE", &self.top);
 
         git.envs(NO_FETCHING).env_remove("GIT_INDEX_FILE");
+        git.envs(
+            self.index
+                .iter()
+                .map(|folder| ("GIT_INDEX_FILE", folder.path().join("index"))),
+        );
         // `git clean -n` answers in sentences.
         git.env("LC_ALL", "C");
         // These variables are used in place of `-c`, which cannot take a setting whose name holds

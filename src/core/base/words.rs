@@ -9,6 +9,15 @@ pub fn first_few(all: &[impl AsRef<str>], most: usize, separator: &str) -> Strin
     }
 }
 
+/// As in "ada, ben and cy".
+pub fn and_list(all: &[impl AsRef<str>]) -> String {
+    let all = Vec::from_iter(all.iter().map(AsRef::as_ref));
+    match all.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => all.concat(),
+    }
+}
+
 /// As in "1 file" and "2 files".
 pub fn count(number: usize, thing: &str) -> String {
     format!("{number} {thing}{}", if number == 1 { "" } else { "s" })

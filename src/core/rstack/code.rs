@@ -26,6 +26,7 @@ pub struct Code {
 
 /// One line of a list that an answer pins.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct PinnedFile {
     pub path: String,
     pub sha256: Option<Digest>,

@@ -18,6 +18,11 @@ pub enum GateError {
         reference: String,
     },
 
+    /// A release's record does not prove the code, for this reason.
+    #[error("{0}")]
+    NotReleased(String),
+    #[error("{0} is no release, and only a release is exported")]
+    NoRelease(String),
     #[error("{artifact} was rejected{how}")]
     Rejected { artifact: String, how: String },
     #[error("{what} was already {answer}")]
@@ -70,7 +75,10 @@ pub enum GateError {
 impl GateError {
     pub fn code(&self) -> Code {
         match self {
-            Self::NotApproved { .. } | Self::NotProven { .. } => Code::NotApproved,
+            Self::NotApproved { .. } | Self::NotProven { .. } | Self::NotReleased(_) => {
+                Code::NotApproved
+            }
+            Self::NoRelease(_) => Code::Usage,
             Self::Rejected { .. } => Code::Rejected,
             Self::AlreadyAnswered { .. } => Code::AlreadyResolved,
             Self::OtherDigest { .. } | Self::Overtaken { .. } => Code::Changed,

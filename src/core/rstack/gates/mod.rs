@@ -11,6 +11,7 @@ mod changes;
 mod derive;
 mod details;
 mod effect;
+mod export;
 mod find;
 mod list;
 mod queue;

@@ -12,6 +12,7 @@ use crate::core::base::js;
 use crate::core::base::store::{FormatVersion, Line, Stage, TaskId, json};
 use crate::core::base::time::Time;
 use crate::core::gate::{QuorumRule, Verdict};
+use crate::core::trust::signatures::ClaimedCode;
 use crate::core::trust::signatures::{Signed, Statement, Verified};
 
 /// One line of the journal. The hash covers the exact bytes of `entry`, and the MAC covers the
@@ -120,6 +121,16 @@ pub struct JournalledAnswer {
     /// The end of a standing approval, until which similar calls run unasked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub standing_until: Option<Time>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub release: Option<ApprovedRelease>,
+}
+
+/// What an export needs of a release's approval, beyond its evidence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ApprovedRelease {
+    /// Absent outside a checkout.
+    pub code: Option<ClaimedCode>,
+    pub concerns: Vec<String>,
 }
 
 impl JournalledAnswer {
@@ -135,6 +146,7 @@ impl JournalledAnswer {
             reworks: Vec::new(),
             words: None,
             standing_until: None,
+            release: None,
         }
     }
 }

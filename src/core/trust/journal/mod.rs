@@ -16,8 +16,8 @@ mod tests;
 pub use self::issuance::Issuance;
 pub use acceptance::Acceptances;
 pub use entry::{
-    Act, Action, Amendment, Checked, Entry, Envelope, GatesSeal, JournalledAnswer, Outcome, Pins,
-    Stamp, Told, damage_id,
+    Act, Action, Amendment, ApprovedRelease, Checked, Entry, Envelope, GatesSeal, JournalledAnswer,
+    Outcome, Pins, Stamp, Told, damage_id,
 };
 pub use index::Topic;
 pub use lookup::{JournalFault, Lookup};

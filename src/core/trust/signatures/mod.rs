@@ -30,6 +30,17 @@ pub struct Claim {
     pub sha256: Option<Digest>,
     pub evidence_sha256: Option<Digest>,
     pub comment: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<ClaimedCode>,
+}
+
+/// The code of a release, in a form that any clone can check.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClaimedCode {
+    /// `HEAD` at the approval. Files that were in no commit are approved too.
+    pub commit: Option<String>,
+    /// The digest of the list of each file's mode and git object id.
+    pub tree_sha256: Digest,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,10 +3,12 @@
 use super::RunAnswering;
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{GateError, Result};
+use crate::core::base::git::Checkout;
 use crate::core::base::store::{ArtifactName, json};
 use crate::core::base::time::{MINUTE, Time};
 use crate::core::gate::{Proof, State, Status, Verdict, same_name};
 use crate::core::rstack::checkpoints::Slot;
+use crate::core::rstack::code_tree::CodeTree;
 use crate::core::rstack::gates::details::GateDetails;
 use crate::core::rstack::gates::find::reload;
 use crate::core::rstack::gates::{ApprovalCount, RecordedAnswer, RunGate, effect};
@@ -16,6 +18,7 @@ use crate::core::rstack::rework::Rework;
 use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::tell;
 use crate::core::trust::journal::Told;
+use crate::core::trust::signatures::ClaimedCode;
 
 /// How far ahead of this clock an earlier record may be, for an approval to be dated after it.
 const CLOCK_SKEW: i64 = 8 * MINUTE;
@@ -34,6 +37,8 @@ pub struct RunCase {
     pub reworks: Vec<Rework>,
     /// The approvals that a new approval would join.
     pub(super) tally: Option<ApprovalCount>,
+    /// For a release's approval: `HEAD`, and the work tree as any clone would have it.
+    pub(super) code: Option<(Option<String>, CodeTree)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -91,15 +96,32 @@ impl RunCase {
         let countersigns = answering
             .to_countersign(&details.request)
             .map(|approval| approval.by.clone().unwrap_or_default());
+        let mut code = None;
+        if answering.verdict == Verdict::Approve
+            && work != AnswerWrite::Nothing
+            && details.evidence.pinned.code.is_some()
+            && let Some(top) = &snapshot.code()?.top
+        {
+            let git = Checkout::open(top)?;
+            code = Some((git.commit("HEAD")?, CodeTree::read(&git)?));
+        }
         Ok(Self {
             details,
             work,
+            code,
             countersigns,
             telling,
             words,
             reworks,
             tally,
             history: history.unwrap_or_default(),
+        })
+    }
+
+    pub(super) fn claimed_code(&self) -> Option<ClaimedCode> {
+        self.code.as_ref().map(|(commit, tree)| ClaimedCode {
+            commit: commit.clone(),
+            tree_sha256: tree.sha256(),
         })
     }
 

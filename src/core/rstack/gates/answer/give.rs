@@ -4,6 +4,7 @@ use super::RunAnswering;
 use super::case::{AnswerWrite, RunCase};
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{Error, Result};
+use crate::core::base::js;
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
 use crate::core::gate::{Status, Verdict};
@@ -22,6 +23,7 @@ use crate::core::rstack::{content, signing_key, tell};
 use crate::core::trust::access::Actor;
 use crate::core::trust::change::Subject;
 use crate::core::trust::change::{Commit, Step, Write};
+use crate::core::trust::journal::ApprovedRelease;
 use crate::core::trust::journal::{Act, JournalledAnswer, Outcome, Stamp};
 
 /// This says whether the gate should now have the answer. One of too few approvals leaves it as it was.
@@ -216,6 +218,25 @@ fn last_writes(
                 .cloned()
                 .collect();
         }
+    }
+    if answering.verdict == Verdict::Approve && gate.kind.is_release() {
+        if let Some((_, tree)) = &case.code {
+            snapshot
+                .project
+                .answered_files()
+                .add_text(&json::compact(tree))?;
+        }
+        // A journal's line has a limit, and the agent wrote these.
+        let concerns = case
+            .details
+            .concerns
+            .iter()
+            .take(100)
+            .map(|concern| js::cut(concern, 1000).to_owned());
+        answer.release = Some(ApprovedRelease {
+            code: case.claimed_code(),
+            concerns: concerns.collect(),
+        });
     }
     answer.sha256 = case.details.digest();
     answer.countersigns = case.countersigns.clone();

@@ -144,6 +144,7 @@ impl RunAnswering {
             sha256,
             evidence_sha256,
             comment: self.comment.clone(),
+            code: case.claimed_code(),
             ..self.subject_of(&details.request).claim()
         }
     }

@@ -1,0 +1,121 @@
+//! The work tree as git would commit it, which is the same in every honest clone.
+//!
+//! Git's own rules decide line endings, modes and symlinks. Every file is read, whatever the checkout's index says of it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::code::is_state;
+use crate::core::base::digest::Digest;
+use crate::core::base::error::Result;
+use crate::core::base::git::{self, Checkout};
+use crate::core::base::store::{json, relative_path};
+use crate::platform;
+
+/// Each file's mode and object id, as in `100644 e69de29…`, by its path.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CodeTree(pub BTreeMap<String, String>);
+
+impl CodeTree {
+    pub fn read(git: &Checkout) -> Result<Self> {
+        let mut tree = Self::default();
+        let (mut staged, mut files) = (Vec::new(), Vec::new());
+        for line in git.list(&["ls-files", "-z", "--stage"])? {
+            let (fields, path) = git::split_entry(&line);
+            if is_state(&path) {
+                continue;
+            }
+            if let [git::SUBMODULE, id, _] = fields[..] {
+                tree.add_repository(git, &path, Some(id))?;
+            } else {
+                staged.extend(line.iter().chain(b"\0"));
+                files.extend(path.as_os_str().as_encoded_bytes().iter().chain(b"\0"));
+            }
+        }
+        for name in git.list(&["ls-files", "-z", "--others", "--exclude-standard"])? {
+            let path: PathBuf = platform::path_of(name.clone()).components().collect();
+            if is_state(&path) {
+                continue;
+            }
+            if !name.ends_with(b"/") {
+                files.extend(name.iter().chain(b"\0"));
+            } else if git::repository(&git.top.join(&path)) != git::repository(&git.top) {
+                tree.add_repository(git, &path, None)?;
+            }
+        }
+        // The entries go in without their times and flags, so that git takes no file for unchanged.
+        let git = git.with_empty_index()?;
+        git.list_in(&git.top, &["update-index", "-z", "--index-info"], &staged)?;
+        git.list_in(
+            &git.top,
+            &[
+                "update-index",
+                "--add",
+                "--remove",
+                "--replace",
+                "--info-only",
+                "-z",
+                "--stdin",
+            ],
+            &files,
+        )?;
+        tree.add_entries(&git.list(&["ls-files", "-z", "--stage"])?);
+        Ok(tree)
+    }
+
+    pub fn sha256(&self) -> Digest {
+        Digest::of(json::compact(self))
+    }
+
+    /// Add the lines of `ls-files --stage` or `ls-tree`.
+    fn add_entries(&mut self, lines: &[Vec<u8>]) {
+        for line in lines {
+            let (fields, path) = git::split_entry(line);
+            if let [mode, "blob" | "commit", id] | [mode, id, _] = fields[..]
+                && !is_state(&path)
+            {
+                self.0
+                    .insert(relative_path(&path, None), format!("{mode} {id}"));
+            }
+        }
+    }
+
+    /// A submodule goes by its commit, whether or not it is checked out. Changes that are in no commit of its own add
+    /// their digest to that.
+    fn add_repository(&mut self, git: &Checkout, path: &Path, staged: Option<&str>) -> Result<()> {
+        let folder = git.top.join(path);
+        let version = if git::find_worktree_root(&folder) == Some(&folder) {
+            let inner = Checkout::open(&folder)?;
+            let (head, now) = (
+                inner.commit("HEAD")?.unwrap_or_default(),
+                Self::read(&inner)?,
+            );
+            let mut committed = Self::default();
+            if !head.is_empty() {
+                committed.add_entries(&inner.list(&["ls-tree", "-r", "-z", &head])?);
+            }
+            if now == committed {
+                head
+            } else {
+                format!("{head} with the changes {}", now.sha256())
+            }
+        } else if folder.symlink_metadata().is_err() {
+            return Ok(());
+        } else if folder
+            .read_dir()
+            .is_ok_and(|mut entries| entries.next().is_none())
+        {
+            staged.unwrap_or_default().to_owned()
+        } else {
+            // Git cannot say what these files are, so they must match nothing.
+            format!("files in no repository, seen at {}", folder.display())
+        };
+        self.0.insert(
+            relative_path(path, None),
+            format!("{} {version}", git::SUBMODULE),
+        );
+        Ok(())
+    }
+}
