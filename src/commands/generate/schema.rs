@@ -12,6 +12,7 @@ use crate::commands::{
     init, notify, operators, runs,
 };
 use crate::core::base::store::json;
+use crate::core::rstack::archive::ArchivePlan;
 use crate::core::rstack::cockpit::{ReopenReport, ResumeReport};
 use crate::ui::{Reply, Result, schema_of};
 
@@ -50,6 +51,7 @@ const SCHEMAS: &[NamedSchema] = &[
     ("runs list", schema_of::<runs::list::RunList>),
     ("runs show", schema_of::<runs::show::ShownRun>),
     ("runs wait", schema_of::<runs::wait::WaitedRun>),
+    ("runs archive, runs unarchive", schema_of::<Performed<ArchivePlan>>),
     ("cockpit status", schema_of::<cockpit::status::CockpitStatus>),
     ("cockpit checkpoints", schema_of::<cockpit::checkpoints::CheckpointList>),
     ("cockpit resume", schema_of::<Performed<cockpit::Receipt<ResumeReport>>>),

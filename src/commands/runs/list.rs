@@ -22,6 +22,10 @@ use crate::ui::{Cell, Page, Reply, Result, Row, View};
 #[derive(clap::Args, Default, PartialEq)]
 #[command(after_help = examples(&["runs list", "runs list --all-projects"]))]
 pub struct ListArgs {
+    /// Also list the archived runs
+    #[arg(long)]
+    all: bool,
+
     #[command(flatten)]
     coverage: Coverage,
 }
@@ -41,12 +45,15 @@ pub struct ListedRun {
     idle_since: Option<Time>,
     /// What the run has cost so far.
     cost_usd: Option<Number>,
+    archived: bool,
 }
 
 impl ListedRun {
     fn read(run: &crate::core::rstack::run::Run) -> Self {
         let status = RunStatus::read(run);
+        let archived = run.dir.as_path() != run.project.run_dir(&run.id).as_path();
         let waits_for = match status.next_action.kind {
+            _ if archived => Party::Nobody,
             NextKind::Complete => Party::Nobody,
             kind if kind.can_resume() => Party::Agent,
             _ => Party::Operator,
@@ -57,6 +64,7 @@ impl ListedRun {
             .and_then(|history| history.scanned.last_event_at);
         Self {
             status,
+            archived,
             waits_for,
             idle_since,
             cost_usd: run.cost().ok().map(Number),
@@ -65,11 +73,22 @@ impl ListedRun {
 }
 
 pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
-    Ok(Reply::new(RunList {
-        runs: args
-            .coverage
-            .rows(context, |place| place.map_runs(ListedRun::read))?,
-    }))
+    let runs = args.coverage.rows(context, |place| {
+        let mut runs = place.map_runs(ListedRun::read)?;
+        if args.all && place.run_filter.is_none() {
+            let archived = place
+                .snapshot
+                .all_run_ids()?
+                .into_iter()
+                .filter(|id| !place.snapshot.project.run_dir(id).exists());
+            runs.value
+                .extend(archived.filter_map(|id| {
+                    Some(ListedRun::read(&place.snapshot.live_or_archived(&id)?))
+                }));
+        }
+        Ok(runs)
+    })?;
+    Ok(Reply::new(RunList { runs }))
 }
 
 impl View for RunList {
@@ -91,7 +110,11 @@ impl View for RunList {
                 Cell::word(&listed.waits_for).toned(super::tone(next.kind)),
                 Cell::plain(text::age(listed.idle_since)),
                 Cell::maybe(listed.cost_usd.map(|Number(cost)| format!("${cost:.2}"))),
-                Cell::plain(format!("{}: {}", json::word(&next.kind), next.text)),
+                Cell::plain(if listed.archived {
+                    "archived".to_owned()
+                } else {
+                    format!("{}: {}", json::word(&next.kind), next.text)
+                }),
                 Cell::maybe(run.goal.as_ref()),
             ])
         });

@@ -1,5 +1,6 @@
 //! `runs`
 
+mod archive;
 pub mod list;
 pub mod show;
 pub mod wait;
@@ -27,6 +28,8 @@ enum Command {
     List(list::ListArgs),
     Show(show::ShowArgs),
     Wait(wait::WaitArgs),
+    Archive(archive::ArchiveArgs),
+    Unarchive(archive::UnarchiveArgs),
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Reply> {
@@ -34,6 +37,8 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         Command::List(args) => list::run(context, args),
         Command::Show(args) => show::run(context, args),
         Command::Wait(args) => wait::run(context, args),
+        Command::Archive(args) => archive::archive(context, args),
+        Command::Unarchive(args) => archive::unarchive(context, args),
     }
 }
 

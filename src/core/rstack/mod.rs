@@ -1,5 +1,7 @@
 //! RStack's runs and gates, read and written in place beside its harness.
 
+pub mod archive;
+pub mod archive_move;
 pub mod checkpoints;
 pub mod cockpit;
 pub mod code;

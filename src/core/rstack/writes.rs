@@ -10,6 +10,7 @@ use crate::core::trust::journal::{Stamp, Told};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::archive_move::{self, Direction};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::{Error, Result};
 use crate::core::base::store::{Problems, RunId, Stage, TaskId};
@@ -35,6 +36,7 @@ pub enum RStackWrite {
         entry: Box<NewEntry>,
         at: Time,
     },
+    Archive(RunId, Direction),
     /// A line of `approvals-audit.jsonl`.
     Attempt(String),
     /// The ledger line of an action whose commit point is another write.
@@ -56,6 +58,7 @@ impl RStackWrite {
                 Some(run) => write.apply(&run, again, &mut commit.problems),
                 None => Ok(()),
             },
+            Self::Archive(run, direction) => archive_move::apply(project, run, *direction),
             Self::Request { entry, at } => queue::open(project, entry, *at, again),
             Self::Attempt(line) => {
                 request_log::path(project).add(std::slice::from_ref(line), again)

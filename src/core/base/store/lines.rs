@@ -279,6 +279,19 @@ impl Lock {
         &self,
         mut edit: impl FnMut(Line) -> Result<Option<String>>,
     ) -> Result<()> {
+        self.rewrite(|line| {
+            Ok(Some(
+                edit(line)?.map_or(line.raw.to_vec(), String::into_bytes),
+            ))
+        })
+    }
+
+    pub fn remove_lines(&self, is_unwanted: impl Fn(Line) -> bool) -> Result<()> {
+        self.rewrite(|line| Ok((!is_unwanted(line)).then(|| line.raw.to_vec())))
+    }
+
+    /// Write each line as `replacement` gives it, or not at all.
+    fn rewrite(&self, mut replacement: impl FnMut(Line) -> Result<Option<Vec<u8>>>) -> Result<()> {
         let path = self.target();
         self.replace_with(|file| {
             let mut out = std::io::BufWriter::with_capacity(BLOCK, file);
@@ -287,7 +300,7 @@ impl Lock {
                 written.map_err(|error| path.io_error("write", error))
             };
             path.each_line(0, |line| {
-                write(edit(line)?.as_ref().map_or(line.raw, String::as_bytes))
+                replacement(line)?.map_or(Ok(()), |bytes| write(&bytes))
             })?;
             out.flush().map_err(|error| path.io_error("write", error))
         })

@@ -169,20 +169,7 @@ impl Project {
         if let Some(id) = RunId::parse(text).filter(|id| self.run_dir(id).as_path().is_dir()) {
             return Ok(id);
         }
-        let mut matches = self.run_ids()?;
-        matches.retain(|id| !text.is_empty() && id.as_str().contains(text));
-        match matches.as_slice() {
-            [id] => Ok(id.clone()),
-            [] => Err(InputError::NoRun(text.to_owned()).into()),
-            _ => {
-                let ids: Vec<_> = matches.iter().map(RunId::to_string).collect();
-                Err(InputError::SeveralRuns {
-                    typed: text.to_owned(),
-                    ids,
-                }
-                .into())
-            }
-        }
+        RunId::find(text, self.run_ids()?)
     }
 }
 
@@ -215,5 +202,28 @@ impl UserState {
                 ..env
             },
         )
+    }
+}
+
+impl RunId {
+    /// The one of these ids that is this text, or the only one that contains it.
+    pub fn find(text: &str, mut ids: Vec<Self>) -> Result<Self> {
+        let is_whole = ids.iter().any(|id| id.as_str() == text);
+        ids.retain(|id| {
+            if is_whole {
+                id.as_str() == text
+            } else {
+                !text.is_empty() && id.as_str().contains(text)
+            }
+        });
+        match ids.as_slice() {
+            [id] => Ok(id.clone()),
+            [] => Err(InputError::NoRun(text.to_owned()).into()),
+            _ => Err(InputError::SeveralRuns {
+                typed: text.to_owned(),
+                ids: ids.iter().map(Self::to_string).collect(),
+            }
+            .into()),
+        }
     }
 }

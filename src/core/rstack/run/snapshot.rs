@@ -136,24 +136,37 @@ impl<'p> Snapshot<'p> {
     /// A run wherever it is: in use, retired by the Hub, or put away by a fresh start.
     pub fn live_or_archived(&self, id: &RunId) -> Option<Run<'_>> {
         let run = self.run(id);
-        let archive = self.project.state("archive");
         if run.dir.exists() {
             return Some(run);
         }
+        Some(Run {
+            dir: self.archived_dir(id),
+            ..run
+        })
+        .filter(|run| run.dir.exists())
+    }
+
+    /// Where the run is in the archive, or would be.
+    pub fn archived_dir(&self, id: &RunId) -> ProjectPath {
+        let archive = self.project.state("archive");
         let retired = archive.join(id.as_str());
         if retired.exists() {
-            return Some(Run {
-                dir: retired,
-                ..run
-            });
+            return retired;
         }
         let fresh_starts = archive.list(|_| true).unwrap_or_default();
-        let dir = fresh_starts
+        let mut dirs = fresh_starts
             .iter()
             .rev()
-            .map(|time| archive.join(time).join("runs").join(id.as_str()))
-            .find(ProjectPath::exists)?;
-        Some(Run { dir, ..run })
+            .map(|time| archive.join(time).join("runs").join(id.as_str()));
+        dirs.find(ProjectPath::exists).unwrap_or(retired)
+    }
+
+    /// The id of every run, archived or not, oldest first.
+    pub fn all_run_ids(&self) -> Result<Vec<RunId>> {
+        let mut ids = [self.run_ids(None)?, self.archived_ids()].concat();
+        ids.sort();
+        ids.dedup();
+        Ok(ids)
     }
 
     /// The id of every archived run.

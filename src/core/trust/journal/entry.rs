@@ -203,6 +203,8 @@ pub enum Action {
     Restore,
     Undo,
     Reopen,
+    Archive,
+    Unarchive,
     Init,
     AddOperator,
     RotateOperator,
