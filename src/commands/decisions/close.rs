@@ -5,7 +5,6 @@ use serde::Serialize;
 
 use super::printed::PrintedDecision;
 use super::{DecisionArg, show};
-use crate::commands::approvals::summary;
 use crate::commands::consent::Consent;
 use crate::commands::context::Context;
 use crate::commands::perform::{Proposal, perform};
@@ -16,6 +15,7 @@ use crate::core::base::store::json;
 use crate::core::rstack::decisions::{self, CloseDecision, ClosePlan, Closed};
 use crate::core::rstack::records::decisions::{Decision, DecisionStatus};
 use crate::core::rstack::run::Snapshot;
+use crate::ui::text;
 use crate::ui::{CommandError, Page, Reply, Result, Tone, View};
 
 /// Answer a decision
@@ -30,7 +30,7 @@ pub struct ResolveArgs {
     #[arg(long, short = 'm', value_name = "TEXT", allow_hyphen_values = true)]
     resolution: Option<String>,
 
-    /// Leave these words for the agent, in the packet of the task that needs the decision
+    /// Add these words to the answer, which goes into the packet of the task that needs it
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     tell: Option<String>,
 
@@ -172,7 +172,18 @@ impl Proposal<ClosePlan> for CloseDecision {
             &self.text,
         );
         if let Some(told) = &plan.telling {
-            summary::told(page, told);
+            let words = self
+                .tell
+                .as_ref()
+                .map(|words| format!(", and: {words}"))
+                .unwrap_or_default();
+            page.field(
+                "Tell",
+                &text::escape_unsafe(&format!(
+                    "{} gets the answer in its packet{words}",
+                    told.task_id
+                )),
+            );
         }
     }
 

@@ -34,7 +34,10 @@ pub fn checked(text: &str) -> Result<&str> {
 /// The task that would get these words: the one `concerned` if it has yet to pass, else the next to
 /// work. Nothing, if it has them already.
 pub fn plan(run: &Run, concerned: Option<&TaskId>, text: &str) -> Result<Option<Told>> {
-    let text = checked(text)?;
+    plan_any_length(run, concerned, checked(text)?)
+}
+
+pub fn plan_any_length(run: &Run, concerned: Option<&TaskId>, text: &str) -> Result<Option<Told>> {
     let tasks = run.tasks()?;
     let own = concerned
         .and_then(|id| tasks.get(id))

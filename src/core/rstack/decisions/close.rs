@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::DecisionWithProof;
 use crate::core::base::error::{Error, GateError, InputError, Result};
 use crate::core::base::js;
+use crate::core::base::store::TaskId;
 use crate::core::base::store::{At, Project, ProjectPath, json};
 use crate::core::base::time::Time;
 use crate::core::gate::Proof;
@@ -12,6 +13,7 @@ use crate::core::rstack::commit_points::RStackCommitPoint;
 use crate::core::rstack::records::decisions::{Decision, DecisionStatus, Decisions};
 use crate::core::rstack::records::events::{self, Event};
 use crate::core::rstack::records::request_log::{self, Attempt};
+use crate::core::rstack::run::Run;
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::tell;
 use crate::core::rstack::writes::{self, RStackWrite, RunWrite};
@@ -82,13 +84,14 @@ impl Change for CloseDecision {
                 .due()
                 .is_some_and(|due| task.recorded_stages().contains(&due))
         });
-        let telling = self
-            .tell
-            .as_ref()
-            .map(|text| tell::plan(&run, needs_it.map(|task| &task.id), text))
-            .transpose()?
-            .flatten();
-        let work = if decision.status == self.status && decision.resolution == self.text {
+        let is_same_answer = decision.status == self.status && decision.resolution == self.text;
+        let telling = self.telling(
+            &run,
+            &decision,
+            needs_it.map(|task| &task.id),
+            is_same_answer,
+        )?;
+        let work = if is_same_answer {
             if self.can_countersign && decision.proof() == Some(Proof::None) {
                 CloseKind::Countersign
             } else if telling.is_some() {
@@ -158,6 +161,7 @@ impl Change for CloseDecision {
         events::files(&dir)
             .into_iter()
             .chain([dir.join("decisions.json"), request_log::path(project)])
+            .chain(plan.telling.as_ref().map(|_| dir.join("tasks.json")))
             .collect()
     }
 
@@ -272,6 +276,34 @@ fn last_writes(plan: &ClosePlan, closed: &Decision, commit: &Commit) -> Vec<Writ
 }
 
 impl CloseDecision {
+    /// RStack puts no decision in a packet, so a new answer goes there, followed by any words of the operator's.
+    fn telling(
+        &self,
+        run: &Run,
+        decision: &Decision,
+        task: Option<&TaskId>,
+        is_same_answer: bool,
+    ) -> Result<Option<Told>> {
+        let label = if self.status == DecisionStatus::Waived {
+            "Waived because"
+        } else {
+            "Answer"
+        };
+        let answer = format!(
+            "Question: {}\n{label}: {}",
+            js::cut(&decision.question, 1000),
+            js::cut(js::trim(&self.text), 4000)
+        );
+        match &self.tell {
+            Some(words) => {
+                tell::plan_any_length(run, task, &format!("{answer}\n{}", tell::checked(words)?))
+            }
+            None if is_same_answer => Ok(None),
+            // A run with no task left can still have its decision closed.
+            None => Ok(tell::plan_any_length(run, task, &answer).unwrap_or_default()),
+        }
+    }
+
     fn attempt(&self, subject: &Subject, actor: &str, stamp: &Stamp) -> Attempt {
         Attempt {
             kind: Some("decision".to_owned()),
