@@ -8,8 +8,7 @@ use crate::core::base::remedy::Remedy;
 use crate::core::base::store::Stage;
 use crate::ui::CommandError;
 
-pub const HOW_TO_ENABLE: &str = "set RSTACK_COCKPIT_CONTROLS=1, or add \"cockpit_controls\": \
-                                 {\"enabled\": true} to the project's .rstack/policy.json";
+pub const HOW_TO_ENABLE: &str = "run `rstackctl init` at a terminal, which offers to switch it on, or set RSTACK_COCKPIT_CONTROLS=1";
 
 impl From<Error> for CommandError {
     fn from(error: Error) -> Self {
@@ -307,8 +306,7 @@ fn cockpit_advice(bare: CommandError, error: CockpitError) -> CommandError {
         } => {
             let hint = match asked_by {
                 Some(asker) => format!(
-                    "{asker} has asked already; run this again once someone else has read and \
-                     approved it"
+                    "{asker} has asked for it; run this again once a manager other than {asker} has approved it"
                 ),
                 None => "run this again once another manager has read and approved it".to_owned(),
             };

@@ -15,6 +15,7 @@ use crate::core::base::store::Stage;
 use crate::core::desk::demo;
 use crate::core::desk::inbox::{Filter, Inbox};
 use crate::core::rstack::gates;
+use crate::core::rstack::kind::Kind;
 use crate::core::rstack::records::artifacts::PLAN;
 use crate::core::rstack::run::Snapshot;
 use crate::platform;
@@ -86,11 +87,17 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         Remedy::ShowApproval {
             reference: gates::reference(Some(&sample.waits_for_plan), PLAN),
         },
-        Remedy::Review,
+        Remedy::Approve {
+            reference: gates::reference(
+                Some(&sample.has_checkpoint),
+                &Kind::restore(&sample.has_checkpoint, Stage::ENVIRONMENT).artifact(),
+            ),
+        },
         Remedy::Restore {
             run: sample.has_checkpoint.to_string(),
             stage: Stage::ENVIRONMENT.to_string(),
         },
+        Remedy::Review,
         Remedy::AuditLog,
     ];
     Ok(Reply::new(DemoView {

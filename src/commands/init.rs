@@ -1,5 +1,6 @@
 //! `init`
 
+use indexmap::IndexSet;
 use schemars::JsonSchema;
 use secrecy::ExposeSecret;
 use serde::Serialize;
@@ -15,13 +16,14 @@ use crate::core::desk::enrolment::{Enrolment, EnrolmentDone, EnrolmentStep};
 use crate::core::desk::inbox::NextStep;
 use crate::core::desk::init::{Init, InitPlan};
 use crate::core::desk::setup::SetupFile;
+use crate::core::rstack::settings::Policy;
 use crate::core::trust::operators::Operators;
 use crate::ui::{Page, Reply, Result, Stream, Tone, View};
 
 /// Make this folder a project, with or without RStack
 ///
 /// This gives the project its id and keeps local and secret state out of git. At a terminal it
-/// offers to enrol the first operator. Once there is one, it sets
+/// offers to enrol the first operator, and to switch the cockpit on. Once there is one, it sets
 /// approvals.require_authenticated_principal in policy.json, so that an agent can no longer approve
 /// through RStack's sdlc_approve. Repeating it changes nothing. While there are no operators, --yes
 /// needs no token and enrols nobody.
@@ -43,7 +45,7 @@ pub struct Initialised {
 
 pub fn run(context: &Context, Args { consent }: Args) -> Result<Reply> {
     let project = context.scope.folder()?;
-    let mut performed = perform(context, &project, &Init, consent)?;
+    let mut performed = perform(context, &project, &Init::default(), consent)?;
     if !consent.dry_run
         && !project.is_home()
         && let Some(user) = &project.env.user
@@ -60,7 +62,7 @@ pub fn run(context: &Context, Args { consent }: Args) -> Result<Reply> {
         match perform(
             context,
             &project,
-            &Init,
+            &Init::default(),
             Consent {
                 yes: !project.state("runs").exists(),
                 ..consent
@@ -76,10 +78,26 @@ pub fn run(context: &Context, Args { consent }: Args) -> Result<Reply> {
             Err(error) => return Err(error),
         }
     }
+    if can_offer && project.has_rstack() && !Policy::read(&project)?.enables_cockpit() {
+        match perform(
+            context,
+            &project,
+            &Init {
+                enables_cockpit: true,
+            },
+            consent,
+        ) {
+            Ok(enabled) => performed.view.extend(enabled.view),
+            Err(error) if error.code == Code::Declined => {}
+            Err(error) => context
+                .ui
+                .warn(format!("the cockpit stays off: {}", error.message)),
+        }
+    }
     Ok(performed.reply(|created| Initialised {
         project: project.root.as_path().display().to_string(),
-        created,
-        has_runs: project.state("runs").exists(),
+        created: IndexSet::<String>::from_iter(created).into_iter().collect(),
+        has_runs: project.has_rstack(),
     }))
 }
 
@@ -128,7 +146,8 @@ impl Proposal<InitPlan> for Init {
                 SetupFile::CtlIgnore | SetupFile::CallsIgnore => {
                     format!("{path} will keep its folder out of git, even after a stash.")
                 }
-                SetupFile::Id => format!("{path} will give the project its id."),
+                SetupFile::Cockpit => format!("The cockpit is off. With it on, in {path}, operators can send work back, give back a claim, restore a stage and archive a run, here and in the Hub."),
+SetupFile::Id => format!("{path} will give the project its id."),
                 SetupFile::Principal => format!(
                     "{path} will get approvals.require_authenticated_principal. RStack's \
                      sdlc_approve then refuses everyone, so gates are answered here or with the \
@@ -139,14 +158,12 @@ impl Proposal<InitPlan> for Init {
     }
 
     fn question(&self, plan: &InitPlan) -> Option<String> {
-        Some(
-            if matches!(plan.missing[..], [(SetupFile::Principal, _)]) {
-                "Shut out sdlc_approve"
-            } else {
-                "Set this up"
-            }
-            .to_owned(),
-        )
+        let question = match plan.missing[..] {
+            [(SetupFile::Principal, _)] => "Shut out sdlc_approve",
+            [(SetupFile::Cockpit, _)] => "Switch the cockpit on",
+            _ => "Set this up",
+        };
+        Some(question.to_owned())
     }
 
     fn next_steps(&self, place: &Place, _: &InitPlan) -> Vec<NextStep> {
@@ -167,9 +184,10 @@ impl Proposal<InitPlan> for Init {
 impl View for Initialised {
     fn render(&self, page: &mut Page) {
         if self.created.is_empty() {
-            return page.line(&format!("{} is set up already.", self.project));
+            page.line(&format!("{} is set up already.", self.project));
+        } else {
+            page.say(Tone::Good, &format!("Set up {}", self.project));
         }
-        page.say(Tone::Good, &format!("Set up {}", self.project));
         for file in &self.created {
             page.indented(2, Tone::Plain, file);
         }

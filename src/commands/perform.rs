@@ -163,7 +163,12 @@ pub fn perform_as<At: Clone + Into<Place>, C: Change<At>>(
         caller.signed = identify::sign(context, &signer, &statements)?;
     }
     let committed = context.ui.working("Working", || {
-        change::commit(at, &AllWings, change, &plan, &caller, &finished)
+        change::commit(at, &AllWings, change, &plan, &caller, &finished).map_err(
+            |error| match error {
+                error::Error::Changed(_) => change.overtaken(at, &plan).unwrap_or(error),
+                _ => error,
+            },
+        )
     });
     let committed = committed.inspect_err(|error| refuse(Some(&plan), &caller, error))?;
     context.warn(place, &committed.problems);

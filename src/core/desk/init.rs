@@ -8,7 +8,11 @@ use crate::core::trust::change::{Change, Commit, Finished, Plan, Subject, Write}
 use crate::core::trust::journal::{Action, Outcome};
 use crate::core::trust::operators::Operators;
 
-pub struct Init;
+#[derive(Default)]
+pub struct Init {
+    /// Switch the cockpit on, instead of setting up what is missing.
+    pub enables_cockpit: bool,
+}
 
 pub struct InitPlan {
     pub missing: Vec<(SetupFile, ProjectPath)>,
@@ -21,8 +25,13 @@ impl Change for Init {
     type Done = Vec<String>;
 
     fn prepare(&self, project: &Project, _: &[Finished]) -> Result<InitPlan> {
+        let missing = if self.enables_cockpit {
+            vec![SetupFile::Cockpit]
+        } else {
+            SetupFile::missing(project)?
+        };
         Ok(InitPlan {
-            missing: SetupFile::missing(project)?
+            missing: missing
                 .into_iter()
                 .map(|piece| (piece, piece.path(project)))
                 .collect(),
@@ -35,7 +44,9 @@ impl Change for Init {
     }
 
     fn need(&self, plan: &InitPlan) -> Need {
-        if plan.has_operators && !plan.is_already_so() {
+        if plan.has_operators && self.enables_cockpit {
+            Need::Manager
+        } else if plan.has_operators && !plan.is_already_so() {
             Need::Operator
         } else {
             Need::Nothing

@@ -29,6 +29,8 @@ pub enum SetupFile {
     Id,
     /// The policy's switch that shuts out RStack's `sdlc_approve`.
     Principal,
+    /// The policy's switch for the cockpit, which is set only when it is asked for.
+    Cockpit,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -64,7 +66,7 @@ impl SetupFile {
         if !Operators::read(project)?.is_empty()
             && !Policy::read(project)?.requires_authenticated_principal()
         {
-            with_principal(project)?;
+            Self::Principal.switched_on(project)?;
             missing.push(Self::Principal);
         }
         Ok(missing)
@@ -76,7 +78,7 @@ impl SetupFile {
             Self::CtlIgnore => project.ctl(".gitignore"),
             Self::CallsIgnore => project.state("calls/.gitignore"),
             Self::Id => ProjectId::path(project),
-            Self::Principal => project.state("policy.json"),
+            Self::Principal | Self::Cockpit => project.state("policy.json"),
         }
     }
 
@@ -96,11 +98,29 @@ impl SetupFile {
             Self::CtlIgnore => project.ctl("").ignore_in_git(),
             Self::CallsIgnore => project.calls_folder()?.ignore_in_git(),
             Self::Id => ProjectId::ensure(project),
-            Self::Principal => {
+            Self::Principal | Self::Cockpit => {
                 let lock = self.path(project).lock()?;
-                lock.replace(with_principal(project)?.text())
+                lock.replace(self.switched_on(project)?.text())
             }
         }
+    }
+
+    /// The policy with this switch on.
+    fn switched_on(self, project: &Project) -> Result<Document> {
+        let (group, switch) = if self == Self::Cockpit {
+            ("cockpit_controls", "enabled")
+        } else {
+            ("approvals", "require_authenticated_principal")
+        };
+        let mut policy = Document::read(&self.path(project), "{}\n")?;
+        if matches!(
+            policy.value::<serde_json::Value>()?[group],
+            serde_json::Value::Null | serde_json::Value::Bool(_)
+        ) {
+            policy.set(&[], group, &serde_json::Map::new())?;
+        }
+        policy.set(&[At::Key(group)], switch, &true)?;
+        Ok(policy)
     }
 
     fn text(self, project: &Project) -> Result<String> {
@@ -113,19 +133,4 @@ fn unignored(text: &str) -> Vec<&'static str> {
         .into_iter()
         .filter(|pattern| !text.lines().any(|line| line.trim_end() == *pattern))
         .collect()
-}
-
-fn with_principal(project: &Project) -> Result<Document> {
-    let path = SetupFile::Principal.path(project);
-
-    let mut policy = Document::read(&path, "{}\n")?;
-    if policy.value::<serde_json::Value>()?["approvals"].is_null() {
-        policy.set(&[], "approvals", &serde_json::Map::new())?;
-    }
-    policy.set(
-        &[At::Key("approvals")],
-        "require_authenticated_principal",
-        &true,
-    )?;
-    Ok(policy)
 }

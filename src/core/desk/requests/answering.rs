@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::reload;
 use super::{CallDetails, Request, RequestDetails, find};
 use crate::core::base::digest::Digest;
+use crate::core::base::error::Error;
 use crate::core::base::error::{CallError, GateError, InputError, Result, SignatureError};
 use crate::core::base::store::{Place, Project, ProjectPath, RunId, TaskId};
 use crate::core::base::time::Time;
@@ -170,6 +172,24 @@ impl Change<Place> for Answering {
             });
         }
         Ok(answered)
+    }
+
+    fn overtaken(&self, place: &Place, plan: &AnswerPlan) -> Option<Error> {
+        plan.to_answer()
+            .iter()
+            .map(RequestDetails::request)
+            .find_map(|seen| {
+                let now = reload(place, seen.run_id(), &seen.artifact()).ok()?;
+                let is_answered = now.status() != seen.status() && !now.state().needs_answer();
+                is_answered.then(|| {
+                    now.state().overtook(
+                        now.artifact(),
+                        now.reference(),
+                        now.answered_by()
+                            .map(|name| format!("{name} answered first")),
+                    )
+                })
+            })
     }
 
     fn takes_only_signatures(&self, plan: &AnswerPlan) -> bool {

@@ -79,6 +79,11 @@ pub trait Change<At = Project> {
     fn apply(&self, project: &Project, plan: Self::Plan, commit: &mut Commit)
     -> Result<Self::Done>;
 
+    /// What to say instead of "it changed", if someone else has made the change moot since this plan.
+    fn overtaken(&self, _: &At, _: &Self::Plan) -> Option<Error> {
+        None
+    }
+
     /// Whether only a signature will count. Its key then need not be an operator's.
     fn takes_only_signatures(&self, _: &Self::Plan) -> bool {
         false
