@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::commands::context::Context;
 use crate::commands::listing::{self, Coverage, Located};
@@ -141,48 +142,34 @@ impl Timeline {
         } else {
             &[]
         };
-        csv.write_record(names.iter().chain(of_calls))?;
-        for Located {
-            row: entry,
-            project,
-            ..
-        } in &self.entries
-        {
-            let cells = [
-                entry.ts.map(|ts| ts.to_string()),
-                entry.actor.clone(),
-                Some(json::word(&entry.action)),
-                Some(json::word(&entry.outcome)),
-                entry.run_id.clone(),
-                entry.target.clone(),
-                entry.detail.clone(),
-                Some(entry.path.clone()),
-                Some(project.clone()),
-                entry.sha256.clone(),
-                entry.proof.as_ref().map(json::word),
-                entry.seq.map(|seq| seq.to_string()),
-                entry.policy_sha256.clone(),
-                entry
-                    .told
-                    .as_ref()
-                    .map(|told| format!("{}: {}", told.task_id, told.text)),
-            ];
-            let facts = entry.call.clone().map(|call| {
-                [
-                    Some(call.title),
-                    call.reason,
-                    call.repository,
-                    call.commit,
-                    Some(call.quorum.to_string()),
-                    Some(call.approvers.join(", ")),
-                ]
-            });
-            let cells = cells
-                .into_iter()
-                .chain(facts.unwrap_or_default().into_iter().take(of_calls.len()));
-            csv.write_record(cells.map(|cell| text::spreadsheet_cell(&cell.unwrap_or_default())))?;
+        // A column never moves, since a spreadsheet or a script may go by its place.
+        let later: &[_] = if self.has_remote {
+            &["evidence_sha256"]
+        } else {
+            &["commit", "evidence_sha256"]
+        };
+        let names = [&names, of_calls, later].concat();
+        csv.write_record(&names)?;
+        for entry in &self.entries {
+            let fields = serde_json::to_value(entry).expect("our types serialise");
+            csv.write_record(
+                names
+                    .iter()
+                    .map(|name| text::spreadsheet_cell(&cell(&fields[name]))),
+            )?;
         }
         csv.into_inner().map_err(|error| error.into_error().into())
+    }
+}
+
+/// A value of the JSON output, as one cell.
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => Vec::from_iter(items.iter().map(cell)).join(", "),
+        Value::Object(fields) => Vec::from_iter(fields.values().map(cell)).join(": "),
+        other => other.to_string(),
     }
 }
 
@@ -239,7 +226,11 @@ fn row(entry: &TimelineEntry, is_under_new_policy: bool) -> Row {
         .target
         .as_deref()
         .map(|target| Kind::parse(target).short_name());
-    let about: Vec<_> = target.into_iter().chain(entry.detail.clone()).collect();
+    let about: Vec<_> = target
+        .into_iter()
+        .chain(commit_of(entry))
+        .chain(entry.detail.clone())
+        .collect();
     let told = entry
         .told
         .as_ref()
@@ -283,10 +274,18 @@ fn draw_briefly(page: &mut Page, entry: &TimelineEntry) {
         .run_id
         .as_ref()
         .map(|run| format!("in {}", page.run_name(run)));
-    let about: Vec<_> = run.into_iter().chain(entry.detail.clone()).collect();
+    let about: Vec<_> = run
+        .into_iter()
+        .chain(commit_of(entry))
+        .chain(entry.detail.clone())
+        .collect();
     if !about.is_empty() {
         page.clipped(2, Tone::Faint, &about.join(": "));
     }
+}
+
+fn commit_of(entry: &TimelineEntry) -> Option<String> {
+    Some(format!("commit {}", js::cut(entry.commit.as_ref()?, 7)))
 }
 
 fn tone(outcome: Outcome) -> Tone {

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::commands::attribution;
 use crate::commands::consent::Consent;
 use crate::commands::context::Context;
 use crate::commands::pick::Picker;
@@ -12,14 +13,16 @@ use crate::core::base::remedy::Remedy;
 use crate::core::base::store::json;
 use crate::core::base::words;
 use crate::core::desk::inbox;
+use crate::core::desk::run_timeline::{self, RunEvent};
 use crate::core::rstack::pipeline::NextKind;
 use crate::core::rstack::pipeline::{RunStatus, StageStatus};
 use crate::core::rstack::records::task_status::TaskStatus;
 use crate::core::rstack::run::Snapshot;
 use crate::ui::Column::{self, Whole};
+use crate::ui::text;
 use crate::ui::{Cell, CommandLine, Page, Reply, Result, Row, Tone, View};
 
-/// Show a run's cost, its stages with their outputs, risks and concerns, and what it needs next
+/// Show what a run needs next, its cost, its stages, and what happened last
 ///
 /// Nothing is written.
 #[derive(clap::Args)]
@@ -37,6 +40,8 @@ pub struct ShownRun {
     stages: Vec<StageStatus>,
     /// What the run has cost so far.
     cost_usd: Option<Number>,
+    /// The latest claims, verdicts, answers and decisions, oldest first.
+    timeline: Vec<RunEvent>,
     /// The commands that would move it on.
     next: Vec<CommandLine>,
 }
@@ -85,6 +90,7 @@ pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
         cost_usd: run.cost().ok().map(Number),
         stages,
         next,
+        timeline: run_timeline::latest(&run),
     }))
 }
 
@@ -136,6 +142,26 @@ impl View for ShownRun {
                 .iter()
                 .map(|stage| stage_row(stage, has_own_names)),
         );
+        if !self.timeline.is_empty() {
+            page.heading("Latest");
+        }
+        for RunEvent {
+            at,
+            by,
+            proof,
+            what,
+        } in &self.timeline
+        {
+            let who = by
+                .as_ref()
+                .map(|name| attribution::name(name, *proof) + " ")
+                .unwrap_or_default();
+            page.clipped(
+                0,
+                Tone::Plain,
+                &format!("{}  {who}{what}", text::minute(*at)),
+            );
+        }
     }
 
     fn advise(&self, page: &mut Page) {

@@ -10,6 +10,7 @@ pub mod inbox;
 pub mod init;
 pub mod outbox;
 pub mod requests;
+pub mod run_timeline;
 pub mod setup;
 
 mod wings;

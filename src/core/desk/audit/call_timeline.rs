@@ -30,6 +30,7 @@ pub(super) fn timeline(calls: &Calls, entries: &mut Vec<TimelineEntry>) -> Resul
         }
         for entry in &mut entries[first..] {
             entry.call = facts.clone();
+            entry.commit = log.request.call.work.commit().cloned();
         }
     })?;
     problems.absorb(unreadable);

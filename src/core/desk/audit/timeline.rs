@@ -10,6 +10,7 @@ use crate::core::base::error::Result;
 use crate::core::base::js::Date;
 use crate::core::base::store::remote::Remote;
 use crate::core::base::store::{Problems, RunId, TaskId, WithProblems};
+use crate::core::base::words;
 use crate::core::calls::Calls;
 use crate::core::gate::Proof;
 use crate::core::guard::log::Denial;
@@ -162,6 +163,20 @@ fn add_journal(snapshot: &Snapshot, entries: &mut Vec<TimelineEntry>) -> Result<
         if let Some(answer) = act.answer {
             entry.sha256 = answer.sha256.map(String::from);
             let mut also = Vec::new();
+            entry.evidence_sha256 = answer.evidence.as_ref().map(|pins| pins.sha256);
+            if let Some(code) = act
+                .seal
+                .and_then(|seal| seal.code)
+                .filter(|_| answer.evidence.is_some_and(|pins| pins.code.is_some()))
+            {
+                entry.commit = code.commit;
+                also.extend((code.uncommitted > 0).then(|| {
+                    format!(
+                        "with {}",
+                        words::count(code.uncommitted, "uncommitted file")
+                    )
+                }));
+            }
             if answer.is_unrecorded {
                 also.push("one approval among several".to_owned());
             }

@@ -1,5 +1,6 @@
 //! One line of `audit log`.
 
+use crate::core::base::digest::Digest;
 use crate::core::base::time::Time;
 use crate::core::calls::{CallLog, EvaluatedCall};
 use crate::core::gate::Proof;
@@ -14,7 +15,6 @@ pub struct CallFacts {
     pub title: String,
     pub reason: Option<String>,
     pub repository: Option<String>,
-    pub commit: Option<String>,
     /// How many approvals the call needed, from all teams together.
     pub quorum: usize,
     /// The people whose approvals count, by the signers that the caller noted.
@@ -30,7 +30,7 @@ impl CallFacts {
             title: request.summary(),
             reason: request.reason.clone(),
             repository: request.repository().cloned(),
-            commit: request.call.work.commit().cloned(),
+
             quorum: evaluated.map_or(
                 request.call.rule.approvals.get().into(),
                 EvaluatedCall::quorum,
@@ -54,6 +54,10 @@ pub struct TimelineEntry {
     pub proof: Option<Proof>,
     /// The digest of the file or checkpoint that an answer was about.
     pub sha256: Option<String>,
+    /// The commit of a release or of a command.
+    pub commit: Option<String>,
+    /// The digest of the evidence that an answer pinned.
+    pub evidence_sha256: Option<Digest>,
     /// What the operator told a task's agent with it.
     pub told: Option<Told>,
     /// The statement and its signature, for `ssh-keygen -Y verify`.
@@ -96,6 +100,8 @@ impl TimelineEntry {
             proof: (outcome == Outcome::Done).then_some(Proof::None),
             sha256: None,
             seq: None,
+            commit: None,
+            evidence_sha256: None,
             told: None,
             signed: None,
             policy_sha256: None,
