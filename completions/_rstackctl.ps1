@@ -289,6 +289,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('request', 'request', [CompletionResultType]::ParameterValue, 'Ask a person to approve something')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Exit 0 if a person has approved a request as it is now, and 3 if not')
             [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a person has approved a request')
+            [CompletionResult]::new('export', 'export', [CompletionResultType]::ParameterValue, 'Write an approved release''s record, which proves it in any clone')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -377,6 +378,8 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;approvals;check' {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that it belongs to')
             [CompletionResult]::new('--signers', '--signers', [CompletionResultType]::ParameterName, 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team')
+            [CompletionResult]::new('--record', '--record', [CompletionResultType]::ParameterName, 'Check a record from `approvals export`, instead of a request')
+            [CompletionResult]::new('--approvals', '--approvals', [CompletionResultType]::ParameterName, 'How many signers must have approved that record; the default is 1')
             [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Refuse an approval that lacks proof, or whose evidence has changed; this is the default')
@@ -405,6 +408,19 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
+        'rstackctl;approvals;export' {
+            [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that it belongs to')
+            [CompletionResult]::new('--out', '--out', [CompletionResultType]::ParameterName, 'Where to write it; only an earlier export is replaced')
+            [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--markdown', '--markdown', [CompletionResultType]::ParameterName, 'Write one page for people instead: who approved which commit, when, on what evidence, and with which concerns')
+            [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
         'rstackctl;approvals;help' {
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the open requests, then the last 20 closed')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show all that is needed to judge a request')
@@ -413,6 +429,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('request', 'request', [CompletionResultType]::ParameterValue, 'Ask a person to approve something')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Exit 0 if a person has approved a request as it is now, and 3 if not')
             [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a person has approved a request')
+            [CompletionResult]::new('export', 'export', [CompletionResultType]::ParameterValue, 'Write an approved release''s record, which proves it in any clone')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -435,6 +452,9 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;approvals;help;wait' {
+            break
+        }
+        'rstackctl;approvals;help;export' {
             break
         }
         'rstackctl;approvals;help;help' {
@@ -515,7 +535,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;decisions;resolve' {
             [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'What was decided')
             [CompletionResult]::new('--resolution', '--resolution', [CompletionResultType]::ParameterName, 'What was decided')
-            [CompletionResult]::new('--tell', '--tell', [CompletionResultType]::ParameterName, 'Leave these words for the agent, in the packet of the task that needs the decision')
+            [CompletionResult]::new('--tell', '--tell', [CompletionResultType]::ParameterName, 'Add these words to the answer, which goes into the packet of the task that needs it')
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that it belongs to')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
             [CompletionResult]::new('--amend', '--amend', [CompletionResultType]::ParameterName, 'Replace an earlier answer')
@@ -606,6 +626,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         'rstackctl;runs' {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Only this run: its id, or any part of it that matches one run')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'Also list the archived runs')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover your home and every project that RStack or `init` made, each under its own policy')
             [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
@@ -613,14 +634,17 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the runs, oldest first: how far each is, what it waits for and from whom, and its cost')
-            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show a run''s cost, its stages with their outputs, risks and concerns, and what it needs next')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show what a run needs next, its cost, its stages, and what happened last')
             [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a run can go on, and print the words for its agent')
+            [CompletionResult]::new('archive', 'archive', [CompletionResultType]::ParameterValue, 'Put a run away, with its requests')
+            [CompletionResult]::new('unarchive', 'unarchive', [CompletionResultType]::ParameterValue, 'Bring an archived run back, with its gates, decisions and claims as they were')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
         'rstackctl;runs;list' {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Only this run: its id, or any part of it that matches one run')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'Also list the archived runs')
             [CompletionResult]::new('--all-projects', '--all-projects', [CompletionResultType]::ParameterName, 'Cover your home and every project that RStack or `init` made, each under its own policy')
             [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
@@ -648,10 +672,36 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
+        'rstackctl;runs;archive' {
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Say what would happen; write nothing and need no token')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; answering then needs an operator''s token or key in the environment')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; answering then needs an operator''s token or key in the environment')
+            [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'rstackctl;runs;unarchive' {
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Say what would happen; write nothing and need no token')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; answering then needs an operator''s token or key in the environment')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; answering then needs an operator''s token or key in the environment')
+            [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
         'rstackctl;runs;help' {
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the runs, oldest first: how far each is, what it waits for and from whom, and its cost')
-            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show a run''s cost, its stages with their outputs, risks and concerns, and what it needs next')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show what a run needs next, its cost, its stages, and what happened last')
             [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a run can go on, and print the words for its agent')
+            [CompletionResult]::new('archive', 'archive', [CompletionResultType]::ParameterValue, 'Put a run away, with its requests')
+            [CompletionResult]::new('unarchive', 'unarchive', [CompletionResultType]::ParameterValue, 'Bring an archived run back, with its gates, decisions and claims as they were')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -662,6 +712,12 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;runs;help;wait' {
+            break
+        }
+        'rstackctl;runs;help;archive' {
+            break
+        }
+        'rstackctl;runs;help;unarchive' {
             break
         }
         'rstackctl;runs;help;help' {
@@ -1174,6 +1230,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('request', 'request', [CompletionResultType]::ParameterValue, 'Ask a person to approve something')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Exit 0 if a person has approved a request as it is now, and 3 if not')
             [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a person has approved a request')
+            [CompletionResult]::new('export', 'export', [CompletionResultType]::ParameterValue, 'Write an approved release''s record, which proves it in any clone')
             break
         }
         'rstackctl;help;approvals;list' {
@@ -1195,6 +1252,9 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;help;approvals;wait' {
+            break
+        }
+        'rstackctl;help;approvals;export' {
             break
         }
         'rstackctl;help;decisions' {
@@ -1233,8 +1293,10 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
         }
         'rstackctl;help;runs' {
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the runs, oldest first: how far each is, what it waits for and from whom, and its cost')
-            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show a run''s cost, its stages with their outputs, risks and concerns, and what it needs next')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show what a run needs next, its cost, its stages, and what happened last')
             [CompletionResult]::new('wait', 'wait', [CompletionResultType]::ParameterValue, 'Wait until a run can go on, and print the words for its agent')
+            [CompletionResult]::new('archive', 'archive', [CompletionResultType]::ParameterValue, 'Put a run away, with its requests')
+            [CompletionResult]::new('unarchive', 'unarchive', [CompletionResultType]::ParameterValue, 'Bring an archived run back, with its gates, decisions and claims as they were')
             break
         }
         'rstackctl;help;runs;list' {
@@ -1244,6 +1306,12 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;help;runs;wait' {
+            break
+        }
+        'rstackctl;help;runs;archive' {
+            break
+        }
+        'rstackctl;help;runs;unarchive' {
             break
         }
         'rstackctl;help;cockpit' {

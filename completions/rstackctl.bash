@@ -82,6 +82,9 @@ _rstackctl() {
             rstackctl__subcmd__approvals,check)
                 cmd="rstackctl__subcmd__approvals__subcmd__check"
                 ;;
+            rstackctl__subcmd__approvals,export)
+                cmd="rstackctl__subcmd__approvals__subcmd__export"
+                ;;
             rstackctl__subcmd__approvals,help)
                 cmd="rstackctl__subcmd__approvals__subcmd__help"
                 ;;
@@ -105,6 +108,9 @@ _rstackctl() {
                 ;;
             rstackctl__subcmd__approvals__subcmd__help,check)
                 cmd="rstackctl__subcmd__approvals__subcmd__help__subcmd__check"
+                ;;
+            rstackctl__subcmd__approvals__subcmd__help,export)
+                cmd="rstackctl__subcmd__approvals__subcmd__help__subcmd__export"
                 ;;
             rstackctl__subcmd__approvals__subcmd__help,help)
                 cmd="rstackctl__subcmd__approvals__subcmd__help__subcmd__help"
@@ -328,6 +334,9 @@ _rstackctl() {
             rstackctl__subcmd__help__subcmd__approvals,check)
                 cmd="rstackctl__subcmd__help__subcmd__approvals__subcmd__check"
                 ;;
+            rstackctl__subcmd__help__subcmd__approvals,export)
+                cmd="rstackctl__subcmd__help__subcmd__approvals__subcmd__export"
+                ;;
             rstackctl__subcmd__help__subcmd__approvals,list)
                 cmd="rstackctl__subcmd__help__subcmd__approvals__subcmd__list"
                 ;;
@@ -436,11 +445,17 @@ _rstackctl() {
             rstackctl__subcmd__help__subcmd__operators,rotate)
                 cmd="rstackctl__subcmd__help__subcmd__operators__subcmd__rotate"
                 ;;
+            rstackctl__subcmd__help__subcmd__runs,archive)
+                cmd="rstackctl__subcmd__help__subcmd__runs__subcmd__archive"
+                ;;
             rstackctl__subcmd__help__subcmd__runs,list)
                 cmd="rstackctl__subcmd__help__subcmd__runs__subcmd__list"
                 ;;
             rstackctl__subcmd__help__subcmd__runs,show)
                 cmd="rstackctl__subcmd__help__subcmd__runs__subcmd__show"
+                ;;
+            rstackctl__subcmd__help__subcmd__runs,unarchive)
+                cmd="rstackctl__subcmd__help__subcmd__runs__subcmd__unarchive"
                 ;;
             rstackctl__subcmd__help__subcmd__runs,wait)
                 cmd="rstackctl__subcmd__help__subcmd__runs__subcmd__wait"
@@ -523,6 +538,9 @@ _rstackctl() {
             rstackctl__subcmd__operators__subcmd__help,rotate)
                 cmd="rstackctl__subcmd__operators__subcmd__help__subcmd__rotate"
                 ;;
+            rstackctl__subcmd__runs,archive)
+                cmd="rstackctl__subcmd__runs__subcmd__archive"
+                ;;
             rstackctl__subcmd__runs,help)
                 cmd="rstackctl__subcmd__runs__subcmd__help"
                 ;;
@@ -532,8 +550,14 @@ _rstackctl() {
             rstackctl__subcmd__runs,show)
                 cmd="rstackctl__subcmd__runs__subcmd__show"
                 ;;
+            rstackctl__subcmd__runs,unarchive)
+                cmd="rstackctl__subcmd__runs__subcmd__unarchive"
+                ;;
             rstackctl__subcmd__runs,wait)
                 cmd="rstackctl__subcmd__runs__subcmd__wait"
+                ;;
+            rstackctl__subcmd__runs__subcmd__help,archive)
+                cmd="rstackctl__subcmd__runs__subcmd__help__subcmd__archive"
                 ;;
             rstackctl__subcmd__runs__subcmd__help,help)
                 cmd="rstackctl__subcmd__runs__subcmd__help__subcmd__help"
@@ -543,6 +567,9 @@ _rstackctl() {
                 ;;
             rstackctl__subcmd__runs__subcmd__help,show)
                 cmd="rstackctl__subcmd__runs__subcmd__help__subcmd__show"
+                ;;
+            rstackctl__subcmd__runs__subcmd__help,unarchive)
+                cmd="rstackctl__subcmd__runs__subcmd__help__subcmd__unarchive"
                 ;;
             rstackctl__subcmd__runs__subcmd__help,wait)
                 cmd="rstackctl__subcmd__runs__subcmd__help__subcmd__wait"
@@ -575,7 +602,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals)
-            opts="-C -h --all --run --all-projects --remote --user --json --no-signing-key --help list show approve reject request check wait help"
+            opts="-C -h --all --run --all-projects --remote --user --json --no-signing-key --help list show approve reject request check wait export help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -657,7 +684,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__check)
-            opts="-C -h --run --strict --no-strict --signers --signing-changed --remote --user --json --no-signing-key --help"
+            opts="-C -h --run --strict --no-strict --signers --signing-changed --record --approvals --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -668,6 +695,69 @@ _rstackctl() {
                     return 0
                     ;;
                 --signers)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --record)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --approvals)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --remote)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__approvals__subcmd__export)
+            opts="-C -h --run --out --markdown --remote --user --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --out)
                     local oldifs
                     if [ -n "${IFS+x}" ]; then
                         oldifs="$IFS"
@@ -701,7 +791,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__help)
-            opts="list show approve reject request check wait help"
+            opts="list show approve reject request check wait export help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -729,6 +819,20 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__help__subcmd__check)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__approvals__subcmd__help__subcmd__export)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -2284,7 +2388,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help__subcmd__approvals)
-            opts="list show approve reject request check wait"
+            opts="list show approve reject request check wait export"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2312,6 +2416,20 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help__subcmd__approvals__subcmd__check)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__help__subcmd__approvals__subcmd__export)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -3054,8 +3172,22 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help__subcmd__runs)
-            opts="list show wait"
+            opts="list show wait archive unarchive"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__help__subcmd__runs__subcmd__archive)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -3082,6 +3214,20 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help__subcmd__runs__subcmd__show)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__help__subcmd__runs__subcmd__unarchive)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -3945,7 +4091,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__runs)
-            opts="-C -h --run --all-projects --user --json --no-signing-key --help list show wait help"
+            opts="-C -h --all --run --all-projects --user --json --no-signing-key --help list show wait archive unarchive help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3969,9 +4115,44 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        rstackctl__subcmd__runs__subcmd__help)
-            opts="list show wait help"
+        rstackctl__subcmd__runs__subcmd__archive)
+            opts="-y -C -h --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__runs__subcmd__help)
+            opts="list show wait archive unarchive help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__runs__subcmd__help__subcmd__archive)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -4025,6 +4206,20 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        rstackctl__subcmd__runs__subcmd__help__subcmd__unarchive)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         rstackctl__subcmd__runs__subcmd__help__subcmd__wait)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -4040,7 +4235,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__runs__subcmd__list)
-            opts="-C -h --run --all-projects --user --json --no-signing-key --help"
+            opts="-C -h --all --run --all-projects --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4066,6 +4261,27 @@ _rstackctl() {
             ;;
         rstackctl__subcmd__runs__subcmd__show)
             opts="-C -h --user --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__runs__subcmd__unarchive)
+            opts="-y -C -h --dry-run --yes --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

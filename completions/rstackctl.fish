@@ -203,23 +203,24 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l user -d 'Wo
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand undo" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l all -d 'List every closed request'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l all-projects -d 'Cover your home and every project that RStack or `init` made, each under its own policy'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l user -d 'Work in your home project, where the calls of your own hook wait'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l json -d 'Print one JSON object, on failure too'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "list" -d 'List the open requests, then the last 20 closed'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "show" -d 'Show all that is needed to judge a request'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "approve" -d 'Approve a request, which opens its gate'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "reject" -d 'Reject a request, which keeps its gate shut'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "request" -d 'Ask a person to approve something'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "check" -d 'Exit 0 if a person has approved a request as it is now, and 3 if not'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "wait" -d 'Wait until a person has approved a request'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -l all -d 'List every closed request'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -l all-projects -d 'Cover your home and every project that RStack or `init` made, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -l user -d 'Work in your home project, where the calls of your own hook wait'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -f -a "list" -d 'List the open requests, then the last 20 closed'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -f -a "show" -d 'Show all that is needed to judge a request'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -f -a "approve" -d 'Approve a request, which opens its gate'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -f -a "reject" -d 'Reject a request, which keeps its gate shut'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -f -a "request" -d 'Ask a person to approve something'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -f -a "check" -d 'Exit 0 if a person has approved a request as it is now, and 3 if not'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -f -a "wait" -d 'Wait until a person has approved a request'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -f -a "export" -d 'Write an approved release\'s record, which proves it in any clone'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and not __fish_seen_subcommand_from list show approve reject request check wait export help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from list" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
@@ -277,6 +278,8 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from request" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l run -d 'The run that it belongs to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l signers -d 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l record -d 'Check a record from `approvals export`, instead of a request' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l approvals -d 'How many signers must have approved that record; the default is 1' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from check" -l strict -d 'Refuse an approval that lacks proof, or whose evidence has changed; this is the default'
@@ -298,6 +301,15 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from wait" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from export" -l run -d 'The run that it belongs to' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from export" -l out -d 'Where to write it; only an earlier export is replaced' -r -F
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from export" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from export" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from export" -l markdown -d 'Write one page for people instead: who approved which commit, when, on what evidence, and with which concerns'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from export" -l user -d 'Work in your home project, where the calls of your own hook wait'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from export" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from export" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from export" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the open requests, then the last 20 closed'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "show" -d 'Show all that is needed to judge a request'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "approve" -d 'Approve a request, which opens its gate'
@@ -305,6 +317,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "request" -d 'Ask a person to approve something'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "check" -d 'Exit 0 if a person has approved a request as it is now, and 3 if not'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "wait" -d 'Wait until a person has approved a request'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "export" -d 'Write an approved release\'s record, which proves it in any clone'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand approvals; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and not __fish_seen_subcommand_from list show log add resolve waive readiness help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
@@ -361,7 +374,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fis
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -s m -l resolution -d 'What was decided' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l tell -d 'Leave these words for the agent, in the packet of the task that needs the decision' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l tell -d 'Add these words to the answer, which goes into the packet of the task that needs it' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l run -d 'The run that it belongs to' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand decisions; and __fish_seen_subcommand_from resolve" -l amend -d 'Replace an earlier answer'
@@ -404,19 +417,23 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -l user 
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand guardrails" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -l all-projects -d 'Cover your home and every project that RStack or `init` made, each under its own policy'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -l user -d 'Work in your home project, where the calls of your own hook wait'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -l json -d 'Print one JSON object, on failure too'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -f -a "list" -d 'List the runs, oldest first: how far each is, what it waits for and from whom, and its cost'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -f -a "show" -d 'Show a run\'s cost, its stages with their outputs, risks and concerns, and what it needs next'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -f -a "wait" -d 'Wait until a run can go on, and print the words for its agent'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait archive unarchive help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait archive unarchive help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait archive unarchive help" -l all -d 'Also list the archived runs'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait archive unarchive help" -l all-projects -d 'Cover your home and every project that RStack or `init` made, each under its own policy'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait archive unarchive help" -l user -d 'Work in your home project, where the calls of your own hook wait'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait archive unarchive help" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait archive unarchive help" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait archive unarchive help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait archive unarchive help" -f -a "list" -d 'List the runs, oldest first: how far each is, what it waits for and from whom, and its cost'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait archive unarchive help" -f -a "show" -d 'Show what a run needs next, its cost, its stages, and what happened last'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait archive unarchive help" -f -a "wait" -d 'Wait until a run can go on, and print the words for its agent'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait archive unarchive help" -f -a "archive" -d 'Put a run away, with its requests'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait archive unarchive help" -f -a "unarchive" -d 'Bring an archived run back, with its gates, decisions and claims as they were'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and not __fish_seen_subcommand_from list show wait archive unarchive help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -l all -d 'Also list the archived runs'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -l all-projects -d 'Cover your home and every project that RStack or `init` made, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -l user -d 'Work in your home project, where the calls of your own hook wait'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from list" -l json -d 'Print one JSON object, on failure too'
@@ -433,9 +450,25 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from wait" -l json -d 'Print one JSON object, on failure too'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from wait" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from wait" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from archive" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from archive" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from archive" -s y -l yes -d 'Do not ask; answering then needs an operator\'s token or key in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from archive" -l user -d 'Work in your home project, where the calls of your own hook wait'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from archive" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from archive" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from archive" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from unarchive" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from unarchive" -l dry-run -d 'Say what would happen; write nothing and need no token'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from unarchive" -s y -l yes -d 'Do not ask; answering then needs an operator\'s token or key in the environment'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from unarchive" -l user -d 'Work in your home project, where the calls of your own hook wait'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from unarchive" -l json -d 'Print one JSON object, on failure too'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from unarchive" -l no-signing-key -d 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from unarchive" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the runs, oldest first: how far each is, what it waits for and from whom, and its cost'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "show" -d 'Show a run\'s cost, its stages with their outputs, risks and concerns, and what it needs next'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "show" -d 'Show what a run needs next, its cost, its stages, and what happened last'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "wait" -d 'Wait until a run can go on, and print the words for its agent'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "archive" -d 'Put a run away, with its requests'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "unarchive" -d 'Bring an archived run back, with its gates, decisions and claims as they were'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand runs; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand cockpit; and not __fish_seen_subcommand_from status checkpoints resume reopen restore undo log help" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
@@ -714,6 +747,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "request" -d 'Ask a person to approve something'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "check" -d 'Exit 0 if a person has approved a request as it is now, and 3 if not'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "wait" -d 'Wait until a person has approved a request'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from approvals" -f -a "export" -d 'Write an approved release\'s record, which proves it in any clone'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "list" -d 'List the Decision Queue, pending decisions first'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "show" -d 'Show one decision, with its options and any answer'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "log" -d 'Show who closed which decision and when, newest first'
@@ -722,8 +756,10 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_see
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "waive" -d 'Close a decision without answering it'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from decisions" -f -a "readiness" -d 'Check the Definition of Ready, and exit 3 if any run fails it'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from runs" -f -a "list" -d 'List the runs, oldest first: how far each is, what it waits for and from whom, and its cost'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from runs" -f -a "show" -d 'Show a run\'s cost, its stages with their outputs, risks and concerns, and what it needs next'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from runs" -f -a "show" -d 'Show what a run needs next, its cost, its stages, and what happened last'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from runs" -f -a "wait" -d 'Wait until a run can go on, and print the words for its agent'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from runs" -f -a "archive" -d 'Put a run away, with its requests'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from runs" -f -a "unarchive" -d 'Bring an archived run back, with its gates, decisions and claims as they were'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "status" -d 'List each run\'s resume and restores, enabled or disabled with the reason'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "checkpoints" -d 'List a run\'s checkpoints, and whether each can be restored'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand help; and __fish_seen_subcommand_from cockpit" -f -a "resume" -d 'Move a run on, until a gate or an agent\'s work stops it'

@@ -5,6 +5,7 @@ mod calls;
 mod growth;
 mod measure;
 mod project;
+mod release;
 mod saves;
 mod stakes;
 
@@ -64,6 +65,9 @@ fn main() -> io::Result<()> {
     if arguments.iter().any(|word| word == "saves") {
         return saves::all();
     }
+    if arguments.iter().any(|word| word == "release") {
+        return release::all();
+    }
     if arguments.iter().any(|word| word == "calls") {
         return calls::all().and_then(|()| stakes::all());
     }
@@ -73,6 +77,7 @@ fn main() -> io::Result<()> {
     one_run_among_many(&small, &large)?;
     long_ledger()?;
     long_event_log()?;
+    release::all()?;
     calls::all()?;
     stakes::all()?;
     saves::all()?;

@@ -213,3 +213,33 @@ fn compare(page: &str, real: &str) {
     }
     assert_eq!(steady(&written), steady(real), "{page}");
 }
+
+#[test]
+fn the_guides_loop_starts_the_agent_after_each_answer_until_the_run_is_done() {
+    let world = World::new();
+    // This stands in for an agent that notes its prompt, and finishes the run once it may.
+    let agent = r#"claude() { echo "$2" >> ../prompts; case $2 in *"can go on"*) sed -i.old 's/PENDING/PASS/; s/PLANNED/DONE/' .rstack/runs/*/*.json ;;
+        *) rstackctl approvals request plan.md --run $run ;; esac; }"#;
+    let script = blocks("docs/guide.md", "sh")
+        .into_iter()
+        .find(|block| block.starts_with("while"))
+        .unwrap();
+    let mut running = on_path(&world)
+        .program("sh")
+        .args(["-c", &format!("run={RUN}; {agent}\n{script}")])
+        .stdout(std::process::Stdio::null())
+        .stderr(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    world.answer("reject", "plan.md", &["-m", "Too dear"]);
+    eventually(|| {
+        (world.read("../prompts").contains("Too dear") && world.status_of("plan.md") == "pending")
+            .then_some(())
+    });
+    world.approve("plan.md");
+    assert!(running.wait().unwrap().success());
+    assert_eq!(
+        world.read("../prompts").matches("The RStack run").count(),
+        2
+    );
+}

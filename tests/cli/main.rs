@@ -31,6 +31,7 @@ mod proof;
 mod properties;
 mod quorum;
 mod races;
+mod record;
 mod regressions;
 mod release;
 mod remote;

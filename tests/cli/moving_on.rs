@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::faults::at_every_write;
 use crate::world::*;
 
 const WAIT: &[&str] = &["runs", "wait", RUN, "--timeout", "0"];
@@ -82,4 +83,126 @@ fn a_claim_with_no_report_is_given_back_and_its_attempt_still_counts() {
     world.ok(&reopen);
     assert!(world.read("@/tasks.json").contains("\"FAIL\""));
     assert_eq!(world.findings(), [""; 0]);
+}
+
+const ARCHIVE: &[&str] = &["runs", "archive", RUN, "--yes"];
+const UNARCHIVE: &[&str] = &["runs", "unarchive", RUN, "--yes"];
+const QUEUE: &str = ".rstack/approvals.jsonl";
+
+#[test]
+fn a_run_is_put_away_and_comes_back_as_it_was() {
+    let world = World::exhausted();
+    world.add_run("run-2", &[STAGE]);
+    world.ok(&["approvals", "request", "go-live", "--run", "run-2"]);
+    let (files, inbox) = (world.files("@"), world.inbox());
+    assert_eq!(world.ok(ARCHIVE)["already"], false);
+    assert_eq!(world.ok(ARCHIVE)["already"], true);
+    assert!(!world.read(QUEUE).contains(RUN) && world.read(QUEUE).contains("run-2"));
+    assert!(!json!(world.inbox()).to_string().contains(RUN));
+    assert_eq!(
+        column(&world.ok(&["runs", "list", "--all"])["runs"], "archived"),
+        json!([false, true])
+    );
+    assert_eq!(world.findings(), [""; 0]);
+
+    // A harness that still runs makes the folder again.
+    world.write("@/events.jsonl", "{}\n");
+    world.ok(UNARCHIVE);
+    let (late, own): (Vec<_>, Vec<_>) = world
+        .files("@")
+        .into_iter()
+        .partition(|(name, _)| name.starts_with("written-while-archived"));
+    assert_eq!((late.len(), own), (1, Vec::from_iter(files)));
+    assert_eq!(
+        column(&world.inbox().into(), "id"),
+        column(&inbox.into(), "id")
+    );
+    assert_eq!(world.findings(), [""; 0]);
+
+    world.remove(".rstack/policy.json");
+    world.refuses(ARCHIVE, 4, "cockpit_disabled");
+}
+
+#[test]
+fn a_kill_at_any_write_loses_no_request_and_no_claim() {
+    let world = World::exhausted();
+    let queue = world.read(QUEUE);
+    at_every_write(&world, ARCHIVE, "", |world, _| {
+        assert_eq!(
+            (
+                world.read(QUEUE),
+                world.read(".rstack/archive/run-1/archived-requests.jsonl")
+            ),
+            (String::new(), queue.clone())
+        );
+    });
+    world.ok(ARCHIVE);
+    at_every_write(&world, UNARCHIVE, "", |world, _| {
+        assert_eq!(world.read(QUEUE), queue)
+    });
+
+    let world = World::ready();
+    world.resume();
+    at_every_write(
+        &world,
+        &[
+            "cockpit",
+            "reopen",
+            RUN,
+            STAGE,
+            "--key",
+            "give-back-1",
+            "--yes",
+        ],
+        "",
+        |world, _| assert_eq!(world.events("claim_reclaimed").len(), 1),
+    );
+}
+
+#[test]
+fn a_decisions_answer_is_in_the_packet_and_in_the_timeline() {
+    let world = World::ready();
+    world.ok(&["decisions", "add", "Which drill?", "--run", RUN]);
+    world.ok(&[
+        "decisions",
+        "resolve",
+        "DEC-001",
+        "--resolution",
+        "Cordless",
+        "--tell",
+        "Charge it",
+        "--yes",
+    ]);
+    world.resume();
+    assert!(
+        world
+            .read("@/tasks/02-requirements/prompt.md")
+            .contains("Question: Which drill?\nAnswer: Cordless\nCharge it")
+    );
+    assert_eq!(
+        column(&world.ok(&["runs", "show", RUN])["timeline"], "what"),
+        json!([
+            "approved plan.md",
+            "resolved DEC-001",
+            "02-requirements was claimed"
+        ])
+    );
+}
+
+#[test]
+fn the_board_has_one_line_a_run_and_a_claim_is_announced() {
+    let world = World::demo().with("COLUMNS", "80");
+    assert!(world.run(&["cockpit"]).stdout.lines().count() <= 20);
+    assert!(
+        world
+            .run(&["cockpit", "resume", "search", "--dry-run"])
+            .stdout
+            .contains("A claim spends one")
+    );
+    assert!(
+        world
+            .run(&["init", "--yes"])
+            .stdout
+            .contains("run `rstackctl runs wait RUN_ID`")
+    );
 }

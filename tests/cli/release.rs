@@ -191,10 +191,152 @@ fn a_release_shows_its_diff_but_no_secret_and_names_what_it_leaves_out() {
     );
     let screen = world.run(&["approvals", "show", RELEASE]).stdout;
     assert!(
-        ["-one", "+two", "+new", "logo.png has changed"]
+        ["-one", "+two", "+new", "(not shown: it is binary)"]
             .iter()
             .all(|text| screen.contains(text))
             && !screen.contains("hunter2"),
         "{screen}"
     );
+}
+
+#[test]
+fn the_base_is_where_the_run_began_and_what_no_task_reported_is_named() {
+    let world = World::new();
+    world.add_run(RUN, &[STAGE]);
+    world.sh(&format!("git init -q; echo .rstack > .gitignore; echo one | tee lend.js hidden.js > gone.js; {COMMIT}; echo mine > draft.txt"));
+    let base = world.sh("git rev-parse HEAD");
+    world.approve("plan.md");
+    pass(&world, STAGE, || {
+        drop(world.sh(&format!("echo two > lend.js; echo theirs > merged.js; rm gone.js; {COMMIT}; git update-index --skip-worktree hidden.js; echo evil > hidden.js")))
+    });
+    world.edit("@/tasks/02-requirements/builder.json", |report| {
+        report["files_modified"] = json!([world.path("lend.js")])
+    });
+    let code = world.show(RELEASE)["code"].clone();
+    assert_eq!(
+        json!([
+            code["base"],
+            code["base_is_inferred"],
+            code["unreported"],
+            code["uncommitted_before"]
+        ]),
+        json!([
+            base,
+            false,
+            ["draft.txt", "gone.js", "hidden.js", "merged.js"],
+            ["draft.txt"]
+        ])
+    );
+    assert!(code["diff"].as_str().unwrap().contains("+evil"));
+    assert!(
+        world
+            .run(&["approvals", "show", RELEASE])
+            .stdout
+            .contains("Changed   5 files (+4 -3) since")
+    );
+}
+
+#[test]
+fn an_override_and_a_rework_show_the_code_since_the_last_answer() {
+    let world = World::new();
+    world.sh(&format!("git init -q; echo .rstack > .gitignore; echo one > lend.js; {COMMIT}; echo mine | tee draft.txt > notes.txt"));
+    world.approve("plan.md");
+    world.resume();
+    world.sh("echo two > lend.js; echo more >> draft.txt");
+    for _ in 0..2 {
+        world.build(STAGE, "FAIL");
+        world.resume();
+    }
+    let code = world.show(OVERRIDE)["code"].clone();
+    assert_eq!(
+        json!([code["since"], code["changed"]]),
+        json!(["last_answer", ["draft.txt", "lend.js"]])
+    );
+    assert!(code["diff"].as_str().unwrap().contains(" mine\n+more"));
+
+    let world = at_the_release();
+    world.ok(&[
+        "approvals",
+        "reject",
+        RELEASE,
+        "--rework",
+        "09",
+        "--tell",
+        "Again",
+        "--yes",
+    ]);
+    pass(&world, "09-deployment", || {
+        world.write("return.js", "three\n")
+    });
+    assert!(
+        world.show(RELEASE)["changes"][0]["diff"]
+            .as_str()
+            .unwrap()
+            .contains("-two\n+three")
+    );
+}
+
+#[test]
+fn an_approval_that_has_lapsed_says_so_and_why() {
+    let world = at_the_release();
+    require(&world, RELEASE, 2, "");
+    world.approve(RELEASE);
+    assert_eq!(world.show(RELEASE)["lapsed"], json!([]));
+    world.write("notes.txt", "stray\n");
+    assert_eq!(
+        world.show(RELEASE)["lapsed"],
+        json!([{ "by": "ada", "changed": ["notes.txt"] }])
+    );
+    let screen = world.run(&["approvals", "show", RELEASE]).stdout;
+    assert!(
+        screen.contains("the approval of ada no longer counts: notes.txt added")
+            && screen.contains("(lapsed) APPROVED"),
+        "{screen}"
+    );
+    assert!(
+        world.inbox()[0]["detail"]
+            .as_str()
+            .unwrap()
+            .contains("changed since ada approved")
+    );
+}
+
+#[test]
+fn a_summary_agrees_with_the_evidence_under_it() {
+    let world = at_the_release();
+    world.ok(&[
+        "approvals",
+        "reject",
+        RELEASE,
+        "--rework",
+        "02",
+        "--tell",
+        "Again",
+        "--yes",
+    ]);
+    pass(&world, STAGE, || {
+        world.put(
+            OUTPUT,
+            &json!({ "threats": [{ "severity": "critical", "what": "No backup" }] }),
+        )
+    });
+    let screen = world.run(&["approvals", "show", RELEASE]).stdout;
+    assert!(
+        screen.contains("09-deployment: its tests ran before 02-requirements was done again")
+            && screen.contains("Risks     1 in all"),
+        "{screen}"
+    );
+
+    let world = World::new();
+    world.answer("reject", "plan.md", &[]);
+    world.ok(&["approvals", "request", "plan.md", "--run", RUN]);
+    let says_unchanged = || {
+        world
+            .run(&["approvals", "show", "plan.md"])
+            .stdout
+            .contains("nothing has changed since it was rejected")
+    };
+    assert!(says_unchanged());
+    world.write("@/plan.md", "Another plan\n");
+    assert!(!says_unchanged());
 }

@@ -590,3 +590,57 @@ fn a_wrap_is_not_drawn_as_a_line_break() {
         assert!(shown.contains(row), "{shown}");
     }
 }
+
+#[test]
+fn every_command_that_the_demo_suggests_works_as_pasted() {
+    let world = World::empty().with("RSTACKCTL_PAGER", "");
+    let demo = world.ok(&["demo", "."]);
+    let world = world.with(
+        "RSTACK_APPROVAL_TOKEN_FILE",
+        demo["token_files"][0].as_str().unwrap(),
+    );
+    for command in demo["next"].as_array().unwrap() {
+        let words = Vec::from_iter(command.as_str().unwrap().split(' ').skip(1));
+        let mut terminal = Terminal::open(&world, &words);
+        if words == ["review"] {
+            terminal.sees("[q]").types("q");
+        } else if words.contains(&"approve") || words.contains(&"restore") {
+            terminal.sees("[y/N]").types("y\n");
+        }
+        terminal.ends(0);
+    }
+}
+
+#[test]
+fn init_offers_the_cockpit_to_a_project_with_runs() {
+    let world = World::new();
+    world.put(".rstack/policy.json", &json!({ "managers": ["ada"] }));
+    world.ok(&["init", "--yes"]);
+    for (answer, is_enabled) in [("n\n", false), ("y\n", true)] {
+        Terminal::open(&world, &["init"])
+            .sees("Switch the cockpit on as ada? [y/N]")
+            .types(answer)
+            .ends(0);
+        assert_eq!(world.ok(&["cockpit", "status"])["enabled"], is_enabled);
+    }
+    assert_eq!(world.get(".rstack/policy.json")["managers"], json!(["ada"]));
+}
+
+#[test]
+fn a_rejection_that_loses_a_race_says_that_the_gate_has_opened() {
+    for more in [&[][..], &["--amend"]] {
+        let world = World::new();
+        let mut terminal = Terminal::open(
+            &world,
+            &[&["approvals", "reject", "plan.md"], more].concat(),
+        );
+        terminal.sees("[y/N]");
+        world.acting_as("ben").approve("plan.md");
+        let screen = terminal.types("y\n").ends(6);
+        assert!(
+            screen.contains("approved by ben")
+                || screen.contains("is now approved: ben answered first"),
+            "{screen}"
+        );
+    }
+}
