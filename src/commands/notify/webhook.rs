@@ -82,7 +82,14 @@ impl WebhookOptions {
             .max_redirects(0)
             .proxy(proxy);
         let agent = config
-            .tls_config(TlsConfig::builder().root_certs(authorities()).build())
+            .tls_config(
+                TlsConfig::builder()
+                    .root_certs(authorities())
+                    .unversioned_rustls_crypto_provider(
+                        rustls::crypto::ring::default_provider().into(),
+                    )
+                    .build(),
+            )
             .build()
             .new_agent();
         Ok(Some(Webhook {
