@@ -225,7 +225,7 @@ fn signature_advice(error: &SignatureError) -> &'static str {
 fn call_advice(bare: CommandError, error: CallError) -> CommandError {
     match error {
         CallError::Rejected { .. } => bare
-            .hint("that answers the same call until the request expires; `exec --again` asks anew"),
+            .hint("that answers the same call, and any of its title and commit, until the request expires; `exec --again` asks anew"),
         CallError::Expired
         | CallError::Changed(_)
         | CallError::Interrupted
@@ -235,7 +235,9 @@ fn call_advice(bare: CommandError, error: CallError) -> CommandError {
              answer",
             Remedy::Approve { reference },
         ),
-        CallError::TooLarge(_) => {
+        CallError::LineBusy(_) => bare.hint("the approval stays, so run the same command again, or give it a longer --timeout"),
+CallError::Overtaken(_) => bare.hint("to go back to this version, run it again: that asks anew, and tells the approver"),
+CallError::TooLarge(_) => {
             bare.hint("nobody could read that much, so do it in smaller steps")
         }
         CallError::Over { .. } | CallError::AnothersRejection { .. } => {

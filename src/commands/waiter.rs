@@ -90,10 +90,7 @@ impl<'p> Waiter<'p> {
         if let Err(error) = &outcome
             && error.code() != Code::Remote
         {
-            let left = pending.leave(matches!(
-                error,
-                Error::Call(CallError::Interrupted | CallError::Changed(_))
-            ));
+            let left = pending.leave(error);
             pending.problems.tolerate(left);
         }
         outcome
@@ -136,6 +133,9 @@ impl<'p> Waiter<'p> {
                         caller.has_asked(call);
                     }
                     if self.time_left(pending).is_zero() {
+                        if call.state.is_approved() {
+                            return Err(CallError::LineBusy(call.note().unwrap_or_default()).into());
+                        }
                         return Err(CallError::Unanswered {
                             reference: id.to_string(),
                         }

@@ -6,6 +6,7 @@ use crate::commands::approvals::{deploy, stakes};
 use crate::commands::attribution;
 use crate::core::base::store::json;
 use crate::core::base::time::MINUTE;
+use crate::core::base::words;
 use crate::core::calls::{Call, EvaluatedCall, Work};
 use crate::core::desk::requests::{CallDetails, CallFile, Request};
 use crate::core::gate::Status;
@@ -18,7 +19,9 @@ pub fn draw(page: &mut Page, details: &CallDetails) {
     let call = &details.call;
     let request = &details.request();
     let asked = &call.log.request;
-    page.heading(&request.title());
+    page.gap();
+    deploy::draw_lead(page, call);
+    page.say(Tone::Strong, &request.title());
     if let Some(at_stake) = asked.stakes() {
         stakes::draw(page, at_stake);
     }
@@ -97,7 +100,28 @@ fn cautions(page: &mut Page, details: &CallDetails, call: &EvaluatedCall) {
         page.toned_field("", Tone::Warning, caution);
     }
     // A tool's stakes say what matters of that.
-    if call.log.request.is_dirty && call.log.request.stakes().is_none() {
+    let changed = Vec::from_iter(
+        call.log
+            .request
+            .call
+            .work
+            .changes()
+            .iter()
+            .map(|file| &file.path),
+    );
+    if !changed.is_empty() {
+        page.toned_field(
+            "Warning",
+            Tone::Warning,
+            &page.brief(
+                &format!(
+                    "it runs with changes that are in no commit: {}",
+                    words::first_few(&changed, FILES_SHOWN, ", ")
+                ),
+                3,
+            ),
+        );
+    } else if call.log.request.is_dirty && call.log.request.stakes().is_none() {
         let caution = "the work tree had changes that are in no commit";
         page.toned_field("Warning", Tone::Warning, caution);
     }
@@ -161,6 +185,12 @@ pub fn draw_rest(page: &mut Page, details: &CallDetails) {
         place(page, asked, usize::MAX);
         notes(page, &details.files, usize::MAX);
     }
+    if asked.work.changes().len() > FILES_SHOWN {
+        page.heading("The files that differ from the commit");
+        for file in asked.work.changes() {
+            page.indented(2, Tone::Plain, &file.path);
+        }
+    }
     deploy::draw_rest(page, details);
     for CallFile { path, text, .. } in &details.files {
         if let Some(text) = text {
@@ -182,6 +212,7 @@ pub fn draw_rest(page: &mut Page, details: &CallDetails) {
 
 pub fn draw_reminder(page: &mut Page, details: &CallDetails) {
     let asked = &details.call.log.request;
+    deploy::draw_lead(page, &details.call);
     page.say(Tone::Strong, &page.brief(&asked.summary(), 2));
     if let Some(whereabouts) = asked.whereabouts() {
         page.say(Tone::Faint, &page.brief(&whereabouts, 3));

@@ -2,10 +2,43 @@
 
 use crate::core::base::{js, words};
 use crate::core::calls::{AskersWord, Attachment, Work};
+use crate::core::calls::{Direction, EvaluatedCall};
 use crate::core::desk::requests::CallDetails;
 use crate::ui::{Page, Tone, text};
 
 const COMMITS_SHOWN: usize = 3;
+
+/// What must be read before all else: that a deploy goes back, was rejected, or follows one that may still run.
+pub fn draw_lead(page: &mut Page, call: &EvaluatedCall) {
+    let ticket = call.log.request.ticket.clone().unwrap_or_default();
+    match ticket.direction {
+        Direction::Back(Some(commits)) => page.say(
+            Tone::Bad,
+            &format!("This goes back by {}.", words::count(commits, "commit")),
+        ),
+        Direction::Back(None) => page.say(
+            Tone::Bad,
+            "This goes back to a commit that was asked for before the one that last ran.",
+        ),
+        Direction::Unknown => page.say(
+            Tone::Warning,
+            "This may go back: the asker's clone lacks the commit that last ran.",
+        ),
+        Direction::Forward => {}
+    }
+    if let Some(rejection) = &ticket.rejection {
+        page.say(
+            Tone::Bad,
+            &page.brief(
+                &format!("This commit was asked for before, and {rejection}"),
+                3,
+            ),
+        );
+    }
+    if let Some(lost) = call.line.without_end() {
+        page.say(Tone::Bad, &format!("{lost} has no end on record, and may still be running. Approve only once you know that it has stopped."));
+    }
+}
 
 /// Draw the variables and attachments that an `exec` call is bound to.
 pub fn draw_bound(page: &mut Page, work: &Work) {

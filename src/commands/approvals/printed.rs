@@ -64,6 +64,7 @@ pub struct Approval {
 pub enum Ended {
     Expired,
     Withdrawn,
+    Overtaken,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -124,6 +125,7 @@ impl From<PrintedRequest> for Approval {
             ended: match request.state() {
                 State::Expired => Some(Ended::Expired),
                 State::Withdrawn => Some(Ended::Withdrawn),
+                State::Overtaken => Some(Ended::Overtaken),
                 _ => None,
             },
             sha256: call.map(|call| call.log.sha256),

@@ -18,6 +18,7 @@ use crate::core::desk::requests::{self, CallDetails, CallFile, Request, RequestD
 use crate::core::gate::{Session, Stakes};
 use crate::core::rstack::checkpoints::RestorePreview;
 
+use crate::core::calls::Direction;
 use crate::core::rstack::code_history::CodeHistory;
 use crate::core::rstack::content::{Content, Difference};
 use crate::core::rstack::evidence::{Evidence, FailedAttempt, Output, TaskReport};
@@ -112,6 +113,8 @@ struct PrintedCall {
     attachments: Vec<Attachment>,
     env: BTreeMap<String, Option<String>>,
     title: Option<String>,
+    /// The call's commit lacks some of what last ran under its title.
+    goes_back: bool,
     askers_word: Option<AskersWord>,
     session: Option<Session>,
 }
@@ -240,6 +243,9 @@ impl From<&CallDetails> for PrintedCall {
             attachments: request.call.work.attachments().to_vec(),
             env,
             title: request.title,
+            goes_back: request
+                .ticket
+                .is_some_and(|ticket| matches!(ticket.direction, Direction::Back(_))),
             askers_word: Some(request.said).filter(|said| !said.is_empty()),
             session: scene.session,
             call: Some(ShownCall {

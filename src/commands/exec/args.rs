@@ -16,7 +16,7 @@ use crate::ui::{CommandError, Result};
 ///
 /// This asks, waits, and on approval runs the command once, with its own streams, terminal, signals
 /// and exit status. The request is bound to the arguments, the folder, the repository and its commit, and
-/// each --file, --attach and --env. Asked on a clean tree, it runs only on one. Running the same
+/// each changed tracked file, --file, --attach and --env. Running the same
 /// command again joins its open request, unless it gives another reason or title. Otherwise this exits 124 when the
 /// wait runs out, 125 for any other refusal or error, and 126 or 127 as a shell does. All our own
 /// output goes to stderr.
@@ -38,7 +38,7 @@ pub struct Args {
     /// Show this variable's value, and run only with that; a secret is refused
     #[arg(long, value_name = "NAME", value_parser = variable)]
     pub(super) env: Vec<(String, Option<String>)>,
-    /// Name the call wherever it is listed or announced
+    /// Name the call; those of one title run one at a time, and none after a later one
     #[arg(long, value_name = "TEXT", value_parser = title, allow_hyphen_values = true)]
     pub(super) title: Option<String>,
     /// Post to the webhook of RSTACKCTL_WEBHOOK_URL once, on asking
@@ -52,7 +52,7 @@ pub struct Args {
     /// How long the request and its answers last
     #[arg(long, value_name = "D", value_parser = duration, default_value = "12h")]
     pub(super) expires: Duration,
-    /// Ask anew although the same call was rejected
+    /// Ask anew although the same call, or its title and commit, was rejected
     #[arg(long)]
     pub(super) again: bool,
     /// How many people must approve

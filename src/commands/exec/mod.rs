@@ -1,6 +1,7 @@
 //! `exec`
 
 mod args;
+mod holding;
 mod program;
 
 pub use args::Args;
@@ -10,6 +11,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use self::holding::{note_end, renewing};
 use self::program::{Program, Unusable};
 use super::approvals::call;
 use super::approvals::printed::PrintedRequest;
@@ -24,12 +26,12 @@ use crate::core::base::git::{self, Checkout};
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::remote::Address;
 use crate::core::base::store::{CallId, Place, Problems};
+use crate::core::base::words;
 use crate::core::calls::{
     AskersWord, Call, CallOptions, CallRequest, CallRule, Calls, Ending, EvaluatedCall, Invocation,
     PendingCall, Work,
 };
 use crate::core::desk::requests;
-use crate::core::gate::Scene;
 use crate::core::mask::Masker;
 use crate::platform;
 use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
@@ -53,6 +55,8 @@ struct Exec<'a> {
     /// What the invocation amounted to when it asked.
     work: Work,
     webhook: Option<Webhook>,
+    /// The last thing that was said of the call's line.
+    said_of_line: Option<String>,
     /// The request that has been announced, and how it stood then.
     announced: Option<(CallId, usize)>,
 }
@@ -127,7 +131,12 @@ impl PartialResult {
         }
 
         let scene = exec.invocation.scene();
-        let said = exec.askers_word(args.title.as_deref(), &scene)?;
+        let said = exec.invocation.askers_word();
+        let said = AskersWord {
+            branch: said.branch.or_else(environment::job_branch),
+            job: environment::job_link(),
+            ..said
+        };
         let asking = CallOptions {
             call,
             title: args.title,
@@ -138,11 +147,7 @@ impl PartialResult {
             matched: Vec::new(),
             renews: false,
             scene,
-            is_dirty: exec
-                .invocation
-                .checkout
-                .as_ref()
-                .is_some_and(|checkout| checkout.has_changes_for_its_user(true)),
+            is_dirty: !exec.work.changes().is_empty(),
             lifetime: args.expires.as_millis().max(1) as i64,
             until: args.timeout.map(waiter::deadline),
             again: args.again,
@@ -152,9 +157,17 @@ impl PartialResult {
         };
         let mut waiter = Waiter::new(&place, args.timeout)?;
         let mut pending = PendingCall::new(&place, asking);
+        pending.checkout = exec
+            .invocation
+            .checkout
+            .as_ref()
+            .map(|checkout| Checkout::open(&checkout.top))
+            .transpose()?;
         self.wait(&mut exec, &mut waiter, &mut pending)?;
-        let ran = program.run(&args.command, args.pass_signing_key, &waiter);
-        self.end(context, &pending, ran)
+        let ran = renewing(pending.hold.as_ref(), &place, || {
+            program.run(&args.command, args.pass_signing_key, &waiter)
+        });
+        self.end(context, &place, &pending, ran)
     }
 
     /// Wait until the approval is spent, and keep the request for the report however the wait ends.
@@ -180,10 +193,11 @@ impl PartialResult {
     fn end(
         &mut self,
         context: &Context,
+        place: &Place,
         pending: &PendingCall,
         ran: std::result::Result<Ending, Unusable>,
     ) -> Result<()> {
-        if let Err(error) = pending.end(*ran.as_ref().unwrap_or(&Ending::NotStarted)) {
+        if let Err(error) = note_end(place, pending, *ran.as_ref().unwrap_or(&Ending::NotStarted)) {
             context.ui.warn(format!(
                 "how the command ended could not be put on record: {error}"
             ));
@@ -266,26 +280,7 @@ impl<'a> Exec<'a> {
             work: invocation.work()?,
             invocation,
             announced: None,
-        })
-    }
-
-    fn askers_word(&self, title: Option<&str>, scene: &Scene) -> Result<AskersWord> {
-        let last = match title {
-            Some(title) => Calls::at(self.place).last_run(
-                title,
-                scene.repository.as_ref(),
-                self.place.now(),
-            )?,
-            None => None,
-        };
-        let said = self.invocation.history(
-            last.as_ref()
-                .and_then(|last| last.request.call.work.commit()),
-        );
-        Ok(AskersWord {
-            branch: said.branch.or_else(environment::job_branch),
-            job: environment::job_link(),
-            ..said
+            said_of_line: None,
         })
     }
 
@@ -303,7 +298,12 @@ impl<'a> Exec<'a> {
 
     fn print_approved(&self, call: &EvaluatedCall) {
         let names = call.approvers();
-        self.say(|page| page.say(Tone::Good, &format!("Approved by {}.", names.join(" and "))));
+        self.say(|page| {
+            page.say(
+                Tone::Good,
+                &format!("Approved by {}.", words::and_list(&names)),
+            )
+        });
     }
 }
 
@@ -334,6 +334,18 @@ impl WaitHooks for Exec<'_> {
         self.warn_of_rule(call);
         let id = &call.log.id;
         let request = &call.log.request;
+        let of_line = if call.state.is_approved() || call.line.has_no_end {
+            call.note()
+        } else {
+            None
+        };
+        if let Some(news) = of_line.as_ref().filter(|_| of_line != self.said_of_line) {
+            self.say(|page| page.line(&format!("{}: {news}.", id.artifact())));
+        }
+        self.said_of_line = of_line;
+        if call.state.is_approved() {
+            return;
+        }
         match self.announced.replace((id.clone(), call.answers.len())) {
             Some((announced, heard)) if announced == *id => {
                 for answer in call.answers.iter().skip(heard) {
@@ -348,7 +360,7 @@ impl WaitHooks for Exec<'_> {
             }
             _ => self.say(|page| {
                 page.line(&format!(
-                    "Waiting for {} of {} (\"{}\"), which expires at {} UTC. Ctrl-C withdraws it.",
+                    "Waiting for {} of {} (\"{}\"), which expires at {} UTC. Ctrl-C withdraws it, unless someone has approved.",
                     text::count(call.still_needed(), "approval"),
                     id.artifact(),
                     request.summary(),

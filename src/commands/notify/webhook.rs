@@ -41,6 +41,10 @@ pub struct Webhook {
 
 impl WebhookOptions {
     /// The webhook that the environment names, if any.
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds far faster than aws-lc"
+    )]
     pub fn webhook(&self) -> Result<Option<Webhook>> {
         let Some(url) = environment::webhook_url()? else {
             return Ok(None);

@@ -153,26 +153,28 @@ impl Checkout {
             .is_ok_and(|changes| changes.as_deref() == Some(""))
     }
 
-    /// Whether `git status` lists anything. This runs the checkout's own filters, as in Git LFS, and looks in its
+    /// The tracked files that `git status` lists. This runs the checkout's own filters, as in Git LFS, and looks in its
     /// submodules. So it is only for a caller that is about to run the checkout's code anyway.
-    pub fn has_changes_for_its_user(&self, counts_untracked: bool) -> bool {
-        let untracked = if counts_untracked {
-            "--untracked-files=normal"
-        } else {
-            "--untracked-files=no"
-        };
+    pub fn changes_for_its_user(&self) -> Result<BTreeSet<PathBuf>> {
         let status = [
             "--no-optional-locks",
             "-c",
             "core.fsmonitor=false",
             "status",
             "--porcelain",
-            untracked,
+            "-z",
+            "--no-renames",
+            "--untracked-files=no",
+            "--ignore-submodules=untracked",
             "--",
             ".",
             NOT_OURS,
         ];
-        !matches!(run_as_user(STATUS_LIMIT, &self.top, &status), Ok(Some(changes)) if changes.is_empty())
+        let listed = run_as_user(STATUS_LIMIT, &self.top, &status)?.unwrap_or_default();
+        Ok(listed
+            .split(|byte| *byte == 0)
+            .filter_map(|line| Some(platform::path_of(line.get(3..)?.to_vec())))
+            .collect())
     }
 
     /// The id of the commit that this names.

@@ -65,6 +65,7 @@ impl CallAnswering {
             _ if !call.is_over => return Ok(true),
             (State::Used, _) => "has run",
             (State::Withdrawn, _) => "was withdrawn",
+            (State::Overtaken, _) => "was overtaken by a later call of its title",
             (State::Rejected(_), _) => "was rejected",
             _ => "has expired",
         };
@@ -113,7 +114,8 @@ impl CallAnswering {
     pub fn claim(&self, call: &EvaluatedCall) -> Claim {
         Claim {
             sha256: Some(call.log.sha256),
-            occasion: (self.verdict == Verdict::Approve).then(|| counting::occasion(&call.answers)),
+            occasion: (self.verdict == Verdict::Approve)
+                .then(|| counting::occasion(&call.answers, &call.line)),
             comment: self.comment.clone(),
             ..self.subject(call).claim()
         }
@@ -138,6 +140,7 @@ impl CallAnswering {
         if now.log.sha256 != call.log.sha256 {
             return Err(Error::changed(call.log.id.artifact()));
         }
+        let follows = call.line.without_end().map(|lost| lost.id.artifact());
         let call = &now;
         if !self.is_needed(call)? {
             return Ok(PostedAnswer {
@@ -152,6 +155,7 @@ impl CallAnswering {
             .map(|length| commit.project.now().plus(length));
         let answer = journal::JournalledAnswer {
             standing_until,
+            follows,
             sha256: Some(log.sha256),
             ..journal::JournalledAnswer::new(Fingerprint::of(log.sha256.to_string()))
         };
@@ -241,12 +245,13 @@ impl CallAnswering {
                 call,
             }),
             (Verdict::Approve, State::Pending(_) | State::Approved(_) | State::Used)
-            | (Verdict::Reject, State::Rejected(_) | State::Withdrawn | State::Expired) => {
-                Ok(PostedAnswer {
-                    already: false,
-                    call,
-                })
-            }
+            | (
+                Verdict::Reject,
+                State::Rejected(_) | State::Withdrawn | State::Overtaken | State::Expired,
+            ) => Ok(PostedAnswer {
+                already: false,
+                call,
+            }),
             (_, state) => {
                 let id = &call.log.id;
                 Err(state.overtook(id.artifact(), id.to_string(), call.note()))

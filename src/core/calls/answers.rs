@@ -53,6 +53,8 @@ pub(super) struct AnswerOrigin {
     pub signer: Option<Key>,
     /// The rejections that the signer had seen, according to the signed statement.
     pub occasion: Option<String>,
+    /// The deploy with no end that an operator had been shown, according to the journal.
+    pub follows: Option<String>,
     /// Why the answer would not count if the caller trusts the operators.
     pub operator_fault: Option<String>,
     /// The operator who issued the answerer's credential, if the answer counts as theirs.
@@ -250,6 +252,10 @@ impl CallAnswer {
         found.answer.by = by;
         found.act_id = act.act_id.clone();
         found.origin.operator_fault = None;
+        found.origin.follows = act
+            .answer
+            .as_ref()
+            .and_then(|answer| answer.follows.clone());
         found.origin.position = match &act.call {
             // Editing the call log must not move an older approval behind a rejection.
             Some(seal) if verdict == Verdict::Approve || log.matches_seal(seal) => seal.bytes,

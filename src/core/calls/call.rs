@@ -13,6 +13,7 @@ use crate::core::base::js;
 use crate::core::base::store::FormatVersion;
 use crate::core::base::time::Time;
 use crate::core::calls::ToolInput;
+use crate::core::calls::line::Ticket;
 use crate::core::gate::{self, Scene, Stakes};
 
 pub const MAX_TITLE: usize = 200;
@@ -38,6 +39,9 @@ pub enum Work {
         args: Vec<String>,
         commit: Option<String>,
         files: Vec<PinnedFile>,
+        /// The tracked files that differ from the commit.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        changes: Vec<PinnedFile>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         attachments: Vec<Attachment>,
         /// The variables that the call is bound to; null for an unset variable.
@@ -107,6 +111,9 @@ pub struct CallRequest {
     pub title: Option<String>,
     #[serde(default, skip_serializing_if = "AskersWord::is_empty")]
     pub said: AskersWord,
+    /// A request with a title has a place in that title's line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ticket: Option<Ticket>,
     /// The program or tool that it is held for.
     pub program: String,
     /// The parts of a tool's command that the rules matched.
@@ -143,6 +150,8 @@ impl<'de> Deserialize<'de> for Call {
             #[serde(default)]
             files: Vec<PinnedFile>,
             #[serde(default)]
+            changes: Vec<PinnedFile>,
+            #[serde(default)]
             attachments: Vec<Attachment>,
             #[serde(default)]
             env: BTreeMap<String, Option<String>>,
@@ -158,6 +167,7 @@ impl<'de> Deserialize<'de> for Call {
             args,
             commit,
             files,
+            changes,
             attachments,
             env,
             agent,
@@ -169,6 +179,7 @@ impl<'de> Deserialize<'de> for Call {
                 args,
                 commit,
                 files,
+                changes,
                 attachments,
                 env,
             },
@@ -291,6 +302,13 @@ impl Work {
             Self::Tool { .. } => None,
         }
     }
+    pub fn changes(&self) -> &[PinnedFile] {
+        match self {
+            Self::Exec { changes, .. } => changes,
+            Self::Tool { .. } => &[],
+        }
+    }
+
     pub fn attachments(&self) -> &[Attachment] {
         match self {
             Self::Exec { attachments, .. } => attachments,

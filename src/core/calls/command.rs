@@ -4,19 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::{PinnedFile, Work};
+use crate::core::base::digest::Digest;
 use crate::core::base::error::{CallError, Result};
+use crate::core::base::git;
 use crate::core::base::git::Checkout;
 use crate::core::base::js;
+use crate::core::base::store::json;
 use crate::core::base::store::{ProjectPath, relative_path};
 use crate::core::calls::{AskersWord, Attachment, CallRequest};
 use crate::core::gate::Scene;
 use crate::platform;
 
 const MAX_ATTACHMENT_MIB: u64 = 1;
-const COMMITS_LISTED: usize = 50;
-/// Stands among a command's stake digests if tracked files have changed. An approval given on a
-/// clean tree then does not cover the command.
-const TRACKED_CHANGES: &str = "tracked changes";
 
 pub struct Invocation {
     pub args: Vec<String>,
@@ -56,6 +55,12 @@ impl Invocation {
                 .transpose()?
                 .flatten(),
             files,
+            changes: self
+                .checkout
+                .as_ref()
+                .map(changes_in)
+                .transpose()?
+                .unwrap_or_default(),
             attachments: self
                 .attachments
                 .iter()
@@ -65,51 +70,26 @@ impl Invocation {
         })
     }
 
-    /// The command's repository, and whether a tracked file differs from the commit.
     pub fn scene(&self) -> Scene {
-        let Some(checkout) = &self.checkout else {
-            return Scene::default();
-        };
         Scene {
-            repository: checkout.origin(),
-            stake_digests: BTreeSet::from_iter(
-                checkout
-                    .has_changes_for_its_user(false)
-                    .then(|| TRACKED_CHANGES.to_owned()),
-            ),
+            repository: self.checkout.as_ref().and_then(Checkout::origin),
             ..Scene::default()
         }
     }
 
-    /// What git says of its commit, and of those since `last_ran`.
-    pub fn history(&self, last_ran: Option<&String>) -> AskersWord {
+    /// What git says of its branch and its commit.
+    pub fn askers_word(&self) -> AskersWord {
         let Some(git) = &self.checkout else {
             return AskersWord::default();
         };
-        let ask = |arguments: &[&str]| git.text(arguments).ok().flatten();
-        let last_ran = last_ran.and_then(|name| git.commit(name).ok()?);
-        let since = last_ran.as_ref().and_then(|id| {
-            ask(&[
-                "log",
-                "--left-right",
-                "--format=%m %h %s",
-                &format!("{id}...HEAD"),
-                "--",
-            ])
-        });
-        let lines: Vec<_> = since.iter().flat_map(|text| text.lines()).collect();
         AskersWord {
             branch: git.branch(),
-            subject: ask(&["log", "-1", "--format=%s"])
+            subject: git
+                .text(&["log", "-1", "--format=%s"])
+                .ok()
+                .flatten()
                 .map(|subject| js::cut(&subject, 200).to_owned()),
-            job: None,
-            last_ran: since.as_ref().and(last_ran),
-            commits: lines
-                .iter()
-                .take(COMMITS_LISTED)
-                .map(|line| js::cut(line.trim_start_matches("> "), 200).to_owned())
-                .collect(),
-            commit_count: lines.len(),
+            ..AskersWord::default()
         }
     }
 
@@ -141,36 +121,72 @@ impl Invocation {
         if !platform::lead_to_same(Path::new("."), &self.folder) {
             return Err(CallError::Changed("the folder".to_owned()).into());
         }
-        let what = match (self.work(), asked) {
-            (Ok(now), _) if now == *asked => {
-                let now = self.scene();
-                match &request.scene {
-                    Some(scene) if scene.repository != now.repository => {
-                        "the repository".to_owned()
-                    }
-                    Some(scene) if scene.covers(&now) => return Ok(()),
-                    None if request.is_dirty || now.stake_digests.is_empty() => return Ok(()),
-                    _ => "a tracked file".to_owned(),
-                }
-            }
-            (Ok(now), _)
-                if let Some(file) = asked
-                    .attachments()
-                    .iter()
-                    .find(|file| !now.attachments().contains(file)) =>
-            {
-                file.path.clone()
-            }
-            (Ok(Work::Exec { files: now, .. }), Work::Exec { files, .. }) => files
-                .iter()
-                .find(|file| !now.contains(file))
-                .map_or("the commit".to_owned(), |file| file.path.clone()),
-            (Ok(_), _) => "the command".to_owned(),
-            (Err(error), _) => match error.file() {
-                Some(file) => file.location.path.clone(),
-                None => return Err(error),
-            },
+        let now = self.work().map_err(|error| {
+            error.file().map_or(error.clone(), |file| {
+                CallError::Changed(file.location.path.clone()).into()
+            })
+        })?;
+        let what = if now != *asked {
+            let (before, after) = (pinned_files(asked), pinned_files(&now));
+            let differing = before
+                .symmetric_difference(&after)
+                .next()
+                .filter(|_| now.commit() == asked.commit());
+            differing.map_or("the commit", |(path, _)| path).to_owned()
+        } else if request.scene.is_some()
+            && request.repository() != self.scene().repository.as_ref()
+        {
+            "the repository".to_owned()
+        } else {
+            return Ok(());
         };
         Err(CallError::Changed(what).into())
     }
+}
+
+fn pinned_files(work: &Work) -> BTreeSet<(&str, Digest)> {
+    let Work::Exec {
+        files,
+        changes,
+        attachments,
+        ..
+    } = work
+    else {
+        return BTreeSet::new();
+    };
+    let pinned = files
+        .iter()
+        .chain(changes)
+        .map(|file| (&*file.path, file.sha256));
+    pinned
+        .chain(attachments.iter().map(|file| (&*file.path, file.sha256)))
+        .collect()
+}
+
+/// Each tracked file that differs from `HEAD`, with the digest of what it is now.
+fn changes_in(git: &Checkout) -> Result<Vec<PinnedFile>> {
+    let mut changes = Vec::new();
+    for name in git.changes_for_its_user()? {
+        let path = git.top.join(&name);
+        let sha256 = if let Ok(target) = path.read_link() {
+            Digest::of(format!("a symlink to {target:?}"))
+        } else if git::find_worktree_root(&path) == Some(&path) {
+            let submodule = Checkout::open(&path)?;
+            Digest::of(json::compact(&(
+                submodule.commit("HEAD")?,
+                changes_in(&submodule)?,
+            )))
+        } else if path.is_file()
+            && let Some(sha256) = ProjectPath::anywhere(&path).sha256()?
+        {
+            sha256
+        } else {
+            Digest::of("deleted")
+        };
+        changes.push(PinnedFile {
+            path: relative_path(&name, None),
+            sha256,
+        });
+    }
+    Ok(changes)
 }

@@ -1,4 +1,5 @@
 //! Which of a call's answers count, and in whose name.
+use super::line::LineState;
 use super::log::CallerPolicy;
 use super::{CallAnswer, CallLog, CallRule};
 use crate::core::gate::{self, Answer, Proof, Verdict, same_name};
@@ -11,6 +12,7 @@ pub(super) fn mark_faults(
     found: Vec<CallAnswer>,
     log: &CallLog,
     policy: &CallerPolicy,
+    line: &LineState,
 ) -> Vec<CallAnswer> {
     let rule = &log.request.call.rule;
     let damaged = found.iter().filter(|found| found.is_damaged());
@@ -34,6 +36,18 @@ pub(super) fn mark_faults(
                         .to_owned()
                 })
                 .or_else(|| conflict_with_earlier(&found, &counted));
+            if let Some(lost) = line.without_end().map(|lost| lost.id.artifact())
+                && !found
+                    .origin
+                    .occasion
+                    .as_ref()
+                    .is_some_and(|seen| seen.contains(&lost))
+                && found.origin.follows.as_ref() != Some(&lost)
+            {
+                fault = fault.or(Some(format!(
+                    "it was given before {lost} was left with no end"
+                )));
+            }
         }
         found.answer.fault = found.answer.fault.or(fault);
         counted.push(found);
@@ -41,16 +55,21 @@ pub(super) fn mark_faults(
     counted
 }
 
-/// What a signed approval says that it follows. It takes back no rejection but these.
-pub(super) fn occasion(answers: &[CallAnswer]) -> String {
+/// What a signed approval says that it follows. It takes back no rejection but these, and follows no deploy without an
+/// end but this one.
+pub(super) fn occasion(answers: &[CallAnswer], line: &LineState) -> String {
+    let lost = line
+        .without_end()
+        .map(|lost| format!(", and after {}, which has no end", lost.id.artifact()))
+        .unwrap_or_default();
     let rejections = answers
         .iter()
         .filter(|answer| answer.answer.verdict == Verdict::Reject && answer.answer.fault.is_none());
     let tags: Vec<_> = rejections.map(CallAnswer::tag).collect();
     if tags.is_empty() {
-        "after no rejection".to_owned()
+        format!("after no rejection{lost}")
     } else {
-        format!("after the rejections {}", tags.join(", "))
+        format!("after the rejections {}{lost}", tags.join(", "))
     }
 }
 

@@ -1,6 +1,7 @@
 //! A call as its caller counts it. Askers can write the call log, so a caller acts on this count
 //! alone.
 
+use super::line::LineChange;
 use crate::core::base::error::{Result, SignatureError};
 use crate::core::calls::{CallLog, CallRule, Calls, EvaluatedCall, Note, Store};
 use crate::core::trust::signatures::Signers;
@@ -16,7 +17,7 @@ pub enum Trust<'a> {
 /// makes one.
 pub struct EnforcedCall(EvaluatedCall);
 
-/// Proof that a call has the approvals that its caller demands. Spending takes one.
+/// Proof that a call has the approvals that its caller demands, and that its line is free. Spending takes one.
 pub struct Permit<'e>(&'e CallLog);
 
 impl EnforcedCall {
@@ -52,7 +53,8 @@ impl EnforcedCall {
     }
 
     pub fn permit(&self) -> Option<Permit<'_>> {
-        self.0.state.is_approved().then_some(Permit(&self.0.log))
+        (self.0.state.is_approved() && self.0.line.running().is_none())
+            .then_some(Permit(&self.0.log))
     }
 }
 
@@ -63,11 +65,14 @@ impl Permit<'_> {
         self,
         store: &dyn Store,
         used: &Note,
+        line: Option<&LineChange>,
         count: &dyn Fn(CallLog) -> Result<EnforcedCall>,
     ) -> Result<bool> {
-        store.add_if(self.0, used, &|| {
-            Ok(count(self.0.clone())?.permit().is_some())
-        })
+        let is_still_due = || Ok(count(self.0.clone())?.permit().is_some());
+        match line {
+            Some(change) => store.add_in_line(self.0, used, change, &is_still_due),
+            None => store.add_if(self.0, used, &is_still_due),
+        }
     }
 }
 

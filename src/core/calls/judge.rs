@@ -4,6 +4,7 @@ use super::counting::lacking;
 use std::num::NonZeroU8;
 
 use super::answers::{self, CallAnswer};
+use super::line::{LineId, LineState};
 use super::{CallLog, counting};
 use crate::core::base::error::Result;
 use crate::core::base::time::Time;
@@ -32,6 +33,8 @@ pub struct EvaluatedCall {
     pub is_waited_for: bool,
     /// Why an approval given here could not let the call run.
     pub obstacle: Option<String>,
+    /// The call's line. It is empty for a call that is closed or has no title.
+    pub line: LineState,
 }
 
 impl EvaluatedCall {
@@ -64,7 +67,40 @@ impl EvaluatedCall {
         )
     }
 
+    /// Evaluate a call in its line, where another request's rejection holds for the same commit.
     fn by_policy(calls: &Calls, log: CallLog, policy: CallerPolicy) -> Result<Self> {
+        let is_open = log.over_since(calls.now()).is_none();
+        let Some(line) = LineId::of(&log.request).filter(|_| is_open) else {
+            return Self::alone(calls, log, policy, LineState::default());
+        };
+        let mut call = Self::alone(calls, log, policy.clone(), calls.store().line_state(line)?)?;
+        if call.is_over || matches!(call.state, State::Rejected(_)) {
+            return Ok(call);
+        }
+        let mut others = Vec::new();
+        calls.store().each_live(&mut |other| {
+            if other.id != call.log.id
+                && other.over_since(calls.now()).is_none()
+                && other.request.has_line_and_commit_of(&call.log.request)
+            {
+                others.push(other);
+            }
+        })?;
+        for other in others {
+            let other = Self::alone(calls, other, policy.clone(), LineState::default())?;
+            if let State::Rejected(rejection) = &other.state {
+                call.obstacle = Some(format!(
+                    "{} rejected {}, and that holds for this title and commit",
+                    rejection.by,
+                    other.log.id.artifact()
+                ));
+                call.state = other.state;
+            }
+        }
+        Ok(call)
+    }
+
+    fn alone(calls: &Calls, log: CallLog, policy: CallerPolicy, line: LineState) -> Result<Self> {
         let now = calls.now();
         let journalled = match calls {
             Calls::InProject(own) => CallEntries::read(own, &log)?,
@@ -77,7 +113,8 @@ impl EvaluatedCall {
             Calls::InProject(own) => journalled.answers(own, &log, is_over)?,
             Calls::OnRemote(_) => Vec::new(),
         };
-        let answers = counting::mark_faults(answers::in_order(&log, of_operators), &log, &policy);
+        let answers =
+            counting::mark_faults(answers::in_order(&log, of_operators), &log, &policy, &line);
         let rule = &log.request.call.rule;
         let obstacle = journalled
             .has_other_request(&log)
@@ -108,13 +145,19 @@ impl EvaluatedCall {
         match closing {
             Some(Closing::Used) => facts.push(Fact::Used),
             Some(Closing::Withdrawn) => facts.push(Fact::Withdrawn),
-            Some(Closing::Replaced)
-                if !matches!(gate::evaluate(&gate, &facts, now), State::Rejected(_)) =>
+            Some(Closing::Overtaken) => facts.push(Fact::Overtaken),
+            _ if matches!(gate::evaluate(&gate, &facts, now), State::Rejected(_)) => {}
+            Some(Closing::Replaced) => facts.push(Fact::Withdrawn),
+            None if line
+                .latest
+                .as_ref()
+                .is_some_and(|latest| latest.overtakes(&log.request)) =>
             {
-                facts.push(Fact::Withdrawn)
+                facts.push(Fact::Overtaken)
             }
-            _ => {}
+            None => {}
         }
+        let is_over = is_over || facts.last() == Some(&Fact::Overtaken);
         let is_waited_for = !is_over
             && log
                 .waiters(now)
@@ -128,6 +171,7 @@ impl EvaluatedCall {
             is_over,
             is_waited_for,
             obstacle,
+            line,
         })
     }
 
@@ -153,6 +197,22 @@ impl EvaluatedCall {
         let needed = self.quorum();
         match &self.state {
             State::Untrusted(why) => Some(why.clone()),
+            State::Rejected(_) => self.obstacle.clone(),
+            State::Overtaken => Some(
+                self.line
+                    .latest
+                    .as_ref()
+                    .map_or("a later call of this title has run".to_owned(), |latest| {
+                        format!("{latest} came later, and has run")
+                    }),
+            ),
+            State::Approved(_) => self
+                .line
+                .running()
+                .map(|running| format!("it waits for {running}, which is running")),
+            State::Pending(_) if let Some(lost) = self.line.without_end() => Some(format!(
+                "{lost} has no end on record, so only an approval given now counts"
+            )),
             State::Pending(_) if needed > 1 => {
                 let names = self.approvers();
                 let so_far = if names.is_empty() {
@@ -285,7 +345,9 @@ impl EvaluatedCall {
     /// The answer that gave it its state.
     pub fn deciding_answer(&self) -> Option<&CallAnswer> {
         match &self.state {
-            State::Rejected(rejection) => self.answer_of(&rejection.by),
+            State::Rejected(rejection) => self
+                .answer_of(&rejection.by)
+                .filter(|own| own.answer == **rejection),
             State::Approved(_) | State::Used => self.approvals().pop(),
             _ => None,
         }

@@ -1,11 +1,9 @@
 //! Listing and finding calls, each with its state.
 
 use super::place::Calls;
-use super::{CallLog, Ending, EvaluatedCall};
+use super::{CallLog, EvaluatedCall};
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::store::{CallId, WithProblems};
-use crate::core::base::time::Time;
-use crate::core::trust::journal::Closing;
 use indexmap::IndexMap;
 
 impl Calls<'_> {
@@ -44,36 +42,6 @@ impl Calls<'_> {
             .read(&id)?
             .map(|log| self.shown(log))
             .transpose()
-    }
-
-    /// The latest call of this title and repository that was approved and ran before `now`.
-    pub fn last_run(
-        &self,
-        title: &str,
-        repository: Option<&String>,
-        now: Time,
-    ) -> Result<Option<CallLog>> {
-        let mut runs = Vec::new();
-        let mut add = |log: CallLog| {
-            let is_it = log.request.title.as_deref() == Some(title)
-                && log.request.repository() == repository
-                && log.ending() != Some(Ending::NotStarted);
-            if let Some((Closing::Used, at)) = log.closing().filter(|(_, at)| is_it && *at < now)
-                && EvaluatedCall::for_display(self, log.clone())
-                    .is_ok_and(|call| call.still_needed() == 0)
-                && runs.iter().all(|(latest, _)| *latest < at)
-            {
-                runs = vec![(at, log)];
-            }
-            !runs.is_empty()
-        };
-        // The latest calls are on the live list, which is far shorter.
-        let mut is_found = false;
-        self.store().each_live(&mut |log| is_found = add(log))?;
-        if !is_found {
-            self.store().each(&mut |log| is_found = add(log))?;
-        }
-        Ok(runs.pop().map(|(_, log)| log))
     }
 
     pub fn reload(&self, call: &EvaluatedCall) -> Result<EvaluatedCall> {

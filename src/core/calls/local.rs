@@ -5,9 +5,11 @@
 
 use std::fs::File;
 
+use super::line::{Deploy, LineChange, LineId};
 use super::log::MAX_LOG_BYTES;
 use super::{Call, CallLog, Note, Store};
 use crate::core::base::error::{Fault, Result, SizeLimit};
+use crate::core::base::store::json;
 use crate::core::base::store::{
     CallId, Lock, Problem, ProblemKind, Problems, Project, ProjectPath, TEMPORARY,
 };
@@ -79,6 +81,26 @@ impl<'p> Local<'p> {
             }
         }
         Ok(problems)
+    }
+
+    fn line_file(&self, line: LineId) -> ProjectPath {
+        self.project.state(&format!("calls/lines/{line}.json"))
+    }
+
+    fn change_line_if(
+        &self,
+        change: &LineChange,
+        first: impl FnOnce() -> Result<bool>,
+    ) -> Result<bool> {
+        let lock = self.line_file(change.line).lock()?;
+        if self.latest_deploy(change.line)? != change.from || !first()? {
+            return Ok(false);
+        }
+        match &change.to {
+            Some(deploy) => lock.replace(&json::compact(deploy))?,
+            None => lock.target().remove()?,
+        }
+        Ok(true)
     }
 
     fn waiter(&self, caller: &str) -> Option<ProjectPath> {
@@ -167,6 +189,29 @@ impl Store for Local<'_> {
             past.move_to(&unsealed)?;
         }
         Ok(true)
+    }
+
+    fn latest_deploy(&self, line: LineId) -> Result<Option<Deploy>> {
+        self.line_file(line).read_versioned()
+    }
+
+    fn change_line(&self, change: &LineChange) -> Result<bool> {
+        self.change_line_if(change, || Ok(true))
+    }
+
+    /// A kill between the two writes costs the approval, and nothing has started.
+    fn add_in_line(
+        &self,
+        log: &CallLog,
+        note: &Note,
+        change: &LineChange,
+        is_still_due: &dyn Fn() -> Result<bool>,
+    ) -> Result<bool> {
+        self.change_line_if(change, || self.add_if(log, note, is_still_due))
+    }
+
+    fn is_running(&self, deploy: &Deploy) -> bool {
+        self.may_be_alive(&deploy.caller)
     }
 
     fn retire(&self, logs: &[CallSeal]) -> Result<()> {

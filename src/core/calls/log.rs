@@ -67,6 +67,10 @@ pub enum Note {
         by: String,
         at: Time,
     },
+    /// A later call in its line has run, and a caller has been told so.
+    Overtaken {
+        at: Time,
+    },
     /// The call was rejected, and a caller has asked again with `--again`.
     Replaced {
         at: Time,
@@ -223,6 +227,7 @@ impl Note {
             // What has ended was started, even if the note of that is lost.
             Self::Used { at, .. } | Self::Ended { at, .. } => Some((Closing::Used, *at)),
             Self::Withdrawn { at, .. } => Some((Closing::Withdrawn, *at)),
+            Self::Overtaken { at } => Some((Closing::Overtaken, *at)),
             Self::Replaced { at } => Some((Closing::Replaced, *at)),
             _ => None,
         }

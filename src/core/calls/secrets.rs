@@ -72,6 +72,9 @@ impl CallRequest {
             self.reason.as_mut(),
             self.title.as_mut(),
             self.said.subject.as_mut(),
+            self.ticket
+                .as_mut()
+                .and_then(|ticket| ticket.rejection.as_mut()),
             prompt,
         ];
         for remark in remarks.into_iter().flatten().chain(&mut self.said.commits) {
@@ -107,10 +110,11 @@ impl Call {
     /// Mask the call's secrets, as they are stored in this place.
     pub fn mask(&mut self, masker: &mut Masker, place: &Place) {
         self.work.mask(masker, Path::new(&self.folder));
-        let (Work::Exec { files, .. }, Place::Remote(remote)) = (&mut self.work, place) else {
+        let (Work::Exec { files, changes, .. }, Place::Remote(remote)) = (&mut self.work, place)
+        else {
             return;
         };
-        for file in files {
+        for file in files.iter_mut().chain(changes) {
             let path = remote.checkout.clone().unwrap_or_default().join(&file.path);
             if is_secret_file(&path)
                 && let Ok(Some(text)) = ProjectPath::anywhere(&path).text()

@@ -1,5 +1,6 @@
 //! Where call logs are kept. Each write is a compare-and-swap.
 
+use super::line::{Deploy, LineChange, LineId, LineState};
 use super::{Call, CallLog, Note};
 use crate::core::base::error::{CallError, InputError, Result};
 use crate::core::base::store::{CallId, Problems};
@@ -34,6 +35,42 @@ pub trait Store {
         note: &Note,
         is_still_due: &dyn Fn() -> Result<bool>,
     ) -> Result<bool>;
+
+    fn latest_deploy(&self, line: LineId) -> Result<Option<Deploy>>;
+
+    /// Whether the line was still as the change expects, and so has been changed.
+    fn change_line(&self, change: &LineChange) -> Result<bool>;
+
+    /// As [`Self::add_if`], and change the line too. If either has changed since it was read, neither is written.
+    fn add_in_line(
+        &self,
+        log: &CallLog,
+        note: &Note,
+        change: &LineChange,
+        is_still_due: &dyn Fn() -> Result<bool>,
+    ) -> Result<bool>;
+
+    /// Whether the runner of a deploy that has not ended still shows that it lives.
+    fn is_running(&self, deploy: &Deploy) -> bool;
+
+    fn line_state(&self, line: LineId) -> Result<LineState> {
+        let latest = self.latest_deploy(line)?;
+        if latest
+            .as_ref()
+            .is_none_or(|deploy| deploy.ending.is_some() || self.is_running(deploy))
+        {
+            return Ok(LineState {
+                latest,
+                has_no_end: false,
+            });
+        }
+        // The runner may have ended just after the first reading.
+        let again = self.latest_deploy(line)?;
+        Ok(LineState {
+            has_no_end: again == latest,
+            latest: again,
+        })
+    }
 
     /// Take these calls off the live list.
     fn retire(&self, logs: &[CallSeal]) -> Result<()>;

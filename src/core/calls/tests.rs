@@ -65,6 +65,7 @@ impl Office {
             rule: CallRule::new("exec", NonZeroU8::new(approvals).unwrap(), &[]),
             work: Work::Exec {
                 attachments: Vec::new(),
+                changes: Vec::new(),
                 env: Default::default(),
                 args: vec![program.to_owned()],
                 commit: None,
@@ -246,7 +247,7 @@ fn a_fast_clock_that_tidies_leaves_no_call_waiting_unseen() {
         for number in 0..23 {
             let mut other = office.pending(&elsewhere, &number.to_string(), 1);
             advance(&mut other).unwrap();
-            other.leave(true).unwrap();
+            other.leave(&CallError::Interrupted.into()).unwrap();
         }
         advance(&mut pending).unwrap();
         let listed = Calls::at(&place).list(false).unwrap().value;

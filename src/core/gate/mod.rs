@@ -48,6 +48,8 @@ pub enum Fact {
     /// An approval was spent on what it allows.
     Used,
     Withdrawn,
+    /// A later call in its line has run.
+    Overtaken,
     /// RStack expired the request as too old.
     Lapsed,
 }
@@ -84,6 +86,7 @@ pub enum State {
     Used,
     Expired,
     Withdrawn,
+    Overtaken,
 }
 
 /// What came before a gate's present wait.
@@ -103,7 +106,7 @@ pub fn evaluate(rule: &GateRule, history: &[Fact], now: Time) -> State {
     };
     let has_lapsed = rule.expires.is_some_and(|expires| now >= expires);
     match state {
-        State::Used | State::Withdrawn | State::Rejected(_) => state,
+        State::Used | State::Withdrawn | State::Overtaken | State::Rejected(_) => state,
         _ if has_lapsed => State::Expired,
         _ => state,
     }
@@ -115,6 +118,7 @@ fn by_latest(history: &[Fact]) -> State {
         state = match (fact, state) {
             (Fact::Answered(answer), _) => answer.alone(),
             (Fact::Used, _) => State::Used,
+            (Fact::Overtaken, _) => State::Overtaken,
             (Fact::Lapsed, _) => State::Expired,
             (Fact::Asked | Fact::Withdrawn, waiting @ State::Pending(_)) => waiting,
             (Fact::Asked, State::Rejected(answer)) => {
@@ -138,6 +142,7 @@ fn by_people(history: &[Fact], needed: NonZeroU8) -> State {
             }
             Fact::Answered(_) | Fact::Asked => {}
             Fact::Used => return State::Used,
+            Fact::Overtaken => return State::Overtaken,
             Fact::Withdrawn => return State::Withdrawn,
             Fact::Lapsed => return State::Expired,
         }

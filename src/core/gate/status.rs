@@ -42,7 +42,9 @@ impl State {
         match self {
             Self::Pending(_) => Status::Pending,
             Self::Approved(_) => Status::Approved,
-            Self::Rejected(_) | Self::Expired | Self::Withdrawn => Status::Rejected,
+            Self::Rejected(_) | Self::Expired | Self::Withdrawn | Self::Overtaken => {
+                Status::Rejected
+            }
             Self::Used => Status::Consumed,
             Self::Changed(_) => Status::Changed,
             Self::Untrusted(_) => Status::Untrusted,
@@ -55,6 +57,7 @@ impl State {
         match self {
             Self::Expired => "expired".to_owned(),
             Self::Withdrawn => "withdrawn".to_owned(),
+            Self::Overtaken => "overtaken".to_owned(),
             _ => json::word(&self.status()),
         }
     }

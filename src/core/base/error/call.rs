@@ -13,6 +13,10 @@ pub enum CallError {
     Expired,
     #[error("nobody has approved it yet")]
     Unanswered { reference: String },
+    #[error("it is approved, but {0}")]
+    LineBusy(String),
+    #[error("it did not run: {0}")]
+    Overtaken(String),
     #[error("the wait was interrupted")]
     Interrupted,
     #[error("{0} changed after the request was made, so it did not run")]
@@ -49,7 +53,8 @@ impl CallError {
     pub fn code(&self) -> Code {
         match self {
             Self::Rejected { .. } => Code::Rejected,
-            Self::Expired | Self::Unanswered { .. } => Code::Timeout,
+            Self::Expired | Self::Unanswered { .. } | Self::LineBusy(_) => Code::Timeout,
+            Self::Overtaken(_) => Code::Changed,
             Self::Interrupted => Code::Declined,
             Self::Changed(_) => Code::Changed,
             Self::TooLarge(_) | Self::TooLargeToAttach { .. } => Code::TooLarge,

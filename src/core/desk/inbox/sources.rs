@@ -424,7 +424,7 @@ impl From<Request> for Item {
             _ if request.is_open() => ItemStatus::Open,
             State::Approved(_) => ItemStatus::Approved,
             State::Used => ItemStatus::Consumed,
-            State::Rejected(_) | State::Withdrawn => ItemStatus::Rejected,
+            State::Rejected(_) | State::Withdrawn | State::Overtaken => ItemStatus::Rejected,
             _ => ItemStatus::Expired,
         };
         let remedy = request.remedy();

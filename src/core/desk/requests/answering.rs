@@ -459,7 +459,11 @@ impl Case {
                     details: seen,
                     is_needed: was_needed,
                 },
-            ) => details.call.log.sha256 == seen.call.log.sha256 && (*was_needed || !is_needed),
+            ) => {
+                details.call.log.sha256 == seen.call.log.sha256
+                    && details.call.line.without_end() == seen.call.line.without_end()
+                    && (*was_needed || !is_needed)
+            }
             _ => false,
         }
     }

@@ -69,16 +69,12 @@ pub(super) fn list(place: &Place, request: &CallRequest) -> Vec<CallFile> {
 
 pub(super) fn attachment_diffs(place: &Place, request: &CallRequest) -> BTreeMap<String, String> {
     let attachments = request.call.work.attachments();
-    let title = if !attachments.is_empty() {
-        request.title.as_ref()
-    } else {
-        None
-    };
-    let last = title.and_then(|title| {
-        Calls::at(place)
-            .last_run(title, request.repository(), request.asked_at)
-            .ok()?
-    });
+    let after = request
+        .ticket
+        .as_ref()
+        .filter(|_| !attachments.is_empty())
+        .and_then(|ticket| ticket.after.as_ref());
+    let last = after.and_then(|id| Calls::at(place).store().read(id).ok()?);
     let mut diffs = BTreeMap::new();
     for earlier in last
         .iter()

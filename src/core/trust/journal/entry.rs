@@ -123,6 +123,9 @@ pub struct JournalledAnswer {
     pub standing_until: Option<Time>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub release: Option<ApprovedRelease>,
+    /// The deploy with no end on record that the approver of a call was shown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub follows: Option<String>,
 }
 
 /// What an export needs of a release's approval, beyond its evidence.
@@ -147,6 +150,7 @@ impl JournalledAnswer {
             words: None,
             standing_until: None,
             release: None,
+            follows: None,
         }
     }
 }

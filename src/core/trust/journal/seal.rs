@@ -73,4 +73,5 @@ pub enum Closing {
     Used,
     Withdrawn,
     Replaced,
+    Overtaken,
 }

@@ -134,19 +134,20 @@ pub fn without_secrets(text: &str) -> String {
 
 /// Whether two URLs name one repository, perhaps over different protocols.
 pub fn is_same(a: &str, b: &str) -> bool {
-    let plain = |url: &str| {
-        let (host, path) = match url.split_once("://") {
-            Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
-            None if url.starts_with('/') => ("", url),
-            None => url.split_once(':').unwrap_or(("", url)),
-        };
-        let host = host.rsplit('@').next().unwrap_or(host);
-        (
-            host.to_lowercase(),
-            path.trim_matches('/').trim_end_matches(".git").to_owned(),
-        )
+    host_and_path(a) == host_and_path(b)
+}
+
+pub fn host_and_path(url: &str) -> (String, String) {
+    let (host, path) = match url.split_once("://") {
+        Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
+        None if url.starts_with('/') => ("", url),
+        None => url.split_once(':').unwrap_or(("", url)),
     };
-    plain(a) == plain(b)
+    let host = host.rsplit('@').next().unwrap_or(host);
+    (
+        host.to_lowercase(),
+        path.trim_matches('/').trim_end_matches(".git").to_owned(),
+    )
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@
 mod address;
 mod git;
 
+use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -15,13 +16,16 @@ use std::time::{Duration, Instant};
 use self::git::Git;
 use crate::core::base::error::{Error, Result};
 
-pub use address::{Address, without_secrets};
+pub use address::{Address, host_and_path, without_secrets};
 
 pub const REFS: &str = "refs/rstackctl/";
 /// The one file in each commit.
 const FILE: &str = "call.jsonl";
 /// How long a fetch is reused, since one command reads the same refs several times in a row.
 const FRESH: Duration = Duration::from_millis(400);
+
+const REMEMBERED_FILES: usize = 1000;
+const REMEMBERED_BYTES: usize = 32 << 10;
 
 pub struct Remote {
     /// The URL, without credentials.
@@ -30,6 +34,8 @@ pub struct Remote {
     pub checkout: Option<PathBuf>,
     git: Git,
     fetched: Mutex<Option<(String, Instant, Vec<Ref>)>>,
+    /// The small files that have been read, by their commits. Each call in a line looks at the others.
+    files: Mutex<HashMap<String, Vec<u8>>>,
     was_reached: AtomicBool,
 }
 
@@ -42,10 +48,10 @@ pub struct Ref {
 }
 
 /// Move a ref from `old` to `new`. An empty commit id stands for no ref, and no `old` for any.
-pub struct Update<'a> {
-    pub name: &'a str,
-    pub old: Option<&'a str>,
-    pub new: &'a str,
+pub struct Update {
+    pub name: String,
+    pub old: Option<String>,
+    pub new: String,
 }
 
 impl Remote {
@@ -62,6 +68,7 @@ impl Remote {
             checkout,
             git,
             fetched: Mutex::default(),
+            files: Mutex::default(),
             was_reached: AtomicBool::new(false),
         })
     }
@@ -135,6 +142,16 @@ impl Remote {
 
         mut visit: impl FnMut(&Ref, std::result::Result<Vec<u8>, String>),
     ) -> Result<()> {
+        let files = || self.files.lock().expect("nothing panics while it is held");
+        let mut unread = Vec::new();
+        for own in refs {
+            let known = files().get(&own.commit).cloned();
+            match known {
+                Some(bytes) => visit(own, Ok(bytes)),
+                None => unread.push(own),
+            }
+        }
+        let refs = unread;
         if refs.is_empty() {
             return Ok(());
         }
@@ -177,6 +194,9 @@ impl Remote {
                 .and_then(|_| output.read_exact(&mut bytes))
                 .and_then(|()| output.skip_until(b'\n'))
                 .map_err(|error| self.error(error.to_string()))?;
+            if bytes.len() < REMEMBERED_BYTES && files().len() < REMEMBERED_FILES {
+                files().insert(own.commit.clone(), bytes.clone());
+            }
             visit(own, Ok(bytes));
         }
         Ok(())
@@ -215,7 +235,7 @@ impl Remote {
         .to_vec();
         arguments.extend((updates.len() > 1).then(|| "--atomic".to_owned()));
         arguments.extend(updates.iter().filter_map(|Update { name, old, .. }| {
-            Some(format!("--force-with-lease={REFS}{name}:{}", (*old)?))
+            Some(format!("--force-with-lease={REFS}{name}:{}", old.as_ref()?))
         }));
         arguments.push("store".to_owned());
         arguments.extend(updates.iter().map(|Update { name, old, new }| {

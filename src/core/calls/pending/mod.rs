@@ -1,27 +1,30 @@
 //! The caller's side: asking or joining, waiting, and spending an approval.
 
+mod asking;
+
 use std::any::Any;
-use std::cmp::Reverse;
 use std::path::PathBuf;
 
-use super::log::MAX_REQUEST_MIB;
+use super::history;
+use super::hold::Hold;
+use super::line::{Deploy, LineChange, LineId};
 use super::secrets::Unmasked;
 use super::store::MAX_TRIES;
 use super::{Call, CallLog, CallRequest, Ending, EvaluatedCall, Note, Store};
 use crate::core::base::digest::{self, Digest, SigningKey};
+use crate::core::base::error::Error;
 use crate::core::base::error::{CallError, Result, SignatureError};
-use crate::core::base::store::{CallId, FormatVersion, Place, Problems, UserState, json};
+use crate::core::base::git::Checkout;
+use crate::core::base::store::{CallId, FormatVersion, Place, Problems, UserState};
 use crate::core::base::time::Time;
 use crate::core::calls::log::CallerPolicy;
 use crate::core::calls::{AskersWord, Calls, EnforcedCall, Trust, Work};
+use crate::core::gate::Answer;
 use crate::core::gate::{Scene, State};
 use crate::core::mask::Masker;
 use crate::core::trust::journal::Head;
 use crate::core::trust::operators::Operators;
 use crate::core::trust::signatures::Signers;
-
-/// How many closed calls stay on the live list.
-const LATEST: usize = 20;
 
 pub struct CallOptions {
     pub call: Call,
@@ -62,6 +65,10 @@ pub struct PendingCall<'p> {
     request: Option<Digest>,
     /// The note with which it tried to spend that request, once it had found it approved.
     spend: Option<Note>,
+    /// The change of its line that goes with that note.
+    pub hold: Option<Hold>,
+    /// The checkout of a command, whose history is compared with its line's.
+    pub checkout: Option<Checkout>,
     presence: Option<Box<dyn Any>>,
     policy: CallerPolicy,
     /// The call log has been seen to show those terms.
@@ -95,6 +102,8 @@ impl<'p> PendingCall<'p> {
             unmasked,
             caller: digest::random::<12>(),
             spend: None,
+            hold: None,
+            checkout: None,
             request: None,
             policy: CallerPolicy::default(),
             has_noted_policy: false,
@@ -127,20 +136,30 @@ impl<'p> PendingCall<'p> {
             match &evaluated.state {
                 // The push that seemed to fail had landed.
                 State::Used if self.has_spent(evaluated) => {
+                    // An outage may have lasted long enough for another caller to take the line.
+                    if let Some(hold) = &self.hold
+                        && !hold.renew(self.place)?
+                    {
+                        let _ = self.end(Ending::NotStarted);
+                        return Err(CallError::Changed("the line".to_owned()).into());
+                    }
                     return self.grant(&|| check(&log.request));
+                }
+                State::Overtaken => {
+                    if log.closing().is_some()
+                        || self.store.add(log, &Note::Overtaken { at: now })?
+                    {
+                        return Err(
+                            CallError::Overtaken(evaluated.note().unwrap_or_default()).into()
+                        );
+                    }
                 }
                 State::Used | State::Withdrawn => (self.request, self.spend) = (None, None),
                 State::Expired if self.asking.renews && self.asking.until > Some(now) => {
                     self.request = None
                 }
                 State::Expired => return Err(CallError::Expired.into()),
-                State::Rejected(answer) => {
-                    return Err(CallError::Rejected {
-                        by: answer.by.clone(),
-                        reason: answer.comment.clone(),
-                    }
-                    .into());
-                }
+                State::Rejected(answer) => return Err(rejected(answer)),
                 _ if let Some(permit) = enforced.permit() => {
                     check(&log.request)?;
                     let spend = self
@@ -151,7 +170,13 @@ impl<'p> PendingCall<'p> {
                             at: now,
                         })
                         .clone();
-                    if permit.spend(&*self.store, &spend, &|log| self.count(log))? {
+                    self.hold = self.hold_for(evaluated)?;
+                    if permit.spend(
+                        &*self.store,
+                        &spend,
+                        self.hold.as_ref().map(|hold| &hold.0),
+                        &|log| self.count(log),
+                    )? {
                         self.latest = Some(EvaluatedCall {
                             state: State::Used,
                             is_over: true,
@@ -225,19 +250,25 @@ impl<'p> PendingCall<'p> {
         Ok(covering)
     }
 
-    /// Stop waiting. With `withdraws`, the request ends too, unless another caller waits for it.
-    pub fn leave(&mut self, withdraws: bool) -> Result<()> {
+    /// Stop waiting because of this error. An interruption or a change ends the request too, unless another caller waits
+    /// for it. A command that someone has approved outlasts an interruption, so that a restarted job keeps its approvals.
+    pub fn leave(&mut self, cause: &Error) -> Result<()> {
         let Some(id) = self.request.map(CallId::from_digest) else {
             return Ok(());
         };
         let now = self.place.now();
+        let is_interrupted = matches!(cause, Error::Call(CallError::Interrupted));
+        let withdraws = is_interrupted || matches!(cause, Error::Call(CallError::Changed(_)));
         self.store.update(&id, &|log| {
             let waiters = log.waiters(now);
 
             // Withdrawing a rejected request would let the same call ask again.
             let is_open = || {
                 self.judge(log.clone()).is_ok_and(|evaluated| {
-                    matches!(evaluated.state, State::Pending(_) | State::Approved(_))
+                    let outlasts = is_interrupted
+                        && matches!(log.request.call.work, Work::Exec { .. })
+                        && !evaluated.approvers().is_empty();
+                    matches!(evaluated.state, State::Pending(_) | State::Approved(_)) && !outlasts
                 })
             };
             if withdraws && self.is_alone(log) && is_open() {
@@ -267,7 +298,46 @@ impl<'p> PendingCall<'p> {
                 at: self.place.now(),
                 ending,
             })
-        })
+        })?;
+        self.hold
+            .as_ref()
+            .map_or(Ok(()), |hold| hold.release(self.place, ending).map(drop))
+    }
+
+    /// The change with which this caller would take the call's line, if the call has one.
+    fn hold_for(&mut self, call: &EvaluatedCall) -> Result<Option<Hold>> {
+        let request = &call.log.request;
+        let Some(line) = LineId::of(request) else {
+            return Ok(None);
+        };
+        self.show_presence()?;
+        let deploy = Deploy {
+            version: FormatVersion,
+            id: call.log.id.clone(),
+            number: request.number(),
+            commit: request.call.work.commit().cloned(),
+            ancestors: self
+                .checkout
+                .as_ref()
+                .map(history::ancestors)
+                .unwrap_or_default(),
+            by: self.asking.by.clone(),
+            caller: self.caller.clone(),
+            seen_at: self.place.now(),
+            ending: None,
+        };
+        Ok(Some(Hold(LineChange {
+            line,
+            from: call.line.latest.clone(),
+            to: Some(deploy),
+        })))
+    }
+
+    fn show_presence(&mut self) -> Result<()> {
+        if self.presence.is_none() {
+            self.presence = Some(self.store.mark_waiting(&self.caller)?);
+        }
+        Ok(())
     }
 
     fn read_policy(&mut self) -> Result<()> {
@@ -294,14 +364,6 @@ impl<'p> PendingCall<'p> {
         self.has_noted_policy &= self.policy == policy;
         self.policy = policy;
         Ok(())
-    }
-
-    /// Whether this caller gives another reason or title. A model words its reason anew on each try.
-    fn is_asked_otherwise(&self, request: &CallRequest) -> bool {
-        let differs = |own: &Option<String>, theirs| own.is_some() && own != theirs;
-        let own = self.request_at(request.asked_at);
-        matches!(request.call.work, Work::Exec { .. })
-            && (differs(&own.reason, &request.reason) || differs(&own.title, &request.title))
     }
 
     fn is_alone(&self, log: &CallLog) -> bool {
@@ -372,77 +434,6 @@ impl<'p> PendingCall<'p> {
         Ok(log)
     }
 
-    fn join_or_ask(&mut self) -> Result<Option<CallLog>> {
-        self.store.remove_stale_files();
-        let now = self.place.now();
-        let mut same = Vec::new();
-        let mut stale = Vec::new();
-        let problems = self.store.each_live(&mut |log| {
-            stale.extend(
-                log.stale_since(now)
-                    .map(|since| (Reverse(since), log.seal())),
-            );
-            if log.request.call == self.asking.call {
-                same.push(log);
-            }
-        })?;
-        self.problems.absorb(problems);
-        // A remote may have a second copy of a request, which has not seen it closed.
-        let closed: Vec<_> = same
-            .iter()
-            .filter(|log| log.closing().is_some())
-            .map(|log| log.id.clone())
-            .collect();
-
-        let mut joinable = Vec::new();
-        for log in same.iter().filter(|log| !closed.contains(&log.id)) {
-            let scene = log.request.scene.as_ref();
-            let has_same_secrets = self.unmasked.is_bound_by(&log.request);
-            if has_same_secrets == Some(false)
-                || scene.is_some_and(|scene| scene.repository != self.asking.scene.repository)
-            {
-                continue;
-            }
-            let evaluated = self.judge(log.clone())?;
-            match evaluated.state {
-                _ if evaluated.is_over => {}
-                State::Rejected(_) if self.asking.again => {
-                    self.store.add(log, &Note::Replaced { at: now })?;
-                    return Ok(None);
-                }
-                State::Rejected(_) => return Ok(Some(evaluated.log)),
-                _ if scene.is_some_and(|scene| !scene.covers(&self.asking.scene)) => {}
-                // A rejection holds for a call that may be the same, and an approval only for one that is.
-                _ if has_same_secrets.is_none() => {}
-                _ if self.is_asked_otherwise(&log.request) => {}
-                _ if log.request.expires_at <= now.plus(self.asking.lifetime) => {
-                    joinable.push(evaluated)
-                }
-                _ => {}
-            }
-        }
-        let best = joinable
-            .into_iter()
-            .min_by_key(|evaluated| (evaluated.still_needed(), evaluated.log.request.asked_at));
-        if let Some(evaluated) = best {
-            return Ok(Some(evaluated.log));
-        }
-        let seen: Vec<_> = same.into_iter().map(|log| log.id).collect();
-        let Some(id) = self.ask(&seen, now)? else {
-            return Ok(None);
-        };
-        self.has_asked = true;
-        stale.sort_by_key(|(since, _)| *since);
-        let oldest: Vec<_> = stale
-            .into_iter()
-            .skip(LATEST)
-            .map(|(_, seal)| seal)
-            .collect();
-        // If this fails, the next caller retires them.
-        let _ = self.store.retire(&oldest);
-        self.store.read_own(&id)
-    }
-
     /// A new request for this call.
     fn request_at(&self, now: Time) -> CallRequest {
         let asking = &self.asking;
@@ -458,6 +449,7 @@ impl<'p> PendingCall<'p> {
             program: asking.program.clone(),
             matched: asking.matched.clone(),
             title: asking.title.clone(),
+            ticket: None,
             said: asking.said.clone(),
             is_dirty: asking.is_dirty,
             scene: Some(asking.scene.clone()),
@@ -466,26 +458,6 @@ impl<'p> PendingCall<'p> {
         };
         request.mask_remarks(&asking.masker);
         request
-    }
-
-    /// `None` means that another caller has just asked for the same.
-    fn ask(&mut self, seen: &[CallId], now: Time) -> Result<Option<CallId>> {
-        let request = self.request_at(now);
-        let mut text = json::compact(&request);
-        if text.len() > MAX_REQUEST_MIB << 20 || json::parse::<CallRequest>(&text).is_err() {
-            return Err(CallError::TooLarge(MAX_REQUEST_MIB).into());
-        }
-        let id = CallId::from_digest(Digest::of(&text));
-        text.push('\n');
-        let policy = (self.policy != CallerPolicy::default())
-            .then(|| Note::CallerPolicy(self.policy.clone()));
-        for note in policy.into_iter().chain(self.waits(request.expires_at)?) {
-            text = text + &note.line() + "\n";
-        }
-        Ok(self
-            .store
-            .create(&id, &request.call, &text, seen)?
-            .then_some(id))
     }
 
     /// The note that this caller waits, unless its time is up.
@@ -497,12 +469,18 @@ impl<'p> PendingCall<'p> {
         if until <= self.place.now() {
             return Ok(None);
         }
-        if self.presence.is_none() {
-            self.presence = Some(self.store.mark_waiting(&self.caller)?);
-        }
+        self.show_presence()?;
         Ok(Some(Note::Waits {
             caller: self.caller.clone(),
             until,
         }))
     }
+}
+
+fn rejected(answer: &Answer) -> Error {
+    CallError::Rejected {
+        by: answer.by.clone(),
+        reason: answer.comment.clone(),
+    }
+    .into()
 }

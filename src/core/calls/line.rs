@@ -1,0 +1,165 @@
+//! The calls of one place, repository and title form a line. One of them runs at a time, and none after a later one.
+//!
+//! The store keeps each line's latest deploy. A caller replaces that in the same write that spends its approval.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::call::CallRequest;
+use super::log::Ending;
+use crate::core::base::digest::Fingerprint;
+use crate::core::base::js;
+use crate::core::base::store::{CallId, FormatVersion, json, remote};
+use crate::core::base::time::{DAY, MINUTE, Time};
+
+/// How long a runner on a remote may go without renewing its hold.
+const LONGEST_SILENCE: i64 = 5 * MINUTE;
+pub(super) const ANCESTOR_DIGITS: usize = 12;
+
+/// A line's name in the store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LineId(Fingerprint);
+
+/// The call that runs in a line, or ran last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Deploy {
+    pub(super) version: FormatVersion,
+    pub id: CallId,
+    pub number: u64,
+    pub commit: Option<String>,
+    /// The start of the ids of the commits before that one, newest first. A later caller's clone may lack the commit.
+    pub(super) ancestors: Vec<String>,
+    pub by: String,
+    /// The random name of the process that runs it.
+    pub(super) caller: String,
+    /// When it started, or last renewed its hold.
+    pub seen_at: Time,
+    pub ending: Option<Ending>,
+}
+
+/// A compare-and-swap of a line's latest deploy.
+#[derive(Clone)]
+pub struct LineChange {
+    pub line: LineId,
+    pub from: Option<Deploy>,
+    pub to: Option<Deploy>,
+}
+
+/// A request's place in its line, as its asker found it in the store.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ticket {
+    /// One more than that of any request in the line. Two that are made at the same moment can have the same.
+    pub number: u64,
+    /// The line's latest deploy.
+    pub after: Option<CallId>,
+    pub direction: Direction,
+    /// Who rejected an earlier request for this commit, and why.
+    pub rejection: Option<String>,
+}
+
+/// How a request's commit stands to that of the line's latest deploy.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    #[default]
+    Forward,
+    /// It takes back this many commits, if that is known.
+    Back(Option<usize>),
+    Unknown,
+}
+
+/// What a line holds, for a request that is still open.
+#[derive(Clone, Debug, Default)]
+pub struct LineState {
+    pub latest: Option<Deploy>,
+    /// That deploy has not ended, and its runner has died or gone silent.
+    pub has_no_end: bool,
+}
+
+impl LineId {
+    /// One repository can be cloned over several protocols, and is still one.
+    pub fn of(request: &CallRequest) -> Option<Self> {
+        let repository = request.repository().map(|url| remote::host_and_path(url));
+        Some(Self(Fingerprint::of(json::compact(&(
+            request.title.as_ref()?,
+            repository,
+        )))))
+    }
+}
+
+impl fmt::Display for LineId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl CallRequest {
+    /// A request from before release 0.4.0 has no number, and so comes before all that do.
+    pub fn number(&self) -> u64 {
+        self.ticket.as_ref().map_or(0, |ticket| ticket.number)
+    }
+
+    pub(super) fn has_line_and_commit_of(&self, other: &Self) -> bool {
+        self.title.is_some()
+            && self.call.work.commit() == other.call.work.commit()
+            && LineId::of(self) == LineId::of(other)
+    }
+}
+
+impl Deploy {
+    /// How many commits lie between an older commit and this deploy's, if it is among the ancestors.
+    pub(super) fn commits_after(&self, commit: Option<&String>) -> Option<usize> {
+        let start = commit?.get(..ANCESTOR_DIGITS)?;
+        self.ancestors
+            .iter()
+            .position(|ancestor| ancestor == start)
+            .map(|index| index + 1)
+    }
+
+    /// Whether the request may no longer run. A slow pipeline can ask last for an older commit, so a request is also
+    /// overtaken by a newer commit that its approver was not told of.
+    pub(super) fn overtakes(&self, request: &CallRequest) -> bool {
+        let was_known = request
+            .ticket
+            .as_ref()
+            .is_some_and(|ticket| ticket.after.as_ref() == Some(&self.id));
+        self.number >= request.number()
+            || (!was_known && self.commits_after(request.call.work.commit()).is_some())
+    }
+
+    /// A time that is far ahead comes from a broken clock, and must not hold the line for good.
+    pub(super) fn is_silent(&self, now: Time) -> bool {
+        !(-DAY..=LONGEST_SILENCE).contains(&now.since(self.seen_at))
+    }
+}
+
+impl LineState {
+    pub fn running(&self) -> Option<&Deploy> {
+        self.latest
+            .as_ref()
+            .filter(|deploy| deploy.ending.is_none() && !self.has_no_end)
+    }
+
+    pub fn without_end(&self) -> Option<&Deploy> {
+        self.latest.as_ref().filter(|_| self.has_no_end)
+    }
+}
+
+/// As in "call:5e0c1b7a93d4 (commit 9bf307e, by ada)".
+impl fmt::Display for Deploy {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let commit = self
+            .commit
+            .as_ref()
+            .map(|commit| format!("commit {}, ", js::cut(commit, 7)))
+            .unwrap_or_default();
+        write!(
+            f,
+            "{} ({commit}by {})",
+            self.id.artifact(),
+            js::cut(&self.by, 60)
+        )
+    }
+}
