@@ -65,7 +65,10 @@ fn file_hint(error: &FileError) -> String {
 
 fn input_advice(bare: CommandError, error: InputError) -> CommandError {
     match error {
-        InputError::NoRun(_) => bare.remedy("list the runs", Remedy::ListRuns),
+        InputError::NoRun(_) => bare.remedy(
+            "list the runs, with those that are archived",
+            Remedy::ListRuns,
+        ),
         InputError::NoRequest(_) | InputError::RequestGone(_) => {
             bare.remedy("list them", Remedy::ListApprovals)
         }

@@ -151,7 +151,7 @@ fn words_of(remedy: &Remedy) -> Vec<&str> {
         Remedy::ListApprovals => vec!["approvals", "list"],
         Remedy::ListDecisions => vec!["decisions", "list"],
         Remedy::ListOperators => vec!["operators", "list"],
-        Remedy::ListRuns => vec!["runs", "list"],
+        Remedy::ListRuns => vec!["runs", "list", "--all"],
         Remedy::AddOperator => vec!["operators", "add", "NAME"],
         Remedy::AuditLog => vec!["audit", "log"],
         Remedy::Verify => vec!["audit", "verify"],

@@ -46,6 +46,11 @@ fn a_forged_approval_does_not_end_a_wait() {
     let world = World::new();
     world.add_record(record("app-1", "plan.md", "APPROVED", &in_seconds(0)));
     world.fails(WAIT, 124, "timeout");
+    World::demo().fails(
+        &["runs", "wait", "old-logs", "--timeout", "0"],
+        124,
+        "timeout",
+    );
 }
 
 #[test]
@@ -192,6 +197,11 @@ fn a_decisions_answer_is_in_the_packet_and_in_the_timeline() {
 #[test]
 fn the_board_has_one_line_a_run_and_a_claim_is_announced() {
     let world = World::demo().with("COLUMNS", "80");
+    let board = world.ok(&["runs", "list"]);
+    assert_eq!(
+        json!([board["runs"][3]["waits_for"], board["runs"][5]["people"]]),
+        json!(["agent", ["ada"]])
+    );
     assert!(world.run(&["cockpit"]).stdout.lines().count() <= 20);
     assert!(
         world

@@ -77,6 +77,14 @@ fn from_a_plan_to_a_deploy_in_a_clone_that_one_changed_byte_stops() {
         ),
         ("chmod -x up.sh", "up.sh changed"),
         ("touch more.js", "more.js added"),
+        (
+            "mkdir -p src/.rstack; touch src/.rstack/x.js; git add -f src",
+            "src/.rstack/x.js added",
+        ),
+        (
+            "git update-index --assume-unchanged up.sh; rm up.sh",
+            "up.sh deleted",
+        ),
         ("git checkout -q HEAD~", "up.sh deleted"),
     ] {
         let refused = deploy(&world, "", change, "2");
@@ -143,6 +151,10 @@ fn line_endings_modes_links_and_submodules_are_the_same_in_an_honest_clone() {
         ("", ""),
         ("--recurse-submodules", ""),
         (
+            "",
+            "git sparse-checkout set --no-cone '/*' '!/up.sh'; test ! -e up.sh",
+        ),
+        (
             "-c core.autocrlf=true -c core.symlinks=false",
             "grep -q \"$(printf '\\r')\" lend.js",
         ),
@@ -188,12 +200,13 @@ fn any_change_to_the_record_is_refused_with_its_cause() {
         .as_str()
         .unwrap();
     for (pointer, value, cause) in [
-        ("/code/lend.js", json!("100644 0"), "other code"),
+        ("/code/files/lend.js", json!("100644 0"), "other code"),
         ("/evidence/0/path", json!("x"), "other evidence"),
         ("/run_id", json!("run-2"), "another run"),
         ("/commit", json!("0"), "another commit"),
-        ("/concerns", json!([]), "edited"),
-        ("/approvals/0/by", json!("ada"), "edited"),
+        ("/concerns", json!([]), "other concerns"),
+        ("/goal", json!("x"), "edited"),
+        ("/approvals/0/by", json!("ada"), "another name"),
         (
             "/approvals/0/signed/statement",
             json!(statement.replace("kim", "ada")),

@@ -340,3 +340,34 @@ fn a_summary_agrees_with_the_evidence_under_it() {
     world.write("@/plan.md", "Another plan\n");
     assert!(!says_unchanged());
 }
+
+#[test]
+fn no_change_hides_behind_an_index_flag_a_mask_or_a_line_ending() {
+    let world = at_the_requirements();
+    world.edit("@/manifest.json", |manifest| {
+        manifest["created_at"] = json!(EARLY)
+    });
+    world.sh(&format!("git init -q; echo /.rstack > .gitignore; echo one | tee auth.js up.sh > crlf.sh; ssh-keygen -q -t rsa -b 2048 -N '' -f k.txt
+        export GIT_COMMITTER_DATE=2020-01-01T00:00:00Z; {COMMIT}
+        git update-index --assume-unchanged auth.js up.sh; rm auth.js; chmod +x up.sh; printf 'one\\r\\ntwo\\r\\n' > crlf.sh; sed -i.old 12d k.txt; rm k.txt.old; mkdir -p src/.rstack; echo x > src/.rstack/x.js"));
+    world.approve(GATE);
+    pass(&world, "09-deployment", || {});
+    let code = world.show(RELEASE)["code"].clone();
+    assert_eq!(
+        json!([code["changed"], column(&code["not_shown"], "path")]),
+        json!([
+            ["auth.js", "crlf.sh", "k.txt", "src/.rstack/x.js", "up.sh"],
+            ["k.txt"]
+        ])
+    );
+    let screen = world.run(&["approvals", "show", RELEASE]).stdout;
+    assert!(
+        screen.contains("new mode 100755")
+            && screen.contains("end in CRLF")
+            && world
+                .read("k.txt")
+                .lines()
+                .all(|line| line.starts_with('-') || !screen.contains(line)),
+        "{screen}"
+    );
+}

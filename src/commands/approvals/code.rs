@@ -26,7 +26,7 @@ pub fn draw_counts(page: &mut Page, code: &CodeHistory) {
     let [added, removed] = code.count_lines();
     let hidden = match code.not_shown.len() {
         0 => String::new(),
-        files => format!(", {files} not shown"),
+        files => format!(", {files} not shown in full"),
     };
     page.field(
         "Changed",

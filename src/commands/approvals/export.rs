@@ -14,7 +14,6 @@ use crate::core::base::git::{self, Checkout};
 use crate::core::base::store::{ProjectPath, json, real};
 use crate::core::base::words;
 use crate::core::desk::requests::{self, Request};
-use crate::core::rstack::code::is_state;
 use crate::core::rstack::release_record::{RecordedApproval, ReleaseRecord};
 use crate::core::rstack::run::Snapshot;
 use crate::ui::{CommandError, Page, Reply, Result, Tone, View, text};
@@ -114,7 +113,7 @@ fn is_code(root: &Path, file: &Path) -> bool {
         return false;
     };
     file.starts_with(&git.top)
-        && !is_state(file)
+        && !file.starts_with(real(root).join(".rstack"))
         && git
             .text(&["check-ignore", &file.to_string_lossy()])
             .is_ok_and(|ignored| ignored.is_none())

@@ -9,8 +9,10 @@ use crate::commands::listing::{self, Coverage, Located};
 use crate::core::base::js::Number;
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
+use crate::core::desk::inbox::NextStep;
 use crate::core::desk::inbox::Party;
-use crate::core::rstack::pipeline::{NextKind, RunStatus};
+use crate::core::rstack::gates::{self, Queue};
+use crate::core::rstack::pipeline::RunStatus;
 use crate::ui::Column::Prose;
 use crate::ui::Column::{Optional, Run, Whole};
 use crate::ui::text;
@@ -41,6 +43,8 @@ pub struct ListedRun {
     status: RunStatus,
     /// Who must act for the run to go on.
     waits_for: Party,
+    /// The operators who could act, if it waits for one.
+    people: Vec<String>,
     /// The time of the run's last event.
     idle_since: Option<Time>,
     /// What the run has cost so far.
@@ -49,21 +53,38 @@ pub struct ListedRun {
 }
 
 impl ListedRun {
+    fn whom(&self) -> Cell {
+        match self.people.len() {
+            1 | 2 => Cell::plain(self.people.join(" or ")),
+            _ => Cell::word(&self.waits_for),
+        }
+    }
+
     fn read(run: &crate::core::rstack::run::Run) -> Self {
         let status = RunStatus::read(run);
         let archived = run.dir.as_path() != run.project.run_dir(&run.id).as_path();
-        let waits_for = match status.next_action.kind {
-            _ if archived => Party::Nobody,
-            NextKind::Complete => Party::Nobody,
-            kind if kind.can_resume() => Party::Agent,
-            _ => Party::Operator,
+        let waits_for = if archived {
+            Party::Nobody
+        } else {
+            NextStep::for_run(run).who
         };
+        let mut people = Vec::new();
+        if waits_for == Party::Operator {
+            let mut quorums = Queue::default()
+                .requests_of(run)
+                .into_iter()
+                .filter_map(|gate| gate.quorum);
+            people = quorums
+                .find(|tally| !tally.is_met())
+                .map_or_else(|| gates::approvers(run.snapshot), |tally| tally.may_still());
+        }
         let idle_since = run
             .history()
             .ok()
             .and_then(|history| history.scanned.last_event_at);
         Self {
             status,
+            people,
             archived,
             waits_for,
             idle_since,
@@ -107,7 +128,7 @@ impl View for RunList {
             Row::new([
                 Cell::plain(&run.run_id),
                 Cell::plain(format!("{}/{}", run.tasks_passed, run.tasks_total)),
-                Cell::word(&listed.waits_for).toned(super::tone(next.kind)),
+                listed.whom().toned(super::tone(next.kind)),
                 Cell::plain(text::age(listed.idle_since)),
                 Cell::maybe(listed.cost_usd.map(|Number(cost)| format!("${cost:.2}"))),
                 Cell::plain(if listed.archived {

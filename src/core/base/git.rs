@@ -123,6 +123,11 @@ impl Checkout {
         })
     }
 
+    /// Whether a sparse checkout leaves a file out on purpose, given its line from `ls-files -v`.
+    pub fn leaves_out(&self, line: &[u8]) -> bool {
+        line.starts_with(b"S ") && self.is_on("core.sparsecheckout")
+    }
+
     /// The current branch, or `None` while `HEAD` is detached.
     pub fn branch(&self) -> Option<String> {
         Some(

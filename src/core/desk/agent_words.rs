@@ -6,6 +6,7 @@ use crate::core::base::store::json;
 use crate::core::base::words;
 use crate::core::gate::Verdict;
 use crate::core::rstack::cockpit;
+use crate::core::rstack::gates::Queue;
 use crate::core::rstack::pipeline::{NextAction, NextKind};
 use crate::core::rstack::provenance::Provenance;
 use crate::core::rstack::run::Run;
@@ -33,6 +34,16 @@ impl AgentWords {
         }
         let mut waiting = Vec::from_iter(inbox::blocking(run).into_iter().map(|item| item.title));
         waiting.extend(cockpit::objection(run)?);
+        // The planner asks for no gate of a task that is claimed already, but its agent should not work on from a forged approval.
+        if waiting.is_empty() {
+            let open = Queue::default()
+                .requests_of(run)
+                .into_iter()
+                .filter(|gate| gate.state.is_approved());
+            waiting.extend(open.filter_map(|gate| {
+                Some(format!("{}: {}", gate.kind.short_name(), gate.unproven()?))
+            }));
+        }
         if !waiting.is_empty() {
             return say(
                 Progress::Waits,

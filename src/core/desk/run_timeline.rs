@@ -61,6 +61,20 @@ pub fn latest(run: &Run) -> Vec<RunEvent> {
             });
         }
     }
+    for entry in run.journal_view().iter().flat_map(|known| &known.answers) {
+        if entry
+            .answer
+            .as_ref()
+            .is_some_and(|answer| answer.is_unrecorded)
+        {
+            all.push(RunEvent {
+                at: Some(entry.at),
+                by: Some(entry.actor.clone()),
+                proof: Some(entry.proof),
+                what: format!("approved {}, as one of several", entry.target),
+            });
+        }
+    }
     for decision in run
         .decisions()
         .iter()

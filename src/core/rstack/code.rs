@@ -39,7 +39,10 @@ impl Code {
     pub fn read(project: &Project) -> Result<Self> {
         let root = project.root.as_path();
         let mut top = git::find_worktree_root(root);
-        let mut paths = top.map(listed_by_git).transpose()?.unwrap_or_default();
+        let mut paths = top
+            .map(|top| listed_by_git(top, &state_folders(root.strip_prefix(top).unwrap_or(root))))
+            .transpose()?
+            .unwrap_or_default();
         // A checkout further up, such as one of dotfiles, may ignore the whole project.
         if top != Some(root) && !paths.iter().any(|path| path.starts_with(root)) {
             top = None;
@@ -58,7 +61,7 @@ impl Code {
     }
 }
 
-fn listed_by_git(top: &Path) -> Result<Vec<PathBuf>> {
+fn listed_by_git(top: &Path, state: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for name in Checkout::open(top)?.list(&[
         "ls-files",
@@ -69,14 +72,14 @@ fn listed_by_git(top: &Path) -> Result<Vec<PathBuf>> {
     ])? {
         let name = platform::path_of(name);
         let path = top.join(&name);
-        if is_state(&name) {
+        if is_state(&name, state) {
             continue;
         }
         // Git lists a submodule or a nested repository as a single entry.
         if path.is_dir() && !path.is_symlink() && git::find_worktree_root(&path) == Some(&path) {
             // Another worktree is another branch's code.
             if git::repository(&path) != git::repository(top) {
-                paths.extend(listed_by_git(&path)?);
+                paths.extend(listed_by_git(&path, &[])?);
             }
         } else {
             paths.push(path);
@@ -98,9 +101,23 @@ fn walk(project: &Project) -> Result<Vec<PathBuf>> {
         .collect()
 }
 
-/// Whether a path is RStack's state, and so no part of the code.
-pub fn is_state(path: &Path) -> bool {
-    path.iter().any(|part| part == ".rstack")
+/// The folders of a checkout that are no part of the code, given the project's own folder in it. Any other `.rstack`
+/// counts, or code could hide there.
+pub fn state_folders(project: &Path) -> [PathBuf; 2] {
+    [".rstack".into(), project.join(".rstack")]
+}
+
+pub fn is_state(path: &Path, state: &[PathBuf]) -> bool {
+    state.iter().any(|folder| path.starts_with(folder))
+}
+
+/// The project's folder, from the top of its checkout.
+pub fn folder_in<'a>(project: &'a Project, git: &Checkout) -> &'a Path {
+    project
+        .root
+        .as_path()
+        .strip_prefix(&git.top)
+        .unwrap_or(Path::new(""))
 }
 
 /// Nothing, for what is neither a file nor a link.

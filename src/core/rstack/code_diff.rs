@@ -6,19 +6,23 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::code::{PinnedFile, is_state};
+use super::code::{folder_in, state_folders};
 use super::content::{self, Difference, SHOWN_BYTES};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
 use crate::core::base::git::{self, Checkout};
 use crate::core::base::pattern::fits;
 use crate::core::base::store::{Project, ProjectPath};
+use crate::core::mask;
 use crate::core::mask::{Masker, Syntax, is_secret_file};
 use crate::core::rstack::checkpoints::ChangeKind;
 use crate::platform;
+use crate::platform::Sharing;
 
 /// How much of the changed files is read for a diff, in all.
 const ROOM: u64 = 16 * SHOWN_BYTES;
 pub const MAX_FILES: usize = 2000;
+pub const PARTLY_MASKED: &str = "what looks like a secret in it is masked";
 const GENERATED: &str = "*.lock package-lock.json pnpm-lock.yaml go.sum *.min.js *.min.css *.map";
 
 /// What a changed file was before.
@@ -36,8 +40,12 @@ pub enum Before {
     Submodule(String),
 }
 
-/// The files outside `.rstack` that differ from a commit. With no commit, that is every file.
-pub fn changed_files(git: &Checkout, commit: Option<&str>) -> Result<BTreeMap<PathBuf, Before>> {
+/// The files outside the `state` folders that differ from a commit. With no commit, that is every file.
+pub fn changed_files(
+    git: &Checkout,
+    commit: Option<&str>,
+    state: &[PathBuf],
+) -> Result<BTreeMap<PathBuf, Before>> {
     let base = match commit {
         Some(commit) => commit.to_owned(),
         None => git
@@ -89,7 +97,7 @@ pub fn changed_files(git: &Checkout, commit: Option<&str>) -> Result<BTreeMap<Pa
             changed.entry(path).or_insert(before);
         }
     }
-    changed.retain(|path, _| !is_state(path));
+    changed.retain(|path, _| !is_state(path, state));
     Ok(changed)
 }
 
@@ -104,15 +112,28 @@ fn unseen_change(git: &Checkout, line: &[u8]) -> Result<Option<(PathBuf, Before)
         return Ok(None);
     };
     let file = git.top.join(&path);
-    let has_changed = if mode == git::SUBMODULE {
-        git::find_worktree_root(&file) == Some(&file)
-            && !changed_files(&Checkout::open(&file)?, Some(id))?.is_empty()
-    } else {
-        file.is_file()
-            && git.list(&["hash-object".as_ref(), "--".as_ref(), path.as_os_str()])?
-                != [id.as_bytes()]
+    let mut mode_now = mode;
+    let has_changed = match file.symlink_metadata() {
+        _ if mode == git::SUBMODULE => {
+            git::find_worktree_root(&file) == Some(&file)
+                && !changed_files(&Checkout::open(&file)?, Some(id), &[])?.is_empty()
+        }
+        Err(_) => !git.leaves_out(line),
+        Ok(found) if !found.is_file() => true,
+        Ok(found) => {
+            if git.setting("core.filemode") != Some("false") {
+                mode_now = if Sharing::from_metadata(&found).mode & 0o100 == 0 {
+                    "100644"
+                } else {
+                    "100755"
+                };
+            }
+            mode != mode_now
+                || git.list(&["hash-object".as_ref(), "--".as_ref(), path.as_os_str()])?
+                    != [id.as_bytes()]
+        }
     };
-    Ok(has_changed.then(|| (path, Before::new(mode, mode, id))))
+    Ok(has_changed.then(|| (path, Before::new(mode, mode_now, id))))
 }
 
 impl Before {
@@ -135,7 +156,9 @@ pub fn since(
     commit: Option<&str>,
     uncommitted: &[PinnedFile],
 ) -> Result<Vec<Difference>> {
-    let mut changed = changed_files(git, commit)?;
+    let is_submodule = !project.root.as_path().starts_with(&git.top);
+    let state = state_folders(folder_in(project, git));
+    let mut changed = changed_files(git, commit, if is_submodule { &[] } else { &state })?;
     for PinnedFile { path, sha256, .. } in uncommitted {
         if ProjectPath::anywhere(&git.top.join(path)).sha256().ok() == Some(*sha256) {
             changed.remove(Path::new(path));
@@ -154,7 +177,7 @@ pub fn since(
             now.as_ref().map(drop),
         );
         if let Before::Submodule(id) = &before
-            && let Some(inner) = of_submodule(project, &file, id)
+            && let Some(inner) = of_submodule(project, &file, id).filter(|inner| !inner.is_empty())
         {
             diffs.extend(inner.into_iter().map(|diff| Difference {
                 path: format!("{}/{}", path.display(), diff.path),
@@ -268,6 +291,7 @@ fn with_text(
     } else if old == new && diff.change == ChangeKind::Changed {
         return None;
     }
+    let is_same = old == new;
     let [Some(old), Some(mut new)] = [old, new].map(|bytes| {
         String::from_utf8(bytes)
             .ok()
@@ -276,14 +300,22 @@ fn with_text(
         diff.note = Some("it is binary".to_owned());
         return Some(diff);
     };
+    let mut notes = Vec::from_iter(
+        file.is_symlink()
+            .then_some("it is a symlink, and this is its target"),
+    );
     // Where git turns line feeds into CRLF on checkout, every line would otherwise differ.
     if !old.is_empty()
         && !old.contains('\r')
-        && new.matches("\r\n").count() == new.matches('\n').count()
+        && new.contains("\r\n")
         && new.replace("\r\n", "\n") != old
     {
         new = new.replace("\r\n", "\n");
+        notes.push("its lines end in CRLF here, and did not before");
     }
+    // Each version is masked whole, since a part of a key may not look like one.
+    let [masked_old, masked_new] =
+        [&old, &new].map(|text| Masker::default().mask(text, Syntax::Text));
     let name = |side: &str, is_absent: ChangeKind| {
         if diff.change == is_absent {
             "/dev/null".to_owned()
@@ -292,13 +324,15 @@ fn with_text(
         }
     };
     let names = [name("a", ChangeKind::Added), name("b", ChangeKind::Deleted)];
-    let (lines, note) = content::compare(&old, &new, [&names[0], &names[1]]);
+    let (lines, note) = content::compare(&masked_old, &masked_new, [&names[0], &names[1]]);
     let lines = lines.unwrap_or_else(|| format!("--- {}\n+++ {}\n", names[0], names[1]));
-    diff.note = if file.is_symlink() {
-        Some("it is a symlink, and this is its target".to_owned())
-    } else {
-        note.filter(|_| old != new).map(String::from)
-    };
-    diff.diff = Some(header + &Masker::default().mask(&lines, Syntax::Text));
+    if (masked_old != old || masked_new != new)
+        && (lines.contains(mask::START) || masked_old == masked_new)
+    {
+        notes.push(PARTLY_MASKED);
+    }
+    notes.extend(note.filter(|_| !is_same && masked_old != masked_new));
+    diff.note = (!notes.is_empty()).then(|| notes.join("; "));
+    diff.diff = Some(header + &lines);
     Some(diff)
 }

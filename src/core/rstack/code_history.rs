@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::code::PinnedFile;
+use super::code::{folder_in, state_folders};
 use super::code_diff::{self, MAX_FILES};
 use super::content::{self, Difference, SHOWN_BYTES};
 use super::evidence::TaskReport;
@@ -44,7 +45,7 @@ pub struct CodeHistory {
     pub uncommitted_before: BTreeSet<String>,
     /// A unified diff from the base to the work tree.
     pub diff: String,
-    /// The changed files that the diff leaves out.
+    /// The changed files that the diff leaves out, or masks a part of.
     pub not_shown: Vec<HiddenFile>,
     #[serde(skip)]
     pub files: Vec<Difference>,
@@ -101,10 +102,21 @@ impl CodeHistory {
         let uncommitted = if base == head && starts_from.is_empty() {
             changed.len()
         } else {
-            code_diff::changed_files(&git, head.as_deref())?.len()
+            code_diff::changed_files(
+                &git,
+                head.as_deref(),
+                &state_folders(folder_in(run.project, &git)),
+            )?
+            .len()
         };
         let reported = reported_files(run, &git.top);
-        let hidden = files.iter().filter(|file| file.diff.is_none());
+        let hidden = files.iter().filter(|file| {
+            file.diff.is_none()
+                || file
+                    .note
+                    .as_ref()
+                    .is_some_and(|note| note.contains(code_diff::PARTLY_MASKED))
+        });
         Ok(Some(Self {
             commit: git.text(&["log", "-1", "--format=%h %s"]).ok().flatten(),
             uncommitted,
@@ -155,7 +167,11 @@ pub fn seal(run: &Run) -> Result<Option<CodeSeal>> {
         return Ok(None);
     };
     let commit = git.commit("HEAD")?;
-    let changed = code_diff::changed_files(&git, commit.as_deref())?;
+    let changed = code_diff::changed_files(
+        &git,
+        commit.as_deref(),
+        &state_folders(folder_in(run.project, &git)),
+    )?;
     let mut files = Vec::new();
     // A file that is left out here is later compared with the commit, which can only show more.
     for path in changed.keys().take(MAX_FILES) {

@@ -8,35 +8,47 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::code::is_state;
+use super::code::state_folders;
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Result;
 use crate::core::base::git::{self, Checkout};
 use crate::core::base::store::{json, relative_path};
 use crate::platform;
 
-/// Each file's mode and object id, as in `100644 e69de29…`, by its path.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct CodeTree(pub BTreeMap<String, String>);
+#[serde(deny_unknown_fields)]
+pub struct CodeTree {
+    /// The project's folder in the checkout, whose `.rstack` is left out. A submodule has none.
+    pub project: Option<PathBuf>,
+    /// Each file's mode and object id, as in `100644 e69de29…`, by its path.
+    pub files: BTreeMap<String, String>,
+}
 
 impl CodeTree {
-    pub fn read(git: &Checkout) -> Result<Self> {
-        let mut tree = Self::default();
+    pub fn read(git: &Checkout, project: Option<&Path>) -> Result<Self> {
+        let mut tree = Self {
+            project: project.map(PathBuf::from),
+            ..Self::default()
+        };
+        let state = Vec::from_iter(project.into_iter().flat_map(state_folders));
         let (mut staged, mut files) = (Vec::new(), Vec::new());
-        for line in git.list(&["ls-files", "-z", "--stage"])? {
+        for line in git.list(&["ls-files", "-z", "-v", "--stage"])? {
             let (fields, path) = git::split_entry(&line);
-            if is_state(&path) {
+            if is_state(&path, &state) {
                 continue;
             }
-            if let [git::SUBMODULE, id, _] = fields[..] {
+            if let [_, git::SUBMODULE, id, _] = fields[..] {
                 tree.add_repository(git, &path, Some(id))?;
-            } else {
-                staged.extend(line.iter().chain(b"\0"));
+                continue;
+            }
+            staged.extend(line[2..].iter().chain(b"\0"));
+            if !git.leaves_out(&line) || git.top.join(&path).symlink_metadata().is_ok() {
                 files.extend(path.as_os_str().as_encoded_bytes().iter().chain(b"\0"));
             }
         }
         for name in git.list(&["ls-files", "-z", "--others", "--exclude-standard"])? {
             let path: PathBuf = platform::path_of(name.clone()).components().collect();
-            if is_state(&path) {
+            if is_state(&path, &state) {
                 continue;
             }
             if !name.ends_with(b"/") {
@@ -73,10 +85,8 @@ impl CodeTree {
     fn add_entries(&mut self, lines: &[Vec<u8>]) {
         for line in lines {
             let (fields, path) = git::split_entry(line);
-            if let [mode, "blob" | "commit", id] | [mode, id, _] = fields[..]
-                && !is_state(&path)
-            {
-                self.0
+            if let [mode, "blob" | "commit", id] | [mode, id, _] = fields[..] {
+                self.files
                     .insert(relative_path(&path, None), format!("{mode} {id}"));
             }
         }
@@ -90,7 +100,7 @@ impl CodeTree {
             let inner = Checkout::open(&folder)?;
             let (head, now) = (
                 inner.commit("HEAD")?.unwrap_or_default(),
-                Self::read(&inner)?,
+                Self::read(&inner, None)?,
             );
             let mut committed = Self::default();
             if !head.is_empty() {
@@ -112,7 +122,7 @@ impl CodeTree {
             // Git cannot say what these files are, so they must match nothing.
             format!("files in no repository, seen at {}", folder.display())
         };
-        self.0.insert(
+        self.files.insert(
             relative_path(path, None),
             format!("{} {version}", git::SUBMODULE),
         );

@@ -22,6 +22,7 @@ use crate::core::base::time::Time;
 use crate::core::base::words;
 use crate::core::gate::{self, Proof, Verdict};
 use crate::core::rstack::records::artifacts::RELEASE;
+use crate::core::trust::signatures::ClaimedCode;
 use crate::core::trust::signatures::{Signed, Signers, Statement};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -104,8 +105,11 @@ impl ReleaseRecord {
         }
         let top = git::find_worktree_root(folder)
             .ok_or_else(|| refusal(format!("{} is in no checkout", folder.display())))?;
-        let mut approved = record.code.unwrap_or_default();
-        let mut now = CodeTree::read(&Checkout::open(top)?)?;
+        let CodeTree {
+            project,
+            files: mut approved,
+        } = record.code.unwrap_or_default();
+        let mut now = CodeTree::read(&Checkout::open(top)?, project.as_deref())?.files;
         // A record can be committed after its approval, over an earlier one, and a job can write its signers beside the code.
         let name = |file: &Path| {
             relative_path(
@@ -113,18 +117,18 @@ impl ReleaseRecord {
                 Some(&real(top)),
             )
         };
-        approved.0.remove(&name(file));
-        now.0.remove(&name(file));
+        approved.remove(&name(file));
+        now.remove(&name(file));
         for signers_file in signers_files
             .iter()
             .map(|file| name(file))
-            .filter(|name| !approved.0.contains_key(name))
+            .filter(|name| !approved.contains_key(name))
         {
-            now.0.remove(&signers_file);
+            now.remove(&signers_file);
         }
         let mut changes = Vec::new();
-        for path in BTreeSet::from_iter(approved.0.keys().chain(now.0.keys())) {
-            let (before, now) = (approved.0.get(path), now.0.get(path));
+        for path in BTreeSet::from_iter(approved.keys().chain(now.keys())) {
+            let (before, now) = (approved.get(path), now.get(path));
             if before != now {
                 changes.push(Difference::unseen(
                     path,
@@ -150,8 +154,17 @@ impl ReleaseRecord {
     fn count(&self, signers: &Signers, needed: NonZeroU8) -> Result<Vec<String>> {
         let mut counted: Vec<(String, Vec<usize>)> = Vec::new();
         let mut passed_over = Vec::new();
-        let mut statements = Vec::new();
-        for RecordedApproval { by, signed, .. } in &self.approvals {
+        for (
+            number,
+            RecordedApproval {
+                by,
+                at,
+                comment,
+                signed,
+                ..
+            },
+        ) in (1..).zip(&self.approvals)
+        {
             let Some(signed) = signed else {
                 passed_over.push(format!(
                     "{by} approved without a signature, which proves nothing here"
@@ -164,6 +177,23 @@ impl ReleaseRecord {
             if let Some(why) = self.why_not_about_this(verified.statement()) {
                 return Err(refusal(format!("the statement of {by} {why}")));
             }
+            let Statement {
+                name, time, claim, ..
+            } = verified.statement();
+            if (name, time, &claim.comment) != (by, at, comment) {
+                return Err(refusal(format!(
+                    "the record gives another name, time or comment than {name} signed"
+                )));
+            }
+            let is_as_signed = |code: &ClaimedCode| {
+                code.commit == self.commit
+                    && code.concerns_sha256 == Digest::of(json::compact(&self.concerns))
+            };
+            if number == self.approvals.len() && !claim.code.as_ref().is_some_and(is_as_signed) {
+                return Err(refusal(format!(
+                    "the record gives another commit or other concerns than {name} signed"
+                )));
+            }
             let name = signers.name_of(verified.key());
             match signers.holder(verified.key()).1 {
                 Some(fault) => {
@@ -174,17 +204,6 @@ impl ReleaseRecord {
                 }
                 None => counted.push((name, signers.teams_of(&verified.key().fingerprint()))),
             }
-            statements.push(verified.statement().clone());
-        }
-        if statements
-            .last()
-            .and_then(|last| last.claim.code.as_ref())
-            .is_some_and(|code| code.commit != self.commit)
-            && passed_over.is_empty()
-        {
-            return Err(refusal(
-                "the record names another commit than its last statement does".to_owned(),
-            ));
         }
         let (names, teams): (Vec<_>, Vec<_>) = counted.into_iter().unzip();
         let lacking = gate::count_lacking(&teams, signers.teams().max(1), needed.get().into());

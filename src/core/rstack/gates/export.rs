@@ -58,9 +58,17 @@ impl RunGate {
         let code = release.and_then(|release| release.code.as_ref());
         let approvals = given.iter().map(|entry| RecordedApproval {
             by: entry.actor.clone(),
-            at: entry.at,
+            at: entry
+                .signature
+                .as_ref()
+                .map_or(entry.at, |signature| signature.statement().time),
             proof: entry.proof,
-            comment: entry.comment.clone(),
+            comment: entry
+                .signature
+                .as_ref()
+                .map_or(entry.comment.clone(), |signature| {
+                    signature.statement().claim.comment.clone()
+                }),
             signed: entry
                 .signature
                 .as_ref()

@@ -41,6 +41,8 @@ pub struct ClaimedCode {
     pub commit: Option<String>,
     /// The digest of the list of each file's mode and git object id.
     pub tree_sha256: Digest,
+    /// The digest of the list of concerns that the signer was shown.
+    pub concerns_sha256: Digest,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,13 +1,16 @@
 //! Whether a gate can take an answer, and which writes that would need.
 
 use super::RunAnswering;
+use crate::core::base::digest::Digest;
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{GateError, Result};
 use crate::core::base::git::Checkout;
+use crate::core::base::js;
 use crate::core::base::store::{ArtifactName, json};
 use crate::core::base::time::{MINUTE, Time};
 use crate::core::gate::{Proof, State, Status, Verdict, same_name};
 use crate::core::rstack::checkpoints::Slot;
+use crate::core::rstack::code::folder_in;
 use crate::core::rstack::code_tree::CodeTree;
 use crate::core::rstack::gates::details::GateDetails;
 use crate::core::rstack::gates::find::reload;
@@ -103,7 +106,10 @@ impl RunCase {
             && let Some(top) = &snapshot.code()?.top
         {
             let git = Checkout::open(top)?;
-            code = Some((git.commit("HEAD")?, CodeTree::read(&git)?));
+            code = Some((
+                git.commit("HEAD")?,
+                CodeTree::read(&git, Some(folder_in(snapshot.project, &git)))?,
+            ));
         }
         Ok(Self {
             details,
@@ -122,7 +128,18 @@ impl RunCase {
         self.code.as_ref().map(|(commit, tree)| ClaimedCode {
             commit: commit.clone(),
             tree_sha256: tree.sha256(),
+            concerns_sha256: Digest::of(json::compact(&self.concerns())),
         })
+    }
+
+    /// The concerns that go on record. A journal's line has a limit, and the agent wrote these.
+    pub(super) fn concerns(&self) -> Vec<String> {
+        self.details
+            .concerns
+            .iter()
+            .take(100)
+            .map(|concern| js::cut(concern, 1000).to_owned())
+            .collect()
     }
 
     /// Whether the answer would write the record or the queue entry that RStack goes by.

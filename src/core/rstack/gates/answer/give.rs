@@ -4,7 +4,6 @@ use super::RunAnswering;
 use super::case::{AnswerWrite, RunCase};
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{Error, Result};
-use crate::core::base::js;
 use crate::core::base::store::json;
 use crate::core::base::time::Time;
 use crate::core::gate::{Status, Verdict};
@@ -226,16 +225,9 @@ fn last_writes(
                 .answered_files()
                 .add_text(&json::compact(tree))?;
         }
-        // A journal's line has a limit, and the agent wrote these.
-        let concerns = case
-            .details
-            .concerns
-            .iter()
-            .take(100)
-            .map(|concern| js::cut(concern, 1000).to_owned());
         answer.release = Some(ApprovedRelease {
             code: case.claimed_code(),
-            concerns: concerns.collect(),
+            concerns: case.concerns(),
         });
     }
     answer.sha256 = case.details.digest();
