@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::latest::Latest;
 use crate::commands::context::Context;
 use crate::commands::listing::{self, Coverage, Located};
 use crate::commands::options::RemoteOption;
@@ -29,7 +30,7 @@ use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
     "audit log --since 7d --actor ada",
-    "audit log --csv > audit.csv",
+    "audit log --csv > audit.csv", "audit log --latest --remote origin",
 ]))]
 pub struct LogArgs {
     /// Only from this time on: a date or a time, in UTC unless it names a zone, or a length of time
@@ -44,6 +45,10 @@ pub struct LogArgs {
     /// Only this person's acts
     #[arg(long, value_name = "NAME")]
     actor: Option<String>,
+
+    /// Only what last ran under each title of `exec`: its commit, its approvers and how it ended
+    #[arg(long, conflicts_with_all = ["since", "until", "actor", "csv", "run"])]
+    latest: bool,
 
     /// Print CSV that is safe to open in a spreadsheet
     #[arg(long)]
@@ -67,7 +72,21 @@ pub struct Timeline {
     has_remote: bool,
 }
 
+/// What `log` prints, without `--latest` and with it.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Log {
+    Timeline(Timeline),
+    Latest(Latest),
+}
+
 pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
+    if args.latest {
+        return Ok(Reply::new(Log::Latest(Latest::read(
+            context,
+            &args.coverage,
+        )?)));
+    }
     if args.csv && context.ui.json {
         return Err(
             CommandError::new(Code::Usage, "--csv and --json are two different formats")
@@ -102,11 +121,11 @@ pub fn run(context: &Context, args: LogArgs) -> Result<Reply> {
                 .is_none_or(|name| is_by(&entry.row, name))
     });
     entries.sort_by_key(|entry| entry.row.ts);
-    Ok(Reply::new(Timeline {
+    Ok(Reply::new(Log::Timeline(Timeline {
         entries,
         as_csv: args.csv,
         has_remote: context.scope.remote.is_some(),
-    }))
+    })))
 }
 
 impl Timeline {
@@ -144,9 +163,9 @@ impl Timeline {
         };
         // A column never moves, since a spreadsheet or a script may go by its place.
         let later: &[_] = if self.has_remote {
-            &["evidence_sha256"]
+            &["evidence_sha256", "job", "env", "by_asker"]
         } else {
-            &["commit", "evidence_sha256"]
+            &["commit", "evidence_sha256", "job", "env", "by_asker"]
         };
         let names = [&names, of_calls, later].concat();
         csv.write_record(&names)?;
@@ -173,8 +192,17 @@ fn cell(value: &Value) -> String {
     }
 }
 
-impl View for Timeline {
+impl View for Log {
     fn render(&self, page: &mut Page) {
+        match self {
+            Self::Timeline(timeline) => timeline.draw(page),
+            Self::Latest(latest) => latest.draw(page),
+        }
+    }
+}
+
+impl Timeline {
+    fn draw(&self, page: &mut Page) {
         if self.as_csv {
             return page.verbatim(&String::from_utf8_lossy(
                 &self.to_csv().expect("writing to memory cannot fail"),
@@ -226,11 +254,7 @@ fn row(entry: &TimelineEntry, is_under_new_policy: bool) -> Row {
         .target
         .as_deref()
         .map(|target| Kind::parse(target).short_name());
-    let about: Vec<_> = target
-        .into_iter()
-        .chain(commit_of(entry))
-        .chain(entry.detail.clone())
-        .collect();
+    let about: Vec<_> = target.into_iter().chain(about(entry)).collect();
     let told = entry
         .told
         .as_ref()
@@ -274,18 +298,30 @@ fn draw_briefly(page: &mut Page, entry: &TimelineEntry) {
         .run_id
         .as_ref()
         .map(|run| format!("in {}", page.run_name(run)));
-    let about: Vec<_> = run
-        .into_iter()
-        .chain(commit_of(entry))
-        .chain(entry.detail.clone())
-        .collect();
+    let about: Vec<_> = run.into_iter().chain(about(entry)).collect();
     if !about.is_empty() {
         page.clipped(2, Tone::Faint, &about.join(": "));
     }
 }
 
-fn commit_of(entry: &TimelineEntry) -> Option<String> {
-    Some(format!("commit {}", js::cut(entry.commit.as_ref()?, 7)))
+/// What is said of an entry beneath its row. A call's job and variables are said once, with its request.
+fn about(entry: &TimelineEntry) -> Option<String> {
+    let mut parts = Vec::from_iter(entry.detail.clone());
+    parts.extend(entry.by_asker.then(|| "approved by the asker".to_owned()));
+    parts.extend(
+        entry
+            .commit
+            .as_ref()
+            .map(|commit| format!("commit {}", js::cut(commit, 7))),
+    );
+    if let Some(call) = entry
+        .call
+        .as_ref()
+        .filter(|_| entry.outcome == Outcome::Requested)
+    {
+        parts.extend(call.env.iter().chain(&call.job).cloned());
+    }
+    (!parts.is_empty()).then(|| parts.join("; "))
 }
 
 fn tone(outcome: Outcome) -> Tone {

@@ -1,6 +1,7 @@
 //! `audit`
 
 pub mod attest;
+mod latest;
 pub mod log;
 pub mod rejections;
 pub mod verify;

@@ -60,7 +60,7 @@ const SCHEMAS: &[NamedSchema] = &[
     ("cockpit log", schema_of::<cockpit::log::Ledger>),
     ("audit verify", schema_of::<audit::verify::VerifyView>),
     ("audit rejections", schema_of::<audit::rejections::Rejections>),
-    ("audit log", schema_of::<audit::log::Timeline>),
+    ("audit log", schema_of::<audit::log::Log>),
     ("audit seal, audit accept, audit rekey", schema_of::<Performed<audit::attest::Sealed>>),
     ("hook test", schema_of::<hook::test::Tested>),
     ("hook log", schema_of::<hook::log::HookLog>),

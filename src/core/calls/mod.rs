@@ -35,7 +35,7 @@ pub use command::Invocation;
 pub use enforced::{EnforcedCall, Trust};
 pub use hold::Hold;
 pub use judge::EvaluatedCall;
-pub use line::Direction;
+pub use line::{Direction, LineId};
 pub use local::folder;
 pub use log::{CallLog, Ending, Note};
 pub use pending::{CallOptions, PendingCall, Progress};

@@ -1,11 +1,14 @@
 //! The lines of `audit log` that come from the calls' own files.
 
+use std::collections::HashMap;
+
 use super::TimelineEntry;
 use super::timeline_entry::CallFacts;
 use crate::core::base::error::Result;
 use crate::core::base::store::Problems;
 use crate::core::base::time::Time;
 use crate::core::calls::{self, CallAnswer, CallLog, Calls, EvaluatedCall, Note};
+use crate::core::gate;
 use crate::core::trust::journal::{Action, Outcome};
 
 /// What callers did, and the answers that are not in the journal.
@@ -17,8 +20,8 @@ pub(super) fn timeline(calls: &Calls, entries: &mut Vec<TimelineEntry>) -> Resul
             .as_ref()
             .map(|call| call.still_needed() == 0 && call.ignored_rejection().is_none());
         let first = entries.len();
-        let facts =
-            matches!(calls, Calls::OnRemote(_)).then(|| CallFacts::new(&log, evaluated.as_ref()));
+        let facts = (matches!(calls, Calls::OnRemote(_)) || log.request.title.is_some())
+            .then(|| CallFacts::new(&log, evaluated.as_ref()));
         entries.extend(call_entries(&log, was_approved, calls.now()));
         if let Some(call) = evaluated {
             entries.extend(
@@ -34,7 +37,32 @@ pub(super) fn timeline(calls: &Calls, entries: &mut Vec<TimelineEntry>) -> Resul
         }
     })?;
     problems.absorb(unreadable);
+    mark_askers(entries);
     Ok(problems)
+}
+
+/// Mark each approval that a call's own asker gave. An operator's are among the entries already, from the journal.
+fn mark_askers(entries: &mut [TimelineEntry]) {
+    let mut askers = HashMap::new();
+    for entry in entries
+        .iter()
+        .filter(|entry| entry.action == Action::Request && entry.run_id.is_none())
+    {
+        askers.insert(
+            entry.target.clone(),
+            entry.actor.clone().unwrap_or_default(),
+        );
+    }
+    for entry in entries
+        .iter_mut()
+        .filter(|entry| entry.action == Action::Approve && entry.run_id.is_none())
+    {
+        entry.by_asker = entry
+            .actor
+            .as_ref()
+            .zip(askers.get(&entry.target))
+            .is_some_and(|(name, asker)| gate::is_excluded_by(name, asker));
+    }
 }
 
 /// What happened to a call, apart from its answers.
@@ -76,6 +104,13 @@ pub(super) fn call_entries(
                 let ending = how_it_ran(log, was_approved);
                 add(*at, None, Action::Run, Outcome::Done, &ending);
             }
+            Note::Overtaken { at } => add(
+                *at,
+                None,
+                Action::Withdraw,
+                Outcome::Noted,
+                "a later call of its title ran first",
+            ),
             Note::Withdrawn { by, at } => {
                 add(*at, Some(by), Action::Withdraw, Outcome::Done, NOT_RUN)
             }

@@ -63,7 +63,11 @@ pub fn verify_remote(remote: &Remote, signers: &Signers) -> Result<(Verification
         verify_answers(source.clone(), &call, true, &mut results);
         ran += usize::from(call.state == State::Used);
         let name = format!("{} ({})", id.artifact(), request.summary());
-        if call.state == State::Used && call.still_needed() > 0 {
+        if !remote.is_named(&request.call.place) {
+    let detail = format!("{name} was asked for on {}, so this may be a copy of that remote; if it is the same, verify it by that address", request.call.place);
+    results.findings.push(Finding::lasting(FindingCode::CallFromElsewhere, source.clone(), detail));
+}
+if call.state == State::Used && call.still_needed() > 0 {
             let detail = format!(
                 "{name} is noted as run, and lacks {} by these signers",
                 words::count(call.still_needed(), "approval")

@@ -42,6 +42,8 @@ pub enum FindingCode {
     RejectedCallRan,
     /// A call is noted as run, without the approvals that it needed.
     CallUnapproved,
+    /// A call on a remote was asked for on another.
+    CallFromElsewhere,
     /// A gate is open on an answer that nobody is known to have given.
     NoProof,
     /// A gate is open, and the work behind its approval has changed since.

@@ -7,6 +7,7 @@ mod call_timeline;
 mod calls;
 mod chain;
 mod finding;
+mod latest;
 mod records;
 mod sealed;
 mod signatures;
@@ -14,6 +15,7 @@ mod timeline;
 mod timeline_entry;
 
 pub use calls::verify_remote;
+pub use latest::{LatestRun, RunState, latest};
 
 pub use attest::{Attest, AttestPlan, Attestation, Attested};
 pub use finding::{Finding, FindingCode, Unproven, UnprovenCode};

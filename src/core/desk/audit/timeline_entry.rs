@@ -2,6 +2,7 @@
 
 use crate::core::base::digest::Digest;
 use crate::core::base::time::Time;
+use crate::core::calls::Work;
 use crate::core::calls::{CallLog, EvaluatedCall};
 use crate::core::gate::Proof;
 use crate::core::trust::journal::{Action, Outcome, Stamp, Told};
@@ -15,6 +16,10 @@ pub struct CallFacts {
     pub title: String,
     pub reason: Option<String>,
     pub repository: Option<String>,
+    /// The link to the CI job that asked.
+    pub job: Option<String>,
+    /// Each variable of `--env`, as `NAME=value`, or its name alone if it was unset.
+    pub env: Vec<String>,
     /// How many approvals the call needed, from all teams together.
     pub quorum: usize,
     /// The people whose approvals count, by the signers that the caller noted.
@@ -30,6 +35,8 @@ impl CallFacts {
             title: request.summary(),
             reason: request.reason.clone(),
             repository: request.repository().cloned(),
+            job: request.said.job.clone(),
+            env: variables(&request.call.work),
 
             quorum: evaluated.map_or(
                 request.call.rule.approvals.get().into(),
@@ -68,7 +75,9 @@ pub struct TimelineEntry {
     /// The digest of the `policy.json` that it ran under, or `absent`; null where that was not
     /// recorded.
     pub policy_sha256: Option<String>,
-    /// The details of a call on a remote.
+    /// This is an approval of a call, under the name of whoever asked for it.
+    pub by_asker: bool,
+    /// The details of a call that has a title or is on a remote.
     #[serde(flatten)]
     pub call: Option<CallFacts>,
     /// The file that the entry comes from.
@@ -106,6 +115,7 @@ impl TimelineEntry {
             signed: None,
             policy_sha256: None,
             call: None,
+            by_asker: false,
             act_id: None,
             is_fallback: false,
         }
@@ -117,4 +127,17 @@ impl TimelineEntry {
             ..self
         }
     }
+}
+
+fn variables(work: &Work) -> Vec<String> {
+    let Work::Exec { env, .. } = work else {
+        return Vec::new();
+    };
+    env.iter()
+        .map(|(name, value)| {
+            value
+                .as_ref()
+                .map_or(name.clone(), |value| format!("{name}={value}"))
+        })
+        .collect()
 }

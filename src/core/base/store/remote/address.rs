@@ -96,6 +96,13 @@ impl Address {
         let own = git::settings(folder, LOGIN, &[])
             .into_iter()
             .filter(|setting| !setting.is_user_level);
+        // GitHub's checkout sets its token as a header for the whole host, which would win over a login in the URL.
+        let has_login = self.login().is_some();
+        let is_token = |setting: &git::Setting| {
+            setting.name.ends_with(".extraheader")
+                && setting.value.to_lowercase().starts_with("authorization:")
+        };
+        let own = own.filter(|setting| !(has_login && is_token(setting)));
         self.settings
             .extend(own.map(|setting| (setting.name, setting.value)));
         self
