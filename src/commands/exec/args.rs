@@ -41,7 +41,7 @@ pub struct Args {
     /// Name the call; those of one title run one at a time, and none after a later one
     #[arg(long, value_name = "TEXT", value_parser = title, allow_hyphen_values = true)]
     pub(super) title: Option<String>,
-    /// Post to the webhook of RSTACKCTL_WEBHOOK_URL once, on asking
+    /// Post to the webhook of RSTACKCTL_WEBHOOK_URL on asking, and say there how it ended
     #[arg(long)]
     pub(super) notify: bool,
     #[command(flatten)]

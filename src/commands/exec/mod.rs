@@ -7,6 +7,7 @@ mod program;
 pub use args::Args;
 
 use std::path::Path;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -32,6 +33,7 @@ use crate::core::calls::{
     PendingCall, Work,
 };
 use crate::core::desk::requests;
+use crate::core::gate::State;
 use crate::core::mask::Masker;
 use crate::platform;
 use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
@@ -163,11 +165,28 @@ impl PartialResult {
             .as_ref()
             .map(|checkout| Checkout::open(&checkout.top))
             .transpose()?;
-        self.wait(&mut exec, &mut waiter, &mut pending)?;
-        let ran = renewing(pending.hold.as_ref(), &place, || {
-            program.run(&args.command, args.pass_signing_key, &waiter)
-        });
-        self.end(context, &place, &pending, ran)
+        let ended = self
+            .wait(&mut exec, &mut waiter, &mut pending)
+            .and_then(|()| {
+                let ran = renewing(pending.hold.as_ref(), &place, || {
+                    program.run(&args.command, args.pass_signing_key, &waiter)
+                });
+                self.end(context, &place, &pending, ran)
+            });
+        // A job that asks without waiting has not ended anything.
+        let only_asked = args.timeout == Some(Duration::ZERO)
+            && ended
+                .as_ref()
+                .is_err_and(|error| error.code == Code::Timeout);
+        if let Some(call) = pending.latest.as_ref().filter(|_| !only_asked) {
+            exec.report(
+                call,
+                ended
+                    .as_ref()
+                    .map(|()| self.view.exit_code.unwrap_or_default()),
+            );
+        }
+        ended
     }
 
     /// Wait until the approval is spent, and keep the request for the report however the wait ends.
@@ -287,6 +306,31 @@ impl<'a> Exec<'a> {
     fn say(&self, draw: impl FnOnce(&mut Page)) {
         if !self.context.ui.json {
             let _ = self.context.show(Stream::Err, draw);
+        }
+    }
+
+    /// Tell the webhook how the call ended. A rejection's comment stays out, as every reason does.
+    fn report(&self, call: &EvaluatedCall, ended: std::result::Result<u8, &CommandError>) {
+        let Some(webhook) = &self.webhook else { return };
+        let approvers = words::and_list(&call.approvers());
+        let how = match (ended, &call.state) {
+            (Ok(0), _) => format!("it ran and succeeded, approved by {approvers}"),
+            (Ok(code), _) => format!("it ran and failed with exit {code}, approved by {approvers}"),
+            (Err(_), State::Rejected(answer)) => {
+                format!("it did not run: {} rejected it", answer.by)
+            }
+            (Err(error), _) => format!(
+                "it did not run: {}",
+                error.message.trim_start_matches("it did not run: ")
+            ),
+        };
+        let show = self.context.command(&Remedy::ShowApproval {
+            reference: call.log.id.to_string(),
+        });
+        if let Err(undelivered) = webhook.report(call, &how, &show) {
+            self.context
+                .ui
+                .warn(format!("nobody was told how it ended: {}", undelivered.why));
         }
     }
 

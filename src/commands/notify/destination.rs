@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use secrecy::ExposeSecret;
 
+use super::Fault;
 use crate::core::base::secrets;
 use crate::core::base::store::json;
 use crate::platform;
@@ -66,6 +67,6 @@ fn run(command: &str, notice: &Notice, limit: Duration) -> std::result::Result<(
     Err(Undelivered {
         why,
         retry_after: None,
-        is_down: false,
+        fault: Fault::Item,
     })
 }

@@ -9,6 +9,7 @@ use crate::core::base::remedy::Remedy;
 use crate::core::calls::{EvaluatedCall, Work};
 use crate::core::guard::agents::ToolCall;
 use crate::core::mask::Masker;
+use crate::ui::CommandLine;
 use crate::ui::text::{escape_unsafe, quote};
 
 const STORED_CHARS: usize = 300;
@@ -38,9 +39,36 @@ pub fn text(notice: &Notice, format: Format) -> String {
     if let Some(next) = &located.row.next
         && !matches!(item.remedy, Some(Remedy::Countersign { .. }))
     {
-        text += &format!("\n{}", inert(&next.with_show_for_approve().to_text(None)));
+        text += &command(next, format);
     }
     text
+}
+
+/// How a call of `exec --notify` ended, with the command that shows it.
+pub fn outcome(call: &EvaluatedCall, how: &str, show: &CommandLine, format: Format) -> String {
+    let request = &call.log.request;
+    let commit = request
+        .call
+        .work
+        .commit()
+        .map(|commit| format!(" at {}", inert(js::cut(commit, 7), format)))
+        .unwrap_or_default();
+    format!(
+        "{}{commit}: {}{}",
+        inert(&request.summary(), format),
+        inert(how, format),
+        command(show, format)
+    )
+}
+
+/// A line with a command that can be pasted. A backtick would end its code span, so such a command is left out.
+fn command(command: &CommandLine, format: Format) -> String {
+    let text = command.with_show_for_approve().to_text(None);
+    if text.contains('`') || text.len() > 1000 {
+        String::new()
+    } else {
+        format!("\n{}", code_span(&text, format))
+    }
 }
 
 /// Stored text as a code span, in which Slack and Discord find no mention, link label or emphasis.
@@ -51,7 +79,15 @@ fn inert(stored: &str, format: Format) -> String {
             .unwrap_or_default(),
     );
     let text = js::cut(&text, STORED_CHARS);
-    let span = format!("`{}`", text.replace('`', "'").replace('@', "＠"));
+    if format == Format::Text {
+        text.to_owned()
+    } else {
+        code_span(&text.replace('`', "'").replace('@', "＠"), format)
+    }
+}
+
+fn code_span(text: &str, format: Format) -> String {
+    let span = format!("`{text}`");
     match format {
         Format::Slack => span
             .replace('&', "&amp;")

@@ -140,7 +140,8 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
                 .hint("what is left is kept for the next try")
         });
         let reply = Reply::new(Deliveries { delivered }).failing(failure);
-        let Some(changes) = &changes else {
+        notifiers.retain(|notifier| !notifier.is_gone);
+        let Some(changes) = changes.as_ref().filter(|_| !notifiers.is_empty()) else {
             return Ok(reply);
         };
         let is_read = !has_news || context.reply(&reply, true)?;
@@ -232,6 +233,15 @@ pub struct Undelivered {
     pub why: String,
     /// How many milliseconds the destination asked us to wait.
     pub retry_after: Option<i64>,
-    /// The fault is the destination's, so the other items would fail too.
-    pub is_down: bool,
+    pub fault: Fault,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fault {
+    /// Only this item was refused, as far as we know.
+    Item,
+    Throttled,
+    Unreachable,
+    /// The webhook does not exist or will not have us, and trying again cannot mend that.
+    Gone,
 }

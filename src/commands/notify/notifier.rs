@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::Fault;
 use super::destination::Destination;
 use super::{Args, Delivery, Notice, OpenItems};
 use crate::commands::environment;
@@ -15,6 +16,8 @@ const LONGEST_BACKOFF: i64 = 5 * MINUTE;
 
 pub struct Notifier {
     destination: Destination,
+    /// The destination has refused us for good. Its items wait for the next start.
+    pub is_gone: bool,
     /// While the destination itself fails.
     down: Option<Backoff>,
     /// By project, what could not be saved. It is kept so that nothing is delivered twice.
@@ -47,6 +50,7 @@ impl Notifier {
         Self {
             destination,
             down: None,
+            is_gone: false,
             unsaved: HashMap::new(),
             refused: HashMap::new(),
         }
@@ -136,8 +140,10 @@ impl Notifier {
                 outbox.pause_until(Time::now().plus(delay))?;
             }
             round.failure = Some(undelivered.why);
-            round.due.push(self.back_off(name, undelivered.is_down));
-            if undelivered.is_down {
+            self.is_gone = undelivered.fault == Fault::Gone;
+            let is_down = undelivered.fault != Fault::Item;
+            round.due.push(self.back_off(name, is_down));
+            if is_down {
                 break;
             }
         }

@@ -10,6 +10,7 @@ use ureq::Proxy;
 use ureq::http::Uri;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
+use super::Fault;
 use super::{Notice, Undelivered, message};
 use crate::commands::environment;
 use crate::commands::listing::Origin;
@@ -20,7 +21,13 @@ use crate::core::base::time::DAY;
 use crate::core::calls::EvaluatedCall;
 use crate::core::desk::inbox::Item;
 use crate::core::desk::requests::Request;
+use crate::ui::CommandLine;
 use crate::ui::{CommandError, Globals, Result};
+
+const JOB_LIMIT: Duration = Duration::from_secs(10);
+const THROTTLED_TRIES: i64 = 4;
+/// The longest that a job waits before one more try, in milliseconds.
+const LONGEST_THROTTLE: i64 = 30_000;
 
 #[derive(clap::Args)]
 pub struct WebhookOptions {
@@ -123,7 +130,36 @@ impl Webhook {
                 Vec::new()
             },
         };
-        self.post(&notice, Duration::from_secs(10))
+        self.insist(&message::text(&notice, self.format))
+    }
+
+    /// Post how that request ended.
+    pub fn report(
+        &self,
+        call: &EvaluatedCall,
+        how: &str,
+        show: &CommandLine,
+    ) -> std::result::Result<(), Undelivered> {
+        self.insist(&message::outcome(call, how, show, self.format))
+    }
+
+    /// A job has no later chance, so it waits a little for a webhook that throttles it.
+    fn insist(&self, text: &str) -> std::result::Result<(), Undelivered> {
+        for attempt in 1..THROTTLED_TRIES {
+            match self.send(text, JOB_LIMIT) {
+                Err(Undelivered {
+                    fault: Fault::Throttled,
+                    retry_after,
+                    ..
+                }) if retry_after <= Some(LONGEST_THROTTLE) => {
+                    std::thread::sleep(Duration::from_millis(
+                        retry_after.unwrap_or(1000 * attempt) as u64,
+                    ));
+                }
+                sent => return sent,
+            }
+        }
+        self.send(text, JOB_LIMIT)
     }
 
     pub(super) fn post(
@@ -131,7 +167,10 @@ impl Webhook {
         notice: &Notice,
         limit: Duration,
     ) -> std::result::Result<(), Undelivered> {
-        let text = message::text(notice, self.format);
+        self.send(&message::text(notice, self.format), limit)
+    }
+
+    fn send(&self, text: &str, limit: Duration) -> std::result::Result<(), Undelivered> {
         let (kind, body) = match self.format {
             Format::Slack => (
                 "application/json",
@@ -142,7 +181,7 @@ impl Webhook {
                 serde_json::json!({ "content": text, "allowed_mentions": { "parse": [] } })
                     .to_string(),
             ),
-            Format::Text => ("text/plain; charset=utf-8", text),
+            Format::Text => ("text/plain; charset=utf-8", text.to_owned()),
         };
         let request = self
             .agent
@@ -165,7 +204,7 @@ impl Webhook {
                     self.without_url(&cause)
                 ),
                 retry_after: None,
-                is_down: true,
+                fault: Fault::Unreachable,
             }
         })?;
         let status = response.status();
@@ -191,7 +230,11 @@ impl Webhook {
         Err(Undelivered {
             why: format!("the webhook answered {status}{reason}"),
             retry_after,
-            is_down: retry_after.is_some() || status.as_u16() == 429,
+            fault: match status.as_u16() {
+                code if code == 429 || retry_after.is_some() => Fault::Throttled,
+                401 | 403 | 404 | 410 => Fault::Gone,
+                _ => Fault::Item,
+            },
         })
     }
 
