@@ -1312,7 +1312,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__audit__subcmd__log)
-            opts="-C -h --since --until --actor --csv --run --all-projects --remote --user --json --no-signing-key --help"
+            opts="-C -h --since --until --actor --latest --csv --run --all-projects --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -96,7 +96,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -s m -l reason
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l file -d 'Run only if this file is still as it was when the request was made' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l attach -d 'As --file, and send its text, up to 1 MiB, for the approver to read' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l env -d 'Show this variable\'s value, and run only with that; a secret is refused' -r
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l title -d 'Name the call wherever it is listed or announced' -r
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l title -d 'Name the call; those of one title run one at a time, and none after a later one' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l format -d 'What the webhook takes; the default is slack' -r -f -a "slack\t''
 discord\t''
 text\t'Plain text, as for ntfy'"
@@ -107,9 +107,9 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l not-by -d '
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l signers -d 'Count only signatures by the keys in this allowed_signers file; repeat it to need approvals from each team' -r -F
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l notify -d 'Post to the webhook of RSTACKCTL_WEBHOOK_URL once, on asking'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l notify -d 'Post to the webhook of RSTACKCTL_WEBHOOK_URL on asking, and say there how it ended'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l details -d 'Also send a call\'s command and stakes, with secrets masked; never a prompt or an attachment'
-complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l again -d 'Ask anew although the same call was rejected'
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l again -d 'Ask anew although the same call, or its title and commit, was rejected'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l pass-signing-key -d 'Let the command inherit RSTACK_APPROVAL_SIGNING_KEY'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l withhold-signing-key -d 'Keep that key from the command, which is the default'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand exec" -l dry-run -d 'Show the call; ask nobody and run nothing'
@@ -592,6 +592,7 @@ complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_se
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l run -d 'Only this run: its id, or any part of it that matches one run' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l remote -d 'Use the calls on this git remote, given by its name or URL' -r
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -s C -d 'Work in this project, instead of the nearest one at or above the current folder' -r -f -a "(__fish_complete_directories)"
+complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l latest -d 'Only what last ran under each title of `exec`: its commit, its approvers and how it ended'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l csv -d 'Print CSV that is safe to open in a spreadsheet'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l all-projects -d 'Cover your home and every project that RStack or `init` made, each under its own policy'
 complete -c rstackctl -n "__fish_rstackctl_using_subcommand audit; and __fish_seen_subcommand_from log" -l user -d 'Work in your home project, where the calls of your own hook wait'

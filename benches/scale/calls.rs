@@ -225,7 +225,7 @@ fn closed_call(number: usize) -> (String, String) {
     let call = json!({ "place": "a place", "folder": "/", "rule": { "name": "exec", "approvals": 1,
         "not_by": [] }, "kind": "exec", "args": ["true"], "commit": null, "files": [] });
     let request = json!({ "version": 2, "call": call, "nonce": number.to_string(), "by": "dev",
-        "reason": null, "program": "true", "is_dirty": false, "asked_at": TIME,
+        "reason": null, "program": "true", "title": "Production", "is_dirty": false, "asked_at": TIME,
         "expires_at": TIME });
     (
         sha256(&request.to_string())[..12].to_owned(),
@@ -237,7 +237,7 @@ fn closed_call(number: usize) -> (String, String) {
 }
 
 /// Where callers would have left them. Sealing then gives each its journal entry.
-fn write_closed_calls(project: &Project, count: usize) -> io::Result<()> {
+pub fn write_closed_calls(project: &Project, count: usize) -> io::Result<()> {
     for (number, (id, text)) in (0..count).map(closed_call).enumerate() {
         let folder = project.root().join(if number < 20 {
             ".rstack/calls/live"
@@ -251,7 +251,7 @@ fn write_closed_calls(project: &Project, count: usize) -> io::Result<()> {
     Command::new("sync").status().map(drop)
 }
 
-fn write_closed_refs(remote: &Path, count: usize) -> io::Result<()> {
+pub fn write_closed_refs(remote: &Path, count: usize) -> io::Result<()> {
     Command::new("git")
         .args(["init", "--quiet", "--bare"])
         .arg(remote)

@@ -3,6 +3,7 @@
 
 mod calls;
 mod growth;
+mod line;
 mod measure;
 mod project;
 mod release;
@@ -68,6 +69,9 @@ fn main() -> io::Result<()> {
     if arguments.iter().any(|word| word == "release") {
         return release::all();
     }
+    if arguments.iter().any(|word| word == "line") {
+        return line::all();
+    }
     if arguments.iter().any(|word| word == "calls") {
         return calls::all().and_then(|()| stakes::all());
     }
@@ -79,6 +83,7 @@ fn main() -> io::Result<()> {
     long_event_log()?;
     release::all()?;
     calls::all()?;
+    line::all()?;
     stakes::all()?;
     saves::all()?;
     growth::of_the_queue()?;

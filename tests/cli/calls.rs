@@ -109,7 +109,7 @@ fn an_approved_command_runs_once_with_its_own_streams_and_status() {
             command[1..],
             world.root,
             world.sh("git rev-parse HEAD"),
-            true,
+            false,
             sha256("add 3 servers\n"),
             "add 3 servers\n",
             "More room",

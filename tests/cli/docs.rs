@@ -44,13 +44,22 @@ fn the_ci_jobs_wait_for_two_people_and_deploy() {
             .without("RSTACKCTL_SIGNERS");
         let (runner, notices) = crate::notify::with_webhook(&runner, &[]);
         runner.write("plan.txt", "Add a server.\n");
+        // GitHub's checkout leaves the code repository's token in a header for the whole host.
+        let address = team.serve();
+        runner.sh(&format!(
+            "git config http.http://{address}/.extraheader 'AUTHORIZATION: basic Y29kZTpvbmx5'"
+        ));
         let variables = [
             ("TARGET", "production".into()),
             ("SIGNERS", runner.read(&team.signers)),
             ("RUNNER_TEMP", runner.outside().display().to_string()),
-            ("GITHUB_ACTOR", "ben".into()),
+            ("GITHUB_ACTOR", "dev".into()),
+            ("GITHUB_TRIGGERING_ACTOR", "ben".into()),
             ("GITLAB_USER_LOGIN", "ben".into()),
-            ("GATES_URL", team.url.clone()),
+            (
+                "GATES_URL",
+                format!("http://job:gates-token@{address}/shop.git"),
+            ),
             ("ALLOWED_SIGNERS", team.signers.clone()),
         ];
         let mut running = runner
@@ -61,9 +70,14 @@ fn the_ci_jobs_wait_for_two_people_and_deploy() {
             .spawn()
             .unwrap();
         let id = team.desk.held_call();
+        let shown = team.desk.show(&id);
         assert_eq!(
-            team.desk.show(&id)["call"]["rule"],
-            serde_json::json!({ "name": "exec", "approvals": 2, "not_by": ["ben"] })
+            serde_json::json!([
+                shown["call"]["rule"]["approvals"],
+                shown["call"]["rule"]["not_by"][0],
+                shown["approval"]["requested_by"]
+            ]),
+            serde_json::json!([2, "ben", "ben"])
         );
         for name in ["ada", "cy"] {
             team.approve(name, &id);

@@ -13,7 +13,7 @@ use crate::core::base::js;
 use crate::core::base::store::FormatVersion;
 use crate::core::base::time::Time;
 use crate::core::calls::ToolInput;
-use crate::core::calls::line::Ticket;
+use crate::core::calls::ticket::Ticket;
 use crate::core::gate::{self, Scene, Stakes};
 
 pub const MAX_TITLE: usize = 200;

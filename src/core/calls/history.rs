@@ -1,7 +1,8 @@
 //! What the caller's git says of a command's commit, beside the one that last ran in its line.
 
 use super::call::AskersWord;
-use super::line::{ANCESTOR_DIGITS, Deploy, Direction};
+use super::line::{ANCESTOR_DIGITS, Deploy};
+use super::ticket::Direction;
 use crate::core::base::git::Checkout;
 use crate::core::base::js;
 

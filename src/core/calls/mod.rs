@@ -25,6 +25,7 @@ mod secrets;
 mod store;
 #[cfg(test)]
 mod tests;
+mod ticket;
 mod tool_input;
 mod write;
 
@@ -35,12 +36,13 @@ pub use command::Invocation;
 pub use enforced::{EnforcedCall, Trust};
 pub use hold::Hold;
 pub use judge::EvaluatedCall;
-pub use line::{Direction, LineId};
+pub use line::LineId;
 pub use local::folder;
 pub use log::{CallLog, Ending, Note};
 pub use pending::{CallOptions, PendingCall, Progress};
 pub use place::Calls;
 pub use store::Store;
+pub use ticket::Direction;
 
 pub use write::CallWrite;
 

@@ -9,8 +9,9 @@ use crate::core::base::store::{CallId, json};
 use crate::core::calls::call::{CallRequest, Work};
 use crate::core::calls::history;
 use crate::core::calls::judge::EvaluatedCall;
-use crate::core::calls::line::{Direction, LineId, Ticket};
+use crate::core::calls::line::LineId;
 use crate::core::calls::log::{CallLog, CallerPolicy, MAX_REQUEST_MIB, Note};
+use crate::core::calls::ticket::{Direction, Ticket};
 use crate::core::gate::State;
 
 /// How many closed calls stay on the live list.
