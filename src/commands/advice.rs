@@ -44,6 +44,9 @@ impl From<Error> for CommandError {
 fn file_hint(error: &FileError) -> String {
     let hint = match &error.fault {
         fault if fault.is_lack_of_space() => "free some disk space, then run the command again",
+        _ if error.location.path.starts_with("refs/rstackctl/live/line-") => {
+            "delete that ref with `git push REMOTE :REF`; it holds only what last ran under one title, so check that nothing runs"
+        }
         Fault::Io { .. } => "check the path and its permissions, then run the command again",
         Fault::Json(_) | Fault::Content(_) => {
             "mend the file, or put back a good copy; it has been left as it is"
@@ -165,6 +168,9 @@ fn gate_advice(bare: CommandError, error: GateError) -> CommandError {
             "an operator can read it and answer",
             Remedy::Approve { reference },
         ),
+        GateError::LineBusy(_) => {
+            bare.hint("the approval stays, and `rstackctl approvals wait` waits for the line too")
+        }
         GateError::NotProven { reference, .. } => bare.remedy(
             "an operator can read it and approve it again",
             Remedy::ApproveAgain { reference },
@@ -239,7 +245,7 @@ fn call_advice(bare: CommandError, error: CallError) -> CommandError {
             Remedy::Approve { reference },
         ),
         CallError::LineBusy(_) => bare.hint("the approval stays, so run the same command again, or give it a longer --timeout"),
-CallError::Overtaken(_) => bare.hint("to go back to this version, run it again: that asks anew, and tells the approver"),
+CallError::Overtaken(_) => bare.hint("to run this commit all the same, run it again: that asks anew, and tells the approver which way it goes"),
 CallError::TooLarge(_) => {
             bare.hint("nobody could read that much, so do it in smaller steps")
         }

@@ -38,6 +38,11 @@ pub trait Proposal<P> {
         None
     }
 
+    /// What must be heard even by someone who passes `--yes`, and so is shown nothing.
+    fn warnings(&self, _: &P) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Absent for a change that grants nothing, and so needs no confirmation.
     fn question(&self, plan: &P) -> Option<String>;
 }
@@ -126,6 +131,9 @@ pub fn perform_as<At: Clone + Into<Place>, C: Change<At>>(
     } else {
         proposal.question(&plan)
     };
+    for warning in proposal.warnings(&plan).into_iter().filter(|_| consent.yes) {
+        context.ui.warn(warning);
+    }
     let lacks_key = takes_only_signatures && identity.caller.key.is_none();
     if question.is_some() && caller.attended && !lacks_key {
         present(context, Stream::Err, proposal, &plan)?;

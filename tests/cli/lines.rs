@@ -177,6 +177,16 @@ fn the_next_waits_for_the_one_that_runs_and_says_so() {
                     .contains(first["ref"].as_str().unwrap()),
             "{busy}"
         );
+        let waiting = busy["approval"]["ref"].as_str().unwrap();
+        let signers = office
+            .team
+            .iter()
+            .flat_map(|team| ["--signers", &team.signers]);
+        office.approver.fails(
+            &Vec::from_iter(["approvals", "check", waiting].into_iter().chain(signers)),
+            3,
+            "not_approved",
+        );
         for other in [&["--title", "Staging"][..], &[]] {
             office
                 .approver
@@ -217,8 +227,13 @@ fn after_a_runner_has_died_only_an_approval_that_was_shown_so_goes_ahead() {
                 .first_line(&next)
                 .contains("has no end on record, and may still be running")
         );
-        office.approver.answer("approve", &next, &[]);
+        let approved = office
+            .approver
+            .run(&["approvals", "approve", &next, "--yes"]);
+        assert!(approved.stderr.contains("may still be running"));
         assert_eq!((job.try_exec(PROD, DEPLOY).0, job.marks()), (0, 2));
+        let screen = office.approver.run(&["approvals", "show", &next]).stdout;
+        assert!(screen.contains("does not count"), "{screen}");
     }
 }
 
@@ -389,4 +404,111 @@ fn notify_stops_at_a_webhook_that_is_gone() {
         (world.run(&["notify"]).code, texts.try_iter().count()),
         (1, 1)
     );
+}
+
+/// An approved call, and one beside it for the same commit that is then rejected.
+fn approved_beside_rejected(office: &Office, more: &[&str]) -> [String; 2] {
+    let approved = office.approved(DEPLOY);
+    let rejected = office.job.ask(&[PROD, more].concat(), &["--", "true"]);
+    office.approver.answer("reject", &rejected, &[]);
+    [approved, rejected]
+}
+
+#[test]
+fn a_call_that_stands_rejected_by_another_takes_a_rejection_of_its_own() {
+    for office in Office::each() {
+        let [approved, rejected] = approved_beside_rejected(&office, &[]);
+        office.approver.answer("reject", &approved, &["--amend"]);
+        let amended = office
+            .approver
+            .run(&["approvals", "approve", &rejected, "--amend", "--yes"]);
+        assert!(amended.stderr.contains(&format!("call:{approved}")));
+        assert_eq!(
+            (office.job.try_exec(PROD, DEPLOY).0, office.job.marks()),
+            (125, 0)
+        );
+    }
+}
+
+#[test]
+fn an_approval_from_before_a_rejection_revives_neither_under_another_title_nor_at_its_expiry() {
+    for office in Office::each() {
+        let [_, rejected] = approved_beside_rejected(&office, &["--expires", "5s"]);
+        office
+            .job
+            .ask(&["--title", "Staging", "--again"], &["--", "true"]);
+        assert_eq!(office.job.try_exec(PROD, DEPLOY).0, 125);
+        eventually(|| {
+            (!office
+                .approver
+                .run(&["approvals", "show", &rejected])
+                .stdout
+                .contains("expires"))
+            .then_some(())
+        });
+        assert_eq!(
+            (office.job.try_exec(PROD, DEPLOY).0, office.job.marks()),
+            (125, 0)
+        );
+    }
+}
+
+#[test]
+fn a_request_that_would_take_back_what_ran_after_it_was_asked_for_is_overtaken() {
+    for office in Office::each() {
+        let job = &office.job;
+        job.sh(&format!("git tag v1; {COMMIT} -m v2; git tag v2"));
+        office.approved(DEPLOY);
+        job.sh(&format!(
+            "git checkout -q v1; {COMMIT} -m hotfix; git tag hotfix"
+        ));
+        office.approved(DEPLOY);
+        let codes = ["v2", "hotfix"].map(|tag| {
+            job.sh(&format!("git checkout -q {tag}"));
+            job.try_exec(PROD, DEPLOY).0
+        });
+        assert_eq!(codes, [0, 125]);
+    }
+}
+
+#[test]
+fn shallow_clones_run_in_order_and_say_what_they_cannot_tell() {
+    let team = Team::new();
+    let job = team.job();
+    let first = job.ask(PROD, DEPLOY);
+    job.sh(&format!(
+        "git tag v1; {COMMIT} -m v2; {COMMIT} -m v3; git tag v3; git rev-parse v1 v3 > .git/shallow"
+    ));
+    let second = job.ask(PROD, DEPLOY);
+    for (id, tag, may_go_back) in [(first, "v1", false), (second, "v3", true)] {
+        let shown = team.desk.show(&id);
+        assert_eq!(
+            json!([shown["goes_back"], shown["may_go_back"]]),
+            json!([false, may_go_back])
+        );
+        team.approve("ada", &id);
+        job.sh(&format!("git checkout -q {tag}"));
+        assert_eq!(job.try_exec(PROD, DEPLOY).0, 0);
+    }
+    job.sh(&format!(
+        "{COMMIT} -m v4; git rev-parse HEAD >> .git/shallow"
+    ));
+    assert_eq!(team.desk.show(&job.ask(PROD, DEPLOY))["goes_back"], false);
+}
+
+#[test]
+fn the_order_holds_over_another_protocol_and_after_the_line_is_deleted() {
+    let team = Team::new();
+    let (old, new) = (team.job(), team.job());
+    let options = [PROD, &["--remote", &team.url]].concat();
+    old.sh("git remote set-url origin ssh://git@git.example:2222/shop.git");
+    new.sh(&format!(
+        "git remote set-url origin https://git.example/shop; {COMMIT} -m v2"
+    ));
+    for job in [&old, &new] {
+        team.approve("ada", &job.ask(&options, DEPLOY));
+    }
+    assert_eq!(new.try_exec(&options, DEPLOY).0, 0);
+    team.in_remote("git for-each-ref --format='delete %(refname)' 'refs/rstackctl/live/line-*' | git update-ref --stdin");
+    assert_eq!(old.try_exec(&options, DEPLOY).0, 125);
 }

@@ -267,6 +267,16 @@ impl Proposal<AnswerPlan> for Answering {
         steps
     }
 
+    fn warnings(&self, plan: &AnswerPlan) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for details in plan.to_answer() {
+            if let (RequestDetails::Call(details), Verdict::Approve) = (details, self.verdict) {
+                warnings.extend(details.call.cautions());
+            }
+        }
+        warnings
+    }
+
     fn caveat(&self, plan: &AnswerPlan) -> Option<String> {
         let mut partly_shown = 0;
         for details in plan.to_answer() {

@@ -1,8 +1,8 @@
 //! What an approver reads of a command, besides the command itself.
 
 use crate::core::base::{js, words};
+use crate::core::calls::EvaluatedCall;
 use crate::core::calls::{AskersWord, Attachment, Work};
-use crate::core::calls::{Direction, EvaluatedCall};
 use crate::core::desk::requests::CallDetails;
 use crate::ui::{Page, Tone, text};
 
@@ -10,23 +10,16 @@ const COMMITS_SHOWN: usize = 3;
 
 /// What must be read before all else: that a deploy goes back, was rejected, or follows one that may still run.
 pub fn draw_lead(page: &mut Page, call: &EvaluatedCall) {
-    let ticket = call.log.request.ticket.clone().unwrap_or_default();
-    match ticket.direction {
-        Direction::Back(Some(commits)) => page.say(
-            Tone::Bad,
-            &format!("This goes back by {}.", words::count(commits, "commit")),
-        ),
-        Direction::Back(None) => page.say(
-            Tone::Bad,
-            "This goes back to a commit that was asked for before the one that last ran.",
-        ),
-        Direction::Unknown => page.say(
-            Tone::Warning,
-            "This may go back: the asker's clone lacks the commit that last ran.",
-        ),
-        Direction::Forward => {}
+    for caution in call.cautions() {
+        page.say(Tone::Bad, &page.brief(&caution, 3));
     }
-    if let Some(rejection) = &ticket.rejection {
+    if let Some(rejection) = call
+        .log
+        .request
+        .ticket
+        .as_ref()
+        .and_then(|ticket| ticket.rejection.as_ref())
+    {
         page.say(
             Tone::Bad,
             &page.brief(
@@ -34,9 +27,6 @@ pub fn draw_lead(page: &mut Page, call: &EvaluatedCall) {
                 3,
             ),
         );
-    }
-    if let Some(lost) = call.line.without_end() {
-        page.say(Tone::Bad, &format!("{lost} has no end on record, and may still be running. Approve only once you know that it has stopped."));
     }
 }
 

@@ -115,6 +115,8 @@ struct PrintedCall {
     title: Option<String>,
     /// The call's commit lacks some of what last ran under its title.
     goes_back: bool,
+    /// The asker's clone is too shallow to tell that.
+    may_go_back: bool,
     askers_word: Option<AskersWord>,
     session: Option<Session>,
 }
@@ -233,6 +235,7 @@ impl From<GateDetails> for PrintedGate {
 impl From<&CallDetails> for PrintedCall {
     fn from(details: &CallDetails) -> Self {
         let request = details.call.log.request.clone();
+        let direction = details.call.direction();
         let scene = request.scene.unwrap_or_default();
         let env = match &request.call.work {
             Work::Exec { env, .. } => env.clone(),
@@ -243,9 +246,8 @@ impl From<&CallDetails> for PrintedCall {
             attachments: request.call.work.attachments().to_vec(),
             env,
             title: request.title,
-            goes_back: request
-                .ticket
-                .is_some_and(|ticket| matches!(ticket.direction, Direction::Back(_))),
+            goes_back: matches!(direction, Direction::Back(_)),
+            may_go_back: direction == Direction::Unknown,
             askers_word: Some(request.said).filter(|said| !said.is_empty()),
             session: scene.session,
             call: Some(ShownCall {

@@ -385,6 +385,10 @@ impl WaitHooks for Exec<'_> {
         };
         if let Some(news) = of_line.as_ref().filter(|_| of_line != self.said_of_line) {
             self.say(|page| page.line(&format!("{}: {news}.", id.artifact())));
+            // The channel may have seen it approved.
+            if call.line.has_no_end && !call.state.is_approved() && !call.answers.is_empty() {
+                self.has_asked(call);
+            }
         }
         self.said_of_line = of_line;
         if call.state.is_approved() {

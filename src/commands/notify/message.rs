@@ -98,8 +98,11 @@ fn code_span(text: &str, format: Format) -> String {
     }
 }
 
-/// What `--details` adds: the command, and what is at stake. It has nothing that would be written to a file.
-pub fn details(call: &EvaluatedCall) -> Vec<String> {
+/// A call's cautions and, under `--details`, its command and what is at stake. It has nothing that would be written to a file.
+pub fn details(call: &EvaluatedCall, with_command: bool) -> Vec<String> {
+    if !with_command {
+        return call.cautions();
+    }
     let request = &call.log.request;
     let command = match &request.call.work {
         Work::Exec { args, .. } => Vec::from_iter(args.iter().map(|word| quote(word))).join(" "),
@@ -114,7 +117,11 @@ pub fn details(call: &EvaluatedCall) -> Vec<String> {
         .stakes()
         .map(|stakes| stakes.summary.join(". "))
         .filter(|summary| !summary.is_empty());
-    [command].into_iter().chain(stakes).collect()
+    call.cautions()
+        .into_iter()
+        .chain([command])
+        .chain(stakes)
+        .collect()
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

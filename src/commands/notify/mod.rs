@@ -217,14 +217,15 @@ impl View for Deliveries {
 }
 
 impl OpenItems {
-    fn details_of(&self, item: &Item) -> Vec<String> {
+    fn details_of(&self, item: &Item, with_command: bool) -> Vec<String> {
         let name = if item.run_id.is_none() {
             item.artifact.as_ref()
         } else {
             None
         };
         let call = name.and_then(|name| Calls::at(&self.place).named(name).ok()?);
-        call.as_ref().map(message::details).unwrap_or_default()
+        call.map(|call| message::details(&call, with_command))
+            .unwrap_or_default()
     }
 }
 

@@ -116,11 +116,7 @@ impl Notifier {
             let notice = Notice {
                 item: located.clone(),
                 reminder: last.is_some(),
-                details: if args.webhook.details {
-                    waiting.details_of(item)
-                } else {
-                    Vec::new()
-                },
+                details: waiting.details_of(item, args.webhook.details),
             };
             let Err(undelivered) = self.destination.deliver(&notice, args.timeout) else {
                 outbox.mark_delivered(item, now)?;

@@ -124,11 +124,7 @@ impl Webhook {
         let notice = Notice {
             item: Origin::new(place.clone(), globals, false).offer(item.remedy.clone(), item),
             reminder: false,
-            details: if self.sends_details {
-                message::details(call)
-            } else {
-                Vec::new()
-            },
+            details: message::details(call, self.sends_details),
         };
         self.insist(&message::text(&notice, self.format))
     }

@@ -55,7 +55,9 @@ impl CallAnswering {
         let said = call
             .deciding_answer()
             .and_then(|answer| answer.answer.comment.as_ref());
-        let says_nothing_new = self.comment.is_none() || self.comment.as_ref() == said;
+        // A call can also stand rejected by another of its line, and that rejection can be taken back.
+        let says_nothing_new = call.deciding_answer().is_some()
+            && (self.comment.is_none() || self.comment.as_ref() == said);
         let how = match (&call.state, self.verdict) {
             (State::Approved(_), Verdict::Approve) | (State::Rejected(_), Verdict::Reject)
                 if says_nothing_new =>

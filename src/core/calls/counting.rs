@@ -2,6 +2,8 @@
 use super::line::LineState;
 use super::log::CallerPolicy;
 use super::{CallAnswer, CallLog, CallRule};
+use crate::core::base::store::CallId;
+use crate::core::calls::Note;
 use crate::core::gate::{self, Answer, Proof, Verdict, same_name};
 use crate::core::trust::access::Managers;
 use crate::core::trust::operators::Operators;
@@ -20,6 +22,10 @@ pub(super) fn mark_faults(
         .map(|found| found.origin.position)
         .max()
         .max(log.damaged_at);
+    let lost = match log.closing_note() {
+        Some(Note::Used { follows, .. }) => follows.as_ref(),
+        _ => line.without_end().map(|lost| &lost.id),
+    };
     let mut counted: Vec<CallAnswer> = Vec::new();
     for mut found in found {
         let mut fault = match &policy.signers {
@@ -36,7 +42,7 @@ pub(super) fn mark_faults(
                         .to_owned()
                 })
                 .or_else(|| conflict_with_earlier(&found, &counted));
-            if let Some(lost) = line.without_end().map(|lost| lost.id.artifact())
+            if let Some(lost) = lost.map(CallId::artifact)
                 && !found
                     .origin
                     .occasion

@@ -16,7 +16,15 @@ pub(super) fn compare(
     latest: &Deploy,
     said: &mut AskersWord,
 ) -> Direction {
-    let last_ran = latest.commit.as_ref().and_then(|id| git.commit(id).ok()?);
+    // A shallow clone can have both commits, and not what joins them.
+    let is_joined = |id: &String| {
+        !is_shallow(git) || matches!(git.text(&["merge-base", id, "HEAD"]), Ok(Some(_)))
+    };
+    let last_ran = latest
+        .commit
+        .as_ref()
+        .and_then(|id| git.commit(id).ok()?)
+        .filter(is_joined);
     let since = last_ran.as_ref().and_then(|id| {
         git.text(&[
             "log",
@@ -42,6 +50,10 @@ pub(super) fn compare(
         0 => Direction::Forward,
         commits => Direction::Back(Some(commits)),
     }
+}
+
+pub(super) fn is_shallow(git: &Checkout) -> bool {
+    !matches!(git.text(&["rev-parse", "--is-shallow-repository"]), Ok(Some(answer)) if answer.trim() == "false")
 }
 
 pub(super) fn ancestors(git: &Checkout) -> Vec<String> {

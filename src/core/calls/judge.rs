@@ -7,11 +7,14 @@ use super::answers::{self, CallAnswer};
 use super::line::{LineId, LineState};
 use super::{CallLog, counting};
 use crate::core::base::error::Result;
+use crate::core::base::store::CallId;
 use crate::core::base::time::Time;
 use crate::core::base::words;
 use crate::core::calls::Calls;
+use crate::core::calls::Ending;
 use crate::core::calls::answers::CallEntries;
 use crate::core::calls::log::CallerPolicy;
+use crate::core::gate::Answer;
 use crate::core::gate::{self, Counting, Fact, GateRule, State, Verdict, same_name};
 use crate::core::trust::journal::Closing;
 use crate::core::trust::signatures::{Key, Signers};
@@ -35,6 +38,50 @@ pub struct EvaluatedCall {
     pub obstacle: Option<String>,
     /// The call's line. It is empty for a call that is closed or has no title.
     pub line: LineState,
+}
+
+/// What the other live calls of a line mean for one of them.
+#[derive(Default)]
+pub(super) struct OthersInLine {
+    /// The rejection of a request for the same commit.
+    pub rejection: Option<(CallId, Answer)>,
+    has_later_run: bool,
+}
+
+impl OthersInLine {
+    pub fn read(calls: &Calls, own: &CallLog, policy: &CallerPolicy) -> Result<Self> {
+        let mut found = Self::default();
+        let Some(line) = LineId::of(&own.request) else {
+            return Ok(found);
+        };
+        // A rejection outlasts its own request for those that were open beside it, so that no older approval revives.
+        let since = own.request.asked_at.min(calls.now());
+        let mut of_commit = Vec::new();
+        calls.store().each_live(&mut |other| {
+            if other.id == own.id || LineId::of(&other.request) != Some(line) {
+                return;
+            }
+            match other.closing() {
+                Some((Closing::Used, _)) => {
+                    found.has_later_run |= other.request.number() >= own.request.number()
+                        && other.ending() != Some(Ending::NotStarted)
+                }
+                None if other.request.expires_at > since
+                    && other.request.has_line_and_commit_of(&own.request) =>
+                {
+                    of_commit.push(other)
+                }
+                _ => {}
+            }
+        })?;
+        for other in of_commit {
+            let other = EvaluatedCall::alone(calls, other, policy.clone(), LineState::default())?;
+            if let Some(rejection) = other.standing_rejection() {
+                found.rejection = Some((other.log.id.clone(), rejection.answer.clone()));
+            }
+        }
+        Ok(found)
+    }
 }
 
 impl EvaluatedCall {
@@ -77,25 +124,17 @@ impl EvaluatedCall {
         if call.is_over || matches!(call.state, State::Rejected(_)) {
             return Ok(call);
         }
-        let mut others = Vec::new();
-        calls.store().each_live(&mut |other| {
-            if other.id != call.log.id
-                && other.over_since(calls.now()).is_none()
-                && other.request.has_line_and_commit_of(&call.log.request)
-            {
-                others.push(other);
-            }
-        })?;
-        for other in others {
-            let other = Self::alone(calls, other, policy.clone(), LineState::default())?;
-            if let State::Rejected(rejection) = &other.state {
-                call.obstacle = Some(format!(
-                    "{} rejected {}, and that holds for this title and commit",
-                    rejection.by,
-                    other.log.id.artifact()
-                ));
-                call.state = other.state;
-            }
+        let others = OthersInLine::read(calls, &call.log, &policy)?;
+        if call.line.latest.is_none() && others.has_later_run {
+            // The line's own record has been deleted.
+            (call.state, call.is_over, call.is_waited_for) = (State::Overtaken, true, false);
+        } else if let Some((id, rejection)) = others.rejection {
+            call.obstacle = Some(format!(
+                "{} rejected {}, and that holds for this title and commit",
+                rejection.by,
+                id.artifact()
+            ));
+            call.state = State::Rejected(Box::new(rejection));
         }
         Ok(call)
     }
@@ -203,7 +242,7 @@ impl EvaluatedCall {
                     .latest
                     .as_ref()
                     .map_or("a later call of this title has run".to_owned(), |latest| {
-                        format!("{latest} came later, and has run")
+                        format!("{latest} has run since this was asked for")
                     }),
             ),
             State::Approved(_) => self
@@ -295,9 +334,11 @@ impl EvaluatedCall {
 
     /// The rejection that stood when it was noted as run.
     pub fn ignored_rejection(&self) -> Option<&CallAnswer> {
-        if self.state != State::Used {
-            return None;
-        }
+        self.standing_rejection()
+            .filter(|_| self.state == State::Used)
+    }
+
+    fn standing_rejection(&self) -> Option<&CallAnswer> {
         self.standing()
             .into_iter()
             .find(|answer| answer.answer.verdict == Verdict::Reject)

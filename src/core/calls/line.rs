@@ -55,9 +55,17 @@ pub struct LineState {
 }
 
 impl LineId {
-    /// One repository can be cloned over several protocols, and is still one.
+    /// One repository can be cloned over several protocols and ports, and is still one.
     pub fn of(request: &CallRequest) -> Option<Self> {
-        let repository = request.repository().map(|url| remote::host_and_path(url));
+        let repository = request.repository().map(|url| {
+            let (host, path) = remote::host_and_path(url);
+            (
+                host.trim_end_matches(|last: char| host.contains(':') && last.is_ascii_digit())
+                    .trim_end_matches(':')
+                    .to_owned(),
+                path,
+            )
+        });
         Some(Self(Fingerprint::of(json::compact(&(
             request.title.as_ref()?,
             repository,
@@ -94,15 +102,37 @@ impl Deploy {
             .map(|index| index + 1)
     }
 
-    /// Whether the request may no longer run. A slow pipeline can ask last for an older commit, so a request is also
-    /// overtaken by a newer commit that its approver was not told of.
-    pub(super) fn overtakes(&self, request: &CallRequest) -> bool {
-        let was_known = request
+    pub(super) fn was_known_to(&self, request: &CallRequest) -> bool {
+        request
             .ticket
             .as_ref()
-            .is_some_and(|ticket| ticket.after.as_ref() == Some(&self.id));
-        self.number >= request.number()
-            || (!was_known && self.commits_after(request.call.work.commit()).is_some())
+            .is_some_and(|ticket| ticket.after.as_ref() == Some(&self.id))
+    }
+
+    /// Whether the request's commit is known to have all that this deploy's had.
+    pub(super) fn is_contained_in(&self, request: &CallRequest) -> bool {
+        let ancestors = request.ticket.iter().flat_map(|ticket| &ticket.ancestors);
+        self.commit.as_ref().is_none_or(|own| {
+            request
+                .call
+                .work
+                .commit()
+                .into_iter()
+                .chain(ancestors)
+                .any(|id| own.starts_with(id))
+        })
+    }
+
+    /// Whether the request may no longer run. A slow pipeline can ask last for an older commit, so a request is also
+    /// overtaken if it would take back commits that have run since it was asked for.
+    pub(super) fn overtakes(&self, request: &CallRequest) -> bool {
+        let has_history = request
+            .ticket
+            .as_ref()
+            .is_some_and(|ticket| ticket.has_history);
+        let takes_back = self.commits_after(request.call.work.commit()).is_some()
+            || (has_history && !self.is_contained_in(request));
+        self.number >= request.number() || (takes_back && !self.was_known_to(request))
     }
 
     /// A time that is far ahead comes from a broken clock, and must not hold the line for good.

@@ -58,6 +58,9 @@ pub enum Note {
         nonce: String,
         by: String,
         at: Time,
+        /// The deploy before it, if that had no end. Only the approvals that followed it were counted.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        follows: Option<CallId>,
     },
     Ended {
         at: Time,

@@ -5,6 +5,8 @@ use super::location::Location;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum GateError {
+    #[error("it is approved, but {0}")]
+    LineBusy(String),
     #[error("{artifact} is {state}")]
     NotApproved {
         artifact: String,
@@ -75,9 +77,10 @@ pub enum GateError {
 impl GateError {
     pub fn code(&self) -> Code {
         match self {
-            Self::NotApproved { .. } | Self::NotProven { .. } | Self::NotReleased(_) => {
-                Code::NotApproved
-            }
+            Self::LineBusy(_)
+            | Self::NotApproved { .. }
+            | Self::NotProven { .. }
+            | Self::NotReleased(_) => Code::NotApproved,
             Self::NoRelease(_) => Code::Usage,
             Self::Rejected { .. } => Code::Rejected,
             Self::AlreadyAnswered { .. } => Code::AlreadyResolved,

@@ -98,9 +98,12 @@ impl PendingCall<'_> {
                 self.latest = Some(call.clone());
                 return Err(rejected(answer));
             }
-            self.store
-                .add(&call.log, &Note::Replaced { at: own.asked_at })?;
-            has_replaced = true;
+            // Another line's rejection holds there for other requests too.
+            if LineId::of(&call.log.request).is_none_or(|line| Some(line) == LineId::of(own)) {
+                self.store
+                    .add(&call.log, &Note::Replaced { at: own.asked_at })?;
+                has_replaced = true;
+            }
         }
         Ok(has_replaced)
     }
@@ -115,7 +118,7 @@ impl PendingCall<'_> {
             && theirs.scene.as_ref().is_none_or(|scene| scene.covers(&self.asking.scene))
             // A rejection holds for a call that may be the same, and an approval only for one that is.
             && self.unmasked.is_bound_by(theirs) == Some(true)
-            && !is_asked_otherwise
+            && !is_asked_otherwise && !matches!(call.state, State::Rejected(_))
             && theirs.expires_at <= own.expires_at
     }
 
@@ -135,6 +138,10 @@ impl PendingCall<'_> {
                 .saturating_add(1),
             ..Ticket::default()
         };
+        if let Some(git) = &self.checkout {
+            ticket.ancestors = history::ancestors(git);
+            ticket.has_history = !history::is_shallow(git);
+        }
         let mut earlier = Vec::from_iter(
             related
                 .iter()

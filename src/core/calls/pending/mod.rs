@@ -5,7 +5,6 @@ mod asking;
 use std::any::Any;
 use std::path::PathBuf;
 
-use super::history;
 use super::hold::Hold;
 use super::line::{Deploy, LineChange, LineId};
 use super::secrets::Unmasked;
@@ -17,6 +16,7 @@ use crate::core::base::error::{CallError, Result, SignatureError};
 use crate::core::base::git::Checkout;
 use crate::core::base::store::{CallId, FormatVersion, Place, Problems, UserState};
 use crate::core::base::time::Time;
+use crate::core::calls::judge::OthersInLine;
 use crate::core::calls::log::CallerPolicy;
 use crate::core::calls::{AskersWord, Calls, EnforcedCall, Trust, Work};
 use crate::core::gate::Answer;
@@ -143,7 +143,7 @@ impl<'p> PendingCall<'p> {
                         let _ = self.end(Ending::NotStarted);
                         return Err(CallError::Changed("the line".to_owned()).into());
                     }
-                    return self.grant(&|| check(&log.request));
+                    return self.grant(log, check);
                 }
                 State::Overtaken => {
                     if log.closing().is_some()
@@ -168,6 +168,7 @@ impl<'p> PendingCall<'p> {
                             nonce: digest::random::<16>(),
                             by: self.asking.by.clone(),
                             at: now,
+                            follows: evaluated.line.without_end().map(|lost| lost.id.clone()),
                         })
                         .clone();
                     self.hold = self.hold_for(evaluated)?;
@@ -183,7 +184,7 @@ impl<'p> PendingCall<'p> {
                             is_waited_for: false,
                             ..evaluated.clone()
                         });
-                        return self.grant(&|| check(&log.request));
+                        return self.grant(log, check);
                     }
                 }
                 // Someone's fast clock has tidied it away, and no approver would ever see it.
@@ -316,11 +317,11 @@ impl<'p> PendingCall<'p> {
             id: call.log.id.clone(),
             number: request.number(),
             commit: request.call.work.commit().cloned(),
-            ancestors: self
-                .checkout
-                .as_ref()
-                .map(history::ancestors)
-                .unwrap_or_default(),
+            ancestors: request
+                .ticket
+                .iter()
+                .flat_map(|ticket| ticket.ancestors.clone())
+                .collect(),
             by: self.asking.by.clone(),
             caller: self.caller.clone(),
             seen_at: self.place.now(),
@@ -401,13 +402,15 @@ impl<'p> PendingCall<'p> {
         Ok(is_hidden || !self.has_noted_policy || self.is_alone(&call.log))
     }
 
-    /// A push takes long enough for a file to change meanwhile.
-    fn grant(&self, check: &dyn Fn() -> Result<()>) -> Result<Progress> {
-        if let Place::Remote(_) = self.place
-            && let Err(error) = check()
-        {
-            let _ = self.end(Ending::NotStarted);
-            return Err(error);
+    /// A push takes long enough for a file to change meanwhile, or for another request of the line to be rejected.
+    fn grant(&self, log: &CallLog, check: &dyn Fn(&CallRequest) -> Result<()>) -> Result<Progress> {
+        if let Place::Remote(_) = self.place {
+            let others = OthersInLine::read(&Calls::at(self.place), log, &self.policy)?;
+            let refusal = others.rejection.map(|(_, answer)| rejected(&answer));
+            if let Some(error) = refusal.or_else(|| check(&log.request).err()) {
+                let _ = self.end(Ending::NotStarted);
+                return Err(error);
+            }
         }
         Ok(Progress::Granted)
     }

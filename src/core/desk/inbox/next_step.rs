@@ -111,6 +111,9 @@ impl NextStep {
                         format!("{} more must approve", call.still_needed()),
                         request.remedy(),
                     ),
+                    State::Approved(_) if let Some(running) = call.line.running() => {
+                        Self::nobody(&format!("it can run once {running} has ended"))
+                    }
                     State::Approved(_) if !call.is_waited_for => Self::operator(
                         "have the caller try again; the same call then runs once",
                         None,

@@ -1,6 +1,7 @@
 //! What a script is told when it asks whether a request is approved, once or again and again.
 
 use super::{Request, reload};
+use crate::core::base::error::GateError;
 use crate::core::base::error::{Error, InputError, Result};
 use crate::core::base::store::{Place, Project};
 use crate::core::calls::{Calls, EnforcedCall};
@@ -33,7 +34,9 @@ pub fn judge(
                 call.note().as_deref(),
                 call.comment().as_deref(),
             );
-            Ok((call, approved.err()))
+            let is_busy = call.state().is_approved() && enforced.permit().is_none();
+            let busy = is_busy.then(|| GateError::LineBusy(call.note().unwrap_or_default()).into());
+            Ok((call, approved.err().or(busy)))
         }
     }
 }
