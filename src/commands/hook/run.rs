@@ -70,26 +70,24 @@ struct Cli {
 
 /// The exit code, or nothing if only help was asked for.
 pub fn main() -> Option<u8> {
-    let outcome = std::panic::catch_unwind(|| match Cli::try_parse() {
-        Ok(cli) => Some(answer(&cli)),
+    // Any other exit code than this would let the tool run.
+    std::panic::set_hook(Box::new(|panic| {
+        std::process::exit(stop(&format!("it has a bug: {panic}")).into())
+    }));
+    match Cli::try_parse() {
+        Ok(cli) => Some(answer(&cli).map_or_else(|error| stop(&error.message), |()| 0)),
         Err(help) if !help.use_stderr() => None,
-        Err(misuse) => Some(Err(CommandError::new(
-            Code::Usage,
-            misuse.to_string().trim_start_matches("error: "),
-        ))),
-    });
-    let cause = match outcome {
-        Ok(None) => return None,
-        Ok(Some(Ok(()))) => return Some(0),
-        Ok(Some(Err(error))) => error.message,
-        Err(_) => "it has a bug".to_owned(),
-    };
+        Err(misuse) => Some(stop(misuse.to_string().trim_start_matches("error: "))),
+    }
+}
+
+fn stop(cause: &str) -> u8 {
     let cause =
         text::escape_unsafe(&cause.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned();
     let _ = Stream::Err.write(&format!(
         "rstackctl could not check this call, so it did not run. Tell the user: {cause}\n"
     ));
-    Some(STOP)
+    STOP
 }
 
 fn answer(cli: &Cli) -> Result<()> {
