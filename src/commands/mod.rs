@@ -342,9 +342,9 @@ fn duration(text: &str) -> std::result::Result<Duration, String> {
 }
 
 fn parse_time(text: &str) -> std::result::Result<Time, &'static str> {
-    // The table is in UTC, so a time that is copied from it must be read in UTC.
+    // Tables are in local time, and so is what is copied from them. JavaScript would read a bare date as UTC.
     if text.as_bytes().get(4) == Some(&b'-')
-        && let Some(time) = Date::parse(&format!("{text}Z"))
+        && let Some(time) = Date::parse(&format!("{text}T00:00"))
             .time()
             .or(Date::parse(text).time())
     {

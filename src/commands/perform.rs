@@ -8,6 +8,7 @@ use super::context::Context;
 use super::identify::{self, Credentials};
 use crate::core::base::error::{self, AccessError, Code};
 use crate::core::base::store::{Place, Project};
+use crate::core::base::words;
 use crate::core::desk::AllWings;
 use crate::core::desk::inbox::{NextStep, Party};
 use crate::core::rstack::run::Snapshot;
@@ -17,6 +18,7 @@ use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, Tone, Vi
 
 /// The gap, the menu and the question that follow a description.
 const PROMPT_ROWS: usize = 7;
+const NOTHING_WAITS: &str = "nothing waits on this";
 
 /// How a change is put to a person.
 pub trait Proposal<P> {
@@ -248,7 +250,7 @@ fn next_steps<At, C: Change<At>>(
         );
     }
     if steps.is_empty() {
-        steps.push(NextStep::nobody("nothing waits on this"));
+        steps.push(NextStep::nobody(NOTHING_WAITS));
     }
     steps
         .into_iter()
@@ -397,12 +399,14 @@ impl<V: View> View for Performed<V> {
             self.view.advise(page);
         }
         for PrintedStep { who, what, command } in &self.next_steps {
-            let who = match who {
-                Party::Operator => "an operator",
-                Party::Agent => "the agent",
-                Party::Nobody => "nobody",
-            };
-            page.labelled(Tone::Command, "next", &format!("{who}: {what}"));
+            match who {
+                Party::Operator => page.labelled(Tone::Command, "next", what),
+                Party::Agent => {
+                    page.labelled(Tone::Command, "next", &format!("the agent's turn: {what}"))
+                }
+                Party::Nobody if what == NOTHING_WAITS => {}
+                Party::Nobody => page.say(Tone::Faint, &words::sentence(what)),
+            }
             if let Some(command) = command {
                 page.command(6, &command.with_show_for_approve());
             }

@@ -33,6 +33,8 @@ pub enum Column {
     /// Left out when there is no room.
     Optional(&'static str),
     Prose(&'static str),
+    /// Cut short, so that its row stays on one line.
+    Clipped(&'static str),
     /// Run ids, which may be shortened to a part that still names the run.
     Run,
 }
@@ -79,6 +81,21 @@ pub(super) fn draw(page: &mut Page, columns: &[Column], mut rows: Vec<Row>) {
         && let Some(last) = measured.iter().rposition(is_optional)
     {
         measured.remove(last);
+    }
+    if let Some(own) = measured
+        .iter()
+        .find(|own| matches!(own.column, Column::Clipped(_)))
+        && !fits(&measured)
+    {
+        let others = total(measured.iter().map(|own| own.width)) - own.width;
+        let room = limit.saturating_sub(others).max(NARROWEST_PROSE);
+        for row in &mut rows {
+            let text = &mut row.cells[own.index].text;
+            *text = dialoguer::console::truncate_str(text, room, "…").into_owned();
+        }
+        let kept = Vec::from_iter(measured.iter().map(|own| own.index));
+        measured = measure(columns, &rows);
+        measured.retain(|own| kept.contains(&own.index));
     }
 
     if total(measured.iter().map(Measured::narrowest)) > limit {
@@ -294,7 +311,10 @@ impl Row {
 impl Column {
     fn header(self) -> &'static str {
         match self {
-            Self::Whole(header) | Self::Optional(header) | Self::Prose(header) => header,
+            Self::Whole(header)
+            | Self::Optional(header)
+            | Self::Prose(header)
+            | Self::Clipped(header) => header,
             Self::Run => "RUN",
         }
     }

@@ -108,18 +108,8 @@ pub fn age(time: Option<Time>) -> String {
     }
 }
 
-/// To the minute, in UTC.
 pub fn minute(time: Option<Time>) -> String {
-    time.map_or_else(
-        || "-".to_owned(),
-        |time| {
-            time.to_string()
-                .replace('T', " ")
-                .chars()
-                .take(16)
-                .collect()
-        },
-    )
+    time.map_or_else(|| "-".to_owned(), Time::local_minute)
 }
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ use crate::commands::{attribution, complete, examples, pick};
 use crate::core::base::digest::Digest;
 use crate::core::base::error::Code;
 use crate::core::base::remedy::Remedy;
+use crate::core::base::store::Project;
 use crate::core::base::store::{Place, TaskId, json};
 use crate::core::base::time::{MINUTE, Time};
 use crate::core::desk::hook;
@@ -105,6 +106,9 @@ pub struct Answers {
     standing_until: Option<Time>,
     #[serde(skip)]
     has_hook: bool,
+    /// Only the user answers in their home, so they go by no name there.
+    #[serde(skip)]
+    is_home: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -230,6 +234,7 @@ impl Answers {
             standing_until: approvals
                 .iter()
                 .find_map(|answered| answered.approval.standing_until),
+            is_home: place.project().is_some_and(Project::is_home),
             has_hook: approvals.iter().any(|approval| approval.to_paste.is_some())
                 && place.project().is_some_and(hook::is_installed),
             approvals,
@@ -365,7 +370,7 @@ impl View for Answers {
 
     fn render(&self, page: &mut Page) {
         for AnsweredApproval { answered, .. } in &self.approvals {
-            draw_outcome(page, answered);
+            draw_outcome(page, answered, self.is_home);
             self.draw_words(page, answered);
         }
     }
@@ -425,6 +430,7 @@ fn draw_outcome(
         by,
         ..
     }: &Answered,
+    is_home: bool,
 ) {
     let what = match request.run_id() {
         Some(run) => format!("{} in {run}", request.name()),
@@ -453,10 +459,14 @@ fn draw_outcome(
         ),
     };
     let status = json::word(&status);
-    let first = attribution::name(
-        request.answered_by().as_deref().unwrap_or("someone"),
-        request.proof(),
-    );
+    let first = if is_home {
+        "you".to_owned()
+    } else {
+        attribution::name(
+            request.answered_by().as_deref().unwrap_or("someone"),
+            request.proof(),
+        )
+    };
     if *already {
         page.line(&format!("Already {status} by {first}: {what}"));
     } else if let Some(by) = by {
@@ -472,12 +482,18 @@ fn draw_outcome(
         } else {
             Tone::Plain
         };
-        page.say(tone, &format!("{first} {status} {what}"));
+        page.say(
+            tone,
+            &format!("{} {status} {what}", if is_home { "You" } else { &first }),
+        );
     }
     if let Request::Call(call) = request
-        && call.standing_until().is_some()
+        && let Some((until, covered)) = call.standing_until().zip(call.similar_calls())
     {
-        page.field("Standing", &note);
+        page.line(&format!(
+            "Until {}, that also covers {covered}.",
+            until.local_minute()
+        ));
     }
 }
 

@@ -42,7 +42,7 @@ pub fn draw(page: &mut Page, details: &CallDetails) {
     page.field(
         "Asked by",
         &format!(
-            "{}, {} UTC",
+            "{}, {}",
             page.brief(&asked.by, 1),
             text::minute(Some(asked.asked_at))
         ),
@@ -62,7 +62,7 @@ pub fn draw(page: &mut Page, details: &CallDetails) {
             "Effect",
             Tone::Strong,
             &format!(
-                "{} It expires at {} UTC.",
+                "{} It expires at {}.",
                 CallDetails::EFFECT,
                 text::minute(Some(asked.expires_at))
             ),
@@ -230,7 +230,7 @@ pub fn draw_reminder(page: &mut Page, details: &CallDetails) {
 
 pub fn how_long_rejected(call: &EvaluatedCall) -> String {
     format!(
-        "A rejection also answers this same call until {} UTC.",
+        "A rejection also answers this same call until {}.",
         text::minute(Some(call.log.request.expires_at)),
     )
 }

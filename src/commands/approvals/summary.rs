@@ -188,7 +188,7 @@ pub fn past_answer(past: &PastAnswer) -> String {
         comment = format!(", sending back {}{comment}", TaskId::join(&past.reopened));
     }
     format!(
-        "{}{doubt} by {}, {} UTC{comment}",
+        "{}{doubt} by {}, {}{comment}",
         js::cut(status, 20),
         attribution::name(js::cut(approver, 60), past.proof),
         text::minute(past.timestamp)
@@ -224,11 +224,7 @@ fn request(page: &mut Page, details: &GateDetails) {
     if let Some(name) = &request.asked.by {
         page.field(
             "Asked by",
-            &format!(
-                "{}, {} UTC",
-                brief(page, name),
-                text::minute(request.asked.at)
-            ),
+            &format!("{}, {}", brief(page, name), text::minute(request.asked.at)),
         );
     }
     if let Some(reason) = &details.reason {
@@ -557,10 +553,7 @@ fn file_name(path: &str) -> String {
 }
 
 pub fn restore(page: &mut Page, preview: &RestorePreview) {
-    page.field(
-        "Saved",
-        &format!("{} UTC", text::minute(preview.checkpoint_created_at)),
-    );
+    page.field("Saved", &text::minute(preview.checkpoint_created_at));
     changes(page, &preview.changes);
     if preview.empties_stage {
         warn_of_emptying(page, preview.stage_id.id());

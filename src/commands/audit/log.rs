@@ -33,7 +33,7 @@ use crate::ui::{Cell, CommandError, Page, Reply, Result, Row, Tone, View, text};
     "audit log --csv > audit.csv", "audit log --latest --remote origin",
 ]))]
 pub struct LogArgs {
-    /// Only from this time on: a date or a time, in UTC unless it names a zone, or a length of time
+    /// Only from this time on: a date or a time, local unless it names a zone, or a length of time
     /// such as 7d
     #[arg(long, value_name = "T", value_parser = parse_time)]
     since: Option<Time>,
@@ -216,7 +216,7 @@ impl Timeline {
             return;
         }
         let columns = [
-            Whole("WHEN (UTC)"),
+            Whole("WHEN"),
             Prose("WHO"),
             Whole("PROOF"),
             Prose("ACTION"),

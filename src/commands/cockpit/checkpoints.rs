@@ -54,7 +54,7 @@ impl View for CheckpointList {
             Whole("STATE"),
             Whole("PHASE"),
             Whole("FILES"),
-            Whole("SAVED (UTC)"),
+            Whole("SAVED"),
         ];
         page.table(&columns, self.checkpoints.iter().map(row));
     }

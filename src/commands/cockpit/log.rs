@@ -48,7 +48,7 @@ impl View for Ledger {
             .collect();
         page.allow_pager();
         let columns = [
-            Whole("WHEN (UTC)"),
+            Whole("WHEN"),
             Prose("WHO"),
             Whole("ACTION"),
             Run,

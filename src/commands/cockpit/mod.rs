@@ -121,11 +121,6 @@ impl<R> Receipt<R> {
                     self.key
                 ),
             )
-        } else {
-            page.say(
-                Tone::Faint,
-                &format!("With --key {}, this would not be done twice.", self.key),
-            )
         }
     }
 }

@@ -74,7 +74,7 @@ impl Proposal<ActionPlan<Reopen>> for CockpitAction<Reopen> {
             &format!("It becomes {}. {attempts}", json::word(&work.becomes)),
         );
         if let Some(claim) = &work.claim {
-            page.toned_field("Claim", Tone::Warning, &format!("It was claimed at {} UTC, and that attempt still counts. If an agent is at work on it, RStack will refuse its report.", text::minute(claim.claimed_at)));
+            page.toned_field("Claim", Tone::Warning, &format!("It was claimed at {}, and that attempt still counts. If an agent is at work on it, RStack will refuse its report.", text::minute(claim.claimed_at)));
         }
         if let Some(told) = &work.telling {
             summary::told(page, told);

@@ -163,7 +163,7 @@ impl Proposal<ActionPlan<Undo>> for CockpitAction<Undo> {
         page.field(
             "Restored",
             &format!(
-                "by {}, {} UTC",
+                "by {}, {}",
                 work.restored_by,
                 text::minute(Some(work.restored_at))
             ),

@@ -115,7 +115,7 @@ impl View for DecisionList {
 impl View for DecisionLog {
     fn render(&self, page: &mut Page) {
         let columns = [
-            Whole("WHEN (UTC)"),
+            Whole("WHEN"),
             Whole("WHO"),
             Whole("PROOF"),
             Whole("STATUS"),

@@ -74,7 +74,7 @@ pub fn draw(page: &mut Page, decision: &DecisionWithProof, goal: Option<&str>) {
         page.field(
             "Given by",
             &format!(
-                "{}, {} UTC",
+                "{}, {}",
                 attribution::name(&decision.resolved_by, decision.proof()),
                 text::minute(decision.closed_at())
             ),

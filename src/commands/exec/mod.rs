@@ -408,7 +408,7 @@ impl WaitHooks for Exec<'_> {
             }
             _ => self.say(|page| {
                 page.line(&format!(
-                    "Waiting for {} of {} (\"{}\"), which expires at {} UTC. Ctrl-C withdraws it, unless someone has approved.",
+                    "Waiting for {} of {} (\"{}\"), which expires at {}. Ctrl-C withdraws it, unless someone has approved.",
                     text::count(call.still_needed(), "approval"),
                     id.artifact(),
                     request.summary(),

@@ -122,7 +122,10 @@ pub fn uninstall(
     context: &Context,
     UninstallArgs { agents, consent }: UninstallArgs,
 ) -> Result<Reply> {
-    let owner = context.scope.project_or_new_home(consent.dry_run)?;
+    let owner = context
+        .scope
+        .project_or_new_home(consent.dry_run)
+        .map_err(|error| error.hint("for your own hook, run `rstackctl hook uninstall --user`"))?;
     let (agents, damage) = usable(&owner, agents)?;
     let change = HookChange {
         agents: agents.into_iter().map(|agent| (agent, None)).collect(),
@@ -273,10 +276,12 @@ impl Proposal<HookPlan> for HookChange {
 
     fn next_steps(&self, place: &Place, plan: &HookPlan) -> Vec<NextStep> {
         if !self.installs() {
-            return vec![NextStep::operator(
-                "restart any agent that is running",
-                None,
-            )];
+            return vec![
+                NextStep::operator("restart any agent that is running", None),
+                NextStep::nobody(
+                    "the saved copies of your files stay, until `rstackctl undo --forget-all`",
+                ),
+            ];
         }
         let is_user_level = place.project().is_some_and(Project::is_home);
         let mut steps = Vec::new();
@@ -292,7 +297,7 @@ impl Proposal<HookPlan> for HookChange {
             );
         }
         steps.push(NextStep::operator(
-            "keep this open in another terminal, to answer what is held",
+            "to answer calls as they are held, keep this open in another terminal",
             Some(Remedy::Watch),
         ));
         steps

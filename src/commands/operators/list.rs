@@ -47,7 +47,7 @@ impl View for OperatorList {
             Whole("HAS"),
             Prose("ADDED BY"),
             Prose("ISSUED BY"),
-            Whole("ISSUED (UTC)"),
+            Whole("ISSUED"),
         ];
         listing::draw(
             page,

@@ -11,9 +11,10 @@ use crate::core::base::store::json;
 use crate::core::base::time::Time;
 use crate::core::desk::inbox::NextStep;
 use crate::core::desk::inbox::Party;
+use crate::core::desk::inbox::{self, Item};
 use crate::core::rstack::gates::{self, Queue};
 use crate::core::rstack::pipeline::RunStatus;
-use crate::ui::Column::Prose;
+use crate::ui::Column::Clipped;
 use crate::ui::Column::{Optional, Run, Whole};
 use crate::ui::text;
 use crate::ui::{Cell, Page, Reply, Result, Row, View};
@@ -50,6 +51,9 @@ pub struct ListedRun {
     /// What the run has cost so far.
     cost_usd: Option<Number>,
     archived: bool,
+    /// What it waits for, in a few words.
+    #[serde(skip)]
+    in_brief: String,
 }
 
 impl ListedRun {
@@ -60,7 +64,7 @@ impl ListedRun {
         }
     }
 
-    fn read(run: &crate::core::rstack::run::Run) -> Self {
+    pub fn read(run: &crate::core::rstack::run::Run) -> Self {
         let status = RunStatus::read(run);
         let archived = run.dir.as_path() != run.project.run_dir(&run.id).as_path();
         let waits_for = if archived {
@@ -82,9 +86,19 @@ impl ListedRun {
             .history()
             .ok()
             .and_then(|history| history.scanned.last_event_at);
+        let in_brief = match inbox::blocking(run).into_iter().min_by_key(Item::rank) {
+            _ if archived => "archived".to_owned(),
+            Some(item) if waits_for == Party::Operator => item.title,
+            _ => format!(
+                "{}: {}",
+                json::word(&status.next_action.kind),
+                status.next_action.text
+            ),
+        };
         Self {
             status,
             people,
+            in_brief,
             archived,
             waits_for,
             idle_since,
@@ -114,30 +128,30 @@ pub fn run(context: &Context, args: ListArgs) -> Result<Reply> {
 
 impl View for RunList {
     fn render(&self, page: &mut Page) {
-        let columns = [
-            Run,
-            Whole("TASKS"),
-            Whole("WAITS FOR"),
-            Whole("IDLE"),
-            Whole("COST"),
-            Prose("NEXT"),
-            Optional("GOAL"),
-        ];
-        listing::draw(page, &self.runs, &columns, "There are no runs.", |listed| {
-            let (run, next) = (&listed.status, &listed.status.next_action);
-            Row::new([
-                Cell::plain(&run.run_id),
-                Cell::plain(format!("{}/{}", run.tasks_passed, run.tasks_total)),
-                listed.whom().toned(super::tone(next.kind)),
-                Cell::plain(text::age(listed.idle_since)),
-                Cell::maybe(listed.cost_usd.map(|Number(cost)| format!("${cost:.2}"))),
-                Cell::plain(if listed.archived {
-                    "archived".to_owned()
-                } else {
-                    format!("{}: {}", json::word(&next.kind), next.text)
-                }),
-                Cell::maybe(run.goal.as_ref()),
-            ])
-        });
+        draw(page, &self.runs);
     }
+}
+
+pub fn draw(page: &mut Page, runs: &[Located<ListedRun>]) {
+    let columns = [
+        Run,
+        Whole("TASKS"),
+        Whole("WAITS FOR"),
+        Whole("IDLE"),
+        Whole("COST"),
+        Clipped("NEXT"),
+        Optional("GOAL"),
+    ];
+    listing::draw(page, runs, &columns, "There are no runs.", |listed| {
+        let (run, next) = (&listed.status, &listed.status.next_action);
+        Row::new([
+            Cell::plain(&run.run_id),
+            Cell::plain(format!("{}/{}", run.tasks_passed, run.tasks_total)),
+            listed.whom().toned(super::tone(next.kind)),
+            Cell::plain(text::age(listed.idle_since)),
+            Cell::maybe(listed.cost_usd.map(|Number(cost)| format!("${cost:.2}"))),
+            Cell::plain(&listed.in_brief),
+            Cell::maybe(run.goal.as_ref()),
+        ])
+    });
 }

@@ -163,7 +163,7 @@ impl ListedCall {
 
     fn introduce(&self, page: &mut Page) {
         page.line(&format!(
-            "{}, at {} UTC in {}:",
+            "{}, at {} in {}:",
             self.reference,
             text::minute(Some(self.at)),
             self.folder
@@ -239,7 +239,7 @@ impl Undone {
             [only] => only.introduce(page),
             [.., first] => {
                 page.line(&format!(
-                    "{} since {} UTC in {}",
+                    "{} since {} in {}",
                     words::count(self.copies.len(), "call"),
                     text::minute(Some(first.at)),
                     first.folder

@@ -32,6 +32,23 @@ impl Time {
         Self(self.0 - self.0.rem_euclid(DAY))
     }
 
+    /// The time as a person reads it: to the minute, in the machine's zone or that of `TZ`.
+    pub fn local_minute(self) -> String {
+        crate::platform::local_zone()
+            .to_datetime(self.instant())
+            .strftime("%F %R")
+            .to_string()
+    }
+
+    fn instant(self) -> Timestamp {
+        let bound = if self.0 < 0 {
+            Timestamp::MIN
+        } else {
+            Timestamp::MAX
+        };
+        Timestamp::from_millisecond(self.0).unwrap_or(bound)
+    }
+
     /// The form used in ids and folder names.
     pub fn stamp(self) -> String {
         self.to_string().replace([':', '.'], "-")
@@ -46,16 +63,7 @@ impl From<std::time::SystemTime> for Time {
 
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let bound = if self.0 < 0 {
-            Timestamp::MIN
-        } else {
-            Timestamp::MAX
-        };
-        write!(
-            f,
-            "{:.3}",
-            Timestamp::from_millisecond(self.0).unwrap_or(bound)
-        )
+        write!(f, "{:.3}", self.instant())
     }
 }
 

@@ -228,10 +228,8 @@ impl EvaluatedCall {
 
     /// What the status leaves unsaid, such as who must still approve.
     pub fn note(&self) -> Option<String> {
-        if let Some((until, similar_calls)) = self.standing_until().zip(self.similar_calls()) {
-            return Some(format!(
-                "until {until} its approval also covers {similar_calls}"
-            ));
+        if let Some(similar_calls) = self.standing_until().and(self.similar_calls()) {
+            return Some(format!("for now, its approval also covers {similar_calls}"));
         }
         let needed = self.quorum();
         match &self.state {

@@ -31,8 +31,17 @@ fn paths(command: &Command) -> Vec<String> {
     };
     match command.program.as_str() {
         _ if arguments.option(&["--help"]).is_some() => Vec::new(),
-        "tee" | "rimraf" | "trash" | "chown" | "chattr" | "rm" | "rmdir" | "unlink" | "shred"
-        | "touch" | "truncate" | "chmod" => operands().collect(),
+        "tee" | "rimraf" | "trash" | "rm" | "rmdir" | "unlink" | "shred" | "touch" | "truncate" => {
+            operands().collect()
+        }
+        // The first operand is the mode or the owner, unless an option such as `-x` or `--reference` gives that.
+        "chmod" | "chown" | "chattr" => {
+            let is_first_a_file = arguments
+                .options
+                .iter()
+                .any(|option| !["-R", "-f", "-v", "--recursive"].contains(&option.name.as_str()));
+            operands().skip(usize::from(!is_first_a_file)).collect()
+        }
         // `{}` stands for something in a folder. One that is named `secrets` is no secrets file.
         "mkdir" => operands().map(|folder| folder + "/{}").collect(),
         "dd" => operands()

@@ -167,12 +167,24 @@ impl HeldCall<'_> {
             Place::Project(_) => String::new(),
         };
         match error.code() {
-            Code::Rejected => Ok(format!(
-                "A person rejected this call, and it did not run: {error}\nDo not try it again, \
-                 or look for another way to do the same. It is refused without asking until {}, \
-                 unless they run `rstackctl approvals approve {reference} --amend{whereabouts}`.",
-                call.log.request.expires_at
-            )),
+            Code::Rejected => {
+                let has_reason = matches!(
+                    &error,
+                    Error::Call(CallError::Rejected {
+                        reason: Some(_),
+                        ..
+                    })
+                );
+                let advice = if has_reason {
+                    "Do as they say, and do not try this call again."
+                } else {
+                    "Do not try it again, or reach the same end another way. Ask the user what they want."
+                };
+                Ok(format!(
+                    "A person rejected this call, and it did not run: {error}\n{advice} It is refused without asking until {}, unless they run `rstackctl approve {reference} --amend{whereabouts}`.",
+                    call.log.request.expires_at.local_minute()
+                ))
+            }
             Code::Timeout => {
                 let mut text = format!(
                     "This call needs a person's approval under {}. Nobody has answered yet, so it \

@@ -224,7 +224,7 @@ pub fn ways_to_unblock(run: &Run) -> Vec<Remedy> {
         .collect()
 }
 
-pub(super) fn blocking(run: &Run) -> Vec<Item> {
+pub fn blocking(run: &Run) -> Vec<Item> {
     let queue = Queue::read(run.snapshot, Some(&run.id)).value;
     let alerts = Alerts::new(run.snapshot);
     let mut items = sources::run_items(run, &queue, &alerts, Filter::Blocking);
