@@ -8,6 +8,7 @@ use std::sync::Arc;
 use secrecy::SecretString;
 
 use super::scope::Scope;
+use crate::core::base::error::Code;
 use crate::core::base::remedy::Remedy;
 use crate::core::base::store::remote::Remote;
 use crate::core::base::store::{CallId, Place, Problems, Project, RunId};
@@ -60,23 +61,38 @@ impl Context {
         project
     }
 
-    /// Where the request of this name is: on the remote, unless the project here has it.
+    /// Where the request of this name is. A ref that the project here does not have is on the remote or, without one, may be in
+    /// the user's home.
     pub fn place_of(&self, id: Option<&str>, is_run_named: bool) -> Result<Place> {
-        let remote = match self.scope.remote.clone() {
-            Some(remote) if !is_run_named => remote,
-            _ => return Ok(self.project()?.into()),
-        };
-        let has_it = |local: &Place| {
+        let is_ref = id.is_some_and(|id| CallId::parse(id).is_some() || requests::is_prefix(id));
+        let has_it = |place: &Place| {
             id.is_some_and(|id| {
-                CallId::parse(id).is_none() || requests::find(local, id, None).is_ok()
+                !requests::find(place, id, None).is_err_and(|error| error.code() == Code::NotFound)
             })
         };
-        let local = self
-            .scope
-            .project_if_any()?
-            .map(|project| self.using(project).into())
-            .filter(has_it);
-        Ok(local.unwrap_or_else(|| self.work_on(remote)))
+        if let Some(remote) = self.scope.remote.clone().filter(|_| !is_run_named) {
+            let local = self
+                .scope
+                .project_if_any()?
+                .map(|project| self.using(project).into());
+            let local = local.filter(|local| id.is_some() && (!is_ref || has_it(local)));
+            return Ok(local.unwrap_or_else(|| self.work_on(remote)));
+        }
+        let here = self.project()?.into();
+        if is_ref
+            && !is_run_named
+            && self.scope.options.dir.is_none()
+            && let Some(home) = super::scope::home().map(Place::Project)
+            && has_it(&home)
+            && !has_it(&here)
+        {
+            self.focus.replace(Some(Globals {
+                is_user_level: true,
+                ..self.scope.globals()
+            }));
+            return Ok(home);
+        }
+        Ok(here)
     }
 
     /// From now on, printed commands name this remote.

@@ -30,6 +30,7 @@ mod poll_interval;
 mod review;
 mod runs;
 mod scope;
+mod status;
 mod undo;
 mod waiter;
 
@@ -39,6 +40,7 @@ use std::time::Duration;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use self::approvals::ShortForm;
 use self::context::Context;
 use self::scope::{Fallback, Scope, ScopeOptions};
 use crate::core::base::error::Code;
@@ -58,8 +60,7 @@ use crate::ui::{CommandError, Result, Stream, Ui, text};
     max_term_width = 100
 )]
 #[command(after_help = examples(&[
-    "demo",
-    "review --watch",
+    "demo", "status", "review --watch",
     "exec -- ./deploy.sh",
     "hook install --user",
 ]))]
@@ -91,6 +92,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Status(status::Args),
+    /// Show a request, as `approvals show` does
+    #[command(after_help = examples(&["show 3fa8", "show plan.md --run gift-cards"]))]
+    Show(ShortForm<approvals::show::ShowArgs>),
+    /// Approve a request, as `approvals approve` does
+    #[command(after_help = examples(&["approve 3fa8", "approve plan.md --run gift-cards"]))]
+    Approve(ShortForm<approvals::answer::ApproveArgs>),
+    /// Reject a request, as `approvals reject` does
+    #[command(after_help = examples(&["reject 3fa8 -m 'Append to the file instead'"]))]
+    Reject(ShortForm<approvals::answer::RejectArgs>),
     Inbox(inbox::Args),
     Review(review::Args),
     Notify(notify::Args),
@@ -117,7 +128,16 @@ const GROUPS: [(&str, &[&str]); 6] = [
     ("Start", &["demo", "init", "doctor"]),
     (
         "Answer what waits",
-        &["review", "inbox", "approvals", "notify"],
+        &[
+            "status",
+            "review",
+            "show",
+            "approve",
+            "reject",
+            "inbox",
+            "approvals",
+            "notify",
+        ],
     ),
     ("Hold a command or an agent", &["exec", "hook", "undo"]),
     (
@@ -218,6 +238,10 @@ fn dispatch(ui: Ui, options: ScopeOptions, command: Command) -> u8 {
     }
     let reply = match command {
         Command::Exec(args) => return exec::run(context, args),
+        Command::Status(_) => status::run(context),
+        Command::Show(short) => approvals::show::run(context, short.args),
+        Command::Approve(short) => approvals::answer::approve(context, short.args),
+        Command::Reject(short) => approvals::answer::reject(context, short.args),
         Command::Inbox(args) => inbox::run(context, args),
         Command::Notify(args) => notify::run(context, args),
         Command::Hook(args) => hook::run(context, args),
@@ -243,7 +267,11 @@ fn dispatch(ui: Ui, options: ScopeOptions, command: Command) -> u8 {
 impl Command {
     fn fallback(&self) -> Fallback {
         match self {
-            Self::Inbox(_)
+            Self::Status(_)
+            | Self::Show(_)
+            | Self::Approve(_)
+            | Self::Reject(_)
+            | Self::Inbox(_)
             | Self::Review(_)
             | Self::Approvals(_)
             | Self::Notify(_)
@@ -256,6 +284,10 @@ impl Command {
     /// The remote whose calls it covers. `exec` and the hook ask on a remote, and open that themselves.
     fn remote(&self, scope: &Scope) -> Option<String> {
         match self {
+            Self::Status(args) => args.remote.typed(),
+            Self::Show(short) => short.remote.typed(),
+            Self::Approve(short) => short.remote.typed(),
+            Self::Reject(short) => short.remote.typed(),
             Self::Inbox(args) => args.remote.typed(),
             Self::Review(args) => args.remote.typed(),
             Self::Approvals(args) => args.remote.typed(),

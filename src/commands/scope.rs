@@ -26,7 +26,7 @@ pub struct ScopeOptions {
 pub enum Fallback {
     Nothing,
     Home,
-    /// A folder in which this user has written a journal, although its `.rstack` has gone.
+    /// A folder in which this user has written a journal, although its `.rstack` has gone. Failing that, the home.
     LostProject,
 }
 
@@ -43,7 +43,7 @@ pub struct Scope {
 impl Scope {
     pub fn resolve(options: ScopeOptions, fallback: Fallback) -> Self {
         let found = options.find(fallback);
-        let falls_back = fallback == Fallback::Home && matches!(found, Ok(None));
+        let falls_back = fallback != Fallback::Nothing && matches!(found, Ok(None));
         Self {
             options,
             found,

@@ -106,6 +106,15 @@ impl CommandLine {
         {
             words[index] = quote(names.short(&self.words[index]));
         }
+        // On a screen, the short forms will do.
+        if names.is_some()
+            && let Some(index) = words.windows(2).position(|pair| {
+                pair[0] == "approvals" && ["show", "approve", "reject"].contains(&&*pair[1])
+            })
+            && words[index - 1] != "-C"
+        {
+            words.remove(index);
+        }
         words.join(" ")
     }
 }

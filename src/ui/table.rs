@@ -82,17 +82,8 @@ pub(super) fn draw(page: &mut Page, columns: &[Column], mut rows: Vec<Row>) {
     {
         measured.remove(last);
     }
-    if let Some(own) = measured
-        .iter()
-        .find(|own| matches!(own.column, Column::Clipped(_)))
-        && !fits(&measured)
-    {
-        let others = total(measured.iter().map(|own| own.width)) - own.width;
-        let room = limit.saturating_sub(others).max(NARROWEST_PROSE);
-        for row in &mut rows {
-            let text = &mut row.cells[own.index].text;
-            *text = dialoguer::console::truncate_str(text, room, "…").into_owned();
-        }
+    if !fits(&measured) {
+        clip(&measured, &mut rows, limit);
         let kept = Vec::from_iter(measured.iter().map(|own| own.index));
         measured = measure(columns, &rows);
         measured.retain(|own| kept.contains(&own.index));
@@ -107,6 +98,29 @@ pub(super) fn draw(page: &mut Page, columns: &[Column], mut rows: Vec<Row>) {
     for (index, some) in rows.chunks(ROWS_PER_GRID).enumerate() {
         // Each grid shares out a screen's width by its own prose, so it needs its own header.
         draw_grid(page, &measured, some, index == 0 || page.width.is_some());
+    }
+}
+
+/// Share out among the clipped columns the room that the others leave.
+fn clip(measured: &[Measured], rows: &mut [Row], limit: usize) {
+    let mut clipped = Vec::from_iter(
+        measured
+            .iter()
+            .filter(|own| matches!(own.column, Column::Clipped(_))),
+    );
+    clipped.sort_by_key(|own| own.width);
+    let others = total(measured.iter().map(|own| own.width))
+        - clipped.iter().map(|own| own.width).sum::<usize>();
+    let mut room = limit.saturating_sub(others);
+    for (place, own) in clipped.iter().enumerate() {
+        let share = (room / (clipped.len() - place))
+            .max(NARROWEST_PROSE)
+            .min(own.width);
+        room = room.saturating_sub(share);
+        for row in rows.iter_mut() {
+            let text = &mut row.cells[own.index].text;
+            *text = dialoguer::console::truncate_str(text, share, "…").into_owned();
+        }
     }
 }
 

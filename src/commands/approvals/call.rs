@@ -4,11 +4,13 @@ use super::call_text::CallText;
 use super::summary::status_tone;
 use crate::commands::approvals::{deploy, stakes};
 use crate::commands::attribution;
+use crate::core::base::js;
 use crate::core::base::store::json;
 use crate::core::base::time::MINUTE;
 use crate::core::base::words;
 use crate::core::calls::{Call, EvaluatedCall, Work};
 use crate::core::desk::requests::{CallDetails, CallFile, Request};
+use crate::core::gate::Scene;
 use crate::core::gate::Status;
 use crate::ui::{Page, Tone, text};
 
@@ -26,11 +28,10 @@ pub fn draw(page: &mut Page, details: &CallDetails) {
         stakes::draw(page, at_stake);
     }
     CallText::new(&asked.call.work, &details.files).draw_first(page, &asked.matched);
-    place(page, &asked.call, FILES_SHOWN);
+    stakes::draw_first_edits(page, &details.lost_edits);
+    stakes::draw_scene(page, asked);
+    draw_pins(page, &asked.call, FILES_SHOWN);
     deploy::draw_bound(page, &asked.call.work);
-    if let Some(scene) = &asked.scene {
-        stakes::draw_scene(page, scene, &asked.call.folder);
-    }
     if call.signers.is_some() || details.is_from_elsewhere {
         page.path("Place", &text::escape_unsafe(&asked.call.place));
     }
@@ -39,12 +40,18 @@ pub fn draw(page: &mut Page, details: &CallDetails) {
         page.field("Why", &page.brief(reason, 2));
     }
     deploy::draw_said(page, &asked.said);
+    let session = asked
+        .scene
+        .as_ref()
+        .and_then(Scene::session_id)
+        .map(|id| format!(", in session {}", text::escape_unsafe(js::cut(id, 8))));
     page.field(
         "Asked by",
         &format!(
-            "{}, {}",
+            "{}, {}{}",
             page.brief(&asked.by, 1),
-            text::minute(Some(asked.asked_at))
+            asked.asked_at.local_minute(),
+            session.unwrap_or_default()
         ),
     );
     status(page, request);
@@ -57,34 +64,18 @@ pub fn draw(page: &mut Page, details: &CallDetails) {
     }
     answers(page, call);
     super::summary::issuers(page, &details.issuers);
-    if !call.is_over {
-        page.toned_field(
-            "Effect",
-            Tone::Strong,
-            &format!(
-                "{} It expires at {}.",
-                CallDetails::EFFECT,
-                text::minute(Some(asked.expires_at))
-            ),
-        );
-    }
-    page.field("SHA-256", &call.log.sha256.to_string());
+
     if let Some(obstacle) = &request.obstacle() {
         page.toned_field("Problem", Tone::Bad, &page.brief(obstacle, 3));
     }
 }
 
 fn status(page: &mut Page, request: &Request) {
-    let waiting = if request.is_blocking() {
-        ", and its caller waits"
-    } else {
-        ""
-    };
     page.toned_field(
         "Status",
         status_tone(request.status()),
         &format!(
-            "{}{waiting} (ref {})",
+            "{} (ref {})",
             request.state().describe(),
             request.reference()
         ),
@@ -180,9 +171,10 @@ pub fn draw_rest(page: &mut Page, details: &CallDetails) {
     if let Some(at_stake) = call.log.request.stakes() {
         stakes::draw_rest(page, at_stake);
     }
+    stakes::draw_all_edits(page, &details.lost_edits);
     if details.files.len() > FILES_SHOWN {
         page.heading("All that it is bound to");
-        place(page, asked, usize::MAX);
+        draw_pins(page, asked, usize::MAX);
         notes(page, &details.files, usize::MAX);
     }
     if asked.work.changes().len() > FILES_SHOWN {
@@ -207,6 +199,44 @@ pub fn draw_rest(page: &mut Page, details: &CallDetails) {
     {
         page.heading("Why it was asked for");
         page.quoted(reason, |_| Tone::Plain);
+    }
+}
+
+/// What few approvers need: the rule, the expiry, the digests, and the whole of the prompt.
+pub fn draw_particulars(page: &mut Page, details: &CallDetails) {
+    let log = &details.call.log;
+    let asked = &log.request;
+    page.field("Rule", &page.brief(&asked.call.rule.name, 1));
+    if let Some(prompt) = asked
+        .scene
+        .as_ref()
+        .and_then(|scene| scene.session.as_ref()?.prompt.as_ref())
+    {
+        page.field("Prompt", prompt);
+    }
+    if !details.call.is_over {
+        page.field(
+            "Effect",
+            &format!(
+                "{} It expires at {}.",
+                CallDetails::EFFECT,
+                asked.expires_at.local_minute()
+            ),
+        );
+    }
+    draw_digests(page, &asked.call);
+    page.field("SHA-256", &log.sha256.to_string());
+}
+
+pub fn draw_digests(page: &mut Page, call: &Call) {
+    if let Work::Exec { commit, files, .. } = &call.work {
+        if let Some(commit) = commit {
+            page.field("Commit", &page.brief(commit, 1));
+        }
+        for file in files {
+            page.path("File", &text::escape_unsafe(&file.path));
+            page.field("", &file.sha256.to_string());
+        }
     }
 }
 
@@ -235,24 +265,19 @@ pub fn how_long_rejected(call: &EvaluatedCall) -> String {
     )
 }
 
-/// Draw the folder, the commit and the pinned files of a call.
-pub fn place(page: &mut Page, call: &Call, most_files: usize) {
-    page.path("Folder", &text::escape_unsafe(&call.folder));
+/// Draw the commit and the files that a command is pinned to.
+fn draw_pins(page: &mut Page, call: &Call, most_files: usize) {
     if let Work::Exec { commit, files, .. } = &call.work {
         if let Some(commit) = commit {
-            page.field("Commit", &page.brief(commit, 1));
+            page.field("Commit", &text::escape_unsafe(js::cut(commit, 12)));
         }
         for file in files.iter().take(most_files) {
             page.path("File", &text::escape_unsafe(&file.path));
-            page.field("", &file.sha256.to_string());
         }
         if files.len() > most_files {
             page.field(
                 "",
-                &format!(
-                    "and {}, below",
-                    text::count(files.len() - most_files, "more file")
-                ),
+                &format!("and {}", text::count(files.len() - most_files, "more file")),
             );
         }
     }

@@ -97,11 +97,16 @@ fn row(WithNext { row: request, .. }: &WithNext<PrintedRequest>) -> Row {
         Cell::plain(request.state().describe()).toned(status_tone(request.status())),
         Cell::plain(text::age(since(request))),
         Cell::maybe(request.run_id()),
-        Cell::plain(request.name()),
+        Cell::plain(if request.gist().is_some() {
+            request.title()
+        } else {
+            request.name()
+        }),
         attribution::cell(request.proof()),
         Cell::maybe(request.answered_by().as_ref()),
         Cell::maybe(request.asked().by.as_ref()),
     ])
+    .note(request.gist().map(|gist| format!("$ {gist}")))
 }
 
 impl View for ApprovalList {
@@ -111,7 +116,7 @@ impl View for ApprovalList {
             Whole("STATUS"),
             Optional("AGE"),
             Run,
-            Prose("ARTIFACT"),
+            Prose("WHAT"),
             Whole("PROOF"),
             Optional("ANSWERED BY"),
             Optional("ASKED BY"),

@@ -28,8 +28,8 @@ use crate::ui::{CommandError, Page, Reply, Result};
 
 /// Read, approve and reject requests for approval
 ///
-/// A request is named by its short ref, its queue id, or its artifact (with --run if several runs
-/// have it). Alone, this lists them.
+/// A request is named by its ref or the first four or more digits of that, by its queue id, or by its artifact (with
+/// --run if several runs have it). Alone, this lists them.
 #[derive(clap::Args)]
 #[command(after_help = examples(&["approvals", "approvals approve plan.md --run gift-cards"]))]
 pub struct Args {
@@ -52,6 +52,15 @@ enum Command {
     Check(check::OnceArgs),
     Wait(check::WaitArgs),
     Export(export::ExportArgs),
+}
+
+// A subcommand that also stands at the top level.
+#[derive(clap::Args)]
+pub struct ShortForm<A: clap::Args> {
+    #[command(flatten)]
+    pub args: A,
+    #[command(flatten)]
+    pub remote: RemoteOption,
 }
 
 // One approval. A doc comment here would become the help of the commands that use it.
@@ -123,6 +132,22 @@ pub fn draw_rest(page: &mut Page, details: &RequestDetails) {
     match details {
         RequestDetails::Run(details) => full_text::draw(page, details),
         RequestDetails::Call(details) => call::draw_rest(page, details),
+    }
+}
+
+/// What is shown only on request, such as digests.
+pub fn draw_particulars(page: &mut Page, details: &RequestDetails) {
+    page.gap();
+    match details {
+        RequestDetails::Run(details) => {
+            if let Some(digest) = details.digest() {
+                page.field("SHA-256", &digest.to_string());
+            }
+            if !details.evidence.pinned.is_empty() {
+                page.field("Evidence", &details.evidence.pinned.sha256().to_string());
+            }
+        }
+        RequestDetails::Call(details) => call::draw_particulars(page, details),
     }
 }
 

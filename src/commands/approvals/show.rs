@@ -18,6 +18,7 @@ use crate::core::desk::requests::{self, CallDetails, CallFile, Request, RequestD
 use crate::core::gate::{Session, Stakes};
 use crate::core::rstack::checkpoints::RestorePreview;
 
+use super::draw_particulars;
 use crate::core::calls::Direction;
 use crate::core::rstack::code_history::CodeHistory;
 use crate::core::rstack::content::{Content, Difference};
@@ -25,6 +26,7 @@ use crate::core::rstack::evidence::{Evidence, FailedAttempt, Output, TaskReport}
 use crate::core::rstack::gates::Lapsed;
 use crate::core::rstack::gates::{GateDetails, PastAnswer};
 use crate::core::rstack::records::queue::FurtherRequest;
+use crate::ui::Tone;
 use crate::ui::{CommandLine, Page, Reply, Result, View};
 
 /// Show all that is needed to judge a request
@@ -37,6 +39,10 @@ use crate::ui::{CommandLine, Page, Reply, Result, View};
 pub struct ShowArgs {
     #[command(flatten)]
     target: RequestArg,
+
+    /// Also show the digests, and a call's rule and expiry
+    #[arg(long, short)]
+    verbose: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -59,6 +65,8 @@ pub struct Shown {
     next: Option<CommandLine>,
     #[serde(skip)]
     details: RequestDetails,
+    #[serde(skip)]
+    is_verbose: bool,
 }
 
 // Every key is printed for a call too, as null or empty.
@@ -133,6 +141,8 @@ struct ShownCall {
     expires_at: Time,
     /// What there is to see of each file that it is bound to, or would write.
     shown_files: Vec<CallFile>,
+    /// How each changed file that it would lose differs from the last commit.
+    lost_edits: Vec<CallFile>,
     answers: Vec<CallAnswer>,
 }
 
@@ -152,11 +162,11 @@ pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
     {
         context.ui.warn(fault.to_string());
     }
-    Ok(Reply::new(Shown::new(context, details)))
+    Ok(Reply::new(Shown::new(context, details, args.verbose)))
 }
 
 impl Shown {
-    fn new(context: &Context, details: RequestDetails) -> Self {
+    fn new(context: &Context, details: RequestDetails, is_verbose: bool) -> Self {
         let request = details.request();
         let needs_approving_again = matches!(&request, Request::Run(gate) if gate.evidence_changed || gate.lacks_quorum || gate.unproven().is_some());
         let remedy = request
@@ -180,6 +190,7 @@ impl Shown {
                 history: gate.answers(),
                 next,
                 details,
+                is_verbose,
             },
             RequestDetails::Call(call) => Self {
                 approval,
@@ -192,6 +203,7 @@ impl Shown {
                 history: call.history(),
                 next,
                 details,
+                is_verbose,
             },
         }
     }
@@ -258,6 +270,7 @@ impl From<&CallDetails> for PrintedCall {
                 branch: scene.branch,
                 expires_at: request.expires_at,
                 shown_files: details.files.clone(),
+                lost_edits: details.lost_edits.clone(),
                 answers: details.call.answers.clone(),
             }),
         }
@@ -268,6 +281,13 @@ impl View for Shown {
     fn render(&self, page: &mut Page) {
         page.allow_pager();
         draw_summary(page, &self.details);
+        if matches!(&self.details, RequestDetails::Call(details) if details.request().is_blocking())
+        {
+            page.say(Tone::Warning, "Its caller waits.");
+        }
+        if self.is_verbose {
+            draw_particulars(page, &self.details);
+        }
         draw_rest(page, &self.details);
     }
 

@@ -1,12 +1,17 @@
 //! What a call would lose, and the circumstances that it is made in.
 
+use std::path::Path;
+
 use crate::core::base::store::json;
 use crate::core::base::{js, words};
-use crate::core::gate::{Scene, Stakes};
+use crate::core::calls::CallRequest;
+use crate::core::desk::requests::CallFile;
+use crate::core::gate::Stakes;
 use crate::ui::{Page, Tone, text};
 
 /// The first screen names this many of the files, and as many commits.
 const NAMED: usize = 3;
+const EDIT_ROWS: usize = 8;
 
 pub fn draw(page: &mut Page, stakes: &Stakes) {
     for sentence in stakes.summary.iter().take(NAMED) {
@@ -132,21 +137,73 @@ pub fn draw_rest(page: &mut Page, stakes: &Stakes) {
     }
 }
 
-pub fn draw_scene(page: &mut Page, scene: &Scene, folder: &str) {
+/// The changed lines of these diffs, under each file's name.
+fn changed_lines(edits: &[CallFile]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for CallFile { path, diff, .. } in edits {
+        lines.push(format!(
+            "@ {}, against the last commit",
+            text::escape_unsafe(path)
+        ));
+        let hunks = diff.iter().flat_map(|diff| diff.lines().skip(2));
+        lines.extend(
+            hunks
+                .filter(|line| line.starts_with(['-', '+']))
+                .map(String::from),
+        );
+    }
+    lines
+}
+
+pub fn draw_first_edits(page: &mut Page, edits: &[CallFile]) {
+    let lines = changed_lines(edits);
+    for line in lines.iter().take(EDIT_ROWS) {
+        page.clipped(2, Tone::for_diff_line(line), &line.replace('\t', "    "));
+    }
+    if lines.len() > EDIT_ROWS {
+        page.indented(
+            2,
+            Tone::Faint,
+            &format!("and {}", words::count(lines.len() - EDIT_ROWS, "more line")),
+        );
+    }
+}
+
+/// The whole diffs, if the first screen had no room for them.
+pub fn draw_all_edits(page: &mut Page, edits: &[CallFile]) {
+    let lines = changed_lines(edits);
+    if lines.len() <= EDIT_ROWS && !lines.iter().any(|line| page.cuts(line, 1)) {
+        return;
+    }
+    for CallFile { path, diff, .. } in edits {
+        page.heading(&format!("Your edits to {path}"));
+        page.diff(diff.as_deref().unwrap_or_default());
+    }
+}
+
+/// Draw where a call would run, and the prompt that led to it.
+pub fn draw_scene(page: &mut Page, asked: &CallRequest) {
+    let scene = asked.scene.clone().unwrap_or_default();
+    let folder = &asked.call.folder;
+    let branch = scene
+        .branch
+        .map(|branch| format!(", on {}", page.brief(&branch, 1)));
+    page.path(
+        "In",
+        &format!(
+            "{}{}",
+            text::escape_unsafe(folder),
+            branch.unwrap_or_default()
+        ),
+    );
     match (&scene.checkout, &scene.repository) {
-        (Some(checkout), _) if checkout != folder => {
-            page.path("Checkout", &text::escape_unsafe(checkout))
+        (Some(checkout), _) if !Path::new(folder).starts_with(checkout) => {
+            page.path("Acts in", &text::escape_unsafe(checkout))
         }
         (None, Some(repository)) => page.path("From", &text::escape_unsafe(repository)),
         _ => {}
     }
-    if let Some(branch) = &scene.branch {
-        page.field("Branch", &page.brief(branch, 2));
-    }
-    if let Some(session) = &scene.session {
-        page.field("Session", &text::escape_unsafe(js::cut(&session.id, 8)));
-        if let Some(prompt) = &session.prompt {
-            page.field("Prompt", &page.brief(&prompt.replace('\n', " "), 2));
-        }
+    if let Some(prompt) = scene.session.and_then(|session| session.prompt) {
+        page.field("Prompt", &page.brief(&prompt.replace('\n', " "), 1));
     }
 }

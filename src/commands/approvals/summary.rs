@@ -446,12 +446,7 @@ fn binding(page: &mut Page, details: &GateDetails) {
         ),
         None => {}
     }
-    if let Some(digest) = details.digest() {
-        page.field("SHA-256", &digest.to_string());
-    }
-    if !details.evidence.pinned.is_empty() {
-        page.field("Evidence", &details.evidence.pinned.sha256().to_string());
-    }
+
     if details.partly_shown() > 0 {
         page.toned_field(
             "Unseen",

@@ -146,6 +146,7 @@ impl PartialResult {
             by: environment::user_name(&folder),
             reason: args.reason,
             program: program.name(),
+            does: String::new(),
             matched: Vec::new(),
             renews: false,
             scene,
@@ -433,7 +434,8 @@ impl View for Executed {
         {
             page.line("This would ask for:");
             CallText::new(&asked.work, &[]).draw_whole(page);
-            call::place(page, asked, usize::MAX);
+            page.path("Folder", &text::escape_unsafe(&asked.folder));
+            call::draw_digests(page, asked);
             deploy::draw_bound(page, &asked.work);
         }
     }

@@ -35,8 +35,9 @@ type NamedSchema = (&'static str, fn() -> Schema);
 const SCHEMAS: &[NamedSchema] = &[
     ("inbox", schema_of::<inbox::InboxView>),
     ("approvals list", schema_of::<approvals::list::ApprovalList>),
-    ("approvals show", schema_of::<approvals::show::Shown>),
-    ("approvals approve, approvals reject", schema_of::<Performed<approvals::answer::Answers>>),
+    ("status", schema_of::<crate::commands::status::StatusView>),
+    ("approvals show, show", schema_of::<approvals::show::Shown>),
+    ("approvals approve, approvals reject, approve, reject", schema_of::<Performed<approvals::answer::Answers>>),
     ("approvals request", schema_of::<Performed<approvals::check::CheckResult>>),
     ("approvals check", schema_of::<approvals::check::Checked>),
     ("approvals wait", schema_of::<approvals::check::CheckResult>),

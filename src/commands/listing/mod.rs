@@ -144,6 +144,20 @@ impl Coverage {
             .collect())
     }
 
+    /// All that one person answers: the places in scope, and their home.
+    pub fn places_and_home(&self, context: &Context) -> Result<Vec<Place>> {
+        let mut places = self.places(context)?;
+        if self.run.is_none()
+            && !places
+                .iter()
+                .filter_map(Place::project)
+                .any(Project::is_home)
+        {
+            places.extend(crate::commands::scope::home().map(Place::Project));
+        }
+        Ok(places)
+    }
+
     /// The projects in scope, and any remote.
     pub fn places(&self, context: &Context) -> Result<Vec<Place>> {
         // A remote holds calls, which belong to no run.

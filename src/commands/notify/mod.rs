@@ -24,6 +24,7 @@ use crate::core::base::store::Place;
 use crate::core::base::time::Time;
 use crate::core::calls::Calls;
 use crate::core::desk::inbox::{Filter, Item};
+use crate::core::desk::watchers::{Presence, Watcher};
 use crate::ui::{CommandError, Page, Reply, Result, View};
 
 /// Deliver each new inbox item to a command or a webhook
@@ -112,9 +113,12 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         all_projects: args.all_projects,
     };
     let mut changes = (!args.once).then(Changes::new);
+    let mut presence = Presence::new(Watcher::Notify);
     loop {
         if let Some(changes) = &mut changes {
-            changes.cover(&coverage.places(context)?);
+            let places = coverage.places(context)?;
+            changes.cover(&places);
+            presence.cover(&places);
         }
         let projects = read(context, &coverage, changes.as_mut())?;
         let mut round = DeliveryResults::default();

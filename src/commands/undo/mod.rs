@@ -4,8 +4,8 @@ mod view;
 
 use std::path::{Path, PathBuf};
 
-pub use self::view::Undone;
-use self::view::{ListedCall, Task};
+use self::view::Task;
+pub use self::view::{ListedCall, Undone};
 use super::context::Context;
 use super::{environment, examples, perform};
 use crate::core::base::error::{self, CallError};
@@ -94,6 +94,21 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
         undo.restore()
     };
     Ok(Reply::new(undone?))
+}
+
+/// The latest calls that changed something in this checkout or, outside one, anywhere.
+pub fn latest(context: &Context, most: usize) -> Result<Vec<ListedCall>> {
+    let user = environment::user_state()?;
+    if !user.path("saves").exists() {
+        return Ok(Vec::new());
+    }
+    let store = SaveStore::open(&user, SaveLimits::without_pruning(), Time::now())?;
+    let start = real(&context.scope.options.start()?);
+    let listed = store.list(git::find_worktree_root(&start), &[], Some(most))?;
+    Ok(listed
+        .iter()
+        .map(|(call, is_undone)| ListedCall::new(&store, call, *is_undone))
+        .collect())
 }
 
 impl Undo<'_> {

@@ -54,7 +54,7 @@ pub(super) enum Task {
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "ListedCopy")]
-pub(super) struct ListedCall {
+pub struct ListedCall {
     #[serde(rename = "ref")]
     reference: String,
     at: Time,
@@ -136,7 +136,7 @@ impl ListedCall {
         listed
     }
 
-    fn row(&self, shows_folder: bool) -> Row {
+    pub fn row(&self, shows_folder: bool) -> Row {
         let name = |file: &ChangedFile| match file.change {
             ChangeKind::Added => format!("+{}", file.path),
             ChangeKind::Changed => file.path.clone(),

@@ -12,6 +12,7 @@ use crate::core::base::digest::Digest;
 use crate::core::base::js;
 use crate::core::base::store::FormatVersion;
 use crate::core::base::time::Time;
+use crate::core::base::words;
 use crate::core::calls::ToolInput;
 use crate::core::calls::ticket::Ticket;
 use crate::core::gate::{self, Scene, Stakes};
@@ -116,6 +117,9 @@ pub struct CallRequest {
     pub ticket: Option<Ticket>,
     /// The program or tool that it is held for.
     pub program: String,
+    /// What a tool's call would do, in its rule's words.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub does: String,
     /// The parts of a tool's command that the rules matched.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub matched: Vec<String>,
@@ -279,13 +283,24 @@ impl CallRequest {
                         .unwrap_or_default()
                 )
             ),
-            Work::Tool { agent, .. } => format!(
-                "Let {} use {} (rule {})",
-                brief(agent),
-                brief(&self.program),
-                brief(&self.call.rule.name)
-            ),
+            Work::Tool { agent, .. } if self.does.is_empty() => {
+                format!("Let {} use {}", brief(agent), brief(&self.program))
+            }
+            Work::Tool { agent, .. } => {
+                format!("Let {} {}", brief(agent), js::cut(&self.does, MAX_TITLE))
+            }
         }
+    }
+
+    /// The command or, of a tool's call, the part that it is held for. Unlike the summary, it is for no log or webhook.
+    pub fn gist(&self) -> String {
+        let whole = match &self.call.work {
+            Work::Exec { args, .. } => {
+                Vec::from_iter(args.iter().take(50).map(|word| words::quoted(word))).join(" ")
+            }
+            Work::Tool { tool, .. } => self.matched.first().unwrap_or(tool).clone(),
+        };
+        js::cut(&whole, 150).to_owned()
     }
 }
 

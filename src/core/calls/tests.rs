@@ -81,6 +81,7 @@ impl Office {
                 by: "ci".to_owned(),
                 reason: None,
                 program: program.to_owned(),
+                does: String::new(),
                 matched: Vec::new(),
                 is_dirty: false,
                 lifetime: DAY / 2,

@@ -12,6 +12,7 @@ pub mod outbox;
 pub mod requests;
 pub mod run_timeline;
 pub mod setup;
+pub mod watchers;
 
 mod wings;
 

@@ -177,6 +177,7 @@ fn ask_to_push(project: &Project) -> Result<()> {
         by: "claude for ben".to_owned(),
         reason: Some(reason),
         program: "git".to_owned(),
+        does: "overwrite or delete a shared branch".to_owned(),
         matched: Vec::new(),
         renews: false,
         scene: Scene {

@@ -95,6 +95,7 @@ impl HeldCall<'_> {
             by: format!("{} for {}", agent.name(), asker.user),
             reason: (!reasons.is_empty()).then(|| reasons.join(". ")),
             program: strictest.program.clone(),
+            does: strictest.does.clone(),
             is_dirty: git::find_worktree_root(&call.cwd)
                 .and_then(|top| Checkout::open(top).ok())
                 .is_some_and(|git| git.is_dirty()),

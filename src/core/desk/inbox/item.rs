@@ -43,6 +43,9 @@ pub struct Item {
     /// Who has approved so far, while the request waits for more approvals.
     #[serde(skip)]
     pub approved_by: Vec<String>,
+    /// A call's command, for the screen alone.
+    #[serde(skip)]
+    pub gist: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
@@ -132,6 +135,7 @@ impl Item {
             allowed_actions: Vec::new(),
             remedy: None,
             approved_by: Vec::new(),
+            gist: None,
         }
     }
 
@@ -141,6 +145,18 @@ impl Item {
             (ItemType::Approval, Some(asked)) => format!("{} {asked}", self.id),
             _ => self.id.clone(),
         }
+    }
+
+    /// A mistake in a settings file, and where that file is.
+    pub fn mistake_in_words(&self) -> String {
+        format!(
+            "{}{}",
+            self.title,
+            self.detail
+                .as_ref()
+                .map(|detail| format!(" ({detail})"))
+                .unwrap_or_default()
+        )
     }
 
     pub fn is_open(&self) -> bool {

@@ -439,6 +439,7 @@ impl From<Request> for Item {
         Self {
             blocking: request.is_blocking(),
             run_id: request.run_id().cloned(),
+            gist: request.gist(),
             status,
             task_id,
             detail: if is_open {

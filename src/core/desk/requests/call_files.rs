@@ -1,14 +1,17 @@
 //! What there is to see of a call's files. It is worked out from what the call is bound to, so an
 //! asker cannot show one thing and do another.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::core::base::git::Checkout;
 use crate::core::base::store::{Environment, Place, Project};
 use crate::core::calls::{CallRequest, Calls, PinnedFile, Work};
+use crate::core::gate::FileState;
 use crate::core::guard::agents::{self, Edit};
 use crate::core::mask::{self, Masker, Syntax};
 use crate::core::rstack::content::{self, Content, SHOWN_BYTES};
@@ -25,22 +28,12 @@ pub struct CallFile {
 
 /// How much text is shown of all of a call's files together.
 const ALL_SHOWN_BYTES: u64 = 4 * SHOWN_BYTES;
+const LOST_FILES_SHOWN: usize = 20;
 
 pub(super) fn list(place: &Place, request: &CallRequest) -> Vec<CallFile> {
     let call = &request.call;
-    let project = place.project();
-    // Only the user can write the home, so there a call's own checkout may be read.
-    let own = project.filter(|project| project.is_home()).map(|home| {
-        let checkout = request
-            .scene
-            .as_ref()
-            .and_then(|scene| scene.checkout.as_ref());
-        Project::at(
-            Path::new(checkout.unwrap_or(&call.folder)),
-            home.env.clone(),
-        )
-    });
-    let project = own.as_ref().or(project);
+    let readable = readable_from(place, request);
+    let project = readable.as_ref();
     match &call.work {
         Work::Exec { files, .. } if let Place::Remote(remote) = place => {
             let own = remote
@@ -65,6 +58,68 @@ pub(super) fn list(place: &Place, request: &CallRequest) -> Vec<CallFile> {
             Vec::from_iter(edited(project, &call.folder, &agents::edits(tool, &input)))
         }
     }
+}
+
+/// The folder whose files may be shown. Only the user can write the home, so there it is the call's own checkout.
+fn readable_from(place: &Place, request: &CallRequest) -> Option<Project> {
+    let project = place.project()?;
+    if !project.is_home() {
+        return Some(project.clone());
+    }
+    let checkout = request
+        .scene
+        .as_ref()
+        .and_then(|scene| scene.checkout.as_ref());
+    Some(Project::at(
+        Path::new(checkout.unwrap_or(&request.call.folder)),
+        project.env.clone(),
+    ))
+}
+
+/// The edits that a call would lose: how each changed file at stake differs from the last commit. A file of secrets has no
+/// digest in the stakes, and so is never read.
+pub(super) fn lost_edits(place: &Place, request: &CallRequest) -> Option<Vec<CallFile>> {
+    let scene = request.scene.as_ref()?;
+    let project = readable_from(place, request)?;
+    let top = Path::new(scene.checkout.as_ref()?);
+    let changed = scene
+        .stakes
+        .as_ref()?
+        .files
+        .iter()
+        .filter(|file| file.state == FileState::Modified);
+    let git = LazyCell::new(|| Checkout::open(top).ok());
+    let mut edits = Vec::new();
+    for file in changed.take(LOST_FILES_SHOWN) {
+        let path = top.join(&file.path);
+        let Some(Some(Content {
+            text: Some(now),
+            sha256,
+            note: None,
+            ..
+        })) = read(Some(&project), &path, SHOWN_BYTES)
+        else {
+            continue;
+        };
+        if file.sha256 != Some(sha256) {
+            continue;
+        }
+        let committed = git
+            .as_ref()?
+            .text(&["cat-file", "blob", &format!("HEAD:{}", file.path)])
+            .ok()?
+            .unwrap_or_default();
+        let committed = Masker::around(&project.env, top).mask(&committed, Syntax::for_file(&path));
+        // The commit's text comes without its last line ending.
+        let [now, committed] = [&now, &committed].map(|text| format!("{}\n", text.trim_end()));
+        let (diff, _) = content::compare(&now, &committed, ["now", "committed"]);
+        edits.extend(diff.map(|diff| CallFile {
+            path: file.path.clone(),
+            diff: Some(diff),
+            ..CallFile::default()
+        }));
+    }
+    Some(edits)
 }
 
 pub(super) fn attachment_diffs(place: &Place, request: &CallRequest) -> BTreeMap<String, String> {

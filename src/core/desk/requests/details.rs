@@ -23,6 +23,8 @@ pub struct CallDetails {
     pub call: Arc<EvaluatedCall>,
     /// Each file that the call is bound to, or would write.
     pub files: Vec<CallFile>,
+    /// The edits that it would lose, unless it is an edit itself.
+    pub lost_edits: Vec<CallFile>,
     /// The call names another place than the one that it was found in.
     pub is_from_elsewhere: bool,
     pub warnings: Vec<String>,
@@ -57,8 +59,15 @@ impl CallDetails {
     pub const EFFECT: &str = "It lets exactly this run once.";
 
     pub(super) fn read(place: &Place, call: Arc<EvaluatedCall>) -> Self {
+        let files = call_files::list(place, &call.log.request);
+        let lost_edits = if files.is_empty() && !call.is_over {
+            call_files::lost_edits(place, &call.log.request)
+        } else {
+            None
+        };
         Self {
-            files: call_files::list(place, &call.log.request),
+            files,
+            lost_edits: lost_edits.unwrap_or_default(),
             attachment_diffs: call_files::attachment_diffs(place, &call.log.request),
             is_from_elsewhere: Calls::at(place).is_foreign(&call.log).unwrap_or(true),
             warnings: warnings(place, &call),

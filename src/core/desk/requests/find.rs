@@ -1,6 +1,7 @@
 //! Listing requests, and going from what a person typed to exactly one.
 
 use super::Request;
+use crate::core::base::error::Error;
 use crate::core::base::error::{InputError, Result};
 use crate::core::base::store::remote::Remote;
 use crate::core::base::store::{Place, RunId, WithProblems, json};
@@ -26,9 +27,57 @@ pub fn list_on(remote: &Remote, with_past_calls: bool) -> Result<WithProblems<Ve
     Ok(Calls::OnRemote(remote).list(with_past_calls)?.map(requests))
 }
 
-/// The request with this ref, queue id or artifact name. Several matches are an error, whatever
-/// their state.
+/// The request with this ref, start of a ref, queue id or artifact name. Several matches are an error, whatever their state.
 pub fn find(place: &Place, id: &str, run: Option<&str>) -> Result<Request> {
+    match by_whole_name(place, id, run) {
+        Err(Error::Input(InputError::NoRequest(_))) if is_prefix(id) => by_prefix(place, id, run),
+        found => found,
+    }
+}
+
+/// Whether this could be the start of a ref, and not the whole of one.
+pub fn is_prefix(id: &str) -> bool {
+    (4..12).contains(&id.len())
+        && id
+            .bytes()
+            .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}
+
+/// Closed requests count too, so that a prefix never comes to mean another request once its own is answered.
+fn by_prefix(place: &Place, prefix: &str, run: Option<&str>) -> Result<Request> {
+    let mut matches = match place {
+        Place::Project(project) => {
+            let only = run.map(|run| project.find_run(run)).transpose()?;
+            list(&Snapshot::new(project), only.as_ref(), true)?
+        }
+        Place::Remote(remote) => list_on(remote, true)?,
+    }
+    .value;
+    matches.retain(|request| request.reference().starts_with(prefix));
+    match &matches[..] {
+        [] => Err(InputError::NoRequest(prefix.to_owned()).into()),
+        [only] => by_whole_name(place, &only.reference(), run),
+        several => Err(InputError::SeveralRequests {
+            typed: prefix.to_owned(),
+            rows: several.iter().map(as_choice).collect(),
+        }
+        .into()),
+    }
+}
+
+fn as_choice(request: &Request) -> String {
+    match request {
+        Request::Run(gate) => gate.as_choice(),
+        Request::Call(_) => format!(
+            "{}  {:<9}  {}",
+            request.reference(),
+            json::word(&request.status()),
+            request.id()
+        ),
+    }
+}
+
+fn by_whole_name(place: &Place, id: &str, run: Option<&str>) -> Result<Request> {
     let call = if run.is_none() {
         Calls::at(place).named(id)?
     } else {
@@ -51,12 +100,7 @@ pub fn find(place: &Place, id: &str, run: Option<&str>) -> Result<Request> {
     if rows.is_empty() {
         return Ok(call);
     }
-    rows.push(format!(
-        "{}  {:<9}  {}",
-        call.reference(),
-        json::word(&call.status()),
-        call.id()
-    ));
+    rows.push(as_choice(&call));
     Err(InputError::SeveralRequests {
         typed: id.to_owned(),
         rows,
@@ -69,7 +113,9 @@ pub fn find(place: &Place, id: &str, run: Option<&str>) -> Result<Request> {
 pub fn find_exactly(place: &Place, id: &str, run: Option<&str>) -> Result<Request> {
     let request = find(place, id, run)?;
     match request {
-        Request::Run(gate) if !gate.is_named(id) => {
+        Request::Run(gate)
+            if !(gate.is_named(id) || (is_prefix(id) && gate.reference().starts_with(id))) =>
+        {
             Err(InputError::NoRequest(id.to_owned()).into())
         }
         _ => Ok(request),

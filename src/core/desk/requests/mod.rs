@@ -9,7 +9,7 @@ mod verdict;
 pub use answering::{AnswerPlan, Answered, Answering};
 pub use call_files::CallFile;
 pub use details::{CallDetails, RequestDetails, warnings};
-pub use find::{find, find_exactly, list, list_on, reload};
+pub use find::{find, find_exactly, is_prefix, list, list_on, reload};
 pub use verdict::{Watch, judge, strict_objection};
 
 use std::sync::Arc;
@@ -147,6 +147,14 @@ impl Request {
         match self {
             Self::Run(gate) => gate.kind.title(),
             Self::Call(call) => call.log.request.summary(),
+        }
+    }
+
+    /// A call's command, in one short line.
+    pub fn gist(&self) -> Option<String> {
+        match self {
+            Self::Run(_) => None,
+            Self::Call(call) => Some(call.log.request.gist()),
         }
     }
 

@@ -69,6 +69,8 @@ pub enum RuleVerdict {
 pub struct Match {
     pub verdict: RuleVerdict,
     pub rule: String,
+    /// What the call would do, as a verb phrase. It is empty if the rule does not say.
+    pub does: String,
     pub why: String,
     /// The program or the tool that matched.
     pub program: String,
@@ -85,6 +87,8 @@ pub struct Match {
 struct Rule {
     name: String,
     verdict: RuleVerdict,
+    #[serde(default)]
+    does: String,
     #[serde(default)]
     why: String,
     approvals: Option<NonZeroU8>,
@@ -343,6 +347,7 @@ impl Rule {
             matches.push(Match {
                 verdict: self.verdict,
                 rule: self.name.clone(),
+                does: self.does.clone(),
                 why: why.to_owned(),
                 program: program.clone(),
                 part,
@@ -395,6 +400,7 @@ impl Match {
 
     fn built_in(rule: &str, verdict: RuleVerdict, why: &str, program: &str) -> Self {
         Self {
+            does: String::new(),
             verdict,
             rule: rule.to_owned(),
             why: why.to_owned(),
