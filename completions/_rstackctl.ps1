@@ -29,6 +29,10 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show on one screen what waits, the unfinished runs, and what guards your agents')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show a request, as `approvals show` does')
+            [CompletionResult]::new('approve', 'approve', [CompletionResultType]::ParameterValue, 'Approve a request, as `approvals approve` does')
+            [CompletionResult]::new('reject', 'reject', [CompletionResultType]::ParameterValue, 'Reject a request, as `approvals reject` does')
             [CompletionResult]::new('inbox', 'inbox', [CompletionResultType]::ParameterValue, 'Show what waits on a person, most urgent first')
             [CompletionResult]::new('review', 'review', [CompletionResultType]::ParameterValue, 'Walk through what waits on a person, most urgent first')
             [CompletionResult]::new('notify', 'notify', [CompletionResultType]::ParameterValue, 'Deliver each new inbox item to a command or a webhook')
@@ -49,6 +53,70 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Write a man page for each command')
             [CompletionResult]::new('schema', 'schema', [CompletionResultType]::ParameterValue, 'Write a JSON Schema for each command''s --json output')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'rstackctl;status' {
+            [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'rstackctl;show' {
+            [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that it belongs to')
+            [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also show the digests, and a call''s rule and expiry')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also show the digests, and a call''s rule and expiry')
+            [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'rstackctl;approve' {
+            [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that they belong to')
+            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'Say why; it is kept with the answer')
+            [CompletionResult]::new('--comment', '--comment', [CompletionResultType]::ParameterName, 'Say why; it is kept with the answer')
+            [CompletionResult]::new('--tell', '--tell', [CompletionResultType]::ParameterName, 'Leave these words for the agent; the result says how they reach it')
+            [CompletionResult]::new('--sha256', '--sha256', [CompletionResultType]::ParameterName, 'Approve only if the file, the checkpoint or the call has this digest')
+            [CompletionResult]::new('--evidence-sha256', '--evidence-sha256', [CompletionResultType]::ParameterName, 'Approve only if the evidence has this digest, which `approvals show` gives')
+            [CompletionResult]::new('--for', '--for', [CompletionResultType]::ParameterName, 'For this long, at most 12h, also let the same session make calls of the same kind')
+            [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--amend', '--amend', [CompletionResultType]::ParameterName, 'Replace the opposite answer')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Say what would happen; write nothing and need no token')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; answering then needs an operator''s token or key in the environment')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; answering then needs an operator''s token or key in the environment')
+            [CompletionResult]::new('--signing-changed', '--signing-changed', [CompletionResultType]::ParameterName, 'Go on although the signing key is not the one on the project''s records')
+            [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'rstackctl;reject' {
+            [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that they belong to')
+            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'Say why; it is kept with the answer')
+            [CompletionResult]::new('--comment', '--comment', [CompletionResultType]::ParameterName, 'Say why; it is kept with the answer')
+            [CompletionResult]::new('--tell', '--tell', [CompletionResultType]::ParameterName, 'Leave these words for the agent; the result says how they reach it')
+            [CompletionResult]::new('--rework', '--rework', [CompletionResultType]::ParameterName, 'Send this passed task back, to be done again; repeat it for more')
+            [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('--amend', '--amend', [CompletionResultType]::ParameterName, 'Replace the opposite answer')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Say what would happen; write nothing and need no token')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask; answering then needs an operator''s token or key in the environment')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask; answering then needs an operator''s token or key in the environment')
+            [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
+            [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'rstackctl;inbox' {
@@ -310,6 +378,8 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'The run that it belongs to')
             [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'Use the calls on this git remote, given by its name or URL')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this project, instead of the nearest one at or above the current folder')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also show the digests, and a call''s rule and expiry')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also show the digests, and a call''s rule and expiry')
             [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'Work in your home project, where the calls of your own hook wait')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object, on failure too')
             [CompletionResult]::new('--no-signing-key', '--no-signing-key', [CompletionResultType]::ParameterName, 'Ignore RSTACK_APPROVAL_SIGNING_KEY, for a project that does not sign')
@@ -913,7 +983,7 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;audit;log' {
-            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'Only from this time on: a date or a time, in UTC unless it names a zone, or a length of time such as 7d')
+            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'Only from this time on: a date or a time, local unless it names a zone, or a length of time such as 7d')
             [CompletionResult]::new('--until', '--until', [CompletionResultType]::ParameterName, 'Only before this time, given in the same ways')
             [CompletionResult]::new('--actor', '--actor', [CompletionResultType]::ParameterName, 'Only this person''s acts')
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Only this run: its id, or any part of it that matches one run')
@@ -1159,6 +1229,10 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             break
         }
         'rstackctl;help' {
+            [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show on one screen what waits, the unfinished runs, and what guards your agents')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show a request, as `approvals show` does')
+            [CompletionResult]::new('approve', 'approve', [CompletionResultType]::ParameterValue, 'Approve a request, as `approvals approve` does')
+            [CompletionResult]::new('reject', 'reject', [CompletionResultType]::ParameterValue, 'Reject a request, as `approvals reject` does')
             [CompletionResult]::new('inbox', 'inbox', [CompletionResultType]::ParameterValue, 'Show what waits on a person, most urgent first')
             [CompletionResult]::new('review', 'review', [CompletionResultType]::ParameterValue, 'Walk through what waits on a person, most urgent first')
             [CompletionResult]::new('notify', 'notify', [CompletionResultType]::ParameterValue, 'Deliver each new inbox item to a command or a webhook')
@@ -1179,6 +1253,18 @@ Register-ArgumentCompleter -Native -CommandName 'rstackctl' -ScriptBlock {
             [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Write a man page for each command')
             [CompletionResult]::new('schema', 'schema', [CompletionResultType]::ParameterValue, 'Write a JSON Schema for each command''s --json output')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'rstackctl;help;status' {
+            break
+        }
+        'rstackctl;help;show' {
+            break
+        }
+        'rstackctl;help;approve' {
+            break
+        }
+        'rstackctl;help;reject' {
             break
         }
         'rstackctl;help;inbox' {

@@ -19,6 +19,9 @@ _rstackctl() {
             rstackctl,approvals)
                 cmd="rstackctl__subcmd__approvals"
                 ;;
+            rstackctl,approve)
+                cmd="rstackctl__subcmd__approve"
+                ;;
             rstackctl,audit)
                 cmd="rstackctl__subcmd__audit"
                 ;;
@@ -64,6 +67,9 @@ _rstackctl() {
             rstackctl,operators)
                 cmd="rstackctl__subcmd__operators"
                 ;;
+            rstackctl,reject)
+                cmd="rstackctl__subcmd__reject"
+                ;;
             rstackctl,review)
                 cmd="rstackctl__subcmd__review"
                 ;;
@@ -72,6 +78,12 @@ _rstackctl() {
                 ;;
             rstackctl,schema)
                 cmd="rstackctl__subcmd__schema"
+                ;;
+            rstackctl,show)
+                cmd="rstackctl__subcmd__show"
+                ;;
+            rstackctl,status)
+                cmd="rstackctl__subcmd__status"
                 ;;
             rstackctl,undo)
                 cmd="rstackctl__subcmd__undo"
@@ -271,6 +283,9 @@ _rstackctl() {
             rstackctl__subcmd__help,approvals)
                 cmd="rstackctl__subcmd__help__subcmd__approvals"
                 ;;
+            rstackctl__subcmd__help,approve)
+                cmd="rstackctl__subcmd__help__subcmd__approve"
+                ;;
             rstackctl__subcmd__help,audit)
                 cmd="rstackctl__subcmd__help__subcmd__audit"
                 ;;
@@ -316,6 +331,9 @@ _rstackctl() {
             rstackctl__subcmd__help,operators)
                 cmd="rstackctl__subcmd__help__subcmd__operators"
                 ;;
+            rstackctl__subcmd__help,reject)
+                cmd="rstackctl__subcmd__help__subcmd__reject"
+                ;;
             rstackctl__subcmd__help,review)
                 cmd="rstackctl__subcmd__help__subcmd__review"
                 ;;
@@ -324,6 +342,12 @@ _rstackctl() {
                 ;;
             rstackctl__subcmd__help,schema)
                 cmd="rstackctl__subcmd__help__subcmd__schema"
+                ;;
+            rstackctl__subcmd__help,show)
+                cmd="rstackctl__subcmd__help__subcmd__show"
+                ;;
+            rstackctl__subcmd__help,status)
+                cmd="rstackctl__subcmd__help__subcmd__status"
                 ;;
             rstackctl__subcmd__help,undo)
                 cmd="rstackctl__subcmd__help__subcmd__undo"
@@ -581,7 +605,7 @@ _rstackctl() {
 
     case "${cmd}" in
         rstackctl)
-            opts="-C -h -V --user --json --no-signing-key --help --version inbox review notify exec hook undo approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
+            opts="-C -h -V --user --json --no-signing-key --help --version status show approve reject inbox review notify exec hook undo approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1046,7 +1070,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__approvals__subcmd__show)
-            opts="-C -h --run --remote --user --json --no-signing-key --help"
+            opts="-v -C -h --run --verbose --remote --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1101,6 +1125,59 @@ _rstackctl() {
                     return 0
                     ;;
                 --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --remote)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__approve)
+            opts="-m -y -C -h --run --comment --tell --amend --sha256 --evidence-sha256 --for --dry-run --yes --signing-changed --remote --user --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --comment)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -m)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tell)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sha256)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --evidence-sha256)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --for)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2374,7 +2451,7 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help)
-            opts="inbox review notify exec hook undo approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
+            opts="status show approve reject inbox review notify exec hook undo approvals decisions guardrails runs cockpit audit operators init doctor demo completions man schema help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2502,6 +2579,20 @@ _rstackctl() {
         rstackctl__subcmd__help__subcmd__approvals__subcmd__wait)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__help__subcmd__approve)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -3157,6 +3248,20 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        rstackctl__subcmd__help__subcmd__reject)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         rstackctl__subcmd__help__subcmd__review)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -3256,6 +3361,34 @@ _rstackctl() {
             return 0
             ;;
         rstackctl__subcmd__help__subcmd__schema)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__help__subcmd__show)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__help__subcmd__status)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -4061,6 +4194,51 @@ _rstackctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        rstackctl__subcmd__reject)
+            opts="-m -y -C -h --run --comment --tell --amend --rework --dry-run --yes --remote --user --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --comment)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -m)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tell)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rework)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --remote)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         rstackctl__subcmd__review)
             opts="-C -h --run --all-projects --remote --watch --signing-changed --user --json --no-signing-key --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -4333,6 +4511,60 @@ _rstackctl() {
                 return 0
             fi
             case "${prev}" in
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__show)
+            opts="-v -C -h --run --verbose --remote --user --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --remote)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        rstackctl__subcmd__status)
+            opts="-C -h --remote --user --json --no-signing-key --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --remote)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then

@@ -219,7 +219,7 @@ impl Context {
         }
     }
 
-    fn names(&self) -> RunNames {
+    pub fn names(&self) -> RunNames {
         RunNames::new(self.used.borrow().clone())
     }
 }

@@ -24,6 +24,8 @@ pub struct Args;
 #[derive(Serialize, JsonSchema)]
 pub struct Diagnosis {
     checks: Vec<PrintedCheck>,
+    #[serde(skip)]
+    is_home: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -78,7 +80,11 @@ pub fn run(context: &Context) -> Result<Reply> {
         format!("{} failed", text::count(failed, "check")),
     )
     .hint("take each next step, from the top");
-    Ok(Reply::new(Diagnosis { checks }).failing((failed > 0).then_some(error)))
+    Ok(Reply::new(Diagnosis {
+        checks,
+        is_home: project.is_home(),
+    })
+    .failing((failed > 0).then_some(error)))
 }
 
 impl View for Diagnosis {
@@ -90,6 +96,13 @@ impl View for Diagnosis {
             next,
         } in &self.checks
         {
+            // Someone who has only a home need not hear of other people's credentials.
+            if self.is_home
+                && *status == Health::Ok
+                && ["operators", "signers", "ssh_key"].contains(name)
+            {
+                continue;
+            }
             let tone = match status {
                 Health::Ok => Tone::Good,
                 Health::Warn => Tone::Warning,

@@ -17,7 +17,7 @@ use crate::core::trust::change::{self, Change, Finished, Intent, Plan};
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, Tone, View};
 
 /// The gap, the menu and the question that follow a description.
-const PROMPT_ROWS: usize = 7;
+pub const PROMPT_ROWS: usize = 7;
 const NOTHING_WAITS: &str = "nothing waits on this";
 
 /// How a change is put to a person.
@@ -316,7 +316,7 @@ fn prepare<At: Clone + Into<Place>, C: Change<At>>(
 
 /// The description leads. If what follows pushes it off the screen, it is given again for the
 /// question.
-pub fn present<P>(
+fn present<P>(
     context: &Context,
     stream: Stream,
     proposal: &impl Proposal<P>,

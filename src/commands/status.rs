@@ -12,7 +12,7 @@ use crate::commands::Context;
 use crate::commands::options::RemoteOption;
 use crate::core::base::store::Place;
 use crate::core::base::store::json;
-use crate::core::desk::inbox::{Filter, Item, ItemType};
+use crate::core::desk::inbox::{Filter, Item};
 use crate::core::desk::watchers::Watcher;
 use crate::core::guard::agents::Agent;
 use crate::core::guard::install::HookEntry;
@@ -76,13 +76,16 @@ pub fn run(context: &Context) -> Result<Reply> {
                 .map(|item| origin.offer(item.remedy.clone(), item)),
         );
     }
-    // A mistake in the settings stops other things from working, so it is never among those that are left out.
-    status.items.sort_by_cached_key(|located| {
-        (
-            located.row.row.kind != ItemType::Configuration,
-            located.row.row.rank(),
-        )
-    });
+    status
+        .items
+        .sort_by_cached_key(|located| located.row.row.rank());
+    for mistake in status
+        .items
+        .iter()
+        .filter_map(|located| located.row.row.setting_mistake())
+    {
+        context.ui.warn(mistake);
+    }
     if has_project {
         status.runs = coverage.rows(context, |place| {
             let runs = place.map_runs(|run| (!run.is_finished()).then(|| ListedRun::read(run)))?;
@@ -162,13 +165,7 @@ impl View for StatusView {
 
 impl StatusView {
     fn draw_items(&self, page: &mut Page) {
-        let mistakes = self
-            .items
-            .partition_point(|located| located.row.row.kind == ItemType::Configuration);
-        let (mistakes, items) = self.items.split_at(mistakes);
-        for located in mistakes.iter().take(ITEMS_SHOWN) {
-            page.say(Tone::Bad, &located.row.row.mistake_in_words());
-        }
+        let items = &self.items;
         if items.is_empty() {
             return page.line("Nothing waits for you.");
         }

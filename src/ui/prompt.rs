@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 
+use dialoguer::console::measure_text_width;
 use dialoguer::console::{Key, truncate_str};
 use dialoguer::{FuzzySelect, Input, Password};
 use secrecy::SecretString;
@@ -12,6 +13,7 @@ use crate::core::base::error::Code;
 use crate::platform;
 
 /// One line of a menu.
+#[derive(Clone)]
 pub struct Choice {
     pub key: Option<char>,
     pub label: String,
@@ -55,6 +57,38 @@ impl Ui {
         Ok(answer.trim().to_owned())
     }
 
+    /// A line of text. Esc backs out of the whole change.
+    pub fn reason(&self, question: &str) -> Result<String> {
+        let _keys = platform::KeyMode::enter();
+        let term = Stream::Err.term();
+        term.write_str(&format!("{} (Esc cancels): ", escape_unsafe(question)))
+            .map_err(unanswered)?;
+        let mut typed = String::new();
+        let is_entered = loop {
+            match term.read_key().map_err(unanswered)? {
+                Key::Enter => break true,
+                Key::Escape => break false,
+                Key::Backspace if let Some(last) = typed.pop() => term
+                    .clear_chars(measure_text_width(&last.to_string()))
+                    .map_err(unanswered)?,
+                Key::Char(key) if !key.is_control() => {
+                    typed.push(key);
+                    term.write_str(&key.to_string()).map_err(unanswered)?;
+                }
+                _ => {}
+            }
+        };
+        Stream::Err.write("\n")?;
+        if is_entered {
+            Ok(typed.trim().to_owned())
+        } else {
+            Err(CommandError::new(
+                Code::Declined,
+                "cancelled, so nothing was changed",
+            ))
+        }
+    }
+
     pub fn secret(&self, question: &str) -> Result<SecretString> {
         ask(|| {
             Password::new()
@@ -72,19 +106,19 @@ impl Ui {
             question,
             &Choice::numbered(labels.to_vec()),
             Some(0),
-            &mut || true,
+            &mut || Some(question.to_owned()),
         )
     }
 
     /// As [`Self::choose`]. A choice is taken by its key, or with the arrows and Enter, which does
-    /// nothing while none is `selected`. `is_wanted` is asked each second, and the menu closes with
-    /// no choice once it says no.
+    /// nothing while none is `selected`. `update` gives the question anew each second, and the menu closes
+    /// with no choice once it gives none.
     pub fn menu(
         &self,
         question: &str,
         choices: &[Choice],
         mut selected: Option<usize>,
-        is_wanted: &mut dyn FnMut() -> bool,
+        update: &mut dyn FnMut() -> Option<String>,
     ) -> Result<Option<usize>> {
         let keys = platform::KeyMode::enter();
         let term = Stream::Err.term();
@@ -106,20 +140,26 @@ impl Ui {
         };
         Stream::Err.write(&format!("{}\n", labels.join(separator)))?;
 
-        let mut read = || loop {
+        let mut question = question.to_owned();
+        let mut read = || 'draw: loop {
             term.clear_line()?;
             term.write_str(&truncate_str(
                 &format!(
                     "{}: {}",
-                    escape_unsafe(question),
+                    escape_unsafe(&question),
                     escape_unsafe(selected.map_or("", |index| &choices[index].label))
                 ),
                 width,
                 "",
             ))?;
             while !keys.has_key_within(std::time::Duration::from_secs(1)) {
-                if !is_wanted() {
-                    return Ok(None);
+                match update() {
+                    None => return Ok(None),
+                    Some(new) if new != question => {
+                        question = new;
+                        continue 'draw;
+                    }
+                    Some(_) => {}
                 }
             }
             match term.read_key()? {

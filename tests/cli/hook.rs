@@ -251,7 +251,7 @@ fn every_failure_stops_the_call_with_a_reason() {
     );
     for (rules, cause) in [
         ("\n[[rule]\n", "line 2"),
-        ("of = []", "unknown field `of`"),
+        ("of = []", "no setting `of`"),
         ("off = ['deleet']", "no default rule"),
         ("[[rule]]\nname = 'a'\nverdict = 'ask'", "matches nothing"),
         ("[[rule]]\nname = ''\nverdict = 'ask'", "needs a name"),
@@ -501,7 +501,7 @@ fn a_call_lasts_as_long_as_its_hook_waits_and_a_refusal_says_for_how_long() {
     let rejected = world.run(&["approvals", "reject", &id, "--yes"]).stderr;
     let (_, told) = decision("claude", child);
     assert!(
-        told.contains(&expires)
+        told.contains(&expires[..16].replace('T', " "))
             && [rejected, told]
                 .iter()
                 .all(|text| text.contains(&format!("approve {id} --amend")))

@@ -14,6 +14,7 @@ mod decisions;
 mod defaults;
 mod deploy;
 mod docs;
+mod everyday;
 mod evidence;
 #[cfg(all(feature = "failpoints", debug_assertions))]
 mod faults;

@@ -257,7 +257,7 @@ fn each_service_gets_its_own_form_and_a_refusal_gives_the_servers_reason() {
         discords["content"]
             .as_str()
             .unwrap()
-            .contains("Let claude use")
+            .contains("Let claude delete files")
             && discords["allowed_mentions"]["parse"] == json!([])
     );
     let [plain, detailed] = [

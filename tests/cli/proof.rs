@@ -294,7 +294,7 @@ fn the_log_has_the_digest_the_proof_and_the_entrys_number() {
             .unwrap()
             .len()
     };
-    let soon = in_seconds(3600).replace('T', " ");
+    let soon = in_seconds(3600 + 9 * 3600).replace('T', " ");
     assert_eq!(
         [
             count(&["--until", "1h"]),

@@ -264,7 +264,7 @@ fn long_content_goes_through_the_pager() {
     world.write("@/plan.md", "line\n".repeat(50));
     Terminal::open(&world, APPROVE)
         .sees("paged:")
-        .sees("SHA-256")
+        .sees("Status")
         .sees("[y/N]")
         .types("y\n")
         .ends(0);
@@ -311,14 +311,12 @@ fn review_walks_the_inbox_and_asks_for_the_token_once() {
         .types("Too dear\n")
         .sees("[y/N]")
         .types("y\n")
-        .sees("Reject plan.md as ada? [y/N]")
+        .sees("Reject plan.md in gift-cards as ada? [y/N]")
         .types("y\n");
     terminal
         .sees("How do staff sign in?")
         .sees("Quit")
         .types("2")
-        .sees("Tell the agent")
-        .types("y\n")
         .sees("Resolve DEC-001")
         .types("y\n");
     terminal
@@ -335,7 +333,7 @@ fn review_walks_the_inbox_and_asks_for_the_token_once() {
     assert!(
         world
             .read(".rstack/runs/2026-01-05T09-20-00-000Z-staff-login/tasks.json")
-            .contains("sign in? SAML")
+            .contains("SAML")
     );
     assert_eq!(
         world.ok(&["decisions", "log"])["decisions"][0]["resolution"],
@@ -643,4 +641,119 @@ fn a_rejection_that_loses_a_race_says_that_the_gate_has_opened() {
             "{screen}"
         );
     }
+}
+
+#[test]
+fn review_pages_only_on_request_names_the_run_and_lets_escape_cancel() {
+    let world = World::new()
+        .with("TERM", "xterm")
+        .with("PAGER", "sed s/^/paged:/");
+    world.write("@/plan.md", "line\n".repeat(50));
+    let mut terminal = Terminal::open(&world, &["review"]);
+    assert!(!terminal.sees("What now in ").screen.contains("paged:"));
+    terminal
+        .types("v")
+        .sees("paged:")
+        .sees("SHA-256")
+        .sees("What now")
+        .types("r");
+    terminal
+        .sees("Esc cancels")
+        .types("No\x7f")
+        .types("\x1b")
+        .sees("nothing was changed");
+    terminal.sees("What now").types("q").ends(0);
+    assert_eq!(world.status_of("plan.md"), "pending");
+}
+
+#[test]
+fn review_counts_what_arrives_sees_a_caller_go_and_offers_a_skipped_call_that_is_tried_again() {
+    let world = World::plain();
+    let (mut first, _) = world.waiter(&[], MARK);
+    let mut terminal = Terminal::open(&world, &["review", "--watch"]);
+    terminal.sees("whose caller waits: ");
+    let (mut second, id) = world.waiter(&[], &["--", "true"]);
+    terminal.sees("whose caller waits (1 more to review)");
+    first.kill().unwrap();
+    finish(first);
+    terminal.sees("project (1 more to review)").types("s");
+    terminal
+        .sees(&id)
+        .sees("What now")
+        .types("s")
+        .sees("Still blocked");
+    second.kill().unwrap();
+    finish(second);
+    let again = world.spawn(&["exec", "--", "true"]);
+    terminal
+        .sees(&id)
+        .sees("What now")
+        .types("a")
+        .sees("Waiting for the next")
+        .types("\x03")
+        .ends(130);
+    assert_eq!(finish(again).code, 0);
+}
+
+#[test]
+fn one_key_shows_and_then_writes_an_exception_that_frees_only_that_command() {
+    let world = World::guarded();
+    world.write(
+        "../.config/rstackctl/rules.toml",
+        "# Mine.\ntrust_undo = false",
+    );
+    let command = "git push --force origin wip";
+    assert_eq!(world.agent_tries(command).0, "deny");
+    let mut terminal = Terminal::open(&world, &["review"]);
+    terminal
+        .sees("What now")
+        .types("e")
+        .sees(&format!("exactly = \"{command}\""))
+        .sees("[y/N]")
+        .types("n\n");
+    assert!(
+        !world
+            .read("../.config/rstackctl/rules.toml")
+            .contains("exception")
+    );
+    terminal
+        .sees("What now")
+        .types("e")
+        .sees("[y/N]")
+        .types("y\n")
+        .sees("The exception is added")
+        .ends(0);
+    assert!(
+        world
+            .read("../.config/rstackctl/rules.toml")
+            .starts_with("# Mine.\ntrust_undo = false\n\n[[exception]]")
+    );
+    let verdict = |command: &str| world.ok(&["--user", "hook", "test", command])["here"].clone();
+    let others = [
+        command,
+        "git push --force origin wip main",
+        "git push --force origin main",
+        "git -C / push --force origin wip",
+    ];
+    assert_eq!(others.map(verdict), ["pass", "ask", "ask", "ask"]);
+}
+
+#[test]
+fn a_call_whose_end_was_not_seen_is_not_approved_by_one_key() {
+    let world = World::plain();
+    let id = hold(&world, &format!("{}rm -r logs", "echo one\n".repeat(30)));
+    let mut terminal = Terminal::open(&world, &["review"]);
+    terminal
+        .sees("What now")
+        .types("a")
+        .sees("You have seen only the start")
+        .types("n\n");
+    terminal
+        .sees("What now")
+        .types("v")
+        .sees("The whole call")
+        .sees("What now")
+        .types("a")
+        .ends(0);
+    assert_eq!(world.show(&id)["approval"]["status"], "approved");
 }

@@ -45,11 +45,15 @@ pub fn draw(page: &mut Page, details: &CallDetails) {
         .as_ref()
         .and_then(Scene::session_id)
         .map(|id| format!(", in session {}", text::escape_unsafe(js::cut(id, 8))));
+    let by = match &asked.call.work {
+        Work::Tool { agent, .. } if details.is_in_home => agent,
+        _ => &asked.by,
+    };
     page.field(
         "Asked by",
         &format!(
             "{}, {}{}",
-            page.brief(&asked.by, 1),
+            page.brief(by, 1),
             asked.asked_at.local_minute(),
             session.unwrap_or_default()
         ),

@@ -108,7 +108,7 @@ impl CallText {
         let lines = text::count(self.main.lines().count() + self.rest.len(), "line");
         page.say(
             Tone::Warning,
-            &format!("That is only its start: all {lines} follow."),
+            &format!("That is only its start: it has {lines}."),
         );
     }
 

@@ -49,10 +49,7 @@ pub fn draw_bound(page: &mut Page, work: &Work) {
         page.field(
             "Attached",
             &page.brief(
-                &format!(
-                    "{path}: {}, below",
-                    words::count(text.lines().count(), "line")
-                ),
+                &format!("{path}: {}", words::count(text.lines().count(), "line")),
                 2,
             ),
         );

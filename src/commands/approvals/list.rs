@@ -97,7 +97,7 @@ fn row(WithNext { row: request, .. }: &WithNext<PrintedRequest>) -> Row {
         Cell::plain(request.state().describe()).toned(status_tone(request.status())),
         Cell::plain(text::age(since(request))),
         Cell::maybe(request.run_id()),
-        Cell::plain(if request.gist().is_some() {
+        Cell::plain(if matches!(request.0, Request::Call(_)) {
             request.title()
         } else {
             request.name()

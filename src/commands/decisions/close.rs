@@ -111,11 +111,11 @@ pub fn chosen(context: &Context, decision: &Decision, choice: usize) -> Result<S
         .option_texts()
         .into_iter()
         .nth(choice)
-        .map_or_else(|| context.ui.input("Your answer"), Ok)
+        .map_or_else(|| context.ui.reason("Your answer"), Ok)
 }
 
 pub fn ask_reason_to_waive(context: &Context) -> Result<String> {
-    context.ui.input("Why does it need no answer")
+    context.ui.reason("Why does it need no answer")
 }
 
 impl CloseArgs {

@@ -3,14 +3,20 @@
 use std::cell::RefCell;
 use std::time::Instant;
 
+use serde_json::Value;
+
+use super::notice;
 use super::options::HookOptions;
 use crate::commands::environment;
 use crate::commands::waiter::{self, WaitHooks, Waiter};
 use crate::core::base::error::{self, CallError, Error};
 use crate::core::base::store::Place;
+use crate::core::base::store::Problems;
 use crate::core::base::store::remote::Address;
+use crate::core::calls::EvaluatedCall;
 use crate::core::calls::{CallRequest, Ending, PendingCall};
 use crate::core::desk::hook::{Asker, HeldCall};
+use crate::core::desk::watchers::Watcher;
 use crate::core::guard::judge::Evaluation;
 use crate::core::guard::log::CallOutcome;
 use crate::platform;
@@ -27,6 +33,8 @@ pub struct Asking<'a> {
 pub enum Answer {
     Yes(&'static str),
     No(String),
+    /// The agent is to ask the person itself, with this decision.
+    Prompt(Value),
     /// What was approved is no longer what would happen.
     Changed,
 }
@@ -37,6 +45,7 @@ struct Waiting<'a> {
     parent: u32,
     /// The evaluation made just before the approval was spent.
     evaluation: RefCell<Evaluation>,
+    is_announced: bool,
 }
 
 impl Asking<'_> {
@@ -85,8 +94,22 @@ impl Asking<'_> {
             });
         }
 
+        // Claude Code sets this to 1 only while a person is at its terminal.
+        if environment::text("CLAUDE_CODE_SESSION_ATTENDED").as_deref() == Some("1")
+            && let Some(question) = held.question(&place)
+            && !pending.was_asked_for()?
+        {
+            let is_saved = hook.let_through(held.evaluation, CallOutcome::Prompted, None);
+            return Ok(if is_saved {
+                Answer::Prompt(question)
+            } else {
+                Answer::Changed
+            });
+        }
+
         let mut waiting = Waiting {
             held,
+            is_announced: false,
             place: &place,
             parent: self.parent,
             evaluation: RefCell::default(),
@@ -118,6 +141,19 @@ impl WaitHooks for Waiting<'_> {
         self.evaluation
             .replace(self.held.judge_again(self.place, asked)?);
         Ok(())
+    }
+
+    fn waits(&mut self, _: &EvaluatedCall, _: &Problems) {
+        let is_watched = |project| !Watcher::all_of(project).is_empty();
+        if !self.is_announced
+            && self
+                .place
+                .project()
+                .is_some_and(|project| !is_watched(project))
+        {
+            self.is_announced = true;
+            notice::show(self.held.hook.agent);
+        }
     }
 
     /// A shell may stand between us, and outlive the agent.

@@ -4,6 +4,7 @@ mod ask;
 mod entry;
 pub mod install;
 pub mod log;
+mod notice;
 mod options;
 pub mod run;
 pub mod test;

@@ -203,6 +203,7 @@ fn decide(cli: &Cli, call: &ToolCall, parent: u32) -> Result<Option<Value>> {
         match answer {
             Answer::Yes(reason) => return Ok(with_warning(&hook, agent.permission(call, reason))),
             Answer::No(reason) => return Ok(Some(agent.refusal(call, &reason))),
+            Answer::Prompt(question) => return Ok(Some(question)),
             Answer::Changed => {}
         }
     }

@@ -15,6 +15,8 @@ pub(super) struct Bell {
     /// The calls that have been rung for, or were there to be seen.
     known: RefCell<HashSet<CallId>>,
     ticks: Cell<usize>,
+    /// How many calls have started to wait since the item on the screen was chosen.
+    pub arrivals: Cell<usize>,
 }
 
 impl Bell {
@@ -25,18 +27,21 @@ impl Bell {
 
     pub fn tick(&self, places: &[Place]) {
         self.ticks.set(self.ticks.get() + 1);
-        let mut has_news = false;
+        let before = self.arrivals.get();
         for place in places {
             if matches!(place, Place::Remote(_)) && !self.ticks.get().is_multiple_of(REMOTE_TICKS) {
                 continue;
             }
             for call in Calls::at(place).list(false).unwrap_or_default().value {
-                has_news |= call.is_waited_for
+                if call.is_waited_for
                     && call.state.needs_answer()
-                    && self.learn(&call.log.id.artifact());
+                    && self.learn(&call.log.id.artifact())
+                {
+                    self.arrivals.set(self.arrivals.get() + 1);
+                }
             }
         }
-        if has_news {
+        if self.arrivals.get() > before {
             Self::ring();
         }
     }

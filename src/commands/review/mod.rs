@@ -18,16 +18,18 @@ use super::options::RemoteOption;
 use crate::commands::identify::Credentials;
 use crate::commands::listing::Origin;
 use crate::core::base::error::Code;
-use crate::core::base::store::{CallId, Place, Project};
+use crate::core::base::store::{CallId, Place};
 use crate::core::base::time::Time;
+use crate::core::calls::{Calls, Note};
 use crate::core::desk::inbox::{AllowedAction, Filter, Item};
+use crate::core::desk::watchers::{Presence, Watcher};
 use crate::core::gate::same_name;
 use crate::ui::{CommandError, Reply, Result, Stream, Tone, text};
 use bell::Bell;
 
 /// Walk through what waits on a person, most urgent first
 ///
-/// Read each item, then approve it, reject it, answer it, skip it or quit, each with one letter.
+/// Read each item's first screen, then approve it, reject it, answer it, view all of it, skip it or quit, each with one letter.
 /// The calls of your own hook come up wherever you are.
 /// Answers that have no proof come up too, to be countersigned or withdrawn. The token is asked for
 /// once. It needs a terminal.
@@ -55,8 +57,8 @@ pub struct Args {
 struct ReviewSession<'a> {
     context: &'a Context,
     args: &'a Args,
-    /// The items that the person skipped, each by its place and its occurrence.
-    skipped: HashSet<(String, String)>,
+    /// The items that the person skipped, each by its place and its occurrence, with how often it had been tried by then.
+    skipped: HashMap<(String, String), usize>,
     /// The calls that this person has answered, and that may still wait for others.
     done: HashSet<(String, String)>,
     answered: usize,
@@ -93,7 +95,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
     let mut session = ReviewSession {
         context,
         args: &args,
-        skipped: HashSet::new(),
+        skipped: HashMap::new(),
         done: HashSet::new(),
         answered: 0,
         bell: Bell::default(),
@@ -117,17 +119,13 @@ impl ReviewSession<'_> {
         let mut is_idle = false;
         let mut is_first_look = true;
         let mut said_skipped = 0;
+        let mut presence = Presence::new(Watcher::Review);
         loop {
             // Read again each time: an answer can open or close other items, and so can the
             // harness.
-            let mut places = self.args.coverage.places(self.context)?;
-            if self.args.coverage.run.is_none()
-                && !places
-                    .iter()
-                    .filter_map(Place::project)
-                    .any(Project::is_home)
-            {
-                places.extend(super::scope::home().map(Place::Project));
+            let places = self.args.coverage.places_and_home(self.context)?;
+            if self.args.coverage.run.is_none() {
+                presence.cover(&places);
             }
             if let Some(changes) = &mut changes {
                 changes.cover(&places);
@@ -182,13 +180,20 @@ impl ReviewSession<'_> {
                 if item.is_denial() {
                     self.context.ui.warn(item.title.clone());
                 }
+                if let Some(mistake) = item.setting_mistake() {
+                    self.context.ui.warn(mistake);
+                }
                 let name = name(&origin.place, &item);
+                let is_skipped = self
+                    .skipped
+                    .get(&name)
+                    .is_some_and(|then| *then >= tries(&origin.place, &item));
                 look.has_news |=
                     item.blocking && self.bell.learn(&item.artifact.clone().unwrap_or_default());
-                look.skipped_blocking += usize::from(item.blocking && self.skipped.contains(&name));
+                look.skipped_blocking += usize::from(item.blocking && is_skipped);
                 if !can_be_answered(&item)
                     || self.has_approved(&origin.place, &item)
-                    || self.skipped.contains(&name)
+                    || is_skipped
                     || self.done.contains(&name)
                 {
                     continue;
@@ -225,7 +230,11 @@ impl ReviewSession<'_> {
     /// Show one item and take the answer. Returns false if the person quits.
     fn offer(&mut self, waiting: &NextItem, to_review: usize, places: &[Place]) -> Result<bool> {
         let context = self.context;
-        let meanwhile = || self.bell.tick(places);
+        self.bell.arrivals.set(0);
+        let count_others = || {
+            self.bell.tick(places);
+            to_review - 1 + self.bell.arrivals.get()
+        };
         let review = Review {
             context,
             place: &waiting.origin.place,
@@ -235,13 +244,12 @@ impl ReviewSession<'_> {
                 ..Consent::default()
             },
             is_one_of_many: self.args.coverage.all_projects,
-            meanwhile: &meanwhile,
+            others: to_review - 1,
+            count_others: &count_others,
         };
         let root = waiting.origin.place.to_string();
         context.typed_token.replace(self.tokens.remove(&root));
-        let turn = context.focused(&waiting.origin.globals, || {
-            review.take_turn(&waiting.item, to_review)
-        })?;
+        let turn = context.focused(&waiting.origin.globals, || review.take_turn(&waiting.item))?;
         if let Some(token) = context.typed_token.take() {
             self.tokens.insert(root, token);
         }
@@ -263,8 +271,10 @@ impl ReviewSession<'_> {
                 context.focused(&waiting.origin.globals, || context.reply(&reply, false))?;
             }
             Turn::Skipped => {
-                self.skipped
-                    .insert(name(&waiting.origin.place, &waiting.item));
+                self.skipped.insert(
+                    name(&waiting.origin.place, &waiting.item),
+                    tries(&waiting.origin.place, &waiting.item),
+                );
             }
             Turn::Quit => return Ok(false),
         }
@@ -274,6 +284,22 @@ impl ReviewSession<'_> {
 
 fn name(place: &Place, item: &Item) -> (String, String) {
     (place.to_string(), item.occurrence())
+}
+
+/// How often a caller has started to wait for this item. A skipped call comes up again when it is tried again.
+fn tries(place: &Place, item: &Item) -> usize {
+    let call = item
+        .artifact
+        .as_ref()
+        .filter(|_| item.run_id.is_none())
+        .and_then(|name| Calls::at(place).named(name).ok()?);
+    call.map_or(0, |call| {
+        call.log
+            .notes
+            .iter()
+            .filter(|note| matches!(note, Note::Waits { .. }))
+            .count()
+    })
 }
 
 fn can_be_answered(item: &Item) -> bool {

@@ -1,10 +1,11 @@
 //! What a review shows before an answer is chosen, and what it need not show again afterwards.
 
-use crate::commands::approvals::{draw_reminder, draw_rest, draw_summary, summary};
+use crate::commands::approvals::summary;
 use crate::commands::perform::Proposal;
 use crate::core::base::store::Place;
 use crate::core::desk::inbox::NextStep;
 use crate::core::desk::requests::{AnswerPlan, Answering, RequestDetails};
+use crate::core::gate::Verdict;
 use crate::core::rstack::decisions::{CloseDecision, ClosePlan, DecisionWithProof};
 use crate::ui::{Page, Tone, text};
 
@@ -13,27 +14,10 @@ use crate::ui::{Page, Tone, text};
 pub(super) struct AfterReading<'a, C, S> {
     pub change: &'a C,
     pub seen: &'a S,
-}
-
-/// A request, as it is shown before any answer is chosen.
-pub(super) struct FirstLook;
-
-impl Proposal<RequestDetails> for FirstLook {
-    fn describe(&self, details: &RequestDetails, page: &mut Page) {
-        draw_summary(page, details);
-    }
-
-    fn draw_details(&self, details: &RequestDetails, page: &mut Page) {
-        draw_rest(page, details);
-    }
-
-    fn remind(&self, details: &RequestDetails, page: &mut Page) {
-        draw_reminder(page, details);
-    }
-
-    fn question(&self, _: &RequestDetails) -> Option<String> {
-        None
-    }
+    /// The run or the checkout, by name.
+    pub whereabouts: &'a str,
+    /// False for a call whose text did not fit the first screen, until the person has viewed it.
+    pub has_seen_all: bool,
 }
 
 impl AfterReading<'_, Answering, RequestDetails> {
@@ -71,8 +55,11 @@ impl Proposal<AnswerPlan> for AfterReading<'_, Answering, RequestDetails> {
         let changed = self
             .has_changed(plan)
             .then(|| "It changed while you were reading it, and is now as above.".to_owned());
+        let is_partly_read = !self.has_seen_all && self.change.verdict == Verdict::Approve;
+        let unread = is_partly_read.then(|| "You have seen only the start of the call.".to_owned());
         changed
             .into_iter()
+            .chain(unread)
             .chain(self.change.caveat(plan))
             .reduce(|first, second| format!("{first} {second}"))
     }
@@ -80,8 +67,17 @@ impl Proposal<AnswerPlan> for AfterReading<'_, Answering, RequestDetails> {
     fn question(&self, plan: &AnswerPlan) -> Option<String> {
         match self.seen {
             // A call cannot have changed since it was shown, so the menu's key is confirmation enough.
-            RequestDetails::Call(call) if !call.is_from_elsewhere => None,
-            _ => self.change.question(plan),
+            RequestDetails::Call(call)
+                if !call.is_from_elsewhere
+                    && (self.has_seen_all || self.change.verdict == Verdict::Reject) =>
+            {
+                None
+            }
+            _ => Some(format!(
+                "{} in {}",
+                self.change.question(plan)?,
+                self.whereabouts
+            )),
         }
     }
 }
@@ -102,6 +98,10 @@ impl Proposal<ClosePlan> for AfterReading<'_, CloseDecision, DecisionWithProof> 
     }
 
     fn question(&self, plan: &ClosePlan) -> Option<String> {
-        self.change.question(plan)
+        Some(format!(
+            "{} in {}",
+            self.change.question(plan)?,
+            self.whereabouts
+        ))
     }
 }

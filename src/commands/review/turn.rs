@@ -1,24 +1,31 @@
 //! Showing one item of a review, and taking the person's answer.
 
 use std::cmp::Ordering;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::Duration;
 
-use super::reading::{AfterReading, FirstLook};
+use super::reading::AfterReading;
 use crate::commands::advice::HOW_TO_ENABLE;
 use crate::commands::approvals::answer::Answers;
 use crate::commands::approvals::call::what_would_stand;
+use crate::commands::approvals::call_text::CallText;
+use crate::commands::approvals::{draw_particulars, draw_reminder, draw_rest, draw_summary};
 use crate::commands::consent::Consent;
 use crate::commands::context::Context;
 use crate::commands::decisions::close::{self, ClosedDecision};
 use crate::commands::decisions::show;
 use crate::commands::identify;
-use crate::commands::perform::{perform_as, present};
+use crate::commands::perform::perform_as;
+use crate::commands::perform::{PROMPT_ROWS, require_yes};
+use crate::core::base::js;
 use crate::core::base::store::{Place, Project, RunId};
 use crate::core::base::time::MINUTE;
 use crate::core::calls::{Calls, EvaluatedCall};
 use crate::core::desk::inbox::Item;
+use crate::core::desk::requests::Request;
 use crate::core::desk::requests::{self, Answering, RequestDetails};
 use crate::core::gate::Verdict;
+use crate::core::guard::rules;
 use crate::core::rstack::cockpit;
 use crate::core::rstack::decisions::{self, CloseDecision, DecisionWithProof};
 use crate::core::rstack::gates::{GateDetails, RunGate};
@@ -37,8 +44,10 @@ pub(super) struct Review<'a> {
     pub consent: Consent,
     /// The review covers several projects, so each item names its own.
     pub is_one_of_many: bool,
-    /// Called each second while the person thinks.
-    pub meanwhile: &'a dyn Fn(),
+    /// How many other items there were to review, when this one was chosen.
+    pub others: usize,
+    /// How many there are now. It is called each second while the person thinks.
+    pub count_others: &'a dyn Fn() -> usize,
 }
 
 pub(super) enum Turn {
@@ -48,12 +57,12 @@ pub(super) enum Turn {
 }
 
 impl Review<'_> {
-    pub fn take_turn(&self, item: &Item, waiting: usize) -> Result<Turn> {
+    pub fn take_turn(&self, item: &Item) -> Result<Turn> {
         Stream::Err.write("\n")?;
         self.context.show(Stream::Err, |page| {
             page.say(
                 Tone::Faint,
-                &format!("── {} to review ──", text::count(waiting, "item")),
+                &format!("── {} to review ──", text::count(self.others + 1, "item")),
             );
             if self.is_one_of_many {
                 page.path("Project", &self.place.to_string());
@@ -89,7 +98,7 @@ impl Review<'_> {
                 .reply(&Reply::default().failing(Some(error.into())), false)?;
             return Ok(Turn::Skipped);
         }
-        present(self.context, Stream::Err, &FirstLook, seen)?;
+        let mut has_seen_all = self.draw_first_screen(seen)?;
         let call = match seen {
             RequestDetails::Call(details) => Some(&*details.call),
             RequestDetails::Run(_) => None,
@@ -104,18 +113,130 @@ impl Review<'_> {
             Some(gate) if gate.evidence_changed => ["Approve as it is now", "Withdraw"],
             Some(_) => ["Countersign", "Withdraw"],
         };
-        let mut choices = vec![choice('a', yes), choice('r', no)];
+        let mut choices = vec![choice('a', yes), choice('r', no), choice('v', "View all")];
         if let Some(covered) = call.and_then(|call| what_would_stand(call, STANDING)) {
             self.context.show(Stream::Err, |page| {
                 page.say(Tone::Faint, &format!("[h] {covered}"))
             })?;
-            choices.push(choice('h', "Approve for 1h"));
+            choices.push(choice('h', "For 1h"));
         }
-        self.choose(choices, call, |index| match index {
-            0 => self.answer(seen, Verdict::Approve, None),
-            1 => self.answer(seen, Verdict::Reject, None),
-            _ => self.answer(seen, Verdict::Approve, Some(STANDING)),
-        })
+        let exception = call.and_then(|call| self.exception(call));
+        choices.extend(exception.map(|_| choice('e', "Always")));
+        let whereabouts = self.whereabouts(&seen.request());
+        loop {
+            let index = match self.choose(&choices, &whereabouts, call)? {
+                Continue(index) => index,
+                Break(turn) => return Ok(turn),
+            };
+            let answer = |verdict, stands_for| self.answer(seen, verdict, stands_for, has_seen_all);
+            return Ok(Turn::Answered(match (choices[index].key, exception) {
+                (Some('a'), _) => answer(Verdict::Approve, None),
+                (Some('r'), _) => answer(Verdict::Reject, None),
+                (Some('h'), _) => answer(Verdict::Approve, Some(STANDING)),
+                (Some('e'), Some((owner, text))) => {
+                    self.except(owner, text, &whereabouts, || answer(Verdict::Approve, None))
+                }
+                _ => {
+                    self.draw_all(seen)?;
+                    has_seen_all = true;
+                    continue;
+                }
+            }));
+        }
+    }
+
+    /// Draw it with no pager, so that the choices stand right beneath. Gives false if that cuts a call short.
+    fn draw_first_screen(&self, seen: &RequestDetails) -> Result<bool> {
+        let mut is_whole = true;
+        self.context.show(Stream::Err, |page| {
+            draw_summary(page, seen);
+            if let RequestDetails::Call(details) = seen {
+                is_whole =
+                    CallText::new(&details.call.log.request.call.work, &details.files).fits(page);
+            }
+            if Stream::Err
+                .height()
+                .is_some_and(|height| page.height() + PROMPT_ROWS > height)
+            {
+                page.gap();
+                draw_reminder(page, seen);
+            }
+            page.gap();
+        })?;
+        Ok(is_whole)
+    }
+
+    fn draw_all(&self, seen: &RequestDetails) -> Result<()> {
+        self.context.show(Stream::Err, |page| {
+            page.allow_pager();
+            draw_rest(page, seen);
+            draw_particulars(page, seen);
+            page.gap();
+        })?;
+        self.context
+            .show(Stream::Err, |page| {
+                draw_reminder(page, seen);
+                page.gap();
+            })
+            .map(drop)
+    }
+
+    /// The run of a gate, or the checkout of a call, by a short name.
+    fn whereabouts(&self, request: &Request) -> String {
+        let folder = match (request, request.run_id()) {
+            (_, Some(run)) => return self.context.names().short(run.as_str()).to_owned(),
+            (Request::Call(call), _) => {
+                let request = &call.log.request;
+                let scene = request.scene.as_ref();
+                scene
+                    .and_then(|scene| scene.checkout.clone().or(scene.repository.clone()))
+                    .unwrap_or(request.call.folder.clone())
+            }
+            (Request::Run(_), None) => self.place.to_string(),
+        };
+        js::cut(
+            folder
+                .rsplit('/')
+                .find(|part| !part.is_empty())
+                .unwrap_or("/"),
+            30,
+        )
+        .to_owned()
+    }
+
+    /// The exceptions that would free this call for good, and whose rules would take them.
+    fn exception<'c>(&'c self, call: &'c EvaluatedCall) -> Option<(&'c Project, &'c str)> {
+        let (owner, text) = (
+            self.place.project()?,
+            call.log.request.scene.as_ref()?.exception.as_deref()?,
+        );
+        (call.signers.is_none() && call.quorum() == 1 && rules::check_file(owner, text).is_ok())
+            .then_some((owner, text))
+    }
+
+    /// The approval comes before the write, since only it proves who is answering.
+    fn except(
+        &self,
+        owner: &Project,
+        text: &str,
+        whereabouts: &str,
+        approve: impl FnOnce() -> Result<Reply>,
+    ) -> Result<Reply> {
+        let file = rules::file_of(owner);
+        self.context.show(Stream::Err, |page| {
+            page.line(&format!("This would be added to {file}:"));
+            page.exact(text.trim_end(), usize::MAX, |_| Tone::Strong);
+        })?;
+        require_yes(
+            self.context,
+            &format!("Approve this call in {whereabouts}, and never ask about it again?"),
+        )?;
+        let reply = approve()?;
+        rules::append_exception(owner, text)?;
+        self.context.show(Stream::Err, |page| {
+            page.line("The exception is added. To be asked again, delete it there.")
+        })?;
+        Ok(reply)
     }
 
     fn answer(
@@ -123,33 +244,45 @@ impl Review<'_> {
         seen: &RequestDetails,
         verdict: Verdict,
         stands_for: Option<i64>,
+        has_seen_all: bool,
     ) -> Result<Reply> {
+        let whereabouts = &self.whereabouts(&seen.request());
         let mut change = Answering {
             stands_for,
             amend: standing_approval(seen).is_some(),
             ..Answering::new(vec![seen.request().reference()], verdict)
         };
         if verdict == Verdict::Reject {
-            let reason = self.context.ui.input("Why is it rejected")?;
+            let reason = self
+                .context
+                .ui
+                .reason(&format!("Why is it rejected in {whereabouts}"))?;
             change.comment = Some(reason).filter(|reason| !reason.is_empty());
         }
         match seen {
             RequestDetails::Call(details) => change.sha256 = Some(details.call.log.sha256),
             RequestDetails::Run(details) if verdict == Verdict::Reject => {
-                self.ask_about_the_work(details, &mut change)?
+                self.ask_about_the_work(details, whereabouts, &mut change)?
             }
             RequestDetails::Run(_) => {}
         }
         let proposal = AfterReading {
             change: &change,
             seen,
+            whereabouts,
+            has_seen_all,
         };
         let given = perform_as(self.context, self.place, &change, &proposal, self.consent)?;
         Ok(given.reply(|answered| Answers::new(self.context, self.place, answered)))
     }
 
     /// Offer to send the work behind a rejected gate back, or else to tell the agent why.
-    fn ask_about_the_work(&self, details: &GateDetails, change: &mut Answering) -> Result<()> {
+    fn ask_about_the_work(
+        &self,
+        details: &GateDetails,
+        whereabouts: &str,
+        change: &mut Answering,
+    ) -> Result<()> {
         let ui = &self.context.ui;
         let mut tasks = details.reworkable.clone();
         let has_cockpit = self
@@ -171,7 +304,7 @@ impl Review<'_> {
                 .into_iter()
                 .chain(tasks.iter().map(ToString::to_string))
                 .collect();
-            let question = "Which task should be done again";
+            let question = &format!("Which task of {whereabouts} should be done again");
             let chosen = if labels.len() > 9 {
                 ui.search(question, &labels)?
             } else {
@@ -186,7 +319,7 @@ impl Review<'_> {
         if change.rework.is_empty()
             && change.comment.is_some()
             && has_agent
-            && ui.confirm("Tell the agent that, too?")?
+            && ui.confirm(&format!("Tell the agent of {whereabouts} that, too?"))?
         {
             change.tell = change.comment.clone();
         }
@@ -209,48 +342,45 @@ impl Review<'_> {
         if !seen.is_pending() {
             choices.push(choice('a', "Countersign"));
         }
-        self.choose(choices, None, |index| match index.cmp(&waive) {
-            Ordering::Less => {
-                let text = close::chosen(self.context, seen, index)?;
-                self.close(project, seen, DecisionStatus::Resolved, text)
-            }
-            Ordering::Equal => {
-                let reason = close::ask_reason_to_waive(self.context)?;
-                self.close(project, seen, DecisionStatus::Waived, reason)
-            }
-            Ordering::Greater => self.close(project, seen, seen.status, seen.resolution.clone()),
-        })
+        let whereabouts = &self.context.names().short(seen.run_id.as_str()).to_owned();
+        let index = match self.choose(&choices, whereabouts, None)? {
+            Continue(index) => index,
+            Break(turn) => return Ok(turn),
+        };
+        let answer = match index.cmp(&waive) {
+            Ordering::Less => close::chosen(self.context, seen, index)
+                .map(|text| (DecisionStatus::Resolved, text)),
+            Ordering::Equal => close::ask_reason_to_waive(self.context)
+                .map(|reason| (DecisionStatus::Waived, reason)),
+            Ordering::Greater => Ok((seen.status, seen.resolution.clone())),
+        };
+        Ok(Turn::Answered(answer.and_then(|(status, text)| {
+            self.close(project, seen, whereabouts, status, text)
+        })))
     }
 
     fn close(
         &self,
         project: &Project,
         seen: &DecisionWithProof,
+        whereabouts: &str,
         status: DecisionStatus,
         text: String,
     ) -> Result<Reply> {
-        let has_task = Snapshot::new(project)
-            .run(&seen.run_id)
-            .readable_tasks()
-            .iter()
-            .any(|task| !task.has_passed());
-        let tells = seen.is_pending()
-            && status == DecisionStatus::Resolved
-            && has_task
-            && self.context.ui.confirm("Tell the agent that, too?")?;
-        let tell = tells.then(|| format!("{} {text}", seen.question));
         let change = CloseDecision {
             id: seen.decision_id.clone(),
             run: Some(seen.run_id.to_string()),
             status,
             text,
             amend: !seen.is_pending(),
-            tell,
+            tell: None,
             can_countersign: true,
         };
         let proposal = AfterReading {
             change: &change,
             seen,
+            whereabouts,
+            has_seen_all: true,
         };
         let closed = perform_as(self.context, project, &change, &proposal, self.consent)?;
         Ok(closed.reply(ClosedDecision::from))
@@ -260,34 +390,26 @@ impl Review<'_> {
     /// A call that is answered elsewhere, or withdrawn, leaves the screen by itself.
     fn choose(
         &self,
-        answers: Vec<Choice>,
+        answers: &[Choice],
+        whereabouts: &str,
         call: Option<&EvaluatedCall>,
-        answer: impl FnOnce(usize) -> Result<Reply>,
-    ) -> Result<Turn> {
-        let count = answers.len();
-        let choices: Vec<_> = [choice('s', "Skip")]
-            .into_iter()
-            .chain(answers)
-            .chain([choice('q', "Quit")])
-            .collect();
+    ) -> Result<ControlFlow<Turn, usize>> {
+        let choices = [&[choice('s', "Skip")], answers, &[choice('q', "Quit")]].concat();
+        let mut is_waited_for = call.is_some_and(|call| call.is_waited_for);
+        let first = question(whereabouts, is_waited_for, self.others);
         let mut is_gone = false;
         let mut looks = 0;
-        let mut is_wanted = || {
+        let mut update = || {
             looks += 1;
-            (self.meanwhile)();
             if let Some(call) = call
                 && (self.place.project().is_some() || looks % 5 == 0)
+                && let Ok(now) = Calls::at(self.place).reload(call)
             {
-                is_gone = Calls::at(self.place)
-                    .reload(call)
-                    .is_ok_and(|now| !now.state.needs_answer());
+                (is_gone, is_waited_for) = (!now.state.needs_answer(), now.is_waited_for);
             }
-            !is_gone
+            (!is_gone).then(|| question(whereabouts, is_waited_for, (self.count_others)()))
         };
-        let chosen = self
-            .context
-            .ui
-            .menu("What now", &choices, None, &mut is_wanted)?;
+        let chosen = self.context.ui.menu(&first, &choices, None, &mut update)?;
         if is_gone {
             self.context.show(Stream::Err, |page| {
                 page.say(
@@ -296,14 +418,28 @@ impl Review<'_> {
                 )
             })?;
             std::thread::sleep(REACTION);
-            return Ok(Turn::Skipped);
+            return Ok(Break(Turn::Skipped));
         }
         Ok(match chosen {
-            Some(0) => Turn::Skipped,
-            Some(index) if index <= count => Turn::Answered(answer(index - 1)),
-            _ => Turn::Quit,
+            Some(0) => Break(Turn::Skipped),
+            Some(index) if index <= answers.len() => Continue(index - 1),
+            _ => Break(Turn::Quit),
         })
     }
+}
+
+fn question(whereabouts: &str, is_waited_for: bool, others: usize) -> String {
+    let caller = if is_waited_for {
+        ", whose caller waits"
+    } else {
+        ""
+    };
+    let others = if others > 0 {
+        format!(" ({others} more to review)")
+    } else {
+        String::new()
+    };
+    format!("What now in {whereabouts}{caller}{others}")
 }
 
 /// A gate that is up for review although it is approved.

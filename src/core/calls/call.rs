@@ -293,14 +293,14 @@ impl CallRequest {
     }
 
     /// The command or, of a tool's call, the part that it is held for. Unlike the summary, it is for no log or webhook.
-    pub fn gist(&self) -> String {
+    pub fn gist(&self) -> Option<String> {
         let whole = match &self.call.work {
             Work::Exec { args, .. } => {
                 Vec::from_iter(args.iter().take(50).map(|word| words::quoted(word))).join(" ")
             }
-            Work::Tool { tool, .. } => self.matched.first().unwrap_or(tool).clone(),
+            Work::Tool { .. } => self.matched.first()?.clone(),
         };
-        js::cut(&whole, 150).to_owned()
+        Some(js::cut(&whole, 150).to_owned())
     }
 }
 

@@ -25,6 +25,9 @@ pub struct Scene {
     /// What a standing approval of this call would cover, if it can have one.
     #[serde(rename = "like_calls")]
     pub similar_calls: Option<String>,
+    /// The narrowest exceptions that would free this call, as TOML, if there can be any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exception: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

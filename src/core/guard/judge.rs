@@ -23,11 +23,12 @@ use crate::core::base::words;
 use crate::core::gate::{Scene, Session};
 use crate::core::guard::saves::SaveLimits;
 use crate::core::guard::site::Site;
-use crate::core::mask::{Masker, Syntax};
+use crate::core::mask::{self, Masker, Syntax};
 use crate::core::shell::Command;
 
 /// The default rules that hold a call only for what it would lose.
 const FREED_BY_STAKES: &[&str] = &["delete", "git-discard", "git-force"];
+const MOST_EXCEPTIONS: usize = 3;
 /// The verbs of `kubectl` and `helm` that delete nothing.
 const GENTLE_VERBS: &[&str] = &[
     "apply",
@@ -86,6 +87,8 @@ pub struct Evaluation {
     pub loss: Loss,
     /// The call would lose something, and all of that will be saved.
     pub keeps_copy: bool,
+    /// That loss is all that the call is held for.
+    pub can_be_undone: bool,
     /// Which files the save point before the call must cover.
     pub reach: Reach,
     pub save_limits: SaveLimits,
@@ -196,6 +199,43 @@ impl MeasuredCall<'_> {
         words
     }
 
+    /// The exceptions that would free all that is held. A guess at where a call acts would free nothing.
+    fn narrowest_exceptions(
+        &self,
+        holding: &[Match],
+        losses: &BTreeMap<usize, Loss>,
+    ) -> Option<String> {
+        let mut texts = IndexSet::new();
+        for found in holding.iter().take(MOST_EXCEPTIONS + 1) {
+            let (effect, loss) = (&self.effects[found.effect], losses.get(&found.effect)?);
+            if !loss.guesses.is_empty() || !loss.is_undisturbed {
+                return None;
+            }
+            texts.insert(self.rules.narrowest_exception(
+                found,
+                self.effects,
+                self.call,
+                self.disk,
+                &|key| self.known(key, effect, loss),
+            )?);
+        }
+        let text = Vec::from_iter(texts).join("\n");
+        ((1..=MOST_EXCEPTIONS).contains(&holding.len()) && text.len() <= 2000).then_some(text)
+    }
+
+    /// Whether the call is held only for a loss, and `undo` could bring all of that back.
+    fn can_be_undone(&self, holding: &[Match], losses: &BTreeMap<usize, Loss>) -> bool {
+        let is_saved = |found: &Match| {
+            is_for_its_stakes(self.rules, found, &self.effects[found.effect])
+                && losses[&found.effect].is_expendable(true)
+                && losses[&found.effect].context.is_empty()
+        };
+        self.circumstances.may_free
+            && !holding.is_empty()
+            && holding.iter().all(is_saved)
+            && (self.circumstances.is_alone)()
+    }
+
     /// The value of a key of an exception's `when`, if it can be told.
     fn known(&self, key: &str, effect: &Effect, loss: &Loss) -> Option<String> {
         let folder = || match (effect.command(), effect.target()) {
@@ -251,6 +291,9 @@ impl MeasuredCall<'_> {
             stakes: Some(stakes),
             stake_digests,
             similar_calls: if allows_standing { similar_calls } else { None },
+            exception: self
+                .narrowest_exceptions(&evaluation.holding, losses)
+                .filter(|_| self.circumstances.may_free),
         }
     }
 }
@@ -334,6 +377,8 @@ impl Evaluation {
         evaluation.loss = Loss::sum(losses.values());
         evaluation.plan_save(&to_keep, circumstances.saving);
         evaluation.matches = matches;
+        evaluation.can_be_undone =
+            evaluation.keeps_copy && case.can_be_undone(&evaluation.holding, &losses);
         evaluation.words_to_add = case.words_to_add(&evaluation.holding, &losses);
         evaluation.scene = case.scene(&evaluation, &losses);
         evaluation
@@ -345,6 +390,10 @@ impl Evaluation {
         self.masker = masker.with_found_as_known();
         if let Some(stakes) = &mut self.scene.stakes {
             self.masker.mask_stakes(stakes);
+        }
+        // An exception would put the call's secrets in a file.
+        if self.text.contains(mask::START) {
+            self.scene.exception = None;
         }
     }
 
@@ -453,6 +502,9 @@ impl Evaluation {
                         && loss.warnings.is_empty() =>
                 {
                     let verb = match command.operand(0) {
+                        Some("checkout" | "restore") if program == "git" => {
+                            " checkout` or `git restore".to_owned()
+                        }
                         Some(verb) if program == "git" => format!(" {verb}"),
                         _ => String::new(),
                     };

@@ -37,6 +37,8 @@ pub enum CallOutcome {
     Harmless,
     Kept,
     Excepted,
+    /// The agent asked the person, in its own prompt.
+    Prompted,
 }
 
 /// What a project's operators are told of a call that a rule refused. An argument may be a secret, so

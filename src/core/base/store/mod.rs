@@ -15,6 +15,7 @@ mod project;
 mod read;
 pub mod remote;
 mod rolling;
+mod toml_mistake;
 mod user;
 mod write;
 

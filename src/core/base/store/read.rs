@@ -9,6 +9,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::problem::Problems;
+use super::toml_mistake;
 use super::{ProblemKind, ProjectPath, edit, json};
 use crate::core::base::digest::{self, Digest};
 use crate::core::base::error::{Error, Fault, Result, SizeLimit};
@@ -141,10 +142,14 @@ impl ProjectPath {
         json::parse(text).map_err(|error| self.json_error(text, error))
     }
 
-    pub fn parse_toml<T: DeserializeOwned>(&self, text: &str) -> Result<T> {
-        toml::from_str(text).map_err(|error| match error.span() {
-            Some(span) => self.damaged_at(text, span.start, error.message()),
-            None => self.damaged(None, error.message()),
+    /// `examples` show how each setting is written, for the message about a mistake in it.
+    pub fn parse_toml<T: DeserializeOwned>(&self, text: &str, examples: &[&str]) -> Result<T> {
+        toml::from_str(text).map_err(|error| {
+            let message = toml_mistake::describe(&error, text, examples);
+            match error.span() {
+                Some(span) => self.damaged_at(text, span.start, message),
+                None => self.damaged(None, message),
+            }
         })
     }
 

@@ -252,6 +252,16 @@ impl<'p> PendingCall<'p> {
         Ok(covering)
     }
 
+    /// Whether this call has a request that is open, approved or rejected.
+    pub fn was_asked_for(&self) -> Result<bool> {
+        let mut is_found = false;
+        self.store.each_live(&mut |log| {
+            is_found |=
+                log.request.call == self.asking.call && log.over_since(self.place.now()).is_none()
+        })?;
+        Ok(is_found)
+    }
+
     /// Stop waiting because of this error. An interruption or a change ends the request too, unless another caller waits
     /// for it. A command that someone has approved outlasts an interruption, so that a restarted job keeps its approvals.
     pub fn leave(&mut self, cause: &Error) -> Result<()> {

@@ -158,6 +158,7 @@ fn unreleased(harness: &Harness, ben: &DemoOperator) -> Result<()> {
 
 /// An agent's call that its hook held, and stopped waiting for.
 fn ask_to_push(project: &Project) -> Result<()> {
+    let command = "git push --force origin main";
     let call = Call {
         place: identity::place(project)?,
         folder: project.root.as_path().display().to_string(),
@@ -165,7 +166,7 @@ fn ask_to_push(project: &Project) -> Result<()> {
         work: calls::Work::Tool {
             agent: "claude".to_owned(),
             tool: "Bash".to_owned(),
-            input: (&serde_json::json!({ "command": "git push --force origin main" })).into(),
+            input: (&serde_json::json!({ "command": command })).into(),
         },
     };
     let reason = "It rewrites or deletes what others have. The agent says: Push the tidied history"
@@ -178,7 +179,7 @@ fn ask_to_push(project: &Project) -> Result<()> {
         reason: Some(reason),
         program: "git".to_owned(),
         does: "overwrite or delete a shared branch".to_owned(),
-        matched: Vec::new(),
+        matched: vec![command.to_owned()],
         renews: false,
         scene: Scene {
             branch: Some("main".to_owned()),

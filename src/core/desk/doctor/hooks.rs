@@ -342,7 +342,7 @@ fn read_settings(file: &ProjectPath) -> Result<Value> {
         return Ok(Value::Null);
     };
     if file.as_path().extension() == Some("toml".as_ref()) {
-        return file.parse_toml(&text);
+        return file.parse_toml(&text, &[]);
     }
     Document::with_comments(file, &text)?.value()
 }

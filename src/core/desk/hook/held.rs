@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use serde_json::Value;
 
 use crate::core::base::digest::Fingerprint;
 use crate::core::base::error::{CallError, Code, Error, Result};
@@ -15,11 +16,13 @@ use crate::core::calls::{
 };
 use crate::core::desk::hook::Hook;
 use crate::core::desk::requests;
+use crate::core::desk::watchers::Watcher;
 use crate::core::gate::Scene;
 use crate::core::guard::judge::Evaluation;
 use crate::core::guard::log::CallOutcome;
 use crate::core::guard::rules::{Match, RuleVerdict};
 use crate::core::mask::Masker;
+use crate::core::trust::operators::Operators;
 
 /// How long a held call and its answer last, unless the hook waits longer.
 const LIFETIME: i64 = 60 * MINUTE;
@@ -60,6 +63,8 @@ impl HeldCall<'_> {
             }
         }
         let mut scene = scene_at(place, evaluation);
+        // An exception goes into the usual rules file.
+        scene.exception.take_if(|_| guard.rules.is_some());
         if place.project().is_some()
             && let Some(session) = scene.session.as_mut()
         {
@@ -132,6 +137,30 @@ impl HeldCall<'_> {
 
     fn call_rule(&self, found: &Match) -> CallRule {
         CallRule::new(&found.rule, found.approvals, &found.not_by).among(&self.hook.guard.signers)
+    }
+
+    /// The agent's decision that asks the person in its own prompt, if that may stand in for `review`: in the user's own hook,
+    /// for a loss that can be undone, where an answer takes no token and nothing watches.
+    pub fn question(&self, place: &Place) -> Option<Value> {
+        let home = place
+            .project()
+            .filter(|home| home.is_home() && self.evaluation.can_be_undone)?;
+        if !Operators::read(home).ok()?.is_empty() || !Watcher::all_of(home).is_empty() {
+            return None;
+        }
+        let stakes = self
+            .evaluation
+            .scene
+            .stakes
+            .as_ref()
+            .filter(|stakes| stakes.known)?;
+        let reason = format!(
+            "{}. It is saved as it is now, and `rstackctl undo` can bring it back.",
+            stakes.summary.join(". ")
+        );
+        self.hook
+            .agent
+            .question(self.hook.call, &reason.replace(char::is_control, " "))
     }
 
     pub fn with_nowhere_to_ask(&self) -> String {

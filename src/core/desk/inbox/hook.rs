@@ -2,13 +2,15 @@
 
 use super::{Item, ItemType, Severity};
 use crate::core::base::remedy::Remedy;
+use crate::core::base::store::Problem;
+use crate::core::base::store::Problems;
 use crate::core::base::store::Project;
 use crate::core::base::store::real;
 use crate::core::base::time::DAY;
 use crate::core::base::words;
 use crate::core::calls::EvaluatedCall;
 use crate::core::guard::log::Denial;
-use crate::core::guard::rules::GATES;
+use crate::core::guard::rules::{self, GATES};
 use crate::core::guard::saves::History;
 
 const DENIED: &str = "denied:";
@@ -122,4 +124,14 @@ impl Item {
             .strip_prefix("alert:")
             .is_some_and(|id| id.starts_with(DENIED))
     }
+}
+
+pub(super) fn mistake_in_rules(project: &Project) -> Problems {
+    let mut problems = Problems::default();
+    if let Err(error) = rules::check_file(project, "") {
+        let mut problem = Problem::from(&error);
+        problem.message += ". Until that is mended, the hook stops every call";
+        problems.add(problem);
+    }
+    problems
 }

@@ -147,16 +147,10 @@ impl Item {
         }
     }
 
-    /// A mistake in a settings file, and where that file is.
-    pub fn mistake_in_words(&self) -> String {
-        format!(
-            "{}{}",
-            self.title,
-            self.detail
-                .as_ref()
-                .map(|detail| format!(" ({detail})"))
-                .unwrap_or_default()
-        )
+    /// A setting that RStack would not take. A file that cannot be parsed has a warning already.
+    pub fn setting_mistake(&self) -> Option<String> {
+        (self.kind == ItemType::Configuration && self.source.line.is_none())
+            .then(|| format!("{}: {}", self.source, self.title))
     }
 
     pub fn is_open(&self) -> bool {

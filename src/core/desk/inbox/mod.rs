@@ -109,6 +109,7 @@ impl Inbox {
             inbox.add(alerts.for_day(runs.iter().map(|run| run.cost_today).sum()));
         }
         inbox.add(problems.take(settings::issues(snapshot.project)));
+        problems.absorb(hook::mistake_in_rules(snapshot.project));
         problems.tolerate(snapshot.quorums().and_then(Quorums::require_upheld));
         for act in problems.take(Intent::all(snapshot.project)) {
             let run = act.intent.subject.run_id();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{CallFile, Request, call_files};
 use crate::core::base::error::{InputError, Result};
+use crate::core::base::store::Project;
 use crate::core::base::store::{Place, json};
 use crate::core::calls::{self, CallAnswer, Calls, EvaluatedCall};
 use crate::core::gate::Status;
@@ -27,6 +28,7 @@ pub struct CallDetails {
     pub lost_edits: Vec<CallFile>,
     /// The call names another place than the one that it was found in.
     pub is_from_elsewhere: bool,
+    pub is_in_home: bool,
     pub warnings: Vec<String>,
     /// Under a quorum of operators: who issued the credentials of those who approved, in words.
     pub issuers: Vec<String>,
@@ -70,6 +72,7 @@ impl CallDetails {
             lost_edits: lost_edits.unwrap_or_default(),
             attachment_diffs: call_files::attachment_diffs(place, &call.log.request),
             is_from_elsewhere: Calls::at(place).is_foreign(&call.log).unwrap_or(true),
+            is_in_home: place.project().is_some_and(Project::is_home),
             warnings: warnings(place, &call),
             issuers: issuers(place, &call),
             call,

@@ -154,7 +154,7 @@ impl Request {
     pub fn gist(&self) -> Option<String> {
         match self {
             Self::Run(_) => None,
-            Self::Call(call) => Some(call.log.request.gist()),
+            Self::Call(call) => call.log.request.gist(),
         }
     }
 

@@ -73,11 +73,22 @@ pub(super) fn decision(decision: &str, reason: &str) -> Value {
     } })
 }
 
+/// The decision that makes Claude ask the person, in the modes whose prompt is known to stop the call.
+pub(super) fn question(call: &ToolCall, reason: &str) -> Option<Value> {
+    let prompts = matches!(
+        call.permission_mode.as_deref(),
+        Some("default" | "acceptEdits" | "bypassPermissions")
+    );
+    (prompts && !call.may_be_copilots).then(|| decision("ask", reason))
+}
+
 fn read(payload: Payload) -> Result<ToolCall, String> {
     let may_be_copilots = payload.timestamp.is_some() && payload.transcript_path.is_none();
+    let permission_mode = payload.permission_mode.clone();
     let call = payload.into_call()?;
     Ok(ToolCall {
         may_be_copilots,
+        permission_mode,
         ..call
     })
 }

@@ -124,6 +124,10 @@ impl Agent {
         (self.protocol().read)(Payload::parse(payload)?)
     }
 
+    pub fn question(self, call: &ToolCall, reason: &str) -> Option<Value> {
+        claude::question(call, reason).filter(|_| self == Self::Claude)
+    }
+
     pub fn refusal(self, call: &ToolCall, reason: &str) -> Value {
         self.in_both_forms(call, (self.protocol().refusal)(reason), || {
             claude::decision("deny", reason)

@@ -26,6 +26,8 @@ pub struct ToolCall {
     pub actions: Vec<ToolAction>,
     /// The payload has the keys that Copilot sends to Claude's hooks, and lacks Claude's own.
     pub may_be_copilots: bool,
+    /// Claude's name for how it treats permissions.
+    pub permission_mode: Option<String>,
     /// The payload came to Copilot's hook from an editor, which uses Claude's keys.
     pub has_claudes_keys: bool,
     pub session: Option<String>,
@@ -63,6 +65,7 @@ pub(super) struct Payload {
     #[serde(rename = "toolArgs")]
     pub copilot_input: Option<Box<RawValue>>,
     pub timestamp: Option<Value>,
+    pub permission_mode: Option<String>,
     pub transcript_path: Option<PathBuf>,
 }
 
@@ -177,6 +180,7 @@ impl ToolCall {
             unrounded_input: None,
             description: None,
             may_be_copilots: false,
+            permission_mode: None,
             has_claudes_keys: false,
             session: None,
             transcript: None,

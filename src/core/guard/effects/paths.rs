@@ -181,6 +181,16 @@ impl PathForms {
             .any(|path| covers(patterns, path) && !covers(except, path))
     }
 
+    /// A pattern that covers just the file that this leads to.
+    pub fn pattern(&self) -> Option<String> {
+        let path = Pattern::escape(self.followed.iter().min_by_key(|path| path.len())?);
+        Some(if path.starts_with('/') {
+            path
+        } else {
+            format!("./{path}")
+        })
+    }
+
     /// The name of a link says nothing of the file behind it.
     pub fn leads_to(&self, patterns: &str) -> bool {
         self.followed.iter().any(|path| covers(patterns, path))

@@ -2,20 +2,26 @@
 
 use std::collections::BTreeMap;
 
+use glob::Pattern;
 use serde::Deserialize;
 
 use super::command::CommandPattern;
 use super::{Match, RuleVerdict, Rules};
 use crate::core::base::pattern::fits;
+use crate::core::base::store::json;
 use crate::core::guard::agents::ToolCall;
 use crate::core::guard::context;
 use crate::core::guard::effects::{Disk, Effect};
+use crate::core::guard::site::Site;
+use crate::core::shell::{Certainty, Command, Input};
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Exception {
     pub rule: String,
     pub commands: Vec<CommandPattern>,
+    /// A command's whole text.
+    exactly: String,
     pub writes: String,
     pub reads: String,
     pub tools: String,
@@ -33,60 +39,151 @@ impl Rules {
         disk: &Disk,
         known: &dyn Fn(&str) -> Option<String>,
     ) -> bool {
-        let home = disk
-            .site
-            .home
-            .as_ref()
-            .map(|home| home.display().to_string())
-            .unwrap_or_default();
-        let is_met = |(key, pattern): (&String, &String)| {
-            let pattern = pattern
-                .strip_prefix('~')
-                .map_or(pattern.clone(), |rest| format!("{home}{rest}"));
-            known(key).is_some_and(|value| pattern.split('|').any(|choice| fits(choice, &value)))
+        self.exceptions
+            .iter()
+            .any(|exception| self.frees(exception, found, effects, call, disk, known))
+    }
+
+    /// The narrowest exception that would free this match, as TOML: that command or file, where it now acts.
+    pub fn narrowest_exception(
+        &self,
+        found: &Match,
+        effects: &[Effect],
+        call: &ToolCall,
+        disk: &Disk,
+        known: &dyn Fn(&str) -> Option<String>,
+    ) -> Option<String> {
+        let (key, value) = match &effects[found.effect] {
+            Effect::Runs(command) => ("exactly", command.part.to_string()),
+            Effect::Reads(target) => ("reads", target.path.pattern()?),
+            Effect::Writes(target) | Effect::Deletes(target) => ("writes", target.path.pattern()?),
+            Effect::Uses(_) => ("tools", Pattern::escape(&call.tool)),
+            Effect::Unreadable(..) => return None,
         };
-        let applies = |exception: &Exception| {
-            let effect = &effects[found.effect];
-            let command = effect.command().or_else(|| {
-                effects
-                    .iter()
-                    .filter_map(Effect::command)
-                    .nth(effect.target()?.at)
-            });
-            let is_its_command = command.is_some_and(|command| {
-                exception
-                    .commands
-                    .iter()
-                    .any(|pattern| pattern.part(command, disk, &self.build_folders).is_some())
-            });
-            is_its_command
-                || match effect {
-                    Effect::Reads(target) => {
-                        target.is_certain && target.path.leads_to(&exception.reads)
-                    }
-                    Effect::Writes(target) | Effect::Deletes(target) => {
-                        target.is_certain && target.path.leads_to(&exception.writes)
-                    }
-                    Effect::Uses(_) => exception
-                        .tools
-                        .split_whitespace()
-                        .any(|pattern| fits(pattern, &call.tool)),
-                    _ => false,
-                }
-        };
+        known("folder")?;
+        let mut when = Vec::new();
+        for key in ["folder", "branch"].into_iter().chain(context::KEYS) {
+            when.extend(
+                known(key)
+                    .map(|value| format!("{key} = {}", json::compact(&Pattern::escape(&value)))),
+            );
+        }
+        let body = format!(
+            "rule = {}\n{key} = {}\nwhen = {{ {} }}\n",
+            json::compact(&found.rule),
+            json::compact(&value),
+            when.join(", ")
+        );
+        // A name with a space or a `|` cannot be written as a pattern.
+        let is_right = self.frees(
+            &toml::from_str(&body).ok()?,
+            found,
+            effects,
+            call,
+            disk,
+            known,
+        );
+        is_right.then(|| format!("[[exception]]\n{body}"))
+    }
+
+    fn frees(
+        &self,
+        exception: &Exception,
+        found: &Match,
+        effects: &[Effect],
+        call: &ToolCall,
+        disk: &Disk,
+        known: &dyn Fn(&str) -> Option<String>,
+    ) -> bool {
         let is_plain = found.verdict != RuleVerdict::Deny
             && found.approvals.get() == 1
             && found.not_by.is_empty();
-        is_plain
-            && self.exceptions.iter().any(|exception| {
-                exception.rule == found.rule
-                    && applies(exception)
-                    && exception.when.iter().all(is_met)
+        if !is_plain || exception.rule != found.rule {
+            return false;
+        }
+        let effect = &effects[found.effect];
+        let command = effect.command().or_else(|| {
+            effects
+                .iter()
+                .filter_map(Effect::command)
+                .nth(effect.target()?.at)
+        });
+        let is_its_command = command.is_some_and(|command| {
+            exception.is_exactly(command)
+                || exception
+                    .commands
+                    .iter()
+                    .any(|pattern| pattern.part(command, disk, &self.build_folders).is_some())
+        });
+        let applies = is_its_command
+            || match effect {
+                Effect::Reads(target) => {
+                    target.is_certain && target.path.leads_to(&exception.reads)
+                }
+                Effect::Writes(target) | Effect::Deletes(target) => {
+                    target.is_certain && target.path.leads_to(&exception.writes)
+                }
+                Effect::Uses(_) => exception
+                    .tools
+                    .split_whitespace()
+                    .any(|pattern| fits(pattern, &call.tool)),
+                _ => false,
+            };
+        applies
+            && exception.when.iter().all(|(key, pattern)| {
+                known(key).is_some_and(|value| is_met(key, pattern, &value, disk.site))
             })
     }
 }
 
+/// A folder's pattern covers the folders in it too.
+fn is_met(key: &str, pattern: &str, value: &str, site: &Site) -> bool {
+    let home = site
+        .home
+        .as_ref()
+        .map(|home| home.display().to_string())
+        .unwrap_or_default();
+    for choice in pattern.split('|') {
+        let choice = choice
+            .strip_prefix('~')
+            .map_or(choice.to_owned(), |rest| format!("{home}{rest}"));
+        if fits(&choice, value)
+            || (key == "folder"
+                && !choice.is_empty()
+                && fits(
+                    &format!("{}/*", choice.trim_end_matches('/')),
+                    &format!("{value}/"),
+                ))
+        {
+            return true;
+        }
+    }
+    false
+}
+
 impl Exception {
+    /// The text must be all that there is to the command: a variable, or what is piped in, could be anything.
+    fn is_exactly(&self, command: &Command) -> bool {
+        let Input {
+            text,
+            programs,
+            file,
+            ..
+        } = &command.input;
+        *command.part == self.exactly
+            && !command.is_far
+            && text.is_empty()
+            && programs.is_empty()
+            && file.is_none()
+            && command.code_from.is_empty()
+            && command
+                .arguments
+                .words
+                .iter()
+                .all(|word| word.certainty != Certainty::Unknown)
+            && !self.exactly.contains('$')
+    }
+
     pub fn fault(&self) -> Option<String> {
         if let Some(key) = self.when.keys().find(|key| {
             !context::KEYS.contains(&key.as_str()) && !matches!(key.as_str(), "branch" | "folder")
@@ -97,11 +194,11 @@ impl Exception {
             ));
         }
         let is_empty = self.commands.is_empty()
-            && [&self.writes, &self.reads, &self.tools]
+            && [&self.exactly, &self.writes, &self.reads, &self.tools]
                 .iter()
                 .all(|list| list.trim().is_empty());
         is_empty.then(|| {
-            "has no `commands`, `writes`, `reads` or `tools`; to drop a whole rule, list it \
+            "has no `exactly`, `commands`, `writes`, `reads` or `tools`; to drop a whole rule, list it \
              in `off`"
                 .to_owned()
         })

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::exception::Exception;
 use super::{Rule, RuleVerdict, Rules};
 use crate::core::base::error::Result;
+use crate::core::base::store::real;
 use crate::core::base::store::{Project, ProjectPath, UserState};
 use crate::core::guard::saves::SaveLimits;
 
@@ -36,6 +37,38 @@ const RESERVED: &[&str] = &[
     "gates",
 ];
 const GUARD_RULE: &str = "rstack-guard";
+/// How each setting is written.
+const EXAMPLES: &[&str] = &[
+    r#"off = ["permissions"]"#,
+    r#"build_folders = "out .cache""#,
+    r#"ask_always = ["delete"]"#,
+    "trust_undo = true",
+    "[copies]",
+    "call_mib = 256",
+    "total_mib = 2048",
+    "days = 7",
+    "[[rule]]",
+    r#"name = "production""#,
+    r#"verdict = "ask""#,
+    r#"does = "change production""#,
+    r#"why = "It changes production""#,
+    "approvals = 2",
+    r#"not_by = ["ben"]"#,
+    r#"commands = [{ run = "make deploy" }]"#,
+    r#"run = "make deploy""#,
+    r#"any = "-f --force""#,
+    r#"unless = "-n --dry-run""#,
+    r#"says = "drop table""#,
+    r#"writes = "migrations/** *.sql""#,
+    r#"reads = "*.pem""#,
+    r#"except = "*.md""#,
+    r#"tools = "*delete_*""#,
+    r#"matches = ["make deploy"]"#,
+    r#"passes = ["make test"]"#,
+    "[[exception]]",
+    r#"exactly = "git push --force""#,
+    r#"when = { branch = "wip/*" }"#,
+];
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -51,6 +84,46 @@ struct File {
 
 pub fn path(project: &Project) -> ProjectPath {
     project.ctl("rules.toml")
+}
+
+/// The rules file of a project or, for the home, the user's own.
+pub fn file_of(owner: &Project) -> ProjectPath {
+    match &owner.env.user {
+        Some(user) if owner.is_home() => ProjectPath::anywhere(&user.rules),
+        _ => path(owner),
+    }
+}
+
+/// Fail if that file has a mistake, or would have one with this text at its end.
+pub fn check_file(owner: &Project, addition: &str) -> Result<()> {
+    let path = file_of(owner);
+    let text = path.text()?.unwrap_or_default();
+    if text.is_empty() && addition.is_empty() {
+        return Ok(());
+    }
+    File::parse(&path, &format!("{text}\n{addition}"), &Rules::defaults()).map(drop)
+}
+
+/// Add exceptions to the end of the owner's rules. An asker wrote their text, so it may hold nothing else.
+pub fn append_exception(owner: &Project, text: &str) -> Result<()> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct OnlyExceptions {
+        #[serde(rename = "exception")]
+        _all: Vec<Exception>,
+    }
+
+    let path = file_of(owner);
+    path.parse_toml::<OnlyExceptions>(text, &[])?;
+    check_file(owner, text)?;
+    // People link their settings in from elsewhere, and the link must stay.
+    let path = ProjectPath::anywhere(&real(path.as_path()));
+    let earlier = path
+        .text()?
+        .map(|earlier| format!("{}\n\n", earlier.trim_end()))
+        .unwrap_or_default();
+    path.parent().create_dir()?;
+    path.replace(&format!("{earlier}{text}"))
 }
 
 /// The marker file that exists while the hook stands in for RStack's guard.
@@ -161,14 +234,18 @@ impl File {
         let Some(text) = path.text()? else {
             return Ok(None);
         };
-        let file: Self = path.parse_toml(&text)?;
+        Self::parse(path, &text, defaults).map(Some)
+    }
+
+    fn parse(path: &ProjectPath, text: &str, defaults: &Rules) -> Result<Self> {
+        let file: Self = path.parse_toml(text, EXAMPLES)?;
         match file.fault(defaults) {
-            None => Ok(Some(file)),
+            None => Ok(file),
             Some((name, fault)) => match ['"', '\'']
                 .iter()
                 .find_map(|quote| text.rfind(&format!("{quote}{name}{quote}")))
             {
-                Some(at) => Err(path.damaged_at(&text, at, fault)),
+                Some(at) => Err(path.damaged_at(text, at, fault)),
                 None => Err(path.damaged(None, fault)),
             },
         }

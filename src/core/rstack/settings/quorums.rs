@@ -18,6 +18,13 @@ pub struct Quorums {
     journalled: Vec<GatesSeal>,
 }
 
+const EXAMPLES: &[&str] = &[
+    "[[gate]]",
+    r#"artifact = "plan.md""#,
+    "approvals = 2",
+    r#"by = ["ada", "ben"]"#,
+];
+
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct File {
@@ -116,7 +123,7 @@ impl Quorums {
 
 fn parse(path: &ProjectPath, text: &str) -> Result<Vec<QuorumRule>> {
     let mut rules = Vec::new();
-    for rule in path.parse_toml::<File>(text)?.gate {
+    for rule in path.parse_toml::<File>(text, EXAMPLES)?.gate {
         if let Some(fault) = fault(rule.get_ref()) {
             return Err(path.damaged_at(text, rule.span().start, format!("this gate {fault}")));
         }
