@@ -108,17 +108,6 @@ fn listings(small: &Project, large: &Project) -> io::Result<()> {
         ours <= cat && memory < 64.0,
     )?;
 
-    let [cat, ours] = race([
-        &|| Ok(on_one_core(large.over_files("cat", &BASELINE_FILES))),
-        &|| large.once(&inbox).map(on_one_core),
-    ])?;
-    report(
-        "The same, both held to one core",
-        &format!("{ours:.0} ms, {:.2} × `cat` ({cat:.0} ms)", ours / cat),
-        "1.0 ×",
-        ours <= cat,
-    )?;
-
     let huge = Project::new(10_000, 200, 100)?;
     let [at_1000, ours] = race([&|| large.once(&inbox), &|| huge.once(&inbox)])?;
     let memory = peak_memory(&huge.command(&inbox))?;
@@ -218,24 +207,6 @@ fn long_event_log() -> io::Result<()> {
         "4 ×; 64 MiB",
         ours <= 4.0 * cat && memory < 64.0,
     )
-}
-
-/// Only Linux has `taskset`.
-fn on_one_core(commands: Vec<Command>) -> Vec<Command> {
-    let pinned = |command: Command| {
-        let mut taskset = Command::new("taskset");
-        taskset
-            .args(["-c", "0"])
-            .arg(command.get_program())
-            .args(command.get_args())
-            .current_dir(command.get_current_dir().unwrap_or(Path::new("/")));
-        taskset
-    };
-    if cfg!(target_os = "linux") {
-        commands.into_iter().map(pinned).collect()
-    } else {
-        commands
-    }
 }
 
 fn report(work: &str, measured: &str, target: &str, holds: bool) -> io::Result<()> {

@@ -26,9 +26,9 @@ use crate::ui::Tone;
 use crate::ui::View;
 use crate::ui::text;
 
-// Together these fit a screen of 24 rows, as long as little waits.
+// Runs and saves seldom come together, so these fit a screen of 24 rows.
 const ITEMS_SHOWN: usize = 6;
-const RUNS_SHOWN: usize = 5;
+const RUNS_SHOWN: usize = 8;
 const SAVES_SHOWN: usize = 3;
 
 /// Show on one screen what waits, the unfinished runs, and what guards your agents

@@ -295,7 +295,7 @@ pub fn what_would_stand(call: &EvaluatedCall, length: i64) -> Option<String> {
         text::count((length as usize).div_ceil(MINUTE as usize), "minute")
     };
     Some(format!(
-        "For {length}, this session may then also run, unasked and on this branch of this checkout: {}.",
+        "For {length}, this session may also run, unasked on this branch: {}.",
         call.similar_calls()?
     ))
 }

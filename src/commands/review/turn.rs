@@ -113,7 +113,7 @@ impl Review<'_> {
             Some(gate) if gate.evidence_changed => ["Approve as it is now", "Withdraw"],
             Some(_) => ["Countersign", "Withdraw"],
         };
-        let mut choices = vec![choice('a', yes), choice('r', no), choice('v', "View all")];
+        let mut choices = vec![choice('a', yes), choice('r', no), choice('v', "View")];
         if let Some(covered) = call.and_then(|call| what_would_stand(call, STANDING)) {
             self.context.show(Stream::Err, |page| {
                 page.say(Tone::Faint, &format!("[h] {covered}"))

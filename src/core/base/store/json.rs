@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -52,6 +53,33 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Lenient<T> {
         Ok(Self(
             serde_json::from_str(<&RawValue>::deserialize(deserializer)?.get()).ok(),
         ))
+    }
+}
+
+/// As [`Lenient`], for a large field that few readers want. It is parsed when it is first used.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(transparent, bound = "")]
+pub struct Lazy<T> {
+    text: Option<Box<RawValue>>,
+    #[serde(skip)]
+    value: OnceLock<Option<T>>,
+}
+
+impl<T> Default for Lazy<T> {
+    fn default() -> Self {
+        Self {
+            text: None,
+            value: OnceLock::new(),
+        }
+    }
+}
+
+impl<T: DeserializeOwned> Deref for Lazy<T> {
+    type Target = Option<T>;
+
+    fn deref(&self) -> &Option<T> {
+        self.value
+            .get_or_init(|| serde_json::from_str(self.text.as_ref()?.get()).ok())
     }
 }
 

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::task_status::{StoredStatus, TaskStatus};
 use crate::core::base::error::Result;
 use crate::core::base::js;
+use crate::core::base::store::json::Lazy;
 use crate::core::base::store::json::Lenient;
 use crate::core::base::store::{ProjectPath, RunId, Stage, TaskId};
 use crate::core::base::time::Time;
@@ -30,9 +31,9 @@ pub struct Task {
     #[serde(default)]
     pub output_dir: Lenient<String>,
     #[serde(default)]
-    stage_artifacts: Lenient<Vec<Lenient<StageArtifact>>>,
+    stage_artifacts: Lazy<Vec<Lenient<StageArtifact>>>,
     #[serde(default)]
-    pipeline_agents: Lenient<Vec<Lenient<String>>>,
+    pipeline_agents: Lazy<Vec<Lenient<String>>>,
     #[serde(default)]
     stage_id: Lenient<String>,
     #[serde(default)]
