@@ -17,10 +17,13 @@ pub(super) fn describe(error: &toml::de::Error, text: &str, examples: &[&str]) -
         "invalid type" | "invalid value" | "invalid length" => {
             format!("`{setting}` takes {}", in_words(choices))
         }
+        "wanted string or table" => format!("`{setting}` takes one word in quotes"),
         _ => message.to_owned(),
     };
+    // What is missing is a key, and a table may have the same name.
     let is_its = |example: &&&str| {
-        example.split([' ', '[', ']']).find(|word| !word.is_empty()) == Some(&setting)
+        example.starts_with(&format!("{setting} ="))
+            || (!message.starts_with("missing") && example.trim_matches(['[', ']']) == setting)
     };
     match examples.iter().find(is_its) {
         Some(example) => format!("{mistake}, as in `{example}`"),

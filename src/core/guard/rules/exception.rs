@@ -15,17 +15,23 @@ use crate::core::guard::effects::{Disk, Effect};
 use crate::core::guard::site::Site;
 use crate::core::shell::{Certainty, Command, Input};
 
-#[derive(Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Exception {
     pub rule: String,
+    #[serde(default)]
     pub commands: Vec<CommandPattern>,
-    /// A command's whole text.
+    /// A command's whole text, which narrows the other keys. In a subfolder, that text would name other files.
+    #[serde(default)]
     exactly: String,
+    #[serde(default)]
     pub writes: String,
+    #[serde(default)]
     pub reads: String,
+    #[serde(default)]
     pub tools: String,
     /// A pattern for each thing that must be known of where the call acts.
+    #[serde(default)]
     when: BTreeMap<String, String>,
 }
 
@@ -53,13 +59,22 @@ impl Rules {
         disk: &Disk,
         known: &dyn Fn(&str) -> Option<String>,
     ) -> Option<String> {
-        let (key, value) = match &effects[found.effect] {
-            Effect::Runs(command) => ("exactly", command.part.to_string()),
-            Effect::Reads(target) => ("reads", target.path.pattern()?),
-            Effect::Writes(target) | Effect::Deletes(target) => ("writes", target.path.pattern()?),
-            Effect::Uses(_) => ("tools", Pattern::escape(&call.tool)),
+        let mut keys = Vec::from_iter(
+            command_of(found, effects).map(|command| ("exactly", command.part.to_string())),
+        );
+        match &effects[found.effect] {
+            Effect::Runs(_) => {}
+            Effect::Reads(target) => keys.push(("reads", target.path.pattern()?)),
+            Effect::Writes(target) | Effect::Deletes(target) => {
+                keys.push(("writes", target.path.pattern()?))
+            }
+            Effect::Uses(_) => keys.push(("tools", Pattern::escape(&call.tool))),
             Effect::Unreadable(..) => return None,
-        };
+        }
+        let keys = String::from_iter(
+            keys.iter()
+                .map(|(key, value)| format!("{key} = {}\n", json::compact(value))),
+        );
         known("folder")?;
         let mut when = Vec::new();
         for key in ["folder", "branch"].into_iter().chain(context::KEYS) {
@@ -69,9 +84,8 @@ impl Rules {
             );
         }
         let body = format!(
-            "rule = {}\n{key} = {}\nwhen = {{ {} }}\n",
+            "rule = {}\n{keys}when = {{ {} }}\n",
             json::compact(&found.rule),
-            json::compact(&value),
             when.join(", ")
         );
         // A name with a space or a `|` cannot be written as a pattern.
@@ -102,19 +116,19 @@ impl Rules {
             return false;
         }
         let effect = &effects[found.effect];
-        let command = effect.command().or_else(|| {
-            effects
-                .iter()
-                .filter_map(Effect::command)
-                .nth(effect.target()?.at)
-        });
-        let is_its_command = command.is_some_and(|command| {
-            exception.is_exactly(command)
-                || exception
-                    .commands
-                    .iter()
-                    .any(|pattern| pattern.part(command, disk, &self.build_folders).is_some())
-        });
+        let command = command_of(found, effects);
+        let is_exact = !exception.exactly.is_empty();
+        if is_exact && !command.is_some_and(|command| exception.is_exactly(command)) {
+            return false;
+        }
+        let is_its_command =
+            (is_exact && exception.reads.is_empty() && exception.writes.is_empty())
+                || command.is_some_and(|command| {
+                    exception
+                        .commands
+                        .iter()
+                        .any(|pattern| pattern.part(command, disk, &self.build_folders).is_some())
+                });
         let applies = is_its_command
             || match effect {
                 Effect::Reads(target) => {
@@ -131,13 +145,24 @@ impl Rules {
             };
         applies
             && exception.when.iter().all(|(key, pattern)| {
-                known(key).is_some_and(|value| is_met(key, pattern, &value, disk.site))
+                known(key).is_some_and(|value| {
+                    is_met(pattern, &value, key == "folder" && !is_exact, disk.site)
+                })
             })
     }
 }
 
-/// A folder's pattern covers the folders in it too.
-fn is_met(key: &str, pattern: &str, value: &str, site: &Site) -> bool {
+fn command_of<'e>(found: &Match, effects: &'e [Effect]) -> Option<&'e Command> {
+    let effect = &effects[found.effect];
+    effect.command().or_else(|| {
+        effects
+            .iter()
+            .filter_map(Effect::command)
+            .nth(effect.target()?.at)
+    })
+}
+
+fn is_met(pattern: &str, value: &str, covers_subfolders: bool, site: &Site) -> bool {
     let home = site
         .home
         .as_ref()
@@ -148,7 +173,7 @@ fn is_met(key: &str, pattern: &str, value: &str, site: &Site) -> bool {
             .strip_prefix('~')
             .map_or(choice.to_owned(), |rest| format!("{home}{rest}"));
         if fits(&choice, value)
-            || (key == "folder"
+            || (covers_subfolders
                 && !choice.is_empty()
                 && fits(
                     &format!("{}/*", choice.trim_end_matches('/')),

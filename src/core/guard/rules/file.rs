@@ -66,6 +66,9 @@ const EXAMPLES: &[&str] = &[
     r#"matches = ["make deploy"]"#,
     r#"passes = ["make test"]"#,
     "[[exception]]",
+    r#"rule = "deploy""#,
+    r#"folder = "~/work""#,
+    r#"branch = "wip/*""#,
     r#"exactly = "git push --force""#,
     r#"when = { branch = "wip/*" }"#,
 ];
@@ -229,6 +232,35 @@ impl Rules {
     }
 }
 
+/// Where in a rules file a mistake is.
+enum Spot<'n> {
+    Name(&'n str),
+    /// One of an array of tables, by its index.
+    Table(&'static str, usize),
+}
+
+impl Spot<'_> {
+    fn find_in(&self, text: &str) -> Option<usize> {
+        match *self {
+            Self::Name(name) => ['"', '\'']
+                .iter()
+                .find_map(|quote| text.find(&format!("{quote}{name}{quote}"))),
+            Self::Table(key, index) => {
+                let document = toml::de::DeTable::parse(text).ok()?;
+                Some(
+                    document
+                        .get_ref()
+                        .get(key)?
+                        .get_ref()
+                        .get(index)?
+                        .span()
+                        .start,
+                )
+            }
+        }
+    }
+}
+
 impl File {
     fn read(path: &ProjectPath, defaults: &Rules) -> Result<Option<Self>> {
         let Some(text) = path.text()? else {
@@ -241,21 +273,17 @@ impl File {
         let file: Self = path.parse_toml(text, EXAMPLES)?;
         match file.fault(defaults) {
             None => Ok(file),
-            Some((name, fault)) => match ['"', '\'']
-                .iter()
-                .find_map(|quote| text.rfind(&format!("{quote}{name}{quote}")))
-            {
-                Some(at) => Err(path.damaged_at(text, at, fault)),
-                None => Err(path.damaged(None, fault)),
-            },
+            Some((at, fault)) => Err(match at.find_in(text) {
+                Some(at) => path.damaged_at(text, at, fault),
+                None => path.damaged(None, fault),
+            }),
         }
     }
 
-    /// The name that a mistake is about, and the mistake.
-    fn fault(&self, defaults: &Rules) -> Option<(&str, String)> {
+    fn fault(&self, defaults: &Rules) -> Option<(Spot<'_>, String)> {
         if let Some(name) = self.off.iter().find(|name| !defaults.has_rule(name)) {
             return Some((
-                name,
+                Spot::Name(name),
                 format!("`off` names `{name}`, which is no default rule"),
             ));
         }
@@ -269,7 +297,10 @@ impl File {
                     .to_owned()
             });
             if let Some(fault) = taken.or_else(|| rule.fault()) {
-                return Some((name, format!("the rule `{name}` {fault}")));
+                return Some((
+                    Spot::Table("rule", index),
+                    format!("the rule `{name}` {fault}"),
+                ));
             }
         }
         let named = |name: &str| {
@@ -280,11 +311,11 @@ impl File {
         };
         if let Some(name) = self.ask_always.iter().find(|name| named(name).is_none()) {
             return Some((
-                name,
+                Spot::Name(name),
                 format!("`ask_always` names `{name}`, which is no rule"),
             ));
         }
-        for exception @ Exception { rule: name, .. } in &self.exception {
+        for (index, exception @ Exception { rule: name, .. }) in self.exception.iter().enumerate() {
             let fault = match named(name) {
                 None => Some("names no rule".to_owned()),
                 Some(rule)
@@ -296,7 +327,10 @@ impl File {
                 Some(_) => exception.fault(),
             };
             if let Some(fault) = fault {
-                return Some((name, format!("the exception to `{name}` {fault}")));
+                return Some((
+                    Spot::Table("exception", index),
+                    format!("the exception to `{name}` {fault}"),
+                ));
             }
         }
         None
