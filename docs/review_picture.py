@@ -43,7 +43,7 @@ def capture(program: str, project: Path) -> str:
     assert hook.stdin is not None
     hook.stdin.write(payload)
     hook.stdin.close()
-    shown += read_until(screen, b"What now: ")
+    shown += read_until(screen, b"caller waits): ")
     for process in (review, hook):
         process.kill()
     return "\x1b[1m$ rstackctl review --watch\x1b[0m\n" + shown.decode()

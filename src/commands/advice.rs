@@ -72,6 +72,9 @@ fn input_advice(bare: CommandError, error: InputError) -> CommandError {
             "list the runs, with those that are archived",
             Remedy::ListRuns,
         ),
+        InputError::NoRequest(id) if id.starts_with("DEC-") => bare.hint(
+            "a question is answered with `rstackctl decisions resolve`, or in `rstackctl review`",
+        ),
         InputError::NoRequest(_) | InputError::RequestGone(_) => {
             bare.remedy("list them", Remedy::ListApprovals)
         }

@@ -16,6 +16,7 @@ use crate::core::desk::requests;
 use crate::core::rstack::gates::Queue;
 use crate::core::rstack::run::Snapshot;
 use crate::core::rstack::signing_key;
+use crate::ui::CommandError;
 use crate::ui::{
     CommandLine, Failure, Globals, Page, Reply, Result, RunNames, Stream, Ui, exit_code,
 };
@@ -76,6 +77,12 @@ impl Context {
                 .project_if_any()?
                 .map(|project| self.using(project).into());
             let local = local.filter(|local| id.is_some() && (!is_ref || has_it(local)));
+            if local.is_some()
+                && id.is_some_and(requests::is_prefix)
+                && has_it(&Place::Remote(remote.clone()))
+            {
+                return Err(in_two_places());
+            }
             return Ok(local.unwrap_or_else(|| self.work_on(remote)));
         }
         let here = self.project()?.into();
@@ -83,9 +90,12 @@ impl Context {
             && !is_run_named
             && self.scope.options.dir.is_none()
             && let Some(home) = super::scope::home().map(Place::Project)
+            && !self.project()?.is_home()
             && has_it(&home)
-            && !has_it(&here)
         {
+            if has_it(&here) {
+                return Err(in_two_places());
+            }
             self.focus.replace(Some(Globals {
                 is_user_level: true,
                 ..self.scope.globals()
@@ -222,6 +232,14 @@ impl Context {
     pub fn names(&self) -> RunNames {
         RunNames::new(self.used.borrow().clone())
     }
+}
+
+fn in_two_places() -> CommandError {
+    CommandError::new(
+        Code::Ambiguous,
+        "a request in this project and one outside it start with those digits",
+    )
+    .hint("give more of the ref")
 }
 
 /// Fail unless something that was printed has reached a reader.

@@ -239,7 +239,7 @@ fn dispatch(ui: Ui, options: ScopeOptions, command: Command) -> u8 {
     let reply = match command {
         Command::Exec(args) => return exec::run(context, args),
         Command::Status(_) => status::run(context),
-        Command::Show(short) => approvals::show::run(context, short.args),
+        Command::Show(short) => approvals::show::run_short(context, short.args),
         Command::Approve(short) => approvals::answer::approve(context, short.args),
         Command::Reject(short) => approvals::answer::reject(context, short.args),
         Command::Inbox(args) => inbox::run(context, args),

@@ -17,7 +17,7 @@ use crate::core::trust::change::{self, Change, Finished, Intent, Plan};
 use crate::ui::{CommandError, CommandLine, Page, Reply, Result, Stream, Tone, View};
 
 /// The gap, the menu and the question that follow a description.
-pub const PROMPT_ROWS: usize = 7;
+const PROMPT_ROWS: usize = 7;
 const NOTHING_WAITS: &str = "nothing waits on this";
 
 /// How a change is put to a person.

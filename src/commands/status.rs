@@ -12,6 +12,7 @@ use crate::commands::Context;
 use crate::commands::options::RemoteOption;
 use crate::core::base::store::Place;
 use crate::core::base::store::json;
+use crate::core::desk::inbox::ItemType;
 use crate::core::desk::inbox::{Filter, Item};
 use crate::core::desk::watchers::Watcher;
 use crate::core::guard::agents::Agent;
@@ -143,7 +144,7 @@ impl View for StatusView {
                 ],
                 self.saves.iter().map(|call| call.row(false)),
             );
-            page.say(Tone::Faint, "`rstackctl undo` reverses the latest.");
+            page.say(Tone::Faint, "`rstackctl undo REF` reverses one.");
         }
         page.gap();
         if !self.guarded.is_empty() {
@@ -165,9 +166,19 @@ impl View for StatusView {
 
 impl StatusView {
     fn draw_items(&self, page: &mut Page) {
-        let items = &self.items;
+        // A mistake in the settings has had its warning.
+        let items = Vec::from_iter(
+            self.items
+                .iter()
+                .filter(|located| located.row.row.kind != ItemType::Configuration)
+                .cloned(),
+        );
         if items.is_empty() {
-            return page.line("Nothing waits for you.");
+            return page.line(if self.items.is_empty() {
+                "Nothing waits for you."
+            } else {
+                "A settings file needs mending."
+            });
         }
         let row = |WithNext { row: item, .. }: &WithNext<Item>| {
             Row::new([
@@ -186,6 +197,14 @@ impl StatusView {
             ])
         };
         let shown = items.len().min(ITEMS_SHOWN);
+        let advice = if items
+            .iter()
+            .any(|located| located.row.row.can_be_answered())
+        {
+            "`rstackctl review` to answer, or `rstackctl inbox` for details."
+        } else {
+            "`rstackctl inbox` says what to do."
+        };
         listing::draw(
             page,
             &items[..shown],
@@ -198,9 +217,6 @@ impl StatusView {
         } else {
             String::new()
         };
-        page.say(
-            Tone::Faint,
-            &format!("{more}`rstackctl review` to answer, or `rstackctl inbox` for details."),
-        );
+        page.say(Tone::Faint, &format!("{more}{advice}"));
     }
 }

@@ -28,7 +28,13 @@ pub(super) fn show(stream: Stream, text: &str) -> bool {
         .stdin(Stdio::piped());
     // By default, pass colours through and leave the text on the screen for the question that
     // follows.
-    for (name, default) in [("LESS", "FRX"), ("LV", "-c"), ("LESSCHARSET", "utf-8")] {
+    // Keys that are meant for that question must not make `less` save a file or start an editor.
+    for (name, default) in [
+        ("LESS", "FRXPsSpace for more, q to go on"),
+        ("LESSSECURE", "1"),
+        ("LV", "-c"),
+        ("LESSCHARSET", "utf-8"),
+    ] {
         if env::var_os(name).is_none() {
             command.env(name, default);
         }

@@ -61,7 +61,7 @@ impl Ui {
     pub fn reason(&self, question: &str) -> Result<String> {
         let _keys = platform::KeyMode::enter();
         let term = Stream::Err.term();
-        term.write_str(&format!("{} (Esc cancels): ", escape_unsafe(question)))
+        term.write_str(&format!("{}: ", escape_unsafe(question)))
             .map_err(unanswered)?;
         let mut typed = String::new();
         let is_entered = loop {
@@ -133,12 +133,14 @@ impl Ui {
                 )
             })
             .collect();
-        let separator = if labels.join("  ").len() < width {
-            "  "
-        } else {
-            "\n"
-        };
-        Stream::Err.write(&format!("{}\n", labels.join(separator)))?;
+        let mut rows: Vec<String> = Vec::new();
+        for label in labels {
+            match rows.last_mut() {
+                Some(row) if row.len() + 2 + label.len() < width => *row += &format!("  {label}"),
+                _ => rows.push(label),
+            }
+        }
+        Stream::Err.write(&format!("{}\n", rows.join("\n")))?;
 
         let mut question = question.to_owned();
         let mut read = || 'draw: loop {
@@ -173,7 +175,13 @@ impl Ui {
                 }
                 Key::Char(key) => match choices.iter().position(|choice| choice.key == Some(key)) {
                     None if key != 'q' => {}
-                    chosen => return Ok(chosen),
+                    chosen => {
+                        // People type Enter after a number. The next prompt discards it, if it has come by then.
+                        if key.is_ascii_digit() {
+                            std::thread::sleep(std::time::Duration::from_millis(500));
+                        }
+                        return Ok(chosen);
+                    }
                 },
                 _ => {}
             }

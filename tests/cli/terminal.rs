@@ -650,7 +650,7 @@ fn review_pages_only_on_request_names_the_run_and_lets_escape_cancel() {
         .with("PAGER", "sed s/^/paged:/");
     world.write("@/plan.md", "line\n".repeat(50));
     let mut terminal = Terminal::open(&world, &["review"]);
-    assert!(!terminal.sees("What now in ").screen.contains("paged:"));
+    assert!(!terminal.sees("What now (").screen.contains("paged:"));
     terminal
         .types("v")
         .sees("paged:")
@@ -671,12 +671,12 @@ fn review_counts_what_arrives_sees_a_caller_go_and_offers_a_skipped_call_that_is
     let world = World::plain();
     let (mut first, _) = world.waiter(&[], MARK);
     let mut terminal = Terminal::open(&world, &["review", "--watch"]);
-    terminal.sees("whose caller waits: ");
+    terminal.sees("its caller waits): ");
     let (mut second, id) = world.waiter(&[], &["--", "true"]);
-    terminal.sees("whose caller waits (1 more to review)");
+    terminal.sees("its caller waits; 1 more to review");
     first.kill().unwrap();
     finish(first);
-    terminal.sees("project (1 more to review)").types("s");
+    terminal.sees("(project; 1 more to review)").types("s");
     terminal
         .sees(&id)
         .sees("What now")

@@ -349,7 +349,10 @@ impl View for Answers {
             }
             match &answered.request {
                 Request::Call(call) if !call.is_over => {
-                    page.hint(&format!("{} To lift it:", call::how_long_rejected(call)));
+                    page.hint(&format!(
+                        "{} To approve it after all:",
+                        call::how_long_rejected(call)
+                    ));
                     page.command(6, lift);
                 }
                 Request::Run(gate)
@@ -404,9 +407,9 @@ impl Answers {
                      added, but tell it yourself too."
                 ));
             }
-            Some(task) if answered.reworks.is_empty() => page.line(&format!(
-                "Your words will be in the packet of {task}, if it is claimed."
-            )),
+            Some(task) if answered.reworks.is_empty() && answered.sentence.is_none() => page.line(
+                &format!("Your words will be in the packet of {task}, if it is claimed."),
+            ),
             _ => {}
         }
         match &answered.sentence {

@@ -106,7 +106,7 @@ fn row(WithNext { row: request, .. }: &WithNext<PrintedRequest>) -> Row {
         Cell::maybe(request.answered_by().as_ref()),
         Cell::maybe(request.asked().by.as_ref()),
     ])
-    .note(request.gist().map(|gist| format!("$ {gist}")))
+    .note(request.gist())
 }
 
 impl View for ApprovalList {

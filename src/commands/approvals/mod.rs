@@ -24,6 +24,7 @@ use crate::commands::pick;
 use crate::core::base::error::{self, Code};
 use crate::core::base::store::Place;
 use crate::core::desk::requests::{Request, RequestDetails};
+use crate::ui::Tone;
 use crate::ui::{CommandError, Page, Reply, Result};
 
 /// Read, approve and reject requests for approval
@@ -154,7 +155,12 @@ pub fn draw_particulars(page: &mut Page, details: &RequestDetails) {
 /// What must not have scrolled away by the time of the question.
 pub fn draw_reminder(page: &mut Page, details: &RequestDetails) {
     match details {
-        RequestDetails::Run(details) => summary::draw_lead(page, details),
+        RequestDetails::Run(details) => {
+            summary::draw_lead(page, details);
+            if let Some(note) = details.request.note() {
+                page.say(Tone::Warning, &page.brief(&note, 2));
+            }
+        }
         RequestDetails::Call(details) => call::draw_reminder(page, details),
     }
 }

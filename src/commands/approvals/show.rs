@@ -19,6 +19,7 @@ use crate::core::gate::{Session, Stakes};
 use crate::core::rstack::checkpoints::RestorePreview;
 
 use super::draw_particulars;
+use crate::commands::decisions;
 use crate::core::calls::Direction;
 use crate::core::rstack::code_history::CodeHistory;
 use crate::core::rstack::content::{Content, Difference};
@@ -141,9 +142,19 @@ struct ShownCall {
     expires_at: Time,
     /// What there is to see of each file that it is bound to, or would write.
     shown_files: Vec<CallFile>,
-    /// How each changed file that it would lose differs from the last commit.
+    /// How each changed file that it would lose differs from what would be left.
     lost_edits: Vec<CallFile>,
     answers: Vec<CallAnswer>,
+}
+
+/// The short form also shows a decision, since `status` lists those beside requests.
+pub fn run_short(context: &Context, args: ShowArgs) -> Result<Reply> {
+    match args.target {
+        RequestArg { id: Some(id), run } if id.starts_with("DEC-") && !context.ui.json => {
+            decisions::show::show(context, Some(id), run)
+        }
+        _ => run(context, args),
+    }
 }
 
 pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {

@@ -11,7 +11,7 @@ use crate::ui::{Page, Tone, text};
 
 /// The first screen names this many of the files, and as many commits.
 const NAMED: usize = 3;
-const EDIT_ROWS: usize = 8;
+const EDIT_ROWS: usize = 6;
 
 pub fn draw(page: &mut Page, stakes: &Stakes) {
     for sentence in stakes.summary.iter().take(NAMED) {
@@ -140,11 +140,8 @@ pub fn draw_rest(page: &mut Page, stakes: &Stakes) {
 /// The changed lines of these diffs, under each file's name.
 fn changed_lines(edits: &[CallFile]) -> Vec<String> {
     let mut lines = Vec::new();
-    for CallFile { path, diff, .. } in edits {
-        lines.push(format!(
-            "@ {}, against the last commit",
-            text::escape_unsafe(path)
-        ));
+    for edit @ CallFile { diff, .. } in edits {
+        lines.push(format!("@ {}", name_of(edit)));
         let hunks = diff.iter().flat_map(|diff| diff.lines().skip(2));
         lines.extend(
             hunks
@@ -153,6 +150,11 @@ fn changed_lines(edits: &[CallFile]) -> Vec<String> {
         );
     }
     lines
+}
+
+fn name_of(CallFile { path, note, .. }: &CallFile) -> String {
+    note.as_ref()
+        .map_or(path.clone(), |note| format!("{path}, {note}"))
 }
 
 pub fn draw_first_edits(page: &mut Page, edits: &[CallFile]) {
@@ -175,8 +177,8 @@ pub fn draw_all_edits(page: &mut Page, edits: &[CallFile]) {
     if lines.len() <= EDIT_ROWS && !lines.iter().any(|line| page.cuts(line, 1)) {
         return;
     }
-    for CallFile { path, diff, .. } in edits {
-        page.heading(&format!("Your edits to {path}"));
+    for edit @ CallFile { diff, .. } in edits {
+        page.heading(&format!("Your edits to {}", name_of(edit)));
         page.diff(diff.as_deref().unwrap_or_default());
     }
 }

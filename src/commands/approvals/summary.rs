@@ -140,7 +140,7 @@ pub fn told(page: &mut Page, told: &Told) {
         &format!(
             "{} gets these words in its packet: {}",
             told.task_id,
-            text::escape_unsafe(&told.text)
+            text::escape_unsafe(&told.text.replace('\n', " "))
         ),
     );
 }

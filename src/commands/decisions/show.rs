@@ -34,9 +34,12 @@ pub struct ShownDecision {
 }
 
 pub fn run(context: &Context, args: ShowArgs) -> Result<Reply> {
+    show(context, args.target.id, args.target.run)
+}
+
+pub fn show(context: &Context, id: Option<String>, run: Option<String>) -> Result<Reply> {
     let project = context.project()?;
-    let (id, run) = Picker::new(context, &project, Consent::default())
-        .decision(args.target.id, args.target.run)?;
+    let (id, run) = Picker::new(context, &project, Consent::default()).decision(id, run)?;
     let snapshot = Snapshot::new(&project);
     let decision = decisions::find(&snapshot, &id, run.as_deref())?;
     Ok(Reply::new(ShownDecision::new(context, &snapshot, decision)))

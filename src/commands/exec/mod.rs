@@ -36,6 +36,7 @@ use crate::core::desk::requests;
 use crate::core::gate::State;
 use crate::core::mask::Masker;
 use crate::platform;
+use crate::ui::CommandLine;
 use crate::ui::{CommandError, Page, Reply, Result, Stream, Tone, View, text};
 
 pub const REFUSED: u8 = 125;
@@ -415,13 +416,11 @@ impl WaitHooks for Exec<'_> {
                     request.summary(),
                     text::minute(Some(request.expires_at))
                 ));
-                page.line("To read it and answer, run `rstackctl review` in another terminal, or:");
-                page.command(
-                    2,
-                    &self.context.command(&Remedy::Approve {
-                        reference: id.to_string(),
-                    }),
-                );
+                // The other terminal may be in any folder.
+let mut globals = self.context.globals();
+globals.dir = self.place.project().map(|project| project.root.as_path().display().to_string());
+page.line("To read it and answer, run this in another terminal:");
+page.command(2, &CommandLine::new(&Remedy::Approve { reference: id.to_string() }, &globals));
             }),
         }
     }

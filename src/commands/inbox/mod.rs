@@ -237,7 +237,7 @@ fn row(WithNext { row: item, next }: &WithNext<Item>) -> Row {
         Cell::plain(&item.title),
         Cell::plain(&item.source),
     ])
-    .note(item.gist.as_ref().map(|gist| format!("$ {gist}")))
+    .note(item.gist.as_ref())
     .note(item.detail.as_ref());
     if !item.is_open() {
         row = row.note(

@@ -21,7 +21,7 @@ use crate::core::base::error::Code;
 use crate::core::base::store::{CallId, Place};
 use crate::core::base::time::Time;
 use crate::core::calls::{Calls, Note};
-use crate::core::desk::inbox::{AllowedAction, Filter, Item};
+use crate::core::desk::inbox::{Filter, Item};
 use crate::core::desk::watchers::{Presence, Watcher};
 use crate::core::gate::same_name;
 use crate::ui::{CommandError, Reply, Result, Stream, Tone, text};
@@ -191,7 +191,7 @@ impl ReviewSession<'_> {
                 look.has_news |=
                     item.blocking && self.bell.learn(&item.artifact.clone().unwrap_or_default());
                 look.skipped_blocking += usize::from(item.blocking && is_skipped);
-                if !can_be_answered(&item)
+                if !item.can_be_answered()
                     || self.has_approved(&origin.place, &item)
                     || is_skipped
                     || self.done.contains(&name)
@@ -300,10 +300,4 @@ fn tries(place: &Place, item: &Item) -> usize {
             .filter(|note| matches!(note, Note::Waits { .. }))
             .count()
     })
-}
-
-fn can_be_answered(item: &Item) -> bool {
-    item.allowed_actions
-        .iter()
-        .any(|action| matches!(action, AllowedAction::Reject | AllowedAction::Resolve))
 }

@@ -16,7 +16,7 @@ use crate::commands::decisions::close::{self, ClosedDecision};
 use crate::commands::decisions::show;
 use crate::commands::identify;
 use crate::commands::perform::perform_as;
-use crate::commands::perform::{PROMPT_ROWS, require_yes};
+use crate::commands::perform::require_yes;
 use crate::core::base::js;
 use crate::core::base::store::{Place, Project, RunId};
 use crate::core::base::time::MINUTE;
@@ -34,6 +34,8 @@ use crate::core::rstack::run::Snapshot;
 use crate::ui::{Choice, Reply, Result, Stream, Tone, text};
 
 const STANDING: i64 = 60 * MINUTE;
+/// The count, the gap, the menu and the question that stand around a first screen.
+const MENU_ROWS: usize = 5;
 const KEY_BOUNCE: Duration = Duration::from_millis(200);
 /// Long enough that a key meant for an item which has just gone does not answer the next.
 const REACTION: Duration = Duration::from_millis(1500);
@@ -121,7 +123,7 @@ impl Review<'_> {
             choices.push(choice('h', "For 1h"));
         }
         let exception = call.and_then(|call| self.exception(call));
-        choices.extend(exception.map(|_| choice('e', "Always")));
+        choices.extend(exception.map(|_| choice('e', "Make an exception")));
         let whereabouts = self.whereabouts(&seen.request());
         loop {
             let index = match self.choose(&choices, &whereabouts, call)? {
@@ -156,7 +158,7 @@ impl Review<'_> {
             }
             if Stream::Err
                 .height()
-                .is_some_and(|height| page.height() + PROMPT_ROWS > height)
+                .is_some_and(|height| page.height() + MENU_ROWS > height)
             {
                 page.gap();
                 draw_reminder(page, seen);
@@ -229,7 +231,7 @@ impl Review<'_> {
         })?;
         require_yes(
             self.context,
-            &format!("Approve this call in {whereabouts}, and never ask about it again?"),
+            &format!("Approve this call in {whereabouts}, and from now on all that this matches?"),
         )?;
         let reply = approve()?;
         rules::append_exception(owner, text)?;
@@ -256,7 +258,7 @@ impl Review<'_> {
             let reason = self
                 .context
                 .ui
-                .reason(&format!("Why is it rejected in {whereabouts}"))?;
+                .reason(&format!("Why is it rejected ({whereabouts}; Esc cancels)"))?;
             change.comment = Some(reason).filter(|reason| !reason.is_empty());
         }
         match seen {
@@ -338,7 +340,7 @@ impl Review<'_> {
         })?;
         let mut choices = Choice::numbered(close::choices(seen));
         let waive = choices.len();
-        choices.push(choice('w', "Waive"));
+        choices.push(choice('w', "Waive: it needs no answer"));
         if !seen.is_pending() {
             choices.push(choice('a', "Countersign"));
         }
@@ -430,16 +432,16 @@ impl Review<'_> {
 
 fn question(whereabouts: &str, is_waited_for: bool, others: usize) -> String {
     let caller = if is_waited_for {
-        ", whose caller waits"
+        "; its caller waits"
     } else {
         ""
     };
     let others = if others > 0 {
-        format!(" ({others} more to review)")
+        format!("; {others} more to review")
     } else {
         String::new()
     };
-    format!("What now in {whereabouts}{caller}{others}")
+    format!("What now ({whereabouts}{caller}{others})")
 }
 
 /// A gate that is up for review although it is approved.

@@ -96,7 +96,7 @@ pub fn run(context: &Context, args: Args) -> Result<Reply> {
     Ok(Reply::new(undone?))
 }
 
-/// The latest calls that changed something in this checkout or, outside one, anywhere.
+/// The latest calls that changed something in this checkout or folder.
 pub fn latest(context: &Context, most: usize) -> Result<Vec<ListedCall>> {
     let user = environment::user_state()?;
     if !user.path("saves").exists() {
@@ -104,7 +104,11 @@ pub fn latest(context: &Context, most: usize) -> Result<Vec<ListedCall>> {
     }
     let store = SaveStore::open(&user, SaveLimits::without_pruning(), Time::now())?;
     let start = real(&context.scope.options.start()?);
-    let listed = store.list(git::find_worktree_root(&start), &[], Some(most))?;
+    let listed = store.list(
+        Some(git::find_worktree_root(&start).unwrap_or(&start)),
+        &[],
+        Some(most),
+    )?;
     Ok(listed
         .iter()
         .map(|(call, is_undone)| ListedCall::new(&store, call, *is_undone))

@@ -154,7 +154,7 @@ impl ListedCall {
         let mut cells = vec![
             Cell::plain(&self.reference),
             Cell::plain(text::age(Some(self.at))),
-            Cell::plain(files),
+            Cell::maybe(Some(files)),
             Cell::plain(js::cut(&self.text, 200)),
         ];
         cells.extend(shows_folder.then(|| Cell::plain(&self.folder)));
@@ -318,6 +318,13 @@ impl Undone {
             );
         }
         self.warn_if_inexact(page);
+        if self
+            .copies
+            .iter()
+            .any(|call| call.text.contains("worktree remove"))
+        {
+            page.hint("a worktree comes back as plain files: move them aside, run `git worktree add`, and copy them in");
+        }
         if to.is_none() && !self.copies[0].text.starts_with("(undo") {
             page.say(Tone::Faint, "`rstackctl undo --redo` reverses this.");
         }

@@ -292,13 +292,14 @@ impl CallRequest {
         }
     }
 
-    /// The command or, of a tool's call, the part that it is held for. Unlike the summary, it is for no log or webhook.
+    /// The command or, of a tool's call, the parts that it is held for. Unlike the summary, it is for no log or webhook.
     pub fn gist(&self) -> Option<String> {
         let whole = match &self.call.work {
             Work::Exec { args, .. } => {
                 Vec::from_iter(args.iter().take(50).map(|word| words::quoted(word))).join(" ")
             }
-            Work::Tool { .. } => self.matched.first()?.clone(),
+            Work::Tool { .. } if self.matched.is_empty() => return None,
+            Work::Tool { .. } => self.matched.join("; "),
         };
         Some(js::cut(&whole, 150).to_owned())
     }

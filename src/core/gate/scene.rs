@@ -74,6 +74,9 @@ pub struct FileAtStake {
     /// The session made the file, or changed it from a clean state, and nobody has touched it since.
     #[serde(default)]
     pub is_own: bool,
+    /// What is staged of the file would be lost too.
+    #[serde(default)]
+    pub loses_staged: bool,
 }
 
 #[derive(

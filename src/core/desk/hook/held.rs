@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use crate::core::base::digest::Fingerprint;
@@ -62,6 +63,12 @@ impl HeldCall<'_> {
                     .or_insert_with(|| abridge(&evaluation.part(found)));
             }
         }
+        let deeds: IndexSet<_> = [*strictest]
+            .into_iter()
+            .chain(&evaluation.holding)
+            .map(|found| found.does.clone())
+            .filter(|does| !does.is_empty())
+            .collect();
         let mut scene = scene_at(place, evaluation);
         // An exception goes into the usual rules file.
         scene.exception.take_if(|_| guard.rules.is_some());
@@ -100,7 +107,7 @@ impl HeldCall<'_> {
             by: format!("{} for {}", agent.name(), asker.user),
             reason: (!reasons.is_empty()).then(|| reasons.join(". ")),
             program: strictest.program.clone(),
-            does: strictest.does.clone(),
+            does: words::and_list(&Vec::from_iter(deeds)),
             is_dirty: git::find_worktree_root(&call.cwd)
                 .and_then(|top| Checkout::open(top).ok())
                 .is_some_and(|git| git.is_dirty()),
@@ -154,8 +161,21 @@ impl HeldCall<'_> {
             .stakes
             .as_ref()
             .filter(|stakes| stakes.known)?;
+        let files = stakes.files.iter().map(|file| &file.path).filter(|path| {
+            !stakes
+                .summary
+                .iter()
+                .any(|sentence| sentence.contains(*path))
+        });
+        let names =
+            Vec::from_iter(files.chain(stakes.commits.iter().map(|commit| &commit.subject)));
+        let named = if names.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", words::first_few(&names, 3, ", "))
+        };
         let reason = format!(
-            "{}. It is saved as it is now, and `rstackctl undo` can bring it back.",
+            "{}{named}. `rstackctl undo` can bring it back, but not an edit that you make before you answer.",
             stakes.summary.join(". ")
         );
         self.hook

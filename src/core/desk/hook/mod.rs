@@ -120,7 +120,11 @@ impl<'a> Hook<'a> {
     ) -> bool {
         let approved = request.clone().filter(|_| outcome == CallOutcome::Approved);
         let reference = approved.unwrap_or_else(digest::random::<6>);
-        if let Err(why) = self.save_before(evaluation, &reference, request.is_some()) {
+        if let Err(why) = self.save_before(
+            evaluation,
+            &reference,
+            request.is_some() || outcome == CallOutcome::Prompted,
+        ) {
             self.save_error.replace(Some(why));
             if evaluation.needs_save() {
                 return false;

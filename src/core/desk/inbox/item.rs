@@ -149,8 +149,16 @@ impl Item {
 
     /// A setting that RStack would not take. A file that cannot be parsed has a warning already.
     pub fn setting_mistake(&self) -> Option<String> {
-        (self.kind == ItemType::Configuration && self.source.line.is_none())
-            .then(|| format!("{}: {}", self.source, self.title))
+        (self.kind == ItemType::Configuration
+            && self.source.line.is_none()
+            && self.source.path.ends_with(".json"))
+        .then(|| format!("{}: {}", self.source, self.title))
+    }
+
+    pub fn can_be_answered(&self) -> bool {
+        self.allowed_actions
+            .iter()
+            .any(|action| matches!(action, AllowedAction::Reject | AllowedAction::Resolve))
     }
 
     pub fn is_open(&self) -> bool {

@@ -24,7 +24,7 @@ use crate::core::rstack::run::{Run, Snapshot};
 use crate::core::rstack::settings::{self, Quorums};
 use crate::core::trust::change::Intent;
 
-pub use item::{AllowedAction, Item, ItemType, Severity};
+pub use item::{Item, ItemType, Severity};
 pub use next_step::{NextStep, Party};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

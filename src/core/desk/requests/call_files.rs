@@ -76,7 +76,7 @@ fn readable_from(place: &Place, request: &CallRequest) -> Option<Project> {
     ))
 }
 
-/// The edits that a call would lose: how each changed file at stake differs from the last commit. A file of secrets has no
+/// The edits that a call would lose: how each changed file differs from the index and, if that goes too, from the last commit. A file of secrets has no
 /// digest in the stakes, and so is never read.
 pub(super) fn lost_edits(place: &Place, request: &CallRequest) -> Option<Vec<CallFile>> {
     let scene = request.scene.as_ref()?;
@@ -104,20 +104,30 @@ pub(super) fn lost_edits(place: &Place, request: &CallRequest) -> Option<Vec<Cal
         if file.sha256 != Some(sha256) {
             continue;
         }
-        let committed = git
-            .as_ref()?
-            .text(&["cat-file", "blob", &format!("HEAD:{}", file.path)])
-            .ok()?
-            .unwrap_or_default();
-        let committed = Masker::around(&project.env, top).mask(&committed, Syntax::for_file(&path));
-        // The commit's text comes without its last line ending.
-        let [now, committed] = [&now, &committed].map(|text| format!("{}\n", text.trim_end()));
-        let (diff, _) = content::compare(&now, &committed, ["now", "committed"]);
-        edits.extend(diff.map(|diff| CallFile {
-            path: file.path.clone(),
-            diff: Some(diff),
-            ..CallFile::default()
-        }));
+        let git = git.as_ref()?;
+        let stored = |version: &str| {
+            let text = git
+                .text(&["cat-file", "blob", &format!("{version}:{}", file.path)])
+                .ok()?
+                .unwrap_or_default();
+            Some(Masker::around(&project.env, top).mask(&text, Syntax::for_file(&path)))
+        };
+        let staged = stored(":0")?;
+        let mut add = |lost: &str, left: &str, note: Option<&str>| {
+            // Git's text comes without its last line ending.
+            let [lost, left] = [lost, left].map(|text| format!("{}\n", text.trim_end()));
+            let (diff, _) = content::compare(&lost, &left, ["now", "afterwards"]);
+            edits.extend(diff.map(|diff| CallFile {
+                path: file.path.clone(),
+                text: None,
+                diff: Some(diff),
+                note: note.map(String::from),
+            }));
+        };
+        add(&now, &staged, None);
+        if file.loses_staged {
+            add(&staged, &stored("HEAD")?, Some("as staged"));
+        }
     }
     Some(edits)
 }

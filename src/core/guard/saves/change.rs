@@ -265,7 +265,9 @@ impl SavedCall {
                 .and_then(|before| before.sha256)
                 .is_some_and(|digest| written.contains(&digest))
         };
-        let is_companion = |change: &FileChange| main_database(&change.path.0) != change.path.0;
+        let is_companion = |change: &FileChange| {
+            main_database(&change.path.0) != change.path.0 && is_database(&change.path.0)
+        };
         self.changes
             .iter()
             .filter(|change| {

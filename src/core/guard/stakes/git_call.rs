@@ -128,6 +128,7 @@ impl<'c> GitCall<'c> {
         loss.side_effects.changes_ignores |= names.iter().any(|name| name.ends_with(".gitignore"));
         for name in names.iter().filter(|_| survivor == Survivor::Head) {
             let path = top.join(name);
+            loss.staged.extend(index.staged(name).map(|_| path.clone()));
             // A staged version that is also the file's own is kept with that.
             if let Some(staged @ Blob { mode, id }) = index.staged(name)
                 && Blob::of_file(&path, id.len()).ok().as_ref() != Some(staged)

@@ -38,6 +38,8 @@ pub struct Loss {
     pub files: BTreeMap<PathBuf, LostFile>,
     /// The folders that go too. They are saved, so that an empty one comes back.
     pub folders: Vec<PathBuf>,
+    /// The files whose staged versions would go too.
+    staged: BTreeSet<PathBuf>,
     pub commits: Vec<CommitAtStake>,
     /// What else is at stake, in words.
     pub warnings: Vec<String>,
@@ -332,6 +334,7 @@ impl Loss {
         for part in parts {
             all.files.extend(part.files.clone());
             all.folders.extend(part.folders.clone());
+            all.staged.extend(part.staged.clone());
             all.guesses.extend(part.guesses.clone());
             all.is_measured &= part.is_measured;
             all.relies_on_save |= part.relies_on_save;

@@ -21,7 +21,12 @@ impl Loss {
         let mut files: Vec<_> = self
             .listed()
             .iter()
-            .map(|(path, file)| (describe_file(path, *file, top), *file))
+            .map(|(path, file)| {
+                (
+                    describe_file(path, *file, self.staged.contains(path), top),
+                    *file,
+                )
+            })
             .collect();
         files.sort_by_key(|(file, _)| (file.is_saved, file.is_own, file.state));
         let mut stakes = Stakes {
@@ -131,7 +136,12 @@ impl LostFile {
     }
 }
 
-fn describe_file(path: &Path, file: LostFile, top: Option<&Path>) -> FileAtStake {
+fn describe_file(
+    path: &Path,
+    file: LostFile,
+    loses_staged: bool,
+    top: Option<&Path>,
+) -> FileAtStake {
     let digest = || match path.read_link() {
         Ok(target) => Some(Digest::of(target.as_os_str().as_encoded_bytes())),
         Err(_) => ProjectPath::anywhere(path).sha256().ok()?,
@@ -143,6 +153,7 @@ fn describe_file(path: &Path, file: LostFile, top: Option<&Path>) -> FileAtStake
         sha256: is_pinned.then(digest).flatten(),
         is_saved: file.is_saved,
         is_own: file.is_own,
+        loses_staged,
     }
 }
 
