@@ -13,6 +13,7 @@ use super::effects::{Disk, Effect};
 use super::log::CallOutcome;
 use super::reach;
 use super::routine;
+use super::rules::MatchInCall;
 use super::rules::{Match, RuleVerdict, Rules};
 use super::saves::{Ownership, Reach};
 use super::stakes::{Loss, Measurer};
@@ -123,6 +124,20 @@ struct MeasuredCall<'a> {
 }
 
 impl MeasuredCall<'_> {
+    fn in_call<'m>(
+        &'m self,
+        found: &'m Match,
+        known: &'m dyn Fn(&str) -> Option<String>,
+    ) -> MatchInCall<'m> {
+        MatchInCall {
+            found,
+            effects: self.effects,
+            call: self.call,
+            disk: self.disk,
+            known,
+        }
+    }
+
     fn exemption(&self, found: &Match, loss: &Loss) -> Option<Exemption> {
         let effect = &self.effects[found.effect];
         let depends_on_place = Cell::new(false);
@@ -134,11 +149,7 @@ impl MeasuredCall<'_> {
                 self.known(key, effect, loss)
             }
         };
-        if loss.is_undisturbed
-            && self
-                .rules
-                .excepts(found, self.effects, self.call, self.disk, &known)
-        {
+        if loss.is_undisturbed && self.rules.excepts(self.in_call(found, &known)) {
             return Some(Exemption::Exception {
                 depends_on_place: depends_on_place.get(),
             });
@@ -187,9 +198,7 @@ impl MeasuredCall<'_> {
             };
             let would_be_freed = !loss.guesses.is_empty()
                 && loss.is_undisturbed
-                && self
-                    .rules
-                    .excepts(found, self.effects, self.call, self.disk, &known)
+                && self.rules.excepts(self.in_call(found, &known))
                 && (self.circumstances.is_alone)();
             if !would_be_freed {
                 return IndexSet::new();
@@ -211,13 +220,11 @@ impl MeasuredCall<'_> {
             if !loss.guesses.is_empty() || !loss.is_undisturbed {
                 return None;
             }
-            texts.insert(self.rules.narrowest_exception(
-                found,
-                self.effects,
-                self.call,
-                self.disk,
-                &|key| self.known(key, effect, loss),
-            )?);
+            texts.insert(
+                self.rules.narrowest_exception(
+                    self.in_call(found, &|key| self.known(key, effect, loss)),
+                )?,
+            );
         }
         let text = Vec::from_iter(texts).join("\n");
         ((1..=MOST_EXCEPTIONS).contains(&holding.len()) && text.len() <= 2000).then_some(text)

@@ -35,30 +35,33 @@ pub(super) struct Exception {
     when: BTreeMap<String, String>,
 }
 
+/// A rule's match, with all that an exception is judged by.
+#[derive(Clone, Copy)]
+pub struct MatchInCall<'a> {
+    pub found: &'a Match,
+    pub effects: &'a [Effect],
+    pub call: &'a ToolCall,
+    pub disk: &'a Disk<'a>,
+    /// Gives the value of a key of `when`, if that can be told.
+    pub known: &'a dyn Fn(&str) -> Option<String>,
+}
+
 impl Rules {
-    /// Whether an exception frees this match. `known` gives the value of a key of `when`.
-    pub fn excepts(
-        &self,
-        found: &Match,
-        effects: &[Effect],
-        call: &ToolCall,
-        disk: &Disk,
-        known: &dyn Fn(&str) -> Option<String>,
-    ) -> bool {
+    pub fn excepts(&self, held: MatchInCall) -> bool {
         self.exceptions
             .iter()
-            .any(|exception| self.frees(exception, found, effects, call, disk, known))
+            .any(|exception| self.frees(exception, held))
     }
 
     /// The narrowest exception that would free this match, as TOML: that command or file, where it now acts.
-    pub fn narrowest_exception(
-        &self,
-        found: &Match,
-        effects: &[Effect],
-        call: &ToolCall,
-        disk: &Disk,
-        known: &dyn Fn(&str) -> Option<String>,
-    ) -> Option<String> {
+    pub fn narrowest_exception(&self, held: MatchInCall) -> Option<String> {
+        let MatchInCall {
+            found,
+            effects,
+            call,
+            known,
+            ..
+        } = held;
         let mut keys = Vec::from_iter(
             command_of(found, effects).map(|command| ("exactly", command.part.to_string())),
         );
@@ -89,26 +92,18 @@ impl Rules {
             when.join(", ")
         );
         // A name with a space or a `|` cannot be written as a pattern.
-        let is_right = self.frees(
-            &toml::from_str(&body).ok()?,
+        let is_right = self.frees(&toml::from_str(&body).ok()?, held);
+        is_right.then(|| format!("[[exception]]\n{body}"))
+    }
+
+    fn frees(&self, exception: &Exception, held: MatchInCall) -> bool {
+        let MatchInCall {
             found,
             effects,
             call,
             disk,
             known,
-        );
-        is_right.then(|| format!("[[exception]]\n{body}"))
-    }
-
-    fn frees(
-        &self,
-        exception: &Exception,
-        found: &Match,
-        effects: &[Effect],
-        call: &ToolCall,
-        disk: &Disk,
-        known: &dyn Fn(&str) -> Option<String>,
-    ) -> bool {
+        } = held;
         let is_plain = found.verdict != RuleVerdict::Deny
             && found.approvals.get() == 1
             && found.not_by.is_empty();

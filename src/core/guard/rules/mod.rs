@@ -28,6 +28,7 @@ use crate::core::guard::site::Site;
 use crate::core::shell::Unread;
 use exception::Exception;
 
+pub use exception::MatchInCall;
 pub use file::{DEFAULTS, STARTER, append_exception, check_file, file_of, guard_marker, path};
 
 /// What holds or refuses a call that was not read to its end. It cannot be switched off.
