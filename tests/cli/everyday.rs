@@ -74,19 +74,7 @@ fn the_short_forms_take_the_start_of_a_ref_unless_two_share_it() {
     world.ok(&["approve", &id[..5], "--amend", "--yes"]);
     world.ok(&["approvals", "check", &id[..6]]);
 
-    let twin = (0..)
-        .map(|number| format!("gate-{number}"))
-        .find(|name| sha256(format!("{RUN}/{name}")).starts_with(&id[..4]))
-        .unwrap();
-    world.ok(&[
-        "approvals",
-        "request",
-        &twin,
-        "--run",
-        RUN,
-        "--reason",
-        "A twin",
-    ]);
+    request_a_twin(&world, &id);
     for command in [&["show"][..], &["approvals", "check"]] {
         assert_eq!(
             world.json(&[command, &[&id[..4]]].concat()).1["error"]["code"],
@@ -417,8 +405,14 @@ fn show_takes_a_decision_and_a_prefix_that_the_home_shares_is_ambiguous() {
     world.sh("mkdir ../.claude");
     world.ok(&["hook", "install", "--user", "--yes"]);
     let id = ref_in(&world.agent_tries("npm publish").1);
-    let twin = (0..)
-        .map(|number| format!("gate-{number}"))
+    request_a_twin(&world, &id);
+    world.fails(&["approve", &id[..4], "--yes"], 2, "ambiguous");
+}
+
+/// Ask for a gate whose ref starts with the same four digits as this one.
+fn request_a_twin(world: &World, id: &str) {
+    let mut names = (0..).map(|number| format!("gate-{number}"));
+    let twin = names
         .find(|name| sha256(format!("{RUN}/{name}")).starts_with(&id[..4]))
         .unwrap();
     world.ok(&[
@@ -430,5 +424,4 @@ fn show_takes_a_decision_and_a_prefix_that_the_home_shares_is_ambiguous() {
         "--reason",
         "A twin",
     ]);
-    world.fails(&["approve", &id[..4], "--yes"], 2, "ambiguous");
 }

@@ -34,17 +34,7 @@ pub fn draw(page: &mut Page, stakes: &Stakes) {
             &page.brief(&format!("{acts} in {}", parts.join(", ")), 4),
         );
     }
-    let unnamed: Vec<_> = stakes
-        .files
-        .iter()
-        .map(|file| &file.path)
-        .filter(|path| {
-            !stakes
-                .summary
-                .iter()
-                .any(|sentence| sentence.contains(*path))
-        })
-        .collect();
+    let unnamed: Vec<_> = stakes.unnamed_files().collect();
     if !unnamed.is_empty() {
         let more = if unnamed.len() > NAMED { ", …" } else { "" };
         let names = Vec::from_iter(unnamed.iter().take(NAMED).map(|path| path.as_str())).join(", ");

@@ -118,3 +118,13 @@ impl Scene {
         Some(&self.session.as_ref()?.id)
     }
 }
+
+impl Stakes {
+    /// The paths at stake that the summary does not name.
+    pub fn unnamed_files(&self) -> impl Iterator<Item = &String> {
+        self.files
+            .iter()
+            .map(|file| &file.path)
+            .filter(|path| !self.summary.iter().any(|sentence| sentence.contains(*path)))
+    }
+}

@@ -161,12 +161,7 @@ impl HeldCall<'_> {
             .stakes
             .as_ref()
             .filter(|stakes| stakes.known)?;
-        let files = stakes.files.iter().map(|file| &file.path).filter(|path| {
-            !stakes
-                .summary
-                .iter()
-                .any(|sentence| sentence.contains(*path))
-        });
+        let files = stakes.unnamed_files();
         let names =
             Vec::from_iter(files.chain(stakes.commits.iter().map(|commit| &commit.subject)));
         let named = if names.is_empty() {
