@@ -82,7 +82,11 @@ pub(super) fn draw(page: &mut Page, columns: &[Column], mut rows: Vec<Row>) {
     {
         measured.remove(last);
     }
-    if !fits(&measured) {
+    if !fits(&measured)
+        && columns
+            .iter()
+            .any(|column| matches!(column, Column::Clipped(_)))
+    {
         clip(&measured, &mut rows, limit);
         let kept = Vec::from_iter(measured.iter().map(|own| own.index));
         measured = measure(columns, &rows);

@@ -86,9 +86,14 @@ impl ListedRun {
             .history()
             .ok()
             .and_then(|history| history.scanned.last_event_at);
-        let in_brief = match inbox::blocking(run).into_iter().min_by_key(Item::rank) {
+        let blocking = if waits_for == Party::Operator {
+            inbox::blocking(run)
+        } else {
+            Vec::new()
+        };
+        let in_brief = match blocking.into_iter().min_by_key(Item::rank) {
             _ if archived => "archived".to_owned(),
-            Some(item) if waits_for == Party::Operator => item.title,
+            Some(item) => item.title,
             _ => format!(
                 "{}: {}",
                 json::word(&status.next_action.kind),

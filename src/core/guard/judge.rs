@@ -214,8 +214,11 @@ impl MeasuredCall<'_> {
         holding: &[Match],
         losses: &BTreeMap<usize, Loss>,
     ) -> Option<String> {
+        if !self.circumstances.may_free || !(1..=MOST_EXCEPTIONS).contains(&holding.len()) {
+            return None;
+        }
         let mut texts = IndexSet::new();
-        for found in holding.iter().take(MOST_EXCEPTIONS + 1) {
+        for found in holding {
             let (effect, loss) = (&self.effects[found.effect], losses.get(&found.effect)?);
             if !loss.guesses.is_empty() || !loss.is_undisturbed {
                 return None;
@@ -227,7 +230,7 @@ impl MeasuredCall<'_> {
             );
         }
         let text = Vec::from_iter(texts).join("\n");
-        ((1..=MOST_EXCEPTIONS).contains(&holding.len()) && text.len() <= 2000).then_some(text)
+        (text.len() <= 2000).then_some(text)
     }
 
     /// Whether the call is held only for a loss, and `undo` could bring all of that back.
@@ -298,9 +301,7 @@ impl MeasuredCall<'_> {
             stakes: Some(stakes),
             stake_digests,
             similar_calls: if allows_standing { similar_calls } else { None },
-            exception: self
-                .narrowest_exceptions(&evaluation.holding, losses)
-                .filter(|_| self.circumstances.may_free),
+            exception: self.narrowest_exceptions(&evaluation.holding, losses),
         }
     }
 }
